@@ -1,0 +1,45 @@
+import pytest
+
+from tetris_ai import TetrisAI
+from tetris_core.rules import MODES, make_rules
+from tetris_core.strategy import Strategy, load_strategy
+from tetris_lab.runner import Runner
+from tetris_model import BoardData
+
+
+def assert_same_game(model, strategy, depth, pieces):
+    runner = Runner()
+    runner.start(model, strategy, depth)
+    ai = TetrisAI(model, strategy, depth)
+    for step in runner.play_steps(pieces):
+        assert ai.decide().best.step == step
+        model.place(*step)
+    outcome = runner.outcome
+    assert outcome[:4] == (model.lines, model.pieces, model.score, model.attack)
+    if model.pieces < pieces:
+        assert (outcome.ended, outcome.died) == (model.check_game_over(), model.ending != "finished")
+
+
+@pytest.mark.parametrize("rules", ["research", "classic", "modern"])
+@pytest.mark.parametrize("mode", MODES)
+def test_the_kernels_play_the_game_that_the_model_plays(rules, mode):
+    model = BoardData(make_rules(rules, mode=mode, height=12, garbage_every=3), seed=2**64 - len(mode))
+    assert_same_game(model, load_strategy("dt10"), 2, 150)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_they_agree_on_low_wells_typed_queues_and_the_options(seed):
+    rules = make_rules(
+        ["modern", "classic", "research"][seed % 3], height=[4, 20][seed % 2], previews=seed % 4
+    )
+    strategy = Strategy("sloppy", {"lines": 3, "holes": -0.1, "landing_height": -1}, escape=True, drift=True)
+    assert_same_game(
+        BoardData.from_text("####..####\n####..####", "OIIIIOSZSZ", rules, seed), strategy, 1, 200
+    )
+
+
+def test_they_agree_as_gravity_becomes_instant():
+    model = BoardData("modern", seed=1)
+    model.lines, model.clocked = 170, True
+    assert_same_game(model, load_strategy("dellacherie"), 2, 200)
+    assert model.level > 22

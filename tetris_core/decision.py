@@ -1,0 +1,108 @@
+"""What the AI answers: every candidate, ranked and explained. Plain values, free of numba."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from tetris_core.features import describe
+from tetris_core.movement import Key, Placement
+from tetris_core.pieces import Cells, Piece
+from tetris_core.routes import Route, Router
+from tetris_core.scoring import Spin
+from tetris_core.snapshot import Snapshot
+
+
+class Step(NamedTuple):
+    """One placement of a plan."""
+
+    placement: Placement
+    hold: bool = False
+
+
+class Navigator:
+    """Key sequences from one snapshot. The candidates of a decision share its searches."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._routers: dict[bool, Router] = {}
+
+    def keys(self, step: Step) -> Route | None:
+        seen = self._snapshot
+        start = seen.start(step.hold)
+        if start is None or start.piece != step.placement.piece or (step.hold and seen.hold_spent):
+            return None
+        if step.hold not in self._routers:
+            self._routers[step.hold] = Router(seen.stack, start, seen.rules, seen.instant_gravity)
+        route = self._routers[step.hold].route(step.placement)
+        return (Key.HOLD, *route) if route and step.hold else route
+
+
+@dataclass
+class Candidate:
+    placement: Placement
+    hold: bool
+    lines: int
+    score: float  # of the whole plan
+    features: dict[str, float]  # right after this placement
+    contributions: dict[str, float]  # each term's share of the score
+    follow_up: tuple[Step, ...]  # the rest of the plan, as far as the pieces are visible
+    _navigator: Navigator = field(repr=False, compare=False)
+
+    @property
+    def piece(self) -> Piece:
+        return self.placement.piece
+
+    @property
+    def rotation(self) -> int:
+        return self.placement.rotation
+
+    @property
+    def x(self) -> int:
+        return self.placement.x
+
+    @property
+    def y(self) -> int:
+        return self.placement.y
+
+    @property
+    def spin(self) -> Spin:
+        return self.placement.spin
+
+    @property
+    def cells(self) -> Cells:
+        return self.placement.cells
+
+    @property
+    def step(self) -> Step:
+        return Step(self.placement, self.hold)
+
+    @cached_property
+    def keys(self) -> Route:
+        """The shortest key sequence that plays this candidate."""
+        route = self._navigator.keys(self.step)
+        assert route is not None, "the search offers only what can be reached"
+        return route
+
+
+@dataclass
+class Decision:
+    snapshot: Snapshot
+    candidates: list[Candidate]  # best first
+    depth: int
+    nodes: int  # placements scored
+    seconds: float
+    escaping: bool = False
+
+    @property
+    def best(self) -> Candidate | None:
+        return self.candidates[0] if self.candidates else None
+
+
+def advantages(better: Candidate, worse: Candidate) -> dict[str, float]:
+    """How much each term favours `better`, by label, with the hole terms as one."""
+    gaps: dict[str, float] = {}
+    for name in better.contributions | worse.contributions:
+        feature = describe(name)
+        gap = better.contributions.get(name, 0.0) - worse.contributions.get(name, 0.0)
+        gaps[feature.group or feature.label] = gaps.get(feature.group or feature.label, 0.0) + gap
+    return gaps

@@ -1,0 +1,32 @@
+"""The errors that a user can cause, and so must be able to read."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class TetrisError(ValueError):
+    """Base of every error whose message is meant for the user."""
+
+
+class InputError(TetrisError):
+    """A file, a piece of text or a setting is malformed."""
+
+
+class IllegalMoveError(TetrisError):
+    """A well-formed move that the rules do not allow here."""
+
+
+def unknown(kind: str, name: object, choices: Iterable[str]) -> str:
+    """Say that `name` is no `kind`, and what might have been meant."""
+    names = list(choices)
+    close = get_close_matches(str(name)[:80], names, n=1)
+    guess = f" Did you mean {close[0]!r}?" if close else ""
+    return f"unknown {kind} {str(name)[:80]!r}.{guess} Choose from: {', '.join(names)}"
+
+
+def whole_number(name: str, value: object, low: int, high: int) -> int:
+    """Return `value` as an int, or refuse it by name. NumPy's integers count; booleans do not."""
+    index = getattr(value, "__index__", None)
+    if isinstance(value, bool) or index is None or not low <= index() <= high:
+        raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}")
+    return int(index())

@@ -1,0 +1,48 @@
+"""Gravity and lock delay for the falling piece. Time is an argument, so tests need not sleep."""
+
+from dataclasses import dataclass
+
+from tetris_core import movement
+from tetris_core.movement import Placement
+from tetris_core.rules import LOCK_DELAY_MS, LOCK_RESETS
+
+
+@dataclass
+class Fall:
+    lowest_y: int
+    progress: float = 0.0  # the part of a row that gravity has already earned
+    lock_ms: float = 0.0
+    resets: int = 0
+    touched_down: bool = False
+
+    @property
+    def expired(self) -> bool:
+        return self.lock_ms >= LOCK_DELAY_MS
+
+    def moved(self, before: Placement, after: Placement, stack: int) -> None:
+        """Account for a shift or a turn that succeeded."""
+        self.touched_down |= after.y > self.lowest_y or not movement.shift(stack, before, 0, -1)
+        if self.touched_down and self.resets < LOCK_RESETS:
+            self.resets += 1
+            self.lock_ms = 0.0
+        self.descended(after.y)
+
+    def descended(self, y: int) -> None:
+        if y < self.lowest_y:
+            self.lowest_y, self.lock_ms, self.resets, self.touched_down = y, 0.0, 0, False
+
+    def advance(self, stack: int, at: Placement, ms: float, ms_per_row: float) -> Placement:
+        """Let `ms` pass, and return where the piece is then."""
+        gap = at.y - movement.landing(stack, at).y
+        ms_to_land = max(0.0, gap - self.progress) * ms_per_row
+        if ms >= ms_to_land:
+            rows, self.progress, ms_grounded = gap, 0.0, ms - ms_to_land
+        else:
+            whole_rows, self.progress = divmod(self.progress + ms / ms_per_row, 1)
+            rows, ms_grounded = int(whole_rows), 0.0
+        if rows:
+            at = Placement(at.piece, at.rotation, at.x, at.y - rows)
+            self.descended(at.y)
+        # With its resets spent the delay also runs in the air, or kicks could stall for ever.
+        self.lock_ms += ms if self.resets >= LOCK_RESETS else ms_grounded
+        return at

@@ -1,0 +1,1 @@
+"""The compiled kernels. Internal: docs/architecture.md explains how they fit together."""

@@ -1,0 +1,169 @@
+"""Scoring moves, 16 at a time: lock them, clear their lines, and weigh the features."""
+
+from collections import namedtuple
+
+from tetris_core.features import FEATURES
+from tetris_core.kernels import board_features as board
+from tetris_core.kernels.compiling import inline, routine
+from tetris_core.kernels.lanes import (
+    LANES,
+    ONES,
+    Lanes,
+    Reals,
+    count_bits,
+    greater,
+    highest,
+    lane_mask,
+    lesser,
+    lowest_word,
+    popcount,
+    reals,
+    row,
+    set_row,
+    square_root,
+    to_reals,
+    where,
+    words,
+)
+from tetris_core.kernels.moves import (
+    at_spawn,
+    batch_of,
+    overlaps,
+    piece_height,
+    play,
+    without_lowest_row,
+)
+from tetris_core.kernels.records import DEATH_PENALTY, Batch, Ply, Position, Search
+from tetris_core.kernels.tables import NTH_PIECE, SHAPE_BITS, X_SHIFT, Y_SHIFT
+from tetris_core.pieces import WIDTH
+
+SLOT = namedtuple("Slots", FEATURES)(*range(len(FEATURES)))  # type: ignore[misc]
+
+# A float this large has no fraction, so a sum that starts from it rounds each term to a whole number.
+_ROUNDER = 1.5 * 2**52
+_NO_MOVE = 0x7FFFFFFF
+
+
+@inline
+def lock_batch(batch: Batch, position: Position, moves: Lanes) -> None:
+    # Slide each shape to its place, at four bits a column: one word for columns 0 to 7, one for the rest.
+    shape, offset, y = moves & SHAPE_BITS, moves >> X_SHIFT - 2 & 60, moves >> Y_SHIFT & 31
+    left, right, full = shape << offset, shape << 8 >> 40 - offset, words(ONES)
+    for x in range(WIDTH):
+        column = ((left if x < 8 else right) >> (4 * x & 31) & 15) << y | position.columns[x]
+        set_row(batch.columns, x + 1, column)
+        full &= column
+    set_row(batch.moves, 0, moves)
+    set_row(batch.cleared, 0, full)
+    while lane_mask(full):
+        for x in range(WIDTH):
+            set_row(batch.columns, x + 1, without_lowest_row(row(batch.columns, x + 1), full))
+        full = (full & full - 1) >> 1
+    board.survey(batch)
+
+
+@inline
+def _feature(search: Search, slot: int) -> Reals:
+    batch = search.batch
+    moves, cleared = row(batch.moves, 0), row(batch.cleared, 0)
+    if slot == SLOT.landing_height:
+        return to_reals((moves >> Y_SHIFT - 1 & 62) + piece_height(moves) - 1) * 0.5
+    if slot == SLOT.height_penalty:
+        peak = to_reals(board.highest_column(batch))
+        return peak * square_root(peak)
+    if slot == SLOT.lines:
+        count = popcount(cleared)
+    elif slot == SLOT.eroded_cells:  # the multiplication copies the cleared rows to each column of the shape
+        count = popcount(cleared) * popcount(
+            (cleared >> (moves >> Y_SHIFT & 31) & 15) * 0x1111 & moves & SHAPE_BITS
+        )
+    elif slot == SLOT.row_transitions:
+        count = board.row_transitions(batch)
+    elif slot == SLOT.column_transitions:
+        count = board.column_transitions(batch)
+    elif slot == SLOT.holes:
+        count = board.holes(batch)
+    elif slot == SLOT.wells:
+        count = board.wells(batch)
+    elif slot == SLOT.hole_depth:
+        count = board.hole_depth(batch)
+    elif slot == SLOT.rows_with_holes:
+        count = popcount(board.hole_rows(batch))
+    elif slot == SLOT.diversity:
+        count = popcount(board.small_steps(batch))
+    elif slot == SLOT.height_range:
+        count = board.highest_column(batch) - board.lowest_column(batch)
+    elif slot == SLOT.inner_row_transitions:
+        count = board.inner_row_transitions(batch)
+    elif slot == SLOT.inner_column_transitions:
+        count = board.inner_column_transitions(batch)
+    elif slot == SLOT.aggregate_height:
+        count = board.aggregate_height(batch)
+    elif slot == SLOT.bumpiness:
+        count = board.bumpiness(batch)
+    else:
+        count = board.t_slots(search)
+    return to_reals(count)
+
+
+@routine
+def _block_out_chance(search: Search, position: Position, move: int) -> float:
+    """The chance that the piece after this move has no room to spawn."""
+    after = search.probed
+    play(position, move, after)
+    bag = 1 << (after.queue & 7) - 1 if after.queue else after.bag
+    blocked = 0
+    for nth in range(count_bits(bag)):
+        blocked += overlaps(after, at_spawn(NTH_PIECE[bag, nth], search.height))
+    return blocked / count_bits(bag)
+
+
+@routine
+def score_batch(search: Search, ply: Ply, index: int, left: int) -> None:
+    """Score 16 moves as if the plan ended with them, `left` placements from its full depth, these included."""
+    batch, moves = search.batch, batch_of(ply, index)
+    lock_batch(batch, ply.position, moves)
+    total = reals(_ROUNDER)
+    set_row(ply.rewards, index, reals(0.0))
+    for order in range(search.features):
+        slot = search.slots[order]
+        value = _feature(search, slot)
+        set_row(batch.values, slot, value)
+        total += value * search.weights[slot]
+        if order + 1 == search.move_features:
+            set_row(ply.rewards, index, total - _ROUNDER)
+    set_row(ply.standings, index, total - _ROUNDER - row(ply.rewards, index))
+    set_row(ply.scores, index, total - _ROUNDER)
+    if search.srs and lane_mask(
+        (board.highest_column(batch) > search.height) | (moves >> Y_SHIFT & 31 >= search.height)
+    ):
+        for lane in range(LANES):
+            move = batch.moves[lane]
+            locks_out = move >> Y_SHIFT & 31 >= search.height
+            short_by = left + 1.0 if locks_out else left * _block_out_chance(search, ply.position, move)
+            ply.scores[index * LANES + lane] -= short_by * DEATH_PENALTY
+
+
+@inline
+def batches(ply: Ply) -> int:
+    return (ply.count + LANES - 1) // LANES
+
+
+@inline
+def score_moves(search: Search, ply: Ply, left: int) -> float:
+    """Score all the ply's moves, and return the highest score."""
+    best = reals(-_ROUNDER)
+    for index in range(batches(ply)):
+        score_batch(search, ply, index, left)
+        best = greater(best, row(ply.scores, index))
+    search.nodes += ply.count
+    return highest(best)
+
+
+@inline
+def move_scoring(ply: Ply, score: float) -> int:
+    """Of the moves with this score, the one that wins the tie."""
+    best = words(_NO_MOVE)
+    for index in range(batches(ply)):
+        best = lesser(best, where(row(ply.scores, index) == score, batch_of(ply, index), _NO_MOVE))
+    return lowest_word(best)

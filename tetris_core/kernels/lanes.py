@@ -1,0 +1,301 @@
+"""Vectors of 16 numbers for kernels, with Python's operators and a few instructions.
+
+A lane usually stands for one placement, so one line of a kernel works on 16 placements at once. These
+are LLVM's own vectors: one AVX-512 register, two AVX2 ones, or plain words, with the same results.
+A scalar operand is copied to every lane. A comparison gives all ones where it holds, and 0 elsewhere.
+"""
+
+import inspect
+import operator
+from collections.abc import Callable
+from typing import Annotated, Any, Concatenate, ParamSpec, TypeAlias, TypeVar, cast
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import intrinsic, lower_builtin, models, register_model
+
+from tetris_core.kernels.memory import numba_type
+from tetris_core.randomizer import MIX_1, MIX_2
+
+LANES = 16
+ONES = 0xFFFFFFFF
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+class _Vector(types.Type):  # type: ignore[misc]
+    def __init__(self, element: Any) -> None:
+        self.element = element
+        super().__init__(name=f"{element}x{LANES}")
+
+
+@register_model(_Vector)  # type: ignore[untyped-decorator]
+class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, vector: _Vector) -> None:
+        super().__init__(manager, vector, ir.VectorType(manager[vector.element].get_value_type(), LANES))
+
+
+_WORDS = _Vector(types.uint32)
+Lanes: TypeAlias = Annotated[Any, _WORDS]
+Reals: TypeAlias = Annotated[Any, _Vector(types.float64)]
+Singles: TypeAlias = Annotated[Any, _Vector(types.float32)]
+# In an instruction: an array, and a vector of the call's own kind, which is that of its last vector or array.
+Memory: TypeAlias = Annotated[Any, "memory"]
+Same: TypeAlias = Annotated[Any, "same"]
+
+_I32 = ir.IntType(32)
+_WORD_VECTOR = ir.VectorType(_I32, LANES)
+
+
+def _constant(*words: int) -> Any:
+    return ir.Constant(_WORD_VECTOR, list(words) * (LANES // len(words)))
+
+
+def _as_vector(context: Any, builder: Any, value: Any, given: Any, wanted: _Vector) -> Any:
+    if isinstance(given, _Vector):
+        return value
+    empty = ir.Constant(context.get_value_type(wanted), None)
+    first = builder.insert_element(empty, context.cast(builder, value, given, wanted.element), _I32(0))
+    return builder.shuffle_vector(first, empty, _constant(0))
+
+
+def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
+    """Call an LLVM intrinsic; `{}` in its name stands for the vector type."""
+    element = next(v.type.element for v in values if isinstance(v.type, ir.VectorType))
+    kind = ir.FunctionType(result, [value.type for value in values])
+    full_name = "llvm." + name.format(f"v{LANES}{element.intrinsic_name}")
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, full_name), values)
+
+
+def _is_word(value: Any) -> bool:
+    return isinstance(value.type.element, ir.IntType)
+
+
+def _define_operator(operations: tuple[Any, ...], emit: Callable[..., Any], compares: bool = False) -> None:
+    def kind_of(operands: Any) -> Any:
+        return next((each for each in operands if isinstance(each, _Vector)), None)
+
+    class Template(AbstractTemplate):  # type: ignore[misc]
+        def generic(self, operands: Any, keywords: Any) -> Any:
+            kind = kind_of(operands)
+            if kind and all(each == kind or isinstance(each, types.Number) for each in operands):
+                return (_WORDS if compares else kind)(*operands)
+            return None
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = kind_of(signature.args)
+        return emit(
+            builder,
+            *(_as_vector(context, builder, *p, kind) for p in zip(values, signature.args, strict=True)),
+        )
+
+    for operation in operations:
+        infer_global(operation)(Template)
+        for operands in ((_Vector,), (_Vector, _Vector), (_Vector, types.Number), (types.Number, _Vector)):
+            lower_builtin(operation, *operands)(lower)
+
+
+def _arithmetic(name: str) -> Callable[..., Any]:
+    return lambda builder, a, b: getattr(builder, name if _is_word(a) else "f" + name)(a, b)
+
+
+def _shift(name: str) -> Callable[..., Any]:
+    """A shift by 32 or more gives 0, as does one by a negative amount."""
+    return lambda builder, a, b: builder.select(
+        builder.icmp_unsigned("<", b, _constant(32)), getattr(builder, name)(a, b), _constant(0)
+    )
+
+
+def _comparison(symbol: str) -> Callable[..., Any]:
+    return lambda builder, a, b: builder.sext(
+        (builder.icmp_signed if _is_word(a) else builder.fcmp_ordered)(symbol, a, b), _WORD_VECTOR
+    )
+
+
+for _name, _emit in {
+    **{name: _arithmetic(name) for name in ("add", "sub", "mul")},
+    "and": _arithmetic("and_"),
+    "or": _arithmetic("or_"),
+    "xor": _arithmetic("xor"),
+    "lshift": _shift("shl"),
+    "rshift": _shift("lshr"),
+}.items():
+    _define_operator((getattr(operator, f"__{_name}__"), getattr(operator, f"__i{_name}__")), _emit)
+for _name, _symbol in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}.items():
+    _define_operator((getattr(operator, _name),), _comparison(_symbol), compares=True)
+_define_operator((operator.invert,), lambda builder, a: builder.xor(a, _constant(-1)))
+
+
+def instruction(emit: Callable[Concatenate[Any, Arguments], Result]) -> Callable[Arguments, Result]:
+    """Make a kernel function of one that writes LLVM code with the builder that it is given first."""
+    declared = inspect.get_annotations(emit)
+    result, _, *parameters = declared.pop("return"), *declared.values()
+
+    def define(_typing_context: Any, *given: Any) -> Any:
+        kinds = [_Vector(t.dtype) if isinstance(t, types.Array) else t for t in given]
+        same = next((kind for kind in reversed(kinds) if isinstance(kind, _Vector)), _WORDS)
+
+        def resolve(annotation: Any) -> Any:
+            return same if annotation is Same else numba_type(annotation)
+
+        def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            operands = []
+            for value, kind, annotation in zip(values, signature.args, parameters, strict=True):
+                if annotation is Memory:
+                    operands.append(context.make_array(kind)(context, builder, value).data)
+                elif isinstance(wanted := resolve(annotation), _Vector):
+                    operands.append(_as_vector(context, builder, value, kind, wanted))
+                else:
+                    operands.append(context.cast(builder, value, kind, wanted))
+            builder.target_features = context.codegen().magic_tuple()[2].split(",")
+            return cast(Any, emit)(builder, *operands) or context.get_dummy_value()
+
+        return resolve(result)(*given), lower
+
+    cast(Any, define).__signature__ = inspect.signature(emit)
+    define.__name__ = define.__qualname__ = emit.__name__
+    return cast(Callable[Arguments, Result], intrinsic(define))
+
+
+def _row_pointer(builder: Any, memory: Any, index: Any) -> Any:
+    return builder.gep(
+        builder.bitcast(memory, ir.VectorType(memory.type.pointee, LANES).as_pointer()), [index]
+    )
+
+
+@instruction
+def row(builder: Any, memory: Memory, index: int) -> Same:
+    """Group number `index` of 16 numbers in an array of any shape."""
+    return builder.load(_row_pointer(builder, memory, index), align=4)
+
+
+@instruction
+def set_row(builder: Any, memory: Memory, index: int, value: Same) -> None:
+    builder.store(value, _row_pointer(builder, memory, index), align=4)
+
+
+@instruction
+def words(builder: Any, value: Lanes) -> Lanes:
+    return value
+
+
+@instruction
+def reals(builder: Any, value: Reals) -> Reals:
+    return value
+
+
+@instruction
+def to_reals(builder: Any, value: Lanes) -> Reals:
+    return builder.sitofp(value, ir.VectorType(ir.DoubleType(), LANES))
+
+
+@instruction
+def lane_numbers(builder: Any) -> Lanes:
+    return _constant(*range(LANES))
+
+
+@instruction
+def where(builder: Any, condition: Lanes, chosen: Same, otherwise: Same) -> Same:
+    return builder.select(builder.icmp_signed("!=", condition, _constant(0)), chosen, otherwise)
+
+
+@instruction
+def greater(builder: Any, a: Same, b: Same) -> Same:
+    return builder.select((builder.icmp_signed if _is_word(a) else builder.fcmp_ordered)(">", a, b), a, b)
+
+
+@instruction
+def lesser(builder: Any, a: Same, b: Same) -> Same:
+    return builder.select((builder.icmp_signed if _is_word(a) else builder.fcmp_ordered)("<", a, b), a, b)
+
+
+@instruction
+def magnitude(builder: Any, value: Lanes) -> Lanes:
+    return _call(builder, "abs.{}", value.type, value, cgutils.false_bit)
+
+
+@instruction
+def square_root(builder: Any, value: Reals) -> Reals:
+    return _call(builder, "sqrt.{}", value.type, value)
+
+
+@instruction
+def popcount(builder: Any, value: Lanes) -> Lanes:
+    return _call(builder, "ctpop.{}", value.type, value)
+
+
+@instruction
+def leading_zeros(builder: Any, value: Lanes) -> Lanes:
+    return _call(builder, "ctlz.{}", value.type, value, cgutils.false_bit)
+
+
+@instruction
+def roll_bits(builder: Any, value: Lanes, up: Lanes) -> Lanes:
+    """Move every lane's bits up, or down if `up` is negative. They wrap round."""
+    return _call(builder, "fshl.{}", value.type, value, value, up)
+
+
+@instruction
+def roll_lanes(builder: Any, value: Lanes, right: int) -> Lanes:
+    """Move lane i to lane i + `right`. They wrap round."""
+    offset = builder.and_(builder.neg(builder.trunc(right, _I32)), _I32(LANES - 1))
+    if "+avx512f" in builder.target_features:
+        offsets = builder.shuffle_vector(builder.insert_element(value, offset, _I32(0)), value, _constant(0))
+        sources = builder.add(_constant(*range(LANES)), offsets)
+        return _call(builder, "x86.avx512.permvar.si.512", value.type, value, sources)
+    twice = cgutils.alloca_once(builder, _I32, size=2 * LANES)
+    for half in range(2):
+        builder.store(value, _row_pointer(builder, twice, _I32(half)), align=4)
+    return builder.load(_row_pointer(builder, builder.gep(twice, [offset]), _I32(0)), align=4)
+
+
+@instruction
+def lane_mask(builder: Any, value: Lanes) -> int:
+    """A bit for each lane that is not 0."""
+    bits = builder.bitcast(builder.icmp_signed("!=", value, _constant(0)), ir.IntType(LANES))
+    return cast(int, builder.zext(bits, ir.IntType(64)))
+
+
+def _fold(builder: Any, value: Any, combine: Callable[[Any, Any], Any]) -> Any:
+    """Combine all lanes in a fixed order, so that a sum of floats is the same on every CPU."""
+    for half in (8, 4, 2, 1):
+        value = combine(value, builder.shuffle_vector(value, value, _constant(*range(half, 2 * half))))
+    return builder.extract_element(value, _I32(0))
+
+
+@instruction
+def highest(builder: Any, value: Reals) -> float:
+    return cast(
+        float, _fold(builder, value, lambda a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+    )
+
+
+@instruction
+def lowest_word(builder: Any, value: Lanes) -> int:
+    return cast(int, builder.zext(_call(builder, "vector.reduce.umin.{}", _I32, value), ir.IntType(64)))
+
+
+@instruction
+def word_sum(builder: Any, value: Lanes) -> int:
+    return cast(int, builder.zext(_fold(builder, value, builder.add), ir.IntType(64)))
+
+
+@instruction
+def count_bits(builder: Any, value: int) -> int:
+    return cast(int, builder.ctpop(value))
+
+
+@instruction
+def lowest_bit(builder: Any, value: int) -> int:
+    return cast(int, builder.cttz(value, cgutils.false_bit))
+
+
+@instruction
+def mix(builder: Any, value: int) -> int:
+    """SplitMix64's output function, on the 64 bits of a signed word."""
+    for shift, factor in ((30, MIX_1), (27, MIX_2), (31, 1)):
+        word = cast(Any, value).type
+        value = builder.mul(builder.xor(value, builder.lshr(value, word(shift))), word(factor))
+    return value

@@ -1,0 +1,75 @@
+"""Records: C structs declared by annotations, and the numba type that an annotation stands for."""
+
+import inspect
+import math
+import struct
+from typing import Annotated, Any, ClassVar, get_origin
+
+import numba
+import numpy as np
+from numba.core import types
+
+_ALIGNMENT = 64  # of a vector, and of a cache line
+_SCALARS = {int: np.int64, float: np.float64, bool: np.bool_}
+_PACKING = {int: "q", float: "d", bool: "?"}
+
+
+def array(element: Any, *shape: int) -> Any:
+    """Declare an array field of a Record."""
+    return np.dtype((element.dtype if issubclass(element, Record) else element, shape))
+
+
+def aligned_zeros(dtype: Any, *shape: int) -> Any:
+    size = np.dtype(dtype).itemsize * math.prod(shape)
+    memory = np.zeros(size + _ALIGNMENT, np.uint8)
+    start = -memory.ctypes.data % _ALIGNMENT
+    return memory[start : start + size].view(dtype).reshape(shape)
+
+
+def _scalar_field(kind: type, offset: int) -> property:
+    packing = struct.Struct(_PACKING[kind])
+    return property(
+        lambda record: packing.unpack_from(record.data, offset)[0],
+        lambda record, value: packing.pack_into(record.data, offset, value),
+    )
+
+
+class Record:
+    """Kernels take one by pointer, so a call copies nothing. Python sees the same memory, zeroed at first."""
+
+    dtype: ClassVar[np.dtype[np.void]]
+
+    def __init_subclass__(cls) -> None:
+        names, formats, offsets, size = [], [], [], 0
+        for name, annotation in inspect.get_annotations(cls).items():
+            field = np.dtype(vars(cls).get(name) or _SCALARS.get(annotation) or annotation.dtype)
+            size += -size % (_ALIGNMENT if field.itemsize >= _ALIGNMENT else 8)
+            if annotation in _SCALARS:
+                setattr(cls, name, _scalar_field(annotation, size))
+            names.append(name)
+            formats.append(field)
+            offsets.append(size)
+            size += field.itemsize
+        size += -size % (_ALIGNMENT if size >= _ALIGNMENT else 8)
+        cls.dtype = np.dtype({"names": names, "formats": formats, "offsets": offsets, "itemsize": size})
+
+    def __init__(self, memory: Any = None) -> None:
+        memory = aligned_zeros(self.dtype, 1) if memory is None else memory
+        self.data = memory.view(np.uint8).data  # numba finds the struct through this name
+        for name, annotation in inspect.get_annotations(type(self)).items():
+            if annotation not in _SCALARS:
+                setattr(self, name, memory[name][0] if annotation is Any else annotation(memory[name]))
+
+
+def numba_type(annotation: Any) -> Any:
+    if get_origin(annotation) is Annotated:
+        return annotation.__metadata__[0]
+    if annotation is None:
+        return types.none
+    return numba.from_dtype(np.dtype(_SCALARS.get(annotation) or annotation.dtype))
+
+
+def array_type(element: Any, dimensions: int = 1) -> Any:
+    """The type of a contiguous array argument, for use in `Annotated`."""
+    dtype = element.dtype if issubclass(element, Record) else np.dtype(element)
+    return types.Array(numba.from_dtype(dtype), dimensions, "C")

@@ -1,0 +1,119 @@
+"""The memory that a search works in. It is allocated once, so a move allocates nothing."""
+
+from typing import Any
+
+import numpy as np
+
+from tetris_core.kernels.memory import Record, array
+from tetris_core.kernels.lanes import LANES
+from tetris_core.pieces import WIDTH
+from tetris_core.strategy import MAX_DEPTH
+
+MAX_MOVES = 1024  # two pieces, 34 ways across, and a resting place in every second row
+MAX_FEATURES = 48
+CACHE_ENTRIES = 1 << 15
+
+# Weights are scaled to whole numbers below 2e9, so that sums of floats are exact and ties are real ties.
+DEATH_PENALTY = 2e14  # for each placement that a plan falls short by
+
+
+class Position(Record):
+    columns: Any = array(np.uint32, LANES)  # bit y is the cell (x, y); the words past the well are walls
+    queue: int
+    hold: int
+    hold_spent: int
+    bag: int
+    combo: int
+    back_to_back: int
+    start: int  # where the current piece is, as a move; 0 if it has yet to spawn
+
+
+class Ply(Record):
+    """A position and its moves, with their scores."""
+
+    position: Position
+    moves: Any = array(np.uint32, MAX_MOVES)
+    rewards: Any = array(np.float64, MAX_MOVES)  # the weighted move features
+    standings: Any = array(np.float64, MAX_MOVES)  # the weighted features of the board that the move leaves
+    scores: Any = array(np.float64, MAX_MOVES)  # both, less any penalty for dying
+    values: Any = array(np.float64, MAX_FEATURES)  # the features of the move being explained
+    count: int
+    choice: int  # the best move, once it has been looked for
+
+
+class Batch(Record):
+    """The boards that 16 moves leave, a lane for each."""
+
+    columns: Any = array(np.uint32, WIDTH + 2, LANES)  # with a wall on either side
+    heights: Any = array(np.uint32, WIDTH, LANES)
+    holes: Any = array(np.uint32, WIDTH, LANES)
+    moves: Any = array(np.uint32, LANES)
+    cleared: Any = array(np.uint32, LANES)  # a bit for each row
+    markers: Any = array(np.uint32, WIDTH, LANES)  # working space for one feature at a time
+    values: Any = array(np.float64, MAX_FEATURES, LANES)
+    height: int  # of the well
+
+
+class Flood(Record):
+    """The move generator's work: by rotation, a lane for each x and a bit for each y."""
+
+    free: Any = array(np.uint32, 4, LANES)
+    reached: Any = array(np.uint32, 4, LANES)
+    spun: Any = array(np.uint32, 4, LANES)  # entered by a turn
+    fifth: Any = array(np.uint32, 4, LANES)  # entered by the fifth kick
+    landed: Any = array(np.uint32, 4, LANES)
+    straight: bool  # turn, slide and drop, in that order
+    instant_gravity: bool
+    half_turns: bool
+    spins: bool
+
+
+class Entry(Record):
+    """A position whose value is known."""
+
+    key: int
+    value: float
+    nodes: int  # what finding the value took
+
+
+class Search(Record):
+    plies: Any = array(Ply, MAX_DEPTH + 1)
+    batch: Batch
+    flood: Flood
+    probe: Ply  # for features that try a piece on a board
+    probed: Position
+    probe_flood: Flood
+
+    weights: Any = array(np.float64, MAX_FEATURES)  # by slot
+    slots: Any = array(np.int64, MAX_FEATURES)  # those in use: move features, then board features
+    move_features: int
+    features: int
+    hole_weight: float  # before drift
+    drift_step: float
+    drift_limit: float
+    escape: bool
+
+    height: int
+    srs: bool
+    modern: bool
+    source: int
+    may_hold: bool
+    depth: int
+
+    plans: Any = array(np.float64, MAX_MOVES)  # the score of each root move's best plan
+    lines: Any = array(np.uint32, MAX_MOVES, MAX_DEPTH)  # that plan's moves, as far as they are known
+    holes: Any = array(np.uint32, MAX_MOVES)  # after each root move, while escaping; else 0
+    root_moves: int
+    escaping: bool
+    explaining: bool
+    best_at_once: float  # the highest score of a root move without what follows it
+    ranking: Any = array(np.int64, MAX_MOVES)
+    first_values: Any = array(np.float64, MAX_MOVES, MAX_FEATURES)  # each root move's own features
+    totals: Any = array(np.float64, MAX_MOVES, MAX_FEATURES)  # the features of its whole plan
+    lines_cleared: Any = array(np.uint32, MAX_MOVES)
+
+    cache: Any = array(Entry, CACHE_ENTRIES)
+    cache_salt: int  # a new one empties the cache; 0 turns it off
+    greedy: bool  # below an unseen piece, follow only the move that scores best at once
+    nodes: int  # placements scored, counting those that the cache saved
+    node_limit: int  # the search gives up beyond this; another thread may lower it

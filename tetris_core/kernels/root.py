@@ -1,0 +1,84 @@
+"""What happens only at the root of a search: the two options, the choice, and the explanation."""
+
+from tetris_core.kernels import board_features as board
+from tetris_core.kernels.compiling import inline, kernel, routine
+from tetris_core.kernels.evaluation import SLOT, batches, lock_batch, score_moves
+from tetris_core.kernels.lanes import leading_zeros, popcount, row, set_row, word_sum
+from tetris_core.kernels.lookahead import trace
+from tetris_core.kernels.moves import batch_of, list_moves
+from tetris_core.kernels.reach import stack_height
+from tetris_core.kernels.records import DEATH_PENALTY, Position, Search
+from tetris_core.strategy import DRIFT_LINES, ESCAPE_HEIGHT, ESCAPE_HOLES, ESCAPE_STREAK
+
+
+@inline
+def count_holes(position: Position) -> int:
+    columns = row(position.columns, 0)
+    return word_sum(32 - leading_zeros(columns) - popcount(columns))
+
+
+@routine
+def open_root(search: Search, lines: int, hole_streak: int) -> int:
+    """Apply drift and escape, then list and score the root's moves. Returns how many there are."""
+    root = search.plies[0]
+    if search.drift_step:
+        drifted = max(search.hole_weight - lines // DRIFT_LINES * search.drift_step, -search.drift_limit)
+        search.weights[SLOT.holes] = min(drifted, search.hole_weight)
+    search.escaping = (
+        search.escape
+        and hole_streak >= ESCAPE_STREAK
+        and stack_height(root.position) >= ESCAPE_HEIGHT
+        and count_holes(root.position) >= ESCAPE_HOLES
+    )
+    if search.cache_salt:
+        search.cache_salt += 16  # more than the depth, which is added to it
+    if list_moves(search, root):
+        search.best_at_once = score_moves(search, root, search.depth)
+    if search.escaping:
+        for index in range(batches(root)):
+            lock_batch(search.batch, root.position, batch_of(root, index))
+            set_row(search.holes, index, board.holes(search.batch))
+    search.root_moves = root.count
+    return root.count
+
+
+@inline
+def _escape_rank(search: Search, index: int) -> int:
+    """Escape prefers the fewest holes, but never a plan that dies."""
+    if not search.escaping:
+        return 0
+    return search.holes[index] if search.plans[index] > -DEATH_PENALTY / 2 else 1000
+
+
+@inline
+def _beats(search: Search, index: int, other: int) -> bool:
+    if _escape_rank(search, index) != _escape_rank(search, other):
+        return _escape_rank(search, index) < _escape_rank(search, other)
+    if search.plans[index] != search.plans[other]:
+        return search.plans[index] > search.plans[other]
+    return search.lines[index, 0] < search.lines[other, 0]
+
+
+@inline
+def best_move(search: Search) -> int:
+    best = 0
+    for index in range(1, search.root_moves):
+        if _beats(search, index, best):
+            best = index
+    return search.lines[best, 0]
+
+
+@kernel
+def explain(search: Search, count: int) -> None:
+    """Rank the root's moves, and measure the features of each one and of its plan."""
+    for index in range(count):
+        place = index
+        while place and _beats(search, index, search.ranking[place - 1]):
+            search.ranking[place] = search.ranking[place - 1]
+            place -= 1
+        search.ranking[place] = index
+        for order in range(search.features):
+            search.totals[index, order] = 0.0
+        search.lines_cleared[index] = trace(search, index, 0, 1.0, True)
+        for order in range(search.features):
+            search.first_values[index, order] = search.plies[0].values[order]

@@ -1,0 +1,102 @@
+"""The model's tables as arrays, and a move as one 32-bit word.
+
+From its highest bit down, a move holds: hold, x, rotation, y, spin, piece and shape. So comparing two
+moves as numbers is the order that breaks ties. A shape has four bits for each column of the piece.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+
+from tetris_core import randomizer, scoring
+from tetris_core.decision import Step
+from tetris_core.kernels.lanes import LANES
+from tetris_core.movement import Placement
+from tetris_core.pieces import KICKS, ORIENTATIONS, SPAWN_X, T_CORNERS, WIDTH, Piece
+from tetris_core.rules import SOURCES
+from tetris_core.scoring import Spin
+
+PIECE_SHIFT, SPIN_SHIFT, Y_SHIFT, ROTATION_SHIFT, X_SHIFT, HOLD_SHIFT = 13, 16, 18, 23, 25, 29
+SHAPE_BITS = (1 << PIECE_SHIFT) - 1
+HOLD_FLAG = 1 << HOLD_SHIFT
+QUEUE_BITS = 3  # a queue is one int, with the current piece lowest and 0 for a piece not yet seen
+
+T_PIECE = int(Piece.T)
+MINI, FULL = int(Spin.MINI), int(Spin.FULL)
+_SLOTS = len(Piece) + 1  # tables are indexed by a piece's number, and 0 is none
+
+
+@lru_cache(maxsize=4096)
+def encode(at: Placement, hold: bool = False) -> int:
+    shape = sum(1 << 4 * dx + dy for dx, dy in ORIENTATIONS[at.piece][at.rotation].cells)
+    place = at.x << X_SHIFT | at.rotation << ROTATION_SHIFT | at.y << Y_SHIFT
+    return hold << HOLD_SHIFT | place | at.spin << SPIN_SHIFT | at.piece << PIECE_SHIFT | shape
+
+
+@lru_cache(maxsize=1 << 15)
+def decode(move: int) -> Step:
+    piece, spin = Piece(move >> PIECE_SHIFT & 7), Spin(move >> SPIN_SHIFT & 3)
+    at = Placement(piece, move >> ROTATION_SHIFT & 3, move >> X_SHIFT & 15, move >> Y_SHIFT & 31, spin)
+    return Step(at, bool(move & HOLD_FLAG))
+
+
+def pack_queue(pieces: tuple[int, ...]) -> int:
+    packed = 0
+    for piece in reversed(pieces):
+        packed = packed << QUEUE_BITS | piece
+    return packed
+
+
+AT_ORIGIN = np.zeros((_SLOTS, 4), np.int64)  # the move of each orientation at x = y = 0
+CELLS = np.zeros((_SLOTS, 4, 4, 2), np.int8)
+TWIN = np.zeros((_SLOTS, 4), np.int8)
+SPAWN_COLUMN = np.zeros(_SLOTS, np.int8)
+KICK_COUNT = np.zeros((_SLOTS, 4), np.int8)  # by piece and turns
+KICK = np.zeros((_SLOTS, 4, 4, 5, 2), np.int8)  # by piece, rotation, turns and test
+CORNERS = np.array(T_CORNERS, np.int8)
+
+# Every straight drop of a piece, in up to three batches of lanes. A batch is a row of moves at y = 0,
+# then a row for each column: how far above the piece's lowest row its cell in that column starts.
+DROP_BATCHES, DROP_ROWS = 3, 1 + WIDTH
+_UNTOUCHED = 64  # so far up that the column cannot be what the piece lands on
+DROP_COUNT = np.zeros(_SLOTS, np.int8)
+DROPS = np.full((_SLOTS, DROP_BATCHES, DROP_ROWS, LANES), _UNTOUCHED, np.uint32)
+
+
+def _fill_piece_tables(piece: Piece) -> None:
+    SPAWN_COLUMN[piece] = SPAWN_X[piece]
+    drops = []
+    for rotation, orientation in enumerate(ORIENTATIONS[piece]):
+        AT_ORIGIN[piece, rotation] = encode(Placement(piece, rotation, 0, 0))
+        CELLS[piece, rotation], TWIN[piece, rotation] = orientation.cells, orientation.twin
+        for turns in (1, 2, 3):
+            kicks = KICKS[piece, rotation, turns]
+            KICK_COUNT[piece, turns], KICK[piece, rotation, turns, : len(kicks)] = len(kicks), kicks
+        if orientation.twin == rotation:
+            drops += [Placement(piece, rotation, x, 0) for x in range(WIDTH + 1 - orientation.width)]
+    DROP_COUNT[piece] = len(drops)
+    for index in range(DROP_BATCHES * LANES):
+        drop = drops[min(index, len(drops) - 1)]
+        lane = DROPS[piece, index // LANES, :, index % LANES]
+        lane[0] = encode(drop)
+        for x, y in drop.cells:
+            lane[1 + x] = min(lane[1 + x], y)
+
+
+for _piece in Piece:
+    _fill_piece_tables(_piece)
+
+_BAGS = range(randomizer.ALL_PIECES + 1)
+NTH_PIECE = np.array([(*randomizer.bag_pieces(bag), *[0] * 7)[:7] for bag in _BAGS], np.int8)
+NEXT_BAG = np.array(
+    [
+        [[0] + [randomizer.next_bag(source, bag, piece) for piece in Piece] for bag in _BAGS]
+        for source in SOURCES
+    ],
+    np.int8,
+)
+
+CLEAR_POINTS = np.array(scoring.CLEAR_POINTS, np.int64)
+CLEAR_ATTACK = np.array(scoring.CLEAR_ATTACK, np.int64)
+PERFECT_POINTS = np.array(scoring.PERFECT_POINTS, np.int64)
+COMBO_ATTACK = np.array(scoring.COMBO_ATTACK, np.int64)

@@ -1,0 +1,131 @@
+"""The seven pieces and the Super Rotation System, derived from one definition of each.
+
+Everywhere else a piece is located by the bottom-left corner of the box around its cells.
+"""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from tetris_core.errors import InputError
+
+Cell = tuple[int, int]
+Cells = tuple[Cell, ...]
+
+WIDTH = 10
+ROWS = 31  # rows that can hold a cell, visible or not: a column fits a 32-bit word
+HIGHEST_Y = 27  # the highest row for a piece's lowest cell
+
+
+class Piece(IntEnum):
+    I = 1  # noqa: E741
+    O = 2  # noqa: E741
+    T = 3
+    S = 4
+    Z = 5
+    J = 6
+    L = 7
+
+    def __repr__(self) -> str:
+        return f"Piece.{self.name}"
+
+
+GARBAGE = 8  # the value of a filled cell that no piece made
+
+# Cells around the centre of rotation, facing north.
+_NORTH: dict[Piece, Cells] = {
+    Piece.I: ((-1, 0), (0, 0), (1, 0), (2, 0)),
+    Piece.O: ((0, 0), (1, 0), (0, 1), (1, 1)),
+    Piece.T: ((-1, 0), (0, 0), (1, 0), (0, 1)),
+    Piece.S: ((-1, 0), (0, 0), (0, 1), (1, 1)),
+    Piece.Z: ((-1, 1), (0, 1), (0, 0), (1, 0)),
+    Piece.J: ((-1, 1), (-1, 0), (0, 0), (1, 0)),
+    Piece.L: ((-1, 0), (0, 0), (1, 0), (1, 1)),
+}
+
+# SRS offsets by facing. A kick test is the old facing's offset minus the new one's.
+_OFFSETS: dict[Piece, tuple[Cells, ...]] = {
+    **dict.fromkeys(
+        Piece,
+        (
+            ((0, 0),) * 5,
+            ((0, 0), (1, 0), (1, -1), (0, 2), (1, 2)),
+            ((0, 0),) * 5,
+            ((0, 0), (-1, 0), (-1, -1), (0, 2), (-1, 2)),
+        ),
+    ),
+    Piece.I: (
+        ((0, 0), (-1, 0), (2, 0), (-1, 0), (2, 0)),
+        ((-1, 0), (0, 0), (0, 0), (0, 1), (0, -2)),
+        ((-1, 1), (1, 1), (-2, 1), (1, 0), (-2, 0)),
+        ((0, 1), (0, 1), (0, 1), (0, -1), (0, 2)),
+    ),
+    Piece.O: (((0, 0),), ((0, -1),), ((-1, -1),), ((-1, 0),)),
+}
+
+HALF_TURN_KICKS: Cells = ((0, 0), (0, 1), (1, 0), (-1, 0))
+FIFTH_KICK = 4
+
+
+class Orientation(NamedTuple):
+    cells: Cells  # from the bottom-left corner of the box
+    width: int
+    height: int
+    centre: Cell  # the SRS centre of rotation, from the same corner
+    twin: int  # the lowest rotation with the same cells
+
+
+def _orientations(piece: Piece) -> tuple[Orientation, ...]:
+    found: list[Orientation] = []
+    turned = _NORTH[piece]
+    for rotation in range(4):
+        left, bottom = min(x for x, _ in turned), min(y for _, y in turned)
+        cells = tuple(sorted((x - left, y - bottom) for x, y in turned))
+        twin = next((r for r, other in enumerate(found) if other.cells == cells), rotation)
+        width, height = (1 + max(axis) for axis in zip(*cells, strict=True))
+        found.append(Orientation(cells, width, height, (-left, -bottom), twin))
+        turned = tuple((y, -x) for x, y in turned)
+    return tuple(found)
+
+
+ORIENTATIONS = {piece: _orientations(piece) for piece in Piece}
+
+
+def _kicks(piece: Piece, rotation: int, turns: int) -> Cells:
+    target = (rotation + turns) % 4
+    pairs = zip(_OFFSETS[piece][rotation], _OFFSETS[piece][target], strict=True)
+    tests = [(old[0] - new[0], old[1] - new[1]) for old, new in pairs]
+    if turns == 2:
+        tests = [(tests[0][0] + dx, tests[0][1] + dy) for dx, dy in HALF_TURN_KICKS]
+    (old_x, old_y), (new_x, new_y) = (ORIENTATIONS[piece][r].centre for r in (rotation, target))
+    return tuple((dx + old_x - new_x, dy + old_y - new_y) for dx, dy in tests)
+
+
+# (piece, rotation, clockwise quarter turns) -> how the box's corner moves in each test.
+KICKS = {(p, r, turns): _kicks(p, r, turns) for p in Piece for r in range(4) for turns in (1, 2, 3)}
+
+SPAWN_X = {piece: (WIDTH - ORIENTATIONS[piece][0].width) // 2 for piece in Piece}
+
+
+def _t_corners(rotation: int) -> Cells:
+    x, y = ORIENTATIONS[Piece.T][rotation].centre
+    clockwise = ((-1, 1), (1, 1), (1, -1), (-1, -1))
+    return tuple((x + dx, y + dy) for dx, dy in clockwise[rotation:] + clockwise[:rotation])
+
+
+# The cells diagonal to a T's centre, by rotation. It points to the first two.
+T_CORNERS = tuple(_t_corners(rotation) for rotation in range(4))
+
+
+def parse_queue(text: str) -> tuple[Piece, ...]:
+    """Read piece letters in either case, with or without separators."""
+    if not isinstance(text, str):
+        raise InputError(f"a queue is text such as 'TIOL', not {text!r}")
+    letters = [letter for letter in text.upper() if not letter.isspace() and letter not in ",;"]
+    for position, letter in enumerate(letters, 1):
+        if letter not in Piece.__members__:
+            raise InputError(f"{letter!r} (piece {position} of the queue) is no piece: use I O T S Z J L")
+    return tuple(Piece[letter] for letter in letters)
+
+
+def queue_text(pieces: tuple[Piece, ...]) -> str:
+    return "".join(piece.name for piece in pieces)

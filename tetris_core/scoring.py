@@ -1,0 +1,59 @@
+"""Points and attack for one lock."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+
+class Spin(IntEnum):
+    NONE = 0
+    MINI = 1
+    FULL = 2
+
+
+# By spin, then by lines. A T spans three rows, so the last spin entries only pad the tables.
+CLEAR_POINTS = ((0, 100, 300, 500, 800), (100, 200, 400, 1600, 0), (400, 800, 1200, 1600, 0))
+CLEAR_ATTACK = ((0, 0, 1, 2, 4), (0, 0, 1, 6, 0), (0, 2, 4, 6, 0))
+PERFECT_POINTS = (0, 800, 1200, 1800, 2000)
+PERFECT_BACK_TO_BACK_POINTS = 3200
+PERFECT_ATTACK = 10
+COMBO_POINTS = 50
+COMBO_ATTACK = (0, 0, 1, 1, 1, 2, 2, 3, 3, 4, 4, 4, 5)
+SOFT_DROP_POINTS, HARD_DROP_POINTS = 1, 2
+
+
+class Clear(NamedTuple):
+    """What one lock achieved."""
+
+    lines: int
+    spin: Spin = Spin.NONE
+    combo: int = 0  # clears in a row before this one
+    back_to_back: bool = False  # whether this clear earns the bonus
+    perfect: bool = False
+
+    @property
+    def difficult(self) -> bool:
+        """Whether this clear starts or continues a back-to-back chain."""
+        return self.lines == 4 or (self.lines > 0 and self.spin != Spin.NONE)
+
+    def points(self, level: int) -> int:
+        points = CLEAR_POINTS[self.spin][self.lines]
+        if self.back_to_back:
+            points = points * 3 // 2
+        if self.perfect:
+            chained_tetris = self.back_to_back and self.lines == 4
+            points += PERFECT_BACK_TO_BACK_POINTS if chained_tetris else PERFECT_POINTS[self.lines]
+        return (points + COMBO_POINTS * self.combo) * level
+
+    @property
+    def attack(self) -> int:
+        if self.perfect:
+            return PERFECT_ATTACK
+        combo = COMBO_ATTACK[min(self.combo, len(COMBO_ATTACK) - 1)]
+        return CLEAR_ATTACK[self.spin][self.lines] + self.back_to_back + combo
+
+    @property
+    def name(self) -> str:
+        """Such as "T-spin double"; empty for a plain lock."""
+        size = ("", "single", "double", "triple", "tetris")[self.lines]
+        name = f"{('', 'mini T-spin', 'T-spin')[self.spin]} {size}".strip()
+        return name[:1].upper() + name[1:]

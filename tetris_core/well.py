@@ -1,0 +1,98 @@
+"""The cells of the well, with their colours, and board text."""
+
+import re
+from collections.abc import Iterable
+
+from tetris_core import bitboard
+from tetris_core.errors import InputError
+from tetris_core.pieces import GARBAGE, ROWS, WIDTH, Cells, Piece
+from tetris_core.textfiles import numbered_lines
+
+LETTERS = "." + "".join(piece.name for piece in Piece) + "#"  # indexed by a cell's value
+EMPTY = bytes(ROWS * WIDTH)
+_TO_BINARY = bytes([ord("0")] + [ord("1")] * 255)
+_TO_LETTERS = LETTERS.encode().ljust(256, b"#")
+_SEPARATORS = re.compile(r"""[\s,;|"']""")
+
+
+def stack_of(cells: bytes | bytearray) -> int:
+    digits = cells.translate(_TO_BINARY)
+    return bitboard.from_columns([int(digits[x::WIDTH][::-1], 2) for x in range(WIDTH)])
+
+
+class Well:
+    """`cells` has a byte for each cell, floor row first. It may be edited in place."""
+
+    def __init__(self, cells: bytes = EMPTY) -> None:
+        self.cells = bytearray(cells)
+        self._stack, self._stack_is_of = 0, EMPTY
+
+    @property
+    def stack(self) -> int:
+        if self.cells != self._stack_is_of:
+            self._remember(stack_of(self.cells))
+        return self._stack
+
+    def _remember(self, stack: int) -> None:
+        self._stack, self._stack_is_of = stack, bytes(self.cells)
+
+    def lock(self, piece: Piece, cells: Cells) -> tuple[int, ...]:
+        """Fill the cells and clear the full rows, which are returned."""
+        stack = self.stack | bitboard.from_cells(cells)
+        for x, y in cells:
+            self.cells[y * WIDTH + x] = piece
+        rows = bitboard.full_rows(stack)
+        for y in reversed(rows):
+            self.cells[y * WIDTH :] = self.cells[(y + 1) * WIDTH :] + bytes(WIDTH)
+        self._remember(bitboard.without_rows(stack, rows))
+        return rows
+
+    def push_garbage(self, hole: int) -> None:
+        row = bytes(0 if x == hole else GARBAGE for x in range(WIDTH))
+        self.cells[:] = row + self.cells[:-WIDTH]
+
+
+def board_rows(cells: bytes) -> list[str]:
+    """Board text, top row first, from the highest row that holds a cell."""
+    text = cells.translate(_TO_LETTERS).decode()
+    used = -(-len(text.rstrip(".")) // WIDTH)
+    return [text[y * WIDTH : (y + 1) * WIDTH] for y in reversed(range(used))]
+
+
+def parse_board(text: str, height: int = ROWS, source: str = "the board") -> bytes:
+    """Read board text into cells. A title or column numbers above the rows are skipped."""
+    rows = [(n, row) for n, line in numbered_lines(text) if (row := _SEPARATORS.sub("", line).upper())]
+    first_row = next((i for i, (_, row) in enumerate(rows) if _looks_like_a_row(row)), 0)
+    return board_from_rows(rows[first_row:], height, source)
+
+
+def _looks_like_a_row(line: str) -> bool:
+    """True of a row with a slip in it too, which must be refused rather than skipped as a title."""
+    strangers = sum(letter not in LETTERS for letter in line)
+    if len(line) == WIDTH and strangers == 0:
+        return True
+    return 2 * sum(letter in ".#" for letter in line) >= len(line) or ("." in line and strangers <= 1)
+
+
+def board_from_rows(rows: Iterable[tuple[int, str]], height: int, source: str) -> bytes:
+    """Cells from (line number, row) pairs, top row first."""
+    kept: list[tuple[int, bytes]] = []
+    for number, row in rows:
+        place = f"{source}, line {number}"
+        for column, letter in enumerate(row, 1):
+            if letter not in LETTERS:
+                raise InputError(
+                    f"{place}: cell {column} is {letter!r}; write '.' for empty, '#' or a piece letter for filled"
+                )
+        if len(row) != WIDTH:
+            raise InputError(f"{place}: the row is {len(row)} cells wide; make it {WIDTH}")
+        if "." not in row:
+            raise InputError(f"{place}: the row is full and would have cleared; empty a cell or remove it")
+        if kept or row.strip("."):
+            kept.append((number, bytes(LETTERS.index(letter) for letter in row)))
+    if len(kept) > height:
+        raise InputError(
+            f"{source}, line {kept[0][0]}: the stack is {len(kept)} rows tall and the well only {height}; "
+            "remove rows or raise the height"
+        )
+    return b"".join(row for _, row in reversed(kept)).ljust(len(EMPTY), b"\0")

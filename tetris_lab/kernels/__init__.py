@@ -1,0 +1,1 @@
+"""Compiled loops that play whole games with the AI's search. Internal."""

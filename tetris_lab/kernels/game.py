@@ -1,0 +1,172 @@
+"""A whole game in a kernel. It repeats BoardData's rules for speed; a property test holds the two together."""
+
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+
+from tetris_ai import choose_move
+from tetris_core import scoring
+from tetris_core.kernels.memory import Record, array, array_type
+from tetris_core.kernels.compiling import inline, kernel, routine
+from tetris_core.kernels.lanes import count_bits, lane_mask, lane_numbers, mix, row, set_row, where
+from tetris_core.kernels.lookahead import locks_out
+from tetris_core.kernels.moves import piece_of, play, spawn
+from tetris_core.kernels.reach import stack_height
+from tetris_core.kernels.records import Position, Search
+from tetris_core.kernels.root import count_holes
+from tetris_core.kernels.tables import (
+    CLEAR_ATTACK,
+    CLEAR_POINTS,
+    COMBO_ATTACK,
+    HOLD_FLAG,
+    NEXT_BAG,
+    NTH_PIECE,
+    PERFECT_POINTS,
+    QUEUE_BITS,
+    SPIN_SHIFT,
+    Y_SHIFT,
+)
+from tetris_core.pieces import ROWS, WIDTH
+from tetris_core.randomizer import ALL_PIECES, GOLDEN_GAMMA
+from tetris_core.rules import INSTANT_GRAVITY_LEVEL, LINES_PER_LEVEL
+
+PLAYING, DEAD, FINISHED = range(3)
+MAX_TYPED = 4096
+_GAMMA = GOLDEN_GAMMA - (1 << 64)  # the same bits, as a signed word
+
+Moves: TypeAlias = Annotated[Any, array_type(np.uint32)]
+
+
+class Game(Record):
+    position: Position  # what the player sees
+    typed: Any = array(np.int8, MAX_TYPED)  # pieces that come before the generator's
+    typed_next: int
+    typed_count: int
+    bag: int
+    piece_rng: int
+    garbage_rng: int
+    garbage_rows: int
+
+    previews: int
+    line_goal: int  # 0 if there is none
+    digging: bool
+    garbage_every: int  # 0 if none rises
+    clocked: bool  # whether gravity acts
+
+    status: int
+    pieces: int
+    lines: int
+    score: int
+    attack: int
+    clears: Any = array(np.int64, 5)  # locks, by the lines that they cleared
+    spin_clears: int
+    holes: int
+    hole_streak: int
+
+
+@inline
+def random_below(state: int, bound: int) -> int:
+    return (mix(state) >> 32 & 0xFFFFFFFF) * bound >> 32
+
+
+@inline
+def next_state(state: int) -> int:
+    return state + _GAMMA
+
+
+@inline
+def fill_queue(search: Search, game: Game) -> None:
+    position = game.position
+    for place in range(game.previews + 1):
+        if not position.queue >> QUEUE_BITS * place:
+            if game.typed_next < game.typed_count:
+                piece = game.typed[game.typed_next]
+                game.typed_next += 1
+            else:
+                game.piece_rng = next_state(game.piece_rng)
+                piece = NTH_PIECE[game.bag, random_below(game.piece_rng, count_bits(game.bag))]
+                game.bag = NEXT_BAG[search.source, game.bag, piece]
+            position.queue |= piece << QUEUE_BITS * place
+    position.bag = ALL_PIECES if game.typed_next < game.typed_count else game.bag
+
+
+@inline
+def _push_garbage(search: Search, game: Game) -> None:
+    if stack_height(game.position) >= (ROWS if search.srs else search.height):
+        game.status = DEAD
+    game.garbage_rng = next_state(game.garbage_rng)
+    filled = where(lane_numbers() == random_below(game.garbage_rng, WIDTH), 0, 1)
+    set_row(game.position.columns, 0, row(game.position.columns, 0) << 1 | filled)
+    game.garbage_rows += 1
+    game.holes = count_holes(game.position)
+
+
+@inline
+def _count_clear(search: Search, game: Game, lines: int, spin: int, combo: int, chained: bool) -> None:
+    points = CLEAR_POINTS[spin, lines]
+    if search.modern and lines:
+        attack = CLEAR_ATTACK[spin, lines] + chained + COMBO_ATTACK[min(combo, len(COMBO_ATTACK) - 1)]
+        points = (points * 3 // 2 if chained else points) + scoring.COMBO_POINTS * combo
+        if not lane_mask(row(game.position.columns, 0)) & (1 << WIDTH) - 1:
+            points += scoring.PERFECT_BACK_TO_BACK_POINTS if chained and lines == 4 else PERFECT_POINTS[lines]
+            attack = scoring.PERFECT_ATTACK
+        game.attack += attack
+        game.spin_clears += spin != 0
+    game.score += points * (1 + game.lines // LINES_PER_LEVEL)
+    game.lines += lines
+    game.clears[lines] += 1
+
+
+@routine
+def lock(search: Search, game: Game, move: int) -> None:
+    """Play a legal move, and all that follows from it."""
+    position = game.position
+    start = (
+        position.start if position.start and not move & HOLD_FLAG else spawn(search, position, piece_of(move))
+    )
+    game.score += scoring.HARD_DROP_POINTS * max(0, (start >> Y_SHIFT & 31) - (move >> Y_SHIFT & 31))
+    combo, had_chain = position.combo, position.back_to_back
+    cleared = play(position, move, position)
+    chained = had_chain != 0 and position.back_to_back != 0
+    _count_clear(search, game, count_bits(cleared), move >> SPIN_SHIFT & 3, combo, chained)
+    game.garbage_rows -= count_bits(cleared & (1 << game.garbage_rows) - 1)
+    game.pieces += 1
+    if search.escape:
+        holes = count_holes(position)
+        game.hole_streak, game.holes = game.hole_streak + 1 if holes > game.holes else 0, holes
+    if locks_out(search, move):
+        game.status = DEAD
+    elif 0 < game.line_goal <= game.lines or (game.digging and not game.garbage_rows):
+        game.status = FINISHED
+    elif game.garbage_every and game.pieces % game.garbage_every == 0:
+        _push_garbage(search, game)
+    fill_queue(search, game)
+
+
+@inline
+def copy_position(source: Position, target: Position) -> None:
+    set_row(target.columns, 0, row(source.columns, 0))
+    target.queue, target.hold, target.hold_spent = source.queue, source.hold, source.hold_spent
+    target.bag, target.combo, target.back_to_back = source.bag, source.combo, source.back_to_back
+    target.start = source.start
+
+
+@kernel
+def play_on(search: Search, game: Game, pieces: int, moves: Moves) -> int:
+    """Play until the game ends or `pieces` more are placed. `moves` keeps as many as it has room for."""
+    played = 0
+    while played < pieces and game.status == PLAYING:
+        if game.clocked:
+            search.flood.instant_gravity = 1 + game.lines // LINES_PER_LEVEL >= INSTANT_GRAVITY_LEVEL
+        copy_position(game.position, search.plies[0].position)
+        move = choose_move(search, game.lines, game.hole_streak)
+        if search.nodes > search.node_limit:
+            break
+        if not move:
+            game.status = DEAD
+            break
+        if played < len(moves):
+            moves[played] = move
+        lock(search, game, move)
+        played += 1
+    return played
