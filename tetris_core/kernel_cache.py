@@ -27,6 +27,7 @@ _SOURCES = (
     "tetris_core/kernels/*.py",
     "tetris_ai.py",
     "tetris_lab/kernels/*.py",
+    "tetris_lab/outcomes.py",
 )
 _UNUSED_SECONDS = 30 * 24 * 3600
 

@@ -1,11 +1,13 @@
 """Reading text as people really save it, and writing files so that none is ever half there."""
 
 import codecs
+import csv
+import io
 import os
 import re
 import secrets
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from tetris_core.errors import InputError
@@ -49,6 +51,23 @@ def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(_LINE_END.split(plain(text)), 1):
         if stripped := line.strip():
             yield number, stripped
+
+
+def printable(text: str) -> str:
+    """Without line breaks, or the control characters that would steer a terminal."""
+    return text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """CSV in which text that a spreadsheet would run as a formula starts with an apostrophe."""
+
+    def cell(value: object) -> object:
+        formula = isinstance(value, str) and (value.lstrip()[:1] in tuple("=+-@") or value[:1] in ("\t", "\r"))
+        return f"'{value}" if formula else value
+
+    text = io.StringIO()
+    csv.writer(text).writerows([cell(value) for value in row] for row in (header, *rows))
+    return text.getvalue()
 
 
 def read_bytes(path: StrPath, limit: int = MEGABYTE) -> bytes:

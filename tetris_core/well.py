@@ -59,6 +59,15 @@ def board_rows(cells: bytes) -> list[str]:
     return [text[y * WIDTH : (y + 1) * WIDTH] for y in reversed(range(used))]
 
 
+def drawn_with(cells: bytes, piece: Cells) -> list[str]:
+    """Board text for the eye, with a piece's cells as `@`."""
+    rows = [list(row) for row in reversed(board_rows(cells))]
+    for x, y in piece:
+        rows += [["."] * WIDTH for _ in range(len(rows), y + 1)]
+        rows[y][x] = "@"
+    return ["".join(row) for row in reversed(rows)]
+
+
 def parse_board(text: str, height: int = ROWS, source: str = "the board") -> bytes:
     """Read board text into cells. A title or column numbers above the rows are skipped."""
     rows = [(n, row) for n, line in numbered_lines(text) if (row := _SEPARATORS.sub("", line).upper())]

@@ -3,21 +3,24 @@ import pytest
 from tetris_ai import TetrisAI
 from tetris_core.rules import MODES, make_rules
 from tetris_core.strategy import Strategy, load_strategy
+from tetris_core.randomizer import game_seed
+from tetris_lab.kernels.game import DEAD, FINISHED
+from tetris_lab.match import Match, Task
 from tetris_lab.runner import Runner
 from tetris_model import BoardData
 
 
 def assert_same_game(model, strategy, depth, pieces):
     runner = Runner()
-    runner.start(model, strategy, depth)
     ai = TetrisAI(model, strategy, depth)
-    for step in runner.play_steps(pieces):
+    for step in runner.play_on(model, strategy, depth, pieces):
         assert ai.decide().best.step == step
         model.place(*step)
-    outcome = runner.outcome
-    assert outcome[:4] == (model.lines, model.pieces, model.score, model.attack)
+    game = runner.game
+    assert (game.lines, game.pieces, game.score, game.attack) == (model.lines, model.pieces, model.score, model.attack)
     if model.pieces < pieces:
-        assert (outcome.ended, outcome.died) == (model.check_game_over(), model.ending != "finished")
+        assert model.check_game_over()
+        assert game.status == (FINISHED if model.ending == "finished" else DEAD)
 
 
 @pytest.mark.parametrize("rules", ["research", "classic", "modern"])
@@ -43,3 +46,14 @@ def test_they_agree_as_gravity_becomes_instant():
     model.lines, model.clocked = 170, True
     assert_same_game(model, load_strategy("dellacherie"), 2, 200)
     assert model.level > 22
+
+
+@pytest.mark.parametrize("mode", ["marathon", "dig", "survival", "sz"])
+def test_each_game_of_a_series_is_the_models_game_of_that_seed(mode):
+    match = Match(make_rules("modern", mode=mode, height=12), load_strategy("lee"), 1, seed=7, max_pieces=60)
+    for number, outcome in enumerate(Runner().play_task(Task(match, 0, 3))):
+        model = BoardData(match.rules, game_seed(7, number))
+        ai = TetrisAI(model, "lee", 1)
+        while not model.check_game_over() and model.pieces < 60:
+            model.place(ai.decide().best)
+        assert outcome[:4].tolist() == [model.lines, model.pieces, model.score, model.attack]

@@ -48,6 +48,7 @@ class Game(Record):
     garbage_rows: int
 
     previews: int
+    first_bag: int
     line_goal: int  # 0 if there is none
     digging: bool
     garbage_every: int  # 0 if none rises
@@ -55,6 +56,7 @@ class Game(Record):
 
     status: int
     pieces: int
+    earlier_pieces: int  # of the series' games before this one
     lines: int
     score: int
     attack: int
@@ -91,7 +93,7 @@ def fill_queue(search: Search, game: Game) -> None:
 
 
 @inline
-def _push_garbage(search: Search, game: Game) -> None:
+def push_garbage(search: Search, game: Game) -> None:
     if stack_height(game.position) >= (ROWS if search.srs else search.height):
         game.status = DEAD
     game.garbage_rng = next_state(game.garbage_rng)
@@ -139,7 +141,7 @@ def lock(search: Search, game: Game, move: int) -> None:
     elif 0 < game.line_goal <= game.lines or (game.digging and not game.garbage_rows):
         game.status = FINISHED
     elif game.garbage_every and game.pieces % game.garbage_every == 0:
-        _push_garbage(search, game)
+        push_garbage(search, game)
     fill_queue(search, game)
 
 

@@ -1,0 +1,3 @@
+from tetris_lab.cli import main
+
+main()

@@ -1,0 +1,95 @@
+"""Benchmarks a strategy: many seeded games, summed up honestly."""
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from tetris_lab import statistics
+from tetris_lab.match import Match, Task, check_games
+from tetris_lab.outcomes import COLUMN, Outcome, Outcomes
+from tetris_lab.watcher import Watcher
+from tetris_lab.workers import Workers
+
+Summary = dict[str, Any]
+
+_PILOT_GAMES = 2
+_PILOT_NODES = 100_000_000  # about two seconds of play
+
+
+def with_caps(matches: Sequence[Match], workers: Workers, watcher: Watcher) -> list[Match]:
+    """Give matches that would run for ever a cap, the same for all, and say so.
+
+    The test is a pilot of fixed work, not of fixed time, so that every machine decides alike.
+    """
+    if matches[0].max_pieces is not None:
+        return list(matches)
+    watcher.stage("Checking that games end")
+    for match in matches:
+        tasks = [Task(match, game, 1, _PILOT_NODES // match.node_cost) for game in range(_PILOT_GAMES)]
+        pilot = np.concatenate(workers.run(tasks))
+        if workers.interrupted:
+            raise KeyboardInterrupt
+        if not pilot[:, [COLUMN.died, COLUMN.finished]].any():
+            pieces = int(pilot[:, COLUMN.pieces].min())
+            cap = max(100, 10 ** math.floor(math.log10(max(1, pieces // 4))))
+            watcher.note(
+                f"{match.strategy.name} was still alive after {pieces:,} pieces, so this could run for ever. "
+                f"Games are capped at {cap:,} pieces: set --max-pieces (0 for no cap), or lower --height."
+            )
+            return [replace(each, max_pieces=cap) for each in matches]
+    return list(matches)
+
+
+def play_matches(matches: Sequence[Match], games: int, workers: Workers, watcher: Watcher) -> list[Summary]:
+    """Every match on the same seeds. After Ctrl-C, those of which something was played."""
+    check_games(games)
+    matches = with_caps(matches, workers, watcher)
+    summaries = []
+    for number, match in enumerate(matches):
+        watcher.stage(match.strategy.name, number, len(matches))
+        started = time.perf_counter()
+        (outcomes,) = workers.play([match], games, watcher.games)
+        if len(outcomes):
+            summaries.append(summarise(match, outcomes, time.perf_counter() - started, workers.interrupted))
+            watcher.result(summaries[-1])
+        if workers.interrupted:
+            break
+    if not summaries:
+        raise KeyboardInterrupt
+    return summaries
+
+
+def summarise(match: Match, outcomes: Outcomes, seconds: float, interrupted: bool = False) -> Summary:
+    total = Outcome(*outcomes.sum(axis=0).tolist())
+    games, lines = len(outcomes), outcomes[:, COLUMN.lines]
+    capped = games - total.died - total.finished
+    rate = statistics.per_death(total.lines, total.died)
+    summary = match.settings() | {
+        "games": games,
+        "mean_lines": total.lines / games,
+        "ci95": list(statistics.mean_interval(lines, geometric=total.died == games)),
+        "median_lines": float(np.median(lines)),
+        "mean_score": total.score / games,
+        "pieces": total.pieces,
+        "deaths": total.died,
+        "finished": total.finished,
+        "capped": capped,
+        "lines_per_death": rate.value,
+        "lines_per_death_ci95": [rate.low, rate.high],
+        "clears": {name: getattr(total, name) for name in ("singles", "doubles", "triples", "tetrises")},
+        "seconds": seconds,
+        "pieces_per_second": total.pieces / seconds,
+        "interrupted": interrupted,
+        "lines": lines.tolist(),
+        "per_game": {name: outcomes[:, getattr(COLUMN, name)].tolist() for name in ("pieces", "score", "attack", "died")},
+    }
+    if match.rules.modern:
+        interval = statistics.ratio_interval(outcomes[:, COLUMN.attack], outcomes[:, COLUMN.pieces])
+        summary["attack_per_piece"] = total.attack / max(1, total.pieces)
+        summary["attack_per_piece_ci95"] = interval and list(interval)
+        summary["clears"]["spins"] = total.spin_clears
+    return summary

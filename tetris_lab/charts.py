@@ -1,0 +1,74 @@
+"""Charts as plain data. The lab draws them into files, and the window draws the same ones live."""
+
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tetris_core.textfiles import write_atomically
+from tetris_lab.outcomes import COLUMN, Outcomes
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+
+
+class Series(NamedTuple):
+    name: str
+    x: Sequence[float]
+    y: Sequence[float]
+    intervals: Sequence[Sequence[float]] = ()
+
+
+class Chart(NamedTuple):
+    x_label: str
+    y_label: str
+    series: Sequence[Series]
+    log_y: bool = False
+
+
+def survival_of(parts: Sequence[Outcomes]) -> tuple[list[int], list[float]]:
+    outcomes = np.concatenate(parts)
+    return survival_curve(outcomes[:, COLUMN.lines], outcomes[:, COLUMN.died])
+
+
+def survival_curve(lines: Any, died: Any, points: int = 200) -> tuple[list[int], list[float]]:
+    """Kaplan and Meier's estimate of the share of games still alive, which allows for capped games."""
+    lines, died = np.asarray(lines), np.asarray(died)
+    order = np.lexsort((-died, lines))
+    alive = np.cumprod(1 - died[order] / np.arange(len(lines), 0, -1))
+    shown = np.unique(np.linspace(0, len(lines) - 1, points).astype(int))
+    return [0, *lines[order][shown].tolist()], [1.0, *alive[shown].tolist()]
+
+
+def survival_chart(summaries: Sequence[dict[str, Any]]) -> Chart:
+    curves = [Series(each["strategy"], *survival_curve(each["lines"], each["per_game"]["died"])) for each in summaries]
+    return Chart("Lines cleared", "Share of games still alive", curves)
+
+
+def sweep_chart(feature: str, points: Sequence[dict[str, Any]]) -> Chart:
+    weights, means, intervals = ([point[key] for point in points] for key in ("weight", "mean_lines", "ci95"))
+    return Chart(f"Weight of {feature}", "Mean lines, with 95% intervals", [Series("", weights, means, intervals)])
+
+
+def save(chart: Chart, path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure((7, 3.8), dpi=110, layout="constrained")
+    axes = figure.subplots()
+    for number, series in enumerate(chart.series):
+        colour, marker = COLOURS[number % len(COLOURS)], "o" if series.intervals else ""
+        axes.plot(series.x, series.y, color=colour, marker=marker, markersize=3)
+        if series.intervals:
+            axes.fill_between(series.x, *zip(*series.intervals, strict=True), color=colour, alpha=0.2, linewidth=0)
+    axes.set_xlabel(chart.x_label, parse_math=False)
+    axes.set(ylabel=chart.y_label, yscale="log" if chart.log_y else "linear")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(alpha=0.25)
+    if any(series.name for series in chart.series):
+        for text in axes.legend(axes.lines, [series.name for series in chart.series], frameon=False).get_texts():
+            text.set_parse_math(False)
+    picture = io.BytesIO()
+    figure.savefig(picture, format=path.suffix[1:].lower())
+    write_atomically(path, picture.getvalue())

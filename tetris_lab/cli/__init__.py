@@ -1,0 +1,38 @@
+"""The `tetris-lab` command. Commands import what they need when they run, so that --help is quick."""
+
+import os
+import sys
+
+import typer
+
+from tetris_core.errors import TetrisError
+from tetris_lab.cli import measuring, positions
+
+app = typer.Typer(
+    help="Benchmark, tune and study Tetris players, without a window.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _command in (
+    positions.analyze,
+    measuring.bench,
+    measuring.compare,
+    measuring.sweep,
+    positions.perft,
+):
+    app.command()(_command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and take a core from the games
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")
+    try:
+        app(arguments, prog_name="tetris-lab")
+    except TetrisError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,85 @@
+"""Progress on stderr: a live bar on a terminal, a line now and then in a log, or JSON for the window."""
+
+import json
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+from tetris_lab.watcher import Watcher
+
+if TYPE_CHECKING:
+    from tetris_lab import workers
+
+_LOG_SECONDS, _EVENT_SECONDS = 2.0, 0.25
+
+
+class _Display(Watcher):
+    interval = _LOG_SECONDS
+
+    def __init__(self) -> None:
+        self._title, self._done, self._total = "", 0, 1
+        self._shown = time.monotonic()
+
+    def stage(self, title: str, done: int = 0, total: int = 1) -> None:
+        self._title, self._done, self._total = title, done, total
+        self._update(title, done / total, None)
+
+    def games(self, progress: "workers.Progress") -> None:
+        text = f"{self._title}: {progress.games:,} of {progress.of_games:,} games, {progress.pieces:,} pieces"
+        self._update(text, (self._done + progress.games / progress.of_games) / self._total, progress)
+
+    def note(self, text: str) -> None:
+        print(text, file=sys.stderr, flush=True)
+
+    def _update(self, text: str, fraction: float, progress: "workers.Progress | None") -> None:
+        if time.monotonic() - self._shown >= self.interval:
+            self._shown = time.monotonic()
+            self._show(text, fraction, progress)
+
+    def _show(self, text: str, fraction: float, progress: "workers.Progress | None") -> None:
+        self.note(text)
+
+
+class _Bar(_Display):
+    interval = 0.05
+
+    def __init__(self, bar: Progress) -> None:
+        super().__init__()
+        self._bar, self._task = bar, bar.add_task("Preparing the AI", total=1)
+
+    def _show(self, text: str, fraction: float, progress: "workers.Progress | None") -> None:
+        self._bar.update(self._task, description=text, completed=fraction)
+
+
+class _Events(_Display):
+    interval = _EVENT_SECONDS
+
+    def note(self, text: str) -> None:
+        self._send(note=text)
+
+    def result(self, result: dict[str, Any]) -> None:
+        self._send(result={name: value for name, value in result.items() if name not in ("lines", "per_game")})
+
+    def _show(self, text: str, fraction: float, progress: "workers.Progress | None") -> None:
+        from tetris_lab.charts import survival_of
+
+        curve = survival_of(progress.outcomes) if progress and progress.games else None
+        self._send(text=text, fraction=fraction, survival=curve)
+
+    def _send(self, **event: Any) -> None:
+        print(json.dumps(event), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def watching(events: bool = False) -> Iterator[Watcher]:
+    if events or not sys.stderr.isatty():
+        yield _Events() if events else _Display()
+        return
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        yield _Bar(bar)

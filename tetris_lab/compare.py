@@ -1,0 +1,89 @@
+"""Several strategies on the same seeds, and whether they really differ; or one weight over a range."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from tetris_core.errors import InputError, unknown
+from tetris_core.strategy import check_weight
+from tetris_lab import statistics
+from tetris_lab.bench import Summary, play_matches
+from tetris_lab.match import Match
+from tetris_lab.watcher import Watcher
+from tetris_lab.workers import Workers
+
+OBJECTIVES = ("lines", "score", "attack")
+MAX_SWEEP_POINTS = 1000
+SIGNIFICANCE = 0.05
+
+
+def check_objective(objective: str, match: Match) -> None:
+    if objective not in OBJECTIVES:
+        raise InputError(unknown("objective", objective, OBJECTIVES))
+    if objective == "attack" and not match.rules.modern:
+        raise InputError("attack exists only under modern rules; add --rules modern")
+
+
+def check_comparison(matches: Sequence[Match], games: int, objective: str) -> None:
+    if len(matches) < 2:
+        raise InputError("compare needs two strategies or more, such as: compare dt10 bcts")
+    if games < 2:
+        raise InputError(f"compare needs 2 games or more, not {games}")
+    check_objective(objective, matches[0])
+
+
+def compare(matches: Sequence[Match], games: int, objective: str, workers: Workers, watcher: Watcher) -> Summary:
+    check_comparison(matches, games, objective)
+    results = play_matches(matches, games, workers, watcher)
+    pairs = list(combinations([result for result in results if not result["interrupted"]], 2))
+    differences = [_difference(*pair, objective, len(pairs)) for pair in pairs]
+    return {"objective": objective, "results": results, "differences": differences}
+
+
+def _difference(first: Summary, second: Summary, objective: str, comparisons: int) -> dict[str, Any]:
+    values = [np.array(each["lines"] if objective == "lines" else each["per_game"][objective]) for each in (first, second)]
+    gap = statistics.paired_difference(values[0], values[1], comparisons)
+    # Among games that all reach the cap, lines only tell how many cells were left on the board.
+    undecided = objective == "lines" and not first["deaths"] and not second["deaths"]
+    real = gap.p_value < SIGNIFICANCE and not undecided
+    better, worse = (first, second) if gap.mean > 0 else (second, first)
+    if real:
+        verdict = f"{better['strategy']} is better than {worse['strategy']}: the difference is real"
+    elif undecided:
+        verdict = f"neither {first['strategy']} nor {second['strategy']} died, so lines cannot tell them apart"
+    else:
+        verdict = f"no real difference shown between {first['strategy']} and {second['strategy']}"
+    return {
+        "first": first["strategy"],
+        "second": second["strategy"],
+        "difference": gap.mean,
+        "ci95": [gap.low, gap.high],
+        "p_value": gap.p_value,
+        "real": real,
+        "verdict": verdict,
+    }
+
+
+def sweep_values(feature: str, start: float, stop: float, step: float) -> list[float]:
+    """From `start` to `stop`, both included. A step without a sign goes whichever way is needed."""
+    for weight in (start, stop):
+        check_weight(feature, weight)
+    if not math.isfinite(step) or step == 0 or start == stop or (step < 0 and stop > start):
+        raise InputError(f"the range from {start:g} to {stop:g} in steps of {step:g} is empty")
+    steps = abs((stop - start) / step) + 1e-9
+    if not 1 <= steps < MAX_SWEEP_POINTS:
+        raise InputError(f"a sweep needs 2 to {MAX_SWEEP_POINTS:,} values; change the step of {step:g}")
+    return [round(start + math.copysign(step, stop - start) * index, 12) for index in range(int(steps) + 1)]
+
+
+def sweep(match: Match, feature: str, values: Sequence[float], games: int, workers: Workers, watcher: Watcher) -> Summary:
+    matches = [match.with_weights({feature: value}) for value in values]
+    named = [replace(m, strategy=replace(m.strategy, name=f"{feature} = {v:g}")) for m, v in zip(matches, values, strict=True)]
+    results = play_matches(named, games, workers, watcher)
+    points = [{"weight": value} | result for value, result in zip(values, results, strict=False)]
+    best = max(points, key=lambda point: point["mean_lines"])
+    return {"strategy": match.strategy.name, "feature": feature, "best_weight": best["weight"], "points": points}

@@ -1,0 +1,51 @@
+"""Many games in one call, so that threads which play short games do not queue for the GIL."""
+
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+
+from tetris_core.kernels.compiling import inline, kernel
+from tetris_core.kernels.lanes import ONES, lane_numbers, set_row, where
+from tetris_core.kernels.memory import array_type
+from tetris_core.kernels.records import Search
+from tetris_core.pieces import WIDTH
+from tetris_core.rules import DIG_ROWS
+from tetris_lab.kernels.game import DEAD, FINISHED, PLAYING, Game, Moves, fill_queue, play_on, push_garbage
+from tetris_lab.outcomes import COLUMN
+
+Table: TypeAlias = Annotated[Any, array_type(np.int64, 2)]
+
+
+@inline
+def new_game(search: Search, game: Game, piece_seed: int, garbage_seed: int) -> None:
+    position = game.position
+    set_row(position.columns, 0, where(lane_numbers() < WIDTH, 0, ONES))
+    position.queue = position.hold = position.hold_spent = position.start = 0
+    position.combo = position.back_to_back = 0
+    game.piece_rng, game.garbage_rng, game.bag, game.status = piece_seed, garbage_seed, game.first_bag, PLAYING
+    game.pieces = game.lines = game.score = game.attack = game.spin_clears = 0
+    game.typed_count = game.garbage_rows = game.holes = game.hole_streak = 0
+    for lines in range(5):
+        game.clears[lines] = 0
+    for _ in range(DIG_ROWS * game.digging):
+        push_garbage(search, game)
+    fill_queue(search, game)
+
+
+@kernel
+def play_series(search: Search, game: Game, seeds: Table, max_pieces: int, moves: Moves, results: Table) -> int:
+    """Play a game for each pair of seeds, until the node limit is passed. Returns how many were begun."""
+    for index in range(len(seeds)):
+        new_game(search, game, seeds[index, 0], seeds[index, 1])
+        play_on(search, game, max_pieces, moves)
+        results[index, COLUMN.lines], results[index, COLUMN.pieces] = game.lines, game.pieces
+        results[index, COLUMN.score], results[index, COLUMN.attack] = game.score, game.attack
+        for lines in range(1, 5):
+            results[index, COLUMN.singles + lines - 1] = game.clears[lines]
+        results[index, COLUMN.spin_clears] = game.spin_clears
+        results[index, COLUMN.died], results[index, COLUMN.finished] = game.status == DEAD, game.status == FINISHED
+        game.earlier_pieces += game.pieces
+        game.pieces = 0
+        if search.nodes > search.node_limit:
+            return index + 1
+    return len(seeds)
