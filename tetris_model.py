@@ -243,24 +243,21 @@ class BoardData:
             return 0
         return self._drop_to(movement.landing(self.stack, self.active))
 
-    def place(self, move: Candidate | Placement, hold: bool = False) -> int:
-        """Lock a candidate or a placement, however it is reached. Returns the lines cleared."""
-        if isinstance(move, Candidate):
-            move, hold = move.placement, move.hold
+    def place(self, move: Candidate | Placement, hold: bool = False, *, verify: bool = True) -> int:
+        """Lock a candidate or a placement, however it is reached. Returns the lines cleared.
+
+        `verify=False` skips the search for a way there, for moves that are known to have one.
+        """
+        at, hold = move.step if isinstance(move, Candidate) else (move, hold)
         if self.active is None:
             raise IllegalMoveError(f"the game is over: {self.ending}")
-        trial = self
-        if hold and not (trial := self.copy())._hold():
-            raise IllegalMoveError("hold is not available")
-        if trial.active is None or trial.active.piece != move.piece:
-            raise IllegalMoveError(f"the piece to play is {trial._queue[0].name}, not {move.piece.name}")
-        if not routes.can_reach(self.stack, trial.active, move, self.rules, self.instant_gravity):
-            raise IllegalMoveError(f"the {move.piece.name} cannot lock on the cells {list(move.cells)}")
+        if verify:
+            self._check_move(at, hold)
         if hold:
             self._hold()
-        return self._drop_to(move)
+        return self._drop_to(at)
 
-    def advance(self, ms: float) -> None:
+    def advance(self, ms: float, *, gravity: bool = True) -> None:
         """Let time pass: gravity, lock delay and Ultra's clock. At most one piece locks."""
         self.clocked = True
         if self.active is None:
@@ -269,7 +266,7 @@ class BoardData:
         if self.rules.mode == "ultra" and self.time_ms >= ULTRA_MS:
             self.time_ms = ULTRA_MS
             self._end(FINISHED)
-        elif self.rules.gravity:
+        elif self.rules.gravity and gravity:
             row_ms = 0.0 if self.instant_gravity else ms_per_row(self.level)
             self.active = self._fall.advance(self.stack, self.active, ms, row_ms)
             if self._fall.expired:
@@ -284,6 +281,17 @@ class BoardData:
         self._queue = list(state.queue)
         self._fall = Fall(state.active.y if state.active else self.height)
         self._holes = bitboard.count_holes(stack_of(state.cells))
+
+    def _check_move(self, at: Placement, hold: bool) -> None:
+        trial = self.copy() if hold else self
+        if hold and not trial._hold():
+            raise IllegalMoveError("hold is not available")
+        if trial.active is None:
+            raise IllegalMoveError("the piece that the hold brings has no room to spawn")
+        if trial.active.piece != at.piece:
+            raise IllegalMoveError(f"the piece to play is {trial.active.piece.name}, not {at.piece.name}")
+        if not routes.can_reach(self.stack, trial.active, at, self.rules, self.instant_gravity):
+            raise IllegalMoveError(f"the {at.piece.name} cannot lock on the cells {list(at.cells)}")
 
     def _end(self, ending: str) -> None:
         self.ending, self.active = self.ending or ending, None

@@ -92,6 +92,8 @@ class Decision:
     nodes: int  # placements scored
     seconds: float
     escaping: bool = False
+    beam: int = 0  # how many plans were kept at each level; 0 if nothing was pruned
+    final: bool = True  # False while a deeper search is still to come
 
     @property
     def best(self) -> Candidate | None:

@@ -12,13 +12,17 @@ import shutil
 import sys
 import tempfile
 import time
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 import platformdirs
 
+from tetris_core.errors import InputError
 from tetris_core.resources import SOURCE_ROOT
+from tetris_core.textfiles import write_atomically
 
 CACHE_VARIABLE = "TETRIS_AI_CACHE"
 _TABLES = ("pieces", "rules", "scoring", "randomizer", "features", "strategy")
@@ -30,6 +34,8 @@ _SOURCES = (
     "tetris_lab/outcomes.py",
 )
 _UNUSED_SECONDS = 30 * 24 * 3600
+_CHECKSUM_BYTES = 32
+_INDEX = "needed-to-play"
 
 
 def _fingerprint() -> str:
@@ -63,3 +69,27 @@ def cache_folder() -> Path:
         folder = root / folder.name
         folder.mkdir()
     return folder
+
+
+def read_entry(name: str) -> bytes | None:
+    """None if the entry is missing or damaged: a damaged kernel is compiled again, never run."""
+    stored = b""
+    with suppress(OSError):
+        stored = (cache_folder() / name).read_bytes()
+    checksum, data = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+    return data if hashlib.sha256(data).digest() == checksum else None
+
+
+def write_entry(name: str, data: bytes) -> None:
+    with suppress(InputError):  # a full disk costs the next start some time, and no more
+        write_atomically(cache_folder() / name, hashlib.sha256(data).digest() + data)
+
+
+def mark_warm(entries: Iterable[str]) -> None:
+    write_entry(_INDEX, "\n".join(entries).encode())
+
+
+def is_warm() -> bool:
+    """Whether all that the window needs can be loaded without compiling."""
+    index = read_entry(_INDEX)
+    return index is not None and all(map(read_entry, index.decode().split()))

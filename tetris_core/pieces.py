@@ -13,6 +13,7 @@ Cells = tuple[Cell, ...]
 
 WIDTH = 10
 ROWS = 31  # rows that can hold a cell, visible or not: a column fits a 32-bit word
+MAX_QUEUE = 4096  # typed pieces that the window and the kernels take at once
 HIGHEST_Y = 27  # the highest row for a piece's lowest cell
 
 

@@ -39,7 +39,7 @@ class Snapshot(NamedTuple):
         if not hold:
             return self.active
         piece = self.hold or (self.previews[0] if self.previews else None)
-        start = piece and movement.spawn(self.stack, piece, self.rules)
+        start = movement.spawn(self.stack, piece, self.rules) if piece else None
         return movement.landing(self.stack, start) if start and self.instant_gravity else start
 
 

@@ -21,6 +21,8 @@ from tetris_core.textfiles import StrPath
 
 FORMAT = 1
 DEFAULT_STRATEGY, DEFAULT_DEPTH, MAX_DEPTH = "dellacherie", 2, 7
+EXHAUSTIVE_DEPTH = 3  # a deeper search keeps only a beam of plans
+DEFAULT_BEAM, MAX_BEAM = 200, 20_000
 MAX_WEIGHT = 1e9
 
 ESCAPE_HEIGHT, ESCAPE_HOLES, ESCAPE_STREAK = 15, 8, 3
@@ -84,9 +86,10 @@ def check_feature(name: object) -> None:
         raise InputError(unknown("feature", name, FEATURES))
 
 
-def check_weight(name: str, weight: object) -> float:
+def check_weight(name: str, weight: Any) -> float:
     check_feature(name)
-    if isinstance(weight, bool) or not isinstance(weight, Real) or not abs(weight) < math.inf:
+    is_number = isinstance(weight, Real) and not isinstance(weight, bool)
+    if not is_number or not abs(weight) < math.inf:
         raise InputError(f"the weight of {name} is {weight!r}; make it a finite number, such as -1.5")
     if not abs(weight) <= MAX_WEIGHT:
         raise InputError(f"the weight of {name} is too large; keep it within ±{MAX_WEIGHT:,.0f}")

@@ -53,6 +53,20 @@ def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
             yield number, stripped
 
 
+def parse_whole(name: str, text: str) -> int:
+    """A whole number, also as a spreadsheet writes one: 3.0."""
+    digits = re.fullmatch(r"([-+]?[0-9]{1,20})(?:[.,]0*)?", text)
+    if not digits:
+        raise InputError(f"{name} must be a whole number, not {text[:30]!r}")
+    return int(digits[1])
+
+
+def parse_flag(name: str, text: str) -> bool:
+    if text.lower() not in ("0", "1", "false", "true", "no", "yes"):
+        raise InputError(f"{name} must be 0 or 1, not {text[:30]!r}")
+    return text.lower() in ("1", "true", "yes")
+
+
 def printable(text: str) -> str:
     """Without line breaks, or the control characters that would steer a terminal."""
     return text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)
@@ -62,7 +76,9 @@ def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """CSV in which text that a spreadsheet would run as a formula starts with an apostrophe."""
 
     def cell(value: object) -> object:
-        formula = isinstance(value, str) and (value.lstrip()[:1] in tuple("=+-@") or value[:1] in ("\t", "\r"))
+        formula = isinstance(value, str) and (
+            value.lstrip()[:1] in tuple("=+-@") or value[:1] in ("\t", "\r")
+        )
         return f"'{value}" if formula else value
 
     text = io.StringIO()

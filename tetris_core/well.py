@@ -91,7 +91,8 @@ def board_from_rows(rows: Iterable[tuple[int, str]], height: int, source: str) -
         for column, letter in enumerate(row, 1):
             if letter not in LETTERS:
                 raise InputError(
-                    f"{place}: cell {column} is {letter!r}; write '.' for empty, '#' or a piece letter for filled"
+                    f"{place}: cell {column} is {letter!r}; "
+                    "write '.' for empty, '#' or a piece letter for filled"
                 )
         if len(row) != WIDTH:
             raise InputError(f"{place}: the row is {len(row)} cells wide; make it {WIDTH}")

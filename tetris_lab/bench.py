@@ -68,7 +68,7 @@ def summarise(match: Match, outcomes: Outcomes, seconds: float, interrupted: boo
     games, lines = len(outcomes), outcomes[:, COLUMN.lines]
     capped = games - total.died - total.finished
     rate = statistics.per_death(total.lines, total.died)
-    summary = match.settings() | {
+    summary: Summary = match.settings() | {
         "games": games,
         "mean_lines": total.lines / games,
         "ci95": list(statistics.mean_interval(lines, geometric=total.died == games)),
@@ -85,7 +85,10 @@ def summarise(match: Match, outcomes: Outcomes, seconds: float, interrupted: boo
         "pieces_per_second": total.pieces / seconds,
         "interrupted": interrupted,
         "lines": lines.tolist(),
-        "per_game": {name: outcomes[:, getattr(COLUMN, name)].tolist() for name in ("pieces", "score", "attack", "died")},
+        "per_game": {
+            name: outcomes[:, getattr(COLUMN, name)].tolist()
+            for name in ("pieces", "score", "attack", "died")
+        },
     }
     if match.rules.modern:
         interval = statistics.ratio_interval(outcomes[:, COLUMN.attack], outcomes[:, COLUMN.pieces])

@@ -43,13 +43,18 @@ def survival_curve(lines: Any, died: Any, points: int = 200) -> tuple[list[int],
 
 
 def survival_chart(summaries: Sequence[dict[str, Any]]) -> Chart:
-    curves = [Series(each["strategy"], *survival_curve(each["lines"], each["per_game"]["died"])) for each in summaries]
+    curves = [
+        Series(each["strategy"], *survival_curve(each["lines"], each["per_game"]["died"]))
+        for each in summaries
+    ]
     return Chart("Lines cleared", "Share of games still alive", curves)
 
 
 def sweep_chart(feature: str, points: Sequence[dict[str, Any]]) -> Chart:
     weights, means, intervals = ([point[key] for point in points] for key in ("weight", "mean_lines", "ci95"))
-    return Chart(f"Weight of {feature}", "Mean lines, with 95% intervals", [Series("", weights, means, intervals)])
+    return Chart(
+        f"Weight of {feature}", "Mean lines, with 95% intervals", [Series("", weights, means, intervals)]
+    )
 
 
 def save(chart: Chart, path: Path) -> None:
@@ -61,13 +66,16 @@ def save(chart: Chart, path: Path) -> None:
         colour, marker = COLOURS[number % len(COLOURS)], "o" if series.intervals else ""
         axes.plot(series.x, series.y, color=colour, marker=marker, markersize=3)
         if series.intervals:
-            axes.fill_between(series.x, *zip(*series.intervals, strict=True), color=colour, alpha=0.2, linewidth=0)
+            low, high = zip(*series.intervals, strict=True)
+            axes.fill_between(series.x, low, high, color=colour, alpha=0.2, linewidth=0)
     axes.set_xlabel(chart.x_label, parse_math=False)
     axes.set(ylabel=chart.y_label, yscale="log" if chart.log_y else "linear")
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
     if any(series.name for series in chart.series):
-        for text in axes.legend(axes.lines, [series.name for series in chart.series], frameon=False).get_texts():
+        for text in axes.legend(
+            axes.lines, [series.name for series in chart.series], frameon=False
+        ).get_texts():
             text.set_parse_math(False)
     picture = io.BytesIO()
     figure.savefig(picture, format=path.suffix[1:].lower())

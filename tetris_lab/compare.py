@@ -36,7 +36,9 @@ def check_comparison(matches: Sequence[Match], games: int, objective: str) -> No
     check_objective(objective, matches[0])
 
 
-def compare(matches: Sequence[Match], games: int, objective: str, workers: Workers, watcher: Watcher) -> Summary:
+def compare(
+    matches: Sequence[Match], games: int, objective: str, workers: Workers, watcher: Watcher
+) -> Summary:
     check_comparison(matches, games, objective)
     results = play_matches(matches, games, workers, watcher)
     pairs = list(combinations([result for result in results if not result["interrupted"]], 2))
@@ -45,7 +47,10 @@ def compare(matches: Sequence[Match], games: int, objective: str, workers: Worke
 
 
 def _difference(first: Summary, second: Summary, objective: str, comparisons: int) -> dict[str, Any]:
-    values = [np.array(each["lines"] if objective == "lines" else each["per_game"][objective]) for each in (first, second)]
+    values = [
+        np.array(each["lines"] if objective == "lines" else each["per_game"][objective])
+        for each in (first, second)
+    ]
     gap = statistics.paired_difference(values[0], values[1], comparisons)
     # Among games that all reach the cap, lines only tell how many cells were left on the board.
     undecided = objective == "lines" and not first["deaths"] and not second["deaths"]
@@ -54,7 +59,9 @@ def _difference(first: Summary, second: Summary, objective: str, comparisons: in
     if real:
         verdict = f"{better['strategy']} is better than {worse['strategy']}: the difference is real"
     elif undecided:
-        verdict = f"neither {first['strategy']} nor {second['strategy']} died, so lines cannot tell them apart"
+        verdict = (
+            f"neither {first['strategy']} nor {second['strategy']} died, so lines cannot tell them apart"
+        )
     else:
         verdict = f"no real difference shown between {first['strategy']} and {second['strategy']}"
     return {
@@ -80,10 +87,20 @@ def sweep_values(feature: str, start: float, stop: float, step: float) -> list[f
     return [round(start + math.copysign(step, stop - start) * index, 12) for index in range(int(steps) + 1)]
 
 
-def sweep(match: Match, feature: str, values: Sequence[float], games: int, workers: Workers, watcher: Watcher) -> Summary:
+def sweep(
+    match: Match, feature: str, values: Sequence[float], games: int, workers: Workers, watcher: Watcher
+) -> Summary:
     matches = [match.with_weights({feature: value}) for value in values]
-    named = [replace(m, strategy=replace(m.strategy, name=f"{feature} = {v:g}")) for m, v in zip(matches, values, strict=True)]
+    named = [
+        replace(m, strategy=replace(m.strategy, name=f"{feature} = {v:g}"))
+        for m, v in zip(matches, values, strict=True)
+    ]
     results = play_matches(named, games, workers, watcher)
     points = [{"weight": value} | result for value, result in zip(values, results, strict=False)]
     best = max(points, key=lambda point: point["mean_lines"])
-    return {"strategy": match.strategy.name, "feature": feature, "best_weight": best["weight"], "points": points}
+    return {
+        "strategy": match.strategy.name,
+        "feature": feature,
+        "best_weight": best["weight"],
+        "points": points,
+    }

@@ -7,9 +7,10 @@ from tetris_core.decision import Step
 from tetris_core.errors import InputError
 from tetris_core.kernels.tables import decode
 from tetris_core.kernels.workspace import Workspace, write_position
+from tetris_core.pieces import MAX_QUEUE
 from tetris_core.rules import SPRINT_LINES, ULTRA_PIECES, Rules
 from tetris_core.strategy import Strategy
-from tetris_lab.kernels.game import DEAD, MAX_TYPED, PLAYING, Game, play_on
+from tetris_lab.kernels.game import DEAD, PLAYING, Game, play_on
 from tetris_lab.kernels.series import play_series
 from tetris_lab.match import Task
 from tetris_lab.outcomes import COLUMN, Outcomes, blank_outcomes
@@ -45,12 +46,16 @@ class Runner:
         search.nodes, search.node_limit = 0, task.node_limit
         if self.stopped:
             return blank_outcomes(0)
-        seeds = [randomizer.game_seed(match.seed, game) for game in range(task.first, task.first + task.games)]
+        seeds = [
+            randomizer.game_seed(match.seed, game) for game in range(task.first, task.first + task.games)
+        ]
         pairs = np.array([(seed, randomizer.garbage_seed(seed)) for seed in seeds], np.uint64).view(np.int64)
         results = blank_outcomes(task.games)
         results = results[: play_series(search, self.game, pairs, match.piece_limit, _NO_MOVES, results)]
         if match.rules.mode == "ultra":
-            results[:, COLUMN.finished] = (results[:, COLUMN.pieces] == ULTRA_PIECES) > results[:, COLUMN.died]
+            results[:, COLUMN.finished] = (results[:, COLUMN.pieces] == ULTRA_PIECES) > results[
+                :, COLUMN.died
+            ]
         return results
 
     def play_on(
@@ -62,14 +67,19 @@ class Runner:
         self._set_rules(rules, model.clocked)
         queue = model.state().queue
         visible, typed = queue[: 1 + rules.previews], queue[1 + rules.previews :]
-        if len(typed) > MAX_TYPED:
-            raise InputError(f"the queue has {len(queue):,} pieces; the limit is {MAX_TYPED:,}")
+        if len(typed) > MAX_QUEUE:
+            raise InputError(f"the queue has {len(queue):,} pieces; the limit is {MAX_QUEUE:,}")
         write_position(game.data, seen, visible)
         game.typed[: len(typed)], game.typed_next, game.typed_count = typed, 0, len(typed)
         game.bag, game.piece_rng = model.bag, _signed(model.piece_rng)
         game.garbage_rng, game.garbage_rows = _signed(model.garbage_rng), model.garbage_rows
         game.status = DEAD if model.ending else PLAYING
-        game.pieces, game.lines, game.score, game.attack = model.pieces, model.lines, model.score, model.attack
+        game.pieces, game.lines, game.score, game.attack = (
+            model.pieces,
+            model.lines,
+            model.score,
+            model.attack,
+        )
         game.holes, game.hole_streak = bitboard.count_holes(seen.stack), model.hole_streak
         moves = np.zeros(pieces, np.uint32)
         played = play_on(self.workspace.search, game, pieces, moves)

@@ -48,7 +48,9 @@ def ratio_interval(amounts: NDArray[Any], sizes: NDArray[Any]) -> tuple[float, f
     if count < 2 or not sizes.any():
         return None
     ratio = float(amounts.sum() / sizes.sum())
-    margin = _t(count, _TAIL) * float(np.std(amounts - ratio * sizes, ddof=1) / math.sqrt(count) / sizes.mean())
+    margin = _t(count, _TAIL) * float(
+        np.std(amounts - ratio * sizes, ddof=1) / math.sqrt(count) / sizes.mean()
+    )
     return ratio - margin, ratio + margin
 
 
@@ -69,6 +71,12 @@ def paired_difference(first: NDArray[Any], second: NDArray[Any], comparisons: in
     count, mean = len(gaps), float(gaps.mean())
     error = float(gaps.std(ddof=1)) / math.sqrt(count)
     # Equal gaps have no spread to test against; all that they show is the same sign each time.
-    p_value = 2 * float(special.stdtr(count - 1, -abs(mean) / error)) if error else 2.0 ** (1 - count) if mean else 1.0
+    p_value = (
+        2 * float(special.stdtr(count - 1, -abs(mean) / error))
+        if error
+        else 2.0 ** (1 - count)
+        if mean
+        else 1.0
+    )
     margin = _t(count, _TAIL / comparisons) * error
     return Difference(mean, mean - margin, mean + margin, min(1.0, p_value * comparisons))

@@ -49,11 +49,15 @@ class Workers:
         self._stop(())
         self._pool.shutdown(cancel_futures=True)
 
-    def play(self, matches: Sequence[Match], games: int, report: Report | None = None, first: int = 0) -> list[Outcomes]:
+    def play(
+        self, matches: Sequence[Match], games: int, report: Report | None = None, first: int = 0
+    ) -> list[Outcomes]:
         """Games `first` onward of every match."""
         size = max(1, min(games, 500, len(matches) * games // (self.jobs * 64)))
         starts = range(first, first + games, size)
-        tasks = [Task(match, start, min(size, first + games - start)) for match in matches for start in starts]
+        tasks = [
+            Task(match, start, min(size, first + games - start)) for match in matches for start in starts
+        ]
         parts = self.run(tasks, report)
         return [np.concatenate(parts[at : at + len(starts)]) for at in range(0, len(parts), len(starts))]
 
@@ -131,7 +135,9 @@ class Cluster(Workers):
             self._client.wait_for_workers(1, timeout=2 * _CONNECT_SECONDS)
         except TimeoutError:
             self._client.close()
-            raise InputError(f"the scheduler at {address} has no workers; start one: dask worker {address}") from None
+            raise InputError(
+                f"the scheduler at {address} has no workers; start one: dask worker {address}"
+            ) from None
         super().__init__(sum(self._client.nthreads().values()))
         self._client.run(prepare, on_error="ignore")
 

@@ -1,9 +1,9 @@
 import pytest
 
 from tetris_ai import TetrisAI
+from tetris_core.randomizer import game_seed
 from tetris_core.rules import MODES, make_rules
 from tetris_core.strategy import Strategy, load_strategy
-from tetris_core.randomizer import game_seed
 from tetris_lab.kernels.game import DEAD, FINISHED
 from tetris_lab.match import Match, Task
 from tetris_lab.runner import Runner
@@ -17,7 +17,12 @@ def assert_same_game(model, strategy, depth, pieces):
         assert ai.decide().best.step == step
         model.place(*step)
     game = runner.game
-    assert (game.lines, game.pieces, game.score, game.attack) == (model.lines, model.pieces, model.score, model.attack)
+    assert (game.lines, game.pieces, game.score, game.attack) == (
+        model.lines,
+        model.pieces,
+        model.score,
+        model.attack,
+    )
     if model.pieces < pieces:
         assert model.check_game_over()
         assert game.status == (FINISHED if model.ending == "finished" else DEAD)

@@ -12,7 +12,6 @@ import inspect
 import pickle
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 from llvmlite import binding, ir
@@ -20,16 +19,13 @@ from numba.core import cgutils, compiler, compiler_lock, registry, serialize, ty
 from numba.core.typing.templates import infer_global, make_concrete_template
 from numba.extending import lower_builtin
 
-from tetris_core.errors import InputError
-from tetris_core.kernel_cache import cache_folder
+from tetris_core import kernel_cache
 from tetris_core.kernels.memory import numba_type
-from tetris_core.textfiles import write_atomically
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without numba's runtime nothing can be allocated, and no reference is counted.
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_CHECKSUM_BYTES = 32
 
 
 def _signature(function: Callable[..., Any]) -> Any:
@@ -54,15 +50,14 @@ class _Unit:
         self.compiled: Any = None
         binding.add_symbol(self.name, ctypes.addressof(self.address))
 
+    @property
+    def entry(self) -> str:
+        cpu = registry.cpu_target.target_context.codegen().magic_tuple()
+        return f"{self.name}-{hashlib.sha256(repr(cpu).encode()).hexdigest()[:8]}"
+
     def load(self) -> None:
-        """From the cache if its checksum holds: a damaged file is compiled again, never run."""
         context = registry.cpu_target.target_context
-        cpu = hashlib.sha256(repr(context.codegen().magic_tuple()).encode()).hexdigest()[:8]
-        path, stored = cache_folder() / f"{self.name}-{cpu}", b""
-        with suppress(OSError):
-            stored = path.read_bytes()
-        checksum, data = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
-        if hashlib.sha256(data).digest() == checksum:
+        if data := kernel_cache.read_entry(self.entry):
             with compiler_lock.global_compiler_lock:
                 compiled = compiler.CompileResult._rebuild(context, *pickle.loads(data))
         else:
@@ -70,9 +65,7 @@ class _Unit:
             dispatcher.compile()
             (compiled,) = dispatcher.overloads.values()
             self._dispatcher = dispatcher  # it owns the code
-            data = serialize.dumps(compiled._reduce())
-            with suppress(InputError):  # a full disk costs the next start some time, and no more
-                write_atomically(path, hashlib.sha256(data).digest() + data)
+            kernel_cache.write_entry(self.entry, serialize.dumps(compiled._reduce()))
         self.address.value = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
         self.compiled = compiled
 
@@ -91,13 +84,13 @@ _units: list[_Unit] = []
 _loading = threading.RLock()
 
 
-def prepare(progress: Callable[[int, int], None] = lambda done, total: None) -> None:
-    """Load or compile everything imported so far. The first call of a kernel does so too."""
+def prepare() -> list[str]:
+    """Load or compile everything imported so far, as a kernel's first call does. Returns the entries."""
     with _loading:
-        for done, unit in enumerate(_units):
+        for unit in _units:
             if unit.compiled is None:
                 unit.load()
-                progress(done + 1, len(_units))
+        return [unit.entry for unit in _units]
 
 
 def _link(unit: _Unit, stand_in: Callable[..., Any]) -> Any:

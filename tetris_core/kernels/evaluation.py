@@ -1,6 +1,7 @@
 """Scoring moves, 16 at a time: lock them, clear their lines, and weigh the features."""
 
 from collections import namedtuple
+from typing import Any
 
 from tetris_core.features import FEATURES
 from tetris_core.kernels import board_features as board
@@ -37,7 +38,7 @@ from tetris_core.kernels.records import DEATH_PENALTY, Batch, Ply, Position, Sea
 from tetris_core.kernels.tables import NTH_PIECE, SHAPE_BITS, X_SHIFT, Y_SHIFT
 from tetris_core.pieces import WIDTH
 
-SLOT = namedtuple("Slots", FEATURES)(*range(len(FEATURES)))  # type: ignore[misc]
+SLOT: Any = namedtuple("SLOT", FEATURES)(*range(len(FEATURES)))  # type: ignore[misc]
 
 # A float this large has no fraction, so a sum that starts from it rounds each term to a whole number.
 _ROUNDER = 1.5 * 2**52
@@ -120,7 +121,7 @@ def _block_out_chance(search: Search, position: Position, move: int) -> float:
 
 @routine
 def score_batch(search: Search, ply: Ply, index: int, left: int) -> None:
-    """Score 16 moves as if the plan ended with them, `left` placements from its full depth, these included."""
+    """Score 16 moves as if the plan ended with them. It has `left` placements to go, these included."""
     batch, moves = search.batch, batch_of(ply, index)
     lock_batch(batch, ply.position, moves)
     total = reals(_ROUNDER)

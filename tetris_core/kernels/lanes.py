@@ -25,14 +25,14 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
-class _Vector(types.Type):  # type: ignore[misc]
+class _Vector(types.Type):
     def __init__(self, element: Any) -> None:
         self.element = element
         super().__init__(name=f"{element}x{LANES}")
 
 
 @register_model(_Vector)  # type: ignore[untyped-decorator]
-class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: _Vector) -> None:
         super().__init__(manager, vector, ir.VectorType(manager[vector.element].get_value_type(), LANES))
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from tetris_core.kernels.memory import Record, array
 from tetris_core.kernels.lanes import LANES
+from tetris_core.kernels.memory import Record, array
 from tetris_core.pieces import WIDTH
 from tetris_core.strategy import MAX_DEPTH
 

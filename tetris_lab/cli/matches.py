@@ -26,7 +26,9 @@ def match_from(flags: Flags, strategy: StrategyLike, depth: int | None = None) -
     depth = player.search_depth(flags.get("depth") if depth is None else depth)
     check_games(flags.get("games", 1))
     straight_only = flags.get("straight_only", False)
-    return Match(rules_from(flags), player, depth, flags.get("seed", 0), flags.get("max_pieces"), straight_only)
+    return Match(
+        rules_from(flags), player, depth, flags.get("seed", 0), flags.get("max_pieces"), straight_only
+    )
 
 
 def check_outputs(flags: Flags) -> None:
@@ -35,7 +37,11 @@ def check_outputs(flags: Flags) -> None:
         raise InputError(f"cannot draw into {plot}: end its name with {' or '.join(CHART_FORMATS)}")
     if str(flags.get("csv")) == "-" and flags.get("json"):
         raise InputError("--json and --csv - both want stdout; give --csv a file")
-    paths = [Path(flags[name]) for name in ("plot", "csv", "out", "checkpoint") if str(flags.get(name) or "-") != "-"]
+    paths = [
+        Path(flags[name])
+        for name in ("plot", "csv", "out", "checkpoint")
+        if str(flags.get(name) or "-") != "-"
+    ]
     for path in paths:
         check_writable(path)
         if [other.resolve() for other in paths].count(path.resolve()) > 1:

@@ -85,9 +85,15 @@ def compare(
     matches = []
     for text in strategies:
         own_depth = re.fullmatch(r"(.+)@(\d{1,3})", text)
-        matches.append(match_from(context.params, *((own_depth[1], int(own_depth[2])) if own_depth else (text,))))
-    if len({match.strategy.name for match in matches}) < len(matches):  # then only what was typed tells them apart
-        matches = [replace(m, strategy=replace(m.strategy, name=t)) for m, t in zip(matches, strategies, strict=True)]
+        matches.append(
+            match_from(context.params, *((own_depth[1], int(own_depth[2])) if own_depth else (text,)))
+        )
+    if len({match.strategy.name for match in matches}) < len(
+        matches
+    ):  # then only what was typed tells them apart
+        matches = [
+            replace(m, strategy=replace(m.strategy, name=t)) for m, t in zip(matches, strategies, strict=True)
+        ]
     check_outputs(context.params)
     from tetris_lab import charts
     from tetris_lab import compare as lab
@@ -99,13 +105,20 @@ def compare(
         result = lab.compare(matches, games, objective, workers, watcher)
     if json:
         output.print_json(result)
-    if not output.write_csv(csv, reports.SUMMARY_COLUMNS, map(reports.summary_row, result["results"])) and not json:
+    if (
+        not output.write_csv(csv, reports.SUMMARY_COLUMNS, map(reports.summary_row, result["results"]))
+        and not json
+    ):
         reports.print_summaries(result["results"])
         print()
         output.print_table(
             ["Verdict", f"Difference in {objective} (95%)", "p"],
             [
-                (gap["verdict"], output.with_interval(gap["difference"], gap["ci95"]), f"{gap['p_value']:.2g}")
+                (
+                    gap["verdict"],
+                    output.with_interval(gap["difference"], gap["ci95"]),
+                    f"{gap['p_value']:.2g}",
+                )
                 for gap in result["differences"]
             ],
         )

@@ -26,6 +26,8 @@ Jobs = Annotated[int | None, Option(help="Threads. [default: every core]")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
 Objective = Annotated[str, Option(help="What counts: lines, score or attack.")]
 Json = Annotated[bool, Option("--json", help="Write the result as JSON, and nothing else, to stdout.")]
-Csv = Annotated[Path | None, Option("--csv", help="Also write a CSV file; - for stdout in place of the table.")]
+Csv = Annotated[
+    Path | None, Option("--csv", help="Also write a CSV file; - for stdout in place of the table.")
+]
 Plot = Annotated[Path | None, Option(help="Also draw a chart into this .png, .svg or .pdf file.")]
 Events = Annotated[bool, Option("--events", hidden=True, help="Progress as JSON lines, for the window.")]

@@ -19,7 +19,9 @@ def print_json(result: Any) -> None:
 
 
 def print_table(header: Sequence[str] | None, rows: Iterable[Sequence[object]]) -> None:
-    table = Table(box=box.SIMPLE_HEAD if header else None, show_header=bool(header), show_edge=False, pad_edge=False)
+    table = Table(
+        box=box.SIMPLE_HEAD if header else None, show_header=bool(header), show_edge=False, pad_edge=False
+    )
     for title in header or ():
         table.add_column(Text(title), overflow="fold")
     for row in rows:

@@ -19,7 +19,11 @@ if TYPE_CHECKING:
 
 
 def _read_board(path: str, height: int) -> str:
-    text = textfiles.decode(sys.stdin.buffer.read(textfiles.MEGABYTE)) if path == "-" else textfiles.read_text(path)
+    text = (
+        textfiles.decode(sys.stdin.buffer.read(textfiles.MEGABYTE))
+        if path == "-"
+        else textfiles.read_text(path)
+    )
     return "\n".join(board_rows(parse_board(text, height, path)))
 
 
@@ -42,7 +46,9 @@ def analyze(
     from tetris_model import BoardData
 
     player, pieces = load_strategy(strategy), parse_queue(queue)
-    chosen = make_rules(rules, height=height, half_turns=half_turns, previews=min(max(len(pieces) - 1, 0), MAX_PREVIEWS))
+    chosen = make_rules(
+        rules, height=height, half_turns=half_turns, previews=min(max(len(pieces) - 1, 0), MAX_PREVIEWS)
+    )
     text = _read_board(board, chosen.height)
     if not pieces:
         raise InputError("say which piece is to be played, and any previews: --queue TI")
@@ -57,7 +63,12 @@ def analyze(
     prepare()
     decision = ai.decide()
     if json:
-        header = {"strategy": player.name, "rules": chosen.name, "depth": decision.depth, "nodes": decision.nodes}
+        header = {
+            "strategy": player.name,
+            "rules": chosen.name,
+            "depth": decision.depth,
+            "nodes": decision.nodes,
+        }
         output.print_json(header | {"candidates": [_as_json(each) for each in decision.candidates]})
     else:
         _print_decision(decision, model.cells, top)
@@ -82,16 +93,27 @@ def _print_decision(decision: "Decision", cells: bytes, top: int) -> None:
     print_table(
         ("Rank", "Piece", "Rotation", "x", "Lines", "Score", "Keys"),
         [
-            (rank, each.piece.name, each.rotation, each.x, each.lines, f"{each.score:,.2f}", " ".join(each.keys))
+            (
+                rank,
+                each.piece.name,
+                each.rotation,
+                each.x,
+                each.lines,
+                f"{each.score:,.2f}",
+                " ".join(each.keys),
+            )
             for rank, each in enumerate(decision.candidates[:top], 1)
         ],
     )
     print()
     print_table(
         ("Feature", "After the best move", "Share of its plan's score"),
-        [(name, f"{best.features.get(name, 0):g}", f"{share:,.2f}") for name, share in best.contributions.items()],
+        [
+            (name, f"{best.features.get(name, 0):g}", f"{share:,.2f}")
+            for name, share in best.contributions.items()
+        ],
     )
-    print(f"\n{len(decision.candidates)} candidates; {decision.nodes:,} placements scored at depth {decision.depth}")
+    print(f"\n{len(decision.candidates)} candidates; {decision.nodes:,} placements at depth {decision.depth}")
 
 
 def perft(
@@ -111,6 +133,8 @@ def perft(
     count = lab.perft(queue, text)
     seconds = time.perf_counter() - started
     if json:
-        output.print_json({"queue": queue, "count": count, "seconds": seconds, "nodes_per_second": count / seconds})
+        output.print_json(
+            {"queue": queue, "count": count, "seconds": seconds, "nodes_per_second": count / seconds}
+        )
     else:
         print(f"{count} ways in {seconds:.3f} s ({count / seconds:,.0f} a second)")

@@ -63,7 +63,9 @@ class _Events(_Display):
         self._send(note=text)
 
     def result(self, result: dict[str, Any]) -> None:
-        self._send(result={name: value for name, value in result.items() if name not in ("lines", "per_game")})
+        self._send(
+            result={name: value for name, value in result.items() if name not in ("lines", "per_game")}
+        )
 
     def _show(self, text: str, fraction: float, progress: "workers.Progress | None") -> None:
         from tetris_lab.charts import survival_of

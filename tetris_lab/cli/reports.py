@@ -6,7 +6,16 @@ from typing import Any
 from tetris_lab.cli.output import number, print_table, with_interval
 
 Summary = dict[str, Any]
-SUMMARY_COLUMNS = ("strategy", "games", "mean_lines", "ci95_low", "ci95_high", "median_lines", "deaths", "capped")
+SUMMARY_COLUMNS = (
+    "strategy",
+    "games",
+    "mean_lines",
+    "ci95_low",
+    "ci95_high",
+    "median_lines",
+    "deaths",
+    "capped",
+)
 GAME_COLUMNS = ("strategy", "game", "lines", "pieces", "score", "attack", "died")
 
 
@@ -29,7 +38,9 @@ def _lines_per_death(summary: Summary) -> str:
 
 def _attack(summary: Summary) -> str:
     interval = summary["attack_per_piece_ci95"]
-    return f"{summary['attack_per_piece']:.3f}" + (f" ({interval[0]:.3f} to {interval[1]:.3f})" if interval else "")
+    return f"{summary['attack_per_piece']:.3f}" + (
+        f" ({interval[0]:.3f} to {interval[1]:.3f})" if interval else ""
+    )
 
 
 def print_summary(summary: Summary) -> None:

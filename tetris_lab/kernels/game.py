@@ -1,4 +1,4 @@
-"""A whole game in a kernel. It repeats BoardData's rules for speed; a property test holds the two together."""
+"""A whole game in a kernel. It repeats BoardData's rules for speed, and a test holds the two together."""
 
 from typing import Annotated, Any, TypeAlias
 
@@ -6,10 +6,10 @@ import numpy as np
 
 from tetris_ai import choose_move
 from tetris_core import scoring
-from tetris_core.kernels.memory import Record, array, array_type
 from tetris_core.kernels.compiling import inline, kernel, routine
 from tetris_core.kernels.lanes import count_bits, lane_mask, lane_numbers, mix, row, set_row, where
 from tetris_core.kernels.lookahead import locks_out
+from tetris_core.kernels.memory import Record, array, array_type
 from tetris_core.kernels.moves import piece_of, play, spawn
 from tetris_core.kernels.reach import stack_height
 from tetris_core.kernels.records import Position, Search
@@ -26,12 +26,12 @@ from tetris_core.kernels.tables import (
     SPIN_SHIFT,
     Y_SHIFT,
 )
-from tetris_core.pieces import ROWS, WIDTH
+from tetris_core.pieces import MAX_QUEUE, ROWS, WIDTH
 from tetris_core.randomizer import ALL_PIECES, GOLDEN_GAMMA
 from tetris_core.rules import INSTANT_GRAVITY_LEVEL, LINES_PER_LEVEL
 
 PLAYING, DEAD, FINISHED = range(3)
-MAX_TYPED = 4096
+
 _GAMMA = GOLDEN_GAMMA - (1 << 64)  # the same bits, as a signed word
 
 Moves: TypeAlias = Annotated[Any, array_type(np.uint32)]
@@ -39,7 +39,7 @@ Moves: TypeAlias = Annotated[Any, array_type(np.uint32)]
 
 class Game(Record):
     position: Position  # what the player sees
-    typed: Any = array(np.int8, MAX_TYPED)  # pieces that come before the generator's
+    typed: Any = array(np.int8, MAX_QUEUE)  # pieces that come before the generator's
     typed_next: int
     typed_count: int
     bag: int

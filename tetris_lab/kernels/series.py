@@ -22,7 +22,12 @@ def new_game(search: Search, game: Game, piece_seed: int, garbage_seed: int) -> 
     set_row(position.columns, 0, where(lane_numbers() < WIDTH, 0, ONES))
     position.queue = position.hold = position.hold_spent = position.start = 0
     position.combo = position.back_to_back = 0
-    game.piece_rng, game.garbage_rng, game.bag, game.status = piece_seed, garbage_seed, game.first_bag, PLAYING
+    game.piece_rng, game.garbage_rng, game.bag, game.status = (
+        piece_seed,
+        garbage_seed,
+        game.first_bag,
+        PLAYING,
+    )
     game.pieces = game.lines = game.score = game.attack = game.spin_clears = 0
     game.typed_count = game.garbage_rows = game.holes = game.hole_streak = 0
     for lines in range(5):
@@ -33,7 +38,9 @@ def new_game(search: Search, game: Game, piece_seed: int, garbage_seed: int) -> 
 
 
 @kernel
-def play_series(search: Search, game: Game, seeds: Table, max_pieces: int, moves: Moves, results: Table) -> int:
+def play_series(
+    search: Search, game: Game, seeds: Table, max_pieces: int, moves: Moves, results: Table
+) -> int:
     """Play a game for each pair of seeds, until the node limit is passed. Returns how many were begun."""
     for index in range(len(seeds)):
         new_game(search, game, seeds[index, 0], seeds[index, 1])
@@ -43,7 +50,10 @@ def play_series(search: Search, game: Game, seeds: Table, max_pieces: int, moves
         for lines in range(1, 5):
             results[index, COLUMN.singles + lines - 1] = game.clears[lines]
         results[index, COLUMN.spin_clears] = game.spin_clears
-        results[index, COLUMN.died], results[index, COLUMN.finished] = game.status == DEAD, game.status == FINISHED
+        results[index, COLUMN.died], results[index, COLUMN.finished] = (
+            game.status == DEAD,
+            game.status == FINISHED,
+        )
         game.earlier_pieces += game.pieces
         game.pieces = 0
         if search.nodes > search.node_limit:

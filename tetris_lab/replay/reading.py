@@ -1,0 +1,215 @@
+"""Reads a replay, or five bare columns, and checks every move against the rules."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from tetris_core import movement
+from tetris_core.errors import IllegalMoveError, InputError, TetrisError, unknown, whole_number
+from tetris_core.movement import Placement
+from tetris_core.pieces import HIGHEST_Y, ORIENTATIONS, WIDTH, Piece
+from tetris_core.scoring import HARD_DROP_POINTS, Spin
+from tetris_core.textfiles import MEGABYTE, StrPath, numbered_lines, parse_flag, parse_whole, read_text
+from tetris_lab.replay.header import STATE_KEYS, Entry, state_from
+from tetris_lab.replay.record import KEYFRAME_EVERY, MAX_MOVES, Move, Replay, apply_move
+from tetris_lab.replay.writing import COLUMNS, FORMAT, NO_GARBAGE, SPINS, tidy
+from tetris_model import BoardData
+
+MAX_BYTES = 64 * MEGABYTE
+_BARE = COLUMNS[:5]
+_OWN_KEYS = ("replay_format", "player", "comment", "ending", "moves")
+_ENTRY = re.compile(r"#?\s*(\w+)\s*[:=]\s*(.*)")
+_ALIASES = {"rotation": "rot", "lines": "lines_cleared", "shape": "piece", "column": "x"}
+_PIECES = {piece.name: piece for piece in Piece} | {str(piece.value): piece for piece in Piece}
+_HUGE = 1 << 62
+
+
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def load_replay(path: StrPath, **defaults: Any) -> Replay:
+    """`defaults` are `rules` and its settings, such as `height`, for a file that does not give them."""
+    return parse_replay(read_text(path, MAX_BYTES), str(path), **defaults)
+
+
+def parse_replay(text: str, source: str = "the replay", **defaults: Any) -> Replay:
+    *_, replay = read_in_steps(text, source, **defaults)
+    assert isinstance(replay, Replay)
+    return replay
+
+
+def read_in_steps(text: str, source: str, verify: bool = True, **defaults: Any) -> Iterator[float | Replay]:
+    """The share of the moves checked so far, again and again, and at last the replay."""
+    entries, columns, rows = _split(text, source)
+    own = {entry.key: entry for entry in entries if entry.key in _OWN_KEYS}
+    replay = Replay(state_from([entry for entry in entries if entry.key in STATE_KEYS], source, defaults))
+    replay.player, replay.ending = (own[key].value if key in own else "" for key in ("player", "ending"))
+    replay.comments = [entry.value for entry in entries if entry.key == "comment"]
+    promised = _own_number(own, "moves", source)
+    if rows and len(rows[-1].cells) < len(columns) and (len(rows) > 1 or promised):
+        replay.warnings.append(
+            f"{source} is cut off in line {rows.pop().line}; it opens up to the row before"
+        )
+    elif len(rows) < promised:
+        replay.warnings.append(f"{source} is cut off: it holds {len(rows):,} of its {promised:,} moves")
+    if not rows and "moves" not in own:
+        raise InputError(f"{source} holds no moves; write a row for each piece: {', '.join(_BARE)}")
+    if not any(entry.key in ("seed", "queue") for entry in entries):
+        replay = _with_pieces_of(rows, columns, replay, source)
+
+    model = BoardData.from_state(replay.start)
+    for index, row in enumerate(rows):
+        replay.feed(model, index)
+        try:
+            replay.moves.append(_play(model, _named(row, columns), verify))
+        except TetrisError as error:
+            raise type(error)(f"{source}, line {row.line}: {error}") from None
+        replay.reached(model, index + 1)
+        if index % KEYFRAME_EVERY == 0:
+            yield index / len(rows)
+    # Without a seed the piece after the last row is made up, and so is any block out that it meets.
+    witnessed = model.ending if replay.typed is None or model.ending not in ("block out", "no room") else ""
+    replay.ending = witnessed or ("" if replay.warnings else replay.ending.lower())
+    yield replay
+
+
+def _own_number(own: dict[str, Entry], key: str, source: str) -> int:
+    try:
+        return parse_whole(key, own[key].value) if key in own else 0
+    except InputError as error:
+        raise InputError(f"{source}, line {own[key].line}: {error}") from None
+
+
+def _cells(line: str) -> list[str]:
+    delimiter = next((each for each in "\t;,|" if each in line), None)
+    cells = [cell.strip(" \t\"'()[]") for cell in line.split(delimiter)]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _unquoted(line: str) -> str:
+    """A header line as it was before a spreadsheet saved it."""
+    if line.startswith('"') and len(line) < csv.field_size_limit():
+        delimiter = next((each for each in "\t;" if f'"{each}' in line), ",")
+        line = delimiter.join(next(csv.reader([line], delimiter=delimiter)))
+    return tidy(line)
+
+
+def _split(text: str, source: str) -> tuple[list[Entry], Sequence[str], list[_Row]]:
+    if text.count("\n") > 2 * MAX_MOVES:
+        raise InputError(f"{source} is longer than the limit of {MAX_MOVES:,} moves")
+    entries: list[Entry] = []
+    columns: Sequence[str] = ()
+    rows: list[_Row] = []
+    for number, line in numbered_lines(text):
+        is_comment = line.lstrip('"').startswith("#")
+        cells = [] if is_comment else _cells(line.partition("#")[0])
+        if cells and (rows or (cells[0][:1].isdigit() and (columns or _has_a_piece(cells)))):
+            rows.append(_Row(number, cells))
+            continue
+        names = [re.sub(r"\W+", "_", cell.lower()) for cell in _cells(line.lstrip('"# '))]
+        names = [_ALIASES.get(name, name) for name in names]
+        entry = _ENTRY.fullmatch(_unquoted(line))
+        if entry and entry[1].lower() in (*_OWN_KEYS, *STATE_KEYS) and not rows:
+            entries.append(Entry(number, entry[1].lower(), entry[2]))
+            if entries[-1].key == "replay_format":
+                _check_format(entries[-1], source)
+        elif {"piece", "x", "rot"} <= set(names) and not rows:
+            columns = names
+        elif is_comment and (comment := _unquoted(line).lstrip("# ")):
+            entries.append(Entry(number, "comment", comment))
+        elif cells and columns:
+            rows.append(_Row(number, cells))
+    if len(rows) > MAX_MOVES:
+        raise InputError(f"{source} is longer than the limit of {MAX_MOVES:,} moves")
+    return entries, columns or (COLUMNS if rows and len(rows[0].cells) == len(COLUMNS) else _BARE), rows
+
+
+def _has_a_piece(cells: list[str]) -> bool:
+    """Whether this is a row of moves, perhaps with a slip in it, and not a title such as a date."""
+    return len(cells) > 1 and (cells[1].upper() in _PIECES or sum(map(str.isdigit, cells)) >= 3)
+
+
+def _check_format(entry: Entry, source: str) -> None:
+    if _own_number({entry.key: entry}, entry.key, source) > FORMAT:
+        raise InputError(
+            f"{source}, line {entry.line}: format {entry.value} is newer than this program reads ({FORMAT}); "
+            "upgrade Tetris AI"
+        )
+
+
+def _named(row: _Row, columns: Sequence[str]) -> dict[str, str]:
+    if len(row.cells) != len(columns):
+        raise InputError(
+            f"the row has {len(row.cells)} columns; it needs {len(columns)}: {', '.join(columns)}"
+        )
+    return dict(zip(columns, row.cells, strict=True))
+
+
+def _piece(text: str) -> Piece:
+    if text.upper() not in _PIECES:
+        raise InputError(f"{text[:20]!r} is no piece: use I O T S Z J L")
+    return _PIECES[text.upper()]
+
+
+def _with_pieces_of(rows: list[_Row], columns: Sequence[str], replay: Replay, source: str) -> Replay:
+    pieces = []
+    for row in rows:
+        try:
+            cells = _named(row, columns)
+            pieces.append(_piece(cells["piece"]))
+            if parse_flag("hold", cells.get("hold", "0")):
+                raise InputError(
+                    "a game with hold needs its pieces in the header: add '# seed:' or '# queue:'"
+                )
+        except InputError as error:
+            raise InputError(f"{source}, line {row.line}: {error}") from None
+    start = replace(replay.start, queue=tuple(pieces[:KEYFRAME_EVERY]))
+    return replace(replay, start=start, typed=tuple(pieces), _keyframes=[])
+
+
+def _play(model: BoardData, cells: dict[str, str], verify: bool) -> Move:
+    def number(column: str, highest: int, default: int = 0) -> int:
+        return (
+            whole_number(column, parse_whole(column, cells[column]), 0, highest)
+            if column in cells
+            else default
+        )
+
+    piece, rotation, spin = _piece(cells["piece"]), number("rot", 3), cells.get("spin", "none").lower()
+    if spin not in SPINS:
+        raise InputError(unknown("spin", spin, SPINS))
+    x, last_x = parse_whole("x", cells["x"]), WIDTH - ORIENTATIONS[piece][rotation].width
+    if not 0 <= x <= last_x:
+        raise IllegalMoveError(
+            f"x is {x}, but the leftmost column of this {piece.name} must be 0 to {last_x}"
+        )
+    at = Placement(piece, rotation, x, number("y", HIGHEST_Y, model.height), Spin(SPINS.index(spin)))
+    if "y" not in cells:
+        at = movement.landing(model.stack, at)
+    if not model.rules.srs and movement.tops_out(at, model.rules):
+        raise IllegalMoveError(
+            f"the {piece.name} would stick out above the well, which is {model.height} high"
+        )
+    fall = max(0, (model.active.y if model.active else 0) - at.y)
+    move = Move(
+        number("frame", _HUGE, model.pieces + 1),
+        at,
+        parse_flag("hold", cells.get("hold", "0")),
+        0,
+        number("drop_points", _HUGE, HARD_DROP_POINTS * fall),
+        (),
+        number("ms", _HUGE),
+    )
+    lock = apply_move(model, move, verify)
+    if (claimed := number("lines_cleared", _HUGE, len(lock.rows))) != len(lock.rows):
+        raise InputError(f"lines_cleared is {claimed}, but this move clears {len(lock.rows)}")
+    holes = "".join(map(str, lock.garbage)) or NO_GARBAGE
+    if cells.get("garbage", holes).lower() != holes:
+        raise InputError(f"garbage is {cells['garbage'][:20]!r}, but the mode and seed give {holes!r}")
+    return move._replace(lines=len(lock.rows), garbage=lock.garbage)

@@ -1,0 +1,109 @@
+"""What a stage shows, as plain values: the game, and the marks that explain a decision."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from tetris_core import bitboard
+from tetris_core.decision import Candidate, Decision
+from tetris_core.movement import Placement
+from tetris_core.pieces import ROWS, Cells, Piece
+from tetris_core.rules import SPRINT_LINES, ULTRA_MS, Rules
+from tetris_core.snapshot import Lock
+from tetris_model import BoardData
+
+TOP_CANDIDATES = 5
+
+
+class Look(Enum):
+    RUNNER_UP = auto()
+    PLANNED = auto()
+    PICKED = auto()
+    BEST = auto()
+
+
+class Mark(NamedTuple):
+    cells: Cells
+    look: Look
+    label: str
+
+
+class Scene(NamedTuple):
+    rules: Rules
+    cells: bytes
+    active: Placement | None = None
+    ghost: Placement | None = None
+    previews: tuple[Piece, ...] = ()
+    hold: Piece | None = None
+    hold_spent: bool = False
+    marks: tuple[Mark, ...] = ()
+    advise_hold: bool = False
+    figures: tuple[tuple[str, str], ...] = ()  # (label, value)
+    banner: str = ""
+
+
+def clock_text(ms: float, decimals: int = 0) -> str:
+    seconds, part = divmod(int(ms) // 10 ** (3 - decimals), 10**decimals)
+    minutes, seconds = divmod(seconds, 60)
+    return f"{minutes}:{seconds:02}" + (f".{part:0{decimals}}" if decimals else "")
+
+
+def figures(model: BoardData) -> tuple[tuple[str, str], ...]:
+    mode = model.rules.mode
+    rows = [("Score", f"{model.score:,}"), ("Lines", f"{model.lines:,}"), ("Level", f"{model.level:,}")]
+    if mode == "sprint":
+        rows[1] = ("Lines left", str(max(0, SPRINT_LINES - model.lines)))
+    elif mode == "dig":
+        rows[1] = ("Garbage left", str(model.garbage_rows))
+    if mode == "ultra":
+        rows.append(("Time left", clock_text(ULTRA_MS - model.time_ms, 1)))
+    else:
+        rows.append(("Time", clock_text(model.time_ms, 1 if mode in ("sprint", "dig") else 0)))
+    pace = 1000 * model.pieces / model.time_ms if model.time_ms >= 1 else 0.0
+    rows.append(("Pieces / s", f"{pace:,.0f}" if pace >= 100 else f"{pace:.1f}"))
+    if model.rules.modern:
+        rows.append(("Attack / piece", f"{model.attack / max(1, model.pieces):.2f}"))
+    return tuple(rows)
+
+
+def scene_of(model: BoardData) -> Scene:
+    in_play = (model.active, model.ghost, model.previews, model.hold, model.hold_spent)
+    return Scene(model.rules, model.cells, *in_play, figures=figures(model))
+
+
+def plan_marks(stack: int, candidate: Candidate) -> list[Mark]:
+    """The rest of a plan, drawn on today's board: each row is where it is before any lines clear."""
+    rows_today, marks = list(range(2 * ROWS)), []
+    for number, (at, _) in enumerate((candidate.step, *candidate.follow_up)):
+        if number:
+            cells = tuple((x, rows_today[y]) for x, y in at.cells)
+            marks.append(Mark(cells, Look.PLANNED, "next" if number == 1 else f"+{number}"))
+        cleared = bitboard.full_rows(stack | at.bits)
+        stack = bitboard.without_rows(stack | at.bits, cleared)
+        for y in reversed(cleared):
+            del rows_today[y]
+    return marks
+
+
+def decision_marks(decision: Decision, show_all: bool, picked: int = 0) -> tuple[Mark, ...]:
+    """`picked` is the index of a candidate to stand out beside the best; its plan is the one shown."""
+    candidates = decision.candidates
+    if not candidates:
+        return ()
+    shown = candidates if show_all else candidates[:TOP_CANDIDATES]
+    marks = [Mark(candidates[0].cells, Look.BEST, "1")]
+    if picked:
+        marks.append(Mark(candidates[picked].cells, Look.PICKED, str(picked + 1)))
+    else:
+        marks += [Mark(each.cells, Look.RUNNER_UP, str(rank)) for rank, each in enumerate(shown[1:], 2)]
+    return (*marks, *plan_marks(decision.snapshot.stack, candidates[picked]))
+
+
+def callouts(lock: Lock, modern: bool) -> tuple[str, ...]:
+    clear = lock.clear
+    said = [
+        "Perfect clear" * clear.perfect,
+        clear.name if modern or clear.lines == 4 else "",
+        "Back to back" * clear.back_to_back,
+        f"Combo {clear.combo}" * (clear.combo > 0),
+    ]
+    return tuple(filter(None, said))

@@ -1,0 +1,80 @@
+"""Colours, and the style sheet made from them."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+
+from PyQt5.QtGui import QColor, QPalette
+
+from tetris_core.resources import resource
+
+THEMES = ("dark", "light")
+
+# By a cell's value: I O T S Z J L, then garbage.
+_PIECES = ("", "#35c3dd", "#f0c93e", "#ae74e6", "#58c971", "#ec6b83", "#4f7fee", "#f0993f", "#6c7486")
+# Each a clear step in lightness from the next, so that they differ in greyscale too.
+_SAFE_PIECES = ("", "#b5e3ff", "#fff8bd", "#8d4fa3", "#21b58a", "#c95f06", "#14498c", "#f2ae30", "#33363d")
+
+
+@dataclass(frozen=True)
+class Theme:
+    window: str
+    panel: str
+    raised: str
+    well: str
+    grid: str
+    border: str
+    text: str
+    muted: str
+    accent: str
+    on_accent: str
+    best: str
+    runner_up: str
+    good: str
+    warning: str
+    pieces: tuple[str, ...] = _PIECES
+    lettered: bool = False  # whether each cell carries its piece's letter
+
+
+_DARK = Theme(
+    *("#10131a", "#191d27", "#252b39", "#090b10", "#161a23", "#323a4d", "#e8ebf2", "#98a1b5"),
+    *("#43d0a8", "#07231b", "#ff4545", "#5ea6ff", "#58c971", "#f0b53e"),
+)
+_LIGHT = Theme(
+    *("#eceff4", "#ffffff", "#e6eaf1", "#fbfcfe", "#e9ecf2", "#c2c9d6", "#1a2030", "#586176"),
+    *("#0b8363", "#ffffff", "#de1f1f", "#1c6ad8", "#1e8a3c", "#a96700"),
+)
+
+
+@cache
+def make_theme(name: str = "dark", colour_blind: bool = False) -> Theme:
+    theme = _LIGHT if name == "light" else _DARK
+    return replace(theme, pieces=_SAFE_PIECES, lettered=True) if colour_blind else theme
+
+
+def colour(name: str, alpha: float = 1.0) -> QColor:
+    result = QColor(name)
+    result.setAlphaF(max(0.0, min(1.0, alpha)))
+    return result
+
+
+def palette(theme: Theme) -> QPalette:
+    result = QPalette(QColor(theme.raised), QColor(theme.window))
+    for roles, name in (
+        ((QPalette.WindowText, QPalette.Text, QPalette.ButtonText, QPalette.ToolTipText), theme.text),
+        ((QPalette.Base, QPalette.ToolTipBase, QPalette.AlternateBase), theme.panel),
+        ((QPalette.Highlight, QPalette.Link), theme.accent),
+        ((QPalette.HighlightedText,), theme.on_accent),
+        ((QPalette.PlaceholderText,), theme.muted),
+    ):
+        for role in roles:
+            result.setColor(role, QColor(name))
+    return result
+
+
+def style_sheet(theme: Theme) -> str:
+    sheet = resource("style.qss").read_text(encoding="utf-8")
+    shade = "light" if QColor(theme.window).lightness() > 128 else "dark"
+    names = vars(theme) | {"icons": resource("icons").as_posix(), "shade": shade}
+    for name in sorted(names, key=len, reverse=True):
+        sheet = sheet.replace(f"@{name}", str(names[name]))
+    return sheet
