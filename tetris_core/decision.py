@@ -47,6 +47,7 @@ class Candidate:
     contributions: dict[str, float]  # each term's share of the score
     follow_up: tuple[Step, ...]  # the rest of the plan, as far as the pieces are visible
     _navigator: Navigator = field(repr=False, compare=False)
+    pruned: bool = False  # it fell out of the beam, so a better plan may start with it
 
     @property
     def piece(self) -> Piece:

@@ -16,6 +16,18 @@ class IllegalMoveError(TetrisError):
     """A well-formed move that the rules do not allow here."""
 
 
+class PluginError(TetrisError):
+    """A user's own feature failed. The message names it."""
+
+
+class PluginHangError(PluginError):
+    """Its thread may still be running, and only the end of the process is sure to stop it."""
+
+
+class SearchCancelledError(TetrisError):
+    """The search was stopped before it had an answer."""
+
+
 def unknown(kind: str, name: object, choices: Iterable[str]) -> str:
     """Say that `name` is no `kind`, and what might have been meant."""
     names = list(choices)

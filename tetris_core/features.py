@@ -23,6 +23,9 @@ CATALOGUE = (
     _move("lines", "Lines", "Lines cleared"),
     _move("landing_height", "Landing height", "How high the middle of the piece lands"),
     _move("eroded_cells", "Eroded cells", "Lines cleared times the piece's own cells in them"),
+    _move("attack", "Attack", "Garbage sent, with back to back, combos and perfect clears"),
+    _move("burned_lines", "Burned lines", "Lines cleared without a tetris or a T-spin"),
+    _move("wasted_t", "Wasted T", "A T played without a T-spin double or triple"),
     _board("row_transitions", "Ragged rows", "Changes between filled and empty along the rows"),
     _board("column_transitions", "Ragged columns", "Changes between filled and empty up the columns"),
     _board("holes", "Holes", "Empty cells with a filled cell above", "Holes"),
@@ -37,14 +40,28 @@ CATALOGUE = (
     _board("aggregate_height", "Total height", "The sum of the column heights"),
     _board("bumpiness", "Bumpiness", "The sum of the steps between neighbouring columns"),
     _board("t_slots", "T slots", "Places where a T can be spun in to clear two lines"),
+    _board("t_notches", "T notches", "T-spin double slots that lack only their roof", "Spin set-ups"),
+    _board("double_slots", "Double slots", "Shapes for a T-spin double", "Spin set-ups"),
+    _board("double_rows", "Double rows", "Rows that a T would complete in those shapes", "Spin set-ups"),
+    _board("triple_bases", "Triple bases", "T-spin triple slots that lack their roof", "Spin set-ups"),
+    _board("triple_slots", "Triple slots", "Shapes for a T-spin triple", "Spin set-ups"),
+    _board("triple_rows", "Triple rows", "Rows that a T would complete in those shapes", "Spin set-ups"),
+    _board("tetris_rows", "Tetris rows", "Rows that an upright I would clear in the lowest column"),
+    _board("back_to_back", "Back to back", "Whether the back-to-back chain is alive"),
+    _board("t_in_hold", "T in hold", "Whether a T waits in hold"),
+    _board("danger", "High stack", "The square of how far the stack passes half the well"),
+    _board("risk", "Risk", "The log of the chance of topping out soon, by a learned network"),
 )
 FEATURES = {feature.name: feature for feature in CATALOGUE}
 
 DEATH = "death"  # the share of a plan's score that is the penalty for dying
+PRUNED = "pruned"  # the share that keeps a plan from outside the beam from passing the beam's best
 
 
 def describe(name: str) -> Feature:
     """The catalogue's entry, or a plain one for any other term of a score."""
     if name == DEATH:
         return _board(name, "Topping out", "The penalty for a plan that ends the game")
+    if name == PRUNED:
+        return _board(name, "Pruned", "The move had already fallen out of the beam")
     return FEATURES.get(name) or _board(name, name, "A feature of your own")

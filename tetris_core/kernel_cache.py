@@ -25,7 +25,7 @@ from tetris_core.resources import SOURCE_ROOT
 from tetris_core.textfiles import write_atomically
 
 CACHE_VARIABLE = "TETRIS_AI_CACHE"
-_TABLES = ("pieces", "rules", "scoring", "randomizer", "features", "strategy")
+_TABLES = ("pieces", "rules", "scoring", "randomizer", "features", "strategy", "network")
 _SOURCES = (
     *(f"tetris_core/{name}.py" for name in _TABLES),
     "tetris_core/kernels/*.py",

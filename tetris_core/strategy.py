@@ -4,25 +4,27 @@ import math
 import re
 import tomllib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from numbers import Real
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import tomli_w
 
-from tetris_core import textfiles
+from tetris_core import plugins, textfiles
 from tetris_core.errors import InputError, unknown, whole_number
 from tetris_core.features import FEATURES
+from tetris_core.network import Network, load_network
+from tetris_core.plugins import MAX_PLUGINS, Function, Plugin
 from tetris_core.resources import resource
 from tetris_core.textfiles import StrPath
 
 FORMAT = 1
 DEFAULT_STRATEGY, DEFAULT_DEPTH, MAX_DEPTH = "dellacherie", 2, 7
 EXHAUSTIVE_DEPTH = 3  # a deeper search keeps only a beam of plans
-DEFAULT_BEAM, MAX_BEAM = 200, 20_000
+DEFAULT_BEAM, MAX_BEAM = 200, 10_000
 MAX_WEIGHT = 1e9
 
 ESCAPE_HEIGHT, ESCAPE_HOLES, ESCAPE_STREAK = 15, 8, 3
@@ -37,57 +39,88 @@ class Strategy:
     depth: int | None = None
     escape: bool = False
     drift: bool = False
+    beam: int | None = None
+    network: Network | None = None  # behind the feature `risk`; None for the bundled one
+    own_features: Mapping[str, Plugin] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
         for option in _OPTIONS:
             _check_option(option, getattr(self, option))
         if not self.weights:
             raise InputError("the strategy has no weights; add one, such as holes = -4")
-        object.__setattr__(self, "weights", {k: check_weight(k, v) for k, v in self.weights.items()})
+        known, weights = plugins.loaded | dict(self.own_features), {}
+        for key, weight in self.weights.items():
+            name = key
+            if callable(key):
+                name = re.sub(r"\W", "", getattr(key, "__name__", "feature")).lower()
+                while name in weights:  # two lambdas
+                    name += "_"
+                known[name] = Plugin(name, given=getattr(key, "py_func", key))
+            weights[name] = check_weight(name, weight, known)
+        object.__setattr__(self, "weights", weights)
+        object.__setattr__(self, "own_features", {name: known[name] for name in weights if name in known})
+        if len(self.own_features) > MAX_PLUGINS:
+            raise InputError(f"a strategy can use at most {MAX_PLUGINS} features of your own")
 
-    def with_weights(self, **weights: float) -> Self:
+    def with_weights(self, /, **weights: float) -> Self:
         return replace(self, weights={**self.weights, **weights})
 
     def search_depth(self, asked: int | None) -> int:
         return (self.depth or DEFAULT_DEPTH) if asked is None else whole_number("depth", asked, 1, MAX_DEPTH)
 
+    def beam_width(self, asked: int | None) -> int:
+        return (self.beam or DEFAULT_BEAM) if asked is None else whole_number("beam", asked, 1, MAX_BEAM)
+
     def to_toml(self) -> str:
         options = {option: value for option in _OPTIONS if (value := getattr(self, option))}
+        options |= {"network": self.network.path} if self.network else {}
         return tomli_w.dumps({"format": FORMAT, **options, "weights": dict(self.weights)})
 
     def save(self, path: StrPath) -> None:
-        textfiles.write_atomically(path, self.to_toml())
+        """A network of its own goes beside it, as a file of the same name that ends in .npz."""
+        saved = self
+        if self.network:
+            beside = network_path(path)
+            textfiles.write_atomically(beside, self.network.data)
+            saved = replace(self, network=replace(self.network, path=beside.name))
+        textfiles.write_atomically(path, saved.to_toml())
 
 
-StrategyLike = Strategy | StrPath | Mapping[str, float]
+def network_path(strategy_path: StrPath) -> Path:
+    path = Path(strategy_path)
+    return path.with_name(path.name.removesuffix(".toml") + ".npz")
 
-_OPTIONS = ("name", "description", "depth", "escape", "drift")
+
+StrategyLike = Strategy | StrPath | Mapping[str, float] | Mapping[str | Function, float]
+
+_OPTIONS = ("name", "description", "depth", "escape", "drift", "beam")
 
 
 def _check_option(option: str, value: object) -> None:
-    if option in ("name", "description"):
+    if option in ("name", "description", "network"):
         if not isinstance(value, str):
             raise InputError(f"{option} must be text in quotes, not {value!r}")
     elif option in ("escape", "drift"):
         if not isinstance(value, bool):
             raise InputError(f"{option} must be true or false, not {value!r}")
-    elif option == "depth":
+    elif option in ("depth", "beam"):
         if value is not None:
-            whole_number(option, value, 1, MAX_DEPTH)
+            whole_number(option, value, 1, MAX_DEPTH if option == "depth" else MAX_BEAM)
     elif option == "format":
         if whole_number(option, value, 1, 1_000_000) > FORMAT:
             raise InputError(f"format {value} is newer than this program reads ({FORMAT}); upgrade Tetris AI")
     else:
-        raise InputError(unknown("setting", option, ("format", *_OPTIONS, "weights")))
+        raise InputError(unknown("setting", option, ("format", *_OPTIONS, "network", "weights")))
 
 
-def check_feature(name: object) -> None:
-    if name not in FEATURES:
-        raise InputError(unknown("feature", name, FEATURES))
+def feature_names() -> list[str]:
+    return [*FEATURES, *plugins.loaded]
 
 
-def check_weight(name: str, weight: Any) -> float:
-    check_feature(name)
+def check_weight(name: str, weight: Any, own_features: Mapping[str, Plugin] = MappingProxyType({})) -> float:
+    if name not in feature_names() and name not in own_features:
+        advice = ". If it is a feature of your own, load its file first, with --plugin or from the AI menu"
+        raise InputError(unknown("feature", name, feature_names()) + advice)
     is_number = isinstance(weight, Real) and not isinstance(weight, bool)
     if not is_number or not abs(weight) < math.inf:
         raise InputError(f"the weight of {name} is {weight!r}; make it a finite number, such as -1.5")
@@ -106,7 +139,7 @@ def load_strategy(strategy: StrategyLike = DEFAULT_STRATEGY) -> Strategy:
     if isinstance(strategy, Strategy):
         return strategy
     if isinstance(strategy, Mapping):
-        return Strategy("custom", strategy)
+        return Strategy("custom", cast(Mapping[str, float], strategy))
     path = Path(strategy)
     if isinstance(strategy, str):
         path = bundled_strategies().get(strategy, path)
@@ -134,15 +167,16 @@ def parse_strategy(text: str, source: str = "the strategy") -> Strategy:
         raise InputError(f"{source}: weights must be a table: a line [weights], then lines like holes = -4")
     # The [weights] line may be left out, and an option may stand below it.
     entries = _lower_keys(table, source, weights)
-    options = {key: entries.pop(key) for key in _OPTIONS if key in entries}
+    options = {key: entries.pop(key) for key in (*_OPTIONS, "network") if key in entries}
     for key, value in options.items():
         checked(_check_option, key, value)
     for key, value in entries.items():
-        checked(
-            _check_option if weights and key in table and key not in FEATURES else check_weight, key, value
-        )
+        is_option = weights and key in table and key not in feature_names()
+        checked(_check_option if is_option else check_weight, key, value)
     if not entries:
         raise InputError(f"{source} has no weights; add a line [weights], then lines like holes = -4")
+    if "network" in options:
+        options["network"] = load_network(Path(source).parent / options["network"])
     return Strategy(**{"name": Path(source).stem, **options, "weights": entries})
 
 
@@ -176,7 +210,7 @@ def _mend_typing(text: str) -> str:
     for raw in textfiles.plain(text).split("\n"):
         line = raw.strip()
         weight = _TYPED_WEIGHT.fullmatch(line) if len(line) < 500 else None
-        names_a_feature = re.split(r"\W", line.lower(), maxsplit=1)[0] in FEATURES
+        names_a_feature = re.split(r"\W", line.lower(), maxsplit=1)[0] in feature_names()
         is_title = in_title and not names_a_feature and "=" not in line and not line.startswith("[")
         if weight and (weight[3] or weight[4]) and not (is_title and not (weight[2] or weight[4])):
             fraction = f".{weight[4]}" if weight[4] else ""

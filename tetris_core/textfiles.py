@@ -104,6 +104,19 @@ def read_text(path: StrPath, limit: int = MEGABYTE) -> str:
     return text
 
 
+def is_file(path: StrPath) -> bool:
+    """False too for text that cannot be a path at all."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
+def make_folder(folder: Path) -> Path:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write to {folder}: {error.strerror}") from error
+    return folder
+
+
 def _scratch_beside(path: Path) -> Path:
     return path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.tmp")
 

@@ -18,6 +18,8 @@ Summary = dict[str, Any]
 
 _PILOT_GAMES = 2
 _PILOT_NODES = 100_000_000  # about two seconds of play
+_PILOT_NODES_OF_PLUGINS = 2_000_000
+_SLOW_CAP = 1000  # for bots, and for searches on a budget, which no pilot could outlast
 
 
 def with_caps(matches: Sequence[Match], workers: Workers, watcher: Watcher) -> list[Match]:
@@ -27,9 +29,13 @@ def with_caps(matches: Sequence[Match], workers: Workers, watcher: Watcher) -> l
     """
     if matches[0].max_pieces is not None:
         return list(matches)
+    if any(match.player.bot or match.player.node_budget for match in matches):
+        watcher.note(f"Games are capped at {_SLOW_CAP:,} pieces: set --max-pieces (0 for no cap).")
+        return [replace(each, max_pieces=_SLOW_CAP) for each in matches]
     watcher.stage("Checking that games end")
     for match in matches:
-        tasks = [Task(match, game, 1, _PILOT_NODES // match.node_cost) for game in range(_PILOT_GAMES)]
+        nodes = _PILOT_NODES_OF_PLUGINS if match.strategy.own_features else _PILOT_NODES
+        tasks = [Task(match, game, 1, nodes) for game in range(_PILOT_GAMES)]
         pilot = np.concatenate(workers.run(tasks))
         if workers.interrupted:
             raise KeyboardInterrupt
@@ -37,24 +43,27 @@ def with_caps(matches: Sequence[Match], workers: Workers, watcher: Watcher) -> l
             pieces = int(pilot[:, COLUMN.pieces].min())
             cap = max(100, 10 ** math.floor(math.log10(max(1, pieces // 4))))
             watcher.note(
-                f"{match.strategy.name} was still alive after {pieces:,} pieces, so this could run for ever. "
+                f"{match.name} was still alive after {pieces:,} pieces, so this could run for ever. "
                 f"Games are capped at {cap:,} pieces: set --max-pieces (0 for no cap), or lower --height."
             )
             return [replace(each, max_pieces=cap) for each in matches]
     return list(matches)
 
 
-def play_matches(matches: Sequence[Match], games: int, workers: Workers, watcher: Watcher) -> list[Summary]:
-    """Every match on the same seeds. After Ctrl-C, those of which something was played."""
+def play_matches(
+    matches: Sequence[Match], games: int, workers: Workers, watcher: Watcher, tags: Sequence[Summary] = ()
+) -> list[Summary]:
+    """Every match on the same seeds; after Ctrl-C, those that were begun. `tags` add to their summaries."""
     check_games(games)
     matches = with_caps(matches, workers, watcher)
     summaries = []
     for number, match in enumerate(matches):
-        watcher.stage(match.strategy.name, number, len(matches))
+        watcher.stage(match.name, number, len(matches))
         started = time.perf_counter()
         (outcomes,) = workers.play([match], games, watcher.games)
         if len(outcomes):
-            summaries.append(summarise(match, outcomes, time.perf_counter() - started, workers.interrupted))
+            summary = summarise(match, outcomes, time.perf_counter() - started, workers.interrupted)
+            summaries.append((tags[number] if tags else {}) | summary)
             watcher.result(summaries[-1])
         if workers.interrupted:
             break

@@ -25,7 +25,6 @@ class Chart(NamedTuple):
     x_label: str
     y_label: str
     series: Sequence[Series]
-    log_y: bool = False
 
 
 def survival_of(parts: Sequence[Outcomes]) -> tuple[list[int], list[float]]:
@@ -57,7 +56,25 @@ def sweep_chart(feature: str, points: Sequence[dict[str, Any]]) -> Chart:
     )
 
 
-def save(chart: Chart, path: Path) -> None:
+def tuning_chart(objective: str, history: Sequence[dict[str, Any]]) -> Chart:
+    generations = [each["generation"] for each in history]
+    names = {"best": "Best candidate", "mean": "Mean of the generation"}
+    return Chart(
+        "Generation",
+        objective.capitalize(),
+        [Series(name, generations, [each[key] for each in history]) for key, name in names.items()],
+    )
+
+
+def training_chart(curve: Sequence[dict[str, Any]]) -> Chart:
+    steps, rates = ([point[key] for point in curve] for key in ("steps", "lines_per_death"))
+    intervals = [(point["ci95"][0], point["ci95"][1] or point["ci95"][0]) for point in curve]
+    return Chart(
+        "Boards learned from", "Lines per death, with 95% intervals", [Series("", steps, rates, intervals)]
+    )
+
+
+def save_chart(chart: Chart, path: Path) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure((7, 3.8), dpi=110, layout="constrained")
@@ -69,7 +86,7 @@ def save(chart: Chart, path: Path) -> None:
             low, high = zip(*series.intervals, strict=True)
             axes.fill_between(series.x, low, high, color=colour, alpha=0.2, linewidth=0)
     axes.set_xlabel(chart.x_label, parse_math=False)
-    axes.set(ylabel=chart.y_label, yscale="log" if chart.log_y else "linear")
+    axes.set_ylabel(chart.y_label)
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
     if any(series.name for series in chart.series):

@@ -2,30 +2,21 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
-from tetris_core.errors import InputError, unknown
+from tetris_core.errors import InputError
 from tetris_core.strategy import check_weight
 from tetris_lab import statistics
 from tetris_lab.bench import Summary, play_matches
-from tetris_lab.match import Match
+from tetris_lab.match import Match, check_objective
 from tetris_lab.watcher import Watcher
 from tetris_lab.workers import Workers
 
-OBJECTIVES = ("lines", "score", "attack")
 MAX_SWEEP_POINTS = 1000
 SIGNIFICANCE = 0.05
-
-
-def check_objective(objective: str, match: Match) -> None:
-    if objective not in OBJECTIVES:
-        raise InputError(unknown("objective", objective, OBJECTIVES))
-    if objective == "attack" and not match.rules.modern:
-        raise InputError("attack exists only under modern rules; add --rules modern")
 
 
 def check_comparison(matches: Sequence[Match], games: int, objective: str) -> None:
@@ -90,17 +81,14 @@ def sweep_values(feature: str, start: float, stop: float, step: float) -> list[f
 def sweep(
     match: Match, feature: str, values: Sequence[float], games: int, workers: Workers, watcher: Watcher
 ) -> Summary:
-    matches = [match.with_weights({feature: value}) for value in values]
     named = [
-        replace(m, strategy=replace(m.strategy, name=f"{feature} = {v:g}"))
-        for m, v in zip(matches, values, strict=True)
+        match.with_weights({feature: value}).with_strategy(name=f"{feature} = {value:g}") for value in values
     ]
-    results = play_matches(named, games, workers, watcher)
-    points = [{"weight": value} | result for value, result in zip(values, results, strict=False)]
-    best = max(points, key=lambda point: point["mean_lines"])
+    results = play_matches(named, games, workers, watcher, [{"weight": value} for value in values])
+    best = max(results, key=lambda point: point["mean_lines"])
     return {
         "strategy": match.strategy.name,
         "feature": feature,
         "best_weight": best["weight"],
-        "points": points,
+        "points": results,
     }

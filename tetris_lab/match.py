@@ -1,13 +1,16 @@
 """Who plays, under which rules, on which seeds."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
-from tetris_core.errors import whole_number
+from tetris_core.errors import InputError, unknown, whole_number
 from tetris_core.randomizer import check_seed
 from tetris_core.rules import ULTRA_PIECES, Rules
-from tetris_core.strategy import Strategy
+from tetris_core.strategy import EXHAUSTIVE_DEPTH, Strategy
+from tetris_lab.player import Player
 
+OBJECTIVES = ("lines", "score", "attack")
 MAX_GAMES = 10_000_000
 UNLIMITED = 1 << 62
 
@@ -15,36 +18,43 @@ UNLIMITED = 1 << 62
 @dataclass(frozen=True)
 class Match:
     rules: Rules
-    strategy: Strategy
-    depth: int
+    player: Player
     seed: int = 0
     max_pieces: int | None = None  # None: cap games that would run for ever. 0: never cap.
-    straight_only: bool = False
 
     def __post_init__(self) -> None:
         check_seed(self.seed)
-        self.strategy.search_depth(self.depth)
         if self.max_pieces is not None:
             whole_number("max-pieces", self.max_pieces, 0, UNLIMITED)
+        if self.player.bot and not self.rules.modern:
+            raise InputError("a bot expects hold and spins, so it plays under modern rules only")
+
+    @property
+    def strategy(self) -> Strategy:
+        return self.player.strategy
+
+    @property
+    def name(self) -> str:
+        return self.player.name if self.player.bot else self.strategy.name
 
     @property
     def piece_limit(self) -> int:
         return min(self.max_pieces or UNLIMITED, ULTRA_PIECES if self.rules.mode == "ultra" else UNLIMITED)
 
-    @property
-    def node_cost(self) -> int:
-        """Roughly how many times slower than usual this match scores a placement."""
-        return 1
+    def with_strategy(self, **changes: Any) -> Self:
+        return replace(self, player=replace(self.player, strategy=replace(self.strategy, **changes)))
 
-    def with_weights(self, weights: dict[str, float]) -> Self:
-        return replace(self, strategy=self.strategy.with_weights(**weights))
+    def with_weights(self, weights: Mapping[str, float]) -> Self:
+        return self.with_strategy(weights={**self.strategy.weights, **weights})
 
     def settings(self) -> dict[str, Any]:
         """What a report needs to say for its run to be repeated."""
-        rules = self.rules
+        rules, player = self.rules, self.player
         return {
-            "strategy": self.strategy.name,
-            "depth": self.depth,
+            "strategy": self.name,
+            "depth": None if player.bot else player.depth,
+            "beam": player.beam if player.depth > EXHAUSTIVE_DEPTH and not player.bot else None,
+            "node_budget": player.node_budget,
             "rules": rules.name,
             "mode": rules.mode,
             "source": rules.source,
@@ -66,3 +76,10 @@ class Task(NamedTuple):
 
 def check_games(games: int) -> int:
     return whole_number("games", games, 1, MAX_GAMES)
+
+
+def check_objective(objective: str, match: Match) -> None:
+    if objective not in OBJECTIVES:
+        raise InputError(unknown("objective", objective, OBJECTIVES))
+    if objective == "attack" and not match.rules.modern:
+        raise InputError("attack exists only under modern rules; add --rules modern")

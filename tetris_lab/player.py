@@ -1,9 +1,19 @@
 """Who is to play or advise: a plain value that the window can make without loading the kernels."""
 
+import shlex
 from dataclasses import dataclass
+from typing import Any
 
-from tetris_core.errors import whole_number
-from tetris_core.strategy import DEFAULT_BEAM, MAX_BEAM, MAX_DEPTH, Strategy
+from tetris_core.errors import InputError, whole_number
+from tetris_core.strategy import (
+    DEFAULT_BEAM,
+    EXHAUSTIVE_DEPTH,
+    MAX_BEAM,
+    MAX_DEPTH,
+    Strategy,
+    StrategyLike,
+    load_strategy,
+)
 
 # The bundled strategies that the window offers first, by what they do.
 GOALS = {"survive": "neural", "attack": "attacker", "textbook": "dellacherie"}
@@ -16,13 +26,49 @@ class Player:
     depth: int
     straight_only: bool = False
     beam: int = DEFAULT_BEAM
-    budget_ms: int = 200  # for one move; depths 1 and 2 always finish
+    budget_ms: int = 200  # for one move in the window; depths 1 and 2 always finish
+    node_budget: int | None = None  # for one move in the lab
     bot: tuple[str, ...] = ()  # the command of a Tetris Bot Protocol bot, which then plays instead
 
     def __post_init__(self) -> None:
         for name, highest in (("depth", MAX_DEPTH), ("beam", MAX_BEAM), ("budget_ms", MAX_BUDGET_MS)):
             whole_number(name, getattr(self, name), 1, highest)
+        if self.node_budget is not None:
+            whole_number("node-budget", self.node_budget, 1, 1 << 60)
 
     @property
     def name(self) -> str:
-        return " ".join(self.bot) or f"{self.strategy.name} at depth {self.depth}"
+        return shlex.join(self.bot) or f"{self.strategy.name} at depth {self.depth}"
+
+
+def make_player(
+    strategy: StrategyLike, depth: int | None = None, beam: int | None = None, **settings: Any
+) -> Player:
+    """With the strategy's own depth and beam, unless they are given."""
+    loaded = load_strategy(strategy)
+    return Player(loaded, loaded.search_depth(depth), beam=loaded.beam_width(beam), **settings)
+
+
+def reviewer_for(goal: str, depth: int | None = None) -> Player:
+    """One that prunes nothing unless asked to: it weighs every move alike, and is quick."""
+    strategy = load_strategy(GOALS[goal])
+    return make_player(
+        strategy, min(strategy.search_depth(None), EXHAUSTIVE_DEPTH) if depth is None else depth
+    )
+
+
+def split_command(text: str) -> tuple[str, ...]:
+    """Words and quotes as a shell reads them. No shell runs, so nothing is expanded."""
+    words = shlex.shlex(text, posix=True)
+    words.whitespace_split, words.commenters, words.escape = (
+        True,
+        "",
+        "",
+    )  # a backslash is part of a Windows path
+    try:
+        command = tuple(words)
+    except ValueError as error:
+        raise InputError(f"cannot read the command {text!r}: {error}") from None
+    if not command:
+        raise InputError("the bot's command is empty")
+    return command

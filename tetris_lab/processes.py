@@ -1,10 +1,20 @@
-"""How a child process of this program is started, so that it finds the same code and kernels."""
+"""Child processes: how ours find the same code and kernels, and how any is talked to and cleaned up."""
 
 import os
+import queue
+import signal
+import subprocess
 import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import IO, Any, BinaryIO
 
 from tetris_core import kernel_cache
 from tetris_core.resources import SOURCE_ROOT
+
+_UNREAD_MESSAGES = 256
 
 
 def child_command(module: str) -> list[str]:
@@ -16,3 +26,101 @@ def child_environment() -> dict[str, str]:
     path = os.pathsep.join(filter(None, (str(SOURCE_ROOT), os.environ.get("PYTHONPATH"))))
     ours = {"PYTHONPATH": path, kernel_cache.CACHE_VARIABLE: str(kernel_cache.cache_folder().parent)}
     return {"OPENBLAS_NUM_THREADS": "1"} | dict(os.environ) | ours
+
+
+def all_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def reserve_stdout() -> BinaryIO:
+    """The real stdout. Whatever else is printed from now on goes to stderr."""
+    sys.stdout.flush()
+    reserved = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    return reserved
+
+
+class Child:
+    """Threads serve its pipes, so no call here can block on a child that has stalled."""
+
+    def __init__(
+        self, command: Sequence[str], read: Callable[[IO[bytes]], Any], env: dict[str, str] | None = None
+    ) -> None:
+        """`read` takes one message from the child's stdout, and raises EOFError at its end."""
+        pipe = subprocess.PIPE
+        self.process = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=pipe, env=env, start_new_session=True
+        )
+        self.closed = False
+        self._closing = threading.Lock()
+        self._last_words: deque[bytes] = deque(maxlen=1)
+        self._inbox: queue.Queue[Any] = queue.Queue(_UNREAD_MESSAGES)
+        self._outbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._errors = threading.Thread(target=self._read_errors, daemon=True)
+        self._errors.start()
+        threading.Thread(target=self._read_output, args=(read,), daemon=True).start()
+        threading.Thread(target=self._write_input, daemon=True).start()
+
+    def send(self, data: bytes) -> None:
+        self._outbox.put(data)
+
+    def receive(self, seconds: float) -> Any:
+        """The next message, or None if none came in time. Raises what `read` raised."""
+        try:
+            message = self._inbox.get(timeout=seconds)
+        except queue.Empty:
+            if self.closed or self.process.poll() is not None:
+                raise EOFError from None
+            return None
+        if isinstance(message, Exception):
+            raise message
+        return message
+
+    def close(self, grace: float = 0.0) -> None:
+        """End it, and whatever it has started."""
+        with self._closing:
+            if self.closed:
+                return
+            self.closed = True
+            self._outbox.put(b"")
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(grace)
+            with suppress(OSError, AttributeError):  # Windows has no process groups
+                os.killpg(self.process.pid, signal.SIGKILL)
+            self.process.kill()
+            self.process.wait()
+
+    def fate(self) -> str:
+        """How a child that stopped talking has ended."""
+        self.close(grace=0.5)
+        self._errors.join(0.5)
+        said = "".join(f": {line.decode(errors='replace').strip()}" for line in self._last_words)
+        return f"ended with status {self.process.returncode}{said}"
+
+    def _read_output(self, read: Callable[[IO[bytes]], Any]) -> None:
+        assert self.process.stdout
+        with self.process.stdout as output:
+            message = None
+            while not self.closed and not isinstance(message, Exception):
+                try:
+                    message = read(output)
+                except Exception as error:
+                    message = error
+                while not self.closed:
+                    with suppress(queue.Full):
+                        self._inbox.put(message, timeout=0.1)
+                        break
+
+    def _read_errors(self) -> None:
+        assert self.process.stderr
+        with self.process.stderr as errors:
+            while line := errors.readline(300):
+                if line.strip():
+                    self._last_words.append(line)
+
+    def _write_input(self) -> None:
+        assert self.process.stdin
+        with suppress(OSError), self.process.stdin as pipe:
+            while data := self._outbox.get():
+                pipe.write(data)
+                pipe.flush()

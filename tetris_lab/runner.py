@@ -1,19 +1,22 @@
 """Lets the AI play in the kernels: a series of fresh games, or on from any moment of one."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import numpy as np
 
 from tetris_core import bitboard, randomizer
 from tetris_core.decision import Step
 from tetris_core.errors import InputError
 from tetris_core.kernels.tables import decode
-from tetris_core.kernels.workspace import Workspace, write_position
+from tetris_core.kernels.workspace import NO_LIMIT, Setup, Workspace, write_position
 from tetris_core.pieces import MAX_QUEUE
 from tetris_core.rules import SPRINT_LINES, ULTRA_PIECES, Rules
-from tetris_core.strategy import Strategy
 from tetris_lab.kernels.game import DEAD, PLAYING, Game, play_on
 from tetris_lab.kernels.series import play_series
 from tetris_lab.match import Task
 from tetris_lab.outcomes import COLUMN, Outcomes, blank_outcomes
+from tetris_lab.player import Player
 from tetris_model import BoardData
 
 _NO_MOVES = np.zeros(0, np.uint32)
@@ -21,6 +24,19 @@ _NO_MOVES = np.zeros(0, np.uint32)
 
 def _signed(word: int) -> int:
     return word - (word >> 63 << 64)
+
+
+def seed_pairs(seeds: Iterable[int]) -> Any:
+    """Each game's seeds for pieces and for garbage, as the kernels take them."""
+    return np.array([(seed, randomizer.garbage_seed(seed)) for seed in seeds], np.uint64).view(np.int64)
+
+
+def set_rules(game: Game, rules: Rules, clocked: bool = False) -> None:
+    game.previews, game.first_bag = rules.previews, randomizer.FIRST_BAG[rules.source]
+    game.clocked = clocked and rules.gravity
+    game.line_goal = SPRINT_LINES if rules.mode == "sprint" else 0
+    game.digging = rules.mode == "dig"
+    game.garbage_every = rules.garbage_every if rules.mode == "survival" else 0
 
 
 class Runner:
@@ -40,31 +56,24 @@ class Runner:
 
     def play_task(self, task: Task) -> Outcomes:
         """The task's games. If it is cut short, the last row is the game that was in progress."""
-        match, search = task.match, self.workspace.search
-        self.workspace.configure(match.rules, match.strategy, match.depth, match.straight_only)
-        self._set_rules(match.rules, clocked=False)
-        search.nodes, search.node_limit = 0, task.node_limit
-        if self.stopped:
+        match = task.match
+        self._configure(match.rules, match.player, clocked=False)
+        if not self._allow(task.node_limit):
             return blank_outcomes(0)
-        seeds = [
-            randomizer.game_seed(match.seed, game) for game in range(task.first, task.first + task.games)
-        ]
-        pairs = np.array([(seed, randomizer.garbage_seed(seed)) for seed in seeds], np.uint64).view(np.int64)
+        seeds = seed_pairs(randomizer.game_seed(match.seed, task.first + game) for game in range(task.games))
         results = blank_outcomes(task.games)
-        results = results[: play_series(search, self.game, pairs, match.piece_limit, _NO_MOVES, results)]
+        results = results[
+            : self.workspace.run(play_series, self.game, seeds, match.piece_limit, _NO_MOVES, results)
+        ]
         if match.rules.mode == "ultra":
-            results[:, COLUMN.finished] = (results[:, COLUMN.pieces] == ULTRA_PIECES) > results[
-                :, COLUMN.died
-            ]
+            lasted = results[:, COLUMN.pieces] == ULTRA_PIECES
+            results[:, COLUMN.finished] = lasted & (results[:, COLUMN.died] == 0)
         return results
 
-    def play_on(
-        self, model: BoardData, strategy: Strategy, depth: int, pieces: int, straight_only: bool = False
-    ) -> list[Step]:
-        """The AI's next moves in the model's game, which is left as it is."""
+    def begin(self, model: BoardData, player: Player) -> None:
+        """Take up the model's game, which is left as it is."""
         game, rules, seen = self.game, model.rules, model.snapshot()
-        self.workspace.configure(rules, strategy, depth, straight_only, seen.instant_gravity)
-        self._set_rules(rules, model.clocked)
+        self._configure(rules, player, model.clocked)
         queue = model.state().queue
         visible, typed = queue[: 1 + rules.previews], queue[1 + rules.previews :]
         if len(typed) > MAX_QUEUE:
@@ -81,14 +90,20 @@ class Runner:
             model.attack,
         )
         game.holes, game.hole_streak = bitboard.count_holes(seen.stack), model.hole_streak
+
+    def play_more(self, pieces: int) -> list[Step]:
+        """The next moves of the game that was begun: fewer if it ends, or is stopped."""
         moves = np.zeros(pieces, np.uint32)
-        played = play_on(self.workspace.search, game, pieces, moves)
+        played = self.workspace.run(play_on, self.game, pieces, moves) if self._allow(NO_LIMIT) else 0
         return [decode(move) for move in moves[:played].tolist()]
 
-    def _set_rules(self, rules: Rules, clocked: bool) -> None:
-        game = self.game
-        game.previews, game.first_bag = rules.previews, randomizer.FIRST_BAG[rules.source]
-        game.clocked = clocked and rules.gravity
-        game.line_goal = SPRINT_LINES if rules.mode == "sprint" else 0
-        game.digging = rules.mode == "dig"
-        game.garbage_every = rules.garbage_every if rules.mode == "survival" else 0
+    def _configure(self, rules: Rules, player: Player, clocked: bool) -> None:
+        self.workspace.configure(
+            Setup(rules, player.strategy, player.depth, player.straight_only, player.beam)
+        )
+        self.workspace.search.flood.instant_gravity = False  # a clocked game turns it on as it goes
+        set_rules(self.game, rules, clocked)
+
+    def _allow(self, nodes: int) -> bool:
+        self.workspace.search.nodes, self.workspace.search.node_limit = 0, nodes
+        return not self.stopped  # checked last, so that a stop is never overwritten

@@ -5,7 +5,7 @@ import queue
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,8 @@ from tetris_core.errors import InputError, whole_number
 from tetris_core.kernels.compiling import prepare
 from tetris_lab.match import Match, Task
 from tetris_lab.outcomes import COLUMN, Outcomes, blank_outcomes
-from tetris_lab.runner import Runner
+from tetris_lab.processes import all_cores
+from tetris_lab.thinker import Thinker
 
 MAX_JOBS = 1024
 _REPORT_SECONDS = 0.1
@@ -31,10 +32,6 @@ class Progress(NamedTuple):
 Report = Callable[[Progress], None]
 
 
-def all_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 class Workers:
     """Threads. After Ctrl-C, `interrupted` is set and the results hold what had been played."""
 
@@ -42,12 +39,15 @@ class Workers:
         self.jobs = jobs
         self.interrupted = False
         self._pool = ThreadPoolExecutor(jobs)
-        self._runners: list[Runner] = []
+        self._stopping = False
+        self._thinkers: list[Thinker] = []
         self._local = threading.local()
 
     def close(self) -> None:
         self._stop(())
         self._pool.shutdown(cancel_futures=True)
+        for thinker in self._thinkers:
+            thinker.close()
 
     def play(
         self, matches: Sequence[Match], games: int, report: Report | None = None, first: int = 0
@@ -89,36 +89,37 @@ class Workers:
         return self._pool.submit(self._play_here, task)
 
     def _play_here(self, task: Task) -> Outcomes:
-        if not hasattr(self._local, "runner"):
-            self._local.runner = Runner()
-            self._runners.append(self._local.runner)
-        runner: Runner = self._local.runner
-        return blank_outcomes(0) if self.interrupted else runner.play_task(task)
+        if not hasattr(self._local, "thinker"):
+            self._local.thinker = Thinker()
+            self._thinkers.append(self._local.thinker)
+        thinker: Thinker = self._local.thinker
+        return blank_outcomes(0) if self._stopping else thinker.play_task(task)
 
     def _live_pieces(self) -> int:
-        return sum(runner.pieces for runner in self._runners)
+        return sum(thinker.pieces for thinker in self._thinkers)
 
     def _stop(self, futures: Sequence[Any]) -> None:
+        self._stopping = True
         for future in futures:
             future.cancel()
-        for runner in self._runners:
-            runner.stop()
+        for thinker in self._thinkers:
+            thinker.cancel()
 
 
 def _play_remotely(task: Task) -> Outcomes:
     """Runs on a Dask worker, and gives the game up once nobody waits for it."""
     from distributed import get_worker
 
-    worker, runner = get_worker(), Runner()
+    worker, thinker = get_worker(), Thinker()
     key = worker.get_current_task()
-    with ThreadPoolExecutor(1) as thread:
-        playing = thread.submit(runner.play_task, task)
+    with closing(thinker), ThreadPoolExecutor(1) as thread:
+        playing = thread.submit(thinker.play_task, task)
         while True:
             try:
                 return playing.result(timeout=0.5)
             except TimeoutError:
                 if getattr(worker.state.tasks.get(key), "state", "cancelled") == "cancelled":
-                    runner.stop()
+                    thinker.cancel()
 
 
 class Cluster(Workers):

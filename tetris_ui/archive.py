@@ -2,14 +2,16 @@
 
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from tetris_core.errors import InputError
+from tetris_core.textfiles import make_folder, write_atomically
 from tetris_lab.replay import save_replay
 from tetris_ui.game_record import GameRecord
 from tetris_ui.scores import HighScores
 from tetris_ui.settings import Settings
-from tetris_ui.storage import Report, Store, config_folder, data_folder, make_folder
+from tetris_ui.storage import Report, Store, config_folder, data_folder
 
 RECENT_GAMES = 30
 _RECENT_PATTERN = "????-??-?? ??.??.?? *.replay"
@@ -29,7 +31,16 @@ class Archive:
 
     def save_settings(self, settings: Settings) -> None:
         self._settings.read(Settings.from_json)  # sets aside a file that has become unreadable since
-        self._settings.write(settings.to_json())
+        strategy = settings.player.strategy
+        if strategy.network:  # a copy of our own, so that the settings outlive the user's file
+            copy = self._settings.path.with_name("settings-network.npz")
+            try:
+                write_atomically(make_folder(copy.parent) / copy.name, strategy.network.data)
+            except InputError as error:
+                self._report(str(error))
+                return
+            strategy = replace(strategy, network=replace(strategy.network, path=str(copy)))
+        self._settings.write(replace(settings, player=replace(settings.player, strategy=strategy)).to_json())
 
     def load_game(self) -> GameRecord | None:
         game = self._saved_game.read(GameRecord.from_json)

@@ -112,7 +112,7 @@ class Assistant(QObject):
             player = self.player
             if self.in_turbo:
                 game, self._asking = self.model.copy(), True
-                self.adviser.ask(lambda engine: [engine.play_from(player, game)], self._add_to_backlog)
+                self.adviser.ask(lambda engine: engine.play_from(player, game), self._add_to_backlog)
             else:
                 seen = self.model.snapshot()
                 self.adviser.ask(lambda engine: engine.think(player, seen), self._decided)
@@ -139,10 +139,10 @@ class Assistant(QObject):
         self._asking = False
 
     def _play_backlog(self) -> None:
-        model, deadline = self.model, time.perf_counter() + _TURBO_SECONDS
+        model, player, deadline = self.model, self.player, time.perf_counter() + _TURBO_SECONDS
         if not self._asking and len(self._backlog) < _TURBO_BACKLOG:
             self._asking = True
-            self.adviser.ask(lambda engine: [engine.play_more()], self._add_to_backlog)
+            self.adviser.ask(lambda engine: engine.play_more(player), self._add_to_backlog)
         while self._backlog and not model.ending and time.perf_counter() < deadline:
             model.place(*self._backlog.popleft(), verify=False)
         self._situation = self._now()

@@ -123,7 +123,7 @@ class Brush:
         labelled: Counter[Cell] = Counter()
         for mark in marks:
             cell = min(mark.cells, key=lambda cell: (labelled[cell], covering[cell], -cell[1]))
-            if labelled[cell] < 4:
+            if mark.label and labelled[cell] < 4:
                 self._label(mark, cell, labelled[cell], small=len(marks) > 14)
             labelled[cell] += 1
 
@@ -163,6 +163,8 @@ class Brush:
         box = self.box(x + 0.16, y + 0.16, 0.68, 0.68)
         if (small or earlier) and mark.look == Look.RUNNER_UP:
             box = self.box(x + earlier % 2 / 2, y + (1 - earlier // 2) / 2, 0.5, 0.5)
+        if len(mark.label) > 2:
+            box = self.box(x + 0.04, y + 0.22, 0.92, 0.56)
         best = mark.look == Look.BEST
         self.plate(box, colour(self.theme.best if best else self.theme.runner_up), radius=0.34)
         self.text(

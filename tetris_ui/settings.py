@@ -1,6 +1,6 @@
 """What the user has chosen, kept between runs."""
 
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, Self
 
 from tetris_core.errors import InputError, unknown, whole_number
@@ -32,7 +32,12 @@ class Settings:
     def to_json(self) -> dict[str, Any]:
         data = {each.name: getattr(self, each.name) for each in fields(self)}
         player = {name: getattr(self.player, name) for name in _PLAYER_FIELDS}
-        player["strategy"] = self.player.strategy.to_toml()
+        # Users' own features are left out: their code runs only when its file is named again.
+        strategy = self.player.strategy
+        built_in = {
+            name: weight for name, weight in strategy.weights.items() if name not in strategy.own_features
+        }
+        player["strategy"] = (replace(strategy, weights=built_in) if built_in else load_strategy()).to_toml()
         return data | {"handling": asdict(self.handling), "rules": asdict(self.rules), "player": player}
 
     @classmethod

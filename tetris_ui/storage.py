@@ -12,7 +12,7 @@ import platformdirs
 from PyQt5.QtCore import QLockFile
 
 from tetris_core.errors import InputError, whole_number
-from tetris_core.textfiles import MEGABYTE, read_text, write_atomically
+from tetris_core.textfiles import MEGABYTE, make_folder, read_text, write_atomically
 
 HOME_VARIABLE = "TETRIS_AI_HOME"
 FORMAT = 1
@@ -28,14 +28,6 @@ def config_folder() -> Path:
 
 def data_folder() -> Path:
     return Path(os.environ.get(HOME_VARIABLE) or platformdirs.user_data_dir("tetris-ai", appauthor=False))
-
-
-def make_folder(folder: Path) -> Path:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot write to {folder}: {error.strerror}") from error
-    return folder
 
 
 class Store:

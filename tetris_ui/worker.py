@@ -4,6 +4,7 @@ Every request has a number, and only the newest is wanted. The worker skips or a
 and an answer that was already on its way is dropped on arrival.
 """
 
+import atexit
 import gc
 import logging
 from collections.abc import Callable, Iterable
@@ -37,9 +38,8 @@ class AIWorker(QObject):
             engine = self.engine or self._start_engine()
             engine.resume()  # before the check, so that a cancel is never lost between the two
             for answer in work(engine) if number == self.wanted else ():
-                if number != self.wanted:
-                    break
-                self.answered.emit(number, answer)
+                if number == self.wanted:  # if not, the engine has been cancelled and the work soon ends
+                    self.answered.emit(number, answer)
         except TetrisError as error:
             self.failed.emit(number, str(error))
         except Exception as error:
@@ -60,7 +60,9 @@ class Adviser(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.worker, self._thread = AIWorker(), QThread(self)
+        self.worker, self._thread = AIWorker(), QThread()
+        self._closed = False
+        atexit.register(self.close)  # a QThread that is destroyed while it runs aborts the process
         self._on_answer: Callable[[Any], None] = print
         self._thread.setStackSize(_STACK_BYTES)
         self.worker.moveToThread(self._thread)
@@ -71,9 +73,10 @@ class Adviser(QObject):
     def ask(self, work: Work, on_answer: Callable[[Any], None]) -> None:
         """Run `work` in the thread, in place of any other, and pass on each thing that it yields."""
         self.cancel()
-        self._on_answer = on_answer
-        self._thread.start()
-        self._asked.emit(self.worker.wanted, work)
+        if not self._closed:
+            self._on_answer = on_answer
+            self._thread.start()
+            self._asked.emit(self.worker.wanted, work)
 
     def cancel(self) -> None:
         self.worker.wanted += 1
@@ -81,6 +84,8 @@ class Adviser(QObject):
             self.worker.engine.cancel()
 
     def close(self) -> None:
+        self._closed = True
+        atexit.unregister(self.close)
         self.cancel()
         self._thread.quit()
         while not self._thread.wait(20):
@@ -88,6 +93,7 @@ class Adviser(QObject):
                 self.worker.engine.close()  # the thread may be waiting for a child process
         if self.worker.engine:
             self.worker.engine.close()
+            self.worker.engine = None
 
     def _answered(self, number: int, answer: Any) -> None:
         if number == self.worker.wanted:

@@ -6,6 +6,7 @@ from tetris_core.rules import MODES, make_rules
 from tetris_core.strategy import Strategy, load_strategy
 from tetris_lab.kernels.game import DEAD, FINISHED
 from tetris_lab.match import Match, Task
+from tetris_lab.player import Player, make_player
 from tetris_lab.runner import Runner
 from tetris_model import BoardData
 
@@ -13,7 +14,8 @@ from tetris_model import BoardData
 def assert_same_game(model, strategy, depth, pieces):
     runner = Runner()
     ai = TetrisAI(model, strategy, depth)
-    for step in runner.play_on(model, strategy, depth, pieces):
+    runner.begin(model, Player(strategy, depth))
+    for step in runner.play_more(pieces):
         assert ai.decide().best.step == step
         model.place(*step)
     game = runner.game
@@ -55,7 +57,7 @@ def test_they_agree_as_gravity_becomes_instant():
 
 @pytest.mark.parametrize("mode", ["marathon", "dig", "survival", "sz"])
 def test_each_game_of_a_series_is_the_models_game_of_that_seed(mode):
-    match = Match(make_rules("modern", mode=mode, height=12), load_strategy("lee"), 1, seed=7, max_pieces=60)
+    match = Match(make_rules("modern", mode=mode, height=12), make_player("lee", 1), seed=7, max_pieces=60)
     for number, outcome in enumerate(Runner().play_task(Task(match, 0, 3))):
         model = BoardData(match.rules, game_seed(7, number))
         ai = TetrisAI(model, "lee", 1)

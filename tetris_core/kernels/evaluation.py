@@ -4,6 +4,7 @@ from collections import namedtuple
 from typing import Any
 
 from tetris_core.features import FEATURES
+from tetris_core.kernels import attack_features as attack
 from tetris_core.kernels import board_features as board
 from tetris_core.kernels.compiling import inline, routine
 from tetris_core.kernels.lanes import (
@@ -15,6 +16,7 @@ from tetris_core.kernels.lanes import (
     greater,
     highest,
     lane_mask,
+    lane_numbers,
     lesser,
     lowest_word,
     popcount,
@@ -34,6 +36,8 @@ from tetris_core.kernels.moves import (
     play,
     without_lowest_row,
 )
+from tetris_core.kernels.neural import judge
+from tetris_core.kernels.plugged import call_plugin
 from tetris_core.kernels.records import DEATH_PENALTY, Batch, Ply, Position, Search
 from tetris_core.kernels.tables import NTH_PIECE, SHAPE_BITS, X_SHIFT, Y_SHIFT
 from tetris_core.pieces import WIDTH
@@ -63,8 +67,38 @@ def lock_batch(batch: Batch, position: Position, moves: Lanes) -> None:
     board.survey(batch)
 
 
+@routine
+def _rarer_feature(search: Search, position: Position, slot: int) -> None:
+    """Fill the slot's values. These stand apart so that the common features' code stays small."""
+    batch = search.batch
+    if slot > SLOT.risk:
+        call_plugin(search, slot)
+        return
+    if slot == SLOT.risk:
+        judge(search.brain, batch)
+        set_row(batch.values, slot, row(search.brain.risks, 0))
+        return
+    if slot == SLOT.attack:
+        count = attack.attack(batch, position) if search.modern else words(0)
+    elif slot == SLOT.burned_lines:
+        count = attack.burned_lines(batch)
+    elif slot == SLOT.wasted_t:
+        count = attack.wasted_t(batch)
+    elif slot == SLOT.back_to_back:
+        count = attack.back_to_back(batch, position) if search.modern else words(0)
+    elif slot == SLOT.t_in_hold:
+        count = attack.t_in_hold(batch, position)
+    elif slot == SLOT.danger:
+        count = attack.danger(batch)
+    elif slot == SLOT.t_slots:
+        count = board.t_slots(search)
+    else:
+        count = row(batch.setups, slot - SLOT.t_notches)
+    set_row(batch.values, slot, to_reals(count))
+
+
 @inline
-def _feature(search: Search, slot: int) -> Reals:
+def _feature(search: Search, position: Position, slot: int) -> Reals:
     batch = search.batch
     moves, cleared = row(batch.moves, 0), row(batch.cleared, 0)
     if slot == SLOT.landing_height:
@@ -103,7 +137,8 @@ def _feature(search: Search, slot: int) -> Reals:
     elif slot == SLOT.bumpiness:
         count = board.bumpiness(batch)
     else:
-        count = board.t_slots(search)
+        _rarer_feature(search, position, slot)
+        return row(batch.values, slot)
     return to_reals(count)
 
 
@@ -124,21 +159,24 @@ def score_batch(search: Search, ply: Ply, index: int, left: int) -> None:
     """Score 16 moves as if the plan ended with them. It has `left` placements to go, these included."""
     batch, moves = search.batch, batch_of(ply, index)
     lock_batch(batch, ply.position, moves)
+    batch.live = min(LANES, ply.count - index * LANES)
+    if search.finds_setups:
+        attack.find_setups(batch)
     total = reals(_ROUNDER)
     set_row(ply.rewards, index, reals(0.0))
     for order in range(search.features):
         slot = search.slots[order]
-        value = _feature(search, slot)
+        value = _feature(search, ply.position, slot)
         set_row(batch.values, slot, value)
         total += value * search.weights[slot]
         if order + 1 == search.move_features:
             set_row(ply.rewards, index, total - _ROUNDER)
     set_row(ply.standings, index, total - _ROUNDER - row(ply.rewards, index))
-    set_row(ply.scores, index, total - _ROUNDER)
+    set_row(ply.scores, index, where(lane_numbers() < batch.live, total, 0.0) - _ROUNDER)
     if search.srs and lane_mask(
         (board.highest_column(batch) > search.height) | (moves >> Y_SHIFT & 31 >= search.height)
     ):
-        for lane in range(LANES):
+        for lane in range(batch.live):
             move = batch.moves[lane]
             locks_out = move >> Y_SHIFT & 31 >= search.height
             short_by = left + 1.0 if locks_out else left * _block_out_chance(search, ply.position, move)

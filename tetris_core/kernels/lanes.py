@@ -125,6 +125,7 @@ for _name, _emit in {
     _define_operator((getattr(operator, f"__{_name}__"), getattr(operator, f"__i{_name}__")), _emit)
 for _name, _symbol in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}.items():
     _define_operator((getattr(operator, _name),), _comparison(_symbol), compares=True)
+_define_operator((operator.truediv,), lambda builder, a, b: builder.fdiv(a, b))
 _define_operator((operator.invert,), lambda builder, a: builder.xor(a, _constant(-1)))
 
 
@@ -187,6 +188,11 @@ def reals(builder: Any, value: Reals) -> Reals:
 
 
 @instruction
+def singles(builder: Any, value: Singles) -> Singles:
+    return value
+
+
+@instruction
 def to_reals(builder: Any, value: Lanes) -> Reals:
     return builder.sitofp(value, ir.VectorType(ir.DoubleType(), LANES))
 
@@ -217,7 +223,7 @@ def magnitude(builder: Any, value: Lanes) -> Lanes:
 
 
 @instruction
-def square_root(builder: Any, value: Reals) -> Reals:
+def square_root(builder: Any, value: Same) -> Same:
     return _call(builder, "sqrt.{}", value.type, value)
 
 
@@ -280,6 +286,25 @@ def lowest_word(builder: Any, value: Lanes) -> int:
 @instruction
 def word_sum(builder: Any, value: Lanes) -> int:
     return cast(int, builder.zext(_fold(builder, value, builder.add), ir.IntType(64)))
+
+
+@instruction
+def single_sum(builder: Any, value: Singles) -> float:
+    return cast(float, builder.fpext(_fold(builder, value, builder.fadd), ir.DoubleType()))
+
+
+@instruction
+def set_bytes(builder: Any, memory: Memory, offset: int, value: Lanes) -> None:
+    """Store the low byte of each lane."""
+    narrow = ir.VectorType(ir.IntType(8), LANES)
+    target = builder.bitcast(builder.gep(memory, [offset]), narrow.as_pointer())
+    builder.store(builder.trunc(value, narrow), target, align=1)
+
+
+@instruction
+def call_feature(builder: Any, address: int, cells: Memory, height: int) -> float:
+    kind = ir.FunctionType(ir.DoubleType(), [cells.type, cast(Any, height).type])
+    return cast(float, builder.call(builder.inttoptr(address, kind.as_pointer()), [cells, height]))
 
 
 @instruction

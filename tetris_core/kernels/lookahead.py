@@ -2,6 +2,7 @@
 
 from tetris_core.kernels.compiling import inline, routine
 from tetris_core.kernels.evaluation import move_scoring, score_batch, score_moves
+from tetris_core.kernels.exponents import exp, log
 from tetris_core.kernels.lanes import count_bits, mix
 from tetris_core.kernels.moves import list_moves, play
 from tetris_core.kernels.records import CACHE_ENTRIES, DEATH_PENALTY, Position, Search
@@ -62,12 +63,16 @@ def look_ahead(search: Search, level: int, standing: float) -> float:
     ply, left = search.plies[level], search.depth - level
     position = ply.position
     if not position.queue:
-        bag, total = position.bag, 0.0
+        bag, total, risk, hope = position.bag, 0.0, 0.0, False
         for nth in range(count_bits(bag)):
             _reveal(search, position, bag, nth)
-            total += look_ahead(search, level, standing)
+            value = look_ahead(search, level, standing)
+            total += value
+            if search.risk_scale:  # a score is the log of a chance here, and it is chances that average
+                hope |= value > -DEATH_PENALTY / 8
+                risk += exp(min(0.0, -value / search.risk_scale))
         position.queue, position.bag = 0, bag
-        return total / count_bits(bag)
+        return -search.risk_scale * log(risk / count_bits(bag)) if hope else total / count_bits(bag)
 
     if search.nodes > search.node_limit or not list_moves(search, ply):
         ply.choice = 0
@@ -85,12 +90,12 @@ def look_ahead(search: Search, level: int, standing: float) -> float:
                 play(position, move, after)
                 key = position_key(after, search.cache_salt + left)
                 entry, before = search.cache[key & CACHE_ENTRIES - 1], search.nodes
-                if search.cache_salt and entry.key == key:
+                if search.caching and entry.key == key:
                     value = entry.value
                     search.nodes += entry.nodes
                 else:
                     value = look_ahead(search, level + 1, ply.standings[index])
-                    if search.cache_salt:
+                    if search.caching:
                         entry.key, entry.value, entry.nodes = key, value, search.nodes - before
                 value += ply.rewards[index]
             if value > best or (value == best and move < choice):

@@ -64,6 +64,8 @@ class Record:
 def numba_type(annotation: Any) -> Any:
     if get_origin(annotation) is Annotated:
         return annotation.__metadata__[0]
+    if get_origin(annotation) is tuple:
+        return types.Tuple([numba_type(each) for each in annotation.__args__])
     if annotation is None:
         return types.none
     return numba.from_dtype(np.dtype(_SCALARS.get(annotation) or annotation.dtype))

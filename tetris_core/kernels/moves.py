@@ -169,3 +169,11 @@ def play(before: Position, move: int, after: Position) -> int:
 @inline
 def piece_of(move: int) -> int:
     return move >> PIECE_SHIFT & 7
+
+
+@inline
+def copy_position(source: Position, target: Position) -> None:
+    set_row(target.columns, 0, row(source.columns, 0))
+    target.queue, target.hold, target.hold_spent = source.queue, source.hold, source.hold_spent
+    target.bag, target.combo, target.back_to_back = source.bag, source.combo, source.back_to_back
+    target.start = source.start

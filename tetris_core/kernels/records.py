@@ -6,11 +6,14 @@ import numpy as np
 
 from tetris_core.kernels.lanes import LANES
 from tetris_core.kernels.memory import Record, array
+from tetris_core.network import FIRST_UNITS, INPUTS, SECOND_UNITS, SHAPES
 from tetris_core.pieces import WIDTH
-from tetris_core.strategy import MAX_DEPTH
+from tetris_core.rules import MAX_HEIGHT
+from tetris_core.strategy import MAX_BEAM, MAX_DEPTH
 
 MAX_MOVES = 1024  # two pieces, 34 ways across, and a resting place in every second row
 MAX_FEATURES = 48
+SEEN_ENTRIES = 1 << 16
 CACHE_ENTRIES = 1 << 15
 
 # Weights are scaled to whole numbers below 2e9, so that sums of floats are exact and ties are real ties.
@@ -51,7 +54,32 @@ class Batch(Record):
     cleared: Any = array(np.uint32, LANES)  # a bit for each row
     markers: Any = array(np.uint32, WIDTH, LANES)  # working space for one feature at a time
     values: Any = array(np.float64, MAX_FEATURES, LANES)
+    setups: Any = array(np.uint32, 8, LANES)  # the counts that attack_features.find_setups makes
     height: int  # of the well
+    rising: bool  # whether garbage does
+    live: int  # the lanes from here on only pad the batch
+
+
+class Brain(Record):
+    """A network's weights, and its work on one batch."""
+
+    first: Any = array(np.float32, *SHAPES["first"])
+    second: Any = array(np.float32, *SHAPES["second"])
+    output: Any = array(np.float32, *SHAPES["output"])
+    inputs: Any = array(np.uint32, INPUTS, LANES)
+    units: Any = array(np.float32, LANES, FIRST_UNITS + SECOND_UNITS)
+    risks: Any = array(np.float64, LANES)
+
+
+class Plugs(Record):
+    """Users' own features."""
+
+    addresses: Any = array(np.int64, MAX_FEATURES)  # by slot
+    columns: Any = array(np.uint32, LANES)  # the board that one is being shown
+    cells: Any = array(np.int8, MAX_HEIGHT * WIDTH + LANES)
+    running: int  # the slot of the one that is being called, or 0
+    calls: int
+    failed: int  # the slot of the one that gave no usable value, or 0
 
 
 class Flood(Record):
@@ -76,6 +104,37 @@ class Entry(Record):
     nodes: int  # what finding the value took
 
 
+class Plan(Record):
+    """The first moves of a plan in a beam."""
+
+    position: Position  # after them
+    moves: Any = array(np.uint32, MAX_DEPTH)
+    root: int  # the index of the first
+    reward: float
+    standing: float
+
+
+class Offer(Record):
+    """One more move for a plan."""
+
+    score: float
+    origin: int  # the plan's index, the move, and the move's index
+    reward: float
+    standing: float
+
+
+class Beam(Record):
+    plans: Any = array(Plan, 2, MAX_BEAM)  # of the even levels, and of the odd ones
+    offers: Any = array(Offer, 2 * MAX_BEAM)  # a heap with the worst first
+    seen: Any = array(np.int64, SEEN_ENTRIES)  # the key of a position, plus the round
+    spare: Plan
+    spare_offer: Offer
+    width: int
+    count: int
+    offered: int
+    round: int
+
+
 class Search(Record):
     plies: Any = array(Ply, MAX_DEPTH + 1)
     batch: Batch
@@ -83,11 +142,17 @@ class Search(Record):
     probe: Ply  # for features that try a piece on a board
     probed: Position
     probe_flood: Flood
+    brain: Brain
+    plugs: Plugs
+    beam: Beam
 
     weights: Any = array(np.float64, MAX_FEATURES)  # by slot
     slots: Any = array(np.int64, MAX_FEATURES)  # those in use: move features, then board features
+    shown_slots: Any = array(np.int64, MAX_FEATURES)  # the same, in the order of an observation
     move_features: int
     features: int
+    finds_setups: bool
+    risk_scale: float  # if risk is the only feature, its weight less the sign; else 0
     hole_weight: float  # before drift
     drift_step: float
     drift_limit: float
@@ -103,6 +168,8 @@ class Search(Record):
     plans: Any = array(np.float64, MAX_MOVES)  # the score of each root move's best plan
     lines: Any = array(np.uint32, MAX_MOVES, MAX_DEPTH)  # that plan's moves, as far as they are known
     holes: Any = array(np.uint32, MAX_MOVES)  # after each root move, while escaping; else 0
+    pruned: Any = array(np.uint8, MAX_MOVES)  # whether a root move fell out of the beam
+    only_move: int  # if not 0, the one root move to search
     root_moves: int
     escaping: bool
     explaining: bool
@@ -113,7 +180,8 @@ class Search(Record):
     lines_cleared: Any = array(np.uint32, MAX_MOVES)
 
     cache: Any = array(Entry, CACHE_ENTRIES)
-    cache_salt: int  # a new one empties the cache; 0 turns it off
+    caching: bool
+    cache_salt: int  # a new one empties the cache
     greedy: bool  # below an unseen piece, follow only the move that scores best at once
     nodes: int  # placements scored, counting those that the cache saved
     node_limit: int  # the search gives up beyond this; another thread may lower it

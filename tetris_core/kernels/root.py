@@ -1,7 +1,7 @@
 """What happens only at the root of a search: the two options, the choice, and the explanation."""
 
 from tetris_core.kernels import board_features as board
-from tetris_core.kernels.compiling import inline, kernel, routine
+from tetris_core.kernels.compiling import inline, kernel
 from tetris_core.kernels.evaluation import SLOT, batches, lock_batch, score_moves
 from tetris_core.kernels.lanes import leading_zeros, popcount, row, set_row, word_sum
 from tetris_core.kernels.lookahead import trace
@@ -17,7 +17,7 @@ def count_holes(position: Position) -> int:
     return word_sum(32 - leading_zeros(columns) - popcount(columns))
 
 
-@routine
+@kernel
 def open_root(search: Search, lines: int, hole_streak: int) -> int:
     """Apply drift and escape, then list and score the root's moves. Returns how many there are."""
     root = search.plies[0]
@@ -30,9 +30,10 @@ def open_root(search: Search, lines: int, hole_streak: int) -> int:
         and stack_height(root.position) >= ESCAPE_HEIGHT
         and count_holes(root.position) >= ESCAPE_HOLES
     )
-    if search.cache_salt:
-        search.cache_salt += 16  # more than the depth, which is added to it
-    if list_moves(search, root):
+    search.cache_salt += 16  # more than the depth, which is added to it
+    if search.only_move:
+        root.moves[0], root.count = search.only_move, 1
+    if search.only_move or list_moves(search, root):
         search.best_at_once = score_moves(search, root, search.depth)
     if search.escaping:
         for index in range(batches(root)):
@@ -47,7 +48,8 @@ def _escape_rank(search: Search, index: int) -> int:
     """Escape prefers the fewest holes, but never a plan that dies."""
     if not search.escaping:
         return 0
-    return search.holes[index] if search.plans[index] > -DEATH_PENALTY / 2 else 1000
+    safe = search.plans[index] > -DEATH_PENALTY / 2 and not search.pruned[index]
+    return search.holes[index] if safe else 1000
 
 
 @inline
@@ -56,10 +58,12 @@ def _beats(search: Search, index: int, other: int) -> bool:
         return _escape_rank(search, index) < _escape_rank(search, other)
     if search.plans[index] != search.plans[other]:
         return search.plans[index] > search.plans[other]
+    if search.pruned[index] != search.pruned[other]:
+        return search.pruned[other] != 0
     return search.lines[index, 0] < search.lines[other, 0]
 
 
-@inline
+@kernel
 def best_move(search: Search) -> int:
     best = 0
     for index in range(1, search.root_moves):

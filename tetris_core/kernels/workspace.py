@@ -2,21 +2,27 @@
 
 import math
 import struct
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from tetris_core.decision import Candidate, Navigator
-from tetris_core.features import DEATH, FEATURES
+from tetris_core.errors import PluginHangError
+from tetris_core.features import DEATH, FEATURES, PRUNED
 from tetris_core.kernels.evaluation import SLOT
 from tetris_core.kernels.lanes import LANES, ONES
-from tetris_core.kernels.records import Search
+from tetris_core.kernels.plugin_code import PluginCode, code_of, watched
+from tetris_core.kernels.records import DEATH_PENALTY, Search
 from tetris_core.kernels.root import explain
 from tetris_core.kernels.tables import decode, encode, pack_queue
+from tetris_core.network import Network, bundled_network
 from tetris_core.pieces import WIDTH
 from tetris_core.rules import SOURCES, Rules
 from tetris_core.snapshot import Snapshot
-from tetris_core.strategy import DRIFT_LIMIT, DRIFT_STEP, Strategy
+from tetris_core.strategy import DEFAULT_BEAM, DRIFT_LIMIT, DRIFT_STEP, EXHAUSTIVE_DEPTH, Strategy
+
+Result = TypeVar("Result")
 
 NO_LIMIT = 1 << 62
 _WALLS = b"\xff" * 4 * (LANES - WIDTH)
@@ -33,90 +39,145 @@ def write_position(memory: Any, seen: Snapshot, queue: tuple[int, ...]) -> None:
     )
 
 
+class Setup(NamedTuple):
+    """Everything about a search but its position."""
+
+    rules: Rules
+    strategy: Strategy
+    depth: int
+    straight: bool = False
+    beam: int = DEFAULT_BEAM
+    instant_gravity: bool = False
+    cache: bool = True
+
+
 class Workspace:
     """One search at a time: each thread needs its own."""
 
     def __init__(self) -> None:
         self.search = Search()
-        self._configured: tuple[Any, ...] = ()
-        self._names: list[str] = []
+        self.slots: dict[str, int] = {}  # of the features in use, in the order that they are scored
+        self._setup: Setup | None = None
         self._scale = 1.0
+        self._network: Network | None = None
+        self._codes: dict[int, PluginCode] = {}
         self.search.batch.columns[[0, WIDTH + 1]] = ONES
         self.search.probe_flood.spins = True
         self.search.node_limit = NO_LIMIT
 
-    def configure(
-        self, rules: Rules, strategy: Strategy, depth: int, straight: bool, instant: bool = False
-    ) -> None:
-        settings = (rules, strategy, depth, straight, instant)
-        if settings == self._configured:
+    def configure(self, setup: Setup) -> None:
+        if setup == self._setup:
             return
-        self._configured = settings
-        search, flood = self.search, self.search.flood
+        search, flood, rules = self.search, self.search.flood, setup.rules
+        if not self._setup or setup.strategy != self._setup.strategy:
+            self._setup = None  # in case the strategy's code or network cannot be loaded
+            self._set_features(setup.strategy)
+            self._set_weights(setup.strategy)
         search.height = search.batch.height = rules.height
         search.srs, search.modern, search.source = rules.srs, rules.modern, SOURCES.index(rules.source)
-        search.may_hold = rules.modern and not straight
-        search.depth = depth
-        flood.straight, flood.instant_gravity, flood.spins = straight, instant, rules.modern
+        search.batch.rising = rules.mode == "survival"
+        search.may_hold = rules.modern and not setup.straight
+        search.depth, search.greedy, search.beam.width = (
+            setup.depth,
+            setup.depth > EXHAUSTIVE_DEPTH,
+            setup.beam,
+        )
+        search.caching = setup.cache and setup.depth > 2
+        search.pruned[:] = 0
+        flood.straight, flood.instant_gravity, flood.spins = (
+            setup.straight,
+            setup.instant_gravity,
+            rules.modern,
+        )
         flood.half_turns = search.probe_flood.half_turns = rules.half_turns
-        self._set_weights(strategy)
+        self._setup = setup
+
+    def load(self, seen: Snapshot, only_move: int, explaining: bool) -> None:
+        search = self.search
+        search.nodes, search.only_move, search.explaining = 0, only_move, explaining
+        if seen.active:
+            write_position(search.data, seen, (seen.active.piece, *seen.previews))
+
+    def run(self, kernel: Callable[..., Result], *arguments: Any) -> Result:
+        """Call a kernel on this search. A user's feature that fails in it raises a PluginError."""
+        search = self.search
+        if not self._codes:
+            return kernel(search, *arguments)
+        try:
+            return watched(search, self._codes, lambda: kernel(search, *arguments))
+        except (PluginHangError, KeyboardInterrupt):
+            vars(self).update(vars(Workspace()))  # the old memory stays with the thread that was left
+            raise
+
+    def _set_features(self, strategy: Strategy) -> None:
+        search, names = self.search, {*strategy.weights, *["holes"] * strategy.drift}
+        own = {name: len(FEATURES) + number for number, name in enumerate(strategy.own_features)}
+        self.slots = {name: getattr(SLOT, name) for name in FEATURES if name in names} | own
+        search.features = len(self.slots)
+        search.slots[: search.features] = list(self.slots.values())
+        search.move_features = sum(FEATURES[name].of_move for name in names if name in FEATURES)
+        search.finds_setups = any(SLOT.t_notches <= slot <= SLOT.tetris_rows for slot in self.slots.values())
+        self._codes = {own[name]: code_of(plugin) for name, plugin in strategy.own_features.items()}
+        for slot, code in self._codes.items():
+            search.plugs.addresses[slot] = code.address
+        if "risk" in names and self._network != (network := strategy.network or bundled_network()):
+            for name, array in network.arrays().items():
+                getattr(search.brain, name)[:] = array
+            self._network = network
 
     def _set_weights(self, strategy: Strategy) -> None:
-        search, weights = self.search, dict(strategy.weights)
-        if strategy.drift:
-            weights.setdefault("holes", 0.0)
+        search, weights = self.search, strategy.weights
         largest = max(*map(abs, weights.values()), DRIFT_LIMIT * strategy.drift) or 1.0
         # Nine digits of the largest weight; doubled, since a landing height can end in a half.
         unit = 10.0 ** min(8 - math.floor(math.log10(largest)), 300)
         self._scale = 2 * unit
-        self._names = [name for name in FEATURES if name in weights]
         search.weights[:] = 0
-        for order, name in enumerate(self._names):
-            search.slots[order] = getattr(SLOT, name)
-            search.weights[getattr(SLOT, name)] = 2 * round(weights[name] * unit)
-        search.features = len(self._names)
-        search.move_features = sum(FEATURES[name].of_move for name in self._names)
+        for name, weight in weights.items():
+            search.weights[self.slots[name]] = 2 * round(weight * unit)
+        search.risk_scale = max(0.0, -search.weights[SLOT.risk]) if list(self.slots) == ["risk"] else 0.0
         search.escape = strategy.escape
         search.hole_weight = search.weights[SLOT.holes]
         search.drift_step = 2 * round(DRIFT_STEP * unit) if strategy.drift else 0
         search.drift_limit = 2 * round(DRIFT_LIMIT * unit) if strategy.drift else 0
 
-    def load(self, seen: Snapshot) -> None:
-        assert seen.active is not None
-        write_position(self.search.data, seen, (seen.active.piece, *seen.previews))
-
     def candidates(self, seen: Snapshot, count: int) -> list[Candidate]:
         """Explain the search that has just ended. Best first."""
-        search, names = self.search, self._names
-        explain(search, count)
+        self.run(explain, count)
+        search, names = self.search, list(self.slots)
         ranking = search.ranking[:count]
-        scores = search.plans[ranking] / self._scale
-        shares = (
-            search.totals[ranking, : len(names)] * search.weights[search.slots[: len(names)]] / self._scale
-            + 0.0
-        )
-        penalties = np.where(
-            np.abs(scores - shares.sum(axis=1)) * self._scale > 1e3, scores - shares.sum(axis=1), 0
-        )
+        plans = search.plans[ranking]
+        shares = search.totals[ranking, : len(names)] * search.weights[search.slots[: len(names)]] + 0.0
+        if search.risk_scale:  # chances are averaged, not their logs, so the one share is the whole score
+            shares = np.where(plans[:, None] > -DEATH_PENALTY / 8, plans[:, None], shares)
+        rest = plans - shares.sum(axis=1)
         navigator = Navigator(seen)
-        candidates = []
-        for line, lines, score, values, share, penalty in zip(
+        candidates: list[Candidate] = []
+        for line, lines, score, values, share, penalty, pruned in zip(
             search.lines[ranking, : search.depth].tolist(),
             search.lines_cleared[ranking].tolist(),
-            scores.tolist(),
+            (plans / self._scale).tolist(),
             search.first_values[ranking, : len(names)].tolist(),
-            shares.tolist(),
-            penalties.tolist(),
+            (shares / self._scale).tolist(),
+            np.where(np.abs(rest) > 1e3, rest / self._scale, 0).tolist(),
+            search.pruned[ranking].tolist(),
             strict=True,
         ):
-            features, contributions = (
-                dict(zip(names, values, strict=True)),
-                dict(zip(names, share, strict=True)),
-            )
+            features = dict(zip(names, values, strict=True))
+            contributions = dict(zip(names, share, strict=True))
             if penalty:
-                contributions[DEATH] = penalty
-            (placement, hold), *rest = [decode(move) for move in line if move]
+                contributions[PRUNED if pruned and score == candidates[0].score else DEATH] = penalty
+            (placement, hold), *follow_up = [decode(move) for move in line if move]
             candidates.append(
-                Candidate(placement, hold, lines, score, features, contributions, tuple(rest), navigator)
+                Candidate(
+                    placement,
+                    hold,
+                    lines,
+                    score,
+                    features,
+                    contributions,
+                    tuple(follow_up),
+                    navigator,
+                    bool(pruned),
+                )
             )
         return candidates

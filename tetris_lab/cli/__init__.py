@@ -5,8 +5,8 @@ import sys
 
 import typer
 
-from tetris_core.errors import TetrisError
-from tetris_lab.cli import measuring, positions
+from tetris_core.errors import PluginHangError, TetrisError
+from tetris_lab.cli import games, learning, measuring, positions
 
 app = typer.Typer(
     help="Benchmark, tune and study Tetris players, without a window.",
@@ -21,20 +21,27 @@ for _command in (
     measuring.bench,
     measuring.compare,
     measuring.sweep,
+    learning.tune,
+    learning.train,
+    games.play,
+    games.review,
+    games.convert,
+    games.tbp,
     positions.perft,
 ):
     app.command()(_command)
 
 
 def main(arguments: list[str] | None = None) -> None:
-    os.environ.setdefault(
-        "OPENBLAS_NUM_THREADS", "1"
-    )  # its idle threads spin, and take a core from the games
+    # Its idle threads spin, and take a core from the games.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
     try:
         app(arguments, prog_name="tetris-lab")
     except TetrisError as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(f"error: {error}", file=sys.stderr, flush=True)
+        if isinstance(error, PluginHangError):
+            os._exit(2)  # an orderly exit would free the code that the lost thread is running
         sys.exit(2)

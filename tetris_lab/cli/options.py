@@ -1,33 +1,87 @@
-"""The flags that several commands share."""
+"""The flags that several commands share, each declared once."""
 
+import functools
+import inspect
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 from tetris_core.rules import MODES, RULE_NAMES, SOURCES
 
-Strategy = Annotated[str, Option(help="A bundled strategy's name, or the path of a strategy file.")]
-Depth = Annotated[int | None, Option(help="Placements to look ahead. [default: the strategy's own, or 2]")]
-Rules = Annotated[str, Option(help=f"One of: {', '.join(RULE_NAMES)}.")]
-Mode = Annotated[str | None, Option(help=f"One of: {', '.join(MODES)}.")]
-Source = Annotated[str | None, Option(help=f"Where pieces come from: {', '.join(SOURCES)}.")]
-Height = Annotated[int | None, Option(help="Rows in the well, 4 to 24. [default: 20]")]
-Previews = Annotated[int | None, Option(help="Pieces visible after the current one, 0 to 6.")]
-HalfTurns = Annotated[bool, Option("--half-turns", help="Allow half turns.")]
-GarbageEvery = Annotated[int | None, Option(help="Pieces between garbage rows in survival. [default: 8]")]
-StraightOnly = Annotated[bool, Option("--straight-only", help="No hold, tucks or spins.")]
-Escape = Annotated[bool | None, Option("--escape/--no-escape", help="Override the strategy's escape option.")]
-Drift = Annotated[bool | None, Option("--drift/--no-drift", help="Override the strategy's drift option.")]
-Games = Annotated[int, Option(help="Games to play.")]
-Seed = Annotated[int, Option(help="Game i depends on this and on i alone.")]
-MaxPieces = Annotated[int | None, Option(help="Cap on a game; 0 for none. [default: cap only endless games]")]
-Jobs = Annotated[int | None, Option(help="Threads. [default: every core]")]
-Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
-Objective = Annotated[str, Option(help="What counts: lines, score or attack.")]
-Json = Annotated[bool, Option("--json", help="Write the result as JSON, and nothing else, to stdout.")]
-Csv = Annotated[
-    Path | None, Option("--csv", help="Also write a CSV file; - for stdout in place of the table.")
-]
-Plot = Annotated[Path | None, Option(help="Also draw a chart into this .png, .svg or .pdf file.")]
-Events = Annotated[bool, Option("--events", hidden=True, help="Progress as JSON lines, for the window.")]
+Flags = Mapping[str, Any]
+
+
+def _flag(kind: Any, default: Any, text: str, *names: str, **settings: Any) -> tuple[Any, Any]:
+    return Annotated[kind, Option(*names, help=text, **settings)], default
+
+
+_SHARED = {
+    "strategy": _flag(
+        str | None, None, "A bundled strategy's name, or a strategy file. [default: dellacherie]"
+    ),
+    "depth": _flag(int | None, None, "Placements to look ahead, 1 to 7. [default: the strategy's own, or 2]"),
+    "beam": _flag(
+        int | None, None, "Plans kept at each level, from depth 4. [default: the strategy's, or 200]"
+    ),
+    "straight_only": _flag(bool, False, "No hold, tucks or spins.", "--straight-only"),
+    "plugin": _flag(list[str] | None, None, "A Python file of your own features. It is run.", metavar="FILE"),
+    "escape": _flag(bool | None, None, "Override the strategy's escape option.", "--escape/--no-escape"),
+    "drift": _flag(bool | None, None, "Override the strategy's drift option.", "--drift/--no-drift"),
+    "node_budget": _flag(int | None, None, "For each move, search as deep as this many placements allow."),
+    "bot": _flag(str | None, None, "Let this Tetris Bot Protocol bot play instead.", metavar="COMMAND"),
+    "rules": _flag(str | None, None, f"One of: {', '.join(RULE_NAMES)}. [default: research]"),
+    "height": _flag(int | None, None, "Rows in the well, 4 to 24. [default: 20]"),
+    "half_turns": _flag(bool, False, "Allow half turns.", "--half-turns"),
+    "mode": _flag(str | None, None, f"One of: {', '.join(MODES)}."),
+    "source": _flag(str | None, None, f"Where pieces come from: {', '.join(SOURCES)}."),
+    "previews": _flag(int | None, None, "Pieces visible after the current one, 0 to 6."),
+    "garbage_every": _flag(int | None, None, "Pieces between garbage rows in survival. [default: 8]"),
+    "seed": _flag(int, 0, "Game i depends on this and on i alone."),
+    "max_pieces": _flag(int | None, None, "Cap on a game; 0 for none. [default: cap only endless games]"),
+    "games": _flag(int, 100, "Games to play."),
+    "objective": _flag(str, "lines", "What counts: lines, score or attack."),
+    "jobs": _flag(int | None, None, "Threads. [default: every core]"),
+    "scheduler": _flag(str | None, None, "Run on this Dask scheduler's workers.", metavar="ADDRESS"),
+    "checkpoint": _flag(
+        Path | None, None, "Where progress is kept. [default: beside --out, until the run ends]"
+    ),
+    "resume": _flag(bool, False, "Insist on a checkpoint. One that exists is taken up anyway.", "--resume"),
+    "json": _flag(bool, False, "Write the result as JSON, and nothing else, to stdout.", "--json"),
+    "csv": _flag(Path | None, None, "Also write a CSV file; - for stdout in place of the table.", "--csv"),
+    "plot": _flag(Path | None, None, "Also draw a chart into this .png, .svg or .pdf file."),
+    "events": _flag(bool, False, "Progress as JSON lines, for the window.", "--events", hidden=True),
+}
+SEARCH = ("depth", "beam", "straight_only", "plugin")
+OPTIONS = ("escape", "drift")
+WELL = ("rules", "height", "half_turns")
+GAME = (*WELL, "mode", "source", "previews", "garbage_every", "seed", "max_pieces")
+RUN = ("jobs", "scheduler", "json", "csv", "plot", "events")
+
+
+def takes(*shared: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command these flags after its own. Its first parameter receives them all, as a mapping."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        _, *own = inspect.signature(command).parameters.values()
+        added = [
+            inspect.Parameter(
+                name, inspect.Parameter.KEYWORD_ONLY, annotation=_SHARED[name][0], default=_SHARED[name][1]
+            )
+            for name in shared
+        ]
+
+        @functools.wraps(command)
+        def run(**flags: Any) -> None:
+            for path in flags.get("plugin") or ():
+                from tetris_core.plugins import load_plugin
+
+                load_plugin(path)
+            command(flags, **{parameter.name: flags[parameter.name] for parameter in own})
+
+        run.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *added)}
+        return run
+
+    return decorate

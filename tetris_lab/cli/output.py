@@ -3,7 +3,6 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Any
 
 from rich import box
@@ -12,6 +11,8 @@ from rich.table import Table
 from rich.text import Text
 
 from tetris_core.textfiles import csv_text, printable, write_atomically
+from tetris_lab.charts import Chart, save_chart
+from tetris_lab.cli.options import Flags
 
 
 def print_json(result: Any) -> None:
@@ -29,19 +30,21 @@ def print_table(header: Sequence[str] | None, rows: Iterable[Sequence[object]]) 
     Console(width=None if sys.stdout.isatty() else 200).print(table)
 
 
-def write_csv(path: Path | None, header: Sequence[str], rows: Iterable[Sequence[object]]) -> bool:
-    """Write the file if one was asked for. Returns whether stdout is now taken."""
-    if str(path) == "-":
-        sys.stdout.write(csv_text(header, rows))
-        return True
-    if path:
-        write_atomically(path, csv_text(header, rows))
-    return False
-
-
-def number(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.1f}"
-
-
-def with_interval(value: float, interval: Sequence[float]) -> str:
-    return f"{number(value)} ({number(interval[0])} to {number(interval[1])})"
+def deliver(
+    flags: Flags,
+    result: Any,
+    columns: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    chart: Chart | None = None,
+) -> bool:
+    """Write the JSON, CSV and chart that the flags ask for. Returns whether stdout is free for a table."""
+    csv_to_stdout = str(flags["csv"]) == "-"
+    if flags["json"]:
+        print_json(result)
+    if csv_to_stdout:
+        sys.stdout.write(csv_text(columns, rows))
+    elif flags["csv"]:
+        write_atomically(flags["csv"], csv_text(columns, rows))
+    if chart and flags["plot"]:
+        save_chart(chart, flags["plot"])
+    return not flags["json"] and not csv_to_stdout

@@ -3,69 +3,87 @@
 import logging
 import sys
 import time
+from contextlib import redirect_stdout
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tetris_core import textfiles
-from tetris_core.errors import InputError
+from tetris_core.errors import InputError, whole_number
 from tetris_core.pieces import parse_queue
 from tetris_core.rules import MAX_HEIGHT, MAX_PREVIEWS, make_rules
-from tetris_core.well import board_rows, parse_board
-from tetris_lab.cli import options as flag
+from tetris_lab.cli.games import Source, read_content
+from tetris_lab.cli.options import SEARCH, WELL, Flags, takes
 
 if TYPE_CHECKING:
     from tetris_core.decision import Candidate, Decision
-
-
-def _read_board(path: str, height: int) -> str:
-    text = (
-        textfiles.decode(sys.stdin.buffer.read(textfiles.MEGABYTE))
-        if path == "-"
-        else textfiles.read_text(path)
-    )
-    return "\n".join(board_rows(parse_board(text, height, path)))
-
-
-def analyze(
-    board: Annotated[str, typer.Argument(help="A file of board text; - for stdin.")],
-    queue: Annotated[str, typer.Option(help="The current piece, then the previews, such as TIO.")] = "",
-    strategy: flag.Strategy = "dellacherie",
-    depth: flag.Depth = None,
-    rules: flag.Rules = "research",
-    height: flag.Height = None,
-    half_turns: flag.HalfTurns = False,
-    straight_only: flag.StraightOnly = False,
-    top: Annotated[int, typer.Option(min=1, help="Candidates in the table; JSON has them all.")] = 10,
-    debug: Annotated[bool, typer.Option("--debug", help="Log the decision to stderr.")] = False,
-    json: flag.Json = False,
-) -> None:
-    """Rank every placement in a position, and explain the best."""
-    from tetris_core.strategy import load_strategy
-    from tetris_lab.cli import output
     from tetris_model import BoardData
 
-    player, pieces = load_strategy(strategy), parse_queue(queue)
-    chosen = make_rules(
-        rules, height=height, half_turns=half_turns, previews=min(max(len(pieces) - 1, 0), MAX_PREVIEWS)
-    )
-    text = _read_board(board, chosen.height)
+
+def _position(flags: Flags, source: str, queue: str, hold: str, page: int | None) -> "BoardData":
+    from tetris_lab import sources
+    from tetris_lab.cli.matches import rule_settings, rules_from
+
+    rules = rules_from(flags)
+    content, _ = read_content({**flags, "height": rules.height}, source)
+    if isinstance(content, list):
+        position = sources.as_position(
+            content, whole_number("page", 1 if page is None else page, 1, len(content)) - 1
+        )
+    else:
+        played = whole_number("page", 1 if page is None else page, 1, len(content.moves) + 1) - 1
+        game = content.game_at(played)
+        if not queue and not hold and not rule_settings(flags) and content.typed is None:
+            return game
+        position, rules = (
+            sources.position_of(game),
+            make_rules(**{"rules": game.rules} | rule_settings(flags)),
+        )
+    pieces, held = parse_queue(queue) or position.queue, parse_queue(hold)
     if not pieces:
         raise InputError("say which piece is to be played, and any previews: --queue TI")
-    model = BoardData.from_text(text, queue, chosen, seed=0)
+    if len(held) > rules.modern:
+        raise InputError("--hold takes one piece, and needs --rules modern")
+    rules = make_rules(rules, previews=min(len(pieces) - 1, MAX_PREVIEWS))
+    return position._replace(queue=pieces, hold=held[0] if held else position.hold).game(rules, seed=0)
+
+
+@takes("strategy", *SEARCH, "node_budget", *WELL, "json")
+def analyze(
+    flags: Flags,
+    board: Source,
+    queue: Annotated[str, typer.Option(help="The current piece, then the previews, such as TIO.")] = "",
+    hold: Annotated[str, typer.Option(help="The piece in hold.")] = "",
+    page: Annotated[
+        int | None, typer.Option(help="The fumen's page, or the replay's move. [default: 1]")
+    ] = None,
+    threads: Annotated[int, typer.Option(help="For a search of depth 3 or more.")] = 1,
+    top: Annotated[int, typer.Option(min=1, help="Candidates in the table; JSON has them all.")] = 10,
+    debug: Annotated[bool, typer.Option("--debug", help="Log the decision to stderr.")] = False,
+) -> None:
+    """Rank every placement in a position, and explain the best."""
+    from tetris_lab.cli import output
+    from tetris_lab.cli.matches import player_from
+
+    player, model = player_from(flags), _position(flags, board, queue, hold, page)
     if debug:
         logging.basicConfig(format="%(message)s")
         logging.getLogger("tetris_ai").setLevel(logging.DEBUG)
     from tetris_ai import TetrisAI
-    from tetris_core.kernels.compiling import prepare
 
-    ai = TetrisAI(model, player, depth, straight_only=straight_only)
-    prepare()
-    decision = ai.decide()
-    if json:
+    ai = TetrisAI(
+        model,
+        player.strategy,
+        player.depth,
+        straight_only=player.straight_only,
+        beam=player.beam,
+        threads=threads,
+    )
+    with redirect_stdout(sys.stderr):  # a user's feature may print
+        *_, decision = ai.deepen(nodes=player.node_budget) if player.node_budget else [ai.decide()]
+    if flags["json"]:
         header = {
-            "strategy": player.name,
-            "rules": chosen.name,
+            "strategy": player.strategy.name,
+            "rules": model.rules.name,
             "depth": decision.depth,
             "nodes": decision.nodes,
         }
@@ -116,13 +134,18 @@ def _print_decision(decision: "Decision", cells: bytes, top: int) -> None:
     print(f"\n{len(decision.candidates)} candidates; {decision.nodes:,} placements at depth {decision.depth}")
 
 
+@takes("json")
 def perft(
+    flags: Flags,
     queue: Annotated[str, typer.Argument(help="The pieces to lock in turn, such as TIO.")],
     board: Annotated[str | None, typer.Option(help="A file of board text. [default: an empty board]")] = None,
-    json: flag.Json = False,
 ) -> None:
     """Count the ways to lock a queue of pieces: a test of the move generator."""
-    text = _read_board(board, MAX_HEIGHT) if board else ""
+    from tetris_core.well import board_rows
+    from tetris_lab import sources
+
+    pages = sources.as_pages(read_content({"height": MAX_HEIGHT}, board)[0]) if board else []
+    text = "\n".join(board_rows(pages[0].cells)) if pages else ""
     from tetris_core.kernels.compiling import prepare
     from tetris_lab import perft as lab
     from tetris_lab.cli import output
@@ -132,7 +155,7 @@ def perft(
     started = time.perf_counter()
     count = lab.perft(queue, text)
     seconds = time.perf_counter() - started
-    if json:
+    if flags["json"]:
         output.print_json(
             {"queue": queue, "count": count, "seconds": seconds, "nodes_per_second": count / seconds}
         )

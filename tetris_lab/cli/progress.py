@@ -1,15 +1,19 @@
 """Progress on stderr: a live bar on a terminal, a line now and then in a log, or JSON for the window."""
 
+import _thread
 import json
+import os
 import sys
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
+from tetris_lab.cli.options import Flags
 from tetris_lab.watcher import Watcher
 
 if TYPE_CHECKING:
@@ -71,7 +75,7 @@ class _Events(_Display):
         from tetris_lab.charts import survival_of
 
         curve = survival_of(progress.outcomes) if progress and progress.games else None
-        self._send(text=text, fraction=fraction, survival=curve)
+        self._send(title=self._title, text=text, fraction=fraction, survival=curve)
 
     def _send(self, **event: Any) -> None:
         print(json.dumps(event), file=sys.stderr, flush=True)
@@ -79,9 +83,27 @@ class _Events(_Display):
 
 @contextmanager
 def watching(events: bool = False) -> Iterator[Watcher]:
-    if events or not sys.stderr.isatty():
-        yield _Events() if events else _Display()
-        return
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        yield _Bar(bar)
+    with redirect_stdout(sys.stderr):  # a user's feature may print
+        if events or not sys.stderr.isatty():
+            yield _Events() if events else _Display()
+            return
+        columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
+        with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+            yield _Bar(bar)
+
+
+@contextmanager
+def working(flags: Flags) -> Iterator[tuple["workers.Workers", Watcher]]:
+    from tetris_lab.workers import open_workers
+
+    if flags["events"]:
+        threading.Thread(target=_follow_the_window, daemon=True).start()
+    with watching(flags["events"]) as watcher, open_workers(flags["jobs"], flags["scheduler"]) as opened:
+        yield opened, watcher
+
+
+def _follow_the_window() -> None:
+    """A line on stdin is the window's Ctrl-C. If stdin closes, the window has gone."""
+    while os.read(0, 100):
+        _thread.interrupt_main()
+    os._exit(1)

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tetris_lab.cli.output import number, print_table, with_interval
+from tetris_lab.cli.output import print_table
+from tetris_lab.figures import number, with_interval
 
 Summary = dict[str, Any]
 SUMMARY_COLUMNS = (
@@ -47,7 +48,11 @@ def print_summary(summary: Summary) -> None:
     cut_short = "stopped" if summary["interrupted"] else "capped"
     endings = {"died": summary["deaths"], "finished": summary["finished"], cut_short: summary["capped"]}
     rows = [
-        ("Player", "{strategy}, depth {depth}".format(**summary)),
+        (
+            "Player",
+            summary["strategy"]
+            + "".join(f", {key} {summary[key]}" for key in ("depth", "beam") if summary[key]),
+        ),
         ("Game", "{rules} {mode}, height {height}, {source} pieces, seed {seed}".format(**summary)),
         ("Games", f"{summary['games']:,}: " + ", ".join(f"{n:,} {how}" for how, n in endings.items() if n)),
         ("Mean lines (95%)", with_interval(summary["mean_lines"], summary["ci95"])),
@@ -78,3 +83,15 @@ def print_summaries(summaries: Sequence[Summary]) -> None:
         columns["Attack per piece (95%)"] = _attack
     columns["Pieces a second"] = lambda each: f"{each['pieces_per_second']:,.0f}"
     print_table(list(columns), [[cell(each) for cell in columns.values()] for each in summaries])
+
+
+def print_comparison(result: Summary) -> None:
+    print_summaries(result["results"])
+    print()
+    print_table(
+        ["Verdict", f"Difference in {result['objective']} (95%)", "p"],
+        [
+            (gap["verdict"], with_interval(gap["difference"], gap["ci95"]), f"{gap['p_value']:.2g}")
+            for gap in result["differences"]
+        ],
+    )

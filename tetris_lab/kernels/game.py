@@ -10,7 +10,7 @@ from tetris_core.kernels.compiling import inline, kernel, routine
 from tetris_core.kernels.lanes import count_bits, lane_mask, lane_numbers, mix, row, set_row, where
 from tetris_core.kernels.lookahead import locks_out
 from tetris_core.kernels.memory import Record, array, array_type
-from tetris_core.kernels.moves import piece_of, play, spawn
+from tetris_core.kernels.moves import copy_position, piece_of, play, spawn
 from tetris_core.kernels.reach import stack_height
 from tetris_core.kernels.records import Position, Search
 from tetris_core.kernels.root import count_holes
@@ -143,14 +143,6 @@ def lock(search: Search, game: Game, move: int) -> None:
     elif game.garbage_every and game.pieces % game.garbage_every == 0:
         push_garbage(search, game)
     fill_queue(search, game)
-
-
-@inline
-def copy_position(source: Position, target: Position) -> None:
-    set_row(target.columns, 0, row(source.columns, 0))
-    target.queue, target.hold, target.hold_spent = source.queue, source.hold, source.hold_spent
-    target.bag, target.combo, target.back_to_back = source.bag, source.combo, source.back_to_back
-    target.start = source.start
 
 
 @kernel

@@ -1,0 +1,205 @@
+"""Commands about one game: play, review, convert and tbp."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from tetris_core.errors import InputError, unknown
+from tetris_lab.cli.measuring import INTERRUPTED
+from tetris_lab.cli.options import GAME, OPTIONS, SEARCH, WELL, Flags, takes
+
+if TYPE_CHECKING:
+    from tetris_lab.coach.review import Review
+    from tetris_lab.fumen import Page
+    from tetris_lab.replay import Replay
+
+_PLAY_CAP = 10_000
+_FORMATS = ("json", "fumen", "replay", "board")
+Source = Annotated[str, typer.Argument(help="A replay, board or fumen file; a fumen itself; or - for stdin.")]
+
+
+def read_content(flags: Flags, argument: str) -> "tuple[Replay | list[Page], str]":
+    from tetris_lab import sources
+    from tetris_lab.cli.matches import rule_settings
+
+    text, name = sources.read_source(argument)
+    content = sources.parse_source(text, name, **rule_settings(flags))
+    for warning in () if isinstance(content, list) else content.warnings:
+        print(f"warning: {warning}", file=sys.stderr)
+    return content, name
+
+
+@takes("strategy", *SEARCH, *OPTIONS, "node_budget", "bot", *GAME, "json")
+def play(
+    flags: Flags, out: Annotated[Path, typer.Option(help="The replay to write.")] = Path("game.replay")
+) -> None:
+    """Let the AI play one game, and record it."""
+    from contextlib import closing, suppress
+
+    from tetris_lab.cli.matches import check_outputs, match_from
+
+    match = match_from(flags)
+    check_outputs(flags)
+    from tetris_lab.cli import output, progress
+    from tetris_lab.replay import Recorder, save_replay
+    from tetris_lab.thinker import Thinker
+    from tetris_model import BoardData
+
+    limit = min(match.piece_limit, _PLAY_CAP) if match.max_pieces is None else match.piece_limit
+    model, interrupted = BoardData(match.rules, match.seed), True
+    recorder = Recorder(model)
+    with progress.watching() as watcher, closing(Thinker()) as thinker, suppress(KeyboardInterrupt):
+        for _ in thinker.play_on(match.player, model, limit):
+            watcher.stage(f"{model.pieces:,} pieces", model.pieces, limit)
+        interrupted = False
+        if match.max_pieces is None and model.pieces == _PLAY_CAP:
+            watcher.note(f"The game was capped at {_PLAY_CAP:,} pieces: set --max-pieces (0 for no cap).")
+    save_replay(recorder.replay(f"AI: {match.player.name}"), out)
+    totals = {name: getattr(model, name) for name in ("pieces", "lines", "score", "attack", "ending")}
+    if flags["json"]:
+        output.print_json(match.settings() | totals | {"out": str(out)})
+    else:
+        print(f"{model.pieces:,} pieces, {model.lines:,} lines, score {model.score:,}. Saved as {out}.")
+    raise typer.Exit(INTERRUPTED * interrupted)
+
+
+@takes("strategy", *SEARCH, *WELL, "previews", "json", "csv")
+def review(
+    flags: Flags,
+    file: Source,
+    goal: Annotated[
+        str | None, typer.Option(help="Judge for survive or attack, in place of --strategy.")
+    ] = None,
+    export: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Write each divergence as an .npz file.")
+    ] = None,
+) -> None:
+    """Grade every move of a game, and say what went wrong."""
+    from tetris_core.textfiles import make_folder
+    from tetris_lab import sources
+    from tetris_lab.cli.matches import check_outputs, player_from, rule_settings
+    from tetris_lab.player import GOALS, reviewer_for
+
+    if goal is not None and goal not in GOALS:
+        raise InputError(unknown("goal", goal, GOALS))
+    if goal and flags["strategy"]:
+        raise InputError("--goal and --strategy both name the judge; give one")
+    judge = reviewer_for(goal, flags["depth"]) if goal else player_from(flags)
+    replay = sources.as_replay(*read_content(flags, file), **rule_settings(flags))
+    check_outputs(flags, *([make_folder(export) / "summary.json"] if export else []))
+    from tetris_lab.cli import output, progress
+    from tetris_lab.coach.export import MOVE_COLUMNS, export_divergences, move_rows
+    from tetris_lab.coach.judging import review_in_steps
+    from tetris_lab.thinker import Thinker
+
+    with progress.watching() as watcher:
+        for result in review_in_steps(Thinker(), judge, replay):
+            if isinstance(result, float):
+                watcher.stage("Judging the moves", round(100 * result), 100)
+    assert not isinstance(result, float)
+    if export:
+        print(f"Wrote {len(export_divergences(result, export)):,} divergences to {export}.", file=sys.stderr)
+    if output.deliver(flags, result.to_json(), MOVE_COLUMNS, move_rows(result)):
+        _print_review(result)
+
+
+def _print_review(review: "Review") -> None:
+    from tetris_lab.cli.output import print_table
+    from tetris_lab.coach.export import leanings_in_words
+    from tetris_lab.reasons import move_in_brief
+
+    results = [
+        "{pieces:,} pieces, {lines:,} lines, score {score:,}".format(**each)
+        for each in review.results().values()
+    ]
+    rows = [
+        ("Player", review.replay.player or "unknown"),
+        *(("Comment", comment) for comment in review.replay.comments),
+        ("Result", results[0]),
+        ("Judge", review.judge),
+        ("On the same pieces", results[1]),
+        ("Grades", ", ".join(f"{grade} {count:,}" for grade, count in review.counts.items())),
+    ]
+    print_table(None, rows)
+    if worst := [(review.replay.moves[index].frame, review.verdicts[index]) for index in review.worst(10)]:
+        print()
+        print_table(
+            ("Piece", "Grade", "Loss", "Played", "It", "Better"),
+            [
+                (frame, v.grade, f"{v.loss:.1f}", move_in_brief(v.played), v.reason, move_in_brief(v.best))
+                for frame, v in worst
+            ],
+        )
+    for text in filter(None, (review.post_mortem and review.post_mortem.text, leanings_in_words(review))):
+        print(f"\n{text}")
+
+
+@takes(*WELL, "json")
+def convert(
+    flags: Flags,
+    source: Source,
+    to: Annotated[str, typer.Option(help=f"One of: {', '.join(_FORMATS)}.")] = "json",
+    out: Annotated[Path | None, typer.Option(help="The file to write. [default: stdout]")] = None,
+) -> None:
+    """Turn a board, a fumen or a replay into another of them, or into JSON."""
+    import json
+
+    from tetris_core.textfiles import write_atomically
+    from tetris_core.well import board_rows
+    from tetris_lab import sources
+    from tetris_lab.cli.matches import rule_settings
+    from tetris_lab.fumen import encode_fumen
+    from tetris_lab.replay import replay_text
+
+    if to not in _FORMATS:
+        raise InputError(unknown("format", to, _FORMATS))
+    content, name = read_content(flags, source)
+    if to == "replay":
+        text = replay_text(sources.as_replay(content, name, **rule_settings(flags)))
+    elif to == "board":
+        cells = content[0].cells if isinstance(content, list) else content.game_at(len(content.moves)).cells
+        text = "".join(f"{row}\n" for row in board_rows(cells))
+    else:
+        pages = sources.as_pages(content)
+        text = (encode_fumen(pages) if to == "fumen" else json.dumps(list(map(_page_as_json, pages)))) + "\n"
+    if flags["json"] and to != "json":
+        text = json.dumps({to: text.strip() if to == "fumen" else text}) + "\n"
+    if out:
+        write_atomically(out, text)
+    else:
+        sys.stdout.write(text)
+
+
+def _page_as_json(page: "Page") -> dict[str, Any]:
+    from tetris_core.well import board_rows
+
+    at = page.placement
+    return {
+        "board": board_rows(page.cells),
+        "piece": at and at.piece.name,
+        "cells": at and sorted(at.cells),
+        "comment": page.comment,
+    }
+
+
+@takes(*SEARCH)
+def tbp(
+    flags: Flags,
+    strategy: Annotated[
+        str, typer.Option(help="A bundled strategy's name, or a strategy file.")
+    ] = "attacker",
+    budget_ms: Annotated[int, typer.Option(help="The longest to think about one move, past depth 2.")] = 200,
+) -> None:
+    """Be a bot: speak the Tetris Bot Protocol on stdin and stdout."""
+    from contextlib import suppress
+    from dataclasses import replace
+
+    from tetris_lab.cli.matches import player_from
+    from tetris_lab.processes import reserve_stdout
+    from tetris_lab.tbp.bot import Bot
+
+    player = replace(player_from(flags), budget_ms=budget_ms)
+    with suppress(BrokenPipeError), reserve_stdout() as output:
+        Bot(player, output).serve(sys.stdin.buffer)

@@ -1,0 +1,121 @@
+"""tune and train: the commands that write a strategy."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tetris_lab.cli.measuring import INTERRUPTED
+from tetris_lab.cli.options import GAME, OPTIONS, RUN, SEARCH, Flags, takes
+
+Out = Annotated[Path, typer.Option(help="The strategy file to write.")]
+
+
+@contextmanager
+def _resumable(flags: Flags, checkpoint: Path) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        print(
+            f"Stopped. The same command goes on from {checkpoint}." if checkpoint.exists() else "Stopped.",
+            file=sys.stderr,
+        )
+        raise typer.Exit(INTERRUPTED) from None
+    if not flags["checkpoint"]:
+        checkpoint.unlink(missing_ok=True)
+
+
+@takes("objective", *SEARCH, *OPTIONS, *GAME, "checkpoint", "resume", *RUN)
+def tune(
+    flags: Flags,
+    out: Out = Path("tuned.toml"),
+    method: Annotated[str, typer.Option(help="cmaes, cem (noisy cross-entropy) or ga (genetic).")] = "cmaes",
+    strategy: Annotated[
+        str | None, typer.Option("--strategy", "--start", help="The starting point. [default: zeros]")
+    ] = None,
+    features: Annotated[
+        str | None, typer.Option(help="Those to tune, such as holes,wells. [default: the start's, or dt10's]")
+    ] = None,
+    population: Annotated[int | None, typer.Option(help="[default: cmaes 40, cem 100, ga 50]")] = None,
+    generations: Annotated[int | None, typer.Option(help="[default: cmaes 60, cem 40, ga 100]")] = None,
+    games: Annotated[
+        int | None, typer.Option(help="For each candidate. [default: cmaes 16, others 8]")
+    ] = None,
+    final_games: Annotated[int, typer.Option(help="Fresh games to score the winner on.")] = 400,
+    spread: Annotated[
+        float, typer.Option(help="The first steps from a start, as a share of each weight.")
+    ] = 0.5,
+) -> None:
+    """Search for better weights, and save the winner as a strategy."""
+    from tetris_lab.cli.matches import check_outputs, checkpoint_from, match_from
+    from tetris_lab.tuning.plan import DEFAULT_FEATURES, Plan, made_finite, method_sizes
+
+    names = None if features is None else features.lower().replace(",", " ").split()
+    match = match_from(flags, dict.fromkeys(names or DEFAULT_FEATURES, 0.0) if strategy is None else strategy)
+    match, note = made_finite(match, flags["objective"])
+    population, generations, games = method_sizes(method, population, generations, games)
+    tuned = list(match.strategy.weights) if names is None else names
+    plan = Plan(match, tuned, method, flags["objective"], population, generations, games, final_games, spread)
+    checkpoint = checkpoint_from(flags)
+    check_outputs(flags, checkpoint)
+    from tetris_lab import charts
+    from tetris_lab.cli import output, progress, reports
+    from tetris_lab.tuning.run import Tuning
+
+    tuning = Tuning(plan, checkpoint)
+    with _resumable(flags, checkpoint):
+        with progress.working(flags) as (workers, watcher):
+            for text in filter(
+                None, (note, tuning.history and f"Going on from generation {len(tuning.history)}.")
+            ):
+                watcher.note(text)
+            winner, result = tuning.run(workers, watcher)
+        replace(winner, name=out.stem).save(out)
+    result["fresh"]["strategy"], history = out.stem, result["history"]
+    rows, chart = (list(each.values()) for each in history), charts.tuning_chart(plan.objective, history)
+    if output.deliver(flags, result | {"out": str(out), "note": note}, list(history[0]), rows, chart):
+        output.print_table(("Feature", "Weight"), winner.weights.items())
+        print(f"\nSaved as {out}. On fresh seeds:")
+        reports.print_summary(result["fresh"])
+
+
+@takes("checkpoint", "resume", "json", "csv", "plot")
+def train(
+    flags: Flags,
+    out: Out = Path("trained.toml"),
+    steps: Annotated[int, typer.Option(help="Boards to learn from; about 50,000 a second.")] = 5_000_000,
+    height: Annotated[int, typer.Option(help="The well that most games are played in.")] = 10,
+    discount: Annotated[
+        float, typer.Option(help="How much a death counts for each piece that it is away.")
+    ] = 0.99,
+    seed: Annotated[int, typer.Option(help="The same seed and flags give the same network.")] = 0,
+) -> None:
+    """Learn a neural evaluator from nothing, by self-play on one core."""
+    from tetris_core.strategy import network_path
+    from tetris_lab.cli.matches import check_outputs, checkpoint_from
+
+    checkpoint = checkpoint_from(flags)
+    check_outputs(flags, checkpoint, network_path(out))
+    from tetris_lab import charts
+    from tetris_lab.cli import output, progress
+    from tetris_lab.training import Course, Training
+
+    training = Training(Course(steps, height, discount, seed), checkpoint)
+    with _resumable(flags, checkpoint):
+        with progress.watching() as watcher:
+            strategy = training.run(watcher)
+        replace(strategy, name=out.stem).save(out)
+    curve = training.curve
+    rows = [[point[name] for name in ("steps", "seconds", "error", "lines", "deaths")] for point in curve]
+    if output.deliver(
+        flags,
+        {"out": str(out), "curve": curve},
+        ("steps", "seconds", "error", "lines", "deaths"),
+        rows,
+        charts.training_chart(curve),
+    ):
+        print(f"Saved as {out}. Measure it: tetris-lab bench --strategy {out} --height {height} --depth 1")

@@ -1,0 +1,1 @@
+"""The coach: it grades each move of a replay, and says what went wrong."""

@@ -1,0 +1,76 @@
+"""A review as files: a table of its moves, and the positions where the player and the AI diverge."""
+
+import io
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tetris_core.decision import Candidate
+from tetris_core.features import describe
+from tetris_core.textfiles import StrPath, make_folder, write_atomically
+from tetris_lab.coach.review import Review
+
+FORMAT = 1
+MOVE_COLUMNS = ("player", "frame", "piece", "grade", "loss", "reason", "best")
+
+
+def move_rows(review: Review) -> list[list[Any]]:
+    return [
+        [review.replay.player, *(move[name] for name in MOVE_COLUMNS[1:])]
+        for move in review.to_json()["moves"]
+    ]
+
+
+def leanings_in_words(review: Review, most: int = 3) -> str:
+    """The features that the player's choices differ in most steadily."""
+
+    def steadiness(name: str) -> float:
+        return abs(sum(np.sign(values[name][0] - values[name][1]) for values in review.features if values))
+
+    leanings = {name: gap for name, gap in review.leanings().items() if gap}
+    if not leanings:
+        return ""
+    named = sorted(leanings, key=steadiness, reverse=True)[:most]
+    gaps = ", ".join(f"{describe(name).label.lower()} {leanings[name]:+.2f}" for name in named)
+    return f"Where your move differs from the AI's, on average: {gaps}."
+
+
+def export_divergences(review: Review, folder: StrPath) -> list[Path]:
+    """Write divergence_<frame>.npz for each such move, and summary.json. Returns the first kind."""
+    target, written = make_folder(Path(folder)), dict[Path, None]()
+    for index, (model, move) in enumerate(review.replay.walk()):
+        if values := review.features[index]:
+            seen, verdict = review.replay.seen(model, index), review.verdicts[index]
+            assert seen.active is not None
+            arrays: dict[str, Any] = {
+                "format": FORMAT,
+                "board": model.board,
+                "pieces": np.array([seen.active.piece, *seen.previews], np.int8),
+                "hold": int(seen.hold or 0),
+                "loss": verdict.loss,
+                "feature_names": list(values),
+                **_move_arrays("player", verdict.played, [pair[0] for pair in values.values()]),
+                **_move_arrays("ai", verdict.best, [pair[1] for pair in values.values()]),
+            }
+            path = target / f"divergence_{move.frame}.npz"
+            if path in written:  # a typed file can give two moves one frame
+                path = target / f"divergence_{move.frame}_{index + 1}.npz"
+            file = io.BytesIO()
+            np.savez(file, **arrays)
+            write_atomically(path, file.getvalue())
+            written[path] = None
+    summary = {
+        "format": FORMAT,
+        "judge": review.judge,
+        "divergences": len(written),
+        "leanings": review.leanings(),
+    }
+    write_atomically(target / "summary.json", json.dumps(summary, indent=1) + "\n")
+    return list(written)
+
+
+def _move_arrays(who: str, move: Candidate, features: list[float]) -> dict[str, Any]:
+    place = [int(move.piece), move.rotation, move.x, move.y, int(move.spin), int(move.hold)]
+    return {f"{who}_move": place, f"{who}_cells": move.cells, f"{who}_features": features}

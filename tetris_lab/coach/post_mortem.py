@@ -1,0 +1,53 @@
+"""Why a game was lost, and where it turned."""
+
+from collections.abc import Sequence
+
+from tetris_core.pieces import Piece
+from tetris_lab.coach.review import LEAST_LOSS, PostMortem, Verdict
+from tetris_lab.reasons import facts_of
+from tetris_lab.replay import Replay
+from tetris_model import FINISHED
+
+_LEAD_UP = 6  # moves before the stack passed half the well that may have caused it
+_RECENT = 12
+_SZ_RUN, _DEEP_WELL, _MANY_HOLES = 5, 5, 3
+
+
+def post_mortem(replay: Replay, verdicts: Sequence[Verdict]) -> PostMortem | None:
+    if replay.ending in ("", FINISHED) or not verdicts:
+        return None
+    half = replay.start.rules.height // 2
+    last_safe = next(
+        (at for at in reversed(range(len(verdicts))) if facts_of(verdicts[at].stack).height <= half), 0
+    )
+    # Every late move of a lost game looks fatal, so a loss counts only up to a blunder, and the first wins.
+    turn = max(
+        range(max(0, last_safe - _LEAD_UP), len(verdicts)),
+        key=lambda at: min(verdicts[at].loss, LEAST_LOSS["blunder"]),
+    )
+    if verdicts[turn].flagged:
+        story = f"The game turned at piece {replay.moves[turn].frame}, which {verdicts[turn].reason}."
+    else:
+        turn = last_safe
+        story = f"No one move lost it: after piece {replay.moves[turn].frame} the stack never came down."
+    cause, killer = _cause(replay, verdicts[-1].stack)
+    return PostMortem(turn, cause, f"{story} What killed it: {killer}.")
+
+
+def _cause(replay: Replay, stack: int) -> tuple[str, str]:
+    facts, pieces = facts_of(stack), [move.placement.piece for move in replay.moves]
+    marks = "".join("x" if piece in (Piece.S, Piece.Z) else " " for piece in pieces[-_RECENT:])
+    if (run := max(map(len, marks.split(" ")))) >= _SZ_RUN:
+        return "sz", f"a run of {run} S and Z pieces"
+    if facts.well_depth >= _DEEP_WELL and facts.well_depth >= facts.holes:
+        wait = pieces[::-1].index(Piece.I) if Piece.I in pieces else len(pieces)
+        return (
+            "well",
+            f"a well {facts.well_depth} deep in column {facts.well_column + 1}, with no I for {wait} pieces",
+        )
+    garbage = replay.game_at(len(pieces)).garbage_rows
+    if 2 * garbage > facts.height:
+        return "garbage", f"{garbage} rows of garbage that were never dug out"
+    if facts.holes >= _MANY_HOLES:
+        return "holes", f"{facts.holes} buried holes, which kept the rows from clearing"
+    return "height", "a stack built to the top while there was room beside it"

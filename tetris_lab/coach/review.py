@@ -1,0 +1,117 @@
+"""A reviewed game, as plain values. Nothing here loads numba."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from tetris_core.decision import Candidate
+from tetris_lab.reasons import faults, move_in_brief
+from tetris_lab.replay import Replay
+
+GRADES = ("best", "good", "inaccuracy", "mistake", "blunder")
+# The least loss of each grade after "best". A loss of 1 is what covering one hole usually costs.
+LEAST_LOSS = {"good": 1e-6, "inaccuracy": 0.3, "mistake": 0.6, "blunder": 2.0}
+MAX_LOSS = 10.0  # also that of a move which dies where another lives
+
+
+def grade_for(loss: float) -> str:
+    return GRADES[sum(loss >= least for least in LEAST_LOSS.values())]
+
+
+class Verdict(NamedTuple):
+    stack: int  # before the move
+    played: Candidate
+    best: Candidate
+    loss: float
+
+    @property
+    def grade(self) -> str:
+        return grade_for(self.loss)
+
+    @property
+    def flagged(self) -> bool:
+        return self.loss >= LEAST_LOSS["inaccuracy"]
+
+    @property
+    def diverges(self) -> bool:
+        return self.played.placement.bits != self.best.placement.bits
+
+    @property
+    def reason(self) -> str:
+        return "" if self.grade == "best" else faults(self.stack, self.best, self.played)
+
+
+class PostMortem(NamedTuple):
+    index: int  # of the move where the game turned
+    cause: str
+    text: str
+
+
+@dataclass
+class Review:
+    replay: Replay
+    judge: str
+    hole_cost: float  # in the judge's own score
+    verdicts: list[Verdict]
+    post_mortem: PostMortem | None
+    rival: Replay  # the judge's game from the same start
+    features: list[dict[str, tuple[float, float]]]  # for each move: the player's value and the judge's
+
+    @property
+    def counts(self) -> dict[str, int]:
+        counted = Counter(verdict.grade for verdict in self.verdicts)
+        return {grade: counted[grade] for grade in GRADES}
+
+    def worst(self, count: int) -> list[int]:
+        flagged = [index for index, verdict in enumerate(self.verdicts) if verdict.flagged]
+        return sorted(flagged, key=lambda index: -self.verdicts[index].loss)[:count]
+
+    def results(self) -> dict[str, dict[str, Any]]:
+        return {"player": _result(self.replay), "ai": _result(self.rival)}
+
+    def leanings(self) -> dict[str, float]:
+        """Where the moves differ: how much more of each feature the player's has, on average."""
+        differing = [values for values in self.features if values]
+        names = differing[0] if differing else ()
+        return {
+            name: sum(each[name][0] - each[name][1] for each in differing) / len(differing) for name in names
+        }
+
+    def to_json(self) -> dict[str, Any]:
+        moves = [
+            {
+                "frame": move.frame,
+                "piece": move.placement.piece.name,
+                "cells": move.placement.cells,
+                "hold": move.hold,
+                "grade": verdict.grade,
+                "loss": verdict.loss,
+                "reason": verdict.reason,
+                "best": move_in_brief(verdict.best),
+                "best_cells": verdict.best.cells,
+            }
+            for move, verdict in zip(self.replay.moves, self.verdicts, strict=True)
+        ]
+        results = self.results()
+        return {
+            "player": self.replay.player,
+            "comments": self.replay.comments,
+            "judge": self.judge,
+            **results["player"],
+            "grades": self.counts,
+            "hole_cost": self.hole_cost,
+            "post_mortem": self.post_mortem and self.post_mortem._asdict(),
+            "ai_on_the_same_pieces": results["ai"],
+            "leanings": self.leanings(),
+            "warnings": self.replay.warnings,
+            "moves": moves,
+        }
+
+
+def _result(replay: Replay) -> dict[str, Any]:
+    end = replay.game_at(len(replay.moves))
+    totals = {
+        name: getattr(end, name) - getattr(replay.start, name)
+        for name in ("pieces", "lines", "score", "attack")
+    }
+    return totals | {"ending": replay.ending}

@@ -1,0 +1,201 @@
+"""Fumen, version 115: the notation in which players share boards and sequences of moves.
+
+Numbers are little-endian runs of base-64 digits. A page is the change from the board that the last page
+left, run-length coded from the top left; then its piece and flags; then its comment, if that changed.
+"""
+
+import re
+import string
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from tetris_core.errors import InputError
+from tetris_core.movement import Placement
+from tetris_core.pieces import GARBAGE, ORIENTATIONS, WIDTH, Piece
+from tetris_core.well import EMPTY
+
+HEIGHT = 23
+MAX_PAGES = 20_000
+_FIELD = (HEIGHT + 1) * WIDTH  # with a row under the floor, which a flag pushes in
+_DIGITS = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
+_VALUES = (0, Piece.I, Piece.L, Piece.O, Piece.Z, Piece.T, Piece.J, Piece.S, GARBAGE)  # by fumen's number
+_ROTATIONS = (2, 1, 0, 3)  # by fumen's number
+_RISE, _MIRROR, _COLOURS, _COMMENT, _UNLOCKED = 1, 2, 4, 8, 16
+_UNCHANGED = 8
+_MAX_COMMENT, _COMMENT_BASE = 4095, 96
+# From the cell that fumen names to the centre of SRS rotation.
+_TO_CENTRE = {
+    **dict.fromkeys(((Piece.O, 0), (Piece.I, 3), (Piece.S, 0), (Piece.Z, 0)), (0, -1)),
+    **dict.fromkeys(((Piece.O, 2), (Piece.I, 2), (Piece.Z, 3)), (1, 0)),
+    (Piece.O, 3): (1, -1),
+    (Piece.S, 1): (-1, 0),
+}
+_START = re.compile(r"[vmdVMD](1\d\d)(?:@|%40)")
+
+
+class Page(NamedTuple):
+    cells: bytes  # floor row first, without the piece
+    placement: Placement | None = None
+    comment: str = ""
+
+
+def is_fumen(text: str) -> bool:
+    return bool(_START.search(text))
+
+
+def _corner_offset(piece: Piece, rotation: int) -> tuple[int, int]:
+    (dx, dy), (x, y) = _TO_CENTRE.get((piece, rotation), (0, 0)), ORIENTATIONS[piece][rotation].centre
+    return dx - x, dy - y
+
+
+def _index(x: int, y: int) -> int:
+    return (HEIGHT - 1 - y) * WIDTH + x
+
+
+def _after(field: list[int], at: Placement | None, flags: int) -> list[int]:
+    """The board that a page leaves for the next."""
+    if flags & _UNLOCKED:
+        return field
+    field = field.copy()
+    if at:
+        for x, y in at.cells:
+            field[_index(x, y)] = _VALUES.index(at.piece)
+    *rows, under = (field[start : start + WIDTH] for start in range(0, _FIELD, WIDTH))
+    rows = [[0] * WIDTH] * HEIGHT + [row for row in rows if 0 in row]
+    if flags & _RISE:
+        rows, under = [*rows, under], [0] * WIDTH
+    return [cell for row in rows[-HEIGHT:] for cell in (row[::-1] if flags & _MIRROR else row)] + under
+
+
+class _Reader:
+    def __init__(self, data: str) -> None:
+        self.data, self.at = data, 0
+
+    def number(self, digits: int) -> int:
+        text, self.at = self.data[self.at : self.at + digits], self.at + digits
+        if len(text) < digits:
+            raise InputError("it is cut off")
+        return sum(_DIGITS.index(digit) << 6 * place for place, digit in enumerate(text))
+
+    def changed(self, field: list[int]) -> tuple[list[int], int]:
+        """The new field, and how many later pages share it."""
+        new: list[int] = []
+        while len(new) < _FIELD:
+            change, run = divmod(self.number(2), _FIELD)
+            if change == _UNCHANGED and run + 1 == _FIELD and not new:
+                return field, self.number(1)
+            cells = [cell + change - _UNCHANGED for cell in field[len(new) : len(new) + run + 1]]
+            if len(cells) <= run or min(cells) < 0 or max(cells) >= len(_VALUES):
+                raise InputError("its board is damaged")
+            new += cells
+        return new, 0
+
+    def action(self) -> tuple[Placement | None, int]:
+        value = self.number(3)
+        flags, place = divmod(value >> 5, _FIELD)
+        if not value & 7:
+            return None, flags
+        piece, rotation = Piece(_VALUES[value & 7]), _ROTATIONS[value >> 3 & 3]
+        dx, dy = _corner_offset(piece, rotation)
+        at = Placement(piece, rotation, place % WIDTH + dx, HEIGHT - 1 - place // WIDTH + dy)
+        if not all(0 <= x < WIDTH and 0 <= y < HEIGHT for x, y in at.cells):
+            raise InputError(f"its {piece.name} lies outside the board")
+        return at, flags
+
+    def comment(self) -> str:
+        length = self.number(2)
+        groups = [self.number(5) for _ in range(0, length, 4)]
+        escaped = "".join(
+            chr(32 + group // _COMMENT_BASE**place % _COMMENT_BASE) for group in groups for place in range(4)
+        )
+        # JavaScript's escape(): %XX, or %uXXXX for each half of a UTF-16 pair.
+        units = re.sub(
+            r"%u([0-9A-Fa-f]{4})|%([0-9A-Fa-f]{2})", lambda m: chr(int(m[1] or m[2], 16)), escaped[:length]
+        )
+        return units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _data_of(text: str, source: str) -> str:
+    start = _START.search(text)
+    if not start:
+        raise InputError(f"{source} holds no fumen, which starts with v115@")
+    if start[1] != "115":
+        raise InputError(
+            f"{source} is a fumen of version {start[1]}; open it in a fumen editor and copy it again"
+        )
+    data = unquote(re.split(r"""[&#"'<>()\[\],;.]""", text[start.end() :], maxsplit=1)[0])
+    data = re.sub(r"[?\s]", "", data)
+    if stranger := re.search(r"[^A-Za-z0-9+/]", data):
+        raise InputError(f"{source}: {stranger[0]!r} cannot be part of a fumen")
+    return data
+
+
+def decode_fumen(text: str, source: str = "the fumen") -> list[Page]:
+    """The pages of a fumen: bare, inside a URL, or with its `?` breaks."""
+    reader, field, repeats, comment = _Reader(_data_of(text, source)), [0] * _FIELD, 0, ""
+    pages: list[Page] = []
+    while reader.at < len(reader.data) or not pages:
+        if len(pages) == MAX_PAGES:
+            raise InputError(f"{source} has more than the limit of {MAX_PAGES:,} pages")
+        try:
+            field, repeats = (field, repeats - 1) if repeats else reader.changed(field)
+            at, flags = reader.action()
+            comment = reader.comment() if flags & _COMMENT else comment
+        except InputError as error:
+            raise InputError(f"{source}, page {len(pages) + 1}: {error}") from None
+        cells = bytes(_VALUES[cell] for y in range(HEIGHT) for cell in field[_index(0, y) : _index(WIDTH, y)])
+        pages.append(Page(cells.ljust(len(EMPTY), b"\0"), at, comment))
+        field = _after(field, at, flags)
+    return pages
+
+
+def _number(value: int, digits: int) -> Iterator[int]:
+    return (value >> 6 * place & 63 for place in range(digits))
+
+
+def _comment_digits(comment: str) -> Iterator[int]:
+    def escape(found: re.Match[str]) -> str:
+        data = found[0].encode("utf-16-be", "surrogatepass")
+        units = (int.from_bytes(data[at : at + 2]) for at in range(0, len(data), 2))
+        return "".join(f"%{unit:02X}" if unit < 256 else f"%u{unit:04X}" for unit in units)
+
+    escaped = re.sub(r"[^A-Za-z0-9@*_+./-]", escape, comment)[:_MAX_COMMENT]
+    yield from _number(len(escaped), 2)
+    for start in range(0, len(escaped), 4):
+        letters = enumerate(escaped[start : start + 4])
+        yield from _number(sum((ord(letter) - 32) * _COMMENT_BASE**place for place, letter in letters), 5)
+
+
+def _action(at: Placement | None, flags: int) -> int:
+    if at is None:
+        return flags * _FIELD << 5
+    dx, dy = _corner_offset(at.piece, at.rotation)
+    place = flags * _FIELD + _index(at.x - dx, at.y - dy)
+    return place << 5 | _ROTATIONS.index(at.rotation) << 3 | _VALUES.index(at.piece)
+
+
+def encode_fumen(pages: Iterable[Page]) -> str:
+    digits: list[int] = []
+    field, comment, counter = [0] * _FIELD, "", 0  # `counter` is where the count of unchanged pages stands
+    for number, page in enumerate(pages):
+        if number == MAX_PAGES:
+            raise InputError(f"a fumen can have at most {MAX_PAGES:,} pages")
+        if any(page.cells[HEIGHT * WIDTH :]) or (page.placement and page.placement.top > HEIGHT):
+            raise InputError(f"page {number + 1} reaches above the {HEIGHT} rows that a fumen has")
+        new = [
+            _VALUES.index(page.cells[y * WIDTH + x]) for y in reversed(range(HEIGHT)) for x in range(WIDTH)
+        ] + [0] * WIDTH
+        if new == field and counter and digits[counter] < 63:
+            digits[counter] += 1
+        else:
+            for change, run in groupby(cell - old + _UNCHANGED for cell, old in zip(new, field, strict=True)):
+                digits += _number(change * _FIELD + len(list(run)) - 1, 2)
+            counter = len(digits) * (new == field)
+            digits += [0] * (new == field)
+        flags = _COLOURS * (number == 0) | _COMMENT * (page.comment != comment)
+        digits += _number(_action(page.placement, flags), 3)
+        digits += _comment_digits(page.comment) if flags & _COMMENT else ()
+        field, comment = _after(new, page.placement, flags), page.comment
+    return "v115@" + "".join(_DIGITS[digit] for digit in digits)

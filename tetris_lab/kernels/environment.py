@@ -1,0 +1,117 @@
+"""One step of many games at once, for the Gymnasium environments."""
+
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+
+from tetris_core.kernels.compiling import inline, kernel, routine
+from tetris_core.kernels.evaluation import batches, score_batch
+from tetris_core.kernels.lanes import LANES, mix, row, set_bytes
+from tetris_core.kernels.memory import array_type
+from tetris_core.kernels.moves import copy_position, list_moves
+from tetris_core.kernels.records import Search
+from tetris_core.kernels.tables import HOLD_SHIFT, QUEUE_BITS, ROTATION_SHIFT, X_SHIFT
+from tetris_core.pieces import WIDTH
+from tetris_lab.kernels.game import DEAD, PLAYING, Game, lock
+from tetris_lab.kernels.series import Table, new_game
+
+Games: TypeAlias = Annotated[Any, array_type(Game)]
+Numbers: TypeAlias = Annotated[Any, array_type(np.int64)]
+Bytes: TypeAlias = Annotated[Any, array_type(np.int8, 2)]
+Words: TypeAlias = Annotated[Any, array_type(np.uint32, 2)]
+Features: TypeAlias = Annotated[Any, array_type(np.float32, 3)]
+
+ACTIONS_PER_LAYER = 4 * WIDTH
+# The columns of a step's report.
+LINES, SCORE, ATTACK, ENDED, TRUNCATED, ILLEGAL, TOTAL_LINES, PIECES = range(8)
+REPORT_COLUMNS = PIECES + 1
+
+
+@kernel
+def start_games(search: Search, games: Games, seeds: Table) -> None:
+    for index in range(len(games)):
+        new_game(search, games[index], seeds[index, 0], seeds[index, 1])
+
+
+@kernel
+def step_games(
+    search: Search, games: Games, moves: Words, actions: Numbers, max_pieces: int, report: Table
+) -> None:
+    """A game that has ended starts again in place of its action, with seeds drawn from its last ones."""
+    for index in range(len(games)):
+        game, action, line = games[index], actions[index], report[index]
+        if game.status != PLAYING or game.pieces >= max_pieces:
+            new_game(search, game, mix(game.piece_rng), mix(game.garbage_rng))
+            continue
+        lines, score, attack = game.lines, game.score, game.attack
+        if 0 <= action < moves.shape[1] and moves[index, action]:
+            lock(search, game, moves[index, action])
+        else:
+            game.status, line[ILLEGAL] = DEAD, 1
+        line[LINES], line[SCORE], line[ATTACK] = game.lines - lines, game.score - score, game.attack - attack
+
+
+@inline
+def _free_action(search: Search, moves: Words, index: int, move: int) -> int:
+    """Hold, rotation and x name an action. A further placement that shares them goes a layer on."""
+    layer = ACTIONS_PER_LAYER * (2 if search.may_hold else 1)
+    action = (
+        (move >> HOLD_SHIFT) * ACTIONS_PER_LAYER
+        + (move >> ROTATION_SHIFT & 3) * WIDTH
+        + (move >> X_SHIFT & 15)
+    )
+    while action < moves.shape[1] and moves[index, action]:
+        action += layer
+    return action
+
+
+@routine
+def _list_actions(
+    search: Search, game: Game, index: int, moves: Words, mask: Bytes, features: Features
+) -> None:
+    ply = search.plies[0]
+    for action in range(moves.shape[1]):
+        moves[index, action] = 0
+    copy_position(game.position, ply.position)
+    if game.status != PLAYING:
+        return
+    if not list_moves(search, ply):
+        game.status = DEAD
+    # Backwards, since the moves of one column are listed from the floor up.
+    for batch in range(batches(ply) - 1, -1, -1):
+        score_batch(search, ply, batch, 1)
+        for lane in range(search.batch.live - 1, -1, -1):
+            move = ply.moves[batch * LANES + lane]
+            action = _free_action(search, moves, index, move)
+            if action < moves.shape[1]:
+                moves[index, action], mask[index, action] = move, 1
+                for order in range(search.features):
+                    features[index, action, order] = search.batch.values[search.shown_slots[order], lane]
+
+
+@kernel
+def observe_games(
+    search: Search,
+    games: Games,
+    moves: Words,
+    mask: Bytes,
+    features: Features,
+    boards: Bytes,
+    pieces: Bytes,
+    max_pieces: int,
+    report: Table,
+) -> None:
+    """Fill arrays that are zero. A row of `boards` has 16 spare bytes; one of `pieces` ends with the hold."""
+    for index in range(len(games)):
+        game, line = games[index], report[index]
+        _list_actions(search, game, index, moves, mask, features)
+        for down in range(search.height):
+            set_bytes(
+                boards[index], down * WIDTH, row(game.position.columns, 0) >> search.height - 1 - down & 1
+            )
+        for place in range(game.previews + 1):
+            pieces[index, place] = game.position.queue >> QUEUE_BITS * place & 7
+        pieces[index, game.previews + 1] = game.position.hold
+        line[ENDED] = game.status != PLAYING
+        line[TRUNCATED] = game.status == PLAYING and game.pieces >= max_pieces
+        line[TOTAL_LINES], line[PIECES] = game.lines, game.pieces

@@ -1,0 +1,217 @@
+"""Trains the network by self-play. docs/learning.md explains the method."""
+
+from typing import Any
+
+import numpy as np
+
+from tetris_core.kernels import board_features as board
+from tetris_core.kernels.compiling import inline, kernel, routine
+from tetris_core.kernels.evaluation import batches, lock_batch
+from tetris_core.kernels.exponents import exp, log
+from tetris_core.kernels.lanes import (
+    LANES,
+    ONES,
+    Lanes,
+    Singles,
+    lane_numbers,
+    row,
+    set_row,
+    single_sum,
+    singles,
+    square_root,
+    where,
+)
+from tetris_core.kernels.memory import Record, array
+from tetris_core.kernels.moves import batch_of, copy_position, list_drops, play
+from tetris_core.kernels.neural import GROUPS, LEAK, first_layer, judge, list_inputs, other_layers
+from tetris_core.kernels.reach import stack_height
+from tetris_core.kernels.records import Brain, Position, Search
+from tetris_core.network import FIRST_UNITS, INPUTS
+from tetris_core.pieces import WIDTH, Piece
+from tetris_core.rules import MAX_HEIGHT, MIN_HEIGHT
+from tetris_lab.kernels.game import next_state, random_below
+
+GAMES = 512  # played in turn, so that samples in a row have nothing in common
+MEMORIES = 1 << 15
+LESSONS = 3  # remembered boards learned from at each step
+# The first games have garbage rising in a tall well, and those up to the second number have any height.
+_RISING_GAMES, _VARIED_GAMES = 56, 128
+_GARBAGE_EVERY, _RISING_DISCOUNT = 8, 0.96  # death is always near there, so a nearer horizon tells more
+_TILT = 0.7  # 0 deals pieces fairly, and 1 as they come in a game that is about to end
+_EXPLORING = 0.15  # the share of moves
+_DENSE_RATE = 0.15  # of the later layers, whose every weight moves at every lesson
+_PIECES = len(Piece)
+_SAFEST = -60.0
+
+
+class Learner(Record):
+    """All that a checkpoint needs beside the weights."""
+
+    squares: Brain  # a running mean of each weight's squared gradient
+    boards: Any = array(Position, GAMES)
+    heights: Any = array(np.int64, GAMES)  # 0: the game has yet to start
+    remembered: Any = array(np.uint16, MEMORIES, INPUTS)
+    targets: Any = array(np.float32, MEMORIES)
+    best_risks: Any = array(np.float64, _PIECES + 1)
+    slopes: Any = array(np.float32, FIRST_UNITS)
+    rng: int
+    steps: int
+    squared_error: float
+
+    height: int
+    discount: float
+    rate: float
+
+
+@inline
+def _below(learner: Learner, bound: int) -> int:
+    learner.rng = next_state(learner.rng)
+    return random_below(learner.rng, bound)
+
+
+@inline
+def _uniform(learner: Learner) -> float:
+    return (_below(learner, 1 << 30) + 0.5) / (1 << 30)
+
+
+@inline
+def _with_garbage(learner: Learner, columns: Lanes) -> Lanes:
+    return columns << 1 | where(lane_numbers() == _below(learner, WIDTH), 0, 1)
+
+
+@routine
+def _restart(learner: Learner, game: int) -> None:
+    """Some games have another height, and half of those start on garbage, which teaches digging."""
+    columns, height = where(lane_numbers() < WIDTH, 0, ONES), learner.height
+    if game < _RISING_GAMES:
+        height = MAX_HEIGHT - _below(learner, 5) - _below(learner, 6)
+    elif game < _VARIED_GAMES:
+        height = MIN_HEIGHT + _below(learner, MAX_HEIGHT + 1 - MIN_HEIGHT)
+        for _ in range(_below(learner, 2) * _below(learner, height - 2)):
+            columns = _with_garbage(learner, columns)
+    set_row(learner.boards[game].columns, 0, columns)
+    learner.heights[game] = height
+
+
+@routine
+def _look(search: Search, learner: Learner, position: Position) -> float:
+    """Judge every placement of every piece. Returns the target: the log of the discounted mean risk."""
+    total, topped_out = 0.0, stack_height(position) > search.batch.height
+    for piece in range(1, _PIECES + 1):
+        ply, best = search.plies[piece], 0.0
+        copy_position(position, ply.position)
+        list_drops(ply, piece, 0 if topped_out else search.batch.height)
+        for index in range(batches(ply)):
+            lock_batch(search.batch, position, batch_of(ply, index))
+            search.batch.live = min(LANES, ply.count - index * LANES)
+            judge(search.brain, search.batch)
+            set_row(ply.scores, index, row(search.brain.risks, 0))
+        for index in range(ply.count):
+            best = min(best, ply.scores[index])
+        learner.best_risks[piece] = max(best, _SAFEST)
+        total += exp(learner.best_risks[piece])
+    return log((_RISING_DISCOUNT if search.batch.rising else learner.discount) * total / _PIECES)
+
+
+@routine
+def _remember(search: Search, learner: Learner, position: Position) -> None:
+    """The board and its mirror image, which is as risky."""
+    for x in range(WIDTH):
+        both = where(lane_numbers() == 0, position.columns[x], position.columns[WIDTH - 1 - x])
+        set_row(search.batch.columns, x + 1, both)
+    board.survey(search.batch)
+    list_inputs(search.brain, search.batch)
+    for lane in range(2):
+        memory = (2 * learner.steps + lane) % MEMORIES
+        for index in range(INPUTS):
+            learner.remembered[memory, index] = search.brain.inputs[index, lane]
+
+
+@inline
+def _stride(mean_square: Singles, slope: Singles, rate: float) -> tuple[Singles, Singles]:
+    """RMSprop: the new mean square of the slope, and how far the weights move."""
+    mean_square = mean_square * 0.999 + (slope * slope * 0.001 + 1e-11)
+    return mean_square, slope * rate / square_root(mean_square)
+
+
+@inline
+def _through_bend(units: Singles, slope: Singles) -> Singles:
+    return where(units > 0.0, slope, slope * LEAK)
+
+
+@routine
+def _learn(brain: Brain, learner: Learner, memory: int) -> None:
+    """Backpropagation on one remembered board."""
+    for index in range(INPUTS):
+        brain.inputs[index, 0] = learner.remembered[memory, index]
+    first_layer(brain, 0)
+    error = other_layers(brain, 0) - learner.targets[memory]
+    learner.squared_error += error * error
+    error = max(-1.0, min(1.0, error))
+    units, squares, dense_rate = brain.units[0], learner.squares, learner.rate * _DENSE_RATE
+
+    low = _through_bend(row(units, GROUPS), row(brain.output, GROUPS) * error)
+    high = _through_bend(row(units, GROUPS + 1), row(brain.output, GROUPS + 1) * error)
+    for unit in range(FIRST_UNITS):
+        onward = single_sum(row(brain.second, 2 * unit) * low + row(brain.second, 2 * unit + 1) * high)
+        learner.slopes[unit] = onward + error * brain.output[unit]
+
+    for at in range(GROUPS + 3):
+        slope = (row(units, at) if at < GROUPS + 2 else singles(1.0)) * error
+        square, stride = _stride(row(squares.output, at), slope, dense_rate)
+        set_row(squares.output, at, square)
+        set_row(brain.output, at, row(brain.output, at) - stride)
+    for at in range(2 * FIRST_UNITS + 2):
+        slope = (high if at & 1 else low) * (units[at // 2] if at < 2 * FIRST_UNITS else 1.0)
+        square, stride = _stride(row(squares.second, at), slope, dense_rate)
+        set_row(squares.second, at, square)
+        set_row(brain.second, at, row(brain.second, at) - stride)
+    for index in range(INPUTS):
+        for group in range(GROUPS):
+            at = brain.inputs[index, 0] * GROUPS + group
+            slope = _through_bend(row(units, group), row(learner.slopes, group))
+            square, stride = _stride(row(squares.first, at), slope, learner.rate)
+            set_row(squares.first, at, square)
+            set_row(brain.first, at, row(brain.first, at) - stride)
+
+
+@routine
+def _play_toward_danger(search: Search, learner: Learner, game: int) -> None:
+    """Deal pieces in proportion to their risk: the boards on the way to a death are those that matter."""
+    total, piece = 0.0, 0
+    for each in range(1, _PIECES + 1):
+        chance = exp(_TILT * learner.best_risks[each])
+        total += chance
+        if _uniform(learner) * total <= chance:
+            piece = each
+    ply, best, lowest = search.plies[piece], 0, 1e9
+    if not ply.count or _below(learner, 1000) == 0:
+        _restart(learner, game)
+        return
+    noise = 0.0
+    if _uniform(learner) < _EXPLORING:  # mostly a near rival of the best move; now and then any
+        noise = 1.0 if _below(learner, 16) else 20.0
+    for index in range(ply.count):
+        risk = ply.scores[index] + noise * _uniform(learner)
+        if risk < lowest:
+            best, lowest = index, risk
+    play(ply.position, ply.moves[best], learner.boards[game])
+
+
+@kernel
+def practise(search: Search, learner: Learner, steps: int) -> None:
+    for _ in range(steps):
+        game = learner.steps % GAMES
+        if not learner.heights[game]:
+            _restart(learner, game)
+        search.batch.height, position = learner.heights[game], learner.boards[game]
+        search.batch.rising = game < _RISING_GAMES
+        _remember(search, learner, position)
+        if search.batch.rising and _below(learner, _GARBAGE_EVERY) == 0:
+            set_row(position.columns, 0, _with_garbage(learner, row(position.columns, 0)))
+        memory = 2 * learner.steps % MEMORIES
+        learner.targets[memory] = learner.targets[memory + 1] = _look(search, learner, position)
+        _play_toward_danger(search, learner, game)
+        learner.steps += 1
+        for _ in range(LESSONS):
+            _learn(search.brain, learner, _below(learner, min(2 * learner.steps, MEMORIES)))

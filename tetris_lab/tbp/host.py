@@ -1,0 +1,168 @@
+"""Runs someone else's bot, keeps it told of the game, and checks what it suggests."""
+
+import json
+import shlex
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from tetris_core import bitboard, movement, randomizer
+from tetris_core.decision import Candidate, Decision, Navigator, Step
+from tetris_core.errors import InputError, SearchCancelledError, TetrisError
+from tetris_core.movement import Placement
+from tetris_core.scoring import Spin
+from tetris_core.snapshot import Snapshot
+from tetris_core.textfiles import printable
+from tetris_lab.processes import Child
+from tetris_lab.tbp import messages
+from tetris_lab.tbp.bot import Table
+from tetris_lab.tbp.messages import Message
+
+INFO_SECONDS, READY_SECONDS, MOVE_SECONDS = 10.0, 60.0, 10.0
+_SHOWN_MOVES = 10
+
+
+class BotError(TetrisError):
+    """A hosted bot failed, and its process has been ended."""
+
+
+class HostedBot:
+    def __init__(self, command: tuple[str, ...]) -> None:
+        self.command = command
+        try:
+            self._child = Child(command, messages.read_message)
+        except (OSError, ValueError) as error:
+            raise BotError(
+                f"cannot start the bot {shlex.join(command)}: {getattr(error, 'strerror', error)}"
+            ) from None
+        self._awaited = ["info"]  # answers that a cancelled request has left on their way
+        self._source = ""
+        self._table: Table | None = None  # what the bot believes
+        self._suggested: Placement | None = None
+
+    @property
+    def closed(self) -> bool:
+        return self._child.closed
+
+    def close(self) -> None:
+        self._child.send(messages.encode("quit"))
+        self._child.close(grace=0.2)
+
+    def decide(self, seen: Snapshot, cancelled: Callable[[], bool]) -> Decision | None:
+        """None if the bot's moves were legal at the spawn but are no longer: the protocol cannot say so."""
+        if not seen.rules.modern:
+            raise BotError("a bot expects hold and spins, so it plays under modern rules only")
+        self._hear(cancelled)
+        self._tell_rules(seen, cancelled)
+        self._tell_position(seen)
+        started = time.perf_counter()
+        self._send("suggest", answer="suggestion")
+        suggestion = self._hear(cancelled)
+        moves = suggestion.get("moves")
+        if not isinstance(moves, list) or not moves:
+            raise self._failure("gave up: it suggested no move")
+        candidates = _legal(seen, moves)
+        if not candidates:
+            assert seen.active is not None
+            at_spawn = movement.spawn(seen.stack, seen.active.piece, seen.rules)
+            if _legal(seen._replace(active=at_spawn, hold_spent=False, clocked=False), moves):
+                return None
+            raise self._failure(f"suggested an illegal move: {json.dumps(moves[0])[:200]}")
+        self._suggested, info = candidates[0].placement, suggestion.get("move_info")
+        depth, nodes = (_count(info, name) for name in ("depth", "nodes"))
+        return Decision(seen, candidates, depth, nodes, time.perf_counter() - started)
+
+    def _tell_rules(self, seen: Snapshot, cancelled: Callable[[], bool]) -> None:
+        source = {"bag": "seven_bag", "uniform": "uniform"}.get(seen.rules.source, "unknown")
+        if source != self._source:
+            self._stop()
+            self._source = source
+            self._send("rules", answer="ready", randomizer=source)
+            self._hear(cancelled)
+
+    def _tell_position(self, seen: Snapshot) -> None:
+        """By `play` and `new_piece` if the game went as suggested, so that the bot can keep its work."""
+        assert seen.active is not None
+        bag = seen.bag if self._source == "seven_bag" else 0
+        now = Table(
+            seen.stack, [seen.active.piece, *seen.previews], seen.hold, seen.combo, seen.back_to_back, bag
+        )
+        table, played, self._suggested = self._table, self._suggested, None
+        if table and played:
+            table.play(played)
+            for piece in (new := now.queue[len(table.queue) :]):
+                table.add(piece)
+            if table == now:
+                self._send("play", move=messages.write_move(played))
+                for piece in new:
+                    self._send("new_piece", piece=piece.name)
+                return
+        self._stop()
+        self._table = now
+        bag_state = {"bag_state": [piece.name for piece in randomizer.bag_pieces(bag)]} if bag else {}
+        self._send(
+            "start",
+            hold=now.hold and now.hold.name,
+            queue=[piece.name for piece in now.queue],
+            combo=now.combo,
+            back_to_back=now.back_to_back,
+            board=messages.write_board(now.stack),
+            randomizer={"type": self._source} | bag_state,
+        )
+
+    def _stop(self) -> None:
+        if self._table:
+            self._send("stop")
+        self._table = None
+
+    def _send(self, kind: str, answer: str = "", **attributes: Any) -> None:
+        self._child.send(messages.encode(kind, **attributes))
+        self._awaited += [answer] if answer else []
+
+    def _hear(self, cancelled: Callable[[], bool]) -> Message:
+        """Wait for every answer that is due, and return the last."""
+        message: Message = {}
+        while self._awaited:
+            kind = self._awaited[0]
+            seconds = {"info": INFO_SECONDS, "ready": READY_SECONDS}.get(kind, MOVE_SECONDS)
+            deadline, message = time.monotonic() + seconds, {}
+            while message.get("type") != kind:
+                if cancelled():
+                    raise SearchCancelledError("the search was cancelled")
+                if time.monotonic() > deadline:
+                    raise self._failure(f"stalled: it sent no {kind} message in {seconds:g} seconds")
+                try:
+                    message = self._child.receive(0.01) or {}
+                except EOFError:
+                    raise self._failure(self._child.fate()) from None
+                if message.get("type") == "error":
+                    raise self._failure(f"refused to play: {str(message.get('reason'))[:200]}")
+            del self._awaited[0]
+        return message
+
+    def _failure(self, what: str) -> BotError:
+        self._child.close()
+        return BotError(printable(f"the bot {shlex.join(self.command)} {what}"))
+
+
+def _count(info: Any, name: str) -> int:
+    value = info.get(name) if isinstance(info, dict) else None
+    return int(value) if isinstance(value, int | float) and 0 <= value < 1e18 else 0
+
+
+def _legal(seen: Snapshot, moves: list[Any]) -> list[Candidate]:
+    """In the bot's order. Games differ on what counts as a spin, so a move is known by its cells."""
+    assert seen.active is not None
+    navigator, candidates = Navigator(seen), []
+    for move in moves:
+        with suppress(InputError):
+            at = messages.read_move(move)
+            hold = at.piece != seen.active.piece
+            steps = (Step(at._replace(spin=spin), hold) for spin in dict.fromkeys((at.spin, *Spin)))
+            if step := next((step for step in steps if navigator.keys(step)), None):
+                lines = len(bitboard.full_rows(seen.stack | at.bits))
+                candidates.append(Candidate(*step, lines, 0.0, {}, {}, (), navigator))
+        if len(candidates) == _SHOWN_MOVES:
+            break
+    return candidates

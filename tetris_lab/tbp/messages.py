@@ -1,0 +1,77 @@
+"""Our values in the protocol's terms. A location names the centre of SRS rotation, where we name a corner."""
+
+import json
+from typing import IO, Any
+
+from tetris_core import bitboard
+from tetris_core.errors import InputError, whole_number
+from tetris_core.movement import Placement
+from tetris_core.pieces import ORIENTATIONS, ROWS, WIDTH, Piece
+from tetris_core.scoring import Spin
+
+Message = dict[str, Any]
+
+BOARD_ROWS = 40
+MAX_LINE = 1 << 20
+FACINGS = ("north", "east", "south", "west")
+_SPINS = [spin.name.lower() for spin in Spin]
+
+
+def encode(kind: str, **attributes: Any) -> bytes:
+    return json.dumps({"type": kind} | attributes).encode() + b"\n"
+
+
+def read_message(stream: IO[bytes]) -> Message:
+    """The next line. One that is no message becomes a message of the type "malformed"."""
+    line = rest = stream.readline(MAX_LINE)
+    if not line:
+        raise EOFError
+    while len(rest) == MAX_LINE and not rest.endswith(b"\n"):
+        rest = stream.readline(MAX_LINE)
+    try:
+        message = json.loads(line)
+    except (ValueError, RecursionError):
+        message = None
+    if isinstance(message, dict) and isinstance(message.get("type"), str):
+        return message
+    return {"type": "malformed", "line": line[:80].decode(errors="replace").strip()}
+
+
+def read_piece(name: object) -> Piece:
+    if not isinstance(name, str) or name not in Piece.__members__:
+        raise InputError(f"{str(name)[:20]!r} is no piece")
+    return Piece[name]
+
+
+def write_move(at: Placement) -> Message:
+    dx, dy = ORIENTATIONS[at.piece][at.rotation].centre
+    location = {"type": at.piece.name, "orientation": FACINGS[at.rotation], "x": at.x + dx, "y": at.y + dy}
+    return {"location": location, "spin": _SPINS[at.spin]}
+
+
+def read_move(move: Any) -> Placement:
+    try:
+        location = move["location"]
+        piece, rotation = read_piece(location["type"]), FACINGS.index(location["orientation"])
+        spin, shape = Spin(_SPINS.index(move.get("spin", "none"))), ORIENTATIONS[piece][rotation]
+        x, y = location["x"] - shape.centre[0], location["y"] - shape.centre[1]
+        x, y = (
+            whole_number("x", x, 0, WIDTH - shape.width),
+            whole_number("y", y, 0, BOARD_ROWS - shape.height),
+        )
+    except (LookupError, TypeError, ValueError):
+        raise InputError(f"this is no move inside the well: {json.dumps(move)[:200]}") from None
+    return Placement(piece, rotation, x, y, spin)
+
+
+def write_board(stack: int) -> list[list[str | None]]:
+    return [
+        ["G" if bitboard.is_solid(stack, x, y) else None for x in range(WIDTH)] for y in range(BOARD_ROWS)
+    ]
+
+
+def read_board(board: Any) -> int:
+    if not isinstance(board, list) or any(not isinstance(row, list) or len(row) != WIDTH for row in board):
+        raise InputError(f"a board is a list of rows of {WIDTH} cells")
+    filled = ((x, y) for y, row in enumerate(board[:ROWS]) for x, cell in enumerate(row) if cell is not None)
+    return bitboard.from_cells(tuple(filled))

@@ -1,0 +1,157 @@
+"""A training run: the schedule, the learning curve and the checkpoint round the learning kernel."""
+
+import io
+import json
+import time
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tetris_core.errors import InputError, whole_number
+from tetris_core.kernels.workspace import Workspace
+from tetris_core.network import FIRST_UNITS, SHAPES, pack_network, read_npz
+from tetris_core.randomizer import check_seed
+from tetris_core.rules import MAX_HEIGHT, MIN_HEIGHT, make_rules
+from tetris_core.strategy import Strategy
+from tetris_core.textfiles import MEGABYTE, read_bytes, write_atomically
+from tetris_lab import checkpoints, statistics
+from tetris_lab.kernels.learning import LESSONS, Learner, practise
+from tetris_lab.match import Match, Task
+from tetris_lab.outcomes import COLUMN
+from tetris_lab.player import Player
+from tetris_lab.runner import Runner
+from tetris_lab.watcher import Watcher
+
+STAGES = 20  # each ends with a point of the curve
+_CHUNK, _CHECKPOINT_EVERY = 10_000, 100  # steps, and chunks
+_FIRST_RATE, _LAST_RATE = 8e-4, 2e-6
+_TEST_NODES_PER_STEP, _TEST_GAMES = 10, 2000  # testing takes about a twentieth of the time
+_FIRST_TEST_GAME = 1 << 48  # far above any game that `bench` plays
+_LIMIT = 64 * MEGABYTE
+
+
+@dataclass(frozen=True)
+class Course:
+    steps: int
+    height: int
+    discount: float
+    seed: int
+
+    def __post_init__(self) -> None:
+        whole_number("steps", self.steps, STAGES, 1 << 48)
+        whole_number("height", self.height, MIN_HEIGHT, MAX_HEIGHT)
+        check_seed(self.seed)
+        if not 0.5 <= self.discount < 1:
+            raise InputError(f"discount must be at least 0.5 and below 1, not {self.discount}")
+
+
+class Training:
+    def __init__(self, course: Course, checkpoint: Path) -> None:
+        """Takes up the checkpoint if there is one."""
+        self.course, self.checkpoint = course, checkpoint
+        self.curve: list[dict[str, Any]] = []
+        self._search, self._learner, self._seconds = Workspace().search, Learner(), 0.0
+        self._learner.height, self._learner.discount = course.height, course.discount
+        if checkpoint.exists():
+            self._resume()
+        else:
+            self._start_from_nothing()
+
+    def run(self, watcher: Watcher) -> Strategy:
+        learner, total, started = self._learner, self.course.steps, time.perf_counter() - self._seconds
+        while len(self.curve) < STAGES:
+            stage_end = total * (len(self.curve) + 1) // STAGES
+            latest = f", {self.curve[-1]['lines_per_death']:,.0f} lines a death" if self.curve else ""
+            watcher.stage(f"{learner.steps:,} steps{latest}", learner.steps, total)
+            left = 1 - learner.steps / total
+            learner.rate = _LAST_RATE + _FIRST_RATE * left * left**0.5
+            practise(self._search, learner, min(_CHUNK - learner.steps % _CHUNK, stage_end - learner.steps))
+            self._seconds = time.perf_counter() - started
+            if learner.steps == stage_end:
+                self.curve.append(self._test())
+                watcher.result(self.curve[-1])
+            if learner.steps == stage_end or learner.steps % (_CHUNK * _CHECKPOINT_EVERY) == 0:
+                self._save()
+        return self._strategy()
+
+    def _strategy(self) -> Strategy:
+        flags = " ".join(f"--{name} {value}" for name, value in asdict(self.course).items())
+        network = pack_network(vars(self._search.brain))
+        return Strategy("trained", {"risk": -1.0}, f"Learned by: tetris-lab train {flags}", network=network)
+
+    def _test(self) -> dict[str, Any]:
+        """Play for a fixed amount of work, at depth 1."""
+        learner, steps = self._learner, self.course.steps // STAGES
+        match = Match(
+            make_rules("research", height=self.course.height),
+            Player(self._strategy(), 1),
+            self.course.seed,
+            0,
+        )
+        outcomes = Runner().play_task(
+            Task(match, _FIRST_TEST_GAME, _TEST_GAMES, steps * _TEST_NODES_PER_STEP)
+        )
+        lines, deaths = (int(outcomes[:, column].sum()) for column in (COLUMN.lines, COLUMN.died))
+        rate = statistics.per_death(lines, deaths)
+        error, learner.squared_error = (learner.squared_error / steps / LESSONS) ** 0.5, 0.0
+        point = {
+            "steps": learner.steps,
+            "seconds": self._seconds,
+            "error": error,
+            "lines": lines,
+            "deaths": deaths,
+        }
+        return point | {"lines_per_death": rate.value or rate.low, "ci95": [rate.low, rate.high]}
+
+    def _start_from_nothing(self) -> None:
+        rng, brain = np.random.default_rng(self.course.seed), self._search.brain
+        for name, reach in (("first", 0.03), ("second", 1.6 / FIRST_UNITS**0.5), ("output", 0.1)):
+            getattr(brain, name)[:] = rng.uniform(-reach, reach, SHAPES[name])
+            getattr(self._learner.squares, name)[:] = 1e-3
+        brain.output[-16:] = -0.4  # danger spreads back from a death far sooner than safety seeps in
+        self._learner.rng = int(rng.integers(1 << 63))
+
+    def _arrays(self) -> dict[str, Any]:
+        learner = self._learner
+        weights = {name: getattr(self._search.brain, name) for name in SHAPES}
+        squares = {f"{name}_squares": getattr(learner.squares, name) for name in SHAPES}
+        games = {"boards": learner.boards["columns"], "heights": learner.heights}
+        return weights | squares | games | {"remembered": learner.remembered, "targets": learner.targets}
+
+    def _save(self) -> None:
+        counters = {name: getattr(self._learner, name) for name in ("rng", "steps", "squared_error")}
+        state = {"counters": counters, "curve": self.curve, "seconds": self._seconds}
+        file = io.BytesIO()
+        np.savez(
+            file,
+            header=json.dumps(checkpoints.header("train", asdict(self.course)) | state),
+            **self._arrays(),
+        )
+        write_atomically(self.checkpoint, file.getvalue())
+
+    def _resume(self) -> None:
+        path, learner = self.checkpoint, self._learner
+        saved = read_npz(read_bytes(path, _LIMIT), str(path), _LIMIT)
+        try:
+            state = json.loads(str(saved.get("header", "null")))
+            checkpoints.check_header(state, "train", asdict(self.course), path)
+            for name, array in self._arrays().items():
+                array[:] = saved[name].reshape(array.shape)
+            learner.rng, learner.steps, learner.squared_error = (
+                state["counters"][name] for name in ("rng", "steps", "squared_error")
+            )
+            self.curve, self._seconds = state["curve"], state["seconds"]
+            # The kernel indexes with these, and checks nothing.
+            if (
+                learner.remembered.max() >= SHAPES["first"][0]
+                or not np.isin(learner.heights, range(MAX_HEIGHT + 1)).all()
+            ):
+                raise ValueError("a number is out of range")
+        except InputError:
+            raise
+        except (ValueError, LookupError, TypeError) as error:
+            raise InputError(
+                f"the checkpoint {path} is damaged ({error}); name another with --checkpoint"
+            ) from None

@@ -1,0 +1,1 @@
+"""Finding good weights: three optimisers, and the run that feeds them games."""

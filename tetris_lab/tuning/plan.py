@@ -1,0 +1,82 @@
+"""What a tuning run is to do. It is checked in full before any game is played."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from tetris_core.errors import InputError, unknown, whole_number
+from tetris_core.rules import MIN_HEIGHT, make_rules
+from tetris_core.strategy import check_weight
+from tetris_lab.match import Match, check_games, check_objective
+
+DEFAULT_FEATURES = (
+    *("landing_height", "eroded_cells", "row_transitions", "column_transitions", "holes", "wells"),
+    *("hole_depth", "rows_with_holes", "diversity"),
+)
+DEFAULT_METHOD = "cmaes"
+# Population, generations, and games for each candidate.
+METHODS = {"cmaes": (40, 60, 16), "cem": (100, 40, 8), "ga": (50, 100, 8)}
+METHOD_TITLES = {"cmaes": "CMA-ES", "cem": "Noisy cross-entropy", "ga": "Genetic algorithm"}
+_RESEARCH_CAP, _STEERED_CAP, _POINTS_CAP = 100_000, 2000, 300
+
+
+@dataclass(frozen=True)
+class Plan:
+    match: Match  # its strategy is the starting point
+    features: Sequence[str]
+    method: str
+    objective: str
+    population: int
+    generations: int
+    games: int
+    final_games: int
+    spread: float
+
+    def __post_init__(self) -> None:
+        for feature in self.features:
+            check_weight(feature, 0.0, self.match.strategy.own_features)
+        if not self.features or len(set(self.features)) < len(self.features):
+            raise InputError("name each feature to tune once, such as: --features holes,bumpiness")
+        check_objective(self.objective, self.match)
+        whole_number("population", self.population, 4, 10_000)
+        whole_number("generations", self.generations, 1, 100_000)
+        check_games(self.games)
+        whole_number("final-games", self.final_games, 1, 1_000_000)
+        if not 0 < self.spread <= 100:
+            raise InputError(f"spread must be above 0 and at most 100, not {self.spread}")
+
+    def identity(self) -> dict[str, Any]:
+        """What a checkpoint must share with this run. More generations may be asked for."""
+        strategy = self.match.strategy
+        start = {"start": dict(strategy.weights), "escape": strategy.escape, "drift": strategy.drift}
+        own = {name: getattr(self, name) for name in ("method", "objective", "population", "games", "spread")}
+        game = (
+            self.match.settings()
+            | asdict(self.match.rules)
+            | {"straight_only": self.match.player.straight_only}
+        )
+        del game["strategy"], game["name"]
+        return game | start | own | {"features": list(self.features)}
+
+
+def method_sizes(method: str, *chosen: int | None) -> list[int]:
+    if method not in METHODS:
+        raise InputError(unknown("method", method, METHODS))
+    return [usual if own is None else own for own, usual in zip(chosen, METHODS[method], strict=True)]
+
+
+def made_finite(match: Match, objective: str) -> tuple[Match, str]:
+    """A good player's games on a tall well never end. Returns a match whose games do, and a note."""
+    if match.max_pieces is not None:
+        return match, ""
+    rules, cap, note = match.rules, _POINTS_CAP, ""
+    if objective == "lines":
+        cap = _STEERED_CAP if rules.srs else _RESEARCH_CAP
+        low = MIN_HEIGHT if rules.srs else 10 if match.player.depth == 1 else 5
+        if rules.height > low and rules.mode in ("marathon", "practice"):
+            note = f"Games at height {rules.height} would hardly end, so this tunes on a well {low} high. "
+            rules = make_rules(rules, height=low)
+    note += (
+        f"Games are capped at {cap:,} pieces. With --max-pieces, the height and the cap are as you set them."
+    )
+    return replace(match, rules=rules, max_pieces=cap), note

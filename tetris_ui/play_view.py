@@ -1,0 +1,159 @@
+"""The first screen: the game, its keys, and beside it the AI."""
+
+import time
+
+from PyQt5.QtCore import Qt, QTimer
+from PyQt5.QtWidgets import QWidget
+
+from tetris_core.movement import Key
+from tetris_lab.player import GOALS
+from tetris_model import FINISHED, BoardData
+from tetris_ui import widgets
+from tetris_ui.assistant import SPEEDS, STEP, TURBO, Assistant
+from tetris_ui.bindings import key_cap
+from tetris_ui.desk import Desk
+from tetris_ui.legend import Legend
+from tetris_ui.scene import clock_text, decision_marks, scene_of
+from tetris_ui.scores import RACES
+from tetris_ui.stage import Stage
+from tetris_ui.strategy_panel import StrategyPanel, choose_strategy
+from tetris_ui.why_panel import WhyPanel
+
+_PANEL_MS = 80  # nobody reads faster, and the game needs the time
+_GOAL_TIPS = {
+    "survive": "A learned network that tops out as rarely as it can",
+    "attack": "Plays for T-spins, tetrises and back to back",
+    "textbook": "Six classic features and a two-piece search: the easiest to follow",
+}
+
+
+class PlayView(QWidget):
+    def __init__(self, desk: Desk, assistant: Assistant) -> None:
+        super().__init__()
+        self._desk, self._assistant, self.paused = desk, assistant, False
+        self._explained_at, self._panel_due = 0.0, QTimer(self)
+        self._panel_due.setSingleShot(True)
+        self._panel_due.timeout.connect(self._explain)
+        settings = desk.settings
+        self.stage, self.legend = Stage("The game"), Legend(desk)
+        self.ai_toggle = widgets.toggle("Let the AI play", style="primary")
+        self.ai_toggle.setAccessibleName("AI")
+        self.ai_toggle.setMinimumHeight(38)
+        self.goals = {
+            goal: widgets.toggle(
+                goal.capitalize(), _GOAL_TIPS[goal], action=lambda name=name: choose_strategy(desk, name)
+            )  # type: ignore[misc]
+            for goal, name in GOALS.items()
+        }
+        self.speed, self._pace = (
+            widgets.slider("AI speed", 0, len(SPEEDS) - 1, settings.speed),
+            widgets.label(),
+        )
+        self._pace.setFixedWidth(48)
+        self.step = widgets.button("Step", tip="Let the AI place one piece")
+        self.hint = widgets.check_box("Hint", settings.hint, "Show the AI's advice while you play")
+        self.show_all = widgets.check_box(
+            "All candidates", settings.show_all, "Draw every placement, not just the top five"
+        )
+        self.why, self.details, self.tabs = WhyPanel(desk), StrategyPanel(desk), widgets.tabs("About the AI")
+        for page, title in ((self.why, "Why"), (self.details, "Details")):
+            page.setContentsMargins(0, 8, 0, 0)
+            self.tabs.addTab(page, title)
+        self.tabs.setCurrentIndex(int(settings.details_open))
+        side = widgets.card(
+            self.ai_toggle,
+            widgets.across(*self.goals.values()),
+            widgets.across(widgets.label("Speed", "muted"), self.speed, self._pace, self.step),
+            widgets.across(self.hint, self.show_all, None, spacing=14),
+            self.tabs,
+        )
+        self.setLayout(widgets.across(widgets.down(self.stage, self.legend, spacing=2), side, margin=10))
+        self._make_ending()
+        self.why.picked_changed.connect(self.refresh)
+        self.show_all.toggled.connect(self._show_all_toggled)
+        self.tabs.currentChanged.connect(lambda index: setattr(desk.settings, "details_open", bool(index)))
+        desk.preparer.changed.connect(self.refresh)
+
+    def refresh(self) -> None:
+        """Draw the game as it is now."""
+        assistant, model = self._assistant, self._assistant.model
+        if not self._panel_due.isActive():
+            self._panel_due.start(
+                max(0, round(_PANEL_MS - 1000 * (time.perf_counter() - self._explained_at)))
+            )
+        scene = scene_of(model)._replace(banner=self._banner())
+        if decision := assistant.decision:
+            marks = decision_marks(
+                decision, self.show_all.isChecked(), self.why.picked if decision is self.why.decision else 0
+            )
+            ghost = None if assistant.playing else scene.ghost
+            scene = scene._replace(marks=marks, ghost=ghost, advise_hold=assistant.route[:1] == (Key.HOLD,))
+        self.stage.show_scene(scene)
+        if not model.ending:
+            self.ending.hide()
+
+    def show_ending(self, model: BoardData, place: int | None) -> None:
+        won, mode = model.ending == FINISHED, model.rules.mode
+        result = clock_text(model.time_ms, 2) if won and mode in RACES else f"{model.score:,} points"
+        self._verdict.setText("Time's up" if won and mode == "ultra" else "Finished" if won else "Game over")
+        self._result.setText(
+            f"{result} · {model.lines:,} lines" + (f"\nNumber {place} in your high scores" if place else "")
+        )
+        self.ending.show()
+
+    def _make_ending(self) -> None:
+        self._verdict, self._result = widgets.label(style="title"), widgets.label()
+        self.again, self.review = (
+            widgets.button("Play again", style="primary"),
+            widgets.button("Review this game"),
+        )
+        self.ending = widgets.holder(
+            widgets.down(self._verdict, self._result, self.again, self.review, margin=18), "floating"
+        )
+        for text in (self._verdict, self._result):
+            text.setAlignment(Qt.AlignCenter)
+        self.stage.setLayout(widgets.down(None, widgets.across(None, self.ending, None), None))
+        self.ending.hide()
+
+    def _show_all_toggled(self, on: bool) -> None:
+        self._desk.settings.show_all = on
+        self.refresh()
+
+    def _banner(self) -> str:
+        if self.paused and not self._assistant.model.ending:
+            return f"Paused · {key_cap(self._desk.settings.keys, 'pause')} to go on"
+        waiting = self._assistant.playing and not self._desk.preparer.ready
+        return "Preparing the AI…" if waiting or self._desk.preparer.holds_the_clock else ""
+
+    def _explain(self) -> None:
+        self._explained_at, assistant = time.perf_counter(), self._assistant
+        player, speed = assistant.player, SPEEDS[self.speed.value()]
+        self.ai_toggle.setText("AI is playing · take over" if assistant.playing else "Let the AI play")
+        self._pace.setText({STEP: "step", TURBO: "turbo"}.get(speed, f"{speed:g} / s"))
+        self.legend.show_for(assistant.model.rules)
+        for goal, control in self.goals.items():
+            control.setChecked(player.strategy.name == GOALS[goal] and not player.bot)
+        headline, words = self._status()
+        if (
+            headline or assistant.decision
+        ):  # between two decisions the last one stays, so that nothing flickers
+            self.why.show_decision(assistant.decision, headline, words)
+            self.why.show_route(assistant.route)
+
+    def _status(self) -> tuple[str, str]:
+        assistant = self._assistant
+        if not self._desk.preparer.ready:
+            return (
+                "Preparing the AI…",
+                "The first start compiles it for this computer. You can play meanwhile.",
+            )
+        if assistant.model.ending:
+            return "The game is over", "Review it to see where it turned."
+        if assistant.in_turbo:
+            return "Turbo", "Too fast to explain. Slow down to see each choice."
+        if not assistant.playing and not assistant.hinting:
+            return (
+                "Your move",
+                "Let the AI play, or tick Hint, to see every move ranked and why the best one wins.",
+            )
+        return "" if self.why.decision else "Thinking…", ""

@@ -1,0 +1,223 @@
+"""Makers of widgets that have an accessible name, show text as plain text, and leave the focus alone."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeVar
+
+from PyQt5.QtCore import Qt, QTimer
+from PyQt5.QtWidgets import (
+    QBoxLayout,
+    QCheckBox,
+    QComboBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QFrame,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QSlider,
+    QSpinBox,
+    QTabWidget,
+    QWidget,
+)
+
+Widget = TypeVar("Widget", bound=QWidget)
+Part = QWidget | QLayout | None  # None is a stretch
+
+CARD_WIDTH = 336
+_NOTICE_MS = 6000
+
+
+def named(widget: Widget, name: str, tip: str = "") -> Widget:
+    widget.setAccessibleName(name)
+    widget.setToolTip(tip)
+    return widget
+
+
+def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
+    result = QLabel(text)
+    result.setTextFormat(Qt.PlainText)
+    result.setObjectName(style)
+    if wrap:
+        result.setWordWrap(True)
+        result.setAlignment(Qt.AlignTop)
+        result.setMinimumWidth(1)  # one long word must not widen the window
+    return result
+
+
+def button(
+    text: str, action: Callable[[], object] | None = None, tip: str = "", style: str = "", name: str = ""
+) -> QPushButton:
+    result = named(QPushButton(text), name or text.rstrip("…"), tip)
+    result.setObjectName(style)
+    result.setFocusPolicy(Qt.TabFocus)
+    if action:
+        result.clicked.connect(lambda: action())
+    return result
+
+
+def toggle(
+    text: str, tip: str = "", style: str = "", action: Callable[[], object] | None = None
+) -> QPushButton:
+    result = button(text, action, tip, style)
+    result.setCheckable(True)
+    return result
+
+
+def check_box(text: str, checked: bool = False, tip: str = "") -> QCheckBox:
+    result = named(QCheckBox(text), text, tip)
+    result.setChecked(checked)
+    result.setFocusPolicy(Qt.TabFocus)
+    return result
+
+
+def choice(name: str, options: Mapping[Any, str] | Iterable[str], current: object = None) -> QComboBox:
+    """`options` maps each value to its text, or lists values that are their own text."""
+    result = named(QComboBox(), name)
+    for value, text in (
+        options.items() if isinstance(options, Mapping) else ((each, each) for each in options)
+    ):
+        result.addItem(text, value)
+    result.setCurrentIndex(max(0, result.findData(current)))
+    result.setFocusPolicy(Qt.TabFocus)
+    result.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
+    result.setMinimumContentsLength(8)
+    return result
+
+
+def whole_box(name: str, low: int, high: int, value: int, suffix: str = "", at_lowest: str = "") -> QSpinBox:
+    result = named(QSpinBox(), name)
+    result.setRange(low, high)
+    result.setValue(value)
+    result.setSuffix(suffix)
+    result.setSpecialValueText(at_lowest)
+    result.setKeyboardTracking(False)
+    return result
+
+
+def real_box(name: str, value: float) -> QDoubleSpinBox:
+    result = named(QDoubleSpinBox(), name)
+    result.setRange(-9999, 9999)
+    result.setValue(value)
+    return result
+
+
+def text_box(name: str, placeholder: str = "", longest: int = 4096) -> QLineEdit:
+    result = named(QLineEdit(), name)
+    result.setPlaceholderText(placeholder)
+    result.setMaxLength(longest)
+    return result
+
+
+def slider(name: str, low: int, high: int, value: int, tip: str = "") -> QSlider:
+    result = named(QSlider(Qt.Horizontal), name, tip)
+    result.setRange(low, high)
+    result.setValue(value)
+    result.setPageStep(max(1, (high - low) // 20))
+    result.setFocusPolicy(Qt.TabFocus)
+    return result
+
+
+def tabs(name: str, widget: QTabWidget | None = None) -> QTabWidget:
+    result = named(QTabWidget() if widget is None else widget, name)
+    bar: Any = result.tabBar()
+    named(bar, name).setFocusPolicy(Qt.TabFocus)
+    return result
+
+
+def _box(direction: QBoxLayout.Direction, parts: Iterable[Part], spacing: int, margin: int) -> QBoxLayout:
+    layout = QBoxLayout(direction)
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    across = direction == QBoxLayout.LeftToRight
+    for part in parts:
+        if isinstance(part, QWidget):
+            policy = part.sizePolicy().horizontalPolicy() if across else part.sizePolicy().verticalPolicy()
+            layout.addWidget(part, int(policy == QSizePolicy.Expanding))
+        elif part is None:
+            layout.addStretch(1)
+        else:
+            layout.addLayout(part)
+    return layout
+
+
+def across(*parts: Part, spacing: int = 6, margin: int = 0) -> QBoxLayout:
+    return _box(QBoxLayout.LeftToRight, parts, spacing, margin)
+
+
+def down(*parts: Part, spacing: int = 8, margin: int = 0) -> QBoxLayout:
+    return _box(QBoxLayout.TopToBottom, parts, spacing, margin)
+
+
+def form(*fields: QWidget) -> QFormLayout:
+    """Each field beside its accessible name."""
+    layout = QFormLayout()
+    layout.setFieldGrowthPolicy(QFormLayout.AllNonFixedFieldsGrow)
+    layout.setSpacing(6)
+    for field in fields:
+        layout.addRow("" if isinstance(field, QCheckBox) else field.accessibleName(), field)
+    return layout
+
+
+def holder(layout: QLayout, style: str = "") -> QFrame:
+    frame = QFrame()
+    frame.setObjectName(style)
+    frame.setLayout(layout)
+    return frame
+
+
+def card(*parts: Part) -> QFrame:
+    frame = holder(down(*parts, margin=14), "card")
+    frame.setFixedWidth(CARD_WIDTH)
+    return frame
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    area = QScrollArea()
+    area.setWidget(holder(layout))
+    area.setWidgetResizable(True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.NoFocus)
+    return area
+
+
+def tell(target: QLabel, text: str) -> None:
+    """An empty label takes no room."""
+    target.setText(text)
+    target.setHidden(not text)
+
+
+class Notice(QFrame):
+    """A message that never blocks the game. Trouble stays until it is dismissed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.message, self._troubles = label(wrap=True), list[str]()
+        self._fading = QTimer(self)
+        self._fading.setSingleShot(True)
+        self._fading.timeout.connect(lambda: self._show(self._troubles))
+        self.setObjectName("notice")
+        self.message.setAlignment(Qt.AlignVCenter)
+        layout = across(self.message, button("Dismiss", self.dismiss), margin=6)
+        layout.setStretch(0, 1)
+        layout.setContentsMargins(12, 4, 4, 4)
+        self.setLayout(layout)
+        self.hide()
+
+    def warn(self, text: str) -> None:
+        self._troubles = [*(each for each in self._troubles[-2:] if each != text[:900]), text[:900]]
+        self._show(self._troubles)
+
+    def inform(self, text: str) -> None:
+        self._show([*self._troubles, text])
+        self._fading.start(_NOTICE_MS)
+
+    def dismiss(self) -> None:
+        self._troubles = []
+        self._show([])
+
+    def _show(self, texts: list[str]) -> None:
+        self.message.setText("\n".join(texts))
+        self.setVisible(bool(texts))
