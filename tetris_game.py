@@ -69,7 +69,7 @@ class TetrisGame(QMainWindow):
 
     def _wire(self) -> None:
         desk, play = self.desk, self.play
-        self.timer.setTimerType(Qt.PreciseTimer)
+        self.timer.setTimerType(Qt.TimerType.PreciseTimer)
         self.timer.timeout.connect(self._tick)
         self.keyboard.pressed.connect(self._pressed)
         self.keyboard.released.connect(self._released)
@@ -260,7 +260,7 @@ class TetrisGame(QMainWindow):
         self.keyboard.handle(event)
 
     def event(self, event: Any) -> bool:
-        if event.type() in (QEvent.WindowDeactivate, QEvent.WindowBlocked):
+        if event.type() in (QEvent.Type.WindowDeactivate, QEvent.Type.WindowBlocked):
             self._look_away()
         return super().event(event)
 

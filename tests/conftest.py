@@ -6,12 +6,16 @@ import platformdirs
 import pytest
 from hypothesis import settings
 
+from tetris_core import plugins
+from tetris_lab.cli import main
+
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ.setdefault("TETRIS_AI_CACHE", platformdirs.user_cache_dir("tetris-ai", appauthor=False))
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
 
-REFERENCE = Path(__file__).resolve().parents[2] / "shared" / "reference"
+ROOT = Path(__file__).resolve().parents[1]
+REFERENCE = ROOT.parent / "shared" / "reference"
 
 
 @pytest.fixture
@@ -32,3 +36,49 @@ def user_folder(tmp_path, monkeypatch):
     """No test reads or writes the real user's settings and scores."""
     monkeypatch.setenv("TETRIS_AI_HOME", str(tmp_path / "user"))
     return tmp_path / "user"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compiled_kernels():
+    """Once, so that no test waits for the compiler against a timeout."""
+    from tetris_core import kernel_cache
+    from tetris_lab.engine import prepare
+
+    kernel_cache.mark_warm(prepare())
+
+
+class Lab:
+    """Runs tetris-lab in this process, in a folder of its own."""
+
+    def __init__(self, capsys):
+        self._capsys = capsys
+
+    def run(self, *arguments):
+        with pytest.raises(SystemExit) as exit:
+            main([str(argument) for argument in arguments])
+        return exit.value.code, *self._capsys.readouterr()
+
+    def text(self, *arguments):
+        status, out, self.stderr = self.run(*arguments)
+        assert status == 0, self.stderr
+        return out
+
+    def json(self, *arguments):
+        return json.loads(self.text(*arguments, "--json"))
+
+    def error(self, *arguments):
+        status, out, err = self.run(*arguments)
+        assert (status, out) == (2, "")
+        return err
+
+
+@pytest.fixture
+def lab(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Lab(capsys)
+
+
+@pytest.fixture(autouse=True)
+def no_plugins_left_over():
+    yield
+    plugins.loaded.clear()

@@ -83,7 +83,7 @@ def as_pages(content: Replay | list[Page]) -> list[Page]:
 
 
 def as_position(pages: Sequence[Page], number: int = 0) -> Position:
-    """The queue is the page's quiz if it starts one, or else the pieces of the pages from there on."""
+    """The queue is the page's quiz if it starts one, or else the pieces from that page on."""
     page, well = pages[number], Well(pages[number].cells)
     well.lock(Piece.I, ())  # a fumen may show full rows that are about to clear
     quiz = _QUIZ.match(page.comment)
@@ -97,7 +97,7 @@ def as_position(pages: Sequence[Page], number: int = 0) -> Position:
 
 
 def as_replay(content: Replay | list[Page], source: str, **settings: Any) -> Replay:
-    """Pages must follow from each other by legal moves; under modern rules unless the settings name others."""
+    """Pages must follow from each other by legal moves: under modern rules, unless told otherwise."""
     if isinstance(content, Replay):
         return content
     moves = [(number, page, page.placement) for number, page in enumerate(content, 1) if page.placement]

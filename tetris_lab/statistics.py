@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 _TAIL = 0.025
-_PRIOR_GAMES = 4
+_PRIOR_GAMES = 20
 
 
 class Estimate(NamedTuple):

@@ -8,7 +8,7 @@ import socket
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from PyQt5.QtCore import QSocketNotifier, Qt
 from PyQt5.QtGui import QIcon
@@ -76,8 +76,8 @@ def read_flags(arguments: list[str] | None) -> argparse.Namespace:
 def make_application() -> QApplication:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.setswitchinterval(_SWITCH_SECONDS)
-    QApplication.setAttribute(Qt.AA_EnableHighDpiScaling)
-    QApplication.setAttribute(Qt.AA_UseHighDpiPixmaps)
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_EnableHighDpiScaling)
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_UseHighDpiPixmaps)
     application = QApplication(["tetris-ai"])
     application.setStyle("Fusion")
     application.setWindowIcon(QIcon(str(resource("icons", "tetris-ai.svg"))))
@@ -96,7 +96,7 @@ def run(application: QApplication, window: QWidget, warn: Callable[[str], None])
     alarm, bell = socket.socketpair()
     bell.setblocking(False)
     signal.set_wakeup_fd(bell.fileno())
-    notifier = QSocketNotifier(alarm.fileno(), QSocketNotifier.Read)  # type: ignore[call-overload]
+    notifier: Any = cast(Any, QSocketNotifier)(alarm.fileno(), QSocketNotifier.Type.Read)
     notifier.activated.connect(lambda: alarm.recv(1) and window.close())
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: None)

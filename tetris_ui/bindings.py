@@ -27,7 +27,12 @@ ACTIONS = {
 }
 DEFAULT_BINDINGS: Bindings = {action: keys for action, (_, keys) in ACTIONS.items()}
 
-_MODIFIERS = {Qt.Key_Shift: "Shift", Qt.Key_Control: "Control", Qt.Key_Alt: "Alt", Qt.Key_Meta: "Meta"}
+_MODIFIERS = {
+    Qt.Key.Key_Shift: "Shift",
+    Qt.Key.Key_Control: "Control",
+    Qt.Key.Key_Alt: "Alt",
+    Qt.Key.Key_Meta: "Meta",
+}
 _SYMBOLS = {"Left": "←", "Right": "→", "Up": "↑", "Down": "↓"}
 
 

@@ -9,7 +9,12 @@ from tetris_core.well import EMPTY
 from tetris_ui.scene import Look, Mark, Scene
 from tetris_ui.stage import Stage
 
-_ARROWS = {Qt.Key_Left: (-1, 0), Qt.Key_Right: (1, 0), Qt.Key_Up: (0, 1), Qt.Key_Down: (0, -1)}
+_ARROWS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, 1),
+    Qt.Key.Key_Down: (0, -1),
+}
 
 
 class BoardEditor(Stage):
@@ -21,7 +26,7 @@ class BoardEditor(Stage):
         self._cursor: Cell | None = None
         self._last_painted: Cell | None = None
         self._plain = self.scene
-        self.setCursor(Qt.CrossCursor)
+        self.setCursor(Qt.CursorShape.CrossCursor)
 
     def show_scene(self, scene: Scene) -> None:
         self._plain = scene
@@ -31,7 +36,9 @@ class BoardEditor(Stage):
     def mousePressEvent(self, event: Any) -> None:
         """A stroke empties cells if it starts on a filled one, or with the right button."""
         cell, self._cursor, self._last_painted = self.cell_at(event.pos()), None, None
-        self._ink = 0 if event.button() == Qt.RightButton or (cell and self._filled(cell)) else GARBAGE
+        self._ink = (
+            0 if event.button() == Qt.MouseButton.RightButton or (cell and self._filled(cell)) else GARBAGE
+        )
         self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: Any) -> None:
@@ -52,7 +59,7 @@ class BoardEditor(Stage):
             dx, dy = _ARROWS[event.key()] if self._cursor else (0, 0)
             self._cursor = (x + dx) % WIDTH, (y + dy) % self.scene.rules.height
             self.show_scene(self._plain)
-        elif event.key() == Qt.Key_Space:
+        elif event.key() == Qt.Key.Key_Space:
             self._cursor, self.cells[y * WIDTH + x] = (x, y), 0 if self._filled((x, y)) else GARBAGE
             self.painted.emit()
         else:

@@ -107,10 +107,11 @@ class ScoresDialog(Dialog):
             widgets.choice("Mode", ranked, desk.settings.rules.mode),
             widgets.choice("Who played", _CATEGORY_TITLES),
         )
-        self.table: Any = widgets.named(QTreeWidget(), "Scores")
+        self.table = widgets.named(QTreeWidget(), "Scores")
         self.table.setHeaderLabels(["Rules", "Score", "Lines", "Time", "Date"])
         self.table.setRootIsDecorated(False)
-        self.table.header().setSectionResizeMode(QHeaderView.ResizeToContents)
+        header: Any = self.table.header()
+        header.setSectionResizeMode(QHeaderView.ResizeToContents)
         self.table.setMinimumSize(480, 260)
         self._nothing = widgets.label("No such game yet.", "muted")
         self.lay_out(widgets.across(self.mode, self.category), self.table, self._nothing)

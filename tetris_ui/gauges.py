@@ -44,10 +44,12 @@ class Bars(QWidget):
                 line, length = QRectF(0, row * _ROW, self.width(), _ROW), half * value / longest
                 painter.setPen(colour(theme.text if abs(value) > 1e-9 else theme.muted))
                 painter.drawText(
-                    line, LEFT, painter.fontMetrics().elidedText(name, Qt.ElideRight, _LABEL - 4)
+                    line,
+                    LEFT,
+                    painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, _LABEL - 4),
                 )
                 painter.drawText(line, RIGHT, short_number(value))
-                painter.setPen(Qt.NoPen)
+                painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(colour(theme.best if value > 0 else theme.runner_up))
                 painter.drawRoundedRect(QRectF(_LABEL + half, line.top() + 5, length, 8).normalized(), 2, 2)
 
@@ -99,7 +101,7 @@ class DangerMeter(QWidget):
             ):
                 painter.setPen(colour(shade))
                 painter.drawText(QRectF(0, 0, self.width(), 16), side, text)
-            painter.setPen(Qt.NoPen)
+            painter.setPen(Qt.PenStyle.NoPen)
             for shade, length in ((theme.raised, 1.0), (ink, share)):
                 painter.setBrush(colour(shade))
                 painter.drawRoundedRect(QRectF(0, 20, self.width() * length, 6), 3, 3)

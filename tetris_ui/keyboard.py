@@ -30,7 +30,7 @@ class Keyboard(QObject):
         """Act on a press or a release, and say whether it was one of the game's keys."""
         # Shift can change a key's meaning between its press and its release, but not its place.
         place = event.nativeScanCode() or event.key()
-        if event.type() == QEvent.KeyRelease:
+        if event.type() == QEvent.Type.KeyRelease:
             action = None if event.isAutoRepeat() else self._down.pop(place, None)
             if action and action not in self._down.values():
                 self.released.emit(action)
@@ -45,15 +45,18 @@ class Keyboard(QObject):
         self._down.clear()
 
     def eventFilter(self, watched: Any, event: Any) -> bool:
-        if event.type() == QEvent.KeyRelease:
+        if event.type() == QEvent.Type.KeyRelease:
             return self.handle(event)
-        if event.type() != QEvent.KeyPress:
+        if event.type() != QEvent.Type.KeyPress:
             return False
         return (self._steering() or self._action(event) not in PIECE_ACTIONS) and self.handle(event)
 
     def _action(self, event: QKeyEvent) -> str | None:
         name = key_name(event.key())
-        for modifier, key in ((Qt.ControlModifier, "Control"), (Qt.AltModifier, "Alt")):
+        for modifier, key in (
+            (Qt.KeyboardModifier.ControlModifier, "Control"),
+            (Qt.KeyboardModifier.AltModifier, "Alt"),
+        ):
             if event.modifiers() & modifier and not any(key in keys for keys in self.bindings.values()):
                 return None  # a menu's shortcut
         return next((action for action, keys in self.bindings.items() if name in keys), None)

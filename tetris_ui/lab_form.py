@@ -1,5 +1,6 @@
 """The Lab view's settings, and the command that they stand for."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -35,9 +36,9 @@ class LabForm(QWidget):
         super().__init__()
         self.job, strategies = "bench", [CURRENT, *bundled_strategies()]
         self.jobs = {
-            job: widgets.toggle(job.capitalize(), about, action=lambda job=job: self.choose(job))
+            job: widgets.toggle(job.capitalize(), about, action=partial(self.choose, job))
             for job, about in JOBS.items()
-        }  # type: ignore[misc]
+        }
         self.fields: dict[str, Any] = {
             "strategy": widgets.choice("Strategy", strategies, "dellacherie"),
             "rival": widgets.choice("Against", strategies, "dt10"),

@@ -20,21 +20,17 @@ class LabJob(QObject):
         super().__init__(parent)
         self._process, self._killer = QProcess(self), QTimer(self)
         self._last_words, self._cancelled = "", False
-        self._process.setReadChannel(QProcess.StandardError)
+        self._process.setReadChannel(QProcess.ProcessChannel.StandardError)
         self._process.readyReadStandardError.connect(self._read)
         self._process.started.connect(self._yield_to_the_game)
         self._process.finished.connect(self._finished)
-        self._process.errorOccurred.connect(
-            lambda error: (
-                error == QProcess.FailedToStart and self.ended.emit(None, self._process.errorString())
-            )
-        )
+        self._process.errorOccurred.connect(self._broke)
         self._killer.setSingleShot(True)
         self._killer.timeout.connect(self._process.kill)
 
     @property
     def running(self) -> bool:
-        return self._process.state() != QProcess.NotRunning
+        return self._process.state() != QProcess.ProcessState.NotRunning
 
     def start(self, arguments: Sequence[str]) -> None:
         command, *rest = arguments
@@ -54,9 +50,13 @@ class LabJob(QObject):
         with suppress(OSError, AttributeError):  # Windows has no such call
             os.setpriority(os.PRIO_PROCESS, self._process.processId(), 19)
 
+    def _broke(self, error: QProcess.ProcessError) -> None:
+        if error == QProcess.ProcessError.FailedToStart:
+            self.ended.emit(None, self._process.errorString())
+
     def _read(self) -> None:
         while self._process.canReadLine():
-            line = self._process.readLine().data().decode(errors="replace").strip()
+            line = bytes(self._process.readLine()).decode(errors="replace").strip()
             try:
                 event = json.loads(line)
             except ValueError:

@@ -107,7 +107,7 @@ class LabView(QWidget):
         if result is None:
             self._show("It failed" if error else "Cancelled", [error], running=False)
             return
-        headline, summaries = "Done", []
+        headline, summaries = "Done", list[dict[str, Any]]()
         with self._desk.reporting():
             headline, summaries = self._conclude(result)
         self._show(headline, [_in_words(summary) for summary in summaries], running=False)

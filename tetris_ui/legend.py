@@ -50,7 +50,7 @@ class Legend(QWidget):
                 x = (self.width() + _GAP - sum(width_of(cap + text) + 17 + _GAP for cap, text in line)) / 2
                 for cap, text in line:
                     box = QRectF(x, row * _LINE + 2, width_of(cap) + 12, _LINE - 4)
-                    painter.setPen(Qt.NoPen)
+                    painter.setPen(Qt.PenStyle.NoPen)
                     painter.setBrush(colour(theme.border, 0.6))
                     painter.drawRoundedRect(box, 4, 4)
                     painter.setPen(colour(theme.text))

@@ -21,12 +21,15 @@ class LiveChart(pyqtgraph.PlotWidget):  # type: ignore[misc]
         self._plot.hideButtons()
         self._plot.setContentsMargins(6, 12, 16, 6)
         self.setAccessibleName("Chart")
-        self.setFocusPolicy(Qt.NoFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def show_chart(self, chart: Chart, theme: Theme) -> None:
         self.chart = chart
         self.setBackground(theme.panel)
         self._plot.clear()
+        self._plot.setTitle(
+            None if chart.series else "The chart grows here as the job runs", color=theme.muted
+        )
         self._legend.setLabelTextColor(theme.text)
         for side, title in (("bottom", chart.x_label), ("left", chart.y_label)):
             axis = self._plot.getAxis(side)

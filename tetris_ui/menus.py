@@ -1,6 +1,7 @@
 """The menu bar."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from PyQt5.QtWidgets import QMainWindow
@@ -51,9 +52,9 @@ def add_menus(
             ("Host a &bot…", "", lambda: BotDialog(desk).open()),
         ],
         "&View": [
-            (f"&{title}", f"Ctrl+{index + 1}", lambda index=index: views.go_to(index))
+            (f"&{title}", f"Ctrl+{index + 1}", partial(views.go_to, index))
             for index, title in enumerate(TITLES)
-        ],  # type: ignore[misc]
+        ],
     }
     bar: Any = window.menuBar()
     menus = [bar.addMenu(title) for title in entries]

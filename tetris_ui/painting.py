@@ -13,7 +13,8 @@ from tetris_ui.scene import Look, Mark
 from tetris_ui.theme import Theme, colour
 
 CENTRE, LEFT, RIGHT = (
-    int(Qt.AlignVCenter) | int(side) for side in (Qt.AlignHCenter, Qt.AlignLeft, Qt.AlignRight)
+    int(Qt.AlignmentFlag.AlignVCenter) | int(side)
+    for side in (Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
 )
 
 
@@ -28,15 +29,15 @@ def sized_font(pixels: int, bold: bool = False) -> QFont:
 @lru_cache(maxsize=64)
 def _tile(theme: Theme, value: int, pixels: int) -> QPixmap:
     tile = QPixmap(pixels, pixels)
-    tile.fill(Qt.transparent)
+    tile.fill(Qt.GlobalColor.transparent)
     base, gap, radius = QColor(theme.pieces[value]), max(0.5, pixels * 0.03), pixels * 0.13
     face = QRectF(gap, gap, pixels - 2 * gap, pixels - 2 * gap)
     with QPainter(tile) as painter:
         painter.setRenderHint(QPainter.Antialiasing)
-        painter.setPen(QPen(colour(theme.muted), gap) if theme.lettered else QPen(Qt.NoPen))
+        painter.setPen(QPen(colour(theme.muted), gap) if theme.lettered else QPen(Qt.PenStyle.NoPen))
         painter.setBrush(base.darker(122))
         painter.drawRoundedRect(face, radius, radius)
-        painter.setPen(Qt.NoPen)
+        painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(base)
         painter.drawRoundedRect(face.adjusted(0, 0, 0, -pixels * 0.1), radius, radius)
         if theme.lettered and value != GARBAGE:
@@ -50,7 +51,7 @@ def _tile(theme: Theme, value: int, pixels: int) -> QPixmap:
 def _outline(cells: Cells, inset: float) -> QPainterPath:
     """The edge of a piece, moved inward, with y pointing down."""
     path = QPainterPath()
-    path.setFillRule(Qt.WindingFill)
+    path.setFillRule(Qt.FillRule.WindingFill)
     for x, y in cells:
         for dx, dy in ((0, 0), (1, 0), (0, 1), (1, 1)):
             if {(x + dx, y), (x, y + dy), (x + dx, y + dy)} <= set(cells):
@@ -70,7 +71,9 @@ class Brush:
         return QRectF(self._left + x * size, self._floor - (y + height) * size, width * size, height * size)
 
     def plate(self, box: QRectF, fill: QColor, edge: str = "", radius: float = 0.3) -> None:
-        self.painter.setPen(QPen(colour(edge), max(1.0, self.size * 0.06)) if edge else QPen(Qt.NoPen))
+        self.painter.setPen(
+            QPen(colour(edge), max(1.0, self.size * 0.06)) if edge else QPen(Qt.PenStyle.NoPen)
+        )
         self.painter.setBrush(fill)
         self.painter.drawRoundedRect(box, radius * self.size, radius * self.size)
 
@@ -82,7 +85,7 @@ class Brush:
         width = QFontMetricsF(sized_font(pixels, bold)).horizontalAdvance(text)
         self.painter.setFont(sized_font(int(pixels * min(1.0, box.width() / (width or 1))), bold))
         self.painter.setPen(ink)
-        self.painter.drawText(box, align | Qt.TextDontClip, text)
+        self.painter.drawText(box, align | Qt.TextFlag.TextDontClip, text)
 
     def tiles(self, cells: Iterable[tuple[float, float, int]], scale: float = 1.0) -> None:
         pixels = max(1, round(self.size * scale * self._ratio))
@@ -137,8 +140,10 @@ class Brush:
         }[mark.look]
         left, bottom = (min(axis) for axis in zip(*mark.cells, strict=True))
         path = _outline(tuple((x - left, y - bottom) for x, y in mark.cells), inset)
-        pen = QPen(colour(ink, 0.8 if mark.look == Look.RUNNER_UP else 1), width, join=Qt.RoundJoin)
-        pen.setStyle(Qt.DashLine if mark.look == Look.PLANNED else Qt.SolidLine)
+        pen = QPen(
+            colour(ink, 0.8 if mark.look == Look.RUNNER_UP else 1), width, join=Qt.PenJoinStyle.RoundJoin
+        )
+        pen.setStyle(Qt.PenStyle.DashLine if mark.look == Look.PLANNED else Qt.PenStyle.SolidLine)
         painter.save()
         painter.translate(self.box(left, bottom).bottomLeft())
         painter.scale(self.size, self.size)

@@ -1,6 +1,7 @@
 """The first screen: the game, its keys, and beside it the AI."""
 
 import time
+from functools import partial
 
 from PyQt5.QtCore import Qt, QTimer
 from PyQt5.QtWidgets import QWidget
@@ -13,6 +14,7 @@ from tetris_ui.assistant import SPEEDS, STEP, TURBO, Assistant
 from tetris_ui.bindings import key_cap
 from tetris_ui.desk import Desk
 from tetris_ui.legend import Legend
+from tetris_ui.preparer import Phase
 from tetris_ui.scene import clock_text, decision_marks, scene_of
 from tetris_ui.scores import RACES
 from tetris_ui.stage import Stage
@@ -20,6 +22,7 @@ from tetris_ui.strategy_panel import StrategyPanel, choose_strategy
 from tetris_ui.why_panel import WhyPanel
 
 _PANEL_MS = 80  # nobody reads faster, and the game needs the time
+_FIRST_START = "The first start compiles it for this computer. You can play meanwhile."
 _GOAL_TIPS = {
     "survive": "A learned network that tops out as rarely as it can",
     "attack": "Plays for T-spins, tetrises and back to back",
@@ -41,8 +44,8 @@ class PlayView(QWidget):
         self.ai_toggle.setMinimumHeight(38)
         self.goals = {
             goal: widgets.toggle(
-                goal.capitalize(), _GOAL_TIPS[goal], action=lambda name=name: choose_strategy(desk, name)
-            )  # type: ignore[misc]
+                goal.capitalize(), _GOAL_TIPS[goal], action=partial(choose_strategy, desk, name)
+            )
             for goal, name in GOALS.items()
         }
         self.speed, self._pace = (
@@ -111,7 +114,7 @@ class PlayView(QWidget):
             widgets.down(self._verdict, self._result, self.again, self.review, margin=18), "floating"
         )
         for text in (self._verdict, self._result):
-            text.setAlignment(Qt.AlignCenter)
+            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.stage.setLayout(widgets.down(None, widgets.across(None, self.ending, None), None))
         self.ending.hide()
 
@@ -142,16 +145,17 @@ class PlayView(QWidget):
 
     def _status(self) -> tuple[str, str]:
         assistant = self._assistant
-        if not self._desk.preparer.ready:
+        wanted = assistant.playing or assistant.hinting
+        if not self._desk.preparer.ready and (wanted or self._desk.preparer.phase != Phase.COMPILED):
             return (
                 "Preparing the AI…",
-                "The first start compiles it for this computer. You can play meanwhile.",
+                "" if self._desk.preparer.holds_the_clock else _FIRST_START,
             )
         if assistant.model.ending:
             return "The game is over", "Review it to see where it turned."
         if assistant.in_turbo:
             return "Turbo", "Too fast to explain. Slow down to see each choice."
-        if not assistant.playing and not assistant.hinting:
+        if not wanted:
             return (
                 "Your move",
                 "Let the AI play, or tick Hint, to see every move ranked and why the best one wins.",

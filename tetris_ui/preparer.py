@@ -30,7 +30,7 @@ class Preparer(QObject):
         self.phase, self._needed = Phase.STARTING, False
         self._loader, self._compiler = Adviser(self), QProcess(self)
         self._loader.failed.connect(self._could_not_load)
-        self._compiler.setProcessChannelMode(QProcess.ForwardedChannels)
+        self._compiler.setProcessChannelMode(QProcess.ProcessChannelMode.ForwardedChannels)
         # If the child failed, loading compiles here instead, and says what is wrong.
         self._compiler.finished.connect(self._compiled)
         self._compiler.errorOccurred.connect(self._compiled)

@@ -1,5 +1,7 @@
 """Shows a replay at any piece, with the controls to move through it."""
 
+from functools import partial
+
 from PyQt5.QtCore import QTimer
 from PyQt5.QtWidgets import QWidget
 
@@ -35,7 +37,7 @@ class ReplayViewer(QWidget):
         self._place, self._timer = widgets.label(style="muted"), QTimer(self)
         self._place.setMinimumWidth(130)
         back, on = (
-            widgets.button(text, lambda by=by: self.step(by), name=name)  # type: ignore[misc]
+            widgets.button(text, partial(self.step, by), name=name)
             for text, by, name in (("←", -1, "One piece back"), ("→", 1, "One piece on"))
         )
         transport = widgets.across(None, back, self.play, on, self._pace, self._place, None)

@@ -34,9 +34,9 @@ class ReviewPanel(QWidget):
         self.reveal = widgets.button("Show answer", tip="Draw the AI's move beside yours")
         self.next_fault = widgets.button("Next", tip="The next move that lost something", name="Next fault")
         self.worst: Any = widgets.named(QListWidget(), "The worst moves")
-        self.worst.setFocusPolicy(Qt.TabFocus)
+        self.worst.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.worst.setFixedHeight(96)
-        self.worst.setHorizontalScrollBarPolicy(Qt.ScrollBarAlwaysOff)
+        self.worst.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.summary, self._worst_title = widgets.label(wrap=True), widgets.label("WORST MOVES", "heading")
         self.beside = widgets.check_box("Show the AI's game beside it", tip="The AI plays the same pieces")
         story = widgets.scrolling(
@@ -62,7 +62,11 @@ class ReviewPanel(QWidget):
             )
         )
         for signal in (self.worst.itemClicked, self.worst.currentItemChanged):
-            signal.connect(lambda item: item and self.jump_asked.emit(item.data(Qt.UserRole)))
+            signal.connect(self._chosen)
+
+    def _chosen(self, item: QListWidgetItem | None) -> None:
+        if item:
+            self.jump_asked.emit(item.data(Qt.ItemDataRole.UserRole))
 
     def show_progress(self, share: float | None) -> None:
         self.progress.setVisible(share is not None)
@@ -85,7 +89,7 @@ class ReviewPanel(QWidget):
                 item = QListWidgetItem(
                     f"Piece {index + 1:,}: {verdict.grade}, {move_in_brief(verdict.played)}", self.worst
                 )
-                item.setData(Qt.UserRole, index)
+                item.setData(Qt.ItemDataRole.UserRole, index)
             results = review.results()
             parts = [
                 review.post_mortem.text if review.post_mortem else "",

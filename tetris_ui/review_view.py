@@ -26,12 +26,12 @@ from tetris_ui.worker import Adviser
 
 _JUDGED_UNASKED = 6000  # a longer game waits for a click on a goal
 _KEY_STEPS = {
-    Qt.Key_Left: -1,
-    Qt.Key_Right: 1,
-    Qt.Key_PageUp: -10,
-    Qt.Key_PageDown: 10,
-    Qt.Key_Home: -(10**7),
-    Qt.Key_End: 10**7,
+    Qt.Key.Key_Left: -1,
+    Qt.Key.Key_Right: 1,
+    Qt.Key.Key_PageUp: -10,
+    Qt.Key.Key_PageDown: 10,
+    Qt.Key.Key_Home: -(10**7),
+    Qt.Key.Key_End: 10**7,
 }
 
 
@@ -101,9 +101,9 @@ class ReviewView(QWidget):
         self._moved()
 
     def keyPressEvent(self, event: Any) -> None:
-        if event.key() == Qt.Key_Space:
+        if event.key() == Qt.Key.Key_Space:
             self.viewer.play.toggle()
-        elif event.key() == Qt.Key_Escape:
+        elif event.key() == Qt.Key.Key_Escape:
             self._moved()
         else:
             self.viewer.step(_KEY_STEPS.get(event.key(), 0))
@@ -112,9 +112,7 @@ class ReviewView(QWidget):
         desk, panel = self._desk, self.panel
         self._reader.timeout.connect(self._read_on)
         self._adviser.failed.connect(self._failed)
-        self.recent.activated.connect(
-            lambda: self.recent.currentData() and self.open(self.recent.currentData())
-        )
+        self.recent.activated.connect(self._open_recent)
         self.viewer.timeline.valueChanged.connect(self._moved)
         self.retry.changed.connect(self._show_move)
         self.retry.played.connect(self._tried)
@@ -161,6 +159,10 @@ class ReviewView(QWidget):
         for stage in (self.viewer.stage, self.viewer.rival):
             stage.set_theme(self._desk.theme)
         self._show_move()
+
+    def _open_recent(self) -> None:
+        if path := self.recent.currentData():
+            self.open(path)
 
     def _read_on(self) -> None:
         progress = None

@@ -38,11 +38,11 @@ class KeyButton(QPushButton):
         self.changed.emit()
 
     def event(self, event: Any) -> bool:
-        if self.isChecked() and event.type() == QEvent.KeyPress:
-            if event.key() not in (0, Qt.Key_unknown):
-                self.set_key("" if event.key() == Qt.Key_Backspace else key_name(event.key()))
+        if self.isChecked() and event.type() == QEvent.Type.KeyPress:
+            if event.key() not in (0, Qt.Key.Key_unknown):
+                self.set_key("" if event.key() == Qt.Key.Key_Backspace else key_name(event.key()))
             return True
-        if event.type() == QEvent.FocusOut:
+        if event.type() == QEvent.Type.FocusOut:
             self.setChecked(False)
         return super().event(event)
 

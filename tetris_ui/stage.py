@@ -33,7 +33,7 @@ class Stage(QWidget):
         self._effect.setDuration(_CALLOUT_MS)
         self._effect.valueChanged.connect(self._effect_moved)
         self.setAccessibleName(name)
-        self.setFocusPolicy(Qt.StrongFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Expanding)
 
     def minimumSizeHint(self) -> QSize:
@@ -143,6 +143,8 @@ class Stage(QWidget):
             brush.text(brush.box(x, top - 1, _SIDE, 0.9), "NEXT", 0.42, colour(self.theme.muted))
             for place, piece in enumerate(scene.previews):
                 brush.miniature(piece, x + _SIDE / 2, top - 2.15 - 2.3 * place, 0.66 if place else 0.8)
+        if not scene.figures:  # a position, not a game
+            return
         brush.text(brush.box(x, 0.6, _SIDE, 0.7), mode_title(scene.rules.mode), 0.52, colour(self.theme.text))
         brush.text(
             brush.box(x, 0, _SIDE, 0.6),
@@ -153,7 +155,7 @@ class Stage(QWidget):
         )
 
     def _paint_effect(self, brush: Brush, top: float) -> None:
-        if self._effect.state() != QVariantAnimation.Running:
+        if self._effect.state() != QVariantAnimation.State.Running:
             return
         elapsed = self._effect.currentTime()
         if elapsed < _FLASH_MS:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from PyQt5.QtCore import QSignalBlocker
+from PyQt5.QtCore import QSignalBlocker, Qt
 from PyQt5.QtWidgets import QGridLayout, QLabel, QSlider, QWidget
 
 from tetris_core.features import describe
@@ -21,7 +21,6 @@ from tetris_core.strategy import (
 from tetris_lab.player import MAX_BUDGET_MS, Player, make_player
 from tetris_ui import widgets
 from tetris_ui.desk import STRATEGIES, Desk
-from tetris_ui.painting import RIGHT
 
 _TICKS = 200  # either side of zero
 _EDITED = " (edited)"
@@ -167,7 +166,7 @@ class StrategyPanel(QWidget):
             title, value = widgets.label(feature.label[:22], "muted"), widgets.label()
             title.setToolTip(feature.meaning)
             value.setFixedWidth(48)
-            value.setAlignment(RIGHT)
+            value.setAlignment(Qt.AlignmentFlag.AlignRight)
             for column, part in enumerate((title, control, value)):
                 self._grid.addWidget(part, row, column)
             self.sliders[name] = control, value

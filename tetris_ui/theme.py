@@ -25,6 +25,7 @@ class Theme:
     border: str
     text: str
     muted: str
+    faint: str
     accent: str
     on_accent: str
     best: str
@@ -36,11 +37,11 @@ class Theme:
 
 
 _DARK = Theme(
-    *("#10131a", "#191d27", "#252b39", "#090b10", "#161a23", "#323a4d", "#e8ebf2", "#98a1b5"),
+    *("#10131a", "#191d27", "#252b39", "#090b10", "#161a23", "#323a4d", "#e8ebf2", "#98a1b5", "#636c80"),
     *("#43d0a8", "#07231b", "#ff4545", "#5ea6ff", "#58c971", "#f0b53e"),
 )
 _LIGHT = Theme(
-    *("#eceff4", "#ffffff", "#e6eaf1", "#fbfcfe", "#e9ecf2", "#c2c9d6", "#1a2030", "#586176"),
+    *("#eceff4", "#ffffff", "#e6eaf1", "#fbfcfe", "#e9ecf2", "#c2c9d6", "#1a2030", "#586176", "#949cad"),
     *("#0b8363", "#ffffff", "#de1f1f", "#1c6ad8", "#1e8a3c", "#a96700"),
 )
 

@@ -28,10 +28,10 @@ class Timeline(QAbstractSlider):
         self._desk = desk
         self._heights: list[tuple[int, float]] = []
         self._faults: list[tuple[int, Verdict]] = []
-        self.setOrientation(Qt.Horizontal)
+        self.setOrientation(Qt.Orientation.Horizontal)
         self.setRange(0, 0)
         self.setFixedHeight(72)
-        self.setFocusPolicy(Qt.TabFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAccessibleName("Timeline")
 
     def show_verdicts(self, verdicts: Sequence[Verdict], height: int) -> None:
@@ -73,7 +73,7 @@ class Timeline(QAbstractSlider):
                     "Grey: the stack's height. Bars: what a move lost.",
                 )
                 tops = [QPointF(self._x(at), floor - tall * share) for at, share in self._heights]
-                painter.setPen(Qt.NoPen)
+                painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(colour(theme.border))
                 painter.drawPolygon(QPolygonF([QPointF(_MARGIN, floor), *tops, QPointF(tops[-1].x(), floor)]))
             for at, verdict in self._faults:

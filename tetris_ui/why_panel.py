@@ -30,10 +30,10 @@ class _Candidates(QAbstractTableModel):
     def columnCount(self, parent: Any = None) -> int:
         return len(_HEADINGS)
 
-    def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
-        if role == Qt.TextAlignmentRole and index.column() != 1:
+    def data(self, index: QModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.TextAlignmentRole and index.column() != 1:
             return RIGHT
-        if role != Qt.DisplayRole:
+        if role != Qt.ItemDataRole.DisplayRole:
             return None
         move = self.rows[index.row()]
         if index.column() < 2:
@@ -120,11 +120,13 @@ class WhyPanel(QWidget):
             for key in route
         ]
         text = f"Keys:  {'  '.join(caps)}" if caps else ""
-        self.keys.setText(self.keys.fontMetrics().elidedText(text, Qt.ElideRight, self.keys.width()))
+        self.keys.setText(
+            self.keys.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.keys.width())
+        )
 
     def eventFilter(self, watched: Any, event: Any) -> bool:
-        if event.type() in (QEvent.MouseMove, QEvent.Leave):
-            row = self.table.indexAt(event.pos()).row() if event.type() == QEvent.MouseMove else -1
+        if event.type() in (QEvent.Type.MouseMove, QEvent.Type.Leave):
+            row = self.table.indexAt(event.pos()).row() if event.type() == QEvent.Type.MouseMove else -1
             if (hovered := row if row >= 0 else None) != self._hovered:
                 self._hovered = hovered
                 self._repick()
@@ -137,7 +139,7 @@ class WhyPanel(QWidget):
         table.setUniformRowHeights(True)
         table.setHeaderHidden(True)
         table.setMouseTracking(True)
-        table.setFocusPolicy(Qt.TabFocus)
+        table.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         table.setMinimumHeight(44)
         table.header().setStretchLastSection(False)
         table.header().setMinimumSectionSize(20)

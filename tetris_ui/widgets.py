@@ -1,7 +1,7 @@
 """Makers of widgets that have an accessible name, show text as plain text, and leave the focus alone."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from PyQt5.QtCore import Qt, QTimer
 from PyQt5.QtWidgets import (
@@ -38,11 +38,11 @@ def named(widget: Widget, name: str, tip: str = "") -> Widget:
 
 def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
     result = QLabel(text)
-    result.setTextFormat(Qt.PlainText)
+    result.setTextFormat(Qt.TextFormat.PlainText)
     result.setObjectName(style)
     if wrap:
         result.setWordWrap(True)
-        result.setAlignment(Qt.AlignTop)
+        result.setAlignment(Qt.AlignmentFlag.AlignTop)
         result.setMinimumWidth(1)  # one long word must not widen the window
     return result
 
@@ -52,9 +52,9 @@ def button(
 ) -> QPushButton:
     result = named(QPushButton(text), name or text.rstrip("…"), tip)
     result.setObjectName(style)
-    result.setFocusPolicy(Qt.TabFocus)
+    result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if action:
-        result.clicked.connect(lambda: action())
+        result.clicked.connect(cast(Any, lambda: action()))  # without the signal's argument
     return result
 
 
@@ -69,7 +69,7 @@ def toggle(
 def check_box(text: str, checked: bool = False, tip: str = "") -> QCheckBox:
     result = named(QCheckBox(text), text, tip)
     result.setChecked(checked)
-    result.setFocusPolicy(Qt.TabFocus)
+    result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return result
 
 
@@ -81,7 +81,7 @@ def choice(name: str, options: Mapping[Any, str] | Iterable[str], current: objec
     ):
         result.addItem(text, value)
     result.setCurrentIndex(max(0, result.findData(current)))
-    result.setFocusPolicy(Qt.TabFocus)
+    result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     result.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
     result.setMinimumContentsLength(8)
     return result
@@ -112,18 +112,18 @@ def text_box(name: str, placeholder: str = "", longest: int = 4096) -> QLineEdit
 
 
 def slider(name: str, low: int, high: int, value: int, tip: str = "") -> QSlider:
-    result = named(QSlider(Qt.Horizontal), name, tip)
+    result = named(QSlider(Qt.Orientation.Horizontal), name, tip)
     result.setRange(low, high)
     result.setValue(value)
     result.setPageStep(max(1, (high - low) // 20))
-    result.setFocusPolicy(Qt.TabFocus)
+    result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return result
 
 
 def tabs(name: str, widget: QTabWidget | None = None) -> QTabWidget:
     result = named(QTabWidget() if widget is None else widget, name)
     bar: Any = result.tabBar()
-    named(bar, name).setFocusPolicy(Qt.TabFocus)
+    named(bar, name).setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return result
 
 
@@ -131,7 +131,7 @@ def _box(direction: QBoxLayout.Direction, parts: Iterable[Part], spacing: int, m
     layout = QBoxLayout(direction)
     layout.setSpacing(spacing)
     layout.setContentsMargins(margin, margin, margin, margin)
-    across = direction == QBoxLayout.LeftToRight
+    across = direction == QBoxLayout.Direction.LeftToRight
     for part in parts:
         if isinstance(part, QWidget):
             policy = part.sizePolicy().horizontalPolicy() if across else part.sizePolicy().verticalPolicy()
@@ -144,17 +144,17 @@ def _box(direction: QBoxLayout.Direction, parts: Iterable[Part], spacing: int, m
 
 
 def across(*parts: Part, spacing: int = 6, margin: int = 0) -> QBoxLayout:
-    return _box(QBoxLayout.LeftToRight, parts, spacing, margin)
+    return _box(QBoxLayout.Direction.LeftToRight, parts, spacing, margin)
 
 
 def down(*parts: Part, spacing: int = 8, margin: int = 0) -> QBoxLayout:
-    return _box(QBoxLayout.TopToBottom, parts, spacing, margin)
+    return _box(QBoxLayout.Direction.TopToBottom, parts, spacing, margin)
 
 
 def form(*fields: QWidget) -> QFormLayout:
     """Each field beside its accessible name."""
     layout = QFormLayout()
-    layout.setFieldGrowthPolicy(QFormLayout.AllNonFixedFieldsGrow)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     layout.setSpacing(6)
     for field in fields:
         layout.addRow("" if isinstance(field, QCheckBox) else field.accessibleName(), field)
@@ -178,8 +178,8 @@ def scrolling(layout: QLayout) -> QScrollArea:
     area = QScrollArea()
     area.setWidget(holder(layout))
     area.setWidgetResizable(True)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarAlwaysOff)
-    area.setFocusPolicy(Qt.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return area
 
 
@@ -199,7 +199,7 @@ class Notice(QFrame):
         self._fading.setSingleShot(True)
         self._fading.timeout.connect(lambda: self._show(self._troubles))
         self.setObjectName("notice")
-        self.message.setAlignment(Qt.AlignVCenter)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         layout = across(self.message, button("Dismiss", self.dismiss), margin=6)
         layout.setStretch(0, 1)
         layout.setContentsMargins(12, 4, 4, 4)

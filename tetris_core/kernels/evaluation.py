@@ -42,7 +42,7 @@ from tetris_core.kernels.records import DEATH_PENALTY, Batch, Ply, Position, Sea
 from tetris_core.kernels.tables import NTH_PIECE, SHAPE_BITS, X_SHIFT, Y_SHIFT
 from tetris_core.pieces import WIDTH
 
-SLOT: Any = namedtuple("SLOT", FEATURES)(*range(len(FEATURES)))  # type: ignore[misc]
+SLOT: Any = namedtuple("SLOT", FEATURES)(*range(len(FEATURES)))
 
 # A float this large has no fraction, so a sum that starts from it rounds each term to a whole number.
 _ROUNDER = 1.5 * 2**52

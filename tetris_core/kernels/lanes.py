@@ -31,8 +31,8 @@ class _Vector(types.Type):
         super().__init__(name=f"{element}x{LANES}")
 
 
-@register_model(_Vector)  # type: ignore[untyped-decorator]
-class _VectorModel(models.PrimitiveModel):
+@register_model(_Vector)
+class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, vector: _Vector) -> None:
         super().__init__(manager, vector, ir.VectorType(manager[vector.element].get_value_type(), LANES))
 

@@ -3,7 +3,7 @@
 import inspect
 import math
 import struct
-from typing import Annotated, Any, ClassVar, get_origin
+from typing import Annotated, Any, ClassVar, cast, get_origin
 
 import numba
 import numpy as np
@@ -65,7 +65,7 @@ def numba_type(annotation: Any) -> Any:
     if get_origin(annotation) is Annotated:
         return annotation.__metadata__[0]
     if get_origin(annotation) is tuple:
-        return types.Tuple([numba_type(each) for each in annotation.__args__])
+        return cast(Any, types).Tuple([numba_type(each) for each in annotation.__args__])
     if annotation is None:
         return types.none
     return numba.from_dtype(np.dtype(_SCALARS.get(annotation) or annotation.dtype))

@@ -15,7 +15,6 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from numba.core import types
 from numba.extending import register_jitable
 
 from tetris_core.errors import PluginError, PluginHangError
@@ -66,7 +65,7 @@ class PluginCode:
                 return math.nan
 
         with warnings.catch_warnings(action="ignore"):
-            return numba.cfunc(types.float64(types.CPointer(types.int8), types.int64))(from_kernel)
+            return numba.cfunc("float64(CPointer(int8), int64)")(from_kernel)
 
     def _call_from_kernel(self, cells: int, height: int) -> float:
         return self._call(

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 
 _PLAY_CAP = 10_000
 _FORMATS = ("json", "fumen", "replay", "board")
-Source = Annotated[str, typer.Argument(help="A replay, board or fumen file; a fumen itself; or - for stdin.")]
+Source = Annotated[
+    str,
+    typer.Argument(metavar="SOURCE", help="A replay, board or fumen file; a fumen itself; or - for stdin."),
+]
 
 
 def read_content(flags: Flags, argument: str) -> "tuple[Replay | list[Page], str]":
@@ -139,7 +142,7 @@ def _print_review(review: "Review") -> None:
 @takes(*WELL, "json")
 def convert(
     flags: Flags,
-    source: Source,
+    file: Source,
     to: Annotated[str, typer.Option(help=f"One of: {', '.join(_FORMATS)}.")] = "json",
     out: Annotated[Path | None, typer.Option(help="The file to write. [default: stdout]")] = None,
 ) -> None:
@@ -155,7 +158,7 @@ def convert(
 
     if to not in _FORMATS:
         raise InputError(unknown("format", to, _FORMATS))
-    content, name = read_content(flags, source)
+    content, name = read_content(flags, file)
     if to == "replay":
         text = replay_text(sources.as_replay(content, name, **rule_settings(flags)))
     elif to == "board":

@@ -67,11 +67,10 @@ def tune(
     from tetris_lab.tuning.run import Tuning
 
     tuning = Tuning(plan, checkpoint)
+    resumed = f"Going on from generation {len(tuning.history)}." * bool(tuning.history)
     with _resumable(flags, checkpoint):
         with progress.working(flags) as (workers, watcher):
-            for text in filter(
-                None, (note, tuning.history and f"Going on from generation {len(tuning.history)}.")
-            ):
+            for text in filter(None, (note, resumed)):
                 watcher.note(text)
             winner, result = tuning.run(workers, watcher)
         replace(winner, name=out.stem).save(out)

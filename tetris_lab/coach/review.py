@@ -42,7 +42,7 @@ class Verdict(NamedTuple):
 
 
 class PostMortem(NamedTuple):
-    index: int  # of the move where the game turned
+    turned_at: int  # the index of a move
     cause: str
     text: str
 

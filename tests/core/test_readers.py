@@ -1,0 +1,113 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from helpers import ROOT, SAMPLES, SAVED_WAYS
+
+from tetris_core import textfiles
+from tetris_core.errors import InputError
+from tetris_core.network import bundled_network, load_network
+from tetris_core.strategy import Strategy, bundled_strategies, load_strategy
+from tetris_core.well import board_rows, parse_board
+
+BOARD = "..T.......\n#TTT..####\n"
+STRATEGY = "[weights]\nholes = -4.5\nlines = 2\n"
+
+
+@pytest.mark.parametrize("way", SAVED_WAYS)
+def test_files_as_people_save_them(way, tmp_path):
+    for name, text in (("board.txt", BOARD), ("mine.toml", STRATEGY)):
+        (tmp_path / name).write_bytes(SAVED_WAYS[way](text))
+    assert board_rows(parse_board(textfiles.read_text(tmp_path / "board.txt"))) == BOARD.split()
+    assert load_strategy(tmp_path / "mine.toml").weights == {"holes": -4.5, "lines": 2}
+
+
+@pytest.mark.parametrize("separator", ["\t", ";", " ", ","])
+def test_separators(separator, tmp_path):
+    assert parse_board(
+        "\n".join(separator.join(row) for row in ["0123456789", *BOARD.split()])
+    ) == parse_board(BOARD)
+    (tmp_path / "s.toml").write_text(
+        f"feature{separator}weight\nHoles{separator}\u22124.5\nlines{separator}2"
+    )
+    assert load_strategy(tmp_path / "s.toml").weights == {"holes": -4.5, "lines": 2}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("..........\n###..####", "b.txt, line 2: the row is 9 cells wide; make it 10"),
+        ("#.########\n##########", "b.txt, line 2: the row is full"),
+        ("#.##?#####", "line 1: cell 5 is '\\?'"),
+        ("#.########\n" * 5, "5 rows tall and the well only 4"),
+    ],
+)
+def test_a_broken_board_names_the_file_the_place_and_the_fix(text, message):
+    with pytest.raises(InputError, match=message):
+        parse_board(text, 4, "b.txt")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[weights]\nlines = 1\nholez = -1", "s.toml, line 3: unknown feature 'holez'. Did you mean 'holes'"),
+        ("[weights]\nholes = nan", "line 2: the weight of holes is nan; make it a finite number"),
+        ('[weights]\nholes = "many"', "line 2: .* finite number"),
+        ("depth = 9\n[weights]\nholes = 1", "line 1: depth must be"),
+        ("format = 2\n[weights]\nholes = 1", "newer than this program"),
+        ('network = "gone.npz"\n[weights]\nrisk = -1', "cannot read .*gone.npz"),
+        ("", "has no weights"),
+    ],
+)
+def test_a_broken_strategy_does_too(text, message, tmp_path):
+    (tmp_path / "s.toml").write_text(text)
+    with pytest.raises(InputError, match=message):
+        load_strategy(tmp_path / "s.toml")
+
+
+@pytest.mark.parametrize("name", bundled_strategies())
+def test_a_strategy_survives_saving(name, tmp_path):
+    load_strategy(name).save(tmp_path / "s.toml")
+    assert load_strategy(tmp_path / "s.toml") == load_strategy(name)
+
+
+def test_a_network_is_saved_beside_its_strategy_and_moves_with_it(tmp_path):
+    (tmp_path / "a").mkdir()
+    Strategy("mine", {"risk": -1}, network=bundled_network()).save(tmp_path / "a" / "mine.toml")
+    assert load_strategy((tmp_path / "a").rename(tmp_path / "b") / "mine.toml").network == bundled_network()
+
+
+def test_a_network_that_is_cut_off_misshapen_or_pickled_is_refused(tmp_path):
+    (tmp_path / "cut.npz").write_bytes(bundled_network().data[:5000])
+    np.savez(tmp_path / "small.npz", format=1, first=np.zeros(3))
+    np.savez(tmp_path / "pickled.npz", format=1, first=np.array([{}]))
+    for name in ("cut", "small", "pickled"):
+        with pytest.raises(InputError, match=f"{name}.npz"):
+            load_network(tmp_path / f"{name}.npz")
+
+
+def test_a_strategy_of_format_1_opens():
+    assert load_strategy(SAMPLES / "format-1" / "strategy.toml") == Strategy(
+        "mine", {"holes": -4.5, "lines": 2}, "Kept", 4, True, True, 30
+    )
+
+
+def test_text_stays_text_in_a_csv():
+    assert textfiles.csv_text(["a"], [["=1+1"], [-1], ["x,y"]]).split() == ["a", "'=1+1", "-1", '"x,y"']
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a file-size limit")
+@pytest.mark.parametrize(("on_limit", "survives"), [("SIG_IGN", True), ("SIG_DFL", False)])
+def test_a_write_that_fails_or_is_killed_halfway_leaves_the_earlier_file(on_limit, survives, tmp_path):
+    (tmp_path / "kept").write_text("earlier")
+    code = (
+        "import resource, signal, sys; from tetris_core.textfiles import write_atomically;"
+        f"signal.signal(signal.SIGXFSZ, signal.{on_limit}); resource.setrlimit(resource.RLIMIT_CORE, (0, 0));"
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)); write_atomically(sys.argv[1], 'x' * 5000)"
+    )
+    result = subprocess.run(
+        [sys.executable, "-c", code, tmp_path / "kept"], cwd=ROOT, capture_output=True, text=True
+    )
+    assert ("File too large" in result.stderr, result.returncode < 0) == (survives, not survives)
+    assert (tmp_path / "kept").read_text() == "earlier"

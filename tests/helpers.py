@@ -1,0 +1,58 @@
+"""What several test files need."""
+
+import codecs
+import os
+import random
+import sys
+import time
+from pathlib import Path
+
+from tetris_ai import TetrisAI
+from tetris_core.movement import Key
+
+ROOT = Path(__file__).resolve().parents[1]
+SAMPLES = ROOT / "tests" / "samples"
+LAB = [sys.executable, "-m", "tetris_lab"]
+TSD = "##........\n#...######\n##.#######"
+
+SAVED_WAYS = {
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "cr": lambda text: text.replace("\n", "\r").encode(),
+    "bom": lambda text: codecs.BOM_UTF8 + text.encode(),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "utf-16-be": lambda text: text.encode("utf-16-be"),
+    "lower case": lambda text: text.lower().encode(),
+    "blank lines": lambda text: ("\n" + text.replace("\n", "  \n\n")).encode(),
+    "no final newline": lambda text: text.rstrip().encode(),
+    "title": lambda text: f"My best one\n{text}".encode(),
+}
+
+
+def play(model, pieces, strategy="dt10", depth=1):
+    ai = TetrisAI(model, strategy, depth)
+    for _ in range(pieces):
+        if best := ai.decide().best:
+            model.place(best)
+    return model
+
+
+def mash(model, rng: random.Random):
+    model.press(rng.choice(list(Key)))
+    model.advance(rng.choice([0, 16, 300]))
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.02)
+
+
+def is_running(pid):
+    """A zombie whose parent has gone does not count."""
+    try:
+        os.kill(pid, 0)
+        stat = Path(f"/proc/{pid}/stat")
+        return not stat.exists() or stat.read_text().rpartition(")")[2].split()[0] != "Z"
+    except (ProcessLookupError, FileNotFoundError):
+        return False

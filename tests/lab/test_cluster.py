@@ -1,0 +1,62 @@
+"""A real Dask cluster, on this machine's loopback address."""
+
+import os
+import signal
+import socket
+
+import pytest
+from distributed import LocalCluster
+from test_plugins import MY_HOLES
+
+from tetris_core.rules import make_rules
+from tetris_lab.match import Match
+from tetris_lab.player import make_player
+from tetris_lab.workers import open_workers
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    settings = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
+    with LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        **settings,
+    ) as running:
+        yield running
+
+
+@pytest.mark.parametrize(
+    ("command", "key"),
+    [
+        ("bench --strategy mine.toml --plugin p.py", "lines"),
+        ("compare neural lee", "differences"),
+        ("sweep holes --from -2 --to -1", "best_weight"),
+        ("tune --generations 2 --population 4 --final-games 4", "weights"),
+    ],
+)
+def test_results_are_those_of_this_machine(command, key, cluster, lab, tmp_path):
+    (tmp_path / "p.py").write_text(MY_HOLES)
+    (tmp_path / "mine.toml").write_text("my_holes = -3\nlanding_height = -1")
+    flags = [*command.split(), "--height", 6, "--depth", 1, "--games", 8]
+    assert lab.json(*flags, "--scheduler", cluster.scheduler_address)[key] == lab.json(*flags)[key]
+
+
+def test_they_are_the_same_after_a_worker_is_killed(cluster):
+    match = Match(make_rules("research", height=8), make_player("dt10", 1), 1, 0)
+    with cluster.get_client() as client:
+        victims = list(client.run(os.getpid).values())[:1]
+
+    def kill_one(progress):
+        if victims and progress.games:
+            os.kill(victims.pop(), signal.SIGKILL)
+
+    with open_workers(scheduler=cluster.scheduler_address) as remote, open_workers(1) as local:
+        assert (remote.play([match], 2000, kill_one)[0] == local.play([match], 2000)[0]).all()
+    assert not victims
+
+
+def test_an_unreachable_scheduler_is_refused(lab):
+    with socket.socket() as ours:  # bound but not listening, so that the port is nobody else's
+        ours.bind(("127.0.0.1", 0))
+        assert "cannot reach" in lab.error("bench", "--scheduler", f"tcp://127.0.0.1:{ours.getsockname()[1]}")

@@ -1,0 +1,117 @@
+import json
+import random
+
+import numpy as np
+import pytest
+from helpers import TSD, mash
+
+from tetris_ai import TetrisAI
+from tetris_core.bitboard import count_holes
+from tetris_core.movement import Key
+from tetris_core.rules import make_rules
+from tetris_lab.coach.judging import review_game
+from tetris_lab.reasons import stack_after
+from tetris_lab.replay import Recorder, parse_replay
+from tetris_model import BoardData
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--strategy dt10",
+        "--strategy neural --depth 1",
+        "--strategy attacker --beam 5",
+        "--strategy lee --straight-only",
+    ],
+)
+@pytest.mark.parametrize("rules", ["research", "modern"])
+def test_the_ais_own_game_holds_no_mistake(flags, rules, lab):
+    played = lab.json("play", "--rules", rules, "--max-pieces", 40, *flags.split())
+    review = lab.json("review", "game.replay", *flags.split())
+    assert [move["grade"] for move in review["moves"]] == ["best"] * played["pieces"]
+    assert review["lines"] == played["lines"] == review["ai_on_the_same_pieces"]["lines"]
+
+
+@pytest.mark.parametrize("judge", ["dellacherie", "neural"])
+@pytest.mark.parametrize("rules", ["research", "modern"])
+def test_nine_in_ten_planted_holes_are_flagged_and_another_good_player_is_left_alone(judge, rules):
+    rng, planted, others = random.Random(1), [], []
+    for seed in range(12):
+        model = BoardData(rules, seed)
+        recorder, ai, spoilt = Recorder(model), TetrisAI(model, "dt20"), []
+        for index in range(150):
+            candidates = ai.decide().candidates
+            holes = [count_holes(stack_after(model.stack, c.placement)) for c in candidates]
+            needless = [
+                c
+                for c, count in zip(candidates, holes, strict=True)
+                if count > max(holes[0], count_holes(model.stack))
+            ]
+            spoilt.append(index % 15 == 14 and bool(needless))
+            model.place(rng.choice(needless) if spoilt[-1] else candidates[0], verify=False)
+        for was_planted, verdict in zip(spoilt, review_game(recorder.replay(), judge).verdicts, strict=True):
+            (planted if was_planted else others).append(verdict)
+    assert np.mean([verdict.flagged for verdict in planted]) >= 0.9
+    assert np.mean([verdict.grade in ("mistake", "blunder") for verdict in others]) < 0.05
+
+
+@pytest.mark.parametrize("previews", [0, 1, 5])
+def test_every_legal_move_gets_a_grade(previews):
+    rng = random.Random(previews)
+    for seed in range(10):
+        model = BoardData(make_rules("modern", previews=previews, half_turns=True), seed)
+        model.lines = 300 * (seed % 2)
+        recorder = Recorder(model)
+        while not model.ending:
+            mash(model, rng)
+        review = review_game(recorder.replay())
+        assert [v.played.placement.bits for v in review.verdicts] == [
+            m.placement.bits for m in review.replay.moves
+        ]
+        assert review.post_mortem.turned_at in range(model.pieces)
+
+
+def test_a_missed_spin_is_put_in_words():
+    model = BoardData.from_text(TSD, "TOO", "modern")
+    recorder = Recorder(model)
+    for key in (Key.RIGHT, Key.RIGHT, Key.HARD_DROP):
+        model.press(key)
+    assert "passes up a T-spin double" in review_game(recorder.replay(), "attacker", 1).verdicts[0].reason
+
+
+def test_a_covered_hole_is_named_by_its_column():
+    (verdict,) = review_game(parse_replay("# board: ###.######\n1,I,1,0,0")).verdicts
+    assert (verdict.flagged, verdict.reason.startswith("covers a hole in column 4")) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        (["S,0,0", "Z,3,0", "S,6,0"] * 2 + ["Z,0,0"], "sz"),
+        (["O,0,0", "O,2,0", "O,4,0", "O,6,0"] * 3 + ["I,8,1", "O,0,0"], "well"),
+        (["T,0,2", "T,3,2", "T,6,2"] * 2, "holes"),
+    ],
+)
+def test_the_post_mortem_names_the_killer(rows, cause):
+    board = "# board: ........#.\n" * 2 * (cause == "well")
+    text = f"# height: 8\n# ending: no room\n{board}" + "".join(
+        f"{n},{row},0\n" for n, row in enumerate(rows, 1)
+    )
+    assert review_game(parse_replay(text)).post_mortem.cause == cause
+
+
+def test_the_last_move_of_a_typed_game_is_judged_without_made_up_previews():
+    verdicts = review_game(parse_replay("1,O,0,0,0\n2,T,3,0,0")).verdicts
+    assert [len(verdict.best.follow_up) for verdict in verdicts] == [1, 0]
+
+
+def test_divergences_are_exported_and_names_stay_text(lab, tmp_path):
+    (tmp_path / "g.replay").write_text("# player: =cmd [bold]\n7,O,4,0,0\n7,S,1,0,0\n9,I,3,0,0\n")
+    assert "=cmd [bold]" in lab.text("review", "g.replay", "--export", "out", "--csv", "g.csv")
+    assert (tmp_path / "g.csv").read_text().splitlines()[1].startswith("'=cmd [bold],7,O,")
+    assert json.loads((tmp_path / "out" / "summary.json").read_text())["leanings"]["holes"] > 0
+    assert len(list((tmp_path / "out").glob("divergence_7*.npz"))) == 2
+    with np.load(tmp_path / "out" / "divergence_9.npz") as saved:
+        holes = saved["feature_names"].tolist().index("holes")
+        assert (np.count_nonzero(saved["board"]), saved["pieces"][0], saved["player_move"][2]) == (8, 1, 3)
+        assert saved["player_features"][holes] > saved["ai_features"][holes]

@@ -1,0 +1,142 @@
+import csv
+import io
+import json
+import signal
+import subprocess
+
+import numpy as np
+import pytest
+from helpers import LAB, TSD
+
+from tetris_lab import statistics
+from tetris_lab.charts import survival_curve
+
+QUICK = ("--height", 6, "--depth", 1)
+
+
+def test_bench_reports_each_game_and_is_the_same_for_any_jobs(lab):
+    one, three = (lab.json("bench", *QUICK, "--games", 300, "--jobs", jobs) for jobs in (1, 3))
+    assert one["lines"] == three["lines"]
+    assert one["lines"][:10] == lab.json("bench", *QUICK, "--games", 10)["lines"]
+    assert one["ci95"][0] < one["mean_lines"] == np.mean(one["lines"]) < one["ci95"][1]
+    assert (one["deaths"], one["capped"]) == (300, 0)
+    assert sum(size * one["clears"][name] for size, name in enumerate(one["clears"], 1)) == sum(one["lines"])
+
+
+def test_capped_games_give_only_a_lower_bound(lab):
+    flags = ("bench", "--games", 3, "--max-pieces", 100, "--rules", "modern")
+    result = lab.json(*flags)
+    assert (result["capped"], result["pieces"], result["lines_per_death"]) == (3, 300, None)
+    assert result["attack_per_piece"] == sum(result["per_game"]["attack"]) / 300
+    assert "nothing died" in lab.text(*flags)
+
+
+def test_an_endless_bench_says_so_and_caps_its_games(lab):
+    assert lab.json("bench", "--games", 1)["capped"] == 1
+    assert "could run for ever" in lab.stderr
+
+
+def test_ctrl_c_prints_what_is_known():
+    pipe = subprocess.PIPE
+    with subprocess.Popen(
+        [*LAB, "bench", "--max-pieces", "0", "--json"], stdout=pipe, stderr=pipe, text=True
+    ) as process:
+        while "pieces" not in process.stderr.readline():
+            pass
+        process.send_signal(signal.SIGINT)
+        result = json.loads(process.communicate(timeout=20)[0])
+    assert (process.returncode, result["interrupted"], result["pieces"] > 0) == (130, True, True)
+
+
+def test_a_node_budget_plays_the_same_games_as_the_search_that_it_allows(lab):
+    flags = ("bench", "--height", 5, "--games", 3, "--max-pieces", 150, "--mode", "survival")
+    budgeted, plain = lab.json(*flags, "--depth", 4, "--node-budget", 1), lab.json(*flags)
+    assert [budgeted[key] for key in ("lines", "per_game", "clears")] == [
+        plain[key] for key in ("lines", "per_game", "clears")
+    ]
+
+
+def test_csv_keeps_a_name_as_text_and_a_chart_is_drawn(lab, tmp_path):
+    (tmp_path / "s.toml").write_text('name = "=$x^[b]"\n[weights]\nholes = -1')
+    text = lab.text("bench", *QUICK, "--strategy", "s.toml", "--games", 3, "--csv", "-", "--plot", "p.png")
+    assert [row["strategy"] for row in csv.DictReader(io.StringIO(text))] == ["'=$x^[b]"] * 3
+    assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_compare_tells_a_real_difference_from_none(lab):
+    different, same = (
+        lab.json("compare", "dt10", other, *QUICK, "--games", 200) for other in ("lee", "dt10")
+    )
+    assert different["differences"][0]["verdict"].startswith("dt10 is better than lee")
+    assert not same["differences"][0]["real"]
+
+
+def test_depth_3_beats_depth_2_on_a_low_well(lab):
+    result = lab.json(
+        "compare", "dt10@3", "dt10@2", "--height", 4, "--previews", 2, "--games", 60, "--max-pieces", 3000
+    )
+    assert result["differences"][0]["verdict"].startswith("dt10@3 is better")
+
+
+def test_a_sweep_point_is_the_bench_of_that_weight(lab):
+    points = lab.json("sweep", "holes", "--from", -5, "--to", -3, *QUICK)["points"]
+    assert [point["weight"] for point in points] == [-5, -4, -3]
+    assert points[1]["lines"] == lab.json("bench", *QUICK)["lines"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("bench --games 0", "games must be"),
+        ("bench --strategy dt11", "unknown strategy"),
+        ("bench --depth 8", "depth must be"),
+        ("bench --jobs 0", "jobs must be"),
+        ("bench --csv no/such/folder.csv", "cannot write"),
+        ("bench --plot p.txt", "cannot draw"),
+        ("bench --bot x --rules classic", "modern rules"),
+        ("compare dt10", "two strategies"),
+        ("compare dt10 lee --objective attack", "modern rules"),
+        ("sweep holes --from 1 --to 1", "is empty"),
+        ("sweep holez --from 1 --to 2", "unknown feature"),
+        ("tune --method magic", "unknown method"),
+        ("tune --features holez", "unknown feature"),
+        ("tune --games 0", "games must be"),
+        ("tune --out no/such/s.toml", "cannot write"),
+        ("tune --resume", "no checkpoint"),
+        ("train --steps 0", "steps must be"),
+        ("analyze missing.txt --queue T", "cannot read missing.txt"),
+        ("perft TX", "is no piece"),
+        ("convert v115@vhAAgH --to pdf", "unknown format"),
+    ],
+)
+def test_nonsense_is_refused_by_its_cause(arguments, cause, lab):
+    assert cause in lab.error(*arguments.split())
+
+
+def test_analyze_ranks_and_explains(lab, tmp_path):
+    (tmp_path / "b.txt").write_text(TSD)
+    best = lab.json(
+        "analyze", "b.txt", "--queue", "ti", "--rules", "modern", "--strategy", "attacker", "--depth", 1
+    )["candidates"][0]
+    assert (best["spin"], best["lines"], best["features"]["attack"]) == ("full", 2, 4)
+    assert len(lab.json("analyze", "b.txt", "--queue", "O")["candidates"]) == 9
+    assert "Share of its plan's score" in lab.text("analyze", "b.txt", "--queue", "O")
+
+
+@pytest.mark.parametrize("games", [5, 30, 300])
+def test_the_interval_covers_the_true_mean_19_times_in_20(games):
+    samples = np.random.default_rng(games).geometric(1 / 500, (2000, games))
+    covered = [low <= 500 <= high for low, high in (statistics.mean_interval(each, True) for each in samples)]
+    assert 0.93 < np.mean(covered) < 0.97
+
+
+def test_equal_players_are_called_different_once_in_20():
+    pairs = np.random.default_rng(1).geometric(1 / 500, (2000, 2, 50))
+    assert 0.03 < np.mean([statistics.paired_difference(*pair, 1).p_value < 0.05 for pair in pairs]) < 0.07
+
+
+def test_a_capped_game_is_no_death_on_the_survival_curve():
+    assert survival_curve([10, 20, 30, 40], [1, 0, 1, 0]) == (
+        [0, 10, 20, 30, 40],
+        [1, 0.75, 0.75, 0.375, 0.375],
+    )

@@ -1,0 +1,114 @@
+import random
+
+import pytest
+from helpers import SAMPLES, SAVED_WAYS, mash, play
+
+from tetris_core.errors import IllegalMoveError, InputError
+from tetris_core.movement import Key
+from tetris_core.rules import MODES, make_rules
+from tetris_lab.replay import Recorder, load_replay, parse_replay, replay_text
+from tetris_model import BoardData
+
+BARE = "1,I,0,0,0\n2,I,4,0,0\n3,O,8,0,1\n4,T,0,2,0\n"
+AFTER_BARE = "TTT.......\n.T......OO"
+
+
+def essentials(model):
+    names = ("cells", "lines", "score", "attack", "hold", "previews", "combo", "back_to_back")
+    return [getattr(model, name) for name in names]
+
+
+def end_of(replay):
+    return replay.game_at(len(replay.moves))
+
+
+@pytest.mark.parametrize("rules", ["research", "classic", "modern"])
+@pytest.mark.parametrize("mode", MODES)
+def test_record_save_load_and_seek_give_the_live_game(rules, mode):
+    model, rng = BoardData(make_rules(rules, mode=mode, half_turns=True), seed=5), random.Random(1)
+    recorder, live = Recorder(model), [essentials(model)]
+    model.on_lock.append(lambda lock: live.append(essentials(model)))
+    play(model, 140, "attacker" if rules == "modern" else "dt10", 2)
+    while not model.ending:
+        mash(model, rng)
+    text = replay_text(recorder.replay("someone"))
+    replay = parse_replay(text)
+    for index in rng.sample(range(len(live)), len(live)):
+        assert essentials(replay.game_at(index)) == live[index]
+    assert (replay_text(replay), replay.ending) == (text, model.ending)
+
+
+def test_a_bounded_recording_keeps_the_latest_stretch_with_its_start():
+    model = BoardData("modern", seed=1)
+    recorder = Recorder(model, limit=100)
+    replay = parse_replay(replay_text(play(model, 600) and recorder.replay()))
+    assert (100 <= len(replay.moves) < 228, replay.moves[-1].frame) == (True, 600)
+    assert essentials(end_of(replay)) == essentials(model)
+
+
+def test_undo_and_redo_restore_hold_queue_bag_combo_and_back_to_back():
+    model = BoardData("modern", seed=2, mode="practice")
+    recorder, states = Recorder(model), [model.state()]
+    for _ in range(40):
+        states.append(play(model, 1, "attacker", 3).state())
+    assert all(any(getattr(state, name) for state in states) for name in ("hold", "combo", "back_to_back"))
+    model.press(Key.HOLD)
+    for state in reversed(states):
+        assert recorder.undo()
+        assert model.state() == state
+    assert not recorder.undo()
+    for state in states[1:]:
+        assert recorder.redo()
+        assert model.state() == state
+
+
+def test_taking_over_keeps_the_queue_and_leaves_the_original():
+    replay = load_replay(SAMPLES / "format-1" / "game.replay")
+    before, game = replay_text(replay), replay.game_at(10)
+    for move in replay.moves[10:]:
+        game.place(*move.step)
+    assert (game.cells, replay_text(replay)) == (end_of(replay).cells, before)
+    assert (game.pieces, game.lines, game.attack) == (40, 18, 31)
+
+
+@pytest.mark.parametrize("way", SAVED_WAYS)
+@pytest.mark.parametrize("separator", [",", ", ", "\t", ";", " "])
+@pytest.mark.parametrize("header", ["", "frame,piece,x,rot,lines_cleared\n"])
+def test_five_bare_columns_as_people_save_them(way, separator, header, tmp_path):
+    (tmp_path / "r").write_bytes(SAVED_WAYS[way]((header + BARE).replace(",", separator)))
+    replay = load_replay(tmp_path / "r")
+    assert (end_of(replay).to_text(), replay.start.rules.name, replay.warnings) == (
+        AFTER_BARE,
+        "research",
+        [],
+    )
+
+
+@pytest.mark.parametrize(
+    ("row", "error", "message"),
+    [
+        ("5,I,7,0,0", IllegalMoveError, "line 5: x is 7"),
+        ("5,I,3,0,1", InputError, "line 5: lines_cleared is 1, but this move clears 0"),
+        ("5,Q,3,0,0", InputError, "line 5: 'Q' is no piece"),
+        ("5,I,3,0\n6,I,3,0,0", InputError, "line 5: the row has 4 columns"),
+    ],
+)
+def test_a_bad_row_is_refused_with_its_line(row, error, message):
+    with pytest.raises(error, match=message):
+        parse_replay(BARE + row)
+
+
+def test_a_file_cut_anywhere_in_its_rows_opens_up_to_the_last_whole_one():
+    text = (SAMPLES / "format-1" / "game.replay").read_text()
+    whole, rows_start = parse_replay(text), text.index("\n1,") + 1
+    for end in range(rows_start, rows_start + 120):
+        replay = parse_replay(text[:end])
+        assert replay.moves == whole.moves[: text[rows_start : end + 1].count("\n")]
+        assert "cut off" in replay.warnings[0]
+
+
+def test_play_records_the_game_that_bench_plays(lab):
+    flags = ("--rules", "modern", "--mode", "survival", "--seed", 3, "--max-pieces", 200)
+    lab.json("play", *flags, "--out", "g.replay")
+    end, bench = end_of(load_replay("g.replay")), lab.json("bench", *flags, "--games", 1)
+    assert ([end.lines], [end.score]) == (bench["lines"], bench["per_game"]["score"])

@@ -1,0 +1,86 @@
+"""The strength gate. A change that is meant to alter play records new values here, with its evidence."""
+
+import hashlib
+
+import pytest
+
+from tetris_core.strategy import bundled_strategies
+from tetris_lab.player import make_player
+from tetris_lab.runner import Runner
+from tetris_model import BoardData
+
+# Mean lines of 10,000 games: research rules, height 7, depth 1, seed 42. The standard error is 1%.
+BASELINES = {
+    "aggressive": 25.16,
+    "attacker": 11.18,
+    "balanced": 24.69,
+    "bcts": 218.37,
+    "dellacherie": 186.27,
+    "dt10": 263.2,
+    "dt20": 222.93,
+    "lee": 39.31,
+    "neural": 171.99,
+    "steady": 26.93,
+    "tutorial-wells": 31.63,
+    "tutorial": 38.65,
+}
+SIGNATURES = {
+    ("research", "dt20", 1): "e5a765c05136",
+    ("research", "neural", 2): "6d3abc87d8e1",
+    ("classic", "tutorial", 2): "47eb22993076",
+    ("modern", "dellacherie", 2): "9320c7ca080d",
+    ("modern", "attacker", 6): "a152eb49de2f",
+}
+
+
+def signature(rules, strategy, depth):
+    runner = Runner()
+    runner.begin(BoardData(rules, seed=42), make_player(strategy, depth, beam=20))
+    moves = [(*map(int, at), hold) for at, hold in runner.play_more(1000)]
+    return hashlib.sha256(repr(moves).encode()).hexdigest()[:12]
+
+
+def test_balanced_clears_165_lines(lab):
+    assert lab.json("bench", "--strategy", "balanced", "--depth", 1, "--seed", 42)["mean_lines"] >= 165
+
+
+@pytest.mark.parametrize("strategy", bundled_strategies())
+def test_no_strategy_falls_5_percent_below_its_baseline(strategy, lab):
+    result = lab.json(
+        "bench",
+        "--strategy",
+        strategy,
+        "--depth",
+        1,
+        "--height",
+        7,
+        "--games",
+        10_000,
+        "--seed",
+        42,
+        "--max-pieces",
+        0,
+    )
+    assert result["mean_lines"] >= 0.95 * BASELINES[strategy]
+
+
+def test_attacker_attacks_even_with_a_narrow_beam(lab):
+    result = lab.json(
+        "bench",
+        "--strategy",
+        "attacker",
+        "--rules",
+        "modern",
+        "--beam",
+        50,
+        "--games",
+        2,
+        "--max-pieces",
+        1000,
+    )
+    assert (result["attack_per_piece"] >= 0.7, result["deaths"]) == (True, 0)
+
+
+@pytest.mark.parametrize("run", SIGNATURES)
+def test_the_moves_of_a_fixed_run(run):
+    assert signature(*run) == SIGNATURES[run]

@@ -1,0 +1,146 @@
+import math
+import random
+import threading
+
+import oracle
+import pytest
+from helpers import play
+
+from tetris_ai import TetrisAI
+from tetris_core.errors import IllegalMoveError, SearchCancelledError
+from tetris_core.rules import make_rules
+from tetris_core.strategy import MAX_BEAM, load_strategy
+from tetris_lab.player import make_player
+from tetris_lab.runner import Runner
+from tetris_model import BoardData
+
+
+def position(rules, seed, height=10, **settings):
+    rng = random.Random(seed)
+    return BoardData.from_text(
+        oracle.random_board(rng, height - 2), "", make_rules(rules, height=height, **settings), seed
+    )
+
+
+def outline(decision):
+    return decision.nodes, [(c.step, c.score, c.follow_up) for c in decision.candidates]
+
+
+def test_depth_3_matches_brute_force():
+    model = BoardData.from_text("#..##.##.#\n#.#####.##", "OOS", "research", height=4, previews=2)
+    weights = load_strategy("dt10").weights
+    expected = oracle.ranked_plans(oracle.cells_of(model.stack), model.state().queue, weights, model.rules, 3)
+    assert [c.placement for c in TetrisAI(model, "dt10", 3).decide().candidates] == [
+        drop for _, drop in expected
+    ]
+
+
+def test_a_beam_that_holds_everything_finds_the_exhaustive_plan():
+    model = BoardData.from_text("#..##.##.#\n#.#####.##", "OSOT", "research", previews=3)
+    deep = TetrisAI(model, "dt10", 4, beam=MAX_BEAM).decide()
+    totals = []
+    for first in TetrisAI(model, "dt10", 1).decide().candidates:
+        game = model.copy()
+        game.place(first)
+        reward = first.contributions["landing_height"] + first.contributions["eroded_cells"]
+        totals.append(reward + TetrisAI(game, "dt10", 3).decide().best.score)
+    assert (deep.beam, deep.best.score) == (MAX_BEAM, pytest.approx(max(totals)))
+
+
+@pytest.mark.parametrize("depth", range(3, 8))
+@pytest.mark.parametrize(("rules", "previews"), [("research", 2), ("modern", 5), ("modern", 3)])
+def test_threads_and_the_cache_change_nothing(depth, rules, previews):
+    for seed in range(2):
+        model = position(rules, seed, height=6, previews=previews)
+        plain, cached, shared = (
+            TetrisAI(model, "dt10", depth, beam=20, **options).decide()
+            for options in ({"cache": False}, {}, {"threads": 3})
+        )
+        assert outline(plain) == outline(cached) == outline(shared)
+        scores = [candidate.score for candidate in plain.candidates]
+        assert scores == sorted(scores, reverse=True)
+        assert len(scores) == len(TetrisAI(model, depth=1).decide().candidates)
+        for candidate in plain.candidates:
+            assert sum(candidate.contributions.values()) == pytest.approx(candidate.score, rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "depth"), [("attacker", 6), ("attacker", 7), ("dt20", 4), ("neural", 3)]
+)
+def test_the_planned_line_can_be_played_and_the_kernels_game_makes_the_same_moves(strategy, depth):
+    model, runner = BoardData("modern", seed=4), Runner()
+    runner.begin(model, make_player(strategy, depth, beam=8))
+    ai = TetrisAI(model, strategy, depth, beam=8)
+    for step in runner.play_more(25):
+        best, game = ai.decide().best, model.copy()
+        assert best.step == step
+        assert len(best.follow_up) >= min(depth - 1, 4)
+        for planned in (step, *best.follow_up):
+            game.place(*planned)
+        model.place(*step)
+    assert model.pieces == 25
+
+
+def test_unseen_pieces_are_averaged_by_what_is_left_in_the_bag():
+    model = play(BoardData(make_rules("classic", source="bag", previews=0), seed=3), 5)
+    seen = model.snapshot()
+    game = play(model.copy(), 1)
+    known = seen._replace(previews=(game.active.piece,))
+    assert seen.bag.bit_count() == 1
+    assert TetrisAI(model).decide(seen).best.score == pytest.approx(TetrisAI(model).decide(known).best.score)
+
+
+def test_the_network_averages_chances_not_their_logs():
+    def scores(queue, previews):
+        model = BoardData.from_text("##..###.#.\n" * 4, queue, "research", height=10, previews=previews)
+        return {c.placement: c.score for c in TetrisAI(model, "neural").decide().candidates}
+
+    seen = [scores("T" + piece, 1) for piece in "IOTSZJL"]
+    expected = {at: -math.log(sum(math.exp(min(0, -each[at])) for each in seen) / 7) for at in seen[0]}
+    assert scores("TI", 0) == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize(("strategy", "depth"), [("neural", 3), ("attacker", 6)])
+def test_no_unseen_piece_is_read(strategy, depth):
+    games = (
+        BoardData.from_text("##.####.#.", "TSO" + hidden, "modern", previews=2)
+        for hidden in ("IIIII", "ZSZSL")
+    )
+    first, second = (outline(TetrisAI(game, strategy, depth, beam=10).decide()) for game in games)
+    assert first == second
+
+
+def test_a_node_budget_repeats_exactly_with_any_threads():
+    model = BoardData("modern", seed=2)
+    runs = [list(TetrisAI(model, "dt10", 7, threads=threads).deepen(nodes=200_000)) for threads in (1, 2)]
+    assert [outline(each) for each in runs[0]] == [outline(each) for each in runs[1]]
+    assert 2 < runs[0][-1].depth < 7
+    assert [each.final for each in runs[0]] == [False] * (len(runs[0]) - 1) + [True]
+    assert sum(each.nodes for each in runs[0][:-1]) <= 200_000
+
+
+def test_a_time_budget_leaves_the_best_so_far_and_the_ai_usable():
+    ai = TetrisAI(BoardData("modern", seed=2, previews=0), "neural", 7)
+    *_, last = ai.deepen(seconds=0)
+    assert (last.depth < 5, last.final) == (True, True)
+    ai.depth = 2
+    assert ai.decide().best
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_another_thread_can_cancel_a_search(threads):
+    ai = TetrisAI(BoardData("modern", seed=2, previews=0), "neural", 7, beam=MAX_BEAM, threads=threads)
+    threading.Timer(0.05, ai.cancel).start()
+    with pytest.raises(SearchCancelledError):
+        ai.decide()
+    ai.resume()
+    ai.depth = 3
+    assert outline(ai.decide()) == outline(TetrisAI(ai.model, "neural", 3).decide())
+
+
+def test_one_move_can_be_judged_alone():
+    ai = TetrisAI(position("modern", 1))
+    last = ai.decide().candidates[-1]
+    assert ai.judge(last.step) == last
+    with pytest.raises(IllegalMoveError):
+        ai.judge(last.step._replace(placement=last.placement._replace(y=last.y + 1)))

@@ -1,0 +1,93 @@
+"""The real program, on a real X server."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from helpers import ROOT, is_running, wait_until
+
+GAME = [sys.executable, str(ROOT / "tetris_game.py")]
+FAULTY_SLOT = """
+import tetris_game
+from PyQt5.QtCore import QTimer
+from tetris_ui import application
+qt, window = application.make_application(), tetris_game.TetrisGame()
+QTimer.singleShot(0, lambda: 1 / 0)
+QTimer.singleShot(100, window.close)
+raise SystemExit(application.run(qt, window, print))
+"""
+
+
+@pytest.fixture
+def screen():
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        pytest.skip("needs Xvfb and xdotool")
+    with subprocess.Popen(
+        ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24"], stdout=subprocess.PIPE, text=True
+    ) as server:
+        yield os.environ | {"DISPLAY": f":{server.stdout.readline().strip()}", "QT_QPA_PLATFORM": "xcb"}
+        server.terminate()
+
+
+def xdotool(screen, command):
+    return subprocess.run(
+        ["xdotool", *command.split()], env=screen, capture_output=True, text=True, timeout=30
+    ).stdout
+
+
+def focus(screen):
+    window = xdotool(screen, "search --sync --onlyvisible --name ^Tetris.AI$").split()[0]
+    xdotool(screen, f"windowfocus --sync {window} sleep 0.3")
+    return window
+
+
+def test_keys_and_the_ai_button_under_x(screen, user_folder):
+    with subprocess.Popen(
+        [*GAME, "--seed", "1", "--debug"], env=screen, stderr=subprocess.PIPE, text=True
+    ) as game:
+        try:
+            window = focus(screen)
+            xdotool(screen, f"key Left Left Left Left space mousemove --window {window} 840 100 click 1")
+            decisions = (line for line in game.stderr if "candidates=" in line)
+            assert all(next(decisions) for _ in range(4))
+            xdotool(screen, "key ctrl+q")
+            assert game.wait(30) == 0
+        finally:
+            game.kill()
+    saved = json.loads((user_folder / "saved-game.json").read_text())
+    first_row = next(line for line in saved["replay"].splitlines() if line.startswith("1,"))
+    assert (saved["category"], first_row.split(",")[2]) == ("ai", "0")
+
+
+def test_closing_during_the_first_compile_leaves_no_process(screen, tmp_path):
+    with subprocess.Popen([*GAME, "--ai"], env=screen | {"TETRIS_AI_CACHE": str(tmp_path)}) as game:
+        try:
+            focus(screen)
+            children = Path(f"/proc/{game.pid}/task/{game.pid}/children")
+            if not children.exists():
+                pytest.skip("this kernel does not list child processes")
+            wait_until(children.read_text)
+            (compiler,) = map(int, children.read_text().split())
+            game.terminate()
+            assert (game.wait(30), is_running(compiler)) == (0, False)
+        finally:
+            game.kill()
+
+
+def test_an_error_in_a_slot_does_not_abort_the_program():
+    result = subprocess.run(
+        [sys.executable, "-c", FAULTY_SLOT], cwd=ROOT, capture_output=True, text=True, timeout=60
+    )
+    assert (result.returncode, "ZeroDivisionError" in result.stdout) == (0, True)
+
+
+def test_a_bad_flag_is_refused_before_any_window():
+    result = subprocess.run([*GAME, "--height", "3"], capture_output=True, text=True, timeout=60)
+    assert (result.returncode, result.stderr) == (
+        2,
+        "error: height must be a whole number from 4 to 24, not 3\n",
+    )

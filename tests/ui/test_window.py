@@ -1,0 +1,313 @@
+import os
+import random
+import shlex
+from dataclasses import replace
+
+import pytest
+from helpers import LAB, is_running
+from PyQt5.QtCore import QEvent, Qt
+from PyQt5.QtGui import QColor, QKeyEvent, QMouseEvent
+from PyQt5.QtWidgets import QAbstractButton, QAbstractItemView, QAbstractSlider, QApplication, QLabel, QWidget
+
+from tetris_core.movement import Key
+from tetris_core.network import Network
+from tetris_core.rules import MODES, RULE_NAMES, make_rules
+from tetris_core.strategy import Strategy, load_strategy
+from tetris_lab.player import Player, make_player
+from tetris_model import BoardData
+from tetris_ui.assistant import SPEEDS, TURBO
+from tetris_ui.dialogs import BotDialog, NewGameDialog
+from tetris_ui.scene import Look
+from tetris_ui.settings_dialog import SettingsDialog
+from tetris_ui.theme import make_theme
+
+
+def at_speed(window, speed):
+    window.play.speed.setValue(SPEEDS.index(speed))
+
+
+def test_keys_play_the_game(user):
+    window, twin = user.open("modern", 1, mode="practice"), BoardData("modern", 1, mode="practice")
+    user.press("Left Left Up Space C Z Right Down Space")
+    for key in "left left cw hard_drop hold ccw right down hard_drop".split():
+        twin.press(Key(key))
+    assert (window.model.cells, window.model.score, window.model.hold) == (twin.cells, twin.score, twin.hold)
+    user.press("Z", Qt.ControlModifier)
+    assert (window.model.pieces, window.model.hold) == (1, None)
+
+
+def test_pause_stops_the_timer_and_restart_deals_the_seed_again(user):
+    window = user.open(seed=1)
+    first = window.model.previews
+    user.press("Space P Space")
+    assert (window.model.rules.name, window.model.pieces, window.timer.isActive()) == ("modern", 1, False)
+    user.press("R")
+    assert (window.model.previews, window.timer.isActive()) == (first, True)
+
+
+def test_the_game_over_screen_offers_another_game(user):
+    window = user.open("classic", 1)
+    user.press("Space " * 20)
+    assert not window.timer.isActive()
+    user.click(window.play.again)
+    assert (window.model.pieces, window.play.ending.isVisible()) == (0, False)
+
+
+def test_the_systems_key_repeat_is_ignored(user):
+    window = user.open(seed=1)
+    for kind, repeat in [(QEvent.KeyPress, False)] + [(QEvent.KeyRelease, True), (QEvent.KeyPress, True)] * 3:
+        QApplication.sendEvent(window.play.stage, QKeyEvent(kind, Qt.Key_Space, Qt.NoModifier, " ", repeat))
+    assert window.model.pieces == 1
+
+
+def test_losing_the_focus_pauses_and_lets_go_of_held_keys(user, qtbot):
+    window, other = user.open(seed=1), QWidget()
+    qtbot.addWidget(other)
+    qtbot.keyPress(window.play.stage, Qt.Key_Left)
+    other.show()
+    other.activateWindow()
+    user.wait(lambda: window.paused)
+    x, resumed = window.model.active.x, window.model.time_ms
+    qtbot.keyClick(window, Qt.Key_P)
+    user.wait(lambda: window.model.time_ms > resumed + 300)
+    assert window.model.active.x == x > 0
+
+
+def test_no_control_steals_the_games_keys(user):
+    window = user.open(seed=1)
+    user.click(window.play.hint)
+    for control in (window.ai_toggle, window.play.speed, window.play.hint):
+        control.setFocus()
+        user.press("Left Space")
+    assert (window.model.pieces, window.ai_toggle.isChecked(), window.assistant.speed) == (3, False, 3)
+
+
+def test_the_ai_takes_over_mid_fall_locks_what_it_planned_and_hands_back(user):
+    window, kept = user.open("modern", 1), []
+    user.press("Down Down Left Up")
+    window.model.on_lock.append(
+        lambda lock: kept.append(lock.placement.locks_like(window.assistant.decision.best.placement))
+    )
+    at_speed(window, 30)
+    user.click(window.ai_toggle)
+    user.wait(lambda: window.model.lines >= 5)
+    user.click(window.ai_toggle)
+    assert all(kept)
+    window.model.on_lock.pop()
+    user.press("Space")
+    assert window.model.pieces == len(kept) + 1
+
+
+def test_step_places_one_piece_and_turbo_thousands(user, qtbot):
+    window = user.open("modern", 1)
+    user.click(window.play.step)
+    user.wait(lambda: window.model.pieces == 1)
+    qtbot.wait(500)
+    assert window.model.pieces == 1
+    at_speed(window, TURBO)
+    user.wait(lambda: window.model.pieces > 3000)
+    replay = window.game.replay()
+    assert (replay.game_at(len(replay.moves)).cells, window.model.ending) == (window.model.cells, "")
+
+
+def test_a_hint_draws_the_ranking_and_the_plan_and_a_hovered_candidate(user):
+    window = user.open("modern", 1, mode="practice")
+    stage, why = window.play.stage, window.play.why
+    user.press("H")
+    user.wait(lambda: why.decision)
+    assert [mark.look for mark in stage.scene.marks] == [Look.BEST, *[Look.RUNNER_UP] * 4, Look.PLANNED]
+    assert stage.scene.advise_hold == why.decision.best.hold
+    point = why.table.visualRect(why.table.model().index(2, 1)).center()
+    QApplication.sendEvent(
+        why.table.viewport(), QMouseEvent(QEvent.MouseMove, point, Qt.NoButton, Qt.NoButton, Qt.NoModifier)
+    )
+    best, _, third, *_ = why.decision.candidates
+    assert stage.scene.marks[1][:2] == (third.cells, Look.PICKED)
+    assert sum(value for _, value in why.bars.terms) == pytest.approx(best.score - third.score)
+
+
+def test_the_goals_offer_a_danger_meter_and_a_whole_line(user):
+    window = user.open("modern", 1, mode="practice")
+    window.desk.set_player(replace(window.desk.settings.player, budget_ms=20_000))
+    why = window.play.why
+    user.press("H")
+    user.click(window.play.goals["survive"])
+    user.wait(why.meter.isVisible)
+    user.click(window.play.goals["attack"])
+    user.wait(lambda: why.decision.beam and why.decision.final)
+    assert "Pruned" in why.effort.text()
+    assert sum(mark.look == Look.PLANNED for mark in window.play.stage.scene.marks) >= 4
+
+
+def test_a_dragged_weight_changes_the_advice_and_can_be_saved(user, tmp_path):
+    window = user.open("modern", 1, mode="practice")
+    user.press("H")
+    window.play.details.sliders["holes"][0].setValue(200)
+    user.wait(lambda: window.assistant.decision and window.assistant.decision.best.contributions["holes"] > 0)
+    window.play.details.save()
+    user.choose_file(tmp_path / "mine.toml")
+    assert load_strategy(tmp_path / "mine.toml").weights["holes"] == 8
+
+
+def test_an_error_in_the_worker_shows_a_message_and_leaves_the_game_playable(user):
+    window = user.open(seed=1)
+    window.desk.set_player(Player(Strategy("broken", {"risk": -1}, network=Network(b"junk")), 2))
+    user.click(window.ai_toggle)
+    user.wait(lambda: "The AI stopped" in user.notice)
+    user.press("Space")
+    assert (window.model.pieces, window.ai_toggle.isChecked()) == (1, False)
+
+
+def test_restarting_toggling_and_closing_during_a_search_are_safe(user, qtbot):
+    window = user.open("modern", 1, previews=0)
+    window.desk.set_player(make_player("neural", 7, budget_ms=60_000))
+    for keys in ("I", "R", "I I", "R"):
+        user.press(keys)
+        user.wait(lambda: window.assistant.decision)
+        assert not window.assistant.decision.final
+    assert window.close()
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("return 1 // 0", "mine raised ZeroDivisionError"),
+        ("while board[0, 0] < 2: pass", "mine hangs"),
+        ("import os; os._exit(3)", "mine crashed"),
+    ],
+)
+def test_a_failing_plugin_is_named_and_the_game_goes_on(body, message, user, tmp_path):
+    (tmp_path / "p.py").write_text(f"def mine(board):\n    {body}\n    return 0")
+    window = user.open(seed=1)
+    window.views.load_plugin(tmp_path / "p.py")
+    user.wait(lambda: "mine" in window.play.details.sliders)
+    user.click(window.ai_toggle)
+    user.wait(lambda: message in user.notice)
+    user.press("Space")
+    assert window.model.pieces == 1
+
+
+def test_a_plugin_plays_in_a_process_of_its_own_which_ends_with_the_window(user, tmp_path):
+    pid = tmp_path / "pid"
+    (tmp_path / "p.py").write_text(
+        f"import os\nopen({str(pid)!r}, 'w').write(str(os.getpid()))\ndef mine(board):\n    return len(board.tolist())"
+    )
+    window = user.open("research", 1)
+    window.views.open(tmp_path / "p.py")
+    assert not pid.exists()
+    window.views.load_plugin(tmp_path / "p.py")
+    user.wait(lambda: "slower" in user.notice)
+    at_speed(window, 60)
+    user.click(window.ai_toggle)
+    user.wait(lambda: window.model.pieces > 3 and window.assistant.decision)
+    assert window.assistant.decision.best.features["mine"] == 20
+    window.close()
+    assert not is_running(int(pid.read_text()))
+    assert user.open().desk.settings.player.strategy.weights == load_strategy().weights
+
+
+def test_a_hosted_bot_plays(user):
+    window = user.open(seed=1)
+    at_speed(window, 30)
+    user.press("C")
+    dialog = BotDialog(window.desk)
+    dialog.command.setText(shlex.join([*LAB, "tbp", "--depth", "2"]))
+    dialog.accept()
+    user.wait(lambda: window.model.pieces > 20)
+    assert ("tbp" in window.game.replay().player, user.notice) == (True, "")
+
+
+def test_the_new_game_dialog_refuses_nonsense_and_starts_the_rest(user):
+    window = user.open()
+    user.press("N", Qt.ControlModifier)
+    dialog = window.findChild(NewGameDialog)
+    dialog.mode.setCurrentText("Dig")
+    dialog.seed.setText("soon")
+    user.click(dialog.ok)
+    assert "seed must be a whole number" in dialog.problem.text()
+    dialog.seed.setText("5")
+    user.click(dialog.ok)
+    assert window.model.cells == BoardData("modern", 5, mode="dig").cells
+
+
+def test_a_key_is_rebound_and_a_clash_reported(user, qtbot):
+    window = user.open(seed=1)
+    dialog = SettingsDialog(window.desk)
+    dialog.open()
+    for key, problem in ((Qt.Key_Z, True), (Qt.Key_W, False)):
+        user.click(dialog.keys["hard_drop"][0])
+        qtbot.keyClick(dialog.keys["hard_drop"][0], key)
+        user.click(dialog.ok)
+        assert ("Z is set for both" in dialog.problem.text(), dialog.isVisible()) == (problem, problem)
+    for key in (Qt.Key_P, Qt.Key_Space, Qt.Key_W):
+        qtbot.keyClick(window, key)
+    assert window.model.pieces == 1
+
+
+def test_colour_blind_pieces_differ_in_greyscale():
+    greys = sorted(
+        0.299 * c.red() + 0.587 * c.green() + 0.114 * c.blue()
+        for c in map(QColor, make_theme("dark", True).pieces[1:])
+    )
+    assert min(map(float.__sub__, greys[1:], greys)) > 10
+
+
+def test_every_control_has_a_name_and_takes_the_tab_key_and_text_is_plain(user):
+    window = user.open()
+    for view in (window.views.review, window.views.position, window.views.lab):
+        view()
+    for control in window.findChildren((QAbstractButton, QAbstractSlider, QAbstractItemView)):
+        if type(control).__name__ not in (
+            "QScrollBar",
+            "QHeaderView",
+            "QListView",
+            "QToolButton",
+        ):  # Qt's own parts
+            assert control.accessibleName()
+            assert control.focusPolicy() & Qt.TabFocus
+    assert all(label.textFormat() == Qt.PlainText or label.buddy() for label in window.findChildren(QLabel))
+
+
+def test_random_keys_clicks_modes_and_resizes_with_the_ai_running(user, qtbot):
+    """STRESS_EVENTS=100000 makes a long run of it."""
+    window, rng, stale = user.open(seed=1), random.Random(1), []
+    play, keys = window.play, "Left Right Up Down Space Z C Shift A P H N I I Tab".split()
+    clickable = [
+        window.ai_toggle,
+        play.hint,
+        play.show_all,
+        play.step,
+        play.details.straight,
+        *play.goals.values(),
+    ]
+
+    def check(lock):
+        decision = window.assistant.decision
+        if window.assistant.playing and decision and decision.best:
+            stale.append(not lock.placement.locks_like(decision.best.placement))
+
+    for _ in range(int(os.environ.get("STRESS_EVENTS", "3000"))):
+        if check not in window.model.on_lock:
+            window.model.on_lock.append(check)
+        chance = rng.random()
+        if chance < 0.8:
+            qtbot.keyClick(rng.choice([window, play.stage]), getattr(Qt, f"Key_{rng.choice(keys)}"))
+        elif chance < 0.9:
+            qtbot.mouseClick(rng.choice(clickable), Qt.LeftButton)
+        elif chance < 0.94:
+            window.set_paused(False)
+            window.ai_toggle.setChecked(True)
+            play.speed.setValue(rng.choice([8, 9, 10]))
+            qtbot.wait(50)
+        elif chance < 0.96:
+            window.resize(rng.randint(300, 1400), rng.randint(300, 1000))
+        elif chance < 0.98:
+            window.views.go_to(rng.choice([0, 0, 0, 0, 1, 2]))
+        else:
+            window.new_game(
+                make_rules(rng.choice(RULE_NAMES), mode=rng.choice(list(MODES)), previews=rng.randint(0, 6))
+            )
+        QApplication.processEvents()
+        model = window.model
+        assert (sum(map(bool, model.cells)) + 10 * model.lines - 4 * model.pieces) % 9 == 0
+    assert (len(stale) > 5, any(stale), user.notice) == (True, False, "")
