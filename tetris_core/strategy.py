@@ -215,7 +215,7 @@ def _mend_typing(text: str) -> str:
         if weight and (weight[3] or weight[4]) and not (is_title and not (weight[2] or weight[4])):
             fraction = f".{weight[4]}" if weight[4] else ""
             line, in_title = f"{weight[1]} = {weight[2]}{int(weight[3] or 0)}{fraction}", False
-        elif is_title:
+        elif is_title or line.startswith("```"):
             line = ""
         else:
             line, in_title = (

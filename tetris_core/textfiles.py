@@ -8,6 +8,7 @@ import re
 import secrets
 import stat
 from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 from pathlib import Path
 
 from tetris_core.errors import InputError
@@ -54,17 +55,20 @@ def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def parse_whole(name: str, text: str) -> int:
-    """A whole number, also as a spreadsheet writes one: 3.0."""
-    digits = re.fullmatch(r"([-+]?[0-9]{1,20})(?:[.,]0*)?", text)
-    if not digits:
-        raise InputError(f"{name} must be a whole number, not {text[:30]!r}")
-    return int(digits[1])
+    """A whole number, also as a spreadsheet or numpy.savetxt writes one: 3.0, or 3.000e+00."""
+    if len(text) <= 20 and text.isascii() and text.isdigit():
+        return int(text)
+    if re.fullmatch(r"[-+]?[0-9]{1,20}([.,][0-9]{0,30})?([eE][-+]?[0-9]{1,2})?", text):
+        number = Fraction(text.replace(",", "."))
+        if number.denominator == 1:
+            return number.numerator
+    raise InputError(f"{name} must be a whole number, not {text[:30]!r}")
 
 
 def parse_flag(name: str, text: str) -> bool:
-    if text.lower() not in ("0", "1", "false", "true", "no", "yes"):
-        raise InputError(f"{name} must be 0 or 1, not {text[:30]!r}")
-    return text.lower() in ("1", "true", "yes")
+    if flag := re.fullmatch(r"(?i)(1(?:[.,]0*)?(?:e\+?0+)?|true|yes)|0(?:[.,]0*)?(?:e\+?0+)?|false|no", text):
+        return bool(flag[1])
+    raise InputError(f"{name} must be 0 or 1, not {text[:30]!r}")
 
 
 def printable(text: str) -> str:

@@ -8,21 +8,18 @@ from typing import Any, NamedTuple
 
 from tetris_core import textfiles
 from tetris_core.errors import IllegalMoveError, InputError
-from tetris_core.movement import Placement
 from tetris_core.pieces import ROWS, Piece, parse_queue, queue_text
-from tetris_core.routes import Router
 from tetris_core.rules import Rules, make_rules
-from tetris_core.scoring import Spin
 from tetris_core.well import EMPTY, Well, board_rows, parse_board, stack_of
 from tetris_lab.fumen import Page, decode_fumen, encode_fumen, is_fumen
 from tetris_lab.replay import Recorder, Replay, parse_replay
-from tetris_lab.replay.reading import MAX_BYTES
+from tetris_lab.replay.reading import MAX_BYTES, with_best_spin
 from tetris_model import BoardData
 
 # A quiz is fumen's way to give a queue: the hold, the current piece, and the rest.
 _QUIZ = re.compile(r"#Q=\[([IOTSZJL]?)\]\(([IOTSZJL]?)\)([IOTSZJL]*)")
 _REPLAY_SIGNS = re.compile(
-    r"""(?im)replay_format|\bpiece\b.{1,40}\brot|^\W{0,9}\d+(?:[.,]0+)?\W{1,20}(?:[IOTSZJL]\W{1,20}\d|[1-7](?:\W{1,20}\d+){3}\W{0,9}$)"""
+    r"""(?im)replay_format|\bpiece\b.{1,60}\brot|\brot.{1,60}\bpiece\b|^\d\.\d+e\+\d\d\W|^\W{0,9}\d+(?:[.,]0+)?\W{1,20}(?:[IOTSZJL]\W{1,20}\d|[1-7](?:\W{1,20}\d+){3}\W{0,9}$)"""
 )
 
 
@@ -110,16 +107,9 @@ def as_replay(content: Replay | list[Page], source: str, **settings: Any) -> Rep
                 raise IllegalMoveError(
                     "its board is not what the pages before it leave, so this is no one game"
                 )
-            model.place(_with_best_spin(model, at))
+            model.place(with_best_spin(model, at))
         except IllegalMoveError as error:
             raise IllegalMoveError(f"{source}, page {number}: {error}") from None
     replay = recorder.replay()
     comments = list(dict.fromkeys(page.comment for page in content if page.comment))
     return replace(replay, typed=position.queue, comments=comments, ending="")
-
-
-def _with_best_spin(model: BoardData, at: Placement) -> Placement:
-    if at.piece != Piece.T or model.active is None:
-        return at
-    router = Router(model.stack, model.active, model.rules)
-    return next((spun for spin in reversed(Spin) if router.route(spun := at._replace(spin=spin))), at)

@@ -12,7 +12,7 @@ THEMES = ("dark", "light")
 # By a cell's value: I O T S Z J L, then garbage.
 _PIECES = ("", "#35c3dd", "#f0c93e", "#ae74e6", "#58c971", "#ec6b83", "#4f7fee", "#f0993f", "#6c7486")
 # Each a clear step in lightness from the next, so that they differ in greyscale too.
-_SAFE_PIECES = ("", "#b5e3ff", "#fff8bd", "#8d4fa3", "#21b58a", "#c95f06", "#14498c", "#f2ae30", "#33363d")
+_SAFE_PIECES = ("", "#b5e3ff", "#fff8bd", "#8d4fa3", "#3fd0a0", "#d96f10", "#2452a8", "#f7b53c", "#33363d")
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 import random
+from pathlib import Path
 
+import numpy as np
 import pytest
 from helpers import SAMPLES, SAVED_WAYS, mash, play
 
@@ -112,3 +114,18 @@ def test_play_records_the_game_that_bench_plays(lab):
     lab.json("play", *flags, "--out", "g.replay")
     end, bench = end_of(load_replay("g.replay")), lab.json("bench", *flags, "--games", 1)
     assert ([end.lines], [end.score]) == (bench["lines"], bench["per_game"]["score"])
+
+
+def test_what_a_script_or_a_spreadsheet_writes(lab):
+    rows = [[1, 1, 0, 0, 0], [2, 1, 4, 0, 0], [3, 2, 8, 0, 1], [4, 3, 0, 2, 0]]
+    np.savetxt("numpy.txt", rows)
+    reordered = [
+        "Source: my notes",
+        "lines_cleared,rot,x,piece,frame",
+        *(",".join(row.split(",")[::-1]) for row in BARE.split()),
+    ]
+    Path("reordered.csv").write_text("\n".join(reordered))
+    Path("broken.csv").write_text(BARE.replace("2,I", "#REF!,I"))
+    for name in ("numpy.txt", "reordered.csv"):
+        assert lab.text("convert", name, "--to", "board").strip() == AFTER_BARE
+    assert "line 2: a spreadsheet's error" in lab.error("convert", "broken.csv")

@@ -190,7 +190,8 @@ def test_a_failing_plugin_is_named_and_the_game_goes_on(body, message, user, tmp
 def test_a_plugin_plays_in_a_process_of_its_own_which_ends_with_the_window(user, tmp_path):
     pid = tmp_path / "pid"
     (tmp_path / "p.py").write_text(
-        f"import os\nopen({str(pid)!r}, 'w').write(str(os.getpid()))\ndef mine(board):\n    return len(board.tolist())"
+        f"import os\nopen({str(pid)!r}, 'w').write(str(os.getpid()))\n"
+        "def mine(board):\n    return len(board.tolist())"
     )
     window = user.open("research", 1)
     window.views.open(tmp_path / "p.py")
@@ -249,7 +250,7 @@ def test_colour_blind_pieces_differ_in_greyscale():
         0.299 * c.red() + 0.587 * c.green() + 0.114 * c.blue()
         for c in map(QColor, make_theme("dark", True).pieces[1:])
     )
-    assert min(map(float.__sub__, greys[1:], greys)) > 10
+    assert min(map(float.__sub__, greys[1:], greys)) > 20
 
 
 def test_every_control_has_a_name_and_takes_the_tab_key_and_text_is_plain(user):

@@ -10,6 +10,8 @@ from tetris_core import movement
 from tetris_core.errors import IllegalMoveError, InputError, TetrisError, unknown, whole_number
 from tetris_core.movement import Placement
 from tetris_core.pieces import HIGHEST_Y, ORIENTATIONS, WIDTH, Piece
+from tetris_core.routes import Router
+from tetris_core.rules import SOURCES
 from tetris_core.scoring import HARD_DROP_POINTS, Spin
 from tetris_core.textfiles import MEGABYTE, StrPath, numbered_lines, parse_flag, parse_whole, read_text
 from tetris_lab.replay.header import STATE_KEYS, Entry, state_from
@@ -21,6 +23,7 @@ MAX_BYTES = 64 * MEGABYTE
 _BARE = COLUMNS[:5]
 _OWN_KEYS = ("replay_format", "player", "comment", "ending", "moves")
 _ENTRY = re.compile(r"#?\s*(\w+)\s*[:=]\s*(.*)")
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])\s*[,;\t]")
 _ALIASES = {"rotation": "rot", "lines": "lines_cleared", "shape": "piece", "column": "x"}
 _PIECES = {piece.name: piece for piece in Piece} | {str(piece.value): piece for piece in Piece}
 _HUGE = 1 << 62
@@ -108,6 +111,8 @@ def _split(text: str, source: str) -> tuple[list[Entry], Sequence[str], list[_Ro
     rows: list[_Row] = []
     for number, line in numbered_lines(text):
         is_comment = line.lstrip('"').startswith("#")
+        if is_comment and _SPREADSHEET_ERROR.match(line):
+            raise InputError(f"{source}, line {number}: a spreadsheet's error stands where a number should")
         cells = [] if is_comment else _cells(line.partition("#")[0])
         if cells and (rows or (cells[0][:1].isdigit() and (columns or _has_a_piece(cells)))):
             rows.append(_Row(number, cells))
@@ -115,6 +120,9 @@ def _split(text: str, source: str) -> tuple[list[Entry], Sequence[str], list[_Ro
         names = [re.sub(r"\W+", "_", cell.lower()) for cell in _cells(line.lstrip('"# '))]
         names = [_ALIASES.get(name, name) for name in names]
         entry = _ENTRY.fullmatch(_unquoted(line))
+        # "Source: my notebook" above a typed table is a title, and names no piece source.
+        if entry and entry[1].lower() == "source" and not is_comment and entry[2].lower() not in SOURCES:
+            continue
         if entry and entry[1].lower() in (*_OWN_KEYS, *STATE_KEYS) and not rows:
             entries.append(Entry(number, entry[1].lower(), entry[2]))
             if entries[-1].key == "replay_format":
@@ -132,7 +140,10 @@ def _split(text: str, source: str) -> tuple[list[Entry], Sequence[str], list[_Ro
 
 def _has_a_piece(cells: list[str]) -> bool:
     """Whether this is a row of moves, perhaps with a slip in it, and not a title such as a date."""
-    return len(cells) > 1 and (cells[1].upper() in _PIECES or sum(map(str.isdigit, cells)) >= 3)
+    return len(cells) > 1 and (
+        cells[1].upper() in _PIECES
+        or sum(bool(re.fullmatch(r"\d+(\.[\de+]*)?", cell)) for cell in cells) >= 3
+    )
 
 
 def _check_format(entry: Entry, source: str) -> None:
@@ -152,9 +163,19 @@ def _named(row: _Row, columns: Sequence[str]) -> dict[str, str]:
 
 
 def _piece(text: str) -> Piece:
-    if text.upper() not in _PIECES:
+    name = str(parse_whole("piece", text)) if text[:1].isdigit() else text.upper()
+    if name not in _PIECES:
         raise InputError(f"{text[:20]!r} is no piece: use I O T S Z J L")
-    return _PIECES[text.upper()]
+    return _PIECES[name]
+
+
+def with_best_spin(model: BoardData, at: Placement, hold: bool = False) -> Placement:
+    """For a notation that records no spins."""
+    start = model.snapshot().start(hold)
+    if at.piece != Piece.T or start is None or start.piece != Piece.T:
+        return at
+    router = Router(model.stack, start, model.rules)
+    return next((spun for spin in reversed(Spin) if router.route(spun := at._replace(spin=spin))), at)
 
 
 def _with_pieces_of(rows: list[_Row], columns: Sequence[str], replay: Replay, source: str) -> Replay:
@@ -182,6 +203,7 @@ def _play(model: BoardData, cells: dict[str, str], verify: bool) -> Move:
         )
 
     piece, rotation, spin = _piece(cells["piece"]), number("rot", 3), cells.get("spin", "none").lower()
+    hold = parse_flag("hold", cells.get("hold", "0"))
     if spin not in SPINS:
         raise InputError(unknown("spin", spin, SPINS))
     x, last_x = parse_whole("x", cells["x"]), WIDTH - ORIENTATIONS[piece][rotation].width
@@ -192,6 +214,8 @@ def _play(model: BoardData, cells: dict[str, str], verify: bool) -> Move:
     at = Placement(piece, rotation, x, number("y", HIGHEST_Y, model.height), Spin(SPINS.index(spin)))
     if "y" not in cells:
         at = movement.landing(model.stack, at)
+    elif "spin" not in cells:
+        at = with_best_spin(model, at, hold)
     if not model.rules.srs and movement.tops_out(at, model.rules):
         raise IllegalMoveError(
             f"the {piece.name} would stick out above the well, which is {model.height} high"
@@ -200,7 +224,7 @@ def _play(model: BoardData, cells: dict[str, str], verify: bool) -> Move:
     move = Move(
         number("frame", _HUGE, model.pieces + 1),
         at,
-        parse_flag("hold", cells.get("hold", "0")),
+        hold,
         0,
         number("drop_points", _HUGE, HARD_DROP_POINTS * fall),
         (),

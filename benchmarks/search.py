@@ -1,0 +1,86 @@
+"""What depth, pruning, the cache and threads buy: python benchmarks/search.py [NAME ...]"""
+
+import threading
+import time
+from contextlib import suppress
+
+from timing import report, run, seconds
+
+from tetris_ai import TetrisAI
+from tetris_core.errors import SearchCancelledError
+from tetris_core.rules import make_rules
+from tetris_lab.bench import play_matches
+from tetris_lab.figures import with_interval
+from tetris_lab.match import Match
+from tetris_lab.player import make_player
+from tetris_lab.watcher import Watcher
+from tetris_lab.workers import open_workers
+from tetris_model import BoardData
+
+
+def depths():
+    """A well 4 high, where even a deep search dies in good time."""
+    with open_workers() as workers:
+        for previews, depth, beam in (
+            (3, 1, 1),
+            (3, 2, 1),
+            (3, 3, 1),
+            (3, 4, 5),
+            (3, 4, 20),
+            (3, 4, 200),
+            (3, 4, 10_000),
+            (1, 3, 1),
+        ):
+            match = Match(
+                make_rules("research", height=4, previews=previews), make_player("dt10", depth, beam), 0, 0
+            )
+            (result,) = play_matches([match], 400, workers, Watcher())
+            name = f"{previews} previews, depth {depth}" + f", beam {beam}" * (depth > 3)
+            lines = with_interval(result["mean_lines"], result["ci95"])
+            report(name, f"{lines} lines, {1e6 * workers.jobs / result['pieces_per_second']:.1f} µs a move")
+
+
+def cache_and_threads():
+    for rules, previews, depth, beam in (
+        ("research", 2, 3, 1),
+        ("modern", 5, 3, 1),
+        ("modern", 0, 3, 1),
+        ("research", 1, 5, 200),
+        ("modern", 5, 6, 2000),
+    ):
+        model, positions = BoardData(rules, seed=1, previews=previews), []
+        for _ in range(30):
+            model.place(TetrisAI(model, "dt10").decide().best)
+            positions.append(model.snapshot())
+        times = []
+        for options in ({"cache": False}, {}, {"threads": 2}):
+            ai = TetrisAI(model, "dt10", depth, beam=beam, **options)
+            times.append(
+                seconds(lambda ai=ai, positions=positions: [ai.decide(seen) for seen in positions], 3) / 30
+            )
+        name = f"{rules}, {previews} previews, depth {depth}" + f", beam {beam}" * (depth > 3)
+        report(
+            name,
+            "{:.2f} ms; cached {:.2f}; and on two threads {:.2f}".format(*(1000 * each for each in times)),
+        )
+
+
+def cancelling():
+    delays = []
+    for number in range(40):
+        model = BoardData("modern", seed=number, previews=number % 4)
+        ai = TetrisAI(model, "neural", 7, beam=10_000, threads=1 + number % 2)
+
+        def think(ai=ai):
+            with suppress(SearchCancelledError):
+                ai.decide()
+
+        thread = threading.Thread(target=think)
+        thread.start()
+        time.sleep(0.2)
+        delays.append(seconds(lambda ai=ai, thread=thread: (ai.cancel(), thread.join()), 1))
+    report("cancel a search of depth 7, worst of 40", f"{1000 * max(delays):.1f} ms")
+
+
+if __name__ == "__main__":
+    run(depths, cache_and_threads, cancelling)

@@ -1,0 +1,176 @@
+"""The speed of the kernels and of the lab: python benchmarks/speed.py [NAME ...]"""
+
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+
+from timing import report, run, seconds
+
+from tetris_ai import TetrisAI
+from tetris_core.rules import make_rules
+from tetris_lab.coach.judging import review_game
+from tetris_lab.match import Match, Task
+from tetris_lab.perft import perft
+from tetris_lab.player import make_player
+from tetris_lab.replay import Recorder, parse_replay, replay_text
+from tetris_lab.runner import Runner
+from tetris_lab.thinker import Thinker
+from tetris_lab.workers import open_workers
+from tetris_model import BoardData
+
+LAB = [sys.executable, "-m", "tetris_lab"]
+# From an empty board, as published by Kixenon/cobra-movegen.
+PERFT_COUNTS = {"IIIIII": 33_325_345, "IOLJSZT": 2_647_076_135, "TIOLJSZ": 2_785_677_550}
+
+
+def pace(strategy, depth, pieces, rules="research", height=20):
+    runner, match = Runner(), Match(make_rules(rules, height=height), make_player(strategy, depth), 0, pieces)
+    played = runner.play_task(Task(match, 0, 1))[0, 1]
+    return played / seconds(lambda: runner.play_task(Task(match, 0, 1)))
+
+
+def recorded(pieces):
+    model = BoardData("modern", seed=1)
+    recorder = Recorder(model)
+    for _ in Thinker().play_on(make_player("dt20", 1), model, pieces):
+        pass
+    return recorder.replay()
+
+
+def kernels():
+    report("dt20, one piece", f"{pace('dt20', 1, 1_000_000):,.0f} pieces a second")
+    report("dt20, two pieces, in a kernel's game", f"{1e6 / pace('dt20', 2, 40_000):.1f} µs")
+    report("neural, one piece, height 10", f"{pace('neural', 1, 100_000, height=10):,.0f} pieces a second")
+
+
+def decisions():
+    for rules, method in (("research", "next_move"), ("research", "decide"), ("modern", "decide")):
+        model, games = BoardData(rules, seed=1), []
+        ai = TetrisAI(model, "dt20")
+        for _ in range(1000):
+            games.append(model.copy())
+            model.place(ai.decide().best)
+
+        def choose_in_each(ai=ai, games=games, method=method):
+            for ai.model in games:
+                getattr(ai, method)()
+
+        report(f"{method}(), two pieces, {rules}", f"{1000 * seconds(choose_in_each):.1f} µs")
+
+
+def plugins():
+    def compiled(board):
+        count = 0
+        for x in range(10):
+            roofed = False
+            for y in range(board.shape[0]):
+                roofed = roofed or board[y, x] != 0
+                count += roofed and board[y, x] == 0
+        return count
+
+    def plain(board):
+        return (board.cumsum(axis=0).astype(bool) > board).sum().tolist()
+
+    others = dict(make_player("dellacherie").strategy.weights)
+    weight, built_in = others.pop("holes"), pace("dellacherie", 1, 200_000)
+    for feature, pieces in ((compiled, 50_000), (plain, 2000)):
+        report(
+            f"holes as a {feature.__name__} plug-in",
+            f"{built_in / pace(others | {feature: weight}, 1, pieces):.1f} times as long",
+        )
+
+
+def environments():
+    import gymnasium
+
+    for count, steps in ((1, 20_000), (256, 500)):
+        name = "tetris_lab.gym:TetrisLab-v0"
+        env = gymnasium.make(name) if count == 1 else gymnasium.make_vec(name, count)
+
+        def play(env=env, count=count, steps=steps):
+            observation, _ = env.reset(seed=0)
+            for _ in range(steps):  # the lowest landing: any legal action would do
+                actions = (observation["features"][..., 0] - 99 * observation["action_mask"]).argmin(axis=-1)
+                observation, _, ended, _, _ = env.step(actions)
+                if count == 1 and ended:
+                    observation, _ = env.reset()
+
+        report(f"Gymnasium, {count} at once", f"{count * steps / seconds(play):,.0f} steps a second")
+
+
+def replays():
+    text, started = replay_text(recorded(100_000)), time.perf_counter()
+    replay = parse_replay(text)
+    report("read and check 100,000 pieces", f"{time.perf_counter() - started:.1f} s")
+    seeks = [
+        seconds(lambda at=at: replay.game_at(at), 1) for at in random.Random(0).sample(range(100_000), 300)
+    ]
+    report("seek in them, worst of 300", f"{1000 * max(seeks):.1f} ms")
+    game = recorded(1000)
+    for judge in ("dellacherie", "neural"):
+        report(
+            f"review 1,000 modern pieces, {judge}",
+            f"{seconds(lambda judge=judge: review_game(game, judge, 2), 3):.2f} s",
+        )
+
+
+def jobs():
+    match = Match(make_rules("research", height=10), make_player("dt10", 1), 0, 0)
+    with open_workers(1) as one, open_workers(2) as two:
+        ratios = [
+            seconds(lambda: one.play([match], 500), 1) / seconds(lambda: two.play([match], 500), 1)
+            for _ in range(5)
+        ]
+    report("two jobs against one, five times", " ".join(f"{ratio:.2f}" for ratio in sorted(ratios)))
+
+
+def memory():
+    # In a process of its own, since a child's peak starts from its parent's.
+    peak = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], capture_output=True, check=True)"
+    peak += "; print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss // 1024)"
+    for flags in (
+        "--height 8 --games 1000",
+        "--height 8 --games 10000",
+        "--height 24 --games 1 --max-pieces 1000000",
+        "--height 24 --games 1 --max-pieces 100000000",
+    ):
+        command = [
+            sys.executable,
+            "-c",
+            peak,
+            *LAB,
+            "bench",
+            "--strategy",
+            "dt20",
+            "--depth",
+            "1",
+            *flags.split(),
+        ]
+        report(f"bench {flags}", f"{int(subprocess.check_output(command))} MB")
+
+
+def start():
+    report("tetris-lab --help", f"{seconds(lambda: subprocess.check_output([*LAB, '--help'])):.2f} s")
+    with tempfile.TemporaryDirectory() as folder:
+        command, environment = (
+            [sys.executable, "-m", "tetris_lab.warm_up"],
+            os.environ | {"TETRIS_AI_CACHE": folder},
+        )
+        for name in ("compile what the window needs", "load it from the cache"):
+            report(name, f"{seconds(lambda: subprocess.check_call(command, env=environment), 1):.1f} s")
+
+
+def move_generator():
+    for queue, expected in PERFT_COUNTS.items():
+        started, count = time.perf_counter(), perft(queue)
+        verdict = "as published" if count == expected else f"WRONG: {expected:,} is published"
+        report(
+            f"perft {queue}: {count:,}, {verdict}", f"{count / (time.perf_counter() - started):,.0f} a second"
+        )
+
+
+if __name__ == "__main__":
+    run(kernels, decisions, plugins, environments, replays, jobs, memory, start, move_generator)

@@ -1,0 +1,30 @@
+"""What the benchmarks share. Machines are noisy, so a time is the median of several."""
+
+import os
+import statistics
+import sys
+import time
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def seconds(work, repeats=5):
+    times = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - started)
+    return statistics.median(times)
+
+
+def report(name, figure):
+    print(f"{name:<58}{figure}", flush=True)
+
+
+def run(*benchmarks):
+    """Those named on the command line, or all."""
+    by_name = {benchmark.__name__: benchmark for benchmark in benchmarks}
+    if unknown := set(sys.argv[1:]) - set(by_name):
+        sys.exit(f"no benchmark {unknown.pop()}; choose from: {', '.join(by_name)}")
+    for name in sys.argv[1:] or by_name:
+        by_name[name]()

@@ -1,0 +1,43 @@
+"""The three tuning methods against each other, each with its defaults: python benchmarks/tuning.py CHART"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from timing import report
+
+from tetris_lab.charts import Chart, Series, save_chart
+from tetris_lab.figures import with_interval
+from tetris_lab.tuning.plan import METHOD_TITLES
+
+
+def lab(arguments, folder):
+    command = [
+        sys.executable,
+        "-m",
+        "tetris_lab",
+        *arguments.split(),
+        "--height",
+        "10",
+        "--depth",
+        "1",
+        "--json",
+    ]
+    return json.loads(subprocess.check_output(command, cwd=folder, stderr=subprocess.DEVNULL))
+
+
+if __name__ == "__main__":
+    chart, curves = Path(sys.argv[1]), []
+    for method, title in METHOD_TITLES.items():
+        with tempfile.TemporaryDirectory() as folder:
+            started, history = time.perf_counter(), lab(f"tune --method {method}", folder)["history"]
+            took = time.perf_counter() - started
+            fresh = lab("bench --strategy tuned.toml --games 1000 --seed 1", folder)
+        report(f"{title}, {took:.0f} s", f"{with_interval(fresh['mean_lines'], fresh['ci95'])} lines")
+        curves.append(
+            Series(title, [each["pieces"] / 1e6 for each in history], [each["mean"] for each in history])
+        )
+    save_chart(Chart("Millions of pieces played", "Mean lines of a generation", curves), chart)

@@ -1,0 +1,98 @@
+"""How the window keeps time, on the display at hand: python benchmarks/window.py [NAME ...]"""
+
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+
+import numpy as np
+from PyQt5.QtCore import QEventLoop, QTimer
+from timing import report, run
+
+from tetris_game import TetrisGame
+from tetris_lab.player import make_player
+from tetris_ui import application
+from tetris_ui.assistant import SPEEDS, TURBO
+
+FIRST_PAINT = """
+import os, tetris_game
+from tetris_ui.stage import Stage
+paint = Stage.paintEvent
+Stage.paintEvent = lambda *arguments: (paint(*arguments), os._exit(0))
+tetris_game.main([])
+"""
+
+
+def wait(seconds):
+    loop = QEventLoop()
+    QTimer.singleShot(round(1000 * seconds), loop.quit)
+    loop.exec_()
+
+
+def playing(strategy, speed):
+    window = TetrisGame("modern", 1)
+    window.show()
+    window.desk.set_player(make_player(strategy))
+    window.play.speed.setValue(SPEEDS.index(speed))
+    window.ai_toggle.setChecked(True)
+    while window.model.pieces < 2:
+        wait(0.2)
+    return window
+
+
+def start():
+    with tempfile.TemporaryDirectory() as folder:
+        started = time.perf_counter()
+        subprocess.check_call(
+            [sys.executable, "-c", FIRST_PAINT], env=os.environ | {"TETRIS_AI_CACHE": folder}
+        )
+        report("first paint, with nothing compiled", f"{time.perf_counter() - started:.2f} s")
+
+
+def ticks():
+    for strategy, speed, beside in (
+        ("dellacherie", 3, ""),
+        ("attacker", 3, ""),
+        ("dellacherie", TURBO, ""),
+        ("neural", TURBO, ""),
+        ("dellacherie", 3, "tune"),
+    ):
+        window, times = playing(strategy, speed), []
+        if beside:
+            lab = window.views.lab()
+            lab.form.choose(beside)
+            lab.run.click()
+        window.timer.timeout.connect(lambda times=times: times.append(time.perf_counter()))
+        pieces = window.model.pieces
+        wait(15)
+        gaps, pace = 1000 * np.diff(times), (window.model.pieces - pieces) / 15
+        name = f"{strategy}, {pace:,.0f} pieces a second" + f", beside {beside}" * bool(beside)
+        report(name, f"99% of gaps under {np.percentile(gaps, 99):.1f} ms, worst {gaps.max():.1f} ms")
+        window.close()
+
+
+def paused():
+    window = playing("dellacherie", 3)
+    window.set_paused(True)
+    wait(2)
+    started = time.process_time()
+    wait(5)
+    report("paused", f"{(time.process_time() - started) / 5:.2%} of a core")
+    window.close()
+
+
+def soak():
+    window = playing("dellacherie", TURBO)
+    for minute in range(5, 31, 5):
+        wait(300)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+        report(f"turbo after {minute} minutes, {window.model.pieces:,} pieces", f"{peak} MB")
+    window.close()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as os.environ["TETRIS_AI_HOME"]:
+        qt = application.make_application()
+        run(start, ticks, paused, soak)
