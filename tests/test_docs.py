@@ -1,0 +1,61 @@
+"""The manual's examples run. A command marked "# slow" only has its flags checked."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import typer
+from helpers import ROOT
+
+from tetris_core.features import FEATURES
+from tetris_core.strategy import parse_strategy
+from tetris_lab.cli import app
+from tetris_lab.replay import parse_replay
+from tetris_ui.application import read_flags
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+RUN_IN_FULL = ("lab", "coach", "extending")  # the other pages' commands are long measurements
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text())
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_the_examples_of_a_page(page, lab, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    exec("\n".join(blocks(page, "python")), {})
+    for language, read in (("toml", parse_strategy), ("text", parse_replay)):
+        assert all(map(read, blocks(page, language)))
+    for line in "".join(blocks(page, "sh")).replace("./run lab", "tetris-lab").splitlines():
+        program, *arguments = shlex.split(line, comments=True) or [""]
+        if program == "tetris-ai":
+            read_flags([argument for argument in arguments if argument != "--debug"])
+        elif program == "tetris-lab" and page.stem in RUN_IN_FULL and "# slow" not in line:
+            printed = lab.text(*arguments)
+            assert "lee-buried" not in line or "lee-buried is better than lee" in printed
+        elif program == "tetris-lab":
+            typer.main.get_command(app).commands[arguments[0]].make_context("", arguments[1:])
+    for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+        assert (page.parent / link).exists(), link
+
+
+def test_the_tutorials_function_is_the_example_file():
+    assert blocks(ROOT / "docs" / "extending.md", "python")[0] == (ROOT / "examples" / "my_features.py").read_text()
+
+
+def test_the_guide_defines_every_feature():
+    guide = (ROOT / "docs" / "parameter-guide.md").read_text()
+    assert [name for name in FEATURES if f"`{name}`" not in guide] == []
+
+
+def test_the_gymnasium_example_learns():
+    printed = subprocess.check_output([sys.executable, ROOT / "examples" / "learn_with_gym.py"], text=True)
+    lines = [float(figure) for figure in re.findall(r"([\d.]+) lines", printed)]
+    assert lines[-1] > 100 > 10 * lines[0]
