@@ -73,7 +73,7 @@ def draw(axes, name):
 
 
 if __name__ == "__main__":
-    figure = Figure((9, 11.5), dpi=100, layout="constrained")
-    for panel, feature in zip(figure.subplots(7, 4).flat, FEATURES, strict=True):
-        draw(panel, feature)
+    figure = Figure((9, 13), dpi=100, layout="constrained")
+    for number, feature in enumerate(FEATURES, 1):
+        draw(figure.add_subplot(8, 4, number), feature)
     figure.savefig(Path(__file__).parents[1] / "images" / "features.png")
