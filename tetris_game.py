@@ -247,8 +247,7 @@ class TetrisGame(QMainWindow):
     def _apply_settings(self) -> None:
         settings, colours = self.desk.settings, self.desk.theme
         self.keyboard.bindings, self.controls.handling = settings.keys, settings.handling
-        self.setPalette(theme.palette(colours))
-        self.setStyleSheet(theme.style_sheet(colours))
+        theme.apply_theme(self, colours)
         self.play.stage.set_theme(colours)
         self.play.refresh()
 

@@ -42,12 +42,15 @@ def test_the_examples_of_a_page(page, lab, tmp_path, monkeypatch):
             assert "lee-buried" not in line or "lee-buried is better than lee" in printed
         elif program == "tetris-lab":
             typer.main.get_command(app).commands[arguments[0]].make_context("", arguments[1:])
-    for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+    for link in re.findall(r"\]\((?!https?:)([^)#]+)", re.sub("`.*?`", "", page.read_text())):
         assert (page.parent / link).exists(), link
 
 
 def test_the_tutorials_function_is_the_example_file():
-    assert blocks(ROOT / "docs" / "extending.md", "python")[0] == (ROOT / "examples" / "my_features.py").read_text()
+    assert (
+        blocks(ROOT / "docs" / "extending.md", "python")[0]
+        == (ROOT / "examples" / "my_features.py").read_text()
+    )
 
 
 def test_the_guide_defines_every_feature():

@@ -119,7 +119,8 @@ class Thinker:
             except SearchCancelledError:
                 pass
             result[: COLUMN.singles] = model.lines, model.pieces, model.score, model.attack
-            result[COLUMN.died] = model.ending not in ("", FINISHED)
+            resigned = not model.ending and model.pieces < match.piece_limit and not self._runner.stopped
+            result[COLUMN.died] = resigned or model.ending not in ("", FINISHED)
             timed_out = match.rules.mode == "ultra" and model.pieces == ULTRA_PIECES and not model.ending
             result[COLUMN.finished] = model.ending == FINISHED or timed_out
         return results

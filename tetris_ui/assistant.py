@@ -112,6 +112,7 @@ class Assistant(QObject):
             player = self.player
             if self.in_turbo:
                 game, self._asking = self.model.copy(), True
+                game.clocked = True  # as the model is from its first tick
                 self.adviser.ask(lambda engine: engine.play_from(player, game), self._add_to_backlog)
             else:
                 seen = self.model.snapshot()

@@ -30,6 +30,8 @@ class LiveChart(pyqtgraph.PlotWidget):  # type: ignore[misc]
         self._plot.setTitle(
             None if chart.series else "The chart grows here as the job runs", color=theme.muted
         )
+        rising = any(series.y[-1] > series.y[0] for series in chart.series)
+        self._legend.setOffset((-12, -12 if rising else 12))
         self._legend.setLabelTextColor(theme.text)
         for side, title in (("bottom", chart.x_label), ("left", chart.y_label)):
             axis = self._plot.getAxis(side)
@@ -48,7 +50,7 @@ class LiveChart(pyqtgraph.PlotWidget):  # type: ignore[misc]
             self._plot.plot(
                 x,
                 y,
-                pen=pyqtgraph.mkPen(ink, width=2),
+                pen=pyqtgraph.mkPen(ink, width=2 * self.devicePixelRatioF()),
                 name=html.escape(series.name) or None,
                 antialias=True,
                 **dots,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from PyQt5.QtCore import QPointF, QRectF, Qt
-from PyQt5.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen, QPixmap
+from PyQt5.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen, QPixmap, qGray
 
 from tetris_core.pieces import GARBAGE, ORIENTATIONS, WIDTH, Cell, Cells, Piece
 from tetris_core.well import LETTERS
@@ -41,7 +41,7 @@ def _tile(theme: Theme, value: int, pixels: int) -> QPixmap:
         painter.setBrush(base)
         painter.drawRoundedRect(face.adjusted(0, 0, 0, -pixels * 0.1), radius, radius)
         if theme.lettered and value != GARBAGE:
-            painter.setPen(colour("black" if base.lightness() > 100 else "white", 0.7))
+            painter.setPen(colour("black" if qGray(base.rgb()) > 120 else "white", 0.8))
             painter.setFont(sized_font(round(pixels * 0.5), bold=True))
             painter.drawText(face.adjusted(0, 0, 0, -pixels * 0.08), CENTRE, LETTERS[value])
     return tile
@@ -123,9 +123,12 @@ class Brush:
         for mark in sorted(marks, key=lambda mark: mark.look.value):
             self._shape(mark, crowd=len(marks))
         covering = Counter(cell for mark in marks for cell in mark.cells)
+        best_cells = {cell for mark in marks if mark.look == Look.BEST for cell in mark.cells}
         labelled: Counter[Cell] = Counter()
         for mark in marks:
-            cell = min(mark.cells, key=lambda cell: (labelled[cell], covering[cell], -cell[1]))
+            cell = min(
+                mark.cells, key=lambda cell: (labelled[cell], cell in best_cells, covering[cell], -cell[1])
+            )
             if mark.label and labelled[cell] < 4:
                 self._label(mark, cell, labelled[cell], small=len(marks) > 14)
             labelled[cell] += 1
@@ -145,6 +148,7 @@ class Brush:
         )
         pen.setStyle(Qt.PenStyle.DashLine if mark.look == Look.PLANNED else Qt.PenStyle.SolidLine)
         painter.save()
+        painter.setOpacity(mark.strength)
         painter.translate(self.box(left, bottom).bottomLeft())
         painter.scale(self.size, self.size)
         if mark.look == Look.BEST:
@@ -163,7 +167,7 @@ class Brush:
         if mark.look == Look.PLANNED:
             box = self.box(x + 0.02, y + 0.28, 0.96, 0.44)
             self.plate(box, colour(self.theme.well, 0.85), radius=0.15)
-            self.text(box, mark.label, 0.33, colour(self.theme.text))
+            self.text(box, mark.label, 0.33, colour(self.theme.text, mark.strength**0.5))
             return
         box = self.box(x + 0.16, y + 0.16, 0.68, 0.68)
         if (small or earlier) and mark.look == Look.RUNNER_UP:

@@ -35,7 +35,6 @@ class ReviewPanel(QWidget):
         self.next_fault = widgets.button("Next", tip="The next move that lost something", name="Next fault")
         self.worst: Any = widgets.named(QListWidget(), "The worst moves")
         self.worst.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.worst.setFixedHeight(96)
         self.worst.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.summary, self._worst_title = widgets.label(wrap=True), widgets.label("WORST MOVES", "heading")
         self.beside = widgets.check_box("Show the AI's game beside it", tip="The AI plays the same pieces")
@@ -93,7 +92,7 @@ class ReviewPanel(QWidget):
             results = review.results()
             parts = [
                 review.post_mortem.text if review.post_mortem else "",
-                " · ".join(f"{count:,} {grade}" for grade, count in review.counts.items()),
+                " · ".join(f"{count:,}\u00a0{grade}" for grade, count in review.counts.items()),
                 "\n".join(
                     f"{who}: {_totals(results[key], review.replay)}"
                     for who, key in (("This game", "player"), ("The AI", "ai"))
@@ -102,6 +101,7 @@ class ReviewPanel(QWidget):
                 *parts,
             ]
         self.summary.setText("\n\n".join(filter(None, parts)))
+        self.worst.setFixedHeight(self.worst.sizeHintForRow(0) * min(4, self.worst.count()))
         self.next_fault.setEnabled(self.worst.count() > 0)
         for part in (self.worst, self._worst_title):
             part.setVisible(self.worst.count() > 0)

@@ -25,6 +25,7 @@ class Mark(NamedTuple):
     cells: Cells
     look: Look
     label: str
+    strength: float = 1.0  # the further a plan reaches, the fainter it is drawn
 
 
 class Scene(NamedTuple):
@@ -76,7 +77,11 @@ def plan_marks(stack: int, candidate: Candidate) -> list[Mark]:
     for number, (at, _) in enumerate((candidate.step, *candidate.follow_up)):
         if number:
             cells = tuple((x, rows_today[y]) for x, y in at.cells)
-            marks.append(Mark(cells, Look.PLANNED, "next" if number == 1 else f"+{number}"))
+            marks.append(
+                Mark(
+                    cells, Look.PLANNED, "next" if number == 1 else f"+{number}", 1.0 if number == 1 else 0.5
+                )
+            )
         cleared = bitboard.full_rows(stack | at.bits)
         stack = bitboard.without_rows(stack | at.bits, cleared)
         for y in reversed(cleared):

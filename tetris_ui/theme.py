@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from PyQt5.QtGui import QColor, QPalette
+from PyQt5.QtWidgets import QWidget
 
 from tetris_core.resources import resource
 
@@ -58,7 +59,7 @@ def colour(name: str, alpha: float = 1.0) -> QColor:
     return result
 
 
-def palette(theme: Theme) -> QPalette:
+def _palette(theme: Theme) -> QPalette:
     result = QPalette(QColor(theme.raised), QColor(theme.window))
     for roles, name in (
         ((QPalette.WindowText, QPalette.Text, QPalette.ButtonText, QPalette.ToolTipText), theme.text),
@@ -72,10 +73,17 @@ def palette(theme: Theme) -> QPalette:
     return result
 
 
-def style_sheet(theme: Theme) -> str:
+def _style_sheet(theme: Theme) -> str:
     sheet = resource("style.qss").read_text(encoding="utf-8")
     shade = "light" if QColor(theme.window).lightness() > 128 else "dark"
     names = vars(theme) | {"icons": resource("icons").as_posix(), "shade": shade}
     for name in sorted(names, key=len, reverse=True):
         sheet = sheet.replace(f"@{name}", str(names[name]))
     return sheet
+
+
+def apply_theme(window: QWidget, theme: Theme) -> None:
+    if window.styleSheet():
+        window.ensurePolished()  # or widgets that have yet to be shown keep the rules of the old sheet
+    window.setPalette(_palette(theme))
+    window.setStyleSheet(_style_sheet(theme))

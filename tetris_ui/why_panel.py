@@ -65,6 +65,7 @@ class WhyPanel(QWidget):
             text.setMinimumWidth(1)
         self._rows, self.table = _Candidates(self), named(QTreeView(), "Ranked candidates")
         self._set_up_table()
+        self.keys.setToolTip("The fewest keys. The soft drop key three times over means: all the way down")
         self.setLayout(
             down(
                 self.lead,
@@ -115,8 +116,7 @@ class WhyPanel(QWidget):
     def show_route(self, route: Route) -> None:
         bindings = self._desk.settings.keys
         caps = [
-            key_cap(bindings, Key.SOFT_DROP if key == Key.DOWN else key)
-            + " (all the way)" * (key == Key.SOFT_DROP)
+            key_cap(bindings, Key.SOFT_DROP if key == Key.DOWN else key) * (3 if key == Key.SOFT_DROP else 1)
             for key in route
         ]
         text = f"Keys:  {'  '.join(caps)}" if caps else ""

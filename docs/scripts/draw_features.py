@@ -36,16 +36,24 @@ BOARDS = {
     "t_in_hold": "@@........ @@..####..",
     "danger": "**........ **........ ###..#...# #.##.#.@@# #.#..##@@#",
 }
-ROW_EDGES, COLUMN_EDGES = ("row_transitions", "inner_row_transitions"), ("column_transitions", "inner_column_transitions")
+ROW_EDGES, COLUMN_EDGES = (
+    ("row_transitions", "inner_row_transitions"),
+    ("column_transitions", "inner_column_transitions"),
+)
 SKYLINES = ("diversity", "height_range", "height_penalty", "aggregate_height", "bumpiness")
 INKS = {"#": "#9aa3b5", "@": "#0072b2", "*": "#e69f00", "o": "#fbe3b0"}
 
 
 def value_of(name, cells):
     piece = {cell for cell, mark in cells.items() if mark == "@"}
-    rows = ["".join("#" if cells.get((x, y), ".") in "#*" else "." for x in range(10)) for y in reversed(range(HEIGHT))]
+    rows = [
+        "".join("#" if cells.get((x, y), ".") in "#*" else "." for x in range(10))
+        for y in reversed(range(HEIGHT))
+    ]
     model = BoardData.from_text("\n".join(rows), "TO", "modern", height=HEIGHT)
-    return next(c for c in TetrisAI(model, {name: 1}, 1).decide().candidates if set(c.cells) == piece).features[name]
+    return next(
+        c for c in TetrisAI(model, {name: 1}, 1).decide().candidates if set(c.cells) == piece
+    ).features[name]
 
 
 def draw(axes, name):

@@ -18,7 +18,9 @@ FRAMES, FRAME_MS = 90, 125
 
 def frame_of(window):
     image = window.grab().toImage().convertToFormat(QImage.Format_RGBX8888)
-    return Image.frombytes("RGBX", (image.width(), image.height()), image.bits().asstring(image.byteCount())).convert("RGB")
+    return Image.frombytes(
+        "RGBX", (image.width(), image.height()), image.bits().asstring(image.byteCount())
+    ).convert("RGB")
 
 
 with tempfile.TemporaryDirectory() as os.environ["TETRIS_AI_HOME"]:
@@ -38,4 +40,10 @@ for number, frame in enumerate(frames[:: FRAMES // 9]):
     samples.paste(frame, (0, number * frame.height))
 palette = samples.quantize(200, Image.Quantize.FASTOCTREE)
 first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
-first.save(Path(__file__).parents[1] / "images" / "ai.gif", save_all=True, append_images=rest, duration=FRAME_MS, loop=0)
+first.save(
+    Path(__file__).parents[1] / "images" / "ai.gif",
+    save_all=True,
+    append_images=rest,
+    duration=FRAME_MS,
+    loop=0,
+)

@@ -110,3 +110,10 @@ def test_a_faulty_bot_gets_a_message_and_is_cleaned_up(fault, message, lab, tmp_
 def test_a_command_is_never_given_to_a_shell(lab, tmp_path):
     assert "cannot start the bot" in lab.error("bench", "--bot", "./no-such-bot; touch ran")
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_bot_that_resigns_a_lost_game_has_died_and_not_failed(lab, tmp_path):
+    (tmp_path / "bot.py").write_text(FAULTY_BOT.format("say(type='suggestion', moves=[])"))
+    flags = ("bench", "--bot", shlex.join([sys.executable, "bot.py"]), "--games", 2, "--mode", "dig")
+    assert lab.json(*flags, "--height", 12)["deaths"] == 2
+    assert "gave up" in lab.error(*flags)

@@ -1,6 +1,6 @@
 import pytest
-from helpers import SAMPLES, TSD
-from PyQt5.QtCore import QMimeData, QPointF, Qt, QUrl
+from helpers import SAMPLES, TSD, is_running
+from PyQt5.QtCore import QMimeData, QPointF, QProcess, Qt, QUrl
 from PyQt5.QtGui import QDropEvent, QImage
 from PyQt5.QtWidgets import QApplication
 
@@ -127,3 +127,12 @@ def test_a_lab_job_can_be_cancelled_and_nonsense_is_explained(user):
     view.form.fields["step"].setValue(0)
     user.click(view.run)
     user.wait(lambda: "is empty" in view.outcome.text())
+
+
+def test_closing_during_a_tuning_run_leaves_no_process(user):
+    view = user.open().views.lab()
+    user.click(view.form.jobs["tune"])
+    user.click(view.run)
+    user.wait(lambda: view.chart.chart.series, 90)
+    pid = view.job.findChild(QProcess).processId()
+    assert (is_running(pid), user.window.close(), is_running(pid)) == (True, True, False)

@@ -13,6 +13,7 @@ from tetris_core.movement import Key
 from tetris_core.network import Network
 from tetris_core.rules import MODES, RULE_NAMES, make_rules
 from tetris_core.strategy import Strategy, load_strategy
+from tetris_game import TetrisGame
 from tetris_lab.player import Player, make_player
 from tetris_model import BoardData
 from tetris_ui.assistant import SPEEDS, TURBO
@@ -312,3 +313,30 @@ def test_random_keys_clicks_modes_and_resizes_with_the_ai_running(user, qtbot):
         model = window.model
         assert (sum(map(bool, model.cells)) + 10 * model.lines - 4 * model.pieces) % 9 == 0
     assert (len(stale) > 5, any(stale), user.notice) == (True, False, "")
+
+
+def test_turbo_keeps_the_rules_at_instant_gravity(user):
+    window, legal = user.open("modern", 1), []
+    at_speed(window, TURBO)
+    user.press("I R")
+    twin = window.model.copy()
+    twin.advance(0)
+    window.model.on_lock.append(legal.append)
+    user.wait(lambda: len(legal) >= 700)
+    for lock in legal[:700]:
+        twin.place(lock.placement, lock.held)
+    assert twin.instant_gravity
+
+
+@pytest.mark.parametrize("shown_first", [False, True])
+def test_a_new_theme_reaches_every_widget(shown_first, qtbot):
+    qtbot.addWidget(window := TetrisGame())
+    window.setVisible(shown_first)
+    window.desk.settings.theme = "light"
+    window.desk.settings_changed.emit()
+    window.show()
+    window.play.tabs.setCurrentIndex(1)
+    for control in (window.play.goals["attack"], window.play.details.strategy):
+        assert (
+            control.grab().toImage().pixelColor(5, control.height() // 2).name() == make_theme("light").raised
+        )

@@ -20,7 +20,7 @@ from tetris_lab.tbp.bot import Table
 from tetris_lab.tbp.messages import Message
 
 INFO_SECONDS, READY_SECONDS, MOVE_SECONDS = 10.0, 60.0, 10.0
-_SHOWN_MOVES = 10
+_SHOWN_MOVES, _HOPELESS_ROWS = 10, 4
 
 
 class BotError(TetrisError):
@@ -60,6 +60,8 @@ class HostedBot:
         self._send("suggest", answer="suggestion")
         suggestion = self._hear(cancelled)
         moves = suggestion.get("moves")
+        if moves == [] and max(bitboard.heights(seen.stack)) > seen.rules.height - _HOPELESS_ROWS:
+            return Decision(seen, [], 0, 0, time.perf_counter() - started)  # it resigns a lost game
         if not isinstance(moves, list) or not moves:
             raise self._failure("gave up: it suggested no move")
         candidates = _legal(seen, moves)

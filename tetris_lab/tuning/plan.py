@@ -76,7 +76,5 @@ def made_finite(match: Match, objective: str) -> tuple[Match, str]:
         if rules.height > low and rules.mode in ("marathon", "practice"):
             note = f"Games at height {rules.height} would hardly end, so this tunes on a well {low} high. "
             rules = make_rules(rules, height=low)
-    note += (
-        f"Games are capped at {cap:,} pieces. With --max-pieces, the height and the cap are as you set them."
-    )
+    note += f"Games are capped at {cap:,} pieces. Give --max-pieces to set the cap and keep your height."
     return replace(match, rules=rules, max_pieces=cap), note
