@@ -87,6 +87,8 @@ def fact_gaps(stack: int, better: Candidate, worse: Candidate) -> dict[str, int]
 def faults(stack: int, better: Candidate, worse: Candidate, most: int = 2) -> str:
     """What `worse` does that `better` does not, to follow "it": "covers a hole in column 4"."""
     good, bad = (facts_of(stack_after(stack, move.placement)) for move in (better, worse))
+    if better.score == worse.score:
+        return "is just as good"
     covered = [str(x + 1) for x in covered_columns(stack, worse.placement)]
     found = []
     if worse.contributions.get(DEATH, 0) < better.contributions.get(DEATH, 0):

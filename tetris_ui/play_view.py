@@ -34,7 +34,7 @@ class PlayView(QWidget):
     def __init__(self, desk: Desk, assistant: Assistant) -> None:
         super().__init__()
         self._desk, self._assistant, self.paused = desk, assistant, False
-        self._explained_at, self._panel_due = 0.0, QTimer(self)
+        self._news_at, self._panel_due = 0.0, QTimer(self)
         self._panel_due.setSingleShot(True)
         self._panel_due.timeout.connect(self._explain)
         settings = desk.settings
@@ -80,12 +80,15 @@ class PlayView(QWidget):
     def refresh(self) -> None:
         """Draw the game as it is now."""
         assistant, model = self._assistant, self._assistant.model
-        if not self._panel_due.isActive():
-            self._panel_due.start(
-                max(0, round(_PANEL_MS - 1000 * (time.perf_counter() - self._explained_at)))
-            )
+        decision, now = assistant.decision, time.perf_counter()
+        is_news = decision and decision.final and decision is not self.why.decision
+        if is_news and now - self._news_at > _PANEL_MS / 1000:  # at once, to match the board
+            self._news_at = now
+            self._explain()
+        elif not self._panel_due.isActive():
+            self._panel_due.start(_PANEL_MS)
         scene = scene_of(model)._replace(banner=self._banner())
-        if decision := assistant.decision:
+        if decision:
             marks = decision_marks(
                 decision, self.show_all.isChecked(), self.why.picked if decision is self.why.decision else 0
             )
@@ -129,7 +132,7 @@ class PlayView(QWidget):
         return "Preparing the AI…" if waiting or self._desk.preparer.holds_the_clock else ""
 
     def _explain(self) -> None:
-        self._explained_at, assistant = time.perf_counter(), self._assistant
+        assistant = self._assistant
         player, speed = assistant.player, SPEEDS[self.speed.value()]
         self.ai_toggle.setText("AI is playing · take over" if assistant.playing else "Let the AI play")
         self._pace.setText({STEP: "step", TURBO: "turbo"}.get(speed, f"{speed:g} / s"))
