@@ -83,9 +83,7 @@ class TetrisGame(QMainWindow):
         play.review.clicked.connect(self._review)
         desk.preparer.failed.connect(self._ai_failed)
         desk.settings_changed.connect(self._apply_settings)
-        desk.game_offered.connect(
-            lambda model: self._replace_game(GameRecord(model, ranked=False), paused=model.rules.gravity)
-        )
+        desk.game_offered.connect(self._play_on_from)
         desk.watching_asked.connect(self._watch)
         self.views.currentChanged.connect(self._view_changed)
         commands = {
@@ -114,10 +112,12 @@ class TetrisGame(QMainWindow):
         self._release_keys()
         self._update()
 
+    def _play_on_from(self, model: BoardData) -> None:
+        self.ai_toggle.setChecked(False)
+        self._replace_game(GameRecord(model, ranked=False), paused=model.rules.gravity)
+
     def _replace_game(self, game: GameRecord, paused: bool = False) -> None:
         self.desk.archive.file(self.game)
-        if not game.ranked:
-            self.ai_toggle.setChecked(False)
         self._begin(game, paused)
 
     def _begin(self, game: GameRecord, paused: bool) -> None:

@@ -13,7 +13,6 @@ DEFAULT_FEATURES = (
     *("landing_height", "eroded_cells", "row_transitions", "column_transitions", "holes", "wells"),
     *("hole_depth", "rows_with_holes", "diversity"),
 )
-DEFAULT_METHOD = "cmaes"
 # Population, generations, and games for each candidate.
 METHODS = {"cmaes": (40, 60, 16), "cem": (100, 40, 8), "ga": (50, 100, 8)}
 METHOD_TITLES = {"cmaes": "CMA-ES", "cem": "Noisy cross-entropy", "ga": "Genetic algorithm"}
