@@ -20,7 +20,7 @@ from tetris_model import BoardData
     [
         "--strategy dt10",
         "--strategy neural --depth 1",
-        "--strategy attacker --beam 5",
+        "--strategy attacker --depth 5 --beam 5",
         "--strategy lee --straight-only",
     ],
 )

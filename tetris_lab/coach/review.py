@@ -10,7 +10,7 @@ from tetris_lab.replay import Replay
 
 GRADES = ("best", "good", "inaccuracy", "mistake", "blunder")
 # The least loss of each grade after "best". A loss of 1 is what covering one hole usually costs.
-LEAST_LOSS = {"good": 1e-6, "inaccuracy": 0.3, "mistake": 0.6, "blunder": 2.0}
+LEAST_LOSS = {"good": 1e-6, "inaccuracy": 0.2, "mistake": 0.6, "blunder": 2.0}
 MAX_LOSS = 10.0  # also that of a move which dies where another lives
 
 
