@@ -35,7 +35,7 @@ _METADATA = {"render_modes": ["rgb_array"], "render_fps": 8}
 
 
 class _Games:
-    """What both environments are made of. Every observation is in new arrays, so a caller may keep it."""
+    """What both environments are made of. They hand out copies of its arrays, which a caller may keep."""
 
     def __init__(
         self,
@@ -67,8 +67,8 @@ class _Games:
         for index in range(count):
             set_rules(Game(self._games[index : index + 1]), chosen)
         actions = kernels.ACTIONS_PER_LAYER * (2 if chosen.modern else 1) * (_LAYERS if chosen.srs else 1)
-        self._moves = np.zeros((count, actions), np.uint32)
-        self._boards: Any = None
+        self._allocate(count, actions)
+        self._started = False
         self.action_space: spaces.Discrete[Any] = spaces.Discrete(actions)
         self.observation_space = spaces.Dict(
             board=spaces.Box(0, 1, (chosen.height, WIDTH), np.int8),
@@ -78,29 +78,24 @@ class _Games:
             features=spaces.Box(-_LARGEST_FEATURE, _LARGEST_FEATURE, (actions, len(shown)), np.float32),
         )
 
-    def reset(self, seeds: Sequence[int]) -> tuple[Observation, Any]:
+    def reset(self, seeds: Sequence[int]) -> None:
         kernels.start_games(self._workspace.search, self._games, seed_pairs(map(check_seed, seeds)))
-        return self._observe(np.zeros((len(self._games), kernels.REPORT_COLUMNS), np.int64))
+        self._started = True
+        self._workspace.run(kernels.step_games, self._games, self.actions[:0], *self._outputs)
 
-    def step(self, actions: Any) -> tuple[Observation, Any]:
-        if self._boards is None:
+    def step(self) -> None:
+        """Play `actions`, and bring `seen` and `report` up to date."""
+        if not self._started:
             raise gymnasium.error.ResetNeeded("call reset before step")
-        actions = np.ascontiguousarray(actions, np.int64)
-        if actions.shape != self._games.shape:
-            raise InputError(
-                f"a step takes {len(self._games)} actions, not an array of the shape {actions.shape}"
-            )
-        report = np.zeros((len(actions), kernels.REPORT_COLUMNS), np.int64)
-        kernels.step_games(self._workspace.search, self._games, self._moves, actions, self._limit, report)
-        return self._observe(report)
+        self._workspace.run(kernels.step_games, self._games, self.actions, *self._outputs)
 
     def pictures(self) -> Any:
-        pictures = _COLOURS[self._boards.repeat(_CELL_PIXELS, 1).repeat(_CELL_PIXELS, 2)]
+        pictures = _COLOURS[self.seen["board"].repeat(_CELL_PIXELS, 1).repeat(_CELL_PIXELS, 2)]
         pictures[:, ::_CELL_PIXELS] = pictures[:, :, ::_CELL_PIXELS] = _COLOURS[0] * 2
         return pictures
 
-    def _observe(self, report: Any) -> tuple[Observation, Any]:
-        (count, actions), height = self._moves.shape, self.rules.height
+    def _allocate(self, count: int, actions: int) -> None:
+        height, moves = self.rules.height, np.zeros((count, actions), np.uint32)
         mask, features = (
             np.zeros((count, actions), np.int8),
             np.zeros((count, actions, len(self.feature_names)), np.float32),
@@ -109,25 +104,19 @@ class _Games:
             np.zeros((count, height * WIDTH + LANES), np.int8),
             np.zeros((count, self.rules.previews + 2), np.int8),
         )
-        self._workspace.run(
-            kernels.observe_games,
-            self._games,
-            self._moves,
-            mask,
-            features,
-            boards,
-            pieces,
-            self._limit,
-            report,
+        self.actions, self.report = (
+            np.zeros(count, np.int64),
+            np.zeros((count, kernels.REPORT_COLUMNS), np.int64),
         )
-        self._boards = boards[:, :-LANES].reshape(count, height, WIDTH)
-        return {
-            "board": self._boards,
+        self._outputs = (moves, mask, features, boards, pieces, self._limit, self.report)
+        board = boards[:, :-LANES].reshape(count, height, WIDTH)
+        self.seen: Observation = {
+            "board": board,
             "queue": pieces[:, :-1],
             "hold": pieces[:, -1:],
             "action_mask": mask,
             "features": features,
-        }, report
+        }
 
 
 class TetrisLabEnv(gymnasium.Env[Observation, Any]):
@@ -137,37 +126,40 @@ class TetrisLabEnv(gymnasium.Env[Observation, Any]):
         self._games, self.render_mode = _Games(1, render_mode, **settings), render_mode
         self.action_space, self.observation_space = self._games.action_space, self._games.observation_space
         self.feature_names = self._games.feature_names
+        self._seen, self._report = (
+            [(name, array[0]) for name, array in self._games.seen.items()],
+            self._games.report[0],
+        )
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
-        observation, *_, info = self._one(
-            *self._games.reset([int(self.np_random.integers(1 << 63)) if seed is None else seed])
-        )
+        self._games.reset([int(self.np_random.integers(1 << 63)) if seed is None else seed])
+        observation, *_, info = self._result()
         return observation, info
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        return self._one(*self._games.step([action]))
+        self._games.actions[0] = action
+        self._games.step()
+        return self._result()
 
     def render(self) -> Any:
         return self._games.pictures()[0] if self.render_mode else None
 
-    def _one(
-        self, observations: Observation, report: Any
-    ) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        line, observation = report[0].tolist(), {name: values[0] for name, values in observations.items()}
+    def _result(self) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        line, observation = self._report.tolist(), {name: array.copy() for name, array in self._seen}
         info = {
             "lines": line[kernels.TOTAL_LINES],
             "pieces": line[kernels.PIECES],
-            "illegal_action": bool(line[kernels.ILLEGAL]),
+            "illegal_action": line[kernels.ILLEGAL] > 0,
             "action_mask": observation["action_mask"],
         }
         return (
             observation,
             float(line[self._games.reward_column]),
-            bool(line[kernels.ENDED]),
-            bool(line[kernels.TRUNCATED]),
+            line[kernels.ENDED] > 0,
+            line[kernels.TRUNCATED] > 0,
             info,
         )
 
@@ -194,30 +186,38 @@ class TetrisLabVectorEnv(VectorEnv[Observation, Any, Any]):
             if len(seed) != self.num_envs:
                 raise InputError(f"reset takes one seed, or {self.num_envs}, not {len(seed)}")
             super().reset(seed=seed[0])
-        observation, report = self._games.reset(seed)
-        return observation, self._info(report)
+        self._games.reset(seed)
+        observation, *_, info = self._result()
+        return observation, info
 
     def step(self, actions: Any) -> tuple[Observation, Any, Any, Any, dict[str, Any]]:
-        observation, report = self._games.step(actions)
-        rewards = report[:, self._games.reward_column].astype(float)
-        return (
-            observation,
-            rewards,
-            report[:, kernels.ENDED] > 0,
-            report[:, kernels.TRUNCATED] > 0,
-            self._info(report),
-        )
+        if np.shape(actions) != (self.num_envs,):
+            raise InputError(f"a step takes {self.num_envs} actions, not an array of {np.shape(actions)}")
+        self._games.actions[:] = actions
+        self._games.step()
+        return self._result()
 
     def render(self) -> Any:
         return tuple(self._games.pictures()) if self.render_mode else None
 
-    def _info(self, report: Any) -> dict[str, Any]:
+    def _result(self) -> tuple[Observation, Any, Any, Any, dict[str, Any]]:
+        columns, observation = (
+            self._games.report.T.copy(),
+            {name: array.copy() for name, array in self._games.seen.items()},
+        )
         info = {
-            "lines": report[:, kernels.TOTAL_LINES],
-            "pieces": report[:, kernels.PIECES],
-            "illegal_action": report[:, kernels.ILLEGAL] > 0,
+            "lines": columns[kernels.TOTAL_LINES],
+            "pieces": columns[kernels.PIECES],
+            "illegal_action": columns[kernels.ILLEGAL] > 0,
         }
-        return info | {f"_{name}": np.ones(self.num_envs, bool) for name in info}
+        info |= {f"_{name}": np.ones(self.num_envs, bool) for name in info}
+        return (
+            observation,
+            columns[self._games.reward_column].astype(float),
+            columns[kernels.ENDED] > 0,
+            columns[kernels.TRUNCATED] > 0,
+            info,
+        )
 
 
 gymnasium.register(

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from PyQt5.QtCore import QPoint, QPointF, QSize, Qt, QVariantAnimation
+from PyQt5.QtCore import QPoint, QPointF, QRect, QSize, Qt, QVariantAnimation
 from PyQt5.QtGui import QImage, QPainter
 from PyQt5.QtWidgets import QSizePolicy, QWidget
 
@@ -45,16 +45,18 @@ class Stage(QWidget):
 
     def show_scene(self, scene: Scene) -> None:
         if scene != self.scene:
+            only_figures = scene._replace(figures=self.scene.figures) == self.scene and self.scene.figures
             self.scene = scene
-            self.update()
+            self.update(self._left_side() if only_figures and scene.figures else self.rect())
 
     def celebrate(self, lock: Lock) -> None:
         """Call out a clear and flash its rows. The game has already moved on."""
         said = callouts(lock, self.scene.rules.modern)
         if said or lock.rows:
-            self.called_out, self._flashing = said, lock.rows
             self._effect.stop()
             self._effect.start()
+            self.called_out, self._flashing = said, lock.rows
+            self.update()
 
     def cell_at(self, point: QPoint) -> Cell | None:
         origin, size = self._geometry()
@@ -81,15 +83,24 @@ class Stage(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.Antialiasing)
             brush = Brush(painter, self.theme, *self._geometry(), self.devicePixelRatioF())
-            self._paint_well(brush)
             top = max(self.scene.rules.height, _SIDE_HEIGHT) + 0.1
+            if not self._left_side().contains(event.rect()):
+                self._paint_well(brush)
+                self._paint_right(brush, top)
             self._paint_left(brush, top)
-            self._paint_right(brush, top)
             self._paint_effect(brush, top)
 
     def _effect_moved(self, elapsed: int) -> None:
-        if elapsed < 2 * _FLASH_MS or elapsed > 0.7 * _CALLOUT_MS:  # in between nothing changes
+        if self._flashing:
+            self._flashing *= elapsed < _FLASH_MS
             self.update()
+        elif elapsed < _FLASH_MS or elapsed > 0.7 * _CALLOUT_MS:  # in between nothing changes
+            self.update(self._left_side())
+
+    def _left_side(self) -> QRect:
+        """The figures and call-outs, which change far more often than the rest."""
+        origin, size = self._geometry()
+        return QRect(0, 0, int(origin.x() - size * _GAP / 2), self.height())
 
     def _headroom(self) -> float:
         return 2.1 if self.scene.rules.srs else 4.1

@@ -1,7 +1,7 @@
 """Colours, and the style sheet made from them."""
 
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 
 from PyQt5.QtGui import QColor, QPalette
 from PyQt5.QtWidgets import QWidget
@@ -53,6 +53,7 @@ def make_theme(name: str = "dark", colour_blind: bool = False) -> Theme:
     return replace(theme, pieces=_SAFE_PIECES, lettered=True) if colour_blind else theme
 
 
+@lru_cache(maxsize=256)
 def colour(name: str, alpha: float = 1.0) -> QColor:
     result = QColor(name)
     result.setAlphaF(max(0.0, min(1.0, alpha)))

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -71,9 +72,12 @@ def test_closing_during_the_first_compile_leaves_no_process(screen, tmp_path):
             if not children.exists():
                 pytest.skip("this kernel does not list child processes")
             wait_until(children.read_text)
-            (compiler,) = map(int, children.read_text().split())
+            time.sleep(1)  # for the compiler to start its helper
+            (compiler,) = children.read_text().split()
+            helpers = Path(f"/proc/{compiler}/task/{compiler}/children").read_text().split()
             game.terminate()
-            assert (game.wait(30), is_running(compiler)) == (0, False)
+            assert (game.wait(30), is_running(int(compiler))) == (0, False)
+            wait_until(lambda: not any(is_running(int(pid)) for pid in helpers), 3)
         finally:
             game.kill()
 

@@ -93,6 +93,14 @@ def prepare() -> list[str]:
         return [unit.entry for unit in _units]
 
 
+def compile_backwards() -> None:
+    """Fill the cache from its last entry, up to the first that is there already."""
+    for unit in reversed(_units):
+        if kernel_cache.read_entry(unit.entry):
+            return
+        unit.load()
+
+
 def _link(unit: _Unit, stand_in: Callable[..., Any]) -> Any:
     """Make compiled code that names `stand_in` call the unit."""
     signature = _signature(unit.function)

@@ -56,7 +56,7 @@ class PluginCode:
         for helper in list(namespace.values()):
             if inspect.isfunction(helper) and helper.__globals__ is namespace:
                 register_jitable(boundscheck=True)(helper)
-        compiled = numba.njit(self._function, boundscheck=True)
+        compiled = numba.njit(self._function, boundscheck=True, forceinline=True)
 
         def from_kernel(cells: Any, height: int) -> Any:
             try:

@@ -40,6 +40,7 @@ def decode(move: int) -> Step:
     return Step(at, bool(move & HOLD_FLAG))
 
 
+@lru_cache(maxsize=4096)
 def pack_queue(pieces: tuple[int, ...]) -> int:
     packed = 0
     for piece in reversed(pieces):

@@ -33,22 +33,17 @@ def start_games(search: Search, games: Games, seeds: Table) -> None:
         new_game(search, games[index], seeds[index, 0], seeds[index, 1])
 
 
-@kernel
-def step_games(
-    search: Search, games: Games, moves: Words, actions: Numbers, max_pieces: int, report: Table
-) -> None:
-    """A game that has ended starts again in place of its action, with seeds drawn from its last ones."""
-    for index in range(len(games)):
-        game, action, line = games[index], actions[index], report[index]
-        if game.status != PLAYING or game.pieces >= max_pieces:
-            new_game(search, game, mix(game.piece_rng), mix(game.garbage_rng))
-            continue
+@inline
+def _step_game(search: Search, game: Game, move: int, max_pieces: int, line: Numbers) -> None:
+    """A game that has ended starts again in place of its move, with seeds drawn from its last ones."""
+    if game.status != PLAYING or game.pieces >= max_pieces:
+        new_game(search, game, mix(game.piece_rng), mix(game.garbage_rng))
+    elif move:
         lines, score, attack = game.lines, game.score, game.attack
-        if 0 <= action < moves.shape[1] and moves[index, action]:
-            lock(search, game, moves[index, action])
-        else:
-            game.status, line[ILLEGAL] = DEAD, 1
+        lock(search, game, move)
         line[LINES], line[SCORE], line[ATTACK] = game.lines - lines, game.score - score, game.attack - attack
+    else:
+        game.status, line[ILLEGAL] = DEAD, 1
 
 
 @inline
@@ -71,7 +66,9 @@ def _list_actions(
 ) -> None:
     ply = search.plies[0]
     for action in range(moves.shape[1]):
-        moves[index, action] = 0
+        moves[index, action] = mask[index, action] = 0
+        for order in range(search.features):
+            features[index, action, order] = 0.0
     copy_position(game.position, ply.position)
     if game.status != PLAYING:
         return
@@ -90,9 +87,10 @@ def _list_actions(
 
 
 @kernel
-def observe_games(
+def step_games(
     search: Search,
     games: Games,
+    actions: Numbers,
     moves: Words,
     mask: Bytes,
     features: Features,
@@ -101,9 +99,16 @@ def observe_games(
     max_pieces: int,
     report: Table,
 ) -> None:
-    """Fill arrays that are zero. A row of `boards` has 16 spare bytes; one of `pieces` ends with the hold."""
+    """Play the actions, if there are any, and fill the other arrays with what is then to be seen.
+
+    A row of `boards` has 16 spare bytes, and one of `pieces` ends with the hold.
+    """
     for index in range(len(games)):
         game, line = games[index], report[index]
+        line[LINES] = line[SCORE] = line[ATTACK] = line[ILLEGAL] = 0
+        if len(actions):
+            move = moves[index, actions[index]] if 0 <= actions[index] < moves.shape[1] else 0
+            _step_game(search, game, move, max_pieces, line)
         _list_actions(search, game, index, moves, mask, features)
         for down in range(search.height):
             set_bytes(
