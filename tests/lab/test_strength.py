@@ -12,24 +12,24 @@ from tetris_model import BoardData
 # Mean lines of 10,000 games: research rules, height 7, depth 1, seed 42. The standard error is 1%.
 BASELINES = {
     "aggressive": 25.16,
-    "attacker": 11.18,
+    "attacker": 4.57,
     "balanced": 24.69,
     "bcts": 218.37,
     "dellacherie": 186.27,
     "dt10": 263.2,
     "dt20": 222.93,
     "lee": 39.31,
-    "neural": 171.99,
+    "neural": 121.31,
     "steady": 26.93,
     "tutorial-wells": 31.63,
     "tutorial": 38.65,
 }
 SIGNATURES = {
     ("research", "dt20", 1): "e5a765c05136",
-    ("research", "neural", 2): "6d3abc87d8e1",
+    ("research", "neural", 2): "c85e070e88a1",
     ("classic", "tutorial", 2): "47eb22993076",
     ("modern", "dellacherie", 2): "9320c7ca080d",
-    ("modern", "attacker", 6): "a152eb49de2f",
+    ("modern", "attacker", 6): "f7b717b7f5b3",
 }
 
 

@@ -41,7 +41,7 @@ def tune(
         str | None, typer.Option(help="Those to tune, such as holes,wells. [default: the start's, or dt10's]")
     ] = None,
     population: Annotated[int | None, typer.Option(help="[default: cmaes 40, cem 100, ga 50]")] = None,
-    generations: Annotated[int | None, typer.Option(help="[default: cmaes 60, cem 40, ga 100]")] = None,
+    generations: Annotated[int | None, typer.Option(help="[default: cmaes 80, cem 40, ga 100]")] = None,
     games: Annotated[
         int | None, typer.Option(help="For each candidate. [default: cmaes 16, others 8]")
     ] = None,

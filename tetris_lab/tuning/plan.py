@@ -14,7 +14,7 @@ DEFAULT_FEATURES = (
     *("hole_depth", "rows_with_holes", "diversity"),
 )
 # Population, generations, and games for each candidate.
-METHODS = {"cmaes": (40, 60, 16), "cem": (100, 40, 8), "ga": (50, 100, 8)}
+METHODS = {"cmaes": (40, 80, 16), "cem": (100, 40, 8), "ga": (50, 100, 8)}
 METHOD_TITLES = {"cmaes": "CMA-ES", "cem": "Noisy cross-entropy", "ga": "Genetic algorithm"}
 _RESEARCH_CAP, _STEERED_CAP, _POINTS_CAP = 100_000, 2000, 300
 
