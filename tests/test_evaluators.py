@@ -72,7 +72,7 @@ def network_inputs(board, height, rising):
     peak, features = max(tops), oracle.board_features(board, height)
     steps = [max(-4, min(4, tops[x + 1] - tops[x])) + 4 for x in range(9)]
     covers = {y for x, y in board if holes[x] and y > holes[x][0]}
-    holed, room = {y for column in holes for y in column}, [max(0, height - top) for top in tops]
+    holed, room = {y for column in holes for y in column}, [max(0, max(height, 10) - top) for top in tops]
     inputs = [
         9 * room[x] + (min(4, tops[x] - 1 - holes[x][-1]) + 4 * (len(holes[x]) > 1) if holes[x] else 0)
         for x in range(10)
@@ -131,3 +131,11 @@ def test_a_long_neural_game_keeps_the_rules_and_reads_no_unseen_piece():
         assert ai.decide(model.snapshot()._replace(previews=())).best.step == step
         model.place(*step)
     assert (model.pieces, model.lines) == (10_000, runner.game.lines)
+
+
+@pytest.mark.parametrize("height", [5, 6, 8])
+def test_the_network_beats_dt20_in_wells_lower_than_its_own(height, lab):
+    result = lab.json(
+        "compare", "neural", "dt20", "--height", height, "--depth", 1, "--games", 1600 // height**2 * 4
+    )
+    assert result["differences"][0]["verdict"].startswith("neural is better")

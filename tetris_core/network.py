@@ -50,11 +50,11 @@ class Network:
         return _read_arrays(self.data, self.path or "the network")
 
 
-def pack_network(arrays: Mapping[str, Any]) -> Network:
-    """Half precision: it costs no strength, and halves the file."""
+def pack_network(arrays: Mapping[str, Any], height: int) -> Network:
+    """`height` is the well that it was trained in. Half precision halves the file."""
     file = io.BytesIO()
     halves: dict[str, Any] = {name: arrays[name].astype(np.float16) for name in SHAPES}
-    np.savez_compressed(file, format=FORMAT, **halves)
+    np.savez_compressed(file, format=FORMAT, height=height, **halves)
     return Network(file.getvalue())
 
 
@@ -95,4 +95,6 @@ def _read_arrays(data: bytes, source: str) -> dict[str, Any]:
         array = arrays.get(name)
         if array is None or array.shape != shape or array.dtype.kind != "f" or not (abs(array) < 1e3).all():
             raise InputError(f"{source}: {name!r} must hold {shape} numbers between -1000 and 1000")
-    return {name: arrays[name] for name in SHAPES}
+    if not any(np.array_equal(arrays.get("height", ()), height) for height in range(MAX_HEIGHT + 1)):
+        raise InputError(f"{source}: 'height' must be the height of the well that it was trained in")
+    return {name: arrays[name] for name in (*SHAPES, "height")}

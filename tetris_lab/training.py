@@ -78,7 +78,7 @@ class Training:
 
     def _strategy(self) -> Strategy:
         flags = " ".join(f"--{name} {value}" for name, value in asdict(self.course).items())
-        network = pack_network(vars(self._search.brain))
+        network = pack_network(vars(self._search.brain), self.course.height)
         return Strategy("trained", {"risk": -1.0}, f"Learned by: tetris-lab train {flags}", network=network)
 
     def _test(self) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from tetris_lab.runner import Runner
 from tetris_model import BoardData
 
 # Mean lines of 10,000 games: research rules, height 7, depth 1, seed 42. The standard error is 1%.
+# The games of neural are long, so it plays 2,000.
 BASELINES = {
     "aggressive": 25.16,
     "attacker": 4.57,
@@ -19,7 +20,7 @@ BASELINES = {
     "dt10": 263.2,
     "dt20": 222.93,
     "lee": 39.31,
-    "neural": 121.31,
+    "neural": 827.27,
     "steady": 26.93,
     "tutorial-wells": 31.63,
     "tutorial": 38.65,
@@ -55,7 +56,7 @@ def test_no_strategy_falls_5_percent_below_its_baseline(strategy, lab):
         "--height",
         7,
         "--games",
-        10_000,
+        2000 if strategy == "neural" else 10_000,
         "--seed",
         42,
         "--max-pieces",

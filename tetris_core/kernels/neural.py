@@ -53,12 +53,13 @@ def _clipped_step(batch: Batch, x: int) -> Lanes:
 def list_inputs(brain: Brain, batch: Batch) -> None:
     """For each board of the batch, the row of the first layer that each input turns on."""
     inputs, peak = brain.inputs, board.highest_column(batch)
+    ceiling = max(batch.height, brain.lowest_well)
     covers, filled, space = words(0), words(0), words(0)
     for x in range(WIDTH):
         column, holes, height = board.column(batch, x), row(batch.holes, x), row(batch.heights, x)
         roof = lesser(height - 32 + leading_zeros(holes), 4)
         kind = where(holes, roof + ((popcount(holes) > 1) & 4), 0)
-        headroom = greater(batch.height - height, 0)
+        headroom = greater(ceiling - height, 0)
         set_row(inputs, x, headroom * COLUMN_KINDS + kind)
         covers |= column & (0 - holes)
         filled += popcount(column)
@@ -84,7 +85,7 @@ def list_inputs(brain: Brain, batch: Batch) -> None:
     set_row(inputs, _FIRST_TOTAL + 5, board.hole_depth(batch))
     set_row(inputs, _FIRST_TOTAL + 6, board.wells(batch))
     set_row(inputs, _FIRST_TOTAL + 7, filled)
-    set_row(inputs, _FIRST_TOTAL + 8, holed_rows * HEADROOMS + greater(batch.height - peak, 0))
+    set_row(inputs, _FIRST_TOTAL + 8, holed_rows * HEADROOMS + greater(ceiling - peak, 0))
     set_row(inputs, _FIRST_TOTAL + 9, (holed_rows + 16 * batch.rising) * 16 + lesser(popcount(covers), 15))
     set_row(inputs, _FIRST_TOTAL + 10, space + SPACES * batch.rising)
     for index in range(INPUTS):

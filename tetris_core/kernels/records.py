@@ -69,6 +69,7 @@ class Brain(Record):
     inputs: Any = array(np.uint32, INPUTS, LANES)
     units: Any = array(np.float32, LANES, FIRST_UNITS + SECOND_UNITS)
     risks: Any = array(np.float64, LANES)
+    lowest_well: int  # a lower one is judged as if it were this high
 
 
 class Plugs(Record):

@@ -123,7 +123,9 @@ class Workspace:
         for slot, code in self._codes.items():
             search.plugs.addresses[slot] = code.address
         if "risk" in names and self._network != (network := strategy.network or bundled_network()):
-            for name, array in network.arrays().items():
+            arrays = network.arrays()
+            search.brain.lowest_well = int(arrays.pop("height"))
+            for name, array in arrays.items():
                 getattr(search.brain, name)[:] = array
             self._network = network
 
