@@ -124,13 +124,16 @@ def test_the_shipped_network_is_small():
 
 def test_a_long_neural_game_keeps_the_rules_and_reads_no_unseen_piece():
     """The plain model checks each move, and an AI that is shown no preview at all must choose it too."""
-    model, runner = BoardData("research", seed=1, height=10), Runner()
-    runner.begin(model, make_player("neural", 1))
-    ai = TetrisAI(BoardData(), "neural", 1)
-    for step in runner.play_more(10_000):
-        assert ai.decide(model.snapshot()._replace(previews=())).best.step == step
-        model.place(*step)
-    assert (model.pieces, model.lines) == (10_000, runner.game.lines)
+    ai, runner, lengths = TetrisAI(BoardData(), "neural", 1), Runner(), []
+    for seed in range(3):
+        model = BoardData("research", seed, height=10)
+        runner.begin(model, make_player("neural", 1))
+        for step in runner.play_more(8000):
+            assert ai.decide(model.snapshot()._replace(previews=())).best.step == step
+            model.place(*step)
+        assert (model.lines, model.check_game_over()) == (runner.game.lines, model.pieces < 8000)
+        lengths.append(model.pieces)
+    assert max(lengths) == 8000
 
 
 @pytest.mark.parametrize("height", [5, 6, 8])

@@ -7,6 +7,7 @@ from PyQt5.QtWidgets import QApplication
 from tetris_core.well import board_rows
 from tetris_lab.fumen import decode_fumen
 from tetris_lab.replay import replay_text
+from tetris_ui.controls import Handling
 from tetris_ui.scene import Look
 
 REPLAY = SAMPLES / "format-1" / "game.replay"
@@ -51,8 +52,16 @@ def test_a_mistake_can_be_retried_before_the_answer_is_shown(user):
     user.click(view.panel.next_fault)
     assert [mark.look for mark in view.viewer.stage.scene.marks] == [Look.PICKED]
     best = view.review.verdicts[view.viewer.index].best
+    window.desk.settings.handling = Handling(soft_drop=0)
     user.click(view.panel.retry)
-    names = {"left": "Left", "right": "Right", "cw": "Up", "ccw": "Z", "hard_drop": "Space"}
+    names = {
+        "left": "Left",
+        "right": "Right",
+        "cw": "Up",
+        "ccw": "Z",
+        "soft_drop": "Down",
+        "hard_drop": "Space",
+    }
     user.press(" ".join(names[key] for key in best.keys))
     user.wait(lambda: view.panel.grade.text().startswith("Your try: best"))
     user.click(view.panel.next_fault)
