@@ -12,13 +12,12 @@ from PyQt5.QtWidgets import QMainWindow
 from tetris_core.movement import Key
 from tetris_core.rules import Rules, make_rules
 from tetris_core.snapshot import Lock
-from tetris_lab.replay import save_replay
 from tetris_lab.sources import position_of
 from tetris_model import BoardData
 from tetris_ui import application, theme, widgets
 from tetris_ui.assistant import SPEEDS, STEP, Assistant
 from tetris_ui.controls import Controls
-from tetris_ui.desk import REPLAYS, Desk
+from tetris_ui.desk import Desk
 from tetris_ui.dialogs import NewGameDialog
 from tetris_ui.game_record import GameRecord
 from tetris_ui.keyboard import PIECE_ACTIONS, Keyboard
@@ -91,7 +90,7 @@ class TetrisGame(QMainWindow):
             "restart": self.restart,
             "undo": lambda: self._rewind(back=True),
             "redo": lambda: self._rewind(back=False),
-            "save": self._save_replay,
+            "save": lambda: desk.ask_to_save_replay(self.game.replay()),
             "review": self._review,
             "edit": lambda: self.views.position().show_position(position_of(self.model), self.model.rules),
         }
@@ -164,12 +163,6 @@ class TetrisGame(QMainWindow):
 
     def _review(self) -> None:
         self.views.review().show_replay(self.game.replay())
-
-    def _save_replay(self) -> None:
-        replay = self.game.replay()
-        self.desk.ask_to_save(
-            "Save the replay", REPLAYS, "game.replay", lambda path: save_replay(replay, path)
-        )
 
     # The keyboard
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from tetris_core import textfiles
 from tetris_core.errors import IllegalMoveError, InputError
 from tetris_core.pieces import ROWS, Piece, parse_queue, queue_text
-from tetris_core.rules import Rules, make_rules
+from tetris_core.rules import MAX_HEIGHT, Rules, make_rules
 from tetris_core.well import EMPTY, Well, board_rows, parse_board, stack_of
 from tetris_lab.fumen import Page, decode_fumen, encode_fumen, is_fumen
 from tetris_lab.replay import Recorder, Replay, parse_replay
@@ -91,6 +91,11 @@ def as_position(pages: Sequence[Page], number: int = 0) -> Position:
     return Position(
         bytes(well.cells), tuple(each.placement.piece for each in pages[number:] if each.placement)
     )
+
+
+def parse_position(text: str, source: str) -> Position:
+    """The first position of any source, in a well as high as there is."""
+    return as_position(as_pages(parse_source(text, source, height=MAX_HEIGHT)))
 
 
 def as_replay(content: Replay | list[Page], source: str, **settings: Any) -> Replay:

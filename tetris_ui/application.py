@@ -19,6 +19,7 @@ from tetris_core.plugins import load_plugin
 from tetris_core.randomizer import check_seed
 from tetris_core.resources import resource
 from tetris_core.rules import MODES, RULE_NAMES, make_rules
+from tetris_core.strategy import DEFAULT_STRATEGY
 from tetris_lab.player import make_player, split_command
 
 log = logging.getLogger(__name__)
@@ -63,7 +64,7 @@ def read_flags(arguments: list[str] | None) -> argparse.Namespace:
         flags.player = None
         if any(flag is not None for flag in (flags.strategy, flags.depth, flags.bot)):
             bot = () if flags.bot is None else split_command(flags.bot)
-            flags.player = make_player(flags.strategy or "dellacherie", flags.depth, bot=bot)
+            flags.player = make_player(flags.strategy or DEFAULT_STRATEGY, flags.depth, bot=bot)
         if sys.platform == "linux" and not any(
             map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
         ):

@@ -11,6 +11,7 @@ from PyQt5.QtWidgets import QFileDialog, QWidget
 from tetris_core.errors import TetrisError
 from tetris_core.textfiles import write_atomically
 from tetris_lab.player import Player
+from tetris_lab.replay import Replay, save_replay
 from tetris_ui.archive import Archive
 from tetris_ui.preparer import Preparer
 from tetris_ui.theme import Theme, make_theme
@@ -70,6 +71,9 @@ class Desk(QObject):
         dialog.setDefaultSuffix(Path(name).suffix[1:])
         dialog.selectFile(name)
         dialog.open()
+
+    def ask_to_save_replay(self, replay: Replay) -> None:
+        self.ask_to_save("Save the replay", REPLAYS, "game.replay", lambda path: save_replay(replay, path))
 
     def ask_to_save_picture(self, picture: QImage) -> None:
         self.ask_to_save(

@@ -11,7 +11,7 @@ from tetris_core.errors import InputError, TetrisError
 from tetris_core.pieces import MAX_QUEUE, Piece, parse_queue, queue_text
 from tetris_core.rules import MAX_HEIGHT, MAX_PREVIEWS, MIN_HEIGHT, RULE_NAMES, Rules, make_rules
 from tetris_core.well import EMPTY, board_rows, stack_of
-from tetris_lab.sources import Position, as_pages, as_position, parse_source
+from tetris_lab.sources import Position, parse_position
 from tetris_model import BoardData
 from tetris_ui import widgets
 from tetris_ui.board_editor import BoardEditor
@@ -80,11 +80,7 @@ class PositionView(QWidget):
         with self._desk.reporting():
             if not self._clipboard.text().strip():
                 raise InputError("the clipboard holds no text; copy board text or a fumen first")
-            self.show_position(
-                as_position(
-                    as_pages(parse_source(self._clipboard.text(), "the clipboard", height=MAX_HEIGHT))
-                )
-            )
+            self.show_position(parse_position(self._clipboard.text(), "the clipboard"))
 
     def copy_text(self) -> None:
         self._copy("\n".join(board_rows(bytes(self.stage.cells)) or ["." * 10]) + "\n", "as text")

@@ -13,7 +13,7 @@ from tetris_lab.coach.export import export_divergences
 from tetris_lab.coach.review import Review, Verdict
 from tetris_lab.fumen import encode_fumen
 from tetris_lab.player import reviewer_for
-from tetris_lab.replay import Replay, save_replay
+from tetris_lab.replay import Replay
 from tetris_lab.replay.reading import MAX_BYTES, read_in_steps
 from tetris_lab.sources import as_pages
 from tetris_ui import widgets
@@ -64,10 +64,13 @@ class ReviewView(QWidget):
         self._desk.ask_to_open("Open a replay", REPLAYS, self.open)
 
     def open(self, path: Path) -> None:
-        """Read it a stretch at a time, so that a long file does not freeze the window."""
         with self._desk.reporting():
-            self._reading = read_in_steps(read_text(path, MAX_BYTES), str(path))
-            self._reader.start(0)
+            self.read(read_text(path, MAX_BYTES), str(path))
+
+    def read(self, text: str, source: str) -> None:
+        """A stretch at a time, so that a long file does not freeze the window."""
+        self._reading = read_in_steps(text, source)
+        self._reader.start(0)
 
     def show_replay(self, replay: Replay) -> None:
         self._reader.stop()
@@ -128,10 +131,7 @@ class ReviewView(QWidget):
 
     def _make_menu(self) -> QMenu:
         menu, desk = QMenu(self), self._desk
-        menu.addAction(
-            "Save the replay…",
-            lambda: desk.ask_to_save("Save the replay", REPLAYS, "game.replay", self._save),
-        )
+        menu.addAction("Save the replay…", self._save)
         menu.addAction("Copy the game as a fumen", self.copy_fumen)
         self._divergences: Any = menu.addAction(
             "Export the divergences…", lambda: desk.ask_for_folder("Export into", self.export)
@@ -151,9 +151,9 @@ class ReviewView(QWidget):
                 f"Wrote {len(export_divergences(self.review, folder)):,} divergences to {folder}"
             )
 
-    def _save(self, path: Path) -> None:
+    def _save(self) -> None:
         if self.replay:
-            save_replay(self.replay, path)
+            self._desk.ask_to_save_replay(self.replay)
 
     def _apply_theme(self) -> None:
         for stage in (self.viewer.stage, self.viewer.rival):

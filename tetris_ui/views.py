@@ -8,10 +8,9 @@ from PyQt5.QtWidgets import QTabWidget, QWidget
 
 from tetris_core import plugins
 from tetris_core.errors import InputError
-from tetris_core.rules import MAX_HEIGHT
 from tetris_core.textfiles import read_text
 from tetris_lab.replay.reading import MAX_BYTES
-from tetris_lab.sources import as_pages, as_position, is_replay, parse_source
+from tetris_lab.sources import is_replay, parse_position
 from tetris_ui import widgets
 from tetris_ui.desk import Desk
 from tetris_ui.play_view import PlayView
@@ -71,13 +70,13 @@ class Views(QTabWidget):
                 choose_strategy(self._desk, path)
                 self._desk.notice.inform(f"The AI now plays {self._desk.settings.player.name}.")
             elif is_replay(text := read_text(path, MAX_BYTES)) or path.suffix.lower() == ".replay":
-                self.review().open(path)
+                self.review().read(text, str(path))
             else:
                 self.open_text(text, str(path))
 
     def open_text(self, text: str, source: str) -> None:
         with self._desk.reporting():
-            position = as_position(as_pages(parse_source(text, source, height=MAX_HEIGHT)))
+            position = parse_position(text, source)
             self.position().show_position(position)
 
     def load_plugin(self, path: Path) -> None:

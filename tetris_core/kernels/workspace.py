@@ -58,7 +58,7 @@ class Workspace:
         self.search = Search()
         self.slots: dict[str, int] = {}  # of the features in use, in the order that they are scored
         self._setup: Setup | None = None
-        self._scale, self._asked = 1.0, (0, False)
+        self._scale = 1.0
         self._network: Network | None = None
         self._codes: dict[int, PluginCode] = {}
         self.search.batch.columns[[0, WIDTH + 1]] = ONES
@@ -94,9 +94,7 @@ class Workspace:
 
     def load(self, seen: Snapshot, only_move: int, explaining: bool) -> None:
         search = self.search
-        search.nodes = 0
-        if self._asked != (only_move, explaining):
-            self._asked = search.only_move, search.explaining = only_move, explaining
+        search.nodes, search.only_move, search.explaining = 0, only_move, explaining
         if seen.active:
             write_position(search.data, seen, (seen.active.piece, *seen.previews))
 

@@ -104,7 +104,8 @@ def review(
     assert not isinstance(result, float)
     if export:
         print(f"Wrote {len(export_divergences(result, export)):,} divergences to {export}.", file=sys.stderr)
-    if output.deliver(flags, result.to_json(), MOVE_COLUMNS, move_rows(result)):
+    report = result.to_json()
+    if output.deliver(flags, report, MOVE_COLUMNS, move_rows(report)):
         _print_review(result)
 
 

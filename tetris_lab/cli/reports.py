@@ -1,12 +1,12 @@
 """The tables of bench, compare and sweep."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+from tetris_lab.bench import Summary
 from tetris_lab.cli.output import print_table
 from tetris_lab.figures import number, with_interval
 
-Summary = dict[str, Any]
 SUMMARY_COLUMNS = (
     "strategy",
     "games",
@@ -25,9 +25,9 @@ def summary_row(summary: Summary) -> list[Any]:
     return [(summary | bounds)[column] for column in SUMMARY_COLUMNS]
 
 
-def game_rows(summary: Summary) -> list[tuple[Any, ...]]:
+def game_rows(summary: Summary) -> Iterator[tuple[Any, ...]]:
     games = zip(summary["lines"], *(summary["per_game"][name] for name in GAME_COLUMNS[3:]), strict=True)
-    return [(summary["strategy"], number, *game) for number, game in enumerate(games)]
+    return ((summary["strategy"], number, *game) for number, game in enumerate(games))
 
 
 def _lines_per_death(summary: Summary) -> str:

@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,9 @@ FORMAT = 1
 MOVE_COLUMNS = ("player", "frame", "piece", "grade", "loss", "reason", "best")
 
 
-def move_rows(review: Review) -> list[list[Any]]:
-    return [
-        [review.replay.player, *(move[name] for name in MOVE_COLUMNS[1:])]
-        for move in review.to_json()["moves"]
-    ]
+def move_rows(report: dict[str, Any]) -> Iterator[list[Any]]:
+    """`report` is what `Review.to_json` gives."""
+    return ([report["player"], *(move[name] for name in MOVE_COLUMNS[1:])] for move in report["moves"])
 
 
 def leanings_in_words(review: Review, most: int = 3) -> str:

@@ -13,7 +13,7 @@ from tetris_core.movement import Key
 from tetris_core.pieces import MAX_QUEUE
 from tetris_core.rules import Rules, make_rules
 from tetris_core.snapshot import Snapshot
-from tetris_core.strategy import DEFAULT_DEPTH, StrategyLike
+from tetris_core.strategy import DEFAULT_DEPTH, DEFAULT_STRATEGY, StrategyLike
 from tetris_lab.coach.post_mortem import post_mortem
 from tetris_lab.coach.review import MAX_LOSS, Review, Verdict
 from tetris_lab.player import Player, make_player
@@ -37,7 +37,9 @@ _DESCRIPTIVE = (
 )
 
 
-def review_game(replay: Replay, strategy: StrategyLike = "dellacherie", depth: int | None = None) -> Review:
+def review_game(
+    replay: Replay, strategy: StrategyLike = DEFAULT_STRATEGY, depth: int | None = None
+) -> Review:
     *_, review = review_in_steps(Thinker(), make_player(strategy, depth), replay)
     assert isinstance(review, Review)
     return review

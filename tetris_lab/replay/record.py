@@ -130,9 +130,6 @@ class Recorder:
         replay.player, replay.ending = player, self._model.ending
         return replay
 
-    def close(self) -> None:
-        self._model.on_lock.remove(self._record)
-
     def undo(self) -> bool:
         """Back to where the last piece spawned, or to before a hold. Says whether there was anything."""
         replay = self._replay
