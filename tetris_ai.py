@@ -11,6 +11,7 @@ from dataclasses import replace
 
 from tetris_core.decision import Candidate, Decision, Navigator, Step
 from tetris_core.errors import IllegalMoveError, SearchCancelledError, whole_number
+from tetris_core.game.state import Snapshot
 from tetris_core.kernels.beam import finish_pruned, search_beam
 from tetris_core.kernels.compiling import kernel
 from tetris_core.kernels.evaluation import batches, move_scoring, score_batch
@@ -22,14 +23,8 @@ from tetris_core.kernels.root import best_move, open_root
 from tetris_core.kernels.tables import decode, encode
 from tetris_core.kernels.team import Team
 from tetris_core.kernels.workspace import NO_LIMIT, Setup, Workspace
-from tetris_core.snapshot import Snapshot
-from tetris_core.strategy import (
-    DEFAULT_DEPTH,
-    DEFAULT_STRATEGY,
-    EXHAUSTIVE_DEPTH,
-    StrategyLike,
-    load_strategy,
-)
+from tetris_core.strategy.limits import DEFAULT_DEPTH, DEFAULT_STRATEGY, EXHAUSTIVE_DEPTH
+from tetris_core.strategy.reading import StrategyLike, load_strategy
 from tetris_model import BoardData
 
 __all__ = ["TetrisAI"]

@@ -9,9 +9,9 @@ from typing import Any
 from PyQt5.QtCore import QByteArray, QEvent, Qt, QTimer
 from PyQt5.QtWidgets import QMainWindow
 
-from tetris_core.movement import Key
+from tetris_core.game.movement import Key
+from tetris_core.game.state import Lock
 from tetris_core.rules import Rules, make_rules
-from tetris_core.snapshot import Lock
 from tetris_lab.sources import position_of
 from tetris_model import BoardData
 from tetris_ui import application, theme, widgets

@@ -9,12 +9,15 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_core import bitboard, movement, randomizer, routes
 from tetris_core.decision import Candidate
 from tetris_core.errors import IllegalMoveError, whole_number
-from tetris_core.falling import Fall
-from tetris_core.movement import Key, Placement
-from tetris_core.pieces import ORIENTATIONS, ROWS, WIDTH, Cells, Piece, parse_queue
+from tetris_core.game import bitboard, movement, randomizer, routes
+from tetris_core.game.gravity import Fall
+from tetris_core.game.movement import Key, Placement
+from tetris_core.game.pieces import ORIENTATIONS, ROWS, WIDTH, Cells, Piece, parse_queue
+from tetris_core.game.scoring import HARD_DROP_POINTS, SOFT_DROP_POINTS, Clear
+from tetris_core.game.state import GameState, Lock, Snapshot
+from tetris_core.game.well import EMPTY, Well, stack_of
 from tetris_core.rules import (
     DIG_ROWS,
     INSTANT_GRAVITY_LEVEL,
@@ -25,9 +28,7 @@ from tetris_core.rules import (
     make_rules,
     ms_per_row,
 )
-from tetris_core.scoring import HARD_DROP_POINTS, SOFT_DROP_POINTS, Clear
-from tetris_core.snapshot import GameState, Lock, Snapshot
-from tetris_core.well import EMPTY, Well, board_rows, parse_board, stack_of
+from tetris_core.text.board import board_rows, parse_board
 
 __all__ = ["BoardData", "Shape"]
 

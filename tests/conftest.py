@@ -6,7 +6,7 @@ import platformdirs
 import pytest
 from hypothesis import settings
 
-from tetris_core import plugins
+from tetris_core.strategy.own_features import loaded
 from tetris_lab.cli import main
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
@@ -81,4 +81,4 @@ def lab(capsys, tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def no_plugins_left_over():
     yield
-    plugins.loaded.clear()
+    loaded.clear()

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from tetris_ai import TetrisAI
-from tetris_core.movement import Key
+from tetris_core.game.movement import Key
 
 ROOT = Path(__file__).resolve().parents[1]
 SAMPLES = ROOT / "tests" / "samples"

@@ -4,10 +4,10 @@ import random
 from collections import deque
 from fractions import Fraction
 
-from tetris_core import bitboard, movement
-from tetris_core.features import FEATURES
-from tetris_core.movement import Key, Placement
-from tetris_core.pieces import SPAWN_X, Piece
+from tetris_core.game import bitboard, movement
+from tetris_core.game.movement import Key, Placement
+from tetris_core.game.pieces import SPAWN_X, Piece
+from tetris_core.strategy.features import FEATURES
 
 STEERING = [key for key in Key if key not in (Key.HOLD, Key.HARD_DROP)]
 

@@ -5,12 +5,13 @@ import oracle
 import pytest
 
 from tetris_ai import TetrisAI
-from tetris_core.features import FEATURES
-from tetris_core.movement import Key
-from tetris_core.pieces import parse_queue
+from tetris_core.game.movement import Key
+from tetris_core.game.pieces import parse_queue
+from tetris_core.game.scoring import Spin
 from tetris_core.rules import make_rules
-from tetris_core.scoring import Spin
-from tetris_core.strategy import Strategy, bundled_strategies, load_strategy
+from tetris_core.strategy.features import FEATURES
+from tetris_core.strategy.reading import bundled_strategies, load_strategy
+from tetris_core.strategy.value import Strategy
 from tetris_model import BoardData
 
 EVERY_FEATURE = dict.fromkeys(FEATURES, 0.0)

@@ -9,7 +9,8 @@ from helpers import play
 from tetris_ai import TetrisAI
 from tetris_core.errors import IllegalMoveError, SearchCancelledError
 from tetris_core.rules import make_rules
-from tetris_core.strategy import MAX_BEAM, load_strategy
+from tetris_core.strategy.limits import MAX_BEAM
+from tetris_core.strategy.reading import load_strategy
 from tetris_lab.player import make_player
 from tetris_lab.runner import Runner
 from tetris_model import BoardData

@@ -12,8 +12,8 @@ import pytest
 import typer
 from helpers import ROOT
 
-from tetris_core.features import FEATURES
-from tetris_core.strategy import parse_strategy
+from tetris_core.strategy.features import FEATURES
+from tetris_core.strategy.reading import parse_strategy
 from tetris_lab.cli import app
 from tetris_lab.replay import parse_replay
 from tetris_ui.application import read_flags

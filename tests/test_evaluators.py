@@ -8,10 +8,10 @@ import pytest
 from helpers import TSD
 
 from tetris_ai import TetrisAI
-from tetris_core.features import FEATURES
-from tetris_core.network import INPUT_SIZES, bundled_network
-from tetris_core.pieces import Piece
+from tetris_core.game.pieces import Piece
 from tetris_core.resources import resource
+from tetris_core.strategy.features import FEATURES
+from tetris_core.strategy.network import INPUT_SIZES, bundled_network
 from tetris_lab.player import make_player
 from tetris_lab.runner import Runner
 from tetris_model import BoardData

@@ -13,9 +13,9 @@ import pytest
 from helpers import SAMPLES, TSD
 
 from tetris_core.errors import TetrisError
-from tetris_core.strategy import parse_strategy
-from tetris_core.textfiles import decode
-from tetris_core.well import parse_board
+from tetris_core.strategy.reading import parse_strategy
+from tetris_core.text.board import parse_board
+from tetris_core.text.decoding import decode
 from tetris_lab import sources
 from tetris_lab.fumen import decode_fumen, encode_fumen
 from tetris_lab.player import make_player

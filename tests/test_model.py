@@ -5,10 +5,10 @@ import pytest
 from helpers import TSD, mash, play
 
 from tetris_core.errors import IllegalMoveError, InputError
-from tetris_core.movement import Key, Placement
-from tetris_core.pieces import Piece, queue_text
+from tetris_core.game.movement import Key, Placement
+from tetris_core.game.pieces import Piece, queue_text
+from tetris_core.game.scoring import Clear, Spin
 from tetris_core.rules import MODES, make_rules, ms_per_row
-from tetris_core.scoring import Clear, Spin
 from tetris_model import BoardData, Shape
 
 TETRIS_READY = "\n".join(["#########."] * 4)

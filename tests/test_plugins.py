@@ -8,7 +8,7 @@ from helpers import LAB
 from tetris_ai import TetrisAI
 from tetris_core.errors import InputError, PluginError
 from tetris_core.plugins import load_plugin
-from tetris_core.strategy import load_strategy
+from tetris_core.strategy.reading import load_strategy
 from tetris_model import BoardData
 
 MY_HOLES = """

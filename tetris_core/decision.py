@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from tetris_core.features import describe
-from tetris_core.movement import Key, Placement
-from tetris_core.pieces import Cells, Piece
-from tetris_core.routes import Route, Router
-from tetris_core.scoring import Spin
-from tetris_core.snapshot import Snapshot
+from tetris_core.game.movement import Key, Placement
+from tetris_core.game.pieces import Cells, Piece
+from tetris_core.game.routes import Route, Router
+from tetris_core.game.scoring import Spin
+from tetris_core.game.state import Snapshot
+from tetris_core.strategy.features import describe
 
 
 class Step(NamedTuple):

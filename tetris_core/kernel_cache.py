@@ -22,7 +22,7 @@ import platformdirs
 
 from tetris_core.errors import InputError
 from tetris_core.resources import SOURCE_ROOT
-from tetris_core.textfiles import write_atomically
+from tetris_core.text.files import write_atomically
 
 CACHE_VARIABLE = "TETRIS_AI_CACHE"
 _TABLES = ("pieces", "rules", "scoring", "randomizer", "features", "strategy", "network")

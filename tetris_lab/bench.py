@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from tetris_core.game.outcomes import COLUMN, Outcome, Outcomes
 from tetris_lab import statistics
 from tetris_lab.match import Match, Task, check_games
-from tetris_lab.outcomes import COLUMN, Outcome, Outcomes
 from tetris_lab.watcher import Watcher
 from tetris_lab.workers import Workers
 

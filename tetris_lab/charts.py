@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tetris_core.textfiles import write_atomically
-from tetris_lab.outcomes import COLUMN, Outcomes
+from tetris_core.game.outcomes import COLUMN, Outcomes
+from tetris_core.text.files import write_atomically
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")

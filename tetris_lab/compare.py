@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tetris_core.errors import InputError
-from tetris_core.strategy import check_weight
+from tetris_core.strategy.value import check_weight
 from tetris_lab import statistics
 from tetris_lab.bench import Summary, play_matches
 from tetris_lab.match import Match, check_objective

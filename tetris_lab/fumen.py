@@ -12,9 +12,9 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from tetris_core.errors import InputError
-from tetris_core.movement import Placement
-from tetris_core.pieces import GARBAGE, ORIENTATIONS, WIDTH, Piece
-from tetris_core.well import EMPTY
+from tetris_core.game.movement import Placement
+from tetris_core.game.pieces import GARBAGE, ORIENTATIONS, WIDTH, Piece
+from tetris_core.game.well import EMPTY
 
 HEIGHT = 23
 MAX_PAGES = 20_000

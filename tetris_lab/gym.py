@@ -10,13 +10,13 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from tetris_core.errors import InputError, unknown, whole_number
+from tetris_core.game.pieces import WIDTH, Piece
+from tetris_core.game.randomizer import check_seed
 from tetris_core.kernels.lanes import LANES
 from tetris_core.kernels.memory import aligned_zeros
 from tetris_core.kernels.workspace import Setup, Workspace
-from tetris_core.pieces import WIDTH, Piece
-from tetris_core.randomizer import check_seed
 from tetris_core.rules import ULTRA_PIECES, make_rules
-from tetris_core.strategy import load_strategy
+from tetris_core.strategy.reading import load_strategy
 from tetris_lab.kernels import environment as kernels
 from tetris_lab.kernels.game import Game
 from tetris_lab.match import OBJECTIVES, UNLIMITED

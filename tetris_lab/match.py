@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 from tetris_core.errors import InputError, unknown, whole_number
-from tetris_core.randomizer import check_seed
+from tetris_core.game.randomizer import check_seed
 from tetris_core.rules import ULTRA_PIECES, Rules
-from tetris_core.strategy import EXHAUSTIVE_DEPTH, Strategy
+from tetris_core.strategy.limits import EXHAUSTIVE_DEPTH
+from tetris_core.strategy.value import Strategy
 from tetris_lab.player import Player
 
 OBJECTIVES = ("lines", "score", "attack")

@@ -3,11 +3,11 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from tetris_core.errors import InputError
+from tetris_core.game.pieces import Piece, parse_queue
 from tetris_core.kernels.compiling import prepare
 from tetris_core.kernels.workspace import Workspace, write_position
-from tetris_core.pieces import Piece, parse_queue
 from tetris_core.rules import MAX_HEIGHT
-from tetris_core.strategy import MAX_DEPTH
+from tetris_core.strategy.limits import MAX_DEPTH
 from tetris_lab.kernels.perft import count_ways
 from tetris_model import BoardData
 

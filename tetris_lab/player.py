@@ -5,15 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from tetris_core.errors import InputError, whole_number
-from tetris_core.strategy import (
-    DEFAULT_BEAM,
-    EXHAUSTIVE_DEPTH,
-    MAX_BEAM,
-    MAX_DEPTH,
-    Strategy,
-    StrategyLike,
-    load_strategy,
-)
+from tetris_core.strategy.limits import DEFAULT_BEAM, EXHAUSTIVE_DEPTH, MAX_BEAM, MAX_DEPTH
+from tetris_core.strategy.reading import StrategyLike, load_strategy
+from tetris_core.strategy.value import Strategy
 
 # The bundled strategies that the window offers first, by what they do.
 GOALS = {"survive": "neural", "attack": "attacker", "textbook": "dellacherie"}

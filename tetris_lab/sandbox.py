@@ -9,8 +9,8 @@ import time
 from typing import Any
 
 from tetris_core.errors import SearchCancelledError, TetrisError
+from tetris_core.processes import reserve_stdout
 from tetris_lab.engine import ALIVE, ANSWER, CANCEL, DONE, FAILED, prepare
-from tetris_lab.processes import reserve_stdout
 from tetris_lab.thinker import Thinker
 
 

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from tetris_core import textfiles
 from tetris_core.errors import IllegalMoveError, InputError
-from tetris_core.pieces import ROWS, Piece, parse_queue, queue_text
+from tetris_core.game.pieces import ROWS, Piece, parse_queue, queue_text
+from tetris_core.game.well import EMPTY, Well, stack_of
 from tetris_core.rules import MAX_HEIGHT, Rules, make_rules
-from tetris_core.well import EMPTY, Well, board_rows, parse_board, stack_of
+from tetris_core.text.board import board_rows, parse_board
+from tetris_core.text.decoding import decode
+from tetris_core.text.files import MEGABYTE, is_file, read_text
 from tetris_lab.fumen import Page, decode_fumen, encode_fumen, is_fumen
 from tetris_lab.replay import Recorder, Replay, parse_replay
 from tetris_lab.replay.reading import MAX_BYTES, with_best_spin
@@ -48,12 +50,12 @@ def position_of(model: BoardData) -> Position:
 def read_source(argument: str) -> tuple[str, str]:
     """The text and the name of a command's source: a file, - for stdin, or a fumen or board itself."""
     if argument == "-":
-        return textfiles.decode(sys.stdin.buffer.read(MAX_BYTES)), "the input"
-    if is_fumen(argument) and not textfiles.is_file(argument):
+        return decode(sys.stdin.buffer.read(MAX_BYTES)), "the input"
+    if is_fumen(argument) and not is_file(argument):
         return argument, "the fumen"
-    if re.fullmatch(r"(?:[.#IOTSZJL]{10}\s*)+", argument) and not textfiles.is_file(argument):
+    if re.fullmatch(r"(?:[.#IOTSZJL]{10}\s*)+", argument) and not is_file(argument):
         return "\n".join(argument.split()), "the board"
-    return textfiles.read_text(argument, MAX_BYTES), argument
+    return read_text(argument, MAX_BYTES), argument
 
 
 def is_replay(text: str) -> bool:
@@ -64,7 +66,7 @@ def parse_source(text: str, source: str, **defaults: Any) -> Replay | list[Page]
     """`defaults` are `rules` and its settings, for a source that does not give them."""
     if is_replay(text) or source.lower().endswith(".replay"):
         return parse_replay(text, source, **defaults)
-    if len(text) > textfiles.MEGABYTE:
+    if len(text) > MEGABYTE:
         raise InputError(f"{source} is larger than the limit of 1 MB for a board or a fumen")
     if is_fumen(text):
         return decode_fumen(text, source)

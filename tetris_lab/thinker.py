@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from tetris_ai import TetrisAI
 from tetris_core.decision import Decision, Step
 from tetris_core.errors import SearchCancelledError
-from tetris_core.randomizer import game_seed
+from tetris_core.game.outcomes import COLUMN, Outcomes, blank_outcomes
+from tetris_core.game.randomizer import game_seed
+from tetris_core.game.state import Lock, Snapshot
 from tetris_core.rules import ULTRA_PIECES
-from tetris_core.snapshot import Lock, Snapshot
 from tetris_lab.match import Task
-from tetris_lab.outcomes import COLUMN, Outcomes, blank_outcomes
 from tetris_lab.player import Player
 from tetris_lab.runner import Runner
 from tetris_lab.tbp.host import HostedBot

@@ -9,7 +9,7 @@ import sys
 import threading
 
 from tetris_core import kernel_cache
-from tetris_lab.processes import all_cores, child_command, child_environment
+from tetris_core.processes import all_cores, child_command, child_environment
 
 _HELPER = "--helper"
 

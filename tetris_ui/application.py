@@ -15,11 +15,11 @@ from PyQt5.QtGui import QIcon
 from PyQt5.QtWidgets import QApplication, QWidget
 
 from tetris_core.errors import InputError, TetrisError
+from tetris_core.game.randomizer import check_seed
 from tetris_core.plugins import load_plugin
-from tetris_core.randomizer import check_seed
 from tetris_core.resources import resource
 from tetris_core.rules import MODES, RULE_NAMES, make_rules
-from tetris_core.strategy import DEFAULT_STRATEGY
+from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_lab.player import make_player, split_command
 
 log = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tetris_core.errors import InputError
-from tetris_core.textfiles import make_folder, write_atomically
+from tetris_core.text.files import make_folder, write_atomically
 from tetris_lab.replay import save_replay
 from tetris_ui.game_record import GameRecord
 from tetris_ui.scores import HighScores

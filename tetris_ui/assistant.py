@@ -8,7 +8,7 @@ from typing import Any
 from PyQt5.QtCore import QObject, pyqtSignal
 
 from tetris_core.decision import Decision, Navigator, Step
-from tetris_core.routes import Route
+from tetris_core.game.routes import Route
 from tetris_lab.player import Player
 from tetris_model import BoardData
 from tetris_ui.pilot import Pilot

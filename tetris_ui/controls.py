@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from tetris_core.errors import whole_number
-from tetris_core.movement import Key
+from tetris_core.game.movement import Key
 from tetris_core.rules import ms_per_row
 from tetris_model import BoardData
 

@@ -9,7 +9,7 @@ from PyQt5.QtGui import QImage
 from PyQt5.QtWidgets import QFileDialog, QWidget
 
 from tetris_core.errors import TetrisError
-from tetris_core.textfiles import write_atomically
+from tetris_core.text.files import write_atomically
 from tetris_lab.player import Player
 from tetris_lab.replay import Replay, save_replay
 from tetris_ui.archive import Archive

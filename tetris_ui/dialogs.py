@@ -7,9 +7,9 @@ from typing import Any
 from PyQt5.QtWidgets import QDialog, QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from tetris_core.errors import TetrisError
-from tetris_core.randomizer import check_seed
+from tetris_core.game.randomizer import check_seed
 from tetris_core.rules import MAX_HEIGHT, MAX_PREVIEWS, MIN_HEIGHT, MODES, RULE_NAMES, Rules, make_rules
-from tetris_core.textfiles import parse_whole
+from tetris_core.text.decoding import parse_whole
 from tetris_lab.player import split_command
 from tetris_ui import widgets
 from tetris_ui.desk import Desk

@@ -4,10 +4,10 @@ import secrets
 from dataclasses import replace
 from typing import Any, Self
 
-from tetris_core import movement
 from tetris_core.errors import InputError, unknown
-from tetris_core.movement import Placement
-from tetris_core.scoring import Spin
+from tetris_core.game import movement
+from tetris_core.game.movement import Placement
+from tetris_core.game.scoring import Spin
 from tetris_lab.replay import Recorder, Replay, parse_replay, replay_text
 from tetris_lab.replay.header import Entry, state_entries, state_from
 from tetris_model import BoardData

@@ -7,7 +7,7 @@ from PyQt5.QtCore import QEvent, QObject, Qt, pyqtSignal
 from PyQt5.QtGui import QKeyEvent
 from PyQt5.QtWidgets import QApplication, QWidget
 
-from tetris_core.movement import Key
+from tetris_core.game.movement import Key
 from tetris_ui.bindings import Bindings, key_name
 
 PIECE_ACTIONS = frozenset(Key)

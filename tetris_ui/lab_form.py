@@ -6,10 +6,12 @@ from typing import Any
 
 from PyQt5.QtWidgets import QComboBox, QWidget
 
-from tetris_core import plugins
-from tetris_core.features import describe
 from tetris_core.rules import MAX_HEIGHT, MIN_HEIGHT, MODES, RULE_NAMES
-from tetris_core.strategy import MAX_DEPTH, bundled_strategies, feature_names
+from tetris_core.strategy.features import describe
+from tetris_core.strategy.limits import MAX_DEPTH
+from tetris_core.strategy.own_features import loaded
+from tetris_core.strategy.reading import bundled_strategies
+from tetris_core.strategy.value import feature_names
 from tetris_lab.match import OBJECTIVES
 from tetris_lab.tuning.plan import METHOD_TITLES
 from tetris_ui import widgets
@@ -88,7 +90,7 @@ class LabForm(QWidget):
             field.setVisible(name in _FIELDS[job])
 
     def showEvent(self, event: Any) -> None:
-        for name in plugins.loaded:
+        for name in loaded:
             if self.fields["feature"].findData(name) < 0:
                 self.fields["feature"].addItem(name, name)
 
@@ -106,5 +108,5 @@ def command_for(job: str, values: dict[str, Any]) -> list[str]:
     positional = {"compare": ("strategy", "rival"), "sweep": ("feature",)}.get(job, ())
     unset = [name for name in ("start", "generations", "max-pieces") if not values.get(name)]
     flags = [f"--{name}={value}" for name, value in values.items() if name not in (*positional, *unset)]
-    flags += [f"--plugin={path}" for path in dict.fromkeys(plugin.path for plugin in plugins.loaded.values())]
+    flags += [f"--plugin={path}" for path in dict.fromkeys(plugin.path for plugin in loaded.values())]
     return [job, *flags, *(values[name] for name in positional)]

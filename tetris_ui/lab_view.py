@@ -8,8 +8,9 @@ from typing import Any
 
 from PyQt5.QtWidgets import QProgressBar, QWidget
 
-from tetris_core.strategy import Strategy, load_strategy
-from tetris_core.textfiles import make_folder
+from tetris_core.strategy.reading import load_strategy
+from tetris_core.strategy.value import Strategy
+from tetris_core.text.files import make_folder
 from tetris_lab import charts
 from tetris_lab.charts import Chart, Series
 from tetris_lab.figures import with_interval

@@ -6,7 +6,7 @@ from functools import partial
 from PyQt5.QtCore import Qt, QTimer
 from PyQt5.QtWidgets import QWidget
 
-from tetris_core.movement import Key
+from tetris_core.game.movement import Key
 from tetris_lab.player import GOALS
 from tetris_model import FINISHED, BoardData
 from tetris_ui import widgets

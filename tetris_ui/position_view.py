@@ -5,12 +5,13 @@ from typing import Any
 from PyQt5.QtGui import QKeySequence
 from PyQt5.QtWidgets import QApplication, QWidget
 
-from tetris_core import bitboard
 from tetris_core.decision import Decision
 from tetris_core.errors import InputError, TetrisError
-from tetris_core.pieces import MAX_QUEUE, Piece, parse_queue, queue_text
+from tetris_core.game import bitboard
+from tetris_core.game.pieces import MAX_QUEUE, Piece, parse_queue, queue_text
+from tetris_core.game.well import EMPTY, stack_of
 from tetris_core.rules import MAX_HEIGHT, MAX_PREVIEWS, MIN_HEIGHT, RULE_NAMES, Rules, make_rules
-from tetris_core.well import EMPTY, board_rows, stack_of
+from tetris_core.text.board import board_rows
 from tetris_lab.sources import Position, parse_position
 from tetris_model import BoardData
 from tetris_ui import widgets

@@ -6,8 +6,8 @@ from PyQt5.QtCore import QObject, QTimer, pyqtSignal
 from PyQt5.QtWidgets import QWidget
 
 from tetris_core.decision import Step
-from tetris_core.movement import Key
-from tetris_core.snapshot import Lock
+from tetris_core.game.movement import Key
+from tetris_core.game.state import Lock
 from tetris_model import BoardData
 from tetris_ui.controls import Controls
 from tetris_ui.desk import Desk

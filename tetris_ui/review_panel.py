@@ -5,9 +5,9 @@ from typing import Any
 from PyQt5.QtCore import Qt, pyqtSignal
 from PyQt5.QtWidgets import QListWidget, QListWidgetItem, QProgressBar, QWidget
 
+from tetris_core.reasons import move_in_brief
 from tetris_lab.coach.export import leanings_in_words
 from tetris_lab.coach.review import Review, Verdict
-from tetris_lab.reasons import move_in_brief
 from tetris_lab.replay import Replay
 from tetris_ui import widgets
 from tetris_ui.desk import Desk

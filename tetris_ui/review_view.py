@@ -8,7 +8,7 @@ from PyQt5.QtCore import Qt, QTimer
 from PyQt5.QtWidgets import QApplication, QMenu, QWidget
 
 from tetris_core.decision import Step
-from tetris_core.textfiles import read_text
+from tetris_core.text.files import read_text
 from tetris_lab.coach.export import export_divergences
 from tetris_lab.coach.review import Review, Verdict
 from tetris_lab.fumen import encode_fumen

@@ -3,12 +3,12 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-from tetris_core import bitboard
 from tetris_core.decision import Candidate, Decision
-from tetris_core.movement import Placement
-from tetris_core.pieces import ROWS, Cells, Piece
+from tetris_core.game import bitboard
+from tetris_core.game.movement import Placement
+from tetris_core.game.pieces import ROWS, Cells, Piece
+from tetris_core.game.state import Lock
 from tetris_core.rules import SPRINT_LINES, ULTRA_MS, Rules
-from tetris_core.snapshot import Lock
 from tetris_model import BoardData
 
 TOP_CANDIDATES = 5

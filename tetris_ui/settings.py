@@ -5,7 +5,8 @@ from typing import Any, Self
 
 from tetris_core.errors import InputError, unknown, whole_number
 from tetris_core.rules import Rules, make_rules
-from tetris_core.strategy import DEFAULT_DEPTH, load_strategy, parse_strategy
+from tetris_core.strategy.limits import DEFAULT_DEPTH
+from tetris_core.strategy.reading import load_strategy, parse_strategy
 from tetris_lab.player import Player
 from tetris_ui.assistant import DEFAULT_SPEED, SPEEDS
 from tetris_ui.bindings import DEFAULT_BINDINGS, Bindings, check_bindings

@@ -7,10 +7,10 @@ from PyQt5.QtCore import QPoint, QPointF, QRect, QSize, Qt, QVariantAnimation
 from PyQt5.QtGui import QImage, QPainter
 from PyQt5.QtWidgets import QSizePolicy, QWidget
 
-from tetris_core.pieces import WIDTH, Cell
+from tetris_core.game.pieces import WIDTH, Cell
+from tetris_core.game.state import Lock
+from tetris_core.game.well import EMPTY
 from tetris_core.rules import make_rules
-from tetris_core.snapshot import Lock
-from tetris_core.well import EMPTY
 from tetris_ui.painting import RIGHT, Brush
 from tetris_ui.scene import Scene, callouts
 from tetris_ui.theme import Theme, colour, make_theme

@@ -12,7 +12,7 @@ import platformdirs
 from PyQt5.QtCore import QLockFile
 
 from tetris_core.errors import InputError, whole_number
-from tetris_core.textfiles import MEGABYTE, make_folder, read_text, write_atomically
+from tetris_core.text.files import MEGABYTE, make_folder, read_text, write_atomically
 
 HOME_VARIABLE = "TETRIS_AI_HOME"
 FORMAT = 1

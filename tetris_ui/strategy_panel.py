@@ -7,17 +7,10 @@ from typing import Any
 from PyQt5.QtCore import QSignalBlocker, Qt
 from PyQt5.QtWidgets import QGridLayout, QLabel, QSlider, QWidget
 
-from tetris_core.features import describe
-from tetris_core.strategy import (
-    DEFAULT_DEPTH,
-    EXHAUSTIVE_DEPTH,
-    MAX_BEAM,
-    MAX_DEPTH,
-    MAX_WEIGHT,
-    StrategyLike,
-    bundled_strategies,
-    feature_names,
-)
+from tetris_core.strategy.features import describe
+from tetris_core.strategy.limits import DEFAULT_DEPTH, EXHAUSTIVE_DEPTH, MAX_BEAM, MAX_DEPTH, MAX_WEIGHT
+from tetris_core.strategy.reading import StrategyLike, bundled_strategies
+from tetris_core.strategy.value import feature_names
 from tetris_lab.player import MAX_BUDGET_MS, Player, make_player
 from tetris_ui import widgets
 from tetris_ui.desk import STRATEGIES, Desk

@@ -7,7 +7,7 @@ from PyQt5.QtCore import QPointF, QRectF, Qt
 from PyQt5.QtGui import QPainter, QPolygonF
 from PyQt5.QtWidgets import QAbstractSlider
 
-from tetris_core import bitboard
+from tetris_core.game import bitboard
 from tetris_lab.coach.review import LEAST_LOSS, Verdict
 from tetris_ui.desk import Desk
 from tetris_ui.painting import LEFT, sized_font

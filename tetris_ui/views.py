@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from PyQt5.QtWidgets import QTabWidget, QWidget
 
-from tetris_core import plugins
 from tetris_core.errors import InputError
-from tetris_core.textfiles import read_text
+from tetris_core.plugins import register
+from tetris_core.strategy.own_features import Plugin
+from tetris_core.text.files import read_text
 from tetris_lab.replay.reading import MAX_BYTES
 from tetris_lab.sources import is_replay, parse_position
 from tetris_ui import widgets
@@ -105,9 +106,9 @@ class Views(QTabWidget):
             path = str(self._plugins_due[0])
             self._loader.ask(lambda engine: engine.load_plugin(path), self._plugin_loaded)
 
-    def _plugin_loaded(self, answer: tuple[list[plugins.Plugin], list[str]]) -> None:
+    def _plugin_loaded(self, answer: tuple[list[Plugin], list[str]]) -> None:
         found, notes = answer
-        names, player = plugins.register(found), self._desk.settings.player
+        names, player = register(found), self._desk.settings.player
         with self._desk.reporting():
             weights = dict.fromkeys(names, 0.0) | dict(player.strategy.weights)
             name = (

@@ -6,10 +6,10 @@ from PyQt5.QtCore import QAbstractTableModel, QEvent, QModelIndex, Qt, pyqtSigna
 from PyQt5.QtWidgets import QHeaderView, QTreeView, QWidget
 
 from tetris_core.decision import Candidate, Decision, advantages
-from tetris_core.features import DEATH
-from tetris_core.movement import Key
-from tetris_core.routes import Route
-from tetris_lab.reasons import fact_gaps, faults, move_in_brief
+from tetris_core.game.movement import Key
+from tetris_core.game.routes import Route
+from tetris_core.reasons import fact_gaps, faults, move_in_brief
+from tetris_core.strategy.features import DEATH
 from tetris_ui.bindings import key_cap
 from tetris_ui.desk import Desk
 from tetris_ui.gauges import Bars, DangerMeter, short_number

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from tetris_ai import TetrisAI
-from tetris_core.features import FEATURES
+from tetris_core.strategy.features import FEATURES
 from tetris_model import BoardData
 
 HEIGHT = 6

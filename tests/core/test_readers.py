@@ -5,11 +5,13 @@ import numpy as np
 import pytest
 from helpers import ROOT, SAMPLES, SAVED_WAYS
 
-from tetris_core import textfiles
 from tetris_core.errors import InputError
-from tetris_core.network import bundled_network, load_network
-from tetris_core.strategy import Strategy, bundled_strategies, load_strategy
-from tetris_core.well import board_rows, parse_board
+from tetris_core.strategy.network import bundled_network, load_network
+from tetris_core.strategy.reading import bundled_strategies, load_strategy
+from tetris_core.strategy.value import Strategy
+from tetris_core.text.board import board_rows, parse_board
+from tetris_core.text.files import read_text
+from tetris_core.text.tables import csv_text
 
 BOARD = "..T.......\n#TTT..####\n"
 STRATEGY = "[weights]\nholes = -4.5\nlines = 2\n"
@@ -19,7 +21,7 @@ STRATEGY = "[weights]\nholes = -4.5\nlines = 2\n"
 def test_files_as_people_save_them(way, tmp_path):
     for name, text in (("board.txt", BOARD), ("mine.toml", STRATEGY)):
         (tmp_path / name).write_bytes(SAVED_WAYS[way](text))
-    assert board_rows(parse_board(textfiles.read_text(tmp_path / "board.txt"))) == BOARD.split()
+    assert board_rows(parse_board(read_text(tmp_path / "board.txt"))) == BOARD.split()
     assert load_strategy(tmp_path / "mine.toml").weights == {"holes": -4.5, "lines": 2}
 
 
@@ -94,7 +96,7 @@ def test_a_strategy_of_format_1_opens():
 
 
 def test_text_stays_text_in_a_csv():
-    assert textfiles.csv_text(["a"], [["=1+1"], [-1], ["x,y"]]).split() == ["a", "'=1+1", "-1", '"x,y"']
+    assert csv_text(["a"], [["=1+1"], [-1], ["x,y"]]).split() == ["a", "'=1+1", "-1", '"x,y"']
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a file-size limit")

@@ -6,11 +6,11 @@ import pytest
 from helpers import TSD, mash
 
 from tetris_ai import TetrisAI
-from tetris_core.bitboard import count_holes
-from tetris_core.movement import Key
+from tetris_core.game.bitboard import count_holes
+from tetris_core.game.movement import Key
+from tetris_core.reasons import stack_after
 from tetris_core.rules import make_rules
 from tetris_lab.coach.judging import review_game
-from tetris_lab.reasons import stack_after
 from tetris_lab.replay import Recorder, parse_replay
 from tetris_model import BoardData
 

@@ -5,7 +5,7 @@ from gymnasium.utils.env_checker import check_env
 
 from tetris_ai import TetrisAI
 from tetris_core.errors import InputError
-from tetris_core.strategy import load_strategy
+from tetris_core.strategy.reading import load_strategy
 from tetris_model import BoardData
 
 NAME = "tetris_lab.gym:TetrisLab-v0"

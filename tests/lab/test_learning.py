@@ -3,7 +3,7 @@ import shutil
 import pytest
 from helpers import SAMPLES
 
-from tetris_core.strategy import load_strategy
+from tetris_core.strategy.reading import load_strategy
 from tetris_lab.training import Course, Training
 from tetris_lab.tuning.plan import METHODS
 from tetris_lab.watcher import Watcher

@@ -6,7 +6,7 @@ import pytest
 from helpers import SAMPLES, SAVED_WAYS, mash, play
 
 from tetris_core.errors import IllegalMoveError, InputError
-from tetris_core.movement import Key
+from tetris_core.game.movement import Key
 from tetris_core.rules import MODES, make_rules
 from tetris_lab.replay import Recorder, load_replay, parse_replay, replay_text
 from tetris_model import BoardData

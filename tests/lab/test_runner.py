@@ -1,9 +1,10 @@
 import pytest
 
 from tetris_ai import TetrisAI
-from tetris_core.randomizer import game_seed
+from tetris_core.game.randomizer import game_seed
 from tetris_core.rules import MODES, make_rules
-from tetris_core.strategy import Strategy, load_strategy
+from tetris_core.strategy.reading import load_strategy
+from tetris_core.strategy.value import Strategy
 from tetris_lab.kernels.game import DEAD, FINISHED
 from tetris_lab.match import Match, Task
 from tetris_lab.player import Player, make_player

@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 
-from tetris_core.strategy import bundled_strategies
+from tetris_core.strategy.reading import bundled_strategies
 from tetris_lab.player import make_player
 from tetris_lab.runner import Runner
 from tetris_model import BoardData

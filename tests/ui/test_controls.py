@@ -3,7 +3,7 @@
 import pytest
 
 from tetris_ai import TetrisAI
-from tetris_core.movement import Key
+from tetris_core.game.movement import Key
 from tetris_model import BoardData
 from tetris_ui.controls import Controls, Handling
 from tetris_ui.pilot import Pilot

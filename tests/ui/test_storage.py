@@ -5,8 +5,8 @@ import sys
 import pytest
 from helpers import ROOT, SAMPLES
 
-from tetris_core.network import bundled_network
-from tetris_core.strategy import Strategy
+from tetris_core.strategy.network import bundled_network
+from tetris_core.strategy.value import Strategy
 from tetris_ui.archive import Archive
 from tetris_ui.controls import Handling
 

@@ -9,10 +9,11 @@ from PyQt5.QtCore import QEvent, Qt
 from PyQt5.QtGui import QColor, QKeyEvent, QMouseEvent
 from PyQt5.QtWidgets import QAbstractButton, QAbstractItemView, QAbstractSlider, QApplication, QLabel, QWidget
 
-from tetris_core.movement import Key
-from tetris_core.network import Network
+from tetris_core.game.movement import Key
 from tetris_core.rules import MODES, RULE_NAMES, make_rules
-from tetris_core.strategy import Strategy, load_strategy
+from tetris_core.strategy.network import Network
+from tetris_core.strategy.reading import load_strategy
+from tetris_core.strategy.value import Strategy
 from tetris_game import TetrisGame
 from tetris_lab.player import Player, make_player
 from tetris_model import BoardData

@@ -3,6 +3,8 @@
 A slot is found by its shape alone, with a bit at the row of the T's centre.
 """
 
+from tetris_core.game.pieces import WIDTH
+from tetris_core.game.scoring import PERFECT_ATTACK
 from tetris_core.kernels.board_features import column, highest_column, lowest_column
 from tetris_core.kernels.compiling import inline, routine
 from tetris_core.kernels.lanes import (
@@ -29,8 +31,6 @@ from tetris_core.kernels.tables import (
     SPIN_SHIFT,
     T_PIECE,
 )
-from tetris_core.pieces import WIDTH
-from tetris_core.scoring import PERFECT_ATTACK
 
 # The rows of `batch.setups`.
 NOTCHES, DOUBLE_SLOTS, DOUBLE_ROWS, TRIPLE_BASES, TRIPLE_SLOTS, TRIPLE_ROWS, TETRIS_ROWS = range(7)

@@ -8,7 +8,7 @@ from tetris_core.kernels.evaluation import score_moves
 from tetris_core.kernels.lookahead import WORST, locks_out, look_ahead, position_key
 from tetris_core.kernels.moves import copy_position, list_moves, play
 from tetris_core.kernels.records import SEEN_ENTRIES, Beam, Offer, Plan, Search
-from tetris_core.strategy import MAX_DEPTH
+from tetris_core.strategy.limits import MAX_DEPTH
 
 
 @inline

@@ -3,6 +3,7 @@
 A column is a word with bit y for row y. tests/oracle.py has the slow, obvious version of each.
 """
 
+from tetris_core.game.pieces import WIDTH
 from tetris_core.kernels.compiling import inline, routine
 from tetris_core.kernels.lanes import (
     LANES,
@@ -24,7 +25,6 @@ from tetris_core.kernels.moves import at_spawn, overlaps, play
 from tetris_core.kernels.reach import append_reachable
 from tetris_core.kernels.records import Batch, Search
 from tetris_core.kernels.tables import SPIN_SHIFT, T_PIECE
-from tetris_core.pieces import WIDTH
 
 
 @inline

@@ -3,7 +3,7 @@
 from collections import namedtuple
 from typing import Any
 
-from tetris_core.features import FEATURES
+from tetris_core.game.pieces import WIDTH
 from tetris_core.kernels import attack_features as attack
 from tetris_core.kernels import board_features as board
 from tetris_core.kernels.compiling import inline, routine
@@ -40,7 +40,7 @@ from tetris_core.kernels.neural import judge
 from tetris_core.kernels.plugged import call_plugin
 from tetris_core.kernels.records import DEATH_PENALTY, Batch, Ply, Position, Search
 from tetris_core.kernels.tables import NTH_PIECE, SHAPE_BITS, X_SHIFT, Y_SHIFT
-from tetris_core.pieces import WIDTH
+from tetris_core.strategy.features import FEATURES
 
 SLOT: Any = namedtuple("SLOT", FEATURES)(*range(len(FEATURES)))
 

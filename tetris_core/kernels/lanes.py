@@ -15,8 +15,8 @@ from numba.core import cgutils, types
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
+from tetris_core.game.randomizer import MIX_1, MIX_2
 from tetris_core.kernels.memory import numba_type
-from tetris_core.randomizer import MIX_1, MIX_2
 
 LANES = 16
 ONES = 0xFFFFFFFF

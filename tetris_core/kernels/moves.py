@@ -1,5 +1,6 @@
 """Listing the moves of a position, and playing one."""
 
+from tetris_core.game.pieces import WIDTH
 from tetris_core.kernels.compiling import inline, routine
 from tetris_core.kernels.lanes import (
     LANES,
@@ -33,7 +34,6 @@ from tetris_core.kernels.tables import (
     X_SHIFT,
     Y_SHIFT,
 )
-from tetris_core.pieces import WIDTH
 
 
 @inline

@@ -5,6 +5,7 @@ Inputs are measured down from the ceiling or from the top of the stack, so one n
 
 import numpy as np
 
+from tetris_core.game.pieces import WIDTH
 from tetris_core.kernels import board_features as board
 from tetris_core.kernels.compiling import inline, routine
 from tetris_core.kernels.lanes import (
@@ -23,7 +24,7 @@ from tetris_core.kernels.lanes import (
     words,
 )
 from tetris_core.kernels.records import Batch, Brain
-from tetris_core.network import (
+from tetris_core.strategy.network import (
     COLUMN_KINDS,
     FIRST_UNITS,
     HEADROOMS,
@@ -34,7 +35,6 @@ from tetris_core.network import (
     STEPS,
     TOP_ROWS,
 )
-from tetris_core.pieces import WIDTH
 
 GROUPS = FIRST_UNITS // LANES  # the vectors that hold the first layer
 LEAK = 0.125

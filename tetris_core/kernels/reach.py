@@ -4,6 +4,7 @@ A flood fill over all places at once. Here a lane is a column and a bit is a row
 lanes, a fall shifts the bits, and a kick does both.
 """
 
+from tetris_core.game.pieces import FIFTH_KICK, HIGHEST_Y, WIDTH
 from tetris_core.kernels.compiling import inline, routine
 from tetris_core.kernels.lanes import (
     ONES,
@@ -35,7 +36,6 @@ from tetris_core.kernels.tables import (
     X_SHIFT,
     Y_SHIFT,
 )
-from tetris_core.pieces import FIFTH_KICK, HIGHEST_Y, WIDTH
 
 # No place is free above this, so a kick that wraps round the word lands on nothing.
 _ALLOWED_ROWS = (1 << HIGHEST_Y + 1) - 1

@@ -8,7 +8,7 @@ from tetris_core.kernels.lookahead import trace
 from tetris_core.kernels.moves import batch_of, list_moves
 from tetris_core.kernels.reach import stack_height
 from tetris_core.kernels.records import DEATH_PENALTY, Position, Search
-from tetris_core.strategy import DRIFT_LINES, ESCAPE_HEIGHT, ESCAPE_HOLES, ESCAPE_STREAK
+from tetris_core.strategy.limits import DRIFT_LINES, ESCAPE_HEIGHT, ESCAPE_HOLES, ESCAPE_STREAK
 
 
 @inline

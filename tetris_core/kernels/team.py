@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
+from tetris_core.game.state import Snapshot
 from tetris_core.kernels.beam import extend_beam, merge_beams, narrow_beam, open_beam
 from tetris_core.kernels.records import Search
 from tetris_core.kernels.root import best_move, open_root
 from tetris_core.kernels.workspace import Workspace
-from tetris_core.snapshot import Snapshot
-from tetris_core.strategy import EXHAUSTIVE_DEPTH
+from tetris_core.strategy.limits import EXHAUSTIVE_DEPTH
 
 
 class Team:

@@ -80,7 +80,7 @@ def review(
     ] = None,
 ) -> None:
     """Grade every move of a game, and say what went wrong."""
-    from tetris_core.textfiles import make_folder
+    from tetris_core.text.files import make_folder
     from tetris_lab import sources
     from tetris_lab.cli.matches import check_outputs, player_from, rule_settings
     from tetris_lab.player import GOALS, reviewer_for
@@ -110,9 +110,9 @@ def review(
 
 
 def _print_review(review: "Review") -> None:
+    from tetris_core.reasons import move_in_brief
     from tetris_lab.cli.output import print_table
     from tetris_lab.coach.export import leanings_in_words
-    from tetris_lab.reasons import move_in_brief
 
     results = [
         "{pieces:,} pieces, {lines:,} lines, score {score:,}".format(**each)
@@ -150,8 +150,8 @@ def convert(
     """Turn a board, a fumen or a replay into another of them, or into JSON."""
     import json
 
-    from tetris_core.textfiles import write_atomically
-    from tetris_core.well import board_rows
+    from tetris_core.text.board import board_rows
+    from tetris_core.text.files import write_atomically
     from tetris_lab import sources
     from tetris_lab.cli.matches import rule_settings
     from tetris_lab.fumen import encode_fumen
@@ -177,7 +177,7 @@ def convert(
 
 
 def _page_as_json(page: "Page") -> dict[str, Any]:
-    from tetris_core.well import board_rows
+    from tetris_core.text.board import board_rows
 
     at = page.placement
     return {
@@ -200,8 +200,8 @@ def tbp(
     from contextlib import suppress
     from dataclasses import replace
 
+    from tetris_core.processes import reserve_stdout
     from tetris_lab.cli.matches import player_from
-    from tetris_lab.processes import reserve_stdout
     from tetris_lab.tbp.bot import Bot
 
     player = replace(player_from(flags), budget_ms=budget_ms)

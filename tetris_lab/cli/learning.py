@@ -94,7 +94,7 @@ def train(
     seed: Annotated[int, typer.Option(help="The same seed and flags give the same network.")] = 0,
 ) -> None:
     """Learn a neural evaluator from nothing, by self-play on one core."""
-    from tetris_core.strategy import network_path
+    from tetris_core.strategy.value import network_path
     from tetris_lab.cli.matches import check_outputs, checkpoint_from
 
     checkpoint = checkpoint_from(flags)

@@ -6,8 +6,9 @@ from typing import Any
 
 from tetris_core.errors import InputError
 from tetris_core.rules import Rules, make_rules
-from tetris_core.strategy import DEFAULT_STRATEGY, StrategyLike, load_strategy
-from tetris_core.textfiles import check_writable
+from tetris_core.strategy.limits import DEFAULT_STRATEGY
+from tetris_core.strategy.reading import StrategyLike, load_strategy
+from tetris_core.text.files import check_writable
 from tetris_lab.cli.options import Flags
 from tetris_lab.match import Match, check_games
 from tetris_lab.player import Player, make_player, split_command

@@ -10,7 +10,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from tetris_core.textfiles import csv_text, printable, write_atomically
+from tetris_core.text.decoding import printable
+from tetris_core.text.files import write_atomically
+from tetris_core.text.tables import csv_text
 from tetris_lab.charts import Chart, save_chart
 from tetris_lab.cli.options import Flags
 

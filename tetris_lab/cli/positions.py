@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tetris_core.errors import InputError, whole_number
-from tetris_core.pieces import parse_queue
+from tetris_core.game.pieces import parse_queue
 from tetris_core.rules import MAX_HEIGHT, MAX_PREVIEWS, make_rules
 from tetris_lab.cli.games import Source, read_content
 from tetris_lab.cli.options import SEARCH, WELL, Flags, takes
@@ -100,7 +100,7 @@ def _as_json(candidate: "Candidate") -> dict[str, Any]:
 
 
 def _print_decision(decision: "Decision", cells: bytes, top: int) -> None:
-    from tetris_core.well import drawn_with
+    from tetris_core.text.board import drawn_with
     from tetris_lab.cli.output import print_table
 
     best = decision.best
@@ -141,7 +141,7 @@ def perft(
     board: Annotated[str | None, typer.Option(help="A file of board text. [default: an empty board]")] = None,
 ) -> None:
     """Count the ways to lock a queue of pieces: a test of the move generator."""
-    from tetris_core.well import board_rows
+    from tetris_core.text.board import board_rows
     from tetris_lab import sources
 
     pages = sources.as_pages(read_content({"height": MAX_HEIGHT}, board)[0]) if board else []

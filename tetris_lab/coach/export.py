@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from tetris_core.decision import Candidate
-from tetris_core.features import describe
-from tetris_core.textfiles import StrPath, make_folder, write_atomically
+from tetris_core.strategy.features import describe
+from tetris_core.text.files import StrPath, make_folder, write_atomically
 from tetris_lab.coach.review import Review
 
 FORMAT = 1

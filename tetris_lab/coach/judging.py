@@ -5,19 +5,20 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tetris_ai import TetrisAI
-from tetris_core import bitboard
 from tetris_core.decision import Candidate, Decision, Navigator, Step
 from tetris_core.errors import InputError
-from tetris_core.features import DEATH
-from tetris_core.movement import Key
-from tetris_core.pieces import MAX_QUEUE
+from tetris_core.game import bitboard
+from tetris_core.game.movement import Key
+from tetris_core.game.pieces import MAX_QUEUE
+from tetris_core.game.state import Snapshot
+from tetris_core.reasons import stack_after
 from tetris_core.rules import Rules, make_rules
-from tetris_core.snapshot import Snapshot
-from tetris_core.strategy import DEFAULT_DEPTH, DEFAULT_STRATEGY, StrategyLike
+from tetris_core.strategy.features import DEATH
+from tetris_core.strategy.limits import DEFAULT_DEPTH, DEFAULT_STRATEGY
+from tetris_core.strategy.reading import StrategyLike
 from tetris_lab.coach.post_mortem import post_mortem
 from tetris_lab.coach.review import MAX_LOSS, Review, Verdict
 from tetris_lab.player import Player, make_player
-from tetris_lab.reasons import stack_after
 from tetris_lab.replay import Move, Recorder, Replay
 from tetris_lab.thinker import Thinker
 from tetris_model import BoardData

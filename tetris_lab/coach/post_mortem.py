@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from tetris_core.pieces import Piece
+from tetris_core.game.pieces import Piece
+from tetris_core.reasons import facts_of
 from tetris_lab.coach.review import LEAST_LOSS, PostMortem, Verdict
-from tetris_lab.reasons import facts_of
 from tetris_lab.replay import Replay
 from tetris_model import FINISHED
 

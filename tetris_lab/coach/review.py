@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from tetris_core.decision import Candidate
-from tetris_lab.reasons import faults, move_in_brief
+from tetris_core.reasons import faults, move_in_brief
 from tetris_lab.replay import Replay
 
 GRADES = ("best", "good", "inaccuracy", "mistake", "blunder")

@@ -4,6 +4,7 @@ from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
+from tetris_core.game.pieces import WIDTH
 from tetris_core.kernels.compiling import inline, kernel, routine
 from tetris_core.kernels.evaluation import batches, score_batch
 from tetris_core.kernels.lanes import LANES, mix, row, set_bytes
@@ -11,7 +12,6 @@ from tetris_core.kernels.memory import array_type
 from tetris_core.kernels.moves import copy_position, list_moves
 from tetris_core.kernels.records import Search
 from tetris_core.kernels.tables import HOLD_SHIFT, QUEUE_BITS, ROTATION_SHIFT, X_SHIFT
-from tetris_core.pieces import WIDTH
 from tetris_lab.kernels.game import DEAD, PLAYING, Game, lock
 from tetris_lab.kernels.series import Table, new_game
 

@@ -5,7 +5,9 @@ from typing import Annotated, Any, TypeAlias
 import numpy as np
 
 from tetris_ai import choose_move
-from tetris_core import scoring
+from tetris_core.game import scoring
+from tetris_core.game.pieces import MAX_QUEUE, ROWS, WIDTH
+from tetris_core.game.randomizer import ALL_PIECES, GOLDEN_GAMMA
 from tetris_core.kernels.compiling import inline, kernel, routine
 from tetris_core.kernels.lanes import count_bits, lane_mask, lane_numbers, mix, row, set_row, where
 from tetris_core.kernels.lookahead import locks_out
@@ -26,8 +28,6 @@ from tetris_core.kernels.tables import (
     SPIN_SHIFT,
     Y_SHIFT,
 )
-from tetris_core.pieces import MAX_QUEUE, ROWS, WIDTH
-from tetris_core.randomizer import ALL_PIECES, GOLDEN_GAMMA
 from tetris_core.rules import INSTANT_GRAVITY_LEVEL, LINES_PER_LEVEL
 
 PLAYING, DEAD, FINISHED = range(3)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from tetris_core.game.pieces import WIDTH, Piece
 from tetris_core.kernels import board_features as board
 from tetris_core.kernels.compiling import inline, kernel, routine
 from tetris_core.kernels.evaluation import batches, lock_batch
@@ -26,9 +27,8 @@ from tetris_core.kernels.moves import batch_of, copy_position, list_drops, play
 from tetris_core.kernels.neural import GROUPS, LEAK, first_layer, judge, list_inputs, other_layers
 from tetris_core.kernels.reach import stack_height
 from tetris_core.kernels.records import Brain, Position, Search
-from tetris_core.network import FIRST_UNITS, INPUTS
-from tetris_core.pieces import WIDTH, Piece
 from tetris_core.rules import MAX_HEIGHT, MIN_HEIGHT
+from tetris_core.strategy.network import FIRST_UNITS, INPUTS
 from tetris_lab.kernels.game import next_state, random_below
 
 GAMES = 512  # played in turn, so that samples in a row have nothing in common

@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any, NamedTuple
 
-from tetris_core import bitboard, randomizer
 from tetris_core.errors import InputError, whole_number
-from tetris_core.pieces import ROWS, parse_queue, queue_text
+from tetris_core.game import bitboard, randomizer
+from tetris_core.game.pieces import ROWS, parse_queue, queue_text
+from tetris_core.game.state import GameState
+from tetris_core.game.well import EMPTY, stack_of
 from tetris_core.rules import Rules, make_rules
-from tetris_core.snapshot import GameState
-from tetris_core.textfiles import parse_flag, parse_whole
-from tetris_core.well import EMPTY, board_from_rows, board_rows, stack_of
+from tetris_core.text.board import board_from_rows, board_rows
+from tetris_core.text.decoding import parse_flag, parse_whole
 from tetris_model import BoardData
 
 _RULE_NUMBERS = ("height", "previews", "garbage_every")

@@ -6,14 +6,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from tetris_core import movement
 from tetris_core.errors import IllegalMoveError, InputError, TetrisError, unknown, whole_number
-from tetris_core.movement import Placement
-from tetris_core.pieces import HIGHEST_Y, ORIENTATIONS, WIDTH, Piece
-from tetris_core.routes import Router
+from tetris_core.game import movement
+from tetris_core.game.movement import Placement
+from tetris_core.game.pieces import HIGHEST_Y, ORIENTATIONS, WIDTH, Piece
+from tetris_core.game.routes import Router
+from tetris_core.game.scoring import HARD_DROP_POINTS, Spin
 from tetris_core.rules import SOURCES
-from tetris_core.scoring import HARD_DROP_POINTS, Spin
-from tetris_core.textfiles import MEGABYTE, StrPath, numbered_lines, parse_flag, parse_whole, read_text
+from tetris_core.text.decoding import numbered_lines, parse_flag, parse_whole
+from tetris_core.text.files import MEGABYTE, StrPath, read_text
 from tetris_lab.replay.header import STATE_KEYS, Entry, state_from
 from tetris_lab.replay.record import KEYFRAME_EVERY, MAX_MOVES, Move, Replay, apply_move
 from tetris_lab.replay.writing import COLUMNS, FORMAT, NO_GARBAGE, SPINS, tidy

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from tetris_core.decision import Step
-from tetris_core.movement import Placement
-from tetris_core.pieces import MAX_QUEUE, Piece
-from tetris_core.snapshot import GameState, Lock, Snapshot
+from tetris_core.game.movement import Placement
+from tetris_core.game.pieces import MAX_QUEUE, Piece
+from tetris_core.game.state import GameState, Lock, Snapshot
 from tetris_model import BoardData
 
 MAX_MOVES = 1_000_000

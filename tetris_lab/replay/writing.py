@@ -1,6 +1,7 @@
 """A replay as text. The same replay always gives the same bytes."""
 
-from tetris_core.textfiles import StrPath, printable, write_atomically
+from tetris_core.text.decoding import printable
+from tetris_core.text.files import StrPath, write_atomically
 from tetris_lab.replay.header import state_entries
 from tetris_lab.replay.record import Replay
 

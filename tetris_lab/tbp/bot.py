@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from importlib import metadata
 from typing import IO, Any
 
-from tetris_core import bitboard, movement, randomizer
 from tetris_core.errors import InputError, whole_number
-from tetris_core.movement import Placement
-from tetris_core.pieces import ROWS, Piece
+from tetris_core.game import bitboard, movement, randomizer
+from tetris_core.game.movement import Placement
+from tetris_core.game.pieces import ROWS, Piece
+from tetris_core.game.scoring import Clear
+from tetris_core.game.state import Snapshot
 from tetris_core.rules import MAX_HEIGHT, MAX_PREVIEWS, make_rules
-from tetris_core.scoring import Clear
-from tetris_core.snapshot import Snapshot
 from tetris_lab.player import Player
 from tetris_lab.tbp import messages
 from tetris_lab.tbp.messages import Message, read_piece

@@ -7,17 +7,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from tetris_core import bitboard, movement, randomizer
 from tetris_core.decision import Candidate, Decision, Navigator, Step
 from tetris_core.errors import InputError, SearchCancelledError, TetrisError
-from tetris_core.movement import Placement
-from tetris_core.scoring import Spin
-from tetris_core.snapshot import Snapshot
-from tetris_core.textfiles import printable
-from tetris_lab.processes import Child
+from tetris_core.game import bitboard, movement, randomizer
+from tetris_core.game.movement import Placement
+from tetris_core.game.scoring import Spin
+from tetris_core.game.state import Snapshot
+from tetris_core.text.decoding import printable
 from tetris_lab.tbp import messages
 from tetris_lab.tbp.bot import Table
 from tetris_lab.tbp.messages import Message
+from tetris_play.child import Child
 
 INFO_SECONDS, READY_SECONDS, MOVE_SECONDS = 10.0, 60.0, 10.0
 _SHOWN_MOVES, _HOPELESS_ROWS = 10, 4

@@ -3,11 +3,11 @@
 import json
 from typing import IO, Any
 
-from tetris_core import bitboard
 from tetris_core.errors import InputError, whole_number
-from tetris_core.movement import Placement
-from tetris_core.pieces import ORIENTATIONS, ROWS, WIDTH, Piece
-from tetris_core.scoring import Spin
+from tetris_core.game import bitboard
+from tetris_core.game.movement import Placement
+from tetris_core.game.pieces import ORIENTATIONS, ROWS, WIDTH, Piece
+from tetris_core.game.scoring import Spin
 
 Message = dict[str, Any]
 

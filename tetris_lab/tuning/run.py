@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 
 from tetris_core.errors import InputError
-from tetris_core.strategy import MAX_WEIGHT, Strategy
-from tetris_core.textfiles import MEGABYTE, read_text, write_atomically
+from tetris_core.game.outcomes import COLUMN
+from tetris_core.strategy.limits import MAX_WEIGHT
+from tetris_core.strategy.value import Strategy
+from tetris_core.text.files import MEGABYTE, read_text, write_atomically
 from tetris_lab import checkpoints
 from tetris_lab.bench import Summary, summarise
 from tetris_lab.match import Match
-from tetris_lab.outcomes import COLUMN
 from tetris_lab.tuning.methods import Points, make_method
 from tetris_lab.tuning.plan import METHOD_TITLES, Plan
 from tetris_lab.watcher import Watcher

@@ -3,9 +3,9 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from tetris_core import bitboard
-from tetris_core.bitboard import SHAPES, STRIDE
-from tetris_core.pieces import (
+from tetris_core.game import bitboard
+from tetris_core.game.bitboard import SHAPES, STRIDE
+from tetris_core.game.pieces import (
     FIFTH_KICK,
     HIGHEST_Y,
     KICKS,
@@ -16,8 +16,8 @@ from tetris_core.pieces import (
     Cells,
     Piece,
 )
+from tetris_core.game.scoring import Spin
 from tetris_core.rules import Rules
-from tetris_core.scoring import Spin
 
 
 class Key(StrEnum):

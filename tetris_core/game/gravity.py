@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from tetris_core import movement
-from tetris_core.movement import Placement
+from tetris_core.game import movement
+from tetris_core.game.movement import Placement
 from tetris_core.rules import LOCK_DELAY_MS, LOCK_RESETS
 
 

@@ -2,7 +2,7 @@
 
 import struct
 
-from tetris_core.pieces import ORIENTATIONS, ROWS, WIDTH, Cells
+from tetris_core.game.pieces import ORIENTATIONS, ROWS, WIDTH, Cells
 
 STRIDE = 32
 COLUMN = (1 << STRIDE) - 1

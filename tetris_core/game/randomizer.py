@@ -6,7 +6,7 @@ A bag is a bit mask of the pieces that can come next, with bit `piece - 1` for e
 from functools import cache
 
 from tetris_core.errors import whole_number
-from tetris_core.pieces import Piece
+from tetris_core.game.pieces import Piece
 
 MASK_64 = (1 << 64) - 1
 GOLDEN_GAMMA, MIX_1, MIX_2 = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB

@@ -1,55 +1,16 @@
-"""The cells of the well, with their colours, and board text."""
+"""Board text: a row a line, top row first."""
 
 import re
 from collections.abc import Iterable
 
-from tetris_core import bitboard
 from tetris_core.errors import InputError
-from tetris_core.pieces import GARBAGE, ROWS, WIDTH, Cells, Piece
-from tetris_core.textfiles import numbered_lines
+from tetris_core.game.pieces import ROWS, WIDTH, Cells, Piece
+from tetris_core.game.well import EMPTY
+from tetris_core.text.decoding import numbered_lines
 
 LETTERS = "." + "".join(piece.name for piece in Piece) + "#"  # indexed by a cell's value
-EMPTY = bytes(ROWS * WIDTH)
-_TO_BINARY = bytes([ord("0")] + [ord("1")] * 255)
 _TO_LETTERS = LETTERS.encode().ljust(256, b"#")
 _SEPARATORS = re.compile(r"""[\s,;|"']""")
-
-
-def stack_of(cells: bytes | bytearray) -> int:
-    digits = cells.translate(_TO_BINARY)
-    return bitboard.from_columns([int(digits[x::WIDTH][::-1], 2) for x in range(WIDTH)])
-
-
-class Well:
-    """`cells` has a byte for each cell, floor row first. It may be edited in place."""
-
-    def __init__(self, cells: bytes = EMPTY) -> None:
-        self.cells = bytearray(cells)
-        self._stack, self._stack_is_of = 0, EMPTY
-
-    @property
-    def stack(self) -> int:
-        if self.cells != self._stack_is_of:
-            self._remember(stack_of(self.cells))
-        return self._stack
-
-    def _remember(self, stack: int) -> None:
-        self._stack, self._stack_is_of = stack, bytes(self.cells)
-
-    def lock(self, piece: Piece, cells: Cells) -> tuple[int, ...]:
-        """Fill the cells and clear the full rows, which are returned."""
-        stack = self.stack | bitboard.from_cells(cells)
-        for x, y in cells:
-            self.cells[y * WIDTH + x] = piece
-        rows = bitboard.full_rows(stack)
-        for y in reversed(rows):
-            self.cells[y * WIDTH :] = self.cells[(y + 1) * WIDTH :] + bytes(WIDTH)
-        self._remember(bitboard.without_rows(stack, rows))
-        return rows
-
-    def push_garbage(self, hole: int) -> None:
-        row = bytes(0 if x == hole else GARBAGE for x in range(WIDTH))
-        self.cells[:] = row + self.cells[:-WIDTH]
 
 
 def board_rows(cells: bytes) -> list[str]:

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tetris_core import movement
-from tetris_core.movement import Placement
-from tetris_core.pieces import Piece
+from tetris_core.game import movement
+from tetris_core.game.movement import Placement
+from tetris_core.game.pieces import Piece
+from tetris_core.game.scoring import Clear
 from tetris_core.rules import INSTANT_GRAVITY_LEVEL, Rules, level_for
-from tetris_core.scoring import Clear
 
 
 class Snapshot(NamedTuple):

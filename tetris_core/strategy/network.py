@@ -14,7 +14,7 @@ import numpy as np
 from tetris_core.errors import InputError
 from tetris_core.resources import resource
 from tetris_core.rules import MAX_HEIGHT
-from tetris_core.textfiles import MEGABYTE, StrPath, read_bytes
+from tetris_core.text.files import MEGABYTE, StrPath, read_bytes
 
 FORMAT = 1
 MAX_BYTES = 16 * MEGABYTE

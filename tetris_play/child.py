@@ -1,43 +1,16 @@
-"""Child processes: how ours find the same code and kernels, and how any is talked to and cleaned up."""
+"""A child process that is talked to over pipes, and cleaned up."""
 
 import os
 import queue
 import signal
 import subprocess
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import IO, Any, BinaryIO
-
-from tetris_core import kernel_cache
-from tetris_core.resources import SOURCE_ROOT
+from typing import IO, Any
 
 _UNREAD_MESSAGES = 256
-
-
-def child_command(module: str) -> list[str]:
-    # Without -P, a file in the current folder could stand in for one of our modules.
-    return [sys.executable, "-P", "-m", module]
-
-
-def child_environment() -> dict[str, str]:
-    path = os.pathsep.join(filter(None, (str(SOURCE_ROOT), os.environ.get("PYTHONPATH"))))
-    ours = {"PYTHONPATH": path, kernel_cache.CACHE_VARIABLE: str(kernel_cache.cache_folder().parent)}
-    return {"OPENBLAS_NUM_THREADS": "1"} | dict(os.environ) | ours
-
-
-def all_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def reserve_stdout() -> BinaryIO:
-    """The real stdout. Whatever else is printed from now on goes to stderr."""
-    sys.stdout.flush()
-    reserved = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    return reserved
 
 
 class Child:

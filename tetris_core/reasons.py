@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from tetris_core import bitboard
 from tetris_core.decision import Candidate, advantages
-from tetris_core.features import DEATH
-from tetris_core.movement import Placement
-from tetris_core.pieces import ORIENTATIONS, ROWS, WIDTH
-from tetris_core.scoring import Clear
+from tetris_core.game import bitboard
+from tetris_core.game.movement import Placement
+from tetris_core.game.pieces import ORIENTATIONS, ROWS, WIDTH
+from tetris_core.game.scoring import Clear
+from tetris_core.strategy.features import DEATH
 
 DEEP_WELL = 3
 

@@ -6,12 +6,12 @@ Layer n holds the positions that n keys reach and fewer do not; a route is read 
 
 from collections.abc import Iterator
 
-from tetris_core import bitboard
-from tetris_core.bitboard import STRIDE, shifted
-from tetris_core.movement import SHIFTS, TURNS, Key, Placement, fits, landing, steer
-from tetris_core.pieces import HIGHEST_Y, KICKS, ORIENTATIONS, WIDTH
+from tetris_core.game import bitboard
+from tetris_core.game.bitboard import STRIDE, shifted
+from tetris_core.game.movement import SHIFTS, TURNS, Key, Placement, fits, landing, steer
+from tetris_core.game.pieces import HIGHEST_Y, KICKS, ORIENTATIONS, WIDTH
+from tetris_core.game.scoring import Spin
 from tetris_core.rules import Rules
-from tetris_core.scoring import Spin
 
 Route = tuple[Key, ...]
 

@@ -1,0 +1,1 @@
+"""The game itself: pieces, the well, movement, scoring and the state of a game."""

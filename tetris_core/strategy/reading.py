@@ -1,0 +1,92 @@
+"""Finds a strategy, and reads its TOML file."""
+
+import re
+import tomllib
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any, cast
+
+from tetris_core.errors import InputError, unknown
+from tetris_core.resources import resource
+from tetris_core.strategy.limits import (
+    DEFAULT_STRATEGY,
+)
+from tetris_core.strategy.mending import mend_typing
+from tetris_core.strategy.network import load_network
+from tetris_core.strategy.own_features import Function
+from tetris_core.strategy.value import FORMAT, OPTIONS, Strategy, check_option, check_weight, feature_names
+from tetris_core.text.files import StrPath, read_text
+
+StrategyLike = Strategy | StrPath | Mapping[str, float] | Mapping[str | Function, float]
+
+
+@cache
+def bundled_strategies() -> Mapping[str, Path]:
+    return MappingProxyType({path.stem: path for path in sorted(resource("strategies").glob("*.toml"))})
+
+
+def load_strategy(strategy: StrategyLike = DEFAULT_STRATEGY) -> Strategy:
+    """A strategy from a bundled name, the path of a file, or a mapping of features to weights."""
+    if isinstance(strategy, Strategy):
+        return strategy
+    if isinstance(strategy, Mapping):
+        return Strategy("custom", cast(Mapping[str, float], strategy))
+    path = Path(strategy)
+    if isinstance(strategy, str):
+        path = bundled_strategies().get(strategy, path)
+        if re.fullmatch(r"[\w -]{0,200}", str(path)) and not path.is_file():
+            raise InputError(unknown("strategy", strategy, bundled_strategies()) + "; or give a file's path")
+    return parse_strategy(read_text(path), str(path))
+
+
+def parse_strategy(text: str, source: str = "the strategy") -> Strategy:
+    def checked(check: Callable[[str, object], object], key: str, value: object) -> None:
+        try:
+            check(key, value)
+        except InputError as error:
+            found = re.search(
+                rf"""(?im)^[^#\n]{{0,200}}?(?<!\w){re.escape(key)}["']?[ \t]*[=:;,\t\].]""", text
+            )
+            found = found or re.search(rf"(?i){re.escape(key)}", text)
+            line = text.count("\n", 0, found.end()) + 1 if found else 1
+            raise InputError(f"{source}, line {line}: {error}") from None
+
+    table = _lower_keys(_parse_toml(text, source), source)
+    checked(check_option, "format", table.pop("format", FORMAT))
+    weights = table.pop("weights", {})
+    if not isinstance(weights, dict):
+        raise InputError(f"{source}: weights must be a table: a line [weights], then lines like holes = -4")
+    # The [weights] line may be left out, and an option may stand below it.
+    entries = _lower_keys(table, source, weights)
+    options = {key: entries.pop(key) for key in (*OPTIONS, "network") if key in entries}
+    for key, value in options.items():
+        checked(check_option, key, value)
+    for key, value in entries.items():
+        is_option = weights and key in table and key not in feature_names()
+        checked(check_option if is_option else check_weight, key, value)
+    if not entries:
+        raise InputError(f"{source} has no weights; add a line [weights], then lines like holes = -4")
+    if "network" in options:
+        options["network"] = load_network(Path(source).parent / options["network"])
+    return Strategy(**{"name": Path(source).stem, **options, "weights": entries})
+
+
+def _lower_keys(table: dict[str, Any], source: str, more: dict[str, Any] | None = None) -> dict[str, Any]:
+    lowered: dict[str, Any] = {}
+    for key, value in (*table.items(), *(more or {}).items()):
+        if key.lower() in lowered:
+            raise InputError(f"{source}: {key!r} is given twice; remove one")
+        lowered[key.lower()] = value
+    return lowered
+
+
+def _parse_toml(text: str, source: str) -> dict[str, Any]:
+    try:
+        try:
+            return tomllib.loads(text)
+        except tomllib.TOMLDecodeError:
+            return tomllib.loads(mend_typing(text))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{source}: not valid TOML: {error}. Write each weight like holes = -4.5") from None

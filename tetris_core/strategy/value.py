@@ -1,0 +1,123 @@
+"""A strategy: named weights and a few options."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from numbers import Real
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any, Self
+
+import tomli_w
+
+from tetris_core.errors import InputError, unknown, whole_number
+from tetris_core.strategy.features import FEATURES
+from tetris_core.strategy.limits import (
+    DEFAULT_BEAM,
+    DEFAULT_DEPTH,
+    MAX_BEAM,
+    MAX_DEPTH,
+    MAX_WEIGHT,
+)
+from tetris_core.strategy.network import Network
+from tetris_core.strategy.own_features import MAX_PLUGINS, Plugin, loaded
+from tetris_core.text.files import StrPath, write_atomically
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Strategy:
+    name: str
+    weights: Mapping[str, float]
+    description: str = ""
+    depth: int | None = None
+    escape: bool = False
+    drift: bool = False
+    beam: int | None = None
+    network: Network | None = None  # behind the feature `risk`; None for the bundled one
+    own_features: Mapping[str, Plugin] = field(default_factory=dict, repr=False)
+
+    def __post_init__(self) -> None:
+        for option in OPTIONS:
+            check_option(option, getattr(self, option))
+        if not self.weights:
+            raise InputError("the strategy has no weights; add one, such as holes = -4")
+        known, weights = loaded | dict(self.own_features), {}
+        for key, weight in self.weights.items():
+            name = key
+            if callable(key):
+                name = re.sub(r"\W", "", getattr(key, "__name__", "feature")).lower()
+                while name in weights:  # two lambdas
+                    name += "_"
+                known[name] = Plugin(name, given=getattr(key, "py_func", key))
+            weights[name] = check_weight(name, weight, known)
+        object.__setattr__(self, "weights", weights)
+        object.__setattr__(self, "own_features", {name: known[name] for name in weights if name in known})
+        if len(self.own_features) > MAX_PLUGINS:
+            raise InputError(f"a strategy can use at most {MAX_PLUGINS} features of your own")
+
+    def with_weights(self, /, **weights: float) -> Self:
+        return replace(self, weights={**self.weights, **weights})
+
+    def search_depth(self, asked: int | None) -> int:
+        return (self.depth or DEFAULT_DEPTH) if asked is None else whole_number("depth", asked, 1, MAX_DEPTH)
+
+    def beam_width(self, asked: int | None) -> int:
+        return (self.beam or DEFAULT_BEAM) if asked is None else whole_number("beam", asked, 1, MAX_BEAM)
+
+    def to_toml(self) -> str:
+        options = {option: value for option in OPTIONS if (value := getattr(self, option))}
+        options |= {"network": self.network.path} if self.network else {}
+        return tomli_w.dumps({"format": FORMAT, **options, "weights": dict(self.weights)})
+
+    def save(self, path: StrPath) -> None:
+        """A network of its own goes beside it, as a file of the same name that ends in .npz."""
+        saved = self
+        if self.network:
+            beside = network_path(path)
+            write_atomically(beside, self.network.data)
+            saved = replace(self, network=replace(self.network, path=beside.name))
+        write_atomically(path, saved.to_toml())
+
+
+def network_path(strategy_path: StrPath) -> Path:
+    path = Path(strategy_path)
+    return path.with_name(path.name.removesuffix(".toml") + ".npz")
+
+
+OPTIONS = ("name", "description", "depth", "escape", "drift", "beam")
+
+
+def check_option(option: str, value: object) -> None:
+    if option in ("name", "description", "network"):
+        if not isinstance(value, str):
+            raise InputError(f"{option} must be text in quotes, not {value!r}")
+    elif option in ("escape", "drift"):
+        if not isinstance(value, bool):
+            raise InputError(f"{option} must be true or false, not {value!r}")
+    elif option in ("depth", "beam"):
+        if value is not None:
+            whole_number(option, value, 1, MAX_DEPTH if option == "depth" else MAX_BEAM)
+    elif option == "format":
+        if whole_number(option, value, 1, 1_000_000) > FORMAT:
+            raise InputError(f"format {value} is newer than this program reads ({FORMAT}); upgrade Tetris AI")
+    else:
+        raise InputError(unknown("setting", option, ("format", *OPTIONS, "network", "weights")))
+
+
+def feature_names() -> list[str]:
+    return [*FEATURES, *loaded]
+
+
+def check_weight(name: str, weight: Any, own_features: Mapping[str, Plugin] = MappingProxyType({})) -> float:
+    if name not in feature_names() and name not in own_features:
+        advice = ". If it is a feature of your own, load its file first, with --plugin or from the AI menu"
+        raise InputError(unknown("feature", name, feature_names()) + advice)
+    is_number = isinstance(weight, Real) and not isinstance(weight, bool)
+    if not is_number or not abs(weight) < math.inf:
+        raise InputError(f"the weight of {name} is {weight!r}; make it a finite number, such as -1.5")
+    if not abs(weight) <= MAX_WEIGHT:
+        raise InputError(f"the weight of {name} is too large; keep it within ±{MAX_WEIGHT:,.0f}")
+    return float(weight)

@@ -1,0 +1,1 @@
+"""Text in and out: decoding, atomic files and board text."""

@@ -1,0 +1,88 @@
+"""Reading files within a limit, and writing them so that none is ever half there."""
+
+import os
+import secrets
+import stat
+from pathlib import Path
+
+from tetris_core.errors import InputError
+from tetris_core.text.decoding import decode
+
+MEGABYTE = 1 << 20
+StrPath = str | os.PathLike[str]
+
+
+def read_bytes(path: StrPath, limit: int = MEGABYTE) -> bytes:
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(limit + 1)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
+    if len(data) > limit:
+        raise InputError(f"{path} is larger than the limit of {limit // MEGABYTE} MB for a file of its kind")
+    return data
+
+
+def read_text(path: StrPath, limit: int = MEGABYTE) -> str:
+    text = decode(read_bytes(path, limit))
+    if "\0" in text:
+        raise InputError(f"{path} is not a text file")
+    return text
+
+
+def is_file(path: StrPath) -> bool:
+    """False too for text that cannot be a path at all."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
+def make_folder(folder: Path) -> Path:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write to {folder}: {error.strerror}") from error
+    return folder
+
+
+def _scratch_beside(path: Path) -> Path:
+    return path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.tmp")
+
+
+def check_writable(path: StrPath) -> None:
+    """Refuse an output path now, rather than after the work that was to fill it."""
+    target = Path(path)
+    try:
+        if target.is_dir():
+            raise InputError(f"cannot write {path}: it is a folder")
+        if target.is_file() or not target.exists():
+            scratch = _scratch_beside(target.resolve())
+            scratch.touch()
+            scratch.unlink()
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
+
+
+def write_atomically(path: StrPath, content: str | bytes) -> None:
+    """Replace the file in one step, so that a failure leaves the earlier one whole."""
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    target = Path(path)
+    try:
+        if target.exists() and not target.is_file():
+            target.write_bytes(data)  # a pipe or a device must be written to, never replaced
+        else:
+            _replace(target.resolve(), data)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
+
+
+def _replace(target: Path, data: bytes) -> None:
+    scratch = _scratch_beside(target)
+    try:
+        with scratch.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            scratch.chmod(stat.S_IMODE(target.stat().st_mode))
+        scratch.replace(target)
+    finally:
+        scratch.unlink(missing_ok=True)
