@@ -12,19 +12,19 @@ from dataclasses import replace
 from tetris_core.decision import Candidate, Decision, Navigator, Step
 from tetris_core.errors import IllegalMoveError, SearchCancelledError, whole_number
 from tetris_core.game.state import Snapshot
-from tetris_core.kernels.beam import finish_pruned, search_beam
-from tetris_core.kernels.compiling import kernel
-from tetris_core.kernels.evaluation import batches, move_scoring, score_batch
-from tetris_core.kernels.lanes import greater, highest, reals, row
-from tetris_core.kernels.lookahead import HOLD_BLIND, WORST, locks_out, look_ahead, next_is_plain
-from tetris_core.kernels.moves import list_moves, play
-from tetris_core.kernels.records import Search
-from tetris_core.kernels.root import best_move, open_root
-from tetris_core.kernels.tables import decode, encode
-from tetris_core.kernels.team import Team
-from tetris_core.kernels.workspace import NO_LIMIT, Setup, Workspace
 from tetris_core.strategy.limits import DEFAULT_DEPTH, DEFAULT_STRATEGY, EXHAUSTIVE_DEPTH
 from tetris_core.strategy.reading import StrategyLike, load_strategy
+from tetris_kernels.evaluate.score import batches, move_scoring, score_batch
+from tetris_kernels.host.parallel import Team
+from tetris_kernels.host.workspace import NO_LIMIT, Setup, Workspace
+from tetris_kernels.jit.decorators import kernel
+from tetris_kernels.jit.simd import greater, highest, reals, row
+from tetris_kernels.movegen.moves import list_moves, play
+from tetris_kernels.movegen.tables import decode, encode
+from tetris_kernels.search.beam import finish_pruned, search_beam
+from tetris_kernels.search.buffers import Search
+from tetris_kernels.search.expectimax import HOLD_BLIND, WORST, locks_out, look_ahead, next_is_plain
+from tetris_kernels.search.root import best_move, open_root
 from tetris_model import BoardData
 
 __all__ = ["TetrisAI"]

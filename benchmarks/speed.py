@@ -11,12 +11,12 @@ from timing import report, run, seconds
 
 from tetris_ai import TetrisAI
 from tetris_core.rules import make_rules
+from tetris_kernels.host.kernel_game import Runner
 from tetris_lab.coach.judging import review_game
 from tetris_lab.match import Match, Task
 from tetris_lab.perft import perft
 from tetris_lab.player import make_player
 from tetris_lab.replay import Recorder, parse_replay, replay_text
-from tetris_lab.runner import Runner
 from tetris_lab.thinker import Thinker
 from tetris_lab.workers import open_workers
 from tetris_model import BoardData
@@ -156,7 +156,7 @@ def start():
     report("tetris-lab --help", f"{seconds(lambda: subprocess.check_output([*LAB, '--help'])):.2f} s")
     with tempfile.TemporaryDirectory() as folder:
         command, environment = (
-            [sys.executable, "-m", "tetris_lab.warm_up"],
+            [sys.executable, "-m", "tetris_kernels.host.warm_up"],
             os.environ | {"TETRIS_AI_CACHE": folder},
         )
         for name in ("compile what the window needs", "load it from the cache"):

@@ -41,10 +41,10 @@ def user_folder(tmp_path, monkeypatch):
 @pytest.fixture(scope="session", autouse=True)
 def compiled_kernels():
     """Once, so that no test waits for the compiler against a timeout."""
-    from tetris_core import kernel_cache
+    from tetris_kernels.jit import cache
     from tetris_lab.engine import prepare
 
-    kernel_cache.mark_warm(prepare())
+    cache.mark_warm(prepare())
 
 
 class Lab:

@@ -8,12 +8,12 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from tetris_core.decision import Decision, Step
 from tetris_core.errors import PluginError, SearchCancelledError, TetrisError
 from tetris_core.game.state import Snapshot
-from tetris_core.kernels.compiling import prepare
-from tetris_core.kernels.plugin_code import code_of
 from tetris_core.plugins import find_plugins
 from tetris_core.processes import all_cores, child_command, child_environment
 from tetris_core.strategy.own_features import Plugin
 from tetris_core.text.files import read_text
+from tetris_kernels.host.plugin_host import code_of
+from tetris_kernels.jit.decorators import prepare
 from tetris_lab.coach.judging import regrade, review_in_steps
 from tetris_lab.coach.review import Review, Verdict
 from tetris_lab.player import Player

@@ -12,15 +12,15 @@ from gymnasium.vector.utils import batch_space
 from tetris_core.errors import InputError, unknown, whole_number
 from tetris_core.game.pieces import WIDTH, Piece
 from tetris_core.game.randomizer import check_seed
-from tetris_core.kernels.lanes import LANES
-from tetris_core.kernels.memory import aligned_zeros
-from tetris_core.kernels.workspace import Setup, Workspace
 from tetris_core.rules import ULTRA_PIECES, make_rules
 from tetris_core.strategy.reading import load_strategy
+from tetris_kernels.games.game import Game
+from tetris_kernels.host.kernel_game import seed_pairs, set_rules
+from tetris_kernels.host.workspace import Setup, Workspace
+from tetris_kernels.jit.simd import LANES
+from tetris_kernels.jit.structs import aligned_zeros
 from tetris_lab.kernels import environment as kernels
-from tetris_lab.kernels.game import Game
 from tetris_lab.match import OBJECTIVES, UNLIMITED
-from tetris_lab.runner import seed_pairs, set_rules
 from tetris_lab.tuning.plan import DEFAULT_FEATURES
 
 __all__ = ["TetrisLabEnv", "TetrisLabVectorEnv"]

@@ -4,10 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tetris_core.errors import InputError
 from tetris_core.game.pieces import Piece, parse_queue
-from tetris_core.kernels.compiling import prepare
-from tetris_core.kernels.workspace import Workspace, write_position
 from tetris_core.rules import MAX_HEIGHT
 from tetris_core.strategy.limits import MAX_DEPTH
+from tetris_kernels.host.workspace import Workspace, write_position
+from tetris_kernels.jit.decorators import prepare
 from tetris_lab.kernels.perft import count_ways
 from tetris_model import BoardData
 

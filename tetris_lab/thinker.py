@@ -10,9 +10,9 @@ from tetris_core.game.outcomes import COLUMN, Outcomes, blank_outcomes
 from tetris_core.game.randomizer import game_seed
 from tetris_core.game.state import Lock, Snapshot
 from tetris_core.rules import ULTRA_PIECES
+from tetris_kernels.host.kernel_game import Runner
 from tetris_lab.match import Task
 from tetris_lab.player import Player
-from tetris_lab.runner import Runner
 from tetris_lab.tbp.host import HostedBot
 from tetris_model import FINISHED, BoardData
 

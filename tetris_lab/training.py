@@ -12,16 +12,16 @@ import numpy as np
 from tetris_core.errors import InputError, whole_number
 from tetris_core.game.outcomes import COLUMN
 from tetris_core.game.randomizer import check_seed
-from tetris_core.kernels.workspace import Workspace
 from tetris_core.rules import MAX_HEIGHT, MIN_HEIGHT, make_rules
 from tetris_core.strategy.network import FIRST_UNITS, SHAPES, pack_network, read_npz
 from tetris_core.strategy.value import Strategy
 from tetris_core.text.files import MEGABYTE, read_bytes, write_atomically
+from tetris_kernels.host.kernel_game import Runner
+from tetris_kernels.host.workspace import Workspace
 from tetris_lab import checkpoints, statistics
 from tetris_lab.kernels.learning import LESSONS, Learner, practise
 from tetris_lab.match import Match, Task
 from tetris_lab.player import Player
-from tetris_lab.runner import Runner
 from tetris_lab.watcher import Watcher
 
 STAGES = 20  # each ends with a point of the curve

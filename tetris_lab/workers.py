@@ -12,8 +12,8 @@ import numpy as np
 
 from tetris_core.errors import InputError, whole_number
 from tetris_core.game.outcomes import COLUMN, Outcomes, blank_outcomes
-from tetris_core.kernels.compiling import prepare
 from tetris_core.processes import all_cores
+from tetris_kernels.jit.decorators import prepare
 from tetris_lab.match import Match, Task
 from tetris_lab.thinker import Thinker
 

@@ -8,7 +8,7 @@ from enum import Enum, auto
 
 from PyQt5.QtCore import QObject, QProcess, pyqtSignal
 
-from tetris_core import kernel_cache
+from tetris_kernels.jit import cache
 from tetris_ui import children
 from tetris_ui.worker import Adviser
 
@@ -46,11 +46,11 @@ class Preparer(QObject):
     def start(self) -> None:
         if self.phase != Phase.STARTING:
             return
-        if kernel_cache.is_warm():
+        if cache.is_warm():
             self._load()
         else:
             self._enter(Phase.COMPILING)
-            children.start_module(self._compiler, "tetris_lab.warm_up")
+            children.start_module(self._compiler, "tetris_kernels.host.warm_up")
 
     def need(self) -> None:
         self._needed = True

@@ -5,7 +5,7 @@ import sys
 
 from helpers import ROOT
 
-from tetris_core import kernel_cache
+from tetris_kernels.jit import cache
 
 DECIDE = "from tetris_ai import *; from tetris_model import *; print(TetrisAI(BoardData(seed=1)).next_move())"
 
@@ -18,10 +18,10 @@ def run(code, **variables):
 
 
 def test_a_damaged_entry_is_compiled_again(tmp_path):
-    folder = shutil.copytree(kernel_cache.cache_folder(), tmp_path / kernel_cache.cache_folder().name)
+    folder = shutil.copytree(cache.cache_folder(), tmp_path / cache.cache_folder().name)
     (entry,) = folder.glob("tetris_ai.choose_move-*")
     entry.write_bytes(entry.read_bytes()[:-100] + bytes(100))
-    is_warm = "from tetris_core.kernel_cache import is_warm; print(is_warm())"
+    is_warm = "from tetris_kernels.jit.cache import is_warm; print(is_warm())"
     assert run(is_warm, TETRIS_AI_CACHE=tmp_path) == "False\n"
     assert run(DECIDE, TETRIS_AI_CACHE=tmp_path) == run(DECIDE)
     assert run(is_warm, TETRIS_AI_CACHE=tmp_path) == "True\n"
@@ -29,7 +29,7 @@ def test_a_damaged_entry_is_compiled_again(tmp_path):
 
 def test_without_a_writable_folder_a_temporary_one_serves_and_is_removed(tmp_path):
     (tmp_path / "file").touch()
-    code = "from tetris_core.kernel_cache import *; write_entry('a', b'1')"
+    code = "from tetris_kernels.jit.cache import *; write_entry('a', b'1')"
     code += "; print(read_entry('a'), cache_folder())"
     data, folder = run(code, TETRIS_AI_CACHE=tmp_path / "file" / "cache", TMPDIR=tmp_path).split()
     assert (data, folder.startswith(str(tmp_path))) == ("b'1'", True)

@@ -5,10 +5,10 @@ from tetris_core.game.randomizer import game_seed
 from tetris_core.rules import MODES, make_rules
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.strategy.value import Strategy
-from tetris_lab.kernels.game import DEAD, FINISHED
+from tetris_kernels.games.game import DEAD, FINISHED
+from tetris_kernels.host.kernel_game import Runner
 from tetris_lab.match import Match, Task
 from tetris_lab.player import Player, make_player
-from tetris_lab.runner import Runner
 from tetris_model import BoardData
 
 

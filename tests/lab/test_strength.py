@@ -5,8 +5,8 @@ import hashlib
 import pytest
 
 from tetris_core.strategy.reading import bundled_strategies
+from tetris_kernels.host.kernel_game import Runner
 from tetris_lab.player import make_player
-from tetris_lab.runner import Runner
 from tetris_model import BoardData
 
 # Mean lines of 10,000 games: research rules, height 7, depth 1, seed 42. The standard error is 1%.

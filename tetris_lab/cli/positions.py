@@ -146,7 +146,7 @@ def perft(
 
     pages = sources.as_pages(read_content({"height": MAX_HEIGHT}, board)[0]) if board else []
     text = "\n".join(board_rows(pages[0].cells)) if pages else ""
-    from tetris_core.kernels.compiling import prepare
+    from tetris_kernels.jit.decorators import prepare
     from tetris_lab import perft as lab
     from tetris_lab.cli import output
 

@@ -5,15 +5,15 @@ from typing import Annotated, Any, TypeAlias
 import numpy as np
 
 from tetris_core.game.pieces import WIDTH
-from tetris_core.kernels.compiling import inline, kernel, routine
-from tetris_core.kernels.evaluation import batches, score_batch
-from tetris_core.kernels.lanes import LANES, mix, row, set_bytes
-from tetris_core.kernels.memory import array_type
-from tetris_core.kernels.moves import copy_position, list_moves
-from tetris_core.kernels.records import Search
-from tetris_core.kernels.tables import HOLD_SHIFT, QUEUE_BITS, ROTATION_SHIFT, X_SHIFT
-from tetris_lab.kernels.game import DEAD, PLAYING, Game, lock
-from tetris_lab.kernels.series import Table, new_game
+from tetris_kernels.evaluate.score import batches, score_batch
+from tetris_kernels.games.game import DEAD, PLAYING, Game, lock
+from tetris_kernels.games.series import Table, new_game
+from tetris_kernels.jit.decorators import inline, kernel, routine
+from tetris_kernels.jit.simd import LANES, mix, row, set_bytes
+from tetris_kernels.jit.structs import array_type
+from tetris_kernels.movegen.moves import copy_position, list_moves
+from tetris_kernels.movegen.tables import HOLD_SHIFT, QUEUE_BITS, ROTATION_SHIFT, X_SHIFT
+from tetris_kernels.search.buffers import Search
 
 Games: TypeAlias = Annotated[Any, array_type(Game)]
 Numbers: TypeAlias = Annotated[Any, array_type(np.int64)]

@@ -5,11 +5,15 @@ from typing import Any
 import numpy as np
 
 from tetris_core.game.pieces import WIDTH, Piece
-from tetris_core.kernels import board_features as board
-from tetris_core.kernels.compiling import inline, kernel, routine
-from tetris_core.kernels.evaluation import batches, lock_batch
-from tetris_core.kernels.exponents import exp, log
-from tetris_core.kernels.lanes import (
+from tetris_core.rules import MAX_HEIGHT, MIN_HEIGHT
+from tetris_core.strategy.network import FIRST_UNITS, INPUTS
+from tetris_kernels.evaluate import board_features as board
+from tetris_kernels.evaluate.network import GROUPS, LEAK, first_layer, judge, list_inputs, other_layers
+from tetris_kernels.evaluate.score import batches, lock_batch
+from tetris_kernels.games.game import next_state, random_below
+from tetris_kernels.jit.decorators import inline, kernel, routine
+from tetris_kernels.jit.exponents import exp, log
+from tetris_kernels.jit.simd import (
     LANES,
     ONES,
     Lanes,
@@ -22,14 +26,10 @@ from tetris_core.kernels.lanes import (
     square_root,
     where,
 )
-from tetris_core.kernels.memory import Record, array
-from tetris_core.kernels.moves import batch_of, copy_position, list_drops, play
-from tetris_core.kernels.neural import GROUPS, LEAK, first_layer, judge, list_inputs, other_layers
-from tetris_core.kernels.reach import stack_height
-from tetris_core.kernels.records import Brain, Position, Search
-from tetris_core.rules import MAX_HEIGHT, MIN_HEIGHT
-from tetris_core.strategy.network import FIRST_UNITS, INPUTS
-from tetris_lab.kernels.game import next_state, random_below
+from tetris_kernels.jit.structs import Record, array
+from tetris_kernels.movegen.flood import stack_height
+from tetris_kernels.movegen.moves import batch_of, copy_position, list_drops, play
+from tetris_kernels.search.buffers import Brain, Position, Search
 
 GAMES = 512  # played in turn, so that samples in a row have nothing in common
 MEMORIES = 1 << 15

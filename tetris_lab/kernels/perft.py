@@ -1,11 +1,11 @@
 """Counts the ways to lock a queue of pieces, which pins the move generator to other programs'."""
 
-from tetris_core.kernels.compiling import kernel
-from tetris_core.kernels.lanes import popcount, row, word_sum, words
-from tetris_core.kernels.moves import at_spawn, overlaps, play
-from tetris_core.kernels.reach import append_reachable, flood_fill
-from tetris_core.kernels.records import Search
-from tetris_core.kernels.tables import QUEUE_BITS
+from tetris_kernels.jit.decorators import kernel
+from tetris_kernels.jit.simd import popcount, row, word_sum, words
+from tetris_kernels.movegen.flood import append_reachable, flood_fill
+from tetris_kernels.movegen.moves import at_spawn, overlaps, play
+from tetris_kernels.movegen.tables import QUEUE_BITS
+from tetris_kernels.search.buffers import Search
 
 START_Y = 19
 

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from tetris_core.game.pieces import WIDTH
-from tetris_core.kernels.lanes import LANES
-from tetris_core.kernels.memory import Record, array
 from tetris_core.rules import MAX_HEIGHT
 from tetris_core.strategy.limits import MAX_BEAM, MAX_DEPTH
 from tetris_core.strategy.network import FIRST_UNITS, INPUTS, SECOND_UNITS, SHAPES
+from tetris_kernels.jit.simd import LANES
+from tetris_kernels.jit.structs import Record, array
 
 MAX_MOVES = 1024  # two pieces, 34 ways across, and a resting place in every second row
 MAX_FEATURES = 48

@@ -2,7 +2,7 @@
 
 import math
 
-from tetris_core.kernels.compiling import inline
+from tetris_kernels.jit.decorators import inline
 
 
 @inline

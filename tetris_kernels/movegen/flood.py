@@ -5,8 +5,8 @@ lanes, a fall shifts the bits, and a kick does both.
 """
 
 from tetris_core.game.pieces import FIFTH_KICK, HIGHEST_Y, WIDTH
-from tetris_core.kernels.compiling import inline, routine
-from tetris_core.kernels.lanes import (
+from tetris_kernels.jit.decorators import inline, routine
+from tetris_kernels.jit.simd import (
     ONES,
     Lanes,
     lane_mask,
@@ -19,8 +19,7 @@ from tetris_core.kernels.lanes import (
     where,
     words,
 )
-from tetris_core.kernels.records import Flood, Ply, Position
-from tetris_core.kernels.tables import (
+from tetris_kernels.movegen.tables import (
     AT_ORIGIN,
     CELLS,
     CORNERS,
@@ -36,6 +35,7 @@ from tetris_core.kernels.tables import (
     X_SHIFT,
     Y_SHIFT,
 )
+from tetris_kernels.search.buffers import Flood, Ply, Position
 
 # No place is free above this, so a kick that wraps round the word lands on nothing.
 _ALLOWED_ROWS = (1 << HIGHEST_Y + 1) - 1

@@ -3,12 +3,12 @@
 Plans have a total order, so the same ones go on however the work is shared among threads.
 """
 
-from tetris_core.kernels.compiling import inline, kernel, routine
-from tetris_core.kernels.evaluation import score_moves
-from tetris_core.kernels.lookahead import WORST, locks_out, look_ahead, position_key
-from tetris_core.kernels.moves import copy_position, list_moves, play
-from tetris_core.kernels.records import SEEN_ENTRIES, Beam, Offer, Plan, Search
 from tetris_core.strategy.limits import MAX_DEPTH
+from tetris_kernels.evaluate.score import score_moves
+from tetris_kernels.jit.decorators import inline, kernel, routine
+from tetris_kernels.movegen.moves import copy_position, list_moves, play
+from tetris_kernels.search.buffers import SEEN_ENTRIES, Beam, Offer, Plan, Search
+from tetris_kernels.search.expectimax import WORST, locks_out, look_ahead, position_key
 
 
 @inline

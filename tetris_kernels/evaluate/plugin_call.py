@@ -1,9 +1,9 @@
 """Calls a user's own feature, which is a C function of an array of cells, for each board of a batch."""
 
 from tetris_core.game.pieces import WIDTH
-from tetris_core.kernels.compiling import routine
-from tetris_core.kernels.lanes import call_feature, row, set_bytes
-from tetris_core.kernels.records import DEATH_PENALTY, Search
+from tetris_kernels.jit.decorators import routine
+from tetris_kernels.jit.simd import call_feature, row, set_bytes
+from tetris_kernels.search.buffers import DEATH_PENALTY, Search
 
 _LARGEST_TERM = DEATH_PENALTY / 8
 

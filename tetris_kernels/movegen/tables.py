@@ -13,8 +13,8 @@ from tetris_core.game import randomizer, scoring
 from tetris_core.game.movement import Placement
 from tetris_core.game.pieces import KICKS, ORIENTATIONS, SPAWN_X, T_CORNERS, WIDTH, Piece
 from tetris_core.game.scoring import Spin
-from tetris_core.kernels.lanes import LANES
 from tetris_core.rules import SOURCES
+from tetris_kernels.jit.simd import LANES
 
 PIECE_SHIFT, SPIN_SHIFT, Y_SHIFT, ROTATION_SHIFT, X_SHIFT, HOLD_SHIFT = 13, 16, 18, 23, 25, 29
 SHAPE_BITS = (1 << PIECE_SHIFT) - 1

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 from tetris_core.game.state import Snapshot
-from tetris_core.kernels.beam import extend_beam, merge_beams, narrow_beam, open_beam
-from tetris_core.kernels.records import Search
-from tetris_core.kernels.root import best_move, open_root
-from tetris_core.kernels.workspace import Workspace
 from tetris_core.strategy.limits import EXHAUSTIVE_DEPTH
+from tetris_kernels.host.workspace import Workspace
+from tetris_kernels.search.beam import extend_beam, merge_beams, narrow_beam, open_beam
+from tetris_kernels.search.buffers import Search
+from tetris_kernels.search.root import best_move, open_root
 
 
 class Team:

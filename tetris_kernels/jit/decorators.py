@@ -19,8 +19,8 @@ from numba.core import cgutils, compiler, compiler_lock, registry, serialize, ty
 from numba.core.typing.templates import infer_global, make_concrete_template
 from numba.extending import lower_builtin
 
-from tetris_core import kernel_cache
-from tetris_core.kernels.memory import numba_type
+from tetris_kernels.jit import cache
+from tetris_kernels.jit.structs import numba_type
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -57,7 +57,7 @@ class _Unit:
 
     def load(self) -> None:
         context = registry.cpu_target.target_context
-        if data := kernel_cache.read_entry(self.entry):
+        if data := cache.read_entry(self.entry):
             with compiler_lock.global_compiler_lock:
                 compiled = compiler.CompileResult._rebuild(context, *pickle.loads(data))
         else:
@@ -65,7 +65,7 @@ class _Unit:
             dispatcher.compile()
             (compiled,) = dispatcher.overloads.values()
             self._dispatcher = dispatcher  # it owns the code
-            kernel_cache.write_entry(self.entry, serialize.dumps(compiled._reduce()))
+            cache.write_entry(self.entry, serialize.dumps(compiled._reduce()))
         self.address.value = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
         self.compiled = compiled
 
@@ -96,7 +96,7 @@ def prepare() -> list[str]:
 def compile_backwards() -> None:
     """Fill the cache from its last entry, up to the first that is there already."""
     for unit in reversed(_units):
-        if kernel_cache.read_entry(unit.entry):
+        if cache.read_entry(unit.entry):
             return
         unit.load()
 

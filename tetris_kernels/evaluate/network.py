@@ -6,9 +6,20 @@ Inputs are measured down from the ceiling or from the top of the stack, so one n
 import numpy as np
 
 from tetris_core.game.pieces import WIDTH
-from tetris_core.kernels import board_features as board
-from tetris_core.kernels.compiling import inline, routine
-from tetris_core.kernels.lanes import (
+from tetris_core.strategy.network import (
+    COLUMN_KINDS,
+    FIRST_UNITS,
+    HEADROOMS,
+    INPUT_SIZES,
+    INPUTS,
+    ROW_KINDS,
+    SPACES,
+    STEPS,
+    TOP_ROWS,
+)
+from tetris_kernels.evaluate import board_features as board
+from tetris_kernels.jit.decorators import inline, routine
+from tetris_kernels.jit.simd import (
     LANES,
     Lanes,
     Singles,
@@ -23,18 +34,7 @@ from tetris_core.kernels.lanes import (
     where,
     words,
 )
-from tetris_core.kernels.records import Batch, Brain
-from tetris_core.strategy.network import (
-    COLUMN_KINDS,
-    FIRST_UNITS,
-    HEADROOMS,
-    INPUT_SIZES,
-    INPUTS,
-    ROW_KINDS,
-    SPACES,
-    STEPS,
-    TOP_ROWS,
-)
+from tetris_kernels.search.buffers import Batch, Brain
 
 GROUPS = FIRST_UNITS // LANES  # the vectors that hold the first layer
 LEAK = 0.125

@@ -5,9 +5,9 @@ A slot is found by its shape alone, with a bit at the row of the T's centre.
 
 from tetris_core.game.pieces import WIDTH
 from tetris_core.game.scoring import PERFECT_ATTACK
-from tetris_core.kernels.board_features import column, highest_column, lowest_column
-from tetris_core.kernels.compiling import inline, routine
-from tetris_core.kernels.lanes import (
+from tetris_kernels.evaluate.board_features import column, highest_column, lowest_column
+from tetris_kernels.jit.decorators import inline, routine
+from tetris_kernels.jit.simd import (
     ONES,
     Lanes,
     greater,
@@ -21,8 +21,7 @@ from tetris_core.kernels.lanes import (
     where,
     words,
 )
-from tetris_core.kernels.records import Batch, Position
-from tetris_core.kernels.tables import (
+from tetris_kernels.movegen.tables import (
     CLEAR_ATTACK,
     COMBO_ATTACK,
     FULL,
@@ -31,6 +30,7 @@ from tetris_core.kernels.tables import (
     SPIN_SHIFT,
     T_PIECE,
 )
+from tetris_kernels.search.buffers import Batch, Position
 
 # The rows of `batch.setups`.
 NOTCHES, DOUBLE_SLOTS, DOUBLE_ROWS, TRIPLE_BASES, TRIPLE_SLOTS, TRIPLE_ROWS, TETRIS_ROWS = range(7)

@@ -6,12 +6,12 @@ import numpy as np
 
 from tetris_core.game.outcomes import COLUMN
 from tetris_core.game.pieces import WIDTH
-from tetris_core.kernels.compiling import inline, kernel
-from tetris_core.kernels.lanes import ONES, lane_numbers, set_row, where
-from tetris_core.kernels.memory import array_type
-from tetris_core.kernels.records import Search
 from tetris_core.rules import DIG_ROWS
-from tetris_lab.kernels.game import DEAD, FINISHED, PLAYING, Game, Moves, fill_queue, play_on, push_garbage
+from tetris_kernels.games.game import DEAD, FINISHED, PLAYING, Game, Moves, fill_queue, play_on, push_garbage
+from tetris_kernels.jit.decorators import inline, kernel
+from tetris_kernels.jit.simd import ONES, lane_numbers, set_row, where
+from tetris_kernels.jit.structs import array_type
+from tetris_kernels.search.buffers import Search
 
 Table: TypeAlias = Annotated[Any, array_type(np.int64, 2)]
 

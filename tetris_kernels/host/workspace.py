@@ -11,17 +11,17 @@ from tetris_core.decision import Candidate, Navigator
 from tetris_core.errors import PluginHangError
 from tetris_core.game.pieces import WIDTH
 from tetris_core.game.state import Snapshot
-from tetris_core.kernels.evaluation import SLOT
-from tetris_core.kernels.lanes import LANES, ONES
-from tetris_core.kernels.plugin_code import PluginCode, code_of, watched
-from tetris_core.kernels.records import DEATH_PENALTY, Search
-from tetris_core.kernels.root import explain
-from tetris_core.kernels.tables import decode, encode, pack_queue
 from tetris_core.rules import SOURCES, Rules
 from tetris_core.strategy.features import DEATH, FEATURES, PRUNED
 from tetris_core.strategy.limits import DEFAULT_BEAM, DRIFT_LIMIT, DRIFT_STEP, EXHAUSTIVE_DEPTH
 from tetris_core.strategy.network import Network, bundled_network
 from tetris_core.strategy.value import Strategy
+from tetris_kernels.evaluate.score import SLOT
+from tetris_kernels.host.plugin_host import PluginCode, code_of, watched
+from tetris_kernels.jit.simd import LANES, ONES
+from tetris_kernels.movegen.tables import decode, encode, pack_queue
+from tetris_kernels.search.buffers import DEATH_PENALTY, Search
+from tetris_kernels.search.root import explain
 
 Result = TypeVar("Result")
 

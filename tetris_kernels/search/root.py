@@ -1,14 +1,14 @@
 """What happens only at the root of a search: the two options, the choice, and the explanation."""
 
-from tetris_core.kernels import board_features as board
-from tetris_core.kernels.compiling import inline, kernel
-from tetris_core.kernels.evaluation import SLOT, batches, lock_batch, score_moves
-from tetris_core.kernels.lanes import leading_zeros, popcount, row, set_row, word_sum
-from tetris_core.kernels.lookahead import trace
-from tetris_core.kernels.moves import batch_of, list_moves
-from tetris_core.kernels.reach import stack_height
-from tetris_core.kernels.records import DEATH_PENALTY, Position, Search
 from tetris_core.strategy.limits import DRIFT_LINES, ESCAPE_HEIGHT, ESCAPE_HOLES, ESCAPE_STREAK
+from tetris_kernels.evaluate import board_features as board
+from tetris_kernels.evaluate.score import SLOT, batches, lock_batch, score_moves
+from tetris_kernels.jit.decorators import inline, kernel
+from tetris_kernels.jit.simd import leading_zeros, popcount, row, set_row, word_sum
+from tetris_kernels.movegen.flood import stack_height
+from tetris_kernels.movegen.moves import batch_of, list_moves
+from tetris_kernels.search.buffers import DEATH_PENALTY, Position, Search
+from tetris_kernels.search.expectimax import trace
 
 
 @inline

@@ -4,8 +4,8 @@ A column is a word with bit y for row y. tests/oracle.py has the slow, obvious v
 """
 
 from tetris_core.game.pieces import WIDTH
-from tetris_core.kernels.compiling import inline, routine
-from tetris_core.kernels.lanes import (
+from tetris_kernels.jit.decorators import inline, routine
+from tetris_kernels.jit.simd import (
     LANES,
     ONES,
     Lanes,
@@ -21,10 +21,10 @@ from tetris_core.kernels.lanes import (
     set_row,
     words,
 )
-from tetris_core.kernels.moves import at_spawn, overlaps, play
-from tetris_core.kernels.reach import append_reachable
-from tetris_core.kernels.records import Batch, Search
-from tetris_core.kernels.tables import SPIN_SHIFT, T_PIECE
+from tetris_kernels.movegen.flood import append_reachable
+from tetris_kernels.movegen.moves import at_spawn, overlaps, play
+from tetris_kernels.movegen.tables import SPIN_SHIFT, T_PIECE
+from tetris_kernels.search.buffers import Batch, Search
 
 
 @inline

@@ -8,15 +8,13 @@ from tetris_ai import choose_move
 from tetris_core.game import scoring
 from tetris_core.game.pieces import MAX_QUEUE, ROWS, WIDTH
 from tetris_core.game.randomizer import ALL_PIECES, GOLDEN_GAMMA
-from tetris_core.kernels.compiling import inline, kernel, routine
-from tetris_core.kernels.lanes import count_bits, lane_mask, lane_numbers, mix, row, set_row, where
-from tetris_core.kernels.lookahead import locks_out
-from tetris_core.kernels.memory import Record, array, array_type
-from tetris_core.kernels.moves import copy_position, piece_of, play, spawn
-from tetris_core.kernels.reach import stack_height
-from tetris_core.kernels.records import Position, Search
-from tetris_core.kernels.root import count_holes
-from tetris_core.kernels.tables import (
+from tetris_core.rules import INSTANT_GRAVITY_LEVEL, LINES_PER_LEVEL
+from tetris_kernels.jit.decorators import inline, kernel, routine
+from tetris_kernels.jit.simd import count_bits, lane_mask, lane_numbers, mix, row, set_row, where
+from tetris_kernels.jit.structs import Record, array, array_type
+from tetris_kernels.movegen.flood import stack_height
+from tetris_kernels.movegen.moves import copy_position, piece_of, play, spawn
+from tetris_kernels.movegen.tables import (
     CLEAR_ATTACK,
     CLEAR_POINTS,
     COMBO_ATTACK,
@@ -28,7 +26,9 @@ from tetris_core.kernels.tables import (
     SPIN_SHIFT,
     Y_SHIFT,
 )
-from tetris_core.rules import INSTANT_GRAVITY_LEVEL, LINES_PER_LEVEL
+from tetris_kernels.search.buffers import Position, Search
+from tetris_kernels.search.expectimax import locks_out
+from tetris_kernels.search.root import count_holes
 
 PLAYING, DEAD, FINISHED = range(3)
 

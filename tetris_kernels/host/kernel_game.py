@@ -10,11 +10,11 @@ from tetris_core.errors import InputError
 from tetris_core.game import bitboard, randomizer
 from tetris_core.game.outcomes import COLUMN, Outcomes, blank_outcomes
 from tetris_core.game.pieces import MAX_QUEUE
-from tetris_core.kernels.tables import decode
-from tetris_core.kernels.workspace import NO_LIMIT, Setup, Workspace, write_position
 from tetris_core.rules import SPRINT_LINES, ULTRA_PIECES, Rules
-from tetris_lab.kernels.game import DEAD, PLAYING, Game, play_on
-from tetris_lab.kernels.series import play_series
+from tetris_kernels.games.game import DEAD, PLAYING, Game, play_on
+from tetris_kernels.games.series import play_series
+from tetris_kernels.host.workspace import NO_LIMIT, Setup, Workspace, write_position
+from tetris_kernels.movegen.tables import decode
 from tetris_lab.match import Task
 from tetris_lab.player import Player
 from tetris_model import BoardData

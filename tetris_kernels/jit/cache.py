@@ -25,13 +25,12 @@ from tetris_core.resources import SOURCE_ROOT
 from tetris_core.text.files import write_atomically
 
 CACHE_VARIABLE = "TETRIS_AI_CACHE"
-_TABLES = ("pieces", "rules", "scoring", "randomizer", "features", "strategy", "network")
 _SOURCES = (
-    *(f"tetris_core/{name}.py" for name in _TABLES),
-    "tetris_core/kernels/*.py",
-    "tetris_ai.py",
+    "tetris_core/game/*.py",
+    "tetris_core/rules.py",
+    "tetris_core/strategy/*.py",
+    "tetris_kernels/**/*.py",
     "tetris_lab/kernels/*.py",
-    "tetris_lab/outcomes.py",
 )
 _UNUSED_SECONDS = 30 * 24 * 3600
 _CHECKSUM_BYTES = 32

@@ -4,10 +4,13 @@ from collections import namedtuple
 from typing import Any
 
 from tetris_core.game.pieces import WIDTH
-from tetris_core.kernels import attack_features as attack
-from tetris_core.kernels import board_features as board
-from tetris_core.kernels.compiling import inline, routine
-from tetris_core.kernels.lanes import (
+from tetris_core.strategy.features import FEATURES
+from tetris_kernels.evaluate import attack_features as attack
+from tetris_kernels.evaluate import board_features as board
+from tetris_kernels.evaluate.network import judge
+from tetris_kernels.evaluate.plugin_call import call_plugin
+from tetris_kernels.jit.decorators import inline, routine
+from tetris_kernels.jit.simd import (
     LANES,
     ONES,
     Lanes,
@@ -28,7 +31,7 @@ from tetris_core.kernels.lanes import (
     where,
     words,
 )
-from tetris_core.kernels.moves import (
+from tetris_kernels.movegen.moves import (
     at_spawn,
     batch_of,
     overlaps,
@@ -36,11 +39,8 @@ from tetris_core.kernels.moves import (
     play,
     without_lowest_row,
 )
-from tetris_core.kernels.neural import judge
-from tetris_core.kernels.plugged import call_plugin
-from tetris_core.kernels.records import DEATH_PENALTY, Batch, Ply, Position, Search
-from tetris_core.kernels.tables import NTH_PIECE, SHAPE_BITS, X_SHIFT, Y_SHIFT
-from tetris_core.strategy.features import FEATURES
+from tetris_kernels.movegen.tables import NTH_PIECE, SHAPE_BITS, X_SHIFT, Y_SHIFT
+from tetris_kernels.search.buffers import DEATH_PENALTY, Batch, Ply, Position, Search
 
 SLOT: Any = namedtuple("SLOT", FEATURES)(*range(len(FEATURES)))
 

@@ -16,7 +16,7 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
 from tetris_core.game.randomizer import MIX_1, MIX_2
-from tetris_core.kernels.memory import numba_type
+from tetris_kernels.jit.structs import numba_type
 
 LANES = 16
 ONES = 0xFFFFFFFF

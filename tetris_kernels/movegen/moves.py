@@ -1,8 +1,8 @@
 """Listing the moves of a position, and playing one."""
 
 from tetris_core.game.pieces import WIDTH
-from tetris_core.kernels.compiling import inline, routine
-from tetris_core.kernels.lanes import (
+from tetris_kernels.jit.decorators import inline, routine
+from tetris_kernels.jit.simd import (
     LANES,
     Lanes,
     count_bits,
@@ -17,9 +17,8 @@ from tetris_core.kernels.lanes import (
     where,
     words,
 )
-from tetris_core.kernels.reach import append_reachable, stack_height
-from tetris_core.kernels.records import Ply, Position, Search
-from tetris_core.kernels.tables import (
+from tetris_kernels.movegen.flood import append_reachable, stack_height
+from tetris_kernels.movegen.tables import (
     AT_ORIGIN,
     DROP_BATCHES,
     DROP_COUNT,
@@ -34,6 +33,7 @@ from tetris_core.kernels.tables import (
     X_SHIFT,
     Y_SHIFT,
 )
+from tetris_kernels.search.buffers import Ply, Position, Search
 
 
 @inline

@@ -8,8 +8,8 @@ import subprocess
 import sys
 import threading
 
-from tetris_core import kernel_cache
 from tetris_core.processes import all_cores, child_command, child_environment
+from tetris_kernels.jit import cache
 
 _HELPER = "--helper"
 
@@ -27,15 +27,17 @@ def main() -> None:
         threading.Thread(target=_follow_the_parent, daemon=True).start()
     elif all_cores() > 1:
         helper = subprocess.Popen(
-            [*child_command("tetris_lab.warm_up"), _HELPER], stdin=subprocess.PIPE, env=child_environment()
+            [*child_command("tetris_kernels.host.warm_up"), _HELPER],
+            stdin=subprocess.PIPE,
+            env=child_environment(),
         )
     import tetris_lab.engine  # noqa: F401
-    from tetris_core.kernels.compiling import compile_backwards, prepare
+    from tetris_kernels.jit.decorators import compile_backwards, prepare
 
     if helping:
         compile_backwards()
     else:
-        kernel_cache.mark_warm(prepare())
+        cache.mark_warm(prepare())
     if helper:
         helper.kill()
         helper.communicate()

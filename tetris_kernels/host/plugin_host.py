@@ -19,8 +19,8 @@ from numba.extending import register_jitable
 
 from tetris_core.errors import PluginError, PluginHangError
 from tetris_core.game.pieces import WIDTH
-from tetris_core.kernels.records import Search
 from tetris_core.strategy.own_features import HANG_SECONDS, Plugin, describe_failure
+from tetris_kernels.search.buffers import Search
 
 Result = TypeVar("Result")
 

@@ -1,13 +1,13 @@
 """The value of a position some placements deep, averaged over the pieces not yet seen (expectimax)."""
 
 from tetris_core.game.pieces import WIDTH
-from tetris_core.kernels.compiling import inline, routine
-from tetris_core.kernels.evaluation import move_scoring, score_batch, score_moves
-from tetris_core.kernels.exponents import exp, log
-from tetris_core.kernels.lanes import count_bits, mix
-from tetris_core.kernels.moves import list_moves, play
-from tetris_core.kernels.records import CACHE_ENTRIES, DEATH_PENALTY, Position, Search
-from tetris_core.kernels.tables import NEXT_BAG, NTH_PIECE, QUEUE_BITS, Y_SHIFT
+from tetris_kernels.evaluate.score import move_scoring, score_batch, score_moves
+from tetris_kernels.jit.decorators import inline, routine
+from tetris_kernels.jit.exponents import exp, log
+from tetris_kernels.jit.simd import count_bits, mix
+from tetris_kernels.movegen.moves import list_moves, play
+from tetris_kernels.movegen.tables import NEXT_BAG, NTH_PIECE, QUEUE_BITS, Y_SHIFT
+from tetris_kernels.search.buffers import CACHE_ENTRIES, DEATH_PENALTY, Position, Search
 
 HOLD_BLIND = 1  # in the place of a move: hold, and see which piece comes
 WORST = -1e300

@@ -1,1 +1,0 @@
-"""The compiled kernels. Internal: docs/architecture.md explains how they fit together."""

@@ -1,0 +1,1 @@
+"""The compiled twin of the search, and whole games on it. Internal: see docs/architecture.md."""

@@ -1,0 +1,1 @@
+"""Features and scores, for 16 boards at once."""

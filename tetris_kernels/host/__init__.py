@@ -1,0 +1,1 @@
+"""The Python side: it fills the buffers, runs a kernel and reads the answer."""

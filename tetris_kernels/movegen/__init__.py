@@ -1,0 +1,1 @@
+"""Moves as words, and every place that a piece can reach."""

@@ -1,0 +1,1 @@
+"""The searches: two pieces, expectimax and the beam."""
