@@ -12,11 +12,11 @@ from PyQt5.QtWidgets import QMainWindow
 from tetris_core.game.movement import Key
 from tetris_core.game.state import Lock
 from tetris_core.rules import Rules, make_rules
-from tetris_lab.sources import position_of
+from tetris_lab.formats.sources import position_of
 from tetris_model import BoardData
+from tetris_play.controllers.key_repeat import Controls
 from tetris_ui import application, theme, widgets
 from tetris_ui.assistant import SPEEDS, STEP, Assistant
-from tetris_ui.controls import Controls
 from tetris_ui.desk import Desk
 from tetris_ui.dialogs import NewGameDialog
 from tetris_ui.game_record import GameRecord

@@ -9,13 +9,13 @@ from timing import report, run, seconds
 from tetris_ai import TetrisAI
 from tetris_core.errors import SearchCancelledError
 from tetris_core.rules import make_rules
-from tetris_lab.bench import play_matches
-from tetris_lab.figures import with_interval
-from tetris_lab.match import Match
-from tetris_lab.player import make_player
-from tetris_lab.watcher import Watcher
-from tetris_lab.workers import open_workers
+from tetris_lab.measure.bench import play_matches
+from tetris_lab.measure.listener import Watcher
+from tetris_lab.measure.number_text import with_interval
+from tetris_lab.measure.spec import Match
+from tetris_lab.measure.workers import open_workers
 from tetris_model import BoardData
+from tetris_play.agents.config import make_player
 
 
 def depths():

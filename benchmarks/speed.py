@@ -13,13 +13,13 @@ from tetris_ai import TetrisAI
 from tetris_core.rules import make_rules
 from tetris_kernels.host.kernel_game import Runner
 from tetris_lab.coach.judging import review_game
-from tetris_lab.match import Match, Task
-from tetris_lab.perft import perft
-from tetris_lab.player import make_player
+from tetris_lab.measure.perft import perft
+from tetris_lab.measure.spec import Match, Task
+from tetris_lab.measure.workers import open_workers
 from tetris_lab.replay import Recorder, parse_replay, replay_text
-from tetris_lab.thinker import Thinker
-from tetris_lab.workers import open_workers
 from tetris_model import BoardData
+from tetris_play.agents.config import make_player
+from tetris_play.agents.thinker import Thinker
 
 LAB = [sys.executable, "-m", "tetris_lab"]
 # From an empty board, as published by Kixenon/cobra-movegen.

@@ -12,7 +12,7 @@ from PyQt5.QtCore import QEventLoop, QTimer
 from timing import report, run
 
 from tetris_game import TetrisGame
-from tetris_lab.player import make_player
+from tetris_play.agents.config import make_player
 from tetris_ui import application
 from tetris_ui.assistant import SPEEDS, TURBO
 

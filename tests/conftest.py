@@ -42,7 +42,7 @@ def user_folder(tmp_path, monkeypatch):
 def compiled_kernels():
     """Once, so that no test waits for the compiler against a timeout."""
     from tetris_kernels.jit import cache
-    from tetris_lab.engine import prepare
+    from tetris_play.agents.engine import prepare
 
     cache.mark_warm(prepare())
 

@@ -12,8 +12,8 @@ from tetris_core.rules import make_rules
 from tetris_core.strategy.limits import MAX_BEAM
 from tetris_core.strategy.reading import load_strategy
 from tetris_kernels.host.kernel_game import Runner
-from tetris_lab.player import make_player
 from tetris_model import BoardData
+from tetris_play.agents.config import make_player
 
 
 def position(rules, seed, height=10, **settings):

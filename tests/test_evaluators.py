@@ -13,8 +13,8 @@ from tetris_core.resources import resource
 from tetris_core.strategy.features import FEATURES
 from tetris_core.strategy.network import INPUT_SIZES, bundled_network
 from tetris_kernels.host.kernel_game import Runner
-from tetris_lab.player import make_player
 from tetris_model import BoardData
+from tetris_play.agents.config import make_player
 
 TST = "##........\n#.........\n#.########\n#..#######\n#.########"
 

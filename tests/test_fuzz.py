@@ -16,12 +16,12 @@ from tetris_core.errors import TetrisError
 from tetris_core.strategy.reading import parse_strategy
 from tetris_core.text.board import parse_board
 from tetris_core.text.decoding import decode
-from tetris_lab import sources
-from tetris_lab.fumen import decode_fumen, encode_fumen
-from tetris_lab.player import make_player
+from tetris_lab.formats import sources
+from tetris_lab.formats.fumen import decode_fumen, encode_fumen
 from tetris_lab.replay import parse_replay, replay_text
-from tetris_lab.tbp import messages
-from tetris_lab.tbp.bot import Bot
+from tetris_play.agents.config import make_player
+from tetris_play.tbp import messages
+from tetris_play.tbp.bot import Bot
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "1500"))
 REPLAY = "".join((SAMPLES / "format-1" / "game.replay").read_text().splitlines(keepends=True)[:30])

@@ -20,7 +20,7 @@ from tetris_core.plugins import load_plugin
 from tetris_core.resources import resource
 from tetris_core.rules import MODES, RULE_NAMES, make_rules
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
-from tetris_lab.player import make_player, split_command
+from tetris_play.agents.config import make_player, split_command
 
 log = logging.getLogger(__name__)
 RULE_FLAGS = ("mode", "height", "previews", "half_turns", "garbage_every")

@@ -9,9 +9,9 @@ from PyQt5.QtCore import QObject, pyqtSignal
 
 from tetris_core.decision import Decision, Navigator, Step
 from tetris_core.game.routes import Route
-from tetris_lab.player import Player
 from tetris_model import BoardData
-from tetris_ui.pilot import Pilot
+from tetris_play.agents.config import Player
+from tetris_play.controllers.move_animator import Pilot
 from tetris_ui.preparer import Preparer
 from tetris_ui.worker import Adviser
 

@@ -10,8 +10,8 @@ from PyQt5.QtWidgets import QFileDialog, QWidget
 
 from tetris_core.errors import TetrisError
 from tetris_core.text.files import write_atomically
-from tetris_lab.player import Player
 from tetris_lab.replay import Replay, save_replay
+from tetris_play.agents.config import Player
 from tetris_ui.archive import Archive
 from tetris_ui.preparer import Preparer
 from tetris_ui.theme import Theme, make_theme

@@ -10,7 +10,7 @@ from tetris_core.errors import TetrisError
 from tetris_core.game.randomizer import check_seed
 from tetris_core.rules import MAX_HEIGHT, MAX_PREVIEWS, MIN_HEIGHT, MODES, RULE_NAMES, Rules, make_rules
 from tetris_core.text.decoding import parse_whole
-from tetris_lab.player import split_command
+from tetris_play.agents.config import split_command
 from tetris_ui import widgets
 from tetris_ui.desk import Desk
 from tetris_ui.scene import clock_text

@@ -12,8 +12,8 @@ from tetris_core.strategy.limits import MAX_DEPTH
 from tetris_core.strategy.own_features import loaded
 from tetris_core.strategy.reading import bundled_strategies
 from tetris_core.strategy.value import feature_names
-from tetris_lab.match import OBJECTIVES
-from tetris_lab.tuning.plan import METHOD_TITLES
+from tetris_lab.learn.tuning.plan import METHOD_TITLES
+from tetris_lab.measure.spec import OBJECTIVES
 from tetris_ui import widgets
 from tetris_ui.stage import mode_title
 

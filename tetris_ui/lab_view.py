@@ -11,9 +11,9 @@ from PyQt5.QtWidgets import QProgressBar, QWidget
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_core.text.files import make_folder
-from tetris_lab import charts
-from tetris_lab.charts import Chart, Series
-from tetris_lab.figures import with_interval
+from tetris_lab.measure import charts
+from tetris_lab.measure.charts import Chart, Series
+from tetris_lab.measure.number_text import with_interval
 from tetris_ui import widgets
 from tetris_ui.desk import Desk
 from tetris_ui.lab_form import LabForm, command_for

@@ -7,7 +7,7 @@ import numpy as np
 import pyqtgraph
 from PyQt5.QtCore import Qt
 
-from tetris_lab.charts import Chart
+from tetris_lab.measure.charts import Chart
 from tetris_ui.theme import Theme
 
 

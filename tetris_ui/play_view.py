@@ -7,8 +7,8 @@ from PyQt5.QtCore import Qt, QTimer
 from PyQt5.QtWidgets import QWidget
 
 from tetris_core.game.movement import Key
-from tetris_lab.player import GOALS
 from tetris_model import FINISHED, BoardData
+from tetris_play.agents.config import GOALS
 from tetris_ui import widgets
 from tetris_ui.assistant import SPEEDS, STEP, TURBO, Assistant
 from tetris_ui.bindings import key_cap

@@ -9,7 +9,7 @@ from tetris_core.decision import Step
 from tetris_core.game.movement import Key
 from tetris_core.game.state import Lock
 from tetris_model import BoardData
-from tetris_ui.controls import Controls
+from tetris_play.controllers.key_repeat import Controls
 from tetris_ui.desk import Desk
 from tetris_ui.keyboard import PIECE_ACTIONS, Keyboard
 

@@ -11,11 +11,11 @@ from tetris_core.decision import Step
 from tetris_core.text.files import read_text
 from tetris_lab.coach.export import export_divergences
 from tetris_lab.coach.review import Review, Verdict
-from tetris_lab.fumen import encode_fumen
-from tetris_lab.player import reviewer_for
+from tetris_lab.formats.fumen import encode_fumen
+from tetris_lab.formats.sources import as_pages
 from tetris_lab.replay import Replay
 from tetris_lab.replay.reading import MAX_BYTES, read_in_steps
-from tetris_lab.sources import as_pages
+from tetris_play.agents.config import reviewer_for
 from tetris_ui import widgets
 from tetris_ui.desk import REPLAYS, Desk
 from tetris_ui.replay_viewer import ReplayViewer, scene_at

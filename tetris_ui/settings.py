@@ -7,10 +7,10 @@ from tetris_core.errors import InputError, unknown, whole_number
 from tetris_core.rules import Rules, make_rules
 from tetris_core.strategy.limits import DEFAULT_DEPTH
 from tetris_core.strategy.reading import load_strategy, parse_strategy
-from tetris_lab.player import Player
+from tetris_play.agents.config import Player
+from tetris_play.controllers.key_repeat import Handling
 from tetris_ui.assistant import DEFAULT_SPEED, SPEEDS
 from tetris_ui.bindings import DEFAULT_BINDINGS, Bindings, check_bindings
-from tetris_ui.controls import Handling
 from tetris_ui.theme import THEMES
 
 _PLAYER_FIELDS = ("depth", "straight_only", "beam", "budget_ms")

@@ -6,9 +6,9 @@ from PyQt5.QtCore import QEvent, Qt, pyqtSignal
 from PyQt5.QtWidgets import QGridLayout, QPushButton
 
 from tetris_core.errors import InputError
+from tetris_play.controllers.key_repeat import HANDLING_LIMITS, Handling
 from tetris_ui import widgets
 from tetris_ui.bindings import ACTIONS, DEFAULT_BINDINGS, Bindings, check_bindings, key_name
-from tetris_ui.controls import HANDLING_LIMITS, Handling
 from tetris_ui.desk import Desk
 from tetris_ui.dialogs import Dialog
 from tetris_ui.theme import THEMES

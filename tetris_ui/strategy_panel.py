@@ -11,7 +11,7 @@ from tetris_core.strategy.features import describe
 from tetris_core.strategy.limits import DEFAULT_DEPTH, EXHAUSTIVE_DEPTH, MAX_BEAM, MAX_DEPTH, MAX_WEIGHT
 from tetris_core.strategy.reading import StrategyLike, bundled_strategies
 from tetris_core.strategy.value import feature_names
-from tetris_lab.player import MAX_BUDGET_MS, Player, make_player
+from tetris_play.agents.config import MAX_BUDGET_MS, Player, make_player
 from tetris_ui import widgets
 from tetris_ui.desk import STRATEGIES, Desk
 

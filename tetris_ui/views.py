@@ -10,8 +10,8 @@ from tetris_core.errors import InputError
 from tetris_core.plugins import register
 from tetris_core.strategy.own_features import Plugin
 from tetris_core.text.files import read_text
+from tetris_lab.formats.sources import is_replay, parse_position
 from tetris_lab.replay.reading import MAX_BYTES
-from tetris_lab.sources import is_replay, parse_position
 from tetris_ui import widgets
 from tetris_ui.desk import Desk
 from tetris_ui.play_view import PlayView

@@ -15,7 +15,7 @@ from PyQt5.QtCore import QObject, QThread, pyqtSignal, pyqtSlot
 from tetris_core.errors import TetrisError
 
 if TYPE_CHECKING:
-    from tetris_lab.engine import Engine
+    from tetris_play.agents.engine import Engine
 
 Work = Callable[["Engine"], Iterable[Any]]
 
@@ -47,7 +47,7 @@ class AIWorker(QObject):
             self.failed.emit(number, f"{type(error).__name__}: {error}")
 
     def _start_engine(self) -> "Engine":
-        from tetris_lab.engine import Engine
+        from tetris_play.agents.engine import Engine
 
         self.engine = Engine()
         gc.freeze()  # a full collection of the compiler's objects would cost several frames

@@ -9,7 +9,7 @@ from PyQt5.QtGui import QImage
 from PyQt5.QtTest import QTest
 
 from tetris_game import TetrisGame
-from tetris_lab.player import make_player
+from tetris_play.agents.config import make_player
 from tetris_ui import application
 from tetris_ui.assistant import SPEEDS
 

@@ -9,9 +9,9 @@ from distributed import LocalCluster
 from test_plugins import MY_HOLES
 
 from tetris_core.rules import make_rules
-from tetris_lab.match import Match
-from tetris_lab.player import make_player
-from tetris_lab.workers import open_workers
+from tetris_lab.measure.spec import Match
+from tetris_lab.measure.workers import open_workers
+from tetris_play.agents.config import make_player
 
 
 @pytest.fixture(scope="module")

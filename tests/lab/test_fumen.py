@@ -10,9 +10,9 @@ from tetris_core.errors import InputError
 from tetris_core.game.movement import Placement
 from tetris_core.game.pieces import Piece, parse_queue
 from tetris_core.text.board import board_rows, parse_board
-from tetris_lab.fumen import Page, decode_fumen, encode_fumen
+from tetris_lab.formats.fumen import Page, decode_fumen, encode_fumen
+from tetris_lab.formats.sources import Position, as_position
 from tetris_lab.replay import load_replay, parse_replay
-from tetris_lab.sources import Position, as_position
 
 FOUR_ROWS = "v115@9gF8DeF8DeF8DeF8NeAgH"
 

@@ -4,9 +4,9 @@ import pytest
 from helpers import SAMPLES
 
 from tetris_core.strategy.reading import load_strategy
-from tetris_lab.training import Course, Training
-from tetris_lab.tuning.plan import METHODS
-from tetris_lab.watcher import Watcher
+from tetris_lab.learn.training import Course, Training
+from tetris_lab.learn.tuning.plan import METHODS
+from tetris_lab.measure.listener import Watcher
 
 SMALL = ("--height", 6, "--depth", 1, "--population", 30, "--games", 8, "--final-games", 200)
 

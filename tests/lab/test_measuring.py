@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from helpers import LAB, TSD
 
-from tetris_lab import statistics
-from tetris_lab.charts import survival_curve
+from tetris_lab.measure import statistics
+from tetris_lab.measure.charts import survival_curve
 
 QUICK = ("--height", 6, "--depth", 1)
 

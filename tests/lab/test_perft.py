@@ -1,6 +1,6 @@
 import pytest
 
-from tetris_lab.perft import perft
+from tetris_lab.measure.perft import perft
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ from tetris_core.strategy.reading import load_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_kernels.games.game import DEAD, FINISHED
 from tetris_kernels.host.kernel_game import Runner
-from tetris_lab.match import Match, Task
-from tetris_lab.player import Player, make_player
+from tetris_lab.measure.spec import Match, Task
 from tetris_model import BoardData
+from tetris_play.agents.config import Player, make_player
 
 
 def assert_same_game(model, strategy, depth, pieces):

@@ -6,8 +6,8 @@ import pytest
 
 from tetris_core.strategy.reading import bundled_strategies
 from tetris_kernels.host.kernel_game import Runner
-from tetris_lab.player import make_player
 from tetris_model import BoardData
+from tetris_play.agents.config import make_player
 
 # Mean lines of 10,000 games: research rules, height 7, depth 1, seed 42. The standard error is 1%.
 # The games of neural are long, so it plays 2,000.

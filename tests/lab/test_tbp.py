@@ -8,7 +8,7 @@ from helpers import LAB, TSD, is_running, wait_until
 
 from tetris_core.game.well import stack_of
 from tetris_core.text.board import parse_board
-from tetris_lab.tbp import host, messages
+from tetris_play.tbp import host, messages
 
 # Worked out from the specification, for a centre at (4, 5).
 CELLS = {

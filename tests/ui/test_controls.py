@@ -5,8 +5,8 @@ import pytest
 from tetris_ai import TetrisAI
 from tetris_core.game.movement import Key
 from tetris_model import BoardData
-from tetris_ui.controls import Controls, Handling
-from tetris_ui.pilot import Pilot
+from tetris_play.controllers.key_repeat import Controls, Handling
+from tetris_play.controllers.move_animator import Pilot
 
 
 def holding(key, **handling):

@@ -7,8 +7,8 @@ from helpers import ROOT, SAMPLES
 
 from tetris_core.strategy.network import bundled_network
 from tetris_core.strategy.value import Strategy
+from tetris_play.controllers.key_repeat import Handling
 from tetris_ui.archive import Archive
-from tetris_ui.controls import Handling
 
 ADD_SCORES = """
 import sys

@@ -5,9 +5,9 @@ from PyQt5.QtGui import QDropEvent, QImage
 from PyQt5.QtWidgets import QApplication
 
 from tetris_core.text.board import board_rows
-from tetris_lab.fumen import decode_fumen
+from tetris_lab.formats.fumen import decode_fumen
 from tetris_lab.replay import replay_text
-from tetris_ui.controls import Handling
+from tetris_play.controllers.key_repeat import Handling
 from tetris_ui.scene import Look
 
 REPLAY = SAMPLES / "format-1" / "game.replay"

@@ -15,8 +15,8 @@ from tetris_core.strategy.network import Network
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_game import TetrisGame
-from tetris_lab.player import Player, make_player
 from tetris_model import BoardData
+from tetris_play.agents.config import Player, make_player
 from tetris_ui.assistant import SPEEDS, TURBO
 from tetris_ui.dialogs import BotDialog, NewGameDialog
 from tetris_ui.scene import Look

@@ -15,9 +15,9 @@ from tetris_kernels.games.game import DEAD, PLAYING, Game, play_on
 from tetris_kernels.games.series import play_series
 from tetris_kernels.host.workspace import NO_LIMIT, Setup, Workspace, write_position
 from tetris_kernels.movegen.tables import decode
-from tetris_lab.match import Task
-from tetris_lab.player import Player
+from tetris_lab.measure.spec import Task
 from tetris_model import BoardData
+from tetris_play.agents.config import Player
 
 _NO_MOVES = np.zeros(0, np.uint32)
 

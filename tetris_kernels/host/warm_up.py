@@ -31,7 +31,7 @@ def main() -> None:
             stdin=subprocess.PIPE,
             env=child_environment(),
         )
-    import tetris_lab.engine  # noqa: F401
+    import tetris_play.agents.engine  # noqa: F401
     from tetris_kernels.jit.decorators import compile_backwards, prepare
 
     if helping:

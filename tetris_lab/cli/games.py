@@ -12,7 +12,7 @@ from tetris_lab.cli.options import GAME, OPTIONS, SEARCH, WELL, Flags, takes
 
 if TYPE_CHECKING:
     from tetris_lab.coach.review import Review
-    from tetris_lab.fumen import Page
+    from tetris_lab.formats.fumen import Page
     from tetris_lab.replay import Replay
 
 _PLAY_CAP = 10_000
@@ -24,8 +24,8 @@ Source = Annotated[
 
 
 def read_content(flags: Flags, argument: str) -> "tuple[Replay | list[Page], str]":
-    from tetris_lab import sources
     from tetris_lab.cli.matches import rule_settings
+    from tetris_lab.formats import sources
 
     text, name = sources.read_source(argument)
     content = sources.parse_source(text, name, **rule_settings(flags))
@@ -47,8 +47,8 @@ def play(
     check_outputs(flags)
     from tetris_lab.cli import output, progress
     from tetris_lab.replay import Recorder, save_replay
-    from tetris_lab.thinker import Thinker
     from tetris_model import BoardData
+    from tetris_play.agents.thinker import Thinker
 
     limit = min(match.piece_limit, _PLAY_CAP) if match.max_pieces is None else match.piece_limit
     model, interrupted = BoardData(match.rules, match.seed), True
@@ -81,9 +81,9 @@ def review(
 ) -> None:
     """Grade every move of a game, and say what went wrong."""
     from tetris_core.text.files import make_folder
-    from tetris_lab import sources
     from tetris_lab.cli.matches import check_outputs, player_from, rule_settings
-    from tetris_lab.player import GOALS, reviewer_for
+    from tetris_lab.formats import sources
+    from tetris_play.agents.config import GOALS, reviewer_for
 
     if goal is not None and goal not in GOALS:
         raise InputError(unknown("goal", goal, GOALS))
@@ -95,7 +95,7 @@ def review(
     from tetris_lab.cli import output, progress
     from tetris_lab.coach.export import MOVE_COLUMNS, export_divergences, move_rows
     from tetris_lab.coach.judging import review_in_steps
-    from tetris_lab.thinker import Thinker
+    from tetris_play.agents.thinker import Thinker
 
     with progress.watching() as watcher:
         for result in review_in_steps(Thinker(), judge, replay):
@@ -152,9 +152,9 @@ def convert(
 
     from tetris_core.text.board import board_rows
     from tetris_core.text.files import write_atomically
-    from tetris_lab import sources
     from tetris_lab.cli.matches import rule_settings
-    from tetris_lab.fumen import encode_fumen
+    from tetris_lab.formats import sources
+    from tetris_lab.formats.fumen import encode_fumen
     from tetris_lab.replay import replay_text
 
     if to not in _FORMATS:
@@ -202,7 +202,7 @@ def tbp(
 
     from tetris_core.processes import reserve_stdout
     from tetris_lab.cli.matches import player_from
-    from tetris_lab.tbp.bot import Bot
+    from tetris_play.tbp.bot import Bot
 
     player = replace(player_from(flags), budget_ms=budget_ms)
     with suppress(BrokenPipeError), reserve_stdout() as output:

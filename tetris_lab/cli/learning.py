@@ -52,7 +52,7 @@ def tune(
 ) -> None:
     """Search for better weights, and save the winner as a strategy."""
     from tetris_lab.cli.matches import check_outputs, checkpoint_from, match_from
-    from tetris_lab.tuning.plan import DEFAULT_FEATURES, Plan, made_finite, method_sizes
+    from tetris_lab.learn.tuning.plan import DEFAULT_FEATURES, Plan, made_finite, method_sizes
 
     names = None if features is None else features.lower().replace(",", " ").split()
     match = match_from(flags, dict.fromkeys(names or DEFAULT_FEATURES, 0.0) if strategy is None else strategy)
@@ -62,9 +62,9 @@ def tune(
     plan = Plan(match, tuned, method, flags["objective"], population, generations, games, final_games, spread)
     checkpoint = checkpoint_from(flags)
     check_outputs(flags, checkpoint)
-    from tetris_lab import charts
     from tetris_lab.cli import output, progress, reports
-    from tetris_lab.tuning.run import Tuning
+    from tetris_lab.learn.tuning.run import Tuning
+    from tetris_lab.measure import charts
 
     tuning = Tuning(plan, checkpoint)
     resumed = f"Going on from generation {len(tuning.history)}." * bool(tuning.history)
@@ -99,9 +99,9 @@ def train(
 
     checkpoint = checkpoint_from(flags)
     check_outputs(flags, checkpoint, network_path(out))
-    from tetris_lab import charts
     from tetris_lab.cli import output, progress
-    from tetris_lab.training import Course, Training
+    from tetris_lab.learn.training import Course, Training
+    from tetris_lab.measure import charts
 
     training = Training(Course(steps, height, discount, seed), checkpoint)
     with _resumable(flags, checkpoint):

@@ -10,8 +10,8 @@ from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.strategy.reading import StrategyLike, load_strategy
 from tetris_core.text.files import check_writable
 from tetris_lab.cli.options import Flags
-from tetris_lab.match import Match, check_games
-from tetris_lab.player import Player, make_player, split_command
+from tetris_lab.measure.spec import Match, check_games
+from tetris_play.agents.config import Player, make_player, split_command
 
 CHART_FORMATS = (".png", ".svg", ".pdf")
 

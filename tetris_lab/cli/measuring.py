@@ -17,9 +17,9 @@ def bench(flags: Flags) -> None:
 
     match = match_from(flags)
     check_outputs(flags)
-    from tetris_lab import charts
-    from tetris_lab.bench import play_matches
     from tetris_lab.cli import output, progress, reports
+    from tetris_lab.measure import charts
+    from tetris_lab.measure.bench import play_matches
 
     with progress.working(flags) as (workers, watcher):
         (summary,) = play_matches([match], flags["games"], workers, watcher)
@@ -48,9 +48,9 @@ def compare(
     if names_clash:
         matches = [match.with_strategy(name=text) for match, text in zip(matches, strategies, strict=True)]
     check_outputs(flags)
-    from tetris_lab import charts
-    from tetris_lab import compare as lab
     from tetris_lab.cli import output, progress, reports
+    from tetris_lab.measure import charts
+    from tetris_lab.measure import compare as lab
 
     lab.check_comparison(matches, flags["games"], flags["objective"])
     with progress.working(flags) as (workers, watcher):
@@ -74,9 +74,9 @@ def sweep(
 
     match = match_from(flags)
     check_outputs(flags)
-    from tetris_lab import charts
-    from tetris_lab import compare as lab
     from tetris_lab.cli import output, progress, reports
+    from tetris_lab.measure import charts
+    from tetris_lab.measure import compare as lab
 
     values = lab.sweep_values(feature, start, stop, step)
     with progress.working(flags) as (workers, watcher):

@@ -13,8 +13,8 @@ from rich.text import Text
 from tetris_core.text.decoding import printable
 from tetris_core.text.files import write_atomically
 from tetris_core.text.tables import csv_text
-from tetris_lab.charts import Chart, save_chart
 from tetris_lab.cli.options import Flags
+from tetris_lab.measure.charts import Chart, save_chart
 
 
 def print_json(result: Any) -> None:

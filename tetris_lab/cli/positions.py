@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
 
 def _position(flags: Flags, source: str, queue: str, hold: str, page: int | None) -> "BoardData":
-    from tetris_lab import sources
     from tetris_lab.cli.matches import rule_settings, rules_from
+    from tetris_lab.formats import sources
 
     rules = rules_from(flags)
     content, _ = read_content({**flags, "height": rules.height}, source)
@@ -142,13 +142,13 @@ def perft(
 ) -> None:
     """Count the ways to lock a queue of pieces: a test of the move generator."""
     from tetris_core.text.board import board_rows
-    from tetris_lab import sources
+    from tetris_lab.formats import sources
 
     pages = sources.as_pages(read_content({"height": MAX_HEIGHT}, board)[0]) if board else []
     text = "\n".join(board_rows(pages[0].cells)) if pages else ""
     from tetris_kernels.jit.decorators import prepare
-    from tetris_lab import perft as lab
     from tetris_lab.cli import output
+    from tetris_lab.measure import perft as lab
 
     lab.check_queue(queue)
     prepare()

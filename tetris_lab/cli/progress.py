@@ -14,10 +14,10 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from tetris_lab.cli.options import Flags
-from tetris_lab.watcher import Watcher
+from tetris_lab.measure.listener import Watcher
 
 if TYPE_CHECKING:
-    from tetris_lab import workers
+    from tetris_lab.measure import workers
 
 _LOG_SECONDS, _EVENT_SECONDS = 2.0, 0.25
 
@@ -72,7 +72,7 @@ class _Events(_Display):
         )
 
     def _show(self, text: str, fraction: float, progress: "workers.Progress | None") -> None:
-        from tetris_lab.charts import survival_of
+        from tetris_lab.measure.charts import survival_of
 
         curve = survival_of(progress.outcomes) if progress and progress.games else None
         self._send(title=self._title, text=text, fraction=fraction, survival=curve)
@@ -94,7 +94,7 @@ def watching(events: bool = False) -> Iterator[Watcher]:
 
 @contextmanager
 def working(flags: Flags) -> Iterator[tuple["workers.Workers", Watcher]]:
-    from tetris_lab.workers import open_workers
+    from tetris_lab.measure.workers import open_workers
 
     if flags["events"]:
         threading.Thread(target=_follow_the_window, daemon=True).start()

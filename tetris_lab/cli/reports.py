@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from tetris_lab.bench import Summary
 from tetris_lab.cli.output import print_table
-from tetris_lab.figures import number, with_interval
+from tetris_lab.measure.bench import Summary
+from tetris_lab.measure.number_text import number, with_interval
 
 SUMMARY_COLUMNS = (
     "strategy",

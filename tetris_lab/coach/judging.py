@@ -18,10 +18,10 @@ from tetris_core.strategy.limits import DEFAULT_DEPTH, DEFAULT_STRATEGY
 from tetris_core.strategy.reading import StrategyLike
 from tetris_lab.coach.post_mortem import post_mortem
 from tetris_lab.coach.review import MAX_LOSS, Review, Verdict
-from tetris_lab.player import Player, make_player
 from tetris_lab.replay import Move, Recorder, Replay
-from tetris_lab.thinker import Thinker
 from tetris_model import BoardData
+from tetris_play.agents.config import Player, make_player
+from tetris_play.agents.thinker import Thinker
 
 MAX_REVIEWED = 100_000
 _CALIBRATION_PIECES = 60

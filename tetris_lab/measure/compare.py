@@ -9,11 +9,11 @@ import numpy as np
 
 from tetris_core.errors import InputError
 from tetris_core.strategy.value import check_weight
-from tetris_lab import statistics
-from tetris_lab.bench import Summary, play_matches
-from tetris_lab.match import Match, check_objective
-from tetris_lab.watcher import Watcher
-from tetris_lab.workers import Workers
+from tetris_lab.measure import statistics
+from tetris_lab.measure.bench import Summary, play_matches
+from tetris_lab.measure.listener import Watcher
+from tetris_lab.measure.spec import Match, check_objective
+from tetris_lab.measure.workers import Workers
 
 MAX_SWEEP_POINTS = 1000
 SIGNIFICANCE = 0.05

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tetris_lab.workers import Progress
+    from tetris_lab.measure.workers import Progress
 
 
 class Watcher:

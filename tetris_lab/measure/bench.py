@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from tetris_core.game.outcomes import COLUMN, Outcome, Outcomes
-from tetris_lab import statistics
-from tetris_lab.match import Match, Task, check_games
-from tetris_lab.watcher import Watcher
-from tetris_lab.workers import Workers
+from tetris_lab.measure import statistics
+from tetris_lab.measure.listener import Watcher
+from tetris_lab.measure.spec import Match, Task, check_games
+from tetris_lab.measure.workers import Workers
 
 Summary = dict[str, Any]
 

@@ -13,7 +13,7 @@ from tetris_core.rules import MAX_HEIGHT, Rules, make_rules
 from tetris_core.text.board import board_rows, parse_board
 from tetris_core.text.decoding import decode
 from tetris_core.text.files import MEGABYTE, is_file, read_text
-from tetris_lab.fumen import Page, decode_fumen, encode_fumen, is_fumen
+from tetris_lab.formats.fumen import Page, decode_fumen, encode_fumen, is_fumen
 from tetris_lab.replay import Recorder, Replay, parse_replay
 from tetris_lab.replay.reading import MAX_BYTES, with_best_spin
 from tetris_model import BoardData

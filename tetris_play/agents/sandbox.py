@@ -10,8 +10,8 @@ from typing import Any
 
 from tetris_core.errors import SearchCancelledError, TetrisError
 from tetris_core.processes import reserve_stdout
-from tetris_lab.engine import ALIVE, ANSWER, CANCEL, DONE, FAILED, prepare
-from tetris_lab.thinker import Thinker
+from tetris_play.agents.engine import ALIVE, ANSWER, CANCEL, DONE, FAILED, prepare
+from tetris_play.agents.thinker import Thinker
 
 
 def main() -> None:

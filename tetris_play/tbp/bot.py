@@ -12,9 +12,9 @@ from tetris_core.game.pieces import ROWS, Piece
 from tetris_core.game.scoring import Clear
 from tetris_core.game.state import Snapshot
 from tetris_core.rules import MAX_HEIGHT, MAX_PREVIEWS, make_rules
-from tetris_lab.player import Player
-from tetris_lab.tbp import messages
-from tetris_lab.tbp.messages import Message, read_piece
+from tetris_play.agents.config import Player
+from tetris_play.tbp import messages
+from tetris_play.tbp.messages import Message, read_piece
 
 log = logging.getLogger(__name__)
 
@@ -101,8 +101,8 @@ class Bot:
             features=["randomizer", "move_info"],
         )
         # Loading the kernels takes a while, and `info` is due at once.
-        from tetris_lab.thinker import Thinker
         from tetris_model import BoardData
+        from tetris_play.agents.thinker import Thinker
 
         self._thinker = Thinker()
         next(self._thinker.think(player, BoardData("modern").snapshot()))

@@ -7,7 +7,7 @@ from typing import Any
 from tetris_core.errors import InputError, unknown, whole_number
 from tetris_core.rules import MIN_HEIGHT, make_rules
 from tetris_core.strategy.value import check_weight
-from tetris_lab.match import Match, check_games, check_objective
+from tetris_lab.measure.spec import Match, check_games, check_objective
 
 DEFAULT_FEATURES = (
     *("landing_height", "eroded_cells", "row_transitions", "column_transitions", "holes", "wells"),

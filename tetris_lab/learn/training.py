@@ -18,11 +18,12 @@ from tetris_core.strategy.value import Strategy
 from tetris_core.text.files import MEGABYTE, read_bytes, write_atomically
 from tetris_kernels.host.kernel_game import Runner
 from tetris_kernels.host.workspace import Workspace
-from tetris_lab import checkpoints, statistics
 from tetris_lab.kernels.learning import LESSONS, Learner, practise
-from tetris_lab.match import Match, Task
-from tetris_lab.player import Player
-from tetris_lab.watcher import Watcher
+from tetris_lab.learn import checkpoints
+from tetris_lab.measure import statistics
+from tetris_lab.measure.listener import Watcher
+from tetris_lab.measure.spec import Match, Task
+from tetris_play.agents.config import Player
 
 STAGES = 20  # each ends with a point of the curve
 _CHUNK, _CHECKPOINT_EVERY = 10_000, 100  # steps, and chunks

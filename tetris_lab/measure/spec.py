@@ -9,7 +9,7 @@ from tetris_core.game.randomizer import check_seed
 from tetris_core.rules import ULTRA_PIECES, Rules
 from tetris_core.strategy.limits import EXHAUSTIVE_DEPTH
 from tetris_core.strategy.value import Strategy
-from tetris_lab.player import Player
+from tetris_play.agents.config import Player
 
 OBJECTIVES = ("lines", "score", "attack")
 MAX_GAMES = 10_000_000

@@ -16,10 +16,10 @@ from tetris_kernels.host.plugin_host import code_of
 from tetris_kernels.jit.decorators import prepare
 from tetris_lab.coach.judging import regrade, review_in_steps
 from tetris_lab.coach.review import Review, Verdict
-from tetris_lab.player import Player
 from tetris_lab.replay import Replay
-from tetris_lab.thinker import Thinker
 from tetris_model import BoardData
+from tetris_play.agents.config import Player
+from tetris_play.agents.thinker import Thinker
 from tetris_play.child import Child
 
 __all__ = ["Engine", "prepare"]
@@ -106,7 +106,9 @@ class Engine:
     ) -> Iterator[Any]:
         patience = _SILENCE_SECONDS
         if not self._sandbox or self._sandbox.closed:
-            self._sandbox = Child(child_command("tetris_lab.sandbox"), pickle.load, child_environment())
+            self._sandbox = Child(
+                child_command("tetris_play.agents.sandbox"), pickle.load, child_environment()
+            )
             patience = _START_SECONDS
         sandbox, started = self._sandbox, time.monotonic()
         sandbox.send(pickle.dumps((job, arguments)))

@@ -14,8 +14,8 @@ from tetris_core.errors import InputError, whole_number
 from tetris_core.game.outcomes import COLUMN, Outcomes, blank_outcomes
 from tetris_core.processes import all_cores
 from tetris_kernels.jit.decorators import prepare
-from tetris_lab.match import Match, Task
-from tetris_lab.thinker import Thinker
+from tetris_lab.measure.spec import Match, Task
+from tetris_play.agents.thinker import Thinker
 
 MAX_JOBS = 1024
 _REPORT_SECONDS = 0.1

@@ -11,10 +11,10 @@ from tetris_core.game.randomizer import game_seed
 from tetris_core.game.state import Lock, Snapshot
 from tetris_core.rules import ULTRA_PIECES
 from tetris_kernels.host.kernel_game import Runner
-from tetris_lab.match import Task
-from tetris_lab.player import Player
-from tetris_lab.tbp.host import HostedBot
+from tetris_lab.measure.spec import Task
 from tetris_model import FINISHED, BoardData
+from tetris_play.agents.config import Player
+from tetris_play.tbp.host import HostedBot
 
 _BATCH_SECONDS, _BATCH_PIECES = 0.01, 400
 

@@ -13,13 +13,13 @@ from tetris_core.game.outcomes import COLUMN
 from tetris_core.strategy.limits import MAX_WEIGHT
 from tetris_core.strategy.value import Strategy
 from tetris_core.text.files import MEGABYTE, read_text, write_atomically
-from tetris_lab import checkpoints
-from tetris_lab.bench import Summary, summarise
-from tetris_lab.match import Match
-from tetris_lab.tuning.methods import Points, make_method
-from tetris_lab.tuning.plan import METHOD_TITLES, Plan
-from tetris_lab.watcher import Watcher
-from tetris_lab.workers import Workers
+from tetris_lab.learn import checkpoints
+from tetris_lab.learn.tuning.methods import Points, make_method
+from tetris_lab.learn.tuning.plan import METHOD_TITLES, Plan
+from tetris_lab.measure.bench import Summary, summarise
+from tetris_lab.measure.listener import Watcher
+from tetris_lab.measure.spec import Match
+from tetris_lab.measure.workers import Workers
 
 # Games are numbered far above any that `bench` plays, and each stage has numbers of its own.
 _FIRST_GAME, _PLAY_OFF_GAME, _FRESH_GAME = 1 << 48, 2 << 48, 3 << 48

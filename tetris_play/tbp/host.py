@@ -14,10 +14,10 @@ from tetris_core.game.movement import Placement
 from tetris_core.game.scoring import Spin
 from tetris_core.game.state import Snapshot
 from tetris_core.text.decoding import printable
-from tetris_lab.tbp import messages
-from tetris_lab.tbp.bot import Table
-from tetris_lab.tbp.messages import Message
 from tetris_play.child import Child
+from tetris_play.tbp import messages
+from tetris_play.tbp.bot import Table
+from tetris_play.tbp.messages import Message
 
 INFO_SECONDS, READY_SECONDS, MOVE_SECONDS = 10.0, 60.0, 10.0
 _SHOWN_MOVES, _HOPELESS_ROWS = 10, 4

@@ -1,0 +1,1 @@
+"""Boards, fumens and replays, told apart and turned into each other."""

@@ -1,0 +1,1 @@
+"""Finding better players: tuning weights and training networks."""

@@ -1,0 +1,1 @@
+"""Playing many games, and saying honestly what they show."""

@@ -1,0 +1,1 @@
+"""Live games without Qt, for the window and the lab alike. Internal."""

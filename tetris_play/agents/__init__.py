@@ -1,0 +1,1 @@
+"""Whatever chooses moves: a search, an outside bot, or either in a process of its own."""

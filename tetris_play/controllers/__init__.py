@@ -1,0 +1,1 @@
+"""What moves a seat's piece: a human's keys, or an AI's moves."""
