@@ -15,15 +15,16 @@ from tetris_core.rules import Rules, make_rules
 from tetris_lab.formats.sources import position_of
 from tetris_model import BoardData
 from tetris_play.controllers.key_repeat import Controls
-from tetris_ui import application, theme, widgets
-from tetris_ui.assistant import SPEEDS, STEP, Assistant
-from tetris_ui.desk import Desk
-from tetris_ui.dialogs import NewGameDialog
-from tetris_ui.game_record import GameRecord
-from tetris_ui.keyboard import PIECE_ACTIONS, Keyboard
-from tetris_ui.menus import add_menus
-from tetris_ui.play_view import PlayView
-from tetris_ui.views import PLAY, REVIEW, Views
+from tetris_ui.ai.controller import SPEEDS, STEP, Assistant
+from tetris_ui.app import application
+from tetris_ui.app.context import Desk
+from tetris_ui.app.dialogs import NewGameDialog
+from tetris_ui.app.menus import add_menus
+from tetris_ui.app.views import PLAY, REVIEW, Views
+from tetris_ui.common import theme, widgets
+from tetris_ui.input.keyboard import PIECE_ACTIONS, Keyboard
+from tetris_ui.screens.play.view import PlayView
+from tetris_ui.storage.game_record import GameRecord
 
 __all__ = ["TetrisGame", "main"]
 

@@ -13,12 +13,12 @@ from timing import report, run
 
 from tetris_game import TetrisGame
 from tetris_play.agents.config import make_player
-from tetris_ui import application
-from tetris_ui.assistant import SPEEDS, TURBO
+from tetris_ui.ai.controller import SPEEDS, TURBO
+from tetris_ui.app import application
 
 FIRST_PAINT = """
 import os, tetris_game
-from tetris_ui.stage import Stage
+from tetris_ui.board.widget import Stage
 paint = Stage.paintEvent
 Stage.paintEvent = lambda *arguments: (paint(*arguments), os._exit(0))
 tetris_game.main([])

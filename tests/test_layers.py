@@ -15,7 +15,7 @@ from helpers import ROOT
         ("tetris_lab.cli", {"numba", "numpy", "PyQt5"}),
         ("tetris_play.agents.engine, tetris_lab.gym", {"PyQt5"}),
         (
-            "tetris_game, tetris_ui.review_view, tetris_ui.position_view, tetris_ui.lab_view",
+            "tetris_game, tetris_ui.screens.review.view, tetris_ui.screens.position.view, tetris_ui.screens.lab.view",
             {"numba", "tetris_ai"},
         ),
     ],

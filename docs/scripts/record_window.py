@@ -10,8 +10,8 @@ from PyQt5.QtTest import QTest
 
 from tetris_game import TetrisGame
 from tetris_play.agents.config import make_player
-from tetris_ui import application
-from tetris_ui.assistant import SPEEDS
+from tetris_ui.ai.controller import SPEEDS
+from tetris_ui.app import application
 
 FRAMES, FRAME_MS = 90, 125
 

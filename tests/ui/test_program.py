@@ -15,7 +15,7 @@ GAME = [sys.executable, str(ROOT / "tetris_game.py")]
 FAULTY_SLOT = """
 import tetris_game
 from PyQt5.QtCore import QTimer
-from tetris_ui import application
+from tetris_ui.app import application
 qt, window = application.make_application(), tetris_game.TetrisGame()
 QTimer.singleShot(0, lambda: 1 / 0)
 QTimer.singleShot(100, window.close)

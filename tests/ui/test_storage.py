@@ -8,13 +8,13 @@ from helpers import ROOT, SAMPLES
 from tetris_core.strategy.network import bundled_network
 from tetris_core.strategy.value import Strategy
 from tetris_play.controllers.key_repeat import Handling
-from tetris_ui.archive import Archive
+from tetris_ui.storage.user_data import Archive
 
 ADD_SCORES = """
 import sys
 from tetris_model import BoardData
-from tetris_ui.archive import Archive
-from tetris_ui.game_record import GameRecord
+from tetris_ui.storage.user_data import Archive
+from tetris_ui.storage.game_record import GameRecord
 for height in range(4, 25):
     game = GameRecord(BoardData(sys.argv[1], height=height))
     game.model.drop_down()

@@ -8,7 +8,7 @@ from tetris_core.text.board import board_rows
 from tetris_lab.formats.fumen import decode_fumen
 from tetris_lab.replay import replay_text
 from tetris_play.controllers.key_repeat import Handling
-from tetris_ui.scene import Look
+from tetris_ui.board.scene import Look
 
 REPLAY = SAMPLES / "format-1" / "game.replay"
 

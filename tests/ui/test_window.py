@@ -17,11 +17,11 @@ from tetris_core.strategy.value import Strategy
 from tetris_game import TetrisGame
 from tetris_model import BoardData
 from tetris_play.agents.config import Player, make_player
-from tetris_ui.assistant import SPEEDS, TURBO
-from tetris_ui.dialogs import BotDialog, NewGameDialog
-from tetris_ui.scene import Look
-from tetris_ui.settings_dialog import SettingsDialog
-from tetris_ui.theme import make_theme
+from tetris_ui.ai.controller import SPEEDS, TURBO
+from tetris_ui.app.dialogs import BotDialog, NewGameDialog
+from tetris_ui.app.settings_dialog import SettingsDialog
+from tetris_ui.board.scene import Look
+from tetris_ui.common.theme import make_theme
 
 
 def at_speed(window, speed):

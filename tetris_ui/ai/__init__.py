@@ -1,0 +1,1 @@
+"""The AI's thread, and the panels that show and set it."""

@@ -1,0 +1,170 @@
+"""The details of the AI: its strategy, its search, and a slider for each weight."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PyQt5.QtCore import QSignalBlocker, Qt
+from PyQt5.QtWidgets import QGridLayout, QLabel, QSlider, QWidget
+
+from tetris_core.strategy.features import describe
+from tetris_core.strategy.limits import DEFAULT_DEPTH, EXHAUSTIVE_DEPTH, MAX_BEAM, MAX_DEPTH, MAX_WEIGHT
+from tetris_core.strategy.reading import StrategyLike, bundled_strategies
+from tetris_core.strategy.value import feature_names
+from tetris_play.agents.config import MAX_BUDGET_MS, Player, make_player
+from tetris_ui.app.context import STRATEGIES, Desk
+from tetris_ui.common import widgets
+
+_TICKS = 200  # either side of zero
+_EDITED = " (edited)"
+
+
+def choose_strategy(desk: Desk, strategy: StrategyLike, depth: int | None = None) -> None:
+    old = desk.settings.player
+    desk.set_player(make_player(strategy, depth, straight_only=old.straight_only, budget_ms=old.budget_ms))
+
+
+class StrategyPanel(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk, self._changing, self._reach = desk, False, 1.0
+        self.strategy, self.about = widgets.choice("Strategy", ()), widgets.label(style="muted", wrap=True)
+        self.numbers = {
+            "depth": widgets.whole_box("Depth", 1, MAX_DEPTH, 1, " pieces"),
+            "beam": widgets.whole_box("Beam", 1, MAX_BEAM, 1, " plans"),
+            "budget_ms": widgets.whole_box("Time limit", 1, MAX_BUDGET_MS, 1, " ms"),
+        }
+        self.straight = widgets.check_box(
+            "Straight drops only", tip="No hold, tucks or spins: advice that is easy to follow"
+        )
+        self.options = {
+            "escape": widgets.check_box(
+                "Escape", tip="On a high stack that keeps gaining holes, add the fewest holes"
+            ),
+            "drift": widgets.check_box("Drift", tip="Fear holes more as the game goes on"),
+        }
+        self.adder, self._grid = widgets.choice("Add a feature", ()), QGridLayout()
+        self.sliders: dict[str, tuple[QSlider, QLabel]] = {}
+        self._grid.setColumnStretch(1, 1)
+        self._grid.setVerticalSpacing(2)
+        content = widgets.down(
+            widgets.form(self.strategy, *self.numbers.values()),
+            self.about,
+            self.straight,
+            widgets.across(*self.options.values(), None, spacing=14),
+            widgets.label("WEIGHTS", "heading"),
+            self._grid,
+            self.adder,
+            None,
+            spacing=6,
+        )
+        content.setContentsMargins(0, 0, 4, 0)
+        files = widgets.across(
+            widgets.button("Load strategy…", self.load), widgets.button("Save strategy…", self.save)
+        )
+        self.setLayout(widgets.down(widgets.scrolling(content), files))
+
+        self.strategy.activated.connect(self._chosen)
+        self.adder.activated.connect(lambda: self._add(self.adder.currentData()))
+        self.straight.toggled.connect(lambda on: self._change(straight_only=on))
+        for name, box in self.numbers.items():
+            box.valueChanged.connect(lambda value, name=name: self._change(**{name: value}))
+        for name, option in self.options.items():
+            option.toggled.connect(lambda on, name=name: self._edit(**{name: on}))
+        desk.player_changed.connect(self._show)
+        self._show()
+
+    @property
+    def _player(self) -> Player:
+        return self._desk.settings.player
+
+    def load(self) -> None:
+        self._desk.ask_to_open("Load a strategy", STRATEGIES, lambda path: choose_strategy(self._desk, path))
+
+    def save(self) -> None:
+        self._desk.ask_to_save("Save the strategy", STRATEGIES, "my-strategy.toml", self.save_as)
+
+    def save_as(self, path: Path) -> None:
+        player = self._player
+        beam = player.beam if player.depth > EXHAUSTIVE_DEPTH else None
+        strategy = replace(player.strategy, name=path.stem, depth=player.depth, beam=beam)
+        strategy.save(path)
+        self._change(strategy=strategy)
+
+    def _chosen(self) -> None:
+        if name := self.strategy.currentData():
+            choose_strategy(self._desk, name)
+
+    def _add(self, feature: str | None) -> None:
+        with self._desk.reporting():
+            if feature:
+                self._edit(weights={**self._player.strategy.weights, feature: 0.0})
+
+    def _edit(self, **changes: Any) -> None:
+        strategy = self._player.strategy
+        name = strategy.name.removesuffix(_EDITED) + _EDITED
+        self._change(strategy=replace(strategy, name=name, description="", **changes))
+
+    def _change(self, **changes: Any) -> None:
+        self._changing = True
+        self._desk.set_player(replace(self._player, bot=(), **changes))
+        self._changing = False
+
+    def _dragged(self, feature: str, ticks: int) -> None:
+        self._edit(
+            weights={**self._player.strategy.weights, feature: float(f"{ticks * self._reach / _TICKS:.3g}")}
+        )
+
+    def _show(self) -> None:
+        player, strategy = self._player, self._player.strategy
+        controls: list[QWidget] = [self.straight, *self.numbers.values(), *self.options.values()]
+        blockers = [QSignalBlocker(control) for control in controls]
+        for name, box in self.numbers.items():
+            box.setValue(getattr(player, name))
+        for name, option in self.options.items():
+            option.setChecked(getattr(strategy, name))
+        self.straight.setChecked(player.straight_only)
+        self.numbers["beam"].setEnabled(player.depth > EXHAUSTIVE_DEPTH)
+        self.numbers["budget_ms"].setEnabled(player.depth > DEFAULT_DEPTH)
+        del blockers
+        self.strategy.clear()
+        for name in bundled_strategies():
+            self.strategy.addItem(name, name)
+        if player.bot or strategy.name not in bundled_strategies():
+            self.strategy.addItem("a hosted bot" if player.bot else strategy.name)
+        self.strategy.setCurrentText("a hosted bot" if player.bot else strategy.name)
+        if not self._changing or list(self.sliders) != list(strategy.weights):  # never under a dragging hand
+            widgets.tell(self.about, strategy.description[:300])
+            self._make_sliders()
+        for feature, (_, value) in self.sliders.items():
+            value.setText(f"{strategy.weights[feature]:.3g}".replace("-", "−"))
+
+    def _make_sliders(self) -> None:
+        weights = self._player.strategy.weights
+        while item := self._grid.takeAt(0):
+            widget: Any = item.widget()
+            widget.hide()
+            widget.deleteLater()
+        self.sliders, self._reach = {}, min(MAX_WEIGHT, 2 * max(map(abs, weights.values())) or 10.0)
+        for row, (name, weight) in enumerate(weights.items()):
+            feature = describe(name)
+            control = widgets.slider(
+                f"Weight of {feature.label}",
+                -_TICKS,
+                _TICKS,
+                round(weight / self._reach * _TICKS),
+                feature.meaning,
+            )
+            control.valueChanged.connect(lambda ticks, name=name: self._dragged(name, ticks))
+            title, value = widgets.label(feature.label[:22], "muted"), widgets.label()
+            title.setToolTip(feature.meaning)
+            value.setFixedWidth(48)
+            value.setAlignment(Qt.AlignmentFlag.AlignRight)
+            for column, part in enumerate((title, control, value)):
+                self._grid.addWidget(part, row, column)
+            self.sliders[name] = control, value
+        self.adder.clear()
+        self.adder.addItem("Add a feature…")
+        for name in feature_names():
+            if name not in weights:
+                self.adder.addItem(describe(name).label, name)

@@ -1,0 +1,1 @@
+"""The program round the views: start-up, menus and dialogs."""

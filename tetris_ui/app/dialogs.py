@@ -1,0 +1,151 @@
+"""The dialogs for a new game, the high scores and hosting a bot. None blocks the event loop."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from PyQt5.QtWidgets import QDialog, QHeaderView, QTreeWidget, QTreeWidgetItem
+
+from tetris_core.errors import TetrisError
+from tetris_core.game.randomizer import check_seed
+from tetris_core.rules import MAX_HEIGHT, MAX_PREVIEWS, MIN_HEIGHT, MODES, RULE_NAMES, Rules, make_rules
+from tetris_core.text.decoding import parse_whole
+from tetris_play.agents.config import split_command
+from tetris_ui.app.context import Desk
+from tetris_ui.board.scene import clock_text
+from tetris_ui.board.widget import mode_title
+from tetris_ui.common import widgets
+
+_MODE_TITLES = {mode: mode_title(mode) for mode in MODES}
+_CATEGORY_TITLES = {"played": "Played by you", "hinted": "With hints", "ai": "With the AI"}
+
+
+class Dialog(QDialog):
+    """It stays open, and says why, if `apply` refuses what was entered."""
+
+    def __init__(self, desk: Desk, title: str) -> None:
+        super().__init__(desk.window)
+        self.desk, self.problem = desk, widgets.label(style="warning", wrap=True)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(380)
+        self.finished.connect(self.deleteLater)
+        self.problem.hide()
+
+    def lay_out(self, *parts: widgets.Part, accept: str = "") -> None:
+        self.ok = widgets.button(accept or "Close", self.accept, style="primary")
+        self.ok.setDefault(True)
+        buttons = [widgets.button("Cancel", self.reject)] if accept else []
+        self.setLayout(
+            widgets.down(*parts, self.problem, widgets.across(None, *buttons, self.ok), margin=16, spacing=10)
+        )
+
+    def apply(self) -> None:
+        """Act on what was entered."""
+
+    def accept(self) -> None:
+        try:
+            self.apply()
+        except TetrisError as error:
+            widgets.tell(self.problem, str(error))
+        else:
+            super().accept()
+
+
+class NewGameDialog(Dialog):
+    def __init__(self, desk: Desk, start: Callable[[Rules, int | None], None]) -> None:
+        super().__init__(desk, "New game")
+        self._start, rules = start, desk.settings.rules
+        self.mode, self.rules = (
+            widgets.choice("Mode", _MODE_TITLES, rules.mode),
+            widgets.choice("Rules", RULE_NAMES, rules.name),
+        )
+        self.rows = widgets.whole_box("Height", MIN_HEIGHT, MAX_HEIGHT, rules.height)
+        self.previews = widgets.whole_box("Previews", 0, MAX_PREVIEWS, rules.previews)
+        self.garbage = widgets.whole_box("Garbage every", 1, 1000, rules.garbage_every, " pieces")
+        self.seed, self.half_turns = (
+            widgets.text_box("Seed", "random", 40),
+            widgets.check_box("Half turns", rules.half_turns),
+        )
+        self._about = widgets.label(style="muted")
+        fields = widgets.form(
+            self.mode, self.rules, self.rows, self.previews, self.garbage, self.seed, self.half_turns
+        )
+        fields.insertRow(1, "", self._about)
+        self.lay_out(fields, accept="Start")
+        self.mode.currentIndexChanged.connect(self._describe)
+        self.rules.currentIndexChanged.connect(
+            lambda: self.previews.setValue(make_rules(self.rules.currentData()).previews)
+        )
+        self._describe()
+
+    def apply(self) -> None:
+        numbers = {
+            "height": self.rows.value(),
+            "previews": self.previews.value(),
+            "garbage_every": self.garbage.value(),
+        }
+        rules = make_rules(
+            self.rules.currentData(),
+            mode=self.mode.currentData(),
+            half_turns=self.half_turns.isChecked(),
+            **numbers,
+        )
+        seed = self.seed.text().strip()
+        self._start(rules, check_seed(parse_whole("seed", seed)) if seed else None)
+
+    def _describe(self) -> None:
+        self._about.setText(MODES[self.mode.currentData()])
+        self.garbage.setEnabled(self.mode.currentData() == "survival")
+
+
+class ScoresDialog(Dialog):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, "High scores")
+        self._scores = desk.archive.scores.all()
+        ranked = {mode: title for mode, title in _MODE_TITLES.items() if mode != "practice"}
+        self.mode, self.category = (
+            widgets.choice("Mode", ranked, desk.settings.rules.mode),
+            widgets.choice("Who played", _CATEGORY_TITLES),
+        )
+        self.table = widgets.named(QTreeWidget(), "Scores")
+        self.table.setHeaderLabels(["Rules", "Score", "Lines", "Time", "Date"])
+        self.table.setRootIsDecorated(False)
+        header: Any = self.table.header()
+        header.setSectionResizeMode(QHeaderView.ResizeToContents)
+        self.table.setMinimumSize(480, 260)
+        self._nothing = widgets.label("No such game yet.", "muted")
+        self.lay_out(widgets.across(self.mode, self.category), self.table, self._nothing)
+        for control in (self.mode, self.category):
+            control.currentIndexChanged.connect(self._fill)
+        self._fill()
+
+    def _fill(self) -> None:
+        self.table.clear()
+        for score in sorted(self._scores, key=lambda score: score.rules):
+            if (score.mode, score.category) == (self.mode.currentData(), self.category.currentData()):
+                QTreeWidgetItem(
+                    self.table,
+                    [
+                        score.rules,
+                        f"{score.score:,}",
+                        f"{score.lines:,}",
+                        clock_text(score.time_ms, 2),
+                        score.date,
+                    ],
+                )
+        self._nothing.setHidden(self.table.topLevelItemCount() > 0)
+
+
+class BotDialog(Dialog):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, "Host a bot")
+        self.command = widgets.text_box("Command", "tetris-lab tbp --strategy neural")
+        about = (
+            "Any program that speaks the Tetris Bot Protocol can play here, under modern rules. "
+            "The command is run as you type it."
+        )
+        self.lay_out(widgets.label(about, wrap=True), widgets.form(self.command), accept="Run and watch")
+
+    def apply(self) -> None:
+        self.desk.set_player(replace(self.desk.settings.player, bot=split_command(self.command.text())))
+        self.desk.watching_asked.emit()

@@ -1,0 +1,125 @@
+"""The dialog for keys, handling and looks."""
+
+from typing import Any
+
+from PyQt5.QtCore import QEvent, Qt, pyqtSignal
+from PyQt5.QtWidgets import QGridLayout, QPushButton
+
+from tetris_core.errors import InputError
+from tetris_play.controllers.key_repeat import HANDLING_LIMITS, Handling
+from tetris_ui.app.context import Desk
+from tetris_ui.app.dialogs import Dialog
+from tetris_ui.common import widgets
+from tetris_ui.common.theme import THEMES
+from tetris_ui.input.bindings import ACTIONS, DEFAULT_BINDINGS, Bindings, check_bindings, key_name
+
+_KEYS_EACH = 2
+
+
+class KeyButton(QPushButton):
+    """Click it, then press the key. Backspace leaves it without one."""
+
+    changed = pyqtSignal()
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.key = ""
+        self.setAccessibleName(name)
+        self.setCheckable(True)
+        self.setAutoDefault(False)
+        self.setFixedWidth(96)
+        self.setStyleSheet("padding: 3px")
+        self.toggled.connect(self._show)
+
+    def set_key(self, key: str) -> None:
+        self.key = key
+        self.setChecked(False)
+        self._show()
+        self.changed.emit()
+
+    def event(self, event: Any) -> bool:
+        if self.isChecked() and event.type() == QEvent.Type.KeyPress:
+            if event.key() not in (0, Qt.Key.Key_unknown):
+                self.set_key("" if event.key() == Qt.Key.Key_Backspace else key_name(event.key()))
+            return True
+        if event.type() == QEvent.Type.FocusOut:
+            self.setChecked(False)
+        return super().event(event)
+
+    def _show(self) -> None:
+        self.setText("press a key" if self.isChecked() else self.key.replace("&", "&&") or "–")
+
+
+class SettingsDialog(Dialog):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, "Settings")
+        settings, grid = desk.settings, QGridLayout()
+        grid.setSpacing(4)
+        self.keys: dict[str, list[KeyButton]] = {}
+        for row, (action, (title, _)) in enumerate(ACTIONS.items()):
+            self.keys[action] = [KeyButton(f"{title}, key {number + 1}") for number in range(_KEYS_EACH)]
+            for column, part in enumerate((widgets.label(title), *self.keys[action])):
+                grid.addWidget(part, row, column)
+        texts = {
+            "das_ms": ("Repeat delay (DAS)", " ms", ""),
+            "arr_ms": ("Repeat interval (ARR)", " ms", "instant"),
+            "soft_drop": ("Soft drop", " × gravity", "instant"),
+        }
+        self.handling = {
+            name: widgets.whole_box(
+                title, 0, HANDLING_LIMITS[name], getattr(settings.handling, name), suffix, at_zero
+            )
+            for name, (title, suffix, at_zero) in texts.items()
+        }
+        self.theme = widgets.choice("Theme", THEMES, settings.theme)
+        self.colour_blind = widgets.check_box(
+            "Colour-blind mode", settings.colour_blind, "Pieces carry letters, and differ in lightness"
+        )
+        keys = widgets.down(
+            widgets.label("KEYS", "heading"),
+            grid,
+            widgets.label("Click, then press a key. Backspace clears.", "muted"),
+        )
+        rest = widgets.down(
+            *(widgets.label("HANDLING", "heading"), widgets.form(*self.handling.values())),
+            *(widgets.label("LOOKS", "heading"), widgets.form(self.theme), self.colour_blind),
+            *(None, widgets.button("Restore the default keys and handling", self._restore)),
+        )
+        self.lay_out(widgets.across(keys, rest, spacing=28), accept="Save")
+        self._show_keys(settings.keys)
+        for buttons in self.keys.values():
+            for each in buttons:
+                each.changed.connect(self._check)
+
+    def apply(self) -> None:
+        check_bindings(self._bindings())
+        settings = self.desk.settings
+        settings.keys, settings.handling = (
+            self._bindings(),
+            Handling(**{name: box.value() for name, box in self.handling.items()}),
+        )
+        settings.theme, settings.colour_blind = self.theme.currentData(), self.colour_blind.isChecked()
+        self.desk.archive.save_settings(settings)
+        self.desk.settings_changed.emit()
+
+    def _bindings(self) -> Bindings:
+        return {
+            action: tuple(each.key for each in buttons if each.key) for action, buttons in self.keys.items()
+        }
+
+    def _show_keys(self, bindings: Bindings) -> None:
+        for action, buttons in self.keys.items():
+            for each, key in zip(buttons, (*bindings[action], "", ""), strict=False):
+                each.set_key(key)
+
+    def _restore(self) -> None:
+        self._show_keys(DEFAULT_BINDINGS)
+        for name, box in self.handling.items():
+            box.setValue(getattr(Handling(), name))
+
+    def _check(self) -> None:
+        try:
+            check_bindings(self._bindings())
+            widgets.tell(self.problem, "")
+        except InputError as error:
+            widgets.tell(self.problem, str(error))

@@ -1,0 +1,69 @@
+"""A stage whose cells can be painted, with the mouse or with the arrow keys and Space."""
+
+from typing import Any
+
+from PyQt5.QtCore import Qt, pyqtSignal
+
+from tetris_core.game.pieces import GARBAGE, WIDTH, Cell
+from tetris_core.game.well import EMPTY
+from tetris_ui.board.scene import Look, Mark, Scene
+from tetris_ui.board.widget import Stage
+
+_ARROWS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, 1),
+    Qt.Key.Key_Down: (0, -1),
+}
+
+
+class BoardEditor(Stage):
+    painted = pyqtSignal()
+
+    def __init__(self) -> None:
+        super().__init__("The position: arrow keys move a cursor, and Space fills or empties its cell")
+        self.cells, self._ink = bytearray(EMPTY), GARBAGE
+        self._cursor: Cell | None = None
+        self._last_painted: Cell | None = None
+        self._plain = self.scene
+        self.setCursor(Qt.CursorShape.CrossCursor)
+
+    def show_scene(self, scene: Scene) -> None:
+        self._plain = scene
+        cursor = [Mark((self._cursor,), Look.PLANNED, "")] if self._cursor else []
+        super().show_scene(scene._replace(marks=(*scene.marks, *cursor)))
+
+    def mousePressEvent(self, event: Any) -> None:
+        """A stroke empties cells if it starts on a filled one, or with the right button."""
+        cell, self._cursor, self._last_painted = self.cell_at(event.pos()), None, None
+        self._ink = (
+            0 if event.button() == Qt.MouseButton.RightButton or (cell and self._filled(cell)) else GARBAGE
+        )
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: Any) -> None:
+        cell = self.cell_at(event.pos())
+        if cell and cell != self._last_painted:
+            (x, y), (from_x, from_y) = cell, self._last_painted or cell
+            length = max(abs(x - from_x), abs(y - from_y), 1)  # a quick hand skips cells between two events
+            for step in range(length + 1):
+                self.cells[
+                    round(y + (from_y - y) * step / length) * WIDTH + round(x + (from_x - x) * step / length)
+                ] = self._ink
+            self.painted.emit()
+        self._last_painted = cell
+
+    def keyPressEvent(self, event: Any) -> None:
+        x, y = self._cursor or (0, 0)
+        if event.key() in _ARROWS:
+            dx, dy = _ARROWS[event.key()] if self._cursor else (0, 0)
+            self._cursor = (x + dx) % WIDTH, (y + dy) % self.scene.rules.height
+            self.show_scene(self._plain)
+        elif event.key() == Qt.Key.Key_Space:
+            self._cursor, self.cells[y * WIDTH + x] = (x, y), 0 if self._filled((x, y)) else GARBAGE
+            self.painted.emit()
+        else:
+            event.ignore()
+
+    def _filled(self, cell: Cell) -> bool:
+        return bool(self.cells[cell[1] * WIDTH + cell[0]])

@@ -1,0 +1,181 @@
+"""Draws cells, pieces and marks. Positions are in cells: x from the left wall, y up from the floor."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from PyQt5.QtCore import QPointF, QRectF, Qt
+from PyQt5.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen, QPixmap, qGray
+
+from tetris_core.game.pieces import GARBAGE, ORIENTATIONS, WIDTH, Cell, Cells, Piece
+from tetris_core.text.board import LETTERS
+from tetris_ui.board.scene import Look, Mark
+from tetris_ui.common.theme import Theme, colour
+
+CENTRE, LEFT, RIGHT = (
+    int(Qt.AlignmentFlag.AlignVCenter) | int(side)
+    for side in (Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
+)
+
+
+@lru_cache(maxsize=128)
+def sized_font(pixels: int, bold: bool = False) -> QFont:
+    font = QFont()
+    font.setPixelSize(max(1, pixels))
+    font.setBold(bold)
+    return font
+
+
+@lru_cache(maxsize=64)
+def _tile(theme: Theme, value: int, pixels: int) -> QPixmap:
+    tile = QPixmap(pixels, pixels)
+    tile.fill(Qt.GlobalColor.transparent)
+    base, gap, radius = QColor(theme.pieces[value]), max(0.5, pixels * 0.03), pixels * 0.13
+    face = QRectF(gap, gap, pixels - 2 * gap, pixels - 2 * gap)
+    with QPainter(tile) as painter:
+        painter.setRenderHint(QPainter.Antialiasing)
+        painter.setPen(QPen(colour(theme.muted), gap) if theme.lettered else QPen(Qt.PenStyle.NoPen))
+        painter.setBrush(base.darker(122))
+        painter.drawRoundedRect(face, radius, radius)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(base)
+        painter.drawRoundedRect(face.adjusted(0, 0, 0, -pixels * 0.1), radius, radius)
+        if theme.lettered and value != GARBAGE:
+            painter.setPen(colour("black" if qGray(base.rgb()) > 120 else "white", 0.8))
+            painter.setFont(sized_font(round(pixels * 0.5), bold=True))
+            painter.drawText(face.adjusted(0, 0, 0, -pixels * 0.08), CENTRE, LETTERS[value])
+    return tile
+
+
+@lru_cache(maxsize=256)
+def _outline(cells: Cells, inset: float) -> QPainterPath:
+    """The edge of a piece, moved inward, with y pointing down."""
+    path = QPainterPath()
+    path.setFillRule(Qt.FillRule.WindingFill)
+    for x, y in cells:
+        for dx, dy in ((0, 0), (1, 0), (0, 1), (1, 1)):
+            if {(x + dx, y), (x, y + dy), (x + dx, y + dy)} <= set(cells):
+                path.addRect(x + inset, -y - 1 - dy + inset, 1 + dx - 2 * inset, 1 + dy - 2 * inset)
+    return path.simplified()
+
+
+class Brush:
+    """A painter that works in cells of `size` pixels, with the well's bottom-left corner at `origin`."""
+
+    def __init__(self, painter: QPainter, theme: Theme, origin: QPointF, size: float, ratio: float) -> None:
+        self.painter, self.theme, self.size = painter, theme, size
+        self._left, self._floor, self._ratio = origin.x(), origin.y(), ratio
+
+    def box(self, x: float, y: float, width: float = 1, height: float = 1) -> QRectF:
+        size = self.size
+        return QRectF(self._left + x * size, self._floor - (y + height) * size, width * size, height * size)
+
+    def plate(self, box: QRectF, fill: QColor, edge: str = "", radius: float = 0.3) -> None:
+        self.painter.setPen(
+            QPen(colour(edge), max(1.0, self.size * 0.06)) if edge else QPen(Qt.PenStyle.NoPen)
+        )
+        self.painter.setBrush(fill)
+        self.painter.drawRoundedRect(box, radius * self.size, radius * self.size)
+
+    def text(
+        self, box: QRectF, text: str, scale: float, ink: QColor, align: int = CENTRE, bold: bool = True
+    ) -> None:
+        """One line, made smaller if it would not fit."""
+        pixels = max(9, round(self.size * scale))
+        width = QFontMetricsF(sized_font(pixels, bold)).horizontalAdvance(text)
+        self.painter.setFont(sized_font(int(pixels * min(1.0, box.width() / (width or 1))), bold))
+        self.painter.setPen(ink)
+        self.painter.drawText(box, align | Qt.TextFlag.TextDontClip, text)
+
+    def tiles(self, cells: Iterable[tuple[float, float, int]], scale: float = 1.0) -> None:
+        pixels = max(1, round(self.size * scale * self._ratio))
+        tiles = {value: _tile(self.theme, value, pixels) for value in range(1, GARBAGE + 1)}
+        whole = QRectF(0, 0, pixels, pixels)
+        for x, y, value in cells:
+            self.painter.drawPixmap(self.box(x, y, scale, scale), tiles.get(value, tiles[GARBAGE]), whole)
+
+    def well(self, height: int) -> None:
+        self.plate(
+            self.box(-0.1, -0.1, WIDTH + 0.2, height + 0.2), colour(self.theme.well), self.theme.border, 0.2
+        )
+        grid, line = colour(self.theme.grid), 1 / self.size
+        for x in range(1, WIDTH):
+            self.painter.fillRect(self.box(x, 0, line, height), grid)
+        for y in range(1, height):
+            self.painter.fillRect(self.box(0, y, WIDTH, line), grid)
+        for x in range(WIDTH):
+            self.text(self.box(x, -0.75, 1, 0.6), str(x + 1), 0.33, colour(self.theme.muted, 0.8), bold=False)
+
+    def miniature(self, piece: Piece, x: float, y: float, scale: float) -> None:
+        """A piece centred on (x, y)."""
+        shape = ORIENTATIONS[piece][0]
+        left, bottom = x - shape.width * scale / 2, y - shape.height * scale / 2
+        self.tiles(((left + dx * scale, bottom + dy * scale, piece) for dx, dy in shape.cells), scale)
+
+    def ghost(self, cells: Cells, piece: Piece) -> None:
+        """Hollow cells, where a mark is one joined shape."""
+        ink = self.theme.muted if self.theme.lettered else self.theme.pieces[piece]
+        for x, y in cells:
+            self.plate(self.box(x + 0.14, y + 0.14, 0.72, 0.72), colour(ink, 0.12), ink, 0.12)
+
+    def marks(self, marks: Sequence[Mark]) -> None:
+        """Besides its colour, the best is hatched, a plan is dashed, and each has a label."""
+        for mark in sorted(marks, key=lambda mark: mark.look.value):
+            self._shape(mark, crowd=len(marks))
+        covering = Counter(cell for mark in marks for cell in mark.cells)
+        best_cells = {cell for mark in marks if mark.look == Look.BEST for cell in mark.cells}
+        labelled: Counter[Cell] = Counter()
+        for mark in marks:
+            cell = min(
+                mark.cells, key=lambda cell: (labelled[cell], cell in best_cells, covering[cell], -cell[1])
+            )
+            if mark.label and labelled[cell] < 4:
+                self._label(mark, cell, labelled[cell], small=len(marks) > 14)
+            labelled[cell] += 1
+
+    def _shape(self, mark: Mark, crowd: int) -> None:
+        painter, theme = self.painter, self.theme
+        ink, fill, width, inset = {
+            Look.BEST: (theme.best, 0.5, 0.11, 0.06),
+            Look.PICKED: (theme.runner_up, 0.5, 0.1, 0.1),
+            Look.RUNNER_UP: (theme.runner_up, min(0.17, 1.6 / crowd), 0.04, 0.1),
+            Look.PLANNED: (theme.text, 0.0, 0.055, 0.17),
+        }[mark.look]
+        left, bottom = (min(axis) for axis in zip(*mark.cells, strict=True))
+        path = _outline(tuple((x - left, y - bottom) for x, y in mark.cells), inset)
+        pen = QPen(
+            colour(ink, 0.8 if mark.look == Look.RUNNER_UP else 1), width, join=Qt.PenJoinStyle.RoundJoin
+        )
+        pen.setStyle(Qt.PenStyle.DashLine if mark.look == Look.PLANNED else Qt.PenStyle.SolidLine)
+        painter.save()
+        painter.setOpacity(mark.strength)
+        painter.translate(self.box(left, bottom).bottomLeft())
+        painter.scale(self.size, self.size)
+        if mark.look == Look.BEST:
+            painter.fillPath(path, colour(theme.well))
+        painter.fillPath(path, colour(ink, fill))
+        painter.strokePath(path, pen)
+        if mark.look == Look.BEST:
+            painter.setClipPath(path)
+            painter.setPen(QPen(colour(ink), 0.07))
+            for stripe in range(1, 18):
+                painter.drawLine(QPointF(stripe / 3, 0), QPointF(stripe / 3 - 6, -6))
+        painter.restore()
+
+    def _label(self, mark: Mark, cell: Cell, earlier: int, small: bool) -> None:
+        x, y = cell
+        if mark.look == Look.PLANNED:
+            box = self.box(x + 0.02, y + 0.28, 0.96, 0.44)
+            self.plate(box, colour(self.theme.well, 0.85), radius=0.15)
+            self.text(box, mark.label, 0.33, colour(self.theme.text, mark.strength**0.5))
+            return
+        box = self.box(x + 0.16, y + 0.16, 0.68, 0.68)
+        if (small or earlier) and mark.look == Look.RUNNER_UP:
+            box = self.box(x + earlier % 2 / 2, y + (1 - earlier // 2) / 2, 0.5, 0.5)
+        if len(mark.label) > 2:
+            box = self.box(x + 0.04, y + 0.22, 0.92, 0.56)
+        best = mark.look == Look.BEST
+        self.plate(box, colour(self.theme.best if best else self.theme.runner_up), radius=0.34)
+        self.text(
+            box, mark.label, box.height() / self.size * 0.62, colour("white" if best else self.theme.well)
+        )

@@ -1,0 +1,1 @@
+"""Widgets, colours and child processes that every screen uses."""

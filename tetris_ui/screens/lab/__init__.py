@@ -1,0 +1,1 @@
+"""Running lab jobs."""

@@ -1,0 +1,77 @@
+"""One `tetris-lab` command in a child process, so that the game keeps its own."""
+
+import json
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+
+from PyQt5.QtCore import QObject, QProcess, QTimer, pyqtSignal
+
+from tetris_ui.common import subprocesses
+
+_PATIENCE_MS = 2000  # for a cancelled job to report what it has
+
+
+class LabJob(QObject):
+    reported = pyqtSignal(dict)
+    ended = pyqtSignal(object, str)  # the result or None, and any error
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._process, self._killer = QProcess(self), QTimer(self)
+        self._last_words, self._cancelled = "", False
+        self._process.setReadChannel(QProcess.ProcessChannel.StandardError)
+        self._process.readyReadStandardError.connect(self._read)
+        self._process.started.connect(self._yield_to_the_game)
+        self._process.finished.connect(self._finished)
+        self._process.errorOccurred.connect(self._broke)
+        self._killer.setSingleShot(True)
+        self._killer.timeout.connect(self._process.kill)
+
+    @property
+    def running(self) -> bool:
+        return self._process.state() != QProcess.ProcessState.NotRunning
+
+    def start(self, arguments: Sequence[str]) -> None:
+        command, *rest = arguments
+        self._last_words, self._cancelled = "", False
+        subprocesses.start_module(self._process, "tetris_lab", [command, "--json", "--events", *rest])
+
+    def cancel(self) -> None:
+        if self.running and not self._cancelled:
+            self._cancelled = True
+            self._process.write(b"\n")
+            self._killer.start(_PATIENCE_MS)
+
+    def close(self) -> None:
+        subprocesses.end(self._process)
+
+    def _yield_to_the_game(self) -> None:
+        with suppress(OSError, AttributeError):  # Windows has no such call
+            os.setpriority(os.PRIO_PROCESS, self._process.processId(), 19)
+
+    def _broke(self, error: QProcess.ProcessError) -> None:
+        if error == QProcess.ProcessError.FailedToStart:
+            self.ended.emit(None, self._process.errorString())
+
+    def _read(self) -> None:
+        while self._process.canReadLine():
+            line = bytes(self._process.readLine()).decode(errors="replace").strip()
+            try:
+                event = json.loads(line)
+            except ValueError:
+                event = None
+            if isinstance(event, dict):
+                self.reported.emit(event)
+            elif line:
+                self._last_words = line.removeprefix("error: ")
+
+    def _finished(self, status: int) -> None:
+        self._killer.stop()
+        self._read()
+        try:
+            self.ended.emit(json.loads(self._process.readAllStandardOutput().data()), "")
+        except ValueError:
+            self.ended.emit(
+                None, "" if self._cancelled else self._last_words or f"it ended with status {status}"
+            )

@@ -1,0 +1,149 @@
+"""The Lab view: bench, compare, sweep and tune, with a chart that grows as they run."""
+
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PyQt5.QtWidgets import QProgressBar, QWidget
+
+from tetris_core.strategy.reading import load_strategy
+from tetris_core.strategy.value import Strategy
+from tetris_core.text.files import make_folder
+from tetris_lab.measure import charts
+from tetris_lab.measure.charts import Chart, Series
+from tetris_lab.measure.number_text import with_interval
+from tetris_ui.ai.strategy_panel import choose_strategy
+from tetris_ui.app.context import Desk
+from tetris_ui.common import widgets
+from tetris_ui.screens.lab.form import LabForm, command_for
+from tetris_ui.screens.lab.job import LabJob
+from tetris_ui.screens.lab.live_chart import LiveChart
+from tetris_ui.storage.store import data_folder
+
+
+class LabView(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk, self.job, self.form, self.chart = desk, LabJob(self), LabForm(), LiveChart()
+        self._scratch = tempfile.TemporaryDirectory(prefix="tetris-ai-")
+        self._command, self._values = "", dict[str, Any]()
+        self._stages: list[dict[str, Any]] = []
+        self._curves: dict[int, Series] = {}
+        self._winner: Strategy | None = None
+        self._notes: list[str] = []
+        self.run = widgets.button("Run", self._run_or_cancel, style="primary")
+        self.use = widgets.button("Let the AI play the result", self._use)
+        self.status, self.outcome = (
+            widgets.label("Choose a job, and run it.", "lead", wrap=True),
+            widgets.label(wrap=True),
+        )
+        self.outcome.setMinimumHeight(72)
+        self.progress = widgets.named(QProgressBar(), "Progress")
+        self.progress.setTextVisible(False)
+        self.progress.setRange(0, 1000)
+        results = widgets.holder(
+            widgets.down(self.chart, self.progress, self.status, self.outcome, margin=14), "card"
+        )
+        layout = widgets.across(results, widgets.card(self.form, self.run, self.use), margin=10, spacing=10)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self.use.setEnabled(False)
+        self.job.reported.connect(self._reported)
+        self.job.ended.connect(self._ended)
+        desk.settings_changed.connect(lambda: self._draw(self.chart.chart))
+        self._draw(self.chart.chart)
+
+    def shut_down(self) -> None:
+        self.job.close()
+        self._scratch.cleanup()
+
+    def _run_or_cancel(self) -> None:
+        if self.job.running:
+            self.job.cancel()
+            return
+        with self._desk.reporting():
+            current = Path(self._scratch.name) / "current.toml"
+            self._desk.settings.player.strategy.save(current)
+            self._command, self._values = self.form.job, self.form.values(current)
+            if self._command == "tune":
+                self._values["out"] = (
+                    make_folder(data_folder() / "strategies") / f"tuned-{time.strftime('%Y%m%d-%H%M%S')}.toml"
+                )
+                self._values["checkpoint"] = Path(self._scratch.name) / f"{time.time_ns()}.checkpoint"
+            self._stages, self._curves, self._notes = [], {}, []
+            self._draw(Chart("", "", ()))
+            self._show("Starting…", [], running=True)
+            self.job.start(command_for(self._command, self._values))
+
+    def _show(self, status: str, lines: list[str], running: bool) -> None:
+        self.status.setText(status)
+        self.outcome.setText("\n".join([*lines, *self._notes]))
+        self.run.setText("Cancel" if running else "Run")
+        if running:
+            self._winner = None
+        self.use.setEnabled(self._winner is not None)
+
+    def _draw(self, chart: Chart) -> None:
+        self.chart.show_chart(chart, self._desk.theme)
+
+    def _reported(self, event: dict[str, Any]) -> None:
+        self._notes += [event["note"]] if "note" in event else []
+        if "text" in event:
+            self._show(event["text"], [], running=True)
+            self.progress.setValue(round(1000 * event["fraction"]))
+        if "result" in event:
+            self._stages.append(event["result"])
+            if self._command == "tune":
+                self._draw(charts.tuning_chart(self._values["objective"], self._stages))
+            elif self._command == "sweep":
+                self._draw(charts.sweep_chart(self._values["feature"], self._stages))
+        elif event.get("survival") and self._command in ("bench", "compare"):
+            self._curves[len(self._stages)] = Series(event["title"], *event["survival"])
+            self._draw(charts.survival_chart(())._replace(series=list(self._curves.values())))
+
+    def _ended(self, result: dict[str, Any] | None, error: str) -> None:
+        self.progress.setValue(1000 if result else 0)
+        if result is None:
+            self._show("It failed" if error else "Cancelled", [error], running=False)
+            return
+        headline, summaries = "Done", list[dict[str, Any]]()
+        with self._desk.reporting():
+            headline, summaries = self._conclude(result)
+        self._show(headline, [_in_words(summary) for summary in summaries], running=False)
+
+    def _conclude(self, result: dict[str, Any]) -> tuple[str, list[dict[str, Any]]]:
+        """Note the winner, and return a headline with the summaries behind it."""
+        values = self._values
+        if self._command == "tune":
+            self._winner = load_strategy(values["out"])
+            self._notes.append(f"Saved as {values['out']}")
+            return "The winner, on fresh seeds", [result["fresh"]]
+        if self._command == "sweep":
+            best = next(point for point in result["points"] if point["weight"] == result["best_weight"])
+            tuned = load_strategy(values["strategy"]).with_weights(**{values["feature"]: best["weight"]})
+            self._winner = replace(tuned, name=f"{tuned.name}, {best['strategy']}", description="")
+            return f"Best of these: {best['strategy']}", [best]
+        summaries = result.get("results", [result])
+        self._draw(charts.survival_chart(summaries))
+        objective = values.get("objective", "lines")
+        totals = [
+            sum(each["lines"] if objective == "lines" else each["per_game"][objective]) / each["games"]
+            for each in summaries
+        ]
+        self._winner = load_strategy(values[("strategy", "rival")[totals.index(max(totals))]])
+        stopped = "Stopped early" if summaries[-1]["interrupted"] else "Done"
+        return next((gap["verdict"] for gap in result.get("differences", ())), stopped), summaries
+
+    def _use(self) -> None:
+        if self._winner:
+            choose_strategy(self._desk, self._winner, self._values["depth"])
+            self._desk.watching_asked.emit()
+
+
+def _in_words(summary: dict[str, Any]) -> str:
+    capped = f", {summary['capped']:,} of them cut short" if summary["capped"] else ""
+    attack = f"; {summary['attack_per_piece']:.2f} attack a piece" if "attack_per_piece" in summary else ""
+    lines = with_interval(summary["mean_lines"], summary["ci95"])
+    return f"{summary['strategy']}: {lines} lines over {summary['games']:,} games{capped}{attack}"

@@ -1,0 +1,60 @@
+"""The keys, drawn under the game."""
+
+from typing import Any
+
+from PyQt5.QtCore import QRectF, Qt
+from PyQt5.QtGui import QFontMetricsF, QPainter
+from PyQt5.QtWidgets import QWidget
+
+from tetris_core.rules import Rules
+from tetris_ui.app.context import Desk
+from tetris_ui.board.painting import CENTRE, LEFT, sized_font
+from tetris_ui.common.theme import colour
+from tetris_ui.input.bindings import key_cap
+
+_LINE, _GAP = 23, 12
+
+
+class Legend(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk, self._lines = desk, list[list[tuple[str, str]]]()
+        self.setFixedHeight(2 * _LINE)
+        self.setAccessibleName("The keys")
+
+    def show_for(self, rules: Rules) -> None:
+        def keys(*actions: str) -> str:
+            return " ".join(key_cap(self._desk.settings.keys, action) for action in actions)
+
+        steering = [(keys("left", "right"), "move"), (keys("ccw", "cw"), "rotate")]
+        steering += [(keys("half_turn"), "half turn")] * rules.half_turns + [
+            (keys("soft_drop"), "soft drop")
+        ] * rules.srs
+        steering += [(keys("hard_drop"), "drop")] + [(keys("hold"), "hold")] * rules.modern
+        commands = [
+            (keys(action), text)
+            for action, text in (("pause", "pause"), ("restart", "restart"), ("ai", "AI"), ("hint", "hint"))
+        ]
+        lines = [steering, commands + [("Ctrl+Z", "undo")] * (rules.mode == "practice")]
+        if lines != self._lines:
+            self._lines = lines
+            self.setAccessibleDescription(", ".join(f"{cap}: {text}" for line in lines for cap, text in line))
+            self.update()
+
+    def paintEvent(self, event: Any) -> None:
+        theme, width_of = self._desk.theme, QFontMetricsF(sized_font(11)).horizontalAdvance
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.Antialiasing)
+            painter.setFont(sized_font(11))
+            for row, line in enumerate(self._lines):
+                x = (self.width() + _GAP - sum(width_of(cap + text) + 17 + _GAP for cap, text in line)) / 2
+                for cap, text in line:
+                    box = QRectF(x, row * _LINE + 2, width_of(cap) + 12, _LINE - 4)
+                    painter.setPen(Qt.PenStyle.NoPen)
+                    painter.setBrush(colour(theme.border, 0.6))
+                    painter.drawRoundedRect(box, 4, 4)
+                    painter.setPen(colour(theme.text))
+                    painter.drawText(box, CENTRE, cap)
+                    painter.setPen(colour(theme.muted))
+                    painter.drawText(QRectF(box.right() + 5, box.top(), 200, box.height()), LEFT, text)
+                    x = box.right() + 5 + width_of(text) + _GAP

@@ -1,0 +1,170 @@
+"""The Position view: paint or paste a board, and see it analysed as it changes."""
+
+from typing import Any
+
+from PyQt5.QtGui import QKeySequence
+from PyQt5.QtWidgets import QApplication, QWidget
+
+from tetris_core.decision import Decision
+from tetris_core.errors import InputError, TetrisError
+from tetris_core.game import bitboard
+from tetris_core.game.pieces import MAX_QUEUE, Piece, parse_queue, queue_text
+from tetris_core.game.well import EMPTY, stack_of
+from tetris_core.rules import MAX_HEIGHT, MAX_PREVIEWS, MIN_HEIGHT, RULE_NAMES, Rules, make_rules
+from tetris_core.text.board import board_rows
+from tetris_lab.formats.sources import Position, parse_position
+from tetris_model import BoardData
+from tetris_ui.ai.why_panel import WhyPanel
+from tetris_ui.ai.worker import Adviser
+from tetris_ui.app.context import Desk
+from tetris_ui.board.editor import BoardEditor
+from tetris_ui.board.scene import Scene, decision_marks, scene_of
+from tetris_ui.common import widgets
+
+
+class PositionView(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk, self._adviser = desk, Adviser(self)
+        self._clipboard: Any = QApplication.clipboard()
+        self.stage, self.why = BoardEditor(), WhyPanel(desk)
+        self._scene = self.stage.scene
+        self.queue = widgets.text_box("Queue", "such as TIOLJ", MAX_QUEUE)
+        self.queue.setText("TI")
+        self.hold = widgets.choice("Hold", {0: "empty"} | {int(piece): piece.name for piece in Piece})
+        self.rules = widgets.choice("Rules", RULE_NAMES, desk.settings.rules.name)
+        self.rows = widgets.whole_box("Height", MIN_HEIGHT, MAX_HEIGHT, 20)
+        self.play = widgets.button("Play from here", self._play, style="primary")
+        tools = widgets.across(
+            None,
+            widgets.button("Paste", self.paste, "Board text or a fumen (Ctrl+V)"),
+            widgets.button("Copy text", self.copy_text, "The board as text (Ctrl+C)"),
+            widgets.button("Copy fumen", self.copy_fumen),
+            widgets.button("Save PNG…", lambda: desk.ask_to_save_picture(self.stage.picture())),
+            widgets.button("Clear", lambda: self.show_position(Position(EMPTY))),
+            None,
+        )
+        fields = widgets.across(
+            widgets.form(self.queue, self.rules), widgets.form(self.hold, self.rows), spacing=10
+        )
+        fields.setStretch(0, 1)
+        self.hold.setMinimumContentsLength(3)
+        self.setLayout(
+            widgets.across(
+                widgets.down(self.stage, tools), widgets.card(fields, self.why, self.play), margin=10
+            )
+        )
+        self.setFocusProxy(self.stage)
+        changes = (
+            self.stage.painted,
+            self.queue.textEdited,
+            self.hold.activated,
+            self.rules.activated,
+            self.rows.valueChanged,
+        )
+        for signal in (*changes, desk.player_changed, desk.preparer.changed, desk.settings_changed):
+            signal.connect(self.analyse)
+        self.why.picked_changed.connect(self._draw)
+        self._adviser.failed.connect(lambda message: self.why.show_decision(None, "The AI failed", message))
+
+    def show_position(self, position: Position, rules: Rules | None = None) -> None:
+        self.stage.cells[:] = position.cells
+        if position.queue:
+            self.queue.setText(queue_text(position.queue))
+            self.hold.setCurrentIndex(position.hold or 0)
+        if rules:
+            self.rules.setCurrentText(rules.name)
+        self.rows.setValue(max(rules.height if rules else self.rows.value(), len(board_rows(position.cells))))
+        self.analyse()
+
+    def paste(self) -> None:
+        with self._desk.reporting():
+            if not self._clipboard.text().strip():
+                raise InputError("the clipboard holds no text; copy board text or a fumen first")
+            self.show_position(parse_position(self._clipboard.text(), "the clipboard"))
+
+    def copy_text(self) -> None:
+        self._copy("\n".join(board_rows(bytes(self.stage.cells)) or ["." * 10]) + "\n", "as text")
+
+    def copy_fumen(self) -> None:
+        with self._desk.reporting():
+            self._copy(self._position().to_fumen(), "as a fumen")
+
+    def analyse(self) -> None:
+        self._adviser.cancel()
+        self.stage.set_theme(self._desk.theme)
+        if not self.isVisible():
+            return
+        rules = make_rules(self.rules.currentData(), height=self.rows.value())
+        self.hold.setEnabled(rules.modern)
+        try:
+            position = self._position()
+            model = self._game(make_rules(rules, previews=min(max(0, len(position.queue) - 1), MAX_PREVIEWS)))
+        except TetrisError as error:
+            self._scene = Scene(rules, bytes(self.stage.cells))
+            self._say("Cannot analyse this", str(error), playable=False)
+            return
+        self._scene = scene_of(model)._replace(ghost=None, figures=())
+        if model.ending:
+            self._say("The game is over", "The piece has no room.", playable=False)
+            return
+        self._desk.preparer.need()
+        self._say(
+            "Thinking…" if self._desk.preparer.ready else "Preparing the AI…",
+            "Click or drag on the board to paint it.",
+            playable=True,
+        )
+        if self._desk.preparer.ready:
+            player, seen = self._desk.settings.player, model.snapshot()
+            self._adviser.ask(lambda engine: engine.think(player, seen), self._decided)
+
+    def shut_down(self) -> None:
+        self._adviser.close()
+
+    def showEvent(self, event: Any) -> None:
+        self.analyse()
+
+    def keyPressEvent(self, event: Any) -> None:
+        if event.matches(QKeySequence.Paste):
+            self.paste()
+        elif event.matches(QKeySequence.Copy):
+            self.copy_text()
+
+    def _copy(self, text: str, how: str) -> None:
+        self._clipboard.setText(text)
+        self._desk.notice.inform(f"Copied the position {how}.")
+
+    def _position(self) -> Position:
+        hold = Piece(self.hold.currentData()) if self.hold.currentData() else None
+        return Position(bytes(self.stage.cells), parse_queue(self.queue.text()), hold)
+
+    def _game(self, rules: Rules) -> BoardData:
+        position = self._position()
+        if full := bitboard.full_rows(stack_of(position.cells)):
+            raise InputError(f"Row {full[0] + 1} is full and would have cleared: empty one of its cells.")
+        if not position.queue:
+            raise InputError("Type a queue: the piece to play, then any previews.")
+        return position.game(rules)
+
+    def _say(self, headline: str, words: str, playable: bool) -> None:
+        self.why.show_decision(None, headline, words)
+        self.play.setEnabled(playable)
+        self._draw()
+
+    def _decided(self, decision: Decision) -> None:
+        self.why.show_decision(decision, "The game is over", "The piece has no legal placement.")
+        self.why.show_route(decision.best.keys if decision.best else ())
+        self._draw()
+
+    def _draw(self) -> None:
+        scene, decision = self._scene, self.why.decision
+        if decision and decision.best:
+            marks = decision_marks(decision, self._desk.settings.show_all, self.why.picked)
+            scene = scene._replace(marks=marks, advise_hold=decision.best.hold)
+        self.stage.show_scene(scene)
+
+    def _play(self) -> None:
+        with self._desk.reporting():
+            self._desk.game_offered.emit(
+                self._game(make_rules(self.rules.currentData(), height=self.rows.value(), mode="practice"))
+            )

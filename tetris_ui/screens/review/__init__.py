@@ -1,0 +1,1 @@
+"""Stepping through a replay with the coach."""

@@ -1,0 +1,290 @@
+"""The Review view: open a replay, have it judged, and work through its mistakes."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from PyQt5.QtCore import Qt, QTimer
+from PyQt5.QtWidgets import QApplication, QMenu, QWidget
+
+from tetris_core.decision import Step
+from tetris_core.text.files import read_text
+from tetris_lab.coach.export import export_divergences
+from tetris_lab.coach.review import Review, Verdict
+from tetris_lab.formats.fumen import encode_fumen
+from tetris_lab.formats.sources import as_pages
+from tetris_lab.replay import Replay
+from tetris_lab.replay.reading import MAX_BYTES, read_in_steps
+from tetris_play.agents.config import reviewer_for
+from tetris_ui.ai.worker import Adviser
+from tetris_ui.app.context import REPLAYS, Desk
+from tetris_ui.board.scene import Look, Mark, scene_of
+from tetris_ui.common import widgets
+from tetris_ui.screens.review.panel import ReviewPanel
+from tetris_ui.screens.review.replay_viewer import ReplayViewer, scene_at
+from tetris_ui.screens.review.retry import Retry
+
+_JUDGED_UNASKED = 6000  # a longer game waits for a click on a goal
+_KEY_STEPS = {
+    Qt.Key.Key_Left: -1,
+    Qt.Key.Key_Right: 1,
+    Qt.Key.Key_PageUp: -10,
+    Qt.Key.Key_PageDown: 10,
+    Qt.Key.Key_Home: -(10**7),
+    Qt.Key.Key_End: 10**7,
+}
+
+
+class ReviewView(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk, self._adviser, self._reader = desk, Adviser(self), QTimer(self)
+        self.replay: Replay | None = None
+        self.review: Review | None = None
+        self._goal, self._judging, self._revealed = "survive", False, False
+        self._reading: Iterator[float | Replay] = iter(())
+        self._second_try: Verdict | None = None
+        self.viewer, self.panel, self.retry = ReplayViewer(desk), ReviewPanel(desk), Retry(self, desk)
+        self.recent = widgets.choice("Recent games", ())
+        self.take_over = widgets.button(
+            "Play from here", self._take_over, "A new game from this piece, with the same queue"
+        )
+        self._export = widgets.button("Export")
+        self._export.setMenu(self._make_menu())
+        opening = widgets.across(self.recent, widgets.button("Open…", self.ask_to_open))
+        opening.setStretch(0, 1)
+        side = widgets.card(opening, self.panel, widgets.across(self.take_over, self._export))
+        self.setLayout(widgets.across(self.viewer, side, margin=10, spacing=10))
+        self.setFocusProxy(self.viewer.stage)
+        self._connect()
+        self._apply_theme()
+        self._show_game()
+
+    def ask_to_open(self) -> None:
+        self._desk.ask_to_open("Open a replay", REPLAYS, self.open)
+
+    def open(self, path: Path) -> None:
+        with self._desk.reporting():
+            self.read(read_text(path, MAX_BYTES), str(path))
+
+    def read(self, text: str, source: str) -> None:
+        """A stretch at a time, so that a long file does not freeze the window."""
+        self._reading = read_in_steps(text, source)
+        self._reader.start(0)
+
+    def show_replay(self, replay: Replay) -> None:
+        self._reader.stop()
+        self.replay = replay
+        for warning in replay.warnings:
+            self._desk.notice.warn(warning)
+        self.viewer.timeline.setValue(0)
+        self.viewer.timeline.setMaximum(len(replay.moves))
+        self.judge(self._goal, unasked=True)
+
+    def judge(self, goal: str, unasked: bool = False) -> None:
+        self._adviser.cancel()
+        self._goal, self.review = goal, None
+        self._judging = self.replay is not None and not (unasked and len(self.replay.moves) > _JUDGED_UNASKED)
+        self._show_game()
+        self._desk.preparer.need()
+        self._ask_for_review()
+
+    def shut_down(self) -> None:
+        self._reader.stop()
+        self._adviser.close()
+
+    def showEvent(self, event: Any) -> None:
+        self.recent.clear()
+        self.recent.addItem("Recent games…")
+        for path in self._desk.archive.recent_games():
+            self.recent.addItem(path.stem.rpartition(" ")[0][5:], path)
+
+    def hideEvent(self, event: Any) -> None:
+        self.viewer.play.setChecked(False)
+        self._moved()
+
+    def keyPressEvent(self, event: Any) -> None:
+        if event.key() == Qt.Key.Key_Space:
+            self.viewer.play.toggle()
+        elif event.key() == Qt.Key.Key_Escape:
+            self._moved()
+        else:
+            self.viewer.step(_KEY_STEPS.get(event.key(), 0))
+
+    def _connect(self) -> None:
+        desk, panel = self._desk, self.panel
+        self._reader.timeout.connect(self._read_on)
+        self._adviser.failed.connect(self._failed)
+        self.recent.activated.connect(self._open_recent)
+        self.viewer.timeline.valueChanged.connect(self._moved)
+        self.retry.changed.connect(self._show_move)
+        self.retry.played.connect(self._tried)
+        for goal, control in panel.goals.items():
+            control.clicked.connect(lambda _, goal=goal: self.judge(goal))
+        panel.jump_asked.connect(self.viewer.timeline.setValue)
+        panel.next_fault.clicked.connect(self._next_fault)
+        panel.reveal.clicked.connect(self._reveal)
+        panel.retry.clicked.connect(self._try_again)
+        panel.beside.toggled.connect(self._show_move)
+        desk.preparer.changed.connect(self._ask_for_review)
+        desk.settings_changed.connect(self._apply_theme)
+
+    def _make_menu(self) -> QMenu:
+        menu, desk = QMenu(self), self._desk
+        menu.addAction("Save the replay…", self._save)
+        menu.addAction("Copy the game as a fumen", self.copy_fumen)
+        self._divergences: Any = menu.addAction(
+            "Export the divergences…", lambda: desk.ask_for_folder("Export into", self.export)
+        )
+        return menu
+
+    def copy_fumen(self) -> None:
+        with self._desk.reporting():
+            if self.replay:
+                clipboard: Any = QApplication.clipboard()
+                clipboard.setText(encode_fumen(as_pages(self.replay)))
+                self._desk.notice.inform("Copied the game as a fumen.")
+
+    def export(self, folder: Path) -> None:
+        if self.review:
+            self._desk.notice.inform(
+                f"Wrote {len(export_divergences(self.review, folder)):,} divergences to {folder}"
+            )
+
+    def _save(self) -> None:
+        if self.replay:
+            self._desk.ask_to_save_replay(self.replay)
+
+    def _apply_theme(self) -> None:
+        for stage in (self.viewer.stage, self.viewer.rival):
+            stage.set_theme(self._desk.theme)
+        self._show_move()
+
+    def _open_recent(self) -> None:
+        if path := self.recent.currentData():
+            self.open(path)
+
+    def _read_on(self) -> None:
+        progress = None
+        with self._desk.reporting():
+            progress = next(self._reading)
+        self.panel.show_progress(progress if isinstance(progress, float) else None)
+        if isinstance(progress, Replay):
+            self.show_replay(progress)
+        elif progress is None:
+            self._reader.stop()
+
+    def _ask_for_review(self) -> None:
+        if self._judging and self.replay and self._desk.preparer.ready:
+            judge, replay = reviewer_for(self._goal), self.replay.copy()
+            self._adviser.ask(lambda engine: engine.review(judge, replay), self._judged)
+
+    def _judged(self, answer: float | Review) -> None:
+        if isinstance(answer, Review):
+            self.review, self._judging = answer, False
+            self._show_game()
+        else:
+            self.panel.show_progress(answer)
+
+    def _failed(self, message: str) -> None:
+        self._judging = False
+        self._desk.notice.warn(f"The review failed: {message}")
+        self._show_game()
+
+    def _show_game(self) -> None:
+        self.panel.show_progress(0.0 if self._judging else None)
+        self.panel.show_game(self.replay, self.review)
+        self.viewer.timeline.show_verdicts(
+            self.review.verdicts if self.review else (), self.replay.start.rules.height if self.replay else 1
+        )
+        for goal, control in self.panel.goals.items():
+            control.setChecked(goal == self._goal and bool(self.review or self._judging))
+        self._export.setEnabled(bool(self.replay))
+        self._divergences.setEnabled(bool(self.review))
+        self._moved()
+
+    def _moved(self) -> None:
+        if self.review:
+            self._adviser.cancel()  # the grade of a second try at another move
+        self.retry.end()
+        self._revealed, self._second_try = False, None
+        self._show_move()
+
+    def _show_move(self) -> None:
+        replay, review, viewer, index = self.replay, self.review, self.viewer, self.viewer.index
+        viewer.rival.setVisible(bool(review) and self.panel.beside.isChecked())
+        self.take_over.setEnabled(
+            bool(replay) and (index < viewer.timeline.maximum() or not (replay and replay.ending))
+        )
+        if replay is None:
+            self.panel.show_words(
+                "No game yet", "Play a game, choose a recent one, or drop a replay on the window."
+            )
+            return
+        scene = scene_at(replay, index)
+        if review and self.panel.beside.isChecked():
+            viewer.rival.show_scene(
+                scene_at(review.rival, index)._replace(banner="The AI on the same pieces")
+            )
+        if self.retry.model:
+            scene = scene_of(self.retry.model)._replace(rules=scene.rules, figures=scene.figures)
+            self.panel.show_words("Your turn", "Place the piece with your usual keys. Esc gives up.")
+        elif review and index < len(review.verdicts):
+            verdict = self._second_try or review.verdicts[index]
+            revealed = self._revealed or not verdict.flagged
+            self.panel.show_verdict(verdict, revealed, retried=bool(self._second_try))
+            answer = (
+                [Mark(verdict.best.cells, Look.BEST, "AI")]
+                if revealed and verdict.diverges and verdict.reason
+                else []
+            )
+            scene = scene._replace(marks=(*answer, Mark(verdict.played.cells, Look.PICKED, "you")))
+        elif review:
+            self.panel.show_words("The end", "Click the graph, or a move in the list, to go back.")
+        else:
+            self.panel.show_words(
+                *(
+                    ("Judging the moves…", "")
+                    if self._judging
+                    else ("Not judged", "Choose a goal to have it judged.")
+                )
+            )
+        viewer.stage.show_scene(scene)
+
+    def _next_fault(self) -> None:
+        faults = [
+            index
+            for index, verdict in enumerate(self.review.verdicts if self.review else ())
+            if verdict.flagged
+        ]
+        self.viewer.timeline.setValue(
+            min(faults, key=lambda index: (index <= self.viewer.index, index), default=0)
+        )
+
+    def _reveal(self) -> None:
+        self._revealed = True
+        self._show_move()
+
+    def _try_again(self) -> None:
+        if self.replay:
+            self.viewer.play.setChecked(False)
+            self.viewer.stage.setFocus()
+            self.retry.begin(self.replay.game_at(self.viewer.index))
+
+    def _tried(self, step: Step) -> None:
+        assert self.review is not None
+        judge, replay, index, unit = (
+            reviewer_for(self._goal),
+            self.review.replay.copy(),
+            self.viewer.index,
+            self.review.hole_cost,
+        )
+        self._adviser.ask(lambda engine: engine.regrade(judge, replay, index, step, unit), self._regraded)
+
+    def _regraded(self, verdict: Verdict) -> None:
+        self._second_try = verdict
+        self._reveal()
+
+    def _take_over(self) -> None:
+        if self.replay:
+            self._desk.game_offered.emit(self.replay.game_at(self.viewer.index))

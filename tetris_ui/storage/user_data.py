@@ -1,0 +1,90 @@
+"""Everything that the window keeps for its user: settings, scores, recent games and the game in progress."""
+
+import time
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from tetris_core.errors import InputError
+from tetris_core.text.files import make_folder, write_atomically
+from tetris_lab.replay import save_replay
+from tetris_ui.storage.game_record import GameRecord
+from tetris_ui.storage.scores import HighScores
+from tetris_ui.storage.settings import Settings
+from tetris_ui.storage.store import Report, Store, config_folder, data_folder
+
+RECENT_GAMES = 30
+_RECENT_PATTERN = "????-??-?? ??.??.?? *.replay"
+
+
+class Archive:
+    def __init__(self, report: Report) -> None:
+        self._report = report
+        self._settings = Store(config_folder() / "settings.json", report)
+        self._saved_game = Store(data_folder() / "saved-game.json", report)
+        self._recent = data_folder() / "recent"
+        self._stored: set[str] = set()  # the games that this window has read from the saved file, or written
+        self.scores = HighScores(Store(data_folder() / "scores.json", report))
+
+    def load_settings(self) -> Settings:
+        return self._settings.read(Settings.from_json) or Settings()
+
+    def save_settings(self, settings: Settings) -> None:
+        self._settings.read(Settings.from_json)  # sets aside a file that has become unreadable since
+        strategy = settings.player.strategy
+        if strategy.network:  # a copy of our own, so that the settings outlive the user's file
+            copy = self._settings.path.with_name("settings-network.npz")
+            try:
+                write_atomically(make_folder(copy.parent) / copy.name, strategy.network.data)
+            except InputError as error:
+                self._report(str(error))
+                return
+            strategy = replace(strategy, network=replace(strategy.network, path=str(copy)))
+        self._settings.write(replace(settings, player=replace(settings.player, strategy=strategy)).to_json())
+
+    def load_game(self) -> GameRecord | None:
+        game = self._saved_game.read(GameRecord.from_json)
+        self._stored |= {game.name} if game else set()
+        return game
+
+    def save_game(self, game: GameRecord) -> None:
+        """A game whose place this takes can still be taken over from the recent games."""
+        if game.model.ending or not game.model.pieces:
+            return
+        self._keep_replay(game)
+        self._saved_game.read(GameRecord.from_json)
+        self._saved_game.write(game.to_json())
+        self._stored.add(game.name)
+
+    def file(self, game: GameRecord) -> int | None:
+        """Put away a game that is over or given up. Returns its place in the high scores, if it has one."""
+        if game.filed or not game.model.pieces:
+            return None
+        game.filed = True
+        self._keep_replay(game)
+        if game.name in self._stored and self._saved_game.read(lambda data: data["name"]) == game.name:
+            with suppress(OSError):
+                self._saved_game.path.unlink()
+        return self.scores.add(game)
+
+    def recent_games(self) -> list[Path]:
+        """Newest first."""
+        try:
+            return sorted(self._recent.glob(_RECENT_PATTERN), reverse=True)
+        except OSError:
+            return []
+
+    def _keep_replay(self, game: GameRecord) -> None:
+        model = game.model
+        title = (
+            f"{time.strftime('%Y-%m-%d %H.%M.%S')} {model.rules.mode}, {model.lines} lines, {game.category}"
+        )
+        path = self._recent / f"{title} {game.name}.replay"
+        try:
+            make_folder(self._recent)
+            save_replay(game.replay(), path)
+            for number, other in enumerate(self.recent_games()):
+                if other != path and (number >= RECENT_GAMES or other.stem.endswith(game.name)):
+                    other.unlink(missing_ok=True)
+        except (InputError, OSError) as error:
+            self._report(f"The game's replay was not kept: {error}")
