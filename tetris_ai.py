@@ -15,7 +15,7 @@ from tetris_core.game.state import Snapshot
 from tetris_core.strategy.limits import DEFAULT_DEPTH, DEFAULT_STRATEGY, EXHAUSTIVE_DEPTH
 from tetris_core.strategy.reading import StrategyLike, load_strategy
 from tetris_kernels.evaluate.score import batches, move_scoring, score_batch
-from tetris_kernels.host.parallel import Team
+from tetris_kernels.host.parallel import ParallelSearch
 from tetris_kernels.host.workspace import NO_LIMIT, Setup, Workspace
 from tetris_kernels.jit.decorators import kernel
 from tetris_kernels.jit.simd import greater, highest, reals, row
@@ -89,7 +89,7 @@ class TetrisAI:
         self.depth, self.beam = self.strategy.search_depth(depth), self.strategy.beam_width(beam)
         self.straight_only, self.cache = straight_only, cache
         self._workspaces = [Workspace() for _ in range(whole_number("threads", threads, 1, 256))]
-        self._team = Team(self._workspaces, search_plans) if threads > 1 else None
+        self._team = ParallelSearch(self._workspaces, search_plans) if threads > 1 else None
         self._cancelled = self._out_of_time = False
 
     def next_move(self) -> tuple[int, int] | None:

@@ -14,10 +14,10 @@ from tetris_core.game.state import Lock
 from tetris_core.rules import Rules, make_rules
 from tetris_lab.formats.sources import position_of
 from tetris_model import BoardData
-from tetris_play.controllers.key_repeat import Controls
-from tetris_ui.ai.controller import SPEEDS, STEP, Assistant
+from tetris_play.controllers.key_repeat import KeyRepeat
+from tetris_ui.ai.controller import SPEEDS, STEP, AIController
 from tetris_ui.app import application
-from tetris_ui.app.context import Desk
+from tetris_ui.app.context import AppContext
 from tetris_ui.app.dialogs import NewGameDialog
 from tetris_ui.app.menus import add_menus
 from tetris_ui.app.views import PLAY, REVIEW, Views
@@ -40,24 +40,24 @@ class TetrisGame(QMainWindow):
         asked = any(value is not None for value in (rules, seed, *rule_settings.values()))
         model = BoardData(make_rules(rules or "modern", **rule_settings), seed)
         super().__init__()
-        self.desk = desk = Desk(self)
-        saved = None if asked else desk.archive.load_game()
-        self.game = saved or GameRecord(model if asked else BoardData(desk.settings.rules))
+        self.context = context = AppContext(self)
+        saved = None if asked else context.user_data.load_game()
+        self.game = saved or GameRecord(model if asked else BoardData(context.settings.rules))
         self._seed, self._last_tick, self._closed = seed, 0.0, False
-        self.timer, self.controls = QTimer(self), Controls(desk.settings.handling)
-        self.assistant = Assistant(self, desk.preparer, self.model, desk.settings.player)
-        self.play = PlayView(desk, self.assistant)
-        self.ai_toggle, self.views = self.play.ai_toggle, Views(desk, self.play)
-        self.keyboard = Keyboard(self.play, desk.settings.keys, lambda: self._steering)
-        self.setCentralWidget(widgets.holder(widgets.down(self.views, desk.notice, spacing=0)))
+        self.timer, self.controls = QTimer(self), KeyRepeat(context.settings.handling)
+        self.assistant = AIController(self, context.kernel_loader, self.model, context.settings.player)
+        self.play = PlayView(context, self.assistant)
+        self.ai_toggle, self.views = self.play.ai_toggle, Views(context, self.play)
+        self.keyboard = Keyboard(self.play, context.settings.keys, lambda: self._steering)
+        self.setCentralWidget(widgets.holder(widgets.down(self.views, context.notice, spacing=0)))
         self.setWindowTitle("Tetris AI")
         self.setAcceptDrops(True)
         self.resize(1024, 700)
-        self.restoreGeometry(QByteArray(bytes.fromhex(desk.settings.geometry)))
+        self.restoreGeometry(QByteArray(bytes.fromhex(context.settings.geometry)))
         self._wire()
         self._apply_settings()
         self._begin(self.game, paused=bool(saved))
-        QTimer.singleShot(50, desk.preparer.start)  # once the window has been drawn
+        QTimer.singleShot(50, context.kernel_loader.start)  # once the window has been drawn
 
     @property
     def model(self) -> BoardData:
@@ -68,7 +68,7 @@ class TetrisGame(QMainWindow):
         return self.play.paused
 
     def _wire(self) -> None:
-        desk, play = self.desk, self.play
+        context, play = self.context, self.play
         self.timer.setTimerType(Qt.TimerType.PreciseTimer)
         self.timer.timeout.connect(self._tick)
         self.keyboard.pressed.connect(self._pressed)
@@ -76,32 +76,32 @@ class TetrisGame(QMainWindow):
         self.assistant.changed.connect(play.refresh)
         self.assistant.failed.connect(self._ai_failed)
         self.ai_toggle.toggled.connect(self._hand_over)
-        for signal in (play.hint.toggled, play.speed.valueChanged, desk.player_changed):
+        for signal in (play.hint.toggled, play.speed.valueChanged, context.player_changed):
             signal.connect(self._brief_the_ai)
         play.step.clicked.connect(self._step)
         play.again.clicked.connect(self.restart)
         play.review.clicked.connect(self._review)
-        desk.preparer.failed.connect(self._ai_failed)
-        desk.settings_changed.connect(self._apply_settings)
-        desk.game_offered.connect(self._play_on_from)
-        desk.watching_asked.connect(self._watch)
+        context.kernel_loader.failed.connect(self._ai_failed)
+        context.settings_changed.connect(self._apply_settings)
+        context.game_offered.connect(self._play_on_from)
+        context.watching_asked.connect(self._watch)
         self.views.currentChanged.connect(self._view_changed)
         commands = {
-            "new": lambda: NewGameDialog(desk, self.new_game).open(),
+            "new": lambda: NewGameDialog(context, self.new_game).open(),
             "restart": self.restart,
             "undo": lambda: self._rewind(back=True),
             "redo": lambda: self._rewind(back=False),
-            "save": lambda: desk.ask_to_save_replay(self.game.replay()),
+            "save": lambda: context.ask_to_save_replay(self.game.replay()),
             "review": self._review,
             "edit": lambda: self.views.position().show_position(position_of(self.model), self.model.rules),
         }
-        for menu in add_menus(self, desk, self.views, play, commands):
+        for menu in add_menus(self, context, self.views, play, commands):
             menu.aboutToShow.connect(self._look_away)
 
     # The game
 
     def new_game(self, rules: Rules, seed: int | None = None) -> None:
-        self.desk.settings.rules, self._seed = rules, seed
+        self.context.settings.rules, self._seed = rules, seed
         self._replace_game(GameRecord(BoardData(rules, seed)))
 
     def restart(self) -> None:
@@ -117,7 +117,7 @@ class TetrisGame(QMainWindow):
         self._replace_game(GameRecord(model, ranked=False), paused=model.rules.gravity)
 
     def _replace_game(self, game: GameRecord, paused: bool = False) -> None:
-        self.desk.archive.file(self.game)
+        self.context.user_data.file(self.game)
         self._begin(game, paused)
 
     def _begin(self, game: GameRecord, paused: bool) -> None:
@@ -132,7 +132,7 @@ class TetrisGame(QMainWindow):
         ms, self._last_tick = min(1000 * (now - self._last_tick), _LONGEST_TICK_MS), now
         if self.assistant.playing:
             self.assistant.advance(ms)
-        elif not self.desk.preparer.holds_the_clock:
+        elif not self.context.kernel_loader.holds_the_clock:
             self.controls.advance(self.model, ms)
         self._update()
 
@@ -140,10 +140,10 @@ class TetrisGame(QMainWindow):
         """Show what has happened, and run the timer only while there is a game to drive."""
         self.assistant.follow()
         if self.model.ending and self.play.ending.isHidden():
-            self.play.show_ending(self.model, self.desk.archive.file(self.game))
+            self.play.show_ending(self.model, self.context.user_data.file(self.game))
         if self.paused or self.model.ending or self._closed:
             self.timer.stop()
-            self.desk.preparer.load_if_compiled()
+            self.context.kernel_loader.load_if_compiled()
         elif not self.timer.isActive():
             self._last_tick = time.perf_counter()
             self.timer.start(TICK_MS)
@@ -157,7 +157,7 @@ class TetrisGame(QMainWindow):
 
     def _rewind(self, back: bool) -> None:
         if self.model.rules.mode != "practice":
-            self.desk.notice.inform("Undo and redo belong to Practice: start it from Game → New game.")
+            self.context.notice.inform("Undo and redo belong to Practice: start it from Game → New game.")
         elif self.game.recorder.undo() if back else self.game.recorder.redo():
             self.game.filed = False
             self._brief_the_ai()
@@ -205,7 +205,7 @@ class TetrisGame(QMainWindow):
     # The AI
 
     def _brief_the_ai(self) -> None:
-        settings = self.desk.settings
+        settings = self.context.settings
         settings.hint, settings.speed = self.play.hint.isChecked(), self.play.speed.value()
         playing, speed = self.ai_toggle.isChecked(), SPEEDS[settings.speed]
         self.assistant.configure(
@@ -232,14 +232,14 @@ class TetrisGame(QMainWindow):
         self.assistant.step()
 
     def _ai_failed(self, message: str) -> None:
-        self.desk.notice.warn(f"The AI stopped: {message}")
+        self.context.notice.warn(f"The AI stopped: {message}")
         self.play.hint.setChecked(False)
         self.ai_toggle.setChecked(False)
 
     # The window
 
     def _apply_settings(self) -> None:
-        settings, colours = self.desk.settings, self.desk.theme
+        settings, colours = self.context.settings, self.context.theme
         self.keyboard.bindings, self.controls.handling = settings.keys, settings.handling
         theme.apply_theme(self, colours)
         self.play.stage.set_theme(colours)
@@ -271,12 +271,12 @@ class TetrisGame(QMainWindow):
         if not self._closed:
             self._closed = True
             self.timer.stop()
-            self.desk.settings.geometry = self.saveGeometry().data().hex()
-            self.desk.archive.save_settings(self.desk.settings)
-            self.desk.archive.save_game(self.game)
-            self.assistant.adviser.close()
+            self.context.settings.geometry = self.saveGeometry().data().hex()
+            self.context.user_data.save_settings(self.context.settings)
+            self.context.user_data.save_game(self.game)
+            self.assistant.client.close()
             self.views.shut_down()
-            self.desk.preparer.close()
+            self.context.kernel_loader.close()
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -286,11 +286,13 @@ def main(arguments: list[str] | None = None) -> None:
         flags.rules, flags.seed, **{name: getattr(flags, name) for name in application.RULE_FLAGS}
     )
     if flags.player:
-        window.desk.set_player(replace(flags.player, straight_only=window.desk.settings.player.straight_only))
+        window.context.set_player(
+            replace(flags.player, straight_only=window.context.settings.player.straight_only)
+        )
     window.ai_toggle.setChecked(flags.ai or bool(flags.bot))
     if flags.file:
         window.views.open(flags.file)
-    sys.exit(application.run(qt, window, window.desk.notice.warn))
+    sys.exit(application.run(qt, window, window.context.notice.warn))
 
 
 if __name__ == "__main__":

@@ -11,10 +11,10 @@ from timing import report, run, seconds
 
 from tetris_ai import TetrisAI
 from tetris_core.rules import make_rules
-from tetris_kernels.host.kernel_game import Runner
+from tetris_kernels.host.kernel_game import KernelGame
 from tetris_lab.coach.judging import review_game
 from tetris_lab.measure.perft import perft
-from tetris_lab.measure.spec import Match, Task
+from tetris_lab.measure.spec import BenchSpec, Task
 from tetris_lab.measure.workers import open_workers
 from tetris_lab.replay import Recorder, parse_replay, replay_text
 from tetris_model import BoardData
@@ -27,7 +27,10 @@ PERFT_COUNTS = {"IIIIII": 33_325_345, "IOLJSZT": 2_647_076_135, "TIOLJSZ": 2_785
 
 
 def pace(strategy, depth, pieces, rules="research", height=20):
-    runner, match = Runner(), Match(make_rules(rules, height=height), make_player(strategy, depth), 0, pieces)
+    runner, match = (
+        KernelGame(),
+        BenchSpec(make_rules(rules, height=height), make_player(strategy, depth), 0, pieces),
+    )
     played = runner.play_task(Task(match, 0, 1))[0, 1]
     return played / seconds(lambda: runner.play_task(Task(match, 0, 1)))
 
@@ -118,7 +121,7 @@ def replays():
 
 
 def jobs():
-    match = Match(make_rules("research", height=10), make_player("dt10", 1), 0, 0)
+    match = BenchSpec(make_rules("research", height=10), make_player("dt10", 1), 0, 0)
     with open_workers(1) as one, open_workers(2) as two:
         ratios = [
             seconds(lambda: one.play([match], 500), 1) / seconds(lambda: two.play([match], 500), 1)

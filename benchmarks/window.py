@@ -18,9 +18,9 @@ from tetris_ui.app import application
 
 FIRST_PAINT = """
 import os, tetris_game
-from tetris_ui.board.widget import Stage
-paint = Stage.paintEvent
-Stage.paintEvent = lambda *arguments: (paint(*arguments), os._exit(0))
+from tetris_ui.board.widget import BoardWidget
+paint = BoardWidget.paintEvent
+BoardWidget.paintEvent = lambda *arguments: (paint(*arguments), os._exit(0))
 tetris_game.main([])
 """
 
@@ -34,7 +34,7 @@ def wait(seconds):
 def playing(strategy, speed):
     window = TetrisGame("modern", 1)
     window.show()
-    window.desk.set_player(make_player(strategy))
+    window.context.set_player(make_player(strategy))
     window.play.speed.setValue(SPEEDS.index(speed))
     window.ai_toggle.setChecked(True)
     while window.model.pieces < 2:

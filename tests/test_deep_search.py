@@ -11,7 +11,7 @@ from tetris_core.errors import IllegalMoveError, SearchCancelledError
 from tetris_core.rules import make_rules
 from tetris_core.strategy.limits import MAX_BEAM
 from tetris_core.strategy.reading import load_strategy
-from tetris_kernels.host.kernel_game import Runner
+from tetris_kernels.host.kernel_game import KernelGame
 from tetris_model import BoardData
 from tetris_play.agents.config import make_player
 
@@ -69,7 +69,7 @@ def test_threads_and_the_cache_change_nothing(depth, rules, previews):
     ("strategy", "depth"), [("attacker", 6), ("attacker", 7), ("dt20", 4), ("neural", 3)]
 )
 def test_the_planned_line_can_be_played_and_the_kernels_game_makes_the_same_moves(strategy, depth):
-    model, runner = BoardData("modern", seed=4), Runner()
+    model, runner = BoardData("modern", seed=4), KernelGame()
     runner.begin(model, make_player(strategy, depth, beam=8))
     ai = TetrisAI(model, strategy, depth, beam=8)
     for step in runner.play_more(25):

@@ -12,7 +12,7 @@ from tetris_core.game.pieces import Piece
 from tetris_core.resources import resource
 from tetris_core.strategy.features import FEATURES
 from tetris_core.strategy.network import INPUT_SIZES, bundled_network
-from tetris_kernels.host.kernel_game import Runner
+from tetris_kernels.host.kernel_game import KernelGame
 from tetris_model import BoardData
 from tetris_play.agents.config import make_player
 
@@ -124,7 +124,7 @@ def test_the_shipped_network_is_small():
 
 def test_a_long_neural_game_keeps_the_rules_and_reads_no_unseen_piece():
     """The plain model checks each move, and an AI that is shown no preview at all must choose it too."""
-    ai, runner, lengths = TetrisAI(BoardData(), "neural", 1), Runner(), []
+    ai, runner, lengths = TetrisAI(BoardData(), "neural", 1), KernelGame(), []
     for seed in range(3):
         model = BoardData("research", seed, height=10)
         runner.begin(model, make_player("neural", 1))

@@ -15,7 +15,8 @@ from helpers import ROOT
         ("tetris_lab.cli", {"numba", "numpy", "PyQt5"}),
         ("tetris_play.agents.engine, tetris_lab.gym", {"PyQt5"}),
         (
-            "tetris_game, tetris_ui.screens.review.view, tetris_ui.screens.position.view, tetris_ui.screens.lab.view",
+            "tetris_game, "
+            + ", ".join(f"tetris_ui.screens.{name}.view" for name in ("review", "position", "lab")),
             {"numba", "tetris_ai"},
         ),
     ],

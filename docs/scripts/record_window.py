@@ -27,7 +27,7 @@ with tempfile.TemporaryDirectory() as os.environ["TETRIS_AI_HOME"]:
     qt, window = application.make_application(), TetrisGame("modern", 1)
     window.resize(920, 680)
     window.show()
-    window.desk.set_player(make_player("attacker"))
+    window.context.set_player(make_player("attacker"))
     window.play.speed.setValue(SPEEDS.index(2))
     window.ai_toggle.setChecked(True)
     while window.model.pieces < 12:

@@ -9,7 +9,7 @@ from distributed import LocalCluster
 from test_plugins import MY_HOLES
 
 from tetris_core.rules import make_rules
-from tetris_lab.measure.spec import Match
+from tetris_lab.measure.spec import BenchSpec
 from tetris_lab.measure.workers import open_workers
 from tetris_play.agents.config import make_player
 
@@ -43,7 +43,7 @@ def test_results_are_those_of_this_machine(command, key, cluster, lab, tmp_path)
 
 
 def test_they_are_the_same_after_a_worker_is_killed(cluster):
-    match = Match(make_rules("research", height=8), make_player("dt10", 1), 1, 0)
+    match = BenchSpec(make_rules("research", height=8), make_player("dt10", 1), 1, 0)
     with cluster.get_client() as client:
         victims = list(client.run(os.getpid).values())[:1]
 

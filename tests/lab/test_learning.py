@@ -4,9 +4,9 @@ import pytest
 from helpers import SAMPLES
 
 from tetris_core.strategy.reading import load_strategy
-from tetris_lab.learn.training import Course, Training
+from tetris_lab.learn.training import Training, TrainingConfig
 from tetris_lab.learn.tuning.plan import METHODS
-from tetris_lab.measure.listener import Watcher
+from tetris_lab.measure.listener import ProgressListener
 
 SMALL = ("--height", 6, "--depth", 1, "--population", 30, "--games", 8, "--final-games", 200)
 
@@ -73,17 +73,18 @@ def test_training_learns_from_nothing(lab):
 
 
 def test_resumed_training_gives_the_same_network(tmp_path):
-    class Interrupts(Watcher):
+    class Interrupts(ProgressListener):
         def stage(self, title, done=0, total=1):
             if done > total / 2:
                 raise KeyboardInterrupt
 
-    course = Course(4000, 6, 0.99, 3)
-    whole = Training(course, tmp_path / "a").run(Watcher()).network.arrays()
+    course = TrainingConfig(4000, 6, 0.99, 3)
+    whole = Training(course, tmp_path / "a").run(ProgressListener()).network.arrays()
     with pytest.raises(KeyboardInterrupt):
         Training(course, tmp_path / "b").run(Interrupts())
     resumed = Training(course, tmp_path / "b")
     assert len(resumed.curve) == 11
     assert all(
-        (array == whole[name]).all() for name, array in resumed.run(Watcher()).network.arrays().items()
+        (array == whole[name]).all()
+        for name, array in resumed.run(ProgressListener()).network.arrays().items()
     )

@@ -6,16 +6,16 @@ from tetris_core.rules import MODES, make_rules
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_kernels.games.game import DEAD, FINISHED
-from tetris_kernels.host.kernel_game import Runner
-from tetris_lab.measure.spec import Match, Task
+from tetris_kernels.host.kernel_game import KernelGame
+from tetris_lab.measure.spec import BenchSpec, Task
 from tetris_model import BoardData
-from tetris_play.agents.config import Player, make_player
+from tetris_play.agents.config import AgentConfig, make_player
 
 
 def assert_same_game(model, strategy, depth, pieces):
-    runner = Runner()
+    runner = KernelGame()
     ai = TetrisAI(model, strategy, depth)
-    runner.begin(model, Player(strategy, depth))
+    runner.begin(model, AgentConfig(strategy, depth))
     for step in runner.play_more(pieces):
         assert ai.decide().best.step == step
         model.place(*step)
@@ -58,8 +58,10 @@ def test_they_agree_as_gravity_becomes_instant():
 
 @pytest.mark.parametrize("mode", ["marathon", "dig", "survival", "sz"])
 def test_each_game_of_a_series_is_the_models_game_of_that_seed(mode):
-    match = Match(make_rules("modern", mode=mode, height=12), make_player("lee", 1), seed=7, max_pieces=60)
-    for number, outcome in enumerate(Runner().play_task(Task(match, 0, 3))):
+    match = BenchSpec(
+        make_rules("modern", mode=mode, height=12), make_player("lee", 1), seed=7, max_pieces=60
+    )
+    for number, outcome in enumerate(KernelGame().play_task(Task(match, 0, 3))):
         model = BoardData(match.rules, game_seed(7, number))
         ai = TetrisAI(model, "lee", 1)
         while not model.check_game_over() and model.pieces < 60:

@@ -5,7 +5,7 @@ import hashlib
 import pytest
 
 from tetris_core.strategy.reading import bundled_strategies
-from tetris_kernels.host.kernel_game import Runner
+from tetris_kernels.host.kernel_game import KernelGame
 from tetris_model import BoardData
 from tetris_play.agents.config import make_player
 
@@ -35,7 +35,7 @@ SIGNATURES = {
 
 
 def signature(rules, strategy, depth):
-    runner = Runner()
+    runner = KernelGame()
     runner.begin(BoardData(rules, seed=42), make_player(strategy, depth, beam=20))
     moves = [(*map(int, at), hold) for at, hold in runner.play_more(1000)]
     return hashlib.sha256(repr(moves).encode()).hexdigest()[:12]

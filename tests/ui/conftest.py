@@ -16,7 +16,7 @@ class User:
         self.qtbot.addWidget(window)
         window.show()
         window.activateWindow()
-        self.wait(lambda: QApplication.activeWindow() is window and window.desk.preparer.ready)
+        self.wait(lambda: QApplication.activeWindow() is window and window.context.kernel_loader.ready)
         return window
 
     def wait(self, condition, seconds=30):
@@ -42,7 +42,7 @@ class User:
 
     @property
     def notice(self):
-        return self.window.desk.notice.message.text()
+        return self.window.context.notice.message.text()
 
 
 @pytest.fixture

@@ -5,12 +5,12 @@ import pytest
 from tetris_ai import TetrisAI
 from tetris_core.game.movement import Key
 from tetris_model import BoardData
-from tetris_play.controllers.key_repeat import Controls, Handling
-from tetris_play.controllers.move_animator import Pilot
+from tetris_play.controllers.key_repeat import Handling, KeyRepeat
+from tetris_play.controllers.move_animator import MoveAnimator
 
 
 def holding(key, **handling):
-    model, controls = BoardData.from_text("", "OOO"), Controls(Handling(**handling))
+    model, controls = BoardData.from_text("", "OOO"), KeyRepeat(Handling(**handling))
     controls.press(model, key)
     return model, controls
 
@@ -70,7 +70,7 @@ def test_at_any_gravity_what_locks_is_what_was_planned(level, duration):
     for piece in range(20):
         model.advance(16)
         step = ai.decide().best.step
-        pilot = Pilot(model, step, duration)
+        pilot = MoveAnimator(model, step, duration)
         while model.pieces == piece:
             pilot.advance(16)
         assert (locks[-1].placement.locks_like(step.placement), locks[-1].held) == (True, step.hold)

@@ -8,30 +8,30 @@ from helpers import ROOT, SAMPLES
 from tetris_core.strategy.network import bundled_network
 from tetris_core.strategy.value import Strategy
 from tetris_play.controllers.key_repeat import Handling
-from tetris_ui.storage.user_data import Archive
+from tetris_ui.storage.user_data import UserData
 
 ADD_SCORES = """
 import sys
 from tetris_model import BoardData
-from tetris_ui.storage.user_data import Archive
+from tetris_ui.storage.user_data import UserData
 from tetris_ui.storage.game_record import GameRecord
 for height in range(4, 25):
     game = GameRecord(BoardData(sys.argv[1], height=height))
     game.model.drop_down()
-    Archive(sys.exit).scores.add(game)
+    UserData(sys.exit).scores.add(game)
 """
 
 
 def test_settings_layout_and_the_game_in_progress_survive_closing(user):
     first = user.open("modern", 4, mode="survival")
     user.press("Space " * 3 + "C Left Up H")
-    first.desk.settings.theme = "light"
+    first.context.settings.theme = "light"
     first.resize(780, 590)
     first.close()
     second = user.open()
     assert second.model.state().queue == first.model.state().queue
     assert (second.model.snapshot()[:-1], second.paused) == (first.model.snapshot()[:-1], True)
-    assert (second.width(), second.desk.settings.theme, second.play.hint.isChecked()) == (
+    assert (second.width(), second.context.settings.theme, second.play.hint.isChecked()) == (
         780,
         "light",
         True,
@@ -44,7 +44,7 @@ def test_a_users_network_stays_chosen_though_its_file_has_gone(user, tmp_path):
     user.open().views.open(tmp_path / "mine.toml")
     user.window.close()
     (tmp_path / "mine.npz").unlink()
-    assert user.open().desk.settings.player.strategy.network == bundled_network()
+    assert user.open().context.settings.player.strategy.network == bundled_network()
 
 
 def test_played_hinted_and_ai_games_are_kept_apart(user):
@@ -54,8 +54,12 @@ def test_played_hinted_and_ai_games_are_kept_apart(user):
     user.press("Space H R I")
     user.wait(lambda: window.model.pieces)
     user.press("I Space R")
-    assert sorted(score.category for score in window.desk.archive.scores.all()) == ["ai", "hinted", "played"]
-    assert len(window.desk.archive.recent_games()) == 3
+    assert sorted(score.category for score in window.context.user_data.scores.all()) == [
+        "ai",
+        "hinted",
+        "played",
+    ]
+    assert len(window.context.user_data.recent_games()) == 3
 
 
 def test_two_processes_lose_none_of_each_others_scores():
@@ -64,7 +68,7 @@ def test_two_processes_lose_none_of_each_others_scores():
         for rules in ("classic", "modern")
     ]
     assert [writer.wait(60) for writer in writers] == [0, 0]
-    assert len(Archive(pytest.fail).scores.all()) == 42
+    assert len(UserData(pytest.fail).scores.all()) == 42
 
 
 @pytest.mark.parametrize("name", ["settings.json", "scores.json", "saved-game.json"])
@@ -88,8 +92,8 @@ def test_a_folder_that_cannot_be_written_costs_a_message_and_no_more(user, user_
 
 def test_the_files_of_format_1_open_whole(user_folder):
     shutil.copytree(SAMPLES / "format-1", user_folder)
-    archive = Archive(pytest.fail)
-    settings, game, (score,) = archive.load_settings(), archive.load_game(), archive.scores.all()
+    user_data = UserData(pytest.fail)
+    settings, game, (score,) = user_data.load_settings(), user_data.load_game(), user_data.scores.all()
     assert (settings.handling, settings.keys["hold"], settings.player.name) == (
         Handling(100, 0, 0),
         ("V",),

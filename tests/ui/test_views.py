@@ -52,7 +52,7 @@ def test_a_mistake_can_be_retried_before_the_answer_is_shown(user):
     user.click(view.panel.next_fault)
     assert [mark.look for mark in view.viewer.stage.scene.marks] == [Look.PICKED]
     best = view.review.verdicts[view.viewer.index].best
-    window.desk.settings.handling = Handling(soft_drop=0)
+    window.context.settings.handling = Handling(soft_drop=0)
     user.click(view.panel.retry)
     names = {
         "left": "Left",
@@ -95,7 +95,7 @@ def test_a_position_is_painted_pasted_analysed_copied_and_played(user, qtbot, tm
     view.analyse()
     assert "'X'" in view.why.reason.text()
     view.paste()
-    window.desk.ask_to_save_picture(view.stage.picture())
+    window.context.ask_to_save_picture(view.stage.picture())
     user.choose_file(tmp_path / "b.png")
     assert QImage(str(tmp_path / "b.png")).width() == 352
     user.click(view.play)

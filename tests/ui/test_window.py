@@ -16,7 +16,7 @@ from tetris_core.strategy.reading import load_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_game import TetrisGame
 from tetris_model import BoardData
-from tetris_play.agents.config import Player, make_player
+from tetris_play.agents.config import AgentConfig, make_player
 from tetris_ui.ai.controller import SPEEDS, TURBO
 from tetris_ui.app.dialogs import BotDialog, NewGameDialog
 from tetris_ui.app.settings_dialog import SettingsDialog
@@ -130,7 +130,7 @@ def test_a_hint_draws_the_ranking_and_the_plan_and_a_hovered_candidate(user):
 
 def test_the_goals_offer_a_danger_meter_and_a_whole_line(user):
     window = user.open("modern", 1, mode="practice")
-    window.desk.set_player(replace(window.desk.settings.player, budget_ms=20_000))
+    window.context.set_player(replace(window.context.settings.player, budget_ms=20_000))
     why = window.play.why
     user.press("H")
     user.click(window.play.goals["survive"])
@@ -153,7 +153,7 @@ def test_a_dragged_weight_changes_the_advice_and_can_be_saved(user, tmp_path):
 
 def test_an_error_in_the_worker_shows_a_message_and_leaves_the_game_playable(user):
     window = user.open(seed=1)
-    window.desk.set_player(Player(Strategy("broken", {"risk": -1}, network=Network(b"junk")), 2))
+    window.context.set_player(AgentConfig(Strategy("broken", {"risk": -1}, network=Network(b"junk")), 2))
     user.click(window.ai_toggle)
     user.wait(lambda: "The AI stopped" in user.notice)
     user.press("Space")
@@ -162,7 +162,7 @@ def test_an_error_in_the_worker_shows_a_message_and_leaves_the_game_playable(use
 
 def test_restarting_toggling_and_closing_during_a_search_are_safe(user, qtbot):
     window = user.open("modern", 1, previews=0)
-    window.desk.set_player(make_player("neural", 7, budget_ms=60_000))
+    window.context.set_player(make_player("neural", 7, budget_ms=60_000))
     for keys in ("I", "R", "I I", "R"):
         user.press(keys)
         user.wait(lambda: window.assistant.decision)
@@ -206,14 +206,14 @@ def test_a_plugin_plays_in_a_process_of_its_own_which_ends_with_the_window(user,
     assert window.assistant.decision.best.features["mine"] == 20
     window.close()
     assert not is_running(int(pid.read_text()))
-    assert user.open().desk.settings.player.strategy.weights == load_strategy().weights
+    assert user.open().context.settings.player.strategy.weights == load_strategy().weights
 
 
 def test_a_hosted_bot_plays(user):
     window = user.open(seed=1)
     at_speed(window, 30)
     user.press("C")
-    dialog = BotDialog(window.desk)
+    dialog = BotDialog(window.context)
     dialog.command.setText(shlex.join([*LAB, "tbp", "--depth", "2"]))
     dialog.accept()
     user.wait(lambda: window.model.pieces > 20)
@@ -235,7 +235,7 @@ def test_the_new_game_dialog_refuses_nonsense_and_starts_the_rest(user):
 
 def test_a_key_is_rebound_and_a_clash_reported(user, qtbot):
     window = user.open(seed=1)
-    dialog = SettingsDialog(window.desk)
+    dialog = SettingsDialog(window.context)
     dialog.open()
     for key, problem in ((Qt.Key_Z, True), (Qt.Key_W, False)):
         user.click(dialog.keys["hard_drop"][0])
@@ -333,8 +333,8 @@ def test_turbo_keeps_the_rules_at_instant_gravity(user):
 def test_a_new_theme_reaches_every_widget(shown_first, qtbot):
     qtbot.addWidget(window := TetrisGame())
     window.setVisible(shown_first)
-    window.desk.settings.theme = "light"
-    window.desk.settings_changed.emit()
+    window.context.settings.theme = "light"
+    window.context.settings_changed.emit()
     window.show()
     window.play.tabs.setCurrentIndex(1)
     for control in (window.play.goals["attack"], window.play.details.strategy):

@@ -17,7 +17,7 @@ from tetris_kernels.host.workspace import NO_LIMIT, Setup, Workspace, write_posi
 from tetris_kernels.movegen.tables import decode
 from tetris_lab.measure.spec import Task
 from tetris_model import BoardData
-from tetris_play.agents.config import Player
+from tetris_play.agents.config import AgentConfig
 
 _NO_MOVES = np.zeros(0, np.uint32)
 
@@ -39,7 +39,7 @@ def set_rules(game: Game, rules: Rules, clocked: bool = False) -> None:
     game.garbage_every = rules.garbage_every if rules.mode == "survival" else 0
 
 
-class Runner:
+class KernelGame:
     """One game at a time: each thread needs its own. Another thread may read `pieces` and call `stop`."""
 
     def __init__(self) -> None:
@@ -70,7 +70,7 @@ class Runner:
             results[:, COLUMN.finished] = lasted & (results[:, COLUMN.died] == 0)
         return results
 
-    def begin(self, model: BoardData, player: Player) -> None:
+    def begin(self, model: BoardData, player: AgentConfig) -> None:
         """Take up the model's game, which is left as it is."""
         game, rules, seen = self.game, model.rules, model.snapshot()
         self._configure(rules, player, model.clocked)
@@ -97,7 +97,7 @@ class Runner:
         played = self.workspace.run(play_on, self.game, pieces, moves) if self._allow(NO_LIMIT) else 0
         return [decode(move) for move in moves[:played].tolist()]
 
-    def _configure(self, rules: Rules, player: Player, clocked: bool) -> None:
+    def _configure(self, rules: Rules, player: AgentConfig, clocked: bool) -> None:
         self.workspace.configure(
             Setup(rules, player.strategy, player.depth, player.straight_only, player.beam)
         )

@@ -11,7 +11,7 @@ from tetris_kernels.search.buffers import Search
 from tetris_kernels.search.root import best_move, open_root
 
 
-class Team:
+class ParallelSearch:
     """The first workspace holds the result. Every one must have been loaded with the position."""
 
     def __init__(self, workspaces: list[Workspace], search_plans: Callable[[Search, int, int], None]) -> None:

@@ -53,12 +53,12 @@ def play(
     limit = min(match.piece_limit, _PLAY_CAP) if match.max_pieces is None else match.piece_limit
     model, interrupted = BoardData(match.rules, match.seed), True
     recorder = Recorder(model)
-    with progress.watching() as watcher, closing(Thinker()) as thinker, suppress(KeyboardInterrupt):
+    with progress.watching() as listener, closing(Thinker()) as thinker, suppress(KeyboardInterrupt):
         for _ in thinker.play_on(match.player, model, limit):
-            watcher.stage(f"{model.pieces:,} pieces", model.pieces, limit)
+            listener.stage(f"{model.pieces:,} pieces", model.pieces, limit)
         interrupted = False
         if match.max_pieces is None and model.pieces == _PLAY_CAP:
-            watcher.note(f"The game was capped at {_PLAY_CAP:,} pieces: set --max-pieces (0 for no cap).")
+            listener.note(f"The game was capped at {_PLAY_CAP:,} pieces: set --max-pieces (0 for no cap).")
     save_replay(recorder.replay(f"AI: {match.player.name}"), out)
     totals = {name: getattr(model, name) for name in ("pieces", "lines", "score", "attack", "ending")}
     if flags["json"]:
@@ -97,10 +97,10 @@ def review(
     from tetris_lab.coach.judging import review_in_steps
     from tetris_play.agents.thinker import Thinker
 
-    with progress.watching() as watcher:
+    with progress.watching() as listener:
         for result in review_in_steps(Thinker(), judge, replay):
             if isinstance(result, float):
-                watcher.stage("Judging the moves", round(100 * result), 100)
+                listener.stage("Judging the moves", round(100 * result), 100)
     assert not isinstance(result, float)
     if export:
         print(f"Wrote {len(export_divergences(result, export)):,} divergences to {export}.", file=sys.stderr)

@@ -69,10 +69,10 @@ def tune(
     tuning = Tuning(plan, checkpoint)
     resumed = f"Going on from generation {len(tuning.history)}." * bool(tuning.history)
     with _resumable(flags, checkpoint):
-        with progress.working(flags) as (workers, watcher):
+        with progress.working(flags) as (workers, listener):
             for text in filter(None, (note, resumed)):
-                watcher.note(text)
-            winner, result = tuning.run(workers, watcher)
+                listener.note(text)
+            winner, result = tuning.run(workers, listener)
         replace(winner, name=out.stem).save(out)
     result["fresh"]["strategy"], history = out.stem, result["history"]
     rows, chart = (list(each.values()) for each in history), charts.tuning_chart(plan.objective, history)
@@ -100,13 +100,13 @@ def train(
     checkpoint = checkpoint_from(flags)
     check_outputs(flags, checkpoint, network_path(out))
     from tetris_lab.cli import output, progress
-    from tetris_lab.learn.training import Course, Training
+    from tetris_lab.learn.training import Training, TrainingConfig
     from tetris_lab.measure import charts
 
-    training = Training(Course(steps, height, discount, seed), checkpoint)
+    training = Training(TrainingConfig(steps, height, discount, seed), checkpoint)
     with _resumable(flags, checkpoint):
-        with progress.watching() as watcher:
-            strategy = training.run(watcher)
+        with progress.watching() as listener:
+            strategy = training.run(listener)
         replace(strategy, name=out.stem).save(out)
     curve = training.curve
     rows = [[point[name] for name in ("steps", "seconds", "error", "lines", "deaths")] for point in curve]

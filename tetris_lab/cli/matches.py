@@ -1,4 +1,4 @@
-"""Turns a command's flags into a Match, and refuses nonsense before any work starts."""
+"""Turns a command's flags into a BenchSpec, and refuses nonsense before any work starts."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -10,8 +10,8 @@ from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.strategy.reading import StrategyLike, load_strategy
 from tetris_core.text.files import check_writable
 from tetris_lab.cli.options import Flags
-from tetris_lab.measure.spec import Match, check_games
-from tetris_play.agents.config import Player, make_player, split_command
+from tetris_lab.measure.spec import BenchSpec, check_games
+from tetris_play.agents.config import AgentConfig, make_player, split_command
 
 CHART_FORMATS = (".png", ".svg", ".pdf")
 
@@ -27,7 +27,7 @@ def rules_from(flags: Flags, usual: str = "research") -> Rules:
     return make_rules(**{"rules": usual} | rule_settings(flags))
 
 
-def player_from(flags: Flags, strategy: StrategyLike | None = None, depth: int | None = None) -> Player:
+def player_from(flags: Flags, strategy: StrategyLike | None = None, depth: int | None = None) -> AgentConfig:
     options = {name: flags[name] for name in ("escape", "drift") if flags.get(name) is not None}
     named = DEFAULT_STRATEGY if flags.get("strategy") is None else flags["strategy"]
     return make_player(
@@ -40,12 +40,12 @@ def player_from(flags: Flags, strategy: StrategyLike | None = None, depth: int |
     )
 
 
-def match_from(flags: Flags, strategy: StrategyLike | None = None, depth: int | None = None) -> Match:
+def match_from(flags: Flags, strategy: StrategyLike | None = None, depth: int | None = None) -> BenchSpec:
     player = player_from(flags, strategy, depth)
     if flags.get("games") is not None:
         check_games(flags["games"])
     rules = rules_from(flags, "modern" if player.bot else "research")
-    return Match(rules, player, flags["seed"], flags["max_pieces"])
+    return BenchSpec(rules, player, flags["seed"], flags["max_pieces"])
 
 
 def check_outputs(flags: Flags, *more: Path) -> None:

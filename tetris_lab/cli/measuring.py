@@ -21,8 +21,8 @@ def bench(flags: Flags) -> None:
     from tetris_lab.measure import charts
     from tetris_lab.measure.bench import play_matches
 
-    with progress.working(flags) as (workers, watcher):
-        (summary,) = play_matches([match], flags["games"], workers, watcher)
+    with progress.working(flags) as (workers, listener):
+        (summary,) = play_matches([match], flags["games"], workers, listener)
     if output.deliver(
         flags, summary, reports.GAME_COLUMNS, reports.game_rows(summary), charts.survival_chart([summary])
     ):
@@ -53,8 +53,8 @@ def compare(
     from tetris_lab.measure import compare as lab
 
     lab.check_comparison(matches, flags["games"], flags["objective"])
-    with progress.working(flags) as (workers, watcher):
-        result = lab.compare(matches, flags["games"], flags["objective"], workers, watcher)
+    with progress.working(flags) as (workers, listener):
+        result = lab.compare(matches, flags["games"], flags["objective"], workers, listener)
     rows, chart = map(reports.summary_row, result["results"]), charts.survival_chart(result["results"])
     if output.deliver(flags, result, reports.SUMMARY_COLUMNS, rows, chart):
         reports.print_comparison(result)
@@ -79,8 +79,8 @@ def sweep(
     from tetris_lab.measure import compare as lab
 
     values = lab.sweep_values(feature, start, stop, step)
-    with progress.working(flags) as (workers, watcher):
-        result = lab.sweep(match, feature, values, flags["games"], workers, watcher)
+    with progress.working(flags) as (workers, listener):
+        result = lab.sweep(match, feature, values, flags["games"], workers, listener)
     rows = [[point["weight"], *reports.summary_row(point)[1:]] for point in result["points"]]
     columns = ("weight", *reports.SUMMARY_COLUMNS[1:])
     if output.deliver(flags, result, columns, rows, charts.sweep_chart(feature, result["points"])):

@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from tetris_lab.cli.options import Flags
-from tetris_lab.measure.listener import Watcher
+from tetris_lab.measure.listener import ProgressListener
 
 if TYPE_CHECKING:
     from tetris_lab.measure import workers
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _LOG_SECONDS, _EVENT_SECONDS = 2.0, 0.25
 
 
-class _Display(Watcher):
+class _Display(ProgressListener):
     interval = _LOG_SECONDS
 
     def __init__(self) -> None:
@@ -82,7 +82,7 @@ class _Events(_Display):
 
 
 @contextmanager
-def watching(events: bool = False) -> Iterator[Watcher]:
+def watching(events: bool = False) -> Iterator[ProgressListener]:
     with redirect_stdout(sys.stderr):  # a user's feature may print
         if events or not sys.stderr.isatty():
             yield _Events() if events else _Display()
@@ -93,13 +93,13 @@ def watching(events: bool = False) -> Iterator[Watcher]:
 
 
 @contextmanager
-def working(flags: Flags) -> Iterator[tuple["workers.Workers", Watcher]]:
+def working(flags: Flags) -> Iterator[tuple["workers.Workers", ProgressListener]]:
     from tetris_lab.measure.workers import open_workers
 
     if flags["events"]:
         threading.Thread(target=_follow_the_window, daemon=True).start()
-    with watching(flags["events"]) as watcher, open_workers(flags["jobs"], flags["scheduler"]) as opened:
-        yield opened, watcher
+    with watching(flags["events"]) as listener, open_workers(flags["jobs"], flags["scheduler"]) as opened:
+        yield opened, listener
 
 
 def _follow_the_window() -> None:

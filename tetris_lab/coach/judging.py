@@ -20,7 +20,7 @@ from tetris_lab.coach.post_mortem import post_mortem
 from tetris_lab.coach.review import MAX_LOSS, Review, Verdict
 from tetris_lab.replay import Move, Recorder, Replay
 from tetris_model import BoardData
-from tetris_play.agents.config import Player, make_player
+from tetris_play.agents.config import AgentConfig, make_player
 from tetris_play.agents.thinker import Thinker
 
 MAX_REVIEWED = 100_000
@@ -46,7 +46,7 @@ def review_game(
     return review
 
 
-def review_in_steps(thinker: Thinker, player: Player, replay: Replay) -> Iterator[float | Review]:
+def review_in_steps(thinker: Thinker, player: AgentConfig, replay: Replay) -> Iterator[float | Review]:
     """The share of the moves judged so far, now and then, and at last the review."""
     if len(replay.moves) > MAX_REVIEWED:
         raise InputError(
@@ -74,7 +74,7 @@ def review_in_steps(thinker: Thinker, player: Player, replay: Replay) -> Iterato
 
 
 def regrade(
-    thinker: Thinker, player: Player, replay: Replay, index: int, step: Step, unit: float
+    thinker: Thinker, player: AgentConfig, replay: Replay, index: int, step: Step, unit: float
 ) -> Iterator[Verdict]:
     """Judge another move in the place of one of the replay's."""
     move = replay.moves[index]._replace(placement=step.placement, hold=step.hold)

@@ -16,14 +16,14 @@ from tetris_core.rules import MAX_HEIGHT, MIN_HEIGHT, make_rules
 from tetris_core.strategy.network import FIRST_UNITS, SHAPES, pack_network, read_npz
 from tetris_core.strategy.value import Strategy
 from tetris_core.text.files import MEGABYTE, read_bytes, write_atomically
-from tetris_kernels.host.kernel_game import Runner
+from tetris_kernels.host.kernel_game import KernelGame
 from tetris_kernels.host.workspace import Workspace
 from tetris_lab.kernels.learning import LESSONS, Learner, practise
 from tetris_lab.learn import checkpoints
 from tetris_lab.measure import statistics
-from tetris_lab.measure.listener import Watcher
-from tetris_lab.measure.spec import Match, Task
-from tetris_play.agents.config import Player
+from tetris_lab.measure.listener import ProgressListener
+from tetris_lab.measure.spec import BenchSpec, Task
+from tetris_play.agents.config import AgentConfig
 
 STAGES = 20  # each ends with a point of the curve
 _CHUNK, _CHECKPOINT_EVERY = 10_000, 100  # steps, and chunks
@@ -34,7 +34,7 @@ _LIMIT = 64 * MEGABYTE
 
 
 @dataclass(frozen=True)
-class Course:
+class TrainingConfig:
     steps: int
     height: int
     discount: float
@@ -49,7 +49,7 @@ class Course:
 
 
 class Training:
-    def __init__(self, course: Course, checkpoint: Path) -> None:
+    def __init__(self, course: TrainingConfig, checkpoint: Path) -> None:
         """Takes up the checkpoint if there is one."""
         self.course, self.checkpoint = course, checkpoint
         self.curve: list[dict[str, Any]] = []
@@ -60,19 +60,19 @@ class Training:
         else:
             self._start_from_nothing()
 
-    def run(self, watcher: Watcher) -> Strategy:
+    def run(self, listener: ProgressListener) -> Strategy:
         learner, total, started = self._learner, self.course.steps, time.perf_counter() - self._seconds
         while len(self.curve) < STAGES:
             stage_end = total * (len(self.curve) + 1) // STAGES
             latest = f", {self.curve[-1]['lines_per_death']:,.0f} lines a death" if self.curve else ""
-            watcher.stage(f"{learner.steps:,} steps{latest}", learner.steps, total)
+            listener.stage(f"{learner.steps:,} steps{latest}", learner.steps, total)
             left = 1 - learner.steps / total
             learner.rate = _LAST_RATE + _FIRST_RATE * left * left**0.5
             practise(self._search, learner, min(_CHUNK - learner.steps % _CHUNK, stage_end - learner.steps))
             self._seconds = time.perf_counter() - started
             if learner.steps == stage_end:
                 self.curve.append(self._test())
-                watcher.result(self.curve[-1])
+                listener.result(self.curve[-1])
             if learner.steps == stage_end or learner.steps % (_CHUNK * _CHECKPOINT_EVERY) == 0:
                 self._save()
         return self._strategy()
@@ -85,13 +85,13 @@ class Training:
     def _test(self) -> dict[str, Any]:
         """Play for a fixed amount of work, at depth 1."""
         learner, steps = self._learner, self.course.steps // STAGES
-        match = Match(
+        match = BenchSpec(
             make_rules("research", height=self.course.height),
-            Player(self._strategy(), 1),
+            AgentConfig(self._strategy(), 1),
             self.course.seed,
             0,
         )
-        outcomes = Runner().play_task(
+        outcomes = KernelGame().play_task(
             Task(match, _FIRST_TEST_GAME, _TEST_GAMES, steps * _TEST_NODES_PER_STEP)
         )
         lines, deaths = (int(outcomes[:, column].sum()) for column in (COLUMN.lines, COLUMN.died))

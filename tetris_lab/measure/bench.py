@@ -10,8 +10,8 @@ import numpy as np
 
 from tetris_core.game.outcomes import COLUMN, Outcome, Outcomes
 from tetris_lab.measure import statistics
-from tetris_lab.measure.listener import Watcher
-from tetris_lab.measure.spec import Match, Task, check_games
+from tetris_lab.measure.listener import ProgressListener
+from tetris_lab.measure.spec import BenchSpec, Task, check_games
 from tetris_lab.measure.workers import Workers
 
 Summary = dict[str, Any]
@@ -22,7 +22,7 @@ _PILOT_NODES_OF_PLUGINS = 2_000_000
 _SLOW_CAP = 1000  # for bots, and for searches on a budget, which no pilot could outlast
 
 
-def with_caps(matches: Sequence[Match], workers: Workers, watcher: Watcher) -> list[Match]:
+def with_caps(matches: Sequence[BenchSpec], workers: Workers, listener: ProgressListener) -> list[BenchSpec]:
     """Give matches that would run for ever a cap, the same for all, and say so.
 
     The test is a pilot of fixed work, not of fixed time, so that every machine decides alike.
@@ -30,9 +30,9 @@ def with_caps(matches: Sequence[Match], workers: Workers, watcher: Watcher) -> l
     if matches[0].max_pieces is not None:
         return list(matches)
     if any(match.player.bot or match.player.node_budget for match in matches):
-        watcher.note(f"Games are capped at {_SLOW_CAP:,} pieces: set --max-pieces (0 for no cap).")
+        listener.note(f"Games are capped at {_SLOW_CAP:,} pieces: set --max-pieces (0 for no cap).")
         return [replace(each, max_pieces=_SLOW_CAP) for each in matches]
-    watcher.stage("Checking that games end")
+    listener.stage("Checking that games end")
     for match in matches:
         nodes = _PILOT_NODES_OF_PLUGINS if match.strategy.own_features else _PILOT_NODES
         tasks = [Task(match, game, 1, nodes) for game in range(_PILOT_GAMES)]
@@ -42,7 +42,7 @@ def with_caps(matches: Sequence[Match], workers: Workers, watcher: Watcher) -> l
         if not pilot[:, [COLUMN.died, COLUMN.finished]].any():
             pieces = int(pilot[:, COLUMN.pieces].min())
             cap = max(100, 10 ** math.floor(math.log10(max(1, pieces // 4))))
-            watcher.note(
+            listener.note(
                 f"{match.name} was still alive after {pieces:,} pieces, so this could run for ever. "
                 f"Games are capped at {cap:,} pieces: set --max-pieces (0 for no cap), or lower --height."
             )
@@ -51,20 +51,24 @@ def with_caps(matches: Sequence[Match], workers: Workers, watcher: Watcher) -> l
 
 
 def play_matches(
-    matches: Sequence[Match], games: int, workers: Workers, watcher: Watcher, tags: Sequence[Summary] = ()
+    matches: Sequence[BenchSpec],
+    games: int,
+    workers: Workers,
+    listener: ProgressListener,
+    tags: Sequence[Summary] = (),
 ) -> list[Summary]:
     """Every match on the same seeds; after Ctrl-C, those that were begun. `tags` add to their summaries."""
     check_games(games)
-    matches = with_caps(matches, workers, watcher)
+    matches = with_caps(matches, workers, listener)
     summaries = []
     for number, match in enumerate(matches):
-        watcher.stage(match.name, number, len(matches))
+        listener.stage(match.name, number, len(matches))
         started = time.perf_counter()
-        (outcomes,) = workers.play([match], games, watcher.games)
+        (outcomes,) = workers.play([match], games, listener.games)
         if len(outcomes):
             summary = summarise(match, outcomes, time.perf_counter() - started, workers.interrupted)
             summaries.append((tags[number] if tags else {}) | summary)
-            watcher.result(summaries[-1])
+            listener.result(summaries[-1])
         if workers.interrupted:
             break
     if not summaries:
@@ -72,7 +76,7 @@ def play_matches(
     return summaries
 
 
-def summarise(match: Match, outcomes: Outcomes, seconds: float, interrupted: bool = False) -> Summary:
+def summarise(match: BenchSpec, outcomes: Outcomes, seconds: float, interrupted: bool = False) -> Summary:
     total = Outcome(*outcomes.sum(axis=0).tolist())
     games, lines = len(outcomes), outcomes[:, COLUMN.lines]
     capped = games - total.died - total.finished

@@ -11,15 +11,15 @@ from tetris_core.errors import InputError
 from tetris_core.strategy.value import check_weight
 from tetris_lab.measure import statistics
 from tetris_lab.measure.bench import Summary, play_matches
-from tetris_lab.measure.listener import Watcher
-from tetris_lab.measure.spec import Match, check_objective
+from tetris_lab.measure.listener import ProgressListener
+from tetris_lab.measure.spec import BenchSpec, check_objective
 from tetris_lab.measure.workers import Workers
 
 MAX_SWEEP_POINTS = 1000
 SIGNIFICANCE = 0.05
 
 
-def check_comparison(matches: Sequence[Match], games: int, objective: str) -> None:
+def check_comparison(matches: Sequence[BenchSpec], games: int, objective: str) -> None:
     if len(matches) < 2:
         raise InputError("compare needs two strategies or more, such as: compare dt10 bcts")
     if games < 2:
@@ -28,10 +28,10 @@ def check_comparison(matches: Sequence[Match], games: int, objective: str) -> No
 
 
 def compare(
-    matches: Sequence[Match], games: int, objective: str, workers: Workers, watcher: Watcher
+    matches: Sequence[BenchSpec], games: int, objective: str, workers: Workers, listener: ProgressListener
 ) -> Summary:
     check_comparison(matches, games, objective)
-    results = play_matches(matches, games, workers, watcher)
+    results = play_matches(matches, games, workers, listener)
     pairs = list(combinations([result for result in results if not result["interrupted"]], 2))
     differences = [_difference(*pair, objective, len(pairs)) for pair in pairs]
     return {"objective": objective, "results": results, "differences": differences}
@@ -79,12 +79,17 @@ def sweep_values(feature: str, start: float, stop: float, step: float) -> list[f
 
 
 def sweep(
-    match: Match, feature: str, values: Sequence[float], games: int, workers: Workers, watcher: Watcher
+    match: BenchSpec,
+    feature: str,
+    values: Sequence[float],
+    games: int,
+    workers: Workers,
+    listener: ProgressListener,
 ) -> Summary:
     named = [
         match.with_weights({feature: value}).with_strategy(name=f"{feature} = {value:g}") for value in values
     ]
-    results = play_matches(named, games, workers, watcher, [{"weight": value} for value in values])
+    results = play_matches(named, games, workers, listener, [{"weight": value} for value in values])
     best = max(results, key=lambda point: point["mean_lines"])
     return {
         "strategy": match.strategy.name,

@@ -6,7 +6,7 @@ if TYPE_CHECKING:
     from tetris_lab.measure.workers import Progress
 
 
-class Watcher:
+class ProgressListener:
     def stage(self, title: str, done: int = 0, total: int = 1) -> None:
         """Part `done + 1` of `total` begins."""
 

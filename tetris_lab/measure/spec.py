@@ -9,7 +9,7 @@ from tetris_core.game.randomizer import check_seed
 from tetris_core.rules import ULTRA_PIECES, Rules
 from tetris_core.strategy.limits import EXHAUSTIVE_DEPTH
 from tetris_core.strategy.value import Strategy
-from tetris_play.agents.config import Player
+from tetris_play.agents.config import AgentConfig
 
 OBJECTIVES = ("lines", "score", "attack")
 MAX_GAMES = 10_000_000
@@ -17,9 +17,9 @@ UNLIMITED = 1 << 62
 
 
 @dataclass(frozen=True)
-class Match:
+class BenchSpec:
     rules: Rules
-    player: Player
+    player: AgentConfig
     seed: int = 0
     max_pieces: int | None = None  # None: cap games that would run for ever. 0: never cap.
 
@@ -69,7 +69,7 @@ class Match:
 class Task(NamedTuple):
     """Some of a match's games: the unit of work for a thread or a cluster."""
 
-    match: Match
+    match: BenchSpec
     first: int
     games: int
     node_limit: int = UNLIMITED
@@ -79,7 +79,7 @@ def check_games(games: int) -> int:
     return whole_number("games", games, 1, MAX_GAMES)
 
 
-def check_objective(objective: str, match: Match) -> None:
+def check_objective(objective: str, match: BenchSpec) -> None:
     if objective not in OBJECTIVES:
         raise InputError(unknown("objective", objective, OBJECTIVES))
     if objective == "attack" and not match.rules.modern:

@@ -14,7 +14,7 @@ from tetris_core.errors import InputError, whole_number
 from tetris_core.game.outcomes import COLUMN, Outcomes, blank_outcomes
 from tetris_core.processes import all_cores
 from tetris_kernels.jit.decorators import prepare
-from tetris_lab.measure.spec import Match, Task
+from tetris_lab.measure.spec import BenchSpec, Task
 from tetris_play.agents.thinker import Thinker
 
 MAX_JOBS = 1024
@@ -50,7 +50,7 @@ class Workers:
             thinker.close()
 
     def play(
-        self, matches: Sequence[Match], games: int, report: Report | None = None, first: int = 0
+        self, matches: Sequence[BenchSpec], games: int, report: Report | None = None, first: int = 0
     ) -> list[Outcomes]:
         """Games `first` onward of every match."""
         size = max(1, min(games, 500, len(matches) * games // (self.jobs * 64)))

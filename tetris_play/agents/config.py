@@ -15,7 +15,7 @@ MAX_BUDGET_MS = 60_000
 
 
 @dataclass(frozen=True)
-class Player:
+class AgentConfig:
     strategy: Strategy
     depth: int
     straight_only: bool = False
@@ -37,13 +37,13 @@ class Player:
 
 def make_player(
     strategy: StrategyLike, depth: int | None = None, beam: int | None = None, **settings: Any
-) -> Player:
+) -> AgentConfig:
     """With the strategy's own depth and beam, unless they are given."""
     loaded = load_strategy(strategy)
-    return Player(loaded, loaded.search_depth(depth), beam=loaded.beam_width(beam), **settings)
+    return AgentConfig(loaded, loaded.search_depth(depth), beam=loaded.beam_width(beam), **settings)
 
 
-def reviewer_for(goal: str, depth: int | None = None) -> Player:
+def reviewer_for(goal: str, depth: int | None = None) -> AgentConfig:
     """One that prunes nothing unless asked to: it weighs every move alike, and is quick."""
     strategy = load_strategy(GOALS[goal])
     return make_player(

@@ -18,7 +18,7 @@ from tetris_lab.coach.judging import regrade, review_in_steps
 from tetris_lab.coach.review import Review, Verdict
 from tetris_lab.replay import Replay
 from tetris_model import BoardData
-from tetris_play.agents.config import Player
+from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.thinker import Thinker
 from tetris_play.child import Child
 
@@ -32,7 +32,7 @@ _SILENCE_SECONDS = 10
 _START_SECONDS = 60  # for a sandbox to load the kernels, or to run and compile a file
 
 
-def _play_from(thinker: Thinker, player: Player, model: BoardData) -> Iterator[list[Step]]:
+def _play_from(thinker: Thinker, player: AgentConfig, model: BoardData) -> Iterator[list[Step]]:
     thinker.begin(player, model)
     yield thinker.play_more()
 
@@ -55,20 +55,20 @@ class Engine:
         self._sandbox: Child | None = None
         self._cancelled = False
 
-    def think(self, player: Player, seen: Snapshot) -> Iterator[Decision]:
+    def think(self, player: AgentConfig, seen: Snapshot) -> Iterator[Decision]:
         return self._run(player, Thinker.think, player, seen)
 
-    def play_from(self, player: Player, model: BoardData) -> Iterator[list[Step]]:
+    def play_from(self, player: AgentConfig, model: BoardData) -> Iterator[list[Step]]:
         return self._run(player, _play_from, player, model)
 
-    def play_more(self, player: Player) -> Iterator[list[Step]]:
+    def play_more(self, player: AgentConfig) -> Iterator[list[Step]]:
         return self._run(player, _play_more)
 
-    def review(self, player: Player, replay: Replay) -> Iterator[float | Review]:
+    def review(self, player: AgentConfig, replay: Replay) -> Iterator[float | Review]:
         return self._run(player, review_in_steps, player, replay)
 
     def regrade(
-        self, player: Player, replay: Replay, index: int, step: Step, unit: float
+        self, player: AgentConfig, replay: Replay, index: int, step: Step, unit: float
     ) -> Iterator[Verdict]:
         return self._run(player, regrade, player, replay, index, step, unit)
 
@@ -91,7 +91,7 @@ class Engine:
 
     def _run(
         self,
-        player: Player,
+        player: AgentConfig,
         job: Callable[Concatenate[Thinker, Arguments], Iterator[Answer]],
         /,
         *arguments: Arguments.args,

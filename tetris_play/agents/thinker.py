@@ -10,10 +10,10 @@ from tetris_core.game.outcomes import COLUMN, Outcomes, blank_outcomes
 from tetris_core.game.randomizer import game_seed
 from tetris_core.game.state import Lock, Snapshot
 from tetris_core.rules import ULTRA_PIECES
-from tetris_kernels.host.kernel_game import Runner
+from tetris_kernels.host.kernel_game import KernelGame
 from tetris_lab.measure.spec import Task
 from tetris_model import FINISHED, BoardData
-from tetris_play.agents.config import Player
+from tetris_play.agents.config import AgentConfig
 from tetris_play.tbp.host import HostedBot
 
 _BATCH_SECONDS, _BATCH_PIECES = 0.01, 400
@@ -23,9 +23,9 @@ class Thinker:
     """For one thread, but for `cancel`, `close` and `pieces`."""
 
     def __init__(self, threads: int = 1) -> None:
-        self._ai, self._runner = TetrisAI(BoardData(), threads=threads), Runner()
+        self._ai, self._runner = TetrisAI(BoardData(), threads=threads), KernelGame()
         self._bot: HostedBot | None = None
-        self._game: tuple[Player, BoardData] | None = None  # one that is not played in the kernels
+        self._game: tuple[AgentConfig, BoardData] | None = None  # one that is not played in the kernels
         self._batch = 1
         self._slow_pieces = 0
 
@@ -46,7 +46,7 @@ class Thinker:
         if self._bot:
             self._bot.close()
 
-    def ai_for(self, player: Player) -> TetrisAI:
+    def ai_for(self, player: AgentConfig) -> TetrisAI:
         ai = self._ai
         ai.strategy, ai.depth, ai.beam, ai.straight_only = (
             player.strategy,
@@ -56,7 +56,7 @@ class Thinker:
         )
         return ai
 
-    def think(self, player: Player, seen: Snapshot, timed: bool = True) -> Iterator[Decision]:
+    def think(self, player: AgentConfig, seen: Snapshot, timed: bool = True) -> Iterator[Decision]:
         """The best so far, again and again; the last is final."""
         if self._bot and (self._bot.command != player.bot or self._bot.closed):
             self._bot.close()
@@ -74,7 +74,7 @@ class Thinker:
         else:
             yield ai.decide(seen)
 
-    def begin(self, player: Player, model: BoardData) -> None:
+    def begin(self, player: AgentConfig, model: BoardData) -> None:
         self._batch = 1
         self._game = (player, model.copy()) if player.bot or player.node_budget else None
         if not self._game:
@@ -90,7 +90,7 @@ class Thinker:
         self._batch = min(2 * self._batch, _BATCH_PIECES) if quick else max(1, self._batch // 2)
         return steps
 
-    def play_on(self, player: Player, model: BoardData, pieces: int) -> Iterator[None]:
+    def play_on(self, player: AgentConfig, model: BoardData, pieces: int) -> Iterator[None]:
         """Play in the model itself, and yield now and then."""
         last = model.pieces + pieces
         self.begin(player, model)
@@ -125,7 +125,7 @@ class Thinker:
             result[COLUMN.finished] = model.ending == FINISHED or timed_out
         return results
 
-    def _play_one(self, player: Player, model: BoardData) -> list[Step]:
+    def _play_one(self, player: AgentConfig, model: BoardData) -> list[Step]:
         if model.ending:
             return []
         *_, decision = self.think(player, model.snapshot(), timed=False)

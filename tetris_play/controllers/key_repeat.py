@@ -23,7 +23,7 @@ class Handling:
             whole_number(name, getattr(self, name), 0, highest)
 
 
-class Controls:
+class KeyRepeat:
     def __init__(self, handling: Handling) -> None:
         self.handling = handling
         self._held: list[Key] = []  # in the order pressed

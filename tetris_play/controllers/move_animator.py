@@ -7,7 +7,7 @@ from tetris_model import BoardData
 _LOOKING_SHARE = 0.4  # of a piece's time, left for the viewer to read the overlay
 
 
-class Pilot:
+class MoveAnimator:
     """What locks is what was planned: if gravity would spoil the plan, the remaining keys come at once."""
 
     def __init__(self, model: BoardData, step: Step, duration_ms: float) -> None:

@@ -12,7 +12,7 @@ from tetris_core.game.pieces import ROWS, Piece
 from tetris_core.game.scoring import Clear
 from tetris_core.game.state import Snapshot
 from tetris_core.rules import MAX_HEIGHT, MAX_PREVIEWS, make_rules
-from tetris_play.agents.config import Player
+from tetris_play.agents.config import AgentConfig
 from tetris_play.tbp import messages
 from tetris_play.tbp.messages import Message, read_piece
 
@@ -91,7 +91,7 @@ class Table:
 
 
 class Bot:
-    def __init__(self, player: Player, output: IO[bytes]) -> None:
+    def __init__(self, player: AgentConfig, output: IO[bytes]) -> None:
         self._player, self._output, self._table = player, output, Table()
         self._say(
             "info",

@@ -10,10 +10,10 @@ from PyQt5.QtCore import QObject, pyqtSignal
 from tetris_core.decision import Decision, Navigator, Step
 from tetris_core.game.routes import Route
 from tetris_model import BoardData
-from tetris_play.agents.config import Player
-from tetris_play.controllers.move_animator import Pilot
-from tetris_ui.ai.kernel_loader import Preparer
-from tetris_ui.ai.worker import Adviser
+from tetris_play.agents.config import AgentConfig
+from tetris_play.controllers.move_animator import MoveAnimator
+from tetris_ui.ai.kernel_loader import KernelLoader
+from tetris_ui.ai.worker import AIClient
 
 STEP, TURBO = 0.0, math.inf
 SPEEDS = (STEP, 0.5, 1, 2, 3, 5, 8, 15, 30, 60, TURBO)  # pieces a second
@@ -23,27 +23,29 @@ _TURBO_SECONDS = 0.005  # of each tick
 _TURBO_BACKLOG = 500
 
 
-class Assistant(QObject):
+class AIController(QObject):
     """A decision belongs to a situation, and is dropped when the game leaves it in any way."""
 
     changed = pyqtSignal()
     failed = pyqtSignal(str)
 
-    def __init__(self, parent: QObject, preparer: Preparer, model: BoardData, player: Player) -> None:
+    def __init__(
+        self, parent: QObject, kernel_loader: KernelLoader, model: BoardData, player: AgentConfig
+    ) -> None:
         super().__init__(parent)
         self.model, self.player, self.speed = model, player, SPEEDS[DEFAULT_SPEED]
         self.playing = self.hinting = False
         self.decision: Decision | None = None
         self.route: Route = ()  # the keys that play the best move from where the piece is now
-        self.adviser = Adviser(self)
-        self._preparer = preparer
+        self.client = AIClient(self)
+        self._kernel_loader = kernel_loader
         self._situation: tuple[Any, ...] = ()
         self._routed_from: object = None
-        self._pilot: Pilot | None = None
+        self._animator: MoveAnimator | None = None
         self._backlog: deque[Step] = deque()
         self._asking = self._step_owed = False
         self._spent_ms = 0.0  # of this piece's time
-        self.adviser.failed.connect(self.failed)
+        self.client.failed.connect(self.failed)
 
     @property
     def in_turbo(self) -> bool:
@@ -54,7 +56,7 @@ class Assistant(QObject):
         vars(self).update(changes)
         self._step_owed, self._spent_ms = False, 0.0
         if self.playing or self.hinting:
-            self._preparer.need()
+            self._kernel_loader.need()
         self._situation = ()
         self.follow()
 
@@ -65,14 +67,14 @@ class Assistant(QObject):
         """Catch up with whatever has happened to the game."""
         if self._situation != self._now():
             self._start_over()
-        elif self.decision and not self._pilot and self._routed_from != self.model.active:
+        elif self.decision and not self._animator and self._routed_from != self.model.active:
             self._find_route()
 
     def advance(self, ms: float) -> None:
         """Let time pass while the AI has the controls."""
         self.follow()
         model = self.model
-        if not self._preparer.ready or (self.speed == STEP and not self._step_owed):
+        if not self._kernel_loader.ready or (self.speed == STEP and not self._step_owed):
             return
         if self.in_turbo:
             self._play_backlog()
@@ -80,12 +82,12 @@ class Assistant(QObject):
             return
         self._spent_ms += ms
         pieces = model.pieces
-        if not self._pilot and self.decision and self.decision.final and self.decision.best:
+        if not self._animator and self.decision and self.decision.final and self.decision.best:
             period = 1000 / self.speed if self.speed else _STEP_MS
-            self._pilot = Pilot(model, self.decision.best.step, period - self._spent_ms + ms)
-        if self._pilot:
-            self._pilot.advance(ms)
-            self.route = tuple(self._pilot.keys)
+            self._animator = MoveAnimator(model, self.decision.best.step, period - self._spent_ms + ms)
+        if self._animator:
+            self._animator.advance(ms)
+            self.route = tuple(self._animator.keys)
             if self.route:
                 self._situation = self._now()  # its own hold is no news
         elif self.decision and self.decision.final:
@@ -101,22 +103,22 @@ class Assistant(QObject):
     def _now(self) -> tuple[Any, ...]:
         model = self.model
         position = (model.stack, model.pieces, model.piece_rng, model.hold, model.hold_spent, model.ending)
-        return (model, self._preparer.ready, model.instant_gravity, *position)
+        return (model, self._kernel_loader.ready, model.instant_gravity, *position)
 
     def _start_over(self) -> None:
-        self.adviser.cancel()
-        self._situation, self._pilot, self._asking = self._now(), None, False
+        self.client.cancel()
+        self._situation, self._animator, self._asking = self._now(), None, False
         self._backlog.clear()
         self.decision, self.route = None, ()
-        if (self.playing or self.hinting) and self._preparer.ready and not self.model.ending:
+        if (self.playing or self.hinting) and self._kernel_loader.ready and not self.model.ending:
             player = self.player
             if self.in_turbo:
                 game, self._asking = self.model.copy(), True
                 game.clocked = True  # as the model is from its first tick
-                self.adviser.ask(lambda engine: engine.play_from(player, game), self._add_to_backlog)
+                self.client.ask(lambda engine: engine.play_from(player, game), self._add_to_backlog)
             else:
                 seen = self.model.snapshot()
-                self.adviser.ask(lambda engine: engine.think(player, seen), self._decided)
+                self.client.ask(lambda engine: engine.think(player, seen), self._decided)
         self.changed.emit()
 
     def _decided(self, decision: Decision) -> None:
@@ -143,7 +145,7 @@ class Assistant(QObject):
         model, player, deadline = self.model, self.player, time.perf_counter() + _TURBO_SECONDS
         if not self._asking and len(self._backlog) < _TURBO_BACKLOG:
             self._asking = True
-            self.adviser.ask(lambda engine: engine.play_more(player), self._add_to_backlog)
+            self.client.ask(lambda engine: engine.play_more(player), self._add_to_backlog)
         while self._backlog and not model.ending and time.perf_counter() < deadline:
             model.place(*self._backlog.popleft(), verify=False)
         self._situation = self._now()

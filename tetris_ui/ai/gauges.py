@@ -8,7 +8,7 @@ from PyQt5.QtCore import QRectF, Qt
 from PyQt5.QtGui import QPainter
 from PyQt5.QtWidgets import QWidget
 
-from tetris_ui.app.context import Desk
+from tetris_ui.app.context import AppContext
 from tetris_ui.board.painting import LEFT, RIGHT, sized_font
 from tetris_ui.common.theme import colour
 
@@ -19,9 +19,9 @@ _SAFEST_LOG = math.log(1e-9)
 class Bars(QWidget):
     """To the right, what favours the best move; to the left, what favours its rival."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._desk, self.terms = desk, list[tuple[str, float]]()
+        self._context, self.terms = context, list[tuple[str, float]]()
         self.setFixedHeight(_ROW * _ROWS)
         self.setAccessibleName("What each feature adds to the best move's lead")
 
@@ -34,7 +34,7 @@ class Bars(QWidget):
         self.update()
 
     def paintEvent(self, event: Any) -> None:
-        theme, half = self._desk.theme, (self.width() - _LABEL - _NUMBER) / 2
+        theme, half = self._context.theme, (self.width() - _LABEL - _NUMBER) / 2
         longest = max((abs(value) for _, value in self.terms), default=0) or 1
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.Antialiasing)
@@ -75,9 +75,9 @@ def odds(log_risk: float) -> str:
 
 
 class DangerMeter(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._desk, self.log_risk = desk, _SAFEST_LOG
+        self._context, self.log_risk = context, _SAFEST_LOG
         self.setFixedHeight(28)
         self.setAccessibleName("Danger")
         self.setToolTip(
@@ -90,7 +90,7 @@ class DangerMeter(QWidget):
         self.update()
 
     def paintEvent(self, event: Any) -> None:
-        theme, share = self._desk.theme, min(1.0, max(0.03, 1 - self.log_risk / _SAFEST_LOG))
+        theme, share = self._context.theme, min(1.0, max(0.03, 1 - self.log_risk / _SAFEST_LOG))
         ink = theme.good if share < 0.65 else theme.warning if share < 0.85 else theme.best
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.Antialiasing)

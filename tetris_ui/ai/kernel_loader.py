@@ -9,7 +9,7 @@ from enum import Enum, auto
 from PyQt5.QtCore import QObject, QProcess, pyqtSignal
 
 from tetris_kernels.jit import cache
-from tetris_ui.ai.worker import Adviser
+from tetris_ui.ai.worker import AIClient
 from tetris_ui.common import subprocesses
 
 
@@ -21,14 +21,14 @@ class Phase(Enum):
     READY = auto()
 
 
-class Preparer(QObject):
+class KernelLoader(QObject):
     changed = pyqtSignal()
     failed = pyqtSignal(str)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.phase, self._needed = Phase.STARTING, False
-        self._loader, self._compiler = Adviser(self), QProcess(self)
+        self._loader, self._compiler = AIClient(self), QProcess(self)
         self._loader.failed.connect(self._could_not_load)
         self._compiler.setProcessChannelMode(QProcess.ProcessChannelMode.ForwardedChannels)
         # If the child failed, loading compiles here instead, and says what is wrong.

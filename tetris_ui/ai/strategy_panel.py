@@ -11,23 +11,23 @@ from tetris_core.strategy.features import describe
 from tetris_core.strategy.limits import DEFAULT_DEPTH, EXHAUSTIVE_DEPTH, MAX_BEAM, MAX_DEPTH, MAX_WEIGHT
 from tetris_core.strategy.reading import StrategyLike, bundled_strategies
 from tetris_core.strategy.value import feature_names
-from tetris_play.agents.config import MAX_BUDGET_MS, Player, make_player
-from tetris_ui.app.context import STRATEGIES, Desk
+from tetris_play.agents.config import MAX_BUDGET_MS, AgentConfig, make_player
+from tetris_ui.app.context import STRATEGIES, AppContext
 from tetris_ui.common import widgets
 
 _TICKS = 200  # either side of zero
 _EDITED = " (edited)"
 
 
-def choose_strategy(desk: Desk, strategy: StrategyLike, depth: int | None = None) -> None:
-    old = desk.settings.player
-    desk.set_player(make_player(strategy, depth, straight_only=old.straight_only, budget_ms=old.budget_ms))
+def choose_strategy(context: AppContext, strategy: StrategyLike, depth: int | None = None) -> None:
+    old = context.settings.player
+    context.set_player(make_player(strategy, depth, straight_only=old.straight_only, budget_ms=old.budget_ms))
 
 
 class StrategyPanel(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._desk, self._changing, self._reach = desk, False, 1.0
+        self._context, self._changing, self._reach = context, False, 1.0
         self.strategy, self.about = widgets.choice("Strategy", ()), widgets.label(style="muted", wrap=True)
         self.numbers = {
             "depth": widgets.whole_box("Depth", 1, MAX_DEPTH, 1, " pieces"),
@@ -71,18 +71,20 @@ class StrategyPanel(QWidget):
             box.valueChanged.connect(lambda value, name=name: self._change(**{name: value}))
         for name, option in self.options.items():
             option.toggled.connect(lambda on, name=name: self._edit(**{name: on}))
-        desk.player_changed.connect(self._show)
+        context.player_changed.connect(self._show)
         self._show()
 
     @property
-    def _player(self) -> Player:
-        return self._desk.settings.player
+    def _player(self) -> AgentConfig:
+        return self._context.settings.player
 
     def load(self) -> None:
-        self._desk.ask_to_open("Load a strategy", STRATEGIES, lambda path: choose_strategy(self._desk, path))
+        self._context.ask_to_open(
+            "Load a strategy", STRATEGIES, lambda path: choose_strategy(self._context, path)
+        )
 
     def save(self) -> None:
-        self._desk.ask_to_save("Save the strategy", STRATEGIES, "my-strategy.toml", self.save_as)
+        self._context.ask_to_save("Save the strategy", STRATEGIES, "my-strategy.toml", self.save_as)
 
     def save_as(self, path: Path) -> None:
         player = self._player
@@ -93,10 +95,10 @@ class StrategyPanel(QWidget):
 
     def _chosen(self) -> None:
         if name := self.strategy.currentData():
-            choose_strategy(self._desk, name)
+            choose_strategy(self._context, name)
 
     def _add(self, feature: str | None) -> None:
-        with self._desk.reporting():
+        with self._context.reporting():
             if feature:
                 self._edit(weights={**self._player.strategy.weights, feature: 0.0})
 
@@ -107,7 +109,7 @@ class StrategyPanel(QWidget):
 
     def _change(self, **changes: Any) -> None:
         self._changing = True
-        self._desk.set_player(replace(self._player, bot=(), **changes))
+        self._context.set_player(replace(self._player, bot=(), **changes))
         self._changing = False
 
     def _dragged(self, feature: str, ticks: int) -> None:

@@ -11,7 +11,7 @@ from tetris_core.game.routes import Route
 from tetris_core.reasons import fact_gaps, faults, move_in_brief
 from tetris_core.strategy.features import DEATH
 from tetris_ui.ai.gauges import Bars, DangerMeter, short_number
-from tetris_ui.app.context import Desk
+from tetris_ui.app.context import AppContext
 from tetris_ui.board.painting import RIGHT
 from tetris_ui.common.widgets import down, label, named
 from tetris_ui.input.bindings import key_cap
@@ -45,14 +45,14 @@ class _Candidates(QAbstractTableModel):
 class WhyPanel(QWidget):
     picked_changed = pyqtSignal()
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._desk = desk
+        self._context = context
         self.decision: Decision | None = None
         self._hovered: int | None = None
         self.lead, self.keys, self.reason = label(style="lead"), label(), label(wrap=True)
         self.rivalry, self.effort = label(style="heading"), label(style="muted", wrap=True)
-        self.meter, self.bars = DangerMeter(desk), Bars(desk)
+        self.meter, self.bars = DangerMeter(context), Bars(context)
         # Fixed sizes, so that nothing jumps as the text changes several times a second.
         for text, lines in (
             (self.lead, 1),
@@ -114,7 +114,7 @@ class WhyPanel(QWidget):
             self.bars.show_terms({})
 
     def show_route(self, route: Route) -> None:
-        bindings = self._desk.settings.keys
+        bindings = self._context.settings.keys
         caps = [
             key_cap(bindings, Key.SOFT_DROP if key == Key.DOWN else key) * (3 if key == Key.SOFT_DROP else 1)
             for key in route

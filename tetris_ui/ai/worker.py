@@ -54,7 +54,7 @@ class AIWorker(QObject):
         return self.engine
 
 
-class Adviser(QObject):
+class AIClient(QObject):
     failed = pyqtSignal(str)
     _asked = pyqtSignal(int, object)
 

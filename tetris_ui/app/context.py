@@ -11,11 +11,11 @@ from PyQt5.QtWidgets import QFileDialog, QWidget
 from tetris_core.errors import TetrisError
 from tetris_core.text.files import write_atomically
 from tetris_lab.replay import Replay, save_replay
-from tetris_play.agents.config import Player
-from tetris_ui.ai.kernel_loader import Preparer
+from tetris_play.agents.config import AgentConfig
+from tetris_ui.ai.kernel_loader import KernelLoader
 from tetris_ui.common.theme import Theme, make_theme
 from tetris_ui.common.widgets import Notice
-from tetris_ui.storage.user_data import Archive
+from tetris_ui.storage.user_data import UserData
 
 STRATEGIES, REPLAYS = "Strategies (*.toml)", "Replays (*.replay)"
 _ANY_FILE = "All files (*)"
@@ -27,7 +27,7 @@ def save_picture(picture: QImage, path: Path) -> None:
     write_atomically(path, buffer.data().data())
 
 
-class Desk(QObject):
+class AppContext(QObject):
     settings_changed = pyqtSignal()
     player_changed = pyqtSignal()
     game_offered = pyqtSignal(object)  # a BoardData to play on from
@@ -36,15 +36,15 @@ class Desk(QObject):
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         self.window, self.notice = window, Notice()
-        self.archive = Archive(self.notice.warn)
-        self.settings = self.archive.load_settings()
-        self.preparer = Preparer(self)
+        self.user_data = UserData(self.notice.warn)
+        self.settings = self.user_data.load_settings()
+        self.kernel_loader = KernelLoader(self)
 
     @property
     def theme(self) -> Theme:
         return make_theme(self.settings.theme, self.settings.colour_blind)
 
-    def set_player(self, player: Player) -> None:
+    def set_player(self, player: AgentConfig) -> None:
         self.settings.player = player
         self.player_changed.emit()
 

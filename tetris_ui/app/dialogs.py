@@ -11,7 +11,7 @@ from tetris_core.game.randomizer import check_seed
 from tetris_core.rules import MAX_HEIGHT, MAX_PREVIEWS, MIN_HEIGHT, MODES, RULE_NAMES, Rules, make_rules
 from tetris_core.text.decoding import parse_whole
 from tetris_play.agents.config import split_command
-from tetris_ui.app.context import Desk
+from tetris_ui.app.context import AppContext
 from tetris_ui.board.scene import clock_text
 from tetris_ui.board.widget import mode_title
 from tetris_ui.common import widgets
@@ -23,9 +23,9 @@ _CATEGORY_TITLES = {"played": "Played by you", "hinted": "With hints", "ai": "Wi
 class Dialog(QDialog):
     """It stays open, and says why, if `apply` refuses what was entered."""
 
-    def __init__(self, desk: Desk, title: str) -> None:
-        super().__init__(desk.window)
-        self.desk, self.problem = desk, widgets.label(style="warning", wrap=True)
+    def __init__(self, context: AppContext, title: str) -> None:
+        super().__init__(context.window)
+        self.context, self.problem = context, widgets.label(style="warning", wrap=True)
         self.setWindowTitle(title)
         self.setMinimumWidth(380)
         self.finished.connect(self.deleteLater)
@@ -52,9 +52,9 @@ class Dialog(QDialog):
 
 
 class NewGameDialog(Dialog):
-    def __init__(self, desk: Desk, start: Callable[[Rules, int | None], None]) -> None:
-        super().__init__(desk, "New game")
-        self._start, rules = start, desk.settings.rules
+    def __init__(self, context: AppContext, start: Callable[[Rules, int | None], None]) -> None:
+        super().__init__(context, "New game")
+        self._start, rules = start, context.settings.rules
         self.mode, self.rules = (
             widgets.choice("Mode", _MODE_TITLES, rules.mode),
             widgets.choice("Rules", RULE_NAMES, rules.name),
@@ -99,12 +99,12 @@ class NewGameDialog(Dialog):
 
 
 class ScoresDialog(Dialog):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk, "High scores")
-        self._scores = desk.archive.scores.all()
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context, "High scores")
+        self._scores = context.user_data.scores.all()
         ranked = {mode: title for mode, title in _MODE_TITLES.items() if mode != "practice"}
         self.mode, self.category = (
-            widgets.choice("Mode", ranked, desk.settings.rules.mode),
+            widgets.choice("Mode", ranked, context.settings.rules.mode),
             widgets.choice("Who played", _CATEGORY_TITLES),
         )
         self.table = widgets.named(QTreeWidget(), "Scores")
@@ -137,8 +137,8 @@ class ScoresDialog(Dialog):
 
 
 class BotDialog(Dialog):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk, "Host a bot")
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context, "Host a bot")
         self.command = widgets.text_box("Command", "tetris-lab tbp --strategy neural")
         about = (
             "Any program that speaks the Tetris Bot Protocol can play here, under modern rules. "
@@ -147,5 +147,5 @@ class BotDialog(Dialog):
         self.lay_out(widgets.label(about, wrap=True), widgets.form(self.command), accept="Run and watch")
 
     def apply(self) -> None:
-        self.desk.set_player(replace(self.desk.settings.player, bot=split_command(self.command.text())))
-        self.desk.watching_asked.emit()
+        self.context.set_player(replace(self.context.settings.player, bot=split_command(self.command.text())))
+        self.context.watching_asked.emit()

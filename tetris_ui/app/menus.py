@@ -6,7 +6,7 @@ from typing import Any
 
 from PyQt5.QtWidgets import QMainWindow
 
-from tetris_ui.app.context import Desk
+from tetris_ui.app.context import AppContext
 from tetris_ui.app.dialogs import BotDialog, ScoresDialog
 from tetris_ui.app.settings_dialog import SettingsDialog
 from tetris_ui.app.views import TITLES, Views
@@ -16,7 +16,11 @@ Entry = tuple[str, str, Callable[[], object]] | None  # text, shortcut and actio
 
 
 def add_menus(
-    window: QMainWindow, desk: Desk, views: Views, play: PlayView, game: Mapping[str, Callable[[], object]]
+    window: QMainWindow,
+    context: AppContext,
+    views: Views,
+    play: PlayView,
+    game: Mapping[str, Callable[[], object]],
 ) -> list[Any]:
     """`game` holds the window's own commands."""
     entries: dict[str, list[Entry]] = {
@@ -29,13 +33,13 @@ def add_menus(
             (
                 "&Open a replay, board or strategy…",
                 "Ctrl+O",
-                lambda: desk.ask_to_open("Open", "All files (*)", views.open),
+                lambda: context.ask_to_open("Open", "All files (*)", views.open),
             ),
             ("&Save the replay…", "Ctrl+S", game["save"]),
-            ("Save the board as a &PNG…", "", lambda: desk.ask_to_save_picture(play.stage.picture())),
+            ("Save the board as a &PNG…", "", lambda: context.ask_to_save_picture(play.stage.picture())),
             None,
-            ("&High scores", "", lambda: ScoresDialog(desk).open()),
-            ("Se&ttings…", "Ctrl+,", lambda: SettingsDialog(desk).open()),
+            ("&High scores", "", lambda: ScoresDialog(context).open()),
+            ("Se&ttings…", "Ctrl+,", lambda: SettingsDialog(context).open()),
             ("&Quit", "Ctrl+Q", window.close),
         ],
         "&AI": [
@@ -47,9 +51,9 @@ def add_menus(
             (
                 "Load a &plug-in…",
                 "",
-                lambda: desk.ask_to_open("Run a file of features", "Python (*.py)", views.load_plugin),
+                lambda: context.ask_to_open("Run a file of features", "Python (*.py)", views.load_plugin),
             ),
-            ("Host a &bot…", "", lambda: BotDialog(desk).open()),
+            ("Host a &bot…", "", lambda: BotDialog(context).open()),
         ],
         "&View": [
             (f"&{title}", f"Ctrl+{index + 1}", partial(views.go_to, index))

@@ -7,7 +7,7 @@ from PyQt5.QtWidgets import QGridLayout, QPushButton
 
 from tetris_core.errors import InputError
 from tetris_play.controllers.key_repeat import HANDLING_LIMITS, Handling
-from tetris_ui.app.context import Desk
+from tetris_ui.app.context import AppContext
 from tetris_ui.app.dialogs import Dialog
 from tetris_ui.common import widgets
 from tetris_ui.common.theme import THEMES
@@ -51,9 +51,9 @@ class KeyButton(QPushButton):
 
 
 class SettingsDialog(Dialog):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk, "Settings")
-        settings, grid = desk.settings, QGridLayout()
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context, "Settings")
+        settings, grid = context.settings, QGridLayout()
         grid.setSpacing(4)
         self.keys: dict[str, list[KeyButton]] = {}
         for row, (action, (title, _)) in enumerate(ACTIONS.items()):
@@ -93,14 +93,14 @@ class SettingsDialog(Dialog):
 
     def apply(self) -> None:
         check_bindings(self._bindings())
-        settings = self.desk.settings
+        settings = self.context.settings
         settings.keys, settings.handling = (
             self._bindings(),
             Handling(**{name: box.value() for name, box in self.handling.items()}),
         )
         settings.theme, settings.colour_blind = self.theme.currentData(), self.colour_blind.isChecked()
-        self.desk.archive.save_settings(settings)
-        self.desk.settings_changed.emit()
+        self.context.user_data.save_settings(settings)
+        self.context.settings_changed.emit()
 
     def _bindings(self) -> Bindings:
         return {

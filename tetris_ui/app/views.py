@@ -13,8 +13,8 @@ from tetris_core.text.files import read_text
 from tetris_lab.formats.sources import is_replay, parse_position
 from tetris_lab.replay.reading import MAX_BYTES
 from tetris_ui.ai.strategy_panel import choose_strategy
-from tetris_ui.ai.worker import Adviser
-from tetris_ui.app.context import Desk
+from tetris_ui.ai.worker import AIClient
+from tetris_ui.app.context import AppContext
 from tetris_ui.common import widgets
 from tetris_ui.screens.play.view import PlayView
 
@@ -28,9 +28,9 @@ PLAY, REVIEW, POSITION, LAB = range(len(TITLES))
 
 
 class Views(QTabWidget):
-    def __init__(self, desk: Desk, play: PlayView) -> None:
+    def __init__(self, context: AppContext, play: PlayView) -> None:
         super().__init__()
-        self._desk, self._play, self._loader = desk, play, Adviser(self)
+        self._context, self._play, self._loader = context, play, AIClient(self)
         self._built: dict[int, Any] = {}
         self._plugins_due: list[Path] = []
         widgets.tabs("Views", self)
@@ -39,7 +39,7 @@ class Views(QTabWidget):
             self.addTab(widgets.holder(widgets.down()), title)
         self.currentChanged.connect(self.go_to)
         self._loader.failed.connect(self._plugin_failed)
-        desk.preparer.changed.connect(self._load_next_plugin)
+        context.kernel_loader.changed.connect(self._load_next_plugin)
 
     def review(self) -> "ReviewView":
         return self.go_to(REVIEW)  # type: ignore[no-any-return]
@@ -62,28 +62,28 @@ class Views(QTabWidget):
 
     def open(self, path: Path) -> None:
         """A strategy, a replay or a position. Code is never run this way."""
-        with self._desk.reporting():
+        with self._context.reporting():
             if path.suffix.lower() == ".py":
                 raise InputError(
                     f"{path} is a program. To run it for its features, choose AI → Load a plug-in."
                 )
             if path.suffix.lower() == ".toml":
-                choose_strategy(self._desk, path)
-                self._desk.notice.inform(f"The AI now plays {self._desk.settings.player.name}.")
+                choose_strategy(self._context, path)
+                self._context.notice.inform(f"The AI now plays {self._context.settings.player.name}.")
             elif is_replay(text := read_text(path, MAX_BYTES)) or path.suffix.lower() == ".replay":
                 self.review().read(text, str(path))
             else:
                 self.open_text(text, str(path))
 
     def open_text(self, text: str, source: str) -> None:
-        with self._desk.reporting():
+        with self._context.reporting():
             position = parse_position(text, source)
             self.position().show_position(position)
 
     def load_plugin(self, path: Path) -> None:
         self._plugins_due.append(path.resolve())
-        self._desk.notice.inform(f"Loading {path.name}…")
-        self._desk.preparer.need()
+        self._context.notice.inform(f"Loading {path.name}…")
+        self._context.kernel_loader.need()
         self._load_next_plugin()
 
     def shut_down(self) -> None:
@@ -96,39 +96,39 @@ class Views(QTabWidget):
         from tetris_ui.screens.review.view import ReviewView
 
         if index != LAB:
-            return (ReviewView if index == REVIEW else PositionView)(self._desk)
+            return (ReviewView if index == REVIEW else PositionView)(self._context)
         from tetris_ui.screens.lab.view import LabView
 
-        return LabView(self._desk)
+        return LabView(self._context)
 
     def _load_next_plugin(self) -> None:
-        if self._plugins_due and self._desk.preparer.ready:
+        if self._plugins_due and self._context.kernel_loader.ready:
             path = str(self._plugins_due[0])
             self._loader.ask(lambda engine: engine.load_plugin(path), self._plugin_loaded)
 
     def _plugin_loaded(self, answer: tuple[list[Plugin], list[str]]) -> None:
         found, notes = answer
-        names, player = register(found), self._desk.settings.player
-        with self._desk.reporting():
+        names, player = register(found), self._context.settings.player
+        with self._context.reporting():
             weights = dict.fromkeys(names, 0.0) | dict(player.strategy.weights)
             name = (
                 f"{player.strategy.name} + {self._plugins_due[0].stem}"
                 if weights.keys() != player.strategy.weights.keys()
                 else player.strategy.name
             )
-            self._desk.set_player(
+            self._context.set_player(
                 replace(
                     player, strategy=replace(player.strategy, name=name, weights=weights, own_features={})
                 )
             )
-            self._desk.notice.inform(
+            self._context.notice.inform(
                 " ".join([f"Loaded {', '.join(names)}: set the weight under Details.", *notes])
             )
             self._play.tabs.setCurrentWidget(self._play.details)
         self._plugin_done()
 
     def _plugin_failed(self, message: str) -> None:
-        self._desk.notice.warn(message)
+        self._context.notice.warn(message)
         self._plugin_done()
 
     def _plugin_done(self) -> None:

@@ -7,7 +7,7 @@ from PyQt5.QtCore import Qt, pyqtSignal
 from tetris_core.game.pieces import GARBAGE, WIDTH, Cell
 from tetris_core.game.well import EMPTY
 from tetris_ui.board.scene import Look, Mark, Scene
-from tetris_ui.board.widget import Stage
+from tetris_ui.board.widget import BoardWidget
 
 _ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
@@ -17,7 +17,7 @@ _ARROWS = {
 }
 
 
-class BoardEditor(Stage):
+class BoardEditor(BoardWidget):
     painted = pyqtSignal()
 
     def __init__(self) -> None:

@@ -21,7 +21,7 @@ _SIDE_HEIGHT = 17  # beside a lower well the side columns keep this height
 _CALLOUT_MS, _FLASH_MS = 1300, 200
 
 
-class Stage(QWidget):
+class BoardWidget(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.scene, self.theme = Scene(make_rules(), EMPTY), make_theme()

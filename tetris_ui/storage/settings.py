@@ -7,7 +7,7 @@ from tetris_core.errors import InputError, unknown, whole_number
 from tetris_core.rules import Rules, make_rules
 from tetris_core.strategy.limits import DEFAULT_DEPTH
 from tetris_core.strategy.reading import load_strategy, parse_strategy
-from tetris_play.agents.config import Player
+from tetris_play.agents.config import AgentConfig
 from tetris_play.controllers.key_repeat import Handling
 from tetris_ui.ai.controller import DEFAULT_SPEED, SPEEDS
 from tetris_ui.common.theme import THEMES
@@ -23,7 +23,7 @@ class Settings:
     theme: str = "dark"
     colour_blind: bool = False
     rules: Rules = field(default_factory=lambda: make_rules("modern"))
-    player: Player = field(default_factory=lambda: Player(load_strategy(), DEFAULT_DEPTH))
+    player: AgentConfig = field(default_factory=lambda: AgentConfig(load_strategy(), DEFAULT_DEPTH))
     speed: int = DEFAULT_SPEED
     hint: bool = False
     show_all: bool = False
@@ -51,7 +51,7 @@ class Settings:
             "keys": {**DEFAULT_BINDINGS, **data["keys"]},
             "handling": Handling(**data["handling"]),
             "rules": Rules(**data["rules"]),
-            "player": Player(parse_strategy(data["player"]["strategy"]), **player),
+            "player": AgentConfig(parse_strategy(data["player"]["strategy"]), **player),
         }
         for name, value in data.items():
             if name not in vars(settings):

@@ -17,7 +17,7 @@ RECENT_GAMES = 30
 _RECENT_PATTERN = "????-??-?? ??.??.?? *.replay"
 
 
-class Archive:
+class UserData:
     def __init__(self, report: Report) -> None:
         self._report = report
         self._settings = Store(config_folder() / "settings.json", report)

@@ -7,7 +7,7 @@ from typing import Any
 from tetris_core.errors import InputError, unknown, whole_number
 from tetris_core.rules import MIN_HEIGHT, make_rules
 from tetris_core.strategy.value import check_weight
-from tetris_lab.measure.spec import Match, check_games, check_objective
+from tetris_lab.measure.spec import BenchSpec, check_games, check_objective
 
 DEFAULT_FEATURES = (
     *("landing_height", "eroded_cells", "row_transitions", "column_transitions", "holes", "wells"),
@@ -21,7 +21,7 @@ _RESEARCH_CAP, _STEERED_CAP, _POINTS_CAP = 100_000, 2000, 300
 
 @dataclass(frozen=True)
 class Plan:
-    match: Match  # its strategy is the starting point
+    match: BenchSpec  # its strategy is the starting point
     features: Sequence[str]
     method: str
     objective: str
@@ -64,7 +64,7 @@ def method_sizes(method: str, *chosen: int | None) -> list[int]:
     return [usual if own is None else own for own, usual in zip(chosen, METHODS[method], strict=True)]
 
 
-def made_finite(match: Match, objective: str) -> tuple[Match, str]:
+def made_finite(match: BenchSpec, objective: str) -> tuple[BenchSpec, str]:
     """A good player's games on a tall well never end. Returns a match whose games do, and a note."""
     if match.max_pieces is not None:
         return match, ""

@@ -17,8 +17,8 @@ from tetris_lab.learn import checkpoints
 from tetris_lab.learn.tuning.methods import Points, make_method
 from tetris_lab.learn.tuning.plan import METHOD_TITLES, Plan
 from tetris_lab.measure.bench import Summary, summarise
-from tetris_lab.measure.listener import Watcher
-from tetris_lab.measure.spec import Match
+from tetris_lab.measure.listener import ProgressListener
+from tetris_lab.measure.spec import BenchSpec
 from tetris_lab.measure.workers import Workers
 
 # Games are numbered far above any that `bench` plays, and each stage has numbers of its own.
@@ -39,19 +39,19 @@ class Tuning:
         if checkpoint.exists():
             self._resume()
 
-    def run(self, workers: Workers, watcher: Watcher) -> tuple[Strategy, Summary]:
+    def run(self, workers: Workers, listener: ProgressListener) -> tuple[Strategy, Summary]:
         plan = self.plan
         for generation in range(plan.generations):
             if generation == len(self.history):
                 best = f" (best {max(self.history[-1]['fitness']):,.1f})" if self.history else ""
-                watcher.stage(f"Generation {generation + 1}{best}", generation, plan.generations + 2)
-                self._play_generation(workers, watcher)
-            watcher.result(self.curve()[generation])
-        watcher.stage("Choosing the winner", plan.generations, plan.generations + 2)
-        winner = self._play_off(workers, watcher)
-        watcher.stage("Scoring it on fresh seeds", plan.generations + 1, plan.generations + 2)
+                listener.stage(f"Generation {generation + 1}{best}", generation, plan.generations + 2)
+                self._play_generation(workers, listener)
+            listener.result(self.curve()[generation])
+        listener.stage("Choosing the winner", plan.generations, plan.generations + 2)
+        winner = self._play_off(workers, listener)
+        listener.stage("Scoring it on fresh seeds", plan.generations + 1, plan.generations + 2)
         started = time.perf_counter()
-        (outcomes,) = _play(workers, [winner], plan.final_games, watcher, _FRESH_GAME)
+        (outcomes,) = _play(workers, [winner], plan.final_games, listener, _FRESH_GAME)
         fresh = summarise(winner, outcomes, time.perf_counter() - started)
         description = (
             f"Tuned for {plan.objective} ({METHOD_TITLES[plan.method]}) "
@@ -80,23 +80,23 @@ class Tuning:
             for number, (each, (seconds, pieces)) in enumerate(zip(self.history, totals, strict=True), 1)
         ]
 
-    def _match_for(self, point: Points) -> Match:
+    def _match_for(self, point: Points) -> BenchSpec:
         weights = np.clip(self._start + self._scale * point[: len(self._start)], -MAX_WEIGHT, MAX_WEIGHT)
         return self.plan.match.with_weights(
             {name: float(f"{w:.4g}") for name, w in zip(self.plan.features, weights, strict=True)}
         )
 
     def _fitness(
-        self, points: Any, games: int, first: int, workers: Workers, watcher: Watcher
+        self, points: Any, games: int, first: int, workers: Workers, listener: ProgressListener
     ) -> tuple[list[float], int]:
-        outcomes = _play(workers, [self._match_for(point) for point in points], games, watcher, first)
+        outcomes = _play(workers, [self._match_for(point) for point in points], games, listener, first)
         fitness = [float(each[:, getattr(COLUMN, self.plan.objective)].mean()) for each in outcomes]
         return fitness, sum(int(each[:, COLUMN.pieces].sum()) for each in outcomes)
 
-    def _play_generation(self, workers: Workers, watcher: Watcher) -> None:
+    def _play_generation(self, workers: Workers, listener: ProgressListener) -> None:
         started, points, games = time.perf_counter(), self._method.ask(), self.plan.games
         fitness, pieces = self._fitness(
-            points, games, _FIRST_GAME + len(self.history) * games, workers, watcher
+            points, games, _FIRST_GAME + len(self.history) * games, workers, listener
         )
         self._tell(
             {
@@ -114,7 +114,7 @@ class Tuning:
         self.history.append(generation)
         self._centres.append(self._method.centre().copy())
 
-    def _play_off(self, workers: Workers, watcher: Watcher) -> Match:
+    def _play_off(self, workers: Workers, listener: ProgressListener) -> BenchSpec:
         """Among the last few centres and their mean. One generation's best is mostly its luckiest."""
         centres = self._centres[: self.plan.generations]
         recent = centres[-max(1, len(centres) // 4) :]
@@ -123,7 +123,7 @@ class Tuning:
             *recent[::-1][:: max(1, len(recent) // _FINALISTS)][: _FINALISTS - 1],
         ]
         games = min(_PLAY_OFF_FACTOR * self.plan.games, self.plan.final_games)
-        fitness, _ = self._fitness(finalists, games, _PLAY_OFF_GAME, workers, watcher)
+        fitness, _ = self._fitness(finalists, games, _PLAY_OFF_GAME, workers, listener)
         return self._match_for(finalists[int(np.argmax(fitness))])
 
     def _resume(self) -> None:
@@ -146,8 +146,10 @@ class Tuning:
             ) from None
 
 
-def _play(workers: Workers, matches: list[Match], games: int, watcher: Watcher, first: int) -> list[Any]:
-    outcomes = workers.play(matches, games, watcher.games, first)
+def _play(
+    workers: Workers, matches: list[BenchSpec], games: int, listener: ProgressListener, first: int
+) -> list[Any]:
+    outcomes = workers.play(matches, games, listener.games, first)
     if workers.interrupted:
         raise KeyboardInterrupt
     return outcomes

@@ -15,7 +15,7 @@ from tetris_lab.measure import charts
 from tetris_lab.measure.charts import Chart, Series
 from tetris_lab.measure.number_text import with_interval
 from tetris_ui.ai.strategy_panel import choose_strategy
-from tetris_ui.app.context import Desk
+from tetris_ui.app.context import AppContext
 from tetris_ui.common import widgets
 from tetris_ui.screens.lab.form import LabForm, command_for
 from tetris_ui.screens.lab.job import LabJob
@@ -24,9 +24,9 @@ from tetris_ui.storage.store import data_folder
 
 
 class LabView(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._desk, self.job, self.form, self.chart = desk, LabJob(self), LabForm(), LiveChart()
+        self._context, self.job, self.form, self.chart = context, LabJob(self), LabForm(), LiveChart()
         self._scratch = tempfile.TemporaryDirectory(prefix="tetris-ai-")
         self._command, self._values = "", dict[str, Any]()
         self._stages: list[dict[str, Any]] = []
@@ -52,7 +52,7 @@ class LabView(QWidget):
         self.use.setEnabled(False)
         self.job.reported.connect(self._reported)
         self.job.ended.connect(self._ended)
-        desk.settings_changed.connect(lambda: self._draw(self.chart.chart))
+        context.settings_changed.connect(lambda: self._draw(self.chart.chart))
         self._draw(self.chart.chart)
 
     def shut_down(self) -> None:
@@ -63,9 +63,9 @@ class LabView(QWidget):
         if self.job.running:
             self.job.cancel()
             return
-        with self._desk.reporting():
+        with self._context.reporting():
             current = Path(self._scratch.name) / "current.toml"
-            self._desk.settings.player.strategy.save(current)
+            self._context.settings.player.strategy.save(current)
             self._command, self._values = self.form.job, self.form.values(current)
             if self._command == "tune":
                 self._values["out"] = (
@@ -86,7 +86,7 @@ class LabView(QWidget):
         self.use.setEnabled(self._winner is not None)
 
     def _draw(self, chart: Chart) -> None:
-        self.chart.show_chart(chart, self._desk.theme)
+        self.chart.show_chart(chart, self._context.theme)
 
     def _reported(self, event: dict[str, Any]) -> None:
         self._notes += [event["note"]] if "note" in event else []
@@ -109,7 +109,7 @@ class LabView(QWidget):
             self._show("It failed" if error else "Cancelled", [error], running=False)
             return
         headline, summaries = "Done", list[dict[str, Any]]()
-        with self._desk.reporting():
+        with self._context.reporting():
             headline, summaries = self._conclude(result)
         self._show(headline, [_in_words(summary) for summary in summaries], running=False)
 
@@ -138,8 +138,8 @@ class LabView(QWidget):
 
     def _use(self) -> None:
         if self._winner:
-            choose_strategy(self._desk, self._winner, self._values["depth"])
-            self._desk.watching_asked.emit()
+            choose_strategy(self._context, self._winner, self._values["depth"])
+            self._context.watching_asked.emit()
 
 
 def _in_words(summary: dict[str, Any]) -> str:

@@ -7,7 +7,7 @@ from PyQt5.QtGui import QFontMetricsF, QPainter
 from PyQt5.QtWidgets import QWidget
 
 from tetris_core.rules import Rules
-from tetris_ui.app.context import Desk
+from tetris_ui.app.context import AppContext
 from tetris_ui.board.painting import CENTRE, LEFT, sized_font
 from tetris_ui.common.theme import colour
 from tetris_ui.input.bindings import key_cap
@@ -16,15 +16,15 @@ _LINE, _GAP = 23, 12
 
 
 class Legend(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._desk, self._lines = desk, list[list[tuple[str, str]]]()
+        self._context, self._lines = context, list[list[tuple[str, str]]]()
         self.setFixedHeight(2 * _LINE)
         self.setAccessibleName("The keys")
 
     def show_for(self, rules: Rules) -> None:
         def keys(*actions: str) -> str:
-            return " ".join(key_cap(self._desk.settings.keys, action) for action in actions)
+            return " ".join(key_cap(self._context.settings.keys, action) for action in actions)
 
         steering = [(keys("left", "right"), "move"), (keys("ccw", "cw"), "rotate")]
         steering += [(keys("half_turn"), "half turn")] * rules.half_turns + [
@@ -42,7 +42,7 @@ class Legend(QWidget):
             self.update()
 
     def paintEvent(self, event: Any) -> None:
-        theme, width_of = self._desk.theme, QFontMetricsF(sized_font(11)).horizontalAdvance
+        theme, width_of = self._context.theme, QFontMetricsF(sized_font(11)).horizontalAdvance
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.Antialiasing)
             painter.setFont(sized_font(11))

@@ -9,13 +9,13 @@ from PyQt5.QtWidgets import QWidget
 from tetris_core.game.movement import Key
 from tetris_model import FINISHED, BoardData
 from tetris_play.agents.config import GOALS
-from tetris_ui.ai.controller import SPEEDS, STEP, TURBO, Assistant
+from tetris_ui.ai.controller import SPEEDS, STEP, TURBO, AIController
 from tetris_ui.ai.kernel_loader import Phase
 from tetris_ui.ai.strategy_panel import StrategyPanel, choose_strategy
 from tetris_ui.ai.why_panel import WhyPanel
-from tetris_ui.app.context import Desk
+from tetris_ui.app.context import AppContext
 from tetris_ui.board.scene import clock_text, decision_marks, scene_of
-from tetris_ui.board.widget import Stage
+from tetris_ui.board.widget import BoardWidget
 from tetris_ui.common import widgets
 from tetris_ui.input.bindings import key_cap
 from tetris_ui.screens.play.legend import Legend
@@ -31,20 +31,20 @@ _GOAL_TIPS = {
 
 
 class PlayView(QWidget):
-    def __init__(self, desk: Desk, assistant: Assistant) -> None:
+    def __init__(self, context: AppContext, assistant: AIController) -> None:
         super().__init__()
-        self._desk, self._assistant, self.paused = desk, assistant, False
+        self._context, self._assistant, self.paused = context, assistant, False
         self._news_at, self._panel_due = 0.0, QTimer(self)
         self._panel_due.setSingleShot(True)
         self._panel_due.timeout.connect(self._explain)
-        settings = desk.settings
-        self.stage, self.legend = Stage("The game"), Legend(desk)
+        settings = context.settings
+        self.stage, self.legend = BoardWidget("The game"), Legend(context)
         self.ai_toggle = widgets.toggle("Let the AI play", style="primary")
         self.ai_toggle.setAccessibleName("AI")
         self.ai_toggle.setMinimumHeight(38)
         self.goals = {
             goal: widgets.toggle(
-                goal.capitalize(), _GOAL_TIPS[goal], action=partial(choose_strategy, desk, name)
+                goal.capitalize(), _GOAL_TIPS[goal], action=partial(choose_strategy, context, name)
             )
             for goal, name in GOALS.items()
         }
@@ -58,7 +58,11 @@ class PlayView(QWidget):
         self.show_all = widgets.check_box(
             "All candidates", settings.show_all, "Draw every placement, not just the top five"
         )
-        self.why, self.details, self.tabs = WhyPanel(desk), StrategyPanel(desk), widgets.tabs("About the AI")
+        self.why, self.details, self.tabs = (
+            WhyPanel(context),
+            StrategyPanel(context),
+            widgets.tabs("About the AI"),
+        )
         for page, title in ((self.why, "Why"), (self.details, "Details")):
             page.setContentsMargins(0, 8, 0, 0)
             self.tabs.addTab(page, title)
@@ -74,8 +78,8 @@ class PlayView(QWidget):
         self._make_ending()
         self.why.picked_changed.connect(self.refresh)
         self.show_all.toggled.connect(self._show_all_toggled)
-        self.tabs.currentChanged.connect(lambda index: setattr(desk.settings, "details_open", bool(index)))
-        desk.preparer.changed.connect(self.refresh)
+        self.tabs.currentChanged.connect(lambda index: setattr(context.settings, "details_open", bool(index)))
+        context.kernel_loader.changed.connect(self.refresh)
 
     def refresh(self) -> None:
         """Draw the game as it is now."""
@@ -122,14 +126,14 @@ class PlayView(QWidget):
         self.ending.hide()
 
     def _show_all_toggled(self, on: bool) -> None:
-        self._desk.settings.show_all = on
+        self._context.settings.show_all = on
         self.refresh()
 
     def _banner(self) -> str:
         if self.paused and not self._assistant.model.ending:
-            return f"Paused · {key_cap(self._desk.settings.keys, 'pause')} to go on"
-        waiting = self._assistant.playing and not self._desk.preparer.ready
-        return "Preparing the AI…" if waiting or self._desk.preparer.holds_the_clock else ""
+            return f"Paused · {key_cap(self._context.settings.keys, 'pause')} to go on"
+        waiting = self._assistant.playing and not self._context.kernel_loader.ready
+        return "Preparing the AI…" if waiting or self._context.kernel_loader.holds_the_clock else ""
 
     def _explain(self) -> None:
         assistant = self._assistant
@@ -149,10 +153,12 @@ class PlayView(QWidget):
     def _status(self) -> tuple[str, str]:
         assistant = self._assistant
         wanted = assistant.playing or assistant.hinting
-        if not self._desk.preparer.ready and (wanted or self._desk.preparer.phase != Phase.COMPILED):
+        if not self._context.kernel_loader.ready and (
+            wanted or self._context.kernel_loader.phase != Phase.COMPILED
+        ):
             return (
                 "Preparing the AI…",
-                "" if self._desk.preparer.holds_the_clock else _FIRST_START,
+                "" if self._context.kernel_loader.holds_the_clock else _FIRST_START,
             )
         if assistant.model.ending:
             return "The game is over", "Review it to see where it turned."

@@ -15,24 +15,24 @@ from tetris_core.text.board import board_rows
 from tetris_lab.formats.sources import Position, parse_position
 from tetris_model import BoardData
 from tetris_ui.ai.why_panel import WhyPanel
-from tetris_ui.ai.worker import Adviser
-from tetris_ui.app.context import Desk
+from tetris_ui.ai.worker import AIClient
+from tetris_ui.app.context import AppContext
 from tetris_ui.board.editor import BoardEditor
 from tetris_ui.board.scene import Scene, decision_marks, scene_of
 from tetris_ui.common import widgets
 
 
 class PositionView(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._desk, self._adviser = desk, Adviser(self)
+        self._context, self._client = context, AIClient(self)
         self._clipboard: Any = QApplication.clipboard()
-        self.stage, self.why = BoardEditor(), WhyPanel(desk)
+        self.stage, self.why = BoardEditor(), WhyPanel(context)
         self._scene = self.stage.scene
         self.queue = widgets.text_box("Queue", "such as TIOLJ", MAX_QUEUE)
         self.queue.setText("TI")
         self.hold = widgets.choice("Hold", {0: "empty"} | {int(piece): piece.name for piece in Piece})
-        self.rules = widgets.choice("Rules", RULE_NAMES, desk.settings.rules.name)
+        self.rules = widgets.choice("Rules", RULE_NAMES, context.settings.rules.name)
         self.rows = widgets.whole_box("Height", MIN_HEIGHT, MAX_HEIGHT, 20)
         self.play = widgets.button("Play from here", self._play, style="primary")
         tools = widgets.across(
@@ -40,7 +40,7 @@ class PositionView(QWidget):
             widgets.button("Paste", self.paste, "Board text or a fumen (Ctrl+V)"),
             widgets.button("Copy text", self.copy_text, "The board as text (Ctrl+C)"),
             widgets.button("Copy fumen", self.copy_fumen),
-            widgets.button("Save PNG…", lambda: desk.ask_to_save_picture(self.stage.picture())),
+            widgets.button("Save PNG…", lambda: context.ask_to_save_picture(self.stage.picture())),
             widgets.button("Clear", lambda: self.show_position(Position(EMPTY))),
             None,
         )
@@ -62,10 +62,15 @@ class PositionView(QWidget):
             self.rules.activated,
             self.rows.valueChanged,
         )
-        for signal in (*changes, desk.player_changed, desk.preparer.changed, desk.settings_changed):
+        for signal in (
+            *changes,
+            context.player_changed,
+            context.kernel_loader.changed,
+            context.settings_changed,
+        ):
             signal.connect(self.analyse)
         self.why.picked_changed.connect(self._draw)
-        self._adviser.failed.connect(lambda message: self.why.show_decision(None, "The AI failed", message))
+        self._client.failed.connect(lambda message: self.why.show_decision(None, "The AI failed", message))
 
     def show_position(self, position: Position, rules: Rules | None = None) -> None:
         self.stage.cells[:] = position.cells
@@ -78,7 +83,7 @@ class PositionView(QWidget):
         self.analyse()
 
     def paste(self) -> None:
-        with self._desk.reporting():
+        with self._context.reporting():
             if not self._clipboard.text().strip():
                 raise InputError("the clipboard holds no text; copy board text or a fumen first")
             self.show_position(parse_position(self._clipboard.text(), "the clipboard"))
@@ -87,12 +92,12 @@ class PositionView(QWidget):
         self._copy("\n".join(board_rows(bytes(self.stage.cells)) or ["." * 10]) + "\n", "as text")
 
     def copy_fumen(self) -> None:
-        with self._desk.reporting():
+        with self._context.reporting():
             self._copy(self._position().to_fumen(), "as a fumen")
 
     def analyse(self) -> None:
-        self._adviser.cancel()
-        self.stage.set_theme(self._desk.theme)
+        self._client.cancel()
+        self.stage.set_theme(self._context.theme)
         if not self.isVisible():
             return
         rules = make_rules(self.rules.currentData(), height=self.rows.value())
@@ -108,18 +113,18 @@ class PositionView(QWidget):
         if model.ending:
             self._say("The game is over", "The piece has no room.", playable=False)
             return
-        self._desk.preparer.need()
+        self._context.kernel_loader.need()
         self._say(
-            "Thinking…" if self._desk.preparer.ready else "Preparing the AI…",
+            "Thinking…" if self._context.kernel_loader.ready else "Preparing the AI…",
             "Click or drag on the board to paint it.",
             playable=True,
         )
-        if self._desk.preparer.ready:
-            player, seen = self._desk.settings.player, model.snapshot()
-            self._adviser.ask(lambda engine: engine.think(player, seen), self._decided)
+        if self._context.kernel_loader.ready:
+            player, seen = self._context.settings.player, model.snapshot()
+            self._client.ask(lambda engine: engine.think(player, seen), self._decided)
 
     def shut_down(self) -> None:
-        self._adviser.close()
+        self._client.close()
 
     def showEvent(self, event: Any) -> None:
         self.analyse()
@@ -132,7 +137,7 @@ class PositionView(QWidget):
 
     def _copy(self, text: str, how: str) -> None:
         self._clipboard.setText(text)
-        self._desk.notice.inform(f"Copied the position {how}.")
+        self._context.notice.inform(f"Copied the position {how}.")
 
     def _position(self) -> Position:
         hold = Piece(self.hold.currentData()) if self.hold.currentData() else None
@@ -159,12 +164,12 @@ class PositionView(QWidget):
     def _draw(self) -> None:
         scene, decision = self._scene, self.why.decision
         if decision and decision.best:
-            marks = decision_marks(decision, self._desk.settings.show_all, self.why.picked)
+            marks = decision_marks(decision, self._context.settings.show_all, self.why.picked)
             scene = scene._replace(marks=marks, advise_hold=decision.best.hold)
         self.stage.show_scene(scene)
 
     def _play(self) -> None:
-        with self._desk.reporting():
-            self._desk.game_offered.emit(
+        with self._context.reporting():
+            self._context.game_offered.emit(
                 self._game(make_rules(self.rules.currentData(), height=self.rows.value(), mode="practice"))
             )

@@ -9,7 +9,7 @@ from tetris_core.reasons import move_in_brief
 from tetris_lab.coach.export import leanings_in_words
 from tetris_lab.coach.review import Review, Verdict
 from tetris_lab.replay import Replay
-from tetris_ui.app.context import Desk
+from tetris_ui.app.context import AppContext
 from tetris_ui.common import widgets
 from tetris_ui.screens.review.timeline import grade_colour
 
@@ -19,9 +19,9 @@ _WORST = 8
 class ReviewPanel(QWidget):
     jump_asked = pyqtSignal(int)
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._desk = desk
+        self._context = context
         self.goals = {
             goal: widgets.toggle(goal.capitalize(), f"Judge each move for this goal: {goal}")
             for goal in ("survive", "attack")
@@ -108,7 +108,7 @@ class ReviewPanel(QWidget):
 
     def show_words(self, headline: str, words: str, ink: str = "") -> None:
         self.grade.setText(headline)
-        if self.grade.styleSheet() != (style := f"color: {ink or self._desk.theme.text}"):
+        if self.grade.styleSheet() != (style := f"color: {ink or self._context.theme.text}"):
             self.grade.setStyleSheet(style)
         self.reason.setText(words)
         self.retry.setEnabled(bool(ink))
@@ -123,7 +123,7 @@ class ReviewPanel(QWidget):
             words = f"It {verdict.reason}. {better}: {move_in_brief(verdict.best)}."
         grade = f"Your try: {verdict.grade}" if retried else verdict.grade.capitalize()
         headline = f"{grade} · {move_in_brief(verdict.played)}"
-        self.show_words(headline, words, grade_colour(self._desk.theme, verdict.grade))
+        self.show_words(headline, words, grade_colour(self._context.theme, verdict.grade))
         self.reveal.setEnabled(not revealed)
 
 

@@ -6,9 +6,9 @@ from PyQt5.QtCore import QTimer
 from PyQt5.QtWidgets import QWidget
 
 from tetris_lab.replay import Replay
-from tetris_ui.app.context import Desk
+from tetris_ui.app.context import AppContext
 from tetris_ui.board.scene import Look, Mark, Scene, scene_of
-from tetris_ui.board.widget import Stage
+from tetris_ui.board.widget import BoardWidget
 from tetris_ui.common import widgets
 from tetris_ui.screens.review.timeline import Timeline
 
@@ -29,9 +29,13 @@ def scene_at(replay: Replay, index: int) -> Scene:
 
 
 class ReplayViewer(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self.stage, self.rival, self.timeline = Stage("The replay"), Stage("The AI's game"), Timeline(desk)
+        self.stage, self.rival, self.timeline = (
+            BoardWidget("The replay"),
+            BoardWidget("The AI's game"),
+            Timeline(context),
+        )
         self.play, self._pace = widgets.toggle("Play"), widgets.choice("Replay speed", _PACES, 250)
         self.play.setFixedWidth(64)
         self._place, self._timer = widgets.label(style="muted"), QTimer(self)

@@ -9,8 +9,8 @@ from tetris_core.decision import Step
 from tetris_core.game.movement import Key
 from tetris_core.game.state import Lock
 from tetris_model import BoardData
-from tetris_play.controllers.key_repeat import Controls
-from tetris_ui.app.context import Desk
+from tetris_play.controllers.key_repeat import KeyRepeat
+from tetris_ui.app.context import AppContext
 from tetris_ui.input.keyboard import PIECE_ACTIONS, Keyboard
 
 _TICK_MS = 16
@@ -20,9 +20,13 @@ class Retry(QObject):
     changed = pyqtSignal()
     played = pyqtSignal(object)  # a Step
 
-    def __init__(self, view: QWidget, desk: Desk) -> None:
+    def __init__(self, view: QWidget, context: AppContext) -> None:
         super().__init__(view)
-        self._desk, self._controls, self._timer = desk, Controls(desk.settings.handling), QTimer(self)
+        self._context, self._controls, self._timer = (
+            context,
+            KeyRepeat(context.settings.handling),
+            QTimer(self),
+        )
         self.model: BoardData | None = None
         self._keyboard = Keyboard(view, {}, lambda: self.model is not None)
         self._keyboard.pressed.connect(self._press)
@@ -30,10 +34,10 @@ class Retry(QObject):
         self._timer.timeout.connect(self._tick)
 
     def begin(self, game: BoardData) -> None:
-        settings = self._desk.settings
+        settings = self._context.settings
         self.model = BoardData.from_state(replace(game.state(), rules=replace(game.rules, mode="practice")))
         self.model.on_lock.append(self._locked)
-        self._controls = Controls(settings.handling)
+        self._controls = KeyRepeat(settings.handling)
         self._keyboard.bindings = {
             action: keys for action, keys in settings.keys.items() if action in PIECE_ACTIONS
         }

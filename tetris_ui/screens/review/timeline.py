@@ -9,7 +9,7 @@ from PyQt5.QtWidgets import QAbstractSlider
 
 from tetris_core.game import bitboard
 from tetris_lab.coach.review import LEAST_LOSS, Verdict
-from tetris_ui.app.context import Desk
+from tetris_ui.app.context import AppContext
 from tetris_ui.board.painting import LEFT, sized_font
 from tetris_ui.common.theme import Theme, colour
 
@@ -23,9 +23,9 @@ def grade_colour(theme: Theme, grade: str) -> str:
 
 
 class Timeline(QAbstractSlider):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._desk = desk
+        self._context = context
         self._heights: list[tuple[int, float]] = []
         self._faults: list[tuple[int, Verdict]] = []
         self.setOrientation(Qt.Orientation.Horizontal)
@@ -58,7 +58,7 @@ class Timeline(QAbstractSlider):
         self.setValue(round((event.x() - _MARGIN) / max(1, self.width() - 2 * _MARGIN) * self.maximum()))
 
     def paintEvent(self, event: Any) -> None:
-        theme, floor, tall = self._desk.theme, self.height() - 6, self.height() - 24
+        theme, floor, tall = self._context.theme, self.height() - 6, self.height() - 24
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.Antialiasing)
             painter.setPen(colour(theme.accent if self.hasFocus() else theme.panel))

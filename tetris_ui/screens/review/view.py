@@ -16,8 +16,8 @@ from tetris_lab.formats.sources import as_pages
 from tetris_lab.replay import Replay
 from tetris_lab.replay.reading import MAX_BYTES, read_in_steps
 from tetris_play.agents.config import reviewer_for
-from tetris_ui.ai.worker import Adviser
-from tetris_ui.app.context import REPLAYS, Desk
+from tetris_ui.ai.worker import AIClient
+from tetris_ui.app.context import REPLAYS, AppContext
 from tetris_ui.board.scene import Look, Mark, scene_of
 from tetris_ui.common import widgets
 from tetris_ui.screens.review.panel import ReviewPanel
@@ -36,15 +36,19 @@ _KEY_STEPS = {
 
 
 class ReviewView(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._desk, self._adviser, self._reader = desk, Adviser(self), QTimer(self)
+        self._context, self._client, self._reader = context, AIClient(self), QTimer(self)
         self.replay: Replay | None = None
         self.review: Review | None = None
         self._goal, self._judging, self._revealed = "survive", False, False
         self._reading: Iterator[float | Replay] = iter(())
         self._second_try: Verdict | None = None
-        self.viewer, self.panel, self.retry = ReplayViewer(desk), ReviewPanel(desk), Retry(self, desk)
+        self.viewer, self.panel, self.retry = (
+            ReplayViewer(context),
+            ReviewPanel(context),
+            Retry(self, context),
+        )
         self.recent = widgets.choice("Recent games", ())
         self.take_over = widgets.button(
             "Play from here", self._take_over, "A new game from this piece, with the same queue"
@@ -61,10 +65,10 @@ class ReviewView(QWidget):
         self._show_game()
 
     def ask_to_open(self) -> None:
-        self._desk.ask_to_open("Open a replay", REPLAYS, self.open)
+        self._context.ask_to_open("Open a replay", REPLAYS, self.open)
 
     def open(self, path: Path) -> None:
-        with self._desk.reporting():
+        with self._context.reporting():
             self.read(read_text(path, MAX_BYTES), str(path))
 
     def read(self, text: str, source: str) -> None:
@@ -76,27 +80,27 @@ class ReviewView(QWidget):
         self._reader.stop()
         self.replay = replay
         for warning in replay.warnings:
-            self._desk.notice.warn(warning)
+            self._context.notice.warn(warning)
         self.viewer.timeline.setValue(0)
         self.viewer.timeline.setMaximum(len(replay.moves))
         self.judge(self._goal, unasked=True)
 
     def judge(self, goal: str, unasked: bool = False) -> None:
-        self._adviser.cancel()
+        self._client.cancel()
         self._goal, self.review = goal, None
         self._judging = self.replay is not None and not (unasked and len(self.replay.moves) > _JUDGED_UNASKED)
         self._show_game()
-        self._desk.preparer.need()
+        self._context.kernel_loader.need()
         self._ask_for_review()
 
     def shut_down(self) -> None:
         self._reader.stop()
-        self._adviser.close()
+        self._client.close()
 
     def showEvent(self, event: Any) -> None:
         self.recent.clear()
         self.recent.addItem("Recent games…")
-        for path in self._desk.archive.recent_games():
+        for path in self._context.user_data.recent_games():
             self.recent.addItem(path.stem.rpartition(" ")[0][5:], path)
 
     def hideEvent(self, event: Any) -> None:
@@ -112,9 +116,9 @@ class ReviewView(QWidget):
             self.viewer.step(_KEY_STEPS.get(event.key(), 0))
 
     def _connect(self) -> None:
-        desk, panel = self._desk, self.panel
+        context, panel = self._context, self.panel
         self._reader.timeout.connect(self._read_on)
-        self._adviser.failed.connect(self._failed)
+        self._client.failed.connect(self._failed)
         self.recent.activated.connect(self._open_recent)
         self.viewer.timeline.valueChanged.connect(self._moved)
         self.retry.changed.connect(self._show_move)
@@ -126,38 +130,38 @@ class ReviewView(QWidget):
         panel.reveal.clicked.connect(self._reveal)
         panel.retry.clicked.connect(self._try_again)
         panel.beside.toggled.connect(self._show_move)
-        desk.preparer.changed.connect(self._ask_for_review)
-        desk.settings_changed.connect(self._apply_theme)
+        context.kernel_loader.changed.connect(self._ask_for_review)
+        context.settings_changed.connect(self._apply_theme)
 
     def _make_menu(self) -> QMenu:
-        menu, desk = QMenu(self), self._desk
+        menu, context = QMenu(self), self._context
         menu.addAction("Save the replay…", self._save)
         menu.addAction("Copy the game as a fumen", self.copy_fumen)
         self._divergences: Any = menu.addAction(
-            "Export the divergences…", lambda: desk.ask_for_folder("Export into", self.export)
+            "Export the divergences…", lambda: context.ask_for_folder("Export into", self.export)
         )
         return menu
 
     def copy_fumen(self) -> None:
-        with self._desk.reporting():
+        with self._context.reporting():
             if self.replay:
                 clipboard: Any = QApplication.clipboard()
                 clipboard.setText(encode_fumen(as_pages(self.replay)))
-                self._desk.notice.inform("Copied the game as a fumen.")
+                self._context.notice.inform("Copied the game as a fumen.")
 
     def export(self, folder: Path) -> None:
         if self.review:
-            self._desk.notice.inform(
+            self._context.notice.inform(
                 f"Wrote {len(export_divergences(self.review, folder)):,} divergences to {folder}"
             )
 
     def _save(self) -> None:
         if self.replay:
-            self._desk.ask_to_save_replay(self.replay)
+            self._context.ask_to_save_replay(self.replay)
 
     def _apply_theme(self) -> None:
         for stage in (self.viewer.stage, self.viewer.rival):
-            stage.set_theme(self._desk.theme)
+            stage.set_theme(self._context.theme)
         self._show_move()
 
     def _open_recent(self) -> None:
@@ -166,7 +170,7 @@ class ReviewView(QWidget):
 
     def _read_on(self) -> None:
         progress = None
-        with self._desk.reporting():
+        with self._context.reporting():
             progress = next(self._reading)
         self.panel.show_progress(progress if isinstance(progress, float) else None)
         if isinstance(progress, Replay):
@@ -175,9 +179,9 @@ class ReviewView(QWidget):
             self._reader.stop()
 
     def _ask_for_review(self) -> None:
-        if self._judging and self.replay and self._desk.preparer.ready:
+        if self._judging and self.replay and self._context.kernel_loader.ready:
             judge, replay = reviewer_for(self._goal), self.replay.copy()
-            self._adviser.ask(lambda engine: engine.review(judge, replay), self._judged)
+            self._client.ask(lambda engine: engine.review(judge, replay), self._judged)
 
     def _judged(self, answer: float | Review) -> None:
         if isinstance(answer, Review):
@@ -188,7 +192,7 @@ class ReviewView(QWidget):
 
     def _failed(self, message: str) -> None:
         self._judging = False
-        self._desk.notice.warn(f"The review failed: {message}")
+        self._context.notice.warn(f"The review failed: {message}")
         self._show_game()
 
     def _show_game(self) -> None:
@@ -205,7 +209,7 @@ class ReviewView(QWidget):
 
     def _moved(self) -> None:
         if self.review:
-            self._adviser.cancel()  # the grade of a second try at another move
+            self._client.cancel()  # the grade of a second try at another move
         self.retry.end()
         self._revealed, self._second_try = False, None
         self._show_move()
@@ -279,7 +283,7 @@ class ReviewView(QWidget):
             self.viewer.index,
             self.review.hole_cost,
         )
-        self._adviser.ask(lambda engine: engine.regrade(judge, replay, index, step, unit), self._regraded)
+        self._client.ask(lambda engine: engine.regrade(judge, replay, index, step, unit), self._regraded)
 
     def _regraded(self, verdict: Verdict) -> None:
         self._second_try = verdict
@@ -287,4 +291,4 @@ class ReviewView(QWidget):
 
     def _take_over(self) -> None:
         if self.replay:
-            self._desk.game_offered.emit(self.replay.game_at(self.viewer.index))
+            self._context.game_offered.emit(self.replay.game_at(self.viewer.index))
