@@ -31,8 +31,8 @@ def pace(strategy, depth, pieces, rules="research", height=20):
         KernelGame(),
         BenchSpec(make_rules(rules, height=height), make_player(strategy, depth), 0, pieces),
     )
-    played = runner.play_task(Task(match, 0, 1))[0, 1]
-    return played / seconds(lambda: runner.play_task(Task(match, 0, 1)))
+    played = Task(match, 0, 1).play_in(runner)[0, 1]
+    return played / seconds(lambda: Task(match, 0, 1).play_in(runner))
 
 
 def recorded(pieces):

@@ -70,7 +70,7 @@ def test_threads_and_the_cache_change_nothing(depth, rules, previews):
 )
 def test_the_planned_line_can_be_played_and_the_kernels_game_makes_the_same_moves(strategy, depth):
     model, runner = BoardData("modern", seed=4), KernelGame()
-    runner.begin(model, make_player(strategy, depth, beam=8))
+    runner.begin(model, make_player(strategy, depth, beam=8).search_settings)
     ai = TetrisAI(model, strategy, depth, beam=8)
     for step in runner.play_more(25):
         best, game = ai.decide().best, model.copy()

@@ -127,7 +127,7 @@ def test_a_long_neural_game_keeps_the_rules_and_reads_no_unseen_piece():
     ai, runner, lengths = TetrisAI(BoardData(), "neural", 1), KernelGame(), []
     for seed in range(3):
         model = BoardData("research", seed, height=10)
-        runner.begin(model, make_player("neural", 1))
+        runner.begin(model, make_player("neural", 1).search_settings)
         for step in runner.play_more(8000):
             assert ai.decide(model.snapshot()._replace(previews=())).best.step == step
             model.place(*step)

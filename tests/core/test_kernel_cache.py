@@ -19,7 +19,7 @@ def run(code, **variables):
 
 def test_a_damaged_entry_is_compiled_again(tmp_path):
     folder = shutil.copytree(cache.cache_folder(), tmp_path / cache.cache_folder().name)
-    (entry,) = folder.glob("tetris_ai.choose_move-*")
+    (entry,) = folder.glob("*.choose_move-*")
     entry.write_bytes(entry.read_bytes()[:-100] + bytes(100))
     is_warm = "from tetris_kernels.jit.cache import is_warm; print(is_warm())"
     assert run(is_warm, TETRIS_AI_CACHE=tmp_path) == "False\n"

@@ -15,7 +15,7 @@ from tetris_play.agents.config import AgentConfig, make_player
 def assert_same_game(model, strategy, depth, pieces):
     runner = KernelGame()
     ai = TetrisAI(model, strategy, depth)
-    runner.begin(model, AgentConfig(strategy, depth))
+    runner.begin(model, AgentConfig(strategy, depth).search_settings)
     for step in runner.play_more(pieces):
         assert ai.decide().best.step == step
         model.place(*step)
@@ -61,7 +61,7 @@ def test_each_game_of_a_series_is_the_models_game_of_that_seed(mode):
     match = BenchSpec(
         make_rules("modern", mode=mode, height=12), make_player("lee", 1), seed=7, max_pieces=60
     )
-    for number, outcome in enumerate(KernelGame().play_task(Task(match, 0, 3))):
+    for number, outcome in enumerate(Task(match, 0, 3).play_in(KernelGame())):
         model = BoardData(match.rules, game_seed(7, number))
         ai = TetrisAI(model, "lee", 1)
         while not model.check_game_over() and model.pieces < 60:

@@ -36,7 +36,7 @@ SIGNATURES = {
 
 def signature(rules, strategy, depth):
     runner = KernelGame()
-    runner.begin(BoardData(rules, seed=42), make_player(strategy, depth, beam=20))
+    runner.begin(BoardData(rules, seed=42), make_player(strategy, depth, beam=20).search_settings)
     moves = [(*map(int, at), hold) for at, hold in runner.play_more(1000)]
     return hashlib.sha256(repr(moves).encode()).hexdigest()[:12]
 

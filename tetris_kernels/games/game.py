@@ -4,7 +4,6 @@ from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
-from tetris_ai import choose_move
 from tetris_core.game import scoring
 from tetris_core.game.pieces import MAX_QUEUE, ROWS, WIDTH
 from tetris_core.game.randomizer import ALL_PIECES, GOLDEN_GAMMA
@@ -29,6 +28,7 @@ from tetris_kernels.movegen.tables import (
 from tetris_kernels.search.buffers import Position, Search
 from tetris_kernels.search.expectimax import locks_out
 from tetris_kernels.search.root import count_holes
+from tetris_kernels.search.two_piece import choose_move
 
 PLAYING, DEAD, FINISHED = range(3)
 

@@ -1,6 +1,6 @@
 """Lets the AI play in the kernels: a series of fresh games, or on from any moment of one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,13 +11,12 @@ from tetris_core.game import bitboard, randomizer
 from tetris_core.game.outcomes import COLUMN, Outcomes, blank_outcomes
 from tetris_core.game.pieces import MAX_QUEUE
 from tetris_core.rules import SPRINT_LINES, ULTRA_PIECES, Rules
+from tetris_core.search import SearchSettings
 from tetris_kernels.games.game import DEAD, PLAYING, Game, play_on
 from tetris_kernels.games.series import play_series
 from tetris_kernels.host.workspace import NO_LIMIT, Setup, Workspace, write_position
 from tetris_kernels.movegen.tables import decode
-from tetris_lab.measure.spec import Task
 from tetris_model import BoardData
-from tetris_play.agents.config import AgentConfig
 
 _NO_MOVES = np.zeros(0, np.uint32)
 
@@ -54,26 +53,31 @@ class KernelGame:
     def stop(self) -> None:
         self.stopped, self.workspace.search.node_limit = True, -1
 
-    def play_task(self, task: Task) -> Outcomes:
-        """The task's games. If it is cut short, the last row is the game that was in progress."""
-        match = task.match
-        self._configure(match.rules, match.player, clocked=False)
-        if not self._allow(task.node_limit):
+    def play_series(
+        self,
+        rules: Rules,
+        settings: SearchSettings,
+        seeds: Sequence[int],
+        max_pieces: int,
+        nodes: int = NO_LIMIT,
+    ) -> Outcomes:
+        """A game for each seed. If they are cut short, the last row is the game that was in progress."""
+        self._configure(rules, settings, clocked=False)
+        if not self._allow(nodes):
             return blank_outcomes(0)
-        seeds = seed_pairs(randomizer.game_seed(match.seed, task.first + game) for game in range(task.games))
-        results = blank_outcomes(task.games)
+        results = blank_outcomes(len(seeds))
         results = results[
-            : self.workspace.run(play_series, self.game, seeds, match.piece_limit, _NO_MOVES, results)
+            : self.workspace.run(play_series, self.game, seed_pairs(seeds), max_pieces, _NO_MOVES, results)
         ]
-        if match.rules.mode == "ultra":
+        if rules.mode == "ultra":
             lasted = results[:, COLUMN.pieces] == ULTRA_PIECES
             results[:, COLUMN.finished] = lasted & (results[:, COLUMN.died] == 0)
         return results
 
-    def begin(self, model: BoardData, player: AgentConfig) -> None:
+    def begin(self, model: BoardData, settings: SearchSettings) -> None:
         """Take up the model's game, which is left as it is."""
         game, rules, seen = self.game, model.rules, model.snapshot()
-        self._configure(rules, player, model.clocked)
+        self._configure(rules, settings, model.clocked)
         queue = model.state().queue
         visible, typed = queue[: 1 + rules.previews], queue[1 + rules.previews :]
         if len(typed) > MAX_QUEUE:
@@ -97,9 +101,9 @@ class KernelGame:
         played = self.workspace.run(play_on, self.game, pieces, moves) if self._allow(NO_LIMIT) else 0
         return [decode(move) for move in moves[:played].tolist()]
 
-    def _configure(self, rules: Rules, player: AgentConfig, clocked: bool) -> None:
+    def _configure(self, rules: Rules, settings: SearchSettings, clocked: bool) -> None:
         self.workspace.configure(
-            Setup(rules, player.strategy, player.depth, player.straight_only, player.beam)
+            Setup(rules, settings.strategy, settings.depth, settings.straight, settings.beam)
         )
         self.workspace.search.flood.instant_gravity = False  # a clocked game turns it on as it goes
         set_rules(self.game, rules, clocked)

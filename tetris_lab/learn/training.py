@@ -91,8 +91,8 @@ class Training:
             self.course.seed,
             0,
         )
-        outcomes = KernelGame().play_task(
-            Task(match, _FIRST_TEST_GAME, _TEST_GAMES, steps * _TEST_NODES_PER_STEP)
+        outcomes = Task(match, _FIRST_TEST_GAME, _TEST_GAMES, steps * _TEST_NODES_PER_STEP).play_in(
+            KernelGame()
         )
         lines, deaths = (int(outcomes[:, column].sum()) for column in (COLUMN.lines, COLUMN.died))
         rate = statistics.per_death(lines, deaths)

@@ -2,14 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from tetris_core.errors import InputError, unknown, whole_number
-from tetris_core.game.randomizer import check_seed
+from tetris_core.game.outcomes import Outcomes
+from tetris_core.game.randomizer import check_seed, game_seed
 from tetris_core.rules import ULTRA_PIECES, Rules
 from tetris_core.strategy.limits import EXHAUSTIVE_DEPTH
 from tetris_core.strategy.value import Strategy
 from tetris_play.agents.config import AgentConfig
+
+if TYPE_CHECKING:
+    from tetris_kernels.host.kernel_game import KernelGame
 
 OBJECTIVES = ("lines", "score", "attack")
 MAX_GAMES = 10_000_000
@@ -73,6 +77,13 @@ class Task(NamedTuple):
     first: int
     games: int
     node_limit: int = UNLIMITED
+
+    def play_in(self, game: "KernelGame") -> Outcomes:
+        spec = self.match
+        seeds = [game_seed(spec.seed, self.first + number) for number in range(self.games)]
+        return game.play_series(
+            spec.rules, spec.player.search_settings, seeds, spec.piece_limit, self.node_limit
+        )
 
 
 def check_games(games: int) -> int:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tetris_core.errors import InputError, whole_number
+from tetris_core.search import SearchSettings
 from tetris_core.strategy.limits import DEFAULT_BEAM, EXHAUSTIVE_DEPTH, MAX_BEAM, MAX_DEPTH
 from tetris_core.strategy.reading import StrategyLike, load_strategy
 from tetris_core.strategy.value import Strategy
@@ -29,6 +30,10 @@ class AgentConfig:
             whole_number(name, getattr(self, name), 1, highest)
         if self.node_budget is not None:
             whole_number("node-budget", self.node_budget, 1, 1 << 60)
+
+    @property
+    def search_settings(self) -> SearchSettings:
+        return SearchSettings(self.strategy, self.depth, self.straight_only, self.beam)
 
     @property
     def name(self) -> str:

@@ -78,7 +78,7 @@ class Thinker:
         self._batch = 1
         self._game = (player, model.copy()) if player.bot or player.node_budget else None
         if not self._game:
-            self._runner.begin(model, player)
+            self._runner.begin(model, player.search_settings)
 
     def play_more(self, most: int = _BATCH_PIECES) -> list[Step]:
         """The next moves of the game that was begun: about a hundredth of a second's worth."""
@@ -102,7 +102,7 @@ class Thinker:
     def play_task(self, task: Task) -> Outcomes:
         match = task.match
         if not match.player.bot and not match.player.node_budget:
-            return self._runner.play_task(task)
+            return task.play_in(self._runner)
         results = blank_outcomes(task.games)
         for number, result in enumerate(results):
             if self._runner.stopped:

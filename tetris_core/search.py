@@ -1,0 +1,37 @@
+"""What any search is asked, and how it answers. There are two: the plain one, and its compiled twin."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
+
+from tetris_core.decision import Decision, Step
+from tetris_core.game.state import Snapshot
+from tetris_core.strategy.limits import DEFAULT_BEAM
+from tetris_core.strategy.value import Strategy
+
+
+class SearchSettings(NamedTuple):
+    strategy: Strategy
+    depth: int
+    straight: bool = False  # no hold, tucks or spins
+    beam: int = DEFAULT_BEAM
+    cache: bool = True
+
+
+class SearchBackend(Protocol):
+    """It serves one thread at a time, but any thread may cancel it."""
+
+    def best_step(self, seen: Snapshot, settings: SearchSettings) -> Step | None:
+        """The best move, unexplained."""
+
+    def decide(self, seen: Snapshot, settings: SearchSettings, only: Step | None = None) -> Decision:
+        """Every move ranked and explained, or `only` that one."""
+
+    def deepen(
+        self, seen: Snapshot, settings: SearchSettings, seconds: float | None, nodes: int | None
+    ) -> Iterator[Decision]:
+        """Ever deeper decisions, until the depth or a budget is reached. Depth 2 always finishes."""
+
+    def cancel(self) -> None:
+        """Searches raise SearchCancelledError, from now until `resume`."""
+
+    def resume(self) -> None: ...
