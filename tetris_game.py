@@ -156,7 +156,7 @@ class TetrisGame(QMainWindow):
             self.play.stage.celebrate(lock)
 
     def _rewind(self, back: bool) -> None:
-        if self.model.rules.mode != "practice":
+        if not self.model.rules.goal.has_undo:
             self.context.notice.inform("Undo and redo belong to Practice: start it from Game → New game.")
         elif self.game.recorder.undo() if back else self.game.recorder.redo():
             self.game.filed = False

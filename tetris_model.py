@@ -19,10 +19,7 @@ from tetris_core.game.scoring import HARD_DROP_POINTS, SOFT_DROP_POINTS, Clear
 from tetris_core.game.state import GameState, Lock, Snapshot
 from tetris_core.game.well import EMPTY, Well, stack_of
 from tetris_core.rules import (
-    DIG_ROWS,
     INSTANT_GRAVITY_LEVEL,
-    SPRINT_LINES,
-    ULTRA_MS,
     Rules,
     level_for,
     make_rules,
@@ -121,9 +118,8 @@ class BoardData:
         seed = secrets.randbelow(1 << 32) if self._chosen_seed is None else self._chosen_seed
         bag, garbage_rng = randomizer.FIRST_BAG[self.rules.source], randomizer.garbage_seed(seed)
         self._load(GameState(self.rules, seed, self._first_cells, self._first_queue, seed, bag, garbage_rng))
-        if self.rules.mode == "dig":
-            for _ in range(DIG_ROWS):
-                self._push_garbage()
+        for _ in range(self.rules.goal.garbage_to_dig):
+            self._push_garbage()
         self._spawn()
 
     # What there is to see
@@ -264,8 +260,8 @@ class BoardData:
         if self.active is None:
             return
         self.time_ms += ms
-        if self.rules.mode == "ultra" and self.time_ms >= ULTRA_MS:
-            self.time_ms = ULTRA_MS
+        if 0 < self.rules.goal.time_limit_ms <= self.time_ms:
+            self.time_ms = self.rules.goal.time_limit_ms
             self._end(FINISHED)
         elif self.rules.gravity and gravity:
             row_ms = 0.0 if self.instant_gravity else ms_per_row(self.level)
@@ -305,7 +301,7 @@ class BoardData:
             self._queue.append(choices[choice])
         stack, piece = self.stack, self._queue[0]
         self.active = movement.spawn(stack, piece, self.rules)
-        crowded = not self.rules.srs and stack & ~bitboard.rows_below(self.height - 2)
+        crowded = not self.rules.traits.steered and stack & ~bitboard.rows_below(self.height - 2)
         if self.ending or self.active is None:
             self._end("block out")
         elif crowded and not movement.straight_drops(stack, piece, self.rules):
@@ -316,7 +312,7 @@ class BoardData:
             self._fall = Fall(self.active.y)
 
     def _hold(self) -> bool:
-        if not self.rules.modern or self.hold_spent:
+        if not self.rules.traits.has_hold or self.hold_spent:
             return False
         swapped_in = [self.hold] if self.hold else []
         self.hold, self._queue[:1], self.hold_spent = self._queue[0], swapped_in, True
@@ -334,8 +330,8 @@ class BoardData:
 
     def _lock(self, at: Placement) -> int:
         if movement.tops_out(at, self.rules):
-            self._end("lock out" if self.rules.srs else "no room")
-            if not self.rules.srs:  # judged before it locks, so the piece never counts
+            self._end("lock out" if self.rules.traits.steered else "no room")
+            if not self.rules.traits.steered:  # judged before it locks, so the piece never counts
                 self._earn_drop(-self.drop_points)
                 return 0
         rows = self._well.lock(at.piece, at.cells)
@@ -356,28 +352,28 @@ class BoardData:
 
     def _count_clear(self, at: Placement, lines: int) -> Clear:
         clear = Clear(lines, at.spin)
-        if self.rules.modern:
+        if self.rules.traits.has_hold:
             if lines:
                 chained = self.back_to_back and clear.difficult
                 clear = Clear(lines, at.spin, self.combo, chained, perfect=not self.stack)
                 self.back_to_back = clear.difficult
             self.combo = self.combo + 1 if lines else 0
-            self.attack += clear.attack
+            self.attack += clear.attack(self.rules.traits.attack)
         self.score += clear.points(self.level)
         self.lines += lines
         return clear
 
     def _apply_mode(self) -> tuple[int, ...]:
         """End the game at the mode's goal, or push in its garbage, whose holes are returned."""
-        mode = self.rules.mode
-        if (mode == "sprint" and self.lines >= SPRINT_LINES) or (mode == "dig" and not self.garbage_rows):
+        goal = self.rules.goal
+        if 0 < goal.lines <= self.lines or (goal.garbage_to_dig and not self.garbage_rows):
             self._end(FINISHED)
-        elif mode == "survival" and not self.ending and self.pieces % self.rules.garbage_every == 0:
+        elif goal.garbage_rises and not self.ending and self.pieces % self.rules.garbage_every == 0:
             return (self._push_garbage(),)
         return ()
 
     def _push_garbage(self) -> int:
-        if max(bitboard.heights(self.stack)) >= (ROWS if self.rules.srs else self.height):
+        if max(bitboard.heights(self.stack)) >= (ROWS if self.rules.traits.steered else self.height):
             self._end("top out")
         self.garbage_rng, hole = randomizer.random_below(self.garbage_rng, WIDTH)
         self._well.push_garbage(hole)

@@ -54,7 +54,7 @@ def test_the_move_features_agree_with_what_the_model_then_does():
             game.place(candidate, verify=False)
             clear = locks[0].clear
             expected = {
-                "attack": clear.attack,
+                "attack": clear.attack(game.rules.traits.attack),
                 "burned_lines": clear.lines * (not clear.difficult),
                 "wasted_t": candidate.piece == Piece.T and not (clear.spin == 2 and clear.lines >= 2),
                 "back_to_back": game.back_to_back,

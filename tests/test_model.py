@@ -8,7 +8,7 @@ from tetris_core.errors import IllegalMoveError, InputError
 from tetris_core.game.movement import Key, Placement
 from tetris_core.game.pieces import Piece, queue_text
 from tetris_core.game.scoring import Clear, Spin
-from tetris_core.rules import MODES, make_rules, ms_per_row
+from tetris_core.rules import JSTRIS_ATTACK, MODES, make_rules, ms_per_row
 from tetris_model import BoardData, Shape
 
 TETRIS_READY = "\n".join(["#########."] * 4)
@@ -198,7 +198,7 @@ def test_spins(board, keys, clear):
     ],
 )
 def test_points_and_attack(clear, points, attack):
-    assert (clear.points(3), clear.attack) == (3 * points, attack)
+    assert (clear.points(3), clear.attack(JSTRIS_ATTACK)) == (3 * points, attack)
 
 
 def test_back_to_back_combo_and_perfect_clear_in_play():

@@ -1,9 +1,11 @@
-"""The rules of a game, as one frozen value that the model and the kernels both read."""
+"""The rules of a game, as data. Code asks for a trait, never for the name of a rule set or a mode."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from enum import Enum, auto
+from typing import Any, NamedTuple
 
 from tetris_core.errors import InputError, unknown, whole_number
+from tetris_core.translation import tr, translatable
 
 MIN_HEIGHT, MAX_HEIGHT = 4, 24
 MAX_PREVIEWS = 6
@@ -14,27 +16,136 @@ LINES_PER_LEVEL = 10
 FASTEST_LEVEL = 20  # the gravity formula's base turns negative at level 116
 INSTANT_GRAVITY_LEVEL = 19  # the first level to pass 20 rows a frame
 
-SPRINT_LINES = 40
-ULTRA_MS = 120_000
-ULTRA_PIECES = 360  # Ultra where there is no clock: two minutes at three pieces a second
-DIG_ROWS = 10
-
-RULE_NAMES = ("modern", "classic", "research")
 SOURCES = ("uniform", "bag", "sz", "sz-random")
+
+
+class AttackTable(NamedTuple):
+    """The rows of garbage that a clear sends."""
+
+    clears: tuple[tuple[int, ...], ...]  # by spin, then by lines
+    combos: tuple[int, ...]  # by the clears in a row before this one; the last entry goes on for ever
+    back_to_back: int
+    perfect_clear: int  # in the place of all the rest
+
+
+JSTRIS_ATTACK = AttackTable(
+    clears=((0, 0, 1, 2, 4), (0, 0, 1, 6, 0), (0, 2, 4, 6, 0)),
+    combos=(0, 0, 1, 1, 1, 2, 2, 3, 3, 4, 4, 4, 5),
+    back_to_back=1,
+    perfect_clear=10,
+)
+
+
+class TopOut(Enum):
+    STICK_OUT = auto()  # any cell of the piece is above the well, judged before lines clear
+    LOCK_OUT = auto()  # the whole piece locks above the well
+
+
+@dataclass(frozen=True)
+class RuleSet:
+    title: str
+    previews: int
+    source: str
+    steered: bool  # the piece spawns into the well, falls and can be tucked; else it drops from above
+    has_kicks: bool  # SRS; without it, a turn only keeps the piece between the walls
+    top_out: TopOut
+    has_hold: bool = False
+    has_spins: bool = False
+    has_bonuses: bool = False  # combos, back to back and perfect clears
+    attack: AttackTable | None = None
+
+
+RULE_SETS = {
+    "modern": RuleSet(
+        translatable("modern"),
+        previews=5,
+        source="bag",
+        steered=True,
+        has_kicks=True,
+        top_out=TopOut.LOCK_OUT,
+        has_hold=True,
+        has_spins=True,
+        has_bonuses=True,
+        attack=JSTRIS_ATTACK,
+    ),
+    "classic": RuleSet(
+        translatable("classic"),
+        previews=1,
+        source="uniform",
+        steered=True,
+        has_kicks=True,
+        top_out=TopOut.LOCK_OUT,
+    ),
+    "research": RuleSet(
+        translatable("research"),
+        previews=1,
+        source="uniform",
+        steered=False,
+        has_kicks=False,
+        top_out=TopOut.STICK_OUT,
+    ),
+}
+RULE_NAMES = tuple(RULE_SETS)
+
+
+@dataclass(frozen=True)
+class Goal:
+    """What a mode asks of the player. A limit of 0 is none."""
+
+    title: str
+    description: str
+    lines: int = 0  # the game is won at this many
+    garbage_to_dig: int = 0  # rows at the start; the game is won when they are gone
+    time_limit_ms: int = 0
+    piece_limit: int = 0  # stands in for the time limit where there is no clock
+    garbage_rises: bool = False  # a row every `garbage_every` pieces
+    has_gravity: bool = True
+    has_undo: bool = False
+    ranked: bool = True
+    sources: tuple[str, ...] = ()  # the piece sources that suit it, the usual one first; empty for any
+
+    @property
+    def is_race(self) -> bool:
+        """Whether the result is the time taken."""
+        return bool(self.lines or self.garbage_to_dig)
+
+    @property
+    def is_endless(self) -> bool:
+        """Whether a good player could go on for ever."""
+        return not (self.is_race or self.time_limit_ms or self.garbage_rises or self.sources)
+
+
 MODES = {
-    "marathon": "Play on as the pieces fall ever faster.",
-    "sprint": f"Clear {SPRINT_LINES} lines as fast as you can.",
-    "ultra": "Score all you can in two minutes.",
-    "dig": f"Clear {DIG_ROWS} rows of garbage.",
-    "survival": "Stay alive while garbage rises.",
-    "practice": "No gravity, with undo and redo.",
-    "sz": "The stress test: only S and Z pieces.",
+    "marathon": Goal(translatable("Marathon"), translatable("Play on as the pieces fall ever faster.")),
+    "sprint": Goal(translatable("Sprint"), translatable("Clear 40 lines as fast as you can."), lines=40),
+    "ultra": Goal(
+        translatable("Ultra"),
+        translatable("Score all you can in two minutes."),
+        time_limit_ms=120_000,
+        piece_limit=360,  # two minutes at three pieces a second
+    ),
+    "dig": Goal(translatable("Dig"), translatable("Clear 10 rows of garbage."), garbage_to_dig=10),
+    "survival": Goal(
+        translatable("Survival"), translatable("Stay alive while garbage rises."), garbage_rises=True
+    ),
+    "practice": Goal(
+        translatable("Practice"),
+        translatable("No gravity, with undo and redo."),
+        has_gravity=False,
+        has_undo=True,
+        ranked=False,
+    ),
+    "sz": Goal(
+        translatable("S/Z stress"),
+        translatable("The stress test: only S and Z pieces."),
+        sources=("sz", "sz-random"),
+    ),
 }
 
 
 @dataclass(frozen=True)
 class Rules:
-    """Build one with `make_rules`, which knows each rule set's defaults."""
+    """A rule set, a mode and their settings. Build one with `make_rules`, which knows the defaults."""
 
     name: str
     height: int
@@ -45,13 +156,9 @@ class Rules:
     garbage_every: int = 8
 
     def __post_init__(self) -> None:
-        for kind, value, choices in (
-            ("rules", self.name, RULE_NAMES),
-            ("mode", self.mode, tuple(MODES)),
-            ("piece source", self.source, SOURCES),
-        ):
-            if value not in choices:
-                raise InputError(unknown(kind, value, choices))
+        _check_choice(tr("rules"), self.name, RULE_NAMES)
+        _check_choice(tr("mode"), self.mode, tuple(MODES))
+        _check_choice(tr("piece source"), self.source, SOURCES)
         for field, low, high in (
             ("height", MIN_HEIGHT, MAX_HEIGHT),
             ("previews", 0, MAX_PREVIEWS),
@@ -59,34 +166,48 @@ class Rules:
         ):
             object.__setattr__(self, field, whole_number(field, getattr(self, field), low, high))
         if not isinstance(self.half_turns, bool):
-            raise InputError(f"half_turns must be true or false, not {self.half_turns!r}")
-        if self.mode == "dig" and self.height < DIG_ROWS + 2:
-            raise InputError(f"dig starts with {DIG_ROWS} rows, so the height must be {DIG_ROWS + 2} or more")
+            raise InputError(tr("half_turns must be true or false, not {value!r}", value=self.half_turns))
+        if self.height < self.goal.garbage_to_dig + 2:
+            raise InputError(
+                tr(
+                    "{mode} starts with {rows} rows, so the height must be {height} or more",
+                    mode=self.mode,
+                    rows=self.goal.garbage_to_dig,
+                    height=self.goal.garbage_to_dig + 2,
+                )
+            )
 
     @property
-    def srs(self) -> bool:
-        """Whether a piece is steered through the well, rather than dropped from above it."""
-        return self.name != "research"
+    def traits(self) -> RuleSet:
+        return RULE_SETS[self.name]
 
     @property
-    def modern(self) -> bool:
-        """Whether hold, spins, combos, back to back, perfect clears and attack exist."""
-        return self.name == "modern"
+    def goal(self) -> Goal:
+        return MODES[self.mode]
 
     @property
     def gravity(self) -> bool:
-        return self.srs and self.mode != "practice"
+        return self.traits.steered and self.goal.has_gravity
+
+
+def _check_choice(kind: str, value: object, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise InputError(unknown(kind, value, choices))
 
 
 def make_rules(rules: str | Rules = "classic", **settings: Any) -> Rules:
     """A named rule set, or a copy of `rules`, with every setting that is not None applied."""
     changes = {name: value for name, value in settings.items() if value is not None}
     if not isinstance(rules, Rules):
-        modern = rules == "modern"
-        rules = Rules(rules, 20, 5 if modern else 1, "bag" if modern else "uniform")
-    if changes.get("mode") == "sz" and not rules.source.startswith("sz"):
-        changes.setdefault("source", "sz")
-    return replace(rules, **changes) if changes else rules
+        _check_choice(tr("rules"), rules, RULE_NAMES)
+        rules = Rules(rules, 20, RULE_SETS[rules].previews, RULE_SETS[rules].source)
+    if not changes:
+        return rules
+    changed = replace(rules, **changes)
+    sources = changed.goal.sources
+    if sources and "mode" in changes and "source" not in changes and changed.source not in sources:
+        return replace(changed, source=sources[0])
+    return changed
 
 
 def level_for(lines: int) -> int:

@@ -12,7 +12,7 @@ from gymnasium.vector.utils import batch_space
 from tetris_core.errors import InputError, unknown, whole_number
 from tetris_core.game.pieces import WIDTH, Piece
 from tetris_core.game.randomizer import check_seed
-from tetris_core.rules import ULTRA_PIECES, make_rules
+from tetris_core.rules import make_rules
 from tetris_core.strategy.reading import load_strategy
 from tetris_kernels.games.game import Game
 from tetris_kernels.host.kernel_game import seed_pairs, set_rules
@@ -53,7 +53,7 @@ class _Games:
             raise InputError(unknown("render mode", render_mode, ["rgb_array"]))
         self.rules = chosen = make_rules(rules, **settings)
         self.reward_column = kernels.LINES + OBJECTIVES.index(reward)
-        usual_limit = ULTRA_PIECES if chosen.mode == "ultra" else UNLIMITED
+        usual_limit = chosen.goal.piece_limit or UNLIMITED
         self._limit = (
             usual_limit if max_pieces is None else whole_number("max_pieces", max_pieces, 1, UNLIMITED)
         )
@@ -66,7 +66,11 @@ class _Games:
         self._games = aligned_zeros(Game.dtype, whole_number("num_envs", count, 1, 65_536))
         for index in range(count):
             set_rules(Game(self._games[index : index + 1]), chosen)
-        actions = kernels.ACTIONS_PER_LAYER * (2 if chosen.modern else 1) * (_LAYERS if chosen.srs else 1)
+        actions = (
+            kernels.ACTIONS_PER_LAYER
+            * (2 if chosen.traits.has_hold else 1)
+            * (_LAYERS if chosen.traits.steered else 1)
+        )
         self._allocate(count, actions)
         self._started = False
         self.action_space: spaces.Discrete[Any] = spaces.Discrete(actions)

@@ -104,7 +104,7 @@ def test_text_stays_text_in_a_csv():
 def test_a_write_that_fails_or_is_killed_halfway_leaves_the_earlier_file(on_limit, survives, tmp_path):
     (tmp_path / "kept").write_text("earlier")
     code = (
-        "import resource, signal, sys; from tetris_core.textfiles import write_atomically;"
+        "import resource, signal, sys; from tetris_core.text.files import write_atomically;"
         f"signal.signal(signal.SIGXFSZ, signal.{on_limit}); resource.setrlimit(resource.RLIMIT_CORE, (0, 0));"
         "resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)); write_atomically(sys.argv[1], 'x' * 5000)"
     )

@@ -17,7 +17,7 @@ from tetris_core.game.pieces import (
     Piece,
 )
 from tetris_core.game.scoring import Spin
-from tetris_core.rules import Rules
+from tetris_core.rules import Rules, TopOut
 
 
 class Key(StrEnum):
@@ -84,19 +84,19 @@ def spawn(stack: int, piece: Piece, rules: Rules) -> Placement | None:
     above = Placement(piece, 0, SPAWN_X[piece], rules.height)
     if not fits(stack, above):
         return None
-    return (rules.srs and shift(stack, above, 0, -1)) or above
+    return (rules.traits.steered and shift(stack, above, 0, -1)) or above
 
 
 def rotate(stack: int, at: Placement, turns: int, rules: Rules) -> Placement | None:
     rotation = (at.rotation + turns) % 4
     kicks = KICKS[at.piece, at.rotation, turns]
-    if not rules.srs:
+    if not rules.traits.has_kicks:
         last_x = WIDTH - ORIENTATIONS[at.piece][rotation].width
         return Placement(at.piece, rotation, max(0, min(at.x + kicks[0][0], last_x)), at.y)
     for test, (dx, dy) in enumerate(kicks):
         turned = Placement(at.piece, rotation, at.x + dx, at.y + dy)
         if fits(stack, turned):
-            if at.piece == Piece.T and rules.modern:
+            if at.piece == Piece.T and rules.traits.has_spins:
                 return turned._replace(spin=_t_spin(stack, turned, test))
             return turned
     return None
@@ -117,7 +117,7 @@ def steer(
     if key in TURNS:
         allowed = key != Key.HALF_TURN or rules.half_turns
         moved = rotate(stack, at, TURNS[key], rules) if allowed else None
-    elif not rules.srs and key in (Key.DOWN, Key.SOFT_DROP):
+    elif not rules.traits.steered and key in (Key.DOWN, Key.SOFT_DROP):
         moved = None
     elif key == Key.SOFT_DROP:
         moved = landed if (landed := landing(stack, at)) != at else None
@@ -127,8 +127,8 @@ def steer(
 
 
 def tops_out(at: Placement, rules: Rules) -> bool:
-    """Whether locking here ends the game: a lock out, or under research rules sticking out."""
-    return at.y >= rules.height if rules.srs else at.top > rules.height
+    """Whether locking here ends the game: by a lock out, or by sticking out."""
+    return at.y >= rules.height if rules.traits.top_out == TopOut.LOCK_OUT else at.top > rules.height
 
 
 def straight_drops(stack: int, piece: Piece, rules: Rules) -> list[Placement]:

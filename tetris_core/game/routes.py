@@ -53,7 +53,7 @@ class Router:
             return None
         if landing(self._stack, self._start).locks_like(target):
             return (Key.HARD_DROP,)
-        if not self._rules.srs:
+        if not self._rules.traits.steered:
             return self._route_above_the_well(target)
         ends = list(self._places_that_drop_to(target))
         goals = [0] * 4
@@ -160,7 +160,7 @@ class Router:
 def can_reach(stack: int, start: Placement, target: Placement, rules: Rules, instant_gravity: bool) -> bool:
     """Whether the piece can lock as `target`. A plain drop under open sky needs no search."""
     open_sky = start.y >= 2 and not stack & ~bitboard.rows_below(start.y - 2)
-    if (open_sky or not rules.srs) and not instant_gravity and target.spin == Spin.NONE:
+    if (open_sky or not rules.traits.steered) and not instant_gravity and target.spin == Spin.NONE:
         above = Placement(target.piece, target.rotation, target.x, start.y)
         if fits(stack, above) and landing(stack, above) == target:
             return True

@@ -3,6 +3,8 @@
 from enum import IntEnum
 from typing import NamedTuple
 
+from tetris_core.rules import AttackTable
+
 
 class Spin(IntEnum):
     NONE = 0
@@ -12,12 +14,9 @@ class Spin(IntEnum):
 
 # By spin, then by lines. A T spans three rows, so the last spin entries only pad the tables.
 CLEAR_POINTS = ((0, 100, 300, 500, 800), (100, 200, 400, 1600, 0), (400, 800, 1200, 1600, 0))
-CLEAR_ATTACK = ((0, 0, 1, 2, 4), (0, 0, 1, 6, 0), (0, 2, 4, 6, 0))
 PERFECT_POINTS = (0, 800, 1200, 1800, 2000)
 PERFECT_BACK_TO_BACK_POINTS = 3200
-PERFECT_ATTACK = 10
 COMBO_POINTS = 50
-COMBO_ATTACK = (0, 0, 1, 1, 1, 2, 2, 3, 3, 4, 4, 4, 5)
 SOFT_DROP_POINTS, HARD_DROP_POINTS = 1, 2
 
 
@@ -44,12 +43,13 @@ class Clear(NamedTuple):
             points += PERFECT_BACK_TO_BACK_POINTS if chained_tetris else PERFECT_POINTS[self.lines]
         return (points + COMBO_POINTS * self.combo) * level
 
-    @property
-    def attack(self) -> int:
+    def attack(self, table: AttackTable | None) -> int:
+        if table is None:
+            return 0
         if self.perfect:
-            return PERFECT_ATTACK
-        combo = COMBO_ATTACK[min(self.combo, len(COMBO_ATTACK) - 1)]
-        return CLEAR_ATTACK[self.spin][self.lines] + self.back_to_back + combo
+            return table.perfect_clear
+        combo = table.combos[min(self.combo, len(table.combos) - 1)]
+        return table.clears[self.spin][self.lines] + table.back_to_back * self.back_to_back + combo
 
     @property
     def name(self) -> str:

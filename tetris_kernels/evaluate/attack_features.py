@@ -4,7 +4,6 @@ A slot is found by its shape alone, with a bit at the row of the T's centre.
 """
 
 from tetris_core.game.pieces import WIDTH
-from tetris_core.game.scoring import PERFECT_ATTACK
 from tetris_kernels.evaluate.board_features import column, highest_column, lowest_column
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.simd import (
@@ -26,6 +25,7 @@ from tetris_kernels.movegen.tables import (
     COMBO_ATTACK,
     FULL,
     HOLD_FLAG,
+    PERFECT_ATTACK,
     PIECE_SHIFT,
     SPIN_SHIFT,
     T_PIECE,

@@ -20,6 +20,7 @@ from tetris_kernels.movegen.tables import (
     HOLD_FLAG,
     NEXT_BAG,
     NTH_PIECE,
+    PERFECT_ATTACK,
     PERFECT_POINTS,
     QUEUE_BITS,
     SPIN_SHIFT,
@@ -50,7 +51,7 @@ class Game(Record):
     previews: int
     first_bag: int
     line_goal: int  # 0 if there is none
-    digging: bool
+    garbage_to_dig: int
     garbage_every: int  # 0 if none rises
     clocked: bool  # whether gravity acts
 
@@ -111,7 +112,7 @@ def _count_clear(search: Search, game: Game, lines: int, spin: int, combo: int, 
         points = (points * 3 // 2 if chained else points) + scoring.COMBO_POINTS * combo
         if not lane_mask(row(game.position.columns, 0)) & (1 << WIDTH) - 1:
             points += scoring.PERFECT_BACK_TO_BACK_POINTS if chained and lines == 4 else PERFECT_POINTS[lines]
-            attack = scoring.PERFECT_ATTACK
+            attack = PERFECT_ATTACK
         game.attack += attack
         game.spin_clears += spin != 0
     game.score += points * (1 + game.lines // LINES_PER_LEVEL)
@@ -138,7 +139,7 @@ def lock(search: Search, game: Game, move: int) -> None:
         game.hole_streak, game.holes = game.hole_streak + 1 if holes > game.holes else 0, holes
     if locks_out(search, move):
         game.status = DEAD
-    elif 0 < game.line_goal <= game.lines or (game.digging and not game.garbage_rows):
+    elif 0 < game.line_goal <= game.lines or (game.garbage_to_dig and not game.garbage_rows):
         game.status = FINISHED
     elif game.garbage_every and game.pieces % game.garbage_every == 0:
         push_garbage(search, game)

@@ -6,7 +6,6 @@ import numpy as np
 
 from tetris_core.game.outcomes import COLUMN
 from tetris_core.game.pieces import WIDTH
-from tetris_core.rules import DIG_ROWS
 from tetris_kernels.games.game import DEAD, FINISHED, PLAYING, Game, Moves, fill_queue, play_on, push_garbage
 from tetris_kernels.jit.decorators import inline, kernel
 from tetris_kernels.jit.simd import ONES, lane_numbers, set_row, where
@@ -32,7 +31,7 @@ def new_game(search: Search, game: Game, piece_seed: int, garbage_seed: int) -> 
     game.typed_count = game.garbage_rows = game.holes = game.hole_streak = 0
     for lines in range(5):
         game.clears[lines] = 0
-    for _ in range(DIG_ROWS * game.digging):
+    for _ in range(game.garbage_to_dig):
         push_garbage(search, game)
     fill_queue(search, game)
 

@@ -10,7 +10,7 @@ from tetris_core.errors import InputError
 from tetris_core.game import bitboard, randomizer
 from tetris_core.game.outcomes import COLUMN, Outcomes, blank_outcomes
 from tetris_core.game.pieces import MAX_QUEUE
-from tetris_core.rules import SPRINT_LINES, ULTRA_PIECES, Rules
+from tetris_core.rules import Rules
 from tetris_core.search import SearchSettings
 from tetris_kernels.games.game import DEAD, PLAYING, Game, play_on
 from tetris_kernels.games.series import play_series
@@ -33,9 +33,9 @@ def seed_pairs(seeds: Iterable[int]) -> Any:
 def set_rules(game: Game, rules: Rules, clocked: bool = False) -> None:
     game.previews, game.first_bag = rules.previews, randomizer.FIRST_BAG[rules.source]
     game.clocked = clocked and rules.gravity
-    game.line_goal = SPRINT_LINES if rules.mode == "sprint" else 0
-    game.digging = rules.mode == "dig"
-    game.garbage_every = rules.garbage_every if rules.mode == "survival" else 0
+    game.line_goal = rules.goal.lines
+    game.garbage_to_dig = rules.goal.garbage_to_dig
+    game.garbage_every = rules.garbage_every if rules.goal.garbage_rises else 0
 
 
 class KernelGame:
@@ -69,8 +69,8 @@ class KernelGame:
         results = results[
             : self.workspace.run(play_series, self.game, seed_pairs(seeds), max_pieces, _NO_MOVES, results)
         ]
-        if rules.mode == "ultra":
-            lasted = results[:, COLUMN.pieces] == ULTRA_PIECES
+        if rules.goal.piece_limit:
+            lasted = results[:, COLUMN.pieces] == rules.goal.piece_limit
             results[:, COLUMN.finished] = lasted & (results[:, COLUMN.died] == 0)
         return results
 

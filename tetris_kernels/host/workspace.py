@@ -75,9 +75,13 @@ class Workspace:
             self._set_features(setup.strategy)
             self._set_weights(setup.strategy)
         search.height = search.batch.height = rules.height
-        search.srs, search.modern, search.source = rules.srs, rules.modern, SOURCES.index(rules.source)
-        search.batch.rising = rules.mode == "survival"
-        search.may_hold = rules.modern and not setup.straight
+        search.srs, search.modern, search.source = (
+            rules.traits.steered,
+            rules.traits.has_bonuses,
+            SOURCES.index(rules.source),
+        )
+        search.batch.rising = rules.goal.garbage_rises
+        search.may_hold = rules.traits.has_hold and not setup.straight
         search.depth, search.greedy, search.beam.width = (
             setup.depth,
             setup.depth > EXHAUSTIVE_DEPTH,
@@ -88,7 +92,7 @@ class Workspace:
         flood.straight, flood.instant_gravity, flood.spins = (
             setup.straight,
             setup.instant_gravity,
-            rules.modern,
+            rules.traits.has_spins,
         )
         flood.half_turns = search.probe_flood.half_turns = rules.half_turns
         self._setup = setup

@@ -13,7 +13,7 @@ from tetris_core.game import randomizer, scoring
 from tetris_core.game.movement import Placement
 from tetris_core.game.pieces import KICKS, ORIENTATIONS, SPAWN_X, T_CORNERS, WIDTH, Piece
 from tetris_core.game.scoring import Spin
-from tetris_core.rules import SOURCES
+from tetris_core.rules import JSTRIS_ATTACK, SOURCES
 from tetris_kernels.jit.simd import LANES
 
 PIECE_SHIFT, SPIN_SHIFT, Y_SHIFT, ROTATION_SHIFT, X_SHIFT, HOLD_SHIFT = 13, 16, 18, 23, 25, 29
@@ -98,6 +98,7 @@ NEXT_BAG = np.array(
 )
 
 CLEAR_POINTS = np.array(scoring.CLEAR_POINTS, np.int64)
-CLEAR_ATTACK = np.array(scoring.CLEAR_ATTACK, np.int64)
+CLEAR_ATTACK = np.array(JSTRIS_ATTACK.clears, np.int64)
 PERFECT_POINTS = np.array(scoring.PERFECT_POINTS, np.int64)
-COMBO_ATTACK = np.array(scoring.COMBO_ATTACK, np.int64)
+COMBO_ATTACK = np.array(JSTRIS_ATTACK.combos, np.int64)
+PERFECT_ATTACK = JSTRIS_ATTACK.perfect_clear

@@ -41,7 +41,7 @@ def _position(flags: Flags, source: str, queue: str, hold: str, page: int | None
     pieces, held = parse_queue(queue) or position.queue, parse_queue(hold)
     if not pieces:
         raise InputError("say which piece is to be played, and any previews: --queue TI")
-    if len(held) > rules.modern:
+    if len(held) > rules.traits.has_hold:
         raise InputError("--hold takes one piece, and needs --rules modern")
     rules = make_rules(rules, previews=min(len(pieces) - 1, MAX_PREVIEWS))
     return position._replace(queue=pieces, hold=held[0] if held else position.hold).game(rules, seed=0)

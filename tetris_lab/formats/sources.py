@@ -33,7 +33,7 @@ class Position(NamedTuple):
     def game(self, rules: Rules, seed: int | None = None) -> BoardData:
         """The seed's pieces follow the queue."""
         model = BoardData.from_text("\n".join(board_rows(self.cells)), queue_text(self.queue), rules, seed)
-        model.hold = self.hold if rules.modern else None
+        model.hold = self.hold if rules.traits.has_hold else None
         return model
 
     def to_fumen(self) -> str:

@@ -103,7 +103,7 @@ def summarise(match: BenchSpec, outcomes: Outcomes, seconds: float, interrupted:
             for name in ("pieces", "score", "attack", "died")
         },
     }
-    if match.rules.modern:
+    if match.rules.traits.attack:
         interval = statistics.ratio_interval(outcomes[:, COLUMN.attack], outcomes[:, COLUMN.pieces])
         summary["attack_per_piece"] = total.attack / max(1, total.pieces)
         summary["attack_per_piece_ci95"] = interval and list(interval)

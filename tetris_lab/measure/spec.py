@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from tetris_core.errors import InputError, unknown, whole_number
 from tetris_core.game.outcomes import Outcomes
 from tetris_core.game.randomizer import check_seed, game_seed
-from tetris_core.rules import ULTRA_PIECES, Rules
+from tetris_core.rules import Rules
 from tetris_core.strategy.limits import EXHAUSTIVE_DEPTH
 from tetris_core.strategy.value import Strategy
 from tetris_play.agents.config import AgentConfig
@@ -31,7 +31,7 @@ class BenchSpec:
         check_seed(self.seed)
         if self.max_pieces is not None:
             whole_number("max-pieces", self.max_pieces, 0, UNLIMITED)
-        if self.player.bot and not self.rules.modern:
+        if self.player.bot and not (self.rules.traits.has_hold and self.rules.traits.has_spins):
             raise InputError("a bot expects hold and spins, so it plays under modern rules only")
 
     @property
@@ -44,7 +44,7 @@ class BenchSpec:
 
     @property
     def piece_limit(self) -> int:
-        return min(self.max_pieces or UNLIMITED, ULTRA_PIECES if self.rules.mode == "ultra" else UNLIMITED)
+        return min(self.max_pieces or UNLIMITED, self.rules.goal.piece_limit or UNLIMITED)
 
     def with_strategy(self, **changes: Any) -> Self:
         return replace(self, player=replace(self.player, strategy=replace(self.strategy, **changes)))
@@ -93,5 +93,5 @@ def check_games(games: int) -> int:
 def check_objective(objective: str, match: BenchSpec) -> None:
     if objective not in OBJECTIVES:
         raise InputError(unknown("objective", objective, OBJECTIVES))
-    if objective == "attack" and not match.rules.modern:
+    if objective == "attack" and not match.rules.traits.attack:
         raise InputError("attack exists only under modern rules; add --rules modern")

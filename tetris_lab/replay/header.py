@@ -70,7 +70,7 @@ def state_from(entries: Sequence[Entry], source: str, defaults: Mapping[str, Any
             raise InputError(f"{source}, line {entry.line}: {entry.key} is given twice; remove one")
     rules = _rules_from(given, source, defaults)
     rows = [(entry.line, "".join(entry.value.upper().split())) for entry in entries if entry.key == "board"]
-    cells = board_from_rows(rows, ROWS if rules.srs else rules.height, source)
+    cells = board_from_rows(rows, ROWS if rules.traits.steered else rules.height, source)
     state = GameState(rules, 0, cells, (), 0, randomizer.FIRST_BAG[rules.source], randomizer.garbage_seed(0))
     for key in ("seed", "queue", "hold", *_FLAGS, *_COUNTERS):
         if key in given:
@@ -78,7 +78,7 @@ def state_from(entries: Sequence[Entry], source: str, defaults: Mapping[str, Any
                 state = replace(state, **_parse_field(key, given[key].value, rules))
             except InputError as error:
                 raise InputError(f"{source}, line {given[key].line}: {error}") from None
-    if rules.mode == "dig" and "garbage_rows" not in given:
+    if rules.goal.garbage_to_dig and "garbage_rows" not in given:
         if cells == EMPTY and "garbage_rng" not in given:
             dug = BoardData(rules, state.seed).state()
             return replace(state, cells=dug.cells, garbage_rng=dug.garbage_rng, garbage_rows=dug.garbage_rows)
@@ -109,7 +109,7 @@ def _parse_field(key: str, text: str, rules: Rules) -> dict[str, Any]:
         return {key: parse_queue(text)}
     if key == "hold":
         pieces = parse_queue(text)
-        if len(pieces) > rules.modern:
+        if len(pieces) > rules.traits.has_hold:
             raise InputError("hold takes one piece, and exists only under modern rules")
         return {key: pieces[0] if pieces else None}
     if key in _FLAGS:

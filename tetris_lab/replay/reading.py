@@ -12,7 +12,7 @@ from tetris_core.game.movement import Placement
 from tetris_core.game.pieces import HIGHEST_Y, ORIENTATIONS, WIDTH, Piece
 from tetris_core.game.routes import Router
 from tetris_core.game.scoring import HARD_DROP_POINTS, Spin
-from tetris_core.rules import SOURCES
+from tetris_core.rules import SOURCES, TopOut
 from tetris_core.text.decoding import numbered_lines, parse_flag, parse_whole
 from tetris_core.text.files import MEGABYTE, StrPath, read_text
 from tetris_lab.replay.header import STATE_KEYS, Entry, state_from
@@ -217,7 +217,7 @@ def _play(model: BoardData, cells: dict[str, str], verify: bool) -> Move:
         at = movement.landing(model.stack, at)
     elif "spin" not in cells:
         at = with_best_spin(model, at, hold)
-    if not model.rules.srs and movement.tops_out(at, model.rules):
+    if model.rules.traits.top_out == TopOut.STICK_OUT and movement.tops_out(at, model.rules):
         raise IllegalMoveError(
             f"the {piece.name} would stick out above the well, which is {model.height} high"
         )

@@ -9,7 +9,6 @@ from tetris_core.errors import SearchCancelledError
 from tetris_core.game.outcomes import COLUMN, Outcomes, blank_outcomes
 from tetris_core.game.randomizer import game_seed
 from tetris_core.game.state import Lock, Snapshot
-from tetris_core.rules import ULTRA_PIECES
 from tetris_kernels.host.kernel_game import KernelGame
 from tetris_lab.measure.spec import Task
 from tetris_model import FINISHED, BoardData
@@ -121,7 +120,7 @@ class Thinker:
             result[: COLUMN.singles] = model.lines, model.pieces, model.score, model.attack
             resigned = not model.ending and model.pieces < match.piece_limit and not self._runner.stopped
             result[COLUMN.died] = resigned or model.ending not in ("", FINISHED)
-            timed_out = match.rules.mode == "ultra" and model.pieces == ULTRA_PIECES and not model.ending
+            timed_out = 0 < match.rules.goal.piece_limit == model.pieces and not model.ending
             result[COLUMN.finished] = model.ending == FINISHED or timed_out
         return results
 

@@ -51,7 +51,7 @@ class HostedBot:
 
     def decide(self, seen: Snapshot, cancelled: Callable[[], bool]) -> Decision | None:
         """None if the bot's moves were legal at the spawn but are no longer: the protocol cannot say so."""
-        if not seen.rules.modern:
+        if not (seen.rules.traits.has_hold and seen.rules.traits.has_spins):
             raise BotError("a bot expects hold and spins, so it plays under modern rules only")
         self._hear(cancelled)
         self._tell_rules(seen, cancelled)

@@ -13,10 +13,9 @@ from tetris_core.text.decoding import parse_whole
 from tetris_play.agents.config import split_command
 from tetris_ui.app.context import AppContext
 from tetris_ui.board.scene import clock_text
-from tetris_ui.board.widget import mode_title
 from tetris_ui.common import widgets
 
-_MODE_TITLES = {mode: mode_title(mode) for mode in MODES}
+_MODE_TITLES = {mode: goal.title for mode, goal in MODES.items()}
 _CATEGORY_TITLES = {"played": "Played by you", "hinted": "With hints", "ai": "With the AI"}
 
 
@@ -94,15 +93,15 @@ class NewGameDialog(Dialog):
         self._start(rules, check_seed(parse_whole("seed", seed)) if seed else None)
 
     def _describe(self) -> None:
-        self._about.setText(MODES[self.mode.currentData()])
-        self.garbage.setEnabled(self.mode.currentData() == "survival")
+        self._about.setText(MODES[self.mode.currentData()].description)
+        self.garbage.setEnabled(MODES[self.mode.currentData()].garbage_rises)
 
 
 class ScoresDialog(Dialog):
     def __init__(self, context: AppContext) -> None:
         super().__init__(context, "High scores")
         self._scores = context.user_data.scores.all()
-        ranked = {mode: title for mode, title in _MODE_TITLES.items() if mode != "practice"}
+        ranked = {mode: title for mode, title in _MODE_TITLES.items() if MODES[mode].ranked}
         self.mode, self.category = (
             widgets.choice("Mode", ranked, context.settings.rules.mode),
             widgets.choice("Who played", _CATEGORY_TITLES),

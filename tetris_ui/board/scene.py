@@ -8,7 +8,7 @@ from tetris_core.game import bitboard
 from tetris_core.game.movement import Placement
 from tetris_core.game.pieces import ROWS, Cells, Piece
 from tetris_core.game.state import Lock
-from tetris_core.rules import SPRINT_LINES, ULTRA_MS, Rules
+from tetris_core.rules import Rules
 from tetris_model import BoardData
 
 TOP_CANDIDATES = 5
@@ -49,19 +49,19 @@ def clock_text(ms: float, decimals: int = 0) -> str:
 
 
 def figures(model: BoardData) -> tuple[tuple[str, str], ...]:
-    mode = model.rules.mode
+    goal = model.rules.goal
     rows = [("Score", f"{model.score:,}"), ("Lines", f"{model.lines:,}"), ("Level", f"{model.level:,}")]
-    if mode == "sprint":
-        rows[1] = ("Lines left", str(max(0, SPRINT_LINES - model.lines)))
-    elif mode == "dig":
+    if goal.lines:
+        rows[1] = ("Lines left", str(max(0, goal.lines - model.lines)))
+    elif goal.garbage_to_dig:
         rows[1] = ("Garbage left", str(model.garbage_rows))
-    if mode == "ultra":
-        rows.append(("Time left", clock_text(ULTRA_MS - model.time_ms, 1)))
+    if goal.time_limit_ms:
+        rows.append(("Time left", clock_text(goal.time_limit_ms - model.time_ms, 1)))
     else:
-        rows.append(("Time", clock_text(model.time_ms, 1 if mode in ("sprint", "dig") else 0)))
+        rows.append(("Time", clock_text(model.time_ms, 1 if goal.is_race else 0)))
     pace = 1000 * model.pieces / model.time_ms if model.time_ms >= 1 else 0.0
     rows.append(("Pieces / s", f"{pace:,.0f}" if pace >= 100 else f"{pace:.1f}"))
-    if model.rules.modern:
+    if model.rules.traits.attack:
         rows.append(("Attack / piece", f"{model.attack / max(1, model.pieces):.2f}"))
     return tuple(rows)
 
@@ -103,11 +103,11 @@ def decision_marks(decision: Decision, show_all: bool, picked: int = 0) -> tuple
     return (*marks, *plan_marks(decision.snapshot.stack, candidates[picked]))
 
 
-def callouts(lock: Lock, modern: bool) -> tuple[str, ...]:
+def callouts(lock: Lock, has_bonuses: bool) -> tuple[str, ...]:
     clear = lock.clear
     said = [
         "Perfect clear" * clear.perfect,
-        clear.name if modern or clear.lines == 4 else "",
+        clear.name if has_bonuses or clear.lines == 4 else "",
         "Back to back" * clear.back_to_back,
         f"Combo {clear.combo}" * (clear.combo > 0),
     ]

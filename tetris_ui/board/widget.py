@@ -51,7 +51,7 @@ class BoardWidget(QWidget):
 
     def celebrate(self, lock: Lock) -> None:
         """Call out a clear and flash its rows. The game has already moved on."""
-        said = callouts(lock, self.scene.rules.modern)
+        said = callouts(lock, self.scene.rules.traits.has_bonuses)
         if said or lock.rows:
             self._effect.stop()
             self._effect.start()
@@ -103,7 +103,7 @@ class BoardWidget(QWidget):
         return QRect(0, 0, int(origin.x() - size * _GAP / 2), self.height())
 
     def _headroom(self) -> float:
-        return 2.1 if self.scene.rules.srs else 4.1
+        return 2.1 if self.scene.rules.traits.steered else 4.1
 
     def _geometry(self) -> tuple[QPointF, float]:
         """The well's corner and a cell's size, both whole device pixels so that edges are sharp."""
@@ -131,7 +131,7 @@ class BoardWidget(QWidget):
 
     def _paint_left(self, brush: Brush, top: float) -> None:
         scene, theme, x = self.scene, self.theme, -_SIDE - _GAP
-        if scene.rules.modern:
+        if scene.rules.traits.has_hold:
             cue = theme.best if scene.advise_hold else ""
             brush.plate(brush.box(x, top - 3.6, _SIDE, 3.6), colour(theme.panel), cue)
             title = "HOLD FIRST" if cue else "HOLD"
@@ -156,7 +156,7 @@ class BoardWidget(QWidget):
                 brush.miniature(piece, x + _SIDE / 2, top - 2.15 - 2.3 * place, 0.66 if place else 0.8)
         if not scene.figures:  # a position, not a game
             return
-        brush.text(brush.box(x, 0.6, _SIDE, 0.7), mode_title(scene.rules.mode), 0.52, colour(self.theme.text))
+        brush.text(brush.box(x, 0.6, _SIDE, 0.7), scene.rules.goal.title, 0.52, colour(self.theme.text))
         brush.text(
             brush.box(x, 0, _SIDE, 0.6),
             f"{scene.rules.name} rules",
@@ -180,7 +180,3 @@ class BoardWidget(QWidget):
             ink = colour(self.theme.warning if row else self.theme.accent, fade)
             box = brush.box(-_SIDE - _GAP, top - 4.7 - 0.8 * row, _SIDE, 0.8)
             brush.text(box, text.upper(), 0.48 if row else 0.66, ink, RIGHT)
-
-
-def mode_title(mode: str) -> str:
-    return "S/Z stress" if mode == "sz" else mode.capitalize()

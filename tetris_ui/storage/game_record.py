@@ -19,7 +19,7 @@ RECORDED_MOVES = 5000
 class GameRecord:
     def __init__(self, model: BoardData, ranked: bool = True, earlier: Replay | None = None) -> None:
         self.model = model
-        self.ranked = ranked and model.rules.mode != "practice"  # whether it may enter the high scores
+        self.ranked = ranked and model.rules.goal.ranked  # whether it may enter the high scores
         self.category, self.ai_name = "played", ""
         self.name = secrets.token_hex(4)
         self.filed = False  # whether its score and its replay are stored

@@ -4,13 +4,12 @@ import datetime
 from typing import Any, NamedTuple
 
 from tetris_core.errors import InputError
-from tetris_core.rules import Rules, make_rules
+from tetris_core.rules import MODES, Rules, make_rules
 from tetris_model import FINISHED
 from tetris_ui.storage.game_record import GameRecord
 from tetris_ui.storage.store import Store
 
 KEPT = 10
-RACES = ("sprint", "dig")  # ranked by time, and only if finished
 
 
 class Score(NamedTuple):
@@ -23,6 +22,10 @@ class Score(NamedTuple):
     pieces: int
     time_ms: int
     date: str
+
+    @property
+    def is_race(self) -> bool:
+        return self.mode in MODES and MODES[self.mode].is_race
 
     @property
     def table(self) -> tuple[str, str, str]:
@@ -47,7 +50,7 @@ def _parse(data: dict[str, Any]) -> list[Score]:
 
 
 def _best_first(scores: list[Score]) -> list[Score]:
-    return sorted(scores, key=lambda each: each.time_ms if each.mode in RACES else -each.score)
+    return sorted(scores, key=lambda each: each.time_ms if each.is_race else -each.score)
 
 
 class HighScores:
@@ -60,7 +63,7 @@ class HighScores:
     def add(self, game: GameRecord) -> int | None:
         """The game's place in its table, if it earned one."""
         model, mode = game.model, game.model.rules.mode
-        if not game.ranked or not model.score or (mode in RACES and model.ending != FINISHED):
+        if not game.ranked or not model.score or (model.rules.goal.is_race and model.ending != FINISHED):
             return None
         result = (
             model.score,

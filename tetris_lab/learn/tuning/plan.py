@@ -70,9 +70,9 @@ def made_finite(match: BenchSpec, objective: str) -> tuple[BenchSpec, str]:
         return match, ""
     rules, cap, note = match.rules, _POINTS_CAP, ""
     if objective == "lines":
-        cap = _STEERED_CAP if rules.srs else _RESEARCH_CAP
-        low = MIN_HEIGHT if rules.srs else 10 if match.player.depth == 1 else 5
-        if rules.height > low and rules.mode in ("marathon", "practice"):
+        cap = _STEERED_CAP if rules.traits.steered else _RESEARCH_CAP
+        low = MIN_HEIGHT if rules.traits.steered else 10 if match.player.depth == 1 else 5
+        if rules.height > low and rules.goal.is_endless:
             note = f"Games at height {rules.height} would hardly end, so this tunes on a well {low} high. "
             rules = make_rules(rules, height=low)
     note += f"Games are capped at {cap:,} pieces. Give --max-pieces to set the cap and keep your height."

@@ -14,7 +14,6 @@ from tetris_core.strategy.reading import bundled_strategies
 from tetris_core.strategy.value import feature_names
 from tetris_lab.learn.tuning.plan import METHOD_TITLES
 from tetris_lab.measure.spec import OBJECTIVES
-from tetris_ui.board.widget import mode_title
 from tetris_ui.common import widgets
 
 CURRENT = "the AI's own"
@@ -56,7 +55,7 @@ class LabForm(QWidget):
             "generations": widgets.whole_box("Generations", 0, 100_000, 0, at_lowest="the method's own"),
             "games": widgets.whole_box("Games", 1, 100_000, 500),
             "rules": widgets.choice("Rules", RULE_NAMES, "research"),
-            "mode": widgets.choice("Mode", {mode: mode_title(mode) for mode in MODES}),
+            "mode": widgets.choice("Mode", {mode: goal.title for mode, goal in MODES.items()}),
             "height": widgets.whole_box("Height", MIN_HEIGHT, MAX_HEIGHT, 10),
             "depth": widgets.whole_box("Depth", 1, MAX_DEPTH, 1),
             "seed": widgets.whole_box("Seed", 0, 2**31 - 1, 0),

@@ -29,13 +29,13 @@ class Legend(QWidget):
         steering = [(keys("left", "right"), "move"), (keys("ccw", "cw"), "rotate")]
         steering += [(keys("half_turn"), "half turn")] * rules.half_turns + [
             (keys("soft_drop"), "soft drop")
-        ] * rules.srs
-        steering += [(keys("hard_drop"), "drop")] + [(keys("hold"), "hold")] * rules.modern
+        ] * rules.traits.steered
+        steering += [(keys("hard_drop"), "drop")] + [(keys("hold"), "hold")] * rules.traits.has_hold
         commands = [
             (keys(action), text)
             for action, text in (("pause", "pause"), ("restart", "restart"), ("ai", "AI"), ("hint", "hint"))
         ]
-        lines = [steering, commands + [("Ctrl+Z", "undo")] * (rules.mode == "practice")]
+        lines = [steering, commands + [("Ctrl+Z", "undo")] * (rules.goal.has_undo)]
         if lines != self._lines:
             self._lines = lines
             self.setAccessibleDescription(", ".join(f"{cap}: {text}" for line in lines for cap, text in line))

@@ -19,7 +19,6 @@ from tetris_ui.board.widget import BoardWidget
 from tetris_ui.common import widgets
 from tetris_ui.input.bindings import key_cap
 from tetris_ui.screens.play.legend import Legend
-from tetris_ui.storage.scores import RACES
 
 _PANEL_MS = 80  # nobody reads faster, and the game needs the time
 _FIRST_START = "The first start compiles it for this computer. You can play meanwhile."
@@ -103,9 +102,11 @@ class PlayView(QWidget):
             self.ending.hide()
 
     def show_ending(self, model: BoardData, place: int | None) -> None:
-        won, mode = model.ending == FINISHED, model.rules.mode
-        result = clock_text(model.time_ms, 2) if won and mode in RACES else f"{model.score:,} points"
-        self._verdict.setText("Time's up" if won and mode == "ultra" else "Finished" if won else "Game over")
+        won, goal = model.ending == FINISHED, model.rules.goal
+        result = clock_text(model.time_ms, 2) if won and goal.is_race else f"{model.score:,} points"
+        self._verdict.setText(
+            "Time's up" if won and goal.time_limit_ms else "Finished" if won else "Game over"
+        )
         self._result.setText(
             f"{result} · {model.lines:,} lines" + (f"\nNumber {place} in your high scores" if place else "")
         )

@@ -101,7 +101,7 @@ class PositionView(QWidget):
         if not self.isVisible():
             return
         rules = make_rules(self.rules.currentData(), height=self.rows.value())
-        self.hold.setEnabled(rules.modern)
+        self.hold.setEnabled(rules.traits.has_hold)
         try:
             position = self._position()
             model = self._game(make_rules(rules, previews=min(max(0, len(position.queue) - 1), MAX_PREVIEWS)))

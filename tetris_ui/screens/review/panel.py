@@ -128,5 +128,5 @@ class ReviewPanel(QWidget):
 
 
 def _totals(result: dict[str, Any], replay: Replay) -> str:
-    attack = f", attack {result['attack']:,}" * replay.start.rules.modern
+    attack = f", attack {result['attack']:,}" * bool(replay.start.rules.traits.attack)
     return f"{result['lines']:,} lines, {result['score']:,} points{attack}"
