@@ -6,9 +6,10 @@
 import logging
 from collections.abc import Iterator
 
-from tetris_core.decision import Candidate, Decision, Navigator, Step
+from tetris_core.decision import Candidate, Decision, Navigator
 from tetris_core.errors import IllegalMoveError, whole_number
-from tetris_core.game.state import Snapshot
+from tetris_core.game.movement import Step
+from tetris_core.game.snapshot import Snapshot
 from tetris_core.search import SearchSettings
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.strategy.reading import StrategyLike, load_strategy

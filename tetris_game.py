@@ -9,8 +9,8 @@ from typing import Any
 from PyQt5.QtCore import QByteArray, QEvent, Qt, QTimer
 from PyQt5.QtWidgets import QMainWindow
 
+from tetris_core.game.events import Lock
 from tetris_core.game.movement import Key
-from tetris_core.game.state import Lock
 from tetris_core.rules import Rules, make_rules
 from tetris_lab.formats.sources import position_of
 from tetris_model import BoardData

@@ -3,35 +3,29 @@
 import copy
 import secrets
 from collections.abc import Callable
-from dataclasses import fields, replace
-from typing import Self
+from typing import Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tetris_core.decision import Candidate
 from tetris_core.errors import IllegalMoveError, whole_number
-from tetris_core.game import bitboard, movement, randomizer, routes
+from tetris_core.game import bitboard, garbage, movement, randomizer, routes
+from tetris_core.game.events import Ending, Lock, ending_text
 from tetris_core.game.gravity import Fall
 from tetris_core.game.movement import Key, Placement
 from tetris_core.game.pieces import ORIENTATIONS, ROWS, WIDTH, Cells, Piece, parse_queue
-from tetris_core.game.scoring import HARD_DROP_POINTS, SOFT_DROP_POINTS, Clear
-from tetris_core.game.state import GameState, Lock, Snapshot
-from tetris_core.game.well import EMPTY, Well, stack_of
-from tetris_core.rules import (
-    INSTANT_GRAVITY_LEVEL,
-    Rules,
-    level_for,
-    make_rules,
-    ms_per_row,
-)
-from tetris_core.text.board import board_rows, parse_board
+from tetris_core.game.scoring import HARD_DROP_POINTS, SOFT_DROP_POINTS, Chain, Clear
+from tetris_core.game.snapshot import Snapshot
+from tetris_core.game.state import GameState
+from tetris_core.game.well import EMPTY, Well, board_rows
+from tetris_core.rules import INSTANT_GRAVITY_LEVEL, Rules, TopOut, level_for, make_rules, ms_per_row
+from tetris_core.text.board import parse_board
+from tetris_core.translation import tr
 
 __all__ = ["BoardData", "Shape"]
 
-FINISHED = "finished"  # the one ending that is not a death
-# The fields of a GameState that are attributes of BoardData under the same name.
-_PLAIN_FIELDS = [field.name for field in fields(GameState) if field.name not in ("cells", "queue")]
+Value = TypeVar("Value")
 
 
 class Shape:
@@ -48,29 +42,35 @@ class Shape:
         return ORIENTATIONS[Piece(shape)][rotation % 4].cells
 
 
+class _InState(Generic[Value]):
+    """An attribute of BoardData that is really the field of the same name in its state."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, model: "BoardData", owner: type) -> Value:
+        value: Value = getattr(model.state, self._name)
+        return value
+
+    def __set__(self, model: "BoardData", value: Value) -> None:
+        setattr(model.state, self._name, value)
+
+
 class BoardData:
-    # See GameState for what these mean.
-    rules: Rules
-    seed: int
-    active: Placement | None
-    hold: Piece | None
-    hold_spent: bool
-    lines: int
-    score: int
-    attack: int
-    pieces: int
-    combo: int
-    back_to_back: bool
-    hole_streak: int
-    drop_points: int
-    time_ms: float
-    ending: str
-    piece_rng: int
-    bag: int
-    garbage_rng: int
-    garbage_rows: int
+    state: GameState
 
     width = WIDTH
+    rules = _InState[Rules]()
+    seed = _InState[int]()
+    active = _InState[Placement | None]()
+    hold = _InState[Piece | None]()
+    hold_spent = _InState[bool]()
+    lines = _InState[int]()
+    score = _InState[int]()
+    attack = _InState[int]()
+    pieces = _InState[int]()
+    time_ms = _InState[float]()
+    ending = _InState[Ending]()
 
     def __init__(
         self,
@@ -81,12 +81,14 @@ class BoardData:
         previews: int | None = None,
         mode: str | None = None,
     ) -> None:
-        self.rules = make_rules(rules, height=height, previews=previews, mode=mode)
         self.clocked = False  # whether gravity acts: it does from the first `advance`
+        self.on_key: list[Callable[[Key], None]] = []  # a shift, turn, soft drop or hold has worked
         self.on_lock: list[Callable[[Lock], None]] = []
+        self.on_end: list[Callable[[Ending], None]] = []
+        chosen_rules = make_rules(rules, height=height, previews=previews, mode=mode)
         self._chosen_seed = None if seed is None else randomizer.check_seed(seed)
         self._first_cells, self._first_queue = EMPTY, parse_queue("")
-        self._well = Well()
+        self.state = GameState.new(chosen_rules, 0, Well())
         self.reset()
 
     @classmethod
@@ -116,11 +118,13 @@ class BoardData:
     def reset(self) -> None:
         """Start again: with the same pieces if a seed was given, and with new ones if not."""
         seed = secrets.randbelow(1 << 32) if self._chosen_seed is None else self._chosen_seed
-        bag, garbage_rng = randomizer.FIRST_BAG[self.rules.source], randomizer.garbage_seed(seed)
-        self._load(GameState(self.rules, seed, self._first_cells, self._first_queue, seed, bag, garbage_rng))
+        self._take_up(GameState.new(self.rules, seed, Well(self._first_cells), self._first_queue))
         for _ in range(self.rules.goal.garbage_to_dig):
             self._push_garbage()
         self._spawn()
+
+    def __repr__(self) -> str:
+        return f"BoardData.from_state({self.state!r})"
 
     # What there is to see
 
@@ -135,20 +139,20 @@ class BoardData:
     @property
     def board(self) -> NDArray[np.int8]:
         """The well's locked cells, row 0 on top. It is a live view: writing to it edits the game."""
-        return np.frombuffer(self._well.cells, np.int8).reshape(ROWS, WIDTH)[self.height - 1 :: -1]
+        return np.frombuffer(self.state.well.cells, np.int8).reshape(ROWS, WIDTH)[self.height - 1 :: -1]
 
     @property
     def cells(self) -> bytes:
         """Every row, those above the well too, floor first."""
-        return bytes(self._well.cells)
+        return self.state.cells
 
     @property
     def stack(self) -> int:
-        return self._well.stack
+        return self.state.well.stack
 
     @property
     def previews(self) -> tuple[Piece, ...]:
-        return tuple(self._queue[1 : 1 + self.rules.previews])
+        return self.state.queue[1 : 1 + self.rules.previews]
 
     @property
     def ghost(self) -> Placement | None:
@@ -165,59 +169,35 @@ class BoardData:
         return "\n".join(board_rows(self.cells))
 
     def snapshot(self) -> Snapshot:
-        typed_ahead = len(self._queue) > 1 + self.rules.previews
-        return Snapshot(
-            self.rules,
-            self.stack,
-            self.active,
-            self.previews,
-            self.hold,
-            self.hold_spent,
-            randomizer.ALL_PIECES if typed_ahead else self.bag,
-            self.lines,
-            self.combo,
-            self.back_to_back,
-            self.hole_streak,
-            self.clocked,
-        )
-
-    def state(self) -> GameState:
-        plain = {name: getattr(self, name) for name in _PLAIN_FIELDS}
-        return GameState(cells=self.cells, queue=tuple(self._queue), **plain)
+        return self.state.snapshot(self.clocked)
 
     def restore(self, state: GameState) -> None:
-        """Go to a moment that `state` recorded."""
-        self._load(state)
+        """Go to the moment that `state` holds. It is copied, and so stays as it is."""
+        self._take_up(state.copy())
         if self.active is None and not self.ending:
             self._spawn()
 
     def copy(self) -> Self:
         """An independent game at the same moment, timers included, without the listeners."""
         twin = copy.copy(self)
-        twin._well, twin._queue, twin._fall = Well(self.cells), self._queue.copy(), replace(self._fall)
-        twin.on_lock = []
+        twin.state = self.state.copy()
+        twin.on_key, twin.on_lock, twin.on_end = [], [], []
         return twin
 
     # Playing
 
     def press(self, key: Key) -> bool:
         """Do what one key does, and say whether it did anything."""
-        if self.active is None:
+        if self.state.active is None:
             return False
         if key == Key.HARD_DROP:
             self.drop_down()
             return True
-        if key == Key.HOLD:
-            return self._hold()
-        moved = movement.steer(self.stack, self.active, key, self.rules, self.instant_gravity)
-        if moved is None:
+        if not (self._hold() if key == Key.HOLD else self._steer(self.state.active, key)):
             return False
-        if key in (Key.DOWN, Key.SOFT_DROP):
-            self._earn_drop(SOFT_DROP_POINTS * (self.active.y - moved.y))
-            self._fall.descended(moved.y)
-        else:
-            self._fall.moved(self.active, moved, self.stack)
-        self.active = moved
+        for listener in self.on_key:
+            listener(key)
+        self._report_any_ending()
         return True
 
     def rotate_current(self, rotation: int) -> bool:
@@ -247,7 +227,7 @@ class BoardData:
         """
         at, hold = move.step if isinstance(move, Candidate) else (move, hold)
         if self.active is None:
-            raise IllegalMoveError(f"the game is over: {self.ending}")
+            raise IllegalMoveError(tr("the game is over: {ending}", ending=ending_text(self.ending)))
         if verify:
             self._check_move(at, hold)
         if hold:
@@ -255,128 +235,166 @@ class BoardData:
         return self._drop_to(at)
 
     def advance(self, ms: float, *, gravity: bool = True) -> None:
-        """Let time pass: gravity, lock delay and Ultra's clock. At most one piece locks."""
+        """Let time pass: gravity, lock delay and any time limit. At most one piece locks."""
         self.clocked = True
-        if self.active is None:
+        state = self.state
+        if state.active is None:
             return
-        self.time_ms += ms
-        if 0 < self.rules.goal.time_limit_ms <= self.time_ms:
-            self.time_ms = self.rules.goal.time_limit_ms
-            self._end(FINISHED)
-        elif self.rules.gravity and gravity:
+        state.time_ms += ms
+        if 0 < state.rules.goal.time_limit_ms <= state.time_ms:
+            state.time_ms = state.rules.goal.time_limit_ms
+            self._end(Ending.FINISHED)
+            self._report_any_ending()
+        elif state.rules.gravity and gravity:
             row_ms = 0.0 if self.instant_gravity else ms_per_row(self.level)
-            self.active = self._fall.advance(self.stack, self.active, ms, row_ms)
+            state.active = self._fall.advance(self.stack, state.active, ms, row_ms)
             if self._fall.expired:
-                self._lock(movement.landing(self.stack, self.active))
+                self._lock(movement.landing(self.stack, state.active))
 
     # The steps that those are made of
 
-    def _load(self, state: GameState) -> None:
-        for name in _PLAIN_FIELDS:
-            setattr(self, name, getattr(state, name))
-        self._well.cells[:] = state.cells
-        self._queue = list(state.queue)
-        self._fall = Fall(state.active.y if state.active else self.height)
-        self._holes = bitboard.count_holes(stack_of(state.cells))
+    def _take_up(self, state: GameState) -> None:
+        """The well stays the same object, so that a `board` that someone keeps stays live."""
+        self.state.well.cells[:] = state.well.cells
+        state.well = self.state.well
+        self.state = state
+
+    @property
+    def _fall(self) -> Fall:
+        state = self.state
+        if state.fall is None:
+            state.fall = Fall(state.active.y if state.active else self.height)
+        return state.fall
 
     def _check_move(self, at: Placement, hold: bool) -> None:
         trial = self.copy() if hold else self
         if hold and not trial._hold():
-            raise IllegalMoveError("hold is not available")
-        if trial.active is None:
-            raise IllegalMoveError("the piece that the hold brings has no room to spawn")
-        if trial.active.piece != at.piece:
-            raise IllegalMoveError(f"the piece to play is {trial.active.piece.name}, not {at.piece.name}")
-        if not routes.can_reach(self.stack, trial.active, at, self.rules, self.instant_gravity):
-            raise IllegalMoveError(f"the {at.piece.name} cannot lock on the cells {list(at.cells)}")
+            raise IllegalMoveError(tr("hold is not available"))
+        start = trial.active
+        if start is None:
+            raise IllegalMoveError(tr("the piece that the hold brings has no room to spawn"))
+        if start.piece != at.piece:
+            raise IllegalMoveError(
+                tr("the piece to play is {due}, not {given}", due=start.piece.name, given=at.piece.name)
+            )
+        if not routes.can_reach(self.stack, start, at, self.rules, self.instant_gravity):
+            raise IllegalMoveError(
+                tr("the {piece} cannot lock on the cells {cells}", piece=at.piece.name, cells=list(at.cells))
+            )
 
-    def _end(self, ending: str) -> None:
-        self.ending, self.active = self.ending or ending, None
+    def _end(self, ending: Ending) -> None:
+        self.state.ending = self.state.ending or ending
+        self.state.active = None
+
+    def _report_any_ending(self) -> None:
+        if self.state.ending:
+            for listener in self.on_end:
+                listener(self.state.ending)
 
     def _spawn(self) -> None:
-        while len(self._queue) <= self.rules.previews:
-            choices = randomizer.bag_pieces(self.bag)
-            self.piece_rng, choice = randomizer.random_below(self.piece_rng, len(choices))
-            self.bag = randomizer.next_bag(self.rules.source, self.bag, choices[choice])
-            self._queue.append(choices[choice])
-        stack, piece = self.stack, self._queue[0]
-        self.active = movement.spawn(stack, piece, self.rules)
-        crowded = not self.rules.traits.steered and stack & ~bitboard.rows_below(self.height - 2)
-        if self.ending or self.active is None:
-            self._end("block out")
-        elif crowded and not movement.straight_drops(stack, piece, self.rules):
-            self._end("no room")
+        state = self.state
+        state.fill_queue()
+        rules, stack, piece = state.rules, state.well.stack, state.queue[0]
+        start = movement.spawn(stack, piece, rules)
+        may_stick_out = rules.traits.top_out == TopOut.STICK_OUT and stack & ~bitboard.rows_below(
+            rules.height - 2
+        )
+        state.fall = None
+        if state.ending or start is None:
+            self._end(Ending.BLOCK_OUT)
+        elif may_stick_out and not movement.straight_drops(stack, piece, rules):
+            self._end(Ending.NO_ROOM)
         else:
-            if self.instant_gravity:
-                self.active = movement.landing(stack, self.active)
-            self._fall = Fall(self.active.y)
+            state.active = movement.landing(stack, start) if self.instant_gravity else start
+
+    def _steer(self, at: Placement, key: Key) -> bool:
+        state = self.state
+        stack = state.well.stack
+        moved = movement.steer(stack, at, key, state.rules, self.instant_gravity)
+        if moved is None:
+            return False
+        if key in (Key.DOWN, Key.SOFT_DROP):
+            self._earn_drop(SOFT_DROP_POINTS * (at.y - moved.y))
+            self._fall.descended(moved.y)
+        else:
+            self._fall.moved(at, moved, stack)
+        state.active = moved
+        return True
 
     def _hold(self) -> bool:
-        if not self.rules.traits.has_hold or self.hold_spent:
+        state = self.state
+        if not state.rules.traits.has_hold or state.hold_spent:
             return False
-        swapped_in = [self.hold] if self.hold else []
-        self.hold, self._queue[:1], self.hold_spent = self._queue[0], swapped_in, True
+        swapped_in = (state.hold,) if state.hold else ()
+        state.hold = state.queue[0]
+        state.queue = swapped_in + state.queue[1:]
+        state.hold_spent = True
         self._spawn()
         return True
 
     def _earn_drop(self, points: int) -> None:
-        self.drop_points += points
-        self.score += points
+        self.state.drop_points += points
+        self.state.score += points
 
     def _drop_to(self, at: Placement) -> int:
-        assert self.active is not None
-        self._earn_drop(HARD_DROP_POINTS * max(0, self.active.y - at.y))
+        if self.state.active is None:  # a hold brought a piece that had no room
+            self._report_any_ending()
+            return 0
+        self._earn_drop(HARD_DROP_POINTS * max(0, self.state.active.y - at.y))
         return self._lock(at)
 
     def _lock(self, at: Placement) -> int:
-        if movement.tops_out(at, self.rules):
-            self._end("lock out" if self.rules.traits.steered else "no room")
-            if not self.rules.traits.steered:  # judged before it locks, so the piece never counts
-                self._earn_drop(-self.drop_points)
+        state = self.state
+        if movement.tops_out(at, state.rules):
+            if state.rules.traits.top_out == TopOut.STICK_OUT:  # judged before it locks, so it never counts
+                self._earn_drop(-state.drop_points)
+                self._end(Ending.NO_ROOM)
+                self._report_any_ending()
                 return 0
-        rows = self._well.lock(at.piece, at.cells)
+            self._end(Ending.LOCK_OUT)
+        holes_before = bitboard.count_holes(state.well.stack)
+        rows = state.well.lock(at.piece, at.cells)
         clear = self._count_clear(at, len(rows))
-        self.garbage_rows -= sum(y < self.garbage_rows for y in rows)
-        self.pieces += 1
-        holes = bitboard.count_holes(self.stack)
-        self.hole_streak = self.hole_streak + 1 if holes > self._holes else 0
-        self._holes = holes
-        garbage = self._apply_mode()
-        lock = Lock(at, self.hold_spent, rows, clear, self.drop_points, garbage, self.time_ms)
-        self.hold_spent, self.drop_points = False, 0
-        del self._queue[0]
+        state.garbage_rows -= sum(y < state.garbage_rows for y in rows)
+        state.pieces += 1
+        added_holes = bitboard.count_holes(state.well.stack) > holes_before
+        state.hole_streak = state.hole_streak + 1 if added_holes else 0
+        holes = self._pursue_goal()
+        lock = Lock(at, state.hold_spent, rows, clear, state.drop_points, holes, state.time_ms)
+        state.hold_spent = False
+        state.drop_points = 0
+        state.queue = state.queue[1:]
         self._spawn()
         for listener in self.on_lock:
             listener(lock)
+        self._report_any_ending()
         return len(rows)
 
     def _count_clear(self, at: Placement, lines: int) -> Clear:
-        clear = Clear(lines, at.spin)
-        if self.rules.traits.has_hold:
-            if lines:
-                chained = self.back_to_back and clear.difficult
-                clear = Clear(lines, at.spin, self.combo, chained, perfect=not self.stack)
-                self.back_to_back = clear.difficult
-            self.combo = self.combo + 1 if lines else 0
-            self.attack += clear.attack(self.rules.traits.attack)
-        self.score += clear.points(self.level)
-        self.lines += lines
+        state = self.state
+        traits = state.rules.traits
+        clear, chain = Chain(state.combo, state.back_to_back).extended(
+            traits, lines, at.spin, emptied=not state.well.stack
+        )
+        state.combo, state.back_to_back = chain
+        state.attack += clear.attack(traits.attack)
+        state.score += clear.points(level_for(state.lines))
+        state.lines += lines
         return clear
 
-    def _apply_mode(self) -> tuple[int, ...]:
+    def _pursue_goal(self) -> tuple[int, ...]:
         """End the game at the mode's goal, or push in its garbage, whose holes are returned."""
-        goal = self.rules.goal
-        if 0 < goal.lines <= self.lines or (goal.garbage_to_dig and not self.garbage_rows):
-            self._end(FINISHED)
-        elif goal.garbage_rises and not self.ending and self.pieces % self.rules.garbage_every == 0:
+        state = self.state
+        goal = state.rules.goal
+        if 0 < goal.lines <= state.lines or (goal.garbage_to_dig and not state.garbage_rows):
+            self._end(Ending.FINISHED)
+        elif goal.garbage_rises and not state.ending and state.pieces % state.rules.garbage_every == 0:
             return (self._push_garbage(),)
         return ()
 
     def _push_garbage(self) -> int:
-        if max(bitboard.heights(self.stack)) >= (ROWS if self.rules.traits.steered else self.height):
-            self._end("top out")
-        self.garbage_rng, hole = randomizer.random_below(self.garbage_rng, WIDTH)
-        self._well.push_garbage(hole)
-        self.garbage_rows += 1
-        self._holes = bitboard.count_holes(self.stack)
+        if not garbage.has_room_for_garbage(self.state):
+            self._end(Ending.TOP_OUT)
+        hole = garbage.draw_hole(self.state)
+        garbage.push_row(self.state, hole)
         return hole

@@ -73,7 +73,7 @@ def test_ranking_matches_brute_force_ties_included(depth, boards):
     for _ in range(boards):
         model = random_model(rng, "research", rng.choice([5, 6, 10]))
         strategy = load_strategy(rng.choice(["dellacherie", "dt10", "steady", "tutorial-wells", "lee"]))
-        pieces = model.state().queue
+        pieces = model.state.queue
         expected = oracle.ranked_plans(
             oracle.cells_of(model.stack), pieces, strategy.weights, model.rules, depth
         )
@@ -190,11 +190,11 @@ def test_a_spin_is_found_and_ends_with_a_turn():
 
 def test_deciding_leaves_the_model_alone_and_logs_one_line(caplog):
     model = BoardData("modern", seed=3)
-    before = model.state()
+    before = model.state.copy()
     with caplog.at_level(logging.DEBUG, "tetris_ai"):
         decision = TetrisAI(model).decide()
         TetrisAI(model).next_move()
-    assert model.state() == before
+    assert model.state.copy() == before
     assert len(caplog.messages) == 2
     assert f"candidates={len(decision.candidates)}" in caplog.messages[0]
 
@@ -229,7 +229,7 @@ def test_drift_grows_the_hole_penalty_up_to_its_limit():
 def test_escape_takes_the_fewest_holes_only_when_all_three_signs_show():
     def decide(rows, streak):
         model = BoardData.from_text("\n".join(["#.#####.#."] + ["######.##."] * rows), "S", "research")
-        model.hole_streak = streak
+        model.state.hole_streak = streak
         return TetrisAI(model, Strategy("careless", {"holes": 1.0}, escape=True), 1).decide()
 
     escaping = decide(14, 3)

@@ -30,7 +30,7 @@ def outline(decision):
 def test_depth_3_matches_brute_force():
     model = BoardData.from_text("#..##.##.#\n#.#####.##", "OOS", "research", height=4, previews=2)
     weights = load_strategy("dt10").weights
-    expected = oracle.ranked_plans(oracle.cells_of(model.stack), model.state().queue, weights, model.rules, 3)
+    expected = oracle.ranked_plans(oracle.cells_of(model.stack), model.state.queue, weights, model.rules, 3)
     assert [c.placement for c in TetrisAI(model, "dt10", 3).decide().candidates] == [
         drop for _, drop in expected
     ]
@@ -86,7 +86,7 @@ def test_unseen_pieces_are_averaged_by_what_is_left_in_the_bag():
     model = play(BoardData(make_rules("classic", source="bag", previews=0), seed=3), 5)
     seen = model.snapshot()
     game = play(model.copy(), 1)
-    known = seen._replace(previews=(game.active.piece,))
+    known = seen.with_previews((game.active.piece,))
     assert seen.bag.bit_count() == 1
     assert TetrisAI(model).decide(seen).best.score == pytest.approx(TetrisAI(model).decide(known).best.score)
 

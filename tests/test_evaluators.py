@@ -57,7 +57,7 @@ def test_the_move_features_agree_with_what_the_model_then_does():
                 "attack": clear.attack(game.rules.traits.attack),
                 "burned_lines": clear.lines * (not clear.difficult),
                 "wasted_t": candidate.piece == Piece.T and not (clear.spin == 2 and clear.lines >= 2),
-                "back_to_back": game.back_to_back,
+                "back_to_back": game.state.back_to_back,
                 "t_in_hold": game.hold == Piece.T,
             }
             assert {name: candidate.features[name] for name in expected} == expected
@@ -129,7 +129,7 @@ def test_a_long_neural_game_keeps_the_rules_and_reads_no_unseen_piece():
         model = BoardData("research", seed, height=10)
         runner.begin(model, make_player("neural", 1).search_settings)
         for step in runner.play_more(8000):
-            assert ai.decide(model.snapshot()._replace(previews=())).best.step == step
+            assert ai.decide(model.snapshot().with_previews(())).best.step == step
             model.place(*step)
         assert (model.lines, model.check_game_over()) == (runner.game.lines, model.pieces < 8000)
         lengths.append(model.pieces)

@@ -4,11 +4,16 @@ import numpy as np
 import pytest
 from helpers import TSD, mash, play
 
+from tetris_ai import TetrisAI
 from tetris_core.errors import IllegalMoveError, InputError
+from tetris_core.game.events import Ending
+from tetris_core.game.gravity import Fall
 from tetris_core.game.movement import Key, Placement
 from tetris_core.game.pieces import Piece, queue_text
 from tetris_core.game.scoring import Clear, Spin
-from tetris_core.rules import JSTRIS_ATTACK, MODES, make_rules, ms_per_row
+from tetris_core.game.state import GameState
+from tetris_core.game.well import Well
+from tetris_core.rules import JSTRIS_ATTACK, MODES, Rules, make_rules, ms_per_row
 from tetris_model import BoardData, Shape
 
 TETRIS_READY = "\n".join(["#########."] * 4)
@@ -208,12 +213,50 @@ def test_back_to_back_combo_and_perfect_clear_in_play():
     assert (model.attack, model.score) == (4 + 10, 800 + 1200 + 3200 + 50 + 2 * 2 * 19)
 
 
+@pytest.mark.parametrize("rules", ["research", "modern"])
+def test_the_repr_of_a_game_rebuilds_it(rules):
+    names = {
+        each.__name__: each
+        for each in (BoardData, GameState, Rules, Well, Placement, Piece, Spin, Fall, Ending)
+    }
+    model, rng = BoardData(rules, 3, mode="survival", height=8), random.Random(3)
+    while True:
+        twin = eval(repr(model), names)
+        assert (twin.state, twin.state.fall) == (model.state, model.state.fall)
+        if model.ending:
+            break
+        mash(model, rng)
+
+
+def test_a_snapshot_imagines_the_move_that_the_model_plays():
+    model, rng = BoardData("modern", 1), random.Random(1)
+    ai = TetrisAI(model, "attacker", 2)
+    for _ in range(150):
+        step = rng.choice(ai.decide().candidates[:2]).step
+        imagined = model.snapshot().play(step).after
+        model.place(*step)
+        for piece in model.snapshot().queue[len(imagined.queue) :]:
+            imagined = imagined.dealt(piece)
+        assert imagined == model.snapshot()._replace(lines=imagined.lines, hole_streak=0)
+    assert model.attack
+
+
+def test_listeners_hear_of_keys_locks_and_then_the_end():
+    model, heard = BoardData.from_text("", "OOOO", height=5), []
+    model.on_key.append(heard.append)
+    model.on_lock.append(lambda lock: heard.append(lock.placement.y))
+    model.on_end.append(heard.append)
+    for key in "hold left right hard_drop hard_drop hard_drop left".split():
+        model.press(Key(key))
+    assert heard == [Key.LEFT, Key.RIGHT, 0, 2, 4, Ending.BLOCK_OUT]
+
+
 def test_an_unreachable_move_is_refused_and_changes_nothing():
     model = BoardData.from_text("#########.\n##..######\n##..######", "O", "modern")
-    before = model.state()
+    before = model.state.copy()
     with pytest.raises(IllegalMoveError, match="cannot lock"):
         model.place(Placement(Piece.O, 0, 2, 0))
-    assert model.state() == before
+    assert model.state.copy() == before
 
 
 def test_each_mode_ends_at_its_goal():
@@ -222,7 +265,7 @@ def test_each_mode_ends_at_its_goal():
     for model in (ultra, practice):
         model.advance(120_000)
     assert (sprint.ending, dig.ending, ultra.ending) == ("finished",) * 3
-    assert (40 <= sprint.lines <= 43, dig.garbage_rows, practice.active.y) == (True, 0, 19)
+    assert (40 <= sprint.lines <= 43, dig.state.garbage_rows, practice.active.y) == (True, 0, 19)
 
 
 @pytest.mark.parametrize("rules", ["research", "classic", "modern"])
@@ -231,7 +274,7 @@ def test_no_cell_is_ever_made_or_lost(rules, mode):
     rng = random.Random(mode)
     for seed in range(4):
         model = BoardData(make_rules(rules, mode=mode, half_turns=True), seed)
-        garbage = [model.garbage_rows]
+        garbage = [model.state.garbage_rows]
 
         def check(lock, model=model, garbage=garbage):
             garbage.append(len(lock.garbage))

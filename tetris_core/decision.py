@@ -2,21 +2,13 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
 
-from tetris_core.game.movement import Key, Placement
+from tetris_core.game.movement import Key, Placement, Step
 from tetris_core.game.pieces import Cells, Piece
 from tetris_core.game.routes import Route, Router
 from tetris_core.game.scoring import Spin
-from tetris_core.game.state import Snapshot
+from tetris_core.game.snapshot import Snapshot
 from tetris_core.strategy.features import describe
-
-
-class Step(NamedTuple):
-    """One placement of a plan."""
-
-    placement: Placement
-    hold: bool = False
 
 
 class Navigator:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
-from tetris_core.decision import Decision, Step
-from tetris_core.game.state import Snapshot
+from tetris_core.decision import Decision
+from tetris_core.game.movement import Step
+from tetris_core.game.snapshot import Snapshot
 from tetris_core.strategy.limits import DEFAULT_BEAM
 from tetris_core.strategy.value import Strategy
 

@@ -6,10 +6,11 @@ import pytest
 from helpers import ROOT, SAMPLES, SAVED_WAYS
 
 from tetris_core.errors import InputError
+from tetris_core.game.well import board_rows
 from tetris_core.strategy.network import bundled_network, load_network
 from tetris_core.strategy.reading import bundled_strategies, load_strategy
 from tetris_core.strategy.value import Strategy
-from tetris_core.text.board import board_rows, parse_board
+from tetris_core.text.board import parse_board
 from tetris_core.text.files import read_text
 from tetris_core.text.tables import csv_text
 

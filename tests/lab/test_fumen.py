@@ -9,7 +9,8 @@ from helpers import SAMPLES, TSD
 from tetris_core.errors import InputError
 from tetris_core.game.movement import Placement
 from tetris_core.game.pieces import Piece, parse_queue
-from tetris_core.text.board import board_rows, parse_board
+from tetris_core.game.well import board_rows
+from tetris_core.text.board import parse_board
 from tetris_lab.formats.fumen import Page, decode_fumen, encode_fumen
 from tetris_lab.formats.sources import Position, as_position
 from tetris_lab.replay import load_replay, parse_replay

@@ -50,18 +50,18 @@ def test_a_bounded_recording_keeps_the_latest_stretch_with_its_start():
 
 def test_undo_and_redo_restore_hold_queue_bag_combo_and_back_to_back():
     model = BoardData("modern", seed=2, mode="practice")
-    recorder, states = Recorder(model), [model.state()]
+    recorder, states = Recorder(model), [model.state.copy()]
     for _ in range(40):
-        states.append(play(model, 1, "attacker", 3).state())
+        states.append(play(model, 1, "attacker", 3).state.copy())
     assert all(any(getattr(state, name) for state in states) for name in ("hold", "combo", "back_to_back"))
     model.press(Key.HOLD)
     for state in reversed(states):
         assert recorder.undo()
-        assert model.state() == state
+        assert model.state.copy() == state
     assert not recorder.undo()
     for state in states[1:]:
         assert recorder.redo()
-        assert model.state() == state
+        assert model.state.copy() == state
 
 
 def test_taking_over_keeps_the_queue_and_leaves_the_original():

@@ -29,7 +29,7 @@ def test_settings_layout_and_the_game_in_progress_survive_closing(user):
     first.resize(780, 590)
     first.close()
     second = user.open()
-    assert second.model.state().queue == first.model.state().queue
+    assert second.model.state.queue == first.model.state.queue
     assert (second.model.snapshot()[:-1], second.paused) == (first.model.snapshot()[:-1], True)
     assert (second.width(), second.context.settings.theme, second.play.hint.isChecked()) == (
         780,

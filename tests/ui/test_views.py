@@ -4,7 +4,7 @@ from PyQt5.QtCore import QMimeData, QPointF, QProcess, Qt, QUrl
 from PyQt5.QtGui import QDropEvent, QImage
 from PyQt5.QtWidgets import QApplication
 
-from tetris_core.text.board import board_rows
+from tetris_core.game.well import board_rows
 from tetris_lab.formats.fumen import decode_fumen
 from tetris_lab.replay import replay_text
 from tetris_play.controllers.key_repeat import Handling

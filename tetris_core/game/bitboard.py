@@ -1,6 +1,7 @@
 """A whole board as one Python int, called a stack: bit `32 x + y` is the cell (x, y)."""
 
 import struct
+from functools import lru_cache
 
 from tetris_core.game.pieces import ORIENTATIONS, ROWS, WIDTH, Cells
 
@@ -47,6 +48,7 @@ def hole_cells(stack: int) -> int:
     return from_columns([(1 << column.bit_length()) - 1 & ~column for column in columns(stack)])
 
 
+@lru_cache(maxsize=8)  # a game asks of each board twice: after one lock, and before the next
 def count_holes(stack: int) -> int:
     return sum(heights(stack)) - stack.bit_count()
 

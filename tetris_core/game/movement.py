@@ -62,6 +62,13 @@ class Placement(NamedTuple):
         return self.bits == other.bits and self.spin == other.spin
 
 
+class Step(NamedTuple):
+    """One move: a placement, and whether a hold comes first."""
+
+    placement: Placement
+    hold: bool = False
+
+
 def fits(stack: int, at: Placement) -> bool:
     last_x = WIDTH - ORIENTATIONS[at.piece][at.rotation].width
     return 0 <= at.x <= last_x and 0 <= at.y <= HIGHEST_Y and not stack & at.bits

@@ -3,13 +3,16 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-from tetris_core.rules import AttackTable
+from tetris_core.rules import AttackTable, RuleSet
 
 
 class Spin(IntEnum):
     NONE = 0
     MINI = 1
     FULL = 2
+
+    def __repr__(self) -> str:
+        return f"Spin.{self.name}"
 
 
 # By spin, then by lines. A T spans three rows, so the last spin entries only pad the tables.
@@ -57,3 +60,20 @@ class Clear(NamedTuple):
         size = ("", "single", "double", "triple", "tetris")[self.lines]
         name = f"{('', 'mini T-spin', 'T-spin')[self.spin]} {size}".strip()
         return name[:1].upper() + name[1:]
+
+
+class Chain(NamedTuple):
+    """What earlier clears add to the next one."""
+
+    combo: int = 0  # clears in a row so far
+    back_to_back: bool = False
+
+    def extended(self, traits: RuleSet, lines: int, spin: Spin, emptied: bool) -> tuple[Clear, "Chain"]:
+        """What a lock that clears `lines` counts as, and the chain after it."""
+        clear = Clear(lines, spin)
+        if not traits.has_bonuses:
+            return clear, self
+        if not lines:
+            return clear, Chain(0, self.back_to_back)
+        clear = Clear(lines, spin, self.combo, self.back_to_back and clear.difficult, perfect=emptied)
+        return clear, Chain(self.combo + 1, clear.difficult)

@@ -1,70 +1,28 @@
-"""Frozen views of a game: what a player knows, what one lock did, and everything."""
+"""The whole of a game at one moment, hidden pieces included. `BoardData` holds one, and plays on it."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import MISSING, dataclass, field, fields, replace
+from typing import Any, Self
 
-from tetris_core.game import movement
+from tetris_core.game import randomizer
+from tetris_core.game.events import Ending
+from tetris_core.game.gravity import Fall
 from tetris_core.game.movement import Placement
 from tetris_core.game.pieces import Piece
-from tetris_core.game.scoring import Clear
-from tetris_core.rules import INSTANT_GRAVITY_LEVEL, Rules, level_for
+from tetris_core.game.snapshot import Snapshot
+from tetris_core.game.well import Well
+from tetris_core.rules import Rules
 
 
-class Snapshot(NamedTuple):
-    """What a player can know. It is all that the AI is ever shown."""
-
-    rules: Rules
-    stack: int
-    active: Placement | None  # None once the game is over
-    previews: tuple[Piece, ...]
-    hold: Piece | None
-    hold_spent: bool
-    bag: int  # the pieces that can follow the previews
-    lines: int
-    combo: int  # clears in a row so far
-    back_to_back: bool
-    hole_streak: int  # moves in a row that added holes
-    clocked: bool  # whether gravity acts
-
-    @property
-    def level(self) -> int:
-        return level_for(self.lines)
-
-    @property
-    def instant_gravity(self) -> bool:
-        return self.clocked and self.rules.gravity and self.level >= INSTANT_GRAVITY_LEVEL
-
-    def start(self, hold: bool) -> Placement | None:
-        """Where the piece to be played is now, or will be after a hold."""
-        if not hold:
-            return self.active
-        piece = self.hold or (self.previews[0] if self.previews else None)
-        start = movement.spawn(self.stack, piece, self.rules) if piece else None
-        return movement.landing(self.stack, start) if start and self.instant_gravity else start
-
-
-class Lock(NamedTuple):
-    """One piece locking, and all that followed from it."""
-
-    placement: Placement
-    held: bool
-    rows: tuple[int, ...]  # the rows it cleared
-    clear: Clear
-    drop_points: int
-    garbage: tuple[int, ...]  # the hole of each row pushed in afterwards
-    time_ms: float
-
-
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class GameState:
-    """The whole of a game at one moment, hidden pieces included: for undo, saving and replays."""
+    """Its `repr` is the Python that rebuilds it."""
 
     rules: Rules
     seed: int
-    cells: bytes
+    well: Well
     queue: tuple[Piece, ...]  # the current piece first
     piece_rng: int
-    bag: int
+    bag: int  # the pieces that the generator can deal next
     garbage_rng: int
     garbage_rows: int = 0
     active: Placement | None = None  # None: the current piece has yet to spawn
@@ -79,4 +37,55 @@ class GameState:
     hole_streak: int = 0
     drop_points: int = 0  # of the current piece, so far
     time_ms: float = 0.0
-    ending: str = ""  # why the game is over; empty while it is not
+    ending: Ending = Ending.NONE
+    fall: Fall | None = field(default=None, compare=False)  # the active piece's timers
+
+    @classmethod
+    def new(cls, rules: Rules, seed: int, well: Well, queue: tuple[Piece, ...] = ()) -> Self:
+        """The seed's pieces follow `queue`."""
+        return cls(
+            rules, seed, well, queue, seed, randomizer.FIRST_BAG[rules.source], randomizer.garbage_seed(seed)
+        )
+
+    def __repr__(self) -> str:
+        values = ((each, getattr(self, each.name)) for each in fields(self))
+        shown = (
+            f"{each.name}={value!r}"
+            for each, value in values
+            if each.default is MISSING or value != each.default
+        )
+        return f"GameState({', '.join(shown)})"
+
+    @property
+    def cells(self) -> bytes:
+        return bytes(self.well.cells)
+
+    def copy(self, **changes: Any) -> Self:
+        """It shares nothing with this one."""
+        own: dict[str, Any] = {"well": Well(self.well.cells), "fall": self.fall and replace(self.fall)}
+        return replace(self, **(own | changes))
+
+    def snapshot(self, clocked: bool = False) -> Snapshot:
+        visible = 1 + self.rules.previews
+        bag = randomizer.ALL_PIECES if len(self.queue) > visible else self.bag  # typed pieces can be any
+        return Snapshot(
+            self.rules,
+            self.well.stack,
+            self.active,
+            self.queue[:visible],
+            self.hold,
+            self.hold_spent,
+            bag,
+            self.lines,
+            self.combo,
+            self.back_to_back,
+            self.hole_streak,
+            clocked,
+        )
+
+    def fill_queue(self) -> None:
+        while len(self.queue) <= self.rules.previews:
+            choices = randomizer.bag_pieces(self.bag)
+            self.piece_rng, choice = randomizer.random_below(self.piece_rng, len(choices))
+            self.bag = randomizer.next_bag(self.rules.source, self.bag, choices[choice])
+            self.queue += (choices[choice],)

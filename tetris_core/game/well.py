@@ -3,6 +3,8 @@
 from tetris_core.game import bitboard
 from tetris_core.game.pieces import GARBAGE, ROWS, WIDTH, Cells, Piece
 
+LETTERS = "." + "".join(piece.name for piece in Piece) + "#"  # indexed by a cell's value
+_TO_LETTERS = LETTERS.encode().ljust(256, b"#")
 EMPTY = bytes(ROWS * WIDTH)
 _TO_BINARY = bytes([ord("0")] + [ord("1")] * 255)
 
@@ -12,12 +14,30 @@ def stack_of(cells: bytes | bytearray) -> int:
     return bitboard.from_columns([int(digits[x::WIDTH][::-1], 2) for x in range(WIDTH)])
 
 
+def board_rows(cells: bytes | bytearray) -> list[str]:
+    """Board text, top row first, from the highest row that holds a cell."""
+    text = cells.translate(_TO_LETTERS).decode()
+    used = -(-len(text.rstrip(".")) // WIDTH)
+    return [text[y * WIDTH : (y + 1) * WIDTH] for y in reversed(range(used))]
+
+
 class Well:
     """`cells` has a byte for each cell, floor row first. It may be edited in place."""
 
-    def __init__(self, cells: bytes = EMPTY) -> None:
+    def __init__(self, cells: bytes | bytearray = EMPTY) -> None:
         self.cells = bytearray(cells)
         self._stack, self._stack_is_of = 0, EMPTY
+
+    @classmethod
+    def from_rows(cls, *rows: str) -> "Well":
+        """From what `board_rows` gives. Text from a user goes to `parse_board` instead."""
+        return cls(bytes(map(LETTERS.index, "".join(reversed(rows)))).ljust(len(EMPTY), b"\0"))
+
+    def __repr__(self) -> str:
+        return f"Well.from_rows({', '.join(map(repr, board_rows(self.cells)))})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Well) and self.cells == other.cells
 
     @property
     def stack(self) -> int:

@@ -4,20 +4,11 @@ import re
 from collections.abc import Iterable
 
 from tetris_core.errors import InputError
-from tetris_core.game.pieces import ROWS, WIDTH, Cells, Piece
-from tetris_core.game.well import EMPTY
+from tetris_core.game.pieces import ROWS, WIDTH, Cells
+from tetris_core.game.well import EMPTY, LETTERS, board_rows
 from tetris_core.text.decoding import numbered_lines
 
-LETTERS = "." + "".join(piece.name for piece in Piece) + "#"  # indexed by a cell's value
-_TO_LETTERS = LETTERS.encode().ljust(256, b"#")
 _SEPARATORS = re.compile(r"""[\s,;|"']""")
-
-
-def board_rows(cells: bytes) -> list[str]:
-    """Board text, top row first, from the highest row that holds a cell."""
-    text = cells.translate(_TO_LETTERS).decode()
-    used = -(-len(text.rstrip(".")) // WIDTH)
-    return [text[y * WIDTH : (y + 1) * WIDTH] for y in reversed(range(used))]
 
 
 def drawn_with(cells: bytes, piece: Cells) -> list[str]:

@@ -5,9 +5,10 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tetris_core.decision import Decision, Step
+from tetris_core.decision import Decision
 from tetris_core.errors import SearchCancelledError
-from tetris_core.game.state import Snapshot
+from tetris_core.game.movement import Step
+from tetris_core.game.snapshot import Snapshot
 from tetris_core.search import SearchSettings
 from tetris_core.strategy.limits import DEFAULT_DEPTH, EXHAUSTIVE_DEPTH
 from tetris_kernels.host.parallel import ParallelSearch

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from tetris_core.decision import Step
 from tetris_core.errors import InputError
 from tetris_core.game import bitboard, randomizer
+from tetris_core.game.movement import Step
 from tetris_core.game.outcomes import COLUMN, Outcomes, blank_outcomes
 from tetris_core.game.pieces import MAX_QUEUE
 from tetris_core.rules import Rules
@@ -78,14 +78,14 @@ class KernelGame:
         """Take up the model's game, which is left as it is."""
         game, rules, seen = self.game, model.rules, model.snapshot()
         self._configure(rules, settings, model.clocked)
-        queue = model.state().queue
+        queue = model.state.queue
         visible, typed = queue[: 1 + rules.previews], queue[1 + rules.previews :]
         if len(typed) > MAX_QUEUE:
             raise InputError(f"the queue has {len(queue):,} pieces; the limit is {MAX_QUEUE:,}")
         write_position(game.data, seen, visible)
         game.typed[: len(typed)], game.typed_next, game.typed_count = typed, 0, len(typed)
-        game.bag, game.piece_rng = model.bag, _signed(model.piece_rng)
-        game.garbage_rng, game.garbage_rows = _signed(model.garbage_rng), model.garbage_rows
+        game.bag, game.piece_rng = model.state.bag, _signed(model.state.piece_rng)
+        game.garbage_rng, game.garbage_rows = _signed(model.state.garbage_rng), model.state.garbage_rows
         game.status = DEAD if model.ending else PLAYING
         game.pieces, game.lines, game.score, game.attack = (
             model.pieces,
@@ -93,7 +93,7 @@ class KernelGame:
             model.score,
             model.attack,
         )
-        game.holes, game.hole_streak = bitboard.count_holes(seen.stack), model.hole_streak
+        game.holes, game.hole_streak = bitboard.count_holes(seen.stack), model.state.hole_streak
 
     def play_more(self, pieces: int) -> list[Step]:
         """The next moves of the game that was begun: fewer if it ends, or is stopped."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
-from tetris_core.game.state import Snapshot
+from tetris_core.game.snapshot import Snapshot
 from tetris_core.strategy.limits import EXHAUSTIVE_DEPTH
 from tetris_kernels.host.workspace import Workspace
 from tetris_kernels.search.beam import extend_beam, merge_beams, narrow_beam, open_beam

@@ -10,7 +10,7 @@ import numpy as np
 from tetris_core.decision import Candidate, Navigator
 from tetris_core.errors import PluginHangError
 from tetris_core.game.pieces import WIDTH
-from tetris_core.game.state import Snapshot
+from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules import SOURCES, Rules
 from tetris_core.strategy.features import DEATH, FEATURES, PRUNED
 from tetris_core.strategy.limits import DEFAULT_BEAM, DRIFT_LIMIT, DRIFT_STEP, EXHAUSTIVE_DEPTH

@@ -8,9 +8,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from tetris_core.decision import Step
 from tetris_core.game import randomizer, scoring
-from tetris_core.game.movement import Placement
+from tetris_core.game.movement import Placement, Step
 from tetris_core.game.pieces import KICKS, ORIENTATIONS, SPAWN_X, T_CORNERS, WIDTH, Piece
 from tetris_core.game.scoring import Spin
 from tetris_core.rules import JSTRIS_ATTACK, SOURCES

@@ -150,7 +150,7 @@ def convert(
     """Turn a board, a fumen or a replay into another of them, or into JSON."""
     import json
 
-    from tetris_core.text.board import board_rows
+    from tetris_core.game.well import board_rows
     from tetris_core.text.files import write_atomically
     from tetris_lab.cli.matches import rule_settings
     from tetris_lab.formats import sources
@@ -177,7 +177,7 @@ def convert(
 
 
 def _page_as_json(page: "Page") -> dict[str, Any]:
-    from tetris_core.text.board import board_rows
+    from tetris_core.game.well import board_rows
 
     at = page.placement
     return {

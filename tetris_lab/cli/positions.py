@@ -141,7 +141,7 @@ def perft(
     board: Annotated[str | None, typer.Option(help="A file of board text. [default: an empty board]")] = None,
 ) -> None:
     """Count the ways to lock a queue of pieces: a test of the move generator."""
-    from tetris_core.text.board import board_rows
+    from tetris_core.game.well import board_rows
     from tetris_lab.formats import sources
 
     pages = sources.as_pages(read_content({"height": MAX_HEIGHT}, board)[0]) if board else []

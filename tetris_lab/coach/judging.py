@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tetris_ai import TetrisAI
-from tetris_core.decision import Candidate, Decision, Navigator, Step
+from tetris_core.decision import Candidate, Decision, Navigator
 from tetris_core.errors import InputError
 from tetris_core.game import bitboard
-from tetris_core.game.movement import Key
+from tetris_core.game.movement import Key, Step
 from tetris_core.game.pieces import MAX_QUEUE
-from tetris_core.game.state import Snapshot
+from tetris_core.game.snapshot import Snapshot
 from tetris_core.reasons import stack_after
 from tetris_core.rules import Rules, make_rules
 from tetris_core.strategy.features import DEATH

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from tetris_core.game.events import Ending
 from tetris_core.game.pieces import Piece
 from tetris_core.reasons import facts_of
 from tetris_lab.coach.review import LEAST_LOSS, PostMortem, Verdict
 from tetris_lab.replay import Replay
-from tetris_model import FINISHED
 
 _LEAD_UP = 6  # moves before the stack passed half the well that may have caused it
 _RECENT = 12
@@ -14,7 +14,7 @@ _SZ_RUN, _DEEP_WELL, _MANY_HOLES = 5, 5, 3
 
 
 def post_mortem(replay: Replay, verdicts: Sequence[Verdict]) -> PostMortem | None:
-    if replay.ending in ("", FINISHED) or not verdicts:
+    if replay.ending in ("", Ending.FINISHED) or not verdicts:
         return None
     half = replay.start.rules.height // 2
     last_safe = next(
@@ -45,7 +45,7 @@ def _cause(replay: Replay, stack: int) -> tuple[str, str]:
             "well",
             f"a well {facts.well_depth} deep in column {facts.well_column + 1}, with no I for {wait} pieces",
         )
-    garbage = replay.game_at(len(pieces)).garbage_rows
+    garbage = replay.game_at(len(pieces)).state.garbage_rows
     if 2 * garbage > facts.height:
         return "garbage", f"{garbage} rows of garbage that were never dug out"
     if facts.holes >= _MANY_HOLES:

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from tetris_core.errors import IllegalMoveError, InputError
 from tetris_core.game.pieces import ROWS, Piece, parse_queue, queue_text
-from tetris_core.game.well import EMPTY, Well, stack_of
+from tetris_core.game.well import EMPTY, Well, board_rows, stack_of
 from tetris_core.rules import MAX_HEIGHT, Rules, make_rules
-from tetris_core.text.board import board_rows, parse_board
+from tetris_core.text.board import parse_board
 from tetris_core.text.decoding import decode
 from tetris_core.text.files import MEGABYTE, is_file, read_text
 from tetris_lab.formats.fumen import Page, decode_fumen, encode_fumen, is_fumen

@@ -8,9 +8,9 @@ from tetris_core.errors import InputError, whole_number
 from tetris_core.game import bitboard, randomizer
 from tetris_core.game.pieces import ROWS, parse_queue, queue_text
 from tetris_core.game.state import GameState
-from tetris_core.game.well import EMPTY, stack_of
+from tetris_core.game.well import EMPTY, Well, board_rows, stack_of
 from tetris_core.rules import Rules, make_rules
-from tetris_core.text.board import board_from_rows, board_rows
+from tetris_core.text.board import board_from_rows
 from tetris_core.text.decoding import parse_flag, parse_whole
 from tetris_model import BoardData
 
@@ -71,7 +71,7 @@ def state_from(entries: Sequence[Entry], source: str, defaults: Mapping[str, Any
     rules = _rules_from(given, source, defaults)
     rows = [(entry.line, "".join(entry.value.upper().split())) for entry in entries if entry.key == "board"]
     cells = board_from_rows(rows, ROWS if rules.traits.steered else rules.height, source)
-    state = GameState(rules, 0, cells, (), 0, randomizer.FIRST_BAG[rules.source], randomizer.garbage_seed(0))
+    state = GameState.new(rules, 0, Well(cells))
     for key in ("seed", "queue", "hold", *_FLAGS, *_COUNTERS):
         if key in given:
             try:
@@ -80,8 +80,8 @@ def state_from(entries: Sequence[Entry], source: str, defaults: Mapping[str, Any
                 raise InputError(f"{source}, line {given[key].line}: {error}") from None
     if rules.goal.garbage_to_dig and "garbage_rows" not in given:
         if cells == EMPTY and "garbage_rng" not in given:
-            dug = BoardData(rules, state.seed).state()
-            return replace(state, cells=dug.cells, garbage_rng=dug.garbage_rng, garbage_rows=dug.garbage_rows)
+            dug = BoardData(rules, state.seed).state
+            return replace(state, well=dug.well, garbage_rng=dug.garbage_rng, garbage_rows=dug.garbage_rows)
         return replace(state, garbage_rows=max(bitboard.heights(stack_of(cells))))
     return state
 

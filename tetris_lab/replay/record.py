@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from tetris_core.decision import Step
-from tetris_core.game.movement import Placement
+from tetris_core.game.events import Lock
+from tetris_core.game.movement import Placement, Step
 from tetris_core.game.pieces import MAX_QUEUE, Piece
-from tetris_core.game.state import GameState, Lock, Snapshot
+from tetris_core.game.snapshot import Snapshot
+from tetris_core.game.state import GameState
 from tetris_model import BoardData
 
 MAX_MOVES = 1_000_000
@@ -81,7 +82,7 @@ class Replay:
         seen = model.snapshot()
         if self.typed is None:
             return seen
-        return seen._replace(previews=seen.previews[: max(0, len(self.typed) - played - 1)])
+        return seen.with_previews(seen.previews[: max(0, len(self.typed) - played - 1)])
 
     def feed(self, model: BoardData, played: int) -> None:
         """Deal typed pieces a stretch at a time, so that no kept state holds them all."""
@@ -90,13 +91,13 @@ class Replay:
 
     def _deal(self, model: BoardData, played: int, count: int) -> None:
         if self.typed:
-            state, pieces = model.state(), self.typed[played : played + count]
+            state, pieces = model.state, self.typed[played : played + count]
             if len(pieces) > len(state.queue):
                 model.restore(replace(state, queue=pieces))
 
     def reached(self, model: BoardData, played: int) -> None:
         if played == len(self._keyframes) * KEYFRAME_EVERY:
-            self._keyframes.append(replace(model.state(), active=None))
+            self._keyframes.append(model.state.copy(active=None))
 
     def copy(self) -> "Replay":
         return replace(self, moves=self.moves.copy(), _keyframes=self._keyframes.copy())
@@ -148,12 +149,12 @@ class Recorder:
         return True
 
     def _restore(self) -> None:
-        state = self._replay.game_at(len(self._replay.moves)).state()
+        state = self._replay.game_at(len(self._replay.moves)).state
         self._model.restore(replace(state, time_ms=self._model.time_ms))
 
     def _from_here(self) -> Replay:
-        state = self._model.state()
-        return Replay(replace(state, active=None, time_ms=round(state.time_ms)))
+        state = self._model.state
+        return Replay(state.copy(active=None, time_ms=round(state.time_ms)))
 
     def _record(self, lock: Lock) -> None:
         model, replay = self._model, self._replay

@@ -5,9 +5,10 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from tetris_core.decision import Decision, Step
+from tetris_core.decision import Decision
 from tetris_core.errors import PluginError, SearchCancelledError, TetrisError
-from tetris_core.game.state import Snapshot
+from tetris_core.game.movement import Step
+from tetris_core.game.snapshot import Snapshot
 from tetris_core.plugins import find_plugins
 from tetris_core.processes import all_cores, child_command, child_environment
 from tetris_core.strategy.own_features import Plugin

@@ -4,14 +4,16 @@ import time
 from collections.abc import Iterator
 
 from tetris_ai import TetrisAI
-from tetris_core.decision import Decision, Step
+from tetris_core.decision import Decision
 from tetris_core.errors import SearchCancelledError
+from tetris_core.game.events import Ending, Lock
+from tetris_core.game.movement import Step
 from tetris_core.game.outcomes import COLUMN, Outcomes, blank_outcomes
 from tetris_core.game.randomizer import game_seed
-from tetris_core.game.state import Lock, Snapshot
+from tetris_core.game.snapshot import Snapshot
 from tetris_kernels.host.kernel_game import KernelGame
 from tetris_lab.measure.spec import Task
-from tetris_model import FINISHED, BoardData
+from tetris_model import BoardData
 from tetris_play.agents.config import AgentConfig
 from tetris_play.tbp.host import HostedBot
 
@@ -119,9 +121,9 @@ class Thinker:
                 pass
             result[: COLUMN.singles] = model.lines, model.pieces, model.score, model.attack
             resigned = not model.ending and model.pieces < match.piece_limit and not self._runner.stopped
-            result[COLUMN.died] = resigned or model.ending not in ("", FINISHED)
+            result[COLUMN.died] = resigned or model.ending not in ("", Ending.FINISHED)
             timed_out = 0 < match.rules.goal.piece_limit == model.pieces and not model.ending
-            result[COLUMN.finished] = model.ending == FINISHED or timed_out
+            result[COLUMN.finished] = model.ending == Ending.FINISHED or timed_out
         return results
 
     def _play_one(self, player: AgentConfig, model: BoardData) -> list[Step]:

@@ -1,7 +1,7 @@
 """Plays a planned move key by key, at a pace that can be watched. There is no Qt here."""
 
-from tetris_core.decision import Navigator, Step
-from tetris_core.game.movement import Key
+from tetris_core.decision import Navigator
+from tetris_core.game.movement import Key, Step
 from tetris_model import BoardData
 
 _LOOKING_SHARE = 0.4  # of a piece's time, left for the viewer to read the overlay

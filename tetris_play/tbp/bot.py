@@ -10,7 +10,7 @@ from tetris_core.game import bitboard, movement, randomizer
 from tetris_core.game.movement import Placement
 from tetris_core.game.pieces import ROWS, Piece
 from tetris_core.game.scoring import Clear
-from tetris_core.game.state import Snapshot
+from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules import MAX_HEIGHT, MAX_PREVIEWS, make_rules
 from tetris_play.agents.config import AgentConfig
 from tetris_play.tbp import messages
@@ -78,7 +78,7 @@ class Table:
             rules,
             self.stack,
             active,
-            tuple(previews),
+            (current, *previews),
             self.hold,
             False,
             bag,

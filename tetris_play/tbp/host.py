@@ -7,12 +7,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from tetris_core.decision import Candidate, Decision, Navigator, Step
+from tetris_core.decision import Candidate, Decision, Navigator
 from tetris_core.errors import InputError, SearchCancelledError, TetrisError
 from tetris_core.game import bitboard, movement, randomizer
-from tetris_core.game.movement import Placement
+from tetris_core.game.movement import Placement, Step
 from tetris_core.game.scoring import Spin
-from tetris_core.game.state import Snapshot
+from tetris_core.game.snapshot import Snapshot
 from tetris_core.text.decoding import printable
 from tetris_play.child import Child
 from tetris_play.tbp import messages

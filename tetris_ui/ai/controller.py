@@ -7,7 +7,8 @@ from typing import Any
 
 from PyQt5.QtCore import QObject, pyqtSignal
 
-from tetris_core.decision import Decision, Navigator, Step
+from tetris_core.decision import Decision, Navigator
+from tetris_core.game.movement import Step
 from tetris_core.game.routes import Route
 from tetris_model import BoardData
 from tetris_play.agents.config import AgentConfig
@@ -102,7 +103,14 @@ class AIController(QObject):
 
     def _now(self) -> tuple[Any, ...]:
         model = self.model
-        position = (model.stack, model.pieces, model.piece_rng, model.hold, model.hold_spent, model.ending)
+        position = (
+            model.stack,
+            model.pieces,
+            model.state.piece_rng,
+            model.hold,
+            model.hold_spent,
+            model.ending,
+        )
         return (model, self._kernel_loader.ready, model.instant_gravity, *position)
 
     def _start_over(self) -> None:

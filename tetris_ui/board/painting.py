@@ -8,7 +8,7 @@ from PyQt5.QtCore import QPointF, QRectF, Qt
 from PyQt5.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen, QPixmap, qGray
 
 from tetris_core.game.pieces import GARBAGE, ORIENTATIONS, WIDTH, Cell, Cells, Piece
-from tetris_core.text.board import LETTERS
+from tetris_core.game.well import LETTERS
 from tetris_ui.board.scene import Look, Mark
 from tetris_ui.common.theme import Theme, colour
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from tetris_core.decision import Candidate, Decision
 from tetris_core.game import bitboard
+from tetris_core.game.events import Lock
 from tetris_core.game.movement import Placement
 from tetris_core.game.pieces import ROWS, Cells, Piece
-from tetris_core.game.state import Lock
 from tetris_core.rules import Rules
 from tetris_model import BoardData
 
@@ -54,7 +54,7 @@ def figures(model: BoardData) -> tuple[tuple[str, str], ...]:
     if goal.lines:
         rows[1] = ("Lines left", str(max(0, goal.lines - model.lines)))
     elif goal.garbage_to_dig:
-        rows[1] = ("Garbage left", str(model.garbage_rows))
+        rows[1] = ("Garbage left", str(model.state.garbage_rows))
     if goal.time_limit_ms:
         rows.append(("Time left", clock_text(goal.time_limit_ms - model.time_ms, 1)))
     else:

@@ -7,8 +7,8 @@ from PyQt5.QtCore import QPoint, QPointF, QRect, QSize, Qt, QVariantAnimation
 from PyQt5.QtGui import QImage, QPainter
 from PyQt5.QtWidgets import QSizePolicy, QWidget
 
+from tetris_core.game.events import Lock
 from tetris_core.game.pieces import WIDTH, Cell
-from tetris_core.game.state import Lock
 from tetris_core.game.well import EMPTY
 from tetris_core.rules import make_rules
 from tetris_ui.board.painting import RIGHT, Brush

@@ -42,7 +42,7 @@ class GameRecord:
         assert self.model.active is not None
         return {
             **{name: getattr(self, name) for name in ("name", "ranked", "category", "ai_name")},
-            "state": state_entries(self.model.state()),
+            "state": state_entries(self.model.state),
             "active": self.model.active[1:],
             "replay": replay_text(self.replay()),
         }

@@ -4,8 +4,8 @@ import datetime
 from typing import Any, NamedTuple
 
 from tetris_core.errors import InputError
+from tetris_core.game.events import Ending
 from tetris_core.rules import MODES, Rules, make_rules
-from tetris_model import FINISHED
 from tetris_ui.storage.game_record import GameRecord
 from tetris_ui.storage.store import Store
 
@@ -63,7 +63,11 @@ class HighScores:
     def add(self, game: GameRecord) -> int | None:
         """The game's place in its table, if it earned one."""
         model, mode = game.model, game.model.rules.mode
-        if not game.ranked or not model.score or (model.rules.goal.is_race and model.ending != FINISHED):
+        if (
+            not game.ranked
+            or not model.score
+            or (model.rules.goal.is_race and model.ending != Ending.FINISHED)
+        ):
             return None
         result = (
             model.score,

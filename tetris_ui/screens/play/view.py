@@ -6,8 +6,9 @@ from functools import partial
 from PyQt5.QtCore import Qt, QTimer
 from PyQt5.QtWidgets import QWidget
 
+from tetris_core.game.events import Ending
 from tetris_core.game.movement import Key
-from tetris_model import FINISHED, BoardData
+from tetris_model import BoardData
 from tetris_play.agents.config import GOALS
 from tetris_ui.ai.controller import SPEEDS, STEP, TURBO, AIController
 from tetris_ui.ai.kernel_loader import Phase
@@ -102,7 +103,7 @@ class PlayView(QWidget):
             self.ending.hide()
 
     def show_ending(self, model: BoardData, place: int | None) -> None:
-        won, goal = model.ending == FINISHED, model.rules.goal
+        won, goal = model.ending == Ending.FINISHED, model.rules.goal
         result = clock_text(model.time_ms, 2) if won and goal.is_race else f"{model.score:,} points"
         self._verdict.setText(
             "Time's up" if won and goal.time_limit_ms else "Finished" if won else "Game over"

@@ -9,9 +9,8 @@ from tetris_core.decision import Decision
 from tetris_core.errors import InputError, TetrisError
 from tetris_core.game import bitboard
 from tetris_core.game.pieces import MAX_QUEUE, Piece, parse_queue, queue_text
-from tetris_core.game.well import EMPTY, stack_of
+from tetris_core.game.well import EMPTY, board_rows, stack_of
 from tetris_core.rules import MAX_HEIGHT, MAX_PREVIEWS, MIN_HEIGHT, RULE_NAMES, Rules, make_rules
-from tetris_core.text.board import board_rows
 from tetris_lab.formats.sources import Position, parse_position
 from tetris_model import BoardData
 from tetris_ui.ai.why_panel import WhyPanel

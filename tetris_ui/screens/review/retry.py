@@ -5,9 +5,8 @@ from dataclasses import replace
 from PyQt5.QtCore import QObject, QTimer, pyqtSignal
 from PyQt5.QtWidgets import QWidget
 
-from tetris_core.decision import Step
-from tetris_core.game.movement import Key
-from tetris_core.game.state import Lock
+from tetris_core.game.events import Lock
+from tetris_core.game.movement import Key, Step
 from tetris_model import BoardData
 from tetris_play.controllers.key_repeat import KeyRepeat
 from tetris_ui.app.context import AppContext
@@ -35,7 +34,7 @@ class Retry(QObject):
 
     def begin(self, game: BoardData) -> None:
         settings = self._context.settings
-        self.model = BoardData.from_state(replace(game.state(), rules=replace(game.rules, mode="practice")))
+        self.model = BoardData.from_state(game.state.copy(rules=replace(game.rules, mode="practice")))
         self.model.on_lock.append(self._locked)
         self._controls = KeyRepeat(settings.handling)
         self._keyboard.bindings = {

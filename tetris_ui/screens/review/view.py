@@ -7,7 +7,7 @@ from typing import Any
 from PyQt5.QtCore import Qt, QTimer
 from PyQt5.QtWidgets import QApplication, QMenu, QWidget
 
-from tetris_core.decision import Step
+from tetris_core.game.movement import Step
 from tetris_core.text.files import read_text
 from tetris_lab.coach.export import export_divergences
 from tetris_lab.coach.review import Review, Verdict
