@@ -11,6 +11,15 @@ from tetris_core.game.snapshot import Snapshot
 from tetris_core.strategy.features import describe
 
 
+class Term(NamedTuple):
+    """One row of an evaluation. A move feature's value is summed over the plan's moves."""
+
+    name: str
+    value: float
+    weight: float
+    share: float  # of the plan's score: value times weight
+
+
 class Navigator:
     """Key sequences from one snapshot. The candidates of a decision share its searches."""
 
@@ -36,10 +45,14 @@ class Candidate:
     lines: int
     score: float  # of the whole plan
     features: dict[str, float]  # right after this placement
-    contributions: dict[str, float]  # each term's share of the score
+    terms: tuple[Term, ...]  # their shares sum to the score
     follow_up: tuple[Step, ...]  # the rest of the plan, as far as the pieces are visible
     _navigator: Navigator = field(repr=False, compare=False)
     pruned: bool = False  # it fell out of the beam, so a better plan may start with it
+
+    @property
+    def contributions(self) -> dict[str, float]:
+        return {term.name: term.share for term in self.terms}
 
     @property
     def piece(self) -> Piece:

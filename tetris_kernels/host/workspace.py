@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from tetris_core.decision import Candidate, Navigator
+from tetris_core.decision import Candidate, Navigator, Term
 from tetris_core.errors import PluginHangError
 from tetris_core.game.pieces import WIDTH
 from tetris_core.game.snapshot import Snapshot
@@ -158,6 +158,7 @@ class Workspace:
             shares = np.where(plans[:, None] > -DEATH_PENALTY / 8, plans[:, None], shares)
         rest = plans - shares.sum(axis=1)
         navigator = Navigator(seen)
+        weights = {name: float(search.weights[slot]) / self._scale for name, slot in self.slots.items()}
         candidates: list[Candidate] = []
         for line, lines, score, values, share, penalty, pruned in zip(
             search.lines[ranking, : search.depth].tolist(),
@@ -181,7 +182,10 @@ class Workspace:
                     lines,
                     score,
                     features,
-                    contributions,
+                    tuple(
+                        Term(name, share / (weights.get(name) or 1), weights.get(name, 1), share)
+                        for name, share in contributions.items()
+                    ),
                     tuple(follow_up),
                     navigator,
                     bool(pruned),

@@ -164,7 +164,7 @@ def _legal(seen: Snapshot, moves: list[Any]) -> list[Candidate]:
             steps = (Step(at._replace(spin=spin), hold) for spin in dict.fromkeys((at.spin, *Spin)))
             if step := next((step for step in steps if navigator.keys(step)), None):
                 lines = len(bitboard.full_rows(seen.stack | at.bits))
-                candidates.append(Candidate(*step, lines, 0.0, {}, {}, (), navigator))
+                candidates.append(Candidate(*step, lines, 0.0, {}, (), (), navigator))
         if len(candidates) == _SHOWN_MOVES:
             break
     return candidates
