@@ -41,10 +41,9 @@ def user_folder(tmp_path, monkeypatch):
 @pytest.fixture(scope="session", autouse=True)
 def compiled_kernels():
     """Once, so that no test waits for the compiler against a timeout."""
-    from tetris_kernels.jit import cache
-    from tetris_play.agents.engine import prepare
+    from tetris_kernels.host.warm_up import compile_kernels
 
-    cache.mark_warm(prepare())
+    compile_kernels()
 
 
 class Lab:

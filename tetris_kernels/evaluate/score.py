@@ -4,11 +4,11 @@ from collections import namedtuple
 from typing import Any
 
 from tetris_core.game.pieces import WIDTH
-from tetris_core.strategy.features import FEATURES
 from tetris_kernels.evaluate import attack_features as attack
 from tetris_kernels.evaluate import board_features as board
 from tetris_kernels.evaluate.network import judge
 from tetris_kernels.evaluate.plugin_call import call_plugin
+from tetris_kernels.feature_table import SLOTS
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.simd import (
     LANES,
@@ -42,7 +42,7 @@ from tetris_kernels.movegen.moves import (
 from tetris_kernels.movegen.tables import NTH_PIECE, SHAPE_BITS, X_SHIFT, Y_SHIFT
 from tetris_kernels.search.buffers import DEATH_PENALTY, Batch, Ply, Position, Search
 
-SLOT: Any = namedtuple("SLOT", FEATURES)(*range(len(FEATURES)))
+SLOT: Any = namedtuple("SLOT", SLOTS)(**SLOTS)
 
 # A float this large has no fraction, so a sum that starts from it rounds each term to a whole number.
 _ROUNDER = 1.5 * 2**52

@@ -13,14 +13,17 @@ from functools import lru_cache
 from numbers import Real
 from typing import Any, TypeVar
 
-import numba
 import numpy as np
-from numba.extending import register_jitable
 
 from tetris_core.errors import PluginError, PluginHangError
 from tetris_core.game.pieces import WIDTH
 from tetris_core.strategy.own_features import HANG_SECONDS, Plugin, describe_failure
+from tetris_kernels.availability import needing_numba
 from tetris_kernels.search.buffers import Search
+
+with needing_numba():
+    import numba
+    from numba.extending import register_jitable
 
 Result = TypeVar("Result")
 

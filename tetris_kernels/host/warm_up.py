@@ -1,47 +1,66 @@
-"""Compiles what the window needs. The window runs this as a child process, and stays smooth meanwhile.
+"""Fills the cache in child processes, so that the caller stays responsive. This module does not load numba.
 
-With a second core, a helper starts from the other end of the list, and the two meet in the cache.
+As a program, it compiles what playing needs, and prints a line "done total" at each step.
 """
 
-import os
 import subprocess
-import sys
-import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 
+from tetris_core.errors import TetrisError
 from tetris_core.processes import all_cores, child_command, child_environment
+from tetris_core.translation import tr
+from tetris_kernels.availability import kernels_installed, require_kernels
 from tetris_kernels.jit import cache
 
-_HELPER = "--helper"
+PLAYING_MODULES = ("tetris_kernels.games.series",)
+
+_POLL_SECONDS = 0.1
 
 
-def _follow_the_parent() -> None:
-    os.read(0, 1)
-    os._exit(0)
+def is_warm(modules: Sequence[str] = PLAYING_MODULES) -> bool:
+    """Whether the kernels that these modules import can be loaded without compiling."""
+    return kernels_installed() and not cache.missing(cache.unit_keys(modules))
 
 
-def main() -> None:
-    if hasattr(os, "nice"):
-        os.nice(10)
-    helping, helper = _HELPER in sys.argv, None
-    if helping:
-        threading.Thread(target=_follow_the_parent, daemon=True).start()
-    elif all_cores() > 1:
-        helper = subprocess.Popen(
-            [*child_command("tetris_kernels.host.warm_up"), _HELPER],
-            stdin=subprocess.PIPE,
-            env=child_environment(),
-        )
-    import tetris_play.agents.engine  # noqa: F401
-    from tetris_kernels.jit.decorators import compile_backwards, prepare
+def compile_kernels(
+    progress: Callable[[int, int], None] | None = None, modules: Sequence[str] = PLAYING_MODULES
+) -> None:
+    """Compile what the cache lacks. `progress` hears (done, total), unless nothing is lacking."""
+    require_kernels()
+    lacking = cache.missing(cache.unit_keys(modules))  # this also settles the folder that children inherit
+    total = len(lacking)
+    if not total:
+        return
+    report = progress or (lambda done, total: None)
+    report(0, total)
+    with ExitStack() as stack:
+        # Neighbours share inline functions, so two compilers waste least if they start from opposite ends.
+        directions = ("forwards", "backwards")[: min(all_cores(), total)]
+        compilers = [_start_compiler(stack, direction, modules) for direction in directions]
+        while lacking and any(compiler.poll() is None for compiler in compilers):
+            time.sleep(_POLL_SECONDS)
+            before = len(lacking)
+            lacking = cache.missing(lacking)
+            if 0 < len(lacking) < before:
+                report(total - len(lacking), total)
+        if cache.missing(lacking) and (status := compilers[0].returncode):
+            raise TetrisError(tr("the compiler of the kernels stopped with status {status}", status=status))
+    report(total, total)
 
-    if helping:
-        compile_backwards()
-    else:
-        cache.mark_warm(prepare())
-    if helper:
-        helper.kill()
-        helper.communicate()
+
+def _start_compiler(stack: ExitStack, direction: str, modules: Sequence[str]) -> "subprocess.Popen[bytes]":
+    compiler = subprocess.Popen(
+        [*child_command("tetris_kernels.host.compiler"), direction, *modules],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        env=child_environment(),
+    )
+    stack.enter_context(compiler)
+    stack.callback(compiler.kill)
+    return compiler
 
 
 if __name__ == "__main__":
-    main()
+    compile_kernels(lambda done, total: print(done, total, flush=True))

@@ -116,7 +116,7 @@ class Workspace:
 
     def _set_features(self, strategy: Strategy) -> None:
         search, names = self.search, {*strategy.weights, *["holes"] * strategy.drift}
-        own = {name: len(FEATURES) + number for number, name in enumerate(strategy.own_features)}
+        own = {name: len(SLOT) + number for number, name in enumerate(strategy.own_features)}
         self.slots = {name: getattr(SLOT, name) for name in FEATURES if name in names} | own
         search.features = len(self.slots)
         search.slots[: search.features] = list(self.slots.values())

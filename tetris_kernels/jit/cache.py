@@ -1,7 +1,8 @@
 """Where compiled kernels are kept. This module does not load numba.
 
-numba notices an edit only in a function's own file. Here the folder is named after every source that
-the compiled code can depend on, so an edit anywhere starts a new cache.
+The folder is named after the compiler and its settings. An entry is named after its function, the text
+of all that the function can depend on, and the CPU. No name holds a path or a time, so copies of the
+project share what they have in common.
 """
 
 import atexit
@@ -21,52 +22,54 @@ from pathlib import Path
 import platformdirs
 
 from tetris_core.errors import InputError
-from tetris_core.resources import SOURCE_ROOT
 from tetris_core.text.files import write_atomically
+from tetris_kernels.jit.sources import Sources
 
 CACHE_VARIABLE = "TETRIS_AI_CACHE"
-_SOURCES = (
-    "tetris_core/game/*.py",
-    "tetris_core/rules.py",
-    "tetris_core/strategy/*.py",
-    "tetris_kernels/**/*.py",
-    "tetris_lab/kernels/*.py",
-)
+CHECKED = os.environ.get("TETRIS_AI_CHECKED", "0") not in ("", "0")
+
 _UNUSED_SECONDS = 30 * 24 * 3600
 _CHECKSUM_BYTES = 32
-_INDEX = "needed-to-play"
+_CPU_ENTRY = "cpu"  # only LLVM can name the CPU, so its last answer is kept for those who do not load it
 
 
-def _fingerprint() -> str:
+def _version_file(package: str) -> bytes:
+    spec = find_spec(package)
+    return Path(spec.origin).with_name("_version.py").read_bytes() if spec and spec.origin else b""
+
+
+def _compiler_fingerprint() -> str:
     target = [os.environ.get(name) for name in ("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES")]
-    numba = find_spec("numba")
-    installed = numba and numba.origin and Path(numba.origin).with_name("_version.py").read_bytes()
-    digest = hashlib.sha256(repr((sys.version, platform.machine(), SOURCE_ROOT, installed, target)).encode())
-    for pattern in _SOURCES:
-        for path in sorted(SOURCE_ROOT.glob(pattern)):
-            # numba also drops its entries when a file's time changes.
-            digest.update(path.read_bytes() + str(path.stat().st_mtime_ns).encode())
-    return digest.hexdigest()[:16]
+    versions = (sys.version, _version_file("numba"), _version_file("llvmlite"))
+    return hashlib.sha256(repr((versions, platform.machine(), target, CHECKED)).encode()).hexdigest()[:16]
+
+
+def _remove_unused(root: Path, folder: Path) -> None:
+    for path in (*root.glob("kernels-" + "[0-9a-f]" * 16), *folder.iterdir()):
+        with suppress(OSError):  # another process may be tidying too
+            if time.time() - path.stat().st_mtime > _UNUSED_SECONDS:
+                if path.is_dir():
+                    shutil.rmtree(path)
+                else:
+                    path.unlink()
 
 
 @cache
 def cache_folder() -> Path:
     """A writable folder. If the user has none, a temporary one that child processes inherit."""
     root = Path(os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_dir("tetris-ai", appauthor=False))
-    folder = root / f"kernels-{_fingerprint()}"
+    folder = root / f"kernels-{_compiler_fingerprint()}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
         os.utime(folder)
-        for other in root.glob("kernels-" + "[0-9a-f]" * 16):
-            if time.time() - other.stat().st_mtime > _UNUSED_SECONDS:
-                shutil.rmtree(other, ignore_errors=True)
     except OSError:
         root = Path(tempfile.mkdtemp(prefix="tetris-ai-"))
         atexit.register(shutil.rmtree, root, ignore_errors=True)
         os.environ[CACHE_VARIABLE] = str(root)
         folder = root / folder.name
         folder.mkdir()
+    _remove_unused(root, folder)
     return folder
 
 
@@ -75,8 +78,9 @@ def read_entry(name: str) -> bytes | None:
     stored = b""
     with suppress(OSError):
         stored = (cache_folder() / name).read_bytes()
-    checksum, data = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
-    return data if hashlib.sha256(data).digest() == checksum else None
+        os.utime(cache_folder() / name)  # it is in use
+    data = stored[_CHECKSUM_BYTES:]
+    return data if hashlib.sha256(data).digest() == stored[:_CHECKSUM_BYTES] else None
 
 
 def write_entry(name: str, data: bytes) -> None:
@@ -84,11 +88,36 @@ def write_entry(name: str, data: bytes) -> None:
         write_atomically(cache_folder() / name, hashlib.sha256(data).digest() + data)
 
 
-def mark_warm(entries: Iterable[str]) -> None:
-    write_entry(_INDEX, "\n".join(entries).encode())
+def unit_key(module: str, function: str, sources: Sources) -> str | None:
+    """None for a function from outside the project, which is never cached."""
+    fingerprint = sources.fingerprint(module)
+    return fingerprint and f"{module}.{function}-{fingerprint}"
 
 
-def is_warm() -> bool:
-    """Whether all that the window needs can be loaded without compiling."""
-    index = read_entry(_INDEX)
-    return index is not None and all(map(read_entry, index.decode().split()))
+def unit_keys(modules: Iterable[str]) -> list[str]:
+    """Of everything that importing the modules would declare, by the files as they are now."""
+    sources = Sources()
+    return [
+        key
+        for module, source in sources.closure(modules).items()
+        for function in source.units
+        if (key := unit_key(module, function, sources))
+    ]
+
+
+def entry_name(key: str, cpu: str) -> str:
+    return f"{key}-{cpu}"
+
+
+def last_cpu() -> str:
+    return (read_entry(_CPU_ENTRY) or b"").decode()
+
+
+def note_cpu(cpu: str) -> None:
+    if cpu != last_cpu():
+        write_entry(_CPU_ENTRY, cpu.encode())
+
+
+def missing(keys: Iterable[str]) -> list[str]:
+    cpu = last_cpu()
+    return [key for key in keys if read_entry(entry_name(key, cpu)) is None]

@@ -14,13 +14,16 @@ import threading
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from llvmlite import binding, ir
-from numba.core import cgutils, compiler, compiler_lock, registry, serialize, types
-from numba.core.typing.templates import infer_global, make_concrete_template
-from numba.extending import lower_builtin
-
+from tetris_kernels.availability import needing_numba
 from tetris_kernels.jit import cache
+from tetris_kernels.jit.sources import Sources
 from tetris_kernels.jit.structs import numba_type
+
+with needing_numba():
+    from llvmlite import binding, ir
+    from numba.core import cgutils, compiler, compiler_lock, registry, serialize, types
+    from numba.core.typing.templates import infer_global, make_concrete_template
+    from numba.extending import lower_builtin
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -40,24 +43,34 @@ class _Dispatcher(registry.CPUDispatcher):  # type: ignore[misc]
         return super().compile(_signature(self.py_func))
 
 
+_sources = Sources()  # read as the modules are imported, so a later edit cannot lend old code its key
+
+
+@functools.cache
+def _cpu() -> str:
+    target = registry.cpu_target.target_context.codegen().magic_tuple()
+    cpu = hashlib.sha256(repr(target).encode()).hexdigest()[:8]
+    cache.note_cpu(cpu)
+    return cpu
+
+
 class _Unit:
     """One separately compiled function, and the cell that holds its address."""
 
     def __init__(self, function: Callable[..., Any], **options: bool) -> None:
         self.function, self.options = function, options
         self.name = f"{function.__module__}.{function.__qualname__}"
+        self.key = cache.unit_key(function.__module__, function.__name__, _sources)
         self.address = ctypes.c_void_p()
         self.compiled: Any = None
         binding.add_symbol(self.name, ctypes.addressof(self.address))
 
-    @property
-    def entry(self) -> str:
-        cpu = registry.cpu_target.target_context.codegen().magic_tuple()
-        return f"{self.name}-{hashlib.sha256(repr(cpu).encode()).hexdigest()[:8]}"
+    def stored(self) -> bytes | None:
+        return cache.read_entry(cache.entry_name(self.key, _cpu())) if self.key else None
 
     def load(self) -> None:
         context = registry.cpu_target.target_context
-        if data := cache.read_entry(self.entry):
+        if data := self.stored():
             with compiler_lock.global_compiler_lock:
                 compiled = compiler.CompileResult._rebuild(context, *pickle.loads(data))
         else:
@@ -65,7 +78,8 @@ class _Unit:
             dispatcher.compile()
             (compiled,) = dispatcher.overloads.values()
             self._dispatcher = dispatcher  # it owns the code
-            cache.write_entry(self.entry, serialize.dumps(compiled._reduce()))
+            if self.key:
+                cache.write_entry(cache.entry_name(self.key, _cpu()), serialize.dumps(compiled._reduce()))
         self.address.value = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
         self.compiled = compiled
 
@@ -84,21 +98,19 @@ _units: list[_Unit] = []
 _loading = threading.RLock()
 
 
-def prepare() -> list[str]:
-    """Load or compile everything imported so far, as a kernel's first call does. Returns the entries."""
+def prepare() -> None:
+    """Load or compile everything imported so far, as a kernel's first call does."""
     with _loading:
         for unit in _units:
             if unit.compiled is None:
                 unit.load()
-        return [unit.entry for unit in _units]
 
 
-def compile_backwards() -> None:
-    """Fill the cache from its last entry, up to the first that is there already."""
-    for unit in reversed(_units):
-        if cache.read_entry(unit.entry):
-            return
-        unit.load()
+def fill_cache(backwards: bool) -> None:
+    """Compile what the cache lacks. Another process may be doing the same from the other end."""
+    for unit in reversed(_units) if backwards else _units:
+        if not unit.stored():
+            unit.load()
 
 
 def _link(unit: _Unit, stand_in: Callable[..., Any]) -> Any:

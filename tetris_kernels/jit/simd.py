@@ -10,13 +10,15 @@ import operator
 from collections.abc import Callable
 from typing import Annotated, Any, Concatenate, ParamSpec, TypeAlias, TypeVar, cast
 
-from llvmlite import ir
-from numba.core import cgutils, types
-from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import intrinsic, lower_builtin, models, register_model
-
 from tetris_core.game.randomizer import MIX_1, MIX_2
+from tetris_kernels.availability import needing_numba
 from tetris_kernels.jit.structs import numba_type
+
+with needing_numba():
+    from llvmlite import ir
+    from numba.core import cgutils, types
+    from numba.core.typing.templates import AbstractTemplate, infer_global
+    from numba.extending import intrinsic, lower_builtin, models, register_model
 
 LANES = 16
 ONES = 0xFFFFFFFF

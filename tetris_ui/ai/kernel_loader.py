@@ -8,7 +8,7 @@ from enum import Enum, auto
 
 from PyQt5.QtCore import QObject, QProcess, pyqtSignal
 
-from tetris_kernels.jit import cache
+from tetris_kernels.host.warm_up import is_warm
 from tetris_ui.ai.worker import AIClient
 from tetris_ui.common import subprocesses
 
@@ -46,7 +46,7 @@ class KernelLoader(QObject):
     def start(self) -> None:
         if self.phase != Phase.STARTING:
             return
-        if cache.is_warm():
+        if is_warm():
             self._load()
         else:
             self._enter(Phase.COMPILING)

@@ -1,0 +1,59 @@
+"""The features that the kernels can compute. This module does not load numba.
+
+To add one, write a function of its name under `@feature` in evaluate/, and give it a row anywhere in
+the table. A row without a function, or a function without a row, fails as the kernels are imported.
+"""
+
+from typing import NamedTuple
+
+
+class CompiledFeature(NamedTuple):
+    name: str
+    of_move: bool = False  # summed over a plan's moves; otherwise measured on its last board
+    common: bool = False  # compiled into the scoring loop, which stays fast only while it is small
+    needs_setups: bool = False  # it reads what attack_features.find_setups counts
+
+
+TABLE = (
+    CompiledFeature("lines", of_move=True, common=True),
+    CompiledFeature("landing_height", of_move=True, common=True),
+    CompiledFeature("eroded_cells", of_move=True, common=True),
+    CompiledFeature("attack", of_move=True),
+    CompiledFeature("burned_lines", of_move=True),
+    CompiledFeature("wasted_t", of_move=True),
+    CompiledFeature("row_transitions", common=True),
+    CompiledFeature("column_transitions", common=True),
+    CompiledFeature("holes", common=True),
+    CompiledFeature("wells", common=True),
+    CompiledFeature("hole_depth", common=True),
+    CompiledFeature("rows_with_holes", common=True),
+    CompiledFeature("diversity", common=True),
+    CompiledFeature("height_range", common=True),
+    CompiledFeature("inner_row_transitions", common=True),
+    CompiledFeature("inner_column_transitions", common=True),
+    CompiledFeature("height_penalty", common=True),
+    CompiledFeature("aggregate_height", common=True),
+    CompiledFeature("bumpiness", common=True),
+    CompiledFeature("t_slots"),
+    CompiledFeature("t_notches", needs_setups=True),
+    CompiledFeature("double_slots", needs_setups=True),
+    CompiledFeature("double_rows", needs_setups=True),
+    CompiledFeature("triple_bases", needs_setups=True),
+    CompiledFeature("triple_slots", needs_setups=True),
+    CompiledFeature("triple_rows", needs_setups=True),
+    CompiledFeature("tetris_rows", needs_setups=True),
+    CompiledFeature("back_to_back"),
+    CompiledFeature("t_in_hold"),
+    CompiledFeature("danger"),
+    CompiledFeature("risk"),
+)
+
+# A slot is a feature's place in the kernels' arrays: move features, then board features, then plug-ins.
+BY_SLOT = tuple(sorted(TABLE, key=lambda feature: not feature.of_move))
+SLOTS = {feature.name: slot for slot, feature in enumerate(BY_SLOT)}
+PLUGIN_SLOTS = range(len(TABLE), len(TABLE) + 16)
+MAX_FEATURES = PLUGIN_SLOTS.stop
+
+
+def compiled_features() -> frozenset[str]:
+    return frozenset(SLOTS)
