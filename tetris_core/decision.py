@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from tetris_core.game.movement import Key, Placement, Step
 from tetris_core.game.pieces import Cells, Piece
