@@ -17,11 +17,11 @@ from tetris_model import BoardData
 from tetris_play.controllers.key_repeat import KeyRepeat
 from tetris_ui.ai.controller import SPEEDS, STEP, AIController
 from tetris_ui.app import application
-from tetris_ui.app.context import AppContext
 from tetris_ui.app.dialogs import NewGameDialog
 from tetris_ui.app.menus import add_menus
 from tetris_ui.app.views import PLAY, REVIEW, Views
 from tetris_ui.common import theme, widgets
+from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.keyboard import PIECE_ACTIONS, Keyboard
 from tetris_ui.screens.play.view import PlayView
 from tetris_ui.storage.game_record import GameRecord

@@ -1,1 +1,1 @@
-"""The AI's thread, and the panels that show and set it."""
+"""The threads of the AI, and the loading of its kernels."""

@@ -11,9 +11,9 @@ from tetris_core.game.randomizer import check_seed
 from tetris_core.rules import MAX_HEIGHT, MAX_PREVIEWS, MIN_HEIGHT, MODES, RULE_NAMES, Rules, make_rules
 from tetris_core.text.decoding import parse_whole
 from tetris_play.agents.config import split_command
-from tetris_ui.app.context import AppContext
 from tetris_ui.board.scene import clock_text
 from tetris_ui.common import widgets
+from tetris_ui.context.app_context import AppContext
 
 _MODE_TITLES = {mode: goal.title for mode, goal in MODES.items()}
 _CATEGORY_TITLES = {"played": "Played by you", "hinted": "With hints", "ai": "With the AI"}

@@ -6,10 +6,10 @@ from typing import Any
 
 from PyQt5.QtWidgets import QMainWindow
 
-from tetris_ui.app.context import AppContext
 from tetris_ui.app.dialogs import BotDialog, ScoresDialog
 from tetris_ui.app.settings_dialog import SettingsDialog
 from tetris_ui.app.views import TITLES, Views
+from tetris_ui.context.app_context import AppContext
 from tetris_ui.screens.play.view import PlayView
 
 Entry = tuple[str, str, Callable[[], object]] | None  # text, shortcut and action; or a separator

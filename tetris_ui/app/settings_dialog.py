@@ -7,10 +7,10 @@ from PyQt5.QtWidgets import QGridLayout, QPushButton
 
 from tetris_core.errors import InputError
 from tetris_play.controllers.key_repeat import HANDLING_LIMITS, Handling
-from tetris_ui.app.context import AppContext
 from tetris_ui.app.dialogs import Dialog
 from tetris_ui.common import widgets
 from tetris_ui.common.theme import THEMES
+from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import ACTIONS, DEFAULT_BINDINGS, Bindings, check_bindings, key_name
 
 _KEYS_EACH = 2

@@ -12,10 +12,10 @@ from tetris_core.strategy.own_features import Plugin
 from tetris_core.text.files import read_text
 from tetris_lab.formats.sources import is_replay, parse_position
 from tetris_lab.replay.reading import MAX_BYTES
-from tetris_ui.ai.strategy_panel import choose_strategy
 from tetris_ui.ai.worker import AIClient
-from tetris_ui.app.context import AppContext
 from tetris_ui.common import widgets
+from tetris_ui.context.app_context import AppContext
+from tetris_ui.panels.strategy_panel import choose_strategy
 from tetris_ui.screens.play.view import PlayView
 
 if TYPE_CHECKING:

@@ -14,9 +14,9 @@ from tetris_core.text.files import make_folder
 from tetris_lab.measure import charts
 from tetris_lab.measure.charts import Chart, Series
 from tetris_lab.measure.number_text import with_interval
-from tetris_ui.ai.strategy_panel import choose_strategy
-from tetris_ui.app.context import AppContext
 from tetris_ui.common import widgets
+from tetris_ui.context.app_context import AppContext
+from tetris_ui.panels.strategy_panel import choose_strategy
 from tetris_ui.screens.lab.form import LabForm, command_for
 from tetris_ui.screens.lab.job import LabJob
 from tetris_ui.screens.lab.live_chart import LiveChart

@@ -7,9 +7,9 @@ from PyQt5.QtGui import QFontMetricsF, QPainter
 from PyQt5.QtWidgets import QWidget
 
 from tetris_core.rules import Rules
-from tetris_ui.app.context import AppContext
 from tetris_ui.board.painting import CENTRE, LEFT, sized_font
 from tetris_ui.common.theme import colour
+from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import key_cap
 
 _LINE, _GAP = 23, 12

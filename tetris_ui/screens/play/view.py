@@ -12,13 +12,13 @@ from tetris_model import BoardData
 from tetris_play.agents.config import GOALS
 from tetris_ui.ai.controller import SPEEDS, STEP, TURBO, AIController
 from tetris_ui.ai.kernel_loader import Phase
-from tetris_ui.ai.strategy_panel import StrategyPanel, choose_strategy
-from tetris_ui.ai.why_panel import WhyPanel
-from tetris_ui.app.context import AppContext
 from tetris_ui.board.scene import clock_text, decision_marks, scene_of
 from tetris_ui.board.widget import BoardWidget
 from tetris_ui.common import widgets
+from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import key_cap
+from tetris_ui.panels.strategy_panel import StrategyPanel, choose_strategy
+from tetris_ui.panels.why_panel import WhyPanel
 from tetris_ui.screens.play.legend import Legend
 
 _PANEL_MS = 80  # nobody reads faster, and the game needs the time

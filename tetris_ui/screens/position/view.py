@@ -13,12 +13,12 @@ from tetris_core.game.well import EMPTY, board_rows, stack_of
 from tetris_core.rules import MAX_HEIGHT, MAX_PREVIEWS, MIN_HEIGHT, RULE_NAMES, Rules, make_rules
 from tetris_lab.formats.sources import Position, parse_position
 from tetris_model import BoardData
-from tetris_ui.ai.why_panel import WhyPanel
 from tetris_ui.ai.worker import AIClient
-from tetris_ui.app.context import AppContext
 from tetris_ui.board.editor import BoardEditor
 from tetris_ui.board.scene import Scene, decision_marks, scene_of
 from tetris_ui.common import widgets
+from tetris_ui.context.app_context import AppContext
+from tetris_ui.panels.why_panel import WhyPanel
 
 
 class PositionView(QWidget):

@@ -9,8 +9,8 @@ from tetris_core.reasons import move_in_brief
 from tetris_lab.coach.export import leanings_in_words
 from tetris_lab.coach.review import Review, Verdict
 from tetris_lab.replay import Replay
-from tetris_ui.app.context import AppContext
 from tetris_ui.common import widgets
+from tetris_ui.context.app_context import AppContext
 from tetris_ui.screens.review.timeline import grade_colour
 
 _WORST = 8

@@ -6,10 +6,10 @@ from PyQt5.QtCore import QTimer
 from PyQt5.QtWidgets import QWidget
 
 from tetris_lab.replay import Replay
-from tetris_ui.app.context import AppContext
 from tetris_ui.board.scene import Look, Mark, Scene, scene_of
 from tetris_ui.board.widget import BoardWidget
 from tetris_ui.common import widgets
+from tetris_ui.context.app_context import AppContext
 from tetris_ui.screens.review.timeline import Timeline
 
 _PACES = {500: "2 / s", 250: "4 / s", 100: "10 / s", 33: "30 / s"}  # by ms a piece

@@ -9,7 +9,7 @@ from tetris_core.game.events import Lock
 from tetris_core.game.movement import Key, Step
 from tetris_model import BoardData
 from tetris_play.controllers.key_repeat import KeyRepeat
-from tetris_ui.app.context import AppContext
+from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.keyboard import PIECE_ACTIONS, Keyboard
 
 _TICK_MS = 16

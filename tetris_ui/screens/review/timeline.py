@@ -9,9 +9,9 @@ from PyQt5.QtWidgets import QAbstractSlider
 
 from tetris_core.game import bitboard
 from tetris_lab.coach.review import LEAST_LOSS, Verdict
-from tetris_ui.app.context import AppContext
 from tetris_ui.board.painting import LEFT, sized_font
 from tetris_ui.common.theme import Theme, colour
+from tetris_ui.context.app_context import AppContext
 
 _COLUMNS, _MARGIN = 600, 8
 

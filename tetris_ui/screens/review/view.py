@@ -17,9 +17,9 @@ from tetris_lab.replay import Replay
 from tetris_lab.replay.reading import MAX_BYTES, read_in_steps
 from tetris_play.agents.config import reviewer_for
 from tetris_ui.ai.worker import AIClient
-from tetris_ui.app.context import REPLAYS, AppContext
 from tetris_ui.board.scene import Look, Mark, scene_of
 from tetris_ui.common import widgets
+from tetris_ui.context.app_context import REPLAYS, AppContext
 from tetris_ui.screens.review.panel import ReviewPanel
 from tetris_ui.screens.review.replay_viewer import ReplayViewer, scene_at
 from tetris_ui.screens.review.retry import Retry

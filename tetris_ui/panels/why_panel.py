@@ -10,11 +10,11 @@ from tetris_core.game.movement import Key
 from tetris_core.game.routes import Route
 from tetris_core.reasons import fact_gaps, faults, move_in_brief
 from tetris_core.strategy.features import DEATH
-from tetris_ui.ai.gauges import Bars, DangerMeter, short_number
-from tetris_ui.app.context import AppContext
 from tetris_ui.board.painting import RIGHT
 from tetris_ui.common.widgets import down, label, named
+from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import key_cap
+from tetris_ui.panels.gauges import Bars, DangerMeter, short_number
 
 _HEADINGS = ("", "Move", "Score")
 

@@ -12,8 +12,8 @@ from tetris_core.strategy.limits import DEFAULT_DEPTH, EXHAUSTIVE_DEPTH, MAX_BEA
 from tetris_core.strategy.reading import StrategyLike, bundled_strategies
 from tetris_core.strategy.value import feature_names
 from tetris_play.agents.config import MAX_BUDGET_MS, AgentConfig, make_player
-from tetris_ui.app.context import STRATEGIES, AppContext
 from tetris_ui.common import widgets
+from tetris_ui.context.app_context import STRATEGIES, AppContext
 
 _TICKS = 200  # either side of zero
 _EDITED = " (edited)"

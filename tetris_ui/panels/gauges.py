@@ -8,9 +8,9 @@ from PyQt5.QtCore import QRectF, Qt
 from PyQt5.QtGui import QPainter
 from PyQt5.QtWidgets import QWidget
 
-from tetris_ui.app.context import AppContext
 from tetris_ui.board.painting import LEFT, RIGHT, sized_font
 from tetris_ui.common.theme import colour
+from tetris_ui.context.app_context import AppContext
 
 _ROW, _ROWS, _LABEL, _NUMBER = 18, 6, 118, 48
 _SAFEST_LOG = math.log(1e-9)
