@@ -206,8 +206,8 @@ class TetrisGame(QMainWindow):
 
     def _brief_the_ai(self) -> None:
         settings = self.context.settings
-        settings.hint, settings.speed = self.play.hint.isChecked(), self.play.speed.value()
-        playing, speed = self.ai_toggle.isChecked(), SPEEDS[settings.speed]
+        settings.hint, settings.speed = self.play.hint.isChecked(), SPEEDS[self.play.speed.value()]
+        playing, speed = self.ai_toggle.isChecked(), settings.speed
         self.assistant.configure(
             model=self.model, player=settings.player, speed=speed, playing=playing, hinting=settings.hint
         )

@@ -1,3 +1,5 @@
+import json
+import math
 import shutil
 import subprocess
 import sys
@@ -5,9 +7,12 @@ import sys
 import pytest
 from helpers import ROOT, SAMPLES
 
+from tetris_core.rules import make_rules
 from tetris_core.strategy.network import bundled_network
 from tetris_core.strategy.value import Strategy
 from tetris_play.controllers.key_repeat import Handling
+from tetris_ui.storage.scores import rules_code, rules_text
+from tetris_ui.storage.settings import Settings
 from tetris_ui.storage.user_data import UserData
 
 ADD_SCORES = """
@@ -106,3 +111,54 @@ def test_the_files_of_format_1_open_whole(user_folder):
         "hinted",
     )
     assert (score.mode, score.pieces) == ("survival", 12)
+
+
+@pytest.mark.parametrize(("place", "speed"), [(0, 0), (1, 0.5), (4, 3), (9, 60), (10, math.inf)])
+def test_a_slider_place_of_format_1_becomes_a_speed_and_is_saved_as_one(place, speed, user_folder):
+    user_folder.mkdir()
+    path = user_folder / "settings.json"
+    path.write_text(json.dumps({"format": 1, "speed": place}))
+    user_data = UserData(pytest.fail)
+    user_data.save_settings(user_data.load_settings())
+    assert json.loads(path.read_text(), parse_constant=pytest.fail)["format"] == 2
+    assert user_data.load_settings() == Settings(speed=speed)
+
+
+def test_the_settings_of_format_2_open_whole(user_folder):
+    shutil.copytree(SAMPLES / "format-2", user_folder)
+    settings = UserData(pytest.fail).load_settings()
+    assert (settings.speed, settings.keys["hold"], settings.player.depth) == (math.inf, ("V",), 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "cause"),
+    [
+        ("settings.json", {"speed": 11}, "speed"),
+        ("settings.json", {"format": 2, "speed": math.nan}, "speed"),
+        ("settings.json", {"handling": {"das": 1}}, "unknown field `das`"),
+        ("settings.json", {"keys": {"hold": "V"}}, "keys"),
+        ("settings.json", {"format": 3}, "newer"),
+        ("scores.json", {"format": 2}, "newer"),
+        ("scores.json", {"scores": [{"mode": "dig"}]}, "missing required field `rules`"),
+        ("saved-game.json", {"active": [4, 0, 0, 0]}, "active"),
+        ("saved-game.json", {"active": [0, 0, 0, 0]}, "does not fit"),
+        ("saved-game.json", {"state": []}, "queue"),
+    ],
+)
+def test_the_report_of_an_unreadable_file_names_the_cause(name, change, cause, user_folder):
+    shutil.copytree(SAMPLES / "format-1", user_folder)
+    path = user_folder / name
+    path.write_text(json.dumps(json.loads(path.read_text()) | change))
+    reports = []
+    user_data = UserData(reports.append)
+    user_data.load_settings()
+    user_data.load_game()
+    user_data.scores.all()
+    (report,) = reports
+    assert cause in report.removeprefix(f"Could not read {path}")
+
+
+def test_a_score_table_keeps_the_key_that_stored_scores_have():
+    code = rules_code(make_rules("modern", height=10, half_turns=True, garbage_every=3))
+    assert code == "modern, height 10, half turns, garbage every 3"
+    assert rules_text(code) == code

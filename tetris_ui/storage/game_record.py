@@ -2,25 +2,50 @@
 
 import secrets
 from dataclasses import replace
-from typing import Any, Self
+from typing import Annotated, Any, Self
+
+import msgspec
+from msgspec import Meta
 
 from tetris_core.errors import InputError, unknown
 from tetris_core.game import movement
 from tetris_core.game.movement import Placement
+from tetris_core.game.pieces import HIGHEST_Y, WIDTH
 from tetris_core.game.scoring import Spin
+from tetris_core.translation import tr
 from tetris_lab.replay import Recorder, Replay, parse_replay, replay_text
 from tetris_lab.replay.header import Entry, state_entries, state_from
 from tetris_model import BoardData
+from tetris_ui.storage.store import Stored
 
+FORMAT = 1
 CATEGORIES = ("played", "hinted", "ai")  # a game moves on through these, and never back
 RECORDED_MOVES = 5000
+
+
+class _StoredPiece(Stored, array_like=True):
+    rotation: Annotated[int, Meta(ge=0, le=3)]
+    x: Annotated[int, Meta(ge=0, lt=WIDTH)]
+    y: Annotated[int, Meta(ge=0, le=HIGHEST_Y)]
+    spin: Spin
+
+
+class _SavedGameFile(Stored):
+    name: Annotated[str, Meta(pattern=r"^[0-9A-Za-z]+\Z")]  # it becomes part of a file's name
+    ranked: bool
+    category: str
+    ai_name: str
+    state: list[tuple[str, str]]  # as in a replay's header
+    active: _StoredPiece
+    replay: str
 
 
 class GameRecord:
     def __init__(self, model: BoardData, ranked: bool = True, earlier: Replay | None = None) -> None:
         self.model = model
         self.ranked = ranked and model.rules.goal.ranked  # whether it may enter the high scores
-        self.category, self.ai_name = "played", ""
+        self.category = "played"
+        self.ai_name = ""
         self.name = secrets.token_hex(4)
         self.filed = False  # whether its score and its replay are stored
         self.recorder = Recorder(model, RECORDED_MOVES, earlier)
@@ -39,26 +64,40 @@ class GameRecord:
         return self.recorder.replay(who[self.category])
 
     def to_json(self) -> dict[str, Any]:
-        assert self.model.active is not None
-        return {
-            **{name: getattr(self, name) for name in ("name", "ranked", "category", "ai_name")},
-            "state": state_entries(self.model.state),
-            "active": self.model.active[1:],
-            "replay": replay_text(self.replay()),
-        }
+        active = self.model.active
+        assert active is not None
+        file = _SavedGameFile(
+            name=self.name,
+            ranked=self.ranked,
+            category=self.category,
+            ai_name=self.ai_name,
+            state=state_entries(self.model.state),
+            active=_StoredPiece(active.rotation, active.x, active.y, active.spin),
+            replay=replay_text(self.replay()),
+        )
+        data: dict[str, Any] = msgspec.to_builtins(file)
+        return data
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
-        entries = [Entry(line, key, value) for line, (key, value) in enumerate(data["state"], 1)]
-        state = state_from(entries, "its state", {})
-        rotation, x, y, spin = data["active"]
-        active = Placement(state.queue[0], range(4).index(rotation), x, y, Spin(spin))
-        model = BoardData.from_state(replace(state, active=active))
-        if not movement.fits(model.stack, active) or len(state.queue) <= state.rules.previews:
-            raise InputError("its pieces do not fit its board")
-        if data["category"] not in CATEGORIES or not data["name"].isalnum():
-            raise InputError(unknown("category", data["category"], CATEGORIES))
-        replay = parse_replay(data["replay"], "its replay", verify=False)
-        record = cls(model, bool(data["ranked"]), replay)
-        record.name, record.category, record.ai_name = data["name"], data["category"], str(data["ai_name"])
+    def from_json(cls, data: dict[str, Any], version: int) -> Self:
+        file = msgspec.convert(data, _SavedGameFile)
+        if file.category not in CATEGORIES:
+            raise InputError(unknown(tr("category"), file.category, CATEGORIES))
+        replay = parse_replay(file.replay, tr("its replay"), verify=False)
+        record = cls(_saved_model(file), file.ranked, replay)
+        record.name = file.name
+        record.category = file.category
+        record.ai_name = file.ai_name
         return record
+
+
+def _saved_model(file: _SavedGameFile) -> BoardData:
+    entries = [Entry(line, key, value) for line, (key, value) in enumerate(file.state, 1)]
+    state = state_from(entries, tr("its state"), {})
+    if len(state.queue) <= state.rules.previews:
+        raise InputError(tr("its queue is too short"))
+    active = Placement(state.queue[0], file.active.rotation, file.active.x, file.active.y, file.active.spin)
+    model = BoardData.from_state(replace(state, active=active))
+    if not movement.fits(model.stack, active):
+        raise InputError(tr("its piece does not fit its board"))
+    return model

@@ -1,20 +1,31 @@
 """High scores: a table for each mode, set of rules and kind of help."""
 
 import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
-from tetris_core.errors import InputError
+import msgspec
+
 from tetris_core.game.events import Ending
-from tetris_core.rules import MODES, Rules, make_rules
+from tetris_core.rules import MODES, RULE_SETS, Rules, make_rules
+from tetris_core.translation import tr, translatable
 from tetris_ui.storage.game_record import GameRecord
-from tetris_ui.storage.store import Store
+from tetris_ui.storage.store import Store, Stored
 
+FORMAT = 1
 KEPT = 10
+_SETTING_TEXTS = {
+    "height": translatable("height {value}"),
+    "previews": translatable("previews {value}"),
+    "source": translatable("source {value}"),
+    "garbage every": translatable("garbage every {value}"),
+}
 
 
-class Score(NamedTuple):
+class Score(Stored):
+    """The first three fields are codes, which are the same in every language."""
+
     mode: str
-    rules: str
+    rules: str  # see `rules_code`
     category: str
     game: str
     score: int
@@ -32,21 +43,37 @@ class Score(NamedTuple):
         return self.mode, self.rules, self.category
 
 
-def rules_label(rules: Rules) -> str:
-    """The rule set's name, with whatever differs from its defaults."""
+class _ScoresFile(Stored):
+    scores: list[Score]
+
+
+def rules_code(rules: Rules) -> str:
+    """The rule set's name and whatever differs from its defaults, such as "modern, height 10"."""
     usual = vars(make_rules(rules.name, mode=rules.mode))
-    changes = [
-        f"{name.replace('_', ' ')} {value}" for name, value in vars(rules).items() if value != usual[name]
-    ]
-    return ", ".join((rules.name, *changes)).replace(" True", "")
+    parts = [rules.name]
+    for name, value in vars(rules).items():
+        if value != usual[name]:
+            setting = name.replace("_", " ")
+            parts.append(setting if value is True else f"{setting} {value}")
+    return ", ".join(parts)
 
 
-def _parse(data: dict[str, Any]) -> list[Score]:
-    scores = [Score(**row) for row in data["scores"]]
-    for score in scores:
-        if [type(value) for value in score] != list(Score.__annotations__.values()):
-            raise InputError(f"a score is malformed: {score}")
-    return scores
+def rules_text(code: str) -> str:
+    """A `rules_code` in the user's language."""
+    return ", ".join(_part_text(part) for part in code.split(", "))
+
+
+def _part_text(part: str) -> str:
+    if part in RULE_SETS:
+        return tr(RULE_SETS[part].title)
+    if part == "half turns":
+        return tr("half turns")
+    setting, _, value = part.rpartition(" ")
+    return tr(_SETTING_TEXTS[setting], value=value) if setting in _SETTING_TEXTS else part
+
+
+def _parse(data: dict[str, Any], version: int) -> list[Score]:
+    return msgspec.convert(data, _ScoresFile).scores
 
 
 def _best_first(scores: list[Score]) -> list[Score]:
@@ -62,26 +89,26 @@ class HighScores:
 
     def add(self, game: GameRecord) -> int | None:
         """The game's place in its table, if it earned one."""
-        model, mode = game.model, game.model.rules.mode
-        if (
-            not game.ranked
-            or not model.score
-            or (model.rules.goal.is_race and model.ending != Ending.FINISHED)
-        ):
+        model = game.model
+        unfinished_race = model.rules.goal.is_race and model.ending != Ending.FINISHED
+        if not game.ranked or not model.score or unfinished_race:
             return None
-        result = (
-            model.score,
-            model.lines,
-            model.pieces,
-            round(model.time_ms),
-            datetime.date.today().isoformat(),
+        score = Score(
+            mode=model.rules.mode,
+            rules=rules_code(model.rules),
+            category=game.category,
+            game=game.name,
+            score=model.score,
+            lines=model.lines,
+            pieces=model.pieces,
+            time_ms=round(model.time_ms),
+            date=datetime.date.today().isoformat(),
         )
-        score = Score(mode, rules_label(model.rules), game.category, game.name, *result)
         with self._store.locked():
             scores = self.all()
             table = _best_first([*(each for each in scores if each.table == score.table), score])[:KEPT]
             if score not in table:
                 return None
             others = [each for each in scores if each.table != score.table]
-            self._store.write({"scores": [each._asdict() for each in others + table]})
+            self._store.write(msgspec.to_builtins(_ScoresFile(others + table)))
         return table.index(score) + 1

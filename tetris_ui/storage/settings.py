@@ -1,19 +1,70 @@
 """What the user has chosen, kept between runs."""
 
-from dataclasses import asdict, dataclass, field, fields, replace
-from typing import Any, Self
+import math
+from dataclasses import asdict, dataclass, field, replace
+from typing import Annotated, Any, Literal, Self
 
-from tetris_core.errors import InputError, unknown, whole_number
+import msgspec
+from msgspec import Meta
+
+from tetris_core.errors import InputError, unknown
 from tetris_core.rules import Rules, make_rules
 from tetris_core.strategy.limits import DEFAULT_DEPTH
 from tetris_core.strategy.reading import load_strategy, parse_strategy
+from tetris_core.translation import tr
 from tetris_play.agents.config import AgentConfig
 from tetris_play.controllers.key_repeat import Handling
-from tetris_ui.ai.controller import DEFAULT_SPEED, SPEEDS
 from tetris_ui.common.theme import THEMES
 from tetris_ui.input.bindings import DEFAULT_BINDINGS, Bindings, check_bindings
+from tetris_ui.storage.store import Stored
 
-_PLAYER_FIELDS = ("depth", "straight_only", "beam", "budget_ms")
+FORMAT = 2
+_NAMED_SPEEDS = {"step": 0.0, "turbo": math.inf}  # JSON has no infinity
+_FORMAT_1_SPEEDS = ("step", 0.5, 1, 2, 3, 5, 8, 15, 30, 60, "turbo")
+
+
+class _StoredHandling(Stored):
+    das_ms: int = Handling().das_ms
+    arr_ms: int = Handling().arr_ms
+    soft_drop: int = Handling().soft_drop
+
+
+class _StoredRules(Stored):
+    name: str
+    height: int
+    previews: int
+    source: str
+    mode: str = Rules.mode
+    half_turns: bool = Rules.half_turns
+    garbage_every: int = Rules.garbage_every
+
+
+class _StoredPlayer(Stored):
+    depth: int
+    straight_only: bool
+    beam: int
+    budget_ms: int
+    strategy: str  # as TOML
+
+
+class _SettingsFile(Stored):
+    keys: dict[str, tuple[str, ...]]
+    handling: _StoredHandling
+    theme: str
+    colour_blind: bool
+    rules: _StoredRules
+    player: _StoredPlayer
+    speed: Annotated[float, Meta(ge=0.01, le=1000)] | Literal["step", "turbo"]
+    hint: bool
+    show_all: bool
+    geometry: Annotated[str, Meta(pattern=r"^([0-9a-fA-F]{2})*$")]
+    details_open: bool
+
+
+class _Format1Speed(msgspec.Struct):
+    """Format 1 stored the place of the speed slider."""
+
+    speed: Annotated[int, Meta(ge=0, lt=len(_FORMAT_1_SPEEDS))] = _FORMAT_1_SPEEDS.index(3)
 
 
 @dataclass
@@ -24,45 +75,56 @@ class Settings:
     colour_blind: bool = False
     rules: Rules = field(default_factory=lambda: make_rules("modern"))
     player: AgentConfig = field(default_factory=lambda: AgentConfig(load_strategy(), DEFAULT_DEPTH))
-    speed: int = DEFAULT_SPEED
+    speed: float = 3.0  # the AI's pieces a second: 0 for a step at a time, and infinity for turbo
     hint: bool = False
     show_all: bool = False
     geometry: str = ""  # Qt's own bytes, in hex
     details_open: bool = False
 
     def to_json(self) -> dict[str, Any]:
-        data = {each.name: getattr(self, each.name) for each in fields(self)}
-        player = {name: getattr(self.player, name) for name in _PLAYER_FIELDS}
-        # Users' own features are left out: their code runs only when its file is named again.
-        strategy = self.player.strategy
-        built_in = {
-            name: weight for name, weight in strategy.weights.items() if name not in strategy.own_features
+        speed_names = {speed: name for name, speed in _NAMED_SPEEDS.items()}
+        return vars(self) | {
+            "handling": asdict(self.handling),
+            "rules": asdict(self.rules),
+            "player": msgspec.to_builtins(_stored_player(self.player)),
+            "speed": speed_names.get(self.speed, self.speed),
         }
-        player["strategy"] = (replace(strategy, weights=built_in) if built_in else load_strategy()).to_toml()
-        return data | {"handling": asdict(self.handling), "rules": asdict(self.rules), "player": player}
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
+    def from_json(cls, data: dict[str, Any], version: int) -> Self:
         """What the file leaves out keeps its default."""
-        settings = cls()
-        data = settings.to_json() | data
-        player = {name: data["player"][name] for name in _PLAYER_FIELDS}
-        data |= {
-            "keys": {**DEFAULT_BINDINGS, **data["keys"]},
-            "handling": Handling(**data["handling"]),
-            "rules": Rules(**data["rules"]),
-            "player": AgentConfig(parse_strategy(data["player"]["strategy"]), **player),
+        if version == 1:
+            data = data | {"speed": _FORMAT_1_SPEEDS[msgspec.convert(data, _Format1Speed).speed]}
+        file = msgspec.convert(cls().to_json() | data, _SettingsFile)
+        keys = {**DEFAULT_BINDINGS, **file.keys}
+        check_bindings(keys)
+        if file.theme not in THEMES:
+            raise InputError(unknown(tr("theme"), file.theme, THEMES))
+        values = msgspec.structs.asdict(file) | {
+            "keys": keys,
+            "handling": Handling(**msgspec.structs.asdict(file.handling)),
+            "rules": Rules(**msgspec.structs.asdict(file.rules)),
+            "player": _player_from(file.player),
+            "speed": _NAMED_SPEEDS[file.speed] if isinstance(file.speed, str) else file.speed,
         }
-        for name, value in data.items():
-            if name not in vars(settings):
-                raise InputError(unknown("setting", name, vars(settings)))
-            if type(value) is not type(getattr(settings, name)):
-                raise InputError(f"{name} cannot be {value!r}")
-            setattr(settings, name, value)
-        check_bindings(settings.keys)
-        settings.keys = {action: tuple(keys) for action, keys in settings.keys.items()}
-        whole_number("speed", settings.speed, 0, len(SPEEDS) - 1)
-        bytes.fromhex(settings.geometry)
-        if settings.theme not in THEMES:
-            raise InputError(unknown("theme", settings.theme, THEMES))
-        return settings
+        return cls(**values)
+
+
+def _stored_player(player: AgentConfig) -> _StoredPlayer:
+    # Users' own features are left out: their code runs only when its file is named again.
+    strategy = player.strategy
+    built_in = {
+        name: weight for name, weight in strategy.weights.items() if name not in strategy.own_features
+    }
+    kept = replace(strategy, weights=built_in) if built_in else load_strategy()
+    return _StoredPlayer(player.depth, player.straight_only, player.beam, player.budget_ms, kept.to_toml())
+
+
+def _player_from(stored: _StoredPlayer) -> AgentConfig:
+    return AgentConfig(
+        parse_strategy(stored.strategy),
+        stored.depth,
+        straight_only=stored.straight_only,
+        beam=stored.beam,
+        budget_ms=stored.budget_ms,
+    )

@@ -6,20 +6,29 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
+import msgspec
 import platformdirs
 from PyQt5.QtCore import QLockFile
 
-from tetris_core.errors import InputError, whole_number
+from tetris_core.errors import InputError
 from tetris_core.text.files import MEGABYTE, make_folder, read_text, write_atomically
+from tetris_core.translation import tr, translatable
 
 HOME_VARIABLE = "TETRIS_AI_HOME"
-FORMAT = 1
 _LOCK_MS = 3000
 
 Value = TypeVar("Value")
 Report = Callable[[str], None]
+
+
+class Stored(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A part of a stored file. A key that it does not know is an error, so that nothing is dropped unseen."""
+
+
+class _Versioned(msgspec.Struct):
+    format: Annotated[int, msgspec.Meta(ge=1)]
 
 
 def config_folder() -> Path:
@@ -33,27 +42,33 @@ def data_folder() -> Path:
 class Store:
     """Trouble goes to `report`, and never stops the game."""
 
-    def __init__(self, path: Path, report: Report) -> None:
-        self.path, self._report = path, report
+    def __init__(self, path: Path, version: int, report: Report) -> None:
+        """`version` is the format that this kind of file is written in."""
+        self.path = path
+        self._version = version
+        self._report = report
         self._in_the_way = False  # an unreadable file that could not be moved
 
-    def read(self, parse: Callable[[dict[str, Any]], Value]) -> Value | None:
+    def read(self, parse: Callable[[dict[str, Any], int], Value]) -> Value | None:
+        """`parse` is given the file's content and its format, which may be an older one."""
         if not os.path.lexists(self.path):
             return None
         try:
             data = json.loads(read_text(self.path, 8 * MEGABYTE))
-            if whole_number("format", data.pop("format"), 1, 1_000_000) > FORMAT:
-                raise InputError("a newer Tetris AI wrote it")
-            return parse(data)
-        except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:
-            self._set_aside(f"{error} is missing" if isinstance(error, KeyError) else str(error))
+            version = msgspec.convert(data, _Versioned).format
+            if version > self._version:
+                raise InputError(tr("a newer Tetris AI wrote it"))
+            del data["format"]
+            return parse(data, version)
+        except (ValueError, msgspec.ValidationError, RecursionError) as error:
+            self._set_aside(str(error))
             return None
 
     def write(self, data: dict[str, Any]) -> None:
         try:
             if not self._in_the_way:
                 make_folder(self.path.parent)
-                write_atomically(self.path, json.dumps({"format": FORMAT} | data, indent=1) + "\n")
+                write_atomically(self.path, json.dumps({"format": self._version} | data, indent=1) + "\n")
         except InputError as error:
             self._report(str(error))
 
@@ -76,7 +91,10 @@ class Store:
         aside = self.path.with_name(f"{self.path.name}.unreadable-{time.time_ns()}")
         try:
             self.path.rename(aside)
-            fate = f"It is kept as {aside.name}."
+            message = translatable("Could not read {path}: {cause}. It is kept as {aside}.")
         except OSError:
-            self._in_the_way, fate = True, "It is left as it is, so nothing is saved in its place."
-        self._report(f"Could not read {self.path}: {cause}. {fate}")
+            self._in_the_way = True
+            message = translatable(
+                "Could not read {path}: {cause}. It is left as it is, so nothing is saved in its place."
+            )
+        self._report(tr(message, path=self.path, cause=cause, aside=aside.name))

@@ -4,12 +4,17 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from tetris_core.errors import InputError
 from tetris_core.text.files import make_folder, write_atomically
+from tetris_core.translation import tr
 from tetris_lab.replay import save_replay
+from tetris_ui.storage.game_record import FORMAT as SAVED_GAME_FORMAT
 from tetris_ui.storage.game_record import GameRecord
+from tetris_ui.storage.scores import FORMAT as SCORES_FORMAT
 from tetris_ui.storage.scores import HighScores
+from tetris_ui.storage.settings import FORMAT as SETTINGS_FORMAT
 from tetris_ui.storage.settings import Settings
 from tetris_ui.storage.store import Report, Store, config_folder, data_folder
 
@@ -17,14 +22,18 @@ RECENT_GAMES = 30
 _RECENT_PATTERN = "????-??-?? ??.??.?? *.replay"
 
 
+def _saved_name(data: dict[str, Any], version: int) -> object:
+    return data.get("name")
+
+
 class UserData:
     def __init__(self, report: Report) -> None:
         self._report = report
-        self._settings = Store(config_folder() / "settings.json", report)
-        self._saved_game = Store(data_folder() / "saved-game.json", report)
+        self._settings = Store(config_folder() / "settings.json", SETTINGS_FORMAT, report)
+        self._saved_game = Store(data_folder() / "saved-game.json", SAVED_GAME_FORMAT, report)
         self._recent = data_folder() / "recent"
         self._stored: set[str] = set()  # the games that this window has read from the saved file, or written
-        self.scores = HighScores(Store(data_folder() / "scores.json", report))
+        self.scores = HighScores(Store(data_folder() / "scores.json", SCORES_FORMAT, report))
 
     def load_settings(self) -> Settings:
         return self._settings.read(Settings.from_json) or Settings()
@@ -62,7 +71,7 @@ class UserData:
             return None
         game.filed = True
         self._keep_replay(game)
-        if game.name in self._stored and self._saved_game.read(lambda data: data["name"]) == game.name:
+        if game.name in self._stored and self._saved_game.read(_saved_name) == game.name:
             with suppress(OSError):
                 self._saved_game.path.unlink()
         return self.scores.add(game)
@@ -87,4 +96,4 @@ class UserData:
                 if other != path and (number >= RECENT_GAMES or other.stem.endswith(game.name)):
                     other.unlink(missing_ok=True)
         except (InputError, OSError) as error:
-            self._report(f"The game's replay was not kept: {error}")
+            self._report(tr("The game's replay was not kept: {error}", error=error))

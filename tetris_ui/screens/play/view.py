@@ -1,6 +1,7 @@
 """The first screen: the game, its keys, and beside it the AI."""
 
 import time
+from bisect import bisect_left
 from functools import partial
 
 from PyQt5.QtCore import Qt, QTimer
@@ -49,7 +50,7 @@ class PlayView(QWidget):
             for goal, name in GOALS.items()
         }
         self.speed, self._pace = (
-            widgets.slider("AI speed", 0, len(SPEEDS) - 1, settings.speed),
+            widgets.slider("AI speed", 0, len(SPEEDS) - 1, bisect_left(SPEEDS, settings.speed)),
             widgets.label(),
         )
         self._pace.setFixedWidth(48)
