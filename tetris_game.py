@@ -12,7 +12,7 @@ from PyQt5.QtWidgets import QMainWindow
 from tetris_core.game.events import Lock
 from tetris_core.game.movement import Key
 from tetris_core.rules import Rules, make_rules
-from tetris_lab.formats.sources import position_of
+from tetris_lab.formats.convert import position_of
 from tetris_model import BoardData
 from tetris_play.controllers.key_repeat import KeyRepeat
 from tetris_ui.ai.controller import SPEEDS, STEP, AIController

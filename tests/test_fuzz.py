@@ -16,7 +16,7 @@ from tetris_core.errors import TetrisError
 from tetris_core.strategy.reading import parse_strategy
 from tetris_core.text.board import parse_board
 from tetris_core.text.decoding import decode
-from tetris_lab.formats import sources
+from tetris_lab.formats import convert
 from tetris_lab.formats.fumen import decode_fumen, encode_fumen
 from tetris_lab.replay import parse_replay, replay_text
 from tetris_play.agents.config import make_player
@@ -74,7 +74,7 @@ def read_replay(text):
 def read_fumen(text):
     pages = decode_fumen(text)
     assert decode_fumen(encode_fumen(pages)) == pages
-    sources.as_replay(pages, "it")
+    convert.as_replay(pages, "it")
 
 
 def read_strategy(text):
@@ -89,7 +89,7 @@ def read_strategy(text):
         (read_replay, "1,I,0,0,0\n2,I,4,0,0\n3,O,8,0,1\n"),
         (
             read_fumen,
-            encode_fumen(page._replace(comment="é 1") for page in sources.as_pages(parse_replay(REPLAY))[:5]),
+            encode_fumen(page._replace(comment="é 1") for page in convert.as_pages(parse_replay(REPLAY))[:5]),
         ),
         (read_strategy, (SAMPLES / "format-1" / "strategy.toml").read_text()),
         (parse_board, TSD),

@@ -11,8 +11,8 @@ from tetris_core.game.movement import Placement
 from tetris_core.game.pieces import Piece, parse_queue
 from tetris_core.game.well import board_rows
 from tetris_core.text.board import parse_board
+from tetris_lab.formats.convert import BoardSetup, as_position
 from tetris_lab.formats.fumen import Page, decode_fumen, encode_fumen
-from tetris_lab.formats.sources import Position, as_position
 from tetris_lab.replay import load_replay, parse_replay
 
 FOUR_ROWS = "v115@9gF8DeF8DeF8DeF8NeAgH"
@@ -61,7 +61,7 @@ def test_a_rising_row_and_a_mirror_reach_the_next_page():
 
 
 def test_a_position_keeps_its_queue_and_hold():
-    position = Position(parse_board(TSD), parse_queue("TIO"), Piece.S)
+    position = BoardSetup(parse_board(TSD), parse_queue("TIO"), Piece.S)
     assert as_position(decode_fumen(position.to_fumen())) == position
 
 

@@ -25,11 +25,11 @@ for _command in (
     learning.train,
     games.play,
     games.review,
-    games.convert,
+    games.convert_file,
     games.tbp,
     positions.perft,
 ):
-    app.command()(_command)
+    app.command(_command.__name__.removesuffix("_file"))(_command)
 
 
 def main(arguments: list[str] | None = None) -> None:

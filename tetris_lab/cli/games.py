@@ -25,10 +25,10 @@ Source = Annotated[
 
 def read_content(flags: Flags, argument: str) -> "tuple[Replay | list[Page], str]":
     from tetris_lab.cli.matches import rule_settings
-    from tetris_lab.formats import sources
+    from tetris_lab.formats import detect
 
-    text, name = sources.read_source(argument)
-    content = sources.parse_source(text, name, **rule_settings(flags))
+    text, name = detect.read_input(argument)
+    content = detect.parse_input(text, name, **rule_settings(flags))
     for warning in () if isinstance(content, list) else content.warnings:
         print(f"warning: {warning}", file=sys.stderr)
     return content, name
@@ -82,7 +82,7 @@ def review(
     """Grade every move of a game, and say what went wrong."""
     from tetris_core.text.files import make_folder
     from tetris_lab.cli.matches import check_outputs, player_from, rule_settings
-    from tetris_lab.formats import sources
+    from tetris_lab.formats import convert
     from tetris_play.agents.config import GOALS, reviewer_for
 
     if goal is not None and goal not in GOALS:
@@ -90,7 +90,7 @@ def review(
     if goal and flags["strategy"]:
         raise InputError("--goal and --strategy both name the judge; give one")
     judge = reviewer_for(goal, flags["depth"]) if goal else player_from(flags)
-    replay = sources.as_replay(*read_content(flags, file), **rule_settings(flags))
+    replay = convert.as_replay(*read_content(flags, file), **rule_settings(flags))
     check_outputs(flags, *([make_folder(export) / "summary.json"] if export else []))
     from tetris_lab.cli import output, progress
     from tetris_lab.coach.export import MOVE_COLUMNS, export_divergences, move_rows
@@ -141,7 +141,7 @@ def _print_review(review: "Review") -> None:
 
 
 @takes(*WELL, "json")
-def convert(
+def convert_file(
     flags: Flags,
     file: Source,
     to: Annotated[str, typer.Option(help=f"One of: {', '.join(_FORMATS)}.")] = "json",
@@ -153,7 +153,7 @@ def convert(
     from tetris_core.game.well import board_rows
     from tetris_core.text.files import write_atomically
     from tetris_lab.cli.matches import rule_settings
-    from tetris_lab.formats import sources
+    from tetris_lab.formats import convert
     from tetris_lab.formats.fumen import encode_fumen
     from tetris_lab.replay import replay_text
 
@@ -161,12 +161,12 @@ def convert(
         raise InputError(unknown("format", to, _FORMATS))
     content, name = read_content(flags, file)
     if to == "replay":
-        text = replay_text(sources.as_replay(content, name, **rule_settings(flags)))
+        text = replay_text(convert.as_replay(content, name, **rule_settings(flags)))
     elif to == "board":
         cells = content[0].cells if isinstance(content, list) else content.game_at(len(content.moves)).cells
         text = "".join(f"{row}\n" for row in board_rows(cells))
     else:
-        pages = sources.as_pages(content)
+        pages = convert.as_pages(content)
         text = (encode_fumen(pages) if to == "fumen" else json.dumps(list(map(_page_as_json, pages)))) + "\n"
     if flags["json"] and to != "json":
         text = json.dumps({to: text.strip() if to == "fumen" else text}) + "\n"

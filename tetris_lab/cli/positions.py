@@ -21,21 +21,21 @@ if TYPE_CHECKING:
 
 def _position(flags: Flags, source: str, queue: str, hold: str, page: int | None) -> "BoardData":
     from tetris_lab.cli.matches import rule_settings, rules_from
-    from tetris_lab.formats import sources
+    from tetris_lab.formats import convert
 
     rules = rules_from(flags)
     content, _ = read_content({**flags, "height": rules.height}, source)
     if isinstance(content, list):
-        position = sources.as_position(
+        position = convert.as_position(
             content, whole_number("page", 1 if page is None else page, 1, len(content)) - 1
         )
     else:
         played = whole_number("page", 1 if page is None else page, 1, len(content.moves) + 1) - 1
         game = content.game_at(played)
-        if not queue and not hold and not rule_settings(flags) and content.typed is None:
+        if not queue and not hold and not rule_settings(flags) and content.fixed_queue is None:
             return game
         position, rules = (
-            sources.position_of(game),
+            convert.position_of(game),
             make_rules(**{"rules": game.rules} | rule_settings(flags)),
         )
     pieces, held = parse_queue(queue) or position.queue, parse_queue(hold)
@@ -142,9 +142,9 @@ def perft(
 ) -> None:
     """Count the ways to lock a queue of pieces: a test of the move generator."""
     from tetris_core.game.well import board_rows
-    from tetris_lab.formats import sources
+    from tetris_lab.formats import convert
 
-    pages = sources.as_pages(read_content({"height": MAX_HEIGHT}, board)[0]) if board else []
+    pages = convert.as_pages(read_content({"height": MAX_HEIGHT}, board)[0]) if board else []
     text = "\n".join(board_rows(pages[0].cells)) if pages else ""
     from tetris_kernels.jit.decorators import prepare
     from tetris_lab.cli import output

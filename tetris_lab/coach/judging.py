@@ -65,7 +65,7 @@ def review_in_steps(thinker: Thinker, player: AgentConfig, replay: Replay) -> It
         features.append(_compare_features(describer, seen, verdict) if verdict.diverges else {})
         if index % 16 == 0:
             yield index / len(replay.moves)
-    pieces = min(len(replay.moves), MAX_QUEUE) if replay.typed else len(replay.moves)
+    pieces = min(len(replay.moves), MAX_QUEUE) if replay.fixed_queue else len(replay.moves)
     recorder = Recorder(model := replay.game_at(0))
     for _ in thinker.play_on(player, model, pieces):
         yield 1.0

@@ -117,34 +117,34 @@ class _Reader:
         return units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _data_of(text: str, source: str) -> str:
+def _data_of(text: str, origin: str) -> str:
     start = _START.search(text)
     if not start:
-        raise InputError(f"{source} holds no fumen, which starts with v115@")
+        raise InputError(f"{origin} holds no fumen, which starts with v115@")
     if start[1] != "115":
         raise InputError(
-            f"{source} is a fumen of version {start[1]}; open it in a fumen editor and copy it again"
+            f"{origin} is a fumen of version {start[1]}; open it in a fumen editor and copy it again"
         )
     data = unquote(re.split(r"""[&#"'<>()\[\],;.]""", text[start.end() :], maxsplit=1)[0])
     data = re.sub(r"[?\s]", "", data)
     if stranger := re.search(r"[^A-Za-z0-9+/]", data):
-        raise InputError(f"{source}: {stranger[0]!r} cannot be part of a fumen")
+        raise InputError(f"{origin}: {stranger[0]!r} cannot be part of a fumen")
     return data
 
 
-def decode_fumen(text: str, source: str = "the fumen") -> list[Page]:
+def decode_fumen(text: str, origin: str = "the fumen") -> list[Page]:
     """The pages of a fumen: bare, inside a URL, or with its `?` breaks."""
-    reader, field, repeats, comment = _Reader(_data_of(text, source)), [0] * _FIELD, 0, ""
+    reader, field, repeats, comment = _Reader(_data_of(text, origin)), [0] * _FIELD, 0, ""
     pages: list[Page] = []
     while reader.at < len(reader.data) or not pages:
         if len(pages) == MAX_PAGES:
-            raise InputError(f"{source} has more than the limit of {MAX_PAGES:,} pages")
+            raise InputError(f"{origin} has more than the limit of {MAX_PAGES:,} pages")
         try:
             field, repeats = (field, repeats - 1) if repeats else reader.changed(field)
             at, flags = reader.action()
             comment = reader.comment() if flags & _COMMENT else comment
         except InputError as error:
-            raise InputError(f"{source}, page {len(pages) + 1}: {error}") from None
+            raise InputError(f"{origin}, page {len(pages) + 1}: {error}") from None
         cells = bytes(_VALUES[cell] for y in range(HEIGHT) for cell in field[_index(0, y) : _index(WIDTH, y)])
         pages.append(Page(cells.ljust(len(EMPTY), b"\0"), at, comment))
         field = _after(field, at, flags)

@@ -41,7 +41,7 @@ STATE_KEYS = (
 )
 
 
-class Entry(NamedTuple):
+class HeaderLine(NamedTuple):
     line: int
     key: str
     value: str
@@ -62,22 +62,22 @@ def state_entries(state: GameState, seeded: bool = True) -> list[tuple[str, str]
     return [(key, str(value)) for key, value in entries]
 
 
-def state_from(entries: Sequence[Entry], source: str, defaults: Mapping[str, Any]) -> GameState:
+def state_from(entries: Sequence[HeaderLine], origin: str, defaults: Mapping[str, Any]) -> GameState:
     """`defaults` are settings of the rules, for a header that leaves them out."""
-    given: dict[str, Entry] = {}
+    given: dict[str, HeaderLine] = {}
     for entry in entries:
         if entry.key != "board" and given.setdefault(entry.key, entry) is not entry:
-            raise InputError(f"{source}, line {entry.line}: {entry.key} is given twice; remove one")
-    rules = _rules_from(given, source, defaults)
+            raise InputError(f"{origin}, line {entry.line}: {entry.key} is given twice; remove one")
+    rules = _rules_from(given, origin, defaults)
     rows = [(entry.line, "".join(entry.value.upper().split())) for entry in entries if entry.key == "board"]
-    cells = board_from_rows(rows, ROWS if rules.traits.steered else rules.height, source)
+    cells = board_from_rows(rows, ROWS if rules.traits.steered else rules.height, origin)
     state = GameState.new(rules, 0, Well(cells))
     for key in ("seed", "queue", "hold", *_FLAGS, *_COUNTERS):
         if key in given:
             try:
                 state = replace(state, **_parse_field(key, given[key].value, rules))
             except InputError as error:
-                raise InputError(f"{source}, line {given[key].line}: {error}") from None
+                raise InputError(f"{origin}, line {given[key].line}: {error}") from None
     if rules.goal.garbage_to_dig and "garbage_rows" not in given:
         if cells == EMPTY and "garbage_rng" not in given:
             dug = BoardData(rules, state.seed).state
@@ -86,7 +86,7 @@ def state_from(entries: Sequence[Entry], source: str, defaults: Mapping[str, Any
     return state
 
 
-def _rules_from(given: Mapping[str, Entry], source: str, defaults: Mapping[str, Any]) -> Rules:
+def _rules_from(given: Mapping[str, HeaderLine], origin: str, defaults: Mapping[str, Any]) -> Rules:
     settings = {"rules": "research"} | {key: value for key, value in defaults.items() if value is not None}
     rules = make_rules(**settings)
     for key in ("rules", *_RULE_NUMBERS, *_RULE_WORDS, "half_turns"):
@@ -97,7 +97,7 @@ def _rules_from(given: Mapping[str, Entry], source: str, defaults: Mapping[str, 
                 settings[key] = text.lower() if key in ("rules", *_RULE_WORDS) else parse(key, text)
                 rules = make_rules(**settings)
             except InputError as error:
-                raise InputError(f"{source}, line {line}: {error}") from None
+                raise InputError(f"{origin}, line {line}: {error}") from None
     return rules
 
 

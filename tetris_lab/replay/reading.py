@@ -15,7 +15,7 @@ from tetris_core.game.scoring import HARD_DROP_POINTS, Spin
 from tetris_core.rules import SOURCES, TopOut
 from tetris_core.text.decoding import numbered_lines, parse_flag, parse_whole
 from tetris_core.text.files import MEGABYTE, StrPath, read_text
-from tetris_lab.replay.header import STATE_KEYS, Entry, state_from
+from tetris_lab.replay.header import STATE_KEYS, HeaderLine, state_from
 from tetris_lab.replay.record import KEYFRAME_EVERY, MAX_MOVES, Move, Replay, apply_move
 from tetris_lab.replay.writing import COLUMNS, FORMAT, NO_GARBAGE, SPINS, tidy
 from tetris_model import BoardData
@@ -40,30 +40,30 @@ def load_replay(path: StrPath, **defaults: Any) -> Replay:
     return parse_replay(read_text(path, MAX_BYTES), str(path), **defaults)
 
 
-def parse_replay(text: str, source: str = "the replay", **defaults: Any) -> Replay:
-    *_, replay = read_in_steps(text, source, **defaults)
+def parse_replay(text: str, origin: str = "the replay", **defaults: Any) -> Replay:
+    *_, replay = read_in_steps(text, origin, **defaults)
     assert isinstance(replay, Replay)
     return replay
 
 
-def read_in_steps(text: str, source: str, verify: bool = True, **defaults: Any) -> Iterator[float | Replay]:
+def read_in_steps(text: str, origin: str, verify: bool = True, **defaults: Any) -> Iterator[float | Replay]:
     """The share of the moves checked so far, again and again, and at last the replay."""
-    entries, columns, rows = _split(text, source)
+    entries, columns, rows = _split(text, origin)
     own = {entry.key: entry for entry in entries if entry.key in _OWN_KEYS}
-    replay = Replay(state_from([entry for entry in entries if entry.key in STATE_KEYS], source, defaults))
+    replay = Replay(state_from([entry for entry in entries if entry.key in STATE_KEYS], origin, defaults))
     replay.player, replay.ending = (own[key].value if key in own else "" for key in ("player", "ending"))
     replay.comments = [entry.value for entry in entries if entry.key == "comment"]
-    promised = _own_number(own, "moves", source)
+    promised = _own_number(own, "moves", origin)
     if rows and len(rows[-1].cells) < len(columns) and (len(rows) > 1 or promised):
         replay.warnings.append(
-            f"{source} is cut off in line {rows.pop().line}; it opens up to the row before"
+            f"{origin} is cut off in line {rows.pop().line}; it opens up to the row before"
         )
     elif len(rows) < promised:
-        replay.warnings.append(f"{source} is cut off: it holds {len(rows):,} of its {promised:,} moves")
+        replay.warnings.append(f"{origin} is cut off: it holds {len(rows):,} of its {promised:,} moves")
     if not rows and "moves" not in own:
-        raise InputError(f"{source} holds no moves; write a row for each piece: {', '.join(_BARE)}")
+        raise InputError(f"{origin} holds no moves; write a row for each piece: {', '.join(_BARE)}")
     if not any(entry.key in ("seed", "queue") for entry in entries):
-        replay = _with_pieces_of(rows, columns, replay, source)
+        replay = _with_pieces_of(rows, columns, replay, origin)
 
     model = BoardData.from_state(replay.start)
     for index, row in enumerate(rows):
@@ -71,21 +71,23 @@ def read_in_steps(text: str, source: str, verify: bool = True, **defaults: Any) 
         try:
             replay.moves.append(_play(model, _named(row, columns), verify))
         except TetrisError as error:
-            raise type(error)(f"{source}, line {row.line}: {error}") from None
+            raise type(error)(f"{origin}, line {row.line}: {error}") from None
         replay.reached(model, index + 1)
         if index % KEYFRAME_EVERY == 0:
             yield index / len(rows)
     # Without a seed the piece after the last row is made up, and so is any block out that it meets.
-    witnessed = model.ending if replay.typed is None or model.ending not in ("block out", "no room") else ""
+    witnessed = (
+        model.ending if replay.fixed_queue is None or model.ending not in ("block out", "no room") else ""
+    )
     replay.ending = witnessed or ("" if replay.warnings else replay.ending.lower())
     yield replay
 
 
-def _own_number(own: dict[str, Entry], key: str, source: str) -> int:
+def _own_number(own: dict[str, HeaderLine], key: str, origin: str) -> int:
     try:
         return parse_whole(key, own[key].value) if key in own else 0
     except InputError as error:
-        raise InputError(f"{source}, line {own[key].line}: {error}") from None
+        raise InputError(f"{origin}, line {own[key].line}: {error}") from None
 
 
 def _cells(line: str) -> list[str]:
@@ -104,16 +106,16 @@ def _unquoted(line: str) -> str:
     return tidy(line)
 
 
-def _split(text: str, source: str) -> tuple[list[Entry], Sequence[str], list[_Row]]:
+def _split(text: str, origin: str) -> tuple[list[HeaderLine], Sequence[str], list[_Row]]:
     if text.count("\n") > 2 * MAX_MOVES:
-        raise InputError(f"{source} is longer than the limit of {MAX_MOVES:,} moves")
-    entries: list[Entry] = []
+        raise InputError(f"{origin} is longer than the limit of {MAX_MOVES:,} moves")
+    entries: list[HeaderLine] = []
     columns: Sequence[str] = ()
     rows: list[_Row] = []
     for number, line in numbered_lines(text):
         is_comment = line.lstrip('"').startswith("#")
         if is_comment and _SPREADSHEET_ERROR.match(line):
-            raise InputError(f"{source}, line {number}: a spreadsheet's error stands where a number should")
+            raise InputError(f"{origin}, line {number}: a spreadsheet's error stands where a number should")
         cells = [] if is_comment else _cells(line.partition("#")[0])
         if cells and (rows or (cells[0][:1].isdigit() and (columns or _has_a_piece(cells)))):
             rows.append(_Row(number, cells))
@@ -125,17 +127,17 @@ def _split(text: str, source: str) -> tuple[list[Entry], Sequence[str], list[_Ro
         if entry and entry[1].lower() == "source" and not is_comment and entry[2].lower() not in SOURCES:
             continue
         if entry and entry[1].lower() in (*_OWN_KEYS, *STATE_KEYS) and not rows:
-            entries.append(Entry(number, entry[1].lower(), entry[2]))
+            entries.append(HeaderLine(number, entry[1].lower(), entry[2]))
             if entries[-1].key == "replay_format":
-                _check_format(entries[-1], source)
+                _check_format(entries[-1], origin)
         elif {"piece", "x", "rot"} <= set(names) and not rows:
             columns = names
         elif is_comment and (comment := _unquoted(line).lstrip("# ")):
-            entries.append(Entry(number, "comment", comment))
+            entries.append(HeaderLine(number, "comment", comment))
         elif cells and columns:
             rows.append(_Row(number, cells))
     if len(rows) > MAX_MOVES:
-        raise InputError(f"{source} is longer than the limit of {MAX_MOVES:,} moves")
+        raise InputError(f"{origin} is longer than the limit of {MAX_MOVES:,} moves")
     return entries, columns or (COLUMNS if rows and len(rows[0].cells) == len(COLUMNS) else _BARE), rows
 
 
@@ -147,10 +149,10 @@ def _has_a_piece(cells: list[str]) -> bool:
     )
 
 
-def _check_format(entry: Entry, source: str) -> None:
-    if _own_number({entry.key: entry}, entry.key, source) > FORMAT:
+def _check_format(entry: HeaderLine, origin: str) -> None:
+    if _own_number({entry.key: entry}, entry.key, origin) > FORMAT:
         raise InputError(
-            f"{source}, line {entry.line}: format {entry.value} is newer than this program reads ({FORMAT}); "
+            f"{origin}, line {entry.line}: format {entry.value} is newer than this program reads ({FORMAT}); "
             "upgrade Tetris AI"
         )
 
@@ -179,7 +181,7 @@ def with_best_spin(model: BoardData, at: Placement, hold: bool = False) -> Place
     return next((spun for spin in reversed(Spin) if router.route(spun := at._replace(spin=spin))), at)
 
 
-def _with_pieces_of(rows: list[_Row], columns: Sequence[str], replay: Replay, source: str) -> Replay:
+def _with_pieces_of(rows: list[_Row], columns: Sequence[str], replay: Replay, origin: str) -> Replay:
     pieces = []
     for row in rows:
         try:
@@ -190,9 +192,9 @@ def _with_pieces_of(rows: list[_Row], columns: Sequence[str], replay: Replay, so
                     "a game with hold needs its pieces in the header: add '# seed:' or '# queue:'"
                 )
         except InputError as error:
-            raise InputError(f"{source}, line {row.line}: {error}") from None
+            raise InputError(f"{origin}, line {row.line}: {error}") from None
     start = replace(replay.start, queue=tuple(pieces[:KEYFRAME_EVERY]))
-    return replace(replay, start=start, typed=tuple(pieces), _keyframes=[])
+    return replace(replay, start=start, fixed_queue=tuple(pieces), _keyframes=[])
 
 
 def _play(model: BoardData, cells: dict[str, str], verify: bool) -> Move:

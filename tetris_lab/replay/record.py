@@ -49,7 +49,7 @@ class Replay:
     player: str = ""
     comments: list[str] = field(default_factory=list)
     ending: str = ""  # why the game ended; empty if it was left unfinished
-    typed: tuple[Piece, ...] | None = None  # every piece of a game whose seed is not known
+    fixed_queue: tuple[Piece, ...] | None = None  # every piece of a game whose seed is not known
     warnings: list[str] = field(default_factory=list, compare=False)  # from reading its file
     _keyframes: list[GameState] = field(default_factory=list, compare=False, repr=False)
 
@@ -80,9 +80,9 @@ class Replay:
     def seen(self, model: BoardData, played: int) -> Snapshot:
         """What the player knew. Past the last row of a typed file nothing is known, so nothing is shown."""
         seen = model.snapshot()
-        if self.typed is None:
+        if self.fixed_queue is None:
             return seen
-        return seen.with_previews(seen.previews[: max(0, len(self.typed) - played - 1)])
+        return seen.with_previews(seen.previews[: max(0, len(self.fixed_queue) - played - 1)])
 
     def feed(self, model: BoardData, played: int) -> None:
         """Deal typed pieces a stretch at a time, so that no kept state holds them all."""
@@ -90,8 +90,8 @@ class Replay:
             self._deal(model, played, 2 * KEYFRAME_EVERY)
 
     def _deal(self, model: BoardData, played: int, count: int) -> None:
-        if self.typed:
-            state, pieces = model.state, self.typed[played : played + count]
+        if self.fixed_queue:
+            state, pieces = model.state, self.fixed_queue[played : played + count]
             if len(pieces) > len(state.queue):
                 model.restore(replace(state, queue=pieces))
 

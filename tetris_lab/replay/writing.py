@@ -20,7 +20,7 @@ def tidy(text: str) -> str:
 def replay_text(replay: Replay) -> str:
     header = [("replay_format", str(FORMAT)), ("player", tidy(replay.player))]
     header += [("comment", tidy(comment)) for comment in replay.comments]
-    header += state_entries(replay.start, seeded=replay.typed is None)
+    header += state_entries(replay.start, seeded=replay.fixed_queue is None)
     header += [("ending", tidy(replay.ending)), ("moves", str(len(replay.moves)))]
     lines = [f"# {key}: {value}" for key, value in header if value]
     lines.append(",".join(COLUMNS))

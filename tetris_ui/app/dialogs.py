@@ -14,6 +14,7 @@ from tetris_play.agents.config import split_command
 from tetris_ui.board.scene import clock_text
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
+from tetris_ui.storage.scores import rules_text
 
 _MODE_TITLES = {mode: goal.title for mode, goal in MODES.items()}
 _CATEGORY_TITLES = {"played": "Played by you", "hinted": "With hints", "ai": "With the AI"}
@@ -125,7 +126,7 @@ class ScoresDialog(Dialog):
                 QTreeWidgetItem(
                     self.table,
                     [
-                        score.rules,
+                        rules_text(score.rules),
                         f"{score.score:,}",
                         f"{score.lines:,}",
                         clock_text(score.time_ms, 2),

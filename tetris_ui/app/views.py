@@ -10,7 +10,8 @@ from tetris_core.errors import InputError
 from tetris_core.plugins import register
 from tetris_core.strategy.own_features import Plugin
 from tetris_core.text.files import read_text
-from tetris_lab.formats.sources import is_replay, parse_position
+from tetris_lab.formats.convert import parse_position
+from tetris_lab.formats.detect import is_replay
 from tetris_lab.replay.reading import MAX_BYTES
 from tetris_ui.ai.worker import AIClient
 from tetris_ui.common import widgets

@@ -14,7 +14,7 @@ from tetris_core.game.pieces import HIGHEST_Y, WIDTH
 from tetris_core.game.scoring import Spin
 from tetris_core.translation import tr
 from tetris_lab.replay import Recorder, Replay, parse_replay, replay_text
-from tetris_lab.replay.header import Entry, state_entries, state_from
+from tetris_lab.replay.header import HeaderLine, state_entries, state_from
 from tetris_model import BoardData
 from tetris_ui.storage.store import Stored
 
@@ -92,7 +92,7 @@ class GameRecord:
 
 
 def _saved_model(file: _SavedGameFile) -> BoardData:
-    entries = [Entry(line, key, value) for line, (key, value) in enumerate(file.state, 1)]
+    entries = [HeaderLine(line, key, value) for line, (key, value) in enumerate(file.state, 1)]
     state = state_from(entries, tr("its state"), {})
     if len(state.queue) <= state.rules.previews:
         raise InputError(tr("its queue is too short"))

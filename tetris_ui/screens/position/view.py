@@ -11,7 +11,7 @@ from tetris_core.game import bitboard
 from tetris_core.game.pieces import MAX_QUEUE, Piece, parse_queue, queue_text
 from tetris_core.game.well import EMPTY, board_rows, stack_of
 from tetris_core.rules import MAX_HEIGHT, MAX_PREVIEWS, MIN_HEIGHT, RULE_NAMES, Rules, make_rules
-from tetris_lab.formats.sources import Position, parse_position
+from tetris_lab.formats.convert import BoardSetup, parse_position
 from tetris_model import BoardData
 from tetris_ui.ai.worker import AIClient
 from tetris_ui.board.editor import BoardEditor
@@ -40,7 +40,7 @@ class PositionView(QWidget):
             widgets.button("Copy text", self.copy_text, "The board as text (Ctrl+C)"),
             widgets.button("Copy fumen", self.copy_fumen),
             widgets.button("Save PNG…", lambda: context.ask_to_save_picture(self.stage.picture())),
-            widgets.button("Clear", lambda: self.show_position(Position(EMPTY))),
+            widgets.button("Clear", lambda: self.show_position(BoardSetup(EMPTY))),
             None,
         )
         fields = widgets.across(
@@ -71,7 +71,7 @@ class PositionView(QWidget):
         self.why.picked_changed.connect(self._draw)
         self._client.failed.connect(lambda message: self.why.show_decision(None, "The AI failed", message))
 
-    def show_position(self, position: Position, rules: Rules | None = None) -> None:
+    def show_position(self, position: BoardSetup, rules: Rules | None = None) -> None:
         self.stage.cells[:] = position.cells
         if position.queue:
             self.queue.setText(queue_text(position.queue))
@@ -138,9 +138,9 @@ class PositionView(QWidget):
         self._clipboard.setText(text)
         self._context.notice.inform(f"Copied the position {how}.")
 
-    def _position(self) -> Position:
+    def _position(self) -> BoardSetup:
         hold = Piece(self.hold.currentData()) if self.hold.currentData() else None
-        return Position(bytes(self.stage.cells), parse_queue(self.queue.text()), hold)
+        return BoardSetup(bytes(self.stage.cells), parse_queue(self.queue.text()), hold)
 
     def _game(self, rules: Rules) -> BoardData:
         position = self._position()

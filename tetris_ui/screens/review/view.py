@@ -11,8 +11,8 @@ from tetris_core.game.movement import Step
 from tetris_core.text.files import read_text
 from tetris_lab.coach.export import export_divergences
 from tetris_lab.coach.review import Review, Verdict
+from tetris_lab.formats.convert import as_pages
 from tetris_lab.formats.fumen import encode_fumen
-from tetris_lab.formats.sources import as_pages
 from tetris_lab.replay import Replay
 from tetris_lab.replay.reading import MAX_BYTES, read_in_steps
 from tetris_play.agents.config import reviewer_for
