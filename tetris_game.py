@@ -57,7 +57,7 @@ class TetrisGame(QMainWindow):
         self._wire()
         self._apply_settings()
         self._begin(self.game, paused=bool(saved))
-        QTimer.singleShot(50, context.kernel_loader.start)  # once the window has been drawn
+        QTimer.singleShot(50, self._prepare_kernels)  # once the window has been drawn
 
     @property
     def model(self) -> BoardData:
@@ -81,7 +81,6 @@ class TetrisGame(QMainWindow):
         play.step.clicked.connect(self._step)
         play.again.clicked.connect(self.restart)
         play.review.clicked.connect(self._review)
-        context.kernel_loader.failed.connect(self._ai_failed)
         context.settings_changed.connect(self._apply_settings)
         context.game_offered.connect(self._play_on_from)
         context.watching_asked.connect(self._watch)
@@ -132,7 +131,7 @@ class TetrisGame(QMainWindow):
         ms, self._last_tick = min(1000 * (now - self._last_tick), _LONGEST_TICK_MS), now
         if self.assistant.playing:
             self.assistant.advance(ms)
-        elif not self.context.kernel_loader.holds_the_clock:
+        else:
             self.controls.advance(self.model, ms)
         self._update()
 
@@ -143,7 +142,6 @@ class TetrisGame(QMainWindow):
             self.play.show_ending(self.model, self.context.user_data.file(self.game))
         if self.paused or self.model.ending or self._closed:
             self.timer.stop()
-            self.context.kernel_loader.load_if_compiled()
         elif not self.timer.isActive():
             self._last_tick = time.perf_counter()
             self.timer.start(TICK_MS)
@@ -203,6 +201,9 @@ class TetrisGame(QMainWindow):
             self._review()
 
     # The AI
+
+    def _prepare_kernels(self) -> None:
+        self.context.kernel_loader.prepare(self.context.settings.player)
 
     def _brief_the_ai(self) -> None:
         settings = self.context.settings

@@ -19,7 +19,7 @@ from tetris_lab.measure.workers import open_workers
 from tetris_lab.replay import Recorder, parse_replay, replay_text
 from tetris_model import BoardData
 from tetris_play.agents.config import make_player
-from tetris_play.agents.thinker import Thinker
+from tetris_play.agents.factory import make_local_agent
 
 LAB = [sys.executable, "-m", "tetris_lab"]
 # From an empty board, as published by Kixenon/cobra-movegen.
@@ -38,7 +38,7 @@ def pace(strategy, depth, pieces, rules="research", height=20):
 def recorded(pieces):
     model = BoardData("modern", seed=1)
     recorder = Recorder(model)
-    for _ in Thinker().play_on(make_player("dt20", 1), model, pieces):
+    for _ in make_local_agent(make_player("dt20", 1)).play_on(model, pieces):
         pass
     return recorder.replay()
 

@@ -21,7 +21,7 @@ from tetris_lab.formats.fumen import decode_fumen, encode_fumen
 from tetris_lab.replay import parse_replay, replay_text
 from tetris_play.agents.config import make_player
 from tetris_play.tbp import messages
-from tetris_play.tbp.bot import Bot
+from tetris_play.tbp_bot import Bot
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "1500"))
 REPLAY = "".join((SAMPLES / "format-1" / "game.replay").read_text().splitlines(keepends=True)[:30])

@@ -13,7 +13,7 @@ from helpers import ROOT
         ("tetris_model", {"tetris_ai", "tetris_lab", "tetris_ui", "numba", "PyQt5"}),
         ("tetris_ai", {"tetris_lab", "tetris_ui", "PyQt5"}),
         ("tetris_lab.cli", {"numba", "numpy", "PyQt5"}),
-        ("tetris_play.agents.engine, tetris_lab.gym", {"PyQt5"}),
+        ("tetris_play.agents.factory, tetris_lab.gym", {"PyQt5"}),
         (
             "tetris_game, "
             + ", ".join(f"tetris_ui.screens.{name}.view" for name in ("review", "position", "lab")),

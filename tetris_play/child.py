@@ -1,4 +1,4 @@
-"""A child process that is talked to over pipes, and cleaned up."""
+"""Someone else's program as a child process: talked to over its stdin and stdout, and cleaned up."""
 
 import os
 import queue
@@ -16,14 +16,10 @@ _UNREAD_MESSAGES = 256
 class Child:
     """Threads serve its pipes, so no call here can block on a child that has stalled."""
 
-    def __init__(
-        self, command: Sequence[str], read: Callable[[IO[bytes]], Any], env: dict[str, str] | None = None
-    ) -> None:
+    def __init__(self, command: Sequence[str], read: Callable[[IO[bytes]], Any]) -> None:
         """`read` takes one message from the child's stdout, and raises EOFError at its end."""
         pipe = subprocess.PIPE
-        self.process = subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=pipe, env=env, start_new_session=True
-        )
+        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True)
         self.closed = False
         self._closing = threading.Lock()
         self._last_words: deque[bytes] = deque(maxlen=1)
@@ -63,12 +59,11 @@ class Child:
             self.process.kill()
             self.process.wait()
 
-    def fate(self) -> str:
-        """How a child that stopped talking has ended."""
+    def fate(self) -> tuple[int, str]:
+        """The exit status of a child that stopped talking, and its last line on stderr."""
         self.close(grace=0.5)
         self._errors.join(0.5)
-        said = "".join(f": {line.decode(errors='replace').strip()}" for line in self._last_words)
-        return f"ended with status {self.process.returncode}{said}"
+        return self.process.returncode, b"".join(self._last_words).decode(errors="replace").strip()
 
     def _read_output(self, read: Callable[[IO[bytes]], Any]) -> None:
         assert self.process.stdout

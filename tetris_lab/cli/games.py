@@ -48,13 +48,17 @@ def play(
     from tetris_lab.cli import output, progress
     from tetris_lab.replay import Recorder, save_replay
     from tetris_model import BoardData
-    from tetris_play.agents.thinker import Thinker
+    from tetris_play.agents.factory import make_local_agent
 
     limit = min(match.piece_limit, _PLAY_CAP) if match.max_pieces is None else match.piece_limit
     model, interrupted = BoardData(match.rules, match.seed), True
     recorder = Recorder(model)
-    with progress.watching() as listener, closing(Thinker()) as thinker, suppress(KeyboardInterrupt):
-        for _ in thinker.play_on(match.player, model, limit):
+    with (
+        progress.watching() as listener,
+        closing(make_local_agent(match.player)) as agent,
+        suppress(KeyboardInterrupt),
+    ):
+        for _ in agent.play_on(model, limit):
             listener.stage(f"{model.pieces:,} pieces", model.pieces, limit)
         interrupted = False
         if match.max_pieces is None and model.pieces == _PLAY_CAP:
@@ -95,10 +99,10 @@ def review(
     from tetris_lab.cli import output, progress
     from tetris_lab.coach.export import MOVE_COLUMNS, export_divergences, move_rows
     from tetris_lab.coach.judging import review_in_steps
-    from tetris_play.agents.thinker import Thinker
+    from tetris_play.agents.factory import make_local_agent
 
     with progress.watching() as listener:
-        for result in review_in_steps(Thinker(), judge, replay):
+        for result in review_in_steps(make_local_agent(judge), replay):
             if isinstance(result, float):
                 listener.stage("Judging the moves", round(100 * result), 100)
     assert not isinstance(result, float)
@@ -202,7 +206,7 @@ def tbp(
 
     from tetris_core.processes import reserve_stdout
     from tetris_lab.cli.matches import player_from
-    from tetris_play.tbp.bot import Bot
+    from tetris_play.tbp_bot import Bot
 
     player = replace(player_from(flags), budget_ms=budget_ms)
     with suppress(BrokenPipeError), reserve_stdout() as output:

@@ -2,7 +2,6 @@
 
 import statistics
 from collections.abc import Iterator
-from dataclasses import replace
 
 from tetris_ai import TetrisAI
 from tetris_core.decision import Candidate, Decision, Navigator
@@ -20,8 +19,9 @@ from tetris_lab.coach.post_mortem import post_mortem
 from tetris_lab.coach.review import MAX_LOSS, Review, Verdict
 from tetris_lab.replay import Move, Recorder, Replay
 from tetris_model import BoardData
-from tetris_play.agents.config import AgentConfig, make_player
-from tetris_play.agents.thinker import Thinker
+from tetris_play.agents.agent import Searcher
+from tetris_play.agents.config import make_player
+from tetris_play.agents.factory import make_local_agent
 
 MAX_REVIEWED = 100_000
 _CALIBRATION_PIECES = 60
@@ -41,21 +41,20 @@ _DESCRIPTIVE = (
 def review_game(
     replay: Replay, strategy: StrategyLike = DEFAULT_STRATEGY, depth: int | None = None
 ) -> Review:
-    *_, review = review_in_steps(Thinker(), make_player(strategy, depth), replay)
+    *_, review = review_in_steps(make_local_agent(make_player(strategy, depth)), replay)
     assert isinstance(review, Review)
     return review
 
 
-def review_in_steps(thinker: Thinker, player: AgentConfig, replay: Replay) -> Iterator[float | Review]:
+def review_in_steps(searcher: Searcher, replay: Replay) -> Iterator[float | Review]:
     """The share of the moves judged so far, now and then, and at last the review."""
     if len(replay.moves) > MAX_REVIEWED:
         raise InputError(
             f"the replay has {len(replay.moves):,} moves; a review takes at most {MAX_REVIEWED:,}"
         )
-    unit = hole_cost(
-        thinker.ai_for(replace(player, depth=min(player.depth, DEFAULT_DEPTH))), replay.start.rules
-    )
-    ai, describer = thinker.ai_for(player), TetrisAI(BoardData(), dict.fromkeys(_DESCRIPTIVE, 0.0), 1)
+    player = searcher.config
+    unit = hole_cost(searcher.ai_at(min(player.depth, DEFAULT_DEPTH)), replay.start.rules)
+    ai, describer = searcher.ai, TetrisAI(BoardData(), dict.fromkeys(_DESCRIPTIVE, 0.0), 1)
     verdicts, features = [], []
     for index, (model, move) in enumerate(replay.walk()):
         seen, step = _what_was_seen(replay, model, move, index)
@@ -67,18 +66,16 @@ def review_in_steps(thinker: Thinker, player: AgentConfig, replay: Replay) -> It
             yield index / len(replay.moves)
     pieces = min(len(replay.moves), MAX_QUEUE) if replay.fixed_queue else len(replay.moves)
     recorder = Recorder(model := replay.game_at(0))
-    for _ in thinker.play_on(player, model, pieces):
+    for _ in searcher.play_on(model, pieces):
         yield 1.0
     rival = recorder.replay(f"AI: {player.name}")
     yield Review(replay, player.name, unit, verdicts, post_mortem(replay, verdicts), rival, features)
 
 
-def regrade(
-    thinker: Thinker, player: AgentConfig, replay: Replay, index: int, step: Step, unit: float
-) -> Iterator[Verdict]:
+def regrade(searcher: Searcher, replay: Replay, index: int, step: Step, unit: float) -> Iterator[Verdict]:
     """Judge another move in the place of one of the replay's."""
     move = replay.moves[index]._replace(placement=step.placement, hold=step.hold)
-    ai, (seen, step) = thinker.ai_for(player), _what_was_seen(replay, replay.game_at(index), move, index)
+    ai, (seen, step) = searcher.ai, _what_was_seen(replay, replay.game_at(index), move, index)
     yield _verdict(ai, ai.decide(seen), step, unit)
 
 

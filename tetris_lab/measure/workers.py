@@ -15,7 +15,7 @@ from tetris_core.game.outcomes import COLUMN, Outcomes, blank_outcomes
 from tetris_core.processes import all_cores
 from tetris_kernels.jit.decorators import prepare
 from tetris_lab.measure.spec import BenchSpec, Task
-from tetris_play.agents.thinker import Thinker
+from tetris_lab.measure.task_player import TaskPlayer
 
 MAX_JOBS = 1024
 _REPORT_SECONDS = 0.1
@@ -40,14 +40,14 @@ class Workers:
         self.interrupted = False
         self._pool = ThreadPoolExecutor(jobs)
         self._stopping = False
-        self._thinkers: list[Thinker] = []
+        self._players: list[TaskPlayer] = []
         self._local = threading.local()
 
     def close(self) -> None:
         self._stop(())
         self._pool.shutdown(cancel_futures=True)
-        for thinker in self._thinkers:
-            thinker.close()
+        for player in self._players:
+            player.close()
 
     def play(
         self, matches: Sequence[BenchSpec], games: int, report: Report | None = None, first: int = 0
@@ -89,37 +89,37 @@ class Workers:
         return self._pool.submit(self._play_here, task)
 
     def _play_here(self, task: Task) -> Outcomes:
-        if not hasattr(self._local, "thinker"):
-            self._local.thinker = Thinker()
-            self._thinkers.append(self._local.thinker)
-        thinker: Thinker = self._local.thinker
-        return blank_outcomes(0) if self._stopping else thinker.play_task(task)
+        if not hasattr(self._local, "player"):
+            self._local.player = TaskPlayer()
+            self._players.append(self._local.player)
+        player: TaskPlayer = self._local.player
+        return blank_outcomes(0) if self._stopping else player.play_task(task)
 
     def _live_pieces(self) -> int:
-        return sum(thinker.pieces for thinker in self._thinkers)
+        return sum(player.pieces for player in self._players)
 
     def _stop(self, futures: Sequence[Any]) -> None:
         self._stopping = True
         for future in futures:
             future.cancel()
-        for thinker in self._thinkers:
-            thinker.cancel()
+        for player in self._players:
+            player.cancel()
 
 
 def _play_remotely(task: Task) -> Outcomes:
     """Runs on a Dask worker, and gives the game up once nobody waits for it."""
     from distributed import get_worker
 
-    worker, thinker = get_worker(), Thinker()
+    worker, player = get_worker(), TaskPlayer()
     key = worker.get_current_task()
-    with closing(thinker), ThreadPoolExecutor(1) as thread:
-        playing = thread.submit(thinker.play_task, task)
+    with closing(player), ThreadPoolExecutor(1) as thread:
+        playing = thread.submit(player.play_task, task)
         while True:
             try:
                 return playing.result(timeout=0.5)
             except TimeoutError:
                 if getattr(worker.state.tasks.get(key), "state", "cancelled") == "cancelled":
-                    thinker.cancel()
+                    player.cancel()
 
 
 class Cluster(Workers):

@@ -9,6 +9,7 @@ from tetris_core.search import SearchSettings
 from tetris_core.strategy.limits import DEFAULT_BEAM, EXHAUSTIVE_DEPTH, MAX_BEAM, MAX_DEPTH
 from tetris_core.strategy.reading import StrategyLike, load_strategy
 from tetris_core.strategy.value import Strategy
+from tetris_core.translation import tr
 
 # The bundled strategies that the window offers first, by what they do.
 GOALS = {"survive": "neural", "attack": "attacker", "textbook": "dellacherie"}
@@ -24,6 +25,7 @@ class AgentConfig:
     budget_ms: int = 200  # for one move in the window; depths 1 and 2 always finish
     node_budget: int | None = None  # for one move in the lab
     bot: tuple[str, ...] = ()  # the command of a Tetris Bot Protocol bot, which then plays instead
+    compiled: bool = True  # False: the plain search of tetris_ai.py, and never the kernels
 
     def __post_init__(self) -> None:
         for name, highest in (("depth", MAX_DEPTH), ("beam", MAX_BEAM), ("budget_ms", MAX_BUDGET_MS)):
@@ -37,7 +39,14 @@ class AgentConfig:
 
     @property
     def name(self) -> str:
+        """As files and reports store it, in English. `shown_name` is for the screen."""
         return shlex.join(self.bot) or f"{self.strategy.name} at depth {self.depth}"
+
+    @property
+    def shown_name(self) -> str:
+        return shlex.join(self.bot) or tr(
+            "{strategy} at depth {depth}", strategy=self.strategy.name, depth=self.depth
+        )
 
 
 def make_player(
@@ -59,15 +68,15 @@ def reviewer_for(goal: str, depth: int | None = None) -> AgentConfig:
 def split_command(text: str) -> tuple[str, ...]:
     """Words and quotes as a shell reads them. No shell runs, so nothing is expanded."""
     words = shlex.shlex(text, posix=True)
-    words.whitespace_split, words.commenters, words.escape = (
-        True,
-        "",
-        "",
-    )  # a backslash is part of a Windows path
+    words.whitespace_split = True
+    words.commenters = ""
+    words.escape = ""  # a backslash is part of a Windows path
     try:
         command = tuple(words)
     except ValueError as error:
-        raise InputError(f"cannot read the command {text!r}: {error}") from None
+        raise InputError(
+            tr("cannot read the command {command}: {reason}", command=repr(text), reason=error)
+        ) from None
     if not command:
-        raise InputError("the bot's command is empty")
+        raise InputError(tr("the bot's command is empty"))
     return command

@@ -1,59 +1,117 @@
-"""The window's child process for jobs that run a user's own code. It ends when its input closes."""
+"""An agent in a child process, for Python that could hang or hold the GIL. This is the parent's end.
 
-import os
-import pickle
-import queue
-import sys
-import threading
+The parent sends a Job, and perhaps CANCEL. The child sends answers, perhaps a failure, and then DONE.
+It also sends ALIVE all the time; silence means that it hangs.
+"""
+
+import logging
 import time
-from typing import Any
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import Any, NamedTuple
 
-from tetris_core.errors import SearchCancelledError, TetrisError
-from tetris_core.processes import reserve_stdout
-from tetris_play.agents.engine import ALIVE, ANSWER, CANCEL, DONE, FAILED, prepare
-from tetris_play.agents.thinker import Thinker
+from tetris_core.errors import PluginError, SearchCancelledError, TetrisError
+from tetris_core.processes import ConnectedChild
+from tetris_core.translation import tr
+from tetris_play.agents.agent import Agent, Answer, Request
+from tetris_play.agents.config import AgentConfig
+
+SILENCE_SECONDS = 10.0
+_START_SECONDS = 60.0
+_USERS_FILE_SECONDS = 20.0  # to run a file, and to compile its features
+_POLL_SECONDS = 0.01
 
 
-def main() -> None:
-    output, writing, thinker = reserve_stdout(), threading.Lock(), Thinker()
-    jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
+class Signal(Enum):
+    CANCEL = auto()
+    ALIVE = auto()
+    ANSWER = auto()
+    FAILED = auto()
+    HUNG = auto()  # a failure that only the end of the process can stop
+    DONE = auto()
 
-    def say(kind: int, value: object = None) -> None:
-        with writing:
-            output.write(pickle.dumps((kind, value)))
-            output.flush()
 
-    def listen() -> None:
+class Job(NamedTuple):
+    config: AgentConfig
+    request: Request[Any]
+    log_level: int
+
+
+class SandboxedAgent(Agent):
+    """Its process starts at once, and again after one that had to be ended."""
+
+    def __init__(self, config: AgentConfig) -> None:
+        super().__init__(config)
+        self._start()
+
+    @property
+    def pid(self) -> int:
+        return self._child.process.pid
+
+    def close(self) -> None:
+        super().close()
+        self._child.end()
+
+    def think(self, request: Request[Answer]) -> Iterator[Answer]:
+        if self._child.ended:
+            self._start()
+        failure = ""
+        done = False
         try:
-            while True:
-                message = pickle.load(sys.stdin.buffer)
-                if message == CANCEL:
-                    thinker.cancel()
-                else:
-                    thinker.resume()
-                    jobs.put(message)
+            self._child.connection.send(Job(self.config, request, logging.getLogger("tetris_ai").level))
+            for signal, value in self._messages(request):
+                if signal == Signal.HUNG:
+                    raise PluginError(value)
+                if signal == Signal.FAILED:
+                    failure = value
+                elif not self.cancelled:
+                    yield value
+            done = True
+        except (EOFError, OSError):
+            status = self._child.end(grace=0.5)
+            message = tr(
+                "{culprit} crashed: its process ended with status {status}",
+                culprit=self._culprit(request),
+                status=status,
+            )
+            raise PluginError(message) from None
         finally:
-            os._exit(0)
+            if not done:
+                self._child.end()
+        if failure:
+            raise TetrisError(failure)
+        if self.cancelled:
+            raise SearchCancelledError(tr("the search was cancelled"))
 
-    def beat() -> None:
+    def _start(self) -> None:
+        self._child = ConnectedChild("tetris_play.agents.sandbox_child")
+        self._patience = _START_SECONDS
+
+    def _messages(self, request: Request[Any]) -> Iterator[tuple[Signal, Any]]:
+        """All but ALIVE, until DONE."""
+        connection = self._child.connection
+        started = heard = time.monotonic()
+        cancelling = False
         while True:
-            say(ALIVE)
-            time.sleep(1)
+            if self.cancelled and not cancelling:
+                cancelling = True
+                connection.send(Signal.CANCEL)
+            if connection.poll(_POLL_SECONDS):
+                signal, value = connection.recv()
+                self._patience = SILENCE_SECONDS
+                if signal == Signal.DONE:
+                    return
+                if not cancelling:  # a child that will not stop is as good as silent
+                    heard = time.monotonic()
+                if signal != Signal.ALIVE:
+                    yield signal, value
+            now = time.monotonic()
+            if now > heard + self._patience or (request.users_file and now > started + _USERS_FILE_SECONDS):
+                raise PluginError(tr("{culprit} hangs, and was stopped", culprit=self._culprit(request)))
 
-    for chore in (listen, beat):
-        threading.Thread(target=chore, daemon=True).start()
-    prepare()
-    while True:
-        job, arguments = jobs.get()
-        try:
-            for answer in job(thinker, *arguments):
-                say(ANSWER, answer)
-        except SearchCancelledError:
-            pass
-        except TetrisError as error:
-            say(FAILED, str(error))
-        say(DONE)
-
-
-if __name__ == "__main__":
-    main()
+    def _culprit(self, request: Request[Any]) -> str:
+        if request.users_file:
+            return request.users_file
+        if own := self.config.strategy.own_features:
+            return tr("the feature {name}", name=" / ".join(own))
+        return tr("the plain search")

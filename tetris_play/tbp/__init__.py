@@ -1,1 +1,1 @@
-"""The Tetris Bot Protocol: our AI as a bot, and a host for other bots."""
+"""The Tetris Bot Protocol: its messages, its view of a game, and a host for other people's bots."""

@@ -14,13 +14,17 @@ from tetris_core.game.movement import Placement, Step
 from tetris_core.game.scoring import Spin
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.text.decoding import printable
+from tetris_core.translation import tr
 from tetris_play.child import Child
 from tetris_play.tbp import messages
-from tetris_play.tbp.bot import Table
 from tetris_play.tbp.messages import Message
+from tetris_play.tbp.state import BotGameState
 
-INFO_SECONDS, READY_SECONDS, MOVE_SECONDS = 10.0, 60.0, 10.0
-_SHOWN_MOVES, _HOPELESS_ROWS = 10, 4
+INFO_SECONDS = 10.0
+READY_SECONDS = 60.0
+MOVE_SECONDS = 10.0
+_SHOWN_MOVES = 10
+_HOPELESS_ROWS = 4
 
 
 class BotError(TetrisError):
@@ -29,16 +33,17 @@ class BotError(TetrisError):
 
 class HostedBot:
     def __init__(self, command: tuple[str, ...]) -> None:
-        self.command = command
+        self._name = shlex.join(command)
         try:
             self._child = Child(command, messages.read_message)
         except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", error)
             raise BotError(
-                f"cannot start the bot {shlex.join(command)}: {getattr(error, 'strerror', error)}"
+                tr("cannot start the bot {bot}: {reason}", bot=self._name, reason=reason)
             ) from None
         self._awaited = ["info"]  # answers that a cancelled request has left on their way
         self._source = ""
-        self._table: Table | None = None  # what the bot believes
+        self._state: BotGameState | None = None  # what the bot believes
         self._suggested: Placement | None = None
 
     @property
@@ -52,7 +57,7 @@ class HostedBot:
     def decide(self, seen: Snapshot, cancelled: Callable[[], bool]) -> Decision | None:
         """None if the bot's moves were legal at the spawn but are no longer: the protocol cannot say so."""
         if not (seen.rules.traits.has_hold and seen.rules.traits.has_spins):
-            raise BotError("a bot expects hold and spins, so it plays under modern rules only")
+            raise BotError(tr("a bot expects hold and spins, so it plays under modern rules only"))
         self._hear(cancelled)
         self._tell_rules(seen, cancelled)
         self._tell_position(seen)
@@ -63,16 +68,20 @@ class HostedBot:
         if moves == [] and max(bitboard.heights(seen.stack)) > seen.rules.height - _HOPELESS_ROWS:
             return Decision(seen, [], 0, 0, time.perf_counter() - started)  # it resigns a lost game
         if not isinstance(moves, list) or not moves:
-            raise self._failure("gave up: it suggested no move")
+            raise self._failure(tr("the bot {bot} gave up: it suggested no move", bot=self._name))
         candidates = _legal(seen, moves)
         if not candidates:
             assert seen.active is not None
             at_spawn = movement.spawn(seen.stack, seen.active.piece, seen.rules)
             if _legal(seen._replace(active=at_spawn, hold_spent=False, clocked=False), moves):
                 return None
-            raise self._failure(f"suggested an illegal move: {json.dumps(moves[0])[:200]}")
-        self._suggested, info = candidates[0].placement, suggestion.get("move_info")
-        depth, nodes = (_count(info, name) for name in ("depth", "nodes"))
+            move = json.dumps(moves[0])[:200]
+            raise self._failure(
+                tr("the bot {bot} suggested an illegal move: {move}", bot=self._name, move=move)
+            )
+        self._suggested = candidates[0].placement
+        depth = _count(suggestion.get("move_info"), "depth")
+        nodes = _count(suggestion.get("move_info"), "nodes")
         return Decision(seen, candidates, depth, nodes, time.perf_counter() - started)
 
     def _tell_rules(self, seen: Snapshot, cancelled: Callable[[], bool]) -> None:
@@ -85,24 +94,23 @@ class HostedBot:
 
     def _tell_position(self, seen: Snapshot) -> None:
         """By `play` and `new_piece` if the game went as suggested, so that the bot can keep its work."""
-        assert seen.active is not None
-        bag = seen.bag if self._source == "seven_bag" else 0
-        now = Table(
-            seen.stack, [seen.active.piece, *seen.previews], seen.hold, seen.combo, seen.back_to_back, bag
-        )
-        table, played, self._suggested = self._table, self._suggested, None
-        if table and played:
-            table.play(played)
-            for piece in (new := now.queue[len(table.queue) :]):
-                table.add(piece)
-            if table == now:
+        now = BotGameState.from_snapshot(seen, from_bags=self._source == "seven_bag")
+        played = self._suggested
+        self._suggested = None
+        if self._state and played:
+            believed = self._state.played(played)
+            new = now.queue[len(believed.queue) :]
+            for piece in new:
+                believed = believed.dealt(piece)
+            if believed == now:
+                self._state = now
                 self._send("play", move=messages.write_move(played))
                 for piece in new:
                     self._send("new_piece", piece=piece.name)
                 return
         self._stop()
-        self._table = now
-        bag_state = {"bag_state": [piece.name for piece in randomizer.bag_pieces(bag)]} if bag else {}
+        self._state = now
+        bag_state = {"bag_state": [piece.name for piece in randomizer.bag_pieces(now.bag)]} if now.bag else {}
         self._send(
             "start",
             hold=now.hold and now.hold.name,
@@ -114,13 +122,14 @@ class HostedBot:
         )
 
     def _stop(self) -> None:
-        if self._table:
+        if self._state:
             self._send("stop")
-        self._table = None
+        self._state = None
 
     def _send(self, kind: str, answer: str = "", **attributes: Any) -> None:
         self._child.send(messages.encode(kind, **attributes))
-        self._awaited += [answer] if answer else []
+        if answer:
+            self._awaited.append(answer)
 
     def _hear(self, cancelled: Callable[[], bool]) -> Message:
         """Wait for every answer that is due, and return the last."""
@@ -128,24 +137,46 @@ class HostedBot:
         while self._awaited:
             kind = self._awaited[0]
             seconds = {"info": INFO_SECONDS, "ready": READY_SECONDS}.get(kind, MOVE_SECONDS)
-            deadline, message = time.monotonic() + seconds, {}
+            deadline = time.monotonic() + seconds
+            message = {}
             while message.get("type") != kind:
                 if cancelled():
-                    raise SearchCancelledError("the search was cancelled")
+                    raise SearchCancelledError(tr("the search was cancelled"))
                 if time.monotonic() > deadline:
-                    raise self._failure(f"stalled: it sent no {kind} message in {seconds:g} seconds")
+                    raise self._failure(
+                        tr(
+                            "the bot {bot} stalled: it sent no {kind} message in {seconds:g} seconds",
+                            bot=self._name,
+                            kind=kind,
+                            seconds=seconds,
+                        )
+                    )
                 try:
                     message = self._child.receive(0.01) or {}
                 except EOFError:
-                    raise self._failure(self._child.fate()) from None
+                    raise self._failure(self._fate()) from None
                 if message.get("type") == "error":
-                    raise self._failure(f"refused to play: {str(message.get('reason'))[:200]}")
+                    reason = str(message.get("reason"))[:200]
+                    raise self._failure(
+                        tr("the bot {bot} refused to play: {reason}", bot=self._name, reason=reason)
+                    )
             del self._awaited[0]
         return message
 
-    def _failure(self, what: str) -> BotError:
+    def _fate(self) -> str:
+        status, words = self._child.fate()
+        if words:
+            return tr(
+                "the bot {bot} ended with status {status}: {words}",
+                bot=self._name,
+                status=status,
+                words=words,
+            )
+        return tr("the bot {bot} ended with status {status}", bot=self._name, status=status)
+
+    def _failure(self, message: str) -> BotError:
         self._child.close()
-        return BotError(printable(f"the bot {shlex.join(self.command)} {what}"))
+        return BotError(printable(message))
 
 
 def _count(info: Any, name: str) -> int:
@@ -156,7 +187,8 @@ def _count(info: Any, name: str) -> int:
 def _legal(seen: Snapshot, moves: list[Any]) -> list[Candidate]:
     """In the bot's order. Games differ on what counts as a spin, so a move is known by its cells."""
     assert seen.active is not None
-    navigator, candidates = Navigator(seen), []
+    navigator = Navigator(seen)
+    candidates = []
     for move in moves:
         with suppress(InputError):
             at = messages.read_move(move)

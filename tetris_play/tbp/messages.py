@@ -8,6 +8,7 @@ from tetris_core.game import bitboard
 from tetris_core.game.movement import Placement
 from tetris_core.game.pieces import ORIENTATIONS, ROWS, WIDTH, Piece
 from tetris_core.game.scoring import Spin
+from tetris_core.translation import tr
 
 Message = dict[str, Any]
 
@@ -39,7 +40,7 @@ def read_message(stream: IO[bytes]) -> Message:
 
 def read_piece(name: object) -> Piece:
     if not isinstance(name, str) or name not in Piece.__members__:
-        raise InputError(f"{str(name)[:20]!r} is no piece")
+        raise InputError(tr("{name} is no piece", name=repr(str(name)[:20])))
     return Piece[name]
 
 
@@ -52,15 +53,14 @@ def write_move(at: Placement) -> Message:
 def read_move(move: Any) -> Placement:
     try:
         location = move["location"]
-        piece, rotation = read_piece(location["type"]), FACINGS.index(location["orientation"])
-        spin, shape = Spin(_SPINS.index(move.get("spin", "none"))), ORIENTATIONS[piece][rotation]
-        x, y = location["x"] - shape.centre[0], location["y"] - shape.centre[1]
-        x, y = (
-            whole_number("x", x, 0, WIDTH - shape.width),
-            whole_number("y", y, 0, BOARD_ROWS - shape.height),
-        )
+        piece = read_piece(location["type"])
+        rotation = FACINGS.index(location["orientation"])
+        spin = Spin(_SPINS.index(move.get("spin", "none")))
+        shape = ORIENTATIONS[piece][rotation]
+        x = whole_number("x", location["x"] - shape.centre[0], 0, WIDTH - shape.width)
+        y = whole_number("y", location["y"] - shape.centre[1], 0, BOARD_ROWS - shape.height)
     except (LookupError, TypeError, ValueError):
-        raise InputError(f"this is no move inside the well: {json.dumps(move)[:200]}") from None
+        raise InputError(tr("this is no move inside the well: {move}", move=json.dumps(move)[:200])) from None
     return Placement(piece, rotation, x, y, spin)
 
 
@@ -72,6 +72,6 @@ def write_board(stack: int) -> list[list[str | None]]:
 
 def read_board(board: Any) -> int:
     if not isinstance(board, list) or any(not isinstance(row, list) or len(row) != WIDTH for row in board):
-        raise InputError(f"a board is a list of rows of {WIDTH} cells")
+        raise InputError(tr("a board is a list of rows of {width} cells", width=WIDTH))
     filled = ((x, y) for y, row in enumerate(board[:ROWS]) for x, cell in enumerate(row) if cell is not None)
     return bitboard.from_cells(tuple(filled))

@@ -12,6 +12,7 @@ from tetris_core.game.movement import Step
 from tetris_core.game.routes import Route
 from tetris_model import BoardData
 from tetris_play.agents.config import AgentConfig
+from tetris_play.agents.requests import MoveRequest, PlayAheadRequest, PlayMoreRequest
 from tetris_play.controllers.move_animator import MoveAnimator
 from tetris_ui.ai.kernel_loader import KernelLoader
 from tetris_ui.ai.worker import AIClient
@@ -38,8 +39,7 @@ class AIController(QObject):
         self.playing = self.hinting = False
         self.decision: Decision | None = None
         self.route: Route = ()  # the keys that play the best move from where the piece is now
-        self.client = AIClient(self)
-        self._kernel_loader = kernel_loader
+        self.client = AIClient(self, kernel_loader)
         self._situation: tuple[Any, ...] = ()
         self._routed_from: object = None
         self._animator: MoveAnimator | None = None
@@ -56,8 +56,6 @@ class AIController(QObject):
         """Set any of model, player, speed, playing and hinting."""
         vars(self).update(changes)
         self._step_owed, self._spent_ms = False, 0.0
-        if self.playing or self.hinting:
-            self._kernel_loader.need()
         self._situation = ()
         self.follow()
 
@@ -75,7 +73,7 @@ class AIController(QObject):
         """Let time pass while the AI has the controls."""
         self.follow()
         model = self.model
-        if not self._kernel_loader.ready or (self.speed == STEP and not self._step_owed):
+        if self.speed == STEP and not self._step_owed:
             return
         if self.in_turbo:
             self._play_backlog()
@@ -111,22 +109,23 @@ class AIController(QObject):
             model.hold_spent,
             model.ending,
         )
-        return (model, self._kernel_loader.ready, model.instant_gravity, *position)
+        return (model, model.instant_gravity, *position)
 
     def _start_over(self) -> None:
         self.client.cancel()
         self._situation, self._animator, self._asking = self._now(), None, False
         self._backlog.clear()
         self.decision, self.route = None, ()
-        if (self.playing or self.hinting) and self._kernel_loader.ready and not self.model.ending:
+        if (self.playing or self.hinting) and not self.model.ending:
             player = self.player
             if self.in_turbo:
-                game, self._asking = self.model.copy(), True
-                game.clocked = True  # as the model is from its first tick
-                self.client.ask(lambda engine: engine.play_from(player, game), self._add_to_backlog)
+                self._asking = True
+                self.client.ask(
+                    player, PlayAheadRequest(self.model.state, clocked=True), self._add_to_backlog
+                )
             else:
                 seen = self.model.snapshot()
-                self.client.ask(lambda engine: engine.think(player, seen), self._decided)
+                self.client.ask(player, MoveRequest(seen), self._decided)
         self.changed.emit()
 
     def _decided(self, decision: Decision) -> None:
@@ -153,7 +152,7 @@ class AIController(QObject):
         model, player, deadline = self.model, self.player, time.perf_counter() + _TURBO_SECONDS
         if not self._asking and len(self._backlog) < _TURBO_BACKLOG:
             self._asking = True
-            self.client.ask(lambda engine: engine.play_more(player), self._add_to_backlog)
+            self.client.ask(player, PlayMoreRequest(), self._add_to_backlog)
         while self._backlog and not model.ending and time.perf_counter() < deadline:
             model.place(*self._backlog.popleft(), verify=False)
         self._situation = self._now()

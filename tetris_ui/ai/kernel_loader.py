@@ -1,86 +1,218 @@
-"""Gets the kernels ready without disturbing a game.
+"""Gets the kernels ready without disturbing a game, and says who plays meanwhile.
 
-COMPILING: a child process fills a cold cache, and play goes on. COMPILED: loading would stutter, so it
-waits until someone needs the AI or the game stands still. LOADING: the game's clock is held. READY.
+UNWANTED: nobody has asked for them. COMPILING: a child process fills a cold cache. LOADING: a thread loads
+them, while the window has nothing to do. READY. UNAVAILABLE: numba is missing, or loading failed.
 """
 
+import gc
+import logging
+import sys
+import time
 from enum import Enum, auto
 
-from PyQt5.QtCore import QObject, QProcess, pyqtSignal
+from PyQt5.QtCore import QAbstractEventDispatcher, QObject, QProcess, QThread, pyqtSignal
 
+from tetris_core.translation import tr
+from tetris_kernels.availability import KernelsMissingError, require_kernels
 from tetris_kernels.host.warm_up import is_warm
-from tetris_ui.ai.worker import AIClient
+from tetris_play.agents.config import AgentConfig
+from tetris_play.agents.sandbox import SandboxedAgent
+from tetris_play.agents.stand_in import stand_in_for, uncompiled_features, uses_kernels
 from tetris_ui.common import subprocesses
+
+log = logging.getLogger(__name__)
+STACK_BYTES = 16 << 20  # macOS gives a thread 512 KB, too little for the compiler
+_LONGEST_PAUSE_SECONDS = 0.03  # the window may itself be waiting for a module that the thread is importing
 
 
 class Phase(Enum):
-    STARTING = auto()
+    UNWANTED = auto()
     COMPILING = auto()
-    COMPILED = auto()
     LOADING = auto()
     READY = auto()
+    UNAVAILABLE = auto()
+
+
+class _LoadingThread(QThread):
+    """Loading is Python, and the window would wait for the GIL after each of its calls to Qt.
+
+    So this thread stands still whenever the window's event loop is awake.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.trouble = ""
+        self._pause_until = 0.0
+        self.setStackSize(STACK_BYTES)
+
+    def begin(self) -> None:
+        events = QAbstractEventDispatcher.instance()
+        assert events is not None
+        events.awake.connect(self._pause)
+        events.aboutToBlock.connect(self._go_on)
+        self.finished.connect(lambda: events.awake.disconnect(self._pause))
+        self.finished.connect(lambda: events.aboutToBlock.disconnect(self._go_on))
+        self.start()
+
+    def run(self) -> None:
+        gc.disable()  # a full collection of the compiler's objects would cost several frames
+        sys.setprofile(self._give_way)
+        try:
+            import tetris_kernels.host.compiled_search
+            import tetris_kernels.host.kernel_game  # noqa: F401
+            from tetris_kernels.jit.decorators import prepare
+
+            prepare()
+        except Exception as error:
+            log.exception("the kernels could not be loaded")
+            self.trouble = tr(
+                "the compiled kernels could not be loaded ({error})", error=f"{type(error).__name__}: {error}"
+            )
+        finally:
+            sys.setprofile(None)
+            gc.freeze()
+            gc.enable()
+
+    def _pause(self) -> None:
+        self._pause_until = self._pause_until or time.monotonic() + _LONGEST_PAUSE_SECONDS
+
+    def _go_on(self) -> None:
+        self._pause_until = 0.0
+
+    def _give_way(self, frame: object, event: str, argument: object) -> None:
+        while self._pause_until and time.monotonic() < self._pause_until:
+            time.sleep(0.001)
 
 
 class KernelLoader(QObject):
-    changed = pyqtSignal()
-    failed = pyqtSignal(str)
+    changed = pyqtSignal()  # `note_for` may now say something else
+    settled = pyqtSignal()  # they have become READY or UNAVAILABLE
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.phase, self._needed = Phase.STARTING, False
-        self._loader, self._compiler = AIClient(self), QProcess(self)
-        self._loader.failed.connect(self._could_not_load)
-        self._compiler.setProcessChannelMode(QProcess.ProcessChannelMode.ForwardedChannels)
+        self.phase = Phase.UNWANTED
+        self.trouble = ""  # why they are UNAVAILABLE
+        self._percent = 0
+        self._closed = False
+        self._spare: SandboxedAgent | None = None
+        self._thread = _LoadingThread()
+        self._thread.finished.connect(self._loaded)
+        self._compiler = QProcess(self)
+        self._compiler.setProcessChannelMode(QProcess.ProcessChannelMode.ForwardedErrorChannel)
+        self._compiler.readyReadStandardOutput.connect(self._read_progress)
         # If the child failed, loading compiles here instead, and says what is wrong.
         self._compiler.finished.connect(self._compiled)
         self._compiler.errorOccurred.connect(self._compiled)
+        try:
+            require_kernels()
+        except KernelsMissingError as error:
+            self.phase = Phase.UNAVAILABLE
+            self.trouble = str(error)
 
     @property
     def ready(self) -> bool:
         return self.phase == Phase.READY
 
-    @property
-    def holds_the_clock(self) -> bool:
-        return self.phase == Phase.LOADING
+    def will_play(self, config: AgentConfig) -> bool:
+        """Whether the kernels play this configuration, now or when they are ready."""
+        return self.phase != Phase.UNAVAILABLE and uses_kernels(config)
 
-    def start(self) -> None:
-        if self.phase != Phase.STARTING:
+    def plays(self, config: AgentConfig) -> bool:
+        return self.ready and uses_kernels(config)
+
+    def prepare(self, config: AgentConfig) -> None:
+        """Start on the kernels, if this configuration uses them. It may be called at any time."""
+        if self._closed or self.phase != Phase.UNWANTED or not uses_kernels(config):
             return
         if is_warm():
             self._load()
         else:
+            self._spare = SandboxedAgent(stand_in_for(config))
             self._enter(Phase.COMPILING)
             subprocesses.start_module(self._compiler, "tetris_kernels.host.warm_up")
 
-    def need(self) -> None:
-        self._needed = True
-        self.start()
-        self.load_if_compiled()
+    def take_spare(self) -> SandboxedAgent | None:
+        """A process for the plain search that was started ahead of need. The taker must close it."""
+        spare = self._spare
+        self._spare = None
+        return spare
 
-    def load_if_compiled(self) -> None:
-        if self.phase == Phase.COMPILED:
-            self._load()
+    def note_for(self, config: AgentConfig) -> str:
+        """Why the plain search plays, and how that differs from what was chosen. "" if it does not play."""
+        if config.bot or self.plays(config):
+            return ""
+        return " ".join(filter(None, (self._why_plain(config), _difference(config))))
 
     def close(self) -> None:
-        self.phase = Phase.COMPILING  # so that nothing starts any more
+        self._closed = True
         subprocesses.end(self._compiler)
-        self._loader.close()
+        self._end_spare()
+        self._thread.wait()
+
+    def _why_plain(self, config: AgentConfig) -> str:
+        if not config.compiled:
+            return tr("The plain search of tetris_ai.py is playing.")
+        if self._thread.trouble:
+            return tr("The plain search is playing, because {reason}.", reason=self.trouble)
+        if self.trouble:
+            return tr("The plain search is playing, because numba is not installed.")
+        if names := uncompiled_features(config.strategy):
+            return tr(
+                "The plain search is playing, because the kernels have no code for: {features}.",
+                features=", ".join(names),
+            )
+        if self.phase == Phase.COMPILING:
+            return tr(
+                "The plain search plays while the fast one is compiled, on this first start ({percent}%).",
+                percent=self._percent,
+            )
+        return tr("The plain search plays while the fast one is loaded.")
 
     def _enter(self, phase: Phase) -> None:
         self.phase = phase
         self.changed.emit()
 
+    def _read_progress(self) -> None:
+        while self._compiler.canReadLine():
+            match bytes(self._compiler.readLine()).split():
+                case [done, total] if done.isdigit() and total.isdigit():
+                    self._percent = 100 * int(done) // max(1, int(total))
+        self.changed.emit()
+
     def _compiled(self) -> None:
         if self.phase == Phase.COMPILING:
-            self._enter(Phase.COMPILED)
-            if self._needed:
-                self.load_if_compiled()
+            self._load()
 
     def _load(self) -> None:
+        self._thread.begin()
         self._enter(Phase.LOADING)
-        self._loader.ask(lambda engine: [Phase.READY], self._enter)
 
-    def _could_not_load(self, message: str) -> None:
-        self._needed = False
-        self.phase = Phase.COMPILED
-        self.failed.emit(message)
+    def _loaded(self) -> None:
+        if self._closed:
+            return
+        self.trouble = self._thread.trouble
+        self._end_spare()
+        self._enter(Phase.UNAVAILABLE if self.trouble else Phase.READY)
+        self.settled.emit()
+
+    def _end_spare(self) -> None:
+        if spare := self.take_spare():
+            spare.close()
+
+
+def _difference(config: AgentConfig) -> str:
+    if stand_in_for(config).search_settings == config.search_settings:
+        return ""
+    stand_in = stand_in_for(config)
+    if stand_in.strategy is config.strategy:
+        return tr(
+            "It searches to depth {depth}, and cannot reach {asked}.",
+            depth=stand_in.depth,
+            asked=config.depth,
+        )
+    return tr(
+        "It cannot play {asked}, so it plays {strategy} at depth {depth}.",
+        asked=config.strategy.name,
+        strategy=stand_in.strategy.name,
+        depth=stand_in.depth,
+    )

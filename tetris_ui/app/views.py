@@ -13,6 +13,7 @@ from tetris_core.text.files import read_text
 from tetris_lab.formats.convert import parse_position
 from tetris_lab.formats.detect import is_replay
 from tetris_lab.replay.reading import MAX_BYTES
+from tetris_play.agents.requests import LoadPluginRequest
 from tetris_ui.ai.worker import AIClient
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
@@ -31,7 +32,7 @@ PLAY, REVIEW, POSITION, LAB = range(len(TITLES))
 class Views(QTabWidget):
     def __init__(self, context: AppContext, play: PlayView) -> None:
         super().__init__()
-        self._context, self._play, self._loader = context, play, AIClient(self)
+        self._context, self._play, self._loader = context, play, AIClient(self, context.kernel_loader)
         self._built: dict[int, Any] = {}
         self._plugins_due: list[Path] = []
         widgets.tabs("Views", self)
@@ -40,7 +41,6 @@ class Views(QTabWidget):
             self.addTab(widgets.holder(widgets.down()), title)
         self.currentChanged.connect(self.go_to)
         self._loader.failed.connect(self._plugin_failed)
-        context.kernel_loader.changed.connect(self._load_next_plugin)
 
     def review(self) -> "ReviewView":
         return self.go_to(REVIEW)  # type: ignore[no-any-return]
@@ -84,7 +84,6 @@ class Views(QTabWidget):
     def load_plugin(self, path: Path) -> None:
         self._plugins_due.append(path.resolve())
         self._context.notice.inform(f"Loading {path.name}…")
-        self._context.kernel_loader.need()
         self._load_next_plugin()
 
     def shut_down(self) -> None:
@@ -103,9 +102,9 @@ class Views(QTabWidget):
         return LabView(self._context)
 
     def _load_next_plugin(self) -> None:
-        if self._plugins_due and self._context.kernel_loader.ready:
+        if self._plugins_due:
             path = str(self._plugins_due[0])
-            self._loader.ask(lambda engine: engine.load_plugin(path), self._plugin_loaded)
+            self._loader.ask(self._context.settings.player, LoadPluginRequest(path), self._plugin_loaded)
 
     def _plugin_loaded(self, answer: tuple[list[Plugin], list[str]]) -> None:
         found, notes = answer

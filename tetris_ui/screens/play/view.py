@@ -12,7 +12,6 @@ from tetris_core.game.movement import Key
 from tetris_model import BoardData
 from tetris_play.agents.config import GOALS
 from tetris_ui.ai.controller import SPEEDS, STEP, TURBO, AIController
-from tetris_ui.ai.kernel_loader import Phase
 from tetris_ui.board.scene import clock_text, decision_marks, scene_of
 from tetris_ui.board.widget import BoardWidget
 from tetris_ui.common import widgets
@@ -23,7 +22,6 @@ from tetris_ui.panels.why_panel import WhyPanel
 from tetris_ui.screens.play.legend import Legend
 
 _PANEL_MS = 80  # nobody reads faster, and the game needs the time
-_FIRST_START = "The first start compiles it for this computer. You can play meanwhile."
 _GOAL_TIPS = {
     "survive": "A learned network that tops out as rarely as it can",
     "attack": "Plays for T-spins, tetrises and back to back",
@@ -135,8 +133,7 @@ class PlayView(QWidget):
     def _banner(self) -> str:
         if self.paused and not self._assistant.model.ending:
             return f"Paused · {key_cap(self._context.settings.keys, 'pause')} to go on"
-        waiting = self._assistant.playing and not self._context.kernel_loader.ready
-        return "Preparing the AI…" if waiting or self._context.kernel_loader.holds_the_clock else ""
+        return ""
 
     def _explain(self) -> None:
         assistant = self._assistant
@@ -156,13 +153,12 @@ class PlayView(QWidget):
     def _status(self) -> tuple[str, str]:
         assistant = self._assistant
         wanted = assistant.playing or assistant.hinting
-        if not self._context.kernel_loader.ready and (
-            wanted or self._context.kernel_loader.phase != Phase.COMPILED
+        if (
+            wanted
+            and not assistant.decision
+            and (note := self._context.kernel_loader.note_for(assistant.player))
         ):
-            return (
-                "Preparing the AI…",
-                "" if self._context.kernel_loader.holds_the_clock else _FIRST_START,
-            )
+            return "Thinking…", note
         if assistant.model.ending:
             return "The game is over", "Review it to see where it turned."
         if assistant.in_turbo:

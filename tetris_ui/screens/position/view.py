@@ -13,6 +13,7 @@ from tetris_core.game.well import EMPTY, board_rows, stack_of
 from tetris_core.rules import MAX_HEIGHT, MAX_PREVIEWS, MIN_HEIGHT, RULE_NAMES, Rules, make_rules
 from tetris_lab.formats.convert import BoardSetup, parse_position
 from tetris_model import BoardData
+from tetris_play.agents.requests import MoveRequest
 from tetris_ui.ai.worker import AIClient
 from tetris_ui.board.editor import BoardEditor
 from tetris_ui.board.scene import Scene, decision_marks, scene_of
@@ -24,7 +25,7 @@ from tetris_ui.panels.why_panel import WhyPanel
 class PositionView(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._context, self._client = context, AIClient(self)
+        self._context, self._client = context, AIClient(self, context.kernel_loader)
         self._clipboard: Any = QApplication.clipboard()
         self.stage, self.why = BoardEditor(), WhyPanel(context)
         self._scene = self.stage.scene
@@ -64,7 +65,7 @@ class PositionView(QWidget):
         for signal in (
             *changes,
             context.player_changed,
-            context.kernel_loader.changed,
+            context.kernel_loader.settled,
             context.settings_changed,
         ):
             signal.connect(self.analyse)
@@ -112,15 +113,12 @@ class PositionView(QWidget):
         if model.ending:
             self._say("The game is over", "The piece has no room.", playable=False)
             return
-        self._context.kernel_loader.need()
         self._say(
-            "Thinking…" if self._context.kernel_loader.ready else "Preparing the AI…",
+            "Thinking…",
             "Click or drag on the board to paint it.",
             playable=True,
         )
-        if self._context.kernel_loader.ready:
-            player, seen = self._context.settings.player, model.snapshot()
-            self._client.ask(lambda engine: engine.think(player, seen), self._decided)
+        self._client.ask(self._context.settings.player, MoveRequest(model.snapshot()), self._decided)
 
     def shut_down(self) -> None:
         self._client.close()

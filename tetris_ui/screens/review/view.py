@@ -10,6 +10,7 @@ from PyQt5.QtWidgets import QApplication, QMenu, QWidget
 from tetris_core.game.movement import Step
 from tetris_core.text.files import read_text
 from tetris_lab.coach.export import export_divergences
+from tetris_lab.coach.requests import RegradeRequest, ReviewRequest
 from tetris_lab.coach.review import Review, Verdict
 from tetris_lab.formats.convert import as_pages
 from tetris_lab.formats.fumen import encode_fumen
@@ -38,7 +39,11 @@ _KEY_STEPS = {
 class ReviewView(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._context, self._client, self._reader = context, AIClient(self), QTimer(self)
+        self._context, self._client, self._reader = (
+            context,
+            AIClient(self, context.kernel_loader),
+            QTimer(self),
+        )
         self.replay: Replay | None = None
         self.review: Review | None = None
         self._goal, self._judging, self._revealed = "survive", False, False
@@ -90,7 +95,6 @@ class ReviewView(QWidget):
         self._goal, self.review = goal, None
         self._judging = self.replay is not None and not (unasked and len(self.replay.moves) > _JUDGED_UNASKED)
         self._show_game()
-        self._context.kernel_loader.need()
         self._ask_for_review()
 
     def shut_down(self) -> None:
@@ -130,7 +134,6 @@ class ReviewView(QWidget):
         panel.reveal.clicked.connect(self._reveal)
         panel.retry.clicked.connect(self._try_again)
         panel.beside.toggled.connect(self._show_move)
-        context.kernel_loader.changed.connect(self._ask_for_review)
         context.settings_changed.connect(self._apply_theme)
 
     def _make_menu(self) -> QMenu:
@@ -179,9 +182,9 @@ class ReviewView(QWidget):
             self._reader.stop()
 
     def _ask_for_review(self) -> None:
-        if self._judging and self.replay and self._context.kernel_loader.ready:
+        if self._judging and self.replay:
             judge, replay = reviewer_for(self._goal), self.replay.copy()
-            self._client.ask(lambda engine: engine.review(judge, replay), self._judged)
+            self._client.ask(judge, ReviewRequest(replay), self._judged)
 
     def _judged(self, answer: float | Review) -> None:
         if isinstance(answer, Review):
@@ -283,7 +286,7 @@ class ReviewView(QWidget):
             self.viewer.index,
             self.review.hole_cost,
         )
-        self._client.ask(lambda engine: engine.regrade(judge, replay, index, step, unit), self._regraded)
+        self._client.ask(judge, RegradeRequest(replay, index, step, unit), self._regraded)
 
     def _regraded(self, verdict: Verdict) -> None:
         self._second_try = verdict

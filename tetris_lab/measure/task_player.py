@@ -1,0 +1,66 @@
+"""Plays a task's games: in the kernels where it can, and otherwise move by move."""
+
+from tetris_core.errors import SearchCancelledError
+from tetris_core.game.events import Ending, Lock
+from tetris_core.game.outcomes import COLUMN, Outcomes, blank_outcomes
+from tetris_core.game.randomizer import game_seed
+from tetris_kernels.host.kernel_game import KernelGame
+from tetris_lab.measure.spec import Task
+from tetris_model import BoardData
+from tetris_play.agents.factory import make_local_agent
+from tetris_play.agents.search import SearchAgent
+
+
+class TaskPlayer:
+    """For one thread, but any thread may use `pieces`, `cancel` and `close`."""
+
+    def __init__(self) -> None:
+        self._kernel_game = KernelGame()
+        self._agent: SearchAgent | None = None
+        self._slow_pieces = 0
+        self._cancelled = False
+
+    @property
+    def pieces(self) -> int:
+        return self._kernel_game.pieces + self._slow_pieces
+
+    def cancel(self) -> None:
+        self._cancelled = True
+        self._kernel_game.stop()
+        if self._agent:
+            self._agent.cancel()
+
+    def close(self) -> None:
+        self.cancel()
+        if self._agent:
+            self._agent.close()
+
+    def play_task(self, task: Task) -> Outcomes:
+        self._agent = make_local_agent(task.match.player, previous=self._agent)
+        if self._agent.plays_in_kernels:
+            return task.play_in(self._kernel_game)
+        return self._play_move_by_move(self._agent, task)
+
+    def _play_move_by_move(self, agent: SearchAgent, task: Task) -> Outcomes:
+        match = task.match
+        results = blank_outcomes(task.games)
+        for number, result in enumerate(results):
+            if self._cancelled:
+                return results[:number]
+            model = BoardData(match.rules, game_seed(match.seed, task.first + number))
+            locks: list[Lock] = []
+            model.on_lock.append(locks.append)
+            try:
+                while model.pieces < match.piece_limit and agent.play_one(model):
+                    clear = locks.pop().clear
+                    result[COLUMN.singles + clear.lines - 1] += clear.lines > 0
+                    result[COLUMN.spin_clears] += bool(clear.lines and clear.spin)
+                    self._slow_pieces += 1
+            except SearchCancelledError:
+                pass
+            result[: COLUMN.singles] = model.lines, model.pieces, model.score, model.attack
+            resigned = not model.ending and model.pieces < match.piece_limit and not self._cancelled
+            result[COLUMN.died] = resigned or model.ending not in ("", Ending.FINISHED)
+            timed_out = 0 < match.rules.goal.piece_limit == model.pieces and not model.ending
+            result[COLUMN.finished] = model.ending == Ending.FINISHED or timed_out
+        return results

@@ -1,0 +1,39 @@
+"""Someone else's bot as an agent."""
+
+from collections.abc import Iterator
+
+from tetris_core.decision import Decision
+from tetris_core.game.snapshot import Snapshot
+from tetris_play.agents.config import AgentConfig
+from tetris_play.agents.search import SearchAgent
+from tetris_play.tbp.host import HostedBot
+
+
+class BotAgent(SearchAgent):
+    """Our search moves for it only when the piece has fallen out of reach of all that it suggests."""
+
+    def __init__(self, config: AgentConfig, threads: int = 1) -> None:
+        super().__init__(config, threads)
+        self._bot: HostedBot | None = None
+
+    def configure(self, config: AgentConfig) -> None:
+        if self._bot and config.bot != self.config.bot:
+            self._bot.close()
+        super().configure(config)
+
+    def close(self) -> None:
+        super().close()
+        if self._bot:
+            self._bot.close()
+
+    @property
+    def plays_in_kernels(self) -> bool:
+        return False
+
+    def decisions(self, seen: Snapshot, timed: bool) -> Iterator[Decision]:
+        if self._bot is None or self._bot.closed:
+            self._bot = HostedBot(self.config.bot)
+        if decision := self._bot.decide(seen, lambda: self.cancelled):
+            yield decision
+        else:
+            yield from super().decisions(seen, timed)

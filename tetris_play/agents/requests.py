@@ -1,0 +1,87 @@
+"""What an agent can be asked. They are frozen values, and making one loads no kernels."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tetris_core.decision import Decision
+from tetris_core.game.movement import Step
+from tetris_core.game.snapshot import Snapshot
+from tetris_core.game.state import GameState
+from tetris_core.plugins import find_plugins
+from tetris_core.strategy.own_features import Plugin
+from tetris_core.text.files import read_text
+from tetris_model import BoardData
+from tetris_play.agents.agent import Request, Searcher
+
+
+@dataclass(frozen=True)
+class MoveRequest(Request[Decision]):
+    """Answered by ever better decisions, of which the last is final."""
+
+    snapshot: Snapshot
+    timed: bool = True  # whether the configuration's `budget_ms` limits a deep search
+
+    needs_kernels = False
+
+    def answer(self, searcher: Searcher) -> Iterator[Decision]:
+        return searcher.decisions(self.snapshot, self.timed)
+
+
+@dataclass(frozen=True)
+class PlayAheadRequest(Request[list[Step]]):
+    """Take up this game and play its first moves, unexplained. An empty list means that none is left."""
+
+    state: GameState
+    clocked: bool  # whether gravity acts
+
+    needs_kernels = False
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "state", self.state.copy())  # the asker's game goes on meanwhile
+
+    def game(self) -> BoardData:
+        model = BoardData.from_state(self.state)
+        model.clocked = self.clocked
+        return model
+
+    def answer(self, searcher: Searcher) -> Iterator[list[Step]]:
+        searcher.begin(self.game())
+        yield searcher.play_more()
+
+
+@dataclass(frozen=True)
+class PlayMoreRequest(Request[list[Step]]):
+    """The next moves of the game that a PlayAheadRequest began."""
+
+    needs_kernels = False
+
+    def answer(self, searcher: Searcher) -> Iterator[list[Step]]:
+        yield searcher.play_more()
+
+
+class LoadedPlugins(NamedTuple):
+    plugins: list[Plugin]
+    notes: list[str]  # one for each feature that the kernels must call as slow Python
+
+
+@dataclass(frozen=True)
+class LoadPluginRequest(Request[LoadedPlugins]):
+    """Run a user's file, and find its features."""
+
+    path: str
+
+    needs_kernels = False
+
+    @property
+    def users_file(self) -> str:
+        return self.path
+
+    def answer(self, searcher: Searcher) -> Iterator[LoadedPlugins]:
+        plugins = find_plugins(self.path, read_text(self.path))
+        notes = []
+        if searcher.config.compiled:
+            from tetris_kernels.host.plugin_host import code_of
+
+            notes = [note for plugin in plugins if (note := code_of(plugin).note)]
+        yield LoadedPlugins(plugins, notes)

@@ -1,0 +1,142 @@
+"""Our own search as an agent, in this process. The kernels are loaded only when they are first used."""
+
+import copy
+import time
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from tetris_core.decision import Decision
+from tetris_core.game.movement import Step
+from tetris_core.game.snapshot import Snapshot
+from tetris_model import BoardData
+from tetris_play.agents.agent import Agent, Answer, Request
+from tetris_play.agents.config import AgentConfig
+from tetris_play.agents.stand_in import uses_kernels
+
+if TYPE_CHECKING:
+    from tetris_ai import TetrisAI
+    from tetris_kernels.host.kernel_game import KernelGame
+
+_BATCH_SECONDS = 0.01
+_BATCH_PIECES = 400
+
+
+class SearchAgent(Agent):
+    def __init__(self, config: AgentConfig, threads: int = 1) -> None:
+        super().__init__(config)
+        self._threads = threads
+        self._compiled = uses_kernels(config)
+        self._ai: TetrisAI | None = None
+        self._kernel_game: KernelGame | None = None
+        self._model: BoardData | None = None  # the game that was begun, unless the kernels hold it
+        self._batch = 1
+
+    def think(self, request: Request[Answer]) -> Iterator[Answer]:
+        return request.answer(self)
+
+    def configure(self, config: AgentConfig) -> None:
+        if config is self.config:
+            return
+        super().configure(config)
+        if uses_kernels(config) != self._compiled:
+            self._compiled = not self._compiled
+            self._ai = None
+        elif self._ai:
+            self._ai.strategy = config.strategy
+            self._ai.depth = config.depth
+            self._ai.beam = config.beam
+            self._ai.straight_only = config.straight_only
+
+    def cancel(self) -> None:
+        super().cancel()
+        if ai := self._ai:
+            ai.cancel()
+        if self._kernel_game:
+            self._kernel_game.stop()
+
+    def resume(self) -> None:
+        super().resume()
+        if ai := self._ai:
+            ai.resume()
+        if self._kernel_game:
+            self._kernel_game.stopped = False
+
+    @property
+    def ai(self) -> "TetrisAI":
+        if self._ai is None:
+            # Not imported at the top: a mistake in a student's tetris_ai.py must not keep the window shut.
+            from tetris_ai import TetrisAI
+
+            self._ai = TetrisAI(
+                BoardData(),
+                self.config.strategy,
+                self.config.depth,
+                straight_only=self.config.straight_only,
+                beam=self.config.beam,
+                threads=self._threads,
+            )
+            if self.cancelled:
+                self._ai.cancel()
+        return self._ai
+
+    def ai_at(self, depth: int) -> "TetrisAI":
+        twin = copy.copy(self.ai)  # it shares the search's buffers, and is cancelled with it
+        twin.depth = depth
+        return twin
+
+    def decisions(self, seen: Snapshot, timed: bool) -> Iterator[Decision]:
+        if timed or self.config.node_budget:
+            seconds = self.config.budget_ms / 1000 if timed else None
+            yield from self.ai.deepen(seen, seconds=seconds, nodes=self.config.node_budget)
+        else:
+            yield self.ai.decide(seen)
+
+    @property
+    def plays_in_kernels(self) -> bool:
+        """Whether whole games can run in the kernels, with no Python between two moves."""
+        return self._compiled and not self.config.node_budget
+
+    @property
+    def kernel_game(self) -> "KernelGame":
+        if self._kernel_game is None:
+            from tetris_kernels.host.kernel_game import KernelGame
+
+            self._kernel_game = KernelGame()
+            if self.cancelled:
+                self._kernel_game.stop()
+        return self._kernel_game
+
+    def begin(self, model: BoardData) -> None:
+        self._batch = 1
+        if self.plays_in_kernels:
+            self._model = None
+            self.kernel_game.begin(model, self.config.search_settings)
+        else:
+            self._model = model.copy()
+
+    def play_more(self, most: int = _BATCH_PIECES) -> list[Step]:
+        if self._model:
+            return self.play_one(self._model)
+        started = time.perf_counter()
+        steps = self.kernel_game.play_more(min(self._batch, most))
+        quick = time.perf_counter() - started < _BATCH_SECONDS
+        self._batch = min(2 * self._batch, _BATCH_PIECES) if quick else max(1, self._batch // 2)
+        return steps
+
+    def play_on(self, model: BoardData, pieces: int) -> Iterator[None]:
+        last = model.pieces + pieces
+        self.begin(model)
+        while model.pieces < last and (steps := self.play_more(last - model.pieces)):
+            for step in steps:
+                model.place(*step, verify=False)
+            yield
+
+    def play_one(self, model: BoardData) -> list[Step]:
+        """Make the best move in the model, and return it; or nothing, if there is none."""
+        if model.ending:
+            return []
+        *_, decision = self.decisions(model.snapshot(), timed=False)
+        if not decision.best:
+            return []
+        model.place(decision.best, verify=False)
+        return [decision.best.step]

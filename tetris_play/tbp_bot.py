@@ -1,0 +1,82 @@
+"""Our AI as a Tetris Bot Protocol bot. It searches when asked, within the player's time budget."""
+
+import logging
+from importlib import metadata
+from typing import IO, Any
+
+from tetris_core.errors import InputError
+from tetris_model import BoardData
+from tetris_play.agents.config import AgentConfig
+from tetris_play.agents.factory import make_local_agent
+from tetris_play.agents.requests import MoveRequest
+from tetris_play.tbp import messages
+from tetris_play.tbp.messages import Message, read_piece
+from tetris_play.tbp.state import BotGameState
+
+log = logging.getLogger(__name__)
+
+
+class Bot:
+    def __init__(self, player: AgentConfig, output: IO[bytes]) -> None:
+        self._output = output
+        self._state = BotGameState()
+        self._say(
+            "info",
+            name=f"Tetris AI ({player.strategy.name})",
+            version=_version(),
+            author="The Tetris AI project",
+            features=["randomizer", "move_info"],
+        )
+        # A first search loads the kernels. That is slow, so it follows `info`, which is due at once.
+        self._agent = make_local_agent(player)
+        next(self._agent.think(MoveRequest(BoardData("modern").snapshot())))
+
+    def serve(self, stream: IO[bytes]) -> None:
+        """Until `quit`, or the end of the input."""
+        try:
+            while (message := messages.read_message(stream))["type"] != "quit":
+                try:
+                    self._handle(message)
+                except (InputError, LookupError, TypeError) as error:
+                    log.warning("ignored a malformed %s message: %s", message["type"], error)
+        except (EOFError, BrokenPipeError):
+            pass
+
+    def _handle(self, message: Message) -> None:
+        match message["type"]:
+            case "rules":
+                self._say("ready")
+            case "start":
+                self._state = BotGameState()  # a start that cannot be read must not leave the last game
+                self._state = BotGameState.from_start(message)
+            case "stop":
+                self._state = BotGameState()
+            case "new_piece":
+                self._state = self._state.dealt(read_piece(message["piece"]))
+            case "play":
+                self._state = self._state.played(messages.read_move(message["move"]))
+            case "suggest":
+                self._suggest()
+            case "malformed" if message.get("line"):
+                log.warning("ignored a line that is no message: %r", message["line"])
+
+    def _suggest(self) -> None:
+        seen = self._state.snapshot()
+        if seen is None or seen.active is None:
+            self._say("suggestion", moves=[], move_info={"nodes": 0})
+            return
+        *_, decision = self._agent.think(MoveRequest(seen))
+        ranked = dict.fromkeys(candidate.placement for candidate in decision.candidates)
+        info = {"nodes": decision.nodes, "nps": decision.nodes / decision.seconds, "depth": decision.depth}
+        self._say("suggestion", moves=[messages.write_move(at) for at in ranked], move_info=info)
+
+    def _say(self, kind: str, **attributes: Any) -> None:
+        self._output.write(messages.encode(kind, **attributes))
+        self._output.flush()
+
+
+def _version() -> str:
+    try:
+        return metadata.version("tetris-ai")
+    except metadata.PackageNotFoundError:
+        return "unknown"
