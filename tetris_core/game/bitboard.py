@@ -1,9 +1,10 @@
 """A whole board as one Python int, called a stack: bit `32 x + y` is the cell (x, y)."""
 
 import struct
+from collections.abc import Iterator
 from functools import lru_cache
 
-from tetris_core.game.pieces import ORIENTATIONS, ROWS, WIDTH, Cells
+from tetris_core.game.pieces import ORIENTATIONS, ROWS, WIDTH, Cell, Cells
 
 STRIDE = 32
 COLUMN = (1 << STRIDE) - 1
@@ -13,6 +14,13 @@ _WORDS = struct.Struct(f"<{WIDTH}I")
 
 def from_cells(cells: Cells) -> int:
     return sum(1 << STRIDE * x + y for x, y in cells)
+
+
+def to_cells(stack: int) -> Iterator[Cell]:
+    while stack:
+        lowest = stack & -stack
+        yield divmod(lowest.bit_length() - 1, STRIDE)
+        stack ^= lowest
 
 
 SHAPES = {piece: tuple(from_cells(o.cells) for o in turns) for piece, turns in ORIENTATIONS.items()}

@@ -104,12 +104,13 @@ def rotate(stack: int, at: Placement, turns: int, rules: Rules) -> Placement | N
         turned = Placement(at.piece, rotation, at.x + dx, at.y + dy)
         if fits(stack, turned):
             if at.piece == Piece.T and rules.traits.has_spins:
-                return turned._replace(spin=_t_spin(stack, turned, test))
+                return turned._replace(spin=t_spin(stack, turned, test))
             return turned
     return None
 
 
-def _t_spin(stack: int, at: Placement, test: int) -> Spin:
+def t_spin(stack: int, at: Placement, test: int) -> Spin:
+    """What a T counts as that was turned to this place by this kick test."""
     corners = [bitboard.is_solid(stack, at.x + dx, at.y + dy) for dx, dy in T_CORNERS[at.rotation]]
     if sum(corners) < 3:
         return Spin.NONE

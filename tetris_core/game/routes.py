@@ -7,9 +7,10 @@ Layer n holds the positions that n keys reach and fewer do not; a route is read 
 from collections.abc import Iterator
 
 from tetris_core.game import bitboard
-from tetris_core.game.bitboard import STRIDE, shifted
+from tetris_core.game.bitboard import STRIDE
 from tetris_core.game.movement import SHIFTS, TURNS, Key, Placement, fits, landing, steer
-from tetris_core.game.pieces import HIGHEST_Y, KICKS, ORIENTATIONS, WIDTH
+from tetris_core.game.pieces import KICKS, ORIENTATIONS
+from tetris_core.game.placements import free_places, kicks, landed
 from tetris_core.game.scoring import Spin
 from tetris_core.rules import Rules
 
@@ -17,24 +18,6 @@ Route = tuple[Key, ...]
 
 # The order in which equal routes are preferred, read from the last key backwards.
 _KEYS = (Key.SOFT_DROP, Key.LEFT, Key.RIGHT, Key.CW, Key.CCW, Key.HALF_TURN, Key.DOWN)
-_ALLOWED_ROWS = bitboard.rows_below(HIGHEST_Y + 1)
-
-
-def _free_positions(stack: int, at: Placement, rotation: int) -> int:
-    orientation = ORIENTATIONS[at.piece][rotation]
-    free = _ALLOWED_ROWS & (1 << STRIDE * (WIDTH + 1 - orientation.width)) - 1
-    for dx, dy in orientation.cells:
-        free &= ~shifted(stack, -dx, -dy)
-    return free
-
-
-def _fall(positions: int, free: int) -> int:
-    """Where the positions come to rest. Each round doubles the distance fallen."""
-    open_run = free
-    for distance in (1, 2, 4, 8, 16):
-        positions |= open_run & positions >> distance
-        open_run &= open_run >> distance
-    return positions & ~(free << 1)
 
 
 class Router:
@@ -42,7 +25,7 @@ class Router:
 
     def __init__(self, stack: int, start: Placement, rules: Rules, instant_gravity: bool = False) -> None:
         self._stack, self._start, self._rules, self._instant = stack, start, rules, instant_gravity
-        self._free = [_free_positions(stack, start, rotation) for rotation in range(4)]
+        self._free = [free_places(stack, start.piece, rotation) for rotation in range(4)]
         self._keys = [key for key in _KEYS if key != Key.HALF_TURN or rules.half_turns]
         self._seen = [(r == start.rotation) << STRIDE * start.x + start.y for r in range(4)]
         self._layers = [self._seen]
@@ -112,17 +95,11 @@ class Router:
             if not here:
                 continue
             free = self._free[rotation]
-            reached[rotation] |= (here >> STRIDE | here << STRIDE | here >> 1) & free | _fall(here, free)
-            for turns in (1, 2, 3) if self._rules.half_turns else (1, 3):
-                turned, untested = (rotation + turns) % 4, here
-                for dx, dy in KICKS[self._start.piece, rotation, turns]:
-                    kicked = shifted(untested, dx, dy) & self._free[turned]
-                    reached[turned] |= kicked
-                    untested ^= shifted(kicked, -dx, -dy)
-                    if not untested:
-                        break
+            reached[rotation] |= (here >> STRIDE | here << STRIDE | here >> 1) & free | landed(here, free)
+            for turned, _, kicked in kicks(here, self._start.piece, rotation, self._free, self._rules):
+                reached[turned] |= kicked
         if self._instant:
-            return [_fall(here, free) for here, free in zip(reached, self._free, strict=True)]
+            return [landed(here, free) for here, free in zip(reached, self._free, strict=True)]
         return reached
 
     def _origins(self, at: Placement, key: Key) -> Iterator[tuple[int, int, int]]:
