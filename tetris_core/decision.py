@@ -108,10 +108,10 @@ class Decision:
 
 
 def advantages(better: Candidate, worse: Candidate) -> dict[str, float]:
-    """How much each term favours `better`, by label, with the hole terms as one."""
+    """How much each term favours `better`, by label."""
     gaps: dict[str, float] = {}
     for name in better.contributions | worse.contributions:
         feature = describe(name)
         gap = better.contributions.get(name, 0.0) - worse.contributions.get(name, 0.0)
-        gaps[feature.group or feature.label] = gaps.get(feature.group or feature.label, 0.0) + gap
+        gaps[feature.label] = gaps.get(feature.label, 0.0) + gap
     return gaps

@@ -1,67 +1,234 @@
-"""The catalogue of features. docs/parameter-guide.md defines each one exactly."""
+"""The features that a plan is judged by. To add one, write a function like these; its docstring is shown.
 
-from typing import NamedTuple
+A move feature is summed over the plan's moves. A board feature is measured once, on the plan's last board,
+after its lines have cleared. A board's rows and columns are strings of "#" and ".", from the floor up.
+"""
+
+import math
+from itertools import pairwise
+
+from tetris_core.game.board import EMPTY, FILLED, WALL, Board
+from tetris_core.game.pieces import ROWS, Piece
+from tetris_core.game.scoring import Spin
+from tetris_core.game.snapshot import Move
+from tetris_core.strategy.catalogue import FEATURES, Feature, board_feature, move_feature
+from tetris_core.strategy.spin_setups import double_setups, t_spin_doubles, triple_setups
+from tetris_core.translation import translatable
+
+__all__ = ["DEATH", "FEATURES", "PRUNED", "describe"]
 
 
-class Feature(NamedTuple):
-    name: str
-    of_move: bool  # summed over a plan's placements; otherwise measured on its last board
-    label: str
-    meaning: str
-    group: str = ""  # features that an explanation must show as one
+def _changes(line: str) -> int:
+    return line.count(FILLED + EMPTY) + line.count(EMPTY + FILLED)
 
 
-def _move(name: str, label: str, meaning: str) -> Feature:
-    return Feature(name, True, label, meaning)
+@move_feature
+def lines(move: Move) -> float:
+    """Lines cleared."""
+    return len(move.cleared_rows)
 
 
-def _board(name: str, label: str, meaning: str, group: str = "") -> Feature:
-    return Feature(name, False, label, meaning, group)
+@move_feature
+def landing_height(move: Move) -> float:
+    """How high the middle of the piece lands."""
+    return (move.placement.y + move.placement.top - 1) / 2
 
 
-CATALOGUE = (
-    _move("lines", "Lines", "Lines cleared"),
-    _move("landing_height", "Landing height", "How high the middle of the piece lands"),
-    _move("eroded_cells", "Eroded cells", "Lines cleared times the piece's own cells in them"),
-    _move("attack", "Attack", "Garbage sent, with back to back, combos and perfect clears"),
-    _move("burned_lines", "Burned lines", "Lines cleared without a tetris or a T-spin"),
-    _move("wasted_t", "Wasted T", "A T played without a T-spin double or triple"),
-    _board("row_transitions", "Ragged rows", "Changes between filled and empty along the rows"),
-    _board("column_transitions", "Ragged columns", "Changes between filled and empty up the columns"),
-    _board("holes", "Holes", "Empty cells with a filled cell above", "Holes"),
-    _board("wells", "Wells", "Gaps one cell wide; deep ones count much more"),
-    _board("hole_depth", "Hole depth", "Filled cells with a hole below", "Holes"),
-    _board("rows_with_holes", "Rows with holes", "Rows that hold a hole", "Holes"),
-    _board("diversity", "Surface variety", "How many kinds of small step the surface offers"),
-    _board("height_range", "Height range", "Highest column minus lowest"),
-    _board("inner_row_transitions", "Inner row changes", "Changes along the rows, walls aside"),
-    _board("inner_column_transitions", "Inner column changes", "Changes up the columns, floor and sky aside"),
-    _board("height_penalty", "Peak height", "The highest column to the power 1.5"),
-    _board("aggregate_height", "Total height", "The sum of the column heights"),
-    _board("bumpiness", "Bumpiness", "The sum of the steps between neighbouring columns"),
-    _board("t_slots", "T slots", "Places where a T can be spun in to clear two lines"),
-    _board("t_notches", "T notches", "T-spin double slots that lack only their roof", "Spin set-ups"),
-    _board("double_slots", "Double slots", "Shapes for a T-spin double", "Spin set-ups"),
-    _board("double_rows", "Double rows", "Rows that a T would complete in those shapes", "Spin set-ups"),
-    _board("triple_bases", "Triple bases", "T-spin triple slots that lack their roof", "Spin set-ups"),
-    _board("triple_slots", "Triple slots", "Shapes for a T-spin triple", "Spin set-ups"),
-    _board("triple_rows", "Triple rows", "Rows that a T would complete in those shapes", "Spin set-ups"),
-    _board("tetris_rows", "Tetris rows", "Rows that an upright I would clear in the lowest column"),
-    _board("back_to_back", "Back to back", "Whether the back-to-back chain is alive"),
-    _board("t_in_hold", "T in hold", "Whether a T waits in hold"),
-    _board("danger", "High stack", "The square of how far the stack passes half the well"),
-    _board("risk", "Risk", "The log of the chance of topping out soon, by a learned network"),
+@move_feature
+def eroded_cells(move: Move) -> float:
+    """Lines cleared, times the piece's own cells in them."""
+    return sum(len(move.cleared_rows) for _, y in move.placement.cells if y in move.cleared_rows)
+
+
+@move_feature
+def attack(move: Move) -> float:
+    """Garbage sent, with back to back, combos and perfect clears."""
+    return move.clear.attack(move.after.rules.traits.attack)
+
+
+@move_feature
+def burned_lines(move: Move) -> float:
+    """Lines cleared without a tetris or a T-spin."""
+    return 0 if move.clear.difficult else move.clear.lines
+
+
+@move_feature
+def wasted_t(move: Move) -> float:
+    """A T played without a T-spin double or triple."""
+    well_spent = move.clear.spin == Spin.FULL and move.clear.lines >= 2
+    return int(move.placement.piece == Piece.T and not well_spent)
+
+
+@board_feature
+def row_transitions(board: Board) -> float:
+    """Changes between filled and empty along the rows. The walls count as filled."""
+    return sum(_changes(FILLED + row + FILLED) for row in board.rows)
+
+
+@board_feature
+def column_transitions(board: Board) -> float:
+    """Changes between filled and empty up the columns. The floor counts as filled."""
+    return sum(_changes(FILLED + column + EMPTY) for column in board.columns)
+
+
+@board_feature
+def holes(board: Board) -> float:
+    """Empty cells with a filled cell above."""
+    return sum(column.count(EMPTY) for column in board.columns)
+
+
+@board_feature
+def wells(board: Board) -> float:
+    """Gaps one cell wide. Each cell of one counts 1, plus the empty cells straight below it."""
+    total = 0
+    walled = [WALL, *board.columns, WALL]
+    for x, column in enumerate(board.columns):
+        empty_run = 0
+        for left, cell, right in zip(walled[x], column.ljust(ROWS, EMPTY), walled[x + 2], strict=False):
+            empty_run = empty_run + 1 if cell == EMPTY else 0
+            if left == right == FILLED:
+                total += empty_run
+    return total
+
+
+@board_feature
+def hole_depth(board: Board) -> float:
+    """Filled cells with a hole below."""
+    return sum(column.lstrip(FILLED).count(FILLED) for column in board.columns)
+
+
+@board_feature
+def rows_with_holes(board: Board) -> float:
+    """Rows that hold a hole."""
+    return len({y for column in board.columns for y, cell in enumerate(column) if cell == EMPTY})
+
+
+@board_feature
+def diversity(board: Board) -> float:
+    """How many of the steps from −2 to 2 occur between neighbouring columns."""
+    return len({right - left for left, right in pairwise(board.heights) if abs(right - left) <= 2})
+
+
+@board_feature
+def height_range(board: Board) -> float:
+    """The highest column less the lowest."""
+    return max(board.heights) - min(board.heights)
+
+
+@board_feature
+def inner_row_transitions(board: Board) -> float:
+    """Changes between filled and empty along the rows, walls aside."""
+    return sum(_changes(row) for row in board.rows)
+
+
+@board_feature
+def inner_column_transitions(board: Board) -> float:
+    """Changes between filled and empty up the columns, floor and sky aside."""
+    return sum(_changes((column + EMPTY)[: board.height]) for column in board.columns)
+
+
+@board_feature
+def height_penalty(board: Board) -> float:
+    """The highest column to the power 1.5."""
+    return math.pow(max(board.heights), 1.5)
+
+
+@board_feature
+def aggregate_height(board: Board) -> float:
+    """The sum of the column heights."""
+    return sum(board.heights)
+
+
+@board_feature
+def bumpiness(board: Board) -> float:
+    """The sum of the height differences between neighbouring columns."""
+    return sum(abs(right - left) for left, right in pairwise(board.heights))
+
+
+# The rest are for attacking under modern rules.
+
+
+@board_feature
+def t_slots(board: Board) -> float:
+    """Places where a T can be spun in to clear two lines."""
+    return len(t_spin_doubles(board))
+
+
+@board_feature
+def t_notches(board: Board) -> float:
+    """Shapes for a T-spin double that lack their roof, and whose bottom row is ready."""
+    return sum(board.gaps(setup.bottom) == 1 for setup in double_setups(board) if not setup.roofed)
+
+
+@board_feature
+def double_slots(board: Board) -> float:
+    """Shapes for a T-spin double, whether or not their rows are full."""
+    return sum(setup.roofed for setup in double_setups(board))
+
+
+@board_feature
+def double_rows(board: Board) -> float:
+    """Rows that a T would complete in the shapes for a T-spin double."""
+    return sum(len(setup.ready_rows(board)) for setup in double_setups(board) if setup.roofed)
+
+
+@board_feature
+def triple_bases(board: Board) -> float:
+    """Shapes for a T-spin triple that lack their roof."""
+    return sum(not setup.roofed for setup in triple_setups(board))
+
+
+@board_feature
+def triple_slots(board: Board) -> float:
+    """Shapes for a T-spin triple, whether or not their rows are full."""
+    return sum(setup.roofed for setup in triple_setups(board))
+
+
+@board_feature
+def triple_rows(board: Board) -> float:
+    """Rows that a T would complete in the shapes for a T-spin triple."""
+    return sum(len(setup.ready_rows(board)) for setup in triple_setups(board) if setup.roofed)
+
+
+@board_feature
+def tetris_rows(board: Board) -> float:
+    """Rows that an upright I would clear in the lowest column."""
+    rows = 0
+    while rows < 4 and board.gaps(min(board.heights) + rows) == 1:
+        rows += 1
+    return rows
+
+
+@board_feature
+def back_to_back(board: Board) -> float:
+    """1 if the back-to-back chain is alive."""
+    return int(board.position.back_to_back)
+
+
+@board_feature
+def t_in_hold(board: Board) -> float:
+    """1 if a T waits in hold."""
+    return int(board.position.hold == Piece.T)
+
+
+@board_feature
+def danger(board: Board) -> float:
+    """The square of how far the highest column passes half the well."""
+    return max(0, max(board.heights) - board.height // 2) ** 2
+
+
+FEATURES["risk"] = Feature(
+    "risk", translatable("The log of the chance of topping out soon, by a learned network.")
 )
-FEATURES = {feature.name: feature for feature in CATALOGUE}
 
-DEATH = "death"  # the share of a plan's score that is the penalty for dying
-PRUNED = "pruned"  # the share that keeps a plan from outside the beam from passing the beam's best
+# Two terms of a score are no features, and have no weight of their own to set.
+DEATH, PRUNED = "death", "pruned"
+_OTHER_TERMS = {
+    DEATH: translatable("The penalty for a plan that ends the game. An earlier death counts more."),
+    PRUNED: translatable("What keeps a move that fell out of the beam from passing the beam's best."),
+}
 
 
 def describe(name: str) -> Feature:
-    """The catalogue's entry, or a plain one for any other term of a score."""
-    if name == DEATH:
-        return _board(name, "Topping out", "The penalty for a plan that ends the game")
-    if name == PRUNED:
-        return _board(name, "Pruned", "The move had already fallen out of the beam")
-    return FEATURES.get(name) or _board(name, name, "A feature of your own")
+    """The catalogue's entry, or one for any other term of a score."""
+    return FEATURES.get(name) or Feature(name, _OTHER_TERMS.get(name, translatable("A feature of your own.")))

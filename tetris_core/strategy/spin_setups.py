@@ -1,0 +1,80 @@
+"""Finds the shapes that a T can be spun into. Each is named by the cell of the T's centre."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tetris_core.game import bitboard, movement, placements
+from tetris_core.game.board import Board
+from tetris_core.game.movement import Placement
+from tetris_core.game.pieces import SPAWN_X, WIDTH, Cells, Piece
+from tetris_core.rules import make_rules
+
+_SPIN_RULES = {half_turns: make_rules("modern", half_turns=half_turns) for half_turns in (False, True)}
+
+
+class Setup(NamedTuple):
+    cells: Cells  # that the T would fill
+    roofed: bool
+
+    @property
+    def bottom(self) -> int:
+        return min(y for _, y in self.cells)
+
+    def ready_rows(self, board: Board) -> list[int]:
+        """The rows that the T would complete."""
+        rows = [y for _, y in self.cells]
+        return [y for y in sorted(set(rows)) if board.gaps(y) == rows.count(y)]
+
+
+def double_setups(board: Board) -> Iterator[Setup]:
+    """Room for a T that points down. It is roofed on one side, or on neither; never on both.
+
+    #..
+    TTT
+    #T#
+    """
+    heights = board.heights
+    for x in range(1, WIDTH - 1):
+        y = min(heights[x - 1], heights[x + 1])  # the open side's top
+        sides = (x - 1, x + 1)
+        if y > heights[x] and all(board.filled(side, y - 1) and not board.filled(side, y) for side in sides):
+            roofed = any(board.filled(side, y + 1) for side in sides)
+            if roofed or heights[x - 1] == heights[x + 1]:
+                yield Setup(((x - 1, y), (x, y), (x + 1, y), (x, y - 1)), roofed)
+
+
+def triple_setups(board: Board) -> Iterator[Setup]:
+    """Room for an upright T, or its mirror image. It is open to the sky, or has the roof marked R.
+
+    .R..
+    R...
+    #T#.
+    #TT.
+    .T#.
+    """
+    heights = board.heights
+    for side in (-1, 1):
+        for x in range(1 - side, WIDTH - 1 - side):
+            y = heights[x + side] - 2
+            cells = ((x, y - 1), (x, y), (x, y + 1), (x + side, y))
+            if (
+                y < 1
+                or heights[x + 2 * side] > y + 2
+                or any(board.filled(*cell) for cell in (*cells, (x, y + 2)))
+            ):
+                continue
+            if all(board.filled(*cell) for cell in ((x + side, y - 1), (x - side, y), (x - side, y + 1))):
+                roofed = board.filled(x, y + 3) and board.filled(x - side, y + 2)
+                if roofed or heights[x] <= y:
+                    yield Setup(cells, roofed)
+
+
+def t_spin_doubles(board: Board) -> list[Placement]:
+    """The spins that a T can really be steered to, and that clear two lines."""
+    stack = board.position.stack
+    start = Placement(Piece.T, 0, SPAWN_X[Piece.T], board.height)
+    has_ready_row = any(board.gaps(y) == 1 for y in range(max(board.heights)))
+    if not has_ready_row or not movement.fits(stack, start):
+        return []
+    places = placements.resting_places(stack, start, _SPIN_RULES[board.position.rules.half_turns])
+    return [at for at in places if at.spin and len(bitboard.full_rows(stack | at.bits)) == 2]
