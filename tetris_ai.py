@@ -1,24 +1,64 @@
 """The AI: try every placement of the current piece with every placement of the next, and keep the best.
 
-`search_plans` is that search. It is compiled, and the window and the lab both run it.
+`search` and `evaluate` are the whole idea. Change them, and `tetris-ai --plain` plays by your change and
+explains it. The features that they weigh are in tetris_core/strategy/features.py. By default a compiled
+twin plays instead, which makes the same moves far faster. docs/how-it-works.md has exercises.
 """
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from tetris_core.decision import Candidate, Decision, Navigator
-from tetris_core.errors import IllegalMoveError, whole_number
+from tetris_core.decision import Candidate, Decision, Navigator, Term
+from tetris_core.errors import IllegalMoveError, InputError, whole_number
+from tetris_core.game.board import Board
 from tetris_core.game.movement import Step
-from tetris_core.game.snapshot import Snapshot
-from tetris_core.search import SearchSettings
+from tetris_core.game.snapshot import Move, Snapshot
+from tetris_core.plain.backend import PlainSearch
+from tetris_core.plain.problem import Plan, Problem, average
+from tetris_core.search import SearchBackend, SearchSettings, plain_search_lacks
+from tetris_core.strategy.features import DEATH
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.strategy.reading import StrategyLike, load_strategy
-from tetris_kernels.host.compiled_search import CompiledSearch
+from tetris_core.translation import tr
+from tetris_kernels.availability import kernels_installed, require_kernels
 from tetris_model import BoardData
 
 __all__ = ["TetrisAI"]
 
 log = logging.getLogger("tetris_ai")
+
+
+def search(first_moves: Sequence[Move], problem: Problem) -> list[Plan]:
+    """The best plan that starts with each of the moves. The AI plays the first move of the best of those."""
+    best_plans = []
+    for first in first_moves:  # every placement of the current piece
+        plans = []
+        for second in problem.moves_after(first):  # every placement of the next piece
+            plans.append(evaluate([first, second], problem))
+
+        guesses = problem.guesses_after(first)
+        if guesses:  # the next piece is not in view, so try each that can come, and take the mean
+            plans.append(average(search(guesses, problem)))
+        if not plans:  # the plan ends here: at depth 1, or with the game
+            plans.append(evaluate([first], problem))
+        best_plans.append(max(plans, key=lambda plan: plan.score))
+    return best_plans
+
+
+def evaluate(moves: Sequence[Move], problem: Problem) -> Plan:
+    """Judge a plan. Its score is the sum of value times weight, over the strategy's features."""
+    board = Board(moves[-1].after)  # the last piece has locked, and full lines have cleared
+    terms = []
+    for feature, weight in problem.weights.items():
+        if feature.of_move:
+            value = sum(feature.measure(move) for move in moves)
+        else:
+            value = feature.measure(board)
+        terms.append(Term(feature.name, value, weight, share=value * weight))
+
+    death = problem.death(moves)  # 0 for a plan that lives
+    terms.append(Term(DEATH, death, problem.death_weight, share=death * problem.death_weight))
+    return Plan(moves, terms)
 
 
 class TetrisAI:
@@ -34,12 +74,16 @@ class TetrisAI:
         beam: int | None = None,
         threads: int = 1,
         cache: bool = True,
+        compiled: bool | None = None,
     ) -> None:
+        """`compiled=False` plays by `search` above. The default is its twin, if numba is installed."""
         self.model = model
         self.strategy = load_strategy(strategy)
-        self.depth, self.beam = self.strategy.search_depth(depth), self.strategy.beam_width(beam)
-        self.straight_only, self.cache = straight_only, cache
-        self._backend = CompiledSearch(whole_number("threads", threads, 1, 256))
+        self.depth = self.strategy.search_depth(depth)
+        self.beam = self.strategy.beam_width(beam)
+        self.straight_only = straight_only
+        self.cache = cache
+        self._backend = _choose_backend(compiled, self._settings(straight_only), threads)
 
     def next_move(self) -> tuple[int, int] | None:
         """The (rotation, x) of the best straight drop without hold; None if there is none."""
@@ -60,7 +104,11 @@ class TetrisAI:
         seen = snapshot or self.model.snapshot()
         if Navigator(seen).keys(step) is None:
             raise IllegalMoveError(
-                f"the {step.placement.piece.name} cannot lock on {list(step.placement.cells)}"
+                tr(
+                    "the {piece} cannot lock on the cells {cells}",
+                    piece=step.placement.piece.name,
+                    cells=list(step.placement.cells),
+                )
             )
         return self._backend.decide(seen, self._settings(self.straight_only), only=step).candidates[0]
 
@@ -80,6 +128,21 @@ class TetrisAI:
 
     def _settings(self, straight: bool) -> SearchSettings:
         return SearchSettings(self.strategy, self.depth, straight, self.beam, self.cache)
+
+
+def _choose_backend(compiled: bool | None, settings: SearchSettings, threads: int) -> SearchBackend:
+    whole_number("threads", threads, 1, 256)
+    lack = plain_search_lacks(settings)
+    if compiled is None:
+        compiled = kernels_installed() or bool(lack)
+    if compiled:
+        require_kernels()
+        from tetris_kernels.host.compiled_search import CompiledSearch  # only now is numba loaded
+
+        return CompiledSearch(threads)
+    if lack:
+        raise InputError(lack)
+    return PlainSearch(search, evaluate)
 
 
 def _logged(decision: Decision) -> Decision:

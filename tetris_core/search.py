@@ -6,8 +6,12 @@ from typing import NamedTuple, Protocol
 from tetris_core.decision import Decision
 from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
+from tetris_core.strategy.features import FEATURES
 from tetris_core.strategy.limits import DEFAULT_BEAM
 from tetris_core.strategy.value import Strategy
+from tetris_core.translation import tr
+
+PLAIN_DEPTH = 2
 
 
 class SearchSettings(NamedTuple):
@@ -36,3 +40,20 @@ class SearchBackend(Protocol):
         """Searches raise SearchCancelledError, from now until `resume`."""
 
     def resume(self) -> None: ...
+
+
+def plain_search_lacks(settings: SearchSettings) -> str:
+    """Why the plain search cannot do this; empty if it can."""
+    if any(name in FEATURES and not FEATURES[name].is_plain for name in settings.strategy.weights):
+        return tr(
+            "the plain search cannot run the network of {strategy}; "
+            "choose a weighted strategy, or the compiled search",
+            strategy=settings.strategy.name,
+        )
+    if settings.depth > PLAIN_DEPTH:
+        return tr(
+            "the plain search looks 1 or 2 pieces ahead, not {depth}; "
+            "lower the depth, or use the compiled search",
+            depth=settings.depth,
+        )
+    return ""

@@ -1,6 +1,7 @@
 """Users' own features: plain functions of a board."""
 
 import inspect
+import math
 import sys
 import traceback
 import types
@@ -8,11 +9,17 @@ from collections.abc import Callable
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from functools import cache
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from tetris_core.errors import InputError, PluginError
+from tetris_core.game.board import FILLED, Board
+from tetris_core.strategy.catalogue import Feature
 from tetris_core.strategy.features import DEATH, FEATURES, PRUNED
+from tetris_core.translation import tr
 
 MAX_PLUGINS = 16  # in one strategy
 HANG_SECONDS = 3.0  # for one call
@@ -40,6 +47,46 @@ class Plugin:
 
 
 loaded: dict[str, Plugin] = {}  # by name in lower case, as strategy files are read
+
+
+def checked_value(plugin: Plugin, cells: Any) -> float:
+    """Call a user's function on an array of cells. Whatever goes wrong is a PluginError that names it."""
+    try:
+        value = plugin.function(cells)
+    except (Exception, SystemExit) as error:
+        failure = describe_failure(error, plugin.path)
+        raise PluginError(
+            tr("the feature {name} raised {failure}", name=plugin.name, failure=failure)
+        ) from error
+    if isinstance(value, Real | np.bool_) and math.isfinite(value):
+        return float(value)
+    shown = "NaN" if isinstance(value, Real) and math.isnan(value) else repr(value)[:60]
+    raise PluginError(
+        tr(
+            "the feature {name} returned {value}; it must return one finite number",
+            name=plugin.name,
+            value=shown,
+        )
+    )
+
+
+def too_large(plugin: Plugin) -> PluginError:
+    return PluginError(
+        tr("the feature {name} gave a value too large for its weight; scale it down", name=plugin.name)
+    )
+
+
+def as_feature(name: str, plugin: Plugin, weight: float, death_weight: float) -> Feature:
+    """For the plain search. No term may come near the penalty for dying."""
+
+    def measure(board: Board) -> float:
+        text = np.frombuffer("".join(reversed(board.rows)).encode(), np.uint8)
+        value = checked_value(plugin, (text == ord(FILLED)).astype(np.int8).reshape(board.height, -1))
+        if abs(value * weight) >= abs(death_weight) / 8:
+            raise too_large(plugin)
+        return value
+
+    return Feature(name, "", measure)
 
 
 def describe_failure(error: BaseException, path: str) -> str:

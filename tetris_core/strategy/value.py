@@ -16,9 +16,13 @@ from tetris_core.strategy.features import FEATURES
 from tetris_core.strategy.limits import (
     DEFAULT_BEAM,
     DEFAULT_DEPTH,
+    DRIFT_LIMIT,
+    DRIFT_LINES,
+    DRIFT_STEP,
     MAX_BEAM,
     MAX_DEPTH,
     MAX_WEIGHT,
+    WEIGHT_DIGITS,
 )
 from tetris_core.strategy.network import Network
 from tetris_core.strategy.own_features import MAX_PLUGINS, Plugin, loaded
@@ -60,6 +64,21 @@ class Strategy:
 
     def with_weights(self, /, **weights: float) -> Self:
         return replace(self, weights={**self.weights, **weights})
+
+    @property
+    def magnitude(self) -> float:
+        """The power of ten of the largest weight: 10 for −24.04."""
+        largest = max(*map(abs, self.weights.values()), DRIFT_LIMIT if self.drift else 0)
+        return 10.0 ** max(math.floor(math.log10(largest or 1)), -292)
+
+    def weights_after(self, lines: int) -> dict[str, float]:
+        """The weights that a search uses this far into a game: drifted, and rounded."""
+        weights = dict(self.weights)
+        if self.drift:
+            usual = weights.get("holes", 0.0)
+            weights["holes"] = min(usual, max(usual - lines // DRIFT_LINES * DRIFT_STEP, -DRIFT_LIMIT))
+        digits = WEIGHT_DIGITS - 1 - round(math.log10(self.magnitude))
+        return {name: round(weight, digits) for name, weight in weights.items()}
 
     def search_depth(self, asked: int | None) -> int:
         return (self.depth or DEFAULT_DEPTH) if asked is None else whole_number("depth", asked, 1, MAX_DEPTH)

@@ -1,0 +1,1 @@
+"""What surrounds the plain search of tetris_ai.py."""

@@ -1,0 +1,89 @@
+"""Runs the plain search, and turns its plans into a decision."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+
+from tetris_core.decision import Candidate, Decision, Navigator
+from tetris_core.errors import InputError
+from tetris_core.game import bitboard
+from tetris_core.game.movement import Step
+from tetris_core.game.placements import tie_order
+from tetris_core.game.snapshot import Move, Snapshot
+from tetris_core.plain.problem import Plan, Problem
+from tetris_core.search import SearchSettings, plain_search_lacks
+from tetris_core.strategy.features import DEATH
+from tetris_core.strategy.limits import ESCAPE_HEIGHT, ESCAPE_HOLES, ESCAPE_STREAK
+
+
+class PlainSearch:
+    def __init__(
+        self,
+        search: Callable[[Sequence[Move], Problem], list[Plan]],
+        evaluate: Callable[[Sequence[Move], Problem], Plan],
+    ) -> None:
+        self._search = search
+        self._evaluate = evaluate
+        self._cancelled = threading.Event()
+
+    def best_step(self, seen: Snapshot, settings: SearchSettings) -> Step | None:
+        best = self.decide(seen, settings).best
+        return best.step if best else None
+
+    def decide(self, seen: Snapshot, settings: SearchSettings, only: Step | None = None) -> Decision:
+        started = time.perf_counter()
+        problem = self._problem(seen, settings)
+        plans = self._search([seen.play(only)] if only else problem.moves(seen), problem)
+        plans.sort(key=lambda plan: (-plan.score, tie_order(plan.moves[0].step)))
+        escaping = bool(plans) and settings.strategy.escape and _needs_escape(seen)
+        if escaping:
+            plans.sort(key=_escape_rank)
+        navigator = Navigator(seen)
+        candidates = [self._candidate(plan, problem, navigator) for plan in plans]
+        return Decision(
+            seen, candidates, settings.depth, problem.nodes, time.perf_counter() - started, escaping
+        )
+
+    def deepen(
+        self, seen: Snapshot, settings: SearchSettings, seconds: float | None, nodes: int | None
+    ) -> Iterator[Decision]:
+        yield self.decide(seen, settings)  # depth 2 always finishes, and there is no deeper
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    def resume(self) -> None:
+        self._cancelled.clear()
+
+    def _problem(self, seen: Snapshot, settings: SearchSettings) -> Problem:
+        if lack := plain_search_lacks(settings):
+            raise InputError(lack)
+        return Problem(seen, settings, self._cancelled)
+
+    def _candidate(self, plan: Plan, problem: Problem, navigator: Navigator) -> Candidate:
+        first, *later = plan.moves
+        at_once = self._evaluate([first], problem).terms
+        return Candidate(
+            first.placement,
+            first.step.hold,
+            first.clear.lines,
+            plan.score,
+            {term.name: float(term.value) for term in at_once if term.name != DEATH},
+            tuple(term for term in plan.terms if term.name != DEATH or term.value),
+            tuple(move.step for move in later),
+            navigator,
+        )
+
+
+def _needs_escape(seen: Snapshot) -> bool:
+    return (
+        seen.hole_streak >= ESCAPE_STREAK
+        and max(bitboard.heights(seen.stack)) >= ESCAPE_HEIGHT
+        and bitboard.count_holes(seen.stack) >= ESCAPE_HOLES
+    )
+
+
+def _escape_rank(plan: Plan) -> float:
+    """The fewest holes first, but never a plan that is likely to die."""
+    dies = any(term.name == DEATH and term.value >= 0.5 for term in plan.terms)
+    return float("inf") if dies else bitboard.count_holes(plan.moves[0].after.stack)
