@@ -9,7 +9,7 @@ from pathlib import Path
 
 from timing import report
 
-from tetris_lab.learn.tuning.plan import METHOD_TITLES
+from tetris_lab.learn.tuning.config import METHOD_TITLES
 from tetris_lab.measure.charts import Chart, Series, save_chart
 from tetris_lab.measure.number_text import with_interval
 

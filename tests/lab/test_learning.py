@@ -5,7 +5,7 @@ from helpers import SAMPLES
 
 from tetris_core.strategy.reading import load_strategy
 from tetris_lab.learn.training import Training, TrainingConfig
-from tetris_lab.learn.tuning.plan import METHODS
+from tetris_lab.learn.tuning.config import METHODS
 from tetris_lab.measure.listener import ProgressListener
 
 SMALL = ("--height", 6, "--depth", 1, "--population", 30, "--games", 8, "--final-games", 200)

@@ -6,6 +6,7 @@ import sys
 import typer
 
 from tetris_core.errors import PluginHangError, TetrisError
+from tetris_core.translation import tr
 from tetris_lab.cli import games, learning, measuring, positions
 
 app = typer.Typer(
@@ -41,7 +42,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="tetris-lab")
     except TetrisError as error:
-        print(f"error: {error}", file=sys.stderr, flush=True)
+        print(tr("error: {error}", error=error), file=sys.stderr, flush=True)
         if isinstance(error, PluginHangError):
             os._exit(2)  # an orderly exit would free the code that the lost thread is running
         sys.exit(2)

@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from tetris_core.translation import tr
 from tetris_lab.cli.measuring import INTERRUPTED
 from tetris_lab.cli.options import GAME, OPTIONS, RUN, SEARCH, Flags, takes
 
@@ -21,7 +22,9 @@ def _resumable(flags: Flags, checkpoint: Path) -> Iterator[None]:
         yield
     except KeyboardInterrupt:
         print(
-            f"Stopped. The same command goes on from {checkpoint}." if checkpoint.exists() else "Stopped.",
+            tr("Stopped. The same command goes on from {checkpoint}.", checkpoint=checkpoint)
+            if checkpoint.exists()
+            else tr("Stopped."),
             file=sys.stderr,
         )
         raise typer.Exit(INTERRUPTED) from None
@@ -52,33 +55,38 @@ def tune(
 ) -> None:
     """Search for better weights, and save the winner as a strategy."""
     from tetris_lab.cli.matches import check_outputs, checkpoint_from, match_from
-    from tetris_lab.learn.tuning.plan import DEFAULT_FEATURES, Plan, made_finite, method_sizes
+    from tetris_lab.learn.tuning.config import DEFAULT_FEATURES, TuningConfig, made_finite, method_sizes
 
     names = None if features is None else features.lower().replace(",", " ").split()
     match = match_from(flags, dict.fromkeys(names or DEFAULT_FEATURES, 0.0) if strategy is None else strategy)
     match, note = made_finite(match, flags["objective"])
     population, generations, games = method_sizes(method, population, generations, games)
     tuned = list(match.strategy.weights) if names is None else names
-    plan = Plan(match, tuned, method, flags["objective"], population, generations, games, final_games, spread)
+    config = TuningConfig(
+        match, tuned, method, flags["objective"], population, generations, games, final_games, spread
+    )
     checkpoint = checkpoint_from(flags)
     check_outputs(flags, checkpoint)
     from tetris_lab.cli import output, progress, reports
     from tetris_lab.learn.tuning.run import Tuning
     from tetris_lab.measure import charts
 
-    tuning = Tuning(plan, checkpoint)
-    resumed = f"Going on from generation {len(tuning.history)}." * bool(tuning.history)
+    tuning = Tuning(config, checkpoint)
+    resumed = tr("Going on from generation {number}.", number=len(tuning.history)) if tuning.history else ""
     with _resumable(flags, checkpoint):
         with progress.working(flags) as (workers, listener):
             for text in filter(None, (note, resumed)):
                 listener.note(text)
             winner, result = tuning.run(workers, listener)
         replace(winner, name=out.stem).save(out)
-    result["fresh"]["strategy"], history = out.stem, result["history"]
-    rows, chart = (list(each.values()) for each in history), charts.tuning_chart(plan.objective, history)
+    result["fresh"]["strategy"] = out.stem
+    history = result["history"]
+    rows = (list(each.values()) for each in history)
+    chart = charts.tuning_chart(config.objective, history)
     if output.deliver(flags, result | {"out": str(out), "note": note}, list(history[0]), rows, chart):
-        output.print_table(("Feature", "Weight"), winner.weights.items())
-        print(f"\nSaved as {out}. On fresh seeds:")
+        output.print_table((tr("Feature"), tr("Weight")), winner.weights.items())
+        print()
+        print(tr("Saved as {out}. On fresh seeds:", out=out))
         reports.print_summary(result["fresh"])
 
 
@@ -117,4 +125,10 @@ def train(
         rows,
         charts.training_chart(curve),
     ):
-        print(f"Saved as {out}. Measure it: tetris-lab bench --strategy {out} --height {height} --depth 1")
+        print(
+            tr(
+                "Saved as {out}. Measure it: tetris-lab bench --strategy {out} --height {height} --depth 1",
+                out=out,
+                height=height,
+            )
+        )

@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from tetris_core.translation import tr, translatable
 from tetris_lab.cli.output import print_table
 from tetris_lab.measure.bench import Summary
+from tetris_lab.measure.charts import OBJECTIVE_TITLES
 from tetris_lab.measure.number_text import number, with_interval
+from tetris_lab.measure.verdicts import verdict_text
 
 SUMMARY_COLUMNS = (
     "strategy",
@@ -18,6 +21,13 @@ SUMMARY_COLUMNS = (
     "capped",
 )
 GAME_COLUMNS = ("strategy", "game", "lines", "pieces", "score", "attack", "died")
+_CLEAR_TEXTS = {
+    "singles": translatable("{count:,} singles"),
+    "doubles": translatable("{count:,} doubles"),
+    "triples": translatable("{count:,} triples"),
+    "tetrises": translatable("{count:,} tetrises"),
+    "spins": translatable("{count:,} spins"),
+}
 
 
 def summary_row(summary: Summary) -> list[Any]:
@@ -34,64 +44,94 @@ def _lines_per_death(summary: Summary) -> str:
     interval = summary["lines_per_death_ci95"]
     if summary["deaths"]:
         return with_interval(summary["lines_per_death"], interval)
-    return f"at least {number(interval[0])} (nothing died)"
+    return tr("at least {lines} (nothing died)", lines=number(interval[0]))
 
 
 def _attack(summary: Summary) -> str:
     interval = summary["attack_per_piece_ci95"]
-    return f"{summary['attack_per_piece']:.3f}" + (
-        f" ({interval[0]:.3f} to {interval[1]:.3f})" if interval else ""
+    if not interval:
+        return f"{summary['attack_per_piece']:.3f}"
+    low, high = (f"{bound:.3f}" for bound in interval)
+    return tr("{value} ({low} to {high})", value=f"{summary['attack_per_piece']:.3f}", low=low, high=high)
+
+
+def _player(summary: Summary) -> str:
+    if summary["beam"]:
+        return tr("{strategy}, depth {depth}, beam {beam}", **summary)
+    return tr("{strategy}, depth {depth}", **summary) if summary["depth"] else str(summary["strategy"])
+
+
+def _games(summary: Summary) -> str:
+    cut_short = (
+        translatable("{count:,} stopped") if summary["interrupted"] else translatable("{count:,} capped")
     )
+    counts = {
+        translatable("{count:,} died"): summary["deaths"],
+        translatable("{count:,} finished"): summary["finished"],
+        cut_short: summary["capped"],
+    }
+    endings = ", ".join(tr(message, count=count) for message, count in counts.items() if count)
+    return f"{summary['games']:,}: {endings}"
 
 
 def print_summary(summary: Summary) -> None:
-    cut_short = "stopped" if summary["interrupted"] else "capped"
-    endings = {"died": summary["deaths"], "finished": summary["finished"], cut_short: summary["capped"]}
     rows = [
-        (
-            "Player",
-            summary["strategy"]
-            + "".join(f", {key} {summary[key]}" for key in ("depth", "beam") if summary[key]),
-        ),
-        ("Game", "{rules} {mode}, height {height}, {source} pieces, seed {seed}".format(**summary)),
-        ("Games", f"{summary['games']:,}: " + ", ".join(f"{n:,} {how}" for how, n in endings.items() if n)),
-        ("Mean lines (95%)", with_interval(summary["mean_lines"], summary["ci95"])),
-        ("Median lines", number(summary["median_lines"])),
+        (tr("Player"), _player(summary)),
+        (tr("Game"), tr("{rules} {mode}, height {height}, {source} pieces, seed {seed}", **summary)),
+        (tr("Games"), _games(summary)),
+        (tr("Mean lines (95%)"), with_interval(summary["mean_lines"], summary["ci95"])),
+        (tr("Median lines"), number(summary["median_lines"])),
     ]
     if summary["capped"]:
-        rows.append(("Lines per death (95%)", _lines_per_death(summary)))
+        rows.append((tr("Lines per death (95%)"), _lines_per_death(summary)))
     if "attack_per_piece" in summary:
-        rows.append(("Attack per piece (95%)", _attack(summary)))
+        rows.append((tr("Attack per piece (95%)"), _attack(summary)))
+    clears = (tr(_CLEAR_TEXTS[name], count=count) for name, count in summary["clears"].items())
     rows += [
-        ("Clears", ", ".join(f"{count:,} {name}" for name, count in summary["clears"].items())),
-        ("Speed", f"{summary['pieces_per_second']:,.0f} pieces a second ({summary['pieces']:,} pieces)"),
+        (tr("Clears"), ", ".join(clears)),
+        (tr("Speed"), tr("{pieces_per_second:,.0f} pieces a second ({pieces:,} pieces)", **summary)),
     ]
     print_table(None, rows)
 
 
 def print_summaries(summaries: Sequence[Summary]) -> None:
     columns: dict[str, Any] = {
-        "Strategy": lambda each: each["strategy"],
-        "Games": lambda each: f"{each['games']:,}",
-        "Mean lines (95%)": lambda each: with_interval(each["mean_lines"], each["ci95"]),
-        "Median": lambda each: number(each["median_lines"]),
-        "Mean score": lambda each: number(each["mean_score"]),
+        translatable("Strategy"): lambda each: each["strategy"],
+        translatable("Games"): lambda each: f"{each['games']:,}",
+        translatable("Mean lines (95%)"): lambda each: with_interval(each["mean_lines"], each["ci95"]),
+        translatable("Median"): lambda each: number(each["median_lines"]),
+        translatable("Mean score"): lambda each: number(each["mean_score"]),
     }
     if any(each["capped"] for each in summaries):
-        columns |= {"Capped": lambda each: each["capped"], "Lines per death (95%)": _lines_per_death}
+        columns |= {
+            translatable("Capped"): lambda each: each["capped"],
+            translatable("Lines per death (95%)"): _lines_per_death,
+        }
     if "attack_per_piece" in summaries[0]:
-        columns["Attack per piece (95%)"] = _attack
-    columns["Pieces a second"] = lambda each: f"{each['pieces_per_second']:,.0f}"
-    print_table(list(columns), [[cell(each) for cell in columns.values()] for each in summaries])
+        columns[translatable("Attack per piece (95%)")] = _attack
+    columns[translatable("Pieces a second")] = lambda each: f"{each['pieces_per_second']:,.0f}"
+    print_table(
+        [tr(title) for title in columns], [[cell(each) for cell in columns.values()] for each in summaries]
+    )
 
 
 def print_comparison(result: Summary) -> None:
     print_summaries(result["results"])
     print()
     print_table(
-        ["Verdict", f"Difference in {result['objective']} (95%)", "p"],
         [
-            (gap["verdict"], with_interval(gap["difference"], gap["ci95"]), f"{gap['p_value']:.2g}")
+            tr("Verdict"),
+            tr(
+                "Difference in {objective} (95%)", objective=tr(OBJECTIVE_TITLES[result["objective"]]).lower()
+            ),
+            "p",
+        ],
+        [
+            (
+                verdict_text(gap["finding"], gap["first"], gap["second"]),
+                with_interval(gap["difference"], gap["ci95"]),
+                f"{gap['p_value']:.2g}",
+            )
             for gap in result["differences"]
         ],
     )

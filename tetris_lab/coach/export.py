@@ -11,6 +11,7 @@ import numpy as np
 from tetris_core.decision import Candidate
 from tetris_core.strategy.features import describe
 from tetris_core.text.files import StrPath, make_folder, write_atomically
+from tetris_core.translation import tr
 from tetris_lab.coach.review import Review
 
 FORMAT = 1
@@ -32,16 +33,18 @@ def leanings_in_words(review: Review, most: int = 3) -> str:
     if not leanings:
         return ""
     named = sorted(leanings, key=steadiness, reverse=True)[:most]
-    gaps = ", ".join(f"{describe(name).label.lower()} {leanings[name]:+.2f}" for name in named)
-    return f"Where your move differs from the AI's, on average: {gaps}."
+    gaps = ", ".join(f"{tr(describe(name).label).lower()} {leanings[name]:+.2f}" for name in named)
+    return tr("Where your move differs from the AI's, on average: {gaps}.", gaps=gaps)
 
 
 def export_divergences(review: Review, folder: StrPath) -> list[Path]:
     """Write divergence_<frame>.npz for each such move, and summary.json. Returns the first kind."""
-    target, written = make_folder(Path(folder)), dict[Path, None]()
+    target = make_folder(Path(folder))
+    written: dict[Path, None] = {}
     for index, (model, move) in enumerate(review.replay.walk()):
         if values := review.features[index]:
-            seen, verdict = review.replay.seen(model, index), review.verdicts[index]
+            seen = review.replay.seen(model, index)
+            verdict = review.verdicts[index]
             assert seen.active is not None
             arrays: dict[str, Any] = {
                 "format": FORMAT,

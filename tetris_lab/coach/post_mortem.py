@@ -10,7 +10,9 @@ from tetris_lab.replay import Replay
 
 _LEAD_UP = 6  # moves before the stack passed half the well that may have caused it
 _RECENT = 12
-_SZ_RUN, _DEEP_WELL, _MANY_HOLES = 5, 5, 3
+_SZ_RUN = 5
+_DEEP_WELL = 5
+_MANY_HOLES = 3
 
 
 def post_mortem(replay: Replay, verdicts: Sequence[Verdict]) -> PostMortem | None:
@@ -25,29 +27,25 @@ def post_mortem(replay: Replay, verdicts: Sequence[Verdict]) -> PostMortem | Non
         range(max(0, last_safe - _LEAD_UP), len(verdicts)),
         key=lambda at: min(verdicts[at].loss, LEAST_LOSS["blunder"]),
     )
-    if verdicts[turn].flagged:
-        story = f"The game turned at piece {replay.moves[turn].frame}, which {verdicts[turn].reason}."
-    else:
+    fatal_move = verdicts[turn] if verdicts[turn].flagged else None
+    if fatal_move is None:
         turn = last_safe
-        story = f"No one move lost it: after piece {replay.moves[turn].frame} the stack never came down."
-    cause, killer = _cause(replay, verdicts[-1].stack)
-    return PostMortem(turn, cause, f"{story} What killed it: {killer}.")
+    cause, arguments = _cause(replay, verdicts[-1].stack)
+    return PostMortem(turn, replay.moves[turn].frame, fatal_move, cause, arguments)
 
 
-def _cause(replay: Replay, stack: int) -> tuple[str, str]:
-    facts, pieces = facts_of(stack), [move.placement.piece for move in replay.moves]
+def _cause(replay: Replay, stack: int) -> tuple[str, dict[str, int]]:
+    facts = facts_of(stack)
+    pieces = [move.placement.piece for move in replay.moves]
     marks = "".join("x" if piece in (Piece.S, Piece.Z) else " " for piece in pieces[-_RECENT:])
     if (run := max(map(len, marks.split(" ")))) >= _SZ_RUN:
-        return "sz", f"a run of {run} S and Z pieces"
+        return "sz", {"run": run}
     if facts.well_depth >= _DEEP_WELL and facts.well_depth >= facts.holes:
         wait = pieces[::-1].index(Piece.I) if Piece.I in pieces else len(pieces)
-        return (
-            "well",
-            f"a well {facts.well_depth} deep in column {facts.well_column + 1}, with no I for {wait} pieces",
-        )
+        return ("well", {"depth": facts.well_depth, "column": facts.well_column + 1, "wait": wait})
     garbage = replay.game_at(len(pieces)).state.garbage_rows
     if 2 * garbage > facts.height:
-        return "garbage", f"{garbage} rows of garbage that were never dug out"
+        return "garbage", {"rows": garbage}
     if facts.holes >= _MANY_HOLES:
-        return "holes", f"{facts.holes} buried holes, which kept the rows from clearing"
-    return "height", "a stack built to the top while there was room beside it"
+        return "holes", {"holes": facts.holes}
+    return "height", {}

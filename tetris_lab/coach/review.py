@@ -6,12 +6,35 @@ from typing import Any, NamedTuple
 
 from tetris_core.decision import Candidate
 from tetris_core.reasons import faults, move_in_brief
+from tetris_core.translation import tr, translatable
 from tetris_lab.replay import Replay
 
-GRADES = ("best", "good", "inaccuracy", "mistake", "blunder")
+_GRADE_TEXTS = {
+    "best": translatable("best"),
+    "good": translatable("good"),
+    "inaccuracy": translatable("inaccuracy"),
+    "mistake": translatable("mistake"),
+    "blunder": translatable("blunder"),
+}
+GRADES = tuple(_GRADE_TEXTS)  # codes, which files hold and `grade_text` words
 # The least loss of each grade after "best". A loss of 1 is what covering one hole usually costs.
 LEAST_LOSS = {"good": 1e-6, "inaccuracy": 0.2, "mistake": 0.6, "blunder": 2.0}
 MAX_LOSS = 10.0  # also that of a move which dies where another lives
+
+
+_CAUSE_TEXTS = {
+    "sz": translatable("What killed it: a run of {run} S and Z pieces."),
+    "well": translatable(
+        "What killed it: a well {depth} deep in column {column}, with no I for {wait} pieces."
+    ),
+    "garbage": translatable("What killed it: {rows} rows of garbage that were never dug out."),
+    "holes": translatable("What killed it: {holes} buried holes, which kept the rows from clearing."),
+    "height": translatable("What killed it: a stack built to the top while there was room beside it."),
+}
+
+
+def grade_text(grade: str) -> str:
+    return tr(_GRADE_TEXTS[grade])
 
 
 def grade_for(loss: float) -> str:
@@ -43,8 +66,30 @@ class Verdict(NamedTuple):
 
 class PostMortem(NamedTuple):
     turned_at: int  # the index of a move
-    cause: str
-    text: str
+    frame: int  # that move's number in its game
+    fatal_move: Verdict | None  # None if no one move lost the game
+    cause: str  # sz, well, garbage, holes or height
+    arguments: dict[str, int]  # of the cause
+
+    @property
+    def text(self) -> str:
+        if self.fatal_move:
+            turn = tr(
+                "The game turned at piece {frame}, which {reason}.",
+                frame=self.frame,
+                reason=self.fatal_move.reason,
+            )
+        else:
+            turn = tr("No one move lost it: after piece {frame} the stack never came down.", frame=self.frame)
+        return " ".join((turn, tr(_CAUSE_TEXTS[self.cause], **self.arguments)))
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "turned_at": self.turned_at,
+            "cause": self.cause,
+            "arguments": self.arguments,
+            "text": self.text,
+        }
 
 
 @dataclass
@@ -100,7 +145,7 @@ class Review:
             **results["player"],
             "grades": self.counts,
             "hole_cost": self.hole_cost,
-            "post_mortem": self.post_mortem and self.post_mortem._asdict(),
+            "post_mortem": self.post_mortem and self.post_mortem.to_json(),
             "ai_on_the_same_pieces": results["ai"],
             "leanings": self.leanings(),
             "warnings": self.replay.warnings,

@@ -9,8 +9,10 @@ from tetris_core.errors import IllegalMoveError
 from tetris_core.game.pieces import Piece, parse_queue, queue_text
 from tetris_core.game.well import EMPTY, Well, board_rows, stack_of
 from tetris_core.rules import MAX_HEIGHT, Rules, make_rules
+from tetris_core.translation import tr
 from tetris_lab.formats.detect import parse_input
 from tetris_lab.formats.fumen import Page, encode_fumen
+from tetris_lab.places import at_page
 from tetris_lab.replay import Recorder, Replay
 from tetris_lab.replay.reading import with_best_spin
 from tetris_model import BoardData
@@ -31,10 +33,10 @@ class BoardSetup(NamedTuple):
         return model
 
     def to_fumen(self) -> str:
-        letters, hold = queue_text(self.queue), self.hold.name if self.hold else ""
-        return encode_fumen(
-            [Page(self.cells, comment=f"#Q=[{hold}]({letters[:1]}){letters[1:]}" * bool(letters or hold))]
-        )
+        letters = queue_text(self.queue)
+        hold = self.hold.name if self.hold else ""
+        quiz = f"#Q=[{hold}]({letters[:1]}){letters[1:]}" if letters or hold else ""
+        return encode_fumen([Page(self.cells, comment=quiz)])
 
 
 def position_of(model: BoardData) -> BoardSetup:
@@ -51,7 +53,8 @@ def as_pages(content: Replay | list[Page]) -> list[Page]:
 
 def as_position(pages: Sequence[Page], number: int = 0) -> BoardSetup:
     """The queue is the page's quiz if it starts one, or else the pieces from that page on."""
-    page, well = pages[number], Well(pages[number].cells)
+    page = pages[number]
+    well = Well(page.cells)
     well.lock(Piece.I, ())  # a fumen may show full rows that are about to clear
     quiz = _QUIZ.match(page.comment)
     if quiz and (number == 0 or pages[number - 1].comment != page.comment):
@@ -77,14 +80,12 @@ def as_replay(content: Replay | list[Page], origin: str, **settings: Any) -> Rep
     model = position.game(make_rules(settings.pop("rules", None) or "modern", **settings), seed=0)
     recorder = Recorder(model)
     for number, page, at in moves:
-        try:
+        with at_page(origin, number):
             if stack_of(page.cells) != model.stack:
                 raise IllegalMoveError(
-                    "its board is not what the pages before it leave, so this is no one game"
+                    tr("its board is not what the pages before it leave, so this is no one game")
                 )
             model.place(with_best_spin(model, at))
-        except IllegalMoveError as error:
-            raise IllegalMoveError(f"{origin}, page {number}: {error}") from None
     replay = recorder.replay()
     comments = list(dict.fromkeys(page.comment for page in content if page.comment))
     return replace(replay, fixed_queue=position.queue, comments=comments, ending="")

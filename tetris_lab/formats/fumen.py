@@ -15,6 +15,8 @@ from tetris_core.errors import InputError
 from tetris_core.game.movement import Placement
 from tetris_core.game.pieces import GARBAGE, ORIENTATIONS, WIDTH, Piece
 from tetris_core.game.well import EMPTY
+from tetris_core.translation import tr
+from tetris_lab.places import at_page
 
 HEIGHT = 23
 MAX_PAGES = 20_000
@@ -76,7 +78,7 @@ class _Reader:
     def number(self, digits: int) -> int:
         text, self.at = self.data[self.at : self.at + digits], self.at + digits
         if len(text) < digits:
-            raise InputError("it is cut off")
+            raise InputError(tr("it is cut off"))
         return sum(_DIGITS.index(digit) << 6 * place for place, digit in enumerate(text))
 
     def changed(self, field: list[int]) -> tuple[list[int], int]:
@@ -88,7 +90,7 @@ class _Reader:
                 return field, self.number(1)
             cells = [cell + change - _UNCHANGED for cell in field[len(new) : len(new) + run + 1]]
             if len(cells) <= run or min(cells) < 0 or max(cells) >= len(_VALUES):
-                raise InputError("its board is damaged")
+                raise InputError(tr("its board is damaged"))
             new += cells
         return new, 0
 
@@ -101,7 +103,7 @@ class _Reader:
         dx, dy = _corner_offset(piece, rotation)
         at = Placement(piece, rotation, place % WIDTH + dx, HEIGHT - 1 - place // WIDTH + dy)
         if not all(0 <= x < WIDTH and 0 <= y < HEIGHT for x, y in at.cells):
-            raise InputError(f"its {piece.name} lies outside the board")
+            raise InputError(tr("its {piece} lies outside the board", piece=piece.name))
         return at, flags
 
     def comment(self) -> str:
@@ -120,31 +122,42 @@ class _Reader:
 def _data_of(text: str, origin: str) -> str:
     start = _START.search(text)
     if not start:
-        raise InputError(f"{origin} holds no fumen, which starts with v115@")
-    if start[1] != "115":
+        raise InputError(tr("{origin} holds no fumen, which starts with v115@", origin=origin))
+    version = start[1]
+    if version != "115":
         raise InputError(
-            f"{origin} is a fumen of version {start[1]}; open it in a fumen editor and copy it again"
+            tr(
+                "{origin} is a fumen of version {version}; open it in a fumen editor and copy it again",
+                origin=origin,
+                version=version,
+            )
         )
     data = unquote(re.split(r"""[&#"'<>()\[\],;.]""", text[start.end() :], maxsplit=1)[0])
     data = re.sub(r"[?\s]", "", data)
     if stranger := re.search(r"[^A-Za-z0-9+/]", data):
-        raise InputError(f"{origin}: {stranger[0]!r} cannot be part of a fumen")
+        raise InputError(
+            tr("{origin}: {stranger!r} cannot be part of a fumen", origin=origin, stranger=stranger[0])
+        )
     return data
 
 
-def decode_fumen(text: str, origin: str = "the fumen") -> list[Page]:
+def decode_fumen(text: str, origin: str = "") -> list[Page]:
     """The pages of a fumen: bare, inside a URL, or with its `?` breaks."""
-    reader, field, repeats, comment = _Reader(_data_of(text, origin)), [0] * _FIELD, 0, ""
+    origin = origin or tr("the fumen")
+    reader = _Reader(_data_of(text, origin))
+    field = [0] * _FIELD
+    repeats = 0
+    comment = ""
     pages: list[Page] = []
     while reader.at < len(reader.data) or not pages:
         if len(pages) == MAX_PAGES:
-            raise InputError(f"{origin} has more than the limit of {MAX_PAGES:,} pages")
-        try:
+            raise InputError(
+                tr("{origin} has more than the limit of {limit:,} pages", origin=origin, limit=MAX_PAGES)
+            )
+        with at_page(origin, len(pages) + 1):
             field, repeats = (field, repeats - 1) if repeats else reader.changed(field)
             at, flags = reader.action()
             comment = reader.comment() if flags & _COMMENT else comment
-        except InputError as error:
-            raise InputError(f"{origin}, page {len(pages) + 1}: {error}") from None
         cells = bytes(_VALUES[cell] for y in range(HEIGHT) for cell in field[_index(0, y) : _index(WIDTH, y)])
         pages.append(Page(cells.ljust(len(EMPTY), b"\0"), at, comment))
         field = _after(field, at, flags)
@@ -181,9 +194,15 @@ def encode_fumen(pages: Iterable[Page]) -> str:
     field, comment, counter = [0] * _FIELD, "", 0  # `counter` is where the count of unchanged pages stands
     for number, page in enumerate(pages):
         if number == MAX_PAGES:
-            raise InputError(f"a fumen can have at most {MAX_PAGES:,} pages")
+            raise InputError(tr("a fumen can have at most {limit:,} pages", limit=MAX_PAGES))
         if any(page.cells[HEIGHT * WIDTH :]) or (page.placement and page.placement.top > HEIGHT):
-            raise InputError(f"page {number + 1} reaches above the {HEIGHT} rows that a fumen has")
+            raise InputError(
+                tr(
+                    "page {number} reaches above the {height} rows that a fumen has",
+                    number=number + 1,
+                    height=HEIGHT,
+                )
+            )
         new = [
             _VALUES.index(page.cells[y * WIDTH + x]) for y in reversed(range(HEIGHT)) for x in range(WIDTH)
         ] + [0] * WIDTH

@@ -1,32 +1,86 @@
 """What the checkpoints of tuning and of training have in common."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from tetris_core.errors import InputError
+import msgspec
 
-FORMAT = 1
+from tetris_core.errors import InputError
+from tetris_core.translation import tr
+
+FORMATS = {"tune": 1, "train": 1}
+
+
+class _Header(msgspec.Struct):
+    format: int
+    command: str
+    run: dict[str, Any]  # the flags that decide the result
 
 
 def header(command: str, run: dict[str, Any]) -> dict[str, Any]:
-    return {"format": FORMAT, "command": command, "run": run}
+    return msgspec.structs.asdict(_Header(FORMATS[command], command, run))
 
 
-def check_header(found: Any, command: str, run: dict[str, Any], path: Path) -> None:
+def check_header(content: Any, command: str, run: dict[str, Any], path: Path) -> None:
     """Refuse a file that is not this very run's."""
-    if (
-        not isinstance(found, dict)
-        or found.get("command") != command
-        or not isinstance(found.get("run"), dict)
-    ):
-        raise InputError(f"{path} is not a checkpoint of {command}; name another with --checkpoint")
-    if found.get("format") != FORMAT:
+    try:
+        found = msgspec.convert(content, _Header)
+    except msgspec.ValidationError:
+        found = None
+    if found is None or found.command != command:
         raise InputError(
-            f"{path} has format {found.get('format')}, and this program reads {FORMAT}; upgrade Tetris AI"
-        )
-    for name, value in run.items():
-        if found["run"].get(name) != value:
-            raise InputError(
-                f"{path} is the checkpoint of another run: {name} is {found['run'].get(name)}, not {value}. "
-                "Repeat that run's flags, or name another --checkpoint"
+            tr(
+                "{path} is not a checkpoint of {command}; name another with --checkpoint",
+                path=path,
+                command=command,
             )
+        )
+    known = FORMATS[command]
+    if found.format != known:
+        raise InputError(
+            tr(
+                "{path} has format {format}, and this program reads {known}; upgrade Tetris AI",
+                path=path,
+                format=found.format,
+                known=known,
+            )
+        )
+    for name, wanted in run.items():
+        stored = found.run.get(name)
+        if stored != wanted:
+            raise InputError(
+                tr(
+                    "{path} is the checkpoint of another run: {name} is {stored}, not {wanted}. Repeat "
+                    "that run's flags, or name another --checkpoint",
+                    path=path,
+                    name=name,
+                    stored=stored,
+                    wanted=wanted,
+                )
+            )
+
+
+@contextmanager
+def resuming(path: Path) -> Iterator[None]:
+    """Reports whatever is wrong with a checkpoint's content as damage."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (
+        ValueError,
+        LookupError,
+        TypeError,
+        AssertionError,
+        RecursionError,
+        msgspec.ValidationError,
+    ) as error:
+        raise InputError(
+            tr(
+                "the checkpoint {path} is damaged ({error}); name another with --checkpoint",
+                path=path,
+                error=error,
+            )
+        ) from None

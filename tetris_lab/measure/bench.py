@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from tetris_core.game.outcomes import COLUMN, Outcome, Outcomes
+from tetris_core.translation import tr
 from tetris_lab.measure import statistics
 from tetris_lab.measure.listener import ProgressListener
 from tetris_lab.measure.spec import BenchSpec, Task, check_games
@@ -30,9 +31,14 @@ def with_caps(matches: Sequence[BenchSpec], workers: Workers, listener: Progress
     if matches[0].max_pieces is not None:
         return list(matches)
     if any(match.player.bot or match.player.node_budget for match in matches):
-        listener.note(f"Games are capped at {_SLOW_CAP:,} pieces: set --max-pieces (0 for no cap).")
+        listener.note(
+            tr(
+                "Games are capped at {slow_cap:,} pieces: set --max-pieces (0 for no cap).",
+                slow_cap=_SLOW_CAP,
+            )
+        )
         return [replace(each, max_pieces=_SLOW_CAP) for each in matches]
-    listener.stage("Checking that games end")
+    listener.stage(tr("Checking that games end"))
     for match in matches:
         nodes = _PILOT_NODES_OF_PLUGINS if match.strategy.own_features else _PILOT_NODES
         tasks = [Task(match, game, 1, nodes) for game in range(_PILOT_GAMES)]
@@ -43,8 +49,13 @@ def with_caps(matches: Sequence[BenchSpec], workers: Workers, listener: Progress
             pieces = int(pilot[:, COLUMN.pieces].min())
             cap = max(100, 10 ** math.floor(math.log10(max(1, pieces // 4))))
             listener.note(
-                f"{match.name} was still alive after {pieces:,} pieces, so this could run for ever. "
-                f"Games are capped at {cap:,} pieces: set --max-pieces (0 for no cap), or lower --height."
+                tr(
+                    "{match} was still alive after {pieces:,} pieces, so this could run for ever. Games "
+                    "are capped at {cap:,} pieces: set --max-pieces (0 for no cap), or lower --height.",
+                    match=match.name,
+                    pieces=pieces,
+                    cap=cap,
+                )
             )
             return [replace(each, max_pieces=cap) for each in matches]
     return list(matches)

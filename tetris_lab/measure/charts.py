@@ -9,9 +9,17 @@ import numpy as np
 
 from tetris_core.game.outcomes import COLUMN, Outcomes
 from tetris_core.text.files import write_atomically
+from tetris_core.translation import tr, translatable
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+
+
+OBJECTIVE_TITLES = {
+    "lines": translatable("Lines"),
+    "score": translatable("Score"),
+    "attack": translatable("Attack"),
+}
 
 
 class Series(NamedTuple):
@@ -46,22 +54,24 @@ def survival_chart(summaries: Sequence[dict[str, Any]]) -> Chart:
         Series(each["strategy"], *survival_curve(each["lines"], each["per_game"]["died"]))
         for each in summaries
     ]
-    return Chart("Lines cleared", "Share of games still alive", curves)
+    return Chart(tr("Lines cleared"), tr("Share of games still alive"), curves)
 
 
 def sweep_chart(feature: str, points: Sequence[dict[str, Any]]) -> Chart:
     weights, means, intervals = ([point[key] for point in points] for key in ("weight", "mean_lines", "ci95"))
     return Chart(
-        f"Weight of {feature}", "Mean lines, with 95% intervals", [Series("", weights, means, intervals)]
+        tr("Weight of {feature}", feature=feature),
+        tr("Mean lines, with 95% intervals"),
+        [Series("", weights, means, intervals)],
     )
 
 
 def tuning_chart(objective: str, history: Sequence[dict[str, Any]]) -> Chart:
     generations = [each["generation"] for each in history]
-    names = {"best": "Best candidate", "mean": "Mean of the generation"}
+    names = {"best": tr("Best candidate"), "mean": tr("Mean of the generation")}
     return Chart(
-        "Generation",
-        objective.capitalize(),
+        tr("Generation"),
+        tr(OBJECTIVE_TITLES[objective]),
         [Series(name, generations, [each[key] for each in history]) for key, name in names.items()],
     )
 
@@ -70,7 +80,9 @@ def training_chart(curve: Sequence[dict[str, Any]]) -> Chart:
     steps, rates = ([point[key] for point in curve] for key in ("steps", "lines_per_death"))
     intervals = [(point["ci95"][0], point["ci95"][1] or point["ci95"][0]) for point in curve]
     return Chart(
-        "Boards learned from", "Lines per death, with 95% intervals", [Series("", steps, rates, intervals)]
+        tr("Boards learned from"),
+        tr("Lines per death, with 95% intervals"),
+        [Series("", steps, rates, intervals)],
     )
 
 

@@ -6,13 +6,16 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tetris_core.errors import InputError
 from tetris_core.strategy.value import check_weight
+from tetris_core.translation import tr
 from tetris_lab.measure import statistics
 from tetris_lab.measure.bench import Summary, play_matches
 from tetris_lab.measure.listener import ProgressListener
 from tetris_lab.measure.spec import BenchSpec, check_objective
+from tetris_lab.measure.verdicts import Finding, verdict_text
 from tetris_lab.measure.workers import Workers
 
 MAX_SWEEP_POINTS = 1000
@@ -21,9 +24,9 @@ SIGNIFICANCE = 0.05
 
 def check_comparison(matches: Sequence[BenchSpec], games: int, objective: str) -> None:
     if len(matches) < 2:
-        raise InputError("compare needs two strategies or more, such as: compare dt10 bcts")
+        raise InputError(tr("compare needs two strategies or more, such as: compare dt10 bcts"))
     if games < 2:
-        raise InputError(f"compare needs 2 games or more, not {games}")
+        raise InputError(tr("compare needs 2 games or more, not {games}", games=games))
     check_objective(objective, matches[0])
 
 
@@ -34,27 +37,24 @@ def compare(
     results = play_matches(matches, games, workers, listener)
     pairs = list(combinations([result for result in results if not result["interrupted"]], 2))
     differences = [_difference(*pair, objective, len(pairs)) for pair in pairs]
-    return {"objective": objective, "results": results, "differences": differences}
+    means = [float(_per_game(result, objective).mean()) for result in results]
+    best = means.index(max(means))  # the place in `results` of the highest mean, real or not
+    return {"objective": objective, "results": results, "differences": differences, "best": best}
+
+
+def _per_game(summary: Summary, objective: str) -> NDArray[np.int64]:
+    return np.array(summary["lines"] if objective == "lines" else summary["per_game"][objective])
 
 
 def _difference(first: Summary, second: Summary, objective: str, comparisons: int) -> dict[str, Any]:
-    values = [
-        np.array(each["lines"] if objective == "lines" else each["per_game"][objective])
-        for each in (first, second)
-    ]
-    gap = statistics.paired_difference(values[0], values[1], comparisons)
+    gap = statistics.paired_difference(_per_game(first, objective), _per_game(second, objective), comparisons)
     # Among games that all reach the cap, lines only tell how many cells were left on the board.
     undecided = objective == "lines" and not first["deaths"] and not second["deaths"]
     real = gap.p_value < SIGNIFICANCE and not undecided
-    better, worse = (first, second) if gap.mean > 0 else (second, first)
     if real:
-        verdict = f"{better['strategy']} is better than {worse['strategy']}: the difference is real"
-    elif undecided:
-        verdict = (
-            f"neither {first['strategy']} nor {second['strategy']} died, so lines cannot tell them apart"
-        )
+        finding = Finding.FIRST_BETTER if gap.mean > 0 else Finding.SECOND_BETTER
     else:
-        verdict = f"no real difference shown between {first['strategy']} and {second['strategy']}"
+        finding = Finding.NEITHER_DIED if undecided else Finding.NO_DIFFERENCE_SHOWN
     return {
         "first": first["strategy"],
         "second": second["strategy"],
@@ -62,7 +62,8 @@ def _difference(first: Summary, second: Summary, objective: str, comparisons: in
         "ci95": [gap.low, gap.high],
         "p_value": gap.p_value,
         "real": real,
-        "verdict": verdict,
+        "finding": finding,
+        "verdict": verdict_text(finding, first["strategy"], second["strategy"]),
     }
 
 
@@ -71,10 +72,23 @@ def sweep_values(feature: str, start: float, stop: float, step: float) -> list[f
     for weight in (start, stop):
         check_weight(feature, weight)
     if not math.isfinite(step) or step == 0 or start == stop or (step < 0 and stop > start):
-        raise InputError(f"the range from {start:g} to {stop:g} in steps of {step:g} is empty")
+        raise InputError(
+            tr(
+                "the range from {start:g} to {stop:g} in steps of {step:g} is empty",
+                start=start,
+                stop=stop,
+                step=step,
+            )
+        )
     steps = abs((stop - start) / step) + 1e-9
     if not 1 <= steps < MAX_SWEEP_POINTS:
-        raise InputError(f"a sweep needs 2 to {MAX_SWEEP_POINTS:,} values; change the step of {step:g}")
+        raise InputError(
+            tr(
+                "a sweep needs 2 to {limit:,} values; change the step of {step:g}",
+                limit=MAX_SWEEP_POINTS,
+                step=step,
+            )
+        )
     return [round(start + math.copysign(step, stop - start) * index, 12) for index in range(int(steps) + 1)]
 
 

@@ -68,15 +68,12 @@ class Difference(NamedTuple):
 def paired_difference(first: NDArray[Any], second: NDArray[Any], comparisons: int) -> Difference:
     """A paired t test of games on the same seeds, with Bonferroni's correction for several comparisons."""
     gaps = (first - second).astype(float)
-    count, mean = len(gaps), float(gaps.mean())
+    count = len(gaps)
+    mean = float(gaps.mean())
     error = float(gaps.std(ddof=1)) / math.sqrt(count)
-    # Equal gaps have no spread to test against; all that they show is the same sign each time.
-    p_value = (
-        2 * float(special.stdtr(count - 1, -abs(mean) / error))
-        if error
-        else 2.0 ** (1 - count)
-        if mean
-        else 1.0
-    )
+    if error:
+        p_value = 2 * float(special.stdtr(count - 1, -abs(mean) / error))
+    else:  # equal gaps have no spread to test against; all that they show is the same sign each time
+        p_value = 2.0 ** (1 - count) if mean else 1.0
     margin = _t(count, _TAIL / comparisons) * error
     return Difference(mean, mean - margin, mean + margin, min(1.0, p_value * comparisons))

@@ -12,6 +12,8 @@ from tetris_core.game.well import EMPTY, Well, board_rows, stack_of
 from tetris_core.rules import Rules, make_rules
 from tetris_core.text.board import board_from_rows
 from tetris_core.text.decoding import parse_flag, parse_whole
+from tetris_core.translation import tr
+from tetris_lab.places import at_line
 from tetris_model import BoardData
 
 _RULE_NUMBERS = ("height", "previews", "garbage_every")
@@ -67,17 +69,16 @@ def state_from(entries: Sequence[HeaderLine], origin: str, defaults: Mapping[str
     given: dict[str, HeaderLine] = {}
     for entry in entries:
         if entry.key != "board" and given.setdefault(entry.key, entry) is not entry:
-            raise InputError(f"{origin}, line {entry.line}: {entry.key} is given twice; remove one")
+            with at_line(origin, entry.line):
+                raise InputError(tr("{key} is given twice; remove one", key=entry.key))
     rules = _rules_from(given, origin, defaults)
     rows = [(entry.line, "".join(entry.value.upper().split())) for entry in entries if entry.key == "board"]
     cells = board_from_rows(rows, ROWS if rules.traits.steered else rules.height, origin)
     state = GameState.new(rules, 0, Well(cells))
     for key in ("seed", "queue", "hold", *_FLAGS, *_COUNTERS):
         if key in given:
-            try:
+            with at_line(origin, given[key].line):
                 state = replace(state, **_parse_field(key, given[key].value, rules))
-            except InputError as error:
-                raise InputError(f"{origin}, line {given[key].line}: {error}") from None
     if rules.goal.garbage_to_dig and "garbage_rows" not in given:
         if cells == EMPTY and "garbage_rng" not in given:
             dug = BoardData(rules, state.seed).state
@@ -92,12 +93,10 @@ def _rules_from(given: Mapping[str, HeaderLine], origin: str, defaults: Mapping[
     for key in ("rules", *_RULE_NUMBERS, *_RULE_WORDS, "half_turns"):
         if key in given:
             line, _, text = given[key]
-            try:
+            with at_line(origin, line):
                 parse: Any = parse_whole if key in _RULE_NUMBERS else parse_flag
                 settings[key] = text.lower() if key in ("rules", *_RULE_WORDS) else parse(key, text)
                 rules = make_rules(**settings)
-            except InputError as error:
-                raise InputError(f"{origin}, line {line}: {error}") from None
     return rules
 
 
@@ -110,7 +109,7 @@ def _parse_field(key: str, text: str, rules: Rules) -> dict[str, Any]:
     if key == "hold":
         pieces = parse_queue(text)
         if len(pieces) > rules.traits.has_hold:
-            raise InputError("hold takes one piece, and exists only under modern rules")
+            raise InputError(tr("hold takes one piece, and exists only under modern rules"))
         return {key: pieces[0] if pieces else None}
     if key in _FLAGS:
         return {key: parse_flag(key, text)}

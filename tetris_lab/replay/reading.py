@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from tetris_core.errors import IllegalMoveError, InputError, TetrisError, unknown, whole_number
+from tetris_core.errors import IllegalMoveError, InputError, unknown, whole_number
 from tetris_core.game import movement
+from tetris_core.game.events import Ending
 from tetris_core.game.movement import Placement
 from tetris_core.game.pieces import HIGHEST_Y, ORIENTATIONS, WIDTH, Piece
 from tetris_core.game.routes import Router
@@ -15,6 +16,8 @@ from tetris_core.game.scoring import HARD_DROP_POINTS, Spin
 from tetris_core.rules import SOURCES, TopOut
 from tetris_core.text.decoding import numbered_lines, parse_flag, parse_whole
 from tetris_core.text.files import MEGABYTE, StrPath, read_text
+from tetris_core.translation import tr
+from tetris_lab.places import at_line
 from tetris_lab.replay.header import STATE_KEYS, HeaderLine, state_from
 from tetris_lab.replay.record import KEYFRAME_EVERY, MAX_MOVES, Move, Replay, apply_move
 from tetris_lab.replay.writing import COLUMNS, FORMAT, NO_GARBAGE, SPINS, tidy
@@ -40,8 +43,8 @@ def load_replay(path: StrPath, **defaults: Any) -> Replay:
     return parse_replay(read_text(path, MAX_BYTES), str(path), **defaults)
 
 
-def parse_replay(text: str, origin: str = "the replay", **defaults: Any) -> Replay:
-    *_, replay = read_in_steps(text, origin, **defaults)
+def parse_replay(text: str, origin: str = "", **defaults: Any) -> Replay:
+    *_, replay = read_in_steps(text, origin or tr("the replay"), **defaults)
     assert isinstance(replay, Replay)
     return replay
 
@@ -51,43 +54,58 @@ def read_in_steps(text: str, origin: str, verify: bool = True, **defaults: Any) 
     entries, columns, rows = _split(text, origin)
     own = {entry.key: entry for entry in entries if entry.key in _OWN_KEYS}
     replay = Replay(state_from([entry for entry in entries if entry.key in STATE_KEYS], origin, defaults))
-    replay.player, replay.ending = (own[key].value if key in own else "" for key in ("player", "ending"))
+    replay.player = own["player"].value if "player" in own else ""
+    replay.ending = own["ending"].value if "ending" in own else ""
     replay.comments = [entry.value for entry in entries if entry.key == "comment"]
     promised = _own_number(own, "moves", origin)
     if rows and len(rows[-1].cells) < len(columns) and (len(rows) > 1 or promised):
         replay.warnings.append(
-            f"{origin} is cut off in line {rows.pop().line}; it opens up to the row before"
+            tr(
+                "{origin} is cut off in line {line}; it opens up to the row before",
+                origin=origin,
+                line=rows.pop().line,
+            )
         )
     elif len(rows) < promised:
-        replay.warnings.append(f"{origin} is cut off: it holds {len(rows):,} of its {promised:,} moves")
+        replay.warnings.append(
+            tr(
+                "{origin} is cut off: it holds {count:,} of its {promised:,} moves",
+                origin=origin,
+                count=len(rows),
+                promised=promised,
+            )
+        )
     if not rows and "moves" not in own:
-        raise InputError(f"{origin} holds no moves; write a row for each piece: {', '.join(_BARE)}")
+        raise InputError(
+            tr(
+                "{origin} holds no moves; write a row for each piece: {names}",
+                origin=origin,
+                names=", ".join(_BARE),
+            )
+        )
     if not any(entry.key in ("seed", "queue") for entry in entries):
         replay = _with_pieces_of(rows, columns, replay, origin)
 
     model = BoardData.from_state(replay.start)
     for index, row in enumerate(rows):
         replay.feed(model, index)
-        try:
+        with at_line(origin, row.line):
             replay.moves.append(_play(model, _named(row, columns), verify))
-        except TetrisError as error:
-            raise type(error)(f"{origin}, line {row.line}: {error}") from None
         replay.reached(model, index + 1)
         if index % KEYFRAME_EVERY == 0:
             yield index / len(rows)
     # Without a seed the piece after the last row is made up, and so is any block out that it meets.
-    witnessed = (
-        model.ending if replay.fixed_queue is None or model.ending not in ("block out", "no room") else ""
-    )
+    made_up = replay.fixed_queue is not None and model.ending in (Ending.BLOCK_OUT, Ending.NO_ROOM)
+    witnessed = "" if made_up else model.ending
     replay.ending = witnessed or ("" if replay.warnings else replay.ending.lower())
     yield replay
 
 
 def _own_number(own: dict[str, HeaderLine], key: str, origin: str) -> int:
-    try:
-        return parse_whole(key, own[key].value) if key in own else 0
-    except InputError as error:
-        raise InputError(f"{origin}, line {own[key].line}: {error}") from None
+    if key not in own:
+        return 0
+    with at_line(origin, own[key].line):
+        return parse_whole(key, own[key].value)
 
 
 def _cells(line: str) -> list[str]:
@@ -108,14 +126,17 @@ def _unquoted(line: str) -> str:
 
 def _split(text: str, origin: str) -> tuple[list[HeaderLine], Sequence[str], list[_Row]]:
     if text.count("\n") > 2 * MAX_MOVES:
-        raise InputError(f"{origin} is longer than the limit of {MAX_MOVES:,} moves")
+        raise InputError(
+            tr("{origin} is longer than the limit of {limit:,} moves", origin=origin, limit=MAX_MOVES)
+        )
     entries: list[HeaderLine] = []
     columns: Sequence[str] = ()
     rows: list[_Row] = []
     for number, line in numbered_lines(text):
         is_comment = line.lstrip('"').startswith("#")
         if is_comment and _SPREADSHEET_ERROR.match(line):
-            raise InputError(f"{origin}, line {number}: a spreadsheet's error stands where a number should")
+            with at_line(origin, number):
+                raise InputError(tr("a spreadsheet's error stands where a number should"))
         cells = [] if is_comment else _cells(line.partition("#")[0])
         if cells and (rows or (cells[0][:1].isdigit() and (columns or _has_a_piece(cells)))):
             rows.append(_Row(number, cells))
@@ -137,7 +158,9 @@ def _split(text: str, origin: str) -> tuple[list[HeaderLine], Sequence[str], lis
         elif cells and columns:
             rows.append(_Row(number, cells))
     if len(rows) > MAX_MOVES:
-        raise InputError(f"{origin} is longer than the limit of {MAX_MOVES:,} moves")
+        raise InputError(
+            tr("{origin} is longer than the limit of {limit:,} moves", origin=origin, limit=MAX_MOVES)
+        )
     return entries, columns or (COLUMNS if rows and len(rows[0].cells) == len(COLUMNS) else _BARE), rows
 
 
@@ -151,16 +174,26 @@ def _has_a_piece(cells: list[str]) -> bool:
 
 def _check_format(entry: HeaderLine, origin: str) -> None:
     if _own_number({entry.key: entry}, entry.key, origin) > FORMAT:
-        raise InputError(
-            f"{origin}, line {entry.line}: format {entry.value} is newer than this program reads ({FORMAT}); "
-            "upgrade Tetris AI"
-        )
+        with at_line(origin, entry.line):
+            raise InputError(
+                tr(
+                    "format {value} is newer than this program reads ({format}); upgrade Tetris AI",
+                    value=entry.value,
+                    format=FORMAT,
+                )
+            )
 
 
 def _named(row: _Row, columns: Sequence[str]) -> dict[str, str]:
-    if len(row.cells) != len(columns):
+    needed = len(columns)
+    if len(row.cells) != needed:
         raise InputError(
-            f"the row has {len(row.cells)} columns; it needs {len(columns)}: {', '.join(columns)}"
+            tr(
+                "the row has {count} columns; it needs {needed}: {names}",
+                count=len(row.cells),
+                needed=needed,
+                names=", ".join(columns),
+            )
         )
     return dict(zip(columns, row.cells, strict=True))
 
@@ -168,7 +201,7 @@ def _named(row: _Row, columns: Sequence[str]) -> dict[str, str]:
 def _piece(text: str) -> Piece:
     name = str(parse_whole("piece", text)) if text[:1].isdigit() else text.upper()
     if name not in _PIECES:
-        raise InputError(f"{text[:20]!r} is no piece: use I O T S Z J L")
+        raise InputError(tr("{text!r} is no piece: use I O T S Z J L", text=text[:20]))
     return _PIECES[name]
 
 
@@ -184,15 +217,13 @@ def with_best_spin(model: BoardData, at: Placement, hold: bool = False) -> Place
 def _with_pieces_of(rows: list[_Row], columns: Sequence[str], replay: Replay, origin: str) -> Replay:
     pieces = []
     for row in rows:
-        try:
+        with at_line(origin, row.line):
             cells = _named(row, columns)
             pieces.append(_piece(cells["piece"]))
             if parse_flag("hold", cells.get("hold", "0")):
                 raise InputError(
-                    "a game with hold needs its pieces in the header: add '# seed:' or '# queue:'"
+                    tr("a game with hold needs its pieces in the header: add '# seed:' or '# queue:'")
                 )
-        except InputError as error:
-            raise InputError(f"{origin}, line {row.line}: {error}") from None
     start = replace(replay.start, queue=tuple(pieces[:KEYFRAME_EVERY]))
     return replace(replay, start=start, fixed_queue=tuple(pieces), _keyframes=[])
 
@@ -205,14 +236,22 @@ def _play(model: BoardData, cells: dict[str, str], verify: bool) -> Move:
             else default
         )
 
-    piece, rotation, spin = _piece(cells["piece"]), number("rot", 3), cells.get("spin", "none").lower()
+    piece = _piece(cells["piece"])
+    rotation = number("rot", 3)
+    spin = cells.get("spin", "none").lower()
     hold = parse_flag("hold", cells.get("hold", "0"))
     if spin not in SPINS:
-        raise InputError(unknown("spin", spin, SPINS))
-    x, last_x = parse_whole("x", cells["x"]), WIDTH - ORIENTATIONS[piece][rotation].width
+        raise InputError(unknown(tr("spin"), spin, SPINS))
+    x = parse_whole("x", cells["x"])
+    last_x = WIDTH - ORIENTATIONS[piece][rotation].width
     if not 0 <= x <= last_x:
         raise IllegalMoveError(
-            f"x is {x}, but the leftmost column of this {piece.name} must be 0 to {last_x}"
+            tr(
+                "x is {x}, but the leftmost column of this {piece} must be 0 to {last_x}",
+                x=x,
+                piece=piece.name,
+                last_x=last_x,
+            )
         )
     at = Placement(piece, rotation, x, number("y", HIGHEST_Y, model.height), Spin(SPINS.index(spin)))
     if "y" not in cells:
@@ -221,7 +260,11 @@ def _play(model: BoardData, cells: dict[str, str], verify: bool) -> Move:
         at = with_best_spin(model, at, hold)
     if model.rules.traits.top_out == TopOut.STICK_OUT and movement.tops_out(at, model.rules):
         raise IllegalMoveError(
-            f"the {piece.name} would stick out above the well, which is {model.height} high"
+            tr(
+                "the {piece} would stick out above the well, which is {height} high",
+                piece=piece.name,
+                height=model.height,
+            )
         )
     fall = max(0, (model.active.y if model.active else 0) - at.y)
     move = Move(
@@ -235,8 +278,20 @@ def _play(model: BoardData, cells: dict[str, str], verify: bool) -> Move:
     )
     lock = apply_move(model, move, verify)
     if (claimed := number("lines_cleared", _HUGE, len(lock.rows))) != len(lock.rows):
-        raise InputError(f"lines_cleared is {claimed}, but this move clears {len(lock.rows)}")
+        raise InputError(
+            tr(
+                "lines_cleared is {claimed}, but this move clears {count}",
+                claimed=claimed,
+                count=len(lock.rows),
+            )
+        )
     holes = "".join(map(str, lock.garbage)) or NO_GARBAGE
     if cells.get("garbage", holes).lower() != holes:
-        raise InputError(f"garbage is {cells['garbage'][:20]!r}, but the mode and seed give {holes!r}")
+        raise InputError(
+            tr(
+                "garbage is {garbage!r}, but the mode and seed give {holes!r}",
+                garbage=cells["garbage"][:20],
+                holes=holes,
+            )
+        )
     return move._replace(lines=len(lock.rows), garbage=lock.garbage)

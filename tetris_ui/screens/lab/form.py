@@ -6,22 +6,23 @@ from typing import Any
 
 from PyQt5.QtWidgets import QComboBox, QWidget
 
-from tetris_core.rules import MAX_HEIGHT, MIN_HEIGHT, MODES, RULE_NAMES
+from tetris_core.rules import MAX_HEIGHT, MIN_HEIGHT, MODES, RULE_SETS
 from tetris_core.strategy.features import describe
 from tetris_core.strategy.limits import MAX_DEPTH
 from tetris_core.strategy.own_features import loaded
 from tetris_core.strategy.reading import bundled_strategies
 from tetris_core.strategy.value import feature_names
-from tetris_lab.learn.tuning.plan import METHOD_TITLES
-from tetris_lab.measure.spec import OBJECTIVES
+from tetris_core.translation import tr, translatable
+from tetris_lab.learn.tuning.config import METHOD_TITLES
+from tetris_lab.measure.charts import OBJECTIVE_TITLES
 from tetris_ui.common import widgets
 
-CURRENT = "the AI's own"
-JOBS = {
-    "bench": "How good is a strategy?",
-    "compare": "Is one strategy really better than another?",
-    "sweep": "What does one weight do?",
-    "tune": "Search for better weights.",
+CURRENT = "*current*"  # stands for the strategy that the AI plays; no bundled one has this name
+_JOBS = {  # by command: a title, and what it is for
+    "bench": (translatable("Bench"), translatable("How good is a strategy?")),
+    "compare": (translatable("Compare"), translatable("Is one strategy really better than another?")),
+    "sweep": (translatable("Sweep"), translatable("What does one weight do?")),
+    "tune": (translatable("Tune"), translatable("Search for better weights.")),
 }
 _GAME = ("rules", "mode", "height", "depth", "seed", "max-pieces")
 _FIELDS = {
@@ -35,33 +36,43 @@ _FIELDS = {
 class LabForm(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.job, strategies = "bench", [CURRENT, *bundled_strategies()]
+        self.job = "bench"
+        strategies = {CURRENT: tr("the AI's own")} | {name: name for name in bundled_strategies()}
         self.jobs = {
-            job: widgets.toggle(job.capitalize(), about, action=partial(self.choose, job))
-            for job, about in JOBS.items()
+            job: widgets.toggle(tr(title), tr(about), action=partial(self.choose, job))
+            for job, (title, about) in _JOBS.items()
         }
         self.fields: dict[str, Any] = {
-            "strategy": widgets.choice("Strategy", strategies, "dellacherie"),
-            "rival": widgets.choice("Against", strategies, "dt10"),
-            "start": widgets.choice("Start from", {"": "zero weights"} | {name: name for name in strategies}),
-            "method": widgets.choice("Method", METHOD_TITLES),
-            "objective": widgets.choice("Objective", OBJECTIVES),
-            "feature": widgets.choice(
-                "Feature", {name: describe(name).label for name in feature_names()}, "holes"
+            "strategy": widgets.choice(tr("Strategy"), strategies, "dellacherie"),
+            "rival": widgets.choice(tr("Against"), strategies, "dt10"),
+            "start": widgets.choice(tr("Start from"), {"": tr("zero weights")} | strategies),
+            "method": widgets.choice(
+                tr("Method"), {method: tr(title) for method, title in METHOD_TITLES.items()}
             ),
-            "from": widgets.real_box("From", -10),
-            "to": widgets.real_box("To", 0),
-            "step": widgets.real_box("Step", 1),
-            "generations": widgets.whole_box("Generations", 0, 100_000, 0, at_lowest="the method's own"),
-            "games": widgets.whole_box("Games", 1, 100_000, 500),
-            "rules": widgets.choice("Rules", RULE_NAMES, "research"),
-            "mode": widgets.choice("Mode", {mode: goal.title for mode, goal in MODES.items()}),
-            "height": widgets.whole_box("Height", MIN_HEIGHT, MAX_HEIGHT, 10),
-            "depth": widgets.whole_box("Depth", 1, MAX_DEPTH, 1),
-            "seed": widgets.whole_box("Seed", 0, 2**31 - 1, 0),
-            "max-pieces": widgets.whole_box("Cap", 0, 2**31 - 1, 0, " pieces", "automatic"),
+            "objective": widgets.choice(
+                tr("Objective"), {name: tr(title) for name, title in OBJECTIVE_TITLES.items()}
+            ),
+            "feature": widgets.choice(
+                tr("Feature"), {name: tr(describe(name).label) for name in feature_names()}, "holes"
+            ),
+            "from": widgets.real_box(tr("From"), -10),
+            "to": widgets.real_box(tr("To"), 0),
+            "step": widgets.real_box(tr("Step"), 1),
+            "generations": widgets.whole_box(
+                tr("Generations"), 0, 100_000, 0, at_lowest=tr("the method's own")
+            ),
+            "games": widgets.whole_box(tr("Games"), 1, 100_000, 500),
+            "rules": widgets.choice(
+                tr("Rules"), {name: tr(rules.title) for name, rules in RULE_SETS.items()}, "research"
+            ),
+            "mode": widgets.choice(tr("Mode"), {mode: tr(goal.title) for mode, goal in MODES.items()}),
+            "height": widgets.whole_box(tr("Height"), MIN_HEIGHT, MAX_HEIGHT, 10),
+            "depth": widgets.whole_box(tr("Depth"), 1, MAX_DEPTH, 1),
+            "seed": widgets.whole_box(tr("Seed"), 0, 2**31 - 1, 0),
+            "max-pieces": widgets.whole_box(tr("Cap"), 0, 2**31 - 1, 0, tr(" pieces"), tr("automatic")),
         }
-        self._form, self._about = widgets.form(), widgets.label(style="muted")
+        self._form = widgets.form()
+        self._about = widgets.label(style="muted")
         for field in self.fields.values():
             field.setParent(self)
         self.setLayout(
@@ -75,7 +86,8 @@ class LabForm(QWidget):
 
     def choose(self, job: str) -> None:
         self.job = job
-        self._about.setText(JOBS[job])
+        _, about = _JOBS[job]
+        self._about.setText(tr(about))
         for name, control in self.jobs.items():
             control.setChecked(name == job)
         while self._form.rowCount():

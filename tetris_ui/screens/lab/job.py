@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from PyQt5.QtCore import QObject, QProcess, QTimer, pyqtSignal
 
+from tetris_core.translation import tr
 from tetris_ui.common import subprocesses
 
 _PATIENCE_MS = 2000  # for a cancelled job to report what it has
@@ -18,8 +19,10 @@ class LabJob(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._process, self._killer = QProcess(self), QTimer(self)
-        self._last_words, self._cancelled = "", False
+        self._process = QProcess(self)
+        self._killer = QTimer(self)
+        self._last_words = ""
+        self._cancelled = False
         self._process.setReadChannel(QProcess.ProcessChannel.StandardError)
         self._process.readyReadStandardError.connect(self._read)
         self._process.started.connect(self._yield_to_the_game)
@@ -34,7 +37,8 @@ class LabJob(QObject):
 
     def start(self, arguments: Sequence[str]) -> None:
         command, *rest = arguments
-        self._last_words, self._cancelled = "", False
+        self._last_words = ""
+        self._cancelled = False
         subprocesses.start_module(self._process, "tetris_lab", [command, "--json", "--events", *rest])
 
     def cancel(self) -> None:
@@ -64,7 +68,7 @@ class LabJob(QObject):
             if isinstance(event, dict):
                 self.reported.emit(event)
             elif line:
-                self._last_words = line.removeprefix("error: ")
+                self._last_words = line.removeprefix(tr("error: {error}", error=""))
 
     def _finished(self, status: int) -> None:
         self._killer.stop()
@@ -73,5 +77,8 @@ class LabJob(QObject):
             self.ended.emit(json.loads(self._process.readAllStandardOutput().data()), "")
         except ValueError:
             self.ended.emit(
-                None, "" if self._cancelled else self._last_words or f"it ended with status {status}"
+                None,
+                ""
+                if self._cancelled
+                else self._last_words or tr("it ended with status {status}", status=status),
             )

@@ -7,6 +7,7 @@ import numpy as np
 import pyqtgraph
 from PyQt5.QtCore import Qt
 
+from tetris_core.translation import tr
 from tetris_lab.measure.charts import Chart
 from tetris_ui.common.theme import Theme
 
@@ -20,7 +21,7 @@ class LiveChart(pyqtgraph.PlotWidget):  # type: ignore[misc]
         self._plot.setMouseEnabled(False, False)
         self._plot.hideButtons()
         self._plot.setContentsMargins(6, 12, 16, 6)
-        self.setAccessibleName("Chart")
+        self.setAccessibleName(tr("Chart"))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def show_chart(self, chart: Chart, theme: Theme) -> None:
@@ -28,7 +29,7 @@ class LiveChart(pyqtgraph.PlotWidget):  # type: ignore[misc]
         self.setBackground(theme.panel)
         self._plot.clear()
         self._plot.setTitle(
-            None if chart.series else "The chart grows here as the job runs", color=theme.muted
+            None if chart.series else tr("The chart grows here as the job runs"), color=theme.muted
         )
         rising = any(series.y[-1] > series.y[0] for series in chart.series)
         self._legend.setOffset((-12, -12 if rising else 12))

@@ -11,9 +11,11 @@ from PyQt5.QtWidgets import QProgressBar, QWidget
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_core.text.files import make_folder
+from tetris_core.translation import tr, translatable
 from tetris_lab.measure import charts
 from tetris_lab.measure.charts import Chart, Series
 from tetris_lab.measure.number_text import with_interval
+from tetris_lab.measure.verdicts import verdict_text
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.strategy_panel import choose_strategy
@@ -26,21 +28,23 @@ from tetris_ui.storage.store import data_folder
 class LabView(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._context, self.job, self.form, self.chart = context, LabJob(self), LabForm(), LiveChart()
+        self._context = context
+        self.job = LabJob(self)
+        self.form = LabForm()
+        self.chart = LiveChart()
         self._scratch = tempfile.TemporaryDirectory(prefix="tetris-ai-")
-        self._command, self._values = "", dict[str, Any]()
+        self._command = ""
+        self._values: dict[str, Any] = {}
         self._stages: list[dict[str, Any]] = []
         self._curves: dict[int, Series] = {}
         self._winner: Strategy | None = None
         self._notes: list[str] = []
-        self.run = widgets.button("Run", self._run_or_cancel, style="primary")
-        self.use = widgets.button("Let the AI play the result", self._use)
-        self.status, self.outcome = (
-            widgets.label("Choose a job, and run it.", "lead", wrap=True),
-            widgets.label(wrap=True),
-        )
+        self.run = widgets.button(tr("Run"), self._run_or_cancel, style="primary")
+        self.use = widgets.button(tr("Let the AI play the result"), self._use)
+        self.status = widgets.label(tr("Choose a job, and run it."), "lead", wrap=True)
+        self.outcome = widgets.label(wrap=True)
         self.outcome.setMinimumHeight(72)
-        self.progress = widgets.named(QProgressBar(), "Progress")
+        self.progress = widgets.named(QProgressBar(), tr("Progress"))
         self.progress.setTextVisible(False)
         self.progress.setRange(0, 1000)
         results = widgets.holder(
@@ -66,21 +70,24 @@ class LabView(QWidget):
         with self._context.reporting():
             current = Path(self._scratch.name) / "current.toml"
             self._context.settings.player.strategy.save(current)
-            self._command, self._values = self.form.job, self.form.values(current)
+            self._command = self.form.job
+            self._values = self.form.values(current)
             if self._command == "tune":
                 self._values["out"] = (
                     make_folder(data_folder() / "strategies") / f"tuned-{time.strftime('%Y%m%d-%H%M%S')}.toml"
                 )
                 self._values["checkpoint"] = Path(self._scratch.name) / f"{time.time_ns()}.checkpoint"
-            self._stages, self._curves, self._notes = [], {}, []
+            self._stages = []
+            self._curves = {}
+            self._notes = []
             self._draw(Chart("", "", ()))
-            self._show("Starting…", [], running=True)
+            self._show(tr("Starting…"), [], running=True)
             self.job.start(command_for(self._command, self._values))
 
     def _show(self, status: str, lines: list[str], running: bool) -> None:
         self.status.setText(status)
         self.outcome.setText("\n".join([*lines, *self._notes]))
-        self.run.setText("Cancel" if running else "Run")
+        self.run.setText(tr("Cancel") if running else tr("Run"))
         if running:
             self._winner = None
         self.use.setEnabled(self._winner is not None)
@@ -89,7 +96,8 @@ class LabView(QWidget):
         self.chart.show_chart(chart, self._context.theme)
 
     def _reported(self, event: dict[str, Any]) -> None:
-        self._notes += [event["note"]] if "note" in event else []
+        if "note" in event:
+            self._notes.append(event["note"])
         if "text" in event:
             self._show(event["text"], [], running=True)
             self.progress.setValue(round(1000 * event["fraction"]))
@@ -106,35 +114,33 @@ class LabView(QWidget):
     def _ended(self, result: dict[str, Any] | None, error: str) -> None:
         self.progress.setValue(1000 if result else 0)
         if result is None:
-            self._show("It failed" if error else "Cancelled", [error], running=False)
+            self._show(tr("It failed") if error else tr("Cancelled"), [error], running=False)
             return
-        headline, summaries = "Done", list[dict[str, Any]]()
+        headline = tr("Done")
+        summaries: list[dict[str, Any]] = []
         with self._context.reporting():
             headline, summaries = self._conclude(result)
         self._show(headline, [_in_words(summary) for summary in summaries], running=False)
 
     def _conclude(self, result: dict[str, Any]) -> tuple[str, list[dict[str, Any]]]:
-        """Note the winner, and return a headline with the summaries behind it."""
+        """Note the winner that the lab names, and return a headline with the summaries behind it."""
         values = self._values
         if self._command == "tune":
             self._winner = load_strategy(values["out"])
-            self._notes.append(f"Saved as {values['out']}")
-            return "The winner, on fresh seeds", [result["fresh"]]
+            self._notes.append(tr("Saved as {out}", out=values["out"]))
+            return tr("The winner, on fresh seeds"), [result["fresh"]]
         if self._command == "sweep":
             best = next(point for point in result["points"] if point["weight"] == result["best_weight"])
             tuned = load_strategy(values["strategy"]).with_weights(**{values["feature"]: best["weight"]})
             self._winner = replace(tuned, name=f"{tuned.name}, {best['strategy']}", description="")
-            return f"Best of these: {best['strategy']}", [best]
+            return tr("Best of these: {strategy}", strategy=best["strategy"]), [best]
         summaries = result.get("results", [result])
         self._draw(charts.survival_chart(summaries))
-        objective = values.get("objective", "lines")
-        totals = [
-            sum(each["lines"] if objective == "lines" else each["per_game"][objective]) / each["games"]
-            for each in summaries
-        ]
-        self._winner = load_strategy(values[("strategy", "rival")[totals.index(max(totals))]])
-        stopped = "Stopped early" if summaries[-1]["interrupted"] else "Done"
-        return next((gap["verdict"] for gap in result.get("differences", ())), stopped), summaries
+        self._winner = load_strategy(values[("strategy", "rival")[result.get("best", 0)]])
+        if result.get("differences"):
+            (gap,) = result["differences"]
+            return verdict_text(gap["finding"], gap["first"], gap["second"]), summaries
+        return (tr("Stopped early") if summaries[-1]["interrupted"] else tr("Done")), summaries
 
     def _use(self) -> None:
         if self._winner:
@@ -143,7 +149,11 @@ class LabView(QWidget):
 
 
 def _in_words(summary: dict[str, Any]) -> str:
-    capped = f", {summary['capped']:,} of them cut short" if summary["capped"] else ""
-    attack = f"; {summary['attack_per_piece']:.2f} attack a piece" if "attack_per_piece" in summary else ""
-    lines = with_interval(summary["mean_lines"], summary["ci95"])
-    return f"{summary['strategy']}: {lines} lines over {summary['games']:,} games{capped}{attack}"
+    if summary["capped"]:
+        message = translatable("{strategy}: {mean} lines over {games:,} games, {capped:,} of them cut short")
+    else:
+        message = translatable("{strategy}: {mean} lines over {games:,} games")
+    clauses = [tr(message, mean=with_interval(summary["mean_lines"], summary["ci95"]), **summary)]
+    if "attack_per_piece" in summary:
+        clauses.append(tr("{attack:.2f} attack a piece", attack=summary["attack_per_piece"]))
+    return "; ".join(clauses)

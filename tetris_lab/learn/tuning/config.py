@@ -7,6 +7,7 @@ from typing import Any
 from tetris_core.errors import InputError, unknown, whole_number
 from tetris_core.rules import MIN_HEIGHT, make_rules
 from tetris_core.strategy.value import check_weight
+from tetris_core.translation import tr, translatable
 from tetris_lab.measure.spec import BenchSpec, check_games, check_objective
 
 DEFAULT_FEATURES = (
@@ -15,12 +16,18 @@ DEFAULT_FEATURES = (
 )
 # Population, generations, and games for each candidate.
 METHODS = {"cmaes": (40, 80, 16), "cem": (100, 40, 8), "ga": (50, 100, 8)}
-METHOD_TITLES = {"cmaes": "CMA-ES", "cem": "Noisy cross-entropy", "ga": "Genetic algorithm"}
-_RESEARCH_CAP, _STEERED_CAP, _POINTS_CAP = 100_000, 2000, 300
+METHOD_TITLES = {
+    "cmaes": translatable("CMA-ES"),
+    "cem": translatable("Noisy cross-entropy"),
+    "ga": translatable("Genetic algorithm"),
+}
+_RESEARCH_CAP = 100_000
+_STEERED_CAP = 2000
+_POINTS_CAP = 300
 
 
 @dataclass(frozen=True)
-class Plan:
+class TuningConfig:
     match: BenchSpec  # its strategy is the starting point
     features: Sequence[str]
     method: str
@@ -35,14 +42,14 @@ class Plan:
         for feature in self.features:
             check_weight(feature, 0.0, self.match.strategy.own_features)
         if not self.features or len(set(self.features)) < len(self.features):
-            raise InputError("name each feature to tune once, such as: --features holes,bumpiness")
+            raise InputError(tr("name each feature to tune once, such as: --features holes,bumpiness"))
         check_objective(self.objective, self.match)
         whole_number("population", self.population, 4, 10_000)
         whole_number("generations", self.generations, 1, 100_000)
         check_games(self.games)
         whole_number("final-games", self.final_games, 1, 1_000_000)
         if not 0 < self.spread <= 100:
-            raise InputError(f"spread must be above 0 and at most 100, not {self.spread}")
+            raise InputError(tr("spread must be above 0 and at most 100, not {spread}", spread=self.spread))
 
     def identity(self) -> dict[str, Any]:
         """What a checkpoint must share with this run. More generations may be asked for."""
@@ -60,7 +67,7 @@ class Plan:
 
 def method_sizes(method: str, *chosen: int | None) -> list[int]:
     if method not in METHODS:
-        raise InputError(unknown("method", method, METHODS))
+        raise InputError(unknown(tr("method"), method, METHODS))
     return [usual if own is None else own for own, usual in zip(chosen, METHODS[method], strict=True)]
 
 
@@ -68,12 +75,25 @@ def made_finite(match: BenchSpec, objective: str) -> tuple[BenchSpec, str]:
     """A good player's games on a tall well never end. Returns a match whose games do, and a note."""
     if match.max_pieces is not None:
         return match, ""
-    rules, cap, note = match.rules, _POINTS_CAP, ""
+    rules = match.rules
+    cap = _POINTS_CAP
+    notes = []
     if objective == "lines":
         cap = _STEERED_CAP if rules.traits.steered else _RESEARCH_CAP
         low = MIN_HEIGHT if rules.traits.steered else 10 if match.player.depth == 1 else 5
         if rules.height > low and rules.goal.is_endless:
-            note = f"Games at height {rules.height} would hardly end, so this tunes on a well {low} high. "
+            notes.append(
+                tr(
+                    "Games at height {height} would hardly end, so this tunes on a well {low} high.",
+                    height=rules.height,
+                    low=low,
+                )
+            )
             rules = make_rules(rules, height=low)
-    note += f"Games are capped at {cap:,} pieces. Give --max-pieces to set the cap and keep your height."
-    return replace(match, rules=rules, max_pieces=cap), note
+    notes.append(
+        tr(
+            "Games are capped at {cap:,} pieces. Give --max-pieces to set the cap and keep your height.",
+            cap=cap,
+        )
+    )
+    return replace(match, rules=rules, max_pieces=cap), " ".join(notes)
