@@ -16,8 +16,8 @@ AFTER_BARE = "TTT.......\n.T......OO"
 
 
 def essentials(model):
-    names = ("cells", "lines", "score", "attack", "hold", "previews", "combo", "back_to_back")
-    return [getattr(model, name) for name in names]
+    names = ("cells", "lines", "score", "attack", "hold", "previews")
+    return [getattr(model, name) for name in names] + [model.state.combo, model.state.back_to_back]
 
 
 def end_of(replay):
