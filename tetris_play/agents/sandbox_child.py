@@ -12,7 +12,7 @@ import traceback
 from contextlib import suppress
 from types import FrameType
 
-from tetris_core.errors import SearchCancelledError, TetrisError
+from tetris_core.errors import PluginHangError, SearchCancelledError, TetrisError
 from tetris_core.processes import connect_to_parent
 from tetris_core.strategy.own_features import HANG_SECONDS
 from tetris_core.translation import tr
@@ -54,6 +54,8 @@ class Sandbox:
                 self._do(job)
             except SearchCancelledError:
                 pass
+            except PluginHangError as error:
+                self._say(Signal.HUNG, str(error))
             except TetrisError as error:
                 self._say(Signal.FAILED, str(error))
             except Exception as error:

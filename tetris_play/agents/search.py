@@ -74,6 +74,7 @@ class SearchAgent(Agent):
                 straight_only=self.config.straight_only,
                 beam=self.config.beam,
                 threads=self._threads,
+                compiled=self._compiled,
             )
             if self.cancelled:
                 self._ai.cancel()

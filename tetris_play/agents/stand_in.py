@@ -3,14 +3,13 @@
 from dataclasses import replace
 from functools import cache
 
+from tetris_core.search import PLAIN_DEPTH, plain_search_lacks
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_kernels.availability import kernels_installed
 from tetris_kernels.feature_table import compiled_features
 from tetris_play.agents.config import AgentConfig
-
-_PLAIN_DEPTH = 2
 
 
 def uncompiled_features(strategy: Strategy) -> list[str]:
@@ -26,9 +25,9 @@ def uses_kernels(config: AgentConfig) -> bool:
 def stand_in_for(config: AgentConfig) -> AgentConfig:
     """The nearest that the plain search can play."""
     # A bot needs our search only for a rare move, which is then made in the bot's host: keep it short.
-    deepest = 1 if config.bot else _PLAIN_DEPTH
+    deepest = 1 if config.bot else PLAIN_DEPTH
     plain = replace(config, compiled=False, depth=min(config.depth, deepest))
-    if "risk" in plain.strategy.weights:
+    if plain_search_lacks(plain.search_settings):
         return replace(plain, strategy=_default_strategy())
     return plain
 

@@ -4,6 +4,7 @@ UNWANTED: nobody has asked for them. COMPILING: a child process fills a cold cac
 them, while the window has nothing to do. READY. UNAVAILABLE: numba is missing, or loading failed.
 """
 
+import atexit
 import gc
 import logging
 import sys
@@ -12,6 +13,7 @@ from enum import Enum, auto
 
 from PyQt5.QtCore import QAbstractEventDispatcher, QObject, QProcess, QThread, pyqtSignal
 
+from tetris_core.search import plain_search_lacks
 from tetris_core.translation import tr
 from tetris_kernels.availability import KernelsMissingError, require_kernels
 from tetris_kernels.host.warm_up import is_warm
@@ -184,10 +186,12 @@ class KernelLoader(QObject):
             self._load()
 
     def _load(self) -> None:
+        atexit.register(self._thread.wait)  # a QThread that is destroyed while it runs aborts the process
         self._thread.begin()
         self._enter(Phase.LOADING)
 
     def _loaded(self) -> None:
+        atexit.unregister(self._thread.wait)
         if self._closed:
             return
         self.trouble = self._thread.trouble
@@ -201,7 +205,7 @@ class KernelLoader(QObject):
 
 
 def _difference(config: AgentConfig) -> str:
-    if stand_in_for(config).search_settings == config.search_settings:
+    if not plain_search_lacks(config.search_settings):
         return ""
     stand_in = stand_in_for(config)
     if stand_in.strategy is config.strategy:

@@ -102,6 +102,7 @@ class AIClient(QObject):
         self._on_answer: Callable[[Any], None] = print
         self._waiting: Order | None = None  # for the kernels
         self._standing_in = False
+        self._spare: Agent | None = None  # the thread may stop before it has taken this over
         atexit.register(self.close)  # a QThread that is destroyed while it runs aborts the process
         self._thread.setStackSize(STACK_BYTES)
         self.worker.moveToThread(self._thread)
@@ -134,6 +135,8 @@ class AIClient(QObject):
             if agent := self.worker.agent:
                 agent.close()  # the thread may be waiting for a child process
         self.worker.replace_agent(None)
+        if self._spare:
+            self._spare.close()
 
     def _route(self, order: Order) -> None:
         """To the kernels, to the plain search, or to wait."""
@@ -146,6 +149,7 @@ class AIClient(QObject):
             config = stand_in_for(order.config)
             self._standing_in = needs_sandbox(config) and loader.will_play(order.config)
             if needs_sandbox(config) and not order.request.users_file and (spare := loader.take_spare()):
+                self._spare = spare
                 self._agent_replaced.emit(spare)
             self._ordered.emit(order._replace(config=config))
         elif loader.will_play(order.config):

@@ -6,9 +6,12 @@ import sys
 import pytest
 from helpers import LAB, TSD, is_running, wait_until
 
+from tetris_ai import TetrisAI
 from tetris_core.game.well import stack_of
 from tetris_core.text.board import parse_board
+from tetris_model import BoardData
 from tetris_play.tbp import host, messages
+from tetris_play.tbp.state import BotGameState
 
 # Worked out from the specification, for a centre at (4, 5).
 CELLS = {
@@ -118,3 +121,21 @@ def test_a_bot_that_resigns_a_lost_game_has_died_and_not_failed(lab, tmp_path):
     flags = ("bench", "--bot", shlex.join([sys.executable, "bot.py"]), "--games", 2, "--mode", "dig")
     assert lab.json(*flags, "--height", 12)["deaths"] == 2
     assert "gave up" in lab.error(*flags)
+
+
+def test_a_bots_state_follows_the_real_game_through_holds_combos_and_bags():
+    model = BoardData("modern", seed=3)
+    ai = TetrisAI(model, "attacker", 2)
+    state = BotGameState.from_snapshot(model.snapshot(), from_bags=True)
+    states = []
+    for _ in range(120):
+        best = ai.decide().best
+        if best.hold and best.piece == model.active.piece:  # the protocol cannot tell this from no hold
+            best = ai.judge(best.step._replace(hold=False))
+        model.place(best)
+        state = state.played(best.placement)
+        for piece in model.snapshot().queue[len(state.queue) :]:
+            state = state.dealt(piece)
+        assert state == BotGameState.from_snapshot(model.snapshot(), from_bags=True)
+        states.append(state)
+    assert all(any(getattr(each, name) for each in states) for name in ("hold", "combo", "back_to_back"))
