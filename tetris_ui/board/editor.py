@@ -1,4 +1,4 @@
-"""A stage whose cells can be painted, with the mouse or with the arrow keys and Space."""
+"""A board whose cells can be painted, with the mouse or with the arrow keys and Space."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ from PyQt5.QtCore import Qt, pyqtSignal
 
 from tetris_core.game.pieces import GARBAGE, WIDTH, Cell
 from tetris_core.game.well import EMPTY
+from tetris_core.translation import tr
 from tetris_ui.board.scene import Look, Mark, Scene
 from tetris_ui.board.widget import BoardWidget
 
@@ -21,8 +22,9 @@ class BoardEditor(BoardWidget):
     painted = pyqtSignal()
 
     def __init__(self) -> None:
-        super().__init__("The position: arrow keys move a cursor, and Space fills or empties its cell")
-        self.cells, self._ink = bytearray(EMPTY), GARBAGE
+        super().__init__(tr("The position: arrow keys move a cursor, and Space fills or empties its cell"))
+        self.cells = bytearray(EMPTY)
+        self._ink = GARBAGE
         self._cursor: Cell | None = None
         self._last_painted: Cell | None = None
         self._plain = self.scene

@@ -1,4 +1,4 @@
-"""What a stage shows, as plain values: the game, and the marks that explain a decision."""
+"""What a board widget shows, as plain values: the game, and the marks that explain a decision."""
 
 from enum import Enum, auto
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from tetris_core.game.events import Lock
 from tetris_core.game.movement import Placement
 from tetris_core.game.pieces import ROWS, Cells, Piece
 from tetris_core.rules import Rules
+from tetris_core.translation import tr
 from tetris_model import BoardData
 
 TOP_CANDIDATES = 5
@@ -50,19 +51,23 @@ def clock_text(ms: float, decimals: int = 0) -> str:
 
 def figures(model: BoardData) -> tuple[tuple[str, str], ...]:
     goal = model.rules.goal
-    rows = [("Score", f"{model.score:,}"), ("Lines", f"{model.lines:,}"), ("Level", f"{model.level:,}")]
+    rows = [
+        (tr("Score"), f"{model.score:,}"),
+        (tr("Lines"), f"{model.lines:,}"),
+        (tr("Level"), f"{model.level:,}"),
+    ]
     if goal.lines:
-        rows[1] = ("Lines left", str(max(0, goal.lines - model.lines)))
+        rows[1] = (tr("Lines left"), str(max(0, goal.lines - model.lines)))
     elif goal.garbage_to_dig:
-        rows[1] = ("Garbage left", str(model.state.garbage_rows))
+        rows[1] = (tr("Garbage left"), str(model.state.garbage_rows))
     if goal.time_limit_ms:
-        rows.append(("Time left", clock_text(goal.time_limit_ms - model.time_ms, 1)))
+        rows.append((tr("Time left"), clock_text(goal.time_limit_ms - model.time_ms, 1)))
     else:
-        rows.append(("Time", clock_text(model.time_ms, 1 if goal.is_race else 0)))
+        rows.append((tr("Time"), clock_text(model.time_ms, 1 if goal.is_race else 0)))
     pace = 1000 * model.pieces / model.time_ms if model.time_ms >= 1 else 0.0
-    rows.append(("Pieces / s", f"{pace:,.0f}" if pace >= 100 else f"{pace:.1f}"))
+    rows.append((tr("Pieces / s"), f"{pace:,.0f}" if pace >= 100 else f"{pace:.1f}"))
     if model.rules.traits.attack:
-        rows.append(("Attack / piece", f"{model.attack / max(1, model.pieces):.2f}"))
+        rows.append((tr("Attack / piece"), f"{model.attack / max(1, model.pieces):.2f}"))
     return tuple(rows)
 
 
@@ -79,7 +84,10 @@ def plan_marks(stack: int, candidate: Candidate) -> list[Mark]:
             cells = tuple((x, rows_today[y]) for x, y in at.cells)
             marks.append(
                 Mark(
-                    cells, Look.PLANNED, "next" if number == 1 else f"+{number}", 1.0 if number == 1 else 0.5
+                    cells,
+                    Look.PLANNED,
+                    tr("next") if number == 1 else f"+{number}",
+                    1.0 if number == 1 else 0.5,
                 )
             )
         cleared = bitboard.full_rows(stack | at.bits)
@@ -105,10 +113,13 @@ def decision_marks(decision: Decision, show_all: bool, picked: int = 0) -> tuple
 
 def callouts(lock: Lock, has_bonuses: bool) -> tuple[str, ...]:
     clear = lock.clear
-    said = [
-        "Perfect clear" * clear.perfect,
-        clear.name if has_bonuses or clear.lines == 4 else "",
-        "Back to back" * clear.back_to_back,
-        f"Combo {clear.combo}" * (clear.combo > 0),
-    ]
-    return tuple(filter(None, said))
+    said = []
+    if clear.perfect:
+        said.append(tr("Perfect clear"))
+    if clear.name and (has_bonuses or clear.lines == 4):
+        said.append(clear.name)
+    if clear.back_to_back:
+        said.append(tr("Back to back"))
+    if clear.combo > 0:
+        said.append(tr("Combo {combo}", combo=clear.combo))
+    return tuple(said)

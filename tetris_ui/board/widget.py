@@ -11,6 +11,7 @@ from tetris_core.game.events import Lock
 from tetris_core.game.pieces import WIDTH, Cell
 from tetris_core.game.well import EMPTY
 from tetris_core.rules import make_rules
+from tetris_core.translation import tr
 from tetris_ui.board.painting import RIGHT, Brush
 from tetris_ui.board.scene import Scene, callouts
 from tetris_ui.common.theme import Theme, colour, make_theme
@@ -24,7 +25,8 @@ _CALLOUT_MS, _FLASH_MS = 1300, 200
 class BoardWidget(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
-        self.scene, self.theme = Scene(make_rules(), EMPTY), make_theme()
+        self.scene = Scene(make_rules(), EMPTY)
+        self.theme = make_theme()
         self.called_out: tuple[str, ...] = ()
         self._flashing: tuple[int, ...] = ()
         self._effect = QVariantAnimation(self)
@@ -92,7 +94,8 @@ class BoardWidget(QWidget):
 
     def _effect_moved(self, elapsed: int) -> None:
         if self._flashing:
-            self._flashing *= elapsed < _FLASH_MS
+            if elapsed >= _FLASH_MS:
+                self._flashing = ()
             self.update()
         elif elapsed < _FLASH_MS or elapsed > 0.7 * _CALLOUT_MS:  # in between nothing changes
             self.update(self._left_side())
@@ -134,7 +137,7 @@ class BoardWidget(QWidget):
         if scene.rules.traits.has_hold:
             cue = theme.best if scene.advise_hold else ""
             brush.plate(brush.box(x, top - 3.6, _SIDE, 3.6), colour(theme.panel), cue)
-            title = "HOLD FIRST" if cue else "HOLD"
+            title = tr("HOLD FIRST") if cue else tr("HOLD")
             brush.text(brush.box(x, top - 1, _SIDE, 0.9), title, 0.42, colour(cue or theme.muted))
             if scene.hold:
                 brush.painter.setOpacity(0.35 if scene.hold_spent else 1)
@@ -151,15 +154,15 @@ class BoardWidget(QWidget):
         if scene.previews:
             height = 1.3 + 2.3 * len(scene.previews)
             brush.plate(brush.box(x, top - height, _SIDE, height), colour(self.theme.panel))
-            brush.text(brush.box(x, top - 1, _SIDE, 0.9), "NEXT", 0.42, colour(self.theme.muted))
+            brush.text(brush.box(x, top - 1, _SIDE, 0.9), tr("NEXT"), 0.42, colour(self.theme.muted))
             for place, piece in enumerate(scene.previews):
                 brush.miniature(piece, x + _SIDE / 2, top - 2.15 - 2.3 * place, 0.66 if place else 0.8)
         if not scene.figures:  # a position, not a game
             return
-        brush.text(brush.box(x, 0.6, _SIDE, 0.7), scene.rules.goal.title, 0.52, colour(self.theme.text))
+        brush.text(brush.box(x, 0.6, _SIDE, 0.7), tr(scene.rules.goal.title), 0.52, colour(self.theme.text))
         brush.text(
             brush.box(x, 0, _SIDE, 0.6),
-            f"{scene.rules.name} rules",
+            tr("{name} rules", name=tr(scene.rules.traits.title)),
             0.4,
             colour(self.theme.muted),
             bold=False,

@@ -7,8 +7,9 @@ from PyQt5.QtGui import QColor, QPalette
 from PyQt5.QtWidgets import QWidget
 
 from tetris_core.resources import resource
+from tetris_core.translation import translatable
 
-THEMES = ("dark", "light")
+THEMES = {"dark": translatable("dark"), "light": translatable("light")}
 
 # By a cell's value: I O T S Z J L, then garbage.
 _PIECES = ("", "#35c3dd", "#f0c93e", "#ae74e6", "#58c971", "#ec6b83", "#4f7fee", "#f0993f", "#6c7486")
@@ -38,12 +39,38 @@ class Theme:
 
 
 _DARK = Theme(
-    *("#10131a", "#191d27", "#252b39", "#090b10", "#161a23", "#323a4d", "#e8ebf2", "#98a1b5", "#636c80"),
-    *("#43d0a8", "#07231b", "#ff4545", "#5ea6ff", "#58c971", "#f0b53e"),
+    window="#10131a",
+    panel="#191d27",
+    raised="#252b39",
+    well="#090b10",
+    grid="#161a23",
+    border="#323a4d",
+    text="#e8ebf2",
+    muted="#98a1b5",
+    faint="#636c80",
+    accent="#43d0a8",
+    on_accent="#07231b",
+    best="#ff4545",
+    runner_up="#5ea6ff",
+    good="#58c971",
+    warning="#f0b53e",
 )
 _LIGHT = Theme(
-    *("#eceff4", "#ffffff", "#e6eaf1", "#fbfcfe", "#e9ecf2", "#c2c9d6", "#1a2030", "#586176", "#949cad"),
-    *("#0b8363", "#ffffff", "#de1f1f", "#1c6ad8", "#1e8a3c", "#a96700"),
+    window="#eceff4",
+    panel="#ffffff",
+    raised="#e6eaf1",
+    well="#fbfcfe",
+    grid="#e9ecf2",
+    border="#c2c9d6",
+    text="#1a2030",
+    muted="#586176",
+    faint="#949cad",
+    accent="#0b8363",
+    on_accent="#ffffff",
+    best="#de1f1f",
+    runner_up="#1c6ad8",
+    good="#1e8a3c",
+    warning="#a96700",
 )
 
 

@@ -1,31 +1,39 @@
 """Which keys do what. Keys go by Qt's portable names, such as "Left" or "Z"."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from PyQt5.QtCore import Qt
 from PyQt5.QtGui import QKeySequence
 
 from tetris_core.errors import InputError, unknown
+from tetris_core.translation import tr, translatable
 
 Bindings = Mapping[str, Sequence[str]]
 
+
+class Action(NamedTuple):
+    title: str
+    default_keys: tuple[str, ...]
+
+
 # An action is the value of a Key, or a command of the window.
 ACTIONS = {
-    "left": ("Left", ("Left",)),
-    "right": ("Right", ("Right",)),
-    "soft_drop": ("Soft drop", ("Down",)),
-    "hard_drop": ("Hard drop", ("Space",)),
-    "cw": ("Rotate right", ("Up", "X")),
-    "ccw": ("Rotate left", ("Z",)),
-    "half_turn": ("Half turn", ("A",)),
-    "hold": ("Hold", ("C", "Shift")),
-    "pause": ("Pause", ("P", "Esc")),
-    "restart": ("Restart", ("R",)),
-    "ai": ("AI on/off", ("I",)),
-    "hint": ("Hint", ("H",)),
-    "step": ("AI step", ("N",)),
+    "left": Action(translatable("Left"), ("Left",)),
+    "right": Action(translatable("Right"), ("Right",)),
+    "soft_drop": Action(translatable("Soft drop"), ("Down",)),
+    "hard_drop": Action(translatable("Hard drop"), ("Space",)),
+    "cw": Action(translatable("Rotate right"), ("Up", "X")),
+    "ccw": Action(translatable("Rotate left"), ("Z",)),
+    "half_turn": Action(translatable("Half turn"), ("A",)),
+    "hold": Action(translatable("Hold"), ("C", "Shift")),
+    "pause": Action(translatable("Pause"), ("P", "Esc")),
+    "restart": Action(translatable("Restart"), ("R",)),
+    "ai": Action(translatable("AI on/off"), ("I",)),
+    "hint": Action(translatable("Hint"), ("H",)),
+    "step": Action(translatable("AI step"), ("N",)),
 }
-DEFAULT_BINDINGS: Bindings = {action: keys for action, (_, keys) in ACTIONS.items()}
+DEFAULT_BINDINGS: Bindings = {name: action.default_keys for name, action in ACTIONS.items()}
 
 _MODIFIERS = {
     Qt.Key.Key_Shift: "Shift",
@@ -42,7 +50,7 @@ def key_name(key: int) -> str:
 
 def key_cap(bindings: Bindings, action: str) -> str:
     """The action's first key, as it is shown."""
-    name = next(iter(bindings[action]), "none")
+    name = next(iter(bindings[action]), tr("none"))
     return _SYMBOLS.get(name, name)
 
 
@@ -50,10 +58,16 @@ def check_bindings(bindings: Bindings) -> None:
     taken: dict[str, str] = {}
     for action, keys in bindings.items():
         if action not in ACTIONS:
-            raise InputError(unknown("action", action, ACTIONS))
+            raise InputError(unknown(tr("action"), action, ACTIONS))
         if isinstance(keys, str) or not all(isinstance(key, str) for key in keys):
-            raise InputError(f"the keys of {action} must be a list of names")
+            raise InputError(tr("the keys of {action} must be a list of names", action=action))
         for key in keys:
             if taken.setdefault(key, action) != action:
-                first, second = ACTIONS[taken[key]][0], ACTIONS[action][0]
-                raise InputError(f"{key} is set for both “{first}” and “{second}”; change one of them")
+                raise InputError(
+                    tr(
+                        "{key} is set for both “{first}” and “{second}”; change one of them",
+                        key=key,
+                        first=tr(ACTIONS[taken[key]].title),
+                        second=tr(ACTIONS[action].title),
+                    )
+                )

@@ -8,6 +8,7 @@ from PyQt5.QtCore import QRectF, Qt
 from PyQt5.QtGui import QPainter
 from PyQt5.QtWidgets import QWidget
 
+from tetris_core.translation import tr
 from tetris_ui.board.painting import LEFT, RIGHT, sized_font
 from tetris_ui.common.theme import colour
 from tetris_ui.context.app_context import AppContext
@@ -21,14 +22,15 @@ class Bars(QWidget):
 
     def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._context, self.terms = context, list[tuple[str, float]]()
+        self._context = context
+        self.terms: list[tuple[str, float]] = []
         self.setFixedHeight(_ROW * _ROWS)
-        self.setAccessibleName("What each feature adds to the best move's lead")
+        self.setAccessibleName(tr("What each feature adds to the best move's lead"))
 
     def show_terms(self, terms: Mapping[str, float]) -> None:
         ranked = sorted(terms.items(), key=lambda term: -abs(term[1]))
         if len(ranked) > _ROWS:
-            ranked[_ROWS - 1 :] = [("The others", sum(value for _, value in ranked[_ROWS - 1 :]))]
+            ranked[_ROWS - 1 :] = [(tr("The others"), sum(value for _, value in ranked[_ROWS - 1 :]))]
         self.terms = ranked
         self.setAccessibleDescription(", ".join(f"{name} {value:+.2f}" for name, value in ranked))
         self.update()
@@ -63,25 +65,24 @@ def short_number(value: float) -> str:
 
 def odds(log_risk: float) -> str:
     if log_risk < _SAFEST_LOG:
-        return "under 1 in a billion"
+        return tr("under 1 in a billion")
     chances = float(f"{math.exp(-min(0.0, log_risk)):.2g}")
-    return (
-        f"{1 / chances:.0%}"
-        if chances < 10
-        else f"1 in {chances / 1e6:g} million"
-        if chances >= 1e6
-        else f"1 in {chances:,.0f}"
-    )
+    if chances < 10:
+        return f"{1 / chances:.0%}"
+    if chances >= 1e6:
+        return tr("1 in {millions:g} million", millions=chances / 1e6)
+    return tr("1 in {chances:,.0f}", chances=chances)
 
 
 class DangerMeter(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._context, self.log_risk = context, _SAFEST_LOG
+        self._context = context
+        self.log_risk = _SAFEST_LOG
         self.setFixedHeight(28)
-        self.setAccessibleName("Danger")
+        self.setAccessibleName(tr("Danger"))
         self.setToolTip(
-            "The network's estimate of topping out within about 100 pieces, if it saw no previews"
+            tr("The network's estimate of topping out within about 100 pieces, if it saw no previews")
         )
 
     def show_risk(self, log_risk: float) -> None:
@@ -96,7 +97,7 @@ class DangerMeter(QWidget):
             painter.setRenderHint(QPainter.Antialiasing)
             painter.setFont(sized_font(12))
             for side, text, shade in (
-                (LEFT, "Danger of topping out", theme.muted),
+                (LEFT, tr("Danger of topping out"), theme.muted),
                 (RIGHT, odds(self.log_risk), theme.text),
             ):
                 painter.setPen(colour(shade))

@@ -10,13 +10,14 @@ from tetris_core.game.movement import Key
 from tetris_core.game.routes import Route
 from tetris_core.reasons import fact_gaps, faults, move_in_brief
 from tetris_core.strategy.features import DEATH
+from tetris_core.translation import tr, tr_count
 from tetris_ui.board.painting import RIGHT
 from tetris_ui.common.widgets import down, label, named
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import key_cap
 from tetris_ui.panels.gauges import Bars, DangerMeter, short_number
 
-_HEADINGS = ("", "Move", "Score")
+_COLUMNS = 3  # rank, move and score
 
 
 class _Candidates(QAbstractTableModel):
@@ -28,7 +29,7 @@ class _Candidates(QAbstractTableModel):
         return 0 if parent and parent.isValid() else len(self.rows)
 
     def columnCount(self, parent: Any = None) -> int:
-        return len(_HEADINGS)
+        return _COLUMNS
 
     def data(self, index: QModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role == Qt.ItemDataRole.TextAlignmentRole and index.column() != 1:
@@ -38,8 +39,16 @@ class _Candidates(QAbstractTableModel):
         move = self.rows[index.row()]
         if index.column() < 2:
             return move_in_brief(move) if index.column() else index.row() + 1
-        score = "≥ " * move.pruned + short_number(move.score).lstrip("+")
-        return "may die" if DEATH in move.contributions else score if move.contributions else ""
+        return _score_text(move)
+
+
+def _score_text(move: Candidate) -> str:
+    if not move.terms:  # a bot gives none
+        return ""
+    if DEATH in move.contributions:
+        return tr("may die")
+    score = short_number(move.score).lstrip("+")
+    return f"≥ {score}" if move.pruned else score
 
 
 class WhyPanel(QWidget):
@@ -50,9 +59,13 @@ class WhyPanel(QWidget):
         self._context = context
         self.decision: Decision | None = None
         self._hovered: int | None = None
-        self.lead, self.keys, self.reason = label(style="lead"), label(), label(wrap=True)
-        self.rivalry, self.effort = label(style="heading"), label(style="muted", wrap=True)
-        self.meter, self.bars = DangerMeter(context), Bars(context)
+        self.lead = label(style="lead")
+        self.keys = label()
+        self.reason = label(wrap=True)
+        self.rivalry = label(style="heading")
+        self.effort = label(style="muted", wrap=True)
+        self.meter = DangerMeter(context)
+        self.bars = Bars(context)
         # Fixed sizes, so that nothing jumps as the text changes several times a second.
         for text, lines in (
             (self.lead, 1),
@@ -63,9 +76,12 @@ class WhyPanel(QWidget):
         ):
             text.setFixedHeight(17 * lines)
             text.setMinimumWidth(1)
-        self._rows, self.table = _Candidates(self), named(QTreeView(), "Ranked candidates")
+        self._rows = _Candidates(self)
+        self.table = named(QTreeView(), tr("Ranked candidates"))
         self._set_up_table()
-        self.keys.setToolTip("The fewest keys. The soft drop key three times over means: all the way down")
+        self.keys.setToolTip(
+            tr("The fewest keys. The soft drop key three times over means: all the way down")
+        )
         self.setLayout(
             down(
                 self.lead,
@@ -98,7 +114,7 @@ class WhyPanel(QWidget):
         best = decision.best if decision else None
         self.meter.setVisible(bool(best and "risk" in best.features))
         if decision and best:
-            self.lead.setText(f"Best: {move_in_brief(best)}")
+            self.lead.setText(tr("Best: {move}", move=move_in_brief(best)))
             self.effort.setText(_effort(decision))
             self.meter.show_risk(0.0 if DEATH in best.contributions else best.features.get("risk", 0.0))
             self._compare()
@@ -119,7 +135,7 @@ class WhyPanel(QWidget):
             key_cap(bindings, Key.SOFT_DROP if key == Key.DOWN else key) * (3 if key == Key.SOFT_DROP else 1)
             for key in route
         ]
-        text = f"Keys:  {'  '.join(caps)}" if caps else ""
+        text = tr("Keys:  {keys}", keys="  ".join(caps)) if caps else ""
         self.keys.setText(
             self.keys.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.keys.width())
         )
@@ -161,13 +177,17 @@ class WhyPanel(QWidget):
         best, rival = candidates[0], candidates[rank]
         terms = advantages(best, rival)
         if not best.contributions:
-            terms, reason = {}, "A bot gives its moves in order, and no reasons."
+            terms, reason = {}, tr("A bot gives its moves in order, and no reasons.")
         else:
-            reason = f"Move {rank + 1} {faults(stack, best, rival)}." if rank else "It is the only move."
-        title = f"WHY 1 BEATS {rank + 1}" if rank and terms else ""
+            reason = (
+                tr("Move {rank} {reason}.", rank=rank + 1, reason=faults(stack, best, rival))
+                if rank
+                else tr("It is the only move.")
+            )
+        title = tr("WHY 1 BEATS {rank}", rank=rank + 1) if rank and terms else ""
         if "risk" in best.contributions and len(best.features) == 1:
-            terms = {"Log of the risk": sum(terms.values()), **fact_gaps(stack, best, rival)}
-            title = f"WHAT MOVE {rank + 1} HAS MORE OF" * bool(rank)
+            terms = {tr("Log of the risk"): sum(terms.values()), **fact_gaps(stack, best, rival)}
+            title = tr("WHAT MOVE {rank} HAS MORE OF", rank=rank + 1) if rank else ""
         self.reason.setText(reason)
         self.rivalry.setText(title)
         self.bars.show_terms(terms if rank else {})
@@ -175,11 +195,29 @@ class WhyPanel(QWidget):
 
 def _effort(decision: Decision) -> str:
     ms = decision.seconds * 1000
-    size = f"{decision.nodes:,} placements, depth {decision.depth}, {ms:.{int(ms < 10)}f} ms"
-    if decision.escaping:
-        return f"{size}\nESCAPE is active: fewest holes first"
-    pruning = f"Pruned to a beam of {decision.beam:,} plans" if decision.beam else "Nothing pruned"
-    scope = f"{len(decision.candidates)} candidates. {pruning}" * bool(
-        decision.best and decision.best.contributions
+    size = tr_count(
+        "{count:,} placement, depth {depth}, {ms} ms",
+        "{count:,} placements, depth {depth}, {ms} ms",
+        decision.nodes,
+        depth=decision.depth,
+        ms=f"{ms:.1f}" if ms < 10 else f"{ms:.0f}",
     )
-    return f"{size}\n{scope if decision.final else 'The best so far; looking deeper…'}"
+    return f"{size}\n{_scope(decision)}"
+
+
+def _scope(decision: Decision) -> str:
+    if decision.escaping:
+        return tr("ESCAPE is active: fewest holes first")
+    if not decision.final:
+        return tr("The best so far; looking deeper…")
+    if not (decision.best and decision.best.terms):
+        return ""
+    count = len(decision.candidates)
+    if decision.beam:
+        return tr_count(
+            "{count} candidate. Pruned to a beam of {beam:,} plans",
+            "{count} candidates. Pruned to a beam of {beam:,} plans",
+            count,
+            beam=decision.beam,
+        )
+    return tr_count("{count} candidate. Nothing pruned", "{count} candidates. Nothing pruned", count)

@@ -7,6 +7,7 @@ from PyQt5.QtGui import QFontMetricsF, QPainter
 from PyQt5.QtWidgets import QWidget
 
 from tetris_core.rules import Rules
+from tetris_core.translation import tr
 from tetris_ui.board.painting import CENTRE, LEFT, sized_font
 from tetris_ui.common.theme import colour
 from tetris_ui.context.app_context import AppContext
@@ -18,28 +19,40 @@ _LINE, _GAP = 23, 12
 class Legend(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._context, self._lines = context, list[list[tuple[str, str]]]()
+        self._context = context
+        self._lines: list[list[tuple[str, str]]] = []
+        self._shown_for: object = None
         self.setFixedHeight(2 * _LINE)
-        self.setAccessibleName("The keys")
+        self.setAccessibleName(tr("The keys"))
 
     def show_for(self, rules: Rules) -> None:
-        def keys(*actions: str) -> str:
-            return " ".join(key_cap(self._context.settings.keys, action) for action in actions)
+        bindings = self._context.settings.keys
+        if (rules, bindings) == self._shown_for:
+            return
+        self._shown_for = (rules, bindings)
 
-        steering = [(keys("left", "right"), "move"), (keys("ccw", "cw"), "rotate")]
-        steering += [(keys("half_turn"), "half turn")] * rules.half_turns + [
-            (keys("soft_drop"), "soft drop")
-        ] * rules.traits.steered
-        steering += [(keys("hard_drop"), "drop")] + [(keys("hold"), "hold")] * rules.traits.has_hold
+        def keys(*actions: str) -> str:
+            return " ".join(key_cap(bindings, action) for action in actions)
+
+        steering = [(keys("left", "right"), tr("move")), (keys("ccw", "cw"), tr("rotate"))]
+        if rules.half_turns:
+            steering.append((keys("half_turn"), tr("half turn")))
+        if rules.traits.steered:
+            steering.append((keys("soft_drop"), tr("soft drop")))
+        steering.append((keys("hard_drop"), tr("drop")))
+        if rules.traits.has_hold:
+            steering.append((keys("hold"), tr("hold")))
         commands = [
-            (keys(action), text)
-            for action, text in (("pause", "pause"), ("restart", "restart"), ("ai", "AI"), ("hint", "hint"))
+            (keys("pause"), tr("pause")),
+            (keys("restart"), tr("restart")),
+            (keys("ai"), tr("AI")),
+            (keys("hint"), tr("hint")),
         ]
-        lines = [steering, commands + [("Ctrl+Z", "undo")] * (rules.goal.has_undo)]
-        if lines != self._lines:
-            self._lines = lines
-            self.setAccessibleDescription(", ".join(f"{cap}: {text}" for line in lines for cap, text in line))
-            self.update()
+        if rules.goal.has_undo:
+            commands.append(("Ctrl+Z", tr("undo")))
+        self._lines = [steering, commands]
+        self.setAccessibleDescription(", ".join(f"{cap}: {text}" for cap, text in steering + commands))
+        self.update()
 
     def paintEvent(self, event: Any) -> None:
         theme, width_of = self._context.theme, QFontMetricsF(sized_font(11)).horizontalAdvance

@@ -8,6 +8,7 @@ from PyQt5.QtGui import QPainter, QPolygonF
 from PyQt5.QtWidgets import QAbstractSlider
 
 from tetris_core.game import bitboard
+from tetris_core.translation import tr
 from tetris_lab.coach.review import LEAST_LOSS, Verdict
 from tetris_ui.board.painting import LEFT, sized_font
 from tetris_ui.common.theme import Theme, colour
@@ -32,7 +33,7 @@ class Timeline(QAbstractSlider):
         self.setRange(0, 0)
         self.setFixedHeight(72)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setAccessibleName("Timeline")
+        self.setAccessibleName(tr("Timeline"))
 
     def show_verdicts(self, verdicts: Sequence[Verdict], height: int) -> None:
         """A long game is drawn by the worst move of each stretch."""
@@ -70,7 +71,7 @@ class Timeline(QAbstractSlider):
                 painter.drawText(
                     QRectF(_MARGIN, 2, self.width(), 16),
                     LEFT,
-                    "Grey: the stack's height. Bars: what a move lost.",
+                    tr("Grey: the stack's height. Bars: what a move lost."),
                 )
                 tops = [QPointF(self._x(at), floor - tall * share) for at, share in self._heights]
                 painter.setPen(Qt.PenStyle.NoPen)
