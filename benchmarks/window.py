@@ -13,7 +13,7 @@ from timing import report, run
 
 from tetris_game import TetrisGame
 from tetris_play.agents.config import make_player
-from tetris_ui.ai.controller import SPEEDS, TURBO
+from tetris_play.controllers.ai import TURBO
 from tetris_ui.app import application
 
 FIRST_PAINT = """
@@ -34,8 +34,8 @@ def wait(seconds):
 def playing(strategy, speed):
     window = TetrisGame("modern", 1)
     window.show()
-    window.context.set_player(make_player(strategy))
-    window.play.speed.setValue(SPEEDS.index(speed))
+    window.context.change_settings(player=make_player(strategy))
+    window.context.change_settings(speed=speed)
     window.ai_toggle.setChecked(True)
     while window.model.pieces < 2:
         wait(0.2)
@@ -64,7 +64,7 @@ def ticks():
             lab = window.views.lab()
             lab.form.choose(beside)
             lab.run.click()
-        window.timer.timeout.connect(lambda times=times: times.append(time.perf_counter()))
+        window.game.clock.timer.timeout.connect(lambda times=times: times.append(time.perf_counter()))
         pieces = window.model.pieces
         wait(15)
         gaps, pace = 1000 * np.diff(times), (window.model.pieces - pieces) / 15
@@ -75,7 +75,7 @@ def ticks():
 
 def paused():
     window = playing("dellacherie", 3)
-    window.set_paused(True)
+    window.game.session.set_paused(True)
     wait(2)
     started = time.process_time()
     wait(5)

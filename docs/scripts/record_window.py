@@ -10,7 +10,6 @@ from PyQt5.QtTest import QTest
 
 from tetris_game import TetrisGame
 from tetris_play.agents.config import make_player
-from tetris_ui.ai.controller import SPEEDS
 from tetris_ui.app import application
 
 FRAMES, FRAME_MS = 90, 125
@@ -27,8 +26,8 @@ with tempfile.TemporaryDirectory() as os.environ["TETRIS_AI_HOME"]:
     qt, window = application.make_application(), TetrisGame("modern", 1)
     window.resize(920, 680)
     window.show()
-    window.context.set_player(make_player("attacker"))
-    window.play.speed.setValue(SPEEDS.index(2))
+    window.context.change_settings(player=make_player("attacker"))
+    window.context.change_settings(speed=2)
     window.ai_toggle.setChecked(True)
     while window.model.pieces < 12:
         QTest.qWait(20)

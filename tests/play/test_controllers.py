@@ -1,4 +1,4 @@
-"""Key repeat and the pilot, with time as an argument."""
+"""Key repeat and the animator, with time as an argument."""
 
 import pytest
 
@@ -10,52 +10,52 @@ from tetris_play.controllers.move_animator import MoveAnimator
 
 
 def holding(key, **handling):
-    model, controls = BoardData.from_text("", "OOO"), KeyRepeat(Handling(**handling))
-    controls.press(model, key)
-    return model, controls
+    model, keys = BoardData.from_text("", "OOO"), KeyRepeat(Handling(**handling))
+    keys.press(model, key)
+    return model, keys
 
 
 def test_a_held_key_repeats_after_das_and_then_every_arr():
-    (model, controls), columns = holding(Key.LEFT), []
+    (model, keys), columns = holding(Key.LEFT), []
     for ms in (166, 1, 32, 1):
-        controls.advance(model, ms)
+        keys.advance(model, ms)
         columns.append(model.active.x)
     assert columns == [3, 2, 2, 1]
 
 
 def test_arr_0_goes_to_the_wall_and_the_later_key_wins():
-    model, controls = holding(Key.LEFT, arr_ms=0)
-    controls.press(model, Key.RIGHT)
-    controls.advance(model, 167)
+    model, keys = holding(Key.LEFT, arr_ms=0)
+    keys.press(model, Key.RIGHT)
+    keys.advance(model, 167)
     assert model.active.x == 8
-    controls.release(Key.RIGHT)
-    controls.advance(model, 167)
+    keys.release(Key.RIGHT)
+    keys.advance(model, 167)
     assert model.active.x == 0
 
 
 @pytest.mark.parametrize(("factor", "rows"), [(20, 5), (0, 19)])
 def test_soft_drop_earns_a_point_a_row(factor, rows):
-    model, controls = holding(Key.SOFT_DROP, soft_drop=factor)
-    controls.advance(model, 200)
+    model, keys = holding(Key.SOFT_DROP, soft_drop=factor)
+    keys.advance(model, 200)
     assert (19 - model.active.y, model.score, model.pieces) == (rows, rows, 0)
 
 
 def test_a_key_just_after_a_hard_drop_moves_the_next_piece_and_a_held_space_drops_one():
-    model, controls = holding(Key.HARD_DROP)
-    controls.press(model, Key.LEFT)
-    controls.release(Key.LEFT)
-    controls.press(model, Key.HARD_DROP)
-    controls.advance(model, 900)
+    model, keys = holding(Key.HARD_DROP)
+    keys.press(model, Key.LEFT)
+    keys.release(Key.LEFT)
+    keys.press(model, Key.HARD_DROP)
+    keys.advance(model, 900)
     assert (model.to_text(), model.active.x) == ("....OO....\n....OO....", 3)
 
 
 def test_a_hard_drop_just_after_an_automatic_lock_spares_the_next_piece():
-    (model, controls), counts = holding(Key.SOFT_DROP, soft_drop=0), []
-    controls.release_all()
+    (model, keys), counts = holding(Key.SOFT_DROP, soft_drop=0), []
+    keys.release_all()
     for ms in (500, 200):
-        controls.advance(model, ms)
-        controls.press(model, Key.HARD_DROP)
-        controls.release(Key.HARD_DROP)
+        keys.advance(model, ms)
+        keys.press(model, Key.HARD_DROP)
+        keys.release(Key.HARD_DROP)
         counts.append(model.pieces)
     assert counts == [1, 2]
 
@@ -69,9 +69,10 @@ def test_at_any_gravity_what_locks_is_what_was_planned(level, duration):
     ai = TetrisAI(model, "attacker", 2)
     for piece in range(20):
         model.advance(16)
-        step = ai.decide().best.step
-        pilot = MoveAnimator(model, step, duration)
+        best = ai.decide().best
+        step = best.step
+        animator = MoveAnimator(model, step, best.keys, duration)
         while model.pieces == piece:
-            pilot.advance(16)
+            animator.advance(16)
         assert (locks[-1].placement.locks_like(step.placement), locks[-1].held) == (True, step.hold)
     assert not model.ending

@@ -35,7 +35,7 @@ from tetris_ui.app import application
 qt = application.make_application()
 window = TetrisGame("classic", 1)
 context = window.context
-context.set_player(replace(context.settings.player, compiled="plain" not in sys.argv))
+context.change_settings(player=replace(context.settings.player, compiled="plain" not in sys.argv))
 window.show()
 window.ai_toggle.click()
 

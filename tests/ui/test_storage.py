@@ -30,23 +30,23 @@ for height in range(4, 25):
 def test_settings_layout_and_the_game_in_progress_survive_closing(user):
     first = user.open("modern", 4, mode="survival")
     user.press("Space " * 3 + "C Left Up H")
-    first.context.settings.theme = "light"
+    first.context.change_settings(theme="light")
     first.resize(780, 590)
     first.close()
     second = user.open()
     assert second.model.state.queue == first.model.state.queue
-    assert (second.model.snapshot()[:-1], second.paused) == (first.model.snapshot()[:-1], True)
-    assert (second.width(), second.context.settings.theme, second.play.hint.isChecked()) == (
+    assert (second.model.snapshot()[:-1], second.game.session.paused) == (first.model.snapshot()[:-1], True)
+    assert (second.width(), second.context.settings.theme, second.play.card.hint.isChecked()) == (
         780,
         "light",
         True,
     )
-    assert second.game.replay().moves == first.game.replay().moves
+    assert second.game.record.replay().moves == first.game.record.replay().moves
 
 
 def test_a_users_network_stays_chosen_though_its_file_has_gone(user, tmp_path):
     Strategy("mine", {"risk": -1}, network=bundled_network()).save(tmp_path / "mine.toml")
-    user.open().views.open(tmp_path / "mine.toml")
+    user.open().opener.open(tmp_path / "mine.toml")
     user.window.close()
     (tmp_path / "mine.npz").unlink()
     assert user.open().context.settings.player.strategy.network == bundled_network()
@@ -55,7 +55,7 @@ def test_a_users_network_stays_chosen_though_its_file_has_gone(user, tmp_path):
 def test_played_hinted_and_ai_games_are_kept_apart(user):
     window = user.open("classic", 1)
     user.press("Space R H")
-    user.wait(lambda: window.assistant.decision)
+    user.wait(lambda: window.game.ai.decision)
     user.press("Space H R I")
     user.wait(lambda: window.model.pieces)
     user.press("I Space R")

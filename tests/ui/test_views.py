@@ -31,7 +31,7 @@ def test_a_dropped_replay_plays_steps_seeks_and_can_be_taken_over(user, qtbot):
     user.wait(lambda: viewer.index >= middle + 2)
     user.press("Space")
     expected = view.replay.game_at(viewer.index)
-    assert (19 <= middle <= 21, viewer.stage.scene.cells) == (True, expected.cells)
+    assert (19 <= middle <= 21, viewer.board.scene.cells) == (True, expected.cells)
     user.click(view.panel.beside)
     assert viewer.rival.scene.cells == view.review.rival.game_at(viewer.index).cells
     view.copy_fumen()
@@ -45,14 +45,14 @@ def test_a_dropped_replay_plays_steps_seeks_and_can_be_taken_over(user, qtbot):
 def test_a_mistake_can_be_retried_before_the_answer_is_shown(user):
     window = user.open("classic", 1)
     user.press("Space " * 20)
-    user.click(window.play.review)
+    user.click(window.play.ending.review)
     view = window.views.review()
     user.wait(lambda: view.review)
     assert "What killed it" in view.panel.summary.text()
     user.click(view.panel.next_fault)
-    assert [mark.look for mark in view.viewer.stage.scene.marks] == [Look.PICKED]
+    assert [mark.look for mark in view.viewer.board.scene.marks] == [Look.PICKED]
     best = view.review.verdicts[view.viewer.index].best
-    window.context.settings.handling = Handling(soft_drop=0)
+    window.context.change_settings(handling=Handling(soft_drop=0))
     user.click(view.panel.retry)
     names = {
         "left": "Left",
@@ -66,7 +66,7 @@ def test_a_mistake_can_be_retried_before_the_answer_is_shown(user):
     user.wait(lambda: view.panel.grade.text().startswith("Your try: best"))
     user.click(view.panel.next_fault)
     user.click(view.panel.reveal)
-    assert view.viewer.stage.scene.marks[0].look == Look.BEST
+    assert view.viewer.board.scene.marks[0].look == Look.BEST
 
 
 def test_a_recent_game_is_one_choice_away_and_a_broken_file_is_named(user, tmp_path):
@@ -84,9 +84,9 @@ def test_a_recent_game_is_one_choice_away_and_a_broken_file_is_named(user, tmp_p
 def test_a_position_is_painted_pasted_analysed_copied_and_played(user, qtbot, tmp_path):
     window = user.open()
     view, clipboard = window.views.position(), QApplication.clipboard()
-    qtbot.mouseClick(view.stage, Qt.LeftButton, pos=view.stage.centre_of(2, 0))
+    qtbot.mouseClick(view.board, Qt.LeftButton, pos=view.board.centre_of(2, 0))
     user.press("Up Up Space")
-    assert board_rows(bytes(view.stage.cells)) == ["#.........", "..#......."]
+    assert board_rows(bytes(view.board.cells)) == ["#.........", "..#......."]
     clipboard.setText(TSD)
     user.press("V", Qt.ControlModifier)
     user.wait(lambda: view.why.decision and any(each.spin for each in view.why.decision.candidates))
@@ -95,7 +95,7 @@ def test_a_position_is_painted_pasted_analysed_copied_and_played(user, qtbot, tm
     view.analyse()
     assert "'X'" in view.why.reason.text()
     view.paste()
-    window.context.ask_to_save_picture(view.stage.picture())
+    window.context.files.ask_to_save_picture(view.board.picture())
     user.choose_file(tmp_path / "b.png")
     assert QImage(str(tmp_path / "b.png")).width() == 352
     user.click(view.play)
@@ -121,7 +121,7 @@ def test_a_lab_job_draws_its_chart_and_one_click_plays_the_result(job, winner, u
     assert view.chart.chart.series
     user.click(view.use)
     user.wait(lambda: window.model.pieces)
-    assert window.assistant.player.name.startswith(winner)
+    assert window.game.ai.config.name.startswith(winner)
 
 
 def test_a_lab_job_can_be_cancelled_and_nonsense_is_explained(user):

@@ -1,14 +1,16 @@
 import os
 import random
 import shlex
+import threading
 from dataclasses import replace
 
 import pytest
 from helpers import LAB, is_running
-from PyQt5.QtCore import QEvent, Qt
+from PyQt5.QtCore import QEvent, Qt, QThread
 from PyQt5.QtGui import QColor, QKeyEvent, QMouseEvent
 from PyQt5.QtWidgets import QAbstractButton, QAbstractItemView, QAbstractSlider, QApplication, QLabel, QWidget
 
+from tetris_ai import TetrisAI
 from tetris_core.game.movement import Key
 from tetris_core.rules import MODES, RULE_NAMES, make_rules
 from tetris_core.strategy.network import Network
@@ -17,15 +19,17 @@ from tetris_core.strategy.value import Strategy
 from tetris_game import TetrisGame
 from tetris_model import BoardData
 from tetris_play.agents.config import AgentConfig, make_player
-from tetris_ui.ai.controller import SPEEDS, TURBO
+from tetris_play.controllers.ai import TURBO
+from tetris_ui.ai.worker import AIClient
 from tetris_ui.app.dialogs import BotDialog, NewGameDialog
+from tetris_ui.app.flags import read_flags
 from tetris_ui.app.settings_dialog import SettingsDialog
 from tetris_ui.board.scene import Look
 from tetris_ui.common.theme import make_theme
 
 
 def at_speed(window, speed):
-    window.play.speed.setValue(SPEEDS.index(speed))
+    window.context.change_settings(speed=speed)
 
 
 def test_keys_play_the_game(user):
@@ -42,33 +46,37 @@ def test_pause_stops_the_timer_and_restart_deals_the_seed_again(user):
     window = user.open(seed=1)
     first = window.model.previews
     user.press("Space P Space")
-    assert (window.model.rules.name, window.model.pieces, window.timer.isActive()) == ("modern", 1, False)
+    assert (window.model.rules.name, window.model.pieces, window.game.clock.timer.isActive()) == (
+        "modern",
+        1,
+        False,
+    )
     user.press("R")
-    assert (window.model.previews, window.timer.isActive()) == (first, True)
+    assert (window.model.previews, window.game.clock.timer.isActive()) == (first, True)
 
 
 def test_the_game_over_screen_offers_another_game(user):
     window = user.open("classic", 1)
     user.press("Space " * 20)
-    assert not window.timer.isActive()
-    user.click(window.play.again)
+    assert not window.game.clock.timer.isActive()
+    user.click(window.play.ending.again)
     assert (window.model.pieces, window.play.ending.isVisible()) == (0, False)
 
 
 def test_the_systems_key_repeat_is_ignored(user):
     window = user.open(seed=1)
     for kind, repeat in [(QEvent.KeyPress, False)] + [(QEvent.KeyRelease, True), (QEvent.KeyPress, True)] * 3:
-        QApplication.sendEvent(window.play.stage, QKeyEvent(kind, Qt.Key_Space, Qt.NoModifier, " ", repeat))
+        QApplication.sendEvent(window.play.board, QKeyEvent(kind, Qt.Key_Space, Qt.NoModifier, " ", repeat))
     assert window.model.pieces == 1
 
 
 def test_losing_the_focus_pauses_and_lets_go_of_held_keys(user, qtbot):
     window, other = user.open(seed=1), QWidget()
     qtbot.addWidget(other)
-    qtbot.keyPress(window.play.stage, Qt.Key_Left)
+    qtbot.keyPress(window.play.board, Qt.Key_Left)
     other.show()
     other.activateWindow()
-    user.wait(lambda: window.paused)
+    user.wait(lambda: window.game.session.paused)
     x, resumed = window.model.active.x, window.model.time_ms
     qtbot.keyClick(window, Qt.Key_P)
     user.wait(lambda: window.model.time_ms > resumed + 300)
@@ -77,18 +85,18 @@ def test_losing_the_focus_pauses_and_lets_go_of_held_keys(user, qtbot):
 
 def test_no_control_steals_the_games_keys(user):
     window = user.open(seed=1)
-    user.click(window.play.hint)
-    for control in (window.ai_toggle, window.play.speed, window.play.hint):
+    user.click(window.play.card.hint)
+    for control in (window.ai_toggle, window.play.card.speed, window.play.card.hint):
         control.setFocus()
         user.press("Left Space")
-    assert (window.model.pieces, window.ai_toggle.isChecked(), window.assistant.speed) == (3, False, 3)
+    assert (window.model.pieces, window.ai_toggle.isChecked(), window.game.ai.speed) == (3, False, 3)
 
 
 def test_the_ai_takes_over_mid_fall_locks_what_it_planned_and_hands_back(user):
     window, kept = user.open("modern", 1), []
     user.press("Down Down Left Up")
     window.model.on_lock.append(
-        lambda lock: kept.append(lock.placement.locks_like(window.assistant.decision.best.placement))
+        lambda lock: kept.append(lock.placement.locks_like(window.game.ai.decision.best.placement))
     )
     at_speed(window, 30)
     user.click(window.ai_toggle)
@@ -102,58 +110,60 @@ def test_the_ai_takes_over_mid_fall_locks_what_it_planned_and_hands_back(user):
 
 def test_step_places_one_piece_and_turbo_thousands(user, qtbot):
     window = user.open("modern", 1)
-    user.click(window.play.step)
+    user.click(window.play.card.step)
     user.wait(lambda: window.model.pieces == 1)
     qtbot.wait(500)
     assert window.model.pieces == 1
     at_speed(window, TURBO)
     user.wait(lambda: window.model.pieces > 3000)
-    replay = window.game.replay()
+    replay = window.game.record.replay()
     assert (replay.game_at(len(replay.moves)).cells, window.model.ending) == (window.model.cells, "")
 
 
 def test_a_hint_draws_the_ranking_and_the_plan_and_a_hovered_candidate(user):
     window = user.open("modern", 1, mode="practice")
-    stage, why = window.play.stage, window.play.why
+    board, why = window.play.board, window.play.card.why
     user.press("H")
     user.wait(lambda: why.decision)
-    assert [mark.look for mark in stage.scene.marks] == [Look.BEST, *[Look.RUNNER_UP] * 4, Look.PLANNED]
-    assert stage.scene.advise_hold == why.decision.best.hold
+    assert [mark.look for mark in board.scene.marks] == [Look.BEST, *[Look.RUNNER_UP] * 4, Look.PLANNED]
+    assert board.scene.advise_hold == why.decision.best.hold
     point = why.table.visualRect(why.table.model().index(2, 1)).center()
     QApplication.sendEvent(
         why.table.viewport(), QMouseEvent(QEvent.MouseMove, point, Qt.NoButton, Qt.NoButton, Qt.NoModifier)
     )
     best, _, third, *_ = why.decision.candidates
-    assert stage.scene.marks[1][:2] == (third.cells, Look.PICKED)
+    assert board.scene.marks[1][:2] == (third.cells, Look.PICKED)
     assert sum(value for _, value in why.bars.terms) == pytest.approx(best.score - third.score)
 
 
 def test_the_goals_offer_a_danger_meter_and_a_whole_line(user):
     window = user.open("modern", 1, mode="practice")
-    window.context.set_player(replace(window.context.settings.player, budget_ms=20_000))
-    why = window.play.why
+    window.context.change_settings(player=replace(window.context.settings.player, budget_ms=20_000))
+    why = window.play.card.why
     user.press("H")
-    user.click(window.play.goals["survive"])
+    user.click(window.play.card.goals["survive"])
     user.wait(why.meter.isVisible)
-    user.click(window.play.goals["attack"])
+    user.click(window.play.card.goals["attack"])
     user.wait(lambda: why.decision.beam and why.decision.final)
     assert "Pruned" in why.effort.text()
-    assert sum(mark.look == Look.PLANNED for mark in window.play.stage.scene.marks) >= 4
+    assert sum(mark.look == Look.PLANNED for mark in window.play.board.scene.marks) >= 4
 
 
 def test_a_dragged_weight_changes_the_advice_and_can_be_saved(user, tmp_path):
     window = user.open("modern", 1, mode="practice")
     user.press("H")
-    window.play.details.sliders["holes"][0].setValue(200)
-    user.wait(lambda: window.assistant.decision and window.assistant.decision.best.contributions["holes"] > 0)
-    window.play.details.save()
+    window.play.card.details.sliders["holes"][0].setValue(200)
+    user.wait(lambda: window.game.ai.decision and window.game.ai.decision.best.contributions["holes"] > 0)
+    window.play.card.details.save()
     user.choose_file(tmp_path / "mine.toml")
     assert load_strategy(tmp_path / "mine.toml").weights["holes"] == 8
 
 
 def test_an_error_in_the_worker_shows_a_message_and_leaves_the_game_playable(user):
     window = user.open(seed=1)
-    window.context.set_player(AgentConfig(Strategy("broken", {"risk": -1}, network=Network(b"junk")), 2))
+    window.context.change_settings(
+        player=AgentConfig(Strategy("broken", {"risk": -1}, network=Network(b"junk")), 2)
+    )
     user.click(window.ai_toggle)
     user.wait(lambda: "The AI stopped" in user.notice)
     user.press("Space")
@@ -162,12 +172,80 @@ def test_an_error_in_the_worker_shows_a_message_and_leaves_the_game_playable(use
 
 def test_restarting_toggling_and_closing_during_a_search_are_safe(user, qtbot):
     window = user.open("modern", 1, previews=0)
-    window.context.set_player(make_player("neural", 7, budget_ms=60_000))
+    window.context.change_settings(player=make_player("neural", 7, budget_ms=60_000))
     for keys in ("I", "R", "I I", "R"):
         user.press(keys)
-        user.wait(lambda: window.assistant.decision)
-        assert not window.assistant.decision.final
+        user.wait(lambda: window.game.ai.decision)
+        assert not window.game.ai.decision.final
+    user.wait(lambda: window.views.position().why.decision)
+    threads = [client.worker.thread() for client in window.findChildren(AIClient)]
+    assert sum(thread.isRunning() for thread in threads) == 2
     assert window.close()
+    assert not any(thread.isRunning() for thread in threads)
+    assert not window.game.clock.timer.isActive()
+
+
+def test_the_search_runs_off_the_gui_thread_and_ticks_go_on_while_it_is_blocked(user, monkeypatch):
+    window = user.open("modern", 1, mode="practice")
+    gate = threading.Event()
+    searching_threads = []
+    deepen = TetrisAI.deepen
+
+    def blocked_deepen(*arguments, **settings):
+        searching_threads.append(QThread.currentThread())
+        if QThread.currentThread() is not window.thread():  # there it would hang the test
+            gate.wait()
+        return deepen(*arguments, **settings)
+
+    monkeypatch.setattr(TetrisAI, "deepen", blocked_deepen)
+    try:
+        user.click(window.ai_toggle)
+        user.wait(lambda: searching_threads)
+        clock_times = set()
+        window.game.clock.timer.timeout.connect(lambda: clock_times.add(window.model.time_ms))
+        user.wait(lambda: len(clock_times) >= 20)
+        assert searching_threads == [window.game.client.worker.thread()]
+        assert window.thread() not in searching_threads
+        assert (window.game.ai.decision, window.model.pieces) == (None, 0)
+    finally:
+        gate.set()
+    user.wait(lambda: window.model.pieces)
+
+
+def test_the_plain_switch_plays_says_so_outlives_a_strategy_and_is_not_stored(user):
+    window = user.open("classic", 1)
+    card = window.play.card
+    card.tabs.setCurrentWidget(card.details)
+    assert not card.search_note.isVisible()
+    user.click(card.details.plain)
+    user.click(card.goals["textbook"])
+    assert card.details.plain.isChecked()
+    assert card.search_note.isVisible()
+    user.click(card.step)
+    user.wait(lambda: window.model.pieces)
+    assert not window.game.client.worker.agent.config.compiled
+    position = window.views.position()
+    user.wait(lambda: position.why.decision)
+    assert "plain search" in position.search_note.text()
+    window.close()
+    assert user.open().context.settings.player.compiled
+
+
+@pytest.mark.parametrize("others", [[], ["--strategy", "dt10"]])
+def test_the_plain_flag_applies_to_a_stored_strategy_and_to_a_named_one(others):
+    player = read_flags(["--plain", *others]).player_from(make_player("dellacherie"))
+    assert (player.compiled, player.strategy.name) == (False, "dt10" if others else "dellacherie")
+    assert read_flags(others).player_from(make_player("dellacherie")).compiled
+
+
+def test_a_practice_game_that_has_ended_goes_on_after_an_undo(user):
+    window = user.open("classic", 1, mode="practice")
+    user.press("Space " * 20)
+    assert window.play.ending.isVisible()
+    user.press("Z", Qt.ControlModifier)
+    assert (window.play.ending.isVisible(), window.game.record.filed) == (False, False)
+    user.press("Space")
+    assert (window.play.ending.isVisible(), window.game.record.filed) == (True, True)
 
 
 @pytest.mark.parametrize(
@@ -181,8 +259,8 @@ def test_restarting_toggling_and_closing_during_a_search_are_safe(user, qtbot):
 def test_a_failing_plugin_is_named_and_the_game_goes_on(body, message, user, tmp_path):
     (tmp_path / "p.py").write_text(f"def mine(board):\n    {body}\n    return 0")
     window = user.open(seed=1)
-    window.views.load_plugin(tmp_path / "p.py")
-    user.wait(lambda: "mine" in window.play.details.sliders)
+    window.plugins.load(tmp_path / "p.py")
+    user.wait(lambda: "mine" in window.play.card.details.sliders)
     user.click(window.ai_toggle)
     user.wait(lambda: message in user.notice)
     user.press("Space")
@@ -196,14 +274,14 @@ def test_a_plugin_plays_in_a_process_of_its_own_which_ends_with_the_window(user,
         "def mine(board):\n    return len(board.tolist())"
     )
     window = user.open("research", 1)
-    window.views.open(tmp_path / "p.py")
+    window.opener.open(tmp_path / "p.py")
     assert not pid.exists()
-    window.views.load_plugin(tmp_path / "p.py")
+    window.plugins.load(tmp_path / "p.py")
     user.wait(lambda: "slower" in user.notice)
     at_speed(window, 60)
     user.click(window.ai_toggle)
-    user.wait(lambda: window.model.pieces > 3 and window.assistant.decision)
-    assert window.assistant.decision.best.features["mine"] == 20
+    user.wait(lambda: window.model.pieces > 3 and window.game.ai.decision)
+    assert window.game.ai.decision.best.features["mine"] == 20
     window.close()
     assert not is_running(int(pid.read_text()))
     assert user.open().context.settings.player.strategy.weights == load_strategy().weights
@@ -217,7 +295,7 @@ def test_a_hosted_bot_plays(user):
     dialog.command.setText(shlex.join([*LAB, "tbp", "--depth", "2"]))
     dialog.accept()
     user.wait(lambda: window.model.pieces > 20)
-    assert ("tbp" in window.game.replay().player, user.notice) == (True, "")
+    assert ("tbp" in window.game.record.replay().player, user.notice) == (True, "")
 
 
 def test_the_new_game_dialog_refuses_nonsense_and_starts_the_rest(user):
@@ -277,16 +355,16 @@ def test_random_keys_clicks_modes_and_resizes_with_the_ai_running(user, qtbot):
     play, keys = window.play, "Left Right Up Down Space Z C Shift A P H N I I Tab".split()
     clickable = [
         window.ai_toggle,
-        play.hint,
-        play.show_all,
-        play.step,
-        play.details.straight,
-        *play.goals.values(),
+        play.card.hint,
+        play.card.show_all,
+        play.card.step,
+        play.card.details.straight,
+        *play.card.goals.values(),
     ]
 
     def check(lock):
-        decision = window.assistant.decision
-        if window.assistant.playing and decision and decision.best:
+        decision = window.game.ai.decision
+        if window.game.seat.ai_playing and decision and decision.best:
             stale.append(not lock.placement.locks_like(decision.best.placement))
 
     for _ in range(int(os.environ.get("STRESS_EVENTS", "3000"))):
@@ -294,20 +372,20 @@ def test_random_keys_clicks_modes_and_resizes_with_the_ai_running(user, qtbot):
             window.model.on_lock.append(check)
         chance = rng.random()
         if chance < 0.8:
-            qtbot.keyClick(rng.choice([window, play.stage]), getattr(Qt, f"Key_{rng.choice(keys)}"))
+            qtbot.keyClick(rng.choice([window, play.board]), getattr(Qt, f"Key_{rng.choice(keys)}"))
         elif chance < 0.9:
             qtbot.mouseClick(rng.choice(clickable), Qt.LeftButton)
         elif chance < 0.94:
-            window.set_paused(False)
+            window.game.session.set_paused(False)
             window.ai_toggle.setChecked(True)
-            play.speed.setValue(rng.choice([8, 9, 10]))
+            play.card.speed.setValue(rng.choice([8, 9, 10]))
             qtbot.wait(50)
         elif chance < 0.96:
             window.resize(rng.randint(300, 1400), rng.randint(300, 1000))
         elif chance < 0.98:
             window.views.go_to(rng.choice([0, 0, 0, 0, 1, 2]))
         else:
-            window.new_game(
+            window.game.new_game(
                 make_rules(rng.choice(RULE_NAMES), mode=rng.choice(list(MODES)), previews=rng.randint(0, 6))
             )
         QApplication.processEvents()
@@ -333,11 +411,10 @@ def test_turbo_keeps_the_rules_at_instant_gravity(user):
 def test_a_new_theme_reaches_every_widget(shown_first, qtbot):
     qtbot.addWidget(window := TetrisGame())
     window.setVisible(shown_first)
-    window.context.settings.theme = "light"
-    window.context.settings_changed.emit()
+    window.context.change_settings(theme="light")
     window.show()
-    window.play.tabs.setCurrentIndex(1)
-    for control in (window.play.goals["attack"], window.play.details.strategy):
+    window.play.card.tabs.setCurrentIndex(1)
+    for control in (window.play.card.goals["attack"], window.play.card.details.strategy):
         assert (
             control.grab().toImage().pixelColor(5, control.height() // 2).name() == make_theme("light").raised
         )

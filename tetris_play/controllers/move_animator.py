@@ -2,6 +2,7 @@
 
 from tetris_core.decision import Navigator
 from tetris_core.game.movement import Key, Step
+from tetris_core.game.routes import Route
 from tetris_model import BoardData
 
 _LOOKING_SHARE = 0.4  # of a piece's time, left for the viewer to read the overlay
@@ -10,16 +11,19 @@ _LOOKING_SHARE = 0.4  # of a piece's time, left for the viewer to read the overl
 class MoveAnimator:
     """What locks is what was planned: if gravity would spoil the plan, the remaining keys come at once."""
 
-    def __init__(self, model: BoardData, step: Step, duration_ms: float) -> None:
-        self._model, self._step = model, step
-        self._left_ms, self._until_key = duration_ms, duration_ms * _LOOKING_SHARE
-        self.keys = list(Navigator(model.snapshot()).keys(step) or ())  # empty: out of reach, or done
+    def __init__(self, model: BoardData, step: Step, route: Route, duration_ms: float) -> None:
+        """`route` leads to `step` from where the piece is now."""
+        self._model = model
+        self._step = step
+        self._left_ms = duration_ms
+        self._until_key = duration_ms * _LOOKING_SHARE
+        self.keys = list(route)  # those still to be pressed
 
     def advance(self, ms: float) -> None:
         model = self._model
         later = model.copy()
         later.advance(ms)
-        route: tuple[Key, ...] | None = tuple(self.keys)
+        route: Route | None = tuple(self.keys)
         if later.pieces != model.pieces:
             route = None
         elif later.active and later.active != model.active:

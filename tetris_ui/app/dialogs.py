@@ -8,16 +8,21 @@ from PyQt5.QtWidgets import QDialog, QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from tetris_core.errors import TetrisError
 from tetris_core.game.randomizer import check_seed
-from tetris_core.rules import MAX_HEIGHT, MAX_PREVIEWS, MIN_HEIGHT, MODES, RULE_NAMES, Rules, make_rules
+from tetris_core.rules import MAX_HEIGHT, MAX_PREVIEWS, MIN_HEIGHT, MODES, Rules, make_rules
 from tetris_core.text.decoding import parse_whole
+from tetris_core.translation import tr, translatable
 from tetris_play.agents.config import split_command
 from tetris_ui.board.scene import clock_text
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
+from tetris_ui.panels.choices import mode_titles, rule_set_titles
 from tetris_ui.storage.scores import rules_text
 
-_MODE_TITLES = {mode: goal.title for mode, goal in MODES.items()}
-_CATEGORY_TITLES = {"played": "Played by you", "hinted": "With hints", "ai": "With the AI"}
+_CATEGORY_TITLES = {
+    "played": translatable("Played by you"),
+    "hinted": translatable("With hints"),
+    "ai": translatable("With the AI"),
+}
 
 
 class Dialog(QDialog):
@@ -25,16 +30,17 @@ class Dialog(QDialog):
 
     def __init__(self, context: AppContext, title: str) -> None:
         super().__init__(context.window)
-        self.context, self.problem = context, widgets.label(style="warning", wrap=True)
+        self.context = context
+        self.problem = widgets.label(style="warning", wrap=True)
         self.setWindowTitle(title)
         self.setMinimumWidth(380)
         self.finished.connect(self.deleteLater)
         self.problem.hide()
 
     def lay_out(self, *parts: widgets.Part, accept: str = "") -> None:
-        self.ok = widgets.button(accept or "Close", self.accept, style="primary")
+        self.ok = widgets.button(accept or tr("Close"), self.accept, style="primary")
         self.ok.setDefault(True)
-        buttons = [widgets.button("Cancel", self.reject)] if accept else []
+        buttons = [widgets.button(tr("Cancel"), self.reject)] if accept else []
         self.setLayout(
             widgets.down(*parts, self.problem, widgets.across(None, *buttons, self.ok), margin=16, spacing=10)
         )
@@ -53,25 +59,22 @@ class Dialog(QDialog):
 
 class NewGameDialog(Dialog):
     def __init__(self, context: AppContext, start: Callable[[Rules, int | None], None]) -> None:
-        super().__init__(context, "New game")
-        self._start, rules = start, context.settings.rules
-        self.mode, self.rules = (
-            widgets.choice("Mode", _MODE_TITLES, rules.mode),
-            widgets.choice("Rules", RULE_NAMES, rules.name),
-        )
-        self.rows = widgets.whole_box("Height", MIN_HEIGHT, MAX_HEIGHT, rules.height)
-        self.previews = widgets.whole_box("Previews", 0, MAX_PREVIEWS, rules.previews)
-        self.garbage = widgets.whole_box("Garbage every", 1, 1000, rules.garbage_every, " pieces")
-        self.seed, self.half_turns = (
-            widgets.text_box("Seed", "random", 40),
-            widgets.check_box("Half turns", rules.half_turns),
-        )
+        super().__init__(context, tr("New game"))
+        self._start = start
+        rules = context.settings.rules
+        self.mode = widgets.choice(tr("Mode"), mode_titles(), rules.mode)
+        self.rules = widgets.choice(tr("Rules"), rule_set_titles(), rules.name)
+        self.rows = widgets.whole_box(tr("Height"), MIN_HEIGHT, MAX_HEIGHT, rules.height)
+        self.previews = widgets.whole_box(tr("Previews"), 0, MAX_PREVIEWS, rules.previews)
+        self.garbage = widgets.whole_box(tr("Garbage every"), 1, 1000, rules.garbage_every, tr(" pieces"))
+        self.seed = widgets.text_box(tr("Seed"), tr("random"), 40)
+        self.half_turns = widgets.check_box(tr("Half turns"), rules.half_turns)
         self._about = widgets.label(style="muted")
         fields = widgets.form(
             self.mode, self.rules, self.rows, self.previews, self.garbage, self.seed, self.half_turns
         )
         fields.insertRow(1, "", self._about)
-        self.lay_out(fields, accept="Start")
+        self.lay_out(fields, accept=tr("Start"))
         self.mode.currentIndexChanged.connect(self._describe)
         self.rules.currentIndexChanged.connect(
             lambda: self.previews.setValue(make_rules(self.rules.currentData()).previews)
@@ -91,29 +94,29 @@ class NewGameDialog(Dialog):
             **numbers,
         )
         seed = self.seed.text().strip()
-        self._start(rules, check_seed(parse_whole("seed", seed)) if seed else None)
+        self._start(rules, check_seed(parse_whole(tr("seed"), seed)) if seed else None)
 
     def _describe(self) -> None:
-        self._about.setText(MODES[self.mode.currentData()].description)
-        self.garbage.setEnabled(MODES[self.mode.currentData()].garbage_rises)
+        goal = MODES[self.mode.currentData()]
+        self._about.setText(tr(goal.description))
+        self.garbage.setEnabled(goal.garbage_rises)
 
 
 class ScoresDialog(Dialog):
     def __init__(self, context: AppContext) -> None:
-        super().__init__(context, "High scores")
+        super().__init__(context, tr("High scores"))
         self._scores = context.user_data.scores.all()
-        ranked = {mode: title for mode, title in _MODE_TITLES.items() if MODES[mode].ranked}
-        self.mode, self.category = (
-            widgets.choice("Mode", ranked, context.settings.rules.mode),
-            widgets.choice("Who played", _CATEGORY_TITLES),
-        )
-        self.table = widgets.named(QTreeWidget(), "Scores")
-        self.table.setHeaderLabels(["Rules", "Score", "Lines", "Time", "Date"])
+        ranked = {mode: title for mode, title in mode_titles().items() if MODES[mode].ranked}
+        categories = {category: tr(title) for category, title in _CATEGORY_TITLES.items()}
+        self.mode = widgets.choice(tr("Mode"), ranked, context.settings.rules.mode)
+        self.category = widgets.choice(tr("Who played"), categories)
+        self.table = widgets.named(QTreeWidget(), tr("Scores"))
+        self.table.setHeaderLabels([tr("Rules"), tr("Score"), tr("Lines"), tr("Time"), tr("Date")])
         self.table.setRootIsDecorated(False)
         header: Any = self.table.header()
         header.setSectionResizeMode(QHeaderView.ResizeToContents)
         self.table.setMinimumSize(480, 260)
-        self._nothing = widgets.label("No such game yet.", "muted")
+        self._nothing = widgets.label(tr("No such game yet."), "muted")
         self.lay_out(widgets.across(self.mode, self.category), self.table, self._nothing)
         for control in (self.mode, self.category):
             control.currentIndexChanged.connect(self._fill)
@@ -138,14 +141,15 @@ class ScoresDialog(Dialog):
 
 class BotDialog(Dialog):
     def __init__(self, context: AppContext) -> None:
-        super().__init__(context, "Host a bot")
-        self.command = widgets.text_box("Command", "tetris-lab tbp --strategy neural")
-        about = (
+        super().__init__(context, tr("Host a bot"))
+        self.command = widgets.text_box(tr("Command"), "tetris-lab tbp --strategy neural")
+        about = tr(
             "Any program that speaks the Tetris Bot Protocol can play here, under modern rules. "
             "The command is run as you type it."
         )
-        self.lay_out(widgets.label(about, wrap=True), widgets.form(self.command), accept="Run and watch")
+        self.lay_out(widgets.label(about, wrap=True), widgets.form(self.command), accept=tr("Run and watch"))
 
     def apply(self) -> None:
-        self.context.set_player(replace(self.context.settings.player, bot=split_command(self.command.text())))
+        command = split_command(self.command.text())
+        self.context.change_settings(player=replace(self.context.settings.player, bot=command))
         self.context.watching_asked.emit()

@@ -1,71 +1,86 @@
 """The menu bar."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
-from PyQt5.QtWidgets import QMainWindow
+from PyQt5.QtWidgets import QMainWindow, QMenu
 
-from tetris_ui.app.dialogs import BotDialog, ScoresDialog
+from tetris_core.translation import tr
+from tetris_ui.app.dialogs import BotDialog, NewGameDialog, ScoresDialog
+from tetris_ui.app.opener import Opener
+from tetris_ui.app.plugin_loader import PluginLoader
 from tetris_ui.app.settings_dialog import SettingsDialog
-from tetris_ui.app.views import TITLES, Views
+from tetris_ui.app.views import LAB, PLAY, POSITION, REVIEW, Views
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.screens.play.view import PlayView
+from tetris_ui.screens.play.live_game import LiveGame
 
-Entry = tuple[str, str, Callable[[], object]] | None  # text, shortcut and action; or a separator
+
+class MenuItem(NamedTuple):
+    text: str
+    action: Callable[[], object]
+    shortcut: str = ""
+
+
+_SEPARATOR = None
 
 
 def add_menus(
     window: QMainWindow,
     context: AppContext,
+    game: LiveGame,
     views: Views,
-    play: PlayView,
-    game: Mapping[str, Callable[[], object]],
-) -> list[Any]:
-    """`game` holds the window's own commands."""
-    entries: dict[str, list[Entry]] = {
-        "&Game": [
-            ("&New game…", "Ctrl+N", game["new"]),
-            ("&Restart", "", game["restart"]),
-            ("&Undo (Practice)", "Ctrl+Z", game["undo"]),
-            ("Re&do (Practice)", "Ctrl+Y", game["redo"]),
-            None,
-            (
-                "&Open a replay, board or strategy…",
-                "Ctrl+O",
-                lambda: context.ask_to_open("Open", "All files (*)", views.open),
-            ),
-            ("&Save the replay…", "Ctrl+S", game["save"]),
-            ("Save the board as a &PNG…", "", lambda: context.ask_to_save_picture(play.stage.picture())),
-            None,
-            ("&High scores", "", lambda: ScoresDialog(context).open()),
-            ("Se&ttings…", "Ctrl+,", lambda: SettingsDialog(context).open()),
-            ("&Quit", "Ctrl+Q", window.close),
-        ],
-        "&AI": [
-            ("&Review this game", "Ctrl+R", game["review"]),
-            ("&Edit this position", "Ctrl+E", game["edit"]),
-            None,
-            ("&Load a strategy…", "", play.details.load),
-            ("&Save the strategy…", "", play.details.save),
-            (
-                "Load a &plug-in…",
-                "",
-                lambda: context.ask_to_open("Run a file of features", "Python (*.py)", views.load_plugin),
-            ),
-            ("Host a &bot…", "", lambda: BotDialog(context).open()),
-        ],
-        "&View": [
-            (f"&{title}", f"Ctrl+{index + 1}", partial(views.go_to, index))
-            for index, title in enumerate(TITLES)
-        ],
-    }
+    opener: Opener,
+    plugins: PluginLoader,
+) -> list[QMenu]:
+    files = context.files
+    play = views.play
+    game_items = [
+        MenuItem(tr("&New game…"), lambda: NewGameDialog(context, game.new_game).open(), "Ctrl+N"),
+        MenuItem(tr("&Restart"), game.restart),
+        MenuItem(tr("&Undo (Practice)"), game.undo, "Ctrl+Z"),
+        MenuItem(tr("Re&do (Practice)"), game.redo, "Ctrl+Y"),
+        _SEPARATOR,
+        MenuItem(tr("&Open a replay, board or strategy…"), opener.ask, "Ctrl+O"),
+        MenuItem(tr("&Save the replay…"), lambda: files.ask_to_save_replay(game.record.replay()), "Ctrl+S"),
+        MenuItem(tr("Save the board as a &PNG…"), lambda: files.ask_to_save_picture(play.board.picture())),
+        _SEPARATOR,
+        MenuItem(tr("&High scores"), lambda: ScoresDialog(context).open()),
+        MenuItem(tr("Se&ttings…"), lambda: SettingsDialog(context).open(), "Ctrl+,"),
+        MenuItem(tr("&Quit"), window.close, "Ctrl+Q"),
+    ]
+    ai_items = [
+        MenuItem(tr("&Review this game"), views.review_live_game, "Ctrl+R"),
+        MenuItem(tr("&Edit this position"), views.edit_live_position, "Ctrl+E"),
+        _SEPARATOR,
+        MenuItem(tr("&Load a strategy…"), play.card.details.load),
+        MenuItem(tr("&Save the strategy…"), play.card.details.save),
+        MenuItem(tr("Load a &plug-in…"), plugins.ask),
+        MenuItem(tr("Host a &bot…"), lambda: BotDialog(context).open()),
+    ]
+    view_items: list[MenuItem | None] = [
+        MenuItem(tr("&Play"), partial(views.go_to, PLAY), "Ctrl+1"),
+        MenuItem(tr("&Review"), partial(views.go_to, REVIEW), "Ctrl+2"),
+        MenuItem(tr("P&osition"), partial(views.go_to, POSITION), "Ctrl+3"),
+        MenuItem(tr("&Lab"), partial(views.go_to, LAB), "Ctrl+4"),
+    ]
+    return [
+        _add_menu(window, tr("&Game"), game_items),
+        _add_menu(window, tr("&AI"), ai_items),
+        _add_menu(window, tr("&View"), view_items),
+    ]
+
+
+def _add_menu(window: QMainWindow, title: str, items: list[MenuItem | None]) -> QMenu:
     bar: Any = window.menuBar()
-    menus = [bar.addMenu(title) for title in entries]
-    for menu, items in zip(menus, entries.values(), strict=True):
-        for item in items:
-            if item:
-                menu.addAction(item[0], lambda act=item[2]: act(), item[1])
-            else:
-                menu.addSeparator()
-    return menus
+    menu: QMenu = bar.addMenu(title)
+    for item in items:
+        if item:
+            menu.addAction(item.text, partial(_run, item), item.shortcut)
+        else:
+            menu.addSeparator()
+    return menu
+
+
+def _run(item: MenuItem) -> None:
+    item.action()

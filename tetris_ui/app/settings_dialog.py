@@ -6,6 +6,7 @@ from PyQt5.QtCore import QEvent, Qt, pyqtSignal
 from PyQt5.QtWidgets import QGridLayout, QPushButton
 
 from tetris_core.errors import InputError
+from tetris_core.translation import tr
 from tetris_play.controllers.key_repeat import HANDLING_LIMITS, Handling
 from tetris_ui.app.dialogs import Dialog
 from tetris_ui.common import widgets
@@ -47,23 +48,28 @@ class KeyButton(QPushButton):
         return super().event(event)
 
     def _show(self) -> None:
-        self.setText("press a key" if self.isChecked() else self.key.replace("&", "&&") or "–")
+        self.setText(tr("press a key") if self.isChecked() else self.key.replace("&", "&&") or "–")
 
 
 class SettingsDialog(Dialog):
     def __init__(self, context: AppContext) -> None:
-        super().__init__(context, "Settings")
-        settings, grid = context.settings, QGridLayout()
+        super().__init__(context, tr("Settings"))
+        settings = context.settings
+        grid = QGridLayout()
         grid.setSpacing(4)
         self.keys: dict[str, list[KeyButton]] = {}
-        for row, (action, (title, _)) in enumerate(ACTIONS.items()):
-            self.keys[action] = [KeyButton(f"{title}, key {number + 1}") for number in range(_KEYS_EACH)]
+        for row, action in enumerate(ACTIONS):
+            title = tr(ACTIONS[action].title)
+            self.keys[action] = [
+                KeyButton(tr("{action}, key {number}", action=title, number=number + 1))
+                for number in range(_KEYS_EACH)
+            ]
             for column, part in enumerate((widgets.label(title), *self.keys[action])):
                 grid.addWidget(part, row, column)
         texts = {
-            "das_ms": ("Repeat delay (DAS)", " ms", ""),
-            "arr_ms": ("Repeat interval (ARR)", " ms", "instant"),
-            "soft_drop": ("Soft drop", " × gravity", "instant"),
+            "das_ms": (tr("Repeat delay (DAS)"), tr(" ms"), ""),
+            "arr_ms": (tr("Repeat interval (ARR)"), tr(" ms"), tr("instant")),
+            "soft_drop": (tr("Soft drop"), tr(" × gravity"), tr("instant")),
         }
         self.handling = {
             name: widgets.whole_box(
@@ -71,21 +77,29 @@ class SettingsDialog(Dialog):
             )
             for name, (title, suffix, at_zero) in texts.items()
         }
-        self.theme = widgets.choice("Theme", THEMES, settings.theme)
+        self.theme = widgets.choice(
+            tr("Theme"), {name: tr(title) for name, title in THEMES.items()}, settings.theme
+        )
         self.colour_blind = widgets.check_box(
-            "Colour-blind mode", settings.colour_blind, "Pieces carry letters, and differ in lightness"
+            tr("Colour-blind mode"),
+            settings.colour_blind,
+            tr("Pieces carry letters, and differ in lightness"),
         )
         keys = widgets.down(
-            widgets.label("KEYS", "heading"),
+            widgets.label(tr("KEYS"), "heading"),
             grid,
-            widgets.label("Click, then press a key. Backspace clears.", "muted"),
+            widgets.label(tr("Click, then press a key. Backspace clears."), "muted"),
         )
         rest = widgets.down(
-            *(widgets.label("HANDLING", "heading"), widgets.form(*self.handling.values())),
-            *(widgets.label("LOOKS", "heading"), widgets.form(self.theme), self.colour_blind),
-            *(None, widgets.button("Restore the default keys and handling", self._restore)),
+            widgets.label(tr("HANDLING"), "heading"),
+            widgets.form(*self.handling.values()),
+            widgets.label(tr("LOOKS"), "heading"),
+            widgets.form(self.theme),
+            self.colour_blind,
+            None,
+            widgets.button(tr("Restore the default keys and handling"), self._restore),
         )
-        self.lay_out(widgets.across(keys, rest, spacing=28), accept="Save")
+        self.lay_out(widgets.across(keys, rest, spacing=28), accept=tr("Save"))
         self._show_keys(settings.keys)
         for buttons in self.keys.values():
             for each in buttons:
@@ -93,14 +107,13 @@ class SettingsDialog(Dialog):
 
     def apply(self) -> None:
         check_bindings(self._bindings())
-        settings = self.context.settings
-        settings.keys, settings.handling = (
-            self._bindings(),
-            Handling(**{name: box.value() for name, box in self.handling.items()}),
+        self.context.change_settings(
+            keys=self._bindings(),
+            handling=Handling(**{name: box.value() for name, box in self.handling.items()}),
+            theme=self.theme.currentData(),
+            colour_blind=self.colour_blind.isChecked(),
         )
-        settings.theme, settings.colour_blind = self.theme.currentData(), self.colour_blind.isChecked()
-        self.context.user_data.save_settings(settings)
-        self.context.settings_changed.emit()
+        self.context.save_settings()
 
     def _bindings(self) -> Bindings:
         return {

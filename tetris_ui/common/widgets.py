@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar, cast
 
-from PyQt5.QtCore import Qt, QTimer
+from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -27,7 +27,6 @@ Widget = TypeVar("Widget", bound=QWidget)
 Part = QWidget | QLayout | None  # None is a stretch
 
 CARD_WIDTH = 336
-_NOTICE_MS = 6000
 
 
 def named(widget: Widget, name: str, tip: str = "") -> Widget:
@@ -187,37 +186,3 @@ def tell(target: QLabel, text: str) -> None:
     """An empty label takes no room."""
     target.setText(text)
     target.setHidden(not text)
-
-
-class Notice(QFrame):
-    """A message that never blocks the game. Trouble stays until it is dismissed."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.message, self._troubles = label(wrap=True), list[str]()
-        self._fading = QTimer(self)
-        self._fading.setSingleShot(True)
-        self._fading.timeout.connect(lambda: self._show(self._troubles))
-        self.setObjectName("notice")
-        self.message.setAlignment(Qt.AlignmentFlag.AlignVCenter)
-        layout = across(self.message, button("Dismiss", self.dismiss), margin=6)
-        layout.setStretch(0, 1)
-        layout.setContentsMargins(12, 4, 4, 4)
-        self.setLayout(layout)
-        self.hide()
-
-    def warn(self, text: str) -> None:
-        self._troubles = [*(each for each in self._troubles[-2:] if each != text[:900]), text[:900]]
-        self._show(self._troubles)
-
-    def inform(self, text: str) -> None:
-        self._show([*self._troubles, text])
-        self._fading.start(_NOTICE_MS)
-
-    def dismiss(self) -> None:
-        self._troubles = []
-        self._show([])
-
-    def _show(self, texts: list[str]) -> None:
-        self.message.setText("\n".join(texts))
-        self.setVisible(bool(texts))

@@ -1,6 +1,5 @@
-"""Turns key events into actions, whichever control of the play view has the focus."""
+"""Turns key events into a seat's moves and the view's commands, whichever control has the focus."""
 
-from collections.abc import Callable
 from typing import Any
 
 from PyQt5.QtCore import QEvent, QObject, Qt, pyqtSignal
@@ -8,20 +7,24 @@ from PyQt5.QtGui import QKeyEvent
 from PyQt5.QtWidgets import QApplication, QWidget
 
 from tetris_core.game.movement import Key
+from tetris_play.session import Seat, Session
 from tetris_ui.input.bindings import Bindings, key_name
 
 PIECE_ACTIONS = frozenset(Key)
 
 
-class Keyboard(QObject):
-    """While `steering()` a control never sees the game's keys. At other times it has the first pick."""
+class SeatKeyboard(QObject):
+    """While a human steers, no control sees the game's keys. At other times a control has the first pick."""
 
-    pressed = pyqtSignal(str)
-    released = pyqtSignal(str)
+    commanded = pyqtSignal(str)  # an action that does not move the piece
 
-    def __init__(self, view: QWidget, bindings: Bindings, steering: Callable[[], bool]) -> None:
+    def __init__(self, view: QWidget, bindings: Bindings, session: Session, seat: Seat) -> None:
         super().__init__(view)
-        self.bindings, self._view, self._steering = bindings, view, steering
+        self.bindings = bindings
+        self._view = view
+        self._session = session
+        self._seat = seat
+        session.on_change.append(self._forget_unless_steering)
         self._down: dict[int, str] = {}
         application: Any = QApplication.instance()
         application.focusChanged.connect(self._watch)
@@ -33,23 +36,29 @@ class Keyboard(QObject):
         if event.type() == QEvent.Type.KeyRelease:
             action = None if event.isAutoRepeat() else self._down.pop(place, None)
             if action and action not in self._down.values():
-                self.released.emit(action)
+                self._session.release(self._seat, Key(action))
             return action is not None
         action = self._action(event)
         if action and not event.isAutoRepeat():
-            self._down[place] = action
-            self.pressed.emit(action)
+            if action in PIECE_ACTIONS:
+                self._down[place] = action
+                self._session.press(self._seat, Key(action))
+            else:
+                self.commanded.emit(action)
         return action is not None
-
-    def forget(self) -> None:
-        self._down.clear()
 
     def eventFilter(self, watched: Any, event: Any) -> bool:
         if event.type() == QEvent.Type.KeyRelease:
             return self.handle(event)
         if event.type() != QEvent.Type.KeyPress:
             return False
-        return (self._steering() or self._action(event) not in PIECE_ACTIONS) and self.handle(event)
+        comes_first = self._session.takes_keys(self._seat) or self._action(event) not in PIECE_ACTIONS
+        return comes_first and self.handle(event)
+
+    def _forget_unless_steering(self) -> None:
+        """The release of a held key may never come, as when the window has lost the focus."""
+        if not self._session.takes_keys(self._seat):
+            self._down.clear()
 
     def _action(self, event: QKeyEvent) -> str | None:
         name = key_name(event.key())

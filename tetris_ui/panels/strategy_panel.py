@@ -11,39 +11,53 @@ from tetris_core.strategy.features import describe
 from tetris_core.strategy.limits import DEFAULT_DEPTH, EXHAUSTIVE_DEPTH, MAX_BEAM, MAX_DEPTH, MAX_WEIGHT
 from tetris_core.strategy.reading import StrategyLike, bundled_strategies
 from tetris_core.strategy.value import feature_names
+from tetris_core.translation import tr
 from tetris_play.agents.config import MAX_BUDGET_MS, AgentConfig, make_player
 from tetris_ui.common import widgets
-from tetris_ui.context.app_context import STRATEGIES, AppContext
+from tetris_ui.context.app_context import AppContext
+from tetris_ui.context.file_dialogs import STRATEGIES
 
 _TICKS = 200  # either side of zero
-_EDITED = " (edited)"
+_EDITED = " (edited)"  # part of a strategy's name, which files keep
 
 
 def choose_strategy(context: AppContext, strategy: StrategyLike, depth: int | None = None) -> None:
+    """What the user has chosen apart from the strategy stays as it is."""
     old = context.settings.player
-    context.set_player(make_player(strategy, depth, straight_only=old.straight_only, budget_ms=old.budget_ms))
+    player = make_player(
+        strategy, depth, straight_only=old.straight_only, budget_ms=old.budget_ms, compiled=old.compiled
+    )
+    context.change_settings(player=player)
 
 
 class StrategyPanel(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._context, self._changing, self._reach = context, False, 1.0
-        self.strategy, self.about = widgets.choice("Strategy", ()), widgets.label(style="muted", wrap=True)
+        self._context = context
+        self._changing = False
+        self._reach = 1.0  # the weight at a slider's end
+        self.strategy = widgets.choice(tr("Strategy"), ())
+        self.about = widgets.label(style="muted", wrap=True)
         self.numbers = {
-            "depth": widgets.whole_box("Depth", 1, MAX_DEPTH, 1, " pieces"),
-            "beam": widgets.whole_box("Beam", 1, MAX_BEAM, 1, " plans"),
-            "budget_ms": widgets.whole_box("Time limit", 1, MAX_BUDGET_MS, 1, " ms"),
+            "depth": widgets.whole_box(tr("Depth"), 1, MAX_DEPTH, 1, tr(" pieces")),
+            "beam": widgets.whole_box(tr("Beam"), 1, MAX_BEAM, 1, tr(" plans")),
+            "budget_ms": widgets.whole_box(tr("Time limit"), 1, MAX_BUDGET_MS, 1, tr(" ms")),
         }
         self.straight = widgets.check_box(
-            "Straight drops only", tip="No hold, tucks or spins: advice that is easy to follow"
+            tr("Straight drops only"), tip=tr("No hold, tucks or spins: advice that is easy to follow")
+        )
+        self.plain = widgets.check_box(
+            tr("Plain Python search"),
+            tip=tr("The search of tetris_ai.py, which you can read and change. It is slower"),
         )
         self.options = {
             "escape": widgets.check_box(
-                "Escape", tip="On a high stack that keeps gaining holes, add the fewest holes"
+                tr("Escape"), tip=tr("On a high stack that keeps gaining holes, add the fewest holes")
             ),
-            "drift": widgets.check_box("Drift", tip="Fear holes more as the game goes on"),
+            "drift": widgets.check_box(tr("Drift"), tip=tr("Fear holes more as the game goes on")),
         }
-        self.adder, self._grid = widgets.choice("Add a feature", ()), QGridLayout()
+        self.adder = widgets.choice(tr("Add a feature"), ())
+        self._grid = QGridLayout()
         self.sliders: dict[str, tuple[QSlider, QLabel]] = {}
         self._grid.setColumnStretch(1, 1)
         self._grid.setVerticalSpacing(2)
@@ -51,8 +65,9 @@ class StrategyPanel(QWidget):
             widgets.form(self.strategy, *self.numbers.values()),
             self.about,
             self.straight,
+            self.plain,
             widgets.across(*self.options.values(), None, spacing=14),
-            widgets.label("WEIGHTS", "heading"),
+            widgets.label(tr("WEIGHTS"), "heading"),
             self._grid,
             self.adder,
             None,
@@ -60,13 +75,14 @@ class StrategyPanel(QWidget):
         )
         content.setContentsMargins(0, 0, 4, 0)
         files = widgets.across(
-            widgets.button("Load strategy…", self.load), widgets.button("Save strategy…", self.save)
+            widgets.button(tr("Load strategy…"), self.load), widgets.button(tr("Save strategy…"), self.save)
         )
         self.setLayout(widgets.down(widgets.scrolling(content), files))
 
         self.strategy.activated.connect(self._chosen)
         self.adder.activated.connect(lambda: self._add(self.adder.currentData()))
         self.straight.toggled.connect(lambda on: self._change(straight_only=on))
+        self.plain.toggled.connect(lambda on: self._change(compiled=not on))
         for name, box in self.numbers.items():
             box.valueChanged.connect(lambda value, name=name: self._change(**{name: value}))
         for name, option in self.options.items():
@@ -79,12 +95,12 @@ class StrategyPanel(QWidget):
         return self._context.settings.player
 
     def load(self) -> None:
-        self._context.ask_to_open(
-            "Load a strategy", STRATEGIES, lambda path: choose_strategy(self._context, path)
+        self._context.files.ask_to_open(
+            tr("Load a strategy"), STRATEGIES, lambda path: choose_strategy(self._context, path)
         )
 
     def save(self) -> None:
-        self._context.ask_to_save("Save the strategy", STRATEGIES, "my-strategy.toml", self.save_as)
+        self._context.files.ask_to_save(tr("Save the strategy"), STRATEGIES, "my-strategy.toml", self.save_as)
 
     def save_as(self, path: Path) -> None:
         player = self._player
@@ -109,7 +125,7 @@ class StrategyPanel(QWidget):
 
     def _change(self, **changes: Any) -> None:
         self._changing = True
-        self._context.set_player(replace(self._player, bot=(), **changes))
+        self._context.change_settings(player=replace(self._player, bot=(), **changes))
         self._changing = False
 
     def _dragged(self, feature: str, ticks: int) -> None:
@@ -119,22 +135,24 @@ class StrategyPanel(QWidget):
 
     def _show(self) -> None:
         player, strategy = self._player, self._player.strategy
-        controls: list[QWidget] = [self.straight, *self.numbers.values(), *self.options.values()]
+        controls: list[QWidget] = [self.straight, self.plain, *self.numbers.values(), *self.options.values()]
         blockers = [QSignalBlocker(control) for control in controls]
         for name, box in self.numbers.items():
             box.setValue(getattr(player, name))
         for name, option in self.options.items():
             option.setChecked(getattr(strategy, name))
         self.straight.setChecked(player.straight_only)
+        self.plain.setChecked(not player.compiled)
         self.numbers["beam"].setEnabled(player.depth > EXHAUSTIVE_DEPTH)
         self.numbers["budget_ms"].setEnabled(player.depth > DEFAULT_DEPTH)
         del blockers
         self.strategy.clear()
         for name in bundled_strategies():
             self.strategy.addItem(name, name)
+        shown_name = tr("a hosted bot") if player.bot else strategy.name
         if player.bot or strategy.name not in bundled_strategies():
-            self.strategy.addItem("a hosted bot" if player.bot else strategy.name)
-        self.strategy.setCurrentText("a hosted bot" if player.bot else strategy.name)
+            self.strategy.addItem(shown_name)
+        self.strategy.setCurrentText(shown_name)
         if not self._changing or list(self.sliders) != list(strategy.weights):  # never under a dragging hand
             widgets.tell(self.about, strategy.description[:300])
             self._make_sliders()
@@ -151,7 +169,7 @@ class StrategyPanel(QWidget):
         for row, (name, weight) in enumerate(weights.items()):
             feature = describe(name)
             control = widgets.slider(
-                f"Weight of {feature.label}",
+                tr("Weight of {feature}", feature=feature.label),
                 -_TICKS,
                 _TICKS,
                 round(weight / self._reach * _TICKS),
@@ -166,7 +184,7 @@ class StrategyPanel(QWidget):
                 self._grid.addWidget(part, row, column)
             self.sliders[name] = control, value
         self.adder.clear()
-        self.adder.addItem("Add a feature…")
+        self.adder.addItem(tr("Add a feature…"))
         for name in feature_names():
             if name not in weights:
                 self.adder.addItem(describe(name).label, name)

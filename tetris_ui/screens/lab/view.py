@@ -56,7 +56,7 @@ class LabView(QWidget):
         self.use.setEnabled(False)
         self.job.reported.connect(self._reported)
         self.job.ended.connect(self._ended)
-        context.settings_changed.connect(lambda: self._draw(self.chart.chart))
+        context.theme_changed.connect(lambda: self._draw(self.chart.chart))
         self._draw(self.chart.chart)
 
     def shut_down(self) -> None:

@@ -10,7 +10,8 @@ from tetris_core.errors import InputError, TetrisError
 from tetris_core.game import bitboard
 from tetris_core.game.pieces import MAX_QUEUE, Piece, parse_queue, queue_text
 from tetris_core.game.well import EMPTY, board_rows, stack_of
-from tetris_core.rules import MAX_HEIGHT, MAX_PREVIEWS, MIN_HEIGHT, RULE_NAMES, Rules, make_rules
+from tetris_core.rules import MAX_HEIGHT, MAX_PREVIEWS, MIN_HEIGHT, Rules, make_rules
+from tetris_core.translation import tr
 from tetris_lab.formats.convert import BoardSetup, parse_position
 from tetris_model import BoardData
 from tetris_play.agents.requests import MoveRequest
@@ -19,29 +20,34 @@ from tetris_ui.board.editor import BoardEditor
 from tetris_ui.board.scene import Scene, decision_marks, scene_of
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
+from tetris_ui.panels.choices import rule_set_titles
+from tetris_ui.panels.search_note import SearchNote
 from tetris_ui.panels.why_panel import WhyPanel
 
 
 class PositionView(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._context, self._client = context, AIClient(self, context.kernel_loader)
+        self._context = context
+        self._client = AIClient(self, context.kernel_loader)
         self._clipboard: Any = QApplication.clipboard()
-        self.stage, self.why = BoardEditor(), WhyPanel(context)
-        self._scene = self.stage.scene
-        self.queue = widgets.text_box("Queue", "such as TIOLJ", MAX_QUEUE)
+        self.board = BoardEditor()
+        self.why = WhyPanel(context)
+        self.search_note = SearchNote(context)
+        self._scene = self.board.scene
+        self.queue = widgets.text_box(tr("Queue"), tr("such as TIOLJ"), MAX_QUEUE)
         self.queue.setText("TI")
-        self.hold = widgets.choice("Hold", {0: "empty"} | {int(piece): piece.name for piece in Piece})
-        self.rules = widgets.choice("Rules", RULE_NAMES, context.settings.rules.name)
-        self.rows = widgets.whole_box("Height", MIN_HEIGHT, MAX_HEIGHT, 20)
-        self.play = widgets.button("Play from here", self._play, style="primary")
+        self.hold = widgets.choice(tr("Hold"), {0: tr("empty")} | {int(piece): piece.name for piece in Piece})
+        self.rules = widgets.choice(tr("Rules"), rule_set_titles(), context.settings.rules.name)
+        self.rows = widgets.whole_box(tr("Height"), MIN_HEIGHT, MAX_HEIGHT, 20)
+        self.play = widgets.button(tr("Play from here"), self._play, style="primary")
         tools = widgets.across(
             None,
-            widgets.button("Paste", self.paste, "Board text or a fumen (Ctrl+V)"),
-            widgets.button("Copy text", self.copy_text, "The board as text (Ctrl+C)"),
-            widgets.button("Copy fumen", self.copy_fumen),
-            widgets.button("Save PNG…", lambda: context.ask_to_save_picture(self.stage.picture())),
-            widgets.button("Clear", lambda: self.show_position(BoardSetup(EMPTY))),
+            widgets.button(tr("Paste"), self.paste, tr("Board text or a fumen (Ctrl+V)")),
+            widgets.button(tr("Copy text"), self.copy_text, tr("The board as text (Ctrl+C)")),
+            widgets.button(tr("Copy fumen"), self.copy_fumen),
+            widgets.button(tr("Save PNG…"), lambda: context.files.ask_to_save_picture(self.board.picture())),
+            widgets.button(tr("Clear"), lambda: self.show_position(BoardSetup(EMPTY))),
             None,
         )
         fields = widgets.across(
@@ -51,12 +57,14 @@ class PositionView(QWidget):
         self.hold.setMinimumContentsLength(3)
         self.setLayout(
             widgets.across(
-                widgets.down(self.stage, tools), widgets.card(fields, self.why, self.play), margin=10
+                widgets.down(self.board, tools),
+                widgets.card(fields, self.search_note, self.why, self.play),
+                margin=10,
             )
         )
-        self.setFocusProxy(self.stage)
+        self.setFocusProxy(self.board)
         changes = (
-            self.stage.painted,
+            self.board.painted,
             self.queue.textEdited,
             self.hold.activated,
             self.rules.activated,
@@ -66,38 +74,43 @@ class PositionView(QWidget):
             *changes,
             context.player_changed,
             context.kernel_loader.settled,
-            context.settings_changed,
+            context.theme_changed,
         ):
             signal.connect(self.analyse)
         self.why.picked_changed.connect(self._draw)
-        self._client.failed.connect(lambda message: self.why.show_decision(None, "The AI failed", message))
+        self._client.failed.connect(
+            lambda message: self.why.show_decision(None, tr("The AI failed"), message)
+        )
 
     def show_position(self, position: BoardSetup, rules: Rules | None = None) -> None:
-        self.stage.cells[:] = position.cells
+        self.board.cells[:] = position.cells
         if position.queue:
             self.queue.setText(queue_text(position.queue))
             self.hold.setCurrentIndex(position.hold or 0)
         if rules:
-            self.rules.setCurrentText(rules.name)
+            self.rules.setCurrentIndex(self.rules.findData(rules.name))
         self.rows.setValue(max(rules.height if rules else self.rows.value(), len(board_rows(position.cells))))
         self.analyse()
 
     def paste(self) -> None:
         with self._context.reporting():
             if not self._clipboard.text().strip():
-                raise InputError("the clipboard holds no text; copy board text or a fumen first")
-            self.show_position(parse_position(self._clipboard.text(), "the clipboard"))
+                raise InputError(tr("the clipboard holds no text; copy board text or a fumen first"))
+            self.show_position(parse_position(self._clipboard.text(), tr("the clipboard")))
 
     def copy_text(self) -> None:
-        self._copy("\n".join(board_rows(bytes(self.stage.cells)) or ["." * 10]) + "\n", "as text")
+        self._copy(
+            "\n".join(board_rows(bytes(self.board.cells)) or ["." * 10]) + "\n",
+            tr("Copied the position as text."),
+        )
 
     def copy_fumen(self) -> None:
         with self._context.reporting():
-            self._copy(self._position().to_fumen(), "as a fumen")
+            self._copy(self._position().to_fumen(), tr("Copied the position as a fumen."))
 
     def analyse(self) -> None:
         self._client.cancel()
-        self.stage.set_theme(self._context.theme)
+        self.board.set_theme(self._context.theme)
         if not self.isVisible():
             return
         rules = make_rules(self.rules.currentData(), height=self.rows.value())
@@ -106,16 +119,16 @@ class PositionView(QWidget):
             position = self._position()
             model = self._game(make_rules(rules, previews=min(max(0, len(position.queue) - 1), MAX_PREVIEWS)))
         except TetrisError as error:
-            self._scene = Scene(rules, bytes(self.stage.cells))
-            self._say("Cannot analyse this", str(error), playable=False)
+            self._scene = Scene(rules, bytes(self.board.cells))
+            self._say(tr("Cannot analyse this"), str(error), playable=False)
             return
         self._scene = scene_of(model)._replace(ghost=None, figures=())
         if model.ending:
-            self._say("The game is over", "The piece has no room.", playable=False)
+            self._say(tr("The game is over"), tr("The piece has no room."), playable=False)
             return
         self._say(
-            "Thinking…",
-            "Click or drag on the board to paint it.",
+            tr("Thinking…"),
+            tr("Click or drag on the board to paint it."),
             playable=True,
         )
         self._client.ask(self._context.settings.player, MoveRequest(model.snapshot()), self._decided)
@@ -132,20 +145,22 @@ class PositionView(QWidget):
         elif event.matches(QKeySequence.Copy):
             self.copy_text()
 
-    def _copy(self, text: str, how: str) -> None:
+    def _copy(self, text: str, confirmation: str) -> None:
         self._clipboard.setText(text)
-        self._context.notice.inform(f"Copied the position {how}.")
+        self._context.notice.inform(confirmation)
 
     def _position(self) -> BoardSetup:
         hold = Piece(self.hold.currentData()) if self.hold.currentData() else None
-        return BoardSetup(bytes(self.stage.cells), parse_queue(self.queue.text()), hold)
+        return BoardSetup(bytes(self.board.cells), parse_queue(self.queue.text()), hold)
 
     def _game(self, rules: Rules) -> BoardData:
         position = self._position()
         if full := bitboard.full_rows(stack_of(position.cells)):
-            raise InputError(f"Row {full[0] + 1} is full and would have cleared: empty one of its cells.")
+            raise InputError(
+                tr("Row {row} is full and would have cleared: empty one of its cells.", row=full[0] + 1)
+            )
         if not position.queue:
-            raise InputError("Type a queue: the piece to play, then any previews.")
+            raise InputError(tr("Type a queue: the piece to play, then any previews."))
         return position.game(rules)
 
     def _say(self, headline: str, words: str, playable: bool) -> None:
@@ -154,16 +169,17 @@ class PositionView(QWidget):
         self._draw()
 
     def _decided(self, decision: Decision) -> None:
-        self.why.show_decision(decision, "The game is over", "The piece has no legal placement.")
+        self.why.show_decision(decision, tr("The game is over"), tr("The piece has no legal placement."))
         self.why.show_route(decision.best.keys if decision.best else ())
         self._draw()
 
     def _draw(self) -> None:
-        scene, decision = self._scene, self.why.decision
+        scene = self._scene
+        decision = self.why.decision
         if decision and decision.best:
             marks = decision_marks(decision, self._context.settings.show_all, self.why.picked)
             scene = scene._replace(marks=marks, advise_hold=decision.best.hold)
-        self.stage.show_scene(scene)
+        self.board.show_scene(scene)
 
     def _play(self) -> None:
         with self._context.reporting():

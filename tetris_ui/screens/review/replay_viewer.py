@@ -5,6 +5,8 @@ from functools import partial
 from PyQt5.QtCore import QTimer
 from PyQt5.QtWidgets import QWidget
 
+from tetris_core.game.events import ending_text
+from tetris_core.translation import tr, tr_count
 from tetris_lab.replay import Replay
 from tetris_ui.board.scene import Look, Mark, Scene, scene_of
 from tetris_ui.board.widget import BoardWidget
@@ -12,7 +14,8 @@ from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.screens.review.timeline import Timeline
 
-_PACES = {500: "2 / s", 250: "4 / s", 100: "10 / s", 33: "30 / s"}  # by ms a piece
+_PACES = (2, 4, 10, 30)  # pieces a second
+_USUAL_PACE = 4
 
 
 def scene_at(replay: Replay, index: int) -> Scene:
@@ -23,30 +26,28 @@ def scene_at(replay: Replay, index: int) -> Scene:
     scene = scene_of(model)._replace(ghost=None, previews=replay.seen(model, index).previews, marks=marks)
     if index < len(replay.moves):
         return scene
-    return scene._replace(
-        active=None, banner=f"The end: {replay.ending}"[:40] if replay.ending else "The end"
-    )
+    banner = tr("The end: {ending}", ending=ending_text(replay.ending)) if replay.ending else tr("The end")
+    return scene._replace(active=None, banner=banner[:40])
 
 
 class ReplayViewer(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self.stage, self.rival, self.timeline = (
-            BoardWidget("The replay"),
-            BoardWidget("The AI's game"),
-            Timeline(context),
-        )
-        self.play, self._pace = widgets.toggle("Play"), widgets.choice("Replay speed", _PACES, 250)
+        self.board = BoardWidget(tr("The replay"))
+        self.rival = BoardWidget(tr("The AI's game"))
+        self.timeline = Timeline(context)
+        self.play = widgets.toggle(tr("Play"))
         self.play.setFixedWidth(64)
-        self._place, self._timer = widgets.label(style="muted"), QTimer(self)
+        paces = {pace: tr("{pieces:g} / s", pieces=pace) for pace in _PACES}
+        self._pace = widgets.choice(tr("Replay speed"), paces, _USUAL_PACE)
+        self._place = widgets.label(style="muted")
         self._place.setMinimumWidth(130)
-        back, on = (
-            widgets.button(text, partial(self.step, by), name=name)
-            for text, by, name in (("←", -1, "One piece back"), ("→", 1, "One piece on"))
-        )
-        transport = widgets.across(None, back, self.play, on, self._pace, self._place, None)
+        self._timer = QTimer(self)
+        back = widgets.button("←", partial(self.step, -1), name=tr("One piece back"))
+        forward = widgets.button("→", partial(self.step, 1), name=tr("One piece on"))
+        transport = widgets.across(None, back, self.play, forward, self._pace, self._place, None)
         self.setLayout(
-            widgets.down(widgets.across(self.stage, self.rival, spacing=0), self.timeline, transport)
+            widgets.down(widgets.across(self.board, self.rival, spacing=0), self.timeline, transport)
         )
         self.rival.hide()
         self.rival.setFocusPolicy(self._place.focusPolicy())
@@ -65,17 +66,17 @@ class ReplayViewer(QWidget):
 
     def _run(self) -> None:
         playing = self.play.isChecked()
-        self.play.setText("Pause" if playing else "Play")
+        self.play.setText(tr("Pause") if playing else tr("Play"))
         self._timer.stop()
         if playing:
             if self.index == self.timeline.maximum():
                 self.timeline.setValue(0)
-            self._timer.start(self._pace.currentData())
+            self._timer.start(1000 // self._pace.currentData())
 
     def _moved(self) -> None:
         last = self.timeline.maximum()
-        self._place.setText(
-            f"Piece {self.index + 1:,} of {last:,}" if self.index < last else f"After {last:,} pieces"
-        )
-        if self.index == last:
+        if self.index < last:
+            self._place.setText(tr("Piece {number:,} of {last:,}", number=self.index + 1, last=last))
+        else:
+            self._place.setText(tr_count("After {count:,} piece", "After {count:,} pieces", last))
             self.play.setChecked(False)

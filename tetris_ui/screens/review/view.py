@@ -9,6 +9,7 @@ from PyQt5.QtWidgets import QApplication, QMenu, QWidget
 
 from tetris_core.game.movement import Step
 from tetris_core.text.files import read_text
+from tetris_core.translation import tr, tr_count
 from tetris_lab.coach.export import export_divergences
 from tetris_lab.coach.requests import RegradeRequest, ReviewRequest
 from tetris_lab.coach.review import Review, Verdict
@@ -20,7 +21,8 @@ from tetris_play.agents.config import reviewer_for
 from tetris_ui.ai.worker import AIClient
 from tetris_ui.board.scene import Look, Mark, scene_of
 from tetris_ui.common import widgets
-from tetris_ui.context.app_context import REPLAYS, AppContext
+from tetris_ui.context.app_context import AppContext
+from tetris_ui.context.file_dialogs import REPLAYS
 from tetris_ui.screens.review.panel import ReviewPanel
 from tetris_ui.screens.review.replay_viewer import ReplayViewer, scene_at
 from tetris_ui.screens.review.retry import Retry
@@ -39,38 +41,36 @@ _KEY_STEPS = {
 class ReviewView(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._context, self._client, self._reader = (
-            context,
-            AIClient(self, context.kernel_loader),
-            QTimer(self),
-        )
+        self._context = context
+        self._client = AIClient(self, context.kernel_loader)
+        self._reader = QTimer(self)
         self.replay: Replay | None = None
         self.review: Review | None = None
-        self._goal, self._judging, self._revealed = "survive", False, False
+        self._goal = "survive"
+        self._judging = False
+        self._revealed = False
         self._reading: Iterator[float | Replay] = iter(())
         self._second_try: Verdict | None = None
-        self.viewer, self.panel, self.retry = (
-            ReplayViewer(context),
-            ReviewPanel(context),
-            Retry(self, context),
-        )
-        self.recent = widgets.choice("Recent games", ())
+        self.viewer = ReplayViewer(context)
+        self.panel = ReviewPanel(context)
+        self.retry = Retry(self, context)
+        self.recent = widgets.choice(tr("Recent games"), ())
         self.take_over = widgets.button(
-            "Play from here", self._take_over, "A new game from this piece, with the same queue"
+            tr("Play from here"), self._take_over, tr("A new game from this piece, with the same queue")
         )
-        self._export = widgets.button("Export")
+        self._export = widgets.button(tr("Export"))
         self._export.setMenu(self._make_menu())
-        opening = widgets.across(self.recent, widgets.button("Open…", self.ask_to_open))
+        opening = widgets.across(self.recent, widgets.button(tr("Open…"), self.ask_to_open))
         opening.setStretch(0, 1)
         side = widgets.card(opening, self.panel, widgets.across(self.take_over, self._export))
         self.setLayout(widgets.across(self.viewer, side, margin=10, spacing=10))
-        self.setFocusProxy(self.viewer.stage)
+        self.setFocusProxy(self.viewer.board)
         self._connect()
         self._apply_theme()
         self._show_game()
 
     def ask_to_open(self) -> None:
-        self._context.ask_to_open("Open a replay", REPLAYS, self.open)
+        self._context.files.ask_to_open(tr("Open a replay"), REPLAYS, self.open)
 
     def open(self, path: Path) -> None:
         with self._context.reporting():
@@ -92,7 +92,8 @@ class ReviewView(QWidget):
 
     def judge(self, goal: str, unasked: bool = False) -> None:
         self._client.cancel()
-        self._goal, self.review = goal, None
+        self._goal = goal
+        self.review = None
         self._judging = self.replay is not None and not (unasked and len(self.replay.moves) > _JUDGED_UNASKED)
         self._show_game()
         self._ask_for_review()
@@ -103,7 +104,7 @@ class ReviewView(QWidget):
 
     def showEvent(self, event: Any) -> None:
         self.recent.clear()
-        self.recent.addItem("Recent games…")
+        self.recent.addItem(tr("Recent games…"))
         for path in self._context.user_data.recent_games():
             self.recent.addItem(path.stem.rpartition(" ")[0][5:], path)
 
@@ -134,14 +135,17 @@ class ReviewView(QWidget):
         panel.reveal.clicked.connect(self._reveal)
         panel.retry.clicked.connect(self._try_again)
         panel.beside.toggled.connect(self._show_move)
-        context.settings_changed.connect(self._apply_theme)
+        context.kernel_loader.settled.connect(self._show_move)
+        context.theme_changed.connect(self._apply_theme)
 
     def _make_menu(self) -> QMenu:
-        menu, context = QMenu(self), self._context
-        menu.addAction("Save the replay…", self._save)
-        menu.addAction("Copy the game as a fumen", self.copy_fumen)
+        menu = QMenu(self)
+        context = self._context
+        menu.addAction(tr("Save the replay…"), self._save)
+        menu.addAction(tr("Copy the game as a fumen"), self.copy_fumen)
         self._divergences: Any = menu.addAction(
-            "Export the divergences…", lambda: context.ask_for_folder("Export into", self.export)
+            tr("Export the divergences…"),
+            lambda: context.files.ask_for_folder(tr("Export into"), self.export),
         )
         return menu
 
@@ -150,21 +154,26 @@ class ReviewView(QWidget):
             if self.replay:
                 clipboard: Any = QApplication.clipboard()
                 clipboard.setText(encode_fumen(as_pages(self.replay)))
-                self._context.notice.inform("Copied the game as a fumen.")
+                self._context.notice.inform(tr("Copied the game as a fumen."))
 
     def export(self, folder: Path) -> None:
         if self.review:
             self._context.notice.inform(
-                f"Wrote {len(export_divergences(self.review, folder)):,} divergences to {folder}"
+                tr_count(
+                    "Wrote {count:,} divergence to {folder}",
+                    "Wrote {count:,} divergences to {folder}",
+                    len(export_divergences(self.review, folder)),
+                    folder=folder,
+                )
             )
 
     def _save(self) -> None:
         if self.replay:
-            self._context.ask_to_save_replay(self.replay)
+            self._context.files.ask_to_save_replay(self.replay)
 
     def _apply_theme(self) -> None:
-        for stage in (self.viewer.stage, self.viewer.rival):
-            stage.set_theme(self._context.theme)
+        for board in (self.viewer.board, self.viewer.rival):
+            board.set_theme(self._context.theme)
         self._show_move()
 
     def _open_recent(self) -> None:
@@ -183,19 +192,19 @@ class ReviewView(QWidget):
 
     def _ask_for_review(self) -> None:
         if self._judging and self.replay:
-            judge, replay = reviewer_for(self._goal), self.replay.copy()
-            self._client.ask(judge, ReviewRequest(replay), self._judged)
+            self._client.ask(reviewer_for(self._goal), ReviewRequest(self.replay.copy()), self._judged)
 
     def _judged(self, answer: float | Review) -> None:
         if isinstance(answer, Review):
-            self.review, self._judging = answer, False
+            self.review = answer
+            self._judging = False
             self._show_game()
         else:
             self.panel.show_progress(answer)
 
     def _failed(self, message: str) -> None:
         self._judging = False
-        self._context.notice.warn(f"The review failed: {message}")
+        self._context.notice.warn(tr("The review failed: {reason}", reason=message))
         self._show_game()
 
     def _show_game(self) -> None:
@@ -214,49 +223,54 @@ class ReviewView(QWidget):
         if self.review:
             self._client.cancel()  # the grade of a second try at another move
         self.retry.end()
-        self._revealed, self._second_try = False, None
+        self._revealed = False
+        self._second_try = None
         self._show_move()
 
     def _show_move(self) -> None:
-        replay, review, viewer, index = self.replay, self.review, self.viewer, self.viewer.index
+        replay = self.replay
+        review = self.review
+        viewer = self.viewer
+        index = viewer.index
         viewer.rival.setVisible(bool(review) and self.panel.beside.isChecked())
         self.take_over.setEnabled(
             bool(replay) and (index < viewer.timeline.maximum() or not (replay and replay.ending))
         )
         if replay is None:
             self.panel.show_words(
-                "No game yet", "Play a game, choose a recent one, or drop a replay on the window."
+                tr("No game yet"), tr("Play a game, choose a recent one, or drop a replay on the window.")
             )
             return
         scene = scene_at(replay, index)
         if review and self.panel.beside.isChecked():
             viewer.rival.show_scene(
-                scene_at(review.rival, index)._replace(banner="The AI on the same pieces")
+                scene_at(review.rival, index)._replace(banner=tr("The AI on the same pieces"))
             )
         if self.retry.model:
             scene = scene_of(self.retry.model)._replace(rules=scene.rules, figures=scene.figures)
-            self.panel.show_words("Your turn", "Place the piece with your usual keys. Esc gives up.")
+            self.panel.show_words(tr("Your turn"), tr("Place the piece with your usual keys. Esc gives up."))
         elif review and index < len(review.verdicts):
             verdict = self._second_try or review.verdicts[index]
             revealed = self._revealed or not verdict.flagged
             self.panel.show_verdict(verdict, revealed, retried=bool(self._second_try))
             answer = (
-                [Mark(verdict.best.cells, Look.BEST, "AI")]
+                [Mark(verdict.best.cells, Look.BEST, tr("AI"))]
                 if revealed and verdict.diverges and verdict.reason
                 else []
             )
-            scene = scene._replace(marks=(*answer, Mark(verdict.played.cells, Look.PICKED, "you")))
+            scene = scene._replace(marks=(*answer, Mark(verdict.played.cells, Look.PICKED, tr("you"))))
         elif review:
-            self.panel.show_words("The end", "Click the graph, or a move in the list, to go back.")
+            self.panel.show_words(tr("The end"), tr("Click the graph, or a move in the list, to go back."))
+        elif self._judging:
+            self.panel.show_words(tr("Judging the moves…"), self._waiting_note())
         else:
-            self.panel.show_words(
-                *(
-                    ("Judging the moves…", "")
-                    if self._judging
-                    else ("Not judged", "Choose a goal to have it judged.")
-                )
-            )
-        viewer.stage.show_scene(scene)
+            self.panel.show_words(tr("Not judged"), tr("Choose a goal to have it judged."))
+        viewer.board.show_scene(scene)
+
+    def _waiting_note(self) -> str:
+        if self._context.kernel_loader.ready:
+            return ""
+        return tr("The review starts once the fast search is ready. A first start has to compile it.")
 
     def _next_fault(self) -> None:
         faults = [
@@ -275,18 +289,13 @@ class ReviewView(QWidget):
     def _try_again(self) -> None:
         if self.replay:
             self.viewer.play.setChecked(False)
-            self.viewer.stage.setFocus()
+            self.viewer.board.setFocus()
             self.retry.begin(self.replay.game_at(self.viewer.index))
 
     def _tried(self, step: Step) -> None:
         assert self.review is not None
-        judge, replay, index, unit = (
-            reviewer_for(self._goal),
-            self.review.replay.copy(),
-            self.viewer.index,
-            self.review.hole_cost,
-        )
-        self._client.ask(judge, RegradeRequest(replay, index, step, unit), self._regraded)
+        request = RegradeRequest(self.review.replay.copy(), self.viewer.index, step, self.review.hole_cost)
+        self._client.ask(reviewer_for(self._goal), request, self._regraded)
 
     def _regraded(self, verdict: Verdict) -> None:
         self._second_try = verdict

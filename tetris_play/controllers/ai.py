@@ -1,0 +1,204 @@
+"""The AI's part in a live game.
+
+HINTING: a human steers, and the AI only decides. WATCHED: it decides, then presses the keys at its speed.
+STEP: the same, but the clock stands until `step`. TURBO: the agent plays ahead, and its moves are copied.
+
+A decision belongs to a situation, and is dropped when the game leaves that situation in any way.
+"""
+
+import math
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import Protocol
+
+from tetris_core.decision import Decision, Navigator
+from tetris_core.game.movement import Placement, Step
+from tetris_core.game.routes import Route
+from tetris_play.agents.agent import Answer, Request
+from tetris_play.agents.config import AgentConfig
+from tetris_play.agents.requests import MoveRequest, PlayAheadRequest, PlayMoreRequest
+from tetris_play.controllers.controller import Controller
+from tetris_play.controllers.move_animator import MoveAnimator
+
+# Speeds, in pieces a second.
+STEP = 0.0
+TURBO = math.inf
+
+_STEP_MS = 300
+_TURBO_SECONDS = 0.005  # of each tick
+_TURBO_BACKLOG = 500
+
+
+class AgentClient(Protocol):
+    """The way to an agent. Answers may come at once or later, but none comes after a cancel."""
+
+    def ask(
+        self, config: AgentConfig, request: Request[Answer], on_answer: Callable[[Answer], None]
+    ) -> None: ...
+
+    def cancel(self) -> None: ...
+
+
+class AIController(Controller):
+    def __init__(self, client: AgentClient, config: AgentConfig, speed: float = 3) -> None:
+        self.config = config
+        self.speed = speed
+        self.hinting = False
+        self.decision: Decision | None = None
+        self.route: Route = ()  # the keys that play the best move from where the piece is now
+        self.on_advice: list[Callable[[], None]] = []  # a decision has come
+        self._client = client
+        self._situation: tuple[object, ...] = ()
+        self._routed_from: Placement | None = None
+        self._animator: MoveAnimator | None = None
+        self._backlog: deque[Step] = deque()
+        self._awaiting_steps = False
+        self._step_owed = False
+        self._spent_ms = 0.0  # of this piece's time
+
+    @property
+    def in_turbo(self) -> bool:
+        return self.steering and self.speed == TURBO
+
+    @property
+    def wanted(self) -> bool:
+        return self.steering or self.hinting
+
+    def set_config(self, config: AgentConfig) -> None:
+        if config is not self.config:
+            self.config = config
+            self.start_over()
+
+    def set_speed(self, speed: float) -> None:
+        if speed != self.speed:
+            self.speed = speed
+            self.start_over()
+
+    def set_hinting(self, hinting: bool) -> None:
+        if hinting != self.hinting:
+            self.hinting = hinting
+            self.start_over()
+
+    def step(self) -> None:
+        """At the speed STEP, place one piece."""
+        self._step_owed = True
+
+    def start_over(self) -> None:
+        """The next `follow` asks again, so that several changes cost one search."""
+        self._step_owed = False
+        self._spent_ms = 0.0
+        self._drop_plans()
+
+    def follow(self) -> None:
+        if self._situation != self._now():
+            self._think()
+        elif self.decision and not self._animator and self._routed_from != self.model.active:
+            self._find_route(self.decision)
+
+    def advance(self, ms: float) -> None:
+        self.follow()
+        if self.in_turbo:
+            self._play_backlog()
+            self.model.advance(ms, gravity=False)
+        elif self.speed != STEP or self._step_owed:
+            self._play_watched(ms)
+
+    # Deciding
+
+    def _now(self) -> tuple[object, ...]:
+        model = self.model
+        return (
+            model.stack,
+            model.pieces,
+            model.state.piece_rng,
+            model.hold,
+            model.hold_spent,
+            model.instant_gravity,
+            model.ending,
+        )
+
+    def _drop_plans(self) -> None:
+        self._client.cancel()
+        self.decision = None
+        self.route = ()
+        self._situation = ()
+        self._animator = None
+        self._backlog.clear()
+        self._awaiting_steps = False
+
+    def _think(self) -> None:
+        self._drop_plans()
+        self._situation = self._now()
+        if not self.wanted or self.model.ending:
+            return
+        if self.in_turbo:
+            # Clocked, as the model is from its first tick.
+            self._ask_for_steps(PlayAheadRequest(self.model.state, clocked=True))
+        else:
+            self._client.ask(self.config, MoveRequest(self.model.snapshot()), self._decided)
+
+    def _decided(self, decision: Decision) -> None:
+        if self._situation != self._now():
+            self._think()
+            return
+        self.decision = decision
+        self._find_route(decision)
+        for listener in self.on_advice:
+            listener()
+
+    def _find_route(self, decision: Decision) -> None:
+        """Think again if the best move has gone out of reach."""
+        self._routed_from = self.model.active
+        if decision.best:
+            self.route = Navigator(self.model.snapshot()).keys(decision.best.step) or ()
+            if not self.route and decision.snapshot.active != self.model.active:
+                self._think()
+
+    # Playing
+
+    def _play_watched(self, ms: float) -> None:
+        model = self.model
+        pieces = model.pieces
+        decision = self.decision
+        if not (decision and decision.final):
+            self._fall_without_locking(ms)
+        elif decision.best:
+            self._animate(decision.best.step, ms)
+        else:
+            model.drop_down()  # nothing fits
+        self._spent_ms += ms
+        if model.pieces != pieces:
+            self._step_owed = False
+            self._spent_ms = 0.0
+
+    def _fall_without_locking(self, ms: float) -> None:
+        later = self.model.copy()
+        later.advance(ms)
+        self.model.advance(ms, gravity=later.pieces == self.model.pieces)
+
+    def _animate(self, step: Step, ms: float) -> None:
+        if not self._animator:
+            period_ms = _STEP_MS if self.speed == STEP else 1000 / self.speed
+            self._animator = MoveAnimator(self.model, step, self.route, period_ms - self._spent_ms)
+        animator = self._animator
+        animator.advance(ms)
+        self.route = tuple(animator.keys)
+        if self.route:
+            self._situation = self._now()  # its own hold is no news
+
+    def _ask_for_steps(self, request: PlayAheadRequest | PlayMoreRequest) -> None:
+        self._awaiting_steps = True
+        self._client.ask(self.config, request, self._add_to_backlog)
+
+    def _add_to_backlog(self, steps: list[Step]) -> None:
+        self._backlog.extend(steps)
+        self._awaiting_steps = False
+
+    def _play_backlog(self) -> None:
+        if not self._awaiting_steps and len(self._backlog) < _TURBO_BACKLOG:
+            self._ask_for_steps(PlayMoreRequest())
+        deadline = time.perf_counter() + _TURBO_SECONDS
+        while self._backlog and not self.model.ending and time.perf_counter() < deadline:
+            self.model.place(*self._backlog.popleft(), verify=False)
+        self._situation = self._now()

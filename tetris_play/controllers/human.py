@@ -1,0 +1,31 @@
+"""A person at the keyboard."""
+
+from tetris_core.game.movement import Key
+from tetris_play.controllers.controller import Controller
+from tetris_play.controllers.key_repeat import Handling, KeyRepeat
+
+
+class HumanController(Controller):
+    def __init__(self, handling: Handling) -> None:
+        self._keys = KeyRepeat(handling)
+
+    def set_handling(self, handling: Handling) -> None:
+        self._keys.handling = handling
+
+    def press(self, key: Key) -> None:
+        self._keys.press(self.model, key)
+
+    def release(self, key: Key) -> None:
+        self._keys.release(key)
+
+    def release_all(self) -> None:
+        self._keys.release_all()
+
+    def start_over(self) -> None:
+        self.release_all()
+
+    def follow(self) -> None:
+        """A person does that by looking."""
+
+    def advance(self, ms: float) -> None:
+        self._keys.advance(self.model, ms)

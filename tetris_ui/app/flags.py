@@ -1,0 +1,92 @@
+"""The flags of `tetris-ai`."""
+
+import argparse
+import logging
+import os
+import sys
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from tetris_core.errors import InputError, TetrisError
+from tetris_core.game.randomizer import check_seed
+from tetris_core.plugins import load_plugin
+from tetris_core.rules import MODES, RULE_NAMES, make_rules
+from tetris_core.strategy.limits import DEFAULT_STRATEGY
+from tetris_core.translation import tr
+from tetris_play.agents.config import AgentConfig, make_player, split_command
+
+_RULE_FLAGS = ("mode", "height", "previews", "half_turns", "garbage_every")
+_DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+
+
+@dataclass(frozen=True)
+class Flags:
+    file: Path | None
+    rules: str | None
+    seed: int | None
+    rule_settings: dict[str, Any]
+    player: AgentConfig | None
+    ai: bool
+    plain: bool
+
+    def player_from(self, stored: AgentConfig) -> AgentConfig:
+        """The stored player, as far as no flag says otherwise."""
+        return replace(self.player or stored, straight_only=stored.straight_only, compiled=not self.plain)
+
+
+def read_flags(arguments: list[str] | None) -> Flags:
+    """Bad flags end the program here, with status 2."""
+    parser = _parser()
+    given = parser.parse_args(arguments)
+    logging.basicConfig(format="%(name)s: %(message)s")
+    logging.getLogger("tetris_ai").setLevel(logging.DEBUG if given.debug else logging.WARNING)
+    try:
+        return _checked(given)
+    except TetrisError as error:
+        parser.exit(2, tr("error: {problem}", problem=error) + "\n")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="tetris-ai", description=tr("Play Tetris, or watch an AI play and show why.")
+    )
+    add = parser.add_argument
+    add("file", nargs="?", type=Path, help=tr("a replay, board, fumen or strategy file to open"))
+    add("--mode", choices=MODES)
+    add("--rules", choices=RULE_NAMES, help=tr("default: modern"))
+    add("--height", type=int, help=tr("rows in the well, 4 to 24"))
+    add("--previews", type=int, help=tr("0 to 6"))
+    add("--half-turns", action="store_true", default=None)
+    add("--garbage-every", type=int, metavar="N", help=tr("pieces between garbage rows in survival"))
+    add("--seed", type=int, help=tr("the same seed gives the same pieces"))
+    add("--ai", action="store_true", help=tr("start with the AI playing"))
+    add("--plain", action="store_true", help=tr("play by the plain Python search of tetris_ai.py"))
+    add("--strategy", help=tr("a bundled strategy's name, or a strategy file"))
+    add("--depth", type=int, help=tr("1 to 7"))
+    add(
+        "--plugin",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help=tr("a Python file of your own features; it is run"),
+    )
+    add("--bot", metavar="COMMAND", help=tr("watch this Tetris Bot Protocol bot"))
+    add("--debug", action="store_true", help=tr("log each decision to stderr"))
+    return parser
+
+
+def _checked(given: argparse.Namespace) -> Flags:
+    rule_settings = {name: getattr(given, name) for name in _RULE_FLAGS}
+    make_rules(given.rules or "modern", **rule_settings)
+    check_seed(given.seed or 0)
+    for path in given.plugin:
+        load_plugin(Path(path).resolve())
+    player = None
+    if any(flag is not None for flag in (given.strategy, given.depth, given.bot)):
+        bot = () if given.bot is None else split_command(given.bot)
+        player = make_player(given.strategy or DEFAULT_STRATEGY, given.depth, bot=bot)
+    if sys.platform == "linux" and not any(map(os.environ.get, _DISPLAY_VARIABLES)):
+        raise InputError(tr("there is no display to open a window on; tetris-lab works without one"))
+    ai = given.ai or bool(given.bot)
+    return Flags(given.file, given.rules, given.seed, rule_settings, player, ai, given.plain)

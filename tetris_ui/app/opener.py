@@ -1,0 +1,63 @@
+"""The way from a file or a dropped text to the screen that shows it. Code is never run this way."""
+
+from pathlib import Path
+
+from PyQt5.QtCore import QMimeData
+
+from tetris_core.errors import InputError
+from tetris_core.text.files import read_text
+from tetris_core.translation import tr
+from tetris_lab.formats.convert import parse_position
+from tetris_lab.formats.detect import is_replay
+from tetris_lab.replay.reading import MAX_BYTES
+from tetris_ui.app.views import Views
+from tetris_ui.context.app_context import AppContext
+from tetris_ui.context.file_dialogs import ANY_FILE
+from tetris_ui.panels.strategy_panel import choose_strategy
+
+
+def can_drop(data: QMimeData) -> bool:
+    return data.hasUrls() or data.hasText()
+
+
+class Opener:
+    def __init__(self, context: AppContext, views: Views) -> None:
+        self._context = context
+        self._views = views
+
+    def ask(self) -> None:
+        self._context.files.ask_to_open(tr("Open"), ANY_FILE, self.open)
+
+    def open(self, path: Path) -> None:
+        """A strategy, a replay or a position."""
+        suffix = path.suffix.lower()
+        with self._context.reporting():
+            if suffix == ".py":
+                raise InputError(
+                    tr(
+                        "{path} is a program. To run it for its features, choose AI → Load a plug-in.",
+                        path=path,
+                    )
+                )
+            if suffix == ".toml":
+                choose_strategy(self._context, path)
+                player = self._context.settings.player
+                self._context.notice.inform(tr("The AI now plays {player}.", player=player.name))
+                return
+            text = read_text(path, MAX_BYTES)
+            if suffix == ".replay" or is_replay(text):
+                self._views.review().read(text, str(path))
+            else:
+                self._open_position(text, str(path))
+
+    def open_dropped(self, data: QMimeData) -> None:
+        files = [url.toLocalFile() for url in data.urls() if url.isLocalFile()]
+        if files:
+            self.open(Path(files[0]))
+        else:
+            with self._context.reporting():
+                self._open_position(data.text(), tr("the dropped text"))
+
+    def _open_position(self, text: str, origin: str) -> None:
+        position = parse_position(text, origin)  # first, so that bad text leaves the screen as it is
+        self._views.position().show_position(position)

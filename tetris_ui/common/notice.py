@@ -1,0 +1,59 @@
+"""The bar at the foot of the window."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from PyQt5.QtCore import Qt, QTimer
+from PyQt5.QtWidgets import QFrame
+
+from tetris_core.errors import TetrisError
+from tetris_core.translation import tr
+from tetris_ui.common import widgets
+
+_NOTICE_MS = 6000
+_LONGEST_TROUBLE = 900
+
+
+class Notice(QFrame):
+    """A message that never blocks the game. Trouble stays until it is dismissed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.message = widgets.label(wrap=True)
+        self._troubles: list[str] = []
+        self._fading = QTimer(self)
+        self._fading.setSingleShot(True)
+        self._fading.timeout.connect(lambda: self._show(self._troubles))
+        self.setObjectName("notice")
+        self.message.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        layout = widgets.across(self.message, widgets.button(tr("Dismiss"), self.dismiss), margin=6)
+        layout.setStretch(0, 1)
+        layout.setContentsMargins(12, 4, 4, 4)
+        self.setLayout(layout)
+        self.hide()
+
+    def warn(self, text: str) -> None:
+        text = text[:_LONGEST_TROUBLE]
+        earlier = [each for each in self._troubles[-2:] if each != text]
+        self._troubles = [*earlier, text]
+        self._show(self._troubles)
+
+    def inform(self, text: str) -> None:
+        self._show([*self._troubles, text])
+        self._fading.start(_NOTICE_MS)
+
+    def dismiss(self) -> None:
+        self._troubles = []
+        self._show([])
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """An error of the user's in this block becomes a warning."""
+        try:
+            yield
+        except TetrisError as error:
+            self.warn(str(error))
+
+    def _show(self, texts: list[str]) -> None:
+        self.message.setText("\n".join(texts))
+        self.setVisible(bool(texts))

@@ -1,0 +1,12 @@
+"""The options of the drop-down lists that several screens have, in the user's language."""
+
+from tetris_core.rules import MODES, RULE_SETS
+from tetris_core.translation import tr
+
+
+def rule_set_titles() -> dict[str, str]:
+    return {name: tr(rule_set.title) for name, rule_set in RULE_SETS.items()}
+
+
+def mode_titles() -> dict[str, str]:
+    return {mode: tr(goal.title) for mode, goal in MODES.items()}

@@ -1,0 +1,136 @@
+"""The card beside the game: the AI's controls, and its reasons. Its widgets only mirror the game."""
+
+import time
+from functools import partial
+
+from PyQt5.QtCore import QSignalBlocker, QTimer
+from PyQt5.QtWidgets import QWidget
+
+from tetris_core.translation import tr
+from tetris_play.agents.config import GOALS
+from tetris_play.controllers.ai import STEP, TURBO
+from tetris_ui.common import widgets
+from tetris_ui.context.app_context import AppContext
+from tetris_ui.panels.goals import GOAL_TEXTS
+from tetris_ui.panels.search_note import SearchNote
+from tetris_ui.panels.strategy_panel import StrategyPanel, choose_strategy
+from tetris_ui.panels.why_panel import WhyPanel
+from tetris_ui.screens.play.live_game import LiveGame
+
+SPEEDS = (STEP, 0.5, 1.0, 2.0, 3.0, 5.0, 8.0, 15.0, 30.0, 60.0, TURBO)  # the slider's stops
+_PANEL_MS = 80  # nobody reads faster, and the game needs the time
+
+
+class AICard(QWidget):
+    def __init__(self, context: AppContext, game: LiveGame) -> None:
+        super().__init__()
+        self._context = context
+        self._game = game
+        self._explained_at = 0.0
+        self._explanation_due = QTimer(self)
+        self._explanation_due.setSingleShot(True)
+        self._make_widgets()
+        self._show_settings()
+        self._connect()
+
+    def refresh(self) -> None:
+        self._show_who_plays()
+        decision = self._game.ai.decision
+        now = time.perf_counter()
+        is_news = decision and decision.final and decision is not self.why.decision
+        if is_news and now - self._explained_at > _PANEL_MS / 1000:  # at once, to match the board
+            self._explained_at = now
+            self._explain()
+        elif not self._explanation_due.isActive():
+            self._explanation_due.start(_PANEL_MS)
+
+    def _make_widgets(self) -> None:
+        context = self._context
+        self.ai_toggle = widgets.toggle(tr("Let the AI play"), style="primary")
+        self.ai_toggle.setAccessibleName(tr("AI"))
+        self.ai_toggle.setMinimumHeight(38)
+        self.goals = {
+            goal: widgets.toggle(
+                tr(GOAL_TEXTS[goal].title),
+                tr(GOAL_TEXTS[goal].playing_tip),
+                action=partial(choose_strategy, context, strategy),
+            )
+            for goal, strategy in GOALS.items()
+        }
+        self.speed = widgets.slider(tr("AI speed"), 0, len(SPEEDS) - 1, 0)
+        self._pace = widgets.label()
+        self._pace.setFixedWidth(48)
+        self.step = widgets.button(tr("Step"), self._game.step, tr("Let the AI place one piece"))
+        self.hint = widgets.check_box(tr("Hint"), tip=tr("Show the AI's advice while you play"))
+        self.show_all = widgets.check_box(
+            tr("All candidates"), tip=tr("Draw every placement, not just the top five")
+        )
+        self.search_note = SearchNote(context)
+        self.why = WhyPanel(context)
+        self.details = StrategyPanel(context)
+        self.tabs = widgets.tabs(tr("About the AI"))
+        for page, title in ((self.why, tr("Why")), (self.details, tr("Details"))):
+            page.setContentsMargins(0, 8, 0, 0)
+            self.tabs.addTab(page, title)
+        card = widgets.card(
+            self.ai_toggle,
+            widgets.across(*self.goals.values()),
+            widgets.across(widgets.label(tr("Speed"), "muted"), self.speed, self._pace, self.step),
+            widgets.across(self.hint, self.show_all, None, spacing=14),
+            self.search_note,
+            self.tabs,
+        )
+        self.setLayout(widgets.down(card))
+        self.setFixedWidth(widgets.CARD_WIDTH)
+
+    def _connect(self) -> None:
+        change = self._context.change_settings
+        self.ai_toggle.toggled.connect(self._game.let_ai_play)
+        self.speed.valueChanged.connect(lambda stop: change(speed=SPEEDS[stop]))
+        self.hint.toggled.connect(lambda on: change(hint=on))
+        self.show_all.toggled.connect(lambda on: change(show_all=on))
+        self.tabs.currentChanged.connect(lambda index: change(details_open=bool(index)))
+        self._explanation_due.timeout.connect(self._explain)
+        self._context.settings_changed.connect(self._show_settings)
+
+    def _show_settings(self) -> None:
+        settings = self._context.settings
+        with QSignalBlocker(self.speed), QSignalBlocker(self.hint), QSignalBlocker(self.show_all):
+            self.speed.setValue(sum(stop < settings.speed for stop in SPEEDS))
+            self.hint.setChecked(settings.hint)
+            self.show_all.setChecked(settings.show_all)
+        self.tabs.setCurrentIndex(int(settings.details_open))
+        self._pace.setText(_speed_text(settings.speed))
+        for goal, button in self.goals.items():
+            button.setChecked(settings.player.strategy.name == GOALS[goal] and not settings.player.bot)
+
+    def _show_who_plays(self) -> None:
+        playing = self._game.seat.ai_playing
+        with QSignalBlocker(self.ai_toggle):
+            self.ai_toggle.setChecked(playing)
+        self.ai_toggle.setText(tr("AI is playing · take over") if playing else tr("Let the AI play"))
+
+    def _explain(self) -> None:
+        ai = self._game.ai
+        headline, words = self._status()
+        if headline or ai.decision:  # between two decisions the last one stays, so that nothing flickers
+            self.why.show_decision(ai.decision, headline, words)
+            self.why.show_route(ai.route)
+
+    def _status(self) -> tuple[str, str]:
+        if self._game.session.over:
+            return tr("The game is over"), tr("Review it to see where it turned.")
+        if self._game.ai.in_turbo:
+            return tr("Turbo"), tr("Too fast to explain. Slow down to see each choice.")
+        if not self._game.ai.wanted:
+            advice = tr("Let the AI play, or tick Hint, to see every move ranked and why the best one wins.")
+            return tr("Your move"), advice
+        return ("" if self.why.decision else tr("Thinking…")), ""
+
+
+def _speed_text(speed: float) -> str:
+    if speed == STEP:
+        return tr("step")
+    if speed == TURBO:
+        return tr("turbo")
+    return tr("{pieces:g} / s", pieces=speed)
