@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from tetris_core.translation import tr
+
 
 class TetrisError(ValueError):
     """Base of every error whose message is meant for the user."""
@@ -29,16 +31,33 @@ class SearchCancelledError(TetrisError):
 
 
 def unknown(kind: str, name: object, choices: Iterable[str]) -> str:
-    """Say that `name` is no `kind`, and what might have been meant."""
+    """Say that `name` is no `kind`, and what might have been meant. `kind` is already translated."""
     names = list(choices)
-    close = get_close_matches(str(name)[:80], names, n=1)
-    guess = f" Did you mean {close[0]!r}?" if close else ""
-    return f"unknown {kind} {str(name)[:80]!r}.{guess} Choose from: {', '.join(names)}"
+    given = str(name)[:80]
+    if close := get_close_matches(given, names, n=1):
+        return tr(
+            "unknown {kind} {name!r}. Did you mean {guess!r}? Choose from: {choices}",
+            guess=close[0],
+            kind=kind,
+            name=given,
+            choices=", ".join(names),
+        )
+    return tr(
+        "unknown {kind} {name!r}. Choose from: {choices}", kind=kind, name=given, choices=", ".join(names)
+    )
 
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:
     """Return `value` as an int, or refuse it by name. NumPy's integers count; booleans do not."""
     index = getattr(value, "__index__", None)
     if isinstance(value, bool) or index is None or not low <= index() <= high:
-        raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}")
+        raise InputError(
+            tr(
+                "{name} must be a whole number from {low:,} to {high:,}, not {value!r}",
+                name=name,
+                low=low,
+                high=high,
+                value=value,
+            )
+        )
     return int(index())

@@ -3,6 +3,7 @@
 from tetris_core.errors import InputError
 from tetris_core.strategy.own_features import Plugin, loaded, run_file
 from tetris_core.text.files import StrPath, read_text
+from tetris_core.translation import tr
 
 
 def load_plugin(path: StrPath) -> list[str]:
@@ -13,7 +14,9 @@ def load_plugin(path: StrPath) -> list[str]:
 def find_plugins(path: str, code: str) -> list[Plugin]:
     plugins = [Plugin(name, path, code) for name in run_file(path, code)]
     if not plugins:
-        raise InputError(f"{path} defines no feature; write one like: def tallest(board): return ...")
+        raise InputError(
+            tr("{path} defines no feature; write one like: def tallest(board): return ...", path=path)
+        )
     return plugins
 
 

@@ -7,6 +7,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from tetris_core.errors import InputError
+from tetris_core.translation import tr
 
 Cell = tuple[int, int]
 Cells = tuple[Cell, ...]
@@ -120,11 +121,17 @@ T_CORNERS = tuple(_t_corners(rotation) for rotation in range(4))
 def parse_queue(text: str) -> tuple[Piece, ...]:
     """Read piece letters in either case, with or without separators."""
     if not isinstance(text, str):
-        raise InputError(f"a queue is text such as 'TIOL', not {text!r}")
+        raise InputError(tr("a queue is text such as 'TIOL', not {text!r}", text=text))
     letters = [letter for letter in text.upper() if not letter.isspace() and letter not in ",;"]
     for position, letter in enumerate(letters, 1):
         if letter not in Piece.__members__:
-            raise InputError(f"{letter!r} (piece {position} of the queue) is no piece: use I O T S Z J L")
+            raise InputError(
+                tr(
+                    "{letter!r} (piece {position} of the queue) is no piece: use I O T S Z J L",
+                    letter=letter,
+                    position=position,
+                )
+            )
     return tuple(Piece[letter] for letter in letters)
 
 

@@ -4,6 +4,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from tetris_core.rules import AttackTable, RuleSet
+from tetris_core.translation import tr, translatable
 
 
 class Spin(IntEnum):
@@ -21,6 +22,21 @@ PERFECT_POINTS = (0, 800, 1200, 1800, 2000)
 PERFECT_BACK_TO_BACK_POINTS = 3200
 COMBO_POINTS = 50
 SOFT_DROP_POINTS, HARD_DROP_POINTS = 1, 2
+_CLEAR_NAMES = (
+    ("", translatable("single"), translatable("double"), translatable("triple"), translatable("tetris")),
+    (
+        translatable("mini T-spin"),
+        translatable("mini T-spin single"),
+        translatable("mini T-spin double"),
+        translatable("mini T-spin triple"),
+    ),
+    (
+        translatable("T-spin"),
+        translatable("T-spin single"),
+        translatable("T-spin double"),
+        translatable("T-spin triple"),
+    ),
+)
 
 
 class Clear(NamedTuple):
@@ -56,10 +72,8 @@ class Clear(NamedTuple):
 
     @property
     def name(self) -> str:
-        """Such as "T-spin double"; empty for a plain lock."""
-        size = ("", "single", "double", "triple", "tetris")[self.lines]
-        name = f"{('', 'mini T-spin', 'T-spin')[self.spin]} {size}".strip()
-        return name[:1].upper() + name[1:]
+        """Such as "T-spin double", to stand inside a sentence; empty for a plain lock."""
+        return tr(_CLEAR_NAMES[self.spin][self.lines])
 
 
 class Chain(NamedTuple):

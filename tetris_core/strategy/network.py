@@ -15,6 +15,7 @@ from tetris_core.errors import InputError
 from tetris_core.resources import resource
 from tetris_core.rules import MAX_HEIGHT
 from tetris_core.text.files import MEGABYTE, StrPath, read_bytes
+from tetris_core.translation import tr
 
 FORMAT = 1
 MAX_BYTES = 16 * MEGABYTE
@@ -47,7 +48,7 @@ class Network:
     path: str = field(default="", compare=False)
 
     def arrays(self) -> dict[str, Any]:
-        return _read_arrays(self.data, self.path or "the network")
+        return _read_arrays(self.data, self.path or tr("the network"))
 
 
 def pack_network(arrays: Mapping[str, Any], height: int) -> Network:
@@ -72,7 +73,7 @@ def bundled_network() -> Network:
 def read_npz(data: bytes, source: str, limit: int) -> dict[str, Any]:
     try:
         if sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist()) > limit:
-            raise ValueError("it unpacks to more than the limit")
+            raise ValueError(tr("it unpacks to more than the limit"))
         with np.load(io.BytesIO(data), allow_pickle=False) as file:
             return {name: np.asarray(file[name]) for name in file}
     except (
@@ -84,17 +85,34 @@ def read_npz(data: bytes, source: str, limit: int) -> dict[str, Any]:
         zipfile.BadZipFile,
         zlib.error,
     ) as error:
-        raise InputError(f"{source} is not a whole .npz file of plain arrays: {error}") from None
+        raise InputError(
+            tr("{source} is not a whole .npz file of plain arrays: {error}", source=source, error=error)
+        ) from None
 
 
 def _read_arrays(data: bytes, source: str) -> dict[str, Any]:
     arrays = read_npz(data, source, MAX_BYTES)
     if not np.array_equal(arrays.get("format", ()), FORMAT):
-        raise InputError(f"{source} is not a network of format {FORMAT}; train one, or upgrade Tetris AI")
+        raise InputError(
+            tr(
+                "{source} is not a network of format {known}; train one, or upgrade Tetris AI",
+                source=source,
+                known=FORMAT,
+            )
+        )
     for name, shape in SHAPES.items():
         array = arrays.get(name)
         if array is None or array.shape != shape or array.dtype.kind != "f" or not (abs(array) < 1e3).all():
-            raise InputError(f"{source}: {name!r} must hold {shape} numbers between -1000 and 1000")
+            raise InputError(
+                tr(
+                    "{source}: {name!r} must hold {shape} numbers between -1000 and 1000",
+                    source=source,
+                    name=name,
+                    shape=shape,
+                )
+            )
     if not any(np.array_equal(arrays.get("height", ()), height) for height in range(MAX_HEIGHT + 1)):
-        raise InputError(f"{source}: 'height' must be the height of the well that it was trained in")
+        raise InputError(
+            tr("{source}: 'height' must be the height of the well that it was trained in", source=source)
+        )
     return {name: arrays[name] for name in (*SHAPES, "height")}

@@ -38,8 +38,8 @@ class Plugin:
 
     def __post_init__(self) -> None:
         if self.name.lower() in (*FEATURES, DEATH, PRUNED):
-            where = f"{self.path}: " * bool(self.path)
-            raise InputError(f"{where}{self.name} is the name of a built-in feature; rename your function")
+            clash = tr("{name} is the name of a built-in feature; rename your function", name=self.name)
+            raise InputError(f"{self.path}: {clash}" if self.path else clash)
 
     @property
     def function(self) -> Function:
@@ -91,7 +91,12 @@ def as_feature(name: str, plugin: Plugin, weight: float, death_weight: float) ->
 
 def describe_failure(error: BaseException, path: str) -> str:
     lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path]
-    return f"{type(error).__name__}: {error}" + (f" (line {lines[-1]} of {path})" if lines else "")
+    failure = f"{type(error).__name__}: {error}"
+    return (
+        tr("{failure} (line {line} of {path})", failure=failure, line=lines[-1], path=path)
+        if lines
+        else failure
+    )
 
 
 @cache
@@ -103,7 +108,9 @@ def run_file(path: str, code: str) -> dict[str, Function]:
         with redirect_stdout(sys.stderr):  # stdout may be carrying JSON
             exec(compile(code, path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
-        raise PluginError(f"cannot load {path}: {describe_failure(error, path)}") from None
+        raise PluginError(
+            tr("cannot load {path}: {failure}", path=path, failure=describe_failure(error, path))
+        ) from None
     functions = {name: getattr(value, "py_func", value) for name, value in vars(module).items()}
     return {
         name: function

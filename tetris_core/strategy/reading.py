@@ -18,6 +18,7 @@ from tetris_core.strategy.network import load_network
 from tetris_core.strategy.own_features import Function
 from tetris_core.strategy.value import FORMAT, OPTIONS, Strategy, check_option, check_weight, feature_names
 from tetris_core.text.files import StrPath, read_text
+from tetris_core.translation import tr
 
 StrategyLike = Strategy | StrPath | Mapping[str, float] | Mapping[str | Function, float]
 
@@ -37,11 +38,18 @@ def load_strategy(strategy: StrategyLike = DEFAULT_STRATEGY) -> Strategy:
     if isinstance(strategy, str):
         path = bundled_strategies().get(strategy, path)
         if re.fullmatch(r"[\w -]{0,200}", str(path)) and not path.is_file():
-            raise InputError(unknown("strategy", strategy, bundled_strategies()) + "; or give a file's path")
+            raise InputError(
+                tr(
+                    "{problem}; or give a file's path",
+                    problem=unknown(tr("strategy"), strategy, bundled_strategies()),
+                )
+            )
     return parse_strategy(read_text(path), str(path))
 
 
-def parse_strategy(text: str, source: str = "the strategy") -> Strategy:
+def parse_strategy(text: str, source: str = "") -> Strategy:
+    source = source or tr("the strategy")
+
     def checked(check: Callable[[str, object], object], key: str, value: object) -> None:
         try:
             check(key, value)
@@ -51,13 +59,20 @@ def parse_strategy(text: str, source: str = "the strategy") -> Strategy:
             )
             found = found or re.search(rf"(?i){re.escape(key)}", text)
             line = text.count("\n", 0, found.end()) + 1 if found else 1
-            raise InputError(f"{source}, line {line}: {error}") from None
+            raise InputError(
+                tr("{source}, line {line}: {error}", source=source, line=line, error=error)
+            ) from None
 
     table = _lower_keys(_parse_toml(text, source), source)
     checked(check_option, "format", table.pop("format", FORMAT))
     weights = table.pop("weights", {})
     if not isinstance(weights, dict):
-        raise InputError(f"{source}: weights must be a table: a line [weights], then lines like holes = -4")
+        raise InputError(
+            tr(
+                "{source}: weights must be a table: a line [weights], then lines like holes = -4",
+                source=source,
+            )
+        )
     # The [weights] line may be left out, and an option may stand below it.
     entries = _lower_keys(table, source, weights)
     options = {key: entries.pop(key) for key in (*OPTIONS, "network") if key in entries}
@@ -67,7 +82,9 @@ def parse_strategy(text: str, source: str = "the strategy") -> Strategy:
         is_option = weights and key in table and key not in feature_names()
         checked(check_option if is_option else check_weight, key, value)
     if not entries:
-        raise InputError(f"{source} has no weights; add a line [weights], then lines like holes = -4")
+        raise InputError(
+            tr("{source} has no weights; add a line [weights], then lines like holes = -4", source=source)
+        )
     if "network" in options:
         options["network"] = load_network(Path(source).parent / options["network"])
     return Strategy(**{"name": Path(source).stem, **options, "weights": entries})
@@ -77,7 +94,7 @@ def _lower_keys(table: dict[str, Any], source: str, more: dict[str, Any] | None 
     lowered: dict[str, Any] = {}
     for key, value in (*table.items(), *(more or {}).items()):
         if key.lower() in lowered:
-            raise InputError(f"{source}: {key!r} is given twice; remove one")
+            raise InputError(tr("{source}: {key!r} is given twice; remove one", source=source, key=key))
         lowered[key.lower()] = value
     return lowered
 
@@ -89,4 +106,10 @@ def _parse_toml(text: str, source: str) -> dict[str, Any]:
         except tomllib.TOMLDecodeError:
             return tomllib.loads(mend_typing(text))
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{source}: not valid TOML: {error}. Write each weight like holes = -4.5") from None
+        raise InputError(
+            tr(
+                "{source}: not valid TOML: {error}. Write each weight like holes = -4.5",
+                source=source,
+                error=error,
+            )
+        ) from None

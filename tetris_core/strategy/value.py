@@ -27,6 +27,7 @@ from tetris_core.strategy.limits import (
 from tetris_core.strategy.network import Network
 from tetris_core.strategy.own_features import MAX_PLUGINS, Plugin, loaded
 from tetris_core.text.files import StrPath, write_atomically
+from tetris_core.translation import tr
 
 FORMAT = 1
 
@@ -47,7 +48,7 @@ class Strategy:
         for option in OPTIONS:
             check_option(option, getattr(self, option))
         if not self.weights:
-            raise InputError("the strategy has no weights; add one, such as holes = -4")
+            raise InputError(tr("the strategy has no weights; add one, such as holes = -4"))
         known, weights = loaded | dict(self.own_features), {}
         for key, weight in self.weights.items():
             name = key
@@ -60,7 +61,7 @@ class Strategy:
         object.__setattr__(self, "weights", weights)
         object.__setattr__(self, "own_features", {name: known[name] for name in weights if name in known})
         if len(self.own_features) > MAX_PLUGINS:
-            raise InputError(f"a strategy can use at most {MAX_PLUGINS} features of your own")
+            raise InputError(tr("a strategy can use at most {most} features of your own", most=MAX_PLUGINS))
 
     def with_weights(self, /, **weights: float) -> Self:
         return replace(self, weights={**self.weights, **weights})
@@ -112,18 +113,24 @@ OPTIONS = ("name", "description", "depth", "escape", "drift", "beam")
 def check_option(option: str, value: object) -> None:
     if option in ("name", "description", "network"):
         if not isinstance(value, str):
-            raise InputError(f"{option} must be text in quotes, not {value!r}")
+            raise InputError(tr("{option} must be text in quotes, not {value!r}", option=option, value=value))
     elif option in ("escape", "drift"):
         if not isinstance(value, bool):
-            raise InputError(f"{option} must be true or false, not {value!r}")
+            raise InputError(tr("{option} must be true or false, not {value!r}", option=option, value=value))
     elif option in ("depth", "beam"):
         if value is not None:
             whole_number(option, value, 1, MAX_DEPTH if option == "depth" else MAX_BEAM)
     elif option == "format":
         if whole_number(option, value, 1, 1_000_000) > FORMAT:
-            raise InputError(f"format {value} is newer than this program reads ({FORMAT}); upgrade Tetris AI")
+            raise InputError(
+                tr(
+                    "format {value} is newer than this program reads ({known}); upgrade Tetris AI",
+                    value=value,
+                    known=FORMAT,
+                )
+            )
     else:
-        raise InputError(unknown("setting", option, ("format", *OPTIONS, "network", "weights")))
+        raise InputError(unknown(tr("setting"), option, ("format", *OPTIONS, "network", "weights")))
 
 
 def feature_names() -> list[str]:
@@ -132,11 +139,24 @@ def feature_names() -> list[str]:
 
 def check_weight(name: str, weight: Any, own_features: Mapping[str, Plugin] = MappingProxyType({})) -> float:
     if name not in feature_names() and name not in own_features:
-        advice = ". If it is a feature of your own, load its file first, with --plugin or from the AI menu"
-        raise InputError(unknown("feature", name, feature_names()) + advice)
+        raise InputError(
+            tr(
+                "{problem}. If it is a feature of your own, load its file first, "
+                "with --plugin or from the AI menu",
+                problem=unknown(tr("feature"), name, feature_names()),
+            )
+        )
     is_number = isinstance(weight, Real) and not isinstance(weight, bool)
     if not is_number or not abs(weight) < math.inf:
-        raise InputError(f"the weight of {name} is {weight!r}; make it a finite number, such as -1.5")
+        raise InputError(
+            tr(
+                "the weight of {name} is {weight!r}; make it a finite number, such as -1.5",
+                name=name,
+                weight=weight,
+            )
+        )
     if not abs(weight) <= MAX_WEIGHT:
-        raise InputError(f"the weight of {name} is too large; keep it within ±{MAX_WEIGHT:,.0f}")
+        raise InputError(
+            tr("the weight of {name} is too large; keep it within ±{most:,.0f}", name=name, most=MAX_WEIGHT)
+        )
     return float(weight)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from tetris_core.errors import InputError
+from tetris_core.translation import tr
 
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -53,13 +54,13 @@ def parse_whole(name: str, text: str) -> int:
         number = Fraction(text.replace(",", "."))
         if number.denominator == 1:
             return number.numerator
-    raise InputError(f"{name} must be a whole number, not {text[:30]!r}")
+    raise InputError(tr("{name} must be a whole number, not {text!r}", name=name, text=text[:30]))
 
 
 def parse_flag(name: str, text: str) -> bool:
     if flag := re.fullmatch(r"(?i)(1(?:[.,]0*)?(?:e\+?0+)?|true|yes)|0(?:[.,]0*)?(?:e\+?0+)?|false|no", text):
         return bool(flag[1])
-    raise InputError(f"{name} must be 0 or 1, not {text[:30]!r}")
+    raise InputError(tr("{name} must be 0 or 1, not {text!r}", name=name, text=text[:30]))
 
 
 def printable(text: str) -> str:

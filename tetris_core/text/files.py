@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tetris_core.errors import InputError
 from tetris_core.text.decoding import decode
+from tetris_core.translation import tr
 
 MEGABYTE = 1 << 20
 StrPath = str | os.PathLike[str]
@@ -17,16 +18,23 @@ def read_bytes(path: StrPath, limit: int = MEGABYTE) -> bytes:
         with Path(path).open("rb") as file:
             data = file.read(limit + 1)
     except (OSError, ValueError) as error:
-        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(tr("cannot read {path}: {cause}", path=path, cause=cause)) from error
     if len(data) > limit:
-        raise InputError(f"{path} is larger than the limit of {limit // MEGABYTE} MB for a file of its kind")
+        raise InputError(
+            tr(
+                "{path} is larger than the limit of {limit} MB for a file of its kind",
+                path=path,
+                limit=limit // MEGABYTE,
+            )
+        )
     return data
 
 
 def read_text(path: StrPath, limit: int = MEGABYTE) -> str:
     text = decode(read_bytes(path, limit))
     if "\0" in text:
-        raise InputError(f"{path} is not a text file")
+        raise InputError(tr("{path} is not a text file", path=path))
     return text
 
 
@@ -39,7 +47,9 @@ def make_folder(folder: Path) -> Path:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise InputError(f"cannot write to {folder}: {error.strerror}") from error
+        raise InputError(
+            tr("cannot write to {folder}: {cause}", folder=folder, cause=error.strerror)
+        ) from error
     return folder
 
 
@@ -52,13 +62,13 @@ def check_writable(path: StrPath) -> None:
     target = Path(path)
     try:
         if target.is_dir():
-            raise InputError(f"cannot write {path}: it is a folder")
+            raise InputError(tr("cannot write {path}: it is a folder", path=path))
         if target.is_file() or not target.exists():
             scratch = _scratch_beside(target.resolve())
             scratch.touch()
             scratch.unlink()
     except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
+        raise InputError(tr("cannot write {path}: {cause}", path=path, cause=error.strerror)) from error
 
 
 def write_atomically(path: StrPath, content: str | bytes) -> None:
@@ -71,7 +81,7 @@ def write_atomically(path: StrPath, content: str | bytes) -> None:
         else:
             _replace(target.resolve(), data)
     except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
+        raise InputError(tr("cannot write {path}: {cause}", path=path, cause=error.strerror)) from error
 
 
 def _replace(target: Path, data: bytes) -> None:
