@@ -1,94 +1,16 @@
 """What the AI answers: every candidate, ranked and explained. Plain values, free of numba."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from tetris_core.game.movement import Key, Placement, Step
-from tetris_core.game.pieces import Cells, Piece
-from tetris_core.game.routes import Route, Router
-from tetris_core.game.scoring import Spin
+from tetris_core.candidate import Candidate, Navigator, Term
+from tetris_core.errors import InputError
+from tetris_core.explain.reasons import explain_loss, gaps
+from tetris_core.explain.wording import Reason
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.strategy.features import describe
+from tetris_core.translation import tr
 
-
-class Term(NamedTuple):
-    """One row of an evaluation. A move feature's value is summed over the plan's moves."""
-
-    name: str
-    value: float
-    weight: float
-    share: float  # of the plan's score: value times weight
-
-
-class Navigator:
-    """Key sequences from one snapshot. The candidates of a decision share its searches."""
-
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
-        self._routers: dict[bool, Router] = {}
-
-    def keys(self, step: Step) -> Route | None:
-        seen = self._snapshot
-        start = seen.start(step.hold)
-        if start is None or start.piece != step.placement.piece or (step.hold and seen.hold_spent):
-            return None
-        if step.hold not in self._routers:
-            self._routers[step.hold] = Router(seen.stack, start, seen.rules, seen.instant_gravity)
-        route = self._routers[step.hold].route(step.placement)
-        return (Key.HOLD, *route) if route and step.hold else route
-
-
-@dataclass
-class Candidate:
-    placement: Placement
-    hold: bool
-    lines: int
-    score: float  # of the whole plan
-    features: dict[str, float]  # right after this placement
-    terms: tuple[Term, ...]  # their shares sum to the score
-    follow_up: tuple[Step, ...]  # the rest of the plan, as far as the pieces are visible
-    _navigator: Navigator = field(repr=False, compare=False)
-    pruned: bool = False  # it fell out of the beam, so a better plan may start with it
-
-    @property
-    def contributions(self) -> dict[str, float]:
-        return {term.name: term.share for term in self.terms}
-
-    @property
-    def piece(self) -> Piece:
-        return self.placement.piece
-
-    @property
-    def rotation(self) -> int:
-        return self.placement.rotation
-
-    @property
-    def x(self) -> int:
-        return self.placement.x
-
-    @property
-    def y(self) -> int:
-        return self.placement.y
-
-    @property
-    def spin(self) -> Spin:
-        return self.placement.spin
-
-    @property
-    def cells(self) -> Cells:
-        return self.placement.cells
-
-    @property
-    def step(self) -> Step:
-        return Step(self.placement, self.hold)
-
-    @cached_property
-    def keys(self) -> Route:
-        """The shortest key sequence that plays this candidate."""
-        route = self._navigator.keys(self.step)
-        assert route is not None, "the search offers only what can be reached"
-        return route
+__all__ = ["Candidate", "Decision", "Navigator", "Term"]
 
 
 @dataclass
@@ -106,12 +28,15 @@ class Decision:
     def best(self) -> Candidate | None:
         return self.candidates[0] if self.candidates else None
 
+    def reason(self, other: Candidate) -> Reason:
+        """Why one of the other candidates lost to the best."""
+        steps = [candidate.step for candidate in self.candidates]
+        if other.step not in steps[1:]:
+            raise InputError(tr("only one of the decision's candidates, other than the best, has a reason"))
+        loss = explain_loss(self.candidates[0], other, self.depth, self.escaping)
+        return Reason(loss, rank=steps.index(other.step) + 1)
+
 
 def advantages(better: Candidate, worse: Candidate) -> dict[str, float]:
     """How much each term favours `better`, by label."""
-    gaps: dict[str, float] = {}
-    for name in better.contributions | worse.contributions:
-        feature = describe(name)
-        gap = better.contributions.get(name, 0.0) - worse.contributions.get(name, 0.0)
-        gaps[feature.label] = gaps.get(feature.label, 0.0) + gap
-    return gaps
+    return {describe(gap.name).label: gap.lead for gap in gaps(better, worse)}

@@ -6,9 +6,9 @@ import pytest
 from helpers import TSD, mash
 
 from tetris_ai import TetrisAI
+from tetris_core.explain.facts import stack_after
 from tetris_core.game.bitboard import count_holes
 from tetris_core.game.movement import Key
-from tetris_core.reasons import stack_after
 from tetris_core.rules import make_rules
 from tetris_lab.coach.judging import review_game
 from tetris_lab.replay import Recorder, parse_replay
@@ -76,12 +76,14 @@ def test_a_missed_spin_is_put_in_words():
     recorder = Recorder(model)
     for key in (Key.RIGHT, Key.RIGHT, Key.HARD_DROP):
         model.press(key)
-    assert "passes up a T-spin double" in review_game(recorder.replay(), "attacker", 1).verdicts[0].reason
+    assert (
+        "has no T-spin double in its plan" in review_game(recorder.replay(), "attacker", 1).verdicts[0].reason
+    )
 
 
 def test_a_covered_hole_is_named_by_its_column():
     (verdict,) = review_game(parse_replay("# board: ###.######\n1,I,1,0,0")).verdicts
-    assert (verdict.flagged, verdict.reason.startswith("covers a hole in column 4")) == (True, True)
+    assert (verdict.flagged, "has more holes (1 against 0; see column 4)" in verdict.reason) == (True, True)
 
 
 @pytest.mark.parametrize(

@@ -29,8 +29,12 @@ class Feature:
 
     @property
     def label(self) -> str:
-        """Its one name, as it is shown: "Row transitions"."""
-        return tr(re.sub(r"\bt\b", "T", self.name.replace("_", " ").capitalize()))
+        """Its one name, as it heads a row: "Row transitions"."""
+        return self.name_in_words[:1].upper() + self.name_in_words[1:]
+
+    @property
+    def name_in_words(self) -> str:
+        return tr(re.sub(r"\bt\b", "T", self.name.replace("_", " ")))
 
     @property
     def meaning(self) -> str:

@@ -114,7 +114,7 @@ def review(
 
 
 def _print_review(review: "Review") -> None:
-    from tetris_core.reasons import move_in_brief
+    from tetris_core.explain.names import move_in_brief
     from tetris_lab.cli.output import print_table
     from tetris_lab.coach.export import leanings_in_words
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from tetris_ai import TetrisAI
 from tetris_core.decision import Candidate, Decision, Navigator
 from tetris_core.errors import InputError
+from tetris_core.explain.facts import stack_after
 from tetris_core.game import bitboard
 from tetris_core.game.movement import Key, Step
 from tetris_core.game.pieces import MAX_QUEUE
 from tetris_core.game.snapshot import Snapshot
-from tetris_core.reasons import stack_after
 from tetris_core.rules import Rules, make_rules
 from tetris_core.strategy.features import DEATH
 from tetris_core.strategy.limits import DEFAULT_DEPTH, DEFAULT_STRATEGY
@@ -122,7 +122,13 @@ def _verdict(ai: TetrisAI, decision: Decision, step: Step, unit: float) -> Verdi
     if played is None or played.pruned:
         played = ai.judge(step, decision.snapshot)
     best = decision.best if decision.best and decision.best.score >= played.score else played
-    return Verdict(decision.snapshot.stack, played, best, min(MAX_LOSS, (best.score - played.score) / unit))
+    return Verdict(
+        decision.snapshot.stack,
+        played,
+        best,
+        min(MAX_LOSS, (best.score - played.score) / unit),
+        decision.depth,
+    )
 
 
 def _compare_features(

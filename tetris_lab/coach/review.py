@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from tetris_core.decision import Candidate
-from tetris_core.reasons import faults, move_in_brief
+from tetris_core.explain.names import move_in_brief
+from tetris_core.explain.reasons import explain_loss
+from tetris_core.explain.wording import Reason
 from tetris_core.translation import tr, translatable
 from tetris_lab.replay import Replay
 
@@ -46,6 +48,7 @@ class Verdict(NamedTuple):
     played: Candidate
     best: Candidate
     loss: float
+    depth: int  # of the search that judged it
 
     @property
     def grade(self) -> str:
@@ -61,7 +64,7 @@ class Verdict(NamedTuple):
 
     @property
     def reason(self) -> str:
-        return "" if self.grade == "best" else faults(self.stack, self.best, self.played)
+        return "" if self.grade == "best" else Reason(explain_loss(self.best, self.played, self.depth)).faults
 
 
 class PostMortem(NamedTuple):

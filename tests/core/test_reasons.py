@@ -1,0 +1,145 @@
+import random
+
+import oracle
+import pytest
+from helpers import TSD, play
+
+from tetris_ai import TetrisAI
+from tetris_core.errors import InputError
+from tetris_core.explain.names import move_in_brief
+from tetris_core.rules import RULE_NAMES, make_rules
+from tetris_core.strategy.features import describe
+from tetris_core.strategy.reading import bundled_strategies
+from tetris_core.strategy.value import Strategy
+from tetris_model import BoardData
+
+TETRIS_READY = "#########.\n" * 4
+
+
+def leads(best, other):
+    ours, theirs = best.contributions, other.contributions
+    return {name: ours.get(name, 0) - theirs.get(name, 0) for name in ours | theirs}
+
+
+def candidate(decision, brief):
+    (found,) = [each for each in decision.candidates if move_in_brief(each) == brief]
+    return found
+
+
+@pytest.mark.parametrize("strategy", sorted(set(bundled_strategies()) - {"neural"}))
+def test_the_first_term_cited_contributed_most_to_the_gap(strategy):
+    """300 positions for each strategy, half from its own play and half from random boards."""
+    rng, cited = random.Random(strategy), 0
+    for rules in RULE_NAMES * 5:
+        model = BoardData(
+            make_rules(rules, previews=rng.choice([2, 5] if rules == "modern" else [0, 1, 1]), height=12),
+            rng.randrange(999),
+        )
+        ai = TetrisAI(model, strategy, rng.choice([1, 2, 2]))
+        for number in range(20):
+            if number >= 10 or model.ending:
+                ai.model = model = BoardData.from_text(oracle.random_board(rng, 9), "", model.rules, number)
+            decision = ai.decide()
+            for other in {
+                each.step: each for each in (*decision.candidates[1:2], *decision.candidates[1:][-1:])
+            }.values():
+                reason, lead = decision.reason(other), leads(decision.best, other)
+                if decision.best.score - other.score < 1e-9:
+                    assert (reason.terms, "ties" in reason.text) == ((), True)
+                    continue
+                assert lead[reason.terms[0]] == max(lead.values())
+                assert [lead[name] for name in reason.terms] == sorted(
+                    (lead[name] for name in reason.terms), reverse=True
+                )
+                assert all(describe(name).name_in_words in reason.text for name in reason.terms)
+                if min(lead.values()) < -1e-9 and reason.terms[0] != "death":
+                    assert lead[reason.terms[-1]] == min(lead.values())
+                    assert ("next piece" in reason.text) == (decision.depth == 2)
+                cited += 1
+            if decision.best:
+                model.place(decision.best)
+    assert cited > 300
+
+
+def test_equal_holes_are_not_blamed_when_row_transitions_decided():
+    decision = TetrisAI(play(BoardData("classic", seed=3), 12, "dellacherie", 2)).decide()
+    reason = decision.reason(decision.candidates[1])
+    assert reason.terms == ("row_transitions", "wells")
+    assert reason.text == (
+        "After the next piece, move 2 has more row transitions (44 against 42). "
+        "Move 1 gives up some score on wells (1 against 0)."
+    )
+
+
+def test_a_clear_that_comes_a_piece_later_is_not_called_missed():
+    model = BoardData.from_text(TETRIS_READY + "########.#", "IIO", "classic", previews=1)
+    decision = TetrisAI(model, {"lines": 5, "landing_height": -1, "holes": -1}).decide()
+    for other in decision.candidates[1:]:
+        takes_it = any(move.clear.lines == 4 for move in other.moves)
+        assert ("no tetris" in decision.reason(other).text) == (not takes_it)
+    assert any(each.moves[1].clear.lines == 4 for each in decision.candidates[1:])
+
+
+def test_a_missed_spin_is_named():
+    decision = TetrisAI(BoardData.from_text(TSD, "TOO", "modern"), {"attack": 1}, 1).decide()
+    assert (
+        decision.reason(decision.candidates[1]).text
+        == "Move 2 has no T-spin double in its plan (attack: 2 against 4)."
+    )
+
+
+@pytest.mark.parametrize(
+    ("rules", "queue", "other", "broken_by"),
+    [
+        ("research", "O", "O at 2–3", "further left"),
+        ("research", "T", "T at 1–3, nose down", "fewer clockwise turns"),
+        ("modern", "OI", "hold, I at 1", "without a hold"),
+    ],
+)
+def test_a_tie_is_called_one_with_what_broke_it(rules, queue, other, broken_by):
+    decision = TetrisAI(BoardData.from_text("", queue, rules), {"lines": 1}, 1).decide()
+    reason = decision.reason(candidate(decision, other))
+    assert ("ties with move 1" in reason.text, broken_by in reason.text, reason.terms) == (True, True, ())
+
+
+def test_a_death_is_the_whole_reason():
+    decision = TetrisAI(BoardData.from_text("#.#.#.#...\n" * 3, "OO", "classic", height=4)).decide()
+    reason = decision.reason(decision.candidates[-1])
+    assert (reason.terms, "tops out" in reason.text) == (("death",), True)
+
+
+def test_escape_is_named_where_it_overrules_the_score():
+    model = BoardData.from_text("\n".join(["#.#####.#."] + ["######.##."] * 14), "S", "research")
+    model.state.hole_streak = 3
+    decision = TetrisAI(model, Strategy("careless", {"holes": 1.0}, escape=True), 1).decide()
+    assert decision.candidates[-1].score > decision.best.score
+    assert "escape puts first" in decision.reason(decision.candidates[-1]).text
+
+
+def test_a_network_is_not_credited_with_what_the_boards_show():
+    decision = TetrisAI(BoardData.from_text("", "O", "research", height=10), "neural", 1).decide()
+    reason = decision.reason(candidate(decision, "O at 2–3"))
+    assert reason.terms == ("risk",)
+    assert reason.text.endswith(
+        "The network gives no reasons, but right after the move its board has a well 2 deep in column 1 "
+        "and is bumpier (4 against 2)."
+    )
+
+
+def test_the_best_has_no_reason():
+    decision = TetrisAI(BoardData(seed=1)).decide()
+    with pytest.raises(InputError, match="other than the best"):
+        decision.reason(decision.best)
+
+
+def test_no_two_moves_of_a_position_read_alike():
+    rng = random.Random(1)
+    for seed in range(100):
+        model = BoardData.from_text(oracle.random_board(rng, 10), "", "modern", seed)
+        briefs = [move_in_brief(each) for each in TetrisAI(model, depth=1).decide().candidates]
+        assert len(set(briefs)) == len(briefs)
+
+
+def test_a_perfect_clear_is_called_one():
+    best = TetrisAI(BoardData.from_text(TETRIS_READY, "I", "modern"), depth=1).decide().best
+    assert move_in_brief(best) == "I at 10, perfect clear"

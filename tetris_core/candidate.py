@@ -1,0 +1,103 @@
+"""One move that the AI weighed: its plan, its terms and its keys. Plain values, free of numba."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from tetris_core.game.movement import Key, Placement, Step
+from tetris_core.game.pieces import Cells, Piece
+from tetris_core.game.routes import Route, Router
+from tetris_core.game.scoring import Spin
+from tetris_core.game.snapshot import Move, Snapshot
+
+
+class Term(NamedTuple):
+    """One row of an evaluation. A move feature's value is summed over the plan's moves."""
+
+    name: str
+    value: float
+    weight: float
+    share: float  # of the plan's score: value times weight
+
+
+class Navigator:
+    """Key sequences from one snapshot. The candidates of a decision share its searches."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self._routers: dict[bool, Router] = {}
+
+    def keys(self, step: Step) -> Route | None:
+        seen = self.snapshot
+        start = seen.start(step.hold)
+        if start is None or start.piece != step.placement.piece or (step.hold and seen.hold_spent):
+            return None
+        if step.hold not in self._routers:
+            self._routers[step.hold] = Router(seen.stack, start, seen.rules, seen.instant_gravity)
+        route = self._routers[step.hold].route(step.placement)
+        return (Key.HOLD, *route) if route and step.hold else route
+
+
+@dataclass
+class Candidate:
+    placement: Placement
+    hold: bool
+    lines: int
+    score: float  # of the whole plan
+    features: dict[str, float]  # right after this placement
+    terms: tuple[Term, ...]  # their shares sum to the score
+    follow_up: tuple[Step, ...]  # the rest of the plan, as far as the pieces are visible
+    _navigator: Navigator = field(repr=False, compare=False)
+    pruned: bool = False  # it fell out of the beam, so a better plan may start with it
+
+    @property
+    def contributions(self) -> dict[str, float]:
+        return {term.name: term.share for term in self.terms}
+
+    @property
+    def piece(self) -> Piece:
+        return self.placement.piece
+
+    @property
+    def rotation(self) -> int:
+        return self.placement.rotation
+
+    @property
+    def x(self) -> int:
+        return self.placement.x
+
+    @property
+    def y(self) -> int:
+        return self.placement.y
+
+    @property
+    def spin(self) -> Spin:
+        return self.placement.spin
+
+    @property
+    def cells(self) -> Cells:
+        return self.placement.cells
+
+    @property
+    def step(self) -> Step:
+        return Step(self.placement, self.hold)
+
+    @property
+    def position(self) -> Snapshot:
+        """Where it is played from."""
+        return self._navigator.snapshot
+
+    @cached_property
+    def moves(self) -> tuple[Move, ...]:
+        """The plan as far as it is visible, with the position after each move."""
+        moves = [self.position.play(self.step)]
+        for step in self.follow_up:
+            moves.append(moves[-1].after.play(step))
+        return tuple(moves)
+
+    @cached_property
+    def keys(self) -> Route:
+        """The shortest key sequence that plays this candidate."""
+        route = self._navigator.keys(self.step)
+        assert route is not None, "the search offers only what can be reached"
+        return route

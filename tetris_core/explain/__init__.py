@@ -1,0 +1,1 @@
+"""Moves, and the reasons for them, in words and in cells."""

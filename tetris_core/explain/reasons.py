@@ -1,0 +1,141 @@
+"""Why one move lost to another, as codes with arguments. wording.py makes sentences of them."""
+
+import math
+from enum import Enum, auto
+from typing import NamedTuple
+
+from tetris_core.candidate import Candidate
+from tetris_core.explain.facts import Facts, columns_with_more_holes, facts_of
+from tetris_core.game import bitboard
+from tetris_core.game.placements import legal_steps, tie_order
+from tetris_core.game.scoring import Clear
+from tetris_core.strategy.features import DEATH, PRUNED
+
+_CITED = 2  # terms against the loser
+_MINOR = 0.25  # a term that weighs less than this share of the weightiest goes unsaid
+_CLEARING_TERMS = ("lines", "eroded_cells", "attack")
+
+
+class Cause(Enum):
+    TERMS = auto()
+    DEATH = auto()
+    RISK_OF_DEATH = auto()
+    NETWORK = auto()
+    ESCAPE = auto()
+    TIE = auto()
+    UNEXPLAINED = auto()  # an outside bot gives no terms
+
+
+class TieBreak(Enum):
+    HOLD = auto()  # the first four are in the order of `tie_order`
+    COLUMN = auto()
+    ROTATION = auto()
+    ROW = auto()
+    PRUNED = auto()
+    ROUNDING = auto()
+
+
+class Gap(NamedTuple):
+    """One term of two plans."""
+
+    name: str
+    winner: float  # its value
+    loser: float
+    lead: float  # what it adds to the winner's lead; negative if it favours the loser
+
+
+class Loss(NamedTuple):
+    cause: Cause
+    against: tuple[Gap, ...] = ()  # weightiest first
+    given_up: Gap | None = None  # the most that the winner gives up
+    pieces: int = 1  # the length of the plans that were scored
+    averaged: bool = False  # whether some of those pieces are not in view
+    pruned: bool = False  # whether the loser fell out of the beam
+    tie_break: TieBreak | None = None
+    hole_columns: tuple[int, ...] = ()  # where only the loser's plan adds holes
+    missed_clear: Clear | None = None  # a tetris, spin or perfect clear that only the winner's plan has
+    facts: tuple[Facts, Facts] | None = None  # of the winner's board and the loser's, for a network
+    facts_pieces: int = 1  # how far into the plans those boards are
+
+
+def gaps(winner: Candidate, loser: Candidate) -> list[Gap]:
+    """Every term of the two scores. The one that favours the winner most comes first."""
+    ours = {term.name: term for term in winner.terms}
+    theirs = {term.name: term for term in loser.terms}
+    found = []
+    for name in ours | theirs:
+        our_value, our_share = (ours[name].value, ours[name].share) if name in ours else (0.0, 0.0)
+        their_value, their_share = (theirs[name].value, theirs[name].share) if name in theirs else (0.0, 0.0)
+        found.append(
+            Gap(
+                name,
+                our_value,
+                their_value,
+                0.0 if _same(our_share, their_share) else our_share - their_share,
+            )
+        )
+    return sorted(found, key=lambda gap: -gap.lead)
+
+
+def explain_loss(winner: Candidate, loser: Candidate, depth: int, escaping: bool = False) -> Loss:
+    if not winner.terms:
+        return Loss(Cause.UNEXPLAINED)
+    if escaping:
+        ours, theirs = (bitboard.count_holes(each.moves[0].after.stack) for each in (winner, loser))
+        if theirs > ours:
+            return Loss(Cause.ESCAPE, (Gap("holes", ours, theirs, winner.score - loser.score),))
+    ranked = [gap for gap in gaps(winner, loser) if gap.name != PRUNED]
+    if _same(winner.score, loser.score) or ranked[0].lead <= 0:
+        return Loss(Cause.TIE, tie_break=_tie_break(winner, loser))
+
+    visible = min(len(winner.moves), len(loser.moves))
+    loss = Loss(Cause.TERMS, (ranked[0],), pieces=depth, averaged=visible < depth, pruned=loser.pruned)
+    if ranked[0].name == DEATH:
+        return loss._replace(cause=Cause.DEATH if _surely_dies(loser) else Cause.RISK_OF_DEATH)
+    boards = [each.moves[visible - 1].after.stack for each in (winner, loser)]
+    if ranked[0].name == "risk":
+        return loss._replace(
+            cause=Cause.NETWORK, facts=(facts_of(boards[0]), facts_of(boards[1])), facts_pieces=visible
+        )
+
+    against = tuple(gap for gap in ranked[:_CITED] if gap.lead >= _MINOR * ranked[0].lead)
+    loss = loss._replace(against=against, given_up=ranked[-1] if ranked[-1].lead < 0 else None)
+    loss = loss._replace(
+        hole_columns=tuple(columns_with_more_holes(boards[1], boards[0], loser.position.stack))
+    )
+    if against[0].name in _CLEARING_TERMS and not loss.averaged:  # else the unseen pieces may yet take it
+        return loss._replace(missed_clear=_missed_clear(winner, loser))
+    return loss
+
+
+def _same(first: float, second: float) -> bool:
+    return math.isclose(first, second, rel_tol=1e-13)
+
+
+def _surely_dies(candidate: Candidate) -> bool:
+    last = candidate.moves[-1]
+    return last.tops_out or (bool(last.after.queue) and not legal_steps(last.after))
+
+
+def _tie_break(winner: Candidate, loser: Candidate) -> TieBreak:
+    if loser.pruned and not winner.pruned:
+        return TieBreak.PRUNED
+    for tie_break, ours, theirs in zip(
+        TieBreak, tie_order(winner.step), tie_order(loser.step)[:4], strict=False
+    ):
+        if ours != theirs:
+            return tie_break if ours < theirs else TieBreak.ROUNDING
+    return TieBreak.ROUNDING
+
+
+def _missed_clear(winner: Candidate, loser: Candidate) -> Clear | None:
+    """One that the loser takes a piece later is not missed."""
+    taken = [move.clear for move in loser.moves]
+    for clear in (move.clear for move in winner.moves):
+        if clear.perfect and not any(each.perfect for each in taken):
+            return clear
+        if clear.difficult and not any(
+            (each.lines, each.spin) == (clear.lines, clear.spin) for each in taken
+        ):
+            return clear._replace(perfect=False)
+    return None

@@ -1,0 +1,241 @@
+"""The sentences for why a move lost. Each pair of numbers is the loser's, then the winner's."""
+
+import math
+from dataclasses import dataclass
+
+from tetris_core.explain.names import listed, number_text
+from tetris_core.explain.reasons import Cause, Gap, Loss, TieBreak
+from tetris_core.strategy.features import FEATURES, describe
+from tetris_core.translation import tr, tr_count, translatable
+
+_DEEP_WELL = 2
+
+# What to say when the loser has more of a term, and when it has less.
+_COUNTED = (translatable("has more {feature} ({values})"), translatable("has fewer {feature} ({values})"))
+_MEASURED = (
+    translatable("has a higher {feature} ({values})"),
+    translatable("has a lower {feature} ({values})"),
+)
+_AMOUNT = (translatable("has more {feature} ({values})"), translatable("has less {feature} ({values})"))
+_CLAUSES = {
+    "lines": (translatable("clears more lines ({values})"), translatable("clears fewer lines ({values})")),
+    "attack": (translatable("sends more attack ({values})"), translatable("sends less attack ({values})")),
+    "wasted_t": (
+        translatable("has more wasted Ts ({values})"),
+        translatable("has fewer wasted Ts ({values})"),
+    ),
+    "wells": (
+        translatable("has deeper or more wells ({values})"),
+        translatable("has shallower or fewer wells ({values})"),
+    ),
+    # Only a positive weight lets fewer holes count against a move.
+    "holes": (
+        translatable("has more holes ({values})"),
+        translatable("has fewer holes ({values}), which this strategy's positive weight counts against it"),
+    ),
+    "back_to_back": (
+        translatable("keeps back to back ({values})"),
+        translatable("lacks back to back ({values})"),
+    ),
+    "t_in_hold": (translatable("keeps a T in hold ({values})"), translatable("lacks a T in hold ({values})")),
+    **dict.fromkeys(("bumpiness", "diversity", "danger", "hole_depth"), _AMOUNT),
+    **dict.fromkeys(
+        ("landing_height", "height_range", "height_penalty", "aggregate_height", "risk"), _MEASURED
+    ),
+}
+_TIE_BREAKS = {
+    TieBreak.HOLD: translatable("Move {rank} ties with move {best}. A tie goes to the move without a hold."),
+    TieBreak.COLUMN: translatable("Move {rank} ties with move {best}. A tie goes to the move further left."),
+    TieBreak.ROTATION: translatable(
+        "Move {rank} ties with move {best}. A tie goes to the fewer clockwise turns."
+    ),
+    TieBreak.ROW: translatable("Move {rank} ties with move {best}. A tie goes to the move that lands lower."),
+    TieBreak.PRUNED: translatable("Move {rank} ties with move {best}, but it had fallen out of the beam."),
+    TieBreak.ROUNDING: translatable(
+        "Move {rank} ties with move {best}. Only rounding in the last digit parts them."
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Reason:
+    """Why the move of this rank lost to the one of the rank `best`."""
+
+    loss: Loss
+    rank: int = 2
+    best: int = 1
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        """The names that the text cites, weightiest first. What the winner gives up comes last."""
+        return tuple(gap.name for gap in (*self.loss.against, self.loss.given_up) if gap)
+
+    @property
+    def text(self) -> str:
+        loss = self.loss
+        if loss.cause == Cause.UNEXPLAINED:
+            return tr("A bot gives its moves in order, and no reasons.")
+        if loss.tie_break:
+            return tr(_TIE_BREAKS[loss.tie_break], rank=self.rank, best=self.best)
+        if loss.cause == Cause.NETWORK:
+            sentences = [
+                tr("Move {rank} {faults}.", rank=self.rank, faults=_risk(loss.against[0])),
+                _differences(loss),
+            ]
+        elif loss.cause == Cause.TERMS and loss.pieces > 1:
+            sentences = [
+                tr(
+                    "{when}, move {rank} {faults}.",
+                    when=_capitalised(_when(loss)),
+                    rank=self.rank,
+                    faults=_faults(loss),
+                )
+            ]
+        else:
+            sentences = [tr("Move {rank} {faults}.", rank=self.rank, faults=_faults(loss))]
+        if gap := loss.given_up:
+            sentences.append(
+                tr(
+                    "Move {best} gives up some score on {feature} ({values}).",
+                    best=self.best,
+                    feature=_name(gap),
+                    values=_values(loss, gap, gap.winner, gap.loser),
+                )
+            )
+        if loss.pruned:
+            sentences.append(
+                tr("Move {rank} fell out of the beam, so it may have a better plan.", rank=self.rank)
+            )
+        return " ".join(sentences)
+
+    @property
+    def faults(self) -> str:
+        """The same in short, to follow "it"."""
+        loss = self.loss
+        if not loss.against:
+            return tr("is just as good")
+        if loss.cause == Cause.NETWORK:
+            differences = _worse_facts(loss)
+            risk = _risk(loss.against[0])
+            if not differences:
+                return risk
+            return tr(
+                "{risk}; {when} it {differences}",
+                risk=risk,
+                when=_after(loss.facts_pieces),
+                differences=listed(differences),
+            )
+        if loss.cause == Cause.TERMS and loss.pieces > 1:
+            return tr("{faults} {when}", faults=_faults(loss), when=_when(loss))
+        return _faults(loss)
+
+
+def _capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def _after(pieces: int) -> str:
+    if pieces == 1:
+        return tr("right after the move")
+    return tr_count("after the next piece", "after the next {count} pieces", pieces - 1)
+
+
+def _when(loss: Loss) -> str:
+    return tr("on average {after}", after=_after(loss.pieces)) if loss.averaged else _after(loss.pieces)
+
+
+def _name(gap: Gap) -> str:
+    return describe(gap.name).name_in_words
+
+
+def _values(loss: Loss, gap: Gap, first: float, second: float) -> str:
+    texts = number_text(first), number_text(second)
+    if texts[0] == texts[1]:
+        texts = f"{first:.10g}", f"{second:.10g}"
+    if describe(gap.name).of_move and loss.pieces > 1:
+        return tr("{first} against {second} in all", first=texts[0], second=texts[1])
+    return tr("{first} against {second}", first=texts[0], second=texts[1])
+
+
+def _faults(loss: Loss) -> str:
+    first = loss.against[0]
+    if loss.cause == Cause.ESCAPE:
+        return tr(
+            "leaves more holes at once ({values}), which escape puts first",
+            values=_values(loss, first, first.loser, first.winner),
+        )
+    if loss.cause == Cause.TERMS:
+        return listed([_clause(loss, gap) for gap in loss.against])
+    if first.winner:
+        return tr("meets death sooner or more often, where even the best move risks it")
+    if loss.cause == Cause.DEATH:
+        return tr("means death: it tops out")
+    return tr("risks death: it can top out on a piece that is not in view")
+
+
+def _clause(loss: Loss, gap: Gap) -> str:
+    values = _values(loss, gap, gap.loser, gap.winner)
+    if gap.name == "holes" and gap.loser > gap.winner and loss.hole_columns:
+        columns = listed([str(x + 1) for x in loss.hole_columns])
+        return tr_count(
+            "has more holes ({values}; see column {columns})",
+            "has more holes ({values}; see columns {columns})",
+            len(loss.hole_columns),
+            values=values,
+            columns=columns,
+        )
+    if loss.missed_clear and gap is loss.against[0] and gap.loser < gap.winner:
+        clear = tr("perfect clear") if loss.missed_clear.perfect else loss.missed_clear.name
+        return tr(
+            "has no {clear} in its plan ({feature}: {values})", clear=clear, feature=_name(gap), values=values
+        )
+    is_plural = gap.name in FEATURES and (gap.name.endswith("s") or gap.name.startswith("rows"))
+    more, less = _CLAUSES.get(gap.name, _COUNTED if is_plural else _MEASURED)
+    return tr(more if gap.loser > gap.winner else less, feature=_name(gap), values=values)
+
+
+def _risk(gap: Gap) -> str:
+    times = math.exp(min(gap.loser - gap.winner, 700))
+    if times >= 2:
+        return tr("has {times} times the risk, by the network", times=number_text(float(f"{times:.2g}")))
+    if times >= 1.01:
+        return tr("has {share:.0%} more risk, by the network", share=times - 1)
+    if times >= 1:
+        return tr("has a hair more risk, by the network")
+    return tr("has less risk, which this strategy's positive weight counts against it")
+
+
+def _worse_facts(loss: Loss) -> list[str]:
+    assert loss.facts
+    ours, theirs = loss.facts
+    found = []
+    if theirs.holes > ours.holes:
+        found.append(tr_count("has {count} more hole", "has {count} more holes", theirs.holes - ours.holes))
+    if theirs.well_depth > max(ours.well_depth, _DEEP_WELL - 1):
+        found.append(
+            tr(
+                "has a well {depth} deep in column {column}",
+                depth=theirs.well_depth,
+                column=theirs.well_column + 1,
+            )
+        )
+    if theirs.height > ours.height:
+        found.append(
+            tr_count("stacks {count} row higher", "stacks {count} rows higher", theirs.height - ours.height)
+        )
+    if theirs.bumpiness > ours.bumpiness:
+        found.append(
+            tr("is bumpier ({first} against {second})", first=theirs.bumpiness, second=ours.bumpiness)
+        )
+    return found[:2]
+
+
+def _differences(loss: Loss) -> str:
+    """What can be seen on the two boards. These are not the network's own terms: it has none."""
+    if found := _worse_facts(loss):
+        return tr(
+            "The network gives no reasons, but {when} its board {differences}.",
+            when=_after(loss.facts_pieces),
+            differences=listed(found),
+        )
+    return tr("The network gives no reasons, and holes, wells, height and bumpiness show none.")
