@@ -9,7 +9,7 @@ from timing import report, run, seconds
 from tetris_ai import TetrisAI
 from tetris_core.errors import SearchCancelledError
 from tetris_core.rules import make_rules
-from tetris_lab.measure.bench import play_matches
+from tetris_lab.measure.bench import play_specs
 from tetris_lab.measure.listener import ProgressListener
 from tetris_lab.measure.number_text import with_interval
 from tetris_lab.measure.spec import BenchSpec
@@ -30,10 +30,10 @@ def depths():
             (3, 4, 200),
             (1, 3, 1),
         ):
-            match = BenchSpec(
+            spec = BenchSpec(
                 make_rules("research", height=4, previews=previews), make_player("dt10", depth, beam), 0, 0
             )
-            (result,) = play_matches([match], 400, workers, ProgressListener())
+            (result,) = play_specs([spec], 400, workers, ProgressListener())
             name = f"{previews} previews, depth {depth}" + f", beam {beam}" * (depth > 3)
             lines = with_interval(result["mean_lines"], result["ci95"])
             report(name, f"{lines} lines, {1e6 * workers.jobs / result['pieces_per_second']:.1f} µs a move")

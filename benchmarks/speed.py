@@ -27,12 +27,12 @@ PERFT_COUNTS = {"IIIIII": 33_325_345, "IOLJSZT": 2_647_076_135, "TIOLJSZ": 2_785
 
 
 def pace(strategy, depth, pieces, rules="research", height=20):
-    runner, match = (
+    runner, spec = (
         KernelGame(),
         BenchSpec(make_rules(rules, height=height), make_player(strategy, depth), 0, pieces),
     )
-    played = Task(match, 0, 1).play_in(runner)[0, 1]
-    return played / seconds(lambda: Task(match, 0, 1).play_in(runner))
+    played = Task(spec, 0, 1).play_in(runner)[0, 1]
+    return played / seconds(lambda: Task(spec, 0, 1).play_in(runner))
 
 
 def recorded(pieces):
@@ -121,10 +121,10 @@ def replays():
 
 
 def jobs():
-    match = BenchSpec(make_rules("research", height=10), make_player("dt10", 1), 0, 0)
+    spec = BenchSpec(make_rules("research", height=10), make_player("dt10", 1), 0, 0)
     with open_workers(1) as one, open_workers(2) as two:
         ratios = [
-            seconds(lambda: one.play([match], 500), 1) / seconds(lambda: two.play([match], 500), 1)
+            seconds(lambda: one.play([spec], 500), 1) / seconds(lambda: two.play([spec], 500), 1)
             for _ in range(5)
         ]
     report("two jobs against one, five times", " ".join(f"{ratio:.2f}" for ratio in sorted(ratios)))

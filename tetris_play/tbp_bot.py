@@ -1,6 +1,7 @@
 """Our AI as a Tetris Bot Protocol bot. It searches when asked, within the player's time budget."""
 
 import logging
+from collections.abc import Callable
 from importlib import metadata
 from typing import IO, Any
 
@@ -17,7 +18,10 @@ log = logging.getLogger(__name__)
 
 
 class Bot:
-    def __init__(self, player: AgentConfig, output: IO[bytes]) -> None:
+    def __init__(
+        self, player: AgentConfig, output: IO[bytes], prepare: Callable[[], None] | None = None
+    ) -> None:
+        """`prepare` is slow work, such as compiling, that must not hold up `info`."""
         self._output = output
         self._state = BotGameState()
         self._say(
@@ -27,6 +31,8 @@ class Bot:
             author="The Tetris AI project",
             features=["randomizer", "move_info"],
         )
+        if prepare:
+            prepare()
         # A first search loads the kernels. That is slow, so it follows `info`, which is due at once.
         self._agent = make_local_agent(player)
         next(self._agent.think(MoveRequest(BoardData("modern").snapshot())))

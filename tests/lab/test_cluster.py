@@ -43,7 +43,7 @@ def test_results_are_those_of_this_machine(command, key, cluster, lab, tmp_path)
 
 
 def test_they_are_the_same_after_a_worker_is_killed(cluster):
-    match = BenchSpec(make_rules("research", height=8), make_player("dt10", 1), 1, 0)
+    spec = BenchSpec(make_rules("research", height=8), make_player("dt10", 1), 1, 0)
     with cluster.get_client() as client:
         victims = list(client.run(os.getpid).values())[:1]
 
@@ -52,7 +52,7 @@ def test_they_are_the_same_after_a_worker_is_killed(cluster):
             os.kill(victims.pop(), signal.SIGKILL)
 
     with open_workers(scheduler=cluster.scheduler_address) as remote, open_workers(1) as local:
-        assert (remote.play([match], 2000, kill_one)[0] == local.play([match], 2000)[0]).all()
+        assert (remote.play([spec], 2000, kill_one)[0] == local.play([spec], 2000)[0]).all()
     assert not victims
 
 

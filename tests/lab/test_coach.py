@@ -87,19 +87,25 @@ def test_a_covered_hole_is_named_by_its_column():
 
 
 @pytest.mark.parametrize(
-    ("rows", "cause"),
+    ("rows", "cause", "words"),
     [
-        (["S,0,0", "Z,3,0", "S,6,0"] * 2 + ["Z,0,0"], "sz"),
-        (["O,0,0", "O,2,0", "O,4,0", "O,6,0"] * 3 + ["I,8,1", "O,0,0"], "well"),
-        (["T,0,2", "T,3,2", "T,6,2"] * 2, "holes"),
+        (["S,0,0", "Z,3,0", "S,6,0"] * 2 + ["Z,0,0"], "sz", "a run of 7 S and Z pieces."),
+        (
+            ["O,0,0", "O,2,0", "O,4,0", "O,6,0"] * 3 + ["I,8,1", "O,0,0"],
+            "well",
+            "deep in column 10, with no I for 1 pieces.",
+        ),
+        (["T,0,2", "T,3,2", "T,6,2"] * 2, "holes", "buried holes"),
     ],
 )
-def test_the_post_mortem_names_the_killer(rows, cause):
+def test_the_post_mortem_names_the_killer(rows, cause, words):
     board = "# board: ........#.\n" * 2 * (cause == "well")
     text = f"# height: 8\n# ending: no room\n{board}" + "".join(
         f"{n},{row},0\n" for n, row in enumerate(rows, 1)
     )
-    assert review_game(parse_replay(text)).post_mortem.cause == cause
+    found = review_game(parse_replay(text)).to_json()["post_mortem"]
+    assert found["cause"] == cause
+    assert words in found["text"]
 
 
 def test_the_last_move_of_a_typed_game_is_judged_without_made_up_previews():

@@ -69,6 +69,11 @@ def test_compare_tells_a_real_difference_from_none(lab):
     )
     assert different["differences"][0]["verdict"].startswith("dt10 is better than lee")
     assert not same["differences"][0]["real"]
+    swapped = lab.json("compare", "lee", "dt10", *QUICK, "--games", 200)
+    findings = [result["differences"][0]["finding"] for result in (different, swapped, same)]
+    assert findings == ["first_better", "second_better", "no_difference_shown"]
+    assert swapped["differences"][0]["verdict"] == different["differences"][0]["verdict"]
+    assert (different["best"], swapped["best"]) == (0, 1)
 
 
 def test_depth_3_beats_depth_2_on_a_low_well(lab):

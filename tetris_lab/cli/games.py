@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tetris_core.errors import InputError, unknown
+from tetris_core.translation import tr, tr_count
 from tetris_lab.cli.measuring import INTERRUPTED
 from tetris_lab.cli.options import GAME, OPTIONS, SEARCH, WELL, Flags, takes
 
@@ -17,20 +18,20 @@ if TYPE_CHECKING:
 
 _PLAY_CAP = 10_000
 _FORMATS = ("json", "fumen", "replay", "board")
-Source = Annotated[
+Input = Annotated[
     str,
     typer.Argument(metavar="SOURCE", help="A replay, board or fumen file; a fumen itself; or - for stdin."),
 ]
 
 
 def read_content(flags: Flags, argument: str) -> "tuple[Replay | list[Page], str]":
-    from tetris_lab.cli.matches import rule_settings
+    from tetris_lab.cli.settings import rule_settings
     from tetris_lab.formats import detect
 
     text, name = detect.read_input(argument)
     content = detect.parse_input(text, name, **rule_settings(flags))
     for warning in () if isinstance(content, list) else content.warnings:
-        print(f"warning: {warning}", file=sys.stderr)
+        print(tr("warning: {warning}", warning=warning), file=sys.stderr)
     return content, name
 
 
@@ -41,41 +42,49 @@ def play(
     """Let the AI play one game, and record it."""
     from contextlib import closing, suppress
 
-    from tetris_lab.cli.matches import check_outputs, match_from
+    from tetris_lab.cli.settings import check_outputs, spec_from
 
-    match = match_from(flags)
+    spec = spec_from(flags)
     check_outputs(flags)
-    from tetris_lab.cli import output, progress
+    from tetris_lab.cli import compiling, output, progress
     from tetris_lab.replay import Recorder, save_replay
     from tetris_model import BoardData
     from tetris_play.agents.factory import make_local_agent
 
-    limit = min(match.piece_limit, _PLAY_CAP) if match.max_pieces is None else match.piece_limit
-    model, interrupted = BoardData(match.rules, match.seed), True
+    limit = min(spec.piece_limit, _PLAY_CAP) if spec.max_pieces is None else spec.piece_limit
+    model = BoardData(spec.rules, spec.seed)
     recorder = Recorder(model)
+    interrupted = True
+    with progress.watching() as listener:
+        compiling.ensure_search(listener, spec.player)
     with (
         progress.watching() as listener,
-        closing(make_local_agent(match.player)) as agent,
+        closing(make_local_agent(spec.player)) as agent,
         suppress(KeyboardInterrupt),
     ):
         for _ in agent.play_on(model, limit):
-            listener.stage(f"{model.pieces:,} pieces", model.pieces, limit)
+            listener.stage(tr("{pieces:,} pieces", pieces=model.pieces), model.pieces, limit)
         interrupted = False
-        if match.max_pieces is None and model.pieces == _PLAY_CAP:
-            listener.note(f"The game was capped at {_PLAY_CAP:,} pieces: set --max-pieces (0 for no cap).")
-    save_replay(recorder.replay(f"AI: {match.player.name}"), out)
+        if spec.max_pieces is None and model.pieces == _PLAY_CAP:
+            listener.note(
+                tr(
+                    "The game was capped at {play_cap:,} pieces: set --max-pieces (0 for no cap).",
+                    play_cap=_PLAY_CAP,
+                )
+            )
+    save_replay(recorder.replay(f"AI: {spec.player.name}"), out)
     totals = {name: getattr(model, name) for name in ("pieces", "lines", "score", "attack", "ending")}
     if flags["json"]:
-        output.print_json(match.settings() | totals | {"out": str(out)})
+        output.print_json(spec.settings() | totals | {"out": str(out)})
     else:
-        print(f"{model.pieces:,} pieces, {model.lines:,} lines, score {model.score:,}. Saved as {out}.")
-    raise typer.Exit(INTERRUPTED * interrupted)
+        print(tr("{pieces:,} pieces, {lines:,} lines, score {score:,}. Saved as {out}.", **totals, out=out))
+    raise typer.Exit(INTERRUPTED if interrupted else 0)
 
 
 @takes("strategy", *SEARCH, *WELL, "previews", "json", "csv")
 def review(
     flags: Flags,
-    file: Source,
+    file: Input,
     goal: Annotated[
         str | None, typer.Option(help="Judge for survive or attack, in place of --strategy.")
     ] = None,
@@ -85,29 +94,39 @@ def review(
 ) -> None:
     """Grade every move of a game, and say what went wrong."""
     from tetris_core.text.files import make_folder
-    from tetris_lab.cli.matches import check_outputs, player_from, rule_settings
+    from tetris_lab.cli.settings import check_outputs, player_from, rule_settings
     from tetris_lab.formats import convert
     from tetris_play.agents.config import GOALS, reviewer_for
 
     if goal is not None and goal not in GOALS:
-        raise InputError(unknown("goal", goal, GOALS))
+        raise InputError(unknown(tr("goal"), goal, GOALS))
     if goal and flags["strategy"]:
-        raise InputError("--goal and --strategy both name the judge; give one")
+        raise InputError(tr("--goal and --strategy both name the judge; give one"))
     judge = reviewer_for(goal, flags["depth"]) if goal else player_from(flags)
     replay = convert.as_replay(*read_content(flags, file), **rule_settings(flags))
     check_outputs(flags, *([make_folder(export) / "summary.json"] if export else []))
-    from tetris_lab.cli import output, progress
+    from tetris_lab.cli import compiling, output, progress
     from tetris_lab.coach.export import MOVE_COLUMNS, export_divergences, move_rows
     from tetris_lab.coach.judging import review_in_steps
     from tetris_play.agents.factory import make_local_agent
 
     with progress.watching() as listener:
+        compiling.ensure_search(listener, judge)
         for result in review_in_steps(make_local_agent(judge), replay):
             if isinstance(result, float):
-                listener.stage("Judging the moves", round(100 * result), 100)
+                listener.stage(tr("Judging the moves"), round(100 * result), 100)
     assert not isinstance(result, float)
     if export:
-        print(f"Wrote {len(export_divergences(result, export)):,} divergences to {export}.", file=sys.stderr)
+        count = len(export_divergences(result, export))
+        print(
+            tr_count(
+                "Wrote {count:,} divergence to {folder}.",
+                "Wrote {count:,} divergences to {folder}.",
+                count,
+                folder=export,
+            ),
+            file=sys.stderr,
+        )
     report = result.to_json()
     if output.deliver(flags, report, MOVE_COLUMNS, move_rows(report)):
         _print_review(result)
@@ -117,27 +136,35 @@ def _print_review(review: "Review") -> None:
     from tetris_core.explain.names import move_in_brief
     from tetris_lab.cli.output import print_table
     from tetris_lab.coach.export import leanings_in_words
+    from tetris_lab.coach.review import grade_text
 
     results = [
-        "{pieces:,} pieces, {lines:,} lines, score {score:,}".format(**each)
+        tr("{pieces:,} pieces, {lines:,} lines, score {score:,}", **each)
         for each in review.results().values()
     ]
     rows = [
-        ("Player", review.replay.player or "unknown"),
-        *(("Comment", comment) for comment in review.replay.comments),
-        ("Result", results[0]),
-        ("Judge", review.judge),
-        ("On the same pieces", results[1]),
-        ("Grades", ", ".join(f"{grade} {count:,}" for grade, count in review.counts.items())),
+        (tr("Player"), review.replay.player or tr("unknown")),
+        *((tr("Comment"), comment) for comment in review.replay.comments),
+        (tr("Result"), results[0]),
+        (tr("Judge"), review.judge),
+        (tr("On the same pieces"), results[1]),
+        (tr("Grades"), ", ".join(f"{grade_text(grade)} {count:,}" for grade, count in review.counts.items())),
     ]
     print_table(None, rows)
     if worst := [(review.replay.moves[index].frame, review.verdicts[index]) for index in review.worst(10)]:
         print()
         print_table(
-            ("Piece", "Grade", "Loss", "Played", "It", "Better"),
+            (tr("Piece"), tr("Grade"), tr("Loss"), tr("Played"), tr("It"), tr("Better")),
             [
-                (frame, v.grade, f"{v.loss:.1f}", move_in_brief(v.played), v.reason, move_in_brief(v.best))
-                for frame, v in worst
+                (
+                    frame,
+                    grade_text(verdict.grade),
+                    f"{verdict.loss:.1f}",
+                    move_in_brief(verdict.played),
+                    verdict.reason,
+                    move_in_brief(verdict.best),
+                )
+                for frame, verdict in worst
             ],
         )
     for text in filter(None, (review.post_mortem and review.post_mortem.text, leanings_in_words(review))):
@@ -147,7 +174,7 @@ def _print_review(review: "Review") -> None:
 @takes(*WELL, "json")
 def convert_file(
     flags: Flags,
-    file: Source,
+    file: Input,
     to: Annotated[str, typer.Option(help=f"One of: {', '.join(_FORMATS)}.")] = "json",
     out: Annotated[Path | None, typer.Option(help="The file to write. [default: stdout]")] = None,
 ) -> None:
@@ -156,13 +183,13 @@ def convert_file(
 
     from tetris_core.game.well import board_rows
     from tetris_core.text.files import write_atomically
-    from tetris_lab.cli.matches import rule_settings
+    from tetris_lab.cli.settings import rule_settings
     from tetris_lab.formats import convert
     from tetris_lab.formats.fumen import encode_fumen
     from tetris_lab.replay import replay_text
 
     if to not in _FORMATS:
-        raise InputError(unknown("format", to, _FORMATS))
+        raise InputError(unknown(tr("format"), to, _FORMATS))
     content, name = read_content(flags, file)
     if to == "replay":
         text = replay_text(convert.as_replay(content, name, **rule_settings(flags)))
@@ -205,9 +232,18 @@ def tbp(
     from dataclasses import replace
 
     from tetris_core.processes import reserve_stdout
-    from tetris_lab.cli.matches import player_from
+    from tetris_kernels.availability import require_kernels
+    from tetris_lab.cli.settings import player_from
     from tetris_play.tbp_bot import Bot
 
     player = replace(player_from(flags), budget_ms=budget_ms)
+    require_kernels()
+
+    def prepare() -> None:
+        from tetris_lab.cli import compiling, progress
+
+        with progress.watching() as listener:
+            compiling.ensure_search(listener, player)
+
     with suppress(BrokenPipeError), reserve_stdout() as output:
-        Bot(player, output).serve(sys.stdin.buffer)
+        Bot(player, output, prepare).serve(sys.stdin.buffer)

@@ -54,16 +54,16 @@ def tune(
     ] = 0.5,
 ) -> None:
     """Search for better weights, and save the winner as a strategy."""
-    from tetris_lab.cli.matches import check_outputs, checkpoint_from, match_from
+    from tetris_lab.cli.settings import check_outputs, checkpoint_from, spec_from
     from tetris_lab.learn.tuning.config import DEFAULT_FEATURES, TuningConfig, made_finite, method_sizes
 
     names = None if features is None else features.lower().replace(",", " ").split()
-    match = match_from(flags, dict.fromkeys(names or DEFAULT_FEATURES, 0.0) if strategy is None else strategy)
-    match, note = made_finite(match, flags["objective"])
+    spec = spec_from(flags, dict.fromkeys(names or DEFAULT_FEATURES, 0.0) if strategy is None else strategy)
+    spec, note = made_finite(spec, flags["objective"])
     population, generations, games = method_sizes(method, population, generations, games)
-    tuned = list(match.strategy.weights) if names is None else names
+    tuned = list(spec.strategy.weights) if names is None else names
     config = TuningConfig(
-        match, tuned, method, flags["objective"], population, generations, games, final_games, spread
+        spec, tuned, method, flags["objective"], population, generations, games, final_games, spread
     )
     checkpoint = checkpoint_from(flags)
     check_outputs(flags, checkpoint)
@@ -103,17 +103,21 @@ def train(
 ) -> None:
     """Learn a neural evaluator from nothing, by self-play on one core."""
     from tetris_core.strategy.value import network_path
-    from tetris_lab.cli.matches import check_outputs, checkpoint_from
+    from tetris_kernels.availability import require_kernels
+    from tetris_lab.cli.settings import check_outputs, checkpoint_from
 
     checkpoint = checkpoint_from(flags)
     check_outputs(flags, checkpoint, network_path(out))
-    from tetris_lab.cli import output, progress
+    from tetris_lab.cli import compiling, output, progress
+
+    require_kernels()
     from tetris_lab.learn.training import Training, TrainingConfig
     from tetris_lab.measure import charts
 
     training = Training(TrainingConfig(steps, height, discount, seed), checkpoint)
     with _resumable(flags, checkpoint):
         with progress.watching() as listener:
+            compiling.ensure_kernels(listener, [Training.__module__])
             strategy = training.run(listener)
         replace(strategy, name=out.stem).save(out)
     curve = training.curve

@@ -13,21 +13,21 @@ INTERRUPTED = 130
 @takes("strategy", *SEARCH, *OPTIONS, "node_budget", "bot", *GAME, "games", *RUN)
 def bench(flags: Flags) -> None:
     """Play many games with one strategy, and report how it did."""
-    from tetris_lab.cli.matches import check_outputs, match_from
+    from tetris_lab.cli.settings import check_outputs, spec_from
 
-    match = match_from(flags)
+    spec = spec_from(flags)
     check_outputs(flags)
     from tetris_lab.cli import output, progress, reports
     from tetris_lab.measure import charts
-    from tetris_lab.measure.bench import play_matches
+    from tetris_lab.measure.bench import play_specs
 
     with progress.working(flags) as (workers, listener):
-        (summary,) = play_matches([match], flags["games"], workers, listener)
+        (summary,) = play_specs([spec], flags["games"], workers, listener)
     if output.deliver(
         flags, summary, reports.GAME_COLUMNS, reports.game_rows(summary), charts.survival_chart([summary])
     ):
         reports.print_summary(summary)
-    raise typer.Exit(INTERRUPTED * workers.interrupted)
+    raise typer.Exit(INTERRUPTED if workers.interrupted else 0)
 
 
 @takes("objective", *SEARCH, *OPTIONS, "node_budget", *GAME, "games", *RUN)
@@ -36,29 +36,30 @@ def compare(
     strategies: Annotated[list[str], typer.Argument(help="Two or more. NAME@3 plays NAME at depth 3.")],
 ) -> None:
     """Play strategies on the same seeds, and say whether they really differ."""
-    from tetris_lab.cli.matches import check_outputs, match_from
+    from tetris_lab.cli.settings import check_outputs, spec_from
 
-    matches = []
+    specs = []
     for text in strategies:
         own_depth = re.fullmatch(r"(.+)@(\d{1,3})", text)
-        matches.append(
-            match_from(flags, own_depth[1], int(own_depth[2])) if own_depth else match_from(flags, text)
+        specs.append(
+            spec_from(flags, own_depth[1], int(own_depth[2])) if own_depth else spec_from(flags, text)
         )
-    names_clash = len({match.name for match in matches}) < len(matches)
+    names_clash = len({spec.name for spec in specs}) < len(specs)
     if names_clash:
-        matches = [match.with_strategy(name=text) for match, text in zip(matches, strategies, strict=True)]
+        specs = [spec.with_strategy(name=text) for spec, text in zip(specs, strategies, strict=True)]
     check_outputs(flags)
     from tetris_lab.cli import output, progress, reports
     from tetris_lab.measure import charts
     from tetris_lab.measure import compare as lab
 
-    lab.check_comparison(matches, flags["games"], flags["objective"])
+    lab.check_comparison(specs, flags["games"], flags["objective"])
     with progress.working(flags) as (workers, listener):
-        result = lab.compare(matches, flags["games"], flags["objective"], workers, listener)
-    rows, chart = map(reports.summary_row, result["results"]), charts.survival_chart(result["results"])
+        result = lab.compare(specs, flags["games"], flags["objective"], workers, listener)
+    rows = map(reports.summary_row, result["results"])
+    chart = charts.survival_chart(result["results"])
     if output.deliver(flags, result, reports.SUMMARY_COLUMNS, rows, chart):
         reports.print_comparison(result)
-    raise typer.Exit(INTERRUPTED * workers.interrupted)
+    raise typer.Exit(INTERRUPTED if workers.interrupted else 0)
 
 
 @takes("strategy", *SEARCH, *OPTIONS, *GAME, "games", *RUN)
@@ -70,9 +71,9 @@ def sweep(
     step: Annotated[float, typer.Option(help="The distance between weights.")] = 1.0,
 ) -> None:
     """Vary one weight over a range, and show what it does to the lines cleared."""
-    from tetris_lab.cli.matches import check_outputs, match_from
+    from tetris_lab.cli.settings import check_outputs, spec_from
 
-    match = match_from(flags)
+    spec = spec_from(flags)
     check_outputs(flags)
     from tetris_lab.cli import output, progress, reports
     from tetris_lab.measure import charts
@@ -80,9 +81,9 @@ def sweep(
 
     values = lab.sweep_values(feature, start, stop, step)
     with progress.working(flags) as (workers, listener):
-        result = lab.sweep(match, feature, values, flags["games"], workers, listener)
+        result = lab.sweep(spec, feature, values, flags["games"], workers, listener)
     rows = [[point["weight"], *reports.summary_row(point)[1:]] for point in result["points"]]
     columns = ("weight", *reports.SUMMARY_COLUMNS[1:])
     if output.deliver(flags, result, columns, rows, charts.sweep_chart(feature, result["points"])):
         reports.print_summaries(result["points"])
-    raise typer.Exit(INTERRUPTED * workers.interrupted)
+    raise typer.Exit(INTERRUPTED if workers.interrupted else 0)

@@ -11,20 +11,22 @@ import typer
 from tetris_core.errors import InputError, whole_number
 from tetris_core.game.pieces import parse_queue
 from tetris_core.rules import MAX_HEIGHT, MAX_PREVIEWS, make_rules
-from tetris_lab.cli.games import Source, read_content
+from tetris_core.translation import tr
+from tetris_lab.cli.games import Input, read_content
 from tetris_lab.cli.options import SEARCH, WELL, Flags, takes
 
 if TYPE_CHECKING:
     from tetris_core.decision import Candidate, Decision
     from tetris_model import BoardData
+    from tetris_play.agents.config import AgentConfig
 
 
-def _position(flags: Flags, source: str, queue: str, hold: str, page: int | None) -> "BoardData":
-    from tetris_lab.cli.matches import rule_settings, rules_from
+def _position(flags: Flags, argument: str, queue: str, hold: str, page: int | None) -> "BoardData":
+    from tetris_lab.cli.settings import rule_settings, rules_from
     from tetris_lab.formats import convert
 
     rules = rules_from(flags)
-    content, _ = read_content({**flags, "height": rules.height}, source)
+    content, _ = read_content({**flags, "height": rules.height}, argument)
     if isinstance(content, list):
         position = convert.as_position(
             content, whole_number("page", 1 if page is None else page, 1, len(content)) - 1
@@ -34,23 +36,36 @@ def _position(flags: Flags, source: str, queue: str, hold: str, page: int | None
         game = content.game_at(played)
         if not queue and not hold and not rule_settings(flags) and content.fixed_queue is None:
             return game
-        position, rules = (
-            convert.position_of(game),
-            make_rules(**{"rules": game.rules} | rule_settings(flags)),
-        )
-    pieces, held = parse_queue(queue) or position.queue, parse_queue(hold)
+        position = convert.position_of(game)
+        rules = make_rules(**{"rules": game.rules} | rule_settings(flags))
+    pieces = parse_queue(queue) or position.queue
+    held = parse_queue(hold)
     if not pieces:
-        raise InputError("say which piece is to be played, and any previews: --queue TI")
+        raise InputError(tr("say which piece is to be played, and any previews: --queue TI"))
     if len(held) > rules.traits.has_hold:
-        raise InputError("--hold takes one piece, and needs --rules modern")
+        raise InputError(tr("--hold takes one piece, and needs --rules modern"))
     rules = make_rules(rules, previews=min(len(pieces) - 1, MAX_PREVIEWS))
     return position._replace(queue=pieces, hold=held[0] if held else position.hold).game(rules, seed=0)
+
+
+def _kernels_for(player: "AgentConfig") -> bool:
+    """Whether to use the kernels, which are then ready. One plain search is far quicker than a compile."""
+    from tetris_core.search import plain_search_lacks
+    from tetris_kernels.host.warm_up import is_warm
+    from tetris_lab.cli import compiling, progress
+    from tetris_play.agents.stand_in import uses_kernels
+
+    if not plain_search_lacks(player.search_settings):
+        return uses_kernels(player) and is_warm()
+    with progress.watching() as listener:
+        compiling.ensure_kernels(listener)
+    return True
 
 
 @takes("strategy", *SEARCH, "node_budget", *WELL, "json")
 def analyze(
     flags: Flags,
-    board: Source,
+    board: Input,
     queue: Annotated[str, typer.Option(help="The current piece, then the previews, such as TIO.")] = "",
     hold: Annotated[str, typer.Option(help="The piece in hold.")] = "",
     page: Annotated[
@@ -59,12 +74,16 @@ def analyze(
     threads: Annotated[int, typer.Option(help="For a search of depth 3 or more.")] = 1,
     top: Annotated[int, typer.Option(min=1, help="Candidates in the table; JSON has them all.")] = 10,
     debug: Annotated[bool, typer.Option("--debug", help="Log the decision to stderr.")] = False,
+    plain: Annotated[
+        bool, typer.Option("--plain", help="Use the plain search of tetris_ai.py, and never the kernels.")
+    ] = False,
 ) -> None:
     """Rank every placement in a position, and explain the best."""
     from tetris_lab.cli import output
-    from tetris_lab.cli.matches import player_from
+    from tetris_lab.cli.settings import player_from
 
-    player, model = player_from(flags), _position(flags, board, queue, hold, page)
+    player = player_from(flags)
+    model = _position(flags, board, queue, hold, page)
     if debug:
         logging.basicConfig(format="%(message)s")
         logging.getLogger("tetris_ai").setLevel(logging.DEBUG)
@@ -77,6 +96,7 @@ def analyze(
         straight_only=player.straight_only,
         beam=player.beam,
         threads=threads,
+        compiled=False if plain else _kernels_for(player),
     )
     with redirect_stdout(sys.stderr):  # a user's feature may print
         *_, decision = ai.deepen(nodes=player.node_budget) if player.node_budget else [ai.decide()]
@@ -105,11 +125,11 @@ def _print_decision(decision: "Decision", cells: bytes, top: int) -> None:
 
     best = decision.best
     if best is None:
-        print("The piece has no legal placement: the game is over.")
+        print(tr("The piece has no legal placement: the game is over."))
         return
     print("\n".join(drawn_with(cells, best.cells)), end="\n\n")
     print_table(
-        ("Rank", "Piece", "Rotation", "x", "Lines", "Score", "Keys"),
+        (tr("Rank"), tr("Piece"), tr("Rotation"), "x", tr("Lines"), tr("Score"), tr("Keys")),
         [
             (
                 rank,
@@ -125,13 +145,21 @@ def _print_decision(decision: "Decision", cells: bytes, top: int) -> None:
     )
     print()
     print_table(
-        ("Feature", "After the best move", "Share of its plan's score"),
+        (tr("Feature"), tr("After the best move"), tr("Share of its plan's score")),
         [
             (name, f"{best.features.get(name, 0):g}", f"{share:,.2f}")
             for name, share in best.contributions.items()
         ],
     )
-    print(f"\n{len(decision.candidates)} candidates; {decision.nodes:,} placements at depth {decision.depth}")
+    print()
+    print(
+        tr(
+            "{count} candidates; {nodes:,} placements at depth {depth}",
+            count=len(decision.candidates),
+            nodes=decision.nodes,
+            depth=decision.depth,
+        )
+    )
 
 
 @takes("json")
@@ -146,11 +174,16 @@ def perft(
 
     pages = convert.as_pages(read_content({"height": MAX_HEIGHT}, board)[0]) if board else []
     text = "\n".join(board_rows(pages[0].cells)) if pages else ""
+    from tetris_kernels.availability import require_kernels
+    from tetris_lab.cli import compiling, output, progress
+
+    require_kernels()
     from tetris_kernels.jit.decorators import prepare
-    from tetris_lab.cli import output
     from tetris_lab.measure import perft as lab
 
     lab.check_queue(queue)
+    with progress.watching() as listener:
+        compiling.ensure_kernels(listener, [lab.__name__])
     prepare()
     started = time.perf_counter()
     count = lab.perft(queue, text)
@@ -160,4 +193,11 @@ def perft(
             {"queue": queue, "count": count, "seconds": seconds, "nodes_per_second": count / seconds}
         )
     else:
-        print(f"{count} ways in {seconds:.3f} s ({count / seconds:,.0f} a second)")
+        print(
+            tr(
+                "{count} ways in {seconds:.3f} s ({rate:,.0f} a second)",
+                count=count,
+                seconds=seconds,
+                rate=count / seconds,
+            )
+        )

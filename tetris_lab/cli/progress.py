@@ -8,44 +8,56 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
+from tetris_core.translation import tr
+from tetris_kernels.availability import require_kernels
+from tetris_lab.cli.compiling import ensure_kernels
 from tetris_lab.cli.options import Flags
-from tetris_lab.measure.listener import ProgressListener
+from tetris_lab.measure.listener import GamesPlayed, ProgressListener
+from tetris_lab.measure.workers import Workers, check_jobs, open_workers
 
-if TYPE_CHECKING:
-    from tetris_lab.measure import workers
-
-_LOG_SECONDS, _EVENT_SECONDS = 2.0, 0.25
+_LOG_SECONDS = 2.0
+_EVENT_SECONDS = 0.25
 
 
 class _Display(ProgressListener):
     interval = _LOG_SECONDS
 
     def __init__(self) -> None:
-        self._title, self._done, self._total = "", 0, 1
+        self._title = ""
+        self._done = 0
+        self._total = 1
         self._shown = time.monotonic()
 
     def stage(self, title: str, done: int = 0, total: int = 1) -> None:
-        self._title, self._done, self._total = title, done, total
+        self._title = title
+        self._done = done
+        self._total = total
         self._update(title, done / total, None)
 
-    def games(self, progress: "workers.Progress") -> None:
-        text = f"{self._title}: {progress.games:,} of {progress.of_games:,} games, {progress.pieces:,} pieces"
+    def games(self, progress: GamesPlayed) -> None:
+        text = tr(
+            "{title}: {games:,} of {of_games:,} games, {pieces:,} pieces",
+            title=self._title,
+            games=progress.games,
+            of_games=progress.of_games,
+            pieces=progress.pieces,
+        )
         self._update(text, (self._done + progress.games / progress.of_games) / self._total, progress)
 
     def note(self, text: str) -> None:
         print(text, file=sys.stderr, flush=True)
 
-    def _update(self, text: str, fraction: float, progress: "workers.Progress | None") -> None:
+    def _update(self, text: str, fraction: float, progress: GamesPlayed | None) -> None:
         if time.monotonic() - self._shown >= self.interval:
             self._shown = time.monotonic()
             self._show(text, fraction, progress)
 
-    def _show(self, text: str, fraction: float, progress: "workers.Progress | None") -> None:
+    def _show(self, text: str, fraction: float, progress: GamesPlayed | None) -> None:
         self.note(text)
 
 
@@ -54,9 +66,10 @@ class _Bar(_Display):
 
     def __init__(self, bar: Progress) -> None:
         super().__init__()
-        self._bar, self._task = bar, bar.add_task("Preparing the AI", total=1)
+        self._bar = bar
+        self._task = bar.add_task(tr("Preparing the AI"), total=1)
 
-    def _show(self, text: str, fraction: float, progress: "workers.Progress | None") -> None:
+    def _show(self, text: str, fraction: float, progress: GamesPlayed | None) -> None:
         self._bar.update(self._task, description=text, completed=fraction)
 
 
@@ -71,7 +84,7 @@ class _Events(_Display):
             result={name: value for name, value in result.items() if name not in ("lines", "per_game")}
         )
 
-    def _show(self, text: str, fraction: float, progress: "workers.Progress | None") -> None:
+    def _show(self, text: str, fraction: float, progress: GamesPlayed | None) -> None:
         from tetris_lab.measure.charts import survival_of
 
         curve = survival_of(progress.outcomes) if progress and progress.games else None
@@ -93,13 +106,17 @@ def watching(events: bool = False) -> Iterator[ProgressListener]:
 
 
 @contextmanager
-def working(flags: Flags) -> Iterator[tuple["workers.Workers", ProgressListener]]:
-    from tetris_lab.measure.workers import open_workers
-
+def working(flags: Flags) -> Iterator[tuple[Workers, ProgressListener]]:
+    jobs = check_jobs(flags["jobs"])
     if flags["events"]:
         threading.Thread(target=_follow_the_window, daemon=True).start()
-    with watching(flags["events"]) as listener, open_workers(flags["jobs"], flags["scheduler"]) as opened:
-        yield opened, listener
+    with watching(flags["events"]) as listener:
+        if flags["scheduler"]:  # its workers compile for themselves
+            require_kernels()
+        else:
+            ensure_kernels(listener)
+        with open_workers(jobs, flags["scheduler"]) as workers:
+            yield workers, listener
 
 
 def _follow_the_window() -> None:

@@ -15,6 +15,7 @@ from tetris_core.rules import Rules, make_rules
 from tetris_core.strategy.features import DEATH
 from tetris_core.strategy.limits import DEFAULT_DEPTH, DEFAULT_STRATEGY
 from tetris_core.strategy.reading import StrategyLike
+from tetris_core.translation import tr
 from tetris_lab.coach.post_mortem import post_mortem
 from tetris_lab.coach.review import MAX_LOSS, Review, Verdict
 from tetris_lab.replay import Move, Recorder, Replay
@@ -22,6 +23,7 @@ from tetris_model import BoardData
 from tetris_play.agents.agent import Searcher
 from tetris_play.agents.config import make_player
 from tetris_play.agents.factory import make_local_agent
+from tetris_play.agents.stand_in import uses_kernels
 
 MAX_REVIEWED = 100_000
 _CALIBRATION_PIECES = 60
@@ -50,12 +52,18 @@ def review_in_steps(searcher: Searcher, replay: Replay) -> Iterator[float | Revi
     """The share of the moves judged so far, now and then, and at last the review."""
     if len(replay.moves) > MAX_REVIEWED:
         raise InputError(
-            f"the replay has {len(replay.moves):,} moves; a review takes at most {MAX_REVIEWED:,}"
+            tr(
+                "the replay has {count:,} moves; a review takes at most {limit:,}",
+                count=len(replay.moves),
+                limit=MAX_REVIEWED,
+            )
         )
     player = searcher.config
     unit = hole_cost(searcher.ai_at(min(player.depth, DEFAULT_DEPTH)), replay.start.rules)
-    ai, describer = searcher.ai, TetrisAI(BoardData(), dict.fromkeys(_DESCRIPTIVE, 0.0), 1)
-    verdicts, features = [], []
+    ai = searcher.ai
+    describer = TetrisAI(BoardData(), dict.fromkeys(_DESCRIPTIVE, 0.0), 1, compiled=uses_kernels(player))
+    verdicts = []
+    features = []
     for index, (model, move) in enumerate(replay.walk()):
         seen, step = _what_was_seen(replay, model, move, index)
         decision = ai.decide(seen)
@@ -75,13 +83,16 @@ def review_in_steps(searcher: Searcher, replay: Replay) -> Iterator[float | Revi
 def regrade(searcher: Searcher, replay: Replay, index: int, step: Step, unit: float) -> Iterator[Verdict]:
     """Judge another move in the place of one of the replay's."""
     move = replay.moves[index]._replace(placement=step.placement, hold=step.hold)
-    ai, (seen, step) = searcher.ai, _what_was_seen(replay, replay.game_at(index), move, index)
+    ai = searcher.ai
+    seen, step = _what_was_seen(replay, replay.game_at(index), move, index)
     yield _verdict(ai, ai.decide(seen), step, unit)
 
 
 def hole_cost(ai: TetrisAI, rules: Rules) -> float:
     """The median loss of a move that covers one hole more than the best, in a fixed game of the AI's own."""
-    model, losses, all_losses = BoardData(make_rules(rules, mode="marathon"), seed=0), [], []
+    model = BoardData(make_rules(rules, mode="marathon"), seed=0)
+    losses = []
+    all_losses = []
     for _ in range(_CALIBRATION_PIECES):
         decision = ai.decide(model.snapshot())
         if not (best := decision.best):
@@ -93,13 +104,15 @@ def hole_cost(ai: TetrisAI, rules: Rules) -> float:
         for each, count in zip(decision.candidates, holes, strict=True):
             if DEATH not in each.contributions and each.score < best.score:
                 all_losses.append(best.score - each.score)
-                losses += all_losses[-1:] if count == holes[0] + 1 else []
+                if count == holes[0] + 1:
+                    losses.append(all_losses[-1])
         model.place(best, verify=False)
     return statistics.median(losses or all_losses or [1.0])
 
 
 def _what_was_seen(replay: Replay, model: BoardData, move: Move, index: int) -> tuple[Snapshot, Step]:
-    seen, step = replay.seen(model, index), move.step
+    seen = replay.seen(model, index)
+    step = move.step
     if step.hold and not seen.hold_spent and seen.start(hold=True) is None:  # it brought a piece into view
         model = model.copy()
         model.press(Key.HOLD)

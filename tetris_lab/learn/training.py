@@ -85,13 +85,13 @@ class Training:
     def _test(self) -> dict[str, Any]:
         """Play for a fixed amount of work, at depth 1."""
         learner, steps = self._learner, self.course.steps // STAGES
-        match = BenchSpec(
+        spec = BenchSpec(
             make_rules("research", height=self.course.height),
             AgentConfig(self._strategy(), 1),
             self.course.seed,
             0,
         )
-        outcomes = Task(match, _FIRST_TEST_GAME, _TEST_GAMES, steps * _TEST_NODES_PER_STEP).play_in(
+        outcomes = Task(spec, _FIRST_TEST_GAME, _TEST_GAMES, steps * _TEST_NODES_PER_STEP).play_in(
             KernelGame()
         )
         lines, deaths = (int(outcomes[:, column].sum()) for column in (COLUMN.lines, COLUMN.died))

@@ -23,25 +23,25 @@ _PILOT_NODES_OF_PLUGINS = 2_000_000
 _SLOW_CAP = 1000  # for bots, and for searches on a budget, which no pilot could outlast
 
 
-def with_caps(matches: Sequence[BenchSpec], workers: Workers, listener: ProgressListener) -> list[BenchSpec]:
-    """Give matches that would run for ever a cap, the same for all, and say so.
+def with_caps(specs: Sequence[BenchSpec], workers: Workers, listener: ProgressListener) -> list[BenchSpec]:
+    """Give specs that would run for ever a cap, the same for all, and say so.
 
     The test is a pilot of fixed work, not of fixed time, so that every machine decides alike.
     """
-    if matches[0].max_pieces is not None:
-        return list(matches)
-    if any(match.player.bot or match.player.node_budget for match in matches):
+    if specs[0].max_pieces is not None:
+        return list(specs)
+    if any(spec.player.bot or spec.player.node_budget for spec in specs):
         listener.note(
             tr(
                 "Games are capped at {slow_cap:,} pieces: set --max-pieces (0 for no cap).",
                 slow_cap=_SLOW_CAP,
             )
         )
-        return [replace(each, max_pieces=_SLOW_CAP) for each in matches]
+        return [replace(each, max_pieces=_SLOW_CAP) for each in specs]
     listener.stage(tr("Checking that games end"))
-    for match in matches:
-        nodes = _PILOT_NODES_OF_PLUGINS if match.strategy.own_features else _PILOT_NODES
-        tasks = [Task(match, game, 1, nodes) for game in range(_PILOT_GAMES)]
+    for spec in specs:
+        nodes = _PILOT_NODES_OF_PLUGINS if spec.strategy.own_features else _PILOT_NODES
+        tasks = [Task(spec, game, 1, nodes) for game in range(_PILOT_GAMES)]
         pilot = np.concatenate(workers.run(tasks))
         if workers.interrupted:
             raise KeyboardInterrupt
@@ -50,34 +50,34 @@ def with_caps(matches: Sequence[BenchSpec], workers: Workers, listener: Progress
             cap = max(100, 10 ** math.floor(math.log10(max(1, pieces // 4))))
             listener.note(
                 tr(
-                    "{match} was still alive after {pieces:,} pieces, so this could run for ever. Games "
+                    "{spec} was still alive after {pieces:,} pieces, so this could run for ever. Games "
                     "are capped at {cap:,} pieces: set --max-pieces (0 for no cap), or lower --height.",
-                    match=match.name,
+                    match=spec.name,
                     pieces=pieces,
                     cap=cap,
                 )
             )
-            return [replace(each, max_pieces=cap) for each in matches]
-    return list(matches)
+            return [replace(each, max_pieces=cap) for each in specs]
+    return list(specs)
 
 
-def play_matches(
-    matches: Sequence[BenchSpec],
+def play_specs(
+    specs: Sequence[BenchSpec],
     games: int,
     workers: Workers,
     listener: ProgressListener,
     tags: Sequence[Summary] = (),
 ) -> list[Summary]:
-    """Every match on the same seeds; after Ctrl-C, those that were begun. `tags` add to their summaries."""
+    """Every spec on the same seeds; after Ctrl-C, those that were begun. `tags` add to their summaries."""
     check_games(games)
-    matches = with_caps(matches, workers, listener)
+    specs = with_caps(specs, workers, listener)
     summaries = []
-    for number, match in enumerate(matches):
-        listener.stage(match.name, number, len(matches))
+    for number, spec in enumerate(specs):
+        listener.stage(spec.name, number, len(specs))
         started = time.perf_counter()
-        (outcomes,) = workers.play([match], games, listener.games)
+        (outcomes,) = workers.play([spec], games, listener.games)
         if len(outcomes):
-            summary = summarise(match, outcomes, time.perf_counter() - started, workers.interrupted)
+            summary = summarise(spec, outcomes, time.perf_counter() - started, workers.interrupted)
             summaries.append((tags[number] if tags else {}) | summary)
             listener.result(summaries[-1])
         if workers.interrupted:
@@ -87,12 +87,12 @@ def play_matches(
     return summaries
 
 
-def summarise(match: BenchSpec, outcomes: Outcomes, seconds: float, interrupted: bool = False) -> Summary:
+def summarise(spec: BenchSpec, outcomes: Outcomes, seconds: float, interrupted: bool = False) -> Summary:
     total = Outcome(*outcomes.sum(axis=0).tolist())
     games, lines = len(outcomes), outcomes[:, COLUMN.lines]
     capped = games - total.died - total.finished
     rate = statistics.per_death(total.lines, total.died)
-    summary: Summary = match.settings() | {
+    summary: Summary = spec.settings() | {
         "games": games,
         "mean_lines": total.lines / games,
         "ci95": list(statistics.mean_interval(lines, geometric=total.died == games)),
@@ -114,7 +114,7 @@ def summarise(match: BenchSpec, outcomes: Outcomes, seconds: float, interrupted:
             for name in ("pieces", "score", "attack", "died")
         },
     }
-    if match.rules.traits.attack:
+    if spec.rules.traits.attack:
         interval = statistics.ratio_interval(outcomes[:, COLUMN.attack], outcomes[:, COLUMN.pieces])
         summary["attack_per_piece"] = total.attack / max(1, total.pieces)
         summary["attack_per_piece_ci95"] = interval and list(interval)

@@ -12,7 +12,7 @@ from tetris_core.errors import InputError
 from tetris_core.strategy.value import check_weight
 from tetris_core.translation import tr
 from tetris_lab.measure import statistics
-from tetris_lab.measure.bench import Summary, play_matches
+from tetris_lab.measure.bench import Summary, play_specs
 from tetris_lab.measure.listener import ProgressListener
 from tetris_lab.measure.spec import BenchSpec, check_objective
 from tetris_lab.measure.verdicts import Finding, verdict_text
@@ -22,19 +22,19 @@ MAX_SWEEP_POINTS = 1000
 SIGNIFICANCE = 0.05
 
 
-def check_comparison(matches: Sequence[BenchSpec], games: int, objective: str) -> None:
-    if len(matches) < 2:
+def check_comparison(specs: Sequence[BenchSpec], games: int, objective: str) -> None:
+    if len(specs) < 2:
         raise InputError(tr("compare needs two strategies or more, such as: compare dt10 bcts"))
     if games < 2:
         raise InputError(tr("compare needs 2 games or more, not {games}", games=games))
-    check_objective(objective, matches[0])
+    check_objective(objective, specs[0])
 
 
 def compare(
-    matches: Sequence[BenchSpec], games: int, objective: str, workers: Workers, listener: ProgressListener
+    specs: Sequence[BenchSpec], games: int, objective: str, workers: Workers, listener: ProgressListener
 ) -> Summary:
-    check_comparison(matches, games, objective)
-    results = play_matches(matches, games, workers, listener)
+    check_comparison(specs, games, objective)
+    results = play_specs(specs, games, workers, listener)
     pairs = list(combinations([result for result in results if not result["interrupted"]], 2))
     differences = [_difference(*pair, objective, len(pairs)) for pair in pairs]
     means = [float(_per_game(result, objective).mean()) for result in results]
@@ -93,7 +93,7 @@ def sweep_values(feature: str, start: float, stop: float, step: float) -> list[f
 
 
 def sweep(
-    match: BenchSpec,
+    spec: BenchSpec,
     feature: str,
     values: Sequence[float],
     games: int,
@@ -101,12 +101,12 @@ def sweep(
     listener: ProgressListener,
 ) -> Summary:
     named = [
-        match.with_weights({feature: value}).with_strategy(name=f"{feature} = {value:g}") for value in values
+        spec.with_weights({feature: value}).with_strategy(name=f"{feature} = {value:g}") for value in values
     ]
-    results = play_matches(named, games, workers, listener, [{"weight": value} for value in values])
+    results = play_specs(named, games, workers, listener, [{"weight": value} for value in values])
     best = max(results, key=lambda point: point["mean_lines"])
     return {
-        "strategy": match.strategy.name,
+        "strategy": spec.strategy.name,
         "feature": feature,
         "best_weight": best["weight"],
         "points": results,

@@ -1,16 +1,23 @@
 """How long jobs report their progress. This base class ignores it all."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-if TYPE_CHECKING:
-    from tetris_lab.measure.workers import Progress
+from tetris_core.game.outcomes import Outcomes
+
+
+class GamesPlayed(NamedTuple):
+    games: int
+    of_games: int
+    pieces: int  # those of games in progress too, where they can be seen
+    outcomes: Sequence[Outcomes]  # of the tasks that have ended, in the order that they did
 
 
 class ProgressListener:
     def stage(self, title: str, done: int = 0, total: int = 1) -> None:
         """Part `done + 1` of `total` begins."""
 
-    def games(self, progress: "Progress") -> None:
+    def games(self, progress: GamesPlayed) -> None:
         """How far the games of this stage are."""
 
     def result(self, result: dict[str, Any]) -> None:

@@ -10,6 +10,7 @@ from tetris_core.game.randomizer import check_seed, game_seed
 from tetris_core.rules import Rules
 from tetris_core.strategy.limits import EXHAUSTIVE_DEPTH
 from tetris_core.strategy.value import Strategy
+from tetris_core.translation import tr
 from tetris_play.agents.config import AgentConfig
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ class BenchSpec:
         if self.max_pieces is not None:
             whole_number("max-pieces", self.max_pieces, 0, UNLIMITED)
         if self.player.bot and not (self.rules.traits.has_hold and self.rules.traits.has_spins):
-            raise InputError("a bot expects hold and spins, so it plays under modern rules only")
+            raise InputError(tr("a bot expects hold and spins, so it plays under modern rules only"))
 
     @property
     def strategy(self) -> Strategy:
@@ -71,15 +72,15 @@ class BenchSpec:
 
 
 class Task(NamedTuple):
-    """Some of a match's games: the unit of work for a thread or a cluster."""
+    """Some of a spec's games: the unit of work for a thread or a cluster."""
 
-    match: BenchSpec
+    spec: BenchSpec
     first: int
     games: int
     node_limit: int = UNLIMITED
 
     def play_in(self, game: "KernelGame") -> Outcomes:
-        spec = self.match
+        spec = self.spec
         seeds = [game_seed(spec.seed, self.first + number) for number in range(self.games)]
         return game.play_series(
             spec.rules, spec.player.search_settings, seeds, spec.piece_limit, self.node_limit
@@ -90,8 +91,8 @@ def check_games(games: int) -> int:
     return whole_number("games", games, 1, MAX_GAMES)
 
 
-def check_objective(objective: str, match: BenchSpec) -> None:
+def check_objective(objective: str, spec: BenchSpec) -> None:
     if objective not in OBJECTIVES:
-        raise InputError(unknown("objective", objective, OBJECTIVES))
-    if objective == "attack" and not match.rules.traits.attack:
-        raise InputError("attack exists only under modern rules; add --rules modern")
+        raise InputError(unknown(tr("objective"), objective, OBJECTIVES))
+    if objective == "attack" and not spec.rules.traits.attack:
+        raise InputError(tr("attack exists only under modern rules; add --rules modern"))

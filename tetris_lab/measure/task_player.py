@@ -36,22 +36,22 @@ class TaskPlayer:
             self._agent.close()
 
     def play_task(self, task: Task) -> Outcomes:
-        self._agent = make_local_agent(task.match.player, previous=self._agent)
+        self._agent = make_local_agent(task.spec.player, previous=self._agent)
         if self._agent.plays_in_kernels:
             return task.play_in(self._kernel_game)
         return self._play_move_by_move(self._agent, task)
 
     def _play_move_by_move(self, agent: SearchAgent, task: Task) -> Outcomes:
-        match = task.match
+        spec = task.spec
         results = blank_outcomes(task.games)
         for number, result in enumerate(results):
             if self._cancelled:
                 return results[:number]
-            model = BoardData(match.rules, game_seed(match.seed, task.first + number))
+            model = BoardData(spec.rules, game_seed(spec.seed, task.first + number))
             locks: list[Lock] = []
             model.on_lock.append(locks.append)
             try:
-                while model.pieces < match.piece_limit and agent.play_one(model):
+                while model.pieces < spec.piece_limit and agent.play_one(model):
                     clear = locks.pop().clear
                     result[COLUMN.singles + clear.lines - 1] += clear.lines > 0
                     result[COLUMN.spin_clears] += bool(clear.lines and clear.spin)
@@ -59,8 +59,8 @@ class TaskPlayer:
             except SearchCancelledError:
                 pass
             result[: COLUMN.singles] = model.lines, model.pieces, model.score, model.attack
-            resigned = not model.ending and model.pieces < match.piece_limit and not self._cancelled
+            resigned = not model.ending and model.pieces < spec.piece_limit and not self._cancelled
             result[COLUMN.died] = resigned or model.ending not in ("", Ending.FINISHED)
-            timed_out = 0 < match.rules.goal.piece_limit == model.pieces and not model.ending
+            timed_out = 0 < spec.rules.goal.piece_limit == model.pieces and not model.ending
             result[COLUMN.finished] = model.ending == Ending.FINISHED or timed_out
         return results

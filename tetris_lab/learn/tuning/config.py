@@ -28,7 +28,7 @@ _POINTS_CAP = 300
 
 @dataclass(frozen=True)
 class TuningConfig:
-    match: BenchSpec  # its strategy is the starting point
+    spec: BenchSpec  # its strategy is the starting point
     features: Sequence[str]
     method: str
     objective: str
@@ -40,10 +40,10 @@ class TuningConfig:
 
     def __post_init__(self) -> None:
         for feature in self.features:
-            check_weight(feature, 0.0, self.match.strategy.own_features)
+            check_weight(feature, 0.0, self.spec.strategy.own_features)
         if not self.features or len(set(self.features)) < len(self.features):
             raise InputError(tr("name each feature to tune once, such as: --features holes,bumpiness"))
-        check_objective(self.objective, self.match)
+        check_objective(self.objective, self.spec)
         whole_number("population", self.population, 4, 10_000)
         whole_number("generations", self.generations, 1, 100_000)
         check_games(self.games)
@@ -53,13 +53,11 @@ class TuningConfig:
 
     def identity(self) -> dict[str, Any]:
         """What a checkpoint must share with this run. More generations may be asked for."""
-        strategy = self.match.strategy
+        strategy = self.spec.strategy
         start = {"start": dict(strategy.weights), "escape": strategy.escape, "drift": strategy.drift}
         own = {name: getattr(self, name) for name in ("method", "objective", "population", "games", "spread")}
         game = (
-            self.match.settings()
-            | asdict(self.match.rules)
-            | {"straight_only": self.match.player.straight_only}
+            self.spec.settings() | asdict(self.spec.rules) | {"straight_only": self.spec.player.straight_only}
         )
         del game["strategy"], game["name"]
         return game | start | own | {"features": list(self.features)}
@@ -71,16 +69,16 @@ def method_sizes(method: str, *chosen: int | None) -> list[int]:
     return [usual if own is None else own for own, usual in zip(chosen, METHODS[method], strict=True)]
 
 
-def made_finite(match: BenchSpec, objective: str) -> tuple[BenchSpec, str]:
-    """A good player's games on a tall well never end. Returns a match whose games do, and a note."""
-    if match.max_pieces is not None:
-        return match, ""
-    rules = match.rules
+def made_finite(spec: BenchSpec, objective: str) -> tuple[BenchSpec, str]:
+    """A good player's games on a tall well never end. Returns a spec whose games do, and a note."""
+    if spec.max_pieces is not None:
+        return spec, ""
+    rules = spec.rules
     cap = _POINTS_CAP
     notes = []
     if objective == "lines":
         cap = _STEERED_CAP if rules.traits.steered else _RESEARCH_CAP
-        low = MIN_HEIGHT if rules.traits.steered else 10 if match.player.depth == 1 else 5
+        low = MIN_HEIGHT if rules.traits.steered else 10 if spec.player.depth == 1 else 5
         if rules.height > low and rules.goal.is_endless:
             notes.append(
                 tr(
@@ -96,4 +94,4 @@ def made_finite(match: BenchSpec, objective: str) -> tuple[BenchSpec, str]:
             cap=cap,
         )
     )
-    return replace(match, rules=rules, max_pieces=cap), " ".join(notes)
+    return replace(spec, rules=rules, max_pieces=cap), " ".join(notes)

@@ -47,10 +47,10 @@ class Tuning:
         self.config = config
         self.checkpoint = checkpoint
         self.history: list[Generation] = []
-        self._method = make_method(config.method, len(config.features), config.population, config.match.seed)
+        self._method = make_method(config.method, len(config.features), config.population, config.spec.seed)
         self._centres: list[Points] = []
-        self._start = np.array([config.match.strategy.weights.get(name, 0.0) for name in config.features])
-        largest = max(map(abs, config.match.strategy.weights.values()))
+        self._start = np.array([config.spec.strategy.weights.get(name, 0.0) for name in config.features])
+        largest = max(map(abs, config.spec.strategy.weights.values()))
         self._scale = config.spread * np.maximum(np.abs(self._start), 0.05 * largest) if largest else 10.0
         if checkpoint.exists():
             self._resume()
@@ -102,16 +102,16 @@ class Tuning:
             for number, (each, (seconds, pieces)) in enumerate(zip(self.history, totals, strict=True), 1)
         ]
 
-    def _match_for(self, point: Points) -> BenchSpec:
+    def _spec_for(self, point: Points) -> BenchSpec:
         weights = np.clip(self._start + self._scale * point[: len(self._start)], -MAX_WEIGHT, MAX_WEIGHT)
-        return self.config.match.with_weights(
+        return self.config.spec.with_weights(
             {name: float(f"{w:.4g}") for name, w in zip(self.config.features, weights, strict=True)}
         )
 
     def _fitness(
         self, points: Any, games: int, first: int, workers: Workers, listener: ProgressListener
     ) -> tuple[list[float], int]:
-        outcomes = _play(workers, [self._match_for(point) for point in points], games, listener, first)
+        outcomes = _play(workers, [self._spec_for(point) for point in points], games, listener, first)
         fitness = [float(each[:, getattr(COLUMN, self.config.objective)].mean()) for each in outcomes]
         return fitness, sum(int(each[:, COLUMN.pieces].sum()) for each in outcomes)
 
@@ -143,7 +143,7 @@ class Tuning:
         ]
         games = min(_PLAY_OFF_FACTOR * self.config.games, self.config.final_games)
         fitness, _ = self._fitness(finalists, games, _PLAY_OFF_GAME, workers, listener)
-        return self._match_for(finalists[int(np.argmax(fitness))])
+        return self._spec_for(finalists[int(np.argmax(fitness))])
 
     def _resume(self) -> None:
         with checkpoints.resuming(self.checkpoint):
@@ -157,9 +157,9 @@ class Tuning:
 
 
 def _play(
-    workers: Workers, matches: list[BenchSpec], games: int, listener: ProgressListener, first: int
+    workers: Workers, specs: list[BenchSpec], games: int, listener: ProgressListener, first: int
 ) -> list[Any]:
-    outcomes = workers.play(matches, games, listener.games, first)
+    outcomes = workers.play(specs, games, listener.games, first)
     if workers.interrupted:
         raise KeyboardInterrupt
     return outcomes

@@ -41,7 +41,7 @@ def player_from(flags: Flags, strategy: StrategyLike | None = None, depth: int |
     )
 
 
-def match_from(flags: Flags, strategy: StrategyLike | None = None, depth: int | None = None) -> BenchSpec:
+def spec_from(flags: Flags, strategy: StrategyLike | None = None, depth: int | None = None) -> BenchSpec:
     player = player_from(flags, strategy, depth)
     if flags.get("games") is not None:
         check_games(flags["games"])

@@ -1,0 +1,90 @@
+"""The commands where the kernels are not compiled yet, or cannot be."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from helpers import ROOT, SAMPLES
+
+BOARD = ROOT / "examples" / "board.txt"
+REPLAY = SAMPLES / "format-1" / "game.replay"
+ANALYZE = ("analyze", BOARD, "--queue", "TI")
+WITHOUT_NUMBA = "import sys; sys.modules['numba'] = None; from tetris_lab.cli import main; main()"
+TELLING = """
+import atexit, sys
+from tetris_lab.cli import main
+atexit.register(lambda: print("numba" in sys.modules, file=sys.stderr))
+main()
+"""
+
+
+def run(code, *arguments, **variables):
+    return subprocess.run(
+        [sys.executable, "-c", code, *map(str, arguments)],
+        env=os.environ | {"PYTHONPATH": str(ROOT)} | variables,
+        input="",
+        capture_output=True,
+        text=True,
+    )
+
+
+@pytest.mark.parametrize("flags", [(), ("--rules", "modern", "--strategy", "attacker", "--depth", 1)])
+def test_a_small_analysis_needs_no_compile_and_gives_the_same_result(flags, lab, tmp_path):
+    compiled = lab.json(*ANALYZE, *flags)
+    cold = run(TELLING, *ANALYZE, *flags, "--json", TETRIS_AI_CACHE=str(tmp_path / "empty"))
+    assert cold.stderr == "False\n"
+    assert json.loads(cold.stdout) == compiled
+
+
+def test_analyze_loads_the_kernels_that_are_ready_unless_it_is_told_to_be_plain():
+    assert run(TELLING, *ANALYZE).stderr == "True\n"
+    assert run(TELLING, *ANALYZE, "--plain").stderr == "False\n"
+
+
+def test_a_plain_analysis_says_what_it_cannot_do(lab):
+    assert "not 3" in lab.error(*ANALYZE, "--plain", "--depth", 3)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ANALYZE,
+        ("convert", REPLAY),
+        ("play", "--max-pieces", 10, "--depth", 1),
+        ("review", REPLAY, "--depth", 1),
+    ],
+    ids=lambda command: command[0],
+)
+def test_what_the_plain_search_can_do_works_without_numba(command, lab):
+    result = run(WITHOUT_NUMBA, *command)
+    assert result.returncode == 0, result.stderr
+    assert result.stdout == lab.text(*command)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("bench",),
+        ("compare", "dt10", "lee"),
+        ("sweep", "holes", "--from", -2, "--to", -1),
+        ("tune",),
+        ("train",),
+        ("perft", "TI"),
+        ("tbp",),
+        (*ANALYZE, "--depth", 3),
+        ("play", "--strategy", "neural"),
+        ("review", REPLAY, "--goal", "survive"),
+    ],
+    ids=lambda command: command[0],
+)
+def test_the_rest_says_that_it_needs_numba(command, lab):
+    result = run(WITHOUT_NUMBA, *command)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert result.stderr.startswith("error: this needs the compiled kernels")
+
+
+def test_the_coach_and_replays_load_no_numba():
+    code = "import sys, tetris_lab.coach.judging, tetris_lab.replay; print('numba' in sys.modules)"
+    assert run(code).stdout == "False\n"
