@@ -34,7 +34,7 @@ def depths():
                 make_rules("research", height=4, previews=previews), make_player("dt10", depth, beam), 0, 0
             )
             (result,) = play_specs([spec], 400, workers, ProgressListener())
-            name = f"{previews} previews, depth {depth}" + f", beam {beam}" * (depth > 3)
+            name = f"{previews} previews, depth {depth}" + (f", beam {beam}" if depth > 3 else "")
             lines = with_interval(result["mean_lines"], result["ci95"])
             report(name, f"{lines} lines, {1e6 * workers.jobs / result['pieces_per_second']:.1f} µs a move")
 
@@ -47,7 +47,8 @@ def cache_and_threads():
         ("research", 1, 5, 200),
         ("modern", 5, 6, 2000),
     ):
-        model, positions = BoardData(rules, seed=1, previews=previews), []
+        model = BoardData(rules, seed=1, previews=previews)
+        positions = []
         for _ in range(30):
             model.place(TetrisAI(model, "dt10").decide().best)
             positions.append(model.snapshot())
@@ -57,7 +58,7 @@ def cache_and_threads():
             times.append(
                 seconds(lambda ai=ai, positions=positions: [ai.decide(seen) for seen in positions], 3) / 30
             )
-        name = f"{rules}, {previews} previews, depth {depth}" + f", beam {beam}" * (depth > 3)
+        name = f"{rules}, {previews} previews, depth {depth}" + (f", beam {beam}" if depth > 3 else "")
         report(
             name,
             "{:.2f} ms; cached {:.2f}; and on two threads {:.2f}".format(*(1000 * each for each in times)),

@@ -27,10 +27,8 @@ PERFT_COUNTS = {"IIIIII": 33_325_345, "IOLJSZT": 2_647_076_135, "TIOLJSZ": 2_785
 
 
 def pace(strategy, depth, pieces, rules="research", height=20):
-    runner, spec = (
-        KernelGame(),
-        BenchSpec(make_rules(rules, height=height), make_player(strategy, depth), 0, pieces),
-    )
+    runner = KernelGame()
+    spec = BenchSpec(make_rules(rules, height=height), make_player(strategy, depth), 0, pieces)
     played = Task(spec, 0, 1).play_in(runner)[0, 1]
     return played / seconds(lambda: Task(spec, 0, 1).play_in(runner))
 
@@ -51,7 +49,8 @@ def kernels():
 
 def decisions():
     for rules, method in (("research", "next_move"), ("research", "decide"), ("modern", "decide")):
-        model, games = BoardData(rules, seed=1), []
+        model = BoardData(rules, seed=1)
+        games = []
         ai = TetrisAI(model, "dt20")
         for _ in range(1000):
             games.append(model.copy())
@@ -78,7 +77,8 @@ def plugins():
         return (board.cumsum(axis=0).astype(bool) > board).sum().tolist()
 
     others = dict(make_player("dellacherie").strategy.weights)
-    weight, built_in = others.pop("holes"), pace("dellacherie", 1, 200_000)
+    weight = others.pop("holes")
+    built_in = pace("dellacherie", 1, 200_000)
     for feature, pieces in ((compiled, 50_000), (plain, 2000)):
         report(
             f"holes as a {feature.__name__} plug-in",
@@ -105,7 +105,8 @@ def environments():
 
 
 def replays():
-    text, started = replay_text(recorded(100_000)), time.perf_counter()
+    text = replay_text(recorded(100_000))
+    started = time.perf_counter()
     replay = parse_replay(text)
     report("read and check 100,000 pieces", f"{time.perf_counter() - started:.1f} s")
     seeks = [
@@ -158,17 +159,16 @@ def memory():
 def start():
     report("tetris-lab --help", f"{seconds(lambda: subprocess.check_output([*LAB, '--help'])):.2f} s")
     with tempfile.TemporaryDirectory() as folder:
-        command, environment = (
-            [sys.executable, "-m", "tetris_kernels.host.warm_up"],
-            os.environ | {"TETRIS_AI_CACHE": folder},
-        )
+        command = [sys.executable, "-m", "tetris_kernels.host.warm_up"]
+        environment = os.environ | {"TETRIS_AI_CACHE": folder}
         for name in ("compile what the window needs", "load it from the cache"):
             report(name, f"{seconds(lambda: subprocess.check_call(command, env=environment), 1):.1f} s")
 
 
 def move_generator():
     for queue, expected in PERFT_COUNTS.items():
-        started, count = time.perf_counter(), perft(queue)
+        started = time.perf_counter()
+        count = perft(queue)
         verdict = "as published" if count == expected else f"WRONG: {expected:,} is published"
         report(
             f"perft {queue}: {count:,}, {verdict}", f"{count / (time.perf_counter() - started):,.0f} a second"

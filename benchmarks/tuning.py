@@ -30,10 +30,12 @@ def lab(arguments, folder):
 
 
 if __name__ == "__main__":
-    chart, curves = Path(sys.argv[1]), []
+    chart = Path(sys.argv[1])
+    curves = []
     for method, title in METHOD_TITLES.items():
         with tempfile.TemporaryDirectory() as folder:
-            started, history = time.perf_counter(), lab(f"tune --method {method}", folder)["history"]
+            started = time.perf_counter()
+            history = lab(f"tune --method {method}", folder)["history"]
             took = time.perf_counter() - started
             fresh = lab("bench --strategy tuned.toml --games 1000 --seed 1", folder)
         report(f"{title}, {took:.0f} s", f"{with_interval(fresh['mean_lines'], fresh['ci95'])} lines")

@@ -24,9 +24,14 @@ _FIELD = (HEIGHT + 1) * WIDTH  # with a row under the floor, which a flag pushes
 _DIGITS = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
 _VALUES = (0, Piece.I, Piece.L, Piece.O, Piece.Z, Piece.T, Piece.J, Piece.S, GARBAGE)  # by fumen's number
 _ROTATIONS = (2, 1, 0, 3)  # by fumen's number
-_RISE, _MIRROR, _COLOURS, _COMMENT, _UNLOCKED = 1, 2, 4, 8, 16
+_RISE = 1
+_MIRROR = 2
+_COLOURS = 4
+_COMMENT = 8
+_UNLOCKED = 16
 _UNCHANGED = 8
-_MAX_COMMENT, _COMMENT_BASE = 4095, 96
+_MAX_COMMENT = 4095
+_COMMENT_BASE = 96
 # From the cell that fumen names to the centre of SRS rotation.
 _TO_CENTRE = {
     **dict.fromkeys(((Piece.O, 0), (Piece.I, 3), (Piece.S, 0), (Piece.Z, 0)), (0, -1)),
@@ -67,16 +72,19 @@ def _after(field: list[int], at: Placement | None, flags: int) -> list[int]:
     *rows, under = (field[start : start + WIDTH] for start in range(0, _FIELD, WIDTH))
     rows = [[0] * WIDTH] * HEIGHT + [row for row in rows if 0 in row]
     if flags & _RISE:
-        rows, under = [*rows, under], [0] * WIDTH
+        rows = [*rows, under]
+        under = [0] * WIDTH
     return [cell for row in rows[-HEIGHT:] for cell in (row[::-1] if flags & _MIRROR else row)] + under
 
 
 class _Reader:
     def __init__(self, data: str) -> None:
-        self.data, self.at = data, 0
+        self.data = data
+        self.at = 0
 
     def number(self, digits: int) -> int:
-        text, self.at = self.data[self.at : self.at + digits], self.at + digits
+        text = self.data[self.at : self.at + digits]
+        self.at = self.at + digits
         if len(text) < digits:
             raise InputError(tr("it is cut off"))
         return sum(_DIGITS.index(digit) << 6 * place for place, digit in enumerate(text))
@@ -99,7 +107,8 @@ class _Reader:
         flags, place = divmod(value >> 5, _FIELD)
         if not value & 7:
             return None, flags
-        piece, rotation = Piece(_VALUES[value & 7]), _ROTATIONS[value >> 3 & 3]
+        piece = Piece(_VALUES[value & 7])
+        rotation = _ROTATIONS[value >> 3 & 3]
         dx, dy = _corner_offset(piece, rotation)
         at = Placement(piece, rotation, place % WIDTH + dx, HEIGHT - 1 - place // WIDTH + dy)
         if not all(0 <= x < WIDTH and 0 <= y < HEIGHT for x, y in at.cells):
@@ -191,7 +200,9 @@ def _action(at: Placement | None, flags: int) -> int:
 
 def encode_fumen(pages: Iterable[Page]) -> str:
     digits: list[int] = []
-    field, comment, counter = [0] * _FIELD, "", 0  # `counter` is where the count of unchanged pages stands
+    field = [0] * _FIELD
+    comment = ""
+    counter = 0  # `counter` is where the count of unchanged pages stands
     for number, page in enumerate(pages):
         if number == MAX_PAGES:
             raise InputError(tr("a fumen can have at most {limit:,} pages", limit=MAX_PAGES))
@@ -211,10 +222,13 @@ def encode_fumen(pages: Iterable[Page]) -> str:
         else:
             for change, run in groupby(cell - old + _UNCHANGED for cell, old in zip(new, field, strict=True)):
                 digits += _number(change * _FIELD + len(list(run)) - 1, 2)
-            counter = len(digits) * (new == field)
-            digits += [0] * (new == field)
-        flags = _COLOURS * (number == 0) | _COMMENT * (page.comment != comment)
+            counter = 0
+            if new == field:
+                counter = len(digits)
+                digits.append(0)
+        flags = (_COLOURS if number == 0 else 0) | (_COMMENT if page.comment != comment else 0)
         digits += _number(_action(page.placement, flags), 3)
         digits += _comment_digits(page.comment) if flags & _COMMENT else ()
-        field, comment = _after(new, page.placement, flags), page.comment
+        field = _after(new, page.placement, flags)
+        comment = page.comment
     return "v115@" + "".join(_DIGITS[digit] for digit in digits)

@@ -89,7 +89,8 @@ def play_specs(
 
 def summarise(spec: BenchSpec, outcomes: Outcomes, seconds: float, interrupted: bool = False) -> Summary:
     total = Outcome(*outcomes.sum(axis=0).tolist())
-    games, lines = len(outcomes), outcomes[:, COLUMN.lines]
+    games = len(outcomes)
+    lines = outcomes[:, COLUMN.lines]
     capped = games - total.died - total.finished
     rate = statistics.per_death(total.lines, total.died)
     summary: Summary = spec.settings() | {

@@ -42,7 +42,8 @@ def survival_of(parts: Sequence[Outcomes]) -> tuple[list[int], list[float]]:
 
 def survival_curve(lines: Any, died: Any, points: int = 200) -> tuple[list[int], list[float]]:
     """Kaplan and Meier's estimate of the share of games still alive, which allows for capped games."""
-    lines, died = np.asarray(lines), np.asarray(died)
+    lines = np.asarray(lines)
+    died = np.asarray(died)
     order = np.lexsort((-died, lines))
     alive = np.cumprod(1 - died[order] / np.arange(len(lines), 0, -1))
     shown = np.unique(np.linspace(0, len(lines) - 1, points).astype(int))
@@ -92,7 +93,8 @@ def save_chart(chart: Chart, path: Path) -> None:
     figure = Figure((7, 3.8), dpi=110, layout="constrained")
     axes = figure.subplots()
     for number, series in enumerate(chart.series):
-        colour, marker = COLOURS[number % len(COLOURS)], "o" if series.intervals else ""
+        colour = COLOURS[number % len(COLOURS)]
+        marker = "o" if series.intervals else ""
         axes.plot(series.x, series.y, color=colour, marker=marker, markersize=3)
         if series.intervals:
             low, high = zip(*series.intervals, strict=True)

@@ -55,7 +55,8 @@ class BenchSpec:
 
     def settings(self) -> dict[str, Any]:
         """What a report needs to say for its run to be repeated."""
-        rules, player = self.rules, self.player
+        rules = self.rules
+        player = self.player
         return {
             "strategy": self.name,
             "depth": None if player.bot else player.depth,

@@ -22,7 +22,8 @@ def mean_interval(values: NDArray[Any], geometric: bool) -> tuple[float, float]:
 
     A few games say little about the spread, so for games that end in death it leans on the geometric one.
     """
-    count, mean = len(values), float(values.mean())
+    count = len(values)
+    mean = float(values.mean())
     if mean == 0:
         return 0.0, 0.0
     prior = _PRIOR_GAMES if geometric or count == 1 else 0
@@ -38,7 +39,8 @@ def per_death(total: int, deaths: int) -> Estimate:
     """Lines per death, treating deaths as rare events. With none, a one-sided 95% lower bound."""
     if not deaths:
         return Estimate(None, total / -math.log(2 * _TAIL), None)
-    most, fewest = special.gammaincinv(deaths + 1, 1 - _TAIL), special.gammaincinv(deaths, _TAIL)
+    most = special.gammaincinv(deaths + 1, 1 - _TAIL)
+    fewest = special.gammaincinv(deaths, _TAIL)
     return Estimate(total / deaths, total / float(most), total / float(fewest))
 
 

@@ -91,7 +91,8 @@ class Replay:
 
     def _deal(self, model: BoardData, played: int, count: int) -> None:
         if self.fixed_queue:
-            state, pieces = model.state, self.fixed_queue[played : played + count]
+            state = model.state
+            pieces = self.fixed_queue[played : played + count]
             if len(pieces) > len(state.queue):
                 model.restore(replace(state, queue=pieces))
 
@@ -103,7 +104,8 @@ class Replay:
         return replace(self, moves=self.moves.copy(), _keyframes=self._keyframes.copy())
 
     def take_back(self) -> Move:
-        move, self.ending = self.moves.pop(), ""
+        move = self.moves.pop()
+        self.ending = ""
         del self._keyframes[len(self.moves) // KEYFRAME_EVERY + 1 :]
         return move
 
@@ -120,7 +122,8 @@ class Recorder:
     def __init__(
         self, model: BoardData, limit: int = MAX_MOVES - KEYFRAME_EVERY, earlier: Replay | None = None
     ) -> None:
-        self._model, self._limit = model, limit
+        self._model = model
+        self._limit = limit
         self._replay = earlier or self._from_here()
         self._undone: list[Move] = []
         model.on_lock.append(self._record)
@@ -128,7 +131,8 @@ class Recorder:
     def replay(self, player: str = "") -> Replay:
         """The game so far."""
         replay = self._replay.copy()
-        replay.player, replay.ending = player, self._model.ending
+        replay.player = player
+        replay.ending = self._model.ending
         return replay
 
     def undo(self) -> bool:
@@ -157,12 +161,14 @@ class Recorder:
         return Replay(state.copy(active=None, time_ms=round(state.time_ms)))
 
     def _record(self, lock: Lock) -> None:
-        model, replay = self._model, self._replay
+        model = self._model
+        replay = self._replay
         self._undone.clear()
         if model.pieces != replay.start.pieces + len(replay.moves) + 1:  # the game was reset or restored
             self._replay = self._from_here()
             return
-        lines, time_ms = len(lock.rows), round(lock.time_ms)
+        lines = len(lock.rows)
+        time_ms = round(lock.time_ms)
         replay.moves.append(
             Move(model.pieces, lock.placement, lock.held, lines, lock.drop_points, lock.garbage, time_ms)
         )

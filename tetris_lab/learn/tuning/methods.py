@@ -35,7 +35,8 @@ class Genetic:
         return self._points
 
     def tell(self, points: Points, fitness: Points) -> None:
-        rng, ranked = self._rng, _best_first(points, fitness)
+        rng = self._rng
+        ranked = _best_first(points, fitness)
         self._elite = ranked[: len(self._elite)]
         shape = (len(points) - len(self._elite), points.shape[1])
         mothers, fathers = (
@@ -55,15 +56,18 @@ class CrossEntropy:
     NOISE = 0.04
 
     def __init__(self, size: int, population: int, seed: int) -> None:
-        self._rng, self._population = np.random.default_rng(seed), population
-        self._mean, self._variance = np.zeros(size), np.ones(size)
+        self._rng = np.random.default_rng(seed)
+        self._population = population
+        self._mean = np.zeros(size)
+        self._variance = np.ones(size)
 
     def ask(self) -> Any:
         return self._rng.normal(self._mean, np.sqrt(self._variance), (self._population, len(self._mean)))
 
     def tell(self, points: Points, fitness: Points) -> None:
         elite = _best_first(points, fitness)[: max(2, len(points) // 10)]
-        self._mean, self._variance = elite.mean(axis=0), elite.var(axis=0) + self.NOISE
+        self._mean = elite.mean(axis=0)
+        self._variance = elite.var(axis=0) + self.NOISE
 
     def centre(self) -> Points:
         return self._mean

@@ -42,7 +42,8 @@ class LiveChart(pyqtgraph.PlotWidget):  # type: ignore[misc]
             axis.setLabel(html.escape(title), color=theme.muted)
             self._plot.showAxis(side, bool(chart.series))
         for series, ink in zip(chart.series, (theme.accent, theme.warning, theme.runner_up), strict=False):
-            x, y = np.array(series.x, float), np.array(series.y, float)
+            x = np.array(series.x, float)
+            y = np.array(series.y, float)
             dots = (
                 {"symbol": "o", "symbolSize": 6, "symbolBrush": ink, "symbolPen": None}
                 if series.intervals
