@@ -24,12 +24,8 @@ def header(command: str, run: dict[str, Any]) -> dict[str, Any]:
 
 
 def check_header(content: Any, command: str, run: dict[str, Any], path: Path) -> None:
-    """Refuse a file that is not this very run's."""
-    try:
-        found = msgspec.convert(content, _Header)
-    except msgspec.ValidationError:
-        found = None
-    if found is None or found.command != command:
+    """Refuse a file that is not this very run's. Call it within `resuming`."""
+    if not isinstance(content, dict) or content.get("command") != command:
         raise InputError(
             tr(
                 "{path} is not a checkpoint of {command}; name another with --checkpoint",
@@ -37,6 +33,7 @@ def check_header(content: Any, command: str, run: dict[str, Any], path: Path) ->
                 command=command,
             )
         )
+    found = msgspec.convert(content, _Header)
     known = FORMATS[command]
     if found.format != known:
         raise InputError(

@@ -135,7 +135,7 @@ class Training:
     def _resume(self) -> None:
         path, learner = self.checkpoint, self._learner
         saved = read_npz(read_bytes(path, _LIMIT), str(path), _LIMIT)
-        try:
+        with checkpoints.resuming(path):
             state = json.loads(str(saved.get("header", "null")))
             checkpoints.check_header(state, "train", asdict(self.course), path)
             for name, array in self._arrays().items():
@@ -150,9 +150,3 @@ class Training:
                 or not np.isin(learner.heights, range(MAX_HEIGHT + 1)).all()
             ):
                 raise ValueError("a number is out of range")
-        except InputError:
-            raise
-        except (ValueError, LookupError, TypeError) as error:
-            raise InputError(
-                f"the checkpoint {path} is damaged ({error}); name another with --checkpoint"
-            ) from None
