@@ -20,7 +20,7 @@ from tetris_kernels.host.workspace import Setup, Workspace
 from tetris_kernels.jit.simd import LANES
 from tetris_kernels.jit.structs import aligned_zeros
 from tetris_lab.kernels import environment as kernels
-from tetris_lab.learn.tuning.plan import DEFAULT_FEATURES
+from tetris_lab.learn.tuning.config import DEFAULT_FEATURES
 from tetris_lab.measure.spec import OBJECTIVES, UNLIMITED
 
 __all__ = ["TetrisLabEnv", "TetrisLabVectorEnv"]

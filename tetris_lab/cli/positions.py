@@ -137,7 +137,7 @@ def _print_decision(decision: "Decision", cells: bytes, top: int) -> None:
                 each.rotation,
                 each.x,
                 each.lines,
-                f"{each.score:,.2f}",
+                f"{each.score:z,.2f}",
                 " ".join(each.keys),
             )
             for rank, each in enumerate(decision.candidates[:top], 1)
@@ -147,7 +147,7 @@ def _print_decision(decision: "Decision", cells: bytes, top: int) -> None:
     print_table(
         (tr("Feature"), tr("After the best move"), tr("Share of its plan's score")),
         [
-            (name, f"{best.features.get(name, 0):g}", f"{share:,.2f}")
+            (name, f"{best.features.get(name, 0):zg}", f"{share:z,.2f}")
             for name, share in best.contributions.items()
         ],
     )

@@ -50,9 +50,9 @@ def with_caps(specs: Sequence[BenchSpec], workers: Workers, listener: ProgressLi
             cap = max(100, 10 ** math.floor(math.log10(max(1, pieces // 4))))
             listener.note(
                 tr(
-                    "{spec} was still alive after {pieces:,} pieces, so this could run for ever. Games "
+                    "{name} was still alive after {pieces:,} pieces, so this could run for ever. Games "
                     "are capped at {cap:,} pieces: set --max-pieces (0 for no cap), or lower --height.",
-                    match=spec.name,
+                    name=spec.name,
                     pieces=pieces,
                     cap=cap,
                 )

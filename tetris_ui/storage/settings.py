@@ -100,7 +100,7 @@ class Settings:
         check_bindings(keys)
         if file.theme not in THEMES:
             raise InputError(unknown(tr("theme"), file.theme, THEMES))
-        values = msgspec.structs.asdict(file) | {
+        values: dict[str, Any] = msgspec.structs.asdict(file) | {
             "keys": keys,
             "handling": Handling(**msgspec.structs.asdict(file.handling)),
             "rules": Rules(**msgspec.structs.asdict(file.rules)),

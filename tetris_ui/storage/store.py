@@ -23,7 +23,7 @@ Value = TypeVar("Value")
 Report = Callable[[str], None]
 
 
-class Stored(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Stored(msgspec.Struct, forbid_unknown_fields=True):
     """A part of a stored file. A key that it does not know is an error, so that nothing is dropped unseen."""
 
 
