@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
 from tetris_core.errors import TetrisError
-from tetris_core.processes import all_cores, child_command, child_environment
+from tetris_core.processes import all_cores, child_command, child_environment, exit_with_parent
 from tetris_core.translation import tr
 from tetris_kernels.availability import kernels_installed, require_kernels
 from tetris_kernels.jit import cache
@@ -54,7 +54,7 @@ def _start_compiler(stack: ExitStack, direction: str, modules: Sequence[str]) ->
     compiler = subprocess.Popen(
         [*child_command("tetris_kernels.host.compiler"), direction, *modules],
         stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
         env=child_environment(),
     )
     stack.enter_context(compiler)
@@ -63,4 +63,5 @@ def _start_compiler(stack: ExitStack, direction: str, modules: Sequence[str]) ->
 
 
 if __name__ == "__main__":
+    exit_with_parent()
     compile_kernels(lambda done, total: print(done, total, flush=True))
