@@ -10,12 +10,15 @@ import pytest
 from helpers import ROOT, is_running, play
 from PyQt5.QtCore import QObject
 
+from tetris_kernels.feature_table import compiled_features
 from tetris_lab.coach.requests import ReviewRequest
 from tetris_lab.coach.review import Review
 from tetris_lab.replay import Recorder
 from tetris_model import BoardData
+from tetris_play.agents import stand_in
 from tetris_play.agents.config import make_player
 from tetris_play.agents.requests import MoveRequest, PlayAheadRequest, PlayMoreRequest
+from tetris_play.agents.sandbox import SandboxedAgent
 from tetris_ui.ai.kernel_loader import KernelLoader, Phase
 from tetris_ui.ai.worker import AIClient
 
@@ -40,7 +43,8 @@ window.show()
 window.ai_toggle.click()
 
 def look():
-    if window.model.pieces or context.notice.message.text():
+    settled = context.kernel_loader.phase.name != "LOADING"
+    if (window.model.pieces and settled) or context.notice.message.text():
         print(json.dumps({
             "pieces": window.model.pieces,
             "notice": context.notice.message.text(),
@@ -172,3 +176,12 @@ def test_without_numba_a_review_fails_with_the_reason(qtbot, monkeypatch):
         client.ask(make_player("neural"), ReviewRequest(replay), pytest.fail)
     client.close()
     assert "numba, which is not installed" in failure.args[0]
+
+
+def test_a_feature_with_no_compiled_twin_plays_by_the_plain_search(asker, monkeypatch):
+    asker.finish_compiling()
+    monkeypatch.setattr(stand_in, "compiled_features", lambda: compiled_features() - {"holes"})
+    config = make_player({"holes": -1}, 1)
+    decision = asker.ask(config, MoveRequest(BoardData(seed=1).snapshot()))
+    assert (type(asker.client.worker.agent), list(decision.best.features)) == (SandboxedAgent, ["holes"])
+    assert "the kernels have no code for: holes" in asker.loader.note_for(config)

@@ -1,17 +1,16 @@
 """Gets the kernels ready without disturbing a game, and says who plays meanwhile.
 
-UNWANTED: nobody has asked for them. COMPILING: a child process fills a cold cache. LOADING: a thread loads
-them, while the window has nothing to do. READY. UNAVAILABLE: numba is missing, or loading failed.
+UNWANTED: nobody has asked for them. LOADING: a thread loads them from the cache. COMPILING: it found the
+cache cold, so a child process fills it, and then LOADING starts again. READY. UNAVAILABLE: numba is missing,
+or loading failed.
 """
 
 import atexit
 import gc
 import logging
-import sys
-import time
 from enum import Enum, auto
 
-from PyQt5.QtCore import QAbstractEventDispatcher, QObject, QProcess, QThread, pyqtSignal
+from PyQt5.QtCore import QObject, QProcess, QThread, pyqtSignal
 
 from tetris_core.search import plain_search_lacks
 from tetris_core.translation import tr
@@ -24,7 +23,6 @@ from tetris_ui.common import subprocesses
 
 log = logging.getLogger(__name__)
 STACK_BYTES = 16 << 20  # macOS gives a thread 512 KB, too little for the compiler
-_LONGEST_PAUSE_SECONDS = 0.03  # the window may itself be waiting for a module that the thread is importing
 
 
 class Phase(Enum):
@@ -35,55 +33,38 @@ class Phase(Enum):
     UNAVAILABLE = auto()
 
 
-class _LoadingThread(QThread):
-    """Loading is Python, and the window would wait for the GIL after each of its calls to Qt.
+def _load_kernels() -> None:
+    import tetris_kernels.host.compiled_search
+    import tetris_kernels.host.kernel_game  # noqa: F401
+    from tetris_kernels.jit.decorators import prepare
 
-    So this thread stands still whenever the window's event loop is awake.
-    """
+    prepare()
+
+
+class _LoadingThread(QThread):
+    """Loading is Python. The window gets the GIL back within the application's short switch interval."""
 
     def __init__(self) -> None:
         super().__init__()
+        self.may_compile = False
+        self.found_cold = False
         self.trouble = ""
-        self._pause_until = 0.0
         self.setStackSize(STACK_BYTES)
-
-    def begin(self) -> None:
-        events = QAbstractEventDispatcher.instance()
-        assert events is not None
-        events.awake.connect(self._pause)
-        events.aboutToBlock.connect(self._go_on)
-        self.finished.connect(lambda: events.awake.disconnect(self._pause))
-        self.finished.connect(lambda: events.aboutToBlock.disconnect(self._go_on))
-        self.start()
 
     def run(self) -> None:
         gc.disable()  # a full collection of the compiler's objects would cost several frames
-        sys.setprofile(self._give_way)
         try:
-            import tetris_kernels.host.compiled_search
-            import tetris_kernels.host.kernel_game  # noqa: F401
-            from tetris_kernels.jit.decorators import prepare
-
-            prepare()
+            self.found_cold = not (self.may_compile or is_warm())
+            if not self.found_cold:
+                _load_kernels()
         except Exception as error:
             log.exception("the kernels could not be loaded")
             self.trouble = tr(
                 "the compiled kernels could not be loaded ({error})", error=f"{type(error).__name__}: {error}"
             )
         finally:
-            sys.setprofile(None)
             gc.freeze()
             gc.enable()
-
-    def _pause(self) -> None:
-        self._pause_until = self._pause_until or time.monotonic() + _LONGEST_PAUSE_SECONDS
-
-    def _go_on(self) -> None:
-        self._pause_until = 0.0
-
-    def _give_way(self, frame: object, event: str, argument: object) -> None:
-        while self._pause_until and time.monotonic() < self._pause_until:
-            time.sleep(0.001)
 
 
 class KernelLoader(QObject):
@@ -96,6 +77,7 @@ class KernelLoader(QObject):
         self.trouble = ""  # why they are UNAVAILABLE
         self._percent = 0
         self._closed = False
+        self._spare_config: AgentConfig | None = None  # None once a client has needed a process
         self._spare: SandboxedAgent | None = None
         self._thread = _LoadingThread()
         self._thread.finished.connect(self._loaded)
@@ -124,19 +106,15 @@ class KernelLoader(QObject):
 
     def prepare(self, config: AgentConfig) -> None:
         """Start on the kernels, if this configuration uses them. It may be called at any time."""
-        if self._closed or self.phase != Phase.UNWANTED or not uses_kernels(config):
-            return
-        if is_warm():
-            self._load()
-        else:
-            self._spare = SandboxedAgent(stand_in_for(config))
-            self._enter(Phase.COMPILING)
-            subprocesses.start_module(self._compiler, "tetris_kernels.host.warm_up")
+        if not self._closed and self.phase == Phase.UNWANTED and uses_kernels(config):
+            self._spare_config = config
+            self._load(may_compile=False)
 
     def take_spare(self) -> SandboxedAgent | None:
         """A process for the plain search that was started ahead of need. The taker must close it."""
         spare = self._spare
         self._spare = None
+        self._spare_config = None
         return spare
 
     def note_for(self, config: AgentConfig) -> str:
@@ -154,7 +132,7 @@ class KernelLoader(QObject):
     def _why_plain(self, config: AgentConfig) -> str:
         if not config.compiled:
             return tr("The plain search of tetris_ai.py is playing.")
-        if self._thread.trouble:
+        if self.trouble and self._thread.trouble:
             return tr("The plain search is playing, because {reason}.", reason=self.trouble)
         if self.trouble:
             return tr("The plain search is playing, because numba is not installed.")
@@ -181,18 +159,29 @@ class KernelLoader(QObject):
                     self._percent = 100 * int(done) // max(1, int(total))
         self.changed.emit()
 
+    def _compile(self) -> None:
+        if self._spare_config:
+            self._spare = SandboxedAgent(self._spare_config)
+        self._enter(Phase.COMPILING)
+        subprocesses.start_module(self._compiler, "tetris_kernels.host.warm_up")
+
     def _compiled(self) -> None:
         if self.phase == Phase.COMPILING:
-            self._load()
+            self._load(may_compile=True)
 
-    def _load(self) -> None:
+    def _load(self, may_compile: bool) -> None:
         atexit.register(self._thread.wait)  # a QThread that is destroyed while it runs aborts the process
-        self._thread.begin()
+        self._thread.may_compile = may_compile
+        self._thread.start()
         self._enter(Phase.LOADING)
 
     def _loaded(self) -> None:
+        self._thread.wait()
         atexit.unregister(self._thread.wait)
         if self._closed:
+            return
+        if self._thread.found_cold:
+            self._compile()
             return
         self.trouble = self._thread.trouble
         self._end_spare()
