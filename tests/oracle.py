@@ -77,14 +77,14 @@ def board_features(board, height):
     }
 
 
-def reachable(stack, start, rules, instant_gravity=False):
+def reachable(stack, start, rules, instant_gravity=False, keys=STEERING):
     """Every way to lock, as {(cells, spin): the fewest keys}, by trying each key in each state."""
     keys_to, queue, found = {start: 0}, deque([start]), {}
     while queue:
         at = queue.popleft()
         landed = movement.landing(stack, at)
         found.setdefault((frozenset(landed.cells), landed.spin), keys_to[at] + 1)
-        for key in STEERING:
+        for key in keys:
             moved = movement.steer(stack, at, key, rules, instant_gravity)
             if moved and moved not in keys_to:
                 keys_to[moved] = keys_to[at] + 1

@@ -132,6 +132,9 @@ def test_the_search_reaches_all_that_a_player_can_by_the_fewest_keys(half_turns,
         for hold in (False, True) if seen.active else ():
             start = seen.start(hold)
             ways = oracle.reachable(seen.stack, start, seen.rules, seen.instant_gravity) if start else {}
+            if start:  # keys that need no soft drop are preferred, even if they are more
+                undropped = [key for key in oracle.STEERING if key not in (Key.DOWN, Key.SOFT_DROP)]
+                ways |= oracle.reachable(seen.stack, start, seen.rules, seen.instant_gravity, undropped)
             best_spins = dict(sorted(ways, key=lambda way: way[1]))
             offered = [c for c in candidates if c.hold == hold]
             assert {frozenset(c.cells): c.spin for c in offered} == best_spins

@@ -1,4 +1,4 @@
-"""The shortest key sequence to a placement.
+"""The shortest key sequence to a placement, with no soft drop wherever none is needed.
 
 A breadth-first search that moves all positions of one rotation at once, as the bits of one int.
 Layer n holds the positions that n keys reach and fewer do not; a route is read backwards from it.
@@ -21,12 +21,27 @@ _KEYS = (Key.SOFT_DROP, Key.LEFT, Key.RIGHT, Key.CW, Key.CCW, Key.HALF_TURN, Key
 
 
 class Router:
-    """Routes from one start, searched only as far as the targets so far have needed."""
+    """Routes from one start. A soft drop and a kick can save a key, but nobody drops a piece that way."""
 
     def __init__(self, stack: int, start: Placement, rules: Rules, instant_gravity: bool = False) -> None:
+        self._searches = [_Layers(stack, start, rules, instant_gravity, drops) for drops in (False, True)]
+
+    def route(self, target: Placement) -> Route | None:
+        """The keys that lock the target's cells with its spin, the hard drop included."""
+        without_drops, with_drops = self._searches
+        return without_drops.route(target) or with_drops.route(target)
+
+
+class _Layers:
+    """A search from one start, taken only as far as the targets so far have needed."""
+
+    def __init__(
+        self, stack: int, start: Placement, rules: Rules, instant_gravity: bool, drops: bool
+    ) -> None:
+        self._drops = drops
         self._stack, self._start, self._rules, self._instant = stack, start, rules, instant_gravity
         self._free = [free_places(stack, start.piece, rotation) for rotation in range(4)]
-        self._keys = [key for key in _KEYS if key != Key.HALF_TURN or rules.half_turns]
+        self._keys = [key for key in _KEYS if drops or key not in (Key.SOFT_DROP, Key.DOWN)]
         self._seen = [(r == start.rotation) << STRIDE * start.x + start.y for r in range(4)]
         self._layers = [self._seen]
 
@@ -95,7 +110,9 @@ class Router:
             if not here:
                 continue
             free = self._free[rotation]
-            reached[rotation] |= (here >> STRIDE | here << STRIDE | here >> 1) & free | landed(here, free)
+            reached[rotation] |= ((here >> STRIDE) | (here << STRIDE)) & free
+            if self._drops:
+                reached[rotation] |= ((here >> 1) & free) | landed(here, free)
             for turned, _, kicked in kicks(here, self._start.piece, rotation, self._free, self._rules):
                 reached[turned] |= kicked
         if self._instant:
@@ -141,4 +158,4 @@ def can_reach(stack: int, start: Placement, target: Placement, rules: Rules, ins
         above = Placement(target.piece, target.rotation, target.x, start.y)
         if fits(stack, above) and landing(stack, above) == target:
             return True
-    return Router(stack, start, rules, instant_gravity).route(target) is not None
+    return _Layers(stack, start, rules, instant_gravity, drops=True).route(target) is not None
