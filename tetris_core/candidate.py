@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from tetris_core.game.finesse import Presses, fewest_presses
 from tetris_core.game.movement import Key, Placement, Step
 from tetris_core.game.pieces import Cells, Piece
 from tetris_core.game.routes import Route, Router
@@ -29,13 +30,28 @@ class Navigator:
 
     def keys(self, step: Step) -> Route | None:
         seen = self.snapshot
-        start = seen.start(step.hold)
-        if start is None or start.piece != step.placement.piece or (step.hold and seen.hold_spent):
+        start = self._start(step)
+        if start is None:
             return None
         if step.hold not in self._routers:
             self._routers[step.hold] = Router(seen.stack, start, seen.rules, seen.instant_gravity)
         route = self._routers[step.hold].route(step.placement)
         return (Key.HOLD, *route) if route and step.hold else route
+
+    def finesse(self, step: Step) -> Presses | None:
+        seen = self.snapshot
+        start = self._start(step)
+        presses = start and fewest_presses(
+            seen.stack, start, step.placement, seen.rules, seen.instant_gravity
+        )
+        return (Key.HOLD, *presses) if presses and step.hold else presses
+
+    def _start(self, step: Step) -> Placement | None:
+        """None if the step's piece cannot be played now."""
+        start = self.snapshot.start(step.hold)
+        if start is None or start.piece != step.placement.piece or (step.hold and self.snapshot.hold_spent):
+            return None
+        return start
 
 
 @dataclass
@@ -97,7 +113,14 @@ class Candidate:
 
     @cached_property
     def keys(self) -> Route:
-        """The shortest key sequence that plays this candidate."""
+        """The fewest keys that play this candidate. They soft drop only if nothing else reaches it."""
         route = self._navigator.keys(self.step)
         assert route is not None, "the search offers only what can be reached"
         return route
+
+    @cached_property
+    def finesse(self) -> Presses:
+        """The fewest presses for a person, for whom a slide to the wall is one."""
+        presses = self._navigator.finesse(self.step)
+        assert presses is not None, "the search offers only what can be reached"
+        return presses
