@@ -14,6 +14,12 @@ ROOT = Path(__file__).resolve().parents[1]
 SAMPLES = ROOT / "tests" / "samples"
 LAB = [sys.executable, "-m", "tetris_lab"]
 TSD = "##........\n#...######\n##.#######"
+SPIN_BOARDS = [
+    "##........\n#...######\n##.#######",
+    "#...######\n##.#######",
+    "##........\n#.........\n#.########\n#..#######\n#.########",
+    "........##\n.........#\n########.#\n#######..#\n########.#",
+]
 
 SAVED_WAYS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),

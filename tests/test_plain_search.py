@@ -7,7 +7,7 @@ import threading
 
 import oracle
 import pytest
-from helpers import ROOT
+from helpers import ROOT, SPIN_BOARDS
 
 from tetris_ai import TetrisAI
 from tetris_core.errors import InputError, PluginError, SearchCancelledError
@@ -19,12 +19,6 @@ from tetris_model import BoardData
 
 WEIGHTED = [name for name in bundled_strategies() if "risk" not in load_strategy(name).weights]
 PLAIN_FEATURES = {name: 1.0 for name, feature in FEATURES.items() if feature.is_plain}
-SPIN_BOARDS = [
-    "##........\n#...######\n##.#######",
-    "#...######\n##.#######",
-    "##........\n#.........\n#.########\n#..#######\n#.########",
-    "........##\n.........#\n########.#\n#######..#\n########.#",
-]
 
 
 def random_game(rng, rules, height, board=None, **settings):
