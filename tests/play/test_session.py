@@ -28,9 +28,14 @@ class InlineClient:
     def ask(self, config, request, on_answer):
         self.asked += 1
         self._agent = make_local_agent(config, previous=self._agent)
+        self._question = (request, on_answer)
         if not self.stalled:
-            for answer in self._agent.think(request):
-                on_answer(answer)
+            self.answer()
+
+    def answer(self):
+        request, on_answer = self._question
+        for answer in self._agent.think(request):
+            on_answer(answer)
 
     def cancel(self):
         pass
@@ -151,6 +156,19 @@ def test_no_piece_locks_while_the_ai_has_not_answered():
     session.hand_over(seat, seat.ai)
     run(session, 30_000)
     assert (seat.model.pieces, seat.model.time_ms) == (0, 30_000)
+
+
+def test_the_move_of_a_slow_search_is_shown_before_it_is_played():
+    client = InlineClient()
+    client.stalled = True
+    session, seat = solo(speed=1, client=client)
+    session.hand_over(seat, seat.ai)
+    run(session, 2000)
+    client.answer()
+    run(session, 100)
+    assert (seat.model.pieces, bool(seat.ai.route)) == (0, True)
+    run(session, 400)
+    assert seat.model.pieces == 1
 
 
 def test_turbo_plays_a_sprint_to_its_end_by_legal_moves():

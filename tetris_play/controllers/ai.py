@@ -26,6 +26,7 @@ STEP = 0.0
 TURBO = math.inf
 
 _STEP_MS = 300
+_LEAST_SHOWN_SHARE = 0.4  # of a piece's time, so that the move of a slow search can still be seen
 _TURBO_SECONDS = 0.005  # of each tick
 _TURBO_BACKLOG = 500
 
@@ -180,7 +181,8 @@ class AIController(Controller):
     def _animate(self, step: Step, ms: float) -> None:
         if not self._animator:
             period_ms = _STEP_MS if self.speed == STEP else 1000 / self.speed
-            self._animator = MoveAnimator(self.model, step, self.route, period_ms - self._spent_ms)
+            duration_ms = max(period_ms - self._spent_ms, _LEAST_SHOWN_SHARE * period_ms)
+            self._animator = MoveAnimator(self.model, step, self.route, duration_ms)
         animator = self._animator
         animator.advance(ms)
         self.route = tuple(animator.keys)
