@@ -216,12 +216,12 @@ def test_the_plain_switch_plays_says_so_outlives_a_strategy_and_is_not_stored(us
     window = user.open("classic", 1)
     card = window.play.card
     card.tabs.setCurrentWidget(card.details)
-    assert not card.search_note.isVisible()
     user.click(card.details.plain)
     user.click(card.goals["textbook"])
     assert card.details.plain.isChecked()
-    assert card.search_note.isVisible()
+    assert not card.search_note.isVisible()
     user.click(card.step)
+    assert card.search_note.isVisible()
     user.wait(lambda: window.model.pieces)
     assert not window.game.client.worker.agent.config.compiled
     position = window.views.position()

@@ -11,6 +11,7 @@ class SearchNote(QLabel):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
+        self._in_use = True
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setObjectName("muted")
         self.setWordWrap(True)
@@ -18,5 +19,12 @@ class SearchNote(QLabel):
         context.kernel_loader.changed.connect(self.refresh)
         context.player_changed.connect(self.refresh)
 
+    def set_in_use(self, in_use: bool) -> None:
+        """While nobody uses the AI, there is nothing to say."""
+        if in_use != self._in_use:
+            self._in_use = in_use
+            self.refresh()
+
     def refresh(self) -> None:
-        widgets.tell(self, self._context.kernel_loader.note_for(self._context.settings.player))
+        note = self._context.kernel_loader.note_for(self._context.settings.player)
+        widgets.tell(self, note if self._in_use else "")

@@ -35,6 +35,7 @@ class AICard(QWidget):
 
     def refresh(self) -> None:
         self._show_who_plays()
+        self.search_note.set_in_use(self._game.ai.wanted)
         decision = self._game.ai.decision
         now = time.perf_counter()
         is_news = decision and decision.final and decision is not self.why.decision
