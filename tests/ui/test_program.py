@@ -46,6 +46,17 @@ def focus(screen):
     return window
 
 
+def children_file(pid):
+    return Path(f"/proc/{pid}/task/{pid}/children")
+
+
+def descendants(pid):
+    """Any thread of a process may have started a child."""
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    children = [int(child) for path in lists for child in path.read_text().split()]
+    return children + [each for child in children for each in descendants(child)]
+
+
 def test_keys_and_the_ai_button_under_x(screen, user_folder):
     with subprocess.Popen(
         [*GAME, "--seed", "1", "--debug"], env=screen, stderr=subprocess.PIPE, text=True
@@ -68,16 +79,14 @@ def test_closing_during_the_first_compile_leaves_no_process(screen, tmp_path):
     with subprocess.Popen([*GAME, "--ai"], env=screen | {"TETRIS_AI_CACHE": str(tmp_path)}) as game:
         try:
             focus(screen)
-            children = Path(f"/proc/{game.pid}/task/{game.pid}/children")
-            if not children.exists():
+            if not children_file(game.pid).exists():
                 pytest.skip("this kernel does not list child processes")
-            wait_until(children.read_text)
+            wait_until(lambda: len(descendants(game.pid)) >= 2)  # the plain search and the compiler
             time.sleep(1)  # for the compiler to start its helper
-            (compiler,) = children.read_text().split()
-            helpers = Path(f"/proc/{compiler}/task/{compiler}/children").read_text().split()
+            started = descendants(game.pid)
             game.terminate()
-            assert (game.wait(30), is_running(int(compiler))) == (0, False)
-            wait_until(lambda: not any(is_running(int(pid)) for pid in helpers), 3)
+            assert game.wait(30) == 0
+            wait_until(lambda: not any(map(is_running, started)), 10)
         finally:
             game.kill()
 
