@@ -37,7 +37,9 @@ class BoardEditor(BoardWidget):
 
     def mousePressEvent(self, event: Any) -> None:
         """A stroke empties cells if it starts on a filled one, or with the right button."""
-        cell, self._cursor, self._last_painted = self.cell_at(event.pos()), None, None
+        cell = self.cell_at(event.pos())
+        self._cursor = None
+        self._last_painted = None
         self._ink = (
             0 if event.button() == Qt.MouseButton.RightButton or (cell and self._filled(cell)) else GARBAGE
         )
@@ -46,7 +48,8 @@ class BoardEditor(BoardWidget):
     def mouseMoveEvent(self, event: Any) -> None:
         cell = self.cell_at(event.pos())
         if cell and cell != self._last_painted:
-            (x, y), (from_x, from_y) = cell, self._last_painted or cell
+            x, y = cell
+            from_x, from_y = self._last_painted or cell
             length = max(abs(x - from_x), abs(y - from_y), 1)  # a quick hand skips cells between two events
             for step in range(length + 1):
                 self.cells[
@@ -62,7 +65,8 @@ class BoardEditor(BoardWidget):
             self._cursor = (x + dx) % WIDTH, (y + dy) % self.scene.rules.height
             self.show_scene(self._plain)
         elif event.key() == Qt.Key.Key_Space:
-            self._cursor, self.cells[y * WIDTH + x] = (x, y), 0 if self._filled((x, y)) else GARBAGE
+            self._cursor = (x, y)
+            self.cells[y * WIDTH + x] = 0 if self._filled((x, y)) else GARBAGE
             self.painted.emit()
         else:
             event.ignore()

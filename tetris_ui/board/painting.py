@@ -30,7 +30,9 @@ def sized_font(pixels: int, bold: bool = False) -> QFont:
 def _tile(theme: Theme, value: int, pixels: int) -> QPixmap:
     tile = QPixmap(pixels, pixels)
     tile.fill(Qt.GlobalColor.transparent)
-    base, gap, radius = QColor(theme.pieces[value]), max(0.5, pixels * 0.03), pixels * 0.13
+    base = QColor(theme.pieces[value])
+    gap = max(0.5, pixels * 0.03)
+    radius = pixels * 0.13
     face = QRectF(gap, gap, pixels - 2 * gap, pixels - 2 * gap)
     with QPainter(tile) as painter:
         painter.setRenderHint(QPainter.Antialiasing)
@@ -63,8 +65,12 @@ class Brush:
     """A painter that works in cells of `size` pixels, with the well's bottom-left corner at `origin`."""
 
     def __init__(self, painter: QPainter, theme: Theme, origin: QPointF, size: float, ratio: float) -> None:
-        self.painter, self.theme, self.size = painter, theme, size
-        self._left, self._floor, self._ratio = origin.x(), origin.y(), ratio
+        self.painter = painter
+        self.theme = theme
+        self.size = size
+        self._left = origin.x()
+        self._floor = origin.y()
+        self._ratio = ratio
 
     def box(self, x: float, y: float, width: float = 1, height: float = 1) -> QRectF:
         size = self.size
@@ -98,7 +104,8 @@ class Brush:
         self.plate(
             self.box(-0.1, -0.1, WIDTH + 0.2, height + 0.2), colour(self.theme.well), self.theme.border, 0.2
         )
-        grid, line = colour(self.theme.grid), 1 / self.size
+        grid = colour(self.theme.grid)
+        line = 1 / self.size
         for x in range(1, WIDTH):
             self.painter.fillRect(self.box(x, 0, line, height), grid)
         for y in range(1, height):
@@ -109,7 +116,8 @@ class Brush:
     def miniature(self, piece: Piece, x: float, y: float, scale: float) -> None:
         """A piece centred on (x, y)."""
         shape = ORIENTATIONS[piece][0]
-        left, bottom = x - shape.width * scale / 2, y - shape.height * scale / 2
+        left = x - shape.width * scale / 2
+        bottom = y - shape.height * scale / 2
         self.tiles(((left + dx * scale, bottom + dy * scale, piece) for dx, dy in shape.cells), scale)
 
     def ghost(self, cells: Cells, piece: Piece) -> None:
@@ -134,7 +142,8 @@ class Brush:
             labelled[cell] += 1
 
     def _shape(self, mark: Mark, crowd: int) -> None:
-        painter, theme = self.painter, self.theme
+        painter = self.painter
+        theme = self.theme
         ink, fill, width, inset = {
             Look.BEST: (theme.best, 0.5, 0.11, 0.06),
             Look.PICKED: (theme.runner_up, 0.5, 0.1, 0.1),

@@ -78,7 +78,8 @@ def scene_of(model: BoardData) -> Scene:
 
 def plan_marks(stack: int, candidate: Candidate) -> list[Mark]:
     """The rest of a plan, drawn on today's board: each row is where it is before any lines clear."""
-    rows_today, marks = list(range(2 * ROWS)), []
+    rows_today = list(range(2 * ROWS))
+    marks: list[Mark] = []
     for number, (at, _) in enumerate((candidate.step, *candidate.follow_up)):
         if number:
             cells = tuple((x, rows_today[y]) for x, y in at.cells)

@@ -17,9 +17,12 @@ from tetris_ui.board.scene import Scene, callouts
 from tetris_ui.common.theme import Theme, colour, make_theme
 
 # In cells.
-_SIDE, _GAP, _FOOT = 4.4, 0.6, 0.9
+_SIDE = 4.4
+_GAP = 0.6
+_FOOT = 0.9
 _SIDE_HEIGHT = 17  # beside a lower well the side columns keep this height
-_CALLOUT_MS, _FLASH_MS = 1300, 200
+_CALLOUT_MS = 1300
+_FLASH_MS = 200
 
 
 class BoardWidget(QWidget):
@@ -57,12 +60,14 @@ class BoardWidget(QWidget):
         if said or lock.rows:
             self._effect.stop()
             self._effect.start()
-            self.called_out, self._flashing = said, lock.rows
+            self.called_out = said
+            self._flashing = lock.rows
             self.update()
 
     def cell_at(self, point: QPoint) -> Cell | None:
         origin, size = self._geometry()
-        x, y = math.floor((point.x() - origin.x()) / size), math.floor((origin.y() - point.y()) / size)
+        x = math.floor((point.x() - origin.x()) / size)
+        y = math.floor((origin.y() - point.y()) / size)
         return (x, y) if 0 <= x < WIDTH and 0 <= y < self.scene.rules.height else None
 
     def centre_of(self, x: float, y: float) -> QPoint:
@@ -114,7 +119,8 @@ class BoardWidget(QWidget):
         rows = max(self.scene.rules.height + self._headroom(), _SIDE_HEIGHT + 0.5) + _FOOT
         fit = min(self.width() / (WIDTH + 2 * (_SIDE + _GAP) + 0.4), self.height() / rows)
         size = max(2, int(fit * ratio)) / ratio
-        left, floor = (self.width() - WIDTH * size) / 2, (self.height() + rows * size) / 2 - _FOOT * size
+        left = (self.width() - WIDTH * size) / 2
+        floor = (self.height() + rows * size) / 2 - _FOOT * size
         return QPointF(round(left * ratio) / ratio, round(floor * ratio) / ratio), size
 
     def _paint_well(self, brush: Brush) -> None:
@@ -133,7 +139,9 @@ class BoardWidget(QWidget):
             brush.text(box.adjusted(8, 0, -8, 0), scene.banner, 0.5, colour(self.theme.text))
 
     def _paint_left(self, brush: Brush, top: float) -> None:
-        scene, theme, x = self.scene, self.theme, -_SIDE - _GAP
+        scene = self.scene
+        theme = self.theme
+        x = -_SIDE - _GAP
         if scene.rules.traits.has_hold:
             cue = theme.best if scene.advise_hold else ""
             brush.plate(brush.box(x, top - 3.6, _SIDE, 3.6), colour(theme.panel), cue)
@@ -150,7 +158,8 @@ class BoardWidget(QWidget):
             brush.text(brush.box(x, 1.6 * row, _SIDE, 0.9), value, 0.72, colour(theme.text), RIGHT)
 
     def _paint_right(self, brush: Brush, top: float) -> None:
-        scene, x = self.scene, WIDTH + _GAP
+        scene = self.scene
+        x = WIDTH + _GAP
         if scene.previews:
             height = 1.3 + 2.3 * len(scene.previews)
             brush.plate(brush.box(x, top - height, _SIDE, height), colour(self.theme.panel))

@@ -13,7 +13,10 @@ from tetris_ui.board.painting import LEFT, RIGHT, sized_font
 from tetris_ui.common.theme import colour
 from tetris_ui.context.app_context import AppContext
 
-_ROW, _ROWS, _LABEL, _NUMBER = 18, 6, 118, 48
+_ROW = 18
+_ROWS = 6
+_LABEL = 118
+_NUMBER = 48
 _SAFEST_LOG = math.log(1e-9)
 
 
@@ -36,14 +39,16 @@ class Bars(QWidget):
         self.update()
 
     def paintEvent(self, event: Any) -> None:
-        theme, half = self._context.theme, (self.width() - _LABEL - _NUMBER) / 2
+        theme = self._context.theme
+        half = (self.width() - _LABEL - _NUMBER) / 2
         longest = max((abs(value) for _, value in self.terms), default=0) or 1
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.Antialiasing)
             painter.setFont(sized_font(12))
             painter.fillRect(QRectF(_LABEL + half, 0, 1, _ROW * len(self.terms)), colour(theme.border))
             for row, (name, value) in enumerate(self.terms):
-                line, length = QRectF(0, row * _ROW, self.width(), _ROW), half * value / longest
+                line = QRectF(0, row * _ROW, self.width(), _ROW)
+                length = half * value / longest
                 painter.setPen(colour(theme.text if abs(value) > 1e-9 else theme.muted))
                 painter.drawText(
                     line,
@@ -91,7 +96,8 @@ class DangerMeter(QWidget):
         self.update()
 
     def paintEvent(self, event: Any) -> None:
-        theme, share = self._context.theme, min(1.0, max(0.03, 1 - self.log_risk / _SAFEST_LOG))
+        theme = self._context.theme
+        share = min(1.0, max(0.03, 1 - self.log_risk / _SAFEST_LOG))
         ink = theme.good if share < 0.65 else theme.warning if share < 0.85 else theme.best
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.Antialiasing)

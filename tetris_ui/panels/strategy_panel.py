@@ -134,7 +134,8 @@ class StrategyPanel(QWidget):
         )
 
     def _show(self) -> None:
-        player, strategy = self._player, self._player.strategy
+        player = self._player
+        strategy = self._player.strategy
         controls: list[QWidget] = [self.straight, self.plain, *self.numbers.values(), *self.options.values()]
         blockers = [QSignalBlocker(control) for control in controls]
         for name, box in self.numbers.items():
@@ -165,7 +166,8 @@ class StrategyPanel(QWidget):
             widget: Any = item.widget()
             widget.hide()
             widget.deleteLater()
-        self.sliders, self._reach = {}, min(MAX_WEIGHT, 2 * max(map(abs, weights.values())) or 10.0)
+        self.sliders = {}
+        self._reach = min(MAX_WEIGHT, 2 * max(map(abs, weights.values())) or 10.0)
         for row, (name, weight) in enumerate(weights.items()):
             feature = describe(name)
             control = widgets.slider(
@@ -176,7 +178,8 @@ class StrategyPanel(QWidget):
                 feature.meaning,
             )
             control.valueChanged.connect(lambda ticks, name=name: self._dragged(name, ticks))
-            title, value = widgets.label(feature.label[:22], "muted"), widgets.label()
+            title = widgets.label(feature.label[:22], "muted")
+            value = widgets.label()
             title.setToolTip(feature.meaning)
             value.setFixedWidth(48)
             value.setAlignment(Qt.AlignmentFlag.AlignRight)

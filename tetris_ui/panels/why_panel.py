@@ -172,12 +172,15 @@ class WhyPanel(QWidget):
 
     def _compare(self) -> None:
         assert self.decision is not None
-        candidates, stack = self.decision.candidates, self.decision.snapshot.stack
+        candidates = self.decision.candidates
+        stack = self.decision.snapshot.stack
         rank = self.picked or min(1, len(candidates) - 1)
-        best, rival = candidates[0], candidates[rank]
+        best = candidates[0]
+        rival = candidates[rank]
         terms = advantages(best, rival)
         if not best.contributions:
-            terms, reason = {}, tr("A bot gives its moves in order, and no reasons.")
+            terms = {}
+            reason = tr("A bot gives its moves in order, and no reasons.")
         else:
             reason = (
                 tr("Move {rank} {reason}.", rank=rank + 1, reason=faults(stack, best, rival))

@@ -13,7 +13,8 @@ from tetris_ui.common.theme import colour
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import key_cap
 
-_LINE, _GAP = 23, 12
+_LINE = 23
+_GAP = 12
 
 
 class Legend(QWidget):
@@ -55,7 +56,8 @@ class Legend(QWidget):
         self.update()
 
     def paintEvent(self, event: Any) -> None:
-        theme, width_of = self._context.theme, QFontMetricsF(sized_font(11)).horizontalAdvance
+        theme = self._context.theme
+        width_of = QFontMetricsF(sized_font(11)).horizontalAdvance
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.Antialiasing)
             painter.setFont(sized_font(11))

@@ -14,7 +14,8 @@ from tetris_ui.board.painting import LEFT, sized_font
 from tetris_ui.common.theme import Theme, colour
 from tetris_ui.context.app_context import AppContext
 
-_COLUMNS, _MARGIN = 600, 8
+_COLUMNS = 600
+_MARGIN = 8
 
 
 def grade_colour(theme: Theme, grade: str) -> str:
@@ -59,7 +60,9 @@ class Timeline(QAbstractSlider):
         self.setValue(round((event.x() - _MARGIN) / max(1, self.width() - 2 * _MARGIN) * self.maximum()))
 
     def paintEvent(self, event: Any) -> None:
-        theme, floor, tall = self._context.theme, self.height() - 6, self.height() - 24
+        theme = self._context.theme
+        floor = self.height() - 6
+        tall = self.height() - 24
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.Antialiasing)
             painter.setPen(colour(theme.accent if self.hasFocus() else theme.panel))

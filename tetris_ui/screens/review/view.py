@@ -121,7 +121,8 @@ class ReviewView(QWidget):
             self.viewer.step(_KEY_STEPS.get(event.key(), 0))
 
     def _connect(self) -> None:
-        context, panel = self._context, self.panel
+        context = self._context
+        panel = self.panel
         self._reader.timeout.connect(self._read_on)
         self._client.failed.connect(self._failed)
         self.recent.activated.connect(self._open_recent)
