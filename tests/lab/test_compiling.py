@@ -2,11 +2,16 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
-from helpers import ROOT, SAMPLES
+from helpers import LAB, ROOT, SAMPLES
+
+from tetris_kernels.host.warm_up import PLAYING_MODULES
+from tetris_kernels.jit.cache import unit_keys
 
 BOARD = ROOT / "examples" / "board.txt"
 REPLAY = SAMPLES / "format-1" / "game.replay"
@@ -41,6 +46,25 @@ def test_a_small_analysis_needs_no_compile_and_gives_the_same_result(flags, lab,
 def test_analyze_loads_the_kernels_that_are_ready_unless_it_is_told_to_be_plain():
     assert run(TELLING, *ANALYZE).stderr == "True\n"
     assert run(TELLING, *ANALYZE, "--plain").stderr == "False\n"
+
+
+def test_a_command_that_must_compile_tells_the_window_and_keeps_stdout_clean(tmp_path):
+    _, *kept = unit_keys(PLAYING_MODULES)
+    warm = Path(os.environ["TETRIS_AI_CACHE"])
+    for entry in warm.glob("*/*"):
+        if entry.name.startswith(("cpu", *kept)):
+            copy = tmp_path / entry.relative_to(warm)
+            copy.parent.mkdir(exist_ok=True)
+            shutil.copy(entry, copy)
+    command = [*LAB, "bench", "--height", "4", "--games", "2", "--max-pieces", "9", "--json", "--events"]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(
+        command, cwd=ROOT, env=os.environ | {"TETRIS_AI_CACHE": str(tmp_path)}, **pipes
+    ) as job:
+        events = [json.loads(line) for line in job.stderr]
+        assert json.load(job.stdout)["games"] == 2
+    assert events[0]["note"].startswith("Compiling the kernels")
+    assert events[1]["text"].startswith("Compiling the kernels: ")
 
 
 def test_a_plain_analysis_says_what_it_cannot_do(lab):

@@ -116,7 +116,9 @@ def _as_json(candidate: "Candidate") -> dict[str, Any]:
     plain = ("rotation", "x", "hold", "cells", "lines", "score", "features", "contributions", "keys")
     plan = [{"piece": at.piece.name, "cells": at.cells, "hold": hold} for at, hold in candidate.follow_up]
     named = {"piece": candidate.piece.name, "spin": candidate.spin.name.lower(), "follow_up": plan}
-    return named | {name: getattr(candidate, name) for name in plain}
+    # The two searches multiply in different orders, and which of them ran must not show in the last bit.
+    shares = {name: round(share, 10) + 0.0 for name, share in candidate.contributions.items()}
+    return named | {name: getattr(candidate, name) for name in plain} | {"contributions": shares}
 
 
 def _print_decision(decision: "Decision", cells: bytes, top: int) -> None:
