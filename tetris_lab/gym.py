@@ -99,19 +99,14 @@ class _Games:
         return pictures
 
     def _allocate(self, count: int, actions: int) -> None:
-        height, moves = self.rules.height, np.zeros((count, actions), np.uint32)
-        mask, features = (
-            np.zeros((count, actions), np.int8),
-            np.zeros((count, actions, len(self.feature_names)), np.float32),
-        )
-        boards, pieces = (
-            np.zeros((count, height * WIDTH + LANES), np.int8),
-            np.zeros((count, self.rules.previews + 2), np.int8),
-        )
-        self.actions, self.report = (
-            np.zeros(count, np.int64),
-            np.zeros((count, kernels.REPORT_COLUMNS), np.int64),
-        )
+        height = self.rules.height
+        moves = np.zeros((count, actions), np.uint32)
+        mask = np.zeros((count, actions), np.int8)
+        features = np.zeros((count, actions, len(self.feature_names)), np.float32)
+        boards = np.zeros((count, height * WIDTH + LANES), np.int8)
+        pieces = np.zeros((count, self.rules.previews + 2), np.int8)
+        self.actions = np.zeros(count, np.int64)
+        self.report = np.zeros((count, kernels.REPORT_COLUMNS), np.int64)
         self._outputs = (moves, mask, features, boards, pieces, self._limit, self.report)
         board = boards[:, :-LANES].reshape(count, height, WIDTH)
         self.seen: Observation = {
@@ -127,13 +122,13 @@ class TetrisLabEnv(gymnasium.Env[Observation, Any]):
     metadata = _METADATA
 
     def __init__(self, render_mode: str | None = None, **settings: Any) -> None:
-        self._games, self.render_mode = _Games(1, render_mode, **settings), render_mode
-        self.action_space, self.observation_space = self._games.action_space, self._games.observation_space
+        self._games = _Games(1, render_mode, **settings)
+        self.render_mode = render_mode
+        self.action_space = self._games.action_space
+        self.observation_space = self._games.observation_space
         self.feature_names = self._games.feature_names
-        self._seen, self._report = (
-            [(name, array[0]) for name, array in self._games.seen.items()],
-            self._games.report[0],
-        )
+        self._seen = [(name, array[0]) for name, array in self._games.seen.items()]
+        self._report = self._games.report[0]
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -152,7 +147,8 @@ class TetrisLabEnv(gymnasium.Env[Observation, Any]):
         return self._games.pictures()[0] if self.render_mode else None
 
     def _result(self) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        line, observation = self._report.tolist(), {name: array.copy() for name, array in self._seen}
+        line = self._report.tolist()
+        observation = {name: array.copy() for name, array in self._seen}
         info = {
             "lines": line[kernels.TOTAL_LINES],
             "pieces": line[kernels.PIECES],
@@ -173,8 +169,11 @@ class TetrisLabVectorEnv(VectorEnv[Observation, Any, Any]):
 
     def __init__(self, num_envs: int = 1, render_mode: str | None = None, **settings: Any) -> None:
         self._games = games = _Games(num_envs, render_mode, **settings)
-        self.num_envs, self.render_mode, self.feature_names = num_envs, render_mode, games.feature_names
-        self.single_action_space, self.single_observation_space = games.action_space, games.observation_space
+        self.num_envs = num_envs
+        self.render_mode = render_mode
+        self.feature_names = games.feature_names
+        self.single_action_space = games.action_space
+        self.single_observation_space = games.observation_space
         self.action_space = batch_space(games.action_space, num_envs)
         self.observation_space = batch_space(games.observation_space, num_envs)
 
@@ -205,10 +204,8 @@ class TetrisLabVectorEnv(VectorEnv[Observation, Any, Any]):
         return tuple(self._games.pictures()) if self.render_mode else None
 
     def _result(self) -> tuple[Observation, Any, Any, Any, dict[str, Any]]:
-        columns, observation = (
-            self._games.report.T.copy(),
-            {name: array.copy() for name, array in self._games.seen.items()},
-        )
+        columns = self._games.report.T.copy()
+        observation = {name: array.copy() for name, array in self._games.seen.items()}
         info = {
             "lines": columns[kernels.TOTAL_LINES],
             "pieces": columns[kernels.PIECES],

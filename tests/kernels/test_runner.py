@@ -5,7 +5,7 @@ from tetris_core.game.randomizer import game_seed
 from tetris_core.rules import MODES, make_rules
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.strategy.value import Strategy
-from tetris_kernels.games.game import DEAD, FINISHED
+from tetris_kernels.games.game import DEAD, GOAL_MET
 from tetris_kernels.host.kernel_game import KernelGame
 from tetris_lab.measure.spec import BenchSpec, Task
 from tetris_model import BoardData
@@ -28,7 +28,7 @@ def assert_same_game(model, strategy, depth, pieces):
     )
     if model.pieces < pieces:
         assert model.check_game_over()
-        assert game.status == (FINISHED if model.ending == "finished" else DEAD)
+        assert game.status == (GOAL_MET if model.ending == "finished" else DEAD)
 
 
 @pytest.mark.parametrize("rules", ["research", "classic", "modern"])

@@ -9,14 +9,14 @@ from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.simd import (
     ONES,
     Lanes,
-    greater,
     lane_mask,
     leading_zeros,
-    lesser,
+    load,
     lowest_bit,
+    maximum,
+    minimum,
     popcount,
-    row,
-    set_row,
+    store,
     where,
     words,
 )
@@ -38,51 +38,52 @@ NOTCHES, DOUBLE_SLOTS, DOUBLE_ROWS, TRIPLE_BASES, TRIPLE_SLOTS, TRIPLE_ROWS, TET
 
 @inline
 def spins(batch: Batch) -> Lanes:
-    return row(batch.moves, 0) >> SPIN_SHIFT & 3
+    return (load(batch.moves, 0) >> SPIN_SHIFT) & 3
 
 
 @inline
 def difficult(batch: Batch) -> Lanes:
-    cleared = row(batch.cleared, 0)
-    return (popcount(cleared) == 4) | (cleared != 0) & (spins(batch) != 0)
+    cleared = load(batch.cleared, 0)
+    return (popcount(cleared) == 4) | ((cleared != 0) & (spins(batch) != 0))
 
 
 @inline
 def attack(batch: Batch, position: Position) -> Lanes:
-    clearing, empty = lane_mask(row(batch.cleared, 0)), lane_mask(highest_column(batch) == 0)
+    clearing = lane_mask(load(batch.cleared, 0))
+    empty = lane_mask(highest_column(batch) == 0)
     chained = lane_mask(difficult(batch)) if position.back_to_back else 0
-    set_row(batch.markers, 0, words(0))
-    set_row(batch.markers, 1, popcount(row(batch.cleared, 0)))
+    store(batch.markers, 0, words(0))
+    store(batch.markers, 1, popcount(load(batch.cleared, 0)))
     while clearing:
         lane = lowest_bit(clearing)
         clearing &= clearing - 1
-        sent = CLEAR_ATTACK[batch.moves[lane] >> SPIN_SHIFT & 3, batch.markers[1, lane]] + (
-            chained >> lane & 1
+        sent = CLEAR_ATTACK[(batch.moves[lane] >> SPIN_SHIFT) & 3, batch.markers[1, lane]] + (
+            (chained >> lane) & 1
         )
         sent += COMBO_ATTACK[min(position.combo, len(COMBO_ATTACK) - 1)]
-        batch.markers[0, lane] = PERFECT_ATTACK if empty >> lane & 1 else sent
-    return row(batch.markers, 0)
+        batch.markers[0, lane] = PERFECT_ATTACK if (empty >> lane) & 1 else sent
+    return load(batch.markers, 0)
 
 
 @inline
 def burned_lines(batch: Batch) -> Lanes:
-    return popcount(row(batch.cleared, 0)) & ~difficult(batch)
+    return popcount(load(batch.cleared, 0)) & ~difficult(batch)
 
 
 @inline
 def wasted_t(batch: Batch) -> Lanes:
-    well_spent = (spins(batch) == FULL) & (popcount(row(batch.cleared, 0)) >= 2)
-    return (row(batch.moves, 0) >> PIECE_SHIFT & 7 == T_PIECE) & ~well_spent & 1
+    well_spent = (spins(batch) == FULL) & (popcount(load(batch.cleared, 0)) >= 2)
+    return (((load(batch.moves, 0) >> PIECE_SHIFT) & 7) == T_PIECE) & ~well_spent & 1
 
 
 @inline
 def back_to_back(batch: Batch, position: Position) -> Lanes:
-    return where(row(batch.cleared, 0), difficult(batch) & 1, position.back_to_back)
+    return where(load(batch.cleared, 0), difficult(batch) & 1, position.back_to_back)
 
 
 @inline
 def t_in_hold(batch: Batch, position: Position) -> Lanes:
-    return (where(row(batch.moves, 0) & HOLD_FLAG, position.queue & 7, position.hold) == T_PIECE) & 1
+    return (where(load(batch.moves, 0) & HOLD_FLAG, position.queue & 7, position.hold) == T_PIECE) & 1
 
 
 @inline
@@ -93,43 +94,50 @@ def _sky(batch: Batch, x: int) -> Lanes:
 
 @inline
 def _count_slots(batch: Batch, kind: int, slots: Lanes) -> None:
-    set_row(batch.setups, kind, row(batch.setups, kind) + popcount(slots))
+    store(batch.setups, kind, load(batch.setups, kind) + popcount(slots))
 
 
 @routine
 def find_setups(batch: Batch) -> None:
     # Count each row's gaps in binary, with a word for each digit.
-    ones, twos, more = words(0), words(0), words(0)
+    ones = words(0)
+    twos = words(0)
+    more = words(0)
     for x in range(WIDTH):
         carry = ones & ~column(batch, x)
-        ones, twos, more = ones ^ ~column(batch, x), twos ^ carry, more | twos & carry
-    one_gap, two_gaps, three_gaps = ones & ~twos & ~more, twos & ~ones & ~more, ones & twos & ~more
+        ones, twos, more = ones ^ ~column(batch, x), twos ^ carry, more | (twos & carry)
+    one_gap = ones & ~twos & ~more
+    two_gaps = twos & ~ones & ~more
+    three_gaps = ones & twos & ~more
     for kind in range(TETRIS_ROWS):
-        set_row(batch.setups, kind, words(0))
+        store(batch.setups, kind, words(0))
 
     for x in range(1, WIDTH - 1):  # a T that points down, with its stem in column x
-        left, right = column(batch, x - 1), column(batch, x + 1)
-        cup = _sky(batch, x) << 1 & ~left & ~right & left << 1 & right << 1
-        slots = cup & (left >> 1 & _sky(batch, x + 1) | right >> 1 & _sky(batch, x - 1))
-        _count_slots(batch, NOTCHES, cup & _sky(batch, x - 1) & _sky(batch, x + 1) & one_gap << 1)
+        left = column(batch, x - 1)
+        right = column(batch, x + 1)
+        cup = (_sky(batch, x) << 1) & ~left & ~right & (left << 1) & (right << 1)
+        slots = cup & (((left >> 1) & _sky(batch, x + 1)) | ((right >> 1) & _sky(batch, x - 1)))
+        _count_slots(batch, NOTCHES, cup & _sky(batch, x - 1) & _sky(batch, x + 1) & (one_gap << 1))
         _count_slots(batch, DOUBLE_SLOTS, slots)
-        _count_slots(batch, DOUBLE_ROWS, slots >> 1 & one_gap | slots & three_gaps)
+        _count_slots(batch, DOUBLE_ROWS, ((slots >> 1) & one_gap) | (slots & three_gaps))
 
     for side in range(-1, 2, 2):  # an upright T in column x, with its stem to one side
         for x in range(1 - side, WIDTH - 1 - side):
-            shaft, stem, back = column(batch, x), column(batch, x + side), column(batch, x - side)
-            bases = ~(shaft << 1 | shaft | shaft >> 1 | shaft >> 2 | stem) & stem << 1 & stem >> 1
-            bases &= (_sky(batch, x + side) & _sky(batch, x + 2 * side)) >> 2 & back & back >> 1
-            slots = bases & shaft >> 3 & back >> 2
+            shaft = column(batch, x)
+            stem = column(batch, x + side)
+            back = column(batch, x - side)
+            bases = ~((shaft << 1) | shaft | (shaft >> 1) | (shaft >> 2) | stem) & (stem << 1) & (stem >> 1)
+            bases &= ((_sky(batch, x + side) & _sky(batch, x + 2 * side)) >> 2) & back & (back >> 1)
+            slots = bases & (shaft >> 3) & (back >> 2)
             _count_slots(batch, TRIPLE_BASES, bases & _sky(batch, x))
             _count_slots(batch, TRIPLE_SLOTS, slots)
-            _count_slots(batch, TRIPLE_ROWS, (slots >> 1 | slots << 1) & one_gap | slots & two_gaps)
+            _count_slots(batch, TRIPLE_ROWS, (((slots >> 1) | (slots << 1)) & one_gap) | (slots & two_gaps))
 
     ready = one_gap >> lowest_column(batch)
-    set_row(batch.setups, TETRIS_ROWS, lesser(popcount(ready & ~(ready + 1)), 4))
+    store(batch.setups, TETRIS_ROWS, minimum(popcount(ready & ~(ready + 1)), 4))
 
 
 @inline
 def danger(batch: Batch) -> Lanes:
-    excess = greater(highest_column(batch) - batch.height // 2, 0)
+    excess = maximum(highest_column(batch) - batch.height // 2, 0)
     return excess * excess

@@ -9,16 +9,16 @@ from tetris_kernels.jit.simd import (
     LANES,
     ONES,
     Lanes,
+    absolute,
     count_bits,
-    greater,
     lane_mask,
     leading_zeros,
-    lesser,
+    load,
     lowest_bit,
-    magnitude,
+    maximum,
+    minimum,
     popcount,
-    row,
-    set_row,
+    store,
     words,
 )
 from tetris_kernels.movegen.flood import append_reachable
@@ -30,28 +30,29 @@ from tetris_kernels.search.buffers import Batch, Search
 @inline
 def column(batch: Batch, x: int) -> Lanes:
     """Columns -1 and 10 are the walls."""
-    return row(batch.columns, x + 1)
+    return load(batch.columns, x + 1)
 
 
 @inline
 def step(batch: Batch, x: int) -> Lanes:
     """The change in height from column x to the next."""
-    return row(batch.heights, x + 1) - row(batch.heights, x)
+    return load(batch.heights, x + 1) - load(batch.heights, x)
 
 
 @inline
-def survey(batch: Batch) -> None:
+def measure_columns(batch: Batch) -> None:
     """Find the heights and the holes, which most features are made from."""
     for x in range(WIDTH):
         sky = leading_zeros(column(batch, x))
-        set_row(batch.heights, x, 32 - sky)
-        set_row(batch.holes, x, ONES >> sky & ~column(batch, x))
+        store(batch.heights, x, 32 - sky)
+        store(batch.holes, x, (ONES >> sky) & ~column(batch, x))
 
 
 @inline
 def inner_row_transitions(batch: Batch) -> Lanes:
     """Neighbouring columns differ in just the rows where their XOR has a bit."""
-    total, well = words(0), (1 << batch.height) - 1
+    total = words(0)
+    well = (1 << batch.height) - 1
     for x in range(WIDTH - 1):
         total += popcount((column(batch, x) ^ column(batch, x + 1)) & well)
     return total
@@ -69,15 +70,16 @@ def column_transitions(batch: Batch) -> Lanes:
     """Compare each cell with the one below it. The 1 that is shifted in is the floor."""
     total = words(0)
     for x in range(WIDTH):
-        total += popcount(column(batch, x) ^ (column(batch, x) << 1 | 1))
+        total += popcount(column(batch, x) ^ ((column(batch, x) << 1) | 1))
     return total
 
 
 @inline
 def inner_column_transitions(batch: Batch) -> Lanes:
-    total, pairs = words(0), (1 << batch.height - 1) - 1
+    total = words(0)
+    pairs = (1 << (batch.height - 1)) - 1
     for x in range(WIDTH):
-        total += popcount((column(batch, x) ^ column(batch, x) >> 1) & pairs)
+        total += popcount((column(batch, x) ^ (column(batch, x) >> 1)) & pairs)
     return total
 
 
@@ -85,29 +87,30 @@ def inner_column_transitions(batch: Batch) -> Lanes:
 def holes(batch: Batch) -> Lanes:
     total = words(0)
     for x in range(WIDTH):
-        total += popcount(row(batch.holes, x))
+        total += popcount(load(batch.holes, x))
     return total
 
 
 @inline
 def wells(batch: Batch) -> Lanes:
     """Put a marker in each well cell, and count it once for every row that it can sink through."""
-    total, left = words(0), words(0)
+    total = words(0)
+    left = words(0)
     for x in range(WIDTH):
         empty = ~column(batch, x)
         markers = column(batch, x - 1) & column(batch, x + 1) & empty
         for _ in range(3):  # most wells are shallow, and these rounds need no branch
             total += popcount(markers)
-            markers = markers >> 1 & empty
-        set_row(batch.markers, x, markers)
+            markers = (markers >> 1) & empty
+        store(batch.markers, x, markers)
         left |= markers
     while lane_mask(left):
         left = words(0)
         for x in range(WIDTH):
-            markers = row(batch.markers, x)
+            markers = load(batch.markers, x)
             total += popcount(markers)
-            markers = markers >> 1 & ~column(batch, x)
-            set_row(batch.markers, x, markers)
+            markers = (markers >> 1) & ~column(batch, x)
+            store(batch.markers, x, markers)
             left |= markers
     return total
 
@@ -117,7 +120,7 @@ def hole_depth(batch: Batch) -> Lanes:
     """Negating the holes flips each bit above the lowest one, which sets all that are not holes."""
     total = words(0)
     for x in range(WIDTH):
-        total += popcount(column(batch, x) & (0 - row(batch.holes, x)))
+        total += popcount(column(batch, x) & (0 - load(batch.holes, x)))
     return total
 
 
@@ -125,7 +128,7 @@ def hole_depth(batch: Batch) -> Lanes:
 def hole_rows(batch: Batch) -> Lanes:
     rows = words(0)
     for x in range(WIDTH):
-        rows |= row(batch.holes, x)
+        rows |= load(batch.holes, x)
     return rows
 
 
@@ -134,7 +137,7 @@ def small_steps(batch: Batch) -> Lanes:
     """A bit for each of the steps -2 to 2 that occurs."""
     seen = words(0)
     for x in range(WIDTH - 1):
-        seen |= 1 << step(batch, x) + 2
+        seen |= 1 << (step(batch, x) + 2)
     return seen & 0b11111
 
 
@@ -142,7 +145,7 @@ def small_steps(batch: Batch) -> Lanes:
 def highest_column(batch: Batch) -> Lanes:
     height = words(0)
     for x in range(WIDTH):
-        height = greater(height, row(batch.heights, x))
+        height = maximum(height, load(batch.heights, x))
     return height
 
 
@@ -150,7 +153,7 @@ def highest_column(batch: Batch) -> Lanes:
 def lowest_column(batch: Batch) -> Lanes:
     height = words(32)
     for x in range(WIDTH):
-        height = lesser(height, row(batch.heights, x))
+        height = minimum(height, load(batch.heights, x))
     return height
 
 
@@ -158,7 +161,7 @@ def lowest_column(batch: Batch) -> Lanes:
 def aggregate_height(batch: Batch) -> Lanes:
     total = words(0)
     for x in range(WIDTH):
-        total += row(batch.heights, x)
+        total += load(batch.heights, x)
     return total
 
 
@@ -166,45 +169,51 @@ def aggregate_height(batch: Batch) -> Lanes:
 def bumpiness(batch: Batch) -> Lanes:
     total = words(0)
     for x in range(WIDTH - 1):
-        total += magnitude(step(batch, x))
+        total += absolute(step(batch, x))
     return total
 
 
 @inline
 def three_of(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> Lanes:
-    return a & b & (c | d) | c & d & (a | b)
+    return (a & b & (c | d)) | (c & d & (a | b))
 
 
 @inline
 def _may_have_t_slot(batch: Batch) -> Lanes:
     """Whether some empty cell has three filled corners and room for a T, beside a row that lacks one cell."""
-    one_gap, more_gaps, centres = words(0), words(0), words(0)
+    one_gap = words(0)
+    more_gaps = words(0)
+    centres = words(0)
     for x in range(WIDTH):
-        left, empty, right = column(batch, x - 1), ~column(batch, x), column(batch, x + 1)
+        left = column(batch, x - 1)
+        empty = ~column(batch, x)
+        right = column(batch, x + 1)
         more_gaps |= one_gap & empty
         one_gap |= empty
-        corners = three_of(left >> 1, right >> 1, left << 1 | 1, right << 1 | 1)
+        corners = three_of(left >> 1, right >> 1, (left << 1) | 1, (right << 1) | 1)
         centres |= empty & corners & three_of(~left, ~right, empty >> 1, empty << 1)
     one_gap &= ~more_gaps
-    return centres & (one_gap << 1 | one_gap >> 1)
+    return centres & ((one_gap << 1) | (one_gap >> 1))
 
 
 @routine
 def t_slots(search: Search) -> Lanes:
     """Steer a T over each board that might have a slot, and count the spins that clear two lines."""
-    batch, probe = search.batch, search.probe
+    batch = search.batch
+    probe = search.probe
     hopeful = lane_mask(_may_have_t_slot(batch))
-    set_row(batch.markers, 0, words(0))
+    store(batch.markers, 0, words(0))
     while hopeful:
         lane = lowest_bit(hopeful)
         hopeful &= hopeful - 1
         for x in range(LANES):
             probe.position.columns[x] = batch.columns[min(x, WIDTH) + 1, lane]
-        start, probe.count = at_spawn(T_PIECE, search.height), 0
+        start = at_spawn(T_PIECE, search.height)
+        probe.count = 0
         if not overlaps(probe.position, start):
             append_reachable(search.probe_flood, probe, start, 0)
         for index in range(probe.count):
             move = probe.moves[index]
-            if move >> SPIN_SHIFT & 3:
+            if (move >> SPIN_SHIFT) & 3:
                 batch.markers[0, lane] += count_bits(play(probe.position, move, search.probed)) == 2
-    return row(batch.markers, 0)
+    return load(batch.markers, 0)

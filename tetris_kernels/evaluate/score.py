@@ -6,7 +6,7 @@ from typing import Any
 from tetris_core.game.pieces import WIDTH
 from tetris_kernels.evaluate import attack_features as attack
 from tetris_kernels.evaluate import board_features as board
-from tetris_kernels.evaluate.network import judge
+from tetris_kernels.evaluate.network import forward
 from tetris_kernels.evaluate.plugin_call import call_plugin
 from tetris_kernels.feature_table import SLOTS
 from tetris_kernels.jit.decorators import inline, routine
@@ -16,17 +16,17 @@ from tetris_kernels.jit.simd import (
     Lanes,
     Reals,
     count_bits,
-    greater,
     highest,
     lane_mask,
     lane_numbers,
-    lesser,
+    load,
     lowest_word,
+    maximum,
+    minimum,
     popcount,
     reals,
-    row,
-    set_row,
     square_root,
+    store,
     to_reals,
     where,
     words,
@@ -52,19 +52,23 @@ _NO_MOVE = 0x7FFFFFFF
 @inline
 def lock_batch(batch: Batch, position: Position, moves: Lanes) -> None:
     # Slide each shape to its place, at four bits a column: one word for columns 0 to 7, one for the rest.
-    shape, offset, y = moves & SHAPE_BITS, moves >> X_SHIFT - 2 & 60, moves >> Y_SHIFT & 31
-    left, right, full = shape << offset, shape << 8 >> 40 - offset, words(ONES)
+    shape = moves & SHAPE_BITS
+    offset = (moves >> (X_SHIFT - 2)) & 60
+    y = (moves >> Y_SHIFT) & 31
+    left = shape << offset
+    right = (shape << 8) >> (40 - offset)
+    full = words(ONES)
     for x in range(WIDTH):
-        column = ((left if x < 8 else right) >> (4 * x & 31) & 15) << y | position.columns[x]
-        set_row(batch.columns, x + 1, column)
+        column = ((((left if x < 8 else right) >> ((4 * x) & 31)) & 15) << y) | position.columns[x]
+        store(batch.columns, x + 1, column)
         full &= column
-    set_row(batch.moves, 0, moves)
-    set_row(batch.cleared, 0, full)
+    store(batch.moves, 0, moves)
+    store(batch.cleared, 0, full)
     while lane_mask(full):
         for x in range(WIDTH):
-            set_row(batch.columns, x + 1, without_lowest_row(row(batch.columns, x + 1), full))
-        full = (full & full - 1) >> 1
-    board.survey(batch)
+            store(batch.columns, x + 1, without_lowest_row(load(batch.columns, x + 1), full))
+        full = (full & (full - 1)) >> 1
+    board.measure_columns(batch)
 
 
 @routine
@@ -75,8 +79,8 @@ def _rarer_feature(search: Search, position: Position, slot: int) -> None:
         call_plugin(search, slot)
         return
     if slot == SLOT.risk:
-        judge(search.brain, batch)
-        set_row(batch.values, slot, row(search.brain.risks, 0))
+        forward(search.network, batch)
+        store(batch.values, slot, load(search.network.risks, 0))
         return
     if slot == SLOT.attack:
         count = attack.attack(batch, position) if search.modern else words(0)
@@ -93,16 +97,17 @@ def _rarer_feature(search: Search, position: Position, slot: int) -> None:
     elif slot == SLOT.t_slots:
         count = board.t_slots(search)
     else:
-        count = row(batch.setups, slot - SLOT.t_notches)
-    set_row(batch.values, slot, to_reals(count))
+        count = load(batch.setups, slot - SLOT.t_notches)
+    store(batch.values, slot, to_reals(count))
 
 
 @inline
 def _feature(search: Search, position: Position, slot: int) -> Reals:
     batch = search.batch
-    moves, cleared = row(batch.moves, 0), row(batch.cleared, 0)
+    moves = load(batch.moves, 0)
+    cleared = load(batch.cleared, 0)
     if slot == SLOT.landing_height:
-        return to_reals((moves >> Y_SHIFT - 1 & 62) + piece_height(moves) - 1) * 0.5
+        return to_reals(((moves >> (Y_SHIFT - 1)) & 62) + piece_height(moves) - 1) * 0.5
     if slot == SLOT.height_penalty:
         peak = to_reals(board.highest_column(batch))
         return peak * square_root(peak)
@@ -110,7 +115,7 @@ def _feature(search: Search, position: Position, slot: int) -> Reals:
         count = popcount(cleared)
     elif slot == SLOT.eroded_cells:  # the multiplication copies the cleared rows to each column of the shape
         count = popcount(cleared) * popcount(
-            (cleared >> (moves >> Y_SHIFT & 31) & 15) * 0x1111 & moves & SHAPE_BITS
+            (((cleared >> ((moves >> Y_SHIFT) & 31)) & 15) * 0x1111) & moves & SHAPE_BITS
         )
     elif slot == SLOT.row_transitions:
         count = board.row_transitions(batch)
@@ -138,7 +143,7 @@ def _feature(search: Search, position: Position, slot: int) -> Reals:
         count = board.bumpiness(batch)
     else:
         _rarer_feature(search, position, slot)
-        return row(batch.values, slot)
+        return load(batch.values, slot)
     return to_reals(count)
 
 
@@ -147,7 +152,7 @@ def _block_out_chance(search: Search, position: Position, move: int) -> float:
     """The chance that the piece after this move has no room to spawn."""
     after = search.probed
     play(position, move, after)
-    bag = 1 << (after.queue & 7) - 1 if after.queue else after.bag
+    bag = 1 << ((after.queue & 7) - 1) if after.queue else after.bag
     blocked = 0
     for nth in range(count_bits(bag)):
         blocked += overlaps(after, at_spawn(NTH_PIECE[bag, nth], search.height))
@@ -157,28 +162,29 @@ def _block_out_chance(search: Search, position: Position, move: int) -> float:
 @routine
 def score_batch(search: Search, ply: Ply, index: int, left: int) -> None:
     """Score 16 moves as if the plan ended with them. It has `left` placements to go, these included."""
-    batch, moves = search.batch, batch_of(ply, index)
+    batch = search.batch
+    moves = batch_of(ply, index)
     lock_batch(batch, ply.position, moves)
     batch.live = min(LANES, ply.count - index * LANES)
     if search.finds_setups:
         attack.find_setups(batch)
     total = reals(_ROUNDER)
-    set_row(ply.rewards, index, reals(0.0))
+    store(ply.rewards, index, reals(0.0))
     for order in range(search.features):
         slot = search.slots[order]
         value = _feature(search, ply.position, slot)
-        set_row(batch.values, slot, value)
+        store(batch.values, slot, value)
         total += value * search.weights[slot]
         if order + 1 == search.move_features:
-            set_row(ply.rewards, index, total - _ROUNDER)
-    set_row(ply.standings, index, total - _ROUNDER - row(ply.rewards, index))
-    set_row(ply.scores, index, where(lane_numbers() < batch.live, total, 0.0) - _ROUNDER)
+            store(ply.rewards, index, total - _ROUNDER)
+    store(ply.board_scores, index, total - _ROUNDER - load(ply.rewards, index))
+    store(ply.scores, index, where(lane_numbers() < batch.live, total, 0.0) - _ROUNDER)
     if search.srs and lane_mask(
-        (board.highest_column(batch) > search.height) | (moves >> Y_SHIFT & 31 >= search.height)
+        (board.highest_column(batch) > search.height) | (((moves >> Y_SHIFT) & 31) >= search.height)
     ):
         for lane in range(batch.live):
             move = batch.moves[lane]
-            locks_out = move >> Y_SHIFT & 31 >= search.height
+            locks_out = ((move >> Y_SHIFT) & 31) >= search.height
             short_by = left + 1.0 if locks_out else left * _block_out_chance(search, ply.position, move)
             ply.scores[index * LANES + lane] -= short_by * DEATH_PENALTY
 
@@ -194,15 +200,15 @@ def score_moves(search: Search, ply: Ply, left: int) -> float:
     best = reals(-_ROUNDER)
     for index in range(batches(ply)):
         score_batch(search, ply, index, left)
-        best = greater(best, row(ply.scores, index))
+        best = maximum(best, load(ply.scores, index))
     search.nodes += ply.count
     return highest(best)
 
 
 @inline
-def move_scoring(ply: Ply, score: float) -> int:
+def move_with_score(ply: Ply, score: float) -> int:
     """Of the moves with this score, the one that wins the tie."""
     best = words(_NO_MOVE)
     for index in range(batches(ply)):
-        best = lesser(best, where(row(ply.scores, index) == score, batch_of(ply, index), _NO_MOVE))
+        best = minimum(best, where(load(ply.scores, index) == score, batch_of(ply, index), _NO_MOVE))
     return lowest_word(best)

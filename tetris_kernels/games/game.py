@@ -9,7 +9,7 @@ from tetris_core.game.pieces import MAX_QUEUE, ROWS, WIDTH
 from tetris_core.game.randomizer import ALL_PIECES, GOLDEN_GAMMA
 from tetris_core.rules import INSTANT_GRAVITY_LEVEL, LINES_PER_LEVEL
 from tetris_kernels.jit.decorators import inline, kernel, routine
-from tetris_kernels.jit.simd import count_bits, lane_mask, lane_numbers, mix, row, set_row, where
+from tetris_kernels.jit.simd import count_bits, lane_mask, lane_numbers, load, mix, store, where
 from tetris_kernels.jit.structs import Record, array, array_type
 from tetris_kernels.movegen.flood import stack_height
 from tetris_kernels.movegen.moves import copy_position, piece_of, play, spawn
@@ -31,7 +31,7 @@ from tetris_kernels.search.expectimax import locks_out
 from tetris_kernels.search.root import count_holes
 from tetris_kernels.search.two_piece import choose_move
 
-PLAYING, DEAD, FINISHED = range(3)
+PLAYING, DEAD, GOAL_MET = range(3)
 
 _GAMMA = GOLDEN_GAMMA - (1 << 64)  # the same bits, as a signed word
 
@@ -40,9 +40,9 @@ Moves: TypeAlias = Annotated[Any, array_type(np.uint32)]
 
 class Game(Record):
     position: Position  # what the player sees
-    typed: Any = array(np.int8, MAX_QUEUE)  # pieces that come before the generator's
-    typed_next: int
-    typed_count: int
+    fixed: Any = array(np.int8, MAX_QUEUE)  # pieces that come before the generator's
+    fixed_next: int
+    fixed_count: int
     bag: int
     piece_rng: int
     garbage_rng: int
@@ -69,7 +69,7 @@ class Game(Record):
 
 @inline
 def random_below(state: int, bound: int) -> int:
-    return (mix(state) >> 32 & 0xFFFFFFFF) * bound >> 32
+    return (((mix(state) >> 32) & 0xFFFFFFFF) * bound) >> 32
 
 
 @inline
@@ -81,16 +81,16 @@ def next_state(state: int) -> int:
 def fill_queue(search: Search, game: Game) -> None:
     position = game.position
     for place in range(game.previews + 1):
-        if not position.queue >> QUEUE_BITS * place:
-            if game.typed_next < game.typed_count:
-                piece = game.typed[game.typed_next]
-                game.typed_next += 1
+        if not position.queue >> (QUEUE_BITS * place):
+            if game.fixed_next < game.fixed_count:
+                piece = game.fixed[game.fixed_next]
+                game.fixed_next += 1
             else:
                 game.piece_rng = next_state(game.piece_rng)
                 piece = NTH_PIECE[game.bag, random_below(game.piece_rng, count_bits(game.bag))]
                 game.bag = NEXT_BAG[search.source, game.bag, piece]
-            position.queue |= piece << QUEUE_BITS * place
-    position.bag = ALL_PIECES if game.typed_next < game.typed_count else game.bag
+            position.queue |= piece << (QUEUE_BITS * place)
+    position.bag = ALL_PIECES if game.fixed_next < game.fixed_count else game.bag
 
 
 @inline
@@ -99,7 +99,7 @@ def push_garbage(search: Search, game: Game) -> None:
         game.status = DEAD
     game.garbage_rng = next_state(game.garbage_rng)
     filled = where(lane_numbers() == random_below(game.garbage_rng, WIDTH), 0, 1)
-    set_row(game.position.columns, 0, row(game.position.columns, 0) << 1 | filled)
+    store(game.position.columns, 0, (load(game.position.columns, 0) << 1) | filled)
     game.garbage_rows += 1
     game.holes = count_holes(game.position)
 
@@ -110,7 +110,7 @@ def _count_clear(search: Search, game: Game, lines: int, spin: int, combo: int, 
     if search.modern and lines:
         attack = CLEAR_ATTACK[spin, lines] + chained + COMBO_ATTACK[min(combo, len(COMBO_ATTACK) - 1)]
         points = (points * 3 // 2 if chained else points) + scoring.COMBO_POINTS * combo
-        if not lane_mask(row(game.position.columns, 0)) & (1 << WIDTH) - 1:
+        if not lane_mask(load(game.position.columns, 0)) & ((1 << WIDTH) - 1):
             points += scoring.PERFECT_BACK_TO_BACK_POINTS if chained and lines == 4 else PERFECT_POINTS[lines]
             attack = PERFECT_ATTACK
         game.attack += attack
@@ -127,20 +127,22 @@ def lock(search: Search, game: Game, move: int) -> None:
     start = (
         position.start if position.start and not move & HOLD_FLAG else spawn(search, position, piece_of(move))
     )
-    game.score += scoring.HARD_DROP_POINTS * max(0, (start >> Y_SHIFT & 31) - (move >> Y_SHIFT & 31))
-    combo, had_chain = position.combo, position.back_to_back
+    game.score += scoring.HARD_DROP_POINTS * max(0, ((start >> Y_SHIFT) & 31) - ((move >> Y_SHIFT) & 31))
+    combo = position.combo
+    had_chain = position.back_to_back
     cleared = play(position, move, position)
     chained = had_chain != 0 and position.back_to_back != 0
-    _count_clear(search, game, count_bits(cleared), move >> SPIN_SHIFT & 3, combo, chained)
-    game.garbage_rows -= count_bits(cleared & (1 << game.garbage_rows) - 1)
+    _count_clear(search, game, count_bits(cleared), (move >> SPIN_SHIFT) & 3, combo, chained)
+    game.garbage_rows -= count_bits(cleared & ((1 << game.garbage_rows) - 1))
     game.pieces += 1
     if search.escape:
         holes = count_holes(position)
-        game.hole_streak, game.holes = game.hole_streak + 1 if holes > game.holes else 0, holes
+        game.hole_streak = game.hole_streak + 1 if holes > game.holes else 0
+        game.holes = holes
     if locks_out(search, move):
         game.status = DEAD
     elif 0 < game.line_goal <= game.lines or (game.garbage_to_dig and not game.garbage_rows):
-        game.status = FINISHED
+        game.status = GOAL_MET
     elif game.garbage_every and game.pieces % game.garbage_every == 0:
         push_garbage(search, game)
     fill_queue(search, game)

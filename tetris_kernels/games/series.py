@@ -6,9 +6,9 @@ import numpy as np
 
 from tetris_core.game.outcomes import COLUMN
 from tetris_core.game.pieces import WIDTH
-from tetris_kernels.games.game import DEAD, FINISHED, PLAYING, Game, Moves, fill_queue, play_on, push_garbage
+from tetris_kernels.games.game import DEAD, GOAL_MET, PLAYING, Game, Moves, fill_queue, play_on, push_garbage
 from tetris_kernels.jit.decorators import inline, kernel
-from tetris_kernels.jit.simd import ONES, lane_numbers, set_row, where
+from tetris_kernels.jit.simd import ONES, lane_numbers, store, where
 from tetris_kernels.jit.structs import array_type
 from tetris_kernels.search.buffers import Search
 
@@ -18,17 +18,15 @@ Table: TypeAlias = Annotated[Any, array_type(np.int64, 2)]
 @inline
 def new_game(search: Search, game: Game, piece_seed: int, garbage_seed: int) -> None:
     position = game.position
-    set_row(position.columns, 0, where(lane_numbers() < WIDTH, 0, ONES))
+    store(position.columns, 0, where(lane_numbers() < WIDTH, 0, ONES))
     position.queue = position.hold = position.hold_spent = position.start = 0
     position.combo = position.back_to_back = 0
-    game.piece_rng, game.garbage_rng, game.bag, game.status = (
-        piece_seed,
-        garbage_seed,
-        game.first_bag,
-        PLAYING,
-    )
+    game.piece_rng = piece_seed
+    game.garbage_rng = garbage_seed
+    game.bag = game.first_bag
+    game.status = PLAYING
     game.pieces = game.lines = game.score = game.attack = game.spin_clears = 0
-    game.typed_count = game.garbage_rows = game.holes = game.hole_streak = 0
+    game.fixed_count = game.garbage_rows = game.holes = game.hole_streak = 0
     for lines in range(5):
         game.clears[lines] = 0
     for _ in range(game.garbage_to_dig):
@@ -44,15 +42,15 @@ def play_series(
     for index in range(len(seeds)):
         new_game(search, game, seeds[index, 0], seeds[index, 1])
         play_on(search, game, max_pieces, moves)
-        results[index, COLUMN.lines], results[index, COLUMN.pieces] = game.lines, game.pieces
-        results[index, COLUMN.score], results[index, COLUMN.attack] = game.score, game.attack
+        results[index, COLUMN.lines] = game.lines
+        results[index, COLUMN.pieces] = game.pieces
+        results[index, COLUMN.score] = game.score
+        results[index, COLUMN.attack] = game.attack
         for lines in range(1, 5):
             results[index, COLUMN.singles + lines - 1] = game.clears[lines]
         results[index, COLUMN.spin_clears] = game.spin_clears
-        results[index, COLUMN.died], results[index, COLUMN.finished] = (
-            game.status == DEAD,
-            game.status == FINISHED,
-        )
+        results[index, COLUMN.died] = game.status == DEAD
+        results[index, COLUMN.finished] = game.status == GOAL_MET
         game.earlier_pieces += game.pieces
         game.pieces = 0
         if search.nodes > search.node_limit:

@@ -103,10 +103,12 @@ class CompiledSearch:
     def _decide(
         self, seen: Snapshot, settings: SearchSettings, limit: int = NO_LIMIT, only: int = 0
     ) -> Decision:
-        started, main = time.perf_counter(), self._workspaces[0]
+        started = time.perf_counter()
+        main = self._workspaces[0]
         count = main.search.root_moves if self._search(seen, settings, limit, only, explaining=True) else 0
         depth = settings.depth
-        nodes, beam = main.search.nodes, settings.beam if depth > EXHAUSTIVE_DEPTH else 0
+        nodes = main.search.nodes
+        beam = settings.beam if depth > EXHAUSTIVE_DEPTH else 0
         self._limit_nodes(NO_LIMIT)
         if beam and count:
             main.run(finish_pruned)

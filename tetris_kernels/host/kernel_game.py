@@ -22,7 +22,7 @@ _NO_MOVES = np.zeros(0, np.uint32)
 
 
 def _signed(word: int) -> int:
-    return word - (word >> 63 << 64)
+    return word - ((word >> 63) << 64)
 
 
 def seed_pairs(seeds: Iterable[int]) -> Any:
@@ -31,7 +31,8 @@ def seed_pairs(seeds: Iterable[int]) -> Any:
 
 
 def set_rules(game: Game, rules: Rules, clocked: bool = False) -> None:
-    game.previews, game.first_bag = rules.previews, randomizer.FIRST_BAG[rules.source]
+    game.previews = rules.previews
+    game.first_bag = randomizer.FIRST_BAG[rules.source]
     game.clocked = clocked and rules.gravity
     game.line_goal = rules.goal.lines
     game.garbage_to_dig = rules.goal.garbage_to_dig
@@ -42,7 +43,8 @@ class KernelGame:
     """One game at a time: each thread needs its own. Another thread may read `pieces` and call `stop`."""
 
     def __init__(self) -> None:
-        self.workspace, self.game = Workspace(), Game()
+        self.workspace = Workspace()
+        self.game = Game()
         self.stopped = False
 
     @property
@@ -51,7 +53,8 @@ class KernelGame:
         return self.game.earlier_pieces + self.game.pieces
 
     def stop(self) -> None:
-        self.stopped, self.workspace.search.node_limit = True, -1
+        self.stopped = True
+        self.workspace.search.node_limit = -1
 
     def play_series(
         self,
@@ -76,24 +79,30 @@ class KernelGame:
 
     def begin(self, model: BoardData, settings: SearchSettings) -> None:
         """Take up the model's game, which is left as it is."""
-        game, rules, seen = self.game, model.rules, model.snapshot()
+        game = self.game
+        rules = model.rules
+        seen = model.snapshot()
         self._configure(rules, settings, model.clocked)
         queue = model.state.queue
-        visible, typed = queue[: 1 + rules.previews], queue[1 + rules.previews :]
-        if len(typed) > MAX_QUEUE:
+        visible = queue[: 1 + rules.previews]
+        fixed = queue[1 + rules.previews :]
+        if len(fixed) > MAX_QUEUE:
             raise InputError(f"the queue has {len(queue):,} pieces; the limit is {MAX_QUEUE:,}")
         write_position(game.data, seen, visible)
-        game.typed[: len(typed)], game.typed_next, game.typed_count = typed, 0, len(typed)
-        game.bag, game.piece_rng = model.state.bag, _signed(model.state.piece_rng)
-        game.garbage_rng, game.garbage_rows = _signed(model.state.garbage_rng), model.state.garbage_rows
+        game.fixed[: len(fixed)] = fixed
+        game.fixed_next = 0
+        game.fixed_count = len(fixed)
+        game.bag = model.state.bag
+        game.piece_rng = _signed(model.state.piece_rng)
+        game.garbage_rng = _signed(model.state.garbage_rng)
+        game.garbage_rows = model.state.garbage_rows
         game.status = DEAD if model.ending else PLAYING
-        game.pieces, game.lines, game.score, game.attack = (
-            model.pieces,
-            model.lines,
-            model.score,
-            model.attack,
-        )
-        game.holes, game.hole_streak = bitboard.count_holes(seen.stack), model.state.hole_streak
+        game.pieces = model.pieces
+        game.lines = model.lines
+        game.score = model.score
+        game.attack = model.attack
+        game.holes = bitboard.count_holes(seen.stack)
+        game.hole_streak = model.state.hole_streak
 
     def play_more(self, pieces: int) -> list[Step]:
         """The next moves of the game that was begun: fewer if it ends, or is stopped."""
@@ -109,5 +118,6 @@ class KernelGame:
         set_rules(self.game, rules, clocked)
 
     def _allow(self, nodes: int) -> bool:
-        self.workspace.search.nodes, self.workspace.search.node_limit = 0, nodes
+        self.workspace.search.nodes = 0
+        self.workspace.search.node_limit = nodes
         return not self.stopped  # checked last, so that a stop is never overwritten

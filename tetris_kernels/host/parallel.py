@@ -15,7 +15,8 @@ class ParallelSearch:
     """The first workspace holds the result. Every one must have been loaded with the position."""
 
     def __init__(self, workspaces: list[Workspace], search_plans: Callable[[Search, int, int], None]) -> None:
-        self._workspaces, self._search_plans = workspaces, search_plans
+        self._workspaces = workspaces
+        self._search_plans = search_plans
         self._pool = ThreadPoolExecutor(len(workspaces) - 1)
 
     def choose_move(self, seen: Snapshot) -> int:
@@ -29,7 +30,8 @@ class ParallelSearch:
             self._all(lambda number: self._search_plans(searches[number], number, size))
             for number, helper in enumerate(helpers, 1):
                 share = slice(number, main.root_moves, size)
-                main.plans[share], main.lines[share] = helper.plans[share], helper.lines[share]
+                main.plan_scores[share] = helper.plan_scores[share]
+                main.plan_moves[share] = helper.plan_moves[share]
         else:
             for search in searches:
                 open_beam(search)

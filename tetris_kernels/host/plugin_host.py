@@ -34,7 +34,8 @@ _compiling = threading.Lock()
 
 class PluginCode:
     def __init__(self, plugin: Plugin) -> None:
-        self.plugin, self.note = plugin, ""
+        self.plugin = plugin
+        self.note = ""
         self._function = plugin.function
         self._trouble = ""
         try:
@@ -97,7 +98,7 @@ def code_of(plugin: Plugin) -> PluginCode:
 
 def watched(search: Search, codes: Mapping[int, PluginCode], work: Callable[[], Result]) -> Result:
     """Do kernel work in a thread that can be left behind. `codes` are the search's plug-ins, by slot."""
-    plugs = search.plugs
+    plugins = search.plugins
     outcome: Future[Result] = Future()
 
     def run() -> None:
@@ -108,12 +109,14 @@ def watched(search: Search, codes: Mapping[int, PluginCode], work: Callable[[], 
 
     thread = threading.Thread(target=run, daemon=True)
     thread.start()
-    calls, since = -1, 0.0
+    calls = -1
+    since = 0.0
     try:
         while not wait([outcome], 0.1).done:
-            slot = plugs.running
-            if not slot or plugs.calls != calls:
-                calls, since = plugs.calls, time.monotonic()
+            slot = plugins.running
+            if not slot or plugins.calls != calls:
+                calls = plugins.calls
+                since = time.monotonic()
             elif time.monotonic() - since > HANG_SECONDS:
                 # This ends a loop in plain Python.
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(
@@ -126,7 +129,8 @@ def watched(search: Search, codes: Mapping[int, PluginCode], work: Callable[[], 
     except BaseException:
         search.node_limit = -1
         raise
-    if slot := plugs.failed:
-        plugs.failed, rows = 0, np.arange(search.height)[::-1, None]
-        raise codes[slot].failure((plugs.columns[:WIDTH] >> rows & 1).astype(np.int8))
+    if slot := plugins.failed:
+        plugins.failed = 0
+        rows = np.arange(search.height)[::-1, None]
+        raise codes[slot].failure(((plugins.columns[:WIDTH] >> rows) & 1).astype(np.int8))
     return outcome.result()

@@ -34,7 +34,8 @@ def write_position(memory: Any, seen: Snapshot, queue: tuple[int, ...]) -> None:
     """Write what a snapshot knows into memory that starts with a Position."""
     columns = seen.stack.to_bytes(4 * WIDTH, "little") + _WALLS
     start = encode(seen.active) if seen.active else 0
-    hold, chain = seen.hold or 0, seen.back_to_back
+    hold = seen.hold or 0
+    chain = seen.back_to_back
     _POSITION.pack_into(
         memory, 0, columns, pack_queue(queue), hold, seen.hold_spent, seen.bag, seen.combo, chain, start
     )
@@ -69,37 +70,35 @@ class Workspace:
     def configure(self, setup: Setup) -> None:
         if setup == self._setup:
             return
-        search, flood, rules = self.search, self.search.flood, setup.rules
+        search = self.search
+        flood = self.search.flood
+        rules = setup.rules
         if not self._setup or setup.strategy != self._setup.strategy:
             self._setup = None  # in case the strategy's code or network cannot be loaded
             self._set_features(setup.strategy)
             self._set_weights(setup.strategy)
         search.height = search.batch.height = rules.height
-        search.srs, search.modern, search.source = (
-            rules.traits.steered,
-            rules.traits.has_bonuses,
-            SOURCES.index(rules.source),
-        )
+        search.srs = rules.traits.steered
+        search.modern = rules.traits.has_bonuses
+        search.source = SOURCES.index(rules.source)
         search.batch.rising = rules.goal.garbage_rises
         search.may_hold = rules.traits.has_hold and not setup.straight
-        search.depth, search.greedy, search.beam.width = (
-            setup.depth,
-            setup.depth > EXHAUSTIVE_DEPTH,
-            setup.beam,
-        )
+        search.depth = setup.depth
+        search.greedy = setup.depth > EXHAUSTIVE_DEPTH
+        search.beam.width = setup.beam
         search.caching = setup.cache and setup.depth > 2
         search.pruned[:] = 0
-        flood.straight, flood.instant_gravity, flood.spins = (
-            setup.straight,
-            setup.instant_gravity,
-            rules.traits.has_spins,
-        )
+        flood.straight = setup.straight
+        flood.instant_gravity = setup.instant_gravity
+        flood.spins = rules.traits.has_spins
         flood.half_turns = search.probe_flood.half_turns = rules.half_turns
         self._setup = setup
 
     def load(self, seen: Snapshot, only_move: int, explaining: bool) -> None:
         search = self.search
-        search.nodes, search.only_move, search.explaining = 0, only_move, explaining
+        search.nodes = 0
+        search.only_move = only_move
+        search.explaining = explaining
         if seen.active:
             write_position(search.data, seen, (seen.active.piece, *seen.previews))
 
@@ -115,7 +114,8 @@ class Workspace:
             raise
 
     def _set_features(self, strategy: Strategy) -> None:
-        search, names = self.search, {*strategy.weights, *["holes"] * strategy.drift}
+        search = self.search
+        names = {*strategy.weights, *["holes"] * strategy.drift}
         own = {name: len(SLOT) + number for number, name in enumerate(strategy.own_features)}
         self.slots = {name: getattr(SLOT, name) for name in FEATURES if name in names} | own
         search.features = len(self.slots)
@@ -124,16 +124,17 @@ class Workspace:
         search.finds_setups = any(SLOT.t_notches <= slot <= SLOT.tetris_rows for slot in self.slots.values())
         self._codes = {own[name]: code_of(plugin) for name, plugin in strategy.own_features.items()}
         for slot, code in self._codes.items():
-            search.plugs.addresses[slot] = code.address
+            search.plugins.addresses[slot] = code.address
         if "risk" in names and self._network != (network := strategy.network or bundled_network()):
             arrays = network.arrays()
-            search.brain.lowest_well = int(arrays.pop("height"))
+            search.network.lowest_well = int(arrays.pop("height"))
             for name, array in arrays.items():
-                getattr(search.brain, name)[:] = array
+                getattr(search.network, name)[:] = array
             self._network = network
 
     def _set_weights(self, strategy: Strategy) -> None:
-        search, weights = self.search, strategy.weights
+        search = self.search
+        weights = strategy.weights
         largest = max(*map(abs, weights.values()), DRIFT_LIMIT * strategy.drift) or 1.0
         # Nine digits of the largest weight; doubled, since a landing height can end in a half.
         unit = 10.0 ** min(8 - math.floor(math.log10(largest)), 300)
@@ -150,9 +151,10 @@ class Workspace:
     def candidates(self, seen: Snapshot, count: int) -> list[Candidate]:
         """Explain the search that has just ended. Best first."""
         self.run(explain, count)
-        search, names = self.search, list(self.slots)
+        search = self.search
+        names = list(self.slots)
         ranking = search.ranking[:count]
-        plans = search.plans[ranking]
+        plans = search.plan_scores[ranking]
         shares = search.totals[ranking, : len(names)] * search.weights[search.slots[: len(names)]] + 0.0
         if search.risk_scale:  # chances are averaged, not their logs, so the one share is the whole score
             shares = np.where(plans[:, None] > -DEATH_PENALTY / 8, plans[:, None], shares)
@@ -161,7 +163,7 @@ class Workspace:
         weights = {name: float(search.weights[slot]) / self._scale for name, slot in self.slots.items()}
         candidates: list[Candidate] = []
         for line, lines, score, values, share, penalty, pruned in zip(
-            search.lines[ranking, : search.depth].tolist(),
+            search.plan_moves[ranking, : search.depth].tolist(),
             search.lines_cleared[ranking].tolist(),
             (plans / self._scale).tolist(),
             search.first_values[ranking, : len(names)].tolist(),

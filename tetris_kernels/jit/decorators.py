@@ -58,7 +58,8 @@ class _Unit:
     """One separately compiled function, and the cell that holds its address."""
 
     def __init__(self, function: Callable[..., Any], **options: bool) -> None:
-        self.function, self.options = function, options
+        self.function = function
+        self.options = options
         self.name = f"{function.__module__}.{function.__qualname__}"
         self.key = cache.unit_key(function.__module__, function.__name__, _sources)
         self.address = ctypes.c_void_p()

@@ -169,13 +169,13 @@ def _row_pointer(builder: Any, memory: Any, index: Any) -> Any:
 
 
 @instruction
-def row(builder: Any, memory: Memory, index: int) -> Same:
+def load(builder: Any, memory: Memory, index: int) -> Same:
     """Group number `index` of 16 numbers in an array of any shape."""
     return builder.load(_row_pointer(builder, memory, index), align=4)
 
 
 @instruction
-def set_row(builder: Any, memory: Memory, index: int, value: Same) -> None:
+def store(builder: Any, memory: Memory, index: int, value: Same) -> None:
     builder.store(value, _row_pointer(builder, memory, index), align=4)
 
 
@@ -210,17 +210,17 @@ def where(builder: Any, condition: Lanes, chosen: Same, otherwise: Same) -> Same
 
 
 @instruction
-def greater(builder: Any, a: Same, b: Same) -> Same:
+def maximum(builder: Any, a: Same, b: Same) -> Same:
     return builder.select((builder.icmp_signed if _is_word(a) else builder.fcmp_ordered)(">", a, b), a, b)
 
 
 @instruction
-def lesser(builder: Any, a: Same, b: Same) -> Same:
+def minimum(builder: Any, a: Same, b: Same) -> Same:
     return builder.select((builder.icmp_signed if _is_word(a) else builder.fcmp_ordered)("<", a, b), a, b)
 
 
 @instruction
-def magnitude(builder: Any, value: Lanes) -> Lanes:
+def absolute(builder: Any, value: Lanes) -> Lanes:
     return _call(builder, "abs.{}", value.type, value, cgutils.false_bit)
 
 
@@ -296,7 +296,7 @@ def single_sum(builder: Any, value: Singles) -> float:
 
 
 @instruction
-def set_bytes(builder: Any, memory: Memory, offset: int, value: Lanes) -> None:
+def store_bytes(builder: Any, memory: Memory, offset: int, value: Lanes) -> None:
     """Store the low byte of each lane."""
     narrow = ir.VectorType(ir.IntType(8), LANES)
     target = builder.bitcast(builder.gep(memory, [offset]), narrow.as_pointer())

@@ -44,7 +44,10 @@ class Record:
     dtype: ClassVar[np.dtype[np.void]]
 
     def __init_subclass__(cls) -> None:
-        names, formats, offsets, size = [], [], [], 0
+        names = []
+        formats = []
+        offsets = []
+        size = 0
         for name, annotation in inspect.get_annotations(cls).items():
             field = np.dtype(vars(cls).get(name) or _SCALARS.get(annotation) or annotation.dtype)
             size += -size % (_ALIGNMENT if field.itemsize >= _ALIGNMENT else 8)

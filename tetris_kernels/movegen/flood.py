@@ -11,11 +11,11 @@ from tetris_kernels.jit.simd import (
     Lanes,
     lane_mask,
     lane_numbers,
+    load,
     lowest_bit,
     roll_bits,
     roll_lanes,
-    row,
-    set_row,
+    store,
     where,
     words,
 )
@@ -38,7 +38,7 @@ from tetris_kernels.movegen.tables import (
 from tetris_kernels.search.buffers import Flood, Ply, Position
 
 # No place is free above this, so a kick that wraps round the word lands on nothing.
-_ALLOWED_ROWS = (1 << HIGHEST_Y + 1) - 1
+_ALLOWED_ROWS = (1 << (HIGHEST_Y + 1)) - 1
 
 
 @inline
@@ -55,7 +55,7 @@ def stack_height(position: Position) -> int:
 def _sink(places: Lanes, free: Lanes) -> Lanes:
     """The places and all that they fall through. Each round doubles the distance."""
     for distance in (1, 2, 4, 8, 16):
-        places |= free & places >> distance
+        places |= free & (places >> distance)
         free &= free >> distance
     return places
 
@@ -68,11 +68,11 @@ def _spread(flood: Flood, places: Lanes, free: Lanes) -> Lanes:
             places = _sink(places, free)
         if flood.instant_gravity:
             resting = places & ~(free << 1)
-            wider = places | (roll_lanes(resting, 1) | roll_lanes(resting, -1)) & free
+            wider = places | ((roll_lanes(resting, 1) | roll_lanes(resting, -1)) & free)
             if not lane_mask(wider ^ places):
                 return resting
         else:
-            wider = places | (roll_lanes(places, 1) | roll_lanes(places, -1)) & free
+            wider = places | ((roll_lanes(places, 1) | roll_lanes(places, -1)) & free)
             if not lane_mask(wider ^ places):
                 return places
         places = wider
@@ -82,25 +82,30 @@ def _spread(flood: Flood, places: Lanes, free: Lanes) -> Lanes:
 def _turn(flood: Flood, places: Lanes, piece: int, rotation: int, turns: int) -> Lanes:
     """Where a turn takes the places: each by the first kick that fits."""
     turned = (rotation + turns) & 3
-    free, arrived = row(flood.free, turned), words(0)
+    free = load(flood.free, turned)
+    arrived = words(0)
     for test in range(KICK_COUNT[piece, turns]):
-        dx, dy = KICK[piece, rotation, turns, test, 0], KICK[piece, rotation, turns, test, 1]
+        dx = KICK[piece, rotation, turns, test, 0]
+        dy = KICK[piece, rotation, turns, test, 1]
         kicked = roll_bits(roll_lanes(places, dx), dy) & free
         places &= ~roll_bits(roll_lanes(free, -dx), -dy)
         arrived |= kicked
         if test == FIFTH_KICK:
-            set_row(flood.fifth, turned, row(flood.fifth, turned) | kicked)
-    set_row(flood.spun, turned, row(flood.spun, turned) | arrived)
+            store(flood.fifth, turned, load(flood.fifth, turned) | kicked)
+    store(flood.spun, turned, load(flood.spun, turned) | arrived)
     return _sink(arrived, free) & ~(free << 1) if flood.instant_gravity else arrived
 
 
 @routine
 def flood_fill(flood: Flood, position: Position, start: int) -> None:
     """Fill `flood.landed` with the resting places of the piece at `start`, each set of cells once."""
-    piece, first = start >> PIECE_SHIFT & 7, start >> ROTATION_SHIFT & 3
-    y, spin = start >> Y_SHIFT & 31, start >> SPIN_SHIFT & 3
-    origin = where(lane_numbers() == (start >> X_SHIFT & 15), 1 << y, 0)
-    columns, top = row(position.columns, 0), stack_height(position)
+    piece = (start >> PIECE_SHIFT) & 7
+    first = (start >> ROTATION_SHIFT) & 3
+    y = (start >> Y_SHIFT) & 31
+    spin = (start >> SPIN_SHIFT) & 3
+    origin = where(lane_numbers() == ((start >> X_SHIFT) & 15), 1 << y, 0)
+    columns = load(position.columns, 0)
+    top = stack_height(position)
     # Well above the stack the piece can be anywhere, so the fill may start just above it.
     open_sky = y >= top + 4 and not flood.instant_gravity and not flood.straight
     for rotation in range(4):
@@ -111,65 +116,70 @@ def flood_fill(flood: Flood, position: Position, start: int) -> None:
             )
         free = ~blocked & _ALLOWED_ROWS
         here = origin & free if rotation == first else words(0)
-        set_row(flood.free, rotation, free)
-        set_row(flood.reached, rotation, free & 7 << top if open_sky else here)
-        set_row(flood.spun, rotation, here if spin else words(0))
-        set_row(flood.fifth, rotation, here if spin == FULL else words(0))
+        store(flood.free, rotation, free)
+        store(flood.reached, rotation, free & (7 << top) if open_sky else here)
+        store(flood.spun, rotation, here if spin else words(0))
+        store(flood.fifth, rotation, here if spin == FULL else words(0))
 
     pending = 15 if open_sky else 1 << first
     while pending:
         rotation = lowest_bit(pending)
         pending &= pending - 1
-        before = row(flood.reached, rotation)
-        places = _spread(flood, before, row(flood.free, rotation))
-        set_row(flood.reached, rotation, places)
+        before = load(flood.reached, rotation)
+        places = _spread(flood, before, load(flood.free, rotation))
+        store(flood.reached, rotation, places)
         for turns in range(1, 4):
             if flood.straight:  # once either way, or twice clockwise, and before any shift
-                allowed = (rotation == first and turns != 2) or (rotation == (first + 1) & 3 and turns == 1)
+                allowed = (rotation == first and turns != 2) or (rotation == ((first + 1) & 3) and turns == 1)
             else:
                 allowed = turns != 2 or flood.half_turns
             if allowed:
                 turned = (rotation + turns) & 3
-                known = row(flood.reached, turned)
+                known = load(flood.reached, turned)
                 new = _turn(flood, before if flood.straight else places, piece, rotation, turns) & ~known
-                set_row(flood.reached, turned, known | new)
+                store(flood.reached, turned, known | new)
                 pending |= (lane_mask(new) != 0) << turned
 
     for rotation in range(4):
-        free = row(flood.free, rotation)
-        landed = _sink(row(flood.reached, rotation), free) & ~(free << 1)
+        free = load(flood.free, rotation)
+        landed = _sink(load(flood.reached, rotation), free) & ~(free << 1)
         for lower in range(rotation):
             if TWIN[piece, lower] == TWIN[piece, rotation]:
-                landed &= ~row(flood.landed, lower)
-        set_row(flood.landed, rotation, landed)
+                landed &= ~load(flood.landed, lower)
+        store(flood.landed, rotation, landed)
 
 
 @inline
 def _corner(position: Position, rotation: int, corner: int) -> Lanes:
     """The places of a T at which this corner is filled, or is wall or floor."""
-    dx, dy = CORNERS[rotation, corner, 0], CORNERS[rotation, corner, 1]
-    columns = roll_lanes(row(position.columns, 0), -dx)
-    return columns << 1 | 1 if dy < 0 else columns >> dy
+    dx = CORNERS[rotation, corner, 0]
+    dy = CORNERS[rotation, corner, 1]
+    columns = roll_lanes(load(position.columns, 0), -dx)
+    return (columns << 1) | 1 if dy < 0 else columns >> dy
 
 
 @routine
 def append_reachable(flood: Flood, ply: Ply, start: int, flag: int) -> None:
     """Add every resting place to the ply's moves, each with the best spin that it can have."""
     flood_fill(flood, ply.position, start)
-    piece, count = start >> PIECE_SHIFT & 7, ply.count
+    piece = (start >> PIECE_SHIFT) & 7
+    count = ply.count
     for rotation in range(4):
         if piece == T_PIECE and flood.spins:
-            front_left, front_right = _corner(ply.position, rotation, 0), _corner(ply.position, rotation, 1)
-            back_right, back_left = _corner(ply.position, rotation, 2), _corner(ply.position, rotation, 3)
-            front, back = front_left & front_right, back_left & back_right
-            three = front & (back_left | back_right) | back & (front_left | front_right)
-            spun = row(flood.spun, rotation) & three
-            set_row(flood.fifth, rotation, spun & (front | row(flood.fifth, rotation)))
-            set_row(flood.spun, rotation, spun)
+            front_left = _corner(ply.position, rotation, 0)
+            front_right = _corner(ply.position, rotation, 1)
+            back_right = _corner(ply.position, rotation, 2)
+            back_left = _corner(ply.position, rotation, 3)
+            front = front_left & front_right
+            back = back_left & back_right
+            three = (front & (back_left | back_right)) | (back & (front_left | front_right))
+            spun = load(flood.spun, rotation) & three
+            store(flood.fifth, rotation, spun & (front | load(flood.fifth, rotation)))
+            store(flood.spun, rotation, spun)
         else:
-            set_row(flood.fifth, rotation, words(0))
-            set_row(flood.spun, rotation, words(0))
-        columns = lane_mask(row(flood.landed, rotation))
+            store(flood.fifth, rotation, words(0))
+            store(flood.spun, rotation, words(0))
+        columns = lane_mask(load(flood.landed, rotation))
         while columns:
             x = lowest_bit(columns)
             columns &= columns - 1
@@ -178,10 +188,12 @@ def append_reachable(flood: Flood, ply: Ply, start: int, flag: int) -> None:
                 y = lowest_bit(rows)
                 rows &= rows - 1
                 spin = (
-                    FULL if flood.fifth[rotation, x] >> y & 1 else MINI * (flood.spun[rotation, x] >> y & 1)
+                    FULL
+                    if (flood.fifth[rotation, x] >> y) & 1
+                    else MINI * ((flood.spun[rotation, x] >> y) & 1)
                 )
                 ply.moves[count] = (
-                    AT_ORIGIN[piece, rotation] | x << X_SHIFT | y << Y_SHIFT | spin << SPIN_SHIFT | flag
+                    AT_ORIGIN[piece, rotation] | (x << X_SHIFT) | (y << Y_SHIFT) | (spin << SPIN_SHIFT) | flag
                 )
                 count += 1
     ply.count = count

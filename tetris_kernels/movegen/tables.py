@@ -15,27 +15,34 @@ from tetris_core.game.scoring import Spin
 from tetris_core.rules import JSTRIS_ATTACK, SOURCES
 from tetris_kernels.jit.simd import LANES
 
-PIECE_SHIFT, SPIN_SHIFT, Y_SHIFT, ROTATION_SHIFT, X_SHIFT, HOLD_SHIFT = 13, 16, 18, 23, 25, 29
+PIECE_SHIFT = 13
+SPIN_SHIFT = 16
+Y_SHIFT = 18
+ROTATION_SHIFT = 23
+X_SHIFT = 25
+HOLD_SHIFT = 29
 SHAPE_BITS = (1 << PIECE_SHIFT) - 1
 HOLD_FLAG = 1 << HOLD_SHIFT
 QUEUE_BITS = 3  # a queue is one int, with the current piece lowest and 0 for a piece not yet seen
 
 T_PIECE = int(Piece.T)
-MINI, FULL = int(Spin.MINI), int(Spin.FULL)
+MINI = int(Spin.MINI)
+FULL = int(Spin.FULL)
 _SLOTS = len(Piece) + 1  # tables are indexed by a piece's number, and 0 is none
 
 
 @lru_cache(maxsize=4096)
 def encode(at: Placement, hold: bool = False) -> int:
-    shape = sum(1 << 4 * dx + dy for dx, dy in ORIENTATIONS[at.piece][at.rotation].cells)
-    place = at.x << X_SHIFT | at.rotation << ROTATION_SHIFT | at.y << Y_SHIFT
-    return hold << HOLD_SHIFT | place | at.spin << SPIN_SHIFT | at.piece << PIECE_SHIFT | shape
+    shape = sum(1 << (4 * dx + dy) for dx, dy in ORIENTATIONS[at.piece][at.rotation].cells)
+    place = (at.x << X_SHIFT) | (at.rotation << ROTATION_SHIFT) | (at.y << Y_SHIFT)
+    return (hold << HOLD_SHIFT) | place | (at.spin << SPIN_SHIFT) | (at.piece << PIECE_SHIFT) | shape
 
 
 @lru_cache(maxsize=1 << 15)
 def decode(move: int) -> Step:
-    piece, spin = Piece(move >> PIECE_SHIFT & 7), Spin(move >> SPIN_SHIFT & 3)
-    at = Placement(piece, move >> ROTATION_SHIFT & 3, move >> X_SHIFT & 15, move >> Y_SHIFT & 31, spin)
+    piece = Piece((move >> PIECE_SHIFT) & 7)
+    spin = Spin((move >> SPIN_SHIFT) & 3)
+    at = Placement(piece, (move >> ROTATION_SHIFT) & 3, (move >> X_SHIFT) & 15, (move >> Y_SHIFT) & 31, spin)
     return Step(at, bool(move & HOLD_FLAG))
 
 
@@ -43,7 +50,7 @@ def decode(move: int) -> Step:
 def pack_queue(pieces: tuple[int, ...]) -> int:
     packed = 0
     for piece in reversed(pieces):
-        packed = packed << QUEUE_BITS | piece
+        packed = (packed << QUEUE_BITS) | piece
     return packed
 
 
@@ -57,7 +64,8 @@ CORNERS = np.array(T_CORNERS, np.int8)
 
 # Every straight drop of a piece, in up to three batches of lanes. A batch is a row of moves at y = 0,
 # then a row for each column: how far above the piece's lowest row its cell in that column starts.
-DROP_BATCHES, DROP_ROWS = 3, 1 + WIDTH
+DROP_BATCHES = 3
+DROP_ROWS = 1 + WIDTH
 _UNTOUCHED = 64  # so far up that the column cannot be what the piece lands on
 DROP_COUNT = np.zeros(_SLOTS, np.int8)
 DROPS = np.full((_SLOTS, DROP_BATCHES, DROP_ROWS, LANES), _UNTOUCHED, np.uint32)
@@ -68,10 +76,12 @@ def _fill_piece_tables(piece: Piece) -> None:
     drops = []
     for rotation, orientation in enumerate(ORIENTATIONS[piece]):
         AT_ORIGIN[piece, rotation] = encode(Placement(piece, rotation, 0, 0))
-        CELLS[piece, rotation], TWIN[piece, rotation] = orientation.cells, orientation.twin
+        CELLS[piece, rotation] = orientation.cells
+        TWIN[piece, rotation] = orientation.twin
         for turns in (1, 2, 3):
             kicks = KICKS[piece, rotation, turns]
-            KICK_COUNT[piece, turns], KICK[piece, rotation, turns, : len(kicks)] = len(kicks), kicks
+            KICK_COUNT[piece, turns] = len(kicks)
+            KICK[piece, rotation, turns, : len(kicks)] = kicks
         if orientation.twin == rotation:
             drops += [Placement(piece, rotation, x, 0) for x in range(WIDTH + 1 - orientation.width)]
     DROP_COUNT[piece] = len(drops)

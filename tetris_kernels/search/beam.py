@@ -7,7 +7,7 @@ from tetris_core.strategy.limits import MAX_DEPTH
 from tetris_kernels.evaluate.score import score_moves
 from tetris_kernels.jit.decorators import inline, kernel, routine
 from tetris_kernels.movegen.moves import copy_position, list_moves, play
-from tetris_kernels.search.buffers import SEEN_ENTRIES, Beam, Offer, Plan, Search
+from tetris_kernels.search.buffers import SEEN_ENTRIES, Beam, BeamPlan, Offer, Search
 from tetris_kernels.search.expectimax import WORST, locks_out, look_ahead, position_key
 
 
@@ -18,8 +18,10 @@ def _worse(score: float, origin: int, other: Offer) -> bool:
 
 @inline
 def _copy_offer(source: Offer, target: Offer) -> None:
-    target.score, target.origin = source.score, source.origin
-    target.reward, target.standing = source.reward, source.standing
+    target.score = source.score
+    target.origin = source.origin
+    target.reward = source.reward
+    target.board_score = source.board_score
 
 
 @inline
@@ -38,7 +40,7 @@ def _sift_down(beam: Beam, score: float, origin: int) -> int:
 
 
 @routine
-def _offer(beam: Beam, score: float, origin: int, reward: float, standing: float) -> None:
+def _offer(beam: Beam, score: float, origin: int, reward: float, board_score: float) -> None:
     """Keep twice the width, since many plans reach the same position."""
     at = beam.offered
     if at < 2 * beam.width:
@@ -51,29 +53,35 @@ def _offer(beam: Beam, score: float, origin: int, reward: float, standing: float
     else:
         at = _sift_down(beam, score, origin)
     offer = beam.offers[at]
-    offer.score, offer.origin, offer.reward, offer.standing = score, origin, reward, standing
+    offer.score = score
+    offer.origin = origin
+    offer.reward = reward
+    offer.board_score = board_score
 
 
 @routine
-def _finish(search: Search, plan: Plan, level: int, move: int, score: float) -> None:
+def _finish(search: Search, plan: BeamPlan, level: int, move: int, score: float) -> None:
     """Credit a root move with a whole plan, whose move at `level` is `move`, or is unknown if that is 0."""
-    root, better = plan.root, score > search.plans[plan.root]
-    if score == search.plans[root]:
+    root = plan.root
+    better = score > search.plan_scores[plan.root]
+    if score == search.plan_scores[root]:
         for step in range(level + 1):
             own = plan.moves[step] if step < level else move
-            if own != search.lines[root, step]:
-                better = own < search.lines[root, step]
+            if own != search.plan_moves[root, step]:
+                better = own < search.plan_moves[root, step]
                 break
     if better:
-        search.plans[root] = score
+        search.plan_scores[root] = score
         for step in range(MAX_DEPTH):
-            search.lines[root, step] = plan.moves[step] if step < level else move * (step == level)
+            search.plan_moves[root, step] = plan.moves[step] if step < level else move * (step == level)
 
 
 @kernel
 def extend_beam(search: Search, main: Search, level: int, begin: int, stride: int) -> None:
     """Offer every move from each `stride`th plan of the main search's beam, or finish the plan."""
-    ply, beam, left = search.plies[level], search.beam, search.depth - level
+    ply = search.plies[level]
+    beam = search.beam
+    left = search.depth - level
     for index in range(begin, main.beam.count if level else 1, stride):
         plan = main.beam.plans[level & 1, index]
         if level:
@@ -83,19 +91,20 @@ def extend_beam(search: Search, main: Search, level: int, begin: int, stride: in
         if level and (left == 1 or not ply.position.queue or not list_moves(search, ply)):
             # Each further unseen piece is seven times the work, so fewer plans are followed through it.
             if index < max(2, beam.width // 7 ** (left - 1)) or ply.position.queue:
-                _finish(search, plan, level, 0, plan.reward + look_ahead(search, level, plan.standing))
+                _finish(search, plan, level, 0, plan.reward + look_ahead(search, level, plan.board_score))
             continue
         if level:
             score_moves(search, ply, left)
         for at in range(ply.count):
-            move, score = ply.moves[at], plan.reward + ply.scores[at]
+            move = ply.moves[at]
+            score = plan.reward + ply.scores[at]
             if locks_out(search, move):
                 if not level:
                     plan.root = at
                 _finish(search, plan, level, move, score)
             elif beam.offered < 2 * beam.width or score >= beam.offers[0].score:
-                origin = (index << 32 | move) << 10 | at
-                _offer(beam, score, origin, plan.reward + ply.rewards[at], ply.standings[at])
+                origin = (((index << 32) | move) << 10) | at
+                _offer(beam, score, origin, plan.reward + ply.rewards[at], ply.board_scores[at])
 
 
 @kernel
@@ -103,19 +112,22 @@ def merge_beams(search: Search, helper: Search) -> None:
     """Take over what another thread found."""
     for index in range(helper.beam.offered):
         offer = helper.beam.offers[index]
-        _offer(search.beam, offer.score, offer.origin, offer.reward, offer.standing)
-    helper.beam.offered, plan = 0, search.beam.spare
+        _offer(search.beam, offer.score, offer.origin, offer.reward, offer.board_score)
+    helper.beam.offered = 0
+    plan = search.beam.spare
     for root in range(search.root_moves):
         plan.root = root
         for step in range(MAX_DEPTH):
-            plan.moves[step] = helper.lines[root, step]
-        _finish(search, plan, MAX_DEPTH - 1, plan.moves[MAX_DEPTH - 1], helper.plans[root])
+            plan.moves[step] = helper.plan_moves[root, step]
+        _finish(search, plan, MAX_DEPTH - 1, plan.moves[MAX_DEPTH - 1], helper.plan_scores[root])
 
 
 @kernel
 def narrow_beam(search: Search, level: int) -> None:
     """Make the best offers, each position once, the plans of the next level."""
-    beam, offered, spare = search.beam, search.beam.offered, search.beam.spare_offer
+    beam = search.beam
+    offered = search.beam.offered
+    spare = search.beam.spare_offer
     while beam.offered > 1:  # a heap sort, which leaves the best first
         beam.offered -= 1
         _copy_offer(beam.offers[beam.offered], spare)
@@ -125,16 +137,19 @@ def narrow_beam(search: Search, level: int) -> None:
     beam.round += 1
     for index in range(offered):
         offer = beam.offers[index]
-        parent, plan = beam.plans[level & 1, offer.origin >> 42], beam.plans[~level & 1, beam.count]
-        move = offer.origin >> 10 & 0xFFFFFFFF
+        parent = beam.plans[level & 1, offer.origin >> 42]
+        plan = beam.plans[~level & 1, beam.count]
+        move = (offer.origin >> 10) & 0xFFFFFFFF
         play(parent.position, move, plan.position)
         key = position_key(plan.position, 0)
-        if beam.seen[key & SEEN_ENTRIES - 1] != key + beam.round:
-            beam.seen[key & SEEN_ENTRIES - 1] = key + beam.round
+        if beam.seen[key & (SEEN_ENTRIES - 1)] != key + beam.round:
+            beam.seen[key & (SEEN_ENTRIES - 1)] = key + beam.round
             for step in range(level):
                 plan.moves[step] = parent.moves[step]
-            plan.moves[level], plan.root = move, parent.root if level else offer.origin & 1023
-            plan.reward, plan.standing = offer.reward, offer.standing
+            plan.moves[level] = move
+            plan.root = parent.root if level else offer.origin & 1023
+            plan.reward = offer.reward
+            plan.board_score = offer.board_score
             beam.count += 1
             if beam.count == beam.width:
                 break
@@ -144,11 +159,12 @@ def narrow_beam(search: Search, level: int) -> None:
 def open_beam(search: Search) -> None:
     start = search.beam.plans[0, 0]
     copy_position(search.plies[0].position, start.position)
-    start.reward, search.beam.offered = 0.0, 0
+    start.reward = 0.0
+    search.beam.offered = 0
     for root in range(search.root_moves):
-        search.plans[root] = WORST
+        search.plan_scores[root] = WORST
         for step in range(MAX_DEPTH):
-            search.lines[root, step] = 0 if step else search.plies[0].moves[root]
+            search.plan_moves[root, step] = 0 if step else search.plies[0].moves[root]
 
 
 @kernel
@@ -157,15 +173,16 @@ def finish_pruned(search: Search) -> None:
 
     Its score is capped at the beam's best, so a search that explains nothing can skip this.
     """
-    root, chosen = search.plies[0], WORST
+    root = search.plies[0]
+    chosen = WORST
     for index in range(search.root_moves):
-        chosen = max(chosen, search.plans[index])
+        chosen = max(chosen, search.plan_scores[index])
     for index in range(search.root_moves):
-        search.pruned[index] = search.plans[index] == WORST
+        search.pruned[index] = search.plan_scores[index] == WORST
         if search.pruned[index]:
             play(root.position, root.moves[index], search.plies[1].position)
-            search.plans[index] = min(
-                chosen, root.rewards[index] + look_ahead(search, 1, root.standings[index])
+            search.plan_scores[index] = min(
+                chosen, root.rewards[index] + look_ahead(search, 1, root.board_scores[index])
             )
 
 

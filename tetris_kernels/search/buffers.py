@@ -37,7 +37,9 @@ class Ply(Record):
     position: Position
     moves: Any = array(np.uint32, MAX_MOVES)
     rewards: Any = array(np.float64, MAX_MOVES)  # the weighted move features
-    standings: Any = array(np.float64, MAX_MOVES)  # the weighted features of the board that the move leaves
+    board_scores: Any = array(
+        np.float64, MAX_MOVES
+    )  # the weighted features of the board that the move leaves
     scores: Any = array(np.float64, MAX_MOVES)  # both, less any penalty for dying
     values: Any = array(np.float64, MAX_FEATURES)  # the features of the move being explained
     count: int
@@ -60,7 +62,7 @@ class Batch(Record):
     live: int  # the lanes from here on only pad the batch
 
 
-class Brain(Record):
+class NetworkBuffers(Record):
     """A network's weights, and its work on one batch."""
 
     first: Any = array(np.float32, *SHAPES["first"])
@@ -72,7 +74,7 @@ class Brain(Record):
     lowest_well: int  # a lower one is judged as if it were this high
 
 
-class Plugs(Record):
+class PluginSlots(Record):
     """Users' own features."""
 
     addresses: Any = array(np.int64, MAX_FEATURES)  # by slot
@@ -97,7 +99,7 @@ class Flood(Record):
     spins: bool
 
 
-class Entry(Record):
+class CacheEntry(Record):
     """A position whose value is known."""
 
     key: int
@@ -105,14 +107,14 @@ class Entry(Record):
     nodes: int  # what finding the value took
 
 
-class Plan(Record):
+class BeamPlan(Record):
     """The first moves of a plan in a beam."""
 
     position: Position  # after them
     moves: Any = array(np.uint32, MAX_DEPTH)
     root: int  # the index of the first
     reward: float
-    standing: float
+    board_score: float
 
 
 class Offer(Record):
@@ -121,14 +123,14 @@ class Offer(Record):
     score: float
     origin: int  # the plan's index, the move, and the move's index
     reward: float
-    standing: float
+    board_score: float
 
 
 class Beam(Record):
-    plans: Any = array(Plan, 2, MAX_BEAM)  # of the even levels, and of the odd ones
+    plans: Any = array(BeamPlan, 2, MAX_BEAM)  # of the even levels, and of the odd ones
     offers: Any = array(Offer, 2 * MAX_BEAM)  # a heap with the worst first
     seen: Any = array(np.int64, SEEN_ENTRIES)  # the key of a position, plus the round
-    spare: Plan
+    spare: BeamPlan
     spare_offer: Offer
     width: int
     count: int
@@ -143,8 +145,8 @@ class Search(Record):
     probe: Ply  # for features that try a piece on a board
     probed: Position
     probe_flood: Flood
-    brain: Brain
-    plugs: Plugs
+    network: NetworkBuffers
+    plugins: PluginSlots
     beam: Beam
 
     weights: Any = array(np.float64, MAX_FEATURES)  # by slot
@@ -166,8 +168,8 @@ class Search(Record):
     may_hold: bool
     depth: int
 
-    plans: Any = array(np.float64, MAX_MOVES)  # the score of each root move's best plan
-    lines: Any = array(np.uint32, MAX_MOVES, MAX_DEPTH)  # that plan's moves, as far as they are known
+    plan_scores: Any = array(np.float64, MAX_MOVES)  # the score of each root move's best plan
+    plan_moves: Any = array(np.uint32, MAX_MOVES, MAX_DEPTH)  # that plan's moves, as far as they are known
     holes: Any = array(np.uint32, MAX_MOVES)  # after each root move, while escaping; else 0
     pruned: Any = array(np.uint8, MAX_MOVES)  # whether a root move fell out of the beam
     only_move: int  # if not 0, the one root move to search
@@ -180,7 +182,7 @@ class Search(Record):
     totals: Any = array(np.float64, MAX_MOVES, MAX_FEATURES)  # the features of its whole plan
     lines_cleared: Any = array(np.uint32, MAX_MOVES)
 
-    cache: Any = array(Entry, CACHE_ENTRIES)
+    cache: Any = array(CacheEntry, CACHE_ENTRIES)
     caching: bool
     cache_salt: int  # a new one empties the cache
     greedy: bool  # below an unseen piece, follow only the move that scores best at once

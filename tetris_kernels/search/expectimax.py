@@ -1,7 +1,7 @@
 """The value of a position some placements deep, averaged over the pieces not yet seen (expectimax)."""
 
 from tetris_core.game.pieces import WIDTH
-from tetris_kernels.evaluate.score import move_scoring, score_batch, score_moves
+from tetris_kernels.evaluate.score import move_with_score, score_batch, score_moves
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.exponents import exp, log
 from tetris_kernels.jit.simd import count_bits, mix
@@ -15,15 +15,17 @@ WORST = -1e300
 
 @inline
 def locks_out(search: Search, move: int) -> bool:
-    return move >> Y_SHIFT & 31 >= search.height
+    return ((move >> Y_SHIFT) & 31) >= search.height
 
 
 @inline
 def position_key(position: Position, salt: int) -> int:
-    key = position.queue << 21 | position.hold << 18 | position.bag << 11 | min(position.combo, 15) << 1
+    key = (
+        (position.queue << 21) | (position.hold << 18) | (position.bag << 11) | (min(position.combo, 15) << 1)
+    )
     key = mix(mix(salt) ^ key ^ position.back_to_back)
     for x in range(0, WIDTH, 2):
-        key = mix(key ^ (position.columns[x] << 32 | position.columns[x + 1]))
+        key = mix(key ^ ((position.columns[x] << 32) | position.columns[x + 1]))
     return key
 
 
@@ -46,67 +48,83 @@ def next_is_plain(search: Search, position: Position) -> bool:
 
 @inline
 def _hold_blind(position: Position) -> None:
-    position.hold, position.queue, position.hold_spent = position.queue, 0, 1
+    position.hold = position.queue
+    position.queue = 0
+    position.hold_spent = 1
 
 
 @inline
 def _undo_hold_blind(position: Position) -> None:
-    position.queue, position.hold, position.hold_spent = position.hold, 0, 0
+    position.queue = position.hold
+    position.hold = 0
+    position.hold_spent = 0
 
 
 @routine
-def look_ahead(search: Search, level: int, standing: float) -> float:
+def look_ahead(search: Search, level: int, board_score: float) -> float:
     """The best score that the rest of the plan can add to its rewards so far.
 
-    `standing` is the score of the board as it is, which counts if no move is left.
+    `board_score` is the score of the board as it is, which counts if no move is left.
     """
-    ply, left = search.plies[level], search.depth - level
+    ply = search.plies[level]
+    left = search.depth - level
     position = ply.position
     if not position.queue:
-        bag, total, risk, hope = position.bag, 0.0, 0.0, False
+        bag = position.bag
+        total = 0.0
+        risk = 0.0
+        hope = False
         for nth in range(count_bits(bag)):
             _reveal(search, position, bag, nth)
-            value = look_ahead(search, level, standing)
+            value = look_ahead(search, level, board_score)
             total += value
             if search.risk_scale:  # a score is the log of a chance here, and it is chances that average
                 hope |= value > -DEATH_PENALTY / 8
                 risk += exp(min(0.0, -value / search.risk_scale))
-        position.queue, position.bag = 0, bag
+        position.queue = 0
+        position.bag = bag
         return -search.risk_scale * log(risk / count_bits(bag)) if hope else total / count_bits(bag)
 
     if search.nodes > search.node_limit or not list_moves(search, ply):
         ply.choice = 0
-        return standing - (left + 1) * DEATH_PENALTY
+        return board_score - (left + 1) * DEATH_PENALTY
     best = score_moves(search, ply, left)
-    choice = move_scoring(ply, best)
+    choice = move_with_score(ply, best)
     if left > 1:
-        favourite, best = choice, WORST
+        favourite = choice
+        best = WORST
         for index in range(ply.count):
-            move, value = ply.moves[index], ply.scores[index]
+            move = ply.moves[index]
+            value = ply.scores[index]
             if search.greedy and move != favourite:
                 continue
             if not locks_out(search, move):
                 after = search.plies[level + 1].position
                 play(position, move, after)
                 key = position_key(after, search.cache_salt + left)
-                entry, before = search.cache[key & CACHE_ENTRIES - 1], search.nodes
+                entry = search.cache[key & (CACHE_ENTRIES - 1)]
+                before = search.nodes
                 if search.caching and entry.key == key:
                     value = entry.value
                     search.nodes += entry.nodes
                 else:
-                    value = look_ahead(search, level + 1, ply.standings[index])
+                    value = look_ahead(search, level + 1, ply.board_scores[index])
                     if search.caching:
-                        entry.key, entry.value, entry.nodes = key, value, search.nodes - before
+                        entry.key = key
+                        entry.value = value
+                        entry.nodes = search.nodes - before
                 value += ply.rewards[index]
             if value > best or (value == best and move < choice):
-                best, choice = value, move
+                best = value
+                choice = move
 
     if _can_hold_blind(search, position):
         _hold_blind(position)
-        value = look_ahead(search, level, standing)
+        value = look_ahead(search, level, board_score)
         _undo_hold_blind(position)
         if value > best:
-            best, choice = value, HOLD_BLIND
+            best = value
+            choice = HOLD_BLIND
     ply.choice = choice
     return best
 
@@ -124,16 +142,18 @@ def trace(search: Search, candidate: int, level: int, chance: float, visible: bo
     Returns the number of lines that this level's move clears.
     """
     ply = search.plies[level]
-    position, move = ply.position, 0
+    position = ply.position
+    move = 0
     if level < search.depth:
         if not position.queue:
             bag = position.bag
             for nth in range(count_bits(bag)):
                 _reveal(search, position, bag, nth)
                 trace(search, candidate, level, chance / count_bits(bag), False)
-            position.queue, position.bag = 0, bag
+            position.queue = 0
+            position.bag = bag
             return 0
-        move = search.lines[candidate, level] if visible else 0
+        move = search.plan_moves[candidate, level] if visible else 0
         if not move:
             look_ahead(search, level, 0.0)
             move = ply.choice
@@ -147,8 +167,9 @@ def trace(search: Search, candidate: int, level: int, chance: float, visible: bo
         return 0
 
     if visible:
-        search.lines[candidate, level] = move
-    ply.moves[0], ply.count = move, 1
+        search.plan_moves[candidate, level] = move
+    ply.moves[0] = move
+    ply.count = 1
     score_batch(search, ply, 0, 1)
     for order in range(search.features):
         ply.values[order] = search.batch.values[search.slots[order], 0]

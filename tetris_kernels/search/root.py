@@ -4,7 +4,7 @@ from tetris_core.strategy.limits import DRIFT_LINES, ESCAPE_HEIGHT, ESCAPE_HOLES
 from tetris_kernels.evaluate import board_features as board
 from tetris_kernels.evaluate.score import SLOT, batches, lock_batch, score_moves
 from tetris_kernels.jit.decorators import inline, kernel
-from tetris_kernels.jit.simd import leading_zeros, popcount, row, set_row, word_sum
+from tetris_kernels.jit.simd import leading_zeros, load, popcount, store, word_sum
 from tetris_kernels.movegen.flood import stack_height
 from tetris_kernels.movegen.moves import batch_of, list_moves
 from tetris_kernels.search.buffers import DEATH_PENALTY, Position, Search
@@ -13,7 +13,7 @@ from tetris_kernels.search.expectimax import trace
 
 @inline
 def count_holes(position: Position) -> int:
-    columns = row(position.columns, 0)
+    columns = load(position.columns, 0)
     return word_sum(32 - leading_zeros(columns) - popcount(columns))
 
 
@@ -32,13 +32,14 @@ def open_root(search: Search, lines: int, hole_streak: int) -> int:
     )
     search.cache_salt += 16  # more than the depth, which is added to it
     if search.only_move:
-        root.moves[0], root.count = search.only_move, 1
+        root.moves[0] = search.only_move
+        root.count = 1
     if search.only_move or list_moves(search, root):
         search.best_at_once = score_moves(search, root, search.depth)
     if search.escaping:
         for index in range(batches(root)):
             lock_batch(search.batch, root.position, batch_of(root, index))
-            set_row(search.holes, index, board.holes(search.batch))
+            store(search.holes, index, board.holes(search.batch))
     search.root_moves = root.count
     return root.count
 
@@ -48,7 +49,7 @@ def _escape_rank(search: Search, index: int) -> int:
     """Escape prefers the fewest holes, but never a plan that dies."""
     if not search.escaping:
         return 0
-    safe = search.plans[index] > -DEATH_PENALTY / 2 and not search.pruned[index]
+    safe = search.plan_scores[index] > -DEATH_PENALTY / 2 and not search.pruned[index]
     return search.holes[index] if safe else 1000
 
 
@@ -56,11 +57,11 @@ def _escape_rank(search: Search, index: int) -> int:
 def _beats(search: Search, index: int, other: int) -> bool:
     if _escape_rank(search, index) != _escape_rank(search, other):
         return _escape_rank(search, index) < _escape_rank(search, other)
-    if search.plans[index] != search.plans[other]:
-        return search.plans[index] > search.plans[other]
+    if search.plan_scores[index] != search.plan_scores[other]:
+        return search.plan_scores[index] > search.plan_scores[other]
     if search.pruned[index] != search.pruned[other]:
         return search.pruned[other] != 0
-    return search.lines[index, 0] < search.lines[other, 0]
+    return search.plan_moves[index, 0] < search.plan_moves[other, 0]
 
 
 @kernel
@@ -69,7 +70,7 @@ def best_move(search: Search) -> int:
     for index in range(1, search.root_moves):
         if _beats(search, index, best):
             best = index
-    return search.lines[best, 0]
+    return search.plan_moves[best, 0]
 
 
 @kernel

@@ -9,7 +9,7 @@ from tetris_kernels.evaluate.score import batches, score_batch
 from tetris_kernels.games.game import DEAD, PLAYING, Game, lock
 from tetris_kernels.games.series import Table, new_game
 from tetris_kernels.jit.decorators import inline, kernel, routine
-from tetris_kernels.jit.simd import LANES, mix, row, set_bytes
+from tetris_kernels.jit.simd import LANES, load, mix, store_bytes
 from tetris_kernels.jit.structs import array_type
 from tetris_kernels.movegen.moves import copy_position, list_moves
 from tetris_kernels.movegen.tables import HOLD_SHIFT, QUEUE_BITS, ROTATION_SHIFT, X_SHIFT
@@ -39,11 +39,16 @@ def _step_game(search: Search, game: Game, move: int, max_pieces: int, line: Num
     if game.status != PLAYING or game.pieces >= max_pieces:
         new_game(search, game, mix(game.piece_rng), mix(game.garbage_rng))
     elif move:
-        lines, score, attack = game.lines, game.score, game.attack
+        lines = game.lines
+        score = game.score
+        attack = game.attack
         lock(search, game, move)
-        line[LINES], line[SCORE], line[ATTACK] = game.lines - lines, game.score - score, game.attack - attack
+        line[LINES] = game.lines - lines
+        line[SCORE] = game.score - score
+        line[ATTACK] = game.attack - attack
     else:
-        game.status, line[ILLEGAL] = DEAD, 1
+        game.status = DEAD
+        line[ILLEGAL] = 1
 
 
 @inline
@@ -52,8 +57,8 @@ def _free_action(search: Search, moves: Words, index: int, move: int) -> int:
     layer = ACTIONS_PER_LAYER * (2 if search.may_hold else 1)
     action = (
         (move >> HOLD_SHIFT) * ACTIONS_PER_LAYER
-        + (move >> ROTATION_SHIFT & 3) * WIDTH
-        + (move >> X_SHIFT & 15)
+        + ((move >> ROTATION_SHIFT) & 3) * WIDTH
+        + ((move >> X_SHIFT) & 15)
     )
     while action < moves.shape[1] and moves[index, action]:
         action += layer
@@ -81,7 +86,8 @@ def _list_actions(
             move = ply.moves[batch * LANES + lane]
             action = _free_action(search, moves, index, move)
             if action < moves.shape[1]:
-                moves[index, action], mask[index, action] = move, 1
+                moves[index, action] = move
+                mask[index, action] = 1
                 for order in range(search.features):
                     features[index, action, order] = search.batch.values[search.shown_slots[order], lane]
 
@@ -104,19 +110,23 @@ def step_games(
     A row of `boards` has 16 spare bytes, and one of `pieces` ends with the hold.
     """
     for index in range(len(games)):
-        game, line = games[index], report[index]
+        game = games[index]
+        line = report[index]
         line[LINES] = line[SCORE] = line[ATTACK] = line[ILLEGAL] = 0
         if len(actions):
             move = moves[index, actions[index]] if 0 <= actions[index] < moves.shape[1] else 0
             _step_game(search, game, move, max_pieces, line)
         _list_actions(search, game, index, moves, mask, features)
         for down in range(search.height):
-            set_bytes(
-                boards[index], down * WIDTH, row(game.position.columns, 0) >> search.height - 1 - down & 1
+            store_bytes(
+                boards[index],
+                down * WIDTH,
+                (load(game.position.columns, 0) >> (search.height - 1 - down)) & 1,
             )
         for place in range(game.previews + 1):
-            pieces[index, place] = game.position.queue >> QUEUE_BITS * place & 7
+            pieces[index, place] = (game.position.queue >> (QUEUE_BITS * place)) & 7
         pieces[index, game.previews + 1] = game.position.hold
         line[ENDED] = game.status != PLAYING
         line[TRUNCATED] = game.status == PLAYING and game.pieces >= max_pieces
-        line[TOTAL_LINES], line[PIECES] = game.lines, game.pieces
+        line[TOTAL_LINES] = game.lines
+        line[PIECES] = game.pieces

@@ -8,7 +8,7 @@ from tetris_core.game.pieces import WIDTH, Piece
 from tetris_core.rules import MAX_HEIGHT, MIN_HEIGHT
 from tetris_core.strategy.network import FIRST_UNITS, INPUTS
 from tetris_kernels.evaluate import board_features as board
-from tetris_kernels.evaluate.network import GROUPS, LEAK, first_layer, judge, list_inputs, other_layers
+from tetris_kernels.evaluate.network import GROUPS, LEAK, first_layer, forward, list_inputs, other_layers
 from tetris_kernels.evaluate.score import batches, lock_batch
 from tetris_kernels.games.game import next_state, random_below
 from tetris_kernels.jit.decorators import inline, kernel, routine
@@ -19,24 +19,26 @@ from tetris_kernels.jit.simd import (
     Lanes,
     Singles,
     lane_numbers,
-    row,
-    set_row,
+    load,
     single_sum,
     singles,
     square_root,
+    store,
     where,
 )
 from tetris_kernels.jit.structs import Record, array
 from tetris_kernels.movegen.flood import stack_height
 from tetris_kernels.movegen.moves import batch_of, copy_position, list_drops, play
-from tetris_kernels.search.buffers import Brain, Position, Search
+from tetris_kernels.search.buffers import NetworkBuffers, Position, Search
 
 GAMES = 512  # played in turn, so that samples in a row have nothing in common
 MEMORIES = 1 << 15
-LESSONS = 3  # remembered boards learned from at each step
+UPDATES_PER_STEP = 3  # remembered boards learned from at each step
 # The first games have garbage rising in a tall well, and those up to the second number have any height.
-_RISING_GAMES, _VARIED_GAMES = 56, 128
-_GARBAGE_EVERY, _RISING_DISCOUNT = 8, 0.96  # death is always near there, so a nearer horizon tells more
+_RISING_GAMES = 56
+_VARIED_GAMES = 128
+_GARBAGE_EVERY = 8  # death is always near there, so a nearer horizon tells more
+_RISING_DISCOUNT = 0.96
 _TILT = 0.7  # 0 deals pieces fairly, and 1 as they come in a game that is about to end
 _EXPLORING = 0.15  # the share of moves
 _DENSE_RATE = 0.15  # of the later layers, whose every weight moves at every lesson
@@ -47,13 +49,13 @@ _SAFEST = -60.0
 class Learner(Record):
     """All that a checkpoint needs beside the weights."""
 
-    squares: Brain  # a running mean of each weight's squared gradient
+    squares: NetworkBuffers  # a running mean of each weight's squared gradient
     boards: Any = array(Position, GAMES)
     heights: Any = array(np.int64, GAMES)  # 0: the game has yet to start
     remembered: Any = array(np.uint16, MEMORIES, INPUTS)
     targets: Any = array(np.float32, MEMORIES)
     best_risks: Any = array(np.float64, _PIECES + 1)
-    slopes: Any = array(np.float32, FIRST_UNITS)
+    gradients: Any = array(np.float32, FIRST_UNITS)
     rng: int
     steps: int
     squared_error: float
@@ -76,36 +78,39 @@ def _uniform(learner: Learner) -> float:
 
 @inline
 def _with_garbage(learner: Learner, columns: Lanes) -> Lanes:
-    return columns << 1 | where(lane_numbers() == _below(learner, WIDTH), 0, 1)
+    return (columns << 1) | where(lane_numbers() == _below(learner, WIDTH), 0, 1)
 
 
 @routine
 def _restart(learner: Learner, game: int) -> None:
     """Some games have another height, and half of those start on garbage, which teaches digging."""
-    columns, height = where(lane_numbers() < WIDTH, 0, ONES), learner.height
+    columns = where(lane_numbers() < WIDTH, 0, ONES)
+    height = learner.height
     if game < _RISING_GAMES:
         height = MAX_HEIGHT - _below(learner, 5) - _below(learner, 6)
     elif game < _VARIED_GAMES:
         height = MIN_HEIGHT + _below(learner, MAX_HEIGHT + 1 - MIN_HEIGHT)
         for _ in range(_below(learner, 2) * _below(learner, height - 2)):
             columns = _with_garbage(learner, columns)
-    set_row(learner.boards[game].columns, 0, columns)
+    store(learner.boards[game].columns, 0, columns)
     learner.heights[game] = height
 
 
 @routine
 def _look(search: Search, learner: Learner, position: Position) -> float:
     """Judge every placement of every piece. Returns the target: the log of the discounted mean risk."""
-    total, topped_out = 0.0, stack_height(position) > search.batch.height
+    total = 0.0
+    topped_out = stack_height(position) > search.batch.height
     for piece in range(1, _PIECES + 1):
-        ply, best = search.plies[piece], 0.0
+        ply = search.plies[piece]
+        best = 0.0
         copy_position(position, ply.position)
         list_drops(ply, piece, 0 if topped_out else search.batch.height)
         for index in range(batches(ply)):
             lock_batch(search.batch, position, batch_of(ply, index))
             search.batch.live = min(LANES, ply.count - index * LANES)
-            judge(search.brain, search.batch)
-            set_row(ply.scores, index, row(search.brain.risks, 0))
+            forward(search.network, search.batch)
+            store(ply.scores, index, load(search.network.risks, 0))
         for index in range(ply.count):
             best = min(best, ply.scores[index])
         learner.best_risks[piece] = max(best, _SAFEST)
@@ -118,73 +123,78 @@ def _remember(search: Search, learner: Learner, position: Position) -> None:
     """The board and its mirror image, which is as risky."""
     for x in range(WIDTH):
         both = where(lane_numbers() == 0, position.columns[x], position.columns[WIDTH - 1 - x])
-        set_row(search.batch.columns, x + 1, both)
-    board.survey(search.batch)
-    list_inputs(search.brain, search.batch)
+        store(search.batch.columns, x + 1, both)
+    board.measure_columns(search.batch)
+    list_inputs(search.network, search.batch)
     for lane in range(2):
         memory = (2 * learner.steps + lane) % MEMORIES
         for index in range(INPUTS):
-            learner.remembered[memory, index] = search.brain.inputs[index, lane]
+            learner.remembered[memory, index] = search.network.inputs[index, lane]
 
 
 @inline
-def _stride(mean_square: Singles, slope: Singles, rate: float) -> tuple[Singles, Singles]:
-    """RMSprop: the new mean square of the slope, and how far the weights move."""
-    mean_square = mean_square * 0.999 + (slope * slope * 0.001 + 1e-11)
-    return mean_square, slope * rate / square_root(mean_square)
+def _rmsprop_step(mean_square: Singles, gradient: Singles, rate: float) -> tuple[Singles, Singles]:
+    """RMSprop: the new mean square of the gradient, and how far the weights move."""
+    mean_square = mean_square * 0.999 + (gradient * gradient * 0.001 + 1e-11)
+    return mean_square, gradient * rate / square_root(mean_square)
 
 
 @inline
-def _through_bend(units: Singles, slope: Singles) -> Singles:
-    return where(units > 0.0, slope, slope * LEAK)
+def _through_leaky_relu(units: Singles, gradient: Singles) -> Singles:
+    return where(units > 0.0, gradient, gradient * LEAK)
 
 
 @routine
-def _learn(brain: Brain, learner: Learner, memory: int) -> None:
+def _learn(network: NetworkBuffers, learner: Learner, memory: int) -> None:
     """Backpropagation on one remembered board."""
     for index in range(INPUTS):
-        brain.inputs[index, 0] = learner.remembered[memory, index]
-    first_layer(brain, 0)
-    error = other_layers(brain, 0) - learner.targets[memory]
+        network.inputs[index, 0] = learner.remembered[memory, index]
+    first_layer(network, 0)
+    error = other_layers(network, 0) - learner.targets[memory]
     learner.squared_error += error * error
     error = max(-1.0, min(1.0, error))
-    units, squares, dense_rate = brain.units[0], learner.squares, learner.rate * _DENSE_RATE
+    units = network.units[0]
+    squares = learner.squares
+    dense_rate = learner.rate * _DENSE_RATE
 
-    low = _through_bend(row(units, GROUPS), row(brain.output, GROUPS) * error)
-    high = _through_bend(row(units, GROUPS + 1), row(brain.output, GROUPS + 1) * error)
+    low = _through_leaky_relu(load(units, GROUPS), load(network.output, GROUPS) * error)
+    high = _through_leaky_relu(load(units, GROUPS + 1), load(network.output, GROUPS + 1) * error)
     for unit in range(FIRST_UNITS):
-        onward = single_sum(row(brain.second, 2 * unit) * low + row(brain.second, 2 * unit + 1) * high)
-        learner.slopes[unit] = onward + error * brain.output[unit]
+        onward = single_sum(load(network.second, 2 * unit) * low + load(network.second, 2 * unit + 1) * high)
+        learner.gradients[unit] = onward + error * network.output[unit]
 
     for at in range(GROUPS + 3):
-        slope = (row(units, at) if at < GROUPS + 2 else singles(1.0)) * error
-        square, stride = _stride(row(squares.output, at), slope, dense_rate)
-        set_row(squares.output, at, square)
-        set_row(brain.output, at, row(brain.output, at) - stride)
+        gradient = (load(units, at) if at < GROUPS + 2 else singles(1.0)) * error
+        square, stride = _rmsprop_step(load(squares.output, at), gradient, dense_rate)
+        store(squares.output, at, square)
+        store(network.output, at, load(network.output, at) - stride)
     for at in range(2 * FIRST_UNITS + 2):
-        slope = (high if at & 1 else low) * (units[at // 2] if at < 2 * FIRST_UNITS else 1.0)
-        square, stride = _stride(row(squares.second, at), slope, dense_rate)
-        set_row(squares.second, at, square)
-        set_row(brain.second, at, row(brain.second, at) - stride)
+        gradient = (high if at & 1 else low) * (units[at // 2] if at < 2 * FIRST_UNITS else 1.0)
+        square, stride = _rmsprop_step(load(squares.second, at), gradient, dense_rate)
+        store(squares.second, at, square)
+        store(network.second, at, load(network.second, at) - stride)
     for index in range(INPUTS):
         for group in range(GROUPS):
-            at = brain.inputs[index, 0] * GROUPS + group
-            slope = _through_bend(row(units, group), row(learner.slopes, group))
-            square, stride = _stride(row(squares.first, at), slope, learner.rate)
-            set_row(squares.first, at, square)
-            set_row(brain.first, at, row(brain.first, at) - stride)
+            at = network.inputs[index, 0] * GROUPS + group
+            gradient = _through_leaky_relu(load(units, group), load(learner.gradients, group))
+            square, stride = _rmsprop_step(load(squares.first, at), gradient, learner.rate)
+            store(squares.first, at, square)
+            store(network.first, at, load(network.first, at) - stride)
 
 
 @routine
 def _play_toward_danger(search: Search, learner: Learner, game: int) -> None:
     """Deal pieces in proportion to their risk: the boards on the way to a death are those that matter."""
-    total, piece = 0.0, 0
+    total = 0.0
+    piece = 0
     for each in range(1, _PIECES + 1):
         chance = exp(_TILT * learner.best_risks[each])
         total += chance
         if _uniform(learner) * total <= chance:
             piece = each
-    ply, best, lowest = search.plies[piece], 0, 1e9
+    ply = search.plies[piece]
+    best = 0
+    lowest = 1e9
     if not ply.count or _below(learner, 1000) == 0:
         _restart(learner, game)
         return
@@ -194,24 +204,26 @@ def _play_toward_danger(search: Search, learner: Learner, game: int) -> None:
     for index in range(ply.count):
         risk = ply.scores[index] + noise * _uniform(learner)
         if risk < lowest:
-            best, lowest = index, risk
+            best = index
+            lowest = risk
     play(ply.position, ply.moves[best], learner.boards[game])
 
 
 @kernel
-def practise(search: Search, learner: Learner, steps: int) -> None:
+def train_steps(search: Search, learner: Learner, steps: int) -> None:
     for _ in range(steps):
         game = learner.steps % GAMES
         if not learner.heights[game]:
             _restart(learner, game)
-        search.batch.height, position = learner.heights[game], learner.boards[game]
+        search.batch.height = learner.heights[game]
+        position = learner.boards[game]
         search.batch.rising = game < _RISING_GAMES
         _remember(search, learner, position)
         if search.batch.rising and _below(learner, _GARBAGE_EVERY) == 0:
-            set_row(position.columns, 0, _with_garbage(learner, row(position.columns, 0)))
+            store(position.columns, 0, _with_garbage(learner, load(position.columns, 0)))
         memory = 2 * learner.steps % MEMORIES
         learner.targets[memory] = learner.targets[memory + 1] = _look(search, learner, position)
         _play_toward_danger(search, learner, game)
         learner.steps += 1
-        for _ in range(LESSONS):
-            _learn(search.brain, learner, _below(learner, min(2 * learner.steps, MEMORIES)))
+        for _ in range(UPDATES_PER_STEP):
+            _learn(search.network, learner, _below(learner, min(2 * learner.steps, MEMORIES)))

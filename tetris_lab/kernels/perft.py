@@ -1,7 +1,7 @@
 """Counts the ways to lock a queue of pieces, which pins the move generator to other programs'."""
 
 from tetris_kernels.jit.decorators import kernel
-from tetris_kernels.jit.simd import popcount, row, word_sum, words
+from tetris_kernels.jit.simd import load, popcount, word_sum, words
 from tetris_kernels.movegen.flood import append_reachable, flood_fill
 from tetris_kernels.movegen.moves import at_spawn, overlaps, play
 from tetris_kernels.movegen.tables import QUEUE_BITS
@@ -20,9 +20,10 @@ def count_ways(search: Search, level: int) -> int:
         flood_fill(search.flood, ply.position, start)
         places = words(0)
         for rotation in range(4):
-            places += popcount(row(search.flood.landed, rotation))
+            places += popcount(load(search.flood.landed, rotation))
         return word_sum(places)
-    ply.count, ways = 0, 0
+    ply.count = 0
+    ways = 0
     append_reachable(search.flood, ply, start, 0)
     for index in range(ply.count):
         play(ply.position, ply.moves[index], search.plies[level + 1].position)

@@ -18,7 +18,7 @@ from tetris_core.strategy.value import Strategy
 from tetris_core.text.files import MEGABYTE, read_bytes, write_atomically
 from tetris_kernels.host.kernel_game import KernelGame
 from tetris_kernels.host.workspace import Workspace
-from tetris_lab.kernels.learning import LESSONS, Learner, practise
+from tetris_lab.kernels.learning import UPDATES_PER_STEP, Learner, train_steps
 from tetris_lab.learn import checkpoints
 from tetris_lab.measure import statistics
 from tetris_lab.measure.listener import ProgressListener
@@ -26,9 +26,12 @@ from tetris_lab.measure.spec import BenchSpec, Task
 from tetris_play.agents.config import AgentConfig
 
 STAGES = 20  # each ends with a point of the curve
-_CHUNK, _CHECKPOINT_EVERY = 10_000, 100  # steps, and chunks
-_FIRST_RATE, _LAST_RATE = 8e-4, 2e-6
-_TEST_NODES_PER_STEP, _TEST_GAMES = 10, 2000  # testing takes about a twentieth of the time
+_CHUNK = 10_000  # steps, and chunks
+_CHECKPOINT_EVERY = 100
+_FIRST_RATE = 8e-4
+_LAST_RATE = 2e-6
+_TEST_NODES_PER_STEP = 10  # testing takes about a twentieth of the time
+_TEST_GAMES = 2000
 _FIRST_TEST_GAME = 1 << 48  # far above any game that `bench` plays
 _LIMIT = 64 * MEGABYTE
 
@@ -49,26 +52,34 @@ class TrainingConfig:
 
 
 class Training:
-    def __init__(self, course: TrainingConfig, checkpoint: Path) -> None:
+    def __init__(self, config: TrainingConfig, checkpoint: Path) -> None:
         """Takes up the checkpoint if there is one."""
-        self.course, self.checkpoint = course, checkpoint
+        self.config = config
+        self.checkpoint = checkpoint
         self.curve: list[dict[str, Any]] = []
-        self._search, self._learner, self._seconds = Workspace().search, Learner(), 0.0
-        self._learner.height, self._learner.discount = course.height, course.discount
+        self._search = Workspace().search
+        self._learner = Learner()
+        self._seconds = 0.0
+        self._learner.height = config.height
+        self._learner.discount = config.discount
         if checkpoint.exists():
             self._resume()
         else:
             self._start_from_nothing()
 
     def run(self, listener: ProgressListener) -> Strategy:
-        learner, total, started = self._learner, self.course.steps, time.perf_counter() - self._seconds
+        learner = self._learner
+        total = self.config.steps
+        started = time.perf_counter() - self._seconds
         while len(self.curve) < STAGES:
             stage_end = total * (len(self.curve) + 1) // STAGES
             latest = f", {self.curve[-1]['lines_per_death']:,.0f} lines a death" if self.curve else ""
             listener.stage(f"{learner.steps:,} steps{latest}", learner.steps, total)
             left = 1 - learner.steps / total
             learner.rate = _LAST_RATE + _FIRST_RATE * left * left**0.5
-            practise(self._search, learner, min(_CHUNK - learner.steps % _CHUNK, stage_end - learner.steps))
+            train_steps(
+                self._search, learner, min(_CHUNK - learner.steps % _CHUNK, stage_end - learner.steps)
+            )
             self._seconds = time.perf_counter() - started
             if learner.steps == stage_end:
                 self.curve.append(self._test())
@@ -78,17 +89,18 @@ class Training:
         return self._strategy()
 
     def _strategy(self) -> Strategy:
-        flags = " ".join(f"--{name} {value}" for name, value in asdict(self.course).items())
-        network = pack_network(vars(self._search.brain), self.course.height)
+        flags = " ".join(f"--{name} {value}" for name, value in asdict(self.config).items())
+        network = pack_network(vars(self._search.network), self.config.height)
         return Strategy("trained", {"risk": -1.0}, f"Learned by: tetris-lab train {flags}", network=network)
 
     def _test(self) -> dict[str, Any]:
         """Play for a fixed amount of work, at depth 1."""
-        learner, steps = self._learner, self.course.steps // STAGES
+        learner = self._learner
+        steps = self.config.steps // STAGES
         spec = BenchSpec(
-            make_rules("research", height=self.course.height),
+            make_rules("research", height=self.config.height),
             AgentConfig(self._strategy(), 1),
-            self.course.seed,
+            self.config.seed,
             0,
         )
         outcomes = Task(spec, _FIRST_TEST_GAME, _TEST_GAMES, steps * _TEST_NODES_PER_STEP).play_in(
@@ -96,7 +108,8 @@ class Training:
         )
         lines, deaths = (int(outcomes[:, column].sum()) for column in (COLUMN.lines, COLUMN.died))
         rate = statistics.per_death(lines, deaths)
-        error, learner.squared_error = (learner.squared_error / steps / LESSONS) ** 0.5, 0.0
+        error = (learner.squared_error / steps / UPDATES_PER_STEP) ** 0.5
+        learner.squared_error = 0.0
         point = {
             "steps": learner.steps,
             "seconds": self._seconds,
@@ -107,16 +120,17 @@ class Training:
         return point | {"lines_per_death": rate.value or rate.low, "ci95": [rate.low, rate.high]}
 
     def _start_from_nothing(self) -> None:
-        rng, brain = np.random.default_rng(self.course.seed), self._search.brain
+        rng = np.random.default_rng(self.config.seed)
+        network = self._search.network
         for name, reach in (("first", 0.03), ("second", 1.6 / FIRST_UNITS**0.5), ("output", 0.1)):
-            getattr(brain, name)[:] = rng.uniform(-reach, reach, SHAPES[name])
+            getattr(network, name)[:] = rng.uniform(-reach, reach, SHAPES[name])
             getattr(self._learner.squares, name)[:] = 1e-3
-        brain.output[-16:] = -0.4  # danger spreads back from a death far sooner than safety seeps in
+        network.output[-16:] = -0.4  # danger spreads back from a death far sooner than safety seeps in
         self._learner.rng = int(rng.integers(1 << 63))
 
     def _arrays(self) -> dict[str, Any]:
         learner = self._learner
-        weights = {name: getattr(self._search.brain, name) for name in SHAPES}
+        weights = {name: getattr(self._search.network, name) for name in SHAPES}
         squares = {f"{name}_squares": getattr(learner.squares, name) for name in SHAPES}
         games = {"boards": learner.boards["columns"], "heights": learner.heights}
         return weights | squares | games | {"remembered": learner.remembered, "targets": learner.targets}
@@ -127,23 +141,25 @@ class Training:
         file = io.BytesIO()
         np.savez(
             file,
-            header=json.dumps(checkpoints.header("train", asdict(self.course)) | state),
+            header=json.dumps(checkpoints.header("train", asdict(self.config)) | state),
             **self._arrays(),
         )
         write_atomically(self.checkpoint, file.getvalue())
 
     def _resume(self) -> None:
-        path, learner = self.checkpoint, self._learner
+        path = self.checkpoint
+        learner = self._learner
         saved = read_npz(read_bytes(path, _LIMIT), str(path), _LIMIT)
         with checkpoints.resuming(path):
             state = json.loads(str(saved.get("header", "null")))
-            checkpoints.check_header(state, "train", asdict(self.course), path)
+            checkpoints.check_header(state, "train", asdict(self.config), path)
             for name, array in self._arrays().items():
                 array[:] = saved[name].reshape(array.shape)
             learner.rng, learner.steps, learner.squared_error = (
                 state["counters"][name] for name in ("rng", "steps", "squared_error")
             )
-            self.curve, self._seconds = state["curve"], state["seconds"]
+            self.curve = state["curve"]
+            self._seconds = state["seconds"]
             # The kernel indexes with these, and checks nothing.
             if (
                 learner.remembered.max() >= SHAPES["first"][0]
