@@ -1,7 +1,8 @@
 """The features that the kernels can compute. This module does not load numba.
 
-To add one, write a function of its name under `@feature` in evaluate/, and give it a row anywhere in
-the table. A row without a function, or a function without a row, fails as the kernels are imported.
+To add one, write an `@inline` function of its name in evaluate/, and give it a row anywhere in the table.
+The function returns Lanes or Reals, and takes any of a Batch, a Position (before the move), Bonuses, a
+Probe and NetworkBuffers. A row without a function fails as the kernels are imported.
 """
 
 from typing import NamedTuple

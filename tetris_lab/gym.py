@@ -14,6 +14,7 @@ from tetris_core.game.pieces import WIDTH, Piece
 from tetris_core.game.randomizer import check_seed
 from tetris_core.rules import make_rules
 from tetris_core.strategy.reading import load_strategy
+from tetris_core.translation import tr
 from tetris_kernels.games.game import Game
 from tetris_kernels.host.kernel_game import seed_pairs, set_rules
 from tetris_kernels.host.workspace import Setup, Workspace
@@ -48,9 +49,9 @@ class _Games:
         **settings: Any,
     ) -> None:
         if reward not in OBJECTIVES:
-            raise InputError(unknown("reward", reward, OBJECTIVES))
+            raise InputError(unknown(tr("reward"), reward, OBJECTIVES))
         if render_mode not in (None, "rgb_array"):
-            raise InputError(unknown("render mode", render_mode, ["rgb_array"]))
+            raise InputError(unknown(tr("render mode"), render_mode, ["rgb_array"]))
         self.rules = chosen = make_rules(rules, **settings)
         self.reward_column = kernels.LINES + OBJECTIVES.index(reward)
         usual_limit = chosen.goal.piece_limit or UNLIMITED
@@ -62,7 +63,7 @@ class _Games:
         self._workspace = Workspace()
         self._workspace.configure(Setup(chosen, strategy, 1))
         shown = [self._workspace.slots[name] for name in self.feature_names]
-        self._workspace.search.shown_slots[: len(shown)] = shown
+        self._shown = np.array(shown, np.int64)
         self._games = aligned_zeros(Game.dtype, whole_number("num_envs", count, 1, 65_536))
         for index in range(count):
             set_rules(Game(self._games[index : index + 1]), chosen)
@@ -85,13 +86,13 @@ class _Games:
     def reset(self, seeds: Sequence[int]) -> None:
         kernels.start_games(self._workspace.search, self._games, seed_pairs(map(check_seed, seeds)))
         self._started = True
-        self._workspace.run(kernels.step_games, self._games, self.actions[:0], *self._outputs)
+        self._workspace.run(kernels.step_games, self._shown, self._games, self.actions[:0], *self._outputs)
 
     def step(self) -> None:
         """Play `actions`, and bring `seen` and `report` up to date."""
         if not self._started:
-            raise gymnasium.error.ResetNeeded("call reset before step")
-        self._workspace.run(kernels.step_games, self._games, self.actions, *self._outputs)
+            raise gymnasium.error.ResetNeeded(tr("call reset before step"))
+        self._workspace.run(kernels.step_games, self._shown, self._games, self.actions, *self._outputs)
 
     def pictures(self) -> Any:
         pictures = _COLOURS[self.seen["board"].repeat(_CELL_PIXELS, 1).repeat(_CELL_PIXELS, 2)]
@@ -187,7 +188,13 @@ class TetrisLabVectorEnv(VectorEnv[Observation, Any, Any]):
                 list(seed) if isinstance(seed, Sequence) else [seed + index for index in range(self.num_envs)]
             )
             if len(seed) != self.num_envs:
-                raise InputError(f"reset takes one seed, or {self.num_envs}, not {len(seed)}")
+                raise InputError(
+                    tr(
+                        "reset takes one seed, or {wanted}, not {given}",
+                        wanted=self.num_envs,
+                        given=len(seed),
+                    )
+                )
             super().reset(seed=seed[0])
         self._games.reset(seed)
         observation, *_, info = self._result()
@@ -195,7 +202,13 @@ class TetrisLabVectorEnv(VectorEnv[Observation, Any, Any]):
 
     def step(self, actions: Any) -> tuple[Observation, Any, Any, Any, dict[str, Any]]:
         if np.shape(actions) != (self.num_envs,):
-            raise InputError(f"a step takes {self.num_envs} actions, not an array of {np.shape(actions)}")
+            raise InputError(
+                tr(
+                    "a step takes {wanted} actions, not an array of {shape}",
+                    wanted=self.num_envs,
+                    shape=np.shape(actions),
+                )
+            )
         self._games.actions[:] = actions
         self._games.step()
         return self._result()

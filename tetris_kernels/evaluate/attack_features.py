@@ -4,11 +4,14 @@ A slot is found by its shape alone, with a bit at the row of the T's centre.
 """
 
 from tetris_core.game.pieces import WIDTH
-from tetris_kernels.evaluate.board_features import column, highest_column, lowest_column
+from tetris_kernels.evaluate.batch import Batch, column
+from tetris_kernels.evaluate.board_features import highest_column, lowest_column
+from tetris_kernels.evaluate.bonuses import Bonuses, attack_sent
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.simd import (
     ONES,
     Lanes,
+    count_bits,
     lane_mask,
     leading_zeros,
     load,
@@ -20,17 +23,8 @@ from tetris_kernels.jit.simd import (
     where,
     words,
 )
-from tetris_kernels.movegen.tables import (
-    CLEAR_ATTACK,
-    COMBO_ATTACK,
-    FULL,
-    HOLD_FLAG,
-    PERFECT_ATTACK,
-    PIECE_SHIFT,
-    SPIN_SHIFT,
-    T_PIECE,
-)
-from tetris_kernels.search.buffers import Batch, Position
+from tetris_kernels.movegen.encoding import FULL, HOLD_FLAG, T_PIECE, front_of, piece_of, spin_of
+from tetris_kernels.movegen.position import Position
 
 # The rows of `batch.setups`.
 NOTCHES, DOUBLE_SLOTS, DOUBLE_ROWS, TRIPLE_BASES, TRIPLE_SLOTS, TRIPLE_ROWS, TETRIS_ROWS = range(7)
@@ -38,7 +32,7 @@ NOTCHES, DOUBLE_SLOTS, DOUBLE_ROWS, TRIPLE_BASES, TRIPLE_SLOTS, TRIPLE_ROWS, TET
 
 @inline
 def spins(batch: Batch) -> Lanes:
-    return (load(batch.moves, 0) >> SPIN_SHIFT) & 3
+    return spin_of(load(batch.moves, 0))
 
 
 @inline
@@ -48,20 +42,24 @@ def difficult(batch: Batch) -> Lanes:
 
 
 @inline
-def attack(batch: Batch, position: Position) -> Lanes:
+def attack(batch: Batch, position: Position, bonuses: Bonuses) -> Lanes:
     clearing = lane_mask(load(batch.cleared, 0))
-    empty = lane_mask(highest_column(batch) == 0)
-    chained = lane_mask(difficult(batch)) if position.back_to_back else 0
+    emptying = lane_mask(highest_column(batch) == 0)
+    chaining = lane_mask(difficult(batch)) if position.back_to_back else 0
     store(batch.markers, 0, words(0))
-    store(batch.markers, 1, popcount(load(batch.cleared, 0)))
     while clearing:
         lane = lowest_bit(clearing)
         clearing &= clearing - 1
-        sent = CLEAR_ATTACK[(batch.moves[lane] >> SPIN_SHIFT) & 3, batch.markers[1, lane]] + (
-            (chained >> lane) & 1
+        chained = ((chaining >> lane) & 1) != 0
+        perfect = ((emptying >> lane) & 1) != 0
+        batch.markers[0, lane] = attack_sent(
+            bonuses,
+            count_bits(batch.cleared[lane]),
+            spin_of(batch.moves[lane]),
+            position.combo,
+            chained,
+            perfect,
         )
-        sent += COMBO_ATTACK[min(position.combo, len(COMBO_ATTACK) - 1)]
-        batch.markers[0, lane] = PERFECT_ATTACK if (empty >> lane) & 1 else sent
     return load(batch.markers, 0)
 
 
@@ -73,17 +71,19 @@ def burned_lines(batch: Batch) -> Lanes:
 @inline
 def wasted_t(batch: Batch) -> Lanes:
     well_spent = (spins(batch) == FULL) & (popcount(load(batch.cleared, 0)) >= 2)
-    return (((load(batch.moves, 0) >> PIECE_SHIFT) & 7) == T_PIECE) & ~well_spent & 1
+    return (piece_of(load(batch.moves, 0)) == T_PIECE) & ~well_spent & 1
 
 
 @inline
-def back_to_back(batch: Batch, position: Position) -> Lanes:
+def back_to_back(batch: Batch, position: Position, bonuses: Bonuses) -> Lanes:
+    if not bonuses.counted:
+        return words(0)
     return where(load(batch.cleared, 0), difficult(batch) & 1, position.back_to_back)
 
 
 @inline
 def t_in_hold(batch: Batch, position: Position) -> Lanes:
-    return (where(load(batch.moves, 0) & HOLD_FLAG, position.queue & 7, position.hold) == T_PIECE) & 1
+    return (where(load(batch.moves, 0) & HOLD_FLAG, front_of(position.queue), position.hold) == T_PIECE) & 1
 
 
 @inline
@@ -105,7 +105,9 @@ def find_setups(batch: Batch) -> None:
     more = words(0)
     for x in range(WIDTH):
         carry = ones & ~column(batch, x)
-        ones, twos, more = ones ^ ~column(batch, x), twos ^ carry, more | (twos & carry)
+        more |= twos & carry
+        twos ^= carry
+        ones ^= ~column(batch, x)
     one_gap = ones & ~twos & ~more
     two_gaps = twos & ~ones & ~more
     three_gaps = ones & twos & ~more
@@ -135,6 +137,41 @@ def find_setups(batch: Batch) -> None:
 
     ready = one_gap >> lowest_column(batch)
     store(batch.setups, TETRIS_ROWS, minimum(popcount(ready & ~(ready + 1)), 4))
+
+
+@inline
+def t_notches(batch: Batch) -> Lanes:
+    return load(batch.setups, NOTCHES)
+
+
+@inline
+def double_slots(batch: Batch) -> Lanes:
+    return load(batch.setups, DOUBLE_SLOTS)
+
+
+@inline
+def double_rows(batch: Batch) -> Lanes:
+    return load(batch.setups, DOUBLE_ROWS)
+
+
+@inline
+def triple_bases(batch: Batch) -> Lanes:
+    return load(batch.setups, TRIPLE_BASES)
+
+
+@inline
+def triple_slots(batch: Batch) -> Lanes:
+    return load(batch.setups, TRIPLE_SLOTS)
+
+
+@inline
+def triple_rows(batch: Batch) -> Lanes:
+    return load(batch.setups, TRIPLE_ROWS)
+
+
+@inline
+def tetris_rows(batch: Batch) -> Lanes:
+    return load(batch.setups, TETRIS_ROWS)
 
 
 @inline

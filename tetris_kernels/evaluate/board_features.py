@@ -4,48 +4,22 @@ A column is a word with bit y for row y. tests/oracle.py has the slow, obvious v
 """
 
 from tetris_core.game.pieces import WIDTH
-from tetris_kernels.jit.decorators import inline, routine
+from tetris_kernels.evaluate.batch import Batch, column, step
+from tetris_kernels.jit.decorators import inline
 from tetris_kernels.jit.simd import (
-    LANES,
-    ONES,
     Lanes,
+    Reals,
     absolute,
-    count_bits,
     lane_mask,
-    leading_zeros,
     load,
-    lowest_bit,
     maximum,
     minimum,
     popcount,
+    square_root,
     store,
+    to_reals,
     words,
 )
-from tetris_kernels.movegen.flood import append_reachable
-from tetris_kernels.movegen.moves import at_spawn, overlaps, play
-from tetris_kernels.movegen.tables import SPIN_SHIFT, T_PIECE
-from tetris_kernels.search.buffers import Batch, Search
-
-
-@inline
-def column(batch: Batch, x: int) -> Lanes:
-    """Columns -1 and 10 are the walls."""
-    return load(batch.columns, x + 1)
-
-
-@inline
-def step(batch: Batch, x: int) -> Lanes:
-    """The change in height from column x to the next."""
-    return load(batch.heights, x + 1) - load(batch.heights, x)
-
-
-@inline
-def measure_columns(batch: Batch) -> None:
-    """Find the heights and the holes, which most features are made from."""
-    for x in range(WIDTH):
-        sky = leading_zeros(column(batch, x))
-        store(batch.heights, x, 32 - sky)
-        store(batch.holes, x, (ONES >> sky) & ~column(batch, x))
 
 
 @inline
@@ -174,46 +148,21 @@ def bumpiness(batch: Batch) -> Lanes:
 
 
 @inline
-def three_of(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> Lanes:
-    return (a & b & (c | d)) | (c & d & (a | b))
+def rows_with_holes(batch: Batch) -> Lanes:
+    return popcount(hole_rows(batch))
 
 
 @inline
-def _may_have_t_slot(batch: Batch) -> Lanes:
-    """Whether some empty cell has three filled corners and room for a T, beside a row that lacks one cell."""
-    one_gap = words(0)
-    more_gaps = words(0)
-    centres = words(0)
-    for x in range(WIDTH):
-        left = column(batch, x - 1)
-        empty = ~column(batch, x)
-        right = column(batch, x + 1)
-        more_gaps |= one_gap & empty
-        one_gap |= empty
-        corners = three_of(left >> 1, right >> 1, (left << 1) | 1, (right << 1) | 1)
-        centres |= empty & corners & three_of(~left, ~right, empty >> 1, empty << 1)
-    one_gap &= ~more_gaps
-    return centres & ((one_gap << 1) | (one_gap >> 1))
+def diversity(batch: Batch) -> Lanes:
+    return popcount(small_steps(batch))
 
 
-@routine
-def t_slots(search: Search) -> Lanes:
-    """Steer a T over each board that might have a slot, and count the spins that clear two lines."""
-    batch = search.batch
-    probe = search.probe
-    hopeful = lane_mask(_may_have_t_slot(batch))
-    store(batch.markers, 0, words(0))
-    while hopeful:
-        lane = lowest_bit(hopeful)
-        hopeful &= hopeful - 1
-        for x in range(LANES):
-            probe.position.columns[x] = batch.columns[min(x, WIDTH) + 1, lane]
-        start = at_spawn(T_PIECE, search.height)
-        probe.count = 0
-        if not overlaps(probe.position, start):
-            append_reachable(search.probe_flood, probe, start, 0)
-        for index in range(probe.count):
-            move = probe.moves[index]
-            if (move >> SPIN_SHIFT) & 3:
-                batch.markers[0, lane] += count_bits(play(probe.position, move, search.probed)) == 2
-    return load(batch.markers, 0)
+@inline
+def height_range(batch: Batch) -> Lanes:
+    return highest_column(batch) - lowest_column(batch)
+
+
+@inline
+def height_penalty(batch: Batch) -> Reals:
+    peak = to_reals(highest_column(batch))
+    return peak * square_root(peak)

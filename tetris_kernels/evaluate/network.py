@@ -3,6 +3,8 @@
 Inputs are measured down from the ceiling or from the top of the stack, so one network serves any height.
 """
 
+from typing import Any
+
 import numpy as np
 
 from tetris_core.game.pieces import WIDTH
@@ -13,15 +15,19 @@ from tetris_core.strategy.network import (
     INPUT_SIZES,
     INPUTS,
     ROW_KINDS,
+    SECOND_UNITS,
+    SHAPES,
     SPACES,
     STEPS,
     TOP_ROWS,
 )
 from tetris_kernels.evaluate import board_features as board
+from tetris_kernels.evaluate.batch import Batch, column, step
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.simd import (
     LANES,
     Lanes,
+    Reals,
     Singles,
     leading_zeros,
     load,
@@ -34,7 +40,7 @@ from tetris_kernels.jit.simd import (
     where,
     words,
 )
-from tetris_kernels.search.buffers import Batch, NetworkBuffers
+from tetris_kernels.jit.structs import Record, array
 
 GROUPS = FIRST_UNITS // LANES  # the vectors that hold the first layer
 LEAK = 0.125
@@ -46,9 +52,21 @@ _FIRST_TOP_ROW = WIDTH + _WINDOWS
 _FIRST_TOTAL = WIDTH + _WINDOWS + TOP_ROWS
 
 
+class NetworkBuffers(Record):
+    """A network's weights, and its work on one batch."""
+
+    first: Any = array(np.float32, *SHAPES["first"])
+    second: Any = array(np.float32, *SHAPES["second"])
+    output: Any = array(np.float32, *SHAPES["output"])
+    inputs: Any = array(np.uint32, INPUTS, LANES)
+    units: Any = array(np.float32, LANES, FIRST_UNITS + SECOND_UNITS)
+    risks: Any = array(np.float64, LANES)
+    lowest_well: int  # a lower one is judged as if it were this high
+
+
 @inline
 def _clipped_step(batch: Batch, x: int) -> Lanes:
-    return maximum(minimum(board.step(batch, x) + STEPS // 2, STEPS - 1), 0)
+    return maximum(minimum(step(batch, x) + STEPS // 2, STEPS - 1), 0)
 
 
 @routine
@@ -61,15 +79,15 @@ def list_inputs(network: NetworkBuffers, batch: Batch) -> None:
     filled = words(0)
     space = words(0)
     for x in range(WIDTH):
-        column = board.column(batch, x)
+        cells = column(batch, x)
         holes = load(batch.holes, x)
         height = load(batch.heights, x)
         roof = minimum(height - 32 + leading_zeros(holes), 4)
         kind = where(holes, roof + ((popcount(holes) > 1) & 4), 0)
         headroom = maximum(ceiling - height, 0)
         store(inputs, x, headroom * COLUMN_KINDS + kind)
-        covers |= column & (0 - holes)
-        filled += popcount(column)
+        covers |= cells & (0 - holes)
+        filled += popcount(cells)
         space += headroom
     for x in range(_WINDOWS):
         window = _clipped_step(batch, x) * STEPS + _clipped_step(batch, x + 1)
@@ -154,3 +172,9 @@ def forward(network: NetworkBuffers, batch: Batch) -> None:
         first_layer(network, lane)
     for lane in range(batch.live):
         network.risks[lane] = other_layers(network, lane)
+
+
+@inline
+def risk(batch: Batch, network: NetworkBuffers) -> Reals:
+    forward(network, batch)
+    return load(network.risks, 0)

@@ -8,28 +8,17 @@ from tetris_core.game import scoring
 from tetris_core.game.pieces import MAX_QUEUE, ROWS, WIDTH
 from tetris_core.game.randomizer import ALL_PIECES, GOLDEN_GAMMA
 from tetris_core.rules import INSTANT_GRAVITY_LEVEL, LINES_PER_LEVEL
+from tetris_kernels.evaluate.bonuses import Bonuses, attack_sent
+from tetris_kernels.evaluate.budget import is_spent
 from tetris_kernels.jit.decorators import inline, kernel, routine
 from tetris_kernels.jit.simd import count_bits, lane_mask, lane_numbers, load, mix, store, where
 from tetris_kernels.jit.structs import Record, array, array_type
-from tetris_kernels.movegen.flood import stack_height
-from tetris_kernels.movegen.moves import copy_position, piece_of, play, spawn
-from tetris_kernels.movegen.tables import (
-    CLEAR_ATTACK,
-    CLEAR_POINTS,
-    COMBO_ATTACK,
-    HOLD_FLAG,
-    NEXT_BAG,
-    NTH_PIECE,
-    PERFECT_ATTACK,
-    PERFECT_POINTS,
-    QUEUE_BITS,
-    SPIN_SHIFT,
-    Y_SHIFT,
-)
-from tetris_kernels.search.buffers import Position, Search
-from tetris_kernels.search.expectimax import locks_out
-from tetris_kernels.search.root import count_holes
-from tetris_kernels.search.two_piece import choose_move
+from tetris_kernels.movegen.encoding import HOLD_FLAG, QUEUE_BITS, piece_of, spin_of, y_of
+from tetris_kernels.movegen.moves import locks_out, spawn
+from tetris_kernels.movegen.position import Position, copy_position, count_holes, play, stack_height
+from tetris_kernels.movegen.tables import CLEAR_POINTS, NEXT_BAG, NTH_PIECE, PERFECT_POINTS
+from tetris_kernels.search.buffers import Search
+from tetris_kernels.search.choose import choose_move
 
 PLAYING, DEAD, GOAL_MET = range(3)
 
@@ -95,7 +84,7 @@ def fill_queue(search: Search, game: Game) -> None:
 
 @inline
 def push_garbage(search: Search, game: Game) -> None:
-    if stack_height(game.position) >= (ROWS if search.srs else search.height):
+    if stack_height(game.position) >= (ROWS if search.evaluator.can_lock_out else search.movegen.height):
         game.status = DEAD
     game.garbage_rng = next_state(game.garbage_rng)
     filled = where(lane_numbers() == random_below(game.garbage_rng, WIDTH), 0, 1)
@@ -105,16 +94,18 @@ def push_garbage(search: Search, game: Game) -> None:
 
 
 @inline
-def _count_clear(search: Search, game: Game, lines: int, spin: int, combo: int, chained: bool) -> None:
+def _count_clear(bonuses: Bonuses, game: Game, lines: int, spin: int, combo: int, chained: bool) -> None:
     points = CLEAR_POINTS[spin, lines]
-    if search.modern and lines:
-        attack = CLEAR_ATTACK[spin, lines] + chained + COMBO_ATTACK[min(combo, len(COMBO_ATTACK) - 1)]
-        points = (points * 3 // 2 if chained else points) + scoring.COMBO_POINTS * combo
-        if not lane_mask(load(game.position.columns, 0)) & ((1 << WIDTH) - 1):
-            points += scoring.PERFECT_BACK_TO_BACK_POINTS if chained and lines == 4 else PERFECT_POINTS[lines]
-            attack = PERFECT_ATTACK
-        game.attack += attack
+    if lines:
+        perfect = not lane_mask(load(game.position.columns, 0)) & ((1 << WIDTH) - 1)
+        game.attack += attack_sent(bonuses, lines, spin, combo, chained, perfect)
         game.spin_clears += spin != 0
+        if bonuses.counted:
+            points = (points * 3 // 2 if chained else points) + scoring.COMBO_POINTS * combo
+            if perfect:
+                points += (
+                    scoring.PERFECT_BACK_TO_BACK_POINTS if chained and lines == 4 else PERFECT_POINTS[lines]
+                )
     game.score += points * (1 + game.lines // LINES_PER_LEVEL)
     game.lines += lines
     game.clears[lines] += 1
@@ -125,21 +116,23 @@ def lock(search: Search, game: Game, move: int) -> None:
     """Play a legal move, and all that follows from it."""
     position = game.position
     start = (
-        position.start if position.start and not move & HOLD_FLAG else spawn(search, position, piece_of(move))
+        position.start
+        if position.start and not move & HOLD_FLAG
+        else spawn(search.movegen, position, piece_of(move))
     )
-    game.score += scoring.HARD_DROP_POINTS * max(0, ((start >> Y_SHIFT) & 31) - ((move >> Y_SHIFT) & 31))
+    game.score += scoring.HARD_DROP_POINTS * max(0, y_of(start) - y_of(move))
     combo = position.combo
     had_chain = position.back_to_back
     cleared = play(position, move, position)
     chained = had_chain != 0 and position.back_to_back != 0
-    _count_clear(search, game, count_bits(cleared), (move >> SPIN_SHIFT) & 3, combo, chained)
+    _count_clear(search.evaluator.bonuses, game, count_bits(cleared), spin_of(move), combo, chained)
     game.garbage_rows -= count_bits(cleared & ((1 << game.garbage_rows) - 1))
     game.pieces += 1
-    if search.escape:
+    if search.options.escape:
         holes = count_holes(position)
         game.hole_streak = game.hole_streak + 1 if holes > game.holes else 0
         game.holes = holes
-    if locks_out(search, move):
+    if locks_out(move, search.movegen.height):
         game.status = DEAD
     elif 0 < game.line_goal <= game.lines or (game.garbage_to_dig and not game.garbage_rows):
         game.status = GOAL_MET
@@ -154,10 +147,10 @@ def play_on(search: Search, game: Game, pieces: int, moves: Moves) -> int:
     played = 0
     while played < pieces and game.status == PLAYING:
         if game.clocked:
-            search.flood.instant_gravity = 1 + game.lines // LINES_PER_LEVEL >= INSTANT_GRAVITY_LEVEL
+            search.movegen.flood.instant_gravity = 1 + game.lines // LINES_PER_LEVEL >= INSTANT_GRAVITY_LEVEL
         copy_position(game.position, search.plies[0].position)
         move = choose_move(search, game.lines, game.hole_streak)
-        if search.nodes > search.node_limit:
+        if is_spent(search.evaluator.budget):
             break
         if not move:
             game.status = DEAD

@@ -6,6 +6,7 @@ import numpy as np
 
 from tetris_core.game.outcomes import COLUMN
 from tetris_core.game.pieces import WIDTH
+from tetris_kernels.evaluate.budget import is_spent
 from tetris_kernels.games.game import DEAD, GOAL_MET, PLAYING, Game, Moves, fill_queue, play_on, push_garbage
 from tetris_kernels.jit.decorators import inline, kernel
 from tetris_kernels.jit.simd import ONES, lane_numbers, store, where
@@ -53,6 +54,6 @@ def play_series(
         results[index, COLUMN.finished] = game.status == GOAL_MET
         game.earlier_pieces += game.pieces
         game.pieces = 0
-        if search.nodes > search.node_limit:
+        if is_spent(search.evaluator.budget):
             return index + 1
     return len(seeds)

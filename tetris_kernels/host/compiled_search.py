@@ -1,6 +1,5 @@
 """The kernels behind the interface of a search."""
 
-import threading
 import time
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,19 +9,25 @@ from tetris_core.errors import SearchCancelledError
 from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.search import SearchSettings
-from tetris_core.strategy.limits import DEFAULT_DEPTH, EXHAUSTIVE_DEPTH
+from tetris_core.strategy.limits import EXHAUSTIVE_DEPTH
+from tetris_kernels.evaluate.budget import NO_LIMIT
+from tetris_kernels.host.budget import Budgets
+from tetris_kernels.host.candidates import read_candidates
 from tetris_kernels.host.parallel import ParallelSearch
-from tetris_kernels.host.workspace import NO_LIMIT, Setup, Workspace
-from tetris_kernels.movegen.tables import decode, encode
+from tetris_kernels.host.workspace import Setup, Workspace
+from tetris_kernels.movegen.encoding import decode, encode
 from tetris_kernels.search.beam import finish_pruned
-from tetris_kernels.search.two_piece import choose_move, search_plans
+from tetris_kernels.search.choose import choose_move
+from tetris_kernels.search.explain import explain
+
+_QUICK_DEPTH = 2  # a search this deep needs neither a budget nor threads
 
 
 class CompiledSearch:
     def __init__(self, threads: int = 1) -> None:
         self._workspaces = [Workspace() for _ in range(threads)]
-        self._team = ParallelSearch(self._workspaces, search_plans) if threads > 1 else None
-        self._cancelled = self._out_of_time = False
+        self._parallel = ParallelSearch(self._workspaces) if threads > 1 else None
+        self._budgets = Budgets(self._workspaces)
 
     def best_step(self, seen: Snapshot, settings: SearchSettings) -> Step | None:
         move = self._search(seen, settings)
@@ -35,49 +40,27 @@ class CompiledSearch:
         self, seen: Snapshot, settings: SearchSettings, seconds: float | None, nodes: int | None
     ) -> Iterator[Decision]:
         started = time.perf_counter()
-        decision = self._decide(seen, settings._replace(depth=min(settings.depth, DEFAULT_DEPTH)))
+        decision = self._decide(seen, settings._replace(depth=min(settings.depth, _QUICK_DEPTH)))
         nodes_left = (NO_LIMIT if nodes is None else nodes) - decision.nodes
         while decision.depth < settings.depth and decision.best:
             yield replace(decision, final=False)
-            alarm = threading.Timer(started + (seconds or 0) - time.perf_counter(), self._run_out_of_time)
+            seconds_left = None if seconds is None else started + seconds - time.perf_counter()
             try:
-                if seconds is not None:
-                    alarm.start()
-                decision = self._decide(seen, settings._replace(depth=decision.depth + 1), nodes_left)
-                nodes_left -= decision.nodes
+                with self._budgets.time_limit(seconds_left):
+                    decision = self._decide(seen, settings._replace(depth=decision.depth + 1), nodes_left)
             except SearchCancelledError:
-                if self._cancelled:
+                if self._budgets.cancelled:
                     raise
                 break
-            finally:
-                alarm.cancel()
-                if alarm.is_alive():
-                    alarm.join()
-                self._out_of_time = False
+            nodes_left -= decision.nodes
         yield decision
 
     def cancel(self) -> None:
         """From any thread: searches raise SearchCancelledError, from now until `resume`."""
-        self._cancelled = True
-        self._limit_nodes(-1)
+        self._budgets.set_cancelled(True)
 
     def resume(self) -> None:
-        self._cancelled = False
-
-    def _run_out_of_time(self) -> None:
-        self._out_of_time = True
-        self._limit_nodes(-1)
-
-    def _limit_nodes(self, limit: int) -> None:
-        for workspace in self._workspaces:
-            workspace.search.node_limit = limit
-            if self._cancelled or self._out_of_time:  # checked last, so that a stop is never overwritten
-                workspace.search.node_limit = -1
-
-    def _check_limit(self) -> None:
-        search = self._workspaces[0].search
-        if search.nodes > search.node_limit:
-            raise SearchCancelledError("the search was cancelled")
+        self._budgets.set_cancelled(False)
 
     def _search(
         self,
@@ -88,16 +71,19 @@ class CompiledSearch:
         explaining: bool = False,
     ) -> int:
         strategy, depth, straight, beam, cache = settings
-        team = self._team if depth > DEFAULT_DEPTH and not strategy.own_features else None
+        parallel = self._parallel if depth > _QUICK_DEPTH and not strategy.own_features else None
         setup = Setup(seen.rules, strategy, depth, straight, beam, seen.instant_gravity, cache)
-        for workspace in self._workspaces if team else self._workspaces[:1]:
+        for workspace in self._workspaces if parallel else self._workspaces[:1]:
             workspace.configure(setup)
             workspace.load(seen, only, explaining)
-        self._limit_nodes(limit)
+        self._budgets.allow(limit)
         if seen.active is None:
             return 0
-        move = team.choose_move(seen) if team else workspace.run(choose_move, seen.lines, seen.hole_streak)
-        self._check_limit()
+        if parallel:
+            move = parallel.choose_move(seen)
+        else:
+            move = self._workspaces[0].run(choose_move, seen.lines, seen.hole_streak)
+        self._budgets.check()
         return move
 
     def _decide(
@@ -105,14 +91,16 @@ class CompiledSearch:
     ) -> Decision:
         started = time.perf_counter()
         main = self._workspaces[0]
-        count = main.search.root_moves if self._search(seen, settings, limit, only, explaining=True) else 0
-        depth = settings.depth
-        nodes = main.search.nodes
-        beam = settings.beam if depth > EXHAUSTIVE_DEPTH else 0
-        self._limit_nodes(NO_LIMIT)
+        count = main.search.root.count if self._search(seen, settings, limit, only, explaining=True) else 0
+        nodes = main.budget.nodes
+        beam = settings.beam if settings.depth > EXHAUSTIVE_DEPTH else 0
+        self._budgets.allow(NO_LIMIT)
         if beam and count:
             main.run(finish_pruned)
-        candidates = main.candidates(seen, count)
-        self._check_limit()
-        escaping = bool(count and main.search.escaping)
-        return Decision(seen, candidates, depth, nodes, time.perf_counter() - started, escaping, beam)
+        main.run(explain, main.explanation, count)
+        self._budgets.check()
+        candidates = read_candidates(main, seen, count)
+        escaping = bool(count and main.search.root.escaping)
+        return Decision(
+            seen, candidates, settings.depth, nodes, time.perf_counter() - started, escaping, beam
+        )

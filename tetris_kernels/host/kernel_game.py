@@ -12,10 +12,13 @@ from tetris_core.game.outcomes import COLUMN, Outcomes, blank_outcomes
 from tetris_core.game.pieces import MAX_QUEUE
 from tetris_core.rules import Rules
 from tetris_core.search import SearchSettings
+from tetris_core.translation import tr
+from tetris_kernels.evaluate.budget import NO_LIMIT
 from tetris_kernels.games.game import DEAD, PLAYING, Game, play_on
 from tetris_kernels.games.series import play_series
-from tetris_kernels.host.workspace import NO_LIMIT, Setup, Workspace, write_position
-from tetris_kernels.movegen.tables import decode
+from tetris_kernels.host.loading import write_position
+from tetris_kernels.host.workspace import Setup, Workspace
+from tetris_kernels.movegen.encoding import decode
 from tetris_model import BoardData
 
 _NO_MOVES = np.zeros(0, np.uint32)
@@ -45,16 +48,22 @@ class KernelGame:
     def __init__(self) -> None:
         self.workspace = Workspace()
         self.game = Game()
-        self.stopped = False
 
     @property
     def pieces(self) -> int:
         """Placed in every series so far."""
         return self.game.earlier_pieces + self.game.pieces
 
+    @property
+    def stopped(self) -> bool:
+        return self.workspace.budget.cancelled
+
     def stop(self) -> None:
-        self.stopped = True
-        self.workspace.search.node_limit = -1
+        """Nothing more is played, from now until `resume`."""
+        self.workspace.budget.cancelled = True
+
+    def resume(self) -> None:
+        self.workspace.budget.cancelled = False
 
     def play_series(
         self,
@@ -87,8 +96,14 @@ class KernelGame:
         visible = queue[: 1 + rules.previews]
         fixed = queue[1 + rules.previews :]
         if len(fixed) > MAX_QUEUE:
-            raise InputError(f"the queue has {len(queue):,} pieces; the limit is {MAX_QUEUE:,}")
-        write_position(game.data, seen, visible)
+            raise InputError(
+                tr(
+                    "the queue has {count:,} pieces; the limit is {limit:,}",
+                    count=len(queue),
+                    limit=MAX_QUEUE,
+                )
+            )
+        write_position(game.position, seen, visible)
         game.fixed[: len(fixed)] = fixed
         game.fixed_next = 0
         game.fixed_count = len(fixed)
@@ -114,10 +129,10 @@ class KernelGame:
         self.workspace.configure(
             Setup(rules, settings.strategy, settings.depth, settings.straight, settings.beam)
         )
-        self.workspace.search.flood.instant_gravity = False  # a clocked game turns it on as it goes
+        self.workspace.search.movegen.flood.instant_gravity = False  # a clocked game turns it on as it goes
         set_rules(self.game, rules, clocked)
 
     def _allow(self, nodes: int) -> bool:
-        self.workspace.search.nodes = 0
-        self.workspace.search.node_limit = nodes
-        return not self.stopped  # checked last, so that a stop is never overwritten
+        self.workspace.budget.nodes = 0
+        self.workspace.budget.node_limit = nodes
+        return not self.stopped

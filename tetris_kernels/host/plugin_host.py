@@ -18,8 +18,9 @@ import numpy as np
 from tetris_core.errors import PluginError, PluginHangError
 from tetris_core.game.pieces import WIDTH
 from tetris_core.strategy.own_features import HANG_SECONDS, Plugin, describe_failure
+from tetris_core.translation import tr
 from tetris_kernels.availability import needing_numba
-from tetris_kernels.search.buffers import Search
+from tetris_kernels.evaluate.score import Evaluator
 
 with needing_numba():
     import numba
@@ -44,16 +45,20 @@ class PluginCode:
         except Exception:  # numba refuses what it does not know in many ways
             self._code = _CALLBACK(self._call_from_kernel)
             self.address = ctypes.cast(self._code, ctypes.c_void_p).value or 0
-            self.note = f"numba cannot compile the feature {plugin.name}, so it runs as Python: slower."
+            self.note = tr(
+                "numba cannot compile the feature {name}, so it runs as Python: slower.", name=plugin.name
+            )
             log.warning(self.note)
 
     def failure(self, board: Any) -> PluginError:
         """Why the kernel refused the value for this board. Compiled code keeps no message, so ask again."""
         if not self.note:
             self._call(board)
-        trouble = self._trouble or "gave a value too large for its weight; scale it down"
+        trouble = self._trouble or tr(
+            "the feature {name} gave a value too large for its weight; scale it down", name=self.plugin.name
+        )
         self._trouble = ""
-        return PluginError(f"the feature {self.plugin.name} {trouble}")
+        return PluginError(trouble)
 
     def _compile(self) -> Any:
         namespace = self._function.__globals__
@@ -82,9 +87,17 @@ class PluginCode:
             if isinstance(value, Real | np.bool_) and math.isfinite(value):
                 return float(value)
             shown = "NaN" if isinstance(value, Real) and math.isnan(value) else repr(value)[:60]
-            self._trouble = f"returned {shown}; it must return one finite number"
+            self._trouble = tr(
+                "the feature {name} returned {value}; it must return one finite number",
+                name=self.plugin.name,
+                value=shown,
+            )
         except BaseException as error:
-            self._trouble = f"raised {describe_failure(error, self.plugin.path)}"
+            self._trouble = tr(
+                "the feature {name} raised {error}",
+                name=self.plugin.name,
+                error=describe_failure(error, self.plugin.path),
+            )
         return math.nan
 
 
@@ -96,9 +109,9 @@ def code_of(plugin: Plugin) -> PluginCode:
         return _cached_code(plugin)
 
 
-def watched(search: Search, codes: Mapping[int, PluginCode], work: Callable[[], Result]) -> Result:
+def watched(evaluator: Evaluator, codes: Mapping[int, PluginCode], work: Callable[[], Result]) -> Result:
     """Do kernel work in a thread that can be left behind. `codes` are the search's plug-ins, by slot."""
-    plugins = search.plugins
+    plugins = evaluator.plugins
     outcome: Future[Result] = Future()
 
     def run() -> None:
@@ -124,13 +137,17 @@ def watched(search: Search, codes: Mapping[int, PluginCode], work: Callable[[], 
                 )
                 name = codes[slot].plugin.name
                 raise PluginHangError(
-                    f"the feature {name} hangs: it gave no answer in {HANG_SECONDS:g} seconds"
+                    tr(
+                        "the feature {name} hangs: it gave no answer in {seconds:g} seconds",
+                        name=name,
+                        seconds=HANG_SECONDS,
+                    )
                 )
     except BaseException:
-        search.node_limit = -1
+        evaluator.budget.abandoned = True
         raise
-    if slot := plugins.failed:
-        plugins.failed = 0
-        rows = np.arange(search.height)[::-1, None]
-        raise codes[slot].failure(((plugins.columns[:WIDTH] >> rows) & 1).astype(np.int8))
+    if evaluator.budget.plugin_failed:
+        evaluator.budget.plugin_failed = False
+        rows = np.arange(evaluator.batch.height)[::-1, None]
+        raise codes[plugins.failed].failure(((plugins.columns[:WIDTH] >> rows) & 1).astype(np.int8))
     return outcome.result()

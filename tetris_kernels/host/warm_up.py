@@ -14,7 +14,7 @@ from tetris_core.translation import tr
 from tetris_kernels.availability import kernels_installed, require_kernels
 from tetris_kernels.jit import cache
 
-PLAYING_MODULES = ("tetris_kernels.games.series",)
+PLAYING_MODULES = ("tetris_kernels.games.series", "tetris_kernels.search.explain")
 
 _POLL_SECONDS = 0.1
 

@@ -3,12 +3,15 @@
 `inline` becomes part of its callers, `routine` is called by other compiled code, and `kernel` by Python
 as well. numba would copy a callee into each caller and optimise it again at every level, which triples
 the first compile. So routines and kernels are compiled and cached one by one, and called by pointer.
+
+An exception passes up through all three. With TETRIS_AI_CHECKED=1, indices and arguments are checked too.
 """
 
 import ctypes
 import functools
 import hashlib
 import inspect
+import numbers
 import pickle
 import threading
 from collections.abc import Callable
@@ -17,11 +20,12 @@ from typing import Any, TypeVar, cast
 from tetris_kernels.availability import needing_numba
 from tetris_kernels.jit import cache
 from tetris_kernels.jit.sources import Sources
-from tetris_kernels.jit.structs import numba_type
+from tetris_kernels.jit.structs import Record, numba_type
 
 with needing_numba():
     from llvmlite import binding, ir
-    from numba.core import cgutils, compiler, compiler_lock, registry, serialize, types
+    from numba import typeof
+    from numba.core import compiler, compiler_lock, registry, serialize, types
     from numba.core.typing.templates import infer_global, make_concrete_template
     from numba.extending import lower_builtin
 
@@ -29,18 +33,26 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without numba's runtime nothing can be allocated, and no reference is counted.
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS["boundscheck"] = cache.CHECKED
 
 
-def _signature(function: Callable[..., Any]) -> Any:
-    declared = inspect.get_annotations(function)
-    return numba_type(declared.pop("return"))(*map(numba_type, declared.values()))
+def signature_of(function: Callable[..., Any], given: Any = None) -> Any:
+    """A TypeVar in the annotations stands for the type of the first `given` argument: an int or a vector."""
+
+    def resolve(annotation: Any) -> Any:
+        if isinstance(annotation, TypeVar):
+            return types.int64 if isinstance(given[0], types.Integer) else given[0]
+        return numba_type(annotation)
+
+    declared = inspect.get_annotations(getattr(function, "py_func", function))
+    return resolve(declared.pop("return"))(*map(resolve, declared.values()))
 
 
 class _Dispatcher(registry.CPUDispatcher):  # type: ignore[misc]
     """Compiles only the declared signature: numba would compile again for each literal argument."""
 
     def compile(self, signature: Any = None) -> Any:
-        return super().compile(_signature(self.py_func))
+        return super().compile(signature_of(self.py_func, signature))
 
 
 _sources = Sources()  # read as the modules are imported, so a later edit cannot lend old code its key
@@ -89,10 +101,13 @@ class _Unit:
         cell = builder.module.globals.get(self.name) or ir.GlobalVariable(
             builder.module, kind.as_pointer(), self.name
         )
-        result, error = (cgutils.alloca_once(builder, pointer.pointee) for pointer in kind.args[:2])
-        arguments = context.get_arg_packer(signature.args).as_arguments(builder, values)
-        builder.call(builder.load(cell), [result, error, *arguments])
-        return context.get_returned_value(builder, signature.return_type, builder.load(result))
+        convention = context.call_conv
+        status, result = convention.call_function(
+            builder, builder.load(cell), signature.return_type, signature.args, values
+        )
+        with builder.if_then(status.is_error, likely=False):
+            convention.return_status_propagate(builder, status)
+        return result
 
 
 _units: list[_Unit] = []
@@ -116,21 +131,37 @@ def fill_cache(backwards: bool) -> None:
 
 def _link(unit: _Unit, stand_in: Callable[..., Any]) -> Any:
     """Make compiled code that names `stand_in` call the unit."""
-    signature = _signature(unit.function)
+    signature = signature_of(unit.function)
     infer_global(stand_in, types.Function(make_concrete_template(unit.name, stand_in, [signature])))
     lower_builtin(stand_in, *[types.Any] * len(signature.args))(unit.lower_call)
     _units.append(unit)
     return stand_in
 
 
+def _check_arguments(function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
+    declared = inspect.get_annotations(function)
+    del declared["return"]
+    for (name, annotation), argument in zip(declared.items(), arguments, strict=True):
+        if annotation is int:
+            fits = isinstance(argument, numbers.Integral)
+        elif isinstance(argument, Record):
+            fits = type(argument) is annotation
+        else:
+            fits = typeof(argument) == numba_type(annotation)
+        if not fits:
+            raise TypeError(f"{function.__name__} cannot take this {type(argument).__name__} as {name}")
+
+
 def kernel(function: Function) -> Function:
-    """Runs without the GIL. Python must pass the declared types: nothing checks them."""
+    """Runs without the GIL. Python must pass the declared types: only the checked mode looks at them."""
     unit = _Unit(function, nogil=True)
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
         if _units[-1].compiled is None:
             prepare()
+        if cache.CHECKED:
+            _check_arguments(function, arguments)
         return unit.compiled.entry_point(*arguments)
 
     return cast(Function, _link(unit, call))

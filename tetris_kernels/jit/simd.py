@@ -12,13 +12,14 @@ from typing import Annotated, Any, Concatenate, ParamSpec, TypeAlias, TypeVar, c
 
 from tetris_core.game.randomizer import MIX_1, MIX_2
 from tetris_kernels.availability import needing_numba
+from tetris_kernels.jit.cache import CHECKED
 from tetris_kernels.jit.structs import numba_type
 
 with needing_numba():
     from llvmlite import ir
     from numba.core import cgutils, types
     from numba.core.typing.templates import AbstractTemplate, infer_global
-    from numba.extending import intrinsic, lower_builtin, models, register_model
+    from numba.extending import intrinsic, lower_builtin, lower_cast, models, register_model
 
 LANES = 16
 ONES = 0xFFFFFFFF
@@ -40,14 +41,16 @@ class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
 
 
 _WORDS = _Vector(types.uint32)
+_REALS = _Vector(types.float64)
 Lanes: TypeAlias = Annotated[Any, _WORDS]
-Reals: TypeAlias = Annotated[Any, _Vector(types.float64)]
+Reals: TypeAlias = Annotated[Any, _REALS]
 Singles: TypeAlias = Annotated[Any, _Vector(types.float32)]
 # In an instruction: an array, and a vector of the call's own kind, which is that of its last vector or array.
 Memory: TypeAlias = Annotated[Any, "memory"]
 Same: TypeAlias = Annotated[Any, "same"]
 
 _I32 = ir.IntType(32)
+_I64 = ir.IntType(64)
 _WORD_VECTOR = ir.VectorType(_I32, LANES)
 
 
@@ -131,6 +134,25 @@ _define_operator((operator.truediv,), lambda builder, a, b: builder.fdiv(a, b))
 _define_operator((operator.invert,), lambda builder, a: builder.xor(a, _constant(-1)))
 
 
+class _Array:
+    """What an instruction is given for a `Memory` parameter."""
+
+    def __init__(self, context: Any, fields: Any) -> None:
+        self.data = fields.data
+        self._size = fields.nitems
+        self._convention = context.call_conv
+
+    def check_span(self, builder: Any, start: Any) -> None:
+        """In the checked mode, raise unless the array holds 16 numbers from `start` on."""
+        if CHECKED:
+            last_start = builder.sub(self._size, start.type(LANES))
+            below = builder.icmp_signed("<", start, start.type(0))
+            with builder.if_then(
+                builder.or_(below, builder.icmp_signed(">", start, last_start)), likely=False
+            ):
+                self._convention.return_user_exc(builder, IndexError, ("a vector is out of bounds",))
+
+
 def instruction(emit: Callable[Concatenate[Any, Arguments], Result]) -> Callable[Arguments, Result]:
     """Make a kernel function of one that writes LLVM code with the builder that it is given first."""
     declared = inspect.get_annotations(emit)
@@ -147,7 +169,7 @@ def instruction(emit: Callable[Concatenate[Any, Arguments], Result]) -> Callable
             operands = []
             for value, kind, annotation in zip(values, signature.args, parameters, strict=True):
                 if annotation is Memory:
-                    operands.append(context.make_array(kind)(context, builder, value).data)
+                    operands.append(_Array(context, context.make_array(kind)(context, builder, value)))
                 elif isinstance(wanted := resolve(annotation), _Vector):
                     operands.append(_as_vector(context, builder, value, kind, wanted))
                 else:
@@ -162,7 +184,7 @@ def instruction(emit: Callable[Concatenate[Any, Arguments], Result]) -> Callable
     return cast(Callable[Arguments, Result], intrinsic(define))
 
 
-def _row_pointer(builder: Any, memory: Any, index: Any) -> Any:
+def _vector_pointer(builder: Any, memory: Any, index: Any) -> Any:
     return builder.gep(
         builder.bitcast(memory, ir.VectorType(memory.type.pointee, LANES).as_pointer()), [index]
     )
@@ -171,12 +193,14 @@ def _row_pointer(builder: Any, memory: Any, index: Any) -> Any:
 @instruction
 def load(builder: Any, memory: Memory, index: int) -> Same:
     """Group number `index` of 16 numbers in an array of any shape."""
-    return builder.load(_row_pointer(builder, memory, index), align=4)
+    memory.check_span(builder, builder.mul(index, _I64(LANES)))
+    return builder.load(_vector_pointer(builder, memory.data, index), align=4)
 
 
 @instruction
 def store(builder: Any, memory: Memory, index: int, value: Same) -> None:
-    builder.store(value, _row_pointer(builder, memory, index), align=4)
+    memory.check_span(builder, builder.mul(index, _I64(LANES)))
+    builder.store(value, _vector_pointer(builder, memory.data, index), align=4)
 
 
 @instruction
@@ -197,6 +221,13 @@ def singles(builder: Any, value: Singles) -> Singles:
 @instruction
 def to_reals(builder: Any, value: Lanes) -> Reals:
     return builder.sitofp(value, ir.VectorType(ir.DoubleType(), LANES))
+
+
+def _convert_words(context: Any, builder: Any, given: Any, wanted: Any, value: Any) -> Any:
+    return builder.sitofp(value, context.get_value_type(wanted))
+
+
+lower_cast(_WORDS, _REALS)(_convert_words)  # for the results of a switch; kernels must say to_reals
 
 
 @instruction
@@ -255,15 +286,15 @@ def roll_lanes(builder: Any, value: Lanes, right: int) -> Lanes:
         return _call(builder, "x86.avx512.permvar.si.512", value.type, value, sources)
     twice = cgutils.alloca_once(builder, _I32, size=2 * LANES)
     for half in range(2):
-        builder.store(value, _row_pointer(builder, twice, _I32(half)), align=4)
-    return builder.load(_row_pointer(builder, builder.gep(twice, [offset]), _I32(0)), align=4)
+        builder.store(value, _vector_pointer(builder, twice, _I32(half)), align=4)
+    return builder.load(_vector_pointer(builder, builder.gep(twice, [offset]), _I32(0)), align=4)
 
 
 @instruction
 def lane_mask(builder: Any, value: Lanes) -> int:
     """A bit for each lane that is not 0."""
     bits = builder.bitcast(builder.icmp_signed("!=", value, _constant(0)), ir.IntType(LANES))
-    return cast(int, builder.zext(bits, ir.IntType(64)))
+    return cast(int, builder.zext(bits, _I64))
 
 
 def _fold(builder: Any, value: Any, combine: Callable[[Any, Any], Any]) -> Any:
@@ -282,12 +313,12 @@ def highest(builder: Any, value: Reals) -> float:
 
 @instruction
 def lowest_word(builder: Any, value: Lanes) -> int:
-    return cast(int, builder.zext(_call(builder, "vector.reduce.umin.{}", _I32, value), ir.IntType(64)))
+    return cast(int, builder.zext(_call(builder, "vector.reduce.umin.{}", _I32, value), _I64))
 
 
 @instruction
 def word_sum(builder: Any, value: Lanes) -> int:
-    return cast(int, builder.zext(_fold(builder, value, builder.add), ir.IntType(64)))
+    return cast(int, builder.zext(_fold(builder, value, builder.add), _I64))
 
 
 @instruction
@@ -298,15 +329,16 @@ def single_sum(builder: Any, value: Singles) -> float:
 @instruction
 def store_bytes(builder: Any, memory: Memory, offset: int, value: Lanes) -> None:
     """Store the low byte of each lane."""
+    memory.check_span(builder, offset)
     narrow = ir.VectorType(ir.IntType(8), LANES)
-    target = builder.bitcast(builder.gep(memory, [offset]), narrow.as_pointer())
+    target = builder.bitcast(builder.gep(memory.data, [offset]), narrow.as_pointer())
     builder.store(builder.trunc(value, narrow), target, align=1)
 
 
 @instruction
 def call_feature(builder: Any, address: int, cells: Memory, height: int) -> float:
-    kind = ir.FunctionType(ir.DoubleType(), [cells.type, cast(Any, height).type])
-    return cast(float, builder.call(builder.inttoptr(address, kind.as_pointer()), [cells, height]))
+    kind = ir.FunctionType(ir.DoubleType(), [cells.data.type, cast(Any, height).type])
+    return cast(float, builder.call(builder.inttoptr(address, kind.as_pointer()), [cells.data, height]))
 
 
 @instruction

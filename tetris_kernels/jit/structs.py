@@ -2,7 +2,9 @@
 
 import inspect
 import math
+import operator
 import struct
+from collections.abc import Callable
 from typing import Annotated, Any, ClassVar, cast, get_origin
 
 import numpy as np
@@ -66,6 +68,18 @@ class Record:
         for name, annotation in inspect.get_annotations(type(self)).items():
             if annotation not in _SCALARS:
                 setattr(self, name, memory[name][0] if annotation is Any else annotation(memory[name]))
+
+
+def writer(kind: type[Record]) -> Callable[..., None]:
+    """A function that sets every field of a record at once, by keyword. An array is given as bytes."""
+    annotations = inspect.get_annotations(kind)
+    layout = "="
+    for name, (field, offset, *_) in (kind.dtype.fields or {}).items():
+        layout += f"{offset - struct.calcsize(layout)}x"
+        layout += _PACKING.get(annotations[name], f"{field.itemsize}s")
+    pack_into = struct.Struct(layout).pack_into
+    in_order = operator.itemgetter(*annotations)
+    return lambda record, **fields: pack_into(record.data, 0, *in_order(fields))
 
 
 def numba_type(annotation: Any) -> Any:

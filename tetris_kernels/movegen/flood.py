@@ -4,9 +4,14 @@ A flood fill over all places at once. Here a lane is a column and a bit is a row
 lanes, a fall shifts the bits, and a kick does both.
 """
 
-from tetris_core.game.pieces import FIFTH_KICK, HIGHEST_Y, WIDTH
+from typing import Any
+
+import numpy as np
+
+from tetris_core.game.pieces import FIFTH_KICK, HIGHEST_Y
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.simd import (
+    LANES,
     ONES,
     Lanes,
     lane_mask,
@@ -19,36 +24,39 @@ from tetris_kernels.jit.simd import (
     where,
     words,
 )
-from tetris_kernels.movegen.tables import (
-    AT_ORIGIN,
-    CELLS,
-    CORNERS,
+from tetris_kernels.jit.structs import Record, array
+from tetris_kernels.movegen.encoding import (
     FULL,
-    KICK,
-    KICK_COUNT,
     MINI,
-    PIECE_SHIFT,
-    ROTATION_SHIFT,
     SPIN_SHIFT,
     T_PIECE,
-    TWIN,
     X_SHIFT,
     Y_SHIFT,
+    piece_of,
+    rotation_of,
+    spin_of,
+    x_of,
+    y_of,
 )
-from tetris_kernels.search.buffers import Flood, Ply, Position
+from tetris_kernels.movegen.position import MoveList, Position, stack_height
+from tetris_kernels.movegen.tables import AT_ORIGIN, CELLS, CORNERS, KICK, KICK_COUNT, TWIN
 
 # No place is free above this, so a kick that wraps round the word lands on nothing.
 _ALLOWED_ROWS = (1 << (HIGHEST_Y + 1)) - 1
 
 
-@inline
-def stack_height(position: Position) -> int:
-    filled = 0
-    for x in range(WIDTH):
-        filled |= position.columns[x]
-    for shift in (1, 2, 4, 8, 16):
-        filled |= filled >> shift
-    return lowest_bit(filled + 1)
+class Flood(Record):
+    """The move generator's work: by rotation, a lane for each x and a bit for each y."""
+
+    free: Any = array(np.uint32, 4, LANES)
+    reached: Any = array(np.uint32, 4, LANES)
+    spun: Any = array(np.uint32, 4, LANES)  # entered by a turn
+    fifth: Any = array(np.uint32, 4, LANES)  # entered by the fifth kick
+    landed: Any = array(np.uint32, 4, LANES)
+    straight: bool  # turn, slide and drop, in that order
+    instant_gravity: bool
+    half_turns: bool
+    spins: bool
 
 
 @inline
@@ -99,11 +107,11 @@ def _turn(flood: Flood, places: Lanes, piece: int, rotation: int, turns: int) ->
 @routine
 def flood_fill(flood: Flood, position: Position, start: int) -> None:
     """Fill `flood.landed` with the resting places of the piece at `start`, each set of cells once."""
-    piece = (start >> PIECE_SHIFT) & 7
-    first = (start >> ROTATION_SHIFT) & 3
-    y = (start >> Y_SHIFT) & 31
-    spin = (start >> SPIN_SHIFT) & 3
-    origin = where(lane_numbers() == ((start >> X_SHIFT) & 15), 1 << y, 0)
+    piece = piece_of(start)
+    first = rotation_of(start)
+    y = y_of(start)
+    spin = spin_of(start)
+    origin = where(lane_numbers() == x_of(start), 1 << y, 0)
     columns = load(position.columns, 0)
     top = stack_height(position)
     # Well above the stack the piece can be anywhere, so the fill may start just above it.
@@ -159,17 +167,17 @@ def _corner(position: Position, rotation: int, corner: int) -> Lanes:
 
 
 @routine
-def append_reachable(flood: Flood, ply: Ply, start: int, flag: int) -> None:
-    """Add every resting place to the ply's moves, each with the best spin that it can have."""
-    flood_fill(flood, ply.position, start)
-    piece = (start >> PIECE_SHIFT) & 7
-    count = ply.count
+def append_reachable(flood: Flood, position: Position, listed: MoveList, start: int, flag: int) -> None:
+    """Add every resting place to the list, each with the best spin that it can have."""
+    flood_fill(flood, position, start)
+    piece = piece_of(start)
+    count = listed.count
     for rotation in range(4):
         if piece == T_PIECE and flood.spins:
-            front_left = _corner(ply.position, rotation, 0)
-            front_right = _corner(ply.position, rotation, 1)
-            back_right = _corner(ply.position, rotation, 2)
-            back_left = _corner(ply.position, rotation, 3)
+            front_left = _corner(position, rotation, 0)
+            front_right = _corner(position, rotation, 1)
+            back_right = _corner(position, rotation, 2)
+            back_left = _corner(position, rotation, 3)
             front = front_left & front_right
             back = back_left & back_right
             three = (front & (back_left | back_right)) | (back & (front_left | front_right))
@@ -192,8 +200,8 @@ def append_reachable(flood: Flood, ply: Ply, start: int, flag: int) -> None:
                     if (flood.fifth[rotation, x] >> y) & 1
                     else MINI * ((flood.spun[rotation, x] >> y) & 1)
                 )
-                ply.moves[count] = (
+                listed.moves[count] = (
                     AT_ORIGIN[piece, rotation] | (x << X_SHIFT) | (y << Y_SHIFT) | (spin << SPIN_SHIFT) | flag
                 )
                 count += 1
-    ply.count = count
+    listed.count = count

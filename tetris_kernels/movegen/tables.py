@@ -1,57 +1,15 @@
-"""The model's tables as arrays, and a move as one 32-bit word.
-
-From its highest bit down, a move holds: hold, x, rotation, y, spin, piece and shape. So comparing two
-moves as numbers is the order that breaks ties. A shape has four bits for each column of the piece.
-"""
-
-from functools import lru_cache
+"""The model's tables, as arrays that are frozen into the kernels."""
 
 import numpy as np
 
 from tetris_core.game import randomizer, scoring
-from tetris_core.game.movement import Placement, Step
+from tetris_core.game.movement import Placement
 from tetris_core.game.pieces import KICKS, ORIENTATIONS, SPAWN_X, T_CORNERS, WIDTH, Piece
-from tetris_core.game.scoring import Spin
-from tetris_core.rules import JSTRIS_ATTACK, SOURCES
+from tetris_core.rules import SOURCES
 from tetris_kernels.jit.simd import LANES
+from tetris_kernels.movegen.encoding import encode
 
-PIECE_SHIFT = 13
-SPIN_SHIFT = 16
-Y_SHIFT = 18
-ROTATION_SHIFT = 23
-X_SHIFT = 25
-HOLD_SHIFT = 29
-SHAPE_BITS = (1 << PIECE_SHIFT) - 1
-HOLD_FLAG = 1 << HOLD_SHIFT
-QUEUE_BITS = 3  # a queue is one int, with the current piece lowest and 0 for a piece not yet seen
-
-T_PIECE = int(Piece.T)
-MINI = int(Spin.MINI)
-FULL = int(Spin.FULL)
 _SLOTS = len(Piece) + 1  # tables are indexed by a piece's number, and 0 is none
-
-
-@lru_cache(maxsize=4096)
-def encode(at: Placement, hold: bool = False) -> int:
-    shape = sum(1 << (4 * dx + dy) for dx, dy in ORIENTATIONS[at.piece][at.rotation].cells)
-    place = (at.x << X_SHIFT) | (at.rotation << ROTATION_SHIFT) | (at.y << Y_SHIFT)
-    return (hold << HOLD_SHIFT) | place | (at.spin << SPIN_SHIFT) | (at.piece << PIECE_SHIFT) | shape
-
-
-@lru_cache(maxsize=1 << 15)
-def decode(move: int) -> Step:
-    piece = Piece((move >> PIECE_SHIFT) & 7)
-    spin = Spin((move >> SPIN_SHIFT) & 3)
-    at = Placement(piece, (move >> ROTATION_SHIFT) & 3, (move >> X_SHIFT) & 15, (move >> Y_SHIFT) & 31, spin)
-    return Step(at, bool(move & HOLD_FLAG))
-
-
-@lru_cache(maxsize=4096)
-def pack_queue(pieces: tuple[int, ...]) -> int:
-    packed = 0
-    for piece in reversed(pieces):
-        packed = (packed << QUEUE_BITS) | piece
-    return packed
 
 
 AT_ORIGIN = np.zeros((_SLOTS, 4), np.int64)  # the move of each orientation at x = y = 0
@@ -107,7 +65,4 @@ NEXT_BAG = np.array(
 )
 
 CLEAR_POINTS = np.array(scoring.CLEAR_POINTS, np.int64)
-CLEAR_ATTACK = np.array(JSTRIS_ATTACK.clears, np.int64)
 PERFECT_POINTS = np.array(scoring.PERFECT_POINTS, np.int64)
-COMBO_ATTACK = np.array(JSTRIS_ATTACK.combos, np.int64)
-PERFECT_ATTACK = JSTRIS_ATTACK.perfect_clear

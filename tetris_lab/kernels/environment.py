@@ -5,14 +5,15 @@ from typing import Annotated, Any, TypeAlias
 import numpy as np
 
 from tetris_core.game.pieces import WIDTH
-from tetris_kernels.evaluate.score import batches, score_batch
+from tetris_kernels.evaluate.score import score_batch
 from tetris_kernels.games.game import DEAD, PLAYING, Game, lock
 from tetris_kernels.games.series import Table, new_game
 from tetris_kernels.jit.decorators import inline, kernel, routine
 from tetris_kernels.jit.simd import LANES, load, mix, store_bytes
 from tetris_kernels.jit.structs import array_type
-from tetris_kernels.movegen.moves import copy_position, list_moves
-from tetris_kernels.movegen.tables import HOLD_SHIFT, QUEUE_BITS, ROTATION_SHIFT, X_SHIFT
+from tetris_kernels.movegen.encoding import HOLD_SHIFT, QUEUE_BITS, rotation_of, x_of
+from tetris_kernels.movegen.moves import list_moves
+from tetris_kernels.movegen.position import batches, copy_position
 from tetris_kernels.search.buffers import Search
 
 Games: TypeAlias = Annotated[Any, array_type(Game)]
@@ -54,12 +55,8 @@ def _step_game(search: Search, game: Game, move: int, max_pieces: int, line: Num
 @inline
 def _free_action(search: Search, moves: Words, index: int, move: int) -> int:
     """Hold, rotation and x name an action. A further placement that shares them goes a layer on."""
-    layer = ACTIONS_PER_LAYER * (2 if search.may_hold else 1)
-    action = (
-        (move >> HOLD_SHIFT) * ACTIONS_PER_LAYER
-        + ((move >> ROTATION_SHIFT) & 3) * WIDTH
-        + ((move >> X_SHIFT) & 15)
-    )
+    layer = ACTIONS_PER_LAYER * (2 if search.movegen.may_hold else 1)
+    action = (move >> HOLD_SHIFT) * ACTIONS_PER_LAYER + rotation_of(move) * WIDTH + x_of(move)
     while action < moves.shape[1] and moves[index, action]:
         action += layer
     return action
@@ -67,34 +64,35 @@ def _free_action(search: Search, moves: Words, index: int, move: int) -> int:
 
 @routine
 def _list_actions(
-    search: Search, game: Game, index: int, moves: Words, mask: Bytes, features: Features
+    search: Search, shown: Numbers, game: Game, index: int, moves: Words, mask: Bytes, features: Features
 ) -> None:
     ply = search.plies[0]
     for action in range(moves.shape[1]):
         moves[index, action] = mask[index, action] = 0
-        for order in range(search.features):
+        for order in range(search.evaluator.features):
             features[index, action, order] = 0.0
     copy_position(game.position, ply.position)
     if game.status != PLAYING:
         return
-    if not list_moves(search, ply):
+    if not list_moves(search.movegen, ply.position, ply.legal):
         game.status = DEAD
     # Backwards, since the moves of one column are listed from the floor up.
-    for batch in range(batches(ply) - 1, -1, -1):
-        score_batch(search, ply, batch, 1)
-        for lane in range(search.batch.live - 1, -1, -1):
-            move = ply.moves[batch * LANES + lane]
+    for batch in range(batches(ply.legal) - 1, -1, -1):
+        score_batch(search.evaluator, ply, batch, 1)
+        for lane in range(search.evaluator.batch.live - 1, -1, -1):
+            move = ply.legal.moves[batch * LANES + lane]
             action = _free_action(search, moves, index, move)
             if action < moves.shape[1]:
                 moves[index, action] = move
                 mask[index, action] = 1
-                for order in range(search.features):
-                    features[index, action, order] = search.batch.values[search.shown_slots[order], lane]
+                for order in range(search.evaluator.features):
+                    features[index, action, order] = search.evaluator.batch.values[shown[order], lane]
 
 
 @kernel
 def step_games(
     search: Search,
+    shown: Numbers,
     games: Games,
     actions: Numbers,
     moves: Words,
@@ -107,6 +105,7 @@ def step_games(
 ) -> None:
     """Play the actions, if there are any, and fill the other arrays with what is then to be seen.
 
+    `shown` has the slot of each column of `features`.
     A row of `boards` has 16 spare bytes, and one of `pieces` ends with the hold.
     """
     for index in range(len(games)):
@@ -116,12 +115,12 @@ def step_games(
         if len(actions):
             move = moves[index, actions[index]] if 0 <= actions[index] < moves.shape[1] else 0
             _step_game(search, game, move, max_pieces, line)
-        _list_actions(search, game, index, moves, mask, features)
-        for down in range(search.height):
+        _list_actions(search, shown, game, index, moves, mask, features)
+        for down in range(search.movegen.height):
             store_bytes(
                 boards[index],
                 down * WIDTH,
-                (load(game.position.columns, 0) >> (search.height - 1 - down)) & 1,
+                (load(game.position.columns, 0) >> (search.movegen.height - 1 - down)) & 1,
             )
         for place in range(game.previews + 1):
             pieces[index, place] = (game.position.queue >> (QUEUE_BITS * place)) & 7

@@ -1,31 +1,46 @@
 """Counts the ways to lock a queue of pieces, which pins the move generator to other programs'."""
 
+from typing import Any
+
 from tetris_kernels.jit.decorators import kernel
 from tetris_kernels.jit.simd import load, popcount, word_sum, words
+from tetris_kernels.jit.structs import Record, array
+from tetris_kernels.movegen.encoding import QUEUE_BITS, front_of
 from tetris_kernels.movegen.flood import append_reachable, flood_fill
-from tetris_kernels.movegen.moves import at_spawn, overlaps, play
-from tetris_kernels.movegen.tables import QUEUE_BITS
-from tetris_kernels.search.buffers import Search
+from tetris_kernels.movegen.moves import MoveGen, at_spawn
+from tetris_kernels.movegen.position import MoveList, Position, overlaps, play
 
 START_Y = 19
 
 
+LONGEST_QUEUE = 8
+
+
+class Perft(Record):
+    movegen: MoveGen
+    positions: Any = array(Position, LONGEST_QUEUE)  # by level
+    lists: Any = array(MoveList, LONGEST_QUEUE)
+    stopped: bool
+
+
 @kernel
-def count_ways(search: Search, level: int) -> int:
-    ply = search.plies[level]
-    start = at_spawn(ply.position.queue & 7, START_Y)
-    if overlaps(ply.position, start) or search.node_limit < 0:
+def count_ways(perft: Perft, level: int) -> int:
+    flood = perft.movegen.flood
+    position = perft.positions[level]
+    start = at_spawn(front_of(position.queue), START_Y)
+    if overlaps(position, start) or perft.stopped:
         return 0
-    if not ply.position.queue >> QUEUE_BITS:  # the last piece's places need counting, not listing
-        flood_fill(search.flood, ply.position, start)
+    if not position.queue >> QUEUE_BITS:  # the last piece's places need counting, not listing
+        flood_fill(flood, position, start)
         places = words(0)
         for rotation in range(4):
-            places += popcount(load(search.flood.landed, rotation))
+            places += popcount(load(flood.landed, rotation))
         return word_sum(places)
-    ply.count = 0
+    listed = perft.lists[level]
+    listed.count = 0
+    append_reachable(flood, position, listed, start, 0)
     ways = 0
-    append_reachable(search.flood, ply, start, 0)
-    for index in range(ply.count):
-        play(ply.position, ply.moves[index], search.plies[level + 1].position)
-        ways += count_ways(search, level + 1)
+    for index in range(listed.count):
+        play(position, listed.moves[index], perft.positions[level + 1])
+        ways += count_ways(perft, level + 1)
     return ways

@@ -16,8 +16,8 @@ from tetris_core.rules import MAX_HEIGHT, MIN_HEIGHT, make_rules
 from tetris_core.strategy.network import FIRST_UNITS, SHAPES, pack_network, read_npz
 from tetris_core.strategy.value import Strategy
 from tetris_core.text.files import MEGABYTE, read_bytes, write_atomically
+from tetris_core.translation import tr
 from tetris_kernels.host.kernel_game import KernelGame
-from tetris_kernels.host.workspace import Workspace
 from tetris_lab.kernels.learning import UPDATES_PER_STEP, Learner, train_steps
 from tetris_lab.learn import checkpoints
 from tetris_lab.measure import statistics
@@ -26,8 +26,8 @@ from tetris_lab.measure.spec import BenchSpec, Task
 from tetris_play.agents.config import AgentConfig
 
 STAGES = 20  # each ends with a point of the curve
-_CHUNK = 10_000  # steps, and chunks
-_CHECKPOINT_EVERY = 100
+_CHUNK = 10_000  # steps
+_CHECKPOINT_EVERY = 100  # chunks
 _FIRST_RATE = 8e-4
 _LAST_RATE = 2e-6
 _TEST_NODES_PER_STEP = 10  # testing takes about a twentieth of the time
@@ -48,7 +48,9 @@ class TrainingConfig:
         whole_number("height", self.height, MIN_HEIGHT, MAX_HEIGHT)
         check_seed(self.seed)
         if not 0.5 <= self.discount < 1:
-            raise InputError(f"discount must be at least 0.5 and below 1, not {self.discount}")
+            raise InputError(
+                tr("discount must be at least 0.5 and below 1, not {value}", value=self.discount)
+            )
 
 
 class Training:
@@ -57,7 +59,6 @@ class Training:
         self.config = config
         self.checkpoint = checkpoint
         self.curve: list[dict[str, Any]] = []
-        self._search = Workspace().search
         self._learner = Learner()
         self._seconds = 0.0
         self._learner.height = config.height
@@ -73,13 +74,10 @@ class Training:
         started = time.perf_counter() - self._seconds
         while len(self.curve) < STAGES:
             stage_end = total * (len(self.curve) + 1) // STAGES
-            latest = f", {self.curve[-1]['lines_per_death']:,.0f} lines a death" if self.curve else ""
-            listener.stage(f"{learner.steps:,} steps{latest}", learner.steps, total)
+            listener.stage(self._progress_text(), learner.steps, total)
             left = 1 - learner.steps / total
             learner.rate = _LAST_RATE + _FIRST_RATE * left * left**0.5
-            train_steps(
-                self._search, learner, min(_CHUNK - learner.steps % _CHUNK, stage_end - learner.steps)
-            )
+            train_steps(learner, min(_CHUNK - learner.steps % _CHUNK, stage_end - learner.steps))
             self._seconds = time.perf_counter() - started
             if learner.steps == stage_end:
                 self.curve.append(self._test())
@@ -88,9 +86,19 @@ class Training:
                 self._save()
         return self._strategy()
 
+    def _progress_text(self) -> str:
+        steps = self._learner.steps
+        if not self.curve:
+            return tr("{steps:,} steps", steps=steps)
+        return tr(
+            "{steps:,} steps, {lines:,.0f} lines a death",
+            steps=steps,
+            lines=self.curve[-1]["lines_per_death"],
+        )
+
     def _strategy(self) -> Strategy:
         flags = " ".join(f"--{name} {value}" for name, value in asdict(self.config).items())
-        network = pack_network(vars(self._search.network), self.config.height)
+        network = pack_network(vars(self._learner.network), self.config.height)
         return Strategy("trained", {"risk": -1.0}, f"Learned by: tetris-lab train {flags}", network=network)
 
     def _test(self) -> dict[str, Any]:
@@ -121,7 +129,7 @@ class Training:
 
     def _start_from_nothing(self) -> None:
         rng = np.random.default_rng(self.config.seed)
-        network = self._search.network
+        network = self._learner.network
         for name, reach in (("first", 0.03), ("second", 1.6 / FIRST_UNITS**0.5), ("output", 0.1)):
             getattr(network, name)[:] = rng.uniform(-reach, reach, SHAPES[name])
             getattr(self._learner.squares, name)[:] = 1e-3
@@ -130,7 +138,7 @@ class Training:
 
     def _arrays(self) -> dict[str, Any]:
         learner = self._learner
-        weights = {name: getattr(self._search.network, name) for name in SHAPES}
+        weights = {name: getattr(self._learner.network, name) for name in SHAPES}
         squares = {f"{name}_squares": getattr(learner.squares, name) for name in SHAPES}
         games = {"boards": learner.boards["columns"], "heights": learner.heights}
         return weights | squares | games | {"remembered": learner.remembered, "targets": learner.targets}
@@ -165,4 +173,4 @@ class Training:
                 learner.remembered.max() >= SHAPES["first"][0]
                 or not np.isin(learner.heights, range(MAX_HEIGHT + 1)).all()
             ):
-                raise ValueError("a number is out of range")
+                raise ValueError(tr("a number is out of range"))

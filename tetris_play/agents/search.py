@@ -59,7 +59,7 @@ class SearchAgent(Agent):
         if ai := self._ai:
             ai.resume()
         if self._kernel_game:
-            self._kernel_game.stopped = False
+            self._kernel_game.resume()
 
     @property
     def ai(self) -> "TetrisAI":

@@ -1,0 +1,55 @@
+"""Sets the budgets of the threads of one search: nodes, time, and cancellation."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from tetris_core.errors import SearchCancelledError
+from tetris_core.translation import tr
+from tetris_kernels.host.workspace import Workspace
+
+
+class Budgets:
+    def __init__(self, workspaces: Sequence[Workspace]) -> None:
+        """The first workspace is the one that sums up the nodes of all."""
+        self._workspaces = workspaces
+
+    @property
+    def cancelled(self) -> bool:
+        return self._workspaces[0].budget.cancelled
+
+    def set_cancelled(self, cancelled: bool) -> None:
+        """Any thread may call this."""
+        for workspace in self._workspaces:
+            workspace.budget.cancelled = cancelled
+
+    def allow(self, nodes: int) -> None:
+        """Start counting from 0."""
+        for workspace in self._workspaces:
+            workspace.budget.nodes = 0
+            workspace.budget.node_limit = nodes
+
+    @contextmanager
+    def time_limit(self, seconds: float | None) -> Iterator[None]:
+        if seconds is None:
+            yield
+            return
+        alarm = threading.Timer(seconds, self._set_out_of_time, [True])
+        alarm.start()
+        try:
+            yield
+        finally:
+            alarm.cancel()
+            alarm.join()
+            self._set_out_of_time(False)
+
+    def check(self) -> None:
+        """A search that stopped early has left no answer."""
+        budget = self._workspaces[0].budget
+        if budget.cancelled or budget.out_of_time or budget.nodes > budget.node_limit:
+            raise SearchCancelledError(tr("the search was cancelled"))
+
+    def _set_out_of_time(self, out_of_time: bool) -> None:
+        # The first is set first, so no helper stops early without `check` seeing why.
+        for workspace in self._workspaces:
+            workspace.budget.out_of_time = out_of_time

@@ -1,0 +1,137 @@
+"""A position, and how a move changes it."""
+
+from typing import Any
+
+import numpy as np
+
+from tetris_core.game.pieces import WIDTH
+from tetris_kernels.jit.decorators import inline, routine
+from tetris_kernels.jit.simd import (
+    LANES,
+    Lanes,
+    count_bits,
+    lane_mask,
+    lane_numbers,
+    leading_zeros,
+    load,
+    lowest_bit,
+    popcount,
+    store,
+    where,
+    word_sum,
+    words,
+)
+from tetris_kernels.jit.structs import Record, array
+from tetris_kernels.movegen.encoding import HOLD_FLAG, QUEUE_BITS, SHAPE_BITS, front_of, spin_of, x_of, y_of
+
+MAX_MOVES = 1024  # two pieces, 34 ways across, and a resting place in every second row
+
+
+class Position(Record):
+    columns: Any = array(np.uint32, LANES)  # bit y is the cell (x, y); the words past the well are walls
+    queue: int
+    hold: int
+    hold_spent: int
+    bag: int
+    combo: int
+    back_to_back: int
+    start: int  # where the current piece is, as a move; 0 if it has yet to spawn
+
+
+class MoveList(Record):
+    moves: Any = array(np.uint32, MAX_MOVES)
+    count: int
+
+
+@inline
+def batches(listed: MoveList) -> int:
+    return (listed.count + LANES - 1) // LANES
+
+
+@inline
+def batch_of(listed: MoveList, batch: int) -> Lanes:
+    """16 of the moves. The first move stands in for any past the last, so no lane is idle."""
+    return where(lane_numbers() < listed.count - batch * LANES, load(listed.moves, batch), listed.moves[0])
+
+
+@inline
+def stack_height(position: Position) -> int:
+    filled = 0
+    for x in range(WIDTH):
+        filled |= position.columns[x]
+    for shift in (1, 2, 4, 8, 16):
+        filled |= filled >> shift
+    return lowest_bit(filled + 1)
+
+
+@inline
+def count_holes(position: Position) -> int:
+    columns = load(position.columns, 0)
+    return word_sum(32 - leading_zeros(columns) - popcount(columns))
+
+
+@inline
+def piece_column(moves: Lanes, x: Lanes) -> Lanes:
+    """The cells that each move puts in column x. Left of the piece the shift is negative, which gives 0."""
+    return (((moves & SHAPE_BITS) >> ((x << 2) - (x_of(moves) << 2))) & 15) << (y_of(moves))
+
+
+@inline
+def piece_height(moves: Lanes) -> Lanes:
+    shape = moves & SHAPE_BITS
+    return popcount((shape | (shape >> 4) | (shape >> 8)) & 15)
+
+
+@inline
+def overlaps(position: Position, move: int) -> bool:
+    return lane_mask(piece_column(words(move), lane_numbers()) & load(position.columns, 0)) != 0
+
+
+@inline
+def without_lowest_row(column: Lanes, rows: Lanes) -> Lanes:
+    below = (rows - 1) & ~rows  # all ones if there is no such row
+    return (column & below) | ((column >> 1) & ~below)
+
+
+@inline
+def queue_after(position: Position, move: int) -> int:
+    takes_two = move & HOLD_FLAG and not position.hold
+    return position.queue >> (2 * QUEUE_BITS if takes_two else QUEUE_BITS)
+
+
+@routine
+def play(before: Position, move: int, after: Position) -> int:
+    """Lock a move and clear its lines. `after` may be `before`. Returns a bit for each row cleared."""
+    columns = load(before.columns, 0) | piece_column(words(move), lane_numbers())
+    y = y_of(move)
+    cleared = 0
+    for dy in range(4):
+        cleared |= (lane_mask(~columns & (1 << (y + dy))) == 0) << (y + dy)
+    rows = cleared
+    while rows:
+        columns = where(lane_numbers() < WIDTH, without_lowest_row(columns, words(rows)), columns)
+        rows = (rows & (rows - 1)) >> 1
+    store(after.columns, 0, columns)
+
+    hold = front_of(before.queue) if move & HOLD_FLAG else before.hold
+    after.queue = queue_after(before, move)
+    after.hold = hold
+    after.hold_spent = 0
+    after.bag = before.bag
+    after.start = 0
+    after.combo = before.combo + 1 if cleared else 0
+    difficult = count_bits(cleared) == 4 or spin_of(move) != 0
+    after.back_to_back = difficult if cleared else before.back_to_back != 0
+    return cleared
+
+
+@inline
+def copy_position(source: Position, target: Position) -> None:
+    store(target.columns, 0, load(source.columns, 0))
+    target.queue = source.queue
+    target.hold = source.hold
+    target.hold_spent = source.hold_spent
+    target.bag = source.bag
+    target.combo = source.combo
+    target.back_to_back = source.back_to_back
+    target.start = source.start
