@@ -1,0 +1,123 @@
+"""Each instruction and operator against NumPy. One kernel does them all, since each would cost a compile."""
+
+import ctypes
+from typing import Annotated, Any
+
+import numpy as np
+import pytest
+
+from tetris_core.game.randomizer import GOLDEN_GAMMA, MASK_64, random_below
+from tetris_kernels.jit import simd
+from tetris_kernels.jit.decorators import kernel
+from tetris_kernels.jit.structs import array_type
+
+Words = Annotated[Any, array_type(np.uint32, 2)]
+Doubles = Annotated[Any, array_type(np.float64, 2)]
+Floats = Annotated[Any, array_type(np.float32, 2)]
+Bytes = Annotated[Any, array_type(np.int8)]
+Numbers = Annotated[Any, array_type(np.int64)]
+
+EDGES = np.array([0, 1, 31, 32, 33, 2**31 - 1, 2**31, 2**32 - 1], np.uint32)
+
+
+def word_instructions(given: Words, out: Words, numbers: Numbers, narrow: Bytes, step: int) -> None:
+    a = simd.load(given, 0)
+    b = simd.load(given, 1)
+    results = (
+        *(a + b, a - b, a * b, a & b, a | b, a ^ b, ~a, a << b, a >> b, a + step, step - a),
+        *(a < b, a <= b, a > b, a >= b, a == b, a != b),
+        *(simd.words(step), simd.lane_numbers(), simd.where(b, a, 7), simd.maximum(a, b), simd.minimum(a, b)),
+        *(simd.absolute(a), simd.popcount(a), simd.leading_zeros(a)),
+        *(simd.roll_bits(a, step), simd.roll_lanes(a, step)),
+    )
+    for index in range(len(results)):
+        simd.store(out, index, results[index])
+    numbers[0] = simd.lane_mask(b)
+    numbers[1] = simd.lowest_word(a)
+    numbers[2] = simd.word_sum(a)
+    numbers[3] = simd.count_bits(numbers[6])
+    numbers[4] = simd.lowest_bit(numbers[6])
+    numbers[5] = simd.mix(numbers[6])
+    simd.store_bytes(narrow, 3, a)
+
+
+def float_instructions(
+    given: Doubles, words: Words, out: Doubles, singles: Floats, address: int, cells: Bytes
+) -> tuple[float, float, float]:
+    a = simd.load(given, 0)
+    b = simd.load(given, 1)
+    results = (
+        *(a + b, a - b, a * b, a / b, simd.maximum(a, b), simd.minimum(a, b), simd.square_root(a * a)),
+        *(simd.reals(0.1), simd.to_reals(simd.load(words, 0)), simd.where(a < b, a, 2.0)),
+    )
+    for index in range(len(results)):
+        simd.store(out, index, results[index])
+    c = simd.load(singles, 0)
+    simd.store(singles, 1, simd.square_root(c * c) + simd.singles(0.1))
+    return simd.highest(a), simd.single_sum(c), simd.call_feature(address, cells, 5)
+
+
+def test_the_instructions_on_words():
+    compiled = kernel(word_instructions)
+    rng = np.random.default_rng(1)
+    for step in range(-17, 18):
+        given = rng.integers(2**32, size=(2, 16), dtype=np.uint32)
+        given = np.where(rng.random((2, 16)) < 0.5, rng.choice(EDGES, (2, 16)), given)
+        state = int(rng.integers(2**63)) << 1
+        word = (state + GOLDEN_GAMMA) & MASK_64
+        out = np.zeros((27, 16), np.uint32)
+        numbers = np.full(7, word, np.uint64).view(np.int64)
+        narrow = np.zeros(20, np.int8)
+        compiled(given, out, numbers, narrow, step)
+
+        a, b = given.astype(np.int64)
+        signed_a, signed_b = given.view(np.int32).astype(np.int64)
+        comparisons = (np.less, np.less_equal, np.greater, np.greater_equal, np.equal, np.not_equal)
+        expected = [
+            *(a + b, a - b, a * b, a & b, a | b, a ^ b, ~a),
+            *(np.where(b < 32, a << (b % 32), 0), np.where(b < 32, a >> (b % 32), 0), a + step, step - a),
+            *(-1 * compare(signed_a, signed_b) for compare in comparisons),
+            *(np.full(16, step), np.arange(16), np.where(b, a, 7)),
+            *(np.maximum(signed_a, signed_b), np.minimum(signed_a, signed_b), np.abs(signed_a)),
+            np.unpackbits(given[0].view(np.uint8)).reshape(16, 32).sum(axis=1, dtype=np.int64),
+            32 - np.frexp(a)[1],
+            (a << (step % 32)) | (a >> (32 - step % 32)),
+            np.roll(a, step),
+        ]
+        np.testing.assert_array_equal(out, np.array(expected).astype(np.uint32))
+        assert numbers[:3].tolist() == [((b != 0) << np.arange(16)).sum(), a.min(), a.sum() % 2**32]
+        assert numbers[3:5].tolist() == [word.bit_count(), (word & -word).bit_length() - 1]
+        assert (int(numbers[5]) & MASK_64) >> 32 == random_below(state, 2**32)[1]
+        assert narrow.tolist() == [0, 0, 0, *a.astype(np.int8), 0]
+
+
+def test_the_instructions_on_floats():
+    compiled = kernel(float_instructions)
+    rng = np.random.default_rng(2)
+    cells = np.arange(10, dtype=np.int8)
+    callback = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.POINTER(ctypes.c_int8), ctypes.c_int64)(
+        lambda cells, height: cells[height] + 0.5
+    )
+    address = ctypes.cast(callback, ctypes.c_void_p).value
+    for _ in range(20):
+        a, b = given = rng.normal(size=(2, 16))
+        words = rng.integers(2**32, size=(1, 16), dtype=np.uint32)
+        singles = rng.normal(size=(2, 16)).astype(np.float32)
+        out = np.zeros((10, 16))
+        highest, total, called = compiled(given, words, out, singles, address, cells)
+
+        expected = [
+            *(a + b, a - b, a * b, a / b, np.maximum(a, b), np.minimum(a, b), np.sqrt(a * a)),
+            *(np.full(16, 0.1), words[0].view(np.int32), np.where(a < b, a, 2.0)),
+        ]
+        np.testing.assert_array_equal(out, expected)
+        np.testing.assert_array_equal(singles[1], np.sqrt(singles[0] * singles[0]) + np.float32(0.1))
+        halves = singles[0]
+        while len(halves) > 1:  # the order of the additions is a promise
+            halves = np.add(*np.split(halves, 2))
+        assert (highest, total, called) == (a.max(), halves[0], 5.5)
+
+
+@pytest.mark.parametrize("name", [name for name, value in vars(simd).items() if hasattr(value, "_defn")])
+def test_no_instruction_is_left_out(name):
+    assert name in word_instructions.__code__.co_names + float_instructions.__code__.co_names
