@@ -133,6 +133,7 @@ def test_a_hint_draws_the_ranking_and_the_plan_and_a_hovered_candidate(user):
     )
     best, _, third, *_ = why.decision.candidates
     assert board.scene.marks[1][:2] == (third.cells, Look.PICKED)
+    assert why.reason.text() == why.decision.reason(third).text
     assert sum(value for _, value in why.bars.terms) == pytest.approx(best.score - third.score)
 
 

@@ -1,14 +1,16 @@
 """A decision in words, as a ranked list, and as bars."""
 
+import html
 from typing import Any
 
 from PyQt5.QtCore import QAbstractTableModel, QEvent, QModelIndex, Qt, pyqtSignal
 from PyQt5.QtWidgets import QHeaderView, QTreeView, QWidget
 
 from tetris_core.decision import Candidate, Decision, advantages
+from tetris_core.explain.facts import Facts
+from tetris_core.explain.names import move_in_brief
 from tetris_core.game.movement import Key
 from tetris_core.game.routes import Route
-from tetris_core.reasons import fact_gaps, faults, move_in_brief
 from tetris_core.strategy.features import DEATH
 from tetris_core.translation import tr, tr_count
 from tetris_ui.board.painting import RIGHT
@@ -70,7 +72,7 @@ class WhyPanel(QWidget):
         for text, lines in (
             (self.lead, 1),
             (self.keys, 1),
-            (self.reason, 2),
+            (self.reason, 4),
             (self.rivalry, 1),
             (self.effort, 2),
         ):
@@ -119,15 +121,10 @@ class WhyPanel(QWidget):
             self.meter.show_risk(0.0 if DEATH in best.contributions else best.features.get("risk", 0.0))
             self._compare()
         else:
-            for text, words in (
-                (self.lead, headline),
-                (self.reason, otherwise),
-                (self.keys, ""),
-                (self.rivalry, ""),
-                (self.effort, ""),
-            ):
-                text.setText(words)
-            self.bars.show_terms({})
+            self.lead.setText(headline)
+            self.keys.clear()
+            self.effort.clear()
+            self._show_reason(otherwise)
 
     def show_route(self, route: Route) -> None:
         bindings = self._context.settings.keys
@@ -173,27 +170,32 @@ class WhyPanel(QWidget):
     def _compare(self) -> None:
         assert self.decision is not None
         candidates = self.decision.candidates
-        stack = self.decision.snapshot.stack
         rank = self.picked or min(1, len(candidates) - 1)
-        best = candidates[0]
-        rival = candidates[rank]
-        terms = advantages(best, rival)
-        if not best.contributions:
-            terms = {}
-            reason = tr("A bot gives its moves in order, and no reasons.")
-        else:
-            reason = (
-                tr("Move {rank} {reason}.", rank=rank + 1, reason=faults(stack, best, rival))
-                if rank
-                else tr("It is the only move.")
-            )
-        title = tr("WHY 1 BEATS {rank}", rank=rank + 1) if rank and terms else ""
-        if "risk" in best.contributions and len(best.features) == 1:
-            terms = {tr("Log of the risk"): sum(terms.values()), **fact_gaps(stack, best, rival)}
-            title = tr("WHAT MOVE {rank} HAS MORE OF", rank=rank + 1) if rank else ""
-        self.reason.setText(reason)
+        if not rank:
+            self._show_reason(tr("It is the only move."))
+            return
+        reason = self.decision.reason(candidates[rank])
+        terms = {} if reason.loss.tie_break else advantages(candidates[0], candidates[rank])
+        title = tr("WHY 1 BEATS {rank}", rank=rank + 1) if terms else ""
+        if reason.loss.facts and len(candidates[0].features) == 1:  # a network alone has no terms to compare
+            terms = {tr("Log of the risk"): sum(terms.values()), **_fact_gaps(*reason.loss.facts)}
+            title = tr("WHAT MOVE {rank} HAS MORE OF", rank=rank + 1)
+        self._show_reason(reason.text, title, terms)
+
+    def _show_reason(self, text: str, title: str = "", terms: dict[str, float] | None = None) -> None:
+        self.reason.setText(text)
+        self.reason.setToolTip(f"<p>{html.escape(text)}</p>" if text else "")  # for one too long to fit
         self.rivalry.setText(title)
-        self.bars.show_terms(terms if rank else {})
+        self.bars.show_terms(terms or {})
+
+
+def _fact_gaps(winner: Facts, loser: Facts) -> dict[str, int]:
+    return {
+        tr("Holes"): loser.holes - winner.holes,
+        tr("Stack height"): loser.height - winner.height,
+        tr("Bumpiness"): loser.bumpiness - winner.bumpiness,
+        tr("Deepest well"): loser.well_depth - winner.well_depth,
+    }
 
 
 def _effort(decision: Decision) -> str:

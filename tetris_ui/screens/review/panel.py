@@ -5,7 +5,7 @@ from typing import Any
 from PyQt5.QtCore import Qt, pyqtSignal
 from PyQt5.QtWidgets import QListWidget, QListWidgetItem, QProgressBar, QWidget
 
-from tetris_core.reasons import move_in_brief
+from tetris_core.explain.names import move_in_brief
 from tetris_core.translation import tr, tr_count
 from tetris_lab.coach.export import leanings_in_words
 from tetris_lab.coach.review import Review, Verdict, grade_text
@@ -33,7 +33,7 @@ class ReviewPanel(QWidget):
         self.progress.setTextVisible(False)
         self.grade = widgets.label(style="lead")
         self.reason = widgets.label(wrap=True)
-        self.reason.setFixedHeight(52)
+        self.reason.setFixedHeight(70)
         self.retry = widgets.button(tr("Try again"), tip=tr("Play this piece again, and have it graded"))
         self.reveal = widgets.button(tr("Show answer"), tip=tr("Draw the AI's move beside yours"))
         self.next_fault = widgets.button(
