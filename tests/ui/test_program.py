@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
-import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -46,17 +46,6 @@ def focus(screen):
     return window
 
 
-def children_file(pid):
-    return Path(f"/proc/{pid}/task/{pid}/children")
-
-
-def descendants(pid):
-    """Any thread of a process may have started a child."""
-    lists = Path(f"/proc/{pid}/task").glob("*/children")
-    children = [int(child) for path in lists for child in path.read_text().split()]
-    return children + [each for child in children for each in descendants(child)]
-
-
 def test_keys_and_the_ai_button_under_x(screen, user_folder):
     with subprocess.Popen(
         [*GAME, "--seed", "1", "--debug"], env=screen, stderr=subprocess.PIPE, text=True
@@ -75,18 +64,27 @@ def test_keys_and_the_ai_button_under_x(screen, user_folder):
     assert (saved["category"], first_row.split(",")[2]) == ("ai", "0")
 
 
-def test_closing_during_the_first_compile_leaves_no_process(screen, tmp_path):
+def descendants(pid):
+    found = []
+    for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+        with suppress(OSError):  # a thread can end meanwhile
+            for child in map(int, listing.read_text().split()):
+                found += [child, *descendants(child)]
+    return found
+
+
+@pytest.mark.parametrize(("ending", "status"), [(15, 0), (9, -9)], ids=["closed", "killed"])
+def test_ending_during_the_first_compile_leaves_no_process(ending, status, screen, tmp_path):
     with subprocess.Popen([*GAME, "--ai"], env=screen | {"TETRIS_AI_CACHE": str(tmp_path)}) as game:
         try:
             focus(screen)
-            if not children_file(game.pid).exists():
+            if not Path(f"/proc/{game.pid}/task/{game.pid}/children").exists():
                 pytest.skip("this kernel does not list child processes")
-            wait_until(lambda: len(descendants(game.pid)) >= 2)  # the plain search and the compiler
-            time.sleep(1)  # for the compiler to start its helper
+            wait_until(lambda: len(descendants(game.pid)) >= 3)  # the plain search, warm_up and a compiler
             started = descendants(game.pid)
-            game.terminate()
-            assert game.wait(30) == 0
-            wait_until(lambda: not any(map(is_running, started)), 10)
+            game.send_signal(ending)
+            assert game.wait(30) == status
+            wait_until(lambda: not any(map(is_running, started)))
         finally:
             game.kill()
 

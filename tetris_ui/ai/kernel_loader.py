@@ -119,7 +119,8 @@ class KernelLoader(QObject):
 
     def note_for(self, config: AgentConfig) -> str:
         """Why the plain search plays, and how that differs from what was chosen. "" if it does not play."""
-        if config.bot or self.plays(config):
+        unasked = self.phase == Phase.UNWANTED and uses_kernels(config)
+        if config.bot or unasked or self.plays(config):
             return ""
         return " ".join(filter(None, (self._why_plain(config), _difference(config))))
 
@@ -132,7 +133,7 @@ class KernelLoader(QObject):
     def _why_plain(self, config: AgentConfig) -> str:
         if not config.compiled:
             return tr("The plain search of tetris_ai.py is playing.")
-        if self.trouble and self._thread.trouble:
+        if self._thread.trouble:
             return tr("The plain search is playing, because {reason}.", reason=self.trouble)
         if self.trouble:
             return tr("The plain search is playing, because numba is not installed.")
