@@ -13,6 +13,7 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
+from tetris_core.processes import exit_with_parent
 from tetris_core.translation import tr
 from tetris_kernels.availability import require_kernels
 from tetris_lab.cli.compiling import ensure_kernels
@@ -109,7 +110,8 @@ def watching(events: bool = False) -> Iterator[ProgressListener]:
 def working(flags: Flags) -> Iterator[tuple[Workers, ProgressListener]]:
     jobs = check_jobs(flags["jobs"])
     if flags["events"]:
-        threading.Thread(target=_follow_the_window, daemon=True).start()
+        exit_with_parent()
+        threading.Thread(target=_hear_interrupts, daemon=True).start()
     with watching(flags["events"]) as listener:
         if flags["scheduler"]:  # its workers compile for themselves
             require_kernels()
@@ -119,8 +121,7 @@ def working(flags: Flags) -> Iterator[tuple[Workers, ProgressListener]]:
             yield workers, listener
 
 
-def _follow_the_window() -> None:
-    """A line on stdin is the window's Ctrl-C. If stdin closes, the window has gone."""
+def _hear_interrupts() -> None:
+    """A line on stdin is the window's Ctrl-C."""
     while os.read(0, 100):
         _thread.interrupt_main()
-    os._exit(1)
