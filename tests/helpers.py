@@ -20,6 +20,17 @@ SPIN_BOARDS = [
     "##........\n#.........\n#.########\n#..#######\n#.########",
     "........##\n.........#\n########.#\n#######..#\n########.#",
 ]
+MY_HOLES = """
+def _covered(board, y, x):
+    return board[:y, x].any()
+
+def my_holes(board):
+    count = 0
+    for y in range(board.shape[0]):
+        for x in range(10):
+            count += board[y, x] == 0 and _covered(board, y, x)
+    return count
+"""
 
 SAVED_WAYS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),

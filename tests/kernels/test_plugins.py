@@ -3,25 +3,13 @@ import math
 import subprocess
 
 import pytest
-from helpers import LAB
+from helpers import LAB, MY_HOLES
 
 from tetris_ai import TetrisAI
 from tetris_core.errors import InputError, PluginError
 from tetris_core.plugins import load_plugin
 from tetris_core.strategy.reading import load_strategy
 from tetris_model import BoardData
-
-MY_HOLES = """
-def _covered(board, y, x):
-    return board[:y, x].any()
-
-def my_holes(board):
-    count = 0
-    for y in range(board.shape[0]):
-        for x in range(10):
-            count += board[y, x] == 0 and _covered(board, y, x)
-    return count
-"""
 
 
 def position():

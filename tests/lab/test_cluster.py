@@ -6,7 +6,7 @@ import socket
 
 import pytest
 from distributed import LocalCluster
-from test_plugins import MY_HOLES
+from helpers import MY_HOLES
 
 from tetris_core.rules import make_rules
 from tetris_lab.measure.spec import BenchSpec
