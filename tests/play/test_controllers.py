@@ -5,8 +5,9 @@ import pytest
 from tetris_ai import TetrisAI
 from tetris_core.game.movement import Key
 from tetris_model import BoardData
-from tetris_play.controllers.key_repeat import Handling, KeyRepeat
+from tetris_play.controllers.key_repeat import KeyRepeat
 from tetris_play.controllers.move_animator import MoveAnimator
+from tetris_play.handling import Handling
 
 
 def holding(key, **handling):

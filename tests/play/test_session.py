@@ -13,7 +13,7 @@ from tetris_play.agents.config import make_player
 from tetris_play.agents.factory import make_local_agent
 from tetris_play.controllers.ai import STEP, TURBO, AIController
 from tetris_play.controllers.human import HumanController
-from tetris_play.controllers.key_repeat import Handling
+from tetris_play.handling import Handling
 from tetris_play.session import Seat, Session
 
 

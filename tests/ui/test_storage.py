@@ -10,7 +10,7 @@ from helpers import ROOT, SAMPLES
 from tetris_core.rules import make_rules
 from tetris_core.strategy.network import bundled_network
 from tetris_core.strategy.value import Strategy
-from tetris_play.controllers.key_repeat import Handling
+from tetris_play.handling import Handling
 from tetris_ui.storage.scores import rules_code, rules_text
 from tetris_ui.storage.settings import Settings
 from tetris_ui.storage.user_data import UserData

@@ -2,7 +2,8 @@
 
 from tetris_core.game.movement import Key
 from tetris_play.controllers.controller import Controller
-from tetris_play.controllers.key_repeat import Handling, KeyRepeat
+from tetris_play.controllers.key_repeat import KeyRepeat
+from tetris_play.handling import Handling
 
 
 class HumanController(Controller):

@@ -1,26 +1,12 @@
 """Held keys, repeated by the game's own DAS and ARR. Time is an argument, and there is no Qt here."""
 
-from dataclasses import dataclass
-
-from tetris_core.errors import whole_number
 from tetris_core.game.movement import Key
 from tetris_core.rules import ms_per_row
 from tetris_model import BoardData
+from tetris_play.handling import Handling
 
 # A hard drop this soon after an automatic lock was meant for the piece that locked.
 HARD_DROP_GUARD_MS = 150
-HANDLING_LIMITS = {"das_ms": 1000, "arr_ms": 500, "soft_drop": 100}
-
-
-@dataclass(frozen=True)
-class Handling:
-    das_ms: int = 167
-    arr_ms: int = 33  # 0: straight to the wall
-    soft_drop: int = 20  # times gravity; 0: straight to the floor
-
-    def __post_init__(self) -> None:
-        for name, highest in HANDLING_LIMITS.items():
-            whole_number(name, getattr(self, name), 0, highest)
 
 
 class KeyRepeat:

@@ -13,7 +13,7 @@ from tetris_core.strategy.limits import DEFAULT_DEPTH
 from tetris_core.strategy.reading import load_strategy, parse_strategy
 from tetris_core.translation import tr
 from tetris_play.agents.config import AgentConfig
-from tetris_play.controllers.key_repeat import Handling
+from tetris_play.handling import Handling
 from tetris_ui.common.theme import THEMES
 from tetris_ui.input.bindings import DEFAULT_BINDINGS, Bindings, check_bindings
 from tetris_ui.storage.store import Stored
