@@ -8,8 +8,6 @@ from tetris_core.explain.reasons import Cause, Gap, Loss, TieBreak
 from tetris_core.strategy.features import FEATURES, describe
 from tetris_core.translation import tr, tr_count, translatable
 
-_DEEP_WELL = 2
-
 # What to say when the loser has more of a term, and when it has less.
 _COUNTED = (translatable("has more {feature} ({values})"), translatable("has fewer {feature} ({values})"))
 _MEASURED = (
@@ -211,7 +209,7 @@ def _worse_facts(loss: Loss) -> list[str]:
     found = []
     if theirs.holes > ours.holes:
         found.append(tr_count("has {count} more hole", "has {count} more holes", theirs.holes - ours.holes))
-    if theirs.well_depth > max(ours.well_depth, _DEEP_WELL - 1):
+    if theirs.well_depth > ours.well_depth:
         found.append(
             tr(
                 "has a well {depth} deep in column {column}",
