@@ -12,6 +12,7 @@ from tetris_core.decision import Candidate, Decision, Navigator, Term
 from tetris_core.errors import IllegalMoveError, InputError, whole_number
 from tetris_core.game.board import Board
 from tetris_core.game.movement import Step
+from tetris_core.game.pieces import Piece
 from tetris_core.game.snapshot import Move, Snapshot
 from tetris_core.plain.backend import PlainSearch
 from tetris_core.plain.problem import Plan, Problem, average
@@ -98,6 +99,16 @@ class TetrisAI:
         return _logged(
             self._backend.decide(snapshot or self.model.snapshot(), self._settings(self.straight_only))
         )
+
+    def replies(self, candidate: Candidate, piece: Piece | None = None) -> list[Candidate]:
+        """The next piece's placements after a candidate, best first, each with its whole plan's score.
+
+        If that piece is not in view, `piece` says which to suppose.
+        """
+        seen = candidate.next_position(piece)
+        if not candidate.plan_goes_on or seen.active is None:
+            return []
+        return self._backend.replies(candidate, seen, self._settings(self.straight_only))
 
     def judge(self, step: Step, snapshot: Snapshot | None = None) -> Candidate:
         """Score and explain one legal move, with the whole search spent on what follows it."""

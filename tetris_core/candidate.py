@@ -4,12 +4,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from tetris_core.errors import InputError
 from tetris_core.game.finesse import Presses, fewest_presses
 from tetris_core.game.movement import Key, Placement, Step
 from tetris_core.game.pieces import Cells, Piece
+from tetris_core.game.placements import legal_steps
+from tetris_core.game.randomizer import bag_pieces
 from tetris_core.game.routes import Route, Router
 from tetris_core.game.scoring import Spin
 from tetris_core.game.snapshot import Move, Snapshot
+from tetris_core.translation import tr
 
 
 class Term(NamedTuple):
@@ -65,6 +69,10 @@ class Candidate:
     follow_up: tuple[Step, ...]  # the rest of the plan, as far as the pieces are visible
     _navigator: Navigator = field(repr=False, compare=False)
     pruned: bool = False  # it fell out of the beam, so a better plan may start with it
+    depth: int = field(default=1, compare=False)  # how many placements the whole plan was to have
+    earlier: tuple["Candidate", ...] = field(
+        default=(), repr=False
+    )  # for a reply: its plan's moves before it
 
     @property
     def contributions(self) -> dict[str, float]:
@@ -110,6 +118,27 @@ class Candidate:
         for step in self.follow_up:
             moves.append(moves[-1].after.play(step))
         return tuple(moves)
+
+    @property
+    def plan_goes_on(self) -> bool:
+        return len(self.earlier) + 1 < self.depth and not self.moves[0].tops_out
+
+    @property
+    def averaged_pieces(self) -> tuple[Piece, ...]:
+        """If the plan's next piece is not in view: those that can come. The score is their mean."""
+        after = self.moves[0].after
+        if not self.plan_goes_on or self.follow_up or (after.queue and not legal_steps(after)):
+            return ()
+        return bag_pieces(after.bag)
+
+    def next_position(self, piece: Piece | None = None) -> Snapshot:
+        """Where the replies start from. `piece` is a guess at one of `averaged_pieces`."""
+        after = self.moves[0].after
+        if piece is None:
+            return after
+        if piece not in self.averaged_pieces:
+            raise InputError(tr("only a piece that is not in view, and can come next, can be guessed at"))
+        return (after.held_blind() if after.queue else after).dealt(Piece(piece))
 
     @cached_property
     def keys(self) -> Route:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
-from tetris_core.decision import Decision
+from tetris_core.decision import Candidate, Decision
 from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.strategy.features import FEATURES
@@ -30,6 +30,9 @@ class SearchBackend(Protocol):
 
     def decide(self, seen: Snapshot, settings: SearchSettings, only: Step | None = None) -> Decision:
         """Every move ranked and explained, or `only` that one."""
+
+    def replies(self, candidate: Candidate, seen: Snapshot, settings: SearchSettings) -> list[Candidate]:
+        """The moves of `seen`, which follows the candidate, best first. Each is scored as a whole plan."""
 
     def deepen(
         self, seen: Snapshot, settings: SearchSettings, seconds: float | None, nodes: int | None

@@ -58,6 +58,10 @@ class Snapshot(NamedTuple):
             bag=randomizer.next_bag(self.rules.source, self.bag, piece),
         )
 
+    def held_blind(self) -> "Snapshot":
+        """After holding the last piece in view, and before the next is seen."""
+        return self._replace(hold=self.queue[0], hold_spent=True, queue=(), active=None)
+
     def play(self, step: Step) -> "Move":
         """Imagine a legal move. The level stays as it is, so a whole plan feels the same gravity."""
         stack = self.stack | step.placement.bits

@@ -44,6 +44,14 @@ class PlainSearch:
             seen, candidates, settings.depth, problem.nodes, time.perf_counter() - started, escaping
         )
 
+    def replies(self, candidate: Candidate, seen: Snapshot, settings: SearchSettings) -> list[Candidate]:
+        problem = self._problem(seen, settings._replace(depth=candidate.depth))
+        first = candidate.moves[0]._replace(after=seen)
+        plans = [self._evaluate([first, second], problem) for second in problem.moves_after(first)]
+        plans.sort(key=lambda plan: -plan.score)
+        navigator = Navigator(seen)
+        return [self._candidate(plan, problem, navigator, (candidate,)) for plan in plans]
+
     def deepen(
         self, seen: Snapshot, settings: SearchSettings, seconds: float | None, nodes: int | None
     ) -> Iterator[Decision]:
@@ -60,8 +68,10 @@ class PlainSearch:
             raise InputError(lack)
         return Problem(seen, settings, self._cancelled)
 
-    def _candidate(self, plan: Plan, problem: Problem, navigator: Navigator) -> Candidate:
-        first, *later = plan.moves
+    def _candidate(
+        self, plan: Plan, problem: Problem, navigator: Navigator, earlier: tuple[Candidate, ...] = ()
+    ) -> Candidate:
+        first, *later = plan.moves[len(earlier) :]
         at_once = self._evaluate([first], problem).terms
         return Candidate(
             first.placement,
@@ -72,6 +82,8 @@ class PlainSearch:
             tuple(term for term in plan.terms if term.name != DEATH or term.value),
             tuple(move.step for move in later),
             navigator,
+            depth=problem.depth,
+            earlier=earlier,
         )
 
 

@@ -86,7 +86,7 @@ class Problem:
             may_hold = after.rules.traits.has_hold and not self._straight and not after.hold_spent
             if not may_hold or after.hold or after.previews or after.active is None:
                 return []
-            after = after._replace(hold=after.queue[0], hold_spent=True, queue=(), active=None)
+            after = after.held_blind()
         return [first._replace(after=after.dealt(piece)) for piece in randomizer.bag_pieces(after.bag)]
 
     def death(self, moves: Sequence[Move]) -> float:

@@ -1,5 +1,6 @@
 """Turns the kernels' explanation into candidates, once it is seen to account for every score."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from tetris_core.decision import Candidate, Navigator, Term
 from tetris_core.errors import PluginError
 from tetris_core.game.snapshot import Snapshot
-from tetris_core.strategy.features import DEATH, PRUNED
+from tetris_core.strategy.features import DEATH, PRUNED, describe
 from tetris_core.translation import tr
 from tetris_kernels.evaluate.score import DEATH_PENALTY
 from tetris_kernels.host.workspace import Workspace
@@ -90,3 +91,13 @@ def _check_sums(workspace: Workspace, scores: Any, shares: Any, penalties: Any) 
     raise UnexplainedScoreError(
         f"a score is {remainders.max() / workspace.scale:g} away from the sum of its terms"
     )
+
+
+def as_reply(candidate: Candidate, earlier: tuple[Candidate, ...]) -> Candidate:
+    """Make the end of a plan whole, by adding the move features of the moves before it."""
+    terms, score = [], candidate.score
+    for term in candidate.terms:
+        before = sum(each.features[term.name] for each in earlier) if describe(term.name).of_move else 0
+        terms.append(term._replace(value=term.value + before, share=term.share + before * term.weight))
+        score += before * term.weight
+    return replace(candidate, score=score, terms=tuple(terms), depth=earlier[0].depth, earlier=earlier)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tetris_core.decision import Decision
+from tetris_core.decision import Candidate, Decision
 from tetris_core.errors import SearchCancelledError
 from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
@@ -12,7 +12,7 @@ from tetris_core.search import SearchSettings
 from tetris_core.strategy.limits import EXHAUSTIVE_DEPTH
 from tetris_kernels.evaluate.budget import NO_LIMIT
 from tetris_kernels.host.budget import Budgets
-from tetris_kernels.host.candidates import read_candidates
+from tetris_kernels.host.candidates import as_reply, read_candidates
 from tetris_kernels.host.parallel import ParallelSearch
 from tetris_kernels.host.workspace import Setup, Workspace
 from tetris_kernels.movegen.encoding import decode, encode
@@ -35,6 +35,11 @@ class CompiledSearch:
 
     def decide(self, seen: Snapshot, settings: SearchSettings, only: Step | None = None) -> Decision:
         return self._decide(seen, settings, only=encode(*only) if only else 0)
+
+    def replies(self, candidate: Candidate, seen: Snapshot, settings: SearchSettings) -> list[Candidate]:
+        earlier = (*candidate.earlier, candidate)
+        rest = self._decide(seen, settings._replace(depth=candidate.depth - len(earlier)))
+        return [as_reply(each, earlier) for each in rest.candidates]
 
     def deepen(
         self, seen: Snapshot, settings: SearchSettings, seconds: float | None, nodes: int | None
@@ -100,6 +105,8 @@ class CompiledSearch:
         main.run(explain, main.explanation, count)
         self._budgets.check()
         candidates = read_candidates(main, seen, count)
+        for candidate in candidates:
+            candidate.depth = settings.depth
         escaping = bool(count and main.search.root.escaping)
         return Decision(
             seen, candidates, settings.depth, nodes, time.perf_counter() - started, escaping, beam
