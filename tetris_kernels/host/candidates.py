@@ -1,10 +1,8 @@
 """Turns the kernels' explanation into candidates, once it is seen to account for every score."""
 
 from dataclasses import replace
-from functools import partial
+from itertools import cycle, repeat
 from typing import Any
-
-import numpy as np
 
 from tetris_core.decision import Candidate, Navigator, Term
 from tetris_core.errors import PluginError
@@ -19,11 +17,16 @@ from tetris_kernels.movegen.encoding import decode
 _ROUNDING = 1e3
 _FLOAT_ERROR = 1e-11
 
-_term = partial(tuple.__new__, Term)  # Term(*row) would be most of the cost of a small decision
-
 
 class UnexplainedScoreError(RuntimeError):
     """The search and its explanation disagree. That is a fault in the program, and never the user's."""
+
+
+def _terms(names: list[str], values: Any, weights: Any, shares: Any) -> list[tuple[Term, ...]]:
+    """For each row of the tables. A call of Term(...) for each would double the cost of a small decision."""
+    rows = zip(cycle(names), values.ravel().tolist(), cycle(weights.tolist()), shares.ravel().tolist())
+    terms = tuple(map(tuple.__new__, repeat(Term), rows))
+    return [terms[start : start + len(names)] for start in range(0, len(terms), len(names))]
 
 
 def read_candidates(workspace: Workspace, seen: Snapshot, count: int) -> list[Candidate]:
@@ -32,53 +35,44 @@ def read_candidates(workspace: Workspace, seen: Snapshot, count: int) -> list[Ca
     found = workspace.explanation
     scale = workspace.scale
     names = list(workspace.slots)
-    slots = list(workspace.slots.values())
-    ranking = found.ranking[:count]
-    cells = (ranking[:, None], np.argsort(np.argsort(slots)))  # the kernels keep features in order of slot
-
-    weights = workspace.search.evaluator.weights[slots]
-    values = found.totals[cells]
+    weights = workspace.search.evaluator.weights.take(list(workspace.slots.values())) / scale
+    values = found.totals[:count].take(workspace.columns, axis=1)
     shares = values * weights + 0.0  # the sum turns -0.0 into 0.0
-    shortfalls = found.shortfalls[ranking]
-    pruned = root.pruned[ranking]
-    excess = root.excess[ranking] * pruned
-    scores = root.plan_scores[ranking]
-    _check_sums(workspace, scores, shares, penalties=shortfalls * DEATH_PENALTY + excess)
+    death_weight = -DEATH_PENALTY / scale
 
     navigator = Navigator(seen)
-    user_weights = (weights / scale).tolist()
-    death_weight = -DEATH_PENALTY / scale
-    candidates = []
-    for plan, lines, score, first_values, plan_values, plan_shares, lost, capped, was_pruned in zip(
-        root.plan_moves[ranking, : workspace.search.depth].tolist(),
-        found.lines[ranking].tolist(),
-        (scores / scale).tolist(),
-        found.first_values[cells].tolist(),
-        values.tolist(),
-        (shares / scale).tolist(),
-        shortfalls.tolist(),
-        (excess / scale).tolist(),
-        pruned.tolist(),
+    candidates: list[Candidate] = []
+    for plan, lines, scaled_score, first_values, terms, explained, lost, pruned in zip(
+        root.plan_moves[:count, : workspace.search.depth].tolist(),
+        found.lines[:count].tolist(),
+        root.plan_scores[:count].tolist(),
+        found.first_values[:count].take(workspace.columns, axis=1).tolist(),
+        _terms(names, values, weights, shares),
+        shares.sum(axis=1).tolist(),
+        found.shortfalls[:count].tolist(),
+        root.pruned[:count].tolist(),
         strict=True,
     ):
-        terms = tuple(map(_term, zip(names, plan_values, user_weights, plan_shares, strict=True)))
         if lost:
             terms += (Term(DEATH, lost, death_weight, lost * death_weight),)
-        if capped:
-            terms += (Term(PRUNED, capped, -1.0, -capped),)
-        (placement, hold), *follow_up = [decode(move) for move in plan if move]
-        features = dict(zip(names, first_values, strict=True))
+            explained += terms[-1].share
+        if pruned and (excess := float(root.excess[len(candidates)]) / scale):
+            terms += (Term(PRUNED, excess, -1.0, -excess),)
+            explained += terms[-1].share
+        score = scaled_score / scale
+        if not abs(score - explained) * scale <= _ROUNDING:
+            _check_remainder(workspace, score - explained, terms)
+        steps = tuple(map(decode, filter(None, plan)))
+        placement, hold = steps[0]
+        features = dict(zip(names, first_values))  # noqa: B905 (the keyword is slow)
         candidates.append(
-            Candidate(
-                placement, hold, lines, score, features, terms, tuple(follow_up), navigator, bool(was_pruned)
-            )
+            Candidate(placement, hold, lines, score, features, terms, steps[1:], navigator, pruned != 0)
         )
-    return candidates
+    return [candidates[index] for index in found.ranking[:count].tolist()]
 
 
-def _check_sums(workspace: Workspace, scores: Any, shares: Any, penalties: Any) -> None:
-    remainders = np.abs(scores - shares.sum(axis=1) + penalties)
-    if (remainders <= _ROUNDING + _FLOAT_ERROR * (np.abs(shares).sum(axis=1) + penalties)).all():
+def _check_remainder(workspace: Workspace, remainder: float, terms: tuple[Term, ...]) -> None:
+    if abs(remainder) <= _ROUNDING / workspace.scale + _FLOAT_ERROR * sum(abs(term.share) for term in terms):
         return
     if workspace.plugins:
         names = ", ".join(code.plugin.name for code in workspace.plugins.values())
@@ -88,14 +82,13 @@ def _check_sums(workspace: Workspace, scores: Any, shares: Any, penalties: Any) 
                 names=names,
             )
         )
-    raise UnexplainedScoreError(
-        f"a score is {remainders.max() / workspace.scale:g} away from the sum of its terms"
-    )
+    raise UnexplainedScoreError(f"a score is {remainder:g} away from the sum of its terms")
 
 
 def as_reply(candidate: Candidate, earlier: tuple[Candidate, ...]) -> Candidate:
     """Make the end of a plan whole, by adding the move features of the moves before it."""
-    terms, score = [], candidate.score
+    terms = []
+    score = candidate.score
     for term in candidate.terms:
         before = sum(each.features[term.name] for each in earlier) if describe(term.name).of_move else 0
         terms.append(term._replace(value=term.value + before, share=term.share + before * term.weight))

@@ -99,7 +99,8 @@ class CompiledSearch:
         count = main.search.root.count if self._search(seen, settings, limit, only, explaining=True) else 0
         nodes = main.budget.nodes
         beam = settings.beam if settings.depth > EXHAUSTIVE_DEPTH else 0
-        self._budgets.allow(NO_LIMIT)
+        if limit != NO_LIMIT:
+            self._budgets.allow(NO_LIMIT)
         if beam and count:
             main.run(finish_pruned)
         main.run(explain, main.explanation, count)

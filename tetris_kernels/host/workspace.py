@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
+
 from tetris_core.errors import TetrisError
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules import Rules
@@ -54,6 +56,9 @@ def _slots_of(strategy: Strategy) -> dict[str, int]:
 class Workspace:
     """One search at a time: each thread needs its own."""
 
+    _setup: Setup | None
+    _question: tuple[int, bool]
+
     def __init__(self) -> None:
         self._allocate()
 
@@ -75,11 +80,12 @@ class Workspace:
         self._setup = setup
 
     def load(self, seen: Snapshot, only_move: int, explaining: bool) -> None:
-        root = self.search.root
-        root.only_move = only_move
-        root.explaining = explaining
+        if (only_move, explaining) != self._question:  # a write to a record costs more than this look
+            self._question = (only_move, explaining)
+            self.search.root.only_move = only_move
+            self.search.root.explaining = explaining
         if seen.active:
-            write_position(self._position, seen, seen.queue)
+            write_position(self._position, seen, (seen.active.piece, *seen.queue[1:]))
 
     def run(self, kernel: Callable[..., Result], *arguments: Any) -> Result:
         """Call a kernel on this search. A user's feature that fails in it raises a PluginError."""
@@ -99,10 +105,12 @@ class Workspace:
         self.explanation = Explanation()
         self.budget = self.search.evaluator.budget
         self.slots: dict[str, int] = {}  # of the features in use, in the order that users see
+        self.columns = np.zeros(0, np.intp)  # where each of them stands in the evaluator's order
         self.plugins: dict[int, PluginCode] = {}  # by slot
         self.scale = 1.0  # the kernels' units in one of the user's
         self._position = Ply(self.search.plies[:1]).position
-        self._setup: Setup | None = None
+        self._setup = None
+        self._question = (0, False)
         self._network: Network | None = None
 
     def _set_features(self, strategy: Strategy) -> None:
@@ -111,6 +119,7 @@ class Workspace:
         built_in = [BY_SLOT[slot] for slot in self.slots.values() if slot not in PLUGIN_SLOTS]
         evaluator.features = len(self.slots)
         evaluator.slots[: len(self.slots)] = sorted(self.slots.values())
+        self.columns = np.argsort(np.argsort(list(self.slots.values())))
         evaluator.move_features = sum(feature.of_move for feature in built_in)
         evaluator.finds_setups = any(feature.needs_setups for feature in built_in)
         self.plugins = {self.slots[name]: code_of(plugin) for name, plugin in strategy.own_features.items()}
