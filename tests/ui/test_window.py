@@ -153,7 +153,7 @@ def test_the_goals_offer_a_danger_meter_and_a_whole_line(user):
 def test_a_dragged_weight_changes_the_advice_and_can_be_saved(user, tmp_path):
     window = user.open("modern", 1, mode="practice")
     user.press("H")
-    window.play.card.details.sliders["holes"][0].setValue(200)
+    window.play.card.details.weights.rows["holes"].slider.setValue(200)
     user.wait(lambda: window.game.ai.decision and window.game.ai.decision.best.contributions["holes"] > 0)
     window.play.card.details.save()
     user.choose_file(tmp_path / "mine.toml")
@@ -261,7 +261,7 @@ def test_a_failing_plugin_is_named_and_the_game_goes_on(body, message, user, tmp
     (tmp_path / "p.py").write_text(f"def mine(board):\n    {body}\n    return 0")
     window = user.open(seed=1)
     window.plugins.load(tmp_path / "p.py")
-    user.wait(lambda: "mine" in window.play.card.details.sliders)
+    user.wait(lambda: "mine" in window.play.card.details.weights.rows)
     user.click(window.ai_toggle)
     user.wait(lambda: message in user.notice)
     user.press("Space")

@@ -1,5 +1,6 @@
 """Makers of widgets that have an accessible name, show text as plain text, and leave the focus alone."""
 
+import html
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar, cast
 
@@ -27,6 +28,34 @@ Widget = TypeVar("Widget", bound=QWidget)
 Part = QWidget | QLayout | None  # None is a stretch
 
 CARD_WIDTH = 336
+
+
+class _DeafToTheWheel:
+    """The wheel scrolls the panel, and never changes a control that passes under the pointer."""
+
+    def wheelEvent(self, event: Any) -> None:
+        event.ignore()
+
+
+class _Slider(_DeafToTheWheel, QSlider):
+    pass
+
+
+class _ComboBox(_DeafToTheWheel, QComboBox):
+    pass
+
+
+class _SpinBox(_DeafToTheWheel, QSpinBox):
+    pass
+
+
+class _DoubleSpinBox(_DeafToTheWheel, QDoubleSpinBox):
+    pass
+
+
+def definition(name: str, meaning: str) -> str:
+    """A tooltip that wraps."""
+    return f"<p><b>{html.escape(name)}</b><br>{html.escape(meaning)}</p>"
 
 
 def named(widget: Widget, name: str, tip: str = "") -> Widget:
@@ -74,7 +103,7 @@ def check_box(text: str, checked: bool = False, tip: str = "") -> QCheckBox:
 
 def choice(name: str, options: Mapping[Any, str] | Iterable[str], current: object = None) -> QComboBox:
     """`options` maps each value to its text, or lists values that are their own text."""
-    result = named(QComboBox(), name)
+    result = named(_ComboBox(), name)
     for value, text in (
         options.items() if isinstance(options, Mapping) else ((each, each) for each in options)
     ):
@@ -87,7 +116,8 @@ def choice(name: str, options: Mapping[Any, str] | Iterable[str], current: objec
 
 
 def whole_box(name: str, low: int, high: int, value: int, suffix: str = "", at_lowest: str = "") -> QSpinBox:
-    result = named(QSpinBox(), name)
+    result = named(_SpinBox(), name)
+    result.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     result.setRange(low, high)
     result.setValue(value)
     result.setSuffix(suffix)
@@ -97,7 +127,8 @@ def whole_box(name: str, low: int, high: int, value: int, suffix: str = "", at_l
 
 
 def real_box(name: str, value: float) -> QDoubleSpinBox:
-    result = named(QDoubleSpinBox(), name)
+    result = named(_DoubleSpinBox(), name)
+    result.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     result.setRange(-9999, 9999)
     result.setValue(value)
     return result
@@ -111,7 +142,7 @@ def text_box(name: str, placeholder: str = "", longest: int = 4096) -> QLineEdit
 
 
 def slider(name: str, low: int, high: int, value: int, tip: str = "") -> QSlider:
-    result = named(QSlider(Qt.Orientation.Horizontal), name, tip)
+    result = named(_Slider(Qt.Orientation.Horizontal), name, tip)
     result.setRange(low, high)
     result.setValue(value)
     result.setPageStep(max(1, (high - low) // 20))

@@ -4,17 +4,21 @@ from typing import Any
 
 from PyQt5.QtCore import QEvent, QObject, Qt, pyqtSignal
 from PyQt5.QtGui import QKeyEvent
-from PyQt5.QtWidgets import QApplication, QWidget
+from PyQt5.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QWidget
 
 from tetris_core.game.movement import Key
 from tetris_play.session import Seat, Session
 from tetris_ui.input.bindings import Bindings, key_name
 
 PIECE_ACTIONS = frozenset(Key)
+_ENDS_TYPING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape)
 
 
 class SeatKeyboard(QObject):
-    """While a human steers, no control sees the game's keys. At other times a control has the first pick."""
+    """While a human steers, no control sees the game's keys. At other times a control has the first pick.
+
+    A box that is being typed in gets every key, until Enter or Esc gives them back to the game.
+    """
 
     commanded = pyqtSignal(str)  # an action that does not move the piece
 
@@ -38,6 +42,10 @@ class SeatKeyboard(QObject):
             if action and action not in self._down.values():
                 self._session.release(self._seat, Key(action))
             return action is not None
+        if isinstance(QApplication.focusWidget(), (QLineEdit, QAbstractSpinBox)):
+            if event.key() in _ENDS_TYPING:
+                self._view.setFocus()
+            return False
         action = self._action(event)
         if action and not event.isAutoRepeat():
             if action in PIECE_ACTIONS:

@@ -1,24 +1,20 @@
-"""The details of the AI: its strategy, its search, and a slider for each weight."""
+"""The details of the AI: its strategy, its search, and its weights."""
 
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from PyQt5.QtCore import QSignalBlocker, Qt
-from PyQt5.QtWidgets import QGridLayout, QLabel, QSlider, QWidget
+from PyQt5.QtCore import QSignalBlocker
+from PyQt5.QtWidgets import QWidget
 
-from tetris_core.strategy.features import describe
-from tetris_core.strategy.limits import DEFAULT_DEPTH, EXHAUSTIVE_DEPTH, MAX_BEAM, MAX_DEPTH, MAX_WEIGHT
+from tetris_core.strategy.limits import DEFAULT_DEPTH, EXHAUSTIVE_DEPTH, MAX_BEAM, MAX_DEPTH
 from tetris_core.strategy.reading import StrategyLike, bundled_strategies
-from tetris_core.strategy.value import feature_names
 from tetris_core.translation import tr
 from tetris_play.agents.config import MAX_BUDGET_MS, AgentConfig, make_player
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.file_dialogs import STRATEGIES
-
-_TICKS = 200  # either side of zero
-_EDITED = " (edited)"  # part of a strategy's name, which files keep
+from tetris_ui.panels.weights import StrategyEditor, WeightsPanel
 
 
 def choose_strategy(context: AppContext, strategy: StrategyLike, depth: int | None = None) -> None:
@@ -34,8 +30,7 @@ class StrategyPanel(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
-        self._changing = False
-        self._reach = 1.0  # the weight at a slider's end
+        self._editor = StrategyEditor.of(context)
         self.strategy = widgets.choice(tr("Strategy"), ())
         self.about = widgets.label(style="muted", wrap=True)
         self.numbers = {
@@ -56,11 +51,7 @@ class StrategyPanel(QWidget):
             ),
             "drift": widgets.check_box(tr("Drift"), tip=tr("Fear holes more as the game goes on")),
         }
-        self.adder = widgets.choice(tr("Add a feature"), ())
-        self._grid = QGridLayout()
-        self.sliders: dict[str, tuple[QSlider, QLabel]] = {}
-        self._grid.setColumnStretch(1, 1)
-        self._grid.setVerticalSpacing(2)
+        self.weights = WeightsPanel(context)
         content = widgets.down(
             widgets.form(self.strategy, *self.numbers.values()),
             self.about,
@@ -68,8 +59,7 @@ class StrategyPanel(QWidget):
             self.plain,
             widgets.across(*self.options.values(), None, spacing=14),
             widgets.label(tr("WEIGHTS"), "heading"),
-            self._grid,
-            self.adder,
+            self.weights,
             None,
             spacing=6,
         )
@@ -80,13 +70,12 @@ class StrategyPanel(QWidget):
         self.setLayout(widgets.down(widgets.scrolling(content), files))
 
         self.strategy.activated.connect(self._chosen)
-        self.adder.activated.connect(lambda: self._add(self.adder.currentData()))
         self.straight.toggled.connect(lambda on: self._change(straight_only=on))
         self.plain.toggled.connect(lambda on: self._change(compiled=not on))
         for name, box in self.numbers.items():
             box.valueChanged.connect(lambda value, name=name: self._change(**{name: value}))
         for name, option in self.options.items():
-            option.toggled.connect(lambda on, name=name: self._edit(**{name: on}))
+            option.toggled.connect(lambda on, name=name: self._editor.edit(**{name: on}))
         context.player_changed.connect(self._show)
         self._show()
 
@@ -113,25 +102,8 @@ class StrategyPanel(QWidget):
         if name := self.strategy.currentData():
             choose_strategy(self._context, name)
 
-    def _add(self, feature: str | None) -> None:
-        with self._context.reporting():
-            if feature:
-                self._edit(weights={**self._player.strategy.weights, feature: 0.0})
-
-    def _edit(self, **changes: Any) -> None:
-        strategy = self._player.strategy
-        name = strategy.name.removesuffix(_EDITED) + _EDITED
-        self._change(strategy=replace(strategy, name=name, description="", **changes))
-
     def _change(self, **changes: Any) -> None:
-        self._changing = True
         self._context.change_settings(player=replace(self._player, bot=(), **changes))
-        self._changing = False
-
-    def _dragged(self, feature: str, ticks: int) -> None:
-        self._edit(
-            weights={**self._player.strategy.weights, feature: float(f"{ticks * self._reach / _TICKS:.3g}")}
-        )
 
     def _show(self) -> None:
         player = self._player
@@ -154,40 +126,4 @@ class StrategyPanel(QWidget):
         if player.bot or strategy.name not in bundled_strategies():
             self.strategy.addItem(shown_name)
         self.strategy.setCurrentText(shown_name)
-        if not self._changing or list(self.sliders) != list(strategy.weights):  # never under a dragging hand
-            widgets.tell(self.about, strategy.description[:300])
-            self._make_sliders()
-        for feature, (_, value) in self.sliders.items():
-            value.setText(f"{strategy.weights[feature]:.3g}".replace("-", "−"))
-
-    def _make_sliders(self) -> None:
-        weights = self._player.strategy.weights
-        while item := self._grid.takeAt(0):
-            widget: Any = item.widget()
-            widget.hide()
-            widget.deleteLater()
-        self.sliders = {}
-        self._reach = min(MAX_WEIGHT, 2 * max(map(abs, weights.values())) or 10.0)
-        for row, (name, weight) in enumerate(weights.items()):
-            feature = describe(name)
-            control = widgets.slider(
-                tr("Weight of {feature}", feature=feature.label),
-                -_TICKS,
-                _TICKS,
-                round(weight / self._reach * _TICKS),
-                feature.meaning,
-            )
-            control.valueChanged.connect(lambda ticks, name=name: self._dragged(name, ticks))
-            title = widgets.label(feature.label[:22], "muted")
-            value = widgets.label()
-            title.setToolTip(feature.meaning)
-            value.setFixedWidth(48)
-            value.setAlignment(Qt.AlignmentFlag.AlignRight)
-            for column, part in enumerate((title, control, value)):
-                self._grid.addWidget(part, row, column)
-            self.sliders[name] = control, value
-        self.adder.clear()
-        self.adder.addItem(tr("Add a feature…"))
-        for name in feature_names():
-            if name not in weights:
-                self.adder.addItem(describe(name).label, name)
+        widgets.tell(self.about, strategy.description[:300])
