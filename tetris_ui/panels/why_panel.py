@@ -14,7 +14,7 @@ from tetris_core.game.routes import Route
 from tetris_core.strategy.features import DEATH
 from tetris_core.translation import tr, tr_count
 from tetris_ui.board.painting import RIGHT
-from tetris_ui.common.widgets import down, label, named
+from tetris_ui.common.widgets import button, down, label, named
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import key_cap
 from tetris_ui.panels.gauges import Bars, DangerMeter, short_number
@@ -55,6 +55,7 @@ def _score_text(move: Candidate) -> str:
 
 class WhyPanel(QWidget):
     picked_changed = pyqtSignal()
+    search_asked = pyqtSignal()
 
     def __init__(self, context: AppContext) -> None:
         super().__init__()
@@ -66,6 +67,11 @@ class WhyPanel(QWidget):
         self.reason = label(wrap=True)
         self.rivalry = label(style="heading")
         self.effort = label(style="muted", wrap=True)
+        self.open_search = button(
+            tr("Open the search"),
+            self.search_asked.emit,
+            tr("See the whole tree, and how each board is scored"),
+        )
         self.meter = DangerMeter(context)
         self.bars = Bars(context)
         # Fixed sizes, so that nothing jumps as the text changes several times a second.
@@ -94,6 +100,7 @@ class WhyPanel(QWidget):
                 self.rivalry,
                 self.bars,
                 self.effort,
+                self.open_search,
                 spacing=5,
             )
         )
