@@ -48,6 +48,7 @@ class GameRecord:
         self.ai_name = ""
         self.name = secrets.token_hex(4)
         self.filed = False  # whether its score and its replay are stored
+        self.first_piece = earlier.start.pieces if earlier else model.pieces  # where the recording starts
         self.recorder = Recorder(model, RECORDED_MOVES, earlier)
 
     def helped(self, category: str, ai_name: str) -> None:

@@ -35,6 +35,7 @@ class AICard(QWidget):
 
     def refresh(self) -> None:
         self._show_who_plays()
+        self.step_back.setEnabled(self._game.can_step_back)
         self.search_note.set_in_use(self._game.ai.wanted)
         decision = self._game.ai.decision
         now = time.perf_counter()
@@ -60,8 +61,14 @@ class AICard(QWidget):
         }
         self.speed = widgets.slider(tr("AI speed"), 0, len(SPEEDS) - 1, 0)
         self._pace = widgets.label()
-        self._pace.setFixedWidth(48)
+        self._pace.setFixedWidth(44)
         self.step = widgets.button(tr("Step"), self._game.step, tr("Let the AI place one piece"))
+        self.step_back = widgets.button(
+            tr("Back"),
+            self._game.step_back,
+            tr("Step back a piece (Ctrl+Z). The game then enters no high scores"),
+            name=tr("Step back"),
+        )
         self.hint = widgets.check_box(tr("Hint"), tip=tr("Show the AI's advice while you play"))
         self.show_all = widgets.check_box(
             tr("All candidates"), tip=tr("Draw every placement, not just the top five")
@@ -76,7 +83,9 @@ class AICard(QWidget):
         card = widgets.card(
             self.ai_toggle,
             widgets.across(*self.goals.values()),
-            widgets.across(widgets.label(tr("Speed"), "muted"), self.speed, self._pace, self.step),
+            widgets.across(
+                widgets.label(tr("Speed"), "muted"), self.speed, self._pace, self.step_back, self.step
+            ),
             widgets.across(self.hint, self.show_all, None, spacing=14),
             self.search_note,
             self.tabs,

@@ -75,12 +75,36 @@ class LiveGame(QObject):
         self.let_ai_play(True)
         self.ai.step()
 
+    @property
+    def may_rewind(self) -> bool:
+        """Not in a game that a person plays for a high score."""
+        return not self.record.ranked or self.record.category == "ai"
+
+    @property
+    def can_step_back(self) -> bool:
+        return self.may_rewind and self.model.pieces > self.record.first_piece
+
+    def step_back(self) -> None:
+        """To where the last piece spawned. If the AI is playing, it waits there."""
+        if self.can_step_back:
+            if self.model.hold_spent:
+                self.record.recorder.undo()  # this takes back only the hold
+            self.record.recorder.undo()
+            self._rewound()
+
     def undo(self) -> None:
-        if self._may_rewind() and self.record.recorder.undo():
+        """A person's hold is a step of its own."""
+        if not self.may_rewind:
+            self._refuse_to_rewind()
+        elif self.seat.ai_playing:
+            self.step_back()
+        elif self.record.recorder.undo():
             self._rewound()
 
     def redo(self) -> None:
-        if self._may_rewind() and self.record.recorder.redo():
+        if not self.may_rewind:
+            self._refuse_to_rewind()
+        elif self.record.recorder.redo():
             self._rewound()
 
     def close(self) -> None:
@@ -105,15 +129,21 @@ class LiveGame(QObject):
         self.attention_asked.emit()
         self.let_ai_play(True)
 
-    def _may_rewind(self) -> bool:
-        if not self.model.rules.goal.has_undo:
-            self._context.notice.inform(
-                tr("Undo and redo belong to Practice: start it from Game → New game.")
-            )
-        return self.model.rules.goal.has_undo
+    def _refuse_to_rewind(self) -> None:
+        self._context.notice.inform(
+            tr("A game that you play for a high score has no undo. Try Practice, from Game → New game.")
+        )
 
     def _rewound(self) -> None:
+        self.record.ranked = False
         self.record.filed = False
+        self.high_score_place = None
+        if self.model.rules.goal.time_limit_ms:  # or a game whose time is up would end again at once
+            replay = self.record.replay()
+            self.model.time_ms = replay.moves[-1].time_ms if replay.moves else replay.start.time_ms
+        self.ai.start_over()
+        if self.seat.ai_playing:
+            self._context.change_settings(speed=STEP)
         self.session.catch_up()
 
     def _apply_settings(self) -> None:
