@@ -185,6 +185,22 @@ def test_next_move_can_always_be_played_as_turn_slide_drop(rules):
             assert (game.ghost.cells, candidate.hold) == (candidate.cells, False)
 
 
+def test_at_instant_gravity_next_move_locks_as_planned():
+    rng = random.Random(4)
+    games = [BoardData.from_text("....SS....\n...SS.....", "J")]
+    games += [random_model(rng, rng.choice(["classic", "modern"]), 10) for _ in range(300)]
+    for model in games:
+        model.lines = 200
+        model.advance(1)
+        ai = TetrisAI(model, depth=1, straight_only=True)
+        candidates = ai.decide().candidates
+        assert ai.next_move() == ((candidates[0].rotation, candidates[0].x) if candidates else None)
+        for candidate in candidates:
+            game = model.copy()
+            assert (game.rotate_current(candidate.rotation), game.move_current(candidate.x)) == (True, True)
+            assert game.ghost.cells == candidate.cells
+
+
 def test_a_spin_is_found_and_ends_with_a_turn():
     best = TetrisAI(BoardData.from_text(TSD, "TI", "modern"), {"lines": 1}, 1).decide().best
     assert (best.spin, best.lines, best.keys[-1]) == (Spin.FULL, 2, Key.HARD_DROP)

@@ -86,7 +86,6 @@ def test_straight_drops_are_the_kernels(rules):
     rng = random.Random(2)
     for number in range(60):
         model = random_game(rng, rules, rng.choice([4, 6, 12]))
-        model.clocked = False
         depth = 2 if number < 5 else 1
         assert_twins_agree(model, "dellacherie", depth, straight_only=True)
         assert (

@@ -69,20 +69,28 @@ def _sink(places: Lanes, free: Lanes) -> Lanes:
 
 
 @inline
+def _slide(flood: Flood, places: Lanes, free: Lanes, direction: int) -> Lanes:
+    """All that shifting one way reaches. At instant gravity, the way back can end somewhere else."""
+    moving = places
+    while lane_mask(moving):
+        moving = roll_lanes(moving, direction) & free
+        if flood.instant_gravity:
+            moving = _sink(moving, free) & ~(free << 1)
+        places |= moving
+    return places
+
+
+@inline
 def _spread(flood: Flood, places: Lanes, free: Lanes) -> Lanes:
     """All that shifts and falls reach from the places."""
+    if flood.straight:
+        return _slide(flood, places, free, -1) | _slide(flood, places, free, 1)
     while True:
-        if not flood.straight or flood.instant_gravity:
-            places = _sink(places, free)
-        if flood.instant_gravity:
-            resting = places & ~(free << 1)
-            wider = places | ((roll_lanes(resting, 1) | roll_lanes(resting, -1)) & free)
-            if not lane_mask(wider ^ places):
-                return resting
-        else:
-            wider = places | ((roll_lanes(places, 1) | roll_lanes(places, -1)) & free)
-            if not lane_mask(wider ^ places):
-                return places
+        places = _sink(places, free)
+        shifting = places & ~(free << 1) if flood.instant_gravity else places
+        wider = places | ((roll_lanes(shifting, 1) | roll_lanes(shifting, -1)) & free)
+        if not lane_mask(wider ^ places):
+            return shifting
         places = wider
 
 
