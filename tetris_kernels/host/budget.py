@@ -1,18 +1,26 @@
 """Sets the budgets of the threads of one search: nodes, time, and cancellation."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from typing import TypeVar
 
 from tetris_core.errors import SearchCancelledError
 from tetris_core.translation import tr
 from tetris_kernels.host.workspace import Workspace
+from tetris_kernels.jit.decorators import prepare
+
+Result = TypeVar("Result")
+
+_LISTEN_SECONDS = 0.05  # Windows does not wake a waiting thread for Ctrl-C
 
 
 class Budgets:
     def __init__(self, workspaces: Sequence[Workspace]) -> None:
         """The first workspace is the one that sums up the nodes of all."""
         self._workspaces = workspaces
+        self._thread = ThreadPoolExecutor(1)  # it starts when it is first used
 
     @property
     def cancelled(self) -> bool:
@@ -42,6 +50,22 @@ class Budgets:
             alarm.cancel()
             alarm.join()
             self._set_out_of_time(False)
+
+    def interruptibly(self, work: Callable[[], Result]) -> Result:
+        """Python hears Ctrl-C only on the main thread, and not inside a kernel. So that thread just waits."""
+        if threading.current_thread() is not threading.main_thread():
+            return work()
+        prepare()  # a compile is Python, and can be interrupted here
+        outcome = self._thread.submit(work)
+        try:
+            while not wait([outcome], _LISTEN_SECONDS).done:
+                pass
+        except BaseException:
+            self._set_out_of_time(True)
+            wait([outcome])
+            self._set_out_of_time(False)
+            raise
+        return outcome.result()
 
     def check(self) -> None:
         """A search that stopped early has left no answer."""

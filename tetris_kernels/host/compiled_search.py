@@ -1,7 +1,7 @@
 """The kernels behind the interface of a search."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from tetris_core.decision import Candidate, Decision
@@ -11,7 +11,7 @@ from tetris_core.game.snapshot import Snapshot
 from tetris_core.search import SearchSettings
 from tetris_core.strategy.limits import EXHAUSTIVE_DEPTH
 from tetris_kernels.evaluate.budget import NO_LIMIT
-from tetris_kernels.host.budget import Budgets
+from tetris_kernels.host.budget import Budgets, Result
 from tetris_kernels.host.candidates import as_reply, read_candidates
 from tetris_kernels.host.parallel import ParallelSearch
 from tetris_kernels.host.workspace import Setup, Workspace
@@ -30,7 +30,7 @@ class CompiledSearch:
         self._budgets = Budgets(self._workspaces)
 
     def best_step(self, seen: Snapshot, settings: SearchSettings) -> Step | None:
-        move = self._search(seen, settings)
+        move = self._run(settings, lambda: self._search(seen, settings))
         return decode(move) if move else None
 
     def decide(self, seen: Snapshot, settings: SearchSettings, only: Step | None = None) -> Decision:
@@ -67,6 +67,9 @@ class CompiledSearch:
     def resume(self) -> None:
         self._budgets.set_cancelled(False)
 
+    def _run(self, settings: SearchSettings, work: Callable[[], Result]) -> Result:
+        return self._budgets.interruptibly(work) if settings.depth > _QUICK_DEPTH else work()
+
     def _search(
         self,
         seen: Snapshot,
@@ -93,6 +96,11 @@ class CompiledSearch:
 
     def _decide(
         self, seen: Snapshot, settings: SearchSettings, limit: int = NO_LIMIT, only: int = 0
+    ) -> Decision:
+        return self._run(settings, lambda: self._search_and_explain(seen, settings, limit, only))
+
+    def _search_and_explain(
+        self, seen: Snapshot, settings: SearchSettings, limit: int, only: int
     ) -> Decision:
         started = time.perf_counter()
         main = self._workspaces[0]
