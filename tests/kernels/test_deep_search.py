@@ -1,5 +1,7 @@
+import _thread
 import math
 import random
+import statistics
 import threading
 
 import oracle
@@ -145,3 +147,24 @@ def test_one_move_can_be_judged_alone():
     assert ai.judge(last.step) == last
     with pytest.raises(IllegalMoveError):
         ai.judge(last.step._replace(placement=last.placement._replace(y=last.y + 1)))
+
+
+def test_ctrl_c_stops_a_long_search_and_leaves_the_ai_usable():
+    ai = TetrisAI(BoardData("modern", seed=2, previews=0), "neural", 3)
+    expected = outline(ai.decide())
+    ai.depth, ai.beam = 7, MAX_BEAM
+    threading.Timer(0.1, _thread.interrupt_main).start()
+    with pytest.raises(KeyboardInterrupt):
+        ai.decide()
+    ai.depth = 3
+    assert outline(ai.decide()) == expected
+
+
+@pytest.mark.parametrize("strategy", ["dt10", "neural"])
+def test_a_pruned_move_is_estimated_near_its_exact_worth(strategy):
+    ai = TetrisAI(BoardData.from_text("##..###.#.\n" * 2, "TS", "research", height=10), strategy, 5, beam=2)
+    decision = ai.decide()
+    pruned = [each for each in decision.candidates if each.pruned and "pruned" not in each.contributions]
+    exact = [ai.judge(each.step).score for each in pruned]
+    assert len(pruned) > 20
+    assert statistics.correlation([each.score for each in pruned], exact) > 0.8

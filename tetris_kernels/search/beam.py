@@ -10,7 +10,7 @@ from tetris_kernels.jit.decorators import kernel, routine
 from tetris_kernels.movegen.moves import list_moves, locks_out
 from tetris_kernels.movegen.position import copy_position, play
 from tetris_kernels.search.beam_heap import SEEN_ENTRIES, BeamPlan, add_offer, sort_offers
-from tetris_kernels.search.buffers import WORST, Search, begin_plan
+from tetris_kernels.search.buffers import ESTIMATING, EXACT, WORST, Search, begin_plan
 from tetris_kernels.search.expectimax import look_ahead
 from tetris_kernels.search.transpositions import position_key
 
@@ -122,9 +122,10 @@ def open_beam(search: Search) -> None:
 def finish_pruned(search: Search) -> None:
     """Give each root move that fell out of the beam a plan to show: the best move at every turn.
 
-    Its score is capped at the beam's best, so a search that explains nothing can skip this.
+    Its score is an estimate, and is capped at the beam's best, so a search that explains nothing skips this.
     """
     root = search.plies[0]
+    search.rollout = ESTIMATING
     chosen = WORST
     for index in range(search.root.count):
         chosen = max(chosen, search.root.plan_scores[index])
@@ -135,6 +136,7 @@ def finish_pruned(search: Search) -> None:
             score = root.rewards[index] + look_ahead(search, 1, root.board_scores[index])
             search.root.plan_scores[index] = min(chosen, score)
             search.root.excess[index] = max(0.0, score - chosen)
+    search.rollout = EXACT
 
 
 @routine

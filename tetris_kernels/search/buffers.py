@@ -14,6 +14,7 @@ from tetris_kernels.search.beam_heap import Beam
 from tetris_kernels.search.transpositions import TranspositionTable
 
 WORST = -1e300
+EXACT, ESTIMATING = 0, -1
 
 
 class Options(Record):
@@ -51,6 +52,7 @@ class Search(Record):
     depth: int
     source: int  # of the pieces, as an index into SOURCES
     greedy: bool  # below an unseen piece, follow only the move that scores best at once
+    rollout: int  # EXACT, ESTIMATING, or while estimating the number of the rollout under way
     risk_scale: float  # if risk is the only feature, its weight less the sign; else 0
 
 

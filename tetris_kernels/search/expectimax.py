@@ -9,16 +9,37 @@ from tetris_kernels.movegen.encoding import QUEUE_BITS
 from tetris_kernels.movegen.moves import list_moves, locks_out
 from tetris_kernels.movegen.position import Position, play
 from tetris_kernels.movegen.tables import NEXT_BAG, NTH_PIECE
-from tetris_kernels.search.buffers import WORST, Search, begin_plan
-from tetris_kernels.search.transpositions import CACHE_ENTRIES, position_key
+from tetris_kernels.search.buffers import ESTIMATING, WORST, Search, begin_plan
+from tetris_kernels.search.transpositions import CACHE_ENTRIES, CHOICE_ENTRIES, position_key
 
 HOLD_BLIND = 1  # in the place of a move: hold, and see which piece comes
 
 
 @inline
-def reveal(search: Search, position: Position, bag: int, nth: int) -> None:
+def guesses(search: Search, level: int, bag: int) -> tuple[int, int]:
+    """Which of the bag's pieces to try for an unseen one: the first, and how many.
+
+    An estimate starts a rollout for each piece. A rollout then supposes one fixed piece at a time, but for
+    the plan's last. So it costs 7 times the plan's length, not 7 to that power.
+    """
+    if search.rollout > 0 and level < search.depth - 1:
+        return (search.rollout + 3 * level) % count_bits(bag), 1
+    return 0, count_bits(bag)
+
+
+@inline
+def reveal(search: Search, position: Position, bag: int, nth: int, rollout: int) -> None:
+    search.rollout = nth + 1 if rollout == ESTIMATING else rollout
     position.queue = NTH_PIECE[bag, nth]
     position.bag = NEXT_BAG[search.source, bag, position.queue]
+
+
+@inline
+def conceal(search: Search, position: Position, bag: int, rollout: int) -> None:
+    """Undo `reveal`."""
+    search.rollout = rollout
+    position.queue = 0
+    position.bag = bag
 
 
 @inline
@@ -49,6 +70,12 @@ def undo_hold_blind(position: Position) -> None:
 
 
 @inline
+def choice_key(search: Search, level: int) -> int:
+    position = search.plies[level].position
+    return position_key(position, search.cache.salt + 2 * level + position.hold_spent) + search.rollout
+
+
+@inline
 def survives(score: float) -> bool:
     return score > -DEATH_PENALTY / 8
 
@@ -66,16 +93,17 @@ def _average_over_pieces(search: Search, level: int, board_score: float) -> floa
     total = 0.0
     chances = 0.0
     hope = False
-    for nth in range(count_bits(bag)):
-        reveal(search, position, bag, nth)
+    rollout = search.rollout
+    first, count = guesses(search, level, bag)
+    for nth in range(first, first + count):
+        reveal(search, position, bag, nth, rollout)
         value = look_ahead(search, level, board_score)
         total += value
         if search.risk_scale:  # it is chances that average, not their logs
             hope |= survives(value)
             chances += chance_of_dying(search, value)
-    position.queue = 0
-    position.bag = bag
-    return -search.risk_scale * log(chances / count_bits(bag)) if hope else total / count_bits(bag)
+    conceal(search, position, bag, rollout)
+    return -search.risk_scale * log(chances / count) if hope else total / count
 
 
 @routine
@@ -106,7 +134,7 @@ def look_ahead(search: Search, level: int, board_score: float) -> float:
             if not locks_out(move, search.movegen.height):
                 after = search.plies[level + 1].position
                 play(position, move, after)
-                key = position_key(after, search.cache.salt + left)
+                key = position_key(after, search.cache.salt + left) + search.rollout
                 entry = search.cache.entries[key & (CACHE_ENTRIES - 1)]
                 before = budget.nodes
                 if search.cache.enabled and entry.key == key:
@@ -131,6 +159,11 @@ def look_ahead(search: Search, level: int, board_score: float) -> float:
             best = value
             choice = HOLD_BLIND
     ply.choice = choice
+    if search.root.explaining and search.greedy:
+        key = choice_key(search, level)
+        remembered = search.cache.choices[key & (CHOICE_ENTRIES - 1)]
+        remembered.key = key
+        remembered.move = choice
     return best
 
 

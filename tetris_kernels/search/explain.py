@@ -16,10 +16,13 @@ from tetris_kernels.jit.simd import count_bits
 from tetris_kernels.jit.structs import Record, array
 from tetris_kernels.movegen.moves import locks_out
 from tetris_kernels.movegen.position import MAX_MOVES, play
-from tetris_kernels.search.buffers import Search
+from tetris_kernels.search.buffers import ESTIMATING, EXACT, Search
 from tetris_kernels.search.expectimax import (
     HOLD_BLIND,
     chance_of_dying,
+    choice_key,
+    conceal,
+    guesses,
     hold_blind,
     look_ahead,
     reveal,
@@ -27,6 +30,7 @@ from tetris_kernels.search.expectimax import (
     undo_hold_blind,
 )
 from tetris_kernels.search.root import beats
+from tetris_kernels.search.transpositions import CHOICE_ENTRIES
 
 
 class Explanation(Record):
@@ -56,6 +60,16 @@ def _end_plan(evaluator: Evaluator, found: Explanation, level: int, lost: float,
     found.shortfalls[found.candidate] += chance * lost
 
 
+@inline
+def _choice(search: Search, level: int, board_score: float) -> int:
+    key = choice_key(search, level)
+    remembered = search.cache.choices[key & (CHOICE_ENTRIES - 1)]
+    if remembered.key == key:
+        return remembered.move
+    look_ahead(search, level, board_score)
+    return search.plies[level].choice
+
+
 @routine
 def _trace_risks(search: Search, found: Explanation, level: int, bag: int) -> None:
     """Average over the unseen piece as the search does: the risk is the log of the mean chance of dying.
@@ -67,8 +81,10 @@ def _trace_risks(search: Search, found: Explanation, level: int, bag: int) -> No
     shortfalls = 0.0
     chances = 0.0
     hope = False
-    for nth in range(count_bits(bag)):
-        reveal(search, search.plies[level].position, bag, nth)
+    rollout = search.rollout
+    first, count = guesses(search, level, bag)
+    for nth in range(first, first + count):
+        reveal(search, search.plies[level].position, bag, nth, rollout)
         found.totals[candidate, 0] = 0.0
         found.shortfalls[candidate] = 0.0
         _trace(search, found, level, 1.0, False)
@@ -77,8 +93,8 @@ def _trace_risks(search: Search, found: Explanation, level: int, bag: int) -> No
         score = -search.risk_scale * found.totals[candidate, 0] - DEATH_PENALTY * found.shortfalls[candidate]
         hope |= survives(score)
         chances += chance_of_dying(search, score)
-    found.totals[candidate, 0] = log(chances / count_bits(bag)) if hope else risks / count_bits(bag)
-    found.shortfalls[candidate] = 0.0 if hope else shortfalls / count_bits(bag)
+    found.totals[candidate, 0] = log(chances / count) if hope else risks / count
+    found.shortfalls[candidate] = 0.0 if hope else shortfalls / count
 
 
 @routine
@@ -111,20 +127,20 @@ def _trace(search: Search, found: Explanation, level: int, chance: float, visibl
     position = ply.position
     if not position.queue:
         bag = position.bag
+        rollout = search.rollout
         if search.risk_scale:
             _trace_risks(search, found, level, bag)
         else:
-            for nth in range(count_bits(bag)):
-                reveal(search, position, bag, nth)
-                _trace(search, found, level, chance / count_bits(bag), False)
-        position.queue = 0
-        position.bag = bag
+            first, count = guesses(search, level, bag)
+            for nth in range(first, first + count):
+                reveal(search, position, bag, nth, rollout)
+                _trace(search, found, level, chance / count, False)
+        conceal(search, position, bag, rollout)
         return
 
     move = search.root.plan_moves[found.candidate, level] if visible else 0
     if not move:
-        look_ahead(search, level, found.board_scores[level - 1])
-        move = ply.choice
+        move = _choice(search, level, found.board_scores[level - 1])
     if not move:
         _end_plan(search.evaluator, found, level - 1, search.depth - level + 1.0, chance)
     elif move == HOLD_BLIND:
@@ -147,6 +163,7 @@ def explain(search: Search, found: Explanation, count: int) -> None:
             place -= 1
         found.ranking[place] = index
 
+        search.rollout = ESTIMATING if search.root.pruned[index] else EXACT
         found.candidate = index
         found.shortfalls[index] = 0.0
         for order in range(search.evaluator.features):
@@ -154,3 +171,4 @@ def explain(search: Search, found: Explanation, count: int) -> None:
         found.lines[index] = _trace_move(search, found, 0, search.root.plan_moves[index, 0], 1.0, True)
         for order in range(search.evaluator.features):
             found.first_values[index, order] = found.values[0, order]
+    search.rollout = EXACT

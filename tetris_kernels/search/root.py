@@ -9,7 +9,7 @@ from tetris_kernels.jit.decorators import inline, kernel
 from tetris_kernels.jit.simd import store
 from tetris_kernels.movegen.moves import list_moves
 from tetris_kernels.movegen.position import batch_of, batches, count_holes, stack_height
-from tetris_kernels.search.buffers import Search
+from tetris_kernels.search.buffers import EXACT, Search
 
 _HOLES_SLOT = SLOTS["holes"]
 
@@ -30,6 +30,7 @@ def open_root(search: Search, lines: int, hole_streak: int) -> int:
         and stack_height(root.position) >= ESCAPE_HEIGHT
         and count_holes(root.position) >= ESCAPE_HOLES
     )
+    search.rollout = EXACT
     search.cache.salt += 16  # more than the depth, which is added to it
     if search.root.only_move:
         root.legal.moves[0] = search.root.only_move

@@ -9,6 +9,7 @@ from tetris_kernels.jit.simd import mix
 from tetris_kernels.jit.structs import Record, array
 from tetris_kernels.movegen.position import Position
 
+CHOICE_ENTRIES = 1 << 16
 CACHE_ENTRIES = 1 << 15
 
 
@@ -20,7 +21,15 @@ class CacheEntry(Record):
     nodes: int  # what finding the value took
 
 
+class Choice(Record):
+    """The move that was chosen in a position, so that explaining need not look for it again."""
+
+    key: int
+    move: int
+
+
 class TranspositionTable(Record):
+    choices: Any = array(Choice, CHOICE_ENTRIES)
     entries: Any = array(CacheEntry, CACHE_ENTRIES)
     enabled: bool
     salt: int  # a new one empties the table
