@@ -220,10 +220,18 @@ class BoardData:
             return 0
         return self._drop_to(movement.landing(self.stack, self.active))
 
-    def place(self, move: Candidate | Placement, hold: bool = False, *, verify: bool = True) -> int:
+    def place(
+        self,
+        move: Candidate | Placement,
+        hold: bool = False,
+        *,
+        verify: bool = True,
+        drop_points: int | None = None,
+    ) -> int:
         """Lock a candidate or a placement, however it is reached. Returns the lines cleared.
 
         `verify=False` skips the search for a way there, for moves that are known to have one.
+        `drop_points` is what a recorded piece earned in all; otherwise it counts as hard dropped.
         """
         at, hold = move.step if isinstance(move, Candidate) else (move, hold)
         if self.active is None:
@@ -232,7 +240,7 @@ class BoardData:
             self._check_move(at, hold)
         if hold:
             self._hold()
-        return self._drop_to(at)
+        return self._drop_to(at, drop_points)
 
     def advance(self, ms: float, *, gravity: bool = True) -> None:
         """Let time pass: gravity, lock delay and any time limit. At most one piece locks."""
@@ -336,11 +344,14 @@ class BoardData:
         self.state.drop_points += points
         self.state.score += points
 
-    def _drop_to(self, at: Placement) -> int:
+    def _drop_to(self, at: Placement, drop_points: int | None = None) -> int:
         if self.state.active is None:  # a hold brought a piece that had no room
             self._report_any_ending()
             return 0
-        self._earn_drop(HARD_DROP_POINTS * max(0, self.state.active.y - at.y))
+        if drop_points is None:
+            self._earn_drop(HARD_DROP_POINTS * max(0, self.state.active.y - at.y))
+        else:
+            self._earn_drop(drop_points - self.state.drop_points)
         return self._lock(at)
 
     def _lock(self, at: Placement) -> int:

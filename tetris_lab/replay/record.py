@@ -34,10 +34,9 @@ def apply_move(model: BoardData, move: Move, verify: bool = False) -> Lock:
     locks: list[Lock] = []
     model.on_lock.append(locks.append)
     try:
-        model.place(move.placement, move.hold, verify=verify)
+        model.place(move.placement, move.hold, verify=verify, drop_points=move.drop_points)
     finally:
         model.on_lock.pop()
-    model.score += move.drop_points - locks[0].drop_points
     model.time_ms = move.time_ms
     return locks[0]
 
