@@ -91,7 +91,7 @@ def explain_loss(winner: Candidate, loser: Candidate, depth: int, escaping: bool
     visible = min(len(winner.moves), len(loser.moves))
     loss = Loss(Cause.TERMS, (ranked[0],), pieces=depth, averaged=visible < depth, pruned=loser.pruned)
     if ranked[0].name == DEATH:
-        return loss._replace(cause=Cause.DEATH if _surely_dies(loser) else Cause.RISK_OF_DEATH)
+        return loss._replace(cause=Cause.DEATH if surely_dies(loser) else Cause.RISK_OF_DEATH)
     boards = [each.moves[visible - 1].after.stack for each in (winner, loser)]
     if ranked[0].name == "risk":
         return loss._replace(
@@ -112,7 +112,7 @@ def _same(first: float, second: float) -> bool:
     return math.isclose(first, second, rel_tol=1e-13)
 
 
-def _surely_dies(candidate: Candidate) -> bool:
+def surely_dies(candidate: Candidate) -> bool:
     last = candidate.moves[-1]
     return last.tops_out or (bool(last.after.queue) and not legal_steps(last.after))
 

@@ -4,7 +4,7 @@ import logging
 import sys
 import time
 from contextlib import redirect_stdout
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -16,7 +16,6 @@ from tetris_lab.cli.games import Input, read_content
 from tetris_lab.cli.options import SEARCH, WELL, Flags, takes
 
 if TYPE_CHECKING:
-    from tetris_core.decision import Candidate, Decision
     from tetris_model import BoardData
     from tetris_play.agents.config import AgentConfig
 
@@ -79,7 +78,7 @@ def analyze(
     ] = False,
 ) -> None:
     """Rank every placement in a position, and explain the best."""
-    from tetris_lab.cli import output
+    from tetris_lab.cli import analysis, output
     from tetris_lab.cli.settings import player_from
 
     player = player_from(flags)
@@ -107,61 +106,9 @@ def analyze(
             "depth": decision.depth,
             "nodes": decision.nodes,
         }
-        output.print_json(header | {"candidates": [_as_json(each) for each in decision.candidates]})
+        output.print_json(header | {"candidates": analysis.candidates_as_json(decision)})
     else:
-        _print_decision(decision, model.cells, top)
-
-
-def _as_json(candidate: "Candidate") -> dict[str, Any]:
-    plain = ("rotation", "x", "hold", "cells", "lines", "score", "features", "contributions", "keys")
-    plan = [{"piece": at.piece.name, "cells": at.cells, "hold": hold} for at, hold in candidate.follow_up]
-    named = {"piece": candidate.piece.name, "spin": candidate.spin.name.lower(), "follow_up": plan}
-    # The two searches multiply in different orders, and which of them ran must not show in the last bit.
-    shares = {name: round(share, 10) + 0.0 for name, share in candidate.contributions.items()}
-    return named | {name: getattr(candidate, name) for name in plain} | {"contributions": shares}
-
-
-def _print_decision(decision: "Decision", cells: bytes, top: int) -> None:
-    from tetris_core.text.board import drawn_with
-    from tetris_lab.cli.output import print_table
-
-    best = decision.best
-    if best is None:
-        print(tr("The piece has no legal placement: the game is over."))
-        return
-    print("\n".join(drawn_with(cells, best.cells)), end="\n\n")
-    print_table(
-        (tr("Rank"), tr("Piece"), tr("Rotation"), "x", tr("Lines"), tr("Score"), tr("Keys")),
-        [
-            (
-                rank,
-                each.piece.name,
-                each.rotation,
-                each.x,
-                each.lines,
-                f"{each.score:z,.2f}",
-                " ".join(each.keys),
-            )
-            for rank, each in enumerate(decision.candidates[:top], 1)
-        ],
-    )
-    print()
-    print_table(
-        (tr("Feature"), tr("After the best move"), tr("Share of its plan's score")),
-        [
-            (name, f"{best.features.get(name, 0):zg}", f"{share:z,.2f}")
-            for name, share in best.contributions.items()
-        ],
-    )
-    print()
-    print(
-        tr(
-            "{count} candidates; {nodes:,} placements at depth {depth}",
-            count=len(decision.candidates),
-            nodes=decision.nodes,
-            depth=decision.depth,
-        )
-    )
+        analysis.print_decision(decision, top)
 
 
 @takes("json")
