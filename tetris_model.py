@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tetris_core.decision import Candidate
 from tetris_core.errors import IllegalMoveError, whole_number
 from tetris_core.game import bitboard, garbage, movement, randomizer, routes
-from tetris_core.game.events import Ending, Lock, ending_text
+from tetris_core.game.events import Attack, Ending, Lock, ending_text
 from tetris_core.game.gravity import Fall
 from tetris_core.game.movement import Key, Placement
 from tetris_core.game.pieces import ORIENTATIONS, ROWS, WIDTH, Cells, Piece, parse_queue
@@ -26,6 +26,8 @@ from tetris_core.translation import tr
 __all__ = ["BoardData", "Shape"]
 
 Value = TypeVar("Value")
+
+MAX_ATTACK = 1000
 
 
 class Shape:
@@ -84,6 +86,7 @@ class BoardData:
         self.clocked = False  # whether gravity acts: it does from the first `advance`
         self.on_key: list[Callable[[Key], None]] = []  # a shift, turn, soft drop or hold has worked
         self.on_lock: list[Callable[[Lock], None]] = []
+        self.on_garbage: list[Callable[[Attack], None]] = []  # an attack has been received
         self.on_end: list[Callable[[Ending], None]] = []
         chosen_rules = make_rules(rules, height=height, previews=previews, mode=mode)
         self._chosen_seed = None if seed is None else randomizer.check_seed(seed)
@@ -155,6 +158,11 @@ class BoardData:
         return self.state.queue[1 : 1 + self.rules.previews]
 
     @property
+    def incoming(self) -> int:
+        """Rows of pending garbage."""
+        return self.state.incoming
+
+    @property
     def ghost(self) -> Placement | None:
         return self.active and movement.landing(self.stack, self.active)
 
@@ -181,7 +189,7 @@ class BoardData:
         """An independent game at the same moment, timers included, without the listeners."""
         twin = copy.copy(self)
         twin.state = self.state.copy()
-        twin.on_key, twin.on_lock, twin.on_end = [], [], []
+        twin.on_key, twin.on_lock, twin.on_garbage, twin.on_end = [], [], [], []
         return twin
 
     # Playing
@@ -241,6 +249,18 @@ class BoardData:
         if hold:
             self._hold()
         return self._drop_to(at, drop_points)
+
+    def receive_garbage(self, rows: int, hole: int | None = None) -> None:
+        """Add an attack to the pending garbage. Without a `hole`, the game's seed picks the column."""
+        state = self.state
+        rows = whole_number("rows", rows, 0, MAX_ATTACK)
+        hole = None if hole is None else whole_number("hole", hole, 0, WIDTH - 1)
+        if rows and not state.ending:
+            holes = garbage.draw_attack(state, rows) if hole is None else (hole,) * rows
+            due_ms = round(state.time_ms) + state.rules.goal.garbage.delay_ms if self.clocked else 0
+            state.pending += (Attack(holes, due_ms),)
+            for listener in self.on_garbage:
+                listener(state.pending[-1])
 
     def advance(self, ms: float, *, gravity: bool = True) -> None:
         """Let time pass: gravity, lock delay and any time limit. At most one piece locks."""
@@ -366,12 +386,27 @@ class BoardData:
         holes_before = bitboard.count_holes(state.well.stack)
         rows = state.well.lock(at.piece, at.cells)
         clear = self._count_clear(at, len(rows))
-        state.garbage_rows -= sum(y < state.garbage_rows for y in rows)
+        dug = sum(y < state.garbage_rows for y in rows)
+        state.garbage_rows -= dug
+        attack = clear.attack(state.rules.traits.attack)
+        state.attack += attack
+        cancelled = len(garbage.take_pending(state, attack))
         state.pieces += 1
         added_holes = bitboard.count_holes(state.well.stack) > holes_before
         state.hole_streak = state.hole_streak + 1 if added_holes else 0
-        holes = self._pursue_goal()
-        lock = Lock(at, state.hold_spent, rows, clear, state.drop_points, holes, state.time_ms)
+        holes = self._pursue_goal() + self._raise_pending(len(rows))
+        lock = Lock(
+            at,
+            state.hold_spent,
+            rows,
+            clear,
+            state.drop_points,
+            holes,
+            state.time_ms,
+            cancelled,
+            attack - cancelled,
+            dug,
+        )
         state.hold_spent = False
         state.drop_points = 0
         state.queue = state.queue[1:]
@@ -388,7 +423,6 @@ class BoardData:
             traits, lines, at.spin, emptied=not state.well.stack
         )
         state.combo, state.back_to_back = chain
-        state.attack += clear.attack(traits.attack)
         state.score += clear.points(level_for(state.lines))
         state.lines += lines
         return clear
@@ -403,9 +437,18 @@ class BoardData:
             return (self._push_garbage(),)
         return ()
 
-    def _push_garbage(self) -> int:
+    def _raise_pending(self, lines: int) -> tuple[int, ...]:
+        state = self.state
+        exchange = state.rules.goal.garbage
+        if not state.pending or state.ending or (lines and not exchange.rises_in_combos):
+            return ()
+        return tuple(
+            map(self._push_garbage, garbage.take_pending(state, exchange.most_rows, round(state.time_ms)))
+        )
+
+    def _push_garbage(self, hole: int | None = None) -> int:
         if not garbage.has_room_for_garbage(self.state):
             self._end(Ending.TOP_OUT)
-        hole = garbage.draw_hole(self.state)
+        hole = garbage.draw_hole(self.state) if hole is None else hole
         garbage.push_row(self.state, hole)
         return hole

@@ -36,6 +36,18 @@ JSTRIS_ATTACK = AttackTable(
 )
 
 
+class GarbageRules(NamedTuple):
+    """How an attack becomes rows. Games differ here, so it is data."""
+
+    most_rows: int = 8  # that rise after one piece
+    delay_ms: int = 500  # before an attack can rise, where there is a clock
+    hole_change_percent: int = 0  # the chance that a row's hole differs from the last of its attack
+    rises_in_combos: bool = False  # whether it rises after a piece that clears a line
+
+
+GUIDELINE_GARBAGE = GarbageRules()
+
+
 class TopOut(Enum):
     STICK_OUT = auto()  # any cell of the piece is above the well, judged before lines clear
     LOCK_OUT = auto()  # the whole piece locks above the well
@@ -99,6 +111,8 @@ class Goal:
     time_limit_ms: int = 0
     piece_limit: int = 0  # stands in for the time limit where there is no clock
     garbage_rises: bool = False  # a row every `garbage_every` pieces
+    has_opponent: bool = False
+    garbage: GarbageRules = GUIDELINE_GARBAGE
     has_gravity: bool = True
     has_undo: bool = False
     ranked: bool = True
@@ -112,7 +126,9 @@ class Goal:
     @property
     def is_endless(self) -> bool:
         """Whether a good player could go on for ever."""
-        return not (self.is_race or self.time_limit_ms or self.garbage_rises or self.sources)
+        return not (
+            self.is_race or self.time_limit_ms or self.garbage_rises or self.has_opponent or self.sources
+        )
 
 
 MODES = {
@@ -140,7 +156,14 @@ MODES = {
         translatable("The stress test: only S and Z pieces."),
         sources=("sz", "sz-random"),
     ),
+    "versus": Goal(
+        translatable("Versus"),
+        translatable("Send garbage, and outlast your opponent."),
+        has_opponent=True,
+        ranked=False,
+    ),
 }
+SOLO_MODES = {name: goal for name, goal in MODES.items() if not goal.has_opponent}
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,13 @@ def ending_text(ending: str) -> str:
     return tr(_ENDING_TEXTS[ending]) if ending in _ENDING_TEXTS else ending
 
 
+class Attack(NamedTuple):
+    """Garbage that has been received, and is yet to rise."""
+
+    holes: tuple[int, ...]  # of each row, in the order that they rise
+    due_ms: int = 0  # it waits at least until the game's clock shows this
+
+
 class Lock(NamedTuple):
     """One piece locking, and all that followed from it."""
 
@@ -46,3 +53,6 @@ class Lock(NamedTuple):
     drop_points: int
     garbage: tuple[int, ...]  # the hole of each row pushed in afterwards
     time_ms: float
+    cancelled: int = 0  # rows of pending garbage that its attack took away
+    sent: int = 0  # the rest of its attack
+    dug: int = 0  # rows of garbage among those that it cleared

@@ -1,5 +1,7 @@
 """Garbage: a row that is full but for one cell, pushed in from below."""
 
+import math
+
 from tetris_core.game import bitboard, randomizer
 from tetris_core.game.pieces import ROWS, WIDTH
 from tetris_core.game.state import GameState
@@ -20,3 +22,26 @@ def draw_hole(state: GameState) -> int:
 def push_row(state: GameState, hole: int) -> None:
     state.well.push_garbage(hole)
     state.garbage_rows += 1
+
+
+def draw_attack(state: GameState, rows: int) -> tuple[int, ...]:
+    """The holes of one attack, from the receiver's own stream."""
+    holes = [draw_hole(state)]
+    chance = state.rules.goal.garbage.hole_change_percent
+    while len(holes) < rows:
+        if chance:
+            state.garbage_rng, roll = randomizer.random_below(state.garbage_rng, 100)
+        holes.append(draw_hole(state) if chance and roll < chance else holes[-1])
+    return tuple(holes)
+
+
+def take_pending(state: GameState, most: int, due_by: float = math.inf) -> tuple[int, ...]:
+    """Remove up to `most` rows of the pending garbage that is due, oldest first, and return their holes."""
+    taken: tuple[int, ...] = ()
+    while state.pending and len(taken) < most and state.pending[0].due_ms <= due_by:
+        oldest, *later = state.pending
+        wanted = most - len(taken)
+        taken += oldest.holes[:wanted]
+        rest = oldest._replace(holes=oldest.holes[wanted:])
+        state.pending = (rest, *later) if rest.holes else tuple(later)
+    return taken

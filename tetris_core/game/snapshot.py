@@ -22,6 +22,7 @@ class Snapshot(NamedTuple):
     back_to_back: bool = False
     hole_streak: int = 0  # moves in a row that added holes
     clocked: bool = False  # whether gravity acts
+    incoming: int = 0  # rows of pending garbage; their holes cannot be seen
 
     @property
     def previews(self) -> tuple[Piece, ...]:
@@ -75,6 +76,8 @@ class Snapshot(NamedTuple):
         after = Snapshot(
             self.rules, stack, None, queue, hold, False, self.bag, self.lines, *chain, 0, self.clocked
         )
+        if self.incoming:  # it is cancelled, but where the rest would rise cannot be imagined
+            after = after._replace(incoming=max(0, self.incoming - clear.attack(self.rules.traits.attack)))
         if queue:
             after = after._replace(active=after.spawned(queue[0]))
         return Move(step, rows, clear, after)

@@ -4,7 +4,7 @@ from dataclasses import MISSING, dataclass, field, fields, replace
 from typing import Any, Self
 
 from tetris_core.game import randomizer
-from tetris_core.game.events import Ending
+from tetris_core.game.events import Attack, Ending
 from tetris_core.game.gravity import Fall
 from tetris_core.game.movement import Placement
 from tetris_core.game.pieces import Piece
@@ -38,6 +38,7 @@ class GameState:
     drop_points: int = 0  # of the current piece, so far
     time_ms: float = 0.0
     ending: Ending = Ending.NONE
+    pending: tuple[Attack, ...] = ()  # oldest first
     fall: Fall | None = field(default=None, compare=False)  # the active piece's timers
 
     @classmethod
@@ -60,6 +61,11 @@ class GameState:
     def cells(self) -> bytes:
         return bytes(self.well.cells)
 
+    @property
+    def incoming(self) -> int:
+        """Rows of pending garbage."""
+        return sum(len(attack.holes) for attack in self.pending) if self.pending else 0
+
     def copy(self, **changes: Any) -> Self:
         """It shares nothing with this one."""
         own: dict[str, Any] = {"well": Well(self.well.cells), "fall": self.fall and replace(self.fall)}
@@ -81,6 +87,7 @@ class GameState:
             self.back_to_back,
             self.hole_streak,
             clocked,
+            self.incoming,
         )
 
     def fill_queue(self) -> None:
