@@ -16,7 +16,7 @@ from tetris_core.strategy.features import FEATURES
 from tetris_core.strategy.reading import parse_strategy
 from tetris_lab.cli import app
 from tetris_lab.replay import parse_replay
-from tetris_ui.app.application import read_flags
+from tetris_ui.app.flags import read_flags
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 RUN_IN_FULL = ("lab", "coach", "extending")  # the other pages' commands are long measurements

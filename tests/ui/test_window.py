@@ -12,7 +12,7 @@ from PyQt5.QtWidgets import QAbstractButton, QAbstractItemView, QAbstractSlider,
 
 from tetris_ai import TetrisAI
 from tetris_core.game.movement import Key
-from tetris_core.rules import MODES, RULE_NAMES, make_rules
+from tetris_core.rules import RULE_NAMES, SOLO_MODES, make_rules
 from tetris_core.strategy.network import Network
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.strategy.value import Strategy
@@ -387,7 +387,9 @@ def test_random_keys_clicks_modes_and_resizes_with_the_ai_running(user, qtbot):
             window.views.go_to(rng.choice([0, 0, 0, 0, 1, 2]))
         else:
             window.game.new_game(
-                make_rules(rng.choice(RULE_NAMES), mode=rng.choice(list(MODES)), previews=rng.randint(0, 6))
+                make_rules(
+                    rng.choice(RULE_NAMES), mode=rng.choice(list(SOLO_MODES)), previews=rng.randint(0, 6)
+                )
             )
         QApplication.processEvents()
         model = window.model

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from tetris_core.rules import MODES, RULE_NAMES, SOURCES
+from tetris_core.rules import RULE_NAMES, SOLO_MODES, SOURCES
 
 Flags = Mapping[str, Any]
 
@@ -34,7 +34,7 @@ _SHARED = {
     "rules": _flag(str | None, None, f"One of: {', '.join(RULE_NAMES)}. [default: research]"),
     "height": _flag(int | None, None, "Rows in the well, 4 to 24. [default: 20]"),
     "half_turns": _flag(bool, False, "Allow half turns.", "--half-turns"),
-    "mode": _flag(str | None, None, f"One of: {', '.join(MODES)}."),
+    "mode": _flag(str | None, None, f"One of: {', '.join(SOLO_MODES)}."),
     "source": _flag(str | None, None, f"Where pieces come from: {', '.join(SOURCES)}."),
     "previews": _flag(int | None, None, "Pieces visible after the current one, 0 to 6."),
     "garbage_every": _flag(int | None, None, "Pieces between garbage rows in survival. [default: 8]"),

@@ -11,7 +11,7 @@ from typing import Any
 from tetris_core.errors import InputError, TetrisError
 from tetris_core.game.randomizer import check_seed
 from tetris_core.plugins import load_plugin
-from tetris_core.rules import MODES, RULE_NAMES, make_rules
+from tetris_core.rules import RULE_NAMES, SOLO_MODES, make_rules
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.translation import tr
 from tetris_play.agents.config import AgentConfig, make_player, split_command
@@ -53,7 +53,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     add("file", nargs="?", type=Path, help=tr("a replay, board, fumen or strategy file to open"))
-    add("--mode", choices=MODES)
+    add("--mode", choices=SOLO_MODES)
     add("--rules", choices=RULE_NAMES, help=tr("default: modern"))
     add("--height", type=int, help=tr("rows in the well, 4 to 24"))
     add("--previews", type=int, help=tr("0 to 6"))

@@ -1,6 +1,6 @@
 """The options of the drop-down lists that several screens have, in the user's language."""
 
-from tetris_core.rules import MODES, RULE_SETS
+from tetris_core.rules import RULE_SETS, SOLO_MODES
 from tetris_core.translation import tr
 
 
@@ -9,4 +9,4 @@ def rule_set_titles() -> dict[str, str]:
 
 
 def mode_titles() -> dict[str, str]:
-    return {mode: tr(goal.title) for mode, goal in MODES.items()}
+    return {mode: tr(goal.title) for mode, goal in SOLO_MODES.items()}

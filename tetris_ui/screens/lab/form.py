@@ -6,7 +6,7 @@ from typing import Any
 
 from PyQt5.QtWidgets import QComboBox, QWidget
 
-from tetris_core.rules import MAX_HEIGHT, MIN_HEIGHT, MODES, RULE_SETS
+from tetris_core.rules import MAX_HEIGHT, MIN_HEIGHT, RULE_SETS, SOLO_MODES
 from tetris_core.strategy.features import describe
 from tetris_core.strategy.limits import MAX_DEPTH
 from tetris_core.strategy.own_features import loaded
@@ -65,7 +65,7 @@ class LabForm(QWidget):
             "rules": widgets.choice(
                 tr("Rules"), {name: tr(rules.title) for name, rules in RULE_SETS.items()}, "research"
             ),
-            "mode": widgets.choice(tr("Mode"), {mode: tr(goal.title) for mode, goal in MODES.items()}),
+            "mode": widgets.choice(tr("Mode"), {mode: tr(goal.title) for mode, goal in SOLO_MODES.items()}),
             "height": widgets.whole_box(tr("Height"), MIN_HEIGHT, MAX_HEIGHT, 10),
             "depth": widgets.whole_box(tr("Depth"), 1, MAX_DEPTH, 1),
             "seed": widgets.whole_box(tr("Seed"), 0, 2**31 - 1, 0),
