@@ -258,9 +258,19 @@ class BoardData:
         if rows and not state.ending:
             holes = garbage.draw_attack(state, rows) if hole is None else (hole,) * rows
             due_ms = round(state.time_ms) + state.rules.goal.garbage.delay_ms if self.clocked else 0
-            state.pending += (Attack(holes, due_ms),)
-            for listener in self.on_garbage:
-                listener(state.pending[-1])
+            self.receive_attack(Attack(holes, due_ms))
+
+    def receive_attack(self, attack: Attack) -> None:
+        """One whose holes and time are known, as in a replay."""
+        self.state.attacks_received += 1
+        self.state.pending += (attack,)
+        for listener in self.on_garbage:
+            listener(attack)
+
+    def resign(self) -> None:
+        if not self.ending:
+            self._end(Ending.RESIGNED)
+            self._report_any_ending()
 
     def advance(self, ms: float, *, gravity: bool = True) -> None:
         """Let time pass: gravity, lock delay and any time limit. At most one piece locks."""

@@ -17,6 +17,7 @@ class Ending(StrEnum):
     LOCK_OUT = "lock out"
     NO_ROOM = "no room"
     TOP_OUT = "top out"  # pushed out by garbage
+    RESIGNED = "resigned"
 
     def __repr__(self) -> str:
         return f"Ending.{self.name}"
@@ -28,6 +29,7 @@ _ENDING_TEXTS: dict[str, str] = {
     Ending.LOCK_OUT: translatable("lock out"),
     Ending.NO_ROOM: translatable("no room"),
     Ending.TOP_OUT: translatable("top out"),
+    Ending.RESIGNED: translatable("resigned"),
 }
 
 

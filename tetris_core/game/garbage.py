@@ -25,13 +25,15 @@ def push_row(state: GameState, hole: int) -> None:
 
 
 def draw_attack(state: GameState, rows: int) -> tuple[int, ...]:
-    """The holes of one attack, from the receiver's own stream."""
-    holes = [draw_hole(state)]
-    chance = state.rules.goal.garbage.hole_change_percent
-    while len(holes) < rows:
-        if chance:
-            state.garbage_rng, roll = randomizer.random_below(state.garbage_rng, 100)
-        holes.append(draw_hole(state) if chance and roll < chance else holes[-1])
+    """The holes of the next attack. They depend on the receiver's seed and the attack's number alone."""
+    rng = randomizer.game_seed(randomizer.garbage_seed(state.seed), state.attacks_received + 1)
+    rng, hole = randomizer.random_below(rng, WIDTH)
+    holes = []
+    for _ in range(rows):
+        holes.append(hole)
+        rng, roll = randomizer.random_below(rng, 100)
+        if roll < state.rules.goal.garbage.hole_change_percent:
+            rng, hole = randomizer.random_below(rng, WIDTH)
     return tuple(holes)
 
 

@@ -38,6 +38,7 @@ class GameState:
     drop_points: int = 0  # of the current piece, so far
     time_ms: float = 0.0
     ending: Ending = Ending.NONE
+    attacks_received: int = 0
     pending: tuple[Attack, ...] = ()  # oldest first
     fall: Fall | None = field(default=None, compare=False)  # the active piece's timers
 
