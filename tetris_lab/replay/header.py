@@ -14,6 +14,7 @@ from tetris_core.text.board import board_from_rows
 from tetris_core.text.decoding import parse_flag, parse_whole
 from tetris_core.translation import tr
 from tetris_lab.places import at_line
+from tetris_lab.replay.attacks import attacks_text, parse_attacks
 from tetris_model import BoardData
 
 _RULE_NUMBERS = ("height", "previews", "garbage_every")
@@ -26,6 +27,7 @@ _COUNTERS = {
     "bag": randomizer.ALL_PIECES,
     "garbage_rows": _HUGE,
     **dict.fromkeys(("pieces", "lines", "score", "attack", "combo", "hole_streak"), _HUGE),
+    "attacks_received": _HUGE,
     **dict.fromkeys(("drop_points", "time_ms"), _HUGE),
 }
 _DEFAULTS = {field.name: field.default for field in fields(GameState)}
@@ -38,6 +40,7 @@ STATE_KEYS = (
     "board",
     "queue",
     "hold",
+    "pending",
     *_FLAGS,
     *_COUNTERS,
 )
@@ -58,6 +61,7 @@ def state_entries(state: GameState, seeded: bool = True) -> list[tuple[str, str]
     if seeded:
         entries += [("seed", state.seed), ("queue", queue_text(state.queue))]
         entries += [("hold", state.hold.name)] if state.hold else []
+        entries += [("pending", attacks_text(state.pending))] if state.pending else []
         for key in (*_FLAGS, *_COUNTERS):
             if getattr(state, key) != _DEFAULTS[key]:
                 entries.append((key, round(getattr(state, key))))
@@ -75,7 +79,7 @@ def state_from(entries: Sequence[HeaderLine], origin: str, defaults: Mapping[str
     rows = [(entry.line, "".join(entry.value.upper().split())) for entry in entries if entry.key == "board"]
     cells = board_from_rows(rows, ROWS if rules.traits.steered else rules.height, origin)
     state = GameState.new(rules, 0, Well(cells))
-    for key in ("seed", "queue", "hold", *_FLAGS, *_COUNTERS):
+    for key in ("seed", "queue", "hold", "pending", *_FLAGS, *_COUNTERS):
         if key in given:
             with at_line(origin, given[key].line):
                 state = replace(state, **_parse_field(key, given[key].value, rules))
@@ -106,6 +110,8 @@ def _parse_field(key: str, text: str, rules: Rules) -> dict[str, Any]:
         return {key: seed, "piece_rng": seed, "garbage_rng": randomizer.garbage_seed(seed)}
     if key == "queue":
         return {key: parse_queue(text)}
+    if key == "pending":
+        return {key: parse_attacks(text)}
     if key == "hold":
         pieces = parse_queue(text)
         if len(pieces) > rules.traits.has_hold:

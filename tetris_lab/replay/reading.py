@@ -18,15 +18,17 @@ from tetris_core.text.decoding import numbered_lines, parse_flag, parse_whole
 from tetris_core.text.files import MEGABYTE, StrPath, read_text
 from tetris_core.translation import tr
 from tetris_lab.places import at_line
+from tetris_lab.replay.attacks import NO_GARBAGE, parse_attacks
 from tetris_lab.replay.header import STATE_KEYS, HeaderLine, state_from
 from tetris_lab.replay.record import KEYFRAME_EVERY, MAX_MOVES, Move, Replay, apply_move
-from tetris_lab.replay.writing import COLUMNS, FORMAT, NO_GARBAGE, SPINS, tidy
+from tetris_lab.replay.writing import COLUMNS, FORMAT, SPINS, tidy
 from tetris_model import BoardData
 
 MAX_BYTES = 64 * MEGABYTE
 _BARE = COLUMNS[:5]
 _OWN_KEYS = ("replay_format", "player", "comment", "ending", "moves")
 _ENTRY = re.compile(r"#?\s*(\w+)\s*[:=]\s*(.*)")
+_VERSUS_GAME = re.compile(r"(?im)^[^\w\n]{0,9}replay_format[ \t]*[:=][ \t]*2\b")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])\s*[,;\t]")
 _ALIASES = {"rotation": "rot", "lines": "lines_cleared", "shape": "piece", "column": "x"}
 _PIECES = {piece.name: piece for piece in Piece} | {str(piece.value): piece for piece in Piece}
@@ -51,6 +53,28 @@ def parse_replay(text: str, origin: str = "", **defaults: Any) -> Replay:
 
 def read_in_steps(text: str, origin: str, verify: bool = True, **defaults: Any) -> Iterator[float | Replay]:
     """The share of the moves checked so far, again and again, and at last the replay."""
+    starts = [found.start() for found in _VERSUS_GAME.finditer(text)]
+    if len(starts) < 2:
+        yield from _read_game(text, origin, verify, defaults)
+        return
+    if len(starts) > 2:
+        with at_line(origin, text.count("\n", 0, starts[2]) + 1):
+            raise InputError(
+                tr("a third game starts here, but a versus round has two; give it a file of its own")
+            )
+    first = text[: starts[1]]
+    second = "\n" * first.count("\n") + text[starts[1] :]  # so that its lines keep their numbers
+    games = []
+    for seat, part in enumerate((first, second)):
+        for step in _read_game(part, origin, verify, defaults):
+            if isinstance(step, Replay):
+                games.append(step)
+            else:
+                yield (seat + step) / 2
+    yield replace(games[0], opponent=games[1], warnings=games[0].warnings + games[1].warnings)
+
+
+def _read_game(text: str, origin: str, verify: bool, defaults: dict[str, Any]) -> Iterator[float | Replay]:
     entries, columns, rows = _split(text, origin)
     own = {entry.key: entry for entry in entries if entry.key in _OWN_KEYS}
     replay = Replay(state_from([entry for entry in entries if entry.key in STATE_KEYS], origin, defaults))
@@ -275,6 +299,7 @@ def _play(model: BoardData, cells: dict[str, str], verify: bool) -> Move:
         number("drop_points", _HUGE, HARD_DROP_POINTS * fall),
         (),
         number("ms", _HUGE),
+        parse_attacks(cells.get("received", NO_GARBAGE)),
     )
     lock = apply_move(model, move, verify)
     if (claimed := number("lines_cleared", _HUGE, len(lock.rows))) != len(lock.rows):
@@ -286,10 +311,11 @@ def _play(model: BoardData, cells: dict[str, str], verify: bool) -> Move:
             )
         )
     holes = "".join(map(str, lock.garbage)) or NO_GARBAGE
-    if cells.get("garbage", holes).lower() != holes:
+    written = cells.get("garbage", holes).lower()
+    if (written.zfill(len(holes)) if lock.garbage else written) != holes:  # a spreadsheet drops leading zeros
         raise InputError(
             tr(
-                "garbage is {garbage!r}, but the mode and seed give {holes!r}",
+                "garbage is {garbage!r}, but the mode, the seed and the attacks give {holes!r}",
                 garbage=cells["garbage"][:20],
                 holes=holes,
             )

@@ -1,10 +1,11 @@
 """A game as its first moment and its moves, with a kept state now and then so that seeking is quick."""
 
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from tetris_core.game.events import Lock
+from tetris_core.game.events import Attack, Lock
 from tetris_core.game.movement import Placement, Step
 from tetris_core.game.pieces import MAX_QUEUE, Piece
 from tetris_core.game.snapshot import Snapshot
@@ -23,6 +24,7 @@ class Move(NamedTuple):
     drop_points: int
     garbage: tuple[int, ...]  # the hole of each row that rose afterwards
     time_ms: int
+    received: tuple[Attack, ...] = ()  # since the move before
 
     @property
     def step(self) -> Step:
@@ -30,14 +32,16 @@ class Move(NamedTuple):
 
 
 def apply_move(model: BoardData, move: Move, verify: bool = False) -> Lock:
-    """Play a recorded move, with the points and the time that it had."""
+    """Play a recorded move, with the garbage, the points and the time that it had."""
+    for attack in move.received:
+        model.receive_attack(attack)
+    model.time_ms = move.time_ms
     locks: list[Lock] = []
     model.on_lock.append(locks.append)
     try:
         model.place(move.placement, move.hold, verify=verify, drop_points=move.drop_points)
     finally:
         model.on_lock.pop()
-    model.time_ms = move.time_ms
     return locks[0]
 
 
@@ -49,6 +53,7 @@ class Replay:
     comments: list[str] = field(default_factory=list)
     ending: str = ""  # why the game ended; empty if it was left unfinished
     fixed_queue: tuple[Piece, ...] | None = None  # every piece of a game whose seed is not known
+    opponent: "Replay | None" = None  # the other board of a versus round
     warnings: list[str] = field(default_factory=list, compare=False)  # from reading its file
     _keyframes: list[GameState] = field(default_factory=list, compare=False, repr=False)
 
@@ -79,9 +84,30 @@ class Replay:
     def seen(self, model: BoardData, played: int) -> Snapshot:
         """What the player knew. Past the last row of a typed file nothing is known, so nothing is shown."""
         seen = model.snapshot()
+        for move in self.moves[
+            played : played + 1
+        ]:  # an attack that came too late to rise was too late to see
+            seen_rows = sum(len(attack.holes) for attack in move.received if attack.due_ms <= move.time_ms)
+            seen = seen._replace(incoming=seen.incoming + seen_rows)
         if self.fixed_queue is None:
             return seen
         return seen.with_previews(seen.previews[: max(0, len(self.fixed_queue) - played - 1)])
+
+    def opponent_moves_by(self, played: int) -> int:
+        """How many moves the opponent had made when this game had made `played`."""
+        if self.opponent is None:
+            return 0
+        theirs = self.opponent.moves
+        if played >= len(self.moves):
+            return len(theirs)
+        if not self.moves[-1].time_ms:  # there was no clock, so they moved in turn
+            return min(played, len(theirs))
+        now = self.moves[played - 1].time_ms if played else self.start.time_ms
+        return bisect_right(theirs, now, key=lambda move: move.time_ms)
+
+    def from_the_other_seat(self) -> "Replay":
+        assert self.opponent is not None
+        return replace(self.opponent, opponent=replace(self, opponent=None))
 
     def feed(self, model: BoardData, played: int) -> None:
         """Deal typed pieces a stretch at a time, so that no kept state holds them all."""
@@ -125,7 +151,9 @@ class Recorder:
         self._limit = limit
         self._replay = earlier or self._from_here()
         self._undone: list[Move] = []
+        self._received = self._unrecorded_attacks() if earlier else []
         model.on_lock.append(self._record)
+        model.on_garbage.append(lambda attack: self._received.append(attack))
 
     def replay(self, player: str = "") -> Replay:
         """The game so far."""
@@ -152,8 +180,18 @@ class Recorder:
         return True
 
     def _restore(self) -> None:
+        self._received = []
         state = self._replay.game_at(len(self._replay.moves)).state
         self._model.restore(replace(state, time_ms=self._model.time_ms))
+
+    def _unrecorded_attacks(self) -> list[Attack]:
+        """Those that a game which is taken up again had received since its last move."""
+        pending = self._model.state.pending
+        return (
+            list(pending[len(self._replay.game_at(len(self._replay.moves)).state.pending) :])
+            if pending
+            else []
+        )
 
     def _from_here(self) -> Replay:
         state = self._model.state
@@ -163,13 +201,29 @@ class Recorder:
         model = self._model
         replay = self._replay
         self._undone.clear()
+        received, self._received = tuple(self._received), []
         if model.pieces != replay.start.pieces + len(replay.moves) + 1:  # the game was reset or restored
             self._replay = self._from_here()
             return
         lines = len(lock.rows)
         time_ms = round(lock.time_ms)
         replay.moves.append(
-            Move(model.pieces, lock.placement, lock.held, lines, lock.drop_points, lock.garbage, time_ms)
+            Move(
+                model.pieces,
+                lock.placement,
+                lock.held,
+                lines,
+                lock.drop_points,
+                lock.garbage,
+                time_ms,
+                received,
+            )
         )
         replay.reached(model, len(replay.moves))
         replay.keep_latest(self._limit)
+
+
+def match_replay(recorders: Sequence[Recorder], players: Sequence[str]) -> Replay:
+    """A versus round so far, from the first seat."""
+    first, second = (recorder.replay(player) for recorder, player in zip(recorders, players, strict=True))
+    return replace(first, opponent=second)

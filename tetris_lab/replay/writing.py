@@ -2,13 +2,14 @@
 
 from tetris_core.text.decoding import printable
 from tetris_core.text.files import StrPath, write_atomically
+from tetris_lab.replay.attacks import NO_GARBAGE, attacks_text
 from tetris_lab.replay.header import state_entries
 from tetris_lab.replay.record import Replay
 
-FORMAT = 1
+FORMAT = 2  # a game that has no opponent and received no attack is still written as format 1
 # The last column is one character wide, so a row that was cut off is always short of a column.
 COLUMNS = ("frame", "piece", "x", "rot", "lines_cleared", "y", "drop_points", "ms", "garbage", "spin", "hold")
-NO_GARBAGE = "none"
+VERSUS_COLUMNS = (*COLUMNS[:8], "received", *COLUMNS[8:])
 SPINS = ("none", "mini", "full")
 
 
@@ -18,17 +19,27 @@ def tidy(text: str) -> str:
 
 
 def replay_text(replay: Replay) -> str:
-    header = [("replay_format", str(FORMAT)), ("player", tidy(replay.player))]
+    """A versus round is its two games, one after the other."""
+    if replay.opponent:
+        return _game_text(replay, versus=True) + _game_text(replay.opponent, versus=True)
+    start = replay.start
+    attacked = bool(start.attacks_received) or any(move.received for move in replay.moves)
+    return _game_text(replay, versus=attacked or start.rules.goal.has_opponent)
+
+
+def _game_text(replay: Replay, versus: bool) -> str:
+    header = [("replay_format", str(FORMAT if versus else 1)), ("player", tidy(replay.player))]
     header += [("comment", tidy(comment)) for comment in replay.comments]
     header += state_entries(replay.start, seeded=replay.fixed_queue is None)
     header += [("ending", tidy(replay.ending)), ("moves", str(len(replay.moves)))]
     lines = [f"# {key}: {value}" for key, value in header if value]
-    lines.append(",".join(COLUMNS))
-    for frame, at, hold, cleared, drop_points, garbage, time_ms in replay.moves:
+    lines.append(",".join(VERSUS_COLUMNS if versus else COLUMNS))
+    for frame, at, hold, cleared, drop_points, garbage, time_ms, received in replay.moves:
         holes = "".join(map(str, garbage)) or NO_GARBAGE
+        attacks = f"{attacks_text(received)}," if versus else ""
         lines.append(
             f"{frame},{at.piece.name},{at.x},{at.rotation},{cleared},"
-            f"{at.y},{drop_points},{time_ms},{holes},{SPINS[at.spin]},{hold:d}"
+            f"{at.y},{drop_points},{time_ms},{attacks}{holes},{SPINS[at.spin]},{hold:d}"
         )
     return "\n".join(lines) + "\n"
 
