@@ -9,7 +9,7 @@ from tetris_ui.context.app_context import AppContext
 
 class SearchNote(QLabel):
     def __init__(self, context: AppContext) -> None:
-        super().__init__()
+        super().__init__(context.window)  # shown with no parent, it would be a window, and take the focus
         self._context = context
         self._in_use = True
         self.setTextFormat(Qt.TextFormat.PlainText)
