@@ -57,6 +57,8 @@ class TetrisGame(QMainWindow):
         self.context.theme_changed.connect(self._apply_theme)
         self.game.attention_asked.connect(lambda: self.views.go_to(PLAY))
         self.views.play_left.connect(self.game.look_away)
+        self.context.search_asked.connect(self.views.open_search)
+        self.play.card.why.search_asked.connect(self.views.open_search)
         self.play.ending.review.clicked.connect(self.views.review_live_game)
         for menu in add_menus(self, self.context, self.game, self.views, self.opener, self.plugins):
             menu.aboutToShow.connect(self.game.look_away)

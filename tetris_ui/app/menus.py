@@ -11,7 +11,7 @@ from tetris_ui.app.dialogs import BotDialog, NewGameDialog, ScoresDialog
 from tetris_ui.app.opener import Opener
 from tetris_ui.app.plugin_loader import PluginLoader
 from tetris_ui.app.settings_dialog import SettingsDialog
-from tetris_ui.app.views import LAB, PLAY, POSITION, REVIEW, Views
+from tetris_ui.app.views import LAB, PLAY, POSITION, REVIEW, SEARCH, Views
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.screens.play.live_game import LiveGame
 
@@ -63,6 +63,7 @@ def add_menus(
         MenuItem(tr("&Review"), partial(views.go_to, REVIEW), "Ctrl+2"),
         MenuItem(tr("P&osition"), partial(views.go_to, POSITION), "Ctrl+3"),
         MenuItem(tr("&Lab"), partial(views.go_to, LAB), "Ctrl+4"),
+        MenuItem(tr("&Search"), partial(views.go_to, SEARCH), "Ctrl+5"),
     ]
     return [
         _add_menu(window, tr("&Game"), game_items),

@@ -1,4 +1,4 @@
-"""The four screens, as tabs. All but Play are imported and built when first shown, for a quick start."""
+"""The screens, as tabs. All but Play are imported and built when first shown, for a quick start."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +9,7 @@ from tetris_core.translation import tr, translatable
 from tetris_lab.formats.convert import position_of
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
+from tetris_ui.context.search_subject import SearchSubject
 from tetris_ui.screens.play.live_game import LiveGame
 from tetris_ui.screens.play.view import PlayView
 
@@ -16,9 +17,16 @@ if TYPE_CHECKING:
     from tetris_ui.screens.lab.view import LabView
     from tetris_ui.screens.position.view import PositionView
     from tetris_ui.screens.review.view import ReviewView
+    from tetris_ui.screens.search.view import SearchView
 
-TITLES = (translatable("Play"), translatable("Review"), translatable("Position"), translatable("Lab"))
-PLAY, REVIEW, POSITION, LAB = range(len(TITLES))
+TITLES = (
+    translatable("Play"),
+    translatable("Review"),
+    translatable("Position"),
+    translatable("Lab"),
+    translatable("Search"),
+)
+PLAY, REVIEW, POSITION, LAB, SEARCH = range(len(TITLES))
 
 
 class Views(QTabWidget):
@@ -47,6 +55,14 @@ class Views(QTabWidget):
     def lab(self) -> "LabView":
         view: LabView = self.go_to(LAB)
         return view
+
+    def search(self) -> "SearchView":
+        view: SearchView = self.go_to(SEARCH)
+        return view
+
+    def open_search(self, subject: SearchSubject | None = None) -> None:
+        """Of the live game, unless a subject is given."""
+        self.search().show_subject(subject)
 
     def review_live_game(self) -> None:
         self.review().show_replay(self._game.record.replay())
@@ -85,6 +101,10 @@ class Views(QTabWidget):
             from tetris_ui.screens.position.view import PositionView
 
             return PositionView(self._context)
+        if index == SEARCH:
+            from tetris_ui.screens.search.view import SearchView
+
+            return SearchView(self._context, self._game)
         from tetris_ui.screens.lab.view import LabView
 
         return LabView(self._context)

@@ -21,6 +21,7 @@ class AppContext(QObject):
     player_changed = pyqtSignal()
     game_offered = pyqtSignal(object)  # a BoardData to play on from
     watching_asked = pyqtSignal()
+    search_asked = pyqtSignal(object)  # a SearchSubject to open in the Search view
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)

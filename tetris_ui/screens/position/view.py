@@ -20,6 +20,7 @@ from tetris_ui.board.editor import BoardEditor
 from tetris_ui.board.scene import Scene, decision_marks, scene_of
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
+from tetris_ui.context.search_subject import SearchSubject
 from tetris_ui.panels.choices import rule_set_titles
 from tetris_ui.panels.search_note import SearchNote
 from tetris_ui.panels.why_panel import WhyPanel
@@ -78,6 +79,7 @@ class PositionView(QWidget):
         ):
             signal.connect(self.analyse)
         self.why.picked_changed.connect(self._draw)
+        self.why.search_asked.connect(self._open_search)
         self._client.failed.connect(
             lambda message: self.why.show_decision(None, tr("The AI failed"), message)
         )
@@ -180,6 +182,10 @@ class PositionView(QWidget):
             marks = decision_marks(decision, self._context.settings.show_all, self.why.picked)
             scene = scene._replace(marks=marks, advise_hold=decision.best.hold)
         self.board.show_scene(scene)
+
+    def _open_search(self) -> None:
+        if decision := self.why.decision:
+            self._context.search_asked.emit(SearchSubject(decision.snapshot, tr("The edited position")))
 
     def _play(self) -> None:
         with self._context.reporting():

@@ -39,6 +39,7 @@ class ReviewPanel(QWidget):
         self.next_fault = widgets.button(
             tr("Next"), tip=tr("The next move that lost something"), name=tr("Next fault")
         )
+        self.search = widgets.button(tr("Open the search"), tip=tr("Every move that the judge weighed here"))
         self.worst: Any = widgets.named(QListWidget(), tr("The worst moves"))
         self.worst.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.worst.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -65,6 +66,7 @@ class ReviewPanel(QWidget):
                 self.grade,
                 self.reason,
                 widgets.across(self.retry, self.reveal, self.next_fault),
+                self.search,
                 story,
                 self.beside,
             )
@@ -102,6 +104,7 @@ class ReviewPanel(QWidget):
             self.grade.setStyleSheet(style)
         self.reason.setText(words)
         self.retry.setEnabled(bool(ink))
+        self.search.setEnabled(bool(ink))
         self.reveal.setEnabled(False)
 
     def show_verdict(self, verdict: Verdict, revealed: bool, retried: bool) -> None:

@@ -23,6 +23,7 @@ from tetris_ui.board.scene import Look, Mark, scene_of
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.file_dialogs import REPLAYS
+from tetris_ui.context.search_subject import SearchSubject
 from tetris_ui.screens.review.panel import ReviewPanel
 from tetris_ui.screens.review.replay_viewer import ReplayViewer, scene_at
 from tetris_ui.screens.review.retry import Retry
@@ -135,6 +136,7 @@ class ReviewView(QWidget):
         panel.next_fault.clicked.connect(self._next_fault)
         panel.reveal.clicked.connect(self._reveal)
         panel.retry.clicked.connect(self._try_again)
+        panel.search.clicked.connect(self._open_search)
         panel.beside.toggled.connect(self._show_move)
         context.kernel_loader.settled.connect(self._show_move)
         context.theme_changed.connect(self._apply_theme)
@@ -301,6 +303,16 @@ class ReviewView(QWidget):
     def _regraded(self, verdict: Verdict) -> None:
         self._second_try = verdict
         self._reveal()
+
+    def _open_search(self) -> None:
+        assert self.review is not None
+        index = self.viewer.index
+        verdict = self._second_try or self.review.verdicts[index]
+        title = tr("The reviewed game, piece {number:,}", number=index + 1)
+        judge = reviewer_for(self._goal, verdict.depth)
+        self._context.search_asked.emit(
+            SearchSubject(verdict.best.position, title, judge, verdict.played.step)
+        )
 
     def _take_over(self) -> None:
         if self.replay:

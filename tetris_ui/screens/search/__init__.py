@@ -1,0 +1,1 @@
+"""The Search view: a decision opened up into its tree, its evaluations and a slow replay."""

@@ -1,0 +1,115 @@
+"""Draws a plan's boards with shapes alone, so that the same code makes a thumbnail and a vector picture.
+
+What was there before the plan is grey, and the plan's own pieces have their colours.
+"""
+
+from PyQt5.QtCore import QLineF, QPointF, QRectF, Qt
+from PyQt5.QtGui import QFontMetricsF, QPainter, QPen, qGray
+
+from tetris_core.explain.highlights import Highlight
+from tetris_core.game import bitboard
+from tetris_core.game.pieces import WIDTH
+from tetris_ui.board.painting import CENTRE, LEFT, sized_font
+from tetris_ui.common.theme import Theme, colour
+from tetris_ui.screens.search.plans import Frame
+
+_LEAST_DETAILED_CELL = 9  # in pixels; smaller cells have no grid and no numbers
+
+
+def write(
+    painter: QPainter, box: QRectF, text: str, pixels: int, ink: str, align: int = LEFT, bold: bool = False
+) -> float:
+    """One line, cut short if it would not fit. Returns its width."""
+    font = sized_font(pixels, bold)
+    metrics = QFontMetricsF(font)
+    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, box.width())
+    painter.setFont(font)
+    painter.setPen(colour(ink))
+    painter.drawText(box, align | Qt.TextFlag.TextDontClip, text)
+    return metrics.horizontalAdvance(text)
+
+
+class WellDrawing:
+    """A well of `rows` rows, as large as fits the area, and centred in it."""
+
+    def __init__(self, painter: QPainter, theme: Theme, area: QRectF, rows: int) -> None:
+        self._painter = painter
+        self._theme = theme
+        self._rows = rows
+        self.cell = min(area.width() / WIDTH, area.height() / rows)
+        if self.cell >= 4:
+            self.cell = int(self.cell)  # whole pixels give sharp edges
+        self._left = round(area.center().x() - self.cell * WIDTH / 2)
+        self._floor = round(area.center().y() + self.cell * rows / 2)
+
+    def box(self, x: float, y: float, width: float = 1, height: float = 1) -> QRectF:
+        cell = self.cell
+        return QRectF(self._left + x * cell, self._floor - (y + height) * cell, width * cell, height * cell)
+
+    def draw(self, frame: Frame, well_height: int) -> None:
+        painter = self._painter
+        theme = self._theme
+        whole = self.box(0, 0, WIDTH, self._rows)
+        painter.fillRect(whole.adjusted(-1, -1, 1, 1), colour(theme.border))
+        painter.fillRect(whole, colour(theme.well))
+        self._stack(frame.stack)
+        for placed in frame.placed:
+            for x, y in placed.cells:
+                painter.fillRect(self.box(x, y), colour(theme.pieces[placed.piece]))
+        for y in frame.full_rows:
+            painter.fillRect(self.box(0, y, WIDTH), colour(theme.accent, 0.4))
+        if self.cell >= _LEAST_DETAILED_CELL:
+            self._grid()
+            self._number_pieces(frame)
+        if well_height < self._rows:
+            painter.fillRect(self.box(0, well_height, WIDTH, 1 / self.cell), colour(theme.best))
+
+    def number_columns(self, pixels: int) -> None:
+        for x in range(WIDTH):
+            box = self.box(x, 0).translated(0, self.cell + 2)
+            box.setHeight(pixels + 4)
+            write(self._painter, box.adjusted(-4, 0, 4, 0), str(x + 1), pixels, self._theme.muted, CENTRE)
+
+    def light(self, highlight: Highlight) -> None:
+        """The rest of the board is dimmed, so that the light stands out on any piece's colour."""
+        if not (highlight.cells or highlight.edges):
+            return
+        painter = self._painter
+        ink = self._theme.warning
+        painter.fillRect(self.box(0, 0, WIDTH, self._rows), colour(self._theme.well, 0.45))
+        painter.setPen(QPen(colour(ink), 2))
+        painter.setBrush(colour(ink, 0.4))
+        for x, y in highlight.cells:
+            painter.drawRect(self.box(x, y).adjusted(2, 2, -1, -1))
+        painter.setPen(QPen(colour(ink), max(3.0, self.cell / 7), cap=Qt.PenCapStyle.FlatCap))
+        for first, second in highlight.edges:
+            box = self.box(*max(first, second))
+            upright = first[1] == second[1]
+            # A little short, so that two edges in a line can be counted.
+            inset = QPointF(0, -2) if upright else QPointF(2, 0)
+            end = box.topLeft() if upright else box.bottomRight()
+            painter.drawLine(QLineF(box.bottomLeft() + inset, end - inset))
+
+    def _stack(self, stack: int) -> None:
+        """One rectangle for each unbroken run of a column."""
+        grey = colour(self._theme.faint)
+        for x, column in enumerate(bitboard.columns(stack)):
+            y = 0
+            for run in f"{column:b}"[::-1].split("0"):
+                if run:
+                    self._painter.fillRect(self.box(x, y, 1, len(run)), grey)
+                y += len(run) + 1
+
+    def _grid(self) -> None:
+        ink = colour(self._theme.grid)
+        line = 1 / self.cell
+        for x in range(1, WIDTH):
+            self._painter.fillRect(self.box(x, 0, line, self._rows), ink)
+        for y in range(1, self._rows):
+            self._painter.fillRect(self.box(0, y - line, WIDTH, line), ink)
+
+    def _number_pieces(self, frame: Frame) -> None:
+        for number, placed in enumerate(frame.placed, start=1):
+            ink = "black" if qGray(colour(self._theme.pieces[placed.piece]).rgb()) > 110 else "white"
+            for x, y in placed.cells:
+                write(self._painter, self.box(x, y), str(number), int(self.cell * 0.5), ink, CENTRE)

@@ -1,0 +1,204 @@
+"""A node's evaluation as a table: value × weight = share, and the total."""
+
+import math
+from typing import Any, NamedTuple
+
+from PyQt5.QtCore import QEvent, QObject, Qt, pyqtSignal
+from PyQt5.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+
+from tetris_core.candidate import Term
+from tetris_core.explain.names import number_text
+from tetris_core.strategy.features import describe
+from tetris_core.translation import tr
+from tetris_ui.board.painting import RIGHT
+from tetris_ui.common import widgets
+from tetris_ui.screens.search import words
+from tetris_ui.screens.search.nodes import Node
+from tetris_ui.screens.search.plans import Plan
+
+_NUMBER_COLUMNS = (1, 2, 3)
+_HAS_PARTS = QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator
+_HAS_NO_PARTS = QTreeWidgetItem.ChildIndicatorPolicy.DontShowIndicator
+
+
+class Pointed(NamedTuple):
+    name: str
+    move: int | None  # for a move feature: which of the plan's moves to light it on
+
+
+class EvaluationPanel(QWidget):
+    pointed_changed = pyqtSignal(object)  # a Pointed, or None
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._plan: Plan | None = None
+        self._terms: tuple[Term, ...] = ()
+        self._hovered: QTreeWidgetItem | None = None
+        self.headline = widgets.label(style="lead", wrap=True)
+        self.verdict = widgets.label(wrap=True)
+        self.verdict.setMinimumHeight(88)  # so that the table stays put as the sentences change
+        self.caveat = widgets.label(style="warning", wrap=True)
+        self.table: Any = widgets.named(QTreeWidget(), tr("The evaluation"))
+        self.total = widgets.label(style="lead")
+        self.definition = widgets.label(style="muted", wrap=True)
+        self.definition.setMinimumHeight(66)
+        self._set_up_table()
+        total = widgets.across(widgets.label(tr("Total: the plan's score"), "lead"), None, self.total)
+        sums = widgets.down(self.table, widgets.holder(total, "total"), self.definition, None)
+        sums.setStretch(0, 1000)
+        self._sums = widgets.holder(sums)
+        layout = widgets.down(self.headline, self.verdict, self.caveat, self._sums, None, spacing=6)
+        layout.setStretchFactor(self._sums, 1000)
+        self.setLayout(layout)
+
+    def show_node(self, node: Node, headline: str, verdict: str) -> None:
+        self.headline.setText(headline)
+        self.verdict.setText(verdict)
+        widgets.tell(self.caveat, words.caveat_on(node))
+        if node.plan is not self._plan:
+            self._fill(node.plan, node.scored.terms if node.scored else ())
+
+    def show_words(self, headline: str, text: str) -> None:
+        self.headline.setText(headline)
+        self.verdict.setText(text)
+        self.caveat.hide()
+        self._fill(None, ())
+
+    def let_go(self) -> None:
+        """Point at nothing."""
+        self._hovered = None
+        self.table.clearSelection()
+        self._point()
+
+    def eventFilter(self, watched: QObject | None, event: Any) -> bool:
+        if event.type() == QEvent.Type.Leave:
+            self._hover(None)
+        return False
+
+    def _set_up_table(self) -> None:
+        table = self.table
+        table.setHeaderLabels([tr("Feature"), tr("Value"), tr("× Weight"), tr("= Share")])
+        table.setUniformRowHeights(True)
+        table.setIndentation(12)
+        table.setObjectName("terms")
+        table.setMouseTracking(True)
+        table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        header = table.header()
+        header.setStretchLastSection(False)
+        header.setSectionResizeMode(0, QHeaderView.Stretch)
+        for column, width in zip(_NUMBER_COLUMNS, (48, 62, 70), strict=True):
+            header.resizeSection(column, width)
+            table.headerItem().setTextAlignment(column, RIGHT)
+        table.viewport().installEventFilter(self)
+        table.itemEntered.connect(self._hover)
+        table.viewportEntered.connect(lambda: self._hover(None))
+        table.itemSelectionChanged.connect(self._selected)
+        table.itemExpanded.connect(self._fill_parts)
+        table.itemExpanded.connect(self._fit_table)
+        table.itemCollapsed.connect(self._fit_table)
+
+    def _fill(self, plan: Plan | None, terms: tuple[Term, ...]) -> None:
+        """Rows are used again, so that a feature stays selected from one node to the next."""
+        table = self.table
+        self._plan = plan
+        self._terms = terms
+        table.blockSignals(True)
+        self._resize(table.invisibleRootItem(), len(terms))
+        for place, term in enumerate(terms):
+            item = table.topLevelItem(place)
+            feature = describe(term.name)
+            _set_texts(item, feature.label, term)
+            if feature.of_move and plan and plan.candidate and plan.candidate.depth > 1:
+                item.setChildIndicatorPolicy(_HAS_PARTS)
+                if item.isExpanded():
+                    self._fill_parts(item)
+            else:
+                item.setChildIndicatorPolicy(_HAS_NO_PARTS)
+                self._resize(item, 0)
+        table.blockSignals(False)
+        self._fit_table()
+        total = math.fsum(term.share for term in terms)
+        self.total.setText(words.share_text(total))
+        self._sums.setVisible(bool(terms))
+        self._point()
+
+    def _fit_table(self) -> None:
+        """No taller than its rows, so that the total stands right under them."""
+        table = self.table
+        features = [table.topLevelItem(place) for place in range(table.topLevelItemCount())]
+        rows = len(features) + sum(item.childCount() for item in features if item.isExpanded())
+        table.setMaximumHeight(
+            table.header().sizeHint().height() + rows * max(0, table.sizeHintForRow(0)) + 4
+        )
+
+    def _resize(self, parent: Any, rows: int) -> None:
+        while parent.childCount() > rows:
+            self._hovered = None
+            parent.takeChild(parent.childCount() - 1)
+        while parent.childCount() < rows:
+            item = QTreeWidgetItem(parent)
+            for column in _NUMBER_COLUMNS:
+                item.setTextAlignment(column, RIGHT)
+
+    def _fill_parts(self, item: Any) -> None:
+        term = self._terms[self.table.indexOfTopLevelItem(item)]
+        parts = self._parts(term) if item.childIndicatorPolicy() == _HAS_PARTS else []
+        self._resize(item, len(parts))
+        for place, (name, value) in enumerate(parts):
+            _set_texts(item.child(place), name, term._replace(value=value, share=value * term.weight))
+
+    def _parts(self, term: Term) -> list[tuple[str, float]]:
+        """What each of the plan's pieces adds to a move feature."""
+        assert self._plan
+        measure = describe(term.name).measure
+        parts = [
+            (tr("piece {number}, {piece}", number=number, piece=move.placement.piece.name), measure(move))
+            for number, move in enumerate(self._plan.moves, start=1)
+        ]
+        if self._plan.averaged:
+            unseen = term.value - math.fsum(value for _, value in parts)
+            parts.append((tr("unseen pieces"), round(unseen, 9)))
+        return parts
+
+    def _hover(self, item: QTreeWidgetItem | None) -> None:
+        self._hovered = item
+        self._point()
+
+    def _selected(self) -> None:
+        for item in self.table.selectedItems():
+            if item.childIndicatorPolicy() == _HAS_PARTS:
+                item.setExpanded(True)
+        self._hover(None)
+
+    def _point(self) -> None:
+        item = self._hovered or next(iter(self.table.selectedItems()), None)
+        if not (item and self._plan):
+            self.definition.setText(tr("Point at a feature to see what it counts on the board."))
+            self.pointed_changed.emit(None)
+            return
+        parent = item.parent()
+        term = self._terms[self.table.indexOfTopLevelItem(parent or item)]
+        feature = describe(term.name)
+        lines = [tr("{feature}: {meaning}", feature=feature.label, meaning=feature.meaning)]
+        move = None
+        if feature.of_move:
+            values = [value for _, value in self._parts(term)]
+            move = parent.indexOfChild(item) if parent else _telling_move(values, self._plan)
+            if len(values) > 1:
+                parts = " + ".join(map(number_text, values))
+                lines.append(tr("Piece by piece: {parts} = {sum}", parts=parts, sum=number_text(term.value)))
+        self.definition.setText("\n".join(lines))
+        self.pointed_changed.emit(Pointed(term.name, move))
+
+
+def _telling_move(values: list[float], plan: Plan) -> int:
+    """The node's own move, unless only another adds to the feature."""
+    counted = [move for move in range(len(plan.moves)) if values[move]]
+    return counted[0] if counted and plan.own_move not in counted else plan.own_move
+
+
+def _set_texts(item: QTreeWidgetItem, name: str, term: Term) -> None:
+    texts = (name, number_text(term.value), number_text(term.weight), words.share_text(term.share))
+    for column, text in enumerate(texts):
+        item.setText(column, text)
+        item.setToolTip(column, text)  # a narrow column may cut it short

@@ -1,0 +1,133 @@
+"""Follows the live game, and has the buttons that pause and step it."""
+
+from typing import Any, Protocol
+
+from PyQt5.QtCore import QTimer
+from PyQt5.QtWidgets import QWidget
+
+from tetris_core.translation import tr
+from tetris_model import BoardData
+from tetris_play.controllers.ai import STEP, AIController
+from tetris_play.session import Seat, Session
+from tetris_ui.common import widgets
+from tetris_ui.context.app_context import AppContext
+from tetris_ui.context.search_subject import SearchSubject
+from tetris_ui.screens.search.explorer import Explorer
+
+_REST_MS = 300  # between two trees of a running game: nobody reads faster
+_WATCHING_SPEED = 1.0  # in pieces a second, after stepping
+
+
+class Game(Protocol):
+    """What is needed of the Play screen's game."""
+
+    changed: Any
+    session: Session
+    seat: Seat
+    ai: AIController
+
+    @property
+    def model(self) -> BoardData: ...
+
+    @property
+    def can_step_back(self) -> bool: ...
+
+    def let_ai_play(self, playing: bool) -> None: ...
+
+    def step(self) -> None: ...
+
+    def step_back(self) -> None: ...
+
+
+class LiveBar(QWidget):
+    def __init__(self, context: AppContext, game: Game, explorer: Explorer) -> None:
+        super().__init__()
+        self._context = context
+        self._game = game
+        self._explorer = explorer
+        self._following = False
+        self._shown: object = None  # tells whether the game has moved on since
+        self._button_states: tuple[bool, ...] = ()
+        self._rest = QTimer(self)
+        self._rest.setSingleShot(True)
+        self.back = widgets.button(tr("Step back"), game.step_back, tr("Take back one piece"))
+        self.play = widgets.button(tr("Let the AI play"), self.toggle, tr("Play or pause the game (Space)"))
+        self.play.setMinimumWidth(self.play.sizeHint().width())
+        self.step = widgets.button(tr("Step"), game.step, tr("Let the AI place one piece"))
+        self.setLayout(widgets.across(self.back, self.play, self.step))
+        game.changed.connect(self._look)
+        self._rest.timeout.connect(self._look)
+
+    @property
+    def running(self) -> bool:
+        game = self._game
+        return game.session.running and game.seat.ai_playing and game.ai.speed != STEP
+
+    @property
+    def game_over(self) -> bool:
+        return self._following and self._game.session.over
+
+    def follow(self, following: bool) -> None:
+        self._following = following
+        self._shown = None
+        self._rest.stop()
+        self._look()
+
+    def toggle(self) -> None:
+        if self.running:
+            self.pause()
+        elif not self._game.session.over:
+            if self._game.ai.speed == STEP:
+                self._context.change_settings(speed=_WATCHING_SPEED)
+            self._game.let_ai_play(True)
+
+    def pause(self) -> None:
+        self._game.session.set_paused(True)
+
+    def hold_still(self) -> None:
+        """The user is looking into the tree on show, so it stays, even if the game is further on."""
+        if self._following and self.running:
+            self._following = False
+            self.pause()
+            self._explorer.stop()
+            self._shown = self._situation()
+            self._following = True
+            self._show_buttons()
+
+    def _situation(self) -> object:
+        model = self._game.model
+        return (id(model), model.pieces, model.stack, model.ending, id(self._game.ai.config))
+
+    def _look(self) -> None:
+        if not self._following:
+            return
+        self._show_buttons()
+        game = self._game
+        if self.running and (self._rest.isActive() or self._explorer.deciding):
+            return
+        if (situation := self._situation()) == self._shown:
+            return
+        decision = game.ai.decision
+        if game.session.over:
+            self._explorer.clear()
+        elif decision and decision.final:
+            self._explorer.search(SearchSubject(decision.snapshot, self._title()), decision)
+        elif game.ai.wanted and not game.ai.in_turbo:
+            return  # the game's own decision is on its way
+        else:
+            self._explorer.search(SearchSubject(game.model.snapshot(), self._title()))
+        self._shown = situation
+        self._rest.start(_REST_MS)
+
+    def _title(self) -> str:
+        return tr("The live game, piece {number:,}", number=self._game.model.pieces + 1)
+
+    def _show_buttons(self) -> None:
+        states = (self.running, self._game.session.over, self._game.can_step_back)
+        if states != self._button_states:
+            self._button_states = states
+            running, over, can_step_back = states
+            self.play.setText(tr("Pause") if running else tr("Let the AI play"))
+            self.play.setEnabled(not over)
+            self.step.setEnabled(not over)
+            self.back.setEnabled(can_step_back)

@@ -1,0 +1,65 @@
+"""A tree as a list of rows, with the lines that join them."""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple, Protocol
+
+from tetris_core.candidate import Candidate
+from tetris_ui.screens.search.nodes import Node
+
+
+class Outline(Protocol):
+    """One way to see the tree: ranked, or as far as a replay of the search has come."""
+
+    def is_open(self, node: Node) -> bool: ...
+
+    def children_of(self, node: Node) -> list[Node]:
+        """Those on show, in their order."""
+
+    def maximum_of(self, node: Node) -> Node | None:
+        """The child whose score passes up to it."""
+
+    def scored(self, node: Node) -> Candidate | None:
+        """Whose score it shows."""
+
+
+class Line(Enum):
+    NONE = auto()
+    PLAIN = auto()
+    PASSES_UP = auto()
+
+
+class Row(NamedTuple):
+    node: Node
+    scored: Candidate | None
+    is_open: bool
+    passing: tuple[Line, ...] = ()  # the lines of its ancestors' siblings, outermost first
+    above: Line = Line.NONE  # its own level's line, from the row above
+    branch: Line = Line.NONE  # from that line to its picture
+    below: Line = Line.NONE
+    first: bool = False  # of its siblings
+
+
+def rows_of(root: Node, outline: Outline) -> list[Row]:
+    return [Row(root, outline.scored(root), is_open=True), *_rows_under(root, outline, ())]
+
+
+def _rows_under(parent: Node, outline: Outline, passing: tuple[Line, ...]) -> Iterator[Row]:
+    children = outline.children_of(parent)
+    maximum = outline.maximum_of(parent)
+    # Every guess passes its score up, into a mean.
+    passes = [child is maximum or bool(child.guess) for child in children]
+    last_passing = max((place for place, passed in enumerate(passes) if passed), default=-1)
+
+    def line_to(place: int) -> Line:
+        if place == len(children):
+            return Line.NONE
+        return Line.PASSES_UP if place <= last_passing else Line.PLAIN
+
+    for place, child in enumerate(children):
+        is_open = outline.is_open(child)
+        below = line_to(place + 1)
+        branch = Line.PASSES_UP if passes[place] else Line.PLAIN
+        yield Row(child, outline.scored(child), is_open, passing, line_to(place), branch, below, place == 0)
+        if is_open:
+            yield from _rows_under(child, outline, (*passing, below))

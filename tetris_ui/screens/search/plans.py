@@ -1,0 +1,77 @@
+"""A plan as the boards that it passes through."""
+
+from typing import NamedTuple
+
+from tetris_core.candidate import Candidate
+from tetris_core.game import bitboard
+from tetris_core.game.pieces import Cells, Piece
+from tetris_core.game.placements import legal_steps
+from tetris_core.game.snapshot import Move, Snapshot
+
+
+class Placed(NamedTuple):
+    """What is left of one of the plan's pieces."""
+
+    piece: Piece
+    cells: Cells
+
+
+class Frame(NamedTuple):
+    stack: int  # with the plan's pieces in it
+    placed: tuple[Placed, ...] = ()  # in the order of play
+    full_rows: tuple[int, ...] = ()  # about to clear
+    cleared: int = 0  # lines that went just before this frame
+
+    @property
+    def top(self) -> int:
+        return max(bitboard.heights(self.stack))
+
+
+class Plan:
+    """From the root of the tree, as far as the pieces are in view."""
+
+    def __init__(self, start: Snapshot, candidate: Candidate | None) -> None:
+        self.start = start
+        self.candidate = candidate
+        self.moves: tuple[Move, ...] = ()
+        self.frames = [Frame(start.stack)]
+        self.locks: list[int] = []  # for each move, the frame in which it has locked and nothing has cleared
+        if candidate:
+            self.moves = (*(earlier.moves[0] for earlier in candidate.earlier), *candidate.moves)
+        for move in self.moves:
+            self._add(move)
+
+    @property
+    def own_move(self) -> int:
+        """Which of the moves is the candidate itself."""
+        return len(self.candidate.earlier) if self.candidate else 0
+
+    @property
+    def averaged(self) -> bool:
+        """Whether the score is a mean over pieces that are not in view, so that no one board has it."""
+        if not self.candidate or len(self.moves) >= self.candidate.depth:
+            return False
+        last = self.moves[-1]
+        blocked = bool(last.after.queue) and not legal_steps(last.after)
+        return not (last.tops_out or blocked)
+
+    def _add(self, move: Move) -> None:
+        before = self.frames[-1]
+        rows = move.cleared_rows
+        placed = (*before.placed, Placed(move.placement.piece, move.placement.cells))
+        self.locks.append(len(self.frames))
+        self.frames.append(Frame(before.stack | move.placement.bits, placed, rows))
+        if rows:
+            fallen = tuple(each._replace(cells=_after_clearing(each.cells, rows)) for each in placed)
+            self.frames.append(Frame(move.after.stack, fallen, cleared=len(rows)))
+
+
+def frame_of(candidate: Candidate) -> Frame:
+    """The one move, before its lines clear."""
+    at = candidate.placement
+    stack = candidate.position.stack | at.bits
+    return Frame(stack, (Placed(at.piece, at.cells),), bitboard.full_rows(stack))
+
+
+def _after_clearing(cells: Cells, rows: tuple[int, ...]) -> Cells:
+    return tuple((x, y - sum(row < y for row in rows)) for x, y in cells if y not in rows)

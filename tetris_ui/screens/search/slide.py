@@ -1,0 +1,164 @@
+"""A decision as one 16:9 picture in large type: three moves, one evaluation and the reason."""
+
+import math
+from pathlib import Path
+
+from PyQt5.QtCore import QBuffer, QPointF, QRect, QRectF, Qt
+from PyQt5.QtGui import QFontMetricsF, QImage, QPainter, QPen, QPolygonF
+from PyQt5.QtSvg import QSvgGenerator
+
+from tetris_core.candidate import Term
+from tetris_core.explain.names import number_text
+from tetris_core.strategy.features import describe
+from tetris_core.text.files import write_atomically
+from tetris_core.translation import tr
+from tetris_ui.board.painting import CENTRE, LEFT, RIGHT, sized_font
+from tetris_ui.common.theme import Theme, colour
+from tetris_ui.screens.search import words
+from tetris_ui.screens.search.drawing import WellDrawing, write
+from tetris_ui.screens.search.nodes import Node
+
+_PAGE = QRect(0, 0, 1920, 1080)
+_MARGIN = 70
+_MOVES = 3
+_MOVE_WIDTH = 350
+_TABLE_LEFT = 1170
+_TABLE_ROWS = 10
+_TABLE_COLUMNS = ((0, 300, LEFT), (290, 100, RIGHT), (390, 140, RIGHT), (530, 150, RIGHT))  # left and width
+
+
+class Slide:
+    def __init__(self, selected: Node, subtitle: str, theme: Theme) -> None:
+        """It explains the first move of the selected node's plan."""
+        root = selected
+        while root.parent:
+            root = root.parent
+        assert root.children
+        self._explained = root.nearest(selected.path[:1]) if selected.path else root.children[0]
+        self._moves = root.children[:_MOVES]
+        if self._explained not in self._moves:
+            self._moves[-1] = self._explained
+        self._subtitle = subtitle
+        self._theme = theme
+
+    def save(self, path: Path) -> None:
+        """As SVG if the name ends in .svg, and otherwise as PNG."""
+        buffer = QBuffer()
+        if path.suffix.lower() == ".svg":
+            drawing = QSvgGenerator()
+            drawing.setOutputDevice(buffer)
+            drawing.setSize(_PAGE.size())
+            drawing.setViewBox(_PAGE)
+            drawing.setTitle(self._title())
+            drawing.setDescription(self._subtitle)
+            with QPainter(drawing) as painter:
+                self._paint(painter)
+        else:
+            image = QImage(_PAGE.size(), QImage.Format_RGB32)
+            with QPainter(image) as painter:
+                self._paint(painter)
+            image.save(buffer, "PNG")
+        write_atomically(path, buffer.data().data())
+
+    def _title(self) -> str:
+        return tr("The AI chooses: {move}", move=words.title_of(self._moves[0]))
+
+    def _paint(self, painter: QPainter) -> None:
+        theme = self._theme
+        width = _PAGE.width() - 2 * _MARGIN
+        painter.setRenderHint(QPainter.Antialiasing)
+        painter.fillRect(_PAGE, colour(theme.panel))
+        write(painter, QRectF(_MARGIN, 44, width, 76), self._title(), 56, theme.text, bold=True)
+        write(painter, QRectF(_MARGIN, 120, width, 44), self._subtitle, 30, theme.muted)
+        self._branches(painter)
+        tallest = max(node.plan.frames[-1].top for node in self._moves)
+        rows = max(tallest, min(self._moves[0].plan.start.rules.height, max(11, tallest + 1)))
+        for place, node in enumerate(self._moves):
+            self._move(painter, node, _MARGIN + place * _MOVE_WIDTH, rows)
+        if self._explained.move and self._explained.move.terms:
+            self._table(painter, self._explained.move.terms)
+        reason = " ".join((words.verdict_on(self._explained), words.caveat_on(self._explained)))
+        _paragraph(painter, QRectF(_MARGIN, 900, width, 150), reason, 34, theme.text, LEFT)
+
+    def _branches(self, painter: QPainter) -> None:
+        theme = self._theme
+        root = self._moves[0].parent
+        assert root
+        middle = _MARGIN + _MOVE_WIDTH * len(self._moves) / 2
+        box = QRectF(middle - 300, 190, 600, 44)
+        write(painter, box, words.title_of(root), 32, theme.text, CENTRE, bold=True)
+        for place in reversed(range(len(self._moves))):
+            x = _MARGIN + (place + 0.5) * _MOVE_WIDTH
+            corners = ((middle, 240), (middle, 266), (x, 266), (x, 292))
+            painter.setPen(QPen(colour(theme.border), 4) if place else QPen(colour(theme.accent), 6))
+            painter.drawPolyline(QPolygonF([QPointF(*corner) for corner in corners]))
+
+    def _move(self, painter: QPainter, node: Node, left: float, rows: int) -> None:
+        theme = self._theme
+        plan = node.plan
+
+        def band(top: float, height: float) -> QRectF:
+            return QRectF(left + 12, top, _MOVE_WIDTH - 24, height)
+
+        ink = theme.accent if node.rank == 1 else theme.text
+        write(painter, band(296, 52), words.score_text(node.move), 42, ink, CENTRE, bold=True)
+        _paragraph(painter, band(350, 72), words.headline_of(node), 27, theme.text, CENTRE)
+        drawing = WellDrawing(painter, theme, band(430, 360).adjusted(8, 0, -8, 0), rows)
+        drawing.draw(plan.frames[-1], plan.start.rules.height)
+        drawing.number_columns(min(20, int(drawing.cell * 0.75)))
+        caption = words.caption_of(plan, len(plan.frames) - 1)
+        if lines := sum(frame.cleared for frame in plan.frames):
+            caption = tr("{board}\nLines cleared: {lines}", board=caption, lines=lines)
+        _paragraph(painter, band(820, 60), caption, 22, theme.muted, CENTRE)
+
+    def _table(self, painter: QPainter, terms: tuple[Term, ...]) -> None:
+        theme = self._theme
+        width = _PAGE.width() - _MARGIN - _TABLE_LEFT
+        title = tr("The evaluation of move {rank}", rank=self._explained.rank)
+        write(painter, QRectF(_TABLE_LEFT, 190, width, 44), title, 32, theme.text, bold=True)
+
+        def row(top: float, texts: tuple[str, ...], pixels: int, ink: str, bold: bool = False) -> None:
+            for text, (left, column_width, align) in zip(texts, _TABLE_COLUMNS, strict=True):
+                box = QRectF(_TABLE_LEFT + left, top, column_width, 50)
+                write(painter, box, text, _fitting(text, pixels, column_width, bold), ink, align, bold)
+
+        row(244, (tr("Feature"), tr("Value"), tr("× Weight"), tr("= Share")), 24, theme.muted)
+        top = 296
+        for texts in _table_texts(terms):
+            row(top, texts, 28, theme.text)
+            top += 50
+        painter.fillRect(QRectF(_TABLE_LEFT, top + 6, width, 3), colour(theme.border))
+        total = words.share_text(math.fsum(term.share for term in terms))
+        row(top + 16, (tr("Total"), "", "", total), 32, theme.text, bold=True)
+
+
+def _table_texts(terms: tuple[Term, ...]) -> list[tuple[str, ...]]:
+    """The weightiest terms, and the rest as one row, so that the column still adds up."""
+    ranked = sorted(terms, key=lambda term: -abs(term.share))
+    shown = ranked if len(ranked) <= _TABLE_ROWS else ranked[: _TABLE_ROWS - 1]
+    rows: list[tuple[str, ...]] = [
+        (describe(name).label, number_text(value), number_text(weight), words.share_text(share))
+        for name, value, weight, share in shown
+    ]
+    if rest := ranked[len(shown) :]:
+        share = math.fsum(term.share for term in rest)
+        rows.append((tr("{count} others", count=len(rest)), "", "", words.share_text(share)))
+    return rows
+
+
+def _fitting(text: str, pixels: int, width: float, bold: bool) -> int:
+    needed = QFontMetricsF(sized_font(pixels, bold)).horizontalAdvance(text)
+    return pixels if needed < width else int(0.95 * pixels * width / needed)
+
+
+def _paragraph(painter: QPainter, box: QRectF, text: str, pixels: int, ink: str, align: int) -> None:
+    """Wrapped, in type as large as fits."""
+    flags = align | Qt.TextFlag.TextWordWrap
+    while (
+        pixels > 12
+        and QFontMetricsF(sized_font(pixels)).boundingRect(box, flags, text).height() > box.height()
+    ):
+        pixels -= 1
+    painter.setFont(sized_font(pixels))
+    painter.setPen(colour(ink))
+    painter.drawText(box, flags, text)

@@ -1,0 +1,248 @@
+"""The Search view: the tree, the board and the evaluation, for the live game or for one position."""
+
+from typing import Any
+
+from PyQt5.QtCore import Qt
+from PyQt5.QtWidgets import QMenu, QSizePolicy, QWidget
+
+from tetris_core.translation import tr, translatable
+from tetris_ui.common import widgets
+from tetris_ui.context.app_context import AppContext
+from tetris_ui.context.file_dialogs import PICTURES
+from tetris_ui.context.search_subject import SearchSubject
+from tetris_ui.panels.search_note import SearchNote
+from tetris_ui.panels.weights import WeightsPanel
+from tetris_ui.screens.search import words
+from tetris_ui.screens.search.evaluation import EvaluationPanel
+from tetris_ui.screens.search.explorer import Explorer
+from tetris_ui.screens.search.live import Game, LiveBar
+from tetris_ui.screens.search.nodes import Node
+from tetris_ui.screens.search.outline import rows_of
+from tetris_ui.screens.search.slide import Slide
+from tetris_ui.screens.search.stage import Stage
+from tetris_ui.screens.search.thinking_bar import ThinkingBar
+from tetris_ui.screens.search.tree import SearchTree
+
+_DRAWINGS = translatable("Vector drawings (*.svg)")
+_PLAN_STEPS = {Qt.Key.Key_Comma: -1, Qt.Key.Key_Period: 1}
+
+
+class SearchView(QWidget):
+    def __init__(self, context: AppContext, game: Game) -> None:
+        super().__init__()
+        self._context = context
+        self._subject: SearchSubject | None = None  # None: the live game
+        self.explorer = Explorer(self, context)
+        self.live = LiveBar(context, game, self.explorer)
+        self.replay = ThinkingBar(self.explorer)
+        self.tree = SearchTree(context, self.explorer)
+        self.stage = Stage(context)
+        self.evaluation = EvaluationPanel()
+        self.weights = WeightsPanel(context)
+        self.title = widgets.label(style="lead")
+        self.subtitle = widgets.label(style="muted")
+        self.to_live = widgets.button(tr("Follow the live game"), lambda: self.show_subject(None))
+        self.watch = widgets.toggle(
+            tr("Watch it think"), tr("Replay the search slowly, one plan at a time"), action=self._watch
+        )
+        self.weigh = widgets.toggle(
+            tr("Weights"), tr("Change a weight, and see the order change"), action=self._weigh
+        )
+        self.save = widgets.button(tr("Save picture…"), tip=tr("The decision as a picture for a slide"))
+        self._hint = widgets.label(style="muted", wrap=True)
+        self._search_note = SearchNote(context)
+        self._weights_card = widgets.holder(
+            widgets.down(widgets.scrolling(widgets.down(self.weights)), margin=10), "card"
+        )
+        self._lay_out()
+        self._connect()
+        self.setFocusProxy(self.tree)
+
+    def show_subject(self, subject: SearchSubject | None) -> None:
+        """One position, or the live game for None."""
+        self._subject = subject
+        self.weigh.setChecked(False)
+        self._show_weights()
+        self.live.setVisible(subject is None)
+        self.to_live.setVisible(subject is not None)
+        self.live.follow(False)
+        self.explorer.clear()
+        self._search()
+
+    def slide(self) -> Slide:
+        assert self.explorer.selected
+        subtitle = f"{self.title.text()} · {self.subtitle.text()}"
+        return Slide(self.explorer.selected, subtitle, self._context.theme)
+
+    def shut_down(self) -> None:
+        self.live.follow(False)
+        self.replay.end()
+        self.explorer.close()
+
+    def showEvent(self, event: Any) -> None:
+        self._search()
+        self._refresh()
+
+    def hideEvent(self, event: Any) -> None:
+        self.live.follow(False)
+        self.replay.end()
+        self.explorer.stop()
+
+    def keyPressEvent(self, event: Any) -> None:
+        if event.key() in _PLAN_STEPS:
+            self.stage.step(_PLAN_STEPS[event.key()])
+        elif event.key() == Qt.Key.Key_Escape:
+            self.evaluation.let_go()
+            self.replay.end()
+            self._refresh()
+        elif event.key() == Qt.Key.Key_Space and self.replay.thinking:
+            self.replay.toggle()
+        elif event.key() == Qt.Key.Key_Space and not self._subject:
+            self.live.toggle()
+
+    def _lay_out(self) -> None:
+        for label in (self.title, self.subtitle):
+            label.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
+        titles = widgets.down(self.title, self.subtitle, spacing=0)
+        tools = widgets.across(titles, self.live, self.to_live, self.watch, self.weigh, self.save)
+        tools.setStretch(0, 1)
+        tools.insertSpacing(3, 14)
+        tree = widgets.holder(
+            widgets.down(self.replay, self._hint, self.tree, self._search_note, margin=10), "card"
+        )
+        evaluation = widgets.holder(widgets.down(self.evaluation, margin=12), "card")
+        columns = widgets.across(spacing=10)
+        for column, width in ((tree, 33), (self.stage, 31), (self._weights_card, 31), (evaluation, 36)):
+            column.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Ignored)
+            columns.addWidget(column, width)
+        layout = widgets.down(tools, columns, margin=10)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self._weights_card.hide()
+        self.to_live.hide()
+
+    def _connect(self) -> None:
+        context = self._context
+        menu = QMenu(self)
+        menu.addAction(tr("As a PNG…"), lambda: self._ask_to_save(PICTURES, "decision.png"))
+        menu.addAction(tr("As an SVG…"), lambda: self._ask_to_save(_DRAWINGS, "decision.svg"))
+        self.save.setMenu(menu)
+        self.save.setObjectName("menu")
+        self.explorer.changed.connect(self._refresh)
+        self.replay.changed.connect(self._refresh)
+        self.tree.chosen.connect(self._choose)
+        self.tree.opening_asked.connect(self._set_open)
+        self.evaluation.pointed_changed.connect(self.stage.point_at)
+        self.stage.stepped.connect(self.evaluation.let_go)
+        self.stage.stepped.connect(self.live.hold_still)
+        context.player_changed.connect(self._player_changed)
+        context.kernel_loader.settled.connect(self._search_again)
+
+    def _search(self) -> None:
+        if self.isVisible() and self._subject:
+            self.explorer.search(self._subject)
+        elif self.isVisible():
+            self.live.follow(True)
+
+    def _search_again(self) -> None:
+        """The plain search may have stood in, and its tree must not be given the kernels' replies."""
+        if self.isVisible() and (subject := self._subject or self.explorer.subject):
+            self.explorer.search(subject)
+
+    def _player_changed(self) -> None:
+        self.explorer.keep_selection()
+        if self._subject and self.weigh.isChecked():
+            self._subject = self._subject._replace(judge=None)  # the weights on show are the player's
+        if self._subject and not self._subject.judge:
+            self._search()
+
+    def _choose(self, node: Node) -> None:
+        self.live.hold_still()
+        self.replay.end()
+        self.explorer.select(node)
+
+    def _set_open(self, node: Node, opened: bool) -> None:
+        self.live.hold_still()
+        self.replay.end()
+        self.explorer.set_open(node, opened)
+
+    def _watch(self) -> None:
+        if self.watch.isChecked():
+            self.live.hold_still()
+            self.weigh.setChecked(False)
+            self._show_weights()
+            self.replay.begin()
+        else:
+            self.replay.end()
+            self._refresh()
+
+    def _weigh(self) -> None:
+        self._show_weights()
+        if self.weigh.isChecked():
+            self.live.hold_still()
+            self.replay.end()
+            if self._subject and self._subject.judge:
+                self._context.notice.inform(
+                    tr("These are the weights of your own player, which now ranks the moves.")
+                )
+                self._player_changed()
+            self._refresh()
+
+    def _show_weights(self) -> None:
+        """They take the board's place, between the ranking and the shares that they change."""
+        self.stage.setHidden(self.weigh.isChecked())
+        self._weights_card.setVisible(self.weigh.isChecked())
+
+    def _ask_to_save(self, kind: str, name: str) -> None:
+        if self.explorer.root and self.explorer.root.scored:  # the game may have ended under the open menu
+            self._context.files.ask_to_save(tr("Save the decision"), kind, name, self.slide().save)
+
+    def _refresh(self) -> None:
+        explorer = self.explorer
+        root = explorer.root
+        thinking = self.replay.thinking
+        best = root.scored if root else None
+        self.watch.setChecked(bool(thinking))
+        self.watch.setEnabled(bool(best and best.terms))
+        self.save.setEnabled(bool(best))
+        self._search_note.set_in_use(not (self._subject and self._subject.judge))
+        if not (root and explorer.subject):
+            self._show_no_tree()
+            return
+        self.title.setText(explorer.subject.title)
+        self.subtitle.setText(words.search_in_brief(root.decision, explorer.config))
+        if thinking:
+            node = thinking.current or root
+            self._hint.setText(tr("In the search's own order. Each move keeps the best of its replies."))
+            self.tree.show_rows(rows_of(root, thinking), node, ranked=False)
+            self.evaluation.show_node(node, thinking.headline(), thinking.verdict())
+        else:
+            node = explorer.selected or root
+            self._hint.setText(_hint_for(root))
+            self.tree.show_rows(rows_of(root, explorer), node, ranked=True)
+            self.evaluation.show_node(node, words.headline_of(node), words.verdict_on(node))
+        self.stage.show_plan(node.plan)
+
+    def _show_no_tree(self) -> None:
+        self.title.setText(self._subject.title if self._subject else tr("The live game"))
+        self.subtitle.clear()
+        self._hint.clear()
+        self.tree.show_rows([], None, ranked=True)
+        self.stage.show_plan(None)
+        if self.explorer.failure:
+            self.evaluation.show_words(tr("The AI failed"), self.explorer.failure)
+        elif self.live.game_over:
+            self.evaluation.show_words(
+                tr("The game is over"),
+                tr("There is nothing left to search. Start a new game, or review this one."),
+            )
+        else:
+            self.evaluation.show_words(tr("Thinking…"), "")
+
+
+def _hint_for(root: Node) -> str:
+    if any(node.opens for node in root.children or ()):
+        return tr(
+            "Every move, best first. Open one to see its replies: their maximum passes up as its score."
+        )
+    return tr("Every move, best first.")

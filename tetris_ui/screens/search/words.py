@@ -1,0 +1,123 @@
+"""What the Search view says about a decision, a node and a board."""
+
+from tetris_core.candidate import Candidate
+from tetris_core.decision import Decision
+from tetris_core.explain.names import move_in_brief, number_text, step_in_brief
+from tetris_core.explain.reasons import explain_loss
+from tetris_core.explain.wording import Reason
+from tetris_core.strategy.features import DEATH
+from tetris_core.translation import tr, tr_count
+from tetris_play.agents.config import AgentConfig
+from tetris_ui.screens.search.nodes import Node
+from tetris_ui.screens.search.plans import Plan
+
+
+def share_text(value: float) -> str:
+    """With two decimals where that suits, so that a column of them can be added up."""
+    if not 0.1 <= abs(value) < 100_000:
+        return number_text(value)
+    return f"{value:,.2f}".replace("-", "−")
+
+
+def score_text(move: Candidate | None) -> str:
+    if not (move and move.terms):
+        return ""
+    if any(term.name == DEATH and term.value for term in move.terms):
+        return tr("may die")
+    return f"≥ {share_text(move.score)}" if move.pruned else share_text(move.score)
+
+
+def title_of(node: Node) -> str:
+    if node.move:
+        return move_in_brief(node.move)
+    if node.guess:
+        return tr("if {piece} comes", piece=node.guess.name)
+    queue = node.decision.snapshot.queue
+    return tr("Now: {piece} to play", piece=queue[0].name) if queue else tr("Now")
+
+
+def sequel_of(node: Node) -> str:
+    """What the node's score supposes to come next."""
+    move = node.move
+    if not move:
+        if best := node.scored:
+            return tr("best: {move}", move=move_in_brief(best))
+        return tr("no room for it")
+    if move.follow_up:
+        return tr("then {move}", move=step_in_brief(move.moves[0].after, move.follow_up[0]))
+    return tr("mean over unseen pieces") if move.terms and move.averaged_pieces else ""
+
+
+def search_in_brief(decision: Decision, config: AgentConfig) -> str:
+    if config.bot:
+        return config.shown_name
+    return tr_count(
+        "{strategy} at depth {depth} scored {count:,} placement",
+        "{strategy} at depth {depth} scored {count:,} placements",
+        decision.nodes,
+        strategy=config.strategy.name,
+        depth=decision.depth,
+    )
+
+
+def headline_of(node: Node) -> str:
+    if not node.move:
+        return title_of(node)
+    if node.move.earlier:
+        return tr("Reply {rank}: {move}", rank=node.rank, move=title_of(node))
+    return tr("Move {rank}: {move}", rank=node.rank, move=title_of(node))
+
+
+def verdict_on(node: Node) -> str:
+    """Why it lost to the best of its siblings, or why the next of them lost to it."""
+    if not node.scored:
+        return tr("The piece has no legal placement.")
+    if not node.scored.terms:
+        return tr("A bot gives its moves in order, and no reasons.")
+    if not (node.move and node.parent):
+        return tr("A position is worth as much as its best move, whose evaluation is below.")
+    siblings = [each.move for each in node.parent.children or () if each.move]
+    if len(siblings) == 1:
+        return tr("It is the only move.")
+    rank = max(2, node.rank)
+    decision = node.decision
+    earlier = len(node.move.earlier)
+    loss = explain_loss(
+        siblings[0], siblings[rank - 1], node.move.depth - earlier, decision.escaping and not earlier
+    )
+    reason = Reason(loss, rank).text
+    if node.rank > 1:
+        return tr("Among these replies: {reason}", reason=reason) if earlier else reason
+    if earlier:
+        return tr("The best of {count} replies. {reason}", count=len(siblings), reason=reason)
+    return tr("The best of {count} moves. {reason}", count=len(siblings), reason=reason)
+
+
+def caveat_on(node: Node) -> str:
+    """Where the numbers are not simply those of the board on show."""
+    notes = []
+    if node.plan.averaged:
+        notes.append(tr("These are means over pieces that are not in view: no single board was scored."))
+    if node.decision.beam and (len(node.path) > 1 or (node.move and node.children)):
+        notes.append(tr("The beam dropped plans. Replies are searched afresh, so one may beat its parent."))
+    if node.decision.escaping:
+        notes.append(tr("Escape is on: first moves rank by the fewest holes, and only then by score."))
+    return " ".join(notes)
+
+
+def caption_of(plan: Plan, index: int) -> str:
+    """What one of the plan's frames shows."""
+    frame = plan.frames[index]
+    number = len(frame.placed)
+    if not number:
+        return tr("The board before the plan")
+    if index == len(plan.frames) - 1 and plan.candidate and plan.candidate.terms:
+        return tr("The last board in view") if plan.averaged else tr("The board that was scored")
+    if frame.cleared:
+        return tr_count("{count} line has cleared", "{count} lines have cleared", frame.cleared)
+    return tr(
+        "Piece {number} of {count}: {piece} locks",
+        number=number,
+        count=len(plan.moves),
+        piece=frame.placed[-1].piece.name,
+    )
