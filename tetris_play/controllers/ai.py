@@ -19,7 +19,8 @@ from tetris_play.agents.agent import Answer, Request
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.requests import MoveRequest, PlayAheadRequest, PlayMoreRequest
 from tetris_play.controllers.controller import Controller
-from tetris_play.controllers.move_animator import MoveAnimator
+from tetris_play.controllers.gravity_ahead import place_after
+from tetris_play.controllers.move_animator import MoveAnimator, still_plays
 
 # Speeds, in pieces a second.
 STEP = 0.0
@@ -108,15 +109,15 @@ class AIController(Controller):
     # Deciding
 
     def _now(self) -> tuple[object, ...]:
-        model = self.model
+        state = self.model.state
         return (
-            model.stack,
-            model.pieces,
-            model.state.piece_rng,
-            model.hold,
-            model.hold_spent,
-            model.instant_gravity,
-            model.ending,
+            state.well.stack,
+            state.pieces,
+            state.piece_rng,
+            state.hold,
+            state.hold_spent,
+            self.model.instant_gravity,
+            state.ending,
         )
 
     def _drop_plans(self) -> None:
@@ -151,10 +152,15 @@ class AIController(Controller):
     def _find_route(self, decision: Decision) -> None:
         """Think again if the best move has gone out of reach."""
         self._routed_from = self.model.active
-        if decision.best:
-            self.route = Navigator(self.model.snapshot()).keys(decision.best.step) or ()
-            if not self.route and decision.snapshot.active != self.model.active:
-                self._think()
+        if not decision.best:
+            return
+        seen = self.model.snapshot()
+        if still_plays(seen, decision.best.keys, decision.best.step):
+            self.route = decision.best.keys
+        else:
+            self.route = Navigator(seen).keys(decision.best.step) or ()
+        if not self.route and decision.snapshot.active != self.model.active:
+            self._think()
 
     # Playing
 
@@ -174,9 +180,7 @@ class AIController(Controller):
             self._spent_ms = 0.0
 
     def _fall_without_locking(self, ms: float) -> None:
-        later = self.model.copy()
-        later.advance(ms)
-        self.model.advance(ms, gravity=later.pieces == self.model.pieces)
+        self.model.advance(ms, gravity=place_after(self.model, ms) is not None)
 
     def _animate(self, step: Step, ms: float) -> None:
         if not self._animator:

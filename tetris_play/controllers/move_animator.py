@@ -1,11 +1,23 @@
 """Plays a planned move key by key, at a pace that can be watched. There is no Qt here."""
 
 from tetris_core.decision import Navigator
+from tetris_core.game import movement
 from tetris_core.game.movement import Key, Step
 from tetris_core.game.routes import Route
+from tetris_core.game.snapshot import Snapshot
 from tetris_model import BoardData
+from tetris_play.controllers.gravity_ahead import place_after
 
 _LOOKING_SHARE = 0.4  # of a piece's time, left for the viewer to read the overlay
+
+
+def still_plays(seen: Snapshot, route: Route, step: Step) -> bool:
+    """Trying the old keys is far cheaper than searching for new ones."""
+    at = seen.start(step.hold)
+    for key in route:
+        if at and key not in (Key.HOLD, Key.HARD_DROP):
+            at = movement.steer(seen.stack, at, key, seen.rules, seen.instant_gravity)
+    return at is not None and movement.landing(seen.stack, at).locks_like(step.placement)
 
 
 class MoveAnimator:
@@ -21,13 +33,7 @@ class MoveAnimator:
 
     def advance(self, ms: float) -> None:
         model = self._model
-        later = model.copy()
-        later.advance(ms)
-        route: Route | None = tuple(self.keys)
-        if later.pieces != model.pieces:
-            route = None
-        elif later.active and later.active != model.active:
-            route = Navigator(later.snapshot()).keys(self._step)
+        route = self._route_after(ms)
         if route is None:
             self.finish()
             model.advance(ms, gravity=False)
@@ -43,6 +49,17 @@ class MoveAnimator:
     def finish(self) -> None:
         while self.keys:
             self._press()
+
+    def _route_after(self, ms: float) -> Route | None:
+        """The keys that will play the move once gravity has had its turn; None if none will."""
+        at = place_after(self._model, ms)
+        if at is None:
+            return None
+        keys = tuple(self.keys)
+        if at == self._model.active:
+            return keys
+        seen = self._model.snapshot()._replace(active=at, clocked=True)
+        return keys if still_plays(seen, keys, self._step) else Navigator(seen).keys(self._step)
 
     def _press(self) -> None:
         key = self.keys.pop(0)
