@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 from tetris_core.candidate import Candidate, Navigator, Term
 from tetris_core.errors import InputError
-from tetris_core.explain.reasons import explain_loss, gaps
+from tetris_core.explain.reasons import explain_loss
 from tetris_core.explain.wording import Reason
 from tetris_core.game.snapshot import Snapshot
-from tetris_core.strategy.features import describe
 from tetris_core.translation import tr
 
 __all__ = ["Candidate", "Decision", "Navigator", "Term"]
@@ -35,8 +34,3 @@ class Decision:
             raise InputError(tr("only one of the decision's candidates, other than the best, has a reason"))
         loss = explain_loss(self.candidates[0], other, self.depth, self.escaping)
         return Reason(loss, rank=steps.index(other.step) + 1)
-
-
-def advantages(better: Candidate, worse: Candidate) -> dict[str, float]:
-    """How much each term favours `better`, by label."""
-    return {describe(gap.name).label: gap.lead for gap in gaps(better, worse)}

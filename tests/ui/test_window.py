@@ -125,19 +125,18 @@ def test_a_hint_draws_the_ranking_and_the_plan_and_a_hovered_candidate(user):
     board, why = window.play.board, window.play.card.why
     user.press("H")
     user.wait(lambda: why.decision)
-    assert [mark.look for mark in board.scene.marks] == [Look.BEST, *[Look.RUNNER_UP] * 4, Look.PLANNED]
+    assert [mark.look for mark in board.scene.marks] == [Look.BEST, Look.RUNNER_UP, Look.PLANNED]
     assert board.scene.advise_hold == why.decision.best.hold
-    point = why.table.visualRect(why.table.model().index(2, 1)).center()
+    point = why.table.visualRect(why.table.model().index(2, 0)).center()
     QApplication.sendEvent(
         why.table.viewport(), QMouseEvent(QEvent.MouseMove, point, Qt.NoButton, Qt.NoButton, Qt.NoModifier)
     )
-    best, _, third, *_ = why.decision.candidates
-    assert board.scene.marks[1][:2] == (third.cells, Look.PICKED)
+    third = why.decision.candidates[2]
+    assert board.scene.marks[1][:2] == (third.cells, Look.RUNNER_UP)
     assert why.reason.text() == why.decision.reason(third).text
-    assert sum(value for _, value in why.bars.terms) == pytest.approx(best.score - third.score)
 
 
-def test_the_goals_offer_a_danger_meter_and_a_whole_line(user):
+def test_the_goals_offer_a_danger_meter_and_a_deep_search(user):
     window = user.open("modern", 1, mode="practice")
     window.context.change_settings(player=replace(window.context.settings.player, budget_ms=20_000))
     why = window.play.card.why
@@ -147,7 +146,7 @@ def test_the_goals_offer_a_danger_meter_and_a_whole_line(user):
     user.click(window.play.card.goals["attack"])
     user.wait(lambda: why.decision.beam and why.decision.final)
     assert "Pruned" in why.effort.text()
-    assert sum(mark.look == Look.PLANNED for mark in window.play.board.scene.marks) >= 4
+    assert sum(mark.look == Look.PLANNED for mark in window.play.board.scene.marks) == 1
 
 
 def test_a_dragged_weight_changes_the_advice_and_can_be_saved(user, tmp_path):

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from PyQt5.QtCore import QObject, QThread, pyqtSignal, pyqtSlot
 
+from tetris_core.decision import Decision
 from tetris_core.errors import TetrisError
 from tetris_core.processes import all_cores
 from tetris_model import BoardData
@@ -31,6 +32,12 @@ class Order(NamedTuple):
     number: int
     config: AgentConfig
     request: Request[Any]
+
+
+def _work_out_in_advance(decision: Decision) -> None:
+    """Candidates keep what they have worked out, so the window's thread finds it ready."""
+    if best := decision.best:
+        _ = (best.keys, best.finesse, [move.moves for move in decision.candidates[:2]])
 
 
 class AIWorker(QObject):
@@ -53,6 +60,8 @@ class AIWorker(QObject):
             agent.resume()  # before the check, so that a cancel is never lost between the two
             if order.number == self.wanted:
                 for answer in self._think(agent, order.request):
+                    if isinstance(answer, Decision):
+                        _work_out_in_advance(answer)
                     self.answered.emit(order.number, answer)
         except TetrisError as error:
             self.failed.emit(order.number, str(error))

@@ -43,9 +43,14 @@ class BoardEditor(BoardWidget):
         self._ink = (
             0 if event.button() == Qt.MouseButton.RightButton or (cell and self._filled(cell)) else GARBAGE
         )
-        self.mouseMoveEvent(event)
+        self._stroke(event)
 
     def mouseMoveEvent(self, event: Any) -> None:
+        super().mouseMoveEvent(event)
+        if event.buttons() or not self.hasMouseTracking():  # tracking reports moves with no button down
+            self._stroke(event)
+
+    def _stroke(self, event: Any) -> None:
         cell = self.cell_at(event.pos())
         if cell and cell != self._last_painted:
             x, y = cell

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from PyQt5.QtCore import QPointF, QRectF, Qt
+from PyQt5.QtCore import QPoint, QPointF, QRectF, Qt
 from PyQt5.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen, QPixmap, qGray
 
 from tetris_core.game.pieces import GARBAGE, ORIENTATIONS, WIDTH, Cell, Cells, Piece
@@ -26,7 +26,16 @@ def sized_font(pixels: int, bold: bool = False) -> QFont:
     return font
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=512)
+def _text_width(text: str, pixels: int, bold: bool) -> float:
+    return QFontMetricsF(sized_font(pixels, bold)).horizontalAdvance(text)
+
+
+@lru_cache(maxsize=32)
+def _tiles(theme: Theme, pixels: int) -> dict[int, QPixmap]:
+    return {value: _tile(theme, value, pixels) for value in range(1, GARBAGE + 1)}
+
+
 def _tile(theme: Theme, value: int, pixels: int) -> QPixmap:
     tile = QPixmap(pixels, pixels)
     tile.fill(Qt.GlobalColor.transparent)
@@ -61,20 +70,81 @@ def _outline(cells: Cells, inset: float) -> QPainterPath:
     return path.simplified()
 
 
-class Brush:
-    """A painter that works in cells of `size` pixels, with the well's bottom-left corner at `origin`."""
+@lru_cache(maxsize=128)
+def _silhouette(theme: Theme, piece: Piece, rotation: int, pixels: int) -> QPixmap:
+    """A piece too small for tiles, at `pixels` a cell."""
+    shape = ORIENTATIONS[piece][rotation]
+    picture = QPixmap(shape.width * pixels, shape.height * pixels)
+    picture.fill(Qt.GlobalColor.transparent)
+    ink = colour(theme.text if theme.lettered else theme.pieces[piece])
+    with QPainter(picture) as painter:
+        for x, y in shape.cells:
+            painter.fillRect(x * pixels, (shape.height - 1 - y) * pixels, pixels, pixels, ink)
+    return picture
 
-    def __init__(self, painter: QPainter, theme: Theme, origin: QPointF, size: float, ratio: float) -> None:
-        self.painter = painter
-        self.theme = theme
+
+@lru_cache(maxsize=128)
+def _mark_picture(theme: Theme, cells: Cells, look: Look, pixels: int) -> QPixmap:
+    """A mark's shape, whose cells start from (0, 0)."""
+    width, height = (max(axis) + 1 for axis in zip(*cells, strict=True))
+    picture = QPixmap(width * pixels, height * pixels)
+    picture.fill(Qt.GlobalColor.transparent)
+    ink, fill, line_width, inset = {
+        Look.BEST: (theme.best, 0.45, 0.11, 0.06),
+        Look.PICKED: (theme.runner_up, 0.5, 0.1, 0.1),
+        Look.RUNNER_UP: (theme.runner_up, 0.1, 0.1, 0.17),
+        Look.PLANNED: (theme.muted, 0.0, 0.06, 0.06),
+    }[look]
+    path = _outline(cells, inset)
+    pen = QPen(colour(ink), line_width, join=Qt.PenJoinStyle.RoundJoin)
+    pen.setStyle(Qt.PenStyle.DashLine if look == Look.PLANNED else Qt.PenStyle.SolidLine)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.Antialiasing)
+        painter.translate(0, picture.height())
+        painter.scale(pixels, pixels)
+        if look == Look.BEST:
+            painter.fillPath(path, colour(theme.well))
+        if look == Look.RUNNER_UP:  # a rim parts it from the best move, whatever the colours look like
+            painter.strokePath(path, QPen(colour(theme.well), 2 * line_width, join=Qt.PenJoinStyle.RoundJoin))
+        painter.fillPath(path, colour(ink, fill))
+        painter.strokePath(path, pen)
+        if look == Look.BEST:
+            painter.setClipPath(path)
+            painter.setPen(QPen(colour(ink), 0.07))
+            for stripe in range(1, 3 * (width + height)):
+                painter.drawLine(QPointF(stripe / 3, 0), QPointF(stripe / 3 - height, -height))
+    return picture
+
+
+class Grid:
+    """Cells of `size` pixels, with the well's bottom-left corner at `origin`."""
+
+    def __init__(self, origin: QPointF, size: float) -> None:
+        self.origin = origin
         self.size = size
         self._left = origin.x()
         self._floor = origin.y()
-        self._ratio = ratio
 
     def box(self, x: float, y: float, width: float = 1, height: float = 1) -> QRectF:
         size = self.size
         return QRectF(self._left + x * size, self._floor - (y + height) * size, width * size, height * size)
+
+    def box_around(self, cells: Cells) -> QRectF:
+        xs, ys = zip(*cells, strict=True)
+        return self.box(min(xs), min(ys), max(xs) - min(xs) + 1, max(ys) - min(ys) + 1)
+
+    def position_of(self, point: QPoint) -> tuple[float, float]:
+        return (point.x() - self._left) / self.size, (self._floor - point.y()) / self.size
+
+
+class Brush(Grid):
+    """A painter that works in cells. `ratio` is the device's pixels to one of the painter's."""
+
+    def __init__(self, painter: QPainter, theme: Theme, origin: QPointF, size: float, ratio: float) -> None:
+        super().__init__(origin, size)
+        self.painter = painter
+        self.theme = theme
+        self._ratio = ratio
 
     def plate(self, box: QRectF, fill: QColor, edge: str = "", radius: float = 0.3) -> None:
         self.painter.setPen(
@@ -88,14 +158,14 @@ class Brush:
     ) -> None:
         """One line, made smaller if it would not fit."""
         pixels = max(9, round(self.size * scale))
-        width = QFontMetricsF(sized_font(pixels, bold)).horizontalAdvance(text)
+        width = _text_width(text, pixels, bold)
         self.painter.setFont(sized_font(int(pixels * min(1.0, box.width() / (width or 1))), bold))
         self.painter.setPen(ink)
         self.painter.drawText(box, align | Qt.TextFlag.TextDontClip, text)
 
     def tiles(self, cells: Iterable[tuple[float, float, int]], scale: float = 1.0) -> None:
         pixels = max(1, round(self.size * scale * self._ratio))
-        tiles = {value: _tile(self.theme, value, pixels) for value in range(1, GARBAGE + 1)}
+        tiles = _tiles(self.theme, pixels)
         whole = QRectF(0, 0, pixels, pixels)
         for x, y, value in cells:
             self.painter.drawPixmap(self.box(x, y, scale, scale), tiles.get(value, tiles[GARBAGE]), whole)
@@ -126,52 +196,38 @@ class Brush:
         for x, y in cells:
             self.plate(self.box(x + 0.14, y + 0.14, 0.72, 0.72), colour(ink, 0.12), ink, 0.12)
 
-    def marks(self, marks: Sequence[Mark]) -> None:
-        """Besides its colour, the best is hatched, a plan is dashed, and each has a label."""
-        for mark in sorted(marks, key=lambda mark: mark.look.value):
-            self._shape(mark, crowd=len(marks))
-        covering = Counter(cell for mark in marks for cell in mark.cells)
-        best_cells = {cell for mark in marks if mark.look == Look.BEST for cell in mark.cells}
-        labelled: Counter[Cell] = Counter()
-        for mark in marks:
-            cell = min(
-                mark.cells, key=lambda cell: (labelled[cell], cell in best_cells, covering[cell], -cell[1])
-            )
-            if mark.label and labelled[cell] < 4:
-                self._label(mark, cell, labelled[cell], small=len(marks) > 14)
-            labelled[cell] += 1
-
-    def _shape(self, mark: Mark, crowd: int) -> None:
-        painter = self.painter
-        theme = self.theme
-        ink, fill, width, inset = {
-            Look.BEST: (theme.best, 0.5, 0.11, 0.06),
-            Look.PICKED: (theme.runner_up, 0.5, 0.1, 0.1),
-            Look.RUNNER_UP: (theme.runner_up, min(0.17, 1.6 / crowd), 0.04, 0.1),
-            Look.PLANNED: (theme.text, 0.0, 0.055, 0.17),
-        }[mark.look]
-        left, bottom = (min(axis) for axis in zip(*mark.cells, strict=True))
-        path = _outline(tuple((x - left, y - bottom) for x, y in mark.cells), inset)
-        pen = QPen(
-            colour(ink, 0.8 if mark.look == Look.RUNNER_UP else 1), width, join=Qt.PenJoinStyle.RoundJoin
+    def silhouette(self, piece: Piece, rotation: int, box: QRectF) -> None:
+        """A tiny piece, the given way up, in the middle of `box`."""
+        cells_high = 4 if piece == Piece.I else 3
+        picture = _silhouette(
+            self.theme, piece, rotation, max(1, int(box.height() * self._ratio / cells_high))
         )
-        pen.setStyle(Qt.PenStyle.DashLine if mark.look == Look.PLANNED else Qt.PenStyle.SolidLine)
-        painter.save()
-        painter.setOpacity(mark.strength)
-        painter.translate(self.box(left, bottom).bottomLeft())
-        painter.scale(self.size, self.size)
-        if mark.look == Look.BEST:
-            painter.fillPath(path, colour(theme.well))
-        painter.fillPath(path, colour(ink, fill))
-        painter.strokePath(path, pen)
-        if mark.look == Look.BEST:
-            painter.setClipPath(path)
-            painter.setPen(QPen(colour(ink), 0.07))
-            for stripe in range(1, 18):
-                painter.drawLine(QPointF(stripe / 3, 0), QPointF(stripe / 3 - 6, -6))
-        painter.restore()
+        target = QRectF(0, 0, picture.width() / self._ratio, picture.height() / self._ratio)
+        target.moveTopLeft(QPointF((box.center() - target.center()).toPoint()))
+        self.painter.drawPixmap(target, picture, QRectF(picture.rect()))
 
-    def _label(self, mark: Mark, cell: Cell, earlier: int, small: bool) -> None:
+    def marks(self, marks: Sequence[Mark]) -> None:
+        """Besides its colour and label, the best is hatched, a rival is hollow, and a plan is dashed."""
+        for mark in sorted(marks, key=lambda mark: mark.look.value):
+            self._shape(mark)
+        covering = Counter(cell for mark in marks for cell in mark.cells)
+        labelled: set[Cell] = set()
+        for mark in marks:
+            cell = min(mark.cells, key=lambda cell: (cell in labelled, covering[cell], -cell[1]))
+            if mark.label and cell not in labelled:
+                self._label(mark, cell)
+                labelled.add(cell)
+
+    def _shape(self, mark: Mark) -> None:
+        left, bottom = (min(axis) for axis in zip(*mark.cells, strict=True))
+        cells = tuple((x - left, y - bottom) for x, y in mark.cells)
+        picture = _mark_picture(self.theme, cells, mark.look, max(1, round(self.size * self._ratio)))
+        opacity = self.painter.opacity()
+        self.painter.setOpacity(opacity * mark.strength)
+        self.painter.drawPixmap(self.box_around(mark.cells), picture, QRectF(picture.rect()))
+        self.painter.setOpacity(opacity)
+
+    def _label(self, mark: Mark, cell: Cell) -> None:
         x, y = cell
         if mark.look == Look.PLANNED:
             box = self.box(x + 0.02, y + 0.28, 0.96, 0.44)
@@ -179,8 +235,6 @@ class Brush:
             self.text(box, mark.label, 0.33, colour(self.theme.text, mark.strength**0.5))
             return
         box = self.box(x + 0.16, y + 0.16, 0.68, 0.68)
-        if (small or earlier) and mark.look == Look.RUNNER_UP:
-            box = self.box(x + earlier % 2 / 2, y + (1 - earlier // 2) / 2, 0.5, 0.5)
         if len(mark.label) > 2:
             box = self.box(x + 0.04, y + 0.22, 0.92, 0.56)
         best = mark.look == Look.BEST

@@ -1,9 +1,9 @@
 """What a board widget shows, as plain values: the game, and the marks that explain a decision."""
 
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from tetris_core.decision import Candidate, Decision
+from tetris_core.decision import Candidate
 from tetris_core.game import bitboard
 from tetris_core.game.events import Lock
 from tetris_core.game.movement import Placement
@@ -12,14 +12,17 @@ from tetris_core.rules import Rules
 from tetris_core.translation import tr
 from tetris_model import BoardData
 
-TOP_CANDIDATES = 5
+if TYPE_CHECKING:
+    from tetris_ui.board.strip import Strip
 
 
 class Look(Enum):
-    RUNNER_UP = auto()
+    """In the order of drawing."""
+
     PLANNED = auto()
     PICKED = auto()
     BEST = auto()
+    RUNNER_UP = auto()  # only an outline, so that both shapes show where it overlaps the best
 
 
 class Mark(NamedTuple):
@@ -41,6 +44,7 @@ class Scene(NamedTuple):
     advise_hold: bool = False
     figures: tuple[tuple[str, str], ...] = ()  # (label, value)
     banner: str = ""
+    strip: "Strip | None" = None
 
 
 def clock_text(ms: float, decimals: int = 0) -> str:
@@ -76,11 +80,11 @@ def scene_of(model: BoardData) -> Scene:
     return Scene(model.rules, model.cells, *in_play, figures=figures(model))
 
 
-def plan_marks(stack: int, candidate: Candidate) -> list[Mark]:
+def plan_marks(stack: int, candidate: Candidate, pieces: int | None = None) -> list[Mark]:
     """The rest of a plan, drawn on today's board: each row is where it is before any lines clear."""
     rows_today = list(range(2 * ROWS))
     marks: list[Mark] = []
-    for number, (at, _) in enumerate((candidate.step, *candidate.follow_up)):
+    for number, (at, _) in enumerate((candidate.step, *candidate.follow_up[:pieces])):
         if number:
             cells = tuple((x, rows_today[y]) for x, y in at.cells)
             marks.append(
@@ -96,20 +100,6 @@ def plan_marks(stack: int, candidate: Candidate) -> list[Mark]:
         for y in reversed(cleared):
             del rows_today[y]
     return marks
-
-
-def decision_marks(decision: Decision, show_all: bool, picked: int = 0) -> tuple[Mark, ...]:
-    """`picked` is the index of a candidate to stand out beside the best; its plan is the one shown."""
-    candidates = decision.candidates
-    if not candidates:
-        return ()
-    shown = candidates if show_all else candidates[:TOP_CANDIDATES]
-    marks = [Mark(candidates[0].cells, Look.BEST, "1")]
-    if picked:
-        marks.append(Mark(candidates[picked].cells, Look.PICKED, str(picked + 1)))
-    else:
-        marks += [Mark(each.cells, Look.RUNNER_UP, str(rank)) for rank, each in enumerate(shown[1:], 2)]
-    return (*marks, *plan_marks(decision.snapshot.stack, candidates[picked]))
 
 
 def callouts(lock: Lock, has_bonuses: bool) -> tuple[str, ...]:

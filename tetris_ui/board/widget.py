@@ -1,78 +1,93 @@
-"""The well with hold, previews and figures around it, at any size."""
+"""The well with hold, previews and figures around it, at any size.
+
+What never changes in a game is drawn once, as a backdrop. A new scene repaints only where it differs.
+"""
 
 import math
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from PyQt5.QtCore import QPoint, QPointF, QRect, QSize, Qt, QVariantAnimation
-from PyQt5.QtGui import QImage, QPainter
+from PyQt5.QtCore import QPoint, QPointF, QRect, QRectF, QSize, Qt, pyqtSignal
+from PyQt5.QtGui import QImage, QPainter, QPixmap, QRegion
 from PyQt5.QtWidgets import QSizePolicy, QWidget
 
 from tetris_core.game.events import Lock
 from tetris_core.game.pieces import WIDTH, Cell
 from tetris_core.game.well import EMPTY
 from tetris_core.rules import make_rules
-from tetris_core.translation import tr
-from tetris_ui.board.painting import RIGHT, Brush
-from tetris_ui.board.scene import Scene, callouts
+from tetris_ui.board import sides
+from tetris_ui.board.fade import Fade
+from tetris_ui.board.painting import RIGHT, Brush, Grid
+from tetris_ui.board.scene import Mark, Scene, callouts
+from tetris_ui.board.strip import TOP, paint_strip, strip_height
 from tetris_ui.common.theme import Theme, colour, make_theme
 
-# In cells.
-_SIDE = 4.4
-_GAP = 0.6
-_FOOT = 0.9
-_SIDE_HEIGHT = 17  # beside a lower well the side columns keep this height
-_CALLOUT_MS = 1300
-_FLASH_MS = 200
+_FOOT = 0.9  # in cells
 
 
 class BoardWidget(QWidget):
+    pointed = pyqtSignal(object)  # the rank, from 0, under the mouse in the strip; or None
+
     def __init__(self, name: str) -> None:
         super().__init__()
         self.scene = Scene(make_rules(), EMPTY)
         self.theme = make_theme()
         self.called_out: tuple[str, ...] = ()
         self._flashing: tuple[int, ...] = ()
-        self._effect = QVariantAnimation(self)
-        self._effect.setStartValue(0)
-        self._effect.setEndValue(_CALLOUT_MS)
-        self._effect.setDuration(_CALLOUT_MS)
-        self._effect.valueChanged.connect(self._effect_moved)
+        self._pointed_rank: int | None = None
+        self._backdrop: QPixmap | None = None
+        self._grid = self._fit_grid()
+        self.flash = Fade(self, hold_ms=35, step_ms=35, steps=4)
+        self._callout = Fade(self, hold_ms=1000, step_ms=60, steps=5)
+        self.flash.changed.connect(self._flash_faded)
+        self._callout.changed.connect(self._update_callouts)
         self.setAccessibleName(name)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Expanding)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(320, 340)
 
+    @property
+    def visible_marks(self) -> list[Mark]:
+        """A mark belongs to the new board, so it waits for any row of the old one that is in its place."""
+        return [mark for mark in self.scene.marks if not any(y in self._flashing for _, y in mark.cells)]
+
     def set_theme(self, theme: Theme) -> None:
-        self.theme = theme
-        self.update()
+        if theme is not self.theme:
+            self.theme = theme
+            self._start_afresh()
 
     def show_scene(self, scene: Scene) -> None:
-        if scene != self.scene:
-            only_figures = scene._replace(figures=self.scene.figures) == self.scene and self.scene.figures
-            self.scene = scene
-            self.update(self._left_side() if only_figures and scene.figures else self.rect())
+        old = self.scene
+        if scene == old:
+            return
+        self.scene = scene
+        if _fixtures(scene) != _fixtures(old) or scene.banner != old.banner:
+            self.setMouseTracking(scene.strip is not None)
+            self._start_afresh()
+        else:
+            self._update_boxes(self._differences(old, scene))
 
     def celebrate(self, lock: Lock) -> None:
         """Call out a clear and flash its rows. The game has already moved on."""
-        said = callouts(lock, self.scene.rules.traits.has_bonuses)
-        if said or lock.rows:
-            self._effect.stop()
-            self._effect.start()
+        if said := callouts(lock, self.scene.rules.traits.has_bonuses):
+            self._update_callouts()
             self.called_out = said
+            self._callout.start()
+        if lock.rows:
+            self._update_flash(with_marks=True)
             self._flashing = lock.rows
-            self.update()
+            self.flash.start()
+            self._update_flash(with_marks=True)
 
     def cell_at(self, point: QPoint) -> Cell | None:
-        origin, size = self._geometry()
-        x = math.floor((point.x() - origin.x()) / size)
-        y = math.floor((origin.y() - point.y()) / size)
+        x, y = map(math.floor, self._fit_grid().position_of(point))
         return (x, y) if 0 <= x < WIDTH and 0 <= y < self.scene.rules.height else None
 
     def centre_of(self, x: float, y: float) -> QPoint:
-        origin, size = self._geometry()
-        return QPointF(origin.x() + (x + 0.5) * size, origin.y() - (y + 0.5) * size).toPoint()
+        return self._fit_grid().box(x, y).center().toPoint()
 
     def picture(self, size: int = 32) -> QImage:
         """The well alone, at `size` pixels a cell."""
@@ -81,56 +96,139 @@ class BoardWidget(QWidget):
         image.fill(colour(self.theme.window))
         with QPainter(image) as painter:
             painter.setRenderHint(QPainter.Antialiasing)
-            self._paint_well(
-                Brush(painter, self.theme, QPointF(size // 2, round((rows - _FOOT) * size)), size, 1)
-            )
+            brush = Brush(painter, self.theme, QPointF(size // 2, round((rows - _FOOT) * size)), size, 1)
+            brush.well(self.scene.rules.height)
+            self._paint_well(brush, QRegion(image.rect()))
         return image
 
+    # Events
+
+    def resizeEvent(self, event: Any) -> None:
+        self._start_afresh()
+
+    def mouseMoveEvent(self, event: Any) -> None:
+        strip = self.scene.strip
+        self._point_at(strip.rank_at(*self._grid.position_of(event.pos())) if strip else None)
+
+    def leaveEvent(self, event: Any) -> None:
+        self._point_at(None)
+
     def paintEvent(self, event: Any) -> None:
+        ratio = self.devicePixelRatioF()
+        if self._backdrop is None or self._backdrop.devicePixelRatioF() != ratio:
+            self._grid = self._fit_grid()
+            self._backdrop = self._draw_backdrop(ratio)
+        exposed = event.region()
         with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, self._backdrop)
             painter.setRenderHint(QPainter.Antialiasing)
-            brush = Brush(painter, self.theme, *self._geometry(), self.devicePixelRatioF())
-            top = max(self.scene.rules.height, _SIDE_HEIGHT) + 0.1
-            if not self._left_side().contains(event.rect()):
-                self._paint_well(brush)
-                self._paint_right(brush, top)
-            self._paint_left(brush, top)
-            self._paint_effect(brush, top)
+            brush = Brush(painter, self.theme, self._grid.origin, self._grid.size, ratio)
+            self._paint_well(brush, exposed)
+            self._paint_flash(brush)
+            self._paint_surroundings(brush, exposed)
 
-    def _effect_moved(self, elapsed: int) -> None:
-        if self._flashing:
-            if elapsed >= _FLASH_MS:
-                self._flashing = ()
-            self.update()
-        elif elapsed < _FLASH_MS or elapsed > 0.7 * _CALLOUT_MS:  # in between nothing changes
-            self.update(self._left_side())
+    def _point_at(self, rank: int | None) -> None:
+        if rank != self._pointed_rank:
+            self._pointed_rank = rank
+            self.pointed.emit(rank)
 
-    def _left_side(self) -> QRect:
-        """The figures and call-outs, which change far more often than the rest."""
-        origin, size = self._geometry()
-        return QRect(0, 0, int(origin.x() - size * _GAP / 2), self.height())
+    # Geometry
 
     def _headroom(self) -> float:
         return 2.1 if self.scene.rules.traits.steered else 4.1
 
-    def _geometry(self) -> tuple[QPointF, float]:
-        """The well's corner and a cell's size, both whole device pixels so that edges are sharp."""
+    def _fit_grid(self) -> Grid:
+        """The well's corner and a cell's size are whole device pixels, so that edges are sharp."""
+        rules = self.scene.rules
         ratio = self.devicePixelRatioF()
-        rows = max(self.scene.rules.height + self._headroom(), _SIDE_HEIGHT + 0.5) + _FOOT
-        fit = min(self.width() / (WIDTH + 2 * (_SIDE + _GAP) + 0.4), self.height() / rows)
+        foot = _FOOT + (strip_height(rules) if self.scene.strip else 0)
+        rows = max(rules.height + self._headroom(), sides.SIDE_HEIGHT + 0.5) + foot
+        fit = min(self.width() / (WIDTH + 2 * (sides.SIDE + sides.GAP) + 0.4), self.height() / rows)
         size = max(2, int(fit * ratio)) / ratio
         left = (self.width() - WIDTH * size) / 2
-        floor = (self.height() + rows * size) / 2 - _FOOT * size
-        return QPointF(round(left * ratio) / ratio, round(floor * ratio) / ratio), size
+        floor = (self.height() + rows * size) / 2 - foot * size
+        return Grid(QPointF(round(left * ratio) / ratio, round(floor * ratio) / ratio), size)
 
-    def _paint_well(self, brush: Brush) -> None:
+    def _strip_box(self) -> QRectF:
+        height = strip_height(self.scene.rules)
+        return self._grid.box(-5, TOP - height, WIDTH + 10, height)
+
+    # What needs repainting
+
+    def _start_afresh(self) -> None:
+        self._grid = self._fit_grid()
+        self._backdrop = None
+        self.update()
+
+    def _update_boxes(self, boxes: Iterable[QRectF]) -> None:
+        region = QRegion()
+        for box in boxes:
+            region += box.toAlignedRect()
+        self.update(region)
+
+    def _differences(self, old: Scene, new: Scene) -> Iterator[QRectF]:
+        grid = self._grid
+        if old.cells != new.cells:
+            rows = [y for y in range(len(new.cells) // WIDTH) if _row(old, y) != _row(new, y)]
+            yield grid.box(0, rows[0], WIDTH, rows[-1] + 1 - rows[0])
+        for before, after in ((old.active, new.active), (old.ghost, new.ghost)):
+            if before != after:
+                yield from (grid.box_around(at.cells) for at in (before, after) if at)
+        if old.marks != new.marks:  # all of them, since one mark can move another's label
+            yield from (grid.box_around(mark.cells) for mark in (*old.marks, *new.marks))
+        if (old.hold, old.hold_spent, old.advise_hold) != (new.hold, new.hold_spent, new.advise_hold):
+            yield sides.hold_box(grid, new)
+        if old.previews != new.previews:
+            yield sides.previews_box(grid, new)
+        for row, (was, now) in enumerate(zip(reversed(old.figures), reversed(new.figures), strict=True)):
+            if was != now:
+                yield sides.figure_box(grid, row).adjusted(-2, -2, 2, 2)
+        if old.strip != new.strip:
+            yield self._strip_box().adjusted(0, -2, 0, 2)
+
+    def _update_callouts(self) -> None:
+        box = sides.callouts_box(self._grid, self.scene, len(self.called_out))
+        self._update_boxes([box.adjusted(-2, -3, 2, 3)])
+
+    def _update_flash(self, with_marks: bool) -> None:
+        self._update_boxes(self._grid.box(0, y, WIDTH) for y in self._flashing)
+        if with_marks:
+            self._update_boxes(self._grid.box_around(mark.cells) for mark in self.scene.marks)
+
+    def _flash_faded(self) -> None:
+        self._update_flash(with_marks=not self.flash.strength)
+        if not self.flash.strength:
+            self._flashing = ()
+
+    # Painting
+
+    def _draw_backdrop(self, ratio: float) -> QPixmap:
+        backdrop = QPixmap(math.ceil(self.width() * ratio), math.ceil(self.height() * ratio))
+        backdrop.setDevicePixelRatio(ratio)
+        backdrop.fill(colour(self.theme.window))
+        with QPainter(backdrop) as painter:
+            painter.setRenderHint(QPainter.Antialiasing)
+            brush = Brush(painter, self.theme, self._grid.origin, self._grid.size, ratio)
+            brush.well(self.scene.rules.height)
+            sides.paint_fixtures(brush, self.scene)
+        return backdrop
+
+    def _paint_well(self, brush: Brush, exposed: QRegion) -> None:
         scene = self.scene
-        brush.well(scene.rules.height)
-        visible = scene.cells[: WIDTH * int(scene.rules.height + self._headroom())]
-        brush.tiles((at % WIDTH, at // WIDTH, value) for at, value in enumerate(visible) if value)
+        rows = min(int(scene.rules.height + self._headroom()), len(scene.cells) // WIDTH)
+        in_well = exposed & brush.box(0, 0, WIDTH, rows).toAlignedRect()
+        filled = {
+            (x, y, value)
+            for rect in in_well.rects()
+            for x, y in _cells_in(brush, rect, rows)
+            if (value := scene.cells[y * WIDTH + x])
+        }
+        brush.tiles(filled)
         if scene.ghost:
             brush.ghost(scene.ghost.cells, scene.ghost.piece)
-        brush.marks(scene.marks)
+        marks = self.visible_marks
+        if any(_shows(exposed, brush.box_around(mark.cells)) for mark in marks):
+            brush.marks(marks)
         if scene.active:
             brush.tiles((x, y, scene.active.piece) for x, y in scene.active.cells)
         if scene.banner:
@@ -138,57 +236,46 @@ class BoardWidget(QWidget):
             brush.plate(box, colour(self.theme.raised, 0.95), self.theme.border)
             brush.text(box.adjusted(8, 0, -8, 0), scene.banner, 0.5, colour(self.theme.text))
 
-    def _paint_left(self, brush: Brush, top: float) -> None:
-        scene = self.scene
-        theme = self.theme
-        x = -_SIDE - _GAP
-        if scene.rules.traits.has_hold:
-            cue = theme.best if scene.advise_hold else ""
-            brush.plate(brush.box(x, top - 3.6, _SIDE, 3.6), colour(theme.panel), cue)
-            title = tr("HOLD FIRST") if cue else tr("HOLD")
-            brush.text(brush.box(x, top - 1, _SIDE, 0.9), title, 0.42, colour(cue or theme.muted))
-            if scene.hold:
-                brush.painter.setOpacity(0.35 if scene.hold_spent else 1)
-                brush.miniature(scene.hold, x + _SIDE / 2, top - 2.15, 0.8)
-                brush.painter.setOpacity(1)
-        for row, (label, value) in enumerate(reversed(scene.figures)):
-            brush.text(
-                brush.box(x, 1.6 * row + 0.85, _SIDE, 0.5), label.upper(), 0.36, colour(theme.muted), RIGHT
-            )
-            brush.text(brush.box(x, 1.6 * row, _SIDE, 0.9), value, 0.72, colour(theme.text), RIGHT)
+    def _paint_flash(self, brush: Brush) -> None:
+        strength = self.flash.strength
+        for y in self._flashing:
+            box = brush.box(0, y + (1 - strength) / 2, WIDTH, strength)
+            brush.painter.fillRect(box.toRect(), colour(self.theme.text, 0.8 * strength))
 
-    def _paint_right(self, brush: Brush, top: float) -> None:
+    def _paint_surroundings(self, brush: Brush, exposed: QRegion) -> None:
         scene = self.scene
-        x = WIDTH + _GAP
-        if scene.previews:
-            height = 1.3 + 2.3 * len(scene.previews)
-            brush.plate(brush.box(x, top - height, _SIDE, height), colour(self.theme.panel))
-            brush.text(brush.box(x, top - 1, _SIDE, 0.9), tr("NEXT"), 0.42, colour(self.theme.muted))
-            for place, piece in enumerate(scene.previews):
-                brush.miniature(piece, x + _SIDE / 2, top - 2.15 - 2.3 * place, 0.66 if place else 0.8)
-        if not scene.figures:  # a position, not a game
+        if scene.strip and _shows(exposed, self._strip_box()):
+            paint_strip(brush, scene.strip)
+        bounds = exposed.boundingRect()
+        well = brush.box(0, 0, WIDTH).toAlignedRect()
+        if bounds.right() > well.right() and _shows(exposed, sides.previews_box(brush, scene)):
+            sides.paint_previews(brush, scene)
+        if bounds.left() >= well.left():
             return
-        brush.text(brush.box(x, 0.6, _SIDE, 0.7), tr(scene.rules.goal.title), 0.52, colour(self.theme.text))
-        brush.text(
-            brush.box(x, 0, _SIDE, 0.6),
-            tr("{name} rules", name=tr(scene.rules.traits.title)),
-            0.4,
-            colour(self.theme.muted),
-            bold=False,
-        )
+        if scene.rules.traits.has_hold and _shows(exposed, sides.hold_box(brush, scene)):
+            sides.paint_hold(brush, scene)
+        for row, (_, value) in enumerate(reversed(scene.figures)):
+            if _shows(exposed, box := sides.figure_box(brush, row)):
+                brush.text(box, value, 0.72, colour(self.theme.text), RIGHT)
+        if self._callout.strength and _shows(exposed, sides.callouts_box(brush, scene, len(self.called_out))):
+            sides.paint_callouts(brush, scene, self.called_out, self._callout.strength)
 
-    def _paint_effect(self, brush: Brush, top: float) -> None:
-        if self._effect.state() != QVariantAnimation.State.Running:
-            return
-        elapsed = self._effect.currentTime()
-        if elapsed < _FLASH_MS:
-            left = 1 - elapsed / _FLASH_MS
-            for y in self._flashing:
-                brush.painter.fillRect(
-                    brush.box(0, y + (1 - left) / 2, WIDTH, left), colour(self.theme.text, 0.8 * left)
-                )
-        fade = (1 - elapsed / _CALLOUT_MS) * 4
-        for row, text in enumerate(self.called_out):
-            ink = colour(self.theme.warning if row else self.theme.accent, fade)
-            box = brush.box(-_SIDE - _GAP, top - 4.7 - 0.8 * row, _SIDE, 0.8)
-            brush.text(box, text.upper(), 0.48 if row else 0.66, ink, RIGHT)
+
+def _fixtures(scene: Scene) -> object:
+    """All that the backdrop and the size of a cell depend on."""
+    return scene.rules, len(scene.previews), [label for label, _ in scene.figures], scene.strip is None
+
+
+def _row(scene: Scene, y: int) -> bytes:
+    return scene.cells[y * WIDTH : (y + 1) * WIDTH]
+
+
+def _shows(exposed: QRegion, box: QRectF) -> bool:
+    return exposed.intersects(box.toAlignedRect())
+
+
+def _cells_in(grid: Grid, rect: QRect, rows: int) -> Iterator[Cell]:
+    left, top = grid.position_of(rect.topLeft())
+    right, bottom = grid.position_of(rect.bottomRight() + QPoint(1, 1))
+    columns = range(max(0, math.floor(left)), min(WIDTH, math.ceil(right)))
+    return ((x, y) for y in range(max(0, math.floor(bottom)), min(rows, math.ceil(top))) for x in columns)

@@ -17,7 +17,7 @@ _PIECES = ("", "#35c3dd", "#f0c93e", "#ae74e6", "#58c971", "#ec6b83", "#4f7fee",
 _SAFE_PIECES = ("", "#b5e3ff", "#fff8bd", "#8d4fa3", "#3fd0a0", "#d96f10", "#2452a8", "#f7b53c", "#33363d")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # `make_theme` makes each once, and caches then look it up by identity
 class Theme:
     window: str
     panel: str
@@ -74,10 +74,14 @@ _LIGHT = Theme(
 )
 
 
-@cache
 def make_theme(name: str = "dark", colour_blind: bool = False) -> Theme:
     theme = _LIGHT if name == "light" else _DARK
-    return replace(theme, pieces=_SAFE_PIECES, lettered=True) if colour_blind else theme
+    return _for_colour_blindness(theme) if colour_blind else theme
+
+
+@cache
+def _for_colour_blindness(theme: Theme) -> Theme:
+    return replace(theme, pieces=_SAFE_PIECES, lettered=True)
 
 
 @lru_cache(maxsize=256)

@@ -6,6 +6,7 @@ from functools import partial
 from PyQt5.QtCore import QSignalBlocker, QTimer
 from PyQt5.QtWidgets import QWidget
 
+from tetris_core.decision import Decision, Navigator
 from tetris_core.translation import tr
 from tetris_play.agents.config import GOALS
 from tetris_play.controllers.ai import STEP, TURBO
@@ -19,6 +20,8 @@ from tetris_ui.screens.play.live_game import LiveGame
 
 SPEEDS = (STEP, 0.5, 1.0, 2.0, 3.0, 5.0, 8.0, 15.0, 30.0, 60.0, TURBO)  # the slider's stops
 _PANEL_MS = 80  # nobody reads faster, and the game needs the time
+_AFTER_THE_BOARD_MS = 20  # so that the board and the panel are drawn in different ticks
+_DRAFT_MS = 400
 
 
 class AICard(QWidget):
@@ -26,7 +29,11 @@ class AICard(QWidget):
         super().__init__()
         self._context = context
         self._game = game
+        self.decision: Decision | None = None  # the one that the board and the panel are to show
+        self._chosen_at = 0.0
         self._explained_at = 0.0
+        self._controls_show: object = None
+        self._subject: object = None
         self._explanation_due = QTimer(self)
         self._explanation_due.setSingleShot(True)
         self._make_widgets()
@@ -34,17 +41,34 @@ class AICard(QWidget):
         self._connect()
 
     def refresh(self) -> None:
-        self._show_who_plays()
-        self.step_back.setEnabled(self._game.can_step_back)
-        self.search_note.set_in_use(self._game.ai.wanted)
-        decision = self._game.ai.decision
+        """It is called at every tick, so it touches a widget only if there is news for it."""
+        game = self._game
+        controls = (game.seat.ai_playing, game.can_step_back, game.ai.wanted)
+        if controls != self._controls_show:
+            self._controls_show = controls
+            self._show_controls()
+        self._choose_decision()
+        # A hint's keys follow the piece that the player moves.
+        steered = game.model.active if self.decision and not game.seat.ai_playing else None
+        subject = (id(self.decision), self._status(), steered)
+        if subject != self._subject:
+            self._subject = subject
+            if not self._explanation_due.isActive():
+                rested_ms = 1000 * (time.perf_counter() - self._explained_at)
+                self._explanation_due.start(round(max(_AFTER_THE_BOARD_MS, _PANEL_MS - rested_ms)))
+
+    def _choose_decision(self) -> None:
+        """A deep search changes its mind faster than anyone reads, so most of its drafts are passed over."""
+        latest = self._game.ai.decision
+        if latest is self.decision:
+            return
         now = time.perf_counter()
-        is_news = decision and decision.final and decision is not self.why.decision
-        if is_news and now - self._explained_at > _PANEL_MS / 1000:  # at once, to match the board
-            self._explained_at = now
-            self._explain()
-        elif not self._explanation_due.isActive():
-            self._explanation_due.start(_PANEL_MS)
+        is_redraft = (
+            latest and self.decision and not latest.final and latest.snapshot == self.decision.snapshot
+        )
+        if not is_redraft or now - self._chosen_at > _DRAFT_MS / 1000:
+            self.decision = latest
+            self._chosen_at = now
 
     def _make_widgets(self) -> None:
         context = self._context
@@ -71,7 +95,8 @@ class AICard(QWidget):
         )
         self.hint = widgets.check_box(tr("Hint"), tip=tr("Show the AI's advice while you play"))
         self.show_all = widgets.check_box(
-            tr("All candidates"), tip=tr("Draw every placement, not just the top five")
+            tr("All candidates"),
+            tip=tr("Rank every move under the well: a row for each way up, a cell at the piece's left edge"),
         )
         self.search_note = SearchNote(context)
         self.why = WhyPanel(context)
@@ -110,22 +135,34 @@ class AICard(QWidget):
             self.hint.setChecked(settings.hint)
             self.show_all.setChecked(settings.show_all)
         self.tabs.setCurrentIndex(int(settings.details_open))
+        self._explanation_due.start(_PANEL_MS)  # the keys may have been rebound
         self._pace.setText(_speed_text(settings.speed))
         for goal, button in self.goals.items():
             button.setChecked(settings.player.strategy.name == GOALS[goal] and not settings.player.bot)
 
-    def _show_who_plays(self) -> None:
+    def _show_controls(self) -> None:
         playing = self._game.seat.ai_playing
         with QSignalBlocker(self.ai_toggle):
             self.ai_toggle.setChecked(playing)
         self.ai_toggle.setText(tr("AI is playing · take over") if playing else tr("Let the AI play"))
+        self.step_back.setEnabled(self._game.can_step_back)
+        self.search_note.set_in_use(self._game.ai.wanted)
 
     def _explain(self) -> None:
-        ai = self._game.ai
+        decision = self.decision
         headline, words = self._status()
-        if headline or ai.decision:  # between two decisions the last one stays, so that nothing flickers
-            self.why.show_decision(ai.decision, headline, words)
-            self.why.show_route(ai.route)
+        if not (headline or decision):  # between two decisions the last one stays, so that nothing flickers
+            return
+        self._explained_at = time.perf_counter()
+        self.why.show_decision(decision, headline, words)
+        model = self._game.model
+        if (
+            decision
+            and decision.best
+            and not self._game.seat.ai_playing
+            and model.active != decision.snapshot.active
+        ):
+            self.why.keys.show_presses(Navigator(model.snapshot()).finesse(decision.best.step) or ())
 
     def _status(self) -> tuple[str, str]:
         if self._game.session.over:

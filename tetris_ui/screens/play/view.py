@@ -1,14 +1,16 @@
 """The first screen: the game, its keys, and beside it the AI."""
 
 from collections.abc import Callable
+from typing import Any
 
 from PyQt5.QtWidgets import QWidget
 
+from tetris_core.decision import Decision
 from tetris_core.game.events import Lock
-from tetris_core.game.movement import Key
 from tetris_core.translation import tr
 from tetris_play.session import Seat
-from tetris_ui.board.scene import Scene, decision_marks, scene_of
+from tetris_ui.board.overlay import Overlay, overlay_of
+from tetris_ui.board.scene import Scene, scene_of
 from tetris_ui.board.widget import BoardWidget
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
@@ -25,6 +27,9 @@ class PlayView(QWidget):
         super().__init__()
         self._context = context
         self._game = game
+        self._overlay = Overlay()
+        self._overlaid: Decision | None = None
+        self._overlay_choices = (False, 0)
         self.board = BoardWidget(tr("The game"))
         self.legend = Legend(context)
         self.card = AICard(context, game)
@@ -46,16 +51,24 @@ class PlayView(QWidget):
         context.settings_changed.connect(self._apply_settings)
         self.keyboard.commanded.connect(lambda command: self._commands[command]())
         self.card.why.picked_changed.connect(self.refresh)
+        self.board.pointed.connect(self.card.why.point_at)
         self.ending.again.clicked.connect(game.restart)
         self._apply_settings()
         self.refresh()
 
     def refresh(self) -> None:
         """Draw the game as it is now."""
+        if self._context.window.isVisible() and not self.isVisible():  # another view is in front
+            return
+        model = self._game.model
         self.card.refresh()
         self.board.show_scene(self._scene())
-        self.legend.show_for(self._game.model.rules)
-        self.ending.show_for(self._game.model, self._game.high_score_place)
+        self.legend.show_for(model.rules)
+        if model.ending or not self.ending.isHidden():
+            self.ending.show_for(model, self._game.high_score_place)
+
+    def showEvent(self, event: Any) -> None:
+        self.refresh()
 
     def _apply_settings(self) -> None:
         self.keyboard.bindings = self._context.settings.keys
@@ -64,19 +77,33 @@ class PlayView(QWidget):
     def _scene(self) -> Scene:
         game = self._game
         scene = scene_of(game.model)
+        overlay = self._overlay_now()
+        banner = ""
         if game.session.paused and not game.session.over:
-            key = key_cap(self._context.settings.keys, "pause")
-            scene = scene._replace(banner=tr("Paused · {key} to go on", key=key))
-        decision = game.ai.decision
-        if not decision:
-            return scene
-        picked = self.card.why.picked if decision is self.card.why.decision else 0
+            banner = tr("Paused · {key} to go on", key=key_cap(self._context.settings.keys, "pause"))
         return scene._replace(
-            marks=decision_marks(decision, self._context.settings.show_all, picked),
+            marks=overlay.marks,
+            strip=overlay.strip,
+            banner=banner,
             ghost=None if game.seat.ai_playing else scene.ghost,
-            advise_hold=game.ai.route[:1] == (Key.HOLD,),
+            advise_hold=self._advises_hold(),
         )
 
+    def _advises_hold(self) -> bool:
+        decision = self.card.decision
+        return bool(decision and decision.best and decision.best.hold and not self._game.model.hold_spent)
+
+    def _overlay_now(self) -> Overlay:
+        ai = self._game.ai
+        decision = self.card.decision
+        show_all = self._context.settings.show_all and ai.wanted and not ai.in_turbo
+        picked = self.card.why.picked if decision is self.card.why.decision else 0
+        if decision is not self._overlaid or (show_all, picked) != self._overlay_choices:
+            self._overlaid = decision
+            self._overlay_choices = (show_all, picked)
+            self._overlay = overlay_of(decision, show_all, picked)
+        return self._overlay
+
     def _call_out(self, seat: Seat, lock: Lock) -> None:
-        if not self._game.ai.in_turbo:
+        if self.isVisible() and not self._game.ai.in_turbo:
             self.board.celebrate(lock)

@@ -17,7 +17,8 @@ from tetris_model import BoardData
 from tetris_play.agents.requests import MoveRequest
 from tetris_ui.ai.worker import AIClient
 from tetris_ui.board.editor import BoardEditor
-from tetris_ui.board.scene import Scene, decision_marks, scene_of
+from tetris_ui.board.overlay import overlay_of
+from tetris_ui.board.scene import Scene, scene_of
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.search_subject import SearchSubject
@@ -80,6 +81,7 @@ class PositionView(QWidget):
             signal.connect(self.analyse)
         self.why.picked_changed.connect(self._draw)
         self.why.search_asked.connect(self._open_search)
+        self.board.pointed.connect(self.why.point_at)
         self._client.failed.connect(
             lambda message: self.why.show_decision(None, tr("The AI failed"), message)
         )
@@ -172,16 +174,16 @@ class PositionView(QWidget):
 
     def _decided(self, decision: Decision) -> None:
         self.why.show_decision(decision, tr("The game is over"), tr("The piece has no legal placement."))
-        self.why.show_route(decision.best.keys if decision.best else ())
         self._draw()
 
     def _draw(self) -> None:
         scene = self._scene
         decision = self.why.decision
         if decision and decision.best:
-            marks = decision_marks(decision, self._context.settings.show_all, self.why.picked)
-            scene = scene._replace(marks=marks, advise_hold=decision.best.hold)
-        self.board.show_scene(scene)
+            scene = scene._replace(advise_hold=decision.best.hold)
+        self.board.show_scene(
+            overlay_of(decision, self._context.settings.show_all, self.why.picked).over(scene)
+        )
 
     def _open_search(self) -> None:
         if decision := self.why.decision:

@@ -1,0 +1,33 @@
+"""An effect that fades in a few steps. A QVariantAnimation would wake the window for every frame."""
+
+from PyQt5.QtCore import QObject, QTimer, pyqtSignal
+
+
+class Fade(QObject):
+    changed = pyqtSignal()
+
+    def __init__(self, parent: QObject, hold_ms: int, step_ms: int, steps: int) -> None:
+        super().__init__(parent)
+        self._hold_ms = hold_ms
+        self._step_ms = step_ms
+        self._steps = steps
+        self._steps_left = 0
+        self._timer = QTimer(self)
+        self._timer.setSingleShot(True)
+        self._timer.timeout.connect(self._step)
+
+    @property
+    def strength(self) -> float:
+        """From 1 at the start to 0 when it is over."""
+        return self._steps_left / self._steps
+
+    def start(self) -> None:
+        self._steps_left = self._steps
+        self._timer.start(self._hold_ms)
+        self.changed.emit()
+
+    def _step(self) -> None:
+        self._steps_left -= 1
+        if self._steps_left:
+            self._timer.start(self._step_ms)
+        self.changed.emit()

@@ -1,0 +1,28 @@
+"""A decision as it is drawn on its board: the best move, one rival, and where the next piece would go."""
+
+from typing import NamedTuple
+
+from tetris_core.decision import Decision
+from tetris_ui.board.scene import Look, Mark, Scene, plan_marks
+from tetris_ui.board.strip import Strip, strip_of
+
+
+class Overlay(NamedTuple):
+    marks: tuple[Mark, ...] = ()
+    strip: Strip | None = None
+
+    def over(self, scene: Scene) -> Scene:
+        return scene._replace(marks=self.marks, strip=self.strip)
+
+
+def overlay_of(decision: Decision | None, show_all: bool, picked: int = 0) -> Overlay:
+    """`picked` is the index of a candidate to take the runner-up's place; its plan is then the one shown."""
+    if not (decision and decision.best):
+        return Overlay(strip=Strip() if show_all else None)
+    candidates = decision.candidates
+    rival = picked or 1
+    marks = [Mark(decision.best.cells, Look.BEST, "1")]
+    if rival < len(candidates):
+        marks.append(Mark(candidates[rival].cells, Look.RUNNER_UP, str(rival + 1)))
+    marks += plan_marks(decision.snapshot.stack, candidates[picked], pieces=1)
+    return Overlay(tuple(marks), strip_of(decision, rival) if show_all else None)

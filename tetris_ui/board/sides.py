@@ -1,0 +1,90 @@
+"""What stands beside the well: hold, previews, figures and call-outs. Positions are in cells."""
+
+from PyQt5.QtCore import QRectF
+
+from tetris_core.game.pieces import WIDTH
+from tetris_core.translation import tr
+from tetris_ui.board.painting import RIGHT, Brush, Grid
+from tetris_ui.board.scene import Scene
+from tetris_ui.common.theme import colour
+
+SIDE = 4.4
+GAP = 0.6
+SIDE_HEIGHT = 17  # beside a lower well the side columns keep this height
+_LEFT_X = -SIDE - GAP
+_RIGHT_X = WIDTH + GAP
+_HOLD_HEIGHT = 3.6
+_PREVIEW_HEIGHT = 2.3
+_FIGURE_HEIGHT = 1.6
+_CALLOUT_HEIGHT = 0.8
+
+
+def _top(scene: Scene) -> float:
+    return max(scene.rules.height, SIDE_HEIGHT) + 0.1
+
+
+def hold_box(grid: Grid, scene: Scene) -> QRectF:
+    return grid.box(_LEFT_X, _top(scene) - _HOLD_HEIGHT, SIDE, _HOLD_HEIGHT)
+
+
+def previews_box(grid: Grid, scene: Scene) -> QRectF:
+    height = _PREVIEW_HEIGHT * len(scene.previews)
+    return grid.box(_RIGHT_X + 0.5, _top(scene) - 1 - height, SIDE - 1, height)
+
+
+def figure_box(grid: Grid, row: int) -> QRectF:
+    """Of a figure's value. Rows count from the floor."""
+    return grid.box(_LEFT_X, _FIGURE_HEIGHT * row, SIDE, 0.9)
+
+
+def callouts_box(grid: Grid, scene: Scene, count: int) -> QRectF:
+    height = _CALLOUT_HEIGHT * count
+    return grid.box(_LEFT_X, _top(scene) - _HOLD_HEIGHT - 0.3 - height, SIDE, height)
+
+
+def paint_fixtures(brush: Brush, scene: Scene) -> None:
+    """What stays the same all through a game."""
+    theme = brush.theme
+    top = _top(scene)
+    muted = colour(theme.muted)
+    if scene.rules.traits.has_hold:
+        brush.plate(hold_box(brush, scene), colour(theme.panel))
+    if scene.previews:
+        height = 1.3 + _PREVIEW_HEIGHT * len(scene.previews)
+        brush.plate(brush.box(_RIGHT_X, top - height, SIDE, height), colour(theme.panel))
+        brush.text(brush.box(_RIGHT_X, top - 1, SIDE, 0.9), tr("NEXT"), 0.42, muted)
+    for row, (label, _) in enumerate(reversed(scene.figures)):
+        box = brush.box(_LEFT_X, _FIGURE_HEIGHT * row + 0.85, SIDE, 0.5)
+        brush.text(box, label.upper(), 0.36, muted, RIGHT)
+    if scene.figures:  # a game, and not just a position
+        brush.text(brush.box(_RIGHT_X, 0.6, SIDE, 0.7), tr(scene.rules.goal.title), 0.52, colour(theme.text))
+        rules = tr("{name} rules", name=tr(scene.rules.traits.title))
+        brush.text(brush.box(_RIGHT_X, 0, SIDE, 0.6), rules, 0.4, muted, bold=False)
+
+
+def paint_hold(brush: Brush, scene: Scene) -> None:
+    theme = brush.theme
+    top = _top(scene)
+    title = brush.box(_LEFT_X, top - 1, SIDE, 0.9)
+    if scene.advise_hold:
+        brush.plate(title.adjusted(3, 2, -3, 0), colour(theme.best), radius=0.2)
+        brush.text(title.adjusted(5, 2, -5, 0), tr("HOLD FIRST"), 0.42, colour("white"))
+    else:
+        brush.text(title, tr("HOLD"), 0.42, colour(theme.muted))
+    if scene.hold:
+        brush.painter.setOpacity(0.35 if scene.hold_spent else 1)
+        brush.miniature(scene.hold, _LEFT_X + SIDE / 2, top - 2.25, 0.8)
+        brush.painter.setOpacity(1)
+
+
+def paint_previews(brush: Brush, scene: Scene) -> None:
+    for place, piece in enumerate(scene.previews):
+        y = _top(scene) - 2.15 - _PREVIEW_HEIGHT * place
+        brush.miniature(piece, _RIGHT_X + SIDE / 2, y, 0.66 if place else 0.8)
+
+
+def paint_callouts(brush: Brush, scene: Scene, callouts: tuple[str, ...], strength: float) -> None:
+    first = callouts_box(brush, scene, 1)
+    for row, text in enumerate(callouts):
+        ink = colour(brush.theme.warning if row else brush.theme.accent, strength)
+        brush.text(first.translated(0, row * first.height()), text.upper(), 0.48 if row else 0.66, ink, RIGHT)

@@ -1,0 +1,106 @@
+"""Every candidate at once, under the well: a row for each way up, and a cell under the piece's left edge."""
+
+import statistics
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tetris_core.decision import Candidate, Decision
+from tetris_core.game import movement
+from tetris_core.game.pieces import ORIENTATIONS, WIDTH, Piece
+from tetris_core.game.scoring import Spin
+from tetris_core.rules import Rules
+from tetris_core.translation import tr
+from tetris_ui.board.painting import LEFT, RIGHT, Brush
+from tetris_ui.common.theme import colour
+
+# In cells of the well.
+ROW = 0.64
+TOP = -0.95
+_SHADES = 8
+
+
+class Slot(NamedTuple):
+    x: float
+    width: float
+    rank: int  # from 0
+    nearness: float  # of its score to the best one's, from 0 to 1
+
+
+class Row(NamedTuple):
+    piece: Piece | None  # None for the row of tucks and spins, which is in order of rank
+    rotation: int
+    hold: bool
+    slots: tuple[Slot, ...]
+
+
+@dataclass(frozen=True)
+class Strip:
+    rows: tuple[Row, ...] = ()
+    rival: int = 1
+
+    def rank_at(self, x: float, y: float) -> int | None:
+        number = int((TOP - y) // ROW)
+        slots = self.rows[number].slots if 0 <= number < len(self.rows) else ()
+        return next((slot.rank for slot in slots if slot.x <= x < slot.x + slot.width), None)
+
+
+def strip_height(rules: Rules) -> float:
+    """Room for the most rows that there can be, so that the well keeps its size from piece to piece."""
+    pieces = 2 if rules.traits.has_hold else 1
+    return ROW * (4 * pieces + int(rules.traits.steered)) + 0.1
+
+
+def strip_of(decision: Decision, rival: int) -> Strip:
+    gaps = [max(0.0, decision.candidates[0].score - move.score) for move in decision.candidates]
+    # The median, since one move that dies would make all the others look alike.
+    usual_gap = statistics.median(gaps or [0.0]) or 1.0
+    drops: dict[tuple[bool, Piece, int], list[Slot]] = {}
+    tucks = []
+    for rank, (move, gap) in enumerate(zip(decision.candidates, gaps, strict=True)):
+        slot = Slot(move.x, 1, rank, round(_SHADES * 0.2 ** (gap / usual_gap)) / _SHADES)
+        if _is_straight_drop(move):
+            way_up = ORIENTATIONS[move.piece][move.rotation].twin
+            drops.setdefault((move.hold, move.piece, way_up), []).append(slot)
+        else:
+            tucks.append(slot)
+    rows = [Row(piece, way_up, hold, tuple(slots)) for (hold, piece, way_up), slots in sorted(drops.items())]
+    if tucks:
+        width = min(1.0, WIDTH / len(tucks))
+        slots = tuple(slot._replace(x=place * width, width=width) for place, slot in enumerate(tucks))
+        rows.append(Row(None, 0, False, slots))
+    return Strip(tuple(rows), rival)
+
+
+def _is_straight_drop(move: Candidate) -> bool:
+    seen = move.position
+    above = move.placement._replace(y=max(move.y, seen.rules.height))
+    return move.spin == Spin.NONE and movement.landing(seen.stack, above).y == move.y
+
+
+def paint_strip(brush: Brush, strip: Strip) -> None:
+    muted = colour(brush.theme.muted)
+    for number, row in enumerate(strip.rows):
+        y = TOP - ROW * (number + 1)
+        if row.piece is None:
+            brush.text(brush.box(-5, y, 4.8, ROW), tr("tucks and spins"), 0.45, muted, RIGHT, bold=False)
+        else:
+            brush.silhouette(row.piece, row.rotation, brush.box(-1, y + 0.03, 0.85, ROW - 0.06))
+        if row.hold:
+            brush.text(brush.box(WIDTH + 0.2, y, 4, ROW), tr("after hold"), 0.45, muted, LEFT, bold=False)
+        for slot in row.slots:
+            _paint_slot(brush, slot, y, slot.rank == strip.rival)
+
+
+def _paint_slot(brush: Brush, slot: Slot, y: float, is_rival: bool) -> None:
+    theme = brush.theme
+    box = brush.box(slot.x + 0.04, y + 0.04, slot.width - 0.08, ROW - 0.08)
+    if slot.rank == 0:
+        brush.plate(box, colour(theme.best), theme.text, radius=0.28)
+        ink = "white"
+    elif is_rival:
+        brush.plate(box, colour(theme.runner_up), theme.text, radius=0.28)
+        ink = theme.well
+    else:
+        brush.painter.fillRect(box, colour(theme.runner_up, 0.07 + 0.58 * slot.nearness))
+        ink = theme.text if slot.nearness > 0.2 else theme.muted
+    brush.text(box, str(slot.rank + 1), 0.48, colour(ink), bold=slot.rank == 0 or is_rival)

@@ -1,0 +1,46 @@
+"""Text that changes several times a second. A QLabel would have the window laid out again each time."""
+
+from typing import Any
+
+from PyQt5.QtCore import Qt
+from PyQt5.QtGui import QFont, QFontMetrics, QPainter, QPalette
+from PyQt5.QtWidgets import QSizePolicy, QWidget
+
+_SMALLEST_PIXELS = 9
+_WRAPPED = int(Qt.TextFlag.TextWordWrap)
+
+
+class TextBlock(QWidget):
+    """Its height is fixed. Text that is too long for it is set smaller, and never cut off."""
+
+    def __init__(self, height: int, pixels: int, style: str = "", centred: bool = False) -> None:
+        super().__init__()
+        self._text = ""
+        self._pixels = pixels
+        self._alignment = int(Qt.AlignmentFlag.AlignVCenter if centred else Qt.AlignmentFlag.AlignTop)
+        self.setObjectName(style)
+        self.setFixedHeight(height)
+        self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Fixed)
+
+    def text(self) -> str:
+        return self._text
+
+    def setText(self, text: str) -> None:
+        if text != self._text:
+            self._text = text
+            self.setAccessibleName(text)
+            self.update()
+
+    def fitting_font(self) -> QFont:
+        font = QFont(self.font())
+        for pixels in range(self._pixels, _SMALLEST_PIXELS - 1, -1):
+            font.setPixelSize(pixels)
+            if QFontMetrics(font).boundingRect(self.rect(), _WRAPPED, self._text).height() <= self.height():
+                break
+        return font
+
+    def paintEvent(self, event: Any) -> None:
+        with QPainter(self) as painter:
+            painter.setFont(self.fitting_font())
+            painter.setPen(self.palette().color(QPalette.WindowText))
+            painter.drawText(self.rect(), _WRAPPED | self._alignment, self._text)

@@ -1,0 +1,174 @@
+"""The terms that a reason cites, in its order: both moves' values, and a bar toward the move it favours."""
+
+from typing import Any, NamedTuple
+
+from PyQt5.QtCore import QEvent, QPointF, QRectF, Qt
+from PyQt5.QtGui import QPainter, QPolygonF
+from PyQt5.QtWidgets import QToolTip, QWidget
+
+from tetris_core.explain.facts import Facts
+from tetris_core.explain.names import number_text
+from tetris_core.explain.reasons import Cause, Gap, Loss
+from tetris_core.explain.wording import Reason
+from tetris_core.strategy.features import describe
+from tetris_core.translation import tr
+from tetris_ui.board.painting import CENTRE, LEFT, RIGHT, sized_font
+from tetris_ui.common import widgets
+from tetris_ui.common.theme import colour
+from tetris_ui.context.app_context import AppContext
+
+_ROW = 17
+_TERM_ROWS = 4  # the heading, two terms against the rival, and one for it
+_FACT_ROWS = 5  # the heading, the risk, a caption, and two facts
+_NAME = 122
+_VALUE = 50
+_ARROW = 5
+
+
+class Line(NamedTuple):
+    label: str
+    meaning: str
+    best: float
+    rival: float
+    lead: float = 0.0  # the score that it adds to the best move's lead; a fact adds none
+
+
+def term_lines(loss: Loss) -> list[Line]:
+    lines = [_term_line(gap) for gap in (*loss.against, loss.given_up) if gap]
+    if loss.cause == Cause.ESCAPE:  # holes decide, whatever the scores are
+        return [line._replace(lead=0.0) for line in lines]
+    return lines
+
+
+def _term_line(gap: Gap) -> Line:
+    feature = describe(gap.name)
+    return Line(feature.label, feature.meaning, gap.winner, gap.loser, gap.lead)
+
+
+def fact_lines(best: Facts, rival: Facts) -> list[Line]:
+    """Those that the sentence cites: the first two in which the rival's board is worse."""
+    holes = describe("holes")
+    bumpiness = describe("bumpiness")
+    deepest = tr("The depth of the deepest gap that is one column wide.")
+    lines = [
+        Line(holes.label, holes.meaning, best.holes, rival.holes),
+        Line(tr("Deepest well"), deepest, best.well_depth, rival.well_depth),
+        Line(tr("Stack height"), tr("The height of the highest column."), best.height, rival.height),
+        Line(bumpiness.label, bumpiness.meaning, best.bumpiness, rival.bumpiness),
+    ]
+    return [line for line in lines if line.rival > line.best][:2]
+
+
+class Comparison(QWidget):
+    def __init__(self, context: AppContext) -> None:
+        super().__init__()
+        self._context = context
+        self.terms: list[Line] = []
+        self.facts: list[Line] = []
+        self.note = ""  # in the place of any terms
+        self._rank = 0
+        self.setAccessibleName(tr("The terms that decided"))
+        self.make_room(for_facts=False)
+
+    def make_room(self, for_facts: bool) -> None:
+        height = _ROW * (_FACT_ROWS if for_facts else _TERM_ROWS)
+        if height != self.maximumHeight():
+            self.setFixedHeight(height)
+
+    def show_reason(self, reason: Reason | None, note: str = "") -> None:
+        self.note = note
+        self._rank = reason.rank if reason else 0
+        self.terms = term_lines(reason.loss) if reason else []
+        self.facts = fact_lines(*reason.loss.facts) if reason and reason.loss.facts else []
+        described = (f"{line.label} {line.best:g}, {line.rival:g}" for line in self.terms)
+        self.setAccessibleDescription(note or "; ".join(described))
+        self.update()
+
+    def tip_at(self, y: int) -> str:
+        rows: list[Line | None] = [None, *self.terms, None, *self.facts]
+        line = rows[y // _ROW] if 0 <= y // _ROW < len(rows) else None
+        if line is None:
+            return ""
+        if not line.lead:
+            return widgets.definition(line.label, line.meaning)
+        worth = tr(
+            "The difference is worth {points} to move {rank}'s score.",
+            points=number_text(abs(line.lead)),
+            rank=1 if line.lead > 0 else self._rank,
+        )
+        return widgets.definition(line.label, f"{line.meaning} {worth}")
+
+    def event(self, event: Any) -> bool:
+        if event.type() == QEvent.Type.ToolTip:
+            QToolTip.showText(event.globalPos(), self.tip_at(event.y()), self)
+            return True
+        return super().event(event)
+
+    def paintEvent(self, event: Any) -> None:
+        theme = self._context.theme
+        with QPainter(self) as painter:
+            painter.setFont(sized_font(12))
+            painter.setPen(colour(theme.muted))
+            if not self.terms:
+                painter.drawText(self.rect(), CENTRE, self.note)
+                return
+            painter.setRenderHint(QPainter.Antialiasing)
+            for row, line in enumerate(self.terms, 1):
+                self._paint_line(painter, row, line, theme.text)
+            caption_row = len(self.terms) + 1
+            for row, line in enumerate(self.facts, caption_row + 1):
+                self._paint_line(painter, row, line, theme.muted)
+            painter.setFont(sized_font(11))
+            if self.facts:
+                caption = QRectF(0, caption_row * _ROW, self.width(), _ROW)
+                painter.fillRect(caption.adjusted(0, 1, 0, 2 - _ROW), colour(theme.border))
+                painter.drawText(
+                    caption.adjusted(0, 2, 0, 0), LEFT, tr("Seen on the boards; not the network's terms")
+                )
+            self._paint_heading(painter)
+            self._paint_bars(painter)
+
+    def _columns(self, row: int) -> tuple[QRectF, QRectF, QRectF]:
+        """Where the best move's value, the bar and the rival's value go."""
+        best = QRectF(_NAME, row * _ROW, _VALUE, _ROW)
+        rival = QRectF(self.width() - _VALUE, row * _ROW, _VALUE, _ROW)
+        return best, QRectF(best.topRight(), rival.bottomLeft()).adjusted(5, 0, -5, 0), rival
+
+    def _paint_heading(self, painter: QPainter) -> None:
+        theme = self._context.theme
+        best, middle, rival = self._columns(0)
+        painter.setPen(colour(theme.muted))
+        painter.drawText(middle, CENTRE, tr("favours"))
+        painter.setFont(sized_font(11, bold=True))
+        painter.setPen(colour(theme.best))
+        painter.drawText(best, RIGHT | Qt.TextFlag.TextDontClip, tr("Move {rank}", rank=1))
+        painter.setPen(colour(theme.runner_up))
+        heading = tr("Move {rank}", rank=self._rank)
+        fits = painter.fontMetrics().horizontalAdvance(heading) <= _VALUE
+        painter.drawText(rival, (LEFT if fits else RIGHT) | Qt.TextFlag.TextDontClip, heading)
+
+    def _paint_line(self, painter: QPainter, row: int, line: Line, ink: str) -> None:
+        best, _, rival = self._columns(row)
+        painter.setPen(colour(ink))
+        name = painter.fontMetrics().elidedText(line.label, Qt.TextElideMode.ElideRight, _NAME + 8)
+        painter.drawText(QRectF(0, row * _ROW, _NAME + 8, _ROW), LEFT, name)
+        painter.drawText(best, RIGHT, number_text(line.best))
+        painter.drawText(rival, LEFT, number_text(line.rival))
+
+    def _paint_bars(self, painter: QPainter) -> None:
+        theme = self._context.theme
+        longest = max(abs(line.lead) for line in self.terms)
+        painter.setPen(Qt.PenStyle.NoPen)
+        for row, line in enumerate(self.terms, 1):
+            room = self._columns(row)[1]
+            x = room.center().x()
+            y = room.center().y()
+            side = 1 if line.lead < 0 else -1
+            share = abs(line.lead) / longest if longest else 1.0
+            length = max(3.0, share * room.width() / 2)
+            tip = x + side * length
+            neck = tip - side * min(_ARROW, length)
+            corners = ((x, y - 4), (neck, y - 4), (tip, y), (neck, y + 4), (x, y + 4))
+            painter.setBrush(colour(theme.runner_up if line.lead < 0 else theme.best))
+            painter.drawPolygon(QPolygonF([QPointF(*corner) for corner in corners]))
+            painter.fillRect(QRectF(x - 0.5, room.top(), 1, _ROW), colour(theme.faint))
