@@ -38,8 +38,8 @@ def add_menus(
     game_items = [
         MenuItem(tr("&New game…"), lambda: NewGameDialog(context, game.new_game).open(), "Ctrl+N"),
         MenuItem(tr("&Restart"), game.restart),
-        MenuItem(tr("&Undo (Practice)"), game.undo, "Ctrl+Z"),
-        MenuItem(tr("Re&do (Practice)"), game.redo, "Ctrl+Y"),
+        MenuItem(tr("&Undo a piece"), game.undo, "Ctrl+Z"),
+        MenuItem(tr("Re&do a piece"), game.redo, "Ctrl+Y"),
         _SEPARATOR,
         MenuItem(tr("&Open a replay, board or strategy…"), opener.ask, "Ctrl+O"),
         MenuItem(tr("&Save the replay…"), lambda: files.ask_to_save_replay(game.record.replay()), "Ctrl+S"),

@@ -24,6 +24,8 @@ from PyQt5.QtWidgets import (
     QWidget,
 )
 
+from tetris_core.translation import tr
+
 Widget = TypeVar("Widget", bound=QWidget)
 Part = QWidget | QLayout | None  # None is a stretch
 
@@ -55,7 +57,8 @@ class _DoubleSpinBox(_DeafToTheWheel, QDoubleSpinBox):
 
 def definition(name: str, meaning: str) -> str:
     """A tooltip that wraps."""
-    return f"<p><b>{html.escape(name)}</b><br>{html.escape(meaning)}</p>"
+    text = tr("{name}: {meaning}", name=name, meaning=meaning)
+    return f"<p>{html.escape(text)}</p>"
 
 
 def named(widget: Widget, name: str, tip: str = "") -> Widget:
