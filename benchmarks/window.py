@@ -68,9 +68,36 @@ def ticks():
         pieces = window.model.pieces
         wait(15)
         gaps, pace = 1000 * np.diff(times), (window.model.pieces - pieces) / 15
-        name = f"{strategy}, {pace:,.0f} pieces a second" + f", beside {beside}" * bool(beside)
+        name = f"{strategy}, {pace:,.0f} pieces a second"
+        if beside:
+            name += f", beside {beside}"
         report(name, f"99% of gaps under {np.percentile(gaps, 99):.1f} ms, worst {gaps.max():.1f} ms")
         window.close()
+
+
+def tick_cpu(window, seconds=10):
+    """The GUI thread's own CPU time from one tick to the next, which other programs hardly change."""
+    while not window.context.kernel_loader.ready:
+        wait(0.2)
+    wait(1)
+    times = []
+    window.game.clock.timer.timeout.connect(lambda: times.append(time.thread_time()))
+    wait(seconds)
+    costs = np.sort(1000 * np.diff(times))
+    worst = costs[-max(1, len(costs) // 100) :]
+    return f"{costs.mean():.2f} ms of CPU a tick, {worst.mean():.1f} ms in the worst 1%"
+
+
+def cpu():
+    for strategy in ("dellacherie", "attacker"):
+        for shown in ("Play", "all candidates", "Search"):
+            window = playing(strategy, 3)
+            window.context.change_settings(show_all=shown == "all candidates")
+            if shown == "Search":
+                window.play.card.why.open_search.click()
+                assert not window.play.isVisible()
+            report(f"{strategy}, showing {shown}", tick_cpu(window))
+            window.close()
 
 
 def paused():
@@ -95,4 +122,4 @@ def soak():
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as os.environ["TETRIS_AI_HOME"]:
         qt = application.make_application()
-        run(start, ticks, paused, soak)
+        run(start, ticks, cpu, paused, soak)

@@ -186,9 +186,15 @@ class Brush(Grid):
     def miniature(self, piece: Piece, x: float, y: float, scale: float) -> None:
         """A piece centred on (x, y)."""
         shape = ORIENTATIONS[piece][0]
-        left = x - shape.width * scale / 2
-        bottom = y - shape.height * scale / 2
+        scale = self._in_whole_pixels(scale)
+        left = self._in_whole_pixels(x - shape.width * scale / 2)
+        bottom = self._in_whole_pixels(y - shape.height * scale / 2)
         self.tiles(((left + dx * scale, bottom + dy * scale, piece) for dx, dy in shape.cells), scale)
+
+    def _in_whole_pixels(self, cells: float) -> float:
+        """A tile that lies on the device's pixels is copied, and not resampled."""
+        pixels_a_cell = self.size * self._ratio
+        return round(cells * pixels_a_cell) / pixels_a_cell
 
     def ghost(self, cells: Cells, piece: Piece) -> None:
         """Hollow cells, where a mark is one joined shape."""

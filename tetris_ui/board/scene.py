@@ -75,6 +75,15 @@ def figures(model: BoardData) -> tuple[tuple[str, str], ...]:
     return tuple(rows)
 
 
+def appearance(model: BoardData) -> tuple[object, ...]:
+    """Cheap to compare, and different whenever `scene_of` is worth calling again."""
+    state = model.state
+    goal = state.rules.goal
+    clock_step_ms = 100 if goal.is_race or goal.time_limit_ms else 1000
+    in_play = (state.cells, state.active, state.queue, state.hold, state.hold_spent)
+    return (model, *in_play, state.score, state.pieces, state.ending, state.time_ms // clock_step_ms)
+
+
 def scene_of(model: BoardData) -> Scene:
     in_play = (model.active, model.ghost, model.previews, model.hold, model.hold_spent)
     return Scene(model.rules, model.cells, *in_play, figures=figures(model))

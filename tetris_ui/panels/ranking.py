@@ -2,7 +2,17 @@
 
 from typing import Any
 
-from PyQt5.QtCore import QAbstractListModel, QModelIndex, QPointF, QRect, QRectF, QSize, Qt, pyqtSignal
+from PyQt5.QtCore import (
+    QAbstractListModel,
+    QModelIndex,
+    QPointF,
+    QRect,
+    QRectF,
+    QSize,
+    Qt,
+    QTimer,
+    pyqtSignal,
+)
 from PyQt5.QtWidgets import QListView, QStyledItemDelegate, QWidget
 
 from tetris_core.decision import Candidate
@@ -91,6 +101,10 @@ class Ranking(QListView):
         super().__init__()
         self.rival = 1
         self._candidates = _Candidates(self)
+        self._viewport: Any = self.viewport()
+        self._repaint_due = QTimer(self)
+        self._repaint_due.setSingleShot(True)
+        self._repaint_due.timeout.connect(lambda: self._viewport.setUpdatesEnabled(True))
         widgets.named(self, tr("Ranked candidates"))
         self.setModel(self._candidates)
         self.setItemDelegate(_RowPainter(self, context))
@@ -116,8 +130,12 @@ class Ranking(QListView):
     def set_rival(self, rank: int) -> None:
         if rank != self.rival:
             self.rival = rank
-            viewport: Any = self.viewport()
-            viewport.update()
+            self._viewport.update()
+
+    def repaint_later(self, ms: int) -> None:
+        """Leave the rows as they look for a moment, so that their cost falls in another of a game's ticks."""
+        self._viewport.setUpdatesEnabled(False)
+        self._repaint_due.start(ms)
 
     def bring_into_view(self, rank: int) -> None:
         self.scrollTo(self._candidates.index(rank))

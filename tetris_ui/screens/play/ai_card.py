@@ -20,7 +20,7 @@ from tetris_ui.screens.play.live_game import LiveGame
 
 SPEEDS = (STEP, 0.5, 1.0, 2.0, 3.0, 5.0, 8.0, 15.0, 30.0, 60.0, TURBO)  # the slider's stops
 _PANEL_MS = 80  # nobody reads faster, and the game needs the time
-_AFTER_THE_BOARD_MS = 20  # so that the board and the panel are drawn in different ticks
+_STAGGER_MS = 20  # so that the board, the reason and the list are each drawn in a tick of their own
 _DRAFT_MS = 400
 
 
@@ -55,7 +55,7 @@ class AICard(QWidget):
             self._subject = subject
             if not self._explanation_due.isActive():
                 rested_ms = 1000 * (time.perf_counter() - self._explained_at)
-                self._explanation_due.start(round(max(_AFTER_THE_BOARD_MS, _PANEL_MS - rested_ms)))
+                self._explanation_due.start(round(max(_STAGGER_MS, _PANEL_MS - rested_ms)))
 
     def _choose_decision(self) -> None:
         """A deep search changes its mind faster than anyone reads, so most of its drafts are passed over."""
@@ -154,6 +154,8 @@ class AICard(QWidget):
         if not (headline or decision):  # between two decisions the last one stays, so that nothing flickers
             return
         self._explained_at = time.perf_counter()
+        if decision is not self.why.decision:
+            self.why.table.repaint_later(_STAGGER_MS)
         self.why.show_decision(decision, headline, words)
         model = self._game.model
         if (

@@ -10,7 +10,7 @@ from tetris_core.game.events import Lock
 from tetris_core.translation import tr
 from tetris_play.session import Seat
 from tetris_ui.board.overlay import Overlay, overlay_of
-from tetris_ui.board.scene import Scene, scene_of
+from tetris_ui.board.scene import Scene, appearance, scene_of
 from tetris_ui.board.widget import BoardWidget
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
@@ -27,6 +27,7 @@ class PlayView(QWidget):
         super().__init__()
         self._context = context
         self._game = game
+        self._drawn: object = None
         self._overlay = Overlay()
         self._overlaid: Decision | None = None
         self._overlay_choices = (False, 0)
@@ -54,7 +55,6 @@ class PlayView(QWidget):
         self.board.pointed.connect(self.card.why.point_at)
         self.ending.again.clicked.connect(game.restart)
         self._apply_settings()
-        self.refresh()
 
     def refresh(self) -> None:
         """Draw the game as it is now."""
@@ -62,7 +62,19 @@ class PlayView(QWidget):
             return
         model = self._game.model
         self.card.refresh()
-        self.board.show_scene(self._scene())
+        overlay = self._overlay_now()
+        moment = (
+            *appearance(model),
+            overlay,
+            self._game.session.paused,
+            self._game.seat.ai_playing,
+            self._game.high_score_place,
+            self._advises_hold(),
+        )
+        if moment == self._drawn:  # as at most ticks
+            return
+        self._drawn = moment
+        self.board.show_scene(self._scene(overlay))
         self.legend.show_for(model.rules)
         if model.ending or not self.ending.isHidden():
             self.ending.show_for(model, self._game.high_score_place)
@@ -73,11 +85,12 @@ class PlayView(QWidget):
     def _apply_settings(self) -> None:
         self.keyboard.bindings = self._context.settings.keys
         self.board.set_theme(self._context.theme)
+        self._drawn = None  # the keys may have been rebound
+        self.refresh()
 
-    def _scene(self) -> Scene:
+    def _scene(self, overlay: Overlay) -> Scene:
         game = self._game
         scene = scene_of(game.model)
-        overlay = self._overlay_now()
         banner = ""
         if game.session.paused and not game.session.over:
             banner = tr("Paused · {key} to go on", key=key_cap(self._context.settings.keys, "pause"))

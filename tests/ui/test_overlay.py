@@ -1,0 +1,131 @@
+import random
+
+import pytest
+from PyQt5.QtCore import QEvent, Qt
+from PyQt5.QtGui import QMouseEvent
+from PyQt5.QtWidgets import QApplication
+
+from tetris_ai import TetrisAI
+from tetris_core.game.finesse import Das
+from tetris_core.game.movement import Key
+from tetris_core.strategy.features import describe
+from tetris_model import BoardData
+from tetris_play.controllers.gravity_ahead import place_after
+from tetris_ui.board.overlay import overlay_of
+from tetris_ui.board.scene import Look, Mark, scene_of
+from tetris_ui.board.strip import ROW, TOP, strip_height, strip_of
+from tetris_ui.board.widget import BoardWidget
+from tetris_ui.input.bindings import DEFAULT_BINDINGS
+from tetris_ui.panels.key_row import caps_for
+
+OVERHANGS = "##......##\n#...##...#\n#..####..#"
+
+
+def decisions(model, count, strategy="dellacherie"):
+    ai = TetrisAI(model, strategy, 2)
+    for _ in range(count):
+        decision = ai.decide()
+        yield decision
+        model.place(decision.best)
+
+
+def move_mouse(widget, point):
+    event = QMouseEvent(QEvent.MouseMove, point, Qt.NoButton, Qt.NoButton, Qt.NoModifier)
+    QApplication.sendEvent(widget, event)
+
+
+@pytest.mark.parametrize("rules", ["modern", "classic", "research"])
+def test_every_candidate_has_a_cell_of_its_own_in_the_strip(rules):
+    model = BoardData.from_text(OVERHANGS, "TSIO", rules, 1)
+    for decision in decisions(model, 12):
+        strip = strip_of(decision, 1)
+        found = [
+            strip.rank_at(slot.x + slot.width / 2, TOP - ROW * (number + 0.5))
+            for number, row in enumerate(strip.rows)
+            for slot in row.slots
+        ]
+        assert sorted(found) == list(range(len(decision.candidates)))
+        assert ROW * len(strip.rows) <= strip_height(model.rules)
+
+
+@pytest.mark.parametrize("view_name", ["play", "position"])
+def test_pointing_at_the_strip_shows_that_move_and_paints_nothing(view_name, user):
+    window = user.open("modern", 1, mode="practice")
+    window.context.change_settings(hint=True, show_all=True)
+    view = window.play if view_name == "play" else window.views.position()
+    why = window.play.card.why if view_name == "play" else view.why
+    user.wait(lambda: why.decision)
+    slot = max(view.board.scene.strip.rows[0].slots, key=lambda slot: slot.rank)
+    move_mouse(view.board, view.board.centre_of(slot.x, TOP - ROW / 2 - 0.5))
+    rival = why.decision.candidates[slot.rank]
+    assert view.board.scene.marks[1][:2] == (rival.cells, Look.RUNNER_UP)
+    assert why.reason.text() == why.decision.reason(rival).text
+    move_mouse(view.board, view.board.centre_of(4, 4))
+    assert (why.picked, any(view.board.scene.cells)) == (0, False)
+
+
+@pytest.mark.parametrize("strategy", ["dellacherie", "attacker", "neural"])
+def test_the_bars_are_the_sentences_terms_and_all_of_it_fits(strategy, user):
+    window = user.open("modern", 1, mode="practice")
+    why = window.views.position().why
+    for decision in decisions(BoardData("modern", 2), 6, strategy):
+        why.show_decision(decision)
+        for rank in range(1, len(decision.candidates), 5):
+            why.point_at(rank)
+            reason = decision.reason(decision.candidates[rank])
+            assert [line.label for line in why.bars.terms] == [describe(name).label for name in reason.terms]
+            assert bool(why.bars.note) == bool(reason.loss.tie_break) == (not why.bars.terms)
+            assert why.reason.fitting_font().pixelSize() >= 10
+            assert all(line.rival > line.best and not line.lead for line in why.bars.facts)
+            if why.bars.terms:
+                assert why.bars.terms[0].lead > 0
+                assert why.bars.terms[0].label in why.bars.tip_at(20)
+
+
+def test_keys_are_finesse_in_the_players_own_bindings():
+    presses = (Key.HOLD, Das.LEFT, Key.CW, Key.DOWN, Key.DOWN, Key.SOFT_DROP, Key.HARD_DROP)
+    caps = caps_for(presses, {**DEFAULT_BINDINGS, "left": ("J",)})
+    assert caps == ["C hold", "DAS J", "↑ ↻", "↓ ×2", "↓ to floor", "Space"]
+
+
+def test_no_mark_is_drawn_over_a_row_that_is_flashing(qtbot):
+    model = BoardData.from_text("###....###", "I", "modern", 1)
+    qtbot.addWidget(board := BoardWidget("board"))
+    model.on_lock.append(board.celebrate)
+    model.drop_down()
+    low, high = (Mark(((0, y), (1, y), (2, y), (3, y)), Look.BEST, "1") for y in (0, 1))
+    board.show_scene(scene_of(model)._replace(marks=(low, high)))
+    assert (board.visible_marks, board.called_out[0]) == ([high], "Perfect clear")
+    qtbot.waitUntil(lambda: board.visible_marks == [low, high])
+
+
+@pytest.mark.parametrize("show_all", [False, True])
+def test_repainting_only_the_differences_leaves_the_same_picture(show_all, qtbot):
+    qtbot.addWidget(board := BoardWidget("board"))
+    board.resize(610, 590)
+    board.show()
+    qtbot.waitExposed(board)
+    model = BoardData("modern", 4)
+    for decision in decisions(model, 25):
+        for picked in (0, 3):
+            model.press(Key.LEFT if picked else Key.DOWN)
+            board.show_scene(overlay_of(decision, show_all, picked).over(scene_of(model)))
+            QApplication.processEvents()
+        on_screen = board.screen().grabWindow(board.winId()).toImage()
+        whole = board.grab().toImage()
+        assert on_screen.convertToFormat(whole.format()) == whole
+    assert model.lines
+
+
+@pytest.mark.parametrize("lines", [0, 120, 200])
+def test_gravity_is_foreseen_as_the_model_applies_it(lines):
+    rng = random.Random(lines)
+    model = BoardData("modern", 1)
+    model.lines = lines
+    while model.pieces < 6:
+        model.press(rng.choice([Key.LEFT, Key.RIGHT, Key.CW, Key.DOWN]))
+        pieces = model.pieces
+        ms = rng.uniform(0, 400)
+        foreseen = place_after(model, ms)
+        model.advance(ms)
+        assert foreseen == (model.active if model.pieces == pieces else None)
