@@ -10,6 +10,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import IO, Any
 
+from tetris_play.process_tree import ProcessTree, tie_to_this_process
+
 _UNREAD_MESSAGES = 256
 
 
@@ -19,12 +21,15 @@ class Child:
     def __init__(self, command: Sequence[str], read: Callable[[IO[bytes]], Any]) -> None:
         """`read` takes one message from the child's stdout, and raises EOFError at its end."""
         pipe = subprocess.PIPE
-        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True)
+        # A group of its own keeps Ctrl-C from it. In a session of its own it could stay suspended for ever.
+        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, process_group=0)
+        tie_to_this_process(self.process.pid)
+        self.tree = ProcessTree(self.process.pid)
         self.closed = False
         self._closing = threading.Lock()
         self._last_words: deque[bytes] = deque(maxlen=1)
         self._inbox: queue.Queue[Any] = queue.Queue(_UNREAD_MESSAGES)
-        self._outbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._outbox: queue.Queue[bytes] = queue.Queue()
         self._errors = threading.Thread(target=self._read_errors, daemon=True)
         self._errors.start()
         threading.Thread(target=self._read_output, args=(read,), daemon=True).start()
@@ -32,6 +37,11 @@ class Child:
 
     def send(self, data: bytes) -> None:
         self._outbox.put(data)
+
+    @property
+    def sending(self) -> bool:
+        """Whether something that was sent has yet to reach its pipe."""
+        return self._outbox.unfinished_tasks > 0
 
     def receive(self, seconds: float) -> Any:
         """The next message, or None if none came in time. Raises what `read` raised."""
@@ -52,11 +62,13 @@ class Child:
                 return
             self.closed = True
             self._outbox.put(b"")
+            self.tree.resume()
+            self.tree.find_members()  # once it has ended, its children cannot be traced
             with suppress(subprocess.TimeoutExpired):
                 self.process.wait(grace)
             with suppress(OSError, AttributeError):  # Windows has no process groups
                 os.killpg(self.process.pid, signal.SIGKILL)
-            self.process.kill()
+            self.tree.kill()
             self.process.wait()
 
     def fate(self) -> tuple[int, str]:
@@ -92,3 +104,4 @@ class Child:
             while data := self._outbox.get():
                 pipe.write(data)
                 pipe.flush()
+                self._outbox.task_done()

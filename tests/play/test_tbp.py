@@ -116,7 +116,8 @@ def test_a_command_is_never_given_to_a_shell(lab, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-def test_a_bot_that_resigns_a_lost_game_has_died_and_not_failed(lab, tmp_path):
+def test_a_bot_that_resigns_a_lost_game_has_died_and_not_failed(lab, tmp_path, monkeypatch):
+    monkeypatch.setattr(host, "MOVE_SECONDS", 2.0)
     (tmp_path / "bot.py").write_text(FAULTY_BOT.format("say(type='suggestion', moves=[])"))
     flags = ("bench", "--bot", shlex.join([sys.executable, "bot.py"]), "--games", 2, "--mode", "dig")
     assert lab.json(*flags, "--height", 12)["deaths"] == 2

@@ -35,7 +35,7 @@ def read_content(flags: Flags, argument: str) -> "tuple[Replay | list[Page], str
     return content, name
 
 
-@takes("strategy", *SEARCH, *OPTIONS, "node_budget", "bot", *GAME, "json")
+@takes("strategy", *SEARCH, *OPTIONS, "node_budget", "bot", "think_ms", *GAME, "json")
 def play(
     flags: Flags, out: Annotated[Path, typer.Option(help="The replay to write.")] = Path("game.replay")
 ) -> None:

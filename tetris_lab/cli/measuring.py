@@ -1,6 +1,5 @@
 """bench, compare and sweep."""
 
-import re
 from typing import Annotated
 
 import typer
@@ -10,7 +9,7 @@ from tetris_lab.cli.options import GAME, OPTIONS, RUN, SEARCH, Flags, takes
 INTERRUPTED = 130
 
 
-@takes("strategy", *SEARCH, *OPTIONS, "node_budget", "bot", *GAME, "games", *RUN)
+@takes("strategy", *SEARCH, *OPTIONS, "node_budget", "bot", "think_ms", *GAME, "games", *RUN)
 def bench(flags: Flags) -> None:
     """Play many games with one strategy, and report how it did."""
     from tetris_lab.cli.settings import check_outputs, spec_from
@@ -36,14 +35,9 @@ def compare(
     strategies: Annotated[list[str], typer.Argument(help="Two or more. NAME@3 plays NAME at depth 3.")],
 ) -> None:
     """Play strategies on the same seeds, and say whether they really differ."""
-    from tetris_lab.cli.settings import check_outputs, spec_from
+    from tetris_lab.cli.settings import check_outputs, spec_from, split_depth
 
-    specs = []
-    for text in strategies:
-        own_depth = re.fullmatch(r"(.+)@(\d{1,3})", text)
-        specs.append(
-            spec_from(flags, own_depth[1], int(own_depth[2])) if own_depth else spec_from(flags, text)
-        )
+    specs = [spec_from(flags, *split_depth(text)) for text in strategies]
     names_clash = len({spec.name for spec in specs}) < len(specs)
     if names_clash:
         specs = [spec.with_strategy(name=text) for spec, text in zip(specs, strategies, strict=True)]

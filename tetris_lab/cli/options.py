@@ -31,6 +31,7 @@ _SHARED = {
     "drift": _flag(bool | None, None, "Override the strategy's drift option.", "--drift/--no-drift"),
     "node_budget": _flag(int | None, None, "For each move, search as deep as this many placements allow."),
     "bot": _flag(str | None, None, "Let this Tetris Bot Protocol bot play instead.", metavar="COMMAND"),
+    "think_ms": _flag(int | None, None, "CPU time that the bot has for a move. [default: 100]"),
     "rules": _flag(str | None, None, f"One of: {', '.join(RULE_NAMES)}. [default: research]"),
     "height": _flag(int | None, None, "Rows in the well, 4 to 24. [default: 20]"),
     "half_turns": _flag(bool, False, "Allow half turns.", "--half-turns"),

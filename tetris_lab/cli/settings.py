@@ -1,5 +1,6 @@
 """Turns a command's flags into a BenchSpec, and refuses nonsense before any work starts."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from tetris_core.text.files import check_writable
 from tetris_core.translation import tr
 from tetris_lab.cli.options import Flags
 from tetris_lab.measure.spec import BenchSpec, check_games
-from tetris_play.agents.config import AgentConfig, make_player, split_command
+from tetris_play.agents.config import AgentConfig, make_player, split_command, think_ms_for
 
 CHART_FORMATS = (".png", ".svg", ".pdf")
 
@@ -28,6 +29,12 @@ def rules_from(flags: Flags, usual: str = "research") -> Rules:
     return make_rules(**{"rules": usual} | rule_settings(flags))
 
 
+def split_depth(text: str) -> tuple[str, int | None]:
+    """A strategy, and the depth that NAME@DEPTH gives it."""
+    own_depth = re.fullmatch(r"(.+)@(\d{1,3})", text)
+    return (own_depth[1], int(own_depth[2])) if own_depth else (text, None)
+
+
 def player_from(flags: Flags, strategy: StrategyLike | None = None, depth: int | None = None) -> AgentConfig:
     options = {name: flags[name] for name in ("escape", "drift") if flags.get(name) is not None}
     named = DEFAULT_STRATEGY if flags.get("strategy") is None else flags["strategy"]
@@ -38,6 +45,7 @@ def player_from(flags: Flags, strategy: StrategyLike | None = None, depth: int |
         straight_only=flags.get("straight_only", False),
         node_budget=flags.get("node_budget"),
         bot=() if flags.get("bot") is None else split_command(flags["bot"]),
+        think_ms=think_ms_for(flags.get("bot"), flags.get("think_ms")),
     )
 
 

@@ -62,6 +62,7 @@ class BenchSpec:
             "depth": None if player.bot else player.depth,
             "beam": player.beam if player.depth > EXHAUSTIVE_DEPTH and not player.bot else None,
             "node_budget": player.node_budget,
+            "think_ms": player.think_ms if player.bot else None,
             "rules": rules.name,
             "mode": rules.mode,
             "source": rules.source,

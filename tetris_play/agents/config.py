@@ -14,6 +14,7 @@ from tetris_core.translation import tr
 # The bundled strategies that the window offers first, by what they do.
 GOALS = {"survive": "neural", "attack": "attacker", "textbook": "dellacherie"}
 MAX_BUDGET_MS = 60_000
+DEFAULT_THINK_MS = 100
 
 
 @dataclass(frozen=True)
@@ -26,10 +27,12 @@ class AgentConfig:
     node_budget: int | None = None  # for one move in the lab
     bot: tuple[str, ...] = ()  # the command of a Tetris Bot Protocol bot, which then plays instead
     compiled: bool = True  # False: the plain search of tetris_ai.py, and never the kernels
+    think_ms: int = DEFAULT_THINK_MS  # the CPU time that a bot has for a move, before it is asked
 
     def __post_init__(self) -> None:
         for name, highest in (("depth", MAX_DEPTH), ("beam", MAX_BEAM), ("budget_ms", MAX_BUDGET_MS)):
             whole_number(name, getattr(self, name), 1, highest)
+        whole_number("think-ms", self.think_ms, 0, MAX_BUDGET_MS)
         if self.node_budget is not None:
             whole_number("node-budget", self.node_budget, 1, 1 << 60)
 
@@ -63,6 +66,15 @@ def reviewer_for(goal: str, depth: int | None = None) -> AgentConfig:
     return make_player(
         strategy, min(strategy.search_depth(None), EXHAUSTIVE_DEPTH) if depth is None else depth
     )
+
+
+def think_ms_for(bot: str | None, think_ms: int | None) -> int:
+    """From the flags --bot and --think-ms, either of which may be missing."""
+    if think_ms is None:
+        return DEFAULT_THINK_MS
+    if bot is None:
+        raise InputError(tr("--think-ms is a bot's thinking time; add --bot"))
+    return think_ms
 
 
 def split_command(text: str) -> tuple[str, ...]:

@@ -30,10 +30,13 @@ class BotAgent(SearchAgent):
     def plays_in_kernels(self) -> bool:
         return False
 
+    def cpu_seconds(self) -> float:
+        return self._bot.cpu_seconds if self._bot and not self._bot.closed else 0.0
+
     def decisions(self, seen: Snapshot, timed: bool) -> Iterator[Decision]:
         if self._bot is None or self._bot.closed:
             self._bot = HostedBot(self.config.bot)
-        if decision := self._bot.decide(seen, lambda: self.cancelled):
+        if decision := self._bot.decide(seen, self.config.think_ms / 1000, lambda: self.cancelled):
             yield decision
         else:
             yield from super().decisions(seen, timed)

@@ -92,6 +92,15 @@ class SearchAgent(Agent):
         else:
             yield self.ai.decide(seen)
 
+    def best_step(self, seen: Snapshot, timed: bool) -> Step | None:
+        """The move alone, for those who show no reasons."""
+        *_, decision = self.decisions(seen, timed)
+        return decision.best.step if decision.best else None
+
+    def cpu_seconds(self) -> float:
+        """A clock that runs while it thinks. Read it before and after, on the thread that asks."""
+        return time.thread_time()
+
     @property
     def plays_in_kernels(self) -> bool:
         """Whether whole games can run in the kernels, with no Python between two moves."""

@@ -19,10 +19,13 @@ from tetris_play.child import Child
 from tetris_play.tbp import messages
 from tetris_play.tbp.messages import Message
 from tetris_play.tbp.state import BotGameState
+from tetris_play.tbp.thinking_time import ThinkingTime
 
 INFO_SECONDS = 10.0
 READY_SECONDS = 60.0
 MOVE_SECONDS = 10.0
+RESIGN_SECONDS = 0.3
+_ASK_AGAIN_SECONDS = 0.002
 _SHOWN_MOVES = 10
 _HOPELESS_ROWS = 4
 
@@ -41,6 +44,7 @@ class HostedBot:
             raise BotError(
                 tr("cannot start the bot {bot}: {reason}", bot=self._name, reason=reason)
             ) from None
+        self._thinking = ThinkingTime(self._child)
         self._awaited = ["info"]  # answers that a cancelled request has left on their way
         self._source = ""
         self._state: BotGameState | None = None  # what the bot believes
@@ -54,21 +58,53 @@ class HostedBot:
         self._child.send(messages.encode("quit"))
         self._child.close(grace=0.2)
 
-    def decide(self, seen: Snapshot, cancelled: Callable[[], bool]) -> Decision | None:
-        """None if the bot's moves were legal at the spawn but are no longer: the protocol cannot say so."""
+    @property
+    def cpu_seconds(self) -> float:
+        """What it has used for the moves that it suggested."""
+        return self._thinking.used_seconds
+
+    def decide(self, seen: Snapshot, think_seconds: float, cancelled: Callable[[], bool]) -> Decision | None:
+        """None if the bot's moves were legal at the spawn but are no longer: the protocol cannot say so.
+
+        The bot runs only during this call. So it takes no time from an opponent, nor grows in a pause.
+        """
         if not (seen.rules.traits.has_hold and seen.rules.traits.has_spins):
             raise BotError(tr("a bot expects hold and spins, so it plays under modern rules only"))
-        self._hear(cancelled)
-        self._tell_rules(seen, cancelled)
-        self._tell_position(seen)
-        started = time.perf_counter()
-        self._send("suggest", answer="suggestion")
-        suggestion = self._hear(cancelled)
-        moves = suggestion.get("moves")
-        if moves == [] and max(bitboard.heights(seen.stack)) > seen.rules.height - _HOPELESS_ROWS:
-            return Decision(seen, [], 0, 0, time.perf_counter() - started)  # it resigns a lost game
-        if not isinstance(moves, list) or not moves:
-            raise self._failure(tr("the bot {bot} gave up: it suggested no move", bot=self._name))
+        self._child.tree.resume()
+        try:
+            self._hear(cancelled)
+            self._tell_rules(seen, cancelled)
+            started = time.perf_counter()
+            self._thinking.begin_move(think_seconds)
+            self._tell_position(seen)
+            self._thinking.wait(lambda: _check(cancelled))
+            suggestion = self._ask(seen, cancelled)
+        finally:
+            self._child.tree.suspend()
+        if suggestion is None:
+            return Decision(seen, [], 0, 0, time.perf_counter() - started)
+        self._thinking.end_move()
+        return self._decision_from(suggestion, seen, started)
+
+    def _ask(self, seen: Snapshot, cancelled: Callable[[], bool]) -> Message | None:
+        """Again and again, since a bot has no moves if asked too soon. None if it resigns a lost game."""
+        hopeless = max(bitboard.heights(seen.stack)) > seen.rules.height - _HOPELESS_ROWS
+        deadline = time.monotonic() + (RESIGN_SECONDS if hopeless else MOVE_SECONDS)
+        while True:
+            self._send("suggest", answer="suggestion")
+            suggestion = self._hear(cancelled)
+            moves = suggestion.get("moves")
+            if moves and isinstance(moves, list):
+                return suggestion
+            if moves != [] or time.monotonic() > deadline:
+                break
+            time.sleep(_ASK_AGAIN_SECONDS)
+        if hopeless and moves == []:
+            return None
+        raise self._failure(tr("the bot {bot} gave up: it suggested no move", bot=self._name))
+
+    def _decision_from(self, suggestion: Message, seen: Snapshot, started: float) -> Decision | None:
+        moves = suggestion["moves"]
         candidates = _legal(seen, moves)
         if not candidates:
             assert seen.active is not None
@@ -91,6 +127,7 @@ class HostedBot:
             self._source = source
             self._send("rules", answer="ready", randomizer=source)
             self._hear(cancelled)
+            self._child.tree.find_members()  # a launcher has started the real bot by now
 
     def _tell_position(self, seen: Snapshot) -> None:
         """By `play` and `new_piece` if the game went as suggested, so that the bot can keep its work."""
@@ -140,8 +177,7 @@ class HostedBot:
             deadline = time.monotonic() + seconds
             message = {}
             while message.get("type") != kind:
-                if cancelled():
-                    raise SearchCancelledError(tr("the search was cancelled"))
+                _check(cancelled)
                 if time.monotonic() > deadline:
                     raise self._failure(
                         tr(
@@ -177,6 +213,11 @@ class HostedBot:
     def _failure(self, message: str) -> BotError:
         self._child.close()
         return BotError(printable(message))
+
+
+def _check(cancelled: Callable[[], bool]) -> None:
+    if cancelled():
+        raise SearchCancelledError(tr("the search was cancelled"))
 
 
 def _count(info: Any, name: str) -> int:

@@ -11,7 +11,7 @@ from tetris_core.game.randomizer import check_seed
 from tetris_core.rules import MAX_HEIGHT, MAX_PREVIEWS, MIN_HEIGHT, MODES, Rules, make_rules
 from tetris_core.text.decoding import parse_whole
 from tetris_core.translation import tr, translatable
-from tetris_play.agents.config import split_command
+from tetris_play.agents.config import MAX_BUDGET_MS, split_command
 from tetris_ui.board.scene import clock_text
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
@@ -143,13 +143,21 @@ class BotDialog(Dialog):
     def __init__(self, context: AppContext) -> None:
         super().__init__(context, tr("Host a bot"))
         self.command = widgets.text_box(tr("Command"), "tetris-lab tbp --strategy neural")
+        self.think_ms = widgets.whole_box(
+            tr("Thinking time"), 0, MAX_BUDGET_MS, context.settings.player.think_ms, tr(" ms")
+        )
         about = tr(
             "Any program that speaks the Tetris Bot Protocol can play here, under modern rules. "
             "The command is run as you type it."
         )
-        self.lay_out(widgets.label(about, wrap=True), widgets.form(self.command), accept=tr("Run and watch"))
+        self.lay_out(
+            widgets.label(about, wrap=True),
+            widgets.form(self.command, self.think_ms),
+            accept=tr("Run and watch"),
+        )
 
     def apply(self) -> None:
         command = split_command(self.command.text())
-        self.context.change_settings(player=replace(self.context.settings.player, bot=command))
+        player = replace(self.context.settings.player, bot=command, think_ms=self.think_ms.value())
+        self.context.change_settings(player=player)
         self.context.watching_asked.emit()

@@ -14,7 +14,7 @@ from tetris_core.plugins import load_plugin
 from tetris_core.rules import RULE_NAMES, SOLO_MODES, make_rules
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.translation import tr
-from tetris_play.agents.config import AgentConfig, make_player, split_command
+from tetris_play.agents.config import AgentConfig, make_player, split_command, think_ms_for
 
 _RULE_FLAGS = ("mode", "height", "previews", "half_turns", "garbage_every")
 _DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
@@ -72,6 +72,7 @@ def _parser() -> argparse.ArgumentParser:
         help=tr("a Python file of your own features; it is run"),
     )
     add("--bot", metavar="COMMAND", help=tr("watch this Tetris Bot Protocol bot"))
+    add("--think-ms", type=int, metavar="MS", help=tr("CPU time that the bot has for a move; default: 100"))
     add("--debug", action="store_true", help=tr("log each decision to stderr"))
     return parser
 
@@ -82,10 +83,11 @@ def _checked(given: argparse.Namespace) -> Flags:
     check_seed(given.seed or 0)
     for path in given.plugin:
         load_plugin(Path(path).resolve())
+    think_ms = think_ms_for(given.bot, given.think_ms)
     player = None
     if any(flag is not None for flag in (given.strategy, given.depth, given.bot)):
         bot = () if given.bot is None else split_command(given.bot)
-        player = make_player(given.strategy or DEFAULT_STRATEGY, given.depth, bot=bot)
+        player = make_player(given.strategy or DEFAULT_STRATEGY, given.depth, bot=bot, think_ms=think_ms)
     if sys.platform == "linux" and not any(map(os.environ.get, _DISPLAY_VARIABLES)):
         raise InputError(tr("there is no display to open a window on; tetris-lab works without one"))
     ai = given.ai or bool(given.bot)

@@ -1,0 +1,124 @@
+"""A process and all that it has started: the CPU time that they use, and a switch that stops them."""
+
+import sys
+import threading
+import time
+from contextlib import suppress
+
+import psutil
+
+# Linux keeps exact CPU times and shows which threads wait for a core. Others count in ticks of up to 16 ms.
+IDLE_SECONDS = 0.003 if sys.platform == "linux" else 0.05
+_CENSUS_SECONDS = 1.0  # looking for new members means reading the whole process table
+
+
+class ProcessTree:
+    """Any thread may call `kill`; the rest is for one thread."""
+
+    def __init__(self, pid: int) -> None:
+        self._members: dict[psutil.Process, float] = {}  # with the CPU seconds that each had when last seen
+        self._departed_seconds = 0.0
+        self._next_census = 0.0
+        self._suspended = False
+        self._lock = threading.RLock()
+        with suppress(psutil.Error):
+            self._members[psutil.Process(pid)] = 0.0
+
+    def find_members(self) -> None:
+        with self._lock:
+            self._next_census = time.monotonic() + _CENSUS_SECONDS
+            found: set[psutil.Process] = set()
+            for member in list(self._members):
+                if member not in found:
+                    with suppress(psutil.Error):
+                        found.update(member.children(recursive=True))
+            for member in found:
+                self._members.setdefault(member, 0.0)
+
+    def cpu_seconds(self) -> float:
+        with self._lock:
+            for member in list(self._members):
+                try:
+                    self._members[member] = _cpu_seconds(member)
+                except (psutil.Error, OSError):
+                    last_seen = self._members.pop(member)
+                    if sys.platform != "linux":  # which adds it to the parent's time
+                        self._departed_seconds += last_seen
+            return self._departed_seconds + sum(self._members.values())
+
+    def waits_for_a_core(self) -> bool:
+        """Whether a thread is ready to run. It tells a starved process from an idle one, on Linux only."""
+        if sys.platform != "linux":
+            return False
+        with self._lock:
+            for member in self._members:
+                with suppress(psutil.Error):
+                    states = (psutil.Process(thread.id).status() for thread in member.threads())
+                    if psutil.STATUS_RUNNING in states:
+                        return True
+        return False
+
+    def suspend(self) -> None:
+        with self._lock:
+            if self._suspended:  # Windows counts suspensions
+                return
+            self._suspended = True
+            for member in self._members:
+                with suppress(psutil.Error):
+                    member.suspend()
+            if time.monotonic() >= self._next_census:
+                known = set(self._members)
+                self.find_members()
+                for member in self._members.keys() - known:
+                    with suppress(psutil.Error):
+                        member.suspend()
+
+    def resume(self) -> None:
+        with self._lock:
+            if self._suspended:
+                self._suspended = False
+                for member in self._members:
+                    with suppress(psutil.Error):
+                        member.resume()
+
+    def kill(self) -> None:
+        with self._lock:
+            self.find_members()
+            for member in self._members:
+                with suppress(psutil.Error):
+                    member.kill()
+
+
+def _cpu_seconds(process: psutil.Process) -> float:
+    """With that of the children that it has waited for, where the system says."""
+    times = process.cpu_times()
+    if sys.platform == "linux":
+        # What clock_getcpuclockid(3) gives, which Python lacks. psutil's times move in steps of 10 ms.
+        own = time.clock_gettime((~process.pid << 3) | 2)
+    else:
+        own = times.user + times.system
+    return float(own + times.children_user + times.children_system)
+
+
+def tie_to_this_process(pid: int) -> None:
+    """On Windows: have the system end that process, and those it starts, even if this one is killed.
+
+    POSIX needs no call. It hangs up a stopped process group that has lost its parent.
+    """
+    if sys.platform == "win32":
+        import ctypes
+        from ctypes import wintypes
+
+        extended_limits = 9
+        kill_on_job_close = 0x2000
+        set_quota_and_terminate = 0x0101
+        kernel = ctypes.WinDLL("kernel32")
+        kernel.CreateJobObjectW.restype = wintypes.HANDLE
+        kernel.OpenProcess.restype = wintypes.HANDLE
+        job = wintypes.HANDLE(kernel.CreateJobObjectW(None, None))  # it stays open until this process ends
+        limits = (ctypes.c_uint32 * 36)()  # JOBOBJECT_EXTENDED_LIMIT_INFORMATION, whose flags are at byte 16
+        limits[4] = kill_on_job_close
+        kernel.SetInformationJobObject(job, extended_limits, limits, ctypes.sizeof(limits))
+        process = wintypes.HANDLE(kernel.OpenProcess(set_quota_and_terminate, False, pid))
+        kernel.AssignProcessToJobObject(job, process)
+        kernel.CloseHandle(process)
