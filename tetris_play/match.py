@@ -25,7 +25,7 @@ def connect(boards: Boards) -> None:
 
 def play_turn(boards: Boards, steps: Sequence[Step | None]) -> None:
     """Without a clock: both place a piece, and then their attacks arrive. No move is a resignation."""
-    sent = [_place(board, step) for board, step in zip(boards, steps, strict=True)]
+    sent = [place(board, step) for board, step in zip(boards, steps, strict=True)]
     for board, rows in zip(boards, reversed(sent), strict=True):
         board.receive_garbage(rows)
 
@@ -40,7 +40,7 @@ def winner(boards: Boards) -> int | None:
     return alive[0] if len(alive) == 1 else None
 
 
-def _place(board: BoardData, step: Step | None) -> int:
+def place(board: BoardData, step: Step | None) -> int:
     """Returns the rows sent."""
     if step is None:
         board.resign()

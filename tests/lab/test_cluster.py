@@ -42,6 +42,12 @@ def test_results_are_those_of_this_machine(command, key, cluster, lab, tmp_path)
     assert lab.json(*flags, "--scheduler", cluster.scheduler_address)[key] == lab.json(*flags)[key]
 
 
+def test_an_arena_on_a_node_budget_plays_the_same_games(cluster, lab):
+    flags = "arena attacker@3 tutorial@1 --node-budget 3000 --games 4 --max-pieces 80".split()
+    remote = lab.json(*flags, "--scheduler", cluster.scheduler_address)
+    assert remote["per_game"] == lab.json(*flags)["per_game"]
+
+
 def test_they_are_the_same_after_a_worker_is_killed(cluster):
     spec = BenchSpec(make_rules("research", height=8), make_player("dt10", 1), 1, 0)
     with cluster.get_client() as client:

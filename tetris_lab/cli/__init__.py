@@ -7,7 +7,7 @@ import typer
 
 from tetris_core.errors import PluginHangError, TetrisError
 from tetris_core.translation import tr
-from tetris_lab.cli import games, learning, measuring, positions
+from tetris_lab.cli import arena, games, learning, measuring, positions
 
 app = typer.Typer(
     help="Benchmark, tune and study Tetris players, without a window.",
@@ -22,6 +22,7 @@ for _command in (
     measuring.bench,
     measuring.compare,
     measuring.sweep,
+    arena.arena,
     learning.tune,
     learning.train,
     games.play,
@@ -46,3 +47,8 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(error, PluginHangError):
             os._exit(2)  # an orderly exit would free the code that the lost thread is running
         sys.exit(2)
+
+
+def bot_main() -> None:
+    """`tetris-ai-bot`, for front ends that can give a bot no arguments. Any that are given go to `tbp`."""
+    main(["tbp", "--strategy", "versus", *sys.argv[1:]])

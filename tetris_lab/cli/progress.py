@@ -88,7 +88,7 @@ class _Events(_Display):
     def _show(self, text: str, fraction: float, progress: GamesPlayed | None) -> None:
         from tetris_lab.measure.charts import survival_of
 
-        curve = survival_of(progress.outcomes) if progress and progress.games else None
+        curve = survival_of(progress.outcomes) if progress and progress.outcomes and progress.games else None
         self._send(title=self._title, text=text, fraction=fraction, survival=curve)
 
     def _send(self, **event: Any) -> None:

@@ -7,6 +7,7 @@ from tetris_core.game.randomizer import game_seed
 from tetris_kernels.host.kernel_game import KernelGame
 from tetris_lab.measure.spec import Task
 from tetris_model import BoardData
+from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.factory import make_local_agent
 from tetris_play.agents.search import SearchAgent
 
@@ -16,36 +17,46 @@ class TaskPlayer:
 
     def __init__(self) -> None:
         self._kernel_game = KernelGame()
-        self._agent: SearchAgent | None = None
+        self._agents: dict[str, SearchAgent] = {}
         self._slow_pieces = 0
-        self._cancelled = False
+        self.cancelled = False
 
     @property
     def pieces(self) -> int:
         return self._kernel_game.pieces + self._slow_pieces
 
     def cancel(self) -> None:
-        self._cancelled = True
+        self.cancelled = True
         self._kernel_game.stop()
-        if self._agent:
-            self._agent.cancel()
+        for agent in list(self._agents.values()):
+            agent.cancel()
 
     def close(self) -> None:
         self.cancel()
-        if self._agent:
-            self._agent.close()
+        for agent in list(self._agents.values()):
+            agent.close()
+
+    def agent_for(self, config: AgentConfig, name: str = "") -> SearchAgent:
+        """The same one for the same name, so that its buffers or its bot last from task to task."""
+        self._agents[name] = make_local_agent(config, previous=self._agents.get(name))
+        if self.cancelled:
+            self._agents[name].cancel()
+        return self._agents[name]
+
+    def count_pieces(self, pieces: int) -> None:
+        self._slow_pieces += pieces
 
     def play_task(self, task: Task) -> Outcomes:
-        self._agent = make_local_agent(task.spec.player, previous=self._agent)
-        if self._agent.plays_in_kernels:
+        agent = self.agent_for(task.spec.player)
+        if agent.plays_in_kernels:
             return task.play_in(self._kernel_game)
-        return self._play_move_by_move(self._agent, task)
+        return self._play_move_by_move(agent, task)
 
     def _play_move_by_move(self, agent: SearchAgent, task: Task) -> Outcomes:
         spec = task.spec
         results = blank_outcomes(task.games)
         for number, result in enumerate(results):
-            if self._cancelled:
+            if self.cancelled:
                 return results[:number]
             model = BoardData(spec.rules, game_seed(spec.seed, task.first + number))
             locks: list[Lock] = []
@@ -55,11 +66,11 @@ class TaskPlayer:
                     clear = locks.pop().clear
                     result[COLUMN.singles + clear.lines - 1] += clear.lines > 0
                     result[COLUMN.spin_clears] += bool(clear.lines and clear.spin)
-                    self._slow_pieces += 1
+                    self.count_pieces(1)
             except SearchCancelledError:
                 pass
             result[: COLUMN.singles] = model.lines, model.pieces, model.score, model.attack
-            resigned = not model.ending and model.pieces < spec.piece_limit and not self._cancelled
+            resigned = not model.ending and model.pieces < spec.piece_limit and not self.cancelled
             result[COLUMN.died] = resigned or model.ending not in ("", Ending.FINISHED)
             timed_out = 0 < spec.rules.goal.piece_limit == model.pieces and not model.ending
             result[COLUMN.finished] = model.ending == Ending.FINISHED or timed_out

@@ -5,8 +5,8 @@ import queue
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING, Any
+from contextlib import closing, contextmanager, suppress
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -26,6 +26,20 @@ _CONNECT_SECONDS = 5
 
 
 Report = Callable[[GamesPlayed], None]
+Result = TypeVar("Result", covariant=True)
+
+
+class Work(Protocol[Result]):
+    """What one thread does at a time. It is pickled for a cluster."""
+
+    def run(self, player: "TaskPlayer", /) -> Result: ...
+
+
+class _Series(NamedTuple):
+    task: Task
+
+    def run(self, player: "TaskPlayer") -> Outcomes:
+        return player.play_task(self.task)
 
 
 class Workers:
@@ -56,45 +70,63 @@ class Workers:
         return [np.concatenate(parts[at : at + len(starts)]) for at in range(0, len(parts), len(starts))]
 
     def run(self, tasks: Sequence[Task], report: Report | None = None) -> list[Outcomes]:
-        ended: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        pieces_before = self._live_pieces()
+        pieces_before = self.live_pieces
         total = sum(task.games for task in tasks)
-        futures: list[Any] = []
         parts: list[Outcomes] = []
-        games = pieces = 0
+        games = 0
+        pieces = 0
+
+        def ended(part: Outcomes) -> None:
+            nonlocal games, pieces
+            parts.append(part)
+            games += len(part)
+            pieces += int(part[:, COLUMN.pieces].sum())
+
+        def tell() -> None:
+            if report:
+                report(GamesPlayed(games, total, max(pieces, self.live_pieces - pieces_before), parts))
+
+        played = self.gather([_Series(task) for task in tasks], ended, tell)
+        return [blank_outcomes(0) if part is None else part for part in played]
+
+    def gather(
+        self, work: Sequence[Work[Result]], ended: Callable[[Result], None], report: Callable[[], None]
+    ) -> list[Result | None]:
+        """The results in order, with None for work that never began. `ended` hears of each as it comes."""
+        done: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        futures: list[Any] = []
         try:
-            for task in tasks:
-                futures.append(self._submit(task))
-                futures[-1].add_done_callback(ended.put)
-            while len(parts) < len(tasks):
-                try:
-                    parts.append(ended.get(timeout=_REPORT_SECONDS).result())
-                    games += len(parts[-1])
-                    pieces += int(parts[-1][:, COLUMN.pieces].sum())
-                except queue.Empty:
-                    pass
-                if report:
-                    report(GamesPlayed(games, total, max(pieces, self._live_pieces() - pieces_before), parts))
+            for each in work:
+                futures.append(self._submit(each))
+                futures[-1].add_done_callback(done.put)
+            waiting = len(futures)
+            while waiting:
+                with suppress(queue.Empty):
+                    ended(done.get(timeout=_REPORT_SECONDS).result())
+                    waiting -= 1
+                report()
         except KeyboardInterrupt:
             self.interrupted = True
             self._stop(futures)
-        played = [blank_outcomes(0) if future.cancelled() else future.result() for future in futures]
-        return played + [blank_outcomes(0)] * (len(tasks) - len(played))
+        results = [None if future.cancelled() else future.result() for future in futures]
+        return results + [None] * (len(work) - len(results))
 
-    def _submit(self, task: Task) -> Any:
-        return self._pool.submit(self._play_here, task)
+    @property
+    def live_pieces(self) -> int:
+        """All that this machine's threads have placed, in games in progress too."""
+        return sum(player.pieces for player in self._players)
 
-    def _play_here(self, task: Task) -> Outcomes:
+    def _submit(self, work: Work[Any]) -> Any:
+        return self._pool.submit(self._play_here, work)
+
+    def _play_here(self, work: Work[Result]) -> Result | None:
         from tetris_lab.measure.task_player import TaskPlayer
 
         if not hasattr(self._local, "player"):
             self._local.player = TaskPlayer()
             self._players.append(self._local.player)
         player: TaskPlayer = self._local.player
-        return blank_outcomes(0) if self._stopping else player.play_task(task)
-
-    def _live_pieces(self) -> int:
-        return sum(player.pieces for player in self._players)
+        return None if self._stopping else work.run(player)
 
     def _stop(self, futures: Sequence[Any]) -> None:
         self._stopping = True
@@ -104,7 +136,7 @@ class Workers:
             player.cancel()
 
 
-def _play_remotely(task: Task) -> Outcomes:
+def _play_remotely(work: Work[Result]) -> Result:
     """Runs on a Dask worker, and gives the game up once nobody waits for it."""
     from distributed import get_worker
 
@@ -114,7 +146,7 @@ def _play_remotely(task: Task) -> Outcomes:
     player = TaskPlayer()
     key = worker.get_current_task()
     with closing(player), ThreadPoolExecutor(1) as thread:
-        playing = thread.submit(player.play_task, task)
+        playing = thread.submit(work.run, player)
         while True:
             try:
                 return playing.result(timeout=0.5)
@@ -158,9 +190,9 @@ class Cluster(Workers):
     def close(self) -> None:
         self._client.close()
 
-    def _submit(self, task: Task) -> Any:
+    def _submit(self, work: Work[Any]) -> Any:
         # As a closure, so that Dask does not take the task apart in search of its own collections.
-        return self._client.submit(lambda: _play_remotely(task), key=f"games-{os.urandom(12).hex()}")
+        return self._client.submit(lambda: _play_remotely(work), key=f"games-{os.urandom(12).hex()}")
 
     def _stop(self, futures: Sequence[Any]) -> None:
         self._client.cancel([future for future in futures if not future.done()])

@@ -1,0 +1,1 @@
+"""Strategies, levels and outside bots against each other, without a window."""

@@ -1,0 +1,105 @@
+"""Who meets whom, on which seeds and from which seat; and the playing of it all."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+from pathlib import Path
+from typing import Any
+
+from tetris_core.errors import InputError, whole_number
+from tetris_core.game.randomizer import check_seed
+from tetris_core.text.files import write_atomically
+from tetris_core.translation import tr
+from tetris_lab.arena.game import Fixture, Game, GameResult
+from tetris_lab.arena.players import Player
+from tetris_lab.arena.standings import standings
+from tetris_lab.measure.listener import GamesPlayed, ProgressListener
+from tetris_lab.measure.spec import UNLIMITED
+from tetris_lab.measure.workers import Workers
+from tetris_play.tbp.host import BotError
+
+DEFAULT_CAP = 1000
+MAX_GAMES = 100_000
+_STANDINGS_SHOWN = 200  # how many times in a run at most, since each reads every game
+
+
+@dataclass(frozen=True)
+class Tournament:
+    players: tuple[Player, ...]
+    games: int  # for each pair
+    seed: int = 0
+    max_pieces: int = DEFAULT_CAP  # 0: no cap
+    ladder: bool = False  # each meets only its neighbours in the list
+    replays: Path | None = None  # a folder for them
+
+    def __post_init__(self) -> None:
+        if len(self.players) < 2:
+            raise InputError(tr("the arena needs two players or more, such as: arena attacker@2 lee"))
+        whole_number("games", self.games, 1, MAX_GAMES)
+        whole_number("max-pieces", self.max_pieces, 0, UNLIMITED)
+        check_seed(self.seed)
+
+    def fixtures(self) -> list[Fixture]:
+        """A game of every pair, then the next of every pair: so a run that is stopped is still even."""
+        everyone = range(len(self.players))
+        pairs = list(pairwise(everyone) if self.ladder else combinations(everyone, 2))
+        fixtures: list[Fixture] = []
+        for game in range(self.games):
+            for first, second in pairs:
+                seats = (second, first) if game % 2 else (first, second)
+                # The rules favour no seat, so two repeatable players would only play the same game again.
+                mirrored = self.players[first].repeatable and self.players[second].repeatable
+                fixtures.append(Fixture(len(fixtures), seats, game if mirrored else game // 2))
+        return fixtures
+
+    def play(self, workers: Workers, listener: ProgressListener) -> dict[str, Any]:
+        """After Ctrl-C, the standings are those of the games that had ended."""
+        games = [self._game(fixture) for fixture in self.fixtures()]
+        results: list[GameResult] = []
+        pieces = 0
+        listener.stage(tr("Arena"))
+
+        def ended(result: GameResult | None) -> None:
+            nonlocal pieces
+            if result is None:
+                return
+            _check_that_both_can_play(result, results)
+            self._keep(result, listener)
+            results.append(result._replace(replay=""))
+            pieces += sum(seat.pieces for seat in result.seats)
+            if len(results) % (1 + len(games) // _STANDINGS_SHOWN) == 0:
+                listener.result(standings(self.players, results))
+
+        def report() -> None:
+            listener.games(GamesPlayed(len(results), len(games), max(pieces, workers.live_pieces), ()))
+
+        workers.gather(games, ended, report)
+        if not results:
+            raise KeyboardInterrupt
+        settings = {
+            "games": self.games,
+            "seed": self.seed,
+            "max_pieces": self.max_pieces or None,
+            "ladder": self.ladder,
+            "interrupted": workers.interrupted,
+        }
+        return settings | standings(self.players, results)
+
+    def _game(self, fixture: Fixture) -> Game:
+        first, second = (self.players[player] for player in fixture.seats)
+        return Game(fixture, (first, second), self.seed, self.max_pieces or UNLIMITED, bool(self.replays))
+
+    def _keep(self, result: GameResult, listener: ProgressListener) -> None:
+        number = result.fixture.number
+        if self.replays:
+            write_atomically(self.replays / f"game-{number:04}.replay", result.replay)
+        for seat in result.seats:
+            if seat.failure:
+                listener.note(tr("Game {number} was forfeited: {reason}", number=number, reason=seat.failure))
+
+
+def _check_that_both_can_play(result: GameResult, earlier: Sequence[GameResult]) -> None:
+    """A bot that fails before its first move of the run ends it: its losses would say nothing."""
+    for player, seat in zip(result.fixture.seats, result.seats, strict=True):
+        if seat.failure and not seat.pieces and not any(player in each.fixture.seats for each in earlier):
+            raise BotError(seat.failure)

@@ -1,0 +1,134 @@
+"""The arena command."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from tetris_core.errors import InputError, whole_number
+from tetris_core.translation import tr
+from tetris_lab.cli.measuring import INTERRUPTED
+from tetris_lab.cli.options import SEARCH, Flags, takes
+
+if TYPE_CHECKING:
+    from tetris_lab.arena.players import Player
+
+_BOT = "bot:"
+_LEVEL = "level:"
+
+
+@takes(*SEARCH, "node_budget", "seed", "jobs", "scheduler", "json", "csv", "events")
+def arena(
+    flags: Flags,
+    players: Annotated[
+        list[str], typer.Argument(help="Two or more of: a strategy, STRATEGY@DEPTH, level:N, bot:COMMAND.")
+    ],
+    games: Annotated[int, typer.Option(help="Games for each pair.")] = 100,
+    think_ms: Annotated[
+        str | None,
+        typer.Option(
+            metavar="MS[,MS...]",
+            help="CPU time for a move: one for all, or one for each player. [default: 100 for bots alone]",
+        ),
+    ] = None,
+    max_pieces: Annotated[int, typer.Option(help="A game this long is a draw; 0 for no cap.")] = 1000,
+    ladder: Annotated[bool, typer.Option("--ladder", help="Each meets only its neighbours.")] = False,
+    replays: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Write every game here.")] = None,
+) -> None:
+    """Play strategies, levels and bots against each other, and rate them."""
+    from tetris_core.text.files import make_folder
+    from tetris_lab.arena.tournament import Tournament
+    from tetris_lab.cli.settings import check_outputs
+
+    times = _thinking_times(think_ms, len(players))
+    entrants = [_player(flags, text, time) for text, time in zip(players, times, strict=True)]
+    tournament = Tournament(_named_apart(entrants), games, flags["seed"], max_pieces, ladder, replays)
+    check_outputs(flags, *([make_folder(replays) / "game-0000.replay"] if replays else []))
+    from tetris_lab.cli import output, progress
+
+    with progress.working(flags) as (workers, listener):
+        report = tournament.play(workers, listener)
+    rows = [list(game.values()) for game in report["per_game"]]
+    if output.deliver(flags, report, list(report["per_game"][0]), rows):
+        _print_report(report)
+    raise typer.Exit(INTERRUPTED if workers.interrupted else 0)
+
+
+def _thinking_times(text: str | None, players: int) -> Sequence[int | None]:
+    from tetris_core.text.decoding import parse_whole
+
+    if text is None:
+        return [None] * players
+    times = [parse_whole("think-ms", part.strip()) for part in text.split(",")]
+    if len(times) not in (1, players):
+        raise InputError(
+            tr(
+                "--think-ms has {times} times for {players} players; give one for all, or one for each",
+                times=len(times),
+                players=players,
+            )
+        )
+    return times * (players // len(times))
+
+
+def _player(flags: Flags, text: str, think_ms: int | None) -> "Player":
+    from tetris_core.strategy.limits import DEFAULT_STRATEGY
+    from tetris_core.text.decoding import parse_whole
+    from tetris_lab.arena.players import Player
+    from tetris_lab.cli.settings import player_from, split_depth
+    from tetris_play.agents.config import MAX_BUDGET_MS, make_player, split_command, think_ms_for
+    from tetris_play.levels import level
+
+    if text.startswith(_LEVEL):
+        chosen = level(parse_whole(tr("level"), text.removeprefix(_LEVEL)))
+        return Player(text, chosen.config, level=chosen)
+    if text.startswith(_BOT):
+        command = split_command(text.removeprefix(_BOT))
+        return Player(text, make_player(DEFAULT_STRATEGY, bot=command, think_ms=think_ms_for(text, think_ms)))
+    config = player_from({**flags, "think_ms": None}, *split_depth(text))
+    if think_ms is None or config.node_budget:
+        return Player(text, config)
+    budget_ms = whole_number("think-ms", think_ms, 1, MAX_BUDGET_MS)
+    return Player(text, replace(config, budget_ms=budget_ms), timed=True)
+
+
+def _named_apart(players: Sequence["Player"]) -> "tuple[Player, ...]":
+    """One that is entered twice gets its place in the list after its name."""
+    names = [player.name for player in players]
+    return tuple(
+        replace(player, name=f"{player.name} #{place}") if names.count(player.name) > 1 else player
+        for place, player in enumerate(players, 1)
+    )
+
+
+def _print_report(report: dict[str, Any]) -> None:
+    from tetris_lab.arena import wording
+    from tetris_lab.cli.output import print_table
+
+    tally = ("wins", "losses", "draws")
+    tally_titles = (tr("Won"), tr("Lost"), tr("Drawn"))
+    print_table(
+        (tr("Player"), *tally_titles, tr("Elo (95%)"), tr("Attack a piece"), tr("CPU ms a move")),
+        [
+            (
+                player["name"],
+                *(player[name] for name in tally),
+                wording.elo_text(player),
+                f"{player['attack_per_piece']:.2f}",
+                f"{player['cpu_ms_per_move']:.1f}",
+            )
+            for player in sorted(report["players"], key=lambda player: -player["elo"])
+        ],
+    )
+    print()
+    print_table(
+        (tr("Player"), tr("Against"), *tally_titles, tr("Seeds"), tr("Score (95%)")),
+        [
+            (*(pair[name] for name in ("first", "second", *tally, "seeds")), wording.score_text(pair))
+            for pair in report["pairs"]
+        ],
+    )
+    if caveats := wording.caveats(report):
+        print("", *caveats, sep="\n")
