@@ -79,6 +79,7 @@ def test_the_bars_are_the_sentences_terms_and_all_of_it_fits(strategy, user):
             assert all(line.rival > line.best and not line.lead for line in why.bars.facts)
             if why.bars.terms:
                 assert why.bars.terms[0].lead > 0
+                assert sum(line.lead for line in why.bars.terms) >= 0 or "not shown" in why.bars.caption
                 assert why.bars.terms[0].label in why.bars.tip_at(20)
 
 

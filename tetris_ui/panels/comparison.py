@@ -18,8 +18,7 @@ from tetris_ui.common.theme import colour
 from tetris_ui.context.app_context import AppContext
 
 _ROW = 17
-_TERM_ROWS = 4  # the heading, two terms against the rival, and one for it
-_FACT_ROWS = 5  # the heading, the risk, a caption, and two facts
+_ROWS = 5  # the heading, then three terms and a caption; or the risk, a caption and two facts
 _NAME = 122
 _VALUE = 50
 _ARROW = 5
@@ -68,12 +67,16 @@ class Comparison(QWidget):
         self.note = ""  # in the place of any terms
         self._rank = 0
         self.setAccessibleName(tr("The terms that decided"))
-        self.make_room(for_facts=False)
+        self.setFixedHeight(_ROW * _ROWS)
 
-    def make_room(self, for_facts: bool) -> None:
-        height = _ROW * (_FACT_ROWS if for_facts else _TERM_ROWS)
-        if height != self.maximumHeight():
-            self.setFixedHeight(height)
+    @property
+    def caption(self) -> str:
+        """What the lines alone would give a wrong idea of."""
+        if self.facts:
+            return tr("Seen on the boards; not the network's terms")
+        if sum(line.lead for line in self.terms) < 0:
+            return tr("The terms not shown tip it to move 1")
+        return ""
 
     def show_reason(self, reason: Reason | None, note: str = "") -> None:
         self.note = note
@@ -119,12 +122,11 @@ class Comparison(QWidget):
             for row, line in enumerate(self.facts, caption_row + 1):
                 self._paint_line(painter, row, line, theme.muted)
             painter.setFont(sized_font(11))
-            if self.facts:
-                caption = QRectF(0, caption_row * _ROW, self.width(), _ROW)
-                painter.fillRect(caption.adjusted(0, 1, 0, 2 - _ROW), colour(theme.border))
-                painter.drawText(
-                    caption.adjusted(0, 2, 0, 0), LEFT, tr("Seen on the boards; not the network's terms")
-                )
+            if self.caption:
+                box = QRectF(0, caption_row * _ROW + 1, self.width(), _ROW)
+                painter.fillRect(QRectF(0, box.top(), box.width(), 1), colour(theme.border))
+                painter.setPen(colour(theme.muted))
+                painter.drawText(box, LEFT, self.caption)
             self._paint_heading(painter)
             self._paint_bars(painter)
 

@@ -65,10 +65,7 @@ class WhyPanel(QWidget):
             self.decision = decision
             self.table.show_moves(decision.candidates if decision else [])
         best = decision.best if decision else None
-        has_network = bool(best and "risk" in best.features)
-        if has_network == self.meter.isHidden():
-            self.meter.setVisible(has_network)
-            self.bars.make_room(for_facts=has_network)
+        self.meter.setVisible(bool(best and "risk" in best.features))
         self.keys.show_presses(best.finesse if best else ())
         if decision and best:
             self.lead.setText(tr("Best: {move}", move=move_in_brief(best)))
