@@ -12,7 +12,9 @@ from tetris_game import TetrisGame
 from tetris_play.agents.config import make_player
 from tetris_ui.app import application
 
-FRAMES, FRAME_MS = 90, 125
+FRAMES = 90
+FRAME_MS = 125
+OPENING_PIECES = 12
 
 
 def frame_of(window):
@@ -22,16 +24,32 @@ def frame_of(window):
     ).convert("RGB")
 
 
+def advance(window, ms):
+    """The game's clock waits for the search, so that a slow computer records the same pace."""
+    ai = window.game.ai
+    while not (ai.decision and ai.decision.final):
+        QTest.qWait(10)
+    window.game.session.advance(ms)
+
+
 with tempfile.TemporaryDirectory() as os.environ["TETRIS_AI_HOME"]:
-    qt, window = application.make_application(), TetrisGame("modern", 1)
+    qt = application.make_application()
+    window = TetrisGame("modern", 1)
+    window.game.clock.close()
     window.resize(920, 680)
     window.show()
-    window.context.change_settings(player=make_player("attacker"))
-    window.context.change_settings(speed=2)
+    window.context.change_settings(player=make_player("attacker", budget_ms=5000), speed=1)
+    while not window.context.kernel_loader.ready:
+        QTest.qWait(50)
     window.ai_toggle.setChecked(True)
-    while window.model.pieces < 12:
-        QTest.qWait(20)
-    frames = [QTest.qWait(FRAME_MS) or frame_of(window) for _ in range(FRAMES)]
+    while window.model.pieces < OPENING_PIECES:
+        advance(window, FRAME_MS)
+    frames = []
+    for _ in range(FRAMES):
+        advance(window, FRAME_MS)
+        advance(window, 0)  # a new piece's decision
+        QTest.qWait(FRAME_MS)
+        frames.append(frame_of(window))
     window.close()
 
 samples = Image.new("RGB", (frames[0].width, 9 * frames[0].height))
