@@ -115,7 +115,7 @@ def test_a_deep_plan_is_stepped_through_with_its_lines_clearing(user):
             user.press("Period")
         stack = view.stage.board.frame.stack
         assert stack == move.after.stack
-    assert view.stage.caption.text() == "The board that was scored"
+    assert view.stage.caption.text().startswith("The board that was scored,\nafter")
 
     for _ in range(3):
         open_selected(user, view)

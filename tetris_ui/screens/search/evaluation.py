@@ -86,8 +86,8 @@ class EvaluationPanel(QWidget):
         header = table.header()
         header.setStretchLastSection(False)
         header.setSectionResizeMode(0, QHeaderView.Stretch)
-        for column, width in zip(_NUMBER_COLUMNS, (48, 62, 70), strict=True):
-            header.resizeSection(column, width)
+        for column in _NUMBER_COLUMNS:
+            header.setSectionResizeMode(column, QHeaderView.ResizeToContents)  # no number is cut short
             table.headerItem().setTextAlignment(column, RIGHT)
         table.viewport().installEventFilter(self)
         table.itemEntered.connect(self._hover)
@@ -201,4 +201,4 @@ def _set_texts(item: QTreeWidgetItem, name: str, term: Term) -> None:
     texts = (name, number_text(term.value), number_text(term.weight), words.share_text(term.share))
     for column, text in enumerate(texts):
         item.setText(column, text)
-        item.setToolTip(column, text)  # a narrow column may cut it short
+    item.setToolTip(0, name)

@@ -107,8 +107,6 @@ class Slide:
         drawing.draw(plan.frames[-1], plan.start.rules.height)
         drawing.number_columns(min(20, int(drawing.cell * 0.75)))
         caption = words.caption_of(plan, len(plan.frames) - 1)
-        if lines := sum(frame.cleared for frame in plan.frames):
-            caption = tr("{board}\nLines cleared: {lines}", board=caption, lines=lines)
         _paragraph(painter, band(820, 60), caption, 22, theme.muted, CENTRE)
 
     def _table(self, painter: QPainter, terms: tuple[Term, ...]) -> None:

@@ -52,6 +52,7 @@ class Stage(QWidget):
         self.board = PlanBoard(context)
         self.caption = widgets.label()
         self.caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.caption.setMinimumHeight(36)  # two lines, so that the board keeps its size
         self.caption.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
         self.earlier = widgets.button(
             "←", lambda: self.step(-1), tr("Earlier in the plan (comma)"), name=tr("Earlier in the plan")

@@ -23,6 +23,10 @@ _INDENT = 16
 _MARGIN = 5
 _CHEVRON_WIDTH = 26
 _LEAST_PICTURE_ROWS = 10
+_TEXT_ROLES = (
+    Qt.ItemDataRole.AccessibleTextRole,
+    Qt.ItemDataRole.ToolTipRole,
+)  # a row may cut its words short
 
 
 class _Rows(QAbstractListModel):
@@ -34,10 +38,11 @@ class _Rows(QAbstractListModel):
         return len(self.rows)
 
     def data(self, index: QModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole):
+        if role not in _TEXT_ROLES:
             return None
         row = self.rows[index.row()]
-        return f"{words.headline_of(row.node)} {words.score_text(row.scored)}"
+        lines = (words.headline_of(row.node), words.score_text(row.scored), words.sequel_of(row.node))
+        return "\n".join(filter(None, lines))
 
     def replace(self, rows: list[Row]) -> None:
         """Without a reset, which would lose the place that the list is scrolled to."""

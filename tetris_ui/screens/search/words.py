@@ -112,7 +112,15 @@ def caption_of(plan: Plan, index: int) -> str:
     if not number:
         return tr("The board before the plan")
     if index == len(plan.frames) - 1 and plan.candidate and plan.candidate.terms:
-        return tr("The last board in view") if plan.averaged else tr("The board that was scored")
+        board = tr("The last board in view") if plan.averaged else tr("The board that was scored")
+        if lines := sum(each.cleared for each in plan.frames):
+            return tr_count(
+                "{board},\nafter {count} line cleared",
+                "{board},\nafter {count} lines cleared",
+                lines,
+                board=board,
+            )
+        return board
     if frame.cleared:
         return tr_count("{count} line has cleared", "{count} lines have cleared", frame.cleared)
     return tr(
