@@ -3,6 +3,8 @@
 What was there before the plan is grey, and the plan's own pieces have their colours.
 """
 
+from functools import lru_cache
+
 from PyQt5.QtCore import QLineF, QPointF, QRectF, Qt
 from PyQt5.QtGui import QFontMetricsF, QPainter, QPen, qGray
 
@@ -20,13 +22,22 @@ def write(
     painter: QPainter, box: QRectF, text: str, pixels: int, ink: str, align: int = LEFT, bold: bool = False
 ) -> float:
     """One line, cut short if it would not fit. Returns its width."""
-    font = sized_font(pixels, bold)
-    metrics = QFontMetricsF(font)
-    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, box.width())
-    painter.setFont(font)
+    text, width = _fitted(text, pixels, bold, box.width())
+    painter.setFont(sized_font(pixels, bold))
     painter.setPen(colour(ink))
     painter.drawText(box, align | Qt.TextFlag.TextDontClip, text)
-    return metrics.horizontalAdvance(text)
+    return width
+
+
+@lru_cache(maxsize=2048)
+def _fitted(text: str, pixels: int, bold: bool, room: float) -> tuple[str, float]:
+    metrics = QFontMetricsF(sized_font(pixels, bold))
+    width = metrics.horizontalAdvance(text)
+    return (
+        (text, width)
+        if width <= room
+        else (metrics.elidedText(text, Qt.TextElideMode.ElideRight, room), room)
+    )
 
 
 class WellDrawing:

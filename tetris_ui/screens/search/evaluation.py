@@ -17,6 +17,8 @@ from tetris_ui.screens.search.nodes import Node
 from tetris_ui.screens.search.plans import Plan
 
 _NUMBER_COLUMNS = (1, 2, 3)
+_LEAST_WIDTHS = (46, 64, 62)
+_CELL_PADDING = 13
 _HAS_PARTS = QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator
 _HAS_NO_PARTS = QTreeWidgetItem.ChildIndicatorPolicy.DontShowIndicator
 
@@ -87,7 +89,6 @@ class EvaluationPanel(QWidget):
         header.setStretchLastSection(False)
         header.setSectionResizeMode(0, QHeaderView.Stretch)
         for column in _NUMBER_COLUMNS:
-            header.setSectionResizeMode(column, QHeaderView.ResizeToContents)  # no number is cut short
             table.headerItem().setTextAlignment(column, RIGHT)
         table.viewport().installEventFilter(self)
         table.itemEntered.connect(self._hover)
@@ -116,11 +117,21 @@ class EvaluationPanel(QWidget):
                 item.setChildIndicatorPolicy(_HAS_NO_PARTS)
                 self._resize(item, 0)
         table.blockSignals(False)
+        self._fit_columns()
         self._fit_table()
         total = math.fsum(term.share for term in terms)
         self.total.setText(words.share_text(total))
         self._sums.setVisible(bool(terms))
         self._point()
+
+    def _fit_columns(self) -> None:
+        """No number is cut short. The header could see to that, but it measures every cell at each change."""
+        table = self.table
+        items = [table.topLevelItem(place) for place in range(table.topLevelItemCount())]
+        for column, least in zip(_NUMBER_COLUMNS, _LEAST_WIDTHS, strict=True):
+            longest = max((item.text(column) for item in items), key=len, default="")
+            width = table.fontMetrics().horizontalAdvance(longest) + _CELL_PADDING
+            table.setColumnWidth(column, max(least, width))
 
     def _fit_table(self) -> None:
         """No taller than its rows, so that the total stands right under them."""

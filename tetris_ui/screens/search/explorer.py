@@ -8,7 +8,7 @@ from functools import partial
 
 from PyQt5.QtCore import QObject, pyqtSignal
 
-from tetris_core.decision import Candidate, Decision
+from tetris_core.decision import Decision
 from tetris_core.game.snapshot import Snapshot
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.replies import Replies, RepliesRequest
@@ -114,8 +114,8 @@ class Explorer(QObject):
     def maximum_of(self, node: Node) -> Node | None:
         return node.best_child
 
-    def scored(self, node: Node) -> Candidate | None:
-        return node.scored
+    def scorer_of(self, node: Node) -> Node | None:
+        return node
 
     # Answers
 

@@ -14,7 +14,7 @@ from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.search_subject import SearchSubject
 from tetris_ui.screens.search.explorer import Explorer
 
-_REST_MS = 300  # between two trees of a running game: nobody reads faster
+_REST_MS = 500  # between two trees of a running game: nobody reads faster
 _WATCHING_SPEED = 1.0  # in pieces a second, after stepping
 
 
@@ -84,6 +84,11 @@ class LiveBar(QWidget):
     def pause(self) -> None:
         self._game.session.set_paused(True)
 
+    def settle(self) -> None:
+        """Pause, and show the piece that the game has come to, which is the one that new weights rank."""
+        if self._following and self.running:
+            self.pause()
+
     def hold_still(self) -> None:
         """The user is looking into the tree on show, so it stays, even if the game is further on."""
         if self._following and self.running:
@@ -96,7 +101,7 @@ class LiveBar(QWidget):
 
     def _situation(self) -> object:
         model = self._game.model
-        return (id(model), model.pieces, model.stack, model.ending, id(self._game.ai.config))
+        return (model, model.pieces, model.stack, model.ending, self._game.ai.config)
 
     def _look(self) -> None:
         if not self._following:

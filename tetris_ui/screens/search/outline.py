@@ -19,7 +19,7 @@ class Outline(Protocol):
     def maximum_of(self, node: Node) -> Node | None:
         """The child whose score passes up to it."""
 
-    def scored(self, node: Node) -> Candidate | None:
+    def scorer_of(self, node: Node) -> Node | None:
         """Whose score it shows."""
 
 
@@ -31,7 +31,7 @@ class Line(Enum):
 
 class Row(NamedTuple):
     node: Node
-    scored: Candidate | None
+    scorer: Node | None  # whose score it shows
     is_open: bool
     passing: tuple[Line, ...] = ()  # the lines of its ancestors' siblings, outermost first
     above: Line = Line.NONE  # its own level's line, from the row above
@@ -39,9 +39,13 @@ class Row(NamedTuple):
     below: Line = Line.NONE
     first: bool = False  # of its siblings
 
+    @property
+    def scored(self) -> Candidate | None:
+        return self.scorer.scored if self.scorer else None
+
 
 def rows_of(root: Node, outline: Outline) -> list[Row]:
-    return [Row(root, outline.scored(root), is_open=True), *_rows_under(root, outline, ())]
+    return [Row(root, outline.scorer_of(root), is_open=True), *_rows_under(root, outline, ())]
 
 
 def _rows_under(parent: Node, outline: Outline, passing: tuple[Line, ...]) -> Iterator[Row]:
@@ -60,6 +64,8 @@ def _rows_under(parent: Node, outline: Outline, passing: tuple[Line, ...]) -> It
         is_open = outline.is_open(child)
         below = line_to(place + 1)
         branch = Line.PASSES_UP if passes[place] else Line.PLAIN
-        yield Row(child, outline.scored(child), is_open, passing, line_to(place), branch, below, place == 0)
+        yield Row(
+            child, outline.scorer_of(child), is_open, passing, line_to(place), branch, below, place == 0
+        )
         if is_open:
             yield from _rows_under(child, outline, (*passing, below))

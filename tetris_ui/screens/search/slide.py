@@ -1,6 +1,7 @@
 """A decision as one 16:9 picture in large type: three moves, one evaluation and the reason."""
 
 import math
+import re
 from pathlib import Path
 
 from PyQt5.QtCore import QBuffer, QPointF, QRect, QRectF, Qt
@@ -43,22 +44,28 @@ class Slide:
 
     def save(self, path: Path) -> None:
         """As SVG if the name ends in .svg, and otherwise as PNG."""
+        write_atomically(path, self._svg() if path.suffix.lower() == ".svg" else self._png())
+
+    def _png(self) -> bytes:
+        image = QImage(_PAGE.size(), QImage.Format_RGB32)
+        with QPainter(image) as painter:
+            self._paint(painter)
         buffer = QBuffer()
-        if path.suffix.lower() == ".svg":
-            drawing = QSvgGenerator()
-            drawing.setOutputDevice(buffer)
-            drawing.setSize(_PAGE.size())
-            drawing.setViewBox(_PAGE)
-            drawing.setTitle(self._title())
-            drawing.setDescription(self._subtitle)
-            with QPainter(drawing) as painter:
-                self._paint(painter)
-        else:
-            image = QImage(_PAGE.size(), QImage.Format_RGB32)
-            with QPainter(image) as painter:
-                self._paint(painter)
-            image.save(buffer, "PNG")
-        write_atomically(path, buffer.data().data())
+        image.save(buffer, "PNG")
+        return buffer.data().data()
+
+    def _svg(self) -> bytes:
+        buffer = QBuffer()
+        drawing = QSvgGenerator()
+        drawing.setOutputDevice(buffer)
+        drawing.setSize(_PAGE.size())
+        drawing.setViewBox(_PAGE)
+        drawing.setTitle(tr("A decision of Tetris AI"))
+        drawing.setDescription(tr("Three moves, their boards, and the evaluation of one."))
+        with QPainter(drawing) as painter:
+            self._paint(painter)
+        # Qt names one font, and a viewer that lacks it would fall back on a serif.
+        return re.sub(rb'(font-family="[^"]*)"', rb'\1, sans-serif"', buffer.data().data())
 
     def _title(self) -> str:
         return tr("The AI chooses: {move}", move=words.title_of(self._moves[0]))
@@ -77,7 +84,9 @@ class Slide:
             self._move(painter, node, _MARGIN + place * _MOVE_WIDTH, rows)
         if self._explained.move and self._explained.move.terms:
             self._table(painter, self._explained.move.terms)
-        reason = " ".join((words.verdict_on(self._explained), words.caveat_on(self._explained)))
+        reason = " ".join(
+            (words.verdict_on(self._explained), words.caveat_on(self._explained, with_replies=False))
+        )
         _paragraph(painter, QRectF(_MARGIN, 900, width, 150), reason, 34, theme.text, LEFT)
 
     def _branches(self, painter: QPainter) -> None:

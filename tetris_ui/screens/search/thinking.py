@@ -2,7 +2,6 @@
 
 import math
 
-from tetris_core.candidate import Candidate
 from tetris_core.explain.names import move_in_brief
 from tetris_core.game.placements import tie_order
 from tetris_core.translation import tr
@@ -87,11 +86,10 @@ class Thinking:
     def maximum_of(self, node: Node) -> Node | None:
         return self._best_first if node is self.root else self._best_trials.get(node)
 
-    def scored(self, node: Node) -> Candidate | None:
+    def scorer_of(self, node: Node) -> Node | None:
         if node.parent and node.parent is not self.root:
-            return node.move
-        best = self.best if node is self.root else self._best_trials.get(node)
-        return best.move if best else None
+            return node
+        return self.best if node is self.root else self._best_trials.get(node)
 
     def _try(self, first: Node, trial: Node) -> None:
         self.current = trial

@@ -179,7 +179,7 @@ class SearchView(QWidget):
     def _weigh(self) -> None:
         self._show_weights()
         if self.weigh.isChecked():
-            self.live.hold_still()
+            self.live.settle()
             self.replay.end()
             if self._subject and self._subject.judge:
                 self._context.notice.inform(

@@ -93,12 +93,12 @@ def verdict_on(node: Node) -> str:
     return tr("The best of {count} moves. {reason}", count=len(siblings), reason=reason)
 
 
-def caveat_on(node: Node) -> str:
+def caveat_on(node: Node, with_replies: bool = True) -> str:
     """Where the numbers are not simply those of the board on show."""
     notes = []
     if node.plan.averaged:
         notes.append(tr("These are means over pieces that are not in view: no single board was scored."))
-    if node.decision.beam and (len(node.path) > 1 or (node.move and node.children)):
+    if with_replies and node.decision.beam and (len(node.path) > 1 or (node.move and node.children)):
         notes.append(tr("The beam dropped plans. Replies are searched afresh, so one may beat its parent."))
     if node.decision.escaping:
         notes.append(tr("Escape is on: first moves rank by the fewest holes, and only then by score."))

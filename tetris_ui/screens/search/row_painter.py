@@ -1,0 +1,163 @@
+"""Draws one row of the tree: its board, its score, and the link along which a maximum passes up."""
+
+from functools import lru_cache
+from typing import Any
+
+from PyQt5.QtCore import QModelIndex, QPointF, QRectF, QSize, Qt
+from PyQt5.QtGui import QPainter, QPen, QPixmap, QPolygonF
+from PyQt5.QtWidgets import QStyle, QStyledItemDelegate, QWidget
+
+from tetris_core.translation import tr
+from tetris_ui.common.theme import Theme, colour
+from tetris_ui.context.app_context import AppContext
+from tetris_ui.screens.search import words
+from tetris_ui.screens.search.drawing import WellDrawing, write
+from tetris_ui.screens.search.explorer import Explorer
+from tetris_ui.screens.search.nodes import Node
+from tetris_ui.screens.search.outline import Line, Row
+from tetris_ui.screens.search.plans import Frame, frame_of
+from tetris_ui.screens.search.row_model import RowModel
+
+_ROW_HEIGHT = 58
+_PICTURE = 50
+_INDENT = 16
+_MARGIN = 5
+CHEVRON_WIDTH = 26
+_LEAST_PICTURE_ROWS = 10
+_CACHED_ROWS = 40
+
+
+class RowPainter(QStyledItemDelegate):
+    def __init__(self, tree: QWidget, model: RowModel, context: AppContext, explorer: Explorer) -> None:
+        super().__init__(tree)
+        self._tree = tree
+        self._model = model
+        self._context = context
+        self._explorer = explorer
+        self._cached_image = lru_cache(maxsize=_CACHED_ROWS)(self._image)
+
+    def sizeHint(self, option: Any, index: QModelIndex) -> QSize:
+        return QSize(_PICTURE, _ROW_HEIGHT)
+
+    def paint(self, painter: Any, option: Any, index: QModelIndex) -> None:
+        tree = self._tree
+        theme = self._context.theme
+        selected = bool(option.state & QStyle.StateFlag.State_Selected)
+        box = option.rect
+        image = self._cached_image(
+            self._model.rows[index.row()],
+            self._model.ranked,
+            theme,
+            selected,
+            box.width(),
+            tree.devicePixelRatioF(),
+        )
+        painter.drawPixmap(box.topLeft(), image)
+        if selected and tree.hasFocus():
+            painter.fillRect(box.left(), box.top(), 2, box.height(), colour(theme.muted))
+
+    def _image(
+        self, row: Row, ranked: bool, theme: Theme, selected: bool, width: int, ratio: float
+    ) -> QPixmap:
+        image = QPixmap(round(width * ratio), round(_ROW_HEIGHT * ratio))
+        image.setDevicePixelRatio(ratio)
+        image.fill(colour(theme.raised if selected else theme.panel))
+        box = QRectF(0, 0, width, _ROW_HEIGHT)
+        left = _MARGIN + _INDENT * len(row.node.path)
+        with QPainter(image) as painter:
+            self._picture(painter, row.node, QRectF(left, 4, _PICTURE, _PICTURE))
+            self._words(painter, row, box.adjusted(left + _PICTURE + 9, 3, -4, 0))
+            painter.setRenderHint(QPainter.Antialiasing)
+            self._lines(painter, row, box, left)
+            if row.node.parent and row.node.opens and ranked:
+                self._chevron(painter, QPointF(width - CHEVRON_WIDTH / 2, _ROW_HEIGHT / 2), row.is_open)
+        return image
+
+    def _picture(self, painter: QPainter, node: Node, area: QRectF) -> None:
+        if node.move:
+            frame = frame_of(node.move)
+        elif node.parent and node.parent.move:
+            frame = Frame(node.parent.move.moves[0].after.stack)
+        else:
+            frame = Frame(node.decision.snapshot.stack)
+        start = node.decision.snapshot
+        # Siblings share a scale, unless one of them sticks out.
+        rows = min(start.rules.height, max(_LEAST_PICTURE_ROWS, Frame(start.stack).top + 4))
+        WellDrawing(painter, self._context.theme, area, max(rows, frame.top)).draw(frame, start.rules.height)
+
+    def _words(self, painter: QPainter, row: Row, box: QRectF) -> None:
+        theme = self._context.theme
+        node = row.node
+        ranked = self._model.ranked
+        line = QRectF(box.left(), box.top(), box.width(), 18)
+        if node.rank and ranked:
+            line.setLeft(line.left() + write(painter, line, str(node.rank), 13, theme.muted, bold=True) + 6)
+        write(painter, line, words.title_of(node), 13, theme.text)
+
+        line = QRectF(box.left(), box.top() + 18, box.width() - CHEVRON_WIDTH, 18)
+        for text, pixels, ink in self._figures(row):
+            if text:
+                line.setLeft(line.left() + write(painter, line, text, pixels, ink, bold=True) + 8)
+        if ranked:
+            line = QRectF(box.left(), box.top() + 36, box.width(), 16)
+            write(painter, line, words.sequel_of(node), 11, theme.muted)
+
+    def _figures(self, row: Row) -> list[tuple[str, int, str]]:
+        """The score and its tags, each with its size and colour."""
+        theme = self._context.theme
+        node = row.node
+        score = words.score_text(row.scored)
+        passes_up = row.branch == Line.PASSES_UP
+        figures = [(score, 13, theme.accent if passes_up or not node.parent else theme.text)]
+        if not self._model.ranked:
+            if not score:
+                figures.append((tr("not tried yet"), 11, theme.faint))
+            elif passes_up and len(node.path) > 1:
+                figures.append((tr("max so far"), 11, theme.accent))
+            elif passes_up or not node.parent:
+                figures.append((tr("best so far"), 11, theme.accent))
+            return figures
+        if passes_up and score:
+            figures.append((_passing_tag(node), 11, theme.accent))
+        if rise := self._explorer.rise_of(node):
+            figures.append((f"▲{rise}", 11, theme.good) if rise > 0 else (f"▼{-rise}", 11, theme.best))
+        if node is self._explorer.played:
+            figures.append((tr("played"), 11, theme.runner_up))
+        return figures
+
+    def _lines(self, painter: QPainter, row: Row, box: QRectF, left: float) -> None:
+        theme = self._context.theme
+        pens = {
+            Line.NONE: QPen(Qt.PenStyle.NoPen),
+            Line.PLAIN: QPen(colour(theme.border), 2),
+            Line.PASSES_UP: QPen(colour(theme.accent), 2),
+        }
+        x = left - _INDENT / 2 - 1
+        top = QPointF(x, box.top())
+        fork = QPointF(x, box.center().y())
+        bottom = QPointF(x, box.bottom())
+        strokes = [(row.below, fork, bottom), (row.branch, fork, QPointF(left - 2, fork.y()))]
+        strokes.append((row.above, top, fork))
+        for outward, line in enumerate(reversed(row.passing), start=1):
+            shift = QPointF(outward * _INDENT, 0)
+            strokes.append((line, top - shift, bottom - shift))
+        for line, start, end in strokes:
+            painter.setPen(pens[line])
+            painter.drawLine(start, end)
+        if row.first and row.above == Line.PASSES_UP:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(colour(theme.accent))
+            painter.drawPolygon(QPolygonF([top - QPointF(0, 2), top + QPointF(5, 8), top + QPointF(-5, 8)]))
+
+    def _chevron(self, painter: QPainter, centre: QPointF, is_open: bool) -> None:
+        corners = ((-5, -2), (0, 3), (5, -2)) if is_open else ((-2, -5), (3, 0), (-2, 5))
+        painter.setPen(QPen(colour(self._context.theme.muted), 1.8))
+        painter.drawPolyline(QPolygonF([centre + QPointF(*corner) for corner in corners]))
+
+
+def _passing_tag(node: Node) -> str:
+    if node.guess:
+        return tr("into the mean")
+    if node.decision.escaping and len(node.path) == 1:
+        return tr("chosen")
+    return tr("max")
