@@ -1,7 +1,7 @@
 """What a board widget shows, as plain values: the game, and the marks that explain a decision."""
 
 from enum import Enum, auto
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from tetris_core.decision import Candidate
 from tetris_core.game import bitboard
@@ -11,9 +11,7 @@ from tetris_core.game.pieces import ROWS, Cells, Piece
 from tetris_core.rules import Rules
 from tetris_core.translation import tr
 from tetris_model import BoardData
-
-if TYPE_CHECKING:
-    from tetris_ui.board.strip import Strip
+from tetris_ui.board.strip import Strip
 
 
 class Look(Enum):
@@ -44,7 +42,7 @@ class Scene(NamedTuple):
     advise_hold: bool = False
     figures: tuple[tuple[str, str], ...] = ()  # (label, value)
     banner: str = ""
-    strip: "Strip | None" = None
+    strip: Strip | None = None
 
 
 def clock_text(ms: float, decimals: int = 0) -> str:

@@ -19,7 +19,8 @@ from tetris_ui.board import sides
 from tetris_ui.board.fade import Fade
 from tetris_ui.board.painting import RIGHT, Brush, Grid
 from tetris_ui.board.scene import Mark, Scene, callouts
-from tetris_ui.board.strip import TOP, paint_strip, strip_height
+from tetris_ui.board.strip import TOP, strip_height
+from tetris_ui.board.strip_painting import paint_strip
 from tetris_ui.common.theme import Theme, colour, make_theme
 
 _FOOT = 0.9  # in cells
