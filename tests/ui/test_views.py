@@ -124,6 +124,22 @@ def test_a_lab_job_draws_its_chart_and_one_click_plays_the_result(job, winner, u
     assert window.game.ai.config.name.startswith(winner)
 
 
+def test_the_arena_charts_a_match_and_explains_a_bot_that_cannot_start(user):
+    view = user.open().views.lab()
+    fields = view.form.fields
+    user.click(view.form.jobs["arena"])
+    for name, level in (("player", "level:1"), ("opponent", "level:2")):
+        fields[name].setCurrentIndex(fields[name].findData(level))
+    fields["matches"].setValue(3)
+    user.click(view.run)
+    user.wait(lambda: "level:1 won" in view.outcome.text(), 90)
+    assert view.chart.chart.series[0].x[-1] == 3
+    fields["opponent"].setCurrentIndex(fields["opponent"].findData("bot:"))
+    fields["bot"].setText("./no-such-bot")
+    user.click(view.run)
+    user.wait(lambda: "cannot start the bot" in view.outcome.text(), 90)
+
+
 def test_a_lab_job_can_be_cancelled_and_nonsense_is_explained(user):
     view = user.open().views.lab()
     view.form.fields["games"].setValue(100_000)

@@ -87,11 +87,13 @@ def _player(flags: Flags, text: str, think_ms: int | None) -> "Player":
     if text.startswith(_BOT):
         command = split_command(text.removeprefix(_BOT))
         return Player(text, make_player(DEFAULT_STRATEGY, bot=command, think_ms=think_ms_for(text, think_ms)))
-    config = player_from({**flags, "think_ms": None}, *split_depth(text))
+    strategy, depth = split_depth(text)
+    config = player_from({**flags, "think_ms": None}, strategy, depth)
+    name = config.strategy.name if depth is None else f"{config.strategy.name}@{depth}"
     if think_ms is None or config.node_budget:
-        return Player(text, config)
+        return Player(name, config)
     budget_ms = whole_number("think-ms", think_ms, 1, MAX_BUDGET_MS)
-    return Player(text, replace(config, budget_ms=budget_ms), timed=True)
+    return Player(name, replace(config, budget_ms=budget_ms), timed=True)
 
 
 def _named_apart(players: Sequence["Player"]) -> "tuple[Player, ...]":

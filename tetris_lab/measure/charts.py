@@ -67,6 +67,18 @@ def sweep_chart(feature: str, points: Sequence[dict[str, Any]]) -> Chart:
     )
 
 
+def match_chart(history: Sequence[dict[str, Any]]) -> Chart:
+    """One pair of the arena, as its games come in."""
+    games = [pair["wins"] + pair["losses"] + pair["draws"] for pair in history]
+    scores = [100 * pair["score"] for pair in history]
+    intervals = [[100 * bound for bound in pair["ci95"]] for pair in history]
+    return Chart(
+        tr("Games"),
+        tr("Score in percent, with 95% intervals"),
+        [Series(history[0]["first"], games, scores, intervals)],
+    )
+
+
 def tuning_chart(objective: str, history: Sequence[dict[str, Any]]) -> Chart:
     generations = [each["generation"] for each in history]
     names = {"best": tr("Best candidate"), "mean": tr("Mean of the generation")}

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PyQt5.QtWidgets import QComboBox, QWidget
+from PyQt5.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from tetris_core.rules import MAX_HEIGHT, MIN_HEIGHT, RULE_SETS, SOLO_MODES
 from tetris_core.strategy.features import describe
@@ -15,22 +15,29 @@ from tetris_core.strategy.value import feature_names
 from tetris_core.translation import tr, translatable
 from tetris_lab.learn.tuning.config import METHOD_TITLES
 from tetris_lab.measure.charts import OBJECTIVE_TITLES
+from tetris_play.agents.config import GOALS, MAX_BUDGET_MS
+from tetris_play.levels import LEVELS
 from tetris_ui.common import widgets
 
 CURRENT = "*current*"  # stands for the strategy that the AI plays; no bundled one has this name
+BOT = "bot:"  # the arena takes this, with a command after it, as a player
 _JOBS = {  # by command: a title, and what it is for
     "bench": (translatable("Bench"), translatable("How good is a strategy?")),
     "compare": (translatable("Compare"), translatable("Is one strategy really better than another?")),
     "sweep": (translatable("Sweep"), translatable("What does one weight do?")),
     "tune": (translatable("Tune"), translatable("Search for better weights.")),
+    "arena": (translatable("Arena"), translatable("Who wins a match with garbage?")),
 }
+_JOBS_IN_A_ROW = 3
 _GAME = ("rules", "mode", "height", "depth", "seed", "max-pieces")
 _FIELDS = {
     "bench": ("strategy", "games", *_GAME),
     "compare": ("strategy", "rival", "objective", "games", *_GAME),
     "sweep": ("strategy", "feature", "from", "to", "step", "games", *_GAME),
     "tune": ("start", "method", "objective", "generations", *_GAME),
+    "arena": ("player", "opponent", "bot", "matches", "think-ms", "seed", "max-pieces"),
 }
+_POSITIONAL = {"compare": ("strategy", "rival"), "sweep": ("feature",), "arena": ("player", "opponent")}
 
 
 class LabForm(QWidget):
@@ -38,6 +45,7 @@ class LabForm(QWidget):
         super().__init__()
         self.job = "bench"
         strategies = {CURRENT: tr("the AI's own")} | {name: name for name in bundled_strategies()}
+        levels = {f"level:{each.number}": tr("level {number}", number=each.number) for each in LEVELS}
         self.jobs = {
             job: widgets.toggle(tr(title), tr(about), action=partial(self.choose, job))
             for job, (title, about) in _JOBS.items()
@@ -45,6 +53,11 @@ class LabForm(QWidget):
         self.fields: dict[str, Any] = {
             "strategy": widgets.choice(tr("Strategy"), strategies, "dellacherie"),
             "rival": widgets.choice(tr("Against"), strategies, "dt10"),
+            "player": widgets.choice(tr("Player"), strategies | levels, GOALS["attack"]),
+            "opponent": widgets.choice(tr("Against"), strategies | levels | {BOT: tr("a bot")}, "dt10"),
+            "bot": widgets.text_box(tr("Bot"), tr("its command")),
+            "matches": widgets.whole_box(tr("Games"), 1, 100_000, 20),
+            "think-ms": widgets.whole_box(tr("Thinking time"), 1, MAX_BUDGET_MS, 20, tr(" ms")),
             "start": widgets.choice(tr("Start from"), {"": tr("zero weights")} | strategies),
             "method": widgets.choice(
                 tr("Method"), {method: tr(title) for method, title in METHOD_TITLES.items()}
@@ -75,14 +88,21 @@ class LabForm(QWidget):
         self._about = widgets.label(style="muted")
         for field in self.fields.values():
             field.setParent(self)
+        buttons = list(self.jobs.values())
         self.setLayout(
             widgets.down(
-                widgets.across(*self.jobs.values(), spacing=4),
+                widgets.across(*buttons[:_JOBS_IN_A_ROW], spacing=4),
+                widgets.across(*buttons[_JOBS_IN_A_ROW:], spacing=4),
                 self._about,
                 widgets.scrolling(widgets.down(self._form, None)),
             )
         )
+        self.fields["opponent"].currentIndexChanged.connect(self._offer_a_command)
+        self._offer_a_command()
         self.choose(self.job)
+
+    def _offer_a_command(self) -> None:
+        self.fields["bot"].setEnabled(self.fields["opponent"].currentData() == BOT)
 
     def choose(self, job: str) -> None:
         self.job = job
@@ -107,16 +127,23 @@ class LabForm(QWidget):
 
     def values(self, current: Path) -> dict[str, Any]:
         """`current` is the file that holds the AI's own strategy."""
-        fields = {name: self.fields[name] for name in _FIELDS[self.job]}
-        values = {
-            name: field.currentData() if isinstance(field, QComboBox) else field.value()
-            for name, field in fields.items()
-        }
+        values = {name: _value_of(self.fields[name]) for name in _FIELDS[self.job]}
+        if self.job == "arena":
+            values["games"] = values.pop("matches")
+            command = values.pop("bot")
+            if values["opponent"] == BOT:
+                values["opponent"] += command
         return {name: str(current) if value == CURRENT else value for name, value in values.items()}
 
 
+def _value_of(field: Any) -> Any:
+    if isinstance(field, QComboBox):
+        return field.currentData()
+    return field.text() if isinstance(field, QLineEdit) else field.value()
+
+
 def command_for(job: str, values: dict[str, Any]) -> list[str]:
-    positional = {"compare": ("strategy", "rival"), "sweep": ("feature",)}.get(job, ())
+    positional = _POSITIONAL.get(job, ())
     unset = [name for name in ("start", "generations", "max-pieces") if not values.get(name)]
     flags = [f"--{name}={value}" for name, value in values.items() if name not in (*positional, *unset)]
     flags += [f"--plugin={path}" for path in dict.fromkeys(plugin.path for plugin in loaded.values())]

@@ -1,4 +1,4 @@
-"""The Lab view: bench, compare, sweep and tune, with a chart that grows as they run."""
+"""The Lab view: bench, compare, sweep, tune and the arena, with a chart that grows as they run."""
 
 import tempfile
 import time
@@ -12,6 +12,7 @@ from tetris_core.strategy.reading import load_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_core.text.files import make_folder
 from tetris_core.translation import tr, translatable
+from tetris_lab.arena import wording
 from tetris_lab.measure import charts
 from tetris_lab.measure.charts import Chart, Series
 from tetris_lab.measure.number_text import with_interval
@@ -107,6 +108,8 @@ class LabView(QWidget):
                 self._draw(charts.tuning_chart(self._values["objective"], self._stages))
             elif self._command == "sweep":
                 self._draw(charts.sweep_chart(self._values["feature"], self._stages))
+            elif self._command == "arena":
+                self._draw(charts.match_chart([stage["pairs"][0] for stage in self._stages]))
         elif event.get("survival") and self._command in ("bench", "compare"):
             self._curves[len(self._stages)] = Series(event["title"], *event["survival"])
             self._draw(charts.survival_chart(())._replace(series=list(self._curves.values())))
@@ -115,6 +118,10 @@ class LabView(QWidget):
         self.progress.setValue(1000 if result else 0)
         if result is None:
             self._show(tr("It failed") if error else tr("Cancelled"), [error], running=False)
+            return
+        if self._command == "arena":
+            self._draw(charts.match_chart([stage["pairs"][0] for stage in (*self._stages, result)]))
+            self._show(wording.verdict(result["pairs"][0]), _match_in_words(result), running=False)
             return
         headline = tr("Done")
         summaries: list[dict[str, Any]] = []
@@ -146,6 +153,19 @@ class LabView(QWidget):
         if self._winner:
             choose_strategy(self._context, self._winner, self._values["depth"])
             self._context.watching_asked.emit()
+
+
+def _match_in_words(report: dict[str, Any]) -> list[str]:
+    (pair,) = report["pairs"]
+    result = tr(
+        "{first} won {wins:,}, lost {losses:,} and drew {draws:,}: a score of {score}",
+        **pair | {"score": wording.score_text(pair)},
+    )
+    figures = [
+        tr("{name}: {attack_per_piece:.2f} attack a piece, {cpu_ms_per_move:.1f} ms of CPU a move", **player)
+        for player in report["players"]
+    ]
+    return [result, *figures, *wording.caveats(report)]
 
 
 def _in_words(summary: dict[str, Any]) -> str:
