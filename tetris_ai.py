@@ -8,7 +8,7 @@ twin plays instead, which makes the same moves far faster. docs/how-it-works.md 
 import logging
 from collections.abc import Iterator, Sequence
 
-from tetris_core.decision import Candidate, Decision, Navigator, Term
+from tetris_core.decision import Candidate, Choice, Decision, Navigator, Term
 from tetris_core.errors import IllegalMoveError, InputError, whole_number
 from tetris_core.game.board import Board
 from tetris_core.game.movement import Step
@@ -100,6 +100,13 @@ class TetrisAI:
             self._backend.decide(snapshot or self.model.snapshot(), self._settings(self.straight_only))
         )
 
+    def choose(
+        self, snapshot: Snapshot | None = None, *, seconds: float | None = None, nodes: int | None = None
+    ) -> Choice:
+        """Rank the moves, and spend nothing on explaining them. A beam narrows to fit the budget."""
+        seen = snapshot or self.model.snapshot()
+        return self._backend.choose(seen, self._settings(self.straight_only), seconds, nodes)
+
     def replies(self, candidate: Candidate, piece: Piece | None = None) -> list[Candidate]:
         """The next piece's placements after a candidate, best first, each with its whole plan's score.
 
@@ -126,7 +133,7 @@ class TetrisAI:
     def deepen(
         self, snapshot: Snapshot | None = None, *, seconds: float | None = None, nodes: int | None = None
     ) -> Iterator[Decision]:
-        """Ever deeper decisions, until `depth` or a budget is reached. Depth 2 always finishes."""
+        """Ever deeper decisions, until `depth` or a budget is reached. A beam narrows to fit the budget."""
         seen = snapshot or self.model.snapshot()
         return map(_logged, self._backend.deepen(seen, self._settings(self.straight_only), seconds, nodes))
 

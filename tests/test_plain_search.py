@@ -17,7 +17,11 @@ from tetris_core.strategy.reading import bundled_strategies, load_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_model import BoardData
 
-WEIGHTED = [name for name in bundled_strategies() if "risk" not in load_strategy(name).weights]
+WEIGHTED = [
+    name
+    for name in bundled_strategies()
+    if all(FEATURES[each].is_plain for each in load_strategy(name).weights)
+]
 PLAIN_FEATURES = {name: 1.0 for name, feature in FEATURES.items() if feature.is_plain}
 
 

@@ -1,15 +1,17 @@
 """What the AI answers: every candidate, ranked and explained. Plain values, free of numba."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from tetris_core.candidate import Candidate, Navigator, Term
 from tetris_core.errors import InputError
 from tetris_core.explain.reasons import explain_loss
 from tetris_core.explain.wording import Reason
+from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.translation import tr
 
-__all__ = ["Candidate", "Decision", "Navigator", "Term"]
+__all__ = ["Candidate", "Choice", "Decision", "Navigator", "Term"]
 
 
 @dataclass
@@ -34,3 +36,15 @@ class Decision:
             raise InputError(tr("only one of the decision's candidates, other than the best, has a reason"))
         loss = explain_loss(self.candidates[0], other, self.depth, self.escaping)
         return Reason(loss, rank=steps.index(other.step) + 1)
+
+
+class Choice(NamedTuple):
+    """An answer without reasons, for those who need only the move."""
+
+    steps: list[Step]  # every legal one, best first
+    depth: int
+    nodes: int
+
+    @property
+    def best(self) -> Step | None:
+        return self.steps[0] if self.steps else None

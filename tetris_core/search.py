@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
-from tetris_core.decision import Candidate, Decision
+from tetris_core.decision import Candidate, Choice, Decision
 from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.strategy.features import FEATURES
@@ -27,6 +27,11 @@ class SearchBackend(Protocol):
 
     def best_step(self, seen: Snapshot, settings: SearchSettings) -> Step | None:
         """The best move, unexplained."""
+
+    def choose(
+        self, seen: Snapshot, settings: SearchSettings, seconds: float | None, nodes: int | None
+    ) -> Choice:
+        """Every move ranked, but not explained. A beam narrows to fit the budget."""
 
     def decide(self, seen: Snapshot, settings: SearchSettings, only: Step | None = None) -> Decision:
         """Every move ranked and explained, or `only` that one."""

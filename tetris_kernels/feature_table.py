@@ -2,7 +2,7 @@
 
 To add one, write an `@inline` function of its name in evaluate/, and give it a row anywhere in the table.
 The function returns Lanes or Reals, and takes any of a Batch, a Position (before the move), Bonuses, a
-Probe and NetworkBuffers. A row without a function fails as the kernels are imported.
+Probe and Networks. A row without a function fails as the kernels are imported.
 """
 
 from typing import NamedTuple
@@ -13,6 +13,7 @@ class CompiledFeature(NamedTuple):
     of_move: bool = False  # summed over a plan's moves; otherwise measured on its last board
     common: bool = False  # compiled into the scoring loop, which stays fast only while it is small
     needs_setups: bool = False  # it reads what attack_features.find_setups counts
+    needs_prediction: bool = False  # it reads what attack_network.predict_attack leaves
 
 
 TABLE = (
@@ -47,6 +48,9 @@ TABLE = (
     CompiledFeature("t_in_hold"),
     CompiledFeature("danger"),
     CompiledFeature("risk"),
+    CompiledFeature("tempo", of_move=True),
+    CompiledFeature("expected_attack", needs_setups=True, needs_prediction=True),
+    CompiledFeature("death_chance", needs_setups=True, needs_prediction=True),
 )
 
 # A slot is a feature's place in the kernels' arrays: move features, then board features, then plug-ins.

@@ -113,13 +113,38 @@ def test_no_unseen_piece_is_read(strategy, depth):
     assert first == second
 
 
-def test_a_node_budget_repeats_exactly_with_any_threads():
+@pytest.mark.parametrize("strategy", ["attacker", "versus"])
+def test_a_node_budget_narrows_the_beam_and_repeats_exactly_with_any_threads(strategy):
     model = BoardData("modern", seed=2)
-    runs = [list(TetrisAI(model, "dt10", 7, threads=threads).deepen(nodes=200_000)) for threads in (1, 2)]
+    players = [TetrisAI(model, strategy, threads=threads) for threads in (1, 2)]
+    runs = [list(ai.deepen(nodes=20_000)) for ai in players]
     assert [outline(each) for each in runs[0]] == [outline(each) for each in runs[1]]
-    assert 2 < runs[0][-1].depth < 7
-    assert [each.final for each in runs[0]] == [False] * (len(runs[0]) - 1) + [True]
-    assert sum(each.nodes for each in runs[0][:-1]) <= 200_000
+    assert [(each.depth, each.final) for each in runs[0]] == [(2, False), (players[0].depth, True)]
+    assert 2 < runs[0][-1].beam < players[0].beam
+    assert 12_000 < sum(each.nodes for each in runs[0]) < 21_000
+    choices = [ai.choose(nodes=20_000) for ai in players]
+    assert choices[0] == choices[1]
+    assert 12_000 < choices[0].nodes < 21_000
+
+
+@pytest.mark.parametrize(("strategy", "depth"), [("dt20", 1), ("dt20", 3), ("attacker", 7), ("versus", 6)])
+def test_an_ample_budget_chooses_what_a_decision_does(strategy, depth):
+    ai = TetrisAI(BoardData("modern", seed=3), strategy, depth, beam=8)
+    for _ in range(10):
+        decision = ai.decide()
+        for choice in (ai.choose(), ai.choose(nodes=10**9)):
+            assert (choice.best, choice.depth) == (decision.best.step, depth)
+            assert sorted(choice.steps) == sorted(each.step for each in decision.candidates)
+        ai.model.place(*choice.best)
+
+
+@pytest.mark.parametrize("previews", [0, 2, 5])
+def test_no_budget_is_too_small_for_a_move(previews):
+    ai = TetrisAI(BoardData("modern", seed=2, previews=previews), "attacker")
+    for budget in ({"nodes": 1}, {"seconds": 0}):
+        choice = ai.choose(**budget)
+        assert choice.best
+        assert choice.nodes < 100_000
 
 
 def test_a_time_budget_leaves_the_best_so_far_and_the_ai_usable():

@@ -11,7 +11,8 @@ from tetris_ai import TetrisAI
 from tetris_core.game.pieces import Piece
 from tetris_core.resources import resource
 from tetris_core.strategy.features import FEATURES
-from tetris_core.strategy.network import INPUT_SIZES, bundled_network
+from tetris_core.strategy.network import bundled_network
+from tetris_core.strategy.network_kinds import RISK
 from tetris_kernels.host.kernel_game import KernelGame
 from tetris_model import BoardData
 from tetris_play.agents.config import make_player
@@ -110,8 +111,8 @@ def test_the_kernel_computes_the_network():
         )
         for candidate in TetrisAI(model, "neural", 1).decide().candidates:
             after, _ = oracle.lock(oracle.cells_of(model.stack), candidate.cells)
-            inputs = np.minimum(network_inputs(after, height, number % 2), np.array(INPUT_SIZES) - 1)
-            first = weights["first"][inputs + np.cumsum((0, *INPUT_SIZES[:-1]))].sum(axis=0)
+            inputs = np.minimum(network_inputs(after, height, number % 2), np.array(RISK.input_sizes) - 1)
+            first = weights["first"][inputs + np.cumsum((0, *RISK.input_sizes[:-1]))].sum(axis=0)
             first = np.maximum(first, first / 8)
             second = np.append(first, 1) @ weights["second"]
             risk = np.concatenate((first, np.maximum(second, second / 8), np.ones(16))) @ weights["output"]

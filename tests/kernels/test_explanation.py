@@ -23,7 +23,7 @@ def terms_of(candidate):
     return {term.name: term for term in candidate.terms}
 
 
-@pytest.mark.parametrize("strategy", ["dt20", "attacker", "neural"])
+@pytest.mark.parametrize("strategy", ["dt20", "attacker", "neural", "versus"])
 @pytest.mark.parametrize("rules", ["research", "classic", "modern"])
 def test_every_score_is_explained_at_the_edge_of_death(rules, strategy):
     rng = random.Random(1)

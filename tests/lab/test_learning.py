@@ -4,7 +4,8 @@ import pytest
 from helpers import SAMPLES
 
 from tetris_core.strategy.reading import load_strategy
-from tetris_lab.learn.training import Training, TrainingConfig
+from tetris_lab.learn.training import Training
+from tetris_lab.learn.training_config import TrainingConfig
 from tetris_lab.learn.tuning.config import METHODS
 from tetris_lab.measure.listener import ProgressListener
 

@@ -20,6 +20,7 @@ class Highlight(NamedTuple):
 
 def move_highlight(name: str, move: Move) -> Highlight:
     """On the board with the piece locked, before its lines clear."""
+    name = "attack" if name == "tempo" else name  # tempo is earned by the same rows
     feature = features.describe(name)
     if not feature.of_move or not (feature.measure(move) or name == "landing_height"):
         return Highlight()

@@ -36,7 +36,7 @@ _CLAUSES = {
         translatable("lacks back to back ({values})"),
     ),
     "t_in_hold": (translatable("keeps a T in hold ({values})"), translatable("lacks a T in hold ({values})")),
-    **dict.fromkeys(("bumpiness", "diversity", "danger", "hole_depth"), _AMOUNT),
+    **dict.fromkeys(("bumpiness", "diversity", "danger", "hole_depth", "tempo", "expected_attack"), _AMOUNT),
     **dict.fromkeys(
         ("landing_height", "height_range", "height_penalty", "aggregate_height", "risk"), _MEASURED
     ),

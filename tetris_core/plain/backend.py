@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 
-from tetris_core.decision import Candidate, Decision, Navigator
+from tetris_core.decision import Candidate, Choice, Decision, Navigator
 from tetris_core.errors import InputError
 from tetris_core.game import bitboard
 from tetris_core.game.movement import Step
@@ -29,6 +29,12 @@ class PlainSearch:
     def best_step(self, seen: Snapshot, settings: SearchSettings) -> Step | None:
         best = self.decide(seen, settings).best
         return best.step if best else None
+
+    def choose(
+        self, seen: Snapshot, settings: SearchSettings, seconds: float | None, nodes: int | None
+    ) -> Choice:
+        decision = self.decide(seen, settings)
+        return Choice([candidate.step for candidate in decision.candidates], decision.depth, decision.nodes)
 
     def decide(self, seen: Snapshot, settings: SearchSettings, only: Step | None = None) -> Decision:
         started = time.perf_counter()

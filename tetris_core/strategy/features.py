@@ -220,6 +220,18 @@ def danger(board: Board) -> float:
 FEATURES["risk"] = Feature(
     "risk", translatable("The log of the chance of topping out soon, by a learned network.")
 )
+FEATURES["tempo"] = Feature(
+    "tempo",
+    translatable("What an attack is worth beyond its rows for coming early in the plan."),
+    of_move=True,
+)
+FEATURES["expected_attack"] = Feature(
+    "expected_attack",
+    translatable("The attack still to come, by a learned network. Later attack counts less."),
+)
+FEATURES["death_chance"] = Feature(
+    "death_chance", translatable("The chance of topping out soon under attack, by a learned network.")
+)
 
 # Two terms of a score are no features, and have no weight of their own to set.
 DEATH, PRUNED = "death", "pruned"

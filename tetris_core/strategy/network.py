@@ -1,45 +1,34 @@
-"""The shape of the learned evaluator, and its file: plain arrays in an .npz, never a pickle."""
+"""The file of a learned evaluator: plain arrays in an .npz, never a pickle."""
 
 import io
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
 from tetris_core.errors import InputError
 from tetris_core.resources import resource
 from tetris_core.rules import MAX_HEIGHT
+from tetris_core.strategy.network_kinds import GRID, KINDS, RISK, NetworkKind
 from tetris_core.text.files import MEGABYTE, StrPath, read_bytes
 from tetris_core.translation import tr
 
-FORMAT = 1
+Choice = TypeVar("Choice")
+
+FORMAT = 2  # format 1 has no kind and no discount: it is a risk network
 MAX_BYTES = 16 * MEGABYTE
 
-HEADROOMS = MAX_HEIGHT + 1
-COLUMN_KINDS = 9  # no hole; or the top hole 1, 2, 3 or more cells down, alone or with others
-SPACES = 10 * MAX_HEIGHT + 1  # empty cells above the stack
-STEPS = 9  # -4 to 4
-TOP_ROWS = 8
-ROW_KINDS = 81  # open cells, holes and whether it covers one; or under the floor
-# How many values each input has. A board turns on one value of every input.
-INPUT_SIZES = (
-    *[HEADROOMS * COLUMN_KINDS] * 10,
-    *[STEPS**3] * 7,
-    *[ROW_KINDS] * TOP_ROWS,
-    *(32, 1 << TOP_ROWS, 64, 64, 48, 64, 64, 224, 16 * HEADROOMS, 2 * 16 * 16, 2 * SPACES),
-)
-INPUTS, INPUT_VALUES = len(INPUT_SIZES), sum(INPUT_SIZES)
-FIRST_UNITS, SECOND_UNITS = 64, 32
-SHAPES = {
-    "first": (INPUT_VALUES, FIRST_UNITS),
-    "second": (FIRST_UNITS + 1, SECOND_UNITS),  # its last row is the bias
-    "output": (FIRST_UNITS + SECOND_UNITS + 16,),  # a weight for every unit; the last 16 sum to the bias
-}
+
+class Contents(NamedTuple):
+    kind: NetworkKind
+    height: int  # of the well that it was trained in
+    discount: float  # what its future counts for, a piece later
+    weights: dict[str, Any]  # by layer
 
 
 @dataclass(frozen=True)
@@ -47,27 +36,36 @@ class Network:
     data: bytes = field(repr=False)  # the file's own
     path: str = field(default="", compare=False)
 
+    def contents(self) -> Contents:
+        return _read_contents(self.data, self.path or tr("the network"))
+
     def arrays(self) -> dict[str, Any]:
-        return _read_arrays(self.data, self.path or tr("the network"))
+        return self.contents().weights
 
 
-def pack_network(arrays: Mapping[str, Any], height: int) -> Network:
-    """`height` is the well that it was trained in. Half precision halves the file."""
+def pack_network(contents: Contents) -> Network:
+    """Half precision halves the file. A risk network stays in format 1, which every release reads."""
+    kind, height, discount, weights = contents
+    header: dict[str, Any] = {"format": 1, "height": height}
+    if kind is not RISK:
+        header |= {"format": FORMAT, "kind": kind.name, "discount": discount}
+    if kind.rounded:
+        weights = weights | {"first": np.round(weights["first"] * GRID) / GRID + 0.0}
+    halves: dict[str, Any] = {name: layer.astype(np.float16) for name, layer in weights.items()}
     file = io.BytesIO()
-    halves: dict[str, Any] = {name: arrays[name].astype(np.float16) for name in SHAPES}
-    np.savez_compressed(file, format=FORMAT, height=height, **halves)
+    np.savez_compressed(file, **header, **halves)
     return Network(file.getvalue())
 
 
 def load_network(path: StrPath) -> Network:
     network = Network(read_bytes(path, MAX_BYTES), str(Path(path).resolve()))
-    network.arrays()
+    network.contents()
     return network
 
 
 @cache
-def bundled_network() -> Network:
-    return Network(read_bytes(resource("strategies", "neural.npz"), MAX_BYTES))
+def bundled_network(kind: NetworkKind = RISK) -> Network:
+    return Network(read_bytes(resource("strategies", kind.bundled), MAX_BYTES))
 
 
 def read_npz(data: bytes, source: str, limit: int) -> dict[str, Any]:
@@ -90,17 +88,24 @@ def read_npz(data: bytes, source: str, limit: int) -> dict[str, Any]:
         ) from None
 
 
-def _read_arrays(data: bytes, source: str) -> dict[str, Any]:
+def _one_of(arrays: Mapping[str, Any], name: str, choices: Iterable[Choice]) -> Choice | None:
+    return next((each for each in choices if np.array_equal(arrays.get(name, ()), cast(Any, each))), None)
+
+
+def _read_contents(data: bytes, source: str) -> Contents:
     arrays = read_npz(data, source, MAX_BYTES)
-    if not np.array_equal(arrays.get("format", ()), FORMAT):
+    version = _one_of(arrays, "format", range(1, FORMAT + 1))
+    if version == 1:
+        arrays |= {"kind": np.array(RISK.name), "discount": np.array(0.99)}
+    kind = KINDS.get(_one_of(arrays, "kind", KINDS) or "")
+    if version is None or kind is None:
         raise InputError(
             tr(
-                "{source} is not a network of format {known}; train one, or upgrade Tetris AI",
+                "{source} is no network that this program knows; train one, or upgrade Tetris AI",
                 source=source,
-                known=FORMAT,
             )
         )
-    for name, shape in SHAPES.items():
+    for name, shape in kind.shapes.items():
         array = arrays.get(name)
         if array is None or array.shape != shape or array.dtype.kind != "f" or not (abs(array) < 1e3).all():
             raise InputError(
@@ -111,8 +116,12 @@ def _read_arrays(data: bytes, source: str) -> dict[str, Any]:
                     shape=shape,
                 )
             )
-    if not any(np.array_equal(arrays.get("height", ()), height) for height in range(MAX_HEIGHT + 1)):
+    height = _one_of(arrays, "height", range(MAX_HEIGHT + 1))
+    if height is None:
         raise InputError(
             tr("{source}: 'height' must be the height of the well that it was trained in", source=source)
         )
-    return {name: arrays[name] for name in (*SHAPES, "height")}
+    discount = arrays.get("discount", np.array(0.0))
+    if discount.shape or discount.dtype.kind != "f" or not 0.5 <= discount < 1:
+        raise InputError(tr("{source}: 'discount' must be at least 0.5 and below 1", source=source))
+    return Contents(kind, height, float(discount), {name: arrays[name] for name in kind.shapes})

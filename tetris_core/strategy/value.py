@@ -41,7 +41,7 @@ class Strategy:
     escape: bool = False
     drift: bool = False
     beam: int | None = None
-    network: Network | None = None  # behind the feature `risk`; None for the bundled one
+    network: Network | None = None  # in the place of the bundled one of its kind
     own_features: Mapping[str, Plugin] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:

@@ -44,7 +44,7 @@ def difficult(batch: Batch) -> Lanes:
 @inline
 def attack(batch: Batch, position: Position, bonuses: Bonuses) -> Lanes:
     clearing = lane_mask(load(batch.cleared, 0))
-    emptying = lane_mask(highest_column(batch) == 0)
+    emptying = 0 if position.risen else lane_mask(highest_column(batch) == 0)
     chaining = lane_mask(difficult(batch)) if position.back_to_back else 0
     store(batch.markers, 0, words(0))
     while clearing:
@@ -111,6 +111,9 @@ def find_setups(batch: Batch) -> None:
     one_gap = ones & ~twos & ~more
     two_gaps = twos & ~ones & ~more
     three_gaps = ones & twos & ~more
+    store(batch.gaps, 0, one_gap)
+    store(batch.gaps, 1, two_gaps)
+    store(batch.gaps, 2, three_gaps)
     for kind in range(TETRIS_ROWS):
         store(batch.setups, kind, words(0))
 

@@ -24,6 +24,8 @@ class Batch(Record):
     markers: Any = array(np.uint32, WIDTH, LANES)  # working space for one feature at a time
     values: Any = array(np.float64, MAX_FEATURES, LANES)
     setups: Any = array(np.uint32, 8, LANES)  # the counts that attack_features.find_setups makes
+    gaps: Any = array(np.uint32, 3, LANES)  # and the rows that it finds to lack one, two and three cells
+    left: int  # the placements that the plan has to go, with this one
     height: int  # of the well
     rising: bool  # whether garbage does
     live: int  # the lanes from here on only pad the batch

@@ -11,13 +11,15 @@ LONGEST_COMBO = 15  # a longer one earns no more attack
 
 
 class Bonuses(Record):
-    """An AttackTable, which is all 0 under rules without one."""
+    """An AttackTable, which is all 0 under rules without one, and how garbage rises."""
 
     counted: bool  # whether the rules have combos, back to back and perfect clears
     clears: Any = array(np.int64, 3, 5)
     combos: Any = array(np.int64, LONGEST_COMBO + 1)
     back_to_back: int
     perfect_clear: int
+    most_rising: int
+    rises_in_combos: bool
 
 
 @inline

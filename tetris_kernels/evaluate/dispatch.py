@@ -3,12 +3,19 @@
 from collections.abc import Callable
 from typing import Any
 
-from tetris_kernels.evaluate import attack_features, board_features, move_features, network, t_slots
+from tetris_kernels.evaluate import (
+    attack_features,
+    attack_network,
+    board_features,
+    move_features,
+    risk_network,
+    t_slots,
+)
 from tetris_kernels.feature_table import BY_SLOT, CompiledFeature
 from tetris_kernels.jit.simd import Reals
 from tetris_kernels.jit.switch import switch
 
-_MODULES = (move_features, board_features, attack_features, t_slots, network)
+_MODULES = (move_features, board_features, attack_features, t_slots, risk_network, attack_network)
 
 
 def find_code(feature: CompiledFeature) -> Callable[..., Any]:

@@ -1,122 +1,60 @@
-"""The learned evaluator: the log of the discounted chance of topping out from a board.
-
-Inputs are measured down from the ceiling or from the top of the stack, so one network serves any height.
-"""
+"""The forward pass that all kinds of network share: from the rows that a board turns on, to the outputs."""
 
 from typing import Any
 
 import numpy as np
 
-from tetris_core.game.pieces import WIDTH
-from tetris_core.strategy.network import (
-    COLUMN_KINDS,
+from tetris_core.strategy.limits import MAX_DEPTH
+from tetris_core.strategy.network_kinds import (
     FIRST_UNITS,
-    HEADROOMS,
-    INPUT_SIZES,
-    INPUTS,
-    ROW_KINDS,
+    GRID,
+    MOST_INPUTS,
+    MOST_OUTPUTS,
+    MOST_ROWS,
+    OUTPUT_WEIGHTS,
     SECOND_UNITS,
-    SHAPES,
-    SPACES,
-    STEPS,
-    TOP_ROWS,
 )
-from tetris_kernels.evaluate import board_features as board
-from tetris_kernels.evaluate.batch import Batch, column, step
-from tetris_kernels.jit.decorators import inline, routine
+from tetris_kernels.jit.decorators import inline
 from tetris_kernels.jit.simd import (
     LANES,
-    Lanes,
-    Reals,
     Singles,
-    leading_zeros,
     load,
     maximum,
     minimum,
-    popcount,
     single_sum,
     singles,
     store,
-    where,
-    words,
+    to_shorts,
+    to_singles,
 )
 from tetris_kernels.jit.structs import Record, array
 
 GROUPS = FIRST_UNITS // LANES  # the vectors that hold the first layer
+OUTPUT_GROUPS = OUTPUT_WEIGHTS // LANES
 LEAK = 0.125
-_LAST_VALUE = np.array(INPUT_SIZES) - 1
-_FIRST_ROW = np.cumsum((0, *INPUT_SIZES))
-_WINDOWS = WIDTH - 3
-_FIRST_WINDOW = WIDTH
-_FIRST_TOP_ROW = WIDTH + _WINDOWS
-_FIRST_TOTAL = WIDTH + _WINDOWS + TOP_ROWS
+LARGEST_STEPS = 32767.0
+_ROUNDER = 1.5 * 2**23  # a single this large has no fraction
 
 
 class NetworkBuffers(Record):
-    """A network's weights, and its work on one batch."""
+    """A network's weights, and its work on one batch. A small kind leaves the end of each array alone."""
 
-    first: Any = array(np.float32, *SHAPES["first"])
-    second: Any = array(np.float32, *SHAPES["second"])
-    output: Any = array(np.float32, *SHAPES["output"])
-    inputs: Any = array(np.uint32, INPUTS, LANES)
+    first: Any = array(np.float32, MOST_ROWS, FIRST_UNITS)
+    rounded: Any = array(np.int16, MOST_ROWS, FIRST_UNITS)  # the same, in steps of the grid
+    second: Any = array(np.float32, FIRST_UNITS + 1, SECOND_UNITS)
+    output: Any = array(np.float32, MOST_OUTPUTS * OUTPUT_WEIGHTS)
+    inputs: Any = array(np.uint32, MOST_INPUTS, LANES)
     units: Any = array(np.float32, LANES, FIRST_UNITS + SECOND_UNITS)
-    risks: Any = array(np.float64, LANES)
-    lowest_well: int  # a lower one is judged as if it were this high
+    results: Any = array(np.float64, MOST_OUTPUTS, LANES)
+    interest: Any = array(np.float64, MAX_DEPTH + 2)  # what a reward gains by coming n pieces sooner
+    height: int  # of the well that it was trained in
 
 
-@inline
-def _clipped_step(batch: Batch, x: int) -> Lanes:
-    return maximum(minimum(step(batch, x) + STEPS // 2, STEPS - 1), 0)
+class Networks(Record):
+    """One of each kind, by the kind's name."""
 
-
-@routine
-def list_inputs(network: NetworkBuffers, batch: Batch) -> None:
-    """For each board of the batch, the row of the first layer that each input turns on."""
-    inputs = network.inputs
-    peak = board.highest_column(batch)
-    ceiling = max(batch.height, network.lowest_well)
-    covers = words(0)
-    filled = words(0)
-    space = words(0)
-    for x in range(WIDTH):
-        cells = column(batch, x)
-        holes = load(batch.holes, x)
-        height = load(batch.heights, x)
-        roof = minimum(height - 32 + leading_zeros(holes), 4)
-        kind = where(holes, roof + ((popcount(holes) > 1) & 4), 0)
-        headroom = maximum(ceiling - height, 0)
-        store(inputs, x, headroom * COLUMN_KINDS + kind)
-        covers |= cells & (0 - holes)
-        filled += popcount(cells)
-        space += headroom
-    for x in range(_WINDOWS):
-        window = _clipped_step(batch, x) * STEPS + _clipped_step(batch, x + 1)
-        store(inputs, _FIRST_WINDOW + x, window * STEPS + _clipped_step(batch, x + 2))
-    for down in range(TOP_ROWS):
-        y = peak - (down + 1)
-        open_cells = words(0)
-        holes = words(0)
-        for x in range(WIDTH):
-            open_cells -= load(batch.heights, x) <= y  # a comparison that holds is -1
-            holes += (load(batch.holes, x) >> y) & 1
-        kind = (open_cells * 4 + minimum(holes, 3)) * 2 + ((covers >> y) & 1)
-        store(inputs, _FIRST_TOP_ROW + down, where(y < 0, ROW_KINDS - 1, kind))
-
-    holed = board.hole_rows(batch)
-    holed_rows = minimum(popcount(holed), 15)
-    store(inputs, _FIRST_TOTAL, board.small_steps(batch))
-    store(inputs, _FIRST_TOTAL + 1, (holed << (32 - peak)) >> (32 - TOP_ROWS))
-    store(inputs, _FIRST_TOTAL + 2, (board.row_transitions(batch) - 2 * batch.height) >> 1)
-    store(inputs, _FIRST_TOTAL + 3, (board.column_transitions(batch) - WIDTH) >> 1)
-    store(inputs, _FIRST_TOTAL + 4, board.holes(batch))
-    store(inputs, _FIRST_TOTAL + 5, board.hole_depth(batch))
-    store(inputs, _FIRST_TOTAL + 6, board.wells(batch))
-    store(inputs, _FIRST_TOTAL + 7, filled)
-    store(inputs, _FIRST_TOTAL + 8, holed_rows * HEADROOMS + maximum(ceiling - peak, 0))
-    store(inputs, _FIRST_TOTAL + 9, (holed_rows + 16 * batch.rising) * 16 + minimum(popcount(covers), 15))
-    store(inputs, _FIRST_TOTAL + 10, space + SPACES * batch.rising)
-    for index in range(INPUTS):
-        store(inputs, index, minimum(load(inputs, index), _LAST_VALUE[index]) + _FIRST_ROW[index])
+    risk: NetworkBuffers
+    attack: NetworkBuffers
 
 
 @inline
@@ -126,13 +64,13 @@ def leaky_relu(sums: Singles) -> Singles:
 
 
 @inline
-def first_layer(network: NetworkBuffers, lane: int) -> None:
+def first_layer(network: NetworkBuffers, lane: int, inputs: int) -> None:
     """Sum the rows that the board turns on, four vectors at a time."""
     first = network.first
     units = network.units[lane]
     for group in range(0, GROUPS, 4):
         a = b = c = d = singles(0.0)
-        for index in range(INPUTS):
+        for index in range(inputs):
             at = network.inputs[index, lane] * GROUPS + group
             a = a + load(first, at)
             b = b + load(first, at + 1)
@@ -145,7 +83,32 @@ def first_layer(network: NetworkBuffers, lane: int) -> None:
 
 
 @inline
-def other_layers(network: NetworkBuffers, lane: int) -> float:
+def round_weights(network: NetworkBuffers, group: int) -> None:
+    """Bring one vector of the rounded first layer up to date."""
+    steps = maximum(minimum(load(network.first, group) * GRID, LARGEST_STEPS), -LARGEST_STEPS)
+    store(network.rounded, group, to_shorts((steps + _ROUNDER) - _ROUNDER))
+
+
+@inline
+def _rounded_first_layer(network: NetworkBuffers, lane: int, inputs: int) -> None:
+    rounded = network.rounded
+    units = network.units[lane]
+    for group in range(0, GROUPS, 4):
+        a = b = c = d = to_shorts(singles(0.0))
+        for index in range(inputs):
+            at = network.inputs[index, lane] * GROUPS + group
+            a = a + load(rounded, at)
+            b = b + load(rounded, at + 1)
+            c = c + load(rounded, at + 2)
+            d = d + load(rounded, at + 3)
+        store(units, group, leaky_relu(to_singles(a) * (1 / GRID)))
+        store(units, group + 1, leaky_relu(to_singles(b) * (1 / GRID)))
+        store(units, group + 2, leaky_relu(to_singles(c) * (1 / GRID)))
+        store(units, group + 3, leaky_relu(to_singles(d) * (1 / GRID)))
+
+
+@inline
+def second_layer(network: NetworkBuffers, lane: int) -> None:
     units = network.units[lane]
     second = network.second
     low = load(second, 2 * FIRST_UNITS)
@@ -158,23 +121,27 @@ def other_layers(network: NetworkBuffers, lane: int) -> float:
         odd_high += load(second, 2 * unit + 3) * units[unit + 1]
     store(units, GROUPS, leaky_relu(low + odd_low))
     store(units, GROUPS + 1, leaky_relu(high + odd_high))
-    total = load(network.output, GROUPS + 2)
-    for group in range(GROUPS + 2):
-        total += load(units, group) * load(network.output, group)
-    return single_sum(total)
-
-
-@routine
-def forward(network: NetworkBuffers, batch: Batch) -> None:
-    """Fill `network.risks` for the batch's live lanes."""
-    list_inputs(network, batch)
-    for lane in range(batch.live):
-        first_layer(network, lane)
-    for lane in range(batch.live):
-        network.risks[lane] = other_layers(network, lane)
 
 
 @inline
-def risk(batch: Batch, network: NetworkBuffers) -> Reals:
-    forward(network, batch)
-    return load(network.risks, 0)
+def output_layer(network: NetworkBuffers, lane: int, output: int) -> float:
+    units = network.units[lane]
+    weights = output * OUTPUT_GROUPS
+    total = load(network.output, weights + GROUPS + 2)
+    for group in range(GROUPS + 2):
+        total += load(units, group) * load(network.output, weights + group)
+    return single_sum(total)
+
+
+@inline
+def forward(network: NetworkBuffers, boards: int, inputs: int, outputs: int, rounded: bool) -> None:
+    """Fill `network.results` for the first lanes. Each kind inlines this, so its sizes are constants."""
+    for lane in range(boards):
+        if rounded:
+            _rounded_first_layer(network, lane, inputs)
+        else:
+            first_layer(network, lane, inputs)
+    for lane in range(boards):
+        second_layer(network, lane)
+        for output in range(outputs):
+            network.results[output, lane] = output_layer(network, lane, output)

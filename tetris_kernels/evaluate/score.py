@@ -5,12 +5,14 @@ from typing import Any
 import numpy as np
 
 from tetris_kernels.evaluate.attack_features import find_setups
+from tetris_kernels.evaluate.attack_network import predict_attack
 from tetris_kernels.evaluate.batch import Batch, lock_batch
 from tetris_kernels.evaluate.board_features import highest_column
 from tetris_kernels.evaluate.bonuses import Bonuses
 from tetris_kernels.evaluate.budget import Budget
 from tetris_kernels.evaluate.dispatch import common_feature, rare_feature
-from tetris_kernels.evaluate.network import NetworkBuffers
+from tetris_kernels.evaluate.garbage import advance
+from tetris_kernels.evaluate.network import Networks
 from tetris_kernels.evaluate.plugin_call import PluginSlots, call_plugin
 from tetris_kernels.evaluate.t_slots import Probe
 from tetris_kernels.feature_table import BY_SLOT, MAX_FEATURES, PLUGIN_SLOTS
@@ -33,7 +35,15 @@ from tetris_kernels.jit.simd import (
 from tetris_kernels.jit.structs import Record, array
 from tetris_kernels.movegen.encoding import front_of, y_of
 from tetris_kernels.movegen.moves import at_spawn, locks_out
-from tetris_kernels.movegen.position import MAX_MOVES, MoveList, Position, batch_of, batches, overlaps, play
+from tetris_kernels.movegen.position import (
+    MAX_MOVES,
+    MoveList,
+    Position,
+    batch_of,
+    batches,
+    ceiling,
+    overlaps,
+)
 from tetris_kernels.movegen.tables import NTH_PIECE
 
 # Weights are scaled to whole numbers below 2e9, so that sums of floats are exact and ties are real ties.
@@ -68,11 +78,12 @@ class Evaluator(Record):
     features: int  # how many are in use
     move_features: int
     finds_setups: bool
+    predicts_attack: bool
     can_lock_out: bool  # else a move that sticks out of the well is not legal at all
     bonuses: Bonuses
     probe: Probe
     plugins: PluginSlots
-    network: NetworkBuffers
+    networks: Networks
 
 
 @routine
@@ -82,7 +93,7 @@ def _fill_rare_feature(evaluator: Evaluator, position: Position, slot: int) -> N
         largest = _LARGEST_SHARE / abs(evaluator.weights[slot])
         call_plugin(evaluator.plugins, evaluator.batch, evaluator.budget, slot, largest)
     else:
-        offered = (evaluator.batch, position, evaluator.bonuses, evaluator.probe, evaluator.network)
+        offered = (evaluator.batch, position, evaluator.bonuses, evaluator.probe, evaluator.networks)
         store(evaluator.batch.values, slot, rare_feature(slot, offered))
 
 
@@ -92,14 +103,14 @@ def shortfall(evaluator: Evaluator, position: Position, move: int, left: int) ->
     height = evaluator.batch.height
     if not evaluator.can_lock_out:
         return 0.0
-    if locks_out(move, height):
+    if locks_out(move, ceiling(position, height)):
         return left + 1.0
     after = evaluator.probe.after
-    play(position, move, after)
+    advance(evaluator.bonuses, position, move, after)
     bag = 1 << (front_of(after.queue) - 1) if after.queue else after.bag
     blocked = 0  # of the pieces that can come next, those with no room to spawn
     for nth in range(count_bits(bag)):
-        blocked += overlaps(after, at_spawn(NTH_PIECE[bag, nth], height))
+        blocked += overlaps(after, at_spawn(NTH_PIECE[bag, nth], ceiling(after, height)))
     return left * (blocked / count_bits(bag))
 
 
@@ -110,10 +121,13 @@ def score_batch(evaluator: Evaluator, ply: Ply, index: int, left: int) -> None:
     moves = batch_of(ply.legal, index)
     lock_batch(batch, ply.position, moves)
     batch.live = min(LANES, ply.legal.count - index * LANES)
+    batch.left = left
     if evaluator.finds_setups:
         find_setups(batch)
+        if evaluator.predicts_attack:
+            predict_attack(evaluator.networks.attack, batch, ply.position, evaluator.bonuses)
 
-    offered = (batch, ply.position, evaluator.bonuses, evaluator.probe, evaluator.network)
+    offered = (batch, ply.position, evaluator.bonuses, evaluator.probe, evaluator.networks)
     total = reals(_ROUNDER)
     store(ply.rewards, index, reals(0.0))
     for order in range(evaluator.features):
@@ -130,9 +144,8 @@ def score_batch(evaluator: Evaluator, ply: Ply, index: int, left: int) -> None:
     store(ply.board_scores, index, total - _ROUNDER - load(ply.rewards, index))
     store(ply.scores, index, where(lane_numbers() < batch.live, total, 0.0) - _ROUNDER)
 
-    if evaluator.can_lock_out and lane_mask(
-        (highest_column(batch) > batch.height) | (y_of(moves) >= batch.height)
-    ):
+    safe = batch.height - ply.position.risen - ply.position.incoming
+    if evaluator.can_lock_out and lane_mask((highest_column(batch) > safe) | (y_of(moves) >= safe)):
         for lane in range(batch.live):
             lost = shortfall(evaluator, ply.position, batch.moves[lane], left)
             ply.scores[index * LANES + lane] -= lost * DEATH_PENALTY

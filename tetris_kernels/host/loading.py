@@ -1,11 +1,18 @@
 """Writes the core's values into the kernels' records."""
 
+from typing import Any
+
+import numpy as np
+
 from tetris_core.errors import TetrisError
 from tetris_core.game.pieces import WIDTH
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules import SOURCES, AttackTable, Rules, RuleSet, TopOut
+from tetris_core.strategy.network import Contents
+from tetris_core.strategy.network_kinds import GRID, NetworkKind
 from tetris_core.translation import tr
 from tetris_kernels.evaluate.bonuses import LONGEST_COMBO, Bonuses
+from tetris_kernels.evaluate.network import LARGEST_STEPS, NetworkBuffers
 from tetris_kernels.jit.simd import LANES
 from tetris_kernels.jit.structs import writer
 from tetris_kernels.movegen.encoding import encode, pack_queue
@@ -17,7 +24,7 @@ _NO_ATTACK = AttackTable(clears=((0,),), combos=(0,), back_to_back=0, perfect_cl
 _write_position = writer(Position)
 
 
-def write_position(position: Position, seen: Snapshot, queue: tuple[int, ...]) -> None:
+def write_position(position: Position, seen: Snapshot, queue: tuple[int, ...], incoming: int = 0) -> None:
     _write_position(
         position,
         columns=seen.stack.to_bytes(4 * WIDTH, "little") + _WALLS,
@@ -28,6 +35,8 @@ def write_position(position: Position, seen: Snapshot, queue: tuple[int, ...]) -
         combo=seen.combo,
         back_to_back=seen.back_to_back,
         start=encode(seen.active) if seen.active else 0,
+        incoming=incoming,
+        risen=0,
     )
 
 
@@ -52,6 +61,30 @@ def write_rules(search: Search, rules: Rules, straight: bool, instant_gravity: b
     evaluator.probe.flood.spins = True
     evaluator.probe.flood.half_turns = rules.half_turns
     _write_bonuses(evaluator.bonuses, traits)
+    evaluator.bonuses.most_rising = rules.goal.garbage.most_rows
+    evaluator.bonuses.rises_in_combos = rules.goal.garbage.rises_in_combos
+
+
+def layers_of(buffers: NetworkBuffers, kind: NetworkKind) -> dict[str, Any]:
+    """The parts of the buffers that hold the weights of this kind of network."""
+    return {name: getattr(buffers, name)[: shape[0]] for name, shape in kind.shapes.items()}
+
+
+def round_first_layer(buffers: NetworkBuffers, kind: NetworkKind) -> None:
+    if kind.rounded:
+        steps = np.round(layers_of(buffers, kind)["first"] * GRID)
+        buffers.rounded[: len(steps)] = steps.clip(-LARGEST_STEPS, LARGEST_STEPS)
+
+
+def write_network(buffers: NetworkBuffers, contents: Contents) -> None:
+    for name, layer in layers_of(buffers, contents.kind).items():
+        layer[:] = contents.weights[name]
+    round_first_layer(buffers, contents.kind)
+    buffers.height = contents.height
+    growth = 1.0
+    for pieces in range(len(buffers.interest)):
+        buffers.interest[pieces] = growth - 1
+        growth /= contents.discount  # a power could round otherwise on another machine
 
 
 def _check_playable(traits: RuleSet) -> None:

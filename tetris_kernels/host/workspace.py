@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -11,17 +12,20 @@ from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules import Rules
 from tetris_core.strategy.features import FEATURES
 from tetris_core.strategy.limits import DEFAULT_BEAM, DRIFT_LIMIT, DRIFT_STEP, EXHAUSTIVE_DEPTH
-from tetris_core.strategy.network import Network, bundled_network
+from tetris_core.strategy.network import Contents, Network, bundled_network
+from tetris_core.strategy.network_kinds import KINDS, NetworkKind
 from tetris_core.strategy.value import Strategy
 from tetris_core.translation import tr
 from tetris_kernels.evaluate.score import Ply
 from tetris_kernels.feature_table import BY_SLOT, PLUGIN_SLOTS, SLOTS
-from tetris_kernels.host.loading import write_position, write_rules
+from tetris_kernels.host.loading import write_network, write_position, write_rules
 from tetris_kernels.host.plugin_host import PluginCode, code_of, watched
 from tetris_kernels.search.buffers import Search
 from tetris_kernels.search.explain import Explanation
 
 Result = TypeVar("Result")
+
+_MOST_INCOMING = 100  # more than any plan can live through
 
 
 class Setup(NamedTuple):
@@ -51,6 +55,12 @@ def _slots_of(strategy: Strategy) -> dict[str, int]:
             )
     own = {name: PLUGIN_SLOTS[number] for number, name in enumerate(strategy.own_features)}
     return {name: SLOTS[name] for name in built_in} | own
+
+
+@lru_cache(maxsize=4)
+def _network_for(kind: NetworkKind, own: Network | None) -> Contents:
+    contents = own and own.contents()
+    return contents if contents and contents.kind is kind else bundled_network(kind).contents()
 
 
 class Workspace:
@@ -85,7 +95,10 @@ class Workspace:
             self.search.root.only_move = only_move
             self.search.root.explaining = explaining
         if seen.active:
-            write_position(self._position, seen, (seen.active.piece, *seen.queue[1:]))
+            # Only a network can judge garbage that it cannot see.
+            heeded = seen.incoming and self.search.evaluator.predicts_attack
+            incoming = min(seen.incoming, _MOST_INCOMING) if heeded else 0
+            write_position(self._position, seen, (seen.active.piece, *seen.queue[1:]), incoming)
 
     def run(self, kernel: Callable[..., Result], *arguments: Any) -> Result:
         """Call a kernel on this search. A user's feature that fails in it raises a PluginError."""
@@ -111,7 +124,6 @@ class Workspace:
         self._position = Ply(self.search.plies[:1]).position
         self._setup = None
         self._question = (0, False)
-        self._network: Network | None = None
 
     def _set_features(self, strategy: Strategy) -> None:
         evaluator = self.search.evaluator
@@ -122,20 +134,20 @@ class Workspace:
         self.columns = np.argsort(np.argsort(list(self.slots.values())))
         evaluator.move_features = sum(feature.of_move for feature in built_in)
         evaluator.finds_setups = any(feature.needs_setups for feature in built_in)
+        evaluator.predicts_attack = any(feature.needs_prediction for feature in built_in)
         self.plugins = {self.slots[name]: code_of(plugin) for name, plugin in strategy.own_features.items()}
         for slot, code in self.plugins.items():
             evaluator.plugins.addresses[slot] = code.address
-        if "risk" in self.slots:
-            self._set_network(strategy.network or bundled_network())
+        self._set_networks(strategy)
 
-    def _set_network(self, network: Network) -> None:
-        if network != self._network:
-            buffers = self.search.evaluator.network
-            arrays = network.arrays()
-            buffers.lowest_well = int(arrays.pop("height"))
-            for name, values in arrays.items():
-                getattr(buffers, name)[:] = values
-            self._network = network
+    def _set_networks(self, strategy: Strategy) -> None:
+        networks = self.search.evaluator.networks
+        for kind in KINDS.values():
+            buffers = getattr(networks, kind.name)
+            if self.slots.keys().isdisjoint(kind.features):
+                buffers.interest[:] = 0
+            else:
+                write_network(buffers, _network_for(kind, strategy.network))
 
     def _set_weights(self, strategy: Strategy) -> None:
         drift_limit = DRIFT_LIMIT if strategy.drift else 0.0

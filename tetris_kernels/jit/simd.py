@@ -45,6 +45,7 @@ _REALS = _Vector(types.float64)
 Lanes: TypeAlias = Annotated[Any, _WORDS]
 Reals: TypeAlias = Annotated[Any, _REALS]
 Singles: TypeAlias = Annotated[Any, _Vector(types.float32)]
+Shorts: TypeAlias = Annotated[Any, _Vector(types.int16)]
 # In an instruction: an array, and a vector of the call's own kind, which is that of its last vector or array.
 Memory: TypeAlias = Annotated[Any, "memory"]
 Same: TypeAlias = Annotated[Any, "same"]
@@ -221,6 +222,17 @@ def singles(builder: Any, value: Singles) -> Singles:
 @instruction
 def to_reals(builder: Any, value: Lanes) -> Reals:
     return builder.sitofp(value, ir.VectorType(ir.DoubleType(), LANES))
+
+
+@instruction
+def to_singles(builder: Any, value: Shorts) -> Singles:
+    return builder.sitofp(value, ir.VectorType(ir.FloatType(), LANES))
+
+
+@instruction
+def to_shorts(builder: Any, value: Singles) -> Shorts:
+    """The numbers must be whole, and fit 16 bits."""
+    return builder.fptosi(value, ir.VectorType(ir.IntType(16), LANES))
 
 
 def _convert_words(context: Any, builder: Any, given: Any, wanted: Any, value: Any) -> Any:

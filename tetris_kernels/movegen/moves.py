@@ -6,7 +6,7 @@ from tetris_kernels.jit.simd import LANES, lane_mask, leading_zeros, load, lowes
 from tetris_kernels.jit.structs import Record
 from tetris_kernels.movegen.encoding import HOLD_FLAG, QUEUE_BITS, X_SHIFT, Y_SHIFT, front_of, y_of
 from tetris_kernels.movegen.flood import Flood, append_reachable
-from tetris_kernels.movegen.position import MoveList, Position, overlaps, piece_height, stack_height
+from tetris_kernels.movegen.position import MoveList, Position, ceiling, overlaps, piece_height, stack_height
 from tetris_kernels.movegen.tables import AT_ORIGIN, DROP_BATCHES, DROP_COUNT, DROP_ROWS, DROPS, SPAWN_COLUMN
 
 
@@ -27,7 +27,7 @@ def at_spawn(piece: int, y: int) -> int:
 @inline
 def spawn(movegen: MoveGen, position: Position, piece: int) -> int:
     """Where the piece starts, as a move; 0 is a block out."""
-    start = at_spawn(piece, movegen.height)
+    start = at_spawn(piece, ceiling(position, movegen.height))
     if not movegen.steered:
         return start
     if overlaps(position, start):
@@ -40,8 +40,8 @@ def spawn(movegen: MoveGen, position: Position, piece: int) -> int:
 
 
 @inline
-def list_drops(position: Position, listed: MoveList, piece: int, ceiling: int) -> None:
-    """Set the list to the straight drops from above the stack that stay under the ceiling."""
+def list_drops(position: Position, listed: MoveList, piece: int, limit: int) -> None:
+    """Set the list to the straight drops from above the stack that stay under the limit."""
     count = DROP_COUNT[piece]
     sticking_out = 0
     store(listed.moves, DROP_BATCHES, 32 - leading_zeros(load(position.columns, 0)))
@@ -52,7 +52,7 @@ def list_drops(position: Position, listed: MoveList, piece: int, ceiling: int) -
             y = maximum(y, listed.moves[DROP_BATCHES * LANES + x] - load(DROPS, table + 1 + x))
         moves = load(DROPS, table)
         store(listed.moves, batch, moves | (y << Y_SHIFT))
-        sticking_out |= lane_mask(y + piece_height(moves) > ceiling) << (batch * LANES)
+        sticking_out |= lane_mask(y + piece_height(moves) > limit) << (batch * LANES)
     listed.count = count
     if sticking_out:
         legal = ~sticking_out & ((1 << count) - 1)

@@ -36,6 +36,8 @@ class Position(Record):
     combo: int
     back_to_back: int
     start: int  # where the current piece is, as a move; 0 if it has yet to spawn
+    incoming: int  # rows of garbage that wait to rise
+    risen: int  # rows that rose during the plan. Their holes are unknown, so they only lower the ceiling
 
 
 class MoveList(Record):
@@ -62,6 +64,11 @@ def stack_height(position: Position) -> int:
     for shift in (1, 2, 4, 8, 16):
         filled |= filled >> shift
     return lowest_bit(filled + 1)
+
+
+@inline
+def ceiling(position: Position, height: int) -> int:
+    return max(0, height - position.risen)
 
 
 @inline
@@ -119,6 +126,8 @@ def play(before: Position, move: int, after: Position) -> int:
     after.hold_spent = 0
     after.bag = before.bag
     after.start = 0
+    after.incoming = before.incoming
+    after.risen = before.risen
     after.combo = before.combo + 1 if cleared else 0
     difficult = count_bits(cleared) == 4 or spin_of(move) != 0
     after.back_to_back = difficult if cleared else before.back_to_back != 0
@@ -135,3 +144,5 @@ def copy_position(source: Position, target: Position) -> None:
     target.combo = source.combo
     target.back_to_back = source.back_to_back
     target.start = source.start
+    target.incoming = source.incoming
+    target.risen = source.risen

@@ -5,18 +5,18 @@ Plans have a total order, so the same ones go on however the work is shared amon
 
 from tetris_core.strategy.limits import MAX_DEPTH
 from tetris_kernels.evaluate.budget import is_spent
+from tetris_kernels.evaluate.garbage import advance
 from tetris_kernels.evaluate.score import score_moves
 from tetris_kernels.jit.decorators import kernel, routine
 from tetris_kernels.movegen.moves import list_moves, locks_out
-from tetris_kernels.movegen.position import copy_position, play
-from tetris_kernels.search.beam_heap import SEEN_ENTRIES, BeamPlan, add_offer, sort_offers
+from tetris_kernels.movegen.position import copy_position
+from tetris_kernels.search.beam_heap import BeamPlan, add_offer, is_new, sort_offers
 from tetris_kernels.search.buffers import ESTIMATING, EXACT, WORST, Search, begin_plan
 from tetris_kernels.search.expectimax import look_ahead
-from tetris_kernels.search.transpositions import position_key
 
 
 @routine
-def _finish(search: Search, plan: BeamPlan, level: int, move: int, score: float) -> None:
+def finish_plan(search: Search, plan: BeamPlan, level: int, move: int, score: float) -> None:
     """Credit a root move with a whole plan, whose move at `level` is `move`, or is unknown if that is 0."""
     root = plan.root
     better = score > search.root.plan_scores[plan.root]
@@ -38,6 +38,8 @@ def extend_beam(search: Search, main: Search, level: int, begin: int, stride: in
     ply = search.plies[level]
     beam = search.beam
     left = search.depth - level
+    # The rewards so far have their tempo up to the plan's end, so a board on the way must have it too.
+    interest = search.evaluator.networks.attack.interest[left - 1]
     for index in range(begin, main.beam.count if level else 1, stride):
         plan = main.beam.plans[level & 1, index]
         if level:
@@ -49,7 +51,7 @@ def extend_beam(search: Search, main: Search, level: int, begin: int, stride: in
         ):
             # Each further unseen piece is seven times the work, so fewer plans are followed through it.
             if index < max(2, beam.width // 7 ** (left - 1)) or ply.position.queue:
-                _finish(search, plan, level, 0, plan.reward + look_ahead(search, level, plan.board_score))
+                finish_plan(search, plan, level, 0, plan.reward + look_ahead(search, level, plan.board_score))
             continue
         if level:
             score_moves(search.evaluator, ply, left)
@@ -59,8 +61,10 @@ def extend_beam(search: Search, main: Search, level: int, begin: int, stride: in
             if locks_out(move, search.movegen.height):
                 if not level:
                     plan.root = at
-                _finish(search, plan, level, move, score)
-            elif beam.offered < 2 * beam.width or score >= beam.offers[0].score:
+                finish_plan(search, plan, level, move, score)
+                continue
+            score += ply.board_scores[at] * interest
+            if beam.offered < 2 * beam.width or score >= beam.offers[0].score:
                 origin = (((index << 32) | move) << 10) | at
                 add_offer(beam, score, origin, plan.reward + ply.rewards[at], ply.board_scores[at])
 
@@ -77,7 +81,7 @@ def merge_beams(search: Search, helper: Search) -> None:
         plan.root = root
         for step in range(MAX_DEPTH):
             plan.moves[step] = helper.root.plan_moves[root, step]
-        _finish(search, plan, MAX_DEPTH - 1, plan.moves[MAX_DEPTH - 1], helper.root.plan_scores[root])
+        finish_plan(search, plan, MAX_DEPTH - 1, plan.moves[MAX_DEPTH - 1], helper.root.plan_scores[root])
 
 
 @kernel
@@ -92,10 +96,8 @@ def narrow_beam(search: Search, level: int) -> None:
         parent = beam.plans[level & 1, offer.origin >> 42]
         plan = beam.plans[~level & 1, beam.count]
         move = (offer.origin >> 10) & 0xFFFFFFFF
-        play(parent.position, move, plan.position)
-        key = position_key(plan.position, 0)
-        if beam.seen[key & (SEEN_ENTRIES - 1)] != key + beam.round:
-            beam.seen[key & (SEEN_ENTRIES - 1)] = key + beam.round
+        advance(search.evaluator.bonuses, parent.position, move, plan.position)
+        if is_new(beam, plan.position):
             for step in range(level):
                 plan.moves[step] = parent.moves[step]
             plan.moves[level] = move
@@ -132,7 +134,9 @@ def finish_pruned(search: Search) -> None:
     for index in range(search.root.count):
         search.root.pruned[index] = search.root.plan_scores[index] == WORST
         if search.root.pruned[index]:
-            play(root.position, root.legal.moves[index], search.plies[1].position)
+            advance(
+                search.evaluator.bonuses, root.position, root.legal.moves[index], search.plies[1].position
+            )
             score = root.rewards[index] + look_ahead(search, 1, root.board_scores[index])
             search.root.plan_scores[index] = min(chosen, score)
             search.root.excess[index] = max(0.0, score - chosen)

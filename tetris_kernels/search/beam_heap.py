@@ -8,6 +8,7 @@ from tetris_core.strategy.limits import MAX_BEAM, MAX_DEPTH
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.structs import Record, array
 from tetris_kernels.movegen.position import Position
+from tetris_kernels.search.transpositions import position_key
 
 SEEN_ENTRIES = 1 << 16
 
@@ -41,6 +42,16 @@ class Beam(Record):
     count: int
     offered: int
     round: int
+    tries: int  # that the search for a perfect clear has left
+
+
+@inline
+def is_new(beam: Beam, position: Position) -> bool:
+    """Whether this round meets the position for the first time."""
+    key = position_key(position, 0)
+    new = beam.seen[key & (SEEN_ENTRIES - 1)] != key + beam.round
+    beam.seen[key & (SEEN_ENTRIES - 1)] = key + beam.round
+    return bool(new)
 
 
 @inline

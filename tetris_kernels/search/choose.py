@@ -8,6 +8,7 @@ from tetris_kernels.search.buffers import Search
 from tetris_kernels.search.expectimax import search_exhaustively
 from tetris_kernels.search.root import best_move, open_root
 from tetris_kernels.search.two_piece import search_two_pieces
+from tetris_kernels.search.visible_clear import offer_visible_clear
 
 
 @kernel
@@ -24,4 +25,5 @@ def choose_move(search: Search, lines: int, hole_streak: int) -> int:
         search_exhaustively(search, 0, 1)
     else:
         search_beam(search)
+        offer_visible_clear(search)
     return best_move(search)

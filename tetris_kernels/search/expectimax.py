@@ -1,13 +1,14 @@
 """The value of a position some placements deep, averaged over the pieces not yet seen (expectimax)."""
 
 from tetris_kernels.evaluate.budget import is_spent
+from tetris_kernels.evaluate.garbage import advance
 from tetris_kernels.evaluate.score import DEATH_PENALTY, move_with_score, score_moves
 from tetris_kernels.jit.decorators import inline, kernel, routine
 from tetris_kernels.jit.exponents import exp, log
 from tetris_kernels.jit.simd import count_bits
 from tetris_kernels.movegen.encoding import QUEUE_BITS
 from tetris_kernels.movegen.moves import list_moves, locks_out
-from tetris_kernels.movegen.position import Position, play
+from tetris_kernels.movegen.position import Position
 from tetris_kernels.movegen.tables import NEXT_BAG, NTH_PIECE
 from tetris_kernels.search.buffers import ESTIMATING, WORST, Search, begin_plan
 from tetris_kernels.search.transpositions import CACHE_ENTRIES, CHOICE_ENTRIES, position_key
@@ -133,7 +134,7 @@ def look_ahead(search: Search, level: int, board_score: float) -> float:
                 continue
             if not locks_out(move, search.movegen.height):
                 after = search.plies[level + 1].position
-                play(position, move, after)
+                advance(search.evaluator.bonuses, position, move, after)
                 key = position_key(after, search.cache.salt + left) + search.rollout
                 entry = search.cache.entries[key & (CACHE_ENTRIES - 1)]
                 before = budget.nodes
@@ -177,7 +178,7 @@ def score_plan(search: Search, index: int) -> None:
     if search.depth == 1 or locks_out(move, search.movegen.height):
         search.root.plan_scores[index] = now.scores[index]
         return
-    play(now.position, move, then.position)
+    advance(search.evaluator.bonuses, now.position, move, then.position)
     search.root.plan_scores[index] = now.rewards[index] + look_ahead(search, 1, now.board_scores[index])
     if then.position.queue and then.choice != HOLD_BLIND:
         search.root.plan_moves[index, 1] = then.choice

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tetris_core.strategy.limits import MAX_DEPTH
+from tetris_kernels.evaluate.garbage import advance
 from tetris_kernels.evaluate.score import DEATH_PENALTY, Evaluator, score_batch, shortfall
 from tetris_kernels.feature_table import MAX_FEATURES
 from tetris_kernels.jit.decorators import inline, kernel, routine
@@ -15,7 +16,7 @@ from tetris_kernels.jit.exponents import log
 from tetris_kernels.jit.simd import count_bits
 from tetris_kernels.jit.structs import Record, array
 from tetris_kernels.movegen.moves import locks_out
-from tetris_kernels.movegen.position import MAX_MOVES, play
+from tetris_kernels.movegen.position import MAX_MOVES
 from tetris_kernels.search.buffers import ESTIMATING, EXACT, Search
 from tetris_kernels.search.expectimax import (
     HOLD_BLIND,
@@ -112,7 +113,7 @@ def _trace_move(
     for order in range(evaluator.features):
         found.values[level, order] = evaluator.batch.values[evaluator.slots[order], 0]
     _add_features(found, level, 0, evaluator.move_features, chance)
-    cleared = play(ply.position, move, search.plies[level + 1].position)
+    cleared = advance(search.evaluator.bonuses, ply.position, move, search.plies[level + 1].position)
     if left == 1 or locks_out(move, search.movegen.height):
         _end_plan(evaluator, found, level, shortfall(evaluator, ply.position, move, left), chance)
     else:

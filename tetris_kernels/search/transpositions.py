@@ -38,7 +38,9 @@ class TranspositionTable(Record):
 @inline
 def position_key(position: Position, salt: int) -> int:
     key = (
-        (position.queue << 21)
+        (position.incoming << 52)
+        | (position.risen << 44)
+        | (position.queue << 21)
         | (position.hold << 18)
         | (position.bag << 11)
         | (min(position.combo, LONGEST_COMBO) << 1)

@@ -1,10 +1,11 @@
 """The compiled twin of the search in tetris_ai.py: the same two loops, with the inner one 16 moves wide."""
 
+from tetris_kernels.evaluate.garbage import advance
 from tetris_kernels.evaluate.score import score_batch
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.simd import highest, load, maximum, reals
 from tetris_kernels.movegen.moves import list_moves, locks_out
-from tetris_kernels.movegen.position import batches, play
+from tetris_kernels.movegen.position import batches
 from tetris_kernels.search.buffers import WORST, Search, begin_plan
 from tetris_kernels.search.expectimax import all_visible, score_plan
 
@@ -15,7 +16,7 @@ def _list_replies(search: Search, move: int) -> bool:
     then = search.plies[1]
     if locks_out(move, search.movegen.height):
         return False
-    play(search.plies[0].position, move, then.position)
+    advance(search.evaluator.bonuses, search.plies[0].position, move, then.position)
     return all_visible(search, then.position) and list_moves(search.movegen, then.position, then.legal) > 0
 
 

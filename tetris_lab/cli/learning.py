@@ -94,45 +94,65 @@ def tune(
 def train(
     flags: Flags,
     out: Out = Path("trained.toml"),
-    steps: Annotated[int, typer.Option(help="Boards to learn from; about 50,000 a second.")] = 5_000_000,
-    height: Annotated[int, typer.Option(help="The well that most games are played in.")] = 10,
+    goal: Annotated[
+        str, typer.Option(help="survive; or under modern rules, versus (against garbage) or attack (alone).")
+    ] = "survive",
+    steps: Annotated[
+        int | None, typer.Option(help="Boards to learn from. [default: survive 5,000,000, others 1,000,000]")
+    ] = None,
+    height: Annotated[
+        int | None,
+        typer.Option(help="The well that most games are played in. [default: survive 10, others 20]"),
+    ] = None,
     discount: Annotated[
-        float, typer.Option(help="How much a death counts for each piece that it is away.")
-    ] = 0.99,
+        float | None,
+        typer.Option(help="What the future counts for, a piece later. [default: survive 0.99, others 0.97]"),
+    ] = None,
+    rate: Annotated[float | None, typer.Option(help="The first learning rate. [default: 0.0008]")] = None,
+    depth: Annotated[
+        int | None, typer.Option(help="Of the search that gives each target; not for survive. [default: 2]")
+    ] = None,
+    beam: Annotated[int | None, typer.Option(help="Of that search. [default: 3]")] = None,
+    start: Annotated[
+        Path | None, typer.Option(help="A network file (.npz) to go on from. [default: random weights]")
+    ] = None,
     seed: Annotated[int, typer.Option(help="The same seed and flags give the same network.")] = 0,
 ) -> None:
     """Learn a neural evaluator from nothing, by self-play on one core."""
+    from tetris_core.strategy.network import load_network
     from tetris_core.strategy.value import network_path
     from tetris_kernels.availability import require_kernels
     from tetris_lab.cli.settings import check_outputs, checkpoint_from
+    from tetris_lab.learn.training_config import make_training_config
 
+    config = make_training_config(
+        goal,
+        steps=steps,
+        height=height,
+        discount=discount,
+        seed=seed,
+        rate=rate,
+        depth=depth,
+        beam=beam,
+        start=start and load_network(start),
+    )
     checkpoint = checkpoint_from(flags)
     check_outputs(flags, checkpoint, network_path(out))
     from tetris_lab.cli import compiling, output, progress
 
     require_kernels()
-    from tetris_lab.learn.training import Training, TrainingConfig
+    from tetris_lab.learn.training import Training
     from tetris_lab.measure import charts
 
-    training = Training(TrainingConfig(steps, height, discount, seed), checkpoint)
+    training = Training(config, checkpoint)
     with _resumable(flags, checkpoint):
         with progress.watching() as listener:
             compiling.ensure_kernels(listener, [Training.__module__])
             strategy = training.run(listener)
         replace(strategy, name=out.stem).save(out)
     curve = training.curve
-    rows = [[point[name] for name in ("steps", "seconds", "error", "lines", "deaths")] for point in curve]
-    if output.deliver(
-        flags,
-        {"out": str(out), "curve": curve},
-        ("steps", "seconds", "error", "lines", "deaths"),
-        rows,
-        charts.training_chart(curve),
-    ):
-        print(
-            tr(
-                "Saved as {out}. Measure it: tetris-lab bench --strategy {out} --height {height} --depth 1",
-                out=out,
-                height=height,
-            )
-        )
+    columns = [name for name in curve[0] if name not in ("lines_per_death", "ci95")]
+    rows = [[point[name] for name in columns] for point in curve]
+    if output.deliver(flags, {"out": str(out), "curve": curve}, columns, rows, charts.training_chart(curve)):
+        command = f"tetris-lab bench --strategy {out} --height {config.height} {config.aim.bench_flags}"
+        print(tr("Saved as {out}. Measure it: {command}", out=out, command=command))

@@ -10,7 +10,7 @@ import msgspec
 from tetris_core.errors import InputError
 from tetris_core.translation import tr
 
-FORMATS = {"tune": 1, "train": 1}
+FORMATS = {"tune": 1, "train": 2}
 
 
 class _Header(msgspec.Struct):

@@ -90,7 +90,13 @@ def tuning_chart(objective: str, history: Sequence[dict[str, Any]]) -> Chart:
 
 
 def training_chart(curve: Sequence[dict[str, Any]]) -> Chart:
-    steps, rates = ([point[key] for point in curve] for key in ("steps", "lines_per_death"))
+    steps = [point["steps"] for point in curve]
+    if "attack_per_piece" in curve[0]:
+        attacks = [point["attack_per_piece"] for point in curve]
+        return Chart(
+            tr("Boards learned from"), tr("Attack a piece, in training"), [Series("", steps, attacks)]
+        )
+    rates = [point["lines_per_death"] for point in curve]
     intervals = [(point["ci95"][0], point["ci95"][1] or point["ci95"][0]) for point in curve]
     return Chart(
         tr("Boards learned from"),

@@ -1,0 +1,125 @@
+"""The kinds of network. All have the same layers; they differ in what they see and what they predict."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from tetris_core.game.pieces import WIDTH
+from tetris_core.rules import MAX_HEIGHT
+
+FIRST_UNITS = 64
+SECOND_UNITS = 32
+GRID = 1024  # a rounded first layer holds whole multiples of one over this
+OUTPUT_WEIGHTS = FIRST_UNITS + SECOND_UNITS + 16  # one for every unit; the last 16 sum to the bias
+
+
+class Input(NamedTuple):
+    """A categorical input. A board turns on one of its values, which is a row of the first layer."""
+
+    values: int
+    copies: int = 1  # such as one for each column
+    shared: bool = False  # the copies use the same rows, so what is learned in one place holds in all
+
+
+@dataclass(frozen=True)
+class NetworkKind:
+    name: str
+    features: tuple[str, ...]  # those that need it
+    bundled: str  # the file that serves a strategy without a network of its own
+    inputs: tuple[Input, ...]
+    outputs: int
+    rounded: bool = False  # it plays by a first layer of 16-bit whole numbers, which is twice as fast
+
+    @property
+    def input_sizes(self) -> list[int]:
+        """How many values each copy of each input has."""
+        return [each.values for each in self.inputs for _ in range(each.copies)]
+
+    @property
+    def first_rows(self) -> list[int]:
+        """Where the rows of each copy of each input begin."""
+        rows = []
+        taken = 0
+        for each in self.inputs:
+            stride = 0 if each.shared else each.values
+            rows += [taken + copy * stride for copy in range(each.copies)]
+            taken = rows[-1] + each.values
+        return rows
+
+    @property
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        return {
+            "first": (self.first_rows[-1] + self.inputs[-1].values, FIRST_UNITS),
+            "second": (FIRST_UNITS + 1, SECOND_UNITS),  # its last row is the bias
+            "output": (self.outputs * OUTPUT_WEIGHTS,),
+        }
+
+
+HEADROOMS = MAX_HEIGHT + 1
+COLUMN_KINDS = 9  # no hole; or the top hole 1, 2, 3 or more cells down, alone or with others
+SPACES = WIDTH * MAX_HEIGHT + 1  # empty cells above the stack
+STEPS = 9  # -4 to 4
+WINDOWS = WIDTH - 3  # of four columns
+TOP_ROWS = 8
+ROW_KINDS = 81  # open cells, holes and whether it covers one; or under the floor
+
+RISK = NetworkKind(
+    "risk",
+    features=("risk",),
+    bundled="neural.npz",
+    inputs=(
+        Input(HEADROOMS * COLUMN_KINDS, WIDTH),
+        Input(STEPS**3, WINDOWS),
+        Input(ROW_KINDS, TOP_ROWS),
+        *map(Input, (32, 1 << TOP_ROWS, 64, 64, 48, 64, 64, 224, 16 * HEADROOMS, 2 * 16 * 16, 2 * SPACES)),
+    ),
+    outputs=1,
+)
+
+LEVELS = 24  # the heights that an attack network tells apart
+OVERHANG_BITS = 13
+OVERHANGS = 5
+LOW_ROWS = 5
+
+
+class AttackInputs(NamedTuple):
+    """What an attack network sees. The floor is the top of the lowest column."""
+
+    column: Any = Input(12 * COLUMN_KINDS, WIDTH)  # its height over the floor, and its holes
+    window: Any = Input(STEPS**3, WINDOWS)  # the steps between four columns
+    surface: Any = Input(1 << 12, WIDTH, shared=True)  # the cells beside a column's top, and two rows' gaps
+    overhang: Any = Input((1 << OVERHANG_BITS) + OVERHANGS, OVERHANGS, shared=True)  # round a shallow hole
+    low_row: Any = Input(1 << WIDTH, LOW_ROWS)  # the cells of each row from the floor up
+    low_gaps: Any = Input(1 << 10)  # how many cells those rows lack
+    spin_shapes: Any = Input(36 * 24)  # for a T-spin double, and for a triple
+    well: Any = Input(9 * WIDTH)  # the rows that are ready for an I, and where
+    levels: Any = Input(LEVELS * LEVELS)  # of the peak and of the floor
+    centre: Any = Input(LEVELS * 4)  # the level under the place where pieces spawn, and the garbage to come
+    roughness: Any = Input(24 * 12)  # row transitions, and holes that share a row
+    holed_rows: Any = Input(21 * LEVELS)  # with the peak's level
+    upper_holes: Any = Input(8 * 16)  # rows with holes above the floor, and the peak over the floor
+    hole_depth: Any = Input(64)
+    cells: Any = Input(101 + 8 * 32)  # in pairs; with the peak, if the board is nearly clear
+    messiness: Any = Input(16 * LEVELS)  # how often the hole moves under the floor, and the floor's level
+    next_shaft: Any = Input(12 * 9)  # the cells over the first hole under the floor, and its depth
+    next_shaft_place: Any = Input(WIDTH * 8)  # its column, and those cells
+    later_shaft: Any = Input(16 * 6)  # the same for the hole under that
+    pieces: Any = Input(8 * 128)  # the held one, and what is left of the bag
+    chain: Any = Input(2 * 13)  # back to back, and the combo
+    prospects: Any = Input(16 * 3 * 2 * 8 * 2)  # the best shape, with how soon a T can fill it
+    garbage: Any = Input(16)  # rows that are on their way, or whose holes are not yet seen
+
+
+ATTACK = NetworkKind(
+    "attack",
+    features=("tempo", "expected_attack", "death_chance"),
+    bundled="versus.npz",
+    inputs=tuple(AttackInputs()),
+    outputs=2,
+    rounded=True,
+)
+DEATH_COST = 20.0  # in rows of attack
+
+KINDS = {kind.name: kind for kind in (RISK, ATTACK)}
+MOST_INPUTS = max(len(kind.input_sizes) for kind in KINDS.values())
+MOST_ROWS = max(kind.shapes["first"][0] for kind in KINDS.values())
+MOST_OUTPUTS = max(kind.outputs for kind in KINDS.values())

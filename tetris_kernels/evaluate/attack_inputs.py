@@ -1,0 +1,197 @@
+"""The inputs of an attack network, for the 16 boards of a batch at once. `AttackInputs` lists them.
+
+Shapes are measured from the floor, which is the top of the lowest column, so garbage does not change them.
+"""
+
+from itertools import accumulate
+
+import numpy as np
+
+from tetris_core.game.pieces import WIDTH, Piece
+from tetris_core.strategy.network_kinds import (
+    ATTACK,
+    COLUMN_KINDS,
+    LEVELS,
+    LOW_ROWS,
+    OVERHANG_BITS,
+    OVERHANGS,
+    WINDOWS,
+    AttackInputs,
+)
+from tetris_kernels.evaluate import attack_features as shapes
+from tetris_kernels.evaluate import board_features as board
+from tetris_kernels.evaluate.batch import Batch, column
+from tetris_kernels.evaluate.network import NetworkBuffers
+from tetris_kernels.evaluate.network_inputs import column_kind, window
+from tetris_kernels.jit.decorators import inline, routine
+from tetris_kernels.jit.simd import (
+    Lanes,
+    leading_zeros,
+    load,
+    maximum,
+    minimum,
+    popcount,
+    store,
+    where,
+    words,
+)
+from tetris_kernels.movegen.encoding import T_PIECE
+
+ATTACK_INPUTS = len(ATTACK.input_sizes)
+_AT = AttackInputs(*accumulate((each.copies for each in ATTACK.inputs[:-1]), initial=0))
+_LAST_VALUE = np.array(ATTACK.input_sizes) - 1
+_FIRST_ROW = np.array(ATTACK.first_rows)
+_I_PIECE = int(Piece.I)
+_HASH_FACTOR = 0x9E3779B1  # 2 ** 32 over the golden ratio, which spreads near keys far apart
+
+
+@inline
+def _turn_on(network: NetworkBuffers, index: int, value: Lanes) -> None:
+    store(network.inputs, index, minimum(maximum(value, 0), _LAST_VALUE[index]) + _FIRST_ROW[index])
+
+
+@inline
+def _pair(major: Lanes, minor: Lanes, minor_values: int) -> Lanes:
+    """Two numbers as one. The second is clipped to its range."""
+    return major * minor_values + minimum(maximum(minor, 0), minor_values - 1)
+
+
+@inline
+def _gaps(batch: Batch, y: Lanes, rows: int) -> Lanes:
+    """Two bits for each of some rows from y up: whether it lacks one, two or three cells, or more."""
+    three = load(batch.gaps, 2)
+    mask = (1 << rows) - 1
+    low_bits = ((load(batch.gaps, 0) | three) >> y) & mask
+    high_bits = ((load(batch.gaps, 1) | three) >> y) & mask
+    return (high_bits << rows) | low_bits
+
+
+@inline
+def _round_hole(batch: Batch, x: int, y: Lanes) -> Lanes:
+    """A hash of three columns from three rows under a hole to one over it, and of its ways in."""
+    key = _gaps(batch, y, 1)
+    for side in range(-1, 2):
+        cells = column(batch, x + side)
+        key = (key << 5) | ((((cells << 3) | 7) >> y) & 31)
+        key = (key << 1) | where(cells >> y, 1, 0)
+    return (key * _HASH_FACTOR) >> (32 - OVERHANG_BITS)
+
+
+@routine
+def _list_surface(network: NetworkBuffers, batch: Batch) -> None:
+    floor = board.lowest_column(batch)
+    for place in range(OVERHANGS):
+        store(batch.markers, place, words((1 << OVERHANG_BITS) + place))
+    for x in range(WIDTH):
+        height = load(batch.heights, x)
+        kind = column_kind(batch, x)
+        _turn_on(network, _AT.column + x, minimum(height - floor, 11) * COLUMN_KINDS + kind)
+        left = (column(batch, x - 1) >> height) & 15
+        right = (column(batch, x + 1) >> height) & 15
+        _turn_on(network, _AT.surface + x, (_gaps(batch, height, 2) << 8) | (left << 4) | right)
+
+        # Few columns have a shallow hole, so those that do push theirs onto a short list.
+        roof = kind & 3
+        pushed = _round_hole(batch, x, height - roof - 1)
+        for place in range(OVERHANGS):
+            listed = load(batch.markers, place)
+            store(batch.markers, place, where(roof, pushed, listed))
+            pushed = listed
+    for place in range(OVERHANGS):
+        _turn_on(network, _AT.overhang + place, load(batch.markers, place))
+    for x in range(WINDOWS):
+        _turn_on(network, _AT.window + x, window(batch, x))
+    for up in range(LOW_ROWS):
+        row = words(0)
+        for x in range(WIDTH):
+            row = (row << 1) | (((column(batch, x) >> floor) >> up) & 1)
+        _turn_on(network, _AT.low_row + up, row)
+    _turn_on(network, _AT.low_gaps, _gaps(batch, floor, LOW_ROWS))
+
+
+@inline
+def _shaft_under(batch: Batch, y: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    """Of the most covered hole in the row under y: its column, the cells over it, and how deep it goes."""
+    place = words(0)
+    over = words(0)
+    cells = words(0)
+    for x in range(WIDTH):
+        above = column(batch, x) >> y
+        found = (((~column(batch, x) >> (y - 1)) & 1) != 0) & (above >= over)
+        place = where(found, x, place)
+        over = where(found, above, over)
+        cells = where(found, column(batch, x), cells)
+    return place, popcount(over), minimum(leading_zeros(cells << (32 - y)), y)
+
+
+@inline
+def _ready_rows(batch: Batch, floor: Lanes) -> Lanes:
+    ready = load(batch.gaps, 0) >> floor
+    return popcount(ready & ~(ready + 1))
+
+
+@routine
+def _list_totals(network: NetworkBuffers, batch: Batch, garbage: Lanes) -> None:
+    floor = board.lowest_column(batch)
+    peak = board.highest_column(batch)
+    lift = garbage + (network.height - batch.height)  # levels are those of the well that it was trained in
+    cells = words(0)
+    well = words(0)
+    hole_moves = words(0)
+    for x in range(WIDTH):
+        cells += popcount(column(batch, x))
+        well = where(load(batch.heights, x) == floor, x, well)
+        hole_moves |= column(batch, x) ^ (column(batch, x) >> 1)
+    hole_moves = popcount(hole_moves & (((1 << floor) - 1) >> 1))
+    centre = words(0)
+    for x in range(3, 7):
+        centre = maximum(centre, load(batch.heights, x))
+    holed = board.hole_rows(batch)
+    holed_rows = popcount(holed)
+    transitions = board.row_transitions(batch) - 2 * batch.height
+
+    _turn_on(network, _AT.well, minimum(_ready_rows(batch, floor), 8) * WIDTH + well)
+    _turn_on(network, _AT.levels, _pair(_pair(words(0), peak + lift, LEVELS), floor + lift, LEVELS))
+    _turn_on(network, _AT.centre, _pair(minimum((garbage + 2) >> 2, 3), centre + lift, LEVELS))
+    roughness = _pair(words(0), maximum(transitions, 0) >> 1, 24)
+    _turn_on(network, _AT.roughness, _pair(roughness, board.holes(batch) - holed_rows, 12))
+    _turn_on(network, _AT.holed_rows, _pair(minimum(holed_rows + garbage, 20), peak + lift, LEVELS))
+    _turn_on(network, _AT.upper_holes, _pair(minimum(popcount(holed >> floor), 7), peak - floor, 16))
+    _turn_on(network, _AT.hole_depth, board.hole_depth(batch) >> 1)
+    nearly_clear = (peak < 8) & (cells < 64) & (garbage == 0)
+    pairs = (cells + 9 * garbage) >> 1
+    _turn_on(network, _AT.cells, where(nearly_clear, 101 + peak * 32 + pairs, minimum(pairs, 100)))
+    _turn_on(network, _AT.messiness, _pair(minimum(hole_moves, 15), floor + lift, LEVELS))
+    _turn_on(network, _AT.garbage, garbage)
+
+    place, cover, depth = _shaft_under(batch, floor)
+    _turn_on(network, _AT.next_shaft, _pair(minimum(cover, 11), depth, 9))
+    _turn_on(network, _AT.next_shaft_place, _pair(place, cover, 8))
+    _, cover, later_depth = _shaft_under(batch, floor - depth)
+    _turn_on(network, _AT.later_shaft, _pair(_pair(words(0), cover - depth, 16), later_depth, 6))
+
+
+@inline
+def list_attack_inputs(
+    network: NetworkBuffers, batch: Batch, hold: Lanes, bag: Lanes, chain: Lanes, combo: Lanes, garbage: Lanes
+) -> None:
+    """For each board, the row that each input turns on. The batch's setups must have been found."""
+    _list_surface(network, batch)
+    _list_totals(network, batch, garbage)
+
+    doubles = shapes.double_slots(batch)
+    triples = shapes.triple_slots(batch)
+    counts = _pair(_pair(minimum(shapes.t_notches(batch), 2), doubles, 3), shapes.double_rows(batch), 4)
+    counts = _pair(
+        _pair(_pair(counts, shapes.triple_bases(batch), 2), triples, 3), shapes.triple_rows(batch), 4
+    )
+    _turn_on(network, _AT.spin_shapes, counts)
+    _turn_on(network, _AT.pieces, _pair(hold, bag, 128))
+    _turn_on(network, _AT.chain, _pair(chain, combo, 13))
+
+    best_shape = where(doubles, 1 + minimum(shapes.double_rows(batch), 2), 0)
+    best_shape = where(triples, 4 + minimum(shapes.triple_rows(batch), 3), best_shape)
+    prospects = _pair(best_shape, shapes.tetris_rows(batch) >> 2, 2)
+    prospects = _pair(prospects, where(hold == T_PIECE, 1, where(hold == _I_PIECE, 2, 0)), 3)
+    prospects = _pair(prospects, (bag >> (T_PIECE - 1)) & 1, 2)
+    _turn_on(network, _AT.prospects, _pair(_pair(prospects, popcount(bag), 8), chain, 2))

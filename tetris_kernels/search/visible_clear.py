@@ -1,0 +1,100 @@
+"""Looks for a perfect clear among the visible pieces, and offers it to the root as one more plan.
+
+The boards on the way to one look poor, so a beam drops them. But they must all stay under a low line,
+which leaves few enough for a depth-first search.
+"""
+
+from tetris_core.game.pieces import WIDTH
+from tetris_kernels.evaluate.garbage import advance, is_empty
+from tetris_kernels.evaluate.score import score_moves
+from tetris_kernels.jit.decorators import inline, kernel, routine
+from tetris_kernels.jit.simd import count_bits
+from tetris_kernels.movegen.encoding import SHAPE_BITS, y_of
+from tetris_kernels.movegen.moves import list_moves
+from tetris_kernels.movegen.position import Position, stack_height
+from tetris_kernels.search.beam import finish_plan
+from tetris_kernels.search.beam_heap import is_new
+from tetris_kernels.search.buffers import Search
+from tetris_kernels.search.expectimax import look_ahead
+
+_MOST_LINES = 6
+_TRIES_PER_PLAN = 30  # positions for each plan of the beam; at most, that adds about a third to its time
+
+
+@inline
+def _empty_cells(position: Position, lines: int) -> int:
+    """Under the line. 0 if a wall cuts off some that whole pieces cannot fill, which no clear can mend."""
+    rows = (1 << lines) - 1
+    empty = 0
+    for x in range(WIDTH):
+        empty += lines - count_bits(position.columns[x])
+        if empty & 3 and ((position.columns[x] | position.columns[x + 1]) & rows) == rows:
+            return 0
+    return empty
+
+
+@inline
+def _stays_under(move: int, lines: int) -> bool:
+    shape = move & SHAPE_BITS
+    rows = (shape | (shape >> 4) | (shape >> 8)) & 15
+    return not (rows << y_of(move)) >> lines
+
+
+@routine
+def _solve(search: Search, level: int, lines: int) -> bool:
+    """Whether the ply's moves lead to a perfect clear. Each ply's choice is then the index of its move."""
+    ply = search.plies[level]
+    then = search.plies[level + 1]
+    for index in range(ply.legal.count):
+        move = ply.legal.moves[index]
+        if not _stays_under(move, lines):
+            continue
+        ply.choice = index
+        left = lines - count_bits(advance(search.evaluator.bonuses, ply.position, move, then.position))
+        if is_empty(then.position):
+            return True
+        if then.position.risen or not then.position.queue or level + 1 == search.depth:
+            continue
+        if _empty_cells(then.position, left) and is_new(search.beam, then.position):
+            search.beam.tries -= 1
+            if search.beam.tries < 0:
+                return False
+            if list_moves(search.movegen, then.position, then.legal) and _solve(search, level + 1, left):
+                return True
+    return False
+
+
+@inline
+def _offer_solution(search: Search) -> None:
+    """After the clear, the plan goes on with the best move at every turn."""
+    plan = search.beam.spare
+    plan.root = search.plies[0].choice
+    reward = 0.0
+    for level in range(search.depth):
+        ply = search.plies[level]
+        index = ply.choice
+        if level:
+            score_moves(search.evaluator, ply, search.depth - level)
+        move = plan.moves[level] = ply.legal.moves[index]
+        if level + 1 == search.depth:
+            finish_plan(search, plan, level, move, reward + ply.scores[index])
+            return
+        reward += ply.rewards[index]
+        if is_empty(search.plies[level + 1].position):
+            rest = look_ahead(search, level + 1, ply.board_scores[index])
+            finish_plan(search, plan, level, move, reward + rest)
+            return
+
+
+@kernel
+def offer_visible_clear(search: Search) -> None:
+    """Only for a learned attacker: the weights of any other were tuned without it."""
+    if not (search.evaluator.predicts_attack and search.evaluator.bonuses.counted):
+        return
+    position = search.plies[0].position
+    search.beam.tries = _TRIES_PER_PLAN * search.beam.width
+    for lines in range(max(1, stack_height(position)), _MOST_LINES + 1):
+        search.beam.round += 1
+        if 0 < _empty_cells(position, lines) <= 4 * search.depth and _solve(search, 0, lines):
+            _offer_solution(search)
+            return
