@@ -36,7 +36,7 @@ def score_text(move: Candidate) -> str:
     if DEATH in move.contributions:
         return tr("may die")
     score = short_number(move.score).lstrip("+")
-    return f"≥ {score}" if move.pruned else score
+    return f"≈ {score}" if move.pruned else score
 
 
 class _Candidates(QAbstractListModel):

@@ -24,7 +24,7 @@ def score_text(move: Candidate | None) -> str:
         return ""
     if any(term.name == DEATH and term.value for term in move.terms):
         return tr("may die")
-    return f"≥ {share_text(move.score)}" if move.pruned else share_text(move.score)
+    return f"≈ {share_text(move.score)}" if move.pruned else share_text(move.score)
 
 
 def title_of(node: Node) -> str:
