@@ -52,7 +52,7 @@ class LabJob(QObject):
 
     def _yield_to_the_game(self) -> None:
         with suppress(OSError, AttributeError):  # Windows has no such call
-            os.setpriority(os.PRIO_PROCESS, self._process.processId(), 19)
+            os.setpriority(os.PRIO_PROCESS, self._process.processId(), 5)  # the lowest would starve it
 
     def _broke(self, error: QProcess.ProcessError) -> None:
         if error == QProcess.ProcessError.FailedToStart:
