@@ -140,6 +140,7 @@ def test_no_two_moves_of_a_position_read_alike():
         assert len(set(briefs)) == len(briefs)
 
 
-def test_a_perfect_clear_is_called_one():
-    best = TetrisAI(BoardData.from_text(TETRIS_READY, "I", "modern"), depth=1).decide().best
+@pytest.mark.parametrize("rules", RULE_NAMES)
+def test_a_perfect_clear_is_called_one(rules):
+    best = TetrisAI(BoardData.from_text(TETRIS_READY, "I", rules), depth=1).decide().best
     assert move_in_brief(best) == "I at 10, perfect clear"

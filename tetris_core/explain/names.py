@@ -42,17 +42,17 @@ def columns_of(at: Placement) -> str:
 def step_in_brief(seen: Snapshot, step: Step) -> str:
     """Such as "hold, T at 4–6, nose down, T-spin double". No two moves of a position read alike."""
     at = step.placement
-    clear = seen.play(step).clear
+    move = seen.play(step)
     parts = [tr("hold")] if step.hold else []
     parts.append(tr("{piece} at {columns}", piece=at.piece.name, columns=columns_of(at)))
     if at.piece in _ORIENTATION_WORDS:
         parts.append(tr(_ORIENTATION_WORDS[at.piece][at.rotation]))
     if movement.landing(seen.stack, at._replace(y=max(at.y, seen.rules.height))).y != at.y:
-        parts.append(tr("in row {row}", row=at.y + 1))  # a tuck, under the place where a drop would land
-    if clear.perfect:
+        parts.append(tr("tucked in row {row}", row=at.y + 1))  # under the place where a drop would land
+    if not move.after.stack:
         parts.append(tr("perfect clear"))
-    elif clear.name:
-        parts.append(clear.name)
+    elif move.clear.name:
+        parts.append(move.clear.name)
     return tr(", ").join(parts)
 
 
