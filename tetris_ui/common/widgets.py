@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar, cast
 
-from PyQt5.QtCore import Qt
+from PyQt5.QtCore import Qt, QTimer
 from PyQt5.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -220,3 +220,11 @@ def tell(target: QLabel, text: str) -> None:
     """An empty label takes no room."""
     target.setText(text)
     target.setHidden(not text)
+
+
+def one_shot(parent: QWidget, ms: int, action: Callable[[], None]) -> QTimer:
+    timer = QTimer(parent)
+    timer.setSingleShot(True)
+    timer.setInterval(ms)
+    timer.timeout.connect(action)
+    return timer

@@ -1,9 +1,10 @@
 """Draws one row of the tree: its board, its score, and the link along which a maximum passes up."""
 
+import math
 from functools import lru_cache
 from typing import Any
 
-from PyQt5.QtCore import QModelIndex, QPointF, QRectF, QSize, Qt
+from PyQt5.QtCore import QModelIndex, QPointF, QRect, QRectF, QSize, Qt
 from PyQt5.QtGui import QPainter, QPen, QPixmap, QPolygonF
 from PyQt5.QtWidgets import QStyle, QStyledItemDelegate, QWidget
 
@@ -35,6 +36,9 @@ class RowPainter(QStyledItemDelegate):
         self._context = context
         self._explorer = explorer
         self._cached_image = lru_cache(maxsize=_CACHED_ROWS)(self._image)
+        self._on_show: dict[int, tuple[object, QPixmap]] = {}  # by place: what was last drawn, and from what
+        self.allowance = math.inf  # the rows that may still be drawn afresh; others keep their old image
+        self.put_off: list[QRect] = []  # where those are
 
     def sizeHint(self, option: Any, index: QModelIndex) -> QSize:
         return QSize(_PICTURE, _ROW_HEIGHT)
@@ -44,7 +48,7 @@ class RowPainter(QStyledItemDelegate):
         theme = self._context.theme
         selected = bool(option.state & QStyle.StateFlag.State_Selected)
         box = option.rect
-        image = self._cached_image(
+        looks = (
             self._model.rows[index.row()],
             self._model.ranked,
             theme,
@@ -52,6 +56,13 @@ class RowPainter(QStyledItemDelegate):
             box.width(),
             tree.devicePixelRatioF(),
         )
+        drawn_from, image = self._on_show.get(index.row(), (None, None))
+        if image is not None and drawn_from != looks and self.allowance <= 0:
+            self.put_off.append(QRect(box))
+        elif image is None or drawn_from != looks:
+            self.allowance -= 1
+            image = self._cached_image(*looks)
+            self._on_show[index.row()] = (looks, image)
         painter.drawPixmap(box.topLeft(), image)
         if selected and tree.hasFocus():
             painter.fillRect(box.left(), box.top(), 2, box.height(), colour(theme.muted))

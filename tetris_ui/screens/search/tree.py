@@ -1,5 +1,6 @@
 """The tree as a list of rows, which the mouse and the keys select, open and close."""
 
+import math
 from typing import Any
 
 from PyQt5.QtCore import QModelIndex, Qt, pyqtSignal
@@ -7,12 +8,15 @@ from PyQt5.QtWidgets import QListView
 
 from tetris_core.translation import tr
 from tetris_ui.common import widgets
+from tetris_ui.common.session_clock import TICK_MS
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.screens.search.explorer import Explorer
 from tetris_ui.screens.search.nodes import Node
 from tetris_ui.screens.search.outline import Row
 from tetris_ui.screens.search.row_model import RowModel
 from tetris_ui.screens.search.row_painter import CHEVRON_WIDTH, RowPainter
+
+_ROWS_A_TICK = 2
 
 
 class SearchTree(QListView):
@@ -23,9 +27,12 @@ class SearchTree(QListView):
         super().__init__()
         self._model = RowModel(self)
         self._filling = False
+        self.gradual = False  # while a game runs, a new tree is drawn over several of its ticks
+        self._next_rows = widgets.one_shot(self, TICK_MS, self._paint_next_rows)
         widgets.named(self, tr("The search tree"))
         self.setModel(self._model)
-        self.setItemDelegate(RowPainter(self, self._model, context, explorer))
+        self._painter = RowPainter(self, self._model, context, explorer)
+        self.setItemDelegate(self._painter)
         self.setUniformItemSizes(True)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -48,8 +55,24 @@ class SearchTree(QListView):
                 self.scrollTo(self._model.index(min(place + 3, len(rows) - 1)))
             self.scrollTo(self._model.index(place))
         self._filling = False
+        self._painter.put_off.clear()
         viewport: Any = self.viewport()
         viewport.update()
+
+    def paintEvent(self, event: Any) -> None:
+        self._painter.allowance = _ROWS_A_TICK if self.gradual else math.inf
+        super().paintEvent(event)
+        if self._painter.put_off:
+            self._next_rows.start()
+
+    def _paint_next_rows(self) -> None:
+        viewport: Any = self.viewport()
+        put_off = self._painter.put_off
+        for box in put_off[:_ROWS_A_TICK]:
+            viewport.update(box)
+        del put_off[:_ROWS_A_TICK]
+        if put_off:
+            self._next_rows.start()
 
     def currentChanged(self, current: QModelIndex, previous: QModelIndex) -> None:
         super().currentChanged(current, previous)

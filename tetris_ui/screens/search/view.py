@@ -7,6 +7,7 @@ from PyQt5.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from tetris_core.translation import tr, translatable
 from tetris_ui.common import widgets
+from tetris_ui.common.session_clock import TICK_MS
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.file_dialogs import PICTURES
 from tetris_ui.context.search_subject import SearchSubject
@@ -54,6 +55,8 @@ class SearchView(QWidget):
         self._weights_card = widgets.holder(
             widgets.down(widgets.scrolling(widgets.down(self.weights)), margin=10), "card"
         )
+        self._stage_due = widgets.one_shot(self, 6 * TICK_MS, self._show_stage)
+        self._evaluation_due = widgets.one_shot(self, 8 * TICK_MS, self._show_evaluation)
         self._lay_out()
         self._connect()
         self.setFocusProxy(self.tree)
@@ -202,6 +205,9 @@ class SearchView(QWidget):
         root = explorer.root
         thinking = self.replay.thinking
         best = root.scored if root else None
+        self._stage_due.stop()
+        self._evaluation_due.stop()
+        self.tree.gradual = self.live.running and not (thinking or self._subject)
         self.watch.setChecked(bool(thinking))
         self.watch.setEnabled(bool(best and best.terms))
         self.save.setEnabled(bool(best))
@@ -216,12 +222,25 @@ class SearchView(QWidget):
             self._hint.setText(tr("In the search's own order. Each move keeps the best of its replies."))
             self.tree.show_rows(rows_of(root, thinking), node, ranked=False)
             self.evaluation.show_node(node, thinking.headline(), thinking.verdict())
+            self.stage.show_plan(node.plan)
         else:
             node = explorer.selected or root
             self._hint.setText(_hint_for(root))
             self.tree.show_rows(rows_of(root, explorer), node, ranked=True)
+            if self.tree.gradual:  # all three panels at once would make the game's tick late
+                self._stage_due.start()
+                self._evaluation_due.start()
+            else:
+                self._show_stage()
+                self._show_evaluation()
+
+    def _show_stage(self) -> None:
+        if node := self.explorer.selected or self.explorer.root:
+            self.stage.show_plan(node.plan)
+
+    def _show_evaluation(self) -> None:
+        if node := self.explorer.selected or self.explorer.root:
             self.evaluation.show_node(node, words.headline_of(node), words.verdict_on(node))
-        self.stage.show_plan(node.plan)
 
     def _show_no_tree(self) -> None:
         self.title.setText(self._subject.title if self._subject else tr("The live game"))
