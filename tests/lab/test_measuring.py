@@ -125,7 +125,7 @@ def test_analyze_ranks_and_explains(lab, tmp_path):
     )["candidates"][0]
     assert (best["spin"], best["lines"], best["features"]["attack"]) == ("full", 2, 4)
     assert len(lab.json("analyze", "b.txt", "--queue", "O")["candidates"]) == 9
-    assert "Share of its plan's score" in lab.text("analyze", "b.txt", "--queue", "O")
+    assert "The best plan: O at" in lab.text("analyze", "b.txt", "--queue", "O")
 
 
 @pytest.mark.parametrize("games", [5, 30, 300])

@@ -35,7 +35,7 @@ def test_settings_layout_and_the_game_in_progress_survive_closing(user):
     first.close()
     second = user.open()
     assert second.model.state.queue == first.model.state.queue
-    assert (second.model.snapshot()[:-1], second.game.session.paused) == (first.model.snapshot()[:-1], True)
+    assert (second.model.state.snapshot(), second.game.session.paused) == (first.model.state.snapshot(), True)
     assert (second.width(), second.context.settings.theme, second.play.card.hint.isChecked()) == (
         780,
         "light",
