@@ -254,3 +254,11 @@ def test_the_decision_is_saved_as_a_png_and_as_a_vector_svg(user, tmp_path):
     texts = {text.text for text in drawing.iterfind(".//{*}text")}
     assert {"Row transitions", view.evaluation.total.text()} <= texts
     assert drawing.find(".//{*}image") is None
+
+
+def test_a_game_whose_search_was_opened_ranks_among_the_hinted(user):
+    window = user.open("classic", 1)
+    user.press("Space")
+    assert window.game.record.category == "played"
+    window.views.open_search()
+    user.wait(lambda: window.game.record.category == "hinted")

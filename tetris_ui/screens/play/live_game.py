@@ -146,6 +146,10 @@ class LiveGame(QObject):
             self._context.change_settings(speed=STEP)
         self.session.catch_up()
 
+    def note_advice(self) -> None:
+        """The player has seen what the AI would do, so the game now ranks among the hinted ones."""
+        self.record.helped("hinted", self.ai.config.name)
+
     def _apply_settings(self) -> None:
         settings = self._context.settings
         self.human.set_handling(settings.handling)
@@ -158,7 +162,7 @@ class LiveGame(QObject):
         if seat.ai_playing:
             self.record.helped("ai", self.ai.config.name)
         elif self.ai.decision:
-            self.record.helped("hinted", self.ai.config.name)
+            self.note_advice()
 
     def _file(self, seat: Seat, ending: Ending) -> None:
         self.high_score_place = self._context.user_data.file(self.record)

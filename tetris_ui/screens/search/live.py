@@ -34,6 +34,8 @@ class Game(Protocol):
 
     def let_ai_play(self, playing: bool) -> None: ...
 
+    def note_advice(self) -> None: ...
+
     def step(self) -> None: ...
 
     def step_back(self) -> None: ...
@@ -113,6 +115,8 @@ class LiveBar(QWidget):
         if (situation := self._situation()) == self._shown:
             return
         decision = game.ai.decision
+        if not game.session.over:
+            game.note_advice()
         if game.session.over:
             self._explorer.clear()
         elif decision and decision.final:
