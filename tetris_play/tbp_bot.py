@@ -1,6 +1,7 @@
 """Our AI as a Tetris Bot Protocol bot. It searches when asked, within the player's time budget."""
 
 import logging
+import time
 from collections.abc import Callable
 from importlib import metadata
 from typing import IO, Any
@@ -9,7 +10,6 @@ from tetris_core.errors import InputError
 from tetris_model import BoardData
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.factory import make_local_agent
-from tetris_play.agents.requests import MoveRequest
 from tetris_play.tbp import messages
 from tetris_play.tbp.messages import Message, read_piece
 from tetris_play.tbp.state import BotGameState
@@ -35,7 +35,7 @@ class Bot:
             prepare()
         # A first search loads the kernels. That is slow, so it follows `info`, which is due at once.
         self._agent = make_local_agent(player)
-        next(self._agent.think(MoveRequest(BoardData("modern").snapshot())))
+        self._agent.ai.choose(BoardData("modern").snapshot(), nodes=1)
 
     def serve(self, stream: IO[bytes]) -> None:
         """Until `quit`, or the end of the input."""
@@ -71,9 +71,11 @@ class Bot:
         if seen is None or seen.active is None:
             self._say("suggestion", moves=[], move_info={"nodes": 0})
             return
-        *_, decision = self._agent.think(MoveRequest(seen))
-        ranked = dict.fromkeys(candidate.placement for candidate in decision.candidates)
-        info = {"nodes": decision.nodes, "nps": decision.nodes / decision.seconds, "depth": decision.depth}
+        started = time.perf_counter()
+        choice = self._agent.choose(seen, timed=True)
+        speed = choice.nodes / (time.perf_counter() - started)
+        ranked = dict.fromkeys(step.placement for step in choice.steps)
+        info = {"nodes": choice.nodes, "nps": speed, "depth": choice.depth}
         self._say("suggestion", moves=[messages.write_move(at) for at in ranked], move_info=info)
 
     def _say(self, kind: str, **attributes: Any) -> None:

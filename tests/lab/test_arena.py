@@ -1,12 +1,15 @@
 import csv
+import json
 import math
 import shlex
+import subprocess
 import sys
 
 import numpy as np
 import pytest
 from helpers import LAB
 
+from tetris_core.processes import child_environment
 from tetris_lab.arena.game import Fixture, Game, GameResult, SeatResult
 from tetris_lab.arena.players import Player
 from tetris_lab.arena.ratings import Encounter, rate
@@ -123,6 +126,20 @@ def test_a_bot_plays_under_garbage_with_its_own_thinking_time(lab):
     assert [each["think_ms"] for each in report["players"]] == [7, 30]
     assert all(each["attack_per_piece"] > 0 < each["cpu_ms_per_move"] for each in report["players"])
     assert (report["players"][0]["forfeits"], report["pairs"][0]["seeds"]) == (0, 1)
+
+
+def test_a_time_budget_narrows_the_search_by_its_cpu_time(lab):
+    flags = ("--games", 1, "--think-ms", "2,20", "--max-pieces", 40, "--beam", 10_000)
+    brief, long = lab.json("arena", "attacker", "attacker", *flags)["players"]
+    assert 2 * brief["cpu_ms_per_move"] < long["cpu_ms_per_move"]
+
+
+def test_the_bot_that_takes_no_arguments_plays_versus():
+    script = "from tetris_lab.cli import bot_main; bot_main()"
+    said = subprocess.run(
+        [sys.executable, "-c", script], input=b"", capture_output=True, env=child_environment(), check=True
+    )
+    assert json.loads(said.stdout)["name"] == "Tetris AI (versus)"
 
 
 def test_a_bot_that_crashes_forfeits_and_is_started_again(lab, tmp_path):

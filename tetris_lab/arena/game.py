@@ -52,6 +52,8 @@ class _Seat:
         self._agent = agent
         self._cpu_seconds = 0.0
         self._failure = ""
+        if not player.config.bot:  # a first search sets up its buffers, which is no part of a move
+            agent.ai.choose(board.snapshot(), nodes=1)
 
     def choose(self) -> Step | None:
         before = self._agent.cpu_seconds()
@@ -82,6 +84,12 @@ class Game:
 
     def run(self, worker: "TaskPlayer") -> GameResult | None:
         """None if it was cancelled."""
+        try:
+            return self._play(worker)
+        except SearchCancelledError:
+            return None
+
+    def _play(self, worker: "TaskPlayer") -> GameResult | None:
         boards = match.new_round(game_seed(self.seed, self.fixture.deal))
         recorders = [Recorder(board) for board in boards] if self.recorded else []
         seats = [
@@ -90,15 +98,12 @@ class Game:
         ]
         paces = {player.level.pace for player in self.players if player.level}
         play = _at_their_own_pace if len(paces) == 2 else _in_turns
-        try:
-            for placed in play(seats, boards):
-                worker.count_pieces(placed)
-                if worker.cancelled:
-                    return None
-                if min(board.pieces for board in boards) >= self.piece_limit:
-                    break
-        except SearchCancelledError:
-            return None
+        for placed in play(seats, boards):
+            worker.count_pieces(placed)
+            if worker.cancelled:
+                return None
+            if min(board.pieces for board in boards) >= self.piece_limit:
+                break
         names = [player.name for player in self.players]
         return GameResult(
             self.fixture,

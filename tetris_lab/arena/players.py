@@ -33,7 +33,7 @@ class Player:
             *_, decision = agent.decisions(seen, timed=False)
             move = self.level.choose(decision)
             return move.step if move else None
-        return agent.best_step(seen, self.timed)
+        return agent.choose(seen, self.timed).best
 
     def settings(self) -> dict[str, Any]:
         """What a report needs to say for its run to be repeated."""

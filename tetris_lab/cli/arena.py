@@ -93,7 +93,7 @@ def _player(flags: Flags, text: str, think_ms: int | None) -> "Player":
     if think_ms is None or config.node_budget:
         return Player(name, config)
     budget_ms = whole_number("think-ms", think_ms, 1, MAX_BUDGET_MS)
-    return Player(name, replace(config, budget_ms=budget_ms), timed=True)
+    return Player(name, replace(config, budget_ms=budget_ms, budget_is_cpu=True), timed=True)
 
 
 def _named_apart(players: Sequence["Player"]) -> "tuple[Player, ...]":

@@ -226,6 +226,10 @@ def tbp(
         str, typer.Option(help="A bundled strategy's name, or a strategy file.")
     ] = "attacker",
     budget_ms: Annotated[int, typer.Option(help="The longest to think about one move, past depth 2.")] = 200,
+    cpu_time: Annotated[
+        bool,
+        typer.Option("--cpu-time", help="Make the budget a mean CPU time, for matches on a busy machine."),
+    ] = False,
 ) -> None:
     """Be a bot: speak the Tetris Bot Protocol on stdin and stdout."""
     from contextlib import suppress
@@ -236,7 +240,7 @@ def tbp(
     from tetris_lab.cli.settings import player_from
     from tetris_play.tbp_bot import Bot
 
-    player = replace(player_from(flags), budget_ms=budget_ms)
+    player = replace(player_from(flags), budget_ms=budget_ms, budget_is_cpu=cpu_time)
     require_kernels()
 
     def prepare() -> None:

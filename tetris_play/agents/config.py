@@ -28,6 +28,7 @@ class AgentConfig:
     bot: tuple[str, ...] = ()  # the command of a Tetris Bot Protocol bot, which then plays instead
     compiled: bool = True  # False: the plain search of tetris_ai.py, and never the kernels
     think_ms: int = DEFAULT_THINK_MS  # the CPU time that a bot has for a move, before it is asked
+    budget_is_cpu: bool = False  # for unexplained moves: `budget_ms` is then their mean CPU time
 
     def __post_init__(self) -> None:
         for name, highest in (("depth", MAX_DEPTH), ("beam", MAX_BEAM), ("budget_ms", MAX_BUDGET_MS)):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tetris_core.decision import Decision
+from tetris_core.decision import Choice, Decision
 from tetris_core.game.snapshot import Snapshot
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.search import SearchAgent
@@ -32,6 +32,10 @@ class BotAgent(SearchAgent):
 
     def cpu_seconds(self) -> float:
         return self._bot.cpu_seconds if self._bot and not self._bot.closed else 0.0
+
+    def choose(self, seen: Snapshot, timed: bool) -> Choice:
+        *_, decision = self.decisions(seen, timed)
+        return Choice([candidate.step for candidate in decision.candidates], decision.depth, decision.nodes)
 
     def decisions(self, seen: Snapshot, timed: bool) -> Iterator[Decision]:
         if self._bot is None or self._bot.closed:

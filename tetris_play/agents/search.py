@@ -5,12 +5,13 @@ import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from tetris_core.decision import Decision
+from tetris_core.decision import Choice, Decision
 from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_model import BoardData
 from tetris_play.agents.agent import Agent, Answer, Request
 from tetris_play.agents.config import AgentConfig
+from tetris_play.agents.cpu_budget import CpuBudget, search_clock
 from tetris_play.agents.stand_in import uses_kernels
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ class SearchAgent(Agent):
         self._kernel_game: KernelGame | None = None
         self._model: BoardData | None = None  # the game that was begun, unless the kernels hold it
         self._batch = 1
+        self._cpu_budget = CpuBudget()
 
     def think(self, request: Request[Answer]) -> Iterator[Answer]:
         return request.answer(self)
@@ -92,14 +94,16 @@ class SearchAgent(Agent):
         else:
             yield self.ai.decide(seen)
 
-    def best_step(self, seen: Snapshot, timed: bool) -> Step | None:
-        """The move alone, for those who show no reasons."""
-        *_, decision = self.decisions(seen, timed)
-        return decision.best.step if decision.best else None
+    def choose(self, seen: Snapshot, timed: bool) -> Choice:
+        """The moves alone, for those who show no reasons."""
+        seconds = self.config.budget_ms / 1000
+        if timed and self.config.budget_is_cpu:
+            return self._cpu_budget.choose(self.ai, seen, seconds)
+        return self.ai.choose(seen, seconds=seconds if timed else None, nodes=self.config.node_budget)
 
     def cpu_seconds(self) -> float:
         """A clock that runs while it thinks. Read it before and after, on the thread that asks."""
-        return time.thread_time()
+        return search_clock()
 
     @property
     def plays_in_kernels(self) -> bool:
