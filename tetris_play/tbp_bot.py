@@ -36,6 +36,7 @@ class Bot:
         # A first search loads the kernels. That is slow, so it follows `info`, which is due at once.
         self._agent = make_local_agent(player)
         self._agent.ai.choose(BoardData("modern").snapshot(), nodes=1)
+        self._searched_at = self._agent.cpu_seconds()
 
     def serve(self, stream: IO[bytes]) -> None:
         """Until `quit`, or the end of the input."""
@@ -72,7 +73,9 @@ class Bot:
             self._say("suggestion", moves=[], move_info={"nodes": 0})
             return
         started = time.perf_counter()
+        self._agent.cpu_budget.charge(self._agent.cpu_seconds() - self._searched_at)  # for the messages
         choice = self._agent.choose(seen, timed=True)
+        self._searched_at = self._agent.cpu_seconds()
         speed = choice.nodes / (time.perf_counter() - started)
         ranked = dict.fromkeys(step.placement for step in choice.steps)
         info = {"nodes": choice.nodes, "nps": speed, "depth": choice.depth}

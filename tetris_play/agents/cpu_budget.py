@@ -29,6 +29,10 @@ class CpuBudget:
         self._nodes = 0.0
         self._seconds = 0.0
 
+    def charge(self, seconds: float) -> None:
+        """For a move's work outside the search, which later searches then leave time for."""
+        self._seconds += seconds
+
     def choose(self, ai: "TetrisAI", seen: Snapshot, seconds: float) -> Choice:
         started = search_clock()
         if self._seconds and self._nodes:

@@ -31,7 +31,7 @@ class SearchAgent(Agent):
         self._kernel_game: KernelGame | None = None
         self._model: BoardData | None = None  # the game that was begun, unless the kernels hold it
         self._batch = 1
-        self._cpu_budget = CpuBudget()
+        self.cpu_budget = CpuBudget()
 
     def think(self, request: Request[Answer]) -> Iterator[Answer]:
         return request.answer(self)
@@ -98,7 +98,7 @@ class SearchAgent(Agent):
         """The moves alone, for those who show no reasons."""
         seconds = self.config.budget_ms / 1000
         if timed and self.config.budget_is_cpu:
-            return self._cpu_budget.choose(self.ai, seen, seconds)
+            return self.cpu_budget.choose(self.ai, seen, seconds)
         return self.ai.choose(seen, seconds=seconds if timed else None, nodes=self.config.node_budget)
 
     def cpu_seconds(self) -> float:
