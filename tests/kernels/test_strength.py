@@ -42,6 +42,11 @@ def signature(rules, strategy, depth):
     return hashlib.sha256(repr(moves).encode()).hexdigest()[:12]
 
 
+def test_versus_beats_attacker_on_the_same_node_budget(lab):
+    (match,) = lab.json("arena", "versus", "attacker", "--node-budget", 3000, "--games", 12)["pairs"]
+    assert match["wins"] >= 10
+
+
 def test_balanced_clears_165_lines(lab):
     assert lab.json("bench", "--strategy", "balanced", "--depth", 1, "--seed", 42)["mean_lines"] >= 165
 
