@@ -122,6 +122,8 @@ def find_setups(batch: Batch) -> None:
         right = column(batch, x + 1)
         cup = (_sky(batch, x) << 1) & ~left & ~right & (left << 1) & (right << 1)
         slots = cup & (((left >> 1) & _sky(batch, x + 1)) | ((right >> 1) & _sky(batch, x - 1)))
+        if not lane_mask(cup):
+            continue
         _count_slots(batch, NOTCHES, cup & _sky(batch, x - 1) & _sky(batch, x + 1) & (one_gap << 1))
         _count_slots(batch, DOUBLE_SLOTS, slots)
         _count_slots(batch, DOUBLE_ROWS, ((slots >> 1) & one_gap) | (slots & three_gaps))
@@ -132,7 +134,10 @@ def find_setups(batch: Batch) -> None:
             stem = column(batch, x + side)
             back = column(batch, x - side)
             bases = ~((shaft << 1) | shaft | (shaft >> 1) | (shaft >> 2) | stem) & (stem << 1) & (stem >> 1)
-            bases &= ((_sky(batch, x + side) & _sky(batch, x + 2 * side)) >> 2) & back & (back >> 1)
+            bases &= back & (back >> 1)
+            if not lane_mask(bases):
+                continue
+            bases &= (_sky(batch, x + side) & _sky(batch, x + 2 * side)) >> 2
             slots = bases & (shaft >> 3) & (back >> 2)
             _count_slots(batch, TRIPLE_BASES, bases & _sky(batch, x))
             _count_slots(batch, TRIPLE_SLOTS, slots)

@@ -26,6 +26,7 @@ from tetris_kernels.evaluate.network_inputs import column_kind, window
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.simd import (
     Lanes,
+    lane_mask,
     leading_zeros,
     load,
     maximum,
@@ -92,6 +93,8 @@ def _list_surface(network: NetworkBuffers, batch: Batch) -> None:
 
         # Few columns have a shallow hole, so those that do push theirs onto a short list.
         roof = kind & 3
+        if not lane_mask(roof):
+            continue
         pushed = _round_hole(batch, x, height - roof - 1)
         for place in range(OVERHANGS):
             listed = load(batch.markers, place)
