@@ -54,6 +54,8 @@ def float_instructions(
         simd.store(out, index, results[index])
     c = simd.load(singles, 0)
     simd.store(singles, 1, simd.square_root(c * c) + simd.singles(0.1))
+    whole = simd.to_shorts(simd.singles(-300.0))
+    simd.store(singles, 2, simd.to_singles(whole + whole))
     return simd.highest(a), simd.single_sum(c), simd.call_feature(address, cells, 5)
 
 
@@ -102,7 +104,7 @@ def test_the_instructions_on_floats():
     for _ in range(20):
         a, b = given = rng.normal(size=(2, 16))
         words = rng.integers(2**32, size=(1, 16), dtype=np.uint32)
-        singles = rng.normal(size=(2, 16)).astype(np.float32)
+        singles = rng.normal(size=(3, 16)).astype(np.float32)
         out = np.zeros((10, 16))
         highest, total, called = compiled(given, words, out, singles, address, cells)
 
@@ -112,6 +114,7 @@ def test_the_instructions_on_floats():
         ]
         np.testing.assert_array_equal(out, expected)
         np.testing.assert_array_equal(singles[1], np.sqrt(singles[0] * singles[0]) + np.float32(0.1))
+        assert (singles[2] == -600).all()
         halves = singles[0]
         while len(halves) > 1:  # the order of the additions is a promise
             halves = np.add(*np.split(halves, 2))

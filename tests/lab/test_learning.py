@@ -1,11 +1,14 @@
+import lzma
 import shutil
 
 import pytest
 from helpers import SAMPLES
 
+from tetris_core.resources import resource
+from tetris_core.strategy.network import load_network
 from tetris_core.strategy.reading import load_strategy
 from tetris_lab.learn.training import Training
-from tetris_lab.learn.training_config import TrainingConfig
+from tetris_lab.learn.training_config import make_training_config
 from tetris_lab.learn.tuning.config import METHODS
 from tetris_lab.measure.listener import ProgressListener
 
@@ -73,13 +76,14 @@ def test_training_learns_from_nothing(lab):
     assert result["differences"][0]["verdict"].startswith("trained is better")
 
 
-def test_resumed_training_gives_the_same_network(tmp_path):
+@pytest.mark.parametrize("goal", ["survive", "versus"])
+def test_resumed_training_gives_the_same_network(goal, tmp_path):
     class Interrupts(ProgressListener):
         def stage(self, title, done=0, total=1):
             if done > total / 2:
                 raise KeyboardInterrupt
 
-    course = TrainingConfig(4000, 6, 0.99, 3)
+    course = make_training_config(goal, steps=2000, height=6, seed=3)
     whole = Training(course, tmp_path / "a").run(ProgressListener()).network.arrays()
     with pytest.raises(KeyboardInterrupt):
         Training(course, tmp_path / "b").run(Interrupts())
@@ -89,3 +93,41 @@ def test_resumed_training_gives_the_same_network(tmp_path):
         (array == whole[name]).all()
         for name, array in resumed.run(ProgressListener()).network.arrays().items()
     )
+
+
+def test_training_for_versus_learns_to_attack_from_nothing(lab):
+    flags = ("--goal", "versus", "--steps", 80_000, "--depth", 1, "--beam", 1)
+    curve = lab.json("train", *flags, "--plot", "curve.svg", "--csv", "curve.csv")["curve"]
+    assert curve[-1]["attack_per_piece"] > 2 * curve[0]["attack_per_piece"]
+    assert curve[-1]["deaths"] < curve[0]["deaths"]
+    assert load_strategy("trained.toml").weights == load_strategy("versus").weights
+
+
+def test_training_goes_on_from_a_network_of_its_own_kind(lab):
+    flags = ("--goal", "attack", "--steps", 2000, "--rate", 1e-6, "--checkpoint", "c")
+    curve = lab.json("train", *flags, "--start", resource("strategies", "versus.npz"))["curve"]
+    assert sum(point["attack"] for point in curve) > 0.1 * sum(point["pieces"] for point in curve)
+    assert "another run: start is" in lab.error("train", *flags)
+    assert "not the kind" in lab.error("train", *flags, "--start", resource("strategies", "neural.npz"))
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (("--goal", "verses"), "versus"),
+        (("--depth", 3), "takes no depth"),
+        (("--goal", "versus", "--depth", 7), "depth"),
+        (("--rate", 0), "rate must be"),
+    ],
+)
+def test_bad_training_flags_are_named(flags, message, lab):
+    assert message in lab.error("train", *flags)
+
+
+def test_a_checkpoint_and_a_network_of_format_2_are_read(lab, tmp_path):
+    (tmp_path / "c").write_bytes(lzma.decompress((SAMPLES / "format-2" / "train.checkpoint.xz").read_bytes()))
+    assert len(lab.json("train", "--goal", "versus", "--steps", 20, "--checkpoint", "c")["curve"]) == 20
+    stored = load_network(SAMPLES / "format-2" / "network.npz").contents()
+    written = load_strategy("trained.toml").network.contents()
+    assert (stored.kind.name, stored.height, stored.discount) == ("attack", 20, 0.97)
+    assert all((layer == written.weights[name]).all() for name, layer in stored.weights.items())

@@ -38,7 +38,7 @@ class Course(Protocol):
 
     def train(self, steps: int) -> None: ...
 
-    def test(self, strategy: Strategy) -> dict[str, Any]:
+    def test(self, strategy: Callable[[], Strategy]) -> dict[str, Any]:
         """The figures of a point of the curve."""
 
     def progress_text(self, steps: int, point: dict[str, Any]) -> str: ...
@@ -68,11 +68,11 @@ class RiskCourse:
     def train(self, steps: int) -> None:
         train_risk(self._learner, self._games, steps)
 
-    def test(self, strategy: Strategy) -> dict[str, Any]:
+    def test(self, strategy: Callable[[], Strategy]) -> dict[str, Any]:
         """Play for a fixed amount of work, at depth 1."""
         config = self._config
         spec = BenchSpec(
-            make_rules("research", height=config.height), AgentConfig(strategy, 1), config.seed, 0
+            make_rules("research", height=config.height), AgentConfig(strategy(), 1), config.seed, 0
         )
         task = Task(spec, _FIRST_TEST_GAME, _TEST_GAMES, config.steps // STAGES * _TEST_NODES_PER_STEP)
         outcomes = task.play_in(KernelGame())
@@ -125,7 +125,7 @@ class AttackCourse:
     def train(self, steps: int) -> None:
         attack_games.train_attack(self._learner, self._games, self._search, steps)
 
-    def test(self, strategy: Strategy) -> dict[str, Any]:
+    def test(self, strategy: Callable[[], Strategy]) -> dict[str, Any]:
         """What the best plans of the training games achieved, since the last test."""
         pieces, attack, deaths = self._games.tally.tolist()
         self._games.tally[:] = 0

@@ -85,7 +85,7 @@ class Training:
         error = (learner.squared_error / (self.config.steps // STAGES) / learner.updates) ** 0.5
         learner.squared_error = 0.0
         point = {"steps": learner.steps, "seconds": self._seconds, "error": error}
-        return point | self._course.test(self.strategy())
+        return point | self._course.test(self.strategy)
 
     def _begin(self) -> None:
         rng = np.random.default_rng(self.config.seed)
