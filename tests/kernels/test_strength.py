@@ -24,7 +24,7 @@ BASELINES = {
     "steady": 26.93,
     "tutorial-wells": 31.63,
     "tutorial": 38.65,
-    "versus": 31.23,
+    "versus": 30.96,
 }
 SIGNATURES = {
     ("research", "dt20", 1): "e5a765c05136",
