@@ -16,9 +16,9 @@ from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import key_cap
 from tetris_ui.input.keyboard import SeatKeyboard
+from tetris_ui.panels.legend import Legend
 from tetris_ui.screens.play.ai_card import AICard
 from tetris_ui.screens.play.ending_card import EndingCard
-from tetris_ui.screens.play.legend import Legend
 from tetris_ui.screens.play.live_game import LiveGame
 
 
