@@ -111,8 +111,9 @@ class Session:
             seat.human.release(key)
 
     def advance(self, ms: float) -> None:
-        for seat in self.seats:
-            if self.running:
+        """Every seat has the whole tick, even if another dies in it."""
+        if self.running:
+            for seat in self.seats:
                 seat.controller.advance(ms)
         self.catch_up()
 

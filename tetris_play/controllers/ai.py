@@ -3,7 +3,8 @@
 HINTING: a human steers, and the AI only decides. WATCHED: it decides, then presses the keys at its speed.
 STEP: the same, but the clock stands until `step`. TURBO: the agent plays ahead, and its moves are copied.
 
-A decision belongs to a situation, and is dropped when the game leaves that situation in any way.
+A decision belongs to a situation, and is dropped when the game leaves that situation in any way. New pending
+garbage only calls for second thoughts: the move in hand goes on, unless another comes in time.
 """
 
 import math
@@ -12,7 +13,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Protocol
 
-from tetris_core.decision import Decision, Navigator
+from tetris_core.decision import Candidate, Decision, Navigator
 from tetris_core.game.movement import Placement, Step
 from tetris_core.game.routes import Route
 from tetris_play.agents.agent import Answer, Request
@@ -30,6 +31,7 @@ _STEP_MS = 300
 _LEAST_SHOWN_SHARE = 0.4  # of a piece's time, so that the move of a slow search can still be seen
 _TURBO_SECONDS = 0.005  # of each tick
 _TURBO_BACKLOG = 500
+_ROWS_THAT_MATTER = 2  # of new pending garbage
 
 
 class AgentClient(Protocol):
@@ -42,16 +44,23 @@ class AgentClient(Protocol):
     def cancel(self) -> None: ...
 
 
+def best_move(decision: Decision) -> Candidate | None:
+    return decision.best
+
+
 class AIController(Controller):
     def __init__(self, client: AgentClient, config: AgentConfig, speed: float = 3) -> None:
         self.config = config
         self.speed = speed
         self.hinting = False
+        self.choose: Callable[[Decision], Candidate | None] = best_move  # a low level sometimes slips
         self.decision: Decision | None = None
-        self.route: Route = ()  # the keys that play the best move from where the piece is now
+        self.move: Candidate | None = None  # the one chosen from the decision
+        self.route: Route = ()  # the keys that play the move from where the piece is now
         self.on_advice: list[Callable[[], None]] = []  # a decision has come
         self._client = client
         self._situation: tuple[object, ...] = ()
+        self._known_incoming = 0  # when it last asked
         self._routed_from: Placement | None = None
         self._animator: MoveAnimator | None = None
         self._backlog: deque[Step] = deque()
@@ -95,6 +104,8 @@ class AIController(Controller):
     def follow(self) -> None:
         if self._situation != self._now():
             self._think()
+        elif self._has_new_threat():
+            self._ask_for_move(self._reconsidered)
         elif self.decision and not self._animator and self._routed_from != self.model.active:
             self._find_route(self.decision)
 
@@ -123,6 +134,7 @@ class AIController(Controller):
     def _drop_plans(self) -> None:
         self._client.cancel()
         self.decision = None
+        self.move = None
         self.route = ()
         self._situation = ()
         self._animator = None
@@ -138,27 +150,57 @@ class AIController(Controller):
             # Clocked, as the model is from its first tick.
             self._ask_for_steps(PlayAheadRequest(self.model.state, clocked=True))
         else:
-            self._client.ask(self.config, MoveRequest(self.model.snapshot()), self._decided)
+            self._ask_for_move(self._decided)
+
+    def _ask_for_move(self, on_decision: Callable[[Decision], None]) -> None:
+        self._known_incoming = self.model.incoming
+        self._client.ask(self.config, MoveRequest(self.model.snapshot()), on_decision)
+
+    def _has_new_threat(self) -> bool:
+        """The bot protocol does not carry pending garbage, so a bot would only say the same again."""
+        if not (self.decision and self.decision.final) or self.config.bot:
+            return False
+        return self.model.incoming - self._known_incoming >= _ROWS_THAT_MATTER
 
     def _decided(self, decision: Decision) -> None:
         if self._situation != self._now():
             self._think()
             return
         self.decision = decision
+        self.move = self.choose(decision)
         self._find_route(decision)
+        self._announce_advice()
+
+    def _reconsidered(self, decision: Decision) -> None:
+        """Change to the new move if the piece can still get there, in the time that it has left."""
+        held_since = decision.snapshot.hold_spent != self.model.hold_spent
+        if not decision.final or held_since or self._situation != self._now():
+            return
+        move = self.choose(decision)
+        if move and (route := self._route_to(move)):
+            self.decision = decision
+            self.move = move
+            self.route = route
+            if self._animator:
+                self._animator = MoveAnimator(self.model, move.step, route, self._animator.left_ms)
+            self._announce_advice()
+
+    def _announce_advice(self) -> None:
         for listener in self.on_advice:
             listener()
 
-    def _find_route(self, decision: Decision) -> None:
-        """Think again if the best move has gone out of reach."""
-        self._routed_from = self.model.active
-        if not decision.best:
-            return
+    def _route_to(self, move: Candidate) -> Route:
         seen = self.model.snapshot()
-        if still_plays(seen, decision.best.keys, decision.best.step):
-            self.route = decision.best.keys
-        else:
-            self.route = Navigator(seen).keys(decision.best.step) or ()
+        if still_plays(seen, move.keys, move.step):
+            return move.keys
+        return Navigator(seen).keys(move.step) or ()
+
+    def _find_route(self, decision: Decision) -> None:
+        """Think again if the move has gone out of reach."""
+        self._routed_from = self.model.active
+        if not self.move:
+            return
+        self.route = self._route_to(self.move)
         if not self.route and decision.snapshot.active != self.model.active:
             self._think()
 
@@ -170,22 +212,26 @@ class AIController(Controller):
         decision = self.decision
         if not (decision and decision.final):
             self._fall_without_locking(ms)
-        elif decision.best:
-            self._animate(decision.best.step, ms)
+        elif self.move:
+            self._animate(self.move.step, ms)
         else:
             model.drop_down()  # nothing fits
         self._spent_ms += ms
         if model.pieces != pieces:
             self._step_owed = False
-            self._spent_ms = 0.0
+            # What the last tick overran comes off the next piece, so that the pace is kept on average.
+            self._spent_ms = min(max(0.0, self._spent_ms - self._period_ms), ms)
+
+    @property
+    def _period_ms(self) -> float:
+        return _STEP_MS if self.speed == STEP else 1000 / self.speed
 
     def _fall_without_locking(self, ms: float) -> None:
         self.model.advance(ms, gravity=place_after(self.model, ms) is not None)
 
     def _animate(self, step: Step, ms: float) -> None:
         if not self._animator:
-            period_ms = _STEP_MS if self.speed == STEP else 1000 / self.speed
-            duration_ms = max(period_ms - self._spent_ms, _LEAST_SHOWN_SHARE * period_ms)
+            duration_ms = max(self._period_ms - self._spent_ms, _LEAST_SHOWN_SHARE * self._period_ms)
             self._animator = MoveAnimator(self.model, step, self.route, duration_ms)
         animator = self._animator
         animator.advance(ms)

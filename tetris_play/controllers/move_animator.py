@@ -27,7 +27,7 @@ class MoveAnimator:
         """`route` leads to `step` from where the piece is now."""
         self._model = model
         self._step = step
-        self._left_ms = duration_ms
+        self.left_ms = duration_ms
         self._until_key = duration_ms * _LOOKING_SHARE
         self.keys = list(route)  # those still to be pressed
 
@@ -40,10 +40,10 @@ class MoveAnimator:
             return
         model.advance(ms)
         self.keys = list(route)
-        self._left_ms -= ms
+        self.left_ms -= ms
         self._until_key -= ms
         while self.keys and self._until_key <= 0:
-            self._until_key = max(0.0, self._left_ms) / max(1, len(self.keys) - 1)
+            self._until_key = max(0.0, self.left_ms) / max(1, len(self.keys) - 1)
             self._press()
 
     def finish(self) -> None:
