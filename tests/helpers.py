@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tetris_ai import TetrisAI
 from tetris_core.game.movement import Key
+from tetris_play.agents.factory import make_local_agent
 
 ROOT = Path(__file__).resolve().parents[1]
 SAMPLES = ROOT / "tests" / "samples"
@@ -73,3 +74,27 @@ def is_running(pid):
         return not stat.exists() or stat.read_text().rpartition(")")[2].split()[0] != "Z"
     except (ProcessLookupError, FileNotFoundError):
         return False
+
+
+class InlineClient:
+    """A real agent in this thread. It answers at once, unless it is `stalled`."""
+
+    def __init__(self):
+        self.stalled = False
+        self.asked = 0
+        self._agent = None
+
+    def ask(self, config, request, on_answer):
+        self.asked += 1
+        self._agent = make_local_agent(config, previous=self._agent)
+        self._question = (request, on_answer)
+        if not self.stalled:
+            self.answer()
+
+    def answer(self):
+        request, on_answer = self._question
+        for answer in self._agent.think(request):
+            on_answer(answer)
+
+    def cancel(self):
+        pass

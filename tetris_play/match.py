@@ -16,6 +16,11 @@ def new_round(seed: int, rules: Rules = VERSUS_RULES) -> Boards:
     return BoardData(rules, seed), BoardData(rules, seed)
 
 
+def solo_rules(rules: Rules) -> Rules:
+    """For playing on alone from a position of any game."""
+    return make_rules(rules, mode=Rules.mode) if rules.goal.has_opponent else rules
+
+
 def connect(boards: Boards) -> None:
     """For real time: an attack reaches the opponent as it is sent."""
     first, second = boards

@@ -4,41 +4,16 @@ import subprocess
 import sys
 
 import pytest
-from helpers import ROOT
+from helpers import ROOT, InlineClient
 
 from tetris_core.game.events import Ending
 from tetris_core.game.movement import Key
 from tetris_model import BoardData
 from tetris_play.agents.config import make_player
-from tetris_play.agents.factory import make_local_agent
 from tetris_play.controllers.ai import STEP, TURBO, AIController
 from tetris_play.controllers.human import HumanController
 from tetris_play.handling import Handling
 from tetris_play.session import Seat, Session
-
-
-class InlineClient:
-    """A real agent in this thread. It answers at once, unless it is `stalled`."""
-
-    def __init__(self):
-        self.stalled = False
-        self.asked = 0
-        self._agent = None
-
-    def ask(self, config, request, on_answer):
-        self.asked += 1
-        self._agent = make_local_agent(config, previous=self._agent)
-        self._question = (request, on_answer)
-        if not self.stalled:
-            self.answer()
-
-    def answer(self):
-        request, on_answer = self._question
-        for answer in self._agent.think(request):
-            on_answer(answer)
-
-    def cancel(self):
-        pass
 
 
 def make_seat(model, speed=10, client=None):

@@ -1,0 +1,235 @@
+"""A match of versus in real time: a session of two seats, with a countdown, rounds and a score.
+
+A round counts down, runs, and is over when a board has died. The match is decided when a seat has won enough
+rounds. Before the first match, and after `stand_by`, it is paused and no AI is asked anything.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tetris_core.errors import InputError, whole_number
+from tetris_core.game import randomizer
+from tetris_core.game.events import Lock
+from tetris_core.game.movement import Key
+from tetris_core.rules import Rules
+from tetris_core.translation import tr
+from tetris_play.agents.config import AgentConfig
+from tetris_play.contestants import FASTEST_PACE, SLOWEST_PACE, YOU, Contestant, at_level, fitted_to_pace
+from tetris_play.controllers.ai import AgentClient, AIController, best_move
+from tetris_play.controllers.human import HumanController
+from tetris_play.handling import Handling
+from tetris_play.match import VERSUS_RULES, Boards, new_round, winner
+from tetris_play.session import Seat, Session
+
+COUNTDOWN_MS = 3000
+MOST_WINS = 15
+_HELD_KEYS = (Key.LEFT, Key.RIGHT, Key.SOFT_DROP)
+
+
+def check_versus_rules(rules: Rules) -> None:
+    if not (rules.traits.attack and rules.goal.has_opponent):
+        raise InputError(tr("versus needs rules that have an attack: choose modern"))
+
+
+@dataclass(frozen=True)
+class MatchSetup:
+    contestants: tuple[Contestant, Contestant]
+    first_to: int = 2
+    seed: int = 0
+    rules: Rules = VERSUS_RULES
+
+    def __post_init__(self) -> None:
+        whole_number("first_to", self.first_to, 1, MOST_WINS)
+        randomizer.check_seed(self.seed)
+        check_versus_rules(self.rules)
+        if self.contestants == (YOU, YOU):
+            raise InputError(tr("you can take only one of the two seats"))
+
+    @property
+    def your_seat(self) -> int | None:
+        return self.contestants.index(YOU) if YOU in self.contestants else None
+
+    def boards(self, rounds_played: int) -> Boards:
+        """The first round has the pieces of the seed itself."""
+        seed = randomizer.game_seed(self.seed, rounds_played) if rounds_played else self.seed
+        return new_round(seed, self.rules)
+
+
+class Figures(NamedTuple):
+    """How one seat played one round."""
+
+    pieces: int
+    attack: int
+    dug: int
+    time_ms: float
+
+    @property
+    def pieces_a_second(self) -> float:
+        return 1000 * self.pieces / max(1, self.time_ms)
+
+    @property
+    def attack_a_minute(self) -> float:
+        return 60_000 * self.attack / max(1, self.time_ms)
+
+    @property
+    def attack_a_piece(self) -> float:
+        return self.attack / max(1, self.pieces)
+
+
+class Match(Session):
+    def __init__(self, clients: Sequence[AgentClient], handling: Handling, own_ai: AgentConfig) -> None:
+        self.setup = MatchSetup((YOU, at_level(1)))
+        seats = [
+            Seat(board, HumanController(handling), AIController(client, own_ai))
+            for board, client in zip(self.setup.boards(0), clients, strict=True)
+        ]
+        super().__init__(*seats)
+        self.humans = [seat.human for seat in seats if seat.human]
+        self.ais = [seat.ai for seat in seats if seat.ai]
+        self.winners: list[int | None] = []  # the seat that won each round; None for a draw
+        self.dug = [0, 0]  # rows of garbage that each seat has cleared in this round
+        self.countdown_ms = 0.0
+        self.on_round_begun: list[Callable[[], None]] = []
+        self.on_round_over: list[Callable[[], None]] = []
+        self._own_ai = own_ai
+        self._own_pace = SLOWEST_PACE
+        self._hinting = False
+        self._standing_by = True
+        self._scored = False
+        self._paused = True
+        self._in_flight: list[tuple[int, int]] = []  # the receiver and the rows of each attack
+        self._held: list[tuple[Seat, Key]] = []  # since the countdown
+        self.on_lock.append(self._count)
+
+    @property
+    def boards(self) -> Boards:
+        return self.seats[0].model, self.seats[1].model
+
+    @property
+    def score(self) -> tuple[int, int]:
+        return self.winners.count(0), self.winners.count(1)
+
+    @property
+    def decided(self) -> bool:
+        return max(self.score) >= self.setup.first_to
+
+    @property
+    def round_number(self) -> int:
+        return len(self.winners) + (0 if self._scored else 1)
+
+    @property
+    def human_steers(self) -> bool:
+        return not all(seat.ai_playing for seat in self.seats)
+
+    def figures(self, seat: int) -> Figures:
+        board = self.boards[seat]
+        return Figures(board.pieces, board.attack, self.dug[seat], board.time_ms)
+
+    def start(self, setup: MatchSetup) -> None:
+        self._take_seats(setup)
+        self.winners = []
+        self._standing_by = False
+        self._begin_round(setup.boards(0), (0, 0))
+
+    def take_up(
+        self, setup: MatchSetup, winners: Sequence[int | None], boards: Boards, dug: Sequence[int]
+    ) -> None:
+        """A match that was left. It stands by until it is unpaused, so no bot is run unasked."""
+        self._take_seats(setup)
+        self.winners = list(winners)
+        self._standing_by = True
+        self._begin_round(boards, dug)
+
+    def next_round(self) -> None:
+        if self.over and not self.decided:
+            self._begin_round(self.setup.boards(len(self.winners)), (0, 0))
+
+    def stand_by(self) -> None:
+        self._standing_by = True
+        for ai in self.ais:
+            ai.start_over()
+        self.set_paused(True)
+
+    def set_own_ai(self, config: AgentConfig, pace: float, hinting: bool) -> None:
+        """The opponent does not wait, so a step at a time and turbo become the nearest pace."""
+        own = (config, min(max(pace, SLOWEST_PACE), FASTEST_PACE), hinting)
+        if own != (self._own_ai, self._own_pace, self._hinting):
+            self._own_ai, self._own_pace, self._hinting = own
+            if (seat := self.setup.your_seat) is not None:
+                self._set_up_ai(seat, YOU, config)
+            self.catch_up()
+
+    def set_paused(self, paused: bool) -> None:
+        self._held.clear()
+        self._standing_by = self._standing_by and paused
+        super().set_paused(paused)
+
+    def press(self, seat: Seat, key: Key) -> None:
+        """A key that is held through the countdown acts from the first moment."""
+        if not self.countdown_ms:
+            super().press(seat, key)
+        elif key in _HELD_KEYS and self.takes_keys(seat):
+            self._held.append((seat, key))
+
+    def release(self, seat: Seat, key: Key) -> None:
+        self._held = [each for each in self._held if each != (seat, key)]
+        super().release(seat, key)
+
+    def advance(self, ms: float) -> None:
+        if not self.countdown_ms:
+            super().advance(ms)
+            return
+        if self.running:
+            self.countdown_ms = max(0.0, self.countdown_ms - ms)
+        while self._held and not self.countdown_ms:
+            self.press(*self._held.pop(0))
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        """Attacks arrive, and a round is scored, only once both seats have had the tick."""
+        for receiver, rows in self._in_flight:
+            self.boards[receiver].receive_garbage(rows)
+        self._in_flight.clear()
+        if self.over and not self._scored:
+            self._scored = True
+            self.winners.append(winner(self.boards))
+            for listener in self.on_round_over:
+                listener()
+        if self._standing_by or self.over:
+            self._announce_change()
+        else:
+            super().catch_up()
+
+    def _take_seats(self, setup: MatchSetup) -> None:
+        configs = [each.config(self._own_ai) for each in setup.contestants]  # first, since this can fail
+        self.setup = setup
+        for index, contestant in enumerate(setup.contestants):
+            self._set_up_ai(index, contestant, configs[index])
+            self.seats[index].hand_to(self.humans[index] if contestant == YOU else self.ais[index])
+
+    def _set_up_ai(self, seat: int, contestant: Contestant, config: AgentConfig) -> None:
+        ai = self.ais[seat]
+        pace = self._own_pace if contestant == YOU else contestant.pace
+        ai.choose = contestant.level.choose if contestant.level else best_move
+        ai.set_config(fitted_to_pace(config, pace))
+        ai.set_speed(pace)
+        ai.set_hinting(self._hinting and contestant == YOU)
+
+    def _begin_round(self, boards: Boards, dug: Sequence[int]) -> None:
+        self.dug = list(dug)
+        self.countdown_ms = COUNTDOWN_MS
+        self._scored = False
+        self._held.clear()
+        for seat, board in zip(self.seats, boards, strict=True):
+            board.clocked = True  # so that even the first attack has to wait
+            seat.sit_at(board)
+        for listener in self.on_round_begun:
+            listener()
+        self.begin(*boards, paused=self._standing_by)
+
+    def _count(self, seat: Seat, lock: Lock) -> None:
+        index = self.seats.index(seat)
+        self.dug[index] += lock.dug
+        if lock.sent:
+            self._in_flight.append((1 - index, lock.sent))
