@@ -1,11 +1,12 @@
 """What a board widget shows, as plain values: the game, and the marks that explain a decision."""
 
+from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
 from tetris_core.decision import Candidate
 from tetris_core.game import bitboard
-from tetris_core.game.events import Lock
+from tetris_core.game.events import Attack, Lock
 from tetris_core.game.movement import Placement
 from tetris_core.game.pieces import ROWS, Cells, Piece
 from tetris_core.rules import Rules
@@ -30,6 +31,17 @@ class Mark(NamedTuple):
     strength: float = 1.0  # the further a plan reaches, the fainter it is drawn
 
 
+class Pending(NamedTuple):
+    """Rows of garbage that have yet to rise."""
+
+    due: int = 0  # these rise with the next piece that clears nothing
+    waiting: int = 0
+
+    @property
+    def rows(self) -> int:
+        return self.due + self.waiting
+
+
 class Scene(NamedTuple):
     rules: Rules
     cells: bytes
@@ -43,6 +55,8 @@ class Scene(NamedTuple):
     figures: tuple[tuple[str, str], ...] = ()  # (label, value)
     banner: str = ""
     strip: Strip | None = None
+    pending: Pending = Pending()
+    shout: str = ""  # large, across the well
 
 
 def clock_text(ms: float, decimals: int = 0) -> str:
@@ -51,8 +65,35 @@ def clock_text(ms: float, decimals: int = 0) -> str:
     return f"{minutes}:{seconds:02}" + (f".{part:0{decimals}}" if decimals else "")
 
 
+def pending_at(attacks: Iterable[Attack], time_ms: float) -> Pending:
+    due = waiting = 0
+    for attack in attacks:
+        if attack.due_ms <= round(time_ms):
+            due += len(attack.holes)
+        else:
+            waiting += len(attack.holes)
+    return Pending(due, waiting)
+
+
+def _versus_figures(model: BoardData) -> tuple[tuple[str, str], ...]:
+    if not model.time_ms and model.pieces:  # a round in the lab, which has no clock
+        return (
+            (tr("Attack"), f"{model.attack:,}"),
+            (tr("Attack / piece"), f"{model.attack / model.pieces:.2f}"),
+        )
+    seconds = max(1.0, model.time_ms / 1000)
+    return (
+        (tr("Attack"), f"{model.attack:,}"),
+        (tr("Attack / min"), f"{60 * model.attack / seconds:.1f}"),
+        (tr("Pieces / s"), f"{model.pieces / seconds:.2f}"),
+        (tr("Time"), clock_text(model.time_ms)),
+    )
+
+
 def figures(model: BoardData) -> tuple[tuple[str, str], ...]:
     goal = model.rules.goal
+    if goal.has_opponent:
+        return _versus_figures(model)
     rows = [
         (tr("Score"), f"{model.score:,}"),
         (tr("Lines"), f"{model.lines:,}"),
@@ -73,18 +114,22 @@ def figures(model: BoardData) -> tuple[tuple[str, str], ...]:
     return tuple(rows)
 
 
+def _pending(model: BoardData) -> Pending:
+    return pending_at(model.state.pending, model.time_ms)
+
+
 def appearance(model: BoardData) -> tuple[object, ...]:
     """Cheap to compare, and different whenever `scene_of` is worth calling again."""
     state = model.state
     goal = state.rules.goal
     clock_step_ms = 100 if goal.is_race or goal.time_limit_ms else 1000
-    in_play = (state.cells, state.active, state.queue, state.hold, state.hold_spent)
+    in_play = (state.cells, state.active, state.queue, state.hold, state.hold_spent, _pending(model))
     return (model, *in_play, state.score, state.pieces, state.ending, state.time_ms // clock_step_ms)
 
 
 def scene_of(model: BoardData) -> Scene:
     in_play = (model.active, model.ghost, model.previews, model.hold, model.hold_spent)
-    return Scene(model.rules, model.cells, *in_play, figures=figures(model))
+    return Scene(model.rules, model.cells, *in_play, figures=figures(model), pending=_pending(model))
 
 
 def plan_marks(stack: int, candidate: Candidate, pieces: int | None = None) -> list[Mark]:

@@ -56,7 +56,7 @@ def paint_fixtures(brush: Brush, scene: Scene) -> None:
     for row, (label, _) in enumerate(reversed(scene.figures)):
         box = brush.box(_LEFT_X, _FIGURE_HEIGHT * row + 0.85, SIDE, 0.5)
         brush.text(box, label.upper(), 0.36, muted, RIGHT)
-    if scene.figures:  # a game, and not just a position
+    if scene.figures and not scene.rules.goal.has_opponent:  # a game, and not just a position
         brush.text(brush.box(_RIGHT_X, 0.6, SIDE, 0.7), tr(scene.rules.goal.title), 0.52, colour(theme.text))
         rules = tr("{name} rules", name=tr(scene.rules.traits.title))
         brush.text(brush.box(_RIGHT_X, 0, SIDE, 0.6), rules, 0.4, muted, bold=False)

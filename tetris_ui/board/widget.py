@@ -15,7 +15,7 @@ from tetris_core.game.events import Lock
 from tetris_core.game.pieces import WIDTH, Cell
 from tetris_core.game.well import EMPTY
 from tetris_core.rules import make_rules
-from tetris_ui.board import sides
+from tetris_ui.board import exchange, sides
 from tetris_ui.board.fade import Fade
 from tetris_ui.board.painting import RIGHT, Brush, Grid
 from tetris_ui.board.scene import Mark, Scene, callouts
@@ -34,12 +34,16 @@ class BoardWidget(QWidget):
         self.scene = Scene(make_rules(), EMPTY)
         self.theme = make_theme()
         self.called_out: tuple[str, ...] = ()
+        self.sent = 0  # by the last attack
+        self.cancelled = 0
         self._flashing: tuple[int, ...] = ()
         self._pointed_rank: int | None = None
         self._backdrop: QPixmap | None = None
         self._grid = self._fit_grid()
         self.flash = Fade(self, hold_ms=35, step_ms=35, steps=4)
         self._callout = Fade(self, hold_ms=1000, step_ms=60, steps=5)
+        self._exchange = Fade(self, hold_ms=1000, step_ms=60, steps=5)
+        self._exchange.changed.connect(self._update_exchange)
         self.flash.changed.connect(self._flash_faded)
         self._callout.changed.connect(self._update_callouts)
         self.setAccessibleName(name)
@@ -65,7 +69,7 @@ class BoardWidget(QWidget):
         if scene == old:
             return
         self.scene = scene
-        if _fixtures(scene) != _fixtures(old) or scene.banner != old.banner:
+        if _fixtures(scene) != _fixtures(old) or (scene.banner, scene.shout) != (old.banner, old.shout):
             self.setMouseTracking(scene.strip is not None)
             self._start_afresh()
         else:
@@ -77,6 +81,10 @@ class BoardWidget(QWidget):
             self._update_callouts()
             self.called_out = said
             self._callout.start()
+        if self.scene.rules.goal.has_opponent and (lock.sent or lock.cancelled):
+            self.sent = lock.sent
+            self.cancelled = lock.cancelled
+            self._exchange.start()
         if lock.rows:
             self._update_flash(with_marks=True)
             self._flashing = lock.rows
@@ -127,6 +135,8 @@ class BoardWidget(QWidget):
             self._paint_well(brush, exposed)
             self._paint_flash(brush)
             self._paint_surroundings(brush, exposed)
+            if self.scene.rules.goal.has_opponent:
+                self._paint_versus(brush, exposed)
 
     def _point_at(self, rank: int | None) -> None:
         if rank != self._pointed_rank:
@@ -184,12 +194,18 @@ class BoardWidget(QWidget):
         for row, (was, now) in enumerate(zip(reversed(old.figures), reversed(new.figures), strict=True)):
             if was != now:
                 yield sides.figure_box(grid, row).adjusted(-2, -2, 2, 2)
+        if old.pending != new.pending:
+            yield exchange.meter_box(grid, new)
+            yield exchange.incoming_box(grid)
         if old.strip != new.strip:
             yield self._strip_box().adjusted(0, -2, 0, 2)
 
     def _update_callouts(self) -> None:
         box = sides.callouts_box(self._grid, self.scene, len(self.called_out))
         self._update_boxes([box.adjusted(-2, -3, 2, 3)])
+
+    def _update_exchange(self) -> None:
+        self._update_boxes([exchange.exchange_box(self._grid)])
 
     def _update_flash(self, with_marks: bool) -> None:
         self._update_boxes(self._grid.box(0, y, WIDTH) for y in self._flashing)
@@ -236,6 +252,19 @@ class BoardWidget(QWidget):
             box = brush.box(0.4, scene.rules.height - 3, WIDTH - 0.8, 1.3)
             brush.plate(box, colour(self.theme.raised, 0.95), self.theme.border)
             brush.text(box.adjusted(8, 0, -8, 0), scene.banner, 0.5, colour(self.theme.text))
+
+    def _paint_versus(self, brush: Brush, exposed: QRegion) -> None:
+        scene = self.scene
+        if _shows(exposed, exchange.meter_box(brush, scene)):
+            exchange.paint_meter(brush, scene)
+        if _shows(exposed, exchange.incoming_box(brush)):
+            exchange.paint_incoming(brush, scene)
+        if self._exchange.strength and _shows(exposed, exchange.exchange_box(brush)):
+            exchange.paint_exchange(brush, self.sent, self.cancelled, self._exchange.strength)
+        if scene.shout:
+            box = brush.box(2.5, scene.rules.height / 2, WIDTH - 5, 4)
+            brush.plate(box, colour(self.theme.well, 0.8), radius=0.6)
+            brush.text(box, scene.shout, 3, colour(self.theme.accent))
 
     def _paint_flash(self, brush: Brush) -> None:
         strength = self.flash.strength
