@@ -22,21 +22,29 @@ FORMAT = 1
 CATEGORIES = ("played", "hinted", "ai")  # a game moves on through these, and never back
 RECORDED_MOVES = 5000
 
+FileTag = Annotated[str, Meta(pattern=r"^[0-9A-Za-z]+\Z")]  # it becomes part of a file's name
 
-class _StoredPiece(Stored, array_like=True):
+
+class StoredPiece(Stored, array_like=True):
     rotation: Annotated[int, Meta(ge=0, le=3)]
     x: Annotated[int, Meta(ge=0, lt=WIDTH)]
     y: Annotated[int, Meta(ge=0, le=HIGHEST_Y)]
     spin: Spin
 
+    @classmethod
+    def of(cls, model: BoardData) -> Self:
+        active = model.active
+        assert active is not None
+        return cls(active.rotation, active.x, active.y, active.spin)
+
 
 class _SavedGameFile(Stored):
-    name: Annotated[str, Meta(pattern=r"^[0-9A-Za-z]+\Z")]  # it becomes part of a file's name
+    name: FileTag
     ranked: bool
     category: str
     ai_name: str
     state: list[tuple[str, str]]  # as in a replay's header
-    active: _StoredPiece
+    active: StoredPiece
     replay: str
 
 
@@ -57,23 +65,16 @@ class GameRecord:
             self.ai_name = ai_name
 
     def replay(self) -> Replay:
-        who = {
-            "played": "human",
-            "hinted": f"human, with hints from {self.ai_name}",
-            "ai": f"AI: {self.ai_name}",
-        }
-        return self.recorder.replay(who[self.category])
+        return self.recorder.replay(player_text(self.category, self.ai_name))
 
     def to_json(self) -> dict[str, Any]:
-        active = self.model.active
-        assert active is not None
         file = _SavedGameFile(
             name=self.name,
             ranked=self.ranked,
             category=self.category,
             ai_name=self.ai_name,
             state=state_entries(self.model.state),
-            active=_StoredPiece(active.rotation, active.x, active.y, active.spin),
+            active=StoredPiece.of(self.model),
             replay=replay_text(self.replay()),
         )
         data: dict[str, Any] = msgspec.to_builtins(file)
@@ -85,19 +86,25 @@ class GameRecord:
         if file.category not in CATEGORIES:
             raise InputError(unknown(tr("category"), file.category, CATEGORIES))
         replay = parse_replay(file.replay, tr("its replay"), verify=False)
-        record = cls(_saved_model(file), file.ranked, replay)
+        record = cls(saved_model(file.state, file.active), file.ranked, replay)
         record.name = file.name
         record.category = file.category
         record.ai_name = file.ai_name
         return record
 
 
-def _saved_model(file: _SavedGameFile) -> BoardData:
-    entries = [HeaderLine(line, key, value) for line, (key, value) in enumerate(file.state, 1)]
+def player_text(category: str, ai_name: str) -> str:
+    """As a replay stores it."""
+    who = {"played": "human", "hinted": f"human, with hints from {ai_name}", "ai": f"AI: {ai_name}"}
+    return who[category]
+
+
+def saved_model(header: list[tuple[str, str]], piece: StoredPiece) -> BoardData:
+    entries = [HeaderLine(line, key, value) for line, (key, value) in enumerate(header, 1)]
     state = state_from(entries, tr("its state"), {})
     if len(state.queue) <= state.rules.previews:
         raise InputError(tr("its queue is too short"))
-    active = Placement(state.queue[0], file.active.rotation, file.active.x, file.active.y, file.active.spin)
+    active = Placement(state.queue[0], piece.rotation, piece.x, piece.y, piece.spin)
     model = BoardData.from_state(replace(state, active=active))
     if not movement.fits(model.stack, active):
         raise InputError(tr("its piece does not fit its board"))

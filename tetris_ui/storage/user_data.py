@@ -1,4 +1,4 @@
-"""Everything that the window keeps for its user: settings, scores, recent games and the game in progress."""
+"""Everything that the window keeps for its user: settings, scores, recent games and games in progress."""
 
 import time
 from contextlib import suppress
@@ -9,14 +9,18 @@ from typing import Any
 from tetris_core.errors import InputError
 from tetris_core.text.files import make_folder, write_atomically
 from tetris_core.translation import tr
-from tetris_lab.replay import save_replay
+from tetris_lab.replay import Replay, save_replay
 from tetris_ui.storage.game_record import FORMAT as SAVED_GAME_FORMAT
 from tetris_ui.storage.game_record import GameRecord
+from tetris_ui.storage.match_record import FORMAT as SAVED_MATCH_FORMAT
+from tetris_ui.storage.match_record import SavedMatch, match_from_json
 from tetris_ui.storage.scores import FORMAT as SCORES_FORMAT
 from tetris_ui.storage.scores import HighScores
 from tetris_ui.storage.settings import FORMAT as SETTINGS_FORMAT
 from tetris_ui.storage.settings import Settings
 from tetris_ui.storage.store import Report, Store, config_folder, data_folder
+from tetris_ui.storage.versus_record import FORMAT as VERSUS_FORMAT
+from tetris_ui.storage.versus_record import VersusRecord
 
 RECENT_GAMES = 30
 _RECENT_PATTERN = "????-??-?? ??.??.?? *.replay"
@@ -31,9 +35,11 @@ class UserData:
         self._report = report
         self._settings = Store(config_folder() / "settings.json", SETTINGS_FORMAT, report)
         self._saved_game = Store(data_folder() / "saved-game.json", SAVED_GAME_FORMAT, report)
+        self._saved_match = Store(data_folder() / "saved-match.json", SAVED_MATCH_FORMAT, report)
         self._recent = data_folder() / "recent"
         self._stored: set[str] = set()  # the games that this window has read from the saved file, or written
         self.scores = HighScores(Store(data_folder() / "scores.json", SCORES_FORMAT, report))
+        self.versus = VersusRecord(Store(data_folder() / "versus.json", VERSUS_FORMAT, report))
 
     def load_settings(self) -> Settings:
         return self._settings.read(Settings.from_json) or Settings()
@@ -60,7 +66,7 @@ class UserData:
         """A game whose place this takes can still be taken over from the recent games."""
         if game.model.ending or not game.model.pieces:
             return
-        self._keep_replay(game)
+        self._keep_game(game)
         self._saved_game.read(GameRecord.from_json)
         self._saved_game.write(game.to_json())
         self._stored.add(game.name)
@@ -70,11 +76,27 @@ class UserData:
         if game.filed or not game.model.pieces:
             return None
         game.filed = True
-        self._keep_replay(game)
+        self._keep_game(game)
         if game.name in self._stored and self._saved_game.read(_saved_name) == game.name:
             with suppress(OSError):
                 self._saved_game.path.unlink()
         return self.scores.add(game)
+
+    def load_match(self) -> SavedMatch | None:
+        return self._saved_match.read(match_from_json)
+
+    def match_was_on_show(self) -> bool:
+        return bool(self._saved_match.read(lambda data, version: data.get("on_show")))
+
+    def save_match(self, match: dict[str, Any]) -> None:
+        self.load_match()  # sets aside a file that has become unreadable since
+        self._saved_match.write(match)
+
+    def forget_match(self, name: str) -> None:
+        """Unless another window has saved a match of its own since."""
+        if self._saved_match.read(_saved_name) == name:
+            with suppress(OSError):
+                self._saved_match.path.unlink()
 
     def recent_games(self) -> list[Path]:
         """Newest first."""
@@ -83,17 +105,20 @@ class UserData:
         except OSError:
             return []
 
-    def _keep_replay(self, game: GameRecord) -> None:
+    def _keep_game(self, game: GameRecord) -> None:
         model = game.model
-        title = (
-            f"{time.strftime('%Y-%m-%d %H.%M.%S')} {model.rules.mode}, {model.lines} lines, {game.category}"
+        self.keep_replay(
+            game.replay(), f"{model.rules.mode}, {model.lines} lines, {game.category}", game.name
         )
-        path = self._recent / f"{title} {game.name}.replay"
+
+    def keep_replay(self, replay: Replay, title: str, name: str) -> None:
+        """Among the recent games, in the place of any earlier one of that name."""
+        path = self._recent / f"{time.strftime('%Y-%m-%d %H.%M.%S')} {title} {name}.replay"
         try:
             make_folder(self._recent)
-            save_replay(game.replay(), path)
+            save_replay(replay, path)
             for number, other in enumerate(self.recent_games()):
-                if other != path and (number >= RECENT_GAMES or other.stem.endswith(game.name)):
+                if other != path and (number >= RECENT_GAMES or other.stem.endswith(name)):
                     other.unlink(missing_ok=True)
         except (InputError, OSError) as error:
             self._report(tr("The game's replay was not kept: {error}", error=error))

@@ -1,0 +1,73 @@
+"""The user's rounds against each level, and the level that should give an even game."""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+from tetris_play.levels import LEVELS
+from tetris_ui.storage.store import Store, Stored
+
+FORMAT = 1
+CLEAR_LEAD = 2  # rounds
+
+Result = Literal["won", "lost", "drawn"]
+_Count = Annotated[int, Meta(ge=0)]
+_LevelNumber = Annotated[int, Meta(ge=1, le=len(LEVELS))]
+_LEAD_GAINED = {"won": 1, "lost": -1, "drawn": 0}
+
+
+class Tally(Stored):
+    level: _LevelNumber
+    category: str  # as in the high scores
+    won: _Count = 0
+    lost: _Count = 0
+    drawn: _Count = 0
+
+    @property
+    def rounds(self) -> int:
+        return self.won + self.lost + self.drawn
+
+
+class Standing(Stored):
+    tallies: list[Tally] = msgspec.field(default_factory=list)
+    latest_level: _LevelNumber = 1  # that was played without help
+    lead: Annotated[int, Meta(ge=-CLEAR_LEAD, le=CLEAR_LEAD)] = 0  # since the user came to that level
+
+    @property
+    def suggested_level(self) -> int:
+        """A staircase: one up after a clear lead, one down when clearly behind, and otherwise the same."""
+        step = int(self.lead / CLEAR_LEAD)
+        return min(max(self.latest_level + step, 1), len(LEVELS))
+
+    def tally(self, level: int, category: str) -> Tally:
+        found = (each for each in self.tallies if (each.level, each.category) == (level, category))
+        return next(found, Tally(level, category))
+
+    def add(self, level: int, category: str, result: Result) -> None:
+        tally = self.tally(level, category)
+        if tally not in self.tallies:
+            self.tallies.append(tally)
+        setattr(tally, result, getattr(tally, result) + 1)
+        if category == "played":
+            lead = self.lead if level == self.latest_level else 0
+            self.lead = min(max(lead + _LEAD_GAINED[result], -CLEAR_LEAD), CLEAR_LEAD)
+            self.latest_level = level
+
+
+def _parse(data: dict[str, Any], version: int) -> Standing:
+    return msgspec.convert(data, Standing)
+
+
+class VersusRecord:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def standing(self) -> Standing:
+        return self._store.read(_parse) or Standing()
+
+    def add(self, level: int, category: str, result: Result) -> None:
+        with self._store.locked():
+            standing = self.standing()
+            standing.add(level, category, result)
+            self._store.write(msgspec.to_builtins(standing))
