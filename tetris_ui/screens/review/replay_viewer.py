@@ -1,14 +1,15 @@
 """Shows a replay at any piece, with the controls to move through it."""
 
+from bisect import bisect_left
 from functools import partial
 
-from PyQt5.QtCore import QTimer
+from PyQt5.QtCore import Qt, QTimer
 from PyQt5.QtWidgets import QWidget
 
 from tetris_core.game.events import ending_text
 from tetris_core.translation import tr, tr_count
 from tetris_lab.replay import Replay
-from tetris_ui.board.scene import Look, Mark, Scene, scene_of
+from tetris_ui.board.scene import Look, Mark, Scene, pending_at, scene_of
 from tetris_ui.board.widget import BoardWidget
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
@@ -16,25 +17,42 @@ from tetris_ui.screens.review.timeline import Timeline
 
 _PACES = (2, 4, 10, 30)  # pieces a second
 _USUAL_PACE = 4
+_LONGEST_NAME = 80
 
 
-def scene_at(replay: Replay, index: int) -> Scene:
-    """The game before this move, with the move marked."""
+def scene_at(replay: Replay, index: int, time_ms: int | None = None) -> Scene:
+    """The game before this move, with the move marked. Its meter is as at `time_ms`, or at the lock."""
     index = min(index, len(replay.moves))
     model = replay.game_at(index)
     marks = tuple(Mark(move.placement.cells, Look.PICKED, "") for move in replay.moves[index : index + 1])
     scene = scene_of(model)._replace(ghost=None, previews=replay.seen(model, index).previews, marks=marks)
     if index < len(replay.moves):
-        return scene
+        move = replay.moves[index]
+        now = move.time_ms if time_ms is None else time_ms
+        delay_ms = model.rules.goal.garbage.delay_ms
+        arrived = [attack for attack in move.received if attack.due_ms - delay_ms <= now]
+        return scene._replace(pending=pending_at((*model.state.pending, *arrived), now))
     banner = tr("The end: {ending}", ending=ending_text(replay.ending)) if replay.ending else tr("The end")
     return scene._replace(active=None, banner=banner[:40])
+
+
+def opponent_scene_at(replay: Replay, index: int) -> Scene:
+    """The other board of a versus round, at the moment when this one's move locked."""
+    assert replay.opponent is not None
+    time_ms = replay.moves[index].time_ms if index < len(replay.moves) else 0
+    if time_ms:
+        played = bisect_left(replay.opponent.moves, time_ms, key=lambda move: move.time_ms)
+        scene = scene_at(replay.opponent, played, time_ms)
+    else:
+        scene = scene_at(replay.opponent, replay.opponent_moves_by(index))
+    return scene._replace(marks=(), banner=scene.banner if index >= len(replay.moves) else "")
 
 
 class ReplayViewer(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self.board = BoardWidget(tr("The replay"))
-        self.rival = BoardWidget(tr("The AI's game"))
+        self.rival = BoardWidget(tr("The other game"))
         self.timeline = Timeline(context)
         self.play = widgets.toggle(tr("Play"))
         self.play.setFixedWidth(64)
@@ -45,10 +63,24 @@ class ReplayViewer(QWidget):
         self._timer = QTimer(self)
         back = widgets.button("←", partial(self.step, -1), name=tr("One piece back"))
         forward = widgets.button("→", partial(self.step, 1), name=tr("One piece on"))
-        transport = widgets.across(None, back, self.play, forward, self._pace, self._place, None)
-        self.setLayout(
-            widgets.down(widgets.across(self.board, self.rival, spacing=0), self.timeline, transport)
+        self.other_seat = widgets.button(
+            tr("Other seat"), tip=tr("Review the round as the opponent played it")
         )
+        self.players = [widgets.label(style="muted", wrap=True) for _ in range(2)]
+        transport = widgets.across(
+            None, back, self.play, forward, self._pace, self._place, self.other_seat, None
+        )
+        self.setLayout(
+            widgets.down(
+                widgets.across(*self.players),
+                widgets.across(self.board, self.rival, spacing=0),
+                self.timeline,
+                transport,
+            )
+        )
+        for label in self.players:
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.show_players(None)
         self.rival.hide()
         self.rival.setFocusPolicy(self._place.focusPolicy())
         self.play.toggled.connect(self._run)
@@ -60,6 +92,14 @@ class ReplayViewer(QWidget):
     @property
     def index(self) -> int:
         return self.timeline.value()
+
+    def show_players(self, replay: Replay | None) -> None:
+        """Name the two boards of a versus round, or none."""
+        games = (replay, replay.opponent) if replay and replay.opponent else (None, None)
+        for label, game in zip(self.players, games, strict=True):
+            text = tr("Player: {player}", player=game.player or tr("unknown")) if game else ""
+            widgets.tell(label, text[:_LONGEST_NAME])
+        self.other_seat.setVisible(any(games))
 
     def step(self, by: int) -> None:
         self.timeline.setValue(self.index + by)

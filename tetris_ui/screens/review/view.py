@@ -18,6 +18,7 @@ from tetris_lab.formats.fumen import encode_fumen
 from tetris_lab.replay import Replay
 from tetris_lab.replay.reading import MAX_BYTES, read_in_steps
 from tetris_play.agents.config import reviewer_for
+from tetris_play.match import solo_rules
 from tetris_ui.ai.worker import AIClient
 from tetris_ui.board.scene import Look, Mark, scene_of
 from tetris_ui.common import widgets
@@ -25,7 +26,7 @@ from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.file_dialogs import REPLAYS
 from tetris_ui.context.search_subject import SearchSubject
 from tetris_ui.screens.review.panel import ReviewPanel
-from tetris_ui.screens.review.replay_viewer import ReplayViewer, scene_at
+from tetris_ui.screens.review.replay_viewer import ReplayViewer, opponent_scene_at, scene_at
 from tetris_ui.screens.review.retry import Retry
 
 _JUDGED_UNASKED = 6000  # a longer game waits for a click on a goal
@@ -84,6 +85,8 @@ class ReviewView(QWidget):
 
     def show_replay(self, replay: Replay) -> None:
         self._reader.stop()
+        if bool(replay.opponent) != bool(self.replay and self.replay.opponent):
+            self._goal = "attack" if replay.opponent else "survive"
         self.replay = replay
         for warning in replay.warnings:
             self._context.notice.warn(warning)
@@ -137,6 +140,7 @@ class ReviewView(QWidget):
         panel.reveal.clicked.connect(self._reveal)
         panel.retry.clicked.connect(self._try_again)
         panel.search.clicked.connect(self._open_search)
+        self.viewer.other_seat.clicked.connect(self._change_seat)
         panel.beside.toggled.connect(self._show_move)
         context.kernel_loader.settled.connect(self._show_move)
         context.theme_changed.connect(self._apply_theme)
@@ -178,6 +182,12 @@ class ReviewView(QWidget):
         for board in (self.viewer.board, self.viewer.rival):
             board.set_theme(self._context.theme)
         self._show_move()
+
+    def _change_seat(self) -> None:
+        assert self.replay is not None
+        same_moment = self.replay.opponent_moves_by(self.viewer.index)
+        self.show_replay(self.replay.from_the_other_seat())
+        self.viewer.timeline.setValue(same_moment)
 
     def _open_recent(self) -> None:
         if path := self.recent.currentData():
@@ -235,7 +245,9 @@ class ReviewView(QWidget):
         review = self.review
         viewer = self.viewer
         index = viewer.index
-        viewer.rival.setVisible(bool(review) and self.panel.beside.isChecked())
+        shows_ai = bool(review) and self.panel.beside.isChecked()
+        viewer.rival.setVisible(shows_ai or bool(replay and replay.opponent))
+        viewer.show_players(None if shows_ai else replay)
         self.take_over.setEnabled(
             bool(replay) and (index < viewer.timeline.maximum() or not (replay and replay.ending))
         )
@@ -245,10 +257,12 @@ class ReviewView(QWidget):
             )
             return
         scene = scene_at(replay, index)
-        if review and self.panel.beside.isChecked():
+        if review and shows_ai:
             viewer.rival.show_scene(
                 scene_at(review.rival, index)._replace(banner=tr("The AI on the same pieces"))
             )
+        elif replay.opponent:
+            viewer.rival.show_scene(opponent_scene_at(replay, index))
         if self.retry.model:
             scene = scene_of(self.retry.model)._replace(rules=scene.rules, figures=scene.figures)
             self.panel.show_words(tr("Your turn"), tr("Place the piece with your usual keys. Esc gives up."))
@@ -316,4 +330,7 @@ class ReviewView(QWidget):
 
     def _take_over(self) -> None:
         if self.replay:
-            self._context.game_offered.emit(self.replay.game_at(self.viewer.index))
+            game = self.replay.game_at(self.viewer.index)
+            if game.rules.goal.has_opponent:
+                game.restore(game.state.copy(rules=solo_rules(game.rules), pending=(), attacks_received=0))
+            self._context.game_offered.emit(game)
