@@ -6,9 +6,12 @@ from typing import Any
 from PyQt5.QtCore import QByteArray, QEvent, QTimer
 from PyQt5.QtWidgets import QMainWindow
 
+from tetris_core.game.randomizer import check_seed
 from tetris_core.rules import Rules, make_rules
 from tetris_core.translation import tr
 from tetris_model import BoardData
+from tetris_play.live_match import check_versus_rules
+from tetris_play.match import VERSUS_RULES
 from tetris_ui.app import application
 from tetris_ui.app.flags import read_flags
 from tetris_ui.app.menus import add_menus
@@ -26,13 +29,20 @@ class TetrisGame(QMainWindow):
     def __init__(
         self, rules: str | Rules | None = None, seed: int | None = None, **rule_settings: Any
     ) -> None:
-        """With no arguments, it takes up the game that was left unfinished."""
+        """With no arguments, it takes up the game or match that was left unfinished."""
         asked = any(value is not None for value in (rules, seed, *rule_settings.values()))
-        model = BoardData(make_rules(rules or "modern", **rule_settings), seed) if asked else None
+        chosen = make_rules(rules or "modern", **rule_settings)
+        versus = chosen.goal.has_opponent
+        if versus:
+            check_versus_rules(chosen)
+            check_seed(seed or 0)
+        model = BoardData(chosen, seed) if asked and not versus else None
         super().__init__()
         self._closed = False
         self.context = AppContext(self)
-        self.game = LiveGame(self.context, model, seed)  # the session, its timer and the AI's thread
+        self.game = LiveGame(
+            self.context, model, seed if model else None
+        )  # the session, its timer and the AI's thread
         self.views = Views(self.context, self.game)
         self.opener = Opener(self.context, self.views)
         self.plugins = PluginLoader(self.context)
@@ -47,6 +57,10 @@ class TetrisGame(QMainWindow):
         self._wire()
         self._apply_theme()
         self.views.go_to(PLAY)
+        if versus:
+            self.views.versus().offer(None if chosen == VERSUS_RULES else chosen, seed)
+        elif not asked and self.context.user_data.match_was_on_show():
+            self.views.versus()
         QTimer.singleShot(50, self._prepare_kernels)  # once the window has been drawn
 
     @property
@@ -61,7 +75,7 @@ class TetrisGame(QMainWindow):
         self.play.card.why.search_asked.connect(self.views.open_search)
         self.play.ending.review.clicked.connect(self.views.review_live_game)
         for menu in add_menus(self, self.context, self.game, self.views, self.opener, self.plugins):
-            menu.aboutToShow.connect(self.game.look_away)
+            menu.aboutToShow.connect(self.views.look_away)
 
     def _prepare_kernels(self) -> None:
         self.context.kernel_loader.prepare(self.context.settings.player)
@@ -70,15 +84,14 @@ class TetrisGame(QMainWindow):
         theme.apply_theme(self, self.context.theme)
 
     def keyPressEvent(self, event: Any) -> None:
-        if self.views.currentIndex() == PLAY:
-            self.play.keyboard.handle(event)
+        self.views.handle_key(event)
 
     def keyReleaseEvent(self, event: Any) -> None:
-        self.play.keyboard.handle(event)
+        self.views.handle_key(event)
 
     def event(self, event: Any) -> bool:
         if event.type() in (QEvent.Type.WindowDeactivate, QEvent.Type.WindowBlocked):
-            self.game.look_away()
+            self.views.look_away()
         return super().event(event)
 
     def dragEnterEvent(self, event: Any) -> None:
@@ -104,7 +117,10 @@ def main(arguments: list[str] | None = None) -> None:
     qt = application.make_application()
     window = TetrisGame(flags.rules, flags.seed, **flags.rule_settings)
     window.context.change_settings(player=flags.player_from(window.context.settings.player))
-    window.game.let_ai_play(flags.ai)
+    if flags.versus:
+        window.views.versus().challenge(flags.opponent, flags.ai)
+    elif flags.ai:
+        window.context.watching_asked.emit()
     if flags.file:
         window.opener.open(flags.file)
     sys.exit(application.run(qt, window, window.context.notice.warn))

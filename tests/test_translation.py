@@ -28,6 +28,8 @@ from tetris_core import translation
 from tetris_core.strategy.features import FEATURES
 from tetris_core.strategy.reading import bundled_strategies, load_strategy
 from tetris_game import TetrisGame
+from tetris_play.contestants import YOU, at_level
+from tetris_play.live_match import COUNTDOWN_MS
 from tetris_ui.board.widget import BoardWidget
 from tetris_ui.input.bindings import DEFAULT_BINDINGS
 
@@ -159,7 +161,7 @@ def texts_of(widget):
     elif isinstance(widget, QLineEdit):
         yield widget.placeholderText()
     elif isinstance(widget, BoardWidget):
-        yield widget.scene.banner
+        yield from (widget.scene.banner, widget.scene.shout)
         yield from (label for label, _ in widget.scene.figures)
         yield from (mark.label for mark in widget.scene.marks)
 
@@ -216,6 +218,21 @@ def test_no_view_menu_or_dialog_shows_untranslated_text(pseudo_language, qtbot):
     for button in (review.panel.next_fault, review.panel.reveal, review.panel.beside, review.panel.retry):
         button.click()
         texts.update(shown_texts(window))
+    versus = window.views.versus()
+    for index in range(versus.lobby.seats[1].player.count()):
+        versus.lobby.seats[1].player.setCurrentIndex(index)
+        texts.update(texts_of(versus.lobby.seats[1].about))
+    versus.lobby.choose((YOU, at_level(1)))
+    versus.lobby.first_to.setValue(1)
+    versus.start()
+    look_when(lambda: versus.panels[0].reason.text())
+    versus.match.advance(COUNTDOWN_MS)
+    texts.update(versus.scoreboard.names)
+    while not versus.match.over:
+        qtbot.keyClick(window, Qt.Key_Space)
+    look_when(versus.result.isVisible)
+    versus.result.review.click()
+    look_when(lambda: review.review)
     position = window.views.position()
     look_when(lambda: position.why.decision)
     for job in window.views.lab().form.jobs.values():

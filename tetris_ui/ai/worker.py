@@ -44,11 +44,11 @@ class AIWorker(QObject):
     answered = pyqtSignal(int, object)
     failed = pyqtSignal(int, str)
 
-    def __init__(self) -> None:
+    def __init__(self, sharing: int = 1) -> None:
         super().__init__()
         self.wanted = 0  # written by the window's thread
         self.agent: Agent | None = None
-        self._threads = max(1, min(_MOST_THREADS, all_cores() - 1))
+        self._threads = max(1, min(_MOST_THREADS, (all_cores() - 1) // sharing))
         self._plain_game: BoardData | None = None  # how far the plain search has played ahead
 
     @pyqtSlot(object)
@@ -102,9 +102,10 @@ class AIClient(QObject):
     _ordered = pyqtSignal(object)
     _agent_replaced = pyqtSignal(object)
 
-    def __init__(self, parent: QObject, kernel_loader: KernelLoader) -> None:
+    def __init__(self, parent: QObject, kernel_loader: KernelLoader, sharing: int = 1) -> None:
+        """`sharing` is how many AIs think at once, and so divide the cores."""
         super().__init__(parent)
-        self.worker = AIWorker()
+        self.worker = AIWorker(sharing)
         self._thread = QThread()
         self._kernel_loader = kernel_loader
         self._closed = False

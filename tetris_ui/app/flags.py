@@ -11,10 +11,12 @@ from typing import Any
 from tetris_core.errors import InputError, TetrisError
 from tetris_core.game.randomizer import check_seed
 from tetris_core.plugins import load_plugin
-from tetris_core.rules import RULE_NAMES, SOLO_MODES, make_rules
+from tetris_core.rules import MODES, RULE_NAMES, make_rules
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.translation import tr
-from tetris_play.agents.config import AgentConfig, make_player, split_command, think_ms_for
+from tetris_play.agents.config import DEFAULT_THINK_MS, AgentConfig, make_player, split_command, think_ms_for
+from tetris_play.contestants import Contestant, Kind
+from tetris_play.live_match import check_versus_rules
 
 _RULE_FLAGS = ("mode", "height", "previews", "half_turns", "garbage_every")
 _DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
@@ -29,10 +31,18 @@ class Flags:
     player: AgentConfig | None
     ai: bool
     plain: bool
+    versus: bool = False
+    opponent: Contestant | None = None  # in versus; None for the suggested level
+    think_ms: int = DEFAULT_THINK_MS
 
     def player_from(self, stored: AgentConfig) -> AgentConfig:
         """The stored player, as far as no flag says otherwise."""
-        return replace(self.player or stored, straight_only=stored.straight_only, compiled=not self.plain)
+        return replace(
+            self.player or stored,
+            straight_only=stored.straight_only,
+            compiled=not self.plain,
+            think_ms=self.think_ms,
+        )
 
 
 def read_flags(arguments: list[str] | None) -> Flags:
@@ -53,7 +63,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     add("file", nargs="?", type=Path, help=tr("a replay, board, fumen or strategy file to open"))
-    add("--mode", choices=SOLO_MODES)
+    add("--mode", choices=MODES)
     add("--rules", choices=RULE_NAMES, help=tr("default: modern"))
     add("--height", type=int, help=tr("rows in the well, 4 to 24"))
     add("--previews", type=int, help=tr("0 to 6"))
@@ -71,7 +81,7 @@ def _parser() -> argparse.ArgumentParser:
         metavar="FILE",
         help=tr("a Python file of your own features; it is run"),
     )
-    add("--bot", metavar="COMMAND", help=tr("watch this Tetris Bot Protocol bot"))
+    add("--bot", metavar="COMMAND", help=tr("watch this Tetris Bot Protocol bot, or in versus play it"))
     add("--think-ms", type=int, metavar="MS", help=tr("CPU time that the bot has for a move; default: 100"))
     add("--debug", action="store_true", help=tr("log each decision to stderr"))
     return parser
@@ -79,7 +89,9 @@ def _parser() -> argparse.ArgumentParser:
 
 def _checked(given: argparse.Namespace) -> Flags:
     rule_settings = {name: getattr(given, name) for name in _RULE_FLAGS}
-    make_rules(given.rules or "modern", **rule_settings)
+    rules = make_rules(given.rules or "modern", **rule_settings)
+    if rules.goal.has_opponent:
+        check_versus_rules(rules)
     check_seed(given.seed or 0)
     for path in given.plugin:
         load_plugin(Path(path).resolve())
@@ -91,4 +103,20 @@ def _checked(given: argparse.Namespace) -> Flags:
     if sys.platform == "linux" and not any(map(os.environ.get, _DISPLAY_VARIABLES)):
         raise InputError(tr("there is no display to open a window on; tetris-lab works without one"))
     ai = given.ai or bool(given.bot)
-    return Flags(given.file, given.rules, given.seed, rule_settings, player, ai, given.plain)
+    flags = Flags(
+        given.file, given.rules, given.seed, rule_settings, player, ai, given.plain, think_ms=think_ms
+    )
+    return _for_versus(flags, given) if rules.goal.has_opponent else flags
+
+
+def _for_versus(flags: Flags, given: argparse.Namespace) -> Flags:
+    """A bot is the opponent. Without one a strategy is, unless --ai gives it the user's seat."""
+    player = flags.player
+    opponent = None
+    if player and player.bot:
+        opponent = Contestant(Kind.BOT, bot=player.bot)
+        chose_own = given.strategy is not None or given.depth is not None
+        player = replace(player, bot=()) if chose_own else None
+    elif player and not given.ai:
+        opponent = Contestant(Kind.OWN_AI)
+    return replace(flags, player=player, ai=given.ai, versus=True, opponent=opponent)

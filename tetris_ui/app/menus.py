@@ -11,7 +11,7 @@ from tetris_ui.app.dialogs import BotDialog, NewGameDialog, ScoresDialog
 from tetris_ui.app.opener import Opener
 from tetris_ui.app.plugin_loader import PluginLoader
 from tetris_ui.app.settings_dialog import SettingsDialog
-from tetris_ui.app.views import LAB, PLAY, POSITION, REVIEW, SEARCH, Views
+from tetris_ui.app.views import LAB, PLAY, POSITION, REVIEW, SEARCH, VERSUS, Views
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.screens.play.live_game import LiveGame
 
@@ -37,13 +37,13 @@ def add_menus(
     play = views.play
     game_items = [
         MenuItem(tr("&New game…"), lambda: NewGameDialog(context, game.new_game).open(), "Ctrl+N"),
-        MenuItem(tr("&Restart"), game.restart),
-        MenuItem(tr("&Undo a piece"), game.undo, "Ctrl+Z"),
-        MenuItem(tr("Re&do a piece"), game.redo, "Ctrl+Y"),
+        MenuItem(tr("&Restart"), views.restart),
+        MenuItem(tr("&Undo a piece"), views.undo, "Ctrl+Z"),
+        MenuItem(tr("Re&do a piece"), views.redo, "Ctrl+Y"),
         _SEPARATOR,
         MenuItem(tr("&Open a replay, board or strategy…"), opener.ask, "Ctrl+O"),
-        MenuItem(tr("&Save the replay…"), lambda: files.ask_to_save_replay(game.record.replay()), "Ctrl+S"),
-        MenuItem(tr("Save the board as a &PNG…"), lambda: files.ask_to_save_picture(play.board.picture())),
+        MenuItem(tr("&Save the replay…"), lambda: files.ask_to_save_replay(views.live_replay()), "Ctrl+S"),
+        MenuItem(tr("Save the board as a &PNG…"), lambda: files.ask_to_save_picture(views.live_picture())),
         _SEPARATOR,
         MenuItem(tr("&High scores"), lambda: ScoresDialog(context).open()),
         MenuItem(tr("Se&ttings…"), lambda: SettingsDialog(context).open(), "Ctrl+,"),
@@ -60,6 +60,7 @@ def add_menus(
     ]
     view_items: list[MenuItem | None] = [
         MenuItem(tr("&Play"), partial(views.go_to, PLAY), "Ctrl+1"),
+        MenuItem(tr("&Versus"), partial(views.go_to, VERSUS), "Ctrl+6"),
         MenuItem(tr("&Review"), partial(views.go_to, REVIEW), "Ctrl+2"),
         MenuItem(tr("P&osition"), partial(views.go_to, POSITION), "Ctrl+3"),
         MenuItem(tr("&Lab"), partial(views.go_to, LAB), "Ctrl+4"),

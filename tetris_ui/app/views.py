@@ -2,11 +2,14 @@
 
 from typing import TYPE_CHECKING, Any
 
-from PyQt5.QtCore import pyqtSignal
+from PyQt5.QtCore import QEvent, pyqtSignal
+from PyQt5.QtGui import QImage, QKeyEvent
 from PyQt5.QtWidgets import QTabWidget, QWidget
 
 from tetris_core.translation import tr, translatable
 from tetris_lab.formats.convert import position_of
+from tetris_lab.replay import Replay
+from tetris_play.match import solo_rules
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.search_subject import SearchSubject
@@ -18,15 +21,17 @@ if TYPE_CHECKING:
     from tetris_ui.screens.position.view import PositionView
     from tetris_ui.screens.review.view import ReviewView
     from tetris_ui.screens.search.view import SearchView
+    from tetris_ui.screens.versus.view import VersusView
 
 TITLES = (
     translatable("Play"),
+    translatable("Versus"),
     translatable("Review"),
     translatable("Position"),
     translatable("Lab"),
     translatable("Search"),
 )
-PLAY, REVIEW, POSITION, LAB, SEARCH = range(len(TITLES))
+PLAY, VERSUS, REVIEW, POSITION, LAB, SEARCH = range(len(TITLES))
 
 
 class Views(QTabWidget):
@@ -37,12 +42,17 @@ class Views(QTabWidget):
         self._context = context
         self._game = game
         self._built: dict[int, Any] = {}
+        self._last_game = PLAY  # or VERSUS: the one that was last on show
         self.play = PlayView(context, game)
         widgets.tabs(tr("Views"), self)
         self.addTab(self.play, tr(TITLES[PLAY]))
         for title in TITLES[1:]:
             self.addTab(widgets.holder(widgets.down()), tr(title))
         self.currentChanged.connect(self._tab_changed)
+
+    def versus(self) -> "VersusView":
+        view: VersusView = self.go_to(VERSUS)
+        return view
 
     def review(self) -> "ReviewView":
         view: ReviewView = self.go_to(REVIEW)
@@ -65,10 +75,49 @@ class Views(QTabWidget):
         self.search().show_subject(subject)
 
     def review_live_game(self) -> None:
-        self.review().show_replay(self._game.record.replay())
+        replay = self.live_replay()
+        self.review().show_replay(replay)
+
+    def live_replay(self) -> Replay:
+        """Of the round, if a match is the game that was last on show."""
+        view = self._match_view()
+        return view.versus.replay() if view else self._game.record.replay()
+
+    def live_picture(self) -> QImage:
+        view = self._match_view()
+        board = view.panels[view.match.setup.your_seat or 0].board if view else self.play.board
+        return board.picture()
+
+    def restart(self) -> None:
+        if self.currentIndex() == VERSUS:
+            self.versus().versus.rematch()
+        else:
+            self._game.restart()
+
+    def undo(self) -> None:
+        if self.currentIndex() != VERSUS:
+            self._game.undo()
+
+    def redo(self) -> None:
+        if self.currentIndex() != VERSUS:
+            self._game.redo()
+
+    def handle_key(self, event: QKeyEvent) -> None:
+        """One that no control has taken goes to the game on show."""
+        if self.currentIndex() == VERSUS:
+            self._built[VERSUS].keyboard.handle(event)
+        elif self.currentIndex() == PLAY or event.type() == QEvent.Type.KeyRelease:
+            self.play.keyboard.handle(event)
+
+    def look_away(self) -> None:
+        self._game.look_away()
+        if VERSUS in self._built:
+            self._built[VERSUS].versus.look_away()
 
     def edit_live_position(self) -> None:
-        self.position().show_position(position_of(self._game.model), self._game.model.rules)
+        view = self._match_view()
+        model = view.match.boards[view.match.setup.your_seat or 0] if view else self._game.model
+        self.position().show_position(position_of(model), solo_rules(model.rules))
 
     def go_to(self, index: int) -> Any:
         if index != PLAY and index not in self._built:
@@ -85,14 +134,28 @@ class Views(QTabWidget):
         for view in self._built.values():
             view.shut_down()
 
+    def _match_view(self) -> "VersusView | None":
+        view: VersusView | None = self._built[VERSUS] if self._last_game == VERSUS else None
+        return view if view and view.versus.in_match else None
+
     def _tab_changed(self, index: int) -> None:
         view = self.go_to(index)
+        if index in (PLAY, VERSUS):
+            self._last_game = index
+        if index == VERSUS:
+            self._game.session.set_paused(True)  # even if the AI plays it, since the match needs the CPU
         if index != PLAY:
             self.play_left.emit()
-        if index == REVIEW and self._game.model.pieces and not view.replay:
+        if index == REVIEW and not view.replay and self.live_replay().moves:
             self.review_live_game()
 
     def _build(self, index: int) -> QWidget:
+        if index == VERSUS:
+            from tetris_ui.screens.versus.view import VersusView
+
+            versus = VersusView(self._context)
+            versus.review_asked.connect(self.review_live_game)
+            return versus
         if index == REVIEW:
             from tetris_ui.screens.review.view import ReviewView
 

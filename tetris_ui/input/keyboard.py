@@ -27,7 +27,7 @@ class SeatKeyboard(QObject):
         self.bindings = bindings
         self._view = view
         self._session = session
-        self._seat = seat
+        self.seat = seat
         session.on_change.append(self._forget_unless_steering)
         self._down: dict[int, str] = {}
         application: Any = QApplication.instance()
@@ -40,7 +40,7 @@ class SeatKeyboard(QObject):
         if event.type() == QEvent.Type.KeyRelease:
             action = None if event.isAutoRepeat() else self._down.pop(place, None)
             if action and action not in self._down.values():
-                self._session.release(self._seat, Key(action))
+                self._session.release(self.seat, Key(action))
             return action is not None
         if isinstance(QApplication.focusWidget(), (QLineEdit, QAbstractSpinBox)):
             if event.key() in _ENDS_TYPING:
@@ -50,7 +50,7 @@ class SeatKeyboard(QObject):
         if action and not event.isAutoRepeat():
             if action in PIECE_ACTIONS:
                 self._down[place] = action
-                self._session.press(self._seat, Key(action))
+                self._session.press(self.seat, Key(action))
             else:
                 self.commanded.emit(action)
         return action is not None
@@ -60,12 +60,12 @@ class SeatKeyboard(QObject):
             return self.handle(event)
         if event.type() != QEvent.Type.KeyPress:
             return False
-        comes_first = self._session.takes_keys(self._seat) or self._action(event) not in PIECE_ACTIONS
+        comes_first = self._session.takes_keys(self.seat) or self._action(event) not in PIECE_ACTIONS
         return comes_first and self.handle(event)
 
     def _forget_unless_steering(self) -> None:
         """The release of a held key may never come, as when the window has lost the focus."""
-        if not self._session.takes_keys(self._seat):
+        if not self._session.takes_keys(self.seat):
             self._down.clear()
 
     def _action(self, event: QKeyEvent) -> str | None:

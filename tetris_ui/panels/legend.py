@@ -45,7 +45,7 @@ class Legend(QWidget):
             steering.append((keys("hold"), tr("hold")))
         commands = [
             (keys("pause"), tr("pause")),
-            (keys("restart"), tr("restart")),
+            (keys("restart"), tr("rematch") if rules.goal.has_opponent else tr("restart")),
             (keys("ai"), tr("AI")),
             (keys("hint"), tr("hint")),
         ]

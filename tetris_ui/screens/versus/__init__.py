@@ -1,0 +1,1 @@
+"""Versus: a match between two seats."""

@@ -1,0 +1,213 @@
+"""The match of the Versus screen, with its clock, its AIs' threads and what is kept of it."""
+
+import secrets
+from dataclasses import replace
+from functools import partial
+
+from PyQt5.QtCore import QObject, pyqtSignal
+
+from tetris_core.game.events import Lock
+from tetris_core.rules import Rules
+from tetris_core.translation import tr
+from tetris_lab.replay import Replay
+from tetris_play.contestants import Contestant
+from tetris_play.live_match import Match, MatchSetup
+from tetris_play.match import VERSUS_RULES
+from tetris_play.session import Seat
+from tetris_ui.ai.worker import AIClient
+from tetris_ui.common.session_clock import SessionClock
+from tetris_ui.context.app_context import AppContext
+from tetris_ui.storage.match_record import RoundRecord, SavedMatch, match_to_json
+from tetris_ui.storage.versus_record import Result
+
+
+class LiveVersus(QObject):
+    changed = pyqtSignal()
+
+    def __init__(self, parent: QObject, context: AppContext) -> None:
+        super().__init__(parent)
+        self._context = context
+        self.clients = [AIClient(self, context.kernel_loader, sharing=2) for _ in range(2)]
+        self.match = Match(self.clients, context.settings.handling, context.settings.player)
+        self.clock = SessionClock(self, self.match)
+        self.record = RoundRecord(self.match.boards)
+        self.in_match = False
+        self.counts = True  # for the user's record: not once a stand-in has played for the level
+        self.fault = ""  # of an AI, if that ended the round
+        self.names = ["", ""]
+        self.seed: int | None = None  # for every match, if the user gave one
+        self.rules: Rules | None = None  # likewise
+        self._saved_name = ""  # of the round in the saved file, if that is this window's
+
+        self.match.on_lock.append(self._note_help)
+        self.match.on_round_begun.append(self._round_begun)
+        self.match.on_round_over.append(self._round_over)
+        self.clock.changed.connect(self.changed)
+        for seat, client in enumerate(self.clients):
+            client.failed.connect(partial(self._ai_failed, seat))
+        context.settings_changed.connect(self._apply_settings)
+        context.kernel_loader.settled.connect(self._think_again)
+        self._apply_settings()
+        if saved := context.user_data.load_match():
+            self._take_up(saved)
+
+    @property
+    def your_seat(self) -> Seat | None:
+        index = self.match.setup.your_seat
+        return None if index is None else self.match.seats[index]
+
+    @property
+    def ranked_level(self) -> int | None:
+        """The level that the user plays, if the match is of the kind that the record keeps."""
+        setup = self.match.setup
+        if setup.your_seat is None or replace(setup.rules, half_turns=False) != VERSUS_RULES:
+            return None
+        opponent = setup.contestants[1 - setup.your_seat]
+        return opponent.level_number if opponent.level else None
+
+    def start(self, contestants: tuple[Contestant, Contestant], first_to: int) -> None:
+        seed = secrets.randbelow(1 << 32) if self.seed is None else self.seed
+        rules = self.rules or replace(VERSUS_RULES, half_turns=self._context.settings.rules.half_turns)
+        setup = MatchSetup(contestants, first_to, seed, rules)
+        self.leave()
+        self.match.start(setup)
+        self._enter_match(counts=True)
+
+    def rematch(self) -> None:
+        """A slip of the finger must not cost a round, so one that the user is playing has to be paused."""
+        match = self.match
+        if self.in_match and not (match.running and match.human_steers):
+            ai_playing = not match.human_steers
+            self.start(match.setup.contestants, match.setup.first_to)
+            self.let_ai_play(ai_playing)
+
+    def go_on(self) -> None:
+        if self.match.decided:
+            self.rematch()
+        elif self.match.over:
+            self.match.next_round()
+        elif self.in_match and self.match.paused:
+            self.match.set_paused(False)
+
+    def leave(self) -> None:
+        """An unfinished round goes to the recent games, and counts for nobody."""
+        if self.in_match and not self.match.over:
+            self._keep_replay()
+        self._forget_saved_match()
+        self.in_match = False
+        self.match.stand_by()
+
+    def toggle_pause(self) -> None:
+        if self.in_match and not self.match.over:
+            self.match.set_paused(not self.match.paused)
+
+    def pause(self) -> None:
+        if self.match.running:
+            self.match.set_paused(True)
+
+    def look_away(self) -> None:
+        """Two AIs need no attention, and play on."""
+        if self.match.human_steers:
+            self.pause()
+
+    def let_ai_play(self, playing: bool) -> None:
+        seat = self.match.setup.your_seat
+        if self.in_match and seat is not None:
+            controller = self.match.ais[seat] if playing else self.match.humans[seat]
+            self.match.hand_over(self.match.seats[seat], controller)
+            if playing and not self.match.over:
+                self.match.set_paused(False)
+
+    def replay(self) -> Replay:
+        """The round so far, from the user's seat."""
+        replay = self.record.replay(self.match)
+        return replay.from_the_other_seat() if self.match.setup.your_seat == 1 else replay
+
+    def close(self, on_show: bool) -> None:
+        self.clock.close()
+        match = self.match
+        if self.in_match and not match.decided:
+            match.stand_by()
+            match.next_round()
+            self._keep_replay()
+            if match.winners or any(board.pieces for board in match.boards):
+                self._context.user_data.save_match(match_to_json(match, self.record, self.counts, on_show))
+        for client in self.clients:
+            client.close()
+
+    def _take_up(self, saved: SavedMatch) -> None:
+        self.match.take_up(saved.setup, saved.winners, saved.boards, saved.dug)
+        self.record = saved.record
+        self._saved_name = saved.record.name
+        if saved.ai_playing and (seat := saved.setup.your_seat) is not None:
+            self.match.hand_over(self.match.seats[seat], self.match.ais[seat])
+        self._enter_match(saved.counts)
+
+    def _enter_match(self, counts: bool) -> None:
+        own_ai = self._context.settings.player
+        self.names = [each.shown_name(own_ai) for each in self.match.setup.contestants]
+        self.counts = counts
+        self.in_match = True
+        self.changed.emit()
+
+    def _apply_settings(self) -> None:
+        settings = self._context.settings
+        for human in self.match.humans:
+            human.set_handling(settings.handling)
+        self.match.set_own_ai(settings.player, settings.speed, settings.hint)
+
+    def _think_again(self) -> None:
+        """Kernels that are ready before the countdown ends play the whole round."""
+        if self.match.countdown_ms:
+            for ai in self.match.ais:
+                ai.start_over()
+        elif self.in_match:
+            self.counts = False
+
+    def _note_help(self, seat: Seat, lock: Lock) -> None:
+        assert seat.ai is not None
+        if seat is not self.your_seat:
+            self.counts = self.counts and self._context.kernel_loader.plays(seat.ai.config)
+        elif seat.ai_playing:
+            self.record.helped("ai")
+        elif seat.ai.hinting:
+            self.record.helped("hinted")
+
+    def _round_begun(self) -> None:
+        self.record = RoundRecord(self.match.boards)
+        self.fault = ""
+
+    def _round_over(self) -> None:
+        self._keep_replay()
+        self._forget_saved_match()
+        if self.ranked_level and self.counts and not self.fault:
+            self._context.user_data.versus.add(self.ranked_level, self.record.category, self._your_result())
+
+    def _your_result(self) -> Result:
+        winner = self.match.winners[-1]
+        if winner is None:
+            return "drawn"
+        return "won" if winner == self.match.setup.your_seat else "lost"
+
+    def _keep_replay(self) -> None:
+        if any(board.pieces for board in self.match.boards):
+            left, right = self.match.score
+            title = f"versus, round {self.match.round_number}, {left}-{right}"
+            self._context.user_data.keep_replay(self.replay(), title, self.record.name)
+
+    def _forget_saved_match(self) -> None:
+        if self._saved_name:
+            self._context.user_data.forget_match(self._saved_name)
+            self._saved_name = ""
+
+    def _ai_failed(self, seat: int, message: str) -> None:
+        if seat == self.match.setup.your_seat:
+            self._context.notice.warn(tr("The AI stopped: {reason}", reason=message))
+            self._context.change_settings(hint=False)
+            self.let_ai_play(False)
+        elif not self.match.over:
+            self.fault = tr(
+                "{player} stopped, and so loses the round: {reason}", player=self.names[seat], reason=message
+            )
+            self.match.boards[seat].resign()
+            self.match.catch_up()

@@ -1,0 +1,161 @@
+"""The card on which a match is set up."""
+
+import shlex
+
+from PyQt5.QtCore import QSignalBlocker, pyqtSignal
+from PyQt5.QtWidgets import QFrame, QWidget
+
+from tetris_core.strategy.reading import bundled_strategies
+from tetris_core.translation import tr, translatable
+from tetris_play.agents.config import split_command
+from tetris_play.contestants import FASTEST_PACE, SLOWEST_PACE, USUAL_PACE, YOU, Contestant, Kind, at_level
+from tetris_play.levels import LEVELS, level
+from tetris_play.live_match import MOST_WINS, MatchSetup
+from tetris_ui.common import widgets
+from tetris_ui.context.app_context import AppContext
+from tetris_ui.storage.versus_record import Standing
+
+_SEAT_WIDTH = 250
+_TALLY_TEXTS = {
+    "played": translatable("Your rounds: {won:,} won, {lost:,} lost"),
+    "hinted": translatable("With hints: {won:,} won, {lost:,} lost"),
+    "ai": translatable("With the AI: {won:,} won, {lost:,} lost"),
+}
+
+
+def _key(contestant: Contestant) -> str:
+    """What the list of players knows it by."""
+    detail = contestant.level_number if contestant.level else contestant.strategy
+    return f"{contestant.kind}:{detail}"
+
+
+class SeatChooser(QWidget):
+    changed = pyqtSignal()
+
+    def __init__(self, context: AppContext, name: str) -> None:
+        super().__init__()
+        self._standing = Standing()
+        offered = {YOU: tr("You")}
+        for each in LEVELS:
+            offered[at_level(each.number)] = at_level(each.number).shown_name(context.settings.player)
+        offered[Contestant(Kind.OWN_AI)] = tr("Your own AI")
+        offered[Contestant(Kind.BOT)] = tr("An outside bot")
+        offered |= {Contestant(Kind.STRATEGY, strategy=name): name for name in bundled_strategies()}
+        self._offered = {_key(contestant): contestant for contestant in offered}
+        self.player = widgets.choice(name, {_key(contestant): text for contestant, text in offered.items()})
+        self.player.setObjectName("long")
+        self.player.setMaxVisibleItems(15)
+        self.command = widgets.text_box(tr("Command"), "tetris-lab tbp --strategy neural")
+        self.pace = widgets.real_box(tr("Pace"), USUAL_PACE)
+        self.pace.setRange(SLOWEST_PACE, FASTEST_PACE)
+        self.pace.setDecimals(1)
+        self.pace.setSingleStep(0.2)
+        self.pace.setSuffix(tr(" pieces a second"))
+        self.about = widgets.label(style="muted", wrap=True)
+        self.setLayout(widgets.down(self.player, self.command, self.pace, self.about, None, spacing=6))
+        self.setFixedWidth(_SEAT_WIDTH)
+        self.player.currentIndexChanged.connect(self._describe)
+        self.player.currentIndexChanged.connect(self.changed)
+
+    @property
+    def kind(self) -> Kind:
+        return self._offered[self.player.currentData()].kind
+
+    def contestant(self) -> Contestant:
+        chosen = self._offered[self.player.currentData()]
+        if chosen.kind in (Kind.YOU, Kind.LEVEL):
+            return chosen
+        bot = split_command(self.command.text()) if chosen.kind == Kind.BOT else ()
+        return Contestant(chosen.kind, strategy=chosen.strategy, bot=bot, chosen_pace=self.pace.value())
+
+    def choose(self, contestant: Contestant) -> None:
+        with QSignalBlocker(self):
+            self.player.setCurrentIndex(self.player.findData(_key(contestant)))
+        if contestant.kind not in (Kind.YOU, Kind.LEVEL):
+            self.pace.setValue(contestant.pace)
+        if contestant.bot:
+            self.command.setText(shlex.join(contestant.bot))
+
+    def show_standing(self, standing: Standing) -> None:
+        self._standing = standing
+        self._describe()
+
+    def _describe(self) -> None:
+        chosen = self._offered[self.player.currentData()]
+        self.command.setVisible(chosen.kind == Kind.BOT)
+        self.pace.setVisible(chosen.kind not in (Kind.YOU, Kind.LEVEL))
+        words = {
+            Kind.YOU: tr("With your usual keys."),
+            Kind.OWN_AI: tr("The AI as it is set up under Play → Details."),
+            Kind.BOT: tr("A Tetris Bot Protocol program. The command is run as you type it."),
+        }
+        text = self._about_level(chosen.level_number) if chosen.level else words.get(chosen.kind, "")
+        widgets.tell(self.about, text)
+
+    def _about_level(self, number: int) -> str:
+        suggested = self._standing.suggested_level
+        pace = level(number).pace
+        if number == suggested:
+            lines = [tr("{pace:g} pieces a second · suggested", pace=pace)]
+        else:
+            lines = [
+                tr("{pace:g} pieces a second · level {number} is suggested", pace=pace, number=suggested)
+            ]
+        for category, text in _TALLY_TEXTS.items():
+            tally = self._standing.tally(number, category)
+            if tally.rounds:
+                lines.append(tr(text, won=tally.won, lost=tally.lost))
+        return "\n".join(lines)
+
+
+class Lobby(QFrame):
+    def __init__(self, context: AppContext) -> None:
+        super().__init__()
+        self._context = context
+        self._suggested = 1
+        self.seats = (SeatChooser(context, tr("Left seat")), SeatChooser(context, tr("Right seat")))
+        self.first_to = widgets.whole_box(tr("Rounds to win"), 1, MOST_WINS, MatchSetup.first_to)
+        self.start = widgets.button(tr("Start · Enter"), style="primary", name=tr("Start"))
+        self.start.setMinimumSize(_SEAT_WIDTH, 38)
+        self.problem = widgets.label(style="warning", wrap=True)
+        self.problem.hide()
+        against = widgets.label(tr("vs"), "lead")
+        against.setFixedHeight(28)
+        about = tr("Clear lines to send garbage, or to cancel what is coming. The last one alive wins.")
+        self.setObjectName("floating")
+        self.setLayout(
+            widgets.down(
+                widgets.down(widgets.label(tr("Versus"), "title"), widgets.label(about, "muted"), spacing=2),
+                widgets.across(self.seats[0], widgets.down(against, None), self.seats[1], spacing=12),
+                self.problem,
+                widgets.across(widgets.label(tr("Rounds to win"), "muted"), self.first_to, None, self.start),
+                margin=22,
+                spacing=16,
+            )
+        )
+        self.seats[0].changed.connect(lambda: self._make_way(self.seats[0], self.seats[1]))
+        self.seats[1].changed.connect(lambda: self._make_way(self.seats[1], self.seats[0]))
+        self.choose((YOU, at_level(1)))
+        self.show_standing()
+
+    def contestants(self) -> tuple[Contestant, Contestant]:
+        return self.seats[0].contestant(), self.seats[1].contestant()
+
+    def choose(self, contestants: tuple[Contestant, Contestant]) -> None:
+        for seat, contestant in zip(self.seats, contestants, strict=True):
+            seat.choose(contestant)
+
+    def show_standing(self) -> None:
+        """When the suggestion has changed, the user's opponent follows it."""
+        standing = self._context.user_data.versus.standing()
+        has_changed = standing.suggested_level != self._suggested
+        self._suggested = standing.suggested_level
+        for seat, other in (self.seats, self.seats[::-1]):
+            if has_changed and (seat.kind, other.kind) == (Kind.LEVEL, Kind.YOU):
+                seat.choose(at_level(self._suggested))
+            seat.show_standing(standing)
+
+    def _make_way(self, changed: SeatChooser, other: SeatChooser) -> None:
+        self.problem.hide()
+        if changed.kind == other.kind == Kind.YOU:
+            other.choose(at_level(self._suggested))

@@ -1,0 +1,111 @@
+"""The card that lies over a round that has ended."""
+
+from PyQt5.QtCore import Qt
+from PyQt5.QtWidgets import QFrame, QGridLayout, QLabel
+
+from tetris_core.translation import tr, translatable
+from tetris_play.live_match import Figures
+from tetris_ui.board.scene import clock_text
+from tetris_ui.common import widgets
+from tetris_ui.context.app_context import AppContext
+from tetris_ui.input.bindings import key_cap
+from tetris_ui.screens.versus.live_versus import LiveVersus
+
+_ROWS = (
+    translatable("pieces a second"),
+    translatable("attack a minute"),
+    translatable("attack a piece"),
+    translatable("garbage dug"),
+)
+_WIDTH = 272  # it fits between the two wells
+_LONGEST_FAULT = 400
+
+
+def _centred(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
+    label = widgets.label(text, style, wrap)
+    label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    return label
+
+
+def _column(figures: Figures) -> tuple[str, ...]:
+    return (
+        f"{figures.pieces_a_second:.2f}",
+        f"{figures.attack_a_minute:.1f}",
+        f"{figures.attack_a_piece:.2f}",
+        f"{figures.dug:,}",
+    )
+
+
+class ResultCard(QFrame):
+    def __init__(self, context: AppContext) -> None:
+        super().__init__()
+        self._context = context
+        self.verdict = _centred(style="title", wrap=True)
+        self._summary = _centred(style="muted")
+        self.fault = _centred(style="warning", wrap=True)
+        self.standing = _centred(style="muted", wrap=True)
+        self.columns = [[_centred(style="lead") for _ in _ROWS] for _ in range(2)]
+        self.go_on = widgets.button(tr("Next round"), style="primary")
+        self.go_on.setMinimumHeight(36)
+        self.review = widgets.button(tr("Review"))
+        self.leave = widgets.button(tr("Change players"))
+        table = QGridLayout()
+        table.setVerticalSpacing(7)
+        for row, title in enumerate(_ROWS):
+            table.addWidget(self.columns[0][row], row, 0)
+            table.addWidget(_centred(tr(title), "muted"), row, 1)
+            table.addWidget(self.columns[1][row], row, 2)
+        self.setObjectName("floating")
+        self.setFixedWidth(_WIDTH)
+        self.setLayout(
+            widgets.down(
+                widgets.down(self.verdict, self._summary, spacing=2),
+                self.fault,
+                table,
+                self.standing,
+                widgets.down(self.go_on, widgets.across(self.review, self.leave)),
+                margin=16,
+                spacing=14,
+            )
+        )
+
+    def show_round(self, versus: LiveVersus) -> None:
+        match = versus.match
+        self.verdict.setText(_verdict(versus))
+        time = clock_text(max(board.time_ms for board in match.boards))
+        self._summary.setText(tr("Round {number} took {time}", number=match.round_number, time=time))
+        widgets.tell(self.fault, versus.fault[:_LONGEST_FAULT])
+        widgets.tell(self.standing, self._standing(versus))
+        for seat, labels in enumerate(self.columns):
+            for label, text in zip(labels, _column(match.figures(seat)), strict=True):
+                label.setText(text)
+        rematch = tr("Rematch · {key}", key=key_cap(self._context.settings.keys, "restart"))
+        self.go_on.setText(rematch if match.decided else tr("Next round · Enter"))
+        self.go_on.setAccessibleName(tr("Rematch") if match.decided else tr("Next round"))
+
+    def _standing(self, versus: LiveVersus) -> str:
+        level = versus.ranked_level
+        if level and not versus.counts:
+            return tr("The plain search stood in, so this match does not count for your record.")
+        if not (level and versus.match.decided):
+            return ""
+        if versus.record.category != "played":
+            return tr("Rounds with hints or the AI are kept apart in your record.")
+        suggested = self._context.user_data.versus.standing().suggested_level
+        if suggested == level:
+            return tr("Level {number} is still the one suggested.", number=level)
+        return tr("For an even game, try level {number}.", number=suggested)
+
+
+def _verdict(versus: LiveVersus) -> str:
+    match = versus.match
+    winner = match.winners[-1]
+    if winner is None:
+        return tr("A draw")
+    if winner == match.setup.your_seat:
+        return tr("You win the match") if match.decided else tr("You win the round")
+    if match.setup.your_seat is not None:
+        return tr("You lose the match") if match.decided else tr("You lose the round")
+    if winner == 0:
+        return tr("Left wins the match") if match.decided else tr("Left wins the round")
+    return tr("Right wins the match") if match.decided else tr("Right wins the round")

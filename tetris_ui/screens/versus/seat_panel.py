@@ -1,0 +1,123 @@
+"""One seat of a match: its board, and under it the user's keys or the AI's reason."""
+
+import math
+
+from PyQt5.QtCore import QTimer
+from PyQt5.QtWidgets import QWidget
+
+from tetris_core.decision import Decision
+from tetris_core.explain.names import move_in_brief
+from tetris_core.game.well import EMPTY
+from tetris_core.translation import tr
+from tetris_ui.board.overlay import overlay_of
+from tetris_ui.board.scene import Scene, appearance, scene_of
+from tetris_ui.board.widget import BoardWidget
+from tetris_ui.common import widgets
+from tetris_ui.common.text_block import TextBlock
+from tetris_ui.context.app_context import AppContext
+from tetris_ui.input.bindings import key_cap
+from tetris_ui.panels.legend import Legend
+from tetris_ui.screens.versus.live_versus import LiveVersus
+
+_REASON_MS = 250  # nobody reads faster
+_GO_MS = 400
+
+
+class SeatPanel(QWidget):
+    def __init__(self, context: AppContext, versus: LiveVersus, index: int, name: str) -> None:
+        super().__init__()
+        self._context = context
+        self._versus = versus
+        self._seat = versus.match.seats[index]
+        self._ai = versus.match.ais[index]
+        self._drawn: object = None
+        self._decision: Decision | None = None
+        self._overlay = overlay_of(None, show_all=False)
+        self._reason_due = QTimer(self)
+        self._reason_due.setSingleShot(True)
+        self._reason_due.timeout.connect(self._explain)
+        self.board = BoardWidget(name)
+        self.legend = Legend(context)
+        self.reason = TextBlock(self.legend.height(), 12, "muted")
+        self._caption = widgets.holder(widgets.across(self.reason))
+        self._caption.setContentsMargins(24, 0, 24, 0)
+        self.setLayout(widgets.down(self.board, self.legend, self._caption, spacing=0))
+
+    def redraw(self) -> None:
+        self._drawn = None
+        self.board.set_theme(self._context.theme)
+        self.refresh()
+
+    def refresh(self) -> None:
+        """It is called at every tick, so it touches a widget only if there is news for it."""
+        versus = self._versus
+        match = versus.match
+        seat = self._seat
+        # An opponent keeps its thoughts to itself while a person plays against it.
+        explains = (
+            versus.in_match and self._ai.wanted and (seat is versus.your_seat or not match.human_steers)
+        )
+        decision = self._ai.decision if explains and not match.over else None
+        if decision is not self._decision and (decision is None or decision.final):
+            self._decision = decision
+            self._overlay = overlay_of(decision, show_all=False)
+            if decision and not self._reason_due.isActive():
+                self._reason_due.start(_REASON_MS // 5)
+        moment = (
+            *appearance(seat.model),
+            self._overlay,
+            self._shout(),
+            explains,
+            seat.ai_playing,
+            match.paused,
+            match.over,
+            versus.in_match,
+        )
+        if moment == self._drawn:
+            return
+        self._drawn = moment
+        self.board.show_scene(self._scene())
+        shows_keys = versus.in_match and seat is versus.your_seat and not explains
+        self.legend.show_for(seat.model.rules)
+        self.legend.setVisible(shows_keys)
+        self._caption.setVisible(not shows_keys)
+        if match.over or not explains:
+            self.reason.setText("")
+
+    def _scene(self) -> Scene:
+        match = self._versus.match
+        model = self._seat.model
+        if not self._versus.in_match:
+            return Scene(model.rules, EMPTY, previews=model.previews)
+        scene = scene_of(model)
+        best = self._decision.best if self._decision else None
+        banner = ""
+        if match.paused and not match.over:
+            banner = tr("Paused · {key} to go on", key=key_cap(self._context.settings.keys, "pause"))
+        return scene._replace(
+            marks=self._overlay.marks,
+            ghost=None if self._seat.ai_playing else scene.ghost,
+            advise_hold=bool(best and best.hold and not model.hold_spent),
+            figures=() if match.over else scene.figures,  # the result card has them
+            banner=banner,
+            shout=self._shout(),
+        )
+
+    def _shout(self) -> str:
+        match = self._versus.match
+        if not match.running:
+            return ""
+        if match.countdown_ms:
+            return str(math.ceil(match.countdown_ms / 1000))
+        return tr("GO") if self._seat.model.time_ms < _GO_MS else ""
+
+    def _explain(self) -> None:
+        decision = self._decision
+        if not (decision and decision.best):
+            return
+        move = move_in_brief(decision.best)
+        reason = decision.reason(decision.candidates[1]).text if len(decision.candidates) > 1 else ""
+        text = tr("Best: {move}. {reason}", move=move, reason=reason)
+        if text != self.reason.text():
+            self.reason.setText(text)
+            self._reason_due.start(_REASON_MS)

@@ -1,0 +1,208 @@
+"""The Versus screen: two boards and the score, with the lobby or a round's result lying over them."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PyQt5.QtCore import QSignalBlocker, Qt, QTimer, pyqtSignal
+from PyQt5.QtWidgets import QGridLayout, QWidget
+
+from tetris_core.errors import TetrisError
+from tetris_core.game.events import Lock
+from tetris_core.rules import Rules
+from tetris_core.translation import tr
+from tetris_play.contestants import YOU, Contestant
+from tetris_play.session import Seat
+from tetris_ui.common import widgets
+from tetris_ui.common.text_block import TextBlock
+from tetris_ui.context.app_context import AppContext
+from tetris_ui.input.keyboard import SeatKeyboard
+from tetris_ui.screens.versus.live_versus import LiveVersus
+from tetris_ui.screens.versus.lobby import Lobby
+from tetris_ui.screens.versus.result_card import ResultCard
+from tetris_ui.screens.versus.scoreboard import Scoreboard
+from tetris_ui.screens.versus.seat_panel import SeatPanel
+
+_BETWEEN_WATCHED_ROUNDS_MS = 5000
+
+
+class VersusView(QWidget):
+    review_asked = pyqtSignal()
+
+    def __init__(self, context: AppContext) -> None:
+        super().__init__()
+        self._context = context
+        self._shown: object = None
+        self._lobby_is_up = False
+        self.versus = LiveVersus(self, context)
+        self.match = self.versus.match
+        self.keyboard = SeatKeyboard(self, {}, self.match, self.match.seats[0])
+        self.next_round_due = QTimer(self)
+        self.next_round_due.setSingleShot(True)
+        self._make_widgets()
+        self._commands: dict[str, Callable[[], None]] = {
+            "pause": self.versus.toggle_pause,
+            "restart": self.versus.rematch,
+            "ai": self.ai_toggle.click,
+            "hint": self.hint.click,
+        }
+        self._connect()
+        if self.versus.in_match:
+            self.lobby.choose(self.match.setup.contestants)
+            self.lobby.first_to.setValue(self.match.setup.first_to)
+        self._redraw()
+
+    def offer(self, rules: Rules | None, seed: int | None) -> None:
+        """For the matches from now on. A saved match gives way only if something is asked for."""
+        self.versus.rules = rules
+        self.versus.seed = seed
+        if rules or seed is not None:
+            self.versus.leave()
+
+    def challenge(self, opponent: Contestant | None, ai_plays: bool) -> None:
+        """The AI starts at once, and a person when they are ready."""
+        if opponent:
+            self.versus.leave()
+            self.lobby.choose((YOU, opponent))
+        if ai_plays:
+            if not self.versus.in_match:
+                self.start()
+            self.versus.let_ai_play(True)
+
+    def start(self) -> None:
+        try:
+            self.versus.start(self.lobby.contestants(), self.lobby.first_to.value())
+        except TetrisError as error:
+            widgets.tell(self.lobby.problem, str(error))
+        else:
+            self.lobby.problem.hide()
+
+    def refresh(self) -> None:
+        """Draw the match as it is now."""
+        for panel in self.panels:
+            panel.refresh()
+        versus = self.versus
+        match = self.match
+        moment = (versus.in_match, versus.record, versus.counts, match.over, match.paused, match.human_steers)
+        if moment != self._shown:
+            self._shown = moment
+            self._show_state()
+
+    def shut_down(self) -> None:
+        self.next_round_due.stop()
+        self.versus.close(on_show=self.isVisibleTo(self._context.window))
+
+    def keyPressEvent(self, event: Any) -> None:
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter) or event.isAutoRepeat():
+            event.ignore()
+        elif self.versus.in_match:
+            self.versus.go_on()
+        else:
+            self.start()
+
+    def hideEvent(self, event: Any) -> None:
+        self.next_round_due.stop()
+        self.versus.pause()
+
+    def _make_widgets(self) -> None:
+        context = self._context
+        self.scoreboard = Scoreboard(context)
+        self.panels = (
+            SeatPanel(context, self.versus, 0, tr("The left board")),
+            SeatPanel(context, self.versus, 1, tr("The right board")),
+        )
+        self.lobby = Lobby(context)
+        self.result = ResultCard(context)
+        self.ai_toggle = widgets.toggle(tr("Let the AI play"))
+        self.hint = widgets.check_box(tr("Hint"), tip=tr("Show the AI's advice while you play"))
+        self.note = TextBlock(32, 11, "warning", centred=True)
+        self.pause = widgets.button(tr("Pause"), self.versus.toggle_pause)
+        self.leave = widgets.button(tr("Leave the match"), self.versus.leave)
+        controls = widgets.across(self.ai_toggle, self.hint, self.note, self.pause, self.leave, spacing=10)
+        self._controls = widgets.holder(controls)
+        stage = QGridLayout()
+        stage.addLayout(widgets.across(*self.panels, spacing=0), 0, 0)
+        for card in (self.lobby, self.result):
+            stage.addWidget(card, 0, 0, Qt.AlignmentFlag.AlignCenter)
+        layout = widgets.down(self.scoreboard, stage, self._controls, spacing=0, margin=8)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self.setFocusProxy(self.panels[0].board)
+        self.panels[1].board.setFocusProxy(self.panels[0].board)
+        for card in (self.lobby, self.result):
+            card.raise_()
+
+    def _connect(self) -> None:
+        context = self._context
+        self.versus.changed.connect(self.refresh)
+        self.match.on_lock.append(self._call_out)
+        self.keyboard.commanded.connect(self._obey)
+        self.lobby.start.clicked.connect(self.start)
+        self.result.go_on.clicked.connect(self.versus.go_on)
+        self.result.leave.clicked.connect(self.versus.leave)
+        self.result.review.clicked.connect(self.review_asked)
+        self.ai_toggle.toggled.connect(self.versus.let_ai_play)
+        self.hint.toggled.connect(lambda on: context.change_settings(hint=on))
+        self.next_round_due.timeout.connect(self.match.next_round)
+        context.settings_changed.connect(self._redraw)
+        context.kernel_loader.changed.connect(self._show_note)
+
+    def _obey(self, command: str) -> None:
+        if command in self._commands:
+            self._commands[command]()
+
+    def _redraw(self) -> None:
+        for panel in self.panels:
+            panel.redraw()
+        self._show_state()
+
+    def _show_state(self) -> None:
+        versus = self.versus
+        match = self.match
+        in_match = versus.in_match
+        has_result = in_match and match.over
+        self.keyboard.bindings = self._context.settings.keys if in_match else {}
+        self.keyboard.seat = versus.your_seat or match.seats[0]
+        self.scoreboard.show_score(versus.names if in_match else (), match.score, match.setup.first_to)
+        if has_result:
+            self.result.show_round(versus)
+        if not (in_match or self._lobby_is_up):
+            self.lobby.show_standing()
+        self._lobby_is_up = not in_match
+        for part, shown in (
+            (self.lobby, not in_match),
+            (self.result, has_result),
+            (self._controls, in_match),
+        ):
+            if not shown and part.isAncestorOf(self.focusWidget()):
+                self.setFocus()
+            part.setVisible(shown)
+        self._show_controls()
+        self._show_note()
+        if has_result and not (match.decided or match.human_steers or versus.fault) and self.isVisible():
+            self.next_round_due.start(_BETWEEN_WATCHED_ROUNDS_MS)
+        else:
+            self.next_round_due.stop()
+
+    def _show_controls(self) -> None:
+        seat = self.versus.your_seat
+        playing = bool(seat and seat.ai_playing)
+        with QSignalBlocker(self.ai_toggle), QSignalBlocker(self.hint):
+            self.ai_toggle.setChecked(playing)
+            self.hint.setChecked(self._context.settings.hint)
+        self.ai_toggle.setText(tr("AI is playing · take over") if playing else tr("Let the AI play"))
+        for control in (self.ai_toggle, self.hint):
+            control.setVisible(seat is not None)
+            control.setEnabled(seat is not None)
+        self.pause.setText(tr("Go on") if self.match.paused else tr("Pause"))
+        self.pause.setEnabled(not self.match.over)
+
+    def _show_note(self) -> None:
+        loader = self._context.kernel_loader
+        notes = [loader.note_for(ai.config) for ai in self.match.ais if ai.wanted]
+        note = max(notes, key=len, default="")
+        if self.versus.ranked_level and not self.versus.counts:
+            note = tr("{note} This match does not count for your record.", note=note).strip()
+        self.note.setText(note)
+
+    def _call_out(self, seat: Seat, lock: Lock) -> None:
+        self.panels[self.match.seats.index(seat)].board.celebrate(lock)
