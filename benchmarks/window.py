@@ -8,12 +8,17 @@ import tempfile
 import time
 
 import numpy as np
-from PyQt5.QtCore import QEventLoop, QTimer
+from PyQt5.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
+from PyQt5.QtGui import QKeyEvent
+from PyQt5.QtWidgets import QApplication
 from timing import report, run
 
 from tetris_game import TetrisGame
 from tetris_play.agents.config import make_player
+from tetris_play.contestants import YOU, at_level
 from tetris_play.controllers.ai import TURBO
+from tetris_play.levels import LEVELS
+from tetris_play.live_match import COUNTDOWN_MS
 from tetris_ui.app import application
 
 FIRST_PAINT = """
@@ -100,6 +105,69 @@ def cpu():
             window.close()
 
 
+class PaintWatch(QObject):
+    """The time from a key's being posted until the board has been painted with its effect."""
+
+    def __init__(self, board):
+        super().__init__()
+        self.latencies = []
+        self._board = board
+        self._posted_at = None
+        self._x = None
+        board.installEventFilter(self)
+
+    def post_key(self):
+        active = self._board.scene.active
+        key = Qt.Key_Left if active.x > 3 else Qt.Key_Right
+        self._x = active.x
+        self._posted_at = time.perf_counter()
+        for kind in (QEvent.KeyPress, QEvent.KeyRelease):
+            QApplication.postEvent(self._board, QKeyEvent(kind, key, Qt.NoModifier))
+
+    def eventFilter(self, board, event):
+        if event.type() != QEvent.Paint or not self._posted_at or board.scene.active.x == self._x:
+            return False
+        board.paintEvent(event)
+        self.latencies.append(1000 * (time.perf_counter() - self._posted_at))
+        self._posted_at = None
+        return True
+
+
+def response(board, clock, seconds=12):
+    """Short enough for the first piece still to be falling, so that no garbage rises."""
+    board.setFocus()
+    watch = PaintWatch(board)
+    times = []
+    clock.timer.timeout.connect(lambda: times.append(time.perf_counter()))
+    presser = QTimer()
+    presser.timeout.connect(watch.post_key)
+    presser.start(37)  # out of step with the ticks
+    wait(seconds)
+    presser.stop()
+    median, slow = np.percentile(watch.latencies, (50, 99))
+    gaps = np.percentile(1000 * np.diff(times), 99)
+    return f"key to paint {median:.1f} ms, 99% under {slow:.1f} ms; 99% of tick gaps under {gaps:.1f} ms"
+
+
+def keys():
+    for opponent in (None, 1, len(LEVELS)):
+        window = TetrisGame("modern", 1, mode="versus" if opponent else None)
+        window.show()
+        while not window.context.kernel_loader.ready:
+            wait(0.2)
+        if opponent:
+            view = window.views.versus()
+            view.lobby.choose((YOU, at_level(opponent)))
+            view.start()
+            view.match.advance(COUNTDOWN_MS)
+            report(f"keys against level {opponent}", response(view.panels[0].board, view.versus.clock))
+            view.versus.leave()
+        else:
+            window.game.restart()
+            report("keys in solo play", response(window.play.board, window.game.clock))
+        window.close()
+
+
 def paused():
     window = playing("dellacherie", 3)
     window.game.session.set_paused(True)
@@ -122,4 +190,4 @@ def soak():
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as os.environ["TETRIS_AI_HOME"]:
         qt = application.make_application()
-        run(start, ticks, cpu, paused, soak)
+        run(start, ticks, keys, cpu, paused, soak)
