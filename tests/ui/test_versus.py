@@ -216,6 +216,16 @@ def test_closing_between_rounds_keeps_the_score(user):
     assert (view.match.score, view.match.over, standing(user).tally(1, "played").lost) == ((0, 1), False, 1)
 
 
+def test_a_rematch_keeps_the_rules_of_a_saved_match_and_odd_rules_do_not_count(user):
+    view = user.open(mode="versus", height=12).views.versus()
+    user.press("Return")
+    lose_the_round(user, view)
+    user.window.close()
+    view = user.open().views.versus()
+    user.press("R")
+    assert (view.match.score, view.match.boards[0].height, standing(user).tallies) == ((0, 0), 12, [])
+
+
 def test_the_stored_samples_open(user, user_folder):
     user_folder.mkdir()
     for name in ("saved-match.json", "versus.json"):
@@ -288,8 +298,9 @@ def test_a_stand_in_plays_until_the_kernels_are_ready_and_the_match_does_not_cou
     window = user.open(mode="versus")
     window.context.kernel_loader.phase = Phase.COMPILING
     view = window.views.versus()
+    view.lobby.choose((YOU, at_level(7)))
     user.press("Return")
-    assert "plain search plays" in view.note.text()
+    assert "It cannot play versus" in view.note.text()
     user.wait(lambda: view.match.advance(100) or view.match.boards[1].pieces)
     lose_the_round(user, view)
     assert "does not count" in view.result.standing.text()

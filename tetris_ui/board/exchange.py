@@ -30,7 +30,9 @@ def exchange_box(grid: Grid) -> QRectF:
 def paint_meter(brush: Brush, scene: Scene) -> None:
     """A block a row: solid red if it can rise, and hollow amber if it cannot yet."""
     theme = brush.theme
-    brush.plate(brush.box(_METER_X, 0, _METER_WIDTH, scene.rules.height), colour(theme.raised), radius=0.1)
+    brush.plate(
+        brush.box(_METER_X, 0, _METER_WIDTH, scene.rules.height), colour(theme.border, 0.55), radius=0.1
+    )
     for y in range(min(scene.pending.rows, scene.rules.height)):
         box = brush.box(_METER_X, y + 0.06, _METER_WIDTH, 0.88)
         if y < scene.pending.due:

@@ -66,19 +66,15 @@ class LiveVersus(QObject):
         return opponent.level_number if opponent.level else None
 
     def start(self, contestants: tuple[Contestant, Contestant], first_to: int) -> None:
-        seed = secrets.randbelow(1 << 32) if self.seed is None else self.seed
         rules = self.rules or replace(VERSUS_RULES, half_turns=self._context.settings.rules.half_turns)
-        setup = MatchSetup(contestants, first_to, seed, rules)
-        self.leave()
-        self.match.start(setup)
-        self._enter_match(counts=True)
+        self._start(MatchSetup(contestants, first_to, rules=rules))
 
     def rematch(self) -> None:
         """A slip of the finger must not cost a round, so one that the user is playing has to be paused."""
         match = self.match
         if self.in_match and not (match.running and match.human_steers):
             ai_playing = not match.human_steers
-            self.start(match.setup.contestants, match.setup.first_to)
+            self._start(match.setup)
             self.let_ai_play(ai_playing)
 
     def go_on(self) -> None:
@@ -134,6 +130,12 @@ class LiveVersus(QObject):
                 self._context.user_data.save_match(match_to_json(match, self.record, self.counts, on_show))
         for client in self.clients:
             client.close()
+
+    def _start(self, setup: MatchSetup) -> None:
+        seed = secrets.randbelow(1 << 32) if self.seed is None else self.seed
+        self.leave()
+        self.match.start(replace(setup, seed=seed))
+        self._enter_match(counts=True)
 
     def _take_up(self, saved: SavedMatch) -> None:
         self.match.take_up(saved.setup, saved.winners, saved.boards, saved.dug)
@@ -206,8 +208,6 @@ class LiveVersus(QObject):
             self._context.change_settings(hint=False)
             self.let_ai_play(False)
         elif not self.match.over:
-            self.fault = tr(
-                "{player} stopped, and so loses the round: {reason}", player=self.names[seat], reason=message
-            )
+            self.fault = tr("The AI stopped, and so loses the round: {reason}", reason=message)
             self.match.boards[seat].resign()
             self.match.catch_up()
