@@ -90,7 +90,8 @@ class BoardData:
         self.on_end: list[Callable[[Ending], None]] = []
         chosen_rules = make_rules(rules, height=height, previews=previews, mode=mode)
         self._chosen_seed = None if seed is None else randomizer.check_seed(seed)
-        self._first_cells, self._first_queue = EMPTY, parse_queue("")
+        self._first_cells = EMPTY
+        self._first_queue = parse_queue("")
         self.state = GameState.new(chosen_rules, 0, Well())
         self.reset()
 
@@ -108,7 +109,8 @@ class BoardData:
     ) -> Self:
         """A game that starts from board text. The seeded generator takes over where `queue` ends."""
         model = cls(rules, seed, height=height, previews=previews, mode=mode)
-        model._first_cells, model._first_queue = parse_board(text, model.height), parse_queue(queue)
+        model._first_cells = parse_board(text, model.height)
+        model._first_queue = parse_queue(queue)
         model.reset()
         return model
 
@@ -189,7 +191,10 @@ class BoardData:
         """An independent game at the same moment, timers included, without the listeners."""
         twin = copy.copy(self)
         twin.state = self.state.copy()
-        twin.on_key, twin.on_lock, twin.on_garbage, twin.on_end = [], [], [], []
+        twin.on_key = []
+        twin.on_lock = []
+        twin.on_garbage = []
+        twin.on_end = []
         return twin
 
     # Playing
@@ -332,7 +337,9 @@ class BoardData:
     def _spawn(self) -> None:
         state = self.state
         state.fill_queue()
-        rules, stack, piece = state.rules, state.well.stack, state.queue[0]
+        rules = state.rules
+        stack = state.well.stack
+        piece = state.queue[0]
         start = movement.spawn(stack, piece, rules)
         may_stick_out = rules.traits.top_out == TopOut.STICK_OUT and stack & ~bitboard.rows_below(
             rules.height - 2

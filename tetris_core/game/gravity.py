@@ -29,17 +29,23 @@ class Fall:
 
     def descended(self, y: int) -> None:
         if y < self.lowest_y:
-            self.lowest_y, self.lock_ms, self.resets, self.touched_down = y, 0.0, 0, False
+            self.lowest_y = y
+            self.lock_ms = 0.0
+            self.resets = 0
+            self.touched_down = False
 
     def advance(self, stack: int, at: Placement, ms: float, ms_per_row: float) -> Placement:
         """Let `ms` pass, and return where the piece is then."""
         gap = at.y - movement.landing(stack, at).y
         ms_to_land = max(0.0, gap - self.progress) * ms_per_row
         if ms >= ms_to_land:
-            rows, self.progress, ms_grounded = gap, 0.0, ms - ms_to_land
+            rows = gap
+            self.progress = 0.0
+            ms_grounded = ms - ms_to_land
         else:
             whole_rows, self.progress = divmod(self.progress + ms / ms_per_row, 1)
-            rows, ms_grounded = int(whole_rows), 0.0
+            rows = int(whole_rows)
+            ms_grounded = 0.0
         if rows:
             at = Placement(at.piece, at.rotation, at.x, at.y - rows)
             self.descended(at.y)

@@ -61,9 +61,11 @@ def turns_and_slides(
             continue
         yield turns, turned
         for direction in (Key.LEFT, Key.RIGHT):
-            keys, at = turns, turned
+            keys = turns
+            at = turned
             while moved := movement.steer(stack, at, direction, rules, instant_gravity):
-                keys, at = (*keys, direction), moved
+                keys = (*keys, direction)
+                at = moved
                 yield keys, at
 
 

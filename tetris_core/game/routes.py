@@ -39,7 +39,10 @@ class _Layers:
         self, stack: int, start: Placement, rules: Rules, instant_gravity: bool, drops: bool
     ) -> None:
         self._drops = drops
-        self._stack, self._start, self._rules, self._instant = stack, start, rules, instant_gravity
+        self._stack = stack
+        self._start = start
+        self._rules = rules
+        self._instant = instant_gravity
         self._free = [free_places(stack, start.piece, rotation) for rotation in range(4)]
         self._keys = [key for key in _KEYS if drops or key not in (Key.SOFT_DROP, Key.DOWN)]
         self._seen = [(r == start.rotation) << STRIDE * start.x + start.y for r in range(4)]
@@ -88,7 +91,8 @@ class _Layers:
 
     def _shaft(self, at: Placement) -> Iterator[Placement]:
         """The place, and the unbroken run of free places above it."""
-        free, y = self._free[at.rotation] >> STRIDE * at.x, at.y
+        free = self._free[at.rotation] >> STRIDE * at.x
+        y = at.y
         while free >> y & 1:
             yield Placement(at.piece, at.rotation, at.x, y)
             y += 1

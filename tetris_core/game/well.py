@@ -26,7 +26,8 @@ class Well:
 
     def __init__(self, cells: bytes | bytearray = EMPTY) -> None:
         self.cells = bytearray(cells)
-        self._stack, self._stack_is_of = 0, EMPTY
+        self._stack = 0
+        self._stack_is_of = EMPTY
 
     @classmethod
     def from_rows(cls, *rows: str) -> "Well":
@@ -46,7 +47,8 @@ class Well:
         return self._stack
 
     def _remember(self, stack: int) -> None:
-        self._stack, self._stack_is_of = stack, bytes(self.cells)
+        self._stack = stack
+        self._stack_is_of = bytes(self.cells)
 
     def lock(self, piece: Piece, cells: Cells) -> tuple[int, ...]:
         """Fill the cells and clear the full rows, which are returned."""

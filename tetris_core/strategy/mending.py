@@ -12,7 +12,8 @@ _TYPED_WEIGHT = re.compile(
 
 def mend_typing(text: str) -> str:
     """Make TOML of what a person types or a spreadsheet saves, keeping the line numbers."""
-    lines, in_title = [], True
+    lines = []
+    in_title = True
     for raw in plain(text).split("\n"):
         line = raw.strip()
         weight = _TYPED_WEIGHT.fullmatch(line) if len(line) < 500 else None
@@ -20,13 +21,12 @@ def mend_typing(text: str) -> str:
         is_title = in_title and not names_a_feature and "=" not in line and not line.startswith("[")
         if weight and (weight[3] or weight[4]) and not (is_title and not (weight[2] or weight[4])):
             fraction = f".{weight[4]}" if weight[4] else ""
-            line, in_title = f"{weight[1]} = {weight[2]}{int(weight[3] or 0)}{fraction}", False
+            line = f"{weight[1]} = {weight[2]}{int(weight[3] or 0)}{fraction}"
+            in_title = False
         elif is_title or line.startswith("```"):
             line = ""
         else:
-            line, in_title = (
-                re.sub(r"(?i)=\s*(true|false)$", lambda m: m[0].lower(), line.rstrip(";,")),
-                False,
-            )
+            line = re.sub(r"(?i)=\s*(true|false)$", lambda m: m[0].lower(), line.rstrip(";,"))
+            in_title = False
         lines.append(line)
     return "\n".join(lines)
