@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import oracle
 import pytest
@@ -67,7 +68,7 @@ def test_equal_holes_are_not_blamed_when_row_transitions_decided():
     assert reason.terms == ("row_transitions", "wells")
     assert reason.text == (
         "After the next piece, move 2 has more row transitions (44 against 42). "
-        "Move 1 gives up some score on wells (1 against 0)."
+        "It scores better on wells (0 against 1), which move 1 gives up."
     )
 
 
@@ -100,6 +101,23 @@ def test_a_tie_is_called_one_with_what_broke_it(rules, queue, other, broken_by):
     decision = TetrisAI(BoardData.from_text("", queue, rules), {"lines": 1}, 1).decide()
     reason = decision.reason(candidate(decision, other))
     assert ("ties with move 1" in reason.text, broken_by in reason.text, reason.terms) == (True, True, ())
+
+
+def test_a_tie_by_another_order_says_that_the_board_is_the_same():
+    decision = TetrisAI(BoardData.from_text("", "OIT", "modern")).decide()
+    same = [
+        each
+        for each in decision.candidates[1:]
+        if each.moves[1].after.stack == decision.best.moves[1].after.stack
+    ]
+    assert "ties with move 1: their plans reach the same board" in decision.reason(same[0]).text
+
+
+def test_a_reward_for_what_is_usually_penalised_is_said_and_replies_are_called_so():
+    ai = TetrisAI(BoardData.from_text("", "O", "research"), {"bumpiness": 1}, 1)
+    decision = ai.decide()
+    reason = replace(decision.reason(decision.candidates[-1]), replies=True)
+    assert reason.text == "Reply 9 has less bumpiness (2 against 4; this strategy rewards more)."
 
 
 def test_a_death_is_the_whole_reason():

@@ -52,6 +52,7 @@ class Loss(NamedTuple):
     averaged: bool = False  # whether some of those pieces are not in view
     pruned: bool = False  # whether the loser fell out of the beam
     tie_break: TieBreak | None = None
+    same_board: bool = False  # whether two plans that tie end alike
     hole_columns: tuple[int, ...] = ()  # where only the loser's plan adds holes
     missed_clear: Clear | None = None  # a tetris, spin or perfect clear that only the winner's plan has
     facts: tuple[Facts, Facts] | None = None  # of the winner's board and the loser's, for a network
@@ -86,7 +87,8 @@ def explain_loss(winner: Candidate, loser: Candidate, depth: int, escaping: bool
             return Loss(Cause.ESCAPE, (Gap("holes", ours, theirs, winner.score - loser.score),))
     ranked = [gap for gap in gaps(winner, loser) if gap.name != PRUNED]
     if _same(winner.score, loser.score) or ranked[0].lead <= 0:
-        return Loss(Cause.TIE, tie_break=_tie_break(winner, loser))
+        same_board = winner.moves[-1].after.stack == loser.moves[-1].after.stack
+        return Loss(Cause.TIE, tie_break=_tie_break(winner, loser), same_board=same_board)
 
     visible = min(len(winner.moves), len(loser.moves))
     loss = Loss(Cause.TERMS, (ranked[0],), pieces=depth, averaged=visible < depth, pruned=loser.pruned)

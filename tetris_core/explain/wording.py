@@ -26,11 +26,6 @@ _CLAUSES = {
         translatable("has deeper or more wells ({values})"),
         translatable("has shallower or fewer wells ({values})"),
     ),
-    # Only a positive weight lets fewer holes count against a move.
-    "holes": (
-        translatable("has more holes ({values})"),
-        translatable("has fewer holes ({values}), which this strategy's positive weight counts against it"),
-    ),
     "back_to_back": (
         translatable("keeps back to back ({values})"),
         translatable("lacks back to back ({values})"),
@@ -41,17 +36,19 @@ _CLAUSES = {
         ("landing_height", "height_range", "height_penalty", "aggregate_height", "risk"), _MEASURED
     ),
 }
+# Most strategies penalise these. Where one rewards them, a sentence would seem to be the wrong way round.
+_USUALLY_PENALISED = frozenset(
+    "landing_height burned_lines wasted_t row_transitions column_transitions holes wells hole_depth "
+    "rows_with_holes height_range inner_row_transitions inner_column_transitions height_penalty "
+    "aggregate_height bumpiness danger".split()
+)
 _TIE_BREAKS = {
-    TieBreak.HOLD: translatable("Move {rank} ties with move {best}. A tie goes to the move without a hold."),
-    TieBreak.COLUMN: translatable("Move {rank} ties with move {best}. A tie goes to the move further left."),
-    TieBreak.ROTATION: translatable(
-        "Move {rank} ties with move {best}. A tie goes to the fewer clockwise turns."
-    ),
-    TieBreak.ROW: translatable("Move {rank} ties with move {best}. A tie goes to the move that lands lower."),
-    TieBreak.PRUNED: translatable("Move {rank} ties with move {best}, but it had fallen out of the beam."),
-    TieBreak.ROUNDING: translatable(
-        "Move {rank} ties with move {best}. Only rounding in the last digit parts them."
-    ),
+    TieBreak.HOLD: translatable("A tie goes to the move without a hold."),
+    TieBreak.COLUMN: translatable("A tie goes to the move further left."),
+    TieBreak.ROTATION: translatable("A tie goes to the fewer clockwise turns."),
+    TieBreak.ROW: translatable("A tie goes to the move that lands lower."),
+    TieBreak.PRUNED: translatable("A tie goes to the move that stayed in the beam."),
+    TieBreak.ROUNDING: translatable("Only rounding in the last digit parts them."),
 }
 
 
@@ -62,6 +59,7 @@ class Reason:
     loss: Loss
     rank: int = 2
     best: int = 1
+    replies: bool = False  # whether the two are replies to one move
 
     @property
     def terms(self) -> tuple[str, ...]:
@@ -73,38 +71,33 @@ class Reason:
         loss = self.loss
         if loss.cause == Cause.UNEXPLAINED:
             return tr("A bot gives its moves in order, and no reasons.")
+        loser, winner = (
+            tr("reply {rank}", rank=rank) if self.replies else tr("move {rank}", rank=rank)
+            for rank in (self.rank, self.best)
+        )
         if loss.tie_break:
-            return tr(_TIE_BREAKS[loss.tie_break], rank=self.rank, best=self.best)
-        if loss.cause == Cause.NETWORK:
+            sentences = [_tie(loss, loser, winner), tr(_TIE_BREAKS[loss.tie_break])]
+        elif loss.cause == Cause.NETWORK:
             sentences = [
-                tr("Move {rank} {faults}.", rank=self.rank, faults=_risk(loss.against[0])),
+                tr("{loser} {faults}.", loser=loser, faults=_risk(loss.against[0])),
                 _differences(loss),
             ]
         elif loss.cause == Cause.TERMS and loss.pieces > 1:
-            sentences = [
-                tr(
-                    "{when}, move {rank} {faults}.",
-                    when=_capitalised(_when(loss)),
-                    rank=self.rank,
-                    faults=_faults(loss),
-                )
-            ]
+            sentences = [tr("{when}, {loser} {faults}.", when=_when(loss), loser=loser, faults=_faults(loss))]
         else:
-            sentences = [tr("Move {rank} {faults}.", rank=self.rank, faults=_faults(loss))]
+            sentences = [tr("{loser} {faults}.", loser=loser, faults=_faults(loss))]
         if gap := loss.given_up:
             sentences.append(
                 tr(
-                    "Move {best} gives up some score on {feature} ({values}).",
-                    best=self.best,
+                    "It scores better on {feature} ({values}), which {winner} gives up.",
                     feature=_name(gap),
-                    values=_values(loss, gap, gap.winner, gap.loser),
+                    values=_values(loss, gap),
+                    winner=winner,
                 )
             )
         if loss.pruned:
-            sentences.append(
-                tr("Move {rank} fell out of the beam, so it may have a better plan.", rank=self.rank)
-            )
-        return " ".join(sentences)
+            sentences.append(tr("{loser} fell out of the beam, so it may have a better plan.", loser=loser))
+        return " ".join(map(_capitalised, sentences))
 
     @property
     def faults(self) -> str:
@@ -146,13 +139,24 @@ def _name(gap: Gap) -> str:
     return describe(gap.name).name_in_words
 
 
-def _values(loss: Loss, gap: Gap, first: float, second: float) -> str:
-    texts = number_text(first), number_text(second)
-    if texts[0] == texts[1]:
-        texts = f"{first:.10g}", f"{second:.10g}"
+def _tie(loss: Loss, loser: str, winner: str) -> str:
+    if loss.same_board:
+        return tr("{loser} ties with {winner}: their plans reach the same board.", loser=loser, winner=winner)
+    return tr("{loser} ties with {winner}.", loser=loser, winner=winner)
+
+
+def _values(loss: Loss, gap: Gap) -> str:
+    loser, winner = number_text(gap.loser), number_text(gap.winner)
+    if loser == winner:
+        loser, winner = f"{gap.loser:.10g}", f"{gap.winner:.10g}"
     if describe(gap.name).of_move and loss.pieces > 1:
-        return tr("{first} against {second} in all", first=texts[0], second=texts[1])
-    return tr("{first} against {second}", first=texts[0], second=texts[1])
+        values = tr("{first} against {second} in all", first=loser, second=winner)
+    else:
+        values = tr("{first} against {second}", first=loser, second=winner)
+    is_rewarded = (gap.winner - gap.loser) * gap.lead > 0
+    if is_rewarded and gap.name in _USUALLY_PENALISED and loss.cause == Cause.TERMS:
+        return tr("{values}; this strategy rewards more", values=values)
+    return values
 
 
 def _faults(loss: Loss) -> str:
@@ -160,7 +164,7 @@ def _faults(loss: Loss) -> str:
     if loss.cause == Cause.ESCAPE:
         return tr(
             "leaves more holes at once ({values}), which escape puts first",
-            values=_values(loss, first, first.loser, first.winner),
+            values=_values(loss, first),
         )
     if loss.cause == Cause.TERMS:
         return listed([_clause(loss, gap) for gap in loss.against])
@@ -172,7 +176,7 @@ def _faults(loss: Loss) -> str:
 
 
 def _clause(loss: Loss, gap: Gap) -> str:
-    values = _values(loss, gap, gap.loser, gap.winner)
+    values = _values(loss, gap)
     if gap.name == "holes" and gap.loser > gap.winner and loss.hole_columns:
         columns = listed([str(x + 1) for x in loss.hole_columns])
         return tr_count(
