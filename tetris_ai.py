@@ -37,8 +37,10 @@ def search(first_moves: Sequence[Move], problem: Problem) -> list[Plan]:
         for second in problem.moves_after(first):  # every placement of the next piece
             plans.append(evaluate([first, second], problem))
 
+        # If the next piece is not in view, a guess is `first` again with one of the possible pieces in view.
+        # That leaves nothing to guess, so `search` calls itself just once. The mean is the move's worth.
         guesses = problem.guesses_after(first)
-        if guesses:  # the next piece is not in view, so try each that can come, and take the mean
+        if guesses:
             plans.append(average(search(guesses, problem)))
         if not plans:  # the plan ends here: at depth 1, or with the game
             plans.append(evaluate([first], problem))

@@ -13,6 +13,7 @@ PAGE = (ROOT / "docs" / "how-it-works.md").read_text(encoding="utf-8")
 SCRIPT = re.search(r"(?s)```python\n(.*?)```", PAGE)[1]
 EXERCISES = re.findall(r"(?s)\*\*\d\. .*?It prints `.*?`", PAGE)
 CHECK_THE_SUM = """
+assert len(decision.candidates) + decision.skipped == 17
 for each in decision.candidates:
     assert abs(sum(term.value * term.weight for term in each.terms) - each.score) < 1e-6
 """

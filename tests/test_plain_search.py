@@ -12,6 +12,7 @@ from helpers import ROOT, SPIN_BOARDS
 from tetris_ai import TetrisAI
 from tetris_core.errors import InputError, PluginError, SearchCancelledError
 from tetris_core.rules import RULE_NAMES, make_rules
+from tetris_core.strategy.catalogue import Feature
 from tetris_core.strategy.features import FEATURES
 from tetris_core.strategy.reading import bundled_strategies, load_strategy
 from tetris_core.strategy.value import Strategy
@@ -143,6 +144,12 @@ def test_a_feature_of_your_own_is_shown_the_same_array():
 def test_it_says_what_it_cannot_do(strategy, depth, message):
     with pytest.raises(InputError, match=message):
         TetrisAI(BoardData(), strategy, depth, compiled=False)
+
+
+def test_a_new_feature_that_forgets_to_return_is_named(monkeypatch):
+    monkeypatch.setitem(FEATURES, "mine", Feature("mine", "", lambda board: None))
+    with pytest.raises(PluginError, match="the feature mine returned None"):
+        TetrisAI(BoardData(), {"mine": 1}, compiled=False).decide()
 
 
 def test_it_can_be_cancelled_in_mid_search():

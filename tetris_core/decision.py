@@ -1,6 +1,6 @@
 """What the AI answers: every candidate, ranked and explained. Plain values, free of numba."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tetris_core.candidate import Candidate, Navigator, Term
@@ -23,6 +23,7 @@ class Decision:
     seconds: float
     escaping: bool = False
     beam: int = 0  # how many plans were kept at each level; 0 if nothing was pruned
+    skipped: int = field(default=0, kw_only=True)  # legal moves that an edited plain search left out
     final: bool = True  # False while a deeper search is still to come
 
     @property

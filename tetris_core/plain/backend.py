@@ -1,19 +1,23 @@
 """Runs the plain search, and turns its plans into a decision."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from numbers import Real
 
 from tetris_core.decision import Candidate, Choice, Decision, Navigator
-from tetris_core.errors import InputError
+from tetris_core.errors import InputError, PluginError
 from tetris_core.game import bitboard
+from tetris_core.game.board import Board
 from tetris_core.game.movement import Step
 from tetris_core.game.placements import tie_order
 from tetris_core.game.snapshot import Move, Snapshot
 from tetris_core.plain.problem import Plan, Problem
 from tetris_core.search import SearchSettings, plain_search_lacks
-from tetris_core.strategy.features import DEATH
+from tetris_core.strategy.features import DEATH, FEATURES
 from tetris_core.strategy.limits import ESCAPE_HEIGHT, ESCAPE_HOLES, ESCAPE_STREAK
+from tetris_core.translation import tr
 
 
 class PlainSearch:
@@ -39,7 +43,11 @@ class PlainSearch:
     def decide(self, seen: Snapshot, settings: SearchSettings, only: Step | None = None) -> Decision:
         started = time.perf_counter()
         problem = self._problem(seen, settings)
-        plans = self._search([seen.play(only)] if only else problem.moves(seen), problem)
+        first_moves = [seen.play(only)] if only else problem.moves(seen)
+        legal = len(first_moves)
+        if first_moves:
+            _check_features(first_moves[0], problem)
+        plans = self._search(first_moves, problem)
         plans.sort(key=lambda plan: (-plan.score, tie_order(plan.moves[0].step)))
         escaping = bool(plans) and settings.strategy.escape and _needs_escape(seen)
         if escaping:
@@ -47,7 +55,13 @@ class PlainSearch:
         navigator = Navigator(seen)
         candidates = [self._candidate(plan, problem, navigator) for plan in plans]
         return Decision(
-            seen, candidates, settings.depth, problem.nodes, time.perf_counter() - started, escaping
+            seen,
+            candidates,
+            settings.depth,
+            problem.nodes,
+            time.perf_counter() - started,
+            escaping,
+            skipped=legal - len(plans),
         )
 
     def replies(self, candidate: Candidate, seen: Snapshot, settings: SearchSettings) -> list[Candidate]:
@@ -91,6 +105,21 @@ class PlainSearch:
             depth=problem.depth,
             earlier=earlier,
         )
+
+
+def _check_features(move: Move, problem: Problem) -> None:
+    """Name a feature that gives no number. In the search, the error would point at a line of `evaluate`."""
+    for feature in problem.weights:
+        if feature.name in FEATURES:
+            value = feature.measure(move if feature.of_move else Board(move.after))
+            if not isinstance(value, Real) or not math.isfinite(value):
+                raise PluginError(
+                    tr(
+                        "the feature {name} returned {value}; it must return one finite number",
+                        name=feature.name,
+                        value=repr(value)[:60],
+                    )
+                )
 
 
 def _needs_escape(seen: Snapshot) -> bool:
