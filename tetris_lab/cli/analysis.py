@@ -9,6 +9,7 @@ from tetris_core.explain.names import move_in_brief, step_in_brief
 from tetris_core.explain.reasons import surely_dies
 from tetris_core.game import bitboard
 from tetris_core.game.pieces import WIDTH, Cells
+from tetris_core.text.decoding import printable
 from tetris_core.translation import tr
 from tetris_lab.cli.output import print_table
 
@@ -45,7 +46,17 @@ def _as_json(candidate: Candidate) -> dict[str, Any]:
     }
 
 
-def print_decision(decision: Decision, top: int) -> None:
+def print_decision(decision: Decision, player: str, top: int) -> None:
+    rules = decision.snapshot.rules
+    print(
+        tr(
+            "{player}, {rules} rules, height {height}",
+            player=printable(player),
+            rules=tr(rules.traits.title),
+            height=rules.height,
+        ),
+        end="\n\n",
+    )
     best = decision.best
     if best is None:
         print(tr("The piece has no legal placement: the game is over."))
@@ -71,8 +82,8 @@ def _print_ranking(candidates: list[Candidate]) -> None:
     rows = []
     for rank, each in enumerate(candidates, 1):
         score = f"≈ {each.score:z,.2f}" if each.pruned else f"{each.score:z,.2f}"
-        rows.append((rank, move_in_brief(each), each.rotation, each.x, score, " ".join(each.finesse)))
-    print_table((tr("Rank"), tr("Move"), tr("Rotation"), "x", tr("Score"), tr("Finesse")), rows)
+        rows.append((rank, move_in_brief(each), score, f"{each.rotation}, {each.x}", " ".join(each.finesse)))
+    print_table((tr("Rank"), tr("Move"), tr("Score"), tr("Rotation, x (from 0)"), tr("Finesse")), rows)
 
 
 def _drawn(stack: int, piece: Cells = ()) -> list[str]:
@@ -93,8 +104,14 @@ def _print_plan(best: Candidate) -> None:
     boards = [_drawn(seen.stack, move.placement.cells) for seen, move in played] + [
         _drawn(positions[-1].stack)
     ]
+    captions = [tr("piece {number}", number=number) for number in range(1, len(boards))] + [tr("then")]
     for first in range(0, len(boards), _BOARDS_IN_A_ROW):
         rows = zip_longest(*boards[first : first + _BOARDS_IN_A_ROW], fillvalue="." * WIDTH)
+        print(
+            "   ".join(
+                caption.ljust(WIDTH) for caption in captions[first : first + _BOARDS_IN_A_ROW]
+            ).rstrip()
+        )
         print("\n".join("   ".join(row) for row in reversed(list(rows))), end="\n\n")
     if len(best.moves) < best.depth and not surely_dies(best):
         print(

@@ -108,7 +108,7 @@ def analyze(
         }
         output.print_json(header | {"candidates": analysis.candidates_as_json(decision)})
     else:
-        analysis.print_decision(decision, top)
+        analysis.print_decision(decision, player.strategy.name, top)
 
 
 @takes("json")
