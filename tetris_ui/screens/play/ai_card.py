@@ -11,8 +11,8 @@ from tetris_core.translation import tr
 from tetris_play.agents.config import GOALS
 from tetris_play.controllers.ai import STEP, TURBO
 from tetris_ui.common import widgets
+from tetris_ui.common.goals import GOAL_TEXTS
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.panels.goals import GOAL_TEXTS
 from tetris_ui.panels.search_note import SearchNote
 from tetris_ui.panels.strategy_panel import StrategyPanel, choose_strategy
 from tetris_ui.panels.why_panel import WhyPanel

@@ -11,8 +11,8 @@ from tetris_lab.coach.export import leanings_in_words
 from tetris_lab.coach.review import Review, Verdict, grade_text
 from tetris_lab.replay import Replay
 from tetris_ui.common import widgets
+from tetris_ui.common.goals import GOAL_TEXTS
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.panels.goals import GOAL_TEXTS
 from tetris_ui.screens.review.timeline import grade_colour
 
 _WORST = 8
