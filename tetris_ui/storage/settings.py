@@ -1,22 +1,26 @@
 """What the user has chosen, kept between runs."""
 
 import math
+import tomllib
 from dataclasses import asdict, dataclass, field, replace
 from typing import Annotated, Any, Literal, Self
 
 import msgspec
+import tomli_w
 from msgspec import Meta
 
 from tetris_core.errors import InputError, unknown
+from tetris_core.explain.names import listed
 from tetris_core.rules import Rules, make_rules
 from tetris_core.strategy.limits import DEFAULT_DEPTH
 from tetris_core.strategy.reading import load_strategy, parse_strategy
-from tetris_core.translation import tr
+from tetris_core.strategy.value import Strategy, feature_names
+from tetris_core.translation import tr, tr_count
 from tetris_play.agents.config import AgentConfig
 from tetris_play.handling import Handling
 from tetris_ui.common.theme import THEMES
 from tetris_ui.input.bindings import DEFAULT_BINDINGS, Bindings, check_bindings
-from tetris_ui.storage.store import Stored
+from tetris_ui.storage.store import Report, Stored
 
 FORMAT = 2
 _NAMED_SPEEDS = {"step": 0.0, "turbo": math.inf}  # JSON has no infinity
@@ -91,7 +95,7 @@ class Settings:
         }
 
     @classmethod
-    def from_json(cls, data: dict[str, Any], version: int) -> Self:
+    def from_json(cls, data: dict[str, Any], version: int, report: Report = lambda text: None) -> Self:
         """What the file leaves out keeps its default."""
         if version == 1:
             data = data | {"speed": _FORMAT_1_SPEEDS[msgspec.convert(data, _Format1Speed).speed]}
@@ -104,7 +108,7 @@ class Settings:
             "keys": keys,
             "handling": Handling(**msgspec.structs.asdict(file.handling)),
             "rules": Rules(**msgspec.structs.asdict(file.rules)),
-            "player": _player_from(file.player),
+            "player": _player_from(file.player, report),
             "speed": _NAMED_SPEEDS[file.speed] if isinstance(file.speed, str) else file.speed,
         }
         return cls(**values)
@@ -120,9 +124,29 @@ def _stored_player(player: AgentConfig) -> _StoredPlayer:
     return _StoredPlayer(player.depth, player.straight_only, player.beam, player.budget_ms, kept.to_toml())
 
 
-def _player_from(stored: _StoredPlayer) -> AgentConfig:
+def _strategy_from(text: str, report: Report) -> Strategy:
+    """A feature that a student added to features.py may have been taken out again since."""
+    table = tomllib.loads(text)
+    weights = msgspec.convert(table.get("weights", {}), dict[str, Any])
+    gone = [name for name in weights if name.lower() not in feature_names()]
+    if not gone:
+        return parse_strategy(text)
+    kept = {name: weight for name, weight in weights.items() if name not in gone}
+    strategy = parse_strategy(tomli_w.dumps(table | {"weights": kept})) if kept else load_strategy()
+    report(
+        tr_count(
+            "The feature {names} no longer exists, so its weight was dropped.",
+            "The features {names} no longer exist, so their weights were dropped.",
+            len(gone),
+            names=listed(gone),
+        )
+    )
+    return strategy
+
+
+def _player_from(stored: _StoredPlayer, report: Report) -> AgentConfig:
     return AgentConfig(
-        parse_strategy(stored.strategy),
+        _strategy_from(stored.strategy, report),
         stored.depth,
         straight_only=stored.straight_only,
         beam=stored.beam,

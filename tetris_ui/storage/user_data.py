@@ -3,6 +3,7 @@
 import time
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +43,7 @@ class UserData:
         self.versus = VersusRecord(Store(data_folder() / "versus.json", VERSUS_FORMAT, report))
 
     def load_settings(self) -> Settings:
-        return self._settings.read(Settings.from_json) or Settings()
+        return self._settings.read(partial(Settings.from_json, report=self._report)) or Settings()
 
     def save_settings(self, settings: Settings) -> None:
         self._settings.read(Settings.from_json)  # sets aside a file that has become unreadable since
