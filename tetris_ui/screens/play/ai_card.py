@@ -43,7 +43,7 @@ class AICard(QWidget):
     def refresh(self) -> None:
         """It is called at every tick, so it touches a widget only if there is news for it."""
         game = self._game
-        controls = (game.seat.ai_playing, game.can_step_back, game.ai.wanted)
+        controls = (game.seat.ai_playing, game.ai_waiting, game.can_step_back, game.ai.wanted)
         if controls != self._controls_show:
             self._controls_show = controls
             self._show_controls()
@@ -75,6 +75,9 @@ class AICard(QWidget):
         self.ai_toggle = widgets.toggle(tr("Let the AI play"), style="primary")
         self.ai_toggle.setAccessibleName(tr("AI"))
         self.ai_toggle.setMinimumHeight(38)
+        self.take_over = widgets.button(tr("Take over"), lambda: self._game.let_ai_play(False))
+        self.take_over.setMinimumHeight(38)
+        self.take_over.hide()
         self.goals = {
             goal: widgets.toggle(
                 tr(GOAL_TEXTS[goal].title),
@@ -105,8 +108,10 @@ class AICard(QWidget):
         for page, title in ((self.why, tr("Why")), (self.details, tr("Details"))):
             page.setContentsMargins(0, 8, 0, 0)
             self.tabs.addTab(page, title)
+        hand_over = widgets.across(self.ai_toggle, self.take_over)
+        hand_over.setStretch(0, 1)
         card = widgets.card(
-            self.ai_toggle,
+            hand_over,
             widgets.across(*self.goals.values()),
             widgets.across(
                 widgets.label(tr("Speed"), "muted"), self.speed, self._pace, self.step_back, self.step
@@ -142,9 +147,11 @@ class AICard(QWidget):
 
     def _show_controls(self) -> None:
         playing = self._game.seat.ai_playing
+        waiting = self._game.ai_waiting
         with QSignalBlocker(self.ai_toggle):
-            self.ai_toggle.setChecked(playing)
-        self.ai_toggle.setText(tr("AI is playing · take over") if playing else tr("Let the AI play"))
+            self.ai_toggle.setChecked(playing and not waiting)
+        self.ai_toggle.setText(_hand_over_text(playing, waiting))
+        self.take_over.setVisible(waiting)
         self.step_back.setEnabled(self._game.can_step_back)
         self.search_note.set_in_use(self._game.ai.wanted)
 
@@ -175,6 +182,12 @@ class AICard(QWidget):
             advice = tr("Let the AI play, or tick Hint, to see every move ranked and why the best one wins.")
             return tr("Your move"), advice
         return ("" if self.why.decision else tr("Thinking…")), ""
+
+
+def _hand_over_text(playing: bool, waiting: bool) -> str:
+    if waiting:
+        return tr("AI is waiting · go on")
+    return tr("AI is playing · take over") if playing else tr("Let the AI play")
 
 
 def _speed_text(speed: float) -> str:

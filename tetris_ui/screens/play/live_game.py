@@ -13,6 +13,7 @@ from tetris_ui.ai.worker import AIClient
 from tetris_ui.common.session_clock import SessionClock
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.storage.game_record import GameRecord
+from tetris_ui.storage.settings import Settings
 
 
 class LiveGame(QObject):
@@ -26,6 +27,7 @@ class LiveGame(QObject):
         saved = None if model else context.user_data.load_game()
         self._context = context
         self._seed = seed
+        self._pace = Settings.speed  # the last speed other than STEP, at which a waiting AI goes on
         self.record = saved or GameRecord(model or BoardData(settings.rules))
         self.high_score_place: int | None = None
         self.client = AIClient(self, context.kernel_loader)
@@ -65,14 +67,26 @@ class LiveGame(QObject):
         if not self.seat.ai_playing:
             self.session.set_paused(True)
 
+    @property
+    def ai_waiting(self) -> bool:
+        """It has the game, but places nothing until it is told to."""
+        stands = self.session.paused or self.ai.speed == STEP
+        return self.seat.ai_playing and stands and not self.session.over
+
     def let_ai_play(self, playing: bool) -> None:
+        if playing and self.ai.speed == STEP:
+            self._context.change_settings(speed=self._pace)
         self.session.hand_over(self.seat, self.ai if playing else self.human)
         if playing:
             self.session.set_paused(False)
 
+    def toggle_ai(self) -> None:
+        self.let_ai_play(not self.seat.ai_playing)
+
     def step(self) -> None:
         self._context.change_settings(speed=STEP)
-        self.let_ai_play(True)
+        self.session.hand_over(self.seat, self.ai)
+        self.session.set_paused(False)
         self.ai.step()
 
     @property
@@ -155,6 +169,8 @@ class LiveGame(QObject):
         self.human.set_handling(settings.handling)
         self.ai.set_config(settings.player)
         self.ai.set_speed(settings.speed)
+        if settings.speed != STEP:
+            self._pace = settings.speed
         self.ai.set_hinting(settings.hint)
         self.session.catch_up()
 

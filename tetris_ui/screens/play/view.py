@@ -39,7 +39,7 @@ class PlayView(QWidget):
         self._commands: dict[str, Callable[[], None]] = {
             "pause": game.toggle_pause,
             "restart": game.restart,
-            "ai": self.card.ai_toggle.toggle,
+            "ai": game.toggle_ai,
             "hint": self.card.hint.toggle,
             "step": game.step,
         }

@@ -10,12 +10,10 @@ from tetris_model import BoardData
 from tetris_play.controllers.ai import STEP, AIController
 from tetris_play.session import Seat, Session
 from tetris_ui.common import widgets
-from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.search_subject import SearchSubject
 from tetris_ui.screens.search.explorer import Explorer
 
 _REST_MS = 500  # between two trees of a running game: nobody reads faster
-_WATCHING_SPEED = 1.0  # in pieces a second, after stepping
 
 
 class Game(Protocol):
@@ -32,6 +30,9 @@ class Game(Protocol):
     @property
     def can_step_back(self) -> bool: ...
 
+    @property
+    def ai_waiting(self) -> bool: ...
+
     def let_ai_play(self, playing: bool) -> None: ...
 
     def note_advice(self) -> None: ...
@@ -42,9 +43,8 @@ class Game(Protocol):
 
 
 class LiveBar(QWidget):
-    def __init__(self, context: AppContext, game: Game, explorer: Explorer) -> None:
+    def __init__(self, game: Game, explorer: Explorer) -> None:
         super().__init__()
-        self._context = context
         self._game = game
         self._explorer = explorer
         self._following = False
@@ -53,7 +53,7 @@ class LiveBar(QWidget):
         self._rest = QTimer(self)
         self._rest.setSingleShot(True)
         self.back = widgets.button(tr("Step back"), game.step_back, tr("Take back one piece"))
-        self.play = widgets.button(tr("Let the AI play"), self.toggle, tr("Play or pause the game (Space)"))
+        self.play = widgets.button(tr("Let the AI go on"), self.toggle, tr("Play or pause the game (Space)"))
         self.play.setMinimumWidth(self.play.sizeHint().width())
         self.step = widgets.button(tr("Step"), game.step, tr("Let the AI place one piece"))
         self.setLayout(widgets.across(self.back, self.play, self.step))
@@ -79,8 +79,6 @@ class LiveBar(QWidget):
         if self.running:
             self.pause()
         elif not self._game.session.over:
-            if self._game.ai.speed == STEP:
-                self._context.change_settings(speed=_WATCHING_SPEED)
             self._game.let_ai_play(True)
 
     def pause(self) -> None:
@@ -132,11 +130,12 @@ class LiveBar(QWidget):
         return tr("The live game, piece {number:,}", number=self._game.model.pieces + 1)
 
     def _show_buttons(self) -> None:
-        states = (self.running, self._game.session.over, self._game.can_step_back)
+        states = (self.running, self._game.ai_waiting, self._game.session.over, self._game.can_step_back)
         if states != self._button_states:
             self._button_states = states
-            running, over, can_step_back = states
-            self.play.setText(tr("Pause") if running else tr("Let the AI play"))
+            running, waiting, over, can_step_back = states
+            start = tr("Let the AI go on") if waiting else tr("Let the AI play")
+            self.play.setText(tr("Pause") if running else start)
             self.play.setEnabled(not over)
             self.step.setEnabled(not over)
             self.back.setEnabled(can_step_back)

@@ -34,7 +34,7 @@ class SearchView(QWidget):
         self._context = context
         self._subject: SearchSubject | None = None  # None: the live game
         self.explorer = Explorer(self, context)
-        self.live = LiveBar(context, game, self.explorer)
+        self.live = LiveBar(game, self.explorer)
         self.replay = ThinkingBar(self.explorer)
         self.tree = SearchTree(context, self.explorer)
         self.stage = Stage(context)
