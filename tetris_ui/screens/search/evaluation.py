@@ -19,6 +19,7 @@ from tetris_ui.screens.search.plans import Plan
 _NUMBER_COLUMNS = (1, 2, 3)
 _LEAST_WIDTHS = (46, 64, 62)
 _CELL_PADDING = 13
+_ROUNDING = 1e-6
 _HAS_PARTS = QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator
 _HAS_NO_PARTS = QTreeWidgetItem.ChildIndicatorPolicy.DontShowIndicator
 
@@ -109,7 +110,7 @@ class EvaluationPanel(QWidget):
             item = table.topLevelItem(place)
             feature = describe(term.name)
             _set_texts(item, feature.label, term)
-            if feature.of_move and plan and plan.candidate and plan.candidate.depth > 1:
+            if plan and plan.candidate and plan.candidate.depth > 1 and self._parts(term):
                 item.setChildIndicatorPolicy(_HAS_PARTS)
                 if item.isExpanded():
                     self._fill_parts(item)
@@ -159,17 +160,23 @@ class EvaluationPanel(QWidget):
             _set_texts(item.child(place), name, term._replace(value=value, share=value * term.weight))
 
     def _parts(self, term: Term) -> list[tuple[str, float]]:
-        """What each of the plan's pieces adds to a move feature."""
+        """What each of the plan's pieces adds to a move feature.
+
+        There are none if they do not add up to the term, as when a student's `evaluate` weighs pieces unequally.
+        """
         assert self._plan
-        measure = describe(term.name).measure
+        feature = describe(term.name)
+        if not feature.of_move:
+            return []
+        measure = feature.measure
         parts = [
             (tr("piece {number}, {piece}", number=number, piece=move.placement.piece.name), measure(move))
             for number, move in enumerate(self._plan.moves, start=1)
         ]
+        rest = term.value - math.fsum(value for _, value in parts)
         if self._plan.averaged:
-            unseen = term.value - math.fsum(value for _, value in parts)
-            parts.append((tr("unseen pieces"), round(unseen, 9)))
-        return parts
+            return [*parts, (tr("unseen pieces"), round(rest, 9))]
+        return parts if abs(rest) < _ROUNDING else []
 
     def _hover(self, item: QTreeWidgetItem | None) -> None:
         self._hovered = item
@@ -195,7 +202,9 @@ class EvaluationPanel(QWidget):
         if feature.of_move:
             values = [value for _, value in self._parts(term)]
             move = parent.indexOfChild(item) if parent else _telling_move(values, self._plan)
-            if len(values) > 1:
+            if not values:
+                lines.append(tr("This search does not simply add it up piece by piece."))
+            elif len(values) > 1:
                 parts = " + ".join(map(number_text, values))
                 lines.append(tr("Piece by piece: {parts} = {sum}", parts=parts, sum=number_text(term.value)))
         self.definition.setText("\n".join(lines))
@@ -204,7 +213,7 @@ class EvaluationPanel(QWidget):
 
 def _telling_move(values: list[float], plan: Plan) -> int:
     """The node's own move, unless only another adds to the feature."""
-    counted = [move for move in range(len(plan.moves)) if values[move]]
+    counted = [move for move, value in enumerate(values[: len(plan.moves)]) if value]
     return counted[0] if counted and plan.own_move not in counted else plan.own_move
 
 
@@ -212,4 +221,3 @@ def _set_texts(item: QTreeWidgetItem, name: str, term: Term) -> None:
     texts = (name, number_text(term.value), number_text(term.weight), words.share_text(term.share))
     for column, text in enumerate(texts):
         item.setText(column, text)
-    item.setToolTip(0, name)
