@@ -22,6 +22,7 @@ SPEEDS = (STEP, 0.5, 1.0, 2.0, 3.0, 5.0, 8.0, 15.0, 30.0, 60.0, TURBO)  # the sl
 _PANEL_MS = 80  # nobody reads faster, and the game needs the time
 _STAGGER_MS = 20  # so that the board, the reason and the list are each drawn in a tick of their own
 _DRAFT_MS = 400
+_GRACE_MS = 400  # for which the last piece's reason stays, so that a quick search does not flicker
 
 
 class AICard(QWidget):
@@ -36,6 +37,7 @@ class AICard(QWidget):
         self._subject: object = None
         self._explanation_due = QTimer(self)
         self._explanation_due.setSingleShot(True)
+        self._grace = widgets.one_shot(self, _GRACE_MS, self._show_thinking)
         self._make_widgets()
         self._show_settings()
         self._connect()
@@ -158,8 +160,11 @@ class AICard(QWidget):
     def _explain(self) -> None:
         decision = self.decision
         headline, words = self._status()
-        if not (headline or decision):  # between two decisions the last one stays, so that nothing flickers
+        if not (headline or decision):
+            if not self._grace.isActive():
+                self._grace.start()
             return
+        self._grace.stop()
         self._explained_at = time.perf_counter()
         if decision is not self.why.decision:
             self.why.table.repaint_later(_STAGGER_MS)
@@ -172,6 +177,10 @@ class AICard(QWidget):
             and model.active != decision.snapshot.active
         ):
             self.why.keys.show_presses(Navigator(model.snapshot()).finesse(decision.best.step) or ())
+
+    def _show_thinking(self) -> None:
+        if not self.decision:
+            self.why.show_decision(None, tr("Thinking…"))
 
     def _status(self) -> tuple[str, str]:
         if self._game.session.over:
