@@ -128,7 +128,7 @@ def test_the_kernels_take_over_from_the_stand_in_whose_process_then_ends(asker):
     decision = asker.ask(config, request)
     child = asker.client.worker.agent.pid
     assert (decision.depth, "risk" in decision.best.features) == (2, False)
-    assert "It cannot play neural, so it plays" in asker.loader.note_for(config)
+    assert "cannot measure Risk, so Textbook (dellacherie) plays" in asker.loader.note_for(config)
     assert "depth 2, and cannot reach 4" in asker.loader.note_for(make_player("dt10", 4))
 
     asker.finish_compiling()
@@ -184,4 +184,4 @@ def test_a_feature_with_no_compiled_twin_plays_by_the_plain_search(asker, monkey
     config = make_player({"holes": -1}, 1)
     decision = asker.ask(config, MoveRequest(BoardData(seed=1).snapshot()))
     assert (type(asker.client.worker.agent), list(decision.best.features)) == (SandboxedAgent, ["holes"])
-    assert "the kernels have no code for: holes" in asker.loader.note_for(config)
+    assert "the fast one cannot measure Holes" in asker.loader.note_for(config)

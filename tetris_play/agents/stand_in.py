@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 from tetris_core.search import PLAIN_DEPTH, plain_search_lacks
+from tetris_core.strategy.features import FEATURES
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.strategy.value import Strategy
@@ -16,6 +17,11 @@ def uncompiled_features(strategy: Strategy) -> list[str]:
     """Those that were added to the catalogue in plain Python, and have no twin in the kernels."""
     known = compiled_features()
     return [name for name in strategy.weights if name not in known and name not in strategy.own_features]
+
+
+def compiled_only(name: str) -> bool:
+    """Whether it is a feature that the plain search cannot measure."""
+    return name in FEATURES and not FEATURES[name].is_plain
 
 
 def uses_kernels(config: AgentConfig) -> bool:

@@ -8,18 +8,22 @@ or loading failed.
 import atexit
 import gc
 import logging
+from collections.abc import Iterable
 from enum import Enum, auto
 
 from PyQt5.QtCore import QObject, QProcess, QThread, pyqtSignal
 
+from tetris_core.explain.names import listed
 from tetris_core.search import plain_search_lacks
+from tetris_core.strategy.features import describe
 from tetris_core.translation import tr
 from tetris_kernels.availability import KernelsMissingError, require_kernels
 from tetris_kernels.host.warm_up import is_warm
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.sandbox import SandboxedAgent
-from tetris_play.agents.stand_in import stand_in_for, uncompiled_features, uses_kernels
+from tetris_play.agents.stand_in import compiled_only, stand_in_for, uncompiled_features, uses_kernels
 from tetris_ui.common import subprocesses
+from tetris_ui.common.goals import strategy_title
 
 log = logging.getLogger(__name__)
 STACK_BYTES = 16 << 20  # macOS gives a thread 512 KB, too little for the compiler
@@ -104,6 +108,10 @@ class KernelLoader(QObject):
     def plays(self, config: AgentConfig) -> bool:
         return self.ready and uses_kernels(config)
 
+    def player_for(self, config: AgentConfig) -> AgentConfig:
+        """Who really plays, if this configuration is asked now."""
+        return config if config.bot or self.plays(config) else stand_in_for(config)
+
     def prepare(self, config: AgentConfig) -> None:
         """Start on the kernels, if this configuration uses them. It may be called at any time."""
         if not self._closed and self.phase == Phase.UNWANTED and uses_kernels(config):
@@ -139,8 +147,8 @@ class KernelLoader(QObject):
             return tr("The plain search is playing, because numba is not installed.")
         if names := uncompiled_features(config.strategy):
             return tr(
-                "The plain search is playing, because the kernels have no code for: {features}.",
-                features=", ".join(names),
+                "The plain search is playing, because the fast one cannot measure {features}.",
+                features=_labels(names),
             )
         if self.phase == Phase.COMPILING:
             return tr(
@@ -205,8 +213,13 @@ def _difference(config: AgentConfig) -> str:
             asked=config.depth,
         )
     return tr(
-        "It cannot play {asked}, so it plays {strategy} at depth {depth}.",
-        asked=config.strategy.name,
-        strategy=stand_in.strategy.name,
+        "It cannot measure {features}, so {strategy} plays at depth {depth} in the place of {asked}.",
+        features=_labels(filter(compiled_only, config.strategy.weights)),
+        asked=strategy_title(config.strategy.name),
+        strategy=strategy_title(stand_in.strategy.name),
         depth=stand_in.depth,
     )
+
+
+def _labels(features: Iterable[str]) -> str:
+    return listed([describe(name).label for name in features])

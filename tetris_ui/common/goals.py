@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from tetris_core.translation import translatable
+from tetris_core.translation import tr, translatable
+from tetris_play.agents.config import GOALS
 
 
 class GoalText(NamedTuple):
@@ -27,3 +28,11 @@ GOAL_TEXTS = {
         translatable("Six classic features and a two-piece search: the easiest to follow"),
     ),
 }
+
+
+def strategy_title(name: str) -> str:
+    """With the word on its button, if it has one."""
+    for goal, strategy in GOALS.items():
+        if strategy == name:
+            return tr("{goal} ({strategy})", goal=tr(GOAL_TEXTS[goal].title), strategy=name)
+    return name

@@ -13,6 +13,7 @@ from tetris_core.strategy.limits import MAX_WEIGHT
 from tetris_core.strategy.reading import bundled_strategies, load_strategy
 from tetris_core.strategy.value import Strategy, feature_names
 from tetris_core.translation import tr
+from tetris_play.agents.stand_in import compiled_only
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 
@@ -121,6 +122,7 @@ class WeightsPanel(QWidget):
         self._context = context
         self._editor = StrategyEditor.of(context)
         self.rows: dict[str, WeightRow] = {}
+        self._offered: list[str] | None = None
         self.adder = widgets.choice(tr("Add a feature"), ())
         self.reset_all = widgets.button(
             tr("Reset all"),
@@ -153,6 +155,7 @@ class WeightsPanel(QWidget):
         own_weights = self._editor.original.weights
         if list(self.rows) != list(weights):
             self._make_rows(weights)
+        self._offer_features(weights)
         reach = min(MAX_WEIGHT, 2 * max(map(abs, own_weights.values())) or 10.0)
         for name, row in self.rows.items():
             row.show_weight(weights[name], own_weights.get(name, 0.0), reach)
@@ -168,14 +171,23 @@ class WeightsPanel(QWidget):
             row.chosen.connect(lambda weight, name=name: self._set(name, weight))
             row.typed.connect(lambda text, name=name: self._set_typed(name, text))
             self._column.addWidget(row)
+
+    def _offer_features(self, weights: Mapping[str, float]) -> None:
+        """Those that the search in use can measure."""
+        compiled = self._context.kernel_loader.will_play(self._context.settings.player)
+        offered = [
+            name for name in feature_names() if name not in weights and (compiled or not compiled_only(name))
+        ]
+        if offered == self._offered:
+            return
+        self._offered = offered
         self.adder.clear()
         self.adder.addItem(tr("Add a feature…"))
-        for name in feature_names():
-            if name not in weights:
-                feature = describe(name)
-                self.adder.addItem(feature.label, name)
-                tip = widgets.definition(feature.label, feature.meaning)
-                self.adder.setItemData(self.adder.count() - 1, tip, Qt.ItemDataRole.ToolTipRole)
+        for name in offered:
+            feature = describe(name)
+            self.adder.addItem(feature.label, name)
+            tip = widgets.definition(feature.label, feature.meaning)
+            self.adder.setItemData(self.adder.count() - 1, tip, Qt.ItemDataRole.ToolTipRole)
 
 
 def _parse_weight(text: str) -> float:

@@ -28,6 +28,7 @@ class Explorer(QObject):
         self._client = AIClient(self, context.kernel_loader)
         self.subject: SearchSubject | None = None
         self.config = context.settings.player
+        self.searcher = self.config  # another, if the plain search stood in
         self.root: Node | None = None
         self.played: Node | None = None
         self.failure = ""
@@ -133,6 +134,7 @@ class Explorer(QObject):
         self.failure = ""
         self.subject = subject
         self.config = config
+        self.searcher = self._context.kernel_loader.player_for(config)
         self.root = root
         self.played = _played(root, subject)
         self._load_open_nodes()

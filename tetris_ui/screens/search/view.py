@@ -216,7 +216,7 @@ class SearchView(QWidget):
             self._show_no_tree()
             return
         self.title.setText(explorer.subject.title)
-        self.subtitle.setText(words.search_in_brief(root.decision, explorer.config))
+        self.subtitle.setText(words.search_in_brief(root.decision, explorer.searcher))
         if thinking:
             node = thinking.current or root
             self._hint.setText(tr("In the search's own order. Each move keeps the best of its replies."))
