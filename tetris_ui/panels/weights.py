@@ -19,7 +19,7 @@ from tetris_ui.context.app_context import AppContext
 
 _TICKS = 200  # either side of zero
 _NAME_WIDTH = 112
-_EDITED = " (edited)"  # part of a strategy's name, which files keep
+EDITED = " (edited)"  # part of a strategy's name, which files keep
 
 
 class StrategyEditor(QObject):
@@ -43,7 +43,7 @@ class StrategyEditor(QObject):
     def edit(self, **changes: Any) -> None:
         """An edit that undoes the last difference gives the strategy its own name back."""
         original = self.original
-        name = self.strategy.name.removesuffix(_EDITED) + _EDITED
+        name = self.strategy.name.removesuffix(EDITED) + EDITED
         edited = replace(self.strategy, name=name, description="", **changes)
         if replace(edited, name=original.name, description=original.description) == original:
             edited = original
@@ -53,7 +53,7 @@ class StrategyEditor(QObject):
         self.edit(weights={**self.strategy.weights, feature: weight})
 
     def _follow(self) -> None:
-        name = self.strategy.name.removesuffix(_EDITED)
+        name = self.strategy.name.removesuffix(EDITED)
         if name == self.strategy.name:
             self.original = self.strategy
         elif name != self.original.name:  # it was edited in an earlier run

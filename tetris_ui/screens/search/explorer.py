@@ -4,6 +4,7 @@ It is DECIDING until the decision has come. Then it asks for the replies of one 
 until every open node has them. Open nodes and the selection are kept as paths, so they outlast new weights.
 """
 
+from dataclasses import replace
 from functools import partial
 
 from PyQt5.QtCore import QObject, pyqtSignal
@@ -16,6 +17,7 @@ from tetris_play.agents.requests import MoveRequest
 from tetris_ui.ai.worker import AIClient
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.search_subject import SearchSubject
+from tetris_ui.panels.weights import EDITED
 from tetris_ui.screens.search.nodes import Node, Path
 
 
@@ -99,7 +101,7 @@ class Explorer(QObject):
             self._client.ask(self.config, RepliesRequest(node.move), partial(self._replied, node))
 
     def rise_of(self, node: Node) -> int:
-        """How many places a first move has risen since the player was changed."""
+        """How many places a first move has risen since the weights were changed."""
         if self.config == self._first_config:
             return 0
         return self._first_ranks.get(node.path, node.rank) - node.rank
@@ -127,6 +129,8 @@ class Explorer(QObject):
         if not (self.subject and _same_position(self.subject.snapshot, subject.snapshot)):
             self._opened = set()
             self._selected = None
+            self._first_config = config
+        elif subject.judge != self.subject.judge or not _same_but_for_weights(config, self._first_config):
             self._first_config = config
         if config == self._first_config:
             self._first_ranks = {node.path: node.rank for node in root.children or ()}
@@ -161,6 +165,11 @@ class Explorer(QObject):
 
 def _same_position(first: Snapshot, second: Snapshot) -> bool:
     return (first.stack, first.queue, first.hold) == (second.stack, second.queue, second.hold)
+
+
+def _same_but_for_weights(first: AgentConfig, second: AgentConfig) -> bool:
+    same_origin = first.strategy.name.removesuffix(EDITED) == second.strategy.name.removesuffix(EDITED)
+    return same_origin and replace(first, strategy=second.strategy) == second
 
 
 def _played(root: Node, subject: SearchSubject) -> Node | None:

@@ -33,6 +33,7 @@ class SearchView(QWidget):
         super().__init__()
         self._context = context
         self._subject: SearchSubject | None = None  # None: the live game
+        self._asked: SearchSubject | None = None  # the same, with its judge even while the player ranks it
         self.explorer = Explorer(self, context)
         self.live = LiveBar(game, self.explorer)
         self.replay = ThinkingBar(self.explorer)
@@ -52,8 +53,11 @@ class SearchView(QWidget):
         self.save = widgets.button(tr("Save picture…"), tip=tr("The decision as a picture for a slide"))
         self._hint = widgets.label(style="muted", wrap=True)
         self._search_note = SearchNote(context)
+        self._whose_weights = widgets.label(style="muted", wrap=True)
+        self.use_weights = widgets.button(tr("Rank by these weights"), self._rank_by_player)
+        weights = widgets.scrolling(widgets.down(self.weights))
         self._weights_card = widgets.holder(
-            widgets.down(widgets.scrolling(widgets.down(self.weights)), margin=10), "card"
+            widgets.down(self._whose_weights, self.use_weights, weights, margin=10), "card"
         )
         self._stage_due = widgets.one_shot(self, 6 * TICK_MS, self._show_stage)
         self._evaluation_due = widgets.one_shot(self, 8 * TICK_MS, self._show_evaluation)
@@ -64,6 +68,7 @@ class SearchView(QWidget):
     def show_subject(self, subject: SearchSubject | None) -> None:
         """One position, or the live game for None."""
         self._subject = subject
+        self._asked = subject
         self.weigh.setChecked(False)
         self._show_weights()
         self.live.setVisible(subject is None)
@@ -154,8 +159,6 @@ class SearchView(QWidget):
 
     def _player_changed(self) -> None:
         self.explorer.keep_selection()
-        if self._subject and self.weigh.isChecked():
-            self._subject = self._subject._replace(judge=None)  # the weights on show are the player's
         if self._subject and not self._subject.judge:
             self._search()
 
@@ -184,17 +187,30 @@ class SearchView(QWidget):
         if self.weigh.isChecked():
             self.live.settle()
             self.replay.end()
-            if self._subject and self._subject.judge:
-                self._context.notice.inform(
-                    tr("These are the weights of your own player, which now ranks the moves.")
-                )
-                self._player_changed()
             self._refresh()
+        elif self._subject is not self._asked:
+            self._subject = self._asked
+            self._search()
+
+    def _rank_by_player(self) -> None:
+        assert self._subject
+        self._subject = self._subject._replace(judge=None)
+        self._show_weights()
+        self._search()
 
     def _show_weights(self) -> None:
         """They take the board's place, between the ranking and the shares that they change."""
         self.stage.setHidden(self.weigh.isChecked())
         self._weights_card.setVisible(self.weigh.isChecked())
+        judged = bool(self._subject and self._subject.judge)
+        self.weights.setEnabled(not judged)
+        self.use_weights.setVisible(judged)
+        whose = ""
+        if judged:
+            whose = tr("The review's judge ranks these moves. The weights below are your own player's.")
+        elif self._subject is not self._asked:
+            whose = tr("Your own player ranks the moves until you close Weights.")
+        widgets.tell(self._whose_weights, whose)
 
     def _ask_to_save(self, kind: str, name: str) -> None:
         if self.explorer.root and self.explorer.root.scored:  # the game may have ended under the open menu
