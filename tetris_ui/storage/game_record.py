@@ -1,6 +1,7 @@
 """A game in the window with what is known about it: its recording, and who had a hand in it."""
 
 import secrets
+from collections import Counter
 from dataclasses import replace
 from typing import Annotated, Any, Self
 
@@ -18,9 +19,11 @@ from tetris_lab.replay.header import HeaderLine, state_entries, state_from
 from tetris_model import BoardData
 from tetris_ui.storage.store import Stored
 
-FORMAT = 1
+FORMAT = 2
 CATEGORIES = ("played", "hinted", "ai")  # a game moves on through these, and never back
 RECORDED_MOVES = 5000
+HUMAN = ""  # in the place of an AI's name
+_PLAYERS_NAMED = 3
 
 FileTag = Annotated[str, Meta(pattern=r"^[0-9A-Za-z]+\Z")]  # it becomes part of a file's name
 
@@ -46,6 +49,7 @@ class _SavedGameFile(Stored):
     state: list[tuple[str, str]]  # as in a replay's header
     active: StoredPiece
     replay: str
+    turns: list[tuple[int, str]]
 
 
 class GameRecord:
@@ -54,6 +58,7 @@ class GameRecord:
         self.ranked = ranked and model.rules.goal.ranked  # whether it may enter the high scores
         self.category = "played"
         self.ai_name = ""
+        self.turns: list[tuple[int, str]] = []  # from which piece on, counted from 0, and who played
         self.name = secrets.token_hex(4)
         self.filed = False  # whether its score and its replay are stored
         self.first_piece = earlier.start.pieces if earlier else model.pieces  # where the recording starts
@@ -64,8 +69,35 @@ class GameRecord:
         if category == self.category:
             self.ai_name = ai_name
 
+    def note_player(self, name: str) -> None:
+        """Of the piece that has just locked. Turns that were taken back are forgotten."""
+        piece = self.model.pieces - 1
+        while self.turns and self.turns[-1][0] >= piece:
+            self.turns.pop()
+        if not self.turns or self.turns[-1][1] != name:
+            self.turns.append((piece, name))
+
     def replay(self) -> Replay:
-        return self.recorder.replay(player_text(self.category, self.ai_name))
+        return self.recorder.replay(self._players_text())
+
+    def _players_text(self) -> str:
+        """As a replay stores it. In a mixed game, whoever placed the most comes first."""
+        placed: Counter[str] = Counter()
+        end = self.model.pieces
+        for start, name in reversed(self.turns):
+            if start < end:
+                placed[name] += end - start
+                end = start
+        if not placed:
+            return player_text(self.category, self.ai_name)
+        if list(placed) == [HUMAN]:  # any piece of an AI's was taken back, which makes it a hint
+            return player_text("played" if self.category == "played" else "hinted", self.ai_name)
+        if len(placed) == 1:
+            return player_text("ai", *placed)
+        return "; ".join(
+            f"{player_text('ai' if name else 'played', name)}, {count} of {placed.total()} pieces"
+            for name, count in placed.most_common(_PLAYERS_NAMED)
+        )
 
     def to_json(self) -> dict[str, Any]:
         file = _SavedGameFile(
@@ -76,12 +108,15 @@ class GameRecord:
             state=state_entries(self.model.state),
             active=StoredPiece.of(self.model),
             replay=replay_text(self.replay()),
+            turns=self.turns,
         )
         data: dict[str, Any] = msgspec.to_builtins(file)
         return data
 
     @classmethod
     def from_json(cls, data: dict[str, Any], version: int) -> Self:
+        if version == 1:  # it knew only the last AI
+            data = data | {"turns": [(0, data.get("ai_name") if data.get("category") == "ai" else HUMAN)]}
         file = msgspec.convert(data, _SavedGameFile)
         if file.category not in CATEGORIES:
             raise InputError(unknown(tr("category"), file.category, CATEGORIES))
@@ -90,6 +125,7 @@ class GameRecord:
         record.name = file.name
         record.category = file.category
         record.ai_name = file.ai_name
+        record.turns = file.turns
         return record
 
 
@@ -97,6 +133,11 @@ def player_text(category: str, ai_name: str) -> str:
     """As a replay stores it."""
     who = {"played": "human", "hinted": f"human, with hints from {ai_name}", "ai": f"AI: {ai_name}"}
     return who[category]
+
+
+def played_by_human(replay: Replay) -> bool:
+    """From its first piece to its last."""
+    return replay.player == "human" or replay.player.startswith("human, with hints")
 
 
 def saved_model(header: list[tuple[str, str]], piece: StoredPiece) -> BoardData:

@@ -12,7 +12,7 @@ from tetris_play.session import Seat, Session
 from tetris_ui.ai.worker import AIClient
 from tetris_ui.common.session_clock import SessionClock
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.storage.game_record import GameRecord
+from tetris_ui.storage.game_record import HUMAN, GameRecord
 from tetris_ui.storage.settings import Settings
 
 
@@ -162,7 +162,10 @@ class LiveGame(QObject):
 
     def note_advice(self) -> None:
         """The player has seen what the AI would do, so the game now ranks among the hinted ones."""
-        self.record.helped("hinted", self.ai.config.name)
+        self.record.helped("hinted", self._ai_name())
+
+    def _ai_name(self) -> str:
+        return self._context.kernel_loader.player_for(self.ai.config).name
 
     def _apply_settings(self) -> None:
         settings = self._context.settings
@@ -175,8 +178,9 @@ class LiveGame(QObject):
         self.session.catch_up()
 
     def _note_help(self, seat: Seat, lock: Lock) -> None:
+        self.record.note_player(self._ai_name() if seat.ai_playing else HUMAN)
         if seat.ai_playing:
-            self.record.helped("ai", self.ai.config.name)
+            self.record.helped("ai", self._ai_name())
         elif self.ai.decision:
             self.note_advice()
 

@@ -35,7 +35,7 @@ class ReviewPanel(QWidget):
         self.reason = widgets.label(wrap=True)
         self.reason.setFixedHeight(70)
         self.retry = widgets.button(tr("Try again"), tip=tr("Play this piece again, and have it graded"))
-        self.reveal = widgets.button(tr("Show answer"), tip=tr("Draw the AI's move beside yours"))
+        self.reveal = widgets.button(tr("Show answer"), tip=tr("Draw the best move beside the one played"))
         self.next_fault = widgets.button(
             tr("Next"), tip=tr("The next move that lost something"), name=tr("Next fault")
         )

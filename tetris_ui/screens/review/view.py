@@ -28,6 +28,7 @@ from tetris_ui.context.search_subject import SearchSubject
 from tetris_ui.screens.review.panel import ReviewPanel
 from tetris_ui.screens.review.replay_viewer import ReplayViewer, opponent_scene_at, scene_at
 from tetris_ui.screens.review.retry import Retry
+from tetris_ui.storage.game_record import played_by_human
 
 _JUDGED_UNASKED = 6000  # a longer game waits for a click on a goal
 _KEY_STEPS = {
@@ -270,12 +271,15 @@ class ReviewView(QWidget):
             verdict = self._second_try or review.verdicts[index]
             revealed = self._revealed or not verdict.flagged
             self.panel.show_verdict(verdict, revealed, retried=bool(self._second_try))
+            yours = bool(self._second_try) or played_by_human(replay)
             answer = (
-                [Mark(verdict.best.cells, Look.BEST, tr("AI"))]
+                [Mark(verdict.best.cells, Look.BEST, tr("AI") if yours else tr("best"))]
                 if revealed and verdict.diverges and verdict.reason
                 else []
             )
-            scene = scene._replace(marks=(*answer, Mark(verdict.played.cells, Look.PICKED, tr("you"))))
+            scene = scene._replace(
+                marks=(*answer, Mark(verdict.played.cells, Look.PICKED, tr("you") if yours else tr("this")))
+            )
         elif review:
             self.panel.show_words(tr("The end"), tr("Click the graph, or a move in the list, to go back."))
         elif self._judging:

@@ -1,0 +1,126 @@
+"""What the window says about the AI is true, also after a student has changed the search."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+from PyQt5.QtCore import Qt
+
+from tetris_ai import TetrisAI
+from tetris_model import BoardData
+from tetris_play.agents.config import make_player
+from tetris_play.controllers.ai import STEP
+from tetris_ui.screens.search.nodes import Node
+from tetris_ui.storage.game_record import HUMAN, GameRecord, played_by_human
+from tetris_ui.storage.settings import Settings
+from tetris_ui.storage.store import Store, config_folder
+from tetris_ui.storage.user_data import UserData
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+
+
+def textbook_decision():
+    return TetrisAI(BoardData("classic", 3), "dellacherie", compiled=False).decide()
+
+
+def open_search(user):
+    view = user.window.views.search()
+    user.wait(lambda: view.explorer.root)
+    return view
+
+
+def test_a_stored_weight_of_a_feature_that_is_gone_is_all_that_is_lost():
+    said = []
+    stored = Settings(theme="light").to_json()
+    stored["player"]["strategy"] += "level_pairs = 1.0\n"
+    Store(config_folder() / "settings.json", 2, said.append).write(stored)
+    assert UserData(said.append).load_settings() == Settings(theme="light")
+    assert said == ["The feature level_pairs no longer exists, so its weight was dropped."]
+
+
+def test_a_waiting_ai_says_so_and_goes_on_at_its_last_speed(user):
+    window = user.open("modern", 1)
+    window.context.change_settings(speed=30)
+    user.click(window.play.card.step)
+    user.wait(lambda: window.model.pieces == 1)
+    assert window.ai_toggle.text() == "AI is waiting · go on"
+    user.click(window.ai_toggle)
+    assert (window.ai_toggle.text(), window.game.ai.speed) == ("AI is playing · take over", 30)
+    user.click(window.play.card.step)
+    user.click(window.play.card.take_over)
+    assert (window.game.seat.ai_playing, window.game.ai.speed) == (False, STEP)
+    pieces = window.model.pieces
+    window.context.watching_asked.emit()  # as --ai does
+    user.wait(lambda: window.model.pieces > pieces + 1)
+
+
+def test_parts_that_do_not_add_up_to_their_term_are_not_shown(user):
+    panel = user.open("classic", 3).views.search().evaluation
+    decision = textbook_decision()
+    for scale, adds_up in ((1, True), (0.75, False)):
+        terms = tuple(term._replace(value=term.value * scale) for term in decision.best.terms)
+        edited = replace(decision, candidates=[replace(decision.best, terms=terms)])
+        panel.show_node(Node.root_of(edited).children[0], "", "")
+        (item,) = panel.table.findItems("Landing height", Qt.MatchExactly)
+        panel.table.setCurrentItem(item)
+        assert ("Piece by piece:" in panel.definition.text()) == bool(item.childCount()) == adds_up
+
+
+def test_the_card_gives_up_the_last_reason_while_a_slow_search_thinks(user, monkeypatch):
+    window = user.open("modern", 1, mode="practice")
+    window.context.change_settings(hint=True)
+    why = window.play.card.why
+    user.wait(lambda: why.decision)
+    monkeypatch.setattr(window.game.client, "ask", lambda *request: None)  # it never answers
+    user.press("Space")
+    user.wait(lambda: why.lead.text() == "Thinking…")
+    assert not why.table.moves
+
+
+def test_the_plain_search_offers_no_risk_and_its_stand_in_gets_the_credit(user):
+    window = user.open("classic", 3)
+    window.context.change_settings(player=make_player("neural", compiled=False))
+    view = open_search(user)
+    assert view.subtitle.text().startswith("dellacherie at depth 2")
+    for compiled in (True, False):
+        window.context.change_settings(player=make_player("dellacherie", compiled=compiled))
+        assert (view.weights.adder.findData("risk") > 0) == compiled
+
+
+def test_weights_leave_a_reviewed_move_to_its_judge_until_asked(user):
+    window = user.open("classic", 1)
+    user.press("Space " * 20)
+    review = window.views.review()
+    user.wait(lambda: review.review)
+    user.click(review.panel.next_fault)
+    user.click(review.panel.search)
+    view = open_search(user)
+    explorer = view.explorer
+    root = explorer.root
+    user.click(view.weigh)
+    assert (explorer.root, explorer.deciding, user.notice) == (root, False, "")
+    user.click(view.use_weights)
+    user.wait(lambda: explorer.config.strategy.name == "dellacherie")
+    assert not any(map(explorer.rise_of, explorer.root.children))
+    user.click(view.weigh)
+    user.wait(lambda: explorer.config.strategy.name == "neural")
+
+
+def test_a_mixed_game_credits_each_player_with_its_pieces():
+    record = GameRecord(BoardData("modern", 1))
+    record.model.on_lock.append(lambda lock: record.note_player(name))
+    for name in ("first", "first", "first", HUMAN, "last", "last"):  # noqa: B007
+        record.model.drop_down()
+    mix = "AI: first, 3 of 6 pieces; AI: last, 2 of 6 pieces; human, 1 of 6 pieces"
+    assert GameRecord.from_json(record.to_json(), 2).replay().player == mix
+    assert not played_by_human(record.replay())
+    for _ in range(3):
+        record.recorder.undo()
+    assert record.replay().player == "AI: first"
+
+
+def test_saved_games_of_both_formats_open_with_their_player():
+    for version in (1, 2):
+        data = json.loads((SAMPLES / f"format-{version}" / "saved-game.json").read_text())
+        assert data.pop("format") == version
+        assert f"player: {GameRecord.from_json(data, version).replay().player}\n" in data["replay"]
