@@ -34,7 +34,7 @@ def leanings_in_words(review: Review, most: int = 3) -> str:
         return ""
     named = sorted(leanings, key=steadiness, reverse=True)[:most]
     gaps = ", ".join(f"{tr(describe(name).label).lower()} {leanings[name]:+.2f}" for name in named)
-    return tr("Where your move differs from the AI's, on average: {gaps}.", gaps=gaps)
+    return tr("Where the played move differs from the AI's, on average: {gaps}.", gaps=gaps)
 
 
 def export_divergences(review: Review, folder: StrPath) -> list[Path]:

@@ -162,7 +162,7 @@ class EvaluationPanel(QWidget):
     def _parts(self, term: Term) -> list[tuple[str, float]]:
         """What each of the plan's pieces adds to a move feature.
 
-        There are none if they do not add up to the term, as when a student's `evaluate` weighs pieces unequally.
+        There are none if they do not add up to the term, as when an edited search weighs pieces unequally.
         """
         assert self._plan
         feature = describe(term.name)
