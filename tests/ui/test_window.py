@@ -145,7 +145,7 @@ def test_the_goals_offer_a_danger_meter_and_a_deep_search(user):
     user.wait(why.meter.isVisible)
     user.click(window.play.card.goals["attack"])
     user.wait(lambda: why.decision.beam and why.decision.final)
-    assert "Pruned" in why.effort.text()
+    assert "beam of" in why.effort.text()
     assert sum(mark.look == Look.PLANNED for mark in window.play.board.scene.marks) == 1
 
 

@@ -37,7 +37,7 @@ class WhyPanel(QWidget):
         self.bars = Comparison(context)
         self.meter = DangerMeter(context)
         self.table = Ranking(context)
-        self.effort = TextBlock(40, 11, "muted")
+        self.effort = TextBlock(32, 11, "muted")
         self.open_search = widgets.button(
             tr("Open the search"),
             self.search_asked.emit,
@@ -112,30 +112,28 @@ class WhyPanel(QWidget):
 
 
 def _effort(decision: Decision) -> str:
+    """Two lines, each short enough not to wrap."""
     ms = decision.seconds * 1000
     size = tr_count(
-        "{count:,} placement, depth {depth}, {ms} ms",
-        "{count:,} placements, depth {depth}, {ms} ms",
+        "{count:,} placement, {ms}\u00a0ms",
+        "{count:,} placements, {ms}\u00a0ms",
         decision.nodes,
-        depth=decision.depth,
         ms=f"{ms:.1f}" if ms < 10 else f"{ms:.0f}",
     )
-    return tr("{size}. {scope}", size=size, scope=_scope(decision))
+    return f"{_scope(decision)}\n{size}"
 
 
 def _scope(decision: Decision) -> str:
+    depth = decision.depth
+    count = len(decision.candidates)
+    if decision.skipped:
+        return tr("{count} of {legal} moves searched", count=count, legal=count + decision.skipped)
     if decision.escaping:
-        return tr("ESCAPE is active: fewest holes first")
+        return tr("Escape: fewest holes first")
     if not decision.final:
-        return tr("The best so far; looking deeper…")
+        return tr("Depth {depth}, looking deeper…", depth=depth)
     if not (decision.best and decision.best.terms):
         return ""
-    count = len(decision.candidates)
     if decision.beam:
-        return tr_count(
-            "{count} candidate. Pruned to a beam of {beam:,} plans",
-            "{count} candidates. Pruned to a beam of {beam:,} plans",
-            count,
-            beam=decision.beam,
-        )
-    return tr_count("{count} candidate. Nothing pruned", "{count} candidates. Nothing pruned", count)
+        return tr("Depth {depth}, beam of {beam:,}", depth=depth, beam=decision.beam)
+    return tr_count("Depth {depth}, {count} move", "Depth {depth}, all {count} moves", count, depth=depth)

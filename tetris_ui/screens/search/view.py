@@ -276,6 +276,13 @@ class SearchView(QWidget):
 
 
 def _hint_for(root: Node) -> str:
+    if skipped := root.decision.skipped:
+        count = len(root.decision.candidates)
+        return tr(
+            "{count} of {legal} moves searched, best first. The search left the others out.",
+            count=count,
+            legal=count + skipped,
+        )
     if any(node.opens for node in root.children or ()):
         return tr(
             "Every move, best first. Open one to see its replies: their maximum passes up as its score."
