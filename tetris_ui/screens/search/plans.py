@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from tetris_core.candidate import Candidate
 from tetris_core.game import bitboard
-from tetris_core.game.pieces import Cells, Piece
+from tetris_core.game.pieces import ROWS, Cells, Piece
 from tetris_core.game.placements import legal_steps
 from tetris_core.game.snapshot import Move, Snapshot
 
@@ -17,14 +17,15 @@ class Placed(NamedTuple):
 
 
 class Frame(NamedTuple):
-    stack: int  # with the plan's pieces in it
+    stack: int  # the plan's pieces are drawn over it
     placed: tuple[Placed, ...] = ()  # in the order of play
     full_rows: tuple[int, ...] = ()  # about to clear
     cleared: int = 0  # lines that went just before this frame
 
     @property
     def top(self) -> int:
-        return max(bitboard.heights(self.stack))
+        pieces = (y + 1 for each in self.placed for _, y in each.cells)
+        return max((*bitboard.heights(self.stack), *pieces))
 
 
 class Plan:
@@ -54,6 +55,17 @@ class Plan:
         last = self.moves[-1]
         blocked = bool(last.after.queue) and not legal_steps(last.after)
         return not (last.tops_out or blocked)
+
+    def at_a_glance(self) -> Frame:
+        """Every piece on the starting board, with the rows that they fill still in place."""
+        rows_at_start = list(range(2 * ROWS))
+        placed = []
+        full_rows = []
+        for move in self.moves:
+            cells = tuple((x, rows_at_start[y]) for x, y in move.placement.cells)
+            placed.append(Placed(move.placement.piece, cells))
+            full_rows += [rows_at_start.pop(y) for y in sorted(move.cleared_rows, reverse=True)]
+        return Frame(self.start.stack, tuple(placed), tuple(sorted(full_rows)))
 
     def _add(self, move: Move) -> None:
         before = self.frames[-1]

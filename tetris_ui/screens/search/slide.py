@@ -1,4 +1,4 @@
-"""A decision as one 16:9 picture in large type: three moves, one evaluation and the reason."""
+"""A decision as one 16:9 picture in large type: the position, three moves, one evaluation and the reason."""
 
 import math
 import re
@@ -12,17 +12,19 @@ from tetris_core.candidate import Term
 from tetris_core.explain.names import number_text
 from tetris_core.strategy.features import describe
 from tetris_core.text.files import write_atomically
-from tetris_core.translation import tr
+from tetris_core.translation import tr, tr_count
 from tetris_ui.board.painting import CENTRE, LEFT, RIGHT, sized_font
 from tetris_ui.common.theme import Theme, colour
 from tetris_ui.screens.search import words
 from tetris_ui.screens.search.drawing import WellDrawing, write
 from tetris_ui.screens.search.nodes import Node
+from tetris_ui.screens.search.plans import Frame
 
 _PAGE = QRect(0, 0, 1920, 1080)
 _MARGIN = 70
 _MOVES = 3
-_MOVE_WIDTH = 350
+_BOARD_WIDTH = 270
+_BOARDS_LEFT = _MARGIN - 16
 _TABLE_LEFT = 1170
 _TABLE_ROWS = 10
 _TABLE_COLUMNS = ((0, 300, LEFT), (290, 100, RIGHT), (390, 140, RIGHT), (530, 150, RIGHT))  # left and width
@@ -35,6 +37,7 @@ class Slide:
         while root.parent:
             root = root.parent
         assert root.children
+        self._root = root
         self._explained = root.nearest(selected.path[:1]) if selected.path else root.children[0]
         self._moves = root.children[:_MOVES]
         if self._explained not in self._moves:
@@ -78,50 +81,59 @@ class Slide:
         write(painter, QRectF(_MARGIN, 44, width, 76), self._title(), 56, theme.text, bold=True)
         write(painter, QRectF(_MARGIN, 120, width, 44), self._subtitle, 30, theme.muted)
         self._branches(painter)
-        tallest = max(node.plan.frames[-1].top for node in self._moves)
-        rows = max(tallest, min(self._moves[0].plan.start.rules.height, max(11, tallest + 1)))
-        for place, node in enumerate(self._moves):
-            self._move(painter, node, _MARGIN + place * _MOVE_WIDTH, rows)
+        tallest = max(node.plan.at_a_glance().top for node in self._moves)
+        rows = max(tallest, min(self._root.plan.start.rules.height, max(14, tallest + 1)))
+        self._position(painter, rows)
+        for column, node in enumerate(self._moves, start=1):
+            self._move(painter, node, column, rows)
         if self._explained.move and self._explained.move.terms:
             self._table(painter, self._explained.move.terms)
-        reason = " ".join(
-            (words.verdict_on(self._explained), words.caveat_on(self._explained, with_replies=False))
-        )
-        _paragraph(painter, QRectF(_MARGIN, 900, width, 150), reason, 34, theme.text, LEFT)
+        reason = " ".join((words.verdict_on(self._explained), words.escape_note(self._root.decision)))
+        _paragraph(painter, QRectF(_MARGIN, 910, width, 140), reason, 34, theme.text, LEFT)
 
     def _branches(self, painter: QPainter) -> None:
         theme = self._theme
-        root = self._moves[0].parent
-        assert root
-        middle = _MARGIN + _MOVE_WIDTH * len(self._moves) / 2
-        box = QRectF(middle - 300, 190, 600, 44)
-        write(painter, box, words.title_of(root), 32, theme.text, CENTRE, bold=True)
-        for place in reversed(range(len(self._moves))):
-            x = _MARGIN + (place + 0.5) * _MOVE_WIDTH
-            corners = ((middle, 240), (middle, 266), (x, 266), (x, 292))
-            painter.setPen(QPen(colour(theme.border), 4) if place else QPen(colour(theme.accent), 6))
+        start = _band(0, 0, 0).center().x()
+        for column in range(len(self._moves), 0, -1):
+            x = _band(column, 0, 0).center().x()
+            corners = ((start, 250), (start, 212), (x, 212), (x, 250))
+            painter.setPen(QPen(colour(theme.accent), 6) if column == 1 else QPen(colour(theme.border), 4))
             painter.drawPolyline(QPolygonF([QPointF(*corner) for corner in corners]))
 
-    def _move(self, painter: QPainter, node: Node, left: float, rows: int) -> None:
+    def _position(self, painter: QPainter, rows: int) -> None:
         theme = self._theme
-        plan = node.plan
+        seen = self._root.decision.snapshot
+        write(painter, _band(0, 256, 52), tr("Now"), 42, theme.text, CENTRE, bold=True)
+        pieces = [tr("{piece} to play", piece=seen.queue[0].name)]
+        if seen.hold:
+            pieces.append(tr("{piece} in hold", piece=seen.hold.name))
+        _paragraph(painter, _band(0, 312, 100), "\n".join(pieces), 27, theme.text, CENTRE)
+        self._board(painter, Frame(seen.stack), 0, rows)
+        if seen.previews:
+            coming = tr("Next: {pieces}", pieces=" ".join(piece.name for piece in seen.previews))
+            _paragraph(painter, _band(0, 824, 64), coming, 22, theme.muted, CENTRE)
 
-        def band(top: float, height: float) -> QRectF:
-            return QRectF(left + 12, top, _MOVE_WIDTH - 24, height)
-
+    def _move(self, painter: QPainter, node: Node, column: int, rows: int) -> None:
+        theme = self._theme
         ink = theme.accent if node.rank == 1 else theme.text
-        write(painter, band(296, 52), words.score_text(node.move), 42, ink, CENTRE, bold=True)
-        _paragraph(painter, band(350, 72), words.headline_of(node), 27, theme.text, CENTRE)
-        drawing = WellDrawing(painter, theme, band(430, 360).adjusted(8, 0, -8, 0), rows)
-        drawing.draw(plan.frames[-1], plan.start.rules.height)
-        drawing.number_columns(min(20, int(drawing.cell * 0.75)))
-        caption = words.caption_of(plan, len(plan.frames) - 1)
-        _paragraph(painter, band(820, 60), caption, 22, theme.muted, CENTRE)
+        write(painter, _band(column, 256, 52), words.score_text(node.move), 42, ink, CENTRE, bold=True)
+        _paragraph(painter, _band(column, 312, 100), words.headline_of(node), 27, theme.text, CENTRE)
+        self._board(painter, node.plan.at_a_glance(), column, rows)
+        _paragraph(painter, _band(column, 824, 64), _how_scored(node), 22, theme.muted, CENTRE)
+
+    def _board(self, painter: QPainter, frame: Frame, column: int, rows: int) -> None:
+        drawing = WellDrawing(painter, self._theme, _band(column, 420, 372).adjusted(6, 0, -6, 0), rows)
+        drawing.draw(frame, self._root.plan.start.rules.height)
+        drawing.number_columns(min(20, int(drawing.cell * 0.7)))
 
     def _table(self, painter: QPainter, terms: tuple[Term, ...]) -> None:
         theme = self._theme
         width = _PAGE.width() - _MARGIN - _TABLE_LEFT
-        title = tr("The evaluation of move {rank}", rank=self._explained.rank)
+        rank = self._explained.rank
+        if self._explained.plan.averaged:
+            title = tr("The mean evaluation of move {rank}", rank=rank)
+        else:
+            title = tr("The evaluation of move {rank}", rank=rank)
         write(painter, QRectF(_TABLE_LEFT, 190, width, 44), title, 32, theme.text, bold=True)
 
         def row(top: float, texts: tuple[str, ...], pixels: int, ink: str, bold: bool = False) -> None:
@@ -137,6 +149,23 @@ class Slide:
         painter.fillRect(QRectF(_TABLE_LEFT, top + 6, width, 3), colour(theme.border))
         total = words.share_text(math.fsum(term.share for term in terms))
         row(top + 16, (tr("Total"), "", "", total), 32, theme.text, bold=True)
+
+
+def _band(column: int, top: float, height: float) -> QRectF:
+    """The position has column 0, and the moves follow it."""
+    return QRectF(_BOARDS_LEFT + column * _BOARD_WIDTH + 8, top, _BOARD_WIDTH - 16, height)
+
+
+def _how_scored(node: Node) -> str:
+    plan = node.plan
+    lines = sum(frame.cleared for frame in plan.frames)
+    if not (node.move and node.move.terms):
+        return ""
+    if plan.averaged:
+        return tr("A mean over the unseen pieces that follow")
+    if lines:
+        return tr_count("Scored after the lit line clears", "Scored after the {count} lit lines clear", lines)
+    return tr("Scored as it stands")
 
 
 def _table_texts(terms: tuple[Term, ...]) -> list[tuple[str, ...]]:

@@ -93,16 +93,20 @@ def verdict_on(node: Node) -> str:
     return tr("The best of {count} moves. {reason}", count=len(siblings), reason=reason)
 
 
-def caveat_on(node: Node, with_replies: bool = True) -> str:
+def escape_note(decision: Decision) -> str:
+    if decision.escaping:
+        return tr("Escape is on: first moves rank by the fewest holes, and only then by score.")
+    return ""
+
+
+def caveat_on(node: Node) -> str:
     """Where the numbers are not simply those of the board on show."""
     notes = []
     if node.plan.averaged:
         notes.append(tr("These are means over pieces that are not in view: no single board was scored."))
-    if with_replies and node.decision.beam and (len(node.path) > 1 or (node.move and node.children)):
+    if node.decision.beam and (len(node.path) > 1 or (node.move and node.children)):
         notes.append(tr("The beam dropped plans. Replies are searched afresh, so one may beat its parent."))
-    if node.decision.escaping:
-        notes.append(tr("Escape is on: first moves rank by the fewest holes, and only then by score."))
-    return " ".join(notes)
+    return " ".join(filter(None, (*notes, escape_note(node.decision))))
 
 
 def caption_of(plan: Plan, index: int) -> str:
