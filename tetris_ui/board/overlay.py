@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from tetris_core.decision import Decision
+from tetris_ui.board.rival import first_rival
 from tetris_ui.board.scene import Look, Mark, Scene, plan_marks
 from tetris_ui.board.strip import Strip, strip_of
 
@@ -20,9 +21,12 @@ def overlay_of(decision: Decision | None, show_all: bool, picked: int = 0) -> Ov
     if not (decision and decision.best):
         return Overlay(strip=Strip() if show_all else None)
     candidates = decision.candidates
-    rival = picked or 1
+    rival = picked or first_rival(candidates, decision.escaping)
     marks = [Mark(decision.best.cells, Look.BEST, "1")]
     if rival < len(candidates):
         marks.append(Mark(candidates[rival].cells, Look.RUNNER_UP, str(rival + 1)))
-    marks += plan_marks(decision.snapshot.stack, candidates[picked], pieces=1)
+    rival_cells = {cell for mark in marks[1:] for cell in mark.cells}
+    planned = plan_marks(decision.snapshot.stack, candidates[picked], pieces=1)
+    # Two hollow outlines cannot be told apart where they cross.
+    marks += [mark for mark in planned if rival_cells.isdisjoint(mark.cells)]
     return Overlay(tuple(marks), strip_of(decision, rival) if show_all else None)

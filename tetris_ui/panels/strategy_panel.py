@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from PyQt5.QtCore import QSignalBlocker
-from PyQt5.QtWidgets import QWidget
+from PyQt5.QtCore import QSignalBlocker, Qt
+from PyQt5.QtWidgets import QFormLayout, QWidget
 
 from tetris_core.strategy.limits import DEFAULT_DEPTH, EXHAUSTIVE_DEPTH, MAX_BEAM, MAX_DEPTH
 from tetris_core.strategy.reading import StrategyLike, bundled_strategies
@@ -45,19 +45,24 @@ class StrategyPanel(QWidget):
             tr("Plain Python search"),
             tip=tr("The search of tetris_ai.py, which you can read and change. It is slower"),
         )
-        self.options = {
-            "escape": widgets.check_box(
-                tr("Escape"), tip=tr("On a high stack that keeps gaining holes, add the fewest holes")
-            ),
-            "drift": widgets.check_box(tr("Drift"), tip=tr("Fear holes more as the game goes on")),
+        self.options = {"escape": widgets.check_box(tr("Escape")), "drift": widgets.check_box(tr("Drift"))}
+        meanings = {
+            "escape": tr("On a high stack that keeps gaining holes, add the fewest holes."),
+            "drift": tr("Holes cost more as lines are cleared."),
         }
+        options = QFormLayout()
+        for name, option in self.options.items():
+            option.setAccessibleDescription(meanings[name])
+            meaning = widgets.label(meanings[name], "muted", wrap=True)
+            meaning.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+            options.addRow(option, meaning)
         self.weights = WeightsPanel(context)
         content = widgets.down(
             widgets.form(self.strategy, *self.numbers.values()),
             self.about,
             self.straight,
             self.plain,
-            widgets.across(*self.options.values(), None, spacing=14),
+            options,
             widgets.label(tr("WEIGHTS"), "heading"),
             self.weights,
             None,

@@ -10,6 +10,7 @@ from tetris_core.decision import Decision
 from tetris_core.explain.names import move_in_brief, number_text
 from tetris_core.strategy.features import DEATH
 from tetris_core.translation import tr, tr_count
+from tetris_ui.board.rival import first_rival
 from tetris_ui.common import widgets
 from tetris_ui.common.text_block import TextBlock
 from tetris_ui.common.theme import colour
@@ -18,6 +19,7 @@ from tetris_ui.panels.comparison import Comparison
 from tetris_ui.panels.gauges import DangerMeter
 from tetris_ui.panels.key_row import KeyRow
 from tetris_ui.panels.ranking import Ranking
+from tetris_ui.panels.ties import ties_before
 
 
 class WhyPanel(QWidget):
@@ -102,12 +104,13 @@ class WhyPanel(QWidget):
             self.reason.setText(tr("It is the only move."))
             self.bars.show_reason(None)
             return
-        rank = self.picked or 1
+        rank = self.picked or first_rival(decision.candidates, decision.escaping)
         rival = decision.candidates[rank]
         reason = decision.reason(rival)
         tie = tr("A tie: both score {score}", score=number_text(rival.score)) if reason.loss.tie_break else ""
         self.table.set_rival(rank)
-        self.reason.setText(reason.text)
+        passed_over = "" if self.picked else ties_before(rank + 1)
+        self.reason.setText(f"{passed_over} {reason.text}".strip())
         self.bars.show_reason(reason, tie)
 
 

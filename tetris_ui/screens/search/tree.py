@@ -17,6 +17,7 @@ from tetris_ui.screens.search.row_model import RowModel
 from tetris_ui.screens.search.row_painter import CHEVRON_WIDTH, RowPainter
 
 _ROWS_A_TICK = 2
+_HEAD_ROWS = 5  # that are in view from the top, in the smallest window
 
 
 class SearchTree(QListView):
@@ -51,6 +52,8 @@ class SearchTree(QListView):
             self.setCurrentIndex(self._model.index(place))
             if ranked and rows[0].node is not old_root:
                 self.scrollToTop()  # a new ranking is read from its head
+                if place > _HEAD_ROWS:  # not at the edge, which moves as the text above the list changes
+                    self.scrollTo(self._model.index(place), QListView.ScrollHint.PositionAtCenter)
             if ranked and place + 1 < len(rows) and rows[place + 1].first:
                 self.scrollTo(self._model.index(min(place + 3, len(rows) - 1)))
             self.scrollTo(self._model.index(place))

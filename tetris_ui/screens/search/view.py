@@ -256,7 +256,8 @@ class SearchView(QWidget):
 
     def _show_evaluation(self) -> None:
         if node := self.explorer.selected or self.explorer.root:
-            self.evaluation.show_node(node, words.headline_of(node), words.verdict_on(node))
+            verdict_on = words.verdict_on_played if node is self.explorer.played else words.verdict_on
+            self.evaluation.show_node(node, words.headline_of(node), verdict_on(node))
 
     def _show_no_tree(self) -> None:
         self.title.setText(self._subject.title if self._subject else tr("The live game"))

@@ -8,6 +8,8 @@ from tetris_core.explain.wording import Reason
 from tetris_core.strategy.features import DEATH
 from tetris_core.translation import tr, tr_count
 from tetris_play.agents.config import AgentConfig
+from tetris_ui.board.rival import first_rival
+from tetris_ui.panels.ties import ties_before
 from tetris_ui.screens.search.nodes import Node
 from tetris_ui.screens.search.plans import Plan
 
@@ -79,18 +81,28 @@ def verdict_on(node: Node) -> str:
     siblings = [each.move for each in node.parent.children or () if each.move]
     if len(siblings) == 1:
         return tr("It is the only move.")
-    rank = max(2, node.rank)
     decision = node.decision
     earlier = len(node.move.earlier)
-    loss = explain_loss(
-        siblings[0], siblings[rank - 1], node.move.depth - earlier, decision.escaping and not earlier
-    )
-    reason = Reason(loss, rank).text
+    escaping = decision.escaping and not earlier
+    rank = node.rank if node.rank > 1 else first_rival(siblings, escaping) + 1
+    loss = explain_loss(siblings[0], siblings[rank - 1], node.move.depth - earlier, escaping)
+    reason = Reason(loss, rank, replies=bool(earlier)).text
     if node.rank > 1:
-        return tr("Among these replies: {reason}", reason=reason) if earlier else reason
+        return reason
+    reason = f"{ties_before(rank)} {reason}".strip()
     if earlier:
         return tr("The best of {count} replies. {reason}", count=len(siblings), reason=reason)
     return tr("The best of {count} moves. {reason}", count=len(siblings), reason=reason)
+
+
+def verdict_on_played(node: Node) -> str:
+    """The best move may be many rows away, so it is named."""
+    assert node.parent
+    best = node.parent.best_child
+    assert best
+    if best is node:
+        return verdict_on(node)
+    return tr("The best was move 1: {move}. {reason}", move=title_of(best), reason=verdict_on(node))
 
 
 def escape_note(decision: Decision) -> str:
