@@ -62,6 +62,14 @@ class Thinking:
         )
 
     def verdict(self) -> str:
+        if not (self.current and self.current.plan.averaged):
+            return self._progress()
+        return tr(
+            "{progress} Each score is a mean over the unseen pieces, whose placements are not replayed.",
+            progress=self._progress(),
+        )
+
+    def _progress(self) -> str:
         if not (self.current and self.best):
             return ""
         blanks = {"plan": _plan_text(self.best), "score": score_text(self.best.move)}

@@ -71,7 +71,6 @@ class SearchView(QWidget):
         self._asked = subject
         self.weigh.setChecked(False)
         self._show_weights()
-        self.live.setVisible(subject is None)
         self.to_live.setVisible(subject is not None)
         self.live.follow(False)
         self.explorer.clear()
@@ -224,6 +223,7 @@ class SearchView(QWidget):
         self._stage_due.stop()
         self._evaluation_due.stop()
         self.tree.gradual = self.live.running and not (thinking or self._subject)
+        self.live.setHidden(bool(thinking or self._subject))  # the replay has its own Pause and Step
         self.watch.setChecked(bool(thinking))
         self.watch.setEnabled(bool(best and best.terms))
         self.save.setEnabled(bool(best))
