@@ -1,5 +1,6 @@
 """The terms that a reason cites, in its order: both moves' values, and a bar toward the move it favours."""
 
+import math
 from typing import Any, NamedTuple
 
 from PyQt5.QtCore import QEvent, QPointF, QRectF, Qt
@@ -22,6 +23,7 @@ _ROWS = 5  # the heading, then three terms and a caption; or the risk, a caption
 _NAME = 122
 _VALUE = 50
 _ARROW = 5
+_FULL_RISK = math.log(10)  # ten times the risk fills the bar
 
 
 class Line(NamedTuple):
@@ -66,6 +68,7 @@ class Comparison(QWidget):
         self.facts: list[Line] = []
         self.note = ""  # in the place of any terms
         self._rank = 0
+        self._least_full_lead = 0.0
         self.setAccessibleName(tr("The terms that decided"))
         self.setFixedHeight(_ROW * _ROWS)
 
@@ -83,9 +86,15 @@ class Comparison(QWidget):
         self._rank = reason.rank if reason else 0
         self.terms = term_lines(reason.loss) if reason else []
         self.facts = fact_lines(*reason.loss.facts) if reason and reason.loss.facts else []
+        self._least_full_lead = _FULL_RISK if reason and reason.loss.cause == Cause.NETWORK else 0.0
         described = (f"{line.label} {line.best:g}, {line.rival:g}" for line in self.terms)
         self.setAccessibleDescription(note or "; ".join(described))
         self.update()
+
+    def bar_lengths(self) -> list[float]:
+        """From 0 to 1. Terms are measured against each other, but a lone risk against a fixed scale."""
+        longest = max((self._least_full_lead, *(abs(line.lead) for line in self.terms)))
+        return [abs(line.lead) / longest if longest else 1.0 for line in self.terms]
 
     def tip_at(self, y: int) -> str:
         rows: list[Line | None] = [None, *self.terms, None, *self.facts]
@@ -159,14 +168,12 @@ class Comparison(QWidget):
 
     def _paint_bars(self, painter: QPainter) -> None:
         theme = self._context.theme
-        longest = max(abs(line.lead) for line in self.terms)
         painter.setPen(Qt.PenStyle.NoPen)
-        for row, line in enumerate(self.terms, 1):
+        for row, (line, share) in enumerate(zip(self.terms, self.bar_lengths(), strict=True), 1):
             room = self._columns(row)[1]
             x = room.center().x()
             y = room.center().y()
             side = 1 if line.lead < 0 else -1
-            share = abs(line.lead) / longest if longest else 1.0
             length = max(3.0, share * room.width() / 2)
             tip = x + side * length
             neck = tip - side * min(_ARROW, length)

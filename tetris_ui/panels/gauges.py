@@ -1,6 +1,7 @@
 """The danger meter, and numbers in short."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from PyQt5.QtCore import QRectF, Qt
@@ -13,13 +14,24 @@ from tetris_ui.common.theme import colour
 from tetris_ui.context.app_context import AppContext
 
 _SAFEST_LOG = math.log(1e-9)
+_HEAD = 8  # rows
+_MOST_DECIMALS = 4
 
 
-def short_number(value: float) -> str:
+def telling_decimals(scores: Sequence[float]) -> int:
+    """Enough to tell the head of a ranking apart, where it does not tie."""
+    head = {round(score, _MOST_DECIMALS) for score in scores[:_HEAD]}
+    least = 2 if all(abs(score) < 10 for score in head) else 1
+    for decimals in range(least, _MOST_DECIMALS):
+        if len({round(score, decimals) for score in head}) == len(head):
+            return decimals
+    return _MOST_DECIMALS
+
+
+def short_number(value: float, decimals: int) -> str:
     if abs(value) < 1e-9:
         return "0"
-    decimals = 2 if abs(value) < 10 else 1 if abs(value) < 1000 else 0
-    text = f"{value:+.0e}" if abs(value) >= 1e5 else f"{value:+.{decimals}f}"
+    text = f"{value:.0e}" if abs(value) >= 1e5 else f"{value:.{decimals}f}"
     return text.replace("-", "−")
 
 

@@ -23,19 +23,19 @@ from tetris_ui.board.painting import LEFT, RIGHT, Brush, sized_font
 from tetris_ui.common import widgets
 from tetris_ui.common.theme import colour
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.panels.gauges import short_number
+from tetris_ui.panels.gauges import short_number, telling_decimals
 
 _ROW = 20
 _RANK = 20
 _PICTURE = 30
 
 
-def score_text(move: Candidate) -> str:
+def score_text(move: Candidate, decimals: int) -> str:
     if not move.terms:  # a bot gives none
         return ""
     if DEATH in move.contributions:
         return tr("may die")
-    score = short_number(move.score).lstrip("+")
+    score = short_number(move.score, decimals)
     return f"≈ {score}" if move.pruned else score
 
 
@@ -43,6 +43,7 @@ class _Candidates(QAbstractListModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.moves: list[Candidate] = []
+        self.decimals = 1
 
     def rowCount(self, parent: Any = None) -> int:
         return len(self.moves)
@@ -51,7 +52,7 @@ class _Candidates(QAbstractListModel):
         if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
             return None
         move = self.moves[index.row()]
-        return f"{index.row() + 1}. {move_in_brief(move)}  {score_text(move)}"
+        return f"{index.row() + 1}. {move_in_brief(move)}  {score_text(move, self.decimals)}"
 
 
 class _RowPainter(QStyledItemDelegate):
@@ -85,7 +86,7 @@ class _RowPainter(QStyledItemDelegate):
         painter.setFont(sized_font(12))
         words = box.adjusted(_RANK + _PICTURE, 0, -4, 0)
         painter.setPen(colour(theme.muted))
-        score = painter.drawText(words, RIGHT, score_text(move))
+        score = painter.drawText(words, RIGHT, score_text(move, ranking.decimals))
         # The end of a name says what the move clears, so it is the middle that gives way.
         room = words.width() - score.width() - 6
         name = painter.fontMetrics().elidedText(move_in_brief(move), Qt.TextElideMode.ElideMiddle, room)
@@ -119,12 +120,17 @@ class Ranking(QListView):
     def moves(self) -> list[Candidate]:
         return self._candidates.moves
 
+    @property
+    def decimals(self) -> int:
+        return self._candidates.decimals
+
     def sizeHint(self) -> QSize:
         return QSize(100, 2 * _ROW)
 
     def show_moves(self, moves: list[Candidate]) -> None:
         self._candidates.beginResetModel()
         self._candidates.moves = moves
+        self._candidates.decimals = telling_decimals([move.score for move in moves])
         self._candidates.endResetModel()
 
     def set_rival(self, rank: int) -> None:

@@ -117,7 +117,7 @@ class RowPainter(QStyledItemDelegate):
         """The score and its tags, each with its size and colour."""
         theme = self._context.theme
         node = row.node
-        score = words.score_text(row.scored)
+        score = words.score_text(row.scored, words.decimals_for(node.decision))
         passes_up = row.branch == Line.PASSES_UP
         figures = [(score, 13, theme.accent if passes_up or not node.parent else theme.text)]
         if not self._model.ranked:

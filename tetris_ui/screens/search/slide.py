@@ -116,7 +116,15 @@ class Slide:
     def _move(self, painter: QPainter, node: Node, column: int, rows: int) -> None:
         theme = self._theme
         ink = theme.accent if node.rank == 1 else theme.text
-        write(painter, _band(column, 256, 52), words.score_text(node.move), 42, ink, CENTRE, bold=True)
+        write(
+            painter,
+            _band(column, 256, 52),
+            words.score_text(node.move, words.decimals_for(node.decision)),
+            42,
+            ink,
+            CENTRE,
+            bold=True,
+        )
         _paragraph(painter, _band(column, 312, 100), words.headline_of(node), 27, theme.text, CENTRE)
         self._board(painter, node.plan.at_a_glance(), column, rows)
         _paragraph(painter, _band(column, 824, 64), _how_scored(node), 22, theme.muted, CENTRE)

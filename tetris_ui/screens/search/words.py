@@ -9,24 +9,31 @@ from tetris_core.strategy.features import DEATH
 from tetris_core.translation import tr, tr_count
 from tetris_play.agents.config import AgentConfig
 from tetris_ui.board.rival import first_rival
+from tetris_ui.panels.gauges import telling_decimals
 from tetris_ui.panels.ties import ties_before
 from tetris_ui.screens.search.nodes import Node
 from tetris_ui.screens.search.plans import Plan
 
 
-def share_text(value: float) -> str:
+def share_text(value: float, decimals: int = 2) -> str:
     """With two decimals where that suits, so that a column of them can be added up."""
     if not 0.1 <= abs(value) < 100_000:
         return number_text(value)
-    return f"{value:,.2f}".replace("-", "−")
+    return f"{value:,.{decimals}f}".replace("-", "−")
 
 
-def score_text(move: Candidate | None) -> str:
+def score_text(move: Candidate | None, decimals: int = 2) -> str:
     if not (move and move.terms):
         return ""
     if any(term.name == DEATH and term.value for term in move.terms):
         return tr("may die")
-    return f"≈ {share_text(move.score)}" if move.pruned else share_text(move.score)
+    score = share_text(move.score, decimals)
+    return f"≈ {score}" if move.pruned else score
+
+
+def decimals_for(decision: Decision) -> int:
+    """A network's scores can differ only in the third decimal."""
+    return max(2, telling_decimals([move.score for move in decision.candidates]))
 
 
 def title_of(node: Node) -> str:
