@@ -148,6 +148,12 @@ class BoardWidget(QWidget):
     def _headroom(self) -> float:
         return 2.1 if self.scene.rules.traits.steered else 4.1
 
+    def _banner_row(self) -> float:
+        """Above a low well, where it would cover the stack."""
+        height = self.scene.rules.height
+        above = height + self._headroom() + 0.2
+        return above if above + 1.3 <= sides.SIDE_HEIGHT else height - 3
+
     def _fit_grid(self) -> Grid:
         """The well's corner and a cell's size are whole device pixels, so that edges are sharp."""
         rules = self.scene.rules
@@ -249,7 +255,7 @@ class BoardWidget(QWidget):
         if scene.active:
             brush.tiles((x, y, scene.active.piece) for x, y in scene.active.cells)
         if scene.banner:
-            box = brush.box(0.4, scene.rules.height - 3, WIDTH - 0.8, 1.3)
+            box = brush.box(0.4, self._banner_row(), WIDTH - 0.8, 1.3)
             brush.plate(box, colour(self.theme.raised, 0.95), self.theme.border)
             brush.text(box.adjusted(8, 0, -8, 0), scene.banner, 0.5, colour(self.theme.text))
 

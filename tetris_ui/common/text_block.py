@@ -31,6 +31,12 @@ class TextBlock(QWidget):
             self.setAccessibleName(text)
             self.update()
 
+    def full_height(self, width: int) -> int:
+        """What the text takes if it is not set smaller."""
+        font = QFont(self.font())
+        font.setPixelSize(self._pixels)
+        return QFontMetrics(font).boundingRect(0, 0, width, 0, _WRAPPED, self._text).height()
+
     def fitting_font(self) -> QFont:
         font = QFont(self.font())
         for pixels in range(self._pixels, _SMALLEST_PIXELS - 1, -1):

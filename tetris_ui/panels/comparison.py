@@ -19,7 +19,6 @@ from tetris_ui.common.theme import colour
 from tetris_ui.context.app_context import AppContext
 
 _ROW = 17
-_ROWS = 5  # the heading, then three terms and a caption; or the risk, a caption and two facts
 _NAME = 122
 _VALUE = 50
 _ARROW = 5
@@ -70,7 +69,6 @@ class Comparison(QWidget):
         self._rank = 0
         self._least_full_lead = 0.0
         self.setAccessibleName(tr("The terms that decided"))
-        self.setFixedHeight(_ROW * _ROWS)
 
     @property
     def caption(self) -> str:
@@ -80,6 +78,11 @@ class Comparison(QWidget):
         if sum(line.lead for line in self.terms) < 0:
             return tr("The terms not shown tip it to move 1")
         return ""
+
+    @property
+    def needed_height(self) -> int:
+        """For the heading or the note, the terms, any caption and the facts."""
+        return _ROW * (1 + len(self.terms) + bool(self.caption) + len(self.facts))
 
     def show_reason(self, reason: Reason | None, note: str = "") -> None:
         self.note = note
@@ -122,7 +125,7 @@ class Comparison(QWidget):
             painter.setFont(sized_font(12))
             painter.setPen(colour(theme.muted))
             if not self.terms:
-                painter.drawText(self.rect(), CENTRE, self.note)
+                painter.drawText(QRectF(0, 0, self.width(), _ROW), LEFT, self.note)
                 return
             painter.setRenderHint(QPainter.Antialiasing)
             for row, line in enumerate(self.terms, 1):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from PyQt5.QtCore import QObject, QSignalBlocker, Qt, pyqtSignal
+from PyQt5.QtGui import QFontMetrics
 from PyQt5.QtWidgets import QWidget
 
 from tetris_core.errors import InputError
@@ -14,11 +15,14 @@ from tetris_core.strategy.reading import bundled_strategies, load_strategy
 from tetris_core.strategy.value import Strategy, feature_names
 from tetris_core.translation import tr
 from tetris_play.agents.stand_in import compiled_only
+from tetris_ui.board.painting import sized_font
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 
 _TICKS = 200  # either side of zero
-_NAME_WIDTH = 112
+_NAME_WIDTH = 104
+_LEAST_TEXT = "-0.000"
+_BOX_PADDING = 22
 EDITED = " (edited)"  # part of a strategy's name, which files keep
 
 
@@ -81,7 +85,6 @@ class WeightRow(QWidget):
         self.slider = widgets.slider(title, -_TICKS, _TICKS, 0, self.title.toolTip())
         self.slider.setMinimumWidth(40)
         self.value = widgets.text_box(title, longest=24)
-        self.value.setFixedWidth(62)
         self.value.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.reset = widgets.button(
             "↺",
@@ -157,7 +160,10 @@ class WeightsPanel(QWidget):
             self._make_rows(weights)
         self._offer_features(weights)
         reach = min(MAX_WEIGHT, 2 * max(map(abs, own_weights.values())) or 10.0)
+        texts = (_LEAST_TEXT, *(f"{weight:g}" for weight in (*weights.values(), *own_weights.values())))
+        width = max(map(QFontMetrics(sized_font(13)).horizontalAdvance, texts)) + _BOX_PADDING
         for name, row in self.rows.items():
+            row.value.setFixedWidth(width)
             row.show_weight(weights[name], own_weights.get(name, 0.0), reach)
         self.reset_all.setEnabled(weights != own_weights)
 

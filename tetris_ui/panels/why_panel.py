@@ -15,10 +15,10 @@ from tetris_ui.common import widgets
 from tetris_ui.common.text_block import TextBlock
 from tetris_ui.common.theme import colour
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.panels.comparison import Comparison
 from tetris_ui.panels.gauges import DangerMeter
 from tetris_ui.panels.key_row import KeyRow
 from tetris_ui.panels.ranking import Ranking
+from tetris_ui.panels.reason_block import ReasonBlock
 from tetris_ui.panels.ties import ties_before
 
 
@@ -35,8 +35,9 @@ class WhyPanel(QWidget):
         self._pointed: int | None = None
         self.lead = TextBlock(30, 14, "lead", centred=True)
         self.keys = KeyRow(context)
-        self.reason = TextBlock(80, 13)
-        self.bars = Comparison(context)
+        self._block = ReasonBlock(context)
+        self.reason = self._block.sentences
+        self.bars = self._block.bars
         self.meter = DangerMeter(context)
         self.table = Ranking(context)
         self.effort = TextBlock(32, 11, "muted")
@@ -46,7 +47,7 @@ class WhyPanel(QWidget):
             tr("See the whole tree, and how each board is scored"),
         )
         foot = widgets.across(self.effort, self.open_search)
-        parts = (self.lead, self.keys, self.reason, self.bars, self.meter, self.table, foot)
+        parts = (self.lead, self.keys, self._block, self.meter, self.table, foot)
         self.setLayout(widgets.down(*parts, spacing=4))
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # or the card is drawn behind each change
         self.table.pointed.connect(self._point_at)
@@ -77,8 +78,7 @@ class WhyPanel(QWidget):
         else:
             self.lead.setText(headline)
             self.effort.setText("")
-            self.reason.setText(otherwise)
-            self.bars.show_reason(None)
+            self._block.show_reason(otherwise)
 
     def point_at(self, rank: int | None) -> None:
         """As if the mouse were on that row of the list."""
@@ -101,8 +101,7 @@ class WhyPanel(QWidget):
 
     def _compare(self, decision: Decision) -> None:
         if len(decision.candidates) == 1:
-            self.reason.setText(tr("It is the only move."))
-            self.bars.show_reason(None)
+            self._block.show_reason(tr("It is the only move."))
             return
         rank = self.picked or first_rival(decision.candidates, decision.escaping)
         rival = decision.candidates[rank]
@@ -110,8 +109,7 @@ class WhyPanel(QWidget):
         tie = tr("A tie: both score {score}", score=number_text(rival.score)) if reason.loss.tie_break else ""
         self.table.set_rival(rank)
         passed_over = "" if self.picked else ties_before(rank + 1)
-        self.reason.setText(f"{passed_over} {reason.text}".strip())
-        self.bars.show_reason(reason, tie)
+        self._block.show_reason(f"{passed_over} {reason.text}".strip(), reason, tie)
 
 
 def _effort(decision: Decision) -> str:

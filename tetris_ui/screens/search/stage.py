@@ -72,9 +72,18 @@ class Stage(QWidget):
             self._index = len(plan.frames) - 1 if plan else 0
         self._draw()
 
+    def show_board(self, stack: int, height: int, caption: str) -> None:
+        """One that belongs to no plan."""
+        self.show_plan(None)
+        self.board.frame = Frame(stack)
+        self.board.well_height = height
+        self.board.rows = max(height, self.board.frame.top)
+        self.caption.setText(caption)
+
     def point_at(self, pointed: Pointed | None) -> None:
-        self._pointed = pointed
-        self._draw()
+        if pointed != self._pointed:
+            self._pointed = pointed
+            self._draw()
 
     def step(self, frames: int) -> None:
         if self._plan:

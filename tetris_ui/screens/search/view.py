@@ -32,6 +32,7 @@ class SearchView(QWidget):
     def __init__(self, context: AppContext, game: Game) -> None:
         super().__init__()
         self._context = context
+        self._game = game
         self._subject: SearchSubject | None = None  # None: the live game
         self._asked: SearchSubject | None = None  # the same, with its judge even while the player ranks it
         self.explorer = Explorer(self, context)
@@ -264,7 +265,6 @@ class SearchView(QWidget):
         self.subtitle.clear()
         self._hint.clear()
         self.tree.show_rows([], None, ranked=True)
-        self.stage.show_plan(None)
         if self.explorer.failure:
             self.evaluation.show_words(tr("The AI failed"), self.explorer.failure)
         elif self.live.game_over:
@@ -274,6 +274,9 @@ class SearchView(QWidget):
             )
         else:
             self.evaluation.show_words(tr("Thinking…"), "")
+        position = self._subject.snapshot if self._subject else self._game.model
+        caption = tr("The final board") if self.live.game_over else ""
+        self.stage.show_board(position.stack, position.rules.height, caption)
 
 
 def _hint_for(root: Node) -> str:
