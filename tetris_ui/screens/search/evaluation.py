@@ -12,6 +12,7 @@ from tetris_core.strategy.features import describe
 from tetris_core.translation import tr
 from tetris_ui.board.painting import RIGHT
 from tetris_ui.common import widgets
+from tetris_ui.common.text_block import TextBlock
 from tetris_ui.screens.search import words
 from tetris_ui.screens.search.nodes import Node
 from tetris_ui.screens.search.plans import Plan
@@ -37,12 +38,14 @@ class EvaluationPanel(QWidget):
         self._plan: Plan | None = None
         self._terms: tuple[Term, ...] = ()
         self._hovered: QTreeWidgetItem | None = None
-        self.headline = widgets.label(style="lead", wrap=True)
-        self.verdict = widgets.label(wrap=True)
-        self.verdict.setMinimumHeight(88)  # so that the table stays put as the sentences change
+        self.headline = TextBlock(22, 14, "lead")
+        self.verdict = TextBlock(100, 13)
+        self.message = widgets.label(wrap=True)  # in the verdict's place; an error can be long
         self.caveat = widgets.label(style="warning", wrap=True)
         self.table: Any = widgets.named(QTreeWidget(), tr("The evaluation"))
         self.total = widgets.label(style="lead")
+        self.total.setFixedSize(110, 20)  # so that a new total lays nothing out again
+        self.total.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.definition = widgets.label(style="muted", wrap=True)
         self.definition.setMinimumHeight(66)
         self._set_up_table()
@@ -50,20 +53,25 @@ class EvaluationPanel(QWidget):
         sums = widgets.down(self.table, widgets.holder(total, "total"), self.definition, None)
         sums.setStretch(0, 1000)
         self._sums = widgets.holder(sums)
-        layout = widgets.down(self.headline, self.verdict, self.caveat, self._sums, None, spacing=6)
+        layout = widgets.down(
+            self.headline, self.verdict, self.message, self.caveat, self._sums, None, spacing=6
+        )
         layout.setStretchFactor(self._sums, 1000)
         self.setLayout(layout)
 
     def show_node(self, node: Node, headline: str, verdict: str) -> None:
         self.headline.setText(headline)
         self.verdict.setText(verdict)
+        self.verdict.show()
+        self.message.hide()
         widgets.tell(self.caveat, words.caveat_on(node))
         if node.plan is not self._plan:
             self._fill(node.plan, node.scored.terms if node.scored else ())
 
     def show_words(self, headline: str, text: str) -> None:
         self.headline.setText(headline)
-        self.verdict.setText(text)
+        self.verdict.hide()
+        widgets.tell(self.message, text)
         self.caveat.hide()
         self._fill(None, ())
 

@@ -8,6 +8,7 @@ from PyQt5.QtWidgets import QMenu, QSizePolicy, QWidget
 from tetris_core.translation import tr, translatable
 from tetris_ui.common import widgets
 from tetris_ui.common.session_clock import TICK_MS
+from tetris_ui.common.text_block import TextBlock
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.file_dialogs import PICTURES
 from tetris_ui.context.search_subject import SearchSubject
@@ -42,8 +43,8 @@ class SearchView(QWidget):
         self.stage = Stage(context)
         self.evaluation = EvaluationPanel()
         self.weights = WeightsPanel(context)
-        self.title = widgets.label(style="lead")
-        self.subtitle = widgets.label(style="muted")
+        self.title = TextBlock(19, 14, "lead")
+        self.subtitle = TextBlock(16, 12, "muted")
         self.to_live = widgets.button(tr("Follow the live game"), lambda: self.show_subject(None))
         self.watch = widgets.toggle(
             tr("Watch it think"), tr("Replay the search slowly, one plan at a time"), action=self._watch
@@ -109,8 +110,6 @@ class SearchView(QWidget):
             self.live.toggle()
 
     def _lay_out(self) -> None:
-        for label in (self.title, self.subtitle):
-            label.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
         titles = widgets.down(self.title, self.subtitle, spacing=0)
         tools = widgets.across(titles, self.live, self.to_live, self.watch, self.weigh, self.save)
         tools.setStretch(0, 1)
@@ -262,7 +261,7 @@ class SearchView(QWidget):
 
     def _show_no_tree(self) -> None:
         self.title.setText(self._subject.title if self._subject else tr("The live game"))
-        self.subtitle.clear()
+        self.subtitle.setText("")
         self._hint.clear()
         self.tree.show_rows([], None, ranked=True)
         if self.explorer.failure:
