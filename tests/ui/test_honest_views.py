@@ -7,10 +7,17 @@ from pathlib import Path
 from PyQt5.QtCore import Qt
 
 from tetris_ai import TetrisAI
+from tetris_core.game import bitboard
+from tetris_core.game.pieces import WIDTH
 from tetris_model import BoardData
 from tetris_play.agents.config import make_player
 from tetris_play.controllers.ai import STEP
+from tetris_ui.board.overlay import overlay_of
+from tetris_ui.board.scene import Look
+from tetris_ui.panels.gauges import telling_decimals
+from tetris_ui.screens.search import words
 from tetris_ui.screens.search.nodes import Node
+from tetris_ui.screens.search.plans import Plan
 from tetris_ui.storage.game_record import HUMAN, GameRecord, played_by_human
 from tetris_ui.storage.settings import Settings
 from tetris_ui.storage.store import Store, config_folder
@@ -124,3 +131,79 @@ def test_saved_games_of_both_formats_open_with_their_player():
         data = json.loads((SAMPLES / f"format-{version}" / "saved-game.json").read_text())
         assert data.pop("format") == version
         assert f"player: {GameRecord.from_json(data, version).replay().player}\n" in data["replay"]
+
+
+def test_moves_that_an_edited_search_left_out_are_counted(user):
+    window = user.open("classic", 3)
+    view = open_search(user)
+    decision = textbook_decision()
+    pruned = replace(decision, candidates=decision.candidates[:5], skipped=46)
+    window.play.card.why.show_decision(pruned)
+    view.explorer.search(view.explorer.subject, pruned)
+    assert window.play.card.why.effort.text().startswith("5 of 51 moves searched")
+    assert view.hint.text().startswith("5 of 51 moves searched")
+
+
+def test_a_reply_is_called_a_reply_and_the_replay_has_the_only_pause(user):
+    user.open("classic", 3)
+    view = open_search(user)
+    user.press("Right")
+    user.wait(lambda: view.explorer.selected.children)
+    verdict = words.verdict_on(view.explorer.selected.children[1]).lower()
+    assert ("reply 2" in verdict, "move 2" in verdict) == (True, False)
+    user.click(view.watch)
+    assert not view.live.isVisible()
+    user.click(view.watch)
+    assert view.live.isVisible()
+
+
+def test_the_default_rival_is_the_first_that_differs_and_no_plan_crosses_it(user):
+    why = user.open("classic", 3).play.card.why
+    model = BoardData("modern", 3)
+    ai = TetrisAI(model, "dellacherie")
+    ties = 0
+    for _ in range(40):
+        decision = ai.decide()
+        why.show_decision(decision)
+        scores = [move.score for move in decision.candidates]
+        rival = scores.count(scores[0])
+        _, drawn, *planned = overlay_of(decision, show_all=False).marks
+        assert (why.table.rival, drawn.label, drawn.look) == (rival, str(rival + 1), Look.RUNNER_UP)
+        assert why.reason.text().startswith("The first") == (rival > 1)
+        assert not any(set(mark.cells) & set(drawn.cells) for mark in planned)
+        ties += rival > 1
+        model.place(decision.best)
+    assert ties
+
+
+def test_a_plan_at_a_glance_keeps_every_cell_and_its_full_rows():
+    model = BoardData("modern", 3)
+    ai = TetrisAI(model, "dellacherie", 3)
+    for _ in range(20):
+        decision = ai.decide()
+        plan = Plan(decision.snapshot, decision.best)
+        frame = plan.at_a_glance()
+        cells = [*bitboard.to_cells(frame.stack), *(cell for each in frame.placed for cell in each.cells)]
+        rows = [y for _, y in set(cells)]
+        assert len(rows) == model.stack.bit_count() + 12
+        assert set(frame.full_rows) == {y for y in rows if rows.count(y) == WIDTH}
+        model.place(decision.best)
+    assert model.lines
+
+
+def test_close_scores_get_more_digits_and_a_small_risk_a_short_bar(user):
+    assert (telling_decimals([-49, -49, -49.5]), telling_decimals([25.721, 25.718, 25.7])) == (1, 3)
+    why = user.open("classic", 3).play.card.why
+    decision = TetrisAI(BoardData("modern", 3), "neural").decide()
+    why.show_decision(decision)
+    (close,) = why.bars.bar_lengths()
+    why.point_at(len(decision.candidates) - 1)
+    assert close < why.bars.bar_lengths()[0]
+
+
+def test_a_finished_game_leaves_its_final_board_in_the_search_view(user):
+    window = user.open("classic", 1, height=8)
+    user.press("Space " * 12)
+    board = window.views.search().stage.board
+    assert window.model.ending
+    assert (board.frame.stack, board.well_height) == (window.model.stack, 8)

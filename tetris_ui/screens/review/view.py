@@ -278,7 +278,7 @@ class ReviewView(QWidget):
                 else []
             )
             scene = scene._replace(
-                marks=(*answer, Mark(verdict.played.cells, Look.PICKED, tr("you") if yours else tr("this")))
+                marks=(*answer, Mark(verdict.played.cells, Look.PICKED, tr("you") if yours else ""))
             )
         elif review:
             self.panel.show_words(tr("The end"), tr("Click the graph, or a move in the list, to go back."))

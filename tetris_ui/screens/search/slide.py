@@ -14,6 +14,7 @@ from tetris_core.strategy.features import describe
 from tetris_core.text.files import write_atomically
 from tetris_core.translation import tr, tr_count
 from tetris_ui.board.painting import CENTRE, LEFT, RIGHT, sized_font
+from tetris_ui.board.rival import first_rival
 from tetris_ui.common.theme import Theme, colour
 from tetris_ui.screens.search import words
 from tetris_ui.screens.search.drawing import WellDrawing, write
@@ -40,8 +41,11 @@ class Slide:
         self._root = root
         self._explained = root.nearest(selected.path[:1]) if selected.path else root.children[0]
         self._moves = root.children[:_MOVES]
-        if self._explained not in self._moves:
-            self._moves[-1] = self._explained
+        cited = self._explained  # the move that the reason speaks of, beside the best
+        if cited.rank == 1 and len(root.children) > 1:
+            cited = root.children[first_rival(root.decision.candidates, root.decision.escaping)]
+        if cited not in self._moves:
+            self._moves[-1] = cited
         self._subtitle = subtitle
         self._theme = theme
 

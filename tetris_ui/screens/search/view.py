@@ -53,7 +53,7 @@ class SearchView(QWidget):
             tr("Weights"), tr("Change a weight, and see the order change"), action=self._weigh
         )
         self.save = widgets.button(tr("Save picture…"), tip=tr("The decision as a picture for a slide"))
-        self._hint = widgets.label(style="muted", wrap=True)
+        self.hint = widgets.label(style="muted", wrap=True)
         self._search_note = SearchNote(context)
         self._whose_weights = widgets.label(style="muted", wrap=True)
         self.use_weights = widgets.button(tr("Rank by these weights"), self._rank_by_player)
@@ -115,7 +115,7 @@ class SearchView(QWidget):
         tools.setStretch(0, 1)
         tools.insertSpacing(3, 14)
         tree = widgets.holder(
-            widgets.down(self.replay, self._hint, self.tree, self._search_note, margin=10), "card"
+            widgets.down(self.replay, self.hint, self.tree, self._search_note, margin=10), "card"
         )
         evaluation = widgets.holder(widgets.down(self.evaluation, margin=12), "card")
         columns = widgets.across(spacing=10)
@@ -235,13 +235,13 @@ class SearchView(QWidget):
         self.subtitle.setText(words.search_in_brief(root.decision, explorer.searcher))
         if thinking:
             node = thinking.current or root
-            self._hint.setText(tr("In the search's own order. Each move keeps the best of its replies."))
+            self.hint.setText(tr("In the search's own order. Each move keeps the best of its replies."))
             self.tree.show_rows(rows_of(root, thinking), node, ranked=False)
             self.evaluation.show_node(node, thinking.headline(), thinking.verdict())
             self.stage.show_plan(node.plan)
         else:
             node = explorer.selected or root
-            self._hint.setText(_hint_for(root))
+            self.hint.setText(_hint_for(root))
             self.tree.show_rows(rows_of(root, explorer), node, ranked=True)
             if self.tree.gradual:  # all three panels at once would make the game's tick late
                 self._stage_due.start()
@@ -262,7 +262,7 @@ class SearchView(QWidget):
     def _show_no_tree(self) -> None:
         self.title.setText(self._subject.title if self._subject else tr("The live game"))
         self.subtitle.setText("")
-        self._hint.clear()
+        self.hint.clear()
         self.tree.show_rows([], None, ranked=True)
         if self.explorer.failure:
             self.evaluation.show_words(tr("The AI failed"), self.explorer.failure)
