@@ -125,13 +125,14 @@ def test_a_hint_draws_the_ranking_and_the_plan_and_a_hovered_candidate(user):
     board, why = window.play.board, window.play.card.why
     user.press("H")
     user.wait(lambda: why.decision)
-    assert [mark.look for mark in board.scene.marks] == [Look.BEST, Look.RUNNER_UP, Look.PLANNED]
+    assert [mark.look for mark in board.scene.marks[:2]] == [Look.BEST, Look.RUNNER_UP]
     assert board.scene.advise_hold == why.decision.best.hold
     point = why.table.visualRect(why.table.model().index(2, 0)).center()
     QApplication.sendEvent(
         why.table.viewport(), QMouseEvent(QEvent.MouseMove, point, Qt.NoButton, Qt.NoButton, Qt.NoModifier)
     )
     third = why.decision.candidates[2]
+    assert [mark.look for mark in board.scene.marks] == [Look.BEST, Look.RUNNER_UP, Look.PLANNED]
     assert board.scene.marks[1][:2] == (third.cells, Look.RUNNER_UP)
     assert why.reason.text() == why.decision.reason(third).text
 
@@ -144,8 +145,9 @@ def test_the_goals_offer_a_danger_meter_and_a_deep_search(user):
     user.click(window.play.card.goals["survive"])
     user.wait(why.meter.isVisible)
     user.click(window.play.card.goals["attack"])
-    user.wait(lambda: why.decision.beam and why.decision.final)
+    user.wait(lambda: why.decision and why.decision.beam and why.decision.final)
     assert "beam of" in why.effort.text()
+    why.point_at(1)
     assert sum(mark.look == Look.PLANNED for mark in window.play.board.scene.marks) == 1
 
 
