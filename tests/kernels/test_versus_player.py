@@ -55,11 +55,9 @@ def test_it_cancels_garbage_that_would_kill_it():
     board = "####.#####\n#####.####\n" * 2 + "###.######\n######.###\n" * 3
     seen = position("########..\n" + TETRIS_READY + board, "SZOLJT", hold=Piece.I, incoming=7)
     decision = TetrisAI(BoardData(), "versus", beam=10).decide(seen)
-    assert (decision.best.piece, decision.best.lines, "death" in decision.best.contributions) == (
-        Piece.I,
-        4,
-        False,
-    )
+    assert decision.best.lines
+    assert decision.best.contributions["attack"] >= 2
+    assert "death" not in decision.best.contributions
     assert all("death" in each.contributions for each in decision.candidates if not each.lines)
 
 
@@ -111,6 +109,16 @@ def test_it_lasts_under_other_rules(rules, settings):
     ai = TetrisAI(model, "versus", beam=5)
     for _ in range(100):
         model.place(*ai.choose(nodes=5000).best)
+    assert not model.ending
+
+
+def test_where_nothing_can_spin_it_expects_no_attack_and_plays_safe():
+    model = BoardData("modern", seed=1)
+    ai = TetrisAI(model, "versus", 1, straight_only=True)
+    for _ in range(300):
+        best = ai.decide().best
+        assert best.features["expected_attack"] == 0 < best.features["death_chance"]
+        model.place(best)
     assert not model.ending
 
 

@@ -64,7 +64,7 @@ ROW_KINDS = 81  # open cells, holes and whether it covers one; or under the floo
 
 RISK = NetworkKind(
     "risk",
-    features=("risk",),
+    features=("risk", "expected_attack", "death_chance"),  # the last two where nothing can spin
     bundled="neural.npz",
     inputs=(
         Input(HEADROOMS * COLUMN_KINDS, WIDTH),

@@ -12,12 +12,15 @@ from tetris_kernels.evaluate.attack_inputs import ATTACK_INPUTS, list_attack_inp
 from tetris_kernels.evaluate.batch import Batch
 from tetris_kernels.evaluate.bonuses import Bonuses
 from tetris_kernels.evaluate.network import NetworkBuffers, Networks, forward
+from tetris_kernels.evaluate.risk_network import predict_risks
 from tetris_kernels.jit.decorators import inline, routine
+from tetris_kernels.jit.exponents import exp
 from tetris_kernels.jit.simd import Reals, load, maximum, minimum, to_reals, where, words
 from tetris_kernels.movegen.encoding import HOLD_FLAG, QUEUE_BITS, front_of
 from tetris_kernels.movegen.position import Position
 
 VALUE_UNIT = 10.0  # rows of attack, so that the outputs stay near 1
+_RISK_ROOT = 4  # the chances of dying alone are too small to weigh against an attack, so take this root
 _STAND_IN = int(Piece.O)  # for a held piece that is not known
 _LONGEST_QUEUE = MAX_PREVIEWS + 1
 _OUTPUTS = ATTACK.outputs
@@ -40,9 +43,23 @@ def forward_attack(network: NetworkBuffers, boards: int) -> None:
     forward(network, boards, ATTACK_INPUTS, _OUTPUTS, _ROUNDED)
 
 
+@inline
+def _predict_by_risk(networks: Networks, batch: Batch) -> None:
+    """The attack network would build slots that no piece can fill. So expect no attack, and play safe."""
+    predict_risks(networks.risk, batch)
+    for lane in range(batch.live):
+        chance = exp(min(networks.risk.results[0, lane], 0.0) / _RISK_ROOT)
+        networks.attack.results[0, lane] = chance * (-DEATH_COST / VALUE_UNIT)
+        networks.attack.results[1, lane] = chance
+
+
 @routine
-def predict_attack(network: NetworkBuffers, batch: Batch, position: Position, bonuses: Bonuses) -> None:
+def predict_attack(networks: Networks, batch: Batch, position: Position, bonuses: Bonuses) -> None:
     """For the positions that the batch's moves lead to from `position`."""
+    if not networks.can_spin:
+        _predict_by_risk(networks, batch)
+        return
+    network = networks.attack
     queue = position.queue >> QUEUE_BITS
     kept = position.hold
     if not kept:  # an empty hold offers the same choices as one with the next piece in it

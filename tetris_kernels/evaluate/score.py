@@ -125,7 +125,7 @@ def score_batch(evaluator: Evaluator, ply: Ply, index: int, left: int) -> None:
     if evaluator.finds_setups:
         find_setups(batch)
         if evaluator.predicts_attack:
-            predict_attack(evaluator.networks.attack, batch, ply.position, evaluator.bonuses)
+            predict_attack(evaluator.networks, batch, ply.position, evaluator.bonuses)
 
     offered = (batch, ply.position, evaluator.bonuses, evaluator.probe, evaluator.networks)
     total = reals(_ROUNDER)

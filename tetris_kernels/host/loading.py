@@ -58,6 +58,7 @@ def write_rules(search: Search, rules: Rules, straight: bool, instant_gravity: b
     evaluator.batch.height = rules.height
     evaluator.batch.rising = rules.goal.garbage_rises
     evaluator.can_lock_out = traits.top_out is TopOut.LOCK_OUT
+    evaluator.networks.can_spin = traits.has_spins and not straight
     evaluator.probe.flood.spins = True
     evaluator.probe.flood.half_turns = rules.half_turns
     _write_bonuses(evaluator.bonuses, traits)
