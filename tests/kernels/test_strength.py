@@ -24,7 +24,7 @@ BASELINES = {
     "steady": 26.93,
     "tutorial-wells": 31.63,
     "tutorial": 38.65,
-    "versus": 30.96,
+    "versus": 827.27,
 }
 SIGNATURES = {
     ("research", "dt20", 1): "e5a765c05136",
@@ -32,6 +32,7 @@ SIGNATURES = {
     ("classic", "tutorial", 2): "47eb22993076",
     ("modern", "dellacherie", 2): "9320c7ca080d",
     ("modern", "attacker", 6): "f7b717b7f5b3",
+    ("modern", "versus", 4): "295ee5ab7e17",
 }
 
 
