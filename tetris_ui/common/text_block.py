@@ -22,6 +22,9 @@ class TextBlock(QWidget):
         self.setFixedHeight(height)
         self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Fixed)
 
+    def setAlignment(self, alignment: Qt.AlignmentFlag) -> None:
+        self._alignment = int(alignment)
+
     def text(self) -> str:
         return self._text
 

@@ -10,6 +10,7 @@ from tetris_core.explain.highlights import Highlight, board_highlight, move_high
 from tetris_core.game.board import Board
 from tetris_core.translation import tr
 from tetris_ui.common import widgets
+from tetris_ui.common.text_block import TextBlock
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.screens.search.drawing import WellDrawing
 from tetris_ui.screens.search.evaluation import Pointed
@@ -50,10 +51,8 @@ class Stage(QWidget):
         self._index = 0  # of the frame that was stepped to
         self._shown = 0  # another, while a feature is pointed at
         self.board = PlanBoard(context)
-        self.caption = widgets.label()
+        self.caption = TextBlock(36, 13)
         self.caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.caption.setMinimumHeight(36)  # two lines, so that the board keeps its size
-        self.caption.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
         self.earlier = widgets.button(
             "←", lambda: self.step(-1), tr("Earlier in the plan (comma)"), name=tr("Earlier in the plan")
         )

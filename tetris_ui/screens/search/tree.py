@@ -28,6 +28,7 @@ class SearchTree(QListView):
         super().__init__()
         self._model = RowModel(self)
         self._filling = False
+        self._just_filled = False
         self.gradual = False  # while a game runs, a new tree is drawn over several of its ticks
         self._next_rows = widgets.one_shot(self, TICK_MS, self._paint_next_rows)
         widgets.named(self, tr("The search tree"))
@@ -59,11 +60,14 @@ class SearchTree(QListView):
             self.scrollTo(self._model.index(place))
         self._filling = False
         self._painter.put_off.clear()
+        self._just_filled = True
         viewport: Any = self.viewport()
         viewport.update()
 
     def paintEvent(self, event: Any) -> None:
-        self._painter.allowance = _ROWS_A_TICK if self.gradual else math.inf
+        rows = 0 if self._just_filled else _ROWS_A_TICK  # the tick that brings a decision is full already
+        self._just_filled = False
+        self._painter.allowance = rows if self.gradual else math.inf
         super().paintEvent(event)
         if self._painter.put_off:
             self._next_rows.start()

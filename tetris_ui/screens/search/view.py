@@ -61,8 +61,8 @@ class SearchView(QWidget):
         self._weights_card = widgets.holder(
             widgets.down(self._whose_weights, self.use_weights, weights, margin=10), "card"
         )
-        self._stage_due = widgets.one_shot(self, 6 * TICK_MS, self._show_stage)
-        self._evaluation_due = widgets.one_shot(self, 8 * TICK_MS, self._show_evaluation)
+        self._stage_due = widgets.one_shot(self, 8 * TICK_MS, self._show_stage)
+        self._evaluation_due = widgets.one_shot(self, 10 * TICK_MS, self._show_evaluation)
         self._lay_out()
         self._connect()
         self.setFocusProxy(self.tree)
