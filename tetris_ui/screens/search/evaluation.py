@@ -45,7 +45,7 @@ class EvaluationPanel(QWidget):
         self.table: Any = widgets.named(QTreeWidget(), tr("The evaluation"))
         self.total = widgets.label(style="lead")
         self.total.setFixedSize(110, 20)  # so that a new total lays nothing out again
-        self.total.setAlignment(Qt.Alignment(RIGHT))
+        self.total.setAlignment(Qt.AlignmentFlag(RIGHT))
         self.definition = widgets.label(style="muted", wrap=True)
         self.definition.setMinimumHeight(66)
         self._set_up_table()
