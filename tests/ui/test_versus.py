@@ -15,6 +15,7 @@ from PyQt5.QtGui import QColor
 from PyQt5.QtWidgets import QApplication
 
 from tetris_ai import TetrisAI
+from tetris_core.explain.names import move_in_brief
 from tetris_game import TetrisGame
 from tetris_lab.replay import load_replay
 from tetris_play.contestants import YOU, Contestant, Kind, at_level
@@ -224,6 +225,16 @@ def test_a_rematch_keeps_the_rules_of_a_saved_match_and_odd_rules_do_not_count(u
     view = user.open().views.versus()
     user.press("R")
     assert (view.match.score, view.match.boards[0].height, standing(user).tallies) == ((0, 0), 12, [])
+
+
+def test_a_caption_is_of_the_move_on_show_and_gives_its_reason_in_a_pause(user):
+    view = playing(user, at_level(5), at_level(1))
+    panel, ai = view.panels[0], view.match.ais[0]
+    for pieces in (1, 2, 3):
+        user.wait(lambda pieces=pieces: view.match.boards[0].pieces >= pieces and panel.board.scene.marks)
+        assert panel.reason.text().startswith(f"Best: {move_in_brief(ai.decision.best)}.\nAttack: ")
+    view.versus.pause()
+    assert panel.reason.text().endswith(ai.decision.reason(ai.decision.candidates[1]).text)
 
 
 def test_the_stored_samples_open(user, user_folder):

@@ -2,7 +2,6 @@
 
 import math
 
-from PyQt5.QtCore import QTimer
 from PyQt5.QtWidgets import QWidget
 
 from tetris_core.decision import Decision
@@ -19,8 +18,26 @@ from tetris_ui.input.bindings import key_cap
 from tetris_ui.panels.legend import Legend
 from tetris_ui.screens.versus.live_versus import LiveVersus
 
-_REASON_MS = 250  # nobody reads faster
 _GO_MS = 400
+
+
+def caption(decision: Decision | None, with_reason: bool) -> str:
+    """There is time to read a reason only in a pause. Until then, the outlook takes its place."""
+    if not (decision and decision.best):
+        return ""
+    best = tr("Best: {move}.", move=move_in_brief(decision.best))
+    if with_reason and len(decision.candidates) > 1:
+        return f"{best} {decision.reason(decision.candidates[1]).text}"
+    values = {term.name: term.value for term in decision.best.terms}
+    if not values.keys() >= {"attack", "expected_attack", "death_chance"}:
+        return best
+    outlook = tr(
+        "Attack: {attack:.0f} planned, {expected_attack:.0f} more expected. Danger: {death_chance:.0%}.",
+        attack=values["attack"],
+        expected_attack=values["expected_attack"],
+        death_chance=values["death_chance"],
+    )
+    return f"{best}\n{outlook}"
 
 
 class SeatPanel(QWidget):
@@ -33,9 +50,6 @@ class SeatPanel(QWidget):
         self._drawn: object = None
         self._decision: Decision | None = None
         self._overlay = overlay_of(None, show_all=False)
-        self._reason_due = QTimer(self)
-        self._reason_due.setSingleShot(True)
-        self._reason_due.timeout.connect(self._explain)
         self.board = BoardWidget(name)
         self.legend = Legend(context)
         self.reason = TextBlock(self.legend.height(), 12, "muted")
@@ -61,8 +75,6 @@ class SeatPanel(QWidget):
         if decision is not self._decision and (decision is None or decision.final):
             self._decision = decision
             self._overlay = overlay_of(decision, show_all=False)
-            if decision and not self._reason_due.isActive():
-                self._reason_due.start(_REASON_MS // 5)
         moment = (
             *appearance(seat.model),
             self._overlay,
@@ -81,14 +93,13 @@ class SeatPanel(QWidget):
         self.legend.show_for(seat.model.rules)
         self.legend.setVisible(shows_keys)
         self._caption.setVisible(not shows_keys)
-        if match.over or not explains:
-            self.reason.setText("")
+        self.reason.setText(caption(self._decision, with_reason=match.paused))
 
     def _scene(self) -> Scene:
         match = self._versus.match
         model = self._seat.model
         if not self._versus.in_match:
-            return Scene(model.rules, EMPTY, previews=model.previews)
+            return Scene(model.rules, EMPTY)
         scene = scene_of(model)
         best = self._decision.best if self._decision else None
         banner = ""
@@ -110,14 +121,3 @@ class SeatPanel(QWidget):
         if match.countdown_ms:
             return str(math.ceil(match.countdown_ms / 1000))
         return tr("GO") if self._seat.model.time_ms < _GO_MS else ""
-
-    def _explain(self) -> None:
-        decision = self._decision
-        if not (decision and decision.best):
-            return
-        move = move_in_brief(decision.best)
-        reason = decision.reason(decision.candidates[1]).text if len(decision.candidates) > 1 else ""
-        text = tr("Best: {move}. {reason}", move=move, reason=reason)
-        if text != self.reason.text():
-            self.reason.setText(text)
-            self._reason_due.start(_REASON_MS)
