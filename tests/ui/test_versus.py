@@ -24,6 +24,7 @@ from tetris_ui.ai.kernel_loader import Phase
 from tetris_ui.app.flags import read_flags
 from tetris_ui.app.views import PLAY, REVIEW, VERSUS
 from tetris_ui.board.scene import Pending
+from tetris_ui.screens.review.replay_viewer import opponent_scene_at, scene_at
 from tetris_ui.storage.versus_record import Standing
 
 SAMPLES = ROOT / "tests" / "samples"
@@ -235,6 +236,18 @@ def test_a_caption_is_of_the_move_on_show_and_gives_its_reason_in_a_pause(user):
         assert panel.reason.text().startswith(f"Best: {move_in_brief(ai.decision.best)}.\nAttack: ")
     view.versus.pause()
     assert panel.reason.text().endswith(ai.decision.reason(ai.decision.candidates[1]).text)
+
+
+def test_review_shows_both_boards_at_one_instant(user):
+    view = playing(user, QUICK, at_level(1))
+    user.wait(lambda: view.match.advance(20) or view.match.boards[1].incoming)
+    user.wait(lambda: view.match.advance(20) or view.match.boards[1].state.garbage_rows)
+    replay = view.versus.replay()
+    sends = next(index for index in range(len(replay.moves)) if replay.game_at(index + 1).attack)
+    assert opponent_scene_at(replay, sends).pending.rows == 0
+    for index in range(len(replay.moves) + 1):
+        times = [dict(scene(replay, index).figures)["Time"] for scene in (scene_at, opponent_scene_at)]
+        assert times[0] == times[1]
 
 
 def test_the_stored_samples_open(user, user_folder):

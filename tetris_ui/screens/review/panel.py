@@ -141,7 +141,7 @@ def _advice(verdict: Verdict) -> str:
 def _story(review: Review) -> list[str]:
     results = review.results()
     own = tr("This game: {totals}", totals=_totals(results["player"], review.replay))
-    rival = tr("The AI: {totals}", totals=_totals(results["ai"], review.replay))
+    rival = tr("The judge on the same pieces: {totals}", totals=_totals(results["ai"], review.replay))
     return [
         review.post_mortem.text if review.post_mortem else "",
         " · ".join(f"{count:,}\u00a0{grade_text(grade)}" for grade, count in review.counts.items()),

@@ -20,31 +20,40 @@ _USUAL_PACE = 4
 _LONGEST_NAME = 80
 
 
+def _time_at(replay: Replay, index: int) -> int:
+    """When this move locked. After the last one, when either board last did."""
+    if index < len(replay.moves):
+        return replay.moves[index].time_ms
+    last_moves = replay.moves[-1:] + (replay.opponent.moves[-1:] if replay.opponent else [])
+    return max((move.time_ms for move in last_moves), default=0)
+
+
 def scene_at(replay: Replay, index: int, time_ms: int | None = None) -> Scene:
-    """The game before this move, with the move marked. Its meter is as at `time_ms`, or at the lock."""
+    """The game before this move, with the move marked. A round is as just before `time_ms`, or the lock."""
     index = min(index, len(replay.moves))
     model = replay.game_at(index)
+    now = _time_at(replay, index) if time_ms is None else time_ms
+    if model.rules.goal.has_opponent:
+        model.time_ms = now
     marks = tuple(Mark(move.placement.cells, Look.PICKED, "") for move in replay.moves[index : index + 1])
     scene = scene_of(model)._replace(ghost=None, previews=replay.seen(model, index).previews, marks=marks)
     if index < len(replay.moves):
-        move = replay.moves[index]
-        now = move.time_ms if time_ms is None else time_ms
         delay_ms = model.rules.goal.garbage.delay_ms
-        arrived = [attack for attack in move.received if attack.due_ms - delay_ms <= now]
+        arrived = [attack for attack in replay.moves[index].received if attack.due_ms - delay_ms < now]
         return scene._replace(pending=pending_at((*model.state.pending, *arrived), now))
     banner = tr("The end: {ending}", ending=ending_text(replay.ending)) if replay.ending else tr("The end")
     return scene._replace(active=None, banner=banner[:40])
 
 
 def opponent_scene_at(replay: Replay, index: int) -> Scene:
-    """The other board of a versus round, at the moment when this one's move locked."""
+    """The other board of a versus round, just before this one's move locked."""
     assert replay.opponent is not None
-    time_ms = replay.moves[index].time_ms if index < len(replay.moves) else 0
-    if time_ms:
+    time_ms = _time_at(replay, index)
+    if time_ms and index < len(replay.moves):
         played = bisect_left(replay.opponent.moves, time_ms, key=lambda move: move.time_ms)
-        scene = scene_at(replay.opponent, played, time_ms)
     else:
-        scene = scene_at(replay.opponent, replay.opponent_moves_by(index))
+        played = replay.opponent_moves_by(index)
+    scene = scene_at(replay.opponent, played, time_ms)
     return scene._replace(marks=(), banner=scene.banner if index >= len(replay.moves) else "")
 
 
