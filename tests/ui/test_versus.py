@@ -109,6 +109,8 @@ def test_winning_clearly_moves_the_suggestion_up(user):
         ("4w 4d 4w", 5),
         ("4w 4w 5l 5l", 4),
         ("4w 5w", 5),
+        ("1l 5l 5l", 1),
+        ("4w 2w 2w 2l", 4),
         ("10w 10w", 10),
     ],
 )

@@ -33,12 +33,7 @@ class Standing(Stored):
     tallies: list[Tally] = msgspec.field(default_factory=list)
     latest_level: _LevelNumber = 1  # that was played without help
     lead: Annotated[int, Meta(ge=-CLEAR_LEAD, le=CLEAR_LEAD)] = 0  # since the user came to that level
-
-    @property
-    def suggested_level(self) -> int:
-        """A staircase: one up after a clear lead, one down when clearly behind, and otherwise the same."""
-        step = int(self.lead / CLEAR_LEAD)
-        return min(max(self.latest_level + step, 1), len(LEVELS))
+    suggested_level: _LevelNumber = 1
 
     def tally(self, level: int, category: str) -> Tally:
         found = (each for each in self.tallies if (each.level, each.category) == (level, category))
@@ -50,9 +45,18 @@ class Standing(Stored):
             self.tallies.append(tally)
         setattr(tally, result, getattr(tally, result) + 1)
         if category == "played":
-            lead = self.lead if level == self.latest_level else 0
-            self.lead = min(max(lead + _LEAD_GAINED[result], -CLEAR_LEAD), CLEAR_LEAD)
-            self.latest_level = level
+            self._climb(level, result)
+
+    def _climb(self, level: int, result: Result) -> None:
+        """A staircase. Only a win raises the suggestion, and only a loss lowers it."""
+        lead = self.lead if level == self.latest_level else 0
+        self.lead = min(max(lead + _LEAD_GAINED[result], -CLEAR_LEAD), CLEAR_LEAD)
+        self.latest_level = level
+        if result == "won":
+            earned = level + 1 if self.lead == CLEAR_LEAD else level
+            self.suggested_level = max(self.suggested_level, min(earned, len(LEVELS)))
+        elif self.lead == -CLEAR_LEAD:
+            self.suggested_level = min(self.suggested_level, max(level - 1, 1))
 
 
 def _parse(data: dict[str, Any], version: int) -> Standing:

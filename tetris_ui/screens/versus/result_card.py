@@ -93,7 +93,7 @@ class ResultCard(QFrame):
             return tr("Rounds with hints or the AI are kept apart in your record.")
         suggested = self._context.user_data.versus.standing().suggested_level
         if suggested == level:
-            return tr("Level {number} is still the one suggested.", number=level)
+            return tr("This level should give an even game.")
         return tr("For an even game, try level {number}.", number=suggested)
 
 
