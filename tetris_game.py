@@ -118,7 +118,7 @@ def main(arguments: list[str] | None = None) -> None:
     window = TetrisGame(flags.rules, flags.seed, **flags.rule_settings)
     window.context.change_settings(player=flags.player_from(window.context.settings.player))
     if flags.versus:
-        window.views.versus().challenge(flags.opponent, flags.ai)
+        window.views.versus().challenge(flags.opponent, flags.ai, own_ai=flags.ai and bool(flags.player))
     elif flags.ai:
         window.context.watching_asked.emit()
     if flags.file:

@@ -41,7 +41,7 @@ class Contestant:
         return self.level.pace if self.level else self.chosen_pace
 
     def config(self, own: AgentConfig) -> AgentConfig:
-        """`own` is the user's own AI, which also hints and plays for the user."""
+        """`own` is the user's own AI."""
         if self.level:
             return replace(self.level.config, compiled=own.compiled)
         if self.kind == Kind.STRATEGY:

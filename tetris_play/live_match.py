@@ -92,7 +92,8 @@ class Match(Session):
         self.countdown_ms = 0.0
         self.on_round_begun: list[Callable[[], None]] = []
         self.on_round_over: list[Callable[[], None]] = []
-        self._own_ai = own_ai
+        self.own_ai = own_ai  # for a contestant of that kind
+        self._seat_ai = own_ai  # hints and plays in the user's seat
         self._own_pace = SLOWEST_PACE
         self._hinting = False
         self._standing_by = True
@@ -151,11 +152,11 @@ class Match(Session):
             ai.start_over()
         self.set_paused(True)
 
-    def set_own_ai(self, config: AgentConfig, pace: float, hinting: bool) -> None:
+    def set_seat_ai(self, config: AgentConfig, pace: float, hinting: bool) -> None:
         """The opponent does not wait, so a step at a time and turbo become the nearest pace."""
         own = (config, min(max(pace, SLOWEST_PACE), FASTEST_PACE), hinting)
-        if own != (self._own_ai, self._own_pace, self._hinting):
-            self._own_ai, self._own_pace, self._hinting = own
+        if own != (self._seat_ai, self._own_pace, self._hinting):
+            self._seat_ai, self._own_pace, self._hinting = own
             if (seat := self.setup.your_seat) is not None:
                 self._set_up_ai(seat, YOU, config)
             self.catch_up()
@@ -202,7 +203,8 @@ class Match(Session):
             super().catch_up()
 
     def _take_seats(self, setup: MatchSetup) -> None:
-        configs = [each.config(self._own_ai) for each in setup.contestants]  # first, since this can fail
+        # First, since this can fail.
+        configs = [self._seat_ai if each == YOU else each.config(self.own_ai) for each in setup.contestants]
         self.setup = setup
         for index, contestant in enumerate(setup.contestants):
             self._set_up_ai(index, contestant, configs[index])

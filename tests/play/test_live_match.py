@@ -174,7 +174,7 @@ def test_a_match_that_is_taken_up_asks_no_ai_until_it_is_unpaused():
     match, (_, client) = started(YOU, strategy())
     asked = client.asked
     match.take_up(match.setup, [1], match.setup.boards(1), (0, 0))
-    match.set_own_ai(make_player("lee"), 3, hinting=True)
+    match.set_seat_ai(make_player("lee"), 3, hinting=True)
     assert (client.asked, match.paused, match.score) == (asked, True, (0, 1))
     match.set_paused(False)
     assert client.asked == asked + 1

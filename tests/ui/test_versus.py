@@ -252,6 +252,18 @@ def test_review_shows_both_boards_at_one_instant(user):
         assert times[0] == times[1]
 
 
+def test_your_seat_has_an_ai_and_a_hint_of_its_own(user):
+    view = playing(user)
+    user.press("H")
+    ai = view.match.ais[0]
+    assert (ai.hinting, ai.config.strategy.name, user.window.context.settings.hint) == (True, "versus", False)
+    view.versus.use_own_ai(True)
+    assert (ai.config.strategy.name, view.seat_ai.currentText()) == ("dellacherie", "Your own AI")
+    view.versus.leave()
+    user.press("Return")
+    assert (view.match.running, ai.hinting, view.hint.isChecked()) == (True, False, False)
+
+
 def test_the_stored_samples_open(user, user_folder):
     user_folder.mkdir()
     for name in ("saved-match.json", "versus.json"):

@@ -10,6 +10,7 @@ from tetris_core.game.events import Lock
 from tetris_core.rules import Rules
 from tetris_core.translation import tr
 from tetris_lab.replay import Replay
+from tetris_play.agents.config import make_player
 from tetris_play.contestants import Contestant
 from tetris_play.live_match import Match, MatchSetup
 from tetris_play.match import VERSUS_RULES
@@ -37,6 +38,9 @@ class LiveVersus(QObject):
         self.names = ["", ""]
         self.seed: int | None = None  # for every match, if the user gave one
         self.rules: Rules | None = None  # likewise
+        self.hinting = False
+        self.uses_own_ai = False  # in the user's seat, in the place of the one made for versus
+        self._versus_ai = make_player("versus")
         self._saved_name = ""  # of the round in the saved file, if that is this window's
 
         self.match.on_lock.append(self._note_help)
@@ -67,6 +71,7 @@ class LiveVersus(QObject):
 
     def start(self, contestants: tuple[Contestant, Contestant], first_to: int) -> None:
         rules = self.rules or replace(VERSUS_RULES, half_turns=self._context.settings.rules.half_turns)
+        self.set_hinting(False)
         self._start(MatchSetup(contestants, first_to, rules=rules))
 
     def rematch(self) -> None:
@@ -114,6 +119,16 @@ class LiveVersus(QObject):
             if playing and not self.match.over:
                 self.match.set_paused(False)
 
+    def set_hinting(self, hinting: bool) -> None:
+        self.hinting = hinting
+        self._apply_settings()
+        self.changed.emit()
+
+    def use_own_ai(self, own: bool) -> None:
+        self.uses_own_ai = own
+        self._apply_settings()
+        self.changed.emit()
+
     def replay(self) -> Replay:
         """The round so far, from the user's seat."""
         replay = self.record.replay(self.match)
@@ -156,7 +171,11 @@ class LiveVersus(QObject):
         settings = self._context.settings
         for human in self.match.humans:
             human.set_handling(settings.handling)
-        self.match.set_own_ai(settings.player, settings.speed, settings.hint)
+        self.match.own_ai = settings.player
+        seat_ai = settings.player
+        if not self.uses_own_ai and seat_ai.compiled:
+            seat_ai = self._versus_ai
+        self.match.set_seat_ai(seat_ai, settings.speed, self.hinting)
 
     def _think_again(self) -> None:
         """Kernels that are ready before the countdown ends play the whole round."""
@@ -205,7 +224,7 @@ class LiveVersus(QObject):
     def _ai_failed(self, seat: int, message: str) -> None:
         if seat == self.match.setup.your_seat:
             self._context.notice.warn(tr("The AI stopped: {reason}", reason=message))
-            self._context.change_settings(hint=False)
+            self.set_hinting(False)
             self.let_ai_play(False)
         elif not self.match.over:
             self.fault = tr("The AI stopped, and so loses the round: {reason}", reason=message)

@@ -58,8 +58,9 @@ class VersusView(QWidget):
         if rules or seed is not None:
             self.versus.leave()
 
-    def challenge(self, opponent: Contestant | None, ai_plays: bool) -> None:
+    def challenge(self, opponent: Contestant | None, ai_plays: bool, own_ai: bool = False) -> None:
         """The AI starts at once, and a person when they are ready."""
+        self.versus.use_own_ai(own_ai)
         if opponent:
             self.versus.leave()
             self.lobby.choose((YOU, opponent))
@@ -82,7 +83,10 @@ class VersusView(QWidget):
             panel.refresh()
         versus = self.versus
         match = self.match
-        moment = (versus.in_match, versus.record, versus.counts, match.over, match.paused, match.human_steers)
+        moment = (
+            *(versus.in_match, versus.record, versus.counts, versus.hinting, versus.uses_own_ai),
+            *(match.over, match.paused, match.human_steers),
+        )
         if moment != self._shown:
             self._shown = moment
             self._show_state()
@@ -114,10 +118,16 @@ class VersusView(QWidget):
         self.result = ResultCard(context)
         self.ai_toggle = widgets.toggle(tr("Let the AI play"))
         self.hint = widgets.check_box(tr("Hint"), tip=tr("Show the AI's advice while you play"))
+        self.seat_ai = widgets.choice(
+            tr("The AI in your seat"), {False: tr("Versus AI"), True: tr("Your own AI")}
+        )
+        self.seat_ai.setToolTip(tr("Who hints and plays for you. Your own AI is the one of the Play view"))
         self.note = TextBlock(32, 11, "warning", centred=True)
         self.pause = widgets.button(tr("Pause"), self.versus.toggle_pause)
         self.leave = widgets.button(tr("Leave the match"), self.versus.leave)
-        controls = widgets.across(self.ai_toggle, self.hint, self.note, self.pause, self.leave, spacing=10)
+        controls = widgets.across(
+            self.ai_toggle, self.hint, self.seat_ai, self.note, self.pause, self.leave, spacing=10
+        )
         self._controls = widgets.holder(controls)
         stage = QGridLayout()
         stage.addLayout(widgets.across(*self.panels, spacing=0), 0, 0)
@@ -141,7 +151,8 @@ class VersusView(QWidget):
         self.result.leave.clicked.connect(self.versus.leave)
         self.result.review.clicked.connect(self.review_asked)
         self.ai_toggle.toggled.connect(self.versus.let_ai_play)
-        self.hint.toggled.connect(lambda on: context.change_settings(hint=on))
+        self.hint.toggled.connect(self.versus.set_hinting)
+        self.seat_ai.activated.connect(lambda: self.versus.use_own_ai(self.seat_ai.currentData()))
         self.next_round_due.timeout.connect(self.match.next_round)
         context.settings_changed.connect(self._redraw)
         context.kernel_loader.changed.connect(self._show_note)
@@ -188,9 +199,10 @@ class VersusView(QWidget):
         playing = bool(seat and seat.ai_playing)
         with QSignalBlocker(self.ai_toggle), QSignalBlocker(self.hint):
             self.ai_toggle.setChecked(playing)
-            self.hint.setChecked(self._context.settings.hint)
+            self.hint.setChecked(self.versus.hinting)
+        self.seat_ai.setCurrentIndex(self.seat_ai.findData(self.versus.uses_own_ai))
         self.ai_toggle.setText(tr("AI is playing · take over") if playing else tr("Let the AI play"))
-        for control in (self.ai_toggle, self.hint):
+        for control in (self.ai_toggle, self.hint, self.seat_ai):
             control.setVisible(seat is not None)
             control.setEnabled(seat is not None)
         self.pause.setText(tr("Go on") if self.match.paused else tr("Pause"))
