@@ -264,6 +264,15 @@ def test_your_seat_has_an_ai_and_a_hint_of_its_own(user):
     assert (view.match.running, ai.hinting, view.hint.isChecked()) == (True, False, False)
 
 
+def test_a_look_at_the_live_position_is_a_hint(user):
+    view = playing(user)
+    user.window.views.edit_live_position()
+    assert (view.versus.record.category, user.window.game.record.category) == ("hinted", "played")
+    user.window.views.go_to(PLAY)
+    user.window.views.edit_live_position()
+    assert user.window.game.record.category == "hinted"
+
+
 def test_the_stored_samples_open(user, user_folder):
     user_folder.mkdir()
     for name in ("saved-match.json", "versus.json"):

@@ -115,8 +115,14 @@ class Views(QTabWidget):
             self._built[VERSUS].versus.look_away()
 
     def edit_live_position(self) -> None:
+        """The editor shows the best move, so this is a hint."""
         view = self._match_view()
         model = view.match.boards[view.match.setup.your_seat or 0] if view else self._game.model
+        if not view:
+            if not model.ending:
+                self._game.note_advice()
+        elif not view.match.over:
+            view.versus.record.helped("hinted")
         self.position().show_position(position_of(model), solo_rules(model.rules))
 
     def go_to(self, index: int) -> Any:
