@@ -273,6 +273,15 @@ def test_a_look_at_the_live_position_is_a_hint(user):
     assert user.window.game.record.category == "hinted"
 
 
+def test_a_replay_names_both_who_played_a_seat(user):
+    view = playing(user)
+    user.press("Space I")
+    user.wait(lambda: view.match.boards[0].pieces > 1)
+    assert view.versus.replay().player == "human; AI: versus at depth 6"
+    view.versus.leave()
+    assert "versus level 1, round 1" in user.window.context.user_data.recent_games()[0].name
+
+
 def test_the_stored_samples_open(user, user_folder):
     user_folder.mkdir()
     for name in ("saved-match.json", "versus.json"):

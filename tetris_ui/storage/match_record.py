@@ -34,6 +34,7 @@ class RoundRecord:
     def __init__(self, boards: Boards, earlier: Replay | None = None) -> None:
         self.name = secrets.token_hex(4)
         self.category = "played"  # of the user's seat
+        self.by_hand = False  # whether the user has placed a piece
         first = second = None
         if earlier:
             first = earlier.copy()
@@ -52,7 +53,10 @@ class RoundRecord:
         players = []
         for contestant, ai in zip(match.setup.contestants, match.ais, strict=True):
             name = f"level {contestant.level_number}" if contestant.level else ai.config.name
-            players.append(player_text(self.category if contestant == YOU else "ai", name))
+            if contestant == YOU and self.category == "ai" and self.by_hand:
+                players.append(f"{player_text('played', '')}; {player_text('ai', name)}")
+            else:
+                players.append(player_text(self.category if contestant == YOU else "ai", name))
         return match_replay(self._recorders, players)
 
 
@@ -84,6 +88,7 @@ class _SavedMatchFile(Stored):
     seed: int
     winners: list[Literal[0, 1] | None]
     category: str
+    by_hand: bool
     counts: bool
     ai_playing: bool
     on_show: bool
@@ -102,6 +107,7 @@ def match_to_json(match: Match, record: RoundRecord, counts: bool, on_show: bool
         seed=setup.seed,
         winners=winners,
         category=record.category,
+        by_hand=record.by_hand,
         counts=counts,
         ai_playing=not match.human_steers,
         on_show=on_show,
@@ -127,6 +133,7 @@ def match_from_json(data: dict[str, Any], version: int) -> SavedMatch:
     record = RoundRecord(boards, replay)
     record.name = file.name
     record.category = file.category
+    record.by_hand = file.by_hand
     dug = [first.dug, second.dug]
     return SavedMatch(
         setup, list(file.winners), boards, dug, record, file.counts, file.ai_playing, file.on_show

@@ -191,8 +191,9 @@ class LiveVersus(QObject):
             self.counts = self.counts and self._context.kernel_loader.plays(seat.ai.config)
         elif seat.ai_playing:
             self.record.helped("ai")
-        elif seat.ai.hinting:
-            self.record.helped("hinted")
+        else:
+            self.record.by_hand = True
+            self.record.helped("hinted" if seat.ai.hinting else "played")
 
     def _round_begun(self) -> None:
         self.record = RoundRecord(self.match.boards)
@@ -213,7 +214,10 @@ class LiveVersus(QObject):
     def _keep_replay(self) -> None:
         if any(board.pieces for board in self.match.boards):
             left, right = self.match.score
-            title = f"versus, round {self.match.round_number}, {left}-{right}"
+            setup = self.match.setup
+            other = setup.contestants[0 if setup.your_seat == 1 else 1]
+            opponent = f"level {other.level_number}" if other.level else other.strategy or other.kind
+            title = f"versus {opponent}, round {self.match.round_number}, {left}-{right}"
             self._context.user_data.keep_replay(self.replay(), title, self.record.name)
 
     def _forget_saved_match(self) -> None:
