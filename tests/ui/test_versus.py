@@ -343,6 +343,9 @@ def test_a_bot_plays_and_one_that_fails_loses_the_round(user):
     view.lobby.seats[1].command.clear()
     user.press("Return")
     assert view.lobby.problem.text() == "the bot's command is empty"
+    view.lobby.seats[1].command.setText("no-such-bot --fast")
+    user.press("Return")
+    assert view.lobby.problem.text() == "there is no program no-such-bot"
     view.lobby.seats[1].command.setText(shlex.join((sys.executable, "-c", "pass")))
     user.press("Return")
     user.wait(view.result.isVisible)

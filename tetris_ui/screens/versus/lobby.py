@@ -1,10 +1,12 @@
 """The card on which a match is set up."""
 
 import shlex
+import shutil
 
 from PyQt5.QtCore import QSignalBlocker, pyqtSignal
 from PyQt5.QtWidgets import QFrame, QWidget
 
+from tetris_core.errors import InputError
 from tetris_core.strategy.reading import bundled_strategies
 from tetris_core.translation import tr, translatable
 from tetris_play.agents.config import split_command
@@ -43,7 +45,6 @@ class SeatChooser(QWidget):
         offered |= {Contestant(Kind.STRATEGY, strategy=name): name for name in bundled_strategies()}
         self._offered = {_key(contestant): contestant for contestant in offered}
         self.player = widgets.choice(name, {_key(contestant): text for contestant, text in offered.items()})
-        self.player.setObjectName("long")
         self.player.setMaxVisibleItems(15)
         self.command = widgets.text_box(tr("Command"), "tetris-lab tbp --strategy neural")
         self.pace = widgets.real_box(tr("Pace"), USUAL_PACE)
@@ -66,6 +67,8 @@ class SeatChooser(QWidget):
         if chosen.kind in (Kind.YOU, Kind.LEVEL):
             return chosen
         bot = split_command(self.command.text()) if chosen.kind == Kind.BOT else ()
+        if bot and not shutil.which(bot[0]):
+            raise InputError(tr("there is no program {program}", program=bot[0]))
         return Contestant(chosen.kind, strategy=chosen.strategy, bot=bot, chosen_pace=self.pace.value())
 
     def choose(self, contestant: Contestant) -> None:
@@ -96,10 +99,10 @@ class SeatChooser(QWidget):
         suggested = self._standing.suggested_level
         pace = level(number).pace
         if number == suggested:
-            lines = [tr("{pace:g} pieces a second · suggested", pace=pace)]
+            lines = [tr("{pace:.1f} pieces a second · suggested", pace=pace)]
         else:
             lines = [
-                tr("{pace:g} pieces a second · level {number} is suggested", pace=pace, number=suggested)
+                tr("{pace:.1f} pieces a second · level {number} is suggested", pace=pace, number=suggested)
             ]
         for category, text in _TALLY_TEXTS.items():
             tally = self._standing.tally(number, category)
