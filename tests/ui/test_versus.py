@@ -339,6 +339,8 @@ def test_a_bot_plays_and_one_that_fails_loses_the_round(user):
     bot = (sys.executable, "-m", "tetris_lab", "tbp", "--strategy", "dellacherie")
     view = playing(user, YOU, Contestant(Kind.BOT, bot=bot, chosen_pace=10))
     user.wait(lambda: view.match.boards[1].pieces > 2)
+    assert not view.leave.isEnabled()
+    user.press("P")
     user.click(view.leave)
     view.lobby.seats[1].command.clear()
     user.press("Return")
@@ -413,7 +415,7 @@ def test_random_keys_clicks_and_resizes_in_versus(user, qtbot):
         elif chance < 0.97:
             window.resize(rng.randint(300, 1400), rng.randint(300, 1000))
         elif chance < 0.98:
-            view.leave.click()
+            view.versus.leave()
             view.lobby.choose(rng.choice([(YOU, QUICK), (at_level(2), YOU), (QUICK, at_level(1))]))
         else:
             window.views.go_to(rng.choice([PLAY, REVIEW]))
