@@ -13,6 +13,7 @@ from tetris_ui.screens.versus.live_versus import LiveVersus
 
 _ROWS = (
     translatable("pieces a second"),
+    translatable("attack"),
     translatable("attack a minute"),
     translatable("attack a piece"),
     translatable("garbage dug"),
@@ -30,6 +31,7 @@ def _centred(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
 def _column(figures: Figures) -> tuple[str, ...]:
     return (
         f"{figures.pieces_a_second:.2f}",
+        f"{figures.attack:,}",
         f"{figures.attack_a_minute:.1f}",
         f"{figures.attack_a_piece:.2f}",
         f"{figures.dug:,}",
@@ -106,6 +108,11 @@ def _verdict(versus: LiveVersus) -> str:
         return tr("You win the match") if match.decided else tr("You win the round")
     if match.setup.your_seat is not None:
         return tr("You lose the match") if match.decided else tr("You lose the round")
+    levels = [each.level for each in match.setup.contestants]
+    if (level := levels[winner]) and levels[0] != levels[1]:
+        if match.decided:
+            return tr("Level {number} wins the match", number=level.number)
+        return tr("Level {number} wins the round", number=level.number)
     if winner == 0:
         return tr("Left wins the match") if match.decided else tr("Left wins the round")
     return tr("Right wins the match") if match.decided else tr("Right wins the round")
