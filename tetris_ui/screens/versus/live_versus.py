@@ -173,8 +173,8 @@ class LiveVersus(QObject):
             human.set_handling(settings.handling)
         self.match.own_ai = settings.player
         seat_ai = settings.player
-        if not self.uses_own_ai and seat_ai.compiled:
-            seat_ai = self._versus_ai
+        if not self.uses_own_ai:
+            seat_ai = replace(self._versus_ai, compiled=seat_ai.compiled)
         self.match.set_seat_ai(seat_ai, settings.speed, self.hinting)
 
     def _think_again(self) -> None:
