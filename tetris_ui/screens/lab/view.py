@@ -162,7 +162,10 @@ def _match_in_words(report: dict[str, Any]) -> list[str]:
         **pair | {"score": wording.score_text(pair)},
     )
     figures = [
-        tr("{name}: {attack_per_piece:.2f} attack a piece, {cpu_ms_per_move:.1f} ms of CPU a move", **player)
+        tr(
+            "{name}: Elo {elo}, {attack_per_piece:.2f} attack a piece, {cpu_ms_per_move:.1f} ms a move",
+            **player | {"elo": wording.elo_text(player)},
+        )
         for player in report["players"]
     ]
     return [result, *figures, *wording.caveats(report)]
