@@ -39,7 +39,9 @@ def scene_at(replay: Replay, index: int, time_ms: int | None = None) -> Scene:
     scene = scene_of(model)._replace(ghost=None, previews=replay.seen(model, index).previews, marks=marks)
     if index < len(replay.moves):
         delay_ms = model.rules.goal.garbage.delay_ms
-        arrived = [attack for attack in replay.moves[index].received if attack.due_ms - delay_ms < now]
+        arrived = replay.moves[index].received
+        if time_ms is not None:
+            arrived = tuple(attack for attack in arrived if attack.due_ms - delay_ms < time_ms)
         return scene._replace(pending=pending_at((*model.state.pending, *arrived), now))
     banner = tr("The end: {ending}", ending=ending_text(replay.ending)) if replay.ending else tr("The end")
     return scene._replace(active=None, banner=banner[:40])
