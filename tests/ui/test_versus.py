@@ -361,7 +361,7 @@ def test_a_stand_in_plays_until_the_kernels_are_ready_and_the_match_does_not_cou
     view = window.views.versus()
     view.lobby.choose((YOU, at_level(7)))
     user.press("Return")
-    assert "It cannot play versus" in view.note.text()
+    assert "in the place of versus" in view.note.text()
     user.wait(lambda: view.match.advance(100) or view.match.boards[1].pieces)
     lose_the_round(user, view)
     assert "does not count" in view.result.standing.text()
