@@ -8,7 +8,8 @@ twin plays instead, which makes the same moves far faster. docs/how-it-works.md 
 import logging
 from collections.abc import Iterator, Sequence
 
-from tetris_core.decision import Candidate, Choice, Decision, Navigator, Term
+from tetris_core.candidate import Candidate, Navigator, Term
+from tetris_core.decision import Choice, Decision
 from tetris_core.errors import IllegalMoveError, InputError, whole_number
 from tetris_core.game.board import Board
 from tetris_core.game.movement import Step

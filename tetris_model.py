@@ -8,7 +8,7 @@ from typing import Generic, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_core.decision import Candidate
+from tetris_core.candidate import Candidate
 from tetris_core.errors import IllegalMoveError, whole_number
 from tetris_core.game import bitboard, garbage, movement, randomizer, routes
 from tetris_core.game.events import Attack, Ending, Lock, ending_text

@@ -3,15 +3,13 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tetris_core.candidate import Candidate, Navigator, Term
+from tetris_core.candidate import Candidate
 from tetris_core.errors import InputError
 from tetris_core.explain.reasons import explain_loss
 from tetris_core.explain.wording import Reason
 from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.translation import tr
-
-__all__ = ["Candidate", "Choice", "Decision", "Navigator", "Term"]
 
 
 @dataclass

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
-from tetris_core.decision import Candidate, Choice, Decision
+from tetris_core.candidate import Candidate
+from tetris_core.decision import Choice, Decision
 from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.strategy.features import FEATURES

@@ -6,7 +6,8 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from numbers import Real
 
-from tetris_core.decision import Candidate, Choice, Decision, Navigator
+from tetris_core.candidate import Candidate, Navigator
+from tetris_core.decision import Choice, Decision
 from tetris_core.errors import InputError, PluginError
 from tetris_core.game import bitboard
 from tetris_core.game.board import Board

@@ -4,7 +4,7 @@ import math
 import threading
 from collections.abc import Sequence
 
-from tetris_core.decision import Term
+from tetris_core.candidate import Term
 from tetris_core.errors import SearchCancelledError
 from tetris_core.game import movement, randomizer
 from tetris_core.game.placements import legal_steps

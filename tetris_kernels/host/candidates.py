@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import cycle, repeat
 from typing import Any
 
-from tetris_core.decision import Candidate, Navigator, Term
+from tetris_core.candidate import Candidate, Navigator, Term
 from tetris_core.errors import PluginError
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.strategy.features import DEATH, PRUNED, describe

@@ -8,7 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from tetris_core.decision import Candidate, Choice, Decision
+from tetris_core.candidate import Candidate
+from tetris_core.decision import Choice, Decision
 from tetris_core.errors import SearchCancelledError
 from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot

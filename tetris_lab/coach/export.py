@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tetris_core.decision import Candidate
+from tetris_core.candidate import Candidate
 from tetris_core.strategy.features import describe
 from tetris_core.text.files import StrPath, make_folder, write_atomically
 from tetris_core.translation import tr

@@ -4,7 +4,8 @@ import statistics
 from collections.abc import Iterator
 
 from tetris_ai import TetrisAI
-from tetris_core.decision import Candidate, Decision, Navigator
+from tetris_core.candidate import Candidate, Navigator
+from tetris_core.decision import Decision
 from tetris_core.errors import InputError
 from tetris_core.explain.facts import stack_after
 from tetris_core.game import bitboard

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from tetris_core.decision import Candidate
+from tetris_core.candidate import Candidate
 from tetris_core.explain.names import move_in_brief
 from tetris_core.explain.reasons import explain_loss
 from tetris_core.explain.wording import Reason

@@ -13,7 +13,8 @@ from collections import deque
 from collections.abc import Callable
 from typing import Protocol
 
-from tetris_core.decision import Candidate, Decision, Navigator
+from tetris_core.candidate import Candidate, Navigator
+from tetris_core.decision import Decision
 from tetris_core.game.movement import Placement, Step
 from tetris_core.game.routes import Route
 from tetris_play.agents.agent import Answer, Request

@@ -1,6 +1,6 @@
 """Plays a planned move key by key, at a pace that can be watched. There is no Qt here."""
 
-from tetris_core.decision import Navigator
+from tetris_core.candidate import Navigator
 from tetris_core.game import movement
 from tetris_core.game.movement import Key, Step
 from tetris_core.game.routes import Route

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from tetris_core.decision import Candidate, Decision, Navigator
+from tetris_core.candidate import Candidate, Navigator
+from tetris_core.decision import Decision
 from tetris_core.errors import InputError, SearchCancelledError, TetrisError
 from tetris_core.game import bitboard, movement, randomizer
 from tetris_core.game.movement import Placement, Step

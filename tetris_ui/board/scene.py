@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from tetris_core.decision import Candidate
+from tetris_core.candidate import Candidate
 from tetris_core.game import bitboard
 from tetris_core.game.events import Attack, Lock
 from tetris_core.game.movement import Placement

@@ -4,7 +4,8 @@ import statistics
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tetris_core.decision import Candidate, Decision
+from tetris_core.candidate import Candidate
+from tetris_core.decision import Decision
 from tetris_core.game import movement
 from tetris_core.game.pieces import ORIENTATIONS, WIDTH, Piece
 from tetris_core.game.scoring import Spin

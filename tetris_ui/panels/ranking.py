@@ -15,7 +15,7 @@ from PyQt5.QtCore import (
 )
 from PyQt5.QtWidgets import QListView, QStyledItemDelegate, QWidget
 
-from tetris_core.decision import Candidate
+from tetris_core.candidate import Candidate
 from tetris_core.explain.names import move_in_brief
 from tetris_core.strategy.features import DEATH
 from tetris_core.translation import tr

@@ -6,7 +6,8 @@ from functools import partial
 from PyQt5.QtCore import QSignalBlocker, QTimer
 from PyQt5.QtWidgets import QWidget
 
-from tetris_core.decision import Decision, Navigator
+from tetris_core.candidate import Navigator
+from tetris_core.decision import Decision
 from tetris_core.translation import tr
 from tetris_play.agents.config import GOALS
 from tetris_play.controllers.ai import STEP, TURBO

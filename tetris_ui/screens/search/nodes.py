@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from tetris_core.decision import Candidate, Decision
+from tetris_core.candidate import Candidate
+from tetris_core.decision import Decision
 from tetris_core.game.movement import Step
 from tetris_core.game.pieces import Piece
 from tetris_play.agents.replies import Replies
