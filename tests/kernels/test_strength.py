@@ -10,7 +10,7 @@ from tetris_model import BoardData
 from tetris_play.agents.config import make_player
 
 # Mean lines of 10,000 games: research rules, height 7, depth 1, seed 42. The standard error is 1%.
-# The networks are slower, so they play 2,000.
+# The networks are slower, so they play 2,000. Where nothing can spin, they all play as neural does.
 BASELINES = {
     "aggressive": 25.16,
     "attacker": 4.57,
@@ -22,6 +22,7 @@ BASELINES = {
     "lee": 39.31,
     "neural": 827.27,
     "steady": 26.93,
+    "striker": 827.27,
     "tutorial-wells": 31.63,
     "tutorial": 38.65,
     "versus": 827.27,
@@ -63,7 +64,7 @@ def test_no_strategy_falls_5_percent_below_its_baseline(strategy, lab):
         "--height",
         7,
         "--games",
-        2000 if strategy in ("neural", "versus") else 10_000,
+        2000 if strategy in ("neural", "striker", "versus") else 10_000,
         "--seed",
         42,
         "--max-pieces",

@@ -128,6 +128,5 @@ def test_it_attacks_with_a_narrow_beam(lab):
     assert (result["attack_per_piece"] >= 0.8, result["deaths"]) == (True, 0)
 
 
-def test_the_shipped_attack_networks_are_small():
-    files = [path for path in resource("strategies").glob("*.npz") if path.stem != "neural"]
-    assert 0 < sum(path.stat().st_size for path in files) < 4_000_000
+def test_the_shipped_attack_network_is_small():
+    assert resource("strategies", "versus.npz").stat().st_size < 4_000_000

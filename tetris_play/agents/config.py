@@ -12,7 +12,8 @@ from tetris_core.strategy.value import Strategy
 from tetris_core.translation import tr
 
 # The bundled strategies that the window offers first, by what they do.
-GOALS = {"survive": "neural", "attack": "attacker", "textbook": "dellacherie"}
+GOALS = {"survive": "neural", "attack": "striker", "textbook": "dellacherie"}
+_JUDGES = GOALS | {"attack": "attacker"}  # its terms name what is wrong with a board, and a network's do not
 MAX_BUDGET_MS = 60_000
 DEFAULT_THINK_MS = 100
 
@@ -63,7 +64,7 @@ def make_player(
 
 def reviewer_for(goal: str, depth: int | None = None) -> AgentConfig:
     """One that prunes nothing unless asked to: it weighs every move alike, and is quick."""
-    strategy = load_strategy(GOALS[goal])
+    strategy = load_strategy(_JUDGES[goal])
     return make_player(
         strategy, min(strategy.search_depth(None), EXHAUSTIVE_DEPTH) if depth is None else depth
     )
