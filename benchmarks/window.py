@@ -59,7 +59,7 @@ def start():
 def ticks():
     for strategy, speed, beside in (
         ("dellacherie", 3, ""),
-        ("attacker", 3, ""),
+        ("striker", 3, ""),
         ("dellacherie", TURBO, ""),
         ("neural", TURBO, ""),
         ("dellacherie", 3, "tune"),
@@ -94,7 +94,7 @@ def tick_cpu(window, seconds=10):
 
 
 def cpu():
-    for strategy in ("dellacherie", "attacker"):
+    for strategy in ("dellacherie", "attacker", "striker"):
         for shown in ("Play", "all candidates", "Search"):
             window = playing(strategy, 3)
             window.context.change_settings(show_all=shown == "all candidates")

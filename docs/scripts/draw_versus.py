@@ -31,6 +31,5 @@ with tempfile.TemporaryDirectory() as os.environ["TETRIS_AI_HOME"]:
         QTest.qWait(20)
         view.versus.go_on()
     view.versus.clock.close()
-    QTest.qWait(400)  # for the reasons to catch up
     window.grab().save(str(Path(__file__).parents[1] / "images" / "versus.png"))
     window.close()

@@ -38,7 +38,7 @@ with tempfile.TemporaryDirectory() as os.environ["TETRIS_AI_HOME"]:
     window.game.clock.close()
     window.resize(920, 680)
     window.show()
-    window.context.change_settings(player=make_player("attacker", budget_ms=5000), speed=1)
+    window.context.change_settings(player=make_player("striker", budget_ms=5000), speed=1)
     while not window.context.kernel_loader.ready:
         QTest.qWait(50)
     window.ai_toggle.setChecked(True)
