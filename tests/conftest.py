@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 from pathlib import Path
 
 import platformdirs
@@ -11,6 +12,8 @@ from tetris_lab.cli import main
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ.setdefault("TETRIS_AI_CACHE", platformdirs.user_cache_dir("tetris-ai", appauthor=False))
+# A shell's background job starts with Ctrl-C ignored, and would pass that on to the programs under test.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
 
