@@ -225,6 +225,7 @@ def test_no_view_menu_or_dialog_shows_untranslated_text(pseudo_language, qtbot):
     versus.lobby.choose((YOU, at_level(1)))
     versus.lobby.first_to.setValue(1)
     versus.start()
+    versus.hint.setChecked(True)
     look_when(lambda: versus.panels[0].reason.text())
     versus.match.advance(COUNTDOWN_MS)
     texts.update(versus.scoreboard.names)
