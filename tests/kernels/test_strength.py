@@ -10,7 +10,7 @@ from tetris_model import BoardData
 from tetris_play.agents.config import make_player
 
 # Mean lines of 10,000 games: research rules, height 7, depth 1, seed 42. The standard error is 1%.
-# The networks are slower, so they play 2,000. Where nothing can spin, they all play as neural does.
+# The network is slower, so it plays 2,000.
 BASELINES = {
     "aggressive": 25.16,
     "attacker": 4.57,
@@ -22,11 +22,10 @@ BASELINES = {
     "lee": 39.31,
     "neural": 827.27,
     "steady": 26.93,
-    "striker": 827.27,
     "tutorial-wells": 31.63,
     "tutorial": 38.65,
-    "versus": 827.27,
 }
+ATTACK_NETWORKS = ("striker", "versus")
 SIGNATURES = {
     ("research", "dt20", 1): "e5a765c05136",
     ("research", "neural", 2): "c85e070e88a1",
@@ -53,7 +52,14 @@ def test_balanced_clears_165_lines(lab):
     assert lab.json("bench", "--strategy", "balanced", "--depth", 1, "--seed", 42)["mean_lines"] >= 165
 
 
-@pytest.mark.parametrize("strategy", bundled_strategies())
+@pytest.mark.parametrize("strategy", ATTACK_NETWORKS)
+def test_where_nothing_can_spin_an_attack_network_plays_as_neural_does(strategy, lab):
+    flags = ("--depth", 1, "--height", 7, "--games", 20, "--max-pieces", 0)
+    own, neural = (lab.json("bench", "--strategy", name, *flags) for name in (strategy, "neural"))
+    assert own["lines"] == neural["lines"]
+
+
+@pytest.mark.parametrize("strategy", [name for name in bundled_strategies() if name not in ATTACK_NETWORKS])
 def test_no_strategy_falls_5_percent_below_its_baseline(strategy, lab):
     result = lab.json(
         "bench",
@@ -64,7 +70,7 @@ def test_no_strategy_falls_5_percent_below_its_baseline(strategy, lab):
         "--height",
         7,
         "--games",
-        2000 if strategy in ("neural", "striker", "versus") else 10_000,
+        2000 if strategy == "neural" else 10_000,
         "--seed",
         42,
         "--max-pieces",
