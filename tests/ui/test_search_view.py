@@ -145,6 +145,24 @@ def test_a_mean_over_unseen_pieces_says_so_and_opens_into_each_piece(user):
     assert not view.evaluation.caveat.isVisible()
 
 
+@pytest.mark.parametrize("strategy", ["neural", "attacker", "striker"])
+def test_every_term_of_a_strong_player_can_be_pointed_at_and_watched(user, strategy):
+    view = open_search(user, "modern", make_player(strategy, beam=8))
+    open_selected(user, view)
+    for _ in ("the move", "its best reply"):
+        terms = view.explorer.selected.scored.terms
+        assert number(view.evaluation.total.text()) == pytest.approx(sum(t.share for t in terms), abs=0.1)
+        for term in terms:
+            (item,) = view.evaluation.table.findItems(describe(term.name).label, Qt.MatchExactly)
+            view.evaluation.table.setCurrentItem(item)
+            assert describe(term.name).meaning in view.evaluation.definition.text()
+        view.grab()
+        user.press("Down")
+    user.click(view.watch)
+    user.wait(lambda: view.replay.thinking.tried > 1)
+    view.grab()
+
+
 def test_watching_it_think_tries_every_pair_in_order_and_ends_on_the_choice(user):
     view = open_search(user)
     decision = view.explorer.root.decision

@@ -174,7 +174,7 @@ class EvaluationPanel(QWidget):
         """
         assert self._plan
         feature = describe(term.name)
-        if not feature.of_move:
+        if not (feature.of_move and feature.is_plain):
             return []
         measure = feature.measure
         parts = [
