@@ -115,6 +115,9 @@ def choice(name: str, options: Mapping[Any, str] | Iterable[str], current: objec
     result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     result.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
     result.setMinimumContentsLength(8)
+    result.setMaxVisibleItems(15)
+    items: Any = result.view()
+    items.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
     return result
 
 

@@ -45,7 +45,6 @@ class SeatChooser(QWidget):
         offered |= {Contestant(Kind.STRATEGY, strategy=name): name for name in bundled_strategies()}
         self._offered = {_key(contestant): contestant for contestant in offered}
         self.player = widgets.choice(name, {_key(contestant): text for contestant, text in offered.items()})
-        self.player.setMaxVisibleItems(15)
         self.command = widgets.text_box(tr("Command"), "tetris-lab tbp --strategy neural")
         self.pace = widgets.real_box(tr("Pace"), USUAL_PACE)
         self.pace.setRange(SLOWEST_PACE, FASTEST_PACE)
