@@ -23,7 +23,7 @@ from tetris_play.live_match import COUNTDOWN_MS
 from tetris_ui.ai.kernel_loader import Phase
 from tetris_ui.app.flags import read_flags
 from tetris_ui.app.views import PLAY, REVIEW, VERSUS
-from tetris_ui.board.scene import Pending
+from tetris_ui.board.scene import Look, Pending
 from tetris_ui.screens.review.replay_viewer import opponent_scene_at, scene_at
 from tetris_ui.storage.versus_record import Standing
 
@@ -237,7 +237,8 @@ def test_a_caption_is_of_the_move_on_show_and_gives_its_reason_in_a_pause(user):
         user.wait(lambda pieces=pieces: view.match.boards[0].pieces >= pieces and panel.board.scene.marks)
         assert panel.reason.text().startswith(f"Best: {move_in_brief(ai.decision.best)}.\nAttack: ")
     view.versus.pause()
-    assert panel.reason.text().endswith(ai.decision.reason(ai.decision.candidates[1]).text)
+    (rival,) = [mark for mark in panel.board.scene.marks if mark.look == Look.RUNNER_UP]
+    assert panel.reason.text().endswith(ai.decision.reason(ai.decision.candidates[int(rival.label) - 1]).text)
 
 
 def test_review_shows_both_boards_at_one_instant(user):

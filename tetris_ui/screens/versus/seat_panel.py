@@ -9,6 +9,7 @@ from tetris_core.explain.names import move_in_brief
 from tetris_core.game.well import EMPTY
 from tetris_core.translation import tr
 from tetris_ui.board.overlay import overlay_of
+from tetris_ui.board.rival import first_rival
 from tetris_ui.board.scene import Scene, appearance, scene_of
 from tetris_ui.board.widget import BoardWidget
 from tetris_ui.common import widgets
@@ -27,7 +28,8 @@ def caption(decision: Decision | None, with_reason: bool) -> str:
         return ""
     best = tr("Best: {move}.", move=move_in_brief(decision.best))
     if with_reason and len(decision.candidates) > 1:
-        return f"{best} {decision.reason(decision.candidates[1]).text}"
+        rival = decision.candidates[first_rival(decision.candidates, decision.escaping)]
+        return f"{best} {decision.reason(rival).text}"
     values = {term.name: term.value for term in decision.best.terms}
     if not values.keys() >= {"attack", "expected_attack", "death_chance"}:
         return best
