@@ -4,21 +4,12 @@ import re
 from collections.abc import Iterable
 
 from tetris_core.errors import InputError
-from tetris_core.game.pieces import ROWS, WIDTH, Cells
-from tetris_core.game.well import EMPTY, LETTERS, board_rows
+from tetris_core.game.pieces import ROWS, WIDTH
+from tetris_core.game.well import EMPTY, LETTERS
 from tetris_core.text.decoding import numbered_lines
 from tetris_core.translation import tr
 
 _SEPARATORS = re.compile(r"""[\s,;|"']""")
-
-
-def drawn_with(cells: bytes, piece: Cells) -> list[str]:
-    """Board text for the eye, with a piece's cells as `@`."""
-    rows = [list(row) for row in reversed(board_rows(cells))]
-    for x, y in piece:
-        rows += [["."] * WIDTH for _ in range(len(rows), y + 1)]
-        rows[y][x] = "@"
-    return ["".join(row) for row in reversed(rows)]
 
 
 def parse_board(text: str, height: int = ROWS, source: str = "") -> bytes:
