@@ -123,6 +123,11 @@ class Match(Session):
     def human_steers(self) -> bool:
         return not all(seat.ai_playing for seat in self.seats)
 
+    @property
+    def can_be_left(self) -> bool:
+        """A slip of the finger must not cost a round, so one that the user is playing has to be paused."""
+        return not (self.running and self.human_steers)
+
     def figures(self, seat: int) -> Figures:
         board = self.boards[seat]
         return Figures(board.pieces, board.attack, self.dug[seat], board.time_ms)

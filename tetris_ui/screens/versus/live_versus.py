@@ -75,9 +75,8 @@ class LiveVersus(QObject):
         self._start(MatchSetup(contestants, first_to, rules=rules))
 
     def rematch(self) -> None:
-        """A slip of the finger must not cost a round, so one that the user is playing has to be paused."""
         match = self.match
-        if self.in_match and not (match.running and match.human_steers):
+        if self.in_match and match.can_be_left:
             ai_playing = not match.human_steers
             self._start(match.setup)
             self.let_ai_play(ai_playing)

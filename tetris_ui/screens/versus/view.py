@@ -207,7 +207,7 @@ class VersusView(QWidget):
             control.setEnabled(seat is not None)
         self.pause.setText(tr("Go on") if self.match.paused else tr("Pause"))
         self.pause.setEnabled(not self.match.over)
-        self.leave.setEnabled(not (self.match.running and self.match.human_steers))  # as for a rematch
+        self.leave.setEnabled(self.match.can_be_left)
 
     def _show_note(self) -> None:
         loader = self._context.kernel_loader
