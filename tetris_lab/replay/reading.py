@@ -12,9 +12,11 @@ from tetris_core.text.files import MEGABYTE, StrPath, read_text
 from tetris_core.translation import tr
 from tetris_lab.places import at_line
 from tetris_lab.replay.checking import parse_piece, play_row
+from tetris_lab.replay.fast_forward import fast_forward
 from tetris_lab.replay.header import STATE_KEYS, state_from
 from tetris_lab.replay.limits import ANY_REPLAY, MoveLimit
-from tetris_lab.replay.record import KEYFRAME_EVERY, Replay
+from tetris_lab.replay.plain_rows import plain_moves
+from tetris_lab.replay.record import KEYFRAME_EVERY, Move, Replay
 from tetris_lab.replay.table import (
     BARE_COLUMNS,
     OWN_KEYS,
@@ -105,19 +107,31 @@ def _read_game(
         replay = _with_pieces_of(rows, columns, replay, origin)
 
     model = BoardData.from_state(replay.start)
-    for index, row in enumerate(rows):
-        replay.feed(model, index)
-        with at_line(origin, row.line):
-            replay.moves.append(play_row(model, named_cells(row, columns), verify))
-        replay.reached(model, index + 1)
-        if index % KEYFRAME_EVERY == 0:
-            yield index / len(rows)
+    for played in range(0, len(rows), KEYFRAME_EVERY):
+        stretch = rows[played : played + KEYFRAME_EVERY]
+        replay.feed(model, played)
+        replay.moves += _play_stretch(model, stretch, columns, origin, verify)
+        replay.reached(model, played + len(stretch))
+        yield played / len(rows)
     # Without a seed the piece after the last row is made up, and so is any block out that it meets.
     made_up = replay.fixed_queue is not None and model.ending in (Ending.BLOCK_OUT, Ending.NO_ROOM)
     witnessed = "" if made_up else model.ending
     replay.ending = witnessed or ("" if replay.warnings else replay.ending.lower())
     replay.warnings += misspelt_keys(text, origin)
     yield replay
+
+
+def _play_stretch(
+    model: BoardData, rows: Sequence[Row], columns: Sequence[str], origin: str, verify: bool
+) -> list[Move]:
+    if (moves := plain_moves(rows, columns)) and (state := fast_forward(model.state, moves)):
+        model.restore(state)
+        return moves
+    moves = []
+    for row in rows:
+        with at_line(origin, row.line):
+            moves.append(play_row(model, named_cells(row, columns), verify))
+    return moves
 
 
 def _with_pieces_of(rows: list[Row], columns: Sequence[str], replay: Replay, origin: str) -> Replay:

@@ -21,6 +21,7 @@ OWN_KEYS = ("replay_format", "player", "comment", "ending", "moves")
 _ENTRY = re.compile(r"[#＃]?\s*(\w+)\s*[:=：＝]\s*(.*)")
 _HEADER_LENGTH = 20_000  # characters; no real one is longer
 _PLAIN_MOVE = re.compile(r"\n\d{1,20},[IOTSZJL],")
+_PLAIN_ROW = re.compile(r"[0-9][0-9A-Za-z_,+@]*")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])\s*[,;\t]")
 _ALIASES = {"rotation": "rot", "lines": "lines_cleared", "shape": "piece", "column": "x"}
 PIECES = {piece.name: piece for piece in Piece} | {str(piece.value): piece for piece in Piece}
@@ -28,7 +29,11 @@ PIECES = {piece.name: piece for piece in Piece} | {str(piece.value): piece for p
 
 class Row(NamedTuple):
     line: int
-    cells: list[str]
+    text: str
+
+    @property
+    def cells(self) -> list[str]:
+        return _cells(self.text)
 
 
 def own_number(own: dict[str, HeaderLine], key: str, origin: str) -> int:
@@ -65,6 +70,10 @@ def split_table(
     columns: Sequence[str] = ()
     rows: list[Row] = []
     for number, written in numbered_lines(text):
+        if rows and _PLAIN_ROW.fullmatch(written):  # nearly all are, and they need none of what follows
+            rows.append(Row(number, written))
+            limit.check(len(rows), origin)
+            continue
         line = plain(written).strip()
         if line.startswith("```"):
             continue
@@ -72,9 +81,10 @@ def split_table(
         if is_comment and _SPREADSHEET_ERROR.match(line):
             with at_line(origin, number):
                 raise InputError(tr("a spreadsheet's error stands where a number should"))
-        cells = [] if is_comment else _cells(line.partition("#")[0])
+        row = Row(number, line.partition("#")[0])
+        cells = [] if is_comment else row.cells
         if cells and (rows or _is_meant_as_a_move(cells, bool(columns))):
-            rows.append(Row(number, cells))
+            rows.append(row)
             limit.check(len(rows), origin)
             continue
         names = [re.sub(r"\W+", "_", cell.lower()) for cell in _cells(line.lstrip('"# '))]
@@ -86,7 +96,7 @@ def split_table(
         elif {"piece", "x", "rot"} <= set(names) and not rows:
             columns = names
         elif cells and columns:
-            rows.append(Row(number, cells))
+            rows.append(row)
         elif comment := _unquoted(written).lstrip("#＃ "):  # a title is kept too, so that no line is lost
             entries.append(HeaderLine(number, "comment", comment))
     return (
@@ -147,14 +157,15 @@ def _check_format(entry: HeaderLine, origin: str) -> None:
 
 
 def named_cells(row: Row, columns: Sequence[str]) -> dict[str, str]:
+    cells = row.cells
     needed = len(columns)
-    if len(row.cells) != needed:
+    if len(cells) != needed:
         raise InputError(
             tr(
                 "the row has {count} columns; it needs {needed}: {names}",
-                count=len(row.cells),
+                count=len(cells),
                 needed=needed,
                 names=", ".join(columns),
             )
         )
-    return dict(zip(columns, row.cells, strict=True))
+    return dict(zip(columns, cells, strict=True))

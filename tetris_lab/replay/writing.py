@@ -1,5 +1,7 @@
 """A replay as text. The same replay always gives the same bytes."""
 
+from collections.abc import Sequence
+
 from tetris_core.text.decoding import printable
 from tetris_core.text.files import StrPath, write_atomically
 from tetris_lab.replay.attacks import NO_GARBAGE, attacks_text
@@ -17,6 +19,10 @@ SPINS = ("none", "mini", "full")
 def tidy(text: str) -> str:
     """Free text as a header keeps it: on one line, without what a spreadsheet pads a row with."""
     return printable(text).strip().rstrip(",; ")
+
+
+def column_names(added: Sequence[str]) -> tuple[str, ...]:
+    return (*COLUMNS[:_ADDED_AT], *added, *COLUMNS[_ADDED_AT:])
 
 
 def replay_text(replay: Replay) -> str:
@@ -37,7 +43,7 @@ def _game_text(replay: Replay, versus: bool) -> str:
     header += state_entries(replay.start, seeded=replay.fixed_queue is None)
     header += [("ending", tidy(replay.ending)), ("moves", str(len(replay.moves)))]
     lines = [f"# {key}: {value}" for key, value in header if value]
-    lines.append(",".join((*COLUMNS[:_ADDED_AT], *added, *COLUMNS[_ADDED_AT:])))
+    lines.append(",".join(column_names(added)))
     for frame, at, hold, cleared, drop_points, garbage, time_ms, received, presses in replay.moves:
         holes = "".join(map(str, garbage)) or NO_GARBAGE
         attacks = f"{attacks_text(received)}," if versus else ""
