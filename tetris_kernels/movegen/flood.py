@@ -1,7 +1,8 @@
 """Every place that a piece can come to rest by shifts, falls and turns.
 
 A flood fill over all places at once. Here a lane is a column and a bit is a row, so a shift rolls the
-lanes, a fall shifts the bits, and a kick does both.
+lanes, a fall shifts the bits, and a kick does both. This one serves any stack, start and rules;
+low_flood.py is a faster one for the usual case.
 """
 
 from typing import Any
@@ -38,6 +39,7 @@ from tetris_kernels.movegen.encoding import (
     x_of,
     y_of,
 )
+from tetris_kernels.movegen.low_flood import OPEN_SKY, LowFlood, append_low, is_low
 from tetris_kernels.movegen.position import MoveList, Position, stack_height
 from tetris_kernels.movegen.tables import AT_ORIGIN, CELLS, CORNERS, KICK, KICK_COUNT, TWIN
 
@@ -53,6 +55,7 @@ class Flood(Record):
     spun: Any = array(np.uint32, 4, LANES)  # entered by a turn
     fifth: Any = array(np.uint32, 4, LANES)  # entered by the fifth kick
     landed: Any = array(np.uint32, 4, LANES)
+    low: LowFlood
     straight: bool  # turn, slide and drop, in that order
     instant_gravity: bool
     half_turns: bool
@@ -123,7 +126,7 @@ def flood_fill(flood: Flood, position: Position, start: int) -> None:
     columns = load(position.columns, 0)
     top = stack_height(position)
     # Well above the stack the piece can be anywhere, so the fill may start just above it.
-    open_sky = y >= top + 4 and not flood.instant_gravity and not flood.straight
+    open_sky = y >= top + OPEN_SKY and not flood.instant_gravity and not flood.straight
     for rotation in range(4):
         blocked = words(0)
         for cell in range(4):
@@ -175,8 +178,7 @@ def _corner(position: Position, rotation: int, corner: int) -> Lanes:
 
 
 @routine
-def append_reachable(flood: Flood, position: Position, listed: MoveList, start: int, flag: int) -> None:
-    """Add every resting place to the list, each with the best spin that it can have."""
+def append_flooded(flood: Flood, position: Position, listed: MoveList, start: int, flag: int) -> None:
     flood_fill(flood, position, start)
     piece = piece_of(start)
     count = listed.count
@@ -213,3 +215,13 @@ def append_reachable(flood: Flood, position: Position, listed: MoveList, start: 
                 )
                 count += 1
     listed.count = count
+
+
+@inline
+def append_reachable(flood: Flood, position: Position, listed: MoveList, start: int, flag: int) -> None:
+    """Add every resting place to the list, each with the best spin that it can have."""
+    usual = not (flood.straight or flood.instant_gravity or flood.half_turns)
+    if usual and is_low(load(position.columns, 0), start):
+        append_low(flood.low, position, listed, piece_of(start), flag, flood.spins)
+    else:
+        append_flooded(flood, position, listed, start, flag)
