@@ -2,13 +2,15 @@
 
 from typing import Any
 
-from tetris_kernels.jit.decorators import kernel
-from tetris_kernels.jit.simd import load, popcount, word_sum, words
+from tetris_kernels.jit.decorators import inline, kernel
+from tetris_kernels.jit.grids import common_bits, count_set
+from tetris_kernels.jit.simd import lane_numbers, load, popcount, store, word_sum, words
 from tetris_kernels.jit.structs import Record, array
 from tetris_kernels.movegen.encoding import QUEUE_BITS, front_of
-from tetris_kernels.movegen.flood import append_reachable, flood_fill
+from tetris_kernels.movegen.flood import Flood, append_reachable, flood_fill
+from tetris_kernels.movegen.low_flood import is_low, low_landings
 from tetris_kernels.movegen.moves import MoveGen, at_spawn
-from tetris_kernels.movegen.position import MoveList, Position, overlaps, play
+from tetris_kernels.movegen.position import MoveList, Position, overlaps, piece_column, play
 
 START_Y = 19
 
@@ -23,22 +25,53 @@ class Perft(Record):
     stopped: bool
 
 
+@inline
+def _count_flooded(flood: Flood, position: Position, start: int) -> int:
+    if overlaps(position, start):
+        return 0
+    flood_fill(flood, position, start)
+    places = words(0)
+    for rotation in range(4):
+        places += popcount(load(flood.landed, rotation))
+    return word_sum(places)
+
+
+@inline
+def _count_last_two(perft: Perft, level: int) -> int:
+    """The last piece's places need counting, not listing. Most boards before it need no `play` either."""
+    position = perft.positions[level]
+    after = perft.positions[level + 1]
+    listed = perft.lists[level]
+    piece = front_of(position.queue >> QUEUE_BITS)
+    start = at_spawn(piece, START_Y)
+    ways = 0
+    for index in range(listed.count):
+        move = listed.moves[index]
+        columns = load(position.columns, 0) | piece_column(words(move), lane_numbers())
+        if common_bits(columns):
+            play(position, move, after)
+            columns = load(after.columns, 0)
+        if is_low(columns, start):
+            ways += count_set(low_landings(columns, piece))
+        else:
+            store(after.columns, 0, columns)
+            ways += _count_flooded(perft.movegen.flood, after, start)
+    return ways
+
+
 @kernel
 def count_ways(perft: Perft, level: int) -> int:
-    flood = perft.movegen.flood
     position = perft.positions[level]
     start = at_spawn(front_of(position.queue), START_Y)
     if overlaps(position, start) or perft.stopped:
         return 0
-    if not position.queue >> QUEUE_BITS:  # the last piece's places need counting, not listing
-        flood_fill(flood, position, start)
-        places = words(0)
-        for rotation in range(4):
-            places += popcount(load(flood.landed, rotation))
-        return word_sum(places)
     listed = perft.lists[level]
     listed.count = 0
-    append_reachable(flood, position, listed, start, 0)
+    append_reachable(perft.movegen.flood, position, listed, start, 0)
+    if not position.queue >> QUEUE_BITS:
+        return listed.count
+    if not position.queue >> (2 * QUEUE_BITS):
+        return _count_last_two(perft, level)
     ways = 0
     for index in range(listed.count):
         play(position, listed.moves[index], perft.positions[level + 1])
