@@ -44,7 +44,7 @@ def random_columns(rng, top):
     return columns
 
 
-@pytest.mark.parametrize("top", [2, 5, 9, LOW_STACK - 1, LOW_STACK, LOW_STACK + 1, LOW_STACK + 2])
+@pytest.mark.parametrize("top", [3, 5, 9, LOW_STACK - 1, LOW_STACK, LOW_STACK + 1, LOW_STACK + 2])
 def test_both_floods_list_the_same_moves_in_the_same_order(listed, top):
     rng = random.Random(top)
     spins = Counter()
