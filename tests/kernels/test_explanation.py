@@ -13,9 +13,9 @@ from tetris_core.strategy.reading import load_strategy
 from tetris_kernels.evaluate.score import DEATH_PENALTY
 from tetris_kernels.feature_table import compiled_features
 from tetris_kernels.host.candidates import UnexplainedScoreError, read_candidates
+from tetris_kernels.host.parallel import ParallelSearch
 from tetris_kernels.host.workspace import Setup, Workspace
 from tetris_kernels.search.choose import choose_move
-from tetris_kernels.search.explain import explain
 from tetris_model import BoardData
 
 
@@ -82,7 +82,7 @@ def test_a_planted_remainder_is_an_error(error):
     workspace.load(seen, 0, True)
     workspace.run(choose_move, 0, 0)
     count = workspace.search.root.count
-    workspace.run(explain, workspace.explanation, count)
+    ParallelSearch([workspace]).explain()
     assert len(read_candidates(workspace, seen, count)) == count
     workspace.search.root.plan_scores[3] += error
     with pytest.raises(UnexplainedScoreError):

@@ -22,9 +22,7 @@ from tetris_kernels.host.candidates import as_reply, read_candidates
 from tetris_kernels.host.parallel import ParallelSearch
 from tetris_kernels.host.workspace import Setup, Workspace
 from tetris_kernels.movegen.encoding import decode, encode
-from tetris_kernels.search.beam import finish_pruned
 from tetris_kernels.search.choose import choose_move
-from tetris_kernels.search.explain import explain
 
 _QUICK_DEPTH = 2  # a search this deep needs neither a budget nor threads
 _SMALL_SHARE = 0.1  # of a budget: what an answer on the way may cost
@@ -103,6 +101,10 @@ class CompiledSearch:
     def resume(self) -> None:
         self._budgets.set_cancelled(False)
 
+    def _threads_for(self, settings: SearchSettings) -> ParallelSearch | None:
+        worth_sharing = settings.depth > _QUICK_DEPTH and not settings.strategy.own_features
+        return self._parallel if worth_sharing else None
+
     def _run(self, settings: SearchSettings, work: Callable[[], Result]) -> Result:
         return self._budgets.interruptibly(work) if settings.depth > _QUICK_DEPTH else work()
 
@@ -159,7 +161,7 @@ class CompiledSearch:
         fit: BeamFit | None = None,
     ) -> int:
         strategy, depth, straight, beam, cache = settings
-        parallel = self._parallel if depth > _QUICK_DEPTH and not strategy.own_features else None
+        parallel = self._threads_for(settings)
         setup = Setup(seen.rules, strategy, depth, straight, beam, seen.instant_gravity, cache)
         for workspace in self._workspaces if parallel else self._workspaces[:1]:
             workspace.configure(setup)
@@ -197,9 +199,10 @@ class CompiledSearch:
             beam = fit.widest
         if limit != NO_LIMIT:
             self._budgets.allow(NO_LIMIT)
-        if beam and count:
-            main.run(finish_pruned)
-        main.run(explain, main.explanation, count)
+        if count:
+            # Only plans that pass an unseen piece take long enough to be worth sharing.
+            shared = self._threads_for(settings) if settings.depth >= len(seen.queue) else None
+            (shared or self._alone).explain()
         self._budgets.check()
         candidates = read_candidates(main, seen, count)
         for candidate in candidates:

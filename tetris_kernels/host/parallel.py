@@ -4,14 +4,25 @@ The result is the same for any number of threads.
 """
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from operator import attrgetter
 
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.strategy.limits import EXHAUSTIVE_DEPTH
 from tetris_kernels.host.allowance import BeamFit
+from tetris_kernels.host.crew import Crew
 from tetris_kernels.host.workspace import Workspace
-from tetris_kernels.search.beam import extend_beam, merge_beams, narrow_beam, open_beam
+from tetris_kernels.jit.pointers import address_of
+from tetris_kernels.jit.structs import Record
+from tetris_kernels.search.beam import (
+    extend_beam,
+    finish_pruned,
+    merge_beams,
+    narrow_beam,
+    open_beam,
+    rank_share,
+)
 from tetris_kernels.search.expectimax import search_exhaustively
+from tetris_kernels.search.explain import explain, rank_moves
 from tetris_kernels.search.root import best_move, open_root
 from tetris_kernels.search.visible_clear import offer_visible_clear
 
@@ -21,7 +32,7 @@ class ParallelSearch:
 
     def __init__(self, workspaces: list[Workspace]) -> None:
         self._workspaces = workspaces
-        self._pool = ThreadPoolExecutor(max(1, len(workspaces) - 1))  # its threads start when first used
+        self._crew = Crew(len(workspaces))
 
     def choose_move(self, seen: Snapshot, fit: BeamFit | None = None) -> int:
         main, *helpers = workspaces = self._workspaces
@@ -29,6 +40,8 @@ class ParallelSearch:
             return 0
         for helper in helpers:
             helper.budget.nodes = 0  # the root counts once
+            helper.search.cache.borrowed = address_of(main.search.cache)
+            helper.search.cache.salt = main.search.cache.salt
         if main.search.depth <= EXHAUSTIVE_DEPTH:
             self._search_exhaustively()
         else:
@@ -36,17 +49,26 @@ class ParallelSearch:
         main.budget.nodes = self._nodes()
         return best_move(main.search)
 
+    def explain(self) -> None:
+        """Fill the first workspace's explanation, after a search that found a move."""
+        main, *helpers = self._workspaces
+        root = main.search.root
+        for helper in helpers:
+            helper.search.root.plan_scores[: root.count] = root.plan_scores[: root.count]
+            helper.search.root.plan_moves[: root.count] = root.plan_moves[: root.count]
+        self._crew.run(self._explain_share)
+        if helpers:
+            self._collect(attrgetter("search.root"), ("plan_scores", "plan_moves", "pruned", "excess"))
+            self._collect(attrgetter("explanation"), ("lines", "first_values", "totals", "shortfalls"))
+        rank_moves(main.search, main.explanation)
+
     def _nodes(self) -> int:
         return sum(workspace.budget.nodes for workspace in self._workspaces)
 
     def _search_exhaustively(self) -> None:
-        main, *helpers = searches = [workspace.search for workspace in self._workspaces]
-        size = len(searches)
-        self._all(lambda number: search_exhaustively(searches[number], number, size))
-        for number, helper in enumerate(helpers, 1):
-            share = slice(number, main.root.count, size)
-            main.root.plan_scores[share] = helper.root.plan_scores[share]
-            main.root.plan_moves[share] = helper.root.plan_moves[share]
+        searches = [workspace.search for workspace in self._workspaces]
+        self._crew.run(lambda number: search_exhaustively(searches[number], number, len(searches)))
+        self._collect(attrgetter("search.root"), ("plan_scores", "plan_moves"))
 
     def _search_beam(self, fit: BeamFit | None) -> None:
         main, *helpers = searches = [workspace.search for workspace in self._workspaces]
@@ -59,7 +81,7 @@ class ParallelSearch:
                 for search in searches:
                     search.beam.width = fit.width() if fit else widest
                 for run in fit.runs(level, plans, self._nodes) if fit else [range(plans)]:
-                    self._extend(level, run)
+                    self._extend(level, run, last_run=run.stop == plans)
                 for helper in helpers:
                     merge_beams(main, helper)
                 narrow_beam(main, level)
@@ -68,22 +90,31 @@ class ParallelSearch:
             for search in searches:
                 search.beam.width = widest
 
-    def _extend(self, level: int, plans: range) -> None:
+    def _extend(self, level: int, plans: range, last_run: bool) -> None:
         workspaces = self._workspaces
         main = workspaces[0].search
         main.beam.count = plans.stop
-        self._all(
-            lambda number: workspaces[number].run(
-                extend_beam, main, level, plans.start + number, len(workspaces)
-            )
-        )
 
-    def _all(self, work: Callable[[int], None]) -> None:
-        others = [self._pool.submit(work, number) for number in range(1, len(self._workspaces))]
-        try:
-            work(0)
-        finally:
-            if others:
-                wait(others)  # even after an error, since the next search will use their memory
-        for other in others:
-            other.result()
+        def extend_share(number: int) -> None:
+            workspaces[number].run(extend_beam, main, level, plans.start + number, len(workspaces))
+            if last_run:
+                rank_share(workspaces[number].search)
+
+        if len(plans) == 1 and not level:  # the root is the only plan
+            extend_share(0)
+        else:
+            self._crew.run(extend_share)
+
+    def _explain_share(self, number: int) -> None:
+        workspace = self._workspaces[number]
+        if workspace.search.depth > EXHAUSTIVE_DEPTH:
+            workspace.run(finish_pruned, number, len(self._workspaces))
+        workspace.run(explain, workspace.explanation, number, len(self._workspaces))
+
+    def _collect(self, part: Callable[[Workspace], Record], names: tuple[str, ...]) -> None:
+        """Copy the helpers' rows of these tables, one for each root move, to the first workspace."""
+        main, *helpers = self._workspaces
+        for number, helper in enumerate(helpers, 1):
+            share = slice(number, main.search.root.count, len(self._workspaces))
+            for name in names:
+                getattr(part(main), name)[share] = getattr(part(helper), name)[share]

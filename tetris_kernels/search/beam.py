@@ -7,12 +7,15 @@ from tetris_core.strategy.limits import MAX_DEPTH
 from tetris_kernels.evaluate.budget import is_spent
 from tetris_kernels.evaluate.garbage import advance
 from tetris_kernels.evaluate.score import score_moves
-from tetris_kernels.jit.decorators import kernel, routine
+from tetris_kernels.jit.decorators import inline, kernel, routine
+from tetris_kernels.jit.simd import LANES, lane_mask, lane_numbers, load, lowest_bit
+from tetris_kernels.movegen.encoding import y_of
 from tetris_kernels.movegen.moves import list_moves, locks_out
-from tetris_kernels.movegen.position import copy_position
-from tetris_kernels.search.beam_heap import BeamPlan, add_offer, is_new, sort_offers
+from tetris_kernels.movegen.position import batches, copy_position
+from tetris_kernels.search.beam_plans import BeamPlan, is_new
 from tetris_kernels.search.buffers import ESTIMATING, EXACT, WORST, Search, begin_plan
 from tetris_kernels.search.expectimax import look_ahead
+from tetris_kernels.search.offers import add_offer, clear_offers, merge_offers, rank_offers
 
 
 @routine
@@ -32,14 +35,41 @@ def finish_plan(search: Search, plan: BeamPlan, level: int, move: int, score: fl
             search.root.plan_moves[root, step] = plan.moves[step] if step < level else move * (step == level)
 
 
+@inline
+def _offer_moves(search: Search, plan: BeamPlan, index: int, level: int) -> None:
+    """Few of a plan's moves are good enough to be offered, so they are picked out 16 at a time."""
+    ply = search.plies[level]
+    beam = search.beam
+    # The rewards so far have their tempo up to the plan's end, so a board on the way must have it too.
+    interest = search.evaluator.networks.attack.interest[search.depth - level - 1]
+    for batch in range(batches(ply.legal)):
+        scores = plan.reward + load(ply.scores, batch) + load(ply.board_scores, batch) * interest
+        last = y_of(load(ply.legal.moves, batch)) >= search.movegen.height
+        listed = lane_numbers() < ply.legal.count - batch * LANES
+        lanes = lane_mask(listed & (last | (scores >= beam.offers.floor)))
+        while lanes:
+            at = batch * LANES + lowest_bit(lanes)
+            lanes &= lanes - 1
+            move = ply.legal.moves[at]
+            score = plan.reward + ply.scores[at]
+            if locks_out(move, search.movegen.height):
+                if not level:
+                    plan.root = at
+                finish_plan(search, plan, level, move, score)
+                continue
+            score += ply.board_scores[at] * interest
+            origin = (((index << 32) | move) << 10) | at
+            add_offer(
+                beam.offers, beam.width, score, origin, plan.reward + ply.rewards[at], ply.board_scores[at]
+            )
+
+
 @kernel
 def extend_beam(search: Search, main: Search, level: int, begin: int, stride: int) -> None:
     """Offer every move from each `stride`th plan of the main search's beam, or finish the plan."""
     ply = search.plies[level]
     beam = search.beam
     left = search.depth - level
-    # The rewards so far have their tempo up to the plan's end, so a board on the way must have it too.
-    interest = search.evaluator.networks.attack.interest[left - 1]
     for index in range(begin, main.beam.count if level else 1, stride):
         plan = main.beam.plans[level & 1, index]
         if level:
@@ -55,27 +85,19 @@ def extend_beam(search: Search, main: Search, level: int, begin: int, stride: in
             continue
         if level:
             score_moves(search.evaluator, ply, left)
-        for at in range(ply.legal.count):
-            move = ply.legal.moves[at]
-            score = plan.reward + ply.scores[at]
-            if locks_out(move, search.movegen.height):
-                if not level:
-                    plan.root = at
-                finish_plan(search, plan, level, move, score)
-                continue
-            score += ply.board_scores[at] * interest
-            if beam.offered < 2 * beam.width or score >= beam.offers[0].score:
-                origin = (((index << 32) | move) << 10) | at
-                add_offer(beam, score, origin, plan.reward + ply.rewards[at], ply.board_scores[at])
+        _offer_moves(search, plan, index, level)
+
+
+@kernel
+def rank_share(search: Search) -> None:
+    """Each thread sorts its own offers, so that the main one has only to merge them."""
+    rank_offers(search.beam.offers, search.beam.width)
 
 
 @kernel
 def merge_beams(search: Search, helper: Search) -> None:
     """Take over what another thread found."""
-    for index in range(helper.beam.offered):
-        offer = helper.beam.offers[index]
-        add_offer(search.beam, offer.score, offer.origin, offer.reward, offer.board_score)
-    helper.beam.offered = 0
+    merge_offers(search.beam.offers, helper.beam.offers, search.beam.width)
     plan = search.beam.spare
     for root in range(search.root.count):
         plan.root = root
@@ -88,11 +110,11 @@ def merge_beams(search: Search, helper: Search) -> None:
 def narrow_beam(search: Search, level: int) -> None:
     """Make the best offers, each position once, the plans of the next level."""
     beam = search.beam
-    offered = sort_offers(beam)
+    rank_offers(beam.offers, beam.width)
     beam.count = 0
     beam.round += 1
-    for index in range(offered):
-        offer = beam.offers[index]
+    for index in range(beam.offers.count):
+        offer = beam.offers.pile[index]
         parent = beam.plans[level & 1, offer.origin >> 42]
         plan = beam.plans[~level & 1, beam.count]
         move = (offer.origin >> 10) & 0xFFFFFFFF
@@ -107,6 +129,7 @@ def narrow_beam(search: Search, level: int) -> None:
             beam.count += 1
             if beam.count == beam.width:
                 break
+    clear_offers(beam.offers)
 
 
 @kernel
@@ -114,24 +137,25 @@ def open_beam(search: Search) -> None:
     start = search.beam.plans[0, 0]
     copy_position(search.plies[0].position, start.position)
     start.reward = 0.0
-    search.beam.offered = 0
+    clear_offers(search.beam.offers)
     for root in range(search.root.count):
         begin_plan(search, root)
         search.root.pruned[root] = 0
 
 
 @kernel
-def finish_pruned(search: Search) -> None:
+def finish_pruned(search: Search, begin: int, stride: int) -> None:
     """Give each root move that fell out of the beam a plan to show: the best move at every turn.
 
     Its score is an estimate, and is capped at the beam's best, so a search that explains nothing skips this.
+    Threads take every `stride`th root move.
     """
     root = search.plies[0]
     search.rollout = ESTIMATING
     chosen = WORST
     for index in range(search.root.count):
         chosen = max(chosen, search.root.plan_scores[index])
-    for index in range(search.root.count):
+    for index in range(begin, search.root.count, stride):
         search.root.pruned[index] = search.root.plan_scores[index] == WORST
         if search.root.pruned[index]:
             advance(

@@ -10,7 +10,7 @@ from tetris_kernels.jit.decorators import inline
 from tetris_kernels.jit.structs import Record, array
 from tetris_kernels.movegen.moves import MoveGen
 from tetris_kernels.movegen.position import MAX_MOVES
-from tetris_kernels.search.beam_heap import Beam
+from tetris_kernels.search.beam_plans import Beam
 from tetris_kernels.search.transpositions import TranspositionTable
 
 WORST = -1e300

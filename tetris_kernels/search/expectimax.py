@@ -11,7 +11,7 @@ from tetris_kernels.movegen.moves import list_moves, locks_out
 from tetris_kernels.movegen.position import Position
 from tetris_kernels.movegen.tables import NEXT_BAG, NTH_PIECE
 from tetris_kernels.search.buffers import ESTIMATING, WORST, Search, begin_plan
-from tetris_kernels.search.transpositions import CACHE_ENTRIES, CHOICE_ENTRIES, position_key
+from tetris_kernels.search.transpositions import position_key, recall_value, remember_choice, remember_value
 
 HOLD_BLIND = 1  # in the place of a move: hold, and see which piece comes
 
@@ -136,17 +136,13 @@ def look_ahead(search: Search, level: int, board_score: float) -> float:
                 after = search.plies[level + 1].position
                 advance(search.evaluator.bonuses, position, move, after)
                 key = position_key(after, search.cache.salt + left) + search.rollout
-                entry = search.cache.entries[key & (CACHE_ENTRIES - 1)]
-                before = budget.nodes
-                if search.cache.enabled and entry.key == key:
-                    value = entry.value
-                    budget.nodes += entry.nodes
+                known, value, nodes = recall_value(search.cache, key)
+                if known:
+                    budget.nodes += nodes
                 else:
+                    before = budget.nodes
                     value = look_ahead(search, level + 1, ply.board_scores[index])
-                    if search.cache.enabled:
-                        entry.key = key
-                        entry.value = value
-                        entry.nodes = budget.nodes - before
+                    remember_value(search.cache, key, value, budget.nodes - before)
                 value += ply.rewards[index]
             if value > best or (value == best and move < choice):
                 best = value
@@ -160,11 +156,9 @@ def look_ahead(search: Search, level: int, board_score: float) -> float:
             best = value
             choice = HOLD_BLIND
     ply.choice = choice
-    if search.root.explaining and search.greedy:
-        key = choice_key(search, level)
-        remembered = search.cache.choices[key & (CHOICE_ENTRIES - 1)]
-        remembered.key = key
-        remembered.move = choice
+    # The last moves of a full search are too many to keep, and quick to find again.
+    if search.root.explaining and (search.greedy or left > 1):
+        remember_choice(search.cache, choice_key(search, level), choice)
     return best
 
 

@@ -31,7 +31,7 @@ from tetris_kernels.search.expectimax import (
     undo_hold_blind,
 )
 from tetris_kernels.search.root import beats
-from tetris_kernels.search.transpositions import CHOICE_ENTRIES
+from tetris_kernels.search.transpositions import recall_choice
 
 
 class Explanation(Record):
@@ -63,10 +63,9 @@ def _end_plan(evaluator: Evaluator, found: Explanation, level: int, lost: float,
 
 @inline
 def _choice(search: Search, level: int, board_score: float) -> int:
-    key = choice_key(search, level)
-    remembered = search.cache.choices[key & (CHOICE_ENTRIES - 1)]
-    if remembered.key == key:
-        return remembered.move
+    move = recall_choice(search.cache, choice_key(search, level))
+    if move:
+        return move
     look_ahead(search, level, board_score)
     return search.plies[level].choice
 
@@ -155,15 +154,19 @@ def _trace(search: Search, found: Explanation, level: int, chance: float, visibl
 
 
 @kernel
-def explain(search: Search, found: Explanation, count: int) -> None:
-    """Rank the root's moves, and measure the features of each one and of its plan."""
-    for index in range(count):
+def rank_moves(search: Search, found: Explanation) -> None:
+    for index in range(search.root.count):
         place = index
         while place and beats(search, index, found.ranking[place - 1]):
             found.ranking[place] = found.ranking[place - 1]
             place -= 1
         found.ranking[place] = index
 
+
+@kernel
+def explain(search: Search, found: Explanation, begin: int, stride: int) -> None:
+    """Measure the features of every `stride`th root move, and of its plan."""
+    for index in range(begin, search.root.count, stride):
         search.rollout = ESTIMATING if search.root.pruned[index] else EXACT
         found.candidate = index
         found.shortfalls[index] = 0.0

@@ -1,10 +1,17 @@
-"""The values of positions that the search has met before, by another order of moves."""
+"""The values of positions that the search has met before, by another order of moves.
+
+Threads share one table without a lock. An entry holds its key XORed with its contents, so one that two
+threads wrote at once matches no key (Hyatt and Mann's lockless hashing).
+"""
 
 from typing import Any
+
+import numpy as np
 
 from tetris_core.game.pieces import WIDTH
 from tetris_kernels.evaluate.bonuses import LONGEST_COMBO
 from tetris_kernels.jit.decorators import inline
+from tetris_kernels.jit.pointers import finder
 from tetris_kernels.jit.simd import mix
 from tetris_kernels.jit.structs import Record, array
 from tetris_kernels.movegen.position import Position
@@ -16,7 +23,7 @@ CACHE_ENTRIES = 1 << 15
 class CacheEntry(Record):
     """A position whose value is known."""
 
-    key: int
+    seal: int
     value: float
     nodes: int  # what finding the value took
 
@@ -24,7 +31,7 @@ class CacheEntry(Record):
 class Choice(Record):
     """The move that was chosen in a position, so that explaining need not look for it again."""
 
-    key: int
+    seal: int
     move: int
 
 
@@ -33,6 +40,53 @@ class TranspositionTable(Record):
     entries: Any = array(CacheEntry, CACHE_ENTRIES)
     enabled: bool
     salt: int  # a new one empties the table
+    borrowed: int  # the address of another thread's table, if that is used instead
+
+
+_table_at = finder(TranspositionTable)
+
+
+@inline
+def _in_use(table: TranspositionTable) -> TranspositionTable:
+    return _table_at(table.borrowed) if table.borrowed else table
+
+
+@inline
+def _seal(key: int, value: float, nodes: int) -> int:
+    return key ^ int(np.float64(value).view(np.int64)) ^ mix(nodes)
+
+
+@inline
+def recall_value(table: TranspositionTable, key: int) -> tuple[bool, float, int]:
+    """Whether the position is known; and if so its value, and the nodes that it took."""
+    entry = _in_use(table).entries[key & (CACHE_ENTRIES - 1)]
+    value = entry.value
+    nodes = entry.nodes
+    return table.enabled and entry.seal == _seal(key, value, nodes), value, nodes
+
+
+@inline
+def remember_value(table: TranspositionTable, key: int, value: float, nodes: int) -> None:
+    if table.enabled:
+        entry = _in_use(table).entries[key & (CACHE_ENTRIES - 1)]
+        entry.seal = _seal(key, value, nodes)
+        entry.value = value
+        entry.nodes = nodes
+
+
+@inline
+def recall_choice(table: TranspositionTable, key: int) -> int:
+    """0 if the position is not known."""
+    choice = _in_use(table).choices[key & (CHOICE_ENTRIES - 1)]
+    move: int = choice.move
+    return move if choice.seal == key ^ move else 0
+
+
+@inline
+def remember_choice(table: TranspositionTable, key: int, move: int) -> None:
+    choice = _in_use(table).choices[key & (CHOICE_ENTRIES - 1)]
+    choice.seal = key ^ move
+    choice.move = move
 
 
 @inline

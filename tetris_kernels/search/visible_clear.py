@@ -13,7 +13,7 @@ from tetris_kernels.movegen.encoding import SHAPE_BITS, y_of
 from tetris_kernels.movegen.moves import list_moves
 from tetris_kernels.movegen.position import Position, stack_height
 from tetris_kernels.search.beam import finish_plan
-from tetris_kernels.search.beam_heap import is_new
+from tetris_kernels.search.beam_plans import is_new
 from tetris_kernels.search.buffers import Search
 from tetris_kernels.search.expectimax import look_ahead
 
