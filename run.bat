@@ -60,7 +60,6 @@ exit /b %errorlevel%
 
 :test
 cd /d "%root%"
-"%venv_python%" -m tetris_kernels.host.warm_up >nul
 set "defaults="
 if "%~2"=="" set "defaults=-n auto --maxprocesses 4 --dist worksteal"
 "%venv_python%" -c "%drop_word%; import pytest; sys.exit(pytest.main())" %* %defaults%

@@ -1,18 +1,25 @@
+import gc
 import json
 import os
 import signal
+import sys
 from pathlib import Path
 
 import platformdirs
 import pytest
+from helpers import PATIENCE_SECONDS
 from hypothesis import settings
 
 from tetris_core.strategy.own_features import loaded
 from tetris_core.translation import ENGLISH, use_language
+from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES, PLAYING_MODULES, compile_kernels
 from tetris_lab.cli import main
 
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("TETRIS_AI_TEST_DISPLAY", "offscreen")
 os.environ.setdefault("TETRIS_AI_CACHE", platformdirs.user_cache_dir("tetris-ai", appauthor=False))
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, in every child process
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each child would compile our modules again
+sys.dont_write_bytecode = False
 use_language(ENGLISH)  # whatever the machine's is, here and in child processes
 # A shell's background job starts with Ctrl-C ignored, and would pass that on to the programs under test.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -21,6 +28,30 @@ settings.load_profile("seeded")
 
 ROOT = Path(__file__).resolve().parents[1]
 REFERENCE = ROOT.parent / "shared" / "reference"
+LAB_KERNEL_MODULES = [f"tetris_lab.kernels.{path.stem}" for path in ROOT.glob("tetris_lab/kernels/[!_]*.py")]
+# Wall time after which the product gives up on another process. A test of such a limit sets its own.
+TIME_LIMITS = (
+    "tetris_play.agents.sandbox.SILENCE_SECONDS",
+    "tetris_play.agents.sandbox._START_SECONDS",
+    "tetris_play.agents.sandbox._USERS_FILE_SECONDS",
+    "tetris_play.tbp.host.INFO_SECONDS",
+    "tetris_play.tbp.host.READY_SECONDS",
+    "tetris_play.tbp.host.MOVE_SECONDS",
+    "tetris_lab.measure.workers._CONNECT_SECONDS",
+    "tetris_kernels.host.plugin_host.HANG_SECONDS",
+)
+
+
+def pytest_sessionstart(session):
+    """Before parallel workers start, since each would compile the same kernels."""
+    if session.config.getoption("numprocesses", None):
+        compile_kernels(modules=(*PLAYING_MODULES, *PERFECT_CLEAR_MODULES, *LAB_KERNEL_MODULES))
+
+
+def pytest_collection_finish():
+    """Looking for garbage among the modules' objects, again and again, would take a twentieth of the time."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture
@@ -46,9 +77,14 @@ def user_folder(tmp_path, monkeypatch):
 @pytest.fixture(scope="session", autouse=True)
 def compiled_kernels():
     """Once, so that no test waits for the compiler against a timeout."""
-    from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES, PLAYING_MODULES, compile_kernels
-
     compile_kernels(modules=(*PLAYING_MODULES, *PERFECT_CLEAR_MODULES))
+
+
+@pytest.fixture(autouse=True)
+def patient_product(monkeypatch):
+    """A busy machine must not make a healthy child process look as if it hangs."""
+    for limit in TIME_LIMITS:
+        monkeypatch.setattr(limit, PATIENCE_SECONDS)
 
 
 class Lab:

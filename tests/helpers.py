@@ -15,6 +15,9 @@ from tetris_play.agents.factory import make_local_agent
 ROOT = Path(__file__).resolve().parents[1]
 SAMPLES = ROOT / "tests" / "samples"
 LAB = [sys.executable, "-m", "tetris_lab"]
+# Only a failing test waits this long. Nothing may count on being done sooner.
+PATIENCE_SECONDS = 120
+PATIENCE_MS = 1000 * PATIENCE_SECONDS
 TSD = "##........\n#...######\n##.#######"
 SPIN_BOARDS = [
     "##........\n#...######\n##.#######",
@@ -33,6 +36,9 @@ def my_holes(board):
             count += board[y, x] == 0 and _covered(board, y, x)
     return count
 """
+
+# The first line of a plug-in that hangs. It takes effect in whichever process runs the file.
+NO_PATIENCE = "from tetris_kernels.host import plugin_host; plugin_host.HANG_SECONDS = 0.2\n"
 
 SAVED_WAYS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
@@ -64,8 +70,8 @@ def mash(model, rng: random.Random):
     model.advance(rng.choice([0, 16, 300]))
 
 
-def wait_until(condition, seconds=30):
-    deadline = time.monotonic() + seconds
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE_SECONDS
     while not condition():
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.02)
