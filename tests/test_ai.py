@@ -40,9 +40,10 @@ def test_features_match_the_reference(reference):
 @pytest.mark.parametrize("rules", ["research", "classic"])
 def test_features_match_their_definitions(rules):
     rng = random.Random(1)
+    ai = TetrisAI(BoardData(), EVERY_FEATURE, 1)  # one, since it loads every network
     for _ in range(60):
         model = random_model(rng, rules, rng.choice([4, 10, 20, 24]))
-        for candidate in TetrisAI(model, EVERY_FEATURE, 1).decide().candidates:
+        for candidate in ai.decide(model.snapshot()).candidates:
             after, full = oracle.lock(oracle.cells_of(model.stack), candidate.cells)
             expected = oracle.move_features(candidate.cells, full) | oracle.board_features(
                 after, model.height

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ from helpers import SAMPLES, SAVED_WAYS, mash, play
 from tetris_core.errors import IllegalMoveError, InputError
 from tetris_core.game.movement import Key
 from tetris_core.rules import MODES, make_rules
-from tetris_lab.replay import Recorder, load_replay, parse_replay, replay_text
+from tetris_lab.replay import Recorder, load_replay, parse_replay, record, replay_text
 from tetris_model import BoardData
 
 BARE = "1,I,0,0,0\n2,I,4,0,0\n3,O,8,0,1\n4,T,0,2,0\n"
@@ -26,7 +27,7 @@ def end_of(replay):
 
 @pytest.mark.parametrize("rules", ["research", "classic", "modern"])
 @pytest.mark.parametrize("mode", MODES)
-def test_record_save_load_and_seek_give_the_live_game(rules, mode):
+def test_record_save_load_and_seek_give_the_live_game(rules, mode, monkeypatch):
     model, rng = BoardData(make_rules(rules, mode=mode, half_turns=True), seed=5), random.Random(1)
     recorder, live = Recorder(model), [essentials(model)]
     model.on_lock.append(lambda lock: live.append(essentials(model)))
@@ -35,9 +36,14 @@ def test_record_save_load_and_seek_give_the_live_game(rules, mode):
         mash(model, rng)
     text = replay_text(recorder.replay("someone"))
     replay = parse_replay(text)
+    assert (replay_text(replay), replay.ending) == (text, model.ending)
+    for index in (min(record.KEYFRAME_EVERY, len(live)) - 1, len(live) - 1):  # the longest ways
+        assert essentials(replay.game_at(index)) == live[index]
+    monkeypatch.setattr(record, "KEYFRAME_EVERY", 10)  # so that a seek to every move is quick
+    replay = replace(replay, _keyframes=[])
     for index in rng.sample(range(len(live)), len(live)):
         assert essentials(replay.game_at(index)) == live[index]
-    assert (replay_text(replay), replay.ending) == (text, model.ending)
+    assert replay_text(replay) == text
 
 
 def test_a_bounded_recording_keeps_the_latest_stretch_with_its_start():
