@@ -9,7 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from helpers import LAB, MY_HOLES, ROOT, is_running, wait_until
+from helpers import LAB, MY_HOLES, PATIENCE_MS, PATIENCE_SECONDS, ROOT, is_running, wait_until
 from PyQt5.QtCore import QObject, QTimer
 from PyQt5.QtWidgets import QApplication
 
@@ -55,9 +55,11 @@ def test_a_job_with_a_plugin_runs_is_heard_in_any_script_and_can_be_cancelled(
     strategy = tmp_path / "strategy.toml"
     strategy.write_text(f'name = "{WORDS}"\n[weights]\nmy_holes = -1', encoding="utf-8")
     flags = ["--plugin", str(plugin), "--strategy", str(strategy), "--depth", "1", "--jobs", "1"]
-    with qtbot.waitSignal(job.reported, timeout=180_000, check_params_cb=lambda event: event.get("survival")):
+    with qtbot.waitSignal(
+        job.reported, timeout=PATIENCE_MS, check_params_cb=lambda event: event.get("survival")
+    ):
         job.start(["bench", *flags, "--games", "100000"])
-    with qtbot.waitSignal(job.ended, timeout=60_000) as ended:
+    with qtbot.waitSignal(job.ended, timeout=PATIENCE_MS) as ended:
         job.findChild(QTimer).timeout.disconnect()  # on a busy machine it would be killed for being slow
         job.cancel()
     result, error = ended.args
@@ -75,7 +77,7 @@ def test_what_a_program_started_is_ended_even_after_the_program_has_gone():
         Child([sys.executable, "-c", LEAVES_AN_ORPHAN], lambda output: int(output.readline()))
     ) as child:
         child.process.wait()
-        orphan = child.receive(30)
+        orphan = child.receive(PATIENCE_SECONDS)
         assert is_running(orphan)
     wait_until(lambda: not is_running(orphan))
 
@@ -87,7 +89,7 @@ import sys
 from tetris_play.child import Child
 child = Child([sys.executable, "-c", {LEAVES_AN_ORPHAN!r}], lambda output: int(output.readline()))
 child.process.wait()
-print(child.receive(30), flush=True)
+print(child.receive({PATIENCE_SECONDS}), flush=True)
 input()
 """
     pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
@@ -119,7 +121,7 @@ def test_a_program_gets_its_arguments_as_they_were_split():
     arguments = ["two words", "D:\\my books\\", 'a "quote"', WORDS]
     command = [sys.executable, "-c", "import json, sys; print(json.dumps(sys.argv[1:]))", *arguments]
     with closing(Child(command, lambda output: json.loads(output.readline()))) as child:
-        assert child.receive(30) == arguments
+        assert child.receive(PATIENCE_SECONDS) == arguments
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="nothing lowers its priority there")

@@ -6,7 +6,7 @@ import re
 import string
 
 import pytest
-from helpers import ROOT
+from helpers import PATIENCE_MS, ROOT
 from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import (
     QAbstractButton,
@@ -193,7 +193,7 @@ def test_no_view_menu_or_dialog_shows_untranslated_text(pseudo_language, qtbot):
     texts = set()
 
     def look_when(condition):
-        qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
+        qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
         texts.update(shown_texts(window))
 
     look_when(lambda: window.play.card.why.lead.text())

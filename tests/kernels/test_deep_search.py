@@ -6,7 +6,7 @@ import threading
 
 import oracle
 import pytest
-from helpers import play
+from helpers import play, wait_until
 
 from tetris_ai import TetrisAI
 from tetris_core.errors import IllegalMoveError, SearchCancelledError
@@ -155,15 +155,33 @@ def test_a_time_budget_leaves_the_best_so_far_and_the_ai_usable():
     assert ai.decide().best
 
 
+def in_mid_search(ai, interrupt):
+    """Call `interrupt` from another thread, once the next search has counted some nodes."""
+    budget = ai._backend._workspaces[0].budget
+    budget.nodes = 0
+
+    def watch():
+        wait_until(lambda: budget.nodes > 1000)
+        interrupt()
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def assert_usable(ai):
+    """As deep as takes threads, and with an unseen piece to average over."""
+    seen = BoardData("modern", seed=2, previews=1).snapshot()
+    ai.depth = 3
+    assert outline(ai.decide(seen)) == outline(TetrisAI(ai.model, "neural", 3).decide(seen))
+
+
 @pytest.mark.parametrize("threads", [1, 2])
 def test_another_thread_can_cancel_a_search(threads):
     ai = TetrisAI(BoardData("modern", seed=2, previews=0), "neural", 7, beam=MAX_BEAM, threads=threads)
-    threading.Timer(0.05, ai.cancel).start()
+    in_mid_search(ai, ai.cancel)
     with pytest.raises(SearchCancelledError):
         ai.decide()
     ai.resume()
-    ai.depth = 3
-    assert outline(ai.decide()) == outline(TetrisAI(ai.model, "neural", 3).decide())
+    assert_usable(ai)
 
 
 def test_one_move_can_be_judged_alone():
@@ -175,14 +193,11 @@ def test_one_move_can_be_judged_alone():
 
 
 def test_ctrl_c_stops_a_long_search_and_leaves_the_ai_usable():
-    ai = TetrisAI(BoardData("modern", seed=2, previews=0), "neural", 3)
-    expected = outline(ai.decide())
-    ai.depth, ai.beam = 7, MAX_BEAM
-    threading.Timer(0.1, _thread.interrupt_main).start()
+    ai = TetrisAI(BoardData("modern", seed=2, previews=0), "neural", 7, beam=MAX_BEAM)
+    in_mid_search(ai, _thread.interrupt_main)
     with pytest.raises(KeyboardInterrupt):
         ai.decide()
-    ai.depth = 3
-    assert outline(ai.decide()) == expected
+    assert_usable(ai)
 
 
 @pytest.mark.parametrize("strategy", ["dt10", "neural"])

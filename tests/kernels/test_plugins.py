@@ -3,12 +3,13 @@ import math
 import subprocess
 
 import pytest
-from helpers import LAB, MY_HOLES
+from helpers import LAB, MY_HOLES, NO_PATIENCE, PATIENCE_SECONDS
 
 from tetris_ai import TetrisAI
 from tetris_core.errors import InputError, PluginError
 from tetris_core.plugins import load_plugin
 from tetris_core.strategy.reading import load_strategy
+from tetris_kernels.host import plugin_host
 from tetris_model import BoardData
 
 
@@ -69,7 +70,9 @@ def spins(board):
         (spins, "hangs"),
     ],
 )
-def test_one_that_fails_is_named_and_the_ai_goes_on(feature, message):
+def test_one_that_fails_is_named_and_the_ai_goes_on(feature, message, monkeypatch):
+    if feature is spins:
+        monkeypatch.setattr(plugin_host, "HANG_SECONDS", 0.2)
     ai = TetrisAI(position(), {feature: 1.0})
     with pytest.raises(PluginError, match=f"the feature {feature.__name__} {message}"):
         ai.decide()
@@ -113,9 +116,9 @@ def test_bench_sweep_and_tune_take_one(lab, tmp_path):
 
 def test_a_compiled_loop_that_never_ends_stops_the_command_with_its_name(tmp_path):
     (tmp_path / "p.py").write_text(
-        "def stuck(board):\n    while board[0, 0] < 2:\n        pass\n    return 0"
+        NO_PATIENCE + "def stuck(board):\n    while board[0, 0] < 2:\n        pass\n    return 0"
     )
     (tmp_path / "s.toml").write_text("stuck = 1")
     command = [*LAB, "bench", "--plugin", "p.py", "--strategy", "s.toml", "--jobs", "1"]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=PATIENCE_SECONDS)
     assert (result.returncode, "the feature stuck hangs" in result.stderr) == (2, True)

@@ -5,14 +5,14 @@ import os
 import signal
 import socket
 import threading
-import time
 from pathlib import Path
 
 import pytest
 from distributed import LocalCluster
-from helpers import MY_HOLES
+from helpers import MY_HOLES, wait_until
 
 from tetris_core.rules import make_rules
+from tetris_lab.measure import workers
 from tetris_lab.measure.spec import BenchSpec
 from tetris_lab.measure.workers import open_workers
 from tetris_play.agents.config import make_player
@@ -62,11 +62,12 @@ def test_they_are_the_same_after_a_worker_is_killed(cluster):
             os.kill(victims.pop(), signal.SIGKILL)
 
     with open_workers(scheduler=cluster.scheduler_address) as remote, open_workers(1) as local:
-        assert (remote.play([spec], 2000, kill_one)[0] == local.play([spec], 2000)[0]).all()
+        assert (remote.play([spec], 128, kill_one)[0] == local.play([spec], 128)[0]).all()  # a task each
     assert not victims
 
 
-def test_an_unreachable_scheduler_is_refused(lab):
+def test_an_unreachable_scheduler_is_refused(lab, monkeypatch):
+    monkeypatch.setattr(workers, "_CONNECT_SECONDS", 0.2)
     with socket.socket() as ours:  # bound but not listening, so that the port is nobody else's
         ours.bind(("127.0.0.1", 0))
         assert "cannot reach" in lab.error("bench", "--scheduler", f"tcp://127.0.0.1:{ours.getsockname()[1]}")
@@ -102,7 +103,4 @@ def test_losing_the_scheduler_gives_the_partial_result_and_stops_the_worker(lab)
             cutter.join()
         assert (status, [each["games"] for each in json.loads(out)["results"]]) == (2, [2])
         assert ("was lost" in err, "Traceback" in err) == (True, False)
-        deadline = time.monotonic() + 60
-        while worker.active_threads and time.monotonic() < deadline:
-            time.sleep(0.05)
-        assert not worker.active_threads
+        wait_until(lambda: not worker.active_threads)

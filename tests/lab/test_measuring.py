@@ -1,15 +1,16 @@
 import csv
 import io
 import json
+import re
 import signal
 import subprocess
 import sys
 
 import numpy as np
 import pytest
-from helpers import LAB, TSD
+from helpers import PATIENCE_SECONDS, TSD
 
-from tetris_lab.measure import statistics
+from tetris_lab.measure import bench, statistics
 from tetris_lab.measure.charts import survival_curve
 
 QUICK = ("--height", 6, "--depth", 1)
@@ -32,21 +33,20 @@ def test_capped_games_give_only_a_lower_bound(lab):
     assert "nothing died" in lab.text(*flags)
 
 
-def test_an_endless_bench_says_so_and_caps_its_games(lab):
+def test_an_endless_bench_says_so_and_caps_its_games(lab, monkeypatch):
+    monkeypatch.setattr(bench, "_PILOT_NODES", 1_000_000)
     assert lab.json("bench", "--games", 1)["capped"] == 1
     assert "could run for ever" in lab.stderr
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
 def test_ctrl_c_prints_what_is_known():
-    pipe = subprocess.PIPE
-    with subprocess.Popen(
-        [*LAB, "bench", "--max-pieces", "0", "--json"], stdout=pipe, stderr=pipe, text=True
-    ) as process:
-        while "pieces" not in process.stderr.readline():
-            pass
+    logging_often = "from tetris_lab.cli import main, progress; progress._Display.interval = 0.1; main()"
+    command = [sys.executable, "-c", logging_often, "bench", "--max-pieces", "0", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        assert any(re.search(r" [1-9][\d,]* pieces", line) for line in process.stderr)
         process.send_signal(signal.SIGINT)
-        result = json.loads(process.communicate(timeout=20)[0])
+        result = json.loads(process.communicate(timeout=PATIENCE_SECONDS)[0])
     assert (process.returncode, result["interrupted"], result["pieces"] > 0) == (130, True, True)
 
 

@@ -113,7 +113,7 @@ def test_a_plugin_works_with_the_plain_search(tmp_path):
     ("body", "message"),
     [
         ("return 1 // 0", "mine raised ZeroDivisionError"),
-        ("while True: pass", "mine hangs"),
+        ("import __main__ as sandbox\n    while True: sandbox.HANG_SECONDS = 0.2", "mine hangs"),
         ("import os; os._exit(3)", "mine crashed: its process ended with status 3"),
     ],
 )

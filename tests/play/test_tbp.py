@@ -2,9 +2,11 @@ import json
 import shlex
 import subprocess
 import sys
+import time
+from types import SimpleNamespace
 
 import pytest
-from helpers import LAB, TSD, is_running, wait_until
+from helpers import LAB, PATIENCE_SECONDS, TSD, is_running, wait_until
 
 from tetris_ai import TetrisAI
 from tetris_core.game.well import stack_of
@@ -70,7 +72,7 @@ def test_the_bot_follows_the_protocol_through_noise_and_exits_when_its_input_clo
     ]
     sent = b"{oops\n\xff\xfe\n[]\n\n" + "".join(json.dumps(line) + "\n" for line in lines).encode()
     result = subprocess.run(
-        [*LAB, "tbp", "--depth", "1"], input=sent, capture_output=True, timeout=60, check=True
+        [*LAB, "tbp", "--depth", "1"], input=sent, capture_output=True, timeout=PATIENCE_SECONDS, check=True
     )
     info, ready, nothing, first, second = map(json.loads, result.stdout.splitlines())
     assert (info["features"], ready, nothing["moves"]) == (["randomizer", "move_info"], {"type": "ready"}, [])
@@ -105,7 +107,8 @@ def test_our_host_plays_our_bot_for_1000_pieces_as_the_lab_would(lab):
     ],
 )
 def test_a_faulty_bot_gets_a_message_and_is_cleaned_up(fault, message, lab, tmp_path, monkeypatch):
-    monkeypatch.setattr(host, "MOVE_SECONDS", 1.0)
+    if message == "stalled":
+        monkeypatch.setattr(host, "MOVE_SECONDS", 0.2)
     (tmp_path / "my bot.py").write_text(FAULTY_BOT.format(fault))
     assert message in lab.error("bench", "--bot", shlex.join([sys.executable, "my bot.py"]), "--games", 1)
     wait_until(lambda: not is_running(int((tmp_path / "pid").read_text())))
@@ -117,11 +120,18 @@ def test_a_command_is_never_given_to_a_shell(lab, tmp_path):
 
 
 def test_a_bot_that_resigns_a_lost_game_has_died_and_not_failed(lab, tmp_path, monkeypatch):
-    monkeypatch.setattr(host, "MOVE_SECONDS", 2.0)
     (tmp_path / "bot.py").write_text(FAULTY_BOT.format("say(type='suggestion', moves=[])"))
     flags = ("bench", "--bot", shlex.join([sys.executable, "bot.py"]), "--games", 2, "--mode", "dig")
     assert lab.json(*flags, "--height", 12)["deaths"] == 2
-    assert "gave up" in lab.error(*flags)
+    # Each of the host's pauses between two questions is half of its patience.
+    slept = []
+    clock = SimpleNamespace(
+        sleep=slept.append,
+        monotonic=lambda: time.monotonic() + len(slept) * host.MOVE_SECONDS / 2,
+        perf_counter=time.perf_counter,
+    )
+    monkeypatch.setattr(host, "time", clock)
+    assert "gave up" in lab.error(*flags, "--jobs", 1)
 
 
 def test_a_bots_state_follows_the_real_game_through_holds_combos_and_bags():

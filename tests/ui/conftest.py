@@ -1,5 +1,6 @@
 import pytest
-from PyQt5.QtCore import Qt
+from helpers import PATIENCE_MS
+from PyQt5.QtCore import QSignalBlocker, Qt
 from PyQt5.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 from tetris_game import TetrisGame
@@ -16,11 +17,12 @@ class User:
         self.qtbot.addWidget(window)
         window.show()
         window.activateWindow()
-        self.wait(lambda: QApplication.activeWindow() is window and window.context.kernel_loader.ready)
+        with QSignalBlocker(window.game.clock.timer):  # the piece must not fall meanwhile
+            self.wait(lambda: QApplication.activeWindow() is window and window.context.kernel_loader.ready)
         return window
 
-    def wait(self, condition, seconds=30):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=seconds * 1000)
+    def wait(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
 
     def press(self, keys, modifier=Qt.NoModifier):
         for key in keys.split():

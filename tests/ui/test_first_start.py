@@ -7,7 +7,7 @@ import sys
 from dataclasses import replace
 
 import pytest
-from helpers import ROOT, is_running, play
+from helpers import PATIENCE_MS, PATIENCE_SECONDS, ROOT, is_running, play
 from PyQt5.QtCore import QObject
 
 from tetris_kernels.feature_table import compiled_features
@@ -73,7 +73,7 @@ qt.exec_()
 def test_the_ai_button_works_with_no_kernel_and_no_numba_in_the_window(case, phase, reason, tmp_path):
     environment = os.environ | {"TETRIS_AI_CACHE": str(tmp_path / "cache")}
     command = [sys.executable, "-c", FIRST_PIECE, case]
-    seen = json.loads(subprocess.check_output(command, cwd=ROOT, env=environment, timeout=120))
+    seen = json.loads(subprocess.check_output(command, cwd=ROOT, env=environment, timeout=PATIENCE_SECONDS))
     assert (seen["notice"], seen["numba"], seen["phase"]) == ("", False, phase)
     assert seen["pieces"] > 0
     assert reason in seen["note"]
@@ -93,7 +93,7 @@ class Asker(QObject):
         self.client.failed.connect(self.failures.append)
 
     def wait(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
 
     def ask(self, config, request):
         answers = []
@@ -172,7 +172,7 @@ def test_without_numba_a_review_fails_with_the_reason(qtbot, monkeypatch):
     monkeypatch.setitem(sys.modules, "numba", None)
     parent = QObject()
     client = AIClient(parent, KernelLoader(parent))
-    with qtbot.waitSignal(client.failed) as failure:
+    with qtbot.waitSignal(client.failed, timeout=PATIENCE_MS) as failure:
         client.ask(make_player("neural"), ReviewRequest(replay), pytest.fail)
     client.close()
     assert "numba, which is not installed" in failure.args[0]

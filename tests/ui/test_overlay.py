@@ -1,6 +1,7 @@
 import random
 
 import pytest
+from helpers import PATIENCE_MS
 from PyQt5.QtCore import QEvent, Qt
 from PyQt5.QtGui import QMouseEvent
 from PyQt5.QtWidgets import QApplication
@@ -97,15 +98,15 @@ def test_no_mark_is_drawn_over_a_row_that_is_flashing(qtbot):
     low, high = (Mark(((0, y), (1, y), (2, y), (3, y)), Look.BEST, "1") for y in (0, 1))
     board.show_scene(scene_of(model)._replace(marks=(low, high)))
     assert (board.visible_marks, board.called_out[0]) == ([high], "Perfect clear")
-    qtbot.waitUntil(lambda: board.visible_marks == [low, high])
+    qtbot.waitUntil(lambda: board.visible_marks == [low, high], timeout=PATIENCE_MS)
 
 
 @pytest.mark.parametrize("show_all", [False, True])
 def test_repainting_only_the_differences_leaves_the_same_picture(show_all, qtbot):
     qtbot.addWidget(board := BoardWidget("board"))
     board.resize(610, 590)
-    board.show()
-    qtbot.waitExposed(board)
+    with qtbot.waitExposed(board, timeout=PATIENCE_MS):
+        board.show()
     model = BoardData("modern", 4)
     for decision in decisions(model, 25):
         for picked in (0, 3):

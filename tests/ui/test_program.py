@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, is_running, wait_until
+from helpers import PATIENCE_SECONDS, ROOT, is_running, wait_until
 
 GAME = [sys.executable, str(ROOT / "tetris_game.py")]
 FAULTY_SLOT = """
@@ -36,13 +36,13 @@ def screen():
 
 def xdotool(screen, command):
     return subprocess.run(
-        ["xdotool", *command.split()], env=screen, capture_output=True, text=True, timeout=30
+        ["xdotool", *command.split()], env=screen, capture_output=True, text=True, timeout=PATIENCE_SECONDS
     ).stdout
 
 
 def focus(screen):
     window = xdotool(screen, "search --sync --onlyvisible --name ^Tetris.AI$").split()[0]
-    xdotool(screen, f"windowfocus --sync {window} sleep 0.3")
+    xdotool(screen, f"windowfocus --sync {window}")
     return window
 
 
@@ -56,7 +56,7 @@ def test_keys_and_the_ai_button_under_x(screen, user_folder):
             decisions = (line for line in game.stderr if "candidates=" in line)
             assert all(next(decisions) for _ in range(4))
             xdotool(screen, "key ctrl+q")
-            assert game.wait(30) == 0
+            assert game.wait(PATIENCE_SECONDS) == 0
         finally:
             game.kill()
     saved = json.loads((user_folder / "saved-game.json").read_text())
@@ -83,7 +83,7 @@ def test_ending_during_the_first_compile_leaves_no_process(ending, status, scree
             wait_until(lambda: len(descendants(game.pid)) >= 3)  # the plain search, warm_up and a compiler
             started = descendants(game.pid)
             game.send_signal(ending)
-            assert game.wait(30) == status
+            assert game.wait(PATIENCE_SECONDS) == status
             wait_until(lambda: not any(map(is_running, started)))
         finally:
             game.kill()
@@ -91,7 +91,11 @@ def test_ending_during_the_first_compile_leaves_no_process(ending, status, scree
 
 def test_an_error_in_a_slot_does_not_abort_the_program():
     result = subprocess.run(
-        [sys.executable, "-c", FAULTY_SLOT], cwd=ROOT, capture_output=True, text=True, timeout=60
+        [sys.executable, "-c", FAULTY_SLOT],
+        cwd=ROOT,
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE_SECONDS,
     )
     assert (result.returncode, "ZeroDivisionError" in result.stdout) == (0, True)
 
@@ -109,7 +113,9 @@ def test_a_display_that_refuses_is_an_error_not_an_abort(tmp_path):
         display = f":{server.stdout.readline().strip()}"
         screen = os.environ | {"DISPLAY": display, "QT_QPA_PLATFORM": "xcb", "XAUTHORITY": os.devnull}
         try:
-            result = subprocess.run(GAME, env=screen, capture_output=True, text=True, timeout=60)
+            result = subprocess.run(
+                GAME, env=screen, capture_output=True, text=True, timeout=PATIENCE_SECONDS
+            )
         finally:
             server.terminate()
     assert result.returncode == 2
@@ -117,7 +123,9 @@ def test_a_display_that_refuses_is_an_error_not_an_abort(tmp_path):
 
 
 def test_a_bad_flag_is_refused_before_any_window():
-    result = subprocess.run([*GAME, "--height", "3"], capture_output=True, text=True, timeout=60)
+    result = subprocess.run(
+        [*GAME, "--height", "3"], capture_output=True, text=True, timeout=PATIENCE_SECONDS
+    )
     assert (result.returncode, result.stderr) == (
         2,
         "error: height must be a whole number from 4 to 24, not 3\n",

@@ -184,7 +184,7 @@ def test_watching_it_think_tries_every_pair_in_order_and_ends_on_the_choice(user
         assert view.tree.rows[0].scored.score == pytest.approx(max(scores))
     view.replay.speed.setCurrentIndex(view.replay.speed.count() - 1)
     user.click(view.replay.play)
-    user.wait(lambda: thinking.done, 120)
+    user.wait(lambda: thinking.done)
     assert (thinking.tried, thinking.best.path[0]) == (len(pairs), decision.best.step)
 
 
@@ -255,7 +255,7 @@ def test_a_bot_gets_a_tree_without_scores_and_depth_one_has_no_replies(user):
     assert not any(row.node.opens for row in view.tree.rows[1:])
     bot = (sys.executable, "-m", "tetris_lab", "tbp", "--strategy", "dellacherie")
     user.window.context.change_settings(player=replace(TEXTBOOK, bot=bot))
-    user.wait(lambda: view.explorer.config.bot, 120)
+    user.wait(lambda: view.explorer.config.bot)
     user.press("Right Up Down")
     assert "no reasons" in view.evaluation.verdict.text()
     assert (view.evaluation.table.isVisible(), view.watch.isEnabled()) == (False, False)

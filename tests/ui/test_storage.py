@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import ROOT, SAMPLES
+from helpers import PATIENCE_SECONDS, ROOT, SAMPLES
 
 from tetris_core.rules import make_rules
 from tetris_core.strategy.network import bundled_network
@@ -72,7 +72,7 @@ def test_two_processes_lose_none_of_each_others_scores():
         subprocess.Popen([sys.executable, "-c", ADD_SCORES, rules], cwd=ROOT)
         for rules in ("classic", "modern")
     ]
-    assert [writer.wait(60) for writer in writers] == [0, 0]
+    assert [writer.wait(PATIENCE_SECONDS) for writer in writers] == [0, 0]
     assert len(UserData(pytest.fail).scores.all()) == 42
 
 

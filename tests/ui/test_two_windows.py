@@ -57,7 +57,7 @@ def test_a_killed_window_leaves_its_game_its_match_and_its_settings(user, user_f
     files = [user_folder / name for name in ("saved-game.json", "saved-match.json", "settings.json")]
     with subprocess.Popen([sys.executable, "-c", PLAY_UNTIL_KILLED], cwd=ROOT) as first:
         try:
-            user.wait(lambda: first.poll() is not None or all(path.exists() for path in files), 120)
+            user.wait(lambda: first.poll() is not None or all(path.exists() for path in files))
             assert first.poll() is None
             (other,) = windows(1)
             assert (other.load_game(), other.load_match()) == (None, None)

@@ -117,7 +117,7 @@ def test_a_lab_job_draws_its_chart_and_one_click_plays_the_result(job, winner, u
     for name, value in (("height", 6), ("generations", 3), ("step", 5)):
         view.form.fields[name].setValue(value)
     user.click(view.run)
-    user.wait(view.use.isEnabled, 90)
+    user.wait(view.use.isEnabled)
     assert view.chart.chart.series
     user.click(view.use)
     user.wait(lambda: window.model.pieces)
@@ -132,19 +132,20 @@ def test_the_arena_charts_a_match_and_explains_a_bot_that_cannot_start(user):
         fields[name].setCurrentIndex(fields[name].findData(level))
     fields["matches"].setValue(3)
     user.click(view.run)
-    user.wait(lambda: "level:1 won" in view.outcome.text(), 90)
+    user.wait(lambda: "level:1 won" in view.outcome.text())
     assert view.chart.chart.series[0].x[-1] == 3
     fields["opponent"].setCurrentIndex(fields["opponent"].findData("bot:"))
     fields["bot"].setText("./no-such-bot")
     user.click(view.run)
-    user.wait(lambda: "cannot start the bot" in view.outcome.text(), 90)
+    user.wait(lambda: "cannot start the bot" in view.outcome.text())
 
 
 def test_a_lab_job_can_be_cancelled_and_nonsense_is_explained(user):
     view = user.open().views.lab()
+    view.form.fields["height"].setValue(8)
     view.form.fields["games"].setValue(100_000)
     user.click(view.run)
-    user.wait(lambda: view.chart.chart.series, 90)
+    user.wait(lambda: view.chart.chart.series)
     user.click(view.run)
     user.wait(lambda: not view.job.running)
     assert view.status.text() in ("Stopped early", "Cancelled")
@@ -158,6 +159,6 @@ def test_closing_during_a_tuning_run_leaves_no_process(user):
     view = user.open().views.lab()
     user.click(view.form.jobs["tune"])
     user.click(view.run)
-    user.wait(lambda: view.chart.chart.series, 90)
+    user.wait(lambda: view.chart.chart.series)
     pid = view.job.findChild(QProcess).processId()
     assert (is_running(pid), user.window.close(), is_running(pid)) == (True, True, False)

@@ -5,7 +5,7 @@ import threading
 from dataclasses import replace
 
 import pytest
-from helpers import LAB, is_running
+from helpers import LAB, NO_PATIENCE, is_running
 from PyQt5.QtCore import QEvent, Qt, QThread
 from PyQt5.QtGui import QColor, QKeyEvent, QMouseEvent
 from PyQt5.QtWidgets import QAbstractButton, QAbstractItemView, QAbstractSlider, QApplication, QLabel, QWidget
@@ -108,11 +108,12 @@ def test_the_ai_takes_over_mid_fall_locks_what_it_planned_and_hands_back(user):
     assert window.model.pieces == len(kept) + 1
 
 
-def test_step_places_one_piece_and_turbo_thousands(user, qtbot):
+def test_step_places_one_piece_and_turbo_thousands(user):
     window = user.open("modern", 1)
     user.click(window.play.card.step)
-    user.wait(lambda: window.model.pieces == 1)
-    qtbot.wait(500)
+    user.wait(lambda: window.model.pieces and window.game.ai.decision and window.game.ai.decision.final)
+    for _ in range(10):
+        window.game.session.advance(100)
     assert window.model.pieces == 1
     at_speed(window, TURBO)
     user.wait(lambda: window.model.pieces > 3000)
@@ -250,23 +251,24 @@ def test_a_practice_game_that_has_ended_goes_on_after_an_undo(user):
     assert (window.play.ending.isVisible(), window.game.record.filed) == (True, True)
 
 
-@pytest.mark.parametrize(
-    ("body", "message"),
-    [
-        ("return 1 // 0", "mine raised ZeroDivisionError"),
-        ("while board[0, 0] < 2: pass", "mine hangs"),
-        ("import os; os._exit(3)", "mine crashed"),
-    ],
-)
-def test_a_failing_plugin_is_named_and_the_game_goes_on(body, message, user, tmp_path):
-    (tmp_path / "p.py").write_text(f"def mine(board):\n    {body}\n    return 0")
+def test_a_failing_plugin_is_named_and_the_game_goes_on(user, tmp_path):
+    """In one window, since each starts processes that are slow to load the compiler."""
     window = user.open(seed=1)
-    window.plugins.load(tmp_path / "p.py")
-    user.wait(lambda: "mine" in window.play.card.details.weights.rows)
-    user.click(window.ai_toggle)
-    user.wait(lambda: message in user.notice)
-    user.press("Space")
-    assert window.model.pieces == 1
+    player = window.context.settings.player
+    faults = [
+        ("divides", "", "return 1 // 0", "raised ZeroDivisionError"),
+        ("loops", NO_PATIENCE, "while board[0, 0] < 2: pass", "hangs"),
+        ("exits", "", "import os; os._exit(3)", "crashed"),
+    ]
+    for pieces, (name, first_line, body, trouble) in enumerate(faults, 1):
+        (tmp_path / f"{name}.py").write_text(f"{first_line}def {name}(board):\n    {body}\n    return 0")
+        window.context.change_settings(player=player)
+        window.plugins.load(tmp_path / f"{name}.py")
+        user.wait(lambda name=name: name in window.play.card.details.weights.rows)
+        user.click(window.ai_toggle)
+        user.wait(lambda message=f"{name} {trouble}": message in user.notice)
+        user.press("Space")
+        assert window.model.pieces == pieces
 
 
 def test_a_plugin_plays_in_a_process_of_its_own_which_ends_with_the_window(user, tmp_path):
