@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from tetris_core.translation import tr
 from tetris_play.agents.config import AgentConfig, make_player
+from tetris_play.agents.titles import strategy_title
 from tetris_play.levels import Level, level
 
 # In pieces a second.
@@ -55,7 +56,7 @@ class Contestant:
             return tr("You")
         if self.level:
             return tr("Level {number} · {title}", number=self.level_number, title=tr(self.level.title))
-        name = shlex.join(self.bot) or self.strategy or own.shown_name
+        name = shlex.join(self.bot) or strategy_title(self.strategy) or own.shown_name
         return tr("{player} · {pace:g} / s", player=name, pace=self.pace)
 
 

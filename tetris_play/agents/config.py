@@ -10,9 +10,8 @@ from tetris_core.strategy.limits import DEFAULT_BEAM, MAX_BEAM, MAX_DEPTH
 from tetris_core.strategy.reading import StrategyLike, load_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_core.translation import tr
+from tetris_play.agents.titles import strategy_title
 
-# The bundled strategies that the window offers first, by what they do.
-GOALS = {"survive": "neural", "attack": "striker", "textbook": "dellacherie"}
 MAX_BUDGET_MS = 60_000
 DEFAULT_THINK_MS = 100
 
@@ -49,7 +48,7 @@ class AgentConfig:
     @property
     def shown_name(self) -> str:
         return shlex.join(self.bot) or tr(
-            "{strategy} at depth {depth}", strategy=self.strategy.name, depth=self.depth
+            "{strategy} at depth {depth}", strategy=strategy_title(self.strategy.name), depth=self.depth
         )
 
 

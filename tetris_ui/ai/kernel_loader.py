@@ -22,8 +22,8 @@ from tetris_kernels.host.warm_up import is_warm
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.sandbox import SandboxedAgent
 from tetris_play.agents.stand_in import compiled_only, stand_in_for, uncompiled_features, uses_kernels
+from tetris_play.agents.titles import strategy_title
 from tetris_ui.common import subprocesses
-from tetris_ui.common.goals import strategy_title
 
 log = logging.getLogger(__name__)
 STACK_BYTES = 16 << 20  # macOS gives a thread 512 KB, too little for the compiler

@@ -52,7 +52,7 @@ class Opener:
             elif suffix == ".toml":
                 choose_strategy(self._context, path)
                 player = self._context.settings.player
-                self._context.notice.inform(tr("The AI now plays {player}.", player=player.name))
+                self._context.notice.inform(tr("The AI now plays {player}.", player=player.shown_name))
             elif suffix == ".replay":
                 self._review(text, str(path))
             else:

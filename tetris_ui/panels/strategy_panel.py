@@ -11,9 +11,11 @@ from tetris_core.strategy.limits import DEFAULT_DEPTH, EXHAUSTIVE_DEPTH, MAX_BEA
 from tetris_core.strategy.reading import StrategyLike, bundled_strategies
 from tetris_core.translation import tr
 from tetris_play.agents.config import MAX_BUDGET_MS, AgentConfig, make_player
+from tetris_play.agents.titles import strategy_title
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.file_dialogs import STRATEGIES
+from tetris_ui.panels.choices import strategy_titles
 from tetris_ui.panels.weights import StrategyEditor, WeightsPanel
 
 
@@ -133,9 +135,9 @@ class StrategyPanel(QWidget):
         self.numbers["budget_ms"].setEnabled(player.depth > DEFAULT_DEPTH)
         del blockers
         self.strategy.clear()
-        for name in bundled_strategies():
-            self.strategy.addItem(name, name)
-        shown_name = tr("a hosted bot") if player.bot else strategy.name
+        for name, title in strategy_titles().items():
+            self.strategy.addItem(title, name)
+        shown_name = tr("a hosted bot") if player.bot else strategy_title(strategy.name)
         if player.bot or strategy.name not in bundled_strategies():
             self.strategy.addItem(shown_name)
         self.strategy.setCurrentText(shown_name)

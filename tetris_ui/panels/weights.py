@@ -15,6 +15,7 @@ from tetris_core.strategy.reading import bundled_strategies, load_strategy
 from tetris_core.strategy.value import Strategy, feature_names
 from tetris_core.translation import tr
 from tetris_play.agents.stand_in import compiled_only
+from tetris_play.agents.titles import EDITED
 from tetris_ui.board.painting import sized_font
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
@@ -23,7 +24,6 @@ _TICKS = 200  # either side of zero
 _NAME_WIDTH = 104
 _LEAST_TEXT = "-0.000"
 _BOX_PADDING = 22
-EDITED = " (edited)"  # part of a strategy's name, which files keep
 
 
 class StrategyEditor(QObject):

@@ -10,14 +10,15 @@ from tetris_core.rules import MAX_HEIGHT, MIN_HEIGHT, RULE_SETS, SOLO_MODES
 from tetris_core.strategy.features import describe
 from tetris_core.strategy.limits import MAX_DEPTH
 from tetris_core.strategy.own_features import loaded
-from tetris_core.strategy.reading import bundled_strategies
 from tetris_core.strategy.value import feature_names
 from tetris_core.translation import in_context, tr, translatable
 from tetris_lab.learn.tuning.config import METHOD_TITLES
 from tetris_lab.measure.charts import OBJECTIVE_TITLES
-from tetris_play.agents.config import GOALS, MAX_BUDGET_MS
+from tetris_play.agents.config import MAX_BUDGET_MS
+from tetris_play.agents.titles import PRESETS
 from tetris_play.levels import LEVELS
 from tetris_ui.common import widgets
+from tetris_ui.panels.choices import strategy_titles
 
 CURRENT = "*current*"  # stands for the strategy that the AI plays; no bundled one has this name
 BOT = "bot:"  # the arena takes this, with a command after it, as a player
@@ -44,7 +45,7 @@ class LabForm(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.job = "bench"
-        strategies = {CURRENT: tr("the AI's own")} | {name: name for name in bundled_strategies()}
+        strategies = {CURRENT: tr("the AI's own")} | strategy_titles()
         levels = {f"level:{each.number}": tr("level {number}", number=each.number) for each in LEVELS}
         self.jobs = {
             job: widgets.toggle(tr(title), tr(about), action=partial(self.choose, job))
@@ -53,7 +54,7 @@ class LabForm(QWidget):
         self.fields: dict[str, Any] = {
             "strategy": widgets.choice(tr("Strategy"), strategies, "dellacherie"),
             "rival": widgets.choice(tr("Against"), strategies, "dt10"),
-            "player": widgets.choice(tr("Player"), strategies | levels, GOALS["attack"]),
+            "player": widgets.choice(tr("Player"), strategies | levels, PRESETS["attack"].strategy),
             "opponent": widgets.choice(tr("Against"), strategies | levels | {BOT: tr("a bot")}, "dt10"),
             "bot": widgets.text_box(tr("Bot"), tr("its command")),
             "matches": widgets.whole_box(tr("Games"), 1, 100_000, 20),

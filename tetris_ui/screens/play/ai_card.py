@@ -11,10 +11,9 @@ from tetris_core.decision import Decision
 from tetris_core.game.events import Ending
 from tetris_core.translation import tr
 from tetris_lab.coach.goals import goal_for
-from tetris_play.agents.config import GOALS
+from tetris_play.agents.titles import PRESETS
 from tetris_play.controllers.ai import STEP, TURBO
 from tetris_ui.common import widgets
-from tetris_ui.common.goals import GOAL_TEXTS
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.shortcuts import UNDO, shortcut_text
 from tetris_ui.panels.clear_advice import ClearAdvice
@@ -105,11 +104,11 @@ class AICard(QWidget):
         self.take_over.hide()
         self.goals = {
             goal: widgets.toggle(
-                tr(GOAL_TEXTS[goal].title),
-                tr(GOAL_TEXTS[goal].playing_tip),
-                action=partial(choose_strategy, context, strategy),
+                tr(preset.title),
+                tr(preset.tip),
+                action=partial(choose_strategy, context, preset.strategy),
             )
-            for goal, strategy in GOALS.items()
+            for goal, preset in PRESETS.items()
         }
         self.speed = widgets.slider(tr("AI speed"), 0, len(SPEEDS) - 1, 0)
         self._pace = widgets.label()
@@ -203,7 +202,7 @@ class AICard(QWidget):
         modes_ai = game.ai.config if game.uses_modes_ai and game.ai.wanted else None
         player = modes_ai or settings.player
         for name, button in self.goals.items():
-            button.setChecked(player.strategy.name == GOALS[name] and not (player.bot or modes_ai))
+            button.setChecked(player.strategy.name == PRESETS[name].strategy and not (player.bot or modes_ai))
         self.search_note.set_in_use(game.ai.wanted, modes_ai)
         self.details.set_in_use(modes_ai is None)
         self.follow_clears.setVisible(settings.follow_clears or bool(game.marked_clear))

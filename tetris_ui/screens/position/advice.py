@@ -6,7 +6,6 @@ from PyQt5.QtWidgets import QWidget
 from tetris_core.decision import Decision
 from tetris_core.explain.names import step_in_brief
 from tetris_core.game.snapshot import Snapshot
-from tetris_core.strategy.reading import bundled_strategies
 from tetris_core.translation import tr, tr_count
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.requests import MoveRequest
@@ -14,10 +13,10 @@ from tetris_ui.ai.worker import AIClient
 from tetris_ui.board.overlay import overlay_of
 from tetris_ui.board.scene import Scene
 from tetris_ui.common import widgets
-from tetris_ui.common.goals import strategy_title
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.reviewed_position import ReviewedPosition
 from tetris_ui.context.search_subject import SearchSubject
+from tetris_ui.panels.choices import strategy_titles
 from tetris_ui.panels.plans import Playout
 from tetris_ui.panels.strategy_panel import choose_strategy
 from tetris_ui.panels.why_panel import WhyPanel
@@ -122,8 +121,8 @@ class AdvicePanel(QWidget):
         self.adviser.setToolTip(tip)
         self.adviser.addItem(self._context.settings.player.shown_name)
         self.adviser.insertSeparator(self.adviser.count())
-        for name in bundled_strategies():
-            self.adviser.addItem(strategy_title(name), name)
+        for name, title in strategy_titles().items():
+            self.adviser.addItem(title, name)
 
     def _choose_adviser(self) -> None:
         if self.adviser.currentIndex() == 0:

@@ -4,6 +4,7 @@ import re
 
 from tetris_core.translation import join_clauses, join_phrases, tr, tr_count, translatable
 from tetris_lab.replay import Replay
+from tetris_play.agents.titles import strategy_title
 from tetris_ui.board.scene import clock_text
 from tetris_ui.panels.choices import category_titles, mode_titles
 from tetris_ui.storage.history import GameResult
@@ -16,9 +17,9 @@ _WORDINGS = {
     r"human": translatable("human"),
     r"human, with hints from (?P<player>.+)": translatable("human, with hints from {player}"),
     r"AI: (?P<player>.+)": translatable("AI: {player}"),
+    r"(?P<strategy>.+) at depth (?P<depth>\d+)": translatable("{strategy} at depth {depth}"),
     r"versus (?P<player>.+)": translatable("versus {player}"),
     r"level (?P<number>\d+)": translatable("level {number}"),
-    r"(?P<strategy>.+) at depth (?P<depth>\d+)": translatable("{strategy} at depth {depth}"),
     r"round (?P<number>\d+)": translatable("round {number}"),
     r"(?P<value>\d+) lines": translatable("{value} lines"),
 }
@@ -31,6 +32,8 @@ def _worded(part: str) -> str:
             blanks = found.groupdict()
             if "player" in blanks:
                 blanks["player"] = _worded(blanks["player"])
+            if "strategy" in blanks:
+                blanks["strategy"] = strategy_title(blanks["strategy"])
             return tr(message, **blanks)
     return part
 

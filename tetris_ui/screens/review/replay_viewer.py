@@ -137,7 +137,7 @@ class ReplayViewer(QWidget):
         """Of the two boards of a versus round, or none."""
         games = (replay, replay.opponent) if replay else (None, None)
         for label, game in zip(self.players, games, strict=True):
-            text = tr("Player: {player}", player=shown_player(game.player)) if game else ""
+            text = shown_player(game.player) if game else ""
             widgets.tell(label, text[:_LONGEST_NAME])
 
     def _run(self) -> None:

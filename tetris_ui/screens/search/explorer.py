@@ -15,10 +15,10 @@ from tetris_lab.coach.requests import DecisionRequest
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.replies import Replies, RepliesRequest
 from tetris_play.agents.requests import MoveRequest
+from tetris_play.agents.titles import EDITED
 from tetris_ui.ai.worker import AIClient
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.search_subject import SearchSubject
-from tetris_ui.panels.weights import EDITED
 from tetris_ui.screens.search.nodes import Node, Path
 
 

@@ -8,6 +8,7 @@ from tetris_core.explain.wording import Reason
 from tetris_core.strategy.features import DEATH
 from tetris_core.translation import join_sentences, tr, tr_count
 from tetris_play.agents.config import AgentConfig
+from tetris_play.agents.titles import strategy_title
 from tetris_ui.board.rival import first_rival
 from tetris_ui.panels.gauges import telling_decimals
 from tetris_ui.panels.plans import Plan
@@ -64,7 +65,7 @@ def search_in_brief(decision: Decision, config: AgentConfig) -> str:
         "{strategy} at depth {depth} scored {count:,} placement",
         "{strategy} at depth {depth} scored {count:,} placements",
         decision.nodes,
-        strategy=config.strategy.name,
+        strategy=strategy_title(config.strategy.name),
         depth=decision.depth,
     )
 

@@ -7,7 +7,6 @@ from PyQt5.QtCore import QSignalBlocker, pyqtSignal
 from PyQt5.QtWidgets import QFrame, QWidget
 
 from tetris_core.errors import InputError
-from tetris_core.strategy.reading import bundled_strategies
 from tetris_core.translation import tr, translatable
 from tetris_play.agents.config import split_command
 from tetris_play.contestants import FASTEST_PACE, SLOWEST_PACE, USUAL_PACE, YOU, Contestant, Kind, at_level
@@ -15,6 +14,7 @@ from tetris_play.levels import LEVELS, level
 from tetris_play.live_match import MOST_WINS, MatchSetup
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
+from tetris_ui.panels.choices import strategy_titles
 from tetris_ui.storage.versus_record import Standing
 
 _SEAT_WIDTH = 250
@@ -42,7 +42,9 @@ class SeatChooser(QWidget):
             offered[at_level(each.number)] = at_level(each.number).shown_name(context.settings.player)
         offered[Contestant(Kind.OWN_AI)] = tr("Your own AI")
         offered[Contestant(Kind.BOT)] = tr("An outside bot")
-        offered |= {Contestant(Kind.STRATEGY, strategy=name): name for name in bundled_strategies()}
+        offered |= {
+            Contestant(Kind.STRATEGY, strategy=name): title for name, title in strategy_titles().items()
+        }
         self._offered = {_key(contestant): contestant for contestant in offered}
         self.player = widgets.choice(name, {_key(contestant): text for contestant, text in offered.items()})
         self.command = widgets.text_box(tr("Command"), "tetris-lab tbp --strategy neural")
