@@ -75,12 +75,12 @@ def add_menus(
     ]
     view_items: list[MenuItem | None] = [
         MenuItem(tr("&Play"), partial(views.go_to, PLAY), "Ctrl+1"),
-        MenuItem(tr("&Versus"), partial(views.go_to, VERSUS), "Ctrl+6"),
-        MenuItem(tr("&Train"), partial(views.go_to, TRAIN), "Ctrl+7"),
-        MenuItem(tr("&Review"), partial(views.go_to, REVIEW), "Ctrl+2"),
-        MenuItem(tr("P&osition"), partial(views.go_to, POSITION), "Ctrl+3"),
-        MenuItem(tr("&Lab"), partial(views.go_to, LAB), "Ctrl+4"),
-        MenuItem(tr("&Search"), partial(views.go_to, SEARCH), "Ctrl+5"),
+        MenuItem(tr("&Versus"), partial(views.go_to, VERSUS), "Ctrl+2"),
+        MenuItem(tr("&Train"), partial(views.go_to, TRAIN), "Ctrl+3"),
+        MenuItem(tr("&Review"), partial(views.go_to, REVIEW), "Ctrl+4"),
+        MenuItem(tr("P&osition"), partial(views.go_to, POSITION), "Ctrl+5"),
+        MenuItem(tr("&Lab"), partial(views.go_to, LAB), "Ctrl+6"),
+        MenuItem(tr("&Search"), partial(views.go_to, SEARCH), "Ctrl+7"),
     ]
     help_items = [
         MenuItem(tr("The &keys"), lambda: KeysDialog(context).open(), "F1"),
