@@ -25,7 +25,6 @@ from tetris_play.session import Seat, Session
 
 COUNTDOWN_MS = 3000
 MOST_WINS = 15
-_HELD_KEYS = (Key.LEFT, Key.RIGHT, Key.SOFT_DROP)
 
 
 def check_versus_rules(rules: Rules) -> None:
@@ -101,7 +100,6 @@ class Match(Session):
         self._scored = False
         self._paused = True
         self._in_flight: list[tuple[int, int]] = []  # the receiver and the rows of each attack
-        self._held: list[tuple[Seat, Key]] = []  # since the countdown
         self.on_lock.append(self._count)
 
     @property
@@ -168,20 +166,15 @@ class Match(Session):
             self.catch_up()
 
     def set_paused(self, paused: bool) -> None:
-        self._held.clear()
         self._standing_by = self._standing_by and paused
         super().set_paused(paused)
 
     def press(self, seat: Seat, key: Key) -> None:
-        """A key that is held through the countdown acts from the first moment."""
+        """A key that is held through the countdown charges DAS, and acts from the first moment."""
         if not self.countdown_ms:
             super().press(seat, key)
-        elif key in _HELD_KEYS and self.takes_keys(seat):
-            self._held.append((seat, key))
-
-    def release(self, seat: Seat, key: Key) -> None:
-        self._held = [each for each in self._held if each != (seat, key)]
-        super().release(seat, key)
+        elif seat.human and self.takes_keys(seat):
+            seat.human.press_early(key)
 
     def advance(self, ms: float) -> None:
         if not self.countdown_ms:
@@ -189,8 +182,8 @@ class Match(Session):
             return
         if self.running:
             self.countdown_ms = max(0.0, self.countdown_ms - ms)
-        while self._held and not self.countdown_ms:
-            self.press(*self._held.pop(0))
+            for human in self.humans:
+                human.charge(ms)
         self.catch_up()
 
     def catch_up(self) -> None:
@@ -228,7 +221,6 @@ class Match(Session):
         self.dug = list(dug)
         self.countdown_ms = COUNTDOWN_MS
         self._scored = False
-        self._held.clear()
         for seat, board in zip(self.seats, boards, strict=True):
             board.clocked = True  # so that even the first attack has to wait
             seat.sit_at(board)

@@ -52,7 +52,7 @@ def ready_for_a_tetris():
     return board
 
 
-def test_nothing_moves_in_the_countdown_but_a_held_key_acts_at_its_end():
+def test_nothing_moves_in_the_countdown_but_a_held_key_charges_das():
     match, _ = started(YOU, strategy(), counted_down=False)
     you = match.seats[0]
     spawned = you.model.active
@@ -62,7 +62,8 @@ def test_nothing_moves_in_the_countdown_but_a_held_key_acts_at_its_end():
     match.advance(COUNTDOWN_MS - 1)
     assert [(board.active, board.time_ms) for board in match.boards] == [(spawned, 0)] * 2
     match.advance(1)
-    assert (you.model.active.x, you.model.pieces) == (spawned.x - 1, 0)
+    match.advance(100)  # less than DAS, and enough for three repeats
+    assert (you.model.active.x, you.model.pieces) == (0, 0)
 
 
 def test_rounds_are_scored_until_a_seat_has_enough():

@@ -24,9 +24,17 @@ class HumanController(Controller):
 
     def press(self, key: Key) -> None:
         if self.countdown_ms:
-            self._keys.press_early(key)
+            self.press_early(key)
         else:
             self._keys.press(self.model, key)
+
+    def press_early(self, key: Key) -> None:
+        """During a countdown."""
+        self._keys.press_early(key)
+
+    def charge(self, ms: float) -> None:
+        """Let a countdown's time pass, for DAS alone."""
+        self._keys.charge(ms)
 
     def release(self, key: Key) -> None:
         self._keys.release(key)
@@ -48,6 +56,6 @@ class HumanController(Controller):
     def advance(self, ms: float) -> None:
         if self.countdown_ms:
             self.countdown_ms = max(0.0, self.countdown_ms - ms)
-            self._keys.charge(ms)
+            self.charge(ms)
         else:
             self._keys.advance(self.model, ms)
