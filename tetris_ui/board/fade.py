@@ -26,6 +26,12 @@ class Fade(QObject):
         self._timer.start(self._hold_ms)
         self.changed.emit()
 
+    def stop(self) -> None:
+        self._timer.stop()
+        if self._steps_left:
+            self._steps_left = 0
+            self.changed.emit()
+
     def _step(self) -> None:
         self._steps_left -= 1
         if self._steps_left:

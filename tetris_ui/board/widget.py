@@ -91,6 +91,12 @@ class BoardWidget(QWidget):
             self.flash.start()
             self._update_flash(with_marks=True)
 
+    def stop_celebrating(self) -> None:
+        """The lock belongs to another game by now, or has been taken back."""
+        for fade in (self.flash, self._callout, self._exchange):
+            fade.stop()
+        self.called_out = ()
+
     def cell_at(self, point: QPoint) -> Cell | None:
         x, y = map(math.floor, self._fit_grid().position_of(point))
         return (x, y) if 0 <= x < WIDTH and 0 <= y < self.scene.rules.height else None

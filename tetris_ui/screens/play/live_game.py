@@ -31,6 +31,7 @@ _CLEAR_MARK = "the mark of a perfect clear"  # in the place of an AI's name, as 
 
 class LiveGame(QObject):
     changed = pyqtSignal()
+    started_over = pyqtSignal()  # another game has begun, or a move has been taken back
     attention_asked = pyqtSignal()  # a game has begun, or is to be watched
 
     def __init__(self, context: AppContext, model: BoardData | None, seed: int | None) -> None:
@@ -181,6 +182,7 @@ class LiveGame(QObject):
         self.session.begin(record.model, paused=paused)
         self._count_down(countdown_ms)
         self.session.catch_up()
+        self.started_over.emit()
         self.attention_asked.emit()
 
     def _take_up_record(self) -> None:
@@ -221,6 +223,7 @@ class LiveGame(QObject):
             replay = self.record.replay()
             self.model.time_ms = replay.moves[-1].time_ms if replay.moves else replay.start.time_ms
         self.record.recount()
+        self.started_over.emit()
         self.clears.start_over()
         self.human.start_over()
         self.ai.start_over()

@@ -53,6 +53,7 @@ class PlayView(QWidget):
         self.setFocusProxy(self.board)
 
         game.changed.connect(self.refresh)
+        game.started_over.connect(self.board.stop_celebrating)
         game.session.on_lock.append(self._call_out)
         context.settings_changed.connect(self._apply_settings)
         self.keyboard.commanded.connect(lambda command: self._commands[command]())

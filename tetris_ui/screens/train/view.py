@@ -75,6 +75,7 @@ class TrainView(QWidget):
         shown.show()
         self.tabs.setCurrentIndex(list(PAGES).index(name))
         self.seat.rest()
+        self.board.stop_celebrating()
         self.refresh()
         self.setFocusProxy(self.board if self.page else shown)
         if not by_keyboard:
@@ -84,20 +85,17 @@ class TrainView(QWidget):
     def undo(self) -> None:
         if self.drill:
             self.drill.undo()
-            self.seat.human.start_over()
-            self.refresh()
+            self._start_over()
 
     def retry(self) -> None:
         if self.drill:
             self.drill.retry()
-            self.seat.human.start_over()
-            self.refresh()
+            self._start_over()
 
     def next_exercise(self) -> None:
         if self.page:
             self.page.next_exercise()
-            self.seat.human.start_over()
-            self.refresh()
+            self._start_over()
 
     def hint(self) -> None:
         if self.page:
@@ -173,6 +171,11 @@ class TrainView(QWidget):
             self._grid.addWidget(page, 1, 0, 1, 2)
         if isinstance(page, RacesPage):
             page.race_asked.connect(self.race_asked)
+
+    def _start_over(self) -> None:
+        self.seat.human.start_over()
+        self.board.stop_celebrating()
+        self.refresh()
 
     def _obey(self, command: str) -> None:
         if command in self._commands:

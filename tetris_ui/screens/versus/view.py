@@ -147,6 +147,7 @@ class VersusView(QWidget):
         context = self._context
         self.versus.changed.connect(self.refresh)
         self.match.on_lock.append(self._call_out)
+        self.match.on_round_begun += [panel.board.stop_celebrating for panel in self.panels]
         self.keyboard.commanded.connect(self._obey)
         self.lobby.start.clicked.connect(self.start)
         self.result.go_on.clicked.connect(self.versus.go_on)
