@@ -65,13 +65,14 @@ class StrategyPanel(QWidget):
         self._idle_note.hide()
         content = widgets.down(
             self._idle_note,
-            widgets.form(self.strategy, *self.numbers.values()),
+            self.strategy,
             self.about,
+            self.weights,
+            widgets.label(tr("SEARCH"), "heading"),
+            widgets.form(*self.numbers.values()),
             self.straight,
             self.plain,
             options,
-            widgets.label(tr("WEIGHTS"), "heading"),
-            self.weights,
             None,
             spacing=6,
         )
