@@ -17,13 +17,14 @@ from tetris_ui.panels.plans import Frame
 
 _LEAST_DETAILED_CELL = 9  # in pixels; smaller cells have no grid and no numbers
 _SMALLEST_NUMBER = 8  # in pixels
+_SMALLEST_PIXELS = 10
 
 
 def write(
     painter: QPainter, box: QRectF, text: str, pixels: int, ink: str, align: int = LEFT, bold: bool = False
 ) -> float:
-    """One line, cut short if it would not fit. Returns its width."""
-    text, width = _fitted(text, pixels, bold, box.width())
+    """One line, set smaller if it would not fit, and cut short if it still would not. Returns its width."""
+    text, pixels, width = _fitted(text, pixels, bold, box.width())
     painter.setFont(sized_font(pixels, bold))
     painter.setPen(colour(ink))
     painter.drawText(box, align | Qt.TextFlag.TextDontClip, text)
@@ -31,14 +32,13 @@ def write(
 
 
 @lru_cache(maxsize=2048)
-def _fitted(text: str, pixels: int, bold: bool, room: float) -> tuple[str, float]:
-    metrics = QFontMetricsF(sized_font(pixels, bold))
-    width = metrics.horizontalAdvance(text)
-    return (
-        (text, width)
-        if width <= room
-        else (metrics.elidedText(text, Qt.TextElideMode.ElideRight, room), room)
-    )
+def _fitted(text: str, pixels: int, bold: bool, room: float) -> tuple[str, int, float]:
+    for size in range(pixels, min(pixels, _SMALLEST_PIXELS) - 1, -1):
+        metrics = QFontMetricsF(sized_font(size, bold))
+        if (width := metrics.horizontalAdvance(text)) <= room:
+            return text, size, width
+    # The end of a move's name says what it clears, so it is the middle that gives way.
+    return metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, room), size, room
 
 
 class WellDrawing:

@@ -19,11 +19,12 @@ from tetris_core.candidate import Candidate
 from tetris_core.explain.names import move_in_brief
 from tetris_core.strategy.features import DEATH
 from tetris_core.translation import tr
-from tetris_ui.board.painting import LEFT, RIGHT, Brush, sized_font
+from tetris_ui.board.painting import RIGHT, Brush, sized_font
 from tetris_ui.common import widgets
 from tetris_ui.common.theme import colour
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.gauges import short_number, telling_decimals
+from tetris_ui.panels.plan_drawing import write
 
 _ROW = 20
 _RANK = 20
@@ -83,15 +84,9 @@ class _RowPainter(QStyledItemDelegate):
         brush = Brush(painter, theme, QPointF(), _ROW, ranking.devicePixelRatioF())
         picture = QRectF(box.left() + _RANK + 4, box.top() + 2, _PICTURE - 8, _ROW - 4)
         brush.silhouette(move.piece, move.rotation, picture)
-        painter.setFont(sized_font(12))
-        words = box.adjusted(_RANK + _PICTURE, 0, -4, 0)
-        painter.setPen(colour(theme.muted))
-        score = painter.drawText(words, RIGHT, score_text(move, ranking.decimals))
-        # The end of a name says what the move clears, so it is the middle that gives way.
-        room = words.width() - score.width() - 6
-        name = painter.fontMetrics().elidedText(move_in_brief(move), Qt.TextElideMode.ElideMiddle, room)
-        painter.setPen(colour(theme.text))
-        painter.drawText(words, LEFT, name)
+        words = QRectF(box.adjusted(_RANK + _PICTURE, 0, -4, 0))
+        score_width = write(painter, words, score_text(move, ranking.decimals), 12, theme.muted, RIGHT)
+        write(painter, words.adjusted(0, 0, -score_width - 6, 0), move_in_brief(move), 12, theme.text)
 
 
 class Ranking(QListView):
