@@ -16,13 +16,13 @@ from tetris_lab.drills.drill import DRILL_RULES, Outline, Status, Verdict
 from tetris_lab.drills.openers import OpenerDrill
 from tetris_lab.formats.detect import note_unread_fumens
 from tetris_lab.formats.fumen_text import is_fumen
-from tetris_lab.openers.bags import BAG_ORDERS, bags_that_build, fits_one_bag
 from tetris_lab.openers.building import buildable_variants
 from tetris_lab.openers.opener import Opener, Variant
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.file_dialogs import ANY_FILE
 from tetris_ui.screens.train import opener_wording
+from tetris_ui.screens.train.bag_share import BagShare
 from tetris_ui.screens.train.opener_picture import OpenerPicture, stage_tiles
 from tetris_ui.screens.train.opener_shelf import Choices, OpenerShelf
 from tetris_ui.screens.train.page import DrillPage
@@ -32,7 +32,6 @@ _SIDES = {
     "drawn": translatable("As drawn"),
     "mirror": translatable("Mirrored"),
 }
-_MOST_COUNTED = 16  # variants whose bags are counted: more would keep the player waiting
 _STAGES_LISTED = 3
 
 
@@ -54,7 +53,7 @@ class OpenersPage(DrillPage):
             tr("Side"), {side: tr(title) for side, title in _SIDES.items()}, chosen.side
         )
         self.description = widgets.label(style="muted", wrap=True)
-        self.share = widgets.label(style="muted", wrap=True)
+        self.share = BagShare()
         self.picture = OpenerPicture(context)
         self.building = widgets.label(style="lead", wrap=True)
         self.stages = widgets.label(wrap=True)
@@ -207,13 +206,12 @@ class OpenersPage(DrillPage):
 
     def _start_drill(self) -> None:
         self.drill = None
-        share = ""
+        self.share.count((), self._rules())
         with self._context.reporting():
             if self._opener:
                 variants = buildable_variants(self._chosen_variants(self._opener), self._rules())
                 self.drill = OpenerDrill(variants, self._rules(), self.skip_bags.isChecked())
-                share = _share_text(variants, self._rules())
-        widgets.tell(self.share, share)
+                self.share.count(variants, self._rules())
         self.changed.emit()
 
 
@@ -223,19 +221,6 @@ def _refill(choice: QComboBox, options: dict[Any, str], chosen: object) -> None:
         for value, text in options.items():
             choice.addItem(text, value)
         choice.setCurrentIndex(max(0, choice.findData(chosen)))
-
-
-def _share_text(variants: tuple[Variant, ...], rules: Rules) -> str:
-    one_start = len({variant.start for variant in variants}) == 1
-    if len(variants) > _MOST_COUNTED or not (one_start and all(map(fits_one_bag, variants))):
-        return ""
-    bags = bags_that_build(variants, rules)
-    return tr(
-        "{share:.1%} of first bags build it ({bags:,} of {orders:,}).",
-        share=bags / BAG_ORDERS,
-        bags=bags,
-        orders=BAG_ORDERS,
-    )
 
 
 def _stage_list(variant: Variant, reached: int) -> str:
