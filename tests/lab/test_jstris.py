@@ -13,8 +13,7 @@ from tetris_core.game.movement import Key
 from tetris_core.game.pieces import queue_text
 from tetris_core.game.routes import Router
 from tetris_core.rules import Refill, make_rules
-from tetris_lab.formats.detect import parse_input
-from tetris_lab.formats.games import is_game
+from tetris_lab.formats.detect import is_replay, parse_input
 from tetris_lab.formats.jstris.dealing import alea, deal
 from tetris_lab.formats.jstris.decoding import Action
 from tetris_lab.formats.jstris.lz_string import decompress
@@ -102,7 +101,7 @@ def test_a_sprint_and_a_cheese_race_come_back_and_survive_saving(cheese):
 )
 def test_as_json_or_as_a_code_with_the_keys_that_were_held(text):
     replay = parse_input(text, "it")
-    assert is_game(text)
+    assert is_replay(text)
     assert replay.game_at(3).to_text().split() == [".T..SS.ZZ.", "TTTSS...ZZ"]
     assert [move.presses[:-1] for move in replay.moves] == [(Das.LEFT,), (Das.RIGHT,), ()]
     assert replay.warnings == ["it ends before its race is finished"]

@@ -18,14 +18,12 @@ from tetris_lab.replay import Replay
 _CELLS_IN_A_ROW = 0.75  # of a line's characters, if it is meant as a row of a board
 
 
-def is_game(text: str) -> bool:
-    """A fumen is one if its pages follow from each other by moves. Any other is a position."""
-    if is_replay(text):
-        return True
+def game_in(pages: list[Page], origin: str) -> Replay | None:
+    """Pages are a game if they follow from each other by moves. Any others are positions."""
     try:
-        return bool(as_replay(parse_input(text, ""), "").moves)
+        return as_game(pages, origin)
     except TetrisError:
-        return False
+        return None
 
 
 def as_game(content: Replay | list[Page], origin: str, **settings: Any) -> Replay:

@@ -8,7 +8,8 @@ from PyQt5.QtCore import QMimeData
 from tetris_core.errors import InputError
 from tetris_core.text.files import read_text
 from tetris_core.translation import tr
-from tetris_lab.formats.games import is_game, read_game_in_steps, read_pages
+from tetris_lab.formats.detect import is_replay
+from tetris_lab.formats.games import game_in, read_game_in_steps, read_pages
 from tetris_lab.replay import Replay
 from tetris_lab.replay.reading import MAX_BYTES
 from tetris_ui.app.views import Views
@@ -67,11 +68,14 @@ class Opener:
                 self._open_text(data.text(), tr("the dropped text"))
 
     def _open_text(self, text: str, origin: str) -> None:
-        if is_game(text):
+        if is_replay(text):
             self._review(text, origin)
+            return
+        # Read first, so that bad text leaves the screen as it is.
+        pages = read_pages(text, origin, self._context.notice.inform)
+        if game := game_in(pages, origin):
+            self._views.review().opening.take(game, origin)
         else:
-            # Read first, so that bad text leaves the screen as it is.
-            pages = read_pages(text, origin, self._context.notice.inform)
             self._views.position().show_pages(pages)
 
     def _review(self, text: str, origin: str) -> None:

@@ -14,9 +14,10 @@ from tetris_core.game.well import EMPTY, board_rows, stack_of, without_full_rows
 from tetris_core.rules import MAX_PREVIEWS, Rules, make_rules
 from tetris_core.translation import tr
 from tetris_lab.formats.convert import BoardSetup
+from tetris_lab.formats.detect import is_replay
 from tetris_lab.formats.fumen import Page
 from tetris_lab.formats.fumen_text import is_fumen
-from tetris_lab.formats.games import is_game, read_pages
+from tetris_lab.formats.games import game_in, read_pages
 from tetris_model import BoardData
 from tetris_ui.board.editor import BoardEditor
 from tetris_ui.board.scene import Scene, scene_of
@@ -87,12 +88,12 @@ class PositionView(QWidget):
         with self._context.reading():
             if not text.strip():
                 raise InputError(tr("the clipboard holds no text; copy board text or a fumen first"))
-            game_text = text if is_game(text) else ""
-            if game_text and not is_fumen(text):
+            if is_replay(text) and not is_fumen(text):
                 self._context.review_asked.emit(text, tr("the clipboard"))
-            else:
-                pages = read_pages(text, tr("the clipboard"), self._context.notice.inform)
-                self.show_pages(pages, game_text)
+                return
+            pages = read_pages(text, tr("the clipboard"), self._context.notice.inform)
+            is_game = is_replay(text) or game_in(pages, tr("the clipboard"))
+            self.show_pages(pages, text if is_game else "")
 
     def copy_text(self) -> None:
         rows = board_rows(self._cells) or ["." * 10]
