@@ -33,6 +33,11 @@ def is_mostly_board(text: str) -> bool:
     return 2 * sum(map(_is_row, lines)) > len(lines)
 
 
+def is_meant_as_a_board(text: str) -> bool:
+    """Even if every row has a slip in it."""
+    return bool(_places_of_rows(grid_lines(text)))
+
+
 def _is_row(line: Line) -> bool:
     return len(line.cells) == WIDTH and all(map(is_cell, line.cells))
 
@@ -40,9 +45,7 @@ def _is_row(line: Line) -> bool:
 def read_board(text: str, height: int, source: str, note: Note = unnoted) -> bytes:
     """The cells as they are drawn. Words above or below the rows are passed over, with a note."""
     lines = grid_lines(text)
-    numeric = any(line.numeric and len(line.cells) == WIDTH for line in lines[-1:] + lines[-2:-1])
-    places = [index for index, line in enumerate(lines) if _is_meant_as_a_row(line, numeric)]
-    places = places or [index for index, line in enumerate(lines) if line.cells][:1]
+    places = _places_of_rows(lines) or [index for index, line in enumerate(lines) if line.cells][:1]
     if not places:
         return EMPTY
     rows = lines[places[0] : places[-1] + 1]
@@ -75,6 +78,11 @@ def read_board(text: str, height: int, source: str, note: Note = unnoted) -> byt
                 )
             )
     return cells
+
+
+def _places_of_rows(lines: list[Line]) -> list[int]:
+    numeric = any(line.numeric and len(line.cells) == WIDTH for line in lines[-2:])
+    return [index for index, line in enumerate(lines) if _is_meant_as_a_row(line, numeric)]
 
 
 def _is_meant_as_a_row(line: Line, numeric: bool) -> bool:

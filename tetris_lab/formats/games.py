@@ -5,17 +5,14 @@ from typing import Any
 
 from tetris_core.errors import InputError, TetrisError
 from tetris_core.rules import MAX_HEIGHT
-from tetris_core.text.board import Note, has_board, unnoted
+from tetris_core.text.board import Note, has_board, is_meant_as_a_board, unnoted
 from tetris_core.text.files import MEGABYTE
-from tetris_core.text.grid import grid_lines, is_cell
 from tetris_core.translation import tr
 from tetris_lab.formats.convert import as_pages, as_replay
 from tetris_lab.formats.detect import is_replay, parse_input, read_replay_in_steps
 from tetris_lab.formats.fumen import Page
 from tetris_lab.formats.fumen_text import is_fumen
 from tetris_lab.replay import Replay
-
-_CELLS_IN_A_ROW = 0.75  # of a line's characters, if it is meant as a row of a board
 
 
 def game_in(pages: list[Page], origin: str) -> Replay | None:
@@ -76,7 +73,4 @@ def read_pages(text: str, origin: str, note: Note = unnoted) -> list[Page]:
 
 def _is_meant_as_pages(text: str) -> bool:
     """Then the place of its slip helps more than a list of formats."""
-    if is_replay(text) or is_fumen(text) or text.startswith("[{"):
-        return True
-    rows = (line.cells for line in grid_lines(text) if line.cells)
-    return any(sum(map(is_cell, row)) >= _CELLS_IN_A_ROW * len(row) for row in rows)
+    return is_replay(text) or is_fumen(text) or text.startswith("[{") or is_meant_as_a_board(text)
