@@ -93,7 +93,7 @@ class Match(Session):
         self.on_round_begun: list[Callable[[], None]] = []
         self.on_round_over: list[Callable[[], None]] = []
         self.own_ai = own_ai  # for a contestant of that kind
-        self._seat_ai = own_ai  # hints and plays in the user's seat
+        self.seat_ai = own_ai  # hints and plays in the user's seat
         self._own_pace = SLOWEST_PACE
         self.hinting = False  # in the user's seat
         self._standing_by = True
@@ -159,8 +159,8 @@ class Match(Session):
     def set_seat_ai(self, config: AgentConfig, pace: float, hinting: bool) -> None:
         """The opponent does not wait, so a step at a time and turbo become the nearest pace."""
         own = (config, min(max(pace, SLOWEST_PACE), FASTEST_PACE), hinting)
-        if own != (self._seat_ai, self._own_pace, self.hinting):
-            self._seat_ai, self._own_pace, self.hinting = own
+        if own != (self.seat_ai, self._own_pace, self.hinting):
+            self.seat_ai, self._own_pace, self.hinting = own
             if (seat := self.setup.your_seat) is not None:
                 self._set_up_ai(seat, YOU, config)
             self.catch_up()
@@ -203,7 +203,7 @@ class Match(Session):
 
     def _take_seats(self, setup: MatchSetup) -> None:
         # First, since this can fail.
-        configs = [self._seat_ai if each == YOU else each.config(self.own_ai) for each in setup.contestants]
+        configs = [self.seat_ai if each == YOU else each.config(self.own_ai) for each in setup.contestants]
         self.setup = setup
         for index, contestant in enumerate(setup.contestants):
             self._set_up_ai(index, contestant, configs[index])

@@ -15,7 +15,7 @@ from tetris_lab.replay.reading import MAX_BYTES
 from tetris_ui.app.views import Views
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.file_dialogs import ANY_FILE
-from tetris_ui.context.reviewed_position import ReviewedPosition
+from tetris_ui.context.game_position import GamePosition
 from tetris_ui.panels.strategy_panel import choose_strategy
 
 _OPENER_STAGE = re.compile(r"^[ \t]*(\[\[ *stage *\]\]|stage *=)", re.MULTILINE)  # which no strategy has
@@ -87,5 +87,5 @@ class Opener:
             assert isinstance(replay, Replay)
             self._views.review().opening.take(replay, origin)
 
-    def _edit(self, position: ReviewedPosition) -> None:
-        self._views.position().show_reviewed(position)
+    def _edit(self, position: GamePosition) -> None:
+        self._views.position().show_from_game(position)

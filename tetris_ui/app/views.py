@@ -10,9 +10,12 @@ from tetris_core.rules import make_rules
 from tetris_core.translation import tr, translatable
 from tetris_lab.formats.convert import position_of
 from tetris_lab.replay import Replay
+from tetris_model import BoardData
+from tetris_play.agents.config import AgentConfig
 from tetris_play.match import solo_rules
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
+from tetris_ui.context.game_position import GamePosition
 from tetris_ui.context.search_subject import SearchSubject
 from tetris_ui.screens.play.live_game import LiveGame
 from tetris_ui.screens.play.view import PlayView
@@ -140,14 +143,16 @@ class Views(QTabWidget):
         if self.currentIndex() == TRAIN and (drill := self.train().drill):
             self.position().show_position(position_of(drill.model), drill.model.rules)
             return
-        view = self._match_view()
-        model = view.match.boards[view.match.setup.your_seat or 0] if view else self._game.model
-        if not view:
-            if not model.ending:
-                self._game.note_advice()
-        elif not view.match.over:
-            view.versus.record.helped("hinted")
-        self.position().show_position(position_of(model), solo_rules(model.rules))
+        if view := self._match_view():
+            seat = view.match.setup.your_seat or 0
+            if not view.match.over:
+                view.versus.record.helped("hinted")
+            self._edit(view.match.boards[seat], view.match.seat_ai)
+            return
+        game = self._game
+        if not game.model.ending:
+            game.note_advice()
+        self._edit(game.model, game.ai.config if game.uses_modes_ai else None)
 
     def go_to(self, index: int) -> Any:
         if index != PLAY and index not in self._built:
@@ -167,6 +172,14 @@ class Views(QTabWidget):
     def _match_view(self) -> "VersusView | None":
         view: VersusView | None = self._built[VERSUS] if self._last_game == VERSUS else None
         return view if view and view.versus.in_match else None
+
+    def _edit(self, model: BoardData, adviser: AgentConfig | None) -> None:
+        """With the AI that gives this game's hints, unless that is the user's own."""
+        if adviser and not model.ending:
+            seen = model.state.snapshot()._replace(hold_spent=False)
+            self.position().show_from_game(GamePosition(model.cells, seen, adviser))
+        else:
+            self.position().show_position(position_of(model), solo_rules(model.rules))
 
     def _start_race(self, mode: str) -> None:
         self._game.let_ai_play(False)

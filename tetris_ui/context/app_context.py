@@ -25,7 +25,7 @@ class AppContext(QObject):
     game_offered = pyqtSignal(object)  # a BoardData to play on from
     watching_asked = pyqtSignal()
     search_asked = pyqtSignal(object)  # a SearchSubject to open in the Search view
-    position_asked = pyqtSignal(object)  # a ReviewedPosition to open in the Position view
+    position_asked = pyqtSignal(object)  # a GamePosition to open in the Position view
     review_asked = pyqtSignal(str, str)  # a game's text and where it came from, to open in the Review view
 
     def __init__(self, window: QWidget) -> None:

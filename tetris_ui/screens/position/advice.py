@@ -14,7 +14,7 @@ from tetris_ui.board.overlay import overlay_of
 from tetris_ui.board.scene import Scene
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.context.reviewed_position import ReviewedPosition
+from tetris_ui.context.game_position import GamePosition
 from tetris_ui.context.search_subject import SearchSubject
 from tetris_ui.panels.choices import strategy_titles
 from tetris_ui.panels.plans import Playout
@@ -34,7 +34,7 @@ class AdvicePanel(QWidget):
         self._decision: Decision | None = None
         self._words = ("", "")  # the headline and the text, when there is no move to explain
         self._clear: Playout | None = None
-        self._judge: AgentConfig | None = None  # a review's, in the place of the user's own AI
+        self._judge: AgentConfig | None = None  # a game's, in the place of the user's own AI
         self.circumstances = widgets.label(style="muted", wrap=True)
         self.adviser = widgets.choice(tr("Advised by"), ())
         self.follow = widgets.check_box(
@@ -44,9 +44,7 @@ class AdvicePanel(QWidget):
         )
         self.why = WhyPanel(context)
         why = widgets.scrolling(widgets.down(self.why))
-        self.setLayout(
-            widgets.down(widgets.form(self.adviser), self.circumstances, self.follow, why, spacing=4)
-        )
+        self.setLayout(widgets.down(self.adviser, self.circumstances, self.follow, why, spacing=4))
         self.follow.hide()
         self.adviser.activated.connect(self._choose_adviser)
         self.follow.toggled.connect(self._show)
@@ -54,11 +52,11 @@ class AdvicePanel(QWidget):
         self.why.search_asked.connect(self._open_search)
         self._client.failed.connect(lambda message: self.say(tr("The AI failed"), message))
         context.player_changed.connect(self._name_adviser)
-        self.take_up_review(None)
+        self.take_up_game(None)
 
-    def take_up_review(self, reviewed: ReviewedPosition | None) -> None:
-        self._judge = reviewed.judge if reviewed else None
-        widgets.tell(self.circumstances, reviewed.circumstances if reviewed else "")
+    def take_up_game(self, position: GamePosition | None) -> None:
+        self._judge = position.judge if position else None
+        widgets.tell(self.circumstances, position.circumstances if position else "")
         self._name_adviser()
 
     def advise_on(self, seen: Snapshot) -> None:
@@ -112,14 +110,14 @@ class AdvicePanel(QWidget):
         self.changed.emit()
 
     def _name_adviser(self) -> None:
-        """The first row advises. Above the line are a review's judge, if any, and the user's own AI."""
+        """The first row advises. Above the line are a game's judge, if any, and the user's own AI."""
         self.adviser.clear()
         tip = tr("The same AI as under Play, where its depth and weights are set")
         if self._judge:
             self.adviser.addItem(tr("Judge: {player}", player=self._judge.shown_name))
-            tip = tr("The review's judge. Your own AI is the next in the list.")
+            tip = tr("The AI that judges the game's mode. Your own AI is the next in the list.")
         self.adviser.setToolTip(tip)
-        self.adviser.addItem(self._context.settings.player.shown_name)
+        self.adviser.addItem(tr("Your AI: {player}", player=self._context.settings.player.shown_name))
         self.adviser.insertSeparator(self.adviser.count())
         for name, title in strategy_titles().items():
             self.adviser.addItem(title, name)
@@ -136,7 +134,8 @@ class AdvicePanel(QWidget):
 
     def _open_search(self) -> None:
         if decision := self.why.decision:
-            self._context.search_asked.emit(SearchSubject(decision.snapshot, tr("The edited position")))
+            subject = SearchSubject(decision.snapshot, tr("The edited position"), self._judge)
+            self._context.search_asked.emit(subject)
 
 
 def _numbered_moves(clear: Playout) -> str:

@@ -23,7 +23,7 @@ from tetris_ui.board.editor import BoardEditor
 from tetris_ui.board.scene import Scene, scene_of
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.context.reviewed_position import ReviewedPosition
+from tetris_ui.context.game_position import GamePosition
 from tetris_ui.input.layouts import key_of
 from tetris_ui.input.shortcuts import COPY, PASTE, held_modifiers, shortcut_text
 from tetris_ui.panels.playout_stepper import PlayoutStepper
@@ -47,7 +47,7 @@ class PositionView(QWidget):
         self._context = context
         self._clipboard: Any = QApplication.clipboard()
         self._pasted_game = ""
-        self._reviewed: ReviewedPosition | None = None
+        self._from_game: GamePosition | None = None
         self.board = BoardEditor()
         self._scene = self.board.scene  # the position alone, with no advice on it
         self.pages = PageBar()
@@ -66,18 +66,18 @@ class PositionView(QWidget):
         self.setFocusProxy(self.board)
 
     def show_position(self, position: BoardSetup, rules: Rules | None = None) -> None:
-        self._take_up_review(None)
+        self._take_up_game(None)
         self.pages.show_pages(())
         self._load(position, rules)
 
-    def show_reviewed(self, reviewed: ReviewedPosition) -> None:
-        self._take_up_review(reviewed)
+    def show_from_game(self, position: GamePosition) -> None:
+        self._take_up_game(position)
         self.pages.show_pages(())
-        self._load(reviewed.setup, reviewed.seen.rules)
+        self._load(position.setup, position.seen.rules)
 
     def show_pages(self, pages: Sequence[Page], game_text: str = "") -> None:
         """`game_text` is what Review would read, if the pages are a game."""
-        self._take_up_review(None)
+        self._take_up_game(None)
         self._pasted_game = game_text
         self.pages.show_pages(pages, is_game=bool(game_text))
         self._load(self.pages.position)
@@ -109,8 +109,8 @@ class PositionView(QWidget):
         if not self.isVisible():
             return
         rules = self.form.rules
-        if self._reviewed and self._reviewed.seen.rules.name != rules.name:
-            self._take_up_review(None)
+        if self._from_game and self._from_game.seen.rules.name != rules.name:
+            self._take_up_game(None)
         full_rows = len(bitboard.full_rows(stack_of(self._cells)))
         self.full_rows.show_count(full_rows)
         self.form.hold.setEnabled(rules.traits.has_hold)
@@ -119,7 +119,7 @@ class PositionView(QWidget):
         try:
             queue = parse_queue(self.queue.text())
             model = self._game(make_rules(rules, previews=min(max(0, len(queue) - 1), MAX_PREVIEWS)))
-            seen = self._reviewed.in_its_game(model.snapshot()) if self._reviewed else model.snapshot()
+            seen = self._from_game.in_its_game(model.snapshot()) if self._from_game else model.snapshot()
         except TetrisError as error:
             self._scene = Scene(rules, self._cells)
             self._refuse(tr("Cannot analyse this"), str(error))
@@ -234,9 +234,9 @@ class PositionView(QWidget):
         self.form.fill(position, rules)
         self.analyse()
 
-    def _take_up_review(self, reviewed: ReviewedPosition | None) -> None:
-        self._reviewed = reviewed
-        self.advice.take_up_review(reviewed)
+    def _take_up_game(self, position: GamePosition | None) -> None:
+        self._from_game = position
+        self.advice.take_up_game(position)
 
     def _clear_full_rows(self) -> None:
         self.board.cells[:] = without_full_rows(self._cells)

@@ -14,7 +14,7 @@ from tetris_play.match import solo_rules
 from tetris_ui.board.scene import scene_of
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.context.reviewed_position import ReviewedPosition
+from tetris_ui.context.game_position import GamePosition
 from tetris_ui.context.search_subject import SearchSubject
 from tetris_ui.input.layouts import key_of
 from tetris_ui.input.shortcuts import held_modifiers
@@ -294,7 +294,7 @@ class ReviewView(QWidget):
         assert self.coach.choice is not None
         moment = self._moment()
         judge = (moment and moment.verdict.judge) or self.coach.choice.goal.judge(game.rules)
-        self._context.position_asked.emit(ReviewedPosition(game.cells, seen, judge))
+        self._context.position_asked.emit(GamePosition(game.cells, seen, judge))
 
     def _take_over(self) -> None:
         if self.replay:

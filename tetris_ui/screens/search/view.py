@@ -211,7 +211,7 @@ class SearchView(QWidget):
         self.use_weights.setVisible(judged)
         whose = ""
         if judged:
-            whose = tr("The review's judge ranks these moves. The weights below are your own player's.")
+            whose = tr("The game's judge ranks these moves. The weights below are your own player's.")
         elif self._subject is not self._asked:
             whose = tr("Your own player ranks the moves until you close Weights.")
         widgets.tell(self._whose_weights, whose)

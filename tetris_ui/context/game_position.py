@@ -1,4 +1,4 @@
-"""A position that Review hands to the editor, with its judge and what that judge knew of the game."""
+"""A position that a game hands to the editor, with the AI that judges that game and what it knows of it."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from tetris_lab.formats.convert import BoardSetup
 from tetris_play.agents.config import AgentConfig
 
 
-class ReviewedPosition(NamedTuple):
+class GamePosition(NamedTuple):
     cells: bytes
     seen: Snapshot
     judge: AgentConfig
@@ -34,10 +34,10 @@ class ReviewedPosition(NamedTuple):
             parts.append(tr_count("{count:,} row incoming", "{count:,} rows incoming", seen.incoming))
         if seen.back_to_back:
             parts.append(tr("back to back"))
-        return tr("As in the reviewed game: {circumstances}", circumstances=join_phrases(parts))
+        return tr("As in its game: {circumstances}", circumstances=join_phrases(parts))
 
     def in_its_game(self, edited: Snapshot) -> Snapshot:
-        """The editor's board, queue and hold, at this moment of the reviewed game."""
+        """The editor's board, queue and hold, at this moment of the game."""
         seen = self.seen
         rules = make_rules(seen.rules, height=edited.rules.height, previews=edited.rules.previews)
         return seen._replace(
