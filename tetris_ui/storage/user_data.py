@@ -9,6 +9,8 @@ from tetris_core.errors import InputError
 from tetris_core.text.files import make_folder, write_atomically
 from tetris_core.translation import tr
 from tetris_lab.replay import Replay, replay_text
+from tetris_ui.storage.edited_position import FORMAT as POSITION_FORMAT
+from tetris_ui.storage.edited_position import PositionFile
 from tetris_ui.storage.game_record import FORMAT as SAVED_GAME_FORMAT
 from tetris_ui.storage.game_record import RECORDED_MOVES, FileTag, GameRecord
 from tetris_ui.storage.history import FORMAT as HISTORY_FORMAT
@@ -49,6 +51,7 @@ class UserData:
         self.scores = HighScores(Store(data_folder() / "scores.json", SCORES_FORMAT, report))
         self.history = History(Store(data_folder() / "history.json", HISTORY_FORMAT, report), self.scores)
         self.versus = VersusRecord(Store(data_folder() / "versus.json", VERSUS_FORMAT, report))
+        self.position = PositionFile(Store(data_folder() / "position.json", POSITION_FORMAT, report))
         self.mistakes = Mistakes(Store(data_folder() / "mistakes.json", MISTAKES_FORMAT, report))
 
     def load_settings(self) -> Settings:

@@ -6,12 +6,13 @@ from PyQt5.QtWidgets import QWidget
 from tetris_core.errors import InputError
 from tetris_core.game import bitboard
 from tetris_core.game.pieces import MAX_QUEUE, Piece, parse_queue, queue_text
-from tetris_core.game.well import board_rows, stack_of
+from tetris_core.game.well import Well, board_rows, stack_of
 from tetris_core.rules import MAX_HEIGHT, MIN_HEIGHT, Rules, make_rules
 from tetris_core.translation import tr
 from tetris_lab.formats.convert import BoardSetup
 from tetris_ui.common import widgets
 from tetris_ui.panels.choices import rule_set_titles
+from tetris_ui.storage.edited_position import EditedPosition
 
 
 class SetupForm(QWidget):
@@ -46,6 +47,19 @@ class SetupForm(QWidget):
     def position_on(self, cells: bytes) -> BoardSetup:
         hold = Piece(self.hold.currentData()) if self.hold.currentData() else None
         return BoardSetup(cells, parse_queue(self.queue.text()), hold)
+
+    def to_store(self, cells: bytes) -> EditedPosition:
+        hold = self.hold.currentText() if self.hold.currentData() else ""
+        return EditedPosition(board_rows(cells), self.queue.text(), hold, self.rules.name, self.rules.height)
+
+    def take_up(self, stored: EditedPosition) -> bytes:
+        """Returns its cells."""
+        cells = bytes(Well.from_rows(*stored.board).cells)
+        hold = Piece[stored.hold] if stored.hold else None
+        self.fill(BoardSetup(cells, (), hold), make_rules(stored.rules, height=stored.height))
+        self.queue.setText(stored.queue)
+        self.queue.setCursorPosition(0)
+        return cells
 
     def fill(self, position: BoardSetup, rules: Rules | None) -> None:
         """A queue or rules that are not given stay as they were typed. The hold is always the position's."""

@@ -36,6 +36,7 @@ from tetris_ui.screens.position.pages import PageBar
 from tetris_ui.screens.position.pattern import PatternBoard
 from tetris_ui.screens.position.scenes import with_solution
 from tetris_ui.screens.position.setup_form import SetupForm
+from tetris_ui.storage.autosave import Autosave
 
 _PAGE_KEYS = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1}
 _STEPPER_WIDTH = 420
@@ -61,6 +62,10 @@ class PositionView(QWidget):
         self.play = widgets.button(tr("Play from here"), self._play, style="primary")
         self.queue = self.form.queue
         self.why = self.advice.why
+        self._autosave = Autosave(self, self._save)
+        if stored := context.user_data.position.load():
+            self.board.cells[:] = self.form.take_up(stored)
+        self._saved = self.form.to_store(self._cells)
         self._lay_out()
         self._connect()
         self.setFocusProxy(self.board)
@@ -106,6 +111,7 @@ class PositionView(QWidget):
 
     def analyse(self) -> None:
         self.board.set_theme(self._context.theme)
+        self._autosave.note_change()
         if not self.isVisible():
             return
         rules = self.form.rules
@@ -142,6 +148,8 @@ class PositionView(QWidget):
             self.clears.solutions.look_for_one(whole_queue)
 
     def shut_down(self) -> None:
+        self._autosave.close()
+        self._save()
         self.advice.shut_down()
         self.clears.shut_down()
 
@@ -228,6 +236,12 @@ class PositionView(QWidget):
         self.pages.review.clicked.connect(self._review)
         self.clears.solutions.changed.connect(self._show_solution)
         self.clears.pattern.queue_chosen.connect(self._load_queue)
+
+    def _save(self) -> None:
+        """Only after an edit, so that a window which merely looked leaves another's position alone."""
+        position = self.form.to_store(self._cells)
+        if position != self._saved and self._context.user_data.position.save(position):
+            self._saved = position
 
     def _load(self, position: BoardSetup, rules: Rules | None = None) -> None:
         self.board.cells[:] = position.cells
