@@ -8,19 +8,31 @@ import pyqtgraph
 from PyQt5.QtCore import Qt
 
 from tetris_core.translation import tr
-from tetris_lab.measure.charts import Chart
-from tetris_ui.common.theme import Theme
+from tetris_lab.measure.charts import Chart, Series
+from tetris_ui.board.painting import sized_font
+from tetris_ui.common.theme import Theme, colour
+
+_TEXT_PIXELS = 13
+
+
+class _Axis(pyqtgraph.AxisItem):  # type: ignore[misc]
+    is_a_count = False  # of games, lines or generations, which have no halves
+
+    def tickSpacing(self, lowest: float, highest: float, size: float) -> list[tuple[float, float]]:
+        levels: list[tuple[float, float]] = super().tickSpacing(lowest, highest, size)
+        if self.is_a_count:
+            return [(step, offset) for step, offset in levels if step % 1 == 0] or [(1, 0)]
+        return levels
 
 
 class LiveChart(pyqtgraph.PlotWidget):  # type: ignore[misc]
     def __init__(self) -> None:
-        super().__init__(enableMenu=False)
+        super().__init__(enableMenu=False, axisItems={"bottom": _Axis("bottom")})
         self.chart = Chart("", "", ())
         self._plot: Any = self.getPlotItem()
-        self._legend = self._plot.addLegend(offset=(-12, 12))
         self._plot.setMouseEnabled(False, False)
         self._plot.hideButtons()
-        self._plot.setContentsMargins(6, 12, 16, 6)
+        self._plot.setContentsMargins(6, 0, 16, 6)
         self.setAccessibleName(tr("Chart"))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
@@ -28,35 +40,30 @@ class LiveChart(pyqtgraph.PlotWidget):  # type: ignore[misc]
         self.chart = chart
         self.setBackground(theme.panel)
         self._plot.clear()
-        self._plot.setTitle(
-            None if chart.series else tr("The chart grows here as the job runs"), color=theme.muted
-        )
-        rising = any(series.y[-1] > series.y[0] for series in chart.series)
-        self._legend.setOffset((-12, -12 if rising else 12))
-        self._legend.setLabelTextColor(theme.text)
+        self._plot.getAxis("bottom").is_a_count = all(x % 1 == 0 for each in chart.series for x in each.x)
         for side, title in (("bottom", chart.x_label), ("left", chart.y_label)):
             axis = self._plot.getAxis(side)
             axis.enableAutoSIPrefix(False)
             axis.setPen(theme.border)
             axis.setTextPen(theme.muted)
-            axis.setLabel(html.escape(title), color=theme.muted)
+            axis.setTickFont(sized_font(_TEXT_PIXELS))
+            axis.setLabel(html.escape(title), color=theme.muted, **{"font-size": f"{_TEXT_PIXELS}px"})
             self._plot.showAxis(side, bool(chart.series))
+        legend = []  # above the chart, where no curve can run through it
         for series, ink in zip(chart.series, (theme.accent, theme.warning, theme.runner_up), strict=False):
-            x = np.array(series.x, float)
-            y = np.array(series.y, float)
-            dots = (
-                {"symbol": "o", "symbolSize": 6, "symbolBrush": ink, "symbolPen": None}
-                if series.intervals
-                else {}
-            )
-            self._plot.plot(
-                x,
-                y,
-                pen=pyqtgraph.mkPen(ink, width=2 * self.devicePixelRatioF()),
-                name=html.escape(series.name) or None,
-                antialias=True,
-                **dots,
-            )
-            if series.intervals:
-                low, high = np.array(series.intervals, float).T
-                self._plot.addItem(pyqtgraph.ErrorBarItem(x=x, y=y, top=high - y, bottom=y - low, pen=ink))
+            self._draw(series, ink)
+            if series.name:
+                legend.append(f'<span style="color: {ink}">● {html.escape(series.name)}</span>')
+        heading = " &nbsp; ".join(legend) if chart.series else tr("The chart grows here as the job runs")
+        self._plot.setTitle(heading, color=theme.muted, size=f"{_TEXT_PIXELS}px")
+
+    def _draw(self, series: Series, ink: str) -> None:
+        x = np.array(series.x, float)
+        y = np.array(series.y, float)
+        dots = {}
+        if series.intervals:
+            dots = {"symbol": "o", "symbolSize": 6, "symbolBrush": ink, "symbolPen": None}
+            low, high = (self._plot.plot(x, bound, pen=None) for bound in np.array(series.intervals, float).T)
+            self._plot.addItem(pyqtgraph.FillBetweenItem(low, high, brush=colour(ink, 0.18)))
+        pen = pyqtgraph.mkPen(ink, width=2 * self.devicePixelRatioF())
+        self._plot.plot(x, y, pen=pen, antialias=True, **dots)
