@@ -60,7 +60,7 @@ class AdvicePanel(QWidget):
         self._name_adviser()
 
     def advise_on(self, seen: Snapshot) -> None:
-        self.say(tr("Thinking…"), tr("Click or drag on the board to paint it."))
+        self.say(tr("Thinking…"), "")
         # Against the clock, a judge might stop short of the depth that it had in the review.
         timed = self._judge is None or len(seen.queue) < self._judge.depth
         adviser = self._judge or self._context.settings.player

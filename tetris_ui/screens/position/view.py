@@ -53,6 +53,7 @@ class PositionView(QWidget):
         self._scene = self.board.scene  # the position alone, with no advice on it
         self.pages = PageBar()
         self.pieces = PlayoutStepper()
+        self._how_to_paint = widgets.label(tr("Click or drag on the board to paint it."), "muted")
         self.form = SetupForm(context.settings.rules.name)
         self.full_rows = FullRowsNote()
         self.search_note = SearchNote(context)
@@ -205,12 +206,15 @@ class PositionView(QWidget):
             self.tabs.addTab(tab, title)
         self.pieces.setFixedWidth(_STEPPER_WIDTH)
         # The board must keep its size under the brush, as solutions come and go.
-        policy = self.pieces.sizePolicy()
-        policy.setRetainSizeWhenHidden(True)
-        self.pieces.setSizePolicy(policy)
+        self._how_to_paint.setFixedHeight(self.pieces.sizeHint().height())
+        self.pieces.setFixedHeight(self.pieces.sizeHint().height())
         self.pieces.hide()
         board = widgets.down(
-            self.board, widgets.across(None, self.pieces, None), self.pages, tools, spacing=4
+            self.board,
+            widgets.across(None, self.pieces, self._how_to_paint, None),
+            self.pages,
+            tools,
+            spacing=4,
         )
         card = widgets.card(self.form, self.full_rows, self.search_note, self.tabs)
         self.setLayout(widgets.across(board, card, margin=10))
@@ -282,6 +286,7 @@ class PositionView(QWidget):
         solution = self.clears.solutions.chosen
         self.pieces.show_playout(solution if self._solving else None)
         self.pieces.setVisible(self.pieces.playout is not None)
+        self._how_to_paint.setVisible(self.pieces.playout is None)
         self.advice.offer_clear(solution)
 
     def _draw(self) -> None:
