@@ -141,7 +141,7 @@ class ScoresDialog(Dialog):
         self._scores = context.user_data.scores.all()
         ranked = {mode: title for mode, title in mode_titles().items() if MODES[mode].ranked}
         self.mode = widgets.choice(tr("Mode"), ranked, context.settings.rules.mode)
-        self.category = widgets.choice(tr("Who played"), category_titles())
+        self.category = widgets.choice(tr("Who played"), category_titles(), self._first_category())
         self.table = widgets.named(QTreeWidget(), tr("Scores"))
         self.table.setHeaderLabels(
             [tr("Rules"), tr("Score"), tr("Lines"), tr("Pieces"), tr("Time"), tr("Date")]
@@ -155,6 +155,11 @@ class ScoresDialog(Dialog):
         for control in (self.mode, self.category):
             control.currentIndexChanged.connect(self._fill)
         self._fill()
+
+    def _first_category(self) -> str | None:
+        """The first that has a game of the mode, so that the table does not open empty."""
+        filled = {score.category for score in self._scores if score.mode == self.mode.currentData()}
+        return next((category for category in category_titles() if category in filled), None)
 
     def _fill(self) -> None:
         self.table.clear()

@@ -63,7 +63,8 @@ class SettingsDialog(Dialog):
         super().__init__(context, tr("Settings"))
         settings = context.settings
         grid = QGridLayout()
-        grid.setSpacing(4)
+        grid.setVerticalSpacing(4)
+        grid.setHorizontalSpacing(8)
         self.keys: dict[str, list[KeyButton]] = {}
         for row, action in enumerate(ACTIONS):
             title = tr(ACTIONS[action].title)
@@ -133,6 +134,10 @@ class SettingsDialog(Dialog):
 
     def apply(self) -> None:
         check_bindings(self._bindings())
+        if self.language.currentData() != self.context.settings.language:
+            self.context.notice.inform(
+                tr("Close the window and start it again for the new language. Your game is kept.")
+            )
         self.context.change_settings(
             keys=self._bindings(),
             handling=Handling(**{name: box.value() for name, box in self.handling.items()}),

@@ -247,6 +247,5 @@ class Brush(Grid):
             box = self.box(x + 0.04, y + 0.22, 0.92, 0.56)
         best = mark.look == Look.BEST
         self.plate(box, colour(self.theme.best if best else self.theme.runner_up), radius=0.34)
-        self.text(
-            box, mark.label, box.height() / self.size * 0.62, colour("white" if best else self.theme.well)
-        )
+        ink = colour("white" if best else self.theme.well)
+        self.text(box.adjusted(1.5, 0, -1.5, 0), mark.label, box.height() / self.size * 0.62, ink)

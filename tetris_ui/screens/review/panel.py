@@ -23,7 +23,7 @@ class ReviewPanel(QWidget):
             tr("Show answer"), tip=tr("Draw the best move beside the one played (A)")
         )
         self.next_fault = widgets.button(
-            tr("Next"), tip=tr("The next inaccuracy, mistake or blunder (N)"), name=tr("Next fault")
+            tr("Next fault"), tip=tr("The next inaccuracy, mistake or blunder (N)")
         )
         self.search = widgets.button(tr("Open the search"), tip=tr("Every move that the judge weighed here"))
         self.edit = widgets.button(tr("Edit position (E)"), tip=tr("Open this position in the Position view"))

@@ -15,6 +15,7 @@ from tetris_ui.screens.review.recorded_names import shown_player
 
 _WORST = 8
 _LONGEST_TEXT = 200
+_SOUND_GRADES = 2  # best and good, which come first
 
 Entry = tuple[int, str]  # the index of a move, and what is said of it
 
@@ -105,15 +106,20 @@ def _finesse_faults(review: Review) -> list[Entry]:
 
 def _paragraphs(review: Review) -> list[str]:
     results = review.results()
-    grades = " · ".join(
-        grade_count_text(grade, count).replace(" ", "\u00a0") for grade, count in review.counts.items()
-    )
+    grades = [grade_count_text(grade, count) for grade, count in review.counts.items()]
+    sound = " · ".join(grades[:_SOUND_GRADES])
+    faults = " · ".join(grades[_SOUND_GRADES:])
     missed = tr_count(
         "{count:,} perfect clear was missed.",
         "{count:,} perfect clears were missed.",
         len(review.missed_clears),
     )
-    counts = (grades, missed if review.missed_clears else "", review.finesse.text if review.finesse else "")
+    counts = (
+        sound,
+        faults,
+        missed if review.missed_clears else "",
+        review.finesse.text if review.finesse else "",
+    )
     own = tr("This game: {totals}", totals=_totals(results["player"], review.replay))
     rival = tr("The judge on the same pieces: {totals}", totals=_totals(results["ai"], review.replay))
     return [

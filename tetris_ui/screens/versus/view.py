@@ -211,6 +211,7 @@ class VersusView(QWidget):
         self.pause.setText(tr("Go on") if self.match.paused else tr("Pause"))
         self.pause.setEnabled(not self.match.over)
         self.leave.setEnabled(self.match.can_be_left)
+        self.leave.setToolTip("" if self.match.can_be_left else tr("Pause the match first"))
 
     def _show_note(self) -> None:
         loader = self._context.kernel_loader
