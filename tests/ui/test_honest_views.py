@@ -88,7 +88,7 @@ def test_the_plain_search_offers_no_risk_and_its_stand_in_gets_the_credit(user):
     window = user.open("classic", 3)
     window.context.change_settings(player=make_player("neural", compiled=False))
     view = open_search(user)
-    assert view.subtitle.text().startswith("dellacherie at depth 2")
+    assert view.subtitle.text().startswith("Textbook (dellacherie) at depth 2")
     for compiled in (True, False):
         window.context.change_settings(player=make_player("dellacherie", compiled=compiled))
         assert (view.weights.adder.findData("risk") > 0) == compiled

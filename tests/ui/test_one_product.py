@@ -1,0 +1,83 @@
+"""What has to hold across the views."""
+
+import json
+import shutil
+
+import pytest
+from helpers import SAMPLES
+from PyQt5.QtCore import Qt
+from PyQt5.QtGui import QFontMetricsF
+
+from tetris_core.game.well import board_rows
+from tetris_lab.measure.charts import Chart, Series
+from tetris_play.agents.config import make_player
+from tetris_play.agents.titles import strategy_title
+from tetris_ui.board.painting import sized_font
+from tetris_ui.common.theme import make_theme
+from tetris_ui.panels.plan_drawing import _fitted
+from tetris_ui.screens.lab.live_chart import LiveChart
+from tetris_ui.screens.review.recorded_names import shown_player
+from tetris_ui.storage.user_data import UserData
+
+
+def test_an_ai_has_one_name_whether_it_is_chosen_recorded_or_edited():
+    player = make_player("dellacherie")
+    assert shown_player(player.name) == player.shown_name == "Textbook (dellacherie) at depth 2"
+    assert strategy_title("dellacherie (edited)") == "Textbook (dellacherie), edited"
+    assert strategy_title("dt10") == "dt10"
+
+
+def test_a_sprint_is_edited_with_its_own_ai_and_a_restart_ends_its_call_out(user):
+    window = user.open("modern", 1, mode="sprint")
+    window.model.board[-1] = 8
+    window.model.drop_down()
+    assert window.play.board.called_out
+    user.press("R")
+    assert not window.play.board.called_out
+    user.press("E", Qt.ControlModifier)
+    view = window.views.position()
+    assert view.advice.adviser.currentText() == f"Judge: {window.game.ai.config.shown_name}"
+    assert window.game.ai.config.strategy.name == "sprinter"
+    shortcuts = [action.shortcut().toString() for action in window.menuBar().actions()[2].menu().actions()]
+    assert shortcuts == [f"Ctrl+{tab + 1}" for tab in range(window.views.count())]
+
+
+def test_the_editor_takes_up_its_last_position_and_keeps_the_next(user, user_folder):
+    user_folder.mkdir()
+    shutil.copy(SAMPLES / "format-1" / "position.json", user_folder)
+    window = user.open()
+    view = window.views.position()
+    assert board_rows(view.board.cells) == ["TT........", "##########"]
+    assert (view.queue.text(), view.form.hold.currentText(), view.form.rules.height) == ("SZ?", "L", 12)
+    user.press("Space")
+    window.close()
+    expected = json.loads((SAMPLES / "format-1" / "position.json").read_text())
+    expected["board"][1] = ".#########"
+    assert json.loads((user_folder / "position.json").read_text()) == expected
+
+
+@pytest.mark.parametrize("damage", [{"board": ["#"]}, {"hold": "X"}, {"rules": "chess"}, {"height": 99}])
+def test_a_damaged_position_is_set_aside(damage, user_folder):
+    user_folder.mkdir()
+    sample = json.loads((SAMPLES / "format-1" / "position.json").read_text())
+    (user_folder / "position.json").write_text(json.dumps(sample | damage))
+    told = []
+    assert UserData(told.append).position.load() is None
+    assert "It is kept as position.json.unreadable" in told[0]
+
+
+def test_a_name_is_set_smaller_before_it_is_cut(qapp):
+    name = "hold, T at 4–6, nose down, T-spin double"
+    room = QFontMetricsF(sized_font(11)).horizontalAdvance(name)
+    assert _fitted(name, 13, False, room) == (name, 11, room)
+    assert _fitted(name, 13, False, room / 2)[0].endswith("double")
+
+
+def test_games_are_not_counted_in_halves(qtbot):
+    chart = LiveChart()
+    qtbot.addWidget(chart)
+    steps = {}
+    for last in (3, 3.5):
+        chart.show_chart(Chart("", "", [Series("", [1, 2, last], [1, 2, 3])]), make_theme())
+        steps[last] = min(step for step, _ in chart.getAxis("bottom").tickSpacing(1, 3, 600))
+    assert steps[3.5] < steps[3] == 1
