@@ -3,6 +3,9 @@
 To add one, write an `@inline` function of its name in evaluate/, and give it a row anywhere in the table.
 The function returns Lanes or Reals, and takes any of a Batch, a Position (before the move), Bonuses, a
 Probe and Networks. A row without a function fails as the kernels are imported.
+
+A `common` feature is quicker. It takes `Boards` in place of the Batch, and neither Probe nor Networks.
+It returns a count, from 0 to 32,767.
 """
 
 from typing import NamedTuple
@@ -11,7 +14,8 @@ from typing import NamedTuple
 class CompiledFeature(NamedTuple):
     name: str
     of_move: bool = False  # summed over a plan's moves; otherwise measured on its last board
-    common: bool = False  # compiled into the scoring loop, which stays fast only while it is small
+    common: bool = False  # it is compiled into the scoring loop, for boards of both widths
+    unit: float = 1.0  # what a common feature counts in
     needs_setups: bool = False  # it reads what attack_features.find_setups counts
     needs_prediction: bool = False  # it reads what attack_network.predict_attack leaves
     needs_garbage: bool = False  # it reads which rows are garbage, and how many are to come
@@ -19,12 +23,12 @@ class CompiledFeature(NamedTuple):
 
 TABLE = (
     CompiledFeature("lines", of_move=True, common=True),
-    CompiledFeature("landing_height", of_move=True, common=True),
+    CompiledFeature("landing_height", of_move=True, common=True, unit=0.5),
     CompiledFeature("eroded_cells", of_move=True, common=True),
-    CompiledFeature("attack", of_move=True),
-    CompiledFeature("burned_lines", of_move=True),
-    CompiledFeature("wasted_t", of_move=True),
-    CompiledFeature("lingering_holes", of_move=True),
+    CompiledFeature("attack", of_move=True, common=True),
+    CompiledFeature("burned_lines", of_move=True, common=True),
+    CompiledFeature("wasted_t", of_move=True, common=True),
+    CompiledFeature("lingering_holes", of_move=True, common=True),
     CompiledFeature("row_transitions", common=True),
     CompiledFeature("column_transitions", common=True),
     CompiledFeature("holes", common=True),
@@ -35,20 +39,20 @@ TABLE = (
     CompiledFeature("height_range", common=True),
     CompiledFeature("inner_row_transitions", common=True),
     CompiledFeature("inner_column_transitions", common=True),
-    CompiledFeature("height_penalty", common=True),
+    CompiledFeature("height_penalty"),
     CompiledFeature("aggregate_height", common=True),
     CompiledFeature("bumpiness", common=True),
     CompiledFeature("t_slots"),
-    CompiledFeature("t_notches", needs_setups=True),
-    CompiledFeature("double_slots", needs_setups=True),
-    CompiledFeature("double_rows", needs_setups=True),
-    CompiledFeature("triple_bases", needs_setups=True),
-    CompiledFeature("triple_slots", needs_setups=True),
-    CompiledFeature("triple_rows", needs_setups=True),
-    CompiledFeature("tetris_rows", needs_setups=True),
-    CompiledFeature("back_to_back"),
-    CompiledFeature("t_in_hold"),
-    CompiledFeature("danger"),
+    CompiledFeature("t_notches", common=True, needs_setups=True),
+    CompiledFeature("double_slots", common=True, needs_setups=True),
+    CompiledFeature("double_rows", common=True, needs_setups=True),
+    CompiledFeature("triple_bases", common=True, needs_setups=True),
+    CompiledFeature("triple_slots", common=True, needs_setups=True),
+    CompiledFeature("triple_rows", common=True, needs_setups=True),
+    CompiledFeature("tetris_rows", common=True, needs_setups=True),
+    CompiledFeature("back_to_back", common=True),
+    CompiledFeature("t_in_hold", common=True),
+    CompiledFeature("danger", common=True),
     CompiledFeature("risk"),
     CompiledFeature("tempo", of_move=True),
     CompiledFeature("expected_attack", needs_setups=True, needs_prediction=True),

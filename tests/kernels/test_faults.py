@@ -103,7 +103,7 @@ def test_a_wrong_argument_is_caught(planted, arguments):
 
 def test_a_failure_deep_in_the_real_search_is_not_a_lost_game():
     workspace = Workspace()
-    workspace.configure(Setup(make_rules("classic"), load_strategy({"holes": -1}), 2))
+    workspace.configure(Setup(make_rules("classic"), load_strategy({"t_slots": 1}), 2))
     workspace.load(BoardData("classic", seed=1).snapshot(), 0, False)
     workspace.search.evaluator.slots[0] = PLUGIN_SLOTS[0]
     with pytest.raises(AssertionError, match="no plug-in"):

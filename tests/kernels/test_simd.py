@@ -4,14 +4,14 @@ import ctypes
 from typing import Annotated, Any
 
 import numpy as np
-import pytest
 
 from tetris_core.game.randomizer import GOLDEN_GAMMA, MASK_64, random_below
-from tetris_kernels.jit import simd
-from tetris_kernels.jit.decorators import kernel
+from tetris_kernels.jit import bits, simd
+from tetris_kernels.jit.decorators import inline, kernel
 from tetris_kernels.jit.structs import array_type
 
 Words = Annotated[Any, array_type(np.uint32, 2)]
+Halves = Annotated[Any, array_type(np.uint16, 2)]
 Doubles = Annotated[Any, array_type(np.float64, 2)]
 Floats = Annotated[Any, array_type(np.float32, 2)]
 Bytes = Annotated[Any, array_type(np.int8)]
@@ -57,6 +57,53 @@ def float_instructions(
     whole = simd.to_shorts(simd.singles(-300.0))
     simd.store(singles, 2, simd.to_singles(whole + whole))
     return simd.highest(a), simd.single_sum(c), simd.call_feature(address, cells, 5)
+
+
+@inline
+def on_columns(columns: simd.Same, places: simd.Same) -> simd.Same:
+    return (
+        *(simd.popcount(columns), bits.tally_sum(bits.tally(columns) + bits.tally(~places))),
+        *(bits.fill_down(columns), bits.bit_length(columns), bits.low_bit(places)),
+        *(columns << places, simd.where(places > 3, simd.absolute(places), columns)),
+    )
+
+
+def column_instructions(
+    given: Words, out: Words, halves: Halves, totals: Doubles, weight: int
+) -> tuple[int, bool, bool]:
+    columns = simd.load(given, 0)
+    places = simd.load(given, 1)
+    wide = on_columns(columns, places)
+    narrow = on_columns(simd.fitted(columns, halves), simd.fitted(places, halves))
+    for index in range(len(wide)):
+        simd.store(out, index, wide[index])
+        simd.store(out, len(wide) + index, simd.widen(narrow[index]))
+    simd.store(totals, 0, simd.add_product(simd.load(totals, 0), simd.fitted(columns, halves), weight))
+    return simd.common_bits(columns), simd.any_lane(columns == 1), simd.any_lane(narrow[3] == 1)
+
+
+def test_the_instructions_on_columns_of_both_widths():
+    compiled = kernel(column_instructions)
+    rng = np.random.default_rng(3)
+    for heights in (*rng.integers(bits.NARROW_ROWS + 1, size=(20, 16)), np.arange(16), np.full(16, 9)):
+        columns = (rng.integers(2**16, size=16) | 2**15) >> (16 - heights)
+        places = rng.integers(-4, 20, size=16)
+        weight = int(rng.integers(-2 * 10**9, 2 * 10**9))
+        out = np.zeros((14, 16), np.uint32)
+        totals = np.full((1, 16), 1.5 * 2**52)
+        given = np.array([columns, places]).astype(np.uint32)
+        answers = compiled(given, out, np.zeros((1, 16), np.uint16), totals, weight)
+
+        assert answers == (np.bitwise_and.reduce(columns), 1 in heights, 1 in heights)
+        assert (totals[0] - 1.5 * 2**52).tolist() == (columns * weight).tolist()
+        for results, width in zip(np.split(out, 2), (32, 16), strict=True):
+            lanes = zip(columns.tolist(), places.tolist(), results.T.tolist(), strict=True)
+            for column, place, found in lanes:
+                assert found == [
+                    *(column.bit_count(), column.bit_count() + (~place % 2**width).bit_count()),
+                    *(2 ** column.bit_length() - 1, column.bit_length(), 2**place if 0 <= place < 8 else 0),
+                    *((column << place) % 2**width if place >= 0 else 0, place if place > 3 else column),
+                ]
 
 
 def test_the_instructions_on_words():
@@ -121,6 +168,7 @@ def test_the_instructions_on_floats():
         assert (highest, total, called) == (a.max(), halves[0], 5.5)
 
 
-@pytest.mark.parametrize("name", [name for name, value in vars(simd).items() if hasattr(value, "_defn")])
-def test_no_instruction_is_left_out(name):
-    assert name in word_instructions.__code__.co_names + float_instructions.__code__.co_names
+def test_no_instruction_is_left_out():
+    tested = (word_instructions, float_instructions, column_instructions, on_columns.py_func)
+    defined = {name for name, value in (vars(simd) | vars(bits)).items() if hasattr(value, "_defn")}
+    assert defined <= {name for function in tested for name in function.__code__.co_names}

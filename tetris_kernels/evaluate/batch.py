@@ -1,30 +1,75 @@
-"""The boards that 16 moves leave, with a lane for each. A column is a word with bit y for row y."""
+"""The boards that 16 moves leave, with a lane for each. A column is a word with bit y for row y.
 
-from typing import Any
+Most stacks are low, and then a column fits 16 bits, which halves the work. So a batch has room for its boards
+in narrow lanes too. A function that takes `Boards` is written once, and compiled for both widths.
+"""
+
+from typing import Any, TypeVar
 
 import numpy as np
 
 from tetris_core.game.pieces import WIDTH
 from tetris_kernels.feature_table import MAX_FEATURES
-from tetris_kernels.jit.decorators import inline
-from tetris_kernels.jit.simd import LANES, ONES, Lanes, lane_mask, leading_zeros, load, store, words
+from tetris_kernels.jit.bits import NARROW_ROWS, bit_length, fill_down, tally, tally_sum
+from tetris_kernels.jit.decorators import inline, routine
+from tetris_kernels.jit.simd import (
+    LANES,
+    ONES,
+    Lanes,
+    Same,
+    any_lane,
+    count_bits,
+    fitted,
+    lane_numbers,
+    load,
+    store,
+    where,
+    widen,
+)
 from tetris_kernels.jit.structs import Record, array
 from tetris_kernels.movegen.encoding import SHAPE_BITS, x_of, y_of
-from tetris_kernels.movegen.position import Position, without_lowest_row
+from tetris_kernels.movegen.position import Position, piece_rows, without_lowest_row
+
+_SETUP_KINDS = 7
+_GAP_KINDS = 3
+
+
+class NarrowBoards(Record):
+    """Each field is that of a Batch, for boards that keep to NARROW_ROWS."""
+
+    columns: Any = array(np.uint16, WIDTH + 2, LANES)
+    heights: Any = array(np.uint16, WIDTH, LANES)
+    holes: Any = array(np.uint16, WIDTH, LANES)
+    cells: Any = array(np.uint16, LANES)
+    moves: Any = array(np.uint32, LANES)
+    cleared: Any = array(np.uint16, LANES)
+    lines: Any = array(np.uint16, LANES)
+    markers: Any = array(np.uint16, WIDTH, LANES)
+    setups: Any = array(np.uint16, _SETUP_KINDS, LANES)
+    gaps: Any = array(np.uint16, _GAP_KINDS, LANES)
+    height: int
+
+    def __init__(self, memory: Any = None) -> None:
+        super().__init__(memory)
+        self.columns[[0, WIDTH + 1]] = 0xFFFF
 
 
 class Batch(Record):
     """The boards that 16 moves leave, a lane for each."""
 
+    narrow: NarrowBoards
     columns: Any = array(np.uint32, WIDTH + 2, LANES)  # with a wall on either side
     heights: Any = array(np.uint32, WIDTH, LANES)
     holes: Any = array(np.uint32, WIDTH, LANES)
+    cells: Any = array(np.uint32, LANES)  # how many are filled
     moves: Any = array(np.uint32, LANES)
     cleared: Any = array(np.uint32, LANES)  # a bit for each row
+    lines: Any = array(np.uint32, LANES)  # how many those are
     markers: Any = array(np.uint32, WIDTH, LANES)  # working space for one feature at a time
-    values: Any = array(np.float64, MAX_FEATURES, LANES)
-    setups: Any = array(np.uint32, 8, LANES)  # the counts that attack_features.find_setups makes
-    gaps: Any = array(np.uint32, 3, LANES)  # and the rows that it finds to lack one, two and three cells
+    counts: Any = array(np.uint16, MAX_FEATURES, LANES)  # of the common features, by slot
+    values: Any = array(np.float64, MAX_FEATURES, LANES)  # of the others
+    setups: Any = array(np.uint32, _SETUP_KINDS, LANES)  # the counts that setups.find_setups makes
+    gaps: Any = array(np.uint32, _GAP_KINDS, LANES)  # and the rows that lack one, two and three cells
     left: int  # the placements that the plan has to go, with this one
     height: int  # of the well
     rising: bool  # whether garbage does
@@ -35,44 +80,98 @@ class Batch(Record):
         self.columns[[0, WIDTH + 1]] = ONES
 
 
+Boards = TypeVar("Boards", Batch, NarrowBoards)
+
+
 @inline
-def column(batch: Batch, x: int) -> Lanes:
+def column(boards: Boards, x: int) -> Same:
     """Columns -1 and 10 are the walls."""
-    return load(batch.columns, x + 1)
+    return load(boards.columns, x + 1)
 
 
 @inline
-def step(batch: Batch, x: int) -> Lanes:
+def step(boards: Boards, x: int) -> Same:
     """The change in height from column x to the next."""
-    return load(batch.heights, x + 1) - load(batch.heights, x)
+    return load(boards.heights, x + 1) - load(boards.heights, x)
+
+
+@inline
+def _find_heights_and_holes(boards: Boards) -> None:
+    for x in range(WIDTH):
+        cells = column(boards, x)
+        store(boards.heights, x, bit_length(cells))
+        store(boards.holes, x, fill_down(cells) ^ cells)
 
 
 @inline
 def measure_columns(batch: Batch) -> None:
-    """Find the heights and the holes, which most features are made from."""
+    """Find what most features are made from, for columns that were written by hand."""
+    _find_heights_and_holes(batch)
+    cells = fitted(0, batch.columns)
     for x in range(WIDTH):
-        sky = leading_zeros(column(batch, x))
-        store(batch.heights, x, 32 - sky)
-        store(batch.holes, x, (ONES >> sky) & ~column(batch, x))
+        cells += tally(column(batch, x))
+    store(batch.cells, 0, tally_sum(cells))
 
 
 @inline
-def lock_batch(batch: Batch, position: Position, moves: Lanes) -> None:
+def lock_boards(boards: Boards, position: Position, moves: Lanes) -> None:
+    """Lock each move on the position's board, clear the lines, and measure what is left."""
     # Slide each shape to its place, at four bits a column: one word for columns 0 to 7, one for the rest.
     shape = moves & SHAPE_BITS
     offset = x_of(moves) << 2
-    y = y_of(moves)
     left = shape << offset
     right = (shape << 8) >> (40 - offset)
-    full = words(ONES)
+    lift = fitted(1 << y_of(moves), boards.columns)  # a product shifts narrow lanes, as AVX2 cannot
+    full = fitted(ONES, boards.columns)
+    cells = 4
     for x in range(WIDTH):
-        column = ((((left if x < 8 else right) >> ((4 * x) & 31)) & 15) << y) | position.columns[x]
-        store(batch.columns, x + 1, column)
-        full &= column
-    store(batch.moves, 0, moves)
-    store(batch.cleared, 0, full)
-    while lane_mask(full):
+        four_columns = fitted(left if x < 4 else (left >> 16 if x < 8 else right), boards.columns)
+        locked = (((four_columns >> (4 * (x & 3))) & 15) * lift) | position.columns[x]
+        store(boards.columns, x + 1, locked)
+        full &= locked
+        cells += count_bits(position.columns[x])
+    store(boards.moves, 0, moves)
+    store(boards.cleared, 0, full)
+    lines = fitted(0, boards.columns)
+    while any_lane(full):
         for x in range(WIDTH):
-            store(batch.columns, x + 1, without_lowest_row(load(batch.columns, x + 1), full))
+            store(boards.columns, x + 1, without_lowest_row(column(boards, x), full))
+        lines -= full != 0  # a comparison that holds is -1
         full = (full & (full - 1)) >> 1
-    measure_columns(batch)
+    store(boards.lines, 0, lines)
+    store(boards.cells, 0, cells - lines * WIDTH)
+    _find_heights_and_holes(boards)
+
+
+@inline
+def fits_narrow(position: Position, moves: Lanes) -> bool:
+    stack = where(lane_numbers() < WIDTH, load(position.columns, 0), 0)
+    return not any_lane((stack | (piece_rows(moves) << y_of(moves))) >> NARROW_ROWS)
+
+
+@inline
+def widen_boards(batch: Batch) -> None:
+    """Copy the narrow boards to the wide ones."""
+    narrow = batch.narrow
+    for x in range(WIDTH):
+        store(batch.columns, x + 1, widen(column(narrow, x)))
+        store(batch.heights, x, widen(load(narrow.heights, x)))
+        store(batch.holes, x, widen(load(narrow.holes, x)))
+    store(batch.cells, 0, widen(load(narrow.cells, 0)))
+    store(batch.moves, 0, load(narrow.moves, 0))
+    store(batch.cleared, 0, widen(load(narrow.cleared, 0)))
+    store(batch.lines, 0, widen(load(narrow.lines, 0)))
+
+
+@inline
+def widen_setups(batch: Batch) -> None:
+    for kind in range(_SETUP_KINDS):
+        store(batch.setups, kind, widen(load(batch.narrow.setups, kind)))
+    for kind in range(_GAP_KINDS):
+        store(batch.gaps, kind, widen(load(batch.narrow.gaps, kind)))
+
+
+@routine
+def lock_batch(batch: Batch, position: Position, moves: Lanes) -> None:
+    """Fill the wide boards, which hold a stack of any height."""
+    lock_boards(batch, position, moves)

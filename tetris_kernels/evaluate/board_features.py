@@ -4,13 +4,15 @@ A column is a word with bit y for row y. tests/oracle.py has the slow, obvious v
 """
 
 from tetris_core.game.pieces import WIDTH
-from tetris_kernels.evaluate.batch import Batch, column, step
+from tetris_kernels.evaluate.batch import Boards, column, step
+from tetris_kernels.jit.bits import low_bit, tally, tally_sum
 from tetris_kernels.jit.decorators import inline
 from tetris_kernels.jit.simd import (
-    Lanes,
     Reals,
+    Same,
     absolute,
-    lane_mask,
+    any_lane,
+    fitted,
     load,
     maximum,
     minimum,
@@ -18,156 +20,178 @@ from tetris_kernels.jit.simd import (
     square_root,
     store,
     to_reals,
-    words,
+    widen,
 )
 
+_SHALLOW_WELL = 3  # most are no deeper
+
 
 @inline
-def inner_row_transitions(batch: Batch) -> Lanes:
+def inner_row_transitions(boards: Boards) -> Same:
     """Neighbouring columns differ in just the rows where their XOR has a bit."""
-    total = words(0)
-    well = (1 << batch.height) - 1
+    changes = fitted(0, boards.columns)
+    well = (1 << boards.height) - 1
     for x in range(WIDTH - 1):
-        total += popcount((column(batch, x) ^ column(batch, x + 1)) & well)
-    return total
+        changes += tally((column(boards, x) ^ column(boards, x + 1)) & well)
+    return tally_sum(changes)
 
 
 @inline
-def row_transitions(batch: Batch) -> Lanes:
-    well = (1 << batch.height) - 1
-    beside_walls = popcount(~column(batch, 0) & well) + popcount(~column(batch, WIDTH - 1) & well)
-    return inner_row_transitions(batch) + beside_walls
+def row_transitions(boards: Boards) -> Same:
+    """Twice the gaps, since a row starts and ends with a wall.
+
+    Two neighbours cannot both start a gap in one row, so one count serves a pair of columns.
+    """
+    well = (1 << boards.height) - 1
+    starts = fitted(0, boards.columns)
+    for x in range(2, WIDTH, 2):
+        here = column(boards, x)
+        starts += tally(((column(boards, x - 1) & ~here) | (here & ~column(boards, x + 1))) & well)
+    beside_wall = boards.height - popcount(column(boards, 0) & column(boards, 1) & well)
+    return 2 * (tally_sum(starts) + beside_wall)
 
 
 @inline
-def column_transitions(batch: Batch) -> Lanes:
-    """Compare each cell with the one below it. The 1 that is shifted in is the floor."""
-    total = words(0)
+def column_transitions(boards: Boards) -> Same:
+    """One at the top of each column, and two more for each cell that lies right on a hole."""
+    roofs = fitted(0, boards.columns)
     for x in range(WIDTH):
-        total += popcount(column(batch, x) ^ ((column(batch, x) << 1) | 1))
-    return total
+        roofs += tally(column(boards, x) & (load(boards.holes, x) << 1))
+    return WIDTH + 2 * tally_sum(roofs)
 
 
 @inline
-def inner_column_transitions(batch: Batch) -> Lanes:
-    total = words(0)
-    pairs = (1 << (batch.height - 1)) - 1
+def inner_column_transitions(boards: Boards) -> Same:
+    changes = fitted(0, boards.columns)
+    pairs = (1 << (boards.height - 1)) - 1
     for x in range(WIDTH):
-        total += popcount((column(batch, x) ^ (column(batch, x) >> 1)) & pairs)
+        changes += tally((column(boards, x) ^ (column(boards, x) >> 1)) & pairs)
+    return tally_sum(changes)
+
+
+@inline
+def holes(boards: Boards) -> Same:
+    """Each cell under the top of its column is either filled or a hole."""
+    return aggregate_height(boards) - load(boards.cells, 0)
+
+
+@inline
+def _sink_markers(boards: Boards, x: int) -> Same:
+    markers = (load(boards.markers, x) >> 1) & ~column(boards, x)
+    store(boards.markers, x, markers)
+    return markers
+
+
+@inline
+def wells(boards: Boards) -> Same:
+    """Put a marker in each well cell, and count it once for every row that it can sink through.
+
+    Markers side by side would each have sunk past the other's wall, so one count serves a pair of columns.
+    """
+    counted = fitted(0, boards.columns)
+    sinking = fitted(0, boards.columns)
+    for x in range(0, WIDTH, 2):
+        left = column(boards, x)
+        right = column(boards, x + 1)
+        in_left = column(boards, x - 1) & ~left & right
+        in_right = left & ~right & column(boards, x + 2)
+        for _ in range(_SHALLOW_WELL):  # these rounds need no branch
+            counted += tally(in_left | in_right)
+            in_left = (in_left >> 1) & ~left
+            in_right = (in_right >> 1) & ~right
+        store(boards.markers, x, in_left)
+        store(boards.markers, x + 1, in_right)
+        sinking |= in_left | in_right
+    total = tally_sum(counted)
+    while any_lane(sinking):
+        counted = fitted(0, boards.columns)
+        sinking = fitted(0, boards.columns)
+        for x in range(0, WIDTH, 2):
+            counted += tally(load(boards.markers, x) | load(boards.markers, x + 1))
+            sinking |= _sink_markers(boards, x) | _sink_markers(boards, x + 1)
+        total += tally_sum(counted)
     return total
 
 
 @inline
-def holes(batch: Batch) -> Lanes:
-    total = words(0)
-    for x in range(WIDTH):
-        total += popcount(load(batch.holes, x))
-    return total
+def lingering_holes(boards: Boards) -> Same:
+    return holes(boards)
 
 
 @inline
-def wells(batch: Batch) -> Lanes:
-    """Put a marker in each well cell, and count it once for every row that it can sink through."""
-    total = words(0)
-    left = words(0)
-    for x in range(WIDTH):
-        empty = ~column(batch, x)
-        markers = column(batch, x - 1) & column(batch, x + 1) & empty
-        for _ in range(3):  # most wells are shallow, and these rounds need no branch
-            total += popcount(markers)
-            markers = (markers >> 1) & empty
-        store(batch.markers, x, markers)
-        left |= markers
-    while lane_mask(left):
-        left = words(0)
-        for x in range(WIDTH):
-            markers = load(batch.markers, x)
-            total += popcount(markers)
-            markers = (markers >> 1) & ~column(batch, x)
-            store(batch.markers, x, markers)
-            left |= markers
-    return total
-
-
-@inline
-def lingering_holes(batch: Batch) -> Lanes:
-    return holes(batch)
-
-
-@inline
-def hole_depth(batch: Batch) -> Lanes:
+def hole_depth(boards: Boards) -> Same:
     """Negating the holes flips each bit above the lowest one, which sets all that are not holes."""
-    total = words(0)
+    covers = fitted(0, boards.columns)
     for x in range(WIDTH):
-        total += popcount(column(batch, x) & (0 - load(batch.holes, x)))
-    return total
+        covers += tally(column(boards, x) & (0 - load(boards.holes, x)))
+    return tally_sum(covers)
 
 
 @inline
-def hole_rows(batch: Batch) -> Lanes:
-    rows = words(0)
+def hole_rows(boards: Boards) -> Same:
+    rows = fitted(0, boards.columns)
     for x in range(WIDTH):
-        rows |= load(batch.holes, x)
+        rows |= load(boards.holes, x)
     return rows
 
 
 @inline
-def small_steps(batch: Batch) -> Lanes:
+def small_steps(boards: Boards) -> Same:
     """A bit for each of the steps -2 to 2 that occurs."""
-    seen = words(0)
+    seen = fitted(0, boards.columns)
     for x in range(WIDTH - 1):
-        seen |= 1 << (step(batch, x) + 2)
+        seen |= low_bit(step(boards, x) + 2)
     return seen & 0b11111
 
 
 @inline
-def highest_column(batch: Batch) -> Lanes:
-    height = words(0)
+def highest_column(boards: Boards) -> Same:
+    height = fitted(0, boards.columns)
     for x in range(WIDTH):
-        height = maximum(height, load(batch.heights, x))
+        height = maximum(height, load(boards.heights, x))
     return height
 
 
 @inline
-def lowest_column(batch: Batch) -> Lanes:
-    height = words(32)
+def lowest_column(boards: Boards) -> Same:
+    height = load(boards.heights, 0)
     for x in range(WIDTH):
-        height = minimum(height, load(batch.heights, x))
+        height = minimum(height, load(boards.heights, x))
     return height
 
 
 @inline
-def aggregate_height(batch: Batch) -> Lanes:
-    total = words(0)
+def aggregate_height(boards: Boards) -> Same:
+    total = fitted(0, boards.columns)
     for x in range(WIDTH):
-        total += load(batch.heights, x)
+        total += load(boards.heights, x)
     return total
 
 
 @inline
-def bumpiness(batch: Batch) -> Lanes:
-    total = words(0)
+def bumpiness(boards: Boards) -> Same:
+    total = fitted(0, boards.columns)
     for x in range(WIDTH - 1):
-        total += absolute(step(batch, x))
+        total += absolute(step(boards, x))
     return total
 
 
 @inline
-def rows_with_holes(batch: Batch) -> Lanes:
-    return popcount(hole_rows(batch))
+def rows_with_holes(boards: Boards) -> Same:
+    return popcount(hole_rows(boards))
 
 
 @inline
-def diversity(batch: Batch) -> Lanes:
-    return popcount(small_steps(batch))
+def diversity(boards: Boards) -> Same:
+    return popcount(small_steps(boards))
 
 
 @inline
-def height_range(batch: Batch) -> Lanes:
-    return highest_column(batch) - lowest_column(batch)
+def height_range(boards: Boards) -> Same:
+    return highest_column(boards) - lowest_column(boards)
 
 
 @inline
-def height_penalty(batch: Batch) -> Reals:
-    peak = to_reals(highest_column(batch))
+def height_penalty(boards: Boards) -> Reals:
+    peak = to_reals(widen(highest_column(boards)))
     return peak * square_root(peak)

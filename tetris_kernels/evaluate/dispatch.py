@@ -13,7 +13,7 @@ from tetris_kernels.evaluate import (
     t_slots,
 )
 from tetris_kernels.feature_table import BY_SLOT, CompiledFeature
-from tetris_kernels.jit.simd import Reals
+from tetris_kernels.jit.simd import Narrow, Reals
 from tetris_kernels.jit.switch import switch
 
 _MODULES = (
@@ -38,10 +38,10 @@ def find_code(feature: CompiledFeature) -> Callable[..., Any]:
     return found.pop()
 
 
-def _switch_over(common: bool) -> Callable[[int, tuple[Any, ...]], Any]:
+def _switch_over(common: bool, returns: Any) -> Callable[[int, tuple[Any, ...]], Any]:
     cases = {slot: find_code(feature) for slot, feature in enumerate(BY_SLOT) if feature.common == common}
-    return switch(cases, returns=Reals)
+    return switch(cases, returns)
 
 
-common_feature = _switch_over(common=True)
-rare_feature = _switch_over(common=False)
+common_feature = _switch_over(common=True, returns=Narrow)
+rare_feature = _switch_over(common=False, returns=Reals)

@@ -4,9 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from tetris_kernels.evaluate.attack_features import find_setups
 from tetris_kernels.evaluate.attack_network import predict_attack
-from tetris_kernels.evaluate.batch import Batch, lock_batch
+from tetris_kernels.evaluate.batch import (
+    Batch,
+    Boards,
+    fits_narrow,
+    lock_batch,
+    lock_boards,
+    widen_boards,
+    widen_setups,
+)
 from tetris_kernels.evaluate.board_features import highest_column
 from tetris_kernels.evaluate.bonuses import Bonuses
 from tetris_kernels.evaluate.budget import Budget
@@ -14,14 +21,18 @@ from tetris_kernels.evaluate.dispatch import common_feature, rare_feature
 from tetris_kernels.evaluate.garbage import advance
 from tetris_kernels.evaluate.network import Networks
 from tetris_kernels.evaluate.plugin_call import PluginSlots, call_plugin
+from tetris_kernels.evaluate.setups import find_narrow_setups, find_setups
 from tetris_kernels.evaluate.t_slots import Probe
 from tetris_kernels.feature_table import BY_SLOT, MAX_FEATURES, PLUGIN_SLOTS
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.simd import (
     LANES,
+    Lanes,
+    Reals,
+    add_product,
+    any_lane,
     count_bits,
     highest,
-    lane_mask,
     lane_numbers,
     load,
     lowest_word,
@@ -29,7 +40,9 @@ from tetris_kernels.jit.simd import (
     minimum,
     reals,
     store,
+    to_reals,
     where,
+    widen,
     words,
 )
 from tetris_kernels.jit.structs import Record, array
@@ -54,6 +67,7 @@ _ROUNDER = 1.5 * 2**52
 _LARGEST_SHARE = DEATH_PENALTY / 8  # of a plug-in
 _NO_MOVE = 0x7FFFFFFF
 _COMMON_SLOTS = sum(1 << slot for slot, feature in enumerate(BY_SLOT) if feature.common)
+UNITS = np.array([feature.unit for feature in BY_SLOT])
 _FIRST_PLUGIN = PLUGIN_SLOTS.start
 
 
@@ -74,9 +88,11 @@ class Evaluator(Record):
     batch: Batch
     budget: Budget
     weights: Any = array(np.float64, MAX_FEATURES)  # by slot
+    count_weights: Any = array(np.int32, MAX_FEATURES)  # the same, for one `unit` of a common feature
     slots: Any = array(np.int64, MAX_FEATURES)  # those in use, in rising order: so move features come first
     features: int  # how many are in use
     move_features: int
+    has_rare_features: bool  # they read the wide boards
     finds_setups: bool
     predicts_attack: bool
     digs: bool  # whether a feature asks which rows are garbage
@@ -87,15 +103,25 @@ class Evaluator(Record):
     networks: Networks
 
 
+@inline
+def _is_common(slot: int) -> bool:
+    return ((_COMMON_SLOTS >> slot) & 1) != 0
+
+
 @routine
-def _fill_rare_feature(evaluator: Evaluator, position: Position, slot: int) -> None:
+def _fill_rare_features(evaluator: Evaluator, position: Position) -> None:
     """These stand apart so that the code of the scoring loop stays small."""
-    if slot >= _FIRST_PLUGIN:
-        largest = _LARGEST_SHARE / abs(evaluator.weights[slot])
-        call_plugin(evaluator.plugins, evaluator.batch, evaluator.budget, slot, largest)
-    else:
-        offered = (evaluator.batch, position, evaluator.bonuses, evaluator.probe, evaluator.networks)
-        store(evaluator.batch.values, slot, rare_feature(slot, offered))
+    batch = evaluator.batch
+    if evaluator.predicts_attack:
+        predict_attack(evaluator.networks, batch, position, evaluator.bonuses)
+    offered = (batch, position, evaluator.bonuses, evaluator.probe, evaluator.networks)
+    for order in range(evaluator.features):
+        slot = evaluator.slots[order]
+        if slot >= _FIRST_PLUGIN:
+            largest = _LARGEST_SHARE / abs(evaluator.weights[slot])
+            call_plugin(evaluator.plugins, batch, evaluator.budget, slot, largest)
+        elif not _is_common(slot):
+            store(batch.values, slot, rare_feature(slot, offered))
 
 
 @routine
@@ -115,54 +141,115 @@ def shortfall(evaluator: Evaluator, position: Position, move: int, left: int) ->
     return left * (blocked / count_bits(bag))
 
 
-@routine
-def score_batch(evaluator: Evaluator, ply: Ply, index: int, left: int) -> None:
-    """Score 16 moves as if the plan ended with them. It has `left` placements to go, these included."""
-    batch = evaluator.batch
-    moves = batch_of(ply.legal, index)
-    lock_batch(batch, ply.position, moves)
-    batch.live = min(LANES, ply.legal.count - index * LANES)
-    batch.left = left
-    if evaluator.finds_setups:
-        find_setups(batch)
-        if evaluator.predicts_attack:
-            predict_attack(evaluator.networks, batch, ply.position, evaluator.bonuses)
-
-    offered = (batch, ply.position, evaluator.bonuses, evaluator.probe, evaluator.networks)
-    total = reals(_ROUNDER)
-    store(ply.rewards, index, reals(0.0))
+@inline
+def _count_features(boards: Boards, evaluator: Evaluator, position: Position) -> None:
+    offered = (boards, position, evaluator.bonuses)
     for order in range(evaluator.features):
         slot = evaluator.slots[order]
-        if (_COMMON_SLOTS >> slot) & 1:
-            value = common_feature(slot, offered)
-            store(batch.values, slot, value)
-        else:
-            _fill_rare_feature(evaluator, ply.position, slot)
-            value = load(batch.values, slot)
-        total += value * evaluator.weights[slot]
-        if order + 1 == evaluator.move_features:
-            store(ply.rewards, index, total - _ROUNDER)
-    store(ply.board_scores, index, total - _ROUNDER - load(ply.rewards, index))
-    store(ply.scores, index, where(lane_numbers() < batch.live, total, 0.0) - _ROUNDER)
+        if _is_common(slot):
+            store(evaluator.batch.counts, slot, common_feature(slot, offered))
 
-    safe = batch.height - ply.position.risen - ply.position.incoming
-    if ply.position.garbage_to_come:
-        safe -= max(0, evaluator.bonuses.refill_rows - ply.position.garbage_rows - ply.position.risen)
-    if evaluator.can_lock_out and lane_mask((highest_column(batch) > safe) | (y_of(moves) >= safe)):
-        for lane in range(batch.live):
-            lost = shortfall(evaluator, ply.position, batch.moves[lane], left)
-            ply.scores[index * LANES + lane] -= lost * DEATH_PENALTY
+
+@inline
+def _may_die(boards: Boards, evaluator: Evaluator, position: Position) -> bool:
+    """Whether some board or piece is high enough to be worth a closer look."""
+    if not evaluator.can_lock_out:
+        return False
+    safe = boards.height - position.risen - position.incoming
+    if position.garbage_to_come:
+        safe -= max(0, evaluator.bonuses.refill_rows - position.garbage_rows - position.risen)
+    return any_lane(highest_column(boards) > safe) or any_lane(y_of(load(boards.moves, 0)) >= safe)
+
+
+@routine
+def _measure_wide(evaluator: Evaluator, position: Position, moves: Lanes) -> bool:
+    """Lock the moves and count their common features. Returns whether one of them may die."""
+    batch = evaluator.batch
+    lock_batch(batch, position, moves)
+    if evaluator.finds_setups:
+        find_setups(batch)
+    _count_features(batch, evaluator, position)
+    return _may_die(batch, evaluator, position)
+
+
+@inline
+def _measure_narrow(evaluator: Evaluator, position: Position, moves: Lanes) -> bool:
+    boards = evaluator.batch.narrow
+    boards.height = evaluator.batch.height
+    lock_boards(boards, position, moves)
+    if evaluator.finds_setups:
+        find_narrow_setups(boards)
+    _count_features(boards, evaluator, position)
+    if evaluator.has_rare_features:
+        widen_boards(evaluator.batch)
+        if evaluator.finds_setups:
+            widen_setups(evaluator.batch)
+    return _may_die(boards, evaluator, position)
+
+
+@inline
+def _add_features(evaluator: Evaluator, total: Reals, first: int, stop: int) -> Reals:
+    """Add the weighted features from `first` to `stop` to a total that started from _ROUNDER."""
+    for order in range(first, stop):
+        slot = evaluator.slots[order]
+        if _is_common(slot):
+            total = add_product(total, load(evaluator.batch.counts, slot), evaluator.count_weights[slot])
+        else:
+            total += load(evaluator.batch.values, slot) * evaluator.weights[slot]
+    return total
+
+
+@routine
+def _score_batches(evaluator: Evaluator, ply: Ply, first: int, stop: int, left: int) -> float:
+    batch = evaluator.batch
+    batch.left = left
+    best = reals(-_ROUNDER)
+    for index in range(first, stop):
+        moves = batch_of(ply.legal, index)
+        batch.live = min(LANES, ply.legal.count - index * LANES)
+        if fits_narrow(ply.position, moves):
+            may_die = _measure_narrow(evaluator, ply.position, moves)
+        else:
+            may_die = _measure_wide(evaluator, ply.position, moves)
+        if evaluator.has_rare_features:
+            _fill_rare_features(evaluator, ply.position)
+
+        rewards = _add_features(evaluator, reals(_ROUNDER), 0, evaluator.move_features)
+        total = _add_features(evaluator, rewards, evaluator.move_features, evaluator.features)
+        store(ply.rewards, index, rewards - _ROUNDER)
+        store(ply.board_scores, index, total - rewards)
+        store(ply.scores, index, where(lane_numbers() < batch.live, total, 0.0) - _ROUNDER)
+        if may_die:
+            for at in range(index * LANES, index * LANES + batch.live):
+                ply.scores[at] -= (
+                    shortfall(evaluator, ply.position, ply.legal.moves[at], left) * DEATH_PENALTY
+                )
+        best = maximum(best, load(ply.scores, index))
+    return highest(best)
+
+
+@routine
+def score_batch(evaluator: Evaluator, ply: Ply, index: int, left: int) -> None:
+    """Score 16 of the moves as `score_moves` does, and leave all their features in `batch.values`."""
+    _score_batches(evaluator, ply, index, index + 1, left)
+    for order in range(evaluator.features):
+        slot = evaluator.slots[order]
+        if _is_common(slot):
+            store(
+                evaluator.batch.values,
+                slot,
+                to_reals(widen(load(evaluator.batch.counts, slot))) * UNITS[slot],
+            )
 
 
 @inline
 def score_moves(evaluator: Evaluator, ply: Ply, left: int) -> float:
-    """Score all the ply's moves, and return the highest score."""
-    best = reals(-_ROUNDER)
-    for index in range(batches(ply.legal)):
-        score_batch(evaluator, ply, index, left)
-        best = maximum(best, load(ply.scores, index))
+    """Score each of the ply's moves as if the plan ended with it, and return the highest score.
+
+    The plan has `left` placements to go, with this one.
+    """
     evaluator.budget.nodes += ply.legal.count
-    return highest(best)
+    return _score_batches(evaluator, ply, 0, batches(ply.legal), left)
 
 
 @inline

@@ -16,7 +16,7 @@ from tetris_core.strategy.network import Contents, Network, bundled_network
 from tetris_core.strategy.network_kinds import KINDS, NetworkKind
 from tetris_core.strategy.value import Strategy
 from tetris_core.translation import tr
-from tetris_kernels.evaluate.score import Ply
+from tetris_kernels.evaluate.score import UNITS, Ply
 from tetris_kernels.feature_table import BY_SLOT, PLUGIN_SLOTS, SLOTS
 from tetris_kernels.host.loading import write_network, write_position, write_rules
 from tetris_kernels.host.plugin_host import PluginCode, code_of, watched
@@ -133,6 +133,7 @@ class Workspace:
         evaluator.slots[: len(self.slots)] = sorted(self.slots.values())
         self.columns = np.argsort(np.argsort(list(self.slots.values())))
         evaluator.move_features = sum(feature.of_move for feature in built_in)
+        evaluator.has_rare_features = sum(feature.common for feature in built_in) < len(self.slots)
         evaluator.finds_setups = any(feature.needs_setups for feature in built_in)
         evaluator.predicts_attack = any(feature.needs_prediction for feature in built_in)
         evaluator.digs = any(feature.needs_garbage for feature in built_in)
@@ -160,6 +161,7 @@ class Workspace:
         weights[:] = 0
         for name, weight in strategy.weights.items():
             weights[self.slots[name]] = 2 * round(weight * unit)
+        self.search.evaluator.count_weights[: len(BY_SLOT)] = weights[: len(BY_SLOT)] * UNITS
         self.search.risk_scale = max(0.0, -weights[SLOTS["risk"]]) if list(self.slots) == ["risk"] else 0.0
 
         options = self.search.options

@@ -20,12 +20,12 @@ from typing import Any, TypeVar, cast
 from tetris_kernels.availability import needing_numba
 from tetris_kernels.jit import cache
 from tetris_kernels.jit.sources import Sources
-from tetris_kernels.jit.structs import Record, numba_type
+from tetris_kernels.jit.structs import Record, Same, numba_type
 
 with needing_numba():
     from llvmlite import binding, ir
     from numba import typeof
-    from numba.core import compiler, compiler_lock, registry, serialize, types
+    from numba.core import compiler, compiler_lock, registry, serialize, types, typing
     from numba.core.typing.templates import infer_global, make_concrete_template
     from numba.extending import lower_builtin
 
@@ -37,15 +37,22 @@ _OPTIONS["boundscheck"] = cache.CHECKED
 
 
 def signature_of(function: Callable[..., Any], given: Any = None) -> Any:
-    """A TypeVar in the annotations stands for the type of the first `given` argument: an int or a vector."""
+    """A TypeVar in the annotations stands for the type of the first `given` argument.
 
-    def resolve(annotation: Any) -> Any:
+    A result that is `Same` is left as None, for numba to work out.
+    """
+
+    def resolve(annotation: Any, place: int = 0) -> Any:
+        if annotation is Same:
+            return given[place]
         if isinstance(annotation, TypeVar):
             return types.int64 if isinstance(given[0], types.Integer) else given[0]
         return numba_type(annotation)
 
     declared = inspect.get_annotations(getattr(function, "py_func", function))
-    return resolve(declared.pop("return"))(*map(resolve, declared.values()))
+    result = declared.pop("return")
+    arguments = [resolve(annotation, place) for place, annotation in enumerate(declared.values())]
+    return typing.signature(None if result is Same else resolve(result), *arguments)
 
 
 class _Dispatcher(registry.CPUDispatcher):  # type: ignore[misc]

@@ -1,7 +1,8 @@
 """Vectors of 16 numbers for kernels, with Python's operators and a few instructions.
 
 A lane usually stands for one placement, so one line of a kernel works on 16 placements at once. These
-are LLVM's own vectors: one AVX-512 register, two AVX2 ones, or plain words, with the same results.
+are LLVM's own vectors, with the same results on every CPU. `Lanes` have 32 bits each, and fill one AVX-512
+register, two of AVX2 or four of NEON. `Narrow` lanes have 16 bits, and need half as many.
 A scalar operand is copied to every lane. A comparison gives all ones where it holds, and 0 elsewhere.
 """
 
@@ -13,7 +14,9 @@ from typing import Annotated, Any, Concatenate, ParamSpec, TypeAlias, TypeVar, c
 from tetris_core.game.randomizer import MIX_1, MIX_2
 from tetris_kernels.availability import needing_numba
 from tetris_kernels.jit.cache import CHECKED
+from tetris_kernels.jit.structs import Same as Same
 from tetris_kernels.jit.structs import numba_type
+from tetris_kernels.jit.target import AVX2, SSE, instruction_set
 
 with needing_numba():
     from llvmlite import ir
@@ -41,14 +44,14 @@ class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
 
 
 _WORDS = _Vector(types.uint32)
+_NARROW = _Vector(types.uint16)
 _REALS = _Vector(types.float64)
 Lanes: TypeAlias = Annotated[Any, _WORDS]
+Narrow: TypeAlias = Annotated[Any, _NARROW]
 Reals: TypeAlias = Annotated[Any, _REALS]
 Singles: TypeAlias = Annotated[Any, _Vector(types.float32)]
 Shorts: TypeAlias = Annotated[Any, _Vector(types.int16)]
-# In an instruction: an array, and a vector of the call's own kind, which is that of its last vector or array.
-Memory: TypeAlias = Annotated[Any, "memory"]
-Same: TypeAlias = Annotated[Any, "same"]
+Memory: TypeAlias = Annotated[Any, "memory"]  # in an instruction: an array
 
 _I32 = ir.IntType(32)
 _I64 = ir.IntType(64)
@@ -57,6 +60,15 @@ _WORD_VECTOR = ir.VectorType(_I32, LANES)
 
 def _constant(*words: int) -> Any:
     return ir.Constant(_WORD_VECTOR, list(words) * (LANES // len(words)))
+
+
+def _every(vector: Any, number: int) -> Any:
+    """A constant of the same kind as this vector."""
+    return ir.Constant(vector.type, [number] * LANES)
+
+
+def _bits(vector: Any) -> int:
+    return int(vector.type.element.width)
 
 
 def _as_vector(context: Any, builder: Any, value: Any, given: Any, wanted: _Vector) -> Any:
@@ -69,9 +81,9 @@ def _as_vector(context: Any, builder: Any, value: Any, given: Any, wanted: _Vect
 
 def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
     """Call an LLVM intrinsic; `{}` in its name stands for the vector type."""
-    element = next(v.type.element for v in values if isinstance(v.type, ir.VectorType))
+    vector = next(v.type for v in values if isinstance(v.type, ir.VectorType))
     kind = ir.FunctionType(result, [value.type for value in values])
-    full_name = "llvm." + name.format(f"v{LANES}{element.intrinsic_name}")
+    full_name = "llvm." + name.format(f"v{vector.count}{vector.element.intrinsic_name}")
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, full_name), values)
 
 
@@ -87,7 +99,7 @@ def _define_operator(operations: tuple[Any, ...], emit: Callable[..., Any], comp
         def generic(self, operands: Any, keywords: Any) -> Any:
             kind = kind_of(operands)
             if kind and all(each == kind or isinstance(each, types.Number) for each in operands):
-                return (_WORDS if compares else kind)(*operands)
+                return (_WORDS if compares and isinstance(kind.element, types.Float) else kind)(*operands)
             return None
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -108,16 +120,19 @@ def _arithmetic(name: str) -> Callable[..., Any]:
 
 
 def _shift(name: str) -> Callable[..., Any]:
-    """A shift by 32 or more gives 0, as does one by a negative amount."""
+    """A shift by a lane's width or more gives 0, as does one by a negative amount."""
     return lambda builder, a, b: builder.select(
-        builder.icmp_unsigned("<", b, _constant(32)), getattr(builder, name)(a, b), _constant(0)
+        builder.icmp_unsigned("<", b, _every(b, _bits(b))), getattr(builder, name)(a, b), _every(a, 0)
     )
 
 
 def _comparison(symbol: str) -> Callable[..., Any]:
-    return lambda builder, a, b: builder.sext(
-        (builder.icmp_signed if _is_word(a) else builder.fcmp_ordered)(symbol, a, b), _WORD_VECTOR
-    )
+    def compare(builder: Any, a: Any, b: Any) -> Any:
+        if _is_word(a):
+            return builder.sext(builder.icmp_signed(symbol, a, b), a.type)
+        return builder.sext(builder.fcmp_ordered(symbol, a, b), _WORD_VECTOR)
+
+    return compare
 
 
 for _name, _emit in {
@@ -132,7 +147,7 @@ for _name, _emit in {
 for _name, _symbol in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}.items():
     _define_operator((getattr(operator, _name),), _comparison(_symbol), compares=True)
 _define_operator((operator.truediv,), lambda builder, a, b: builder.fdiv(a, b))
-_define_operator((operator.invert,), lambda builder, a: builder.xor(a, _constant(-1)))
+_define_operator((operator.invert,), lambda builder, a: builder.xor(a, _every(a, -1)))
 
 
 class _Array:
@@ -210,6 +225,17 @@ def words(builder: Any, value: Lanes) -> Lanes:
 
 
 @instruction
+def widen(builder: Any, value: Same) -> Lanes:
+    return builder.zext(value, _WORD_VECTOR)
+
+
+@instruction
+def fitted(builder: Any, value: Lanes, memory: Memory) -> Same:
+    """The value in lanes as wide as the array's numbers."""
+    return builder.trunc(value, ir.VectorType(memory.data.type.pointee, LANES))
+
+
+@instruction
 def reals(builder: Any, value: Reals) -> Reals:
     return value
 
@@ -239,7 +265,13 @@ def _convert_words(context: Any, builder: Any, given: Any, wanted: Any, value: A
     return builder.sitofp(value, context.get_value_type(wanted))
 
 
-lower_cast(_WORDS, _REALS)(_convert_words)  # for the results of a switch; kernels must say to_reals
+def _narrow_words(context: Any, builder: Any, given: Any, wanted: Any, value: Any) -> Any:
+    return builder.trunc(value, context.get_value_type(wanted))
+
+
+# For the results of a switch; kernels must say `to_reals` and `fitted`.
+lower_cast(_WORDS, _REALS)(_convert_words)
+lower_cast(_WORDS, _NARROW)(_narrow_words)
 
 
 @instruction
@@ -249,7 +281,7 @@ def lane_numbers(builder: Any) -> Lanes:
 
 @instruction
 def where(builder: Any, condition: Lanes, chosen: Same, otherwise: Same) -> Same:
-    return builder.select(builder.icmp_signed("!=", condition, _constant(0)), chosen, otherwise)
+    return builder.select(builder.icmp_signed("!=", condition, _every(condition, 0)), chosen, otherwise)
 
 
 @instruction
@@ -263,8 +295,23 @@ def minimum(builder: Any, a: Same, b: Same) -> Same:
 
 
 @instruction
-def absolute(builder: Any, value: Lanes) -> Lanes:
+def absolute(builder: Any, value: Same) -> Same:
     return _call(builder, "abs.{}", value.type, value, cgutils.false_bit)
+
+
+@instruction
+def add_product(builder: Any, total: Reals, counts: Narrow, weight: int) -> Reals:
+    """total + counts * weight, for a weight of 32 bits and a total that stays between 2**52 and 2**53.
+
+    There a float's last bit is worth 1, so whole numbers can be added to its bits with no conversion.
+    """
+    longs = ir.VectorType(_I64, LANES)
+    empty = ir.Constant(_WORD_VECTOR, None)
+    weights = builder.shuffle_vector(
+        builder.insert_element(empty, builder.trunc(weight, _I32), _I32(0)), empty, _constant(0)
+    )
+    product = builder.mul(builder.zext(counts, longs), builder.sext(weights, longs))
+    return builder.bitcast(builder.add(builder.bitcast(total, longs), product), total.type)
 
 
 @instruction
@@ -272,14 +319,34 @@ def square_root(builder: Any, value: Same) -> Same:
     return _call(builder, "sqrt.{}", value.type, value)
 
 
+def _count_in_bytes(builder: Any, value: Any) -> Any:
+    in_bytes = builder.bitcast(value, ir.VectorType(ir.IntType(8), LANES * _bits(value) // 8))
+    return builder.bitcast(_call(builder, "ctpop.{}", in_bytes.type, in_bytes), value.type)
+
+
 @instruction
-def popcount(builder: Any, value: Lanes) -> Lanes:
-    return _call(builder, "ctpop.{}", value.type, value)
+def popcount(builder: Any, value: Same) -> Same:
+    if instruction_set() != AVX2:
+        return _call(builder, "ctpop.{}", value.type, value)
+    # A product with a 1 in each byte adds all the bytes up in the highest.
+    sums = builder.mul(_count_in_bytes(builder, value), _every(value, (1 << _bits(value)) // 255))
+    return builder.lshr(sums, _every(value, _bits(value) - 8))
+
+
+def _count_leading_zeros(builder: Any, value: Any) -> Any:
+    if instruction_set() not in (AVX2, SSE):
+        return _call(builder, "ctlz.{}", value.type, value, cgutils.false_bit)
+    # A float's exponent is the place of the highest bit. With the next bit cleared, it cannot round up.
+    sparse = builder.and_(value, builder.xor(builder.lshr(value, _constant(1)), _constant(-1)))
+    as_float = builder.bitcast(builder.sitofp(sparse, ir.VectorType(ir.FloatType(), LANES)), value.type)
+    zeros = builder.sub(_constant(127 + 31), builder.lshr(as_float, _constant(23)))
+    at_most_all = _call(builder, "smin.{}", value.type, zeros, _constant(32))
+    return _call(builder, "smax.{}", value.type, at_most_all, _constant(0))  # bit 31 was read as a sign
 
 
 @instruction
 def leading_zeros(builder: Any, value: Lanes) -> Lanes:
-    return _call(builder, "ctlz.{}", value.type, value, cgutils.false_bit)
+    return _count_leading_zeros(builder, value)
 
 
 @instruction
@@ -305,8 +372,16 @@ def roll_lanes(builder: Any, value: Lanes, right: int) -> Lanes:
 @instruction
 def lane_mask(builder: Any, value: Lanes) -> int:
     """A bit for each lane that is not 0."""
-    bits = builder.bitcast(builder.icmp_signed("!=", value, _constant(0)), ir.IntType(LANES))
+    bits = builder.bitcast(builder.icmp_signed("!=", value, _every(value, 0)), ir.IntType(LANES))
     return cast(int, builder.zext(bits, _I64))
+
+
+@instruction
+def any_lane(builder: Any, value: Same) -> bool:
+    """Whether some lane is not 0. That is quicker to find than which."""
+    kind = ir.VectorType(_I64, LANES * _bits(value) // 64)
+    merged = _call(builder, "vector.reduce.or.{}", _I64, builder.bitcast(value, kind))
+    return cast(bool, builder.icmp_unsigned("!=", merged, _I64(0)))
 
 
 def _fold(builder: Any, value: Any, combine: Callable[[Any, Any], Any]) -> Any:
@@ -326,6 +401,12 @@ def highest(builder: Any, value: Reals) -> float:
 @instruction
 def lowest_word(builder: Any, value: Lanes) -> int:
     return cast(int, builder.zext(_call(builder, "vector.reduce.umin.{}", _I32, value), _I64))
+
+
+@instruction
+def common_bits(builder: Any, value: Lanes) -> int:
+    """Those that every lane has."""
+    return cast(int, builder.zext(_call(builder, "vector.reduce.and.{}", _I32, value), _I64))
 
 
 @instruction

@@ -1,11 +1,12 @@
 """Records: C structs declared by annotations, and the numba type that an annotation stands for."""
 
+import functools
 import inspect
 import math
 import operator
 import struct
 from collections.abc import Callable
-from typing import Annotated, Any, ClassVar, cast, get_origin
+from typing import Annotated, Any, ClassVar, TypeAlias, cast, get_origin
 
 import numpy as np
 
@@ -18,6 +19,10 @@ with needing_numba():
 _ALIGNMENT = 64  # of a vector, and of a cache line
 _SCALARS = {int: np.int64, float: np.float64, bool: np.bool_}
 _PACKING = {int: "q", float: "d", bool: "?"}
+
+# A vector of the call's own kind. In an instruction, that is the kind of its last vector or array.
+# An inline function is compiled for each kind that it is given, and returns the kind that it makes.
+Same: TypeAlias = Annotated[Any, "same"]
 
 
 def array(element: Any, *shape: int) -> Any:
@@ -82,6 +87,12 @@ def writer(kind: type[Record]) -> Callable[..., None]:
     return lambda record, **fields: pack_into(record.data, 0, *in_order(fields))
 
 
+@functools.cache
+def _type_of(dtype: np.dtype[Any]) -> Any:
+    """Converting a large record is slow, and most kernels take the same few."""
+    return numba.from_dtype(dtype)
+
+
 def numba_type(annotation: Any) -> Any:
     if get_origin(annotation) is Annotated:
         return annotation.__metadata__[0]
@@ -89,10 +100,10 @@ def numba_type(annotation: Any) -> Any:
         return cast(Any, types).Tuple([numba_type(each) for each in annotation.__args__])
     if annotation is None:
         return types.none
-    return numba.from_dtype(np.dtype(_SCALARS.get(annotation) or annotation.dtype))
+    return _type_of(np.dtype(_SCALARS.get(annotation) or annotation.dtype))
 
 
 def array_type(element: Any, dimensions: int = 1) -> Any:
     """The type of a contiguous array argument, for use in `Annotated`."""
     dtype = element.dtype if issubclass(element, Record) else np.dtype(element)
-    return types.Array(numba.from_dtype(dtype), dimensions, "C")
+    return types.Array(_type_of(dtype), dimensions, "C")

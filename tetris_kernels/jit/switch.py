@@ -16,6 +16,7 @@ def switch(cases: Mapping[int, Callable[..., Any]], returns: Any) -> Callable[[i
     """A function for kernels, of a number and a tuple of values, that calls the case with that number.
 
     A case is passed those of the values whose types it declares, and its result is converted to `returns`.
+    A TypeVar stands for the type of the first value.
     A number without a case raises a LookupError.
     """
     result_type = numba_type(returns)
@@ -24,7 +25,8 @@ def switch(cases: Mapping[int, Callable[..., Any]], returns: Any) -> Callable[[i
         calls = {}
         for case, function in cases.items():
             callee = typing_context.resolve_value_type(function)
-            calls[case] = (callee, callee.get_call_type(typing_context, signature_of(function).args, {}))
+            declared = signature_of(function, offered).args
+            calls[case] = (callee, callee.get_call_type(typing_context, declared, {}))
 
         def lower(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
             by_type = dict(zip(offered, cgutils.unpack_tuple(builder, values[1]), strict=True))

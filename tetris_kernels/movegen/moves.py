@@ -2,12 +2,33 @@
 
 from tetris_core.game.pieces import WIDTH
 from tetris_kernels.jit.decorators import inline, routine
-from tetris_kernels.jit.simd import LANES, lane_mask, leading_zeros, load, lowest_bit, maximum, store, words
+from tetris_kernels.jit.simd import (
+    LANES,
+    any_lane,
+    fitted,
+    lane_mask,
+    leading_zeros,
+    load,
+    lowest_bit,
+    maximum,
+    store,
+    widen,
+)
 from tetris_kernels.jit.structs import Record
 from tetris_kernels.movegen.encoding import HOLD_FLAG, QUEUE_BITS, X_SHIFT, Y_SHIFT, front_of, y_of
 from tetris_kernels.movegen.flood import Flood, append_reachable
-from tetris_kernels.movegen.position import MoveList, Position, ceiling, overlaps, piece_height, stack_height
-from tetris_kernels.movegen.tables import AT_ORIGIN, DROP_BATCHES, DROP_COUNT, DROP_ROWS, DROPS, SPAWN_COLUMN
+from tetris_kernels.movegen.position import (
+    MoveList,
+    Position,
+    batches,
+    ceiling,
+    overlaps,
+    piece_height,
+    stack_height,
+)
+from tetris_kernels.movegen.tables import AT_ORIGIN, DROP_BATCHES, DROP_COUNT, DROPS, SPAWN_COLUMN, UNDERSIDES
+
+_TALLEST_PIECE = 4
 
 
 class MoveGen(Record):
@@ -40,27 +61,35 @@ def spawn(movegen: MoveGen, position: Position, piece: int) -> int:
 
 
 @inline
+def _keep_under(listed: MoveList, limit: int) -> None:
+    """Take out the drops that stick out above the limit."""
+    legal = 0
+    for batch in range(batches(listed)):
+        moves = load(listed.moves, batch)
+        legal |= lane_mask(y_of(moves) + piece_height(moves) <= limit) << (batch * LANES)
+    legal &= (1 << listed.count) - 1
+    listed.count = 0
+    while legal:
+        listed.moves[listed.count] = listed.moves[lowest_bit(legal)]
+        listed.count += 1
+        legal &= legal - 1
+
+
+@inline
 def list_drops(position: Position, listed: MoveList, piece: int, limit: int) -> None:
     """Set the list to the straight drops from above the stack that stay under the limit."""
-    count = DROP_COUNT[piece]
-    sticking_out = 0
-    store(listed.moves, DROP_BATCHES, 32 - leading_zeros(load(position.columns, 0)))
-    for batch in range((count + LANES - 1) // LANES):
-        table = (piece * DROP_BATCHES + batch) * DROP_ROWS
-        y = words(0)
+    store(listed.heights, 0, fitted(32 - leading_zeros(load(position.columns, 0)), listed.heights))
+    listed.count = DROP_COUNT[piece]
+    highest_y = fitted(0, UNDERSIDES)
+    for batch in range(batches(listed)):
+        table = piece * DROP_BATCHES + batch
+        y = fitted(0, UNDERSIDES)
         for x in range(WIDTH):
-            y = maximum(y, listed.moves[DROP_BATCHES * LANES + x] - load(DROPS, table + 1 + x))
-        moves = load(DROPS, table)
-        store(listed.moves, batch, moves | (y << Y_SHIFT))
-        sticking_out |= lane_mask(y + piece_height(moves) > limit) << (batch * LANES)
-    listed.count = count
-    if sticking_out:
-        legal = ~sticking_out & ((1 << count) - 1)
-        listed.count = 0
-        while legal:
-            listed.moves[listed.count] = listed.moves[lowest_bit(legal)]
-            listed.count += 1
-            legal &= legal - 1
+            y = maximum(y, listed.heights[x] - load(UNDERSIDES, table * WIDTH + x))
+        store(listed.moves, batch, load(DROPS, table) | (widen(y) << Y_SHIFT))
+        highest_y = maximum(highest_y, y)
+    if any_lane(highest_y + _TALLEST_PIECE > limit):
+        _keep_under(listed, limit)
 
 
 @inline

@@ -9,8 +9,10 @@ from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.simd import (
     LANES,
     Lanes,
+    Same,
+    any_lane,
+    common_bits,
     count_bits,
-    lane_mask,
     lane_numbers,
     leading_zeros,
     load,
@@ -45,6 +47,7 @@ class Position(Record):
 class MoveList(Record):
     moves: Any = array(np.uint32, MAX_MOVES)
     count: int
+    heights: Any = array(np.uint16, LANES)  # of the columns, while drops are listed
 
 
 @inline
@@ -86,18 +89,24 @@ def piece_column(moves: Lanes, x: Lanes) -> Lanes:
 
 
 @inline
-def piece_height(moves: Lanes) -> Lanes:
-    shape = moves & SHAPE_BITS
-    return popcount((shape | (shape >> 4) | (shape >> 8)) & 15)
+def piece_rows(moves: Same) -> Same:
+    """A bit for each row that the piece has a cell in, counted from its lowest."""
+    return (moves | (moves >> 4) | (moves >> 8)) & 15
+
+
+@inline
+def piece_height(moves: Same) -> Same:
+    rows = piece_rows(moves)
+    return 1 - (rows > 1) - (rows > 3) - (rows > 7)  # a comparison that holds is -1
 
 
 @inline
 def overlaps(position: Position, move: int) -> bool:
-    return lane_mask(piece_column(words(move), lane_numbers()) & load(position.columns, 0)) != 0
+    return any_lane(piece_column(words(move), lane_numbers()) & load(position.columns, 0))
 
 
 @inline
-def without_lowest_row(column: Lanes, rows: Lanes) -> Lanes:
+def without_lowest_row(column: Same, rows: Same) -> Same:
     below = (rows - 1) & ~rows  # all ones if there is no such row
     return (column & below) | ((column >> 1) & ~below)
 
@@ -112,10 +121,7 @@ def queue_after(position: Position, move: int) -> int:
 def play(before: Position, move: int, after: Position) -> int:
     """Lock a move and clear its lines. `after` may be `before`. Returns a bit for each row cleared."""
     columns = load(before.columns, 0) | piece_column(words(move), lane_numbers())
-    y = y_of(move)
-    cleared = 0
-    for dy in range(4):
-        cleared |= (lane_mask(~columns & (1 << (y + dy))) == 0) << (y + dy)
+    cleared = common_bits(columns) & (15 << y_of(move))
     rows = cleared
     while rows:
         columns = where(lane_numbers() < WIDTH, without_lowest_row(columns, words(rows)), columns)

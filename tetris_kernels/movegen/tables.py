@@ -20,13 +20,13 @@ KICK_COUNT = np.zeros((_SLOTS, 4), np.int8)  # by piece and turns
 KICK = np.zeros((_SLOTS, 4, 4, 5, 2), np.int8)  # by piece, rotation, turns and test
 CORNERS = np.array(T_CORNERS, np.int8)
 
-# Every straight drop of a piece, in up to three batches of lanes. A batch is a row of moves at y = 0,
-# then a row for each column: how far above the piece's lowest row its cell in that column starts.
+# Every straight drop of a piece, in up to three batches of lanes: its move at y = 0, and for each column,
+# how far above the piece's lowest row its cell in that column starts.
 DROP_BATCHES = 3
-DROP_ROWS = 1 + WIDTH
 _UNTOUCHED = 64  # so far up that the column cannot be what the piece lands on
 DROP_COUNT = np.zeros(_SLOTS, np.int8)
-DROPS = np.full((_SLOTS, DROP_BATCHES, DROP_ROWS, LANES), _UNTOUCHED, np.uint32)
+DROPS = np.zeros((_SLOTS, DROP_BATCHES, LANES), np.uint32)
+UNDERSIDES = np.full((_SLOTS, DROP_BATCHES, WIDTH, LANES), _UNTOUCHED, np.uint16)
 
 
 def _fill_piece_tables(piece: Piece) -> None:
@@ -45,10 +45,11 @@ def _fill_piece_tables(piece: Piece) -> None:
     DROP_COUNT[piece] = len(drops)
     for index in range(DROP_BATCHES * LANES):
         drop = drops[min(index, len(drops) - 1)]
-        lane = DROPS[piece, index // LANES, :, index % LANES]
-        lane[0] = encode(drop)
+        batch, lane = divmod(index, LANES)
+        DROPS[piece, batch, lane] = encode(drop)
+        underside = UNDERSIDES[piece, batch, :, lane]
         for x, y in drop.cells:
-            lane[1 + x] = min(lane[1 + x], y)
+            underside[x] = min(underside[x], y)
 
 
 for _piece in Piece:

@@ -29,6 +29,7 @@ def open_root(search: Search, lines: int, hole_streak: int) -> int:
             -search.options.drift_limit,
         )
         search.evaluator.weights[_HOLES_SLOT] = min(drifted, search.options.hole_weight)
+        search.evaluator.count_weights[_HOLES_SLOT] = search.evaluator.weights[_HOLES_SLOT]
     search.root.escaping = (
         search.options.escape
         and hole_streak >= ESCAPE_STREAK

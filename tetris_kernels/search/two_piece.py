@@ -1,12 +1,10 @@
 """The compiled twin of the search in tetris_ai.py: the same two loops, with the inner one 16 moves wide."""
 
 from tetris_kernels.evaluate.garbage import advance
-from tetris_kernels.evaluate.score import score_batch
+from tetris_kernels.evaluate.score import score_moves
 from tetris_kernels.jit.decorators import inline, routine
-from tetris_kernels.jit.simd import highest, load, maximum, reals
 from tetris_kernels.movegen.moves import list_moves, locks_out
-from tetris_kernels.movegen.position import batches
-from tetris_kernels.search.buffers import WORST, Search, begin_plan
+from tetris_kernels.search.buffers import Search, begin_plan
 from tetris_kernels.search.expectimax import all_visible, score_plan
 
 
@@ -29,10 +27,6 @@ def search_two_pieces(search: Search) -> None:
         if not _list_replies(search, now.legal.moves[first]):
             score_plan(search, first)  # expectimax knows what to do about both
             continue
-        best = reals(WORST)
-        for batch in range(batches(then.legal)):  # every placement of the next piece
-            score_batch(search.evaluator, then, batch, 1)
-            best = maximum(best, load(then.scores, batch))
-        search.evaluator.budget.nodes += then.legal.count
+        best = score_moves(search.evaluator, then, 1)  # every placement of the next piece
         begin_plan(search, first)
-        search.root.plan_scores[first] = now.rewards[first] + highest(best)
+        search.root.plan_scores[first] = now.rewards[first] + best

@@ -1,0 +1,99 @@
+"""Instructions for the columns of a board, in lanes of either width.
+
+Few CPUs count the bits of a whole lane, and AVX2 cannot shift narrow lanes each by its own amount.
+But they all look bytes up in a table of 16, a register at a time, and these are built on that.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tetris_kernels.availability import needing_numba
+from tetris_kernels.jit.simd import (
+    LANES,
+    Same,
+    _bits,
+    _call,
+    _count_in_bytes,
+    _count_leading_zeros,
+    _every,
+    _shift,
+    instruction,
+)
+from tetris_kernels.jit.target import AVX2, NEON, counts_whole_lanes, instruction_set
+
+with needing_numba():
+    from llvmlite import ir
+
+NARROW_ROWS = 15  # the highest bit of a narrow column stays empty, so that it has 16 possible heights
+
+# A De Bruijn multiplier: its products with the 16 solid columns all differ in their highest four bits.
+_DE_BRUIJN = 0xF09B
+_HEIGHT_BY_HASH = sorted(range(16), key=lambda height: (((1 << height) - 1) * _DE_BRUIJN) & 0xFFFF)
+
+
+def _uses_tables(value: Any) -> bool:
+    return _bits(value) == 16 and instruction_set() == AVX2
+
+
+def _look_up(builder: Any, table: Sequence[int], indices: Any) -> Any:
+    """Replace each byte by that entry of the table, or by 0 if its highest bit is set."""
+    kind = ir.VectorType(ir.IntType(8), 2 * LANES)
+    entries = ir.Constant(kind, [*table, *table])
+    found = _call(builder, "x86.avx2.pshuf.b", kind, entries, builder.bitcast(indices, kind))
+    return builder.bitcast(found, indices.type)
+
+
+def _smear(builder: Any, value: Any) -> Any:
+    """Copy each bit down by 1, 2, 4 ... places, which together reach every place below it."""
+    for power in range(_bits(value).bit_length() - 1):
+        value = builder.or_(value, builder.lshr(value, _every(value, 1 << power)))
+    return value
+
+
+@instruction
+def tally(builder: Any, value: Same) -> Same:
+    """Each lane's bit count, still spread over its bytes. Add up to 31 of them, then take `tally_sum`."""
+    if counts_whole_lanes():
+        return _call(builder, "ctpop.{}", value.type, value)
+    return _count_in_bytes(builder, value)
+
+
+@instruction
+def tally_sum(builder: Any, tallies: Same) -> Same:
+    if counts_whole_lanes():
+        return tallies
+    low_bytes = _every(tallies, 0x00FF00FF & ((1 << _bits(tallies)) - 1))
+    high_bytes = builder.and_(builder.lshr(tallies, _every(tallies, 8)), low_bytes)
+    sums = builder.add(builder.and_(tallies, low_bytes), high_bytes)
+    if _bits(sums) == 16:
+        return sums
+    return builder.add(builder.and_(sums, _every(sums, 0xFFFF)), builder.lshr(sums, _every(sums, 16)))
+
+
+@instruction
+def fill_down(builder: Any, value: Same) -> Same:
+    """Set every bit below the highest."""
+    if _bits(value) == 16 and instruction_set() != NEON:
+        return _smear(builder, value)
+    return _shift("lshr")(builder, _every(value, -1), _count_leading_zeros(builder, value))
+
+
+@instruction
+def bit_length(builder: Any, value: Same) -> Same:
+    """The height of a column. A narrow one must keep to NARROW_ROWS."""
+    if _uses_tables(value):
+        hashes = builder.mul(_smear(builder, value), _every(value, _DE_BRUIJN))
+        return _look_up(builder, _HEIGHT_BY_HASH, builder.lshr(hashes, _every(value, 12)))
+    if _bits(value) == 16 and instruction_set() != NEON:
+        return _call(builder, "ctpop.{}", value.type, _smear(builder, value))
+    return builder.sub(_every(value, _bits(value)), _count_leading_zeros(builder, value))
+
+
+@instruction
+def low_bit(builder: Any, place: Same) -> Same:
+    """1 << place for the places 0 to 7, and 0 for any other."""
+    if _uses_tables(place):
+        clipped = _call(builder, "umin.{}", place.type, place, _every(place, 8))
+        powers = [(1 << index) & 0xFF for index in range(16)]
+        return _look_up(builder, powers, builder.or_(clipped, _every(place, 0x8000)))
+    return builder.and_(_shift("shl")(builder, _every(place, 1), place), _every(place, 0xFF))
