@@ -1,30 +1,31 @@
-"""Grids of 16 by 16 bits, for kernels whose shifts must all be known as they are compiled.
+"""Grids of bits, 16 columns wide, for kernels whose shifts must all be known as they are compiled.
 
-A grid is one AVX2 register, or two of NEON's. A lane is a column. The highest bit is the lowest row, so that
-the carry of an addition runs downwards, as a piece falls.
+A lane is a column. A low grid has 16 rows and fits one AVX2 register; a tall one has 32. The highest bit is
+the lowest row, so that the carry of an addition runs downwards, as a piece falls.
 
-An `unrolled` function runs once, in Python, while its caller is compiled. Each operator on a `Grid` writes
-one instruction, so the function's loops and tables leave no trace in the kernel.
+An `unrolled` function runs in Python while its caller is compiled. Each operator on a `Grid` writes one
+instruction, so the function's loops and tables leave no trace in the kernel.
 """
 
 import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Any, TypeAlias, cast
 
-from tetris_core.game.pieces import Cell, Piece
 from tetris_kernels.availability import needing_numba
-from tetris_kernels.jit.simd import LANES, Lanes, Memory, Shorts, instruction
+from tetris_kernels.jit.simd import LANES, Lanes, Memory, Same, Shorts, instruction
 
 with needing_numba():
     from llvmlite import ir
-    from numba.core import cgutils
+    from numba.core import cgutils, types
+    from numba.extending import intrinsic
 
-GRID_ROWS = 16
-WORDS_PER_GRID = 4  # of 64 bits
-COLUMNS_PER_WORD = LANES // WORDS_PER_GRID
+LOW_ROWS = 16
+TALL_ROWS = 32
+WORD_BITS = 64
 
-_GRID = ir.VectorType(ir.IntType(GRID_ROWS), LANES)
+_WORD = ir.IntType(WORD_BITS)
 _ORDER = ir.VectorType(ir.IntType(32), LANES)
 
 
@@ -32,6 +33,10 @@ _ORDER = ir.VectorType(ir.IntType(32), LANES)
 class Grid:
     builder: Any
     value: Any
+
+    @property
+    def rows(self) -> int:
+        return int(self.value.type.element.width)
 
     def __and__(self, other: "Grid") -> "Grid":
         return Grid(self.builder, self.builder.and_(self.value, other.value))
@@ -45,27 +50,29 @@ class Grid:
     def __invert__(self) -> "Grid":
         return Grid(self.builder, self.builder.not_(self.value))
 
-    def only(self, cells: Iterable[Cell]) -> "Grid":
-        """A grid of just these cells."""
-        columns = [0] * LANES
-        for x, y in cells:
-            columns[x] |= 1 << (GRID_ROWS - 1 - y)
-        return Grid(self.builder, _GRID(columns))
+    def band(self, rows: Iterable[int], columns: range = range(LANES)) -> "Grid":
+        """A grid of this size, with just these rows of these columns set."""
+        column = sum(1 << (self.rows - 1 - y) for y in rows)
+        return Grid(self.builder, self.value.type([column if x in columns else 0 for x in range(LANES)]))
 
     def moved(self, right: int, up: int) -> "Grid":
         """Columns wrap round. Rows that leave the grid are lost, and those that enter it are clear."""
-        order = _ORDER([(x - right) % LANES for x in range(LANES)])
-        rolled = self.builder.shuffle_vector(self.value, self.value, order)
-        shift = self.builder.lshr if up > 0 else self.builder.shl
-        return Grid(self.builder, shift(rolled, _GRID([abs(up)] * LANES)))
+        value = self.value
+        if right:
+            value = self.builder.shuffle_vector(
+                value, value, _ORDER([(x - right) % LANES for x in range(LANES)])
+            )
+        if up:
+            shift = self.builder.lshr if up > 0 else self.builder.shl
+            value = shift(value, value.type([abs(up)] * LANES))
+        return Grid(self.builder, value)
 
 
-Grids: TypeAlias = tuple[Grid, ...]  # one for each rotation
-HeldGrids: TypeAlias = tuple[Shorts, Shorts, Shorts, Shorts]  # the same, as a kernel holds them
+Grids: TypeAlias = tuple[Grid, ...]  # four of them: one for each rotation
 
 
 def _wrap(builder: Any, value: Any) -> Grid | Grids:
-    if value.type == _GRID:
+    if isinstance(value.type, ir.VectorType):
         return Grid(builder, value)
     return tuple(Grid(builder, each) for each in cgutils.unpack_tuple(builder, value))
 
@@ -76,41 +83,49 @@ def _unwrap(builder: Any, result: Grid | Grids) -> Any:
     return cgutils.pack_array(builder, [grid.value for grid in result])
 
 
-def _for_each_piece(builder: Any, number: Any, write: Callable[[Piece], Any]) -> Any:
-    """Write the code once for every piece, with a jump to the one that has this number."""
-    blocks = {piece: builder.append_basic_block(piece.name) for piece in Piece}
+def _jump_among(builder: Any, cases: type[IntEnum], number: Any, write: Callable[[IntEnum], Any]) -> Any:
+    """Write the code once for each case, with a jump to the one that has this number, or else to the last."""
+    blocks = {case: builder.append_basic_block(case.name) for case in cases}
     end = builder.append_basic_block("end")
-    jump = builder.switch(number, blocks[Piece.T])
-    results = {}
-    for piece, block in blocks.items():
-        jump.add_case(int(piece), block)
+    jump = builder.switch(number, list(blocks.values())[-1])
+    results = []
+    for case, block in blocks.items():
+        jump.add_case(int(case), block)
         builder.position_at_end(block)
-        results[block] = write(piece)
+        results.append(write(case))
         builder.branch(end)
     builder.position_at_end(end)
-    chosen = builder.phi(results[blocks[Piece.T]].type)
-    for block, result in results.items():
+    chosen = builder.phi(results[0].type)
+    for result, block in zip(results, blocks.values(), strict=True):
         chosen.add_incoming(result, block)
     return chosen
 
 
 def unrolled(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Make a kernel function of one from `Grid` and `Grids` to either. It may take a `Piece` first."""
+    """Make a kernel function, for grids of either size, of one from `Grid` and `Grids` to one of those.
+
+    Its first parameter may be an IntEnum instead, for which the kernel passes a number.
+    """
     declared = inspect.get_annotations(function)
+    first = next(iter(declared.values()))
 
-    def emit(builder: Any, *values: Any) -> Any:
-        grids = [_wrap(builder, value) for value in values if not isinstance(value.type, ir.IntType)]
-        if Piece not in declared.values():
-            return _unwrap(builder, function(*grids))
-        return _for_each_piece(builder, values[0], lambda piece: _unwrap(builder, function(piece, *grids)))
+    def lower(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        if first in (Grid, Grids):
+            return _unwrap(builder, function(*(_wrap(builder, value) for value in values)))
+        grids = [_wrap(builder, value) for value in values[1:]]
+        return _jump_among(builder, first, values[0], lambda case: _unwrap(builder, function(case, *grids)))
 
-    held = {Grid: Shorts, Grids: HeldGrids, Piece: int}
-    emit.__name__ = function.__name__
-    emit.__annotations__ = {"builder": Any} | {name: held[kind] for name, kind in declared.items()}
-    names = ["builder", *inspect.signature(function).parameters]
-    parameters = [inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD) for name in names]
-    cast(Any, emit).__signature__ = inspect.Signature(parameters)
-    return instruction(emit)
+    def define(_typing_context: Any, *given: Any) -> Any:
+        grid = given[-1].dtype if isinstance(given[-1], types.UniTuple) else given[-1]
+        result = grid if declared["return"] is Grid else cast(Any, types).UniTuple(grid, 4)
+        return result(*given), lower
+
+    context = inspect.Parameter("typing_context", inspect.Parameter.POSITIONAL_OR_KEYWORD)
+    cast(Any, define).__signature__ = inspect.Signature(
+        [context, *inspect.signature(function).parameters.values()]
+    )
+    define.__name__ = define.__qualname__ = function.__name__
+    return cast(Callable[..., Any], intrinsic(define))
 
 
 def _call(builder: Any, name: str, result: Any, vector: Any) -> Any:
@@ -121,42 +136,49 @@ def _call(builder: Any, name: str, result: Any, vector: Any) -> Any:
 
 
 def _upside_down(builder: Any, grid: Any) -> Any:
-    return _call(builder, "bitreverse", _GRID, grid)
+    return _call(builder, "bitreverse", grid.type, grid)
+
+
+def _as_words(builder: Any, grid: Any) -> Any:
+    return builder.bitcast(grid, ir.VectorType(_WORD, LANES * grid.type.element.width // WORD_BITS))
+
+
+@instruction
+def low_grid(builder: Any, columns: Lanes) -> Shorts:
+    """The lowest 16 rows of columns that have bit y for row y."""
+    return _upside_down(builder, builder.trunc(columns, ir.VectorType(ir.IntType(LOW_ROWS), LANES)))
+
+
+@instruction
+def tall_grid(builder: Any, columns: Lanes) -> Lanes:
+    return _upside_down(builder, columns)
+
+
+@instruction
+def any_set(builder: Any, grid: Same) -> bool:
+    merged = _call(builder, "vector.reduce.or", _WORD, _as_words(builder, grid))
+    return cast(bool, builder.icmp_unsigned("!=", merged, _WORD(0)))
 
 
 @instruction
 def common_bits(builder: Any, columns: Lanes) -> int:
     """Those that every lane has: of a board's columns, the full rows."""
-    return cast(
-        int, builder.zext(_call(builder, "vector.reduce.and", ir.IntType(32), columns), ir.IntType(64))
-    )
+    return cast(int, builder.zext(_call(builder, "vector.reduce.and", ir.IntType(32), columns), _WORD))
 
 
 @instruction
-def to_grid(builder: Any, columns: Lanes) -> Shorts:
-    """The lowest 16 rows of columns that have bit y for row y."""
-    return _upside_down(builder, builder.trunc(columns, _GRID))
+def count_set(builder: Any, grids: tuple[Shorts, Shorts, Shorts, Shorts]) -> int:
+    words = [_as_words(builder, grid) for grid in cgutils.unpack_tuple(builder, grids)]
+    total = words[0].type(None)
+    for each in words:
+        total = builder.add(total, _call(builder, "ctpop", each.type, each))
+    return cast(int, _call(builder, "vector.reduce.add", _WORD, total))
 
 
 @instruction
-def any_set(builder: Any, grid: Shorts) -> bool:
-    bits = builder.bitcast(grid, ir.IntType(LANES * GRID_ROWS))
-    return cast(bool, builder.icmp_unsigned("!=", bits, bits.type(0)))
-
-
-@instruction
-def count_set(builder: Any, grids: HeldGrids) -> int:
-    words = ir.VectorType(ir.IntType(64), WORDS_PER_GRID)
-    total = words(None)
-    for grid in cgutils.unpack_tuple(builder, grids):
-        total = builder.add(total, _call(builder, "ctpop", words, builder.bitcast(grid, words)))
-    return cast(int, _call(builder, "vector.reduce.add", words.element, total))
-
-
-@instruction
-def store_grids(builder: Any, words: Memory, grids: HeldGrids) -> None:
-    """Fill 16 words of 64 bits, with bit 16 x + y for the cell (x, y) of each four columns in turn."""
-    words.check_span(builder, ir.IntType(64)(0))
-    first = builder.bitcast(words.data, _GRID.as_pointer())
-    for index, grid in enumerate(cgutils.unpack_tuple(builder, grids)):
-        builder.store(_upside_down(builder, grid), builder.gep(first, [ir.IntType(32)(index)]), align=8)
+def store_grid(builder: Any, words: Memory, index: int, grid: Same) -> None:
+    """Fill the start of a group of 16 words of 64 bits, column by column, each with its lowest row first."""
+    start = builder.mul(index, _WORD(LANES))
+    words.check_span(builder, start)
+    place = builder.bitcast(builder.gep(words.data, [start]), cast(Any, grid).type.as_pointer())
+    builder.store(_upside_down(builder, grid), place, align=8)

@@ -1,61 +1,55 @@
 """Every place that a piece can come to rest by shifts, falls and turns.
 
-A flood fill over all places at once. Here a lane is a column and a bit is a row, so a shift rolls the
-lanes, a fall shifts the bits, and a kick does both. This one serves any stack, start and rules;
-low_flood.py is a faster one for the usual case.
+A flood fill over all places at once: each round presses every key in every place that has been reached.
+Usually the stack is low and the piece is well above it. Then the fill starts from the straight drops, in
+grids of half the size.
 """
 
-from typing import Any
-
-import numpy as np
-
-from tetris_core.game.pieces import FIFTH_KICK, HIGHEST_Y
+from tetris_core.game.pieces import WIDTH
 from tetris_kernels.jit.decorators import inline, routine
-from tetris_kernels.jit.simd import (
-    LANES,
-    ONES,
-    Lanes,
-    lane_mask,
-    lane_numbers,
-    load,
-    lowest_bit,
-    roll_bits,
-    roll_lanes,
-    store,
-    where,
-    words,
+from tetris_kernels.jit.grids import LOW_ROWS, TALL_ROWS, any_set, low_grid, tall_grid
+from tetris_kernels.jit.simd import Lanes, lane_mask, lane_numbers, load, where
+from tetris_kernels.jit.structs import Record
+from tetris_kernels.movegen.encoding import FULL, T_PIECE, piece_of, rotation_of, spin_of, x_of, y_of
+from tetris_kernels.movegen.landings import (
+    CENTRES,
+    FULL_IF_SPUN,
+    LANDED,
+    SPUN,
+    Landings,
+    Places,
+    append_landed,
+    keep,
+    mark_spins,
 )
-from tetris_kernels.jit.structs import Record, array
-from tetris_kernels.movegen.encoding import (
-    FULL,
-    MINI,
-    SPIN_SHIFT,
-    T_PIECE,
-    X_SHIFT,
-    Y_SHIFT,
-    piece_of,
-    rotation_of,
-    spin_of,
-    x_of,
-    y_of,
+from tetris_kernels.movegen.places import (
+    alone_in,
+    beyond,
+    drop,
+    everywhere,
+    free_places,
+    full_if_spun,
+    half_turns,
+    landings,
+    outside,
+    overlap,
+    quarter_turns,
+    resting,
+    sink,
+    step_left,
+    step_right,
+    t_spins,
+    union,
 )
-from tetris_kernels.movegen.low_flood import OPEN_SKY, LowFlood, append_low, is_low
-from tetris_kernels.movegen.position import MoveList, Position, stack_height
-from tetris_kernels.movegen.tables import AT_ORIGIN, CELLS, CORNERS, KICK, KICK_COUNT, TWIN
+from tetris_kernels.movegen.position import MoveList, Position
 
-# No place is free above this, so a kick that wraps round the word lands on nothing.
-_ALLOWED_ROWS = (1 << (HIGHEST_Y + 1)) - 1
+# A kick lifts a piece by two rows at most, so one that touches such a stack stays inside a low grid.
+LOW_STACK = LOW_ROWS - 3
+OPEN_SKY = 4  # this far above the stack, a piece can reach every column in every rotation
 
 
 class Flood(Record):
-    """The move generator's work: by rotation, a lane for each x and a bit for each y."""
-
-    free: Any = array(np.uint32, 4, LANES)
-    reached: Any = array(np.uint32, 4, LANES)
-    spun: Any = array(np.uint32, 4, LANES)  # entered by a turn
-    fifth: Any = array(np.uint32, 4, LANES)  # entered by the fifth kick
-    landed: Any = array(np.uint32, 4, LANES)
-    low: LowFlood
+    landings: Landings
     straight: bool  # turn, slide and drop, in that order
     instant_gravity: bool
     half_turns: bool
@@ -63,165 +57,125 @@ class Flood(Record):
 
 
 @inline
-def _sink(places: Lanes, free: Lanes) -> Lanes:
-    """The places and all that they fall through. Each round doubles the distance."""
-    for distance in (1, 2, 4, 8, 16):
-        places |= free & (places >> distance)
-        free &= free >> distance
-    return places
+def _shift(reached: Places, free: Places, steerable: Places) -> Places:
+    """Add a step to either side, and the fall from there."""
+    moving = overlap(reached, steerable)
+    shifted: Places = sink(union(reached, union(step_left(moving, free), step_right(moving, free))), free)
+    return shifted
 
 
 @inline
-def _slide(flood: Flood, places: Lanes, free: Lanes, direction: int) -> Lanes:
+def _turn(places: Places, free: Places, piece: int, may_half_turn: bool) -> Places:
+    turned: Places = quarter_turns(piece, places, free)
+    if may_half_turn:
+        turned = union(turned, half_turns(piece, places, free))
+    return turned
+
+
+@inline
+def _fill(
+    reached: Places, free: Places, steerable: Places, wanted: Places, piece: int, may_half_turn: bool
+) -> Places:
+    """Go on until all the wanted places are reached, or a round finds nothing. Keys act where `steerable`."""
+    reached = _shift(_shift(reached, free, steerable), free, steerable)
+    while any_set(beyond(wanted, reached)):
+        before = reached
+        # This adds nothing. It keeps LLVM from preparing every kick for a loop that seldom runs twice.
+        free = union(free, reached)
+        turned = _turn(overlap(reached, steerable), free, piece, may_half_turn)
+        reached = _shift(sink(union(reached, turned), free), free, steerable)
+        if not any_set(beyond(reached, before)):
+            break
+    return reached
+
+
+@inline
+def is_low(columns: Lanes, start: int) -> bool:
+    """Whether the stack is low enough for a low grid, and far enough under the piece."""
+    rows = min(LOW_STACK, y_of(start) - OPEN_SKY)
+    return rows >= 0 and not lane_mask(columns >> rows) & ((1 << WIDTH) - 1)
+
+
+@inline
+def fill_from_sky(free: Places, piece: int, spins: bool, may_half_turn: bool) -> Places:
+    """Only the resting places matter, unless there are spins, which can start from any place."""
+    wanted = free if spins else resting(free, free)
+    reached: Places = _fill(drop(free), free, everywhere(free), wanted, piece, may_half_turn)
+    return reached
+
+
+@routine
+def _append_low(flood: Flood, position: Position, listed: MoveList, piece: int, flag: int) -> None:
+    spins = flood.spins and piece == T_PIECE
+    filled = low_grid(load(position.columns, 0))
+    free = free_places(piece, filled)
+    reached = fill_from_sky(free, piece, spins, flood.half_turns)
+    keep(landings(piece, reached, free), flood.landings, LANDED)
+    first = listed.count
+    append_landed(flood.landings, LOW_ROWS, listed, piece, flag)
+    if spins:
+        keep(t_spins(filled, _turn(reached, free, T_PIECE, flood.half_turns)), flood.landings, SPUN)
+        keep(full_if_spun(filled, reached, free), flood.landings, FULL_IF_SPUN)
+        mark_spins(flood.landings, LOW_ROWS, listed, first)
+
+
+@inline
+def _settle(places: Places, free: Places, flood: Flood) -> Places:
+    """Where the places are by the time of the next key."""
+    settled: Places = resting(sink(places, free), free) if flood.instant_gravity else places
+    return settled
+
+
+@inline
+def _slide(places: Places, free: Places, flood: Flood) -> Places:
     """All that shifting one way reaches. At instant gravity, the way back can end somewhere else."""
-    moving = places
-    while lane_mask(moving):
-        moving = roll_lanes(moving, direction) & free
-        if flood.instant_gravity:
-            moving = _sink(moving, free) & ~(free << 1)
-        places |= moving
+    left = places
+    right = places
+    for _ in range(WIDTH - 1):
+        left = _settle(step_left(left, free), free, flood)
+        right = _settle(step_right(right, free), free, flood)
+        places = union(places, union(left, right))
     return places
 
 
-@inline
-def _spread(flood: Flood, places: Lanes, free: Lanes) -> Lanes:
-    """All that shifts and falls reach from the places."""
-    if flood.straight:
-        return _slide(flood, places, free, -1) | _slide(flood, places, free, 1)
-    while True:
-        places = _sink(places, free)
-        shifting = places & ~(free << 1) if flood.instant_gravity else places
-        wider = places | ((roll_lanes(shifting, 1) | roll_lanes(shifting, -1)) & free)
-        if not lane_mask(wider ^ places):
-            return shifting
-        places = wider
-
-
-@inline
-def _turn(flood: Flood, places: Lanes, piece: int, rotation: int, turns: int) -> Lanes:
-    """Where a turn takes the places: each by the first kick that fits."""
-    turned = (rotation + turns) & 3
-    free = load(flood.free, turned)
-    arrived = words(0)
-    for test in range(KICK_COUNT[piece, turns]):
-        dx = KICK[piece, rotation, turns, test, 0]
-        dy = KICK[piece, rotation, turns, test, 1]
-        kicked = roll_bits(roll_lanes(places, dx), dy) & free
-        places &= ~roll_bits(roll_lanes(free, -dx), -dy)
-        arrived |= kicked
-        if test == FIFTH_KICK:
-            store(flood.fifth, turned, load(flood.fifth, turned) | kicked)
-    store(flood.spun, turned, load(flood.spun, turned) | arrived)
-    return _sink(arrived, free) & ~(free << 1) if flood.instant_gravity else arrived
-
-
 @routine
-def flood_fill(flood: Flood, position: Position, start: int) -> None:
-    """Fill `flood.landed` with the resting places of the piece at `start`, each set of cells once."""
+def _append_tall(flood: Flood, position: Position, listed: MoveList, start: int, flag: int) -> None:
     piece = piece_of(start)
-    first = rotation_of(start)
-    y = y_of(start)
-    spin = spin_of(start)
-    origin = where(lane_numbers() == x_of(start), 1 << y, 0)
-    columns = load(position.columns, 0)
-    top = stack_height(position)
-    # Well above the stack the piece can be anywhere, so the fill may start just above it.
-    open_sky = y >= top + OPEN_SKY and not flood.instant_gravity and not flood.straight
-    for rotation in range(4):
-        blocked = words(0)
-        for cell in range(4):
-            blocked |= (
-                roll_lanes(columns, -CELLS[piece, rotation, cell, 0]) >> CELLS[piece, rotation, cell, 1]
-            )
-        free = ~blocked & _ALLOWED_ROWS
-        here = origin & free if rotation == first else words(0)
-        store(flood.free, rotation, free)
-        store(flood.reached, rotation, free & (7 << top) if open_sky else here)
-        store(flood.spun, rotation, here if spin else words(0))
-        store(flood.fifth, rotation, here if spin == FULL else words(0))
-
-    pending = 15 if open_sky else 1 << first
-    while pending:
-        rotation = lowest_bit(pending)
-        pending &= pending - 1
-        before = load(flood.reached, rotation)
-        places = _spread(flood, before, load(flood.free, rotation))
-        store(flood.reached, rotation, places)
-        for turns in range(1, 4):
-            if flood.straight:  # once either way, or twice clockwise, and before any shift
-                allowed = (rotation == first and turns != 2) or (rotation == ((first + 1) & 3) and turns == 1)
-            else:
-                allowed = turns != 2 or flood.half_turns
-            if allowed:
-                turned = (rotation + turns) & 3
-                known = load(flood.reached, turned)
-                new = _turn(flood, before if flood.straight else places, piece, rotation, turns) & ~known
-                store(flood.reached, turned, known | new)
-                pending |= (lane_mask(new) != 0) << turned
-
-    for rotation in range(4):
-        free = load(flood.free, rotation)
-        landed = _sink(load(flood.reached, rotation), free) & ~(free << 1)
-        for lower in range(rotation):
-            if TWIN[piece, lower] == TWIN[piece, rotation]:
-                landed &= ~load(flood.landed, lower)
-        store(flood.landed, rotation, landed)
-
-
-@inline
-def _corner(position: Position, rotation: int, corner: int) -> Lanes:
-    """The places of a T at which this corner is filled, or is wall or floor."""
-    dx = CORNERS[rotation, corner, 0]
-    dy = CORNERS[rotation, corner, 1]
-    columns = roll_lanes(load(position.columns, 0), -dx)
-    return (columns << 1) | 1 if dy < 0 else columns >> dy
-
-
-@routine
-def append_flooded(flood: Flood, position: Position, listed: MoveList, start: int, flag: int) -> None:
-    flood_fill(flood, position, start)
-    piece = piece_of(start)
-    count = listed.count
-    for rotation in range(4):
-        if piece == T_PIECE and flood.spins:
-            front_left = _corner(position, rotation, 0)
-            front_right = _corner(position, rotation, 1)
-            back_right = _corner(position, rotation, 2)
-            back_left = _corner(position, rotation, 3)
-            front = front_left & front_right
-            back = back_left & back_right
-            three = (front & (back_left | back_right)) | (back & (front_left | front_right))
-            spun = load(flood.spun, rotation) & three
-            store(flood.fifth, rotation, spun & (front | load(flood.fifth, rotation)))
-            store(flood.spun, rotation, spun)
-        else:
-            store(flood.fifth, rotation, words(0))
-            store(flood.spun, rotation, words(0))
-        columns = lane_mask(load(flood.landed, rotation))
-        while columns:
-            x = lowest_bit(columns)
-            columns &= columns - 1
-            rows = flood.landed[rotation, x] & ONES
-            while rows:
-                y = lowest_bit(rows)
-                rows &= rows - 1
-                spin = (
-                    FULL
-                    if (flood.fifth[rotation, x] >> y) & 1
-                    else MINI * ((flood.spun[rotation, x] >> y) & 1)
-                )
-                listed.moves[count] = (
-                    AT_ORIGIN[piece, rotation] | (x << X_SHIFT) | (y << Y_SHIFT) | (spin << SPIN_SHIFT) | flag
-                )
-                count += 1
-    listed.count = count
+    rotation = rotation_of(start)
+    filled = tall_grid(load(position.columns, 0))
+    free = free_places(piece, filled)
+    x = x_of(start) + CENTRES[piece, rotation, 0]
+    y = y_of(start) + CENTRES[piece, rotation, 1]
+    origin = overlap(alone_in(rotation, tall_grid(where(lane_numbers() == x, 1 << y, 0))), free)
+    may_half_turn = flood.half_turns and not flood.straight
+    if flood.straight:  # once either way, or twice clockwise, and before any shift
+        turnable = outside(rotation, free)
+        turning = origin
+        turned = origin
+        for _ in range(2):
+            turning = union(origin, outside((rotation + 3) & 3, turned))
+            turned = _settle(quarter_turns(piece, turning, turnable), free, flood)
+        reached = sink(_slide(union(origin, turned), free, flood), free)
+    else:
+        turnable = free
+        steerable = resting(free, free) if flood.instant_gravity else free
+        reached = _fill(sink(origin, free), free, steerable, free, piece, may_half_turn)
+        turning = overlap(reached, steerable)
+    keep(landings(piece, reached, free), flood.landings, LANDED)
+    first = listed.count
+    append_landed(flood.landings, TALL_ROWS, listed, piece, flag)
+    if flood.spins and piece == T_PIECE:
+        spun = _turn(turning, turnable, T_PIECE, may_half_turn)
+        full = full_if_spun(filled, turning, turnable)
+        keep(t_spins(filled, union(spun, origin) if spin_of(start) else spun), flood.landings, SPUN)
+        keep(union(full, origin) if spin_of(start) == FULL else full, flood.landings, FULL_IF_SPUN)
+        mark_spins(flood.landings, TALL_ROWS, listed, first)
 
 
 @inline
 def append_reachable(flood: Flood, position: Position, listed: MoveList, start: int, flag: int) -> None:
-    """Add every resting place to the list, each with the best spin that it can have."""
-    usual = not (flood.straight or flood.instant_gravity or flood.half_turns)
-    if usual and is_low(load(position.columns, 0), start):
-        append_low(flood.low, position, listed, piece_of(start), flag, flood.spins)
+    """Add every resting place to the list, each set of cells once, with the best spin that it can have."""
+    if not (flood.straight or flood.instant_gravity) and is_low(load(position.columns, 0), start):
+        _append_low(flood, position, listed, piece_of(start), flag)
     else:
-        append_flooded(flood, position, listed, start, flag)
+        _append_tall(flood, position, listed, start, flag)

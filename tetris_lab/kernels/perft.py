@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from tetris_kernels.jit.decorators import inline, kernel
-from tetris_kernels.jit.grids import common_bits, count_set
-from tetris_kernels.jit.simd import lane_numbers, load, popcount, store, word_sum, words
+from tetris_kernels.jit.decorators import kernel, routine
+from tetris_kernels.jit.grids import common_bits, count_set, low_grid
+from tetris_kernels.jit.simd import lane_numbers, load, words
 from tetris_kernels.jit.structs import Record, array
 from tetris_kernels.movegen.encoding import QUEUE_BITS, front_of
-from tetris_kernels.movegen.flood import Flood, append_reachable, flood_fill
-from tetris_kernels.movegen.low_flood import is_low, low_landings
+from tetris_kernels.movegen.flood import append_reachable, fill_from_sky, is_low
 from tetris_kernels.movegen.moves import MoveGen, at_spawn
+from tetris_kernels.movegen.places import free_places, landings
 from tetris_kernels.movegen.position import MoveList, Position, overlaps, piece_column, play
 
 START_Y = 19
@@ -25,18 +25,7 @@ class Perft(Record):
     stopped: bool
 
 
-@inline
-def _count_flooded(flood: Flood, position: Position, start: int) -> int:
-    if overlaps(position, start):
-        return 0
-    flood_fill(flood, position, start)
-    places = words(0)
-    for rotation in range(4):
-        places += popcount(load(flood.landed, rotation))
-    return word_sum(places)
-
-
-@inline
+@routine
 def _count_last_two(perft: Perft, level: int) -> int:
     """The last piece's places need counting, not listing. Most boards before it need no `play` either."""
     position = perft.positions[level]
@@ -52,10 +41,11 @@ def _count_last_two(perft: Perft, level: int) -> int:
             play(position, move, after)
             columns = load(after.columns, 0)
         if is_low(columns, start):
-            ways += count_set(low_landings(columns, piece))
+            free = free_places(piece, low_grid(columns))
+            ways += count_set(landings(piece, fill_from_sky(free, piece, False, False), free))
         else:
-            store(after.columns, 0, columns)
-            ways += _count_flooded(perft.movegen.flood, after, start)
+            play(position, move, after)
+            ways += count_ways(perft, level + 1)
     return ways
 
 
