@@ -8,14 +8,25 @@ from tetris_kernels.evaluate.budget import is_spent
 from tetris_kernels.evaluate.garbage import advance
 from tetris_kernels.evaluate.score import score_moves
 from tetris_kernels.jit.decorators import inline, kernel, routine
-from tetris_kernels.jit.simd import LANES, lane_mask, lane_numbers, load, lowest_bit
+from tetris_kernels.jit.simd import LANES, lane_mask, lane_numbers, load, lowest_bit, store, where
 from tetris_kernels.movegen.encoding import y_of
 from tetris_kernels.movegen.moves import list_moves, locks_out
 from tetris_kernels.movegen.position import batches, copy_position
-from tetris_kernels.search.beam_plans import BeamPlan, is_new
+from tetris_kernels.search.beam_plans import KEYS_AT_ONCE, BeamPlan, is_new
 from tetris_kernels.search.buffers import ESTIMATING, EXACT, WORST, Search, begin_plan
 from tetris_kernels.search.expectimax import look_ahead
-from tetris_kernels.search.offers import add_offer, clear_offers, merge_offers, rank_offers
+from tetris_kernels.search.offers import (
+    Offer,
+    add_offer,
+    clear_offers,
+    merge_offers,
+    move_index_of,
+    move_of,
+    origin_of,
+    plan_index_of,
+    rank_offers,
+)
+from tetris_kernels.search.transpositions import position_key
 
 
 @routine
@@ -58,7 +69,7 @@ def _offer_moves(search: Search, plan: BeamPlan, index: int, level: int) -> None
                 finish_plan(search, plan, level, move, score)
                 continue
             score += ply.board_scores[at] * interest
-            origin = (((index << 32) | move) << 10) | at
+            origin = origin_of(index, move, at)
             add_offer(
                 beam.offers, beam.width, score, origin, plan.reward + ply.rewards[at], ply.board_scores[at]
             )
@@ -106,6 +117,28 @@ def merge_beams(search: Search, helper: Search) -> None:
         finish_plan(search, plan, MAX_DEPTH - 1, plan.moves[MAX_DEPTH - 1], helper.root.plan_scores[root])
 
 
+@inline
+def _play_offer(search: Search, level: int, offer: Offer, plan: BeamPlan) -> None:
+    parent = search.beam.plans[level & 1, plan_index_of(offer)]
+    advance(search.evaluator.bonuses, parent.position, move_of(offer), plan.position)
+
+
+@inline
+def _pick_new(search: Search, level: int, begin: int, end: int) -> int:
+    """A bit for each of these offers that is the first to reach its position.
+
+    Nothing here branches on a key, so the CPU can work on several offers at once.
+    """
+    beam = search.beam
+    for index in range(begin, end):
+        _play_offer(search, level, beam.offers.pile[index], beam.spare)
+        beam.keys[index - begin] = position_key(beam.spare.position, 0)
+    new = 0
+    for place in range(end - begin):
+        new |= is_new(beam, beam.keys[place]) << place
+    return new
+
+
 @kernel
 def narrow_beam(search: Search, level: int) -> None:
     """Make the best offers, each position once, the plans of the next level."""
@@ -113,22 +146,21 @@ def narrow_beam(search: Search, level: int) -> None:
     rank_offers(beam.offers, beam.width)
     beam.count = 0
     beam.round += 1
-    for index in range(beam.offers.count):
-        offer = beam.offers.pile[index]
-        parent = beam.plans[level & 1, offer.origin >> 42]
-        plan = beam.plans[~level & 1, beam.count]
-        move = (offer.origin >> 10) & 0xFFFFFFFF
-        advance(search.evaluator.bonuses, parent.position, move, plan.position)
-        if is_new(beam, plan.position):
-            for step in range(level):
-                plan.moves[step] = parent.moves[step]
-            plan.moves[level] = move
-            plan.root = parent.root if level else offer.origin & 1023
+    for begin in range(0, beam.offers.count, KEYS_AT_ONCE):
+        new = _pick_new(search, level, begin, min(begin + KEYS_AT_ONCE, beam.offers.count))
+        while new and beam.count < beam.width:
+            offer = beam.offers.pile[begin + lowest_bit(new)]
+            new &= new - 1
+            parent = beam.plans[level & 1, plan_index_of(offer)]
+            plan = beam.plans[~level & 1, beam.count]
+            _play_offer(search, level, offer, plan)
+            store(plan.moves, 0, where(lane_numbers() == level, move_of(offer), load(parent.moves, 0)))
+            plan.root = parent.root if level else move_index_of(offer)
             plan.reward = offer.reward
             plan.board_score = offer.board_score
             beam.count += 1
-            if beam.count == beam.width:
-                break
+        if beam.count == beam.width:
+            break
     clear_offers(beam.offers)
 
 

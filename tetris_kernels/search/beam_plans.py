@@ -4,21 +4,22 @@ from typing import Any
 
 import numpy as np
 
-from tetris_core.strategy.limits import MAX_BEAM, MAX_DEPTH
+from tetris_core.strategy.limits import MAX_BEAM
 from tetris_kernels.jit.decorators import inline
+from tetris_kernels.jit.simd import LANES
 from tetris_kernels.jit.structs import Record, array
 from tetris_kernels.movegen.position import Position
 from tetris_kernels.search.offers import Offers
-from tetris_kernels.search.transpositions import position_key
 
 SEEN_ENTRIES = 1 << 16
+KEYS_AT_ONCE = 32
 
 
 class BeamPlan(Record):
     """The first moves of a plan in a beam."""
 
     position: Position  # after them
-    moves: Any = array(np.uint32, MAX_DEPTH)
+    moves: Any = array(np.uint32, LANES)  # a whole vector, which is copied at once
     root: int  # the index of the first
     reward: float
     board_score: float
@@ -28,6 +29,7 @@ class Beam(Record):
     plans: Any = array(BeamPlan, 2, MAX_BEAM)  # of the even levels, and of the odd ones
     offers: Offers
     seen: Any = array(np.int64, SEEN_ENTRIES)  # the key of a position, plus the round
+    keys: Any = array(np.int64, KEYS_AT_ONCE)
     spare: BeamPlan
     width: int
     count: int
@@ -36,9 +38,8 @@ class Beam(Record):
 
 
 @inline
-def is_new(beam: Beam, position: Position) -> bool:
-    """Whether this round meets the position for the first time."""
-    key = position_key(position, 0)
+def is_new(beam: Beam, key: int) -> bool:
+    """Whether this round meets the position with this key for the first time."""
     new = beam.seen[key & (SEEN_ENTRIES - 1)] != key + beam.round
     beam.seen[key & (SEEN_ENTRIES - 1)] = key + beam.round
     return bool(new)

@@ -10,10 +10,14 @@ from typing import Any
 from tetris_core.strategy.limits import MAX_BEAM
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.pointers import swapper
+from tetris_kernels.jit.simd import ONES
 from tetris_kernels.jit.structs import Record, array
+from tetris_kernels.movegen.position import MAX_MOVES
 
 OFFERS_PER_PLAN = 2  # that are kept, since many reach the same position
 
+_MOVE_SHIFT = (MAX_MOVES - 1).bit_length()
+_PLAN_SHIFT = _MOVE_SHIFT + 32
 _SHORT_RUN = 8  # it is quicker to sort so few by insertion
 
 
@@ -34,6 +38,26 @@ class Offers(Record):
 
 
 _swap = swapper(Offer)
+
+
+@inline
+def origin_of(plan_index: int, move: int, move_index: int) -> int:
+    return (plan_index << _PLAN_SHIFT) | (move << _MOVE_SHIFT) | move_index
+
+
+@inline
+def plan_index_of(offer: Offer) -> int:
+    return offer.origin >> _PLAN_SHIFT
+
+
+@inline
+def move_of(offer: Offer) -> int:
+    return (offer.origin >> _MOVE_SHIFT) & ONES
+
+
+@inline
+def move_index_of(offer: Offer) -> int:
+    return offer.origin & ((1 << _MOVE_SHIFT) - 1)
 
 
 @inline

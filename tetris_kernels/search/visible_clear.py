@@ -16,6 +16,7 @@ from tetris_kernels.search.beam import finish_plan
 from tetris_kernels.search.beam_plans import is_new
 from tetris_kernels.search.buffers import Search
 from tetris_kernels.search.expectimax import look_ahead
+from tetris_kernels.search.transpositions import position_key
 
 _MOST_LINES = 6
 _TRIES_PER_PLAN = 30  # positions for each plan of the beam; at most, that adds about a third to its time
@@ -55,7 +56,7 @@ def _solve(search: Search, level: int, lines: int) -> bool:
             return True
         if then.position.risen or not then.position.queue or level + 1 == search.depth:
             continue
-        if _empty_cells(then.position, left) and is_new(search.beam, then.position):
+        if _empty_cells(then.position, left) and is_new(search.beam, position_key(then.position, 0)):
             search.beam.tries -= 1
             if search.beam.tries < 0:
                 return False
