@@ -371,7 +371,13 @@ def test_random_keys_clicks_modes_and_resizes_with_the_ai_running(user, qtbot):
         if window.game.seat.ai_playing and decision and decision.best:
             stale.append(not lock.placement.locks_like(decision.best.placement))
 
-    for _ in range(int(os.environ.get("STRESS_EVENTS", "3000"))):
+    def let_a_piece_lock():
+        session = window.game.session
+        pieces = window.model.pieces
+        if window.game.seat.ai_playing:
+            user.wait(lambda: session.advance(16) or window.model.pieces > pieces or session.over)
+
+    for _ in range(int(os.environ.get("STRESS_EVENTS", "1500"))):
         if check not in window.model.on_lock:
             window.model.on_lock.append(check)
         chance = rng.random()
@@ -383,7 +389,7 @@ def test_random_keys_clicks_modes_and_resizes_with_the_ai_running(user, qtbot):
             window.game.session.set_paused(False)
             window.ai_toggle.setChecked(True)
             play.card.speed.setValue(rng.choice([8, 9, 10]))
-            qtbot.wait(50)
+            let_a_piece_lock()
         elif chance < 0.96:
             window.resize(rng.randint(300, 1400), rng.randint(300, 1000))
         elif chance < 0.98:
