@@ -4,12 +4,14 @@ import codecs
 import random
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
 
 from tetris_ai import TetrisAI
 from tetris_core.game.movement import Key
+from tetris_lab.replay import record
 from tetris_play.agents.factory import make_local_agent
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -60,9 +62,15 @@ SAVED_WAYS = {
 def play(model, pieces, strategy="dt10", depth=1):
     ai = TetrisAI(model, strategy, depth)
     for _ in range(pieces):
-        if best := ai.decide().best:
-            model.place(best)
+        if best := ai.choose().best:
+            model.place(*best)
     return model
+
+
+def seeking_quickly(replay, monkeypatch):
+    """With a keyframe every few moves. Seeking to every move would otherwise play each dozens of times."""
+    monkeypatch.setattr(record, "KEYFRAME_EVERY", 10)
+    return replace(replay, _keyframes=[])
 
 
 def mash(model, rng: random.Random):

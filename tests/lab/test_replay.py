@@ -1,10 +1,9 @@
 import random
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import SAMPLES, SAVED_WAYS, mash, play
+from helpers import SAMPLES, SAVED_WAYS, mash, play, seeking_quickly
 
 from tetris_core.errors import IllegalMoveError, InputError
 from tetris_core.game.movement import Key
@@ -39,8 +38,7 @@ def test_record_save_load_and_seek_give_the_live_game(rules, mode, monkeypatch):
     assert (replay_text(replay), replay.ending) == (text, model.ending)
     for index in (min(record.KEYFRAME_EVERY, len(live)) - 1, len(live) - 1):  # the longest ways
         assert essentials(replay.game_at(index)) == live[index]
-    monkeypatch.setattr(record, "KEYFRAME_EVERY", 10)  # so that a seek to every move is quick
-    replay = replace(replay, _keyframes=[])
+    replay = seeking_quickly(replay, monkeypatch)
     for index in rng.sample(range(len(live)), len(live)):
         assert essentials(replay.game_at(index)) == live[index]
     assert replay_text(replay) == text

@@ -1,7 +1,7 @@
 import random
 
 import pytest
-from helpers import SAMPLES, SAVED_WAYS, mash
+from helpers import SAMPLES, SAVED_WAYS, mash, seeking_quickly
 
 from tetris_ai import TetrisAI
 from tetris_core.errors import InputError
@@ -48,12 +48,8 @@ class Round:
         return match_replay(self.recorders, ["left", "right"])
 
     def _move(self, board):
-        candidates = self._ai.decide(board.snapshot()).candidates
-        return (
-            self._rng.choice(candidates[: 20 if self._rng.random() < 0.05 else 1]).step
-            if candidates
-            else None
-        )
+        steps = self._ai.choose(board.snapshot()).steps
+        return self._rng.choice(steps[: 20 if self._rng.random() < 0.05 else 1]) if steps else None
 
 
 def essentials(board):
@@ -80,14 +76,17 @@ def test_cells_and_attack_are_conserved_on_both_boards(real_time):
 
 
 @pytest.mark.parametrize("real_time", [False, True])
-def test_a_recorded_round_plays_back_exactly(real_time):
+def test_a_recorded_round_plays_back_exactly(real_time, monkeypatch):
     for seed in range(4):
         game = Round(seed, real_time)
         text = replay_text(game.play())
         replay = parse_replay(text)
         assert replay_text(replay) == text
         for seat, states in zip((replay, replay.from_the_other_seat()), game.states, strict=True):
-            assert [essentials(seat.game_at(played + 1)) for played in range(len(seat.moves))] == states
+            assert essentials(seat.game_at(len(seat.moves))) == states[-1]
+            with monkeypatch.context() as patch:
+                quick = seeking_quickly(seat, patch)
+                assert [essentials(quick.game_at(played + 1)) for played in range(len(seat.moves))] == states
         shown = [replay.opponent_moves_by(played) for played in range(len(replay.moves) + 1)]
         assert (shown == sorted(shown), shown[-1]) == (True, len(replay.opponent.moves))
 

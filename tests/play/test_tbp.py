@@ -86,7 +86,7 @@ def test_our_host_plays_our_bot_for_1000_pieces_as_the_lab_would(lab):
         ["--strategy", "attacker", "--depth", "2"],
         ("--games", 1, "--max-pieces", 1000, "--rules", "modern"),
     )
-    hosted = lab.json("bench", "--bot", shlex.join([*LAB, "tbp", *player]), *game)
+    hosted = lab.json("bench", "--bot", shlex.join([*LAB, "tbp", *player]), "--think-ms", 0, *game)
     assert (hosted["pieces"], hosted["deaths"]) == (1000, 0)
     assert hosted["attack_per_piece"] == pytest.approx(
         lab.json("bench", *player, *game)["attack_per_piece"], abs=0.1

@@ -10,6 +10,7 @@ import pytest
 from helpers import PATIENCE_MS, PATIENCE_SECONDS, ROOT, is_running, play
 from PyQt5.QtCore import QObject
 
+from tetris_game import TetrisGame
 from tetris_kernels.feature_table import compiled_features
 from tetris_lab.coach.requests import ReviewRequest
 from tetris_lab.coach.review import Review
@@ -78,6 +79,11 @@ def test_the_ai_button_works_with_no_kernel_and_no_numba_in_the_window(case, pha
     assert seen["pieces"] > 0
     assert reason in seen["note"]
     assert not [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
+
+
+def test_a_window_gets_the_kernels_ready_unasked(user, qtbot):
+    qtbot.addWidget(window := TetrisGame())
+    user.wait(lambda: window.context.kernel_loader.ready)
 
 
 class Asker(QObject):
