@@ -1,6 +1,7 @@
 """What has to hold across the views."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -9,6 +10,7 @@ from PyQt5.QtCore import Qt
 from PyQt5.QtGui import QFontMetricsF
 
 from tetris_core.game.well import board_rows
+from tetris_core.text.files import _scratch_beside
 from tetris_lab.measure.charts import Chart, Series
 from tetris_play.agents.config import make_player
 from tetris_play.agents.titles import strategy_title
@@ -64,6 +66,19 @@ def test_a_damaged_position_is_set_aside(damage, user_folder):
     told = []
     assert UserData(told.append).position.load() is None
     assert "It is kept as position.json.unreadable" in told[0]
+
+
+def test_only_old_scraps_of_a_killed_write_are_removed(user_folder):
+    user_folder.mkdir()
+    old = _scratch_beside(user_folder / "settings.json")
+    in_use = _scratch_beside(user_folder / "scores.json")
+    own = user_folder / ".notes.tmp"
+    for path in (old, in_use, own):
+        path.touch()
+    for path in (old, own):
+        os.utime(path, (0, 0))
+    UserData(pytest.fail)
+    assert set(user_folder.iterdir()) == {in_use, own}
 
 
 def test_a_name_is_set_smaller_before_it_is_cut(qapp):

@@ -4,7 +4,7 @@ import json
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -20,6 +20,7 @@ HOME_VARIABLE = "TETRIS_AI_HOME"
 _STALE_MS = 15_000  # a lock's age at which its owner, though alive, is taken to hang
 _RETRY_SECONDS = 0.005  # Qt's own wait doubles its pauses, and so keeps missing its turn
 _MOST_REFUSALS = 5
+_ABANDONED_SECONDS = 3600  # no write takes so long
 
 Value = TypeVar("Value")
 Report = Callable[[str], None]
@@ -43,6 +44,14 @@ def config_folder() -> Path:
 
 def data_folder() -> Path:
     return Path(os.environ.get(HOME_VARIABLE) or platformdirs.user_data_dir("tetris-ai", appauthor=False))
+
+
+def remove_half_written(folder: Path) -> None:
+    """What `write_atomically` had begun when its process was killed. The file itself is whole."""
+    with suppress(OSError):  # another window may be tidying too
+        for scratch in folder.glob(".*." + "[0-9a-f]" * 8 + ".tmp"):
+            if time.time() - scratch.stat().st_mtime > _ABANDONED_SECONDS:
+                scratch.unlink()
 
 
 def changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, Any]:

@@ -24,7 +24,7 @@ from tetris_ui.storage.scores import FORMAT as SCORES_FORMAT
 from tetris_ui.storage.scores import HighScores
 from tetris_ui.storage.settings import Settings
 from tetris_ui.storage.settings_file import SettingsFile
-from tetris_ui.storage.store import Report, Store, config_folder, data_folder
+from tetris_ui.storage.store import Report, Store, config_folder, data_folder, remove_half_written
 from tetris_ui.storage.versus_record import FORMAT as VERSUS_FORMAT
 from tetris_ui.storage.versus_record import VersusRecord
 
@@ -48,6 +48,8 @@ class UserData:
             data_folder() / "saved-match.json", SAVED_MATCH_FORMAT, report, self._displace
         )
         self._recent = data_folder() / "recent"
+        for folder in {config_folder(), data_folder(), self._recent}:
+            remove_half_written(folder)
         self.scores = HighScores(Store(data_folder() / "scores.json", SCORES_FORMAT, report))
         self.history = History(Store(data_folder() / "history.json", HISTORY_FORMAT, report), self.scores)
         self.versus = VersusRecord(Store(data_folder() / "versus.json", VERSUS_FORMAT, report))
