@@ -1,9 +1,12 @@
 """What depth, pruning, the cache and threads buy: python benchmarks/search.py [NAME ...]"""
 
+import statistics
 import threading
 import time
 from contextlib import suppress
+from functools import partial
 
+from boards import BOARDS, model_on
 from timing import report, run, seconds
 
 from tetris_ai import TetrisAI
@@ -39,30 +42,35 @@ def depths():
             report(name, f"{lines} lines, {1e6 * workers.jobs / result['pieces_per_second']:.1f} µs a move")
 
 
+def decide_each(ai, positions):
+    for seen in positions:
+        ai.decide(seen)
+
+
 def cache_and_threads():
-    for rules, previews, depth, beam in (
-        ("research", 2, 3, 1),
-        ("modern", 5, 3, 1),
-        ("modern", 0, 3, 1),
-        ("research", 1, 5, 200),
-        ("modern", 5, 6, 2000),
+    """The mean over the named boards. The three take turns, so that they meet the same noise."""
+    for strategy, rules, previews, depth, beam in (
+        ("dt10", "research", 2, 3, 1),
+        ("dt10", "modern", 5, 3, 1),
+        ("dt10", "modern", 0, 3, 1),
+        ("dt10", "research", 1, 5, 200),
+        ("dt10", "modern", 5, 6, 2000),
+        ("attacker", "modern", 5, 7, 800),
+        ("striker", "modern", 5, 6, 2000),
     ):
-        model = BoardData(rules, seed=1, previews=previews)
-        positions = []
-        for _ in range(30):
-            model.place(TetrisAI(model, "dt10").decide().best)
-            positions.append(model.snapshot())
-        times = []
-        for options in ({"cache": False}, {}, {"threads": 2}):
-            ai = TetrisAI(model, "dt10", depth, beam=beam, **options)
-            times.append(
-                seconds(lambda ai=ai, positions=positions: [ai.decide(seen) for seen in positions], 3) / 30
-            )
-        name = f"{rules}, {previews} previews, depth {depth}" + (f", beam {beam}" if depth > 3 else "")
-        report(
-            name,
-            "{:.2f} ms; cached {:.2f}; and on two threads {:.2f}".format(*(1000 * each for each in times)),
+        models = [model_on(name, make_rules(rules, previews=previews)) for name in BOARDS]
+        positions = [model.snapshot() for model in models]
+        players = [
+            TetrisAI(models[0], strategy, depth, beam=beam, **options)
+            for options in ({"cache": False}, {}, {"threads": 2})
+        ]
+        rounds = [[seconds(partial(decide_each, ai, positions), 1) for ai in players] for _ in range(5)]
+        uncached, cached, shared = (
+            1000 * statistics.median(times) / len(positions) for times in zip(*rounds, strict=True)
         )
+        name = f"{strategy}, {rules}, {previews} previews, depth {depth}"
+        figures = f"{uncached:.2f} ms; cached {cached:.2f}; and on two threads {shared:.2f}"
+        report(f"{name}, beam {beam}" if depth > 3 else name, f"{figures}: {cached / shared:.2f} times")
 
 
 def cancelling():
