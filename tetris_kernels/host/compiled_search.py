@@ -200,9 +200,7 @@ class CompiledSearch:
         if limit != NO_LIMIT:
             self._budgets.allow(NO_LIMIT)
         if count:
-            # Only plans that pass an unseen piece take long enough to be worth sharing.
-            shared = self._threads_for(settings) if settings.depth >= len(seen.queue) else None
-            (shared or self._alone).explain()
+            (self._threads_for(settings) or self._alone).explain()
         self._budgets.check()
         candidates = read_candidates(main, seen, count)
         for candidate in candidates:
