@@ -25,6 +25,7 @@ LOW_ROWS = 16
 TALL_ROWS = 32
 WORD_BITS = 64
 
+_UniTuple: Any = cast(Any, types).UniTuple
 _WORD = ir.IntType(WORD_BITS)
 _ORDER = ir.VectorType(ir.IntType(32), LANES)
 
@@ -116,8 +117,8 @@ def unrolled(function: Callable[..., Any]) -> Callable[..., Any]:
         return _jump_among(builder, first, values[0], lambda case: _unwrap(builder, function(case, *grids)))
 
     def define(_typing_context: Any, *given: Any) -> Any:
-        grid = given[-1].dtype if isinstance(given[-1], types.UniTuple) else given[-1]
-        result = grid if declared["return"] is Grid else cast(Any, types).UniTuple(grid, 4)
+        grid = given[-1].dtype if isinstance(given[-1], _UniTuple) else given[-1]
+        result = grid if declared["return"] is Grid else _UniTuple(grid, 4)
         return result(*given), lower
 
     context = inspect.Parameter("typing_context", inspect.Parameter.POSITIONAL_OR_KEYWORD)
@@ -152,18 +153,6 @@ def low_grid(builder: Any, columns: Lanes) -> Shorts:
 @instruction
 def tall_grid(builder: Any, columns: Lanes) -> Lanes:
     return _upside_down(builder, columns)
-
-
-@instruction
-def any_set(builder: Any, grid: Same) -> bool:
-    merged = _call(builder, "vector.reduce.or", _WORD, _as_words(builder, grid))
-    return cast(bool, builder.icmp_unsigned("!=", merged, _WORD(0)))
-
-
-@instruction
-def common_bits(builder: Any, columns: Lanes) -> int:
-    """Those that every lane has: of a board's columns, the full rows."""
-    return cast(int, builder.zext(_call(builder, "vector.reduce.and", ir.IntType(32), columns), _WORD))
 
 
 @instruction

@@ -7,8 +7,8 @@ grids of half the size.
 
 from tetris_core.game.pieces import WIDTH
 from tetris_kernels.jit.decorators import inline, routine
-from tetris_kernels.jit.grids import LOW_ROWS, TALL_ROWS, any_set, low_grid, tall_grid
-from tetris_kernels.jit.simd import Lanes, lane_mask, lane_numbers, load, where
+from tetris_kernels.jit.grids import LOW_ROWS, TALL_ROWS, low_grid, tall_grid
+from tetris_kernels.jit.simd import Lanes, any_lane, lane_mask, lane_numbers, load, where
 from tetris_kernels.jit.structs import Record
 from tetris_kernels.movegen.encoding import FULL, T_PIECE, piece_of, rotation_of, spin_of, x_of, y_of
 from tetris_kernels.movegen.landings import (
@@ -60,13 +60,13 @@ class Flood(Record):
 def _shift(reached: Places, free: Places, steerable: Places) -> Places:
     """Add a step to either side, and the fall from there."""
     moving = overlap(reached, steerable)
-    shifted: Places = sink(union(reached, union(step_left(moving, free), step_right(moving, free))), free)
-    return shifted
+    shifted = union(step_left(moving, free), step_right(moving, free))
+    return sink(union(reached, shifted), free)
 
 
 @inline
 def _turn(places: Places, free: Places, piece: int, may_half_turn: bool) -> Places:
-    turned: Places = quarter_turns(piece, places, free)
+    turned = quarter_turns(piece, places, free)
     if may_half_turn:
         turned = union(turned, half_turns(piece, places, free))
     return turned
@@ -78,13 +78,13 @@ def _fill(
 ) -> Places:
     """Go on until all the wanted places are reached, or a round finds nothing. Keys act where `steerable`."""
     reached = _shift(_shift(reached, free, steerable), free, steerable)
-    while any_set(beyond(wanted, reached)):
+    while any_lane(beyond(wanted, reached)):
         before = reached
         # This adds nothing. It keeps LLVM from preparing every kick for a loop that seldom runs twice.
         free = union(free, reached)
         turned = _turn(overlap(reached, steerable), free, piece, may_half_turn)
         reached = _shift(sink(union(reached, turned), free), free, steerable)
-        if not any_set(beyond(reached, before)):
+        if not any_lane(beyond(reached, before)):
             break
     return reached
 
@@ -100,8 +100,7 @@ def is_low(columns: Lanes, start: int) -> bool:
 def fill_from_sky(free: Places, piece: int, spins: bool, may_half_turn: bool) -> Places:
     """Only the resting places matter, unless there are spins, which can start from any place."""
     wanted = free if spins else resting(free, free)
-    reached: Places = _fill(drop(free), free, everywhere(free), wanted, piece, may_half_turn)
-    return reached
+    return _fill(drop(free), free, everywhere(free), wanted, piece, may_half_turn)
 
 
 @routine
@@ -122,8 +121,7 @@ def _append_low(flood: Flood, position: Position, listed: MoveList, piece: int, 
 @inline
 def _settle(places: Places, free: Places, flood: Flood) -> Places:
     """Where the places are by the time of the next key."""
-    settled: Places = resting(sink(places, free), free) if flood.instant_gravity else places
-    return settled
+    return resting(sink(places, free), free) if flood.instant_gravity else places
 
 
 @inline

@@ -1,19 +1,19 @@
 """From grids of resting places to a list of moves."""
 
-from typing import Any, TypeVar
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from tetris_core.game.pieces import ORIENTATIONS, WIDTH, Piece
 from tetris_kernels.jit.decorators import inline
 from tetris_kernels.jit.grids import LOW_ROWS, TALL_ROWS, WORD_BITS, store_grid
-from tetris_kernels.jit.simd import LANES, count_bits, lowest_bit
+from tetris_kernels.jit.simd import LANES, Same, count_bits, lowest_bit
 from tetris_kernels.jit.structs import Record, array
 from tetris_kernels.movegen.encoding import FULL, MINI, SPIN_SHIFT, X_SHIFT, Y_SHIFT
 from tetris_kernels.movegen.position import MoveList
 from tetris_kernels.movegen.tables import AT_ORIGIN
 
-Places = TypeVar("Places", bound=Any)  # a grid for each rotation, all low or all tall
+Places: TypeAlias = Same  # a grid for each rotation, all low or all tall
 
 LANDED, SPUN, FULL_IF_SPUN = range(3)
 

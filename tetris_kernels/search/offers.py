@@ -7,6 +7,8 @@ needs. A heap would keep them exactly, but the CPU mispredicts half of its compa
 import math
 from typing import Any
 
+import numpy as np
+
 from tetris_core.strategy.limits import MAX_BEAM
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.pointers import swapper
@@ -68,7 +70,7 @@ def clear_offers(offers: Offers) -> None:
 
 @inline
 def _beats(offer: Offer, score: float, origin: int) -> bool:
-    return (offer.score > score) | ((offer.score == score) & (offer.origin < origin))
+    return (offer.score > score) | ((offer.score >= score) & (offer.origin < origin))
 
 
 @inline
@@ -89,13 +91,13 @@ def _partition(offers: Offers, begin: int, end: int) -> int:
     _swap(offers.pile[(begin + end) >> 1], pivot)
     score = pivot.score
     origin = pivot.origin
-    place = begin
-    for index in range(begin, end - 1):
+    place = np.uint64(begin)  # an unsigned index needs no test for Python's negative ones
+    for index in range(place, np.uint64(end - 1)):
         better = _beats(offers.pile[index], score, origin)
         _swap(offers.pile[index], offers.pile[place])
-        place += better
+        place += np.uint64(better)
     _swap(offers.pile[place], pivot)
-    return place
+    return int(np.int64(place))
 
 
 @routine

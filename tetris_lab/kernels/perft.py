@@ -3,8 +3,8 @@
 from typing import Any
 
 from tetris_kernels.jit.decorators import kernel, routine
-from tetris_kernels.jit.grids import common_bits, count_set, low_grid
-from tetris_kernels.jit.simd import lane_numbers, load, words
+from tetris_kernels.jit.grids import count_set, low_grid
+from tetris_kernels.jit.simd import common_bits, lane_numbers, load, words
 from tetris_kernels.jit.structs import Record, array
 from tetris_kernels.movegen.encoding import QUEUE_BITS, front_of
 from tetris_kernels.movegen.flood import append_reachable, fill_from_sky, is_low
