@@ -154,7 +154,9 @@ def test_a_new_feature_that_forgets_to_return_is_named(monkeypatch):
 
 def test_it_can_be_cancelled_in_mid_search():
     def cancels(board):
-        threading.Thread(target=ai.cancel).start()
+        other_thread = threading.Thread(target=ai.cancel)
+        other_thread.start()
+        other_thread.join()
         return 0
 
     ai = TetrisAI(BoardData(seed=1), {cancels: 1}, compiled=False)

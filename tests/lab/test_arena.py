@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from helpers import LAB
 
+from tetris_ai import TetrisAI
 from tetris_core.processes import child_environment
 from tetris_lab.arena.game import Fixture, Game, GameResult, SeatResult
 from tetris_lab.arena.players import Player
@@ -18,6 +19,7 @@ from tetris_lab.arena.tournament import Tournament
 from tetris_lab.measure.listener import ProgressListener
 from tetris_lab.measure.workers import open_workers
 from tetris_lab.replay import load_replay
+from tetris_play.agents import cpu_budget, search
 from tetris_play.agents.config import make_player
 
 ATTACKER = Player("attacker", make_player("attacker", 2))
@@ -128,7 +130,19 @@ def test_a_bot_plays_under_garbage_with_its_own_thinking_time(lab):
     assert (report["players"][0]["forfeits"], report["pairs"][0]["seeds"]) == (0, 1)
 
 
-def test_a_time_budget_narrows_the_search_by_its_cpu_time(lab):
+def test_a_time_budget_narrows_the_search_by_its_cpu_time(lab, monkeypatch):
+    """On a machine of known speed: its CPU clock counts the nodes of each search."""
+    nodes = []
+    choose = TetrisAI.choose
+
+    def counting_choose(*arguments, **budget):
+        choice = choose(*arguments, **budget)
+        nodes.append(choice.nodes)
+        return choice
+
+    monkeypatch.setattr(TetrisAI, "choose", counting_choose)
+    for module in (cpu_budget, search):
+        monkeypatch.setattr(module, "search_clock", lambda: sum(nodes) / 5_000_000)
     flags = ("--games", 1, "--think-ms", "2,20", "--max-pieces", 40, "--beam", 10_000)
     brief, long = lab.json("arena", "attacker", "attacker", *flags)["players"]
     assert 2 * brief["cpu_ms_per_move"] < long["cpu_ms_per_move"]
