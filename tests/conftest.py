@@ -3,12 +3,14 @@ import json
 import os
 import signal
 import sys
+from functools import cache
 from pathlib import Path
 
 import platformdirs
 import pytest
+import typer.main
 from helpers import PATIENCE_SECONDS
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 from tetris_core.strategy.own_features import loaded
 from tetris_core.translation import ENGLISH, use_language
@@ -23,7 +25,14 @@ sys.dont_write_bytecode = False
 use_language(ENGLISH)  # whatever the machine's is, here and in child processes
 # A shell's background job starts with Ctrl-C ignored, and would pass that on to the programs under test.
 signal.signal(signal.SIGINT, signal.default_int_handler)
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=150,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -112,8 +121,12 @@ class Lab:
         return err
 
 
+command_of = cache(typer.main.get_command)  # Typer would build every command again for each run
+
+
 @pytest.fixture
 def lab(capsys, tmp_path, monkeypatch):
+    monkeypatch.setattr(typer.main, "get_command", command_of)
     monkeypatch.chdir(tmp_path)
     return Lab(capsys)
 

@@ -161,20 +161,16 @@ def texts_of(widget):
         yield from (mark.label for mark in widget.scene.marks)
 
 
-def in_file_dialog(widget):
-    return widget is not None and (isinstance(widget, QFileDialog) or in_file_dialog(widget.parent()))
-
-
 def shown_texts(window):
     """With those of every tab, whether it is in front or not. Qt translates its own file dialog."""
-    texts = {
-        action.text()
-        for menu in window.findChildren((QMenu, QMenuBar))
-        if not in_file_dialog(menu)
-        for action in menu.actions()
-    }
-    for widget in (window, *window.findChildren(QWidget)):
-        if not widget.objectName().startswith("Scroll") and not in_file_dialog(widget):
+    widgets = {window, *window.findChildren(QWidget)}
+    for dialog in window.findChildren(QFileDialog):
+        widgets -= {dialog, *dialog.findChildren(QWidget)}
+    texts = set()
+    for widget in widgets:
+        if isinstance(widget, QMenu | QMenuBar):
+            texts.update(action.text() for action in widget.actions())
+        if not widget.objectName().startswith("Scroll"):
             texts.update(texts_of(widget))
     return texts
 

@@ -31,12 +31,14 @@ def candidate(decision, brief):
 def test_the_first_term_cited_contributed_most_to_the_gap(strategy):
     """300 positions for each strategy, half from its own play and half from random boards."""
     rng, cited = random.Random(strategy), 0
+    ai = TetrisAI(BoardData(), strategy, 1)  # one, since a network is slow to load
     for rules in RULE_NAMES * 5:
         model = BoardData(
             make_rules(rules, previews=rng.choice([2, 5] if rules == "modern" else [0, 1, 1]), height=12),
             rng.randrange(999),
         )
-        ai = TetrisAI(model, strategy, rng.choice([1, 2, 2]))
+        ai.model = model
+        ai.depth = rng.choice([1, 2, 2])
         for number in range(20):
             if number >= 10 or model.ending:
                 ai.model = model = BoardData.from_text(oracle.random_board(rng, 9), "", model.rules, number)
