@@ -28,12 +28,13 @@ def terms_of(candidate):
 def test_every_score_is_explained_at_the_edge_of_death(rules, strategy):
     rng = random.Random(1)
     deaths = 0
+    ai = TetrisAI(BoardData(), strategy, 1, beam=4)  # one, since a network is slow to load
     for seed in range(24):
-        depth = 1 + seed % 4
+        ai.depth = depth = 1 + seed % 4
         previews = rng.choice([1, 2, 5] if depth > 2 else [0, 1])
         board = oracle.random_board(rng, 4)
         model = BoardData.from_text(board, "", rules, seed, height=4, previews=previews)
-        for candidate in TetrisAI(model, strategy, depth, beam=4).decide().candidates:
+        for candidate in ai.decide(model.snapshot()).candidates:
             assert sum(term.share for term in candidate.terms) == pytest.approx(candidate.score, abs=1e-4)
             for term in candidate.terms:
                 assert term.share == pytest.approx(term.value * term.weight)
