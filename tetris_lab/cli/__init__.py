@@ -1,5 +1,7 @@
 """The `tetris-lab` command. Commands import what they need when they run, so that --help is quick."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -40,6 +42,7 @@ for _command in (
 def main(arguments: list[str] | None = None) -> None:
     # Its idle threads spin, and take a core from the games.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    atexit.register(gc.freeze)  # or Python searches all of numba's objects for garbage as it exits
     print_in_utf8()
     try:
         with checked_stdout():
