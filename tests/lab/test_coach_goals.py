@@ -15,7 +15,7 @@ from tetris_core.rules import make_rules
 from tetris_lab.coach.excuses import Excuse
 from tetris_lab.coach.export import leanings_in_words
 from tetris_lab.coach.faults import visible_faults
-from tetris_lab.coach.goals import GOALS, Unit, goal_for, goal_of, goals_offered, hint_player
+from tetris_lab.coach.goals import GOALS, Unit, checker_for, goal_for, goal_of, goals_offered, hint_player
 from tetris_lab.coach.judging import review_game
 from tetris_lab.coach.plans import best_plan
 from tetris_lab.coach.requests import DecisionRequest, RegradeRequest
@@ -117,7 +117,9 @@ def test_a_sprint_may_keep_a_clean_well_for_an_i():
 def test_a_fault_is_confirmed_and_shown_with_both_lines_and_its_cost():
     (verdict,) = buried_well().verdicts
     assert (verdict.grade, verdict.confirmed) == ("blunder", True)
-    assert verdict.judge == GOALS["sprint"].confirming_judge(buried_well().replay.start.rules)
+    assert verdict.judge == checker_for(
+        GOALS["sprint"].checks[-1], buried_well().replay.start.rules.previews + 1
+    )
     assert verdict.reason == "leads to a higher stack (8 against 2) and keeps column 10 covered for 4 pieces"
     assert verdict.remark == f"It costs about as much as {round(verdict.loss)} holes."
     assert min(len(verdict.played_line), len(verdict.best_line)) >= 5

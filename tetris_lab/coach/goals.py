@@ -54,9 +54,6 @@ class CoachGoal:
     def judge_seeing(self, pieces: int) -> AgentConfig:
         return player_for(self.first, pieces)
 
-    def confirming_judge(self, rules: Rules) -> AgentConfig | None:
-        return checker_for(self.checks[-1], rules.previews + 1) if self.checks else None
-
 
 # A network's forecast is rough, and its errors differ from one depth to another.
 _ATTACK_CHECKS = (Search("striker", beam=32, depth=4), Search("striker", beam=150))

@@ -31,7 +31,6 @@ class PuzzleDrill(Drill):
     def take_up(self, puzzle: Puzzle) -> None:
         self.puzzle = puzzle
         self.help = Help.NONE
-        self.was_helped = False
         self._lines: dict[Position, Line | None] = {}  # None: it is proven that there is none
         self._keep_line(puzzle.start, puzzle.solution)
         self.begin(BoardData.from_state(puzzle.state))
@@ -110,7 +109,6 @@ class PuzzleDrill(Drill):
 
     def _help_with(self, kind: Help) -> None:
         self.help = kind
-        self.was_helped = True
         self.count_outcome(False)
 
     def _keep_line(self, position: Position, line: Line) -> None:
