@@ -111,6 +111,6 @@ def test_a_slip_in_any_column_has_the_error_that_the_slow_way_gives(long_game):
             cells = lines[-3].split(",")
             cells[column] = wrong
             text = "\n".join([*lines[:-3], ",".join(cells), *lines[-2:]])
-            assert read(text) == read(text.replace(",", ", "))
+            assert read(text) == read(text.replace(",", ", "))  # the same line is named, too
             refused += isinstance(read(text), tuple)
     assert refused > 10

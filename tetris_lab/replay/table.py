@@ -21,7 +21,7 @@ OWN_KEYS = ("replay_format", "player", "comment", "ending", "moves")
 _ENTRY = re.compile(r"[#＃]?\s*(\w+)\s*[:=：＝]\s*(.*)")
 _HEADER_LENGTH = 20_000  # characters; no real one is longer
 _PLAIN_MOVE = re.compile(r"\n\d{1,20},[IOTSZJL],")
-_PLAIN_ROW = re.compile(r"[0-9][0-9A-Za-z_,+@]*")
+_PLAIN_ROWS = re.compile(r"(?:\n[0-9][0-9A-Za-z_,+@]*+)++\s*")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])\s*[,;\t]")
 _ALIASES = {"rotation": "rot", "lines": "lines_cleared", "shape": "piece", "column": "x"}
 PIECES = {piece.name: piece for piece in Piece} | {str(piece.value): piece for piece in Piece}
@@ -69,11 +69,8 @@ def split_table(
     entries: list[HeaderLine] = []
     columns: Sequence[str] = ()
     rows: list[Row] = []
-    for number, written in numbered_lines(text):
-        if rows and _PLAIN_ROW.fullmatch(written):  # nearly all are, and they need none of what follows
-            rows.append(Row(number, written))
-            limit.check(len(rows), origin)
-            continue
+    head, plain_rows = _part_plain_rows(text)
+    for number, written in numbered_lines(head):
         line = plain(written).strip()
         if line.startswith("```"):
             continue
@@ -104,6 +101,15 @@ def split_table(
         columns or (COLUMNS if rows and len(rows[0].cells) == len(COLUMNS) else BARE_COLUMNS),
         rows,
     )
+
+
+def _part_plain_rows(text: str) -> tuple[str, list[str]]:
+    """The text to the end of its first row, and the other rows, if nothing in any of them needs mending."""
+    first = _PLAIN_MOVE.search(text)
+    if first is None or "\r" in text or not _PLAIN_ROWS.fullmatch(text, first.start()):
+        return text, []
+    first_row, *others = text[first.start() :].split()
+    return f"{text[: first.start()]}\n{first_row}", others
 
 
 def _header_line(number: int, written: str) -> HeaderLine | None:
