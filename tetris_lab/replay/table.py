@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
+from itertools import count
 from typing import NamedTuple
 
 from tetris_core.errors import InputError
@@ -96,6 +97,8 @@ def split_table(
             rows.append(row)
         elif comment := _unquoted(written).lstrip("#＃ "):  # a title is kept too, so that no line is lost
             entries.append(HeaderLine(number, "comment", comment))
+    limit.check(len(rows) + len(plain_rows), origin)
+    rows += map(Row, count(head.count("\n") + 2), plain_rows)
     return (
         entries,
         columns or (COLUMNS if rows and len(rows[0].cells) == len(COLUMNS) else BARE_COLUMNS),
