@@ -42,6 +42,8 @@ class Budgets:
         if seconds is None:
             yield
             return
+        if seconds <= 0:  # on a busy machine even an alarm that is due comes late
+            self._set_out_of_time(True)
         alarm = threading.Timer(seconds, self._set_out_of_time, [True])
         alarm.start()
         try:
