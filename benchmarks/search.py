@@ -11,6 +11,7 @@ from timing import report, run, seconds
 
 from tetris_ai import TetrisAI
 from tetris_core.errors import SearchCancelledError
+from tetris_core.game.movement import Key
 from tetris_core.rules import make_rules
 from tetris_lab.measure.bench import play_specs
 from tetris_lab.measure.listener import ProgressListener
@@ -42,6 +43,14 @@ def depths():
             report(name, f"{lines} lines, {1e6 * workers.jobs / result['pieces_per_second']:.1f} µs a move")
 
 
+def in_mid_game(model):
+    """With a piece in hold, if the rules have one. That is what lets two orders of moves meet."""
+    if model.rules.traits.has_hold:
+        model.press(Key.HOLD)
+        return model.snapshot()._replace(hold_spent=False)
+    return model.snapshot()
+
+
 def decide_each(ai, positions):
     for seen in positions:
         ai.decide(seen)
@@ -59,7 +68,7 @@ def cache_and_threads():
         ("striker", "modern", 5, 6, 2000),
     ):
         models = [model_on(name, make_rules(rules, previews=previews)) for name in BOARDS]
-        positions = [model.snapshot() for model in models]
+        positions = [in_mid_game(model) for model in models]
         players = [
             TetrisAI(models[0], strategy, depth, beam=beam, **options)
             for options in ({"cache": False}, {}, {"threads": 2})
