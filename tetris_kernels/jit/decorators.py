@@ -9,6 +9,7 @@ An exception passes up through all three. With TETRIS_AI_CHECKED=1, indices and 
 
 import ctypes
 import functools
+import gc
 import hashlib
 import inspect
 import numbers
@@ -25,7 +26,7 @@ from tetris_kernels.jit.structs import Record, Same, numba_type
 with needing_numba():
     from llvmlite import binding, ir
     from numba import typeof
-    from numba.core import compiler, compiler_lock, registry, serialize, types, typing
+    from numba.core import codegen, compiler, compiler_lock, registry, serialize, types, typing
     from numba.core.typing.templates import infer_global, make_concrete_template
     from numba.extending import lower_builtin
 
@@ -34,6 +35,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Without numba's runtime nothing can be allocated, and no reference is counted.
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _OPTIONS["boundscheck"] = cache.CHECKED
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # numba makes so many that Python's 700 would slow it by a tenth
 
 
 def signature_of(function: Callable[..., Any], given: Any = None) -> Any:
@@ -60,6 +62,29 @@ class _Dispatcher(registry.CPUDispatcher):  # type: ignore[misc]
 
     def compile(self, signature: Any = None) -> Any:
         return super().compile(signature_of(self.py_func, signature))
+
+
+class _InlineCode(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """An inline function never runs alone. So it is left as it is, to be optimised within each unit."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _InlineCompiler(compiler.Compiler):  # type: ignore[misc]
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        context = self.state.targetctx  # a copy, for this function alone
+        context.get_executable = lambda *_: object()  # numba needs only a key to find the code by
+        self.state.library = _InlineCode(context.codegen(), "inline")
+
+
+class _InlineDispatcher(_Dispatcher):
+    def add_overload(self, compiled: Any) -> None:
+        self.overloads[compiled.signature.args] = compiled  # with no way in from Python
 
 
 _sources = Sources()  # read as the modules are imported, so a later edit cannot lend old code its key
@@ -131,6 +156,7 @@ def prepare() -> None:
 
 def fill_cache(backwards: bool) -> None:
     """Compile what the cache lacks. Another process may be doing the same from the other end."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     for unit in reversed(_units) if backwards else _units:
         if not unit.stored():
             unit.load()
@@ -180,4 +206,4 @@ def routine(function: Function) -> Function:
 
 def inline(function: Function) -> Function:
     options = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
-    return cast(Function, _Dispatcher(function, targetoptions=options))
+    return cast(Function, _InlineDispatcher(function, targetoptions=options, pipeline_class=_InlineCompiler))
