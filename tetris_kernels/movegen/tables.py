@@ -4,7 +4,7 @@ import numpy as np
 
 from tetris_core.game import randomizer, scoring
 from tetris_core.game.movement import Placement
-from tetris_core.game.pieces import KICKS, ORIENTATIONS, SPAWN_X, T_CORNERS, WIDTH, Piece
+from tetris_core.game.pieces import ORIENTATIONS, SPAWN_X, WIDTH, Piece
 from tetris_core.rules import SOURCES
 from tetris_kernels.jit.simd import LANES
 from tetris_kernels.movegen.encoding import encode
@@ -13,12 +13,7 @@ _SLOTS = len(Piece) + 1  # tables are indexed by a piece's number, and 0 is none
 
 
 AT_ORIGIN = np.zeros((_SLOTS, 4), np.int64)  # the move of each orientation at x = y = 0
-CELLS = np.zeros((_SLOTS, 4, 4, 2), np.int8)
-TWIN = np.zeros((_SLOTS, 4), np.int8)
 SPAWN_COLUMN = np.zeros(_SLOTS, np.int8)
-KICK_COUNT = np.zeros((_SLOTS, 4), np.int8)  # by piece and turns
-KICK = np.zeros((_SLOTS, 4, 4, 5, 2), np.int8)  # by piece, rotation, turns and test
-CORNERS = np.array(T_CORNERS, np.int8)
 
 # Every straight drop of a piece, in up to three batches of lanes: its move at y = 0, and for each column,
 # how far above the piece's lowest row its cell in that column starts.
@@ -34,12 +29,6 @@ def _fill_piece_tables(piece: Piece) -> None:
     drops = []
     for rotation, orientation in enumerate(ORIENTATIONS[piece]):
         AT_ORIGIN[piece, rotation] = encode(Placement(piece, rotation, 0, 0))
-        CELLS[piece, rotation] = orientation.cells
-        TWIN[piece, rotation] = orientation.twin
-        for turns in (1, 2, 3):
-            kicks = KICKS[piece, rotation, turns]
-            KICK_COUNT[piece, turns] = len(kicks)
-            KICK[piece, rotation, turns, : len(kicks)] = kicks
         if orientation.twin == rotation:
             drops += [Placement(piece, rotation, x, 0) for x in range(WIDTH + 1 - orientation.width)]
     DROP_COUNT[piece] = len(drops)
