@@ -16,6 +16,7 @@ class CompiledFeature(NamedTuple):
     of_move: bool = False  # summed over a plan's moves; otherwise measured on its last board
     common: bool = False  # it is compiled into the scoring loop, for boards of both widths
     unit: float = 1.0  # what a common feature counts in
+    needs_position: bool = False  # a common feature that takes a Position
     needs_setups: bool = False  # it reads what attack_features.find_setups counts
     needs_prediction: bool = False  # it reads what attack_network.predict_attack leaves
     needs_garbage: bool = False  # it reads which rows are garbage, and how many are to come
@@ -25,7 +26,7 @@ TABLE = (
     CompiledFeature("lines", of_move=True, common=True),
     CompiledFeature("landing_height", of_move=True, common=True, unit=0.5),
     CompiledFeature("eroded_cells", of_move=True, common=True),
-    CompiledFeature("attack", of_move=True, common=True),
+    CompiledFeature("attack", of_move=True, common=True, needs_position=True),
     CompiledFeature("burned_lines", of_move=True, common=True),
     CompiledFeature("wasted_t", of_move=True, common=True),
     CompiledFeature("lingering_holes", of_move=True, common=True),
@@ -50,8 +51,8 @@ TABLE = (
     CompiledFeature("triple_slots", common=True, needs_setups=True),
     CompiledFeature("triple_rows", common=True, needs_setups=True),
     CompiledFeature("tetris_rows", common=True, needs_setups=True),
-    CompiledFeature("back_to_back", common=True),
-    CompiledFeature("t_in_hold", common=True),
+    CompiledFeature("back_to_back", common=True, needs_position=True),
+    CompiledFeature("t_in_hold", common=True, needs_position=True),
     CompiledFeature("danger", common=True),
     CompiledFeature("risk"),
     CompiledFeature("tempo", of_move=True),

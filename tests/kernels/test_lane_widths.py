@@ -11,7 +11,8 @@ from tetris_kernels.feature_table import TABLE
 from tetris_kernels.jit.bits import NARROW_ROWS
 from tetris_model import BoardData
 
-TST = "##........\n#.........\n#.########\n#..#######\n#.########"
+BASE = "#.########\n#..#######\n#.########"
+TST = "##........\n#.........\n" + BASE
 SETUPS = [feature.name for feature in TABLE if feature.needs_setups and feature.common]
 CLASSIC = [*oracle.move_features([(0, 0)], []), *oracle.board_features(set(), 4)]
 
@@ -41,7 +42,7 @@ def test_the_classic_features_on_either_side_of_the_change():
     assert highest_rows >= set(range(NARROW_ROWS - 2, NARROW_ROWS + 3))
 
 
-@pytest.mark.parametrize("shape", [TSD, TST, TST[22:], "#...######\n##.#######"])
+@pytest.mark.parametrize("shape", [TSD, TST, BASE, "#...######\n##.#######"])
 def test_the_set_ups_on_either_side_of_the_change(shape):
     rng = random.Random(2)
     found = set()
@@ -59,3 +60,15 @@ def test_the_set_ups_on_either_side_of_the_change(shape):
         assert compiled == plain
         found |= {name for features in compiled.values() for name, value in features.items() if value}
     assert found - {"tetris_rows"}
+
+
+def test_pooled_replies_score_as_in_the_plain_search():
+    """Near this height, the replies to some first moves are pooled, and those to others are not."""
+    rng = random.Random(3)
+    for rows, queue in ((7, "ST"), (9, "IZ"), (10, "TO"), (11, "OL")):
+        model = BoardData.from_text(board_of_height(rng, rows), queue, "research")
+        compiled, plain = (
+            {each.step: each.score for each in TetrisAI(model, "dt20", 2, compiled=way).decide().candidates}
+            for way in (True, False)
+        )
+        assert compiled == pytest.approx(plain)

@@ -28,7 +28,6 @@ def word_instructions(given: Words, out: Words, numbers: Numbers, narrow: Bytes,
         *(a < b, a <= b, a > b, a >= b, a == b, a != b),
         *(simd.words(step), simd.lane_numbers(), simd.where(b, a, 7), simd.maximum(a, b), simd.minimum(a, b)),
         *(simd.absolute(a), simd.popcount(a), simd.leading_zeros(a)),
-        *(simd.roll_bits(a, step), simd.roll_lanes(a, step)),
     )
     for index in range(len(results)):
         simd.store(out, index, results[index])
@@ -38,6 +37,7 @@ def word_instructions(given: Words, out: Words, numbers: Numbers, narrow: Bytes,
     numbers[3] = simd.count_bits(numbers[6])
     numbers[4] = simd.lowest_bit(numbers[6])
     numbers[5] = simd.mix(numbers[6])
+    numbers[6] = simd.bits_needed(numbers[1])
     simd.store_bytes(narrow, 3, a)
 
 
@@ -64,6 +64,7 @@ def on_columns(columns: simd.Same, places: simd.Same) -> simd.Same:
     return (
         *(simd.popcount(columns), bits.tally_sum(bits.tally(columns) + bits.tally(~places))),
         *(bits.fill_down(columns), bits.bit_length(columns), bits.low_bit(places)),
+        bits.trailing_ones(columns),
         *(columns << places, simd.where(places > 3, simd.absolute(places), columns)),
     )
 
@@ -87,9 +88,10 @@ def test_the_instructions_on_columns_of_both_widths():
     rng = np.random.default_rng(3)
     for heights in (*rng.integers(bits.NARROW_ROWS + 1, size=(20, 16)), np.arange(16), np.full(16, 9)):
         columns = (rng.integers(2**16, size=16) | 2**15) >> (16 - heights)
-        places = rng.integers(-4, 20, size=16)
+        columns = np.where(rng.random(16) < 0.3, (1 << heights) - 1, columns)
+        places = rng.integers(-16, 20, size=16)
         weight = int(rng.integers(-2 * 10**9, 2 * 10**9))
-        out = np.zeros((14, 16), np.uint32)
+        out = np.zeros((16, 16), np.uint32)
         totals = np.full((1, 16), 1.5 * 2**52)
         given = np.array([columns, places]).astype(np.uint32)
         answers = compiled(given, out, np.zeros((1, 16), np.uint16), totals, weight)
@@ -102,6 +104,7 @@ def test_the_instructions_on_columns_of_both_widths():
                 assert found == [
                     *(column.bit_count(), column.bit_count() + (~place % 2**width).bit_count()),
                     *(2 ** column.bit_length() - 1, column.bit_length(), 2**place if 0 <= place < 8 else 0),
+                    f"0{column:b}"[::-1].index("0"),
                     *((column << place) % 2**width if place >= 0 else 0, place if place > 3 else column),
                 ]
 
@@ -114,7 +117,7 @@ def test_the_instructions_on_words():
         given = np.where(rng.random((2, 16)) < 0.5, rng.choice(EDGES, (2, 16)), given)
         state = int(rng.integers(2**63)) << 1
         word = (state + GOLDEN_GAMMA) & MASK_64
-        out = np.zeros((27, 16), np.uint32)
+        out = np.zeros((25, 16), np.uint32)
         numbers = np.full(7, word, np.uint64).view(np.int64)
         narrow = np.zeros(20, np.int8)
         compiled(given, out, numbers, narrow, step)
@@ -130,13 +133,12 @@ def test_the_instructions_on_words():
             *(np.maximum(signed_a, signed_b), np.minimum(signed_a, signed_b), np.abs(signed_a)),
             np.unpackbits(given[0].view(np.uint8)).reshape(16, 32).sum(axis=1, dtype=np.int64),
             32 - np.frexp(a)[1],
-            (a << (step % 32)) | (a >> (32 - step % 32)),
-            np.roll(a, step),
         ]
         np.testing.assert_array_equal(out, np.array(expected).astype(np.uint32))
         assert numbers[:3].tolist() == [((b != 0) << np.arange(16)).sum(), a.min(), a.sum() % 2**32]
         assert numbers[3:5].tolist() == [word.bit_count(), (word & -word).bit_length() - 1]
         assert (int(numbers[5]) & MASK_64) >> 32 == random_below(state, 2**32)[1]
+        assert numbers[6] == int(a.min()).bit_length()
         assert narrow.tolist() == [0, 0, 0, *a.astype(np.int8), 0]
 
 

@@ -20,10 +20,8 @@ from tetris_kernels.jit.simd import (
     any_lane,
     count_bits,
     fitted,
-    lane_numbers,
     load,
     store,
-    where,
     widen,
 )
 from tetris_kernels.jit.structs import Record, array
@@ -32,11 +30,13 @@ from tetris_kernels.movegen.position import Position, piece_rows, without_lowest
 
 _SETUP_KINDS = 7
 _GAP_KINDS = 3
+_PIECE_CELLS = 4
 
 
 class NarrowBoards(Record):
     """Each field is that of a Batch, for boards that keep to NARROW_ROWS."""
 
+    stacks: Any = array(np.uint16, WIDTH + 1, LANES)
     columns: Any = array(np.uint16, WIDTH + 2, LANES)
     heights: Any = array(np.uint16, WIDTH, LANES)
     holes: Any = array(np.uint16, WIDTH, LANES)
@@ -58,6 +58,7 @@ class Batch(Record):
     """The boards that 16 moves leave, a lane for each."""
 
     narrow: NarrowBoards
+    stacks: Any = array(np.uint32, WIDTH + 1, LANES)  # the columns before the move, then their count of cells
     columns: Any = array(np.uint32, WIDTH + 2, LANES)  # with a wall on either side
     heights: Any = array(np.uint32, WIDTH, LANES)
     holes: Any = array(np.uint32, WIDTH, LANES)
@@ -70,6 +71,7 @@ class Batch(Record):
     values: Any = array(np.float64, MAX_FEATURES, LANES)  # of the others
     setups: Any = array(np.uint32, _SETUP_KINDS, LANES)  # the counts that setups.find_setups makes
     gaps: Any = array(np.uint32, _GAP_KINDS, LANES)  # and the rows that lack one, two and three cells
+    is_narrow: bool  # whether `narrow` holds the same boards
     left: int  # the placements that the plan has to go, with this one
     height: int  # of the well
     rising: bool  # whether garbage does
@@ -111,11 +113,22 @@ def measure_columns(batch: Batch) -> None:
     for x in range(WIDTH):
         cells += tally(column(batch, x))
     store(batch.cells, 0, tally_sum(cells))
+    batch.is_narrow = False
 
 
 @inline
-def lock_boards(boards: Boards, position: Position, moves: Lanes) -> None:
-    """Lock each move on the position's board, clear the lines, and measure what is left."""
+def spread_stack(boards: Boards, position: Position) -> None:
+    """Give every lane the position's stack to lock its move on."""
+    cells = 0
+    for x in range(WIDTH):
+        store(boards.stacks, x, position.columns[x])
+        cells += count_bits(position.columns[x])
+    store(boards.stacks, WIDTH, cells)
+
+
+@inline
+def lock_boards(boards: Boards, moves: Lanes) -> None:
+    """Lock each move on its lane's stack, clear the lines, and measure what is left."""
     # Slide each shape to its place, at four bits a column: one word for columns 0 to 7, one for the rest.
     shape = moves & SHAPE_BITS
     offset = x_of(moves) << 2
@@ -123,13 +136,11 @@ def lock_boards(boards: Boards, position: Position, moves: Lanes) -> None:
     right = (shape << 8) >> (40 - offset)
     lift = fitted(1 << y_of(moves), boards.columns)  # a product shifts narrow lanes, as AVX2 cannot
     full = fitted(ONES, boards.columns)
-    cells = 4
     for x in range(WIDTH):
         four_columns = fitted(left if x < 4 else (left >> 16 if x < 8 else right), boards.columns)
-        locked = (((four_columns >> (4 * (x & 3))) & 15) * lift) | position.columns[x]
+        locked = (((four_columns >> (4 * (x & 3))) & 15) * lift) | load(boards.stacks, x)
         store(boards.columns, x + 1, locked)
         full &= locked
-        cells += count_bits(position.columns[x])
     store(boards.moves, 0, moves)
     store(boards.cleared, 0, full)
     lines = fitted(0, boards.columns)
@@ -139,20 +150,20 @@ def lock_boards(boards: Boards, position: Position, moves: Lanes) -> None:
         lines -= full != 0  # a comparison that holds is -1
         full = (full & (full - 1)) >> 1
     store(boards.lines, 0, lines)
-    store(boards.cells, 0, cells - lines * WIDTH)
+    store(boards.cells, 0, load(boards.stacks, WIDTH) + _PIECE_CELLS - lines * WIDTH)
     _find_heights_and_holes(boards)
 
 
 @inline
-def fits_narrow(position: Position, moves: Lanes) -> bool:
-    stack = where(lane_numbers() < WIDTH, load(position.columns, 0), 0)
-    return not any_lane((stack | (piece_rows(moves) << y_of(moves))) >> NARROW_ROWS)
+def fits_narrow(stack_height: int, moves: Lanes) -> bool:
+    return stack_height <= NARROW_ROWS and not any_lane((piece_rows(moves) << y_of(moves)) >> NARROW_ROWS)
 
 
 @inline
 def widen_boards(batch: Batch) -> None:
     """Copy the narrow boards to the wide ones."""
     narrow = batch.narrow
+    batch.is_narrow = True
     for x in range(WIDTH):
         store(batch.columns, x + 1, widen(column(narrow, x)))
         store(batch.heights, x, widen(load(narrow.heights, x)))
@@ -174,4 +185,6 @@ def widen_setups(batch: Batch) -> None:
 @routine
 def lock_batch(batch: Batch, position: Position, moves: Lanes) -> None:
     """Fill the wide boards, which hold a stack of any height."""
-    lock_boards(batch, position, moves)
+    spread_stack(batch, position)
+    lock_boards(batch, moves)
+    batch.is_narrow = False

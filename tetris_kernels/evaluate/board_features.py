@@ -5,7 +5,7 @@ A column is a word with bit y for row y. tests/oracle.py has the slow, obvious v
 
 from tetris_core.game.pieces import WIDTH
 from tetris_kernels.evaluate.batch import Boards, column, step
-from tetris_kernels.jit.bits import low_bit, tally, tally_sum
+from tetris_kernels.jit.bits import low_bit, tally, tally_sum, trailing_ones
 from tetris_kernels.jit.decorators import inline
 from tetris_kernels.jit.simd import (
     Reals,
@@ -120,11 +120,11 @@ def lingering_holes(boards: Boards) -> Same:
 
 @inline
 def hole_depth(boards: Boards) -> Same:
-    """Negating the holes flips each bit above the lowest one, which sets all that are not holes."""
-    covers = fitted(0, boards.columns)
+    """Every cell is above a hole, but for those under the lowest gap of their column."""
+    covers = load(boards.cells, 0)
     for x in range(WIDTH):
-        covers += tally(column(boards, x) & (0 - load(boards.holes, x)))
-    return tally_sum(covers)
+        covers -= trailing_ones(column(boards, x))
+    return covers
 
 
 @inline

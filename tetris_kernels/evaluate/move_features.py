@@ -2,7 +2,7 @@
 
 from tetris_kernels.evaluate.batch import Boards
 from tetris_kernels.jit.decorators import inline
-from tetris_kernels.jit.simd import Same, fitted, load, popcount, widen
+from tetris_kernels.jit.simd import Same, any_lane, fitted, load, popcount, widen
 from tetris_kernels.movegen.encoding import SHAPE_BITS, y_of
 from tetris_kernels.movegen.position import piece_height
 
@@ -27,6 +27,8 @@ def landing_height(boards: Boards) -> Same:
 
 @inline
 def eroded_cells(boards: Boards) -> Same:
+    if not any_lane(lines(boards)):
+        return lines(boards)
     from_piece_up = widen(load(boards.cleared, 0)) >> y_of(load(boards.moves, 0))
     cleared_beside_piece = fitted(from_piece_up, boards.columns) & 15
     return lines(boards) * popcount((cleared_beside_piece * _EVERY_COLUMN) & _shapes(boards))

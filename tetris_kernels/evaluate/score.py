@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from tetris_core.game.pieces import WIDTH
 from tetris_kernels.evaluate.attack_network import predict_attack
 from tetris_kernels.evaluate.batch import (
     Batch,
@@ -11,6 +12,7 @@ from tetris_kernels.evaluate.batch import (
     fits_narrow,
     lock_batch,
     lock_boards,
+    spread_stack,
     widen_boards,
     widen_setups,
 )
@@ -56,6 +58,7 @@ from tetris_kernels.movegen.position import (
     batches,
     ceiling,
     overlaps,
+    stack_height,
 )
 from tetris_kernels.movegen.tables import NTH_PIECE
 
@@ -82,17 +85,27 @@ class Ply(Record):
     choice: int  # the best move, once it has been looked for
 
 
+class Pool(Record):
+    """Moves from several positions, which wait to share a batch."""
+
+    ply: Ply  # the moves and their scores. Its position stays empty
+    stacks: Any = array(np.uint16, WIDTH + 1, LANES)  # the one that each move locks on
+    owners: Any = array(np.int64, LANES)  # the caller's number for each move's position
+
+
 class Evaluator(Record):
     """A strategy's weights, what its features must know of the rules, and room to work in."""
 
     batch: Batch
+    pool: Pool
     budget: Budget
     weights: Any = array(np.float64, MAX_FEATURES)  # by slot
-    count_weights: Any = array(np.int32, MAX_FEATURES)  # the same, for one `unit` of a common feature
+    count_weights: Any = array(np.int64, MAX_FEATURES)  # the same, for one `unit` of a common feature
     slots: Any = array(np.int64, MAX_FEATURES)  # those in use, in rising order: so move features come first
     features: int  # how many are in use
     move_features: int
     has_rare_features: bool  # they read the wide boards
+    reads_position: bool  # whether a common feature asks about more than the stack and the move
     finds_setups: bool
     predicts_attack: bool
     digs: bool  # whether a feature asks which rows are garbage
@@ -175,8 +188,7 @@ def _measure_wide(evaluator: Evaluator, position: Position, moves: Lanes) -> boo
 @inline
 def _measure_narrow(evaluator: Evaluator, position: Position, moves: Lanes) -> bool:
     boards = evaluator.batch.narrow
-    boards.height = evaluator.batch.height
-    lock_boards(boards, position, moves)
+    lock_boards(boards, moves)
     if evaluator.finds_setups:
         find_narrow_setups(boards)
     _count_features(boards, evaluator, position)
@@ -200,14 +212,17 @@ def _add_features(evaluator: Evaluator, total: Reals, first: int, stop: int) -> 
 
 
 @routine
-def _score_batches(evaluator: Evaluator, ply: Ply, first: int, stop: int, left: int) -> float:
+def score_batches(evaluator: Evaluator, ply: Ply, first: int, stop: int, left: int) -> float:
+    """Score some batches of the ply's moves on `batch.narrow.stacks`, and return the highest score."""
     batch = evaluator.batch
+    batch.narrow.height = batch.height
     batch.left = left
+    peak = stack_height(ply.position)
     best = reals(-_ROUNDER)
     for index in range(first, stop):
         moves = batch_of(ply.legal, index)
         batch.live = min(LANES, ply.legal.count - index * LANES)
-        if fits_narrow(ply.position, moves):
+        if fits_narrow(peak, moves):
             may_die = _measure_narrow(evaluator, ply.position, moves)
         else:
             may_die = _measure_wide(evaluator, ply.position, moves)
@@ -221,9 +236,8 @@ def _score_batches(evaluator: Evaluator, ply: Ply, first: int, stop: int, left: 
         store(ply.scores, index, where(lane_numbers() < batch.live, total, 0.0) - _ROUNDER)
         if may_die:
             for at in range(index * LANES, index * LANES + batch.live):
-                ply.scores[at] -= (
-                    shortfall(evaluator, ply.position, ply.legal.moves[at], left) * DEATH_PENALTY
-                )
+                lost = shortfall(evaluator, ply.position, ply.legal.moves[at], left)
+                ply.scores[at] -= lost * DEATH_PENALTY
         best = maximum(best, load(ply.scores, index))
     return highest(best)
 
@@ -231,25 +245,24 @@ def _score_batches(evaluator: Evaluator, ply: Ply, first: int, stop: int, left: 
 @routine
 def score_batch(evaluator: Evaluator, ply: Ply, index: int, left: int) -> None:
     """Score 16 of the moves as `score_moves` does, and leave all their features in `batch.values`."""
-    _score_batches(evaluator, ply, index, index + 1, left)
+    spread_stack(evaluator.batch.narrow, ply.position)
+    score_batches(evaluator, ply, index, index + 1, left)
     for order in range(evaluator.features):
         slot = evaluator.slots[order]
         if _is_common(slot):
-            store(
-                evaluator.batch.values,
-                slot,
-                to_reals(widen(load(evaluator.batch.counts, slot))) * UNITS[slot],
-            )
+            counts = widen(load(evaluator.batch.counts, slot))
+            store(evaluator.batch.values, slot, to_reals(counts) * UNITS[slot])
 
 
-@inline
+@routine
 def score_moves(evaluator: Evaluator, ply: Ply, left: int) -> float:
     """Score each of the ply's moves as if the plan ended with it, and return the highest score.
 
     The plan has `left` placements to go, with this one.
     """
     evaluator.budget.nodes += ply.legal.count
-    return _score_batches(evaluator, ply, 0, batches(ply.legal), left)
+    spread_stack(evaluator.batch.narrow, ply.position)
+    return score_batches(evaluator, ply, 0, batches(ply.legal), left)
 
 
 @inline

@@ -134,6 +134,7 @@ class Workspace:
         self.columns = np.argsort(np.argsort(list(self.slots.values())))
         evaluator.move_features = sum(feature.of_move for feature in built_in)
         evaluator.has_rare_features = sum(feature.common for feature in built_in) < len(self.slots)
+        evaluator.reads_position = any(feature.needs_position for feature in built_in)
         evaluator.finds_setups = any(feature.needs_setups for feature in built_in)
         evaluator.predicts_attack = any(feature.needs_prediction for feature in built_in)
         evaluator.digs = any(feature.needs_garbage for feature in built_in)
@@ -146,10 +147,10 @@ class Workspace:
         networks = self.search.evaluator.networks
         for kind in KINDS.values():
             buffers = getattr(networks, kind.name)
-            if self.slots.keys().isdisjoint(kind.features):
-                buffers.interest[:] = 0
-            else:
+            if not self.slots.keys().isdisjoint(kind.features):
                 write_network(buffers, _network_for(kind, strategy.network))
+            elif buffers.interest.any():  # a write would make the system clear megabytes that stay unused
+                buffers.interest[:] = 0
 
     def _set_weights(self, strategy: Strategy) -> None:
         drift_limit = DRIFT_LIMIT if strategy.drift else 0.0

@@ -19,7 +19,7 @@ from tetris_kernels.jit.simd import (
     _shift,
     instruction,
 )
-from tetris_kernels.jit.target import AVX2, NEON, counts_whole_lanes, instruction_set
+from tetris_kernels.jit.target import AVX2, AVX_512, NEON, counts_whole_lanes, instruction_set
 
 with needing_numba():
     from llvmlite import ir
@@ -32,7 +32,7 @@ _HEIGHT_BY_HASH = sorted(range(16), key=lambda height: (((1 << height) - 1) * _D
 
 
 def _uses_tables(value: Any) -> bool:
-    return _bits(value) == 16 and instruction_set() == AVX2
+    return _bits(value) == 16 and instruction_set() in (AVX2, AVX_512) and not counts_whole_lanes()
 
 
 def _look_up(builder: Any, table: Sequence[int], indices: Any) -> Any:
@@ -41,6 +41,11 @@ def _look_up(builder: Any, table: Sequence[int], indices: Any) -> Any:
     entries = ir.Constant(kind, [*table, *table])
     found = _call(builder, "x86.avx2.pshuf.b", kind, entries, builder.bitcast(indices, kind))
     return builder.bitcast(found, indices.type)
+
+
+def _smears(value: Any) -> bool:
+    """Where no instruction counts leading zeros."""
+    return _bits(value) == 16 and instruction_set() not in (AVX_512, NEON)
 
 
 def _smear(builder: Any, value: Any) -> Any:
@@ -73,27 +78,41 @@ def tally_sum(builder: Any, tallies: Same) -> Same:
 @instruction
 def fill_down(builder: Any, value: Same) -> Same:
     """Set every bit below the highest."""
-    if _bits(value) == 16 and instruction_set() != NEON:
+    if _smears(value):
         return _smear(builder, value)
     return _shift("lshr")(builder, _every(value, -1), _count_leading_zeros(builder, value))
+
+
+def _solid_height(builder: Any, value: Any) -> Any:
+    if _uses_tables(value):
+        hashes = builder.mul(value, _every(value, _DE_BRUIJN))
+        return _look_up(builder, _HEIGHT_BY_HASH, builder.lshr(hashes, _every(value, 12)))
+    if _smears(value) or counts_whole_lanes():
+        return _call(builder, "ctpop.{}", value.type, value)
+    return builder.sub(_every(value, _bits(value)), _count_leading_zeros(builder, value))
 
 
 @instruction
 def bit_length(builder: Any, value: Same) -> Same:
     """The height of a column. A narrow one must keep to NARROW_ROWS."""
-    if _uses_tables(value):
-        hashes = builder.mul(_smear(builder, value), _every(value, _DE_BRUIJN))
-        return _look_up(builder, _HEIGHT_BY_HASH, builder.lshr(hashes, _every(value, 12)))
-    if _bits(value) == 16 and instruction_set() != NEON:
-        return _call(builder, "ctpop.{}", value.type, _smear(builder, value))
+    if _smears(value):
+        return _solid_height(builder, _smear(builder, value))
     return builder.sub(_every(value, _bits(value)), _count_leading_zeros(builder, value))
 
 
 @instruction
+def trailing_ones(builder: Any, value: Same) -> Same:
+    """The cells under a column's lowest gap. Adding 1 clears just those. Also for NARROW_ROWS at most."""
+    cleared = builder.xor(builder.add(value, _every(value, 1)), _every(value, -1))
+    return _solid_height(builder, builder.and_(value, cleared))
+
+
+@instruction
 def low_bit(builder: Any, place: Same) -> Same:
-    """1 << place for the places 0 to 7, and 0 for any other."""
+    """1 << place for the places 0 to 7, and 0 for any other from -127 to 127."""
     if _uses_tables(place):
-        clipped = _call(builder, "umin.{}", place.type, place, _every(place, 8))
+        # This sum sets the highest bit of each byte, but for the low bytes of the places 0 to 15.
+        indices = _call(builder, "uadd.sat.{}", place.type, place, _every(place, 0x8070))
         powers = [(1 << index) & 0xFF for index in range(16)]
-        return _look_up(builder, powers, builder.or_(clipped, _every(place, 0x8000)))
+        return _look_up(builder, powers, indices)
     return builder.and_(_shift("shl")(builder, _every(place, 1), place), _every(place, 0xFF))

@@ -190,7 +190,6 @@ def instruction(emit: Callable[Concatenate[Any, Arguments], Result]) -> Callable
                     operands.append(_as_vector(context, builder, value, kind, wanted))
                 else:
                     operands.append(context.cast(builder, value, kind, wanted))
-            builder.target_features = context.codegen().magic_tuple()[2].split(",")
             return cast(Any, emit)(builder, *operands) or context.get_dummy_value()
 
         return resolve(result)(*given), lower
@@ -306,11 +305,10 @@ def add_product(builder: Any, total: Reals, counts: Narrow, weight: int) -> Real
     There a float's last bit is worth 1, so whole numbers can be added to its bits with no conversion.
     """
     longs = ir.VectorType(_I64, LANES)
-    empty = ir.Constant(_WORD_VECTOR, None)
-    weights = builder.shuffle_vector(
-        builder.insert_element(empty, builder.trunc(weight, _I32), _I32(0)), empty, _constant(0)
-    )
-    product = builder.mul(builder.zext(counts, longs), builder.sext(weights, longs))
+    empty = ir.Constant(longs, None)
+    weights = builder.shuffle_vector(builder.insert_element(empty, weight, _I32(0)), empty, _constant(0))
+    low_halves = builder.sext(builder.trunc(weights, _WORD_VECTOR), longs)
+    product = builder.mul(builder.zext(counts, longs), low_halves)
     return builder.bitcast(builder.add(builder.bitcast(total, longs), product), total.type)
 
 
@@ -347,26 +345,6 @@ def _count_leading_zeros(builder: Any, value: Any) -> Any:
 @instruction
 def leading_zeros(builder: Any, value: Lanes) -> Lanes:
     return _count_leading_zeros(builder, value)
-
-
-@instruction
-def roll_bits(builder: Any, value: Lanes, up: Lanes) -> Lanes:
-    """Move every lane's bits up, or down if `up` is negative. They wrap round."""
-    return _call(builder, "fshl.{}", value.type, value, value, up)
-
-
-@instruction
-def roll_lanes(builder: Any, value: Lanes, right: int) -> Lanes:
-    """Move lane i to lane i + `right`. They wrap round."""
-    offset = builder.and_(builder.neg(builder.trunc(right, _I32)), _I32(LANES - 1))
-    if "+avx512f" in builder.target_features:
-        offsets = builder.shuffle_vector(builder.insert_element(value, offset, _I32(0)), value, _constant(0))
-        sources = builder.add(_constant(*range(LANES)), offsets)
-        return _call(builder, "x86.avx512.permvar.si.512", value.type, value, sources)
-    twice = cgutils.alloca_once(builder, _I32, size=2 * LANES)
-    for half in range(2):
-        builder.store(value, _vector_pointer(builder, twice, _I32(half)), align=4)
-    return builder.load(_vector_pointer(builder, builder.gep(twice, [offset]), _I32(0)), align=4)
 
 
 @instruction
@@ -442,6 +420,12 @@ def count_bits(builder: Any, value: int) -> int:
 @instruction
 def lowest_bit(builder: Any, value: int) -> int:
     return cast(int, builder.cttz(value, cgutils.false_bit))
+
+
+@instruction
+def bits_needed(builder: Any, value: int) -> int:
+    """As `int.bit_length`."""
+    return cast(int, builder.sub(_I64(64), builder.ctlz(value, cgutils.false_bit)))
 
 
 @instruction

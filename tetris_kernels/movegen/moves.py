@@ -18,6 +18,7 @@ from tetris_kernels.jit.structs import Record
 from tetris_kernels.movegen.encoding import HOLD_FLAG, QUEUE_BITS, X_SHIFT, Y_SHIFT, front_of, y_of
 from tetris_kernels.movegen.flood import Flood, append_reachable
 from tetris_kernels.movegen.position import (
+    TALLEST_PIECE,
     MoveList,
     Position,
     batches,
@@ -27,8 +28,6 @@ from tetris_kernels.movegen.position import (
     stack_height,
 )
 from tetris_kernels.movegen.tables import AT_ORIGIN, DROP_BATCHES, DROP_COUNT, DROPS, SPAWN_COLUMN, UNDERSIDES
-
-_TALLEST_PIECE = 4
 
 
 class MoveGen(Record):
@@ -88,7 +87,7 @@ def list_drops(position: Position, listed: MoveList, piece: int, limit: int) -> 
             y = maximum(y, listed.heights[x] - load(UNDERSIDES, table * WIDTH + x))
         store(listed.moves, batch, load(DROPS, table) | (widen(y) << Y_SHIFT))
         highest_y = maximum(highest_y, y)
-    if any_lane(highest_y + _TALLEST_PIECE > limit):
+    if any_lane(highest_y + TALLEST_PIECE > limit):
         _keep_under(listed, limit)
 
 

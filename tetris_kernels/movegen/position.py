@@ -11,12 +11,12 @@ from tetris_kernels.jit.simd import (
     Lanes,
     Same,
     any_lane,
+    bits_needed,
     common_bits,
     count_bits,
     lane_numbers,
     leading_zeros,
     load,
-    lowest_bit,
     popcount,
     store,
     where,
@@ -27,6 +27,7 @@ from tetris_kernels.jit.structs import Record, array
 from tetris_kernels.movegen.encoding import HOLD_FLAG, QUEUE_BITS, SHAPE_BITS, front_of, spin_of, x_of, y_of
 
 MAX_MOVES = 1024  # two pieces, 34 ways across, and a resting place in every second row
+TALLEST_PIECE = 4
 
 
 class Position(Record):
@@ -66,9 +67,7 @@ def stack_height(position: Position) -> int:
     filled = 0
     for x in range(WIDTH):
         filled |= position.columns[x]
-    for shift in (1, 2, 4, 8, 16):
-        filled |= filled >> shift
-    return lowest_bit(filled + 1)
+    return bits_needed(filled)
 
 
 @inline

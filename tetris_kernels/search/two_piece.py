@@ -1,6 +1,7 @@
 """The compiled twin of the search in tetris_ai.py: the same two loops, with the inner one 16 moves wide."""
 
 from tetris_kernels.evaluate.garbage import advance
+from tetris_kernels.evaluate.pool import can_pool, has_room, score_or_pool, score_pool
 from tetris_kernels.evaluate.score import score_moves
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.movegen.moves import list_moves, locks_out
@@ -19,6 +20,16 @@ def _list_replies(search: Search, move: int) -> bool:
 
 
 @routine
+def _credit_pool(search: Search) -> None:
+    """Score the replies that wait, and let each improve the plan of its root move."""
+    pool = search.evaluator.pool
+    for lane in range(score_pool(search.evaluator)):
+        first = pool.owners[lane]
+        score = search.plies[0].rewards[first] + pool.ply.scores[lane]
+        search.root.plan_scores[first] = max(search.root.plan_scores[first], score)
+
+
+@routine
 def search_two_pieces(search: Search) -> None:
     """Give each root move, already scored on its own, the score of the best pair that starts with it."""
     now = search.plies[0]
@@ -27,6 +38,12 @@ def search_two_pieces(search: Search) -> None:
         if not _list_replies(search, now.legal.moves[first]):
             score_plan(search, first)  # expectimax knows what to do about both
             continue
-        best = score_moves(search.evaluator, then, 1)  # every placement of the next piece
+        if not has_room(search.evaluator.pool, then):
+            _credit_pool(search)
+        if can_pool(search.evaluator, then.position):  # either way, every placement of the next piece
+            best = score_or_pool(search.evaluator, then, first)
+        else:
+            best = score_moves(search.evaluator, then, 1)
         begin_plan(search, first)
         search.root.plan_scores[first] = now.rewards[first] + best
+    _credit_pool(search)
