@@ -2,16 +2,20 @@
 
 import os
 import random
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 
+from boards import BOARDS, model_on
 from timing import report, run, seconds
 
 from tetris_ai import TetrisAI
 from tetris_core.rules import make_rules
 from tetris_kernels.host.kernel_game import KernelGame
+from tetris_kernels.host.workspace import Setup, Workspace
+from tetris_kernels.search.choose import choose_move
 from tetris_lab.coach.judging import review_game
 from tetris_lab.measure.perft import perft
 from tetris_lab.measure.spec import BenchSpec, Task
@@ -22,6 +26,7 @@ from tetris_play.agents.config import make_player
 from tetris_play.agents.factory import make_local_agent
 
 LAB = [sys.executable, "-m", "tetris_lab"]
+PIECES = "TIOLJSZ"
 # From an empty board, as published by Kixenon/cobra-movegen.
 PERFT_COUNTS = {"IIIIII": 33_325_345, "IOLJSZT": 2_647_076_135, "TIOLJSZ": 2_785_677_550}
 
@@ -45,6 +50,30 @@ def kernels():
     report("dt20, one piece", f"{pace('dt20', 1, 1_000_000):,.0f} pieces a second")
     report("dt20, two pieces, in a kernel's game", f"{1e6 / pace('dt20', 2, 40_000):.1f} µs")
     report("neural, one piece, height 10", f"{pace('neural', 1, 100_000, height=10):,.0f} pieces a second")
+    report("attacker, depth 6, in a kernel's game", f"{1e3 / pace('attacker', 6, 50, 'modern'):.1f} ms")
+
+
+def search_time(board, rules, strategy, depth, repeats):
+    """Of one search in a kernel, as a mean over the seven first pieces."""
+    player = make_player(strategy, depth).search_settings
+    workspace = Workspace()
+    workspace.configure(Setup(make_rules(rules), player.strategy, depth, beam=player.beam))
+    times = []
+    for first in range(len(PIECES)):
+        workspace.load(model_on(board, rules, PIECES[first:] + PIECES[:first]).snapshot(), 0, False)
+        times.append(seconds(lambda: workspace.run(choose_move, 0, 0), repeats))
+    return statistics.mean(times)
+
+
+def boards():
+    report("one search, with its call from Python", "".join(f"{name:>9}" for name in BOARDS))
+    for title, in_a_second, search in (
+        ("dt20, one piece, µs", 1e6, ("research", "dt20", 1, 200)),
+        ("dt20, two pieces, µs", 1e6, ("research", "dt20", 2, 200)),
+        ("neural, one piece, µs", 1e6, ("research", "neural", 1, 200)),
+        ("attacker, depth 6, ms", 1e3, ("modern", "attacker", 6, 3)),
+    ):
+        report(title, "".join(f"{in_a_second * search_time(name, *search):9.1f}" for name in BOARDS))
 
 
 def decisions():
@@ -139,7 +168,7 @@ def memory():
         "--height 8 --games 1000",
         "--height 8 --games 10000",
         "--height 24 --games 1 --max-pieces 1000000",
-        "--height 24 --games 1 --max-pieces 100000000",
+        "--height 24 --games 1 --max-pieces 20000000",
     ):
         command = [
             sys.executable,
@@ -176,4 +205,4 @@ def move_generator():
 
 
 if __name__ == "__main__":
-    run(kernels, decisions, plugins, environments, replays, jobs, memory, start, move_generator)
+    run(kernels, boards, decisions, plugins, environments, replays, jobs, memory, start, move_generator)

@@ -2,10 +2,18 @@
 
 import os
 import statistics
+import subprocess
 import sys
 import time
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+# For a child process, so that a benchmark of starting up finds numba unloaded.
+_NAME_THE_CPU = """
+from llvmlite.binding import get_host_cpu_name
+from tetris_kernels.jit.target import instruction_set
+print(f"CPU: {get_host_cpu_name()}. The kernels are compiled for {instruction_set()}.")
+"""
 
 
 def seconds(work, repeats=5):
@@ -26,5 +34,6 @@ def run(*benchmarks):
     by_name = {benchmark.__name__: benchmark for benchmark in benchmarks}
     if unknown := set(sys.argv[1:]) - set(by_name):
         sys.exit(f"no benchmark {unknown.pop()}; choose from: {', '.join(by_name)}")
+    subprocess.run([sys.executable, "-c", _NAME_THE_CPU], check=True)
     for name in sys.argv[1:] or by_name:
         by_name[name]()
