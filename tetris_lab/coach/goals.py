@@ -15,6 +15,7 @@ from tetris_core.translation import tr, translatable
 from tetris_lab.replay import Replay
 from tetris_play.agents.config import AgentConfig
 
+_CELLS_OF_A_PIECE = 4
 _ATTACKING_SHARE = 0.4  # of the lines
 _LINES_OF_A_PERFECT_CLEAR = 4  # as a rule
 
@@ -237,8 +238,8 @@ def _difficult_lines(replay: Replay) -> int:
     difficult = 0
     plain = 0  # since the board was last empty
     for move in replay.moves:
-        cells += len(move.placement.cells) - WIDTH * move.lines
-        if Clear(move.lines, move.placement.spin).difficult:
+        cells += _CELLS_OF_A_PIECE - WIDTH * move.lines
+        if move.lines and Clear(move.lines, move.placement.spin).difficult:
             difficult += move.lines
         else:
             plain += move.lines

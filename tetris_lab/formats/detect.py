@@ -45,7 +45,7 @@ def read_input(argument: str) -> tuple[str, str]:
 
 def is_replay(text: str) -> bool:
     """Ours, or another game's."""
-    if is_jstris(text) or _is_tetrio(text):
+    if text.startswith("# replay_format:") or is_jstris(text) or _is_tetrio(text):
         return True
     head = text[:20_000]
     return bool(_REPLAY_SIGNS.search(plain(head))) and not is_mostly_board(head)
