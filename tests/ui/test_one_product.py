@@ -8,6 +8,7 @@ import pytest
 from helpers import SAMPLES
 from PyQt5.QtCore import Qt
 from PyQt5.QtGui import QFontMetricsF
+from pyqtgraph import FillBetweenItem
 
 from tetris_core.game.well import board_rows
 from tetris_core.text.files import _scratch_beside
@@ -88,11 +89,13 @@ def test_a_name_is_set_smaller_before_it_is_cut(qapp):
     assert _fitted(name, 13, False, room / 2)[0].endswith("double")
 
 
-def test_games_are_not_counted_in_halves(qtbot):
+def test_a_chart_has_no_half_games_and_draws_its_intervals(qtbot):
     chart = LiveChart()
     qtbot.addWidget(chart)
     steps = {}
     for last in (3, 3.5):
-        chart.show_chart(Chart("", "", [Series("", [1, 2, last], [1, 2, 3])]), make_theme())
+        chart.show_chart(Chart("", "", [Series("", [1, 2, last], [1, 2, 3], [(0, 5)] * 3)]), make_theme())
         steps[last] = min(step for step, _ in chart.getAxis("bottom").tickSpacing(1, 3, 600))
     assert steps[3.5] < steps[3] == 1
+    (band,) = [item for item in chart.getPlotItem().items if isinstance(item, FillBetweenItem)]
+    assert band.path().boundingRect().getCoords() == (1, 0, 3.5, 5)

@@ -13,6 +13,7 @@ from tetris_ui.board.painting import sized_font
 from tetris_ui.common.theme import Theme, colour
 
 _TEXT_PIXELS = 13
+_AXIS_WIDTH = 76  # for a title beside six digits
 
 
 class _Axis(pyqtgraph.AxisItem):  # type: ignore[misc]
@@ -31,6 +32,7 @@ class LiveChart(pyqtgraph.PlotWidget):  # type: ignore[misc]
         self.chart = Chart("", "", ())
         self._plot: Any = self.getPlotItem()
         self._plot.setMouseEnabled(False, False)
+        self._plot.getAxis("left").setWidth(_AXIS_WIDTH)
         self._plot.hideButtons()
         self._plot.setContentsMargins(6, 0, 16, 6)
         self.setAccessibleName(tr("Chart"))
@@ -63,7 +65,7 @@ class LiveChart(pyqtgraph.PlotWidget):  # type: ignore[misc]
         dots = {}
         if series.intervals:
             dots = {"symbol": "o", "symbolSize": 6, "symbolBrush": ink, "symbolPen": None}
-            low, high = (self._plot.plot(x, bound, pen=None) for bound in np.array(series.intervals, float).T)
+            low, high = (pyqtgraph.PlotCurveItem(x, bound) for bound in np.array(series.intervals, float).T)
             self._plot.addItem(pyqtgraph.FillBetweenItem(low, high, brush=colour(ink, 0.18)))
         pen = pyqtgraph.mkPen(ink, width=2 * self.devicePixelRatioF())
         self._plot.plot(x, y, pen=pen, antialias=True, **dots)
