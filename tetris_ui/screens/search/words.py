@@ -97,7 +97,7 @@ def verdict_on(node: Node) -> str:
     reason = Reason(loss, rank, replies=bool(earlier)).text
     if node.rank > 1:
         return reason
-    reason = f"{ties_before(rank)} {reason}".strip()
+    reason = join_sentences((ties_before(rank), reason))
     if earlier:
         return tr("The best of {count} replies. {reason}", count=len(siblings), reason=reason)
     return tr("The best of {count} moves. {reason}", count=len(siblings), reason=reason)

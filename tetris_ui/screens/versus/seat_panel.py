@@ -7,7 +7,7 @@ from PyQt5.QtWidgets import QWidget
 from tetris_core.decision import Decision
 from tetris_core.explain.names import move_in_brief
 from tetris_core.game.well import EMPTY
-from tetris_core.translation import tr
+from tetris_core.translation import join_sentences, tr
 from tetris_ui.board.overlay import overlay_of
 from tetris_ui.board.rival import first_rival
 from tetris_ui.board.scene import Scene, appearance, scene_of
@@ -29,7 +29,7 @@ def caption(decision: Decision | None, with_reason: bool) -> str:
     best = tr("Best: {move}.", move=move_in_brief(decision.best))
     if with_reason and len(decision.candidates) > 1:
         rival = decision.candidates[first_rival(decision.candidates, decision.escaping)]
-        return f"{best} {decision.reason(rival).text}"
+        return join_sentences((best, decision.reason(rival).text))
     values = {term.name: term.value for term in decision.best.terms}
     if not values.keys() >= {"attack", "expected_attack", "death_chance"}:
         return best

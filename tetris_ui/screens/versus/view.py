@@ -9,7 +9,7 @@ from PyQt5.QtWidgets import QGridLayout, QWidget
 from tetris_core.errors import TetrisError
 from tetris_core.game.events import Lock
 from tetris_core.rules import Rules
-from tetris_core.translation import tr
+from tetris_core.translation import join_sentences, tr
 from tetris_play.contestants import YOU, Contestant
 from tetris_play.session import Seat
 from tetris_ui.common import widgets
@@ -218,7 +218,7 @@ class VersusView(QWidget):
         notes = [loader.note_for(ai.config) for ai in self.match.ais if ai.wanted]
         note = max(notes, key=len, default="")
         if self.versus.ranked_level and not self.versus.counts:
-            note = tr("{note} This match does not count for your record.", note=note).strip()
+            note = join_sentences((note, tr("This match does not count for your record.")))
         self.note.setText(note)
 
     def _is_heard(self, seat: Seat) -> bool:
