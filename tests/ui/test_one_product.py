@@ -17,7 +17,7 @@ from tetris_play.agents.config import make_player
 from tetris_play.agents.titles import strategy_title
 from tetris_ui.board.painting import sized_font
 from tetris_ui.common.theme import make_theme
-from tetris_ui.panels.plan_drawing import _fitted
+from tetris_ui.panels.plan_drawing import _fitted, in_two_lines
 from tetris_ui.screens.lab.live_chart import LiveChart
 from tetris_ui.screens.review.recorded_names import shown_player
 from tetris_ui.storage.user_data import UserData
@@ -82,11 +82,13 @@ def test_only_old_scraps_of_a_killed_write_are_removed(user_folder):
     assert set(user_folder.iterdir()) == {in_use, own}
 
 
-def test_a_name_is_set_smaller_before_it_is_cut(qapp):
+def test_a_name_is_broken_or_set_smaller_before_it_is_cut(qapp):
     name = "hold, T at 4–6, nose down, T-spin double"
     room = QFontMetricsF(sized_font(11)).horizontalAdvance(name)
     assert _fitted(name, 13, False, room) == (name, 11, room)
     assert _fitted(name, 13, False, room / 2)[0].endswith("double")
+    assert in_two_lines(name, 11, room) == (name, "")
+    assert in_two_lines(name, 11, room - 1) == ("hold, T at 4–6, nose down,", "T-spin double")
 
 
 def test_a_chart_has_no_half_games_and_draws_its_intervals(qtbot):

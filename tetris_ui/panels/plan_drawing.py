@@ -3,6 +3,7 @@
 What was there before the plan is grey, and the plan's own pieces have their colours.
 """
 
+import re
 from functools import lru_cache
 
 from PyQt5.QtCore import QLineF, QPointF, QRectF, Qt
@@ -29,6 +30,14 @@ def write(
     painter.setPen(colour(ink))
     painter.drawText(box, align | Qt.TextFlag.TextDontClip, text)
     return width
+
+
+def in_two_lines(text: str, pixels: int, room: float) -> tuple[str, str]:
+    """Broken after the last comma that fits. The second line is empty if none is needed."""
+    metrics = QFontMetricsF(sized_font(pixels))
+    ends = [*(comma.end() for comma in re.finditer("[,，]", text)), len(text)]
+    end = max((end for end in ends if metrics.horizontalAdvance(text[:end]) <= room), default=len(text))
+    return text[:end], text[end:].strip()
 
 
 @lru_cache(maxsize=2048)

@@ -11,7 +11,7 @@ from PyQt5.QtWidgets import QStyle, QStyledItemDelegate, QWidget
 from tetris_core.translation import tr
 from tetris_ui.common.theme import Theme, colour
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.panels.plan_drawing import WellDrawing, write
+from tetris_ui.panels.plan_drawing import WellDrawing, in_two_lines, write
 from tetris_ui.panels.plans import Frame, frame_of
 from tetris_ui.screens.search import words
 from tetris_ui.screens.search.explorer import Explorer
@@ -103,15 +103,21 @@ class RowPainter(QStyledItemDelegate):
         line = QRectF(box.left(), box.top(), box.width(), 18)
         if node.rank and ranked:
             line.setLeft(line.left() + write(painter, line, str(node.rank), 13, theme.muted, bold=True) + 6)
-        write(painter, line, words.title_of(node), 13, theme.text)
+        title = words.title_of(node)
+        sequel = words.sequel_of(node) if ranked else ""
+        first, rest = (title, "") if sequel else in_two_lines(title, 13, line.width())
+        write(painter, line, first, 13, theme.text)
+        if rest:  # a row without a sequel has a line to spare
+            line.translate(0, 16)
+            write(painter, line, rest, 13, theme.text)
 
-        line = QRectF(box.left(), box.top() + 18, box.width() - CHEVRON_WIDTH, 18)
+        line = QRectF(box.left(), line.bottom(), box.width() - CHEVRON_WIDTH, 18)
         for text, pixels, ink in self._figures(row):
             if text:
                 line.setLeft(line.left() + write(painter, line, text, pixels, ink, bold=True) + 8)
-        if ranked:
+        if sequel:
             line = QRectF(box.left(), box.top() + 36, box.width(), 16)
-            write(painter, line, words.sequel_of(node), 11, theme.muted)
+            write(painter, line, sequel, 11, theme.muted)
 
     def _figures(self, row: Row) -> list[tuple[str, int, str]]:
         """The score and its tags, each with its size and colour."""
