@@ -17,6 +17,16 @@ BOARD = ROOT / "examples" / "board.txt"
 REPLAY = SAMPLES / "format-1" / "game.replay"
 ANALYZE = ("analyze", BOARD, "--queue", "TI")
 WITHOUT_NUMBA = "import sys; sys.modules['numba'] = None; from tetris_lab.cli import main; main()"
+EACH_WITHOUT_NUMBA = """
+import sys
+sys.modules["numba"] = None
+from tetris_lab.cli import main
+for command in sys.argv[1:]:
+    try:
+        main(command.splitlines())
+    except SystemExit as end:
+        print("status", end.code, file=sys.stderr)
+"""
 TELLING = """
 import atexit, sys
 from tetris_lab.cli import main
@@ -87,9 +97,8 @@ def test_what_the_plain_search_can_do_works_without_numba(command, lab):
     assert result.stdout == lab.text(*command)
 
 
-@pytest.mark.parametrize(
-    "command",
-    [
+def test_the_rest_says_that_it_needs_numba(lab):
+    commands = [
         ("bench",),
         ("compare", "dt10", "lee"),
         ("sweep", "holes", "--from", -2, "--to", -1),
@@ -100,13 +109,13 @@ def test_what_the_plain_search_can_do_works_without_numba(command, lab):
         (*ANALYZE, "--depth", 3),
         ("play", "--strategy", "neural"),
         ("review", REPLAY, "--goal", "survive"),
-    ],
-    ids=lambda command: command[0],
-)
-def test_the_rest_says_that_it_needs_numba(command, lab):
-    result = run(WITHOUT_NUMBA, *command)
-    assert (result.returncode, result.stdout) == (2, "")
-    assert result.stderr.startswith("error: this needs the compiled kernels")
+    ]
+    result = run(EACH_WITHOUT_NUMBA, *("\n".join(map(str, command)) for command in commands))
+    assert (result.returncode, result.stdout) == (0, "")
+    *endings, _ = result.stderr.split("status 2\n")
+    assert len(endings) == len(commands), result.stderr
+    for command, said in zip(commands, endings, strict=True):
+        assert said.startswith("error: this needs the compiled kernels"), command
 
 
 def test_the_coach_and_replays_load_no_numba():
