@@ -14,6 +14,7 @@ from tetris_core.strategy.reading import bundled_strategies
 from tetris_core.strategy.value import Strategy
 from tetris_model import BoardData
 
+PLAIN_WORDS = {"death": ("tops out",), "death_chance": ("danger if attacked", "safer"), "tempo": (" later",)}
 TETRIS_READY = "#########.\n" * 4
 
 
@@ -54,7 +55,9 @@ def test_the_first_term_cited_contributed_most_to_the_gap(strategy):
                 assert [lead[name] for name in reason.terms] == sorted(
                     (lead[name] for name in reason.terms), reverse=True
                 )
-                assert all(describe(name).name_in_words in reason.text for name in reason.terms)
+                for name in reason.terms:
+                    words = (*PLAIN_WORDS.get(name, ()), describe(name).name_in_words)
+                    assert any(each in reason.text for each in words)
                 if min(lead.values()) < -1e-9 and reason.terms[0] != "death":
                     assert lead[reason.terms[-1]] == min(lead.values())
                     assert ("next piece" in reason.text) == (decision.depth == 2)
@@ -70,7 +73,7 @@ def test_equal_holes_are_not_blamed_when_row_transitions_decided():
     assert reason.terms == ("row_transitions", "wells")
     assert reason.text == (
         "After the next piece, move 2 has more row transitions (44 against 42). "
-        "It scores better on wells (0 against 1), which move 1 gives up."
+        "It scores better on wells (0 against 1)."
     )
 
 

@@ -4,10 +4,15 @@ from collections.abc import Sequence
 
 from tetris_core.candidate import Candidate
 from tetris_core.game import movement
+from tetris_core.game.board import Board
 from tetris_core.game.movement import Placement, Step
 from tetris_core.game.pieces import ORIENTATIONS, Piece
+from tetris_core.game.scoring import Spin
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.translation import in_context, join_items, join_phrases, tr, translatable
+
+_MOST_DECIMALS = 10
+_CORNERS_OF_A_SPIN = 3
 
 # By rotation. The columns that a piece covers tell the rest of its orientation.
 _UP, _DOWN = translatable("hook up"), translatable("hook down")
@@ -42,26 +47,58 @@ def number_text(value: float) -> str:
     return text.replace("-", "−") if value else "0"
 
 
+def pair_texts(name: str, first: float, second: float) -> tuple[str, str]:
+    """Two values of one term, with the same decimals: as few as tell them apart."""
+    if name == "death_chance":
+        return _told_apart(100 * first, 100 * second, "%")
+    return _told_apart(first, second, "")
+
+
+def _told_apart(first: float, second: float, unit: str) -> tuple[str, str]:
+    are_whole = all(round(value, _MOST_DECIMALS) == round(value, 0) for value in (first, second))
+    decimals = 0 if are_whole else 1
+    while first != second and round(first, decimals) == round(second, decimals) and decimals < _MOST_DECIMALS:
+        decimals += 1
+    one, other = (f"{value:z,.{decimals}f}{unit}".replace("-", "−") for value in (first, second))
+    return one, other
+
+
 def columns_of(at: Placement) -> str:
     width = ORIENTATIONS[at.piece][at.rotation].width
     return str(at.x + 1) if width == 1 else f"{at.x + 1}–{at.x + width}"
 
 
-def step_in_brief(seen: Snapshot, step: Step) -> str:
+def step_in_brief(seen: Snapshot, step: Step, *, orientation: bool = True) -> str:
     """Such as "hold, T at 4–6, nose down, T-spin double". No two moves of a position read alike."""
     at = step.placement
     move = seen.play(step)
     parts = [tr("hold")] if step.hold else []
     parts.append(tr("{piece} at {columns}", piece=at.piece.name, columns=columns_of(at)))
-    if at.piece in _ORIENTATION_WORDS:
+    if orientation and at.piece in _ORIENTATION_WORDS:
         parts.append(tr(_ORIENTATION_WORDS[at.piece][at.rotation]))
-    if movement.landing(seen.stack, at._replace(y=max(at.y, seen.rules.height))).y != at.y:
-        parts.append(tr("tucked in row {row}", row=at.y + 1))  # under the place where a drop would land
+    is_tucked = movement.landing(seen.stack, at._replace(y=max(at.y, seen.rules.height))).y != at.y
+    is_named_by_its_spin = at.spin != Spin.NONE and bool(move.clear.name) and bool(move.after.stack)
+    if is_tucked and (not is_named_by_its_spin or _may_spin_in_another_row(seen, at)):
+        parts.append(tr("tucked in row {row}", row=at.y + 1))
     if not move.after.stack:
         parts.append(tr("perfect clear"))
     elif move.clear.name:
         parts.append(move.clear.name)
     return join_phrases(parts)
+
+
+def _may_spin_in_another_row(seen: Snapshot, at: Placement) -> bool:
+    board = Board(seen)
+    centre_x, centre_y = (round(sum(axis) / len(axis)) for axis in zip(*at.cells, strict=True))
+    for y in range(seen.rules.height):
+        rise = y - at.y
+        if rise == 0 or at._replace(y=y).bits & seen.stack:
+            continue
+        rests = y == 0 or bool(at._replace(y=y - 1).bits & seen.stack)
+        corners = sum(board.filled(centre_x + dx, centre_y + rise + dy) for dx in (-1, 1) for dy in (-1, 1))
+        if rests and corners >= _CORNERS_OF_A_SPIN:
+            return True
+    return False
 
 
 def move_in_brief(move: Candidate) -> str:

@@ -57,6 +57,7 @@ class Loss(NamedTuple):
     missed_clear: Clear | None = None  # a tetris, spin or perfect clear that only the winner's plan has
     facts: tuple[Facts, Facts] | None = None  # of the winner's board and the loser's, for a network
     facts_pieces: int = 1  # how far into the plans those boards are
+    later_clear: Clear | None = None  # a tetris or spin that both plans have, and the loser's has later
 
 
 def gaps(winner: Candidate, loser: Candidate) -> list[Gap]:
@@ -106,6 +107,8 @@ def explain_loss(winner: Candidate, loser: Candidate, depth: int, escaping: bool
     loss = loss._replace(
         hole_columns=tuple(columns_with_more_holes(boards[1], boards[0], loser.position.stack))
     )
+    if any(gap.name == "tempo" for gap in against):
+        loss = loss._replace(later_clear=_later_clear(winner, loser))
     if against[0].name in _CLEARING_TERMS and not loss.averaged:  # else the unseen pieces may yet take it
         return loss._replace(missed_clear=missed_clear(winner, loser))
     return loss
@@ -133,6 +136,15 @@ def _tie_break(winner: Candidate, loser: Candidate) -> TieBreak:
         if ours != theirs:
             return tie_break if ours < theirs else TieBreak.ROUNDING
     return TieBreak.ROUNDING
+
+
+def _later_clear(winner: Candidate, loser: Candidate) -> Clear | None:
+    taken = [(move.clear.lines, move.clear.spin) for move in loser.moves]
+    for index, move in enumerate(winner.moves):
+        clear = move.clear
+        if clear.difficult and (clear.lines, clear.spin) in taken:
+            return clear if taken.index((clear.lines, clear.spin)) > index else None
+    return None
 
 
 def missed_clear(winner: Candidate, loser: Candidate) -> Clear | None:

@@ -3,7 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from tetris_core.explain.names import listed, listed_clauses, number_text
+from tetris_core.explain.facts import Facts
+from tetris_core.explain.names import listed, listed_clauses, number_text, pair_texts
 from tetris_core.explain.reasons import Cause, Gap, Loss, TieBreak
 from tetris_core.strategy.features import FEATURES, describe
 from tetris_core.translation import join_sentences, tr, tr_count, translatable
@@ -43,7 +44,15 @@ _CLAUSES = {
         translatable("lacks back to back ({values})"),
     ),
     "t_in_hold": (translatable("keeps a T in hold ({values})"), translatable("lacks a T in hold ({values})")),
-    **dict.fromkeys(("bumpiness", "diversity", "danger", "hole_depth", "tempo", "expected_attack"), _AMOUNT),
+    "tempo": (
+        translatable("attacks sooner or more (tempo: {values})"),
+        translatable("attacks later or less (tempo: {values})"),
+    ),
+    "death_chance": (
+        translatable("is in more danger if attacked ({values})"),
+        translatable("is in less danger if attacked ({values})"),
+    ),
+    **dict.fromkeys(("bumpiness", "diversity", "danger", "hole_depth", "expected_attack"), _AMOUNT),
     **dict.fromkeys(
         ("landing_height", "height_range", "height_penalty", "aggregate_height", "risk"), _MEASURED
     ),
@@ -92,23 +101,16 @@ class Reason:
         elif loss.cause == Cause.NETWORK:
             sentences = [
                 tr("{loser} {faults}.", loser=loser, faults=_risk(loss.against[0])),
-                _differences(loss),
+                _differences(loss, winner),
             ]
         elif loss.cause == Cause.TERMS and loss.pieces > 1:
             sentences = [tr("{when}, {loser} {faults}.", when=_when(loss), loser=loser, faults=_faults(loss))]
         else:
             sentences = [tr("{loser} {faults}.", loser=loser, faults=_faults(loss))]
         if gap := loss.given_up:
-            sentences.append(
-                tr(
-                    "It scores better on {feature} ({values}), which {winner} gives up.",
-                    feature=_name(gap),
-                    values=_values(loss, gap),
-                    winner=winner,
-                )
-            )
+            sentences.append(_in_its_favour(loss, gap))
         if loss.pruned:
-            sentences.append(tr("{loser} fell out of the beam, so it may have a better plan.", loser=loser))
+            sentences.append(tr("Its search was cut short."))
         return join_sentences(map(_capitalised, sentences))
 
     @property
@@ -118,7 +120,9 @@ class Reason:
         if not loss.against:
             return tr("is just as good")
         if loss.cause == Cause.NETWORK:
-            differences = _worse_facts(loss)
+            assert loss.facts
+            ours, theirs = loss.facts
+            differences = _worse_facts(theirs, than=ours)
             risk = _risk(loss.against[0])
             if not differences:
                 return risk
@@ -148,7 +152,14 @@ def _when(loss: Loss) -> str:
 
 
 def _name(gap: Gap) -> str:
-    return describe(gap.name).name_in_words
+    return tr("danger if attacked") if gap.name == "death_chance" else describe(gap.name).name_in_words
+
+
+def _in_its_favour(loss: Loss, gap: Gap) -> str:
+    values = _values(loss, gap)
+    if gap.name == "death_chance" and gap.loser < gap.winner:
+        return tr("It is safer ({values}).", values=values)
+    return tr("It scores better on {feature} ({values}).", feature=_name(gap), values=values)
 
 
 def _tie(loss: Loss, loser: str, winner: str) -> str:
@@ -158,9 +169,7 @@ def _tie(loss: Loss, loser: str, winner: str) -> str:
 
 
 def _values(loss: Loss, gap: Gap) -> str:
-    loser, winner = number_text(gap.loser), number_text(gap.winner)
-    if loser == winner:
-        loser, winner = f"{gap.loser:.10g}", f"{gap.winner:.10g}"
+    loser, winner = pair_texts(gap.name, gap.loser, gap.winner)
     if describe(gap.name).of_move and loss.pieces > 1:
         values = tr("{first} against {second} in all", first=loser, second=winner)
     else:
@@ -183,7 +192,7 @@ def _faults(loss: Loss) -> str:
     if first.winner:
         return tr("meets death sooner or more often, where even the best move risks it")
     if loss.cause == Cause.DEATH:
-        return tr("means death: it tops out")
+        return tr("tops out")
     return tr("risks death: it can top out on a piece that is not in view")
 
 
@@ -203,6 +212,8 @@ def _clause(loss: Loss, gap: Gap) -> str:
         return tr(
             "has no {clear} in its plan ({feature}: {values})", clear=clear, feature=_name(gap), values=values
         )
+    if gap.name == "tempo" and loss.later_clear and gap.loser < gap.winner:
+        return tr("takes the {clear} later", clear=loss.later_clear.name)
     is_plural = gap.name in FEATURES and (gap.name.endswith("s") or gap.name.startswith("rows"))
     more, less = _CLAUSES.get(gap.name, _COUNTED if is_plural else _MEASURED)
     return tr(more if gap.loser > gap.winner else less, feature=_name(gap), values=values)
@@ -219,37 +230,45 @@ def _risk(gap: Gap) -> str:
     return tr("has less risk, which this strategy's positive weight counts against it")
 
 
-def _worse_facts(loss: Loss) -> list[str]:
-    assert loss.facts
-    ours, theirs = loss.facts
+def _worse_facts(board: Facts, than: Facts) -> list[str]:
     found = []
-    if theirs.holes > ours.holes:
-        found.append(tr_count("has {count} more hole", "has {count} more holes", theirs.holes - ours.holes))
-    if theirs.well_depth > ours.well_depth:
+    if board.holes > than.holes:
+        found.append(tr_count("has {count} more hole", "has {count} more holes", board.holes - than.holes))
+    if board.well_depth > than.well_depth:
         found.append(
             tr(
                 "has a well {depth} deep in column {column}",
-                depth=theirs.well_depth,
-                column=theirs.well_column + 1,
+                depth=board.well_depth,
+                column=board.well_column + 1,
             )
         )
-    if theirs.height > ours.height:
+    if board.height > than.height:
         found.append(
-            tr_count("stacks {count} row higher", "stacks {count} rows higher", theirs.height - ours.height)
+            tr_count("stacks {count} row higher", "stacks {count} rows higher", board.height - than.height)
         )
-    if theirs.bumpiness > ours.bumpiness:
+    if board.bumpiness > than.bumpiness:
         found.append(
-            tr("is bumpier ({first} against {second})", first=theirs.bumpiness, second=ours.bumpiness)
+            tr("is bumpier ({first} against {second})", first=board.bumpiness, second=than.bumpiness)
         )
     return found[:2]
 
 
-def _differences(loss: Loss) -> str:
+def _differences(loss: Loss, winner: str) -> str:
     """What can be seen on the two boards. These are not the network's own terms: it has none."""
-    if found := _worse_facts(loss):
+    assert loss.facts
+    ours, theirs = loss.facts
+    when = _after(loss.facts_pieces)
+    if found := _worse_facts(theirs, than=ours):
         return tr(
             "The network gives no reasons, but {when} its board {differences}.",
-            when=_after(loss.facts_pieces),
+            when=when,
             differences=listed_clauses(found),
         )
-    return tr("The network gives no reasons, and holes, wells, height and bumpiness show none.")
+    if found := _worse_facts(ours, than=theirs):
+        return tr(
+            "The network gives no reasons, and {winner} looks worse: {when} its board {differences}.",
+            winner=winner,
+            when=when,
+            differences=listed_clauses(found),
+        )
+    return tr("The network gives no reasons, and the boards are alike in holes, wells, height and bumpiness.")

@@ -1,0 +1,50 @@
+"""Reasons and names as a player reads them. No test here depends on a network's weights."""
+
+import pytest
+from helpers import TSD
+
+from tetris_core.explain.facts import Facts
+from tetris_core.explain.names import pair_texts, step_in_brief
+from tetris_core.explain.reasons import Cause, Gap, Loss
+from tetris_core.explain.wording import Reason
+from tetris_core.game.placements import legal_steps
+from tetris_core.game.scoring import Clear, Spin
+from tetris_model import BoardData
+
+LOW = Facts(holes=0, height=4, bumpiness=6, well_depth=0, well_column=0)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "texts"),
+    [
+        ("death_chance", (0.06625, 0.06324), ("6.6%", "6.3%")),
+        ("expected_attack", (24.71, 24.7), ("24.71", "24.70")),
+        ("tempo", (0.8853, 1.065), ("0.9", "1.1")),
+        ("holes", (1200.0, -2.0), ("1,200", "−2")),
+    ],
+)
+def test_two_values_have_the_fewest_decimals_that_tell_them_apart(name, values, texts):
+    assert pair_texts(name, *values) == texts
+
+
+def test_it_is_admitted_that_the_networks_choice_looks_worse():
+    loss = Loss(Cause.NETWORK, (Gap("risk", -25.84, -25.78, 0.06),), facts=(LOW._replace(height=6), LOW))
+    assert "move 1 looks worse: right after the move its board stacks 2 rows higher" in Reason(loss).text
+    assert "the boards are alike" in Reason(loss._replace(facts=(LOW, LOW))).text
+
+
+def test_an_attackers_reason_is_a_players():
+    against = (Gap("tempo", 1.065, 0.8853, 0.18), Gap("death_chance", 0.06324, 0.06625, 0.06))
+    loss = Loss(Cause.TERMS, against, later_clear=Clear(2, Spin.FULL))
+    assert Reason(loss).text == (
+        "Move 2 takes the T-spin double later and is in more danger if attacked (6.6% against 6.3%)."
+    )
+
+
+def test_a_spin_is_named_without_its_row():
+    def doubles(board):
+        seen = BoardData.from_text(board, "TOO", "modern").snapshot()
+        return [step_in_brief(seen, step) for step in legal_steps(seen) if seen.play(step).clear.lines == 2]
+
+    (name,) = doubles(TSD)
+    assert name.endswith("nose down, T-spin double")
