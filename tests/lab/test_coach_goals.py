@@ -19,7 +19,7 @@ from tetris_lab.coach.goals import GOALS, Unit, checker_for, goal_for, goal_of, 
 from tetris_lab.coach.judging import review_game
 from tetris_lab.coach.plans import best_plan
 from tetris_lab.coach.requests import DecisionRequest, RegradeRequest
-from tetris_lab.coach.review import grade_for
+from tetris_lab.coach.review import Verdict, grade_for
 from tetris_lab.openers.dealing import played_out
 from tetris_lab.openers.reading import bundled_openers
 from tetris_lab.replay import Recorder, parse_replay, save_replay
@@ -121,7 +121,7 @@ def test_a_fault_is_confirmed_and_shown_with_both_lines_and_its_cost():
         GOALS["sprint"].checks[-1], buried_well().replay.start.rules.previews + 1
     )
     assert verdict.reason == "leads to a higher stack (8 against 2) and keeps column 10 covered for 4 pieces"
-    assert verdict.remark == f"It costs about as much as {round(verdict.loss)} holes."
+    assert verdict.remark == f"This move costs about as much as {round(verdict.loss)} holes."
     assert min(len(verdict.played_line), len(verdict.best_line)) >= 5
     assert pickle.loads(pickle.dumps(buried_well())).to_json() == buried_well().to_json()
 
@@ -202,7 +202,7 @@ def test_when_time_runs_out_only_points_count():
         return review_game(replay).verdicts[0]
 
     assert last_move("OOSZIT", 8).excuse == Excuse.OUT_OF_TIME
-    assert last_move("OISZOT", 8).remark == "It costs 800 points before time runs out."
+    assert last_move("OISZOT", 8).remark == "This move costs 800 points before time runs out."
 
 
 @pytest.mark.parametrize(("mode", "unit"), [("ultra", Unit.POINTS), ("versus", Unit.ATTACK)])
@@ -273,3 +273,22 @@ def test_leanings_hold_though_different_searches_judged_the_moves():
     assert len({verdict.depth for verdict in review.verdicts if verdict.diverges}) == 2
     assert all(values.keys() == review.leanings().keys() for values in review.features if values)
     assert leanings_in_words(review).startswith("Where the played move differs")
+
+
+def test_a_hole_is_named_even_where_the_better_move_makes_one_too():
+    ai = TetrisAI(position("###...####", "Z"), "dellacherie", 1)
+    sealing, other = (ai.judge(step_at(ai.model, x)) for x in (3, 7))
+    assert "column 4" in visible_faults(sealing, other, GOALS["win"])
+    good = Verdict(sealing.position.stack, sealing, other, 0.01, 1, goal=GOALS["win"])
+    assert good.hole_remark == "That costs little: the judge's own move leaves as many holes."
+    best = good._replace(best=sealing, loss=0.0)
+    assert best.hole_remark.startswith("It covers a hole in column 4. That costs little")
+
+
+def test_a_game_does_not_turn_at_the_piece_that_ends_it():
+    model = BoardData.from_text("", "O" * 9, make_rules("classic", height=6))
+    recorder = Recorder(model)
+    while not model.ending:
+        model.place(*step_at(model, 4))
+    review = review_game(recorder.replay(), goal="textbook")
+    assert review.post_mortem.turned_at < len(review.verdicts) - 1

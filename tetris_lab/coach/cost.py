@@ -11,9 +11,9 @@ POINTS_PER_ATTACK = 250  # at level 1: from 200 for a tetris to 360 for a T-spin
 _TELLING_CHANCE = 0.05  # a smaller change in the chance of losing says less than the attack does
 
 _ESTIMATES = {
-    Unit.PIECES: translatable("It costs about {amount:.1f} pieces."),
-    Unit.POINTS: translatable("It costs about {amount:,.0f} points."),
-    Unit.ATTACK: translatable("It costs about {amount:.1f} lines of attack."),
+    Unit.PIECES: translatable("This move costs about {amount:.1f} pieces."),
+    Unit.POINTS: translatable("This move costs about {amount:,.0f} points."),
+    Unit.ATTACK: translatable("This move costs about {amount:.1f} lines of attack."),
 }
 
 
@@ -30,15 +30,15 @@ class Cost(NamedTuple):
             return tr(_ESTIMATES[self.unit], amount=self.amount)
         if self.unit == Unit.PIECES:
             return tr_count(
-                "It costs at least {count} piece: the race could have ended in {fewest}.",
-                "It costs at least {count} pieces: the race could have ended in {fewest}.",
+                "This move costs at least {count} piece: the race could have ended in {fewest}.",
+                "This move costs at least {count} pieces: the race could have ended in {fewest}.",
                 round(self.amount),
                 fewest=round(self.baseline),
             )
         if self.unit == Unit.POINTS:
-            return tr("It costs {amount:,.0f} points before time runs out.", amount=self.amount)
+            return tr("This move costs {amount:,.0f} points before time runs out.", amount=self.amount)
         return tr(
-            "It raises the chance of topping out soon from {before:.0%} to {after:.0%}.",
+            "This move raises the chance of topping out soon from {before:.0%} to {after:.0%}.",
             before=self.baseline,
             after=self.baseline + self.amount,
         )
@@ -49,9 +49,11 @@ class Cost(NamedTuple):
 
 def _holes_in_words(holes: float) -> str:
     if round(holes, 1) < 1:
-        return tr("It costs about {share:.0%} as much as a hole.", share=round(holes, 1))
+        return tr("This move costs about {share:.0%} as much as a hole.", share=round(holes, 1))
     return tr_count(
-        "It costs about as much as a hole.", "It costs about as much as {count} holes.", round(holes)
+        "This move costs about as much as a hole.",
+        "This move costs about as much as {count} holes.",
+        round(holes),
     )
 
 

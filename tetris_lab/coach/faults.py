@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from itertools import islice
 
 from tetris_core.candidate import Candidate
-from tetris_core.explain.facts import columns_with_more_holes, facts_of
+from tetris_core.explain.facts import columns_with_more_holes, facts_of, stack_after
 from tetris_core.explain.names import listed, listed_clauses
 from tetris_core.explain.reasons import missed_clear
 from tetris_core.game import bitboard
 from tetris_core.game.pieces import Piece
 from tetris_core.game.placements import resting_places
-from tetris_core.game.snapshot import Move, Snapshot
+from tetris_core.game.snapshot import Snapshot
 from tetris_core.strategy.features import DEATH
 from tetris_core.translation import tr, tr_count
 from tetris_lab.coach.goals import CoachGoal, Unit
@@ -29,8 +29,31 @@ def visible_faults(played: Candidate, best: Candidate, goal: CoachGoal) -> str:
         return ""
     if _pieces_to_finish(played) > _pieces_to_finish(best):
         return tr("puts off the finish")
-    faults = _faults(played, best, goal)[:_MOST_FAULTS]
+    faults = _faults(played, best, goal)
     return listed_clauses(faults) if faults else tr("leaves a stack that is harder to go on from")
+
+
+def holes_made(played: Candidate) -> str:
+    """To follow "it". Empty if the move covers no cell, or if it may die."""
+    columns = _covered_columns(played)
+    return _covering(played, columns) if columns and DEATH not in played.contributions else ""
+
+
+def why_holes_cost_little(played: Candidate, best: Candidate) -> str:
+    """For a move that covers a cell, and is not faulted."""
+    columns = _covered_columns(played)
+    slowest = max(_pieces_to_mend(played, x) for x in columns)
+    if slowest < math.inf:
+        return tr_count(
+            "That costs little: the next piece can mend it.",
+            "That costs little: the next {count} pieces can mend it.",
+            max(1, int(slowest)),
+        )
+    if set(columns) <= _columns_open_to_a_tuck(played.moves[0].after):
+        return tr("That costs little: a piece can still be tucked in.")
+    if played.placement.bits != best.placement.bits and _holes_after(best) >= _holes_after(played):
+        return tr("That costs little: the judge's own move leaves as many holes.")
+    return tr("That costs little: the judge found no plan that is much better.")
 
 
 def _pieces_to_finish(plan: Candidate) -> float:
@@ -39,26 +62,31 @@ def _pieces_to_finish(plan: Candidate) -> float:
 
 def _faults(played: Candidate, best: Candidate, goal: CoachGoal) -> list[str]:
     """What lasts to the end of the two plans comes before what the played one mends."""
-    columns = _covered_columns(played.moves[0], best.moves[0], played.position.stack)
-    lasting = [x for x in columns if _pieces_to_mend(played, x) == math.inf]
-    faults = [_covering(played, lasting)] if lasting else []
+    columns = _covered_columns(played)
+    is_avoided = _holes_after(played) > _holes_after(best)
+    faults: list[str] = []
     if goal.unit == Unit.PIECES:
         faults += _digging_faults(played, best)
     elif goal.unit != Unit.HOLES:
         faults += _attacking_faults(played, best)
+    if is_avoided and any(_pieces_to_mend(played, x) == math.inf for x in columns):
+        return [_covering(played, columns), *faults][:_MOST_FAULTS]
     if not faults:
         faults += islice(_later_faults(played, best), 1)
-    if columns and not lasting:
-        faults.append(_covering(played, columns))
+    if columns:  # it is named even if the better move covers a cell too
+        return [*faults[: _MOST_FAULTS - 1], _covering(played, columns)]
     if not faults and _holes_on_the_way(played, best) > _holes_on_the_way(best, played):
         faults.append(tr("leaves holes covered for longer"))
-    return faults
+    return faults[:_MOST_FAULTS]
 
 
-def _covered_columns(own: Move, other: Move, before: int) -> list[int]:
-    if bitboard.count_holes(own.after.stack) <= bitboard.count_holes(other.after.stack):
-        return []
-    return columns_with_more_holes(own.after.stack, before)
+def _holes_after(plan: Candidate) -> int:
+    return bitboard.count_holes(stack_after(plan.position.stack, plan.placement))
+
+
+def _covered_columns(plan: Candidate) -> list[int]:
+    before = plan.position.stack
+    return columns_with_more_holes(stack_after(before, plan.placement), before)
 
 
 def _pieces_to_mend(plan: Candidate, column: int) -> float:

@@ -22,11 +22,12 @@ def post_mortem(replay: Replay, verdicts: Sequence[Verdict]) -> PostMortem | Non
     last_safe = next(
         (at for at in reversed(range(len(verdicts))) if facts_of(verdicts[at].stack).height <= half), 0
     )
+    lead_up = range(max(0, last_safe - _LEAD_UP), len(verdicts))
+    # The last piece only ends the game. It is to blame if no mistake led up to it.
+    if any(verdicts[at].loss >= LEAST_LOSS["mistake"] for at in lead_up[:-1]):
+        lead_up = lead_up[:-1]
     # Every late move of a lost game looks fatal, so a loss counts only up to a blunder, and the first wins.
-    turn = max(
-        range(max(0, last_safe - _LEAD_UP), len(verdicts)),
-        key=lambda at: min(verdicts[at].loss, LEAST_LOSS["blunder"]),
-    )
+    turn = max(lead_up, key=lambda at: min(verdicts[at].loss, LEAST_LOSS["blunder"]))
     fatal_move = verdicts[turn] if verdicts[turn].flagged else None
     if fatal_move is None:
         turn = last_safe

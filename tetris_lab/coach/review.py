@@ -12,7 +12,7 @@ from tetris_core.game.snapshot import Move
 from tetris_core.translation import in_english, join_sentences, tr, tr_count, translatable
 from tetris_lab.coach.cost import Cost
 from tetris_lab.coach.excuses import Excuse, excuse_text
-from tetris_lab.coach.faults import visible_faults
+from tetris_lab.coach.faults import holes_made, visible_faults, why_holes_cost_little
 from tetris_lab.coach.finesse import FinesseReport
 from tetris_lab.coach.goals import CoachGoal, GoalChoice
 from tetris_lab.coach.missed_clears import MissedClear
@@ -92,6 +92,17 @@ class Verdict(NamedTuple):
             return excuse_text(self.excuse)
         return self.cost.text if self.cost else ""
 
+    @property
+    def hole_remark(self) -> str:
+        """Names a covered cell that the reason leaves out, and says why one is not faulted."""
+        holes = holes_made(self.played)
+        if not holes or self.excuse == Excuse.FINISH:
+            return ""
+        naming = "" if holes in self.reason else tr("It {reason}.", reason=holes)
+        if self.flagged or self.excuse:
+            return naming
+        return join_sentences((naming, why_holes_cost_little(self.played, self.best)))
+
     def excused(self, excuse: Excuse) -> "Verdict":
         return self._replace(best=self.played, loss=0.0, confirmed=False, cost=None, excuse=excuse)
 
@@ -126,7 +137,9 @@ class PostMortem(NamedTuple):
 
     @property
     def text(self) -> str:
-        if self.fatal_move:
+        if self.fatal_move and self.fatal_move.played.moves[0].tops_out:
+            turn = tr("Piece {frame} topped out, though there was room for it elsewhere.", frame=self.frame)
+        elif self.fatal_move:
             turn = tr(
                 "The game turned at piece {frame}, which {reason}.",
                 frame=self.frame,

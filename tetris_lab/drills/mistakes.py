@@ -41,7 +41,7 @@ class Mistake(NamedTuple):
 
 
 def mistakes_in(review: coach.Review, by_human: Callable[[Move], bool]) -> list[Mistake]:
-    """The worst first."""
+    """The worst first. A move that tops out teaches least, so it comes last."""
     if review.goal is None:
         return []
     worst = [
@@ -49,6 +49,7 @@ def mistakes_in(review: coach.Review, by_human: Callable[[Move], bool]) -> list[
         for index in review.worst(len(review.verdicts))
         if review.verdicts[index].grade in _KEPT_GRADES and by_human(review.replay.moves[index])
     ]
+    worst.sort(key=lambda index: review.verdicts[index].played.moves[0].tops_out)
     return [_mistake_at(review, index, review.goal) for index in worst[:MOST_FROM_A_GAME]]
 
 
