@@ -9,7 +9,6 @@ from PyQt5.QtWidgets import QApplication
 from tetris_ai import TetrisAI
 from tetris_core.game.finesse import Das
 from tetris_core.game.movement import Key
-from tetris_core.strategy.features import describe
 from tetris_model import BoardData
 from tetris_play.controllers.gravity_ahead import place_after
 from tetris_ui.board.overlay import overlay_of
@@ -74,10 +73,11 @@ def test_the_bars_are_the_sentences_terms_and_all_of_it_fits(strategy, user):
         for rank in range(1, len(decision.candidates), 5):
             why.point_at(rank)
             reason = decision.reason(decision.candidates[rank])
-            assert [line.label for line in why.bars.terms] == [describe(name).label for name in reason.terms]
+            assert tuple(line.name for line in why.bars.terms) == reason.terms
             assert bool(why.bars.note) == bool(reason.loss.tie_break) == (not why.bars.terms)
             assert why.reason.fitting_font().pixelSize() >= 10
-            assert all(line.rival > line.best and not line.lead for line in why.bars.facts)
+            assert all(line.rival != line.best and not line.lead for line in why.bars.facts)
+            assert ("looks worse" in reason.text) == any(line.rival < line.best for line in why.bars.facts)
             if why.bars.terms:
                 assert why.bars.terms[0].lead > 0
                 assert sum(line.lead for line in why.bars.terms) >= 0 or "not shown" in why.bars.caption
@@ -131,3 +131,10 @@ def test_gravity_is_foreseen_as_the_model_applies_it(lines):
         foreseen = place_after(model, ms)
         model.advance(ms)
         assert foreseen == (model.active if model.pieces == pieces else None)
+
+
+def test_a_search_that_stopped_short_says_so(user):
+    why = user.open("modern", 1, mode="practice").views.position().why
+    why.depth_asked = 6
+    why.show_decision(TetrisAI(BoardData("modern", 2), "dellacherie", 2).decide())
+    assert why.effort.text().startswith("Depth 2 of 6: out of time")

@@ -220,8 +220,14 @@ class Brush(Grid):
         covering = Counter(cell for mark in marks for cell in mark.cells)
         labelled: set[Cell] = set()
         for mark in marks:
-            cell = min(mark.cells, key=lambda cell: (cell in labelled, covering[cell], -cell[1]))
-            if mark.label and cell not in labelled:
+            free = [cell for cell in mark.cells if cell not in labelled]
+            pairs = [(x, y) for x, y in free if (x + 1, y) in free]
+            if pairs and mark.label.isalpha() and mark.look not in (Look.PLANNED, Look.TARGET):
+                x, y = min(pairs, key=lambda at: (covering[at] + covering[at[0] + 1, at[1]], -at[1]))
+                self._badge(mark, self.box(x + 0.2, y + 0.12, 1.6, 0.76), 0.74)  # a word needs two cells
+                labelled |= {(x, y), (x + 1, y)}
+            elif mark.label and free:
+                cell = min(free, key=lambda cell: (covering[cell], -cell[1]))
                 self._label(mark, cell)
                 labelled.add(cell)
 
@@ -245,7 +251,10 @@ class Brush(Grid):
         box = self.box(x + 0.16, y + 0.16, 0.68, 0.68)
         if len(mark.label) > 2:
             box = self.box(x + 0.04, y + 0.22, 0.92, 0.56)
+        self._badge(mark, box, 0.62)
+
+    def _badge(self, mark: Mark, box: QRectF, text_share: float) -> None:
         best = mark.look == Look.BEST
         self.plate(box, colour(self.theme.best if best else self.theme.runner_up), radius=0.34)
         ink = colour("white" if best else self.theme.well)
-        self.text(box.adjusted(1.5, 0, -1.5, 0), mark.label, box.height() / self.size * 0.62, ink)
+        self.text(box.adjusted(1.5, 0, -1.5, 0), mark.label, box.height() / self.size * text_share, ink)

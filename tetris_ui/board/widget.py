@@ -24,6 +24,7 @@ from tetris_ui.board.strip_painting import paint_strip
 from tetris_ui.common.theme import Theme, colour, make_theme
 
 _FOOT = 0.9  # in cells
+_METER_ROOM = 0.6
 
 
 class BoardWidget(QWidget):
@@ -36,6 +37,7 @@ class BoardWidget(QWidget):
         self.called_out: tuple[str, ...] = ()
         self.sent = 0  # by the last attack
         self.cancelled = 0
+        self._well_only = False
         self._flashing: tuple[int, ...] = ()
         self._pointed_rank: int | None = None
         self._backdrop: QPixmap | None = None
@@ -62,6 +64,12 @@ class BoardWidget(QWidget):
     def set_theme(self, theme: Theme) -> None:
         if theme is not self.theme:
             self.theme = theme
+            self._start_afresh()
+
+    def set_well_only(self, well_only: bool) -> None:
+        """Without the hold, the queue and the figures, a narrow widget has room for larger cells."""
+        if well_only != self._well_only:
+            self._well_only = well_only
             self._start_afresh()
 
     def show_scene(self, scene: Scene) -> None:
@@ -140,7 +148,8 @@ class BoardWidget(QWidget):
             brush = Brush(painter, self.theme, self._grid.origin, self._grid.size, ratio)
             self._paint_well(brush, exposed)
             self._paint_flash(brush)
-            self._paint_surroundings(brush, exposed)
+            if not self._well_only:
+                self._paint_surroundings(brush, exposed)
             if self.scene.rules.goal.has_opponent:
                 self._paint_versus(brush, exposed)
             if self.scene.shout:
@@ -168,7 +177,8 @@ class BoardWidget(QWidget):
         ratio = self.devicePixelRatioF()
         foot = _FOOT + (strip_height(rules) if self.scene.strip else 0)
         rows = max(rules.height + self._headroom(), sides.SIDE_HEIGHT + 0.5) + foot
-        fit = min(self.width() / (WIDTH + 2 * (sides.SIDE + sides.GAP) + 0.4), self.height() / rows)
+        side = _METER_ROOM if self._well_only else sides.SIDE + sides.GAP
+        fit = min(self.width() / (WIDTH + 2 * side + 0.4), self.height() / rows)
         size = max(2, int(fit * ratio)) / ratio
         left = (self.width() - WIDTH * size) / 2
         floor = (self.height() + rows * size) / 2 - foot * size
@@ -243,7 +253,8 @@ class BoardWidget(QWidget):
             painter.setRenderHint(QPainter.Antialiasing)
             brush = Brush(painter, self.theme, self._grid.origin, self._grid.size, ratio)
             brush.well(self.scene.rules.height)
-            sides.paint_fixtures(brush, self.scene)
+            if not self._well_only:
+                sides.paint_fixtures(brush, self.scene)
         return backdrop
 
     def _paint_well(self, brush: Brush, exposed: QRegion) -> None:
@@ -264,6 +275,9 @@ class BoardWidget(QWidget):
         _paint_marks(brush, exposed, [mark for mark in marks if mark.look != Look.TARGET])
         if scene.active:
             brush.tiles((x, y, scene.active.piece) for x, y in scene.active.cells)
+            covered = set(scene.active.cells)  # on a high stack, the new piece can hide a move that is shown
+            played = [mark for mark in marks if mark.look in (Look.PICKED, Look.RUNNER_UP)]
+            _paint_marks(brush, exposed, [mark for mark in played if covered.intersection(mark.cells)])
         if scene.banner:
             box = brush.box(0.4, self._banner_row(), WIDTH - 0.8, 1.3)
             brush.plate(box, colour(self.theme.raised, 0.95), self.theme.border)
@@ -273,6 +287,8 @@ class BoardWidget(QWidget):
         scene = self.scene
         if _shows(exposed, exchange.meter_box(brush, scene)):
             exchange.paint_meter(brush, scene)
+        if self._well_only:
+            return
         if _shows(exposed, exchange.incoming_box(brush)):
             exchange.paint_incoming(brush, scene)
         if self._exchange.strength and _shows(exposed, exchange.exchange_box(brush)):

@@ -20,6 +20,9 @@ from PyQt5.QtWidgets import (
     QSizePolicy,
     QSlider,
     QSpinBox,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
     QTabWidget,
     QWidget,
 )
@@ -44,7 +47,29 @@ class _Slider(_DeafToTheWheel, QSlider):
 
 
 class _ComboBox(_DeafToTheWheel, QComboBox):
-    pass
+    def paintEvent(self, event: Any) -> None:
+        """Qt would cut a long choice off with no ellipsis."""
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        style: Any = self.style()
+        field = style.subControlRect(QStyle.CC_ComboBox, option, QStyle.SC_ComboBoxEditField, self)
+        option.currentText = self.fontMetrics().elidedText(
+            option.currentText, Qt.TextElideMode.ElideRight, field.width()
+        )
+        painter = QStylePainter(self)
+        painter.drawComplexControl(QStyle.CC_ComboBox, option)
+        painter.drawControl(QStyle.CE_ComboBoxLabel, option)
+        painter.end()
+
+    def showPopup(self) -> None:
+        """A list that is wider than the box stays inside the window."""
+        super().showPopup()
+        items: Any = self.view()
+        popup = items.window()
+        window: Any = self.window()
+        overhang = popup.geometry().right() - window.geometry().right()
+        if overhang > 0:
+            popup.move(max(window.geometry().left(), popup.x() - overhang), popup.y())
 
 
 class _SpinBox(_DeafToTheWheel, QSpinBox):

@@ -2,8 +2,24 @@
 
 from tetris_core.rules import RULE_SETS, SOLO_MODES
 from tetris_core.strategy.reading import bundled_strategies
-from tetris_core.translation import tr
+from tetris_core.translation import tr, translatable
 from tetris_play.agents.titles import PRESETS, strategy_title
+
+# What the bundled strategies that have no button are, in a word or two.
+_KINDS = {
+    "aggressive": translatable("Simple, bold"),
+    "attacker": translatable("T-spin features"),
+    "balanced": translatable("Simple, balanced"),
+    "bcts": translatable("Eight features"),
+    "digger": translatable("Digging network"),
+    "dt10": translatable("Nine features"),
+    "dt20": translatable("Nine features"),
+    "lee": translatable("Four features"),
+    "sprinter": translatable("Clean stacking"),
+    "stacker": translatable("Tetrises"),
+    "steady": translatable("Simple, careful"),
+    "versus": translatable("Match network"),
+}
 
 
 def rule_set_titles() -> dict[str, str]:
@@ -13,7 +29,13 @@ def rule_set_titles() -> dict[str, str]:
 def strategy_titles() -> dict[str, str]:
     """Those that have a button come first."""
     names = [*(preset.strategy for preset in PRESETS.values()), *bundled_strategies()]
-    return {name: strategy_title(name) for name in names}
+    return {name: _listed_title(name) for name in names}
+
+
+def _listed_title(name: str) -> str:
+    if name in _KINDS:
+        return tr("{goal} ({strategy})", goal=tr(_KINDS[name]), strategy=name)
+    return strategy_title(name)
 
 
 def mode_titles() -> dict[str, str]:

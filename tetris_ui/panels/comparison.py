@@ -8,7 +8,7 @@ from PyQt5.QtGui import QPainter, QPolygonF
 from PyQt5.QtWidgets import QToolTip, QWidget
 
 from tetris_core.explain.facts import Facts
-from tetris_core.explain.names import number_text
+from tetris_core.explain.names import number_text, pair_texts
 from tetris_core.explain.reasons import Cause, Gap, Loss
 from tetris_core.explain.wording import Reason
 from tetris_core.strategy.features import describe
@@ -17,11 +17,13 @@ from tetris_ui.board.painting import CENTRE, LEFT, RIGHT, sized_font
 from tetris_ui.common import widgets
 from tetris_ui.common.theme import colour
 from tetris_ui.context.app_context import AppContext
+from tetris_ui.panels.plan_drawing import write
 
 _ROW = 17
 _NAME = 122
 _VALUE = 50
 _ARROW = 5
+_MOST_TIMES = 999
 _FULL_RISK = math.log(10)  # ten times the risk fills the bar
 
 
@@ -31,6 +33,20 @@ class Line(NamedTuple):
     best: float
     rival: float
     lead: float = 0.0  # the score that it adds to the best move's lead; a fact adds none
+    name: str = ""  # of a term
+
+    @property
+    def texts(self) -> tuple[str, str]:
+        """The best move's value and the rival's. A risk is a logarithm, so it is shown as a ratio."""
+        if self.name != "risk":
+            return pair_texts(self.name, self.best, self.rival)
+        log_ratio = self.rival - self.best
+        if log_ratio > math.log(_MOST_TIMES):
+            return "1×", f">{_MOST_TIMES}×"
+        times = math.exp(log_ratio)
+        if times >= 2:
+            return "1×", f"{number_text(float(f'{times:.2g}'))}×"
+        return "1×", f"{times:.2f}×" if abs(times - 1) >= 0.01 else f"{times:.3f}×"
 
 
 def term_lines(loss: Loss) -> list[Line]:
@@ -42,11 +58,20 @@ def term_lines(loss: Loss) -> list[Line]:
 
 def _term_line(gap: Gap) -> Line:
     feature = describe(gap.name)
-    return Line(feature.label, feature.meaning, gap.winner, gap.loser, gap.lead)
+    label = feature.label
+    meaning = feature.meaning
+    if gap.name == "risk":
+        label = tr("Relative risk")
+        meaning = tr(
+            "The chance of topping out soon, as a multiple of move 1's. A score counts its logarithm."
+        )
+    elif gap.name == "death_chance":
+        label = tr("Danger if attacked")
+    return Line(label, meaning, gap.winner, gap.loser, gap.lead, gap.name)
 
 
 def fact_lines(best: Facts, rival: Facts) -> list[Line]:
-    """Those that the sentence cites: the first two in which the rival's board is worse."""
+    """Those that the sentence cites: the first two in which the rival's board is worse, or else better."""
     holes = describe("holes")
     bumpiness = describe("bumpiness")
     deepest = tr("The depth of the deepest gap that is one column wide.")
@@ -56,7 +81,8 @@ def fact_lines(best: Facts, rival: Facts) -> list[Line]:
         Line(tr("Stack height"), tr("The height of the highest column."), best.height, rival.height),
         Line(bumpiness.label, bumpiness.meaning, best.bumpiness, rival.bumpiness),
     ]
-    return [line for line in lines if line.rival > line.best][:2]
+    worse = [line for line in lines if line.rival > line.best]
+    return (worse or [line for line in lines if line.rival < line.best])[:2]
 
 
 class Comparison(QWidget):
@@ -90,7 +116,7 @@ class Comparison(QWidget):
         self.terms = term_lines(reason.loss) if reason else []
         self.facts = fact_lines(*reason.loss.facts) if reason and reason.loss.facts else []
         self._least_full_lead = _FULL_RISK if reason and reason.loss.cause == Cause.NETWORK else 0.0
-        described = (f"{line.label} {line.best:g}, {line.rival:g}" for line in self.terms)
+        described = (f"{line.label} {', '.join(line.texts)}" for line in self.terms)
         self.setAccessibleDescription(note or join_clauses(described))
         self.update()
 
@@ -166,8 +192,10 @@ class Comparison(QWidget):
         painter.setPen(colour(ink))
         name = painter.fontMetrics().elidedText(line.label, Qt.TextElideMode.ElideRight, _NAME + 8)
         painter.drawText(QRectF(0, row * _ROW, _NAME + 8, _ROW), LEFT, name)
-        painter.drawText(best, RIGHT, number_text(line.best))
-        painter.drawText(rival, LEFT, number_text(line.rival))
+        best_text, rival_text = line.texts
+        write(painter, best, best_text, 12, ink, RIGHT)
+        write(painter, rival, rival_text, 12, ink, LEFT)
+        painter.setFont(sized_font(12))
 
     def _paint_bars(self, painter: QPainter) -> None:
         theme = self._context.theme

@@ -72,7 +72,7 @@ class DangerMeter(QWidget):
             painter.setRenderHint(QPainter.Antialiasing)
             painter.setFont(sized_font(12))
             for side, text, shade in (
-                (LEFT, tr("Danger of topping out"), theme.muted),
+                (LEFT, tr("Danger, playing alone"), theme.muted),
                 (RIGHT, odds(self.log_risk), theme.text),
             ):
                 painter.setPen(colour(shade))

@@ -11,7 +11,7 @@ from PyQt5.QtGui import QFontMetricsF, QPainter, QPen, qGray
 
 from tetris_core.explain.highlights import Highlight
 from tetris_core.game import bitboard
-from tetris_core.game.pieces import WIDTH
+from tetris_core.game.pieces import WIDTH, Piece
 from tetris_ui.board.painting import CENTRE, LEFT, sized_font
 from tetris_ui.common.theme import Theme, colour
 from tetris_ui.panels.plans import Frame
@@ -30,6 +30,11 @@ def write(
     painter.setPen(colour(ink))
     painter.drawText(box, align | Qt.TextFlag.TextDontClip, text)
     return width
+
+
+def fits(text: str, pixels: int, room: float) -> bool:
+    """Whether `write` would show all of it."""
+    return _fitted(text, pixels, False, room)[0] == text
 
 
 def in_two_lines(text: str, pixels: int, room: float) -> tuple[str, str]:
@@ -63,6 +68,10 @@ class WellDrawing:
         self._left = round(area.center().x() - self.cell * WIDTH / 2)
         self._floor = round(area.center().y() + self.cell * rows / 2)
 
+    @property
+    def is_detailed(self) -> bool:
+        return self.cell >= _LEAST_DETAILED_CELL
+
     def box(self, x: float, y: float, width: float = 1, height: float = 1) -> QRectF:
         cell = self.cell
         return QRectF(self._left + x * cell, self._floor - (y + height) * cell, width * cell, height * cell)
@@ -79,11 +88,22 @@ class WellDrawing:
                 painter.fillRect(self.box(x, y), colour(theme.pieces[placed.piece]))
         for y in frame.full_rows:
             painter.fillRect(self.box(0, y, WIDTH), colour(theme.accent, 0.4))
-        if self.cell >= _LEAST_DETAILED_CELL:
+        if self.is_detailed:
             self._grid()
             self._number_pieces(frame)
         if well_height < self._rows:
             painter.fillRect(self.box(0, well_height, WIDTH, 1 / self.cell), colour(theme.best))
+
+    def tag_pieces(self, frame: Frame) -> None:
+        """One number on each piece, for cells that are too small to hold one each."""
+        for number, placed in enumerate(frame.placed, start=1):
+            if not placed.cells:  # its rows have cleared
+                continue
+            x, y = (sum(axis) / len(axis) for axis in zip(*placed.cells, strict=True))
+            tag = QRectF(0, 0, _SMALLEST_PIXELS - 1, _SMALLEST_PIXELS)
+            tag.moveCenter(self.box(x, y).center())
+            self._painter.fillRect(tag, colour(self._theme.pieces[placed.piece]))
+            write(self._painter, tag, str(number), _SMALLEST_PIXELS, self._ink_on(placed.piece), CENTRE)
 
     def number_columns(self, pixels: int) -> None:
         for x in range(WIDTH):
@@ -129,9 +149,12 @@ class WellDrawing:
         for y in range(1, self._rows):
             self._painter.fillRect(self.box(0, y - line, WIDTH, line), ink)
 
+    def _ink_on(self, piece: Piece) -> str:
+        return "black" if qGray(colour(self._theme.pieces[piece]).rgb()) > 110 else "white"
+
     def _number_pieces(self, frame: Frame) -> None:
         pixels = max(_SMALLEST_NUMBER, int(self.cell * 0.5))
         for number, placed in enumerate(frame.placed, start=1):
-            ink = "black" if qGray(colour(self._theme.pieces[placed.piece]).rgb()) > 110 else "white"
+            ink = self._ink_on(placed.piece)
             for x, y in placed.cells:
                 write(self._painter, self.box(x, y).adjusted(-2, 0, 2, 0), str(number), pixels, ink, CENTRE)

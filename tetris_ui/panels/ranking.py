@@ -16,7 +16,7 @@ from PyQt5.QtCore import (
 from PyQt5.QtWidgets import QListView, QStyledItemDelegate, QWidget
 
 from tetris_core.candidate import Candidate
-from tetris_core.explain.names import move_in_brief
+from tetris_core.explain.names import move_in_brief, step_in_brief
 from tetris_core.strategy.features import DEATH
 from tetris_core.translation import tr
 from tetris_ui.board.painting import RIGHT, Brush, sized_font
@@ -24,7 +24,7 @@ from tetris_ui.common import widgets
 from tetris_ui.common.theme import colour
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.gauges import short_number, telling_decimals
-from tetris_ui.panels.plan_drawing import write
+from tetris_ui.panels.plan_drawing import fits, write
 
 _ROW = 20
 _RANK = 20
@@ -86,7 +86,11 @@ class _RowPainter(QStyledItemDelegate):
         brush.silhouette(move.piece, move.rotation, picture)
         words = QRectF(box.adjusted(_RANK + _PICTURE, 0, -4, 0))
         score_width = write(painter, words, score_text(move, ranking.decimals), 12, theme.muted, RIGHT)
-        write(painter, words.adjusted(0, 0, -score_width - 6, 0), move_in_brief(move), 12, theme.text)
+        words.adjust(0, 0, -score_width - 6, 0)
+        name = move_in_brief(move)
+        if not fits(name, 12, words.width()):  # the picture shows which way up it lands
+            name = step_in_brief(move.position, move.step, orientation=False)
+        write(painter, words, name, 12, theme.text)
 
 
 class Ranking(QListView):

@@ -33,6 +33,7 @@ class WhyPanel(QWidget):
         super().__init__()
         self._context = context
         self.decision: Decision | None = None
+        self.depth_asked = 0  # of a search that has a time limit, and may stop short
         self._pointed: int | None = None
         self.lead = TextBlock(30, 14, "lead", centred=True)
         self.keys = KeyRow(context)
@@ -73,7 +74,7 @@ class WhyPanel(QWidget):
         self.keys.show_presses(best.finesse if best else ())
         if decision and best:
             self.lead.setText(tr("Best: {move}", move=move_in_brief(best)))
-            self.effort.setText(_effort(decision))
+            self.effort.setText(_effort(decision, self.depth_asked))
             self.meter.show_risk(0.0 if DEATH in best.contributions else best.features.get("risk", 0.0))
             self._compare(decision)
         else:
@@ -117,7 +118,7 @@ class WhyPanel(QWidget):
         self._block.show_reason(join_sentences((passed_over, reason.text)), reason, tie)
 
 
-def _effort(decision: Decision) -> str:
+def _effort(decision: Decision, depth_asked: int) -> str:
     """Two lines, each short enough not to wrap."""
     ms = decision.seconds * 1000
     size = tr_count(
@@ -126,10 +127,10 @@ def _effort(decision: Decision) -> str:
         decision.nodes,
         ms=f"{ms:.1f}" if ms < 10 else f"{ms:.0f}",
     )
-    return f"{_scope(decision)}\n{size}"
+    return f"{_scope(decision, depth_asked)}\n{size}"
 
 
-def _scope(decision: Decision) -> str:
+def _scope(decision: Decision, depth_asked: int) -> str:
     depth = decision.depth
     count = len(decision.candidates)
     if decision.skipped:
@@ -140,6 +141,8 @@ def _scope(decision: Decision) -> str:
         return tr("Depth {depth}, looking deeper…", depth=depth)
     if not (decision.best and decision.best.terms):
         return ""
+    if depth < depth_asked:
+        return tr("Depth {depth} of {asked}: out of time", depth=depth, asked=depth_asked)
     if decision.beam:
         return tr("Depth {depth}, beam of {beam:,}", depth=depth, beam=decision.beam)
     return tr_count("Depth {depth}, {count} move", "Depth {depth}, all {count} moves", count, depth=depth)

@@ -11,12 +11,13 @@ from PyQt5.QtWidgets import QProgressBar, QWidget
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_core.text.files import make_folder
-from tetris_core.translation import join_clauses, tr, translatable
+from tetris_core.translation import join_clauses, tr
 from tetris_lab.arena import wording
 from tetris_lab.measure import charts
 from tetris_lab.measure.charts import Chart, Series
-from tetris_lab.measure.number_text import with_interval
+from tetris_lab.measure.number_text import number
 from tetris_lab.measure.verdicts import verdict_text
+from tetris_play.agents.titles import strategy_title
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.strategy_panel import choose_strategy
@@ -172,11 +173,19 @@ def _match_in_words(report: dict[str, Any]) -> list[str]:
 
 
 def _in_words(summary: dict[str, Any]) -> str:
+    low, high = summary["ci95"]
+    clauses = [
+        tr(
+            "{strategy}: a mean of {mean} lines over {games:,} games (95% interval: {low} to {high})",
+            strategy=strategy_title(summary["strategy"]),
+            mean=number(summary["mean_lines"]),
+            games=summary["games"],
+            low=number(low),
+            high=number(high),
+        )
+    ]
     if summary["capped"]:
-        message = translatable("{strategy}: {mean} lines over {games:,} games, {capped:,} of them cut short")
-    else:
-        message = translatable("{strategy}: {mean} lines over {games:,} games")
-    clauses = [tr(message, mean=with_interval(summary["mean_lines"], summary["ci95"]), **summary)]
+        clauses.append(tr("{capped:,} of the games cut short", capped=summary["capped"]))
     if "attack_per_piece" in summary:
         clauses.append(tr("{attack:.2f} attack a piece", attack=summary["attack_per_piece"]))
     return join_clauses(clauses)

@@ -228,6 +228,8 @@ class AICard(QWidget):
         self._explained_at = time.perf_counter()
         if decision is not self.why.decision:
             self.why.table.repaint_later(_STAGGER_MS)
+        # Where the plain search stands in, its own note says why it looks less deep.
+        self.why.depth_asked = 0 if self.search_note.text() else self._game.ai.config.depth
         self.why.show_decision(decision, headline, words)
         model = self._game.model
         if (

@@ -48,6 +48,8 @@ class _Picture(QWidget):
             drawing = WellDrawing(painter, self._context.theme, area, len(self.rows))
             frame = self._stepper.frame.from_row(self.rows.start)
             drawing.draw(frame, playout.start.rules.height - self.rows.start)
+            if not drawing.is_detailed:
+                drawing.tag_pieces(frame)
 
 
 class ContinuationBoard(QWidget):

@@ -50,12 +50,12 @@ class Moment(NamedTuple):
             return join_sentences((self.clear_as_answer.text, tr("Try to find it before you look.")))
         if self.hidden:
             advice = tr("There was a better move. Try to find it before you look.")
-            return join_sentences((advice, self.verdict.remark))
+            return join_sentences((self.verdict.remark, advice))
         if self.missed_clear and self.retried and self._starts(self.missed_clear.line):
             return tr("That starts the perfect clear.")
-        advice = "" if self.clear_as_answer else _advice(self.verdict)
+        advice = self.verdict.remark if self.clear_as_answer else _advice(self.verdict)
         missed = self.missed_clear.text if self.missed_clear else ""
-        return join_sentences((advice, self.verdict.remark, missed))
+        return join_sentences((advice, missed))
 
     @property
     def marks(self) -> tuple[Mark, ...]:
@@ -94,9 +94,12 @@ class Moment(NamedTuple):
 
 
 def _advice(verdict: Verdict) -> str:
+    """All that is said of the played move comes first, so that none of it seems to be about the other."""
+    remarks = (verdict.hole_remark, verdict.remark)
     if not verdict.reason:
-        return "" if verdict.remark else tr("Nothing was better.")
-    better = move_in_brief(verdict.best)
-    if verdict.flagged:
-        return tr("It {reason}. Better: {move}.", reason=verdict.reason, move=better)
-    return tr("It {reason}. A little better: {move}.", reason=verdict.reason, move=better)
+        return join_sentences(remarks) if any(remarks) else tr("Nothing was better.")
+    move = move_in_brief(verdict.best)
+    better = (
+        tr("Better: {move}.", move=move) if verdict.flagged else tr("A little better: {move}.", move=move)
+    )
+    return join_sentences((tr("It {reason}.", reason=verdict.reason), *remarks, better))

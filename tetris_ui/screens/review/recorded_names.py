@@ -21,26 +21,31 @@ _WORDINGS = {
     r"versus (?P<player>.+)": translatable("versus {player}"),
     r"level (?P<number>\d+)": translatable("level {number}"),
     r"round (?P<number>\d+)": translatable("round {number}"),
+    r"drawn": translatable("drawn"),
     r"(?P<value>\d+) lines": translatable("{value} lines"),
+}
+_OWN_WORDINGS = _WORDINGS | {
+    r"human": translatable("You"),
+    r"human, with hints from (?P<player>.+)": translatable("You, with hints from {player}"),
 }
 _LONGEST_PART = 200  # anything longer is a user's own text
 
 
-def _worded(part: str) -> str:
-    for pattern, message in _WORDINGS.items():
+def _worded(part: str, own: bool = False) -> str:
+    for pattern, message in (_OWN_WORDINGS if own else _WORDINGS).items():
         if len(part) <= _LONGEST_PART and (found := re.fullmatch(pattern, part)):
             blanks = found.groupdict()
             if "player" in blanks:
-                blanks["player"] = _worded(blanks["player"])
+                blanks["player"] = _worded(blanks["player"], own)
             if "strategy" in blanks:
                 blanks["strategy"] = strategy_title(blanks["strategy"])
             return tr(message, **blanks)
     return part
 
 
-def shown_player(player: str) -> str:
-    """A name that the window did not write stays as it is."""
-    return join_clauses(map(_worded, player.split("; "))) or tr("unknown")
+def shown_player(player: str, own: bool = False) -> str:
+    """A name that the window did not write stays as it is. In the user's `own` game, the human is "You"."""
+    return join_clauses(_worded(part, own) for part in player.split("; ")) or tr("unknown")
 
 
 def shown_title(title: str, result: GameResult | None = None) -> str:
@@ -48,7 +53,7 @@ def shown_title(title: str, result: GameResult | None = None) -> str:
     day, time, about = title.split(" ", 2)
     titles = mode_titles() | category_titles()
     parts = [titles.get(part) or _worded(part) for part in about.split(", ")]
-    if result and result.counts:
+    if result and result.counts and not about.endswith(", drawn"):
         parts.insert(2, _outcome(result))
     return f"{join_phrases(parts)} · {day} {time[:5].replace('.', ':')}"
 
@@ -59,6 +64,8 @@ def title_of(replay: Replay, source: str) -> str:
 
 
 def _outcome(result: GameResult) -> str:
+    if result.goal.has_opponent:
+        return tr("you won") if result.finished else tr("you lost")
     if result.goal.counts_pieces:
         return tr_count("{count:,} piece", "{count:,} pieces", result.pieces)
     if result.goal.is_race:

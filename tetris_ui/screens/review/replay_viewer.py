@@ -1,9 +1,10 @@
 """Shows a replay at any piece, with the controls to move through it."""
 
 from functools import partial
+from typing import Any
 
 from PyQt5.QtCore import Qt, QTimer
-from PyQt5.QtWidgets import QWidget
+from PyQt5.QtWidgets import QWIDGETSIZE_MAX, QWidget
 
 from tetris_core.game.events import ending_text
 from tetris_core.translation import in_context, tr, tr_count
@@ -21,6 +22,7 @@ from tetris_ui.screens.review.timeline import Timeline
 _PACES = (2, 4, 10, 30)  # pieces a second
 _USUAL_PACE = 4
 _LONGEST_NAME = 80
+_ROOM_FOR_TWO_BOARDS = 860  # pixels, with their holds, queues and figures
 
 
 def _time_at(replay: Replay, index: int) -> int:
@@ -61,6 +63,7 @@ class ReplayViewer(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
+        self.own_game = False  # whether the human of the replay is the user
         self.board = BoardWidget(tr("The replay"))
         self.rival = BoardWidget(tr("The other game"))
         self.continuations = Continuations(context)
@@ -130,6 +133,14 @@ class ReplayViewer(QWidget):
         self.other_seat.setVisible(bool(replay and replay.opponent))
         self._name_players(round_on_show)
 
+    def resizeEvent(self, event: Any) -> None:
+        """In a narrow window the other game shrinks to its well, so that the reviewed one keeps its size."""
+        is_narrow = self.width() < _ROOM_FOR_TWO_BOARDS
+        self.rival.set_well_only(is_narrow)
+        for part in (self.rival, self.players[1]):
+            part.setMinimumWidth(self.continuations.width() if is_narrow else 1)
+            part.setMaximumWidth(self.continuations.width() if is_narrow else QWIDGETSIZE_MAX)
+
     def step(self, by: int) -> None:
         self.timeline.setValue(self.index + by)
 
@@ -137,7 +148,7 @@ class ReplayViewer(QWidget):
         """Of the two boards of a versus round, or none."""
         games = (replay, replay.opponent) if replay else (None, None)
         for label, game in zip(self.players, games, strict=True):
-            text = shown_player(game.player) if game else ""
+            text = shown_player(game.player, self.own_game) if game else ""
             widgets.tell(label, text[:_LONGEST_NAME])
 
     def _run(self) -> None:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from PyQt5.QtCore import Qt, pyqtSignal
-from PyQt5.QtWidgets import QListWidget, QListWidgetItem, QTabWidget
+from PyQt5.QtWidgets import QLabel, QListWidget, QListWidgetItem, QScrollArea, QTabWidget
 
 from tetris_core.explain.names import move_in_brief
 from tetris_core.translation import join_phrases, tr, tr_count
@@ -14,6 +14,7 @@ from tetris_ui.common import widgets
 from tetris_ui.screens.review.recorded_names import shown_player
 
 _WORST = 8
+_SAMPLE = 20  # letters
 _LONGEST_TEXT = 200
 _SOUND_GRADES = 2  # best and good, which come first
 
@@ -42,6 +43,28 @@ class _MoveList(QListWidget):
             self.jump_asked.emit(item.data(Qt.ItemDataRole.UserRole))
 
 
+class _WholeLines(QScrollArea):
+    """Scrolls a text, and ends between two of its lines."""
+
+    def __init__(self, text: QLabel) -> None:
+        super().__init__()
+        self._text = text
+        self.setWidget(text)
+        self.setWidgetResizable(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setMinimumHeight(20)
+
+    def resizeEvent(self, event: Any) -> None:
+        metrics = self._text.fontMetrics()
+        first_line = self._text.text().partition("\n")[0][:_SAMPLE]  # its script may bring a taller font
+        line = metrics.size(0, f"{first_line}\n{first_line}").height() - metrics.size(0, first_line).height()
+        self.setViewportMargins(0, 0, 0, self.contentsRect().height() % line)
+        bar: Any = self.verticalScrollBar()
+        bar.setSingleStep(line)
+        super().resizeEvent(event)
+
+
 class Story(QTabWidget):
     """A list that would be empty has no tab."""
 
@@ -53,18 +76,19 @@ class Story(QTabWidget):
         self.summary = widgets.label(wrap=True)
         self.worst = _MoveList(tr("The worst moves"))
         self.finesse = _MoveList(tr("Finesse faults"))
-        summary = widgets.scrolling(widgets.down(self.summary, None, margin=2))
-        summary.setMinimumHeight(20)
-        self.addTab(summary, tr("The game"))
+        self.enlarge = widgets.toggle("↕", tr("Give the whole game more room"), "corner")
+        self.enlarge.setAccessibleName(self.enlarge.toolTip())
+        self.setCornerWidget(self.enlarge)
+        self.addTab(_WholeLines(self.summary), tr("The game"))
         self.addTab(self.worst, tr("Worst moves"))
         self.addTab(self.finesse, tr("Finesse"))
         for moves in (self.worst, self.finesse):
             moves.jump_asked.connect(self.jump_asked)
 
-    def show_game(self, replay: Replay | None, review: Review | None) -> None:
+    def show_game(self, replay: Replay | None, review: Review | None, own: bool) -> None:
         parts = _paragraphs(review) if review else []
         if replay:
-            parts.append(tr("Player: {player}", player=shown_player(replay.player))[:_LONGEST_TEXT])
+            parts.append(tr("Player: {player}", player=shown_player(replay.player, own))[:_LONGEST_TEXT])
             parts += [comment[:_LONGEST_TEXT] for comment in replay.comments[:5]]
         self.summary.setText("\n\n".join(filter(None, parts)))
         self.worst.show_entries(_worst_moves(review) if review else [])

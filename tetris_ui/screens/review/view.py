@@ -68,7 +68,8 @@ class ReviewView(QWidget):
         foot = widgets.across(self.take_over, self._export)
         self.story.setMinimumHeight(_LEAST_STORY_HEIGHT)
         self.story.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Ignored)  # it takes what is left
-        findings = widgets.down(self.goals, self.panel, self.finesse, self.story)
+        self._about_the_move = widgets.holder(widgets.down(self.goals, self.panel, self.finesse))
+        findings = widgets.down(self._about_the_move, self.story)
         findings.setStretchFactor(self.story, 1)
         side = widgets.card(self.opening, widgets.scrolling(findings), self.claim, foot)
         self.setLayout(widgets.across(self.viewer, side, margin=10, spacing=10))
@@ -91,6 +92,10 @@ class ReviewView(QWidget):
 
     def show_replay(self, replay: Replay, own: bool = False) -> None:
         """`own` says that the user played it in this program."""
+        self.viewer.own_game = own
+        self._take_up(replay, own)
+
+    def _take_up(self, replay: Replay, own: bool) -> None:
         self.opening.stop()
         for warning in replay.warnings:
             self._context.notice.warn(warning)
@@ -138,6 +143,7 @@ class ReviewView(QWidget):
         self.retry.changed.connect(self._show_move)
         self.retry.played.connect(self._tried)
         self.story.jump_asked.connect(self.viewer.timeline.setValue)
+        self.story.enlarge.toggled.connect(self._about_the_move.setHidden)
         self.viewer.timeline.valueChanged.connect(self._moved)
         self.viewer.other_seat.clicked.connect(self._change_seat)
         self.viewer.beside.toggled.connect(self._show_move)
@@ -165,7 +171,7 @@ class ReviewView(QWidget):
         if replay and coach.choice:
             self.goals.show_choice(replay.start.rules, coach.choice, in_use=bool(review or coach.judging))
         self.finesse.setVisible(bool(review and review.finesse))
-        self.story.show_game(replay, review)
+        self.story.show_game(replay, review, self.viewer.own_game)
         self.viewer.timeline.show_review(review)
         self.exports.offer(replay, review)
         self._export.setEnabled(bool(replay))
@@ -173,6 +179,7 @@ class ReviewView(QWidget):
         self._moved()
 
     def _moved(self) -> None:
+        self.story.enlarge.setChecked(False)
         self.coach.drop_regrade()
         self.retry.end()
         self._answer_asked = False
@@ -256,7 +263,7 @@ class ReviewView(QWidget):
     def _change_seat(self) -> None:
         assert self.replay is not None
         same_moment = self.replay.opponent_moves_by(self.viewer.index)
-        self.show_replay(self.replay.from_the_other_seat())
+        self._take_up(self.replay.from_the_other_seat(), own=False)
         self.viewer.timeline.setValue(same_moment)
 
     def _claim(self) -> None:

@@ -6,7 +6,7 @@ from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QWidget
 
 from tetris_core.rules import MODES
-from tetris_core.translation import tr, tr_count
+from tetris_core.translation import join_sentences, tr, tr_count
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.choices import category_titles
@@ -39,9 +39,12 @@ class ProgressPage(QWidget):
         self._offer_modes()
 
     def _lay_out(self) -> None:
-        key = widgets.label(
-            tr("A dot is a game, oldest first. The line is their running mean."), "muted", True
+        dots = tr("A dot is a game, oldest first. The line is their running mean.")
+        left_out = tr(
+            "The lower charts leave out lost or unfinished games of under {pieces} pieces.",
+            pieces=LEAST_PIECES,
         )
+        key = widgets.label(join_sentences((dots, left_out)), "muted", True)
         charts = widgets.down(self.result, widgets.across(*self.habits, spacing=8), key)
         charts.setStretch(0, 3)
         charts.setStretch(1, 2)

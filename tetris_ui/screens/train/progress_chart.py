@@ -59,7 +59,7 @@ class ProgressChart(QWidget):
             if series.values:
                 self._paint_plot(painter, body, series)
             else:
-                _write(painter, body, tr("No game has this yet."), theme.muted, CENTRE)
+                _write(painter, body, series.empty_text, theme.muted, CENTRE)
 
     def _paint_head(self, painter: QPainter, inner: QRectF, series: Series) -> None:
         theme = self._context.theme

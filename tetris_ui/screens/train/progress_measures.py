@@ -92,6 +92,12 @@ class Series(NamedTuple):
         return cls(measure, tuple(value for value, _ in known), tuple(date for _, date in known))
 
     @property
+    def empty_text(self) -> str:
+        if self.measure in HABITS:
+            return tr("It takes a game of {pieces} pieces or more.", pieces=LEAST_PIECES)
+        return tr("No game has this yet.")
+
+    @property
     def best(self) -> float:
         return min(self.values) if self.measure.lower_is_better else max(self.values)
 

@@ -256,6 +256,8 @@ class LiveVersus(QObject):
             other = setup.contestants[0 if setup.your_seat == 1 else 1]
             opponent = f"level {other.level_number}" if other.level else other.strategy or other.kind
             title = f"versus {opponent}, round {self.match.round_number}, {left}-{right}"
+            if self.match.over and self.match.winners[-1:] == [None]:
+                title += ", drawn"
             self._context.user_data.keep_replay(self.replay(), title, self.record.name)
 
     def _ai_failed(self, seat: int, message: str) -> None:

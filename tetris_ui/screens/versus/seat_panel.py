@@ -34,7 +34,8 @@ def caption(decision: Decision | None, with_reason: bool) -> str:
     if not values.keys() >= {"attack", "expected_attack", "death_chance"}:
         return best
     outlook = tr(
-        "Attack: {attack:.0f} planned, {expected_attack:.0f} more expected. Danger: {death_chance:.0%}.",
+        "Attack: {attack:.0f} planned, {expected_attack:.0f} more expected. "
+        "Danger if attacked: {death_chance:.0%}.",
         attack=values["attack"],
         expected_attack=values["expected_attack"],
         death_chance=values["death_chance"],
