@@ -17,7 +17,7 @@ class CompiledFeature(NamedTuple):
     common: bool = False  # it is compiled into the scoring loop, for boards of both widths
     unit: float = 1.0  # what a common feature counts in
     needs_position: bool = False  # a common feature that takes a Position
-    needs_setups: bool = False  # it reads what attack_features.find_setups counts
+    needs_setups: bool = False  # it reads what setups.find_setups counts
     needs_prediction: bool = False  # it reads what attack_network.predict_attack leaves
     needs_garbage: bool = False  # it reads which rows are garbage, and how many are to come
 

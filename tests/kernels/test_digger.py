@@ -94,7 +94,7 @@ def inputs_of(seen, bag):
 
 def test_the_kernel_computes_the_network():
     rng = random.Random(1)
-    weights = bundled_network(DIG).arrays()
+    weights = bundled_network(DIG.role).arrays()
     ai = TetrisAI(BoardData(), "digger", 1)
     for _ in range(14):
         garbage = ["".join(rng.sample("#########.", 10)) for _ in range(rng.randint(1, 11))]

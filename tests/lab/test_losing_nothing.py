@@ -114,7 +114,7 @@ def test_a_resumed_tuning_finds_its_checkpoint_and_keeps_the_earlier_strategy(la
 
 def test_an_earlier_strategy_keeps_its_own_network(lab, files):
     earlier = load_strategy("net.toml")
-    later = replace(load_strategy("versus"), network=bundled_network(ATTACK))
+    later = replace(load_strategy("versus"), network=bundled_network(ATTACK.role))
     saving.save_strategy({"files": CommandFiles([])}, Path("net.toml"), later, keep_earlier=True)
     assert load_strategy("net-1.toml").network.data == earlier.network.data != later.network.data
     assert load_strategy("net.toml").network.data == later.network.data

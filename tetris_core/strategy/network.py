@@ -14,13 +14,13 @@ import numpy as np
 from tetris_core.errors import InputError
 from tetris_core.resources import resource
 from tetris_core.rules import MAX_HEIGHT
-from tetris_core.strategy.network_kinds import GRID, KINDS, RISK, NetworkKind
+from tetris_core.strategy.network_kinds import FORMAT_1_RISK, GRID, KINDS, RISK, NetworkKind, Role
 from tetris_core.text.files import MEGABYTE, StrPath, read_bytes
 from tetris_core.translation import tr
 
 Choice = TypeVar("Choice")
 
-FORMAT = 2  # format 1 has no kind and no discount: it is a risk network
+FORMAT = 2  # format 1 has no kind and no discount: it is a FORMAT_1_RISK network
 MAX_BYTES = 16 * MEGABYTE
 
 
@@ -44,12 +44,12 @@ class Network:
 
 
 def pack_network(contents: Contents) -> Network:
-    """Half precision halves the file. A risk network stays in format 1, which every release reads."""
+    """Half precision halves the file. A network from format 1 stays in it, so every release reads it."""
     kind, height, discount, weights = contents
     header: dict[str, Any] = {"format": 1, "height": height}
-    if kind is not RISK:
+    if kind is not FORMAT_1_RISK:
         header |= {"format": FORMAT, "kind": kind.name, "discount": discount}
-    if kind.rounded:
+    if kind.rounded_layers:
         weights = weights | {"first": np.round(weights["first"] * GRID) / GRID + 0.0}
     halves: dict[str, Any] = {name: layer.astype(np.float16) for name, layer in weights.items()}
     file = io.BytesIO()
@@ -64,8 +64,8 @@ def load_network(path: StrPath) -> Network:
 
 
 @cache
-def bundled_network(kind: NetworkKind = RISK) -> Network:
-    return Network(read_bytes(resource("strategies", kind.bundled), MAX_BYTES))
+def bundled_network(role: Role = RISK.role) -> Network:
+    return Network(read_bytes(resource("strategies", role.bundled), MAX_BYTES))
 
 
 def read_npz(data: bytes, source: str, limit: int) -> dict[str, Any]:
@@ -96,7 +96,7 @@ def _read_contents(data: bytes, source: str) -> Contents:
     arrays = read_npz(data, source, MAX_BYTES)
     version = _one_of(arrays, "format", range(1, FORMAT + 1))
     if version == 1:
-        arrays |= {"kind": np.array(RISK.name), "discount": np.array(0.99)}
+        arrays |= {"kind": np.array(FORMAT_1_RISK.name), "discount": np.array(0.99)}
     kind = KINDS.get(_one_of(arrays, "kind", KINDS) or "")
     if version is None or kind is None:
         raise InputError(

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 from tetris_core.game.pieces import WIDTH
 from tetris_core.rules import MAX_HEIGHT
 
-FIRST_UNITS = 64
+USUAL_UNITS = 64
 SECOND_UNITS = 32
+BIAS_WEIGHTS = 16  # an output has a weight for every unit, and then these, which sum to its bias
 GRID = 1024  # a rounded first layer holds whole multiples of one over this
-OUTPUT_WEIGHTS = FIRST_UNITS + SECOND_UNITS + 16  # one for every unit; the last 16 sum to the bias
+SECOND_GRID = 4096
 
 
 class Input(NamedTuple):
@@ -20,14 +21,22 @@ class Input(NamedTuple):
     shared: bool = False  # the copies use the same rows, so what is learned in one place holds in all
 
 
-@dataclass(frozen=True)
-class NetworkKind:
+class Role(NamedTuple):
+    """What a network predicts. A search has room for one network in each role."""
+
     name: str
     features: tuple[str, ...]  # those that need it
     bundled: str  # the file that serves a strategy without a network of its own
+
+
+@dataclass(frozen=True)
+class NetworkKind:
+    name: str  # in its file
+    role: Role
     inputs: tuple[Input, ...]
     outputs: int
-    rounded: bool = False  # it plays by a first layer of 16-bit whole numbers, which is twice as fast
+    units: int = USUAL_UNITS  # of the first layer
+    rounded_layers: int = 1  # it plays by so many layers of 16-bit whole numbers, which are twice as fast
 
     @property
     def input_sizes(self) -> list[int]:
@@ -48,9 +57,9 @@ class NetworkKind:
     @property
     def shapes(self) -> dict[str, tuple[int, ...]]:
         return {
-            "first": (self.first_rows[-1] + self.inputs[-1].values, FIRST_UNITS),
-            "second": (FIRST_UNITS + 1, SECOND_UNITS),  # its last row is the bias
-            "output": (self.outputs * OUTPUT_WEIGHTS,),
+            "first": (self.first_rows[-1] + self.inputs[-1].values, self.units),
+            "second": (self.units + 1, SECOND_UNITS),  # its last row is the bias
+            "output": (self.outputs * (self.units + SECOND_UNITS + BIAS_WEIGHTS),),
         }
 
 
@@ -62,10 +71,47 @@ WINDOWS = WIDTH - 3  # of four columns
 TOP_ROWS = 8
 ROW_KINDS = 81  # open cells, holes and whether it covers one; or under the floor
 
+SIDES = 7  # a neighbour's top, from 2 below a column's to 3 above it; or the wall
+FULLNESSES = 5  # a row lacks 5 cells or more, 3 or 4, 2, or 1; or it has a hole
+ROOFS = 4  # a column has no hole, or its top hole lies under 3 cells or more, 2, or 1
+DRAWN_ROWS = 2
+COUNTED_ROWS = 3
+CROWDED = 38  # cells. An emptier board is common and easy, so only half of the first layer judges it
+
+
+class RiskInputs(NamedTuple):
+    """What a risk network sees. A sound row has no hole, and a lid is a row with a cell over a hole."""
+
+    space: Any = Input(2 * SPACES)  # the empty cells above the stack, and whether garbage rises
+    cells: Any = Input(224)
+    headroom: Any = Input(16 * HEADROOMS)  # over the peak, with the number of holed rows
+    lids: Any = Input(2 * 16 * 16)  # how many, with the holed rows and whether garbage rises
+    window: Any = Input(STEPS**3, WINDOWS)  # the steps between four columns
+    # A column's top: its neighbours, how full its next two rows are, whether the first is a lid, its roof.
+    top: Any = Input(SIDES**2 * FULLNESSES**2 * 2 * ROOFS, WIDTH, shared=True)
+    beds: Any = Input(5**3 * 4)  # the places where an O, an S and a Z lie flush, and the steps of two
+    sound_row: Any = Input(2 << WIDTH, DRAWN_ROWS)  # the cells of the lowest ones, and whether each is a lid
+    sound_gaps: Any = Input(12**COUNTED_ROWS)  # how many cells the lowest ones lack, and which are lids
+    first_dig: Any = Input(32 * (WIDTH + 1))  # the gaps in the lids of the highest holes, and their column
+    whole_dig: Any = Input(64 * 8)  # the gaps in all lids, and the holed rows
+    row_transitions: Any = Input(64)
+    column_transitions: Any = Input(64)
+    wells: Any = Input(96)
+
+
 RISK = NetworkKind(
+    "survive",
+    # The attack network's features fall back on it where nothing can spin.
+    Role("risk", ("risk", "expected_attack", "death_chance"), "neural.npz"),
+    inputs=tuple(RiskInputs()),
+    outputs=1,
+    units=2 * USUAL_UNITS,
+    rounded_layers=2,
+)
+
+FORMAT_1_RISK = NetworkKind(
     "risk",
-    features=("risk", "expected_attack", "death_chance"),  # the last two where nothing can spin
-    bundled="neural.npz",
+    RISK.role,
     inputs=(
         Input(HEADROOMS * COLUMN_KINDS, WIDTH),
         Input(STEPS**3, WINDOWS),
@@ -73,6 +119,7 @@ RISK = NetworkKind(
         *map(Input, (32, 1 << TOP_ROWS, 64, 64, 48, 64, 64, 224, 16 * HEADROOMS, 2 * 16 * 16, 2 * SPACES)),
     ),
     outputs=1,
+    rounded_layers=0,
 )
 
 LEVELS = 24  # the heights that an attack network tells apart
@@ -111,11 +158,9 @@ class AttackInputs(NamedTuple):
 
 ATTACK = NetworkKind(
     "attack",
-    features=("tempo", "expected_attack", "death_chance"),
-    bundled="versus.npz",
+    Role("attack", ("tempo", "expected_attack", "death_chance"), "versus.npz"),
     inputs=tuple(AttackInputs()),
     outputs=2,
-    rounded=True,
 )
 DEATH_COST = 20.0  # in rows of attack
 
@@ -149,14 +194,14 @@ class DigInputs(NamedTuple):
 
 DIG = NetworkKind(
     "dig",
-    features=("extra_pieces",),
-    bundled="digger.npz",
+    Role("dig", ("extra_pieces",), "digger.npz"),
     inputs=tuple(DigInputs()),
     outputs=1,
-    rounded=True,
 )
 
-KINDS = {kind.name: kind for kind in (RISK, ATTACK, DIG)}
+KINDS = {kind.name: kind for kind in (RISK, FORMAT_1_RISK, ATTACK, DIG)}
+ROLES = (RISK.role, ATTACK.role, DIG.role)
 MOST_INPUTS = max(len(kind.input_sizes) for kind in KINDS.values())
+MOST_UNITS = max(kind.units for kind in KINDS.values())
 MOST_ROWS = max(kind.shapes["first"][0] for kind in KINDS.values())
 MOST_OUTPUTS = max(kind.outputs for kind in KINDS.values())

@@ -4,7 +4,6 @@ from tetris_kernels.evaluate import setups
 from tetris_kernels.evaluate.batch import Boards
 from tetris_kernels.evaluate.board_features import highest_column
 from tetris_kernels.evaluate.bonuses import Bonuses, attack_sent
-from tetris_kernels.evaluate.setups import find_setups as find_setups
 from tetris_kernels.jit.decorators import inline
 from tetris_kernels.jit.simd import Same, fitted, lane_mask, load, lowest_bit, maximum, store, where
 from tetris_kernels.movegen.encoding import FULL, HOLD_FLAG, T_PIECE, front_of, piece_of, spin_of

@@ -19,7 +19,7 @@ from tetris_kernels.movegen.position import Position
 VALUE_UNIT = 10.0  # rows of attack, so that the outputs stay near 1
 _RISK_ROOT = 4  # the chances of dying alone are too small to weigh against an attack, so take this root
 _OUTPUTS = ATTACK.outputs
-_ROUNDED = ATTACK.rounded
+_ROUNDED = ATTACK.rounded_layers > 0
 
 
 @routine

@@ -27,7 +27,7 @@ from tetris_kernels.movegen.position import Position
 
 PIECES_UNIT = 10.0  # so that the output stays near 1
 _OUTPUTS = DIG.outputs
-_ROUNDED = DIG.rounded
+_ROUNDED = DIG.rounded_layers > 0
 
 
 @inline

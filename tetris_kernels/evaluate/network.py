@@ -6,17 +6,20 @@ import numpy as np
 
 from tetris_core.strategy.limits import MAX_DEPTH
 from tetris_core.strategy.network_kinds import (
-    FIRST_UNITS,
+    BIAS_WEIGHTS,
     GRID,
     MOST_INPUTS,
     MOST_OUTPUTS,
     MOST_ROWS,
-    OUTPUT_WEIGHTS,
+    MOST_UNITS,
+    SECOND_GRID,
     SECOND_UNITS,
+    USUAL_UNITS,
 )
 from tetris_kernels.jit.decorators import inline
 from tetris_kernels.jit.simd import (
     LANES,
+    Shorts,
     Singles,
     load,
     maximum,
@@ -26,12 +29,14 @@ from tetris_kernels.jit.simd import (
     store,
     to_shorts,
     to_singles,
+    widen,
 )
 from tetris_kernels.jit.structs import Record, array
 
-GROUPS = FIRST_UNITS // LANES  # the vectors that hold the first layer
-OUTPUT_GROUPS = OUTPUT_WEIGHTS // LANES
-LEAK = 0.125
+SECOND_GROUPS = SECOND_UNITS // LANES  # a group is the 16 units that one vector holds
+USUAL_GROUPS = USUAL_UNITS // LANES
+LEAK_BITS = 3
+LEAK = 1 / (1 << LEAK_BITS)
 LARGEST_STEPS = 32767.0
 _ROUNDER = 1.5 * 2**23  # a single this large has no fraction
 
@@ -39,19 +44,23 @@ _ROUNDER = 1.5 * 2**23  # a single this large has no fraction
 class NetworkBuffers(Record):
     """A network's weights, and its work on one batch. A small kind leaves the end of each array alone."""
 
-    first: Any = array(np.float32, MOST_ROWS, FIRST_UNITS)
-    rounded: Any = array(np.int16, MOST_ROWS, FIRST_UNITS)  # the same, in steps of the grid
-    second: Any = array(np.float32, FIRST_UNITS + 1, SECOND_UNITS)
-    output: Any = array(np.float32, MOST_OUTPUTS * OUTPUT_WEIGHTS)
+    first: Any = array(np.float32, MOST_ROWS * MOST_UNITS)
+    # The same in steps of the grid. Units that are seldom used lie apart, and so stay out of the cache.
+    rounded: Any = array(np.int16, MOST_UNITS // USUAL_UNITS, MOST_ROWS, USUAL_UNITS)
+    second: Any = array(np.float32, MOST_UNITS + 1, SECOND_UNITS)
+    paired: Any = array(np.uint32, MOST_UNITS // 2, SECOND_UNITS)  # the same, rounded, two rows to a word
+    output: Any = array(np.float32, MOST_OUTPUTS * (MOST_UNITS + SECOND_UNITS + BIAS_WEIGHTS))
     inputs: Any = array(np.uint32, MOST_INPUTS, LANES)
-    units: Any = array(np.float32, LANES, FIRST_UNITS + SECOND_UNITS)
+    units: Any = array(np.float32, LANES, MOST_UNITS + SECOND_UNITS)
+    rounded_units: Any = array(np.int16, LANES, MOST_UNITS)
     results: Any = array(np.float64, MOST_OUTPUTS, LANES)
     interest: Any = array(np.float64, MAX_DEPTH + 2)  # what a reward gains by coming n pieces sooner
     height: int  # of the well that it was trained in
+    is_format_1: bool
 
 
 class Networks(Record):
-    """One of each kind, by the kind's name."""
+    """One in each role, by the role's name."""
 
     risk: NetworkBuffers
     attack: NetworkBuffers
@@ -66,14 +75,14 @@ def leaky_relu(sums: Singles) -> Singles:
 
 
 @inline
-def first_layer(network: NetworkBuffers, lane: int, inputs: int) -> None:
+def first_layer(network: NetworkBuffers, lane: int, inputs: int, groups: int) -> None:
     """Sum the rows that the board turns on, four vectors at a time."""
     first = network.first
     units = network.units[lane]
-    for group in range(0, GROUPS, 4):
+    for group in range(0, groups, 4):
         a = b = c = d = singles(0.0)
         for index in range(inputs):
-            at = network.inputs[index, lane] * GROUPS + group
+            at = network.inputs[index, lane] * groups + group
             a = a + load(first, at)
             b = b + load(first, at + 1)
             c = c + load(first, at + 2)
@@ -85,20 +94,35 @@ def first_layer(network: NetworkBuffers, lane: int, inputs: int) -> None:
 
 
 @inline
-def round_weights(network: NetworkBuffers, group: int) -> None:
-    """Bring one vector of the rounded first layer up to date."""
-    steps = maximum(minimum(load(network.first, group) * GRID, LARGEST_STEPS), -LARGEST_STEPS)
-    store(network.rounded, group, to_shorts((steps + _ROUNDER) - _ROUNDER))
+def _in_steps(weights: Singles, grid: float) -> Shorts:
+    steps = maximum(minimum(weights * grid, LARGEST_STEPS), -LARGEST_STEPS)
+    return to_shorts((steps + _ROUNDER) - _ROUNDER)
 
 
 @inline
-def _rounded_first_layer(network: NetworkBuffers, lane: int, inputs: int) -> None:
+def round_weights(network: NetworkBuffers, row: int, group: int, weights: Singles) -> None:
+    """Bring one vector of the rounded first layer up to date."""
+    store(network.rounded[group // USUAL_GROUPS, row], group % USUAL_GROUPS, _in_steps(weights, GRID))
+
+
+@inline
+def pair_weights(network: NetworkBuffers, groups: int) -> None:
+    """Bring the rounded second layer up to date."""
+    for pair in range(groups * LANES // 2):
+        for group in range(SECOND_GROUPS):
+            even = _in_steps(load(network.second, 2 * pair * SECOND_GROUPS + group), SECOND_GRID)
+            odd = _in_steps(load(network.second, (2 * pair + 1) * SECOND_GROUPS + group), SECOND_GRID)
+            store(network.paired, pair * SECOND_GROUPS + group, widen(even) | (widen(odd) << 16))
+
+
+@inline
+def _rounded_first_layer(network: NetworkBuffers, lane: int, inputs: int, groups: int) -> None:
     rounded = network.rounded
     units = network.units[lane]
-    for group in range(0, GROUPS, 4):
+    for group in range(0, groups, 4):
         a = b = c = d = to_shorts(singles(0.0))
         for index in range(inputs):
-            at = network.inputs[index, lane] * GROUPS + group
+            at = network.inputs[index, lane] * groups + group
             a = a + load(rounded, at)
             b = b + load(rounded, at + 1)
             c = c + load(rounded, at + 2)
@@ -110,27 +134,29 @@ def _rounded_first_layer(network: NetworkBuffers, lane: int, inputs: int) -> Non
 
 
 @inline
-def second_layer(network: NetworkBuffers, lane: int) -> None:
+def second_layer(network: NetworkBuffers, lane: int, groups: int) -> None:
     units = network.units[lane]
     second = network.second
-    low = load(second, 2 * FIRST_UNITS)
-    high = load(second, 2 * FIRST_UNITS + 1)
+    width = groups * LANES
+    low = load(second, 2 * width)
+    high = load(second, 2 * width + 1)
     odd_low = odd_high = singles(0.0)  # more sums at once keep more adders busy
-    for unit in range(0, FIRST_UNITS, 2):
+    for unit in range(0, width, 2):
         low += load(second, 2 * unit) * units[unit]
         high += load(second, 2 * unit + 1) * units[unit]
         odd_low += load(second, 2 * unit + 2) * units[unit + 1]
         odd_high += load(second, 2 * unit + 3) * units[unit + 1]
-    store(units, GROUPS, leaky_relu(low + odd_low))
-    store(units, GROUPS + 1, leaky_relu(high + odd_high))
+    store(units, groups, leaky_relu(low + odd_low))
+    store(units, groups + 1, leaky_relu(high + odd_high))
 
 
 @inline
-def output_layer(network: NetworkBuffers, lane: int, output: int) -> float:
+def output_layer(network: NetworkBuffers, lane: int, output: int, groups: int) -> float:
     units = network.units[lane]
-    weights = output * OUTPUT_GROUPS
-    total = load(network.output, weights + GROUPS + 2)
-    for group in range(GROUPS + 2):
+    unit_groups = groups + SECOND_GROUPS
+    weights = output * (unit_groups + 1)
+    total = load(network.output, weights + unit_groups)
+    for group in range(unit_groups):
         total += load(units, group) * load(network.output, weights + group)
     return single_sum(total)
 
@@ -140,10 +166,10 @@ def forward(network: NetworkBuffers, boards: int, inputs: int, outputs: int, rou
     """Fill `network.results` for the first lanes. Each kind inlines this, so its sizes are constants."""
     for lane in range(boards):
         if rounded:
-            _rounded_first_layer(network, lane, inputs)
+            _rounded_first_layer(network, lane, inputs, USUAL_GROUPS)
         else:
-            first_layer(network, lane, inputs)
+            first_layer(network, lane, inputs, USUAL_GROUPS)
     for lane in range(boards):
-        second_layer(network, lane)
+        second_layer(network, lane, USUAL_GROUPS)
         for output in range(outputs):
-            network.results[output, lane] = output_layer(network, lane, output)
+            network.results[output, lane] = output_layer(network, lane, output, USUAL_GROUPS)

@@ -1,88 +1,83 @@
 """The network that predicts the log of the discounted chance of topping out from a board.
 
-Inputs are measured down from the ceiling or from the top of the stack, so one network serves any height.
+It plays in whole numbers of 16 bits, so that a vector instruction does twice the work.
 """
 
-import numpy as np
-
-from tetris_core.game.pieces import WIDTH
-from tetris_core.strategy.network_kinds import (
-    COLUMN_KINDS,
-    HEADROOMS,
-    RISK,
-    ROW_KINDS,
-    SPACES,
-    TOP_ROWS,
-    WINDOWS,
-)
-from tetris_kernels.evaluate import board_features as board
-from tetris_kernels.evaluate.batch import Batch, column
-from tetris_kernels.evaluate.network import NetworkBuffers, Networks, forward
-from tetris_kernels.evaluate.network_inputs import column_kind, window
+from tetris_core.strategy.network_kinds import CROWDED, GRID, RISK, SECOND_GRID
+from tetris_kernels.evaluate.batch import Batch
+from tetris_kernels.evaluate.format_1_network import predict_format_1_risks
+from tetris_kernels.evaluate.network import LEAK_BITS, USUAL_GROUPS, NetworkBuffers, Networks, leaky_relu
+from tetris_kernels.evaluate.risk_inputs import RISK_INPUTS, list_risk_inputs
 from tetris_kernels.jit.decorators import inline, routine
-from tetris_kernels.jit.simd import Reals, load, maximum, minimum, popcount, store, where, words
+from tetris_kernels.jit.shorts import divide_down, weigh_pair
+from tetris_kernels.jit.simd import (
+    LANES,
+    Reals,
+    load,
+    maximum,
+    single_sum,
+    singles,
+    store,
+    to_shorts,
+    to_singles,
+    words,
+)
 
-RISK_INPUTS = len(RISK.input_sizes)
-_OUTPUTS = RISK.outputs
-_ROUNDED = RISK.rounded
-_LAST_VALUE = np.array(RISK.input_sizes) - 1
-_FIRST_ROW = np.array(RISK.first_rows)
-_FIRST_WINDOW = WIDTH
-_FIRST_TOP_ROW = WIDTH + WINDOWS
-_FIRST_TOTAL = WIDTH + WINDOWS + TOP_ROWS
+_UNITS = RISK.units
+_GROUPS = _UNITS // LANES
+_PAIRS = LANES // 2  # of units, in a group
 
 
-@routine
-def list_risk_inputs(network: NetworkBuffers, batch: Batch) -> None:
-    """For each board of the batch, the row of the first layer that each input turns on."""
-    inputs = network.inputs
-    peak = board.highest_column(batch)
-    ceiling = max(batch.height, network.height)  # a lower well is judged as if it were this high
-    covers = words(0)
-    filled = words(0)
-    space = words(0)
-    for x in range(WIDTH):
-        cells = column(batch, x)
-        holes = load(batch.holes, x)
-        height = load(batch.heights, x)
-        headroom = maximum(ceiling - height, 0)
-        store(inputs, x, headroom * COLUMN_KINDS + column_kind(batch, x))
-        covers |= cells & (0 - holes)
-        filled += popcount(cells)
-        space += headroom
-    for x in range(WINDOWS):
-        store(inputs, _FIRST_WINDOW + x, window(batch, x))
-    for down in range(TOP_ROWS):
-        y = peak - (down + 1)
-        open_cells = words(0)
-        holes = words(0)
-        for x in range(WIDTH):
-            open_cells -= load(batch.heights, x) <= y  # a comparison that holds is -1
-            holes += (load(batch.holes, x) >> y) & 1
-        kind = (open_cells * 4 + minimum(holes, 3)) * 2 + ((covers >> y) & 1)
-        store(inputs, _FIRST_TOP_ROW + down, where(y < 0, ROW_KINDS - 1, kind))
+@inline
+def _groups_for(batch: Batch, lane: int) -> int:
+    return _GROUPS if batch.cells[lane] >= CROWDED else USUAL_GROUPS
 
-    holed = board.hole_rows(batch)
-    holed_rows = minimum(popcount(holed), 15)
-    store(inputs, _FIRST_TOTAL, board.small_steps(batch))
-    store(inputs, _FIRST_TOTAL + 1, (holed << (32 - peak)) >> (32 - TOP_ROWS))
-    store(inputs, _FIRST_TOTAL + 2, (board.row_transitions(batch) - 2 * batch.height) >> 1)
-    store(inputs, _FIRST_TOTAL + 3, (board.column_transitions(batch) - WIDTH) >> 1)
-    store(inputs, _FIRST_TOTAL + 4, board.holes(batch))
-    store(inputs, _FIRST_TOTAL + 5, board.hole_depth(batch))
-    store(inputs, _FIRST_TOTAL + 6, board.wells(batch))
-    store(inputs, _FIRST_TOTAL + 7, filled)
-    store(inputs, _FIRST_TOTAL + 8, holed_rows * HEADROOMS + maximum(ceiling - peak, 0))
-    store(inputs, _FIRST_TOTAL + 9, (holed_rows + 16 * batch.rising) * 16 + minimum(popcount(covers), 15))
-    store(inputs, _FIRST_TOTAL + 10, space + SPACES * batch.rising)
-    for index in range(RISK_INPUTS):
-        store(inputs, index, minimum(load(inputs, index), _LAST_VALUE[index]) + _FIRST_ROW[index])
+
+@inline
+def _first_layer(network: NetworkBuffers, lane: int, groups: int) -> None:
+    """Sum the rows that the board turns on, four vectors at a time."""
+    for part in range(groups // USUAL_GROUPS):
+        rounded = network.rounded[part]
+        a = b = c = d = to_shorts(singles(0.0))
+        for index in range(RISK_INPUTS):
+            at = network.inputs[index, lane] * USUAL_GROUPS
+            a += load(rounded, at)
+            b += load(rounded, at + 1)
+            c += load(rounded, at + 2)
+            d += load(rounded, at + 3)
+        for nth, sums in enumerate((a, b, c, d)):
+            group = part * USUAL_GROUPS + nth
+            store(network.rounded_units[lane], group, maximum(sums, divide_down(sums, LEAK_BITS)))
+
+
+@inline
+def _later_layers(network: NetworkBuffers, lane: int, groups: int) -> float:
+    units = network.rounded_units[lane]
+    low = high = words(0)
+    total = singles(0.0)
+    for group in range(groups):
+        for nth in range(_PAIRS):
+            pair = group * _PAIRS + nth
+            low += weigh_pair(load(network.paired, 2 * pair), units, pair)
+            high += weigh_pair(load(network.paired, 2 * pair + 1), units, pair)
+        total += to_singles(load(units, group)) * load(network.output, group)
+    total = total * (1 / GRID) + load(network.output, _GROUPS + 2)
+    for group, sums in enumerate((low, high)):
+        second = to_singles(sums) * (1 / (GRID * SECOND_GRID)) + load(network.second, 2 * _UNITS + group)
+        total += leaky_relu(second) * load(network.output, _GROUPS + group)
+    return single_sum(total)
 
 
 @routine
 def predict_risks(network: NetworkBuffers, batch: Batch) -> None:
+    if network.is_format_1:
+        predict_format_1_risks(network, batch)
+        return
     list_risk_inputs(network, batch)
-    forward(network, batch.live, RISK_INPUTS, _OUTPUTS, _ROUNDED)
+    for lane in range(batch.live):
+        _first_layer(network, lane, _groups_for(batch, lane))
+    for lane in range(batch.live):
+        network.results[0, lane] = _later_layers(network, lane, _groups_for(batch, lane))
 
 
 @inline

@@ -1,18 +1,11 @@
 """Writes the core's values into the kernels' records."""
 
-from typing import Any
-
-import numpy as np
-
 from tetris_core.errors import TetrisError
 from tetris_core.game.pieces import ROWS, WIDTH
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules import SOURCES, AttackTable, Rules, RuleSet, TopOut
-from tetris_core.strategy.network import Contents
-from tetris_core.strategy.network_kinds import GRID, NetworkKind
 from tetris_core.translation import tr
 from tetris_kernels.evaluate.bonuses import LONGEST_COMBO, Bonuses
-from tetris_kernels.evaluate.network import LARGEST_STEPS, NetworkBuffers
 from tetris_kernels.jit.simd import LANES
 from tetris_kernels.jit.structs import writer
 from tetris_kernels.movegen.encoding import encode, pack_queue
@@ -68,28 +61,6 @@ def write_rules(search: Search, rules: Rules, straight: bool, instant_gravity: b
     evaluator.bonuses.rises_in_combos = rules.goal.garbage.rises_in_combos
     evaluator.bonuses.ends_when_dug = rules.garbage_goal > 0
     evaluator.bonuses.refill_rows, evaluator.bonuses.refill_after_clear = rules.goal.refill or (0, 0)
-
-
-def layers_of(buffers: NetworkBuffers, kind: NetworkKind) -> dict[str, Any]:
-    """The parts of the buffers that hold the weights of this kind of network."""
-    return {name: getattr(buffers, name)[: shape[0]] for name, shape in kind.shapes.items()}
-
-
-def round_first_layer(buffers: NetworkBuffers, kind: NetworkKind) -> None:
-    if kind.rounded:
-        steps = np.round(layers_of(buffers, kind)["first"] * GRID)
-        buffers.rounded[: len(steps)] = steps.clip(-LARGEST_STEPS, LARGEST_STEPS)
-
-
-def write_network(buffers: NetworkBuffers, contents: Contents) -> None:
-    for name, layer in layers_of(buffers, contents.kind).items():
-        layer[:] = contents.weights[name]
-    round_first_layer(buffers, contents.kind)
-    buffers.height = contents.height
-    growth = 1.0
-    for pieces in range(len(buffers.interest)):
-        buffers.interest[pieces] = growth - 1
-        growth /= contents.discount  # a power could round otherwise on another machine
 
 
 def _check_playable(traits: RuleSet) -> None:

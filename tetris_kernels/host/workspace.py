@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -12,13 +11,13 @@ from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules import Rules
 from tetris_core.strategy.features import FEATURES
 from tetris_core.strategy.limits import DEFAULT_BEAM, DRIFT_LIMIT, DRIFT_STEP, EXHAUSTIVE_DEPTH
-from tetris_core.strategy.network import Contents, Network, bundled_network
-from tetris_core.strategy.network_kinds import KINDS, NetworkKind
+from tetris_core.strategy.network_kinds import ROLES
 from tetris_core.strategy.value import Strategy
 from tetris_core.translation import tr
 from tetris_kernels.evaluate.score import UNITS, Ply
 from tetris_kernels.feature_table import BY_SLOT, PLUGIN_SLOTS, SLOTS
-from tetris_kernels.host.loading import write_network, write_position, write_rules
+from tetris_kernels.host.loading import write_position, write_rules
+from tetris_kernels.host.networks import network_for, write_network
 from tetris_kernels.host.plugin_host import PluginCode, code_of, watched
 from tetris_kernels.search.buffers import Search
 from tetris_kernels.search.explain import Explanation
@@ -55,12 +54,6 @@ def _slots_of(strategy: Strategy) -> dict[str, int]:
             )
     own = {name: PLUGIN_SLOTS[number] for number, name in enumerate(strategy.own_features)}
     return {name: SLOTS[name] for name in built_in} | own
-
-
-@lru_cache(maxsize=4)
-def _network_for(kind: NetworkKind, own: Network | None) -> Contents:
-    contents = own and own.contents()
-    return contents if contents and contents.kind is kind else bundled_network(kind).contents()
 
 
 class Workspace:
@@ -145,10 +138,10 @@ class Workspace:
 
     def _set_networks(self, strategy: Strategy) -> None:
         networks = self.search.evaluator.networks
-        for kind in KINDS.values():
-            buffers = getattr(networks, kind.name)
-            if not self.slots.keys().isdisjoint(kind.features):
-                write_network(buffers, _network_for(kind, strategy.network))
+        for role in ROLES:
+            buffers = getattr(networks, role.name)
+            if not self.slots.keys().isdisjoint(role.features):
+                write_network(buffers, network_for(role, strategy.network))
             elif buffers.interest.any():  # a write would make the system clear megabytes that stay unused
                 buffers.interest[:] = 0
 

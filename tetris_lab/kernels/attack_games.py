@@ -6,10 +6,10 @@ import numpy as np
 
 from tetris_core.game.pieces import WIDTH
 from tetris_core.strategy.network_kinds import DEATH_COST
-from tetris_kernels.evaluate.attack_features import find_setups
 from tetris_kernels.evaluate.attack_inputs import list_attack_inputs
 from tetris_kernels.evaluate.attack_network import VALUE_UNIT, forward_attack
 from tetris_kernels.evaluate.garbage import play_for_attack
+from tetris_kernels.evaluate.setups import find_setups
 from tetris_kernels.jit.decorators import inline, kernel, routine
 from tetris_kernels.jit.simd import lane_numbers, load, store, where, words
 from tetris_kernels.jit.structs import Record, array

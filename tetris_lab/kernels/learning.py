@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from tetris_core.strategy.network_kinds import FIRST_UNITS, MOST_INPUTS, MOST_OUTPUTS
+from tetris_core.strategy.network_kinds import MOST_INPUTS, MOST_OUTPUTS, MOST_UNITS
 from tetris_kernels.evaluate.network import (
-    GROUPS,
     LEAK,
-    OUTPUT_GROUPS,
+    SECOND_GROUPS,
+    USUAL_GROUPS,
     NetworkBuffers,
     first_layer,
     output_layer,
+    pair_weights,
     round_weights,
     second_layer,
 )
@@ -32,14 +33,17 @@ class Learner(Record):
     remembered: Any = array(np.uint16, MOST_MEMORIES, MOST_INPUTS)
     targets: Any = array(np.float32, MOST_OUTPUTS, MOST_MEMORIES)
     errors: Any = array(np.float64, MOST_OUTPUTS)
-    gradients: Any = array(np.float32, FIRST_UNITS)
+    gradients: Any = array(np.float32, MOST_UNITS)
     rng: int
     steps: int
     squared_error: float  # of the first output
 
     inputs: int
     outputs: int
-    rounded: bool
+    groups: int  # of 16 units, in the first layer
+    gate: int  # the groups past the usual ones work only where this input is on this row, or a later one
+    gate_row: int
+    rounded_layers: int
     memories: int
     updates: int  # remembered boards learned from at each step
     largest_error: float  # a larger one counts as this
@@ -85,13 +89,20 @@ def _through_leaky_relu(units: Singles, gradient: Singles) -> Singles:
 
 
 @inline
+def _groups_in_use(learner: Learner, network: NetworkBuffers) -> int:
+    return learner.groups if network.inputs[learner.gate, 0] >= learner.gate_row else USUAL_GROUPS
+
+
+@inline
 def _measure_errors(learner: Learner, network: NetworkBuffers, memory: int) -> None:
     for index in range(learner.inputs):
         network.inputs[index, 0] = learner.remembered[memory, index]
-    first_layer(network, 0, learner.inputs)
-    second_layer(network, 0)
+    first_layer(network, 0, learner.inputs, learner.groups)
+    for group in range(_groups_in_use(learner, network), learner.groups):
+        store(network.units[0], group, singles(0.0))
+    second_layer(network, 0, learner.groups)
     for output in range(learner.outputs):
-        error = output_layer(network, 0, output) - learner.targets[output, memory]
+        error = output_layer(network, 0, output, learner.groups) - learner.targets[output, memory]
         if not output:
             learner.squared_error += error * error
         learner.errors[output] = max(-learner.largest_error, min(learner.largest_error, error))
@@ -104,40 +115,43 @@ def _backpropagate(learner: Learner, network: NetworkBuffers, memory: int) -> No
     units = network.units[0]
     squares = learner.squares
     dense_rate = learner.rate * _DENSE_RATE
+    groups = learner.groups
+    width = groups * LANES
+    output_groups = groups + SECOND_GROUPS + 1
 
     low = high = singles(0.0)
     for output in range(learner.outputs):
-        low += load(network.output, output * OUTPUT_GROUPS + GROUPS) * learner.errors[output]
-        high += load(network.output, output * OUTPUT_GROUPS + GROUPS + 1) * learner.errors[output]
-    low = _through_leaky_relu(load(units, GROUPS), low)
-    high = _through_leaky_relu(load(units, GROUPS + 1), high)
-    for unit in range(FIRST_UNITS):
+        low += load(network.output, output * output_groups + groups) * learner.errors[output]
+        high += load(network.output, output * output_groups + groups + 1) * learner.errors[output]
+    low = _through_leaky_relu(load(units, groups), low)
+    high = _through_leaky_relu(load(units, groups + 1), high)
+    for unit in range(width):
         onward = single_sum(load(network.second, 2 * unit) * low + load(network.second, 2 * unit + 1) * high)
         for output in range(learner.outputs):
-            onward += learner.errors[output] * network.output[output * OUTPUT_GROUPS * LANES + unit]
+            onward += learner.errors[output] * network.output[output * output_groups * LANES + unit]
         learner.gradients[unit] = onward
 
     for output in range(learner.outputs):
-        for group in range(OUTPUT_GROUPS):
-            at = output * OUTPUT_GROUPS + group
-            gradient = (load(units, group) if group < GROUPS + 2 else singles(1.0)) * learner.errors[output]
+        for group in range(output_groups):
+            at = output * output_groups + group
+            gradient = (load(units, group) if group < groups + 2 else singles(1.0)) * learner.errors[output]
             square, change = _rmsprop_step(load(squares.output, at), gradient, dense_rate)
             store(squares.output, at, square)
             store(network.output, at, load(network.output, at) - change)
-    for at in range(2 * FIRST_UNITS + 2):
-        gradient = (high if at & 1 else low) * (units[at // 2] if at < 2 * FIRST_UNITS else 1.0)
+    for at in range(2 * width + 2):
+        gradient = (high if at & 1 else low) * (units[at // 2] if at < 2 * width else 1.0)
         square, change = _rmsprop_step(load(squares.second, at), gradient, dense_rate)
         store(squares.second, at, square)
         store(network.second, at, load(network.second, at) - change)
     for index in range(learner.inputs):
-        for group in range(GROUPS):
-            at = network.inputs[index, 0] * GROUPS + group
+        for group in range(_groups_in_use(learner, network)):
+            at = network.inputs[index, 0] * groups + group
             gradient = _through_leaky_relu(load(units, group), load(learner.gradients, group))
             square, change = _rmsprop_step(load(squares.first, at), gradient, learner.rate)
             store(squares.first, at, square)
             store(network.first, at, load(network.first, at) - change)
-            if learner.rounded:
-                round_weights(network, at)
+            if learner.rounded_layers:
+                round_weights(network, network.inputs[index, 0], group, load(network.first, at))
 
 
 @inline
@@ -145,3 +159,5 @@ def finish_step(learner: Learner, network: NetworkBuffers) -> None:
     learner.steps += 1
     for _ in range(learner.updates):
         _backpropagate(learner, network, below(learner, min(2 * learner.steps, learner.memories)))
+    if learner.rounded_layers == 2:
+        pair_weights(network, learner.groups)

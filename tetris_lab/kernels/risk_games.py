@@ -5,10 +5,20 @@ from typing import Any
 import numpy as np
 
 from tetris_core.game.pieces import WIDTH, Piece
-from tetris_core.rules import MAX_HEIGHT, MIN_HEIGHT
-from tetris_kernels.evaluate.batch import Batch, lock_batch, measure_columns
+from tetris_core.rules import MAX_HEIGHT
+from tetris_kernels.evaluate.batch import (
+    Batch,
+    fits_narrow,
+    lock_batch,
+    lock_boards,
+    measure_columns,
+    spread_stack,
+    widen_boards,
+)
+from tetris_kernels.evaluate.format_1_network import list_format_1_inputs
 from tetris_kernels.evaluate.network import NetworkBuffers
-from tetris_kernels.evaluate.risk_network import list_risk_inputs, predict_risks
+from tetris_kernels.evaluate.risk_inputs import list_risk_inputs
+from tetris_kernels.evaluate.risk_network import predict_risks
 from tetris_kernels.evaluate.score import Ply
 from tetris_kernels.jit.decorators import inline, kernel, routine
 from tetris_kernels.jit.exponents import exp, log
@@ -19,13 +29,14 @@ from tetris_kernels.movegen.position import Position, batch_of, batches, copy_po
 from tetris_lab.kernels.learning import Learner, below, finish_step, remember_inputs, remember_target, uniform
 
 GAMES = 512  # played in turn, so that samples in a row have nothing in common
-# The first games have garbage rising in a tall well, and those up to the second number have any height.
+# The first games have garbage rising in a tall well, and those up to the second number have other heights.
 _RISING_GAMES = 56
 _VARIED_GAMES = 128
+_USUAL_HEIGHT = 10
 _GARBAGE_EVERY = 8
 _RISING_DISCOUNT = 0.96  # death is always near there, so a nearer horizon tells more
 _TILT = 0.7  # 0 deals pieces fairly, and 1 as they come in a game that is about to end
-_EXPLORING = 0.15  # the share of moves
+_EXPLORING = 0.3  # the share of moves
 _PIECES = len(Piece)
 _SAFEST = -60.0
 
@@ -54,11 +65,21 @@ def _restart(learner: Learner, games: RiskGames, game: int) -> None:
     if game < _RISING_GAMES:
         height = MAX_HEIGHT - below(learner, 5) - below(learner, 6)
     elif game < _VARIED_GAMES:
-        height = MIN_HEIGHT + below(learner, MAX_HEIGHT + 1 - MIN_HEIGHT)
+        lowest = min(games.height, _USUAL_HEIGHT)
+        height = lowest + below(learner, MAX_HEIGHT + 1 - lowest)
         for _ in range(below(learner, 2) * below(learner, height - 2)):
             columns = _with_garbage(learner, columns)
     store(games.boards[game].columns, 0, columns)
     games.heights[game] = height
+
+
+@inline
+def _lock(batch: Batch, position: Position, moves: Lanes) -> None:
+    if fits_narrow(stack_height(position), moves):
+        lock_boards(batch.narrow, moves)
+        widen_boards(batch)
+    else:
+        lock_batch(batch, position, moves)
 
 
 @routine
@@ -66,13 +87,15 @@ def _target_of(games: RiskGames, position: Position) -> float:
     """Evaluate every placement of every piece. Returns the target: the log of the discounted mean risk."""
     total = 0.0
     topped_out = stack_height(position) > games.batch.height
+    games.batch.narrow.height = games.batch.height
+    spread_stack(games.batch.narrow, position)
     for piece in range(1, _PIECES + 1):
         ply = games.drops[piece]
         best = 0.0
         copy_position(position, ply.position)
         list_drops(position, ply.legal, piece, 0 if topped_out else games.batch.height)
         for index in range(batches(ply.legal)):
-            lock_batch(games.batch, position, batch_of(ply.legal, index))
+            _lock(games.batch, position, batch_of(ply.legal, index))
             games.batch.live = min(LANES, ply.legal.count - index * LANES)
             predict_risks(games.network, games.batch)
             store(ply.scores, index, load(games.network.results, 0))
@@ -90,7 +113,10 @@ def _remember(learner: Learner, games: RiskGames, position: Position) -> None:
         both = where(lane_numbers() == 0, position.columns[x], position.columns[WIDTH - 1 - x])
         store(games.batch.columns, x + 1, both)
     measure_columns(games.batch)
-    list_risk_inputs(games.network, games.batch)
+    if games.network.is_format_1:
+        list_format_1_inputs(games.network, games.batch)
+    else:
+        list_risk_inputs(games.network, games.batch)
     remember_inputs(learner, games.network)
 
 

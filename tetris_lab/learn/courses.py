@@ -13,13 +13,17 @@ from tetris_core.rules import MAX_HEIGHT, Rules, make_rules
 from tetris_core.strategy.network import Contents, pack_network
 from tetris_core.strategy.network_kinds import (
     ATTACK,
+    BIAS_WEIGHTS,
+    CROWDED,
     DIG,
+    FORMAT_1_RISK,
     MANY_TO_COME,
     RISK,
     AttackInputs,
     DigInputs,
     Input,
     NetworkKind,
+    RiskInputs,
 )
 from tetris_core.strategy.value import Strategy
 from tetris_core.translation import tr
@@ -38,6 +42,7 @@ from tetris_lab.measure.spec import BenchSpec, Task
 from tetris_play.agents.config import AgentConfig
 
 _TEST_NODES_PER_STEP = 10  # testing takes about a twentieth of the time
+_MEMORIES = 1 << 13  # with a larger memory, values spread several times more slowly
 _TEST_GAMES = 2000
 _FIRST_TEST_GAME = 1 << 48  # far above any game that `bench` plays
 # What a checkpoint holds of each game's position.
@@ -73,12 +78,17 @@ class RiskCourse:
         self._games.height = config.height
         self._games.discount = config.discount
         self.network = self._games.network
-        learner.memories = MOST_MEMORIES
+        learner.memories = _MEMORIES
+        learner.gate = RiskInputs._fields.index("cells")
+        learner.gate_row = RISK.first_rows[learner.gate] + CROWDED
         learner.updates = 3
         learner.largest_error = 1.0
 
     def adjust_first_weights(self, weights: dict[str, Any]) -> None:
-        weights["output"][-16:] = -0.4  # danger spreads back from a death far sooner than safety seeps in
+        _keep_only_random(weights, RiskInputs().space)
+        weights["output"][
+            -BIAS_WEIGHTS:
+        ] = -0.4  # danger spreads back from a death far sooner than safety seeps in
 
     def train(self, steps: int) -> None:
         train_risk(self._learner, self._games, steps)
@@ -111,6 +121,12 @@ class RiskCourse:
         return bool(np.isin(self._games.heights, range(MAX_HEIGHT + 1)).all())
 
 
+class Format1RiskCourse(RiskCourse):
+    def __init__(self, config: TrainingConfig, learner: Learner) -> None:
+        super().__init__(config, learner)
+        learner.memories = MOST_MEMORIES  # as its checkpoints have
+
+
 def _workspace_for(config: TrainingConfig, rules: Rules) -> Workspace:
     """The search that gives the targets. The network in it is the one that learns."""
     kind = config.aim.kind
@@ -124,9 +140,9 @@ def _workspace_for(config: TrainingConfig, rules: Rules) -> Workspace:
     return workspace
 
 
-def _keep_only_random(weights: dict[str, Any], column: Input) -> None:
-    """A pattern that is seldom met should add nothing, so only the columns' rows start at random."""
-    weights["first"][column.values * column.copies :] = 0
+def _keep_only_random(weights: dict[str, Any], first: Input) -> None:
+    """A pattern that is seldom met should add nothing, so only the first input's rows start at random."""
+    weights["first"][first.values * first.copies :] = 0
     weights["first"] *= 2
 
 
@@ -149,7 +165,7 @@ class AttackCourse:
         self._games.attacked = round(config.aim.attacked * GAMES)
         self._games.scale = workspace.scale
         self.network = self._search.evaluator.networks.attack
-        learner.memories = 1 << 13  # with a larger memory, values spread several times more slowly
+        learner.memories = _MEMORIES
         learner.updates = 4
         learner.largest_error = 2.0
 
@@ -191,7 +207,7 @@ class DigCourse:
         self._games.scale = workspace.scale
         self._games.discount = config.discount
         self.network = self._search.evaluator.networks.dig
-        learner.memories = 1 << 13
+        learner.memories = _MEMORIES
         learner.updates = 4
         learner.largest_error = 1.0
 
@@ -219,6 +235,7 @@ class DigCourse:
 
 COURSES: dict[NetworkKind, Callable[[TrainingConfig, Learner], Course]] = {
     RISK: RiskCourse,
+    FORMAT_1_RISK: Format1RiskCourse,
     ATTACK: AttackCourse,
     DIG: DigCourse,
 }

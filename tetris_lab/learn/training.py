@@ -11,10 +11,12 @@ from typing import Any
 import numpy as np
 
 from tetris_core.strategy.network import Contents, pack_network, read_npz
+from tetris_core.strategy.network_kinds import FORMAT_1_RISK, RISK, NetworkKind
 from tetris_core.strategy.value import Strategy
 from tetris_core.text.files import MEGABYTE, read_bytes
 from tetris_core.translation import tr
-from tetris_kernels.host.loading import layers_of, round_first_layer
+from tetris_kernels.host.networks import layers_of, round_for_play
+from tetris_kernels.jit.simd import LANES
 from tetris_lab.kernels.learning import Learner
 from tetris_lab.learn import checkpoints
 from tetris_lab.learn.courses import COURSES
@@ -28,26 +30,38 @@ _LIMIT = 64 * MEGABYTE
 _FORMAT_1_RUN = {"goal": "survive", "rate": 8e-4, "depth": 1, "beam": 1}  # it had no other
 
 
+def _kind_to_train(config: TrainingConfig, saved: dict[str, Any]) -> NetworkKind:
+    """A network or a checkpoint of format 1 goes on as the kind that it is."""
+    if config.start:
+        return config.start.contents().kind
+    is_format_1 = np.shape(saved.get("first", ())) == FORMAT_1_RISK.shapes["first"]
+    return FORMAT_1_RISK if is_format_1 and config.aim.kind is RISK else config.aim.kind
+
+
 class Training:
     def __init__(self, config: TrainingConfig, checkpoint: Path) -> None:
         """Takes up the checkpoint if there is one."""
         self.config = config
         self.checkpoint = checkpoint
         self.curve: list[dict[str, Any]] = []
-        self._kind = config.aim.kind
+        saved = (
+            read_npz(read_bytes(checkpoint, _LIMIT), str(checkpoint), _LIMIT) if checkpoint.exists() else None
+        )
+        self._kind = _kind_to_train(config, saved or {})
         self._learner = Learner()
         self._learner.inputs = len(self._kind.input_sizes)
         self._learner.outputs = self._kind.outputs
-        self._learner.rounded = self._kind.rounded
+        self._learner.groups = self._kind.units // LANES
+        self._learner.rounded_layers = self._kind.rounded_layers
         self._course = COURSES[self._kind](config, self._learner)
         self._weights = layers_of(self._course.network, self._kind)
         self._squares = layers_of(self._learner.squares, self._kind)
         self._seconds = 0.0
-        if checkpoint.exists():
-            self._resume()
-        else:
+        if saved is None:
             self._begin()
-        round_first_layer(self._course.network, self._kind)
+        else:
+            self._resume(saved)
+        round_for_play(self._course.network, self._kind)
 
     def run(self, listener: ProgressListener) -> Strategy:
         learner = self._learner
@@ -123,10 +137,9 @@ class Training:
         )
         checkpoints.save(self.checkpoint, file.getvalue(), listener)
 
-    def _resume(self) -> None:
+    def _resume(self, saved: dict[str, Any]) -> None:
         path = self.checkpoint
         learner = self._learner
-        saved = read_npz(read_bytes(path, _LIMIT), str(path), _LIMIT)
         with checkpoints.resuming(path):
             state = json.loads(str(saved.get("header", "null")))
             if isinstance(state, dict) and state.get("format") == 1:

@@ -65,7 +65,7 @@ class TrainingConfig:
             raise InputError(tr("rate must be above 0 and at most 0.01, not {value}", value=self.rate))
         if "depth" not in self.aim.defaults and (self.depth, self.beam) != (1, 1):
             raise InputError(tr("the goal {goal} takes no depth and no beam", goal=self.goal))
-        if self.start and self.start.contents().kind is not self.aim.kind:
+        if self.start and self.start.contents().kind.role != self.aim.kind.role:
             raise InputError(
                 tr(
                     "{path} is not the kind of network that {goal} trains",

@@ -57,14 +57,14 @@ class Ensemble(NamedTuple):
     def run(self, player: "TaskPlayer") -> Flows | None:
         """None if it was cancelled."""
         from tetris_kernels.host.kernel_game import NO_MOVES
-        from tetris_kernels.host.loading import write_network
+        from tetris_kernels.host.networks import write_network
         from tetris_kernels.jit.structs import aligned_zeros
         from tetris_lab.kernels.walkers import Judge, Walker, judge_risks, walk
 
         rules = self.spec.rules
         rng = np.random.default_rng(game_seed(self.spec.seed, self.number))
         judge = Judge()
-        write_network(judge.network, bundled_network().contents())
+        write_network(judge.network, bundled_network())
         judge.batch.height = rules.height
         judge.batch.rising = rules.goal.garbage_rises
         kernel_game = player.kernel_game

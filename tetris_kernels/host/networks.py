@@ -1,0 +1,75 @@
+"""Writes a network into the kernels' buffers, in the form that its kind plays by."""
+
+import math
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from tetris_core.strategy.network import Contents, Network, bundled_network
+from tetris_core.strategy.network_kinds import (
+    FORMAT_1_RISK,
+    GRID,
+    SECOND_GRID,
+    USUAL_UNITS,
+    NetworkKind,
+    Role,
+)
+from tetris_kernels.evaluate.network import LARGEST_STEPS, NetworkBuffers
+
+
+def layers_of(buffers: NetworkBuffers, kind: NetworkKind) -> dict[str, Any]:
+    """The parts of the buffers that hold the exact weights of this kind of network."""
+    return {
+        name: getattr(buffers, name).reshape(-1)[: math.prod(shape)].reshape(shape)
+        for name, shape in kind.shapes.items()
+    }
+
+
+def _in_steps(weights: Any, grid: int) -> Any:
+    steps = np.round(weights.astype(np.float32) * grid)
+    return steps.clip(-LARGEST_STEPS, LARGEST_STEPS).astype(np.int16)
+
+
+def _for_play(kind: NetworkKind, weights: dict[str, Any]) -> dict[str, Any]:
+    """What a search reads, by the name of its buffer."""
+    arrays = {"second": weights["second"], "output": weights["output"]}
+    if kind.rounded_layers == 0:
+        arrays["first"] = weights["first"].reshape(-1)
+    else:
+        arrays["rounded"] = np.stack(np.hsplit(_in_steps(weights["first"], GRID), kind.units // USUAL_UNITS))
+    if kind.rounded_layers == 2:
+        steps = _in_steps(weights["second"][:-1], SECOND_GRID)
+        arrays["paired"] = np.stack((steps[0::2], steps[1::2]), axis=-1).view(np.uint32)[..., 0]
+    return arrays
+
+
+def _write(buffers: NetworkBuffers, kind: NetworkKind, arrays: dict[str, Any]) -> None:
+    buffers.is_format_1 = kind is FORMAT_1_RISK
+    for name, array in arrays.items():
+        getattr(buffers, name)[tuple(map(slice, array.shape))] = array
+
+
+def round_for_play(buffers: NetworkBuffers, kind: NetworkKind) -> None:
+    """For a trainer, once it has written the exact weights."""
+    _write(buffers, kind, _for_play(kind, layers_of(buffers, kind)))
+
+
+@lru_cache(maxsize=4)
+def _unpack(network: Network) -> Contents:
+    contents = network.contents()
+    return contents._replace(weights=_for_play(contents.kind, contents.weights))
+
+
+def network_for(role: Role, own: Network | None) -> Network:
+    return own if own and _unpack(own).kind.role == role else bundled_network(role)
+
+
+def write_network(buffers: NetworkBuffers, network: Network) -> None:
+    contents = _unpack(network)
+    _write(buffers, contents.kind, contents.weights)
+    buffers.height = contents.height
+    growth = 1.0
+    for pieces in range(len(buffers.interest)):
+        buffers.interest[pieces] = growth - 1
+        growth /= contents.discount  # a power could round otherwise on another machine
