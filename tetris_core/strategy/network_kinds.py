@@ -37,6 +37,7 @@ class NetworkKind:
     outputs: int
     units: int = USUAL_UNITS  # of the first layer
     rounded_layers: int = 1  # it plays by so many layers of 16-bit whole numbers, which are twice as fast
+    bounded: bool = False  # it has a number for each row too, whose sum is a lower bound on its output
 
     @property
     def input_sizes(self) -> list[int]:
@@ -56,11 +57,13 @@ class NetworkKind:
 
     @property
     def shapes(self) -> dict[str, tuple[int, ...]]:
-        return {
-            "first": (self.first_rows[-1] + self.inputs[-1].values, self.units),
+        rows = self.first_rows[-1] + self.inputs[-1].values
+        layers: dict[str, tuple[int, ...]] = {
+            "first": (rows, self.units),
             "second": (self.units + 1, SECOND_UNITS),  # its last row is the bias
             "output": (self.outputs * (self.units + SECOND_UNITS + BIAS_WEIGHTS),),
         }
+        return layers | {"bound": (rows,)} if self.bounded else layers
 
 
 HEADROOMS = MAX_HEIGHT + 1
@@ -76,7 +79,6 @@ FULLNESSES = 5  # a row lacks 5 cells or more, 3 or 4, 2, or 1; or it has a hole
 ROOFS = 4  # a column has no hole, or its top hole lies under 3 cells or more, 2, or 1
 DRAWN_ROWS = 2
 COUNTED_ROWS = 3
-CROWDED = 38  # cells. An emptier board is common and easy, so only half of the first layer judges it
 
 
 class RiskInputs(NamedTuple):
@@ -105,8 +107,9 @@ RISK = NetworkKind(
     Role("risk", ("risk", "expected_attack", "death_chance"), "neural.npz"),
     inputs=tuple(RiskInputs()),
     outputs=1,
-    units=2 * USUAL_UNITS,
+    units=128,
     rounded_layers=2,
+    bounded=True,
 )
 
 FORMAT_1_RISK = NetworkKind(

@@ -34,7 +34,7 @@ from tetris_kernels.jit.simd import (
 from tetris_kernels.jit.structs import Record, array
 
 SECOND_GROUPS = SECOND_UNITS // LANES  # a group is the 16 units that one vector holds
-USUAL_GROUPS = USUAL_UNITS // LANES
+_USUAL_GROUPS = USUAL_UNITS // LANES
 LEAK_BITS = 3
 LEAK = 1 / (1 << LEAK_BITS)
 LARGEST_STEPS = 32767.0
@@ -45,18 +45,20 @@ class NetworkBuffers(Record):
     """A network's weights, and its work on one batch. A small kind leaves the end of each array alone."""
 
     first: Any = array(np.float32, MOST_ROWS * MOST_UNITS)
-    # The same in steps of the grid. Units that are seldom used lie apart, and so stay out of the cache.
-    rounded: Any = array(np.int16, MOST_UNITS // USUAL_UNITS, MOST_ROWS, USUAL_UNITS)
+    rounded: Any = array(np.int16, MOST_ROWS * MOST_UNITS)  # the same, in steps of the grid
     second: Any = array(np.float32, MOST_UNITS + 1, SECOND_UNITS)
     paired: Any = array(np.uint32, MOST_UNITS // 2, SECOND_UNITS)  # the same, rounded, two rows to a word
     output: Any = array(np.float32, MOST_OUTPUTS * (MOST_UNITS + SECOND_UNITS + BIAS_WEIGHTS))
+    bound: Any = array(np.float32, MOST_ROWS)
     inputs: Any = array(np.uint32, MOST_INPUTS, LANES)
     units: Any = array(np.float32, LANES, MOST_UNITS + SECOND_UNITS)
-    rounded_units: Any = array(np.int16, LANES, MOST_UNITS)
+    rounded_units: Any = array(np.int16, MOST_UNITS)
     results: Any = array(np.float64, MOST_OUTPUTS, LANES)
     interest: Any = array(np.float64, MAX_DEPTH + 2)  # what a reward gains by coming n pieces sooner
     height: int  # of the well that it was trained in
     is_format_1: bool
+    lazy: bool  # whether only the least of the coming results must be exact
+    least: float  # of those so far
 
 
 class Networks(Record):
@@ -100,9 +102,9 @@ def _in_steps(weights: Singles, grid: float) -> Shorts:
 
 
 @inline
-def round_weights(network: NetworkBuffers, row: int, group: int, weights: Singles) -> None:
+def round_weights(network: NetworkBuffers, group: int) -> None:
     """Bring one vector of the rounded first layer up to date."""
-    store(network.rounded[group // USUAL_GROUPS, row], group % USUAL_GROUPS, _in_steps(weights, GRID))
+    store(network.rounded, group, _in_steps(load(network.first, group), GRID))
 
 
 @inline
@@ -162,14 +164,22 @@ def output_layer(network: NetworkBuffers, lane: int, output: int, groups: int) -
 
 
 @inline
+def sum_bound(network: NetworkBuffers, lane: int, inputs: int) -> float:
+    total = np.float32(0)
+    for index in range(inputs):
+        total += network.bound[network.inputs[index, lane]]
+    return float(total)
+
+
+@inline
 def forward(network: NetworkBuffers, boards: int, inputs: int, outputs: int, rounded: bool) -> None:
     """Fill `network.results` for the first lanes. Each kind inlines this, so its sizes are constants."""
     for lane in range(boards):
         if rounded:
-            _rounded_first_layer(network, lane, inputs, USUAL_GROUPS)
+            _rounded_first_layer(network, lane, inputs, _USUAL_GROUPS)
         else:
-            first_layer(network, lane, inputs, USUAL_GROUPS)
+            first_layer(network, lane, inputs, _USUAL_GROUPS)
     for lane in range(boards):
-        second_layer(network, lane, USUAL_GROUPS)
+        second_layer(network, lane, _USUAL_GROUPS)
         for output in range(outputs):
-            network.results[output, lane] = output_layer(network, lane, output, USUAL_GROUPS)
+            network.results[output, lane] = output_layer(network, lane, output, _USUAL_GROUPS)

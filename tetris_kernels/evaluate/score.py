@@ -23,6 +23,7 @@ from tetris_kernels.evaluate.dispatch import common_feature, rare_feature
 from tetris_kernels.evaluate.garbage import advance
 from tetris_kernels.evaluate.network import Networks
 from tetris_kernels.evaluate.plugin_call import PluginSlots, call_plugin
+from tetris_kernels.evaluate.risk_network import begin_lazy
 from tetris_kernels.evaluate.setups import find_narrow_setups, find_setups
 from tetris_kernels.evaluate.t_slots import Probe
 from tetris_kernels.feature_table import BY_SLOT, MAX_FEATURES, PLUGIN_SLOTS
@@ -105,6 +106,7 @@ class Evaluator(Record):
     features: int  # how many are in use
     move_features: int
     has_rare_features: bool  # they read the wide boards
+    seeks_least_risk: bool  # and nothing else
     reads_position: bool  # whether a common feature asks about more than the stack and the move
     finds_setups: bool
     predicts_attack: bool
@@ -226,6 +228,8 @@ def score_batches(evaluator: Evaluator, ply: Ply, first: int, stop: int, left: i
             may_die = _measure_narrow(evaluator, ply.position, moves)
         else:
             may_die = _measure_wide(evaluator, ply.position, moves)
+        if may_die:  # the least risk may then not be the best move
+            evaluator.networks.risk.lazy = False
         if evaluator.has_rare_features:
             _fill_rare_features(evaluator, ply.position)
 
@@ -263,6 +267,17 @@ def score_moves(evaluator: Evaluator, ply: Ply, left: int) -> float:
     evaluator.budget.nodes += ply.legal.count
     spread_stack(evaluator.batch.narrow, ply.position)
     return score_batches(evaluator, ply, 0, batches(ply.legal), left)
+
+
+@inline
+def score_best(evaluator: Evaluator, ply: Ply) -> float:
+    """`score_moves` for a plan's last placement. The moves that are not the best may be scored too high."""
+    if not evaluator.seeks_least_risk:
+        return score_moves(evaluator, ply, 1)
+    begin_lazy(evaluator.networks.risk)
+    best = score_moves(evaluator, ply, 1)
+    evaluator.networks.risk.lazy = False
+    return best
 
 
 @inline

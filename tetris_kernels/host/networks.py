@@ -11,7 +11,6 @@ from tetris_core.strategy.network_kinds import (
     FORMAT_1_RISK,
     GRID,
     SECOND_GRID,
-    USUAL_UNITS,
     NetworkKind,
     Role,
 )
@@ -33,11 +32,11 @@ def _in_steps(weights: Any, grid: int) -> Any:
 
 def _for_play(kind: NetworkKind, weights: dict[str, Any]) -> dict[str, Any]:
     """What a search reads, by the name of its buffer."""
-    arrays = {"second": weights["second"], "output": weights["output"]}
+    arrays = {name: layer for name, layer in weights.items() if name != "first"}
     if kind.rounded_layers == 0:
         arrays["first"] = weights["first"].reshape(-1)
     else:
-        arrays["rounded"] = np.stack(np.hsplit(_in_steps(weights["first"], GRID), kind.units // USUAL_UNITS))
+        arrays["rounded"] = _in_steps(weights["first"], GRID).reshape(-1)
     if kind.rounded_layers == 2:
         steps = _in_steps(weights["second"][:-1], SECOND_GRID)
         arrays["paired"] = np.stack((steps[0::2], steps[1::2]), axis=-1).view(np.uint32)[..., 0]
@@ -47,7 +46,7 @@ def _for_play(kind: NetworkKind, weights: dict[str, Any]) -> dict[str, Any]:
 def _write(buffers: NetworkBuffers, kind: NetworkKind, arrays: dict[str, Any]) -> None:
     buffers.is_format_1 = kind is FORMAT_1_RISK
     for name, array in arrays.items():
-        getattr(buffers, name)[tuple(map(slice, array.shape))] = array
+        getattr(buffers, name)[: len(array)] = array
 
 
 def round_for_play(buffers: NetworkBuffers, kind: NetworkKind) -> None:

@@ -157,6 +157,7 @@ class Workspace:
             weights[self.slots[name]] = 2 * round(weight * unit)
         self.search.evaluator.count_weights[: len(BY_SLOT)] = weights[: len(BY_SLOT)] * UNITS
         self.search.risk_scale = max(0.0, -weights[SLOTS["risk"]]) if list(self.slots) == ["risk"] else 0.0
+        self.search.evaluator.seeks_least_risk = self.search.risk_scale > 0
 
         options = self.search.options
         options.escape = strategy.escape

@@ -6,7 +6,7 @@ from tetris_kernels.jit.decorators import kernel
 from tetris_kernels.search.beam import search_beam
 from tetris_kernels.search.buffers import Search
 from tetris_kernels.search.expectimax import search_exhaustively
-from tetris_kernels.search.root import best_move, open_root
+from tetris_kernels.search.root import best_move, open_root, wants_best_at_once
 from tetris_kernels.search.two_piece import search_two_pieces
 from tetris_kernels.search.visible_clear import offer_visible_clear
 
@@ -17,7 +17,7 @@ def choose_move(search: Search, lines: int, hole_streak: int) -> int:
     root = search.root
     if not open_root(search, lines, hole_streak):
         return 0
-    if search.depth == 1 and not root.escaping and not root.explaining:
+    if wants_best_at_once(search):
         return move_with_score(search.plies[0], root.best_at_once)
     if search.depth == 2:
         search_two_pieces(search)

@@ -4,7 +4,7 @@ from tetris_core.strategy.limits import DRIFT_LINES, ESCAPE_HEIGHT, ESCAPE_HOLES
 from tetris_kernels.evaluate import board_features as board
 from tetris_kernels.evaluate.batch import lock_batch
 from tetris_kernels.evaluate.dig_network import find_garbage
-from tetris_kernels.evaluate.score import DEATH_PENALTY, score_moves
+from tetris_kernels.evaluate.score import DEATH_PENALTY, score_best, score_moves
 from tetris_kernels.feature_table import SLOTS
 from tetris_kernels.jit.decorators import inline, kernel
 from tetris_kernels.jit.simd import store
@@ -13,6 +13,12 @@ from tetris_kernels.movegen.position import batch_of, batches, count_holes, stac
 from tetris_kernels.search.buffers import EXACT, Search
 
 _HOLES_SLOT = SLOTS["holes"]
+
+
+@inline
+def wants_best_at_once(search: Search) -> bool:
+    """Whether the answer is just the move that scores best on its own."""
+    return search.depth == 1 and not search.root.escaping and not search.root.explaining
 
 
 @kernel
@@ -42,7 +48,10 @@ def open_root(search: Search, lines: int, hole_streak: int) -> int:
         root.legal.moves[0] = search.root.only_move
         root.legal.count = 1
     if search.root.only_move or list_moves(search.movegen, root.position, root.legal):
-        search.root.best_at_once = score_moves(search.evaluator, root, search.depth)
+        if wants_best_at_once(search):
+            search.root.best_at_once = score_best(search.evaluator, root)
+        else:
+            search.root.best_at_once = score_moves(search.evaluator, root, search.depth)
     if search.root.escaping:
         for index in range(batches(root.legal)):
             lock_batch(search.evaluator.batch, root.position, batch_of(root.legal, index))

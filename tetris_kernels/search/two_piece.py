@@ -2,7 +2,7 @@
 
 from tetris_kernels.evaluate.garbage import advance
 from tetris_kernels.evaluate.pool import can_pool, has_room, score_or_pool, score_pool
-from tetris_kernels.evaluate.score import score_moves
+from tetris_kernels.evaluate.score import score_best
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.movegen.moves import list_moves, locks_out
 from tetris_kernels.search.buffers import Search, begin_plan
@@ -43,7 +43,7 @@ def search_two_pieces(search: Search) -> None:
         if can_pool(search.evaluator, then.position):  # either way, every placement of the next piece
             best = score_or_pool(search.evaluator, then, first)
         else:
-            best = score_moves(search.evaluator, then, 1)
+            best = score_best(search.evaluator, then)
         begin_plan(search, first)
         search.root.plan_scores[first] = now.rewards[first] + best
     _credit_pool(search)

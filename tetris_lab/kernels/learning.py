@@ -11,13 +11,13 @@ from tetris_core.strategy.network_kinds import MOST_INPUTS, MOST_OUTPUTS, MOST_U
 from tetris_kernels.evaluate.network import (
     LEAK,
     SECOND_GROUPS,
-    USUAL_GROUPS,
     NetworkBuffers,
     first_layer,
     output_layer,
     pair_weights,
     round_weights,
     second_layer,
+    sum_bound,
 )
 from tetris_kernels.games.game import next_state, random_below
 from tetris_kernels.jit.decorators import inline, routine
@@ -26,6 +26,9 @@ from tetris_kernels.jit.structs import Record, array
 
 MOST_MEMORIES = 1 << 15
 _DENSE_RATE = 0.15  # of the later layers, whose every weight moves at every update
+_BOUND_RATE = 20.0
+_BOUND_MARGIN = 0.25  # wider is safer, and narrower skips more
+_TOO_LOW_WEIGHT = 0.02
 
 
 class Learner(Record):
@@ -41,8 +44,7 @@ class Learner(Record):
     inputs: int
     outputs: int
     groups: int  # of 16 units, in the first layer
-    gate: int  # the groups past the usual ones work only where this input is on this row, or a later one
-    gate_row: int
+    bounded: bool
     rounded_layers: int
     memories: int
     updates: int  # remembered boards learned from at each step
@@ -89,8 +91,14 @@ def _through_leaky_relu(units: Singles, gradient: Singles) -> Singles:
 
 
 @inline
-def _groups_in_use(learner: Learner, network: NetworkBuffers) -> int:
-    return learner.groups if network.inputs[learner.gate, 0] >= learner.gate_row else USUAL_GROUPS
+def _fit_bound(learner: Learner, network: NetworkBuffers, output: float) -> None:
+    """Expectile regression: a bound that is too high is corrected far more than one that is too low."""
+    excess = sum_bound(network, 0, learner.inputs) - (output - _BOUND_MARGIN)
+    change = max(-1.0, min(1.0, excess)) * (1.0 if excess > 0 else _TOO_LOW_WEIGHT)
+    for index in range(learner.inputs):
+        network.bound[network.inputs[index, 0]] -= change * min(
+            learner.rate * _BOUND_RATE, 1 / learner.inputs
+        )
 
 
 @inline
@@ -98,11 +106,12 @@ def _measure_errors(learner: Learner, network: NetworkBuffers, memory: int) -> N
     for index in range(learner.inputs):
         network.inputs[index, 0] = learner.remembered[memory, index]
     first_layer(network, 0, learner.inputs, learner.groups)
-    for group in range(_groups_in_use(learner, network), learner.groups):
-        store(network.units[0], group, singles(0.0))
     second_layer(network, 0, learner.groups)
     for output in range(learner.outputs):
-        error = output_layer(network, 0, output, learner.groups) - learner.targets[output, memory]
+        predicted = output_layer(network, 0, output, learner.groups)
+        error = predicted - learner.targets[output, memory]
+        if learner.bounded:
+            _fit_bound(learner, network, predicted)
         if not output:
             learner.squared_error += error * error
         learner.errors[output] = max(-learner.largest_error, min(learner.largest_error, error))
@@ -144,14 +153,14 @@ def _backpropagate(learner: Learner, network: NetworkBuffers, memory: int) -> No
         store(squares.second, at, square)
         store(network.second, at, load(network.second, at) - change)
     for index in range(learner.inputs):
-        for group in range(_groups_in_use(learner, network)):
+        for group in range(groups):
             at = network.inputs[index, 0] * groups + group
             gradient = _through_leaky_relu(load(units, group), load(learner.gradients, group))
             square, change = _rmsprop_step(load(squares.first, at), gradient, learner.rate)
             store(squares.first, at, square)
             store(network.first, at, load(network.first, at) - change)
             if learner.rounded_layers:
-                round_weights(network, network.inputs[index, 0], group, load(network.first, at))
+                round_weights(network, at)
 
 
 @inline

@@ -18,7 +18,7 @@ from tetris_kernels.evaluate.batch import (
 from tetris_kernels.evaluate.format_1_network import list_format_1_inputs
 from tetris_kernels.evaluate.network import NetworkBuffers
 from tetris_kernels.evaluate.risk_inputs import list_risk_inputs
-from tetris_kernels.evaluate.risk_network import predict_risks
+from tetris_kernels.evaluate.risk_network import begin_lazy, predict_risks
 from tetris_kernels.evaluate.score import Ply
 from tetris_kernels.jit.decorators import inline, kernel, routine
 from tetris_kernels.jit.exponents import exp, log
@@ -94,6 +94,7 @@ def _target_of(games: RiskGames, position: Position) -> float:
         best = 0.0
         copy_position(position, ply.position)
         list_drops(position, ply.legal, piece, 0 if topped_out else games.batch.height)
+        begin_lazy(games.network)
         for index in range(batches(ply.legal)):
             _lock(games.batch, position, batch_of(ply.legal, index))
             games.batch.live = min(LANES, ply.legal.count - index * LANES)

@@ -14,7 +14,6 @@ from tetris_core.strategy.network import Contents, pack_network
 from tetris_core.strategy.network_kinds import (
     ATTACK,
     BIAS_WEIGHTS,
-    CROWDED,
     DIG,
     FORMAT_1_RISK,
     MANY_TO_COME,
@@ -43,6 +42,7 @@ from tetris_play.agents.config import AgentConfig
 
 _TEST_NODES_PER_STEP = 10  # testing takes about a twentieth of the time
 _MEMORIES = 1 << 13  # with a larger memory, values spread several times more slowly
+_FIRST_RISK = -6.4
 _TEST_GAMES = 2000
 _FIRST_TEST_GAME = 1 << 48  # far above any game that `bench` plays
 # What a checkpoint holds of each game's position.
@@ -79,16 +79,16 @@ class RiskCourse:
         self._games.discount = config.discount
         self.network = self._games.network
         learner.memories = _MEMORIES
-        learner.gate = RiskInputs._fields.index("cells")
-        learner.gate_row = RISK.first_rows[learner.gate] + CROWDED
         learner.updates = 3
         learner.largest_error = 1.0
 
     def adjust_first_weights(self, weights: dict[str, Any]) -> None:
-        _keep_only_random(weights, RiskInputs().space)
-        weights["output"][
-            -BIAS_WEIGHTS:
-        ] = -0.4  # danger spreads back from a death far sooner than safety seeps in
+        space = RiskInputs().space
+        _keep_only_random(weights, space)
+        # Danger spreads back from a death far sooner than safety seeps in.
+        weights["output"][-BIAS_WEIGHTS:] = _FIRST_RISK / BIAS_WEIGHTS
+        if "bound" in weights:
+            weights["bound"][: space.values] = _FIRST_RISK - 1
 
     def train(self, steps: int) -> None:
         train_risk(self._learner, self._games, steps)

@@ -53,6 +53,7 @@ class Training:
         self._learner.outputs = self._kind.outputs
         self._learner.groups = self._kind.units // LANES
         self._learner.rounded_layers = self._kind.rounded_layers
+        self._learner.bounded = self._kind.bounded
         self._course = COURSES[self._kind](config, self._learner)
         self._weights = layers_of(self._course.network, self._kind)
         self._squares = layers_of(self._learner.squares, self._kind)
