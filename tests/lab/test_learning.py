@@ -118,6 +118,14 @@ def test_training_goes_on_from_a_network_of_its_own_kind(lab):
     assert "not the kind" in lab.error("train", *flags, "--start", resource("strategies", "neural.npz"))
 
 
+def test_training_goes_on_from_a_network_of_format_1(lab):
+    start = SAMPLES / "format-1" / "network.npz"
+    lab.json("train", "--steps", 200, "--height", 6, "--rate", 1e-5, "--start", start)
+    before, after = load_network(start).contents(), load_strategy("trained.toml").network.contents()
+    assert after.kind is before.kind
+    assert 0 < abs(after.weights["first"] - before.weights["first"]).max() < 0.05
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [

@@ -1,6 +1,7 @@
 """The kinds of network. All have the same layers; they differ in what they see and what they predict."""
 
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from tetris_core.game.pieces import WIDTH
@@ -43,6 +44,11 @@ class NetworkKind:
     def input_sizes(self) -> list[int]:
         """How many values each copy of each input has."""
         return [each.values for each in self.inputs for _ in range(each.copies)]
+
+    @property
+    def places(self) -> list[int]:
+        """Where the first copy of each input stands among all the copies."""
+        return list(accumulate((each.copies for each in self.inputs[:-1]), initial=0))
 
     @property
     def first_rows(self) -> list[int]:

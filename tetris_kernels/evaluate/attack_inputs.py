@@ -3,8 +3,6 @@
 Shapes are measured from the floor, which is the top of the lowest column, so garbage does not change them.
 """
 
-from itertools import accumulate
-
 import numpy as np
 
 from tetris_core.game.pieces import WIDTH, Piece
@@ -39,7 +37,7 @@ from tetris_kernels.jit.simd import (
 from tetris_kernels.movegen.encoding import T_PIECE
 
 ATTACK_INPUTS = len(ATTACK.input_sizes)
-_AT = AttackInputs(*accumulate((each.copies for each in ATTACK.inputs[:-1]), initial=0))
+_AT = AttackInputs(*ATTACK.places)
 _LAST_VALUE = np.array(ATTACK.input_sizes) - 1
 _FIRST_ROW = np.array(ATTACK.first_rows)
 _I_PIECE = int(Piece.I)

@@ -3,8 +3,6 @@
 Shapes are measured from the base, which is the top of the garbage. Holes are counted from there down.
 """
 
-from itertools import accumulate
-
 import numpy as np
 
 from tetris_core.game.pieces import WIDTH
@@ -37,7 +35,7 @@ from tetris_kernels.jit.simd import (
 )
 
 DIG_INPUTS = len(DIG.input_sizes)
-_AT = DigInputs(*accumulate((each.copies for each in DIG.inputs[:-1]), initial=0))
+_AT = DigInputs(*DIG.places)
 _LAST_VALUE = np.array(DIG.input_sizes) - 1
 _FIRST_ROW = np.array(DIG.first_rows)
 _NO_HOLE = WIDTH  # in the place of a column, under the last row that can be seen

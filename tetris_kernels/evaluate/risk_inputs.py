@@ -27,7 +27,7 @@ from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.simd import Same, fitted, load, maximum, minimum, popcount, store, widen
 
 RISK_INPUTS = len(RISK.input_sizes)
-_AT = RiskInputs(*np.cumsum([0, *(each.copies for each in RISK.inputs[:-1])]).tolist())
+_AT = RiskInputs(*RISK.places)
 _LAST_VALUE = np.array(RISK.input_sizes) - 1
 _FIRST_ROW = np.array(RISK.first_rows)
 _WALL = SIDES - 1

@@ -2,7 +2,7 @@
 
 from tetris_kernels.evaluate.budget import is_spent
 from tetris_kernels.evaluate.garbage import advance
-from tetris_kernels.evaluate.score import DEATH_PENALTY, move_with_score, score_moves
+from tetris_kernels.evaluate.score import DEATH_PENALTY, move_with_score, score_best, score_moves
 from tetris_kernels.jit.decorators import inline, kernel, routine
 from tetris_kernels.jit.exponents import exp, log
 from tetris_kernels.jit.simd import count_bits
@@ -122,7 +122,7 @@ def look_ahead(search: Search, level: int, board_score: float) -> float:
     if is_spent(budget) or not list_moves(search.movegen, ply.position, ply.legal):
         ply.choice = 0
         return board_score - (left + 1) * DEATH_PENALTY
-    best = score_moves(search.evaluator, ply, left)
+    best = score_moves(search.evaluator, ply, left) if left > 1 else score_best(search.evaluator, ply)
     choice = move_with_score(ply, best)
     if left > 1:
         favourite = choice

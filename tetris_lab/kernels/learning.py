@@ -95,10 +95,9 @@ def _fit_bound(learner: Learner, network: NetworkBuffers, output: float) -> None
     """Expectile regression: a bound that is too high is corrected far more than one that is too low."""
     excess = sum_bound(network, 0, learner.inputs) - (output - _BOUND_MARGIN)
     change = max(-1.0, min(1.0, excess)) * (1.0 if excess > 0 else _TOO_LOW_WEIGHT)
+    rate = min(learner.rate * _BOUND_RATE, 1 / learner.inputs)  # more would overshoot
     for index in range(learner.inputs):
-        network.bound[network.inputs[index, 0]] -= change * min(
-            learner.rate * _BOUND_RATE, 1 / learner.inputs
-        )
+        network.bound[network.inputs[index, 0]] -= change * rate
 
 
 @inline
