@@ -70,7 +70,7 @@ def test_a_tuning_checkpoint_of_format_1_is_taken_up(lab):
 
 
 def test_training_learns_from_nothing(lab):
-    curve = lab.json("train", "--steps", 200_000, "--height", 6, "--plot", "curve.svg")["curve"]
+    curve = lab.json("train", "--steps", 100_000, "--height", 6, "--plot", "curve.svg")["curve"]
     result = lab.json("compare", "trained.toml", "dellacherie", "--height", 6, "--depth", 1, "--games", 500)
     assert curve[0]["lines_per_death"] < curve[-1]["lines_per_death"]
     assert result["differences"][0]["verdict"].startswith("trained is better")

@@ -54,6 +54,14 @@ def round_for_play(buffers: NetworkBuffers, kind: NetworkKind) -> None:
     _write(buffers, kind, _for_play(kind, layers_of(buffers, kind)))
 
 
+def copy_for_play(learning: NetworkBuffers, playing: NetworkBuffers, height: int) -> None:
+    """Far quicker than going through a file."""
+    for name in ("first" if learning.is_format_1 else "rounded", "second", "paired", "output", "bound"):
+        getattr(playing, name)[:] = getattr(learning, name)
+    playing.is_format_1 = learning.is_format_1
+    playing.height = height
+
+
 @lru_cache(maxsize=4)
 def _unpack(network: Network) -> Contents:
     contents = network.contents()

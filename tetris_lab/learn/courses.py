@@ -24,10 +24,10 @@ from tetris_core.strategy.network_kinds import (
     NetworkKind,
     RiskInputs,
 )
-from tetris_core.strategy.value import Strategy
 from tetris_core.translation import tr
 from tetris_kernels.evaluate.network import NetworkBuffers
 from tetris_kernels.host.kernel_game import KernelGame
+from tetris_kernels.host.networks import copy_for_play
 from tetris_kernels.host.workspace import Setup, Workspace
 from tetris_kernels.movegen.position import Position
 from tetris_lab.kernels.attack_games import AttackGames, train_attack
@@ -58,7 +58,7 @@ class Course(Protocol):
 
     def train(self, steps: int) -> None: ...
 
-    def test(self, strategy: Callable[[], Strategy]) -> dict[str, Any]:
+    def test(self) -> dict[str, Any]:
         """The figures of a point of the curve."""
 
     def progress_text(self, steps: int, point: dict[str, Any]) -> str: ...
@@ -74,6 +74,7 @@ class RiskCourse:
     def __init__(self, config: TrainingConfig, learner: Learner) -> None:
         self._config = config
         self._learner = learner
+        self._test_game = KernelGame()
         self._games = RiskGames()
         self._games.height = config.height
         self._games.discount = config.discount
@@ -93,14 +94,16 @@ class RiskCourse:
     def train(self, steps: int) -> None:
         train_risk(self._learner, self._games, steps)
 
-    def test(self, strategy: Callable[[], Strategy]) -> dict[str, Any]:
+    def test(self) -> dict[str, Any]:
         """Play for a fixed amount of work, at depth 1."""
         config = self._config
-        spec = BenchSpec(
-            make_rules("research", height=config.height), AgentConfig(strategy(), 1), config.seed, 0
-        )
+        rules = make_rules("research", height=config.height)
+        spec = BenchSpec(rules, AgentConfig(config.aim.player, 1), config.seed, 0)
+        game = self._test_game
+        game.prepare(rules, spec.player.search_settings)
+        copy_for_play(self.network, game.workspace.search.evaluator.networks.risk, config.height)
         task = Task(spec, _FIRST_TEST_GAME, _TEST_GAMES, config.steps // STAGES * _TEST_NODES_PER_STEP)
-        outcomes = task.play_in(KernelGame())
+        outcomes = task.play_in(game)
         lines = int(outcomes[:, COLUMN.lines].sum())
         deaths = int(outcomes[:, COLUMN.died].sum())
         rate = statistics.per_death(lines, deaths)
@@ -175,7 +178,7 @@ class AttackCourse:
     def train(self, steps: int) -> None:
         train_attack(self._learner, self._games, self._search, steps)
 
-    def test(self, strategy: Callable[[], Strategy]) -> dict[str, Any]:
+    def test(self) -> dict[str, Any]:
         """What the best plans of the training games achieved, since the last test."""
         pieces, attack, deaths = self._games.tally.tolist()
         self._games.tally[:] = 0
@@ -217,7 +220,7 @@ class DigCourse:
     def train(self, steps: int) -> None:
         train_dig(self._learner, self._games, self._search, steps)
 
-    def test(self, strategy: Callable[[], Strategy]) -> dict[str, Any]:
+    def test(self) -> dict[str, Any]:
         """What the best plans of the training games achieved, since the last test."""
         pieces, rows, deaths = self._games.tally.tolist()
         self._games.tally[:] = 0

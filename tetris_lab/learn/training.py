@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import math
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -24,7 +25,7 @@ from tetris_lab.learn.training_config import STAGES, TrainingConfig
 from tetris_lab.measure.listener import ProgressListener
 
 _CHUNK = 10_000  # steps
-_CHECKPOINT_EVERY = 100  # chunks
+_CHECKPOINT_SECONDS = 20
 _LAST_RATE = 2e-6
 _LIMIT = 64 * MEGABYTE
 _FORMAT_1_RUN = {"goal": "survive", "rate": 8e-4, "depth": 1, "beam": 1}  # it had no other
@@ -68,18 +69,24 @@ class Training:
         learner = self._learner
         total = self.config.steps
         started = time.perf_counter() - self._seconds
+        saved_at = -math.inf
         while len(self.curve) < STAGES:
             stage_end = total * (len(self.curve) + 1) // STAGES
-            listener.stage(self._progress_text(), learner.steps, total)
             left = 1 - learner.steps / total
             learner.rate = _LAST_RATE + self.config.rate * left * left**0.5
-            self._course.train(min(_CHUNK - learner.steps % _CHUNK, stage_end - learner.steps))
+            try:
+                listener.stage(self._progress_text(), learner.steps, total)
+                self._course.train(min(_CHUNK - learner.steps % _CHUNK, stage_end - learner.steps))
+            except KeyboardInterrupt:
+                self._save(listener)
+                raise
             self._seconds = time.perf_counter() - started
             if learner.steps == stage_end:
                 self.curve.append(self._test())
                 listener.result(self.curve[-1])
-            if learner.steps == stage_end or learner.steps % (_CHUNK * _CHECKPOINT_EVERY) == 0:
+            if len(self.curve) == STAGES or self._seconds - saved_at >= _CHECKPOINT_SECONDS:
                 self._save(listener)
+                saved_at = self._seconds
         return self.strategy()
 
     def strategy(self) -> Strategy:
@@ -100,7 +107,7 @@ class Training:
         error = (learner.squared_error / (self.config.steps // STAGES) / learner.updates) ** 0.5
         learner.squared_error = 0.0
         point = {"steps": learner.steps, "seconds": self._seconds, "error": error}
-        return point | self._course.test(self.strategy)
+        return point | self._course.test()
 
     def _begin(self) -> None:
         rng = np.random.default_rng(self.config.seed)
