@@ -51,6 +51,7 @@ class NetworkBuffers(Record):
     output: Any = array(np.float32, MOST_OUTPUTS * (MOST_UNITS + SECOND_UNITS + BIAS_WEIGHTS))
     bound: Any = array(np.float32, MOST_ROWS)
     inputs: Any = array(np.uint32, MOST_INPUTS, LANES)
+    spare_rows: Any = array(np.uint32, LANES)  # of the well, above the ceiling that the inputs tell of
     units: Any = array(np.float32, LANES, MOST_UNITS + SECOND_UNITS)
     rounded_units: Any = array(np.int16, MOST_UNITS)
     results: Any = array(np.float64, MOST_OUTPUTS, LANES)

@@ -31,6 +31,8 @@ _AT = RiskInputs(*RISK.places)
 _LAST_VALUE = np.array(RISK.input_sizes) - 1
 _FIRST_ROW = np.array(RISK.first_rows)
 _WALL = SIDES - 1
+_USUAL_FULL_ROWS = 3  # the cells that a good player's board holds, in rows
+_LEAST_HEADROOM = 2
 
 
 @inline
@@ -144,6 +146,20 @@ def _list_digs(boards: Boards, network: NetworkBuffers, holed: Same, lids: Same)
 
 
 @inline
+def _seen_ceiling(boards: Boards, network: NetworkBuffers, rising: int) -> Same:
+    """Far below a ceiling the learned risks are too flat to choose by, so the ceiling is brought down.
+
+    It follows the count of cells, which the placements of one piece share unless they clear lines.
+    """
+    own = max(boards.height, network.height)  # a lower well is judged as if it were the trained one
+    if rising or not network.height:  # a network that is still learning sees every well as it is
+        return fitted(own, boards.columns)
+    full_rows = (load(boards.cells, 0) * 205) >> 11  # a division by ten
+    over_stack = maximum(full_rows - _USUAL_FULL_ROWS, 0) + network.height
+    return minimum(maximum(over_stack, board.highest_column(boards) + _LEAST_HEADROOM), own)
+
+
+@inline
 def _list_inputs(boards: Boards, network: NetworkBuffers, rising: int) -> None:
     holed = board.hole_rows(boards)
     lids = fitted(0, boards.columns)
@@ -154,7 +170,8 @@ def _list_inputs(boards: Boards, network: NetworkBuffers, rising: int) -> None:
     _list_sound_rows(boards, network, holed, lids)
     _list_digs(boards, network, holed, lids)
 
-    ceiling = max(boards.height, network.height)  # a lower well is judged as if it were this high
+    ceiling = _seen_ceiling(boards, network, rising)
+    store(network.spare_rows, 0, widen(maximum(boards.height - ceiling, 0)))
     holed_rows = minimum(popcount(holed), 15)
     space = maximum(WIDTH * ceiling - board.aggregate_height(boards), 0)
     headroom = maximum(ceiling - board.highest_column(boards), 0)

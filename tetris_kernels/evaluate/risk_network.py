@@ -29,6 +29,7 @@ from tetris_kernels.jit.simd import (
 
 _UNITS = RISK.units
 _GROUPS = _UNITS // LANES
+_SAFETY_OF_A_ROW = 1.5  # one more row makes a game four or five times as long
 _NO_TIE = 1e-6  # scores are rounded, so a risk that is higher by less might still tie
 
 
@@ -71,6 +72,11 @@ def _run_layers(network: NetworkBuffers, lane: int) -> float:
 
 
 @inline
+def _spared(network: NetworkBuffers, lane: int) -> float:
+    return float(network.spare_rows[lane] * _SAFETY_OF_A_ROW)
+
+
+@inline
 def begin_lazy(network: NetworkBuffers) -> None:
     """Until `lazy` is cleared, a result that cannot be the least may be left at its bound."""
     network.lazy = True
@@ -82,7 +88,7 @@ def _refine(network: NetworkBuffers, lane: int) -> None:
     """Raise the lane's result from its bound to its risk, if that can matter."""
     risks = network.results[0]
     if not network.lazy or risks[lane] < network.least + _NO_TIE:
-        risks[lane] = max(risks[lane], _run_layers(network, lane))
+        risks[lane] = max(risks[lane], _run_layers(network, lane) - _spared(network, lane))
         network.least = min(network.least, risks[lane])
 
 
@@ -94,7 +100,7 @@ def predict_risks(network: NetworkBuffers, batch: Batch) -> None:
     list_risk_inputs(network, batch)
     bounds = network.results[0]
     for lane in range(batch.live):
-        bounds[lane] = sum_bound(network, lane, RISK_INPUTS)
+        bounds[lane] = sum_bound(network, lane, RISK_INPUTS) - _spared(network, lane)
     favourite = 0
     for lane in range(batch.live):
         favourite = lane if bounds[lane] < bounds[favourite] else favourite
