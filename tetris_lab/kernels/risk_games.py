@@ -29,9 +29,6 @@ from tetris_kernels.movegen.position import Position, batch_of, batches, copy_po
 from tetris_lab.kernels.learning import Learner, below, finish_step, remember_inputs, remember_target, uniform
 
 GAMES = 512  # played in turn, so that samples in a row have nothing in common
-# The first games have garbage rising in a tall well, and those up to the second number have other heights.
-_RISING_GAMES = 56
-_VARIED_GAMES = 128
 _USUAL_HEIGHT = 10
 _GARBAGE_EVERY = 8
 _RISING_DISCOUNT = 0.96  # death is always near there, so a nearer horizon tells more
@@ -48,6 +45,8 @@ class RiskGames(Record):
     boards: Any = array(Position, GAMES)
     heights: Any = array(np.int64, GAMES)  # 0: the game has yet to start
     best_risks: Any = array(np.float64, _PIECES + 1)
+    rising: int  # the first so many games have garbage rising in a tall well
+    taller: int  # and the next so many have other heights
     height: int
     discount: float
 
@@ -62,11 +61,14 @@ def _restart(learner: Learner, games: RiskGames, game: int) -> None:
     """Some games have another height, and half of those start on garbage, which teaches digging."""
     columns = where(lane_numbers() < WIDTH, 0, ONES)
     height = games.height
-    if game < _RISING_GAMES:
+    if game < games.rising:
         height = MAX_HEIGHT - below(learner, 5) - below(learner, 6)
-    elif game < _VARIED_GAMES:
+    elif game < games.rising + games.taller:
         lowest = min(games.height, _USUAL_HEIGHT)
-        height = lowest + below(learner, MAX_HEIGHT + 1 - lowest)
+        # The lower of two draws, since the lowest wells serve in every taller one.
+        height = lowest + min(
+            below(learner, MAX_HEIGHT + 1 - lowest), below(learner, MAX_HEIGHT + 1 - lowest)
+        )
         for _ in range(below(learner, 2) * below(learner, height - 2)):
             columns = _with_garbage(learner, columns)
     store(games.boards[game].columns, 0, columns)
@@ -156,7 +158,7 @@ def train_risk(learner: Learner, games: RiskGames, steps: int) -> None:
             _restart(learner, games, game)
         games.batch.height = games.heights[game]
         position = games.boards[game]
-        games.batch.rising = game < _RISING_GAMES
+        games.batch.rising = game < games.rising
         _remember(learner, games, position)
         if games.batch.rising and below(learner, _GARBAGE_EVERY) == 0:
             store(position.columns, 0, _with_garbage(learner, load(position.columns, 0)))

@@ -34,6 +34,7 @@ from tetris_lab.kernels.attack_games import AttackGames, train_attack
 from tetris_lab.kernels.dig_games import DigGames, train_dig
 from tetris_lab.kernels.learning import MOST_MEMORIES, Learner
 from tetris_lab.kernels.planning import GAMES
+from tetris_lab.kernels.risk_games import GAMES as RISK_GAMES
 from tetris_lab.kernels.risk_games import RiskGames, train_risk
 from tetris_lab.learn.training_config import STAGES, TrainingConfig
 from tetris_lab.measure import statistics
@@ -77,6 +78,8 @@ class RiskCourse:
         self._test_game = KernelGame()
         self._games = RiskGames()
         self._games.height = config.height
+        self._games.rising = round(config.aim.rising * RISK_GAMES)
+        self._games.taller = round(config.aim.taller * RISK_GAMES)
         self._games.discount = config.discount
         self.network = self._games.network
         learner.memories = _MEMORIES

@@ -23,8 +23,11 @@ class TrainingGoal:
     bench_flags: str
     defaults: dict[str, Any] = field(default_factory=dict)  # where they are not those of TrainingConfig
     attacked: float = 0.0  # the share of the games that an opponent sends garbage to
+    rising: float = 0.0  # the share that have garbage rising in a tall well, as in Survival
+    taller: float = 0.0  # the share in wells of other heights
 
 
+_SURVIVOR = Strategy("trained", {"risk": -1.0})
 _ATTACK_WEIGHTS = {"attack": 1.0, "tempo": 1.0, "expected_attack": 1.0, "death_chance": -DEATH_COST}
 _ATTACKER = Strategy("trained", _ATTACK_WEIGHTS, depth=6, beam=100)
 _SEARCH_DEFAULTS = {"steps": 1_000_000, "height": 20, "discount": 0.97, "depth": 2, "beam": 3}
@@ -32,7 +35,10 @@ _DIG_WEIGHTS = {"pieces_used": -1.0, "garbage_left": -DIG_PAR, "extra_pieces": -
 _DIGGER = Strategy("trained", _DIG_WEIGHTS, depth=6, beam=100)
 
 GOALS = {
-    "survive": TrainingGoal(RISK, Strategy("trained", {"risk": -1.0}), "--depth 1"),
+    "survive": TrainingGoal(RISK, _SURVIVOR, "--depth 1", rising=0.11, taller=0.14),
+    "record": TrainingGoal(RISK, _SURVIVOR, "--depth 1"),
+    "tall": TrainingGoal(RISK, _SURVIVOR, "--depth 1", taller=0.75),
+    "rising": TrainingGoal(RISK, _SURVIVOR, "--depth 1 --mode survival", rising=1.0),
     "versus": TrainingGoal(ATTACK, _ATTACKER, "--rules modern", _SEARCH_DEFAULTS, attacked=1.0),
     "attack": TrainingGoal(ATTACK, _ATTACKER, "--rules modern", _SEARCH_DEFAULTS, attacked=0.06),
     "dig": TrainingGoal(DIG, _DIGGER, "--rules modern --mode cheese", _SEARCH_DEFAULTS),
