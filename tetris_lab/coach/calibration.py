@@ -11,6 +11,7 @@ from tetris_core.strategy.features import DEATH
 from tetris_model import BoardData
 
 _CALIBRATION_PIECES = 60
+_SPOIL_EVERY = 15
 # A strategy cannot be hashed, so the latest answers are searched in turn.
 _remembered: deque[tuple[object, float]] = deque(maxlen=4)
 
@@ -28,9 +29,11 @@ def hole_cost(ai: TetrisAI, rules: Rules) -> float:
 
 def _measured(ai: TetrisAI, rules: Rules) -> float:
     model = BoardData(make_rules(rules, mode="marathon"), seed=0)
+    # A hole adds more risk to a worse board, and the network's own boards are cleaner than anyone's.
+    spoils = "risk" in ai.strategy.weights
     losses = []
     all_losses = []
-    for _ in range(_CALIBRATION_PIECES):
+    for piece in range(_CALIBRATION_PIECES):
         decision = ai.decide(model.snapshot())
         if not (best := decision.best):
             model = BoardData(model.rules, seed=model.seed + 1)
@@ -43,5 +46,8 @@ def _measured(ai: TetrisAI, rules: Rules) -> float:
                 all_losses.append(best.score - each.score)
                 if count == holes[0] + 1:
                     losses.append(all_losses[-1])
+        spoilt = [each for each, count in zip(decision.candidates, holes, strict=True) if count > holes[0]]
+        if spoils and spoilt and piece % _SPOIL_EVERY == 0:
+            best = spoilt[len(spoilt) // 2]
         model.place(best, verify=False)
     return statistics.median(losses or all_losses or [1.0])
