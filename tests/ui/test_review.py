@@ -110,7 +110,7 @@ def test_a_missed_perfect_clear_is_marked_and_stepped_through(user):
     window = user.open()
     window.context.game_offered.emit(BoardData.from_text("######....\n######....", "OOSZSZSZ", "modern", 1))
     window.game.session.set_paused(False)
-    user.press("Space")
+    user.press("Left Left Space")  # a sound move, since a fault would show the judge's line
     view = reviewed(user)
     assert (view.viewer.timeline.missed_clears, view.viewer.board.scene.perfect_clear) == ([0], 2)
     better = view.viewer.continuations.better.stepper
