@@ -21,7 +21,7 @@ BASELINES = {
     "dt10": 89.94,
     "dt20": 79.95,
     "lee": 23.86,
-    "neural": 169.68,
+    "neural": 188.4,
     "sprinter": 32.22,
     "stacker": 9.19,
     "steady": 17.03,
@@ -32,7 +32,7 @@ ATTACK_NETWORKS = ("striker", "versus")
 MODERN_NETWORKS = (*ATTACK_NETWORKS, "digger")  # they have tests of their own, in the games that they learned
 SIGNATURES = {
     ("research", "dt20", 1): "e5a765c05136",
-    ("research", "neural", 2): "c85e070e88a1",
+    ("research", "neural", 2): "991c1fd4105d",
     ("classic", "tutorial", 2): "47eb22993076",
     ("modern", "dellacherie", 2): "9320c7ca080d",
     ("modern", "attacker", 6): "f7b717b7f5b3",

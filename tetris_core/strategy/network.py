@@ -13,7 +13,7 @@ import numpy as np
 
 from tetris_core.errors import InputError
 from tetris_core.resources import resource
-from tetris_core.rules import MAX_HEIGHT
+from tetris_core.rules import MAX_HEIGHT, Rules
 from tetris_core.strategy.network_kinds import FORMAT_1_RISK, GRID, KINDS, RISK, NetworkKind, Role
 from tetris_core.text.files import MEGABYTE, StrPath, read_bytes
 from tetris_core.translation import tr
@@ -22,6 +22,7 @@ Choice = TypeVar("Choice")
 
 FORMAT = 2  # format 1 has no kind and no discount: it is a FORMAT_1_RISK network
 MAX_BYTES = 16 * MEGABYTE
+_RECORD_HEIGHT = 10
 
 
 class Contents(NamedTuple):
@@ -64,8 +65,18 @@ def load_network(path: StrPath) -> Network:
 
 
 @cache
-def bundled_network(role: Role = RISK.role) -> Network:
-    return Network(read_bytes(resource("strategies", role.bundled), MAX_BYTES))
+def _bundled_file(name: str) -> Network:
+    return Network(read_bytes(resource("strategies", name), MAX_BYTES))
+
+
+def bundled_network(role: Role = RISK.role, rules: Rules | None = None) -> Network:
+    """Three networks share the role of risk. One that learns all their games plays each far worse."""
+    if role == RISK.role and rules:
+        if rules.goal.garbage_rises:
+            return _bundled_file("neural-rising.npz")
+        if rules.height <= _RECORD_HEIGHT:
+            return _bundled_file("neural-record.npz")
+    return _bundled_file(role.bundled)
 
 
 def read_npz(data: bytes, source: str, limit: int) -> dict[str, Any]:

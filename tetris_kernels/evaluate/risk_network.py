@@ -29,7 +29,8 @@ from tetris_kernels.jit.simd import (
 
 _UNITS = RISK.units
 _GROUPS = _UNITS // LANES
-_SAFETY_OF_A_ROW = 1.5  # one more row makes a game four or five times as long
+# No less than the network itself gives for a row. Else a tower pays, by raising the ceiling.
+_SAFETY_OF_A_ROW = 1.5
 _NO_TIE = 1e-6  # scores are rounded, so a risk that is higher by less might still tie
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tetris_core.rules import Rules
 from tetris_core.strategy.network import Contents, Network, bundled_network
 from tetris_core.strategy.network_kinds import (
     FORMAT_1_RISK,
@@ -62,14 +63,14 @@ def copy_for_play(learning: NetworkBuffers, playing: NetworkBuffers, height: int
     playing.height = height
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def _unpack(network: Network) -> Contents:
     contents = network.contents()
     return contents._replace(weights=_for_play(contents.kind, contents.weights))
 
 
-def network_for(role: Role, own: Network | None) -> Network:
-    return own if own and _unpack(own).kind.role == role else bundled_network(role)
+def network_for(role: Role, own: Network | None, rules: Rules) -> Network:
+    return own if own and _unpack(own).kind.role == role else bundled_network(role, rules)
 
 
 def write_network(buffers: NetworkBuffers, network: Network) -> None:

@@ -11,7 +11,8 @@ from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules import Rules
 from tetris_core.strategy.features import FEATURES
 from tetris_core.strategy.limits import DEFAULT_BEAM, DRIFT_LIMIT, DRIFT_STEP, EXHAUSTIVE_DEPTH
-from tetris_core.strategy.network_kinds import ROLES
+from tetris_core.strategy.network import Network
+from tetris_core.strategy.network_kinds import ROLES, Role
 from tetris_core.strategy.value import Strategy
 from tetris_core.translation import tr
 from tetris_kernels.evaluate.score import UNITS, Ply
@@ -74,6 +75,7 @@ class Workspace:
         if not same_strategy:
             self._set_features(setup.strategy)
             self._set_weights(setup.strategy)
+        self._set_networks(setup)
         write_rules(search, setup.rules, setup.straight, setup.instant_gravity)
         search.depth = setup.depth
         search.greedy = setup.depth > EXHAUSTIVE_DEPTH
@@ -115,6 +117,7 @@ class Workspace:
         self.plugins: dict[int, PluginCode] = {}  # by slot
         self.scale = 1.0  # the kernels' units in one of the user's
         self._position = Ply(self.search.plies[:1]).position
+        self._networks: dict[Role, Network] = {}  # those in the buffers
         self._setup = None
         self._question = (0, False)
 
@@ -134,15 +137,17 @@ class Workspace:
         self.plugins = {self.slots[name]: code_of(plugin) for name, plugin in strategy.own_features.items()}
         for slot, code in self.plugins.items():
             evaluator.plugins.addresses[slot] = code.address
-        self._set_networks(strategy)
 
-    def _set_networks(self, strategy: Strategy) -> None:
+    def _set_networks(self, setup: Setup) -> None:
         networks = self.search.evaluator.networks
         for role in ROLES:
             buffers = getattr(networks, role.name)
             if not self.slots.keys().isdisjoint(role.features):
-                write_network(buffers, network_for(role, strategy.network))
-            elif buffers.interest.any():  # a write would make the system clear megabytes that stay unused
+                network = network_for(role, setup.strategy.network, setup.rules)
+                if self._networks.get(role) != network:
+                    write_network(buffers, network)
+                    self._networks[role] = network
+            elif self._networks.pop(role, None):
                 buffers.interest[:] = 0
 
     def _set_weights(self, strategy: Strategy) -> None:

@@ -131,7 +131,10 @@ def train(
     out: Annotated[Path | None, _out_option(_TRAINED)] = None,
     goal: Annotated[
         str,
-        typer.Option(help="survive; or under modern rules, versus (against garbage), attack (alone) or dig."),
+        typer.Option(
+            help="survive, or one part of that: record (at --height alone), tall or rising (garbage). "
+            "Under modern rules: versus (against garbage), attack (alone) or dig."
+        ),
     ] = "survive",
     steps: Annotated[
         int | None, typer.Option(help="Boards to learn from. [default: survive 5,000,000, others 1,000,000]")

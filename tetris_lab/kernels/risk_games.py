@@ -65,10 +65,9 @@ def _restart(learner: Learner, games: RiskGames, game: int) -> None:
         height = MAX_HEIGHT - below(learner, 5) - below(learner, 6)
     elif game < games.rising + games.taller:
         lowest = min(games.height, _USUAL_HEIGHT)
+        choices = MAX_HEIGHT + 1 - lowest
         # The lower of two draws, since the lowest wells serve in every taller one.
-        height = lowest + min(
-            below(learner, MAX_HEIGHT + 1 - lowest), below(learner, MAX_HEIGHT + 1 - lowest)
-        )
+        height = lowest + min(below(learner, choices), below(learner, choices))
         for _ in range(below(learner, 2) * below(learner, height - 2)):
             columns = _with_garbage(learner, columns)
     store(games.boards[game].columns, 0, columns)

@@ -64,7 +64,7 @@ class Ensemble(NamedTuple):
         rules = self.spec.rules
         rng = np.random.default_rng(game_seed(self.spec.seed, self.number))
         judge = Judge()
-        write_network(judge.network, bundled_network())
+        write_network(judge.network, bundled_network(rules=rules))
         judge.batch.height = rules.height
         judge.batch.rising = rules.goal.garbage_rises
         kernel_game = player.kernel_game
