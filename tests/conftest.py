@@ -1,6 +1,7 @@
 import gc
 import json
 import os
+import random
 import signal
 import sys
 from functools import cache
@@ -81,6 +82,12 @@ def user_folder(tmp_path, monkeypatch):
     """No test reads or writes the real user's settings and scores."""
     monkeypatch.setenv("TETRIS_AI_HOME", str(tmp_path / "user"))
     return tmp_path / "user"
+
+
+@pytest.fixture(autouse=True)
+def repeatable_seeds(monkeypatch):
+    """A game without a seed draws one, so a test could otherwise pass or fail by luck."""
+    monkeypatch.setattr("secrets.randbelow", random.Random(0).randrange)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -36,6 +36,6 @@ def test_a_move_lights_its_own_cells_and_rows():
 
 
 def test_a_lingering_hole_is_lit_where_it_is_before_the_lines_clear():
-    seen = BoardData.from_text("##........\n.#........\n######....", "I", "modern").snapshot()
+    seen = BoardData.from_text("##........\n.#........\n######....", "IO", "modern").snapshot()
     (single,) = [move for move in map(seen.play, legal_steps(seen)) if move.clear.lines]
     assert move_highlight("lingering_holes", single).cells == {(0, 1)}
