@@ -65,7 +65,7 @@ def test_a_damaged_position_is_set_aside(damage, user_folder):
     sample = json.loads((SAMPLES / "format-1" / "position.json").read_text())
     (user_folder / "position.json").write_text(json.dumps(sample | damage))
     told = []
-    assert UserData(told.append).position.load() is None
+    assert UserData(told.append).position.load() == []
     assert "It is kept as position.json.unreadable" in told[0]
 
 

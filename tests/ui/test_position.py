@@ -1,10 +1,11 @@
+import pytest
 from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QApplication
 
 from tetris_core.game.well import EMPTY, board_rows
 from tetris_lab.formats.convert import as_replay
 from tetris_lab.formats.fumen import Page, decode_fumen, encode_fumen
-from tetris_ui.app.views import REVIEW
+from tetris_ui.app.views import LAB, POSITION, REVIEW, TRAIN, VERSUS
 from tetris_ui.board.scene import Look
 
 OPENER = "v115@9gilEeR4glRpDeR4wwg0RpCeBtxwi0DeBtwwJeAgH"
@@ -148,3 +149,42 @@ def test_a_page_is_shown_with_its_full_rows_and_without_an_earlier_hold(user):
     assert ("line 1" in user.notice, view.isVisible()) == (True, True)
     paste(user, OPENER)
     assert user.notice == ""
+
+
+def test_a_games_position_leaves_the_stored_one_and_undo_brings_it_back_in_a_later_run(user, user_folder):
+    painted = bytes(opener_with(user, "IJO").board.cells)
+    user.window.close()
+    stored = (user_folder / "position.json").read_text()
+    user.open("modern", 1)
+    user.press("Space")
+    user.press("E", Qt.ControlModifier)
+    user.window.close()
+    assert (user_folder / "position.json").read_text() == stored
+
+    user.open()
+    user.press("E", Qt.ControlModifier)
+    user.press("Space")
+    edited = bytes(user.window.views.position().board.cells)
+    user.window.close()
+    view = user.open().views.position()
+    assert view.board.cells == edited
+    user.press("Z", Qt.ControlModifier)
+    assert view.board.cells == painted
+    assert view.queue.text() == "IJO"
+    user.press("Y", Qt.ControlModifier)
+    assert view.board.cells == edited
+
+
+@pytest.mark.parametrize("tab", [VERSUS, TRAIN, REVIEW, POSITION, LAB])
+def test_the_menus_leave_a_hidden_game_alone(tab, user):
+    window = user.open("modern", 1, mode="practice")
+    model = window.model
+    user.press("Space Space")
+    user.press("Z", Qt.ControlModifier)
+    views = window.views
+    for action in (views.undo, views.redo, views.restart, views.edit_live_position):
+        views.go_to(tab)
+        action()
+        assert window.model is model
+        assert model.pieces == 1
+        assert window.game.record.category == "played"

@@ -42,12 +42,12 @@ def add_menus(
     game_items = [
         MenuItem(tr("&New game…"), lambda: NewGameDialog(context, game.new_game).open(), "Ctrl+N"),
         MenuItem(tr("&Restart"), views.restart),
-        MenuItem(tr("&Undo a piece"), views.undo, UNDO),
-        MenuItem(tr("Re&do a piece"), views.redo, "Ctrl+Y"),
+        MenuItem(tr("&Undo"), views.undo, UNDO),
+        MenuItem(tr("Re&do"), views.redo, "Ctrl+Y"),
         _SEPARATOR,
         MenuItem(tr("&Open a replay, board, strategy or opener…"), opener.ask, "Ctrl+O"),
-        MenuItem(tr("&Save the replay…"), lambda: files.ask_to_save_replay(views.live_replay()), "Ctrl+S"),
-        MenuItem(tr("Save the board as a &PNG…"), lambda: files.ask_to_save_picture(views.live_picture())),
+        MenuItem(tr("&Save the replay…"), lambda: files.ask_to_save_replay(views.replay_on_show()), "Ctrl+S"),
+        MenuItem(tr("Save the board as a &PNG…"), lambda: files.ask_to_save_picture(views.picture_on_show())),
         _SEPARATOR,
         MenuItem(tr("&High scores"), lambda: ScoresDialog(context).open()),
         MenuItem(

@@ -1,5 +1,6 @@
 """The screens, as tabs. All but Play are imported and built when first shown, for a quick start."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from PyQt5.QtCore import QEvent, pyqtSignal
@@ -93,9 +94,19 @@ class Views(QTabWidget):
         view = self._match_view()
         return view.versus.replay() if view else self._game.record.replay()
 
-    def live_picture(self) -> QImage:
+    def replay_on_show(self) -> Replay:
+        """The reviewed game in Review, and elsewhere the live one."""
+        reviewed = self.review().replay if self.currentIndex() == REVIEW else None
+        return reviewed or self.live_replay()
+
+    def picture_on_show(self) -> QImage:
+        """A picture of this view's board, or of the live game's if it has none."""
         if self.currentIndex() == TRAIN:
             return self.train().board.picture()
+        if self.currentIndex() == POSITION:
+            return self.position().board.picture()
+        if self.currentIndex() == REVIEW:
+            return self.review().viewer.board.picture()
         view = self._match_view()
         board = view.panels[view.match.setup.your_seat or 0].board if view else self.play.board
         return board.picture()
@@ -106,21 +117,23 @@ class Views(QTabWidget):
         elif self.currentIndex() == TRAIN:
             self.train().retry()
         else:
-            self._game.restart()
+            self._if_game_on_show(self._game.restart)
 
     def undo(self) -> None:
-        if self.currentIndex() == TRAIN:
-            self.train().undo()
+        if self.currentIndex() in (TRAIN, POSITION):
+            self._built[self.currentIndex()].undo()
         elif self.currentIndex() == VERSUS:
             self.versus().versus.refuse_to_rewind()
         else:
-            self._game.undo()
+            self._if_game_on_show(self._game.undo)
 
     def redo(self) -> None:
-        if self.currentIndex() == VERSUS:
+        if self.currentIndex() == POSITION:
+            self.position().redo()
+        elif self.currentIndex() == VERSUS:
             self.versus().versus.refuse_to_rewind()
-        elif self.currentIndex() != TRAIN:
-            self._game.redo()
+        else:
+            self._if_game_on_show(self._game.redo)
 
     def handle_key(self, event: QKeyEvent) -> None:
         """One that no control has taken goes to the game on show."""
@@ -139,20 +152,17 @@ class Views(QTabWidget):
             self._built[TRAIN].look_away()
 
     def edit_live_position(self) -> None:
-        """The editor shows the best move, so this is a hint."""
+        """Open the position on show in the editor. That shows the best move, so it counts as a hint."""
         if self.currentIndex() == TRAIN and (drill := self.train().drill):
             self.position().show_position(position_of(drill.model), drill.model.rules)
-            return
-        if view := self._match_view():
-            seat = view.match.setup.your_seat or 0
+        elif self.currentIndex() == REVIEW:
+            self.review().panel.edit.click()
+        elif self.currentIndex() == VERSUS and (view := self._match_view()):
             if not view.match.over:
                 view.versus.record.helped("hinted")
-            self._edit(view.match.boards[seat], view.match.seat_ai)
-            return
-        game = self._game
-        if not game.model.ending:
-            game.note_advice()
-        self._edit(game.model, game.ai.config if game.uses_modes_ai else None)
+            self._edit(view.match.boards[view.match.setup.your_seat or 0], view.match.seat_ai)
+        elif self.currentIndex() != POSITION:
+            self._if_game_on_show(self._edit_live_game)
 
     def go_to(self, index: int) -> Any:
         if index != PLAY and index not in self._built:
@@ -168,6 +178,20 @@ class Views(QTabWidget):
     def shut_down(self) -> None:
         for view in self._built.values():
             view.shut_down()
+
+    def _if_game_on_show(self, action: Callable[[], None]) -> None:
+        """Act on the Play view's game, unless it is hidden. Search shows it too, while it follows it."""
+        index = self.currentIndex()
+        if index == PLAY or (index == SEARCH and not self._built[SEARCH].live.isHidden()):
+            action()
+        else:
+            self._context.notice.inform(tr("That is for the game in Play, which is not on show."))
+
+    def _edit_live_game(self) -> None:
+        game = self._game
+        if not game.model.ending:
+            game.note_advice()
+        self._edit(game.model, game.ai.config if game.uses_modes_ai else None)
 
     def _match_view(self) -> "VersusView | None":
         view: VersusView | None = self._built[VERSUS] if self._last_game == VERSUS else None

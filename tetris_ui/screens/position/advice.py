@@ -52,9 +52,9 @@ class AdvicePanel(QWidget):
         self.why.search_asked.connect(self._open_search)
         self._client.failed.connect(lambda message: self.say(tr("The AI failed"), message))
         context.player_changed.connect(self._name_adviser)
-        self.take_up_game(None)
+        self.set_game(None)
 
-    def take_up_game(self, position: GamePosition | None) -> None:
+    def set_game(self, position: GamePosition | None) -> None:
         self._judge = position.judge if position else None
         widgets.tell(self.circumstances, position.circumstances if position else "")
         self._name_adviser()

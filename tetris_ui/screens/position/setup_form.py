@@ -52,8 +52,8 @@ class SetupForm(QWidget):
         hold = self.hold.currentText() if self.hold.currentData() else ""
         return EditedPosition(board_rows(cells), self.queue.text(), hold, self.rules.name, self.rules.height)
 
-    def take_up(self, stored: EditedPosition) -> bytes:
-        """Returns its cells."""
+    def restore(self, stored: EditedPosition) -> bytes:
+        """Fill the form from a stored position, and return its cells."""
         cells = bytes(Well.from_rows(*stored.board).cells)
         hold = Piece[stored.hold] if stored.hold else None
         self.fill(BoardSetup(cells, (), hold), make_rules(stored.rules, height=stored.height))

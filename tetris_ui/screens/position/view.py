@@ -37,6 +37,7 @@ from tetris_ui.screens.position.pattern import PatternBoard
 from tetris_ui.screens.position.scenes import with_solution
 from tetris_ui.screens.position.setup_form import SetupForm
 from tetris_ui.storage.autosave import Autosave
+from tetris_ui.storage.edited_position import EditedPosition
 
 _PAGE_KEYS = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1}
 _STEPPER_WIDTH = 420
@@ -64,26 +65,38 @@ class PositionView(QWidget):
         self.queue = self.form.queue
         self.why = self.advice.why
         self._autosave = Autosave(self, self._save)
-        if stored := context.user_data.position.load():
-            self.board.cells[:] = self.form.take_up(stored)
-        self._saved = self.form.to_store(self._cells)
+        self._undone: list[EditedPosition] = []
+        self._earlier = context.user_data.position.load()
+        if self._earlier:
+            self.board.cells[:] = self.form.restore(self._earlier.pop())
+        self._shown = self.form.to_store(self._cells)
+        self._saved = self._shown
+        self._is_new = False  # whether the position on show has replaced the stored one
         self._lay_out()
         self._connect()
         self.setFocusProxy(self.board)
 
     def show_position(self, position: BoardSetup, rules: Rules | None = None) -> None:
-        self._take_up_game(None)
-        self.pages.show_pages(())
+        """Show a position from elsewhere. It is stored only once it is edited."""
+        self._replace(None)
         self._load(position, rules)
+        self._saved = self._shown
 
     def show_from_game(self, position: GamePosition) -> None:
-        self._take_up_game(position)
-        self.pages.show_pages(())
+        """As `show_position`, with the advice of the game's own judge."""
+        self._replace(position)
         self._load(position.setup, position.seen.rules)
+        self._saved = self._shown
+
+    def undo(self) -> None:
+        self._step(self._earlier, self._undone)
+
+    def redo(self) -> None:
+        self._step(self._undone, self._earlier)
 
     def show_pages(self, pages: Sequence[Page], game_text: str = "") -> None:
         """`game_text` is what Review would read, if the pages are a game."""
-        self._take_up_game(None)
+        self._replace(None)
         self._pasted_game = game_text
         self.pages.show_pages(pages, is_game=bool(game_text))
         self._load(self.pages.position)
@@ -112,12 +125,12 @@ class PositionView(QWidget):
 
     def analyse(self) -> None:
         self.board.set_theme(self._context.theme)
-        self._autosave.note_change()
+        self._note_edit()
         if not self.isVisible():
             return
         rules = self.form.rules
         if self._from_game and self._from_game.seen.rules.name != rules.name:
-            self._take_up_game(None)
+            self._set_game(None)
         full_rows = len(bitboard.full_rows(stack_of(self._cells)))
         self.full_rows.show_count(full_rows)
         self.form.hold.setEnabled(rules.traits.has_hold)
@@ -197,7 +210,7 @@ class PositionView(QWidget):
             ),
             widgets.button(tr("Copy fumen"), self.copy_fumen),
             widgets.button(tr("Save PNG…"), lambda: files.ask_to_save_picture(self.board.picture())),
-            widgets.button(tr("Clear"), lambda: self.show_position(BoardSetup(EMPTY))),
+            widgets.button(tr("Clear"), self._clear),
             self.play,
             None,
         )
@@ -241,20 +254,50 @@ class PositionView(QWidget):
         self.clears.solutions.changed.connect(self._show_solution)
         self.clears.pattern.queue_chosen.connect(self._load_queue)
 
-    def _save(self) -> None:
-        """Only after an edit, so that a window which merely looked leaves another's position alone."""
+    def _note_edit(self) -> None:
         position = self.form.to_store(self._cells)
-        if position != self._saved and self._context.user_data.position.save(position):
+        if position != self._shown:
+            self._earlier.append(self._shown)
+            self._undone.clear()
+            self._shown = position
+        self._autosave.note_change()
+
+    def _save(self) -> None:
+        """Store the position if it was edited, so that a window which merely looked changes nothing."""
+        position = self.form.to_store(self._cells)
+        if position != self._saved:
+            self._context.user_data.position.save(position, self._is_new)
             self._saved = position
+            self._is_new = False
+
+    def _replace(self, game: GamePosition | None) -> None:
+        """Store the position on show, and make way for another."""
+        self._save()
+        self._is_new = True
+        self._set_game(game)
+        self.pages.show_pages(())
+
+    def _step(self, source: list[EditedPosition], target: list[EditedPosition]) -> None:
+        """Show the last position of `source`, and put the one on show at the end of `target`."""
+        if source:
+            self._replace(None)
+            target.append(self._shown)
+            self.board.cells[:] = self.form.restore(source.pop())
+            self._shown = self.form.to_store(self._cells)
+            self.analyse()
+
+    def _clear(self) -> None:
+        self._replace(None)
+        self._load(BoardSetup(EMPTY))
 
     def _load(self, position: BoardSetup, rules: Rules | None = None) -> None:
         self.board.cells[:] = position.cells
         self.form.fill(position, rules)
         self.analyse()
 
-    def _take_up_game(self, position: GamePosition | None) -> None:
+    def _set_game(self, position: GamePosition | None) -> None:
         self._from_game = position
-        self.advice.take_up_game(position)
+        self.advice.set_game(position)
 
     def _clear_full_rows(self) -> None:
         self.board.cells[:] = without_full_rows(self._cells)
