@@ -9,9 +9,9 @@ from helpers import ROOT
 
 from tetris_core.errors import InputError
 from tetris_core.game.movement import Placement
-from tetris_core.game.pieces import Piece, parse_queue
+from tetris_core.game.pieces import ROWS, Piece, parse_queue
 from tetris_core.game.scoring import Spin
-from tetris_core.game.well import Well
+from tetris_core.game.well import EMPTY, Well
 from tetris_core.resources import resource
 from tetris_lab.drills.drill import DRILL_RULES, Status
 from tetris_lab.drills.openers import OpenerDrill, Reason
@@ -20,6 +20,9 @@ from tetris_lab.formats.fumen import Page, encode_fumen
 from tetris_lab.openers import dealing
 from tetris_lab.openers.bags import bags_that_build
 from tetris_lab.openers.building import Build, places_for
+from tetris_lab.openers.dead_ends import unplayable_targets
+from tetris_lab.openers.opener import Target, Variant
+from tetris_lab.openers.ordering import SearchGaveUpError, any_order
 from tetris_lab.openers.planning import plan_for
 from tetris_lab.openers.reading import bundled_openers, opener_from_fumen, parse_opener
 from tetris_lab.replay.record import apply_move
@@ -32,6 +35,15 @@ PROMISES = {
     "tki": ["T-spin double"],
 }
 TKI = "L..ZZ.S... LTTTZZSSOO LLTIIIISOO"
+BUILDABLE = (
+    "v115@VfBtHeg0BtCeRpBei0Beg0RpwhAewwhlBei0xhxwglBeAtRpxhwwQ4glAeBtRpyhR4AeAtwwilxhR4AexwglRpglwhR4Aew"
+    "hxwRpglwhR4Aewhxwh0hlR4AewhQ4wwg0RpBtQ4AewhR4g0RpglBtAeBtQ4g0ilwwCeBti0ywKeAgH"
+)
+LONG_OPENER = (
+    "v115@deQ4EeAtCeR4RpAeBtCewhQ4RpAeAth0Be0hglg0RpAewhg0ywglg0RpAewhg0Q4xwhlR4Aeh0R4xwR4AtAeilQ4wwhlBtA"
+    "eglAth0RpglAtwwAeBtg0glRpglxwAeAtwwg0glzhwwAeywhlAti0AeTpBtwhQ4g0AeTpAtglwhR4AewhBtilwhR4AewhwwCtg0w"
+    "hR4AewhxwBti0Q4AewhxwAtRpQ4hlAeg0ywRpR4glAei0zhQ4glKeAgH"
+)
 
 
 def variants_of(name):
@@ -270,6 +282,65 @@ def test_a_fumen_of_moves_is_an_opener():
     assert clears_of(variant) == ["T-spin single", "T-spin triple"]
 
 
+@pytest.mark.parametrize(("fumen", "pieces"), [(BUILDABLE, 28), (LONG_OPENER, 42)])
+def test_a_long_opener_is_accepted_and_the_engine_builds_it(fumen, pieces):
+    (variant,) = opener_from_fumen(fumen, "the fumen").variants
+    model = dealing.game_for(
+        variant, dealing.pieces_in_order(variant, DRILL_RULES, random.Random(0)), DRILL_RULES
+    )
+    for advance in any_order(Build.begun(variant, DRILL_RULES)):
+        model.place(advance.placement)
+    assert model.pieces == pieces
+
+
+def test_a_search_that_gives_up_does_not_say_that_there_is_no_order():
+    (variant,) = opener_from_fumen(BUILDABLE, "the fumen").variants
+    with pytest.raises(SearchGaveUpError, match="there may be one"):
+        any_order(Build.begun(variant, DRILL_RULES), most_positions=0)
+
+
+def test_no_position_of_a_legal_game_is_called_a_dead_end():
+    """With tucks, and with places that open only when a row clears."""
+    rng = random.Random(1)
+    for _ in range(15):
+        build = Build.begun(Variant("", EMPTY), DRILL_RULES)
+        moves = []
+        for piece in dealing.shuffled_bags(rng, 4):
+            places = places_for(piece, build.stack, DRILL_RULES).values()
+            at = min(places, key=lambda at: at.y + rng.random())
+            rows = [y for y in range(ROWS) if y not in build.cleared]
+            moves.append((at, Target(piece, tuple((x, rows[y]) for x, y in at.cells))))
+            build = build.after(at, None)
+        build = Build.begun(Variant("", EMPTY, tuple(target for _, target in moves)), DRILL_RULES)
+        for at, target in moves:
+            assert unplayable_targets(build) == ()
+            build = build.after(at, target)
+
+
+def test_cells_of_one_colour_are_cut_in_the_way_that_can_be_built():
+    """Its Z pieces touch, and the first way to cut them cannot be built."""
+    fumen = "v115@sgwhIewhGeAtAewhCewwAewhBtQ4whRpxwg0whBtR4Rpglwwg0whCtQ4ilh0whJeAgH"
+    (variant,) = opener_from_fumen(fumen, "the fumen").variants
+    assert variant.stack.bit_count() == 4 * len(variant.targets)
+    assert len(locks_of(dealing.played_out(variant, DRILL_RULES))) >= len(variant.targets)
+
+
+def test_a_late_verdict_counts_and_a_piece_that_gets_none_is_taken_back():
+    drill = drill_of(variants_of("tki")[:1], "ILZSOJTIO")
+    searches = []
+    drill.run = lambda *search: searches.append(search)
+    play(drill, Placement(Piece.I, 0, 0, 0))
+    assert drill.waiting
+    drill.stop_waiting()
+    assert drill.model.stack == 0
+    assert drill.tally.tried == 0
+    play(drill, Placement(Piece.I, 0, 0, 0))
+    search, use = searches[-1]
+    use(search())
+    assert drill.verdict.reason == Reason.MISPLACED
+    assert drill.tally.tried == 1
+
+
 def test_pieces_that_no_bag_deals_come_in_an_order_that_works():
     drill = OpenerDrill(from_pictures("OOOOOOOO.. OOOOOOOO..").variants, seed=0)
     assert drill.verdict.reason == Reason.NOT_BAGS
@@ -283,7 +354,8 @@ def test_pieces_that_no_bag_deals_come_in_an_order_that_works():
         ("....TTT...", "page 1: the cells in the colour of T cannot be cut .* column 5, row 1"),
         ("SS........ .SS.......", "colour of S"),
         ("##........", "has no pieces to place"),
-        ("IIII...... ..........", "no order of legal moves brings the I to its place in column 1"),
+        ("IIII...... ..........", "the I in column 1 floats above an empty row"),
+        ("####.##### #OO#.##### #OO#.#####", "no order of legal moves brings the O to its place in column 2"),
     ],
 )
 def test_a_picture_that_is_no_opener_is_refused(picture, message):

@@ -72,6 +72,7 @@ class Drill(ABC):
         self.locks: list[Lock] = []  # of this exercise so far, less those taken back
         self.presses: Presses | None = None  # a person's, for the lock that is heard
         self.counted = False  # whether this exercise is in the tally
+        self.waiting = False  # for a search, which the next verdict or exercise depends on
         self._states = [self.model.state.copy()]  # at the start, and after each lock
 
     @abstractmethod
@@ -106,9 +107,12 @@ class Drill(ABC):
     def hear(self, lock: Lock) -> None:
         self.locks.append(lock)
         self._states.append(self.model.state.copy())
-        self.verdict = self.judge(lock)
-        if self.verdict.status != Status.GOING:
-            self.count_outcome(self.verdict.status == Status.DONE)
+        self.give_verdict(self.judge(lock))
+
+    def give_verdict(self, verdict: Verdict) -> None:
+        self.verdict = verdict
+        if verdict.status != Status.GOING:
+            self.count_outcome(verdict.status == Status.DONE)
 
     def count_outcome(self, right: bool) -> None:
         """Unless this exercise has had one."""
@@ -135,4 +139,5 @@ class Drill(ABC):
         del self._states[pieces + 1 :]
         self.model.restore(self._states[-1])
         self.verdict = Verdict()
+        self.waiting = False
         self.rewound()

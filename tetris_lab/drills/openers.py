@@ -1,8 +1,10 @@
 """The drill of an opener. The player may follow any of its variants that the pieces so far still fit."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import StrEnum, auto
+from functools import partial
 from random import Random
+from typing import Any, NamedTuple
 
 from tetris_core.game import bitboard
 from tetris_core.game.events import Lock
@@ -13,8 +15,9 @@ from tetris_core.rules import Rules
 from tetris_lab.drills.drill import DRILL_RULES, Drill, Outline, Status, Verdict
 from tetris_lab.openers import dealing
 from tetris_lab.openers.bags import fits_one_bag
-from tetris_lab.openers.building import Build, any_order, keeps_promise, stuck_target
-from tetris_lab.openers.opener import Variant
+from tetris_lab.openers.building import Build, keeps_promise
+from tetris_lab.openers.opener import Target, Variant
+from tetris_lab.openers.ordering import may_finish, stuck_target
 from tetris_lab.openers.planning import Plan, PlannedMove, Queue, plan_for
 
 
@@ -36,6 +39,72 @@ class Reason(StrEnum):
     BUILT = auto()
 
 
+class Exercise(NamedTuple):
+    queue: Queue
+    builds: list[Build]  # the one that the plan finishes comes first
+    plan: Plan | None
+    reason: str  # what to tell the player about the queue, if anything
+
+
+class Outlook(NamedTuple):
+    """What can still be built after a move."""
+
+    builds: list[Build]  # those that some order may finish; the one that the plan finishes comes first
+    plan: Plan | None
+    queue: Queue  # with the pieces out of view dealt again, if the plan needs that
+    stuck: Target | None = None  # what the move has shut out, if no build is left
+
+
+# Calls its first argument, now or later and perhaps in another process, and gives its second the result.
+Runner = Callable[[Callable[[], Any], Callable[[Any], None]], None]
+
+
+def deal_exercise(variants: Sequence[Variant], rules: Rules, skip_bags: bool, seed: int | None) -> Exercise:
+    random = Random(seed)
+    start = random.choice(variants).start
+    variants = [variant for variant in variants if variant.start == start]
+    first_bag: Queue = ()
+    if not skip_bags and all(map(fits_one_bag, variants)):
+        bags = dealing.shuffled_bags(random, 2)
+        first_bag = bags[: len(Piece)]
+        if not dealing.first_to_build([each.first_stage for each in variants], bags, rules):
+            return exercise_of(bags, variants, rules)
+    if queue := dealing.deal(variants, rules, random, first_bag):
+        return exercise_of(queue, variants, rules)
+    return exercise_of(dealing.pieces_in_order(variants[0], rules, random), variants, rules, Reason.NOT_BAGS)
+
+
+def exercise_of(queue: Queue, variants: Sequence[Variant], rules: Rules, reason: str = "") -> Exercise:
+    """The exercise of building one of the variants, which have the same start, from this queue."""
+    builds, plan = _planned([Build.begun(variant, rules) for variant in variants], queue, None)
+    return Exercise(queue, builds, plan, Reason.BAG_CANNOT if plan is None else reason)
+
+
+def _planned(builds: list[Build], queue: Queue, hold: Piece | None) -> tuple[list[Build], Plan | None]:
+    """The builds, with the first that the queue finishes moved to the front, and its plan."""
+    for build in builds:
+        plan = plan_for(build, queue, hold)
+        if plan is not None:
+            return [build, *(other for other in builds if other is not build)], plan
+    return builds, None
+
+
+def _outlook(builds: list[Build], queue: Queue, hold: Piece | None, seed: int | None) -> Outlook:
+    """Plans on. With a seed, pieces out of view are dealt again, so that they never make a move wrong."""
+    builds, plan = _planned(builds, queue, hold)
+    if plan is not None or not builds:
+        return Outlook(builds, plan, queue)
+    buildable = list(filter(may_finish, builds))
+    if not buildable:
+        return Outlook([], None, queue, stuck_target(builds[0]))
+    unfinished = [build for build in buildable if build.left]
+    in_view = builds[0].rules.previews
+    may_redeal = unfinished and seed is not None
+    if may_redeal and (other := dealing.redeal(unfinished, queue, in_view, hold, Random(seed))):
+        return Outlook(*_planned(buildable, other, hold), other)
+    return Outlook(buildable, None, queue)
+
+
 class OpenerDrill(Drill):
     def __init__(
         self,
@@ -43,23 +112,29 @@ class OpenerDrill(Drill):
         rules: Rules = DRILL_RULES,
         skip_bags: bool = True,
         seed: int | None = None,
+        first: Exercise | None = None,
     ) -> None:
         """Of the variants that a bag builds, the first is outlined."""
         super().__init__()
         self.variants = variants
         self.rules = rules
         self.skip_bags = skip_bags
+        self.run: Runner = lambda search, use: use(search())  # the drill is `waiting` until `use` is called
         self.queue: Queue = ()
-        self.plan: Plan | None = None  # from the last position that had nothing wrong
         self._random = Random(seed)
         self._note = Verdict()  # on the exercise as it was dealt
-        self._builds: list[list[Build]] = []  # at the start and after each lock, the outlined one first
-        self.next_exercise()
+        self._outlooks: list[Outlook] = []  # at the start, and after each lock that had nothing wrong
+        self._begin_exercise(first or deal_exercise(variants, rules, skip_bags, self._new_seed()))
+
+    @property
+    def plan(self) -> Plan | None:
+        """From the last position that had nothing wrong."""
+        return self._outlooks[-1].plan
 
     @property
     def build(self) -> Build:
         """The one that is outlined."""
-        return self._builds[-1][0]
+        return self._outlooks[-1].builds[0]
 
     @property
     def way_on(self) -> PlannedMove | None:
@@ -67,54 +142,45 @@ class OpenerDrill(Drill):
         return self.plan[0] if self.plan else None
 
     def next_exercise(self) -> None:
-        start = self._random.choice(self.variants).start
-        variants = [variant for variant in self.variants if variant.start == start]
-        queue = None
-        first_bag: Queue = ()
-        note = Verdict()
-        if not self.skip_bags and all(map(fits_one_bag, variants)):
-            bags = dealing.shuffled_bags(self._random, 2)
-            first_bag = bags[: len(Piece)]
-            if not dealing.first_to_build([each.first_stage for each in variants], bags, self.rules):
-                queue = bags
-        queue = queue or dealing.deal(variants, self.rules, self._random, first_bag)
-        if queue is None:
-            queue = dealing.pieces_in_order(variants[0], self.rules, self._random)
-            note = Verdict(reason=Reason.NOT_BAGS)
-        self.begin_with(queue, variants, note)
+        self.stop_waiting()
+        self.waiting = True
+        dealer = partial(deal_exercise, self.variants, self.rules, self.skip_bags, self._new_seed())
+        self.run(dealer, self._begin_exercise)
 
-    def begin_with(self, queue: Queue, variants: Sequence[Variant], note: Verdict | None = None) -> None:
-        """The variants have the same start."""
-        self.queue = queue
-        self._note = note or Verdict()
-        if not dealing.first_to_build(variants, queue, self.rules):
-            self._note = Verdict(reason=Reason.BAG_CANNOT, blanks={"bag": queue_text(queue[: len(Piece)])})
-        self._builds = [[Build.begun(variant, self.rules) for variant in variants]]
-        self.begin(dealing.game_for(variants[0], queue, self.rules))
-        self.counted = self._is_hopeless  # such a bag is no test of the player
+    def begin_with(self, queue: Queue, variants: Sequence[Variant]) -> None:
+        self._begin_exercise(exercise_of(queue, variants, self.rules))
+
+    def stop_waiting(self) -> None:
+        """Does without the search's answer. A piece that it was to judge is taken back."""
+        self.waiting = False
+        if len(self.locks) == len(self._outlooks) and self.verdict.status == Status.GOING:
+            self._go_back_to(len(self.locks) - 1)
 
     def rewound(self) -> None:
-        del self._builds[len(self.locks) + 1 :]
-        self.plan = self._bring_forward(self._builds[-1])
+        del self._outlooks[len(self.locks) + 1 :]
         self.verdict = self._going()
 
     def judge(self, lock: Lock) -> Verdict:
-        at = lock.placement
-        builds = [after for build in self._builds[-1] if (after := _follow(build, at))]
-        plan = self._bring_forward(builds)
-        if plan is None:
-            buildable = [build for build in builds if any_order(build) is not None]
-            plan = self._plan_on_other_bags(buildable)
-            if plan is None and not (self._is_hopeless and buildable):
-                return self._fault(lock, builds, buildable)
-            builds = buildable
-        self._builds.append(builds)
-        self.plan = plan
-        return Verdict(Status.DONE, Reason.BUILT) if plan == () else self._going()
+        state = self.model.state
+        before = self._outlooks[-1]
+        builds = [after for build in before.builds if (after := _follow(build, lock.placement))]
+        move = self.way_on
+        if (
+            before.plan
+            and move
+            and move.target
+            and (move.placement, move.hold) == (lock.placement, lock.held)
+        ):
+            self._conclude(Outlook(builds, before.plan[1:], state.queue))
+        else:
+            self.waiting = True
+            seed = None if self._note.reason else self._new_seed()
+            self.run(partial(_outlook, builds, state.queue, state.hold, seed), self._conclude)
+        return self.verdict
 
     def outlines(self) -> tuple[Outline, ...]:
         """Of the stage in hand, numbered in an order that works. After a fault, the place that was missed."""
-        if self.verdict.status == Status.DONE:
+        if self.waiting or self.verdict.status == Status.DONE:
             return ()
         build = self.build
         if self.verdict.status == Status.WRONG:
@@ -133,27 +199,25 @@ class OpenerDrill(Drill):
     def _is_hopeless(self) -> bool:
         return self._note.reason == Reason.BAG_CANNOT
 
-    def _bring_forward(self, builds: list[Build]) -> Plan | None:
-        """Move the first build that the coming pieces finish to the front, and return its plan."""
-        state = self.model.state
-        for number, build in enumerate(builds):
-            plan = plan_for(build, state.queue, state.hold)
-            if plan is not None:
-                builds.insert(0, builds.pop(number))
-                return plan
-        return None
+    def _new_seed(self) -> int:
+        return self._random.getrandbits(32)
 
-    def _plan_on_other_bags(self, builds: list[Build]) -> Plan | None:
-        """A move is never wrong because of pieces that the player could not see: those are dealt again."""
-        state = self.model.state
-        unfinished = [build for build in builds if build.left]
-        if self._note.reason or not unfinished:
-            return None
-        queue = dealing.redeal(unfinished, state.queue, self.rules.previews, state.hold, self._random)
-        if queue is None:
-            return None
-        self.redeal(queue)
-        return self._bring_forward(builds)
+    def _begin_exercise(self, exercise: Exercise) -> None:
+        self.queue = exercise.queue
+        self._note = Verdict(reason=exercise.reason, blanks={"bag": queue_text(self.queue[: len(Piece)])})
+        self._outlooks = [Outlook(exercise.builds, exercise.plan, exercise.queue)]
+        self.begin(dealing.game_for(self.build.variant, self.queue, self.rules))
+        self.counted = self._is_hopeless  # such a bag is no test of the player
+
+    def _conclude(self, outlook: Outlook) -> None:
+        """Gives the verdict on the last lock."""
+        self.waiting = False
+        if outlook.plan is None and not (self._is_hopeless and outlook.builds):
+            self.give_verdict(self._fault(self.locks[-1], outlook))
+            return
+        self.redeal(outlook.queue)
+        self._outlooks.append(outlook)
+        self.give_verdict(Verdict(Status.DONE, Reason.BUILT) if outlook.plan == () else self._going())
 
     def _going(self) -> Verdict:
         if self._note.reason:
@@ -163,16 +227,15 @@ class OpenerDrill(Drill):
         way_on = self.way_on
         return Verdict(reason=Reason.SPARE) if way_on and way_on.placement is None else Verdict()
 
-    def _fault(self, lock: Lock, builds: list[Build], buildable: list[Build]) -> Verdict:
-        """`builds` have a place there. `buildable` are those of them that some order finishes."""
+    def _fault(self, lock: Lock, outlook: Outlook) -> Verdict:
         at = lock.placement
         blanks: dict[str, object] = {"piece": at.piece.name}
-        before = self._builds[-1]
-        if buildable:
-            reason = Reason.BAD_ORDER if buildable[0].left else Reason.NO_CLEAR
-        elif builds:
+        before = self._outlooks[-1].builds
+        if outlook.builds:
+            reason = Reason.BAD_ORDER if outlook.builds[0].left else Reason.NO_CLEAR
+        elif outlook.stuck:
             reason = Reason.BLOCKS
-            blanks["other"] = stuck_target(builds[0]).piece.name
+            blanks["other"] = outlook.stuck.piece.name
         elif any(build.target_under(at) for build in before):
             reason = Reason.EARLY_SPIN if self._was_early(lock) else Reason.NO_SPIN
         elif any(target.piece == at.piece for target in self.build.left):
@@ -182,7 +245,7 @@ class OpenerDrill(Drill):
         return Verdict(Status.WRONG, reason, blanks, _after_clears(at.cells, lock.rows))
 
     def _was_early(self, lock: Lock) -> bool:
-        targets = (build.target_under(lock.placement) for build in self._builds[-1])
+        targets = (build.target_under(lock.placement) for build in self._outlooks[-1].builds)
         return all(len(lock.rows) != target.t_spin for target in targets if target)
 
     def _missed_place(self) -> tuple[Outline, ...]:

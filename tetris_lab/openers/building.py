@@ -1,20 +1,15 @@
 """How far a variant is built, and the legal moves that take it further."""
 
-from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from tetris_core.errors import InputError
 from tetris_core.game import bitboard, movement
 from tetris_core.game.movement import Placement
 from tetris_core.game.pieces import ROWS, Cells, Piece
 from tetris_core.game.placements import resting_places
 from tetris_core.game.scoring import Spin
 from tetris_core.rules import Rules
-from tetris_core.translation import tr
 from tetris_lab.openers.opener import Target, Variant
-
-_MOST_POSITIONS = 3000  # that the search for any order tries, since a drawing can be made to have billions
 
 
 class Build(NamedTuple):
@@ -43,28 +38,28 @@ class Build(NamedTuple):
         return bool(self.left) and all(target.t_spin for target in self.left)
 
     def cells_of(self, target: Target) -> Cells:
-        """On the real board."""
-        if not self.cleared:
-            return target.cells
-        return tuple((x, y - sum(row < y for row in self.cleared)) for x, y in target.cells)
+        return tuple(bitboard.to_cells(self.bits_of(target)))
+
+    def bits_of(self, target: Target) -> int:
+        """The target's cells on the real board."""
+        return _bits_without(target.cells, self.cleared)
 
     def target_under(self, at: Placement) -> Target | None:
         for target in self.left:
-            if target.piece == at.piece and bitboard.from_cells(self.cells_of(target)) == at.bits:
+            if target.piece == at.piece and self.bits_of(target) == at.bits:
                 return target
         return None
 
     def after(self, at: Placement, target: Target | None) -> "Build":
-        """Without a target, the piece is a spare one."""
+        """The build once this piece has locked. Without a target, the piece is a spare one."""
         stack = self.stack | at.bits
         full = bitboard.full_rows(stack)
         cleared = self.cleared
         if full:
             standing = [y for y in range(2 * ROWS) if y not in cleared]
             cleared = tuple(sorted((*cleared, *(standing[y] for y in full))))
-        return self._replace(
-            stack=bitboard.without_rows(stack, full), left=self.left - {target}, cleared=cleared
-        )
+        left = self.left - self.variant.overlapping[target] if target else self.left
+        return self._replace(stack=bitboard.without_rows(stack, full), left=left, cleared=cleared)
 
 
 class Advance(NamedTuple):
@@ -91,61 +86,26 @@ def keeps_promise(target: Target, at: Placement, stack: int) -> bool:
 
 @lru_cache(maxsize=8192)
 def advances(build: Build, piece: Piece) -> tuple[Advance, ...]:
-    """Earlier stages first."""
-    found = []
-    for target in build.variant.targets:
-        if target.piece == piece and target in build.left:
-            bits = bitboard.from_cells(build.cells_of(target))
-            if _is_supported(bits, build.stack):
-                at = places_for(piece, build.stack, build.rules).get(bits)
-                if at and keeps_promise(target, at, build.stack):
-                    found.append(Advance(target, at, build.after(at, target)))
-    return tuple(found)
+    """The targets that this piece can be played to now, earlier stages first."""
+    targets = (each for each in build.variant.targets if each.piece == piece and each in build.left)
+    return tuple(filter(None, (advance_to(build, target) for target in targets)))
 
 
-def _is_supported(bits: int, stack: int) -> bool:
-    """A cheap test that spares most searches for a way there."""
+def advance_to(build: Build, target: Target) -> Advance | None:
+    """The move that plays this target now, if there is one."""
+    bits = build.bits_of(target)
+    if not is_supported(bits, build.stack):  # a cheap test that spares most searches for a way there
+        return None
+    at = places_for(target.piece, build.stack, build.rules).get(bits)
+    if at and keeps_promise(target, at, build.stack):
+        return Advance(target, at, build.after(at, target))
+    return None
+
+
+def is_supported(bits: int, stack: int) -> bool:
     return bool(bits & ((stack << 1) | bitboard.FLOOR_ROW))
 
 
-def every_advance(build: Build) -> Iterator[Advance]:
-    """In the order of the drawing's targets."""
-    for target in build.variant.targets:
-        if target in build.left:
-            yield from (each for each in advances(build, target.piece) if each.target == target)
-
-
-def any_order(build: Build) -> list[Advance] | None:
-    """A way to play every target that is left, if the pieces could come in any order."""
-    tried: set[Build] = set()
-
-    def search(here: Build) -> list[Advance] | None:
-        if not here.left:
-            return []
-        if here in tried or len(tried) >= _MOST_POSITIONS:
-            return None
-        tried.add(here)
-        for advance in every_advance(here):
-            rest = search(advance.after)
-            if rest is not None:
-                return [advance, *rest]
-        return None
-
-    return search(build)
-
-
-def buildable_variants(variants: Sequence[Variant], rules: Rules) -> tuple[Variant, ...]:
-    """A mirror can fail, since the I's kicks are not symmetric; and a variant can need half turns."""
-    found = tuple(each for each in variants if any_order(Build.begun(each, rules)) is not None)
-    if not found:
-        raise InputError(
-            tr("These rules cannot build that. Try the other side, or half turns, from Game → New game.")
-        )
-    return found
-
-
-def stuck_target(build: Build) -> Target:
-    """Of a build that no order finishes: one that is left over when all that can be played has been."""
-    while advance := next(every_advance(build), None):
-        build = advance.after
-    return next(target for target in build.variant.targets if target in build.left)
+@lru_cache(maxsize=8192)
+def _bits_without(cells: Cells, rows: tuple[int, ...]) -> int:
+    return bitboard.without_rows(bitboard.from_cells(cells), rows)

@@ -6,17 +6,21 @@ from tetris_core.errors import InputError
 from tetris_core.game.pieces import ORIENTATIONS, Cell, Cells, Piece
 from tetris_core.translation import tr
 from tetris_lab.openers.opener import Target
+from tetris_lab.openers.time_limit import check_time
 
 
-def cut_into_pieces(colours: Mapping[Cell, Piece], full_rows: Sequence[int]) -> list[Target]:
-    """Lowest first. A piece may be split by full rows, which then have to clear before it is played."""
+def possible_pieces(colours: Mapping[Cell, Piece], full_rows: Sequence[int]) -> list[Target]:
+    """Every piece of every way to cut the cells, lowest first.
+
+    A piece may be split by full rows, which then have to clear before it is played.
+    """
     targets = []
     for piece in Piece:
         cells = frozenset(cell for cell, colour in colours.items() if colour == piece)
-        dead_ends: set[frozenset[Cell]] = set()
-        shapes = _cover(cells, piece, full_rows, dead_ends)
-        if shapes is None:
-            left_over = min(dead_ends, key=len)
+        shapes: dict[Cells, None] = {}
+        tried: dict[frozenset[Cell], bool] = {frozenset(): True}
+        if not _cover(cells, piece, full_rows, tried, shapes):
+            left_over = min(filter(None, tried), key=len)
             x, y = min(left_over, key=_height_first)
             raise InputError(
                 tr(
@@ -28,7 +32,13 @@ def cut_into_pieces(colours: Mapping[Cell, Piece], full_rows: Sequence[int]) -> 
                 )
             )
         targets += [Target(piece, shape) for shape in shapes]
-    return sorted(targets, key=lambda target: min(map(_height_first, target.cells)))
+    return sorted(targets, key=_lowest_first)
+
+
+def _lowest_first(target: Target) -> tuple[int, int, int]:
+    """Of pieces that begin in one cell, those that are not split come first."""
+    cells = sorted(map(_height_first, target.cells))
+    return *cells[0], cells[-1][0]
 
 
 def _height_first(cell: Cell) -> tuple[int, int]:
@@ -36,18 +46,21 @@ def _height_first(cell: Cell) -> tuple[int, int]:
 
 
 def _cover(
-    cells: frozenset[Cell], piece: Piece, full_rows: Sequence[int], dead_ends: set[frozenset[Cell]]
-) -> list[Cells] | None:
-    if not cells:
-        return []
-    if cells not in dead_ends:
+    cells: frozenset[Cell],
+    piece: Piece,
+    full_rows: Sequence[int],
+    tried: dict[frozenset[Cell], bool],
+    shapes: dict[Cells, None],
+) -> bool:
+    """Whether the cells can be cut into such pieces. Those of every cut are added to `shapes`."""
+    if cells not in tried:
+        check_time()
+        tried[cells] = False
         for shape in _shapes_from(min(cells, key=_height_first), piece, full_rows):
-            if cells.issuperset(shape):
-                rest = _cover(cells.difference(shape), piece, full_rows, dead_ends)
-                if rest is not None:
-                    return [shape, *rest]
-    dead_ends.add(cells)
-    return None
+            if cells.issuperset(shape) and _cover(cells.difference(shape), piece, full_rows, tried, shapes):
+                tried[cells] = True
+                shapes[shape] = None
+    return tried[cells]
 
 
 def _shapes_from(first: Cell, piece: Piece, full_rows: Sequence[int]) -> Iterator[Cells]:

@@ -9,8 +9,9 @@ from tetris_core.game.pieces import Piece
 from tetris_core.game.state import GameState
 from tetris_core.game.well import Well
 from tetris_core.rules import Rules
-from tetris_lab.openers.building import Build, any_order, places_for
+from tetris_lab.openers.building import Build, places_for
 from tetris_lab.openers.opener import Variant
+from tetris_lab.openers.ordering import any_order, may_finish
 from tetris_lab.openers.planning import Queue, plan_for
 from tetris_lab.replay import Recorder, Replay
 from tetris_model import BoardData
@@ -83,4 +84,4 @@ def place_for_spare(build: Build, piece: Piece) -> Placement:
         return bitboard.count_holes(build.stack | at.bits), at.top
 
     places = sorted(places_for(piece, build.stack, build.rules).values(), key=untidiness)
-    return next(at for at in places if any_order(build.after(at, None)) is not None)
+    return next(at for at in places if may_finish(build.after(at, None)))

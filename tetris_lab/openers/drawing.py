@@ -4,7 +4,8 @@ It may show that with its full rows or without them, and in grey or in the same 
 is an alternative, and its grey cells are the board that it starts from.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -16,12 +17,15 @@ from tetris_core.game.scoring import Spin
 from tetris_core.game.well import EMPTY, stack_of
 from tetris_core.rules import make_rules
 from tetris_core.translation import tr
-from tetris_lab.openers.building import Build, any_order, places_for, stuck_target
-from tetris_lab.openers.cutting import cut_into_pieces
+from tetris_lab.openers.building import Advance, Build, places_for
+from tetris_lab.openers.cutting import possible_pieces
 from tetris_lab.openers.opener import Target, Variant
+from tetris_lab.openers.ordering import SearchGaveUpError, any_order, stuck_target
+from tetris_lab.openers.time_limit import check_time
 
 MOST_PIECES = 42
 MOST_VARIANTS = 100
+_POSITIONS_FOR_SPINS = 500  # to search for an order with T-spins that nobody asked for
 _RULES = make_rules("modern", half_turns=True)  # the most that any player's rules allow
 
 Colours = Mapping[Cell, int]
@@ -67,15 +71,7 @@ class Draft(NamedTuple):
             target._replace(cells=tuple((x, rows[y]) for x, y in target.cells), stage=len(stages) - 1)
             for target in targets
         ]
-        too_tall = any(y >= ROWS for target in added for _, y in target.cells)
-        if too_tall or len(variant.targets) + len(added) > MOST_PIECES:
-            raise InputError(
-                tr(
-                    "an opener can have at most {pieces} pieces, in {rows} rows",
-                    pieces=MOST_PIECES,
-                    rows=ROWS,
-                )
-            )
+        _check_size(variant, {cell for target in added for cell in target.cells})
         return Draft(replace(variant, targets=(*variant.targets, *added), stages=stages), self.hidden)
 
     def with_move(self, at: Placement, stage: str | None = None) -> "Draft":
@@ -109,7 +105,8 @@ class Drawing:
             built = set(bitboard.to_cells(draft.stack))
             new = {cell: Piece(colour) for cell, colour in picture.items() if cell not in built}
             if new:
-                targets = cut_into_pieces(new, bitboard.full_rows(stack_of(cells)))
+                _check_size(draft.variant, new)
+                targets = possible_pieces(new, bitboard.full_rows(stack_of(cells)))
                 draft = _with_stage(draft, targets, stage, t_spin)
             if name and new:
                 draft = draft._replace(variant=replace(draft.variant, name=name))
@@ -132,8 +129,7 @@ class Drawing:
                 raise InputError(tr("its {piece} overlaps the board", piece=at.piece.name))
             begins_stage = len(draft.variant.targets) % len(Piece) == 0
             moved = draft.with_move(at, "" if begins_stage else None)
-            _check_buildable(moved.variant)
-            self._keep(moved, draft.variant)
+            self._keep(_ordered(moved), draft.variant)
 
     def variants(self) -> list[Variant]:
         return [variant for variant in self._ends if variant.targets]
@@ -142,6 +138,7 @@ class Drawing:
         """The drafts that have built most of the picture, each after the variant that it was found from."""
         found: dict[Variant, tuple[Variant | None, Draft]] = {}
         for draft in self._drafts:
+            check_time()
             for shown in draft.ways_to_show():
                 if shown.is_part_of(picture):
                     found.setdefault(draft.variant, (draft.variant, shown))
@@ -174,10 +171,13 @@ def _fresh_draft(picture: Colours) -> Draft:
 def _with_stage(draft: Draft, targets: Sequence[Target], stage: str, t_spin: int | None) -> Draft:
     plain = draft.with_targets(targets, stage)
     spun = _with_spins(plain, t_spin)
-    if t_spin is None and any_order(Build.begun(spun.variant, _RULES)) is None:
-        spun = plain
-    _check_buildable(spun.variant)
-    return spun
+    if t_spin is not None:
+        return _ordered(spun)
+    if spun.variant.targets != plain.variant.targets:
+        with suppress(SearchGaveUpError):
+            if order := any_order(Build.begun(spun.variant, _RULES), _POSITIONS_FOR_SPINS):
+                return _in_order(spun, order)
+    return _ordered(plain)
 
 
 def _with_spins(draft: Draft, t_spin: int | None) -> Draft:
@@ -194,19 +194,41 @@ def _with_spins(draft: Draft, t_spin: int | None) -> Draft:
     return draft._replace(variant=replace(variant, targets=tuple(targets)))
 
 
-def _check_buildable(variant: Variant) -> None:
-    build = Build.begun(variant, _RULES)
-    if any_order(build) is None:
-        stuck = stuck_target(build)
-        column = stuck.cells[0][0] + 1
-        if stuck.t_spin:
-            raise InputError(
-                tr("no order of legal moves gives the T in column {column} its spin", column=column)
-            )
+def _check_size(variant: Variant, more: Collection[Cell]) -> None:
+    if len(variant.targets) + len(more) // 4 > MOST_PIECES or any(y >= ROWS for _, y in more):
         raise InputError(
-            tr(
-                "no order of legal moves brings the {piece} to its place in column {column}",
-                piece=stuck.piece.name,
-                column=column,
-            )
+            tr("an opener can have at most {pieces} pieces, in {rows} rows", pieces=MOST_PIECES, rows=ROWS)
         )
+
+
+def _ordered(draft: Draft) -> Draft:
+    """The draft with one cut of its pieces, in an order that builds it. It is refused if there is none."""
+    build = Build.begun(draft.variant, _RULES)
+    order = any_order(build)
+    if order is None:
+        raise InputError(_why_unbuildable(draft.variant, stuck_target(build)))
+    return _in_order(draft, order)
+
+
+def _in_order(draft: Draft, order: Sequence[Advance]) -> Draft:
+    """Later searches try the targets in this order first."""
+    targets = sorted((advance.target for advance in order), key=lambda target: target.stage)
+    return draft._replace(variant=replace(draft.variant, targets=tuple(targets)))
+
+
+def _why_unbuildable(variant: Variant, stuck: Target) -> str:
+    column = stuck.cells[0][0] + 1
+    lowest = min(y for _, y in stuck.cells)
+    if lowest and not variant.stack & (bitboard.FLOOR_ROW << (lowest - 1)):
+        return tr(
+            "the {piece} in column {column} floats above an empty row; give each picture a page of its own",
+            piece=stuck.piece.name,
+            column=column,
+        )
+    if stuck.t_spin:
+        return tr("no order of legal moves gives the T in column {column} its spin", column=column)
+    return tr(
+        "no order of legal moves brings the {piece} to its place in column {column}",
+        piece=stuck.piece.name,
+        column=column,
+    )

@@ -4,6 +4,7 @@ All the stages of a variant lie in one tall drawing, in which no row ever clears
 in it whatever the order of play, though rows that clear before it is played may split it there.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -48,7 +49,17 @@ class Variant:
     @cached_property
     def stack(self) -> int:
         """The whole drawing."""
-        return self.start_stack | sum(bitboard.from_cells(target.cells) for target in self.targets)
+        cells = {cell for target in self.targets for cell in target.cells}
+        return self.start_stack | bitboard.from_cells(tuple(cells))
+
+    @cached_property
+    def overlapping(self) -> dict[Target, set[Target]]:
+        """The targets that playing each one uses up: itself, and other cuts while a picture is being read."""
+        at_cell = defaultdict(set)
+        for target in self.targets:
+            for cell in target.cells:
+                at_cell[cell].add(target)
+        return {each: {other for cell in each.cells for other in at_cell[cell]} for each in self.targets}
 
     @cached_property
     def mirror(self) -> "Variant":

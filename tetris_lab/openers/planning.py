@@ -10,7 +10,9 @@ from tetris_core.game.snapshot import Snapshot
 from tetris_core.plain.perfect_clears import Solution, pieces_needed
 from tetris_core.rules import Rules
 from tetris_lab.openers.building import Build, advances
+from tetris_lab.openers.dead_ends import unplayable_targets
 from tetris_lab.openers.opener import Target
+from tetris_lab.openers.time_limit import check_time
 from tetris_play.agents.perfect_clears import find_perfect_clears
 
 Queue = tuple[Piece, ...]
@@ -31,9 +33,10 @@ def plan_for(build: Build, queue: Queue, hold: Piece | None = None) -> Plan | No
     dead_ends: set[tuple[Build, int, Piece | None]] = set()
 
     def search(here: Build, coming: Queue, held: Piece | None) -> Plan | None:
+        check_time()
         if not here.left:
             return _finish(here, coming, held)
-        if (here, len(coming), held) in dead_ends:
+        if (here, len(coming), held) in dead_ends or unplayable_targets(here):
             return None
         for option in sorted(_options(here, coming, held), key=_earliest_stage):
             rest = search(option.after, option.queue, option.hold)

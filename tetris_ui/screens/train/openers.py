@@ -16,8 +16,8 @@ from tetris_lab.drills.drill import DRILL_RULES, Outline, Status, Verdict
 from tetris_lab.drills.openers import OpenerDrill
 from tetris_lab.formats.detect import note_unread_fumens
 from tetris_lab.formats.fumen_text import is_fumen
-from tetris_lab.openers.building import buildable_variants
 from tetris_lab.openers.opener import Opener, Variant
+from tetris_lab.openers.ordering import buildable_variants
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.file_dialogs import ANY_FILE
