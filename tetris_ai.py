@@ -1,8 +1,8 @@
 """The AI: try every placement of the current piece with every placement of the next, and keep the best.
 
-`search` and `evaluate` are the whole idea. Change them, and `tetris-ai --plain` plays by your change and
-explains it. The features that they weigh are in tetris_core/strategy/features.py. By default a compiled
-twin plays instead, which makes the same moves far faster. docs/how-it-works.md has exercises.
+`search` and `evaluate` are the whole idea. Change them, and the game and the lab play by your change and
+explain it. The features that they weigh are in tetris_core/strategy/features.py. Until you change something,
+a compiled twin makes the same moves far faster. docs/how-it-works.md has exercises.
 """
 
 import logging
@@ -22,12 +22,14 @@ from tetris_core.strategy.features import DEATH
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.strategy.reading import StrategyLike, load_strategy
 from tetris_core.translation import tr
-from tetris_kernels.availability import kernels_installed, require_kernels
+from tetris_kernels.availability import require_kernels
+from tetris_kernels.host.edits import edits, edits_for, twin_plays
 from tetris_model import BoardData
 
 __all__ = ["TetrisAI"]
 
 log = logging.getLogger("tetris_ai")
+edits.cache_clear()  # a notebook reloads this module after an edit
 
 
 def search(first_moves: Sequence[Move], problem: Problem) -> list[Plan]:
@@ -80,7 +82,7 @@ class TetrisAI:
         cache: bool = True,
         compiled: bool | None = None,
     ) -> None:
-        """`compiled=False` plays by `search` above. The default is its twin, if numba is installed."""
+        """`compiled=False` plays by `search` above. So does the default, once the code is edited."""
         self.model = model
         self.strategy = load_strategy(strategy)
         self.depth = self.strategy.search_depth(depth)
@@ -155,7 +157,9 @@ def _choose_backend(compiled: bool | None, settings: SearchSettings, threads: in
     whole_number("threads", threads, 1, 256)
     lack = plain_search_lacks(settings)
     if compiled is None:
-        compiled = kernels_installed() or bool(lack)
+        if lack and edits_for(settings.strategy):
+            raise InputError(tr("the code is edited, and {lack} (compiled=True)", lack=lack))
+        compiled = twin_plays(settings) or bool(lack)
     if compiled:
         require_kernels()
         from tetris_kernels.host.compiled_search import CompiledSearch  # only now is numba loaded
@@ -163,6 +167,11 @@ def _choose_backend(compiled: bool | None, settings: SearchSettings, threads: in
         return CompiledSearch(threads)
     if lack:
         raise InputError(lack)
+    return _plain_search()
+
+
+def _plain_search() -> PlainSearch:
+    """A change to anything that this uses, however indirectly, counts as an edit of the search."""
     return PlainSearch(search, evaluate)
 
 

@@ -95,7 +95,7 @@ def test_straight_drops_are_the_kernels(rules):
         assert_twins_agree(model, "dellacherie", depth, straight_only=True)
         assert (
             TetrisAI(model, depth=depth, compiled=False).next_move()
-            == TetrisAI(model, depth=depth).next_move()
+            == TetrisAI(model, depth=depth, compiled=True).next_move()
         )
 
 

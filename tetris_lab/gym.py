@@ -17,6 +17,7 @@ from tetris_core.rules import make_rules
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.translation import tr
 from tetris_kernels.games.game import Game
+from tetris_kernels.host.edits import edits
 from tetris_kernels.host.kernel_game import seed_pairs, set_rules
 from tetris_kernels.host.workspace import Setup, Workspace
 from tetris_kernels.jit.simd import LANES
@@ -66,6 +67,10 @@ class _Games:
             self._limit = min(self._limit, steps)
         self._strategy = load_strategy(dict.fromkeys(features, 0.0))
         self.feature_names = tuple(self._strategy.weights)
+        if edited := sorted(edits().keys() & self.feature_names):
+            raise InputError(
+                tr("Gymnasium plays in the kernels, which lack your edit of {name}", name=edited[0])
+            )
         self._count = whole_number("num_envs", count, 1, 65_536)
         actions = (
             kernels.ACTIONS_PER_LAYER

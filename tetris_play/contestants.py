@@ -1,6 +1,5 @@
 """Who can take a seat in versus: the user, a level, a strategy, the user's own AI or an outside bot."""
 
-import shlex
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -55,8 +54,10 @@ class Contestant:
         if self.kind == Kind.YOU:
             return tr("You")
         if self.level:
-            return tr("Level {number} · {title}", number=self.level_number, title=tr(self.level.title))
-        name = shlex.join(self.bot) or strategy_title(self.strategy) or own.shown_name
+            title = strategy_title(tr(self.level.title) + self.config(own).code_mark)
+            return tr("Level {number} · {title}", number=self.level_number, title=title)
+        config = self.config(own)
+        name = strategy_title(config.strategy_name) if self.kind == Kind.STRATEGY else config.shown_name
         return tr("{player} · {pace:g} / s", player=name, pace=self.pace)
 
 

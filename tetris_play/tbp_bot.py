@@ -26,7 +26,7 @@ class Bot:
         self._state = BotGameState()
         self._say(
             "info",
-            name=f"Tetris AI ({player.strategy.name})",
+            name=f"Tetris AI ({player.strategy_name})",
             version=_version(),
             author="The Tetris AI project",
             features=["randomizer", "move_info"],

@@ -124,5 +124,5 @@ def test_the_table_agrees_with_the_catalogue():
 
 def test_a_feature_without_a_twin_is_sent_to_the_plain_search(monkeypatch):
     monkeypatch.setitem(FEATURES, "mine", replace(FEATURES["lines"], name="mine"))
-    with pytest.raises(TetrisError, match=r"mine has no compiled twin.*--plain"):
+    with pytest.raises(TetrisError, match=r"mine has no compiled twin.*plain search"):
         TetrisAI(BoardData(), {"mine": 1}, compiled=True).decide()

@@ -12,11 +12,11 @@ from PyQt5.QtCore import QObject
 
 from tetris_game import TetrisGame
 from tetris_kernels.feature_table import compiled_features
+from tetris_kernels.host import edits
 from tetris_lab.coach.requests import ReviewRequest
 from tetris_lab.coach.review import Review
 from tetris_lab.replay import Recorder
 from tetris_model import BoardData
-from tetris_play.agents import stand_in
 from tetris_play.agents.config import make_player
 from tetris_play.agents.requests import MoveRequest, PlayAheadRequest, PlayMoreRequest
 from tetris_play.agents.sandbox import SandboxedAgent
@@ -186,7 +186,7 @@ def test_without_numba_a_review_fails_with_the_reason(qtbot, monkeypatch):
 
 def test_a_feature_with_no_compiled_twin_plays_by_the_plain_search(asker, monkeypatch):
     asker.finish_compiling()
-    monkeypatch.setattr(stand_in, "compiled_features", lambda: compiled_features() - {"holes"})
+    monkeypatch.setattr(edits, "compiled_features", lambda: compiled_features() - {"holes"})
     config = make_player({"holes": -1}, 1)
     decision = asker.ask(config, MoveRequest(BoardData(seed=1).snapshot()))
     assert (type(asker.client.worker.agent), list(decision.best.features)) == (SandboxedAgent, ["holes"])

@@ -48,8 +48,7 @@ def _slots_of(strategy: Strategy) -> dict[str, int]:
         if name not in SLOTS or BY_SLOT[SLOTS[name]].of_move != FEATURES[name].of_move:
             raise TetrisError(
                 tr(
-                    "the feature {name} has no compiled twin; use the plain search: tetris-ai --plain, "
-                    "or TetrisAI(model, compiled=False)",
+                    "the feature {name} has no compiled twin, so only the plain search can measure it",
                     name=name,
                 )
             )

@@ -14,6 +14,7 @@ from tetris_core.translation import tr
 from tetris_lab.arena.game import Fixture, Game, GameResult
 from tetris_lab.arena.players import Player
 from tetris_lab.arena.standings import standings
+from tetris_lab.measure.bench import note_edits
 from tetris_lab.measure.listener import GamesPlayed, ProgressListener
 from tetris_lab.measure.spec import UNLIMITED
 from tetris_lab.measure.workers import Workers
@@ -58,6 +59,7 @@ class Tournament:
         games = [self._game(fixture) for fixture in self.fixtures()]
         results: list[GameResult] = []
         pieces = 0
+        note_edits([player.config for player in self.players], listener)
         listener.stage(tr("Arena"))
         if self.replays and (note := move_earlier_run(self.replays, ["game-[0-9]*.replay"])):
             listener.note(note)

@@ -82,13 +82,14 @@ def _player(flags: Flags, text: str, think_ms: int | None) -> "Player":
 
     if text.startswith(_LEVEL):
         chosen = level(parse_whole(tr("level"), text.removeprefix(_LEVEL)))
-        return Player(text, chosen.config, level=chosen)
+        return Player(text + chosen.config.code_mark, chosen.config, level=chosen)
     if text.startswith(_BOT):
         command = split_command(text.removeprefix(_BOT))
         return Player(text, make_player(DEFAULT_STRATEGY, bot=command, think_ms=think_ms_for(text, think_ms)))
     strategy, depth = split_depth(text)
     config = player_from({**flags, "think_ms": None}, strategy, depth)
     name = config.strategy.name if depth is None else f"{config.strategy.name}@{depth}"
+    name += config.code_mark
     if think_ms is None or config.node_budget:
         return Player(name, config)
     budget_ms = whole_number("think-ms", think_ms, 1, MAX_BUDGET_MS)

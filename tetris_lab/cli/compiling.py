@@ -6,8 +6,8 @@ from tetris_core.search import plain_search_lacks
 from tetris_core.translation import tr
 from tetris_kernels.host.warm_up import PLAYING_MODULES, compile_kernels
 from tetris_lab.measure.listener import ProgressListener
-from tetris_play.agents.config import AgentConfig
-from tetris_play.agents.stand_in import uses_kernels
+from tetris_play.agents.config import AgentConfig, uses_kernels
+from tetris_play.agents.stand_in import note_on_edits
 
 
 def ensure_kernels(listener: ProgressListener, modules: Sequence[str] = PLAYING_MODULES) -> None:
@@ -22,6 +22,8 @@ def ensure_kernels(listener: ProgressListener, modules: Sequence[str] = PLAYING_
 
 
 def ensure_search(listener: ProgressListener, player: AgentConfig) -> None:
-    """The kernels, unless the plain search is to play, and can."""
+    """Compile the kernels, unless the plain search is to play and can. Say whether edited code plays."""
+    if note := note_on_edits(player):
+        listener.note(note)
     if uses_kernels(player) or plain_search_lacks(player.search_settings):
         ensure_kernels(listener)

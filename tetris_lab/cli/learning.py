@@ -113,7 +113,7 @@ def tune(
         for text in filter(None, (note, resumed)):
             listener.note(text)
         winner, result = tuning.run(workers, listener)
-    result["fresh"]["strategy"] = out.stem
+    result["fresh"]["strategy"] = out.stem + config.player.code_mark
     out = _save(flags, winner, out, checkpoint)
     history = result["history"]
     rows = (list(each.values()) for each in history)

@@ -64,7 +64,12 @@ def bench(
 @takes("objective", *SEARCH, *OPTIONS, "node_budget", *GAME, "games", *RUN)
 def compare(
     flags: Flags,
-    strategies: Annotated[list[str], typer.Argument(help="Two or more. NAME@3 plays NAME at depth 3.")],
+    strategies: Annotated[
+        list[str],
+        typer.Argument(
+            help="Two or more. NAME@3 plays at depth 3, and stock:NAME without your code's edits."
+        ),
+    ],
 ) -> None:
     """Play strategies on the same seeds, and say whether they really differ."""
     from tetris_lab.cli.saving import check_outputs

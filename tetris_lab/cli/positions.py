@@ -4,6 +4,7 @@ import logging
 import sys
 import time
 from contextlib import redirect_stdout
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -53,13 +54,13 @@ def _kernels_for(player: "AgentConfig") -> bool:
     from tetris_core.search import plain_search_lacks
     from tetris_kernels.host.warm_up import is_warm
     from tetris_lab.cli import compiling, progress
-    from tetris_play.agents.stand_in import uses_kernels
+    from tetris_play.agents.config import uses_kernels
 
-    if not plain_search_lacks(player.search_settings):
+    if not (player.code_mark or plain_search_lacks(player.search_settings)):
         return uses_kernels(player) and is_warm()
     with progress.watching() as listener:
-        compiling.ensure_kernels(listener)
-    return True
+        compiling.ensure_search(listener, player)
+    return uses_kernels(player)
 
 
 @takes("strategy", *SEARCH, "node_budget", *WELL, "json")
@@ -82,7 +83,7 @@ def analyze(
     from tetris_lab.cli import analysis, output
     from tetris_lab.cli.settings import player_from
 
-    player = player_from(flags)
+    player = replace(player_from(flags), compiled=not plain)
     model = _position(flags, board, queue, hold, page)
     if debug:
         logging.basicConfig(format="%(message)s")
@@ -104,14 +105,14 @@ def analyze(
         *_, decision = ai.deepen(nodes=player.node_budget) if player.node_budget else [ai.decide()]
     if flags["json"]:
         header = {
-            "strategy": player.strategy.name,
+            "strategy": player.strategy_name,
             "rules": model.rules.name,
             "depth": decision.depth,
             "nodes": decision.nodes,
         }
         output.print_json(header | {"candidates": analysis.candidates_as_json(decision)})
     else:
-        analysis.print_decision(decision, player.strategy.name, top)
+        analysis.print_decision(decision, player.strategy_name, top)
         if note := note_on_clear_in_view(decision.snapshot, compiled):
             print(note)
 

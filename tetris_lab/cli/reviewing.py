@@ -58,8 +58,8 @@ def review(
     from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES
     from tetris_lab.cli import compiling, output, progress
     from tetris_lab.coach.export import MOVE_COLUMNS, move_rows
+    from tetris_play.agents.config import uses_kernels
     from tetris_play.agents.factory import make_local_agent
-    from tetris_play.agents.stand_in import uses_kernels
 
     with progress.watching() as listener:
         compiling.ensure_search(listener, judge)

@@ -14,6 +14,8 @@ from tetris_lab.cli.options import Flags
 from tetris_lab.measure.spec import BenchSpec, check_games
 from tetris_play.agents.config import AgentConfig, make_player, split_command, think_ms_for
 
+_STOCK = "stock:"  # before a strategy: play it by the kernels, whatever has been edited
+
 
 def rule_settings(flags: Flags) -> dict[str, Any]:
     """Those that were given."""
@@ -35,14 +37,17 @@ def split_depth(text: str) -> tuple[str, int | None]:
 def player_from(flags: Flags, strategy: StrategyLike | None = None, depth: int | None = None) -> AgentConfig:
     options = {name: flags[name] for name in ("escape", "drift") if flags.get(name) is not None}
     named = DEFAULT_STRATEGY if flags.get("strategy") is None else flags["strategy"]
+    named = named if strategy is None else strategy
+    stock = isinstance(named, str) and named.startswith(_STOCK)
     return make_player(
-        replace(load_strategy(named if strategy is None else strategy), **options),
+        replace(load_strategy(named.removeprefix(_STOCK) if stock else named), **options),
         flags.get("depth") if depth is None else depth,
         flags.get("beam"),
         straight_only=flags.get("straight_only", False),
         node_budget=flags.get("node_budget"),
         bot=() if flags.get("bot") is None else split_command(flags["bot"]),
         think_ms=think_ms_for(flags.get("bot"), flags.get("think_ms")),
+        stock=stock,
     )
 
 

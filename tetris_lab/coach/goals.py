@@ -53,7 +53,8 @@ class CoachGoal:
         return self.judge_seeing(rules.previews + 1)
 
     def judge_seeing(self, pieces: int) -> AgentConfig:
-        return player_for(self.first, pieces)
+        # Its checks are beams, which edited code cannot play, and all of a goal's searches must be one code.
+        return player_for(self.first, pieces, stock=bool(self.checks))
 
 
 # A network's forecast is rough, and its errors differ from one depth to another.
@@ -222,9 +223,11 @@ def hint_player(rules: Rules) -> AgentConfig | None:
 
 
 @cache
-def player_for(search: Search, pieces_in_view: int) -> AgentConfig:
+def player_for(search: Search, pieces_in_view: int, stock: bool = True) -> AgentConfig:
     strategy = load_strategy(search.strategy).with_weights(**dict(search.weights))
-    return AgentConfig(strategy, search.depth or min(pieces_in_view, MAX_DEPTH), beam=search.beam)
+    return AgentConfig(
+        strategy, search.depth or min(pieces_in_view, MAX_DEPTH), beam=search.beam, stock=stock
+    )
 
 
 def checker_for(search: Search, pieces_in_view: int) -> AgentConfig:

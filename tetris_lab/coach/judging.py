@@ -28,9 +28,8 @@ from tetris_lab.replay import Move, Recorder, Replay
 from tetris_lab.replay.record import apply_move
 from tetris_model import BoardData
 from tetris_play.agents.agent import Searcher
-from tetris_play.agents.config import make_player
+from tetris_play.agents.config import make_player, uses_kernels
 from tetris_play.agents.factory import make_local_agent
-from tetris_play.agents.stand_in import uses_kernels
 
 MAX_REVIEWED = 100_000
 _MOVES_BETWEEN_REPORTS = 8

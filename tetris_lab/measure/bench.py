@@ -14,13 +14,21 @@ from tetris_lab.measure import statistics
 from tetris_lab.measure.listener import ProgressListener
 from tetris_lab.measure.spec import BenchSpec, Task, check_games
 from tetris_lab.measure.workers import Workers
+from tetris_play.agents.config import AgentConfig, uses_kernels
+from tetris_play.agents.stand_in import note_on_edits
 
 Summary = dict[str, Any]
 
 _PILOT_GAMES = 2
 _PILOT_NODES = 100_000_000  # about two seconds of play
 _PILOT_NODES_OF_PLUGINS = 2_000_000
-_SLOW_CAP = 1000  # for bots, and for searches on a budget, which no pilot could outlast
+_SLOW_CAP = 1000  # for bots, the plain search and searches on a budget, which no pilot could outlast
+
+
+def note_edits(players: Sequence[AgentConfig], listener: ProgressListener) -> None:
+    """Say, once, whether edited code plays."""
+    for note in dict.fromkeys(filter(None, map(note_on_edits, players))):
+        listener.note(note)
 
 
 def with_caps(specs: Sequence[BenchSpec], workers: Workers, listener: ProgressListener) -> list[BenchSpec]:
@@ -30,7 +38,7 @@ def with_caps(specs: Sequence[BenchSpec], workers: Workers, listener: ProgressLi
     """
     if specs[0].max_pieces is not None:
         return list(specs)
-    if any(spec.player.bot or spec.player.node_budget for spec in specs):
+    if any(spec.player.bot or spec.player.node_budget or not uses_kernels(spec.player) for spec in specs):
         listener.note(
             tr(
                 "Games are capped at {slow_cap:,} pieces: set --max-pieces (0 for no cap).",
@@ -70,6 +78,7 @@ def play_specs(
 ) -> list[Summary]:
     """Every spec on the same seeds; after Ctrl-C, those that were begun. `tags` add to their summaries."""
     check_games(games)
+    note_edits([spec.player for spec in specs], listener)
     specs = with_caps(specs, workers, listener)
     summaries = []
     for number, spec in enumerate(specs):

@@ -108,7 +108,7 @@ def sweep(
     results = play_specs(named, games, workers, listener, [{"weight": value} for value in values])
     best = max(results, key=lambda point: point["mean_lines"])
     return {
-        "strategy": spec.strategy.name,
+        "strategy": spec.name,
         "feature": feature,
         "best_weight": best["weight"],
         "points": results,

@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 
 from tetris_core.errors import InputError, whole_number
 from tetris_core.translation import tr
+from tetris_kernels.host.edits import edits_for, uncompiled_features
 from tetris_lab.measure import statistics
 from tetris_lab.measure.ensemble import Ensemble, Flows
 from tetris_lab.measure.listener import ProgressListener
 from tetris_lab.measure.spec import BenchSpec
 from tetris_lab.measure.workers import Workers
-from tetris_play.agents.stand_in import uncompiled_features
+from tetris_play.agents.titles import EDITED_CODE
 
 FEWEST_ENSEMBLES = 8  # fewer cannot show how they spread
 MOST_ENSEMBLES = 100_000
@@ -30,6 +31,9 @@ def check_estimable(spec: BenchSpec, ensembles: int) -> None:
         )
     if plain_only := uncompiled_features(spec.strategy):
         raise InputError(tr("--estimate plays in the kernels, which lack {name}", name=plain_only[0]))
+    if spec.player.code_mark == EDITED_CODE:
+        edited = next(iter(edits_for(spec.strategy)))
+        raise InputError(tr("--estimate plays in the kernels, which lack your edit of {name}", name=edited))
 
 
 def mean_lines(flows: NDArray[np.float64]) -> float:

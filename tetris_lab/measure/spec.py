@@ -41,7 +41,7 @@ class BenchSpec:
 
     @property
     def name(self) -> str:
-        return self.player.name if self.player.bot else self.strategy.name
+        return self.player.name if self.player.bot else self.player.strategy_name
 
     @property
     def piece_limit(self) -> int:

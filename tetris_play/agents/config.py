@@ -10,7 +10,8 @@ from tetris_core.strategy.limits import DEFAULT_BEAM, MAX_BEAM, MAX_DEPTH
 from tetris_core.strategy.reading import StrategyLike, load_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_core.translation import tr
-from tetris_play.agents.titles import strategy_title
+from tetris_kernels.host.edits import edits_for, twin_plays
+from tetris_play.agents.titles import EDITED_CODE, STOCK_CODE, strategy_title
 
 MAX_BUDGET_MS = 60_000
 DEFAULT_THINK_MS = 100
@@ -28,6 +29,7 @@ class AgentConfig:
     compiled: bool = True  # False: the plain search of tetris_ai.py, and never the kernels
     think_ms: int = DEFAULT_THINK_MS  # the CPU time that a bot has for a move, before it is asked
     budget_is_cpu: bool = False  # for unexplained moves: `budget_ms` is then their mean CPU time
+    stock: bool = False  # the kernels play even if the code that they mirror has been edited
 
     def __post_init__(self) -> None:
         for name, highest in (("depth", MAX_DEPTH), ("beam", MAX_BEAM), ("budget_ms", MAX_BUDGET_MS)):
@@ -41,15 +43,30 @@ class AgentConfig:
         return SearchSettings(self.strategy, self.depth, self.straight_only, self.beam)
 
     @property
+    def code_mark(self) -> str:
+        """What follows its name to say which code plays. It is empty unless that code has been edited."""
+        if self.bot or not edits_for(self.strategy):
+            return ""
+        return STOCK_CODE if uses_kernels(self) else EDITED_CODE
+
+    @property
+    def strategy_name(self) -> str:
+        return self.strategy.name + self.code_mark
+
+    @property
     def name(self) -> str:
         """As files and reports store it, in English. `shown_name` is for the screen."""
-        return shlex.join(self.bot) or f"{self.strategy.name} at depth {self.depth}"
+        return shlex.join(self.bot) or f"{self.strategy_name} at depth {self.depth}"
 
     @property
     def shown_name(self) -> str:
         return shlex.join(self.bot) or tr(
-            "{strategy} at depth {depth}", strategy=strategy_title(self.strategy.name), depth=self.depth
+            "{strategy} at depth {depth}", strategy=strategy_title(self.strategy_name), depth=self.depth
         )
+
+
+def uses_kernels(config: AgentConfig) -> bool:
+    return config.compiled and twin_plays(config.search_settings, config.stock)
 
 
 def make_player(

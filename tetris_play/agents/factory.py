@@ -1,11 +1,10 @@
 """Chooses the kind of agent, once for each configuration."""
 
 from tetris_play.agents.agent import Agent
-from tetris_play.agents.config import AgentConfig
+from tetris_play.agents.config import AgentConfig, uses_kernels
 from tetris_play.agents.outside_bot import BotAgent
 from tetris_play.agents.sandbox import SandboxedAgent
 from tetris_play.agents.search import SearchAgent
-from tetris_play.agents.stand_in import uses_kernels
 
 
 def make_agent(config: AgentConfig, threads: int = 1, previous: Agent | None = None) -> Agent:

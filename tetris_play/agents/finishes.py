@@ -11,9 +11,8 @@ from tetris_core.game.snapshot import Move, Snapshot
 from tetris_core.strategy.limits import MAX_DEPTH
 from tetris_core.strategy.reading import load_strategy
 from tetris_play.agents.agent import Request, Searcher
-from tetris_play.agents.config import AgentConfig
+from tetris_play.agents.config import AgentConfig, uses_kernels
 from tetris_play.agents.perfect_clears import PerfectClearRequest, Solution
-from tetris_play.agents.stand_in import uses_kernels
 
 _CELLS_IN_A_PIECE = 4
 _BEAM = 1000

@@ -10,9 +10,8 @@ from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_model import BoardData
 from tetris_play.agents.agent import Agent, Answer, Request
-from tetris_play.agents.config import AgentConfig
+from tetris_play.agents.config import AgentConfig, uses_kernels
 from tetris_play.agents.cpu_budget import CpuBudget, search_clock
-from tetris_play.agents.stand_in import uses_kernels
 
 if TYPE_CHECKING:
     from tetris_ai import TetrisAI

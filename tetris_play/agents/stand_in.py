@@ -3,20 +3,15 @@
 from dataclasses import replace
 from functools import cache
 
+from tetris_core.explain.names import listed
 from tetris_core.search import PLAIN_DEPTH, plain_search_lacks
 from tetris_core.strategy.features import FEATURES
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.strategy.value import Strategy
-from tetris_kernels.availability import kernels_installed
-from tetris_kernels.feature_table import compiled_features
-from tetris_play.agents.config import AgentConfig
-
-
-def uncompiled_features(strategy: Strategy) -> list[str]:
-    """Those that were added to the catalogue in plain Python, and have no twin in the kernels."""
-    known = compiled_features()
-    return [name for name in strategy.weights if name not in known and name not in strategy.own_features]
+from tetris_core.translation import tr
+from tetris_kernels.host.edits import edits_for
+from tetris_play.agents.config import AgentConfig, uses_kernels
 
 
 def compiled_only(name: str) -> bool:
@@ -24,8 +19,22 @@ def compiled_only(name: str) -> bool:
     return name in FEATURES and not FEATURES[name].is_plain
 
 
-def uses_kernels(config: AgentConfig) -> bool:
-    return config.compiled and kernels_installed() and not uncompiled_features(config.strategy)
+def note_on_edits(config: AgentConfig) -> str:
+    """Says that edited code plays, or why it cannot. Empty if nothing that the player runs is edited."""
+    if not config.code_mark:
+        return ""
+    parts = listed(list(edits_for(config.strategy)))
+    if not uses_kernels(config):
+        return tr("Your edited code is playing ({parts}). It is plain Python, and far slower.", parts=parts)
+    if config.stock and not plain_search_lacks(config.search_settings):
+        return ""
+    return tr(
+        "The stock code plays {strategy} at depth {depth}: your edited code ({parts}) can play only "
+        "weighted strategies, at depth 1 or 2.",
+        strategy=config.strategy.name,
+        depth=config.depth,
+        parts=parts,
+    )
 
 
 def stand_in_for(config: AgentConfig) -> AgentConfig:

@@ -5,6 +5,14 @@ from typing import NamedTuple
 from tetris_core.translation import tr, translatable
 
 EDITED = " (edited)"  # part of a strategy's name, which files keep
+# Once the search or a feature is edited, a player's name says which code it ran.
+EDITED_CODE = " (edited code)"
+STOCK_CODE = " (stock code)"
+_MARKS = {
+    EDITED_CODE: translatable("{strategy}, edited code"),
+    STOCK_CODE: translatable("{strategy}, stock code"),
+    EDITED: translatable("{strategy}, edited"),
+}
 
 
 class Preset(NamedTuple):
@@ -31,10 +39,16 @@ PRESETS = {
 
 
 def strategy_title(name: str) -> str:
-    """With the word on its button, if it has one."""
-    original = name.removesuffix(EDITED)
-    title = original
+    """A strategy's name for the screen: with the word on its button, if any, and its marks translated."""
+    messages = []
+    for mark, message in _MARKS.items():
+        if name.endswith(mark):
+            name = name.removesuffix(mark)
+            messages.append(message)
+    title = name
     for preset in PRESETS.values():
-        if preset.strategy == original:
-            title = tr("{goal} ({strategy})", goal=tr(preset.title), strategy=original)
-    return title if name == original else tr("{strategy}, edited", strategy=title)
+        if preset.strategy == name:
+            title = tr("{goal} ({strategy})", goal=tr(preset.title), strategy=name)
+    for message in reversed(messages):
+        title = tr(message, strategy=title)
+    return title

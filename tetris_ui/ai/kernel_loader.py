@@ -18,10 +18,11 @@ from tetris_core.search import plain_search_lacks
 from tetris_core.strategy.features import describe
 from tetris_core.translation import join_sentences, tr
 from tetris_kernels.availability import KernelsMissingError, require_kernels
+from tetris_kernels.host.edits import uncompiled_features
 from tetris_kernels.host.warm_up import is_warm
-from tetris_play.agents.config import AgentConfig
+from tetris_play.agents.config import AgentConfig, uses_kernels
 from tetris_play.agents.sandbox import SandboxedAgent
-from tetris_play.agents.stand_in import compiled_only, stand_in_for, uncompiled_features, uses_kernels
+from tetris_play.agents.stand_in import compiled_only, note_on_edits, stand_in_for
 from tetris_play.agents.titles import strategy_title
 from tetris_ui.common import subprocesses
 
@@ -126,11 +127,14 @@ class KernelLoader(QObject):
         return spare
 
     def note_for(self, config: AgentConfig) -> str:
-        """Why the plain search plays, and how that differs from what was chosen. "" if it does not play."""
+        """Which search plays and why, and how that differs from what was chosen. "" for the usual one."""
         unasked = self.phase == Phase.UNWANTED and uses_kernels(config)
         if config.bot or unasked or self.plays(config):
-            return ""
-        return join_sentences((self._why_plain(config), _difference(config)))
+            return note_on_edits(config)
+        edited = note_on_edits(stand_in_for(config))
+        if edited and not uses_kernels(config):
+            return join_sentences((edited, _difference(config)))
+        return join_sentences((self._why_plain(config), _difference(config), edited))
 
     def close(self) -> None:
         self._closed = True

@@ -51,7 +51,7 @@ _HOW_IT_WORKS = (
         translatable("You can change it"),
         translatable(
             "The search is a page of plain Python in tetris_ai.py, and each feature is a short function in "
-            "features.py. Start the game with --plain to play by your edits."
+            "features.py. Edit them and start the game again, and your code plays."
         ),
     ),
 )

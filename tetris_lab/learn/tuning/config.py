@@ -8,7 +8,10 @@ from tetris_core.errors import InputError, unknown, whole_number
 from tetris_core.rules import MIN_HEIGHT, make_rules
 from tetris_core.strategy.value import check_weight
 from tetris_core.translation import join_sentences, tr, translatable
+from tetris_kernels.host.edits import edits_for
 from tetris_lab.measure.spec import BenchSpec, check_games, check_objective
+from tetris_play.agents.config import AgentConfig
+from tetris_play.agents.titles import EDITED_CODE
 
 DEFAULT_FEATURES = (
     *("landing_height", "eroded_cells", "row_transitions", "column_transitions", "holes", "wells"),
@@ -51,6 +54,13 @@ class TuningConfig:
         if not 0 < self.spread <= 100:
             raise InputError(tr("spread must be above 0 and at most 100, not {spread}", spread=self.spread))
 
+    @property
+    def player(self) -> AgentConfig:
+        """The start, with a weight for every feature that is tuned."""
+        return self.spec.with_weights(
+            dict.fromkeys(self.features, 0.0) | dict(self.spec.strategy.weights)
+        ).player
+
     def identity(self) -> dict[str, Any]:
         """What a checkpoint must share with this run. More generations may be asked for."""
         strategy = self.spec.strategy
@@ -60,7 +70,8 @@ class TuningConfig:
         del rules["cheese_rows"], rules["sprint_lines"]  # the settings have them where they count
         game = self.spec.settings() | rules | {"straight_only": self.spec.player.straight_only}
         del game["strategy"], game["name"]
-        return game | start | own | {"features": list(self.features)}
+        edits = edits_for(self.player.strategy) if self.player.code_mark == EDITED_CODE else None
+        return game | start | own | {"features": list(self.features), "edited_code": edits}
 
 
 def method_sizes(method: str, *chosen: int | None) -> list[int]:

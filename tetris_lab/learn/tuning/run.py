@@ -17,7 +17,7 @@ from tetris_core.translation import tr
 from tetris_lab.learn import checkpoints
 from tetris_lab.learn.tuning.config import METHOD_TITLES, TuningConfig
 from tetris_lab.learn.tuning.methods import Points, make_method
-from tetris_lab.measure.bench import Summary, summarise
+from tetris_lab.measure.bench import Summary, note_edits, summarise
 from tetris_lab.measure.listener import ProgressListener
 from tetris_lab.measure.spec import BenchSpec
 from tetris_lab.measure.workers import Workers
@@ -57,6 +57,7 @@ class Tuning:
 
     def run(self, workers: Workers, listener: ProgressListener) -> tuple[Strategy, Summary]:
         config = self.config
+        note_edits([config.player], listener)
         for generation in range(config.generations):
             if generation == len(self.history):
                 listener.stage(self._next_title(), generation, config.generations + 2)
@@ -70,7 +71,7 @@ class Tuning:
         fresh = summarise(winner, outcomes, time.perf_counter() - started)
         description = (
             f"Tuned for {config.objective} ({METHOD_TITLES[config.method]}) "
-            f"under {fresh['rules']} rules at height {fresh['height']}."
+            f"under {fresh['rules']} rules at height {fresh['height']}{winner.player.code_mark}."
         )
         player = winner.player
         strategy = replace(winner.strategy, description=description, depth=player.depth, beam=fresh["beam"])

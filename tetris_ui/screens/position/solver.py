@@ -14,4 +14,4 @@ class ClearOptions(NamedTuple):
 
 def solver_config(context: AppContext) -> AgentConfig:
     """The solver has no use for the adviser's strategy, which may be a bot or need a process of its own."""
-    return make_player(DEFAULT_STRATEGY, compiled=context.settings.player.compiled)
+    return make_player(DEFAULT_STRATEGY, compiled=context.settings.player.compiled, stock=True)

@@ -65,7 +65,7 @@ def search_in_brief(decision: Decision, config: AgentConfig) -> str:
         "{strategy} at depth {depth} scored {count:,} placement",
         "{strategy} at depth {depth} scored {count:,} placements",
         decision.nodes,
-        strategy=strategy_title(config.strategy.name),
+        strategy=strategy_title(config.strategy_name),
         depth=decision.depth,
     )
 
