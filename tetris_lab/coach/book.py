@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from tetris_core.game import bitboard
 from tetris_core.game.movement import Placement
 from tetris_core.game.pieces import Piece
-from tetris_lab.openers.building import Build, any_order
+from tetris_lab.openers.building import Build
+from tetris_lab.openers.ordering import any_order
 from tetris_lab.openers.reading import bundled_openers
 from tetris_lab.replay import Replay
 
