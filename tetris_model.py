@@ -20,7 +20,7 @@ from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.state import GameState
 from tetris_core.game.well import EMPTY, Well, board_rows
 from tetris_core.rules import INSTANT_GRAVITY_LEVEL, Rules, TopOut, level_for, make_rules, ms_per_row
-from tetris_core.text.board import parse_board
+from tetris_core.text.board import parse_board, tallest_stack
 from tetris_core.translation import tr
 
 __all__ = ["BoardData", "Shape"]
@@ -109,7 +109,7 @@ class BoardData:
     ) -> Self:
         """A game that starts from board text. The seeded generator takes over where `queue` ends."""
         model = cls(rules, seed, height=height, previews=previews, mode=mode)
-        model._first_cells = parse_board(text, model.height)
+        model._first_cells = parse_board(text, tallest_stack(model.rules))
         model._first_queue = parse_queue(queue)
         model.reset()
         return model

@@ -48,9 +48,9 @@ SAVED_WAYS = {
     "bom": lambda text: codecs.BOM_UTF8 + text.encode(),
     "utf-16": lambda text: text.encode("utf-16"),
     "utf-16-be": lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
-    "full width": lambda text: text.translate({code: code + 0xFEE0 for code in b"#,=0123456789"}).encode(
-        "gbk"
-    ),
+    "full width": lambda text: text.translate({code: code + 0xFEE0 for code in b"#,=0123456789"}).encode(),
+    "gbk": lambda text: f"# 我的第一局，周二\n{text}".encode("gbk"),
+    "end-of-file mark": lambda text: f"{text}\x1a".encode(),
     "fenced": lambda text: f"```text\n{text}```\n".encode(),
     "lower case": lambda text: text.lower().encode(),
     "blank lines": lambda text: ("\n" + text.replace("\n", "  \n\n")).encode(),

@@ -100,7 +100,7 @@ def test_readers(read, text):
     accepted = 0
     for data in mutants(text):
         with suppress(TetrisError):
-            read(decode(data))
+            read(decode(data, "it"))
             accepted += 1
     assert 0 < accepted < ROUNDS
 

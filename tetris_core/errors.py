@@ -1,9 +1,14 @@
-"""The errors that a user can cause, and so must be able to read."""
+"""The errors and warnings that a user can cause, and so must be able to read."""
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from difflib import get_close_matches
 
 from tetris_core.translation import join_items, tr
+
+_show_warning: ContextVar[Callable[[str], None]] = ContextVar("show_warning")
 
 
 class TetrisError(ValueError):
@@ -28,6 +33,28 @@ class PluginHangError(PluginError):
 
 class SearchCancelledError(TetrisError):
     """The search was stopped before it had an answer."""
+
+
+class InputWarning(UserWarning):
+    """A reader passed over part of its input, or had to assume something about it."""
+
+
+def warn(message: str) -> None:
+    """Tell the user what a reader passed over: through `warnings_to`, or else as an `InputWarning`."""
+    if show := _show_warning.get(None):
+        show(message)
+    else:
+        warnings.warn(message, InputWarning, stacklevel=2)
+
+
+@contextmanager
+def warnings_to(show: Callable[[str], None]) -> Iterator[None]:
+    """Send this thread's warnings to `show`. The standard `catch_warnings` would take every thread's."""
+    token = _show_warning.set(show)
+    try:
+        yield
+    finally:
+        _show_warning.reset(token)
 
 
 def unknown(kind: str, name: object, choices: Iterable[str]) -> str:

@@ -6,9 +6,12 @@ import json
 import numpy as np
 import pytest
 
-from tetris_core.errors import InputError
+from tetris_core.errors import InputError, InputWarning, warnings_to
 from tetris_core.game.well import board_rows, stack_of
 from tetris_core.text.board import parse_board, read_board
+from tetris_model import BoardData
+
+pytestmark = pytest.mark.filterwarnings("ignore::tetris_core.errors.InputWarning")
 
 ROWS = ["..........", "#.......##", "##..#.####", "####.#####"]
 CELLS = np.array([[cell == "#" for cell in row] for row in ROWS])
@@ -55,6 +58,9 @@ WAYS = {
     "pfrow": "{{pfstart}}\n" + drawn("G", " ", "|", "{{pfrow|", "}}") + "\n{{pfend}}",
     "walls": drawn("#", " ", "", "|", "|") + "\n+----------+",
     "numbered walls": drawn("#", ".", " ", "12 | ", " |") + "\n    0 1 2 3 4 5 6 7 8 9",
+    "bracketed walls": drawn("#", " ", "", "[", "]") + "\n[==========]",
+    "rows joined by semicolons": drawn("2", "0", ",").replace("\n", ";"),
+    "matlab": "[" + drawn("1", "0", " ").replace("\n", "; ") + "]",
     "wide cells": drawn("[]", " .", "", "<!", "!>") + "\n<!====================!>",
     "wide cells on blanks": drawn("[]", "  ", "", "|", "|") + "\n______________________",
     "box": "┌────────────────────┐\n" + drawn("██", "  ", "", "│", "│") + "\n└────────────────────┘",
@@ -99,14 +105,29 @@ def test_so_is_one_of_digits(first):
 
 def test_a_remark_is_passed_over_with_a_note():
     notes = []
-    assert board_rows(read_board("TSD\n####.#####\n# then a T", 20, "b", notes.append)) == ["####.#####"]
+    with warnings_to(notes.append):
+        assert board_rows(read_board("TSD\n####.#####\n# then a T", 20, "b")) == ["####.#####"]
     assert [note[:16] for note in notes] == ["b, line 1: “TSD”", "b, line 3: “# th"]
+
+
+@pytest.mark.parametrize("first", ["SS   ZZ", "TTT", "1101"])
+def test_python_is_warned_of_a_line_that_is_passed_over(first):
+    with pytest.warns(InputWarning, match=f"line 1: “{first}”"):
+        BoardData.from_text(f"{first}\n####..####")
+
+
+def test_many_remarks_are_counted():
+    notes = []
+    with warnings_to(notes.append):
+        parse_board("word\n" * 500 + "####..####", source="b")
+    assert notes[3:] == ["b: further lines taken as remarks: 497, up to line 500"]
 
 
 def test_a_blank_line_in_a_board_gets_a_note_unless_every_row_has_one():
     notes = []
-    read_board("\n\n".join(ROWS), 20, "b", notes.append)
-    read_board("\n".join([*ROWS, "", *ROWS]), 20, "b", notes.append)
+    with warnings_to(notes.append):
+        read_board("\n\n".join(ROWS), 20, "b")
+        read_board("\n".join([*ROWS, "", *ROWS]), 20, "b")
     assert notes == ["b, line 5: the rows on both sides of this blank line are read as one board"]
 
 

@@ -1,13 +1,14 @@
 import json
 import random
 from functools import partial
+from pathlib import Path
 from urllib.parse import quote
 
 import oracle
 import pytest
 from helpers import SAMPLES, TSD
 
-from tetris_core.errors import InputError
+from tetris_core.errors import InputError, InputWarning
 from tetris_core.game.movement import Placement
 from tetris_core.game.pieces import Piece, parse_queue, queue_text
 from tetris_core.game.well import EMPTY, Well, board_rows
@@ -121,9 +122,29 @@ def test_among_words_and_comments(text):
 
 @pytest.mark.parametrize("between", ["\n", " ", ",", "\nhttps://example.org/?"])
 def test_of_several_the_first_is_read_with_a_note(between):
-    notes = []
-    assert parse_input(FOUR_ROWS + between + OTHER, "it", notes.append) == decode_fumen(FOUR_ROWS)
-    assert notes == ["it holds 1 more fumen; the first is read"]
+    with pytest.warns(InputWarning, match="it holds 1 more fumen; the first is read"):
+        assert parse_input(FOUR_ROWS + between + OTHER, "it") == decode_fumen(FOUR_ROWS)
+
+
+def test_a_board_of_full_rows_is_read_back(lab):
+    Path("full.txt").write_text(lab.text("convert", "v115@RhF8zhF8zhJeAgH", "--to", "board"))
+    assert lab.text("convert", "full.txt", "--to", "board").split() == ["######IIII"] * 2
+
+
+def test_a_stack_may_reach_above_the_well_where_pieces_are_steered(lab):
+    tall = BoardSetup(parse_board("##........\n" * 4 + "#########.\n" * 17), parse_queue("I")).to_fumen()
+    Path("tall.txt").write_text(lab.text("convert", tall, "--to", "board"))
+    for source in (tall, "tall.txt"):
+        result = lab.json("analyze", source, "--queue", "I", "--rules", "modern", "--plain")
+        assert max(candidate["lines"] for candidate in result["candidates"]) == 4
+        assert "21 rows tall" in lab.error("analyze", source, "--queue", "I", "--rules", "research")
+
+
+def test_a_jstris_link_is_refused_with_what_to_copy(lab):
+    link = "https://jstris.jezevec10.com/replay/12345678"
+    Path("link.txt").write_text(f"{link}\n")
+    for source in (link, "link.txt"):
+        assert "a link holds no game; open it and copy the replay code" in lab.error("review", source)
 
 
 def game_pages(board, *placements, comment=""):

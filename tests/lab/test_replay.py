@@ -5,11 +5,13 @@ import numpy as np
 import pytest
 from helpers import SAMPLES, SAVED_WAYS, mash, play, seeking_quickly
 
-from tetris_core.errors import IllegalMoveError, InputError
+from tetris_core.errors import IllegalMoveError, InputError, InputWarning
 from tetris_core.game.movement import Key
 from tetris_core.rules import MODES, make_rules
 from tetris_lab.replay import Recorder, load_replay, parse_replay, record, replay_text
 from tetris_model import BoardData
+
+pytestmark = pytest.mark.filterwarnings("ignore::tetris_core.errors.InputWarning")
 
 BARE = "1,I,0,0,0\n2,I,4,0,0\n3,O,8,0,1\n4,T,0,2,0\n"
 AFTER_BARE = "TTT.......\n.T......OO"
@@ -83,11 +85,9 @@ def test_taking_over_keeps_the_queue_and_leaves_the_original():
 def test_five_bare_columns_as_people_save_them(way, separator, header, tmp_path):
     (tmp_path / "r").write_bytes(SAVED_WAYS[way]((header + BARE).replace(",", separator)))
     replay = load_replay(tmp_path / "r")
-    assert (end_of(replay).to_text(), replay.start.rules.name, replay.warnings) == (
-        AFTER_BARE,
-        "research",
-        [],
-    )
+    assert end_of(replay).to_text() == AFTER_BARE
+    assert replay.start.rules.name == "research"
+    assert len(replay.warnings) == (way == "title")
 
 
 @pytest.mark.parametrize(
@@ -141,9 +141,49 @@ def test_a_faulty_first_move_is_refused_and_not_taken_for_a_title(first):
         parse_replay(f"{first}\n2,I,4,0,0\n")
 
 
+@pytest.mark.parametrize("mark", ["", "# "])
+@pytest.mark.parametrize("recorded", [False, True])
+def test_a_typed_summary_is_not_the_start_of_the_game(mark, recorded):
+    text = replay_text(parse_replay(BARE)) if recorded else BARE
+    with pytest.warns(InputWarning, match="is taken as a remark"):
+        end = end_of(parse_replay(f"{mark}Lines: 1\n{mark}Pieces: 4\n{text}"))
+    assert end.lines == 1
+    assert end.pieces == 4
+
+
+def test_a_typed_game_that_starts_past_its_first_piece_keeps_its_totals():
+    assert end_of(parse_replay("# lines: 40\n101,O,0,0,0")).lines == 40
+
+
+@pytest.mark.parametrize(
+    ("heading", "message"),
+    [
+        ("frame,piece,x,rot,lines_clear", "Did you mean 'lines_cleared'"),
+        ("frame,peice,x,rot,lines_cleared", "Did you mean 'piece'"),
+        ("frame,piece,x,turns,lines_cleared", "no column named rot"),
+        ("frame,piece,x,rot,x", "x is given twice"),
+    ],
+)
+def test_a_faulty_heading_is_refused(heading, message):
+    with pytest.raises(InputError, match=f"line 1: .*{message}"):
+        parse_replay(f"{heading}\n{BARE}")
+
+
+def test_the_command_says_what_it_passes_over(lab):
+    Path("r.csv").write_text("frame,piece,x,rot,mood\n1,O,0,0,good\n# seed: 5\n")
+    lab.text("convert", "r.csv")
+    assert lab.stderr.splitlines() == [
+        "warning: r.csv, line 1: these columns are unknown, and are ignored: mood",
+        "warning: r.csv, line 3: “seed: 5” is taken as a remark, not as data",
+    ]
+
+
 def test_a_title_is_kept_and_a_misspelt_key_is_pointed_out():
     replay = parse_replay(f"第一局，周二\n# Source: my notebook\n# heigth: 10\n{BARE}", "r")
     assert replay.comments == ["第一局，周二", "Source: my notebook", "heigth: 10"]
-    assert replay.warnings == ["r, line 3: 'heigth' is taken as a comment. Did you mean 'height'?"]
+    assert replay.warnings == [
+        "r, line 3: 'heigth' is taken as a comment. Did you mean 'height'?",
+        "r, line 1: “第一局，周二” is taken as a remark, not as data",
+    ]
     with pytest.raises(InputError, match="line 1: 1,000 is ambiguous"):
         parse_replay(f"# seed: 1,000\n{BARE}")

@@ -1,26 +1,34 @@
 """Board text: a row a line, top row first."""
 
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 
-from tetris_core.errors import InputError
+from tetris_core.errors import InputError, warn
 from tetris_core.game.pieces import ROWS, WIDTH
 from tetris_core.game.well import EMPTY, LETTERS, without_full_rows
-from tetris_core.text.decoding import printable
+from tetris_core.rules import Rules
+from tetris_core.text.decoding import passed_over
 from tetris_core.text.grid import Line, grid_lines, is_cell
 from tetris_core.translation import tr
 
-Note = Callable[[str], None]  # tells the user of something in the input that was passed over
+_QUOTED = 40  # characters of a cell
+_CLEAR_HEIGHT = re.compile(r"([0-9]{1,2})[\s,;]*(?:#\s*\w.*)?")  # above solution-finder's rows
 
-_QUOTED = 40  # characters of a line
+# How near to a row a line must be, to be refused as a faulty row and not passed over as a remark.
+_MOST_SLIPS = 2  # characters that are no cell
+_MOST_CELLS_OFF = 1  # too many or too few
+_MOST_SYMBOLS = 3  # different characters in a drawing; words have more
+_FEWEST_NUMBERS = 3  # fewer are a size or a count
 
 
-def unnoted(message: str) -> None:
-    """For a caller that has no user to tell."""
+def tallest_stack(rules: Rules) -> int:
+    """Return how many rows a starting board may have. Steered pieces can lock above the well."""
+    return ROWS if rules.traits.steered else rules.height
 
 
 def parse_board(text: str, height: int = ROWS, source: str = "") -> bytes:
-    """The cells of a board to play on: its full rows have cleared."""
+    """Return the cells of a board to play on, with its full rows cleared."""
     return without_full_rows(read_board(text, height, source or tr("the board")))
 
 
@@ -34,7 +42,7 @@ def is_mostly_board(text: str) -> bool:
 
 
 def is_meant_as_a_board(text: str) -> bool:
-    """Even if every row has a slip in it."""
+    """Return whether the text has rows, even if each has a slip in it."""
     return bool(_places_of_rows(grid_lines(text)))
 
 
@@ -42,9 +50,22 @@ def _is_row(line: Line) -> bool:
     return len(line.cells) == WIDTH and all(map(is_cell, line.cells))
 
 
-def read_board(text: str, height: int, source: str, note: Note = unnoted) -> bytes:
-    """The cells as they are drawn. Words above or below the rows are passed over, with a note."""
+def clear_height(text: str) -> int | None:
+    """Return the number of lines to clear that a solution-finder field states above its rows."""
+    line = _height_line(grid_lines(text))
+    return line and int(re.split(r"\D", line.text)[0])
+
+
+def _height_line(lines: list[Line]) -> Line | None:
+    first_row = next(iter(_places_of_rows(lines)), len(lines))
+    return next((line for line in reversed(lines[:first_row]) if _CLEAR_HEIGHT.fullmatch(line.text)), None)
+
+
+def read_board(text: str, height: int, source: str) -> bytes:
+    """Return the cells as they are drawn. Words above or below the rows are passed over, with a warning."""
     lines = grid_lines(text)
+    if stated_height := _height_line(lines):
+        lines.remove(stated_height)
     places = _places_of_rows(lines) or [index for index, line in enumerate(lines) if line.cells][:1]
     if not places:
         return EMPTY
@@ -58,26 +79,27 @@ def read_board(text: str, height: int, source: str, note: Note = unnoted) -> byt
             )
         )
     cells = board_from_rows([(line.number, line.cells) for line in rows], height, source)
+    if _hides_its_empty_cells(rows):
+        raise InputError(tr("{source}: every cell is filled; write '.' for the empty ones", source=source))
     steps = [below.number - above.number for above, below in pairwise(rows)]
     if steps and max(steps) > min(steps) > 0:
-        note(
+        warn(
             tr(
                 "{source}, line {line}: the rows on both sides of this blank line are read as one board",
                 source=source,
                 line=rows[steps.index(max(steps))].number + 1,
             )
         )
-    for line in lines[: places[0]] + lines[places[-1] + 1 :]:
-        if line.cells and not line.text.isdigit():  # solution-finder puts the height above its rows
-            note(
-                tr(
-                    "{source}, line {line}: “{text}” is taken as a remark, not as a row",
-                    source=source,
-                    line=line.number,
-                    text=printable(line.text[:_QUOTED]),
-                )
-            )
+    remarks = lines[: places[0]] + lines[places[-1] + 1 :]
+    for warning in passed_over(source, [(line.number, line.text) for line in remarks if line.cells]):
+        warn(warning)
     return cells
+
+
+def _hides_its_empty_cells(rows: list[Line]) -> bool:
+    """Return whether the board is full only because its empty cells are drawn as `o`, or as a number."""
+    in_our_letters = all(line.text == "".join(line.cells) for line in rows)
+    return not in_our_letters and {cell for line in rows for cell in line.cells} <= {"#", "O"}
 
 
 def _places_of_rows(lines: list[Line]) -> list[int]:
@@ -86,33 +108,32 @@ def _places_of_rows(lines: list[Line]) -> list[int]:
 
 
 def _is_meant_as_a_row(line: Line, numeric: bool) -> bool:
-    """True of a row with slips in it too, which must be refused and not passed over as a title."""
+    """Return whether the line is a row, be it a faulty one. `numeric` is true of a board of numbers."""
     cells = line.cells
     if line.numeric:
-        return len(cells) == WIDTH or (numeric and len(cells) > 2)
-    if numeric and sum(cell.isdigit() for cell in cells) >= WIDTH - 2:
-        return len(cells) <= WIDTH + 2
+        return len(cells) == WIDTH or (numeric and len(cells) >= _FEWEST_NUMBERS)
+    if numeric and sum(cell.isdigit() for cell in cells) >= WIDTH - _MOST_SLIPS:
+        return len(cells) <= WIDTH + _MOST_SLIPS
     runs = (list(run) for are_cells, run in groupby(cells, is_cell) if are_cells)
-    if any(len(run) >= WIDTH - 1 and "." in run and len(set(run)) > 1 for run in runs):
-        return True  # a row with words on its line
-    strangers = sum(not is_cell(cell) for cell in cells)
-    plain = sum(cell in (".", "#") for cell in cells)
-    if plain and 2 * plain >= len(cells):
-        return True
-    if "." in cells and strangers <= 1:
-        return True
-    return abs(len(cells) - WIDTH) <= 1 and (strangers <= 2 or len(set(cells)) <= 3)
+    has_a_row_among_words = any(
+        len(run) >= WIDTH - _MOST_CELLS_OFF and "." in run and len(set(run)) > 1 for run in runs
+    )
+    slips = sum(not is_cell(cell) for cell in cells)
+    signs = sum(cell in (".", "#") for cell in cells)
+    is_mostly_signs = signs > 0 and 2 * signs >= len(cells)
+    is_part_of_a_row = "." in cells and slips < _MOST_SLIPS
+    is_as_wide = abs(len(cells) - WIDTH) <= _MOST_CELLS_OFF
+    is_drawn = slips <= _MOST_SLIPS or len(set(cells)) <= _MOST_SYMBOLS
+    return has_a_row_among_words or is_mostly_signs or is_part_of_a_row or (is_as_wide and is_drawn)
 
 
 def board_from_rows(rows: Iterable[tuple[int, Sequence[str]]], height: int, source: str) -> bytes:
-    """Cells from (line number, row) pairs, top row first."""
+    """Return the cells of (line number, row) pairs, top row first."""
     kept: list[tuple[int, bytes]] = []
     for number, row in rows:
         _check_row(row, tr("{source}, line {line}", source=source, line=number))
         if kept or set(row) != {"."}:
             kept.append((number, bytes(LETTERS.index(letter) for letter in row)))
-    if kept and all(0 not in row for _, row in kept):
-        raise InputError(tr("{source}: every cell is filled; write '.' for the empty ones", source=source))
     if len(kept) > height:
         raise InputError(
             tr(

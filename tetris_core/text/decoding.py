@@ -2,15 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from tetris_core.errors import InputError
+from tetris_core.errors import InputError, warn
 from tetris_core.translation import tr
 
-# For text without a byte order mark. GB2312 stands before Windows-1252, which takes nearly any bytes, and
-# GB18030 after it, since it would take the é and the e of Renée for one Chinese character.
-_ENCODINGS = ("utf-8", "gb2312", "cp1252", "gb18030")
 # What word processors, web pages and Chinese keyboards put for plain characters, and NFKC leaves.
 _LOOKALIKES = str.maketrans(
     {"\u3002": ".", "\u3001": ",", "\u3010": "[", "\u3011": "]"}
@@ -19,19 +16,60 @@ _LOOKALIKES = str.maketrans(
     | dict.fromkeys("\u2018\u2019", "'")
     | dict.fromkeys("\ufeff\u200b\ufe0f\x1a", "")
 )
+_QUOTED_LINES = 3
+_QUOTED_CHARACTERS = 40
 _LINE_END = re.compile(r"\r*\n|\r")
 _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
 
 
-def decode(data: bytes) -> str:
-    """With plain line ends."""
-    from bs4.dammit import UnicodeDammit  # a tenth of a second, which a start without files need not pay
+def decode(data: bytes, source: str) -> str:
+    """Return the bytes as text with plain line ends. Warns if their encoding had to be guessed."""
+    import chardet  # 40 ms, which a start without files need not pay
 
-    return _LINE_END.sub("\n", UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or "")
+    detected = chardet.detect(
+        data.removesuffix(b"\x1a"),  # the mark that `copy` on Windows leaves at the end would look binary
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(data) + 1,
+    )
+    encoding = detected["encoding"]
+    if encoding is None or "\0" in (text := data.decode(encoding, errors="replace")):
+        raise InputError(
+            tr("{path} is not a text file; if it is meant as one, save it as UTF-8", path=source)
+        )
+    if not encoding.lower().startswith(("ascii", "utf")):
+        warn(
+            tr(
+                "{source} is not Unicode, and is read as {encoding}; if it looks wrong, save it as UTF-8",
+                source=source,
+                encoding=encoding,
+            )
+        )
+    if (damaged := text.find("\ufffd")) >= 0:
+        line = text.count("\n", 0, damaged) + 1
+        warn(tr("{source}, line {line}: a character is damaged or cut off", source=source, line=line))
+    return _LINE_END.sub("\n", text) if "\r" in text else text
+
+
+def passed_over(source: str, lines: Sequence[tuple[int, str]]) -> Iterator[str]:
+    """Yield warnings about numbered lines that are not read as data. The first few are quoted."""
+    for number, text in lines[:_QUOTED_LINES]:
+        yield tr(
+            "{source}, line {line}: “{text}” is taken as a remark, not as data",
+            source=source,
+            line=number,
+            text=printable(text[:_QUOTED_CHARACTERS]),
+        )
+    if others := lines[_QUOTED_LINES:]:
+        yield tr(
+            "{source}: further lines taken as remarks: {count:,}, up to line {line}",
+            source=source,
+            count=len(others),
+            line=others[-1][0],
+        )
 
 
 def plain(text: str) -> str:
-    """For reading numbers and signs. It would spoil a name or a comment."""
+    """Return the text with ASCII digits and signs for their lookalikes. It would spoil a name."""
     return unicodedata.normalize("NFKC", text).translate(_LOOKALIKES)
 
 
@@ -48,14 +86,14 @@ def check_unambiguous(number: str) -> None:
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
-    """The lines that are not blank, stripped, with their numbers from 1."""
+    """Yield the lines that are not blank, stripped, with their numbers from 1."""
     for number, line in enumerate(_LINE_END.split(text), 1):
         if stripped := (line if line.isascii() else line.strip("\ufeff\u200b")).strip().strip("\x1a"):
             yield number, stripped
 
 
 def parse_whole(name: str, text: str) -> int:
-    """A whole number, also as a spreadsheet or numpy.savetxt writes one: 3.0, or 3.000e+00."""
+    """Read a whole number, also as a spreadsheet or numpy.savetxt writes one: 3.0, or 3.000e+00."""
     if len(text) <= 20 and text.isascii() and text.isdigit():
         return int(text)
     check_unambiguous(text)
@@ -73,5 +111,5 @@ def parse_flag(name: str, text: str) -> bool:
 
 
 def printable(text: str) -> str:
-    """Without line breaks, or the control characters that would steer a terminal."""
+    """Return the text without line breaks, or the control characters that would steer a terminal."""
     return text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)

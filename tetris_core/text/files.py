@@ -63,10 +63,8 @@ def read_bytes(path: StrPath, limit: int = MEGABYTE) -> bytes:
 
 
 def read_text(path: StrPath, limit: int = MEGABYTE) -> str:
-    text = decode(read_bytes(path, limit))
-    if "\0" in text:
-        raise InputError(tr("{path} is not a text file; if it is meant as one, save it as UTF-8", path=path))
-    return text
+    """Read a user's text file, in whichever encoding it was saved."""
+    return decode(read_bytes(path, limit), str(path))
 
 
 def is_file(path: StrPath) -> bool:

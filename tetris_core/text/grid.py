@@ -23,6 +23,7 @@ _NUMBER = re.compile(r"[0-9]+(\.[0-9]*)?(E[-+][0-9]+)?")
 # NumPy's `array(`, the wikis' `{{pfrow` and Markdown's quotes and code marks.
 _WRAPPING = re.compile(r"^> |^(ARRAY|TENSOR)\(|,? ?(SHAPE=\(|DTYPE=).*|^\{\{PFROW|^`|`$")
 _WALLED = re.compile(r"[0-9: ]*(?:<!|[|│║┃])(.*)(?:!>|[|│║┃])[0-9 ]*")
+_BRACKETED = re.compile(rf"\[([^\[\],;'\"]{{{WIDTH}}})\]")  # walls, where a list would have separators
 # A row with nothing in it passes for a border, which is no loss: it cannot lie under a filled one.
 _BORDER = re.compile(r"```\w*|</?\w+>|\{\{PF(START|END).*|(?!.*\[\])[-_+=~:| ─-╿<>!\\/\[\](),]*")
 _PADDING = re.compile(r"""[\s,;"]*""")  # a spreadsheet's blank row
@@ -78,12 +79,18 @@ def _rows_in(line: str) -> Iterator[list[str]]:
         line = _WRAPPING.sub("", line)
     if _BORDER.fullmatch(line):
         yield []
-    elif walled := _WALLED.fullmatch(line):
+    elif walled := (_WALLED.fullmatch(line) or _BRACKETED.fullmatch(line)):
         yield _between_walls(walled[1])
     else:
         for part in _BETWEEN_LISTS.split(line):
-            symbols = _split(part.strip("[]() ,") if part.startswith(("[", "(")) or "]" in part else part)
-            if len(symbols) > WIDTH and len(symbols) % WIDTH == 0 and _is_list_of_rows(part):
+            bare = part.strip("[]() ,") if part.startswith(("[", "(")) or "]" in part else part
+            symbols = _split(bare)
+            joined_rows = (
+                [_split(row.strip()) for row in bare.split(";") if row.strip()] if ";" in bare else []
+            )
+            if sum(len(row) == WIDTH for row in joined_rows) > 1:  # as MATLAB writes a matrix
+                yield from joined_rows
+            elif len(symbols) > WIDTH and len(symbols) % WIDTH == 0 and _is_list_of_rows(part):
                 yield from (symbols[start : start + WIDTH] for start in range(0, len(symbols), WIDTH))
             else:
                 yield symbols

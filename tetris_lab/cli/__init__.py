@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from tetris_core.errors import PluginHangError, TetrisError
+from tetris_core.errors import PluginHangError, TetrisError, warnings_to
 from tetris_core.text.streams import print_in_utf8
 from tetris_core.translation import tr
 from tetris_lab.cli import arena, games, learning, measuring, perfect, positions, reviewing
@@ -39,13 +39,17 @@ for _command in (
     app.command(_command.__name__.removesuffix("_file"))(_command)
 
 
+def _print_warning(warning: str) -> None:
+    print(tr("warning: {warning}", warning=warning), file=sys.stderr)
+
+
 def main(arguments: list[str] | None = None) -> None:
     # Its idle threads spin, and take a core from the games.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     atexit.register(gc.freeze)  # or Python searches all of numba's objects for garbage as it exits
     print_in_utf8()
     try:
-        with checked_stdout():
+        with checked_stdout(), warnings_to(_print_warning):
             app(arguments, prog_name="tetris-lab")
     except TetrisError as error:
         print(tr("error: {error}", error=error), file=sys.stderr, flush=True)

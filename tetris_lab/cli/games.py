@@ -35,14 +35,7 @@ def read_content(
 
     text, name = detect.read_input(argument)
     check_outputs(flags)  # before a long replay's moves are checked
-    content = detect.parse_input(text, name, _warn, limit=limit, **rule_settings(flags))
-    for warning in () if isinstance(content, list) else content.warnings:
-        _warn(warning)
-    return content, name
-
-
-def _warn(warning: str) -> None:
-    print(tr("warning: {warning}", warning=warning), file=sys.stderr)
+    return detect.parse_input(text, name, limit=limit, **rule_settings(flags)), name
 
 
 @takes("strategy", *SEARCH, *OPTIONS, "node_budget", "bot", "think_ms", *GAME, "json")

@@ -10,12 +10,12 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from tetris_core.errors import InputError
+from tetris_core.errors import InputError, warn
 from tetris_core.game.movement import Placement
 from tetris_core.game.pieces import GARBAGE, ORIENTATIONS, WIDTH, Piece
 from tetris_core.game.well import EMPTY
-from tetris_core.translation import tr
-from tetris_lab.formats.fumen_text import first_fumen
+from tetris_core.translation import tr, tr_count
+from tetris_lab.formats.fumen_text import count_fumens, first_fumen
 from tetris_lab.formats.quiz import next_comment
 from tetris_lab.places import at_page
 
@@ -137,7 +137,7 @@ class _Reader:
 
 
 def decode_fumen(text: str, origin: str = "") -> list[Page]:
-    """The pages of the first fumen in the text."""
+    """Return the pages of the first fumen in the text. Warns if there are more."""
     origin = origin or tr("the fumen")
     fumen = first_fumen(text)
     if not fumen:
@@ -148,6 +148,15 @@ def decode_fumen(text: str, origin: str = "") -> list[Page]:
                 "{origin} is a fumen of version {version}; open it in a fumen editor and copy it again",
                 origin=origin,
                 version=fumen.version,
+            )
+        )
+    if others := count_fumens(text) - 1:
+        warn(
+            tr_count(
+                "{origin} holds {count} more fumen; the first is read",
+                "{origin} holds {count:,} more fumens; the first is read",
+                others,
+                origin=origin,
             )
         )
     errors = []

@@ -5,7 +5,7 @@ from typing import Any
 
 from tetris_core.errors import InputError, TetrisError
 from tetris_core.rules import MAX_HEIGHT
-from tetris_core.text.board import Note, has_board, is_meant_as_a_board, unnoted
+from tetris_core.text.board import has_board, is_meant_as_a_board
 from tetris_core.text.files import MEGABYTE
 from tetris_core.translation import tr
 from tetris_lab.formats.convert import as_pages, as_replay
@@ -36,10 +36,10 @@ def as_game(content: Replay | list[Page], origin: str, **settings: Any) -> Repla
     return as_replay(content, origin, **settings)
 
 
-def read_game_in_steps(text: str, origin: str, note: Note = unnoted) -> Iterator[float | Replay]:
+def read_game_in_steps(text: str, origin: str) -> Iterator[float | Replay]:
     """The share read so far, again and again, and at last the replay."""
     if not is_replay(text) and (is_fumen(text) or has_board(text) or text.startswith("[{")):
-        yield as_game(parse_input(text, origin, note), origin)
+        yield as_game(parse_input(text, origin), origin)
         return
     try:
         yield from read_replay_in_steps(text, origin)
@@ -55,10 +55,10 @@ def read_game_in_steps(text: str, origin: str, note: Note = unnoted) -> Iterator
         ) from None
 
 
-def read_pages(text: str, origin: str, note: Note = unnoted) -> list[Page]:
-    """As they are drawn."""
+def read_pages(text: str, origin: str) -> list[Page]:
+    """Return the pages of any text, with their full rows as drawn."""
     try:
-        return as_pages(parse_input(text, origin, note, height=MAX_HEIGHT))
+        return as_pages(parse_input(text, origin, height=MAX_HEIGHT))
     except InputError:
         if len(text) > MEGABYTE or _is_meant_as_pages(text):
             raise

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from tetris_core.errors import InputError, whole_number
 from tetris_core.game import bitboard, randomizer
-from tetris_core.game.pieces import ROWS, parse_queue, queue_text
+from tetris_core.game.pieces import parse_queue, queue_text
 from tetris_core.game.state import GameState
 from tetris_core.game.well import EMPTY, Well, board_rows, stack_of, without_full_rows
 from tetris_core.rules import MAX_CHEESE_ROWS, Refill, Rules, make_rules
-from tetris_core.text.board import board_from_rows
+from tetris_core.text.board import board_from_rows, tallest_stack
 from tetris_core.text.decoding import parse_flag, parse_whole
 from tetris_core.translation import tr
 from tetris_lab.places import at_line
@@ -98,7 +98,7 @@ def state_from(entries: Sequence[HeaderLine], origin: str, defaults: Mapping[str
                 raise InputError(tr("{key} is given twice; remove one", key=entry.key))
     rules = _rules_from(given, origin, defaults)
     rows = [(entry.line, "".join(entry.value.upper().split())) for entry in entries if entry.key == "board"]
-    cells = without_full_rows(board_from_rows(rows, ROWS if rules.traits.steered else rules.height, origin))
+    cells = without_full_rows(board_from_rows(rows, tallest_stack(rules), origin))
     state = GameState.new(rules, 0, Well(cells))
     for key in ("seed", "queue", "hold", "pending", "given_holes", "given_refill", *_FLAGS, *_COUNTERS):
         if key in given:

@@ -21,7 +21,6 @@ from tetris_lab.replay.table import (
     BARE_COLUMNS,
     OWN_KEYS,
     Row,
-    misspelt_keys,
     named_cells,
     own_number,
     split_table,
@@ -33,7 +32,7 @@ _VERSUS_GAME = re.compile(r"(?im)^[^\w\n]{0,9}replay_format[ \t]*[:=：＝][ \t]
 
 
 def load_replay(path: StrPath, **defaults: Any) -> Replay:
-    """`defaults` are `rules` and its settings, such as `height`, for a file that does not give them."""
+    """Read a replay file. `defaults` are `rules` and settings such as `height`, if it gives none."""
     return parse_replay(read_text(path, MAX_BYTES), str(path), **defaults)
 
 
@@ -46,7 +45,7 @@ def parse_replay(text: str, origin: str = "", **defaults: Any) -> Replay:
 def read_in_steps(
     text: str, origin: str, verify: bool = True, limit: MoveLimit | None = None, **defaults: Any
 ) -> Iterator[float | Replay]:
-    """The share of the moves checked so far, again and again, and at last the replay."""
+    """Yield the share of the moves checked so far, again and again, and at last the replay."""
     starts = [found.start() for found in _VERSUS_GAME.finditer(text)]
     if len(starts) < 2:
         yield from _read_game(text, origin, verify, limit or ANY_REPLAY, defaults)
@@ -71,15 +70,17 @@ def read_in_steps(
 def _read_game(
     text: str, origin: str, verify: bool, limit: MoveLimit, defaults: dict[str, Any]
 ) -> Iterator[float | Replay]:
-    entries, columns, rows = split_table(text, origin, limit)
+    entries, columns, rows, warnings = split_table(text, origin, limit)
     own = {entry.key: entry for entry in entries if entry.key in OWN_KEYS}
     replay = Replay(state_from([entry for entry in entries if entry.key in STATE_KEYS], origin, defaults))
     replay.player = own["player"].value if "player" in own else ""
     replay.ending = own["ending"].value if "ending" in own else ""
     replay.comments = [entry.value for entry in entries if entry.key == "comment"]
+    for warning in warnings:
+        replay.warn(warning)
     promised = own_number(own, "moves", origin)
     if rows and len(rows[-1].cells) < len(columns) and (len(rows) > 1 or promised):
-        replay.warnings.append(
+        replay.warn(
             tr(
                 "{origin} is cut off in line {line}; it opens up to the row before",
                 origin=origin,
@@ -87,7 +88,7 @@ def _read_game(
             )
         )
     elif len(rows) < promised:
-        replay.warnings.append(
+        replay.warn(
             tr(
                 "{origin} is cut off: it holds {count:,} of its {promised:,} moves",
                 origin=origin,
@@ -95,6 +96,7 @@ def _read_game(
                 promised=promised,
             )
         )
+    is_cut_off = len(replay.warnings) > len(warnings)
     if not rows and "moves" not in own:
         raise InputError(
             tr(
@@ -116,8 +118,7 @@ def _read_game(
     # Without a seed the piece after the last row is made up, and so is any block out that it meets.
     made_up = replay.fixed_queue is not None and model.ending in (Ending.BLOCK_OUT, Ending.NO_ROOM)
     witnessed = "" if made_up else model.ending
-    replay.ending = witnessed or ("" if replay.warnings else replay.ending.lower())
-    replay.warnings += misspelt_keys(text, origin)
+    replay.ending = witnessed or ("" if is_cut_off else replay.ending.lower())
     yield replay
 
 

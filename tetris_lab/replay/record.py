@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from tetris_core.errors import warn
 from tetris_core.game.events import Attack, Lock
 from tetris_core.game.finesse import Presses
 from tetris_core.game.finesse_faults import FinesseTally
@@ -62,6 +63,11 @@ class Replay:
 
     def __post_init__(self) -> None:
         self._keyframes = self._keyframes or [self.start]
+
+    def warn(self, message: str) -> None:
+        """Warn of something in the replay's file, and keep the warning for a review's JSON."""
+        self.warnings.append(message)
+        warn(message)
 
     def game_at(self, played: int) -> BoardData:
         """A new, independent game at the moment when `played` moves had been made."""

@@ -1,16 +1,16 @@
-"""Parts a replay's text into its header, its column names and its rows, however it was typed or saved."""
+"""Splits a replay's text into its header, its column names and its rows, however it was typed or saved."""
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from difflib import get_close_matches
 from itertools import count
 from typing import NamedTuple
 
-from tetris_core.errors import InputError
+from tetris_core.errors import InputError, unknown
 from tetris_core.game.pieces import Piece
 from tetris_core.rules import SOURCES
-from tetris_core.text.decoding import numbered_lines, parse_whole, plain
+from tetris_core.text.decoding import numbered_lines, parse_whole, passed_over, plain
 from tetris_core.translation import tr
 from tetris_lab.places import at_line
 from tetris_lab.replay.header import STATE_KEYS, HeaderLine
@@ -20,7 +20,15 @@ from tetris_lab.replay.writing import COLUMNS, FORMAT, tidy
 BARE_COLUMNS = COLUMNS[:5]
 OWN_KEYS = ("replay_format", "player", "comment", "ending", "moves")
 _ENTRY = re.compile(r"[#＃]?\s*(\w+)\s*[:=：＝]\s*(.*)")
-_HEADER_LENGTH = 20_000  # characters; no real one is longer
+_KEYS = (*OWN_KEYS, *STATE_KEYS)
+_TOTALS = ("pieces", "lines", "score", "attack", "combo", "time_ms")  # keys that a typed summary has too
+_KNOWN_COLUMNS = (*COLUMNS, "received", "presses")
+_NEEDED_COLUMNS = ("piece", "x", "rot")
+_FEWEST_NUMBERS = 3  # in a move with one slip: it has four, beside its piece
+_ALIKE = 0.8  # difflib's ratio, from which a word is a misspelt key or column
+_ALIKE_SOURCE = 0.6  # lower, since names such as "bag" are short
+_LONGEST_NAME = 50  # characters that are compared
+_MOST_HEADER_LINES = 1000  # that are searched for misspelt keys
 _PLAIN_MOVE = re.compile(r"\n\d{1,20},[IOTSZJL],")
 _PLAIN_ROWS = re.compile(r"(?:\n[0-9][0-9A-Za-z_,+@]*+)++\s*")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])\s*[,;\t]")
@@ -35,6 +43,13 @@ class Row(NamedTuple):
     @property
     def cells(self) -> list[str]:
         return _cells(self.text)
+
+
+class Table(NamedTuple):
+    entries: list[HeaderLine]
+    columns: Sequence[str]
+    rows: list[Row]
+    warnings: list[str]
 
 
 def own_number(own: dict[str, HeaderLine], key: str, origin: str) -> int:
@@ -53,16 +68,14 @@ def _cells(line: str) -> list[str]:
 
 
 def _unquoted(line: str) -> str:
-    """A header line as it was before a spreadsheet saved it."""
+    """Return a header line as it was before a spreadsheet saved it."""
     if line.startswith('"') and len(line) < csv.field_size_limit():
         delimiter = next((each for each in "\t;" if f'"{each}' in line), ",")
         line = delimiter.join(next(csv.reader([line], delimiter=delimiter)))
     return tidy(line)
 
 
-def split_table(
-    text: str, origin: str, limit: MoveLimit
-) -> tuple[list[HeaderLine], Sequence[str], list[Row]]:
+def split_table(text: str, origin: str, limit: MoveLimit) -> Table:
     lines = text.count("\n")
     if lines > limit.moves:  # rows as we write them can be counted without being read
         limit.check(sum(1 for _ in _PLAIN_MOVE.finditer(text)), origin)
@@ -70,6 +83,8 @@ def split_table(
     entries: list[HeaderLine] = []
     columns: Sequence[str] = ()
     rows: list[Row] = []
+    warnings: list[str] = []
+    remarks: list[tuple[int, str]] = []
     head, plain_rows = _part_plain_rows(text)
     for number, written in numbered_lines(head):
         line = plain(written).strip()
@@ -87,27 +102,76 @@ def split_table(
             continue
         names = [re.sub(r"\W+", "_", cell.lower()) for cell in _cells(line.lstrip('"# '))]
         names = [_ALIASES.get(name, name) for name in names]
-        if not rows and (entry := _header_line(number, written)):
+        entry = _header_line(number, written)
+        if entry and not rows and (is_comment or entry.key not in _TOTALS):
             entries.append(entry)
             if entry.key == "replay_format":
                 _check_format(entry, origin)
-        elif {"piece", "x", "rot"} <= set(names) and not rows:
+        elif not rows and _is_heading(names):
             columns = names
-        elif cells and columns:
+            warnings += _check_columns(names, origin, number)
+        elif cells and columns and not entry:
             rows.append(row)
         elif comment := _unquoted(written).lstrip("#＃ "):  # a title is kept too, so that no line is lost
             entries.append(HeaderLine(number, "comment", comment))
+            if number <= _MOST_HEADER_LINES and (misspelt := _misspelt_key(comment, origin, number)):
+                warnings.append(misspelt)
+            elif entry or not is_comment:
+                remarks.append((number, comment))
     limit.check(len(rows) + len(plain_rows), origin)
     rows += map(Row, count(head.count("\n") + 2), plain_rows)
-    return (
-        entries,
-        columns or (COLUMNS if rows and len(rows[0].cells) == len(COLUMNS) else BARE_COLUMNS),
-        rows,
-    )
+    columns = columns or (COLUMNS if rows and len(rows[0].cells) == len(COLUMNS) else BARE_COLUMNS)
+    if not _may_start_mid_game(entries, columns, rows):
+        for index, (number, key, value) in enumerate(entries):
+            if key in _TOTALS:
+                entries[index] = HeaderLine(number, "comment", f"{key}: {value}")
+                remarks.append((number, entries[index].value))
+    return Table(entries, columns, rows, [*warnings, *passed_over(origin, sorted(remarks))])
+
+
+def _may_start_mid_game(entries: Sequence[HeaderLine], columns: Sequence[str], rows: Sequence[Row]) -> bool:
+    """Return whether totals in the header are those at the start. If not, they sum up the game."""
+    keys = [entry.key for entry in entries if entry.key in ("replay_format", *_TOTALS)]
+    if keys[:1] == ["replay_format"]:  # a recording, with no summary typed above it
+        return True
+    first_row = dict(zip(columns, rows[0].cells if rows else (), strict=False))
+    frame = first_row.get("frame", "")
+    return frame.isdigit() and frame not in ("0", "1")
+
+
+def _is_heading(names: Sequence[str]) -> bool:
+    """Return whether the words name the columns, even if one of them is misspelt."""
+    known = set(names) & set(_KNOWN_COLUMNS)
+    return known >= set(_NEEDED_COLUMNS) or len(known) >= max(len(_NEEDED_COLUMNS), len(names) - 1)
+
+
+def _check_columns(names: Sequence[str], origin: str, line: int) -> list[str]:
+    """Refuse a column that is misspelt, missing or given twice. Returns a warning if others are ignored."""
+    absent = [name for name in _KNOWN_COLUMNS if name not in names]
+    others = [name[:_LONGEST_NAME] for name in names if name and name not in _KNOWN_COLUMNS]
+    with at_line(origin, line):
+        for name in others:
+            if get_close_matches(name, absent, 1, _ALIKE):
+                raise InputError(unknown(tr("column"), name, absent))
+        for name in _KNOWN_COLUMNS:
+            if names.count(name) > 1:
+                raise InputError(tr("{key} is given twice; remove one", key=name))
+            if name in _NEEDED_COLUMNS and name in absent:
+                raise InputError(tr("there is no column named {name}", name=name))
+    if not others:
+        return []
+    return [
+        tr(
+            "{origin}, line {line}: these columns are unknown, and are ignored: {names}",
+            origin=origin,
+            line=line,
+            names=", ".join(others),
+        )
+    ]
 
 
 def _part_plain_rows(text: str) -> tuple[str, list[str]]:
-    """The text to the end of its first row, and the other rows, if nothing in any of them needs mending."""
+    """Return the text up to its second row, and the other rows, if all are written as we write them."""
     first = _PLAIN_MOVE.search(text)
     if first is None or "\r" in text or not _PLAIN_ROWS.fullmatch(text, first.start()):
         return text, []
@@ -118,39 +182,41 @@ def _part_plain_rows(text: str) -> tuple[str, list[str]]:
 def _header_line(number: int, written: str) -> HeaderLine | None:
     entry = _ENTRY.fullmatch(_unquoted(written))
     key = entry[1].lower() if entry else ""
-    if not entry or key not in (*OWN_KEYS, *STATE_KEYS):
+    if not entry or key not in _KEYS:
         return None
     if key in ("player", "comment"):
         return HeaderLine(number, key, entry[2])
     # "Source: my notebook" names no piece source, but "source: bga" is meant to.
-    if key == "source" and not get_close_matches(entry[2][:50].lower(), SOURCES, 1, 0.6):
+    if key == "source" and not get_close_matches(entry[2][:_LONGEST_NAME].lower(), SOURCES, 1, _ALIKE_SOURCE):
         return None
     return HeaderLine(number, key, plain(entry[2]))
 
 
 def _is_meant_as_a_move(cells: list[str], below_column_names: bool) -> bool:
-    """True of a row with a slip in it too, which must be refused and not taken for a title."""
+    """Return whether the cells are a move, be it a faulty one, which must not be taken for a title."""
     numbers = sum(bool(re.fullmatch(r"\d+(\.[\de+]*)?", cell)) for cell in cells)
     has_a_piece = len(cells) > 1 and cells[1].upper() in PIECES
     if cells[0][:1].isdigit():
-        return below_column_names or has_a_piece or numbers >= 3
-    return len(cells) >= len(BARE_COLUMNS) - 1 and numbers >= max(3, len(cells) // 2 + 1) - has_a_piece
+        return below_column_names or has_a_piece or numbers >= _FEWEST_NUMBERS
+    lacks_a_cell_at_most = len(cells) >= len(BARE_COLUMNS) - 1
+    sound_cells = numbers + has_a_piece
+    return lacks_a_cell_at_most and sound_cells >= _FEWEST_NUMBERS and 2 * sound_cells > len(cells)
 
 
-def misspelt_keys(text: str, origin: str) -> Iterator[str]:
-    """A warning for each header line that a slip in its key has made a comment."""
-    keys = (*OWN_KEYS, *STATE_KEYS)
-    for number, line in numbered_lines(text[:_HEADER_LENGTH]):
-        entry = _ENTRY.fullmatch(line)
-        if entry and entry[1].lower() not in keys:
-            for meant in get_close_matches(entry[1][:50].lower(), keys, 1, 0.8):
-                yield tr(
-                    "{origin}, line {line}: {key!r} is taken as a comment. Did you mean {meant!r}?",
-                    origin=origin,
-                    line=number,
-                    key=entry[1],
-                    meant=meant,
-                )
+def _misspelt_key(comment: str, origin: str, line: int) -> str:
+    """Return a warning if a slip in its key has made a comment of a header line, or else ""."""
+    entry = _ENTRY.fullmatch(comment)
+    if not entry or entry[1].lower() in _KEYS:
+        return ""
+    for meant in get_close_matches(entry[1][:_LONGEST_NAME].lower(), _KEYS, 1, _ALIKE):
+        return tr(
+            "{origin}, line {line}: {key!r} is taken as a comment. Did you mean {meant!r}?",
+            origin=origin,
+            line=line,
+            key=entry[1],
+            meant=meant,
+        )
+    return ""
 
 
 def _check_format(entry: HeaderLine, origin: str) -> None:

@@ -72,7 +72,7 @@ class Opener:
             self._review(text, origin)
             return
         # Read first, so that bad text leaves the screen as it is.
-        pages = read_pages(text, origin, self._context.notice.inform)
+        pages = read_pages(text, origin)
         if game := game_in(pages, origin):
             self._views.review().opening.take(game, origin)
         else:
@@ -83,7 +83,7 @@ class Opener:
             self._views.review().opening.read(text, origin)
             return
         with self._context.reading():
-            *_, replay = read_game_in_steps(text, origin, self._context.notice.inform)
+            *_, replay = read_game_in_steps(text, origin)
             assert isinstance(replay, Replay)
             self._views.review().opening.take(replay, origin)
 

@@ -8,13 +8,14 @@ from typing import Any
 from PyQt5.QtCore import QSize, Qt, QTimer
 from PyQt5.QtWidgets import QFrame, QSizePolicy
 
-from tetris_core.errors import TetrisError
+from tetris_core.errors import TetrisError, warnings_to
 from tetris_core.translation import tr
 from tetris_ui.common import widgets
 
 log = logging.getLogger(__name__)
 _NOTICE_MS = 6000
 _LONGEST_TROUBLE = 900
+_EARLIER_TROUBLES = 5  # that stay beside a new one
 _MARGIN = 4
 _SIDE_MARGIN = 12
 _TALLEST = 120  # a longer message scrolls
@@ -51,7 +52,7 @@ class Notice(QFrame):
     def warn(self, text: str) -> None:
         text = text[:_LONGEST_TROUBLE]
         log.info("the user is told: %s", text)
-        earlier = [each for each in self._troubles[-2:] if each != text]
+        earlier = [each for each in self._troubles[-_EARLIER_TROUBLES:] if each != text]
         self._troubles = [*earlier, text]
         self._show(self._troubles)
 
@@ -65,9 +66,10 @@ class Notice(QFrame):
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
-        """An error of the user's in this block becomes a warning."""
+        """Show what a reader warns of in this block, and any error of the user's."""
         try:
-            yield
+            with warnings_to(self.warn):
+                yield
         except TetrisError as error:
             self.warn(str(error))
 

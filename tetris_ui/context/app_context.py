@@ -7,7 +7,7 @@ from typing import Any
 from PyQt5.QtCore import QObject, pyqtSignal
 from PyQt5.QtWidgets import QWidget
 
-from tetris_core.errors import TetrisError
+from tetris_core.errors import TetrisError, warnings_to
 from tetris_ui.ai.kernel_loader import KernelLoader
 from tetris_ui.common.notice import Notice
 from tetris_ui.common.theme import Theme, make_theme
@@ -73,7 +73,8 @@ class AppContext(QObject):
         if self._refusal and self.notice.message.text() == self._refusal:
             self.notice.dismiss()
         try:
-            yield
+            with warnings_to(self.notice.warn):
+                yield
         except TetrisError as error:
             self._refusal = str(error)
             self.notice.warn(self._refusal)

@@ -126,7 +126,7 @@ class _Game:
         if replay.ending == Ending.FINISHED:
             self._check_garbage()
         else:
-            replay.warnings.append(tr("{origin} ends before its race is finished", origin=origin))
+            replay.warn(tr("{origin} ends before its race is finished", origin=origin))
         return replay
 
     def _next_piece(self) -> None:

@@ -110,7 +110,7 @@ class PositionView(QWidget):
             if is_replay(text) and not is_fumen(text):
                 self._context.review_asked.emit(text, tr("the clipboard"))
                 return
-            pages = read_pages(text, tr("the clipboard"), self._context.notice.inform)
+            pages = read_pages(text, tr("the clipboard"))
             is_game = is_replay(text) or game_in(pages, tr("the clipboard"))
             self.show_pages(pages, text if is_game else "")
 

@@ -67,7 +67,7 @@ class OpeningBar(QWidget):
     def read(self, text: str, origin: str) -> None:
         """A stretch at a time, so that a long file does not freeze the window."""
         self._origin = origin
-        self._reading = read_game_in_steps(text, origin, self._context.notice.inform)
+        self._reading = read_game_in_steps(text, origin)
         self._timer.start(0)
 
     def take(self, replay: Replay, origin: str) -> None:

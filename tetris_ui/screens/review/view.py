@@ -97,8 +97,6 @@ class ReviewView(QWidget):
 
     def _take_up(self, replay: Replay, own: bool) -> None:
         self.opening.stop()
-        for warning in replay.warnings:
-            self._context.notice.warn(warning)
         self.viewer.timeline.setValue(0)
         self.viewer.timeline.setMaximum(len(replay.moves))
         self.coach.take_up(replay, own)

@@ -14,7 +14,6 @@ from tetris_core.text.files import read_text
 from tetris_core.translation import tr, translatable
 from tetris_lab.drills.drill import DRILL_RULES, Outline, Status, Verdict
 from tetris_lab.drills.openers import OpenerDrill
-from tetris_lab.formats.detect import note_unread_fumens
 from tetris_lab.formats.fumen_text import is_fumen
 from tetris_lab.openers.opener import Opener, Variant
 from tetris_lab.openers.ordering import buildable_variants
@@ -88,8 +87,6 @@ class OpenersPage(DrillPage):
     def add(self, text: str, name: str) -> None:
         """A fumen, or the text of an opener file."""
         self._list_openers(self._shelf.add(text, name))
-        if not name.lower().endswith(".toml"):
-            note_unread_fumens(text, name, self._context.notice.inform)
 
     # What the view asks
 
