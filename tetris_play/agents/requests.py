@@ -10,7 +10,6 @@ from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.state import GameState
 from tetris_core.plugins import find_plugins
 from tetris_core.strategy.own_features import Plugin
-from tetris_core.text.files import read_text
 from tetris_model import BoardData
 from tetris_play.agents.agent import Request, Searcher
 
@@ -78,7 +77,7 @@ class LoadPluginRequest(Request[LoadedPlugins]):
         return self.path
 
     def answer(self, searcher: Searcher) -> Iterator[LoadedPlugins]:
-        plugins = find_plugins(self.path, read_text(self.path))
+        plugins = find_plugins(self.path)
         notes = []
         if searcher.config.compiled:
             from tetris_kernels.host.plugin_host import code_of
