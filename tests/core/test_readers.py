@@ -5,14 +5,18 @@ import numpy as np
 import pytest
 from helpers import ROOT, SAMPLES, SAVED_WAYS
 
-from tetris_core.errors import InputError
+from tetris_core.errors import InputError, InputWarning, warnings_to
 from tetris_core.game.well import board_rows
+from tetris_core.plugins import find_plugins
 from tetris_core.strategy.network import bundled_network, load_network
 from tetris_core.strategy.reading import bundled_strategies, load_strategy, parse_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_core.text.board import parse_board
+from tetris_core.text.decoding import decode
 from tetris_core.text.files import read_text
 from tetris_core.text.tables import csv_text
+
+pytestmark = pytest.mark.filterwarnings("ignore::tetris_core.errors.InputWarning")
 
 BOARD = "..T.......\n#TTT..####\n"
 STRATEGY = "[weights]\nholes = -4.5\nlines = 2\n"
@@ -137,7 +141,49 @@ def test_a_first_weight_is_read_however_it_is_typed(first):
     assert parse_strategy(f"{first}\nholes: -4").weights == {"landing_height": -1, "holes": -4}
 
 
-@pytest.mark.parametrize("first", ["hoels: 4", "bumpines 2", "landing height: minus one", "my term, 3"])
+def test_an_encoding_that_is_not_unicode_is_named():
+    with pytest.warns(InputWarning, match="r.csv is not Unicode, and is read as Windows-1252"):
+        assert "Größe" in decode("# player: Größe\n1,O,0,0,0\n".encode("cp1252"), "r.csv")
+
+
+@pytest.mark.parametrize(
+    "text", ["", "é", "~{ab~}", "a+AGE-b", "# coding: gbk\n小", "x" * 300_000 + "小"], ids=len
+)
+def test_utf_8_is_read_without_a_word(text):
+    notes = []
+    with warnings_to(notes.append):
+        assert decode(text.encode(), "it") == text
+    assert notes == []
+
+
+def test_utf_8_that_is_cut_off_inside_a_character_is_still_utf_8():
+    with pytest.warns(InputWarning, match="line 2: a character is damaged"):
+        assert decode("小明\n小明".encode()[:-1], "it") == "小明\n小\ufffd"
+
+
+def test_a_plugin_is_decoded_as_python_decodes_it(tmp_path):
+    code = "def 高度(board):\n    return 1\n"
+    (tmp_path / "declared.py").write_bytes(f"# coding: gbk\n{code}".encode("gbk"))
+    (tmp_path / "undeclared.py").write_bytes(code.encode("gbk"))
+    assert [plugin.name for plugin in find_plugins(str(tmp_path / "declared.py"))] == ["高度"]
+    with pytest.raises(InputError, match="save it as UTF-8"):
+        find_plugins(str(tmp_path / "undeclared.py"))
+
+
+def test_a_strategy_s_title_is_reported():
+    with pytest.warns(InputWarning, match="line 1: “My best one”"):
+        assert parse_strategy("My best one\nholes -4").weights == {"holes": -4}
+
+
+def test_an_unknown_name_of_two_words_is_found_in_its_line():
+    with pytest.raises(InputError, match="line 2: unknown feature"):
+        parse_strategy("holes -4\nComplete lines 1")
+
+
+@pytest.mark.parametrize(
+    "first",
+    ["hoels: 4", "bumpines 2", "landing height: minus one", "my term, 3", "Complete lines 1", "cleared 2"],
+)
 def test_a_faulty_first_weight_is_refused_and_not_taken_for_a_title(first):
     with pytest.raises(InputError, match="line 1"):
         parse_strategy(f"{first}\nholes: -4")

@@ -13,7 +13,7 @@ from tetris_core.resources import resource
 from tetris_core.strategy.limits import (
     DEFAULT_STRATEGY,
 )
-from tetris_core.strategy.mending import mend_typing
+from tetris_core.strategy.loose_syntax import to_toml
 from tetris_core.strategy.network import load_network
 from tetris_core.strategy.own_features import Function
 from tetris_core.strategy.value import FORMAT, OPTIONS, Strategy, check_option, check_weight, feature_names
@@ -29,7 +29,7 @@ def bundled_strategies() -> Mapping[str, Path]:
 
 
 def load_strategy(strategy: StrategyLike = DEFAULT_STRATEGY) -> Strategy:
-    """A strategy from a bundled name, the path of a file, or a mapping of features to weights."""
+    """Load a strategy from a bundled name, the path of a file, or a mapping of features to weights."""
     if isinstance(strategy, Strategy):
         return strategy
     if isinstance(strategy, Mapping):
@@ -55,10 +55,9 @@ def parse_strategy(text: str, source: str = "") -> Strategy:
         try:
             check(key, value)
         except InputError as error:
-            found = re.search(
-                rf"""(?im)^[^#\n]{{0,200}}?(?<!\w){re.escape(key)}["']?[ \t]*[=:;,\t\].]""", text
-            )
-            found = found or re.search(rf"(?i){re.escape(key)}", text)
+            typed = re.escape(key).replace("_", "[-_ ]")
+            found = re.search(rf"""(?im)^[^#\n]{{0,200}}?(?<!\w){typed}["']?[ \t]*[=:;,\t\].]""", text)
+            found = found or re.search(rf"(?i){typed}", text)
             line = text.count("\n", 0, found.end()) + 1 if found else 1
             raise InputError(
                 tr("{source}, line {line}: {error}", source=source, line=line, error=error)
@@ -105,7 +104,7 @@ def _parse_toml(text: str, source: str) -> dict[str, Any]:
         try:
             return tomllib.loads(text)
         except tomllib.TOMLDecodeError:
-            return tomllib.loads(mend_typing(text, source))
+            return tomllib.loads(to_toml(text, source))
     except InputError:
         raise
     except (ValueError, RecursionError) as error:

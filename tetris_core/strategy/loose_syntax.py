@@ -1,11 +1,11 @@
-"""The fallback for a strategy file that is not strict TOML."""
+"""Turns a strategy as a person types it, or a spreadsheet saves it, into TOML."""
 
 import re
 from difflib import get_close_matches
 
-from tetris_core.errors import InputError
+from tetris_core.errors import InputError, warn
 from tetris_core.strategy.value import OPTIONS, feature_names
-from tetris_core.text.decoding import check_unambiguous, plain
+from tetris_core.text.decoding import check_unambiguous, passed_over, plain
 from tetris_core.translation import tr
 
 _TYPED_WEIGHT = re.compile(
@@ -14,20 +14,24 @@ _TYPED_WEIGHT = re.compile(
 )
 _OWN_WORDS = re.compile(r"""(?i)\s*(name|description|network)\s*[=＝:：]\s*["“”](.*)["“”][\s;,]*""")
 _LONGEST_WEIGHT = 500  # characters in its line
+_ALIKE = 0.8  # difflib's ratio, from which a word is a misspelt name
 
 
-def mend_typing(text: str, source: str) -> str:
-    """Make TOML of what a person types or a spreadsheet saves, keeping the line numbers."""
+def to_toml(text: str, source: str) -> str:
+    """Return the text as TOML, with the same line numbers. A title is passed over, with a warning."""
     lines: list[str] = []
+    titles: list[tuple[int, str]] = []
     in_title = True
     for number, raw in enumerate(text.split("\n"), 1):
         line = plain(raw).strip()
         weight = _TYPED_WEIGHT.fullmatch(line) if len(line) < _LONGEST_WEIGHT else None
         if weight and not (weight["whole"] or weight["fraction"]):
             weight = None
-        in_title = in_title and _is_title(line, weight)
-        if in_title or line.startswith("```"):
+        if not line.strip(",;") or line.startswith(("#", "```")):
             lines.append("")
+        elif in_title := (in_title and not weight and _is_title(line)):
+            lines.append("")
+            titles.append((number, raw.strip()))
         elif words := _OWN_WORDS.fullmatch(raw):  # they keep their punctuation
             lines.append(f'{words[1]} = "{words[2]}"')
         elif weight:
@@ -39,20 +43,18 @@ def mend_typing(text: str, source: str) -> str:
                 ) from None
         else:
             lines.append(re.sub(r"(?i)=\s*(true|false)$", lambda m: m[0].lower(), line.rstrip(";,")))
+    for warning in passed_over(source, titles):
+        warn(warning)
     return "\n".join(lines)
 
 
-def _is_title(line: str, weight: re.Match[str] | None) -> bool:
-    """A weight with a slip in its name or its number is none, and must be refused."""
-    if line.startswith("#"):
-        return True
+def _is_title(line: str) -> bool:
+    """Return whether a line without a weight is a title. One that names a feature must be refused."""
     if "=" in line or line.startswith("["):
-        return False
-    if weight and (weight["sign"] or weight["point"] or weight["separator"].strip(" ")):
         return False
     name = re.split(r"\s*[-+:;,\t\d]", line.lower(), maxsplit=1)[0].strip("\"' ").replace(" ", "_")
     names = [*feature_names(), *OPTIONS]
-    return not (name.partition("_")[0] in feature_names() or get_close_matches(name[:50], names, 1, 0.8))
+    return not (name.partition("_")[0] in feature_names() or get_close_matches(name[:50], names, 1, _ALIKE))
 
 
 def _weight_line(weight: re.Match[str]) -> str:
