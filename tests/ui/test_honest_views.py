@@ -41,7 +41,7 @@ def test_a_stored_weight_of_a_feature_that_is_gone_is_all_that_is_lost():
     stored = Settings(theme="light").to_json()
     stored["player"]["strategy"] += "level_pairs = 1.0\n"
     Store(config_folder() / "settings.json", 2, said.append).write(stored)
-    assert UserData(said.append).load_settings() == Settings(theme="light")
+    assert UserData(said.append).settings.load() == Settings(theme="light")
     assert said == ["The feature level_pairs no longer exists, so its weight was dropped."]
 
 

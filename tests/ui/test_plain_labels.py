@@ -14,9 +14,10 @@ from tetris_ui.panels.choices import strategy_titles
 from tetris_ui.panels.comparison import Line
 from tetris_ui.screens.review.recorded_names import shown_player, shown_title
 from tetris_ui.screens.train.progress_measures import HABITS, Series
+from tetris_ui.storage.game_record import Record
 from tetris_ui.storage.history import GameResult
 
-LOST_ROUND = GameResult.of(BoardData(make_rules("modern", mode="versus")), "round", "played", FinesseTally())
+LOST_ROUND = GameResult.of_game(BoardData(make_rules("modern", mode="versus")), Record(), FinesseTally())
 
 
 def test_a_risk_is_shown_as_a_ratio():

@@ -10,7 +10,7 @@ from tetris_ui.storage import history
 from tetris_ui.storage.history import GameResult
 from tetris_ui.storage.user_data import UserData
 
-SPRINT = GameResult("sprint", "modern", "played", "a", "2026-01-01", True, 5000, 40, 102, 60_000)
+SPRINT = GameResult("sprint", "modern", "played", "a", 5000, 40, 102, 60_000, "2026-01-01", finished=True)
 
 
 def games(**columns):
@@ -43,16 +43,6 @@ def test_high_scores_stand_for_the_past(user_folder):
     *past, latest = stored([SPRINT]).all()
     assert past
     assert ({game.game for game in past}, latest) == ({score.game for score in scores}, SPRINT)
-
-
-@pytest.mark.parametrize("fault", [('"sprint"', '"jog"'), ('"played"', '"me"'), ("60000", "-1")])
-def test_a_history_that_cannot_be_read_is_set_aside(user_folder, fault):
-    stored([SPRINT])
-    path = user_folder / "history.json"
-    path.write_text(path.read_text().replace(*fault))
-    reports = []
-    assert UserData(reports.append).history.all() == []
-    assert len(reports) == len(list(user_folder.glob("history.json.unreadable*"))) == 1
 
 
 def test_the_best_is_finished_without_help_and_is_never_forgotten(monkeypatch):

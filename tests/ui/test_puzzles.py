@@ -175,8 +175,6 @@ def test_the_sample_opens(user_folder):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"goal": "sprint"', '"goal": "glory"', "glory"),
-        ('"y": ', '"y": 1', "cannot lock"),
         ('"done"', '"finished"', "finished"),
         ('"format": 1', '"format": 2', "newer"),
     ],

@@ -64,7 +64,7 @@ def test_played_hinted_and_ai_games_are_kept_apart(user):
         "hinted",
         "played",
     ]
-    assert len(window.context.user_data.recent_games()) == 3
+    assert len(window.context.user_data.replays.files()) == 3
 
 
 def test_two_processes_lose_none_of_each_others_scores():
@@ -98,7 +98,7 @@ def test_a_folder_that_cannot_be_written_costs_a_message_and_no_more(user, user_
 def test_the_files_of_format_1_open_whole(user_folder):
     shutil.copytree(SAMPLES / "format-1", user_folder)
     user_data = UserData(pytest.fail)
-    settings, game, (score,) = user_data.load_settings(), user_data.load_game(), user_data.scores.all()
+    settings, game, (score,) = user_data.settings.load(), user_data.load_game(), user_data.scores.all()
     assert (settings.handling, settings.keys["hold"], settings.player.name) == (
         Handling(100, 0, 0),
         ("V",),
@@ -119,14 +119,14 @@ def test_a_slider_place_of_format_1_becomes_a_speed_and_is_saved_as_one(place, s
     path = user_folder / "settings.json"
     path.write_text(json.dumps({"format": 1, "speed": place}))
     user_data = UserData(pytest.fail)
-    user_data.save_settings(user_data.load_settings())
+    user_data.settings.save(user_data.settings.load())
     assert json.loads(path.read_text(), parse_constant=pytest.fail)["format"] == 2
-    assert user_data.load_settings() == Settings(speed=speed)
+    assert user_data.settings.load() == Settings(speed=speed)
 
 
 def test_the_settings_of_format_2_open_whole(user_folder):
     shutil.copytree(SAMPLES / "format-2", user_folder)
-    settings = UserData(pytest.fail).load_settings()
+    settings = UserData(pytest.fail).settings.load()
     assert (settings.speed, settings.keys["hold"], settings.player.depth) == (math.inf, ("V",), 3)
 
 
@@ -151,7 +151,7 @@ def test_the_report_of_an_unreadable_file_names_the_cause(name, change, cause, u
     path.write_text(json.dumps(json.loads(path.read_text()) | change))
     reports = []
     user_data = UserData(reports.append)
-    user_data.load_settings()
+    user_data.settings.load()
     user_data.load_game()
     user_data.scores.all()
     (report,) = reports

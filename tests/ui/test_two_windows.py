@@ -93,7 +93,7 @@ def test_only_one_window_takes_up_a_game_and_what_either_leaves_comes_back():
     first.save_game(resumed)
     games = [window.load_game() for window in later]
     assert (sorted(game.model.pieces for game in games[:2]), games[2]) == ([2, 3], None)
-    assert len(first.recent_games()) == 2
+    assert len(first.replays.files()) == 2
 
 
 def test_the_oldest_of_too_many_left_games_goes_to_the_recent_ones(user_folder):
@@ -101,23 +101,23 @@ def test_the_oldest_of_too_many_left_games_goes_to_the_recent_ones(user_folder):
     for number, (game, window) in enumerate(zip(games, windows(len(games)), strict=True)):
         window.save_game(game)
         if number == 0:  # as after a kill, which leaves no replay
-            window.recent_games()[0].unlink()
+            (window.replays.folder / window.replays.files()[0]).unlink()
             os.utime(user_folder / "saved-game.json", (0, 0))
     assert len(list(user_folder.glob("saved-game*"))) == MOST_LEFT
-    assert {path.stem.split()[-1] for path in window.recent_games()} == {game.name for game in games}
+    assert [len(window.replays.files(game.name)) for game in games] == [1] * len(games)
 
 
 def test_each_window_writes_only_the_settings_that_it_has_changed():
     first, second, third = windows(3)
-    usual = first.load_settings()
-    second.load_settings()
+    usual = first.settings.load()
+    second.settings.load()
     ours = replace(usual, theme="light", handling=Handling(das_ms=50), keys=usual.keys | {"hold": ("V",)})
-    first.save_settings(ours)
-    second.save_settings(replace(usual, speed=8, handling=Handling(arr_ms=1)))
-    first.save_settings(ours)
-    assert third.load_settings() == replace(ours, speed=8, handling=Handling(das_ms=50, arr_ms=1))
-    second.save_settings(replace(usual, keys=usual.keys | {"pause": ("V",)}))
-    assert third.load_settings().keys == usual.keys | {"pause": ("V",)}
+    first.settings.save(ours)
+    second.settings.save(replace(usual, speed=8, handling=Handling(arr_ms=1)))
+    first.settings.save(ours)
+    assert third.settings.load() == replace(ours, speed=8, handling=Handling(das_ms=50, arr_ms=1))
+    second.settings.save(replace(usual, keys=usual.keys | {"pause": ("V",)}))
+    assert third.settings.load().keys == usual.keys | {"pause": ("V",)}
 
 
 def test_two_shelves_keep_each_others_openers_removals_and_choices():

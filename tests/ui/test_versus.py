@@ -79,7 +79,8 @@ def test_a_match_is_scored_recorded_and_played_again(user):
     lose_the_round(user, view)
     assert view.result.verdict.text() == "You lose the match"
     assert [standing(user).tally(1, category).lost for category in ("played", "hinted", "ai")] == [1, 1, 0]
-    rounds = [load_replay(path) for path in user.window.context.user_data.recent_games()]
+    replays = user.window.context.user_data.replays
+    rounds = [load_replay(replays.folder / name) for name in replays.files()]
     assert [replay.opponent.player for replay in rounds] == ["AI: level 1"] * 2
     user.press("R")
     assert (view.scoreboard.score, view.result.isVisible(), view.match.running) == ((0, 0), False, True)
@@ -206,7 +207,8 @@ def test_a_match_survives_closing_the_window(user, user_folder):
     view.match.advance(500)
     lose_the_round(user, view)
     assert not (user_folder / "saved-match.json").exists()
-    (path,) = [each for each in window.context.user_data.recent_games() if "round 2" in each.name]
+    replays = window.context.user_data.replays
+    (path,) = [replays.folder / name for name in replays.files() if "round 2" in name]
     replay = load_replay(path)
     for game, board in zip((replay, replay.opponent), view.match.boards, strict=True):
         assert game.game_at(len(game.moves)).cells == board.cells
@@ -280,7 +282,7 @@ def test_a_replay_names_both_who_played_a_seat(user):
     user.wait(lambda: view.match.boards[0].pieces > 1)
     assert view.versus.replay().player == "human; AI: versus at depth 6"
     view.versus.leave()
-    assert "versus level 1, round 1" in user.window.context.user_data.recent_games()[0].name
+    assert "versus level 1, round 1" in user.window.context.user_data.replays.files()[0]
 
 
 def test_the_stored_samples_open(user, user_folder):

@@ -246,9 +246,9 @@ def test_a_practice_game_that_has_ended_goes_on_after_an_undo(user):
     user.press("Space " * 20)
     assert window.play.ending.isVisible()
     user.press("Z", Qt.ControlModifier)
-    assert (window.play.ending.isVisible(), window.game.record.filed) == (False, False)
+    assert (window.play.ending.isVisible(), window.game.record.archived) == (False, False)
     user.press("Space")
-    assert (window.play.ending.isVisible(), window.game.record.filed) == (True, True)
+    assert (window.play.ending.isVisible(), window.game.record.archived) == (True, True)
 
 
 def test_a_failing_plugin_is_named_and_the_game_goes_on(user, tmp_path):

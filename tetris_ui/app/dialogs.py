@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QDialog, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from tetris_core.errors import TetrisError
@@ -19,7 +20,9 @@ from tetris_core.rules import (
     make_rules,
 )
 from tetris_core.text.decoding import parse_whole
+from tetris_core.text.files import read_text
 from tetris_core.translation import tr
+from tetris_lab.replay.reading import MAX_BYTES
 from tetris_play.agents.config import MAX_BUDGET_MS, split_command
 from tetris_ui.board.scene import clock_text
 from tetris_ui.common import widgets
@@ -147,6 +150,8 @@ class ScoresDialog(Dialog):
             [tr("Rules"), tr("Score"), tr("Lines"), tr("Pieces"), tr("Time"), tr("Date")]
         )
         self.table.setRootIsDecorated(False)
+        self.table.setToolTip(tr("Double-click a game to review it"))
+        self.table.itemActivated.connect(self._review)
         header: Any = self.table.header()
         header.setSectionResizeMode(QHeaderView.ResizeToContents)
         self.table.setMinimumSize(480, 260)
@@ -165,7 +170,7 @@ class ScoresDialog(Dialog):
         self.table.clear()
         for score in sorted(self._scores, key=lambda score: score.rules):
             if (score.mode, score.category) == (self.mode.currentData(), self.category.currentData()):
-                QTreeWidgetItem(
+                row = QTreeWidgetItem(
                     self.table,
                     [
                         rules_text(score.rules),
@@ -176,7 +181,19 @@ class ScoresDialog(Dialog):
                         score.date,
                     ],
                 )
+                row.setData(0, Qt.ItemDataRole.UserRole, score.game)
         self._nothing.setHidden(self.table.topLevelItemCount() > 0)
+
+    def _review(self, row: QTreeWidgetItem) -> None:
+        replays = self.context.user_data.replays
+        files = replays.files(row.data(0, Qt.ItemDataRole.UserRole))
+        if not files:
+            widgets.tell(self.problem, tr("The replay of this game is no longer stored."))
+            return
+        self.accept()
+        path = replays.folder / files[0]
+        with self.context.reading():
+            self.context.review_asked.emit(read_text(path, MAX_BYTES), str(path))
 
 
 class BotDialog(Dialog):

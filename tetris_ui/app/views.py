@@ -178,6 +178,7 @@ class Views(QTabWidget):
     def shut_down(self) -> None:
         for view in self._built.values():
             view.shut_down()
+        self._context.user_data.disk.retry()
 
     def _if_game_on_show(self, action: Callable[[], None]) -> None:
         """Act on the Play view's game, unless it is hidden. Search shows it too, while it follows it."""

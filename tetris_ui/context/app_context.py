@@ -36,7 +36,7 @@ class AppContext(QObject):
         self.files = FileDialogs(window, self.notice)
         self.user_data = UserData(self.notice.warn)
         self.kernel_loader = KernelLoader(self)
-        self._settings = self.user_data.load_settings()
+        self._settings = self.user_data.settings.load()
         self.speaker = Speaker(self)
         self.settings_changed.connect(self._set_volume)
         self._set_volume()
@@ -62,7 +62,7 @@ class AppContext(QObject):
 
     def save_settings(self) -> None:
         self._autosave.note_saved()
-        self.user_data.save_settings(self._settings)
+        self.user_data.settings.save(self._settings)
 
     def reporting(self) -> AbstractContextManager[None]:
         return self.notice.reporting()

@@ -1,14 +1,15 @@
 """What the position editor shows, kept between runs."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 
 from tetris_core.game.pieces import MAX_QUEUE, ROWS
 from tetris_core.rules import MAX_HEIGHT, MIN_HEIGHT, make_rules
-from tetris_ui.storage.store import Store, Stored
+from tetris_ui.storage.disk import Disk
+from tetris_ui.storage.store import Stored
+from tetris_ui.storage.table import Table
 
-FORMAT = 1
 KEPT = 100  # of the positions that others have replaced
 
 _Row = Annotated[str, msgspec.Meta(pattern=r"^[.#IOTSZJL]{10}\Z")]
@@ -21,31 +22,34 @@ class EditedPosition(Stored):
     rules: str
     height: Annotated[int, msgspec.Meta(ge=MIN_HEIGHT, le=MAX_HEIGHT)]
 
+    def __post_init__(self) -> None:
+        make_rules(self.rules)  # refuses an unknown name
+
 
 class _PositionFile(EditedPosition, omit_defaults=True):
     earlier: list[EditedPosition] = msgspec.field(default_factory=list)
 
 
-def _parse(data: dict[str, Any], version: int) -> list[EditedPosition]:
-    *fields, earlier = msgspec.structs.astuple(msgspec.convert(data, _PositionFile))
-    positions = [*earlier, EditedPosition(*fields)]
-    for position in positions:
-        make_rules(position.rules)  # refuses an unknown name
-    return positions
+def _positions(file: _PositionFile | None) -> list[EditedPosition]:
+    if file is None:
+        return []
+    return [*file.earlier, EditedPosition(file.board, file.queue, file.hold, file.rules, file.height)]
 
 
 class PositionFile:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, disk: Disk) -> None:
+        self._table = Table[_PositionFile | None](disk, "position.json", _PositionFile, lambda: None)
 
     def load(self) -> list[EditedPosition]:
         """The positions that were replaced, oldest first, and then the latest."""
-        return self._store.read(_parse) or []
+        return _positions(self._table.read())
 
     def save(self, position: EditedPosition, is_new: bool) -> None:
         """Store an edit of the latest position, or a new one, which keeps the latest among the earlier."""
-        with self._store.locked():
-            stored = self.load()
+
+        def edit(file: _PositionFile | None) -> _PositionFile:
+            stored = _positions(file)
             earlier = [each for each in (stored if is_new else stored[:-1]) if each != position]
-            file = _PositionFile(**msgspec.structs.asdict(position), earlier=earlier[-KEPT:])
-            self._store.write(msgspec.to_builtins(file))
+            return _PositionFile(**msgspec.structs.asdict(position), earlier=earlier[-KEPT:])
+
+        self._table.change(edit)

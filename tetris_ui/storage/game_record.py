@@ -3,12 +3,12 @@
 import secrets
 from collections import Counter
 from dataclasses import replace
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 import msgspec
 from msgspec import Meta
 
-from tetris_core.errors import InputError, unknown
+from tetris_core.errors import InputError
 from tetris_core.game import movement
 from tetris_core.game.events import Lock
 from tetris_core.game.finesse_faults import FinesseTally
@@ -22,16 +22,15 @@ from tetris_lab.replay.header import HeaderLine, state_entries, state_from
 from tetris_lab.replay.record import apply_move
 from tetris_model import BoardData
 from tetris_play.splits import Splits
-from tetris_ui.storage.save_slots import Content
+from tetris_ui.storage.save_slots import Content, FileTag
 from tetris_ui.storage.store import Stored
 
 FORMAT = 2
-CATEGORIES = ("played", "hinted", "ai")  # a game moves on through these, and never back
 RECORDED_MOVES = 5000
 HUMAN = ""  # in the place of an AI's name
 _PLAYERS_NAMED = 3
 
-FileTag = Annotated[str, Meta(pattern=r"^[0-9A-Za-z]+\Z")]  # it becomes part of a file's name
+Category = Literal["played", "hinted", "ai"]  # a game moves on through these, and never back
 
 
 class StoredPiece(Stored, array_like=True):
@@ -47,27 +46,58 @@ class StoredPiece(Stored, array_like=True):
         return cls(active.rotation, active.x, active.y, active.spin)
 
 
-class _SavedGameFile(Stored):
+class SavedRecord(Stored):
+    """What a saved game and a saved match have in common."""
+
     name: FileTag
+    category: Category
+    replay: str
+
+    def content(self, replay: Replay) -> Content:
+        data: dict[str, Any] = msgspec.to_builtins(self)
+        return data | {"replay": replay}
+
+    def read_replay(self) -> Replay:
+        return parse_replay(self.replay, tr("its replay"), verify=False)
+
+
+class Record:
+    """The name of a game or a round, which its score and its replay share, and the help that the user had."""
+
+    def __init__(self) -> None:
+        self.category: Category = "played"
+        self.ai_name = ""  # of the AI that gave that help
+        self.rename()
+
+    def rename(self) -> None:
+        self.name = secrets.token_hex(8)
+
+    def helped(self, category: Category, ai_name: str = "") -> None:
+        self.category = max(self.category, category, key=get_args(Category).index)
+        if category == self.category:
+            self.ai_name = ai_name
+
+    def restore(self, saved: SavedRecord) -> None:
+        self.name = saved.name
+        self.category = saved.category
+
+
+class _SavedGameFile(SavedRecord):
     ranked: bool
-    category: str
     ai_name: str
     state: list[tuple[str, str]]  # as in a replay's header
     active: StoredPiece
-    replay: str
     turns: list[tuple[int, str]]
     position: list[tuple[str, str]] | None = None  # as `state`
 
 
-class GameRecord:
+class GameRecord(Record):
     def __init__(self, model: BoardData, ranked: bool = True, earlier: Replay | None = None) -> None:
+        super().__init__()
         self.model = model
         self.ranked = ranked and model.rules.goal.ranked  # whether it may enter the high scores
-        self.category = "played"
-        self.ai_name = ""
         self.turns: list[tuple[int, str]] = []  # from which piece on, counted from 0, and who played
-        self.name = secrets.token_hex(4)
-        self.filed = False  # whether its score and its replay are stored
+        self.archived = False  # whether its score and its replay are stored
         self.first_piece = earlier.start.pieces if earlier else model.pieces  # where the recording starts
         self.recorder = Recorder(model, RECORDED_MOVES, earlier)
         self.position: GameState | None = None  # what a restart goes back to, if not to a new game
@@ -92,7 +122,7 @@ class GameRecord:
         self.splits.note(self.model.state)
 
     def recount(self) -> None:
-        """From the recording, as after an undo."""
+        """Count the finesse and the splits afresh from the recording, as after an undo."""
         replay = self.recorder.replay()
         self.finesse = replay.finesse()
         self._seen = self.model.snapshot()
@@ -103,13 +133,8 @@ class GameRecord:
                 apply_move(game, move)
                 self.splits.note(game.state)
 
-    def helped(self, category: str, ai_name: str) -> None:
-        self.category = max(self.category, category, key=CATEGORIES.index)
-        if category == self.category:
-            self.ai_name = ai_name
-
     def note_player(self, name: str) -> None:
-        """Of the piece that has just locked. Turns that were taken back are forgotten."""
+        """Note who placed the piece that has just locked. Turns that were taken back are forgotten."""
         piece = self.model.pieces - 1
         while self.turns and self.turns[-1][0] >= piece:
             self.turns.pop()
@@ -120,7 +145,7 @@ class GameRecord:
         return self.recorder.replay(self._players_text())
 
     def _players_text(self) -> str:
-        """As a replay stores it. In a mixed game, whoever placed the most comes first."""
+        """Who played, as a replay stores it. In a mixed game, whoever placed the most comes first."""
         placed: Counter[str] = Counter()
         end = self.model.pieces
         for start, name in reversed(self.turns):
@@ -139,11 +164,16 @@ class GameRecord:
         )
 
     @property
+    def title(self) -> str:
+        """What the name of its replay's file says of it."""
+        return f"{self.model.rules.mode}, {self.model.lines} lines, {self.category}"
+
+    @property
     def worth_saving(self) -> bool:
         return not self.model.ending and bool(self.model.pieces or self.position)
 
     def to_save(self, most_moves: int = RECORDED_MOVES) -> Content:
-        """It shares nothing with the game, so another thread may write it."""
+        """Its saved file's content, which shares nothing with the game, so another thread may write it."""
         replay = self.replay()
         replay.keep_latest(most_moves)
         file = _SavedGameFile(
@@ -157,20 +187,15 @@ class GameRecord:
             turns=self.turns,
             position=state_entries(self.position) if self.position else None,
         )
-        data: dict[str, Any] = msgspec.to_builtins(file)
-        return data | {"replay": replay}
+        return file.content(replay)
 
     @classmethod
     def from_json(cls, data: dict[str, Any], version: int) -> Self:
         if version == 1:  # it knew only the last AI
             data = data | {"turns": [(0, data.get("ai_name") if data.get("category") == "ai" else HUMAN)]}
         file = msgspec.convert(data, _SavedGameFile)
-        if file.category not in CATEGORIES:
-            raise InputError(unknown(tr("category"), file.category, CATEGORIES))
-        replay = parse_replay(file.replay, tr("its replay"), verify=False)
-        record = cls(saved_model(file.state, file.active), file.ranked, replay)
-        record.name = file.name
-        record.category = file.category
+        record = cls(saved_model(file.state, file.active), file.ranked, file.read_replay())
+        record.restore(file)
         record.ai_name = file.ai_name
         record.turns = file.turns
         if file.position is not None:
@@ -179,13 +204,13 @@ class GameRecord:
 
 
 def player_text(category: str, ai_name: str) -> str:
-    """As a replay stores it."""
+    """One player, as a replay stores it."""
     who = {"played": "human", "hinted": f"human, with hints from {ai_name}", "ai": f"AI: {ai_name}"}
     return who[category]
 
 
 def played_by_human(replay: Replay) -> bool:
-    """From its first piece to its last."""
+    """Whether a person placed every piece."""
     return replay.player == "human" or replay.player.startswith("human, with hints")
 
 

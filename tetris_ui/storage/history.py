@@ -1,65 +1,39 @@
 """The results of the user's games, oldest first, for the Progress page and a race's splits."""
 
-import datetime
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal, Self
+from typing import Self
 
 import msgspec
-from msgspec import Meta
 
-from tetris_core.errors import InputError, unknown
 from tetris_core.game.events import Ending
 from tetris_core.game.finesse_faults import FinesseTally
 from tetris_core.rules import MODES, Goal, Rules
-from tetris_core.translation import tr
 from tetris_model import BoardData
 from tetris_play.splits import race_cost, split_marks
-from tetris_ui.storage.game_record import CATEGORIES
+from tetris_ui.storage.disk import Disk
+from tetris_ui.storage.game_record import Record
 from tetris_ui.storage.scores import HighScores, Score, best_first, rules_code
-from tetris_ui.storage.store import Store, Stored
+from tetris_ui.storage.store import Count, Stored
+from tetris_ui.storage.table import Table
 
-FORMAT = 1
 KEPT = 500  # of each table, and its best besides
 LEAST_PIECES = 30  # of a game that was given up
 
-_Count = Annotated[int, Meta(ge=0, le=1 << 62)]
 
-
-class GameResult(Stored, omit_defaults=True):
-    mode: str
-    rules: str  # see `rules_code`
-    category: Literal["played", "hinted", "ai"]
-    game: str
-    date: str
+class GameResult(Score, omit_defaults=True):
     finished: bool  # whether it reached the mode's goal; in versus, whether it was won
-    score: _Count
-    lines: _Count
-    pieces: _Count
-    time_ms: _Count
-    attack: _Count = 0
-    finesse: tuple[_Count, _Count, _Count] = (0, 0, 0)  # as in a FinesseTally
-    splits: dict[int, _Count] = msgspec.field(default_factory=dict)
+    attack: Count = 0
+    finesse: tuple[Count, Count, Count] = (0, 0, 0)  # as in a FinesseTally
+    splits: dict[int, Count] = msgspec.field(default_factory=dict)
 
     @classmethod
-    def of(cls, model: BoardData, name: str, category: Any, finesse: FinesseTally) -> Self:
+    def of_game(cls, model: BoardData, record: Record, finesse: FinesseTally) -> Self:
         return cls(
-            mode=model.rules.mode,
-            rules=rules_code(model.rules),
-            category=category,
-            game=name,
-            date=datetime.date.today().isoformat(),
+            **msgspec.structs.asdict(Score.of(model, record)),
             finished=model.ending == Ending.FINISHED,
-            score=model.score,
-            lines=model.lines,
-            pieces=model.pieces,
-            time_ms=round(model.time_ms),
             attack=model.attack,
             finesse=(finesse.pieces, finesse.presses, finesse.faults),
         )
-
-    @property
-    def table(self) -> tuple[str, str, str]:
-        return self.mode, self.rules, self.category
 
     @property
     def goal(self) -> Goal:
@@ -75,16 +49,8 @@ class _HistoryFile(Stored):
     games: list[GameResult]
 
 
-def _parse(data: dict[str, Any], version: int) -> list[GameResult]:
-    games = msgspec.convert(data, _HistoryFile, str_keys=True).games
-    for game in games:
-        if game.mode not in MODES:
-            raise InputError(unknown(tr("mode"), game.mode, tuple(MODES)))
-    return games
-
-
 def _from_score(score: Score) -> GameResult:
-    """Only a finished race has a high score."""
+    """The result that a high score implies. Only a finished race has one."""
     goal = MODES[score.mode]
     finished = goal.is_race or 0 < goal.time_limit_ms <= score.time_ms
     return GameResult(**msgspec.structs.asdict(score), finished=finished)
@@ -95,20 +61,12 @@ def _best_of(games: Iterable[GameResult]) -> GameResult | None:
 
 
 class History:
-    def __init__(self, store: Store, scores: HighScores) -> None:
-        self._store = store
+    def __init__(self, disk: Disk, scores: HighScores) -> None:
+        self._table = Table(disk, "history.json", _HistoryFile, self._from_scores)
         self._scores = scores
 
     def all(self) -> list[GameResult]:
-        """Until a game is added, the high scores stand for the games of the past."""
-        games = self._store.read(_parse)
-        if games is None:
-            scores = (
-                each for each in self._scores.all() if each.mode in MODES and each.category in CATEGORIES
-            )
-            # Of one day's games, it is likeliest that the best came last.
-            return sorted(map(_from_score, reversed(list(scores))), key=lambda game: game.date)
-        return games
+        return self._table.read().games
 
     def best_splits(self, rules: Rules) -> dict[int, int]:
         """Of the user's best race without help, by mark. A race from the high scores has only its finish."""
@@ -119,12 +77,21 @@ class History:
         return best.splits | {split_marks(rules)[-1]: race_cost(rules, best.pieces, best.time_ms)}
 
     def add(self, result: GameResult) -> None:
-        with self._store.locked():
-            games = [game for game in self.all() if game.game != result.game]
+        def edit(file: _HistoryFile) -> _HistoryFile:
+            # A result that waited for the disk may be there already, from its high score.
+            games = [game for game in file.games if game.game != result.game or game.score != result.score]
             games.append(result)
-            table = [game for game in games if game.table == result.table]
+            kind = result.table
+            table = [game for game in games if game.table == kind]
             forgotten = {game.game for game in table[:-KEPT]}
             if best := _best_of(table):
                 forgotten.discard(best.game)
-            kept = [game for game in games if game.game not in forgotten]
-            self._store.write(msgspec.to_builtins(_HistoryFile(kept), str_keys=True))
+            return _HistoryFile([game for game in games if game.game not in forgotten])
+
+        self._table.change(edit)
+
+    def _from_scores(self) -> _HistoryFile:
+        """The high scores as a history. They stand for the games of the past until a game is added."""
+        # Of one day's games, it is likeliest that the best came last.
+        games = map(_from_score, reversed(self._scores.all()))
+        return _HistoryFile(sorted(games, key=lambda game: game.date))

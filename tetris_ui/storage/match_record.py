@@ -1,6 +1,5 @@
 """A match in the window: the recording of its round, who had a hand in it, and its saved file."""
 
-import secrets
 from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
@@ -9,7 +8,7 @@ from msgspec import Meta
 from tetris_core.errors import InputError, unknown
 from tetris_core.strategy.reading import bundled_strategies
 from tetris_core.translation import tr
-from tetris_lab.replay import Recorder, Replay, parse_replay
+from tetris_lab.replay import Recorder, Replay
 from tetris_lab.replay.header import state_entries
 from tetris_lab.replay.record import match_replay
 from tetris_model import BoardData
@@ -18,9 +17,9 @@ from tetris_play.levels import LEVELS
 from tetris_play.live_match import Match, MatchSetup
 from tetris_play.match import Boards
 from tetris_ui.storage.game_record import (
-    CATEGORIES,
     RECORDED_MOVES,
-    FileTag,
+    Record,
+    SavedRecord,
     StoredPiece,
     player_text,
     saved_model,
@@ -31,10 +30,9 @@ from tetris_ui.storage.store import Stored
 FORMAT = 1
 
 
-class RoundRecord:
+class RoundRecord(Record):
     def __init__(self, boards: Boards, earlier: Replay | None = None) -> None:
-        self.name = secrets.token_hex(4)
-        self.category = "played"  # of the user's seat
+        super().__init__()
         self.by_hand = False  # whether the user has placed a piece
         first = second = None
         if earlier:
@@ -46,11 +44,8 @@ class RoundRecord:
             Recorder(boards[1], RECORDED_MOVES, second),
         )
 
-    def helped(self, category: str) -> None:
-        self.category = max(self.category, category, key=CATEGORIES.index)
-
     def replay(self, match: Match) -> Replay:
-        """From the first seat."""
+        """The round so far, from the first seat."""
         players = []
         for contestant, ai in zip(match.setup.contestants, match.ais, strict=True):
             name = f"level {contestant.level_number}" if contestant.level else ai.config.name
@@ -83,22 +78,19 @@ class _StoredSeat(Stored):
     active: StoredPiece
 
 
-class _SavedMatchFile(Stored):
-    name: FileTag
+class _SavedMatchFile(SavedRecord):
     first_to: int
     seed: int
     winners: list[Literal[0, 1] | None]
-    category: str
     by_hand: bool
     counts: bool
     ai_playing: bool
     on_show: bool
     seats: tuple[_StoredSeat, _StoredSeat]
-    replay: str
 
 
 def match_to_save(match: Match, record: RoundRecord, counts: bool, on_show: bool) -> Content:
-    """Of a match that is not decided. Between two rounds, it is at the start of the next."""
+    """The saved file's content for an undecided match. Between two rounds, it is at the start of the next."""
     setup = match.setup
     boards = match.boards
     dug = match.dug
@@ -121,25 +113,21 @@ def match_to_save(match: Match, record: RoundRecord, counts: bool, on_show: bool
         seats=(first, second),
         replay="",
     )
-    data: dict[str, Any] = msgspec.to_builtins(file)
-    return data | {"replay": record.replay(match)}
+    return file.content(record.replay(match))
 
 
 def match_from_json(data: dict[str, Any], version: int) -> SavedMatch:
     file = msgspec.convert(data, _SavedMatchFile)
-    if file.category not in CATEGORIES:
-        raise InputError(unknown(tr("category"), file.category, CATEGORIES))
     if max(file.winners.count(0), file.winners.count(1)) >= file.first_to:
         raise InputError(tr("its match is already decided"))
-    replay = parse_replay(file.replay, tr("its replay"), verify=False)
+    replay = file.read_replay()
     if replay.opponent is None:
         raise InputError(tr("its replay has only one board"))
     first, second = file.seats
     boards = (saved_model(first.state, first.active), saved_model(second.state, second.active))
     setup = MatchSetup((_contestant(first), _contestant(second)), file.first_to, file.seed, boards[0].rules)
     record = RoundRecord(boards, replay)
-    record.name = file.name
-    record.category = file.category
+    record.restore(file)
     record.by_hand = file.by_hand
     dug = [first.dug, second.dug]
     return SavedMatch(

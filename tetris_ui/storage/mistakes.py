@@ -2,9 +2,8 @@
 
 import re
 from functools import lru_cache, partial
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, NamedTuple, Self
 
-import msgspec
 from msgspec import Meta
 
 from tetris_core.game.movement import Placement, Step
@@ -17,16 +16,15 @@ from tetris_lab.drills.mistakes import Mistake, mistakes_in
 from tetris_lab.replay import Move, Replay
 from tetris_lab.replay.header import HeaderLine, state_entries, state_from
 from tetris_model import BoardData
+from tetris_ui.storage.disk import Disk
 from tetris_ui.storage.game_record import played_by_human
-from tetris_ui.storage.store import FrozenStored, Store, Stored
+from tetris_ui.storage.store import Count, FrozenStored, Stored
+from tetris_ui.storage.table import Table
 
-FORMAT = 1
 KEPT = 100  # the oldest make room
 REMEMBERED = 2000  # of those that are done with, so that a second review does not bring them back
 WAIT_SECONDS = 600  # before one that was missed comes back
 _AN_AI = re.compile(r"\bAI: |\bat depth \d|^level \d")  # in the name of a replay's player
-
-_Count = Annotated[int, Meta(ge=0, le=1 << 62)]
 
 
 class _StoredStep(FrozenStored, frozen=True):
@@ -51,14 +49,21 @@ class _StoredMistake(FrozenStored, frozen=True):
     state: tuple[tuple[str, str], ...]  # as in a replay's header
     played: _StoredStep
     best: _StoredStep
-    time_ms: _Count
+    time_ms: Count
     goal: str
     hole_cost: Annotated[float, Meta(gt=0, le=1e300)]
-    due: _Count
+    due: Count
+
+    def __post_init__(self) -> None:
+        _entry_from(self)  # refuses one that cannot be played
+
+    @property
+    def key(self) -> str:
+        return _entry_from(self).mistake.key
 
 
 class _MistakesFile(Stored):
-    mistakes: list[_StoredMistake]
+    mistakes: list[_StoredMistake]  # oldest first
     done: list[str]
 
 
@@ -67,12 +72,7 @@ class Entry(NamedTuple):
     due: int = 0  # in seconds since 1970
 
 
-class _Deck(NamedTuple):
-    entries: dict[str, Entry]  # by key, oldest first
-    done: list[str]
-
-
-@lru_cache(maxsize=2 * KEPT)  # the file is read at each try, and checking its moves is slow
+@lru_cache(maxsize=2 * KEPT)  # checking its moves is slow
 def _entry_from(stored: _StoredMistake) -> Entry:
     lines = [HeaderLine(line, key, value) for line, (key, value) in enumerate(stored.state, 1)]
     state = state_from(lines, tr("its state"), {})
@@ -83,8 +83,7 @@ def _entry_from(stored: _StoredMistake) -> Entry:
     return Entry(mistake, stored.due)
 
 
-def _stored(entry: Entry) -> _StoredMistake:
-    mistake = entry.mistake
+def _stored(mistake: Mistake, due: int = 0) -> _StoredMistake:
     return _StoredMistake(
         state=tuple(state_entries(mistake.state)),
         played=_StoredStep.of(mistake.played),
@@ -92,66 +91,56 @@ def _stored(entry: Entry) -> _StoredMistake:
         time_ms=mistake.time_ms,
         goal=mistake.goal.name,
         hole_cost=float(mistake.hole_cost),
-        due=entry.due,
+        due=due,
     )
 
 
-def _parse(data: dict[str, Any], version: int) -> _Deck:
-    file = msgspec.convert(data, _MistakesFile)
-    return _Deck({entry.mistake.key: entry for entry in map(_entry_from, file.mistakes)}, file.done)
-
-
 def _by_user(replay: Replay, claimed: bool, move: Move) -> bool:
-    """In a game that was shared with an AI, only a person's pieces have presses."""
+    """Whether the user made the move. In a game shared with an AI, only a person's pieces have presses."""
     if played_by_human(replay) or move.presses is not None:
         return True
     return claimed and not _AN_AI.search(replay.player)
 
 
 class Mistakes:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, disk: Disk) -> None:
+        self._table = Table(disk, "mistakes.json", _MistakesFile, lambda: _MistakesFile([], []))
 
     def all(self) -> list[Entry]:
-        """Oldest first."""
-        return list(self._read().entries.values())
+        """The mistakes that are still to be put right, oldest first."""
+        return [_entry_from(stored) for stored in self._table.read().mistakes]
 
     def new_in(self, review: Review, claimed: bool = False) -> list[Mistake]:
-        """`claimed` is the user's word for it that a game from elsewhere is theirs."""
+        """The user's mistakes that are not yet known. If `claimed`, a game from elsewhere is theirs."""
         found = mistakes_in(review, partial(_by_user, review.replay, claimed))
-        deck = self._read()
-        known = {*deck.entries, *deck.done}
+        file = self._table.read()
+        known = {*(stored.key for stored in file.mistakes), *file.done}
         return [mistake for mistake in found if mistake.key not in known]
 
     def add(self, review: Review, claimed: bool = False) -> int:
-        """Returns how many of its mistakes are new."""
-        found = self.new_in(review, claimed)
-        if not found:
-            return 0
-        new = {mistake.key: Entry(mistake) for mistake in found}
-        with self._store.locked():
-            deck = self._read()
-            self._write(deck._replace(entries=deck.entries | new))
+        """Store the review's new mistakes, and return how many there are."""
+        new = {mistake.key: _stored(mistake) for mistake in self.new_in(review, claimed)}
+
+        def edit(file: _MistakesFile) -> _MistakesFile:
+            others = [stored for stored in file.mistakes if stored.key not in new]
+            return _MistakesFile([*others, *new.values()][-KEPT:], file.done)
+
+        if new:
+            self._table.change(edit)
         return len(new)
 
     def put_off(self, mistake: Mistake, now: float) -> None:
-        with self._store.locked():
-            deck = self._read()
-            if deck.entries.pop(mistake.key, None):
-                deck.entries[mistake.key] = Entry(mistake, int(now) + WAIT_SECONDS)
-                self._write(deck)
+        self._table.change(partial(_after_a_try, mistake, int(now) + WAIT_SECONDS))
 
     def remove(self, mistake: Mistake) -> None:
-        with self._store.locked():
-            deck = self._read()
-            if deck.entries.pop(mistake.key, None):
-                deck.done.append(mistake.key)
-                self._write(deck)
+        self._table.change(partial(_after_a_try, mistake, None))
 
-    def _read(self) -> _Deck:
-        return self._store.read(_parse) or _Deck({}, [])
 
-    def _write(self, deck: _Deck) -> None:
-        kept = list(deck.entries.values())[-KEPT:]
-        file = _MistakesFile([_stored(entry) for entry in kept], deck.done[-REMEMBERED:])
-        self._store.write(msgspec.to_builtins(file))
+def _after_a_try(mistake: Mistake, due: int | None, file: _MistakesFile) -> _MistakesFile:
+    """The file with the mistake moved to its end, or among the done if it is never due again."""
+    others = [stored for stored in file.mistakes if stored.key != mistake.key]
+    if len(others) == len(file.mistakes):  # another window has removed it
+        return file
+    if due is None:
+        return _MistakesFile(others, [*file.done, mistake.key][-REMEMBERED:])
+    return _MistakesFile([*others, _stored(mistake, due)], file.done)

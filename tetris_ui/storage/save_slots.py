@@ -2,41 +2,65 @@
 
 import os
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
+import msgspec
 from PyQt5.QtCore import QLockFile
 
 from tetris_core.errors import InputError
 from tetris_core.text.files import make_folder
 from tetris_lab.replay import replay_text
-from tetris_ui.storage.store import Report, Store
+from tetris_ui.storage.disk import Disk
+from tetris_ui.storage.replays import UNFINISHED, Replays
+from tetris_ui.storage.store import Store, data_folder
 
-MOST_LEFT = 8  # games that wait to be taken up again
+MOST_LEFT = 8  # games that wait to be resumed
 
 Value = TypeVar("Value")
 Content = dict[str, Any]  # as JSON, but "replay" is still a Replay: making text of it is the slow part
+FileTag = Annotated[str, msgspec.Meta(pattern=r"^[0-9A-Za-z]+\Z")]  # it becomes part of a file's name
+
+
+class _LeftGame(msgspec.Struct):
+    """What is needed of a saved game or match to keep it as a replay."""
+
+    name: FileTag
+    replay: str
+
+
+def _write(store: Store, content: Content) -> None:
+    store.write(content | {"replay": replay_text(content["replay"])})
+
+
+def _write_if_failed(writing: Future[None], store: Store, content: Content) -> None:
+    if writing.exception():
+        _write(store, content)
+
+
+def _remove(path: Path, lock: QLockFile) -> None:
+    with suppress(OSError):
+        path.unlink()
+    lock.unlock()
 
 
 class SaveSlots:
     """saved-game.json, saved-game-2.json and so on."""
 
-    def __init__(self, first: Path, version: int, report: Report, displace: Callable[[Store], bool]) -> None:
-        """`displace` keeps elsewhere what a file holds, when there are too many. It says if it could."""
-        self._first = first
+    def __init__(self, disk: Disk, name: str, version: int, replays: Replays) -> None:
+        self._disk = disk
+        self._first = data_folder() / name
         self._version = version
-        self._report = report
-        self._displace = displace
-        self._held: Store | None = None
-        self._lock: QLockFile | None = None
+        self._replays = replays
+        self._held: tuple[Store, QLockFile] | None = None
         self._writer = ThreadPoolExecutor(1, "autosave")
-        self._writing: Future[list[str]] | None = None
-        self._trouble: list[str] = []  # of the last write
+        self._writing: Future[None] | None = None
 
-    def take_up(self, parse: Callable[[dict[str, Any], int], Value]) -> Value | None:
-        """The game that was left last, of those that no other window holds."""
+    def load(self, parse: Callable[[dict[str, Any], int], Value]) -> Value | None:
+        """Hold and return the game that was left last, of those that no other window holds."""
         self.release()
         for path in self._newest_first():
             if (store := self._hold(path)) and (game := store.read(parse)) is not None:
@@ -45,47 +69,37 @@ class SaveSlots:
         return None
 
     def write_soon(self, content: Content) -> bool:
-        """In another thread. False if the last write has yet to end, so that this one was not begun."""
+        """Write in another thread. False if the last write has yet to end, so that this one was not begun."""
         if self._writing and not self._writing.done():
             return False
-        self._finish_writing()
-        store = self._held or self._hold_an_empty_one()
-        self._writing = self._writer.submit(self._write, store.path, content)
+        store = self._store()
+        self._writing = self._writer.submit(_write, store, content)
+        self._disk.write_later(self, partial(_write_if_failed, self._writing, store, content))
         return True
 
-    def write(self, content: Content) -> None:
+    def save(self, content: Content) -> None:
+        """Write at once, and leave the file for the next window."""
         self._finish_writing()
-        self.write_soon(content)
-        self._finish_writing()
-
-    def clear(self) -> None:
-        """The window's game is over, or given up."""
-        self._finish_writing()
-        if self._held:
-            with suppress(OSError):
-                self._held.path.unlink()
+        self._disk.write(self, partial(_write, self._store(), content))
         self.release()
 
-    def release(self) -> None:
+    def clear(self) -> None:
+        """Remove the file of a game that is over or given up, but not before its replay is written."""
         self._finish_writing()
-        if self._lock:
-            self._lock.unlock()
-        self._lock = None
-        self._held = None
+        self._disk.cancel(self)
+        if self._held:
+            store, lock = self._held
+            self._replays.when_written(partial(_remove, store.path, lock))
+            self._held = None
 
-    def _write(self, path: Path, content: Content) -> list[str]:
-        """Returns its trouble, since only the GUI thread may show any."""
-        trouble: list[str] = []
-        Store(path, self._version, trouble.append).write(content | {"replay": replay_text(content["replay"])})
-        return trouble
+    def release(self) -> None:
+        if self._held:
+            self._held[1].unlock()
+            self._held = None
 
     def _finish_writing(self) -> None:
         if self._writing:
-            trouble = self._writing.result()
-            self._writing = None
-            if trouble and trouble != self._trouble:  # once, and not every few seconds
-                self._report(trouble[0])
-            self._trouble = trouble
+            wait([self._writing])
 
     def _hold(self, path: Path) -> Store | None:
         lock = QLockFile(f"{path}.owner")
@@ -93,15 +107,20 @@ class SaveSlots:
         # Where no lock can be made, nothing can be written either, and a write will say so.
         if not lock.tryLock(0) and lock.error() == QLockFile.LockError.LockFailedError:
             return None
-        self._lock = lock
-        self._held = Store(path, self._version, self._report)
-        return self._held
+        store = Store(path, self._version, self._disk.report)
+        self._held = (store, lock)
+        return store
 
-    def _hold_an_empty_one(self) -> Store:
+    def _store(self) -> Store:
+        """The file that is held, or else a new one. The oldest of too many becomes a replay."""
+        if self._held:
+            return self._held[0]
         with suppress(InputError):
             make_folder(self._first.parent)
         for path in self._newest_first()[MOST_LEFT - 1 :]:
-            if (store := self._hold(path)) and self._displace(store):
+            store = self._hold(path)
+            if store and (left := store.read(lambda data, version: msgspec.convert(data, _LeftGame))):
+                self._replays.add(left.replay, UNFINISHED, left.name)
                 self.clear()
             self.release()
         path = self._first

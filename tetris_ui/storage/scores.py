@@ -2,17 +2,18 @@
 
 import datetime
 from collections.abc import Iterable
-from typing import Any, Protocol, TypeVar
+from typing import Self, TypeVar
 
-import msgspec
-
+from tetris_core.errors import InputError, unknown
 from tetris_core.game.events import Ending
 from tetris_core.rules import MODES, RULE_SETS, Rules, make_rules
 from tetris_core.translation import join_phrases, tr, translatable
-from tetris_ui.storage.game_record import GameRecord
-from tetris_ui.storage.store import Store, Stored
+from tetris_model import BoardData
+from tetris_ui.storage.disk import Disk
+from tetris_ui.storage.game_record import Category, GameRecord, Record
+from tetris_ui.storage.store import Count, Stored
+from tetris_ui.storage.table import Table
 
-FORMAT = 1
 KEPT = 10
 _SETTING_TEXTS = {
     "height": translatable("height {value}"),
@@ -29,27 +30,38 @@ class Score(Stored):
 
     mode: str
     rules: str  # see `rules_code`
-    category: str
-    game: str
-    score: int
-    lines: int
-    pieces: int
-    time_ms: int
+    category: Category
+    game: str  # its name, which ends that of its replay's file
+    score: Count
+    lines: Count
+    pieces: Count
+    time_ms: Count
     date: str
+
+    def __post_init__(self) -> None:
+        if self.mode not in MODES:
+            raise InputError(unknown(tr("mode"), self.mode, tuple(MODES)))
+
+    @classmethod
+    def of(cls, model: BoardData, record: Record) -> Self:
+        return cls(
+            mode=model.rules.mode,
+            rules=rules_code(model.rules),
+            category=record.category,
+            game=record.name,
+            score=model.score,
+            lines=model.lines,
+            pieces=model.pieces,
+            time_ms=round(model.time_ms),
+            date=datetime.date.today().isoformat(),
+        )
 
     @property
     def table(self) -> tuple[str, str, str]:
         return self.mode, self.rules, self.category
 
 
-class _Result(Protocol):
-    mode: str
-    score: int
-    pieces: int
-    time_ms: int
-
-
-Result = TypeVar("Result", bound=_Result)
+Result = TypeVar("Result", bound=Score)
 
 
 class _ScoresFile(Stored):
@@ -82,50 +94,40 @@ def _part_text(part: str) -> str:
     return tr(_SETTING_TEXTS[setting], value=value) if setting in _SETTING_TEXTS else part
 
 
-def _parse(data: dict[str, Any], version: int) -> list[Score]:
-    return msgspec.convert(data, _ScoresFile).scores
-
-
 def best_first(results: Iterable[Result]) -> list[Result]:
     return sorted(results, key=_rank)
 
 
-def _rank(result: _Result) -> tuple[int, ...]:
-    goal = MODES.get(result.mode)
-    if goal is None or not goal.is_race:
+def _rank(result: Score) -> tuple[int, ...]:
+    goal = MODES[result.mode]
+    if not goal.is_race:
         return (-result.score,)
     return (result.pieces, result.time_ms) if goal.counts_pieces else (result.time_ms,)
 
 
 class HighScores:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, disk: Disk) -> None:
+        self._table = Table(disk, "scores.json", _ScoresFile, lambda: _ScoresFile([]))
 
     def all(self) -> list[Score]:
-        return best_first(self._store.read(_parse) or [])
+        return best_first(self._table.read().scores)
 
     def add(self, game: GameRecord) -> int | None:
-        """The game's place in its table, if it earned one."""
+        """Enter the game in its table, and return its place, if it earns one."""
         model = game.model
         unfinished_race = model.rules.goal.is_race and model.ending != Ending.FINISHED
         if not game.ranked or not model.score or unfinished_race:
             return None
-        score = Score(
-            mode=model.rules.mode,
-            rules=rules_code(model.rules),
-            category=game.category,
-            game=game.name,
-            score=model.score,
-            lines=model.lines,
-            pieces=model.pieces,
-            time_ms=round(model.time_ms),
-            date=datetime.date.today().isoformat(),
-        )
-        with self._store.locked():
-            scores = self.all()
-            table = best_first([*(each for each in scores if each.table == score.table), score])[:KEPT]
-            if score not in table:
-                return None
-            others = [each for each in scores if each.table != score.table]
-            self._store.write(msgspec.to_builtins(_ScoresFile(others + table)))
+        score = Score.of(model, game)
+
+        def table_in(file: _ScoresFile) -> list[Score]:
+            return best_first([*(each for each in file.scores if each.table == score.table), score])[:KEPT]
+
+        def edit(file: _ScoresFile) -> _ScoresFile:
+            return _ScoresFile([each for each in file.scores if each.table != score.table] + table_in(file))
+
+        table = table_in(self._table.read())
+        if score not in table:
+            return None
+        self._table.change(edit)
         return table.index(score) + 1

@@ -3,7 +3,7 @@
 import math
 import tomllib
 from dataclasses import asdict, dataclass, field, replace
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_type_hints
 
 import msgspec
 import tomli_w
@@ -21,7 +21,8 @@ from tetris_play.handling import Handling
 from tetris_ui.common.theme import THEMES
 from tetris_ui.input.bindings import DEFAULT_BINDINGS, Bindings, check_bindings
 from tetris_ui.sound.sounds import FULL_VOLUME
-from tetris_ui.storage.store import Report, Stored
+from tetris_ui.storage.disk import Report
+from tetris_ui.storage.store import Stored
 
 FORMAT = 2
 _NAMED_SPEEDS = {"step": 0.0, "turbo": math.inf}  # JSON has no infinity
@@ -57,26 +58,6 @@ class _StoredPlayer(Stored):
     strategy: str  # as TOML
 
 
-class _SettingsFile(Stored):
-    keys: dict[str, tuple[str, ...]]
-    handling: _StoredHandling
-    theme: str
-    colour_blind: bool
-    rules: _StoredRules
-    player: _StoredPlayer
-    speed: Annotated[float, Meta(ge=0.01, le=1000)] | Literal["step", "turbo"]
-    hint: bool
-    show_all: bool
-    geometry: Annotated[str, Meta(pattern=r"^([0-9a-fA-F]{2})*$")]
-    details_open: bool
-    hints_follow_mode: bool
-    clear_mark: ClearMark
-    follow_clears: bool
-    language: Language
-    volume: Annotated[int, Meta(ge=0, le=FULL_VOLUME)]
-    muted: bool
-
-
 class _Format1Speed(msgspec.Struct):
     """Format 1 stored the place of the speed slider."""
 
@@ -94,13 +75,13 @@ class Settings:
     speed: float = 3.0  # the AI's pieces a second: 0 for a step at a time, and infinity for turbo
     hint: bool = False
     show_all: bool = False
-    geometry: str = ""  # Qt's own bytes, in hex
+    geometry: Annotated[str, Meta(pattern=r"^([0-9a-fA-F]{2})*$")] = ""  # Qt's own bytes, in hex
     details_open: bool = False
     hints_follow_mode: bool = True  # until the user chooses an AI
     clear_mark: ClearMark = "unranked"
     follow_clears: bool = False  # whether the hint and the AI play a perfect clear that is in view
     language: Language = ""  # from the next start
-    volume: int = 50  # per cent
+    volume: Annotated[int, Meta(ge=0, le=FULL_VOLUME)] = 50  # per cent
     muted: bool = False
 
     def changed(self, **changes: Any) -> Self:
@@ -123,7 +104,7 @@ class Settings:
         """What the file leaves out keeps its default."""
         if version == 1:
             data = data | {"speed": _FORMAT_1_SPEEDS[msgspec.convert(data, _Format1Speed).speed]}
-        file = msgspec.convert(cls().to_json() | data, _SettingsFile)
+        file: Any = msgspec.convert(cls().to_json() | data, _SettingsFile)
         keys = {**DEFAULT_BINDINGS, **file.keys}
         check_bindings(keys)
         if file.theme not in THEMES:
@@ -138,6 +119,19 @@ class Settings:
         if "hints_follow_mode" not in data:  # an older file, in which only the player can show a choice
             values["hints_follow_mode"] = _identity(values["player"]) == _identity(cls().player)
         return cls(**values)
+
+
+# The settings that are stored in another form than they are used in.
+_STORED_AS: dict[str, Any] = {
+    "keys": dict[str, tuple[str, ...]],
+    "handling": _StoredHandling,
+    "rules": _StoredRules,
+    "player": _StoredPlayer,
+    "speed": Annotated[float, Meta(ge=0.01, le=1000)] | Literal["step", "turbo"],
+}
+_SettingsFile = msgspec.defstruct(
+    "_SettingsFile", (get_type_hints(Settings, include_extras=True) | _STORED_AS).items(), bases=(Stored,)
+)
 
 
 def _identity(player: AgentConfig) -> object:

@@ -2,40 +2,39 @@
 
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from tetris_core.errors import InputError
 from tetris_core.text.files import make_folder, write_atomically
 from tetris_ui.input.bindings import check_bindings
+from tetris_ui.storage.disk import Disk
 from tetris_ui.storage.settings import FORMAT, Settings
-from tetris_ui.storage.store import Report, Store, changes
+from tetris_ui.storage.store import Store, changes, config_folder
 
 _TABLES = ("handling", "keys")  # whose entries are settings of their own
 
 
 class SettingsFile:
-    def __init__(self, path: Path, report: Report) -> None:
-        self._store = Store(path, FORMAT, report)
-        self._report = report
+    def __init__(self, disk: Disk) -> None:
+        self._disk = disk
+        self._store = Store(config_folder() / "settings.json", FORMAT, disk.report)
         self._known = Settings()  # as this window last read or wrote them
 
     def load(self) -> Settings:
-        self._known = self._store.read(partial(Settings.from_json, report=self._report)) or Settings()
+        self._known = self._store.read(partial(Settings.from_json, report=self._disk.report)) or Settings()
         return self._known
 
     def save(self, settings: Settings) -> None:
+        self._disk.write(self, partial(self._write, settings))
+
+    def _write(self, settings: Settings) -> None:
         with self._store.locked():
             stored = self._store.read(Settings.from_json)
             content = self._merged(stored, settings) if stored else settings.to_json()
             if stored is None or self._has_new_player(settings):
-                try:
-                    content["player"] = self._with_network_kept(settings).to_json()["player"]
-                except InputError as error:
-                    self._report(str(error))
-                    return
-            if self._store.write(content):
-                self._known = settings
+                content["player"] = self._with_network_kept(settings).to_json()["player"]
+            self._store.write(content)
+        self._known = settings
 
     def _has_new_player(self, settings: Settings) -> bool:
         new_network = settings.player.strategy.network != self._known.player.strategy.network

@@ -1,18 +1,19 @@
 """The user's rounds against each level, and the level that should give an even game."""
 
-from typing import Annotated, Any, Literal
+from copy import deepcopy
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta
 
 from tetris_play.levels import LEVELS
-from tetris_ui.storage.store import Store, Stored
+from tetris_ui.storage.disk import Disk
+from tetris_ui.storage.store import Count, Stored
+from tetris_ui.storage.table import Table
 
-FORMAT = 1
 CLEAR_LEAD = 2  # rounds
 
 Result = Literal["won", "lost", "drawn"]
-_Count = Annotated[int, Meta(ge=0)]
 _LevelNumber = Annotated[int, Meta(ge=1, le=len(LEVELS))]
 _LEAD_GAINED = {"won": 1, "lost": -1, "drawn": 0}
 
@@ -20,9 +21,9 @@ _LEAD_GAINED = {"won": 1, "lost": -1, "drawn": 0}
 class Tally(Stored):
     level: _LevelNumber
     category: str  # as in the high scores
-    won: _Count = 0
-    lost: _Count = 0
-    drawn: _Count = 0
+    won: Count = 0
+    lost: Count = 0
+    drawn: Count = 0
 
     @property
     def rounds(self) -> int:
@@ -59,19 +60,17 @@ class Standing(Stored):
             self.suggested_level = min(self.suggested_level, max(level - 1, 1))
 
 
-def _parse(data: dict[str, Any], version: int) -> Standing:
-    return msgspec.convert(data, Standing)
-
-
 class VersusRecord:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, disk: Disk) -> None:
+        self._table = Table(disk, "versus.json", Standing, Standing)
 
     def standing(self) -> Standing:
-        return self._store.read(_parse) or Standing()
+        return self._table.read()
 
     def add(self, level: int, category: str, result: Result) -> None:
-        with self._store.locked():
-            standing = self.standing()
+        def edit(stored: Standing) -> Standing:
+            standing = deepcopy(stored)
             standing.add(level, category, result)
-            self._store.write(msgspec.to_builtins(standing))
+            return standing
+
+        self._table.change(edit)

@@ -35,7 +35,7 @@ class LiveGame(QObject):
     attention_asked = pyqtSignal()  # a game has begun, or is to be watched
 
     def __init__(self, context: AppContext, model: BoardData | None, seed: int | None) -> None:
-        """Without a model, it takes up the game that was left unfinished."""
+        """Without a model, it resumes the game that was left unfinished."""
         super().__init__(context)
         settings = context.settings
         saved = None if model else context.user_data.load_game()
@@ -60,7 +60,7 @@ class LiveGame(QObject):
         self._autosave = Autosave(self, self._save)
 
         self.session.on_lock.append(self._note_lock)
-        self.session.on_end.append(self._file)
+        self.session.on_end.append(self._archive)
         self.clock.changed.connect(self.changed)
         self.clock.changed.connect(self._autosave.note_change)
         self.client.failed.connect(self._ai_failed)
@@ -70,7 +70,7 @@ class LiveGame(QObject):
         context.settings_changed.connect(self._apply_settings)
         context.game_offered.connect(self._play_on_from)
         context.watching_asked.connect(self._watch)
-        self._take_up_record()
+        self._attach_record()
         self._apply_settings()
         self._count_down(0 if saved else COUNTDOWN_MS)
         self.session.set_paused(saved is not None)
@@ -100,13 +100,13 @@ class LiveGame(QObject):
         self.session.set_paused(not self.session.paused)
 
     def look_away(self) -> None:
-        """The player's attention has left the game. The AI needs none, and plays on."""
+        """Pause a person's game, as their attention has left it. The AI plays on."""
         if not self.seat.ai_playing:
             self.session.set_paused(True)
 
     @property
     def ai_waiting(self) -> bool:
-        """It has the game, but places nothing until it is told to."""
+        """Whether the AI has the game, but is paused or waits for a step."""
         stands = self.session.paused or self.ai.speed == STEP
         return self.seat.ai_playing and stands and not self.session.over
 
@@ -128,7 +128,7 @@ class LiveGame(QObject):
 
     @property
     def may_rewind(self) -> bool:
-        """Not in a game that a person plays for a high score."""
+        """Whether undo is allowed: not in a game that a person plays for a high score."""
         return not self.record.ranked or self.record.category == "ai"
 
     @property
@@ -136,7 +136,7 @@ class LiveGame(QObject):
         return self.may_rewind and self.model.pieces > self.record.first_piece
 
     def step_back(self) -> None:
-        """To where the last piece spawned. If the AI is playing, it waits there."""
+        """Go back to where the last piece spawned. If the AI is playing, it waits there."""
         if self.can_step_back:
             if self.model.hold_spent:
                 self.record.recorder.undo()  # this takes back only the hold
@@ -144,7 +144,7 @@ class LiveGame(QObject):
             self._rewound()
 
     def undo(self) -> None:
-        """A person's hold is a step of its own."""
+        """Take back a piece, or a person's hold, which is a step of its own."""
         if not self.may_rewind:
             self._refuse_to_rewind()
         elif self.seat.ai_playing:
@@ -173,11 +173,11 @@ class LiveGame(QObject):
             self._autosave.note_change()
 
     def _begin(self, record: GameRecord, countdown_ms: int = 0, paused: bool = False) -> None:
-        self._context.user_data.file(self.record)
+        self._context.user_data.archive(self.record)
         self.record = record
         self.high_score_place = None
         self.seat.sit_at(record.model)  # so that no advice for the old game is asked for again
-        self._take_up_record()
+        self._attach_record()
         self._choose_advice()
         self.session.begin(record.model, paused=paused)
         self._count_down(countdown_ms)
@@ -185,7 +185,7 @@ class LiveGame(QObject):
         self.started_over.emit()
         self.attention_asked.emit()
 
-    def _take_up_record(self) -> None:
+    def _attach_record(self) -> None:
         self.record.recorder.presses = self.human.presses
         self.clears.start_over()
         self.best_splits = self._context.user_data.history.best_splits(self.model.rules)
@@ -217,7 +217,9 @@ class LiveGame(QObject):
 
     def _rewound(self) -> None:
         self.record.ranked = False
-        self.record.filed = False
+        if self.record.archived:  # its replay stays as it ended, and what follows is another game
+            self.record.archived = False
+            self.record.rename()
         self.high_score_place = None
         if self.model.rules.goal.time_limit_ms:  # or a game whose time is up would end again at once
             replay = self.record.replay()
@@ -288,8 +290,8 @@ class LiveGame(QObject):
         elif self.ai.decision:
             self.note_advice()
 
-    def _file(self, seat: Seat, ending: Ending) -> None:
-        self.high_score_place = self._context.user_data.file(self.record)
+    def _archive(self, seat: Seat, ending: Ending) -> None:
+        self.high_score_place = self._context.user_data.archive(self.record)
 
     def _solver_failed(self, message: str) -> None:
         self._context.notice.warn(tr("The search for a perfect clear stopped: {reason}", reason=message))

@@ -31,8 +31,8 @@ class Coach(QObject):
         self.claimable = False  # whether it is from elsewhere, and has mistakes to practise
         self._client.failed.connect(self._failed)
 
-    def take_up(self, replay: Replay, own: bool) -> None:
-        """Every game starts with its own goal, whatever was chosen for the last."""
+    def load(self, replay: Replay, own: bool) -> None:
+        """Have a game judged for its own goal, whatever was chosen for the last."""
         self.replay = replay
         self.own = own
         self._start(goal_of(replay), judging=len(replay.moves) <= _JUDGED_UNASKED)

@@ -17,9 +17,8 @@ from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.file_dialogs import GAMES
 from tetris_ui.input.shortcuts import PASTE, shortcut_text
-from tetris_ui.screens.review.recorded_names import shown_title, title_of
-
-_POPUP_MARGIN = 40  # for its padding and its scroll bar
+from tetris_ui.screens.review.game_list import GameList
+from tetris_ui.screens.review.recorded_names import title_of
 
 
 class OpeningBar(QWidget):
@@ -35,6 +34,7 @@ class OpeningBar(QWidget):
         self._title_on_show = tr("Recent games…")
         self._timer = QTimer(self)
         self.recent = widgets.choice(tr("Recent games"), ())
+        self._games = GameList(self.recent, context.user_data)
         self.open_button = widgets.button(
             tr("Open…"), self.ask_to_open, tr("A replay, a Jstris replay, or a fumen of a game")
         )
@@ -88,21 +88,7 @@ class OpeningBar(QWidget):
         self._list_games()
 
     def _list_games(self) -> None:
-        """The game on show is the chosen row. Unless it is a recent one, that is the first."""
-        user_data = self._context.user_data
-        results = {result.game: result for result in user_data.history.all()}
-        self.recent.clear()
-        self.recent.addItem(tr("Recent games…"))
-        for path in user_data.recent_games():
-            title, _, name = path.stem.rpartition(" ")
-            self.recent.addItem(shown_title(title[5:], results.get(name)), str(path))
-        row = self.recent.findData(self._origin_on_show) if self._origin_on_show else -1
-        if row < 0:
-            self.recent.setItemText(0, self._title_on_show)
-        self.recent.setCurrentIndex(max(0, row))
-        texts = map(self.recent.itemText, range(self.recent.count()))
-        popup: Any = self.recent.view()
-        popup.setMinimumWidth(max(map(popup.fontMetrics().horizontalAdvance, texts)) + _POPUP_MARGIN)
+        self._games.refill(self._origin_on_show, self._title_on_show)
 
     def _open_recent(self) -> None:
         if path := self.recent.currentData():

@@ -22,6 +22,7 @@ _WORDINGS = {
     r"level (?P<number>\d+)": translatable("level {number}"),
     r"round (?P<number>\d+)": translatable("round {number}"),
     r"drawn": translatable("drawn"),
+    r"unfinished": translatable("unfinished"),
     r"(?P<value>\d+) lines": translatable("{value} lines"),
 }
 _OWN_WORDINGS = _WORDINGS | {
@@ -49,17 +50,17 @@ def shown_player(player: str, own: bool = False) -> str:
 
 
 def shown_title(title: str, result: GameResult | None = None) -> str:
-    """Of a recent game, such as "12-25 17.40.00 sprint, 40 lines, played"."""
+    """Word a stored replay's title, such as "2026-12-25 17.40.00 sprint, 40 lines, played"."""
     day, time, about = title.split(" ", 2)
     titles = mode_titles() | category_titles()
     parts = [titles.get(part) or _worded(part) for part in about.split(", ")]
-    if result and result.counts and not about.endswith(", drawn"):
+    if result and result.counts and not about.endswith(("drawn", "unfinished")):
         parts.insert(2, _outcome(result))
     return f"{join_phrases(parts)} · {day} {time[:5].replace('.', ':')}"
 
 
 def title_of(replay: Replay, source: str) -> str:
-    """Of a game that is not among the recent ones."""
+    """The title of a game that is not among the stored ones."""
     return f"{tr(replay.start.rules.goal.title)} · {source}"
 
 

@@ -93,13 +93,13 @@ class ReviewView(QWidget):
     def show_replay(self, replay: Replay, own: bool = False) -> None:
         """`own` says that the user played it in this program."""
         self.viewer.own_game = own
-        self._take_up(replay, own)
+        self._load(replay, own)
 
-    def _take_up(self, replay: Replay, own: bool) -> None:
+    def _load(self, replay: Replay, own: bool) -> None:
         self.opening.stop()
         self.viewer.timeline.setValue(0)
         self.viewer.timeline.setMaximum(len(replay.moves))
-        self.coach.take_up(replay, own)
+        self.coach.load(replay, own)
 
     def shut_down(self) -> None:
         self.opening.stop()
@@ -261,7 +261,7 @@ class ReviewView(QWidget):
     def _change_seat(self) -> None:
         assert self.replay is not None
         same_moment = self.replay.opponent_moves_by(self.viewer.index)
-        self._take_up(self.replay.from_the_other_seat(), own=False)
+        self._load(self.replay.from_the_other_seat(), own=False)
         self.viewer.timeline.setValue(same_moment)
 
     def _claim(self) -> None:

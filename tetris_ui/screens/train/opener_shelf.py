@@ -1,20 +1,23 @@
 """The openers on offer, the user's own among them, and what was last chosen. It is kept between runs."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import PurePath
 from typing import Any, Literal
 
 import msgspec
 
 from tetris_lab.openers.opener import Opener
 from tetris_lab.openers.reading import bundled_openers, read_opener
-from tetris_ui.storage.store import Report, Store, Stored, changes, data_folder
+from tetris_ui.storage.disk import Disk, Report
+from tetris_ui.storage.store import Stored, changes
+from tetris_ui.storage.table import Table
 
-FORMAT = 1
 _FIRST_OPENER = "tki"
 _OWN = "own:"  # starts the key of one of the user's, so that no bundled one can have it
 
 
-class Choices(Stored):
+class Choices(msgspec.Struct):
     opener: str = _FIRST_OPENER
     side: Literal["either", "drawn", "mirror"] = "either"
     outline: bool = True
@@ -23,26 +26,35 @@ class Choices(Stored):
 
 
 class _ShelfFile(Stored):
-    choices: Choices
+    choices: dict[str, Any]  # loosely, so that an unknown choice costs no opener
     own: dict[str, str]  # the text of each, by its name
 
 
-def _parse(data: dict[str, Any], version: int) -> _ShelfFile:
-    return msgspec.convert(data, _ShelfFile)
+def _free_name(name: str, text: str, own: Mapping[str, str]) -> str:
+    """The name, or if another opener has that, one such as "tki (2).toml"."""
+    suffix = PurePath(name).suffix
+    free = name
+    number = 1
+    while own.get(free, text) != text:
+        number += 1
+        free = f"{name.removesuffix(suffix)} ({number}){suffix}"
+    return free
 
 
 class OpenerShelf:
     def __init__(self, report: Report) -> None:
-        self._store = Store(data_folder() / "openers.json", FORMAT, report)
-        stored = self._store.read(_parse) or _ShelfFile(Choices(), {})
-        self.choices = stored.choices
-        self._known_choices = msgspec.structs.asdict(stored.choices)
-        self._texts = stored.own
+        self._table = Table(Disk(report), "openers.json", _ShelfFile, lambda: _ShelfFile({}, {}))
+        stored = self._table.read()
+        self.choices = Choices()
+        with suppress(msgspec.ValidationError):
+            self.choices = msgspec.convert(stored.choices, Choices)
+        self._known_choices = msgspec.structs.asdict(self.choices)
+        self._texts = dict(stored.own)
         self._read: dict[str, Opener] = {}
 
     @property
     def titles(self) -> Mapping[str, str]:
-        """By key. The user's own are read only when chosen."""
+        """The openers' titles by key. The user's own are read only when chosen."""
         bundled = {key: opener.title for key, opener in bundled_openers().items()}
         return bundled | {_OWN + name: name for name in self._texts}
 
@@ -58,28 +70,25 @@ class OpenerShelf:
         return self._read[name]
 
     def add(self, text: str, name: str) -> str:
-        """In the place of any of that name. Returns its key."""
+        """Store an opener beside any other of that name, and return its key."""
+        self._texts |= self._table.read().own
+        name = _free_name(name, text, self._texts)
         self._read[name] = read_opener(text, name)
-        self._save(name, text)
+        self._texts[name] = text
+        self._save(lambda own: own | {_free_name(name, text, own): text})
         return _OWN + name
 
     def remove(self, key: str) -> None:
-        self._save(key.removeprefix(_OWN), None)
+        removed = key.removeprefix(_OWN)
+        del self._texts[removed]
+        self._save(lambda own: {name: text for name, text in own.items() if name != removed})
 
     def save_choices(self) -> None:
-        self._save("", None)
+        self._save(lambda own: own)
 
-    def _save(self, name: str, text: str | None) -> None:
-        """With one opener added or removed. What another window has added, removed or chosen stays so."""
+    def _save(self, edit: Callable[[dict[str, str]], dict[str, str]]) -> None:
+        """Store the choices and an edit of the openers. What another window has changed stays so."""
         choices = msgspec.structs.asdict(self.choices)
-        with self._store.locked():
-            stored = self._store.read(_parse) or _ShelfFile(self.choices, dict(self._texts))
-            stored.choices = msgspec.structs.replace(stored.choices, **changes(self._known_choices, choices))
-            self._texts = stored.own | self._texts
-            for texts in (stored.own, self._texts):
-                if text is None:
-                    texts.pop(name, None)
-                else:
-                    texts[name] = text
-            if self._store.write(msgspec.to_builtins(stored)):
-                self._known_choices = choices
+        changed = changes(self._known_choices, choices)
+        self._known_choices = choices
+        self._table.change(lambda file: _ShelfFile(choices | file.choices | changed, edit(file.own)))

@@ -10,7 +10,7 @@ from PyQt5.QtWidgets import QWidget
 from tetris_core.game.events import Lock
 from tetris_core.rules import Rules
 from tetris_core.translation import tr
-from tetris_lab.replay import Replay
+from tetris_lab.replay import Replay, replay_text
 from tetris_play.agents.config import make_player
 from tetris_play.contestants import Contestant
 from tetris_play.live_match import Match, MatchSetup
@@ -22,6 +22,7 @@ from tetris_ui.context.app_context import AppContext
 from tetris_ui.storage.autosave import Autosave
 from tetris_ui.storage.history import GameResult
 from tetris_ui.storage.match_record import RoundRecord, SavedMatch, match_to_save
+from tetris_ui.storage.replays import UNFINISHED
 from tetris_ui.storage.versus_record import Result
 
 
@@ -57,7 +58,7 @@ class LiveVersus(QObject):
         context.kernel_loader.settled.connect(self._think_again)
         self._apply_settings()
         if saved := context.user_data.load_match():
-            self._take_up(saved)
+            self._resume(saved)
 
     @property
     def your_seat(self) -> Seat | None:
@@ -97,7 +98,7 @@ class LiveVersus(QObject):
         """An unfinished round goes to the recent games, and counts for nobody."""
         if self.in_match and not self.match.over:
             self._keep_replay()
-        self._context.user_data.forget_match()
+        self._context.user_data.saved_match.clear()
         self.in_match = False
         self.match.stand_by()
 
@@ -146,11 +147,11 @@ class LiveVersus(QObject):
         if self.in_match and not match.decided:
             match.stand_by()
             match.next_round()
-            self._keep_replay()
+            self._keep_replay(resumable=True)
         if self._worth_saving:
-            self._context.user_data.save_match(match_to_save(match, self.record, self.counts, on_show))
+            self._context.user_data.saved_match.save(match_to_save(match, self.record, self.counts, on_show))
         else:
-            self._context.user_data.forget_match()
+            self._context.user_data.saved_match.clear()
         for client in self.clients:
             client.close()
 
@@ -161,11 +162,11 @@ class LiveVersus(QObject):
         return self.in_match and begun and not match.decided
 
     def _save(self) -> None:
-        user_data = self._context.user_data
+        saved = self._context.user_data.saved_match
         on_show = self._view.isVisibleTo(self._context.window)
         if not self._worth_saving:
-            user_data.forget_match()
-        elif not user_data.autosave_match(match_to_save(self.match, self.record, self.counts, on_show)):
+            saved.clear()
+        elif not saved.write_soon(match_to_save(self.match, self.record, self.counts, on_show)):
             self._autosave.note_change()
 
     def _start(self, setup: MatchSetup) -> None:
@@ -174,7 +175,7 @@ class LiveVersus(QObject):
         self.match.start(replace(setup, seed=seed))
         self._enter_match(counts=True)
 
-    def _take_up(self, saved: SavedMatch) -> None:
+    def _resume(self, saved: SavedMatch) -> None:
         self.match.take_up(saved.setup, saved.winners, saved.boards, saved.dug)
         self._keep_record(saved.record)
         if saved.ai_playing and (seat := saved.setup.your_seat) is not None:
@@ -238,8 +239,7 @@ class LiveVersus(QObject):
 
     def _add_to_history(self) -> None:
         assert self.your_seat is not None
-        record = self.record
-        result = GameResult.of(self.your_seat.model, record.name, record.category, self.replay().finesse())
+        result = GameResult.of_game(self.your_seat.model, self.record, self.replay().finesse())
         result.finished = self._your_result() == "won"
         self._context.user_data.history.add(result)
 
@@ -249,7 +249,7 @@ class LiveVersus(QObject):
             return "drawn"
         return "won" if winner == self.match.setup.your_seat else "lost"
 
-    def _keep_replay(self) -> None:
+    def _keep_replay(self, resumable: bool = False) -> None:
         if any(board.pieces for board in self.match.boards):
             left, right = self.match.score
             setup = self.match.setup
@@ -258,7 +258,9 @@ class LiveVersus(QObject):
             title = f"versus {opponent}, round {self.match.round_number}, {left}-{right}"
             if self.match.over and self.match.winners[-1:] == [None]:
                 title += ", drawn"
-            self._context.user_data.keep_replay(self.replay(), title, self.record.name)
+            if resumable:
+                title += f", {UNFINISHED}"
+            self._context.user_data.replays.add(replay_text(self.replay()), title, self.record.name)
 
     def _ai_failed(self, seat: int, message: str) -> None:
         if seat == self.match.setup.your_seat:

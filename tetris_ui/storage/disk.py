@@ -1,0 +1,53 @@
+"""Writes that fail, as on a full disk, wait here and are tried again."""
+
+from collections.abc import Callable, Hashable
+
+from PyQt5.QtCore import QTimer
+
+from tetris_core.errors import InputError
+from tetris_core.translation import tr
+
+RETRY_MS = 3000
+
+Report = Callable[[str], None]
+Write = Callable[[], object]  # raises an InputError if it fails
+
+
+class Disk:
+    """Trouble goes to `report`, and never stops the game. A write replaces any waiting one with its key."""
+
+    def __init__(self, report: Report) -> None:
+        self.report = report
+        self._waiting: dict[Hashable, Write] = {}
+        self._failed: set[Hashable] = set()
+        self._retry_is_due = False
+
+    def write(self, key: Hashable, write: Write) -> None:
+        try:
+            write()
+        except InputError as error:
+            if key not in self._failed:
+                self.report(
+                    tr("Not saved yet: {error}. It is tried again while the window is open.", error=error)
+                )
+            self._failed.add(key)
+            self.write_later(key, write)
+        else:
+            self.cancel(key)
+
+    def write_later(self, key: Hashable, write: Write) -> None:
+        self._waiting[key] = write
+        if not self._retry_is_due:
+            self._retry_is_due = True
+            QTimer.singleShot(RETRY_MS, self.retry)
+
+    def cancel(self, key: Hashable) -> None:
+        self._waiting.pop(key, None)
+        if self._failed and self._failed.isdisjoint(self._waiting):
+            self._failed.clear()
+            self.report(tr("Everything is saved now."))
+
+    def retry(self) -> None:
+        self._retry_is_due = False
+        for key, write in list(self._waiting.items()):
+            self.write(key, write)
