@@ -4,7 +4,6 @@ import shutil
 import pytest
 from helpers import SAMPLES
 
-from tetris_lab.openers.reading import read_opener
 from tetris_model import BoardData
 from tetris_ui.screens.train.opener_shelf import OpenerShelf
 from tetris_ui.storage.game_record import GameRecord
@@ -65,7 +64,7 @@ def test_a_stored_file_is_utf_8_and_an_unknown_choice_costs_no_opener(encoding, 
     assert "Größe" in OpenerShelf(pytest.fail).titles.values()
 
 
-def test_a_second_opener_of_the_same_name_stands_beside_the_first():
+def test_a_second_opener_of_the_same_name_stands_beside_the_first(user_folder):
     first = OpenerShelf(pytest.fail)
     second = OpenerShelf(pytest.fail)
     square = first.add(SQUARE, "mine.txt")
@@ -73,5 +72,8 @@ def test_a_second_opener_of_the_same_name_stands_beside_the_first():
     assert first.add(SQUARE, "mine.txt") == square
     shelf = OpenerShelf(pytest.fail)
     assert [title for key, title in shelf.titles.items() if shelf.is_own(key)] == ["mine.txt", "mine (2).txt"]
-    assert shelf.opener(square) == read_opener(SQUARE, "mine.txt")
-    assert shelf.opener(bar) == read_opener(BAR, "mine (2).txt")
+    assert bar == "own:mine (2).txt"
+    assert json.loads((user_folder / "openers.json").read_text())["own"] == {
+        "mine.txt": SQUARE,
+        "mine (2).txt": BAR,
+    }
