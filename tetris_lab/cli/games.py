@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tetris_core.errors import InputError, unknown
+from tetris_core.errors import InputError, unknown, warn
 from tetris_core.translation import tr
 from tetris_lab.cli.measuring import INTERRUPTED
 from tetris_lab.cli.options import GAME, OPTIONS, SEARCH, WELL, Flags, takes
@@ -126,6 +126,8 @@ def convert_file(
     if to == "replay":
         text = replay_text(convert.as_replay(content, name, **rule_settings(flags)))
     elif to == "board":
+        if isinstance(content, list) and (len(content) > 1 or content[0].placement):
+            warn(tr("only the first page's board is written, without its piece; --to json has it all"))
         cells = content[0].cells if isinstance(content, list) else content.game_at(len(content.moves)).cells
         text = "".join(f"{row}\n" for row in board_rows(cells))
     else:
