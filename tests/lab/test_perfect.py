@@ -1,4 +1,5 @@
 from itertools import islice
+from pathlib import Path
 
 import pytest
 
@@ -6,13 +7,14 @@ from tetris_core.game.pieces import parse_queue
 from tetris_core.game.well import board_rows
 from tetris_core.rules import make_rules
 from tetris_lab.formats.convert import as_position, as_replay
-from tetris_lab.formats.fumen import decode_fumen
+from tetris_lab.formats.fumen import decode_fumen, encode_fumen
 from tetris_lab.perfect.export import solution_fumen
 from tetris_play.agents import perfect_clears
 
 OPENER = "v115@9gilEeR4glRpDeR4wwg0RpCeBtxwi0DeBtwwJeAgH"
 EMPTY = ".........."
 FOUR_WIDE = "######.... ######...."
+STEPS = "v115@9gE8EeF8DeF8DeG8MeAgH"
 
 
 def test_one_queue_as_json_text_and_fumen(lab):
@@ -65,6 +67,61 @@ def test_a_pattern_lists_the_queues_that_fail(lab):
     assert "IIOST IIOSZ\n\n127 not shown" in text
 
 
+@pytest.mark.parametrize(
+    ("pattern", "solved", "queues"),
+    [  # solution-finder's counts, but for the last two, which repeat the row before them
+        ("T,L,[SZ],[IO],J\nO,J,[SZ],[IT],L\n", 5, 8),
+        ("J,*p4;O,*p4", 921, 1680),
+        ("# the L is still in hold; so it is first\nL,*p4", 585, 840),
+        ("'L,*p4' # quoted", 585, 840),
+        ("L,*p4;L,[SZ]p2,[IO]p2", 585, 840),
+    ],
+)
+def test_patterns_on_lines_or_in_a_file_are_a_set_of_queues(lab, pattern, solved, queues):
+    Path("patterns.txt").write_text(pattern)
+    result = lab.json("pc", STEPS, "--pattern", pattern)
+    assert result["solved"] == solved
+    assert result["queues"] == queues
+    assert len(result["failing"]) == queues - solved
+    assert lab.json("pc", STEPS, "--pattern", "patterns.txt") == result
+
+
+def test_a_quiz_among_patterns_is_a_queue_and_no_comment(lab):
+    assert lab.json("pc", FOUR_WIDE, "--pattern", "OO\n#Q=[O](J)")["failing"] == ["OJ"]
+
+
+def commented(fumen, comment):
+    return encode_fumen([decode_fumen(fumen)[0]._replace(comment=comment)])
+
+
+@pytest.mark.parametrize("comment", ["4 -p L,*p4", "-c 4 -p L,*p4", "--patterns=L,*p4 --hold use"])
+def test_the_pattern_may_stand_in_the_fumen_s_comment(lab, comment):
+    assert lab.json("pc", commented(STEPS, comment))["solved"] == 585
+    assert "warning" not in lab.stderr
+
+
+def test_flags_go_before_the_comment_and_its_other_options_are_reported(lab):
+    fumen = commented(STEPS, "-c 6 -p *p7 -H avoid -d harddrop")
+    result = lab.json("pc", fumen, "--pattern", "L,*p4", "--lines", 4)
+    assert "“-d harddrop” in the fumen's comment is ignored" in lab.stderr
+    assert result == lab.json("pc", STEPS, "--pattern", "L,*p4", "--no-hold")
+
+
+def test_a_page_s_piece_locks_before_a_pattern_but_starts_the_page_s_own_queue(lab):
+    assert lab.json("pc", "v115@9gwhIewhIewhRpBeR4CewhRpAeR4NesKJ", "--pattern", "*p7")["solved"] == 4736
+    setup = as_position(decode_fumen(OPENER))._replace(queue=parse_queue("IJOZIL"))
+    (solution,) = perfect_clears.find_perfect_clears(setup.game(make_rules("modern")).snapshot())
+    assert lab.json("pc", solution_fumen(setup.cells, solution))["solved"] == 1
+
+
+@pytest.mark.parametrize("top", ["2", "# a comment\n2  # lines", "3\nXXXXXXXXXX"])
+def test_a_field_file_states_its_height(lab, top):
+    Path("field.txt").write_text(f"{top}\nXXX____XXX\nXXX____XXX\n")
+    result = lab.json("pc", "field.txt", "--pattern", "*p7")
+    assert result["lines"] == [2]
+    assert result["solved"] == 0
+
+
 def test_it_works_without_numba(lab, monkeypatch):
     monkeypatch.setattr("tetris_kernels.availability.find_spec", lambda name: None)
     assert lab.json("pc", FOUR_WIDE, "--pattern", "[OJ],[OJ]")["solved"] == 2
@@ -88,6 +145,8 @@ def test_a_solution_as_a_fumen_is_a_game_that_ends_on_an_empty_board():
         ((EMPTY, "--pattern", "*p7", "--lines", 7), "from 1 to 6"),
         ((EMPTY, "--pattern", "*!,*!,*!"), "128,024,064,000 queues"),
         ((EMPTY, "--pattern", "*p7", "--queue", "T"), "cannot go with --pattern"),
+        ((STEPS, "--pattern", "*p5\n\n*p6"), "line 3: the patterns are 5 and 6 pieces long"),
+        ((STEPS, "--pattern", "# nothing"), "part 1 of the pattern"),
         (("#.........", "--queue", "TIOL"), "an odd number"),
         ((OPENER, "--queue", "TIOL", "--lines", 2), "4 rows tall"),
         ((OPENER, "--queue", "TIOL", "--hold", "TI"), "one piece"),

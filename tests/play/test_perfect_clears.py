@@ -128,7 +128,7 @@ def test_the_perfect_clear_opener_has_its_well_known_rate():
     assert (result.solved, result.queues, result.lines) == (711, 840, (4,))
     failing = result.failing()
     assert result.failing(3) == failing[:3]
-    queues = map(queue_text, result.pattern.queues())
+    queues = map(queue_text, result.patterns[0].queues())
     assert failing == [queue for queue in queues if not find_perfect_clears(position(OPENER, queue), limit=1)]
 
 

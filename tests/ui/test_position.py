@@ -3,6 +3,7 @@ from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QApplication
 
 from tetris_core.game.well import EMPTY, board_rows
+from tetris_core.rules import make_rules
 from tetris_lab.formats.convert import as_replay
 from tetris_lab.formats.fumen import Page, decode_fumen, encode_fumen
 from tetris_ui.app.views import LAB, POSITION, REVIEW, TRAIN, VERSUS
@@ -125,6 +126,49 @@ def test_a_pattern_gives_its_share_and_its_failures_and_can_be_refused_or_cancel
     pattern.run.click()
     user.press("Space")  # a result would be for another board
     assert (pattern.run.text(), pattern.failing.count()) == ("Solve", 0)
+
+
+def test_a_pattern_comes_from_the_page_s_comment_and_follows_its_piece(user):
+    view = user.open().views.position()
+    view.tabs.setCurrentWidget(view.clears)
+    (page,) = decode_fumen("v115@9gwhIewhIewhRpBeR4CewhRpAeR4NesKJ")
+    paste(user, encode_fumen([page._replace(comment="4 -p *p7")]))
+    assert view.clears.options.lines == 4
+    pattern = view.clears.pattern
+    pattern.run.click()
+    user.wait(pattern.failing.count)
+    assert "4,736 of 5,040" in pattern.outcome.text()
+    pattern.failing.setCurrentRow(0)
+    user.wait(lambda: view.clears.solutions.status.text() == "This queue has no perfect clear.")
+    assert pattern.failing.count() == 5040 - 4736
+
+
+def test_pasted_lines_are_several_patterns_and_an_earlier_field_s_height_goes(user):
+    view = user.open().views.position()
+    view.tabs.setCurrentWidget(view.clears)
+    paste(user, "2\nXXX____XXX\nXXX____XXX")
+    assert view.clears.options.lines == 2
+    paste(user, "v115@9gE8EeF8DeF8DeG8MeAgH")
+    pattern = view.clears.pattern
+    pattern.pattern.setFocus()
+    paste(user, "# two lines\nT,L,[SZ],[IO],J\nO,J,[SZ],[IT],L\n")
+    user.press("Return")
+    user.wait(pattern.failing.count)
+    assert "5 of 8 queues" in pattern.outcome.text()
+
+
+def test_the_position_follows_the_setting_for_half_turns(user):
+    window = user.open()
+    view = window.views.position()
+    window.context.change_settings(rules=make_rules(window.context.settings.rules, half_turns=True))
+    user.wait(lambda: view.why.decision)
+    assert view.why.decision.snapshot.rules.half_turns
+
+
+def test_what_a_reader_passes_over_is_in_the_notice(user):
+    user.open().views.position()
+    paste(user, "TTT\n####..####")
+    assert "line 1: “TTT” is taken as a remark" in user.notice
 
 
 def test_a_page_is_shown_with_its_full_rows_and_without_an_earlier_hold(user):

@@ -2,7 +2,9 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain, permutations, product
 from typing import NamedTuple
 
@@ -12,10 +14,13 @@ from tetris_core.translation import tr
 
 MAX_QUEUES = 5_000_000
 MAX_PIECES = 64
+MAX_PATTERNS = 10_000
 
 _PART = re.compile(
     r"(?P<piece>[IOTSZJL])|(?:\*|\[(?P<negated>\^?)(?P<set>[IOTSZJL]*)\])(?:P(?P<count>[0-9]{1,9})|(?P<all>!))?"
 )
+_PARTS = re.compile(f"(?:{_PART.pattern})+")
+_QUIZ = re.compile(r"^\s*#Q=\s*\[(\w?)\]\s*\((\w?)\)")  # fumen's queue, whose # starts no comment
 
 
 class Part(NamedTuple):
@@ -30,7 +35,7 @@ class Pattern(NamedTuple):
 
     @property
     def length(self) -> int:
-        """Pieces in each queue."""
+        """The number of pieces in each queue."""
         return sum(part.count_drawn for part in self.parts)
 
     @property
@@ -39,26 +44,42 @@ class Pattern(NamedTuple):
         return math.prod(math.perm(len(part.pieces), part.count_drawn) for part in self.parts)
 
     def queues(self) -> Iterator[tuple[Piece, ...]]:
-        """In sorted order."""
+        """Yield its queues in sorted order."""
         for drawn in product(*(permutations(*part) for part in self.parts)):
             yield tuple(chain.from_iterable(drawn))
 
 
+def parse_patterns(text: str) -> tuple[Pattern, ...]:
+    """Read patterns of one length, on lines of their own or joined by semicolons. `#` starts a comment."""
+    lines = unicodedata.normalize("NFKC", text).splitlines()
+    written = [
+        (number, bare)
+        for number, line in enumerate(lines, 1)
+        for each in _QUIZ.sub(r"\1\2", line).partition("#")[0].split(";")
+        if (bare := each.strip(" \t,'\"\x1a"))  # as a shell quotes it, or a spreadsheet pads it
+    ]
+    if len(written) > MAX_PATTERNS:
+        raise InputError(
+            tr("there are {count:,} patterns; the limit is {limit:,}", count=len(written), limit=MAX_PATTERNS)
+        )
+    patterns: list[Pattern] = []
+    for number, each in written or [(1, "")]:
+        try:
+            patterns.append(parse_pattern(each))
+            _check_same_length(patterns[0], patterns[-1])
+        except InputError as error:
+            if len(lines) <= 1:
+                raise
+            raise InputError(tr("line {line}: {error}", line=number, error=error)) from None
+    _check_size(sum(pattern.size for pattern in patterns))
+    return tuple(patterns)
+
+
 def parse_pattern(text: str) -> Pattern:
-    """Letters may be in either case. A pattern that makes too many queues is refused, before any is made."""
+    """Read one pattern, in either case. One that makes too many queues is refused before any is made."""
     parts: list[Part] = []
     for number, written in enumerate(text.split(","), 1):
-        written = "".join(written.split())
-        if not re.fullmatch(f"(?:{_PART.pattern})+", written.upper()):
-            raise InputError(
-                tr(
-                    "part {number} of the pattern is {part!r}; write a piece (T), any piece (*), "
-                    "a set ([SZ] or [^T]), or orderings of a set (*p4, [IJL]p2 or *!)",
-                    number=number,
-                    part=written[:40],
-                )
-            )
-        parts += (_read_part(found, number) for found in _PART.finditer(written.upper()))
+        parts += _read_parts("".join(written.split()), number)
     pattern = Pattern(tuple(parts))
     if pattern.length > MAX_PIECES:
         raise InputError(
@@ -68,18 +89,50 @@ def parse_pattern(text: str) -> Pattern:
                 limit=MAX_PIECES,
             )
         )
-    if pattern.size > MAX_QUEUES:
-        raise InputError(
-            tr(
-                "the pattern makes {size:,} queues, and the limit is {limit:,}; fix some of its pieces",
-                size=pattern.size,
-                limit=MAX_QUEUES,
-            )
-        )
+    _check_size(pattern.size)
     return pattern
 
 
-def _read_part(found: re.Match[str], number: int) -> Part:
+def _check_same_length(first: Pattern, other: Pattern) -> None:
+    if other.length != first.length:
+        raise InputError(
+            tr(
+                "the patterns are {first} and {other} pieces long; make them all one length",
+                first=first.length,
+                other=other.length,
+            )
+        )
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_QUEUES:
+        raise InputError(
+            tr(
+                "the pattern makes {size:,} queues, and the limit is {limit:,}; fix some of its pieces",
+                size=size,
+                limit=MAX_QUEUES,
+            )
+        )
+
+
+def _read_parts(written: str, number: int) -> list[Part]:
+    """Read what stands between two commas."""
+    if not _PARTS.fullmatch(written.upper()):
+        raise InputError(
+            tr(
+                "part {number} of the pattern is {part!r}; write a piece (T), any piece (*), "
+                "a set ([SZ] or [^T]), or orderings of a set (*p4, [IJL]p2 or *!)",
+                number=number,
+                part=written[:40],
+            )
+        )
+    return [_read_part(part[0], number) for part in _PART.finditer(written.upper())]
+
+
+@lru_cache(maxsize=256)  # a file of patterns repeats a few parts thousands of times
+def _read_part(written: str, number: int) -> Part:
+    found = _PART.fullmatch(written)
+    assert found
     named = parse_queue(found["piece"] or found["set"] or "")
     if len(set(named)) < len(named):
         raise InputError(tr("part {number} of the pattern names a piece twice in one set", number=number))

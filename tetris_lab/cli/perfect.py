@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tetris_core.errors import InputError, whole_number
+from tetris_core.errors import InputError, warn, whole_number
 from tetris_core.game.pieces import parse_queue, parse_typed_queue
 from tetris_core.translation import tr
 from tetris_lab.cli.games import read_content
@@ -32,8 +32,15 @@ def pc(
     queue: Annotated[
         str | None, typer.Option(help="The pieces in order, such as IJOZIL. [default: the fumen's own]")
     ] = None,
-    pattern: Annotated[str | None, typer.Option(help="Many queues, such as 'T,[^T]p2,*p4'.")] = None,
-    lines: Annotated[int | None, typer.Option(help="Lines to clear, 1 to 6. [default: any]")] = None,
+    pattern: Annotated[
+        str | None,
+        typer.Option(
+            help="Many queues, such as 'T,[^T]p2,*p4', or a file of patterns. [default: the fumen's -p]"
+        ),
+    ] = None,
+    lines: Annotated[
+        int | None, typer.Option(help="Lines to clear, 1 to 6. [default: the board's own, or any]")
+    ] = None,
     no_hold: Annotated[bool, typer.Option("--no-hold", help="Play the pieces in their order.")] = False,
     hold: Annotated[str, typer.Option(help="The piece in hold.")] = "",
     page: Annotated[int, typer.Option(help="The fumen's page, or the replay's move.")] = 1,
@@ -54,10 +61,6 @@ def pc(
     """Find the perfect clears of a queue, or the share of a pattern's queues that have one."""
     from tetris_lab.cli.settings import rules_from
 
-    if pattern is not None and (queue is not None or hold or fumen):
-        raise InputError(
-            tr("--queue, --hold and --fumen are for one queue, so they cannot go with --pattern")
-        )
     if fumen and flags["json"]:
         raise InputError(tr("--json and --fumen both want stdout; the JSON has the fumen in it"))
     if len(parse_queue(hold)) > (0 if no_hold else 1):
@@ -65,9 +68,13 @@ def pc(
     whole_number("limit", limit, 1, MAX_SOLUTIONS)
     rules = rules_from(flags, "modern")
     typed = parse_typed_queue(queue or "")
-    position = _position(board, page)
-    if pattern is not None:
-        _solve_pattern(flags, position, pattern, rules)
+    position, flags = _problem(flags)
+    if flags["pattern"] is not None:
+        if queue is not None or hold or fumen:
+            raise InputError(
+                tr("--queue, --hold and --fumen are for one queue, so they cannot go with --pattern")
+            )
+        _solve_pattern(flags, position, flags["pattern"], rules)
         return
     if queue is not None:  # the source's held piece goes with the source's own queue
         position = position._replace(queue=typed, hold=None)
@@ -78,13 +85,33 @@ def pc(
     _solve_queue(flags, position, rules)
 
 
-def _position(argument: str, page: int) -> "BoardSetup":
+def _problem(flags: Flags) -> "tuple[BoardSetup, Flags]":
+    """Return the position, and the flags with what the board's source says in the place of those left out."""
+    from tetris_core.game.well import without_full_rows
     from tetris_lab.formats import convert
+    from tetris_lab.perfect.finder_options import pattern_in, read_options, with_piece_locked
 
-    content, _ = read_content({}, argument)
-    if isinstance(content, list):
-        return convert.as_position(content, whole_number("page", page, 1, len(content)) - 1)
-    return convert.position_of(content.game_at(whole_number("page", page, 1, len(content.moves) + 1) - 1))
+    content, _ = read_content({}, flags["board"])
+    pattern = flags["pattern"] and pattern_in(flags["pattern"])
+    if not isinstance(content, list):
+        played = whole_number("page", flags["page"], 1, len(content.moves) + 1) - 1
+        return convert.position_of(content.game_at(played)), {**flags, "pattern": pattern}
+    index = whole_number("page", flags["page"], 1, len(content)) - 1
+    page = content[index]
+    options = read_options(page.comment)
+    if pattern is None and flags["queue"] is None:
+        pattern = options.pattern
+    cells = page.cells
+    if pattern is not None or flags["queue"] is not None:  # the fumen's own queue starts with its piece
+        cells = with_piece_locked(page)
+        if page.placement and not page.locks:
+            warn(tr("the page's {piece} does not lock, so it is left out", piece=page.placement.piece.name))
+    return convert.as_position(content, index)._replace(cells=without_full_rows(cells)), {
+        **flags,
+        "pattern": pattern,
+        "lines": options.lines_on(cells) if flags["lines"] is None else flags["lines"],
+        "no_hold": flags["no_hold"] or not options.hold,
+    }
 
 
 def _prepare(flags: Flags, listener: "ProgressListener") -> None:
@@ -97,7 +124,7 @@ def _prepare(flags: Flags, listener: "ProgressListener") -> None:
     if kernels_installed():
         ensure_kernels(listener, PERFECT_CLEAR_MODULES)
     else:
-        listener.note(tr("numba is not installed, so the plain solver runs. It is slow past five pieces."))
+        listener.note(tr("numba is not installed, so the plain solver runs. It is slow past six pieces."))
 
 
 def _show_progress(listener: "ProgressListener", share: float) -> None:
@@ -151,14 +178,14 @@ def _solve_queue(flags: Flags, position: "BoardSetup", rules: "Rules") -> None:
 
 
 def _solve_pattern(flags: Flags, position: "BoardSetup", pattern: str, rules: "Rules") -> None:
-    from tetris_core.game.patterns import parse_pattern
+    from tetris_core.game.patterns import parse_patterns
     from tetris_core.game.well import stack_of
     from tetris_lab.cli import output, progress
     from tetris_lab.perfect import report
     from tetris_play.agents.perfect_clears import checked_heights, solve_pattern
 
     stack = stack_of(position.cells)
-    checked_heights(stack, parse_pattern(pattern).length, flags["lines"], rules)  # before any wait
+    checked_heights(stack, parse_patterns(pattern)[0].length, flags["lines"], rules)  # before any wait
     with progress.watching() as listener:
         _prepare(flags, listener)
         for result in solve_pattern(

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from tetris_core.errors import InputError, TetrisError, whole_number
 from tetris_core.game import bitboard
-from tetris_core.game.patterns import Pattern, parse_pattern
+from tetris_core.game.patterns import Pattern, parse_patterns
 from tetris_core.game.pieces import WIDTH, Piece, queue_text
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.plain.perfect_clears import (
@@ -45,6 +45,7 @@ __all__ = [
 ]
 
 _PROGRESS_SECONDS = 0.1
+_REPEAT = 2  # the verdict on a queue that an earlier pattern has made too
 
 
 def _never() -> bool:
@@ -58,14 +59,14 @@ def _compile() -> None:
 
 @cache
 def _compiling() -> threading.Thread:
-    """It waits for child processes, and outlives the request that started it, which may be cancelled."""
+    """Return the thread that waits for the compiler. It outlives a request that is cancelled."""
     thread = threading.Thread(target=_compile, daemon=True)
     thread.start()
     return thread
 
 
 def _kernels_ready(cancelled: Cancelled) -> bool:
-    """False without numba. The first use ever waits a few seconds for the compiler."""
+    """Return whether the kernels can be used. The first use ever waits a few seconds for the compiler."""
     if not kernels_installed():
         return False
     while _compiling().is_alive():
@@ -75,7 +76,7 @@ def _kernels_ready(cancelled: Cancelled) -> bool:
 
 
 def playable_pieces(seen: Snapshot, hold: bool = True) -> int:
-    """The held piece counts: at the end it can be swapped for the first piece out of view."""
+    """Count the pieces that can be played. The held one can be swapped for the first out of view."""
     if seen.hold and hold and seen.rules.traits.has_hold:
         return len(seen.queue) + 1
     return len(seen.queue)
@@ -169,10 +170,10 @@ def search_perfect_clears(
 class PatternResult(NamedTuple):
     """How far a pattern has been solved. The figures are complete once `final` is true."""
 
-    pattern: Pattern
+    patterns: tuple[Pattern, ...]
     lines: tuple[int, ...]  # the heights tried: a queue is solved if any of them works
     progress: float  # from 0 to 1
-    verdicts: bytes = b""  # 1 for each solved queue and 0 for each other, in the pattern's order
+    verdicts: bytes = b""  # for each queue in the patterns' order: 1 if solved, 0 if not, or _REPEAT
 
     @property
     def final(self) -> bool:
@@ -180,7 +181,7 @@ class PatternResult(NamedTuple):
 
     @property
     def queues(self) -> int:
-        return self.pattern.size
+        return sum(pattern.size for pattern in self.patterns) - self.verdicts.count(_REPEAT)
 
     @property
     def solved(self) -> int:
@@ -191,9 +192,13 @@ class PatternResult(NamedTuple):
         return self.solved / self.queues
 
     def failing(self, limit: int | None = None) -> list[str]:
-        """The queues that have no perfect clear, as letters."""
-        judged = zip(self.verdicts, self.pattern.queues(), strict=False)
+        """Return the queues that have no perfect clear, as letters."""
+        judged = zip(self.verdicts, _queues_of(self.patterns), strict=False)
         return list(islice((queue_text(queue) for solved, queue in judged if not solved), limit))
+
+
+def _queues_of(patterns: tuple[Pattern, ...]) -> Iterator[tuple[Piece, ...]]:
+    return chain.from_iterable(pattern.queues() for pattern in patterns)
 
 
 def solve_pattern(
@@ -206,18 +211,36 @@ def solve_pattern(
     compiled: bool = True,
     cancelled: Cancelled = _never,
 ) -> Iterator[PatternResult]:
-    """Progress now and then, and last the final result. Hold starts empty."""
-    parsed = parse_pattern(pattern)
-    heights = tuple(checked_heights(stack, parsed.length, lines, rules))
+    """Yield progress now and then, and last the final result. Hold starts empty."""
+    patterns = parse_patterns(pattern)
+    heights = tuple(checked_heights(stack, patterns[0].length, lines, rules))
     start = Snapshot(rules, stack, None, ()).dealt(Piece.T)  # any piece will do, to show where they spawn
-    verdicts = bytearray(parsed.size)
+    total = sum(each.size for each in patterns)
+    verdicts = bytearray()
     reported = time.monotonic()
-    for done, height in enumerate(heights):
-        for share in _judge(start, parsed, height, hold, compiled, cancelled, verdicts):
-            if time.monotonic() - reported >= _PROGRESS_SECONDS:
-                reported = time.monotonic()
-                yield PatternResult(parsed, heights, (done + share) / len(heights))
-    yield PatternResult(parsed, heights, 1.0, bytes(verdicts))
+    for each in patterns:
+        check_cancelled(cancelled)
+        own = bytearray(each.size)
+        for done, height in enumerate(heights):
+            for share in _judge(start, each, height, hold, compiled, cancelled, own):
+                if time.monotonic() - reported >= _PROGRESS_SECONDS:
+                    reported = time.monotonic()
+                    judged = len(verdicts) + len(own) * (done + share) / len(heights)
+                    yield PatternResult(patterns, heights, judged / total)
+        verdicts += own
+    if len(patterns) > 1:
+        _mark_repeats(patterns, verdicts, cancelled)
+    yield PatternResult(patterns, heights, 1.0, bytes(verdicts))
+
+
+def _mark_repeats(patterns: tuple[Pattern, ...], verdicts: bytearray, cancelled: Cancelled) -> None:
+    """Make each queue count once, as solution-finder does, however many of the patterns make it."""
+    made: set[bytes] = set()
+    for number, queue in enumerate(map(bytes, _queues_of(patterns))):
+        check_cancelled(cancelled)
+        if queue in made:
+            verdicts[number] = _REPEAT
+        made.add(queue)
 
 
 def _judge(
@@ -281,7 +304,7 @@ class PatternRequest(Request[PatternResult]):
     needs_kernels = False
 
     def __post_init__(self) -> None:
-        checked_heights(self.stack, parse_pattern(self.pattern).length, self.lines, self.rules)
+        checked_heights(self.stack, parse_patterns(self.pattern)[0].length, self.lines, self.rules)
 
     def answer(self, searcher: Searcher) -> Iterator[PatternResult]:
         return solve_pattern(

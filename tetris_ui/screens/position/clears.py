@@ -1,9 +1,12 @@
 """The Perfect clears tab: the typed queue's solutions above, and a pattern's chances below."""
 
-from PyQt5.QtCore import pyqtSignal
+from PyQt5.QtCore import QSignalBlocker, pyqtSignal
 from PyQt5.QtWidgets import QWidget
 
+from tetris_core.errors import whole_number
 from tetris_core.translation import tr, tr_count
+from tetris_lab.formats.fumen import Page
+from tetris_lab.perfect.finder_options import read_options, with_piece_locked
 from tetris_play.agents.perfect_clears import MAX_LINES
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
@@ -17,6 +20,7 @@ class ClearsTab(QWidget):
 
     def __init__(self, context: AppContext) -> None:
         super().__init__()
+        self._has_page_options = False
         heights = {
             lines: tr_count("{count} line", "{count} lines", lines) for lines in range(1, MAX_LINES + 1)
         }
@@ -36,6 +40,21 @@ class ClearsTab(QWidget):
     @property
     def options(self) -> ClearOptions:
         return ClearOptions(self.lines.currentData() or None, self.use_hold.isChecked())
+
+    def use_options_of(self, page: Page) -> None:
+        """Take solution-finder's options from the page's comment, in the place of an earlier page's."""
+        options = read_options(page.comment)
+        if options.pattern is not None:
+            self.pattern.pattern.setText(options.pattern)
+        had_options = self._has_page_options
+        self._has_page_options = options.height is not None or not options.hold
+        if had_options or self._has_page_options:
+            with QSignalBlocker(self.use_hold):
+                self.use_hold.setChecked(options.hold)
+            self.lines.setCurrentIndex(0)
+        lines = options.lines_on(page.cells if options.pattern is None else with_piece_locked(page))
+        if lines is not None:
+            self.lines.setCurrentIndex(whole_number("-c", lines, 1, MAX_LINES))
 
     def shut_down(self) -> None:
         self.solutions.shut_down()

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QWidget
 
-from tetris_core.game.movement import Placement
 from tetris_core.translation import tr
 from tetris_lab.formats.convert import BoardSetup, as_position
 from tetris_lab.formats.fumen import Page
@@ -17,7 +16,7 @@ _COMMENT_HEIGHT = 32  # two lines; a longer one scrolls
 
 
 class PageBar(QWidget):
-    """It takes no room unless there are several pages, or a comment."""
+    """A stepper and the page's comment. It takes no room unless there are several pages, or a comment."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -35,16 +34,14 @@ class PageBar(QWidget):
 
     @property
     def position(self) -> BoardSetup:
-        """As it is drawn, with its full rows."""
+        """The position of the page on show, with its full rows as they are drawn."""
         index = self.stepper.index
         return as_position(self._pages, index)._replace(cells=self._pages[index].cells)
 
-    def piece_on(self, cells: bytes) -> Placement | None:
-        """The page's own piece, as long as the board is the page's."""
-        if not self._pages:
-            return None
-        page = self._pages[self.stepper.index]
-        return page.placement if page.cells == cells else None
+    def page_with(self, cells: bytes) -> Page:
+        """Return the page on show, or a bare one if its board has been painted over."""
+        page = self._pages[self.stepper.index] if self._pages else None
+        return page if page and page.cells == cells else Page(cells)
 
     def show_pages(self, pages: Sequence[Page], is_game: bool = False) -> None:
         self._pages = pages
@@ -64,7 +61,7 @@ class PageBar(QWidget):
 
 
 def _remark_on(page: Page) -> str:
-    """A quiz is shown as the queue, and only the words after its semicolon are for the reader."""
+    """Return the comment without its quiz, which is shown as the queue."""
     if page.comment.startswith("#Q="):
         return page.comment.partition(";")[2]
     return page.comment

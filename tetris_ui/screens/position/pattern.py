@@ -5,10 +5,12 @@ from typing import Any, NamedTuple
 from PyQt5.QtCore import Qt, pyqtSignal
 from PyQt5.QtWidgets import QListView, QListWidget, QListWidgetItem, QProgressBar, QWidget
 
-from tetris_core.errors import InputError
-from tetris_core.game.well import stack_of
+from tetris_core.errors import InputError, warnings_to
+from tetris_core.game.well import stack_of, without_full_rows
 from tetris_core.rules import Rules
-from tetris_core.translation import tr, tr_count
+from tetris_core.translation import join_sentences, tr, tr_count
+from tetris_lab.formats.fumen import Page
+from tetris_lab.perfect.finder_options import pattern_in, with_piece_locked
 from tetris_play.agents.perfect_clears import PatternRequest, PatternResult
 from tetris_ui.ai.worker import AIClient
 from tetris_ui.common import widgets
@@ -22,15 +24,23 @@ _QUEUE_PADDING = 16
 
 
 class PatternBoard(NamedTuple):
-    """All that a pattern's result depends on, but for the pattern."""
-
-    cells: bytes
+    page: Page
     rules: Rules
     options: ClearOptions
 
+    @property
+    def cells(self) -> bytes:
+        """The board that the queues are played on: the page's own piece locks first."""
+        return without_full_rows(with_piece_locked(self.page))
+
+    @property
+    def problem(self) -> tuple[bytes, Rules, ClearOptions]:
+        """All that a pattern's result depends on, but for the pattern."""
+        return self.cells, self.rules, self.options
+
 
 class PatternPanel(QWidget):
-    queue_chosen = pyqtSignal(str)
+    queue_chosen = pyqtSignal(bytes, str)  # the board's cells, and the queue's letters
 
     def __init__(self, context: AppContext) -> None:
         super().__init__()
@@ -44,7 +54,8 @@ class PatternPanel(QWidget):
                 tr("Pattern"),
                 tr(
                     "Parts joined by commas. T is that piece, * any piece, [SZ] one of these, [^T] any but T,"
-                    " and *p4 four different pieces in any order."
+                    " and *p4 four different pieces in any order. Join several patterns with semicolons,"
+                    " or give the path of a file of them."
                 ),
             )
         )
@@ -67,21 +78,25 @@ class PatternPanel(QWidget):
         context.kernel_loader.settled.connect(self._ask)  # the plain solver may have stood in
 
     def use_board(self, board: PatternBoard) -> None:
-        if board != self._board:
-            self._board = board
+        earlier = self._board
+        self._board = board
+        if earlier is None or board.problem != earlier.problem:
             self._stop(
                 tr("A pattern stands for many queues. See how many can clear this board, with an empty hold.")
             )
 
     def solve(self) -> None:
         assert self._board is not None
-        cells, rules, options = self._board
+        page, rules, options = self._board
         self._stop(tr("Solving…"))
         try:
-            check_rows(cells)
-            self._running = PatternRequest(
-                stack_of(cells), self.pattern.text(), rules, options.lines, options.hold
-            )
+            check_rows(page.cells)
+            if len(self.pattern.text()) == self.pattern.maxLength():
+                raise InputError(tr("the pattern is too long for this box; give the path of a file"))
+            with warnings_to(self._context.notice.warn):
+                pattern = pattern_in(self.pattern.text())
+            stack = stack_of(self._board.cells)
+            self._running = PatternRequest(stack, pattern, rules, options.lines, options.hold)
         except InputError as error:
             self._stop(tr("Cannot solve this: {reason}", reason=error))
         self._ask()
@@ -117,7 +132,10 @@ class PatternPanel(QWidget):
                 tr("Solving {count:,} queues: {done:.0%} done.", count=result.queues, done=result.progress)
             )
             return
-        self._stop(_outcome_of(result))
+        outcome = _outcome_of(result)
+        if self._board and (move := self._board.page.move):
+            outcome = join_sentences((tr("The page's {piece} locks first.", piece=move.piece.name), outcome))
+        self._stop(outcome)
         if queues := result.failing(_MOST_LISTED):
             size = self.failing.fontMetrics().size(0, "O" * len(queues[0]))
             size.setWidth(size.width() + _QUEUE_PADDING)
@@ -126,8 +144,8 @@ class PatternPanel(QWidget):
             self.failing.addItems(queues)
 
     def _chosen(self, item: QListWidgetItem | None) -> None:
-        if item:
-            self.queue_chosen.emit(item.text())
+        if item and self._board:
+            self.queue_chosen.emit(self._board.cells, item.text())
 
 
 def _outcome_of(result: PatternResult) -> str:

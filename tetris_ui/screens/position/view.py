@@ -99,7 +99,7 @@ class PositionView(QWidget):
         self._replace(None)
         self._pasted_game = game_text
         self.pages.show_pages(pages, is_game=bool(game_text))
-        self._load(self.pages.position)
+        self._load_page()
 
     def paste(self) -> None:
         """A replay goes to Review. A fumen stays here even if it is a game, since its pages can be edited."""
@@ -128,14 +128,15 @@ class PositionView(QWidget):
         self._note_edit()
         if not self.isVisible():
             return
-        rules = self.form.rules
-        if self._from_game and self._from_game.seen.rules.name != rules.name:
+        if self._from_game and self._from_game.seen.rules.name != self.form.rules.name:
             self._set_game(None)
+        rules = self._rules
         full_rows = len(bitboard.full_rows(stack_of(self._cells)))
         self.full_rows.show_count(full_rows)
         self.form.hold.setEnabled(rules.traits.has_hold)
         self.clears.use_hold.setEnabled(rules.traits.has_hold)
-        self.clears.pattern.use_board(PatternBoard(self._cells, rules, self.clears.options))
+        page = self.pages.page_with(self._cells)
+        self.clears.pattern.use_board(PatternBoard(page, rules, self.clears.options))
         try:
             queue = parse_queue(self.queue.text())
             model = self._game(make_rules(rules, previews=min(max(0, len(queue) - 1), MAX_PREVIEWS)))
@@ -144,9 +145,7 @@ class PositionView(QWidget):
             self._scene = Scene(rules, self._cells)
             self._refuse(tr("Cannot analyse this"), str(error))
             return
-        self._scene = scene_of(model)._replace(
-            cells=self._cells, ghost=self.pages.piece_on(self._cells), figures=()
-        )
+        self._scene = scene_of(model)._replace(cells=self._cells, ghost=page.placement, figures=())
         if model.ending:
             self._refuse(tr("The game is over"), tr("The piece has no room."))
             return
@@ -193,6 +192,12 @@ class PositionView(QWidget):
     @property
     def _cells(self) -> bytes:
         return bytes(self.board.cells)
+
+    @property
+    def _rules(self) -> Rules:
+        """The form's rules, with the half turns of the position's game, or else of the settings."""
+        given = self._from_game.seen.rules if self._from_game else self._context.settings.rules
+        return make_rules(self.form.rules, half_turns=given.half_turns)
 
     @property
     def _solving(self) -> bool:
@@ -244,15 +249,20 @@ class PositionView(QWidget):
             context.theme_changed,
         ):
             signal.connect(self.analyse)
+        context.settings_changed.connect(self._follow_half_turns)
         self.board.pointed.connect(self.why.point_at)
         self.full_rows.clear.clicked.connect(self._clear_full_rows)
         self.advice.changed.connect(self._draw)
         self.advice.judge_dismissed.connect(self.analyse)
         self.pieces.stepped.connect(self._draw)
-        self.pages.stepper.stepped.connect(lambda: self._load(self.pages.position))
+        self.pages.stepper.stepped.connect(self._load_page)
         self.pages.review.clicked.connect(self._review)
         self.clears.solutions.changed.connect(self._show_solution)
         self.clears.pattern.queue_chosen.connect(self._load_queue)
+
+    def _follow_half_turns(self) -> None:
+        if self._scene.rules.half_turns != self._rules.half_turns:
+            self.analyse()
 
     def _note_edit(self) -> None:
         position = self.form.to_store(self._cells)
@@ -295,6 +305,12 @@ class PositionView(QWidget):
         self.form.fill(position, rules)
         self.analyse()
 
+    def _load_page(self) -> None:
+        position = self.pages.position
+        with self._context.reporting():
+            self.clears.use_options_of(self.pages.page_with(position.cells))
+        self._load(position)
+
     def _set_game(self, position: GamePosition | None) -> None:
         self._from_game = position
         self.advice.set_game(position)
@@ -304,8 +320,8 @@ class PositionView(QWidget):
         self.board.setFocus()
         self.analyse()
 
-    def _load_queue(self, letters: str) -> None:
-        self._load(BoardSetup(self._cells, parse_queue(letters)))
+    def _load_queue(self, cells: bytes, letters: str) -> None:
+        self._load(BoardSetup(cells, parse_queue(letters)))
 
     def _copy(self, text: str, confirmation: str) -> None:
         self._clipboard.setText(text)
@@ -348,4 +364,4 @@ class PositionView(QWidget):
 
     def _play(self) -> None:
         with self._context.reporting():
-            self._context.game_offered.emit(self._game(make_rules(self.form.rules, mode="practice")))
+            self._context.game_offered.emit(self._game(make_rules(self._rules, mode="practice")))
