@@ -118,7 +118,8 @@ def test_a_missed_perfect_clear_is_marked_and_stepped_through(user):
     user.press("A Period Period")
     assert better.caption.text().endswith("perfect clear")
     first = better.playout.moves[0]
-    view.retry.played.emit(first.step)
+    user.click(view.panel.retry)
+    view.retry.model.place(*first.step)
     user.wait(lambda: view.panel.reason.text() == "That starts the perfect clear.")
 
     good = view.review.verdicts[0]._replace(loss=0.1)

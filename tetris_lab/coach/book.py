@@ -6,7 +6,7 @@ from tetris_core.game import bitboard
 from tetris_core.game.movement import Placement
 from tetris_core.game.pieces import Piece
 from tetris_lab.openers.building import Build
-from tetris_lab.openers.ordering import any_order
+from tetris_lab.openers.ordering import may_finish
 from tetris_lab.openers.reading import bundled_openers
 from tetris_lab.replay import Replay
 
@@ -35,4 +35,4 @@ def _followed(build: Build, at: Placement) -> Build | None:
         is_spare = build.only_spins_left and at.piece != Piece.T
         if not is_spare or bitboard.count_holes(after.stack) > bitboard.count_holes(build.stack):
             return None
-    return after if any_order(after) is not None else None
+    return after if may_finish(after) else None

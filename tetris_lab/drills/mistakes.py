@@ -71,9 +71,9 @@ class MistakeDrill(Drill):
 
     def __init__(self, mistake: Mistake) -> None:
         super().__init__()
-        self.take_up(mistake)
+        self.load(mistake)
 
-    def take_up(self, mistake: Mistake) -> None:
+    def load(self, mistake: Mistake) -> None:
         self.mistake = mistake
         self.right_at_once: bool | None = None  # None until the first try or hint
         state = mistake.state
@@ -81,7 +81,7 @@ class MistakeDrill(Drill):
 
     def next_exercise(self) -> None:
         """It knows of no other mistake, so this one starts afresh."""
-        self.take_up(self.mistake)
+        self.load(self.mistake)
 
     def rewound(self) -> None:
         self.ungraded: Step | None = None

@@ -26,9 +26,9 @@ class Help(Enum):
 class PuzzleDrill(Drill):
     def __init__(self, puzzle: Puzzle) -> None:
         super().__init__()
-        self.take_up(puzzle)
+        self.load(puzzle)
 
-    def take_up(self, puzzle: Puzzle) -> None:
+    def load(self, puzzle: Puzzle) -> None:
         self.puzzle = puzzle
         self.help = Help.NONE
         self._lines: dict[Position, Line | None] = {}  # None: it is proven that there is none
@@ -37,7 +37,7 @@ class PuzzleDrill(Drill):
 
     def next_exercise(self) -> None:
         last = self.puzzle
-        self.take_up(make_puzzle(last.kind, last.level, last.seed + 1, last.state.rules.half_turns))
+        self.load(make_puzzle(last.kind, last.level, last.seed + 1, last.state.rules.half_turns))
 
     @property
     def position(self) -> Position:

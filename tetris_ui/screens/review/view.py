@@ -1,23 +1,28 @@
 """The Review view: open a game, have it judged, and work through its mistakes."""
 
+from dataclasses import replace
 from typing import Any
 
 from PyQt5.QtCore import Qt
 from PyQt5.QtGui import QKeySequence
 from PyQt5.QtWidgets import QSizePolicy, QWidget
 
+from tetris_core.game.events import Lock
 from tetris_core.game.movement import Step
 from tetris_core.translation import tr
 from tetris_lab.coach.review import Review, Verdict
 from tetris_lab.replay import Replay
+from tetris_model import BoardData
 from tetris_play.match import solo_rules
 from tetris_ui.board.scene import scene_of
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.game_position import GamePosition
 from tetris_ui.context.search_subject import SearchSubject
+from tetris_ui.input.keyboard import PIECE_ACTIONS
 from tetris_ui.input.layouts import key_of
 from tetris_ui.input.shortcuts import held_modifiers
+from tetris_ui.panels.practice_seat import PracticeSeat
 from tetris_ui.panels.stepper import PLAN_KEYS
 from tetris_ui.screens.review.coach import Coach
 from tetris_ui.screens.review.export_menu import ExportMenu
@@ -27,7 +32,6 @@ from tetris_ui.screens.review.moment import Moment
 from tetris_ui.screens.review.opening import OpeningBar
 from tetris_ui.screens.review.panel import ReviewPanel
 from tetris_ui.screens.review.replay_viewer import ReplayViewer, scene_at
-from tetris_ui.screens.review.retry import Retry
 from tetris_ui.screens.review.story import Story
 from tetris_ui.storage.game_record import played_by_human
 
@@ -49,7 +53,7 @@ class ReviewView(QWidget):
         self._answer_asked = False
         self._second_try: Verdict | None = None
         self.coach = Coach(self, context)
-        self.retry = Retry(self, context)
+        self.retry = PracticeSeat(self, context, PIECE_ACTIONS)
         self.viewer = ReplayViewer(context)
         self.opening = OpeningBar(context)
         self.goals = GoalBar()
@@ -139,7 +143,7 @@ class ReviewView(QWidget):
         self.coach.changed.connect(self._show_game)
         self.coach.regraded.connect(self._regraded)
         self.retry.changed.connect(self._show_move)
-        self.retry.played.connect(self._tried)
+        self.retry.locked.connect(self._tried)
         self.story.jump_asked.connect(self.viewer.timeline.setValue)
         self.story.enlarge.toggled.connect(self._about_the_move.setHidden)
         self.viewer.timeline.valueChanged.connect(self._moved)
@@ -179,7 +183,7 @@ class ReviewView(QWidget):
     def _moved(self) -> None:
         self.story.enlarge.setChecked(False)
         self.coach.drop_regrade()
-        self.retry.end()
+        self.retry.set_paused(True)
         self._answer_asked = False
         self._second_try = None
         self._show_move()
@@ -200,7 +204,7 @@ class ReviewView(QWidget):
         if replay is None:
             return
         scene = scene_at(replay, viewer.index)
-        if self.retry.model:
+        if not self.retry.paused:
             scene = scene_of(self.retry.model)._replace(rules=scene.rules, figures=scene.figures)
         elif moment:
             pieces = len(moment.missed_clear.line) if moment.missed_clear else 0
@@ -210,7 +214,7 @@ class ReviewView(QWidget):
     def _moment(self) -> Moment | None:
         review = self.review
         index = self.viewer.index
-        if review is None or index >= len(review.verdicts) or self.retry.model:
+        if review is None or index >= len(review.verdicts) or not self.retry.paused:
             return None
         missed_clear = next((each for each in review.missed_clears if each.at == index), None)
         retried = self._second_try is not None
@@ -227,7 +231,7 @@ class ReviewView(QWidget):
             return tr("No game yet"), tr(
                 "Play a game, choose a recent one, or open, paste or drop a replay or a fumen."
             )
-        if self.retry.model:
+        if not self.retry.paused:
             return tr("Your turn"), tr("Place the piece with your usual keys. Esc gives up.")
         if self.review:
             return tr("The end"), tr("Click the graph, or one of the worst moves, to go back.")
@@ -239,7 +243,7 @@ class ReviewView(QWidget):
     def _show_finesse(self) -> None:
         review = self.review
         index = self.viewer.index
-        trying = self.retry.model is not None or self._second_try is not None  # the keys are not a try's
+        trying = not self.retry.paused or self._second_try is not None  # the keys are not a try's
         if review and review.finesse and index < len(review.verdicts) and not trying:
             fault = next((each for each in review.finesse.faults if each.at == index), None)
             self.finesse.show_piece(review.replay.moves[index].presses, fault)
@@ -277,10 +281,15 @@ class ReviewView(QWidget):
         if self.replay:
             self.viewer.play.setChecked(False)
             self.viewer.board.setFocus()
-            self.retry.begin(self.replay.game_at(self.viewer.index))
+            state = self.replay.game_at(self.viewer.index).state
+            self.retry.show_game(
+                BoardData.from_state(state.copy(rules=replace(state.rules, mode="practice")))
+            )
+            self.retry.set_paused(False)
 
-    def _tried(self, step: Step) -> None:
-        self.coach.regrade(self.viewer.index, step)
+    def _tried(self, lock: Lock) -> None:
+        self.retry.set_paused(True)
+        self.coach.regrade(self.viewer.index, Step(lock.placement, lock.held))
 
     def _regraded(self, verdict: Verdict) -> None:
         self._second_try = verdict

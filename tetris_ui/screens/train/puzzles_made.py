@@ -148,7 +148,7 @@ class MadePuzzles(DrillPage):
 
     def _set(self, puzzle: Puzzle) -> None:
         if self._kept:
-            self._kept.take_up(puzzle)
+            self._kept.load(puzzle)
         else:
             self._kept = PuzzleDrill(puzzle)
         self.drill = self._kept

@@ -33,7 +33,7 @@ class OwnPuzzles(DrillPage):
         self._grading: Step | None = None
         self.task = widgets.label(style="lead", wrap=True)
         self.about = widgets.label(style="muted", wrap=True)
-        self.early_button = widgets.button(tr("Practise them now"), self._take_up_early)
+        self.early_button = widgets.button(tr("Practise them now"), self._practise_early)
         self.forget_button = widgets.button(
             tr("Forget this one"), self._forget, tr("For a slip of the hand, or a move that you stand by")
         )
@@ -134,12 +134,12 @@ class OwnPuzzles(DrillPage):
     def _set(self, mistake: Mistake | None) -> None:
         self._filed = False
         if mistake and self._kept:
-            self._kept.take_up(mistake)
+            self._kept.load(mistake)
         elif mistake:
             self._kept = MistakeDrill(mistake)
         self.drill = self._kept if mistake else None
 
-    def _take_up_early(self) -> None:
+    def _practise_early(self) -> None:
         self._set(min(self._entries, key=lambda entry: entry.due).mistake)
         self.changed.emit()
 

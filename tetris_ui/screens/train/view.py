@@ -17,7 +17,7 @@ from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import action_of, is_bound, key_cap, key_text, undo_cap
 from tetris_ui.panels.legend import Legend
-from tetris_ui.screens.train.drill_seat import DrillSeat
+from tetris_ui.panels.practice_seat import PracticeSeat
 from tetris_ui.screens.train.page import DrillPage
 from tetris_ui.screens.train.pages import PAGES
 from tetris_ui.screens.train.races import RacesPage
@@ -34,7 +34,7 @@ class TrainView(QWidget):
         self._built: dict[str, QWidget] = {}
         self._drawn: object = None
         self.page: DrillPage | None = None  # None while a page without a board is on show
-        self.seat = DrillSeat(self, context)
+        self.seat = PracticeSeat(self, context)
         self.reading = widgets.one_shot(self, _READING_MS, lambda: None)
         self.board = BoardWidget(tr("The drill"))
         self.legend = Legend(context)
@@ -52,7 +52,7 @@ class TrainView(QWidget):
         self._lay_out()
         self.tabs.currentChanged.connect(lambda index: self.show_page(list(PAGES)[index]))
         self.seat.changed.connect(self._draw)
-        self.seat.judged.connect(self._judged)
+        self.seat.locked.connect(self._locked)
         self.seat.keyboard.commanded.connect(self._obey)
         context.settings_changed.connect(self.refresh)
         self.show_page(next(iter(PAGES)))
@@ -74,7 +74,7 @@ class TrainView(QWidget):
         self._card.setVisible(self.page is not None)
         shown.show()
         self.tabs.setCurrentIndex(list(PAGES).index(name))
-        self.seat.rest()
+        self.seat.set_paused(True)
         self.board.stop_celebrating()
         self.refresh()
         self.setFocusProxy(self.board if self.page else shown)
@@ -114,15 +114,15 @@ class TrainView(QWidget):
         action = action_of(keys, event)
         if pressed and event.key() == Qt.Key.Key_Backspace and not action:
             self.undo()
-        elif pressed and action == "hard_drop" and not self.seat.going:
+        elif pressed and action == "hard_drop" and not self._going:
             self._go_on()
         else:
-            if pressed:
-                self.seat.wake()
+            if pressed and self._going:
+                self.seat.set_paused(False)
             self.seat.keyboard.handle(event)
 
     def look_away(self) -> None:
-        self.seat.rest()
+        self.seat.set_paused(True)
 
     def shut_down(self) -> None:
         self.seat.clock.close()
@@ -140,7 +140,15 @@ class TrainView(QWidget):
         if self.page:
             self.page.refresh()
             self._show_verdict(self.page)
-        self.seat.take_up(self.drill)
+        if self.drill:
+            self.seat.show_game(self.drill.model)
+        if not self._going:
+            self.seat.set_paused(True)
+        self.seat.session.catch_up()
+
+    @property
+    def _going(self) -> bool:
+        return bool(self.drill and self.drill.verdict.status == Status.GOING and not self.drill.waiting)
 
     def _lay_out(self) -> None:
         self.tabs.setObjectName("pages")
@@ -182,15 +190,18 @@ class TrainView(QWidget):
             self._commands[command]()
 
     def _go_on(self) -> None:
-        if self.drill and not self.reading.isActive():
+        if self.drill and not self.drill.waiting and not self.reading.isActive():
             if self.drill.verdict.status == Status.WRONG:
                 self.undo()
             else:
                 self.next_exercise()
 
-    def _judged(self, lock: Lock) -> None:
+    def _locked(self, lock: Lock) -> None:
+        if self.drill:
+            self.drill.presses = self.seat.human.presses()
+            self.drill.hear(lock)
         self.board.celebrate(lock)
-        if not self.seat.going:
+        if not self._going:
             self.reading.start()
         self.refresh()
 
@@ -221,7 +232,7 @@ class TrainView(QWidget):
         return commands
 
     def _draw(self) -> None:
-        moment = appearance(self.seat.seat.model)
+        moment = appearance(self.seat.model)
         if self.page and moment != self._drawn:
             self._drawn = moment
             self.undo_button.setEnabled(bool(self.drill and self.drill.can_undo))
