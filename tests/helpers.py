@@ -2,6 +2,7 @@
 
 import codecs
 import random
+import shutil
 import sys
 import time
 from dataclasses import replace
@@ -76,6 +77,12 @@ def seeking_quickly(replay, monkeypatch):
 def mash(model, rng: random.Random):
     model.press(rng.choice(list(Key)))
     model.advance(rng.choice([0, 16, 300]))
+
+
+def copy_of_the_source(folder):
+    for path in (*ROOT.glob("tetris_*"), ROOT / "resources"):
+        (shutil.copytree if path.is_dir() else shutil.copy2)(path, folder / path.name)
+    return folder
 
 
 def wait_until(condition):

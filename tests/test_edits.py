@@ -2,12 +2,11 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 
 import pytest
-from helpers import PATIENCE_SECONDS, ROOT
+from helpers import PATIENCE_SECONDS, ROOT, copy_of_the_source
 
 from tetris_kernels.host import edits
 
@@ -48,8 +47,7 @@ def edit(folder, file, before, after):
 
 
 def edited_copy(folder, change):
-    for path in (*ROOT.glob("tetris_*"), ROOT / "resources"):
-        (shutil.copytree if path.is_dir() else shutil.copy2)(path, folder / path.name)
+    copy_of_the_source(folder)
     edit(folder, *change)
     return folder
 

@@ -2,14 +2,19 @@
 
 import json
 import os
+import shutil
 import signal
+import site
 import socket
+import subprocess
+import sys
 import threading
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
 from distributed import LocalCluster
-from helpers import MY_HOLES, wait_until
+from helpers import MY_HOLES, ROOT, copy_of_the_source, wait_until
 
 from tetris_core.rules import make_rules
 from tetris_lab.measure import workers
@@ -104,3 +109,62 @@ def test_losing_the_scheduler_gives_the_partial_result_and_stops_the_worker(lab)
         assert (status, [each["games"] for each in json.loads(out)["results"]]) == (2, [2])
         assert ("was lost" in err, "Traceback" in err) == (True, False)
         wait_until(lambda: not worker.active_threads)
+
+
+@contextmanager
+def worker_of(cluster, folder, *flags):
+    """A worker in a process of its own, which finds the package only in that folder."""
+    command = [sys.executable, *flags, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
+    options = ["--host", "127.0.0.1", "--no-dashboard", "--no-nanny", "--nthreads", "1"]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(folder), *site.getsitepackages()])}
+    before = len(cluster.scheduler.workers)
+    with subprocess.Popen(
+        [*command, *options], cwd=folder, env=environment, stderr=subprocess.DEVNULL
+    ) as worker:
+        try:
+            wait_until(lambda: len(cluster.scheduler.workers) > before)
+            yield worker
+        finally:
+            worker.kill()
+
+
+@pytest.fixture
+def bare_cluster():
+    scheduler = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(
+        n_workers=0, host="127.0.0.1", dashboard_address=None, scheduler_kwargs=scheduler
+    ) as bare:
+        yield bare
+
+
+def test_a_worker_without_the_package_is_refused(bare_cluster, lab, tmp_path):
+    with worker_of(bare_cluster, tmp_path, "-S"):  # or an editable install would be found
+        assert "lacks this version" in lab.error("bench", "--scheduler", bare_cluster.scheduler_address)
+
+
+def test_a_worker_with_another_network_is_refused_early_or_late(bare_cluster, lab, tmp_path):
+    strategies = copy_of_the_source(tmp_path) / "resources" / "strategies"
+    shutil.copy(strategies / "neural.npz", strategies / "neural-record.npz")
+    spec = BenchSpec(make_rules("research", height=6), make_player("neural", 1), 1, 50)
+    with ExitStack() as stack:
+        sound = stack.enter_context(worker_of(bare_cluster, ROOT))
+        remote = stack.enter_context(open_workers(scheduler=bare_cluster.scheduler_address))
+        stack.enter_context(worker_of(bare_cluster, tmp_path))
+        sound.kill()
+        assert len(remote.play([spec], 4)[0]) == 0
+        assert "another strategies/neural-record.npz" in str(remote.loss)
+        assert "neural-record.npz" in lab.error("bench", "--scheduler", bare_cluster.scheduler_address)
+
+
+def test_losing_the_last_worker_keeps_the_games_that_had_ended(bare_cluster, monkeypatch):
+    rules = make_rules("research")
+    specs = [BenchSpec(rules, make_player(strategy, 1), 1, 0) for strategy in ({"holes": 1}, "dt20")]
+    with (
+        worker_of(bare_cluster, ROOT) as worker,
+        open_workers(scheduler=bare_cluster.scheduler_address) as remote,
+    ):
+        monkeypatch.setattr(workers, "_CONNECT_SECONDS", 0.1)
+        short, endless = remote.play(specs, 1, lambda progress: progress.games and worker.kill())
+    assert len(short) == 1
+    assert len(endless) == 0
+    assert "lost all its workers" in str(remote.loss)

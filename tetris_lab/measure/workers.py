@@ -1,12 +1,15 @@
 """Plays tasks on this machine's threads or on a Dask cluster. The results are the same either way."""
 
 import logging
+import math
 import os
+import pickle
 import queue
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -15,6 +18,7 @@ from tetris_core.errors import InputError, TetrisError, whole_number
 from tetris_core.game.outcomes import COLUMN, Outcomes, blank_outcomes
 from tetris_core.processes import all_cores
 from tetris_core.translation import tr
+from tetris_lab.measure.cluster_worker import file_hashes, load_kernels
 from tetris_lab.measure.listener import GamesPlayed
 from tetris_lab.measure.spec import BenchSpec, Task
 
@@ -24,6 +28,7 @@ if TYPE_CHECKING:  # it loads numba, and a command checks its flags before it wa
 MAX_JOBS = 1024
 _REPORT_SECONDS = 0.1
 _CONNECT_SECONDS = 5
+_ROLL_CALL_SECONDS = 0.5
 
 
 Report = Callable[[GamesPlayed], None]
@@ -31,7 +36,7 @@ Result = TypeVar("Result", covariant=True)
 
 
 class ClusterLostError(TetrisError):
-    """The scheduler, or every worker that tried a task, has gone."""
+    """The scheduler or the workers have gone, or a worker cannot be trusted to play alike."""
 
 
 class Work(Protocol[Result]):
@@ -112,7 +117,7 @@ class Workers:
                     result = self._result(future)
                     results[id(future)] = result
                     ended(result)
-                self._check_connection()
+                self._check_workers()
                 report()
         except KeyboardInterrupt:
             self.interrupted = True
@@ -137,8 +142,8 @@ class Workers:
     def _result(self, future: Any) -> Any:
         return future.result()
 
-    def _check_connection(self) -> None:
-        """Threads have none to lose."""
+    def _check_workers(self) -> None:
+        """Threads cannot be lost."""
 
     def _play_here(self, work: Work[Result]) -> Result | None:
         from tetris_lab.measure.task_player import TaskPlayer
@@ -157,34 +162,29 @@ class Workers:
             player.cancel()
 
 
-def _play_remotely(work: Work[Result]) -> Result:
-    """Runs on a Dask worker, and gives the game up once nobody waits for it."""
-    from distributed import Status, get_worker
+def _remote_call(run: str, hashes: bytes, work: bytes | None) -> Callable[[], tuple[str, str | None, Any]]:
+    """What a worker is sent. Without work, it loads the kernels.
 
-    from tetris_lab.measure.task_player import TaskPlayer
+    It answers with its address, the file that differs ("" if none does, and None if it lacks this package)
+    and the result. A closure of bytes travels by value, so Dask can unpickle it where the package is missing.
+    """
 
-    worker = get_worker()
-    player = TaskPlayer()
-    key = worker.get_current_task()
-    with closing(player), ThreadPoolExecutor(1) as thread:
-        playing = thread.submit(work.run, player)
-        while True:
-            try:
-                return playing.result(timeout=0.5)
-            except TimeoutError:
-                withdrawn = getattr(worker.state.tasks.get(key), "state", "cancelled") == "cancelled"
-                if withdrawn or worker.status in (
-                    Status.closing,
-                    Status.closed,
-                ):  # it has no scheduler
-                    player.cancel()
+    def call() -> tuple[str, str | None, Any]:
+        from distributed import get_worker
 
+        address = get_worker().address
+        try:
+            from tetris_lab.measure.cluster_worker import differing_file, load_kernels, play
 
-def _load_kernels() -> None:
-    import tetris_lab.measure.task_player  # noqa: F401
-    from tetris_kernels.jit.decorators import prepare
+            if file := differing_file(run, hashes):
+                return address, file, None
+            if work is None:
+                load_kernels()
+            return address, "", work and play(work)
+        except ImportError:
+            return address, None, None
 
-    prepare()
+    return call
 
 
 class Cluster(Workers):
@@ -211,18 +211,30 @@ class Cluster(Workers):
                     address=address,
                 )
             ) from None
-        with self._connected():
-            super().__init__(sum(self._client.nthreads().values()))
-            self._client.run(_load_kernels, on_error="ignore")
+        self._run = os.urandom(12).hex()
+        self._hashes = pickle.dumps(file_hashes())
+        self._asked_at = time.monotonic()  # whether the scheduler has workers
+        self._gives_up_at = math.inf
+        try:
+            with self._connected():
+                super().__init__(max(1, sum(self._client.nthreads().values())))
+                answers = self._client.run(_remote_call(self._run, self._hashes, None), on_error="ignore")
+            for answer in answers.values():
+                self._accepted(*answer)
+        except ClusterLostError:
+            self.close()
+            raise
 
     def close(self) -> None:
         with suppress(OSError):
             self._client.close()
 
     def _submit(self, work: Work[Any]) -> Any:
+        from distributed.protocol.pickle import dumps
+
+        call = _remote_call(self._run, self._hashes, dumps(work))
         with self._connected():
-            # As a closure, so that Dask does not take the task apart in search of its own collections.
-            return self._client.submit(lambda: _play_remotely(work), key=f"games-{os.urandom(12).hex()}")
+            return self._client.submit(call, key=f"games-{os.urandom(12).hex()}")
 
     def _result(self, future: Any) -> Any:
         from distributed import KilledWorker
@@ -233,8 +245,29 @@ class Cluster(Workers):
             raise ClusterLostError(
                 tr("each worker at {address} that took up one task has died", address=self._address)
             )
-        with self._connected():
-            return future.result()
+        while True:  # a result that is lost with its worker has to be played again, perhaps by nobody
+            with self._connected(), suppress(TimeoutError):
+                return self._accepted(*future.result(timeout=_ROLL_CALL_SECONDS))
+            self._check_workers()
+
+    def _accepted(self, worker: str, differing_file: str | None, result: Any) -> Any:
+        """The result, unless the worker's files are not this machine's."""
+        if differing_file is None:
+            raise ClusterLostError(
+                tr(
+                    "the worker at {address} lacks this version of Tetris AI; install it there",
+                    address=worker,
+                )
+            )
+        if differing_file:
+            raise ClusterLostError(
+                tr(
+                    "the worker at {address} has another {file}; give it this machine's, and restart it",
+                    address=worker,
+                    file=differing_file,
+                )
+            )
+        return result
 
     def _stop(self, futures: Sequence[Any]) -> None:
         with suppress(ClusterLostError), self._connected():
@@ -243,6 +276,21 @@ class Cluster(Workers):
     def _check_connection(self) -> None:
         if self._client.status != "running":
             raise self._lost()
+
+    def _check_workers(self) -> None:
+        """A worker that has died is given some time to be started again."""
+        self._check_connection()
+        now = time.monotonic()
+        if now < self._asked_at + _ROLL_CALL_SECONDS:
+            return
+        self._asked_at = now
+        with self._connected():
+            has_workers = bool(self._client.nthreads())
+        self._gives_up_at = math.inf if has_workers else min(self._gives_up_at, now + 2 * _CONNECT_SECONDS)
+        if now > self._gives_up_at:
+            raise ClusterLostError(
+                tr("the scheduler at {address} has lost all its workers", address=self._address)
+            )
 
     @contextmanager
     def _connected(self) -> Iterator[None]:
@@ -269,7 +317,7 @@ def open_workers(jobs: int | None = None, scheduler: str | None = None) -> Itera
     workers = Cluster(scheduler) if scheduler else Workers(check_jobs(jobs))
     try:
         if not scheduler:
-            _load_kernels()
+            load_kernels()
         yield workers
     except KeyboardInterrupt:  # which is how a job ends that has no partial result
         if workers.loss:
