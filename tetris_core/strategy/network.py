@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -39,6 +39,10 @@ class Network:
 
     def contents(self) -> Contents:
         return _read_contents(self.data, self.path or tr("the network"))
+
+    @cached_property
+    def role(self) -> Role:
+        return self.contents().kind.role
 
     def arrays(self) -> dict[str, Any]:
         return self.contents().weights

@@ -25,6 +25,7 @@ from tetris_core.strategy.limits import (
     WEIGHT_DIGITS,
 )
 from tetris_core.strategy.network import Network
+from tetris_core.strategy.network_kinds import RISK
 from tetris_core.strategy.own_features import MAX_PLUGINS, Plugin, loaded
 from tetris_core.text.files import StrPath, write_atomically
 from tetris_core.translation import tr
@@ -62,6 +63,8 @@ class Strategy:
         object.__setattr__(self, "own_features", {name: known[name] for name in weights if name in known})
         if len(self.own_features) > MAX_PLUGINS:
             raise InputError(tr("a strategy can use at most {most} features of your own", most=MAX_PLUGINS))
+        if self.network:
+            _check_network(self.network, weights)
 
     def with_weights(self, /, **weights: float) -> Self:
         return replace(self, weights={**self.weights, **weights})
@@ -100,6 +103,20 @@ class Strategy:
             write_atomically(beside, self.network.data)
             saved = replace(self, network=replace(self.network, path=beside.name))
         write_atomically(path, saved.to_toml())
+
+
+def _check_network(network: Network, weights: Mapping[str, float]) -> None:
+    """Refuse a network that none of the features would read."""
+    # The attack features fall back on a risk network only where nothing can spin.
+    readers = ("risk",) if network.role == RISK.role else network.role.features
+    if weights.keys().isdisjoint(readers):
+        raise InputError(
+            tr(
+                "{path} is a network for {features}, which the strategy does not weigh; name another network",
+                path=network.path or tr("the network"),
+                features=" / ".join(readers),
+            )
+        )
 
 
 def network_path(strategy_path: StrPath) -> Path:

@@ -70,7 +70,7 @@ def _unpack(network: Network) -> Contents:
 
 
 def network_for(role: Role, own: Network | None, rules: Rules) -> Network:
-    return own if own and _unpack(own).kind.role == role else bundled_network(role, rules)
+    return own if own and own.role == role else bundled_network(role, rules)
 
 
 def write_network(buffers: NetworkBuffers, network: Network) -> None:
