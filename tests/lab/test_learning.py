@@ -147,3 +147,22 @@ def test_a_checkpoint_and_a_network_of_format_2_are_read(lab, tmp_path):
     written = load_strategy("trained.toml").network.contents()
     assert (stored.kind.name, stored.height, stored.discount) == ("attack", 20, 0.97)
     assert all((layer == written.weights[name]).all() for name, layer in stored.weights.items())
+
+
+def test_training_is_for_one_height_unless_a_checkpoint_of_all_kinds_is_resumed(lab):
+    flags = ("train", "--steps", 20, "--height", 6, "--out", "mine.toml")
+    lab.json(*flags)
+    assert "--goal record" in load_strategy("mine.toml").description
+    curve = lab.json(*flags, "--goal", "survive", "--checkpoint", "c")["curve"]
+    assert lab.json(*flags, "--checkpoint", "c")["curve"] == curve
+    assert "--goal survive" in load_strategy("mine.toml").description
+
+
+@pytest.mark.parametrize(
+    ("feature", "network", "predicts"),
+    [("risk", "digger", "extra_pieces"), ("expected_attack", "neural", "risk"), ("holes", "neural", "risk")],
+)
+def test_a_network_that_the_strategy_would_not_use_is_refused(feature, network, predicts, lab, tmp_path):
+    (tmp_path / "net.npz").write_bytes(resource("strategies", f"{network}.npz").read_bytes())
+    (tmp_path / "mine.toml").write_text(f'network = "net.npz"\n{feature} = -1')
+    assert f"net.npz is a network for {predicts}," in lab.error("bench", "--strategy", "mine.toml")

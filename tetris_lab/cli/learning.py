@@ -130,26 +130,26 @@ def train(
     flags: Flags,
     out: Annotated[Path | None, _out_option(_TRAINED)] = None,
     goal: Annotated[
-        str,
+        str | None,
         typer.Option(
-            help="survive, or one part of that: record (at --height alone), tall or rising (garbage). "
-            "Under modern rules: versus (against garbage), attack (alone) or dig."
+            help="record (survival at --height), tall, rising (garbage), or survive (all three, less well). "
+            "Under modern rules: versus (against garbage), attack (alone) or dig. [default: record]"
         ),
-    ] = "survive",
+    ] = None,
     steps: Annotated[
-        int | None, typer.Option(help="Boards to learn from. [default: survive 5,000,000, others 1,000,000]")
+        int | None, typer.Option(help="Boards to learn from. [default: 5,000,000; modern goals 1,000,000]")
     ] = None,
     height: Annotated[
         int | None,
-        typer.Option(help="The well that most games are played in. [default: survive 10, others 20]"),
+        typer.Option(help="The well that most games are played in. [default: 10; modern goals 20]"),
     ] = None,
     discount: Annotated[
         float | None,
-        typer.Option(help="What the future counts for, a piece later. [default: survive 0.99, others 0.97]"),
+        typer.Option(help="What the future counts for, a piece later. [default: 0.99; modern goals 0.97]"),
     ] = None,
     rate: Annotated[float | None, typer.Option(help="The first learning rate. [default: 0.0008]")] = None,
     depth: Annotated[
-        int | None, typer.Option(help="Of the search that gives each target; not for survive. [default: 2]")
+        int | None, typer.Option(help="Of the search that gives each target, for modern goals. [default: 2]")
     ] = None,
     beam: Annotated[int | None, typer.Option(help="Of that search. [default: 3]")] = None,
     start: Annotated[
@@ -160,10 +160,13 @@ def train(
     """Learn a neural evaluator from nothing, by self-play on one core."""
     from tetris_core.strategy.network import load_network
     from tetris_kernels.availability import require_kernels
-    from tetris_lab.learn.training_config import make_training_config
+    from tetris_lab.learn.training_config import default_goal, make_training_config
 
+    first_network = load_network(start) if start else None
+    out = out or _TRAINED
+    checkpoint = _checked_checkpoint(flags, out, with_network=True)
     config = make_training_config(
-        goal,
+        default_goal(checkpoint) if goal is None else goal,
         steps=steps,
         height=height,
         discount=discount,
@@ -171,10 +174,8 @@ def train(
         rate=rate,
         depth=depth,
         beam=beam,
-        start=start and load_network(start),
+        start=first_network,
     )
-    out = out or _TRAINED
-    checkpoint = _checked_checkpoint(flags, out, with_network=True)
     from tetris_lab.cli import compiling, output, progress
 
     require_kernels()

@@ -11,23 +11,21 @@ from typing import Any
 
 import numpy as np
 
-from tetris_core.strategy.network import Contents, pack_network, read_npz
+from tetris_core.strategy.network import Contents, pack_network
 from tetris_core.strategy.network_kinds import FORMAT_1_RISK, RISK, NetworkKind
 from tetris_core.strategy.value import Strategy
-from tetris_core.text.files import MEGABYTE, read_bytes
 from tetris_core.translation import tr
 from tetris_kernels.host.networks import layers_of, round_for_play
 from tetris_kernels.jit.simd import LANES
 from tetris_lab.kernels.learning import Learner
 from tetris_lab.learn import checkpoints
 from tetris_lab.learn.courses import COURSES
-from tetris_lab.learn.training_config import STAGES, TrainingConfig
+from tetris_lab.learn.training_config import STAGES, TrainingConfig, read_checkpoint
 from tetris_lab.measure.listener import ProgressListener
 
 _CHUNK = 10_000  # steps
 _CHECKPOINT_SECONDS = 20
 _LAST_RATE = 2e-6
-_LIMIT = 64 * MEGABYTE
 _FORMAT_1_RUN = {"goal": "survive", "rate": 8e-4, "depth": 1, "beam": 1}  # it had no other
 
 
@@ -45,9 +43,7 @@ class Training:
         self.config = config
         self.checkpoint = checkpoint
         self.curve: list[dict[str, Any]] = []
-        saved = (
-            read_npz(read_bytes(checkpoint, _LIMIT), str(checkpoint), _LIMIT) if checkpoint.exists() else None
-        )
+        saved = read_checkpoint(checkpoint) if checkpoint.exists() else None
         self._kind = _kind_to_train(config, saved or {})
         self._learner = Learner()
         self._learner.inputs = len(self._kind.input_sizes)

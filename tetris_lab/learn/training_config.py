@@ -1,5 +1,6 @@
 """What a network can be trained for, and the settings of one run. This module does not load numba."""
 
+import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,12 +9,16 @@ from tetris_core.errors import InputError, unknown, whole_number
 from tetris_core.game.randomizer import check_seed
 from tetris_core.rules import MAX_HEIGHT, MIN_HEIGHT
 from tetris_core.strategy.limits import MAX_BEAM, MAX_DEPTH
-from tetris_core.strategy.network import Network
+from tetris_core.strategy.network import Network, read_npz
 from tetris_core.strategy.network_kinds import ATTACK, DEATH_COST, DIG, DIG_PAR, RISK, NetworkKind
 from tetris_core.strategy.value import Strategy
+from tetris_core.text.files import MEGABYTE, read_bytes
 from tetris_core.translation import tr
+from tetris_lab.learn import checkpoints
 
 STAGES = 20  # each ends with a point of the curve
+DEFAULT_GOAL = "record"
+_CHECKPOINT_BYTES = 64 * MEGABYTE
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,7 @@ class TrainingConfig:
     height: int = 10
     discount: float = 0.99
     seed: int = 0
-    goal: str = "survive"
+    goal: str = DEFAULT_GOAL
     rate: float = 8e-4
     depth: int = 1  # of the search that gives each target
     beam: int = 1
@@ -71,7 +76,7 @@ class TrainingConfig:
             raise InputError(tr("rate must be above 0 and at most 0.01, not {value}", value=self.rate))
         if "depth" not in self.aim.defaults and (self.depth, self.beam) != (1, 1):
             raise InputError(tr("the goal {goal} takes no depth and no beam", goal=self.goal))
-        if self.start and self.start.contents().kind.role != self.aim.kind.role:
+        if self.start and self.start.role != self.aim.kind.role:
             raise InputError(
                 tr(
                     "{path} is not the kind of network that {goal} trains",
@@ -98,6 +103,21 @@ def _goal_named(name: str) -> TrainingGoal:
     if name not in GOALS:
         raise InputError(unknown(tr("goal"), name, GOALS))
     return GOALS[name]
+
+
+def default_goal(checkpoint: Path) -> str:
+    """The goal where none is named. A stored run of `survive`, which needed no --goal, keeps its own."""
+    if not checkpoint.exists():
+        return DEFAULT_GOAL
+    with checkpoints.resuming(checkpoint):
+        match json.loads(str(read_checkpoint(checkpoint).get("header", "null"))):
+            case {"format": 1} | {"run": {"goal": "survive"}}:
+                return "survive"
+    return DEFAULT_GOAL
+
+
+def read_checkpoint(path: Path) -> dict[str, Any]:
+    return read_npz(read_bytes(path, _CHECKPOINT_BYTES), str(path), _CHECKPOINT_BYTES)
 
 
 def make_training_config(goal: str, **settings: Any) -> TrainingConfig:
