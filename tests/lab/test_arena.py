@@ -194,3 +194,19 @@ def test_ctrl_c_keeps_the_games_that_ended():
 )
 def test_bad_input_is_refused(arguments, message, lab):
     assert message in lab.error("arena", *arguments.split())
+
+
+@pytest.mark.parametrize("command", ["play", "arena lee dt10 --replays games"])
+def test_a_cap_past_what_a_replay_holds_is_refused(command, lab):
+    assert "max-pieces" in lab.error(*command.split(), "--max-pieces", 1_000_001)
+
+
+@pytest.mark.parametrize(
+    ("command", "file"),
+    [("play", "game.replay"), ("arena dt10 dt10 --games 1 --replays games", "games/game-0000.replay")],
+)
+def test_a_game_without_a_cap_ends_when_its_replay_is_full(command, file, lab, monkeypatch):
+    for module in ("tetris_lab.replay.record", "tetris_lab.arena.tournament"):
+        monkeypatch.setattr(f"{module}.MAX_MOVES", 300)
+    lab.text(*command.split(), "--depth", 1, "--max-pieces", 0)
+    assert [move.frame for move in load_replay(file).moves] == list(range(1, 301))

@@ -8,7 +8,7 @@ from tetris_core.errors import SearchCancelledError
 from tetris_core.game.movement import Step
 from tetris_core.game.randomizer import game_seed
 from tetris_lab.arena.players import Player
-from tetris_lab.replay.record import Recorder, match_replay
+from tetris_lab.replay.record import MAX_MOVES, Recorder, match_replay
 from tetris_lab.replay.writing import replay_text
 from tetris_model import BoardData
 from tetris_play import match
@@ -91,7 +91,7 @@ class Game:
 
     def _play(self, worker: "TaskPlayer") -> GameResult | None:
         boards = match.new_round(game_seed(self.seed, self.fixture.deal))
-        recorders = [Recorder(board) for board in boards] if self.recorded else []
+        recorders = [Recorder(board, MAX_MOVES) for board in boards] if self.recorded else []
         seats = [
             _Seat(player, worker.agent_for(player.config, player.name), board)
             for player, board in zip(self.players, boards, strict=True)
@@ -102,7 +102,8 @@ class Game:
             worker.count_pieces(placed)
             if worker.cancelled:
                 return None
-            if min(board.pieces for board in boards) >= self.piece_limit:
+            pieces = [board.pieces for board in boards]
+            if min(pieces) >= self.piece_limit or (self.recorded and max(pieces) >= MAX_MOVES):
                 break
         names = [player.name for player in self.players]
         return GameResult(

@@ -18,6 +18,7 @@ from tetris_lab.measure.bench import note_edits
 from tetris_lab.measure.listener import GamesPlayed, ProgressListener
 from tetris_lab.measure.spec import UNLIMITED
 from tetris_lab.measure.workers import Workers
+from tetris_lab.replay.record import MAX_MOVES
 from tetris_play.tbp.host import BotError
 
 DEFAULT_CAP = 1000
@@ -38,7 +39,7 @@ class Tournament:
         if len(self.players) < 2:
             raise InputError(tr("the arena needs two players or more, such as: arena attacker@2 lee"))
         whole_number("games", self.games, 1, MAX_GAMES)
-        whole_number("max-pieces", self.max_pieces, 0, UNLIMITED)
+        whole_number("max-pieces", self.max_pieces, 0, MAX_MOVES if self.replays else UNLIMITED)
         check_seed(self.seed)
 
     def fixtures(self) -> list[Fixture]:
@@ -84,15 +85,19 @@ class Tournament:
         settings = {
             "games": self.games,
             "seed": self.seed,
-            "max_pieces": self.max_pieces or None,
+            "max_pieces": self._cap,
             "ladder": self.ladder,
             "interrupted": workers.interrupted,
         }
         return settings | standings(self.players, results)
 
+    @property
+    def _cap(self) -> int | None:
+        return self.max_pieces or (MAX_MOVES if self.replays else None)
+
     def _game(self, fixture: Fixture) -> Game:
         first, second = (self.players[player] for player in fixture.seats)
-        return Game(fixture, (first, second), self.seed, self.max_pieces or UNLIMITED, bool(self.replays))
+        return Game(fixture, (first, second), self.seed, self._cap or UNLIMITED, bool(self.replays))
 
     def _keep(self, result: GameResult, listener: ProgressListener) -> None:
         number = result.fixture.number

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tetris_core.errors import InputError, unknown, warn
+from tetris_core.errors import InputError, unknown, warn, whole_number
 from tetris_core.translation import tr
 from tetris_lab.cli.measuring import INTERRUPTED
 from tetris_lab.cli.options import GAME, OPTIONS, SEARCH, WELL, Flags, takes
@@ -58,12 +58,14 @@ def play(
     check_outputs({**flags, "out": out or _PLAYED})
     from tetris_lab.cli import compiling, output, progress
     from tetris_lab.replay import Recorder, replay_text
+    from tetris_lab.replay.record import MAX_MOVES
     from tetris_model import BoardData
     from tetris_play.agents.factory import make_local_agent
 
-    limit = min(spec.piece_limit, _PLAY_CAP) if spec.max_pieces is None else spec.piece_limit
+    whole_number("max-pieces", spec.max_pieces or 0, 0, MAX_MOVES)
+    limit = min(spec.piece_limit, _PLAY_CAP if spec.max_pieces is None else MAX_MOVES)
     model = BoardData(spec.rules, spec.seed)
-    recorder = Recorder(model)
+    recorder = Recorder(model, MAX_MOVES)
     interrupted = True
     with progress.watching() as listener:
         compiling.ensure_search(listener, spec.player)
@@ -81,6 +83,10 @@ def play(
                     "The game was capped at {play_cap:,} pieces: set --max-pieces (0 for no cap).",
                     play_cap=_PLAY_CAP,
                 )
+            )
+        if spec.max_pieces == 0 and model.pieces == MAX_MOVES:
+            listener.note(
+                tr("The game was stopped at {limit:,} pieces, all that a replay holds.", limit=MAX_MOVES)
             )
     text = replay_text(recorder.replay(f"AI: {spec.player.name}"))
     totals = {name: getattr(model, name) for name in ("pieces", "lines", "score", "attack", "ending")}
