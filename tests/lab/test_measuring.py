@@ -147,3 +147,16 @@ def test_a_capped_game_is_no_death_on_the_survival_curve():
         [0, 10, 20, 30, 40],
         [1, 0.75, 0.75, 0.375, 0.375],
     )
+
+
+def test_a_race_is_judged_by_its_pace(lab):
+    race = ("--rules", "modern", "--mode", "cheese", "--cheese-rows", 18, "--games", 20, "--depth", 1)
+    result = lab.json("compare", "digger", "lee", *race)
+    digger, lee = result["results"]
+    assert digger["mean_lines"] < lee["mean_lines"]
+    assert digger["per_game"]["pace"][0] == 1800 / digger["per_game"]["pieces"][0]
+    assert result["differences"][0]["finding"] == "first_better"
+    assert result["best"] == 0
+    tuning = lab.json("tune", *race, "--generations", 1, "--population", 4, "--final-games", 2)
+    assert tuning["objective"] == "pace"
+    assert "only in a race" in lab.error("compare", "digger", "lee", "--objective", "pace")

@@ -90,17 +90,16 @@ def tune(
     ] = 0.5,
 ) -> None:
     """Search for better weights, and save the winner as a strategy."""
-    from tetris_lab.cli.settings import spec_from
+    from tetris_lab.cli.settings import objective_from, spec_from
     from tetris_lab.learn.tuning.config import DEFAULT_FEATURES, TuningConfig, made_finite, method_sizes
 
     names = None if features is None else features.lower().replace(",", " ").split()
     spec = spec_from(flags, dict.fromkeys(names or DEFAULT_FEATURES, 0.0) if strategy is None else strategy)
-    spec, note = made_finite(spec, flags["objective"])
+    objective = objective_from(flags, spec)
+    spec, note = made_finite(spec, objective)
     population, generations, games = method_sizes(method, population, generations, games)
     tuned = list(spec.strategy.weights) if names is None else names
-    config = TuningConfig(
-        spec, tuned, method, flags["objective"], population, generations, games, final_games, spread
-    )
+    config = TuningConfig(spec, tuned, method, objective, population, generations, games, final_games, spread)
     out = out or _TUNED
     checkpoint = _checked_checkpoint(flags, out, with_network=bool(spec.strategy.network))
     from tetris_lab.cli import output, progress, reports

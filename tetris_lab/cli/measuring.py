@@ -73,7 +73,7 @@ def compare(
 ) -> None:
     """Play strategies on the same seeds, and say whether they really differ."""
     from tetris_lab.cli.saving import check_outputs
-    from tetris_lab.cli.settings import spec_from, split_depth
+    from tetris_lab.cli.settings import objective_from, spec_from, split_depth
 
     specs = [spec_from(flags, *split_depth(text)) for text in strategies]
     names_clash = len({spec.name for spec in specs}) < len(specs)
@@ -84,9 +84,10 @@ def compare(
     from tetris_lab.measure import charts
     from tetris_lab.measure import compare as lab
 
-    lab.check_comparison(specs, flags["games"], flags["objective"])
+    objective = objective_from(flags, specs[0])
+    lab.check_comparison(specs, flags["games"], objective)
     with progress.working(flags) as (workers, listener):
-        result = lab.compare(specs, flags["games"], flags["objective"], workers, listener)
+        result = lab.compare(specs, flags["games"], objective, workers, listener)
     rows = map(reports.summary_row, result["results"])
     chart = charts.survival_chart(result["results"])
     if output.deliver(flags, result, reports.SUMMARY_COLUMNS, rows, chart):

@@ -56,7 +56,9 @@ _SHARED = {
     "seed": _flag(int, 0, "Game i depends on this and on i alone."),
     "max_pieces": _flag(int | None, None, "Cap on a game; 0 for none. [default: cap only endless games]"),
     "games": _flag(int, 100, "Games to play."),
-    "objective": _flag(str, "lines", "What counts: lines, score or attack."),
+    "objective": _flag(
+        str | None, None, "What counts: lines, score, attack or pace. [default: lines; pace in a race]"
+    ),
     "jobs": _flag(int | None, None, "Threads. [default: every core]"),
     "scheduler": _flag(str | None, None, "Run on this Dask scheduler's workers.", metavar="ADDRESS"),
     "checkpoint": _flag(

@@ -11,7 +11,7 @@ from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.strategy.reading import StrategyLike, load_strategy
 from tetris_core.translation import tr
 from tetris_lab.cli.options import Flags
-from tetris_lab.measure.spec import BenchSpec, check_games
+from tetris_lab.measure.spec import BenchSpec, check_games, usual_objective
 from tetris_play.agents.config import AgentConfig, make_player, split_command, think_ms_for
 
 _STOCK = "stock:"  # before a strategy: play it by the kernels, whatever has been edited
@@ -40,7 +40,7 @@ def player_from(flags: Flags, strategy: StrategyLike | None = None, depth: int |
     named = named if strategy is None else strategy
     stock = isinstance(named, str) and named.startswith(_STOCK)
     return make_player(
-        replace(load_strategy(named.removeprefix(_STOCK) if stock else named), **options),
+        replace(load_strategy(str(named).removeprefix(_STOCK) if stock else named), **options),
         flags.get("depth") if depth is None else depth,
         flags.get("beam"),
         straight_only=flags.get("straight_only", False),
@@ -57,6 +57,10 @@ def spec_from(flags: Flags, strategy: StrategyLike | None = None, depth: int | N
         check_games(flags["games"])
     rules = rules_from(flags, "modern" if player.bot else "research")
     return BenchSpec(rules, player, flags["seed"], flags["max_pieces"])
+
+
+def objective_from(flags: Flags, spec: BenchSpec) -> str:
+    return usual_objective(spec.rules.goal) if flags["objective"] is None else str(flags["objective"])
 
 
 def checkpoint_from(flags: Flags, out: Path) -> Path:

@@ -12,7 +12,7 @@ from tetris_core.game.outcomes import COLUMN, Outcome, Outcomes
 from tetris_core.translation import tr
 from tetris_lab.measure import statistics
 from tetris_lab.measure.listener import ProgressListener
-from tetris_lab.measure.spec import BenchSpec, Task, check_games
+from tetris_lab.measure.spec import PACE, BenchSpec, Task, check_games, objective_values
 from tetris_lab.measure.workers import Workers
 from tetris_play.agents.config import AgentConfig, uses_kernels
 from tetris_play.agents.stand_in import note_on_edits
@@ -129,6 +129,8 @@ def summarise(spec: BenchSpec, outcomes: Outcomes, seconds: float, interrupted: 
         summary["attack_per_piece"] = total.attack / max(1, total.pieces)
         summary["attack_per_piece_ci95"] = interval and list(interval)
         summary["clears"]["spins"] = total.spin_clears
+    if spec.rules.goal.is_race:
+        summary["per_game"][PACE] = objective_values(PACE, spec.rules, outcomes).tolist()
     if spec.rules.goal.counts_pieces:
         summary |= _pieces_per_100_lines(outcomes, spec.rules.garbage_goal)
     return summary

@@ -20,6 +20,7 @@ OBJECTIVE_TITLES = {
     "lines": translatable("Lines"),
     "score": translatable("Score"),
     "attack": translatable("Attack"),
+    "pace": translatable("Rows per 100 pieces"),
 }
 
 

@@ -14,7 +14,7 @@ from tetris_core.translation import in_english, tr
 from tetris_lab.measure import statistics
 from tetris_lab.measure.bench import Summary, play_specs
 from tetris_lab.measure.listener import ProgressListener
-from tetris_lab.measure.spec import BenchSpec, check_objective
+from tetris_lab.measure.spec import BenchSpec, check_objective, usual_objective
 from tetris_lab.measure.verdicts import Finding, verdict_text
 from tetris_lab.measure.workers import Workers
 
@@ -42,7 +42,7 @@ def compare(
     return {"objective": objective, "results": results, "differences": differences, "best": best}
 
 
-def _per_game(summary: Summary, objective: str) -> NDArray[np.int64]:
+def _per_game(summary: Summary, objective: str) -> NDArray[Any]:
     return np.array(summary["lines"] if objective == "lines" else summary["per_game"][objective])
 
 
@@ -106,7 +106,8 @@ def sweep(
         spec.with_weights({feature: value}).with_strategy(name=f"{feature} = {value:g}") for value in values
     ]
     results = play_specs(named, games, workers, listener, [{"weight": value} for value in values])
-    best = max(results, key=lambda point: point["mean_lines"])
+    objective = usual_objective(spec.rules.goal)
+    best = max(results, key=lambda point: _per_game(point, objective).mean())
     return {
         "strategy": spec.name,
         "feature": feature,

@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+from numpy.typing import NDArray
+
 from tetris_core.errors import InputError, unknown, whole_number
-from tetris_core.game.outcomes import Outcomes
+from tetris_core.game.outcomes import COLUMN, Outcomes
 from tetris_core.game.randomizer import check_seed, game_seed
-from tetris_core.rules import Rules
+from tetris_core.rules import Goal, Rules
 from tetris_core.strategy.limits import EXHAUSTIVE_DEPTH
 from tetris_core.strategy.value import Strategy
 from tetris_core.translation import tr
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from tetris_kernels.host.kernel_game import KernelGame
 
 OBJECTIVES = ("lines", "score", "attack")
+PACE = "pace"  # the objective of a race: rows of its goal for 100 pieces
 MAX_GAMES = 10_000_000
 UNLIMITED = 1 << 62
 
@@ -97,8 +100,24 @@ def check_games(games: int) -> int:
     return whole_number("games", games, 1, MAX_GAMES)
 
 
+def usual_objective(goal: Goal) -> str:
+    """Lines cannot judge a race: all who finish a sprint clear as many, and a better digger clears fewer."""
+    return PACE if goal.is_race else "lines"
+
+
+def objective_values(objective: str, rules: Rules, outcomes: Outcomes) -> NDArray[Any]:
+    """What each game is worth. A race that is not finished has no pace, so giving up cannot pay."""
+    if objective != PACE:
+        return outcomes[:, getattr(COLUMN, objective)]
+    rows = outcomes[:, COLUMN.finished] * (rules.garbage_goal or rules.goal.lines)
+    paces: NDArray[Any] = 100 * rows / outcomes[:, COLUMN.pieces].clip(min=1)
+    return paces
+
+
 def check_objective(objective: str, spec: BenchSpec) -> None:
-    if objective not in OBJECTIVES:
-        raise InputError(unknown(tr("objective"), objective, OBJECTIVES))
+    if objective not in (*OBJECTIVES, PACE):
+        raise InputError(unknown(tr("objective"), objective, (*OBJECTIVES, PACE)))
+    if objective == PACE and not spec.rules.goal.is_race:
+        raise InputError(tr("pace exists only in a race, such as --mode sprint or --mode cheese"))
     if objective == "attack" and not spec.rules.traits.attack:
         raise InputError(tr("attack exists only under modern rules; add --rules modern"))

@@ -9,7 +9,7 @@ from tetris_core.rules import MIN_HEIGHT, make_rules
 from tetris_core.strategy.value import check_weight
 from tetris_core.translation import join_sentences, tr, translatable
 from tetris_kernels.host.edits import edits_for
-from tetris_lab.measure.spec import BenchSpec, check_games, check_objective
+from tetris_lab.measure.spec import PACE, BenchSpec, check_games, check_objective
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.titles import EDITED_CODE
 
@@ -87,7 +87,7 @@ def made_finite(spec: BenchSpec, objective: str) -> tuple[BenchSpec, str]:
     rules = spec.rules
     cap = _POINTS_CAP
     notes = []
-    if objective == "lines":
+    if objective in ("lines", PACE):
         cap = _STEERED_CAP if rules.traits.steered else _RESEARCH_CAP
         low = MIN_HEIGHT if rules.traits.steered else 10 if spec.player.depth == 1 else 5
         if rules.height > low and rules.goal.is_endless:

@@ -19,7 +19,7 @@ from tetris_lab.learn.tuning.config import METHOD_TITLES, TuningConfig
 from tetris_lab.learn.tuning.methods import Points, make_method
 from tetris_lab.measure.bench import Summary, note_edits, summarise
 from tetris_lab.measure.listener import ProgressListener
-from tetris_lab.measure.spec import BenchSpec
+from tetris_lab.measure.spec import BenchSpec, objective_values
 from tetris_lab.measure.workers import Workers
 
 # Games are numbered far above any that `bench` plays, and each stage has numbers of its own.
@@ -113,7 +113,9 @@ class Tuning:
         self, points: Any, games: int, first: int, workers: Workers, listener: ProgressListener
     ) -> tuple[list[float], int]:
         outcomes = _play(workers, [self._spec_for(point) for point in points], games, listener, first)
-        fitness = [float(each[:, getattr(COLUMN, self.config.objective)].mean()) for each in outcomes]
+        objective = self.config.objective
+        rules = self.config.spec.rules
+        fitness = [float(objective_values(objective, rules, each).mean()) for each in outcomes]
         return fitness, sum(int(each[:, COLUMN.pieces].sum()) for each in outcomes)
 
     def _play_generation(self, workers: Workers, listener: ProgressListener) -> None:

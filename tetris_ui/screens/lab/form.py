@@ -14,6 +14,7 @@ from tetris_core.strategy.value import feature_names
 from tetris_core.translation import in_context, tr, translatable
 from tetris_lab.learn.tuning.config import METHOD_TITLES
 from tetris_lab.measure.charts import OBJECTIVE_TITLES
+from tetris_lab.measure.spec import PACE, usual_objective
 from tetris_play.agents.config import MAX_BUDGET_MS
 from tetris_play.agents.titles import PRESETS
 from tetris_play.levels import LEVELS
@@ -99,8 +100,16 @@ class LabForm(QWidget):
             )
         )
         self.fields["opponent"].currentIndexChanged.connect(self._offer_a_command)
+        self.fields["mode"].currentIndexChanged.connect(self._suit_the_objective)
         self._offer_a_command()
         self.choose(self.job)
+
+    def _suit_the_objective(self) -> None:
+        """Score and attack suit any mode. Lines and pace follow it."""
+        objective = self.fields["objective"]
+        if objective.currentData() in ("lines", PACE):
+            usual = usual_objective(SOLO_MODES[self.fields["mode"].currentData()])
+            objective.setCurrentIndex(objective.findData(usual))
 
     def _offer_a_command(self) -> None:
         self.fields["bot"].setEnabled(self.fields["opponent"].currentData() == BOT)
