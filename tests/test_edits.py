@@ -135,9 +135,10 @@ def test_the_arena_names_who_played_which_code(worst):
     ]
 
 
-def test_a_replay_names_the_edited_code(worst):
+def test_a_replay_and_its_review_name_the_edited_code(worst):
     assert lab_in(worst, "play", *SMALL)["lines"] == 0
     assert "AI: dellacherie (edited code) at depth 1" in (worst / "game.replay").read_text(encoding="utf-8")
+    assert "dellacherie (edited code) at depth 2" in lab_in(worst, "review", "game.replay").values()
 
 
 def test_tetris_ai_plays_the_edit_and_refuses_what_the_edit_cannot_play(worst):

@@ -46,9 +46,10 @@ class PlainSearch:
         problem = self._problem(seen, settings)
         first_moves = [seen.play(only)] if only else problem.moves(seen)
         legal = len(first_moves)
-        if first_moves:
+        plans = []
+        if first_moves:  # so an edited search need not allow for having none
             _check_features(first_moves[0], problem)
-        plans = self._search(first_moves, problem)
+            plans = self._search(first_moves, problem)
         plans.sort(key=lambda plan: (-plan.score, tie_order(plan.moves[0].step)))
         escaping = bool(plans) and settings.strategy.escape and _needs_escape(seen)
         if escaping:
