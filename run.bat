@@ -9,11 +9,11 @@ set "venv=%root%.venv"
 set "venv_python=%venv%\Scripts\python.exe"
 set "extras="
 if "%~1"=="test" set "extras=[cluster,gym,test,lint]"
-set "stamp=%venv%\installed"
-if "%~1"=="test" set "stamp=%venv%\installed-for-tests"
+rem PyQt5 has no wheel for ARM. An x64 Python runs there, and only sysconfig tells it from an ARM one.
+set "check=import sys, sysconfig; sys.exit(sys.version_info < (3, 11) or sysconfig.get_platform() != 'win-amd64')"
 
 if not exist "%venv_python%" goto find_python
-"%venv_python%" -c "import pip" >nul 2>nul
+"%venv_python%" -c "import pip; %check%" >nul 2>nul
 if "%errorlevel%"=="0" goto install
 
 :find_python
@@ -27,16 +27,10 @@ call %found% -m venv --clear "%venv%"
 if not "%errorlevel%"=="0" goto failed
 
 :install
-rem The stamp holds this folder's name and pyproject.toml, as they were when the packages were installed.
-set "prelude=import pathlib, sys; project, stamp = map(pathlib.Path, sys.argv[1:]); wanted = bytes(project) + project.read_bytes()"
-"%venv_python%" -c "%prelude%; sys.exit(stamp.read_bytes() != wanted)" "%root%pyproject.toml" "%stamp%" 2>nul
-if "%errorlevel%"=="0" goto act
-echo Installing Python packages into .venv 1>&2
-"%venv_python%" -m pip install --quiet --disable-pip-version-check --editable "%root:~0,-1%%extras%" 1>&2
+"%venv_python%" "%root%scripts\install.py" "%extras%"
 if not "%errorlevel%"=="0" goto failed
-"%venv_python%" -c "%prelude%; stamp.write_bytes(wanted); stamp.with_name('installed').write_bytes(wanted)" "%root%pyproject.toml" "%stamp%"
 
-:act
+set "PYTHONPATH=%root:~0,-1%;%PYTHONPATH%"
 rem So that a bot's command can be tetris-lab.
 set "PATH=%PATH%;%venv%\Scripts"
 rem cmd.exe cannot drop the first word of its arguments without splitting the rest at commas, so Python does.
@@ -48,10 +42,7 @@ if "%~1"=="" goto game
 exit /b %errorlevel%
 
 :game
-rem The game has no console to show a broken installation in, so it is tried here first.
-"%venv_python%" -P -c "import tetris_game"
-if not "%errorlevel%"=="0" goto failed
-start "" "%venv%\Scripts\tetris-ai.exe"
+start "" "%venv%\Scripts\pythonw.exe" "%root%tetris_game.py"
 exit /b 0
 
 :lab
@@ -67,12 +58,12 @@ exit /b %errorlevel%
 
 :try
 rem The Microsoft Store's stand-in for Python fails this too.
-call %* -c "import sys; sys.exit(sys.version_info < (3, 11) or sys.maxsize < 2**32)" >nul 2>nul
+call %* -c "%check%" >nul 2>nul
 if "%errorlevel%"=="0" set found=%*
 exit /b 0
 
 :no_python
-echo Tetris AI needs a 64-bit Python, 3.11 or newer, and found none. 1>&2
+echo Tetris AI needs an x64 Python, 3.11 or newer, and found none. On an ARM computer, it must be the x64 one as well. 1>&2
 echo If typing python opens the Microsoft Store, Python is not installed yet. 1>&2
 echo Install it from https://www.python.org/downloads/ or name it: set PYTHON=C:\path\to\python.exe 1>&2
 
