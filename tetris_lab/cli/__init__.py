@@ -50,7 +50,8 @@ def main(arguments: list[str] | None = None) -> None:
     print_in_utf8()
     try:
         with checked_stdout(), warnings_to(_print_warning):
-            app(arguments, prog_name="tetris-lab")
+            # On Windows, Typer would take a pattern of pieces such as *p4 for a pattern of file names.
+            app(arguments, prog_name="tetris-lab", windows_expand_args=False)
     except TetrisError as error:
         print(tr("error: {error}", error=error), file=sys.stderr, flush=True)
         if isinstance(error, PluginHangError):
