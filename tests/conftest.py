@@ -66,13 +66,13 @@ def pytest_collection_finish():
 
 @pytest.fixture
 def reference():
-    """Reads a file of outside reference data, and skips the test where there is none."""
+    """Reads a file of outside reference data, and skips the test only where the whole folder is absent."""
 
     def read(name):
-        path = REFERENCE / f"{name}.jsonl"
-        if not path.exists():
+        if not REFERENCE.is_dir():
             pytest.skip("no reference data")
-        return [json.loads(line) for line in path.read_text().splitlines()]
+        text = (REFERENCE / f"{name}.jsonl").read_text(encoding="utf-8")
+        return [json.loads(line) for line in text.splitlines()]
 
     return read
 
