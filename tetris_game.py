@@ -3,28 +3,31 @@
 import sys
 from typing import Any
 
-from PyQt5.QtCore import QEvent, QTimer
-from PyQt5.QtWidgets import QApplication, QMainWindow
+from tetris_ui.app.failed_start import reporting_failed_start
 
-from tetris_core.game.randomizer import check_seed
-from tetris_core.rules import Rules, make_rules
-from tetris_core.translation import tr
-from tetris_model import BoardData
-from tetris_play.live_match import check_versus_rules
-from tetris_play.match import VERSUS_RULES
-from tetris_ui.app import application
-from tetris_ui.app.flags import read_flags
-from tetris_ui.app.language import prepare_language
-from tetris_ui.app.log_file import start_logging
-from tetris_ui.app.menus import add_menus
-from tetris_ui.app.opener import Opener, can_drop
-from tetris_ui.app.placing import place_window
-from tetris_ui.app.plugin_loader import PluginLoader
-from tetris_ui.app.views import PLAY, Views
-from tetris_ui.common import theme, widgets
-from tetris_ui.context.app_context import AppContext
-from tetris_ui.input.shortcuts import run_missed_shortcut
-from tetris_ui.screens.play.live_game import LiveGame
+with reporting_failed_start():
+    from PyQt5.QtCore import QEvent, QTimer
+    from PyQt5.QtWidgets import QApplication, QMainWindow
+
+    from tetris_core.game.randomizer import check_seed
+    from tetris_core.rules import Rules, make_rules
+    from tetris_core.translation import tr
+    from tetris_model import BoardData
+    from tetris_play.live_match import check_versus_rules
+    from tetris_play.match import VERSUS_RULES
+    from tetris_ui.app import application
+    from tetris_ui.app.flags import read_flags
+    from tetris_ui.app.language import prepare_language
+    from tetris_ui.app.log_file import start_logging
+    from tetris_ui.app.menus import add_menus
+    from tetris_ui.app.opener import Opener, can_drop
+    from tetris_ui.app.placing import place_window
+    from tetris_ui.app.plugin_loader import PluginLoader
+    from tetris_ui.app.views import PLAY, Views
+    from tetris_ui.common import theme, widgets
+    from tetris_ui.context.app_context import AppContext
+    from tetris_ui.input.shortcuts import run_missed_shortcut
+    from tetris_ui.screens.play.live_game import LiveGame
 
 __all__ = ["TetrisGame", "main"]
 
@@ -122,7 +125,9 @@ class TetrisGame(QMainWindow):
         self.context.kernel_loader.close()
 
 
+@reporting_failed_start()
 def main(arguments: list[str] | None = None) -> None:
+    application.restart_if_path_is_undecodable()
     start_logging()
     flags = read_flags(arguments)
     qt = application.make_application()

@@ -2,22 +2,45 @@
 
 import logging
 import os
+import re
 import signal
 import socket
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NoReturn, cast
 
-from PyQt5.QtCore import QSocketNotifier, Qt, QtMsgType, qInstallMessageHandler
+import PyQt5
+from PyQt5.QtCore import QSocketNotifier, Qt, QTextCodec, QtMsgType, qInstallMessageHandler
 from PyQt5.QtGui import QIcon
 from PyQt5.QtWidgets import QApplication, QWidget
 
-from tetris_core.resources import resource
+from tetris_core.resources import SOURCE_ROOT, resource
 from tetris_core.translation import tr
+from tetris_ui.app.failed_start import show_error
 from tetris_ui.app.log_file import log_uncaught
 
 log = logging.getLogger(__name__)
 _SWITCH_SECONDS = 0.001  # how long the window may have to wait for a thread that runs plain Python
+_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
+QT_FOLDER = Path(PyQt5.__file__).with_name("Qt5")  # a system's own PyQt5 has none
+
+
+def locate_qt_plugins() -> None:
+    """Tell Qt where its plug-ins are, since PyQt5 garbles a path that is not in Latin letters."""
+    if sys.platform == "linux" and sys.getfilesystemencoding() == "utf-8":  # it may differ from the locale's
+        QTextCodec.setCodecForLocale(QTextCodec.codecForName("UTF-8"))
+    QApplication.addLibraryPath(str(QT_FOLDER / "plugins"))
+
+
+locate_qt_plugins()  # on import, so that it also serves a program that makes its own QApplication
+
+
+def restart_if_path_is_undecodable() -> None:
+    """Start again in Python's UTF-8 mode if the folder's name is not text in the locale, as Qt needs text."""
+    if sys.getfilesystemencoding() != "utf-8" and _UNDECODED_BYTE.search(f"{SOURCE_ROOT}{QT_FOLDER}"):
+        command = [sys.executable, "-X", "utf8", *sys.orig_argv[1:]]
+        os.execve(sys.executable, command, os.environ | {"PYTHONUTF8": "1"})  # for its children
 
 
 def make_application() -> QApplication:
@@ -34,7 +57,7 @@ def make_application() -> QApplication:
 
 
 def _connect_to_display() -> QApplication:
-    """If it cannot, Qt aborts right after a fatal message, so the handler of messages is the only way out."""
+    """Make the application. Qt aborts if it cannot, so its last message is the only chance to say why."""
     remarks: list[str] = []
 
     def hear(kind: QtMsgType, context: object, message: str | None) -> None:
@@ -51,15 +74,14 @@ def _connect_to_display() -> QApplication:
 
 
 def _give_up(remarks: list[str]) -> NoReturn:
-    """Qt's first remark names the cause, and the later ones only what followed from it."""
+    """Show Qt's first remark, which names the cause, and end the program."""
     log.info("Qt cannot start: %s", "\n".join(remarks))
-    problem = tr("cannot open a window ({cause}); tetris-lab works without one", cause=remarks[0].strip())
-    print(tr("error: {problem}", problem=problem), file=sys.stderr, flush=True)
+    show_error(tr("cannot open a window ({cause}); tetris-lab works without one", cause=remarks[0].strip()))
     os._exit(2)  # an exception cannot pass through Qt
 
 
 def run(application: QApplication, window: QWidget, warn: Callable[[str], None]) -> int:
-    """Without the hook, an error in a slot would abort the process. Ctrl-C closes the window."""
+    """Show the window until it is closed or Ctrl-C is pressed. An error in a slot is reported, not fatal."""
 
     def report(kind: type[BaseException], error: BaseException, traceback: Any) -> None:
         log_uncaught(kind, error, traceback)

@@ -10,6 +10,7 @@ from PyQt5.QtWidgets import QApplication
 
 from tetris_core.text.fonts import CHINESE, CHINESE_FONTS, NO_CHINESE_FONT
 from tetris_core.translation import ENGLISH, LANGUAGE_VARIABLE, language, use_language
+from tetris_ui.app.application import QT_FOLDER
 from tetris_ui.storage.store import config_folder
 
 LANGUAGES = (ENGLISH, CHINESE)
@@ -53,6 +54,8 @@ def prepare_language(application: QApplication) -> str:
     font.setFamilies([font.family(), *CHINESE_FONTS, *installed])
     application.setFont(font)
     translator = QTranslator(application)
-    translator.load(f"qtbase_{CHINESE}", QLibraryInfo.location(QLibraryInfo.LibraryLocation.TranslationsPath))
+    system_folder = QLibraryInfo.location(QLibraryInfo.LibraryLocation.TranslationsPath)
+    folder = QT_FOLDER / "translations" if QT_FOLDER.is_dir() else system_folder
+    translator.load(f"qtbase_{CHINESE}", str(folder))
     application.installTranslator(translator)
     return ""

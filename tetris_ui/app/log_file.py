@@ -1,8 +1,10 @@
 """The log: a small file that rotates, and stderr where there is one."""
 
+import faulthandler
 import logging
 import os
 import platform
+import shutil
 import sys
 import threading
 from logging.handlers import RotatingFileHandler
@@ -23,7 +25,7 @@ def log_path() -> Path:
 
 
 def start_logging() -> None:
-    """Warnings and errors go to both. Notes go only to the file, and --debug's lines only to stderr."""
+    """Log warnings and errors to the file and stderr, notes only to the file, and --debug only to stderr."""
     logging.raiseExceptions = False  # a full disk must not fill the terminal too
     logging.getLogger("tetris_ui").setLevel(logging.INFO)
     for handler in (_terminal_handler(), _file_handler()):
@@ -53,8 +55,16 @@ def _file_handler() -> logging.Handler:
         handler = RotatingFileHandler(
             path, maxBytes=MAX_LOG_BYTES, backupCount=1, encoding="utf-8", errors="backslashreplace"
         )
+        faulthandler.enable(path.open("ab"))  # a native crash writes each thread's Python stack
     except OSError:  # the game can do without a log
         return logging.NullHandler()
     handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
     handler.setLevel(logging.INFO)
+    handler.rotator = _copy_and_truncate
     return handler
+
+
+def _copy_and_truncate(log_file: str, older_file: str) -> None:
+    """Rotate the log without renaming it, since faulthandler and other windows keep it open."""
+    shutil.copyfile(log_file, older_file)
+    os.truncate(log_file, 0)
