@@ -1,30 +1,33 @@
-"""The real program, on a real X server."""
+"""The real program, on a real display. Qt's offscreen platform skips code that can crash."""
 
+import ctypes
 import json
 import os
 import shutil
 import subprocess
 import sys
+from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
+import PyQt5
 import pytest
 from helpers import PATIENCE_SECONDS, ROOT, is_running, wait_until
 
+from tetris_ui.app.log_file import MAX_LOG_BYTES, log_path
+from tetris_ui.app.views import TITLES
+
 GAME = [sys.executable, str(ROOT / "tetris_game.py")]
-FAULTY_SLOT = """
-import tetris_game
-from PyQt5.QtCore import QTimer
-from tetris_ui.app import application
-qt, window = application.make_application(), tetris_game.TetrisGame()
-QTimer.singleShot(0, lambda: 1 / 0)
-QTimer.singleShot(100, window.close)
-raise SystemExit(application.run(qt, window, print))
-"""
+JOURNEYS = [sys.executable, str(ROOT / "tests" / "ui" / "journeys.py")]
+needs_x = pytest.mark.skipif(sys.platform != "linux", reason="it uses X11's tools")
 
 
 @pytest.fixture
 def screen():
+    """The environment of a program that has a display."""
+    if sys.platform == "win32":
+        yield os.environ | {"QT_QPA_PLATFORM": "windows"}
+        return
     if not (shutil.which("Xvfb") and shutil.which("xdotool")):
         pytest.skip("needs Xvfb and xdotool")
     with subprocess.Popen(
@@ -32,6 +35,68 @@ def screen():
     ) as server:
         yield os.environ | {"DISPLAY": f":{server.stdout.readline().strip()}", "QT_QPA_PLATFORM": "xcb"}
         server.terminate()
+
+
+def run(command, environment=None, folder=None):
+    return subprocess.run(
+        command, env=environment, cwd=folder, capture_output=True, encoding="utf-8", timeout=PATIENCE_SECONDS
+    )
+
+
+def travel(journey, screen, *flags, root=ROOT):
+    """What one of journeys.py's journeys saw, by kind."""
+    result = run([*JOURNEYS, journey, root / "tetris_game.py", *flags], screen, log_path().parents[1])
+    assert result.returncode == 0, result.stderr + logged()
+    seen = defaultdict(list)
+    for kind, name in map(json.loads, result.stdout.splitlines()):
+        seen[kind].append(name)
+    return seen
+
+
+def logged():
+    return log_path().read_text(encoding="utf-8")
+
+
+def test_every_menu_tooltip_list_and_dialog_opens(screen):
+    seen = travel("open_everything", screen)
+    assert "ERROR" not in logged()
+    assert set(seen["tab"]) >= set(TITLES)
+    assert set(seen["menu"]) >= {"&Game", "&Help"}
+    assert set(seen["dialog"]) >= {"New game", "Settings", "Save the replay"}
+    assert set(seen["list"]) >= {"Strategy", "Language"}
+    assert len(seen["tooltip"]) > 50
+
+
+def test_it_plays_in_chinese_from_a_folder_with_a_chinese_name(screen, tmp_path, monkeypatch):
+    root = tmp_path / "王小明"
+    for package in (*ROOT.glob("tetris_*/"), ROOT / "resources"):
+        if package.is_dir():
+            shutil.copytree(package, root / package.name)
+    for module in ROOT.glob("tetris_*.py"):
+        shutil.copy(module, root)
+    shutil.copytree(Path(PyQt5.__file__).parent, root / "PyQt5", copy_function=link_or_copy)
+    monkeypatch.setenv("TETRIS_AI_HOME", str(root / "设置"))
+    screen |= {"PYTHONPATH": str(root), "TETRIS_AI_HOME": str(root / "设置")}
+    seen = travel("play", screen, "--seed", "1", "--language", "zh_CN", root=root)
+    assert "ERROR" not in logged()
+    assert seen["reads SVG"] == [True]
+    assert seen["has an icon"] == [True]
+    assert seen["Qt's Cancel"] == ["取消" if seen["has a Chinese font"] == [True] else "Cancel"]
+    assert_the_keys_and_then_the_ai_played(root / "设置")
+
+
+def link_or_copy(source, target):
+    try:
+        os.link(source, target)
+    except OSError:  # they are on different disks
+        shutil.copy(source, target)
+
+
+def assert_the_keys_and_then_the_ai_played(user_folder):
+    saved = json.loads((user_folder / "saved-game.json").read_text(encoding="utf-8"))
+    first_row = next(line for line in saved["replay"].splitlines() if line.startswith("1,"))
+    assert saved["category"] == "ai"
+    assert first_row.split(",")[2] == "0"  # at the left wall
 
 
 def xdotool(screen, command):
@@ -46,22 +111,23 @@ def focus(screen):
     return window
 
 
-def test_keys_and_the_ai_button_under_x(screen, user_folder):
+@needs_x
+def test_real_keys_and_a_real_click_on_the_ai_button(screen, user_folder):
+    command = [*JOURNEYS, "point_at_the_ai_button", ROOT / "tetris_game.py", "--seed", "1", "--debug"]
     with subprocess.Popen(
-        [*GAME, "--seed", "1", "--debug"], env=screen, stderr=subprocess.PIPE, text=True
+        command, env=screen, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as game:
         try:
+            button = game.stdout.readline()
             window = focus(screen)
-            xdotool(screen, f"key Left Left Left Left space mousemove --window {window} 840 100 click 1")
+            xdotool(screen, f"key Left Left Left Left space mousemove --window {window} {button} click 1")
             decisions = (line for line in game.stderr if "candidates=" in line)
             assert all(next(decisions) for _ in range(4))
             xdotool(screen, "key ctrl+q")
             assert game.wait(PATIENCE_SECONDS) == 0
         finally:
             game.kill()
-    saved = json.loads((user_folder / "saved-game.json").read_text())
-    first_row = next(line for line in saved["replay"].splitlines() if line.startswith("1,"))
-    assert (saved["category"], first_row.split(",")[2]) == ("ai", "0")
+    assert_the_keys_and_then_the_ai_played(user_folder)
 
 
 def descendants(pid):
@@ -73,6 +139,7 @@ def descendants(pid):
     return found
 
 
+@needs_x
 @pytest.mark.parametrize(("ending", "status"), [(15, 0), (9, -9)], ids=["closed", "killed"])
 def test_ending_during_the_first_compile_leaves_no_process(ending, status, screen, tmp_path):
     with subprocess.Popen([*GAME, "--ai"], env=screen | {"TETRIS_AI_CACHE": str(tmp_path)}) as game:
@@ -90,16 +157,61 @@ def test_ending_during_the_first_compile_leaves_no_process(ending, status, scree
 
 
 def test_an_error_in_a_slot_does_not_abort_the_program():
-    result = subprocess.run(
-        [sys.executable, "-c", FAULTY_SLOT],
-        cwd=ROOT,
-        capture_output=True,
-        text=True,
-        timeout=PATIENCE_SECONDS,
-    )
-    assert (result.returncode, "ZeroDivisionError" in result.stdout) == (0, True)
+    (notice,) = travel("fail", None)["notice"]
+    assert "ZeroDivisionError" in notice
 
 
+def test_a_native_crash_leaves_a_trace_in_a_log_that_has_rotated(user_folder):
+    user_folder.mkdir()
+    log_path().write_text("x" * MAX_LOG_BYTES)
+    assert run([*JOURNEYS, "crash", ROOT / "tetris_game.py"], folder=user_folder).returncode != 0
+    assert log_path().with_suffix(".log.1").stat().st_size == MAX_LOG_BYTES
+    assert "Fatal Python error: Aborted" in logged()
+    assert "tetris_game.py" in logged()
+
+
+@pytest.fixture
+def broken_qt(tmp_path):
+    """Makes the environment of a program whose PyQt5 raises this error."""
+
+    def environment(error):
+        (tmp_path / "PyQt5.py").write_text(f"raise {error}")
+        return os.environ | {"PYTHONPATH": str(tmp_path)}
+
+    return environment
+
+
+@pytest.mark.parametrize(
+    ("error", "said"),
+    [
+        ("ModuleNotFoundError('no PyQt5', name='PyQt5')", "error: the window needs"),
+        ("ImportError('DLL load failed')", "cannot be loaded (DLL load failed)"),
+        ("RuntimeError('wrong sip')", "error: the game cannot start (RuntimeError: wrong sip)"),
+    ],
+)
+def test_a_failed_start_names_its_cause(error, said, broken_qt):
+    result = run(GAME, broken_qt(error))
+    assert result.returncode == 1
+    assert said in result.stderr
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows starts programs without stderr")
+def test_without_a_console_a_failed_start_is_shown_in_a_box(broken_qt):
+    windows = ctypes.windll.user32
+    command = [Path(sys.executable).with_name("pythonw.exe"), ROOT / "tetris_game.py"]
+    environment = broken_qt("ImportError('DLL load failed')")
+    text = ctypes.create_unicode_buffer(1000)
+    with subprocess.Popen(command, env=environment, creationflags=subprocess.DETACHED_PROCESS) as game:
+        try:
+            wait_until(
+                lambda: windows.GetDlgItemTextW(windows.FindWindowW(None, "Tetris AI"), 0xFFFF, text, 1000)
+            )
+        finally:
+            game.kill()
+    assert "DLL load failed" in text.value
+
+
+@needs_x
 def test_a_display_that_refuses_is_an_error_not_an_abort(tmp_path):
     if not shutil.which("Xvfb"):
         pytest.skip("needs Xvfb")
@@ -113,9 +225,7 @@ def test_a_display_that_refuses_is_an_error_not_an_abort(tmp_path):
         display = f":{server.stdout.readline().strip()}"
         screen = os.environ | {"DISPLAY": display, "QT_QPA_PLATFORM": "xcb", "XAUTHORITY": os.devnull}
         try:
-            result = subprocess.run(
-                GAME, env=screen, capture_output=True, text=True, timeout=PATIENCE_SECONDS
-            )
+            result = run(GAME, screen)
         finally:
             server.terminate()
     assert result.returncode == 2
@@ -123,9 +233,7 @@ def test_a_display_that_refuses_is_an_error_not_an_abort(tmp_path):
 
 
 def test_a_bad_flag_is_refused_before_any_window():
-    result = subprocess.run(
-        [*GAME, "--height", "3"], capture_output=True, text=True, timeout=PATIENCE_SECONDS
-    )
+    result = run([*GAME, "--height", "3"])
     assert (result.returncode, result.stderr) == (
         2,
         "error: height must be a whole number from 4 to 24, not 3\n",
