@@ -57,7 +57,7 @@ class TetrisGame(QMainWindow):
         self.play = self.views.play
         self.ai_toggle = self.play.card.ai_toggle
 
-        self.setCentralWidget(widgets.holder(widgets.down(self.views, self.context.notice, spacing=0)))
+        self.setCentralWidget(widgets.holder(widgets.down(self.views, self.context.foot, spacing=0)))
         self.setWindowTitle(tr("Tetris AI"))
         self.setAcceptDrops(True)
         place_window(self, self.context.settings.geometry)

@@ -14,6 +14,7 @@ from tetris_lab.formats.convert import as_pages
 from tetris_lab.formats.fumen import encode_fumen
 from tetris_ui.app.log_file import MAX_LOG_BYTES, log_path, start_logging
 from tetris_ui.app.views import TRAIN
+from tetris_ui.context.inputs import Source
 from tetris_ui.input.bindings import DEFAULT_BINDINGS
 from tetris_ui.input.shortcuts import shortcut_text
 
@@ -83,6 +84,7 @@ def test_an_opener_goes_to_train_and_every_reader_tells_of_fumens_left_unread(us
     window = user.open()
     views = window.views
     window.opener.open(resource("openers", "tki.toml"))
+    user.wait(lambda: not window.context.reader.busy)
     assert (views.currentIndex(), views.train().page.title()) == (TRAIN, "tki.toml")
     assert window.context.settings.player.strategy.name == "dellacherie"
 
@@ -100,6 +102,6 @@ def test_an_opener_goes_to_train_and_every_reader_tells_of_fumens_left_unread(us
     window.model.drop_down()
     game = encode_fumen(as_pages(window.game.record.replay()))
     window.context.notice.dismiss()
-    views.review().opening.read(f"{game} {game}", "a game")
+    views.review().opening.read(Source("a game", f"{game} {game}"))
     user.wait(lambda: user.notice)
     assert "a game holds 1 more fumen" in user.notice

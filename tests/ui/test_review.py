@@ -6,6 +6,7 @@ from tetris_core.game.pieces import queue_text
 from tetris_lab.replay import replay_text
 from tetris_model import BoardData
 from tetris_ui.app.views import POSITION, REVIEW
+from tetris_ui.context.inputs import Source
 from tetris_ui.screens.review.moment import Moment
 
 TWO_MOVES = "v115@vhBxOJTtB"
@@ -95,9 +96,9 @@ def test_a_pasted_game_is_named_and_its_mistakes_wait_to_be_claimed(user):
     text = replay_text(window.views.live_replay())
     user.press("R")
     view = window.views.review()
-    view.opening.read("hello world", "the clipboard")
+    view.opening.read(Source("the clipboard", "hello world"))
     user.wait(lambda: "holds no game" in user.notice)
-    view.opening.read(text, "the clipboard")
+    view.opening.read(Source("the clipboard", text))
     reviewed(user)
     assert view.opening.recent.currentText() == "Marathon · the clipboard"
     assert window.context.user_data.mistakes.all() == []

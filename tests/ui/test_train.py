@@ -24,6 +24,7 @@ def train(user):
     window = user.open("modern", 1)
     window.context.change_settings(handling=Handling(soft_drop=0))
     view = window.views.train()
+    user.wait(lambda: view.drill)
     deal(view, "ILZSOJTIOTSZJL")
     return view
 

@@ -17,7 +17,7 @@ from tetris_lab.openers import dealing
 from tetris_lab.openers.bags import fits_one_bag
 from tetris_lab.openers.building import Build, keeps_promise
 from tetris_lab.openers.opener import Target, Variant
-from tetris_lab.openers.ordering import may_finish, stuck_target
+from tetris_lab.openers.ordering import buildable_variants, may_finish, stuck_target
 from tetris_lab.openers.planning import Plan, PlannedMove, Queue, plan_for
 
 
@@ -72,6 +72,14 @@ def deal_exercise(variants: Sequence[Variant], rules: Rules, skip_bags: bool, se
     if queue := dealing.deal(variants, rules, random, first_bag):
         return exercise_of(queue, variants, rules)
     return exercise_of(dealing.pieces_in_order(variants[0], rules, random), variants, rules, Reason.NOT_BAGS)
+
+
+def first_exercise(
+    variants: Sequence[Variant], rules: Rules, skip_bags: bool
+) -> tuple[tuple[Variant, ...], Exercise]:
+    """The variants that these rules can build, and an exercise of them."""
+    variants = buildable_variants(variants, rules)
+    return variants, deal_exercise(variants, rules, skip_bags, None)
 
 
 def exercise_of(queue: Queue, variants: Sequence[Variant], rules: Rules, reason: str = "") -> Exercise:

@@ -1,10 +1,11 @@
 """What an agent can be asked. They are frozen values, and making one loads no kernels."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tetris_core.decision import Decision
+from tetris_core.errors import TetrisError, warnings_to
 from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.state import GameState
@@ -84,3 +85,38 @@ class LoadPluginRequest(Request[LoadedPlugins]):
 
             notes = [note for plugin in plugins if (note := code_of(plugin).note)]
         yield LoadedPlugins(plugins, notes)
+
+
+class CallOutcome(NamedTuple):
+    value: Any
+    warnings: list[str]
+    error: str = ""  # in the place of a value
+
+
+@dataclass(frozen=True)
+class CallRequest(Request[Any]):
+    """Calls a function that needs no AI. Answered by the share done, again and again, and a CallOutcome.
+
+    The function returns its result, or yields the shares and then its result. It must be picklable.
+    """
+
+    work: Callable[[], object]
+
+    needs_kernels = False
+
+    def answer(self, searcher: Searcher) -> Iterator[float | CallOutcome]:
+        return self.steps()
+
+    def steps(self) -> Iterator[float | CallOutcome]:
+        warnings: list[str] = []
+        try:
+            with warnings_to(warnings.append):
+                value = self.work()
+                steps = value if isinstance(value, Iterator) else ()
+                for value in steps:
+                    if isinstance(value, float):
+                        yield value
+        except TetrisError as error:
+            yield CallOutcome(None, warnings, str(error))
+        else:
+            yield CallOutcome(value, warnings)

@@ -4,7 +4,9 @@ The parent sends a Job, and perhaps CANCEL. The child sends answers, perhaps a f
 It also sends ALIVE all the time; silence means that it hangs.
 """
 
+import gc
 import logging
+import pickle
 import time
 from collections.abc import Iterator
 from enum import Enum, auto
@@ -15,11 +17,13 @@ from tetris_core.processes import ConnectedChild
 from tetris_core.translation import tr
 from tetris_play.agents.agent import Agent, Answer, Request
 from tetris_play.agents.config import AgentConfig
+from tetris_play.agents.requests import CallRequest
 
 SILENCE_SECONDS = 10.0
 _START_SECONDS = 60.0
 _USERS_FILE_SECONDS = 20.0  # to run a file, and to compile its features
 _POLL_SECONDS = 0.01
+_LARGE_MESSAGE = 1 << 20  # bytes
 
 
 class Signal(Enum):
@@ -35,6 +39,18 @@ class Job(NamedTuple):
     config: AgentConfig
     request: Request[Any]
     log_level: int
+
+
+def _unpickled(message: bytes) -> Any:
+    """The message's value. A large one is kept from the collector, whose every pass over it holds the GIL."""
+    if len(message) < _LARGE_MESSAGE:
+        return pickle.loads(message)
+    gc.disable()
+    try:
+        return pickle.loads(message)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 class SandboxedAgent(Agent):
@@ -93,11 +109,13 @@ class SandboxedAgent(Agent):
         started = heard = time.monotonic()
         cancelling = False
         while True:
+            if self.cancelled and isinstance(request, CallRequest):  # only the process's end stops a call
+                raise SearchCancelledError(tr("the search was cancelled"))
             if self.cancelled and not cancelling:
                 cancelling = True
                 connection.send(Signal.CANCEL)
             if connection.poll(_POLL_SECONDS):
-                signal, value = connection.recv()
+                signal, value = _unpickled(connection.recv_bytes())
                 self._patience = SILENCE_SECONDS
                 if signal == Signal.DONE:
                     return
@@ -112,6 +130,8 @@ class SandboxedAgent(Agent):
     def _culprit(self, request: Request[Any]) -> str:
         if request.users_file:
             return request.users_file
+        if isinstance(request, CallRequest):
+            return tr("the work in the background")
         if own := self.config.strategy.own_features:
             return tr("the feature {name}", name=" / ".join(own))
         return tr("the plain search")

@@ -8,6 +8,7 @@ search stands in for them, in a child process; a request that must have the kern
 import atexit
 import logging
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 from PyQt5.QtCore import QObject, QThread, pyqtSignal, pyqtSlot
@@ -15,11 +16,12 @@ from PyQt5.QtCore import QObject, QThread, pyqtSignal, pyqtSlot
 from tetris_core.decision import Decision
 from tetris_core.errors import TetrisError
 from tetris_core.processes import all_cores
+from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_model import BoardData
 from tetris_play.agents.agent import Agent, Answer, Request
-from tetris_play.agents.config import AgentConfig
+from tetris_play.agents.config import AgentConfig, make_player
 from tetris_play.agents.factory import make_agent, needs_sandbox
-from tetris_play.agents.requests import PlayAheadRequest, PlayMoreRequest
+from tetris_play.agents.requests import CallRequest, PlayAheadRequest, PlayMoreRequest
 from tetris_play.agents.sandbox import SandboxedAgent
 from tetris_play.agents.stand_in import stand_in_for
 from tetris_ui.ai.kernel_loader import STACK_BYTES, KernelLoader
@@ -32,6 +34,12 @@ class Order(NamedTuple):
     number: int
     config: AgentConfig
     request: Request[Any]
+
+
+@cache
+def _plain_player() -> AgentConfig:
+    """A player that always runs in a child process."""
+    return make_player(DEFAULT_STRATEGY, compiled=False)
 
 
 def _work_out_in_advance(decision: Decision) -> None:
@@ -130,6 +138,10 @@ class AIClient(QObject):
             self._thread.start()
             self._route(Order(self.worker.wanted, config, request))
 
+    def call(self, request: CallRequest, on_answer: Callable[[Any], None]) -> None:
+        """As `ask`, for work that needs no AI. It runs in the child process, which a cancel ends."""
+        self.ask(_plain_player(), request, on_answer)
+
     def cancel(self) -> None:
         self.worker.wanted += 1
         self._waiting = None
@@ -153,7 +165,7 @@ class AIClient(QObject):
         loader = self._kernel_loader
         loader.prepare(order.config)
         self._standing_in = False
-        if loader.plays(order.config):
+        if loader.plays(order.config) or isinstance(order.request, CallRequest):
             self._ordered.emit(order)
         elif not order.request.needs_kernels:
             config = stand_in_for(order.config)

@@ -1,25 +1,25 @@
 """The way from a file or a dropped text to the screen that shows it. Code is never run this way."""
 
-import re
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PyQt5.QtCore import QMimeData
 
 from tetris_core.errors import InputError
-from tetris_core.text.files import read_text
+from tetris_core.strategy import own_features
+from tetris_core.strategy.value import Strategy
 from tetris_core.translation import tr
-from tetris_lab.formats.detect import is_replay
-from tetris_lab.formats.games import game_in, read_game_in_steps, read_pages
+from tetris_lab.formats.fumen import Page
 from tetris_lab.replay import Replay
-from tetris_lab.replay.reading import MAX_BYTES
 from tetris_ui.app.views import Views
+from tetris_ui.context import inputs
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.file_dialogs import ANY_FILE
 from tetris_ui.context.game_position import GamePosition
+from tetris_ui.context.inputs import OwnOpener, Source
 from tetris_ui.panels.strategy_panel import choose_strategy
-
-_OPENER_STAGE = re.compile(r"^[ \t]*(\[\[ *stage *\]\]|stage *=)", re.MULTILINE)  # which no strategy has
-_READ_AT_ONCE = 20_000  # characters; a longer game is read in Review, which shows the progress
 
 
 def can_drop(data: QMimeData) -> bool:
@@ -37,55 +37,48 @@ class Opener:
         self._context.files.ask_to_open(tr("Open"), ANY_FILE, self.open)
 
     def open(self, path: Path) -> None:
-        """A strategy, an opener, a game or a position."""
+        """Opens a strategy, an opener, a game or a position."""
+        source = Source(str(path))
         suffix = path.suffix.lower()
-        with self._context.reading():
-            if suffix == ".py":
+        if suffix == ".py":
+            with self._context.reading():
                 raise InputError(
                     tr(
                         "{path} is a program. To run it for its features, choose AI → Load a plug-in.",
                         path=path,
                     )
                 )
-            text = read_text(path, MAX_BYTES)
-            if suffix == ".toml" and _OPENER_STAGE.search(text):
-                self._views.train().show_page("openers").add(text, path.name)
-            elif suffix == ".toml":
-                choose_strategy(self._context, path)
-                player = self._context.settings.player
-                self._context.notice.inform(tr("The AI now plays {player}.", player=player.shown_name))
-            elif suffix == ".replay":
-                self._review(text, str(path))
-            else:
-                self._open_text(text, str(path))
+        elif suffix == ".toml":
+            plugins = list(own_features.loaded.values())
+            self._open(source, partial(inputs.read_strategy_or_opener, plugins=plugins))
+        else:
+            self._open(source, inputs.read_game_or_position)
 
     def open_dropped(self, data: QMimeData) -> None:
         files = [url.toLocalFile() for url in data.urls() if url.isLocalFile()]
         if files:
             self.open(Path(files[0]))
         else:
-            with self._context.reading():
-                self._open_text(data.text(), tr("the dropped text"))
-
-    def _open_text(self, text: str, origin: str) -> None:
-        if is_replay(text):
-            self._review(text, origin)
-            return
-        # Read first, so that bad text leaves the screen as it is.
-        pages = read_pages(text, origin)
-        if game := game_in(pages, origin):
-            self._views.review().opening.take(game, origin)
-        else:
-            self._views.position().show_pages(pages)
+            self._open(Source(tr("the dropped text"), data.text()), inputs.read_game_or_position)
 
     def _review(self, text: str, origin: str) -> None:
-        if len(text) > _READ_AT_ONCE:
-            self._views.review().opening.read(text, origin)
-            return
-        with self._context.reading():
-            *_, replay = read_game_in_steps(text, origin)
-            assert isinstance(replay, Replay)
-            self._views.review().opening.take(replay, origin)
+        self._open(Source(origin, text), inputs.read_game)
+
+    def _open(self, source: Source, reader: Callable[[Source], Any]) -> None:
+        """Reads first, so that bad input leaves the screen as it is."""
+        self._context.read(source, reader, partial(self._show, source.origin))
+
+    def _show(self, origin: str, content: Replay | list[Page] | OwnOpener | Strategy) -> None:
+        if isinstance(content, Replay):
+            self._views.review().opening.take(content, origin)
+        elif isinstance(content, OwnOpener):
+            self._views.train().show_page("openers").add(content)
+        elif isinstance(content, Strategy):
+            choose_strategy(self._context, content)
+            player = self._context.settings.player
+            self._context.notice.inform(tr("The AI now plays {player}.", player=player.shown_name))
+        else:
+            self._views.position().show_pages(content)
 
     def _edit(self, position: GamePosition) -> None:
         self._views.position().show_from_game(position)

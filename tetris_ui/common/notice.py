@@ -17,7 +17,7 @@ _NOTICE_MS = 6000
 _LONGEST_TROUBLE = 900
 _EARLIER_TROUBLES = 5  # that stay beside a new one
 _MARGIN = 4
-_SIDE_MARGIN = 12
+MARGINS = (12, _MARGIN, _MARGIN, _MARGIN)
 _TALLEST = 120  # a longer message scrolls
 
 
@@ -37,7 +37,7 @@ class Notice(QFrame):
         self._text.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Ignored)
         layout = widgets.across(self._text, widgets.button(tr("Dismiss"), self.dismiss))
         layout.setStretch(0, 1)
-        layout.setContentsMargins(_SIDE_MARGIN, _MARGIN, _MARGIN, _MARGIN)
+        layout.setContentsMargins(*MARGINS)
         self.setLayout(layout)
         self.hide()
 

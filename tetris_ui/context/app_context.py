@@ -1,17 +1,22 @@
 """The parts that every screen needs, and the one way to change a setting."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from typing import Any
 
 from PyQt5.QtCore import QObject, pyqtSignal
 from PyQt5.QtWidgets import QWidget
 
 from tetris_core.errors import TetrisError, warnings_to
+from tetris_core.translation import tr
 from tetris_ui.ai.kernel_loader import KernelLoader
+from tetris_ui.ai.task import Task, Value
+from tetris_ui.common import widgets
 from tetris_ui.common.notice import Notice
 from tetris_ui.common.theme import Theme, make_theme
 from tetris_ui.context.file_dialogs import FileDialogs
+from tetris_ui.context.inputs import Source
 from tetris_ui.sound.speaker import Speaker
 from tetris_ui.storage.autosave import Autosave
 from tetris_ui.storage.settings import Settings
@@ -36,6 +41,8 @@ class AppContext(QObject):
         self.files = FileDialogs(window, self.notice)
         self.user_data = UserData(self.notice.warn)
         self.kernel_loader = KernelLoader(self)
+        self.foot = widgets.down(self.notice, spacing=0)  # of the window
+        self.reader = self.new_task(self.reading)
         self._settings = self.user_data.settings.load()
         self.speaker = Speaker(self)
         self.settings_changed.connect(self._set_volume)
@@ -63,6 +70,21 @@ class AppContext(QObject):
     def save_settings(self) -> None:
         self._autosave.note_saved()
         self.user_data.settings.save(self._settings)
+
+    def new_task(self, reporting: Callable[[], AbstractContextManager[None]]) -> Task:
+        task = Task(self.window, self.kernel_loader, reporting)
+        self.foot.addWidget(task.bar)
+        return task
+
+    def read(
+        self,
+        source: Source,
+        reader: Callable[[Source], Value | Iterator[float | Value]],
+        use: Callable[[Value], None],
+    ) -> None:
+        """Gives `use` what the reader makes of the source, unless it is refused or other input follows."""
+        title = tr("Reading {origin}…", origin=source.name)
+        self.reader.run(title, partial(reader, source), use, try_here=source.is_short)
 
     def reporting(self) -> AbstractContextManager[None]:
         return self.notice.reporting()

@@ -1,12 +1,14 @@
 """The details of the AI: its strategy, its search, and its weights."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PyQt5.QtCore import QSignalBlocker, Qt
 from PyQt5.QtWidgets import QFormLayout, QWidget
 
+from tetris_core.strategy import own_features
 from tetris_core.strategy.limits import DEFAULT_DEPTH, EXHAUSTIVE_DEPTH, MAX_BEAM, MAX_DEPTH
 from tetris_core.strategy.reading import StrategyLike, bundled_strategies
 from tetris_core.translation import tr
@@ -15,6 +17,7 @@ from tetris_play.agents.titles import strategy_title
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.file_dialogs import STRATEGIES
+from tetris_ui.context.inputs import Source, read_strategy
 from tetris_ui.panels.choices import strategy_titles
 from tetris_ui.panels.weights import StrategyEditor, WeightsPanel
 
@@ -100,9 +103,11 @@ class StrategyPanel(QWidget):
         self._idle_note.setHidden(in_use)
 
     def load(self) -> None:
-        self._context.files.ask_to_open(
-            tr("Load a strategy"), STRATEGIES, lambda path: choose_strategy(self._context, path)
-        )
+        def read(path: Path) -> None:
+            reader = partial(read_strategy, plugins=list(own_features.loaded.values()))
+            self._context.read(Source(str(path)), reader, partial(choose_strategy, self._context))
+
+        self._context.files.ask_to_open(tr("Load a strategy"), STRATEGIES, read)
 
     def save(self) -> None:
         self._context.files.ask_to_save(tr("Save the strategy"), STRATEGIES, "my-strategy.toml", self.save_as)

@@ -1,7 +1,6 @@
 """The perfect clears of the typed queue."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -15,7 +14,6 @@ from tetris_core.text.files import write_atomically
 from tetris_core.translation import tr, tr_count
 from tetris_lab.formats.fumen import MAX_PAGES
 from tetris_lab.perfect.export import solution_fumen, solutions_fumen
-from tetris_play.agents.agent import Request, Searcher
 from tetris_play.agents.perfect_clears import (
     PerfectClearRequest,
     Solution,
@@ -36,19 +34,6 @@ _MOST_SOLUTIONS = MAX_PAGES  # so that one fumen can hold them all
 _PIECES_FOR_THE_MARK = 11  # four lines, and one piece for hold; the mark is looked for at every stroke
 
 
-@dataclass(frozen=True)
-class _FumenRequest(Request[str]):
-    """Thousands of pages take seconds, which the window must not wait for."""
-
-    cells: bytes
-    solutions: tuple[Solution, ...]
-
-    needs_kernels = False
-
-    def answer(self, searcher: Searcher) -> Iterator[str]:
-        yield solutions_fumen(self.cells, self.solutions)
-
-
 class SolutionsPanel(QWidget):
     changed = pyqtSignal()  # `chosen` is another
 
@@ -56,7 +41,7 @@ class SolutionsPanel(QWidget):
         super().__init__()
         self._context = context
         self._client = AIClient(self, context.kernel_loader)
-        self._encoder = AIClient(self, context.kernel_loader)
+        self._encoder = context.new_task(context.reporting)
         self._cells = EMPTY
         self.chosen: Playout | None = None
         self.status = TextBlock(34, 13, centred=True)
@@ -66,7 +51,6 @@ class SolutionsPanel(QWidget):
         self.setLayout(widgets.down(widgets.across(self.status, self.export), self.gallery, spacing=2))
         self.gallery.chosen.connect(self._show_chosen)
         self._client.failed.connect(self.say)
-        self._encoder.failed.connect(context.notice.warn)
 
     def look_for_one(self, seen: Snapshot) -> None:
         """For the mark beside the board."""
@@ -104,7 +88,6 @@ class SolutionsPanel(QWidget):
 
     def shut_down(self) -> None:
         self._client.close()
-        self._encoder.close()
 
     def _make_menu(self) -> QMenu:
         menu = QMenu(self)
@@ -134,9 +117,8 @@ class SolutionsPanel(QWidget):
         self.changed.emit()
 
     def _encode_all(self, use: Callable[[str], None]) -> None:
-        self._context.notice.inform(tr("Making the fumen…"))
-        request = _FumenRequest(self._cells, tuple(self.gallery.solutions))
-        self._encoder.ask(solver_config(self._context), request, use)
+        encode = partial(solutions_fumen, self._cells, self.gallery.solutions)
+        self._encoder.run(tr("Making the fumen…"), encode, use, try_here=False)
 
     def _ask_to_save(self, fumen: str) -> None:
         data = f"{fumen}\n".encode()

@@ -17,13 +17,13 @@ from tetris_lab.formats.convert import BoardSetup
 from tetris_lab.formats.detect import is_replay
 from tetris_lab.formats.fumen import Page
 from tetris_lab.formats.fumen_text import is_fumen
-from tetris_lab.formats.games import game_in, read_pages
 from tetris_model import BoardData
 from tetris_ui.board.editor import BoardEditor
 from tetris_ui.board.scene import Scene, scene_of
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.game_position import GamePosition
+from tetris_ui.context.inputs import Source, read_position
 from tetris_ui.input.layouts import key_of
 from tetris_ui.input.shortcuts import COPY, PASTE, held_modifiers, shortcut_text
 from tetris_ui.panels.playout_stepper import PlayoutStepper
@@ -110,9 +110,11 @@ class PositionView(QWidget):
             if is_replay(text) and not is_fumen(text):
                 self._context.review_asked.emit(text, tr("the clipboard"))
                 return
-            pages = read_pages(text, tr("the clipboard"))
-            is_game = is_replay(text) or game_in(pages, tr("the clipboard"))
-            self.show_pages(pages, text if is_game else "")
+            self._context.read(
+                Source(tr("the clipboard"), text),
+                read_position,
+                lambda read: self.show_pages(read.pages, text if read.is_game else ""),
+            )
 
     def copy_text(self) -> None:
         rows = board_rows(self._cells) or ["." * 10]

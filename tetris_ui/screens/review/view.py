@@ -100,13 +100,12 @@ class ReviewView(QWidget):
         self._load(replay, own)
 
     def _load(self, replay: Replay, own: bool) -> None:
-        self.opening.stop()
+        self._context.reader.cancel()  # a game that is still being read would replace this one
         self.viewer.timeline.setValue(0)
         self.viewer.timeline.setMaximum(len(replay.moves))
         self.coach.load(replay, own)
 
     def shut_down(self) -> None:
-        self.opening.stop()
         self.coach.close()
 
     def hideEvent(self, event: Any) -> None:
@@ -136,7 +135,6 @@ class ReviewView(QWidget):
 
     def _connect(self) -> None:
         panel = self.panel
-        self.opening.progressed.connect(panel.show_progress)
         self.opening.opened.connect(self.show_replay)
         self.goals.chosen.connect(self.coach.judge_for)
         self.coach.progressed.connect(panel.show_progress)

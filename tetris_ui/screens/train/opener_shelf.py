@@ -7,8 +7,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from tetris_lab.openers.opener import Opener
-from tetris_lab.openers.reading import bundled_openers, read_opener
+from tetris_lab.openers.reading import bundled_openers
 from tetris_ui.storage.disk import Disk, Report
 from tetris_ui.storage.store import Stored, changes
 from tetris_ui.storage.table import Table
@@ -50,7 +49,6 @@ class OpenerShelf:
             self.choices = msgspec.convert(stored.choices, Choices)
         self._known_choices = msgspec.structs.asdict(self.choices)
         self._texts = dict(stored.own)
-        self._read: dict[str, Opener] = {}
 
     @property
     def titles(self) -> Mapping[str, str]:
@@ -61,19 +59,13 @@ class OpenerShelf:
     def is_own(self, key: str) -> bool:
         return key.startswith(_OWN)
 
-    def opener(self, key: str) -> Opener:
-        if not self.is_own(key):
-            return bundled_openers()[key]
-        name = key.removeprefix(_OWN)
-        if name not in self._read:
-            self._read[name] = read_opener(self._texts[name], name)
-        return self._read[name]
+    def text_of(self, key: str) -> str:
+        return self._texts[key.removeprefix(_OWN)]
 
     def add(self, text: str, name: str) -> str:
         """Store an opener beside any other of that name, and return its key."""
         self._texts |= self._table.read().own
         name = _free_name(name, text, self._texts)
-        self._read[name] = read_opener(text, name)
         self._texts[name] = text
         self._save(lambda own: own | {_free_name(name, text, own): text})
         return _OWN + name

@@ -1,6 +1,8 @@
 """The page of openers: which one, how it is drilled, and how far it is built."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -10,16 +12,16 @@ from PyQt5.QtWidgets import QApplication, QComboBox
 
 from tetris_core.errors import InputError
 from tetris_core.rules import Rules
-from tetris_core.text.files import read_text
 from tetris_core.translation import tr, translatable
 from tetris_lab.drills.drill import DRILL_RULES, Outline, Status, Verdict
-from tetris_lab.drills.openers import OpenerDrill
+from tetris_lab.drills.openers import Exercise, OpenerDrill, first_exercise
 from tetris_lab.formats.fumen_text import is_fumen
 from tetris_lab.openers.opener import Opener, Variant
-from tetris_lab.openers.ordering import buildable_variants
+from tetris_lab.openers.reading import bundled_openers
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.file_dialogs import ANY_FILE
+from tetris_ui.context.inputs import OwnOpener, Source, read_own_opener
 from tetris_ui.screens.train import opener_wording
 from tetris_ui.screens.train.bag_share import BagShare
 from tetris_ui.screens.train.opener_picture import OpenerPicture, stage_tiles
@@ -44,6 +46,9 @@ class OpenersPage(DrillPage):
         self._context = context
         self._shelf = OpenerShelf(context.notice.warn)
         self._opener: Opener | None = None
+        self._read_openers = dict(bundled_openers())  # by key
+        self.task = context.new_task(context.reporting)
+        self.task.stopped.connect(self._stopped)
         self._clear_shown_in: object = None  # the game whose perfect clear the player has asked to see
         chosen = self._shelf.choices
         self.opener_choice = widgets.choice(tr("Opener"), ())
@@ -52,7 +57,7 @@ class OpenersPage(DrillPage):
             tr("Side"), {side: tr(title) for side, title in _SIDES.items()}, chosen.side
         )
         self.description = widgets.label(style="muted", wrap=True)
-        self.share = BagShare()
+        self.share = BagShare(context)
         self.picture = OpenerPicture(context)
         self.building = widgets.label(style="lead", wrap=True)
         self.stages = widgets.label(wrap=True)
@@ -80,13 +85,15 @@ class OpenersPage(DrillPage):
         names = (tr("Pasted fumen {number}", number=number) for number in count(1))
         name = next(name for name in names if name not in self._shelf.titles.values())
         with self._context.reading():
-            if not is_fumen(clipboard.text()):
+            text = clipboard.text()
+            if not is_fumen(text):
                 raise InputError(tr("the clipboard holds no fumen, which starts with v115@"))
-            self.add(clipboard.text(), name)
+            self._context.read(Source(name, text), read_own_opener, self.add)
 
-    def add(self, text: str, name: str) -> None:
-        """A fumen, or the text of an opener file."""
-        self._list_openers(self._shelf.add(text, name))
+    def add(self, own: OwnOpener) -> None:
+        key = self._shelf.add(own.text, own.name)
+        self._read_openers[key] = own.opener
+        self._list_openers(key)
 
     # What the view asks
 
@@ -110,6 +117,12 @@ class OpenersPage(DrillPage):
             return drill.outlines()
         return tuple(outline._replace(label="") for outline in drill.outlines())
 
+    def next_exercise(self) -> None:
+        if self.drill:
+            self.drill.next_exercise()
+        else:  # its reading or its first deal was cancelled
+            self._take_opener()
+
     def hint(self) -> None:
         drill = self.drill
         if drill and drill.plan and not drill.build.left:
@@ -121,6 +134,8 @@ class OpenersPage(DrillPage):
         self.numbers.setEnabled(self.outline.isChecked())
         if not self.drill:
             return
+        if not self.drill.waiting:  # as after an undo
+            self.task.cancel()
         build = self.drill.build
         variant = build.variant
         done = self.drill.verdict.status == Status.DONE
@@ -130,6 +145,7 @@ class OpenersPage(DrillPage):
         self.stages.setText(_stage_list(variant, len(variant.stages) if done else build.stage))
 
     def shut_down(self) -> None:
+        self.share.shut_down()
         self._shelf.choices = Choices(
             self.opener_choice.currentData(),
             self.side_choice.currentData(),
@@ -159,7 +175,7 @@ class OpenersPage(DrillPage):
 
     def _ask_for_file(self) -> None:
         def use(path: Path) -> None:
-            self.add(read_text(path), path.name)
+            self._context.read(Source(str(path)), read_own_opener, self.add)
 
         self._context.files.ask_to_open(tr("Open a fumen or an opener"), ANY_FILE, use)
 
@@ -174,9 +190,19 @@ class OpenersPage(DrillPage):
     def _take_opener(self) -> None:
         key = self.opener_choice.currentData()
         self.remove_button.setVisible(self._shelf.is_own(key))
-        self._opener = None
-        with self._context.reporting():
-            self._opener = self._shelf.opener(key)
+        self._show_opener(self._read_openers.get(key))
+        if self._opener is None:
+            source = Source(self.opener_choice.currentText(), self._shelf.text_of(key))
+            title = tr("Reading {origin}…", origin=source.name)
+            self.task.run(title, partial(read_own_opener, source), self._was_read, source.is_short)
+
+    def _was_read(self, own: OwnOpener) -> None:
+        self._read_openers[self.opener_choice.currentData()] = own.opener
+        self._show_opener(own.opener)
+
+    def _show_opener(self, opener: Opener | None) -> None:
+        self.task.cancel()
+        self._opener = opener
         names = self._opener.variant_names if self._opener else []
         options = {name: tr(name) for name in names} if len(names) > 1 else {}
         any_text = tr("Whichever the bag builds") if options else tr("The only one")
@@ -204,11 +230,29 @@ class OpenersPage(DrillPage):
     def _start_drill(self) -> None:
         self.drill = None
         self.share.count((), self._rules())
-        with self._context.reporting():
-            if self._opener:
-                variants = buildable_variants(self._chosen_variants(self._opener), self._rules())
-                self.drill = OpenerDrill(variants, self._rules(), self.skip_bags.isChecked())
-                self.share.count(variants, self._rules())
+        self.changed.emit()
+        if self._opener:
+            variants = self._chosen_variants(self._opener)
+            deal = partial(first_exercise, variants, self._rules(), self.skip_bags.isChecked())
+            self._search(deal, self._begin_drill)
+
+    def _begin_drill(self, dealt: tuple[tuple[Variant, ...], Exercise]) -> None:
+        variants, exercise = dealt
+        rules = exercise.builds[0].rules
+        self.drill = OpenerDrill(variants, rules, self.skip_bags.isChecked(), first=exercise)
+        self.drill.run = self._search
+        self.share.count(variants, rules)
+
+    def _search(self, search: Callable[[], Any], use: Callable[[Any], None]) -> None:
+        def answered(result: Any) -> None:
+            use(result)
+            self.changed.emit()
+
+        self.task.run(tr("Searching for a way to build the opener…"), search, answered)
+
+    def _stopped(self) -> None:
+        if self.drill:
+            self.drill.stop_waiting()
         self.changed.emit()
 
 

@@ -1,0 +1,88 @@
+"""Reads what the user opens, drops or pastes. Long input is read in a child process, so this needs no Qt."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from tetris_core.plugins import register
+from tetris_core.strategy.own_features import Plugin
+from tetris_core.strategy.reading import load_strategy
+from tetris_core.strategy.value import Strategy
+from tetris_core.text.files import is_file, read_text
+from tetris_lab.formats.detect import is_replay
+from tetris_lab.formats.fumen import Page
+from tetris_lab.formats.games import game_in, read_game_in_steps, read_pages
+from tetris_lab.openers.opener import Opener
+from tetris_lab.openers.reading import read_opener
+from tetris_lab.replay import Replay
+from tetris_lab.replay.reading import MAX_BYTES
+
+_SHORT = 500  # characters: a fumen can have a move in every three
+_OPENER_STAGE = re.compile(r"^[ \t]*(\[\[ *stage *\]\]|stage *=)", re.MULTILINE)  # which no strategy has
+
+
+class Source(NamedTuple):
+    """A text, or without one the file at `origin`."""
+
+    origin: str
+    text: str | None = None
+
+    @property
+    def name(self) -> str:
+        return Path(self.origin).name
+
+    @property
+    def is_short(self) -> bool:
+        if self.text is not None:
+            return len(self.text) <= _SHORT
+        return is_file(self.origin) and Path(self.origin).stat().st_size <= _SHORT
+
+    def read(self) -> str:
+        return read_text(self.origin, MAX_BYTES) if self.text is None else self.text
+
+
+class OwnOpener(NamedTuple):
+    name: str
+    text: str
+    opener: Opener
+
+
+class Pages(NamedTuple):
+    pages: list[Page]
+    is_game: bool
+
+
+def read_game(source: Source) -> Iterator[float | Replay]:
+    return read_game_in_steps(source.read(), source.origin)
+
+
+def read_position(source: Source) -> Pages:
+    text = source.read()
+    pages = read_pages(text, source.origin)
+    return Pages(pages, is_replay(text) or game_in(pages, source.origin) is not None)
+
+
+def read_game_or_position(source: Source) -> Iterator[float | Replay | list[Page]]:
+    text = source.read()
+    if is_replay(text) or source.origin.lower().endswith(".replay"):
+        yield from read_game_in_steps(text, source.origin)
+    else:
+        pages = read_pages(text, source.origin)
+        yield game_in(pages, source.origin) or pages
+
+
+def read_own_opener(source: Source) -> OwnOpener:
+    text = read_text(source.origin) if source.text is None else source.text
+    return OwnOpener(source.name, text, read_opener(text, source.name))
+
+
+def read_strategy(source: Source, plugins: list[Plugin]) -> Strategy:
+    """`plugins` are those that the window has loaded, of which a child process knows nothing."""
+    register(plugins)
+    return load_strategy(Path(source.origin))
+
+
+def read_strategy_or_opener(source: Source, plugins: list[Plugin]) -> Strategy | OwnOpener:
+    is_opener = _OPENER_STAGE.search(read_text(source.origin))
+    return read_own_opener(source) if is_opener else read_strategy(source, plugins)
