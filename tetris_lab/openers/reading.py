@@ -14,7 +14,6 @@ from tetris_core.game.pieces import ROWS, WIDTH, Piece
 from tetris_core.game.well import EMPTY, LETTERS
 from tetris_core.plain.perfect_clears import clear_heights
 from tetris_core.resources import resource
-from tetris_core.text.files import read_text
 from tetris_core.translation import tr, translatable
 from tetris_lab.formats.fumen import decode_fumen
 from tetris_lab.openers.drawing import Drawing
@@ -44,9 +43,11 @@ class _OpenerFile(msgspec.Struct, forbid_unknown_fields=True):
 
 @cache
 def bundled_openers() -> Mapping[str, Opener]:
-    """By the stems of their files."""
+    """The openers that come with the program, by the stems of their files."""
     paths = sorted(resource("openers").glob("*.toml"))
-    return MappingProxyType({path.stem: parse_opener(read_text(path), path.name) for path in paths})
+    return MappingProxyType(
+        {path.stem: parse_opener(path.read_text(encoding="utf-8"), path.name) for path in paths}
+    )
 
 
 def read_opener(text: str, name: str) -> Opener:
