@@ -36,13 +36,17 @@ def open_search(user):
     return view
 
 
-def test_a_stored_weight_of_a_feature_that_is_gone_is_all_that_is_lost():
+def test_a_strategy_whose_feature_is_gone_is_kept_whole_and_the_rest_plays_under_another_name():
     said = []
     stored = Settings(theme="light").to_json()
     stored["player"]["strategy"] += "level_pairs = 1.0\n"
     Store(config_folder() / "settings.json", 2, said.append).write(stored)
-    assert UserData(said.append).settings.load() == Settings(theme="light")
-    assert said == ["The feature level_pairs no longer exists, so its weight was dropped."]
+    settings = UserData(said.append).settings.load()
+    assert settings.theme == "light"
+    assert settings.player.strategy.name == "dellacherie without level_pairs"
+    assert settings.player.strategy.weights == Settings().player.strategy.weights
+    assert [kept.toml for kept in settings.kept_strategies] == [stored["player"]["strategy"]]
+    assert said[0].startswith("dellacherie needs level_pairs")
 
 
 def test_a_waiting_ai_says_so_and_goes_on_at_its_last_speed(user):

@@ -5,6 +5,7 @@ from PyQt5.QtCore import QPoint, QPointF, Qt
 from PyQt5.QtGui import QWheelEvent
 from PyQt5.QtWidgets import QAbstractSpinBox, QApplication, QComboBox, QSlider
 
+from tetris_core.strategy import own_features
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_ui.panels.weights import WeightsPanel
@@ -72,3 +73,41 @@ def test_the_wheel_changes_no_control(window):
         wheel = QWheelEvent(QPointF(), QPointF(), turn, turn, Qt.NoButton, Qt.NoModifier, 0, False)
         QApplication.sendEvent(control, wheel)
     assert window.context.settings is settings
+
+
+def test_each_edit_that_another_ai_replaces_can_be_chosen_again_in_a_later_run(window, user, qtbot):
+    edits = []
+    for weight in ("-12", "-13"):
+        type_weight(window, qtbot, "holes", "-1")
+        type_weight(window, qtbot, "holes", weight)
+        edits.append(strategy_of(window))
+        user.click(window.play.card.goals["textbook"])
+    assert "Your edited weights are kept" in user.notice
+    window.close()
+    window = user.open()
+    choice = window.play.card.details.strategy
+    for edit in edits:
+        choice.setCurrentText("1. Textbook (dellacherie), edited")
+        choice.activated.emit(choice.currentIndex())
+        assert strategy_of(window) == edit
+    assert len(window.context.settings.kept_strategies) == 1
+
+
+def test_a_plugins_weight_comes_back_with_the_plugin_and_until_then_the_ai_has_another_name(
+    window, user, qtbot, tmp_path
+):
+    plugin = tmp_path / "mine.py"
+    plugin.write_text("def buried(board):\n    return 1\n")
+    window.plugins.load(plugin)
+    user.wait(lambda: "buried" in strategy_of(window).weights)
+    type_weight(window, qtbot, "buried", "-7")
+    whole = strategy_of(window)
+    for _ in range(2):
+        window.close()
+        own_features.loaded.clear()
+        window = user.open()
+        assert strategy_of(window).name == "dellacherie + mine without buried"
+    window.plugins.load(plugin)
+    user.wait(lambda: "buried" in strategy_of(window).weights)
+    assert strategy_of(window) == whole
+    assert window.context.settings.kept_strategies == ()

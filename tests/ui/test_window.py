@@ -14,6 +14,7 @@ from tetris_ai import TetrisAI
 from tetris_core.game.movement import Key
 from tetris_core.rules import RULE_NAMES, SOLO_MODES, make_rules
 from tetris_core.strategy.network import Network
+from tetris_core.strategy.own_features import loaded
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_game import TetrisGame
@@ -138,13 +139,14 @@ def test_a_hint_draws_the_ranking_and_the_plan_and_a_hovered_candidate(user):
     assert why.reason.text() == why.decision.reason(third).text
 
 
-def test_the_goals_offer_a_danger_meter_and_a_deep_search(user):
+def test_the_goals_offer_a_risk_meter_and_a_deep_search(user):
     window = user.open("modern", 1, mode="practice")
     window.context.change_settings(player=replace(window.context.settings.player, budget_ms=20_000))
     why = window.play.card.why
     user.press("H")
     user.click(window.play.card.goals["survive"])
     user.wait(why.meter.isVisible)
+    assert why.meter.accessibleDescription() == f"−{-why.decision.best.features['risk']:.1f}"
     user.click(window.play.card.goals["attack"])
     user.wait(lambda: why.decision and why.decision.beam and why.decision.final)
     assert "beam of" in why.effort.text()
@@ -288,6 +290,7 @@ def test_a_plugin_plays_in_a_process_of_its_own_which_ends_with_the_window(user,
     assert window.game.ai.decision.best.features["mine"] == 20
     window.close()
     assert not is_running(int(pid.read_text()))
+    loaded.clear()  # as in a new process
     assert user.open().context.settings.player.strategy.weights == load_strategy().weights
 
 

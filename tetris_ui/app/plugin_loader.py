@@ -1,11 +1,15 @@
 """Runs users' files of features, one after another, and adds the features to the strategy."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from PyQt5.QtCore import QObject
 
+from tetris_core.errors import InputError
 from tetris_core.plugins import register
+from tetris_core.strategy.reading import load_strategy, parse_strategy
+from tetris_core.strategy.value import Strategy
 from tetris_core.translation import join_items, join_sentences, tr
 from tetris_play.agents.requests import LoadedPlugins, LoadPluginRequest
 from tetris_ui.ai.worker import AIClient
@@ -46,11 +50,27 @@ class PluginLoader(QObject):
 
     def _add_to_strategy(self, features: list[str], file_name: str) -> None:
         player = self._context.settings.player
-        old = player.strategy
+        old = self._whole(player.strategy)
         weights = dict.fromkeys(features, 0.0) | dict(old.weights)
         name = old.name if weights.keys() == old.weights.keys() else f"{old.name} + {file_name}"
         strategy = replace(old, name=name, weights=weights, own_features={})
-        self._context.change_settings(player=replace(player, strategy=strategy), details_open=True)
+        self._context.change_settings(
+            player=replace(player, strategy=strategy),
+            details_open=True,
+            kept_strategies=self._context.settings.kept_strategies,  # no weight is lost
+        )
+
+    def _whole(self, strategy: Strategy) -> Strategy:
+        """The kept strategy that this one stands in for, if its plug-ins are now loaded, or else itself."""
+        for kept in reversed(self._context.settings.kept_strategies):
+            with suppress(InputError):
+                whole = parse_strategy(kept.toml)
+                rest = {
+                    name: weight for name, weight in whole.weights.items() if name not in whole.own_features
+                }
+                if whole.own_features and strategy.weights == (rest or load_strategy().weights):
+                    return whole
+        return strategy
 
     def _failed(self, message: str) -> None:
         self._context.notice.warn(message)

@@ -62,9 +62,7 @@ def _term_line(gap: Gap) -> Line:
     meaning = feature.meaning
     if gap.name == "risk":
         label = tr("Relative risk")
-        meaning = tr(
-            "The chance of topping out soon, as a multiple of move 1's. A score counts its logarithm."
-        )
+        meaning = tr("The network's risk, as a multiple of move 1's. A score counts its logarithm.")
     elif gap.name == "death_chance":
         label = tr("Danger if attacked")
     return Line(label, meaning, gap.winner, gap.loser, gap.lead, gap.name)

@@ -1,6 +1,5 @@
-"""The danger meter, and numbers in short."""
+"""The risk meter, and numbers in short."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,7 +12,7 @@ from tetris_ui.board.painting import LEFT, RIGHT, sized_font
 from tetris_ui.common.theme import colour
 from tetris_ui.context.app_context import AppContext
 
-_SAFEST_LOG = math.log(1e-9)
+_LOWEST_SHOWN = -20.0  # the risk at which the bar is empty
 _HEAD = 8  # rows
 _MOST_DECIMALS = 4
 
@@ -35,45 +34,37 @@ def short_number(value: float, decimals: int) -> str:
     return text.replace("-", "−")
 
 
-def odds(log_risk: float) -> str:
-    if log_risk < _SAFEST_LOG:
-        return tr("under 1 in a billion")
-    chances = float(f"{math.exp(-min(0.0, log_risk)):.2g}")
-    if chances < 10:
-        return f"{1 / chances:.0%}"
-    if chances >= 1e6:
-        return tr("1 in {millions:g} million", millions=chances / 1e6)
-    return tr("1 in {chances:,.0f}", chances=chances)
+class RiskMeter(QWidget):
+    """Shows the network's output as a score. As odds it would hold only for the rules of its training."""
 
-
-class DangerMeter(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
-        self.log_risk = _SAFEST_LOG
+        self.risk: float | None = _LOWEST_SHOWN
         self.setFixedHeight(28)
-        self.setAccessibleName(tr("Danger"))
-        self.setToolTip(
-            tr("The network's estimate of topping out within about 100 pieces, if it saw no previews")
-        )
+        self.setAccessibleName(tr("Risk score"))
+        self.setToolTip(tr("The network's score for the last board of the best plan. Lower is safer"))
 
-    def show_risk(self, log_risk: float) -> None:
-        if log_risk == self.log_risk:
-            return
-        self.log_risk = log_risk
-        self.setAccessibleDescription(odds(log_risk))
-        self.update()
+    def show_risk(self, risk: float | None) -> None:
+        """None means that even the best plan tops out."""
+        if risk != self.risk:
+            self.risk = risk
+            self.setAccessibleDescription(self._text())
+            self.update()
+
+    def _text(self) -> str:
+        return tr("tops out") if self.risk is None else short_number(self.risk, 1)
 
     def paintEvent(self, event: Any) -> None:
         theme = self._context.theme
-        share = min(1.0, max(0.03, 1 - self.log_risk / _SAFEST_LOG))
+        share = min(1.0, max(0.03, 1 - (self.risk or 0.0) / _LOWEST_SHOWN))
         ink = theme.good if share < 0.65 else theme.warning if share < 0.85 else theme.best
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.Antialiasing)
             painter.setFont(sized_font(12))
             for side, text, shade in (
-                (LEFT, tr("Danger, playing alone"), theme.muted),
-                (RIGHT, odds(self.log_risk), theme.text),
+                (LEFT, self.accessibleName(), theme.muted),
+                (RIGHT, self._text(), theme.text),
             ):
                 painter.setPen(colour(shade))
                 painter.drawText(QRectF(0, 0, self.width(), 16), side, text)

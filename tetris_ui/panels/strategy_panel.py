@@ -10,7 +10,7 @@ from PyQt5.QtWidgets import QFormLayout, QWidget
 
 from tetris_core.strategy import own_features
 from tetris_core.strategy.limits import DEFAULT_DEPTH, EXHAUSTIVE_DEPTH, MAX_BEAM, MAX_DEPTH
-from tetris_core.strategy.reading import StrategyLike, bundled_strategies
+from tetris_core.strategy.reading import StrategyLike, bundled_strategies, parse_strategy
 from tetris_core.translation import tr
 from tetris_play.agents.config import MAX_BUDGET_MS, AgentConfig, make_player
 from tetris_play.agents.titles import strategy_title
@@ -20,15 +20,19 @@ from tetris_ui.context.file_dialogs import STRATEGIES
 from tetris_ui.context.inputs import Source, read_strategy
 from tetris_ui.panels.choices import strategy_titles
 from tetris_ui.panels.weights import StrategyEditor, WeightsPanel
+from tetris_ui.storage.settings import KeptStrategy
 
 
 def choose_strategy(context: AppContext, strategy: StrategyLike, depth: int | None = None) -> None:
-    """What the user has chosen apart from the strategy stays as it is."""
+    """Make a strategy the user's AI. What they have chosen apart from it stays as it is."""
     old = context.settings.player
     player = make_player(
         strategy, depth, straight_only=old.straight_only, budget_ms=old.budget_ms, compiled=old.compiled
     )
+    kept = context.settings.kept_strategies
     context.change_settings(player=player, hints_follow_mode=False)
+    if not set(context.settings.kept_strategies) <= set(kept):
+        context.notice.inform(tr("Your edited weights are kept, at the end of the list under Details."))
 
 
 class StrategyPanel(QWidget):
@@ -120,8 +124,13 @@ class StrategyPanel(QWidget):
         self._change(strategy=strategy)
 
     def _chosen(self) -> None:
-        if name := self.strategy.currentData():
-            choose_strategy(self._context, name)
+        choice = self.strategy.currentData()
+        if isinstance(choice, KeptStrategy):
+            with self._context.reporting():  # its plug-in may not be loaded
+                choose_strategy(self._context, parse_strategy(choice.toml))
+            self._show()
+        elif choice:
+            choose_strategy(self._context, choice)
 
     def _change(self, **changes: Any) -> None:
         self._context.change_settings(player=replace(self._player, bot=(), **changes))
@@ -143,6 +152,8 @@ class StrategyPanel(QWidget):
         self.strategy.clear()
         for name, title in strategy_titles().items():
             self.strategy.addItem(title, name)
+        for number, kept in enumerate(self._context.settings.kept_strategies, 1):
+            self.strategy.addItem(f"{number}. {strategy_title(kept.name)}", kept)
         shown_name = tr("a hosted bot") if player.bot else strategy_title(strategy.name)
         if player.bot or strategy.name not in bundled_strategies():
             self.strategy.addItem(shown_name)

@@ -45,13 +45,17 @@ class StrategyEditor(QObject):
         return self._context.settings.player.strategy
 
     def edit(self, **changes: Any) -> None:
-        """An edit that undoes the last difference gives the strategy its own name back."""
+        """Change the strategy. An edit that undoes the last difference gives it its own name back."""
         original = self.original
         name = self.strategy.name.removesuffix(EDITED) + EDITED
         edited = replace(self.strategy, name=name, description="", **changes)
         if replace(edited, name=original.name, description=original.description) == original:
             edited = original
-        self._context.change_settings(player=replace(self._context.settings.player, bot=(), strategy=edited))
+        settings = self._context.settings
+        self._context.change_settings(
+            player=replace(settings.player, bot=(), strategy=edited),
+            kept_strategies=settings.kept_strategies,  # an edit is no choice of another AI
+        )
 
     def set_weight(self, feature: str, weight: float) -> None:
         self.edit(weights={**self.strategy.weights, feature: weight})

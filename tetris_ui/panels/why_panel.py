@@ -16,7 +16,7 @@ from tetris_ui.common.text_block import TextBlock
 from tetris_ui.common.theme import colour
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.clear_advice import ClearAdvice
-from tetris_ui.panels.gauges import DangerMeter
+from tetris_ui.panels.gauges import RiskMeter
 from tetris_ui.panels.key_row import KeyRow
 from tetris_ui.panels.ranking import Ranking
 from tetris_ui.panels.reason_block import ReasonBlock
@@ -40,7 +40,7 @@ class WhyPanel(QWidget):
         self._block = ReasonBlock(context)
         self.reason = self._block.sentences
         self.bars = self._block.bars
-        self.meter = DangerMeter(context)
+        self.meter = RiskMeter(context)
         self.table = Ranking(context)
         self.effort = TextBlock(32, 11, "muted")
         self.open_search = widgets.button(
@@ -75,7 +75,7 @@ class WhyPanel(QWidget):
         if decision and best:
             self.lead.setText(tr("Best: {move}", move=move_in_brief(best)))
             self.effort.setText(_effort(decision, self.depth_asked))
-            self.meter.show_risk(0.0 if DEATH in best.contributions else best.features.get("risk", 0.0))
+            self.meter.show_risk(None if DEATH in best.contributions else best.features.get("risk", 0.0))
             self._compare(decision)
         else:
             self.lead.setText(headline)

@@ -15,14 +15,15 @@ from tetris_core.rules import Rules, make_rules
 from tetris_core.strategy.limits import DEFAULT_DEPTH
 from tetris_core.strategy.reading import load_strategy, parse_strategy
 from tetris_core.strategy.value import Strategy, feature_names
-from tetris_core.translation import tr, tr_count
+from tetris_core.translation import tr
 from tetris_play.agents.config import AgentConfig
+from tetris_play.agents.titles import EDITED
 from tetris_play.handling import Handling
 from tetris_ui.common.theme import THEMES
 from tetris_ui.input.bindings import DEFAULT_BINDINGS, Bindings, check_bindings
 from tetris_ui.sound.sounds import FULL_VOLUME
 from tetris_ui.storage.disk import Report
-from tetris_ui.storage.store import Stored
+from tetris_ui.storage.store import FrozenStored, Stored
 
 FORMAT = 2
 _NAMED_SPEEDS = {"step": 0.0, "turbo": math.inf}  # JSON has no infinity
@@ -30,6 +31,17 @@ _FORMAT_1_SPEEDS = ("step", 0.5, 1, 2, 3, 5, 8, 15, 30, 60, "turbo")
 
 ClearMark = Literal["never", "unranked", "always"]  # when Play marks a perfect clear
 Language = Literal["", "en", "zh_CN"]  # "" is the system's
+
+
+class KeptStrategy(FrozenStored, frozen=True):
+    """Weights that may exist nowhere else, kept while another AI is chosen."""
+
+    name: str
+    toml: str
+
+    @classmethod
+    def of(cls, strategy: Strategy) -> Self:
+        return cls(strategy.name, strategy.to_toml())
 
 
 class _StoredHandling(Stored):
@@ -83,11 +95,21 @@ class Settings:
     language: Language = ""  # from the next start
     volume: Annotated[int, Meta(ge=0, le=FULL_VOLUME)] = 50  # per cent
     muted: bool = False
+    kept_strategies: tuple[KeptStrategy, ...] = ()
 
     def changed(self, **changes: Any) -> Self:
-        """A user who changes who plays has chosen an AI, which then gives the hints too."""
-        if "player" in changes and _identity(changes["player"]) != _identity(self.player):
+        """A changed copy. A newly chosen AI gives the hints, and the edited weights it replaces are kept."""
+        old = self.player.strategy
+        player = changes.get("player", self.player)
+        if _identity(player) != _identity(self.player):
             changes = {"hints_follow_mode": False} | changes
+        if "player" in changes:
+            kept = self.kept_strategies
+            if EDITED in old.name and _tuning(player.strategy) != _tuning(old):
+                kept = _with(kept, KeptStrategy.of(old))
+            in_use = KeptStrategy.of(player.strategy)
+            kept = changes.get("kept_strategies", kept)
+            changes["kept_strategies"] = tuple(each for each in kept if each != in_use)
         return replace(self, **changes)
 
     def to_json(self) -> dict[str, Any]:
@@ -97,11 +119,12 @@ class Settings:
             "rules": asdict(self.rules),
             "player": msgspec.to_builtins(_stored_player(self.player)),
             "speed": speed_names.get(self.speed, self.speed),
+            "kept_strategies": msgspec.to_builtins(self.kept_strategies),
         }
 
     @classmethod
     def from_json(cls, data: dict[str, Any], version: int, report: Report = lambda text: None) -> Self:
-        """What the file leaves out keeps its default."""
+        """Read stored settings. What the file leaves out keeps its default."""
         if version == 1:
             data = data | {"speed": _FORMAT_1_SPEEDS[msgspec.convert(data, _Format1Speed).speed]}
         file: Any = msgspec.convert(cls().to_json() | data, _SettingsFile)
@@ -109,11 +132,13 @@ class Settings:
         check_bindings(keys)
         if file.theme not in THEMES:
             raise InputError(unknown(tr("theme"), file.theme, THEMES))
+        player, incomplete = _player_from(file.player, report)
         values: dict[str, Any] = msgspec.structs.asdict(file) | {
             "keys": keys,
             "handling": Handling(**msgspec.structs.asdict(file.handling)),
             "rules": Rules(**msgspec.structs.asdict(file.rules)),
-            "player": _player_from(file.player, report),
+            "player": player,
+            "kept_strategies": _with(file.kept_strategies, *incomplete),
             "speed": _NAMED_SPEEDS[file.speed] if isinstance(file.speed, str) else file.speed,
         }
         if "hints_follow_mode" not in data:  # an older file, in which only the player can show a choice
@@ -134,55 +159,51 @@ _SettingsFile = msgspec.defstruct(
 )
 
 
+def _with(kept: tuple[KeptStrategy, ...], *more: KeptStrategy) -> tuple[KeptStrategy, ...]:
+    return tuple(dict.fromkeys((*kept, *more)))
+
+
+def _tuning(strategy: Strategy) -> object:
+    return strategy.weights, strategy.escape, strategy.drift, strategy.network
+
+
 def _identity(player: AgentConfig) -> object:
     """What makes one AI another, as opposed to how it is run."""
-    strategy = player.strategy
-    return (
-        strategy.name,
-        strategy.weights,
-        strategy.escape,
-        strategy.drift,
-        player.depth,
-        player.beam,
-        player.bot,
-    )
+    return player.strategy.name, _tuning(player.strategy), player.depth, player.beam, player.bot
 
 
 def _stored_player(player: AgentConfig) -> _StoredPlayer:
-    # Users' own features are left out: their code runs only when its file is named again.
-    strategy = player.strategy
-    built_in = {
-        name: weight for name, weight in strategy.weights.items() if name not in strategy.own_features
-    }
-    kept = replace(strategy, weights=built_in) if built_in else load_strategy()
-    return _StoredPlayer(player.depth, player.straight_only, player.beam, player.budget_ms, kept.to_toml())
+    toml = player.strategy.to_toml()
+    return _StoredPlayer(player.depth, player.straight_only, player.beam, player.budget_ms, toml)
 
 
-def _strategy_from(text: str, report: Report) -> Strategy:
-    """A feature that a student added to features.py may have been taken out again since."""
-    table = tomllib.loads(text)
+def _player_from(stored: _StoredPlayer, report: Report) -> tuple[AgentConfig, list[KeptStrategy]]:
+    """The stored player, and its whole strategy if that weighs a feature which is not loaded.
+
+    A plug-in runs only when its file is named again. Until then the other weights play, under another name.
+    """
+    table = tomllib.loads(stored.strategy)
     weights = msgspec.convert(table.get("weights", {}), dict[str, Any])
-    gone = [name for name in weights if name.lower() not in feature_names()]
-    if not gone:
-        return parse_strategy(text)
-    kept = {name: weight for name, weight in weights.items() if name not in gone}
-    strategy = parse_strategy(tomli_w.dumps(table | {"weights": kept})) if kept else load_strategy()
-    report(
-        tr_count(
-            "The feature {names} no longer exists, so its weight was dropped.",
-            "The features {names} no longer exist, so their weights were dropped.",
-            len(gone),
-            names=listed(gone),
+    missing = [name for name in weights if name.lower() not in feature_names()]
+    incomplete = []
+    if missing:
+        name = str(table.get("name", ""))
+        incomplete.append(KeptStrategy(name, stored.strategy))
+        table |= {
+            "name": f"{name.replace(EDITED, '')} without {', '.join(missing)}",
+            "description": "",
+            "weights": {feature: weight for feature, weight in weights.items() if feature not in missing},
+        }
+        strategy = parse_strategy(tomli_w.dumps(table)) if table["weights"] else load_strategy()
+        report(
+            tr(
+                "{strategy} needs {features}, so another AI plays. "
+                "To have it back, load its plug-in from the AI menu.",
+                strategy=name,
+                features=listed(missing),
+            )
         )
-    )
-    return strategy
-
-
-def _player_from(stored: _StoredPlayer, report: Report) -> AgentConfig:
-    return AgentConfig(
-        _strategy_from(stored.strategy, report),
-        stored.depth,
-        straight_only=stored.straight_only,
-        beam=stored.beam,
-        budget_ms=stored.budget_ms,
-    )
+    else:
+        strategy = parse_strategy(stored.strategy)
+    player = AgentConfig(strategy, stored.depth, stored.straight_only, stored.beam, stored.budget_ms)
+    return player, incomplete

@@ -1,11 +1,12 @@
 """The settings on disk. A window writes only those that it has changed, so two never undo each other's."""
 
+import hashlib
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from tetris_core.errors import InputError
-from tetris_core.text.files import make_folder, write_atomically
+from tetris_core.text.files import write_atomically
 from tetris_ui.input.bindings import check_bindings
 from tetris_ui.storage.disk import Disk
 from tetris_ui.storage.settings import FORMAT, Settings
@@ -50,14 +51,19 @@ class SettingsFile:
             check_bindings(entry_by_entry["keys"])
         except InputError:  # the two windows have given one key to different actions
             del entry_by_entry["keys"]
-        return merged | entry_by_entry
+        kept = "kept_strategies"
+        others = [each for each in theirs[kept] if each not in (*before[kept], *ours[kept])]
+        return merged | entry_by_entry | {kept: [*others, *ours[kept]]}
 
     def _with_network_kept(self, settings: Settings) -> Settings:
-        """A copy of our own, so that the settings outlive the user's file."""
+        """The settings with a copy of the player's network, so that they outlive the user's file."""
         strategy = settings.player.strategy
         if not strategy.network:
             return settings
-        copy = make_folder(self._store.path.parent) / "settings-network.npz"
+        digest = hashlib.sha256(strategy.network.data).hexdigest()[
+            :12
+        ]  # a kept strategy may name an older copy
+        copy = self._store.path.with_name(f"settings-network-{digest}.npz")
         write_atomically(copy, strategy.network.data)
         strategy = replace(strategy, network=replace(strategy.network, path=str(copy)))
         return replace(settings, player=replace(settings.player, strategy=strategy))

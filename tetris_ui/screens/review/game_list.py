@@ -7,6 +7,7 @@ from PyQt5.QtCore import QModelIndex, QStringListModel, Qt
 from PyQt5.QtWidgets import QComboBox, QListView
 
 from tetris_core.translation import tr
+from tetris_ui.common import widgets
 from tetris_ui.screens.review.recorded_names import shown_title
 from tetris_ui.storage.history import GameResult
 from tetris_ui.storage.user_data import UserData
@@ -28,7 +29,7 @@ class GameList(QStringListModel):
         self._box = box
         self._user_data = user_data
         self._results: dict[str, GameResult] = {}
-        self._rows = _Rows()
+        self._rows = widgets.named(_Rows(), box.accessibleName())
         self._rows.setUniformItemSizes(True)
         self._rows.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         box.setView(self._rows)

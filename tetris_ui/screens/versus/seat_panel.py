@@ -23,7 +23,7 @@ _GO_MS = 400
 
 
 def caption(decision: Decision | None, with_reason: bool) -> str:
-    """There is time to read a reason only in a pause. Until then, the outlook takes its place."""
+    """The best move with its reason, or with its attack while there is no time to read a reason."""
     if not (decision and decision.best):
         return ""
     best = tr("Best: {move}.", move=move_in_brief(decision.best))
@@ -31,14 +31,12 @@ def caption(decision: Decision | None, with_reason: bool) -> str:
         rival = decision.candidates[first_rival(decision.candidates, decision.escaping)]
         return join_sentences((best, decision.reason(rival).text))
     values = {term.name: term.value for term in decision.best.terms}
-    if not values.keys() >= {"attack", "expected_attack", "death_chance"}:
+    if not values.keys() >= {"attack", "expected_attack"}:
         return best
     outlook = tr(
-        "Attack: {attack:.0f} planned, {expected_attack:.0f} more expected. "
-        "Danger if attacked: {death_chance:.0%}.",
+        "Attack: {attack:.0f} planned, {expected_attack:.0f} more expected.",
         attack=values["attack"],
         expected_attack=values["expected_attack"],
-        death_chance=values["death_chance"],
     )
     return f"{best}\n{outlook}"
 
