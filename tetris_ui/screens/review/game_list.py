@@ -31,9 +31,9 @@ class GameList(QStringListModel):
         self._results: dict[str, GameResult] = {}
         self._rows = widgets.named(_Rows(), box.accessibleName())
         self._rows.setUniformItemSizes(True)
-        self._rows.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         box.setView(self._rows)
         box.setModel(self)
+        self._rows.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
 
     def refill(self, path: str, title: str) -> None:
         """List the games and choose the one at `path`. If it is none of them, the heading is its `title`."""
