@@ -9,6 +9,7 @@ from helpers import PATIENCE_SECONDS, ROOT, SAMPLES
 
 from tetris_core.rules import make_rules
 from tetris_core.strategy.network import bundled_network
+from tetris_core.strategy.reading import parse_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_play.handling import Handling
 from tetris_ui.storage.scores import rules_code, rules_text
@@ -156,6 +157,14 @@ def test_the_report_of_an_unreadable_file_names_the_cause(name, change, cause, u
     user_data.scores.all()
     (report,) = reports
     assert cause in report.removeprefix(f"Could not read {path}")
+
+
+def test_stored_earlier_positions_and_kept_strategies_open(user_folder):
+    shutil.copytree(SAMPLES / "kept-work", user_folder)
+    user_data = UserData(pytest.fail)
+    (kept,) = user_data.settings.load().kept_strategies
+    assert parse_strategy(kept.toml).weights == {"holes": -9}
+    assert [position.queue for position in user_data.position.load()] == ["O", "TI"]
 
 
 def test_a_score_table_keeps_the_key_that_stored_scores_have():
