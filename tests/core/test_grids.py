@@ -123,6 +123,11 @@ def test_many_remarks_are_counted():
     assert notes[3:] == ["b: further lines taken as remarks: 497, up to line 500"]
 
 
+def test_rows_past_the_limit_of_lines_are_not_dropped():
+    with pytest.raises(InputError, match="2,000 lines"):
+        parse_board("word\n" * 2001 + "####..####")
+
+
 def test_a_blank_line_in_a_board_gets_a_note_unless_every_row_has_one():
     notes = []
     with warnings_to(notes.append):

@@ -16,6 +16,7 @@ from tetris_core.text.board import parse_board, read_board
 from tetris_lab.formats.convert import BoardSetup, as_position, as_replay
 from tetris_lab.formats.detect import parse_input
 from tetris_lab.formats.fumen import Page, decode_fumen, encode_fumen
+from tetris_lab.formats.games import read_game_in_steps
 from tetris_lab.replay import load_replay, parse_replay
 
 FOUR_ROWS = "v115@9gF8DeF8DeF8DeF8NeAgH"
@@ -124,6 +125,15 @@ def test_among_words_and_comments(text):
 def test_of_several_the_first_is_read_with_a_note(between):
     with pytest.warns(InputWarning, match="it holds 1 more fumen; the first is read"):
         assert parse_input(FOUR_ROWS + between + OTHER, "it") == decode_fumen(FOUR_ROWS)
+
+
+def test_a_long_game_is_read_in_steps_and_uses_up_its_quiz():
+    drops = [Placement(Piece.O, 0, 2 * (number % 5), 0) for number in range(100)]
+    pages = game_pages("", *drops, comment="#Q=[](O)" + "O" * 99 + "TIL SZ;the end")
+    *shares, replay = read_game_in_steps(encode_fumen(pages), "it")
+    assert shares == [0.32, 0.64, 0.96]
+    assert len(replay.moves) == 100
+    assert decode_fumen(encode_fumen(pages))[-1].comment == "#Q=[](O)TILSZ;the end"
 
 
 def test_a_board_of_full_rows_is_read_back(lab):

@@ -52,7 +52,7 @@ def _is_title(line: str) -> bool:
     """Return whether a line without a weight is a title. One that names a feature must be refused."""
     if "=" in line or line.startswith("["):
         return False
-    name = re.split(r"\s*[-+:;,\t\d]", line.lower(), maxsplit=1)[0].strip("\"' ").replace(" ", "_")
+    name = re.split(r"[-+:;,\t\d]", line.lower(), maxsplit=1)[0].strip("\"' ").replace(" ", "_")
     names = [*feature_names(), *OPTIONS]
     return not (name.partition("_")[0] in feature_names() or get_close_matches(name[:50], names, 1, _ALIKE))
 

@@ -9,7 +9,7 @@ from tetris_core.game.pieces import ROWS, WIDTH
 from tetris_core.game.well import EMPTY, LETTERS, without_full_rows
 from tetris_core.rules import Rules
 from tetris_core.text.decoding import passed_over
-from tetris_core.text.grid import Line, grid_lines, is_cell
+from tetris_core.text.grid import MAX_LINES, Line, grid_lines, is_cell
 from tetris_core.translation import tr
 
 _QUOTED = 40  # characters of a cell
@@ -64,6 +64,14 @@ def _height_line(lines: list[Line]) -> Line | None:
 def read_board(text: str, height: int, source: str) -> bytes:
     """Return the cells as they are drawn. Words above or below the rows are passed over, with a warning."""
     lines = grid_lines(text)
+    if len(lines) > MAX_LINES:
+        raise InputError(
+            tr(
+                "{source} has more than the limit of {limit:,} lines for a board",
+                source=source,
+                limit=MAX_LINES,
+            )
+        )
     if stated_height := _height_line(lines):
         lines.remove(stated_height)
     places = _places_of_rows(lines) or [index for index, line in enumerate(lines) if line.cells][:1]

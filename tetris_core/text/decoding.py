@@ -18,7 +18,7 @@ _LOOKALIKES = str.maketrans(
 )
 _QUOTED_LINES = 3
 _QUOTED_CHARACTERS = 40
-_LINE_END = re.compile(r"\r*\n|\r")
+_LINE_END = re.compile(r"\r{0,2}\n|\r")  # Windows doubles the \r of a text that it writes twice
 _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
 
 

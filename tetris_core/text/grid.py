@@ -8,14 +8,18 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
 from tetris_core.game.pieces import WIDTH, Piece
 from tetris_core.text.decoding import numbered_lines, plain
 
+MAX_LINES = 2000  # with its remarks; indented JSON takes 12 for a row
+
 _EMPTY = frozenset(["", "FALSE", "NONE", "NULL", "NAN", *"._-·□░▫○"])
 _FILLED = frozenset(["TRUE", "[]", *"#XG@*■█▓▒▪●🟥🟧🟨🟩🟦🟪🟫"])
+_BLANK = ("", "NAN")  # among numbers
 _BLACK = "⬛"
 _WHITE = "⬜"
 _NUMBER = re.compile(r"[0-9]+(\.[0-9]*)?(E[-+][0-9]+)?")
@@ -41,18 +45,18 @@ class Line(NamedTuple):
 
 
 def grid_lines(text: str) -> list[Line]:
-    """Every line that is not blank. One that holds several rows is given once for each."""
-    lines = [
+    """Return the lines that are not blank, up to one past the limit. Each row in a line counts as one."""
+    lines = (
         Line(number, line, *_cells(symbols))
         for number, line in numbered_lines(_without_index(_unpacked(text)))
         if not _PADDING.fullmatch(line)
         for symbols in _rows_in(plain(line).upper().strip())
-    ]
-    return _with_squares_named(lines)
+    )
+    return _with_squares_named(list(islice(lines, MAX_LINES + 1)))
 
 
 def _unpacked(text: str) -> str:
-    """JSON can spread a row over many lines, and can keep its board under a name."""
+    """Return a board in JSON as a row a line, and any other text as it is."""
     if text.lstrip()[:1] in ("[", "{"):
         with suppress(ValueError, RecursionError):
             value = json.loads(text)
@@ -64,7 +68,7 @@ def _unpacked(text: str) -> str:
 
 
 def _without_index(text: str) -> str:
-    """pandas numbers its rows. A table's tabs become commas, so that blank cells at its edges are kept."""
+    """Remove pandas's row numbers, and make a table's tabs commas, which keep blank cells at its edges."""
     if _DATA_FRAME_HEAD.search(text):
         text = _INDEXED_ROW.sub("", _DATA_FRAME_HEAD.sub("", text))
     return "\n".join(
@@ -101,7 +105,7 @@ def _is_list_of_rows(line: str) -> bool:
 
 
 def _between_walls(inside: str) -> list[str]:
-    """Here a space can be an empty cell, and a cell can be two characters wide."""
+    """Return the cells. A space can be an empty one, and a cell can be two characters wide."""
     if "|" in inside:
         cells = [cell.strip() for cell in inside.split("|")]
         return cells[:WIDTH] if cells[WIDTH:] == [""] else cells
@@ -129,17 +133,17 @@ def _split(line: str) -> list[str]:
 
 
 def _cells(symbols: list[str]) -> tuple[list[str], bool]:
-    """The letters, and whether they were written as numbers."""
+    """Return the letters, and whether they were written as numbers."""
     if "".join(symbols) in _COLUMN_NAMES:
         return [], False
-    written = [symbol for symbol in symbols if symbol not in ("", "NAN")]
+    written = [symbol for symbol in symbols if symbol not in _BLANK]
     if written and all(map(_NUMBER.fullmatch, written)):
-        return ["#" if symbol in written and float(symbol) else "." for symbol in symbols], True
+        return ["#" if symbol not in _BLANK and float(symbol) else "." for symbol in symbols], True
     return ["." if symbol in _EMPTY else "#" if symbol in _FILLED else symbol for symbol in symbols], False
 
 
 def _with_squares_named(lines: list[Line]) -> list[Line]:
-    """Black and white squares both stand for empty. Where a board has both, the empty one lies higher."""
+    """Turn black and white squares into letters. Where a board has both, the empty one lies higher."""
     depths = {
         square: [depth for depth, line in enumerate(lines) for cell in line.cells if cell == square]
         for square in (_BLACK, _WHITE)

@@ -1,6 +1,6 @@
 """Turns positions, fumen pages and replays into each other."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -18,6 +18,7 @@ from tetris_lab.replay.checking import with_best_spin
 from tetris_lab.replay.limits import MoveLimit
 from tetris_model import BoardData
 
+_PAGES_A_STEP = 32
 FUMEN_LIMIT = MoveLimit(
     MAX_PAGES, translatable("{origin} has too many moves: a fumen can have at most {limit:,} pages")
 )
@@ -29,7 +30,7 @@ class BoardSetup(NamedTuple):
     hold: Piece | None = None
 
     def game(self, rules: Rules, seed: int | None = None) -> BoardData:
-        """The seed's pieces follow the queue."""
+        """Return a game that starts here. The seed's pieces follow the queue."""
         model = BoardData.from_text("\n".join(board_rows(self.cells)), queue_text(self.queue), rules, seed)
         model.hold = self.hold if rules.traits.has_hold else None
         return model
@@ -51,7 +52,7 @@ def as_pages(content: Replay | list[Page]) -> list[Page]:
 
 
 def as_position(pages: Sequence[Page], number: int = 0) -> BoardSetup:
-    """The queue is the page's quiz if it has one, or else the moves from that page on."""
+    """Return a page's position. Its queue is its quiz, or else the moves from that page on."""
     page = pages[number]
     cells = without_full_rows(page.cells)
     if quiz := read_quiz(page.comment):
@@ -61,25 +62,34 @@ def as_position(pages: Sequence[Page], number: int = 0) -> BoardSetup:
 
 
 def as_replay(content: Replay | list[Page], origin: str, **settings: Any) -> Replay:
-    """Pages must follow from each other by legal moves: under modern rules, unless told otherwise."""
+    """Return the game that the pages are: under modern rules, unless `settings` say otherwise."""
     if isinstance(content, Replay):
         return content
+    *_, replay = replay_in_steps(content, origin, **settings)
+    assert isinstance(replay, Replay)
+    return replay
+
+
+def replay_in_steps(pages: list[Page], origin: str, **settings: Any) -> Iterator[float | Replay]:
+    """Yield the share of the moves checked so far, and at last the replay. Each move must be legal."""
     rules = make_rules(settings.pop("rules", None) or "modern", **settings)
     try:
-        return _replayed(content, origin, rules)
+        yield from _replayed(pages, origin, rules)
     except IllegalMoveError:
         if settings.get("half_turns") is not None:
             raise
-        return _replayed(content, origin, make_rules(rules, half_turns=True))
+        yield from _replayed(pages, origin, make_rules(rules, half_turns=True))
 
 
-def _replayed(pages: list[Page], origin: str, rules: Rules) -> Replay:
+def _replayed(pages: list[Page], origin: str, rules: Rules) -> Iterator[float | Replay]:
     moves = [(number, page, page.move) for number, page in enumerate(pages, 1) if page.move]
     first = moves[0][1] if moves else pages[0]
     position = BoardSetup(without_full_rows(first.cells), tuple(at.piece for _, _, at in moves))
     model = position.game(rules, seed=0)
     recorder = Recorder(model)
     for number, page, at in moves:
+        if number % _PAGES_A_STEP == 0:
+            yield number / len(pages)
         with at_page(origin, number):
             if stack_of(without_full_rows(page.cells)) != model.stack:
                 raise IllegalMoveError(
@@ -90,4 +100,4 @@ def _replayed(pages: list[Page], origin: str, rules: Rules) -> Replay:
     comments = [page.comment for page in pages if page.comment]
     quizzes_played_on = {page.next_comment for page in pages if page.next_comment != page.comment}
     comments = [comment for comment in dict.fromkeys(comments) if comment not in quizzes_played_on]
-    return replace(recorder.replay(), fixed_queue=position.queue, comments=comments, ending="")
+    yield replace(recorder.replay(), fixed_queue=position.queue, comments=comments, ending="")

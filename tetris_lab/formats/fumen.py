@@ -25,6 +25,8 @@ MAX_PAGES = 20_000
 _FIELD = (HEIGHT + 1) * WIDTH  # with a row under the floor, which a flag pushes in
 _DIGITS = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
 _VALUES = (0, Piece.I, Piece.L, Piece.O, Piece.Z, Piece.T, Piece.J, Piece.S, GARBAGE)  # by fumen's number
+_TO_VALUES = bytes(_VALUES).ljust(256)  # for bytes.translate
+_DIGIT_VALUES = bytes.maketrans(_DIGITS.encode(), bytes(range(len(_DIGITS))))
 _ROTATIONS = (2, 1, 0, 3)  # by fumen's number
 _RISE = 1
 _MIRROR = 2
@@ -67,25 +69,33 @@ def _index(x: int, y: int) -> int:
     return (HEIGHT - 1 - y) * WIDTH + x
 
 
-def _after(field: list[int], at: Placement | None, flags: int) -> list[int]:
-    """The board that a page leaves for the next."""
+def _rows(field: bytes) -> list[bytes]:
+    """Return the rows above the floor, in the order that they have in the field."""
+    return [field[start : start + WIDTH] for start in range(0, HEIGHT * WIDTH, WIDTH)]
+
+
+def _after(field: bytes, at: Placement | None, flags: int) -> bytes:
+    """Return the board that a page leaves for the next."""
     if flags & _UNLOCKED:
         return field
-    field = field.copy()
     if at:
+        drawn = bytearray(field)
         for x, y in at.cells:
-            field[_index(x, y)] = _VALUES.index(at.piece)
-    *rows, under = (field[start : start + WIDTH] for start in range(0, _FIELD, WIDTH))
-    rows = [[0] * WIDTH] * HEIGHT + [row for row in rows if 0 in row]
+            drawn[_index(x, y)] = _VALUES.index(at.piece)
+        field = bytes(drawn)
+    rows = [row for row in _rows(field) if 0 in row]
+    under = field[-WIDTH:]
     if flags & _RISE:
-        rows = [*rows, under]
-        under = [0] * WIDTH
-    return [cell for row in rows[-HEIGHT:] for cell in (row[::-1] if flags & _MIRROR else row)] + under
+        rows.append(under)
+        under = bytes(WIDTH)
+    if flags & _MIRROR:
+        rows = [row[::-1] for row in rows]
+    return (b"".join(rows[-HEIGHT:]) + under).rjust(_FIELD, b"\0")
 
 
 class _Reader:
     def __init__(self, data: str, height: int) -> None:
-        self.data = data
+        self.data = data.encode().translate(_DIGIT_VALUES)
         self.height = height
         self.size = (height + 1) * WIDTH
         self.at = 0
@@ -95,19 +105,22 @@ class _Reader:
         self.at = self.at + digits
         if len(text) < digits:
             raise InputError(tr("it is cut off"))
-        return sum(_DIGITS.index(digit) << 6 * place for place, digit in enumerate(text))
+        return sum(digit << (6 * place) for place, digit in enumerate(text))
 
-    def changed(self, field: list[int]) -> tuple[list[int], int]:
-        """The new field, and how many later pages share it."""
-        new = [0] * (_FIELD - self.size)
+    def changed(self, field: bytes) -> tuple[bytes, int]:
+        """Return the new field, and how many later pages share it."""
+        new = bytes(_FIELD - self.size)
         while len(new) < _FIELD:
             change, run = divmod(self.number(2), self.size)
             if change == _UNCHANGED and run + 1 == self.size and len(new) + self.size == _FIELD:
                 return field, self.number(1)
-            cells = [cell + change - _UNCHANGED for cell in field[len(new) : len(new) + run + 1]]
-            if len(cells) <= run or min(cells) < 0 or max(cells) >= len(_VALUES):
+            cells = field[len(new) : len(new) + run + 1]
+            shift = change - _UNCHANGED
+            if len(cells) <= run or (
+                shift and (min(cells) + shift < 0 or max(cells) + shift >= len(_VALUES))
+            ):
                 raise InputError(tr("its board is damaged"))
-            new += cells
+            new += bytes(cell + shift for cell in cells) if shift else cells
         return new, 0
 
     def action(self) -> tuple[Placement | None, int]:
@@ -173,7 +186,7 @@ def decode_fumen(text: str, origin: str = "") -> list[Page]:
 
 
 def _pages(reader: _Reader, origin: str) -> list[Page]:
-    field = [0] * _FIELD
+    field = bytes(_FIELD)
     repeats = 0
     comment = ""
     pages: list[Page] = []
@@ -186,7 +199,7 @@ def _pages(reader: _Reader, origin: str) -> list[Page]:
             field, repeats = (field, repeats - 1) if repeats else reader.changed(field)
             at, flags = reader.action()
             comment = reader.comment() if flags & _COMMENT else comment
-        cells = bytes(_VALUES[cell] for y in range(HEIGHT) for cell in field[_index(0, y) : _index(WIDTH, y)])
+        cells = b"".join(reversed(_rows(field))).translate(_TO_VALUES)
         pages.append(Page(cells.ljust(len(EMPTY), b"\0"), at, comment, locks=not flags & _UNLOCKED))
         comment = pages[-1].next_comment
         field = _after(field, at, flags)
@@ -220,7 +233,7 @@ def _action(at: Placement | None, flags: int) -> int:
 
 def encode_fumen(pages: Iterable[Page]) -> str:
     digits: list[int] = []
-    field = [0] * _FIELD
+    field = bytes(_FIELD)
     comment = ""
     counter = 0  # `counter` is where the count of unchanged pages stands
     for number, page in enumerate(pages):
@@ -234,9 +247,7 @@ def encode_fumen(pages: Iterable[Page]) -> str:
                     height=HEIGHT,
                 )
             )
-        new = [
-            _VALUES.index(page.cells[y * WIDTH + x]) for y in reversed(range(HEIGHT)) for x in range(WIDTH)
-        ] + [0] * WIDTH
+        new = bytes(map(_VALUES.index, b"".join(reversed(_rows(page.cells))))) + bytes(WIDTH)
         if new == field and counter and digits[counter] < 63:
             digits[counter] += 1
         else:

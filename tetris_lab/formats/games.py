@@ -8,7 +8,7 @@ from tetris_core.rules import MAX_HEIGHT
 from tetris_core.text.board import has_board, is_meant_as_a_board
 from tetris_core.text.files import MEGABYTE
 from tetris_core.translation import tr
-from tetris_lab.formats.convert import as_pages, as_replay
+from tetris_lab.formats.convert import as_pages, as_replay, replay_in_steps
 from tetris_lab.formats.detect import is_replay, parse_input, read_replay_in_steps
 from tetris_lab.formats.fumen import Page
 from tetris_lab.formats.fumen_text import is_fumen
@@ -16,7 +16,7 @@ from tetris_lab.replay import Replay
 
 
 def game_in(pages: list[Page], origin: str) -> Replay | None:
-    """Pages are a game if they follow from each other by moves. Any others are positions."""
+    """Return the game that the pages are, or None if they do not follow from each other by moves."""
     try:
         return as_game(pages, origin)
     except TetrisError:
@@ -37,9 +37,13 @@ def as_game(content: Replay | list[Page], origin: str, **settings: Any) -> Repla
 
 
 def read_game_in_steps(text: str, origin: str) -> Iterator[float | Replay]:
-    """The share read so far, again and again, and at last the replay."""
+    """Yield the share read so far, again and again, and at last the replay."""
     if not is_replay(text) and (is_fumen(text) or has_board(text) or text.startswith("[{")):
-        yield as_game(parse_input(text, origin), origin)
+        content = parse_input(text, origin)
+        if isinstance(content, list) and any(page.move for page in content):
+            yield from replay_in_steps(content, origin)
+        else:
+            yield as_game(content, origin)
         return
     try:
         yield from read_replay_in_steps(text, origin)

@@ -1,11 +1,13 @@
 """Fumen's way to give a queue: a comment `#Q=[hold](current)rest`, which each page's move uses up."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from tetris_core.game.pieces import Piece, parse_queue, queue_text
 
 _QUIZ = re.compile(r"#Q=\s*\[([IOTSZJL]?)\]\s*\(([IOTSZJL]?)\)([IOTSZJL\s]*)(.*)", re.DOTALL)
+_IN_REACH = 3  # a move uses two pieces of the queue at most, and the third is then the current one
 
 
 class Quiz(NamedTuple):
@@ -15,14 +17,14 @@ class Quiz(NamedTuple):
 
     @property
     def comment(self) -> str:
-        """Once the pieces are used up, what is left is the words after the semicolon."""
+        """The quiz as a comment. Once its pieces are used up, that is the words after its semicolon."""
         if not (self.queue or self.hold):
             return self.remark.removeprefix(";")
         letters = queue_text(self.queue)
         return f"#Q=[{self.hold.name if self.hold else ''}]({letters[:1]}){letters[1:]}{self.remark}"
 
     def after(self, piece: Piece) -> "Quiz":
-        """A piece that no hold can bring leaves it as it is."""
+        """Return the quiz once the piece is played. One that no hold can bring leaves it as it is."""
         if self.queue[:1] == (piece,):
             queue, hold = self.queue[1:], self.hold
         elif self.hold == piece:
@@ -36,12 +38,18 @@ class Quiz(NamedTuple):
         return Quiz(queue, hold, self.remark)
 
 
-def read_quiz(comment: str) -> Quiz | None:
+def read_quiz(comment: str, most: int | None = None) -> Quiz | None:
+    """Return the comment's quiz, if it has one. Pieces past the first `most` stay letters, in its remark."""
     found = _QUIZ.match(comment)
-    return found and Quiz(parse_queue(found[2] + found[3]), Piece[found[1]] if found[1] else None, found[4])
+    if not found:
+        return None
+    letters = found[2] + "".join(found[3].split())
+    queue = parse_queue(letters[:most])
+    return Quiz(queue, Piece[found[1]] if found[1] else None, letters[len(queue) :] + found[4])
 
 
+@lru_cache(maxsize=16)  # thousands of pages can inherit one long comment
 def next_comment(comment: str, played: Piece | None) -> str:
-    """What the next page says, unless it has a comment of its own."""
-    quiz = read_quiz(comment)
+    """Return what the next page says, unless it has a comment of its own."""
+    quiz = read_quiz(comment, _IN_REACH)
     return quiz.after(played).comment if quiz and played else comment
