@@ -36,6 +36,7 @@ WAYS = {
     "digits": drawn("1", "0"),
     "digits under a title": "Game 12 of 30\n" + drawn("8", "0", " "),
     "csv": "0,1,2,3,4,5,6,7,8,9\n" + drawn("1", "0", ",") + "\n,,,,,,,,,",
+    "csv under a title": "My board,,,,,,,,,\n" + drawn("1", "0", ","),
     "csv with blank cells": drawn("x", "", ";"),
     "excel with blank cells": drawn("1", "", "\t"),
     "nan for empty": drawn("1.0", "NaN", ","),

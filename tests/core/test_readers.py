@@ -136,7 +136,10 @@ def test_a_name_comes_through_as_it_was_typed(name, encoding, weight, tmp_path):
     assert load_strategy(tmp_path / "s.toml").name == name
 
 
-@pytest.mark.parametrize("first", ["landing height: -1", "Landing-Height -1", "landing_height；-1,0"])
+@pytest.mark.parametrize(
+    "first",
+    ["landing height: -1", "Landing-Height -1", "landing_height；-1,0", "sep=,\nlanding_height,-1E+00"],
+)
 def test_a_first_weight_is_read_however_it_is_typed(first):
     assert parse_strategy(f"{first}\nholes: -4").weights == {"landing_height": -1, "holes": -4}
 
@@ -182,7 +185,15 @@ def test_an_unknown_name_of_two_words_is_found_in_its_line():
 
 @pytest.mark.parametrize(
     "first",
-    ["hoels: 4", "bumpines 2", "landing height: minus one", "my term, 3", "Complete lines 1", "cleared 2"],
+    [
+        "hoels: 4",
+        "bumpines 2",
+        "landing height: minus one",
+        "my term, 3",
+        "Complete lines 1",
+        "cleared 2",
+        "<b>holes</b>,-4.5",
+    ],
 )
 def test_a_faulty_first_weight_is_refused_and_not_taken_for_a_title(first):
     with pytest.raises(InputError, match="line 1"):

@@ -69,11 +69,12 @@ def test_a_pattern_lists_the_queues_that_fail(lab):
 
 @pytest.mark.parametrize(
     ("pattern", "solved", "queues"),
-    [  # solution-finder's counts, but for the last two, which repeat the row before them
+    [  # solution-finder's counts, and then other ways to write the third
         ("T,L,[SZ],[IO],J\nO,J,[SZ],[IT],L\n", 5, 8),
         ("J,*p4;O,*p4", 921, 1680),
         ("# the L is still in hold; so it is first\nL,*p4", 585, 840),
         ("'L,*p4' # quoted", 585, 840),
+        ('```text\n"L","*p4",,\n```', 585, 840),
         ("L,*p4;L,[SZ]p2,[IO]p2", 585, 840),
     ],
 )

@@ -20,6 +20,7 @@ _PART = re.compile(
     r"(?P<piece>[IOTSZJL])|(?:\*|\[(?P<negated>\^?)(?P<set>[IOTSZJL]*)\])(?:P(?P<count>[0-9]{1,9})|(?P<all>!))?"
 )
 _PARTS = re.compile(f"(?:{_PART.pattern})+")
+_WRAPPING = re.compile(r"""```\w*|['"\x1a]""")  # Markdown's fence, quotes, and Windows's end-of-file mark
 _QUIZ = re.compile(r"^\s*#Q=\s*\[(\w?)\]\s*\((\w?)\)")  # fumen's queue, whose # starts no comment
 
 
@@ -56,7 +57,7 @@ def parse_patterns(text: str) -> tuple[Pattern, ...]:
         (number, bare)
         for number, line in enumerate(lines, 1)
         for each in _QUIZ.sub(r"\1\2", line).partition("#")[0].split(";")
-        if (bare := each.strip(" \t,'\"\x1a"))  # as a shell quotes it, or a spreadsheet pads it
+        if (bare := _WRAPPING.sub("", each).strip(" \t,"))  # a spreadsheet pads a row with commas
     ]
     if len(written) > MAX_PATTERNS:
         raise InputError(

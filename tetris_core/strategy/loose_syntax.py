@@ -10,9 +10,11 @@ from tetris_core.translation import tr
 
 _TYPED_WEIGHT = re.compile(
     r"""["']?(?P<name>\w+(?:[ -][^\W\d]\w*){0,3})["']?(?P<separator>\s*[=:;,\s]\s*)["']?"""
-    r"""(?P<sign>[-+]?)\s*(?P<whole>\d*)(?:(?P<point>[.,])(?P<fraction>\d*))?["']?[\s;,]*(#.*)?"""
+    r"""(?P<sign>[-+]?)\s*(?P<whole>\d*)(?:(?P<point>[.,])(?P<fraction>\d*))?"""
+    r"""(?P<exponent>[eE][-+]?\d+)?["']?[\s;,]*(#.*)?"""
 )
 _OWN_WORDS = re.compile(r"""(?i)\s*(name|description|network)\s*[=＝:：]\s*["“”](.*)["“”][\s;,]*""")
+_LAST_CELL_IS_A_NUMBER = re.compile(r"[;,\t] ?[-+]?[0-9][0-9.]{0,30}$")
 _LONGEST_WEIGHT = 500  # characters in its line
 _ALIKE = 0.8  # difflib's ratio, from which a word is a misspelt name
 
@@ -27,7 +29,7 @@ def to_toml(text: str, source: str) -> str:
         weight = _TYPED_WEIGHT.fullmatch(line) if len(line) < _LONGEST_WEIGHT else None
         if weight and not (weight["whole"] or weight["fraction"]):
             weight = None
-        if not line.strip(",;") or line.startswith(("#", "```")):
+        if not line.strip(",;") or line.startswith(("#", "```", "sep=")):
             lines.append("")
         elif in_title := (in_title and not weight and _is_title(line)):
             lines.append("")
@@ -50,7 +52,7 @@ def to_toml(text: str, source: str) -> str:
 
 def _is_title(line: str) -> bool:
     """Return whether a line without a weight is a title. One that names a feature must be refused."""
-    if "=" in line or line.startswith("["):
+    if "=" in line or line.startswith("[") or _LAST_CELL_IS_A_NUMBER.search(line):
         return False
     name = re.split(r"[-+:;,\t\d]", line.lower(), maxsplit=1)[0].strip("\"' ").replace(" ", "_")
     names = [*feature_names(), *OPTIONS]
@@ -61,4 +63,8 @@ def _weight_line(weight: re.Match[str]) -> str:
     sign, whole, point, fraction = weight.group("sign", "whole", "point", "fraction")
     check_unambiguous(f"{sign}{whole}{point or ''}{fraction or ''}")
     name = re.sub("[ -]", "_", weight["name"])
-    return f"{name} = {sign}{int(whole or 0)}" + (f".{fraction}" if fraction else "")
+    return (
+        f"{name} = {sign}{int(whole or 0)}"
+        + (f".{fraction}" if fraction else "")
+        + (weight["exponent"] or "")
+    )

@@ -122,6 +122,8 @@ def _is_meant_as_a_row(line: Line, numeric: bool) -> bool:
         return len(cells) == WIDTH or (numeric and len(cells) >= _FEWEST_NUMBERS)
     if numeric and sum(cell.isdigit() for cell in cells) >= WIDTH - _MOST_SLIPS:
         return len(cells) <= WIDTH + _MOST_SLIPS
+    if cells and len(cells[0]) > 1 and set(cells[1:]) == {"."}:  # a title in a spreadsheet's first column
+        return False
     runs = (list(run) for are_cells, run in groupby(cells, is_cell) if are_cells)
     has_a_row_among_words = any(
         len(run) >= WIDTH - _MOST_CELLS_OFF and "." in run and len(set(run)) > 1 for run in runs
