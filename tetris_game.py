@@ -16,11 +16,11 @@ with reporting_failed_start():
     from tetris_play.live_match import check_versus_rules
     from tetris_play.match import VERSUS_RULES
     from tetris_ui.app import application
+    from tetris_ui.app.file_opener import FileOpener, can_drop
     from tetris_ui.app.flags import read_flags
     from tetris_ui.app.language import prepare_language
     from tetris_ui.app.log_file import start_logging
     from tetris_ui.app.menus import add_menus
-    from tetris_ui.app.opener import Opener, can_drop
     from tetris_ui.app.placing import place_window
     from tetris_ui.app.plugin_loader import PluginLoader
     from tetris_ui.app.views import PLAY, Views
@@ -52,7 +52,7 @@ class TetrisGame(QMainWindow):
             self.context, model, seed if model else None
         )  # the session, its timer and the AI's thread
         self.views = Views(self.context, self.game)
-        self.opener = Opener(self.context, self.views)
+        self.opener = FileOpener(self.context, self.views)
         self.plugins = PluginLoader(self.context)
         self.play = self.views.play
         self.ai_toggle = self.play.card.ai_toggle

@@ -8,8 +8,8 @@ from PyQt5.QtWidgets import QAction, QMainWindow, QMenu
 
 from tetris_core.translation import tr
 from tetris_ui.app.dialogs import BotDialog, NewGameDialog, ScoresDialog
+from tetris_ui.app.file_opener import FileOpener
 from tetris_ui.app.help_dialogs import AboutDialog, HowItWorksDialog, KeysDialog, LogDialog
-from tetris_ui.app.opener import Opener
 from tetris_ui.app.plugin_loader import PluginLoader
 from tetris_ui.app.settings_dialog import SettingsDialog
 from tetris_ui.app.views import LAB, PLAY, POSITION, REVIEW, SEARCH, TRAIN, VERSUS, Views
@@ -34,7 +34,7 @@ def add_menus(
     context: AppContext,
     game: LiveGame,
     views: Views,
-    opener: Opener,
+    opener: FileOpener,
     plugins: PluginLoader,
 ) -> list[QMenu]:
     files = context.files

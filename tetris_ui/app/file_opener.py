@@ -26,7 +26,7 @@ def can_drop(data: QMimeData) -> bool:
     return data.hasUrls() or data.hasText()
 
 
-class Opener:
+class FileOpener:
     def __init__(self, context: AppContext, views: Views) -> None:
         self._context = context
         self._views = views
