@@ -42,6 +42,10 @@ class User:
         (dialog,) = [each for each in self.window.findChildren(QFileDialog) if each.isVisible()]
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
         dialog.accept()
+        self.wait_for_reading()
+
+    def wait_for_reading(self):
+        self.wait(lambda: not self.window.context.reader.busy)
 
     @property
     def notice(self):

@@ -84,7 +84,7 @@ def test_an_opener_goes_to_train_and_every_reader_tells_of_fumens_left_unread(us
     window = user.open()
     views = window.views
     window.opener.open(resource("openers", "tki.toml"))
-    user.wait(lambda: not window.context.reader.busy)
+    user.wait_for_reading()
     assert (views.currentIndex(), views.train().page.title()) == (TRAIN, "tki.toml")
     assert window.context.settings.player.strategy.name == "dellacherie"
 

@@ -9,7 +9,7 @@ from tetris_core.plugins import register
 from tetris_core.strategy.own_features import Plugin
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.strategy.value import Strategy
-from tetris_core.text.files import is_file, read_text
+from tetris_core.text.files import read_text
 from tetris_lab.formats.detect import is_replay
 from tetris_lab.formats.fumen import Page
 from tetris_lab.formats.games import game_in, read_game_in_steps, read_pages
@@ -34,9 +34,8 @@ class Source(NamedTuple):
 
     @property
     def is_short(self) -> bool:
-        if self.text is not None:
-            return len(self.text) <= _SHORT
-        return is_file(self.origin) and Path(self.origin).stat().st_size <= _SHORT
+        """Whether it can be read at once. No file can: its disk may be slow, and it may name a network."""
+        return self.text is not None and len(self.text) <= _SHORT
 
     def read(self) -> str:
         return read_text(self.origin, MAX_BYTES) if self.text is None else self.text

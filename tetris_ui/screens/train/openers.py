@@ -22,6 +22,7 @@ from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.file_dialogs import ANY_FILE
 from tetris_ui.context.inputs import OwnOpener, Source, read_own_opener
+from tetris_ui.input.bindings import key_cap
 from tetris_ui.screens.train import opener_wording
 from tetris_ui.screens.train.bag_share import BagShare
 from tetris_ui.screens.train.opener_picture import OpenerPicture, stage_tiles
@@ -229,6 +230,7 @@ class OpenersPage(DrillPage):
 
     def _start_drill(self) -> None:
         self.drill = None
+        self.banner = ""
         self.share.count((), self._rules())
         self.changed.emit()
         if self._opener:
@@ -253,6 +255,8 @@ class OpenersPage(DrillPage):
     def _stopped(self) -> None:
         if self.drill:
             self.drill.stop_waiting()
+        else:
+            self.banner = tr("{key} tries again", key=key_cap(self._context.settings.keys, "step"))
         self.changed.emit()
 
 
