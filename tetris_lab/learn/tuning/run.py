@@ -12,7 +12,7 @@ import numpy as np
 from tetris_core.game.outcomes import COLUMN
 from tetris_core.strategy.limits import MAX_WEIGHT
 from tetris_core.strategy.value import Strategy
-from tetris_core.text.files import MEGABYTE, read_text
+from tetris_core.text.files import MEGABYTE, read_bytes
 from tetris_core.translation import tr
 from tetris_lab.learn import checkpoints
 from tetris_lab.learn.tuning.config import METHOD_TITLES, TuningConfig
@@ -149,7 +149,7 @@ class Tuning:
 
     def _resume(self) -> None:
         with checkpoints.resuming(self.checkpoint):
-            saved = json.loads(read_text(self.checkpoint, 256 * MEGABYTE))
+            saved = json.loads(read_bytes(self.checkpoint, 256 * MEGABYTE))
             checkpoints.check_header(saved, "tune", self.config.identity(), self.checkpoint)
             for generation in msgspec.convert(saved, _CheckpointBody).history:
                 asked = self._method.ask()  # moves the optimiser's generator on, as the first run did
