@@ -16,7 +16,7 @@ from tetris_core.text.board import parse_board, read_board
 from tetris_lab.formats.convert import BoardSetup, as_position, as_replay
 from tetris_lab.formats.detect import parse_input
 from tetris_lab.formats.fumen import Page, decode_fumen, encode_fumen
-from tetris_lab.formats.games import read_game_in_steps
+from tetris_lab.formats.games import game_in, read_game_in_steps
 from tetris_lab.replay import load_replay, parse_replay
 
 FOUR_ROWS = "v115@9gF8DeF8DeF8DeF8NeAgH"
@@ -134,6 +134,12 @@ def test_a_long_game_is_read_in_steps_and_uses_up_its_quiz():
     assert shares == [0.32, 0.64, 0.96]
     assert len(replay.moves) == 100
     assert decode_fumen(encode_fumen(pages))[-1].comment == "#Q=[](O)TILSZ;the end"
+
+
+def test_one_page_with_its_piece_is_a_position_and_two_are_a_game():
+    pages = decode_fumen("v115@vhBxOJTtB")
+    assert game_in(pages[:1], "it") is None
+    assert len(game_in(pages, "it").moves) == 2
 
 
 def test_a_board_of_full_rows_is_read_back(lab):

@@ -17,6 +17,8 @@ from tetris_lab.replay import Replay
 
 def game_in(pages: list[Page], origin: str) -> Replay | None:
     """Return the game that the pages are, or None if they do not follow from each other by moves."""
+    if len(pages) == 1:  # a position with its piece, such as solution-finder is given
+        return None
     try:
         return as_game(pages, origin)
     except TetrisError:
