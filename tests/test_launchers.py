@@ -114,7 +114,7 @@ def test_pip_runs_again_only_when_a_pinned_package_has_changed(folder):
 @windows
 def test_a_pattern_of_pieces_is_not_taken_for_a_file(tmp_path):
     (tmp_path / "film.mp4").touch()
-    result = subprocess.run([*LAB, "*p4"], cwd=tmp_path, capture_output=True, text=True)
+    result = subprocess.run([*LAB, "bench", "--games", "*p4"], cwd=tmp_path, capture_output=True, text=True)
     assert "*p4" in result.stderr
 
 

@@ -178,5 +178,6 @@ if __name__ == "__main__":
     journey = globals()[sys.argv[1]]
     del sys.argv[:2]
     sys.path[0] = str(Path(sys.argv[0]).parent)
+    QApplication.setAttribute(Qt.AA_DontUseNativeDialogs)  # the system's own cannot be driven from here
     QApplication.exec_ = lambda _: exec_with(journey)
     runpy.run_path(sys.argv[0], run_name="__main__")

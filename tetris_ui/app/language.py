@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable
+from typing import Any
 
 from PyQt5.QtCore import QLibraryInfo, QLocale, QTranslator
 from PyQt5.QtGui import QFontDatabase
@@ -14,17 +15,26 @@ from tetris_ui.app.application import QT_FOLDER
 from tetris_ui.storage.store import config_folder
 
 LANGUAGES = (ENGLISH, CHINESE)
+_QT4_CONTEXTS = {"QPlatformTheme": "QDialogButtonBox", "QWidgetTextControl": "QTextControl"}
+
+
+class _Qt4Translator(QTranslator):
+    """Reads Qt 4's catalogue, the only one in Simplified Chinese that Qt 5.15.2 on Windows has."""
+
+    def translate(self, context: Any, *message: Any) -> Any:  # type: ignore[override]
+        old_context = _QT4_CONTEXTS.get(context, context)
+        return super().translate(old_context, *message) or None  # Qt would show an empty string
 
 
 def choose_language(flag: str | None) -> None:
-    """By the flag, the variable, the setting or the system, in that order. Call it before text is made."""
+    """Set the language by the flag, variable, setting or system, in that order, before any text is made."""
     choices = (flag, os.environ.get(LANGUAGE_VARIABLE), _stored_language())
     chosen = next((choice for choice in choices if choice in LANGUAGES), None)
     use_language(chosen or best_language(QLocale.system().uiLanguages()))
 
 
 def best_language(preferred: Iterable[str]) -> str:
-    """The first that we have, of tags such as "zh-Hans-SG". Traditional Chinese is not one of ours."""
+    """Return the first language that we have, of tags such as "zh-Hans-SG"."""
     for locale in map(QLocale, preferred):
         if locale.script() == QLocale.Script.SimplifiedHanScript:
             return CHINESE
@@ -34,7 +44,7 @@ def best_language(preferred: Iterable[str]) -> str:
 
 
 def _stored_language() -> object:
-    """A fault in the file is reported later, in the chosen language, when all of it is read."""
+    """Return the setting. A fault in the file is reported later, when all of it is read."""
     try:
         return json.loads((config_folder() / "settings.json").read_bytes())["language"]
     except (OSError, ValueError, LookupError, TypeError, RecursionError):
@@ -53,9 +63,11 @@ def prepare_language(application: QApplication) -> str:
     font = application.font()
     font.setFamilies([font.family(), *CHINESE_FONTS, *installed])
     application.setFont(font)
-    translator = QTranslator(application)
     system_folder = QLibraryInfo.location(QLibraryInfo.LibraryLocation.TranslationsPath)
-    folder = QT_FOLDER / "translations" if QT_FOLDER.is_dir() else system_folder
-    translator.load(f"qtbase_{CHINESE}", str(folder))
+    folder = str(QT_FOLDER / "translations") if QT_FOLDER.is_dir() else system_folder
+    translator = QTranslator(application)
+    if not translator.load(f"qtbase_{CHINESE}", folder):
+        translator = _Qt4Translator(application)
+        translator.load(f"qt_{CHINESE}", folder)
     application.installTranslator(translator)
     return ""
