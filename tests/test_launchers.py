@@ -71,6 +71,12 @@ def test_a_chinese_font_is_tried_for_those_who_need_one(arguments, variables, wa
 
 
 @posix
+def test_a_chinese_font_is_tried_once_the_settings_ask_for_chinese(bare_debian, folder):
+    (folder / "settings.json").write_text('{"language": "zh_CN"}')
+    assert "fonts-wqy-microhei" in bare_debian(TETRIS_AI_HOME=str(folder))
+
+
+@posix
 def test_the_library_for_sound_is_tried_once_and_the_game_starts_without_it(bare_debian):
     assert "libpulse-mainloop-glib0" in bare_debian()
     assert bare_debian() == ""
