@@ -54,6 +54,17 @@ def test_a_users_network_stays_chosen_though_its_file_has_gone(user, tmp_path):
     assert user.open().context.settings.player.strategy.network == bundled_network()
 
 
+def test_a_stored_network_of_the_wrong_kind_costs_no_other_setting():
+    stored = Settings(muted=True).to_json()
+    network = json.dumps(str(ROOT / "resources" / "strategies" / "digger.npz"))
+    stored["player"]["strategy"] = f'name = "mine"\nnetwork = {network}\n[weights]\nrisk = -1'
+    reports = []
+    settings = Settings.from_json(stored, stored.get("format", 2), report=reports.append)
+    assert settings.muted
+    assert settings.player.strategy == Strategy("mine", {"risk": -1})
+    assert "without its own network" in reports[0]
+
+
 def test_played_hinted_and_ai_games_are_kept_apart(user):
     window = user.open("classic", 1)
     user.press("Space R H")

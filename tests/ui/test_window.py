@@ -166,9 +166,9 @@ def test_a_dragged_weight_changes_the_advice_and_can_be_saved(user, tmp_path):
 
 def test_an_error_in_the_worker_shows_a_message_and_leaves_the_game_playable(user):
     window = user.open(seed=1)
-    window.context.change_settings(
-        player=AgentConfig(Strategy("broken", {"risk": -1}, network=Network(b"junk")), 2)
-    )
+    broken = Strategy("broken", {"risk": -1})
+    object.__setattr__(broken, "network", Network(b"junk"))  # past the check, so that the worker meets it
+    window.context.change_settings(player=AgentConfig(broken, 2))
     user.click(window.ai_toggle)
     user.wait(lambda: "The AI stopped" in user.notice)
     user.press("Space")

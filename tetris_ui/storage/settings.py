@@ -177,6 +177,17 @@ def _stored_player(player: AgentConfig) -> _StoredPlayer:
     return _StoredPlayer(player.depth, player.straight_only, player.beam, player.budget_ms, toml)
 
 
+def _strategy_from(table: dict[str, Any], report: Report) -> Strategy:
+    """A network that the strategy cannot use is reported and left out, so that the other settings load."""
+    try:
+        return parse_strategy(tomli_w.dumps(table))
+    except InputError as error:
+        if table.pop("network", None) is None:
+            raise
+        report(tr("The stored AI plays without its own network: {error}", error=error))
+        return parse_strategy(tomli_w.dumps(table))
+
+
 def _player_from(stored: _StoredPlayer, report: Report) -> tuple[AgentConfig, list[KeptStrategy]]:
     """The stored player, and its whole strategy if that weighs a feature which is not loaded.
 
@@ -194,7 +205,7 @@ def _player_from(stored: _StoredPlayer, report: Report) -> tuple[AgentConfig, li
             "description": "",
             "weights": {feature: weight for feature, weight in weights.items() if feature not in missing},
         }
-        strategy = parse_strategy(tomli_w.dumps(table)) if table["weights"] else load_strategy()
+        strategy = _strategy_from(table, report) if table["weights"] else load_strategy()
         report(
             tr(
                 "{strategy} needs {features}, so another AI plays. "
@@ -204,6 +215,6 @@ def _player_from(stored: _StoredPlayer, report: Report) -> tuple[AgentConfig, li
             )
         )
     else:
-        strategy = parse_strategy(stored.strategy)
+        strategy = _strategy_from(table, report)
     player = AgentConfig(strategy, stored.depth, stored.straight_only, stored.beam, stored.budget_ms)
     return player, incomplete
