@@ -48,7 +48,8 @@ class RoundRecord(Record):
         """The round so far, from the first seat."""
         players = []
         for contestant, ai in zip(match.setup.contestants, match.ais, strict=True):
-            name = f"level {contestant.level_number}" if contestant.level else ai.config.name
+            level = f"level {contestant.level_number}{ai.config.code_mark}"
+            name = level if contestant.level else ai.config.name
             if contestant == YOU and self.category == "ai" and self.by_hand:
                 players.append(f"{player_text('played', '')}; {player_text('ai', name)}")
             else:

@@ -20,6 +20,8 @@ _WORDINGS = {
     r"(?P<strategy>.+) at depth (?P<depth>\d+)": translatable("{strategy} at depth {depth}"),
     r"versus (?P<player>.+)": translatable("versus {player}"),
     r"level (?P<number>\d+)": translatable("level {number}"),
+    r"level (?P<number>\d+) \(edited code\)": translatable("level {number} (edited code)"),
+    r"level (?P<number>\d+) \(stock code\)": translatable("level {number} (stock code)"),
     r"round (?P<number>\d+)": translatable("round {number}"),
     r"drawn": translatable("drawn"),
     r"unfinished": translatable("unfinished"),
