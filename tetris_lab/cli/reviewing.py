@@ -40,8 +40,8 @@ def review(
     """Grade every move of a game, and say what went wrong."""
     from tetris_lab.cli.saving import check_outputs, output_folder
     from tetris_lab.cli.settings import rule_settings
-    from tetris_lab.coach.goals import goal_named
-    from tetris_lab.coach.judging import MAX_REVIEWED, review_in_steps
+    from tetris_lab.coach.goals import MAX_REVIEWED, goal_named
+    from tetris_lab.coach.judging import review_in_steps
     from tetris_lab.formats.games import as_game
     from tetris_lab.replay.limits import MoveLimit
 

@@ -16,6 +16,7 @@ from tetris_lab.replay import Replay
 from tetris_play.agents.config import AgentConfig
 
 _CELLS_OF_A_PIECE = 4
+MAX_REVIEWED = 100_000  # moves
 _ATTACKING_SHARE = 0.4  # of the lines
 _LINES_OF_A_PERFECT_CLEAR = 4  # as a rule
 
@@ -200,7 +201,7 @@ def goal_of(replay: Replay, name: str | None = None) -> GoalChoice:
         return GoalChoice(_suited(goal_named(name), rules))
     if goal := goal_for(rules):
         return GoalChoice(goal, "mode" if rules.traits.steered else "research", rules.goal.title)
-    lines = sum(move.lines for move in replay.moves)
+    lines = sum(move.lines for move in replay.moves[:MAX_REVIEWED])
     difficult = _difficult_lines(replay)
     if not lines:
         return GoalChoice(GOALS["survive"], "no_lines")
@@ -240,7 +241,7 @@ def _difficult_lines(replay: Replay) -> int:
     cells = replay.start.snapshot().stack.bit_count()
     difficult = 0
     plain = 0  # since the board was last empty
-    for move in replay.moves:
+    for move in replay.moves[:MAX_REVIEWED]:
         cells += _CELLS_OF_A_PIECE - WIDTH * move.lines
         if move.lines and Clear(move.lines, move.placement.spin).difficult:
             difficult += move.lines

@@ -18,7 +18,7 @@ from tetris_kernels.availability import kernels_installed
 from tetris_lab.coach.calibration import hole_cost
 from tetris_lab.coach.excuses import Excuse, excuses_of
 from tetris_lab.coach.finesse import finesse_report
-from tetris_lab.coach.goals import GOALS, CoachGoal, GoalChoice, goal_of
+from tetris_lab.coach.goals import GOALS, MAX_REVIEWED, CoachGoal, GoalChoice, goal_of
 from tetris_lab.coach.hindsight import hindsight_at
 from tetris_lab.coach.judges import Judges
 from tetris_lab.coach.missed_clears import ClearsInView, MissedClear, shortens_the_race
@@ -31,7 +31,6 @@ from tetris_play.agents.agent import Searcher
 from tetris_play.agents.config import make_player, uses_kernels
 from tetris_play.agents.factory import make_local_agent
 
-MAX_REVIEWED = 100_000
 _MOVES_BETWEEN_REPORTS = 8
 # What a move is described by, whoever judges it.
 _DESCRIPTIVE = (

@@ -4,9 +4,7 @@ The parent sends a Job, and perhaps CANCEL. The child sends answers, perhaps a f
 It also sends ALIVE all the time; silence means that it hangs.
 """
 
-import gc
 import logging
-import pickle
 import time
 from collections.abc import Iterator
 from enum import Enum, auto
@@ -23,7 +21,6 @@ SILENCE_SECONDS = 10.0
 _START_SECONDS = 60.0
 _USERS_FILE_SECONDS = 20.0  # to run a file, and to compile its features
 _POLL_SECONDS = 0.01
-_LARGE_MESSAGE = 1 << 20  # bytes
 
 
 class Signal(Enum):
@@ -39,18 +36,6 @@ class Job(NamedTuple):
     config: AgentConfig
     request: Request[Any]
     log_level: int
-
-
-def _unpickled(message: bytes) -> Any:
-    """The message's value. A large one is kept from the collector, whose every pass over it holds the GIL."""
-    if len(message) < _LARGE_MESSAGE:
-        return pickle.loads(message)
-    gc.disable()
-    try:
-        return pickle.loads(message)
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 class SandboxedAgent(Agent):
@@ -115,7 +100,7 @@ class SandboxedAgent(Agent):
                 cancelling = True
                 connection.send(Signal.CANCEL)
             if connection.poll(_POLL_SECONDS):
-                signal, value = _unpickled(connection.recv_bytes())
+                signal, value = connection.recv()
                 self._patience = SILENCE_SECONDS
                 if signal == Signal.DONE:
                     return

@@ -1,11 +1,13 @@
 """What the program does before and round its window: Qt's set-up, Ctrl-C and uncaught errors."""
 
+import gc
 import logging
 import os
 import re
 import signal
 import socket
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn, cast
@@ -24,6 +26,8 @@ log = logging.getLogger(__name__)
 _SWITCH_SECONDS = 0.001  # how long the window may have to wait for a thread that runs plain Python
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 QT_FOLDER = Path(PyQt5.__file__).with_name("Qt5")  # a system's own PyQt5 has none
+_LONG_COLLECTION_SECONDS = 0.02
+_COLLECTIONS_BEFORE_A_FULL_ONE = 3  # with Python's 10, even the first full one is long
 
 
 def locate_qt_plugins() -> None:
@@ -46,6 +50,7 @@ def restart_if_path_is_undecodable() -> None:
 def make_application() -> QApplication:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.setswitchinterval(_SWITCH_SECONDS)
+    _keep_collections_short()
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_EnableHighDpiScaling)
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_UseHighDpiPixmaps)
     # Qt would round a scale of 150% up to 200%, which no laptop's screen has room for.
@@ -54,6 +59,24 @@ def make_application() -> QApplication:
     application.setStyle("Fusion")
     application.setWindowIcon(QIcon(str(resource("icons", "tetris-ai.svg"))))
     return application
+
+
+def _keep_collections_short() -> None:
+    """Exempts what survives a long garbage collection from later ones. Reference counts still free it.
+
+    A collection holds the GIL, and a long replay or review has millions of objects to look through.
+    """
+    started = 0.0
+
+    def watch(phase: str, info: dict[str, int]) -> None:
+        nonlocal started
+        if phase == "start":
+            started = time.thread_time()
+        elif time.thread_time() - started > _LONG_COLLECTION_SECONDS:
+            gc.freeze()
+
+    gc.set_threshold(*gc.get_threshold()[:2], _COLLECTIONS_BEFORE_A_FULL_ONE)
+    gc.callbacks.append(watch)
 
 
 def _connect_to_display() -> QApplication:
