@@ -46,6 +46,7 @@ def test_long_text_is_read_later_with_its_warnings_and_newer_input_wins(user):
     window = user.open("modern", 1)
     drop(window, f"{PAGES} {PAGES}")
     assert window.views.currentIndex() == PLAY
+    assert window.game.session.paused
     user.wait(lambda: window.views.currentIndex() == POSITION)
     position = window.views.position()
     assert position.pages.stepper.count == 300

@@ -1,7 +1,8 @@
 """An agent in a child process, for Python that could hang or hold the GIL. This is the parent's end.
 
 The parent sends a Job, and perhaps CANCEL. The child sends answers, perhaps a failure, and then DONE.
-It also sends ALIVE all the time; silence means that it hangs.
+It also sends ALIVE all the time; silence means that it hangs. A CallRequest is different: it is silent while it
+pickles a large result, and only the end of its process cancels it.
 """
 
 import logging
@@ -93,8 +94,9 @@ class SandboxedAgent(Agent):
         connection = self._child.connection
         started = heard = time.monotonic()
         cancelling = False
+        is_call = isinstance(request, CallRequest)
         while True:
-            if self.cancelled and isinstance(request, CallRequest):  # only the process's end stops a call
+            if self.cancelled and is_call:
                 raise SearchCancelledError(tr("the search was cancelled"))
             if self.cancelled and not cancelling:
                 cancelling = True
@@ -109,7 +111,8 @@ class SandboxedAgent(Agent):
                 if signal != Signal.ALIVE:
                     yield signal, value
             now = time.monotonic()
-            if now > heard + self._patience or (request.users_file and now > started + _USERS_FILE_SECONDS):
+            silent = now > heard + self._patience and not is_call
+            if silent or (request.users_file and now > started + _USERS_FILE_SECONDS):
                 raise PluginError(tr("{culprit} hangs, and was stopped", culprit=self._culprit(request)))
 
     def _culprit(self, request: Request[Any]) -> str:

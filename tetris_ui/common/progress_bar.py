@@ -1,6 +1,6 @@
 """Says what long work is under way, and lets the user cancel it."""
 
-from PyQt5.QtWidgets import QFrame, QProgressBar
+from PyQt5.QtWidgets import QProgressBar, QWidget
 
 from tetris_core.translation import tr
 from tetris_ui.common import widgets
@@ -11,7 +11,7 @@ _BAR_WIDTH = 160
 _LONGEST_TITLE = 60
 
 
-class ProgressBar(QFrame):
+class ProgressBar(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.title = widgets.label()
@@ -19,7 +19,6 @@ class ProgressBar(QFrame):
         self.share = widgets.named(QProgressBar(), tr("Progress"))
         self.share.setTextVisible(False)
         self.share.setFixedWidth(_BAR_WIDTH)
-        self.setObjectName("notice")
         layout = widgets.across(self.title, None, self.share, self.cancel_button)
         layout.setContentsMargins(*MARGINS)
         self.setLayout(layout)
