@@ -30,7 +30,9 @@ if not "%errorlevel%"=="0" goto failed
 "%venv_python%" "%root%scripts\install.py" "%extras%"
 if not "%errorlevel%"=="0" goto failed
 
-set "PYTHONPATH=%root:~0,-1%;%PYTHONPATH%"
+rem An empty entry would stand for the current folder.
+if defined PYTHONPATH set "PYTHONPATH=;%PYTHONPATH%"
+set "PYTHONPATH=%root%%PYTHONPATH%"
 rem So that a bot's command can be tetris-lab.
 set "PATH=%PATH%;%venv%\Scripts"
 rem cmd.exe cannot drop the first word of its arguments without splitting the rest at commas, so Python does.

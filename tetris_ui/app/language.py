@@ -21,7 +21,7 @@ _QT4_CONTEXTS = {"QPlatformTheme": "QDialogButtonBox", "QWidgetTextControl": "QT
 class _Qt4Translator(QTranslator):
     """Reads Qt 4's catalogue, the only one in Simplified Chinese that Qt 5.15.2 on Windows has."""
 
-    def translate(self, context: Any, *message: Any) -> Any:  # type: ignore[override]
+    def translate(self, context: Any, *message: Any) -> Any:
         old_context = _QT4_CONTEXTS.get(context, context)
         return super().translate(old_context, *message) or None  # Qt would show an empty string
 
