@@ -1,8 +1,8 @@
 """An agent in a child process, for Python that could hang or hold the GIL. This is the parent's end.
 
 The parent sends a Job, and perhaps CANCEL. The child sends answers, perhaps a failure, and then DONE.
-It also sends ALIVE all the time; silence means that it hangs. A CallRequest is different: it is silent while it
-pickles a large result, and only the end of its process cancels it.
+It also sends ALIVE all the time; silence means that it hangs. A CallRequest is different: it is silent
+while it pickles a large result, and only the end of its process cancels it.
 """
 
 import logging
