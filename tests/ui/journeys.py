@@ -126,7 +126,8 @@ def play(window):
     window.activateWindow()
     yield from until(window.isActiveWindow)
     for key in (*[Qt.Key_Left] * 4, Qt.Key_Space):
-        QTest.keyClick(window.windowHandle(), key, delay=20)  # at one instant, two presses are a key's repeat
+        QTest.keyClick(window.windowHandle(), key)
+        QTest.qSleep(5)  # a release and a press with one timestamp are a held key's repeat
     button = window.ai_toggle
     QTest.mouseClick(window.windowHandle(), Qt.LeftButton, pos=button.mapTo(window, button.rect().center()))
     yield from until(lambda: window.model.pieces >= 3)
