@@ -3,6 +3,7 @@
 import sys
 from typing import Any
 
+from tetris_core.errors import warnings_to
 from tetris_ui.app.failed_start import reporting_failed_start
 
 with reporting_failed_start():
@@ -129,9 +130,12 @@ class TetrisGame(QMainWindow):
 def main(arguments: list[str] | None = None) -> None:
     application.restart_if_path_is_undecodable()
     start_logging()
-    flags = read_flags(arguments)
+    warnings: list[str] = []
+    with warnings_to(warnings.append):
+        flags = read_flags(arguments)
     qt = application.make_application()
-    font_warning = prepare_language(qt)
+    if font_warning := prepare_language(qt):
+        warnings.append(font_warning)
     window = TetrisGame(flags.rules, flags.seed, **flags.rule_settings)
     window.context.change_settings(player=flags.player_from(window.context.settings.player))
     if flags.player:  # a choice, even of the AI that was already set
@@ -140,8 +144,8 @@ def main(arguments: list[str] | None = None) -> None:
         window.views.versus().challenge(flags.opponent, flags.ai, own_ai=flags.ai and bool(flags.player))
     elif flags.ai:
         window.context.watching_asked.emit()
-    if font_warning:
-        window.context.notice.warn(font_warning)
+    if warnings:
+        window.context.notice.warn("\n".join(warnings))
     if flags.file:
         window.opener.open(flags.file)
     sys.exit(application.run(qt, window, window.context.notice.warn))
