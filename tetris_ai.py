@@ -13,10 +13,10 @@ from tetris_core.decision import Choice, Decision
 from tetris_core.errors import IllegalMoveError, InputError, whole_number
 from tetris_core.game.board import Board
 from tetris_core.game.movement import Step
-from tetris_core.game.pieces import Piece
 from tetris_core.game.snapshot import Move, Snapshot
 from tetris_core.plain.backend import PlainSearch
 from tetris_core.plain.problem import Plan, Problem, average
+from tetris_core.rules.pieces import Piece
 from tetris_core.search import SearchBackend, SearchSettings, plain_search_lacks
 from tetris_core.strategy.features import DEATH
 from tetris_core.strategy.limits import DEFAULT_STRATEGY

@@ -10,25 +10,25 @@ with reporting_failed_start():
     from PyQt5.QtCore import QEvent, QTimer
     from PyQt5.QtWidgets import QApplication, QMainWindow
 
-    from tetris_core.game.randomizer import check_seed
+    from tetris_core.game.prng import check_seed
     from tetris_core.rules import Rules, make_rules
     from tetris_core.translation import tr
     from tetris_model import BoardData
-    from tetris_play.live_match import check_versus_rules
-    from tetris_play.match import VERSUS_RULES
+    from tetris_play.match import check_versus_rules
+    from tetris_play.versus_round import VERSUS_RULES
     from tetris_ui.app import application
     from tetris_ui.app.file_opener import FileOpener, can_drop
     from tetris_ui.app.flags import read_flags
     from tetris_ui.app.language import prepare_language
     from tetris_ui.app.log_file import start_logging
     from tetris_ui.app.menus import add_menus
-    from tetris_ui.app.placing import place_window
     from tetris_ui.app.plugin_loader import PluginLoader
     from tetris_ui.app.views import PLAY, Views
+    from tetris_ui.app.window_geometry import place_window
     from tetris_ui.common import theme, widgets
     from tetris_ui.context.app_context import AppContext
     from tetris_ui.input.shortcuts import run_missed_shortcut
-    from tetris_ui.screens.play.live_game import LiveGame
+    from tetris_ui.live.game import LiveGame
 
 __all__ = ["TetrisGame", "main"]
 
@@ -40,7 +40,7 @@ class TetrisGame(QMainWindow):
         """With no arguments, it takes up the game or match that was left unfinished."""
         asked = any(value is not None for value in (rules, seed, *rule_settings.values()))
         chosen = make_rules(rules or "modern", **rule_settings)
-        versus = chosen.goal.has_opponent
+        versus = chosen.game_mode.has_opponent
         if versus:
             check_versus_rules(chosen)
             check_seed(seed or 0)

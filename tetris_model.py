@@ -10,16 +10,16 @@ from numpy.typing import NDArray
 
 from tetris_core.candidate import Candidate
 from tetris_core.errors import IllegalMoveError, whole_number
-from tetris_core.game import bitboard, garbage, movement, randomizer, routes
+from tetris_core.game import bitboard, garbage, movement, prng, routes
 from tetris_core.game.events import Attack, Ending, Lock, ending_text
 from tetris_core.game.gravity import Fall
 from tetris_core.game.movement import Key, Placement
-from tetris_core.game.pieces import ORIENTATIONS, ROWS, WIDTH, Cells, Piece, parse_queue
-from tetris_core.game.scoring import HARD_DROP_POINTS, SOFT_DROP_POINTS, Chain, Clear
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.state import GameState
 from tetris_core.game.well import EMPTY, Well, board_rows
 from tetris_core.rules import INSTANT_GRAVITY_LEVEL, Rules, TopOut, level_for, make_rules, ms_per_row
+from tetris_core.rules.pieces import ORIENTATIONS, ROWS, WIDTH, Cells, Piece, parse_queue
+from tetris_core.rules.scoring import HARD_DROP_POINTS, SOFT_DROP_POINTS, Chain, Clear
 from tetris_core.text.board import parse_board, tallest_stack
 from tetris_core.translation import tr
 
@@ -89,7 +89,7 @@ class BoardData:
         self.on_garbage: list[Callable[[Attack], None]] = []  # an attack has been received
         self.on_end: list[Callable[[Ending], None]] = []
         chosen_rules = make_rules(rules, height=height, previews=previews, mode=mode)
-        self._chosen_seed = None if seed is None else randomizer.check_seed(seed)
+        self._chosen_seed = None if seed is None else prng.check_seed(seed)
         self._first_cells = EMPTY
         self._first_queue = parse_queue("")
         self.state = GameState.new(chosen_rules, 0, Well())
@@ -124,11 +124,11 @@ class BoardData:
         """Start again: with the same pieces if a seed was given, and with new ones if not."""
         seed = secrets.randbelow(1 << 32) if self._chosen_seed is None else self._chosen_seed
         self._take_up(GameState.new(self.rules, seed, Well(self._first_cells), self._first_queue))
-        if self.rules.goal.refill:
+        if self.rules.game_mode.refill:
             self.state.garbage_to_come = self.rules.cheese_rows
             self._refill(cleared_a_line=False)
         else:
-            for _ in range(self.rules.goal.garbage_to_dig):
+            for _ in range(self.rules.game_mode.garbage_to_dig):
                 self._push_garbage()
         self._spawn()
 
@@ -266,7 +266,7 @@ class BoardData:
         hole = None if hole is None else whole_number("hole", hole, 0, WIDTH - 1)
         if rows and not state.ending:
             holes = garbage.draw_attack(state, rows) if hole is None else (hole,) * rows
-            due_ms = round(state.time_ms) + state.rules.goal.garbage.delay_ms if self.clocked else 0
+            due_ms = round(state.time_ms) + state.rules.game_mode.garbage.delay_ms if self.clocked else 0
             self.receive_attack(Attack(holes, due_ms))
 
     def receive_attack(self, attack: Attack) -> None:
@@ -288,8 +288,8 @@ class BoardData:
         if state.active is None:
             return
         state.time_ms += ms
-        if 0 < state.rules.goal.time_limit_ms <= state.time_ms:
-            state.time_ms = state.rules.goal.time_limit_ms
+        if 0 < state.rules.game_mode.time_limit_ms <= state.time_ms:
+            state.time_ms = state.rules.game_mode.time_limit_ms
             self._end(Ending.FINISHED)
             self._report_any_ending()
         elif state.rules.gravity and gravity:
@@ -345,7 +345,7 @@ class BoardData:
         stack = state.well.stack
         piece = state.queue[0]
         start = movement.spawn(stack, piece, rules)
-        may_stick_out = rules.traits.top_out == TopOut.STICK_OUT and stack & ~bitboard.rows_below(
+        may_stick_out = rules.rule_set.top_out == TopOut.STICK_OUT and stack & ~bitboard.rows_below(
             rules.height - 2
         )
         state.fall = None
@@ -372,7 +372,7 @@ class BoardData:
 
     def _hold(self) -> bool:
         state = self.state
-        if not state.rules.traits.has_hold or state.hold_spent:
+        if not state.rules.rule_set.has_hold or state.hold_spent:
             return False
         swapped_in = (state.hold,) if state.hold else ()
         state.hold = state.queue[0]
@@ -398,7 +398,7 @@ class BoardData:
     def _lock(self, at: Placement) -> int:
         state = self.state
         if movement.tops_out(at, state.rules):
-            if state.rules.traits.top_out == TopOut.STICK_OUT:  # judged before it locks, so it never counts
+            if state.rules.rule_set.top_out == TopOut.STICK_OUT:  # judged before it locks, so it never counts
                 self._earn_drop(-state.drop_points)
                 self._end(Ending.NO_ROOM)
                 self._report_any_ending()
@@ -409,7 +409,7 @@ class BoardData:
         clear = self._count_clear(at, len(rows))
         dug = sum(y < state.garbage_rows for y in rows)
         state.garbage_rows -= dug
-        attack = clear.attack(state.rules.traits.attack)
+        attack = clear.attack(state.rules.rule_set.attack)
         state.attack += attack
         cancelled = len(garbage.take_pending(state, attack))
         state.pieces += 1
@@ -439,9 +439,9 @@ class BoardData:
 
     def _count_clear(self, at: Placement, lines: int) -> Clear:
         state = self.state
-        traits = state.rules.traits
+        rule_set = state.rules.rule_set
         clear, chain = Chain(state.combo, state.back_to_back).extended(
-            traits, lines, at.spin, emptied=not state.well.stack
+            rule_set, lines, at.spin, emptied=not state.well.stack
         )
         state.combo, state.back_to_back = chain
         state.score += clear.points(level_for(state.lines))
@@ -451,7 +451,7 @@ class BoardData:
     def _pursue_goal(self, lines: int) -> tuple[int, ...]:
         """End the game at the mode's goal, or push in its garbage, whose holes are returned."""
         state = self.state
-        goal = state.rules.goal
+        goal = state.rules.game_mode
         if 0 < goal.lines <= state.lines or (goal.garbage_to_dig and not state.garbage_left):
             self._end(Ending.FINISHED)
         elif goal.garbage_rises and not state.ending and state.pieces % state.rules.garbage_every == 0:
@@ -466,7 +466,7 @@ class BoardData:
 
     def _raise_pending(self, lines: int) -> tuple[int, ...]:
         state = self.state
-        exchange = state.rules.goal.garbage
+        exchange = state.rules.game_mode.garbage
         if not state.pending or state.ending or (lines and not exchange.rises_in_combos):
             return ()
         return tuple(

@@ -21,13 +21,13 @@ from timing import report, run
 from window import wait
 
 from tetris_core.game.movement import Placement
-from tetris_core.game.pieces import MAX_QUEUE, Piece
 from tetris_core.rules import make_rules
+from tetris_core.rules.pieces import MAX_QUEUE, Piece
 from tetris_core.strategy.network import MAX_BYTES, Network, bundled_network
 from tetris_core.strategy.value import Strategy
-from tetris_core.text.files import MEGABYTE
+from tetris_core.system.files import MEGABYTE
+from tetris_drills.drill import Status
 from tetris_game import TetrisGame
-from tetris_lab.drills.drill import Status
 from tetris_lab.formats.convert import BoardSetup, as_pages
 from tetris_lab.formats.fumen import MAX_PAGES, encode_fumen
 from tetris_lab.openers.building import places_for

@@ -10,8 +10,8 @@ from timing import report
 
 from tetris_core.errors import InputError
 from tetris_core.game import bitboard
-from tetris_core.game.pieces import ROWS, WIDTH
-from tetris_lab.drills.drill import DRILL_RULES
+from tetris_core.rules.pieces import ROWS, WIDTH
+from tetris_drills.drill import DRILL_RULES
 from tetris_lab.formats.fumen import HEIGHT, Page, encode_fumen
 from tetris_lab.openers.building import places_for
 from tetris_lab.openers.dealing import shuffled_bags

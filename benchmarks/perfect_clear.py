@@ -8,10 +8,10 @@ from pathlib import Path
 
 from timing import report, run
 
-from tetris_core.game.pieces import Piece
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.well import Well
 from tetris_core.rules import make_rules
+from tetris_core.rules.pieces import Piece
 from tetris_play.agents.perfect_clears import find_perfect_clears, solve_pattern
 
 REFERENCE = Path(__file__).resolve().parents[2] / "shared" / "reference" / "perfect-clears.jsonl"

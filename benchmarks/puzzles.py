@@ -4,8 +4,8 @@ import argparse
 import statistics
 import time
 
-from tetris_lab.drills.puzzle_search import LineSearch
-from tetris_lab.drills.puzzles import KINDS, LEVELS, Puzzle, make_puzzle
+from tetris_drills.puzzle_search import LineSearch
+from tetris_drills.puzzles import KINDS, LEVELS, Puzzle, make_puzzle
 
 NO_LIMIT = 10**9
 

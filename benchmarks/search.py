@@ -45,7 +45,7 @@ def depths():
 
 def in_mid_game(model):
     """With a piece in hold, if the rules have one. That is what lets two orders of moves meet."""
-    if model.rules.traits.has_hold:
+    if model.rules.rule_set.has_hold:
         model.press(Key.HOLD)
         return model.snapshot()._replace(hold_spent=False)
     return model.snapshot()

@@ -14,7 +14,7 @@ from timing import report, run, seconds
 from tetris_ai import TetrisAI
 from tetris_core.rules import make_rules
 from tetris_kernels.host.kernel_game import KernelGame
-from tetris_kernels.host.workspace import Setup, Workspace
+from tetris_kernels.host.workspace import SearchSetup, Workspace
 from tetris_kernels.search.choose import choose_move
 from tetris_lab.coach.judging import review_game
 from tetris_lab.measure.perft import perft
@@ -57,7 +57,7 @@ def search_time(board, rules, strategy, depth, repeats):
     """Of one search in a kernel, as a mean over the seven first pieces."""
     player = make_player(strategy, depth).search_settings
     workspace = Workspace()
-    workspace.configure(Setup(make_rules(rules), player.strategy, depth, beam=player.beam))
+    workspace.configure(SearchSetup(make_rules(rules), player.strategy, depth, beam=player.beam))
     times = []
     for first in range(len(PIECES)):
         workspace.load(model_on(board, rules, PIECES[first:] + PIECES[:first]).snapshot(), 0, False)

@@ -18,7 +18,7 @@ from tetris_play.agents.config import make_player
 from tetris_play.contestants import YOU, at_level
 from tetris_play.controllers.ai import TURBO
 from tetris_play.levels import LEVELS
-from tetris_play.live_match import COUNTDOWN_MS
+from tetris_play.match import COUNTDOWN_MS
 from tetris_ui.app import application
 
 FIRST_PAINT = """

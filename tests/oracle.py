@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from tetris_core.game import bitboard, movement
 from tetris_core.game.movement import Key, Placement
-from tetris_core.game.pieces import SPAWN_X, Piece
+from tetris_core.rules.pieces import SPAWN_X, Piece
 from tetris_core.strategy.features import FEATURES
 
 STEERING = [key for key in Key if key not in (Key.HOLD, Key.HARD_DROP)]

@@ -13,7 +13,7 @@ from PyQt5.QtGui import QFontDatabase
 from PyQt5.QtWidgets import QDialogButtonBox
 
 from scripts.update_translations import CATALOGUES, Message, all_messages, faults_of, update
-from tetris_core.processes import child_environment
+from tetris_core.system.processes import child_environment
 from tetris_core.translation import (
     ENGLISH,
     LANGUAGE_VARIABLE,

@@ -14,8 +14,8 @@ from helpers import SAMPLES, TSD
 
 from tetris_core.errors import TetrisError
 from tetris_core.strategy.reading import parse_strategy
+from tetris_core.system.decoding import decode
 from tetris_core.text.board import parse_board
-from tetris_core.text.decoding import decode
 from tetris_lab.formats import convert
 from tetris_lab.formats.fumen import decode_fumen, encode_fumen
 from tetris_lab.replay import parse_replay, replay_text

@@ -9,11 +9,11 @@ from tetris_core.errors import IllegalMoveError, InputError
 from tetris_core.game.events import Ending
 from tetris_core.game.gravity import Fall
 from tetris_core.game.movement import Key, Placement
-from tetris_core.game.pieces import Piece, queue_text
-from tetris_core.game.scoring import Clear, Spin
 from tetris_core.game.state import GameState
 from tetris_core.game.well import Well
 from tetris_core.rules import JSTRIS_ATTACK, MODES, Rules, make_rules, ms_per_row
+from tetris_core.rules.pieces import Piece, queue_text
+from tetris_core.rules.scoring import Clear, Spin
 from tetris_model import BoardData, Shape
 
 TETRIS_READY = "\n".join(["#########."] * 4)

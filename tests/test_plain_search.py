@@ -35,7 +35,7 @@ def random_game(rng, rules, height, board=None, **settings):
     model.advance(1)
     for key in rng.choices([*oracle.STEERING, "hold"], k=rng.choice([0, 0, 3])):
         model.press(key)
-    if rules.traits.has_bonuses:
+    if rules.rule_set.has_bonuses:
         model.state.combo, model.state.back_to_back = rng.randrange(4), rng.random() < 0.5
     return model
 

@@ -13,10 +13,10 @@ from helpers import LAB, MY_HOLES, PATIENCE_MS, PATIENCE_SECONDS, ROOT, is_runni
 from PyQt5.QtCore import QObject, QTimer
 from PyQt5.QtWidgets import QApplication
 
-from tetris_core.processes import child_environment
+from tetris_core.system.piped_process import Child
+from tetris_core.system.processes import child_environment
 from tetris_model import BoardData
 from tetris_play.agents.config import split_command
-from tetris_play.child import Child
 from tetris_play.tbp.host import BotError, HostedBot
 from tetris_ui.app.flags import read_flags
 from tetris_ui.screens.lab.job import LabJob
@@ -86,7 +86,7 @@ def test_what_a_program_started_is_ended_even_after_the_program_has_gone():
 def test_what_a_program_started_ends_when_we_are_killed():
     code = f"""
 import sys
-from tetris_play.child import Child
+from tetris_core.system.piped_process import Child
 child = Child([sys.executable, "-c", {LEAVES_AN_ORPHAN!r}], lambda output: int(output.readline()))
 child.process.wait()
 print(child.receive({PATIENCE_SECONDS}), flush=True)
@@ -126,7 +126,7 @@ def test_a_program_gets_its_arguments_as_they_were_split():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="nothing lowers its priority there")
 def test_yielding_twice_is_no_more_than_yielding_once():
-    code = "import os; from tetris_core.processes import *; yield_mildly(); yield_mildly(); print(os.nice(0))"
+    code = "import os; from tetris_core.system.processes import *; yield_mildly(); yield_mildly(); print(os.nice(0))"
     niceness = subprocess.check_output([sys.executable, "-c", code], env=child_environment())
     assert int(niceness) == max(5, os.nice(0))
 

@@ -6,8 +6,8 @@ import pytest
 
 from tetris_ai import TetrisAI
 from tetris_core.errors import InputError
-from tetris_core.game.pieces import Piece
 from tetris_core.rules import make_rules
+from tetris_core.rules.pieces import Piece
 from tetris_model import BoardData
 
 

@@ -29,7 +29,7 @@ from tetris_core import translation
 from tetris_core.strategy.reading import bundled_strategies
 from tetris_game import TetrisGame
 from tetris_play.contestants import YOU, at_level
-from tetris_play.live_match import COUNTDOWN_MS
+from tetris_play.match import COUNTDOWN_MS
 from tetris_ui.board.widget import BoardWidget
 from tetris_ui.input.bindings import DEFAULT_BINDINGS
 

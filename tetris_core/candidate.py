@@ -7,12 +7,12 @@ from typing import NamedTuple
 from tetris_core.errors import InputError
 from tetris_core.game.finesse import Presses, fewest_presses
 from tetris_core.game.movement import Key, Placement, Step
-from tetris_core.game.pieces import Cells, Piece
 from tetris_core.game.placements import legal_steps
-from tetris_core.game.randomizer import bag_pieces
+from tetris_core.game.prng import bag_pieces
 from tetris_core.game.routes import Route, Router
-from tetris_core.game.scoring import Spin
 from tetris_core.game.snapshot import Move, Snapshot
+from tetris_core.rules.pieces import Cells, Piece
+from tetris_core.rules.scoring import Spin
 from tetris_core.translation import tr
 
 

@@ -4,7 +4,7 @@ from importlib.util import decode_source
 
 from tetris_core.errors import InputError
 from tetris_core.strategy.own_features import Plugin, loaded, run_file
-from tetris_core.text.files import StrPath, read_bytes
+from tetris_core.system.files import StrPath, read_bytes
 from tetris_core.translation import tr
 
 

@@ -11,18 +11,18 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from tetris_core.errors import InputError, unknown, whole_number
-from tetris_core.game.pieces import WIDTH, Piece
-from tetris_core.game.randomizer import check_seed
+from tetris_core.game.prng import check_seed
 from tetris_core.rules import make_rules
+from tetris_core.rules.pieces import WIDTH, Piece
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.translation import tr
+from tetris_kernels.games import environment as kernels
 from tetris_kernels.games.game import Game
 from tetris_kernels.host.edits import edits
 from tetris_kernels.host.kernel_game import seed_pairs, set_rules
-from tetris_kernels.host.workspace import Setup, Workspace
+from tetris_kernels.host.workspace import SearchSetup, Workspace
 from tetris_kernels.jit.simd import LANES
 from tetris_kernels.jit.structs import aligned_zeros
-from tetris_lab.kernels import environment as kernels
 from tetris_lab.learn.tuning.config import DEFAULT_FEATURES
 from tetris_lab.measure.spec import OBJECTIVES, UNLIMITED
 
@@ -58,7 +58,7 @@ class _Games:
             raise InputError(unknown(tr("render mode"), render_mode, ["rgb_array"]))
         self.rules = chosen = make_rules(rules, **settings)
         self.reward_column = kernels.LINES + OBJECTIVES.index(reward)
-        usual_limit = chosen.goal.piece_limit or UNLIMITED
+        usual_limit = chosen.game_mode.piece_limit or UNLIMITED
         self._limit = (
             usual_limit if max_pieces is None else whole_number("max_pieces", max_pieces, 1, UNLIMITED)
         )
@@ -74,8 +74,8 @@ class _Games:
         self._count = whole_number("num_envs", count, 1, 65_536)
         actions = (
             kernels.ACTIONS_PER_LAYER
-            * (2 if chosen.traits.has_hold else 1)
-            * (_LAYERS if chosen.traits.steered else 1)
+            * (2 if chosen.rule_set.has_hold else 1)
+            * (_LAYERS if chosen.rule_set.steered else 1)
         )
         self._action_count = actions
         self._allocate()
@@ -141,7 +141,7 @@ class _Games:
         count = self._count
         actions = self._action_count
         self._workspace = Workspace()
-        self._workspace.configure(Setup(self.rules, self._strategy, 1))
+        self._workspace.configure(SearchSetup(self.rules, self._strategy, 1))
         self._shown = np.array([self._workspace.slots[name] for name in self.feature_names], np.int64)
         self._games = aligned_zeros(Game.dtype, count)
         for index in range(count):

@@ -16,7 +16,7 @@ FASTEST_PACE = 15.0
 _THINKING_SHARE = 0.5  # of a piece's time; the keys need the rest
 
 
-class Kind(StrEnum):
+class ContestantKind(StrEnum):
     YOU = "you"
     LEVEL = "level"
     STRATEGY = "strategy"  # a bundled one
@@ -26,7 +26,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Contestant:
-    kind: Kind
+    kind: ContestantKind
     level_number: int = 1
     strategy: str = ""
     bot: tuple[str, ...] = ()
@@ -34,7 +34,7 @@ class Contestant:
 
     @property
     def level(self) -> Level | None:
-        return level(self.level_number) if self.kind == Kind.LEVEL else None
+        return level(self.level_number) if self.kind == ContestantKind.LEVEL else None
 
     @property
     def pace(self) -> float:
@@ -44,28 +44,32 @@ class Contestant:
         """`own` is the user's own AI."""
         if self.level:
             return replace(self.level.config, compiled=own.compiled)
-        if self.kind == Kind.STRATEGY:
+        if self.kind == ContestantKind.STRATEGY:
             return make_player(self.strategy, compiled=own.compiled)
-        if self.kind == Kind.BOT:
+        if self.kind == ContestantKind.BOT:
             return replace(own, bot=self.bot)
         return own
 
     def shown_name(self, own: AgentConfig) -> str:
-        if self.kind == Kind.YOU:
+        if self.kind == ContestantKind.YOU:
             return tr("You")
         if self.level:
             title = strategy_title(tr(self.level.title) + self.config(own).code_mark)
             return tr("Level {number} · {title}", number=self.level_number, title=title)
         config = self.config(own)
-        name = strategy_title(config.strategy_name) if self.kind == Kind.STRATEGY else config.shown_name
+        name = (
+            strategy_title(config.strategy_name)
+            if self.kind == ContestantKind.STRATEGY
+            else config.shown_name
+        )
         return tr("{player} · {pace:g} / s", player=name, pace=self.pace)
 
 
-YOU = Contestant(Kind.YOU)
+YOU = Contestant(ContestantKind.YOU)
 
 
 def at_level(number: int) -> Contestant:
-    return Contestant(Kind.LEVEL, level(number).number)
+    return Contestant(ContestantKind.LEVEL, level(number).number)
 
 
 def fitted_to_pace(config: AgentConfig, pace: float) -> AgentConfig:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from tetris_core.candidate import Candidate
 from tetris_core.decision import Decision
 from tetris_core.errors import whole_number
-from tetris_core.game import randomizer
+from tetris_core.game import prng
 from tetris_core.translation import translatable
 from tetris_play.agents.config import AgentConfig, make_player
 
@@ -31,11 +31,11 @@ class Level:
         """The move to play. Whether it slips depends on the position alone, so a game repeats exactly."""
         best = decision.best
         seen = decision.snapshot
-        state, roll = randomizer.random_below(seen.stack % _PRIME + sum(seen.queue), 100)
+        state, roll = prng.random_below(seen.stack % _PRIME + sum(seen.queue), 100)
         if best is None or roll >= self.slip_percent:
             return best
         misdrops = [each for each in decision.candidates if _is_one_column_off(each, best)]
-        return misdrops[randomizer.random_below(state, len(misdrops))[1]] if misdrops else best
+        return misdrops[prng.random_below(state, len(misdrops))[1]] if misdrops else best
 
 
 def _is_one_column_off(move: Candidate, meant: Candidate) -> bool:

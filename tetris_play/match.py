@@ -1,59 +1,235 @@
-"""One round of versus: two games with the same pieces, each of which receives the other's attacks."""
+"""A match of versus in real time: a session of two seats, with a countdown, rounds and a score.
 
-from collections.abc import Sequence
+A round counts down, runs, and is over when a board has died. The match is decided when a seat has won enough
+rounds. Before the first match, and after `stand_by`, it is paused and no AI is asked anything.
+"""
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tetris_core.errors import InputError, whole_number
+from tetris_core.game import prng
 from tetris_core.game.events import Lock
-from tetris_core.game.movement import Step
-from tetris_core.rules import Rules, make_rules
-from tetris_model import BoardData
+from tetris_core.game.movement import Key
+from tetris_core.rules import Rules
+from tetris_core.translation import tr
+from tetris_play.agents.config import AgentConfig
+from tetris_play.contestants import FASTEST_PACE, SLOWEST_PACE, YOU, Contestant, at_level, fitted_to_pace
+from tetris_play.controllers.agent_client import AgentClient
+from tetris_play.controllers.ai import AIController, best_move
+from tetris_play.controllers.human import HumanController
+from tetris_play.handling import Handling
+from tetris_play.session import Seat, Session
+from tetris_play.versus_round import VERSUS_RULES, Boards, new_round, winner
 
-VERSUS_RULES = make_rules("modern", mode="versus")
-
-Boards = tuple[BoardData, BoardData]
-
-
-def new_round(seed: int, rules: Rules = VERSUS_RULES) -> Boards:
-    return BoardData(rules, seed), BoardData(rules, seed)
-
-
-def solo_rules(rules: Rules) -> Rules:
-    """For playing on alone from a position of any game."""
-    return make_rules(rules, mode=Rules.mode) if rules.goal.has_opponent else rules
+COUNTDOWN_MS = 3000
+MOST_WINS = 15
 
 
-def connect(boards: Boards) -> None:
-    """For real time: an attack reaches the opponent as it is sent."""
-    first, second = boards
-    first.on_lock.append(lambda lock: second.receive_garbage(lock.sent))
-    second.on_lock.append(lambda lock: first.receive_garbage(lock.sent))
+def check_versus_rules(rules: Rules) -> None:
+    if not (rules.rule_set.attack and rules.game_mode.has_opponent):
+        raise InputError(tr("versus needs rules that have an attack: choose modern"))
 
 
-def play_turn(boards: Boards, steps: Sequence[Step | None]) -> None:
-    """Without a clock: both place a piece, and then their attacks arrive. No move is a resignation."""
-    sent = [place(board, step) for board, step in zip(boards, steps, strict=True)]
-    for board, rows in zip(boards, reversed(sent), strict=True):
-        board.receive_garbage(rows)
+@dataclass(frozen=True)
+class MatchSetup:
+    contestants: tuple[Contestant, Contestant]
+    first_to: int = 2
+    seed: int = 0
+    rules: Rules = VERSUS_RULES
+
+    def __post_init__(self) -> None:
+        whole_number("first_to", self.first_to, 1, MOST_WINS)
+        prng.check_seed(self.seed)
+        check_versus_rules(self.rules)
+        if self.contestants == (YOU, YOU):
+            raise InputError(tr("you can take only one of the two seats"))
+
+    @property
+    def your_seat(self) -> int | None:
+        return self.contestants.index(YOU) if YOU in self.contestants else None
+
+    def boards(self, rounds_played: int) -> Boards:
+        """The first round has the pieces of the seed itself."""
+        seed = prng.game_seed(self.seed, rounds_played) if rounds_played else self.seed
+        return new_round(seed, self.rules)
 
 
-def is_over(boards: Boards) -> bool:
-    return any(board.ending for board in boards)
+class Figures(NamedTuple):
+    """How one seat played one round."""
+
+    pieces: int
+    attack: int
+    dug: int
+    time_ms: float
+
+    @property
+    def pieces_a_second(self) -> float:
+        return 1000 * self.pieces / max(1, self.time_ms)
+
+    @property
+    def attack_a_minute(self) -> float:
+        return 60_000 * self.attack / max(1, self.time_ms)
+
+    @property
+    def attack_a_piece(self) -> float:
+        return self.attack / max(1, self.pieces)
 
 
-def winner(boards: Boards) -> int | None:
-    """The seat of the last one alive. None while both live, and if both have died."""
-    alive = [seat for seat, board in enumerate(boards) if not board.ending]
-    return alive[0] if len(alive) == 1 else None
+class Match(Session):
+    def __init__(self, clients: Sequence[AgentClient], handling: Handling, own_ai: AgentConfig) -> None:
+        self.setup = MatchSetup((YOU, at_level(1)))
+        seats = [
+            Seat(board, HumanController(handling), AIController(client, own_ai))
+            for board, client in zip(self.setup.boards(0), clients, strict=True)
+        ]
+        super().__init__(*seats)
+        self.humans = [seat.human for seat in seats if seat.human]
+        self.ais = [seat.ai for seat in seats if seat.ai]
+        self.winners: list[int | None] = []  # the seat that won each round; None for a draw
+        self.dug = [0, 0]  # rows of garbage that each seat has cleared in this round
+        self.countdown_ms = 0.0
+        self.on_round_begun: list[Callable[[], None]] = []
+        self.on_round_over: list[Callable[[], None]] = []
+        self.own_ai = own_ai  # for a contestant of that kind
+        self.seat_ai = own_ai  # hints and plays in the user's seat
+        self._own_pace = SLOWEST_PACE
+        self.hinting = False  # in the user's seat
+        self._standing_by = True
+        self._scored = False
+        self._paused = True
+        self._in_flight: list[tuple[int, int]] = []  # the receiver and the rows of each attack
+        self.on_lock.append(self._count)
 
+    @property
+    def boards(self) -> Boards:
+        return self.seats[0].model, self.seats[1].model
 
-def place(board: BoardData, step: Step | None) -> int:
-    """Returns the rows sent."""
-    if step is None:
-        board.resign()
-        return 0
-    locks: list[Lock] = []
-    board.on_lock.append(locks.append)
-    try:
-        board.place(*step, verify=False)
-    finally:
-        board.on_lock.remove(locks.append)
-    return sum(lock.sent for lock in locks)
+    @property
+    def score(self) -> tuple[int, int]:
+        return self.winners.count(0), self.winners.count(1)
+
+    @property
+    def decided(self) -> bool:
+        return max(self.score) >= self.setup.first_to
+
+    @property
+    def round_number(self) -> int:
+        return len(self.winners) + (0 if self._scored else 1)
+
+    @property
+    def human_steers(self) -> bool:
+        return not all(seat.ai_playing for seat in self.seats)
+
+    @property
+    def can_be_left(self) -> bool:
+        """A slip of the finger must not cost a round, so one that the user is playing has to be paused."""
+        return not (self.running and self.human_steers)
+
+    def figures(self, seat: int) -> Figures:
+        board = self.boards[seat]
+        return Figures(board.pieces, board.attack, self.dug[seat], board.time_ms)
+
+    def start(self, setup: MatchSetup) -> None:
+        self._take_seats(setup)
+        self.winners = []
+        self._standing_by = False
+        self._begin_round(setup.boards(0), (0, 0))
+
+    def take_up(
+        self, setup: MatchSetup, winners: Sequence[int | None], boards: Boards, dug: Sequence[int]
+    ) -> None:
+        """A match that was left. It stands by until it is unpaused, so no bot is run unasked."""
+        self._take_seats(setup)
+        self.winners = list(winners)
+        self._standing_by = True
+        self._begin_round(boards, dug)
+
+    def next_round(self) -> None:
+        if self.over and not self.decided:
+            self._begin_round(self.setup.boards(len(self.winners)), (0, 0))
+
+    def stand_by(self) -> None:
+        self._standing_by = True
+        for ai in self.ais:
+            ai.start_over()
+        self.set_paused(True)
+
+    def set_seat_ai(self, config: AgentConfig, pace: float, hinting: bool) -> None:
+        """The opponent does not wait, so a step at a time and turbo become the nearest pace."""
+        own = (config, min(max(pace, SLOWEST_PACE), FASTEST_PACE), hinting)
+        if own != (self.seat_ai, self._own_pace, self.hinting):
+            self.seat_ai, self._own_pace, self.hinting = own
+            if (seat := self.setup.your_seat) is not None:
+                self._set_up_ai(seat, YOU, config)
+            self.catch_up()
+
+    def set_paused(self, paused: bool) -> None:
+        self._standing_by = self._standing_by and paused
+        super().set_paused(paused)
+
+    def press(self, seat: Seat, key: Key) -> None:
+        """A key that is held through the countdown charges DAS, and acts from the first moment."""
+        if not self.countdown_ms:
+            super().press(seat, key)
+        elif seat.human and self.takes_keys(seat):
+            seat.human.press_early(key)
+
+    def advance(self, ms: float) -> None:
+        if not self.countdown_ms:
+            super().advance(ms)
+            return
+        if self.running:
+            self.countdown_ms = max(0.0, self.countdown_ms - ms)
+            for human in self.humans:
+                human.charge(ms)
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        """Attacks arrive, and a round is scored, only once both seats have had the tick."""
+        for receiver, rows in self._in_flight:
+            self.boards[receiver].receive_garbage(rows)
+        self._in_flight.clear()
+        if self.over and not self._scored:
+            self._scored = True
+            self.winners.append(winner(self.boards))
+            for listener in self.on_round_over:
+                listener()
+        if self._standing_by or self.over:
+            self._announce_change()
+        else:
+            super().catch_up()
+
+    def _take_seats(self, setup: MatchSetup) -> None:
+        # First, since this can fail.
+        configs = [self.seat_ai if each == YOU else each.config(self.own_ai) for each in setup.contestants]
+        self.setup = setup
+        for index, contestant in enumerate(setup.contestants):
+            self._set_up_ai(index, contestant, configs[index])
+            self.seats[index].hand_to(self.humans[index] if contestant == YOU else self.ais[index])
+
+    def _set_up_ai(self, seat: int, contestant: Contestant, config: AgentConfig) -> None:
+        ai = self.ais[seat]
+        pace = self._own_pace if contestant == YOU else contestant.pace
+        ai.choose = contestant.level.choose if contestant.level else best_move
+        ai.set_config(fitted_to_pace(config, pace))
+        ai.set_speed(pace)
+        ai.set_hinting(self.hinting and contestant == YOU)
+
+    def _begin_round(self, boards: Boards, dug: Sequence[int]) -> None:
+        self.dug = list(dug)
+        self.countdown_ms = COUNTDOWN_MS
+        self._scored = False
+        for seat, board in zip(self.seats, boards, strict=True):
+            board.clocked = True  # so that even the first attack has to wait
+            seat.sit_at(board)
+        for listener in self.on_round_begun:
+            listener()
+        self.begin(*boards, paused=self._standing_by)
+
+    def _count(self, seat: Seat, lock: Lock) -> None:
+        index = self.seats.index(seat)
+        self.dug[index] += lock.dug
+        if lock.sent:
+            self._in_flight.append((1 - index, lock.sent))

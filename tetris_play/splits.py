@@ -8,12 +8,12 @@ SPLIT_LINES = 10
 
 def split_marks(rules: Rules) -> list[int]:
     """In lines, or in rows of garbage where those are the goal. Empty if the game is no race."""
-    finish = rules.goal.lines or rules.garbage_goal
+    finish = rules.game_mode.lines or rules.garbage_goal
     return [*range(SPLIT_LINES, finish, SPLIT_LINES), finish] if finish else []
 
 
 def race_cost(rules: Rules, pieces: int, time_ms: float) -> int:
-    return pieces if rules.goal.counts_pieces else round(time_ms)
+    return pieces if rules.game_mode.counts_pieces else round(time_ms)
 
 
 class Splits:
@@ -30,4 +30,4 @@ class Splits:
 
 def _distance(state: GameState) -> int:
     rules = state.rules
-    return state.lines if rules.goal.lines else rules.garbage_goal - state.garbage_left
+    return state.lines if rules.game_mode.lines else rules.garbage_goal - state.garbage_left

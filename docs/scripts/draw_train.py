@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PyQt5.QtTest import QTest
 
-from tetris_core.game.pieces import parse_queue
+from tetris_core.rules.pieces import parse_queue
 from tetris_game import TetrisGame
 from tetris_ui.app import application
 

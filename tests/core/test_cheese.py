@@ -63,4 +63,4 @@ def test_a_game_can_be_given_its_holes_and_its_refill():
 def test_a_sprint_can_have_another_length():
     model = BoardData.from_text("####..####", "O", make_rules("modern", mode="sprint", sprint_lines=1))
     model.drop_down()
-    assert (model.ending, make_rules("modern", sprint_lines=1).goal.lines) == ("finished", 0)
+    assert (model.ending, make_rules("modern", sprint_lines=1).game_mode.lines) == ("finished", 0)

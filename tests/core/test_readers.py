@@ -11,9 +11,9 @@ from tetris_core.plugins import find_plugins
 from tetris_core.strategy.network import bundled_network, load_network
 from tetris_core.strategy.reading import bundled_strategies, load_strategy, parse_strategy
 from tetris_core.strategy.value import Strategy
+from tetris_core.system.decoding import decode
+from tetris_core.system.files import read_text
 from tetris_core.text.board import parse_board
-from tetris_core.text.decoding import decode
-from tetris_core.text.files import read_text
 from tetris_core.text.tables import csv_text
 
 pytestmark = pytest.mark.filterwarnings("ignore::tetris_core.errors.InputWarning")
@@ -109,7 +109,7 @@ def test_text_stays_text_in_a_csv():
 def test_a_write_that_fails_or_is_killed_halfway_leaves_the_earlier_file(on_limit, survives, tmp_path):
     (tmp_path / "kept").write_text("earlier")
     code = (
-        "import resource, signal, sys; from tetris_core.text.files import write_atomically;"
+        "import resource, signal, sys; from tetris_core.system.files import write_atomically;"
         f"signal.signal(signal.SIGXFSZ, signal.{on_limit}); resource.setrlimit(resource.RLIMIT_CORE, (0, 0));"
         "resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)); write_atomically(sys.argv[1], 'x' * 5000)"
     )

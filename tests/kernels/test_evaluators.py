@@ -4,7 +4,7 @@ import pytest
 from helpers import TSD
 
 from tetris_ai import TetrisAI
-from tetris_core.game.pieces import Piece
+from tetris_core.rules.pieces import Piece
 from tetris_core.strategy.features import FEATURES
 from tetris_model import BoardData
 
@@ -46,7 +46,7 @@ def test_the_move_features_agree_with_what_the_model_then_does():
             game.place(candidate, verify=False)
             clear = locks[0].clear
             expected = {
-                "attack": clear.attack(game.rules.traits.attack),
+                "attack": clear.attack(game.rules.rule_set.attack),
                 "burned_lines": clear.lines * (not clear.difficult),
                 "wasted_t": candidate.piece == Piece.T and not (clear.spin == 2 and clear.lines >= 2),
                 "back_to_back": game.state.back_to_back,

@@ -14,7 +14,7 @@ from tetris_kernels.evaluate.score import DEATH_PENALTY
 from tetris_kernels.feature_table import compiled_features
 from tetris_kernels.host.candidates import UnexplainedScoreError, read_candidates
 from tetris_kernels.host.parallel import ParallelSearch
-from tetris_kernels.host.workspace import Setup, Workspace
+from tetris_kernels.host.workspace import SearchSetup, Workspace
 from tetris_kernels.search.choose import choose_move
 from tetris_model import BoardData
 
@@ -79,7 +79,7 @@ def test_a_pruned_move_that_would_have_won_shows_what_it_lost():
 def test_a_planted_remainder_is_an_error(error):
     seen = BoardData("classic", seed=1).snapshot()
     workspace = Workspace()
-    workspace.configure(Setup(seen.rules, load_strategy("dt10"), 2))
+    workspace.configure(SearchSetup(seen.rules, load_strategy("dt10"), 2))
     workspace.load(seen, 0, True)
     workspace.run(choose_move, 0, 0)
     count = workspace.search.root.count

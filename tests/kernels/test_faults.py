@@ -18,7 +18,7 @@ from tetris_core.strategy.own_features import MAX_PLUGINS
 from tetris_core.strategy.reading import load_strategy
 from tetris_kernels.evaluate.dispatch import find_code
 from tetris_kernels.feature_table import BY_SLOT, PLUGIN_SLOTS, CompiledFeature, compiled_features
-from tetris_kernels.host.workspace import Setup, Workspace
+from tetris_kernels.host.workspace import SearchSetup, Workspace
 from tetris_kernels.jit.cache import CHECKED
 from tetris_kernels.jit.decorators import inline, kernel, routine
 from tetris_kernels.jit.simd import load, store, store_bytes, word_sum, words
@@ -103,7 +103,7 @@ def test_a_wrong_argument_is_caught(planted, arguments):
 
 def test_a_failure_deep_in_the_real_search_is_not_a_lost_game():
     workspace = Workspace()
-    workspace.configure(Setup(make_rules("classic"), load_strategy({"t_slots": 1}), 2))
+    workspace.configure(SearchSetup(make_rules("classic"), load_strategy({"t_slots": 1}), 2))
     workspace.load(BoardData("classic", seed=1).snapshot(), 0, False)
     workspace.search.evaluator.slots[0] = PLUGIN_SLOTS[0]
     with pytest.raises(AssertionError, match="no plug-in"):

@@ -7,12 +7,12 @@ import pytest
 
 from tetris_core.game.bitboard import STRIDE
 from tetris_core.game.movement import Placement, landing, t_spin
-from tetris_core.game.pieces import ORIENTATIONS, SPAWN_X, WIDTH, Piece
 from tetris_core.game.placements import resting_places, turn_slide_drops
-from tetris_core.game.scoring import Spin
 from tetris_core.rules import make_rules
+from tetris_core.rules.pieces import ORIENTATIONS, SPAWN_X, WIDTH, Piece
+from tetris_core.rules.scoring import Spin
 from tetris_core.strategy.reading import load_strategy
-from tetris_kernels.host.workspace import Setup, Workspace
+from tetris_kernels.host.workspace import SearchSetup, Workspace
 from tetris_kernels.movegen.encoding import decode
 from tetris_kernels.movegen.flood import LOW_STACK, OPEN_SKY
 from tetris_kernels.search.root import open_root
@@ -28,7 +28,7 @@ def compiled_places():
     empty = BoardData("modern", seed=1).snapshot()
 
     def list_places(stack, start, rules, instant_gravity=False, straight=False):
-        workspace.configure(Setup(rules, strategy, 1, straight, instant_gravity=instant_gravity))
+        workspace.configure(SearchSetup(rules, strategy, 1, straight, instant_gravity=instant_gravity))
         workspace.load(empty._replace(stack=stack, active=start, hold_spent=True), 0, False)
         count = workspace.run(open_root, 0, 0)
         moves = workspace.search.plies[0]["legal"]["moves"][:count].tolist()

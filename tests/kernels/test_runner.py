@@ -1,7 +1,7 @@
 import pytest
 
 from tetris_ai import TetrisAI
-from tetris_core.game.randomizer import game_seed
+from tetris_core.game.prng import game_seed
 from tetris_core.rules import MODES, Refill, make_rules
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.strategy.value import Strategy

@@ -5,10 +5,10 @@ import threading
 
 import pytest
 
-from tetris_kernels.host.crew import Crew
+from tetris_kernels.host.thread_pool import ThreadPool
 from tetris_kernels.search.beam import merge_beams, rank_share
 from tetris_kernels.search.buffers import Search
-from tetris_kernels.search.offers import OFFERS_PER_PLAN
+from tetris_kernels.search.top_moves import OFFERS_PER_PLAN
 
 
 def test_merged_offers_are_the_best_of_both_threads_with_ties_by_origin():
@@ -34,7 +34,7 @@ def test_merged_offers_are_the_best_of_both_threads_with_ties_by_origin():
 
 @pytest.mark.parametrize("failing", [0, 2])
 def test_a_crew_finishes_every_share_before_it_raises_and_can_work_on(failing):
-    crew = Crew(3)
+    crew = ThreadPool(3)
     done = []
 
     def work(number):
@@ -51,6 +51,6 @@ def test_a_crew_finishes_every_share_before_it_raises_and_can_work_on(failing):
 
 def test_the_threads_end_with_their_crew():
     threads = {}
-    Crew(2).run(lambda number: threads.update({number: threading.current_thread()}))
+    ThreadPool(2).run(lambda number: threads.update({number: threading.current_thread()}))
     threads[1].join(60)
     assert not threads[1].is_alive()

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from tetris_core.game.randomizer import GOLDEN_GAMMA, MASK_64, random_below
+from tetris_core.game.prng import GOLDEN_GAMMA, MASK_64, random_below
 from tetris_kernels.jit import bits, simd
 from tetris_kernels.jit.decorators import inline, kernel
 from tetris_kernels.jit.structs import array_type

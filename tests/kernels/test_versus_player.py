@@ -6,10 +6,10 @@ import oracle
 import pytest
 
 from tetris_ai import TetrisAI
-from tetris_core.game.pieces import Piece
 from tetris_core.game.placements import legal_steps
 from tetris_core.resources import resource
 from tetris_core.rules import make_rules
+from tetris_core.rules.pieces import Piece
 from tetris_model import BoardData
 
 OPENER = (

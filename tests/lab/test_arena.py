@@ -10,8 +10,8 @@ import pytest
 from helpers import LAB
 
 from tetris_ai import TetrisAI
-from tetris_core.processes import child_environment
-from tetris_lab.arena.game import Fixture, Game, GameResult, SeatResult
+from tetris_core.system.processes import child_environment
+from tetris_lab.arena.game import ArenaGame, ArenaResult, Fixture, SeatResult
 from tetris_lab.arena.players import Player
 from tetris_lab.arena.ratings import Encounter, rate
 from tetris_lab.arena.standings import standings
@@ -64,7 +64,7 @@ def test_a_node_budget_repeats_for_any_jobs_and_the_replays_are_the_games(lab, t
 def test_swapped_seats_give_the_same_game_so_repeatable_players_never_share_a_seed():
     with open_workers(1) as workers:
         games = [
-            Game(Fixture(0, (0, 1), 0), players, 3, 200, False)
+            ArenaGame(Fixture(0, (0, 1), 0), players, 3, 200, False)
             for players in ((ATTACKER, TUTORIAL), (TUTORIAL, ATTACKER))
         ]
         one, other = workers.gather(games, lambda result: None, lambda: None)
@@ -79,7 +79,7 @@ def test_swapped_seats_give_the_same_game_so_repeatable_players_never_share_a_se
 def test_a_seed_played_twice_narrows_no_interval():
     seats = (SeatResult(10, 5, 0.1, ""),) * 2
     twice = [
-        GameResult(fixture, fixture.seats.index(0), False, seats, "")
+        ArenaResult(fixture, fixture.seats.index(0), False, seats, "")
         for fixture in Tournament((ATTACKER, BOT), 20).fixtures()
     ]
     both, once = (standings((ATTACKER, BOT), results) for results in (twice, twice[::2]))

@@ -43,4 +43,4 @@ def test_bad_garbage_is_refused(header, problem):
 def test_a_sprints_length_is_kept(lines, version):
     text = replay_text(Recorder(BoardData(make_rules("modern", mode="sprint", sprint_lines=lines))).replay())
     assert f"replay_format: {version}" in text
-    assert parse_replay(text).start.rules.goal.lines == lines
+    assert parse_replay(text).start.rules.game_mode.lines == lines

@@ -12,7 +12,7 @@ from tetris_core.game.events import Ending
 from tetris_core.game.movement import Key
 from tetris_core.game.placements import legal_steps
 from tetris_core.rules import make_rules
-from tetris_lab.coach.excuses import Excuse
+from tetris_lab.coach.exemptions import Excuse
 from tetris_lab.coach.export import leanings_in_words
 from tetris_lab.coach.faults import visible_faults
 from tetris_lab.coach.goals import GOALS, Unit, checker_for, goal_for, goal_of, goals_offered, hint_player

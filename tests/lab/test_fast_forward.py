@@ -7,10 +7,10 @@ import pytest
 from helpers import SPIN_BOARDS, mash, play
 
 from tetris_core.errors import IllegalMoveError, TetrisError
-from tetris_core.game.pieces import Piece
 from tetris_core.game.placements import legal_steps
-from tetris_core.game.scoring import Spin
 from tetris_core.rules import MODES, make_rules
+from tetris_core.rules.pieces import Piece
+from tetris_core.rules.scoring import Spin
 from tetris_lab.replay import Recorder, parse_replay, replay_text
 from tetris_lab.replay.fast_forward import fast_forward
 from tetris_lab.replay.limits import ANY_REPLAY

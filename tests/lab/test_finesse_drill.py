@@ -4,7 +4,7 @@ import pytest
 
 from tetris_core.game.finesse import HELD_KEYS, Das, fewest_presses
 from tetris_core.game.movement import Key
-from tetris_lab.drills.finesse import FinesseDrill
+from tetris_drills.finesse import FinesseDrill
 from tetris_play.controllers.human import HumanController
 from tetris_play.handling import Handling
 

@@ -10,8 +10,8 @@ from helpers import SAMPLES, TSD
 
 from tetris_core.errors import InputError, InputWarning
 from tetris_core.game.movement import Placement
-from tetris_core.game.pieces import Piece, parse_queue, queue_text
 from tetris_core.game.well import EMPTY, Well, board_rows
+from tetris_core.rules.pieces import Piece, parse_queue, queue_text
 from tetris_core.text.board import parse_board, read_board
 from tetris_lab.formats.convert import BoardSetup, as_position, as_replay
 from tetris_lab.formats.detect import parse_input

@@ -10,12 +10,12 @@ from helpers import play
 from tetris_core.errors import TetrisError
 from tetris_core.game.finesse import Das
 from tetris_core.game.movement import Key
-from tetris_core.game.pieces import queue_text
 from tetris_core.game.routes import Router
 from tetris_core.rules import Refill, make_rules
+from tetris_core.rules.pieces import queue_text
 from tetris_lab.formats.detect import is_replay, parse_input
 from tetris_lab.formats.jstris.dealing import alea, deal
-from tetris_lab.formats.jstris.decoding import Action
+from tetris_lab.formats.jstris.decoding import JstrisAction
 from tetris_lab.formats.jstris.lz_string import decompress
 from tetris_lab.replay import Recorder, parse_replay, replay_text
 from tetris_model import BoardData
@@ -23,20 +23,27 @@ from tetris_model import BoardData
 SPRINT_OF_20 = 2
 CHEESE_OF_18 = 3 << 16 | 2
 ACTIONS = {
-    Key.LEFT: [Action.LEFT],
-    Key.RIGHT: [Action.RIGHT],
-    Key.CW: [Action.CW],
-    Key.CCW: [Action.CCW],
-    Key.DOWN: [Action.FALL],
-    Key.SOFT_DROP: [Action.SOFT_DROP, Action.FALL, Action.SOFT_DROP],
-    Key.HARD_DROP: [Action.LOCK],
+    Key.LEFT: [JstrisAction.LEFT],
+    Key.RIGHT: [JstrisAction.RIGHT],
+    Key.CW: [JstrisAction.CW],
+    Key.CCW: [JstrisAction.CCW],
+    Key.DOWN: [JstrisAction.FALL],
+    Key.SOFT_DROP: [JstrisAction.SOFT_DROP, JstrisAction.FALL, JstrisAction.SOFT_DROP],
+    Key.HARD_DROP: [JstrisAction.LOCK],
 }
 # THREE_PIECES, as the npm package lz-string compresses it.
 CODE = (
     "N4IgxiBcoG5QzAOngGhAZwPYDMAuARAJ0wAcBJAEygBY0BzAQwFsBTAZVwcNygAY10LFlUggGAIzABGA"
     "EzwQaJlCkBfNCJAAhAOJkyADwDuvABYBRAJoBZAGoBWfSQASAehcBBT+4C83kCqA"
 )
-THREE_PIECES = [Action.DAS_LEFT, Action.LOCK, Action.RIGHT, Action.DAS_RIGHT, Action.LOCK, Action.LOCK]
+THREE_PIECES = [
+    JstrisAction.DAS_LEFT,
+    JstrisAction.LOCK,
+    JstrisAction.RIGHT,
+    JstrisAction.DAS_RIGHT,
+    JstrisAction.LOCK,
+    JstrisAction.LOCK,
+]
 
 
 def jstris(actions, mode=1, **settings):
@@ -53,20 +60,20 @@ def jstris(actions, mode=1, **settings):
 
 
 def garbage(hole):
-    return (Action.GARBAGE, f"00001{hole:04b}")
+    return (JstrisAction.GARBAGE, f"00001{hole:04b}")
 
 
 def played(rules):
     """The AI's game on Jstris's pieces, and its actions."""
-    queue = queue_text(deal("abc123", 200, bool(rules.goal.lines), 3.3))
+    queue = queue_text(deal("abc123", 200, bool(rules.game_mode.lines), 3.3))
     model = BoardData.from_text("", queue, rules, seed=1)
-    model.state.given_refill = Refill(9, 3) if rules.goal.refill else None
+    model.state.given_refill = Refill(9, 3) if rules.game_mode.refill else None
     actions = [garbage(row.index(".")) for row in model.to_text().split()]
     recorder = Recorder(model)
     replay = play(model, 150, "dt10", 1) and recorder.replay()
     for game, move in replay.walk():
         route = Router(game.stack, game.snapshot().start(move.hold), rules).route(move.placement)
-        actions += [Action.HOLD] if move.hold else []
+        actions += [JstrisAction.HOLD] if move.hold else []
         actions += [action for key in route for action in ACTIONS[key]]
         actions += map(garbage, move.garbage)
     return replay, actions
@@ -108,22 +115,22 @@ def test_as_json_or_as_a_code_with_the_keys_that_were_held(text):
 
 
 def test_a_pause_is_counted_in_the_time():
-    away = (Action.AUXILIARY, f"0000{3 * 4094:016b}")
-    assert parse_input(jstris([away, Action.LOCK]), "it").moves[0].time_ms == 3 * 4094 + 140
+    away = (JstrisAction.AUXILIARY, f"0000{3 * 4094:016b}")
+    assert parse_input(jstris([away, JstrisAction.LOCK]), "it").moves[0].time_ms == 3 * 4094 + 140
 
 
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
         (CODE[:-20], "it is cut off"),
-        (jstris([Action.LOCK] * 30), "by our rules the game is over"),
-        (jstris([Action.LOCK], mode=5 << 16), "neither a Sprint nor a cheese race"),
-        (jstris([Action.LOCK], r=1), "other pieces or rules"),
-        (jstris([Action.LOCK], v=2), "version 2"),
-        (jstris([Action.LOCK], seed=[]), "damaged"),
-        (jstris([Action.LOCK, garbage(3), Action.LOCK]), "garbage that rises after piece 1"),
-        (jstris([Action.SOLID_GARBAGE]), "solid garbage"),
-        (jstris([Action.LEFT]), "no piece is placed"),
+        (jstris([JstrisAction.LOCK] * 30), "by our rules the game is over"),
+        (jstris([JstrisAction.LOCK], mode=5 << 16), "neither a Sprint nor a cheese race"),
+        (jstris([JstrisAction.LOCK], r=1), "other pieces or rules"),
+        (jstris([JstrisAction.LOCK], v=2), "version 2"),
+        (jstris([JstrisAction.LOCK], seed=[]), "damaged"),
+        (jstris([JstrisAction.LOCK, garbage(3), JstrisAction.LOCK]), "garbage that rises after piece 1"),
+        (jstris([JstrisAction.SOLID_GARBAGE]), "solid garbage"),
+        (jstris([JstrisAction.LEFT]), "no piece is placed"),
         ('{"gametype": "40l", "data": {"events": []}}', "TETR.IO replay, which cannot be read"),
     ],
 )

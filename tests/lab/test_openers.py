@@ -9,12 +9,12 @@ from helpers import ROOT
 
 from tetris_core.errors import InputError
 from tetris_core.game.movement import Placement
-from tetris_core.game.pieces import ROWS, Piece, parse_queue
-from tetris_core.game.scoring import Spin
 from tetris_core.game.well import EMPTY, Well
 from tetris_core.resources import resource
-from tetris_lab.drills.drill import DRILL_RULES, Status
-from tetris_lab.drills.openers import OpenerDrill, Reason
+from tetris_core.rules.pieces import ROWS, Piece, parse_queue
+from tetris_core.rules.scoring import Spin
+from tetris_drills.drill import DRILL_RULES, Status
+from tetris_drills.openers import OpenerDrill, OpenerReason
 from tetris_lab.formats.convert import as_pages
 from tetris_lab.formats.fumen import Page, encode_fumen
 from tetris_lab.openers import dealing
@@ -140,7 +140,7 @@ def test_every_bag_that_is_dealt_can_be_finished(name):
 def test_a_wrong_piece_is_caught_at_once_and_counts_once():
     drill = drill_of(variants_of("tki")[:1], "ILZSOJTIO")
     verdict = play(drill, Placement(Piece.I, 0, 0, 0))
-    assert (verdict.status, verdict.reason) == (Status.WRONG, Reason.MISPLACED)
+    assert (verdict.status, verdict.reason) == (Status.WRONG, OpenerReason.MISPLACED)
     assert [outline.cells for outline in drill.outlines()] == [((3, 0), (4, 0), (5, 0), (6, 0))]
     drill.undo()
     assert drill.model.stack == 0
@@ -152,7 +152,7 @@ def test_a_wrong_piece_is_caught_at_once_and_counts_once():
 def test_right_cells_that_shut_another_piece_out_are_wrong():
     drill = drill_of(from_pictures("IIII...... #OO#...... #OO#......").variants, "IOTS")
     verdict = play_outlined(drill, "I")
-    assert (verdict.reason, verdict.blanks["other"]) == (Reason.BLOCKS, "O")
+    assert (verdict.reason, verdict.blanks["other"]) == (OpenerReason.BLOCKS, "O")
     drill.undo()
     assert (drill.way_on.piece, drill.way_on.hold) == (Piece.O, True)
 
@@ -161,7 +161,7 @@ def test_right_cells_are_wrong_if_the_queue_cannot_finish_from_there():
     """Of the two places for an I, only the left one lets the O and then the J follow."""
     opener = from_pictures("J......... JJJ....... OO........ OO........ IIII..IIII")
     drill = drill_of(opener.variants, "IOJISZ")
-    assert play(drill, Placement(Piece.I, 0, 6, 0)).reason == Reason.BAD_ORDER
+    assert play(drill, Placement(Piece.I, 0, 6, 0)).reason == OpenerReason.BAD_ORDER
     drill.retry()
     assert play(drill, Placement(Piece.I, 0, 0, 0)).status == Status.GOING
 
@@ -186,7 +186,7 @@ def test_the_t_must_spin_and_wait_for_its_rows():
     drill = drill_of(from_pictures(TKI).variants, "ILZSTOJIO")
     for letter in "ILZS":
         play_outlined(drill, letter)
-    assert play_outlined(drill, "T").reason == Reason.EARLY_SPIN
+    assert play_outlined(drill, "T").reason == OpenerReason.EARLY_SPIN
     drill.undo()
     play_outlined(drill, "O", hold=True)
     assert play(drill, Placement(Piece.J, 0, 7, 2)).status == Status.GOING  # a spare piece
@@ -199,7 +199,7 @@ def test_a_spare_piece_may_not_close_the_slot():
     for letter in "ILZSO":
         play_outlined(drill, letter)
     verdict = play(drill, Placement(Piece.J, 0, 1, 3))
-    assert (verdict.reason, verdict.blanks["other"]) == (Reason.BLOCKS, "T")
+    assert (verdict.reason, verdict.blanks["other"]) == (OpenerReason.BLOCKS, "T")
 
 
 def test_the_player_may_build_the_side_that_is_not_outlined():
@@ -214,13 +214,13 @@ def test_a_piece_that_spoils_the_perfect_clear_is_wrong():
     drill = OpenerDrill(variants_of("perfect-clear"), seed=2)
     while drill.build.left:
         play(drill, drill.way_on.placement, drill.way_on.hold)
-    assert drill.verdict.reason == Reason.FIND_CLEAR
+    assert drill.verdict.reason == OpenerReason.FIND_CLEAR
     outlined = {cell for outline in drill.outlines() for cell in outline.cells}
     assert len(outlined) + drill.model.stack.bit_count() == 40
     on_top = max(
         places_for(drill.model.active.piece, drill.model.stack, DRILL_RULES).values(), key=lambda at: at.y
     )
-    assert play(drill, on_top).reason == Reason.NO_CLEAR
+    assert play(drill, on_top).reason == OpenerReason.NO_CLEAR
 
 
 def test_a_bag_that_is_not_skipped_is_named_and_not_counted():
@@ -228,7 +228,7 @@ def test_a_bag_that_is_not_skipped_is_named_and_not_counted():
     named = 0
     for _ in range(12):
         drill.next_exercise()
-        assert (drill.verdict.reason == Reason.BAG_CANNOT) == (drill.plan is None) == drill.counted
+        assert (drill.verdict.reason == OpenerReason.BAG_CANNOT) == (drill.plan is None) == drill.counted
         named += drill.plan is None
     assert 0 < named < 12
 
@@ -337,13 +337,13 @@ def test_a_late_verdict_counts_and_a_piece_that_gets_none_is_taken_back():
     play(drill, Placement(Piece.I, 0, 0, 0))
     search, use = searches[-1]
     use(search())
-    assert drill.verdict.reason == Reason.MISPLACED
+    assert drill.verdict.reason == OpenerReason.MISPLACED
     assert drill.tally.tried == 1
 
 
 def test_pieces_that_no_bag_deals_come_in_an_order_that_works():
     drill = OpenerDrill(from_pictures("OOOOOOOO.. OOOOOOOO..").variants, seed=0)
-    assert drill.verdict.reason == Reason.NOT_BAGS
+    assert drill.verdict.reason == OpenerReason.NOT_BAGS
     follow_the_plan(drill)
     assert drill.verdict.status == Status.DONE
 

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from tetris_core.game.pieces import parse_queue
 from tetris_core.game.well import board_rows
 from tetris_core.rules import make_rules
+from tetris_core.rules.pieces import parse_queue
 from tetris_lab.formats.convert import as_position, as_replay
 from tetris_lab.formats.fumen import decode_fumen, encode_fumen
 from tetris_lab.perfect.export import solution_fumen

@@ -9,13 +9,13 @@ from tetris_core.candidate import Navigator
 from tetris_core.errors import InputError, SearchCancelledError
 from tetris_core.game import bitboard
 from tetris_core.game.movement import Key, Step
-from tetris_core.game.scoring import Spin
-from tetris_lab.drills.drill import Status
-from tetris_lab.drills.puzzle_drill import PuzzleDrill
-from tetris_lab.drills.puzzle_goals import Position, PuzzleGoal, TSpinDouble
-from tetris_lab.drills.puzzle_requests import OutlookRequest
-from tetris_lab.drills.puzzle_search import LineSearch, SearchTooLongError
-from tetris_lab.drills.puzzles import KINDS, LEVELS, make_puzzle, obvious_move, puzzle_rules
+from tetris_core.rules.scoring import Spin
+from tetris_drills.drill import Status
+from tetris_drills.puzzle_drill import PuzzleDrill
+from tetris_drills.puzzle_goals import PuzzleGoal, PuzzlePosition, TSpinDouble
+from tetris_drills.puzzle_requests import OutlookRequest
+from tetris_drills.puzzle_search import LineSearch, SearchTooLongError
+from tetris_drills.puzzles import KINDS, LEVELS, make_puzzle, obvious_move, puzzle_rules
 from tetris_model import BoardData
 from tetris_play.agents.config import make_player
 from tetris_play.agents.factory import make_local_agent
@@ -109,7 +109,7 @@ def test_the_short_cuts_lose_no_solution(kind):
 def test_what_counts_as_the_t_spin(board, counts):
     model = BoardData.from_text(board, "OT", RULES)
     model.press(Key.HOLD)
-    line = LineSearch(TSpinDouble(), RULES, PLENTY).solve(Position.of(model.state, 1))
+    line = LineSearch(TSpinDouble(), RULES, PLENTY).solve(PuzzlePosition.of(model.state, 1))
     assert (line is not None) == counts
 
 

@@ -9,8 +9,8 @@ import pytest
 from helpers import is_running, wait_until
 
 from tetris_core.errors import SearchCancelledError
-from tetris_core.processes import child_environment
 from tetris_core.rules import make_rules
+from tetris_core.system.processes import child_environment
 from tetris_model import BoardData
 from tetris_play.tbp import thinking_time
 from tetris_play.tbp.host import HostedBot

@@ -11,17 +11,17 @@ from tetris_lab.replay import Recorder, parse_replay, replay_text
 from tetris_lab.replay.record import match_replay
 from tetris_model import BoardData
 from tetris_play.agents.config import make_player
-from tetris_play.contestants import YOU, Contestant, Kind, at_level
+from tetris_play.contestants import YOU, Contestant, ContestantKind, at_level
 from tetris_play.handling import Handling
 from tetris_play.levels import level
-from tetris_play.live_match import COUNTDOWN_MS, Match, MatchSetup
-from tetris_play.match import VERSUS_RULES
+from tetris_play.match import COUNTDOWN_MS, Match, MatchSetup
+from tetris_play.versus_round import VERSUS_RULES
 
 TICK_MS = 16
 
 
 def strategy(name="dellacherie", pace=10):
-    return Contestant(Kind.STRATEGY, strategy=name, chosen_pace=pace)
+    return Contestant(ContestantKind.STRATEGY, strategy=name, chosen_pace=pace)
 
 
 def started(*contestants, first_to=2, seed=1, counted_down=True):
@@ -154,7 +154,7 @@ def test_second_thoughts_are_played_in_the_time_that_is_left():
 
 
 def test_cells_are_conserved_and_the_round_plays_back_exactly():
-    match, _ = started(Contestant(Kind.OWN_AI, chosen_pace=15), at_level(2), counted_down=False)
+    match, _ = started(Contestant(ContestantKind.OWN_AI, chosen_pace=15), at_level(2), counted_down=False)
     match.ais[0].set_config(make_player("attacker", 2))
     recorders = [Recorder(board) for board in match.boards]
     risen = dict.fromkeys(match.seats, 0)

@@ -10,7 +10,7 @@ from tetris_lab.coach.judging import review_game
 from tetris_lab.replay import Recorder, load_replay, parse_replay, replay_text
 from tetris_lab.replay.record import match_replay
 from tetris_model import BoardData
-from tetris_play import match
+from tetris_play import versus_round
 from tetris_play.levels import LEVELS
 
 
@@ -18,7 +18,7 @@ class Round:
     """Two attackers that now and then play at random, with every lock and every state kept."""
 
     def __init__(self, seed, real_time):
-        self.boards = match.new_round(seed)
+        self.boards = versus_round.new_round(seed)
         self.recorders = [Recorder(board) for board in self.boards]
         self.locks, self.states = ([], []), ([], [])
         for board, locks, states in zip(self.boards, self.locks, self.states, strict=True):
@@ -27,11 +27,11 @@ class Round:
         self._rng, self._ai = random.Random(seed), TetrisAI(self.boards[0], "attacker", 2)
         self._real_time = real_time
         if real_time:
-            match.connect(self.boards)
+            versus_round.connect(self.boards)
 
     def step(self):
         if not self._real_time:
-            match.play_turn(self.boards, [self._move(board) for board in self.boards])
+            versus_round.play_turn(self.boards, [self._move(board) for board in self.boards])
             return
         board = self._rng.choice(self.boards)
         for each in self.boards:
@@ -43,7 +43,7 @@ class Round:
 
     def play(self, steps=400):
         for _ in range(steps):
-            if not match.is_over(self.boards):
+            if not versus_round.is_over(self.boards):
                 self.step()
         return match_replay(self.recorders, ["left", "right"])
 
@@ -61,7 +61,7 @@ def test_cells_and_attack_are_conserved_on_both_boards(real_time):
     risen = cancelled = 0
     for seed in range(6):
         game = Round(seed, real_time)
-        while not match.is_over(game.boards) and game.boards[0].pieces < 250:
+        while not versus_round.is_over(game.boards) and game.boards[0].pieces < 250:
             game.step()
             for board, own, theirs in zip(game.boards, game.locks, game.locks[::-1], strict=True):
                 rows = sum(len(lock.garbage) for lock in own)
@@ -92,16 +92,16 @@ def test_a_recorded_round_plays_back_exactly(real_time, monkeypatch):
 
 
 def test_both_seats_get_the_same_pieces_and_both_dying_is_a_draw():
-    boards = match.new_round(1)
-    while not match.is_over(boards):
+    boards = versus_round.new_round(1)
+    while not versus_round.is_over(boards):
         assert boards[0].previews == boards[1].previews
-        match.play_turn(
+        versus_round.play_turn(
             boards, [TetrisAI(board, {"landing_height": 1}, 1).decide().best.step for board in boards]
         )
-    assert (match.winner(boards), all(board.ending for board in boards)) == (None, True)
-    boards = match.new_round(1)
-    match.play_turn(boards, [None, TetrisAI(boards[1]).decide().best.step])
-    assert (match.winner(boards), boards[0].ending) == (1, "resigned")
+    assert (versus_round.winner(boards), all(board.ending for board in boards)) == (None, True)
+    boards = versus_round.new_round(1)
+    versus_round.play_turn(boards, [None, TetrisAI(boards[1]).decide().best.step])
+    assert (versus_round.winner(boards), boards[0].ending) == (1, "resigned")
 
 
 def test_a_seat_is_shown_neither_the_holes_to_come_nor_hidden_pieces():

@@ -7,13 +7,13 @@ import pytest
 from tetris_core.errors import InputError, SearchCancelledError
 from tetris_core.game import bitboard
 from tetris_core.game.patterns import parse_pattern
-from tetris_core.game.pieces import ORIENTATIONS, Piece, parse_queue, queue_text
 from tetris_core.game.placements import legal_steps
-from tetris_core.game.scoring import Spin
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.well import Well
 from tetris_core.plain.perfect_clears import tiles_of
 from tetris_core.rules import make_rules
+from tetris_core.rules.pieces import ORIENTATIONS, Piece, parse_queue, queue_text
+from tetris_core.rules.scoring import Spin
 from tetris_kernels.host import perfect_clears as host
 from tetris_model import BoardData
 from tetris_play.agents.config import make_player
@@ -86,7 +86,7 @@ def compare_solvers(rules, cases, seed, pieces=3, **more):
         board, queue = carved(rng, rng.randint(3, min(6, rules.height)), pieces)
         lines = (board.bit_count() + 4 * pieces) // 10
         queue += rng.choices(list(Piece), k=rng.randrange(2))
-        held = queue.pop(rng.randrange(2)) if rules.traits.has_hold and rng.random() < 0.4 else None
+        held = queue.pop(rng.randrange(2)) if rules.rule_set.has_hold and rng.random() < 0.4 else None
         spent = bool(held) and rng.random() < 0.3
         seen = position(board, queue_text(queue), rules, hold=held, hold_spent=spent, **more)
         hold = rng.random() < 0.8

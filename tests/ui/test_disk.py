@@ -6,12 +6,12 @@ from dataclasses import replace
 import pytest
 
 from tetris_model import BoardData
-from tetris_play.live_match import COUNTDOWN_MS
+from tetris_play.match import COUNTDOWN_MS
+from tetris_ui.profile import disk
+from tetris_ui.profile.edited_position import EditedPosition
+from tetris_ui.profile.game_record import GameRecord
+from tetris_ui.profile.user_data import UserData
 from tetris_ui.screens.train.opener_shelf import OpenerShelf
-from tetris_ui.storage import disk
-from tetris_ui.storage.edited_position import EditedPosition
-from tetris_ui.storage.game_record import GameRecord
-from tetris_ui.storage.user_data import UserData
 
 resource = pytest.importorskip("resource")
 

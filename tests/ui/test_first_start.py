@@ -20,8 +20,8 @@ from tetris_model import BoardData
 from tetris_play.agents.config import make_player
 from tetris_play.agents.requests import MoveRequest, PlayAheadRequest, PlayMoreRequest
 from tetris_play.agents.sandbox import SandboxedAgent
-from tetris_ui.ai.kernel_loader import KernelLoader, Phase
-from tetris_ui.ai.worker import AIClient
+from tetris_ui.jobs.kernel_loader import KernelLoader, Phase
+from tetris_ui.jobs.worker import JobClient
 
 # It reports once the AI has locked a piece. With an empty cache, the compiler is one that never finishes.
 FIRST_PIECE = """
@@ -94,7 +94,7 @@ class Asker(QObject):
         self.qtbot = qtbot
         self.loader = KernelLoader(self)
         self.loader.phase = Phase.COMPILING
-        self.client = AIClient(self, self.loader)
+        self.client = JobClient(self, self.loader)
         self.failures = []
         self.client.failed.connect(self.failures.append)
 
@@ -177,7 +177,7 @@ def test_without_numba_a_review_fails_with_the_reason(qtbot, monkeypatch):
     replay = short_replay()
     monkeypatch.setitem(sys.modules, "numba", None)
     parent = QObject()
-    client = AIClient(parent, KernelLoader(parent))
+    client = JobClient(parent, KernelLoader(parent))
     with qtbot.waitSignal(client.failed, timeout=PATIENCE_MS) as failure:
         client.ask(make_player("neural"), ReviewRequest(replay), pytest.fail)
     client.close()

@@ -8,20 +8,20 @@ from PyQt5.QtCore import Qt
 
 from tetris_ai import TetrisAI
 from tetris_core.game import bitboard
-from tetris_core.game.pieces import WIDTH
+from tetris_core.rules.pieces import WIDTH
 from tetris_model import BoardData
 from tetris_play.agents.config import make_player
 from tetris_play.controllers.ai import STEP
 from tetris_ui.board.overlay import overlay_of
 from tetris_ui.board.scene import Look
 from tetris_ui.panels.gauges import telling_decimals
-from tetris_ui.panels.plans import Plan
+from tetris_ui.panels.plans import ShownPlan
+from tetris_ui.profile.game_record import HUMAN, GameRecord, played_by_human
+from tetris_ui.profile.settings import Settings
+from tetris_ui.profile.store import Store, config_folder
+from tetris_ui.profile.user_data import UserData
 from tetris_ui.screens.search import words
 from tetris_ui.screens.search.nodes import Node
-from tetris_ui.storage.game_record import HUMAN, GameRecord, played_by_human
-from tetris_ui.storage.settings import Settings
-from tetris_ui.storage.store import Store, config_folder
-from tetris_ui.storage.user_data import UserData
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -188,7 +188,7 @@ def test_a_plan_at_a_glance_keeps_every_cell_and_its_full_rows():
     ai = TetrisAI(model, "dellacherie", 3)
     for _ in range(20):
         decision = ai.decide()
-        plan = Plan(decision.snapshot, decision.best)
+        plan = ShownPlan(decision.snapshot, decision.best)
         frame = plan.at_a_glance()
         cells = [*bitboard.to_cells(frame.stack), *(cell for each in frame.placed for cell in each.cells)]
         rows = [y for _, y in set(cells)]

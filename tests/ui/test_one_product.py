@@ -11,16 +11,16 @@ from PyQt5.QtGui import QFontMetricsF
 from pyqtgraph import FillBetweenItem
 
 from tetris_core.game.well import board_rows
-from tetris_core.text.files import _scratch_beside
+from tetris_core.system.files import _scratch_beside
 from tetris_lab.measure.charts import Chart, Series
 from tetris_play.agents.config import make_player
 from tetris_play.agents.titles import strategy_title
 from tetris_ui.board.painting import sized_font
 from tetris_ui.common.theme import make_theme
 from tetris_ui.panels.plan_drawing import _fitted, in_two_lines
+from tetris_ui.profile.user_data import UserData
 from tetris_ui.screens.lab.live_chart import LiveChart
 from tetris_ui.screens.review.recorded_names import shown_player
-from tetris_ui.storage.user_data import UserData
 
 
 def test_an_ai_has_one_name_whether_it_is_chosen_recorded_or_edited():

@@ -11,18 +11,18 @@ from tetris_model import BoardData
 from tetris_ui.common import widgets
 from tetris_ui.common.text_block import TextBlock
 from tetris_ui.panels.choices import strategy_titles
-from tetris_ui.panels.comparison import Line
+from tetris_ui.panels.comparison import ComparisonLine
+from tetris_ui.profile.game_record import Record
+from tetris_ui.profile.history import GameResult
 from tetris_ui.screens.review.recorded_names import shown_player, shown_title
-from tetris_ui.screens.train.progress_measures import HABITS, Series
-from tetris_ui.storage.game_record import Record
-from tetris_ui.storage.history import GameResult
+from tetris_ui.screens.train.progress_measures import HABITS, ProgressSeries
 
 LOST_ROUND = GameResult.of_game(BoardData(make_rules("modern", mode="versus")), Record(), FinesseTally())
 
 
 def test_a_risk_is_shown_as_a_ratio():
     def texts(times):
-        return Line("", "", -25.0, -25.0 + math.log(times), name="risk").texts
+        return ComparisonLine("", "", -25.0, -25.0 + math.log(times), name="risk").texts
 
     assert [texts(times)[1] for times in (1.004, 1.06, 37.2, 1e9)] == ["1.004×", "1.06×", "37×", ">999×"]
 
@@ -37,7 +37,7 @@ def test_a_round_is_listed_with_who_won_it():
 def test_names_and_empty_charts_explain_themselves():
     assert (shown_player("human", own=True), shown_player("human")) == ("You", "human")
     assert strategy_titles()["dt10"] == "Nine features (dt10)"
-    assert "30 pieces" in Series.of(HABITS[0], [LOST_ROUND]).empty_text
+    assert "30 pieces" in ProgressSeries.of(HABITS[0], [LOST_ROUND]).empty_text
 
 
 def test_a_wide_list_opens_inside_the_window(qtbot):

@@ -4,14 +4,14 @@ import pytest
 from PyQt5.QtCore import Qt
 
 from tetris_core.game.movement import Key
-from tetris_core.game.pieces import Piece
 from tetris_core.rules import make_rules
+from tetris_core.rules.pieces import Piece
 from tetris_lab.coach.goals import hint_player
 from tetris_model import BoardData
 from tetris_play.agents.config import make_player
 from tetris_play.controllers.ai import TURBO
 from tetris_ui.app.dialogs import NewGameDialog
-from tetris_ui.storage.settings import Settings
+from tetris_ui.profile.settings import Settings
 
 OPENER = "###.....##\n###....###\n###...####\n###....###"  # IJOZIL clears it in four pieces
 

@@ -5,10 +5,10 @@ import pytest
 from helpers import SAMPLES
 
 from tetris_core.rules import MODES, make_rules
-from tetris_ui.screens.train.progress_measures import HABITS, Series, result_measure
-from tetris_ui.storage import history
-from tetris_ui.storage.history import GameResult
-from tetris_ui.storage.user_data import UserData
+from tetris_ui.profile import history
+from tetris_ui.profile.history import GameResult
+from tetris_ui.profile.user_data import UserData
+from tetris_ui.screens.train.progress_measures import HABITS, ProgressSeries, result_measure
 
 SPRINT = GameResult("sprint", "modern", "played", "a", 5000, 40, 102, 60_000, "2026-01-01", finished=True)
 
@@ -69,11 +69,11 @@ def test_a_trend_knows_which_way_is_better():
         finished=[True, True, False, True, True],
         pieces=[100, 100, 3, 100, 100],
     )
-    times = Series.of(result_measure(MODES["sprint"]), run)
+    times = ProgressSeries.of(result_measure(MODES["sprint"]), run)
     assert (times.best, times.running_means) == (60_000, [68_000, 65_000, 62_000])
     assert times.trend_text == "Last 2: 1:02.00, better by 0:06.00"
-    assert Series.of(HABITS[0], run[::-1]).trend_text == "Last 2: 1.47, worse by 0.14"
-    assert Series.of(HABITS[1], run).values == ()
+    assert ProgressSeries.of(HABITS[0], run[::-1]).trend_text == "Last 2: 1.47, worse by 0.14"
+    assert ProgressSeries.of(HABITS[1], run).values == ()
 
 
 def test_the_page_keeps_helped_games_apart(user):

@@ -12,17 +12,17 @@ from PyQt5.QtGui import QKeyEvent
 from tetris_core.candidate import Navigator
 from tetris_core.game.finesse import Das
 from tetris_core.game.movement import Key
+from tetris_drills.drill import Status
+from tetris_drills.puzzles import obvious_move
 from tetris_lab.coach.goals import goal_of
 from tetris_lab.coach.requests import ReviewRequest
-from tetris_lab.drills.drill import Status
-from tetris_lab.drills.puzzles import obvious_move
 from tetris_lab.replay import Recorder
 from tetris_model import BoardData
 from tetris_play.agents.factory import make_local_agent
 from tetris_play.handling import Handling
 from tetris_ui.input.bindings import DEFAULT_BINDINGS
-from tetris_ui.storage import mistakes
-from tetris_ui.storage.user_data import UserData
+from tetris_ui.profile import mistakes
+from tetris_ui.profile.user_data import UserData
 
 SAMPLE = SAMPLES / "format-1" / "mistakes.json"
 

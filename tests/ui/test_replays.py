@@ -4,8 +4,8 @@ from PyQt5.QtCore import Qt
 from tetris_lab.replay import load_replay, replay_text
 from tetris_model import BoardData
 from tetris_ui.app.dialogs import ScoresDialog
-from tetris_ui.storage.game_record import GameRecord
-from tetris_ui.storage.user_data import UserData
+from tetris_ui.profile.game_record import GameRecord
+from tetris_ui.profile.user_data import UserData
 
 
 def game_of(pieces):

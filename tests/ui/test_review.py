@@ -2,7 +2,7 @@ import pytest
 from PyQt5.QtCore import QMimeData, Qt
 from PyQt5.QtWidgets import QApplication
 
-from tetris_core.game.pieces import queue_text
+from tetris_core.rules.pieces import queue_text
 from tetris_lab.replay import replay_text
 from tetris_model import BoardData
 from tetris_ui.app.views import POSITION, REVIEW

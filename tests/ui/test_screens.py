@@ -8,9 +8,9 @@ from tetris_core.translation import ENGLISH, use_language
 from tetris_ui.app.dialogs import BotDialog, NewGameDialog, ScoresDialog
 from tetris_ui.app.help_dialogs import AboutDialog, HowItWorksDialog, KeysDialog, LogDialog
 from tetris_ui.app.language import LANGUAGES, prepare_language
-from tetris_ui.app.placing import moved_into
 from tetris_ui.app.settings_dialog import SettingsDialog
 from tetris_ui.app.views import PLAY, TITLES
+from tetris_ui.app.window_geometry import moved_into
 from tetris_ui.screens.train.pages import PAGES
 
 ROOM = QRect(0, 0, 1272, 630)

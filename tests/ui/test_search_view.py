@@ -12,7 +12,7 @@ from tetris_core.game.board import Board
 from tetris_core.game.placements import legal_steps
 from tetris_core.strategy.features import describe
 from tetris_play.agents.config import make_player
-from tetris_ui.screens.search.outline import Line
+from tetris_ui.screens.search.outline import Connector
 
 TEXTBOOK = make_player("dellacherie")
 
@@ -54,7 +54,7 @@ def test_a_move_opens_into_its_replies_and_their_maximum_passes_up(user, compile
     assert view.evaluation.verdict.text() == second.decision.reason(second.move).text
     replies = [row for row in view.tree.rows if row.node.parent is second]
     assert len(replies) == len(legal_steps(second.move.next_position()))
-    (maximum,) = [row for row in replies if row.branch == Line.PASSES_UP]
+    (maximum,) = [row for row in replies if row.branch == Connector.PASSES_UP]
     assert maximum.scored.score == max(row.scored.score for row in replies)
     assert maximum.scored.score == pytest.approx(second.move.score)
 

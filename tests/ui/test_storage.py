@@ -12,15 +12,15 @@ from tetris_core.strategy.network import bundled_network
 from tetris_core.strategy.reading import parse_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_play.handling import Handling
-from tetris_ui.storage.scores import rules_code, rules_text
-from tetris_ui.storage.settings import Settings
-from tetris_ui.storage.user_data import UserData
+from tetris_ui.profile.scores import rules_code, rules_text
+from tetris_ui.profile.settings import Settings
+from tetris_ui.profile.user_data import UserData
 
 ADD_SCORES = """
 import sys
 from tetris_model import BoardData
-from tetris_ui.storage.user_data import UserData
-from tetris_ui.storage.game_record import GameRecord
+from tetris_ui.profile.user_data import UserData
+from tetris_ui.profile.game_record import GameRecord
 for height in range(4, 25):
     game = GameRecord(BoardData(sys.argv[1], height=height))
     game.model.drop_down()

@@ -5,9 +5,9 @@ import pytest
 from helpers import SAMPLES
 
 from tetris_model import BoardData
+from tetris_ui.profile.game_record import GameRecord
+from tetris_ui.profile.user_data import UserData
 from tetris_ui.screens.train.opener_shelf import OpenerShelf
-from tetris_ui.storage.game_record import GameRecord
-from tetris_ui.storage.user_data import UserData
 
 SQUARE = "v115@RhRpHeRpReAgH"
 BAR = "v115@bhzhPeAgH"

@@ -9,12 +9,12 @@ from PyQt5.QtCore import QMimeData
 from PyQt5.QtWidgets import QApplication
 
 from tetris_core.game.movement import Placement
-from tetris_core.game.pieces import Piece
 from tetris_core.game.well import EMPTY
-from tetris_lab.drills.drill import Status
+from tetris_core.rules.pieces import Piece
+from tetris_drills.drill import Status
 from tetris_lab.formats.fumen import Page, encode_fumen
-from tetris_ui.ai import task
 from tetris_ui.app.views import PLAY, POSITION
+from tetris_ui.jobs import task
 
 ENDLESS = partial(time.sleep, 3600)
 PAGES = encode_fumen([Page(EMPTY, comment=f"page {number}") for number in range(300)])

@@ -6,8 +6,8 @@ import pytest
 from helpers import ROOT
 from PyQt5.QtWidgets import QApplication
 
-from tetris_core.game.pieces import parse_queue
-from tetris_lab.drills.drill import Status
+from tetris_core.rules.pieces import parse_queue
+from tetris_drills.drill import Status
 from tetris_play.handling import Handling
 from tetris_ui.app.views import PLAY, POSITION
 from tetris_ui.board.scene import Look

@@ -10,21 +10,21 @@ import pytest
 from helpers import ROOT
 
 from tetris_core.resources import resource
-from tetris_core.text.files import read_text
+from tetris_core.system.files import read_text
 from tetris_model import BoardData
 from tetris_play.handling import Handling
+from tetris_ui.profile import autosave
+from tetris_ui.profile.game_record import GameRecord
+from tetris_ui.profile.save_slots import MOST_LEFT
+from tetris_ui.profile.user_data import UserData
 from tetris_ui.screens.train.opener_shelf import OpenerShelf
-from tetris_ui.storage import autosave
-from tetris_ui.storage.game_record import GameRecord
-from tetris_ui.storage.save_slots import MOST_LEFT
-from tetris_ui.storage.user_data import UserData
 
 PLAY_UNTIL_KILLED = """
 from PyQt5.QtWidgets import QApplication
-from tetris_core.processes import exit_with_parent
+from tetris_core.system.processes import exit_with_parent
 from tetris_game import TetrisGame
-from tetris_play.live_match import COUNTDOWN_MS
-from tetris_ui.storage import autosave
+from tetris_play.match import COUNTDOWN_MS
+from tetris_ui.profile import autosave
 autosave.DELAY_MS = 50
 exit_with_parent()
 TetrisGame._prepare_kernels = lambda window: None

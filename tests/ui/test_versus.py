@@ -18,17 +18,17 @@ from tetris_ai import TetrisAI
 from tetris_core.explain.names import move_in_brief
 from tetris_game import TetrisGame
 from tetris_lab.replay import load_replay
-from tetris_play.contestants import YOU, Contestant, Kind, at_level
-from tetris_play.live_match import COUNTDOWN_MS
-from tetris_ui.ai.kernel_loader import Phase
+from tetris_play.contestants import YOU, Contestant, ContestantKind, at_level
+from tetris_play.match import COUNTDOWN_MS
 from tetris_ui.app.flags import read_flags
 from tetris_ui.app.views import PLAY, REVIEW, VERSUS
 from tetris_ui.board.scene import Look, Pending
+from tetris_ui.jobs.kernel_loader import Phase
+from tetris_ui.profile.versus_record import Standing
 from tetris_ui.screens.review.replay_viewer import opponent_scene_at, scene_at
-from tetris_ui.storage.versus_record import Standing
 
 SAMPLES = ROOT / "tests" / "samples"
-QUICK = Contestant(Kind.STRATEGY, strategy="dellacherie", chosen_pace=15)
+QUICK = Contestant(ContestantKind.STRATEGY, strategy="dellacherie", chosen_pace=15)
 
 
 def playing(user, *contestants):
@@ -339,12 +339,12 @@ def test_a_round_opens_in_review_from_either_seat(user):
     assert viewer.board.scene.cells == cells[1]
     user.press("Home")
     user.click(review.take_over)
-    assert not user.window.model.rules.goal.has_opponent
+    assert not user.window.model.rules.game_mode.has_opponent
 
 
 def test_a_bot_plays_and_one_that_fails_loses_the_round(user):
     bot = (sys.executable, "-m", "tetris_lab", "tbp", "--strategy", "dellacherie")
-    view = playing(user, YOU, Contestant(Kind.BOT, bot=bot, chosen_pace=10))
+    view = playing(user, YOU, Contestant(ContestantKind.BOT, bot=bot, chosen_pace=10))
     user.wait(lambda: view.match.boards[1].pieces > 2)
     assert not view.leave.isEnabled()
     user.press("P")
@@ -379,10 +379,10 @@ def test_a_stand_in_plays_until_the_kernels_are_ready_and_the_match_does_not_cou
     ("flags", "own", "opponent", "ai"),
     [
         ("", None, None, False),
-        ("--strategy lee", "lee", Kind.OWN_AI, False),
+        ("--strategy lee", "lee", ContestantKind.OWN_AI, False),
         ("--strategy lee --ai", "lee", None, True),
-        ("--bot b", None, Kind.BOT, False),
-        ("--bot b --strategy lee --ai", "lee", Kind.BOT, True),
+        ("--bot b", None, ContestantKind.BOT, False),
+        ("--bot b --strategy lee --ai", "lee", ContestantKind.BOT, True),
     ],
 )
 def test_the_flags_fill_the_seats(flags, own, opponent, ai):

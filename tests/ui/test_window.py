@@ -21,12 +21,12 @@ from tetris_game import TetrisGame
 from tetris_model import BoardData
 from tetris_play.agents.config import AgentConfig, make_player
 from tetris_play.controllers.ai import TURBO
-from tetris_ui.ai.worker import AIClient
 from tetris_ui.app.dialogs import BotDialog, NewGameDialog
 from tetris_ui.app.flags import read_flags
 from tetris_ui.app.settings_dialog import SettingsDialog
 from tetris_ui.board.scene import Look
 from tetris_ui.common.theme import make_theme
+from tetris_ui.jobs.worker import JobClient
 
 
 def at_speed(window, speed):
@@ -183,7 +183,7 @@ def test_restarting_toggling_and_closing_during_a_search_are_safe(user, qtbot):
         user.wait(lambda: window.game.ai.decision)
         assert not window.game.ai.decision.final
     user.wait(lambda: window.views.position().why.decision)
-    threads = [client.worker.thread() for client in window.findChildren(AIClient)]
+    threads = [client.worker.thread() for client in window.findChildren(JobClient)]
     assert sum(thread.isRunning() for thread in threads) == 2
     assert window.close()
     assert not any(thread.isRunning() for thread in threads)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tetris_core.game import bitboard
 from tetris_core.game.movement import Placement
-from tetris_core.game.pieces import ROWS, WIDTH
+from tetris_core.rules.pieces import ROWS, WIDTH
 
 
 class Facts(NamedTuple):

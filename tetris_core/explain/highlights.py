@@ -5,10 +5,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from tetris_core.game.board import Board
-from tetris_core.game.pieces import ROWS, WIDTH, Cell
 from tetris_core.game.snapshot import Move
+from tetris_core.rules.pieces import ROWS, WIDTH, Cell
 from tetris_core.strategy import features
-from tetris_core.strategy.spin_setups import Setup, double_setups, t_spin_doubles, triple_setups
+from tetris_core.strategy.spin_setups import SpinSetup, double_setups, t_spin_doubles, triple_setups
 
 Edge = tuple[Cell, Cell]  # between two neighbours, of which one may be wall, floor or sky
 
@@ -105,11 +105,11 @@ def _highest_column(board: Board, lowest_row: int = 0) -> Highlight:
     return _cells((board.heights.index(highest), y) for y in range(lowest_row, highest))
 
 
-def _shapes(setups: Iterable[Setup], roofed: bool) -> Highlight:
+def _shapes(setups: Iterable[SpinSetup], roofed: bool) -> Highlight:
     return _cells(cell for setup in setups if setup.roofed == roofed for cell in setup.cells)
 
 
-def _ready_rows(board: Board, setups: Iterable[Setup]) -> Highlight:
+def _ready_rows(board: Board, setups: Iterable[SpinSetup]) -> Highlight:
     return _rows(y for setup in setups if setup.roofed for y in setup.ready_rows(board))
 
 

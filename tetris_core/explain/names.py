@@ -6,9 +6,9 @@ from tetris_core.candidate import Candidate
 from tetris_core.game import movement
 from tetris_core.game.board import Board
 from tetris_core.game.movement import Placement, Step
-from tetris_core.game.pieces import ORIENTATIONS, Piece
-from tetris_core.game.scoring import Spin
 from tetris_core.game.snapshot import Snapshot
+from tetris_core.rules.pieces import ORIENTATIONS, Piece
+from tetris_core.rules.scoring import Spin
 from tetris_core.translation import in_context, join_items, join_phrases, tr, translatable
 
 _MOST_DECIMALS = 10

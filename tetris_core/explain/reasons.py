@@ -8,7 +8,7 @@ from tetris_core.candidate import Candidate
 from tetris_core.explain.facts import Facts, columns_with_more_holes, facts_of
 from tetris_core.game import bitboard
 from tetris_core.game.placements import legal_steps, tie_order
-from tetris_core.game.scoring import Clear
+from tetris_core.rules.scoring import Clear
 from tetris_core.strategy.features import DEATH, PRUNED
 
 _CITED = 2  # terms against the loser

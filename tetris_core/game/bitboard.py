@@ -4,7 +4,7 @@ import struct
 from collections.abc import Iterator
 from functools import lru_cache
 
-from tetris_core.game.pieces import ORIENTATIONS, ROWS, WIDTH, Cell, Cells
+from tetris_core.rules.pieces import ORIENTATIONS, ROWS, WIDTH, Cell, Cells
 
 STRIDE = 32
 COLUMN = (1 << STRIDE) - 1

@@ -1,8 +1,8 @@
 """A board as the features see it: short strings, which a debugger shows as they are."""
 
 from tetris_core.game.bitboard import STRIDE
-from tetris_core.game.pieces import WIDTH
 from tetris_core.game.snapshot import Snapshot
+from tetris_core.rules.pieces import WIDTH
 
 FILLED, EMPTY = "#", "."
 WALL = FILLED * STRIDE

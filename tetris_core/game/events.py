@@ -4,7 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from tetris_core.game.movement import Placement
-from tetris_core.game.scoring import Clear
+from tetris_core.rules.scoring import Clear
 from tetris_core.translation import tr, translatable
 
 

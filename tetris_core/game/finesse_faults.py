@@ -12,9 +12,9 @@ from typing import NamedTuple
 from tetris_core.game import bitboard, movement
 from tetris_core.game.finesse import STRAIGHT_PRESSES, Presses, fewest_presses, fewest_straight_presses
 from tetris_core.game.movement import Key, Placement, Step
-from tetris_core.game.scoring import Spin
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules import Rules
+from tetris_core.rules.scoring import Spin
 
 _TURNING_ROWS = 6  # under the top of the well: a new piece turns and kicks above them
 

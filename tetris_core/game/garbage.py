@@ -2,20 +2,20 @@
 
 import math
 
-from tetris_core.game import bitboard, randomizer
-from tetris_core.game.pieces import ROWS, WIDTH
+from tetris_core.game import bitboard, prng
 from tetris_core.game.state import GameState
 from tetris_core.rules import TopOut
+from tetris_core.rules.pieces import ROWS, WIDTH
 
 
 def has_room_for_garbage(state: GameState) -> bool:
     """Whether one more row can rise without ending the game."""
-    ceiling = state.rules.height if state.rules.traits.top_out == TopOut.STICK_OUT else ROWS
+    ceiling = state.rules.height if state.rules.rule_set.top_out == TopOut.STICK_OUT else ROWS
     return max(bitboard.heights(state.well.stack)) < ceiling
 
 
 def draw_hole(state: GameState) -> int:
-    state.garbage_rng, hole = randomizer.random_below(state.garbage_rng, WIDTH)
+    state.garbage_rng, hole = prng.random_below(state.garbage_rng, WIDTH)
     return hole
 
 
@@ -38,7 +38,7 @@ def take_cheese_hole(state: GameState) -> int:
     last_hole = state.well.cells.find(0, 0, WIDTH)
     if not state.garbage_rows or last_hole < 0:
         return draw_hole(state)
-    state.garbage_rng, hole = randomizer.random_below(state.garbage_rng, WIDTH - 1)
+    state.garbage_rng, hole = prng.random_below(state.garbage_rng, WIDTH - 1)
     return hole + 1 if hole >= last_hole else hole
 
 
@@ -49,14 +49,14 @@ def push_row(state: GameState, hole: int) -> None:
 
 def draw_attack(state: GameState, rows: int) -> tuple[int, ...]:
     """The holes of the next attack. They depend on the receiver's seed and the attack's number alone."""
-    rng = randomizer.game_seed(randomizer.garbage_seed(state.seed), state.attacks_received + 1)
-    rng, hole = randomizer.random_below(rng, WIDTH)
+    rng = prng.game_seed(prng.garbage_seed(state.seed), state.attacks_received + 1)
+    rng, hole = prng.random_below(rng, WIDTH)
     holes = []
     for _ in range(rows):
         holes.append(hole)
-        rng, roll = randomizer.random_below(rng, 100)
-        if roll < state.rules.goal.garbage.hole_change_percent:
-            rng, hole = randomizer.random_below(rng, WIDTH)
+        rng, roll = prng.random_below(rng, 100)
+        if roll < state.rules.game_mode.garbage.hole_change_percent:
+            rng, hole = prng.random_below(rng, WIDTH)
     return tuple(holes)
 
 

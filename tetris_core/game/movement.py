@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from tetris_core.game import bitboard
 from tetris_core.game.bitboard import SHAPES, STRIDE
-from tetris_core.game.pieces import (
+from tetris_core.rules import Rules, TopOut
+from tetris_core.rules.pieces import (
     FIFTH_KICK,
     HIGHEST_Y,
     KICKS,
@@ -16,8 +17,7 @@ from tetris_core.game.pieces import (
     Cells,
     Piece,
 )
-from tetris_core.game.scoring import Spin
-from tetris_core.rules import Rules, TopOut
+from tetris_core.rules.scoring import Spin
 
 
 class Key(StrEnum):
@@ -91,19 +91,19 @@ def spawn(stack: int, piece: Piece, rules: Rules) -> Placement | None:
     above = Placement(piece, 0, SPAWN_X[piece], rules.height)
     if not fits(stack, above):
         return None
-    return (rules.traits.steered and shift(stack, above, 0, -1)) or above
+    return (rules.rule_set.steered and shift(stack, above, 0, -1)) or above
 
 
 def rotate(stack: int, at: Placement, turns: int, rules: Rules) -> Placement | None:
     rotation = (at.rotation + turns) % 4
     kicks = KICKS[at.piece, at.rotation, turns]
-    if not rules.traits.has_kicks:
+    if not rules.rule_set.has_kicks:
         last_x = WIDTH - ORIENTATIONS[at.piece][rotation].width
         return Placement(at.piece, rotation, max(0, min(at.x + kicks[0][0], last_x)), at.y)
     for test, (dx, dy) in enumerate(kicks):
         turned = Placement(at.piece, rotation, at.x + dx, at.y + dy)
         if fits(stack, turned):
-            if at.piece == Piece.T and rules.traits.has_spins:
+            if at.piece == Piece.T and rules.rule_set.has_spins:
                 return turned._replace(spin=t_spin(stack, turned, test))
             return turned
     return None
@@ -125,7 +125,7 @@ def steer(
     if key in TURNS:
         allowed = key != Key.HALF_TURN or rules.half_turns
         moved = rotate(stack, at, TURNS[key], rules) if allowed else None
-    elif not rules.traits.steered and key in (Key.DOWN, Key.SOFT_DROP):
+    elif not rules.rule_set.steered and key in (Key.DOWN, Key.SOFT_DROP):
         moved = None
     elif key == Key.SOFT_DROP:
         moved = landed if (landed := landing(stack, at)) != at else None
@@ -136,7 +136,7 @@ def steer(
 
 def tops_out(at: Placement, rules: Rules) -> bool:
     """Whether locking here ends the game: by a lock out, or by sticking out."""
-    return at.y >= rules.height if rules.traits.top_out == TopOut.LOCK_OUT else at.top > rules.height
+    return at.y >= rules.height if rules.rule_set.top_out == TopOut.LOCK_OUT else at.top > rules.height
 
 
 def straight_drops(stack: int, piece: Piece, rules: Rules) -> list[Placement]:

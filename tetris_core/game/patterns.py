@@ -9,7 +9,7 @@ from itertools import chain, permutations, product
 from typing import NamedTuple
 
 from tetris_core.errors import InputError
-from tetris_core.game.pieces import Piece, parse_queue
+from tetris_core.rules.pieces import Piece, parse_queue
 from tetris_core.translation import tr
 
 MAX_QUEUES = 5_000_000

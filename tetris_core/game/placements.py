@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from tetris_core.game import bitboard, movement
 from tetris_core.game.bitboard import STRIDE, shifted
 from tetris_core.game.movement import Key, Placement, Step
-from tetris_core.game.pieces import FIFTH_KICK, HIGHEST_Y, KICKS, ORIENTATIONS, WIDTH, Piece
-from tetris_core.game.scoring import Spin
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules import Rules
+from tetris_core.rules.pieces import FIFTH_KICK, HIGHEST_Y, KICKS, ORIENTATIONS, WIDTH, Piece
+from tetris_core.rules.scoring import Spin
 
 # The keys that `rotate_current` presses for no turn, one, two or three.
 TURN_KEYS: tuple[tuple[Key, ...], ...] = ((), (Key.CW,), (Key.CW, Key.CW), (Key.CCW,))
@@ -24,12 +24,12 @@ def legal_steps(seen: Snapshot, straight: bool = False) -> list[Step]:
     if seen.active is None:
         return []
     rules = seen.rules
-    if not rules.traits.steered:
+    if not rules.rule_set.steered:
         steps = [Step(at) for at in movement.straight_drops(seen.stack, seen.active.piece, rules)]
     else:
         find = turn_slide_drops if straight else resting_places
         steps = [Step(at) for at in find(seen.stack, seen.active, rules, seen.instant_gravity)]
-        may_hold = rules.traits.has_hold and not seen.hold_spent and not straight
+        may_hold = rules.rule_set.has_hold and not seen.hold_spent and not straight
         swapped_in = seen.start(hold=True) if may_hold else None
         if swapped_in and not (seen.hold and swapped_in == seen.active):  # that hold would change nothing
             steps += [Step(at, hold=True) for at in find(seen.stack, swapped_in, rules, seen.instant_gravity)]
@@ -97,7 +97,7 @@ def resting_places(
     for rotation in range(4):
         for x, y in bitboard.to_cells(landed(reached[rotation], free[rotation])):
             at = Placement(piece, rotation, x, y)
-            if piece == Piece.T and rules.traits.has_spins:
+            if piece == Piece.T and rules.rule_set.has_spins:
                 tests = [test for test, places in last_kicks[rotation].items() if places & place_bit(at)]
                 at = at._replace(spin=movement.t_spin(stack, at, max(tests))) if tests else at
             found.setdefault(at.bits, at)

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from tetris_core.game import bitboard
 from tetris_core.game.bitboard import STRIDE
 from tetris_core.game.movement import SHIFTS, TURNS, Key, Placement, fits, landing, steer
-from tetris_core.game.pieces import KICKS, ORIENTATIONS
 from tetris_core.game.placements import free_places, kicks, landed
-from tetris_core.game.scoring import Spin
 from tetris_core.rules import Rules
+from tetris_core.rules.pieces import KICKS, ORIENTATIONS
+from tetris_core.rules.scoring import Spin
 
 Route = tuple[Key, ...]
 
@@ -54,7 +54,7 @@ class _Layers:
             return None
         if landing(self._stack, self._start).locks_like(target):
             return (Key.HARD_DROP,)
-        if not self._rules.traits.steered:
+        if not self._rules.rule_set.steered:
             return self._route_above_the_well(target)
         ends = list(self._places_that_drop_to(target))
         goals = [0] * 4
@@ -158,7 +158,7 @@ class _Layers:
 def can_reach(stack: int, start: Placement, target: Placement, rules: Rules, instant_gravity: bool) -> bool:
     """Whether the piece can lock as `target`. A plain drop under open sky needs no search."""
     open_sky = start.y >= 2 and not stack & ~bitboard.rows_below(start.y - 2)
-    if (open_sky or not rules.traits.steered) and not instant_gravity and target.spin == Spin.NONE:
+    if (open_sky or not rules.rule_set.steered) and not instant_gravity and target.spin == Spin.NONE:
         above = Placement(target.piece, target.rotation, target.x, start.y)
         if fits(stack, above) and landing(stack, above) == target:
             return True

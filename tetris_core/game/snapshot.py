@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from tetris_core.game import bitboard, movement, randomizer
+from tetris_core.game import bitboard, movement, prng
 from tetris_core.game.movement import Placement, Step
-from tetris_core.game.pieces import Piece
-from tetris_core.game.scoring import Chain, Clear
 from tetris_core.rules import INSTANT_GRAVITY_LEVEL, Rules, level_for
+from tetris_core.rules.pieces import Piece
+from tetris_core.rules.scoring import Chain, Clear
 
 
 class Snapshot(NamedTuple):
@@ -16,7 +16,7 @@ class Snapshot(NamedTuple):
     queue: tuple[Piece, ...]  # the current piece, then the previews; a plan can use them all up
     hold: Piece | None = None
     hold_spent: bool = False
-    bag: int = randomizer.ALL_PIECES  # the pieces that can follow the queue
+    bag: int = prng.ALL_PIECES  # the pieces that can follow the queue
     lines: int = 0
     combo: int = 0  # clears in a row so far
     back_to_back: bool = False
@@ -62,7 +62,7 @@ class Snapshot(NamedTuple):
         return self._replace(
             active=self.active if self.queue else self.spawned(piece),
             queue=(*self.queue, piece),
-            bag=randomizer.next_bag(self.rules.source, self.bag, piece),
+            bag=prng.next_bag(self.rules.source, self.bag, piece),
         )
 
     def held_blind(self) -> "Snapshot":
@@ -75,7 +75,7 @@ class Snapshot(NamedTuple):
         rows = bitboard.full_rows(stack)
         stack = bitboard.without_rows(stack, rows)
         clear, chain = Chain(self.combo, self.back_to_back).extended(
-            self.rules.traits, len(rows), step.placement.spin, emptied=not stack
+            self.rules.rule_set, len(rows), step.placement.spin, emptied=not stack
         )
         queue = self.queue[2:] if step.hold and not self.hold else self.queue[1:]
         hold = self.hold
@@ -88,7 +88,7 @@ class Snapshot(NamedTuple):
             dug = sum(y < self.garbage_rows for y in rows)
             after = after._replace(garbage_rows=self.garbage_rows - dug, garbage_to_come=self.garbage_to_come)
         if self.incoming:  # it is cancelled, but where the rest would rise cannot be imagined
-            after = after._replace(incoming=max(0, self.incoming - clear.attack(self.rules.traits.attack)))
+            after = after._replace(incoming=max(0, self.incoming - clear.attack(self.rules.rule_set.attack)))
         if queue:
             after = after._replace(active=after.spawned(queue[0]))
         return Move(step, rows, clear, after)

@@ -3,14 +3,14 @@
 from dataclasses import MISSING, dataclass, field, fields, replace
 from typing import Any, Self
 
-from tetris_core.game import randomizer
+from tetris_core.game import prng
 from tetris_core.game.events import Attack, Ending
 from tetris_core.game.gravity import Fall
 from tetris_core.game.movement import Placement
-from tetris_core.game.pieces import Piece
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.well import Well
 from tetris_core.rules import Refill, Rules
+from tetris_core.rules.pieces import Piece
 
 
 @dataclass(slots=True)
@@ -48,9 +48,7 @@ class GameState:
     @classmethod
     def new(cls, rules: Rules, seed: int, well: Well, queue: tuple[Piece, ...] = ()) -> Self:
         """The seed's pieces follow `queue`."""
-        return cls(
-            rules, seed, well, queue, seed, randomizer.FIRST_BAG[rules.source], randomizer.garbage_seed(seed)
-        )
+        return cls(rules, seed, well, queue, seed, prng.FIRST_BAG[rules.source], prng.garbage_seed(seed))
 
     def __repr__(self) -> str:
         values = ((each, getattr(self, each.name)) for each in fields(self))
@@ -77,7 +75,7 @@ class GameState:
 
     @property
     def refill(self) -> Refill | None:
-        return self.given_refill or self.rules.goal.refill
+        return self.given_refill or self.rules.game_mode.refill
 
     def copy(self, **changes: Any) -> Self:
         """It shares nothing with this one."""
@@ -86,7 +84,7 @@ class GameState:
 
     def snapshot(self, clocked: bool = False) -> Snapshot:
         visible = 1 + self.rules.previews
-        bag = randomizer.ALL_PIECES if len(self.queue) > visible else self.bag  # typed pieces can be any
+        bag = prng.ALL_PIECES if len(self.queue) > visible else self.bag  # typed pieces can be any
         return Snapshot(
             self.rules,
             self.well.stack,
@@ -107,7 +105,7 @@ class GameState:
 
     def fill_queue(self) -> None:
         while len(self.queue) <= self.rules.previews:
-            choices = randomizer.bag_pieces(self.bag)
-            self.piece_rng, choice = randomizer.random_below(self.piece_rng, len(choices))
-            self.bag = randomizer.next_bag(self.rules.source, self.bag, choices[choice])
+            choices = prng.bag_pieces(self.bag)
+            self.piece_rng, choice = prng.random_below(self.piece_rng, len(choices))
+            self.bag = prng.next_bag(self.rules.source, self.bag, choices[choice])
             self.queue += (choices[choice],)

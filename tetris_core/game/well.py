@@ -1,7 +1,7 @@
 """The cells of the well, with their colours."""
 
 from tetris_core.game import bitboard
-from tetris_core.game.pieces import GARBAGE, ROWS, WIDTH, Cells, Piece
+from tetris_core.rules.pieces import GARBAGE, ROWS, WIDTH, Cells, Piece
 
 LETTERS = "." + "".join(piece.name for piece in Piece) + "#"  # indexed by a cell's value
 _TO_LETTERS = LETTERS.encode().ljust(256, b"#")

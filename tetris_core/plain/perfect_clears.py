@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from tetris_core.errors import SearchCancelledError
 from tetris_core.game import bitboard
 from tetris_core.game.movement import Placement, Step
-from tetris_core.game.pieces import WIDTH, Piece
 from tetris_core.game.placements import legal_steps
 from tetris_core.game.snapshot import Snapshot
+from tetris_core.rules.pieces import WIDTH, Piece
 from tetris_core.translation import tr
 
 MAX_LINES = 6

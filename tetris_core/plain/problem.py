@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from tetris_core.candidate import Term
 from tetris_core.errors import SearchCancelledError
-from tetris_core.game import movement, randomizer
+from tetris_core.game import movement, prng
 from tetris_core.game.placements import legal_steps
 from tetris_core.game.snapshot import Move, Snapshot
 from tetris_core.search import SearchSettings
@@ -83,11 +83,11 @@ class Problem:
         if not self._goes_on(first):
             return []
         if after.queue:
-            may_hold = after.rules.traits.has_hold and not self._straight and not after.hold_spent
+            may_hold = after.rules.rule_set.has_hold and not self._straight and not after.hold_spent
             if not may_hold or after.hold or after.previews or after.active is None:
                 return []
             after = after.held_blind()
-        return [first._replace(after=after.dealt(piece)) for piece in randomizer.bag_pieces(after.bag)]
+        return [first._replace(after=after.dealt(piece)) for piece in prng.bag_pieces(after.bag)]
 
     def death(self, moves: Sequence[Move]) -> float:
         """How many placements a plan falls short by: 0 if it lives, and more the sooner it dies."""
@@ -100,7 +100,7 @@ class Problem:
             return unplaced + 1 if after.queue and not legal_steps(after, self._straight) else 0
         if after.queue:
             return int(after.active is None)
-        pieces = randomizer.bag_pieces(after.bag)  # any of these may come, and find no room
+        pieces = prng.bag_pieces(after.bag)  # any of these may come, and find no room
         return sum(movement.spawn(after.stack, piece, after.rules) is None for piece in pieces) / len(pieces)
 
     def _goes_on(self, first: Move) -> bool:

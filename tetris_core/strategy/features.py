@@ -8,9 +8,9 @@ import math
 from itertools import pairwise
 
 from tetris_core.game.board import EMPTY, FILLED, WALL, Board
-from tetris_core.game.pieces import ROWS, Piece
-from tetris_core.game.scoring import Spin
 from tetris_core.game.snapshot import Move
+from tetris_core.rules.pieces import ROWS, Piece
+from tetris_core.rules.scoring import Spin
 from tetris_core.strategy.catalogue import FEATURES, Feature, board_feature, move_feature
 from tetris_core.strategy.spin_setups import double_setups, t_spin_doubles, triple_setups
 from tetris_core.translation import translatable
@@ -43,7 +43,7 @@ def eroded_cells(move: Move) -> float:
 @move_feature
 def attack(move: Move) -> float:
     """Garbage sent, with back to back, combos and perfect clears."""
-    return move.clear.attack(move.after.rules.traits.attack)
+    return move.clear.attack(move.after.rules.rule_set.attack)
 
 
 @move_feature

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from tetris_core.errors import InputError, warn
 from tetris_core.strategy.value import OPTIONS, feature_names
-from tetris_core.text.decoding import check_unambiguous, passed_over, plain
+from tetris_core.system.decoding import check_unambiguous, passed_over, plain
 from tetris_core.translation import tr
 
 _TYPED_WEIGHT = re.compile(

@@ -15,7 +15,7 @@ from tetris_core.errors import InputError
 from tetris_core.resources import resource
 from tetris_core.rules import MAX_HEIGHT, Rules
 from tetris_core.strategy.network_kinds import FORMAT_1_RISK, GRID, KINDS, RISK, NetworkKind, Role
-from tetris_core.text.files import MEGABYTE, StrPath, read_bytes
+from tetris_core.system.files import MEGABYTE, StrPath, read_bytes
 from tetris_core.translation import tr
 
 Choice = TypeVar("Choice")
@@ -76,7 +76,7 @@ def _bundled_file(name: str) -> Network:
 def bundled_network(role: Role = RISK.role, rules: Rules | None = None) -> Network:
     """Three networks share the role of risk. One that learns all their games plays each far worse."""
     if role == RISK.role and rules:
-        if rules.goal.garbage_rises:
+        if rules.game_mode.garbage_rises:
             return _bundled_file("neural-rising.npz")
         if rules.height <= _RECORD_HEIGHT:
             return _bundled_file("neural-record.npz")

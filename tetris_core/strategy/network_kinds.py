@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from tetris_core.game.pieces import WIDTH
 from tetris_core.rules import MAX_HEIGHT
+from tetris_core.rules.pieces import WIDTH
 
 USUAL_UNITS = 64
 SECOND_UNITS = 32

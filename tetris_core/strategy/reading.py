@@ -17,7 +17,7 @@ from tetris_core.strategy.loose_syntax import to_toml
 from tetris_core.strategy.network import load_network
 from tetris_core.strategy.own_features import Function
 from tetris_core.strategy.value import FORMAT, OPTIONS, Strategy, check_option, check_weight, feature_names
-from tetris_core.text.files import StrPath, read_text
+from tetris_core.system.files import StrPath, read_text
 from tetris_core.translation import tr
 
 StrategyLike = Strategy | StrPath | Mapping[str, float] | Mapping[str | Function, float]

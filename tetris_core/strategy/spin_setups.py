@@ -6,13 +6,13 @@ from typing import NamedTuple
 from tetris_core.game import bitboard, movement, placements
 from tetris_core.game.board import Board
 from tetris_core.game.movement import Placement
-from tetris_core.game.pieces import SPAWN_X, WIDTH, Cells, Piece
 from tetris_core.rules import make_rules
+from tetris_core.rules.pieces import SPAWN_X, WIDTH, Cells, Piece
 
 _SPIN_RULES = {half_turns: make_rules("modern", half_turns=half_turns) for half_turns in (False, True)}
 
 
-class Setup(NamedTuple):
+class SpinSetup(NamedTuple):
     cells: Cells  # that the T would fill
     roofed: bool
 
@@ -26,7 +26,7 @@ class Setup(NamedTuple):
         return [y for y in sorted(set(rows)) if board.gaps(y) == rows.count(y)]
 
 
-def double_setups(board: Board) -> Iterator[Setup]:
+def double_setups(board: Board) -> Iterator[SpinSetup]:
     """Room for a T that points down. It is roofed on one side, or on neither; never on both.
 
     #..
@@ -40,10 +40,10 @@ def double_setups(board: Board) -> Iterator[Setup]:
         if y > heights[x] and all(board.filled(side, y - 1) and not board.filled(side, y) for side in sides):
             roofed = any(board.filled(side, y + 1) for side in sides)
             if roofed or heights[x - 1] == heights[x + 1]:
-                yield Setup(((x - 1, y), (x, y), (x + 1, y), (x, y - 1)), roofed)
+                yield SpinSetup(((x - 1, y), (x, y), (x + 1, y), (x, y - 1)), roofed)
 
 
-def triple_setups(board: Board) -> Iterator[Setup]:
+def triple_setups(board: Board) -> Iterator[SpinSetup]:
     """Room for an upright T, or its mirror image. It is open to the sky, or has the roof marked R.
 
     .R..
@@ -66,7 +66,7 @@ def triple_setups(board: Board) -> Iterator[Setup]:
             if all(board.filled(*cell) for cell in ((x + side, y - 1), (x - side, y), (x - side, y + 1))):
                 roofed = board.filled(x, y + 3) and board.filled(x - side, y + 2)
                 if roofed or heights[x] <= y:
-                    yield Setup(cells, roofed)
+                    yield SpinSetup(cells, roofed)
 
 
 def t_spin_doubles(board: Board) -> list[Placement]:

@@ -27,7 +27,7 @@ from tetris_core.strategy.limits import (
 from tetris_core.strategy.network import Network
 from tetris_core.strategy.network_kinds import RISK
 from tetris_core.strategy.own_features import MAX_PLUGINS, Plugin, loaded
-from tetris_core.text.files import StrPath, write_atomically
+from tetris_core.system.files import StrPath, write_atomically
 from tetris_core.translation import tr
 
 FORMAT = 1

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 
 from tetris_core.errors import InputError, warn
-from tetris_core.game.pieces import ROWS, WIDTH
 from tetris_core.game.well import EMPTY, LETTERS, without_full_rows
 from tetris_core.rules import Rules
-from tetris_core.text.decoding import passed_over
-from tetris_core.text.grid import MAX_LINES, Line, grid_lines, is_cell
+from tetris_core.rules.pieces import ROWS, WIDTH
+from tetris_core.system.decoding import passed_over
+from tetris_core.text.grid import MAX_LINES, TextLine, grid_lines, is_cell
 from tetris_core.translation import tr
 
 _QUOTED = 40  # characters of a cell
@@ -24,7 +24,7 @@ _FEWEST_NUMBERS = 3  # fewer are a size or a count
 
 def tallest_stack(rules: Rules) -> int:
     """Return how many rows a starting board may have. Steered pieces can lock above the well."""
-    return ROWS if rules.traits.steered else rules.height
+    return ROWS if rules.rule_set.steered else rules.height
 
 
 def parse_board(text: str, height: int = ROWS, source: str = "") -> bytes:
@@ -46,7 +46,7 @@ def is_meant_as_a_board(text: str) -> bool:
     return bool(_places_of_rows(grid_lines(text)))
 
 
-def _is_row(line: Line) -> bool:
+def _is_row(line: TextLine) -> bool:
     return len(line.cells) == WIDTH and all(map(is_cell, line.cells))
 
 
@@ -56,7 +56,7 @@ def clear_height(text: str) -> int | None:
     return line and int(re.split(r"\D", line.text)[0])
 
 
-def _height_line(lines: list[Line]) -> Line | None:
+def _height_line(lines: list[TextLine]) -> TextLine | None:
     first_row = next(iter(_places_of_rows(lines)), len(lines))
     return next((line for line in reversed(lines[:first_row]) if _CLEAR_HEIGHT.fullmatch(line.text)), None)
 
@@ -104,18 +104,18 @@ def read_board(text: str, height: int, source: str) -> bytes:
     return cells
 
 
-def _hides_its_empty_cells(rows: list[Line]) -> bool:
+def _hides_its_empty_cells(rows: list[TextLine]) -> bool:
     """Return whether the board is full only because its empty cells are drawn as `o`, or as a number."""
     in_our_letters = all(line.text == "".join(line.cells) for line in rows)
     return not in_our_letters and {cell for line in rows for cell in line.cells} <= {"#", "O"}
 
 
-def _places_of_rows(lines: list[Line]) -> list[int]:
+def _places_of_rows(lines: list[TextLine]) -> list[int]:
     numeric = any(line.numeric and len(line.cells) == WIDTH for line in lines[-2:])
     return [index for index, line in enumerate(lines) if _is_meant_as_a_row(line, numeric)]
 
 
-def _is_meant_as_a_row(line: Line, numeric: bool) -> bool:
+def _is_meant_as_a_row(line: TextLine, numeric: bool) -> bool:
     """Return whether the line is a row, be it a faulty one. `numeric` is true of a board of numbers."""
     cells = line.cells
     if line.numeric:

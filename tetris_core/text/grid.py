@@ -12,8 +12,8 @@ from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
-from tetris_core.game.pieces import WIDTH, Piece
-from tetris_core.text.decoding import numbered_lines, plain
+from tetris_core.rules.pieces import WIDTH, Piece
+from tetris_core.system.decoding import numbered_lines, plain
 
 MAX_LINES = 2000  # with its remarks; indented JSON takes 12 for a row
 
@@ -37,17 +37,17 @@ _INDEXED_ROW = re.compile(r"(?m)^[0-9]+(?:[,;\t]|[ ]++)(?=(?:[^,;\s]*(?:[,;\t]|[
 _COLUMN_NAMES = ("0123456789", "1234567890", "12345678910", "ABCDEFGHIJ")
 
 
-class Line(NamedTuple):
+class TextLine(NamedTuple):
     number: int
     text: str  # as it was written
     cells: list[str]  # board letters, with whatever is no cell left as it is; none for a border
     numeric: bool = False
 
 
-def grid_lines(text: str) -> list[Line]:
+def grid_lines(text: str) -> list[TextLine]:
     """Return the lines that are not blank, up to one past the limit. Each row in a line counts as one."""
     lines = (
-        Line(number, line, *_cells(symbols))
+        TextLine(number, line, *_cells(symbols))
         for number, line in numbered_lines(_without_index(_unpacked(text)))
         if not _PADDING.fullmatch(line)
         for symbols in _rows_in(plain(line).upper().strip())
@@ -142,7 +142,7 @@ def _cells(symbols: list[str]) -> tuple[list[str], bool]:
     return ["." if symbol in _EMPTY else "#" if symbol in _FILLED else symbol for symbol in symbols], False
 
 
-def _with_squares_named(lines: list[Line]) -> list[Line]:
+def _with_squares_named(lines: list[TextLine]) -> list[TextLine]:
     """Turn black and white squares into letters. Where a board has both, the empty one lies higher."""
     depths = {
         square: [depth for depth, line in enumerate(lines) for cell in line.cells if cell == square]

@@ -5,7 +5,7 @@ Shapes are measured from the floor, which is the top of the lowest column, so ga
 
 import numpy as np
 
-from tetris_core.game.pieces import WIDTH, Piece
+from tetris_core.rules.pieces import WIDTH, Piece
 from tetris_core.strategy.network_kinds import (
     ATTACK,
     COLUMN_KINDS,

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from tetris_core.game.pieces import WIDTH
+from tetris_core.rules.pieces import WIDTH
 from tetris_kernels.feature_table import MAX_FEATURES
 from tetris_kernels.jit.bits import NARROW_ROWS, bit_length, fill_down, tally, tally_sum
 from tetris_kernels.jit.decorators import inline, routine

@@ -3,7 +3,7 @@
 A column is a word with bit y for row y. tests/oracle.py has the slow, obvious version of each.
 """
 
-from tetris_core.game.pieces import WIDTH
+from tetris_core.rules.pieces import WIDTH
 from tetris_kernels.evaluate.batch import Boards, column, step
 from tetris_kernels.jit.bits import low_bit, tally, tally_sum, trailing_ones
 from tetris_kernels.jit.decorators import inline

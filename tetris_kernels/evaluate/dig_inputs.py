@@ -5,7 +5,7 @@ Shapes are measured from the base, which is the top of the garbage. Holes are co
 
 import numpy as np
 
-from tetris_core.game.pieces import WIDTH
+from tetris_core.rules.pieces import WIDTH
 from tetris_core.strategy.network_kinds import (
     DIG,
     FITTED_HOLES,

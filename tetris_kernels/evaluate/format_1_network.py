@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tetris_core.game.pieces import WIDTH
+from tetris_core.rules.pieces import WIDTH
 from tetris_core.strategy.network_kinds import (
     COLUMN_KINDS,
     FORMAT_1_RISK,

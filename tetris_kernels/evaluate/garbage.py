@@ -1,6 +1,6 @@
 """What becomes of pending garbage, and of the rows of a cheese race, in the course of a plan."""
 
-from tetris_core.game.pieces import WIDTH
+from tetris_core.rules.pieces import WIDTH
 from tetris_kernels.evaluate.bonuses import Bonuses, attack_sent
 from tetris_kernels.jit.decorators import inline
 from tetris_kernels.jit.simd import count_bits, lane_mask, load

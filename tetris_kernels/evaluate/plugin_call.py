@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from tetris_core.game.pieces import WIDTH
 from tetris_core.rules import MAX_HEIGHT
+from tetris_core.rules.pieces import WIDTH
 from tetris_kernels.evaluate.batch import Batch
 from tetris_kernels.evaluate.budget import Budget, is_stopped
 from tetris_kernels.feature_table import MAX_FEATURES

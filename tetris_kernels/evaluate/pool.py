@@ -4,7 +4,7 @@ A piece has 9, 17 or 34 drops, so the last batch of a position is nearly empty. 
 best score is wanted, the moves left over from several positions wait in a pool, and share one batch.
 """
 
-from tetris_core.game.pieces import WIDTH
+from tetris_core.rules.pieces import WIDTH
 from tetris_kernels.evaluate.batch import spread_stack
 from tetris_kernels.evaluate.score import Evaluator, Ply, Pool, score_batches
 from tetris_kernels.jit.bits import NARROW_ROWS

@@ -5,7 +5,7 @@ Only two inputs know where the ceiling is. So what is learned in one well holds 
 
 import numpy as np
 
-from tetris_core.game.pieces import WIDTH
+from tetris_core.rules.pieces import WIDTH
 from tetris_core.strategy.network_kinds import (
     COUNTED_ROWS,
     DRAWN_ROWS,

@@ -5,7 +5,7 @@ fixes that row, so a column has one slot of a kind at most, and no bits need cou
 A row that a slot would clear has no other gaps, so the slots of all columns share one word to count those.
 """
 
-from tetris_core.game.pieces import WIDTH
+from tetris_core.rules.pieces import WIDTH
 from tetris_kernels.evaluate.batch import Batch, Boards, NarrowBoards, column
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.simd import ONES, Same, fitted, load, minimum, popcount, store

@@ -1,6 +1,6 @@
 """The one feature that tries a piece on the board."""
 
-from tetris_core.game.pieces import WIDTH
+from tetris_core.rules.pieces import WIDTH
 from tetris_kernels.evaluate.batch import Batch, column
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.simd import LANES, Lanes, count_bits, lane_mask, load, lowest_bit, store, words

@@ -4,10 +4,9 @@ from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
-from tetris_core.game import scoring
-from tetris_core.game.pieces import MAX_QUEUE, ROWS, WIDTH
-from tetris_core.game.randomizer import ALL_PIECES, GOLDEN_GAMMA
-from tetris_core.rules import INSTANT_GRAVITY_LEVEL, LINES_PER_LEVEL, MAX_CHEESE_ROWS
+from tetris_core.game.prng import ALL_PIECES, GOLDEN_GAMMA
+from tetris_core.rules import INSTANT_GRAVITY_LEVEL, LINES_PER_LEVEL, MAX_CHEESE_ROWS, scoring
+from tetris_core.rules.pieces import MAX_QUEUE, ROWS, WIDTH
 from tetris_kernels.evaluate.bonuses import Bonuses, attack_sent
 from tetris_kernels.evaluate.budget import is_spent
 from tetris_kernels.jit.decorators import inline, kernel, routine

@@ -5,7 +5,7 @@ from typing import Annotated, Any, TypeAlias
 import numpy as np
 
 from tetris_core.game.outcomes import COLUMN
-from tetris_core.game.pieces import WIDTH
+from tetris_core.rules.pieces import WIDTH
 from tetris_kernels.evaluate.budget import is_spent
 from tetris_kernels.games.game import (
     DEAD,

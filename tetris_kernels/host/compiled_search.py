@@ -16,11 +16,11 @@ from tetris_core.game.snapshot import Snapshot
 from tetris_core.search import SearchSettings
 from tetris_core.strategy.limits import EXHAUSTIVE_DEPTH
 from tetris_kernels.evaluate.budget import NO_LIMIT
-from tetris_kernels.host.allowance import Allowance, BeamFit
 from tetris_kernels.host.budget import Budgets, Result
 from tetris_kernels.host.candidates import as_reply, read_candidates
 from tetris_kernels.host.parallel import ParallelSearch
-from tetris_kernels.host.workspace import Setup, Workspace
+from tetris_kernels.host.time_management import BeamFit, TimeManager
+from tetris_kernels.host.workspace import SearchSetup, Workspace
 from tetris_kernels.movegen.encoding import decode, encode
 from tetris_kernels.search.choose import choose_move
 
@@ -49,7 +49,7 @@ class CompiledSearch:
     def choose(
         self, seen: Snapshot, settings: SearchSettings, seconds: float | None, nodes: int | None
     ) -> Choice:
-        allowance = Allowance(seconds, nodes)
+        allowance = TimeManager(seconds, nodes)
         if seconds is None and nodes is None:
             return self._run(settings, lambda: self._choose(seen, settings))
         return self._run(settings, lambda: self._choose_within(allowance, seen, settings))
@@ -65,7 +65,7 @@ class CompiledSearch:
     def deepen(
         self, seen: Snapshot, settings: SearchSettings, seconds: float | None, nodes: int | None
     ) -> Iterator[Decision]:
-        allowance = Allowance(seconds, nodes)
+        allowance = TimeManager(seconds, nodes)
         decision = self._decide(seen, settings._replace(depth=min(settings.depth, _QUICK_DEPTH)))
         allowance.nodes_spent = decision.nodes
         branches = len(decision.candidates)
@@ -110,7 +110,7 @@ class CompiledSearch:
 
     @contextmanager
     def _within(
-        self, allowance: Allowance, seen: Snapshot, settings: SearchSettings
+        self, allowance: TimeManager, seen: Snapshot, settings: SearchSettings
     ) -> Iterator[tuple[int, BeamFit | None]]:
         """A node limit and a fit for one search. A beam narrows to end in time; others are cut off."""
         fit = None
@@ -123,7 +123,7 @@ class CompiledSearch:
         with self._budgets.time_limit(seconds if seconds < math.inf else None):
             yield int(min(NO_LIMIT, allowance.nodes - allowance.nodes_spent)), fit
 
-    def _choose_within(self, allowance: Allowance, seen: Snapshot, settings: SearchSettings) -> Choice:
+    def _choose_within(self, allowance: TimeManager, seen: Snapshot, settings: SearchSettings) -> Choice:
         choice = None
         for depth in _depths(seen, settings):
             deeper = settings._replace(depth=depth)
@@ -162,7 +162,7 @@ class CompiledSearch:
     ) -> int:
         strategy, depth, straight, beam, cache = settings
         parallel = self._threads_for(settings)
-        setup = Setup(seen.rules, strategy, depth, straight, beam, seen.instant_gravity, cache)
+        setup = SearchSetup(seen.rules, strategy, depth, straight, beam, seen.instant_gravity, cache)
         for workspace in self._workspaces if parallel else self._workspaces[:1]:
             workspace.configure(setup)
             workspace.load(seen, only, explaining)

@@ -4,7 +4,7 @@ import sys
 from contextlib import suppress
 from importlib import import_module
 
-from tetris_core.processes import exit_with_parent, yield_mildly
+from tetris_core.system.processes import exit_with_parent, yield_mildly
 
 
 def main() -> None:

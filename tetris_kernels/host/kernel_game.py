@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 
 from tetris_core.errors import InputError
-from tetris_core.game import bitboard, randomizer
+from tetris_core.game import bitboard, prng
 from tetris_core.game.movement import Step
 from tetris_core.game.outcomes import COLUMN, Outcomes, blank_outcomes
-from tetris_core.game.pieces import MAX_QUEUE
 from tetris_core.rules import MAX_CHEESE_ROWS, Refill, Rules
+from tetris_core.rules.pieces import MAX_QUEUE
 from tetris_core.search import SearchSettings
 from tetris_core.translation import tr
 from tetris_kernels.evaluate.budget import NO_LIMIT
 from tetris_kernels.games.game import DEAD, PLAYING, Game, play_on
 from tetris_kernels.games.series import play_series
 from tetris_kernels.host.loading import write_position
-from tetris_kernels.host.workspace import Setup, Workspace
+from tetris_kernels.host.workspace import SearchSetup, Workspace
 from tetris_kernels.movegen.encoding import decode
 from tetris_model import BoardData
 
@@ -31,18 +31,18 @@ def _signed(word: int) -> int:
 
 def seed_pairs(seeds: Iterable[int]) -> Any:
     """Each game's seeds for pieces and for garbage, as the kernels take them."""
-    return np.array([(seed, randomizer.garbage_seed(seed)) for seed in seeds], np.uint64).view(np.int64)
+    return np.array([(seed, prng.garbage_seed(seed)) for seed in seeds], np.uint64).view(np.int64)
 
 
 def set_rules(game: Game, rules: Rules, clocked: bool = False) -> None:
     game.previews = rules.previews
-    game.first_bag = randomizer.FIRST_BAG[rules.source]
+    game.first_bag = prng.FIRST_BAG[rules.source]
     game.clocked = clocked and rules.gravity
-    game.line_goal = rules.goal.lines
-    game.garbage_to_dig = rules.goal.garbage_to_dig
-    game.garbage_every = rules.garbage_every if rules.goal.garbage_rises else 0
-    game.cheese_rows = rules.cheese_rows if rules.goal.refill else 0
-    game.refill_rows, game.refill_after_clear = rules.goal.refill or _NO_REFILL
+    game.line_goal = rules.game_mode.lines
+    game.garbage_to_dig = rules.game_mode.garbage_to_dig
+    game.garbage_every = rules.garbage_every if rules.game_mode.garbage_rises else 0
+    game.cheese_rows = rules.cheese_rows if rules.game_mode.refill else 0
+    game.refill_rows, game.refill_after_clear = rules.game_mode.refill or _NO_REFILL
 
 
 class KernelGame:
@@ -84,8 +84,8 @@ class KernelGame:
         results = results[
             : self.workspace.run(play_series, self.game, seed_pairs(seeds), max_pieces, NO_MOVES, results)
         ]
-        if rules.goal.piece_limit:
-            lasted = results[:, COLUMN.pieces] == rules.goal.piece_limit
+        if rules.game_mode.piece_limit:
+            lasted = results[:, COLUMN.pieces] == rules.game_mode.piece_limit
             results[:, COLUMN.finished] = lasted & (results[:, COLUMN.died] == 0)
         return results
 
@@ -138,7 +138,7 @@ class KernelGame:
 
     def _configure(self, rules: Rules, settings: SearchSettings, clocked: bool) -> None:
         self.workspace.configure(
-            Setup(rules, settings.strategy, settings.depth, settings.straight, settings.beam)
+            SearchSetup(rules, settings.strategy, settings.depth, settings.straight, settings.beam)
         )
         self.workspace.search.movegen.flood.instant_gravity = False  # a clocked game turns it on as it goes
         set_rules(self.game, rules, clocked)

@@ -1,9 +1,9 @@
 """Writes the core's values into the kernels' records."""
 
 from tetris_core.errors import TetrisError
-from tetris_core.game.pieces import ROWS, WIDTH
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules import SOURCES, AttackTable, Rules, RuleSet, TopOut
+from tetris_core.rules.pieces import ROWS, WIDTH
 from tetris_core.translation import tr
 from tetris_kernels.evaluate.bonuses import LONGEST_COMBO, Bonuses
 from tetris_kernels.jit.simd import LANES
@@ -36,46 +36,46 @@ def write_position(position: Position, seen: Snapshot, queue: tuple[int, ...], i
 
 
 def write_rules(search: Search, rules: Rules, straight: bool, instant_gravity: bool) -> None:
-    traits = rules.traits
-    _check_playable(traits)
+    rule_set = rules.rule_set
+    _check_playable(rule_set)
     search.source = SOURCES.index(rules.source)
 
     movegen = search.movegen
     movegen.height = rules.height
-    movegen.steered = traits.steered
-    movegen.may_hold = traits.has_hold and not straight
+    movegen.steered = rule_set.steered
+    movegen.may_hold = rule_set.has_hold and not straight
     movegen.flood.straight = straight
     movegen.flood.instant_gravity = instant_gravity
-    movegen.flood.spins = traits.has_spins
+    movegen.flood.spins = rule_set.has_spins
     movegen.flood.half_turns = rules.half_turns
 
     evaluator = search.evaluator
     evaluator.batch.height = rules.height
-    evaluator.batch.rising = rules.goal.garbage_rises
-    evaluator.can_lock_out = traits.top_out is TopOut.LOCK_OUT
-    evaluator.networks.can_spin = traits.has_spins and not straight
+    evaluator.batch.rising = rules.game_mode.garbage_rises
+    evaluator.can_lock_out = rule_set.top_out is TopOut.LOCK_OUT
+    evaluator.networks.can_spin = rule_set.has_spins and not straight
     evaluator.probe.flood.spins = True
     evaluator.probe.flood.half_turns = rules.half_turns
-    _write_bonuses(evaluator.bonuses, traits)
-    evaluator.bonuses.most_rising = rules.goal.garbage.most_rows
-    evaluator.bonuses.rises_in_combos = rules.goal.garbage.rises_in_combos
+    _write_bonuses(evaluator.bonuses, rule_set)
+    evaluator.bonuses.most_rising = rules.game_mode.garbage.most_rows
+    evaluator.bonuses.rises_in_combos = rules.game_mode.garbage.rises_in_combos
     evaluator.bonuses.ends_when_dug = rules.garbage_goal > 0
-    evaluator.bonuses.refill_rows, evaluator.bonuses.refill_after_clear = rules.goal.refill or (0, 0)
+    evaluator.bonuses.refill_rows, evaluator.bonuses.refill_after_clear = rules.game_mode.refill or (0, 0)
 
 
-def _check_playable(traits: RuleSet) -> None:
+def _check_playable(rule_set: RuleSet) -> None:
     """There are two move generators: drops that stay inside the well, and steering with kicks and hold."""
-    if traits.steered:
-        known = traits.has_kicks and traits.top_out is TopOut.LOCK_OUT
+    if rule_set.steered:
+        known = rule_set.has_kicks and rule_set.top_out is TopOut.LOCK_OUT
     else:
-        known = traits.top_out is TopOut.STICK_OUT and not traits.has_hold
-    if not known or len((traits.attack or _NO_ATTACK).combos) > LONGEST_COMBO + 1:
-        raise TetrisError(tr("the compiled search cannot play by the rules {name}", name=tr(traits.title)))
+        known = rule_set.top_out is TopOut.STICK_OUT and not rule_set.has_hold
+    if not known or len((rule_set.attack or _NO_ATTACK).combos) > LONGEST_COMBO + 1:
+        raise TetrisError(tr("the compiled search cannot play by the rules {name}", name=tr(rule_set.title)))
 
 
-def _write_bonuses(bonuses: Bonuses, traits: RuleSet) -> None:
-    table = traits.attack or _NO_ATTACK
-    bonuses.counted = traits.has_bonuses
+def _write_bonuses(bonuses: Bonuses, rule_set: RuleSet) -> None:
+    table = rule_set.attack or _NO_ATTACK
+    bonuses.counted = rule_set.has_bonuses
     bonuses.clears[:] = table.clears
     bonuses.combos[:] = table.combos[-1]
     bonuses.combos[: len(table.combos)] = table.combos

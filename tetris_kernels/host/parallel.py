@@ -8,8 +8,8 @@ from operator import attrgetter
 
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.strategy.limits import EXHAUSTIVE_DEPTH
-from tetris_kernels.host.allowance import BeamFit
-from tetris_kernels.host.crew import Crew
+from tetris_kernels.host.thread_pool import ThreadPool
+from tetris_kernels.host.time_management import BeamFit
 from tetris_kernels.host.workspace import Workspace
 from tetris_kernels.jit.pointers import address_of
 from tetris_kernels.jit.structs import Record
@@ -32,7 +32,7 @@ class ParallelSearch:
 
     def __init__(self, workspaces: list[Workspace]) -> None:
         self._workspaces = workspaces
-        self._crew = Crew(len(workspaces))
+        self._crew = ThreadPool(len(workspaces))
 
     def choose_move(self, seen: Snapshot, fit: BeamFit | None = None) -> int:
         main, *helpers = workspaces = self._workspaces

@@ -10,8 +10,6 @@ import numpy as np
 from tetris_core.game import bitboard
 from tetris_core.game.movement import Placement, Step
 from tetris_core.game.patterns import Pattern
-from tetris_core.game.pieces import Piece
-from tetris_core.game.scoring import Spin
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.plain.perfect_clears import (
     Cancelled,
@@ -22,6 +20,8 @@ from tetris_core.plain.perfect_clears import (
     tiles_of,
 )
 from tetris_core.rules import Rules
+from tetris_core.rules.pieces import Piece
+from tetris_core.rules.scoring import Spin
 from tetris_kernels.jit.structs import Record
 from tetris_kernels.search.perfect_clear.pattern import (
     CLEARED,
@@ -68,7 +68,7 @@ def _borrowed(kind: type[Buffers]) -> Iterator[Buffers]:
 
 def _begin(tiler: Tiler, stack: int, lines: int, rules: Rules, supply: list[Piece]) -> None:
     tiler.filled = field_of(bitboard.to_cells(stack))
-    tiler.reach.steered = rules.traits.steered
+    tiler.reach.steered = rules.rule_set.steered
     tiler.reach.half_turns = rules.half_turns
     rows = (1 << lines) - 1
     empty = sum((rows & ~column) << (FIELD_ROWS * x) for x, column in enumerate(bitboard.columns(stack)))
@@ -100,7 +100,7 @@ def _search_queue(
     """FOUND at each solution, and PAUSED now and then."""
     held = [seen.hold] if seen.hold and may_hold else []
     queue = seen.queue[:QUEUE_SLOTS]
-    search.has_spins = seen.rules.traits.has_spins
+    search.has_spins = seen.rules.rule_set.has_spins
     search.may_hold = may_hold
     search.hold_spent = seen.hold_spent
     search.held = held[0] if held else 0
@@ -130,7 +130,7 @@ def has_open_sky(seen: Snapshot, lines: int) -> bool:
 
 def solutions(seen: Snapshot, lines: int, hold: bool, cancelled: Cancelled) -> Iterator[Solution | float]:
     """Each solution, and between them now and then the share of the search that is done."""
-    may_hold = hold and seen.rules.traits.has_hold
+    may_hold = hold and seen.rules.rule_set.has_hold
     with _borrowed(Tiler) as tiler, _borrowed(QueueSearch) as search:
         for status in _search_queue(tiler, search, seen, lines, may_hold, cancelled):
             if status == PAUSED:
@@ -165,7 +165,7 @@ def judge_pattern(
     start: Snapshot, pattern: Pattern, lines: int, hold: bool, cancelled: Cancelled, verdicts: bytearray
 ) -> Iterator[float]:
     """Set the verdict of each solved queue to 1, and yield the share that is done now and then."""
-    may_hold = hold and start.rules.traits.has_hold
+    may_hold = hold and start.rules.rule_set.has_hold
     with _borrowed(Tiler) as tiler, _borrowed(Graph) as graph:
         graph.may_hold = may_hold
         graph.root = NO_NODE

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
 from tetris_core.errors import TetrisError
-from tetris_core.processes import all_cores, exit_with_parent, start_child
+from tetris_core.system.processes import all_cores, exit_with_parent, start_child
 from tetris_core.translation import tr
 from tetris_kernels.availability import kernels_installed, require_kernels
 from tetris_kernels.jit import cache

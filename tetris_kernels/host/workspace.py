@@ -28,7 +28,7 @@ Result = TypeVar("Result")
 _MOST_INCOMING = 100  # more than any plan can live through
 
 
-class Setup(NamedTuple):
+class SearchSetup(NamedTuple):
     """Everything about a search but its position."""
 
     rules: Rules
@@ -59,13 +59,13 @@ def _slots_of(strategy: Strategy) -> dict[str, int]:
 class Workspace:
     """One search at a time: each thread needs its own."""
 
-    _setup: Setup | None
+    _setup: SearchSetup | None
     _question: tuple[int, bool]
 
     def __init__(self) -> None:
         self._allocate()
 
-    def configure(self, setup: Setup) -> None:
+    def configure(self, setup: SearchSetup) -> None:
         if setup == self._setup:
             return
         search = self.search
@@ -137,7 +137,7 @@ class Workspace:
         for slot, code in self.plugins.items():
             evaluator.plugins.addresses[slot] = code.address
 
-    def _set_networks(self, setup: Setup) -> None:
+    def _set_networks(self, setup: SearchSetup) -> None:
         networks = self.search.evaluator.networks
         for role in ROLES:
             buffers = getattr(networks, role.name)

@@ -22,7 +22,7 @@ from pathlib import Path
 import platformdirs
 
 from tetris_core.errors import InputError
-from tetris_core.text.files import write_atomically
+from tetris_core.system.files import write_atomically
 from tetris_kernels.jit.sources import Sources
 
 CACHE_VARIABLE = "TETRIS_AI_CACHE"

@@ -11,7 +11,7 @@ import operator
 from collections.abc import Callable
 from typing import Annotated, Any, Concatenate, ParamSpec, TypeAlias, TypeVar, cast
 
-from tetris_core.game.randomizer import MIX_1, MIX_2
+from tetris_core.game.prng import MIX_1, MIX_2
 from tetris_kernels.availability import needing_numba
 from tetris_kernels.jit.cache import CHECKED
 from tetris_kernels.jit.structs import Same as Same

@@ -8,8 +8,8 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from tetris_core.game.movement import Placement, Step
-from tetris_core.game.pieces import ORIENTATIONS, Piece
-from tetris_core.game.scoring import Spin
+from tetris_core.rules.pieces import ORIENTATIONS, Piece
+from tetris_core.rules.scoring import Spin
 from tetris_kernels.jit.decorators import inline
 
 PIECE_SHIFT = 13

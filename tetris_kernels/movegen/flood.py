@@ -5,7 +5,7 @@ Usually the stack is low and the piece is well above it. Then the fill starts fr
 grids of half the size.
 """
 
-from tetris_core.game.pieces import WIDTH
+from tetris_core.rules.pieces import WIDTH
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.grids import LOW_ROWS, TALL_ROWS, low_grid, tall_grid
 from tetris_kernels.jit.simd import Lanes, any_lane, lane_mask, lane_numbers, load, where

@@ -4,7 +4,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from tetris_core.game.pieces import ORIENTATIONS, WIDTH, Piece
+from tetris_core.rules.pieces import ORIENTATIONS, WIDTH, Piece
 from tetris_kernels.jit.decorators import inline
 from tetris_kernels.jit.grids import LOW_ROWS, TALL_ROWS, WORD_BITS, store_grid
 from tetris_kernels.jit.simd import LANES, Same, count_bits, lowest_bit

@@ -9,7 +9,16 @@ from enum import IntEnum
 from functools import reduce
 from operator import and_, or_
 
-from tetris_core.game.pieces import FIFTH_KICK, HIGHEST_Y, KICKS, ORIENTATIONS, T_CORNERS, WIDTH, Cells, Piece
+from tetris_core.rules.pieces import (
+    FIFTH_KICK,
+    HIGHEST_Y,
+    KICKS,
+    ORIENTATIONS,
+    T_CORNERS,
+    WIDTH,
+    Cells,
+    Piece,
+)
 from tetris_kernels.jit.grids import Grid, Grids, unrolled
 
 _QUARTER_TURNS = (1, 3)

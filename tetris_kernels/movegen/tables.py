@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from tetris_core.game import randomizer, scoring
+from tetris_core.game import prng
 from tetris_core.game.movement import Placement
-from tetris_core.game.pieces import ORIENTATIONS, SPAWN_X, WIDTH, Piece
-from tetris_core.rules import SOURCES
+from tetris_core.rules import SOURCES, scoring
+from tetris_core.rules.pieces import ORIENTATIONS, SPAWN_X, WIDTH, Piece
 from tetris_kernels.jit.simd import LANES
 from tetris_kernels.movegen.encoding import encode
 
@@ -44,13 +44,10 @@ def _fill_piece_tables(piece: Piece) -> None:
 for _piece in Piece:
     _fill_piece_tables(_piece)
 
-_BAGS = range(randomizer.ALL_PIECES + 1)
-NTH_PIECE = np.array([(*randomizer.bag_pieces(bag), *[0] * 7)[:7] for bag in _BAGS], np.int8)
+_BAGS = range(prng.ALL_PIECES + 1)
+NTH_PIECE = np.array([(*prng.bag_pieces(bag), *[0] * 7)[:7] for bag in _BAGS], np.int8)
 NEXT_BAG = np.array(
-    [
-        [[0] + [randomizer.next_bag(source, bag, piece) for piece in Piece] for bag in _BAGS]
-        for source in SOURCES
-    ],
+    [[[0] + [prng.next_bag(source, bag, piece) for piece in Piece] for bag in _BAGS] for source in SOURCES],
     np.int8,
 )
 

@@ -15,7 +15,7 @@ from tetris_kernels.movegen.position import batches, copy_position
 from tetris_kernels.search.beam_plans import KEYS_AT_ONCE, BeamPlan, is_new
 from tetris_kernels.search.buffers import ESTIMATING, EXACT, WORST, Search, begin_plan
 from tetris_kernels.search.expectimax import look_ahead
-from tetris_kernels.search.offers import (
+from tetris_kernels.search.top_moves import (
     Offer,
     add_offer,
     clear_offers,

@@ -9,7 +9,7 @@ from tetris_kernels.jit.decorators import inline
 from tetris_kernels.jit.simd import LANES
 from tetris_kernels.jit.structs import Record, array
 from tetris_kernels.movegen.position import Position
-from tetris_kernels.search.offers import Offers
+from tetris_kernels.search.top_moves import Offers
 
 SEEN_ENTRIES = 1 << 16
 KEYS_AT_ONCE = 32

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tetris_core.game.pieces import WIDTH
+from tetris_core.rules.pieces import WIDTH
 from tetris_kernels.evaluate.bonuses import LONGEST_COMBO
 from tetris_kernels.jit.decorators import inline
 from tetris_kernels.jit.pointers import finder
@@ -28,7 +28,7 @@ class CacheEntry(Record):
     nodes: int  # what finding the value took
 
 
-class Choice(Record):
+class BestMoveEntry(Record):
     """The move that was chosen in a position, so that explaining need not look for it again."""
 
     seal: int
@@ -36,7 +36,7 @@ class Choice(Record):
 
 
 class TranspositionTable(Record):
-    choices: Any = array(Choice, CHOICE_ENTRIES)
+    choices: Any = array(BestMoveEntry, CHOICE_ENTRIES)
     entries: Any = array(CacheEntry, CACHE_ENTRIES)
     enabled: bool
     salt: int  # a new one empties the table

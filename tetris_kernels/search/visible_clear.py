@@ -4,7 +4,7 @@ The boards on the way to one look poor, so a beam drops them. But they must all 
 which leaves few enough for a depth-first search.
 """
 
-from tetris_core.game.pieces import WIDTH
+from tetris_core.rules.pieces import WIDTH
 from tetris_kernels.evaluate.garbage import advance, is_empty
 from tetris_kernels.evaluate.score import score_moves
 from tetris_kernels.jit.decorators import inline, kernel, routine

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tetris_core.errors import SearchCancelledError
 from tetris_core.game.movement import Step
-from tetris_core.game.randomizer import game_seed
+from tetris_core.game.prng import game_seed
 from tetris_lab.arena.players import Player
 from tetris_lab.replay.record import MAX_MOVES, Recorder, match_replay
 from tetris_lab.replay.writing import replay_text
 from tetris_model import BoardData
-from tetris_play import match
+from tetris_play import versus_round
 from tetris_play.agents.search import SearchAgent
 from tetris_play.tbp.host import BotError
 
@@ -32,7 +32,7 @@ class SeatResult(NamedTuple):
     failure: str  # why its bot forfeited the game, if it did
 
 
-class GameResult(NamedTuple):
+class ArenaResult(NamedTuple):
     fixture: Fixture
     winner: int | None  # a seat
     capped: bool
@@ -75,22 +75,22 @@ class _Seat:
 
 
 @dataclass(frozen=True)
-class Game:
+class ArenaGame:
     fixture: Fixture
     players: tuple[Player, Player]  # by seat
     seed: int  # the run's
     piece_limit: int
     recorded: bool
 
-    def run(self, worker: "TaskPlayer") -> GameResult | None:
+    def run(self, worker: "TaskPlayer") -> ArenaResult | None:
         """None if it was cancelled."""
         try:
             return self._play(worker)
         except SearchCancelledError:
             return None
 
-    def _play(self, worker: "TaskPlayer") -> GameResult | None:
-        boards = match.new_round(game_seed(self.seed, self.fixture.deal))
+    def _play(self, worker: "TaskPlayer") -> ArenaResult | None:
+        boards = versus_round.new_round(game_seed(self.seed, self.fixture.deal))
         recorders = [Recorder(board, MAX_MOVES) for board in boards] if self.recorded else []
         seats = [
             _Seat(player, worker.agent_for(player.config, player.name), board)
@@ -106,32 +106,32 @@ class Game:
             if min(pieces) >= self.piece_limit or (self.recorded and max(pieces) >= MAX_MOVES):
                 break
         names = [player.name for player in self.players]
-        return GameResult(
+        return ArenaResult(
             self.fixture,
-            match.winner(boards),
-            not match.is_over(boards),
+            versus_round.winner(boards),
+            not versus_round.is_over(boards),
             tuple(seat.result() for seat in seats),
             replay_text(match_replay(recorders, names)) if recorders else "",
         )
 
 
-def _in_turns(seats: Sequence[_Seat], boards: match.Boards) -> Iterator[int]:
+def _in_turns(seats: Sequence[_Seat], boards: versus_round.Boards) -> Iterator[int]:
     """Yields the number of pieces placed, after each turn."""
-    while not match.is_over(boards):
-        match.play_turn(boards, [seat.choose() for seat in seats])
+    while not versus_round.is_over(boards):
+        versus_round.play_turn(boards, [seat.choose() for seat in seats])
         yield len(seats)
 
 
-def _at_their_own_pace(seats: Sequence[_Seat], boards: match.Boards) -> Iterator[int]:
+def _at_their_own_pace(seats: Sequence[_Seat], boards: versus_round.Boards) -> Iterator[int]:
     """On a simulated clock, so that garbage waits as long as it does in the window."""
-    while not match.is_over(boards):
+    while not versus_round.is_over(boards):
         now = min(seat.next_lock_ms for seat in seats)
         for board in boards:
             board.advance(now - board.time_ms, gravity=False)
         due = [number for number, seat in enumerate(seats) if seat.next_lock_ms == now]
         if len(due) == len(seats):
-            match.play_turn(boards, [seat.choose() for seat in seats])
+            versus_round.play_turn(boards, [seat.choose() for seat in seats])
         else:
             (mover,) = due
-            boards[1 - mover].receive_garbage(match.place(boards[mover], seats[mover].choose()))
+            boards[1 - mover].receive_garbage(versus_round.place(boards[mover], seats[mover].choose()))
         yield len(due)

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
-from tetris_lab.arena.game import GameResult
+from tetris_lab.arena.game import ArenaResult
 from tetris_lab.arena.players import Player
 from tetris_lab.arena.ratings import Encounter, Rating, rate
 
 Report = dict[str, Any]
 
 
-def standings(players: Sequence[Player], results: Sequence[GameResult]) -> Report:
+def standings(players: Sequence[Player], results: Sequence[ArenaResult]) -> Report:
     """It does not depend on the order in which the games ended."""
     results = sorted(results, key=lambda result: result.fixture.number)
-    by_pair: dict[tuple[int, int], list[GameResult]] = defaultdict(list)
+    by_pair: dict[tuple[int, int], list[ArenaResult]] = defaultdict(list)
     for result in results:
         by_pair[min(result.fixture.seats), max(result.fixture.seats)].append(result)
     encounters = [_encounter(*pair, by_pair[pair]) for pair in sorted(by_pair)]
@@ -30,19 +30,19 @@ def standings(players: Sequence[Player], results: Sequence[GameResult]) -> Repor
     }
 
 
-def _encounter(first: int, second: int, results: Sequence[GameResult]) -> Encounter:
+def _encounter(first: int, second: int, results: Sequence[ArenaResult]) -> Encounter:
     by_seed = defaultdict(list)
     for result in results:
         by_seed[result.fixture.deal].append(result.points_of(first))
     return Encounter(first, second, len(by_seed), fmean(map(fmean, by_seed.values())))
 
 
-def _tally(player: int, results: Sequence[GameResult]) -> Report:
+def _tally(player: int, results: Sequence[ArenaResult]) -> Report:
     points = [result.points_of(player) for result in results]
     return {"wins": points.count(1), "losses": points.count(0), "draws": points.count(0.5)}
 
 
-def _record(player: int, rating: Rating, results: Sequence[GameResult]) -> Report:
+def _record(player: int, rating: Rating, results: Sequence[ArenaResult]) -> Report:
     played = [result for result in results if player in result.fixture.seats]
     seats = [result.seats[result.fixture.seats.index(player)] for result in played]
     pieces = sum(seat.pieces for seat in seats)
@@ -56,7 +56,7 @@ def _record(player: int, rating: Rating, results: Sequence[GameResult]) -> Repor
     }
 
 
-def _pair(players: Sequence[Player], encounter: Encounter, results: Sequence[GameResult]) -> Report:
+def _pair(players: Sequence[Player], encounter: Encounter, results: Sequence[ArenaResult]) -> Report:
     return {
         "first": players[encounter.first].name,
         "second": players[encounter.second].name,
@@ -69,7 +69,7 @@ def _pair(players: Sequence[Player], encounter: Encounter, results: Sequence[Gam
     }
 
 
-def _game(players: Sequence[Player], result: GameResult) -> Report:
+def _game(players: Sequence[Player], result: ArenaResult) -> Report:
     names = [players[player].name for player in result.fixture.seats]
     first, second = result.seats
     return {

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from tetris_core.errors import InputError, whole_number
-from tetris_core.game.randomizer import check_seed
-from tetris_core.text.files import write_atomically
-from tetris_core.text.keeping import move_earlier_run
+from tetris_core.game.prng import check_seed
+from tetris_core.system.file_names import move_earlier_run
+from tetris_core.system.files import write_atomically
 from tetris_core.translation import tr
-from tetris_lab.arena.game import Fixture, Game, GameResult
+from tetris_lab.arena.game import ArenaGame, ArenaResult, Fixture
 from tetris_lab.arena.players import Player
 from tetris_lab.arena.standings import standings
 from tetris_lab.measure.bench import note_edits
@@ -58,14 +58,14 @@ class Tournament:
     def play(self, workers: Workers, listener: ProgressListener) -> dict[str, Any]:
         """After Ctrl-C, the standings are those of the games that had ended."""
         games = [self._game(fixture) for fixture in self.fixtures()]
-        results: list[GameResult] = []
+        results: list[ArenaResult] = []
         pieces = 0
         note_edits([player.config for player in self.players], listener)
         listener.stage(tr("Arena"))
         if self.replays and (note := move_earlier_run(self.replays, ["game-[0-9]*.replay"])):
             listener.note(note)
 
-        def ended(result: GameResult | None) -> None:
+        def ended(result: ArenaResult | None) -> None:
             nonlocal pieces
             if result is None:
                 return
@@ -95,11 +95,11 @@ class Tournament:
     def _cap(self) -> int | None:
         return self.max_pieces or (MAX_MOVES if self.replays else None)
 
-    def _game(self, fixture: Fixture) -> Game:
+    def _game(self, fixture: Fixture) -> ArenaGame:
         first, second = (self.players[player] for player in fixture.seats)
-        return Game(fixture, (first, second), self.seed, self._cap or UNLIMITED, bool(self.replays))
+        return ArenaGame(fixture, (first, second), self.seed, self._cap or UNLIMITED, bool(self.replays))
 
-    def _keep(self, result: GameResult, listener: ProgressListener) -> None:
+    def _keep(self, result: ArenaResult, listener: ProgressListener) -> None:
         number = result.fixture.number
         if self.replays:
             try:
@@ -111,7 +111,7 @@ class Tournament:
                 listener.note(tr("Game {number} was forfeited: {reason}", number=number, reason=seat.failure))
 
 
-def _check_that_both_can_play(result: GameResult, earlier: Sequence[GameResult]) -> None:
+def _check_that_both_can_play(result: ArenaResult, earlier: Sequence[ArenaResult]) -> None:
     """A bot that fails before its first move of the run ends it: its losses would say nothing."""
     for player, seat in zip(result.fixture.seats, result.seats, strict=True):
         if seat.failure and not seat.pieces and not any(player in each.fixture.seats for each in earlier):

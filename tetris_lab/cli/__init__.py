@@ -8,7 +8,7 @@ import sys
 import typer
 
 from tetris_core.errors import PluginHangError, TetrisError, warnings_to
-from tetris_core.text.streams import print_in_utf8
+from tetris_core.system.streams import print_in_utf8
 from tetris_core.translation import tr
 from tetris_lab.cli import arena, games, learning, measuring, perfect, positions, reviewing
 from tetris_lab.cli.stdout import checked_stdout

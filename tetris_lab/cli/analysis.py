@@ -10,8 +10,8 @@ from tetris_core.decision import Decision
 from tetris_core.explain.names import move_in_brief, step_in_brief
 from tetris_core.explain.reasons import digs_to_the_end, surely_dies
 from tetris_core.game import bitboard
-from tetris_core.game.pieces import WIDTH, Cells
-from tetris_core.text.decoding import printable
+from tetris_core.rules.pieces import WIDTH, Cells
+from tetris_core.system.decoding import printable
 from tetris_core.translation import in_context, in_english, join_clauses, tr
 from tetris_lab.cli.output import print_table
 
@@ -55,7 +55,7 @@ def print_decision(decision: Decision, player: str, top: int) -> None:
         tr(
             "{player}, {rules} rules, height {height}",
             player=printable(player),
-            rules=tr(rules.traits.title),
+            rules=tr(rules.rule_set.title),
             height=rules.height,
         ),
         end="\n\n",

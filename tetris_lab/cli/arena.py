@@ -56,7 +56,7 @@ def arena(
 
 
 def _thinking_times(text: str | None, players: int) -> Sequence[int | None]:
-    from tetris_core.text.decoding import parse_whole
+    from tetris_core.system.decoding import parse_whole
 
     if text is None:
         return [None] * players
@@ -74,7 +74,7 @@ def _thinking_times(text: str | None, players: int) -> Sequence[int | None]:
 
 def _player(flags: Flags, text: str, think_ms: int | None) -> "Player":
     from tetris_core.strategy.limits import DEFAULT_STRATEGY
-    from tetris_core.text.decoding import parse_whole
+    from tetris_core.system.decoding import parse_whole
     from tetris_lab.arena.players import Player
     from tetris_lab.cli.settings import player_from, split_depth
     from tetris_play.agents.config import MAX_BUDGET_MS, make_player, split_command, think_ms_for

@@ -162,7 +162,7 @@ def tbp(
     """Be a bot: speak the Tetris Bot Protocol on stdin and stdout."""
     from dataclasses import replace
 
-    from tetris_core.processes import reserve_stdout
+    from tetris_core.system.processes import reserve_stdout
     from tetris_kernels.availability import require_kernels
     from tetris_lab.cli.settings import player_from
     from tetris_play.tbp_bot import Bot

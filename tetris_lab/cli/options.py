@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from typer import Exit, Option
 
 from tetris_core.rules import RULE_NAMES, SOLO_MODES, SOURCES
-from tetris_core.text.files import noting_reads
+from tetris_core.system.files import noting_reads
 from tetris_core.translation import in_english
 
 Flags = Mapping[str, Any]

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from tetris_core.text.decoding import printable
+from tetris_core.system.decoding import printable
 from tetris_core.text.tables import csv_text
 from tetris_lab.cli.options import Flags
 from tetris_lab.cli.saving import STDOUT, save

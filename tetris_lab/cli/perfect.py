@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tetris_core.errors import InputError, warn, whole_number
-from tetris_core.game.pieces import parse_queue, parse_typed_queue
+from tetris_core.rules.pieces import parse_queue, parse_typed_queue
 from tetris_core.translation import tr
 from tetris_lab.cli.games import read_content
 from tetris_lab.cli.options import Flags, takes

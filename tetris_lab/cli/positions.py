@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tetris_core.errors import InputError, whole_number
-from tetris_core.game.pieces import parse_queue, parse_typed_queue
 from tetris_core.rules import MAX_HEIGHT, MAX_PREVIEWS, make_rules
+from tetris_core.rules.pieces import parse_queue, parse_typed_queue
 from tetris_core.translation import tr
 from tetris_lab.cli.games import Input, read_content
 from tetris_lab.cli.options import SEARCH, WELL, Flags, takes
@@ -43,7 +43,7 @@ def _position(flags: Flags, argument: str, queue: str, hold: str, page: int | No
     held = parse_queue(hold)
     if not pieces:
         raise InputError(tr("say which piece is to be played, and any previews: --queue TI"))
-    if len(held) > rules.traits.has_hold:
+    if len(held) > rules.rule_set.has_hold:
         raise InputError(tr("--hold takes one piece, and needs --rules modern"))
     rules = make_rules(rules, previews=min(len(pieces) - 1, MAX_PREVIEWS))
     return position._replace(queue=pieces, hold=held[0] if held else position.hold).game(rules, seed=0)

@@ -10,7 +10,7 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-from tetris_core.processes import exit_with_parent, interrupt_on_input, yield_mildly
+from tetris_core.system.processes import exit_with_parent, interrupt_on_input, yield_mildly
 from tetris_core.translation import tr
 from tetris_kernels.availability import require_kernels
 from tetris_lab.cli.compiling import ensure_kernels

@@ -63,7 +63,7 @@ def review(
 
     with progress.watching() as listener:
         compiling.ensure_search(listener, judge)
-        if replay.start.rules.traits.has_bonuses and uses_kernels(judge):
+        if replay.start.rules.rule_set.has_bonuses and uses_kernels(judge):
             compiling.ensure_kernels(listener, PERFECT_CLEAR_MODULES)
         for result in review_in_steps(make_local_agent(judge), replay, choice):
             if isinstance(result, float):

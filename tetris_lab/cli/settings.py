@@ -60,7 +60,7 @@ def spec_from(flags: Flags, strategy: StrategyLike | None = None, depth: int | N
 
 
 def objective_from(flags: Flags, spec: BenchSpec) -> str:
-    return usual_objective(spec.rules.goal) if flags["objective"] is None else str(flags["objective"])
+    return usual_objective(spec.rules.game_mode) if flags["objective"] is None else str(flags["objective"])
 
 
 def checkpoint_from(flags: Flags, out: Path) -> Path:

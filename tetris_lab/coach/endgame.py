@@ -8,8 +8,8 @@ from tetris_core.candidate import Candidate
 from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_lab.coach.cost import POINTS_PER_ATTACK, Cost
-from tetris_lab.coach.excuses import Excuse
-from tetris_lab.coach.goals import GOALS, Search, Unit, player_for
+from tetris_lab.coach.exemptions import Excuse
+from tetris_lab.coach.goals import GOALS, JudgeSearch, Unit, player_for
 from tetris_lab.coach.hindsight import Hindsight
 from tetris_lab.coach.plans import ai_like, best_plan, same_move
 from tetris_lab.coach.review import Verdict
@@ -21,13 +21,13 @@ LOSS_PER_PIECE = 0.25  # so one or two pieces more are an inaccuracy, and three 
 _HOME_STRAIGHT = 12  # pieces; from there on, a finish that wastes no cell clears its moves of any fault
 
 # The strategy's own weights still lead the beam, but what is cleared outweighs them.
-_CASHER = Search("attacker", weights=(("attack", 100.0), ("lines", 30.0)))
+_CASHER = JudgeSearch("attacker", weights=(("attack", 100.0), ("lines", 30.0)))
 
 
 def judge_endgame(searcher: Searcher, verdict: Verdict, hindsight: Hindsight, hole_cost: float) -> Verdict:
     """Takes the verdict that would stand if the game went on."""
     seen = verdict.played.position
-    if verdict.goal == GOALS["sprint"] and seen.lines < seen.rules.goal.lines:
+    if verdict.goal == GOALS["sprint"] and seen.lines < seen.rules.game_mode.lines:
         return _judge_finish(searcher, verdict, hindsight.pieces_to_finish)
     pieces = hindsight.pieces_in_time
     if verdict.flagged and verdict.goal == GOALS["points"] and pieces and pieces <= len(seen.queue):

@@ -9,9 +9,9 @@ from tetris_core.explain.facts import columns_with_more_holes, facts_of, stack_a
 from tetris_core.explain.names import listed, listed_clauses
 from tetris_core.explain.reasons import missed_clear
 from tetris_core.game import bitboard
-from tetris_core.game.pieces import Piece
 from tetris_core.game.placements import resting_places
 from tetris_core.game.snapshot import Snapshot
+from tetris_core.rules.pieces import Piece
 from tetris_core.strategy.features import DEATH
 from tetris_core.translation import tr, tr_count
 from tetris_lab.coach.goals import CoachGoal, Unit
@@ -151,7 +151,7 @@ def _digging_faults(played: Candidate, best: Candidate) -> Iterator[str]:
 
 
 def _attacking_faults(played: Candidate, best: Candidate) -> Iterator[str]:
-    table = played.position.rules.traits.attack
+    table = played.position.rules.rule_set.attack
     own = sum(move.clear.attack(table) for move in played.moves)
     other = sum(move.clear.attack(table) for move in best.moves)
     if own < other:

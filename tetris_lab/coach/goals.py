@@ -6,9 +6,9 @@ from functools import cache
 from typing import NamedTuple
 
 from tetris_core.errors import InputError, unknown
-from tetris_core.game.pieces import WIDTH
-from tetris_core.game.scoring import Clear
 from tetris_core.rules import Rules
+from tetris_core.rules.pieces import WIDTH
+from tetris_core.rules.scoring import Clear
 from tetris_core.strategy.limits import DEFAULT_BEAM, DEFAULT_DEPTH, EXHAUSTIVE_DEPTH, MAX_DEPTH
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.translation import tr, translatable
@@ -31,7 +31,7 @@ class Unit(StrEnum):
     CHANCE_TO_LOSE = "chance_to_lose"
 
 
-class Search(NamedTuple):
+class JudgeSearch(NamedTuple):
     strategy: str
     beam: int = DEFAULT_BEAM
     depth: int = 0  # 0: as many pieces as the player sees
@@ -44,8 +44,10 @@ class CoachGoal:
     title: str
     description: str  # one sentence of what is judged
     unit: Unit
-    first: Search  # it looks at every move, and gives the hints
-    checks: tuple[Search, ...] = ()  # each must agree before a move is faulted; the last is the most thorough
+    first: JudgeSearch  # it looks at every move, and gives the hints
+    checks: tuple[
+        JudgeSearch, ...
+    ] = ()  # each must agree before a move is faulted; the last is the most thorough
     hole_cost: float | None = None  # the score that counts as a loss of 1; None if it has to be measured
     holes_per_loss: float = 1.0  # where it is measured: how much of a hole counts as a loss of 1
     inaccuracy: float | None = None  # the least loss of that grade, where it is not the usual one
@@ -59,7 +61,7 @@ class CoachGoal:
 
 
 # A network's forecast is rough, and its errors differ from one depth to another.
-_ATTACK_CHECKS = (Search("striker", beam=32, depth=4), Search("striker", beam=150))
+_ATTACK_CHECKS = (JudgeSearch("striker", beam=32, depth=4), JudgeSearch("striker", beam=150))
 _HOLE_IN_ATTACK = 5.0
 _INACCURACY_IN_ATTACK = 0.12  # an attacker mends many a needless hole at little cost
 
@@ -71,8 +73,8 @@ GOALS = {
             translatable("Sprint"),
             translatable("Clean stacking that reaches the last line in few pieces."),
             Unit.HOLES,
-            Search("sprinter", beam=32),
-            (Search("sprinter", beam=300),),
+            JudgeSearch("sprinter", beam=32),
+            (JudgeSearch("sprinter", beam=300),),
             hole_cost=22.5,  # of one that stays through six moves
         ),
         CoachGoal(
@@ -80,7 +82,7 @@ GOALS = {
             translatable("Points"),
             translatable("The points that a move leads to, by T-spins, tetrises and back to back."),
             Unit.POINTS,
-            Search("striker", beam=32),
+            JudgeSearch("striker", beam=32),
             _ATTACK_CHECKS,
             _HOLE_IN_ATTACK,
             inaccuracy=_INACCURACY_IN_ATTACK,
@@ -90,16 +92,16 @@ GOALS = {
             translatable("Tetrises"),
             translatable("Safe stacking for tetrises, which score most where nothing can spin."),
             Unit.HOLES,
-            Search("stacker"),
-            (Search("stacker"),),
+            JudgeSearch("stacker"),
+            (JudgeSearch("stacker"),),
         ),
         CoachGoal(
             "dig",
             translatable("Dig"),
             translatable("Clearing the garbage in the fewest pieces."),
             Unit.PIECES,
-            Search("digger", beam=32),
-            (Search("digger", beam=32, depth=4), Search("digger", beam=150)),
+            JudgeSearch("digger", beam=32),
+            (JudgeSearch("digger", beam=32, depth=4), JudgeSearch("digger", beam=150)),
             hole_cost=3.0,
         ),
         CoachGoal(
@@ -107,7 +109,7 @@ GOALS = {
             translatable("Win"),
             translatable("Attack, weighed against the chance of topping out under the pending garbage."),
             Unit.CHANCE_TO_LOSE,
-            Search("versus", beam=32),
+            JudgeSearch("versus", beam=32),
             tuple(check._replace(strategy="versus") for check in _ATTACK_CHECKS),
             _HOLE_IN_ATTACK,
             inaccuracy=_INACCURACY_IN_ATTACK,
@@ -117,7 +119,7 @@ GOALS = {
             translatable("Attack"),
             translatable("The attack that a move leads to."),
             Unit.ATTACK,
-            Search("striker", beam=32),
+            JudgeSearch("striker", beam=32),
             _ATTACK_CHECKS,
             _HOLE_IN_ATTACK,
             inaccuracy=_INACCURACY_IN_ATTACK,
@@ -127,9 +129,9 @@ GOALS = {
             translatable("Survive"),
             translatable("How safe a move leaves the stack."),
             Unit.HOLES,
-            Search("neural", depth=DEFAULT_DEPTH),
+            JudgeSearch("neural", depth=DEFAULT_DEPTH),
             # So deep a search mends nearly any hole, so it also counts how long that takes.
-            (Search("neural", beam=60, weights=(("lingering_holes", -0.15),)),),
+            (JudgeSearch("neural", beam=60, weights=(("lingering_holes", -0.15),)),),
             holes_per_loss=0.6,  # strong players differ little in risk, so a small rise is telling
         ),
         CoachGoal(
@@ -137,7 +139,7 @@ GOALS = {
             translatable("Textbook"),
             translatable("Six classic features and a two-piece search, as in the papers."),
             Unit.HOLES,
-            Search("dellacherie", depth=DEFAULT_DEPTH),
+            JudgeSearch("dellacherie", depth=DEFAULT_DEPTH),
         ),
     )
 }
@@ -179,17 +181,17 @@ def goal_named(name: str) -> CoachGoal:
 
 def goal_for(rules: Rules) -> CoachGoal | None:
     """The goal that the rules set. None if they leave it to the player."""
-    if not rules.traits.steered:
+    if not rules.rule_set.steered:
         return GOALS["textbook"]
-    if rules.goal.has_opponent:
-        return GOALS["win"] if rules.traits.attack else GOALS["survive"]
-    if rules.goal.garbage_to_dig:
+    if rules.game_mode.has_opponent:
+        return GOALS["win"] if rules.rule_set.attack else GOALS["survive"]
+    if rules.game_mode.garbage_to_dig:
         return GOALS["dig"]
-    if rules.goal.lines:
+    if rules.game_mode.lines:
         return GOALS["sprint"]
-    if rules.goal.time_limit_ms:
+    if rules.game_mode.time_limit_ms:
         return _suited(GOALS["points"], rules)
-    if rules.goal.garbage_rises or rules.goal.sources:
+    if rules.game_mode.garbage_rises or rules.game_mode.sources:
         return GOALS["survive"]
     return None
 
@@ -200,7 +202,7 @@ def goal_of(replay: Replay, name: str | None = None) -> GoalChoice:
     if name is not None:
         return GoalChoice(_suited(goal_named(name), rules))
     if goal := goal_for(rules):
-        return GoalChoice(goal, "mode" if rules.traits.steered else "research", rules.goal.title)
+        return GoalChoice(goal, "mode" if rules.rule_set.steered else "research", rules.game_mode.title)
     lines = sum(move.lines for move in replay.moves[:MAX_REVIEWED])
     difficult = _difficult_lines(replay)
     if not lines:
@@ -224,14 +226,14 @@ def hint_player(rules: Rules) -> AgentConfig | None:
 
 
 @cache
-def player_for(search: Search, pieces_in_view: int, stock: bool = True) -> AgentConfig:
+def player_for(search: JudgeSearch, pieces_in_view: int, stock: bool = True) -> AgentConfig:
     strategy = load_strategy(search.strategy).with_weights(**dict(search.weights))
     return AgentConfig(
         strategy, search.depth or min(pieces_in_view, MAX_DEPTH), beam=search.beam, stock=stock
     )
 
 
-def checker_for(search: Search, pieces_in_view: int) -> AgentConfig:
+def checker_for(search: JudgeSearch, pieces_in_view: int) -> AgentConfig:
     """With few previews it looks past them, by a beam: a full search of unseen pieces takes too long."""
     return player_for(search, max(pieces_in_view, EXHAUSTIVE_DEPTH + 1))
 
@@ -257,4 +259,4 @@ def _difficult_lines(replay: Replay) -> int:
 def _suited(goal: CoachGoal, rules: Rules) -> CoachGoal:
     """The attack network is of no use under rules that send no attack."""
     needs_attack = goal.unit in (Unit.ATTACK, Unit.POINTS, Unit.CHANCE_TO_LOSE)
-    return GOALS["tetrises"] if needs_attack and not rules.traits.attack else goal
+    return GOALS["tetrises"] if needs_attack and not rules.rule_set.attack else goal

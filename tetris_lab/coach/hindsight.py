@@ -22,7 +22,7 @@ def hindsight_at(replay: Replay, index: int) -> Hindsight:
         if before.garbage:
             break
         steps.append(move.step)
-    goal = replay.start.rules.goal
+    goal = replay.start.rules.game_mode
     finished = replay.ending == Ending.FINISHED
     used_up = not replay.ending and replay.start.pieces + len(replay.moves) == goal.piece_limit
     pieces_left = len(replay.moves) - index

@@ -8,8 +8,8 @@ from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_lab.coach.cost import cost_of
 from tetris_lab.coach.endgame import judge_endgame
-from tetris_lab.coach.excuses import Excuse
-from tetris_lab.coach.goals import CoachGoal, Search, checker_for
+from tetris_lab.coach.exemptions import Excuse
+from tetris_lab.coach.goals import CoachGoal, JudgeSearch, checker_for
 from tetris_lab.coach.hindsight import Hindsight
 from tetris_lab.coach.plans import ai_like, best_plan, same_move
 from tetris_lab.coach.review import MAX_LOSS, Verdict
@@ -81,7 +81,7 @@ class Judges:
         advised = ai.choose(held).best
         return advised is not None and advised.placement.locks_like(step.placement)
 
-    def _checked(self, so_far: Verdict, check: Search, hindsight: Hindsight) -> Verdict:
+    def _checked(self, so_far: Verdict, check: JudgeSearch, hindsight: Hindsight) -> Verdict:
         """The played move gets a whole beam of its own, as the best one does. The milder loss stands."""
         seen = so_far.played.position
         config = checker_for(check, len(seen.queue))

@@ -8,15 +8,15 @@ from tetris_core.candidate import Navigator
 from tetris_core.decision import Decision
 from tetris_core.errors import InputError
 from tetris_core.game.movement import Key, Step
-from tetris_core.game.pieces import MAX_QUEUE
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules import Rules
+from tetris_core.rules.pieces import MAX_QUEUE
 from tetris_core.strategy.limits import DEFAULT_DEPTH, DEFAULT_STRATEGY
 from tetris_core.strategy.reading import StrategyLike
 from tetris_core.translation import tr
 from tetris_kernels.availability import kernels_installed
 from tetris_lab.coach.calibration import hole_cost
-from tetris_lab.coach.excuses import Excuse, excuses_of
+from tetris_lab.coach.exemptions import Excuse, excuses_of
 from tetris_lab.coach.finesse import finesse_report
 from tetris_lab.coach.goals import GOALS, MAX_REVIEWED, CoachGoal, GoalChoice, goal_of
 from tetris_lab.coach.hindsight import hindsight_at
@@ -24,7 +24,7 @@ from tetris_lab.coach.judges import Judges
 from tetris_lab.coach.missed_clears import ClearsInView, MissedClear, shortens_the_race
 from tetris_lab.coach.post_mortem import post_mortem
 from tetris_lab.coach.review import Review, Verdict
-from tetris_lab.replay import Move, Recorder, Replay
+from tetris_lab.replay import RecordedMove, Recorder, Replay
 from tetris_lab.replay.record import apply_move
 from tetris_model import BoardData
 from tetris_play.agents.agent import Searcher
@@ -105,7 +105,7 @@ def review_in_steps(
                 is_missed = not clears.find(_position_after(replay, model, index))
         hindsight = hindsight_at(replay, index)
         verdict = judges.verdict(seen, step, hindsight, excuse)
-        if is_missed and seen.rules.goal.is_race:
+        if is_missed and seen.rules.game_mode.is_race:
             is_missed = shortens_the_race(
                 seen, solution, verdict.played_line, verdict.best_line, hindsight.pieces_to_finish
             )
@@ -168,7 +168,7 @@ def _unit_of_loss(searcher: Searcher, goal: CoachGoal | None, rules: Rules) -> f
     return measured * goal.holes_per_loss if goal else measured
 
 
-def _what_was_seen(replay: Replay, model: BoardData, move: Move, index: int) -> tuple[Snapshot, Step]:
+def _what_was_seen(replay: Replay, model: BoardData, move: RecordedMove, index: int) -> tuple[Snapshot, Step]:
     seen = replay.seen(model, index)
     step = move.step
     if step.hold and not seen.hold_spent and seen.start(hold=True) is None:  # it brought a piece into view

@@ -36,8 +36,8 @@ class ClearsInView:
 
     def find(self, seen: Snapshot) -> tuple[Move, ...]:
         """The quickest perfect clear; empty if none can be played out, or if the rules reward none."""
-        garbage_will_rise = seen.incoming or seen.garbage_to_come or seen.rules.goal.garbage_rises
-        if garbage_will_rise or not (seen.rules.traits.has_bonuses and may_clear(seen)):
+        garbage_will_rise = seen.incoming or seen.garbage_to_come or seen.rules.game_mode.garbage_rises
+        if garbage_will_rise or not (seen.rules.rule_set.has_bonuses and may_clear(seen)):
             return ()
         if self._last is None or self._last[0] != seen:
             solutions = next(PerfectClearRequest(seen, limit=1).answer(self._searcher))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tetris_core.explain.facts import facts_of
 from tetris_core.game.events import Ending
-from tetris_core.game.pieces import Piece
+from tetris_core.rules.pieces import Piece
 from tetris_lab.coach.review import LEAST_LOSS, PostMortem, Verdict
 from tetris_lab.replay import Replay
 

@@ -11,7 +11,7 @@ from tetris_core.explain.wording import Reason
 from tetris_core.game.snapshot import Move
 from tetris_core.translation import in_english, join_sentences, tr, tr_count, translatable
 from tetris_lab.coach.cost import Cost
-from tetris_lab.coach.excuses import Excuse, excuse_text
+from tetris_lab.coach.exemptions import Excuse, excuse_text
 from tetris_lab.coach.faults import holes_made, visible_faults, why_holes_cost_little
 from tetris_lab.coach.finesse import FinesseReport
 from tetris_lab.coach.goals import CoachGoal, GoalChoice

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from tetris_core.errors import IllegalMoveError
 from tetris_core.game import bitboard
-from tetris_core.game.pieces import Piece, queue_text
 from tetris_core.game.well import EMPTY, board_rows, stack_of, without_full_rows
 from tetris_core.rules import Rules, make_rules
+from tetris_core.rules.pieces import Piece, queue_text
 from tetris_core.translation import tr, translatable
+from tetris_lab.error_location import at_page
 from tetris_lab.formats.fumen import MAX_PAGES, Page, encode_fumen
 from tetris_lab.formats.quiz import Quiz, read_quiz
-from tetris_lab.places import at_page
 from tetris_lab.replay import Recorder, Replay
 from tetris_lab.replay.checking import with_best_spin
 from tetris_lab.replay.limits import MoveLimit
@@ -32,7 +32,7 @@ class BoardSetup(NamedTuple):
     def game(self, rules: Rules, seed: int | None = None) -> BoardData:
         """Return a game that starts here. The seed's pieces follow the queue."""
         model = BoardData.from_text("\n".join(board_rows(self.cells)), queue_text(self.queue), rules, seed)
-        model.hold = self.hold if rules.traits.has_hold else None
+        model.hold = self.hold if rules.rule_set.has_hold else None
         return model
 
     def to_fumen(self) -> str:

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from tetris_core.errors import InputError
-from tetris_core.game.pieces import ROWS
 from tetris_core.rules import make_rules
+from tetris_core.rules.pieces import ROWS
+from tetris_core.system.decoding import decode, plain
+from tetris_core.system.files import MEGABYTE, is_file, read_text
 from tetris_core.text.board import clear_height, has_board, is_mostly_board, read_board, tallest_stack
-from tetris_core.text.decoding import decode, plain
-from tetris_core.text.files import MEGABYTE, is_file, read_text
 from tetris_core.translation import tr
 from tetris_lab.formats.fumen import Page, decode_fumen
 from tetris_lab.formats.fumen_text import is_fumen

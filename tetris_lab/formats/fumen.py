@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 from tetris_core.errors import InputError, warn
 from tetris_core.game.movement import Placement
-from tetris_core.game.pieces import GARBAGE, ORIENTATIONS, WIDTH, Piece
 from tetris_core.game.well import EMPTY
+from tetris_core.rules.pieces import GARBAGE, ORIENTATIONS, WIDTH, Piece
 from tetris_core.translation import tr, tr_count
+from tetris_lab.error_location import at_page
 from tetris_lab.formats.fumen_text import count_fumens, first_fumen
 from tetris_lab.formats.quiz import next_comment
-from tetris_lab.places import at_page
 
 HEIGHT = 23
 _HEIGHTS = {"115": HEIGHT, "110": 21}  # by version; they differ in nothing else

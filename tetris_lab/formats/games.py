@@ -5,8 +5,8 @@ from typing import Any
 
 from tetris_core.errors import InputError, TetrisError
 from tetris_core.rules import MAX_HEIGHT
+from tetris_core.system.files import MEGABYTE
 from tetris_core.text.board import has_board, is_meant_as_a_board
-from tetris_core.text.files import MEGABYTE
 from tetris_core.translation import tr
 from tetris_lab.formats.convert import as_pages, as_replay, replay_in_steps
 from tetris_lab.formats.detect import is_replay, parse_input, read_replay_in_steps

@@ -8,12 +8,12 @@ import msgspec
 
 from tetris_core.errors import InputError
 from tetris_core.game.movement import Placement
-from tetris_core.game.pieces import ORIENTATIONS, ROWS, WIDTH, Cell, parse_queue
 from tetris_core.game.well import board_rows
+from tetris_core.rules.pieces import ORIENTATIONS, ROWS, WIDTH, Cell, parse_queue
 from tetris_core.text.board import read_board
 from tetris_core.translation import tr
+from tetris_lab.error_location import at_page
 from tetris_lab.formats.fumen import Page
-from tetris_lab.places import at_page
 
 
 class _JsonPage(msgspec.Struct):

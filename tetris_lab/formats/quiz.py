@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from tetris_core.game.pieces import Piece, parse_queue, queue_text
+from tetris_core.rules.pieces import Piece, parse_queue, queue_text
 
 _QUIZ = re.compile(r"#Q=\s*\[([IOTSZJL]?)\]\s*\(([IOTSZJL]?)\)([IOTSZJL\s]*)(.*)", re.DOTALL)
 _IN_REACH = 3  # a move uses two pieces of the queue at most, and the third is then the current one

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from tetris_core.errors import InputError
-from tetris_core.text.files import write_atomically
+from tetris_core.system.files import write_atomically
 from tetris_core.translation import tr
 from tetris_lab.measure.listener import ProgressListener
 

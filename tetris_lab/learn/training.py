@@ -17,9 +17,9 @@ from tetris_core.strategy.value import Strategy
 from tetris_core.translation import tr
 from tetris_kernels.host.networks import layers_of, round_for_play
 from tetris_kernels.jit.simd import LANES
-from tetris_lab.kernels.learning import Learner
+from tetris_kernels.learning.learner import Learner
 from tetris_lab.learn import checkpoints
-from tetris_lab.learn.courses import COURSES
+from tetris_lab.learn.self_play import COURSES
 from tetris_lab.learn.training_config import STAGES, TrainingConfig, read_checkpoint
 from tetris_lab.measure.listener import ProgressListener
 

@@ -124,14 +124,14 @@ def summarise(spec: BenchSpec, outcomes: Outcomes, seconds: float, interrupted: 
             for name in ("pieces", "score", "attack", "died")
         },
     }
-    if spec.rules.traits.attack:
+    if spec.rules.rule_set.attack:
         interval = statistics.ratio_interval(outcomes[:, COLUMN.attack], outcomes[:, COLUMN.pieces])
         summary["attack_per_piece"] = total.attack / max(1, total.pieces)
         summary["attack_per_piece_ci95"] = interval and list(interval)
         summary["clears"]["spins"] = total.spin_clears
-    if spec.rules.goal.is_race:
+    if spec.rules.game_mode.is_race:
         summary["per_game"][PACE] = objective_values(PACE, spec.rules, outcomes).tolist()
-    if spec.rules.goal.counts_pieces:
+    if spec.rules.game_mode.counts_pieces:
         summary |= _pieces_per_100_lines(outcomes, spec.rules.garbage_goal)
     return summary
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tetris_core.game.outcomes import COLUMN, Outcomes
-from tetris_core.text.files import write_atomically
+from tetris_core.system.files import write_atomically
 from tetris_core.text.fonts import CHINESE, CHINESE_FONTS, NO_CHINESE_FONT
 from tetris_core.translation import ENGLISH, language, tr, translatable, use_language
 

@@ -106,7 +106,7 @@ def sweep(
         spec.with_weights({feature: value}).with_strategy(name=f"{feature} = {value:g}") for value in values
     ]
     results = play_specs(named, games, workers, listener, [{"weight": value} for value in values])
-    objective = usual_objective(spec.rules.goal)
+    objective = usual_objective(spec.rules.game_mode)
     best = max(results, key=lambda point: _per_game(point, objective).mean())
     return {
         "strategy": spec.name,

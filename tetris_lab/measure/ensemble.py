@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_core.game.randomizer import game_seed
+from tetris_core.game.prng import game_seed
 from tetris_core.strategy.network import bundled_network
 from tetris_lab.measure.spec import BenchSpec
 
@@ -56,17 +56,17 @@ class Ensemble(NamedTuple):
 
     def run(self, player: "TaskPlayer") -> Flows | None:
         """None if it was cancelled."""
+        from tetris_kernels.games.walkers import Judge, Walker, judge_risks, walk
         from tetris_kernels.host.kernel_game import NO_MOVES
         from tetris_kernels.host.networks import write_network
         from tetris_kernels.jit.structs import aligned_zeros
-        from tetris_lab.kernels.walkers import Judge, Walker, judge_risks, walk
 
         rules = self.spec.rules
         rng = np.random.default_rng(game_seed(self.spec.seed, self.number))
         judge = Judge()
         write_network(judge.network, bundled_network(rules=rules))
         judge.batch.height = rules.height
-        judge.batch.rising = rules.goal.garbage_rises
+        judge.batch.rising = rules.game_mode.garbage_rises
         kernel_game = player.kernel_game
         kernel_game.prepare(rules, self.spec.player.search_settings)
         pieces_before = kernel_game.pieces

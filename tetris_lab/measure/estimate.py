@@ -23,7 +23,7 @@ _ROUGH = 4  # the ratio of an interval's ends, where one or two ensembles carry 
 
 def check_estimable(spec: BenchSpec, ensembles: int) -> None:
     whole_number("ensembles", ensembles, FEWEST_ENSEMBLES, MOST_ENSEMBLES)
-    if spec.rules.goal.is_race or spec.rules.goal.time_limit_ms:
+    if spec.rules.game_mode.is_race or spec.rules.game_mode.time_limit_ms:
         raise InputError(tr("--estimate is for games that go on until the player dies, and this mode ends"))
     if spec.player.bot or spec.player.node_budget or spec.strategy.drift:
         raise InputError(

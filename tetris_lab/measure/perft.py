@@ -3,13 +3,13 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from tetris_core.errors import InputError
-from tetris_core.game.pieces import Piece, parse_queue
 from tetris_core.rules import MAX_HEIGHT
+from tetris_core.rules.pieces import Piece, parse_queue
 from tetris_core.translation import tr
+from tetris_kernels.games.perft import LONGEST_QUEUE, Perft, count_ways
 from tetris_kernels.host.loading import write_position
 from tetris_kernels.jit.decorators import prepare
 from tetris_kernels.movegen.position import Position
-from tetris_lab.kernels.perft import LONGEST_QUEUE, Perft, count_ways
 from tetris_model import BoardData
 
 

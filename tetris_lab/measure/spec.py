@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from tetris_core.errors import InputError, unknown, whole_number
 from tetris_core.game.outcomes import COLUMN, Outcomes
-from tetris_core.game.randomizer import check_seed, game_seed
-from tetris_core.rules import Goal, Rules
+from tetris_core.game.prng import check_seed, game_seed
+from tetris_core.rules import Mode, Rules
 from tetris_core.strategy.limits import EXHAUSTIVE_DEPTH
 from tetris_core.strategy.value import Strategy
 from tetris_core.translation import tr
@@ -35,7 +35,7 @@ class BenchSpec:
         check_seed(self.seed)
         if self.max_pieces is not None:
             whole_number("max-pieces", self.max_pieces, 0, UNLIMITED)
-        if self.player.bot and not (self.rules.traits.has_hold and self.rules.traits.has_spins):
+        if self.player.bot and not (self.rules.rule_set.has_hold and self.rules.rule_set.has_spins):
             raise InputError(tr("a bot expects hold and spins, so it plays under modern rules only"))
 
     @property
@@ -48,7 +48,7 @@ class BenchSpec:
 
     @property
     def piece_limit(self) -> int:
-        return min(self.max_pieces or UNLIMITED, self.rules.goal.piece_limit or UNLIMITED)
+        return min(self.max_pieces or UNLIMITED, self.rules.game_mode.piece_limit or UNLIMITED)
 
     def with_strategy(self, **changes: Any) -> Self:
         return replace(self, player=replace(self.player, strategy=replace(self.strategy, **changes)))
@@ -60,8 +60,8 @@ class BenchSpec:
         """What a report needs to say for its run to be repeated."""
         rules = self.rules
         player = self.player
-        length = {"cheese_rows": rules.cheese_rows} if rules.goal.refill else {}
-        if rules.goal.lines and rules.sprint_lines != Rules.sprint_lines:
+        length = {"cheese_rows": rules.cheese_rows} if rules.game_mode.refill else {}
+        if rules.game_mode.lines and rules.sprint_lines != Rules.sprint_lines:
             length["sprint_lines"] = rules.sprint_lines
         return {
             "strategy": self.name,
@@ -100,7 +100,7 @@ def check_games(games: int) -> int:
     return whole_number("games", games, 1, MAX_GAMES)
 
 
-def usual_objective(goal: Goal) -> str:
+def usual_objective(goal: Mode) -> str:
     """Lines cannot judge a race: all who finish a sprint clear as many, and a better digger clears fewer."""
     return PACE if goal.is_race else "lines"
 
@@ -109,7 +109,7 @@ def objective_values(objective: str, rules: Rules, outcomes: Outcomes) -> NDArra
     """What each game is worth. A race that is not finished has no pace, so giving up cannot pay."""
     if objective != PACE:
         return outcomes[:, getattr(COLUMN, objective)]
-    rows = outcomes[:, COLUMN.finished] * (rules.garbage_goal or rules.goal.lines)
+    rows = outcomes[:, COLUMN.finished] * (rules.garbage_goal or rules.game_mode.lines)
     paces: NDArray[Any] = 100 * rows / outcomes[:, COLUMN.pieces].clip(min=1)
     return paces
 
@@ -117,7 +117,7 @@ def objective_values(objective: str, rules: Rules, outcomes: Outcomes) -> NDArra
 def check_objective(objective: str, spec: BenchSpec) -> None:
     if objective not in (*OBJECTIVES, PACE):
         raise InputError(unknown(tr("objective"), objective, (*OBJECTIVES, PACE)))
-    if objective == PACE and not spec.rules.goal.is_race:
+    if objective == PACE and not spec.rules.game_mode.is_race:
         raise InputError(tr("pace exists only in a race, such as --mode sprint or --mode cheese"))
-    if objective == "attack" and not spec.rules.traits.attack:
+    if objective == "attack" and not spec.rules.rule_set.attack:
         raise InputError(tr("attack exists only under modern rules; add --rules modern"))

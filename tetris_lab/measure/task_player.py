@@ -3,7 +3,7 @@
 from tetris_core.errors import SearchCancelledError
 from tetris_core.game.events import Ending, Lock
 from tetris_core.game.outcomes import COLUMN, Outcomes, blank_outcomes
-from tetris_core.game.randomizer import game_seed
+from tetris_core.game.prng import game_seed
 from tetris_kernels.host.kernel_game import KernelGame
 from tetris_lab.measure.spec import Task
 from tetris_model import BoardData
@@ -72,6 +72,6 @@ class TaskPlayer:
             result[: COLUMN.singles] = model.lines, model.pieces, model.score, model.attack
             resigned = not model.ending and model.pieces < spec.piece_limit and not self.cancelled
             result[COLUMN.died] = resigned or model.ending not in ("", Ending.FINISHED)
-            timed_out = 0 < spec.rules.goal.piece_limit == model.pieces and not model.ending
+            timed_out = 0 < spec.rules.game_mode.piece_limit == model.pieces and not model.ending
             result[COLUMN.finished] = model.ending == Ending.FINISHED or timed_out
         return results

@@ -16,7 +16,7 @@ import numpy as np
 
 from tetris_core.errors import InputError, TetrisError, whole_number
 from tetris_core.game.outcomes import COLUMN, Outcomes, blank_outcomes
-from tetris_core.processes import all_cores
+from tetris_core.system.processes import all_cores
 from tetris_core.translation import tr
 from tetris_lab.measure.cluster_worker import file_hashes, load_kernels
 from tetris_lab.measure.listener import GamesPlayed

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from math import factorial
 
-from tetris_core.game.pieces import Piece
 from tetris_core.rules import Rules
+from tetris_core.rules.pieces import Piece
 from tetris_lab.openers.building import Build, advances
 from tetris_lab.openers.opener import Variant
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from tetris_core.game import bitboard, movement
 from tetris_core.game.movement import Placement
-from tetris_core.game.pieces import ROWS, Cells, Piece
 from tetris_core.game.placements import resting_places
-from tetris_core.game.scoring import Spin
 from tetris_core.rules import Rules
+from tetris_core.rules.pieces import ROWS, Cells, Piece
+from tetris_core.rules.scoring import Spin
 from tetris_lab.openers.opener import Target, Variant
 
 

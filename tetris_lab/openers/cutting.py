@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from tetris_core.errors import InputError
-from tetris_core.game.pieces import ORIENTATIONS, Cell, Cells, Piece
+from tetris_core.rules.pieces import ORIENTATIONS, Cell, Cells, Piece
 from tetris_core.translation import tr
 from tetris_lab.openers.opener import Target
 from tetris_lab.openers.time_limit import check_time

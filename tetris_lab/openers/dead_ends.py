@@ -9,8 +9,8 @@ from itertools import combinations
 
 from tetris_core.game import bitboard
 from tetris_core.game.bitboard import SHAPES, STRIDE, shifted
-from tetris_core.game.pieces import KICKS, Piece
 from tetris_core.game.placements import free_places
+from tetris_core.rules.pieces import KICKS, Piece
 from tetris_lab.openers.building import Build, is_supported
 from tetris_lab.openers.opener import Target
 

@@ -5,10 +5,10 @@ from random import Random
 
 from tetris_core.game import bitboard
 from tetris_core.game.movement import Placement
-from tetris_core.game.pieces import Piece
 from tetris_core.game.state import GameState
 from tetris_core.game.well import Well
 from tetris_core.rules import Rules
+from tetris_core.rules.pieces import Piece
 from tetris_lab.openers.building import Build, places_for
 from tetris_lab.openers.opener import Variant
 from tetris_lab.openers.ordering import any_order, may_finish

@@ -12,10 +12,10 @@ from typing import NamedTuple
 from tetris_core.errors import InputError
 from tetris_core.game import bitboard
 from tetris_core.game.movement import Placement
-from tetris_core.game.pieces import GARBAGE, ROWS, WIDTH, Cell, Piece
-from tetris_core.game.scoring import Spin
 from tetris_core.game.well import EMPTY, stack_of
 from tetris_core.rules import make_rules
+from tetris_core.rules.pieces import GARBAGE, ROWS, WIDTH, Cell, Piece
+from tetris_core.rules.scoring import Spin
 from tetris_core.translation import tr
 from tetris_lab.openers.building import Advance, Build, places_for
 from tetris_lab.openers.cutting import possible_pieces

@@ -10,8 +10,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tetris_core.game import bitboard
-from tetris_core.game.pieces import WIDTH, Cells, Piece
 from tetris_core.game.well import stack_of
+from tetris_core.rules.pieces import WIDTH, Cells, Piece
 
 _MIRROR_PIECES = {Piece.S: Piece.Z, Piece.Z: Piece.S, Piece.J: Piece.L, Piece.L: Piece.J}
 

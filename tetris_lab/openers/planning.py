@@ -5,10 +5,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tetris_core.game.movement import Placement
-from tetris_core.game.pieces import Piece
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.plain.perfect_clears import Solution, pieces_needed
 from tetris_core.rules import Rules
+from tetris_core.rules.pieces import Piece
 from tetris_lab.openers.building import Build, advances
 from tetris_lab.openers.dead_ends import unplayable_targets
 from tetris_lab.openers.opener import Target

@@ -10,15 +10,15 @@ from typing import Annotated, Literal
 import msgspec
 
 from tetris_core.errors import InputError
-from tetris_core.game.pieces import ROWS, WIDTH, Piece
 from tetris_core.game.well import EMPTY, LETTERS
 from tetris_core.plain.perfect_clears import clear_heights
 from tetris_core.resources import resource
+from tetris_core.rules.pieces import ROWS, WIDTH, Piece
 from tetris_core.translation import tr, translatable
+from tetris_lab.error_location import at_page, at_stage
 from tetris_lab.formats.fumen import decode_fumen
 from tetris_lab.openers.drawing import Drawing
 from tetris_lab.openers.opener import Opener, Variant
-from tetris_lab.places import at_page, at_stage
 
 _MOST_PAGES = 200
 _LONGEST_NAME = 40

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from tetris_core.game import bitboard
-from tetris_core.game.pieces import WIDTH, queue_text
 from tetris_core.game.well import Well, stack_of
 from tetris_core.plain.perfect_clears import Solution, tiles_of
+from tetris_core.rules.pieces import WIDTH, queue_text
 from tetris_lab.formats.fumen import Page, encode_fumen
 
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from tetris_core.errors import warn
 from tetris_core.game import bitboard
-from tetris_core.game.pieces import WIDTH
 from tetris_core.game.well import stack_of
-from tetris_core.text.decoding import parse_whole, printable
-from tetris_core.text.files import is_file, read_text
+from tetris_core.rules.pieces import WIDTH
+from tetris_core.system.decoding import parse_whole, printable
+from tetris_core.system.files import is_file, read_text
 from tetris_core.translation import tr
 from tetris_lab.formats.fumen import Page
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any
 
-from tetris_core.game.pieces import GARBAGE, WIDTH
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.well import board_rows
 from tetris_core.plain.perfect_clears import MAX_LINES, Solution
+from tetris_core.rules.pieces import GARBAGE, WIDTH
 from tetris_core.translation import tr, tr_count
 from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES, is_warm
 from tetris_lab.perfect.export import play_order, solution_cells, solutions_fumen

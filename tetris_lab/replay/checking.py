@@ -3,15 +3,15 @@
 from tetris_core.errors import IllegalMoveError, InputError, unknown, whole_number
 from tetris_core.game import movement
 from tetris_core.game.movement import Placement
-from tetris_core.game.pieces import HIGHEST_Y, ORIENTATIONS, WIDTH, Piece
 from tetris_core.game.routes import Router
-from tetris_core.game.scoring import HARD_DROP_POINTS, Spin
 from tetris_core.rules import TopOut
-from tetris_core.text.decoding import parse_flag, parse_whole
+from tetris_core.rules.pieces import HIGHEST_Y, ORIENTATIONS, WIDTH, Piece
+from tetris_core.rules.scoring import HARD_DROP_POINTS, Spin
+from tetris_core.system.decoding import parse_flag, parse_whole
 from tetris_core.translation import tr
 from tetris_lab.replay.attacks import NO_GARBAGE, parse_attacks
 from tetris_lab.replay.presses import NOT_KNOWN, parse_presses
-from tetris_lab.replay.record import Move, apply_move
+from tetris_lab.replay.record import RecordedMove, apply_move
 from tetris_lab.replay.table import PIECES
 from tetris_lab.replay.writing import SPINS
 from tetris_model import BoardData
@@ -35,7 +35,7 @@ def with_best_spin(model: BoardData, at: Placement, hold: bool = False) -> Place
     return next((spun for spin in reversed(Spin) if router.route(spun := at._replace(spin=spin))), at)
 
 
-def play_row(model: BoardData, cells: dict[str, str], verify: bool) -> Move:
+def play_row(model: BoardData, cells: dict[str, str], verify: bool) -> RecordedMove:
     def number(column: str, highest: int, default: int = 0) -> int:
         return (
             whole_number(column, parse_whole(column, cells[column]), 0, highest)
@@ -65,7 +65,7 @@ def play_row(model: BoardData, cells: dict[str, str], verify: bool) -> Move:
         at = movement.landing(model.stack, at)
     elif "spin" not in cells:
         at = with_best_spin(model, at, hold)
-    if model.rules.traits.top_out == TopOut.STICK_OUT and movement.tops_out(at, model.rules):
+    if model.rules.rule_set.top_out == TopOut.STICK_OUT and movement.tops_out(at, model.rules):
         raise IllegalMoveError(
             tr(
                 "the {piece} would stick out above the well, which is {height} high",
@@ -74,7 +74,7 @@ def play_row(model: BoardData, cells: dict[str, str], verify: bool) -> Move:
             )
         )
     fall = max(0, (model.active.y if model.active else 0) - at.y)
-    move = Move(
+    move = RecordedMove(
         number("frame", _HUGE, model.pieces + 1),
         at,
         hold,

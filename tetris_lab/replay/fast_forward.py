@@ -9,14 +9,14 @@ from functools import cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from tetris_core.game import bitboard, movement, randomizer, routes
+from tetris_core.game import bitboard, movement, prng, routes
 from tetris_core.game.bitboard import STRIDE
 from tetris_core.game.movement import SHIFTS, TURNS, Key, Placement
-from tetris_core.game.pieces import KICKS, ORIENTATIONS, ROWS, WIDTH, Piece
-from tetris_core.game.scoring import Chain, Spin
 from tetris_core.game.state import GameState
 from tetris_core.rules import Rules, RuleSet, TopOut, level_for
-from tetris_lab.replay.record import Move
+from tetris_core.rules.pieces import KICKS, ORIENTATIONS, ROWS, WIDTH, Piece
+from tetris_core.rules.scoring import Chain, Spin
+from tetris_lab.replay.record import RecordedMove
 
 _EMPTY_ROW = bytes(WIDTH)
 _ROOM_TO_TURN = 3  # free rows at the top of the well, in which a piece can take any column and rotation
@@ -38,7 +38,7 @@ class _Reward(NamedTuple):
     chain: Chain
 
 
-def fast_forward(start: GameState, moves: Sequence[Move]) -> GameState | None:
+def fast_forward(start: GameState, moves: Sequence[RecordedMove]) -> GameState | None:
     """The state after the moves, whose next piece has yet to spawn. None if the model must play them."""
     if not _is_ordinary(start):
         return None
@@ -54,16 +54,16 @@ def fast_forward(start: GameState, moves: Sequence[Move]) -> GameState | None:
 
 
 def _is_ordinary(state: GameState) -> bool:
-    goal = state.rules.goal
+    goal = state.rules.game_mode
     has_garbage = goal.garbage_rises or state.pending or state.garbage_left
     is_in_mid_move = state.hold_spent or state.drop_points
     return not (goal.is_race or has_garbage or is_in_mid_move or state.ending)
 
 
-def _take_pieces(state: GameState, moves: Sequence[Move]) -> bool:
+def _take_pieces(state: GameState, moves: Sequence[RecordedMove]) -> bool:
     """Move the queue and the hold on. Says whether each move is of the piece that was due."""
     holds = any(move.hold for move in moves)
-    if holds and not state.rules.traits.has_hold:
+    if holds and not state.rules.rule_set.has_hold:
         return False
     used = len(moves) + 1 if holds and state.hold is None else len(moves)
     queue = _dealt(state, used + 1 + state.rules.previews)
@@ -85,14 +85,14 @@ def _dealt(state: GameState, length: int) -> list[Piece]:
     queue = list(state.queue)
     source = state.rules.source
     for _ in range(length - len(queue)):
-        choices = randomizer.bag_pieces(state.bag)
-        state.piece_rng, choice = randomizer.random_below(state.piece_rng, len(choices))
-        state.bag = randomizer.next_bag(source, state.bag, choices[choice])
+        choices = prng.bag_pieces(state.bag)
+        state.piece_rng, choice = prng.random_below(state.piece_rng, len(choices))
+        state.bag = prng.next_bag(source, state.bag, choices[choice])
         queue.append(choices[choice])
     return queue
 
 
-def _stacks_after(state: GameState, moves: Sequence[Move]) -> list[int] | None:
+def _stacks_after(state: GameState, moves: Sequence[RecordedMove]) -> list[int] | None:
     """Lock each piece in the well. None unless each can get there, and clears the lines that it claims."""
     rules = state.rules
     top_rows = bitboard.rows_below(ROWS) ^ bitboard.rows_below(rules.height - _ROOM_TO_TURN)
@@ -147,7 +147,7 @@ def _footprint(at: Placement) -> _Footprint | None:
 
 def _is_tucked(stack: int, at: Placement, rules: Rules) -> bool:
     """Whether one shift or turn brings the piece to rest here, from a place that it can fall to."""
-    if not rules.traits.steered or movement.landing(stack, at) != at:
+    if not rules.rule_set.steered or movement.landing(stack, at) != at:
         return False
     for key, origin, shaft in _steps_into(at):
         if not stack & shaft and origin.y < rules.height:
@@ -180,13 +180,13 @@ def _can_reach(stack: int, at: Placement, rules: Rules) -> bool:
 
 def _is_safe_near_the_top(stack: int, at: Placement, rules: Rules) -> bool:
     """Whether the move can be made, and the game can end neither just before it nor by it."""
-    if rules.traits.top_out == TopOut.LOCK_OUT and stack & ~bitboard.rows_below(rules.height):
+    if rules.rule_set.top_out == TopOut.LOCK_OUT and stack & ~bitboard.rows_below(rules.height):
         return False  # a piece that a hold puts away might have had no room to spawn
     return not movement.tops_out(at, rules) and _can_reach(stack, at, rules)
 
 
-def _count_clears(state: GameState, moves: Sequence[Move], stacks: Sequence[int]) -> None:
-    reward_for = _rewards(state.rules.traits)
+def _count_clears(state: GameState, moves: Sequence[RecordedMove], stacks: Sequence[int]) -> None:
+    reward_for = _rewards(state.rules.rule_set)
     chain = Chain(state.combo, state.back_to_back)
     for move, stack in zip(moves, stacks, strict=True):
         points, attack, chain = reward_for(chain, move.lines, move.placement.spin, not stack)
@@ -199,13 +199,13 @@ def _count_clears(state: GameState, moves: Sequence[Move], stacks: Sequence[int]
 
 
 @cache
-def _rewards(traits: RuleSet) -> Callable[[Chain, int, Spin, bool], _Reward]:
-    return cache(partial(_reward, traits))
+def _rewards(rule_set: RuleSet) -> Callable[[Chain, int, Spin, bool], _Reward]:
+    return cache(partial(_reward, rule_set))
 
 
-def _reward(traits: RuleSet, chain: Chain, lines: int, spin: Spin, emptied: bool) -> _Reward:
-    clear, chain = chain.extended(traits, lines, spin, emptied)
-    return _Reward(clear.points(level=1), clear.attack(traits.attack), chain)
+def _reward(rule_set: RuleSet, chain: Chain, lines: int, spin: Spin, emptied: bool) -> _Reward:
+    clear, chain = chain.extended(rule_set, lines, spin, emptied)
+    return _Reward(clear.points(level=1), clear.attack(rule_set.attack), chain)
 
 
 def _hole_streak(stacks: Sequence[int], streak_at_first: int) -> int:

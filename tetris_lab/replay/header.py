@@ -6,15 +6,15 @@ from dataclasses import fields, replace
 from typing import Any, NamedTuple
 
 from tetris_core.errors import InputError, whole_number
-from tetris_core.game import bitboard, randomizer
-from tetris_core.game.pieces import parse_queue, queue_text
+from tetris_core.game import bitboard, prng
 from tetris_core.game.state import GameState
 from tetris_core.game.well import EMPTY, Well, board_rows, stack_of, without_full_rows
 from tetris_core.rules import MAX_CHEESE_ROWS, Refill, Rules, make_rules
+from tetris_core.rules.pieces import parse_queue, queue_text
+from tetris_core.system.decoding import parse_flag, parse_whole
 from tetris_core.text.board import board_from_rows, tallest_stack
-from tetris_core.text.decoding import parse_flag, parse_whole
 from tetris_core.translation import tr
-from tetris_lab.places import at_line
+from tetris_lab.error_location import at_line
 from tetris_lab.replay.attacks import attacks_text, parse_attacks
 from tetris_model import BoardData
 
@@ -24,9 +24,9 @@ _RULE_WORDS = ("mode", "source")
 _FLAGS = ("hold_spent", "back_to_back")
 _HUGE = 1 << 62
 _COUNTERS = {
-    "piece_rng": randomizer.MASK_64,
-    "garbage_rng": randomizer.MASK_64,
-    "bag": randomizer.ALL_PIECES,
+    "piece_rng": prng.MASK_64,
+    "garbage_rng": prng.MASK_64,
+    "bag": prng.ALL_PIECES,
     "garbage_rows": _HUGE,
     "garbage_to_come": MAX_CHEESE_ROWS,
     **dict.fromkeys(("pieces", "lines", "score", "attack", "combo", "hole_streak"), _HUGE),
@@ -59,9 +59,9 @@ class HeaderLine(NamedTuple):
 
 def length_entries(rules: Rules) -> list[tuple[str, int]]:
     """The length of a race that format 1 does not know."""
-    if rules.goal.refill:
+    if rules.game_mode.refill:
         return [("cheese_rows", rules.cheese_rows)]
-    if rules.goal.lines and rules.sprint_lines != Rules.sprint_lines:
+    if rules.game_mode.lines and rules.sprint_lines != Rules.sprint_lines:
         return [("sprint_lines", rules.sprint_lines)]
     return []
 
@@ -80,7 +80,7 @@ def state_entries(state: GameState, seeded: bool = True) -> list[tuple[str, str]
         for key in (*_FLAGS, *_COUNTERS):
             if getattr(state, key) != _DEFAULTS[key]:
                 entries.append((key, round(getattr(state, key))))
-    elif rules.goal.refill:
+    elif rules.game_mode.refill:
         entries += [("garbage_rows", state.garbage_rows), ("garbage_to_come", state.garbage_to_come)]
     if state.given_holes:
         entries.append(("given_holes", "".join(map(str, state.given_holes))))
@@ -104,7 +104,7 @@ def state_from(entries: Sequence[HeaderLine], origin: str, defaults: Mapping[str
         if key in given:
             with at_line(origin, given[key].line):
                 state = replace(state, **_parse_field(key, given[key].value, rules))
-    if rules.goal.garbage_to_dig and "garbage_rows" not in given:
+    if rules.game_mode.garbage_to_dig and "garbage_rows" not in given:
         return _with_garbage(state, given)
     return state
 
@@ -116,7 +116,7 @@ def _with_garbage(state: GameState, given: Mapping[str, HeaderLine]) -> GameStat
         dug = BoardData(rules, state.seed).state
         state = replace(state, well=dug.well, garbage_rng=dug.garbage_rng)
     rows = max(bitboard.heights(stack_of(state.cells)))
-    if rules.goal.refill and "garbage_to_come" not in given:
+    if rules.game_mode.refill and "garbage_to_come" not in given:
         state = replace(state, garbage_to_come=max(0, rules.cheese_rows - rows))
     return replace(state, garbage_rows=rows)
 
@@ -136,13 +136,13 @@ def _rules_from(given: Mapping[str, HeaderLine], origin: str, defaults: Mapping[
 
 def _parse_field(key: str, text: str, rules: Rules) -> dict[str, Any]:
     if key == "seed":
-        seed = randomizer.check_seed(parse_whole(key, text))
-        return {key: seed, "piece_rng": seed, "garbage_rng": randomizer.garbage_seed(seed)}
+        seed = prng.check_seed(parse_whole(key, text))
+        return {key: seed, "piece_rng": seed, "garbage_rng": prng.garbage_seed(seed)}
     if key == "queue":
         return {key: parse_queue(text)}
     if key == "pending":
         return {key: parse_attacks(text)}
-    if key in ("given_holes", "given_refill", "garbage_to_come") and not rules.goal.refill:
+    if key in ("given_holes", "given_refill", "garbage_to_come") and not rules.game_mode.refill:
         raise InputError(tr("{key} belongs to a cheese race only", key=key))
     if key == "given_holes":
         if not re.fullmatch(rf"[0-9]{{1,{MAX_CHEESE_ROWS}}}", text):
@@ -154,7 +154,7 @@ def _parse_field(key: str, text: str, rules: Rules) -> dict[str, Any]:
         return {key: _parse_refill(text, rules)}
     if key == "hold":
         pieces = parse_queue(text)
-        if len(pieces) > rules.traits.has_hold:
+        if len(pieces) > rules.rule_set.has_hold:
             raise InputError(tr("hold takes one piece, and exists only under modern rules"))
         return {key: pieces[0] if pieces else None}
     if key in _FLAGS:

@@ -6,11 +6,11 @@ from functools import cache, lru_cache
 
 from tetris_core.errors import InputError
 from tetris_core.game.movement import Placement
-from tetris_core.game.pieces import Piece
-from tetris_core.game.scoring import Spin
+from tetris_core.rules.pieces import Piece
+from tetris_core.rules.scoring import Spin
 from tetris_lab.replay.presses import parse_presses
-from tetris_lab.replay.record import Move
-from tetris_lab.replay.table import Row
+from tetris_lab.replay.record import RecordedMove
+from tetris_lab.replay.table import TableRow
 from tetris_lab.replay.writing import COLUMNS, SPINS, column_names
 
 _NUMBER = "([0-9]{1,18})"
@@ -23,7 +23,7 @@ _ROW_PATTERNS = {
 _presses = lru_cache(maxsize=1024)(parse_presses)
 
 
-def plain_moves(rows: Sequence[Row], columns: Sequence[str]) -> list[Move] | None:
+def plain_moves(rows: Sequence[TableRow], columns: Sequence[str]) -> list[RecordedMove] | None:
     """What the rows claim, as yet unchecked. None if any of them is written in another way."""
     pattern = _ROW_PATTERNS.get(tuple(columns))
     found = pattern.findall("\n".join([row.text for row in rows])) if pattern else []
@@ -31,7 +31,7 @@ def plain_moves(rows: Sequence[Row], columns: Sequence[str]) -> list[Move] | Non
         return None
     try:
         return [
-            Move(
+            RecordedMove(
                 int(frame),
                 _placement(piece_x_rotation, y, spin),
                 hold == "1",

@@ -7,20 +7,20 @@ from typing import Any
 
 from tetris_core.errors import InputError
 from tetris_core.game.events import Ending
-from tetris_core.text.decoding import parse_flag
-from tetris_core.text.files import MEGABYTE, StrPath, read_text
+from tetris_core.system.decoding import parse_flag
+from tetris_core.system.files import MEGABYTE, StrPath, read_text
 from tetris_core.translation import tr
-from tetris_lab.places import at_line
+from tetris_lab.error_location import at_line
 from tetris_lab.replay.checking import parse_piece, play_row
 from tetris_lab.replay.fast_forward import fast_forward
 from tetris_lab.replay.header import STATE_KEYS, state_from
 from tetris_lab.replay.limits import ANY_REPLAY, MoveLimit
 from tetris_lab.replay.plain_rows import plain_moves
-from tetris_lab.replay.record import KEYFRAME_EVERY, Move, Replay
+from tetris_lab.replay.record import KEYFRAME_EVERY, RecordedMove, Replay
 from tetris_lab.replay.table import (
     BARE_COLUMNS,
     OWN_KEYS,
-    Row,
+    TableRow,
     named_cells,
     own_number,
     split_table,
@@ -123,8 +123,8 @@ def _read_game(
 
 
 def _play_stretch(
-    model: BoardData, rows: Sequence[Row], columns: Sequence[str], origin: str, verify: bool
-) -> list[Move]:
+    model: BoardData, rows: Sequence[TableRow], columns: Sequence[str], origin: str, verify: bool
+) -> list[RecordedMove]:
     if (moves := plain_moves(rows, columns)) and (state := fast_forward(model.state, moves)):
         model.restore(state)
         return moves
@@ -135,7 +135,7 @@ def _play_stretch(
     return moves
 
 
-def _with_pieces_of(rows: list[Row], columns: Sequence[str], replay: Replay, origin: str) -> Replay:
+def _with_pieces_of(rows: list[TableRow], columns: Sequence[str], replay: Replay, origin: str) -> Replay:
     pieces = []
     for row in rows:
         with at_line(origin, row.line):

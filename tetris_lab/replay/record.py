@@ -10,16 +10,16 @@ from tetris_core.game.events import Attack, Lock
 from tetris_core.game.finesse import Presses
 from tetris_core.game.finesse_faults import FinesseTally
 from tetris_core.game.movement import Placement, Step
-from tetris_core.game.pieces import MAX_QUEUE, Piece
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.state import GameState
+from tetris_core.rules.pieces import MAX_QUEUE, Piece
 from tetris_model import BoardData
 
 MAX_MOVES = 1_000_000
 KEYFRAME_EVERY = 128
 
 
-class Move(NamedTuple):
+class RecordedMove(NamedTuple):
     frame: int  # the piece's number in its game, unless a typed file says otherwise
     placement: Placement
     hold: bool
@@ -35,7 +35,7 @@ class Move(NamedTuple):
         return Step(self.placement, self.hold)
 
 
-def apply_move(model: BoardData, move: Move, verify: bool = False) -> Lock:
+def apply_move(model: BoardData, move: RecordedMove, verify: bool = False) -> Lock:
     """Play a recorded move, with the garbage, the points and the time that it had."""
     for attack in move.received:
         model.receive_attack(attack)
@@ -52,7 +52,7 @@ def apply_move(model: BoardData, move: Move, verify: bool = False) -> Lock:
 @dataclass
 class Replay:
     start: GameState
-    moves: list[Move] = field(default_factory=list)
+    moves: list[RecordedMove] = field(default_factory=list)
     player: str = ""
     comments: list[str] = field(default_factory=list)
     ending: str = ""  # why the game ended; empty if it was left unfinished
@@ -82,7 +82,7 @@ class Replay:
         self._deal(model, played, MAX_QUEUE)
         return model
 
-    def walk(self) -> Iterator[tuple[BoardData, Move]]:
+    def walk(self) -> Iterator[tuple[BoardData, RecordedMove]]:
         """Each move, with the game just before it. The game is one object, which moves on."""
         model = BoardData.from_state(self.start)
         for index, move in enumerate(self.moves):
@@ -144,7 +144,7 @@ class Replay:
     def copy(self) -> "Replay":
         return replace(self, moves=self.moves.copy(), _keyframes=self._keyframes.copy())
 
-    def take_back(self) -> Move:
+    def take_back(self) -> RecordedMove:
         move = self.moves.pop()
         self.ending = ""
         del self._keyframes[len(self.moves) // KEYFRAME_EVERY + 1 :]
@@ -167,7 +167,7 @@ class Recorder:
         self._model = model
         self._limit = limit
         self._replay = earlier or self._from_here()
-        self._undone: list[Move] = []
+        self._undone: list[RecordedMove] = []
         self._received = self._unrecorded_attacks() if earlier else []
         model.on_lock.append(self._record)
         model.on_garbage.append(lambda attack: self._received.append(attack))
@@ -225,7 +225,7 @@ class Recorder:
         lines = len(lock.rows)
         time_ms = round(lock.time_ms)
         replay.moves.append(
-            Move(
+            RecordedMove(
                 model.pieces,
                 lock.placement,
                 lock.held,

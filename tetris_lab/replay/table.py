@@ -8,11 +8,11 @@ from itertools import count
 from typing import NamedTuple
 
 from tetris_core.errors import InputError, unknown
-from tetris_core.game.pieces import Piece
 from tetris_core.rules import SOURCES
-from tetris_core.text.decoding import numbered_lines, parse_whole, passed_over, plain
+from tetris_core.rules.pieces import Piece
+from tetris_core.system.decoding import numbered_lines, parse_whole, passed_over, plain
 from tetris_core.translation import tr
-from tetris_lab.places import at_line
+from tetris_lab.error_location import at_line
 from tetris_lab.replay.header import STATE_KEYS, HeaderLine
 from tetris_lab.replay.limits import ANY_REPLAY, MoveLimit
 from tetris_lab.replay.writing import COLUMNS, FORMAT, tidy
@@ -36,7 +36,7 @@ _ALIASES = {"rotation": "rot", "lines": "lines_cleared", "shape": "piece", "colu
 PIECES = {piece.name: piece for piece in Piece} | {str(piece.value): piece for piece in Piece}
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     line: int
     text: str
 
@@ -48,7 +48,7 @@ class Row(NamedTuple):
 class Table(NamedTuple):
     entries: list[HeaderLine]
     columns: Sequence[str]
-    rows: list[Row]
+    rows: list[TableRow]
     warnings: list[str]
 
 
@@ -82,7 +82,7 @@ def split_table(text: str, origin: str, limit: MoveLimit) -> Table:
     ANY_REPLAY.check(lines // 2, origin)  # a spreadsheet may have put a blank line after each
     entries: list[HeaderLine] = []
     columns: Sequence[str] = ()
-    rows: list[Row] = []
+    rows: list[TableRow] = []
     warnings: list[str] = []
     remarks: list[tuple[int, str]] = []
     head, plain_rows = _part_plain_rows(text)
@@ -94,7 +94,7 @@ def split_table(text: str, origin: str, limit: MoveLimit) -> Table:
         if is_comment and _SPREADSHEET_ERROR.match(line):
             with at_line(origin, number):
                 raise InputError(tr("a spreadsheet's error stands where a number should"))
-        row = Row(number, line.partition("#")[0])
+        row = TableRow(number, line.partition("#")[0])
         cells = [] if is_comment else row.cells
         if cells and (rows or _is_meant_as_a_move(cells, bool(columns))):
             rows.append(row)
@@ -119,7 +119,7 @@ def split_table(text: str, origin: str, limit: MoveLimit) -> Table:
             elif entry or not is_comment:
                 remarks.append((number, comment))
     limit.check(len(rows) + len(plain_rows), origin)
-    rows += map(Row, count(head.count("\n") + 2), plain_rows)
+    rows += map(TableRow, count(head.count("\n") + 2), plain_rows)
     columns = columns or (COLUMNS if rows and len(rows[0].cells) == len(COLUMNS) else BARE_COLUMNS)
     if not _may_start_mid_game(entries, columns, rows):
         for index, (number, key, value) in enumerate(entries):
@@ -129,7 +129,9 @@ def split_table(text: str, origin: str, limit: MoveLimit) -> Table:
     return Table(entries, columns, rows, [*warnings, *passed_over(origin, sorted(remarks))])
 
 
-def _may_start_mid_game(entries: Sequence[HeaderLine], columns: Sequence[str], rows: Sequence[Row]) -> bool:
+def _may_start_mid_game(
+    entries: Sequence[HeaderLine], columns: Sequence[str], rows: Sequence[TableRow]
+) -> bool:
     """Return whether totals in the header are those at the start. If not, they sum up the game."""
     keys = [entry.key for entry in entries if entry.key in ("replay_format", *_TOTALS)]
     if keys[:1] == ["replay_format"]:  # a recording, with no summary typed above it
@@ -231,7 +233,7 @@ def _check_format(entry: HeaderLine, origin: str) -> None:
             )
 
 
-def named_cells(row: Row, columns: Sequence[str]) -> dict[str, str]:
+def named_cells(row: TableRow, columns: Sequence[str]) -> dict[str, str]:
     cells = row.cells
     needed = len(columns)
     if len(cells) != needed:

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from tetris_core.text.decoding import printable
-from tetris_core.text.files import StrPath, write_atomically
+from tetris_core.system.decoding import printable
+from tetris_core.system.files import StrPath, write_atomically
 from tetris_lab.replay.attacks import NO_GARBAGE, attacks_text
 from tetris_lab.replay.header import length_entries, state_entries
 from tetris_lab.replay.presses import presses_text
@@ -31,7 +31,7 @@ def replay_text(replay: Replay) -> str:
         return _game_text(replay, versus=True) + _game_text(replay.opponent, versus=True)
     start = replay.start
     attacked = bool(start.attacks_received) or any(move.received for move in replay.moves)
-    return _game_text(replay, versus=attacked or start.rules.goal.has_opponent)
+    return _game_text(replay, versus=attacked or start.rules.game_mode.has_opponent)
 
 
 def _game_text(replay: Replay, versus: bool) -> str:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from tetris_core.game import bitboard
-from tetris_core.game.pieces import ROWS, WIDTH
 from tetris_core.game.snapshot import Move, Snapshot
+from tetris_core.rules.pieces import ROWS, WIDTH
 from tetris_core.strategy.limits import MAX_DEPTH
 from tetris_core.strategy.reading import load_strategy
 from tetris_play.agents.agent import Request, Searcher
@@ -29,7 +29,7 @@ def played_out(seen: Snapshot, steps: Solution) -> tuple[Move, ...]:
 
 def pieces_to_finish(start: Snapshot, line: Sequence[Move]) -> int | None:
     """None if the line does not get there, or if the game is no race."""
-    goal = start.rules.goal
+    goal = start.rules.game_mode
     lines = start.lines
     for pieces, move in enumerate(line, 1):
         lines += move.clear.lines
@@ -84,7 +84,7 @@ def quickest_finish(searcher: Searcher, seen: Snapshot) -> Solution:
 
 
 def _lines_left(seen: Snapshot) -> int:
-    return seen.rules.goal.lines - seen.lines
+    return seen.rules.game_mode.lines - seen.lines
 
 
 def _up_to_the_finish(seen: Snapshot, steps: Solution) -> Solution:

@@ -12,7 +12,6 @@ from typing import NamedTuple
 from tetris_core.errors import InputError, TetrisError, whole_number
 from tetris_core.game import bitboard
 from tetris_core.game.patterns import Pattern, parse_patterns
-from tetris_core.game.pieces import WIDTH, Piece, queue_text
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.plain.perfect_clears import (
     MAX_LINES,
@@ -25,6 +24,7 @@ from tetris_core.plain.perfect_clears import (
     walls_allow,
 )
 from tetris_core.rules import Rules
+from tetris_core.rules.pieces import WIDTH, Piece, queue_text
 from tetris_core.translation import tr
 from tetris_kernels.availability import kernels_installed
 from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES, compile_kernels
@@ -77,7 +77,7 @@ def _kernels_ready(cancelled: Cancelled) -> bool:
 
 def playable_pieces(seen: Snapshot, hold: bool = True) -> int:
     """Count the pieces that can be played. The held one can be swapped for the first out of view."""
-    if seen.hold and hold and seen.rules.traits.has_hold:
+    if seen.hold and hold and seen.rules.rule_set.has_hold:
         return len(seen.queue) + 1
     return len(seen.queue)
 

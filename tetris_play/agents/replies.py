@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tetris_core.candidate import Candidate
-from tetris_core.game.pieces import Piece
+from tetris_core.rules.pieces import Piece
 from tetris_play.agents.agent import Request, Searcher
 
 

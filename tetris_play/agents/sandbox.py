@@ -12,7 +12,7 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from tetris_core.errors import PluginError, SearchCancelledError, TetrisError
-from tetris_core.processes import ConnectedChild
+from tetris_core.system.processes import ConnectedChild
 from tetris_core.translation import tr
 from tetris_play.agents.agent import Agent, Answer, Request
 from tetris_play.agents.config import AgentConfig

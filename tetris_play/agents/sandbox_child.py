@@ -13,8 +13,8 @@ from contextlib import suppress
 from types import FrameType
 
 from tetris_core.errors import PluginHangError, SearchCancelledError, TetrisError
-from tetris_core.processes import connect_to_parent
 from tetris_core.strategy.own_features import HANG_SECONDS
+from tetris_core.system.processes import connect_to_parent
 from tetris_core.translation import tr
 from tetris_play.agents.factory import make_local_agent
 from tetris_play.agents.sandbox import Job, Signal

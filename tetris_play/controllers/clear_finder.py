@@ -119,7 +119,7 @@ class ClearFinder:
     def _seek_clear(self) -> None:
         seen = self._seen
         assert seen and self._config
-        garbage_will_rise = seen.garbage_to_come or seen.rules.goal.garbage_rises
+        garbage_will_rise = seen.garbage_to_come or seen.rules.game_mode.garbage_rises
         if not self.solution and not garbage_will_rise and may_clear(seen):
             self._seeking_clear = True
             self._client.ask(self._config, PerfectClearRequest(seen, limit=1), self._found_clears)

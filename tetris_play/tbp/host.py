@@ -10,13 +10,13 @@ from typing import Any
 from tetris_core.candidate import Candidate, Navigator
 from tetris_core.decision import Decision
 from tetris_core.errors import InputError, SearchCancelledError, TetrisError
-from tetris_core.game import bitboard, movement, randomizer
+from tetris_core.game import bitboard, movement, prng
 from tetris_core.game.movement import Placement, Step
-from tetris_core.game.scoring import Spin
 from tetris_core.game.snapshot import Snapshot
-from tetris_core.text.decoding import printable
+from tetris_core.rules.scoring import Spin
+from tetris_core.system.decoding import printable
+from tetris_core.system.piped_process import Child
 from tetris_core.translation import tr
-from tetris_play.child import Child
 from tetris_play.tbp import messages
 from tetris_play.tbp.messages import Message
 from tetris_play.tbp.state import BotGameState
@@ -69,7 +69,7 @@ class HostedBot:
 
         The bot runs only during this call. So it takes no time from an opponent, nor grows in a pause.
         """
-        if not (seen.rules.traits.has_hold and seen.rules.traits.has_spins):
+        if not (seen.rules.rule_set.has_hold and seen.rules.rule_set.has_spins):
             raise BotError(tr("a bot expects hold and spins, so it plays under modern rules only"))
         self._child.tree.resume()
         try:
@@ -148,7 +148,7 @@ class HostedBot:
                 return
         self._stop()
         self._state = now
-        bag_state = {"bag_state": [piece.name for piece in randomizer.bag_pieces(now.bag)]} if now.bag else {}
+        bag_state = {"bag_state": [piece.name for piece in prng.bag_pieces(now.bag)]} if now.bag else {}
         self._send(
             "start",
             hold=now.hold and now.hold.name,

@@ -6,8 +6,8 @@ from typing import IO, Any
 from tetris_core.errors import InputError, whole_number
 from tetris_core.game import bitboard
 from tetris_core.game.movement import Placement
-from tetris_core.game.pieces import ORIENTATIONS, ROWS, WIDTH, Piece
-from tetris_core.game.scoring import Spin
+from tetris_core.rules.pieces import ORIENTATIONS, ROWS, WIDTH, Piece
+from tetris_core.rules.scoring import Spin
 from tetris_core.translation import tr
 
 Message = dict[str, Any]

@@ -3,11 +3,11 @@
 from typing import Any, NamedTuple, Self
 
 from tetris_core.errors import InputError, whole_number
-from tetris_core.game import bitboard, randomizer
+from tetris_core.game import bitboard, prng
 from tetris_core.game.movement import Placement, Step
-from tetris_core.game.pieces import ORIENTATIONS, ROWS, Piece
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules import MAX_HEIGHT, MAX_PREVIEWS, make_rules
+from tetris_core.rules.pieces import ORIENTATIONS, ROWS, Piece
 from tetris_core.translation import tr
 from tetris_play.tbp import messages
 from tetris_play.tbp.messages import Message, read_piece
@@ -29,7 +29,7 @@ class BotGameState(NamedTuple):
         source: Any = start.get("randomizer")
         bag = 0
         if isinstance(source, dict) and source.get("type") == "seven_bag":
-            bag = randomizer.bag_of(*map(read_piece, source.get("bag_state") or ())) or randomizer.ALL_PIECES
+            bag = prng.bag_of(*map(read_piece, source.get("bag_state") or ())) or prng.ALL_PIECES
         stack = messages.read_board(start["board"])
         return cls(
             stack=bitboard.without_rows(stack, bitboard.full_rows(stack)),
@@ -76,7 +76,7 @@ class BotGameState(NamedTuple):
             None,
             self.queue,
             self.hold,
-            bag=self.bag or randomizer.ALL_PIECES,
+            bag=self.bag or prng.ALL_PIECES,
             combo=self.combo,
             back_to_back=self.back_to_back,
         )

@@ -3,8 +3,8 @@
 import time
 from collections.abc import Callable
 
-from tetris_play.child import Child
-from tetris_play.process_tree import IDLE_SECONDS
+from tetris_core.system.piped_process import Child
+from tetris_core.system.process_tree import IDLE_SECONDS
 
 _SHORTEST_SLEEP = 0.0005
 _WALL_FACTOR = 20  # a bot that hardly works is asked after this many thinking times on the wall clock

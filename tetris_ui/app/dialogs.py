@@ -8,7 +8,7 @@ from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QDialog, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from tetris_core.errors import TetrisError
-from tetris_core.game.randomizer import check_seed
+from tetris_core.game.prng import check_seed
 from tetris_core.rules import (
     MAX_CHEESE_ROWS,
     MAX_HEIGHT,
@@ -19,8 +19,8 @@ from tetris_core.rules import (
     Rules,
     make_rules,
 )
-from tetris_core.text.decoding import parse_whole
-from tetris_core.text.files import read_text
+from tetris_core.system.decoding import parse_whole
+from tetris_core.system.files import read_text
 from tetris_core.translation import tr
 from tetris_lab.replay.reading import MAX_BYTES
 from tetris_play.agents.config import MAX_BUDGET_MS, split_command
@@ -29,7 +29,7 @@ from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.shortcuts import run_missed_shortcut
 from tetris_ui.panels.choices import category_titles, mode_titles, rule_set_titles
-from tetris_ui.storage.scores import rules_text
+from tetris_ui.profile.scores import rules_text
 
 _LEAST_WIDTH = 348
 

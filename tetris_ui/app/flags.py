@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from tetris_core.errors import InputError, TetrisError
-from tetris_core.game.randomizer import check_seed
+from tetris_core.game.prng import check_seed
 from tetris_core.plugins import load_plugin
 from tetris_core.rules import MODES, RULE_NAMES, make_rules
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
-from tetris_core.text.streams import print_in_utf8
+from tetris_core.system.streams import print_in_utf8
 from tetris_core.translation import tr
 from tetris_play.agents.config import DEFAULT_THINK_MS, AgentConfig, make_player, split_command, think_ms_for
-from tetris_play.contestants import Contestant, Kind
-from tetris_play.live_match import check_versus_rules
+from tetris_play.contestants import Contestant, ContestantKind
+from tetris_play.match import check_versus_rules
 from tetris_ui.app.language import LANGUAGES, choose_language
 from tetris_ui.app.no_console import WindowedParser
 
@@ -105,7 +105,7 @@ def _parser() -> argparse.ArgumentParser:
 def _checked(given: argparse.Namespace) -> Flags:
     rule_settings = {name: getattr(given, name) for name in _RULE_FLAGS}
     rules = make_rules(given.rules or "modern", **rule_settings)
-    if rules.goal.has_opponent:
+    if rules.game_mode.has_opponent:
         check_versus_rules(rules)
     check_seed(given.seed or 0)
     for path in given.plugin:
@@ -121,7 +121,7 @@ def _checked(given: argparse.Namespace) -> Flags:
     flags = Flags(
         given.file, given.rules, given.seed, rule_settings, player, ai, given.plain, think_ms=think_ms
     )
-    return _for_versus(flags, given) if rules.goal.has_opponent else flags
+    return _for_versus(flags, given) if rules.game_mode.has_opponent else flags
 
 
 def _for_versus(flags: Flags, given: argparse.Namespace) -> Flags:
@@ -129,9 +129,9 @@ def _for_versus(flags: Flags, given: argparse.Namespace) -> Flags:
     player = flags.player
     opponent = None
     if player and player.bot:
-        opponent = Contestant(Kind.BOT, bot=player.bot)
+        opponent = Contestant(ContestantKind.BOT, bot=player.bot)
         chose_own = given.strategy is not None or given.depth is not None
         player = replace(player, bot=()) if chose_own else None
     elif player and not given.ai:
-        opponent = Contestant(Kind.OWN_AI)
+        opponent = Contestant(ContestantKind.OWN_AI)
     return replace(flags, player=player, ai=given.ai, versus=True, opponent=opponent)

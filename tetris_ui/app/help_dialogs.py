@@ -7,13 +7,13 @@ from PyQt5.QtGui import QDesktopServices, QTextCursor
 from PyQt5.QtWidgets import QAction, QApplication, QTextBrowser
 
 from tetris_core.errors import InputError
-from tetris_core.text.files import read_text
+from tetris_core.system.files import read_text
 from tetris_core.translation import tr
 from tetris_ui.app.dialogs import Dialog
 from tetris_ui.app.help_pages import how_it_works_page, keys_page
 from tetris_ui.app.log_file import log_path
-from tetris_ui.app.placing import fitted
 from tetris_ui.app.versions import versions_text
+from tetris_ui.app.window_geometry import fitted
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 

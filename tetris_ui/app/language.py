@@ -12,7 +12,7 @@ from PyQt5.QtWidgets import QApplication
 from tetris_core.text.fonts import CHINESE, CHINESE_FONTS, NO_CHINESE_FONT
 from tetris_core.translation import ENGLISH, LANGUAGE_VARIABLE, language, use_language
 from tetris_ui.app.application import QT_FOLDER
-from tetris_ui.storage.store import config_folder
+from tetris_ui.profile.store import config_folder
 
 LANGUAGES = (ENGLISH, CHINESE)
 _QT4_CONTEXTS = {"QPlatformTheme": "QDialogButtonBox", "QWidgetTextControl": "QTextControl"}

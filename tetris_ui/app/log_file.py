@@ -13,7 +13,7 @@ from typing import Any
 
 import platformdirs
 
-from tetris_ui.storage.store import HOME_VARIABLE
+from tetris_ui.profile.store import HOME_VARIABLE
 
 log = logging.getLogger(__name__)
 MAX_LOG_BYTES = 200_000  # and as much again in the one older file

@@ -15,7 +15,7 @@ from tetris_ui.app.settings_dialog import SettingsDialog
 from tetris_ui.app.views import LAB, PLAY, POSITION, REVIEW, SEARCH, TRAIN, VERSUS, Views
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.shortcuts import UNDO
-from tetris_ui.screens.play.live_game import LiveGame
+from tetris_ui.live.game import LiveGame
 
 
 class MenuItem(NamedTuple):

@@ -12,9 +12,9 @@ from tetris_core.strategy.reading import load_strategy, parse_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_core.translation import join_items, join_sentences, tr
 from tetris_play.agents.requests import LoadedPlugins, LoadPluginRequest
-from tetris_ui.ai.worker import AIClient
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.file_dialogs import PROGRAMS
+from tetris_ui.jobs.worker import JobClient
 
 
 class PluginLoader(QObject):
@@ -22,7 +22,7 @@ class PluginLoader(QObject):
         super().__init__(context)
         self._context = context
         self._due: list[Path] = []  # the first is being loaded
-        self._client = AIClient(self, context.kernel_loader)
+        self._client = JobClient(self, context.kernel_loader)
         self._client.failed.connect(self._failed)
 
     def ask(self) -> None:

@@ -4,8 +4,8 @@ from typing import Any
 
 from PyQt5.QtCore import Qt, pyqtSignal
 
-from tetris_core.game.pieces import GARBAGE, WIDTH, Cell
 from tetris_core.game.well import EMPTY
+from tetris_core.rules.pieces import GARBAGE, WIDTH, Cell
 from tetris_core.translation import tr
 from tetris_ui.board.scene import Look, Mark, Scene
 from tetris_ui.board.widget import BoardWidget

@@ -2,9 +2,9 @@
 
 from PyQt5.QtCore import QRectF
 
-from tetris_core.game.pieces import WIDTH
+from tetris_core.rules.pieces import WIDTH
 from tetris_core.translation import tr
-from tetris_ui.board.painting import Brush, Grid
+from tetris_ui.board.painting import Brush, CellGrid
 from tetris_ui.board.scene import Scene
 from tetris_ui.board.sides import GAP, SIDE
 from tetris_ui.common.theme import colour
@@ -15,15 +15,15 @@ _COLUMN_X = WIDTH + GAP
 _COUNT_HEIGHT = 1.9
 
 
-def meter_box(grid: Grid, scene: Scene) -> QRectF:
+def meter_box(grid: CellGrid, scene: Scene) -> QRectF:
     return grid.box(_METER_X, 0, _METER_WIDTH, scene.rules.height).adjusted(-1, -1, 1, 1)
 
 
-def incoming_box(grid: Grid) -> QRectF:
+def incoming_box(grid: CellGrid) -> QRectF:
     return grid.box(_COLUMN_X, 0, SIDE, _COUNT_HEIGHT)
 
 
-def exchange_box(grid: Grid) -> QRectF:
+def exchange_box(grid: CellGrid) -> QRectF:
     return grid.box(_COLUMN_X, _COUNT_HEIGHT + 0.4, SIDE, 2 * _COUNT_HEIGHT)
 
 

@@ -7,8 +7,8 @@ from functools import lru_cache
 from PyQt5.QtCore import QPoint, QPointF, QRectF, Qt
 from PyQt5.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen, QPixmap, qGray
 
-from tetris_core.game.pieces import GARBAGE, ORIENTATIONS, WIDTH, Cell, Cells, Piece
 from tetris_core.game.well import LETTERS
+from tetris_core.rules.pieces import GARBAGE, ORIENTATIONS, WIDTH, Cell, Cells, Piece
 from tetris_ui.board.scene import Look, Mark
 from tetris_ui.common.theme import Theme, colour
 
@@ -117,7 +117,7 @@ def _mark_picture(theme: Theme, cells: Cells, look: Look, pixels: int, piece: Pi
     return picture
 
 
-class Grid:
+class CellGrid:
     """Cells of `size` pixels, with the well's bottom-left corner at `origin`."""
 
     def __init__(self, origin: QPointF, size: float) -> None:
@@ -138,7 +138,7 @@ class Grid:
         return (point.x() - self._left) / self.size, (self._floor - point.y()) / self.size
 
 
-class Brush(Grid):
+class Brush(CellGrid):
     """A painter that works in cells. `ratio` is the device's pixels to one of the painter's."""
 
     def __init__(self, painter: QPainter, theme: Theme, origin: QPointF, size: float, ratio: float) -> None:

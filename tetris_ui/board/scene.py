@@ -8,8 +8,8 @@ from tetris_core.candidate import Candidate
 from tetris_core.game import bitboard
 from tetris_core.game.events import Attack, Lock
 from tetris_core.game.movement import Placement
-from tetris_core.game.pieces import ROWS, Cells, Piece
 from tetris_core.rules import Rules
+from tetris_core.rules.pieces import ROWS, Cells, Piece
 from tetris_core.translation import tr
 from tetris_model import BoardData
 from tetris_ui.board.strip import Strip
@@ -110,7 +110,7 @@ def _pace_figure(model: BoardData) -> tuple[str, str]:
 
 
 def _race_figures(model: BoardData) -> tuple[tuple[str, str], ...]:
-    goal = model.rules.goal
+    goal = model.rules.game_mode
     if goal.lines:
         left = (tr("Lines left"), str(max(0, goal.lines - model.lines)))
     else:
@@ -124,7 +124,7 @@ def _race_figures(model: BoardData) -> tuple[tuple[str, str], ...]:
 
 
 def figures(model: BoardData) -> tuple[tuple[str, str], ...]:
-    goal = model.rules.goal
+    goal = model.rules.game_mode
     if goal.has_opponent:
         return _versus_figures(model)
     if goal.is_race:
@@ -139,7 +139,7 @@ def figures(model: BoardData) -> tuple[tuple[str, str], ...]:
     else:
         rows.append((tr("Time"), clock_text(model.time_ms)))
     rows.append(_pace_figure(model))
-    if model.rules.traits.attack:
+    if model.rules.rule_set.attack:
         rows.append((tr("Attack / piece"), f"{model.attack / max(1, model.pieces):.2f}"))
     return tuple(rows)
 
@@ -151,7 +151,7 @@ def _pending(model: BoardData) -> Pending:
 def appearance(model: BoardData) -> tuple[object, ...]:
     """Cheap to compare, and different whenever `scene_of` is worth calling again."""
     state = model.state
-    goal = state.rules.goal
+    goal = state.rules.game_mode
     clock_step_ms = 100 if goal.is_race or goal.time_limit_ms else 1000
     in_play = (state.cells, state.active, state.queue, state.hold, state.hold_spent, _pending(model))
     return (model, *in_play, state.score, state.pieces, state.ending, state.time_ms // clock_step_ms)

@@ -2,9 +2,9 @@
 
 from PyQt5.QtCore import QRectF
 
-from tetris_core.game.pieces import WIDTH
+from tetris_core.rules.pieces import WIDTH
 from tetris_core.translation import tr, tr_count
-from tetris_ui.board.painting import LEFT, RIGHT, Brush, Grid
+from tetris_ui.board.painting import LEFT, RIGHT, Brush, CellGrid
 from tetris_ui.board.scene import Scene
 from tetris_ui.common.theme import colour
 
@@ -26,11 +26,11 @@ def _top(scene: Scene) -> float:
     return max(scene.rules.height, SIDE_HEIGHT) + 0.1
 
 
-def hold_box(grid: Grid, scene: Scene) -> QRectF:
+def hold_box(grid: CellGrid, scene: Scene) -> QRectF:
     return grid.box(_LEFT_X, _top(scene) - _HOLD_HEIGHT, SIDE, _HOLD_HEIGHT)
 
 
-def previews_box(grid: Grid, scene: Scene) -> QRectF:
+def previews_box(grid: CellGrid, scene: Scene) -> QRectF:
     height = _PREVIEW_HEIGHT * len(scene.previews)
     return grid.box(_RIGHT_X + 0.5, _top(scene) - 1 - height, SIDE - 1, height)
 
@@ -40,18 +40,18 @@ def _clear_mark_y(scene: Scene) -> float:
     return max(_TITLE_HEIGHT, under_previews - _CLEAR_MARK_HEIGHT)
 
 
-def notes_box(grid: Grid, scene: Scene) -> QRectF:
+def notes_box(grid: CellGrid, scene: Scene) -> QRectF:
     """Between the previews and the title: the mark of a perfect clear, and the splits."""
     top = _clear_mark_y(scene) + _CLEAR_MARK_HEIGHT
     return grid.box(_RIGHT_X, _TITLE_HEIGHT, SIDE, top - _TITLE_HEIGHT).adjusted(-2, -2, 2, 2)
 
 
-def figure_box(grid: Grid, row: int) -> QRectF:
+def figure_box(grid: CellGrid, row: int) -> QRectF:
     """Of a figure's value. Rows count from the floor."""
     return grid.box(_LEFT_X, _FIGURE_HEIGHT * row, SIDE, 0.9)
 
 
-def callouts_box(grid: Grid, scene: Scene, count: int) -> QRectF:
+def callouts_box(grid: CellGrid, scene: Scene, count: int) -> QRectF:
     height = _CALLOUT_HEIGHT * count
     return grid.box(_LEFT_X, _top(scene) - _HOLD_HEIGHT - 0.3 - height, SIDE, height)
 
@@ -61,7 +61,7 @@ def paint_fixtures(brush: Brush, scene: Scene) -> None:
     theme = brush.theme
     top = _top(scene)
     muted = colour(theme.muted)
-    if scene.rules.traits.has_hold:
+    if scene.rules.rule_set.has_hold:
         brush.plate(hold_box(brush, scene), colour(theme.panel))
     if scene.previews:
         height = 1.3 + _PREVIEW_HEIGHT * len(scene.previews)
@@ -70,10 +70,10 @@ def paint_fixtures(brush: Brush, scene: Scene) -> None:
     for row, (label, _) in enumerate(reversed(scene.figures)):
         box = brush.box(_LEFT_X, _FIGURE_HEIGHT * row + 0.85, SIDE, 0.5)
         brush.text(box, label.upper(), 0.36, muted, RIGHT)
-    if scene.figures and not scene.rules.goal.has_opponent:  # a game, and not just a position
-        title = scene.title or tr(scene.rules.goal.title)
+    if scene.figures and not scene.rules.game_mode.has_opponent:  # a game, and not just a position
+        title = scene.title or tr(scene.rules.game_mode.title)
         brush.text(brush.box(_RIGHT_X, 0.6, SIDE, 0.7), title, 0.52, colour(theme.text))
-        rules = tr("{name} rules", name=tr(scene.rules.traits.title))
+        rules = tr("{name} rules", name=tr(scene.rules.rule_set.title))
         brush.text(brush.box(_RIGHT_X, 0, SIDE, 0.6), rules, 0.4, muted, bold=False)
 
 
@@ -138,7 +138,7 @@ def _paint_splits(brush: Brush, scene: Scene) -> None:
 
 def _paint_split_headings(brush: Brush, scene: Scene, y: float) -> None:
     muted = colour(brush.theme.muted)
-    cost = tr("Pieces") if scene.rules.goal.counts_pieces else tr("Time")
+    cost = tr("Pieces") if scene.rules.game_mode.counts_pieces else tr("Time")
     brush.text(brush.box(_RIGHT_X + 0.1, y, 1.3, 0.6), tr("Lines").upper(), 0.3, muted, LEFT)
     brush.text(brush.box(_RIGHT_X + 1.5, y, 1.3, 0.6), cost.upper(), 0.3, muted, RIGHT)
     if any(split.gap for split in scene.splits):

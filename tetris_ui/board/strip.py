@@ -7,9 +7,9 @@ from typing import NamedTuple
 from tetris_core.candidate import Candidate
 from tetris_core.decision import Decision
 from tetris_core.game import movement
-from tetris_core.game.pieces import ORIENTATIONS, WIDTH, Piece
-from tetris_core.game.scoring import Spin
 from tetris_core.rules import Rules
+from tetris_core.rules.pieces import ORIENTATIONS, WIDTH, Piece
+from tetris_core.rules.scoring import Spin
 
 # In cells of the well.
 ROW = 0.64
@@ -24,7 +24,7 @@ class Slot(NamedTuple):
     nearness: float  # of its score to the best one's, from 0 to 1
 
 
-class Row(NamedTuple):
+class StripRow(NamedTuple):
     piece: Piece | None  # None for the row of tucks and spins, which is in order of rank
     rotation: int
     hold: bool
@@ -33,7 +33,7 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Strip:
-    rows: tuple[Row, ...] = ()
+    rows: tuple[StripRow, ...] = ()
     rival: int = 1
 
     def rank_at(self, x: float, y: float) -> int | None:
@@ -44,8 +44,8 @@ class Strip:
 
 def strip_height(rules: Rules) -> float:
     """Room for the most rows that there can be, so that the well keeps its size from piece to piece."""
-    pieces = 2 if rules.traits.has_hold else 1
-    return ROW * (4 * pieces + int(rules.traits.steered)) + 0.1
+    pieces = 2 if rules.rule_set.has_hold else 1
+    return ROW * (4 * pieces + int(rules.rule_set.steered)) + 0.1
 
 
 def strip_of(decision: Decision, rival: int) -> Strip:
@@ -61,11 +61,13 @@ def strip_of(decision: Decision, rival: int) -> Strip:
             drops.setdefault((move.hold, move.piece, way_up), []).append(slot)
         else:
             tucks.append(slot)
-    rows = [Row(piece, way_up, hold, tuple(slots)) for (hold, piece, way_up), slots in sorted(drops.items())]
+    rows = [
+        StripRow(piece, way_up, hold, tuple(slots)) for (hold, piece, way_up), slots in sorted(drops.items())
+    ]
     if tucks:
         width = min(1.0, WIDTH / len(tucks))
         slots = tuple(slot._replace(x=place * width, width=width) for place, slot in enumerate(tucks))
-        rows.append(Row(None, 0, False, slots))
+        rows.append(StripRow(None, 0, False, slots))
     return Strip(tuple(rows), rival)
 
 

@@ -1,6 +1,6 @@
 """Draws the strip of candidates under the well."""
 
-from tetris_core.game.pieces import WIDTH
+from tetris_core.rules.pieces import WIDTH
 from tetris_core.translation import tr
 from tetris_ui.board.painting import LEFT, RIGHT, Brush
 from tetris_ui.board.strip import ROW, TOP, Slot, Strip

@@ -12,12 +12,12 @@ from PyQt5.QtGui import QImage, QPainter, QPixmap, QRegion
 from PyQt5.QtWidgets import QSizePolicy, QWidget
 
 from tetris_core.game.events import Lock
-from tetris_core.game.pieces import WIDTH, Cell
 from tetris_core.game.well import EMPTY
 from tetris_core.rules import make_rules
+from tetris_core.rules.pieces import WIDTH, Cell
 from tetris_ui.board import exchange, sides
 from tetris_ui.board.fade import Fade
-from tetris_ui.board.painting import RIGHT, Brush, Grid
+from tetris_ui.board.painting import RIGHT, Brush, CellGrid
 from tetris_ui.board.scene import Look, Mark, Scene, callouts
 from tetris_ui.board.strip import TOP, strip_height
 from tetris_ui.board.strip_painting import paint_strip
@@ -85,11 +85,11 @@ class BoardWidget(QWidget):
 
     def celebrate(self, lock: Lock) -> None:
         """Call out a clear and flash its rows. The game has already moved on."""
-        if said := callouts(lock, self.scene.rules.traits.has_bonuses):
+        if said := callouts(lock, self.scene.rules.rule_set.has_bonuses):
             self._update_callouts()
             self.called_out = said
             self._callout.start()
-        if self.scene.rules.goal.has_opponent and (lock.sent or lock.cancelled):
+        if self.scene.rules.game_mode.has_opponent and (lock.sent or lock.cancelled):
             self.sent = lock.sent
             self.cancelled = lock.cancelled
             self._exchange.start()
@@ -150,7 +150,7 @@ class BoardWidget(QWidget):
             self._paint_flash(brush)
             if not self._well_only:
                 self._paint_surroundings(brush, exposed)
-            if self.scene.rules.goal.has_opponent:
+            if self.scene.rules.game_mode.has_opponent:
                 self._paint_versus(brush, exposed)
             if self.scene.shout:
                 self._paint_shout(brush)
@@ -163,7 +163,7 @@ class BoardWidget(QWidget):
     # Geometry
 
     def _headroom(self) -> float:
-        return 2.1 if self.scene.rules.traits.steered else 4.1
+        return 2.1 if self.scene.rules.rule_set.steered else 4.1
 
     def _banner_row(self) -> float:
         """Above a low well, where it would cover the stack."""
@@ -171,7 +171,7 @@ class BoardWidget(QWidget):
         above = height + self._headroom() + 0.2
         return above if above + 1.3 <= sides.SIDE_HEIGHT else height - 3
 
-    def _fit_grid(self) -> Grid:
+    def _fit_grid(self) -> CellGrid:
         """The well's corner and a cell's size are whole device pixels, so that edges are sharp."""
         rules = self.scene.rules
         ratio = self.devicePixelRatioF()
@@ -182,7 +182,7 @@ class BoardWidget(QWidget):
         size = max(2, int(fit * ratio)) / ratio
         left = (self.width() - WIDTH * size) / 2
         floor = (self.height() + rows * size) / 2 - foot * size
-        return Grid(QPointF(round(left * ratio) / ratio, round(floor * ratio) / ratio), size)
+        return CellGrid(QPointF(round(left * ratio) / ratio, round(floor * ratio) / ratio), size)
 
     def _strip_box(self) -> QRectF:
         height = strip_height(self.scene.rules)
@@ -317,7 +317,7 @@ class BoardWidget(QWidget):
             sides.paint_notes(brush, scene)
         if bounds.left() >= well.left():
             return
-        if scene.rules.traits.has_hold and _shows(exposed, sides.hold_box(brush, scene)):
+        if scene.rules.rule_set.has_hold and _shows(exposed, sides.hold_box(brush, scene)):
             sides.paint_hold(brush, scene)
         for row, (_, value) in enumerate(reversed(scene.figures)):
             if _shows(exposed, box := sides.figure_box(brush, row)):
@@ -345,7 +345,7 @@ def _shows(exposed: QRegion, box: QRectF) -> bool:
     return exposed.intersects(box.toAlignedRect())
 
 
-def _cells_in(grid: Grid, rect: QRect, rows: int) -> Iterator[Cell]:
+def _cells_in(grid: CellGrid, rect: QRect, rows: int) -> Iterator[Cell]:
     left, top = grid.position_of(rect.topLeft())
     right, bottom = grid.position_of(rect.bottomRight() + QPoint(1, 1))
     columns = range(max(0, math.floor(left)), min(WIDTH, math.ceil(right)))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PyQt5.QtCore import QProcess, QProcessEnvironment
 
-from tetris_core.processes import child_command, child_environment
+from tetris_core.system.processes import child_command, child_environment
 
 
 def start_module(process: QProcess, module: str, arguments: Sequence[str] = ()) -> None:

@@ -10,17 +10,17 @@ from PyQt5.QtWidgets import QWidget
 
 from tetris_core.errors import TetrisError, warnings_to
 from tetris_core.translation import tr
-from tetris_ui.ai.kernel_loader import KernelLoader
-from tetris_ui.ai.task import Task, Value
 from tetris_ui.common import widgets
 from tetris_ui.common.notice import Notice
 from tetris_ui.common.theme import Theme, make_theme
 from tetris_ui.context.file_dialogs import FileDialogs
 from tetris_ui.context.inputs import Source
+from tetris_ui.jobs.kernel_loader import KernelLoader
+from tetris_ui.jobs.task import Task, Value
+from tetris_ui.profile.autosave import Autosave
+from tetris_ui.profile.settings import Settings
+from tetris_ui.profile.user_data import UserData
 from tetris_ui.sound.speaker import Speaker
-from tetris_ui.storage.autosave import Autosave
-from tetris_ui.storage.settings import Settings
-from tetris_ui.storage.user_data import UserData
 
 
 class AppContext(QObject):

@@ -7,7 +7,7 @@ from PyQt5.QtCore import QBuffer
 from PyQt5.QtGui import QImage
 from PyQt5.QtWidgets import QFileDialog, QWidget
 
-from tetris_core.text.files import write_atomically
+from tetris_core.system.files import write_atomically
 from tetris_core.translation import tr, translatable
 from tetris_lab.replay import Replay, save_replay
 from tetris_ui.common.notice import Notice

@@ -23,7 +23,7 @@ class GamePosition(NamedTuple):
     def circumstances(self) -> str:
         """What counts for the judge, and cannot be seen on the board."""
         seen = self.seen
-        goal = seen.rules.goal
+        goal = seen.rules.game_mode
         parts = [tr(goal.title)]
         if goal.garbage_to_dig:
             rows = seen.garbage_left

@@ -9,7 +9,7 @@ from tetris_core.plugins import register
 from tetris_core.strategy.own_features import Plugin
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.strategy.value import Strategy
-from tetris_core.text.files import read_text
+from tetris_core.system.files import read_text
 from tetris_lab.formats.detect import is_replay
 from tetris_lab.formats.fumen import Page
 from tetris_lab.formats.games import game_in, read_game_in_steps, read_pages

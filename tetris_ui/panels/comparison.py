@@ -27,7 +27,7 @@ _MOST_TIMES = 999
 _FULL_RISK = math.log(10)  # ten times the risk fills the bar
 
 
-class Line(NamedTuple):
+class ComparisonLine(NamedTuple):
     label: str
     meaning: str
     best: float
@@ -49,14 +49,14 @@ class Line(NamedTuple):
         return "1×", f"{times:.2f}×" if abs(times - 1) >= 0.01 else f"{times:.3f}×"
 
 
-def term_lines(loss: Loss) -> list[Line]:
+def term_lines(loss: Loss) -> list[ComparisonLine]:
     lines = [_term_line(gap) for gap in (*loss.against, loss.given_up) if gap]
     if loss.cause == Cause.ESCAPE:  # holes decide, whatever the scores are
         return [line._replace(lead=0.0) for line in lines]
     return lines
 
 
-def _term_line(gap: Gap) -> Line:
+def _term_line(gap: Gap) -> ComparisonLine:
     feature = describe(gap.name)
     label = feature.label
     meaning = feature.meaning
@@ -65,19 +65,21 @@ def _term_line(gap: Gap) -> Line:
         meaning = tr("The network's risk, as a multiple of move 1's. A score counts its logarithm.")
     elif gap.name == "death_chance":
         label = tr("Danger if attacked")
-    return Line(label, meaning, gap.winner, gap.loser, gap.lead, gap.name)
+    return ComparisonLine(label, meaning, gap.winner, gap.loser, gap.lead, gap.name)
 
 
-def fact_lines(best: Facts, rival: Facts) -> list[Line]:
+def fact_lines(best: Facts, rival: Facts) -> list[ComparisonLine]:
     """Those that the sentence cites: the first two in which the rival's board is worse, or else better."""
     holes = describe("holes")
     bumpiness = describe("bumpiness")
     deepest = tr("The depth of the deepest gap that is one column wide.")
     lines = [
-        Line(holes.label, holes.meaning, best.holes, rival.holes),
-        Line(tr("Deepest well"), deepest, best.well_depth, rival.well_depth),
-        Line(tr("Stack height"), tr("The height of the highest column."), best.height, rival.height),
-        Line(bumpiness.label, bumpiness.meaning, best.bumpiness, rival.bumpiness),
+        ComparisonLine(holes.label, holes.meaning, best.holes, rival.holes),
+        ComparisonLine(tr("Deepest well"), deepest, best.well_depth, rival.well_depth),
+        ComparisonLine(
+            tr("Stack height"), tr("The height of the highest column."), best.height, rival.height
+        ),
+        ComparisonLine(bumpiness.label, bumpiness.meaning, best.bumpiness, rival.bumpiness),
     ]
     worse = [line for line in lines if line.rival > line.best]
     return (worse or [line for line in lines if line.rival < line.best])[:2]
@@ -87,8 +89,8 @@ class Comparison(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
-        self.terms: list[Line] = []
-        self.facts: list[Line] = []
+        self.terms: list[ComparisonLine] = []
+        self.facts: list[ComparisonLine] = []
         self.note = ""  # in the place of any terms
         self._rank = 0
         self._least_full_lead = 0.0
@@ -124,7 +126,7 @@ class Comparison(QWidget):
         return [abs(line.lead) / longest if longest else 1.0 for line in self.terms]
 
     def tip_at(self, y: int) -> str:
-        rows: list[Line | None] = [None, *self.terms, None, *self.facts]
+        rows: list[ComparisonLine | None] = [None, *self.terms, None, *self.facts]
         line = rows[y // _ROW] if 0 <= y // _ROW < len(rows) else None
         if line is None:
             return ""
@@ -185,7 +187,7 @@ class Comparison(QWidget):
         fits = painter.fontMetrics().horizontalAdvance(heading) <= _VALUE
         painter.drawText(rival, (LEFT if fits else RIGHT) | Qt.TextFlag.TextDontClip, heading)
 
-    def _paint_line(self, painter: QPainter, row: int, line: Line, ink: str) -> None:
+    def _paint_line(self, painter: QPainter, row: int, line: ComparisonLine, ink: str) -> None:
         best, _, rival = self._columns(row)
         painter.setPen(colour(ink))
         name = painter.fontMetrics().elidedText(line.label, Qt.TextElideMode.ElideRight, _NAME + 8)

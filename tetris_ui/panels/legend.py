@@ -39,18 +39,18 @@ class Legend(QWidget):
         steering = [(keys("left", "right"), tr("move")), (keys("ccw", "cw"), tr("rotate"))]
         if rules.half_turns:
             steering.append((keys("half_turn"), tr("half turn")))
-        if rules.traits.steered:
+        if rules.rule_set.steered:
             steering.append((keys("soft_drop"), tr("soft drop")))
         steering.append((keys("hard_drop"), tr("drop")))
-        if rules.traits.has_hold:
+        if rules.rule_set.has_hold:
             steering.append((keys("hold"), tr("hold")))
         usual = [
             (keys("pause"), tr("pause")),
-            (keys("restart"), tr("rematch") if rules.goal.has_opponent else tr("restart")),
+            (keys("restart"), tr("rematch") if rules.game_mode.has_opponent else tr("restart")),
             (keys("ai"), tr("AI")),
             (keys("hint"), tr("hint")),
         ]
-        if rules.goal.has_undo and undo_cap(bindings):
+        if rules.game_mode.has_undo and undo_cap(bindings):
             usual.append((undo_cap(bindings), tr("undo")))
         commands = usual if commands is None else commands
         self._lines = [steering, commands]

@@ -11,7 +11,7 @@ from PyQt5.QtGui import QFontMetricsF, QPainter, QPen, qGray
 
 from tetris_core.explain.highlights import Highlight
 from tetris_core.game import bitboard
-from tetris_core.game.pieces import WIDTH, Piece
+from tetris_core.rules.pieces import WIDTH, Piece
 from tetris_ui.board.painting import CENTRE, LEFT, sized_font
 from tetris_ui.common.theme import Theme, colour
 from tetris_ui.panels.plans import Frame

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from tetris_core.candidate import Candidate
 from tetris_core.game import bitboard
 from tetris_core.game.movement import Step
-from tetris_core.game.pieces import ROWS, Cells, Piece
 from tetris_core.game.placements import legal_steps
 from tetris_core.game.snapshot import Move, Snapshot
+from tetris_core.rules.pieces import ROWS, Cells, Piece
 
 
 class Placed(NamedTuple):
@@ -77,7 +77,7 @@ class Playout:
             self.frames.append(Frame(move.after.stack, fallen, cleared=len(rows)))
 
 
-class Plan(Playout):
+class ShownPlan(Playout):
     """From the root of the tree, as far as the pieces are in view."""
 
     def __init__(self, start: Snapshot, candidate: Candidate | None) -> None:

@@ -20,7 +20,7 @@ from tetris_ui.context.file_dialogs import STRATEGIES
 from tetris_ui.context.inputs import Source, read_strategy
 from tetris_ui.panels.choices import strategy_titles
 from tetris_ui.panels.weights import StrategyEditor, WeightsPanel
-from tetris_ui.storage.settings import KeptStrategy
+from tetris_ui.profile.settings import KeptStrategy
 
 
 def choose_strategy(context: AppContext, strategy: StrategyLike, depth: int | None = None) -> None:

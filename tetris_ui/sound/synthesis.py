@@ -21,26 +21,26 @@ class Note(NamedTuple):
     start_ms: int = 0
 
 
-class Recipe(NamedTuple):
+class SoundRecipe(NamedTuple):
     peak: float  # as a share of full scale
     notes: tuple[Note, ...]
 
 
 # The more often a sound comes, the shorter and quieter it is.
 RECIPES = {
-    Sound.SHIFT: Recipe(0.12, (Note(660, 25),)),
-    Sound.TURN: Recipe(0.16, (Note(880, 35),)),
-    Sound.HOLD: Recipe(0.18, (Note(587, 40), Note(440, 50, 30))),
-    Sound.LOCK: Recipe(0.35, (Note(196, 70),)),
-    Sound.CLEAR: Recipe(0.35, (Note(523, 110), Note(784, 150, 60))),
-    Sound.BIG_CLEAR: Recipe(
+    Sound.SHIFT: SoundRecipe(0.12, (Note(660, 25),)),
+    Sound.TURN: SoundRecipe(0.16, (Note(880, 35),)),
+    Sound.HOLD: SoundRecipe(0.18, (Note(587, 40), Note(440, 50, 30))),
+    Sound.LOCK: SoundRecipe(0.35, (Note(196, 70),)),
+    Sound.CLEAR: SoundRecipe(0.35, (Note(523, 110), Note(784, 150, 60))),
+    Sound.BIG_CLEAR: SoundRecipe(
         0.45, (Note(523, 110), Note(659, 110, 55), Note(784, 130, 110), Note(1047, 200, 165))
     ),
-    Sound.DANGER: Recipe(0.40, (Note(311, 150), Note(220, 220, 140))),
+    Sound.DANGER: SoundRecipe(0.40, (Note(311, 150), Note(220, 220, 140))),
 }
 
 
-def synthesise(recipe: Recipe) -> NDArray[np.int16]:
+def synthesise(recipe: SoundRecipe) -> NDArray[np.int16]:
     mix = np.zeros(max(_samples(note.start_ms) + _samples(note.length_ms) for note in recipe.notes))
     for note in recipe.notes:
         tone = _tone(note)

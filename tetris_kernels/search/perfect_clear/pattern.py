@@ -36,7 +36,7 @@ MOST_NODES = _NODES - (1 << MOST_PIECES)
 _MOST_EDGES = _EDGES - (MOST_PIECES << MOST_PIECES)
 
 
-class Node(Record):
+class FieldNode(Record):
     key: int  # the field, and above it how many pieces are left to play
     next_in_bucket: int
     first_edge: Any = array(np.int32, SLOTS)  # by piece; 0 for none
@@ -68,7 +68,7 @@ class Graph(Record):
     draws: Any = array(Draw, MOST_PIECES + 1)
     node_of: Any = array(np.int32, 1 << MOST_PIECES)  # by a set of the tiling's tiles
     buckets: Any = array(Bucket, _BUCKETS)
-    nodes: Any = array(Node, _NODES)
+    nodes: Any = array(FieldNode, _NODES)
     edge_target: Any = array(np.int32, _EDGES)
     next_edge: Any = array(np.int32, _EDGES)
     stamps: Any = array(np.int32, _NODES * SLOTS)  # by state, the last list that it was put in

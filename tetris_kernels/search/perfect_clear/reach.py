@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from tetris_core.game.pieces import FIFTH_KICK, WIDTH, Piece
-from tetris_core.game.scoring import Spin
+from tetris_core.rules.pieces import FIFTH_KICK, WIDTH, Piece
+from tetris_core.rules.scoring import Spin
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.simd import count_bits, lowest_bit, mix
 from tetris_kernels.jit.structs import Record, array
@@ -39,7 +39,7 @@ _MINI_SPIN = int(Spin.MINI)
 _FULL_SPIN = int(Spin.FULL)
 
 
-class Flood(Record):
+class ReachEntry(Record):
     """Where one piece can get to on one field."""
 
     key: int  # the field, and above it the piece
@@ -47,12 +47,12 @@ class Flood(Record):
     reached: Any = array(np.int64, 4)  # by rotation
 
 
-class Reach(Record):
+class FieldReach(Record):
     steered: bool  # if not, pieces only drop straight
     half_turns: bool
     round: int  # counts the searches, so that nothing has to be wiped between them
     free: Any = array(np.int64, 4)  # by rotation, the places where the piece in hand fits
-    floods: Any = array(Flood, _FLOOD_SLOTS)  # many tilings pass through the same field
+    floods: Any = array(ReachEntry, _FLOOD_SLOTS)  # many tilings pass through the same field
 
 
 @inline
@@ -91,7 +91,7 @@ def _spread(places: int, free: int) -> int:
 
 
 @inline
-def _find_free_places(reach: Reach, field: int, piece: int) -> None:
+def _find_free_places(reach: FieldReach, field: int, piece: int) -> None:
     for rotation in range(4):
         free = BETWEEN_WALLS[piece, rotation]
         for cell in range(4):
@@ -100,7 +100,7 @@ def _find_free_places(reach: Reach, field: int, piece: int) -> None:
 
 
 @inline
-def _kicked(reach: Reach, places: int, piece: int, rotation: int, turns: int, first_test: int) -> int:
+def _kicked(reach: FieldReach, places: int, piece: int, rotation: int, turns: int, first_test: int) -> int:
     """Where a turn takes the places, if it needs this kick test or a later one."""
     kicked = 0
     if turns == 2 and not reach.half_turns:
@@ -116,7 +116,7 @@ def _kicked(reach: Reach, places: int, piece: int, rotation: int, turns: int, fi
 
 
 @routine
-def _flood(reach: Reach, field: int, piece: int) -> int:
+def _flood(reach: FieldReach, field: int, piece: int) -> int:
     """The slot of `floods` that holds the answer."""
     key = field | (piece << FIELD_CELLS)
     slot = mix(key) & (_FLOOD_SLOTS - 1)
@@ -148,7 +148,7 @@ def _is_solid(field: int, x: int, y: int) -> bool:
 
 
 @routine
-def best_spin(reach: Reach, field: int, rotation: int, x: int, y: int) -> int:
+def best_spin(reach: FieldReach, field: int, rotation: int, x: int, y: int) -> int:
     """The most that a T can count as when it locks in this place."""
     corners = 0
     for corner in range(4):
@@ -178,7 +178,7 @@ def row_now(tile: int, cleared: int) -> int:
 
 
 @inline
-def playable_rotation(reach: Reach, tile: int, filled: int, field: int, y: int) -> int:
+def playable_rotation(reach: FieldReach, tile: int, filled: int, field: int, y: int) -> int:
     """Or UNPLAYABLE. `filled` still has its full rows; `field` does not, and there the tile is in row `y`."""
     found = TILES[tile]
     if found["gaps"] & ~filled:

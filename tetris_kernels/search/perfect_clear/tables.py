@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tetris_core.game.pieces import KICKS, ORIENTATIONS, T_CORNERS, WIDTH, Cell, Piece
+from tetris_core.rules.pieces import KICKS, ORIENTATIONS, T_CORNERS, WIDTH, Cell, Piece
 
 FIELD_ROWS = 6
 FIELD_CELLS = WIDTH * FIELD_ROWS

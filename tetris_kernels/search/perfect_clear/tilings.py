@@ -11,7 +11,7 @@ import numpy as np
 from tetris_kernels.jit.decorators import inline, kernel, routine
 from tetris_kernels.jit.simd import count_bits, lowest_bit, mix
 from tetris_kernels.jit.structs import Record, array
-from tetris_kernels.search.perfect_clear.reach import Reach
+from tetris_kernels.search.perfect_clear.reach import FieldReach
 from tetris_kernels.search.perfect_clear.tables import FIELD_CELLS, FIELD_ROWS, MOST_PIECES, TILES
 
 FOUND = 0
@@ -33,7 +33,7 @@ class Option(Record):
     forbids: int
 
 
-class Level(Record):
+class PartialTiling(Record):
     """A partial tiling."""
 
     empty: int  # by columns
@@ -57,8 +57,8 @@ class Tiler(Record):
     fuel: int  # steps until it pauses
     tilings: int  # ever found, so it also names the one in hand
     round: int  # counts the searches, so that nothing has to be wiped between them
-    reach: Reach
-    levels: Any = array(Level, MOST_PIECES + 1)
+    reach: FieldReach
+    levels: Any = array(PartialTiling, MOST_PIECES + 1)
     option_counts: Any = array(np.int64, FIELD_CELLS)
     options: Any = array(Option, FIELD_CELLS, _MOST_OPTIONS)  # by the first cell that they fill
     dead_ends: Any = array(DeadEnd, _DEAD_END_SLOTS)
@@ -91,17 +91,17 @@ def begin_tilings(tiler: Tiler, empty: int, supply: int) -> None:
 
 
 @inline
-def _supply_and_order(level: Level) -> int:
+def _supply_and_order(level: PartialTiling) -> int:
     return (level.supply << (FIELD_ROWS * FIELD_ROWS)) | level.row_order
 
 
 @inline
-def _dead_end_slot(level: Level) -> int:
+def _dead_end_slot(level: PartialTiling) -> int:
     return mix(level.empty ^ mix(_supply_and_order(level))) & (_DEAD_END_SLOTS - 1)
 
 
 @inline
-def _is_dead_end(tiler: Tiler, level: Level) -> bool:
+def _is_dead_end(tiler: Tiler, level: PartialTiling) -> bool:
     known: DeadEnd = tiler.dead_ends[_dead_end_slot(level)]
     return (
         known.empty == level.empty
@@ -111,7 +111,7 @@ def _is_dead_end(tiler: Tiler, level: Level) -> bool:
 
 
 @inline
-def _note_dead_end(tiler: Tiler, level: Level) -> None:
+def _note_dead_end(tiler: Tiler, level: PartialTiling) -> None:
     known = tiler.dead_ends[_dead_end_slot(level)]
     known.empty = level.empty
     known.supply_and_order = _supply_and_order(level)
@@ -119,7 +119,7 @@ def _note_dead_end(tiler: Tiler, level: Level) -> None:
 
 
 @inline
-def _lay_next_tile(tiler: Tiler, level: Level, then: Level) -> bool:
+def _lay_next_tile(tiler: Tiler, level: PartialTiling, then: PartialTiling) -> bool:
     """Make `then` the level with its next option laid. False if there is none left."""
     cell = lowest_bit(level.empty)
     for index in range(level.tried, tiler.option_counts[cell]):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from tetris_core.game.pieces import Piece, parse_queue
+from tetris_core.rules.pieces import Piece, parse_queue
 
 _BAG = parse_queue("IOTLJSZ")
 _OVERHANGING = (Piece.S, Piece.Z)

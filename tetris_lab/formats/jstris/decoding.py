@@ -13,7 +13,7 @@ from typing import NamedTuple
 import msgspec
 
 from tetris_core.errors import InputError
-from tetris_core.text.files import MEGABYTE
+from tetris_core.system.files import MEGABYTE
 from tetris_core.translation import tr
 from tetris_lab.formats.jstris.lz_string import decompress
 
@@ -25,7 +25,7 @@ _TERMINATOR = 4095
 _AWAY = 0  # the one kind of AUXILIARY that an ordinary game has
 
 
-class Action(IntEnum):
+class JstrisAction(IntEnum):
     LEFT = 0
     RIGHT = 1
     DAS_LEFT = 2
@@ -44,16 +44,16 @@ class Action(IntEnum):
     AUXILIARY = 15
 
 
-_ARGUMENT_BITS = {Action.GARBAGE: (5, 4), Action.RED_BAR: (5,), Action.REPEAT: (1,)}
+_ARGUMENT_BITS = {JstrisAction.GARBAGE: (5, 4), JstrisAction.RED_BAR: (5,), JstrisAction.REPEAT: (1,)}
 
 
 class Event(NamedTuple):
     time_ms: int
-    action: Action
+    action: JstrisAction
     arguments: tuple[int, ...]  # rows and hole of GARBAGE; 0 for left and 1 for right of REPEAT
 
 
-class Settings(msgspec.Struct):
+class JstrisSettings(msgspec.Struct):
     seed: str | int
     version: float = msgspec.field(name="v")
     mode: int = msgspec.field(name="m")  # the mode from bit 16 up, and its length below
@@ -64,7 +64,7 @@ class Settings(msgspec.Struct):
 
 
 class _File(msgspec.Struct):
-    settings: Settings = msgspec.field(name="c")
+    settings: JstrisSettings = msgspec.field(name="c")
     actions: str = msgspec.field(name="d", default="")
 
 
@@ -73,7 +73,7 @@ def is_jstris(text: str) -> bool:
     return bool(_CODE.search(start) or (_JSON.search(start) and '"gameStart"' in text))
 
 
-def decode(text: str) -> tuple[Settings, list[Event]]:
+def decode(text: str) -> tuple[JstrisSettings, list[Event]]:
     if len(text) > MEGABYTE:
         raise InputError(tr("it is larger than the limit of 1 MB"))
     if found := _JSON.search(text):
@@ -107,8 +107,8 @@ def _events(bits: str) -> Iterator[Event]:
     now = 0
     while len(bits) - position >= 12 and (stamp := read(12)) != _TERMINATOR:
         now += (stamp - now) % _TIME_WRAPS_AT
-        action = Action(read(4))
-        if action != Action.AUXILIARY:
+        action = JstrisAction(read(4))
+        if action != JstrisAction.AUXILIARY:
             yield Event(now, action, tuple(map(read, _ARGUMENT_BITS.get(action, ()))))
         elif read(4) == _AWAY:
             now += read(16)

@@ -7,7 +7,7 @@ import string
 from itertools import islice
 
 from tetris_core.errors import InputError
-from tetris_core.text.files import MEGABYTE
+from tetris_core.system.files import MEGABYTE
 from tetris_core.translation import tr
 
 _LETTERS = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+-"

@@ -7,15 +7,15 @@ from tetris_core.game import movement
 from tetris_core.game.events import Ending, ending_text
 from tetris_core.game.finesse import Das, Press
 from tetris_core.game.movement import Key, Placement
-from tetris_core.game.pieces import KICKS, MAX_QUEUE, WIDTH, Piece
-from tetris_core.game.scoring import HARD_DROP_POINTS, SOFT_DROP_POINTS
 from tetris_core.game.state import GameState
 from tetris_core.game.well import Well
 from tetris_core.rules import Refill, Rules, make_rules
+from tetris_core.rules.pieces import KICKS, MAX_QUEUE, WIDTH, Piece
+from tetris_core.rules.scoring import HARD_DROP_POINTS, SOFT_DROP_POINTS
 from tetris_core.translation import tr
 from tetris_lab.formats.jstris.dealing import deal
-from tetris_lab.formats.jstris.decoding import Action, Event, Settings, decode
-from tetris_lab.replay import Move, Replay
+from tetris_lab.formats.jstris.decoding import Event, JstrisAction, JstrisSettings, decode
+from tetris_lab.replay import RecordedMove, Replay
 from tetris_lab.replay.record import apply_move
 from tetris_model import BoardData
 
@@ -30,7 +30,12 @@ _SOFT_DROP_ROWS = {
     4: 21,
 }  # at each step, by the speed that the player set; the slower ones fall 1
 _HALF_TURN_KICK = ((0, 1), (1, 0), (0, -1), (-1, 0))  # by rotation: the way that the piece points
-_TAPS = {Action.LEFT: Key.LEFT, Action.RIGHT: Key.RIGHT, Action.CW: Key.CW, Action.CCW: Key.CCW}
+_TAPS = {
+    JstrisAction.LEFT: Key.LEFT,
+    JstrisAction.RIGHT: Key.RIGHT,
+    JstrisAction.CW: Key.CW,
+    JstrisAction.CCW: Key.CCW,
+}
 _HELD = {Key.LEFT: Das.LEFT, Key.RIGHT: Das.RIGHT}
 
 
@@ -51,7 +56,7 @@ def read_jstris_in_steps(text: str, origin: str) -> Iterator[float | Replay]:
     yield replay
 
 
-def _rules(settings: Settings, half_turns: bool) -> Rules:
+def _rules(settings: JstrisSettings, half_turns: bool) -> Rules:
     mode, length = divmod(settings.mode, 1 << 16)
     if settings.rule_set or settings.block_set or settings.randomizer:
         raise InputError(tr("it has other pieces or rules than the default ones"))
@@ -63,22 +68,24 @@ def _rules(settings: Settings, half_turns: bool) -> Rules:
 
 
 def _holes(events: list[Event]) -> tuple[int, ...]:
-    rows = (event.arguments for event in events if event.action == Action.GARBAGE)
+    rows = (event.arguments for event in events if event.action == JstrisAction.GARBAGE)
     holes = tuple(hole for count, hole in rows for _ in range(count))
     if any(hole >= WIDTH for hole in holes):
         raise InputError(tr("it is damaged; copy the code again"))
     return holes
 
 
-def _first_state(settings: Settings, events: list[Event]) -> GameState:
+def _first_state(settings: JstrisSettings, events: list[Event]) -> GameState:
     actions = [event.action for event in events]
-    rules = _rules(settings, half_turns=Action.HALF_TURN in actions)
-    pieces = actions.count(Action.LOCK) + rules.previews + 2  # with the last one that spawned, and the hold
+    rules = _rules(settings, half_turns=JstrisAction.HALF_TURN in actions)
+    pieces = (
+        actions.count(JstrisAction.LOCK) + rules.previews + 2
+    )  # with the last one that spawned, and the hold
     if pieces > MAX_QUEUE:
         raise InputError(tr("it has more than the limit of {limit:,} pieces", limit=MAX_QUEUE))
-    queue = deal(str(settings.seed), pieces, bool(rules.goal.lines), settings.version)
+    queue = deal(str(settings.seed), pieces, bool(rules.game_mode.lines), settings.version)
     state = GameState.new(rules, 0, Well(), queue)
-    if rules.goal.refill:
+    if rules.game_mode.refill:
         holes = _holes(events)
         for hole in holes[: _REFILL.rows]:
             state.well.push_garbage(hole)
@@ -92,7 +99,7 @@ def _first_state(settings: Settings, events: list[Event]) -> GameState:
 class _Game:
     """The model changes only at a lock. Until then the piece is steered here."""
 
-    def __init__(self, settings: Settings, events: list[Event]) -> None:
+    def __init__(self, settings: JstrisSettings, events: list[Event]) -> None:
         self._replay = Replay(_first_state(settings, events), player="Jstris")
         self._model = BoardData.from_state(self._replay.start)
         self._soft_drop_rows = _SOFT_DROP_ROWS.get(settings.soft_drop, 1)
@@ -104,16 +111,16 @@ class _Game:
 
     def play(self, event: Event) -> None:
         action = event.action
-        if action == Action.GARBAGE:
+        if action == JstrisAction.GARBAGE:
             self._rows_unaccounted -= event.arguments[0]
-        elif action == Action.SOFT_DROP:
+        elif action == JstrisAction.SOFT_DROP:
             self._soft_dropping = not self._soft_dropping
             self._presses += [Key.SOFT_DROP] if self._soft_dropping else []
-        elif action == Action.SOLID_GARBAGE:
+        elif action == JstrisAction.SOLID_GARBAGE:
             raise InputError(tr("solid garbage rises in it, which our rules do not have"))
-        elif action == Action.LOCK:
+        elif action == JstrisAction.LOCK:
             self._lock(event.time_ms)
-        elif action == Action.HOLD:
+        elif action == JstrisAction.HOLD:
             self._hold()
         elif self._at:
             self._at = self._steered(self._at, event)
@@ -146,17 +153,17 @@ class _Game:
         if action in _TAPS:
             self._presses.append(_TAPS[action])
             return self._moved(at, _TAPS[action]) or at
-        if action == Action.HALF_TURN:
+        if action == JstrisAction.HALF_TURN:
             self._presses.append(Key.HALF_TURN)
             return self._half_turned(at)
-        if action == Action.FALL:
+        if action == JstrisAction.FALL:
             return self._fallen(at)
-        if action == Action.REPEAT:
+        if action == JstrisAction.REPEAT:
             key = Key.RIGHT if event.arguments[0] else Key.LEFT
             self._note_held(key)
             return self._moved(at, key) or at
-        if action in (Action.DAS_LEFT, Action.DAS_RIGHT):
-            key = Key.LEFT if action == Action.DAS_LEFT else Key.RIGHT
+        if action in (JstrisAction.DAS_LEFT, JstrisAction.DAS_RIGHT):
+            key = Key.LEFT if action == JstrisAction.DAS_LEFT else Key.RIGHT
             self._note_held(key)
             while moved := self._moved(at, key):
                 at = moved
@@ -209,7 +216,9 @@ class _Game:
             )
         at = movement.landing(model.stack, self._at)
         points = self._drop_points + HARD_DROP_POINTS * (self._at.y - at.y)
-        move = Move(number, at, self._held, 0, points, (), time_ms, presses=(*self._presses, Key.HARD_DROP))
+        move = RecordedMove(
+            number, at, self._held, 0, points, (), time_ms, presses=(*self._presses, Key.HARD_DROP)
+        )
         try:
             lock = apply_move(model, move, verify=True)
         except IllegalMoveError:

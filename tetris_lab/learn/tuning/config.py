@@ -88,9 +88,9 @@ def made_finite(spec: BenchSpec, objective: str) -> tuple[BenchSpec, str]:
     cap = _POINTS_CAP
     notes = []
     if objective in ("lines", PACE):
-        cap = _STEERED_CAP if rules.traits.steered else _RESEARCH_CAP
-        low = MIN_HEIGHT if rules.traits.steered else 10 if spec.player.depth == 1 else 5
-        if rules.height > low and rules.goal.is_endless:
+        cap = _STEERED_CAP if rules.rule_set.steered else _RESEARCH_CAP
+        low = MIN_HEIGHT if rules.rule_set.steered else 10 if spec.player.depth == 1 else 5
+        if rules.height > low and rules.game_mode.is_endless:
             notes.append(
                 tr(
                     "Games at height {height} would hardly end, so this tunes on a well {low} high.",

@@ -12,7 +12,7 @@ import numpy as np
 from tetris_core.game.outcomes import COLUMN
 from tetris_core.strategy.limits import MAX_WEIGHT
 from tetris_core.strategy.value import Strategy
-from tetris_core.text.files import MEGABYTE, read_bytes
+from tetris_core.system.files import MEGABYTE, read_bytes
 from tetris_core.translation import tr
 from tetris_lab.learn import checkpoints
 from tetris_lab.learn.tuning.config import METHOD_TITLES, TuningConfig

@@ -10,7 +10,7 @@ from PyQt5.QtWidgets import QProgressBar, QWidget
 
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.strategy.value import Strategy
-from tetris_core.text.files import make_folder
+from tetris_core.system.files import make_folder
 from tetris_core.translation import join_clauses, tr
 from tetris_lab.arena import wording
 from tetris_lab.measure import charts
@@ -21,10 +21,10 @@ from tetris_play.agents.titles import strategy_title
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.strategy_panel import choose_strategy
+from tetris_ui.profile.store import data_folder
 from tetris_ui.screens.lab.form import LabForm, command_for
 from tetris_ui.screens.lab.job import LabJob
 from tetris_ui.screens.lab.live_chart import LiveChart
-from tetris_ui.storage.store import data_folder
 
 
 class LabView(QWidget):

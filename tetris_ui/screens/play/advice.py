@@ -8,8 +8,8 @@ from tetris_lab.coach.goals import GOALS, goal_for, hint_player
 from tetris_play.agents.config import MAX_BUDGET_MS, AgentConfig
 from tetris_play.controllers.clear_finder import Following
 from tetris_ui.panels.clear_advice import ClearAdvice
-from tetris_ui.storage.game_record import GameRecord
-from tetris_ui.storage.settings import Settings
+from tetris_ui.profile.game_record import GameRecord
+from tetris_ui.profile.settings import Settings
 
 
 def modes_ai(settings: Settings, rules: Rules, ai_playing: bool) -> AgentConfig | None:
@@ -19,7 +19,7 @@ def modes_ai(settings: Settings, rules: Rules, ai_playing: bool) -> AgentConfig 
     """
     judge = hint_player(rules)
     own = settings.player
-    if judge is None or not settings.hints_follow_mode or (ai_playing and not rules.goal.garbage_to_dig):
+    if judge is None or not settings.hints_follow_mode or (ai_playing and not rules.game_mode.garbage_to_dig):
         return None
     # No time limit cuts it short, or a slow computer would advise otherwise than it reviews.
     return replace(judge, straight_only=own.straight_only, compiled=own.compiled, budget_ms=MAX_BUDGET_MS)

@@ -11,7 +11,7 @@ from tetris_model import BoardData
 from tetris_play.splits import race_cost
 from tetris_ui.board.scene import clock_text
 from tetris_ui.common import widgets
-from tetris_ui.storage.game_record import GameRecord
+from tetris_ui.profile.game_record import GameRecord
 
 
 class EndingCard(QFrame):
@@ -47,11 +47,11 @@ class EndingCard(QFrame):
 def _verdict(model: BoardData) -> str:
     if model.ending != Ending.FINISHED:
         return tr("Game over")
-    return tr("Time's up") if model.rules.goal.time_limit_ms else tr("Finished")
+    return tr("Time's up") if model.rules.game_mode.time_limit_ms else tr("Finished")
 
 
 def _result(model: BoardData) -> str:
-    goal = model.rules.goal
+    goal = model.rules.game_mode
     if model.ending == Ending.FINISHED and goal.is_race:
         clock = clock_text(model.time_ms, 2)
         pieces = tr_count("{count:,} piece", "{count:,} pieces", model.pieces)
@@ -64,7 +64,7 @@ def _against_best(model: BoardData, best: int) -> str:
     gap = race_cost(model.rules, model.pieces, model.time_ms) - best
     if not gap:
         return tr("Level with your best")
-    if not model.rules.goal.counts_pieces:
+    if not model.rules.game_mode.counts_pieces:
         if gap < 0:
             return tr("{seconds:.2f} s ahead of your best", seconds=-gap / 1000)
         return tr("{seconds:.2f} s behind your best", seconds=gap / 1000)

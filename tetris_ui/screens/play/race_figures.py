@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from tetris_core.game.finesse_faults import FinesseTally
-from tetris_core.rules import Goal
+from tetris_core.rules import Mode
 from tetris_core.translation import tr
 from tetris_ui.board.scene import SplitRow, clock_text
 
@@ -15,7 +15,7 @@ def finesse_figures(tally: FinesseTally) -> tuple[tuple[str, str], ...]:
     )
 
 
-def split_rows(goal: Goal, costs: Mapping[int, int], best: Mapping[int, int]) -> tuple[SplitRow, ...]:
+def split_rows(goal: Mode, costs: Mapping[int, int], best: Mapping[int, int]) -> tuple[SplitRow, ...]:
     rows = []
     for mark, cost in costs.items():
         row = SplitRow(str(mark), f"{cost:,}" if goal.counts_pieces else clock_text(cost, 1))

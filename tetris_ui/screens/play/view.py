@@ -17,11 +17,11 @@ from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import key_cap
 from tetris_ui.input.keyboard import SeatKeyboard
+from tetris_ui.live.game import LiveGame
 from tetris_ui.panels.clear_advice import ClearAdvice
 from tetris_ui.panels.legend import Legend
 from tetris_ui.screens.play.ai_card import AICard
 from tetris_ui.screens.play.ending_card import EndingCard
-from tetris_ui.screens.play.live_game import LiveGame
 from tetris_ui.screens.play.race_figures import finesse_figures, split_rows
 from tetris_ui.sound.session_sounds import SessionSounds
 
@@ -102,7 +102,7 @@ class PlayView(QWidget):
         banner = ""
         if game.session.paused and not game.session.over:
             banner = tr("Paused · {key} to go on", key=key_cap(self._context.settings.keys, "pause"))
-        goal = game.model.rules.goal
+        goal = game.model.rules.game_mode
         figures = scene.figures
         if (goal.is_race or goal.has_undo) and not game.seat.ai_playing:
             figures += finesse_figures(game.record.finesse)

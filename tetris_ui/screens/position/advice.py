@@ -9,13 +9,13 @@ from tetris_core.game.snapshot import Snapshot
 from tetris_core.translation import tr, tr_count
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.requests import MoveRequest
-from tetris_ui.ai.worker import AIClient
 from tetris_ui.board.overlay import overlay_of
 from tetris_ui.board.scene import Scene
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.game_position import GamePosition
 from tetris_ui.context.search_subject import SearchSubject
+from tetris_ui.jobs.worker import JobClient
 from tetris_ui.panels.choices import strategy_titles
 from tetris_ui.panels.plans import Playout
 from tetris_ui.panels.strategy_panel import choose_strategy
@@ -30,7 +30,7 @@ class AdvicePanel(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
-        self._client = AIClient(self, context.kernel_loader)
+        self._client = JobClient(self, context.kernel_loader)
         self._decision: Decision | None = None
         self._words = ("", "")  # the headline and the text, when there is no move to explain
         self._clear: Playout | None = None

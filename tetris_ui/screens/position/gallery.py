@@ -5,8 +5,8 @@ from typing import Any
 from PyQt5.QtCore import QAbstractListModel, QModelIndex, QRectF, QSize, Qt, pyqtSignal
 from PyQt5.QtWidgets import QListView, QStyledItemDelegate, QWidget
 
-from tetris_core.game.pieces import WIDTH
 from tetris_core.game.snapshot import Snapshot
+from tetris_core.rules.pieces import WIDTH
 from tetris_core.translation import tr
 from tetris_lab.perfect.export import play_order
 from tetris_play.agents.perfect_clears import Solution

@@ -12,10 +12,10 @@ from tetris_core.translation import join_sentences, tr, tr_count
 from tetris_lab.formats.fumen import Page
 from tetris_lab.perfect.finder_options import pattern_in, with_piece_locked
 from tetris_play.agents.perfect_clears import PatternRequest, PatternResult
-from tetris_ui.ai.worker import AIClient
 from tetris_ui.common import widgets
 from tetris_ui.common.text_block import TextBlock
 from tetris_ui.context.app_context import AppContext
+from tetris_ui.jobs.worker import JobClient
 from tetris_ui.screens.position.setup_form import check_rows
 from tetris_ui.screens.position.solver import ClearOptions, solver_config
 
@@ -45,7 +45,7 @@ class PatternPanel(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
-        self._client = AIClient(self, context.kernel_loader)
+        self._client = JobClient(self, context.kernel_loader)
         self._board: PatternBoard | None = None
         self._running: PatternRequest | None = None
         self.pattern = widgets.text_box(tr("Pattern"), tr("such as *p7 or T,*p4"))

@@ -1,8 +1,8 @@
 """A perfect clear as it is drawn on the large board."""
 
 from tetris_core.game import bitboard
-from tetris_core.game.pieces import GARBAGE, WIDTH
 from tetris_core.game.well import EMPTY
+from tetris_core.rules.pieces import GARBAGE, WIDTH
 from tetris_ui.board.scene import Look, Mark, Scene
 from tetris_ui.panels.plans import Frame, Playout
 

@@ -5,14 +5,14 @@ from PyQt5.QtWidgets import QWidget
 
 from tetris_core.errors import InputError
 from tetris_core.game import bitboard
-from tetris_core.game.pieces import MAX_QUEUE, Piece, parse_queue, queue_text
 from tetris_core.game.well import Well, board_rows, stack_of
 from tetris_core.rules import MAX_HEIGHT, MIN_HEIGHT, Rules, make_rules
+from tetris_core.rules.pieces import MAX_QUEUE, Piece, parse_queue, queue_text
 from tetris_core.translation import tr
 from tetris_lab.formats.convert import BoardSetup
 from tetris_ui.common import widgets
 from tetris_ui.panels.choices import rule_set_titles
-from tetris_ui.storage.edited_position import EditedPosition
+from tetris_ui.profile.edited_position import EditedPosition
 
 
 class SetupForm(QWidget):

@@ -10,7 +10,7 @@ from PyQt5.QtWidgets import QApplication, QMenu, QWidget
 from tetris_core.errors import InputError
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.well import EMPTY
-from tetris_core.text.files import write_atomically
+from tetris_core.system.files import write_atomically
 from tetris_core.translation import tr, tr_count
 from tetris_lab.formats.fumen import MAX_PAGES
 from tetris_lab.perfect.export import solution_fumen, solutions_fumen
@@ -21,11 +21,11 @@ from tetris_play.agents.perfect_clears import (
     may_clear,
     playable_pieces,
 )
-from tetris_ui.ai.worker import AIClient
 from tetris_ui.common import widgets
 from tetris_ui.common.text_block import TextBlock
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.file_dialogs import FUMENS
+from tetris_ui.jobs.worker import JobClient
 from tetris_ui.panels.plans import Playout
 from tetris_ui.screens.position.gallery import Gallery
 from tetris_ui.screens.position.solver import ClearOptions, solver_config
@@ -40,7 +40,7 @@ class SolutionsPanel(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
-        self._client = AIClient(self, context.kernel_loader)
+        self._client = JobClient(self, context.kernel_loader)
         self._encoder = context.new_task(context.reporting)
         self._cells = EMPTY
         self.chosen: Playout | None = None

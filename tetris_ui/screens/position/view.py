@@ -9,9 +9,9 @@ from PyQt5.QtWidgets import QApplication, QWidget
 
 from tetris_core.errors import InputError, TetrisError
 from tetris_core.game import bitboard
-from tetris_core.game.pieces import parse_queue
 from tetris_core.game.well import EMPTY, board_rows, stack_of, without_full_rows
 from tetris_core.rules import MAX_PREVIEWS, Rules, make_rules
+from tetris_core.rules.pieces import parse_queue
 from tetris_core.translation import tr
 from tetris_lab.formats.convert import BoardSetup
 from tetris_lab.formats.detect import is_replay
@@ -29,6 +29,8 @@ from tetris_ui.input.shortcuts import COPY, PASTE, held_modifiers, shortcut_text
 from tetris_ui.panels.playout_stepper import PlayoutStepper
 from tetris_ui.panels.search_note import SearchNote
 from tetris_ui.panels.stepper import PLAN_KEYS
+from tetris_ui.profile.autosave import Autosave
+from tetris_ui.profile.edited_position import EditedPosition
 from tetris_ui.screens.position.advice import AdvicePanel
 from tetris_ui.screens.position.clears import ClearsTab
 from tetris_ui.screens.position.full_rows import FullRowsNote
@@ -36,8 +38,6 @@ from tetris_ui.screens.position.pages import PageBar
 from tetris_ui.screens.position.pattern import PatternBoard
 from tetris_ui.screens.position.scenes import with_solution
 from tetris_ui.screens.position.setup_form import SetupForm
-from tetris_ui.storage.autosave import Autosave
-from tetris_ui.storage.edited_position import EditedPosition
 
 _PAGE_KEYS = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1}
 _STEPPER_WIDTH = 420
@@ -135,8 +135,8 @@ class PositionView(QWidget):
         rules = self._rules
         full_rows = len(bitboard.full_rows(stack_of(self._cells)))
         self.full_rows.show_count(full_rows)
-        self.form.hold.setEnabled(rules.traits.has_hold)
-        self.clears.use_hold.setEnabled(rules.traits.has_hold)
+        self.form.hold.setEnabled(rules.rule_set.has_hold)
+        self.clears.use_hold.setEnabled(rules.rule_set.has_hold)
         page = self.pages.page_with(self._cells)
         self.clears.pattern.use_board(PatternBoard(page, rules, self.clears.options))
         try:

@@ -8,8 +8,8 @@ from tetris_lab.coach.goals import GoalChoice, goal_for, goal_of
 from tetris_lab.coach.requests import RegradeRequest, ReviewRequest
 from tetris_lab.coach.review import Review, Verdict
 from tetris_lab.replay import Replay
-from tetris_ui.ai.worker import AIClient
 from tetris_ui.context.app_context import AppContext
+from tetris_ui.jobs.worker import JobClient
 
 _JUDGED_UNASKED = 6000  # a longer game waits for a click on a goal
 
@@ -22,7 +22,7 @@ class Coach(QObject):
     def __init__(self, parent: QObject, context: AppContext) -> None:
         super().__init__(parent)
         self._context = context
-        self._client = AIClient(self, context.kernel_loader)
+        self._client = JobClient(self, context.kernel_loader)
         self.replay: Replay | None = None
         self.choice: GoalChoice | None = None
         self.review: Review | None = None

@@ -8,9 +8,9 @@ from PyQt5.QtWidgets import QComboBox, QListView
 
 from tetris_core.translation import tr
 from tetris_ui.common import widgets
+from tetris_ui.profile.history import GameResult
+from tetris_ui.profile.user_data import UserData
 from tetris_ui.screens.review.recorded_names import shown_title
-from tetris_ui.storage.history import GameResult
-from tetris_ui.storage.user_data import UserData
 
 _POPUP_MARGIN = 40  # for its padding and its scroll bar
 _ROWS_MEASURED = 50  # for the popup's width

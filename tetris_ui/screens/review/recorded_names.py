@@ -7,7 +7,7 @@ from tetris_lab.replay import Replay
 from tetris_play.agents.titles import strategy_title
 from tetris_ui.board.scene import clock_text
 from tetris_ui.panels.choices import category_titles, mode_titles
-from tetris_ui.storage.history import GameResult
+from tetris_ui.profile.history import GameResult
 
 # The first that matches counts. A group called `player` is worded in its turn.
 _WORDINGS = {
@@ -63,7 +63,7 @@ def shown_title(title: str, result: GameResult | None = None) -> str:
 
 def title_of(replay: Replay, source: str) -> str:
     """The title of a game that is not among the stored ones."""
-    return f"{tr(replay.start.rules.goal.title)} · {source}"
+    return f"{tr(replay.start.rules.game_mode.title)} · {source}"
 
 
 def _outcome(result: GameResult) -> str:

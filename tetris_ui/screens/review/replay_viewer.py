@@ -38,12 +38,12 @@ def scene_at(replay: Replay, index: int, time_ms: int | None = None) -> Scene:
     index = min(index, len(replay.moves))
     model = replay.game_at(index)
     now = _time_at(replay, index) if time_ms is None else time_ms
-    if model.rules.goal.has_opponent:
+    if model.rules.game_mode.has_opponent:
         model.time_ms = now
     marks = tuple(Mark(move.placement.cells, Look.PICKED, "") for move in replay.moves[index : index + 1])
     scene = scene_of(model)._replace(ghost=None, previews=replay.seen(model, index).previews, marks=marks)
     if index < len(replay.moves):
-        delay_ms = model.rules.goal.garbage.delay_ms
+        delay_ms = model.rules.game_mode.garbage.delay_ms
         arrived = replay.moves[index].received
         if time_ms is not None:
             arrived = tuple(attack for attack in arrived if attack.due_ms - delay_ms < time_ms)

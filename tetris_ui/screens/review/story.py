@@ -160,6 +160,6 @@ def _totals(result: dict[str, Any], replay: Replay) -> str:
         tr_count("{count:,} piece", "{count:,} pieces", result["pieces"]),
         tr_count("{count:,} point", "{count:,} points", result["score"]),
     ]
-    if replay.start.rules.traits.attack:
+    if replay.start.rules.rule_set.attack:
         totals.append(tr("attack {rows:,}", rows=result["attack"]))
     return join_phrases(totals)

@@ -13,7 +13,7 @@ from tetris_core.translation import tr
 from tetris_lab.coach.review import Review, Verdict
 from tetris_lab.replay import Replay
 from tetris_model import BoardData
-from tetris_play.match import solo_rules
+from tetris_play.versus_round import solo_rules
 from tetris_ui.board.scene import scene_of
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
@@ -24,6 +24,7 @@ from tetris_ui.input.layouts import key_of
 from tetris_ui.input.shortcuts import held_modifiers
 from tetris_ui.panels.practice_seat import PracticeSeat
 from tetris_ui.panels.stepper import PLAN_KEYS
+from tetris_ui.profile.game_record import played_by_human
 from tetris_ui.screens.review.coach import Coach
 from tetris_ui.screens.review.export_menu import ExportMenu
 from tetris_ui.screens.review.finesse_note import FinesseNote
@@ -33,7 +34,6 @@ from tetris_ui.screens.review.opening import OpeningBar
 from tetris_ui.screens.review.panel import ReviewPanel
 from tetris_ui.screens.review.replay_viewer import ReplayViewer, scene_at
 from tetris_ui.screens.review.story import Story
-from tetris_ui.storage.game_record import played_by_human
 
 _KEY_STEPS = {
     Qt.Key.Key_Left: -1,
@@ -311,6 +311,6 @@ class ReviewView(QWidget):
     def _take_over(self) -> None:
         if self.replay:
             game = self.replay.game_at(self.viewer.index)
-            if game.rules.goal.has_opponent:
+            if game.rules.game_mode.has_opponent:
                 game.restore(game.state.copy(rules=solo_rules(game.rules), pending=(), attacks_received=0))
             self._context.game_offered.emit(game)

@@ -13,7 +13,7 @@ from tetris_core.translation import tr
 from tetris_ui.board.painting import RIGHT
 from tetris_ui.common import widgets
 from tetris_ui.common.text_block import TextBlock
-from tetris_ui.panels.plans import Plan
+from tetris_ui.panels.plans import ShownPlan
 from tetris_ui.screens.search import words
 from tetris_ui.screens.search.nodes import Node
 
@@ -35,7 +35,7 @@ class EvaluationPanel(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._plan: Plan | None = None
+        self._plan: ShownPlan | None = None
         self._terms: tuple[Term, ...] = ()
         self._hovered: QTreeWidgetItem | None = None
         self.headline = TextBlock(22, 14, "lead")
@@ -107,7 +107,7 @@ class EvaluationPanel(QWidget):
         table.itemExpanded.connect(self._fit_table)
         table.itemCollapsed.connect(self._fit_table)
 
-    def _fill(self, plan: Plan | None, terms: tuple[Term, ...]) -> None:
+    def _fill(self, plan: ShownPlan | None, terms: tuple[Term, ...]) -> None:
         """Rows are used again, so that a feature stays selected from one node to the next."""
         table = self.table
         self._plan = plan
@@ -219,7 +219,7 @@ class EvaluationPanel(QWidget):
         self.pointed_changed.emit(Pointed(term.name, move))
 
 
-def _telling_move(values: list[float], plan: Plan) -> int:
+def _telling_move(values: list[float], plan: ShownPlan) -> int:
     """The node's own move, unless only another adds to the feature."""
     counted = [move for move, value in enumerate(values[: len(plan.moves)]) if value]
     return counted[0] if counted and plan.own_move not in counted else plan.own_move

@@ -16,9 +16,9 @@ from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.replies import Replies, RepliesRequest
 from tetris_play.agents.requests import MoveRequest
 from tetris_play.agents.titles import EDITED
-from tetris_ui.ai.worker import AIClient
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.search_subject import SearchSubject
+from tetris_ui.jobs.worker import JobClient
 from tetris_ui.screens.search.nodes import Node, Path
 
 
@@ -28,7 +28,7 @@ class Explorer(QObject):
     def __init__(self, parent: QObject, context: AppContext) -> None:
         super().__init__(parent)
         self._context = context
-        self._client = AIClient(self, context.kernel_loader)
+        self._client = JobClient(self, context.kernel_loader)
         self.subject: SearchSubject | None = None
         self.config = context.settings.player
         self.searcher = self.config  # another, if the plain search stood in

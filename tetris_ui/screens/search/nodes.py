@@ -7,9 +7,9 @@ from functools import cached_property
 from tetris_core.candidate import Candidate
 from tetris_core.decision import Decision
 from tetris_core.game.movement import Step
-from tetris_core.game.pieces import Piece
+from tetris_core.rules.pieces import Piece
 from tetris_play.agents.replies import Replies
-from tetris_ui.panels.plans import Plan
+from tetris_ui.panels.plans import ShownPlan
 
 Path = tuple[Step | Piece, ...]  # names the same node in the trees of any weights
 
@@ -53,8 +53,8 @@ class Node:
         return self.move or (best.move if best else None)
 
     @cached_property
-    def plan(self) -> Plan:
-        return Plan(self.decision.snapshot, self.scored or (self.parent.move if self.parent else None))
+    def plan(self) -> ShownPlan:
+        return ShownPlan(self.decision.snapshot, self.scored or (self.parent.move if self.parent else None))
 
     def add(self, replies: Replies) -> None:
         self.children = []

@@ -23,20 +23,20 @@ class Outline(Protocol):
         """Whose score it shows."""
 
 
-class Line(Enum):
+class Connector(Enum):
     NONE = auto()
     PLAIN = auto()
     PASSES_UP = auto()
 
 
-class Row(NamedTuple):
+class TreeRow(NamedTuple):
     node: Node
     scorer: Node | None  # whose score it shows
     is_open: bool
-    passing: tuple[Line, ...] = ()  # the lines of its ancestors' siblings, outermost first
-    above: Line = Line.NONE  # its own level's line, from the row above
-    branch: Line = Line.NONE  # from that line to its picture
-    below: Line = Line.NONE
+    passing: tuple[Connector, ...] = ()  # the lines of its ancestors' siblings, outermost first
+    above: Connector = Connector.NONE  # its own level's line, from the row above
+    branch: Connector = Connector.NONE  # from that line to its picture
+    below: Connector = Connector.NONE
     first: bool = False  # of its siblings
 
     @property
@@ -44,27 +44,27 @@ class Row(NamedTuple):
         return self.scorer.scored if self.scorer else None
 
 
-def rows_of(root: Node, outline: Outline) -> list[Row]:
-    return [Row(root, outline.scorer_of(root), is_open=True), *_rows_under(root, outline, ())]
+def rows_of(root: Node, outline: Outline) -> list[TreeRow]:
+    return [TreeRow(root, outline.scorer_of(root), is_open=True), *_rows_under(root, outline, ())]
 
 
-def _rows_under(parent: Node, outline: Outline, passing: tuple[Line, ...]) -> Iterator[Row]:
+def _rows_under(parent: Node, outline: Outline, passing: tuple[Connector, ...]) -> Iterator[TreeRow]:
     children = outline.children_of(parent)
     maximum = outline.maximum_of(parent)
     # Every guess passes its score up, into a mean.
     passes = [child is maximum or bool(child.guess) for child in children]
     last_passing = max((place for place, passed in enumerate(passes) if passed), default=-1)
 
-    def line_to(place: int) -> Line:
+    def line_to(place: int) -> Connector:
         if place == len(children):
-            return Line.NONE
-        return Line.PASSES_UP if place <= last_passing else Line.PLAIN
+            return Connector.NONE
+        return Connector.PASSES_UP if place <= last_passing else Connector.PLAIN
 
     for place, child in enumerate(children):
         is_open = outline.is_open(child)
         below = line_to(place + 1)
-        branch = Line.PASSES_UP if passes[place] else Line.PLAIN
-        yield Row(
+        branch = Connector.PASSES_UP if passes[place] else Connector.PLAIN
+        yield TreeRow(
             child, outline.scorer_of(child), is_open, passing, line_to(place), branch, below, place == 0
         )
         if is_open:

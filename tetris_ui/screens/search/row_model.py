@@ -6,7 +6,7 @@ from PyQt5.QtCore import QAbstractListModel, QModelIndex, Qt
 from PyQt5.QtWidgets import QWidget
 
 from tetris_ui.screens.search import words
-from tetris_ui.screens.search.outline import Row
+from tetris_ui.screens.search.outline import TreeRow
 
 # A row may cut its words short, so its tooltip has them whole.
 _TEXT_ROLES = (Qt.ItemDataRole.AccessibleTextRole, Qt.ItemDataRole.ToolTipRole)
@@ -15,7 +15,7 @@ _TEXT_ROLES = (Qt.ItemDataRole.AccessibleTextRole, Qt.ItemDataRole.ToolTipRole)
 class RowModel(QAbstractListModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.rows: list[Row] = []
+        self.rows: list[TreeRow] = []
         self.ranked = True  # False while the search is replayed, which does not know the ranks yet
 
     def rowCount(self, parent: Any = None) -> int:
@@ -28,7 +28,7 @@ class RowModel(QAbstractListModel):
         lines = (words.headline_of(row.node), words.score_text(row.scored), words.sequel_of(row.node))
         return "\n".join(filter(None, lines))
 
-    def replace(self, rows: list[Row]) -> None:
+    def replace(self, rows: list[TreeRow]) -> None:
         """Without a reset, which would lose the place that the list is scrolled to."""
         had = len(self.rows)
         if len(rows) > had:

@@ -16,7 +16,7 @@ from tetris_ui.panels.plans import Frame, frame_of
 from tetris_ui.screens.search import words
 from tetris_ui.screens.search.explorer import Explorer
 from tetris_ui.screens.search.nodes import Node
-from tetris_ui.screens.search.outline import Line, Row
+from tetris_ui.screens.search.outline import Connector, TreeRow
 from tetris_ui.screens.search.row_model import RowModel
 
 _ROW_HEIGHT = 58
@@ -68,7 +68,7 @@ class RowPainter(QStyledItemDelegate):
             painter.fillRect(box.left(), box.top(), 2, box.height(), colour(theme.muted))
 
     def _image(
-        self, row: Row, ranked: bool, theme: Theme, selected: bool, width: int, ratio: float
+        self, row: TreeRow, ranked: bool, theme: Theme, selected: bool, width: int, ratio: float
     ) -> QPixmap:
         image = QPixmap(round(width * ratio), round(_ROW_HEIGHT * ratio))
         image.setDevicePixelRatio(ratio)
@@ -96,7 +96,7 @@ class RowPainter(QStyledItemDelegate):
         rows = min(start.rules.height, max(_LEAST_PICTURE_ROWS, Frame(start.stack).top + 4))
         WellDrawing(painter, self._context.theme, area, max(rows, frame.top)).draw(frame, start.rules.height)
 
-    def _words(self, painter: QPainter, row: Row, box: QRectF) -> None:
+    def _words(self, painter: QPainter, row: TreeRow, box: QRectF) -> None:
         theme = self._context.theme
         node = row.node
         ranked = self._model.ranked
@@ -119,12 +119,12 @@ class RowPainter(QStyledItemDelegate):
             line = QRectF(box.left(), box.top() + 36, box.width(), 16)
             write(painter, line, sequel, 11, theme.muted)
 
-    def _figures(self, row: Row) -> list[tuple[str, int, str]]:
+    def _figures(self, row: TreeRow) -> list[tuple[str, int, str]]:
         """The score and its tags, each with its size and colour."""
         theme = self._context.theme
         node = row.node
         score = words.score_text(row.scored, words.decimals_for(node.decision))
-        passes_up = row.branch == Line.PASSES_UP
+        passes_up = row.branch == Connector.PASSES_UP
         figures = [(score, 13, theme.accent if passes_up or not node.parent else theme.text)]
         if not self._model.ranked:
             if not score:
@@ -142,12 +142,12 @@ class RowPainter(QStyledItemDelegate):
             figures.append((tr("played"), 11, theme.runner_up))
         return figures
 
-    def _lines(self, painter: QPainter, row: Row, box: QRectF, left: float) -> None:
+    def _lines(self, painter: QPainter, row: TreeRow, box: QRectF, left: float) -> None:
         theme = self._context.theme
         pens = {
-            Line.NONE: QPen(Qt.PenStyle.NoPen),
-            Line.PLAIN: QPen(colour(theme.border), 2),
-            Line.PASSES_UP: QPen(colour(theme.accent), 2),
+            Connector.NONE: QPen(Qt.PenStyle.NoPen),
+            Connector.PLAIN: QPen(colour(theme.border), 2),
+            Connector.PASSES_UP: QPen(colour(theme.accent), 2),
         }
         x = left - _INDENT / 2 - 1
         top = QPointF(x, box.top())
@@ -161,7 +161,7 @@ class RowPainter(QStyledItemDelegate):
         for line, start, end in strokes:
             painter.setPen(pens[line])
             painter.drawLine(start, end)
-        if row.first and row.above == Line.PASSES_UP:
+        if row.first and row.above == Connector.PASSES_UP:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(colour(theme.accent))
             painter.drawPolygon(QPolygonF([top - QPointF(0, 2), top + QPointF(5, 8), top + QPointF(-5, 8)]))

@@ -11,7 +11,7 @@ from PyQt5.QtSvg import QSvgGenerator
 from tetris_core.candidate import Term
 from tetris_core.explain.names import number_text
 from tetris_core.strategy.features import describe
-from tetris_core.text.files import write_atomically
+from tetris_core.system.files import write_atomically
 from tetris_core.translation import join_sentences, tr, tr_count
 from tetris_ui.board.painting import CENTRE, LEFT, RIGHT, sized_font
 from tetris_ui.board.rival import first_rival

@@ -13,7 +13,7 @@ from tetris_ui.common import widgets
 from tetris_ui.common.text_block import TextBlock
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.plan_drawing import WellDrawing
-from tetris_ui.panels.plans import Frame, Plan
+from tetris_ui.panels.plans import Frame, ShownPlan
 from tetris_ui.screens.search.evaluation import Pointed
 from tetris_ui.screens.search.words import caption_of
 
@@ -46,7 +46,7 @@ class Stage(QWidget):
 
     def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._plan: Plan | None = None
+        self._plan: ShownPlan | None = None
         self._pointed: Pointed | None = None
         self._index = 0  # of the frame that was stepped to
         self._shown = 0  # another, while a feature is pointed at
@@ -65,7 +65,7 @@ class Stage(QWidget):
         steps.setStretch(1, 1)
         self.setLayout(widgets.down(self.board, steps, spacing=4))
 
-    def show_plan(self, plan: Plan | None) -> None:
+    def show_plan(self, plan: ShownPlan | None) -> None:
         if plan is not self._plan:
             self._plan = plan
             self._index = len(plan.frames) - 1 if plan else 0
@@ -106,7 +106,7 @@ class Stage(QWidget):
         self.later.setEnabled(plan is not None and self._shown < len(plan.frames) - 1)
         board.update()
 
-    def _lit(self, plan: Plan) -> tuple[int, Highlight]:
+    def _lit(self, plan: ShownPlan) -> tuple[int, Highlight]:
         """The frame on which the feature was measured, and what it counted there."""
         if not (self._pointed and plan.moves):
             return self._index, _UNLIT

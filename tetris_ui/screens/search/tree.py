@@ -12,7 +12,7 @@ from tetris_ui.common.session_clock import TICK_MS
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.screens.search.explorer import Explorer
 from tetris_ui.screens.search.nodes import Node
-from tetris_ui.screens.search.outline import Row
+from tetris_ui.screens.search.outline import TreeRow
 from tetris_ui.screens.search.row_model import RowModel
 from tetris_ui.screens.search.row_painter import CHEVRON_WIDTH, RowPainter
 
@@ -40,10 +40,10 @@ class SearchTree(QListView):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     @property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[TreeRow]:
         return self._model.rows
 
-    def show_rows(self, rows: list[Row], selected: Node | None, ranked: bool) -> None:
+    def show_rows(self, rows: list[TreeRow], selected: Node | None, ranked: bool) -> None:
         self._filling = True
         self._model.ranked = ranked
         old_root = self.rows[0].node if self.rows else None
@@ -125,7 +125,7 @@ class SearchTree(QListView):
         else:
             super().keyPressEvent(event)
 
-    def _set_open(self, row: Row, opened: bool) -> None:
+    def _set_open(self, row: TreeRow, opened: bool) -> None:
         if row.node.parent and row.node.opens:
             self.opening_asked.emit(row.node, opened)
         else:

@@ -11,7 +11,7 @@ from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.titles import strategy_title
 from tetris_ui.board.rival import first_rival
 from tetris_ui.panels.gauges import telling_decimals
-from tetris_ui.panels.plans import Plan
+from tetris_ui.panels.plans import ShownPlan
 from tetris_ui.panels.ties import ties_before
 from tetris_ui.screens.search.nodes import Node
 
@@ -129,7 +129,7 @@ def caveat_on(node: Node) -> str:
     return join_sentences((*notes, escape_note(node.decision)))
 
 
-def caption_of(plan: Plan, index: int) -> str:
+def caption_of(plan: ShownPlan, index: int) -> str:
     """What one of the plan's frames shows."""
     frame = plan.frames[index]
     number = len(frame.placed)

@@ -9,9 +9,9 @@ from tetris_core.translation import tr
 from tetris_lab.openers.bags import BAG_ORDERS, bags_that_build, fits_one_bag
 from tetris_lab.openers.opener import Variant
 from tetris_play.agents.requests import CallOutcome, CallRequest
-from tetris_ui.ai.worker import AIClient
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
+from tetris_ui.jobs.worker import JobClient
 
 
 class BagShare(QLabel):
@@ -19,7 +19,7 @@ class BagShare(QLabel):
         super().__init__()
         self.setObjectName("muted")
         self.setWordWrap(True)
-        self._client = AIClient(self, context.kernel_loader)
+        self._client = JobClient(self, context.kernel_loader)
         self._client.failed.connect(self.setText)
 
     def count(self, variants: tuple[Variant, ...], rules: Rules) -> None:

@@ -6,8 +6,8 @@ from functools import partial
 
 from tetris_core.rules import Rules
 from tetris_core.translation import tr, tr_count, translatable
-from tetris_lab.drills.drill import DRILL_RULES, Verdict
-from tetris_lab.drills.finesse import FinesseDrill
+from tetris_drills.drill import DRILL_RULES, DrillVerdict
+from tetris_drills.finesse import FinesseDrill
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.key_row import KeyRow
@@ -73,7 +73,7 @@ class FinessePage(DrillPage):
     def title(self) -> str:
         return tr("Finesse")
 
-    def verdict_text(self, verdict: Verdict) -> str:
+    def verdict_text(self, verdict: DrillVerdict) -> str:
         if verdict.reason == "fault":
             return tr_count(
                 "{count} press too many. Place it again.",

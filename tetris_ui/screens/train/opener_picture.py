@@ -7,7 +7,7 @@ from PyQt5.QtGui import QPainter
 from PyQt5.QtWidgets import QWidget
 
 from tetris_core.game import bitboard
-from tetris_core.game.pieces import GARBAGE, WIDTH
+from tetris_core.rules.pieces import GARBAGE, WIDTH
 from tetris_core.translation import tr
 from tetris_lab.openers.opener import Variant
 from tetris_ui.board.painting import Brush

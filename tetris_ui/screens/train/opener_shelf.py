@@ -8,9 +8,9 @@ from typing import Any, Literal
 import msgspec
 
 from tetris_lab.openers.reading import bundled_openers
-from tetris_ui.storage.disk import Disk, Report
-from tetris_ui.storage.store import Stored, changes
-from tetris_ui.storage.table import Table
+from tetris_ui.profile.disk import Disk, Report
+from tetris_ui.profile.store import Stored, changes
+from tetris_ui.profile.table import Table
 
 _FIRST_OPENER = "tki"
 _OWN = "own:"  # starts the key of one of the user's, so that no bundled one can have it

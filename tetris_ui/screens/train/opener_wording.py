@@ -1,23 +1,23 @@
 """The opener drill's verdicts, as sentences."""
 
 from tetris_core.translation import join_items, tr, tr_count, translatable
-from tetris_lab.drills.drill import Status
-from tetris_lab.drills.openers import OpenerDrill, Reason
+from tetris_drills.drill import Status
+from tetris_drills.openers import OpenerDrill, OpenerReason
 from tetris_lab.openers.dealing import first_to_build
 from tetris_lab.openers.opener import Variant
 from tetris_lab.openers.reading import bundled_openers
 
 _SENTENCES: dict[str, str] = {
-    Reason.BAG_CANNOT: translatable("The bag {bag} cannot build this, even with hold."),
-    Reason.NOT_BAGS: translatable("No bags were found that build this, so its own pieces are dealt."),
-    Reason.SPARE: translatable("Until the T comes, stack anywhere that leaves its way in open."),
-    Reason.MISPLACED: translatable("The {piece} does not go there."),
-    Reason.NO_PLACE: translatable("The opener has no place for this {piece}."),
-    Reason.NO_SPIN: translatable("Right cells, but no T-spin: the T's last move must be a rotation."),
-    Reason.EARLY_SPIN: translatable("The T went in before its rows were ready to clear."),
-    Reason.BLOCKS: translatable("With the {piece} there now, the {other} cannot get to its place."),
-    Reason.BAD_ORDER: translatable("Right cells, but the pieces that follow can no longer finish it."),
-    Reason.NO_CLEAR: translatable("After that {piece}, the pieces that follow make no perfect clear."),
+    OpenerReason.BAG_CANNOT: translatable("The bag {bag} cannot build this, even with hold."),
+    OpenerReason.NOT_BAGS: translatable("No bags were found that build this, so its own pieces are dealt."),
+    OpenerReason.SPARE: translatable("Until the T comes, stack anywhere that leaves its way in open."),
+    OpenerReason.MISPLACED: translatable("The {piece} does not go there."),
+    OpenerReason.NO_PLACE: translatable("The opener has no place for this {piece}."),
+    OpenerReason.NO_SPIN: translatable("Right cells, but no T-spin: the T's last move must be a rotation."),
+    OpenerReason.EARLY_SPIN: translatable("The T went in before its rows were ready to clear."),
+    OpenerReason.BLOCKS: translatable("With the {piece} there now, the {other} cannot get to its place."),
+    OpenerReason.BAD_ORDER: translatable("Right cells, but the pieces that follow can no longer finish it."),
+    OpenerReason.NO_CLEAR: translatable("After that {piece}, the pieces that follow make no perfect clear."),
 }
 
 
@@ -33,7 +33,7 @@ def verdict_text(drill: OpenerDrill) -> str:
     if verdict.status == Status.DONE:
         pieces = len(drill.locks)
         return tr_count("Built, with {count} piece.", "Built, with {count} pieces.", pieces)
-    if verdict.reason == Reason.FIND_CLEAR:
+    if verdict.reason == OpenerReason.FIND_CLEAR:
         pieces = len(drill.plan or ())
         return tr_count(
             "There is a perfect clear in {count} piece.",
@@ -43,7 +43,7 @@ def verdict_text(drill: OpenerDrill) -> str:
     if not verdict.reason:
         return ""
     lines = [tr(_SENTENCES[verdict.reason], **verdict.blanks)]
-    if verdict.reason == Reason.BAG_CANNOT:
+    if verdict.reason == OpenerReason.BAG_CANNOT:
         lines.append(_other_openers(drill))
     elif verdict.status == Status.WRONG:
         lines.append(_advice(drill))

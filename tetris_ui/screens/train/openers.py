@@ -13,8 +13,8 @@ from PyQt5.QtWidgets import QApplication, QComboBox
 from tetris_core.errors import InputError
 from tetris_core.rules import Rules
 from tetris_core.translation import tr, translatable
-from tetris_lab.drills.drill import DRILL_RULES, Outline, Status, Verdict
-from tetris_lab.drills.openers import Exercise, OpenerDrill, first_exercise
+from tetris_drills.drill import DRILL_RULES, DrillVerdict, Status, TargetOutline
+from tetris_drills.openers import Exercise, OpenerDrill, first_exercise
 from tetris_lab.formats.fumen_text import is_fumen
 from tetris_lab.openers.opener import Opener, Variant
 from tetris_lab.openers.reading import bundled_openers
@@ -101,10 +101,10 @@ class OpenersPage(DrillPage):
     def title(self) -> str:
         return self.opener_choice.currentText()
 
-    def verdict_text(self, verdict: Verdict) -> str:
+    def verdict_text(self, verdict: DrillVerdict) -> str:
         return opener_wording.verdict_text(self.drill) if self.drill else ""
 
-    def outlines(self) -> tuple[Outline, ...]:
+    def outlines(self) -> tuple[TargetOutline, ...]:
         drill = self.drill
         if not drill:
             return ()

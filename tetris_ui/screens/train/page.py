@@ -4,7 +4,7 @@ from PyQt5.QtCore import pyqtSignal
 from PyQt5.QtWidgets import QWidget
 
 from tetris_core.translation import tr, translatable
-from tetris_lab.drills.drill import Drill, Outline, Verdict
+from tetris_drills.drill import Drill, DrillVerdict, TargetOutline
 from tetris_ui.board.scene import Scene
 
 
@@ -26,10 +26,10 @@ class DrillPage(QWidget):
         """Beside the well, in the place of the mode's."""
         return ""
 
-    def verdict_text(self, verdict: Verdict) -> str:
+    def verdict_text(self, verdict: DrillVerdict) -> str:
         return ""
 
-    def outlines(self) -> tuple[Outline, ...]:
+    def outlines(self) -> tuple[TargetOutline, ...]:
         return self.drill.outlines() if self.drill else ()
 
     def figures(self) -> tuple[tuple[str, str], ...]:

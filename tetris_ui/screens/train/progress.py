@@ -10,10 +10,10 @@ from tetris_core.translation import join_sentences, tr, tr_count
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.choices import category_titles
+from tetris_ui.profile.history import LEAST_PIECES, GameResult
+from tetris_ui.profile.scores import rules_text
 from tetris_ui.screens.train.progress_chart import ProgressChart
-from tetris_ui.screens.train.progress_measures import HABITS, Series, result_measure
-from tetris_ui.storage.history import LEAST_PIECES, GameResult
-from tetris_ui.storage.scores import rules_text
+from tetris_ui.screens.train.progress_measures import HABITS, ProgressSeries, result_measure
 
 
 class ProgressPage(QWidget):
@@ -95,9 +95,9 @@ class ProgressPage(QWidget):
         table = (mode, rules, self.category.currentData())
         games = [game for game in self._games if game.table == table]
         self.summary.setText(_summary(games))
-        self.result.show_series(Series.of(result_measure(MODES[mode]), games))
+        self.result.show_series(ProgressSeries.of(result_measure(MODES[mode]), games))
         for chart, measure in zip(self.habits, HABITS, strict=True):
-            chart.show_series(Series.of(measure, games))
+            chart.show_series(ProgressSeries.of(measure, games))
 
 
 def _summary(games: list[GameResult]) -> str:

@@ -11,7 +11,7 @@ from tetris_core.translation import tr
 from tetris_ui.board.painting import CENTRE, LEFT, RIGHT, sized_font
 from tetris_ui.common.theme import colour
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.screens.train.progress_measures import Series
+from tetris_ui.screens.train.progress_measures import ProgressSeries
 
 _MARGIN = 14
 _LINE = 20
@@ -22,14 +22,14 @@ class ProgressChart(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
-        self.series: Series | None = None
+        self.series: ProgressSeries | None = None
         self._dots: list[QPointF] = []  # as last drawn
         self.setMinimumSize(180, 150)
         self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Expanding)
         self.setMouseTracking(True)
         context.theme_changed.connect(self.update)
 
-    def show_series(self, series: Series) -> None:
+    def show_series(self, series: ProgressSeries) -> None:
         self.series = series
         self._dots = []
         self.setAccessibleName(tr(series.measure.title))
@@ -61,7 +61,7 @@ class ProgressChart(QWidget):
             else:
                 _write(painter, body, series.empty_text, theme.muted, CENTRE)
 
-    def _paint_head(self, painter: QPainter, inner: QRectF, series: Series) -> None:
+    def _paint_head(self, painter: QPainter, inner: QRectF, series: ProgressSeries) -> None:
         theme = self._context.theme
         line = QRectF(inner.left(), inner.top(), inner.width(), _LINE)
         best_width = 0.0
@@ -72,7 +72,7 @@ class ProgressChart(QWidget):
         title = line.adjusted(0, 0, -best_width - 8, 0)
         _write(painter, title, tr(series.measure.title), theme.text, LEFT, 13, bold=True)
 
-    def _paint_plot(self, painter: QPainter, body: QRectF, series: Series) -> None:
+    def _paint_plot(self, painter: QPainter, body: QRectF, series: ProgressSeries) -> None:
         theme = self._context.theme
         values = series.values
         low = min(values)
@@ -117,7 +117,7 @@ class ProgressChart(QWidget):
         painter.drawEllipse(best, 5.5, 5.5)
 
 
-def _best_text(series: Series) -> str:
+def _best_text(series: ProgressSeries) -> str:
     return tr("Best {value}", value=series.measure.text(series.best))
 
 

@@ -5,10 +5,10 @@ from statistics import fmean
 from typing import NamedTuple
 
 from tetris_core.game.finesse_faults import FinesseTally
-from tetris_core.rules import Goal
+from tetris_core.rules import Mode
 from tetris_core.translation import tr, translatable
 from tetris_ui.board.scene import clock_text
-from tetris_ui.storage.history import LEAST_PIECES, GameResult
+from tetris_ui.profile.history import LEAST_PIECES, GameResult
 
 TREND_GAMES = 10
 _LEAST_FOR_A_TREND = 4
@@ -71,7 +71,7 @@ HABITS = (
 )
 
 
-def result_measure(goal: Goal) -> Measure:
+def result_measure(goal: Mode) -> Measure:
     if goal.has_opponent:
         return _ATTACK
     if goal.is_race:
@@ -79,7 +79,7 @@ def result_measure(goal: Goal) -> Measure:
     return _POINTS
 
 
-class Series(NamedTuple):
+class ProgressSeries(NamedTuple):
     """One measure of the games that have it, oldest first."""
 
     measure: Measure
@@ -87,7 +87,7 @@ class Series(NamedTuple):
     dates: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, measure: Measure, games: Sequence[GameResult]) -> "Series":
+    def of(cls, measure: Measure, games: Sequence[GameResult]) -> "ProgressSeries":
         known = [(value, game.date) for game in games if (value := measure.of(game)) is not None]
         return cls(measure, tuple(value for value, _ in known), tuple(date for _, date in known))
 

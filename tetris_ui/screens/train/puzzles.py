@@ -5,8 +5,8 @@ from functools import partial
 from PyQt5.QtWidgets import QGridLayout
 
 from tetris_core.translation import tr, translatable
-from tetris_lab.drills.drill import Outline, Status, Verdict
-from tetris_lab.drills.puzzles import KINDS
+from tetris_drills.drill import DrillVerdict, Status, TargetOutline
+from tetris_drills.puzzles import KINDS
 from tetris_ui.board.scene import Scene
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
@@ -63,10 +63,10 @@ class PuzzlesPage(DrillPage):
     def title(self) -> str:
         return tr(_TITLES[self.kind])
 
-    def verdict_text(self, verdict: Verdict) -> str:
+    def verdict_text(self, verdict: DrillVerdict) -> str:
         return self.part.verdict_text(verdict)
 
-    def outlines(self) -> tuple[Outline, ...]:
+    def outlines(self) -> tuple[TargetOutline, ...]:
         return self.part.outlines()
 
     def figures(self) -> tuple[tuple[str, str], ...]:

@@ -9,18 +9,18 @@ from typing import Any
 
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.translation import tr, translatable
-from tetris_lab.drills.drill import Status, Verdict
-from tetris_lab.drills.puzzle_drill import Help, PuzzleDrill
-from tetris_lab.drills.puzzle_goals import Position
-from tetris_lab.drills.puzzle_requests import Outlook, OutlookRequest, PuzzleRequest
-from tetris_lab.drills.puzzles import KINDS, LEVELS, Puzzle
+from tetris_drills.drill import DrillVerdict, Status
+from tetris_drills.puzzle_drill import Help, PuzzleDrill
+from tetris_drills.puzzle_goals import PuzzlePosition
+from tetris_drills.puzzle_requests import Outlook, OutlookRequest, PuzzleRequest
+from tetris_drills.puzzles import KINDS, LEVELS, Puzzle
 from tetris_play.agents.agent import Request
 from tetris_play.agents.config import make_player
-from tetris_ui.ai.worker import AIClient
 from tetris_ui.board.scene import Scene
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import key_cap
+from tetris_ui.jobs.worker import JobClient
 from tetris_ui.panels.key_row import KeyRow
 from tetris_ui.screens.train.page import DrillPage
 
@@ -42,7 +42,7 @@ class MadePuzzles(DrillPage):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
-        self._client = AIClient(self, context.kernel_loader)
+        self._client = JobClient(self, context.kernel_loader)
         self._config = make_player(DEFAULT_STRATEGY, depth=1, compiled=False)
         self.kind = next(iter(KINDS))
         self.level = next(iter(LEVELS))
@@ -50,7 +50,7 @@ class MadePuzzles(DrillPage):
         self._kept: PuzzleDrill | None = None  # it holds the tally while a puzzle is waited for
         self._ahead: tuple[PuzzleRequest, Puzzle] | None = None
         self._asked: Request[Any] | None = None
-        self._unsettled: set[Position] = set()  # where the search gave up
+        self._unsettled: set[PuzzlePosition] = set()  # where the search gave up
         self._failed = False
         self.level_buttons = {
             level: widgets.toggle(tr(title), action=partial(self._choose_level, level))
@@ -96,7 +96,7 @@ class MadePuzzles(DrillPage):
         self.keys.show_presses(self.drill.advised_presses if self.drill else ())
         self._ask_for_what_is_missing()
 
-    def verdict_text(self, verdict: Verdict) -> str:
+    def verdict_text(self, verdict: DrillVerdict) -> str:
         assert self.drill is not None
         drill = self.drill
         if verdict.status == Status.WRONG:

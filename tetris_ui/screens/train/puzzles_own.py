@@ -7,16 +7,16 @@ from typing import Any
 
 from tetris_core.game.movement import Step
 from tetris_core.translation import tr, tr_count
+from tetris_drills.drill import DrillVerdict, Status
+from tetris_drills.mistakes import Mistake, MistakeDrill
 from tetris_lab.coach import review as coach
-from tetris_lab.drills.drill import Status, Verdict
-from tetris_lab.drills.mistakes import Mistake, MistakeDrill
-from tetris_ui.ai.worker import AIClient
 from tetris_ui.board.scene import Look, Mark, Scene
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import key_cap
+from tetris_ui.jobs.worker import JobClient
+from tetris_ui.profile.mistakes import WAIT_SECONDS, Entry
 from tetris_ui.screens.train.page import DrillPage
-from tetris_ui.storage.mistakes import WAIT_SECONDS, Entry
 
 
 class OwnPuzzles(DrillPage):
@@ -26,7 +26,7 @@ class OwnPuzzles(DrillPage):
         super().__init__()
         self._context = context
         self._mistakes = context.user_data.mistakes
-        self._client = AIClient(self, context.kernel_loader)
+        self._client = JobClient(self, context.kernel_loader)
         self._entries: list[Entry] = []  # as last read
         self._kept: MistakeDrill | None = None  # it holds the tally while no mistake is due
         self._filed = False  # whether the outcome of the puzzle in hand is stored
@@ -89,7 +89,7 @@ class OwnPuzzles(DrillPage):
             )
         )
 
-    def verdict_text(self, verdict: Verdict) -> str:
+    def verdict_text(self, verdict: DrillVerdict) -> str:
         assert self.drill is not None
         drill = self.drill
         if drill.ungraded:

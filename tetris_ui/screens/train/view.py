@@ -10,7 +10,7 @@ from PyQt5.QtWidgets import QGridLayout, QTabBar, QWidget
 from tetris_core.game.events import Lock
 from tetris_core.game.well import EMPTY
 from tetris_core.translation import tr
-from tetris_lab.drills.drill import DRILL_RULES, Drill, Status
+from tetris_drills.drill import DRILL_RULES, Drill, Status
 from tetris_ui.board.scene import Look, Mark, Scene, appearance, scene_of
 from tetris_ui.board.widget import BoardWidget
 from tetris_ui.common import widgets

@@ -9,13 +9,21 @@ from PyQt5.QtWidgets import QFrame, QWidget
 from tetris_core.errors import InputError
 from tetris_core.translation import tr, translatable
 from tetris_play.agents.config import split_command
-from tetris_play.contestants import FASTEST_PACE, SLOWEST_PACE, USUAL_PACE, YOU, Contestant, Kind, at_level
+from tetris_play.contestants import (
+    FASTEST_PACE,
+    SLOWEST_PACE,
+    USUAL_PACE,
+    YOU,
+    Contestant,
+    ContestantKind,
+    at_level,
+)
 from tetris_play.levels import LEVELS, level
-from tetris_play.live_match import MOST_WINS, MatchSetup
+from tetris_play.match import MOST_WINS, MatchSetup
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.choices import strategy_titles
-from tetris_ui.storage.versus_record import Standing
+from tetris_ui.profile.versus_record import Standing
 
 _SEAT_WIDTH = 250
 _TALLY_TEXTS = {
@@ -40,10 +48,11 @@ class SeatChooser(QWidget):
         offered = {YOU: tr("You")}
         for each in LEVELS:
             offered[at_level(each.number)] = at_level(each.number).shown_name(context.settings.player)
-        offered[Contestant(Kind.OWN_AI)] = tr("Your own AI")
-        offered[Contestant(Kind.BOT)] = tr("An outside bot")
+        offered[Contestant(ContestantKind.OWN_AI)] = tr("Your own AI")
+        offered[Contestant(ContestantKind.BOT)] = tr("An outside bot")
         offered |= {
-            Contestant(Kind.STRATEGY, strategy=name): title for name, title in strategy_titles().items()
+            Contestant(ContestantKind.STRATEGY, strategy=name): title
+            for name, title in strategy_titles().items()
         }
         self._offered = {_key(contestant): contestant for contestant in offered}
         self.player = widgets.choice(name, {_key(contestant): text for contestant, text in offered.items()})
@@ -60,14 +69,14 @@ class SeatChooser(QWidget):
         self.player.currentIndexChanged.connect(self.changed)
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> ContestantKind:
         return self._offered[self.player.currentData()].kind
 
     def contestant(self) -> Contestant:
         chosen = self._offered[self.player.currentData()]
-        if chosen.kind in (Kind.YOU, Kind.LEVEL):
+        if chosen.kind in (ContestantKind.YOU, ContestantKind.LEVEL):
             return chosen
-        bot = split_command(self.command.text()) if chosen.kind == Kind.BOT else ()
+        bot = split_command(self.command.text()) if chosen.kind == ContestantKind.BOT else ()
         if bot and not shutil.which(bot[0]):
             raise InputError(tr("there is no program {program}", program=bot[0]))
         return Contestant(chosen.kind, strategy=chosen.strategy, bot=bot, chosen_pace=self.pace.value())
@@ -75,7 +84,7 @@ class SeatChooser(QWidget):
     def choose(self, contestant: Contestant) -> None:
         with QSignalBlocker(self):
             self.player.setCurrentIndex(self.player.findData(_key(contestant)))
-        if contestant.kind not in (Kind.YOU, Kind.LEVEL):
+        if contestant.kind not in (ContestantKind.YOU, ContestantKind.LEVEL):
             self.pace.setValue(contestant.pace)
         if contestant.bot:
             self.command.setText(shlex.join(contestant.bot))
@@ -86,12 +95,12 @@ class SeatChooser(QWidget):
 
     def _describe(self) -> None:
         chosen = self._offered[self.player.currentData()]
-        self.command.setVisible(chosen.kind == Kind.BOT)
-        self.pace.setVisible(chosen.kind not in (Kind.YOU, Kind.LEVEL))
+        self.command.setVisible(chosen.kind == ContestantKind.BOT)
+        self.pace.setVisible(chosen.kind not in (ContestantKind.YOU, ContestantKind.LEVEL))
         words = {
-            Kind.YOU: tr("With your usual keys."),
-            Kind.OWN_AI: tr("The AI as it is set up under Play → Details."),
-            Kind.BOT: tr("A Tetris Bot Protocol program. The command is run as you type it."),
+            ContestantKind.YOU: tr("With your usual keys."),
+            ContestantKind.OWN_AI: tr("The AI as it is set up under Play → Details."),
+            ContestantKind.BOT: tr("A Tetris Bot Protocol program. The command is run as you type it."),
         }
         text = self._about_level(chosen.level_number) if chosen.level else words.get(chosen.kind, "")
         widgets.tell(self.about, text)
@@ -155,11 +164,11 @@ class Lobby(QFrame):
         has_changed = standing.suggested_level != self._suggested
         self._suggested = standing.suggested_level
         for seat, other in (self.seats, self.seats[::-1]):
-            if has_changed and (seat.kind, other.kind) == (Kind.LEVEL, Kind.YOU):
+            if has_changed and (seat.kind, other.kind) == (ContestantKind.LEVEL, ContestantKind.YOU):
                 seat.choose(at_level(self._suggested))
             seat.show_standing(standing)
 
     def _make_way(self, changed: SeatChooser, other: SeatChooser) -> None:
         self.problem.hide()
-        if changed.kind == other.kind == Kind.YOU:
+        if changed.kind == other.kind == ContestantKind.YOU:
             other.choose(at_level(self._suggested))

@@ -4,12 +4,12 @@ from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QFrame, QGridLayout, QLabel
 
 from tetris_core.translation import tr, translatable
-from tetris_play.live_match import Figures
+from tetris_play.match import Figures
 from tetris_ui.board.scene import clock_text
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import key_cap
-from tetris_ui.screens.versus.live_versus import LiveVersus
+from tetris_ui.live.versus import LiveVersus
 
 _ROWS = (
     translatable("pieces a second"),

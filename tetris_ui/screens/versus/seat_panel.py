@@ -16,8 +16,8 @@ from tetris_ui.common import widgets
 from tetris_ui.common.text_block import TextBlock
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import key_cap
+from tetris_ui.live.versus import LiveVersus
 from tetris_ui.panels.legend import Legend
-from tetris_ui.screens.versus.live_versus import LiveVersus
 
 _GO_MS = 400
 

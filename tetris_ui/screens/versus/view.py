@@ -16,7 +16,7 @@ from tetris_ui.common import widgets
 from tetris_ui.common.text_block import TextBlock
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.keyboard import SeatKeyboard
-from tetris_ui.screens.versus.live_versus import LiveVersus
+from tetris_ui.live.versus import LiveVersus
 from tetris_ui.screens.versus.lobby import Lobby
 from tetris_ui.screens.versus.result_card import ResultCard
 from tetris_ui.screens.versus.scoreboard import Scoreboard

@@ -1,0 +1,143 @@
+"""What every drill has: a game to play, a verdict on each piece, and ways back and on.
+
+An exercise is GOING until a piece makes it WRONG or DONE. `undo` and `retry` make it GOING again.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from types import MappingProxyType
+from typing import NamedTuple
+
+from tetris_core.game.events import Lock
+from tetris_core.game.finesse import Presses
+from tetris_core.game.state import GameState
+from tetris_core.rules import make_rules
+from tetris_core.rules.pieces import Cells, Piece
+from tetris_model import BoardData
+
+DRILL_RULES = make_rules("modern", mode="practice")
+
+
+class Status(Enum):
+    GOING = auto()
+    WRONG = auto()
+    DONE = auto()
+
+
+class DrillVerdict(NamedTuple):
+    """`reason` is a code, which the drill's page turns into a sentence with these `blanks`."""
+
+    status: Status = Status.GOING
+    reason: str = ""
+    blanks: Mapping[str, object] = MappingProxyType({})
+    cells: Cells = ()  # the ones at fault, on the board as it is now
+
+
+class TargetOutline(NamedTuple):
+    """Where a piece should go, on the board as it is now."""
+
+    piece: Piece
+    cells: Cells
+    label: str = ""
+
+
+@dataclass
+class DrillTally:
+    """Only an exercise's first outcome counts."""
+
+    tried: int = 0
+    right: int = 0
+    streak: int = 0
+    best_streak: int = 0
+
+    def count(self, right: bool) -> None:
+        self.tried += 1
+        if right:
+            self.right += 1
+            self.streak += 1
+            self.best_streak = max(self.best_streak, self.streak)
+        else:
+            self.streak = 0
+
+
+class Drill(ABC):
+    """Whoever plays `model` passes each of its locks to `hear`."""
+
+    def __init__(self) -> None:
+        self.model = BoardData(DRILL_RULES)
+        self.tally = DrillTally()
+        self.verdict = DrillVerdict()
+        self.locks: list[Lock] = []  # of this exercise so far, less those taken back
+        self.presses: Presses | None = None  # a person's, for the lock that is heard
+        self.counted = False  # whether this exercise is in the tally
+        self.waiting = False  # for a search, which the next verdict or exercise depends on
+        self._states = [self.model.state.copy()]  # at the start, and after each lock
+
+    @abstractmethod
+    def judge(self, lock: Lock) -> DrillVerdict:
+        """The lock is already the last of `locks`, and `model` has moved on."""
+
+    @abstractmethod
+    def next_exercise(self) -> None:
+        """Make another, and `begin` it."""
+
+    def outlines(self) -> tuple[TargetOutline, ...]:
+        return ()
+
+    def rewound(self) -> None:  # noqa: B027
+        """The exercise has begun, or gone back: for a drill that keeps more than `locks`."""
+
+    @property
+    def state_before(self) -> GameState:
+        """As the piece of the last lock spawned."""
+        return self._states[max(0, len(self.locks) - 1)]
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self.locks) or self.model.hold_spent
+
+    def begin(self, model: BoardData) -> None:
+        self.model = model
+        self.counted = False
+        self._states = [model.state.copy()]
+        self._go_back_to(0)
+
+    def hear(self, lock: Lock) -> None:
+        self.locks.append(lock)
+        self._states.append(self.model.state.copy())
+        self.give_verdict(self.judge(lock))
+
+    def give_verdict(self, verdict: DrillVerdict) -> None:
+        self.verdict = verdict
+        if verdict.status != Status.GOING:
+            self.count_outcome(verdict.status == Status.DONE)
+
+    def count_outcome(self, right: bool) -> None:
+        """Unless this exercise has had one."""
+        if not self.counted:
+            self.counted = True
+            self.tally.count(right)
+
+    def redeal(self, queue: tuple[Piece, ...]) -> None:
+        """Change the pieces that are to come. Going back to an earlier lock brings the old ones back."""
+        self.model.state.queue = queue
+        self._states[-1].queue = queue
+
+    def undo(self) -> None:
+        """Take back the last piece; or only the hold, if the piece in play came by one."""
+        only_held = self.model.hold_spent and not self._states[-1].hold_spent
+        self._go_back_to(len(self.locks) if only_held else max(0, len(self.locks) - 1))
+
+    def retry(self) -> None:
+        """The same exercise from its start."""
+        self._go_back_to(0)
+
+    def _go_back_to(self, pieces: int) -> None:
+        del self.locks[pieces:]
+        del self._states[pieces + 1 :]
+        self.model.restore(self._states[-1])
+        self.verdict = DrillVerdict()
+        self.waiting = False
+        self.rewound()

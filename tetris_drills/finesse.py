@@ -1,0 +1,112 @@
+"""The finesse drill: a piece that took more presses than it needs is taken back, to be placed again."""
+
+import random
+
+from tetris_core.game import movement
+from tetris_core.game.events import Lock
+from tetris_core.game.finesse import Presses
+from tetris_core.game.finesse_faults import FinesseTally, check_finesse
+from tetris_core.game.movement import Placement, Step
+from tetris_core.game.well import Well
+from tetris_core.rules import Rules
+from tetris_core.rules.pieces import Piece
+from tetris_drills.drill import DRILL_RULES, Drill, DrillVerdict, Status, TargetOutline
+from tetris_model import BoardData
+
+_CHANCE_OF_A_WEAK_SPOT = 0.5
+
+
+class FinesseDrill(Drill):
+    """With `targets`, each piece has an outlined place on an empty board. Without, the player stacks freely.
+
+    It is always GOING, so that no key is spent on a verdict. A piece counts in `tally` at its first try.
+    """
+
+    def __init__(self, targets: bool, seed: int, rules: Rules = DRILL_RULES) -> None:
+        super().__init__()
+        self.targets = targets
+        self.finesse = FinesseTally()  # of every try
+        self.pressed: Presses = ()  # for the last piece that was judged
+        self.fewest: Presses = ()
+        self.last_faults = 0
+        self._rng = random.Random(seed)
+        self._weak_spots: dict[int, Placement] = {}  # faulted targets, by their cells: they come again
+        self._places: dict[Piece, Placement] = {}  # one for each piece, since a hold may bring another
+        self._redoing = False
+        self.model = BoardData(rules)
+        self.next_exercise()
+
+    @property
+    def target(self) -> Placement | None:
+        """Where the piece in play is to go. In free play, only a faulted piece has a target."""
+        return self._places.get(self.model.active.piece) if self.model.active else None
+
+    def next_exercise(self) -> None:
+        """An empty board and a new bag, in the same model so that a held key stays held."""
+        self.model.restore(BoardData(self.model.rules, self._rng.getrandbits(32)).state)
+        self._next_piece()
+        self.begin(self.model)
+
+    def rewound(self) -> None:
+        if not self.targets:
+            self._places = {}
+
+    def outlines(self) -> tuple[TargetOutline, ...]:
+        return (TargetOutline(self.target.piece, self.target.cells),) if self.target else ()
+
+    def hint(self) -> None:
+        if self.target:
+            self.pressed = ()
+            self.fewest = check_finesse(self.model.snapshot(), Step(self.target), ()).best
+            self.verdict = DrillVerdict(Status.GOING, "hint")
+
+    def judge(self, lock: Lock) -> DrillVerdict:
+        seen = self.state_before.snapshot()
+        placed = lock.placement
+        target = self._places.get(placed.piece)
+        self.pressed = self.presses or ()
+        if self.targets and target and placed.bits != target.bits:
+            self.fewest = check_finesse(seen, Step(target), ()).best
+            return self._take_back(target, DrillVerdict(Status.GOING, "missed"))
+        step = Step(placed, lock.held)
+        self.finesse = self.finesse.after(seen, step, self.presses)
+        self.last_faults, self.fewest = check_finesse(seen, step, self.pressed)
+        if self.last_faults:
+            return self._take_back(placed, DrillVerdict(Status.GOING, "fault"))
+        return self._go_on(placed)
+
+    def _take_back(self, target: Placement, verdict: DrillVerdict) -> DrillVerdict:
+        if not self._redoing:
+            self.tally.count(False)
+        self._redoing = True
+        self.undo()
+        if self.targets:
+            self._weak_spots[target.bits] = target
+        else:
+            self._places = {target.piece: target}
+        return verdict
+
+    def _go_on(self, placed: Placement) -> DrillVerdict:
+        if not self._redoing:
+            self.tally.count(True)
+            self._weak_spots.pop(placed.bits, None)
+        if self.model.ending:
+            self.next_exercise()
+            return DrillVerdict(Status.GOING, "topped_out")
+        self._next_piece()
+        if self.targets:
+            self.begin(self.model)
+        return DrillVerdict(Status.GOING, "clean")
+
+    def _next_piece(self) -> None:
+        self._redoing = False
+        self._places = {}
+        if self.targets:
+            self.model.restore(self.model.state.copy(well=Well(), active=None))
+            self._places = {piece: self._draw_target(piece) for piece in Piece}
+
+    def _draw_target(self, piece: Piece) -> Placement:
+        weak_spots = [spot for spot in self._weak_spots.values() if spot.piece == piece]
+        if weak_spots and self._rng.random() < _CHANCE_OF_A_WEAK_SPOT:
+            return self._rng.choice(weak_spots)
+        return self._rng.choice(movement.straight_drops(0, piece, self.model.rules))

@@ -1,0 +1,295 @@
+"""The drill of an opener. The player may follow any of its variants that the pieces so far still fit."""
+
+from collections.abc import Callable, Sequence
+from enum import StrEnum, auto
+from functools import partial
+from random import Random
+from typing import Any, NamedTuple
+
+from tetris_core.game import bitboard
+from tetris_core.game.events import Lock
+from tetris_core.game.movement import Placement, Step
+from tetris_core.plain.perfect_clears import tiles_of
+from tetris_core.rules import Rules
+from tetris_core.rules.pieces import Cells, Piece, queue_text
+from tetris_drills.drill import DRILL_RULES, Drill, DrillVerdict, Status, TargetOutline
+from tetris_lab.openers import dealing
+from tetris_lab.openers.bags import fits_one_bag
+from tetris_lab.openers.building import Build, keeps_promise
+from tetris_lab.openers.opener import Target, Variant
+from tetris_lab.openers.ordering import buildable_variants, may_finish, stuck_target
+from tetris_lab.openers.planning import Plan, PlannedMove, Queue, plan_for
+
+
+class OpenerReason(StrEnum):
+    # While it is going
+    BAG_CANNOT = auto()  # the bag was not skipped, though nothing builds the opener from it
+    NOT_BAGS = auto()  # no bags were found that build it, so its own pieces are dealt
+    SPARE = auto()
+    FIND_CLEAR = auto()
+    # Wrong
+    MISPLACED = auto()
+    NO_PLACE = auto()
+    NO_SPIN = auto()
+    EARLY_SPIN = auto()
+    BLOCKS = auto()
+    BAD_ORDER = auto()
+    NO_CLEAR = auto()
+    # Done
+    BUILT = auto()
+
+
+class Exercise(NamedTuple):
+    queue: Queue
+    builds: list[Build]  # the one that the plan finishes comes first
+    plan: Plan | None
+    reason: str  # what to tell the player about the queue, if anything
+
+
+class Outlook(NamedTuple):
+    """What can still be built after a move."""
+
+    builds: list[Build]  # those that some order may finish; the one that the plan finishes comes first
+    plan: Plan | None
+    queue: Queue  # with the pieces out of view dealt again, if the plan needs that
+    stuck: Target | None = None  # what the move has shut out, if no build is left
+
+
+# Calls its first argument, now or later and perhaps in another process, and gives its second the result.
+Runner = Callable[[Callable[[], Any], Callable[[Any], None]], None]
+
+
+def deal_exercise(variants: Sequence[Variant], rules: Rules, skip_bags: bool, seed: int | None) -> Exercise:
+    random = Random(seed)
+    start = random.choice(variants).start
+    variants = [variant for variant in variants if variant.start == start]
+    first_bag: Queue = ()
+    if not skip_bags and all(map(fits_one_bag, variants)):
+        bags = dealing.shuffled_bags(random, 2)
+        first_bag = bags[: len(Piece)]
+        if not dealing.first_to_build([each.first_stage for each in variants], bags, rules):
+            return exercise_of(bags, variants, rules)
+    if queue := dealing.deal(variants, rules, random, first_bag):
+        return exercise_of(queue, variants, rules)
+    return exercise_of(
+        dealing.pieces_in_order(variants[0], rules, random), variants, rules, OpenerReason.NOT_BAGS
+    )
+
+
+def first_exercise(
+    variants: Sequence[Variant], rules: Rules, skip_bags: bool
+) -> tuple[tuple[Variant, ...], Exercise]:
+    """The variants that these rules can build, and an exercise of them."""
+    variants = buildable_variants(variants, rules)
+    return variants, deal_exercise(variants, rules, skip_bags, None)
+
+
+def exercise_of(queue: Queue, variants: Sequence[Variant], rules: Rules, reason: str = "") -> Exercise:
+    """The exercise of building one of the variants, which have the same start, from this queue."""
+    builds, plan = _planned([Build.begun(variant, rules) for variant in variants], queue, None)
+    return Exercise(queue, builds, plan, OpenerReason.BAG_CANNOT if plan is None else reason)
+
+
+def _planned(builds: list[Build], queue: Queue, hold: Piece | None) -> tuple[list[Build], Plan | None]:
+    """The builds, with the first that the queue finishes moved to the front, and its plan."""
+    for build in builds:
+        plan = plan_for(build, queue, hold)
+        if plan is not None:
+            return [build, *(other for other in builds if other is not build)], plan
+    return builds, None
+
+
+def _outlook(builds: list[Build], queue: Queue, hold: Piece | None, seed: int | None) -> Outlook:
+    """Plans on. With a seed, pieces out of view are dealt again, so that they never make a move wrong."""
+    builds, plan = _planned(builds, queue, hold)
+    if plan is not None or not builds:
+        return Outlook(builds, plan, queue)
+    buildable = list(filter(may_finish, builds))
+    if not buildable:
+        return Outlook([], None, queue, stuck_target(builds[0]))
+    unfinished = [build for build in buildable if build.left]
+    in_view = builds[0].rules.previews
+    may_redeal = unfinished and seed is not None
+    if may_redeal and (other := dealing.redeal(unfinished, queue, in_view, hold, Random(seed))):
+        return Outlook(*_planned(buildable, other, hold), other)
+    return Outlook(buildable, None, queue)
+
+
+class OpenerDrill(Drill):
+    def __init__(
+        self,
+        variants: Sequence[Variant],
+        rules: Rules = DRILL_RULES,
+        skip_bags: bool = True,
+        seed: int | None = None,
+        first: Exercise | None = None,
+    ) -> None:
+        """Of the variants that a bag builds, the first is outlined."""
+        super().__init__()
+        self.variants = variants
+        self.rules = rules
+        self.skip_bags = skip_bags
+        self.run: Runner = lambda search, use: use(search())  # the drill is `waiting` until `use` is called
+        self.queue: Queue = ()
+        self._random = Random(seed)
+        self._note = DrillVerdict()  # on the exercise as it was dealt
+        self._outlooks: list[Outlook] = []  # at the start, and after each lock that had nothing wrong
+        self._begin_exercise(first or deal_exercise(variants, rules, skip_bags, self._new_seed()))
+
+    @property
+    def plan(self) -> Plan | None:
+        """From the last position that had nothing wrong."""
+        return self._outlooks[-1].plan
+
+    @property
+    def build(self) -> Build:
+        """The one that is outlined."""
+        return self._outlooks[-1].builds[0]
+
+    @property
+    def way_on(self) -> PlannedMove | None:
+        """A move that works: now, or in the place of a wrong one."""
+        return self.plan[0] if self.plan else None
+
+    def next_exercise(self) -> None:
+        self.stop_waiting()
+        self.waiting = True
+        dealer = partial(deal_exercise, self.variants, self.rules, self.skip_bags, self._new_seed())
+        self.run(dealer, self._begin_exercise)
+
+    def begin_with(self, queue: Queue, variants: Sequence[Variant]) -> None:
+        self._begin_exercise(exercise_of(queue, variants, self.rules))
+
+    def stop_waiting(self) -> None:
+        """Does without the search's answer. A piece that it was to judge is taken back."""
+        self.waiting = False
+        if len(self.locks) == len(self._outlooks) and self.verdict.status == Status.GOING:
+            self._go_back_to(len(self.locks) - 1)
+
+    def rewound(self) -> None:
+        del self._outlooks[len(self.locks) + 1 :]
+        self.verdict = self._going()
+
+    def judge(self, lock: Lock) -> DrillVerdict:
+        state = self.model.state
+        before = self._outlooks[-1]
+        builds = [after for build in before.builds if (after := _follow(build, lock.placement))]
+        move = self.way_on
+        if (
+            before.plan
+            and move
+            and move.target
+            and (move.placement, move.hold) == (lock.placement, lock.held)
+        ):
+            self._conclude(Outlook(builds, before.plan[1:], state.queue))
+        else:
+            self.waiting = True
+            seed = None if self._note.reason else self._new_seed()
+            self.run(partial(_outlook, builds, state.queue, state.hold, seed), self._conclude)
+        return self.verdict
+
+    def outlines(self) -> tuple[TargetOutline, ...]:
+        """Of the stage in hand, numbered in an order that works. After a fault, the place that was missed."""
+        if self.waiting or self.verdict.status == Status.DONE:
+            return ()
+        build = self.build
+        if self.verdict.status == Status.WRONG:
+            return self._missed_place()
+        if not build.left:
+            return _clear_outlines(build, self.plan or ())
+        order = [move.target for move in self.plan or () if move.target]
+        stage = max(build.stage, order[0].stage) if order else build.stage
+        return tuple(
+            TargetOutline(target.piece, build.cells_of(target), str(order.index(target) + 1) if order else "")
+            for target in build.variant.targets
+            if target in build.left and target.stage <= stage
+        )
+
+    @property
+    def _is_hopeless(self) -> bool:
+        return self._note.reason == OpenerReason.BAG_CANNOT
+
+    def _new_seed(self) -> int:
+        return self._random.getrandbits(32)
+
+    def _begin_exercise(self, exercise: Exercise) -> None:
+        self.queue = exercise.queue
+        self._note = DrillVerdict(
+            reason=exercise.reason, blanks={"bag": queue_text(self.queue[: len(Piece)])}
+        )
+        self._outlooks = [Outlook(exercise.builds, exercise.plan, exercise.queue)]
+        self.begin(dealing.game_for(self.build.variant, self.queue, self.rules))
+        self.counted = self._is_hopeless  # such a bag is no test of the player
+
+    def _conclude(self, outlook: Outlook) -> None:
+        """Gives the verdict on the last lock."""
+        self.waiting = False
+        if outlook.plan is None and not (self._is_hopeless and outlook.builds):
+            self.give_verdict(self._fault(self.locks[-1], outlook))
+            return
+        self.redeal(outlook.queue)
+        self._outlooks.append(outlook)
+        self.give_verdict(
+            DrillVerdict(Status.DONE, OpenerReason.BUILT) if outlook.plan == () else self._going()
+        )
+
+    def _going(self) -> DrillVerdict:
+        if self._note.reason:
+            return self._note
+        if not self.build.left:
+            return DrillVerdict(reason=OpenerReason.FIND_CLEAR)
+        way_on = self.way_on
+        return (
+            DrillVerdict(reason=OpenerReason.SPARE) if way_on and way_on.placement is None else DrillVerdict()
+        )
+
+    def _fault(self, lock: Lock, outlook: Outlook) -> DrillVerdict:
+        at = lock.placement
+        blanks: dict[str, object] = {"piece": at.piece.name}
+        before = self._outlooks[-1].builds
+        if outlook.builds:
+            reason = OpenerReason.BAD_ORDER if outlook.builds[0].left else OpenerReason.NO_CLEAR
+        elif outlook.stuck:
+            reason = OpenerReason.BLOCKS
+            blanks["other"] = outlook.stuck.piece.name
+        elif any(build.target_under(at) for build in before):
+            reason = OpenerReason.EARLY_SPIN if self._was_early(lock) else OpenerReason.NO_SPIN
+        elif any(target.piece == at.piece for target in self.build.left):
+            reason = OpenerReason.MISPLACED
+        else:
+            reason = OpenerReason.NO_PLACE
+        return DrillVerdict(Status.WRONG, reason, blanks, _after_clears(at.cells, lock.rows))
+
+    def _was_early(self, lock: Lock) -> bool:
+        targets = (build.target_under(lock.placement) for build in self._outlooks[-1].builds)
+        return all(len(lock.rows) != target.t_spin for target in targets if target)
+
+    def _missed_place(self) -> tuple[TargetOutline, ...]:
+        lock = self.locks[-1]
+        build = self.build
+        if self.verdict.reason not in (OpenerReason.MISPLACED, OpenerReason.BLOCKS) or lock.rows:
+            return ()
+        name = self.verdict.blanks.get("other", lock.placement.piece.name)
+        targets = [each for each in build.variant.targets if each in build.left and each.piece.name == name]
+        return tuple(TargetOutline(target.piece, build.cells_of(target)) for target in targets[:1])
+
+
+def _follow(build: Build, at: Placement) -> Build | None:
+    """The build after this piece, if it has a place for it there."""
+    target = build.target_under(at)
+    if target:
+        return build.after(at, target) if keeps_promise(target, at, build.stack) else None
+    is_spare = build.only_spins_left and at.piece != Piece.T
+    return build.after(at, None) if is_spare or not build.left else None
+
+
+def _after_clears(cells: Cells, rows: tuple[int, ...]) -> Cells:
+    return tuple((x, y - sum(row < y for row in rows)) for x, y in cells if y not in rows)
+
+
+def _clear_outlines(build: Build, plan: Plan) -> tuple[TargetOutline, ...]:
+    steps = tuple(Step(move.placement) for move in plan if move.placement)
+    return tuple(
+        TargetOutline(piece, tuple(bitboard.to_cells(bits)), str(number))
+        for number, (piece, bits) in enumerate(tiles_of(build.stack, steps), 1)
+    )

@@ -1,0 +1,143 @@
+"""Boards that come of play: a tidy, slightly erratic player stacks real bags, and each moment is offered."""
+
+import random
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import pairwise
+
+from tetris_core.game import bitboard, garbage, movement
+from tetris_core.game.movement import Key, Step
+from tetris_core.game.state import GameState
+from tetris_core.rules import Rules
+from tetris_core.rules.pieces import WIDTH, Piece
+from tetris_drills.puzzle_goals import CELLS_PER_PIECE, PuzzlePosition, is_walled_off
+from tetris_model import BoardData
+
+Cost = Callable[[PuzzlePosition, Step], float]
+
+_HOLE = 12  # what the player minds a hole, in steps of the surface
+_WHIM = 2.5  # the most that chance adds to a move's cost
+_CLEAR_ROWS = 4
+_CLEAR_PIECES = 10
+_DEALS = 4  # tried on one board
+_SPIN_MOMENTS = range(4, 15)  # pieces placed
+_MOST_DIGGING_PIECES = 14
+
+
+def _bumpiness(heights: list[int]) -> int:
+    return sum(abs(left - right) for left, right in pairwise(heights))
+
+
+def untidiness(position: PuzzlePosition) -> float:
+    """What a player minds at a glance: holes, garbage, cells on top of its holes, and a rough surface."""
+    heights = bitboard.heights(position.stack)
+    holes = sum(heights) - position.stack.bit_count()
+    garbage_mask = (1 << position.garbage_rows) - 1
+    covering = sum(
+        (column >> position.garbage_rows).bit_count()
+        for column in bitboard.columns(position.stack)
+        if ~column & garbage_mask
+    )
+    return _HOLE * (holes + position.garbage_rows) + 2 * covering + _bumpiness(heights) + max(heights)
+
+
+def before_a_perfect_clear(rng: random.Random, rules: Rules, pieces: int) -> Iterator[GameState]:
+    """Four rows that are stacked from one side, and a deal of so many pieces that might fill them."""
+    cost = partial(_cost_from_one_side, wall=rng.choice((0, WIDTH - 1)), lean=rng.uniform(0.1, 0.9))
+    model = _new_game(rng, rules)
+    for _ in range(_CLEAR_PIECES - pieces):
+        _play(model, rng, cost)
+    if model.lines or bitboard.count_holes(model.stack) or model.stack & ~bitboard.rows_below(_CLEAR_ROWS):
+        return
+    for _ in range(_DEALS):
+        bag = rng.sample(list(Piece), len(Piece))
+        filling = _pieces_that_fill(bitboard.rows_below(_CLEAR_ROWS) & ~model.stack, bag)
+        if filling is None:
+            return
+        filling.append(next(piece for piece in reversed(bag) if piece not in filling))
+        yield _dealt(model.state, filling, rng)
+
+
+def _pieces_that_fill(space: int, bag: list[Piece]) -> list[Piece] | None:
+    """As a jigsaw. Whether they can be played there, and in what order, is for the search to say."""
+    if not space:
+        return []
+    first_cell = space & -space
+    for piece in bag:
+        for shape in dict.fromkeys(bitboard.SHAPES[piece]):
+            placed = (shape * first_cell) // (shape & -shape)  # moved so that its first cell is that one
+            if (placed & space).bit_count() == CELLS_PER_PIECE:
+                rest = _pieces_that_fill(space & ~placed, [other for other in bag if other != piece])
+                if rest is not None:
+                    return [piece, *rest]
+    return None
+
+
+def _cost_from_one_side(position: PuzzlePosition, step: Step, wall: int, lean: float) -> float:
+    after = position.after(step)
+    cleared = after.stack.bit_count() < position.stack.bit_count()
+    if cleared or step.placement.top > _CLEAR_ROWS or is_walled_off(after.stack, _CLEAR_ROWS):
+        return 100 * _HOLE
+    heights = bitboard.heights(after.stack)
+    holes = sum(heights) - after.stack.bit_count()
+    return _HOLE * holes + _bumpiness(heights) / 2 + lean * abs(step.placement.x - wall)
+
+
+def beside_a_well(rng: random.Random, rules: Rules, pieces: int) -> Iterator[GameState]:
+    """A clean stack with one column kept open, at times on garbage."""
+    well = rng.randrange(1, WIDTH - 1)
+    model = _new_game(rng, rules)
+    for _ in range(rng.choice((0, 0, 1, 2, 3))):
+        garbage.push_row(model.state, well)
+    while model.pieces < _SPIN_MOMENTS.stop:
+        _play(model, rng, partial(_cost_beside_a_well, well=well))
+        if bitboard.count_holes(model.stack):
+            return
+        if model.pieces in _SPIN_MOMENTS and PuzzlePosition.of(model.state, pieces).supply(Piece.T) == 1:
+            yield model.state
+
+
+def _cost_beside_a_well(position: PuzzlePosition, step: Step, well: int) -> float:
+    stack = position.stack | step.placement.bits
+    heights = bitboard.heights(stack)
+    holes = sum(heights) - stack.bit_count()
+    in_the_well = heights.pop(well)
+    return _HOLE * (holes + in_the_well) + _bumpiness(heights) + step.placement.y
+
+
+def down_the_cheese(rng: random.Random, rules: Rules, pieces: int, rows: int) -> Iterator[GameState]:
+    """The end of a cheese race, with so many rows left under what digging has left behind."""
+    model = _new_game(rng, rules)
+    hole = rng.randrange(WIDTH)
+    for _ in range(rows + rng.randint(1, 3)):
+        hole = (hole + rng.randrange(1, WIDTH)) % WIDTH
+        garbage.push_row(model.state, hole)
+    while model.pieces < _MOST_DIGGING_PIECES and model.state.garbage_rows >= rows:
+        _play(model, rng, lambda position, step: untidiness(position.after(step)))
+        if model.state.garbage_rows == rows and model.pieces >= 3:
+            yield model.state
+            for _ in range(_DEALS):
+                yield _dealt(model.state, list(Piece), rng)
+
+
+def _dealt(state: GameState, pieces: list[Piece], rng: random.Random) -> GameState:
+    hold, *queue = rng.sample(pieces, len(pieces))
+    return state.copy(hold=hold, queue=tuple(queue))
+
+
+def _new_game(rng: random.Random, rules: Rules) -> BoardData:
+    model = BoardData(rules, rng.getrandbits(32))
+    model.press(Key.HOLD)
+    model.hold_spent = False
+    return model
+
+
+def _play(model: BoardData, rng: random.Random, cost: Cost) -> None:
+    position = PuzzlePosition.of(model.state, 1)
+    steps = [
+        Step(placement, hold)
+        for piece, hold in ((position.queue[0], False), (position.hold, True))
+        for placement in movement.straight_drops(position.stack, piece, model.rules)
+    ]
+    best = min(steps, key=lambda step: cost(position, step) + _WHIM * rng.random())
+    model.place(*best, verify=False)

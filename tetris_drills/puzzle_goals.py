@@ -1,0 +1,267 @@
+"""What a puzzle asks for, and the quick proofs that it can no longer be had.
+
+A puzzle's own goal calls a position hopeless only if it has no solution at all.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+from typing import NamedTuple, Self
+
+from tetris_core.game import bitboard
+from tetris_core.game.bitboard import FLOOR_ROW, shifted
+from tetris_core.game.movement import Placement, Step
+from tetris_core.game.state import GameState
+from tetris_core.rules.pieces import ROWS, WIDTH, Piece
+from tetris_core.rules.scoring import Spin
+from tetris_core.translation import tr, tr_count
+
+CELLS_PER_PIECE = 4
+_NEAREST_MOVES = 3
+
+
+class PuzzlePosition(NamedTuple):
+    """A moment of a puzzle. There is always a piece in hold, so the queue's length is the moves left."""
+
+    stack: int
+    queue: tuple[Piece, ...]
+    hold: Piece
+    garbage_rows: int = 0
+    spin_lines: int = 0  # those that the last move cleared by a full T-spin
+
+    @classmethod
+    def of(cls, state: GameState, pieces: int) -> Self:
+        assert state.hold is not None
+        return cls(state.well.stack, state.queue[:pieces], state.hold, state.garbage_rows)
+
+    @property
+    def cells_to_come(self) -> int:
+        return CELLS_PER_PIECE * len(self.queue)
+
+    def supply(self, piece: Piece) -> int:
+        return (self.hold, *self.queue).count(piece)
+
+    def after(self, step: Step) -> "PuzzlePosition":
+        stack = self.stack | step.placement.bits
+        hold = self.queue[0] if step.hold else self.hold
+        rows = bitboard.full_rows(stack)
+        if not rows:
+            return PuzzlePosition(stack, self.queue[1:], hold, self.garbage_rows)
+        dug = sum(y < self.garbage_rows for y in rows)
+        spin_lines = len(rows) if step.placement.spin == Spin.FULL else 0
+        stack = bitboard.without_rows(stack, rows)
+        return PuzzlePosition(stack, self.queue[1:], hold, self.garbage_rows - dug, spin_lines)
+
+
+Branch = tuple[Step, PuzzlePosition]  # a move, and where it leads
+
+
+def gaps_in_row(stack: int, y: int) -> int:
+    return WIDTH - (stack & (FLOOR_ROW << y)).bit_count()
+
+
+class PuzzleGoal(ABC):
+    @abstractmethod
+    def task(self, start: PuzzlePosition) -> str:
+        """The sentence that sets the puzzle."""
+
+    @abstractmethod
+    def reached(self, position: PuzzlePosition) -> bool: ...
+
+    @abstractmethod
+    def hopeless(self, position: PuzzlePosition) -> bool:
+        """Whether counting alone shows that the goal, which is not reached, is out of reach."""
+
+    def can_use(self, position: PuzzlePosition, piece: Piece) -> bool:
+        """False spares the search the moves of a piece that loses wherever it goes."""
+        return True
+
+    def usable(self, position: PuzzlePosition, places: Sequence[Placement]) -> Sequence[Placement]:
+        """Less those that lose at a glance."""
+        return places
+
+    def worth_trying(self, moves: Iterable[Branch]) -> Iterable[Branch]:
+        """All of them, for a search that is to prove anything."""
+        return moves
+
+
+@dataclass(frozen=True)
+class PerfectClear(PuzzleGoal):
+    """For at most five pieces, which can empty a board at one height only."""
+
+    def task(self, start: PuzzlePosition) -> str:
+        return tr_count(
+            "Empty the board with {count} piece.", "Empty the board with {count} pieces.", len(start.queue)
+        )
+
+    def reached(self, position: PuzzlePosition) -> bool:
+        return not position.stack
+
+    def hopeless(self, position: PuzzlePosition) -> bool:
+        rows = _rows_to_clear(position)
+        return bool(position.stack & ~bitboard.rows_below(rows)) or is_walled_off(position.stack, rows)
+
+    def usable(self, position: PuzzlePosition, places: Sequence[Placement]) -> Sequence[Placement]:
+        rows = _rows_to_clear(position)
+        return [place for place in places if place.top <= rows]
+
+
+def _rows_to_clear(position: PuzzlePosition) -> int:
+    return (position.stack.bit_count() + position.cells_to_come) // WIDTH
+
+
+def is_walled_off(stack: int, rows: int) -> bool:
+    """Whether no piece can cross between two columns, and whole pieces cannot fill what is left of them."""
+    solid = (1 << rows) - 1
+    empty = 0
+    for left, right in pairwise(bitboard.columns(stack)):
+        empty += rows - left.bit_count()
+        if left | right == solid and empty % CELLS_PER_PIECE:
+            return True
+    return False
+
+
+@dataclass(frozen=True)
+class TSpinDouble(PuzzleGoal):
+    """A triple does as well. A mini does not."""
+
+    def task(self, start: PuzzlePosition) -> str:
+        return tr("Make a T-spin double within {count} pieces.", count=len(start.queue))
+
+    def reached(self, position: PuzzlePosition) -> bool:
+        return position.spin_lines >= 2
+
+    def hopeless(self, position: PuzzlePosition) -> bool:
+        return not position.supply(Piece.T)
+
+    def can_use(self, position: PuzzlePosition, piece: Piece) -> bool:
+        is_last = len(position.queue) == 1
+        if piece != Piece.T:
+            return not is_last
+        if not is_last and position.supply(Piece.T) > 1:
+            return True
+        stack = position.stack
+        return any(
+            gaps_in_row(stack, lower) + gaps_in_row(stack, upper) <= CELLS_PER_PIECE
+            for _, y in bitboard.to_cells(_three_corner_cells(stack))
+            for lower, upper in combinations(range(max(0, y - 1), y + 2), 2)
+        )
+
+
+@dataclass(frozen=True)
+class CleanTSpinDouble(TSpinDouble):
+    """The one that a player would build: the T points down, and no hole is left.
+
+    It follows only the few moves that come nearest to a slot, so it finds lines but proves nothing.
+    """
+
+    def reached(self, position: PuzzlePosition) -> bool:
+        return super().reached(position) and not bitboard.count_holes(position.stack)
+
+    def hopeless(self, position: PuzzlePosition) -> bool:
+        return super().hopeless(position) or _short_of_a_slot(position.stack) > position.cells_to_come
+
+    def worth_trying(self, moves: Iterable[Branch]) -> Iterable[Branch]:
+        def distance(move: Branch) -> float:
+            _, after = move
+            return 0 if self.reached(after) else _short_of_a_slot(after.stack)
+
+        return sorted(moves, key=distance)[:_NEAREST_MOVES]
+
+
+def _short_of_a_slot(stack: int) -> float:
+    """The fewest cells that the nearest slot still needs: in its two rows, and for its overhang."""
+    columns = bitboard.columns(stack)
+    heights = [column.bit_length() for column in columns]
+    holes = sum(heights) - stack.bit_count()
+    if holes > 2:  # an overhang covers no more
+        return math.inf
+    gaps = [gaps_in_row(stack, y) for y in range(max(heights) + 1)]
+    fewest = math.inf
+    for x in range(1, WIDTH - 1):
+        beside = columns[x - 1] | columns[x + 1]
+        for y in range(heights[x], len(gaps) - 1):
+            if not (beside >> (y + 1)) & 1:
+                overhangs = (beside >> (y + 2)) & 1
+                if overhangs or not holes:
+                    fewest = min(fewest, gaps[y] + gaps[y + 1] + 1 - overhangs)
+    return fewest
+
+
+_BOARD = bitboard.rows_below(ROWS)
+_LEFT_COLUMN = bitboard.COLUMN
+_RIGHT_COLUMN = shifted(bitboard.COLUMN, WIDTH - 1, 0)
+
+
+def _three_corner_cells(stack: int) -> int:
+    """The empty cells with three solid diagonal neighbours: only there can a spun T have its centre."""
+    left = shifted(stack, 1, 0) | _LEFT_COLUMN
+    right = shifted(stack, -1, 0) | _RIGHT_COLUMN
+    lower_left = (left << 1) | FLOOR_ROW
+    lower_right = (right << 1) | FLOOR_ROW
+    upper_left = left >> 1
+    upper_right = right >> 1
+    both_below = lower_left & lower_right & (upper_left | upper_right)
+    both_above = upper_left & upper_right & (lower_left | lower_right)
+    return (both_below | both_above) & _BOARD & ~stack
+
+
+@dataclass(frozen=True)
+class Downstack(PuzzleGoal):
+    """Clear every row of garbage. No row has its hole where the one below has."""
+
+    def task(self, start: PuzzlePosition) -> str:
+        return tr(
+            "Clear all {rows} rows of garbage within {count} pieces.",
+            rows=start.garbage_rows,
+            count=len(start.queue),
+        )
+
+    def reached(self, position: PuzzlePosition) -> bool:
+        return not position.garbage_rows
+
+    def hopeless(self, position: PuzzlePosition) -> bool:
+        """A piece fills one hole at most, and only once the rows that lie right on that hole are gone."""
+        spare_pieces = len(position.queue) - position.garbage_rows
+        if spare_pieces < 0:
+            return True
+        cells = CELLS_PER_PIECE * spare_pieces
+        for gaps in _gaps_in_the_way(position):
+            if gaps > cells:
+                return True
+            cells += CELLS_PER_PIECE - 1  # what is left of the piece that fills this hole
+        return False
+
+    def usable(self, position: PuzzlePosition, places: Sequence[Placement]) -> Sequence[Placement]:
+        if len(position.queue) > position.garbage_rows:
+            return places
+        return [place for place in places if place.y < position.garbage_rows]
+
+
+@dataclass(frozen=True)
+class LikelyDownstack(Downstack):
+    """It follows only the few moves that leave least in the way, so it finds lines but proves nothing."""
+
+    def worth_trying(self, moves: Iterable[Branch]) -> Iterable[Branch]:
+        def distance(move: Branch) -> int:
+            _, after = move
+            return CELLS_PER_PIECE * after.garbage_rows + sum(_gaps_in_the_way(after))
+
+        return sorted(moves, key=distance)[:_NEAREST_MOVES]
+
+
+def _gaps_in_the_way(position: PuzzlePosition) -> Iterator[int]:
+    """For each row of garbage from the top, the gaps in the rows that have to clear before it can."""
+    stack = position.stack
+    garbage_rows = position.garbage_rows
+    columns = bitboard.columns(stack)
+    rows = 0
+    gaps = 0
+    for y in reversed(range(garbage_rows)):
+        hole = (~stack & (FLOOR_ROW << y)).bit_length() // bitboard.STRIDE
+        while (columns[hole] >> garbage_rows) & ((2 << rows) - 1) == (2 << rows) - 1:  # one more lies on it
+            gaps += gaps_in_row(stack, garbage_rows + rows)
+            rows += 1
+        yield gaps

@@ -1,0 +1,156 @@
+"""Puzzles without end. A seed makes the same puzzle on every machine.
+
+Moments of played games are tried until one has a solution, has no shorter one, and is lost by the moves that
+look best.
+"""
+
+import random
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+from tetris_core.errors import InputError, unknown
+from tetris_core.game import movement
+from tetris_core.game.movement import Step
+from tetris_core.game.state import GameState
+from tetris_core.rules import Rules, make_rules
+from tetris_core.translation import tr, translatable
+from tetris_drills import puzzle_boards
+from tetris_drills.puzzle_goals import (
+    CleanTSpinDouble,
+    Downstack,
+    LikelyDownstack,
+    PerfectClear,
+    PuzzleGoal,
+    PuzzlePosition,
+    TSpinDouble,
+)
+from tetris_drills.puzzle_search import Line, LineSearch, SearchTooLongError
+
+LEVELS = {"easy": translatable("Easy"), "medium": translatable("Medium"), "hard": translatable("Hard")}
+_MOVES_PER_SEARCH = 3000
+
+
+class Puzzle(NamedTuple):
+    kind: str
+    level: str
+    seed: int
+    goal: PuzzleGoal
+    state: GameState
+    pieces: int  # the most that may be placed
+    solution: Line
+
+    @property
+    def start(self) -> PuzzlePosition:
+        return PuzzlePosition.of(self.state, self.pieces)
+
+    @property
+    def task(self) -> str:
+        return self.goal.task(self.start)
+
+
+class PuzzleRecipe(NamedTuple):
+    pieces: int
+    moments: Callable[[random.Random, Rules, int], Iterator[GameState]]
+    drops_only: bool = False  # whether the solution may have no tuck, and no spin but a T-spin
+
+
+class PuzzleKind(NamedTuple):
+    title: str
+    goal: PuzzleGoal
+    shown_goal: PuzzleGoal  # the same or a narrower one, by which the stored solution is found
+    recipes: dict[str, PuzzleRecipe]  # by level
+    obvious_moves: int = 1  # so many of them in a row must lose
+
+
+def _by_level(easy: PuzzleRecipe, *harder: PuzzleRecipe) -> dict[str, PuzzleRecipe]:
+    return dict(zip(LEVELS, (easy._replace(drops_only=True), *harder), strict=True))
+
+
+KINDS = {
+    "perfect-clear": PuzzleKind(
+        translatable("Perfect clear"),
+        PerfectClear(),
+        PerfectClear(),
+        _by_level(*(PuzzleRecipe(pieces, puzzle_boards.before_a_perfect_clear) for pieces in (3, 4, 5))),
+    ),
+    "t-spin": PuzzleKind(
+        translatable("T-spin"),
+        TSpinDouble(),
+        CleanTSpinDouble(),
+        _by_level(*(PuzzleRecipe(pieces, puzzle_boards.beside_a_well) for pieces in (2, 3, 4))),
+    ),
+    "downstack": PuzzleKind(
+        translatable("The way down"),
+        Downstack(),
+        LikelyDownstack(),
+        _by_level(
+            PuzzleRecipe(3, partial(puzzle_boards.down_the_cheese, rows=2)),
+            PuzzleRecipe(4, partial(puzzle_boards.down_the_cheese, rows=3)),
+            PuzzleRecipe(5, partial(puzzle_boards.down_the_cheese, rows=3)),
+        ),
+        obvious_moves=2,  # where one alone loses, there is seldom any way down
+    ),
+}
+
+
+def puzzle_rules(half_turns: bool = False) -> Rules:
+    return make_rules("modern", mode="practice", half_turns=half_turns)
+
+
+def make_puzzle(
+    kind: str, level: str, seed: int, half_turns: bool = False, cancelled: Callable[[], bool] = lambda: False
+) -> Puzzle:
+    if kind not in KINDS:
+        raise InputError(unknown(tr("kind of puzzle"), kind, KINDS))
+    if level not in LEVELS:
+        raise InputError(unknown(tr("level"), level, LEVELS))
+    rules = puzzle_rules(half_turns)
+    recipe = KINDS[kind].recipes[level]
+    rng = random.Random(f"{kind} {level} {seed}")
+    while True:
+        for state in recipe.moments(rng, rules, recipe.pieces):
+            with suppress(SearchTooLongError):
+                start = PuzzlePosition.of(state, recipe.pieces)
+                solution = _hidden_solution(KINDS[kind], start, rules, cancelled)
+                if solution and not (recipe.drops_only and _has_a_tuck(start, solution, rules)):
+                    fresh = state.copy(active=None, combo=0, back_to_back=False)
+                    return Puzzle(kind, level, seed, KINDS[kind].goal, fresh, recipe.pieces, solution)
+
+
+def obvious_move(goal: PuzzleGoal, rules: Rules, start: PuzzlePosition) -> Step | None:
+    """The move that leaves the tidiest board, of those that do not lose at a glance."""
+    moves = LineSearch(goal, rules, _MOVES_PER_SEARCH).moves(start)
+    tidiest = min(moves, key=lambda move: puzzle_boards.untidiness(move[1]), default=None)
+    return tidiest[0] if tidiest else None
+
+
+def _has_a_tuck(position: PuzzlePosition, line: Line, rules: Rules) -> bool:
+    for step in line:
+        dropped = movement.landing(position.stack, step.placement._replace(y=rules.height))
+        position = position.after(step)
+        if dropped.bits != step.placement.bits and not position.spin_lines:
+            return True
+    return False
+
+
+def _hidden_solution(
+    kind: PuzzleKind, start: PuzzlePosition, rules: Rules, cancelled: Callable[[], bool]
+) -> Line | None:
+    finder = LineSearch(kind.shown_goal, rules, _MOVES_PER_SEARCH, cancelled)
+    solution = finder.solve(start)
+    if not solution or len(solution) < len(start.queue):
+        return None
+    after_the_obvious = start
+    for _ in range(kind.obvious_moves):
+        if step := obvious_move(kind.goal, rules, after_the_obvious):
+            after_the_obvious = after_the_obvious.after(step)
+    one_piece_fewer = start._replace(queue=start.queue[:-1])
+    for easy_way in (after_the_obvious, one_piece_fewer):
+        if finder.solve(easy_way) is not None:
+            return None
+        with suppress(SearchTooLongError):  # a line that is so hard to find spoils no puzzle
+            if LineSearch(kind.goal, rules, _MOVES_PER_SEARCH).solve(easy_way) is not None:
+                return None
+    return solution

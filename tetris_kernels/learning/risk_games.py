@@ -1,0 +1,173 @@
+"""The games that a risk network learns from. docs/learning.md explains the method."""
+
+from typing import Any
+
+import numpy as np
+
+from tetris_core.rules import MAX_HEIGHT
+from tetris_core.rules.pieces import WIDTH, Piece
+from tetris_kernels.evaluate.batch import (
+    Batch,
+    fits_narrow,
+    lock_batch,
+    lock_boards,
+    measure_columns,
+    spread_stack,
+    widen_boards,
+)
+from tetris_kernels.evaluate.format_1_network import list_format_1_inputs
+from tetris_kernels.evaluate.network import NetworkBuffers
+from tetris_kernels.evaluate.risk_inputs import list_risk_inputs
+from tetris_kernels.evaluate.risk_network import begin_lazy, predict_risks
+from tetris_kernels.evaluate.score import Ply
+from tetris_kernels.jit.decorators import inline, kernel, routine
+from tetris_kernels.jit.exponents import exp, log
+from tetris_kernels.jit.simd import LANES, ONES, Lanes, lane_numbers, load, store, where
+from tetris_kernels.jit.structs import Record, array
+from tetris_kernels.learning.learner import (
+    Learner,
+    below,
+    finish_step,
+    remember_inputs,
+    remember_target,
+    uniform,
+)
+from tetris_kernels.movegen.moves import list_drops
+from tetris_kernels.movegen.position import Position, batch_of, batches, copy_position, play, stack_height
+
+GAMES = 512  # played in turn, so that samples in a row have nothing in common
+_USUAL_HEIGHT = 10
+_GARBAGE_EVERY = 8
+_RISING_DISCOUNT = 0.96  # death is always near there, so a nearer horizon tells more
+_TILT = 0.7  # 0 deals pieces fairly, and 1 as they come in a game that is about to end
+_EXPLORING = 0.3  # the share of moves
+_PIECES = len(Piece)
+_SAFEST = -60.0
+
+
+class RiskGames(Record):
+    network: NetworkBuffers
+    batch: Batch
+    drops: Any = array(Ply, _PIECES + 1)  # of each piece on the board in hand, with their risks as scores
+    boards: Any = array(Position, GAMES)
+    heights: Any = array(np.int64, GAMES)  # 0: the game has yet to start
+    best_risks: Any = array(np.float64, _PIECES + 1)
+    rising: int  # the first so many games have garbage rising in a tall well
+    taller: int  # and the next so many have other heights
+    height: int
+    discount: float
+
+
+@inline
+def _with_garbage(learner: Learner, columns: Lanes) -> Lanes:
+    return (columns << 1) | where(lane_numbers() == below(learner, WIDTH), 0, 1)
+
+
+@routine
+def _restart(learner: Learner, games: RiskGames, game: int) -> None:
+    """Some games have another height, and half of those start on garbage, which teaches digging."""
+    columns = where(lane_numbers() < WIDTH, 0, ONES)
+    height = games.height
+    if game < games.rising:
+        height = MAX_HEIGHT - below(learner, 5) - below(learner, 6)
+    elif game < games.rising + games.taller:
+        lowest = min(games.height, _USUAL_HEIGHT)
+        choices = MAX_HEIGHT + 1 - lowest
+        # The lower of two draws, since the lowest wells serve in every taller one.
+        height = lowest + min(below(learner, choices), below(learner, choices))
+        for _ in range(below(learner, 2) * below(learner, height - 2)):
+            columns = _with_garbage(learner, columns)
+    store(games.boards[game].columns, 0, columns)
+    games.heights[game] = height
+
+
+@inline
+def _lock(batch: Batch, position: Position, moves: Lanes) -> None:
+    if fits_narrow(stack_height(position), moves):
+        lock_boards(batch.narrow, moves)
+        widen_boards(batch)
+    else:
+        lock_batch(batch, position, moves)
+
+
+@routine
+def _target_of(games: RiskGames, position: Position) -> float:
+    """Evaluate every placement of every piece. Returns the target: the log of the discounted mean risk."""
+    total = 0.0
+    topped_out = stack_height(position) > games.batch.height
+    games.batch.narrow.height = games.batch.height
+    spread_stack(games.batch.narrow, position)
+    for piece in range(1, _PIECES + 1):
+        ply = games.drops[piece]
+        best = 0.0
+        copy_position(position, ply.position)
+        list_drops(position, ply.legal, piece, 0 if topped_out else games.batch.height)
+        begin_lazy(games.network)
+        for index in range(batches(ply.legal)):
+            _lock(games.batch, position, batch_of(ply.legal, index))
+            games.batch.live = min(LANES, ply.legal.count - index * LANES)
+            predict_risks(games.network, games.batch)
+            store(ply.scores, index, load(games.network.results, 0))
+        for index in range(ply.legal.count):
+            best = min(best, ply.scores[index])
+        games.best_risks[piece] = max(best, _SAFEST)
+        total += exp(games.best_risks[piece])
+    return log((_RISING_DISCOUNT if games.batch.rising else games.discount) * total / _PIECES)
+
+
+@routine
+def _remember(learner: Learner, games: RiskGames, position: Position) -> None:
+    """The board and its mirror image, which is as risky."""
+    for x in range(WIDTH):
+        both = where(lane_numbers() == 0, position.columns[x], position.columns[WIDTH - 1 - x])
+        store(games.batch.columns, x + 1, both)
+    measure_columns(games.batch)
+    if games.network.is_format_1:
+        list_format_1_inputs(games.network, games.batch)
+    else:
+        list_risk_inputs(games.network, games.batch)
+    remember_inputs(learner, games.network)
+
+
+@routine
+def _play_toward_danger(learner: Learner, games: RiskGames, game: int) -> None:
+    """Deal pieces in proportion to their risk: the boards on the way to a death are those that matter."""
+    total = 0.0
+    piece = 0
+    for each in range(1, _PIECES + 1):
+        chance = exp(_TILT * games.best_risks[each])
+        total += chance
+        if uniform(learner) * total <= chance:
+            piece = each
+    ply = games.drops[piece]
+    best = 0
+    lowest = 1e9
+    if not ply.legal.count or below(learner, 1000) == 0:
+        _restart(learner, games, game)
+        return
+    noise = 0.0
+    if uniform(learner) < _EXPLORING:  # mostly a near rival of the best move; now and then any
+        noise = 1.0 if below(learner, 16) else 20.0
+    for index in range(ply.legal.count):
+        risk = ply.scores[index] + noise * uniform(learner)
+        if risk < lowest:
+            best = index
+            lowest = risk
+    play(ply.position, ply.legal.moves[best], games.boards[game])
+
+
+@kernel
+def train_risk(learner: Learner, games: RiskGames, steps: int) -> None:
+    for _ in range(steps):
+        game = learner.steps % GAMES
+        if not games.heights[game]:
+            _restart(learner, games, game)
+        games.batch.height = games.heights[game]
+        position = games.boards[game]
+        games.batch.rising = game < games.rising
+        _remember(learner, games, position)
+        if games.batch.rising and below(learner, _GARBAGE_EVERY) == 0:
+            store(position.columns, 0, _with_garbage(learner, load(position.columns, 0)))
+        remember_target(learner, 0, _target_of(games, position))
+        _play_toward_danger(learner, games, game)
+        finish_step(learner, games.network)

@@ -1,1 +1,0 @@
-"""Compiled loops that play whole games with the AI's search. Internal."""

@@ -1,0 +1,303 @@
+"""The game of the Play screen: a session of one seat, with its record and what the user can ask of it."""
+
+from dataclasses import replace
+
+from PyQt5.QtCore import QObject, pyqtSignal
+
+from tetris_core.game.events import Ending, Lock
+from tetris_core.rules import Rules
+from tetris_core.translation import tr
+from tetris_model import BoardData
+from tetris_play.agents.config import AgentConfig
+from tetris_play.agents.perfect_clears import Solution
+from tetris_play.controllers.ai import STEP, AIController
+from tetris_play.controllers.clear_finder import ClearFinder, Following
+from tetris_play.controllers.controller import Controller
+from tetris_play.controllers.human import HumanController
+from tetris_play.match import COUNTDOWN_MS
+from tetris_play.session import Seat, Session
+from tetris_ui.common.session_clock import SessionClock
+from tetris_ui.context.app_context import AppContext
+from tetris_ui.jobs.worker import JobClient
+from tetris_ui.profile.autosave import Autosave
+from tetris_ui.profile.game_record import HUMAN, RECORDED_MOVES, GameRecord
+from tetris_ui.profile.settings import Settings
+from tetris_ui.screens.play.advice import marks_clears, modes_ai, plans_followed
+
+RESTART_COUNTDOWN_MS = 1000
+_TURBO_MOVES_SAVED = 256  # making text of the whole recording would hold the GIL for most of a tick
+_CLEAR_MARK = "the mark of a perfect clear"  # in the place of an AI's name, as a replay stores it
+
+
+class LiveGame(QObject):
+    changed = pyqtSignal()
+    started_over = pyqtSignal()  # another game has begun, or a move has been taken back
+    attention_asked = pyqtSignal()  # a game has begun, or is to be watched
+
+    def __init__(self, context: AppContext, model: BoardData | None, seed: int | None) -> None:
+        """Without a model, it resumes the game that was left unfinished."""
+        super().__init__(context)
+        settings = context.settings
+        saved = None if model else context.user_data.load_game()
+        self._context = context
+        self._seed = seed
+        self._pace = Settings.speed  # the last speed other than STEP, at which a waiting AI goes on
+        self.record = saved or GameRecord(model or BoardData(settings.rules))
+        self.high_score_place: int | None = None
+        self.client = JobClient(self, context.kernel_loader)
+        self._clear_client = JobClient(self, context.kernel_loader)
+        self._solver = Settings().player  # the solver asks only whether it is compiled
+        self.clears = ClearFinder(self._clear_client)
+        self._marks_clears = False
+        self.uses_modes_ai = False
+        self.best_splits: dict[int, int] = {}
+        self.human = HumanController(settings.handling)
+        self.ai = AIController(self.client, settings.player)
+        self.seat = Seat(self.record.model, self.human, self.ai)
+        self.session = Session(self.seat)
+        self.session.on_change.append(self._look_for_clear)  # before the clock, which has the game drawn
+        self.clock = SessionClock(self, self.session)
+        self._autosave = Autosave(self, self._save)
+
+        self.session.on_lock.append(self._note_lock)
+        self.session.on_end.append(self._archive)
+        self.clock.changed.connect(self.changed)
+        self.clock.changed.connect(self._autosave.note_change)
+        self.client.failed.connect(self._ai_failed)
+        self.clears.on_answer.append(self.session.catch_up)
+        self._clear_client.failed.connect(self._solver_failed)
+        context.kernel_loader.settled.connect(self._apply_settings)
+        context.settings_changed.connect(self._apply_settings)
+        context.game_offered.connect(self._play_on_from)
+        context.watching_asked.connect(self._watch)
+        self._attach_record()
+        self._apply_settings()
+        self._count_down(0 if saved else COUNTDOWN_MS)
+        self.session.set_paused(saved is not None)
+
+    @property
+    def model(self) -> BoardData:
+        return self.seat.model
+
+    @property
+    def marked_clear(self) -> Solution:
+        """The perfect clear that the player is to be told of."""
+        return self.clears.solution if self._marks_clears else ()
+
+    def new_game(self, rules: Rules, seed: int | None = None) -> None:
+        self._seed = seed
+        self._context.change_settings(rules=rules)
+        self._begin(GameRecord(BoardData(rules, seed)), COUNTDOWN_MS)
+
+    def restart(self) -> None:
+        if self.record.position:
+            record = GameRecord.from_position(BoardData.from_state(self.record.position))
+        else:
+            record = GameRecord(BoardData(self.model.rules, self._seed))
+        self._begin(record, RESTART_COUNTDOWN_MS)
+
+    def toggle_pause(self) -> None:
+        self.session.set_paused(not self.session.paused)
+
+    def look_away(self) -> None:
+        """Pause a person's game, as their attention has left it. The AI plays on."""
+        if not self.seat.ai_playing:
+            self.session.set_paused(True)
+
+    @property
+    def ai_waiting(self) -> bool:
+        """Whether the AI has the game, but is paused or waits for a step."""
+        stands = self.session.paused or self.ai.speed == STEP
+        return self.seat.ai_playing and stands and not self.session.over
+
+    def let_ai_play(self, playing: bool) -> None:
+        if playing and self.ai.speed == STEP:
+            self._context.change_settings(speed=self._pace)
+        self._hand_over(self.ai if playing else self.human)
+        if playing:
+            self.session.set_paused(False)
+
+    def toggle_ai(self) -> None:
+        self.let_ai_play(not self.seat.ai_playing)
+
+    def step(self) -> None:
+        self._context.change_settings(speed=STEP)
+        self._hand_over(self.ai)
+        self.session.set_paused(False)
+        self.ai.step()
+
+    @property
+    def may_rewind(self) -> bool:
+        """Whether undo is allowed: not in a game that a person plays for a high score."""
+        return not self.record.ranked or self.record.category == "ai"
+
+    @property
+    def can_step_back(self) -> bool:
+        return self.may_rewind and self.model.pieces > self.record.first_piece
+
+    def step_back(self) -> None:
+        """Go back to where the last piece spawned. If the AI is playing, it waits there."""
+        if self.can_step_back:
+            if self.model.hold_spent:
+                self.record.recorder.undo()  # this takes back only the hold
+            self.record.recorder.undo()
+            self._rewound()
+
+    def undo(self) -> None:
+        """Take back a piece, or a person's hold, which is a step of its own."""
+        if not self.may_rewind:
+            self._refuse_to_rewind()
+        elif self.seat.ai_playing:
+            self.step_back()
+        elif self.record.recorder.undo():
+            self._rewound()
+
+    def redo(self) -> None:
+        if not self.may_rewind:
+            self._refuse_to_rewind()
+        elif self.record.recorder.redo():
+            self._rewound()
+
+    def close(self) -> None:
+        self.clock.close()
+        self._autosave.close()
+        self._context.user_data.save_game(self.record)
+        self.client.close()
+        self._clear_client.close()
+
+    def _save(self) -> None:
+        racing = self.ai.in_turbo and self.session.running
+        if not self._context.user_data.autosave_game(
+            self.record, _TURBO_MOVES_SAVED if racing else RECORDED_MOVES
+        ):
+            self._autosave.note_change()
+
+    def _begin(self, record: GameRecord, countdown_ms: int = 0, paused: bool = False) -> None:
+        self._context.user_data.archive(self.record)
+        self.record = record
+        self.high_score_place = None
+        self.seat.sit_at(record.model)  # so that no advice for the old game is asked for again
+        self._attach_record()
+        self._choose_advice()
+        self.session.begin(record.model, paused=paused)
+        self._count_down(countdown_ms)
+        self.session.catch_up()
+        self.started_over.emit()
+        self.attention_asked.emit()
+
+    def _attach_record(self) -> None:
+        self.record.recorder.presses = self.human.presses
+        self.clears.start_over()
+        self.best_splits = self._context.user_data.history.best_splits(self.model.rules)
+
+    def _count_down(self, ms: int) -> None:
+        if self.model.rules.game_mode.is_race and not self.seat.ai_playing:
+            self.human.countdown_ms = ms
+
+    def _hand_over(self, controller: Controller) -> None:
+        if controller is not self.seat.controller:
+            self.seat.hand_to(controller)
+            self._choose_advice()
+            self.session.catch_up()
+
+    def _play_on_from(self, model: BoardData) -> None:
+        self.let_ai_play(False)
+        self._begin(GameRecord.from_position(model), paused=model.rules.gravity)
+
+    def _watch(self) -> None:
+        if self.session.over:
+            self.restart()
+        self.attention_asked.emit()
+        self.let_ai_play(True)
+
+    def _refuse_to_rewind(self) -> None:
+        self._context.notice.inform(
+            tr("A game that you play for a high score has no undo. Try Practice, from Game → New game.")
+        )
+
+    def _rewound(self) -> None:
+        self.record.ranked = False
+        if self.record.archived:  # its replay stays as it ended, and what follows is another game
+            self.record.archived = False
+            self.record.rename()
+        self.high_score_place = None
+        if self.model.rules.game_mode.time_limit_ms:  # or a game whose time is up would end again at once
+            replay = self.record.replay()
+            self.model.time_ms = replay.moves[-1].time_ms if replay.moves else replay.start.time_ms
+        self.record.recount()
+        self.started_over.emit()
+        self.clears.start_over()
+        self.human.start_over()
+        self.ai.start_over()
+        if self.seat.ai_playing:
+            self._context.change_settings(speed=STEP)
+        self.session.catch_up()
+
+    def note_advice(self) -> None:
+        """The player has seen what the AI would do, so the game now ranks among the hinted ones."""
+        self.record.helped("hinted", self._ai_name())
+
+    def _ai_name(self) -> str:
+        return self._context.kernel_loader.player_for(self.ai.config).name
+
+    def _apply_settings(self) -> None:
+        settings = self._context.settings
+        self.human.set_handling(settings.handling)
+        self.ai.set_speed(settings.speed)
+        if settings.speed != STEP:
+            self._pace = settings.speed
+        self.ai.set_hinting(settings.hint)
+        self._choose_advice()
+        self.session.catch_up()
+
+    def _choose_advice(self) -> None:
+        """Who advises or plays, and which perfect clears and finishes are marked or followed."""
+        settings = self._context.settings
+        ai = self.ai
+        config = modes_ai(settings, self.model.rules, self.seat.ai_playing)
+        self.uses_modes_ai = config is not None
+        if config is None or config != ai.config:
+            ai.set_config(config or settings.player)
+        self._marks_clears = marks_clears(settings, self.record, self.seat.ai_playing)
+        following = plans_followed(settings, self.model.rules, ai.config, self.uses_modes_ai)
+        if not ai.wanted:
+            following = Following()
+        if following != self.clears.following:
+            ai.start_over()
+        is_needed = (self._marks_clears or any(following)) and not ai.in_turbo
+        solver = self._ready_solver() if is_needed else None
+        self.clears.set_config(solver, following)
+        ai.set_clears(self.clears if any(following) and solver else None)
+
+    def _ready_solver(self) -> AgentConfig | None:
+        """None while the kernels are on their way: the plain search's process is then the AI's."""
+        loader = self._context.kernel_loader
+        compiled = loader.will_play(self._context.settings.player)
+        if compiled != self._solver.compiled:
+            self._solver = replace(self._solver, compiled=compiled)
+        return self._solver if loader.ready or not compiled else None
+
+    def _look_for_clear(self) -> None:
+        self.clears.follow(self.model)
+        if self.marked_clear and self.record.category == "played":
+            self.record.helped("hinted", _CLEAR_MARK)
+
+    def _note_lock(self, seat: Seat, lock: Lock) -> None:
+        self.record.count(lock)
+        self.record.note_player(self._ai_name() if seat.ai_playing else HUMAN)
+        if seat.ai_playing:
+            self.record.helped("ai", self._ai_name())
+        elif self.ai.decision:
+            self.note_advice()
+
+    def _archive(self, seat: Seat, ending: Ending) -> None:
+        self.high_score_place = self._context.user_data.archive(self.record)
+
+    def _solver_failed(self, message: str) -> None:
+        self._context.notice.warn(tr("The search for a perfect clear stopped: {reason}", reason=message))
+        self.clears.give_up()
+
+    def _ai_failed(self, message: str) -> None:
+        self._context.notice.warn(tr("The AI stopped: {reason}", reason=message))
+        self._context.change_settings(hint=False)
+        self.let_ai_play(False)

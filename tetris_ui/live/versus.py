@@ -1,0 +1,273 @@
+"""The match of the Versus screen, with its clock, its AIs' threads and what is kept of it."""
+
+import secrets
+from dataclasses import replace
+from functools import partial
+
+from PyQt5.QtCore import QObject, pyqtSignal
+from PyQt5.QtWidgets import QWidget
+
+from tetris_core.game.events import Lock
+from tetris_core.rules import Rules
+from tetris_core.translation import tr
+from tetris_lab.replay import Replay, replay_text
+from tetris_play.agents.config import make_player
+from tetris_play.contestants import Contestant
+from tetris_play.match import Match, MatchSetup
+from tetris_play.session import Seat
+from tetris_play.versus_round import VERSUS_RULES
+from tetris_ui.common.session_clock import SessionClock
+from tetris_ui.context.app_context import AppContext
+from tetris_ui.jobs.worker import JobClient
+from tetris_ui.profile.autosave import Autosave
+from tetris_ui.profile.history import GameResult
+from tetris_ui.profile.match_record import RoundRecord, SavedMatch, match_to_save
+from tetris_ui.profile.replays import UNFINISHED
+from tetris_ui.profile.versus_record import Result
+
+
+class LiveVersus(QObject):
+    changed = pyqtSignal()
+
+    def __init__(self, view: QWidget, context: AppContext) -> None:
+        super().__init__(view)
+        self._view = view
+        self._context = context
+        self.clients = [JobClient(self, context.kernel_loader, sharing=2) for _ in range(2)]
+        self.match = Match(self.clients, context.settings.handling, context.settings.player)
+        self.clock = SessionClock(self, self.match)
+        self.record = RoundRecord(self.match.boards)
+        self.in_match = False
+        self.counts = True  # for the user's record: not once a stand-in has played for the level
+        self.fault = ""  # of an AI, if that ended the round
+        self.names = ["", ""]
+        self.seed: int | None = None  # for every match, if the user gave one
+        self.rules: Rules | None = None  # likewise
+        self.uses_own_ai = False  # in the user's seat, in the place of the one made for versus
+        self._versus_ai = make_player("versus")
+        self._autosave = Autosave(self, self._save)
+
+        self.match.on_lock.append(self._note_help)
+        self.match.on_round_begun.append(self._round_begun)
+        self.match.on_round_over.append(self._round_over)
+        self.clock.changed.connect(self.changed)
+        self.changed.connect(self._autosave.note_change)
+        for seat, client in enumerate(self.clients):
+            client.failed.connect(partial(self._ai_failed, seat))
+        context.settings_changed.connect(self._apply_settings)
+        context.kernel_loader.settled.connect(self._think_again)
+        self._apply_settings()
+        if saved := context.user_data.load_match():
+            self._resume(saved)
+
+    @property
+    def your_seat(self) -> Seat | None:
+        index = self.match.setup.your_seat
+        return None if index is None else self.match.seats[index]
+
+    @property
+    def ranked_level(self) -> int | None:
+        """The level that the user plays, if the match is of the kind that the record keeps."""
+        setup = self.match.setup
+        if setup.your_seat is None or replace(setup.rules, half_turns=False) != VERSUS_RULES:
+            return None
+        opponent = setup.contestants[1 - setup.your_seat]
+        return opponent.level_number if opponent.level else None
+
+    def start(self, contestants: tuple[Contestant, Contestant], first_to: int) -> None:
+        rules = self.rules or replace(VERSUS_RULES, half_turns=self._context.settings.rules.half_turns)
+        self.set_hinting(False)
+        self._start(MatchSetup(contestants, first_to, rules=rules))
+
+    def rematch(self) -> None:
+        match = self.match
+        if self.in_match and match.can_be_left:
+            ai_playing = not match.human_steers
+            self._start(match.setup)
+            self.let_ai_play(ai_playing)
+
+    def go_on(self) -> None:
+        if self.match.decided:
+            self.rematch()
+        elif self.match.over:
+            self.match.next_round()
+        elif self.in_match and self.match.paused:
+            self.match.set_paused(False)
+
+    def leave(self) -> None:
+        """An unfinished round goes to the recent games, and counts for nobody."""
+        if self.in_match and not self.match.over:
+            self._keep_replay()
+        self._context.user_data.saved_match.clear()
+        self.in_match = False
+        self.match.stand_by()
+
+    def toggle_pause(self) -> None:
+        if self.in_match and not self.match.over:
+            self.match.set_paused(not self.match.paused)
+
+    def pause(self) -> None:
+        if self.match.running:
+            self.match.set_paused(True)
+
+    def look_away(self) -> None:
+        """Two AIs need no attention, and play on."""
+        if self.match.human_steers:
+            self.pause()
+
+    def let_ai_play(self, playing: bool) -> None:
+        seat = self.match.setup.your_seat
+        if self.in_match and seat is not None:
+            controller = self.match.ais[seat] if playing else self.match.humans[seat]
+            self.match.hand_over(self.match.seats[seat], controller)
+            if playing and not self.match.over:
+                self.match.set_paused(False)
+
+    def set_hinting(self, hinting: bool) -> None:
+        self._set_seat_ai(hinting)
+        self.changed.emit()
+
+    def use_own_ai(self, own: bool) -> None:
+        self.uses_own_ai = own
+        self._apply_settings()
+        self.changed.emit()
+
+    def refuse_to_rewind(self) -> None:
+        self._context.notice.inform(tr("A match has no undo. Review the round to try a move again."))
+
+    def replay(self) -> Replay:
+        """The round so far, from the user's seat."""
+        replay = self.record.replay(self.match)
+        return replay.from_the_other_seat() if self.match.setup.your_seat == 1 else replay
+
+    def close(self, on_show: bool) -> None:
+        self.clock.close()
+        self._autosave.close()
+        match = self.match
+        if self.in_match and not match.decided:
+            match.stand_by()
+            match.next_round()
+            self._keep_replay(resumable=True)
+        if self._worth_saving:
+            self._context.user_data.saved_match.save(match_to_save(match, self.record, self.counts, on_show))
+        else:
+            self._context.user_data.saved_match.clear()
+        for client in self.clients:
+            client.close()
+
+    @property
+    def _worth_saving(self) -> bool:
+        match = self.match
+        begun = bool(match.winners) or any(board.pieces for board in match.boards)
+        return self.in_match and begun and not match.decided
+
+    def _save(self) -> None:
+        saved = self._context.user_data.saved_match
+        on_show = self._view.isVisibleTo(self._context.window)
+        if not self._worth_saving:
+            saved.clear()
+        elif not saved.write_soon(match_to_save(self.match, self.record, self.counts, on_show)):
+            self._autosave.note_change()
+
+    def _start(self, setup: MatchSetup) -> None:
+        seed = secrets.randbelow(1 << 32) if self.seed is None else self.seed
+        self.leave()
+        self.match.start(replace(setup, seed=seed))
+        self._enter_match(counts=True)
+
+    def _resume(self, saved: SavedMatch) -> None:
+        self.match.take_up(saved.setup, saved.winners, saved.boards, saved.dug)
+        self._keep_record(saved.record)
+        if saved.ai_playing and (seat := saved.setup.your_seat) is not None:
+            self.match.hand_over(self.match.seats[seat], self.match.ais[seat])
+        self._enter_match(saved.counts)
+
+    def _enter_match(self, counts: bool) -> None:
+        own_ai = self._context.settings.player
+        self.names = [each.shown_name(own_ai) for each in self.match.setup.contestants]
+        self.counts = counts
+        self.in_match = True
+        self.changed.emit()
+
+    def _apply_settings(self) -> None:
+        settings = self._context.settings
+        for human in self.match.humans:
+            human.set_handling(settings.handling)
+        self.match.own_ai = settings.player
+        self._set_seat_ai(self.match.hinting)
+
+    def _set_seat_ai(self, hinting: bool) -> None:
+        settings = self._context.settings
+        seat_ai = settings.player
+        if not self.uses_own_ai:
+            seat_ai = replace(self._versus_ai, compiled=seat_ai.compiled)
+        self.match.set_seat_ai(seat_ai, settings.speed, hinting)
+
+    def _think_again(self) -> None:
+        """Kernels that are ready before the countdown ends play the whole round."""
+        if self.match.countdown_ms:
+            for ai in self.match.ais:
+                ai.start_over()
+        elif self.in_match:
+            self.counts = False
+
+    def _note_help(self, seat: Seat, lock: Lock) -> None:
+        assert seat.ai is not None
+        if seat is not self.your_seat:
+            self.counts = self.counts and self._context.kernel_loader.plays(seat.ai.config)
+        elif seat.ai_playing:
+            self.record.helped("ai")
+        else:
+            self.record.by_hand = True
+            self.record.helped("hinted" if seat.ai.hinting else "played")
+
+    def _round_begun(self) -> None:
+        self._keep_record(RoundRecord(self.match.boards))
+        self.fault = ""
+
+    def _keep_record(self, record: RoundRecord) -> None:
+        self.record = record
+        for recorder, human in zip(record.recorders, self.match.humans, strict=True):
+            recorder.presses = human.presses
+
+    def _round_over(self) -> None:
+        self._keep_replay()
+        self._save()  # at once, so that no round is counted twice
+        if self.ranked_level and self.counts and not self.fault:
+            self._context.user_data.versus.add(self.ranked_level, self.record.category, self._your_result())
+            self._add_to_history()
+
+    def _add_to_history(self) -> None:
+        assert self.your_seat is not None
+        result = GameResult.of_game(self.your_seat.model, self.record, self.replay().finesse())
+        result.finished = self._your_result() == "won"
+        self._context.user_data.history.add(result)
+
+    def _your_result(self) -> Result:
+        winner = self.match.winners[-1]
+        if winner is None:
+            return "drawn"
+        return "won" if winner == self.match.setup.your_seat else "lost"
+
+    def _keep_replay(self, resumable: bool = False) -> None:
+        if any(board.pieces for board in self.match.boards):
+            left, right = self.match.score
+            setup = self.match.setup
+            other = setup.contestants[0 if setup.your_seat == 1 else 1]
+            opponent = f"level {other.level_number}" if other.level else other.strategy or other.kind
+            title = f"versus {opponent}, round {self.match.round_number}, {left}-{right}"
+            if self.match.over and self.match.winners[-1:] == [None]:
+                title += ", drawn"
+            if resumable:
+                title += f", {UNFINISHED}"
+            self._context.user_data.replays.add(replay_text(self.replay()), title, self.record.name)
+
+    def _ai_failed(self, seat: int, message: str) -> None:
+        if seat == self.match.setup.your_seat:
+            self._context.notice.warn(tr("The AI stopped: {reason}", reason=message))
+            self.set_hinting(False)
+            self.let_ai_play(False)
+        elif not self.match.over:
+            self.fault = tr("The AI stopped, and so loses the round: {reason}", reason=message)
+            self.match.boards[seat].resign()
+            self.match.catch_up()

@@ -1,0 +1,55 @@
+"""What the position editor shows, kept between runs."""
+
+from typing import Annotated
+
+import msgspec
+
+from tetris_core.rules import MAX_HEIGHT, MIN_HEIGHT, make_rules
+from tetris_core.rules.pieces import MAX_QUEUE, ROWS
+from tetris_ui.profile.disk import Disk
+from tetris_ui.profile.store import Stored
+from tetris_ui.profile.table import Table
+
+KEPT = 100  # of the positions that others have replaced
+
+_Row = Annotated[str, msgspec.Meta(pattern=r"^[.#IOTSZJL]{10}\Z")]
+
+
+class EditedPosition(Stored):
+    board: Annotated[list[_Row], msgspec.Meta(max_length=ROWS)]  # top row first, full rows too
+    queue: Annotated[str, msgspec.Meta(max_length=MAX_QUEUE)]  # as it was typed, even if it is no queue
+    hold: Annotated[str, msgspec.Meta(pattern=r"^[IOTSZJL]?\Z")]
+    rules: str
+    height: Annotated[int, msgspec.Meta(ge=MIN_HEIGHT, le=MAX_HEIGHT)]
+
+    def __post_init__(self) -> None:
+        make_rules(self.rules)  # refuses an unknown name
+
+
+class _PositionFile(EditedPosition, omit_defaults=True):
+    earlier: list[EditedPosition] = msgspec.field(default_factory=list)
+
+
+def _positions(file: _PositionFile | None) -> list[EditedPosition]:
+    if file is None:
+        return []
+    return [*file.earlier, EditedPosition(file.board, file.queue, file.hold, file.rules, file.height)]
+
+
+class PositionFile:
+    def __init__(self, disk: Disk) -> None:
+        self._table = Table[_PositionFile | None](disk, "position.json", _PositionFile, lambda: None)
+
+    def load(self) -> list[EditedPosition]:
+        """The positions that were replaced, oldest first, and then the latest."""
+        return _positions(self._table.read())
+
+    def save(self, position: EditedPosition, is_new: bool) -> None:
+        """Store an edit of the latest position, or a new one, which keeps the latest among the earlier."""
+
+        def edit(file: _PositionFile | None) -> _PositionFile:
+            stored = _positions(file)
+            earlier = [each for each in (stored if is_new else stored[:-1]) if each != position]
+            return _PositionFile(**msgspec.structs.asdict(position), earlier=earlier[-KEPT:])
+
+        self._table.change(edit)

@@ -1,0 +1,230 @@
+"""A game in the window with what is known about it: its recording, and who had a hand in it."""
+
+import secrets
+from collections import Counter
+from dataclasses import replace
+from typing import Annotated, Any, Literal, Self, get_args
+
+import msgspec
+from msgspec import Meta
+
+from tetris_core.errors import InputError
+from tetris_core.game import movement
+from tetris_core.game.events import Lock
+from tetris_core.game.finesse_faults import FinesseTally
+from tetris_core.game.movement import Placement, Step
+from tetris_core.game.state import GameState
+from tetris_core.rules.pieces import HIGHEST_Y, WIDTH
+from tetris_core.rules.scoring import Spin
+from tetris_core.translation import tr
+from tetris_lab.replay import Recorder, Replay, parse_replay
+from tetris_lab.replay.header import HeaderLine, state_entries, state_from
+from tetris_lab.replay.record import apply_move
+from tetris_model import BoardData
+from tetris_play.splits import Splits
+from tetris_ui.profile.save_slots import Content, FileTag
+from tetris_ui.profile.store import Stored
+
+FORMAT = 2
+RECORDED_MOVES = 5000
+HUMAN = ""  # in the place of an AI's name
+_PLAYERS_NAMED = 3
+
+Category = Literal["played", "hinted", "ai"]  # a game moves on through these, and never back
+
+
+class StoredPiece(Stored, array_like=True):
+    rotation: Annotated[int, Meta(ge=0, le=3)]
+    x: Annotated[int, Meta(ge=0, lt=WIDTH)]
+    y: Annotated[int, Meta(ge=0, le=HIGHEST_Y)]
+    spin: Spin
+
+    @classmethod
+    def of(cls, model: BoardData) -> Self:
+        active = model.active
+        assert active is not None
+        return cls(active.rotation, active.x, active.y, active.spin)
+
+
+class SavedRecord(Stored):
+    """What a saved game and a saved match have in common."""
+
+    name: FileTag
+    category: Category
+    replay: str
+
+    def content(self, replay: Replay) -> Content:
+        data: dict[str, Any] = msgspec.to_builtins(self)
+        return data | {"replay": replay}
+
+    def read_replay(self) -> Replay:
+        return parse_replay(self.replay, tr("its replay"), verify=False)
+
+
+class Record:
+    """The name of a game or a round, which its score and its replay share, and the help that the user had."""
+
+    def __init__(self) -> None:
+        self.category: Category = "played"
+        self.ai_name = ""  # of the AI that gave that help
+        self.rename()
+
+    def rename(self) -> None:
+        self.name = secrets.token_hex(8)
+
+    def helped(self, category: Category, ai_name: str = "") -> None:
+        self.category = max(self.category, category, key=get_args(Category).index)
+        if category == self.category:
+            self.ai_name = ai_name
+
+    def restore(self, saved: SavedRecord) -> None:
+        self.name = saved.name
+        self.category = saved.category
+
+
+class _SavedGameFile(SavedRecord):
+    ranked: bool
+    ai_name: str
+    state: list[tuple[str, str]]  # as in a replay's header
+    active: StoredPiece
+    turns: list[tuple[int, str]]
+    position: list[tuple[str, str]] | None = None  # as `state`
+
+
+class GameRecord(Record):
+    def __init__(self, model: BoardData, ranked: bool = True, earlier: Replay | None = None) -> None:
+        super().__init__()
+        self.model = model
+        self.ranked = ranked and model.rules.game_mode.ranked  # whether it may enter the high scores
+        self.turns: list[tuple[int, str]] = []  # from which piece on, counted from 0, and who played
+        self.archived = False  # whether its score and its replay are stored
+        self.first_piece = earlier.start.pieces if earlier else model.pieces  # where the recording starts
+        self.recorder = Recorder(model, RECORDED_MOVES, earlier)
+        self.position: GameState | None = None  # what a restart goes back to, if not to a new game
+        self.finesse = FinesseTally()
+        self.splits = Splits(model.state)
+        self._seen = model.snapshot()  # before the piece in play
+        if earlier:
+            self.recount()
+
+    @classmethod
+    def from_position(cls, model: BoardData) -> Self:
+        record = cls(model, ranked=False)
+        record.position = model.state.copy(active=None, fall=None)
+        return record
+
+    def count(self, lock: Lock) -> None:
+        """Add a piece that has just locked to the finesse and the splits."""
+        presses = self.recorder.presses()
+        if presses is not None:
+            self.finesse = self.finesse.after(self._seen, Step(lock.placement, lock.held), presses)
+        self._seen = self.model.snapshot()
+        self.splits.note(self.model.state)
+
+    def recount(self) -> None:
+        """Count the finesse and the splits afresh from the recording, as after an undo."""
+        replay = self.recorder.replay()
+        self.finesse = replay.finesse()
+        self._seen = self.model.snapshot()
+        self.splits = Splits(replay.start)
+        if self.model.rules.game_mode.is_race:
+            game = replay.game_at(0)
+            for move in replay.moves:
+                apply_move(game, move)
+                self.splits.note(game.state)
+
+    def note_player(self, name: str) -> None:
+        """Note who placed the piece that has just locked. Turns that were taken back are forgotten."""
+        piece = self.model.pieces - 1
+        while self.turns and self.turns[-1][0] >= piece:
+            self.turns.pop()
+        if not self.turns or self.turns[-1][1] != name:
+            self.turns.append((piece, name))
+
+    def replay(self) -> Replay:
+        return self.recorder.replay(self._players_text())
+
+    def _players_text(self) -> str:
+        """Who played, as a replay stores it. In a mixed game, whoever placed the most comes first."""
+        placed: Counter[str] = Counter()
+        end = self.model.pieces
+        for start, name in reversed(self.turns):
+            if start < end:
+                placed[name] += end - start
+                end = start
+        if not placed:
+            return player_text(self.category, self.ai_name)
+        if list(placed) == [HUMAN]:  # any piece of an AI's was taken back, which makes it a hint
+            return player_text("played" if self.category == "played" else "hinted", self.ai_name)
+        if len(placed) == 1:
+            return player_text("ai", *placed)
+        return "; ".join(
+            f"{player_text('ai' if name else 'played', name)}, {count} of {placed.total()} pieces"
+            for name, count in placed.most_common(_PLAYERS_NAMED)
+        )
+
+    @property
+    def title(self) -> str:
+        """What the name of its replay's file says of it."""
+        return f"{self.model.rules.mode}, {self.model.lines} lines, {self.category}"
+
+    @property
+    def worth_saving(self) -> bool:
+        return not self.model.ending and bool(self.model.pieces or self.position)
+
+    def to_save(self, most_moves: int = RECORDED_MOVES) -> Content:
+        """Its saved file's content, which shares nothing with the game, so another thread may write it."""
+        replay = self.replay()
+        replay.keep_latest(most_moves)
+        file = _SavedGameFile(
+            name=self.name,
+            ranked=self.ranked,
+            category=self.category,
+            ai_name=self.ai_name,
+            state=state_entries(self.model.state),
+            active=StoredPiece.of(self.model),
+            replay="",
+            turns=self.turns,
+            position=state_entries(self.position) if self.position else None,
+        )
+        return file.content(replay)
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any], version: int) -> Self:
+        if version == 1:  # it knew only the last AI
+            data = data | {"turns": [(0, data.get("ai_name") if data.get("category") == "ai" else HUMAN)]}
+        file = msgspec.convert(data, _SavedGameFile)
+        record = cls(saved_model(file.state, file.active), file.ranked, file.read_replay())
+        record.restore(file)
+        record.ai_name = file.ai_name
+        record.turns = file.turns
+        if file.position is not None:
+            record.position = _state_from(file.position, tr("its position"))
+        return record
+
+
+def player_text(category: str, ai_name: str) -> str:
+    """One player, as a replay stores it."""
+    who = {"played": "human", "hinted": f"human, with hints from {ai_name}", "ai": f"AI: {ai_name}"}
+    return who[category]
+
+
+def played_by_human(replay: Replay) -> bool:
+    """Whether a person placed every piece."""
+    return replay.player == "human" or replay.player.startswith("human, with hints")
+
+
+def _state_from(header: list[tuple[str, str]], origin: str) -> GameState:
+    entries = [HeaderLine(line, key, value) for line, (key, value) in enumerate(header, 1)]
+    return state_from(entries, origin, {})
+
+
+def saved_model(header: list[tuple[str, str]], piece: StoredPiece) -> BoardData:
+    state = _state_from(header, tr("its state"))
+    if len(state.queue) <= state.rules.previews:
+        raise InputError(tr("its queue is too short"))
+    active = Placement(state.queue[0], piece.rotation, piece.x, piece.y, piece.spin)
+    model = BoardData.from_state(replace(state, active=active))
+    if not movement.fits(model.stack, active):
+        raise InputError(tr("its piece does not fit its board"))
+    return model

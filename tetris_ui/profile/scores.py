@@ -1,0 +1,133 @@
+"""High scores: a table for each mode, set of rules and kind of help."""
+
+import datetime
+from collections.abc import Iterable
+from typing import Self, TypeVar
+
+from tetris_core.errors import InputError, unknown
+from tetris_core.game.events import Ending
+from tetris_core.rules import MODES, RULE_SETS, Rules, make_rules
+from tetris_core.translation import join_phrases, tr, translatable
+from tetris_model import BoardData
+from tetris_ui.profile.disk import Disk
+from tetris_ui.profile.game_record import Category, GameRecord, Record
+from tetris_ui.profile.store import Count, Stored
+from tetris_ui.profile.table import Table
+
+KEPT = 10
+_SETTING_TEXTS = {
+    "height": translatable("height {value}"),
+    "previews": translatable("previews {value}"),
+    "source": translatable("source {value}"),
+    "garbage every": translatable("garbage every {value}"),
+    "cheese rows": translatable("{value} rows"),
+    "sprint lines": translatable("{value} lines"),
+}
+
+
+class Score(Stored):
+    """The first three fields are codes, which are the same in every language."""
+
+    mode: str
+    rules: str  # see `rules_code`
+    category: Category
+    game: str  # its name, which ends that of its replay's file
+    score: Count
+    lines: Count
+    pieces: Count
+    time_ms: Count
+    date: str
+
+    def __post_init__(self) -> None:
+        if self.mode not in MODES:
+            raise InputError(unknown(tr("mode"), self.mode, tuple(MODES)))
+
+    @classmethod
+    def of(cls, model: BoardData, record: Record) -> Self:
+        return cls(
+            mode=model.rules.mode,
+            rules=rules_code(model.rules),
+            category=record.category,
+            game=record.name,
+            score=model.score,
+            lines=model.lines,
+            pieces=model.pieces,
+            time_ms=round(model.time_ms),
+            date=datetime.date.today().isoformat(),
+        )
+
+    @property
+    def table(self) -> tuple[str, str, str]:
+        return self.mode, self.rules, self.category
+
+
+Result = TypeVar("Result", bound=Score)
+
+
+class _ScoresFile(Stored):
+    scores: list[Score]
+
+
+def rules_code(rules: Rules) -> str:
+    """The rule set's name and whatever differs from its defaults, such as "modern, height 10"."""
+    usual = vars(make_rules(rules.name, mode=rules.mode))
+    matters = {"cheese_rows": rules.game_mode.refill, "sprint_lines": rules.game_mode.lines}
+    parts = [rules.name]
+    for name, value in vars(rules).items():
+        if value != usual[name] and matters.get(name, True):
+            setting = name.replace("_", " ")
+            parts.append(setting if value is True else f"{setting} {value}")
+    return ", ".join(parts)
+
+
+def rules_text(code: str) -> str:
+    """A `rules_code` in the user's language."""
+    return join_phrases(_part_text(part) for part in code.split(", "))
+
+
+def _part_text(part: str) -> str:
+    if part in RULE_SETS:
+        return tr(RULE_SETS[part].title)
+    if part == "half turns":
+        return tr("half turns")
+    setting, _, value = part.rpartition(" ")
+    return tr(_SETTING_TEXTS[setting], value=value) if setting in _SETTING_TEXTS else part
+
+
+def best_first(results: Iterable[Result]) -> list[Result]:
+    return sorted(results, key=_rank)
+
+
+def _rank(result: Score) -> tuple[int, ...]:
+    goal = MODES[result.mode]
+    if not goal.is_race:
+        return (-result.score,)
+    return (result.pieces, result.time_ms) if goal.counts_pieces else (result.time_ms,)
+
+
+class HighScores:
+    def __init__(self, disk: Disk) -> None:
+        self._table = Table(disk, "scores.json", _ScoresFile, lambda: _ScoresFile([]))
+
+    def all(self) -> list[Score]:
+        return best_first(self._table.read().scores)
+
+    def add(self, game: GameRecord) -> int | None:
+        """Enter the game in its table, and return its place, if it earns one."""
+        model = game.model
+        unfinished_race = model.rules.game_mode.is_race and model.ending != Ending.FINISHED
+        if not game.ranked or not model.score or unfinished_race:
+            return None
+        score = Score.of(model, game)
+
+        def table_in(file: _ScoresFile) -> list[Score]:
+            return best_first([*(each for each in file.scores if each.table == score.table), score])[:KEPT]
+
+        def edit(file: _ScoresFile) -> _ScoresFile:
+            return _ScoresFile([each for each in file.scores if each.table != score.table] + table_in(file))
+
+        table = table_in(self._table.read())
+        if score not in table:
+            return None
+        self._table.change(edit)
+        return table.index(score) + 1

@@ -1,0 +1,220 @@
+"""What the user has chosen, kept between runs."""
+
+import math
+import tomllib
+from dataclasses import asdict, dataclass, field, replace
+from typing import Annotated, Any, Literal, Self, get_type_hints
+
+import msgspec
+import tomli_w
+from msgspec import Meta
+
+from tetris_core.errors import InputError, unknown
+from tetris_core.explain.names import listed
+from tetris_core.rules import Rules, make_rules
+from tetris_core.strategy.limits import DEFAULT_DEPTH
+from tetris_core.strategy.reading import load_strategy, parse_strategy
+from tetris_core.strategy.value import Strategy, feature_names
+from tetris_core.translation import tr
+from tetris_play.agents.config import AgentConfig
+from tetris_play.agents.titles import EDITED
+from tetris_play.handling import Handling
+from tetris_ui.common.theme import THEMES
+from tetris_ui.input.bindings import DEFAULT_BINDINGS, Bindings, check_bindings
+from tetris_ui.profile.disk import Report
+from tetris_ui.profile.store import FrozenStored, Stored
+from tetris_ui.sound.sounds import FULL_VOLUME
+
+FORMAT = 2
+_NAMED_SPEEDS = {"step": 0.0, "turbo": math.inf}  # JSON has no infinity
+_FORMAT_1_SPEEDS = ("step", 0.5, 1, 2, 3, 5, 8, 15, 30, 60, "turbo")
+
+ClearMark = Literal["never", "unranked", "always"]  # when Play marks a perfect clear
+Language = Literal["", "en", "zh_CN"]  # "" is the system's
+
+
+class KeptStrategy(FrozenStored, frozen=True):
+    """Weights that may exist nowhere else, kept while another AI is chosen."""
+
+    name: str
+    toml: str
+
+    @classmethod
+    def of(cls, strategy: Strategy) -> Self:
+        return cls(strategy.name, strategy.to_toml())
+
+
+class _StoredHandling(Stored):
+    das_ms: int = Handling().das_ms
+    arr_ms: int = Handling().arr_ms
+    soft_drop: int = Handling().soft_drop
+
+
+class _StoredRules(Stored):
+    name: str
+    height: int
+    previews: int
+    source: str
+    mode: str = Rules.mode
+    half_turns: bool = Rules.half_turns
+    garbage_every: int = Rules.garbage_every
+    cheese_rows: int = Rules.cheese_rows
+    sprint_lines: int = Rules.sprint_lines
+
+
+class _StoredPlayer(Stored):
+    depth: int
+    straight_only: bool
+    beam: int
+    budget_ms: int
+    strategy: str  # as TOML
+
+
+class _Format1Speed(msgspec.Struct):
+    """Format 1 stored the place of the speed slider."""
+
+    speed: Annotated[int, Meta(ge=0, lt=len(_FORMAT_1_SPEEDS))] = _FORMAT_1_SPEEDS.index(3)
+
+
+@dataclass
+class Settings:
+    keys: Bindings = field(default_factory=lambda: dict(DEFAULT_BINDINGS))
+    handling: Handling = field(default_factory=Handling)
+    theme: str = "dark"
+    colour_blind: bool = False
+    rules: Rules = field(default_factory=lambda: make_rules("modern"))
+    player: AgentConfig = field(default_factory=lambda: AgentConfig(load_strategy(), DEFAULT_DEPTH))
+    speed: float = 3.0  # the AI's pieces a second: 0 for a step at a time, and infinity for turbo
+    hint: bool = False
+    show_all: bool = False
+    geometry: Annotated[str, Meta(pattern=r"^([0-9a-fA-F]{2})*$")] = ""  # Qt's own bytes, in hex
+    details_open: bool = False
+    hints_follow_mode: bool = True  # until the user chooses an AI
+    clear_mark: ClearMark = "unranked"
+    follow_clears: bool = False  # whether the hint and the AI play a perfect clear that is in view
+    language: Language = ""  # from the next start
+    volume: Annotated[int, Meta(ge=0, le=FULL_VOLUME)] = 50  # per cent
+    muted: bool = False
+    kept_strategies: tuple[KeptStrategy, ...] = ()
+
+    def changed(self, **changes: Any) -> Self:
+        """A changed copy. A newly chosen AI gives the hints, and the edited weights it replaces are kept."""
+        old = self.player.strategy
+        player = changes.get("player", self.player)
+        if _identity(player) != _identity(self.player):
+            changes = {"hints_follow_mode": False} | changes
+        if "player" in changes:
+            kept = self.kept_strategies
+            if EDITED in old.name and _tuning(player.strategy) != _tuning(old):
+                kept = _with(kept, KeptStrategy.of(old))
+            in_use = KeptStrategy.of(player.strategy)
+            kept = changes.get("kept_strategies", kept)
+            changes["kept_strategies"] = tuple(each for each in kept if each != in_use)
+        return replace(self, **changes)
+
+    def to_json(self) -> dict[str, Any]:
+        speed_names = {speed: name for name, speed in _NAMED_SPEEDS.items()}
+        return vars(self) | {
+            "handling": asdict(self.handling),
+            "rules": asdict(self.rules),
+            "player": msgspec.to_builtins(_stored_player(self.player)),
+            "speed": speed_names.get(self.speed, self.speed),
+            "kept_strategies": msgspec.to_builtins(self.kept_strategies),
+        }
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any], version: int, report: Report = lambda text: None) -> Self:
+        """Read stored settings. What the file leaves out keeps its default."""
+        if version == 1:
+            data = data | {"speed": _FORMAT_1_SPEEDS[msgspec.convert(data, _Format1Speed).speed]}
+        file: Any = msgspec.convert(cls().to_json() | data, _SettingsFile)
+        keys = {**DEFAULT_BINDINGS, **file.keys}
+        check_bindings(keys)
+        if file.theme not in THEMES:
+            raise InputError(unknown(tr("theme"), file.theme, THEMES))
+        player, incomplete = _player_from(file.player, report)
+        values: dict[str, Any] = msgspec.structs.asdict(file) | {
+            "keys": keys,
+            "handling": Handling(**msgspec.structs.asdict(file.handling)),
+            "rules": Rules(**msgspec.structs.asdict(file.rules)),
+            "player": player,
+            "kept_strategies": _with(file.kept_strategies, *incomplete),
+            "speed": _NAMED_SPEEDS[file.speed] if isinstance(file.speed, str) else file.speed,
+        }
+        if "hints_follow_mode" not in data:  # an older file, in which only the player can show a choice
+            values["hints_follow_mode"] = _identity(values["player"]) == _identity(cls().player)
+        return cls(**values)
+
+
+# The settings that are stored in another form than they are used in.
+_STORED_AS: dict[str, Any] = {
+    "keys": dict[str, tuple[str, ...]],
+    "handling": _StoredHandling,
+    "rules": _StoredRules,
+    "player": _StoredPlayer,
+    "speed": Annotated[float, Meta(ge=0.01, le=1000)] | Literal["step", "turbo"],
+}
+_SettingsFile = msgspec.defstruct(
+    "_SettingsFile", (get_type_hints(Settings, include_extras=True) | _STORED_AS).items(), bases=(Stored,)
+)
+
+
+def _with(kept: tuple[KeptStrategy, ...], *more: KeptStrategy) -> tuple[KeptStrategy, ...]:
+    return tuple(dict.fromkeys((*kept, *more)))
+
+
+def _tuning(strategy: Strategy) -> object:
+    return strategy.weights, strategy.escape, strategy.drift, strategy.network
+
+
+def _identity(player: AgentConfig) -> object:
+    """What makes one AI another, as opposed to how it is run."""
+    return player.strategy.name, _tuning(player.strategy), player.depth, player.beam, player.bot
+
+
+def _stored_player(player: AgentConfig) -> _StoredPlayer:
+    toml = player.strategy.to_toml()
+    return _StoredPlayer(player.depth, player.straight_only, player.beam, player.budget_ms, toml)
+
+
+def _strategy_from(table: dict[str, Any], report: Report) -> Strategy:
+    """A network that the strategy cannot use is reported and left out, so that the other settings load."""
+    try:
+        return parse_strategy(tomli_w.dumps(table))
+    except InputError as error:
+        if table.pop("network", None) is None:
+            raise
+        report(tr("The stored AI plays without its own network: {error}", error=error))
+        return parse_strategy(tomli_w.dumps(table))
+
+
+def _player_from(stored: _StoredPlayer, report: Report) -> tuple[AgentConfig, list[KeptStrategy]]:
+    """The stored player, and its whole strategy if that weighs a feature which is not loaded.
+
+    A plug-in runs only when its file is named again. Until then the other weights play, under another name.
+    """
+    table = tomllib.loads(stored.strategy)
+    weights = msgspec.convert(table.get("weights", {}), dict[str, Any])
+    missing = [name for name in weights if name.lower() not in feature_names()]
+    incomplete = []
+    if missing:
+        name = str(table.get("name", ""))
+        incomplete.append(KeptStrategy(name, stored.strategy))
+        table |= {
+            "name": f"{name.replace(EDITED, '')} without {', '.join(missing)}",
+            "description": "",
+            "weights": {feature: weight for feature, weight in weights.items() if feature not in missing},
+        }
+        strategy = _strategy_from(table, report) if table["weights"] else load_strategy()
+        report(
+            tr(
+                "{strategy} needs {features}, so another AI plays. "
+                "To have it back, load its plug-in from the AI menu.",
+                strategy=name,
+                features=listed(missing),
+            )
+        )
+    else:
+        strategy = _strategy_from(table, report)
+    player = AgentConfig(strategy, stored.depth, stored.straight_only, stored.beam, stored.budget_ms)
+    return player, incomplete

@@ -1,0 +1,76 @@
+"""A stored file of records, which several windows may read and change."""
+
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar, get_args, get_origin
+
+import msgspec
+
+from tetris_core.translation import tr_count
+from tetris_ui.profile.disk import Disk
+from tetris_ui.profile.store import Store, Stored, data_folder
+
+Content = TypeVar("Content", bound=Stored | None)
+
+
+class Table(Generic[Content]):
+    """Each list in the file holds records. One that cannot be read is left out, but stays in the file."""
+
+    def __init__(self, disk: Disk, name: str, kind: type[Stored], empty: Callable[[], Content]) -> None:
+        """`kind` declares the file, and `empty` makes the content while there is none."""
+        self._disk = disk
+        self._store = Store(data_folder() / name, 1, disk.report)
+        self._kind = kind
+        self._empty = empty
+        self._unwritten: list[Callable[[Content], Content]] = []
+        self._unknown: dict[str, list[Any]] = {}  # by the name of their list
+
+    def read(self) -> Content:
+        """The file's content, with the changes that are still to be written. It must not be altered."""
+        stored: Content | None = self._store.read(self._parse, cached=True)
+        if stored is None:
+            self._unknown = {}
+        content = self._empty() if stored is None else stored
+        for edit in self._unwritten:
+            content = edit(content)
+        return content
+
+    def change(self, edit: Callable[[Content], Content]) -> None:
+        """Store what `edit` makes of the latest content. It may be called more than once."""
+        self._unwritten.append(edit)
+        self._disk.write(self, self._write)
+
+    def _write(self) -> None:
+        with self._store.locked():
+            content = self.read()
+            data = msgspec.to_builtins(content, str_keys=True)
+            for name, records in self._unknown.items():
+                data[name] = [*records, *data.get(name, ())]
+            self._store.write(data, parsed=content)
+        self._unwritten.clear()
+
+    def _parse(self, data: dict[str, Any], version: int) -> Any:
+        unknown: dict[str, list[Any]] = {}
+        causes = []
+        for field in msgspec.structs.fields(self._kind):
+            if get_origin(field.type) is list and isinstance(records := data.get(field.name), list):
+                (kind,) = get_args(field.type)
+                data[field.name] = []
+                for record in records:
+                    try:
+                        data[field.name].append(msgspec.convert(record, kind, str_keys=True))
+                    except msgspec.ValidationError as error:
+                        unknown.setdefault(field.name, []).append(record)
+                        causes.append(str(error))
+        content = msgspec.convert(data, self._kind)
+        if causes and unknown != self._unknown:
+            self._disk.report(
+                tr_count(
+                    "{count:,} record of {path} cannot be read, and is kept as it is: {cause}",
+                    "{count:,} records of {path} cannot be read, and are kept as they are: {cause}",
+                    len(causes),
+                    path=self._store.path,
+                    cause=causes[0],
+                )
+            )
+        self._unknown = unknown
+        return content
