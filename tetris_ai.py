@@ -16,6 +16,7 @@ from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Move, Snapshot
 from tetris_core.plain.backend import PlainSearch
 from tetris_core.plain.problem import Plan, Problem, average
+from tetris_core.rules import Rules
 from tetris_core.rules.pieces import Piece
 from tetris_core.search import SearchBackend, SearchSettings, plain_search_lacks
 from tetris_core.strategy.features import DEATH
@@ -23,6 +24,7 @@ from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.strategy.reading import StrategyLike, load_strategy
 from tetris_core.translation import tr
 from tetris_kernels.availability import require_kernels
+from tetris_kernels.backend import KernelBackend
 from tetris_kernels.host.edits import edits, edits_for, twin_plays
 from tetris_model import BoardData
 
@@ -89,7 +91,7 @@ class TetrisAI:
         self.beam = self.strategy.beam_width(beam)
         self.straight_only = straight_only
         self.cache = cache
-        self._backend = _choose_backend(compiled, self._settings(straight_only), threads)
+        self._backend = _choose_backend(compiled, model.rules, self._settings(straight_only), threads)
 
     def next_move(self) -> tuple[int, int] | None:
         """The (rotation, x) of the best straight drop without hold; None if there is none."""
@@ -153,7 +155,9 @@ class TetrisAI:
         return SearchSettings(self.strategy, self.depth, straight, self.beam, self.cache)
 
 
-def _choose_backend(compiled: bool | None, settings: SearchSettings, threads: int) -> SearchBackend:
+def _choose_backend(
+    compiled: bool | None, rules: Rules, settings: SearchSettings, threads: int
+) -> SearchBackend:
     whole_number("threads", threads, 1, 256)
     lack = plain_search_lacks(settings)
     if compiled is None:
@@ -162,9 +166,7 @@ def _choose_backend(compiled: bool | None, settings: SearchSettings, threads: in
         compiled = twin_plays(settings) or bool(lack)
     if compiled:
         require_kernels()
-        from tetris_kernels.host.compiled_search import CompiledSearch  # only now is numba loaded
-
-        return CompiledSearch(threads)
+        return KernelBackend(rules, threads)  # only now is numba loaded
     if lack:
         raise InputError(lack)
     return _plain_search()

@@ -10,16 +10,16 @@ from numpy.typing import NDArray
 
 from tetris_core.candidate import Candidate
 from tetris_core.errors import IllegalMoveError, whole_number
-from tetris_core.game import bitboard, garbage, movement, prng, routes
+from tetris_core.game import bitboard, garbage, movement, prng, reach
 from tetris_core.game.events import Attack, Ending, Lock, ending_text
 from tetris_core.game.gravity import Fall
 from tetris_core.game.movement import Key, Placement
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.state import GameState
-from tetris_core.game.well import EMPTY, Well, board_rows
-from tetris_core.rules import INSTANT_GRAVITY_LEVEL, Rules, TopOut, level_for, make_rules, ms_per_row
-from tetris_core.rules.pieces import ORIENTATIONS, ROWS, WIDTH, Cells, Piece, parse_queue
-from tetris_core.rules.scoring import HARD_DROP_POINTS, SOFT_DROP_POINTS, Chain, Clear
+from tetris_core.game.step import NO_CLEAR, lock_piece, swap_hold
+from tetris_core.game.well import Well, board_rows, empty_cells
+from tetris_core.rules import Rules, make_rules
+from tetris_core.rules.pieces import ORIENTATIONS, ROWS, Cells, Piece, parse_queue
 from tetris_core.text.board import parse_board, tallest_stack
 from tetris_core.translation import tr
 
@@ -61,7 +61,6 @@ class _InState(Generic[Value]):
 class BoardData:
     state: GameState
 
-    width = WIDTH
     rules = _InState[Rules]()
     seed = _InState[int]()
     active = _InState[Placement | None]()
@@ -79,6 +78,7 @@ class BoardData:
         rules: str | Rules = "classic",
         seed: int | None = None,
         *,
+        width: int | None = None,
         height: int | None = None,
         previews: int | None = None,
         mode: str | None = None,
@@ -88,11 +88,11 @@ class BoardData:
         self.on_lock: list[Callable[[Lock], None]] = []
         self.on_garbage: list[Callable[[Attack], None]] = []  # an attack has been received
         self.on_end: list[Callable[[Ending], None]] = []
-        chosen_rules = make_rules(rules, height=height, previews=previews, mode=mode)
+        chosen_rules = make_rules(rules, width=width, height=height, previews=previews, mode=mode)
         self._chosen_seed = None if seed is None else prng.check_seed(seed)
-        self._first_cells = EMPTY
+        self._first_cells = empty_cells(chosen_rules.width)
         self._first_queue = parse_queue("")
-        self.state = GameState.new(chosen_rules, 0, Well())
+        self.state = GameState.new(chosen_rules, 0, Well(self._first_cells))
         self.reset()
 
     @classmethod
@@ -103,12 +103,13 @@ class BoardData:
         rules: str | Rules = "classic",
         seed: int | None = None,
         *,
+        width: int | None = None,
         height: int | None = None,
         previews: int | None = None,
         mode: str | None = None,
     ) -> Self:
         """A game that starts from board text. The seeded generator takes over where `queue` ends."""
-        model = cls(rules, seed, height=height, previews=previews, mode=mode)
+        model = cls(rules, seed, width=width, height=height, previews=previews, mode=mode)
         model._first_cells = parse_board(text, tallest_stack(model.rules))
         model._first_queue = parse_queue(queue)
         model.reset()
@@ -123,7 +124,7 @@ class BoardData:
     def reset(self) -> None:
         """Start again: with the same pieces if a seed was given, and with new ones if not."""
         seed = secrets.randbelow(1 << 32) if self._chosen_seed is None else self._chosen_seed
-        self._take_up(GameState.new(self.rules, seed, Well(self._first_cells), self._first_queue))
+        self._load_state(GameState.new(self.rules, seed, Well(self._first_cells), self._first_queue))
         if self.rules.game_mode.refill:
             self.state.garbage_to_come = self.rules.cheese_rows
             self._refill(cleared_a_line=False)
@@ -138,17 +139,21 @@ class BoardData:
     # What there is to see
 
     @property
+    def width(self) -> int:
+        return self.rules.width
+
+    @property
     def height(self) -> int:
         return self.rules.height
 
     @property
     def level(self) -> int:
-        return level_for(self.lines)
+        return self.rules.rule_set.timing.level(self.lines)
 
     @property
     def board(self) -> NDArray[np.int8]:
         """The well's locked cells, row 0 on top. It is a live view: writing to it edits the game."""
-        return np.frombuffer(self.state.well.cells, np.int8).reshape(ROWS, WIDTH)[self.height - 1 :: -1]
+        return np.frombuffer(self.state.well.cells, np.int8).reshape(ROWS, self.width)[self.height - 1 :: -1]
 
     @property
     def cells(self) -> bytes:
@@ -174,7 +179,7 @@ class BoardData:
 
     @property
     def instant_gravity(self) -> bool:
-        return self.clocked and self.rules.gravity and self.level >= INSTANT_GRAVITY_LEVEL
+        return self.clocked and self.state.rules.has_instant_gravity(self.state.lines)
 
     def check_game_over(self) -> bool:
         return bool(self.ending)
@@ -187,7 +192,7 @@ class BoardData:
 
     def restore(self, state: GameState) -> None:
         """Go to the moment that `state` holds. It is copied, and so stays as it is."""
-        self._take_up(state.copy())
+        self._load_state(state.copy())
         if self.active is None and not self.ending:
             self._spawn()
 
@@ -219,6 +224,8 @@ class BoardData:
 
     def rotate_current(self, rotation: int) -> bool:
         """Turn to `rotation` as far as the rules allow, and say whether the piece arrived."""
+        if self.active and rotation % 4 not in self.rules.rule_set.rotation.rotations[self.active.piece]:
+            return False
         while self.active and (turns := (rotation - self.active.rotation) % 4):
             if not self.press(Key.CCW if turns == 3 else Key.CW):
                 return False
@@ -251,10 +258,10 @@ class BoardData:
         `drop_points` is what a recorded piece earned in all; otherwise it counts as hard dropped.
         """
         at, hold = move.step if isinstance(move, Candidate) else (move, hold)
-        if self.active is None:
+        if self.state.active is None:
             raise IllegalMoveError(tr("the game is over: {ending}", ending=ending_text(self.ending)))
         if verify:
-            self._check_move(at, hold)
+            self._check_move(self._start_after_hold() if hold else self.state.active, at)
         if hold:
             self._hold()
         return self._drop_to(at, drop_points)
@@ -263,10 +270,10 @@ class BoardData:
         """Add an attack to the pending garbage. Without a `hole`, the game's seed picks the column."""
         state = self.state
         rows = whole_number("rows", rows, 0, MAX_ATTACK)
-        hole = None if hole is None else whole_number("hole", hole, 0, WIDTH - 1)
+        hole = None if hole is None else whole_number("hole", hole, 0, self.width - 1)
         if rows and not state.ending:
             holes = garbage.draw_attack(state, rows) if hole is None else (hole,) * rows
-            due_ms = round(state.time_ms) + state.rules.game_mode.garbage.delay_ms if self.clocked else 0
+            due_ms = round(state.time_ms) + state.rules.rule_set.garbage.delay_ms if self.clocked else 0
             self.receive_attack(Attack(holes, due_ms))
 
     def receive_attack(self, attack: Attack) -> None:
@@ -293,17 +300,24 @@ class BoardData:
             self._end(Ending.FINISHED)
             self._report_any_ending()
         elif state.rules.gravity and gravity:
-            row_ms = 0.0 if self.instant_gravity else ms_per_row(self.level)
-            state.active = self._fall.advance(self.stack, state.active, ms, row_ms)
-            if self._fall.expired:
+            state.active, state.fall = self._fallen(state.active, ms)
+            if state.fall.expired(state.rules.rule_set.timing):
                 self._lock(movement.landing(self.stack, state.active))
+
+    def place_after(self, ms: float) -> Placement | None:
+        """Where `advance(ms)` would leave the piece; None if gravity would lock it."""
+        if self.active is None or not self.rules.gravity:
+            return self.active
+        at, fall = self._fallen(self.active, ms)
+        return None if fall.expired(self.rules.rule_set.timing) else at
 
     # The steps that those are made of
 
-    def _take_up(self, state: GameState) -> None:
-        """The well stays the same object, so that a `board` that someone keeps stays live."""
-        self.state.well.cells[:] = state.well.cells
-        state.well = self.state.well
+    def _load_state(self, state: GameState) -> None:
+        """Adopt the state, but keep the well object, so that a `board` that someone holds stays live."""
+        if state.well.width == self.state.well.width:
+            self.state.well.cells[:] = state.well.cells
+            state.well = self.state.well
         self.state = state
 
     @property
@@ -313,18 +327,32 @@ class BoardData:
             state.fall = Fall(state.active.y if state.active else self.height)
         return state.fall
 
-    def _check_move(self, at: Placement, hold: bool) -> None:
-        trial = self.copy() if hold else self
-        if hold and not trial._hold():
+    def _fallen(self, at: Placement, ms: float) -> tuple[Placement, Fall]:
+        """The piece and its timers after `ms` of gravity. The game stays as it is."""
+        fall = copy.copy(self._fall)
+        return fall.advance(self.stack, at, ms, self.rules.rule_set.timing, self.lines), fall
+
+    def _start_after_hold(self) -> Placement:
+        state = self.state
+        if not state.rules.rule_set.has_hold or state.hold_spent:
             raise IllegalMoveError(tr("hold is not available"))
-        start = trial.active
+        queue, _ = swap_hold(state.queue, state.hold)
+        if not queue:  # with no previews, the piece has yet to be dealt
+            trial = state.copy(queue=())
+            trial.fill_queue()
+            queue = trial.queue
+        start = movement.spawn(state.well.stack, queue[0], state.rules, self.instant_gravity)
         if start is None:
             raise IllegalMoveError(tr("the piece that the hold brings has no room to spawn"))
+        return start
+
+    def _check_move(self, start: Placement, at: Placement) -> None:
+        state = self.state
         if start.piece != at.piece:
             raise IllegalMoveError(
                 tr("the piece to play is {due}, not {given}", due=start.piece.name, given=at.piece.name)
             )
-        if not routes.can_reach(self.stack, start, at, self.rules, self.instant_gravity):
+        if not reach.can_reach(state.well.stack, start, at, state.rules, self.instant_gravity):
             raise IllegalMoveError(
                 tr("the {piece} cannot lock on the cells {cells}", piece=at.piece.name, cells=list(at.cells))
             )
@@ -344,17 +372,14 @@ class BoardData:
         rules = state.rules
         stack = state.well.stack
         piece = state.queue[0]
-        start = movement.spawn(stack, piece, rules)
-        may_stick_out = rules.rule_set.top_out == TopOut.STICK_OUT and stack & ~bitboard.rows_below(
-            rules.height - 2
-        )
+        state.active = movement.spawn(stack, piece, rules, self.clocked and self.instant_gravity)
         state.fall = None
-        if state.ending or start is None:
+        if state.ending or state.active is None:
             self._end(Ending.BLOCK_OUT)
-        elif may_stick_out and not movement.straight_drops(stack, piece, rules):
-            self._end(Ending.NO_ROOM)
-        else:
-            state.active = movement.landing(stack, start) if self.instant_gravity else start
+        elif not rules.rule_set.steered:
+            is_high = (stack & bitboard.rows_below(rules.height - 2)) != stack  # any piece fits two rows
+            if is_high and not movement.straight_drops(stack, piece, rules):
+                self._end(Ending.NO_ROOM)
 
     def _steer(self, at: Placement, key: Key) -> bool:
         state = self.state
@@ -363,10 +388,10 @@ class BoardData:
         if moved is None:
             return False
         if key in (Key.DOWN, Key.SOFT_DROP):
-            self._earn_drop(SOFT_DROP_POINTS * (at.y - moved.y))
+            self._earn_drop(state.rules.rule_set.points.soft_drop * (at.y - moved.y))
             self._fall.descended(moved.y)
         else:
-            self._fall.moved(at, moved, stack)
+            self._fall.moved(at, moved, stack, state.rules.rule_set.timing)
         state.active = moved
         return True
 
@@ -374,9 +399,7 @@ class BoardData:
         state = self.state
         if not state.rules.rule_set.has_hold or state.hold_spent:
             return False
-        swapped_in = (state.hold,) if state.hold else ()
-        state.hold = state.queue[0]
-        state.queue = swapped_in + state.queue[1:]
+        state.queue, state.hold = swap_hold(state.queue, state.hold)
         state.hold_spent = True
         self._spawn()
         return True
@@ -386,75 +409,64 @@ class BoardData:
         self.state.score += points
 
     def _drop_to(self, at: Placement, drop_points: int | None = None) -> int:
-        if self.state.active is None:  # a hold brought a piece that had no room
+        state = self.state
+        if state.active is None:  # a hold brought a piece that had no room
             self._report_any_ending()
             return 0
-        if drop_points is None:
-            self._earn_drop(HARD_DROP_POINTS * max(0, self.state.active.y - at.y))
-        else:
-            self._earn_drop(drop_points - self.state.drop_points)
+        if drop_points is not None:
+            self._earn_drop(drop_points - state.drop_points)
+        elif state.active.y > at.y:
+            self._earn_drop(state.rules.rule_set.points.hard_drop * (state.active.y - at.y))
         return self._lock(at)
 
     def _lock(self, at: Placement) -> int:
         state = self.state
+        rule_set = state.rules.rule_set
         if movement.tops_out(at, state.rules):
-            if state.rules.rule_set.top_out == TopOut.STICK_OUT:  # judged before it locks, so it never counts
+            if not rule_set.steered:  # it sticks out, which is judged before it locks, so it never counts
                 self._earn_drop(-state.drop_points)
                 self._end(Ending.NO_ROOM)
                 self._report_any_ending()
                 return 0
             self._end(Ending.LOCK_OUT)
-        holes_before = bitboard.count_holes(state.well.stack)
-        rows = state.well.lock(at.piece, at.cells)
-        clear = self._count_clear(at, len(rows))
-        dug = sum(y < state.garbage_rows for y in rows)
-        state.garbage_rows -= dug
-        attack = clear.attack(state.rules.rule_set.attack)
-        state.attack += attack
-        cancelled = len(garbage.take_pending(state, attack))
+        before = state.well.stack
+        stack, rows, clear, state.combo, state.back_to_back, attack, dug = lock_piece(state, before, at)
+        state.well.paint(at, rows, stack)
         state.pieces += 1
-        added_holes = bitboard.count_holes(state.well.stack) > holes_before
+        holes_now = bitboard.count_holes(stack)
+        added_holes = holes_now and holes_now > bitboard.count_holes(before)
         state.hole_streak = state.hole_streak + 1 if added_holes else 0
-        holes = self._pursue_goal(len(rows)) + self._raise_pending(len(rows))
-        lock = Lock(
-            at,
-            state.hold_spent,
-            rows,
-            clear,
-            state.drop_points,
-            holes,
-            state.time_ms,
-            cancelled,
-            attack - cancelled,
-            dug,
-        )
+        if clear is not NO_CLEAR:
+            state.score += clear.points(rule_set.points, rule_set.timing.level(state.lines))
+            state.lines += len(rows)
+            state.garbage_rows -= dug
+            state.attack += attack
+        cancelled = len(garbage.take_pending(state, attack)) if attack else 0
+        holes = self._pursue_goal(len(rows))
+        if state.pending:
+            holes += self._raise_pending(len(rows))
+        held = state.hold_spent
+        drop_points = state.drop_points
         state.hold_spent = False
         state.drop_points = 0
         state.queue = state.queue[1:]
         self._spawn()
-        for listener in self.on_lock:
-            listener(lock)
+        if self.on_lock:
+            lock = Lock(
+                at, held, rows, clear, drop_points, holes, state.time_ms, cancelled, attack - cancelled, dug
+            )
+            for listener in self.on_lock:
+                listener(lock)
         self._report_any_ending()
         return len(rows)
-
-    def _count_clear(self, at: Placement, lines: int) -> Clear:
-        state = self.state
-        rule_set = state.rules.rule_set
-        clear, chain = Chain(state.combo, state.back_to_back).extended(
-            rule_set, lines, at.spin, emptied=not state.well.stack
-        )
-        state.combo, state.back_to_back = chain
-        state.score += clear.points(level_for(state.lines))
-        state.lines += lines
-        return clear
 
     def _pursue_goal(self, lines: int) -> tuple[int, ...]:
         """End the game at the mode's goal, or push in its garbage, whose holes are returned."""
         state = self.state
-        goal = state.rules.game_mode
-        if 0 < goal.lines <= state.lines or (goal.garbage_to_dig and not state.garbage_left):
+        mode = state.rules.game_mode
+        if 0 < mode.lines <= state.lines or (mode.garbage_to_dig and not state.garbage_left):
             self._end(Ending.FINISHED)
-        elif goal.garbage_rises and not state.ending and state.pieces % state.rules.garbage_every == 0:
+        elif mode.garbage_rises and not state.ending and state.pieces % state.rules.garbage_every == 0:
             return (self._push_garbage(),)
         elif state.garbage_to_come and not state.ending:
             return self._refill(cleared_a_line=lines > 0)
@@ -466,8 +478,8 @@ class BoardData:
 
     def _raise_pending(self, lines: int) -> tuple[int, ...]:
         state = self.state
-        exchange = state.rules.game_mode.garbage
-        if not state.pending or state.ending or (lines and not exchange.rises_in_combos):
+        exchange = state.rules.rule_set.garbage
+        if state.ending or (lines and not exchange.rises_in_combos):
             return ()
         return tuple(
             map(self._push_garbage, garbage.take_pending(state, exchange.most_rows, round(state.time_ms)))

@@ -12,11 +12,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tetris_ai import TetrisAI
-from tetris_core.explain.facts import stack_after
 from tetris_core.game.bitboard import count_holes
 from tetris_core.game.events import Ending
 from tetris_core.game.movement import Step
 from tetris_core.game.placements import legal_steps
+from tetris_core.game.step import stack_after
 from tetris_core.rules import make_rules
 from tetris_core.strategy.reading import StrategyLike
 from tetris_lab.coach.judging import review_game
@@ -63,7 +63,7 @@ CASES = {
 
 def bad_step(model: BoardData, own: Step, rng: random.Random) -> Step | None:
     def covers(step: Step) -> bool:
-        return count_holes(stack_after(model.stack, step.placement)) > count_holes(model.stack)
+        return count_holes(stack_after(model.stack, step.placement, model.width)) > count_holes(model.stack)
 
     needless = [] if covers(own) else [step for step in legal_steps(model.snapshot()) if covers(step)]
     return rng.choice(needless) if needless else None

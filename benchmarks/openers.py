@@ -10,7 +10,7 @@ from timing import report
 
 from tetris_core.errors import InputError
 from tetris_core.game import bitboard
-from tetris_core.rules.pieces import ROWS, WIDTH
+from tetris_core.rules.pieces import ROWS, STANDARD_WIDTH
 from tetris_drills.drill import DRILL_RULES
 from tetris_lab.formats.fumen import HEIGHT, Page, encode_fumen
 from tetris_lab.openers.building import places_for
@@ -21,7 +21,7 @@ from tetris_lab.openers.reading import opener_from_fumen
 
 def played_picture(random, pieces, noise):
     """A fumen of one page, with the rows that cleared left in. None if the stack grew too tall for it."""
-    cells = bytearray(WIDTH * ROWS)
+    cells = bytearray(STANDARD_WIDTH * ROWS)
     rows = list(range(2 * ROWS))
     stack = 0
 
@@ -33,8 +33,8 @@ def played_picture(random, pieces, noise):
         if at is None or rows[max(y for _, y in at.cells)] >= HEIGHT:
             return None
         for x, y in at.cells:
-            cells[WIDTH * rows[y] + x] = piece
-        full = bitboard.full_rows(stack | at.bits)
+            cells[STANDARD_WIDTH * rows[y] + x] = piece
+        full = bitboard.full_rows(stack | at.bits, STANDARD_WIDTH)
         stack = bitboard.without_rows(stack | at.bits, full)
         rows = [row for y, row in enumerate(rows) if y not in full]
     return encode_fumen([Page(bytes(cells))])

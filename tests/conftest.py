@@ -38,7 +38,11 @@ settings.load_profile("seeded")
 
 ROOT = Path(__file__).resolve().parents[1]
 REFERENCE = ROOT.parent / "shared" / "reference"
-LAB_KERNEL_MODULES = [f"tetris_lab.kernels.{path.stem}" for path in ROOT.glob("tetris_lab/kernels/[!_]*.py")]
+LAB_KERNEL_MODULES = [
+    f"tetris_kernels.{folder}.{path.stem}"
+    for folder in ("games", "learning")
+    for path in (ROOT / "tetris_kernels" / folder).glob("[!_]*.py")
+]
 # Wall time after which the product gives up on another process. A test of such a limit sets its own.
 TIME_LIMITS = (
     "tetris_play.agents.sandbox.SILENCE_SECONDS",

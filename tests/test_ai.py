@@ -8,7 +8,7 @@ from tetris_ai import TetrisAI
 from tetris_core.game.movement import Key
 from tetris_core.rules import make_rules
 from tetris_core.rules.pieces import parse_queue
-from tetris_core.rules.scoring import Spin
+from tetris_core.rules.spins import Spin
 from tetris_core.strategy.features import FEATURES
 from tetris_core.strategy.reading import bundled_strategies, load_strategy
 from tetris_core.strategy.value import Strategy

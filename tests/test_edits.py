@@ -104,7 +104,7 @@ def test_the_record_of_what_the_kernels_mirror_is_fresh():
             (FEATURES, "line.count(FILLED + EMPTY) + ", ""),
             ["column_transitions", "inner_column_transitions", "inner_row_transitions", "row_transitions"],
         ),
-        (("tetris_core/strategy/spin_setups.py", "(False, True)", "(False,)"), ["t_slots"]),
+        (("tetris_core/strategy/spin_setups.py", "board.gaps(y) == 1", "board.gaps(y) == 2"), ["t_slots"]),
     ],
 )
 def test_what_counts_as_an_edit(change, edited, tmp_path, monkeypatch):

@@ -11,9 +11,12 @@ from tetris_core.game.gravity import Fall
 from tetris_core.game.movement import Key, Placement
 from tetris_core.game.state import GameState
 from tetris_core.game.well import Well
-from tetris_core.rules import JSTRIS_ATTACK, MODES, Rules, make_rules, ms_per_row
+from tetris_core.rules import Rules, make_rules
+from tetris_core.rules.modes import MODES
 from tetris_core.rules.pieces import Piece, queue_text
-from tetris_core.rules.scoring import Clear, Spin
+from tetris_core.rules.scoring import GUIDELINE_POINTS, JSTRIS_ATTACK, Clear
+from tetris_core.rules.spins import Spin
+from tetris_core.rules.timing import GUIDELINE_TIMING
 from tetris_model import BoardData, Shape
 
 TETRIS_READY = "\n".join(["#########."] * 4)
@@ -105,8 +108,10 @@ def test_gravity_follows_the_level_and_stops_rising_at_20():
     model = BoardData(seed=1)
     model.advance(2999)
     assert model.active.y == 17
-    assert ms_per_row(2) == pytest.approx(793)
-    assert ms_per_row(116) == ms_per_row(5000) == ms_per_row(20) > 0
+    assert GUIDELINE_TIMING.ms_per_row(lines=10) == pytest.approx(793)
+    assert GUIDELINE_TIMING.ms_per_row(lines=179) > 0
+    assert GUIDELINE_TIMING.ms_per_row(lines=180) == 0
+    assert GUIDELINE_TIMING.ms_per_row(lines=50_000) == 0
 
 
 def test_the_game_goes_on_past_level_115():
@@ -199,11 +204,13 @@ def test_spins(board, keys, clear):
         (Clear(3, Spin.FULL, back_to_back=True), 2400, 7),
         (Clear(2, combo=5), 550, 3),
         (Clear(2, perfect=True), 1500, 10),
+        (Clear(1, combo=2, perfect=True), 1000, 11),
         (Clear(4, back_to_back=True, perfect=True), 4400, 10),
     ],
 )
 def test_points_and_attack(clear, points, attack):
-    assert (clear.points(3), clear.attack(JSTRIS_ATTACK)) == (3 * points, attack)
+    assert clear.points(GUIDELINE_POINTS, level=3) == 3 * points
+    assert clear.attack(JSTRIS_ATTACK) == attack
 
 
 def test_back_to_back_combo_and_perfect_clear_in_play():

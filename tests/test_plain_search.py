@@ -8,10 +8,11 @@ import threading
 import oracle
 import pytest
 from helpers import ROOT, SPIN_BOARDS
+from twins import PLAIN_FEATURES, assert_twins_agree, random_game
 
 from tetris_ai import TetrisAI
 from tetris_core.errors import InputError, PluginError, SearchCancelledError
-from tetris_core.rules import RULE_NAMES, make_rules
+from tetris_core.rules.rule_sets import RULE_SETS
 from tetris_core.strategy.catalogue import Feature
 from tetris_core.strategy.features import FEATURES
 from tetris_core.strategy.reading import bundled_strategies, load_strategy
@@ -23,42 +24,9 @@ WEIGHTED = [
     for name in bundled_strategies()
     if all(FEATURES[each].is_plain for each in load_strategy(name).weights)
 ]
-PLAIN_FEATURES = {name: 1.0 for name, feature in FEATURES.items() if feature.is_plain}
 
 
-def random_game(rng, rules, height, board=None, **settings):
-    """In mid-game: the piece may have moved, a piece may be in hold, and gravity may be instant."""
-    rules = make_rules(rules, height=height, half_turns=rng.random() < 0.2, **settings)
-    text = board or oracle.random_board(rng, height - rng.choice([0, 0, 2]))
-    model = BoardData.from_text(text, "", rules, rng.randrange(1000))
-    model.lines = rng.choice([0, 0, 50, 300])
-    model.advance(1)
-    for key in rng.choices([*oracle.STEERING, "hold"], k=rng.choice([0, 0, 3])):
-        model.press(key)
-    if rules.rule_set.has_bonuses:
-        model.state.combo, model.state.back_to_back = rng.randrange(4), rng.random() < 0.5
-    return model
-
-
-def assert_twins_agree(model, strategy, depth, **options):
-    plain, compiled = (
-        TetrisAI(model, strategy, depth, compiled=way, **options).decide() for way in (False, True)
-    )
-    assert (plain.nodes, plain.escaping) == (compiled.nodes, compiled.escaping)
-    twins = {candidate.step: candidate for candidate in compiled.candidates}
-    assert len(plain.candidates) == len(twins)
-    for ours, in_its_place in zip(plain.candidates, compiled.candidates, strict=True):
-        twin = twins[ours.step]
-        assert (ours.lines, ours.follow_up) == (twin.lines, twin.follow_up)
-        assert ours.features == pytest.approx(twin.features)
-        assert ours.contributions == pytest.approx(twin.contributions, abs=1e-6)
-        assert ours.score == pytest.approx(in_its_place.score, abs=1e-6)
-        # Only a mean over unseen pieces is inexact in the kernels, and so may break a tie by its last bit.
-        assert twin is in_its_place or (depth == 2 and not ours.follow_up)
-    return plain
-
-
-@pytest.mark.parametrize("rules", RULE_NAMES)
+@pytest.mark.parametrize("rules", RULE_SETS)
 def test_every_feature_and_placement_is_the_kernels(rules):
     rng, seen = random.Random(1), set()
     for board in [*SPIN_BOARDS * 4, *[None] * 60]:
@@ -69,7 +37,7 @@ def test_every_feature_and_placement_is_the_kernels(rules):
 
 
 @pytest.mark.parametrize("strategy", WEIGHTED)
-@pytest.mark.parametrize("rules", RULE_NAMES)
+@pytest.mark.parametrize("rules", RULE_SETS)
 def test_two_piece_rankings_are_the_kernels(strategy, rules):
     rng = random.Random(f"{strategy} {rules}")
     for _ in range(1 if rules == "modern" else 3):
@@ -86,7 +54,7 @@ def test_unseen_pieces_are_averaged_as_in_the_kernels(rules, previews):
         assert_twins_agree(model, "dt10", 2)
 
 
-@pytest.mark.parametrize("rules", RULE_NAMES)
+@pytest.mark.parametrize("rules", RULE_SETS)
 def test_straight_drops_are_the_kernels(rules):
     rng = random.Random(2)
     for number in range(60):

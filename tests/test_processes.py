@@ -126,7 +126,8 @@ def test_a_program_gets_its_arguments_as_they_were_split():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="nothing lowers its priority there")
 def test_yielding_twice_is_no_more_than_yielding_once():
-    code = "import os; from tetris_core.system.processes import *; yield_mildly(); yield_mildly(); print(os.nice(0))"
+    code = "import os; from tetris_core.system.processes import *; "
+    code += "yield_mildly(); yield_mildly(); print(os.nice(0))"
     niceness = subprocess.check_output([sys.executable, "-c", code], env=child_environment())
     assert int(niceness) == max(5, os.nice(0))
 

@@ -5,14 +5,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tetris_core.errors import InputError
-from tetris_core.game.finesse import Presses, fewest_presses
-from tetris_core.game.movement import Key, Placement, Step
+from tetris_core.game.finesse import fewest_presses
+from tetris_core.game.movement import Key, Placement, Presses, Step
 from tetris_core.game.placements import legal_steps
-from tetris_core.game.prng import bag_pieces
-from tetris_core.game.routes import Route, Router
+from tetris_core.game.reach import Reach, Route
 from tetris_core.game.snapshot import Move, Snapshot
 from tetris_core.rules.pieces import Cells, Piece
-from tetris_core.rules.scoring import Spin
+from tetris_core.rules.spins import Spin
 from tetris_core.translation import tr
 
 
@@ -30,32 +29,27 @@ class Navigator:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
-        self._routers: dict[bool, Router] = {}
+        self._searches: dict[bool, Reach] = {}  # without a hold, and with one
 
     def keys(self, step: Step) -> Route | None:
-        seen = self.snapshot
-        start = self._start(step)
-        if start is None:
-            return None
-        if step.hold not in self._routers:
-            self._routers[step.hold] = Router(seen.stack, start, seen.rules, seen.instant_gravity)
-        route = self._routers[step.hold].route(step.placement)
+        reach = self._reach(step)
+        route = reach.route(step.placement) if reach else None
         return (Key.HOLD, *route) if route and step.hold else route
 
     def finesse(self, step: Step) -> Presses | None:
-        seen = self.snapshot
-        start = self._start(step)
-        presses = start and fewest_presses(
-            seen.stack, start, step.placement, seen.rules, seen.instant_gravity
-        )
+        reach = self._reach(step)
+        presses = fewest_presses(reach, step.placement) if reach else None
         return (Key.HOLD, *presses) if presses and step.hold else presses
 
-    def _start(self, step: Step) -> Placement | None:
+    def _reach(self, step: Step) -> Reach | None:
         """None if the step's piece cannot be played now."""
-        start = self.snapshot.start(step.hold)
-        if start is None or start.piece != step.placement.piece or (step.hold and self.snapshot.hold_spent):
+        seen = self.snapshot
+        start = seen.start(step.hold)
+        if start is None or start.piece != step.placement.piece or (step.hold and seen.hold_spent):
             return None
-        return start
+        if step.hold not in self._searches:
+            self._searches[step.hold] = Reach(seen.stack, start, seen.rules, seen.instant_gravity)
+        return self._searches[step.hold]
 
 
 @dataclass
@@ -129,7 +123,7 @@ class Candidate:
         after = self.moves[0].after
         if not self.plan_goes_on or self.follow_up or (after.queue and not legal_steps(after)):
             return ()
-        return bag_pieces(after.bag)
+        return tuple(after.next_weights)
 
     def next_position(self, piece: Piece | None = None) -> Snapshot:
         """Where the replies start from. `piece` is a guess at one of `averaged_pieces`."""

@@ -11,7 +11,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from tetris_core.game.events import Lock
-from tetris_core.game.finesse import Presses
+from tetris_core.game.movement import Presses
 from tetris_core.game.state import GameState
 from tetris_core.rules import make_rules
 from tetris_core.rules.pieces import Cells, Piece

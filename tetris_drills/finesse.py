@@ -4,9 +4,8 @@ import random
 
 from tetris_core.game import movement
 from tetris_core.game.events import Lock
-from tetris_core.game.finesse import Presses
-from tetris_core.game.finesse_faults import FinesseTally, check_finesse
-from tetris_core.game.movement import Placement, Step
+from tetris_core.game.finesse import FinesseTally, check_finesse
+from tetris_core.game.movement import Placement, Presses, Step
 from tetris_core.game.well import Well
 from tetris_core.rules import Rules
 from tetris_core.rules.pieces import Piece

@@ -9,7 +9,7 @@ from tetris_core.game import bitboard, garbage, movement
 from tetris_core.game.movement import Key, Step
 from tetris_core.game.state import GameState
 from tetris_core.rules import Rules
-from tetris_core.rules.pieces import WIDTH, Piece
+from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
 from tetris_drills.puzzle_goals import CELLS_PER_PIECE, PuzzlePosition, is_walled_off
 from tetris_model import BoardData
 
@@ -30,12 +30,12 @@ def _bumpiness(heights: list[int]) -> int:
 
 def untidiness(position: PuzzlePosition) -> float:
     """What a player minds at a glance: holes, garbage, cells on top of its holes, and a rough surface."""
-    heights = bitboard.heights(position.stack)
+    heights = bitboard.heights(position.stack, STANDARD_WIDTH)
     holes = sum(heights) - position.stack.bit_count()
     garbage_mask = (1 << position.garbage_rows) - 1
     covering = sum(
         (column >> position.garbage_rows).bit_count()
-        for column in bitboard.columns(position.stack)
+        for column in bitboard.columns(position.stack, STANDARD_WIDTH)
         if ~column & garbage_mask
     )
     return _HOLE * (holes + position.garbage_rows) + 2 * covering + _bumpiness(heights) + max(heights)
@@ -43,7 +43,7 @@ def untidiness(position: PuzzlePosition) -> float:
 
 def before_a_perfect_clear(rng: random.Random, rules: Rules, pieces: int) -> Iterator[GameState]:
     """Four rows that are stacked from one side, and a deal of so many pieces that might fill them."""
-    cost = partial(_cost_from_one_side, wall=rng.choice((0, WIDTH - 1)), lean=rng.uniform(0.1, 0.9))
+    cost = partial(_cost_from_one_side, wall=rng.choice((0, STANDARD_WIDTH - 1)), lean=rng.uniform(0.1, 0.9))
     model = _new_game(rng, rules)
     for _ in range(_CLEAR_PIECES - pieces):
         _play(model, rng, cost)
@@ -51,7 +51,7 @@ def before_a_perfect_clear(rng: random.Random, rules: Rules, pieces: int) -> Ite
         return
     for _ in range(_DEALS):
         bag = rng.sample(list(Piece), len(Piece))
-        filling = _pieces_that_fill(bitboard.rows_below(_CLEAR_ROWS) & ~model.stack, bag)
+        filling = _pieces_that_fill(bitboard.rows_below(_CLEAR_ROWS, STANDARD_WIDTH) & ~model.stack, bag)
         if filling is None:
             return
         filling.append(next(piece for piece in reversed(bag) if piece not in filling))
@@ -78,14 +78,14 @@ def _cost_from_one_side(position: PuzzlePosition, step: Step, wall: int, lean: f
     cleared = after.stack.bit_count() < position.stack.bit_count()
     if cleared or step.placement.top > _CLEAR_ROWS or is_walled_off(after.stack, _CLEAR_ROWS):
         return 100 * _HOLE
-    heights = bitboard.heights(after.stack)
+    heights = bitboard.heights(after.stack, STANDARD_WIDTH)
     holes = sum(heights) - after.stack.bit_count()
     return _HOLE * holes + _bumpiness(heights) / 2 + lean * abs(step.placement.x - wall)
 
 
 def beside_a_well(rng: random.Random, rules: Rules, pieces: int) -> Iterator[GameState]:
     """A clean stack with one column kept open, at times on garbage."""
-    well = rng.randrange(1, WIDTH - 1)
+    well = rng.randrange(1, STANDARD_WIDTH - 1)
     model = _new_game(rng, rules)
     for _ in range(rng.choice((0, 0, 1, 2, 3))):
         garbage.push_row(model.state, well)
@@ -99,7 +99,7 @@ def beside_a_well(rng: random.Random, rules: Rules, pieces: int) -> Iterator[Gam
 
 def _cost_beside_a_well(position: PuzzlePosition, step: Step, well: int) -> float:
     stack = position.stack | step.placement.bits
-    heights = bitboard.heights(stack)
+    heights = bitboard.heights(stack, STANDARD_WIDTH)
     holes = sum(heights) - stack.bit_count()
     in_the_well = heights.pop(well)
     return _HOLE * (holes + in_the_well) + _bumpiness(heights) + step.placement.y
@@ -108,9 +108,9 @@ def _cost_beside_a_well(position: PuzzlePosition, step: Step, well: int) -> floa
 def down_the_cheese(rng: random.Random, rules: Rules, pieces: int, rows: int) -> Iterator[GameState]:
     """The end of a cheese race, with so many rows left under what digging has left behind."""
     model = _new_game(rng, rules)
-    hole = rng.randrange(WIDTH)
+    hole = rng.randrange(STANDARD_WIDTH)
     for _ in range(rows + rng.randint(1, 3)):
-        hole = (hole + rng.randrange(1, WIDTH)) % WIDTH
+        hole = (hole + rng.randrange(1, STANDARD_WIDTH)) % STANDARD_WIDTH
         garbage.push_row(model.state, hole)
     while model.pieces < _MOST_DIGGING_PIECES and model.state.garbage_rows >= rows:
         _play(model, rng, lambda position, step: untidiness(position.after(step)))

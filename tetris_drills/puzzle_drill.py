@@ -7,9 +7,8 @@ searched, and passes the outcome to `learn`.
 from enum import Enum, auto
 
 from tetris_core.game.events import Lock
-from tetris_core.game.finesse import Presses
-from tetris_core.game.finesse_faults import check_finesse
-from tetris_core.game.movement import Step
+from tetris_core.game.finesse import check_finesse
+from tetris_core.game.movement import Presses, Step
 from tetris_drills.drill import Drill, DrillVerdict, Status, TargetOutline
 from tetris_drills.puzzle_goals import PuzzlePosition
 from tetris_drills.puzzle_search import Line

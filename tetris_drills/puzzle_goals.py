@@ -14,8 +14,8 @@ from tetris_core.game import bitboard
 from tetris_core.game.bitboard import FLOOR_ROW, shifted
 from tetris_core.game.movement import Placement, Step
 from tetris_core.game.state import GameState
-from tetris_core.rules.pieces import ROWS, WIDTH, Piece
-from tetris_core.rules.scoring import Spin
+from tetris_core.rules.pieces import ROWS, STANDARD_WIDTH, Piece
+from tetris_core.rules.spins import Spin
 from tetris_core.translation import tr, tr_count
 
 CELLS_PER_PIECE = 4
@@ -46,7 +46,7 @@ class PuzzlePosition(NamedTuple):
     def after(self, step: Step) -> "PuzzlePosition":
         stack = self.stack | step.placement.bits
         hold = self.queue[0] if step.hold else self.hold
-        rows = bitboard.full_rows(stack)
+        rows = bitboard.full_rows(stack, STANDARD_WIDTH)
         if not rows:
             return PuzzlePosition(stack, self.queue[1:], hold, self.garbage_rows)
         dug = sum(y < self.garbage_rows for y in rows)
@@ -59,7 +59,7 @@ Branch = tuple[Step, PuzzlePosition]  # a move, and where it leads
 
 
 def gaps_in_row(stack: int, y: int) -> int:
-    return WIDTH - (stack & (FLOOR_ROW << y)).bit_count()
+    return STANDARD_WIDTH - (stack & (FLOOR_ROW << y)).bit_count()
 
 
 class PuzzleGoal(ABC):
@@ -109,14 +109,14 @@ class PerfectClear(PuzzleGoal):
 
 
 def _rows_to_clear(position: PuzzlePosition) -> int:
-    return (position.stack.bit_count() + position.cells_to_come) // WIDTH
+    return (position.stack.bit_count() + position.cells_to_come) // STANDARD_WIDTH
 
 
 def is_walled_off(stack: int, rows: int) -> bool:
     """Whether no piece can cross between two columns, and whole pieces cannot fill what is left of them."""
     solid = (1 << rows) - 1
     empty = 0
-    for left, right in pairwise(bitboard.columns(stack)):
+    for left, right in pairwise(bitboard.columns(stack, STANDARD_WIDTH)):
         empty += rows - left.bit_count()
         if left | right == solid and empty % CELLS_PER_PIECE:
             return True
@@ -173,14 +173,14 @@ class CleanTSpinDouble(TSpinDouble):
 
 def _short_of_a_slot(stack: int) -> float:
     """The fewest cells that the nearest slot still needs: in its two rows, and for its overhang."""
-    columns = bitboard.columns(stack)
+    columns = bitboard.columns(stack, STANDARD_WIDTH)
     heights = [column.bit_length() for column in columns]
     holes = sum(heights) - stack.bit_count()
     if holes > 2:  # an overhang covers no more
         return math.inf
     gaps = [gaps_in_row(stack, y) for y in range(max(heights) + 1)]
     fewest = math.inf
-    for x in range(1, WIDTH - 1):
+    for x in range(1, STANDARD_WIDTH - 1):
         beside = columns[x - 1] | columns[x + 1]
         for y in range(heights[x], len(gaps) - 1):
             if not (beside >> (y + 1)) & 1:
@@ -190,9 +190,9 @@ def _short_of_a_slot(stack: int) -> float:
     return fewest
 
 
-_BOARD = bitboard.rows_below(ROWS)
+_BOARD = bitboard.rows_below(ROWS, STANDARD_WIDTH)
 _LEFT_COLUMN = bitboard.COLUMN
-_RIGHT_COLUMN = shifted(bitboard.COLUMN, WIDTH - 1, 0)
+_RIGHT_COLUMN = shifted(bitboard.COLUMN, STANDARD_WIDTH - 1, 0)
 
 
 def _three_corner_cells(stack: int) -> int:
@@ -256,11 +256,11 @@ def _gaps_in_the_way(position: PuzzlePosition) -> Iterator[int]:
     """For each row of garbage from the top, the gaps in the rows that have to clear before it can."""
     stack = position.stack
     garbage_rows = position.garbage_rows
-    columns = bitboard.columns(stack)
+    columns = bitboard.columns(stack, STANDARD_WIDTH)
     rows = 0
     gaps = 0
     for y in reversed(range(garbage_rows)):
-        hole = (~stack & (FLOOR_ROW << y)).bit_length() // bitboard.STRIDE
+        hole = (_BOARD & ~stack & (FLOOR_ROW << y)).bit_length() // bitboard.STRIDE
         while (columns[hole] >> garbage_rows) & ((2 << rows) - 1) == (2 << rows) - 1:  # one more lies on it
             gaps += gaps_in_row(stack, garbage_rows + rows)
             rows += 1

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from tetris_core.errors import InputError, unknown, whole_number
 from tetris_core.game.prng import check_seed
 from tetris_core.rules import make_rules
-from tetris_core.rules.pieces import WIDTH, Piece
+from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.translation import tr
 from tetris_kernels.games import environment as kernels
@@ -82,7 +82,7 @@ class _Games:
         self._started = False
         self.action_space: spaces.Discrete[Any] = spaces.Discrete(actions)
         self.observation_space = spaces.Dict(
-            board=spaces.Box(0, 1, (chosen.height, WIDTH), np.int8),
+            board=spaces.Box(0, 1, (chosen.height, STANDARD_WIDTH), np.int8),
             queue=spaces.Box(0, len(Piece), (chosen.previews + 1,), np.int8),
             hold=spaces.Box(0, len(Piece), (1,), np.int8),
             action_mask=spaces.MultiBinary(actions),
@@ -150,12 +150,12 @@ class _Games:
         moves = np.zeros((count, actions), np.uint32)
         mask = np.zeros((count, actions), np.int8)
         features = np.zeros((count, actions, len(self.feature_names)), np.float32)
-        boards = np.zeros((count, height * WIDTH + LANES), np.int8)
+        boards = np.zeros((count, height * STANDARD_WIDTH + LANES), np.int8)
         pieces = np.zeros((count, self.rules.previews + 2), np.int8)
         self.actions = np.zeros(count, np.int64)
         self.report = np.zeros((count, kernels.REPORT_COLUMNS), np.int64)
         self._outputs = (moves, mask, features, boards, pieces, self._limit, self.report)
-        board = boards[:, :-LANES].reshape(count, height, WIDTH)
+        board = boards[:, :-LANES].reshape(count, height, STANDARD_WIDTH)
         self.seen: Observation = {
             "board": board,
             "queue": pieces[:, :-1],

@@ -6,7 +6,8 @@ from tetris_ai import TetrisAI
 from tetris_core.errors import InputError
 from tetris_core.game.state import GameState
 from tetris_core.game.well import Well
-from tetris_core.rules import Refill, make_rules
+from tetris_core.rules import make_rules
+from tetris_core.rules.garbage import Refill
 from tetris_model import BoardData
 
 

@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 
 from tetris_core.errors import InputError
-from tetris_core.rules import MODES, GarbageRules
+from tetris_core.rules.garbage import GarbageRules
+from tetris_core.rules.rule_sets import RULE_SETS
 from tetris_model import BoardData
 
 TETRIS_READY = "#########.\n" * 4 + "########.#"
@@ -59,7 +60,7 @@ def test_each_attack_has_one_hole_from_the_seed():
 
 def test_other_games_garbage_is_data(monkeypatch):
     other = GarbageRules(most_rows=20, hole_change_percent=30, rises_in_combos=True)
-    monkeypatch.setitem(MODES, "versus", replace(MODES["versus"], garbage=other))
+    monkeypatch.setitem(RULE_SETS, "modern", replace(RULE_SETS["modern"], garbage=other))
     model, locks = versus("####..####")
     model.receive_garbage(12)
     assert model.drop_down() == 1

@@ -8,7 +8,8 @@ from tetris_core.explain.names import pair_texts, step_in_brief
 from tetris_core.explain.reasons import Cause, Gap, Loss
 from tetris_core.explain.wording import Reason
 from tetris_core.game.placements import legal_steps
-from tetris_core.rules.scoring import Clear, Spin
+from tetris_core.rules.scoring import Clear
+from tetris_core.rules.spins import Spin
 from tetris_model import BoardData
 
 LOW = Facts(holes=0, height=4, bumpiness=6, well_depth=0, well_column=0)

@@ -10,8 +10,8 @@ from network_oracle import COLUMNS, cells, gaps, number, outputs_of
 
 from tetris_ai import TetrisAI
 from tetris_core.game.board import Board
-from tetris_core.game.prng import bag_of, bag_pieces
 from tetris_core.rules.pieces import Piece
+from tetris_core.rules.randomizers import bag_of, bag_pieces
 from tetris_core.strategy.features import FEATURES
 from tetris_core.strategy.network import bundled_network
 from tetris_core.strategy.network_kinds import ATTACK, DEATH_COST, AttackInputs

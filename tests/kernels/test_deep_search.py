@@ -157,7 +157,7 @@ def test_a_time_budget_leaves_the_best_so_far_and_the_ai_usable():
 
 def in_mid_search(ai, interrupt):
     """Call `interrupt` from another thread, once the next search has counted some nodes."""
-    budget = ai._backend._workspaces[0].budget
+    budget = ai._backend._search._workspaces[0].budget
     budget.nodes = 0
 
     def watch():

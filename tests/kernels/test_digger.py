@@ -9,9 +9,9 @@ from network_oracle import COLUMNS, cells, gaps, number, outputs_of
 
 from tetris_ai import TetrisAI
 from tetris_core.game.board import Board
-from tetris_core.game.prng import bag_of
 from tetris_core.rules import make_rules
 from tetris_core.rules.pieces import Piece
+from tetris_core.rules.randomizers import bag_of
 from tetris_core.strategy.network import bundled_network
 from tetris_core.strategy.network_kinds import DIG, DigInputs
 from tetris_kernels.host.kernel_game import KernelGame

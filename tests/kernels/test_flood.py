@@ -6,11 +6,11 @@ from collections import Counter
 import pytest
 
 from tetris_core.game.bitboard import STRIDE
-from tetris_core.game.movement import Placement, landing, t_spin
+from tetris_core.game.movement import Placement, landing, with_spin
 from tetris_core.game.placements import resting_places, turn_slide_drops
 from tetris_core.rules import make_rules
-from tetris_core.rules.pieces import ORIENTATIONS, SPAWN_X, WIDTH, Piece
-from tetris_core.rules.scoring import Spin
+from tetris_core.rules.pieces import ORIENTATIONS, STANDARD_WIDTH, Piece
+from tetris_core.rules.spins import Spin
 from tetris_core.strategy.reading import load_strategy
 from tetris_kernels.host.workspace import SearchSetup, Workspace
 from tetris_kernels.movegen.encoding import decode
@@ -39,10 +39,10 @@ def compiled_places():
 
 def random_stack(rng, top):
     """Often sparse enough for a piece to be steered far under the top."""
-    columns = [rng.getrandbits(top) for _ in range(WIDTH)]
+    columns = [rng.getrandbits(top) for _ in range(STANDARD_WIDTH)]
     for _ in range(rng.randrange(3)):
         columns = [column & rng.getrandbits(top) for column in columns]
-    columns[rng.randrange(WIDTH)] |= 1 << (top - 1)
+    columns[rng.randrange(STANDARD_WIDTH)] |= 1 << (top - 1)
     return sum(column << (STRIDE * x) for x, column in enumerate(columns))
 
 
@@ -58,7 +58,7 @@ def test_low_and_tall_grids_find_the_same_where_one_gives_way_to_the_other(compi
     for top in [4, 9, *range(LOW_STACK - 1, LOW_STACK + 3)] * BOARDS:
         stack = random_stack(rng, top)
         for piece in Piece:
-            high = Placement(piece, 0, SPAWN_X[piece], top + OPEN_SKY)
+            high = Placement(piece, 0, 3, top + OPEN_SKY)
             expected = in_order(resting_places(stack, high, rules))
             assert compiled_places(stack, high, rules) == expected
             assert compiled_places(stack, high._replace(y=high.y - 1), rules) == expected
@@ -75,12 +75,12 @@ def test_a_piece_can_start_anywhere(compiled_places, straight, instant_gravity):
     for piece in [*Piece, Piece.T, Piece.T] * 2 * BOARDS:
         top = rng.choice([6, 20, 30])
         rotation = rng.randrange(4)
-        x = rng.randint(0, WIDTH - ORIENTATIONS[piece][rotation].width)
+        x = rng.randint(0, STANDARD_WIDTH - ORIENTATIONS[piece][rotation].width)
         start = Placement(piece, rotation, x, rng.randrange(min(top, 28)))
         stack = random_stack(rng, top) & ~start.bits
         if instant_gravity:
             start = landing(stack, start)
         if piece is Piece.T and rng.random() < 0.5:
-            start = start._replace(spin=t_spin(stack, start, rng.randrange(5)))
+            start = with_spin(stack, start, rules, by_full_kick=rng.randrange(5) == 4)
         expected = in_order(find(stack, start, rules, instant_gravity))
         assert in_order(compiled_places(stack, start, rules, instant_gravity, straight)) == expected

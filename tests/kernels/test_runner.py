@@ -2,7 +2,9 @@ import pytest
 
 from tetris_ai import TetrisAI
 from tetris_core.game.prng import game_seed
-from tetris_core.rules import MODES, Refill, make_rules
+from tetris_core.rules import make_rules
+from tetris_core.rules.garbage import Refill
+from tetris_core.rules.modes import MODES
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_kernels.games.game import DEAD, GOAL_MET

@@ -1,7 +1,8 @@
 import pytest
 
 from tetris_core.errors import InputError
-from tetris_core.rules import Refill, make_rules
+from tetris_core.rules import make_rules
+from tetris_core.rules.garbage import Refill
 from tetris_lab.replay import Recorder, parse_replay, replay_text
 from tetris_model import BoardData
 

@@ -7,9 +7,9 @@ import pytest
 from helpers import TSD, mash
 
 from tetris_ai import TetrisAI
-from tetris_core.explain.facts import stack_after
 from tetris_core.game.bitboard import count_holes
 from tetris_core.game.movement import Key
+from tetris_core.game.step import stack_after
 from tetris_core.rules import make_rules
 from tetris_lab.coach.judging import review_game
 from tetris_lab.replay import Recorder, parse_replay
@@ -49,7 +49,9 @@ def spoilt_game(rules, seed, rng):
         steps = ai.choose().steps
         needless = []
         if index % 15 == 14:
-            holes = {step: count_holes(stack_after(model.stack, step.placement)) for step in steps}
+            holes = {
+                step: count_holes(stack_after(model.stack, step.placement, model.width)) for step in steps
+            }
             needless = [
                 step for step in steps if holes[step] > max(holes[steps[0]], count_holes(model.stack))
             ]

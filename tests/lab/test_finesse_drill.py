@@ -2,8 +2,9 @@
 
 import pytest
 
-from tetris_core.game.finesse import HELD_KEYS, Das, fewest_presses
-from tetris_core.game.movement import Key
+from tetris_core.game.finesse import fewest_presses
+from tetris_core.game.movement import HELD_KEYS, Das, Key
+from tetris_core.game.reach import Reach
 from tetris_drills.finesse import FinesseDrill
 from tetris_play.controllers.human import HumanController
 from tetris_play.handling import Handling
@@ -31,7 +32,7 @@ class Player:
 
     def fewest(self):
         model = self.drill.model
-        return fewest_presses(model.stack, model.active, self.drill.target, model.rules)
+        return fewest_presses(Reach(model.stack, model.active, model.rules), self.drill.target)
 
 
 def test_the_fewest_presses_are_never_faulted_and_a_held_key_is_one():

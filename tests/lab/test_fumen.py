@@ -167,7 +167,7 @@ def game_pages(board, *placements, comment=""):
     pages = [Page(read_board(board, 20, ""), placements[0], comment)]
     for at in placements[1:]:
         well = Well(pages[-1].cells)
-        well.lock(pages[-1].placement.piece, pages[-1].placement.cells)
+        well.lock(pages[-1].placement)
         pages.append(Page(bytes(well.cells), at, pages[-1].next_comment))
     return pages
 

@@ -8,10 +8,10 @@ import pytest
 from helpers import play
 
 from tetris_core.errors import TetrisError
-from tetris_core.game.finesse import Das
-from tetris_core.game.movement import Key
-from tetris_core.game.routes import Router
-from tetris_core.rules import Refill, make_rules
+from tetris_core.game.movement import Das, Key
+from tetris_core.game.reach import Reach
+from tetris_core.rules import make_rules
+from tetris_core.rules.garbage import Refill
 from tetris_core.rules.pieces import queue_text
 from tetris_lab.formats.detect import is_replay, parse_input
 from tetris_lab.formats.jstris.dealing import alea, deal
@@ -72,7 +72,7 @@ def played(rules):
     recorder = Recorder(model)
     replay = play(model, 150, "dt10", 1) and recorder.replay()
     for game, move in replay.walk():
-        route = Router(game.stack, game.snapshot().start(move.hold), rules).route(move.placement)
+        route = Reach(game.stack, game.snapshot().start(move.hold), rules).route(move.placement)
         actions += [JstrisAction.HOLD] if move.hold else []
         actions += [action for key in route for action in ACTIONS[key]]
         actions += map(garbage, move.garbage)

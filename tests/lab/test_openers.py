@@ -12,7 +12,7 @@ from tetris_core.game.movement import Placement
 from tetris_core.game.well import EMPTY, Well
 from tetris_core.resources import resource
 from tetris_core.rules.pieces import ROWS, Piece, parse_queue
-from tetris_core.rules.scoring import Spin
+from tetris_core.rules.spins import Spin
 from tetris_drills.drill import DRILL_RULES, Status
 from tetris_drills.openers import OpenerDrill, OpenerReason
 from tetris_lab.formats.convert import as_pages
@@ -399,7 +399,7 @@ def test_any_fumen_is_an_opener_or_is_refused():
         for _ in range(rng.randint(1, 6)):
             at = rng.choice(list(places_for(rng.choice(list(Piece)), well.stack, DRILL_RULES).values()))
             pages.append(Page(bytes(well.cells), rng.choice((at, None))))
-            well.lock(at.piece, at.cells)
+            well.lock(at)
             if rng.random() < 0.2:
                 well.cells[rng.randrange(30)] = rng.randrange(9)
         try:

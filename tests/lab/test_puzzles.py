@@ -9,7 +9,8 @@ from tetris_core.candidate import Navigator
 from tetris_core.errors import InputError, SearchCancelledError
 from tetris_core.game import bitboard
 from tetris_core.game.movement import Key, Step
-from tetris_core.rules.scoring import Spin
+from tetris_core.rules.pieces import STANDARD_WIDTH
+from tetris_core.rules.spins import Spin
 from tetris_drills.drill import Status
 from tetris_drills.puzzle_drill import PuzzleDrill
 from tetris_drills.puzzle_goals import PuzzleGoal, PuzzlePosition, TSpinDouble
@@ -63,7 +64,7 @@ def test_the_solution_is_legal_uses_only_visible_pieces_and_reaches_the_goal(kin
         model.on_lock.append(locks.append)
         assert len(puzzle.solution) == puzzle.pieces <= 1 + len(model.previews)
         assert model.hold
-        assert not bitboard.full_rows(model.stack)
+        assert not bitboard.full_rows(model.stack, STANDARD_WIDTH)
         for step in puzzle.solution:
             if level == "easy" and step.placement.spin == Spin.NONE:
                 assert Key.SOFT_DROP not in Navigator(model.snapshot()).keys(step)

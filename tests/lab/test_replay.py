@@ -7,7 +7,8 @@ from helpers import SAMPLES, SAVED_WAYS, mash, play, seeking_quickly
 
 from tetris_core.errors import IllegalMoveError, InputError, InputWarning
 from tetris_core.game.movement import Key
-from tetris_core.rules import MODES, make_rules
+from tetris_core.rules import make_rules
+from tetris_core.rules.modes import MODES
 from tetris_lab.replay import Recorder, load_replay, parse_replay, record, replay_text
 from tetris_model import BoardData
 

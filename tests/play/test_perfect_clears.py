@@ -13,7 +13,7 @@ from tetris_core.game.well import Well
 from tetris_core.plain.perfect_clears import tiles_of
 from tetris_core.rules import make_rules
 from tetris_core.rules.pieces import ORIENTATIONS, Piece, parse_queue, queue_text
-from tetris_core.rules.scoring import Spin
+from tetris_core.rules.spins import Spin
 from tetris_kernels.host import perfect_clears as host
 from tetris_model import BoardData
 from tetris_play.agents.config import make_player

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from tetris_core.errors import InputError
-from tetris_core.game.finesse_faults import check_finesse
+from tetris_core.game.finesse import check_finesse
 from tetris_core.game.movement import Key
 from tetris_core.game.placements import legal_steps
 from tetris_core.rules import make_rules

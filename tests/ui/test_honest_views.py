@@ -8,7 +8,7 @@ from PyQt5.QtCore import Qt
 
 from tetris_ai import TetrisAI
 from tetris_core.game import bitboard
-from tetris_core.rules.pieces import WIDTH
+from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_model import BoardData
 from tetris_play.agents.config import make_player
 from tetris_play.controllers.ai import STEP
@@ -193,7 +193,7 @@ def test_a_plan_at_a_glance_keeps_every_cell_and_its_full_rows():
         cells = [*bitboard.to_cells(frame.stack), *(cell for each in frame.placed for cell in each.cells)]
         rows = [y for _, y in set(cells)]
         assert len(rows) == model.stack.bit_count() + 12
-        assert set(frame.full_rows) == {y for y in rows if rows.count(y) == WIDTH}
+        assert set(frame.full_rows) == {y for y in rows if rows.count(y) == STANDARD_WIDTH}
         model.place(decision.best)
     assert model.lines
 

@@ -7,10 +7,8 @@ from PyQt5.QtGui import QMouseEvent
 from PyQt5.QtWidgets import QApplication
 
 from tetris_ai import TetrisAI
-from tetris_core.game.finesse import Das
-from tetris_core.game.movement import Key
+from tetris_core.game.movement import Das, Key
 from tetris_model import BoardData
-from tetris_play.controllers.gravity_ahead import place_after
 from tetris_ui.board.overlay import overlay_of
 from tetris_ui.board.scene import Look, Mark, scene_of
 from tetris_ui.board.strip import ROW, TOP, strip_height, strip_of
@@ -128,7 +126,7 @@ def test_gravity_is_foreseen_as_the_model_applies_it(lines):
         model.press(rng.choice([Key.LEFT, Key.RIGHT, Key.CW, Key.DOWN]))
         pieces = model.pieces
         ms = rng.uniform(0, 400)
-        foreseen = place_after(model, ms)
+        foreseen = model.place_after(ms)
         model.advance(ms)
         assert foreseen == (model.active if model.pieces == pieces else None)
 

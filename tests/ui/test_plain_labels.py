@@ -5,7 +5,7 @@ import math
 import msgspec
 from PyQt5.QtWidgets import QWidget
 
-from tetris_core.game.finesse_faults import FinesseTally
+from tetris_core.game.finesse import FinesseTally
 from tetris_core.rules import make_rules
 from tetris_model import BoardData
 from tetris_ui.common import widgets

@@ -4,7 +4,8 @@ import msgspec
 import pytest
 from helpers import SAMPLES
 
-from tetris_core.rules import MODES, make_rules
+from tetris_core.rules import make_rules
+from tetris_core.rules.modes import MODES
 from tetris_ui.profile import history
 from tetris_ui.profile.history import GameResult
 from tetris_ui.profile.user_data import UserData

@@ -10,8 +10,7 @@ from PyQt5.QtCore import QEvent, Qt
 from PyQt5.QtGui import QKeyEvent
 
 from tetris_core.candidate import Navigator
-from tetris_core.game.finesse import Das
-from tetris_core.game.movement import Key
+from tetris_core.game.movement import Das, Key
 from tetris_drills.drill import Status
 from tetris_drills.puzzles import obvious_move
 from tetris_lab.coach.goals import goal_of

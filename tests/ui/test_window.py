@@ -12,7 +12,9 @@ from PyQt5.QtWidgets import QAbstractButton, QAbstractItemView, QAbstractSlider,
 
 from tetris_ai import TetrisAI
 from tetris_core.game.movement import Key
-from tetris_core.rules import RULE_NAMES, SOLO_MODES, make_rules
+from tetris_core.rules import make_rules
+from tetris_core.rules.modes import SOLO_MODES
+from tetris_core.rules.rule_sets import RULE_SETS
 from tetris_core.strategy.network import Network
 from tetris_core.strategy.own_features import loaded
 from tetris_core.strategy.reading import load_strategy
@@ -400,7 +402,7 @@ def test_random_keys_clicks_modes_and_resizes_with_the_ai_running(user, qtbot):
         else:
             window.game.new_game(
                 make_rules(
-                    rng.choice(RULE_NAMES), mode=rng.choice(list(SOLO_MODES)), previews=rng.randint(0, 6)
+                    rng.choice(list(RULE_SETS)), mode=rng.choice(list(SOLO_MODES)), previews=rng.randint(0, 6)
                 )
             )
         QApplication.processEvents()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tetris_core.game.board import Board
 from tetris_core.game.snapshot import Move
-from tetris_core.rules.pieces import ROWS, WIDTH, Cell
+from tetris_core.rules.pieces import ROWS, Cell
 from tetris_core.strategy import features
 from tetris_core.strategy.spin_setups import SpinSetup, double_setups, t_spin_doubles, triple_setups
 
@@ -32,7 +32,7 @@ def move_highlight(name: str, move: Move) -> Highlight:
         rows = [y for y in range(ROWS) if y not in move.cleared_rows]
         return _cells((x, rows[y]) for x, y in _holes(Board(move.after)))
     if name in ("lines", "burned_lines", "attack"):
-        return _rows(move.cleared_rows)
+        return _rows(move.after.rules.width, move.cleared_rows)
     return _cells(move.placement.cells)
 
 
@@ -45,8 +45,8 @@ def _cells(cells: Iterable[Cell]) -> Highlight:
     return Highlight(cells=frozenset(cells))
 
 
-def _rows(rows: Iterable[int]) -> Highlight:
-    return _cells((x, y) for y in rows for x in range(WIDTH))
+def _rows(width: int, rows: Iterable[int]) -> Highlight:
+    return _cells((x, y) for y in rows for x in range(width))
 
 
 def _changes(board: Board, edges: Iterable[Edge]) -> Highlight:
@@ -58,7 +58,7 @@ def _along_rows(board: Board, columns: range) -> Highlight:
 
 
 def _up_columns(board: Board, rows: range) -> Highlight:
-    return _changes(board, (((x, y), (x, y + 1)) for x in range(WIDTH) for y in rows))
+    return _changes(board, (((x, y), (x, y + 1)) for x in range(board.width) for y in rows))
 
 
 def _under_the_surface(board: Board) -> list[Cell]:
@@ -76,7 +76,7 @@ def _covering(board: Board) -> Highlight:
 
 
 def _wells(board: Board) -> Highlight:
-    area = ((x, y) for x in range(WIDTH) for y in range(max(board.heights)))
+    area = ((x, y) for x in range(board.width) for y in range(max(board.heights)))
     return _cells(
         (x, y)
         for x, y in area
@@ -110,25 +110,25 @@ def _shapes(setups: Iterable[SpinSetup], roofed: bool) -> Highlight:
 
 
 def _ready_rows(board: Board, setups: Iterable[SpinSetup]) -> Highlight:
-    return _rows(y for setup in setups if setup.roofed for y in setup.ready_rows(board))
+    return _rows(board.width, (y for setup in setups if setup.roofed for y in setup.ready_rows(board)))
 
 
 def _tetris_rows(board: Board) -> Highlight:
     lowest = min(board.heights)
-    return _rows(range(lowest, lowest + int(features.tetris_rows(board))))
+    return _rows(board.width, range(lowest, lowest + int(features.tetris_rows(board))))
 
 
 _BOARD_HIGHLIGHTS: dict[str, Callable[[Board], Highlight]] = {
-    "row_transitions": lambda board: _along_rows(board, range(-1, WIDTH)),
-    "inner_row_transitions": lambda board: _along_rows(board, range(WIDTH - 1)),
+    "row_transitions": lambda board: _along_rows(board, range(-1, board.width)),
+    "inner_row_transitions": lambda board: _along_rows(board, range(board.width - 1)),
     "column_transitions": lambda board: _up_columns(board, range(-1, max(board.heights))),
     "inner_column_transitions": lambda board: _up_columns(board, range(board.height - 1)),
     "holes": lambda board: _cells(_holes(board)),
     "hole_depth": _covering,
-    "rows_with_holes": lambda board: _rows(y for _, y in _holes(board)),
+    "rows_with_holes": lambda board: _rows(board.width, (y for _, y in _holes(board))),
     "wells": _wells,
     "diversity": _small_steps,
-    "bumpiness": lambda board: Highlight(edges=_steps(board, range(WIDTH - 1))),
+    "bumpiness": lambda board: Highlight(edges=_steps(board, range(board.width - 1))),
     "aggregate_height": lambda board: _cells(_under_the_surface(board)),
     "height_range": lambda board: _highest_column(board, min(board.heights)),
     "height_penalty": _highest_column,

@@ -8,7 +8,7 @@ from tetris_core.game.board import Board
 from tetris_core.game.movement import Placement, Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules.pieces import ORIENTATIONS, Piece
-from tetris_core.rules.scoring import Spin
+from tetris_core.rules.spins import Spin
 from tetris_core.translation import in_context, join_items, join_phrases, tr, translatable
 
 _MOST_DECIMALS = 10

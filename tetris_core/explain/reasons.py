@@ -98,8 +98,11 @@ def explain_loss(winner: Candidate, loser: Candidate, depth: int, escaping: bool
         return loss._replace(cause=Cause.DEATH if surely_dies(loser) else Cause.RISK_OF_DEATH)
     boards = [each.moves[visible - 1].after.stack for each in (winner, loser)]
     if ranked[0].name == "risk":
+        width = loser.position.rules.width
         return loss._replace(
-            cause=Cause.NETWORK, facts=(facts_of(boards[0]), facts_of(boards[1])), facts_pieces=visible
+            cause=Cause.NETWORK,
+            facts=(facts_of(boards[0], width), facts_of(boards[1], width)),
+            facts_pieces=visible,
         )
 
     against = tuple(gap for gap in ranked[:_CITED] if gap.lead >= _MINOR * ranked[0].lead)
@@ -150,7 +153,8 @@ def _later_clear(winner: Candidate, loser: Candidate) -> Clear | None:
 def missed_clear(winner: Candidate, loser: Candidate) -> Clear | None:
     """The most valuable. One that the loser takes a piece later is not missed."""
     taken = [move.clear for move in loser.moves]
-    for clear in sorted((move.clear for move in winner.moves), key=lambda each: -each.points(level=1)):
+    table = winner.position.rules.rule_set.points
+    for clear in sorted((move.clear for move in winner.moves), key=lambda each: -each.points(table)):
         if clear.perfect and not any(each.perfect for each in taken):
             return clear
         if clear.difficult and not any(

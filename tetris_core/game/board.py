@@ -2,7 +2,6 @@
 
 from tetris_core.game.bitboard import STRIDE
 from tetris_core.game.snapshot import Snapshot
-from tetris_core.rules.pieces import WIDTH
 
 FILLED, EMPTY = "#", "."
 WALL = FILLED * STRIDE
@@ -19,10 +18,11 @@ class Board:
 
     def __init__(self, position: Snapshot) -> None:
         self.position = position
+        self.width = position.rules.width
         self.height = position.rules.height  # of the well
-        self._text = f"{position.stack:0{STRIDE * WIDTH}b}"[::-1].translate(_DRAW_BITS)
+        self._text = f"{position.stack:0{STRIDE * self.width}b}"[::-1].translate(_DRAW_BITS)
         # From the floor to the column's highest filled cell, so an empty column is "".
-        self.columns = [self._text[x * STRIDE : (x + 1) * STRIDE].rstrip(EMPTY) for x in range(WIDTH)]
+        self.columns = [self._text[x * STRIDE : (x + 1) * STRIDE].rstrip(EMPTY) for x in range(self.width)]
         self.heights = [len(column) for column in self.columns]
         self.rows = [self._text[y::STRIDE] for y in range(self.height)]  # the well's, from the floor
 
@@ -31,8 +31,8 @@ class Board:
 
     def filled(self, x: int, y: int) -> bool:
         """The walls and the floor are."""
-        return not 0 <= x < WIDTH or y < 0 or self.columns[x][y : y + 1] == FILLED
+        return not 0 <= x < self.width or y < 0 or self.columns[x][y : y + 1] == FILLED
 
     def gaps(self, y: int) -> int:
         """The empty cells of a row."""
-        return self._text[y::STRIDE].count(EMPTY) if y < STRIDE else WIDTH
+        return self._text[y::STRIDE].count(EMPTY) if y < STRIDE else self.width

@@ -1,69 +1,96 @@
-"""Finesse: the fewest presses for a person, who can hold a key down until the piece meets the wall."""
+"""Finesse: the fewest presses for a person, who can hold a key down until the piece meets the wall.
 
-from collections import deque
-from enum import StrEnum
+A fault is a shift or a turn beyond those that the move needs. Drops and holds are never faults, and what
+was pressed before a hold is forgotten. A tuck, a spin and a piece under instant gravity are not judged, since
+their best keys depend on timing. The standard keys for an empty board are always enough, even where the stack
+or a half turn offers a short cut.
+"""
 
-from tetris_core.game import movement
-from tetris_core.game.movement import Key, Placement
+from functools import lru_cache
+from typing import NamedTuple
+
+from tetris_core.game import bitboard, movement
+from tetris_core.game.movement import Das, Key, Placement, Presses, Step
+from tetris_core.game.reach import Reach
+from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules import Rules
+from tetris_core.rules.spins import Spin
 
-
-class Das(StrEnum):
-    """A key that is held until the piece stops. It counts as one press."""
-
-    LEFT = "das_left"
-    RIGHT = "das_right"
-
-
-Press = Key | Das
-Presses = tuple[Press, ...]
-
-HELD_KEYS = {Das.LEFT: Key.LEFT, Das.RIGHT: Key.RIGHT}
-# Each tier is tried only if the one before cannot reach the place, since drops cost a person most time.
 STRAIGHT_PRESSES: Presses = (Key.LEFT, Key.RIGHT, Das.LEFT, Das.RIGHT, Key.CW, Key.CCW, Key.HALF_TURN)
+# Each tier is tried only if the one before cannot reach the place, since drops cost a person most time.
 _TIERS = (STRAIGHT_PRESSES, (*STRAIGHT_PRESSES, Key.SOFT_DROP), (*STRAIGHT_PRESSES, Key.SOFT_DROP, Key.DOWN))
+_TURNING_ROWS = 6  # under the top of the well: a new piece turns and kicks above them
 
 
-def fewest_presses(
-    stack: int, start: Placement, target: Placement, rules: Rules, instant_gravity: bool = False
-) -> Presses | None:
+class FinesseCheck(NamedTuple):
+    faults: int
+    best: Presses  # the fewest presses, from any hold to the hard drop; empty if the move cannot be reached
+
+
+class FinesseTally(NamedTuple):
+    """Of the pieces whose presses are known."""
+
+    pieces: int = 0
+    presses: int = 0
+    faults: int = 0
+
+    @property
+    def keys_per_piece(self) -> float:
+        return self.presses / self.pieces if self.pieces else 0.0
+
+    def after(self, seen: Snapshot, step: Step, presses: Presses | None) -> "FinesseTally":
+        if presses is None:
+            return self
+        faults = count_faults(seen, step, presses)
+        return FinesseTally(self.pieces + 1, self.presses + len(presses), self.faults + faults)
+
+
+def fewest_presses(reach: Reach, target: Placement) -> Presses | None:
     """The presses that lock the target's cells with its spin, the hard drop included."""
-    for presses in _TIERS:
-        if found := _breadth_first(stack, start, target, rules, instant_gravity, presses):
-            return found
-    return None
+    return reach.shortest(target, _TIERS)
 
 
-def fewest_straight_presses(stack: int, start: Placement, target: Placement, rules: Rules) -> Presses | None:
-    """None if the target needs a soft drop."""
-    return _breadth_first(stack, start, target, rules, False, STRAIGHT_PRESSES)
+def check_finesse(seen: Snapshot, step: Step, presses: Presses) -> FinesseCheck:
+    """`seen` is the position at any moment before the piece locked: keys are counted from its spawn."""
+    start = seen.spawned(step.placement.piece)
+    best = start and fewest_presses(
+        Reach(seen.stack, start, seen.rules, seen.instant_gravity), step.placement
+    )
+    if best and step.hold:
+        best = (Key.HOLD, *best)
+    return FinesseCheck(count_faults(seen, step, presses), best or ())
 
 
-def after_press(stack: int, at: Placement, press: Press, rules: Rules, instant_gravity: bool) -> Placement:
-    if isinstance(press, Key):
-        return movement.steer(stack, at, press, rules, instant_gravity) or at
-    while moved := movement.steer(stack, at, HELD_KEYS[press], rules, instant_gravity):
-        at = moved
-    return at
+def count_faults(seen: Snapshot, step: Step, presses: Presses) -> int:
+    """Only a fault on a high stack costs a search, so a live game can ask after every lock."""
+    target = step.placement
+    if target.spin != Spin.NONE or seen.instant_gravity:
+        return 0
+    made = _shifts_and_turns(presses)
+    standard = _standard_count(target._replace(y=0), seen.rules)
+    if made <= standard:
+        return 0
+    if not seen.stack & ~bitboard.rows_below(max(0, seen.rules.height - _TURNING_ROWS)):
+        dropped = movement.landing(seen.stack, target._replace(y=seen.rules.height))
+        return made - standard if dropped == target else 0
+    needed = _straight_count(seen.stack, target, seen.rules)
+    return 0 if needed is None else max(0, made - max(standard, needed))
 
 
-def _breadth_first(
-    stack: int, start: Placement, target: Placement, rules: Rules, instant_gravity: bool, presses: Presses
-) -> Presses | None:
-    def drops_to_target(at: Placement) -> bool:
-        return at.x == target.x and movement.landing(stack, at).locks_like(target)
+def _shifts_and_turns(presses: Presses) -> int:
+    if Key.HOLD in presses:
+        presses = presses[presses.index(Key.HOLD) :]
+    return sum(press in STRAIGHT_PRESSES for press in presses)
 
-    if drops_to_target(start):
-        return (Key.HARD_DROP,)
-    ways: dict[Placement, Presses] = {start: ()}
-    frontier = deque([start])
-    while frontier:
-        at = frontier.popleft()
-        for press in presses:
-            moved = after_press(stack, at, press, rules, instant_gravity)
-            if moved not in ways:
-                ways[moved] = (*ways[at], press)
-                if drops_to_target(moved):
-                    return (*ways[moved], Key.HARD_DROP)
-                frontier.append(moved)
-    return None
+
+@lru_cache(maxsize=1024)
+def _standard_count(on_the_floor: Placement, rules: Rules) -> int:
+    return _straight_count(0, on_the_floor, rules) or 0
+
+
+def _straight_count(stack: int, target: Placement, rules: Rules) -> int | None:
+    """None if no straight drop reaches the target."""
+    start = movement.spawn(stack, target.piece, rules)
+    without_half_turns = tuple(press for press in STRAIGHT_PRESSES if press != Key.HALF_TURN)
+    presses = start and Reach(stack, start, rules).shortest(target, [without_half_turns])
+    return _shifts_and_turns(presses) if presses else None

@@ -4,18 +4,18 @@ import math
 
 from tetris_core.game import bitboard, prng
 from tetris_core.game.state import GameState
-from tetris_core.rules import TopOut
-from tetris_core.rules.pieces import ROWS, WIDTH
+from tetris_core.rules.pieces import ROWS
+from tetris_core.rules.rule_sets import TopOut
 
 
 def has_room_for_garbage(state: GameState) -> bool:
     """Whether one more row can rise without ending the game."""
     ceiling = state.rules.height if state.rules.rule_set.top_out == TopOut.STICK_OUT else ROWS
-    return max(bitboard.heights(state.well.stack)) < ceiling
+    return bitboard.stack_height(state.well.stack) < ceiling
 
 
 def draw_hole(state: GameState) -> int:
-    state.garbage_rng, hole = prng.random_below(state.garbage_rng, WIDTH)
+    state.garbage_rng, hole = prng.random_below(state.garbage_rng, state.rules.width)
     return hole
 
 
@@ -35,10 +35,10 @@ def take_cheese_hole(state: GameState) -> int:
         hole = state.given_holes[0]
         state.given_holes = state.given_holes[1:]
         return hole
-    last_hole = state.well.cells.find(0, 0, WIDTH)
+    last_hole = state.well.cells.find(0, 0, state.rules.width)
     if not state.garbage_rows or last_hole < 0:
         return draw_hole(state)
-    state.garbage_rng, hole = prng.random_below(state.garbage_rng, WIDTH - 1)
+    state.garbage_rng, hole = prng.random_below(state.garbage_rng, state.rules.width - 1)
     return hole + 1 if hole >= last_hole else hole
 
 
@@ -50,13 +50,13 @@ def push_row(state: GameState, hole: int) -> None:
 def draw_attack(state: GameState, rows: int) -> tuple[int, ...]:
     """The holes of the next attack. They depend on the receiver's seed and the attack's number alone."""
     rng = prng.game_seed(prng.garbage_seed(state.seed), state.attacks_received + 1)
-    rng, hole = prng.random_below(rng, WIDTH)
+    rng, hole = prng.random_below(rng, state.rules.width)
     holes = []
     for _ in range(rows):
         holes.append(hole)
         rng, roll = prng.random_below(rng, 100)
-        if roll < state.rules.game_mode.garbage.hole_change_percent:
-            rng, hole = prng.random_below(rng, WIDTH)
+        if roll < state.rules.rule_set.garbage.hole_change_percent:
+            rng, hole = prng.random_below(rng, state.rules.width)
     return tuple(holes)
 
 

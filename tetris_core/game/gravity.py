@@ -4,25 +4,26 @@ from dataclasses import dataclass
 
 from tetris_core.game import movement
 from tetris_core.game.movement import Placement
-from tetris_core.rules import LOCK_DELAY_MS, LOCK_RESETS
+from tetris_core.rules.timing import Timing
 
 
 @dataclass
 class Fall:
+    """The timers of the falling piece."""
+
     lowest_y: int
     progress: float = 0.0  # the part of a row that gravity has already earned
     lock_ms: float = 0.0
     resets: int = 0
     touched_down: bool = False
 
-    @property
-    def expired(self) -> bool:
-        return self.lock_ms >= LOCK_DELAY_MS
+    def expired(self, timing: Timing) -> bool:
+        return self.lock_ms > 0 and self.lock_ms >= timing.lock_delay_ms
 
-    def moved(self, before: Placement, after: Placement, stack: int) -> None:
+    def moved(self, before: Placement, after: Placement, stack: int, timing: Timing) -> None:
         """Account for a shift or a turn that succeeded."""
-        self.touched_down |= after.y > self.lowest_y or not movement.shift(stack, before, 0, -1)
-        if self.touched_down and self.resets < LOCK_RESETS:
+        self.touched_down |= after.y > self.lowest_y or movement.is_resting(stack, before)
+        if self.touched_down and self.resets < timing.lock_resets:
             self.resets += 1
             self.lock_ms = 0.0
         self.descended(after.y)
@@ -34,8 +35,9 @@ class Fall:
             self.resets = 0
             self.touched_down = False
 
-    def advance(self, stack: int, at: Placement, ms: float, ms_per_row: float) -> Placement:
-        """Let `ms` pass, and return where the piece is then."""
+    def advance(self, stack: int, at: Placement, ms: float, timing: Timing, lines: int) -> Placement:
+        """Let `ms` pass at the level that `lines` have reached, and return where the piece is then."""
+        ms_per_row = timing.ms_per_row(lines)
         gap = at.y - movement.landing(stack, at).y
         ms_to_land = max(0.0, gap - self.progress) * ms_per_row
         if ms >= ms_to_land:
@@ -50,5 +52,5 @@ class Fall:
             at = Placement(at.piece, at.rotation, at.x, at.y - rows)
             self.descended(at.y)
         # With its resets spent the delay also runs in the air, or kicks could stall for ever.
-        self.lock_ms += ms if self.resets >= LOCK_RESETS else ms_grounded
+        self.lock_ms += ms if 0 < timing.lock_resets <= self.resets else ms_grounded
         return at

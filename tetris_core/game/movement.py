@@ -1,23 +1,15 @@
 """How one piece moves over a stack: pure functions, shared by the model and the planners."""
 
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from tetris_core.game import bitboard
 from tetris_core.game.bitboard import SHAPES, STRIDE
-from tetris_core.rules import Rules, TopOut
-from tetris_core.rules.pieces import (
-    FIFTH_KICK,
-    HIGHEST_Y,
-    KICKS,
-    ORIENTATIONS,
-    SPAWN_X,
-    T_CORNERS,
-    WIDTH,
-    Cells,
-    Piece,
-)
-from tetris_core.rules.scoring import Spin
+from tetris_core.rules import Rules
+from tetris_core.rules.pieces import HIGHEST_Y, ORIENTATIONS, T_CORNERS, Cells, Piece
+from tetris_core.rules.rotation import ANTICLOCKWISE, CLOCKWISE, HALF_TURN, RotationSystem
+from tetris_core.rules.spins import Spin
 
 
 class Key(StrEnum):
@@ -32,8 +24,19 @@ class Key(StrEnum):
     HOLD = "hold"
 
 
-TURNS = {Key.CW: 1, Key.HALF_TURN: 2, Key.CCW: 3}
-SHIFTS = {Key.LEFT: (-1, 0), Key.RIGHT: (1, 0), Key.DOWN: (0, -1)}
+class Das(StrEnum):
+    """A key that is held until the piece stops. It counts as one press."""
+
+    LEFT = "das_left"
+    RIGHT = "das_right"
+
+
+Press = Key | Das
+Presses = tuple[Press, ...]
+
+TURNS: dict[Press, int] = {Key.CW: CLOCKWISE, Key.HALF_TURN: HALF_TURN, Key.CCW: ANTICLOCKWISE}
+SHIFTS: dict[Press, tuple[int, int]] = {Key.LEFT: (-1, 0), Key.RIGHT: (1, 0), Key.DOWN: (0, -1)}
+HELD_KEYS = {Das.LEFT: Key.LEFT, Das.RIGHT: Key.RIGHT}
 
 
 class Placement(NamedTuple):
@@ -51,7 +54,8 @@ class Placement(NamedTuple):
 
     @property
     def bits(self) -> int:
-        return SHAPES[self.piece][self.rotation] << STRIDE * self.x + self.y
+        piece, rotation, x, y, _ = self
+        return SHAPES[piece][rotation] << (STRIDE * x + y)
 
     @property
     def top(self) -> int:
@@ -69,52 +73,86 @@ class Step(NamedTuple):
     hold: bool = False
 
 
-def fits(stack: int, at: Placement) -> bool:
-    last_x = WIDTH - ORIENTATIONS[at.piece][at.rotation].width
-    return 0 <= at.x <= last_x and 0 <= at.y <= HIGHEST_Y and not stack & at.bits
+def is_inside(at: Placement, width: int) -> bool:
+    """Whether the piece is between the walls, above the floor, and under the highest row."""
+    piece, rotation, x, y, _ = at
+    return 0 <= x <= width - ORIENTATIONS[piece][rotation].width and 0 <= y <= HIGHEST_Y
 
 
-def shift(stack: int, at: Placement, dx: int, dy: int) -> Placement | None:
+def fits(stack: int, at: Placement, width: int) -> bool:
+    return is_inside(at, width) and not stack & at.bits
+
+
+def is_resting(stack: int, at: Placement) -> bool:
+    return at.y == 0 or (stack & (at.bits >> 1)) != 0
+
+
+def shift(stack: int, at: Placement, dx: int, dy: int, width: int) -> Placement | None:
     moved = Placement(at.piece, at.rotation, at.x + dx, at.y + dy)
-    return moved if fits(stack, moved) else None
+    return moved if fits(stack, moved, width) else None
 
 
 def landing(stack: int, at: Placement) -> Placement:
-    bits, y = at.bits, at.y
+    bits = at.bits
+    y = at.y
     while y > 0 and not stack & (bits := bits >> 1):
         y -= 1
     return at if y == at.y else Placement(at.piece, at.rotation, at.x, y)
 
 
-def spawn(stack: int, piece: Piece, rules: Rules) -> Placement | None:
+@lru_cache(maxsize=256)
+def _spawn_places(
+    system: RotationSystem, piece: Piece, width: int, height: int, steered: bool
+) -> tuple[Placement, Placement, int]:
+    """Where the piece appears, where it then falls to at once, and the cells of both."""
+    first = Placement(piece, *system.spawn_place(piece, width, height))
+    fallen = first._replace(y=first.y - 1) if steered and system.spawn.falls_at_once else first
+    return first, fallen, first.bits | fallen.bits
+
+
+def spawn(stack: int, piece: Piece, rules: Rules, instant_gravity: bool = False) -> Placement | None:
     """Where a new piece starts; None is a block out."""
-    above = Placement(piece, 0, SPAWN_X[piece], rules.height)
-    if not fits(stack, above):
-        return None
-    return (rules.rule_set.steered and shift(stack, above, 0, -1)) or above
+    rule_set = rules.rule_set
+    first, start, cells = _spawn_places(rule_set.rotation, piece, rules.width, rules.height, rule_set.steered)
+    if stack & cells:
+        return None if stack & first.bits else first
+    return landing(stack, start) if instant_gravity else start
 
 
 def rotate(stack: int, at: Placement, turns: int, rules: Rules) -> Placement | None:
-    rotation = (at.rotation + turns) % 4
-    kicks = KICKS[at.piece, at.rotation, turns]
-    if not rules.rule_set.has_kicks:
-        last_x = WIDTH - ORIENTATIONS[at.piece][rotation].width
-        return Placement(at.piece, rotation, max(0, min(at.x + kicks[0][0], last_x)), at.y)
+    """Turn by the first kick that fits; None if none does."""
+    rotation, kicks = rules.rule_set.turns[at.piece, at.rotation, turns]
     for test, (dx, dy) in enumerate(kicks):
         turned = Placement(at.piece, rotation, at.x + dx, at.y + dy)
-        if fits(stack, turned):
-            if at.piece == Piece.T and rules.rule_set.has_spins:
-                return turned._replace(spin=t_spin(stack, turned, test))
-            return turned
+        if fits(stack, turned, rules.width):
+            return with_spin(stack, turned, rules, is_full_kick(rules, turns, test))
     return None
 
 
-def t_spin(stack: int, at: Placement, test: int) -> Spin:
-    """What a T counts as that was turned to this place by this kick test."""
-    corners = [bitboard.is_solid(stack, at.x + dx, at.y + dy) for dx, dy in T_CORNERS[at.rotation]]
-    if sum(corners) < 3:
-        return Spin.NONE
-    return Spin.FULL if (corners[0] and corners[1]) or test == FIFTH_KICK else Spin.MINI
+def is_full_kick(rules: Rules, turns: int, test: int) -> bool:
+    return turns != HALF_TURN and test == rules.rule_set.spins.full_kick
+
+
+def with_spin(stack: int, at: Placement, rules: Rules, by_full_kick: bool) -> Placement:
+    """The piece, with what it counts as once it has been turned into this place."""
+    rule = rules.rule_set.spins
+    width = rules.width
+    if rule.t_corners and at.piece == Piece.T:
+        corners = [bitboard.is_solid(stack, at.x + dx, at.y + dy, width) for dx, dy in T_CORNERS[at.rotation]]
+        if sum(corners) >= 3:
+            is_full = by_full_kick or (corners[0] and corners[1])
+            return at._replace(spin=Spin.FULL if is_full else Spin.MINI)
+    if at.piece in rule.immobile and not any(
+        shift(stack, at, *way, width) for way in (*SHIFTS.values(), (0, 1))
+    ):
+        return at._replace(spin=Spin.MINI)
+    return at
+
+
+def is_allowed(press: Press, rules: Rules) -> bool:
+    if press == Key.HALF_TURN:
+        return rules.half_turns
+    return rules.rule_set.steered or press not in (Key.DOWN, Key.SOFT_DROP)
 
 
 def steer(
@@ -122,29 +160,36 @@ def steer(
 ) -> Placement | None:
     """Where a shift, turn or soft drop takes the piece; None if the key does nothing."""
     moved: Placement | None
+    if not is_allowed(key, rules):
+        return None
     if key in TURNS:
-        allowed = key != Key.HALF_TURN or rules.half_turns
-        moved = rotate(stack, at, TURNS[key], rules) if allowed else None
-    elif not rules.rule_set.steered and key in (Key.DOWN, Key.SOFT_DROP):
-        moved = None
+        moved = rotate(stack, at, TURNS[key], rules)
     elif key == Key.SOFT_DROP:
-        moved = landed if (landed := landing(stack, at)) != at else None
+        moved = None if is_resting(stack, at) else landing(stack, at)
     else:
-        moved = shift(stack, at, *SHIFTS[key])
+        moved = shift(stack, at, *SHIFTS[key], rules.width)
     return landing(stack, moved) if moved and instant_gravity else moved
+
+
+def after_press(stack: int, at: Placement, press: Press, rules: Rules, instant_gravity: bool) -> Placement:
+    """Where the piece is after a key, or after one that is held until the piece stops."""
+    if isinstance(press, Key):
+        return steer(stack, at, press, rules, instant_gravity) or at
+    while moved := steer(stack, at, HELD_KEYS[press], rules, instant_gravity):
+        at = moved
+    return at
 
 
 def tops_out(at: Placement, rules: Rules) -> bool:
     """Whether locking here ends the game: by a lock out, or by sticking out."""
-    return at.y >= rules.height if rules.rule_set.top_out == TopOut.LOCK_OUT else at.top > rules.height
+    return at.y >= rules.height if rules.rule_set.steered else at.top > rules.height
 
 
 def straight_drops(stack: int, piece: Piece, rules: Rules) -> list[Placement]:
     """The piece dropped from above the well in every distinct way, less those that top out."""
     drops = (
         landing(stack, Placement(piece, rotation, x, rules.height))
-        for rotation, orientation in enumerate(ORIENTATIONS[piece])
-        if orientation.twin == rotation
-        for x in range(WIDTH + 1 - orientation.width)
+        for rotation in rules.rule_set.rotation.distinct_rotations(piece)
+        for x in range(rules.width + 1 - ORIENTATIONS[piece][rotation].width)
     )
     return [drop for drop in drops if not tops_out(drop, rules)]

@@ -1,22 +1,15 @@
-"""Every place where a piece can come to rest.
-
-A flood fill moves all places of one rotation at once, as the bits of one int laid out like a stack.
-tests/oracle.py has the slow, obvious version, which tries each key in each place.
-"""
+"""The legal moves of a position."""
 
 from collections.abc import Iterator
 
-from tetris_core.game import bitboard, movement
-from tetris_core.game.bitboard import STRIDE, shifted
+from tetris_core.game import movement
 from tetris_core.game.movement import Key, Placement, Step
+from tetris_core.game.reach import Reach
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules import Rules
-from tetris_core.rules.pieces import FIFTH_KICK, HIGHEST_Y, KICKS, ORIENTATIONS, WIDTH, Piece
-from tetris_core.rules.scoring import Spin
 
 # The keys that `rotate_current` presses for no turn, one, two or three.
 TURN_KEYS: tuple[tuple[Key, ...], ...] = ((), (Key.CW,), (Key.CW, Key.CW), (Key.CCW,))
-_ALLOWED_ROWS = bitboard.rows_below(HIGHEST_Y + 1)
 
 
 def legal_steps(seen: Snapshot, straight: bool = False) -> list[Step]:
@@ -57,7 +50,7 @@ def turns_and_slides(
         turned: Placement | None = start
         for key in turns:
             turned = turned and movement.steer(stack, turned, key, rules, instant_gravity)
-        if turned is None:
+        if turned is None or (turns and turned.rotation == start.rotation):
             continue
         yield turns, turned
         for direction in (Key.LEFT, Key.RIGHT):
@@ -73,80 +66,4 @@ def resting_places(
     stack: int, start: Placement, rules: Rules, instant_gravity: bool = False
 ) -> list[Placement]:
     """All that shifts, falls and kicks reach. Each set of cells comes once, with its best spin."""
-    piece = start.piece
-    free = [free_places(stack, piece, rotation) for rotation in range(4)]
-    reached = [0] * 4
-    reached[start.rotation] = place_bit(start)
-    # By rotation, then by kick test: the places that a turn arrives at, which decides a spin.
-    last_kicks: list[dict[int, int]] = [{} for _ in range(4)]
-    if start.spin:
-        last_kicks[start.rotation][FIFTH_KICK if start.spin == Spin.FULL else 0] = place_bit(start)
-
-    pending = {start.rotation}
-    while pending:
-        rotation = pending.pop()
-        reached[rotation] = _spread(reached[rotation], free[rotation], instant_gravity)
-        for turned, test, kicked in kicks(reached[rotation], piece, rotation, free, rules):
-            last_kicks[turned][test] = last_kicks[turned].get(test, 0) | kicked
-            arrived = landed(kicked, free[turned]) if instant_gravity else kicked
-            if arrived & ~reached[turned]:
-                reached[turned] |= arrived
-                pending.add(turned)
-
-    found: dict[int, Placement] = {}
-    for rotation in range(4):
-        for x, y in bitboard.to_cells(landed(reached[rotation], free[rotation])):
-            at = Placement(piece, rotation, x, y)
-            if piece == Piece.T and rules.rule_set.has_spins:
-                tests = [test for test, places in last_kicks[rotation].items() if places & place_bit(at)]
-                at = at._replace(spin=movement.t_spin(stack, at, max(tests))) if tests else at
-            found.setdefault(at.bits, at)
-    return list(found.values())
-
-
-def place_bit(at: Placement) -> int:
-    return 1 << (STRIDE * at.x + at.y)
-
-
-def free_places(stack: int, piece: Piece, rotation: int) -> int:
-    """The places at which no cell of the piece meets the stack or a wall."""
-    orientation = ORIENTATIONS[piece][rotation]
-    free = _ALLOWED_ROWS & ((1 << STRIDE * (WIDTH + 1 - orientation.width)) - 1)
-    for dx, dy in orientation.cells:
-        free &= ~shifted(stack, -dx, -dy)
-    return free
-
-
-def landed(places: int, free: int) -> int:
-    """Where the places come to rest."""
-    return _sink(places, free) & ~(free << 1)
-
-
-def kicks(
-    places: int, piece: Piece, rotation: int, free: list[int], rules: Rules
-) -> Iterator[tuple[int, int, int]]:
-    """Where each turn takes the places: the new rotation, the kick test that fitted, and the new places."""
-    for turns in (1, 2, 3) if rules.half_turns else (1, 3):
-        turned = (rotation + turns) % 4
-        untested = places
-        for test, (dx, dy) in enumerate(KICKS[piece, rotation, turns]):
-            if kicked := shifted(untested, dx, dy) & free[turned]:
-                yield turned, test, kicked
-                untested ^= shifted(kicked, -dx, -dy)
-
-
-def _sink(places: int, free: int) -> int:
-    """The places and all that they fall through. Each round doubles the distance."""
-    for distance in (1, 2, 4, 8, 16):
-        places |= free & (places >> distance)
-        free &= free >> distance
-    return places
-
-
-def _spread(places: int, free: int, instant_gravity: bool) -> int:
-    """All that shifts and falls reach from the places."""
-    fall = landed if instant_gravity else _sink
-    places = fall(places, free)
-    while new := fall(((places << STRIDE) | (places >> STRIDE)) & free, free) & ~places:
-        places |= new
-    return places
+    return Reach(stack, start, rules, instant_gravity).resting_places()

@@ -1,53 +1,23 @@
-"""Pieces and garbage from a seed. These sequences are a promise: they never change.
-
-A bag is a bit mask of the pieces that can come next, with bit `piece - 1` for each.
-"""
-
-from functools import cache
+"""Random numbers from a seed, by SplitMix64. These sequences are a promise: they never change."""
 
 from tetris_core.errors import whole_number
-from tetris_core.rules.pieces import Piece
 
 MASK_64 = (1 << 64) - 1
 GOLDEN_GAMMA, MIX_1, MIX_2 = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
 _GARBAGE_STREAM = 0x6761726261676521
 
-ALL_PIECES = 0b1111111
-
-
-def bag_of(*pieces: Piece) -> int:
-    return sum({1 << piece - 1 for piece in pieces})
-
-
-_S_AND_Z = bag_of(Piece.S, Piece.Z)
-FIRST_BAG = {"uniform": ALL_PIECES, "bag": ALL_PIECES, "sz": bag_of(Piece.S), "sz-random": _S_AND_Z}
-
-
-@cache
-def bag_pieces(bag: int) -> tuple[Piece, ...]:
-    return tuple(piece for piece in Piece if bag & bag_of(piece))
-
-
-def next_bag(source: str, bag: int, drawn: Piece) -> int:
-    """What can come after `drawn` came out of `bag`."""
-    if source == "bag":
-        return bag & ~(1 << drawn - 1) or ALL_PIECES
-    if source == "sz":
-        return _S_AND_Z & ~(1 << drawn - 1)
-    return FIRST_BAG[source]
-
 
 def _mix(value: int) -> int:
     """SplitMix64's output function."""
-    value = (value ^ value >> 30) * MIX_1 & MASK_64
-    value = (value ^ value >> 27) * MIX_2 & MASK_64
-    return value ^ value >> 31
+    value = ((value ^ (value >> 30)) * MIX_1) & MASK_64
+    value = ((value ^ (value >> 27)) * MIX_2) & MASK_64
+    return value ^ (value >> 31)
 
 
 def random_below(state: int, bound: int) -> tuple[int, int]:
     """One SplitMix64 step: the new state, and a number from 0 to `bound - 1`."""
-    state = state + GOLDEN_GAMMA & MASK_64
-    return state, (_mix(state) >> 32) * bound >> 32
+    state = (state + GOLDEN_GAMMA) & MASK_64
+    return state, ((_mix(state) >> 32) * bound) >> 32
 
 
 def check_seed(seed: object) -> int:
@@ -56,7 +26,7 @@ def check_seed(seed: object) -> int:
 
 def game_seed(seed: int, game: int) -> int:
     """The seed of one game of a run. Game 0 is the seed's own game, as the window plays it."""
-    return _mix(_mix(seed) + game * GOLDEN_GAMMA & MASK_64) if game else seed
+    return _mix((_mix(seed) + game * GOLDEN_GAMMA) & MASK_64) if game else seed
 
 
 def garbage_seed(seed: int) -> int:

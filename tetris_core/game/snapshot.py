@@ -2,11 +2,13 @@
 
 from typing import NamedTuple
 
-from tetris_core.game import bitboard, movement, prng
+from tetris_core.game import movement
 from tetris_core.game.movement import Placement, Step
-from tetris_core.rules import INSTANT_GRAVITY_LEVEL, Rules, level_for
+from tetris_core.game.step import lock_piece, swap_hold
+from tetris_core.rules import Rules
 from tetris_core.rules.pieces import Piece
-from tetris_core.rules.scoring import Chain, Clear
+from tetris_core.rules.randomizers import ALL_PIECES
+from tetris_core.rules.scoring import Clear
 
 
 class Snapshot(NamedTuple):
@@ -16,10 +18,10 @@ class Snapshot(NamedTuple):
     queue: tuple[Piece, ...]  # the current piece, then the previews; a plan can use them all up
     hold: Piece | None = None
     hold_spent: bool = False
-    bag: int = prng.ALL_PIECES  # the pieces that can follow the queue
+    bag: int = ALL_PIECES  # what the randomiser remembers at the end of the queue
     lines: int = 0
     combo: int = 0  # clears in a row so far
-    back_to_back: bool = False
+    back_to_back: int = 0  # difficult clears in a row so far
     hole_streak: int = 0  # moves in a row that added holes
     clocked: bool = False  # whether gravity acts
     incoming: int = 0  # rows of pending garbage; their holes cannot be seen
@@ -36,19 +38,23 @@ class Snapshot(NamedTuple):
 
     @property
     def level(self) -> int:
-        return level_for(self.lines)
+        return self.rules.rule_set.timing.level(self.lines)
 
     @property
     def instant_gravity(self) -> bool:
-        return self.clocked and self.level >= INSTANT_GRAVITY_LEVEL and self.rules.gravity
+        return self.clocked and self.rules.has_instant_gravity(self.lines)
+
+    @property
+    def next_weights(self) -> dict[Piece, int]:
+        """The pieces that can follow the queue, each with a weight in proportion to its chance."""
+        return self.rules.randomizer.weights(self.bag)
 
     def with_previews(self, previews: tuple[Piece, ...]) -> "Snapshot":
         return self._replace(queue=self.queue[:1] + previews)
 
     def spawned(self, piece: Piece) -> Placement | None:
         """Where a new piece would start; None is a block out."""
-        start = movement.spawn(self.stack, piece, self.rules)
-        return movement.landing(self.stack, start) if start and self.instant_gravity else start
+        return movement.spawn(self.stack, piece, self.rules, self.instant_gravity)
 
     def start(self, hold: bool) -> Placement | None:
         """Where the piece to be played is now, or will be after a hold."""
@@ -62,7 +68,7 @@ class Snapshot(NamedTuple):
         return self._replace(
             active=self.active if self.queue else self.spawned(piece),
             queue=(*self.queue, piece),
-            bag=prng.next_bag(self.rules.source, self.bag, piece),
+            bag=self.rules.randomizer.next_bag(self.bag, piece),
         )
 
     def held_blind(self) -> "Snapshot":
@@ -71,26 +77,24 @@ class Snapshot(NamedTuple):
 
     def play(self, step: Step) -> "Move":
         """Imagine a legal move. The level stays as it is, so a whole plan feels the same gravity."""
-        stack = self.stack | step.placement.bits
-        rows = bitboard.full_rows(stack)
-        stack = bitboard.without_rows(stack, rows)
-        clear, chain = Chain(self.combo, self.back_to_back).extended(
-            self.rules.rule_set, len(rows), step.placement.spin, emptied=not stack
-        )
-        queue = self.queue[2:] if step.hold and not self.hold else self.queue[1:]
-        hold = self.hold
-        if step.hold:
-            hold = self.queue[0] if self.queue else None  # a piece out of view goes into hold
+        stack, rows, clear, combo, back_to_back, attack, dug = lock_piece(self, self.stack, step.placement)
+        queue, hold = swap_hold(self.queue, self.hold) if step.hold else (self.queue, self.hold)
+        queue = queue[1:]
         after = Snapshot(
-            self.rules, stack, None, queue, hold, False, self.bag, self.lines, *chain, 0, self.clocked
+            self.rules,
+            stack,
+            movement.spawn(stack, queue[0], self.rules, self.instant_gravity) if queue else None,
+            queue,
+            hold,
+            bag=self.bag,
+            lines=self.lines,
+            combo=combo,
+            back_to_back=back_to_back,
+            clocked=self.clocked,
+            incoming=max(0, self.incoming - attack),  # where the rest would rise cannot be imagined
+            garbage_rows=self.garbage_rows - dug,
+            garbage_to_come=self.garbage_to_come,
         )
-        if self.garbage_rows or self.garbage_to_come:
-            dug = sum(y < self.garbage_rows for y in rows)
-            after = after._replace(garbage_rows=self.garbage_rows - dug, garbage_to_come=self.garbage_to_come)
-        if self.incoming:  # it is cancelled, but where the rest would rise cannot be imagined
-            after = after._replace(incoming=max(0, self.incoming - clear.attack(self.rules.rule_set.attack)))
-        if queue:
-            after = after._replace(active=after.spawned(queue[0]))
         return Move(step, rows, clear, after)
 
 
@@ -101,6 +105,7 @@ class Move(NamedTuple):
     cleared_rows: tuple[int, ...]
     clear: Clear
     after: Snapshot
+    weight: int = 1  # where `after` supposes an unseen piece: in proportion to that piece's chance
 
     @property
     def placement(self) -> Placement:

@@ -9,8 +9,10 @@ from tetris_core.game.gravity import Fall
 from tetris_core.game.movement import Placement
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.well import Well
-from tetris_core.rules import Refill, Rules
+from tetris_core.rules import Rules
+from tetris_core.rules.garbage import Refill
 from tetris_core.rules.pieces import Piece
+from tetris_core.rules.randomizers import ALL_PIECES
 
 
 @dataclass(slots=True)
@@ -22,7 +24,7 @@ class GameState:
     well: Well
     queue: tuple[Piece, ...]  # the current piece first
     piece_rng: int
-    bag: int  # the pieces that the generator can deal next
+    bag: int  # what the randomiser remembers
     garbage_rng: int
     garbage_rows: int = 0  # on the board
     active: Placement | None = None  # None: the current piece has yet to spawn
@@ -32,8 +34,8 @@ class GameState:
     score: int = 0
     attack: int = 0
     pieces: int = 0
-    combo: int = 0
-    back_to_back: bool = False
+    combo: int = 0  # clears in a row so far
+    back_to_back: int = 0  # difficult clears in a row so far
     hole_streak: int = 0
     drop_points: int = 0  # of the current piece, so far
     time_ms: float = 0.0
@@ -48,7 +50,7 @@ class GameState:
     @classmethod
     def new(cls, rules: Rules, seed: int, well: Well, queue: tuple[Piece, ...] = ()) -> Self:
         """The seed's pieces follow `queue`."""
-        return cls(rules, seed, well, queue, seed, prng.FIRST_BAG[rules.source], prng.garbage_seed(seed))
+        return cls(rules, seed, well, queue, seed, rules.randomizer.first_bag, prng.garbage_seed(seed))
 
     def __repr__(self) -> str:
         values = ((each, getattr(self, each.name)) for each in fields(self))
@@ -84,7 +86,7 @@ class GameState:
 
     def snapshot(self, clocked: bool = False) -> Snapshot:
         visible = 1 + self.rules.previews
-        bag = prng.ALL_PIECES if len(self.queue) > visible else self.bag  # typed pieces can be any
+        bag = ALL_PIECES if len(self.queue) > visible else self.bag  # typed pieces can be any
         return Snapshot(
             self.rules,
             self.well.stack,
@@ -104,8 +106,10 @@ class GameState:
         )
 
     def fill_queue(self) -> None:
-        while len(self.queue) <= self.rules.previews:
-            choices = prng.bag_pieces(self.bag)
-            self.piece_rng, choice = prng.random_below(self.piece_rng, len(choices))
-            self.bag = prng.next_bag(self.rules.source, self.bag, choices[choice])
-            self.queue += (choices[choice],)
+        """Deal pieces until the current one and all the previews are there."""
+        rules = self.rules
+        while len(self.queue) <= rules.previews:
+            tickets = rules.randomizer.tickets(self.bag)
+            self.piece_rng, drawn = prng.random_below(self.piece_rng, len(tickets))
+            self.bag = rules.randomizer.next_bag(self.bag, tickets[drawn])
+            self.queue += (tickets[drawn],)

@@ -1,46 +1,61 @@
-"""The cells of the well, with their colours."""
+"""The cells of the well, with their colours: a byte for each cell of all ROWS rows, floor row first."""
 
 from tetris_core.game import bitboard
-from tetris_core.rules.pieces import GARBAGE, ROWS, WIDTH, Cells, Piece
+from tetris_core.game.movement import Placement
+from tetris_core.rules.pieces import GARBAGE, ORIENTATIONS, ROWS, STANDARD_WIDTH, Piece
 
 LETTERS = "." + "".join(piece.name for piece in Piece) + "#"  # indexed by a cell's value
 _TO_LETTERS = LETTERS.encode().ljust(256, b"#")
-EMPTY = bytes(ROWS * WIDTH)
 _TO_BINARY = bytes([ord("0")] + [ord("1")] * 255)
+
+
+def empty_cells(width: int) -> bytes:
+    return bytes(ROWS * width)
+
+
+EMPTY = empty_cells(STANDARD_WIDTH)
+
+
+def width_of(cells: bytes | bytearray) -> int:
+    return len(cells) // ROWS
 
 
 def stack_of(cells: bytes | bytearray) -> int:
     digits = cells.translate(_TO_BINARY)
-    return bitboard.from_columns([int(digits[x::WIDTH][::-1], 2) for x in range(WIDTH)])
+    width = width_of(cells)
+    return bitboard.from_columns([int(digits[x::width][::-1], 2) for x in range(width)])
 
 
 def board_rows(cells: bytes | bytearray) -> list[str]:
     """Board text, top row first, from the highest row that holds a cell."""
     text = cells.translate(_TO_LETTERS).decode()
-    used = -(-len(text.rstrip(".")) // WIDTH)
-    return [text[y * WIDTH : (y + 1) * WIDTH] for y in reversed(range(used))]
+    width = width_of(cells)
+    return [text[start : start + width] for start in range(0, len(text.rstrip(".")), width)][::-1]
 
 
 def without_full_rows(cells: bytes) -> bytes:
-    rows = (cells[start : start + WIDTH] for start in range(0, len(cells), WIDTH))
-    return b"".join(row for row in rows if 0 in row).ljust(len(EMPTY), b"\0")
+    width = width_of(cells)
+    rows = (cells[start : start + width] for start in range(0, len(cells), width))
+    return b"".join(row for row in rows if 0 in row).ljust(len(cells), b"\0")
 
 
 class Well:
-    """`cells` has a byte for each cell, floor row first. It may be edited in place."""
+    """The cells, which may be edited in place, and the stack that they make."""
 
     def __init__(self, cells: bytes | bytearray = EMPTY) -> None:
         self.cells = bytearray(cells)
+        self.width = width_of(cells)
         self._stack = 0
-        self._stack_is_of = EMPTY
+        self._stack_is_of = empty_cells(self.width)
 
     @classmethod
-    def from_rows(cls, *rows: str) -> "Well":
+    def from_rows(cls, *rows: str, width: int = STANDARD_WIDTH) -> "Well":
         """From what `board_rows` gives. Text from a user goes to `parse_board` instead."""
-        return cls(bytes(map(LETTERS.index, "".join(reversed(rows)))).ljust(len(EMPTY), b"\0"))
+        return cls(bytes(map(LETTERS.index, "".join(reversed(rows)))).ljust(ROWS * width, b"\0"))
 
     def __repr__(self) -> str:
-        return f"Well.from_rows({', '.join(map(repr, board_rows(self.cells)))})"
+        width = [] if self.width == STANDARD_WIDTH else [f"width={self.width}"]
+        return f"Well.from_rows({', '.join([*map(repr, board_rows(self.cells)), *width])})"
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Well) and self.cells == other.cells
@@ -55,17 +70,26 @@ class Well:
         self._stack = stack
         self._stack_is_of = bytes(self.cells)
 
-    def lock(self, piece: Piece, cells: Cells) -> tuple[int, ...]:
-        """Fill the cells and clear the full rows, which are returned."""
-        stack = self.stack | bitboard.from_cells(cells)
-        for x, y in cells:
-            self.cells[y * WIDTH + x] = piece
-        rows = bitboard.full_rows(stack)
-        for y in reversed(rows):
-            self.cells[y * WIDTH :] = self.cells[(y + 1) * WIDTH :] + bytes(WIDTH)
-        self._remember(bitboard.without_rows(stack, rows))
-        return rows
+    def lock(self, at: Placement) -> None:
+        """Draw a piece and clear the full rows, for a picture that needs no rules."""
+        stack = self.stack | at.bits
+        rows = bitboard.full_rows(stack, self.width)
+        self.paint(at, rows, bitboard.without_rows(stack, rows))
+
+    def paint(self, at: Placement, cleared_rows: tuple[int, ...], stack: int) -> None:
+        """Bring the colours up to date with a lock, which cleared these rows and left this stack."""
+        cells = self.cells
+        width = self.width
+        piece, rotation, x, y, _ = at
+        for dx, dy in ORIENTATIONS[piece][rotation].cells:
+            cells[(y + dy) * width + x + dx] = piece
+        for row in reversed(cleared_rows):
+            cells[row * width :] = cells[(row + 1) * width :] + bytes(width)
+        self._remember(stack)
 
     def push_garbage(self, hole: int) -> None:
-        row = bytes(0 if x == hole else GARBAGE for x in range(WIDTH))
-        self.cells[:] = row + self.cells[:-WIDTH]
+        floor = bitboard.rows_below(1, self.width) ^ bitboard.from_cells(((hole, 0),))
+        stack = ((self.stack << 1) & bitboard.rows_below(ROWS)) | floor
+        self.cells[:] = bytes([GARBAGE]) * self.width + self.cells[: -self.width]
+        self.cells[hole] = 0
+        self._remember(stack)

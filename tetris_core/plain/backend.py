@@ -127,7 +127,7 @@ def _check_features(move: Move, problem: Problem) -> None:
 def _needs_escape(seen: Snapshot) -> bool:
     return (
         seen.hole_streak >= ESCAPE_STREAK
-        and max(bitboard.heights(seen.stack)) >= ESCAPE_HEIGHT
+        and bitboard.stack_height(seen.stack) >= ESCAPE_HEIGHT
         and bitboard.count_holes(seen.stack) >= ESCAPE_HOLES
     )
 

@@ -10,7 +10,7 @@ from tetris_core.game import bitboard
 from tetris_core.game.movement import Placement, Step
 from tetris_core.game.placements import legal_steps
 from tetris_core.game.snapshot import Snapshot
-from tetris_core.rules.pieces import WIDTH, Piece
+from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
 from tetris_core.translation import tr
 
 MAX_LINES = 6
@@ -27,7 +27,7 @@ def check_cancelled(cancelled: Cancelled) -> None:
 
 
 def pieces_needed(stack: int, lines: int) -> int:
-    return (WIDTH * lines - stack.bit_count()) // 4
+    return (STANDARD_WIDTH * lines - stack.bit_count()) // 4
 
 
 def clear_heights(stack: int, pieces: int, highest: int = MAX_LINES) -> list[int]:
@@ -37,16 +37,16 @@ def clear_heights(stack: int, pieces: int, highest: int = MAX_LINES) -> list[int
         return []
     return [
         lines
-        for lines in range(max(1, *bitboard.heights(stack)), highest + 1)
-        if (WIDTH * lines - filled) % 4 == 0 and 0 < pieces_needed(stack, lines) <= pieces
+        for lines in range(max(1, *bitboard.heights(stack, STANDARD_WIDTH)), highest + 1)
+        if (STANDARD_WIDTH * lines - filled) % 4 == 0 and 0 < pieces_needed(stack, lines) <= pieces
     ]
 
 
 def walls_allow(stack: int, lines: int) -> bool:
     """No piece crosses between two columns that together fill every row, so each side takes whole ones."""
-    columns = bitboard.columns(stack)
+    columns = bitboard.columns(stack, STANDARD_WIDTH)
     empty = 0
-    for x in range(WIDTH - 1):
+    for x in range(STANDARD_WIDTH - 1):
         empty += lines - columns[x].bit_count()
         if empty % 4 and (columns[x] | columns[x + 1]) == (1 << lines) - 1:
             return False
@@ -60,7 +60,7 @@ def tiles_of(stack: int, solution: Solution) -> list[Tile]:
     for step in solution:
         tiles.append(_tile(step.placement, rows))
         stack |= tiles[-1][1]
-        cleared = bitboard.full_rows(stack)
+        cleared = bitboard.full_rows(stack, STANDARD_WIDTH)
         rows = [y for y in rows if y not in cleared]
     return tiles
 

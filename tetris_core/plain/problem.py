@@ -3,10 +3,11 @@
 import math
 import threading
 from collections.abc import Sequence
+from statistics import fmean
 
 from tetris_core.candidate import Term
 from tetris_core.errors import SearchCancelledError
-from tetris_core.game import movement, prng
+from tetris_core.game import movement
 from tetris_core.game.placements import legal_steps
 from tetris_core.game.snapshot import Move, Snapshot
 from tetris_core.search import SearchSettings
@@ -37,11 +38,12 @@ class Plan:
 
 
 def average(plans: Sequence[Plan]) -> Plan:
-    """The first move that the plans share, with the mean of their terms."""
+    """The first move that the plans share, with the mean of their terms. Each guess counts by its chance."""
+    weights = [plan.moves[0].weight for plan in plans]
     terms = [
         rows[0]._replace(
-            value=math.fsum(row.value for row in rows) / len(rows),
-            share=math.fsum(row.share for row in rows) / len(rows),
+            value=fmean([row.value for row in rows], weights),
+            share=fmean([row.share for row in rows], weights),
         )
         for rows in zip(*(plan.terms for plan in plans), strict=True)
     ]
@@ -87,7 +89,8 @@ class Problem:
             if not may_hold or after.hold or after.previews or after.active is None:
                 return []
             after = after.held_blind()
-        return [first._replace(after=after.dealt(piece)) for piece in prng.bag_pieces(after.bag)]
+        weights = after.next_weights
+        return [first._replace(after=after.dealt(piece), weight=weights[piece]) for piece in weights]
 
     def death(self, moves: Sequence[Move]) -> float:
         """How many placements a plan falls short by: 0 if it lives, and more the sooner it dies."""
@@ -100,8 +103,9 @@ class Problem:
             return unplaced + 1 if after.queue and not legal_steps(after, self._straight) else 0
         if after.queue:
             return int(after.active is None)
-        pieces = prng.bag_pieces(after.bag)  # any of these may come, and find no room
-        return sum(movement.spawn(after.stack, piece, after.rules) is None for piece in pieces) / len(pieces)
+        weights = after.next_weights  # any of these pieces may come, and find no room
+        blocked = [piece for piece in weights if movement.spawn(after.stack, piece, after.rules) is None]
+        return sum(weights[piece] for piece in blocked) / sum(weights.values())
 
     def _goes_on(self, first: Move) -> bool:
         return self.depth > 1 and not first.tops_out

@@ -1,6 +1,7 @@
-"""The seven pieces and the Super Rotation System, derived from one definition of each.
+"""The seven pieces, and the four ways that each can face.
 
-Everywhere else a piece is located by the bottom-left corner of the box around its cells.
+A piece's rotation is the number of clockwise quarter turns from north, where its flat side is down.
+It is located by the bottom-left corner of the box around its cells.
 """
 
 from enum import IntEnum
@@ -12,7 +13,8 @@ from tetris_core.translation import tr
 Cell = tuple[int, int]
 Cells = tuple[Cell, ...]
 
-WIDTH = 10
+STANDARD_WIDTH = 10  # networks, fumen, the bot protocol and the perfect-clear solver know no other
+MAX_WIDTH = 16  # the kernels give each column one lane of a vector
 ROWS = 31  # rows that can hold a cell, visible or not: a column fits a 32-bit word
 MAX_QUEUE = 4096  # typed pieces that the window and the kernels take at once
 HIGHEST_Y = 27  # the highest row for a piece's lowest cell
@@ -34,7 +36,7 @@ class Piece(IntEnum):
 GARBAGE = 8  # the value of a filled cell that no piece made
 
 # Cells around the centre of rotation, facing north.
-_NORTH: dict[Piece, Cells] = {
+NORTH: dict[Piece, Cells] = {
     Piece.I: ((-1, 0), (0, 0), (1, 0), (2, 0)),
     Piece.O: ((0, 0), (1, 0), (0, 1), (1, 1)),
     Piece.T: ((-1, 0), (0, 0), (1, 0), (0, 1)),
@@ -43,29 +45,6 @@ _NORTH: dict[Piece, Cells] = {
     Piece.J: ((-1, 1), (-1, 0), (0, 0), (1, 0)),
     Piece.L: ((-1, 0), (0, 0), (1, 0), (1, 1)),
 }
-
-# SRS offsets by facing. A kick test is the old facing's offset minus the new one's.
-_OFFSETS: dict[Piece, tuple[Cells, ...]] = {
-    **dict.fromkeys(
-        Piece,
-        (
-            ((0, 0),) * 5,
-            ((0, 0), (1, 0), (1, -1), (0, 2), (1, 2)),
-            ((0, 0),) * 5,
-            ((0, 0), (-1, 0), (-1, -1), (0, 2), (-1, 2)),
-        ),
-    ),
-    Piece.I: (
-        ((0, 0), (-1, 0), (2, 0), (-1, 0), (2, 0)),
-        ((-1, 0), (0, 0), (0, 0), (0, 1), (0, -2)),
-        ((-1, 1), (1, 1), (-2, 1), (1, 0), (-2, 0)),
-        ((0, 1), (0, 1), (0, 1), (0, -1), (0, 2)),
-    ),
-    Piece.O: (((0, 0),), ((0, -1),), ((-1, -1),), ((-1, 0),)),
-}
-
-HALF_TURN_KICKS: Cells = ((0, 0), (0, 1), (1, 0), (-1, 0))
-FIFTH_KICK = 4
 
 
 class Orientation(NamedTuple):
@@ -76,12 +55,23 @@ class Orientation(NamedTuple):
     twin: int  # the lowest rotation with the same cells
 
 
+def corner_of(cells: Cells) -> Cell:
+    """The bottom-left corner of the box around the cells."""
+    return min(x for x, _ in cells), min(y for _, y in cells)
+
+
+def from_corner(cells: Cells) -> Cells:
+    """The same shape, sorted, with the corner of its box at (0, 0)."""
+    left, bottom = corner_of(cells)
+    return tuple(sorted((x - left, y - bottom) for x, y in cells))
+
+
 def _orientations(piece: Piece) -> tuple[Orientation, ...]:
     found: list[Orientation] = []
-    turned = _NORTH[piece]
+    turned = NORTH[piece]
     for rotation in range(4):
-        left, bottom = min(x for x, _ in turned), min(y for _, y in turned)
-        cells = tuple(sorted((x - left, y - bottom) for x, y in turned))
+        left, bottom = corner_of(turned)
+        cells = from_corner(turned)
         twin = next((r for r, other in enumerate(found) if other.cells == cells), rotation)
         width, height = (1 + max(axis) for axis in zip(*cells, strict=True))
         found.append(Orientation(cells, width, height, (-left, -bottom), twin))
@@ -90,22 +80,6 @@ def _orientations(piece: Piece) -> tuple[Orientation, ...]:
 
 
 ORIENTATIONS = {piece: _orientations(piece) for piece in Piece}
-
-
-def _kicks(piece: Piece, rotation: int, turns: int) -> Cells:
-    target = (rotation + turns) % 4
-    pairs = zip(_OFFSETS[piece][rotation], _OFFSETS[piece][target], strict=True)
-    tests = [(old[0] - new[0], old[1] - new[1]) for old, new in pairs]
-    if turns == 2:
-        tests = [(tests[0][0] + dx, tests[0][1] + dy) for dx, dy in HALF_TURN_KICKS]
-    (old_x, old_y), (new_x, new_y) = (ORIENTATIONS[piece][r].centre for r in (rotation, target))
-    return tuple((dx + old_x - new_x, dy + old_y - new_y) for dx, dy in tests)
-
-
-# (piece, rotation, clockwise quarter turns) -> how the box's corner moves in each test.
-KICKS = {(p, r, turns): _kicks(p, r, turns) for p in Piece for r in range(4) for turns in (1, 2, 3)}
-
-SPAWN_X = {piece: (WIDTH - ORIENTATIONS[piece][0].width) // 2 for piece in Piece}
 
 
 def _t_corners(rotation: int) -> Cells:

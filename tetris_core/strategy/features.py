@@ -10,7 +10,7 @@ from itertools import pairwise
 from tetris_core.game.board import EMPTY, FILLED, WALL, Board
 from tetris_core.game.snapshot import Move
 from tetris_core.rules.pieces import ROWS, Piece
-from tetris_core.rules.scoring import Spin
+from tetris_core.rules.spins import Spin
 from tetris_core.strategy.catalogue import FEATURES, Feature, board_feature, move_feature
 from tetris_core.strategy.spin_setups import double_setups, t_spin_doubles, triple_setups
 from tetris_core.translation import translatable
@@ -208,7 +208,7 @@ def tetris_rows(board: Board) -> float:
 @board_feature
 def back_to_back(board: Board) -> float:
     """1 if the back-to-back chain is alive."""
-    return int(board.position.back_to_back)
+    return int(board.position.back_to_back > 0)
 
 
 @board_feature

@@ -13,7 +13,8 @@ import numpy as np
 
 from tetris_core.errors import InputError
 from tetris_core.resources import resource
-from tetris_core.rules import MAX_HEIGHT, Rules
+from tetris_core.rules import Rules
+from tetris_core.rules.options import MAX_HEIGHT
 from tetris_core.strategy.network_kinds import FORMAT_1_RISK, GRID, KINDS, RISK, NetworkKind, Role
 from tetris_core.system.files import MEGABYTE, StrPath, read_bytes
 from tetris_core.translation import tr

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from tetris_core.rules import MAX_HEIGHT
-from tetris_core.rules.pieces import WIDTH
+from tetris_core.rules.options import MAX_HEIGHT
+from tetris_core.rules.pieces import STANDARD_WIDTH
 
 USUAL_UNITS = 64
 SECOND_UNITS = 32
@@ -74,9 +74,9 @@ class NetworkKind:
 
 HEADROOMS = MAX_HEIGHT + 1
 COLUMN_KINDS = 9  # no hole; or the top hole 1, 2, 3 or more cells down, alone or with others
-SPACES = WIDTH * MAX_HEIGHT + 1  # empty cells above the stack
+SPACES = STANDARD_WIDTH * MAX_HEIGHT + 1  # empty cells above the stack
 STEPS = 9  # -4 to 4
-WINDOWS = WIDTH - 3  # of four columns
+WINDOWS = STANDARD_WIDTH - 3  # of four columns
 TOP_ROWS = 8
 ROW_KINDS = 81  # open cells, holes and whether it covers one; or under the floor
 
@@ -96,11 +96,15 @@ class RiskInputs(NamedTuple):
     lids: Any = Input(2 * 16 * 16)  # how many, with the holed rows and whether garbage rises
     window: Any = Input(STEPS**3, WINDOWS)  # the steps between four columns
     # A column's top: its neighbours, how full its next two rows are, whether the first is a lid, its roof.
-    top: Any = Input(SIDES**2 * FULLNESSES**2 * 2 * ROOFS, WIDTH, shared=True)
+    top: Any = Input(SIDES**2 * FULLNESSES**2 * 2 * ROOFS, STANDARD_WIDTH, shared=True)
     beds: Any = Input(5**3 * 4)  # the places where an O, an S and a Z lie flush, and the steps of two
-    sound_row: Any = Input(2 << WIDTH, DRAWN_ROWS)  # the cells of the lowest ones, and whether each is a lid
+    sound_row: Any = Input(
+        2 << STANDARD_WIDTH, DRAWN_ROWS
+    )  # the cells of the lowest ones, and whether each is a lid
     sound_gaps: Any = Input(12**COUNTED_ROWS)  # how many cells the lowest ones lack, and which are lids
-    first_dig: Any = Input(32 * (WIDTH + 1))  # the gaps in the lids of the highest holes, and their column
+    first_dig: Any = Input(
+        32 * (STANDARD_WIDTH + 1)
+    )  # the gaps in the lids of the highest holes, and their column
     whole_dig: Any = Input(64 * 8)  # the gaps in all lids, and the holed rows
     row_transitions: Any = Input(64)
     column_transitions: Any = Input(64)
@@ -122,7 +126,7 @@ FORMAT_1_RISK = NetworkKind(
     "risk",
     RISK.role,
     inputs=(
-        Input(HEADROOMS * COLUMN_KINDS, WIDTH),
+        Input(HEADROOMS * COLUMN_KINDS, STANDARD_WIDTH),
         Input(STEPS**3, WINDOWS),
         Input(ROW_KINDS, TOP_ROWS),
         *map(Input, (32, 1 << TOP_ROWS, 64, 64, 48, 64, 64, 224, 16 * HEADROOMS, 2 * 16 * 16, 2 * SPACES)),
@@ -140,14 +144,16 @@ LOW_ROWS = 5
 class AttackInputs(NamedTuple):
     """What an attack network sees. The floor is the top of the lowest column."""
 
-    column: Any = Input(12 * COLUMN_KINDS, WIDTH)  # its height over the floor, and its holes
+    column: Any = Input(12 * COLUMN_KINDS, STANDARD_WIDTH)  # its height over the floor, and its holes
     window: Any = Input(STEPS**3, WINDOWS)  # the steps between four columns
-    surface: Any = Input(1 << 12, WIDTH, shared=True)  # the cells beside a column's top, and two rows' gaps
+    surface: Any = Input(
+        1 << 12, STANDARD_WIDTH, shared=True
+    )  # the cells beside a column's top, and two rows' gaps
     overhang: Any = Input((1 << OVERHANG_BITS) + OVERHANGS, OVERHANGS, shared=True)  # round a shallow hole
-    low_row: Any = Input(1 << WIDTH, LOW_ROWS)  # the cells of each row from the floor up
+    low_row: Any = Input(1 << STANDARD_WIDTH, LOW_ROWS)  # the cells of each row from the floor up
     low_gaps: Any = Input(1 << 10)  # how many cells those rows lack
     spin_shapes: Any = Input(36 * 24)  # for a T-spin double, and for a triple
-    well: Any = Input(9 * WIDTH)  # the rows that are ready for an I, and where
+    well: Any = Input(9 * STANDARD_WIDTH)  # the rows that are ready for an I, and where
     levels: Any = Input(LEVELS * LEVELS)  # of the peak and of the floor
     centre: Any = Input(LEVELS * 4)  # the level under the place where pieces spawn, and the garbage to come
     roughness: Any = Input(24 * 12)  # row transitions, and holes that share a row
@@ -157,7 +163,7 @@ class AttackInputs(NamedTuple):
     cells: Any = Input(101 + 8 * 32)  # in pairs; with the peak, if the board is nearly clear
     messiness: Any = Input(16 * LEVELS)  # how often the hole moves under the floor, and the floor's level
     next_shaft: Any = Input(12 * 9)  # the cells over the first hole under the floor, and its depth
-    next_shaft_place: Any = Input(WIDTH * 8)  # its column, and those cells
+    next_shaft_place: Any = Input(STANDARD_WIDTH * 8)  # its column, and those cells
     later_shaft: Any = Input(16 * 6)  # the same for the hole under that
     pieces: Any = Input(8 * 128)  # the held one, and what is left of the bag
     chain: Any = Input(2 * 13)  # back to back, and the combo
@@ -184,10 +190,14 @@ WHOLE_ROWS = 3
 class DigInputs(NamedTuple):
     """What a dig network sees. The base is the top of the garbage, and the stack is what lies on it."""
 
-    column: Any = Input(32 * (NEAR_HOLES + 1), WIDTH)  # its cells over the base, and its first hole under it
-    surface: Any = Input(1 << 12, WIDTH, shared=True)  # the cells beside a column's top, and two rows' gaps
+    column: Any = Input(
+        32 * (NEAR_HOLES + 1), STANDARD_WIDTH
+    )  # its cells over the base, and its first hole under it
+    surface: Any = Input(
+        1 << 12, STANDARD_WIDTH, shared=True
+    )  # the cells beside a column's top, and two rows' gaps
     window: Any = Input(STEPS**3, WINDOWS, shared=True)  # the steps between four columns
-    whole_row: Any = Input(1 << WIDTH, WHOLE_ROWS)  # the cells of each row from the base up
+    whole_row: Any = Input(1 << STANDARD_WIDTH, WHOLE_ROWS)  # the cells of each row from the base up
     stack_row: Any = Input(11 * (NEAR_HOLES + 1) * 2, STACK_ROWS)  # its gaps, and the holes that wait for it
     cover: Any = Input(11 * 64, NEAR_HOLES)  # a hole's column, and that column's cells over the base
     work: Any = Input(7 * 32 + 2, NEAR_HOLES)  # the rows to clear before a hole is open, and their gaps

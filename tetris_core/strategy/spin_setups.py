@@ -1,15 +1,16 @@
 """Finds the shapes that a T can be spun into. Each is named by the cell of the T's centre."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
-from tetris_core.game import bitboard, movement, placements
+from tetris_core.game import bitboard, placements
 from tetris_core.game.board import Board
 from tetris_core.game.movement import Placement
-from tetris_core.rules import make_rules
-from tetris_core.rules.pieces import SPAWN_X, WIDTH, Cells, Piece
-
-_SPIN_RULES = {half_turns: make_rules("modern", half_turns=half_turns) for half_turns in (False, True)}
+from tetris_core.rules import Rules, make_rules
+from tetris_core.rules.pieces import Cells, Piece
+from tetris_core.rules.rotation import SRS
+from tetris_core.rules.rule_sets import RULE_SETS
 
 
 class SpinSetup(NamedTuple):
@@ -34,7 +35,7 @@ def double_setups(board: Board) -> Iterator[SpinSetup]:
     #T#
     """
     heights = board.heights
-    for x in range(1, WIDTH - 1):
+    for x in range(1, board.width - 1):
         y = min(heights[x - 1], heights[x + 1])  # the open side's top
         sides = (x - 1, x + 1)
         if y > heights[x] and all(board.filled(side, y - 1) and not board.filled(side, y) for side in sides):
@@ -54,7 +55,7 @@ def triple_setups(board: Board) -> Iterator[SpinSetup]:
     """
     heights = board.heights
     for side in (-1, 1):
-        for x in range(1 - side, WIDTH - 1 - side):
+        for x in range(1 - side, board.width - 1 - side):
             y = heights[x + side] - 2
             cells = ((x, y - 1), (x, y), (x, y + 1), (x + side, y))
             if (
@@ -69,12 +70,22 @@ def triple_setups(board: Board) -> Iterator[SpinSetup]:
                     yield SpinSetup(cells, roofed)
 
 
+@cache
+def rules_for_t_slots(rules: Rules) -> Rules:
+    """The rules that judge a T-slot. Standard pieces without spins count what modern rules would allow."""
+    if rules.rule_set.has_spins or RULE_SETS[rules.name].rotation is not SRS:
+        return rules
+    shared = ("width", "half_turns", "rotation_system")
+    return make_rules("modern", **{name: getattr(rules, name) for name in shared})
+
+
 def t_spin_doubles(board: Board) -> list[Placement]:
     """The spins that a T can really be steered to, and that clear two lines."""
     stack = board.position.stack
-    start = Placement(Piece.T, 0, SPAWN_X[Piece.T], board.height)
+    rules = rules_for_t_slots(board.position.rules)
+    start = Placement(Piece.T, *rules.rule_set.rotation.spawn_place(Piece.T, board.width, board.height))
     has_ready_row = any(board.gaps(y) == 1 for y in range(max(board.heights)))
-    if not has_ready_row or not movement.fits(stack, start):
+    if not has_ready_row or stack & start.bits:
         return []
-    places = placements.resting_places(stack, start, _SPIN_RULES[board.position.rules.half_turns])
-    return [at for at in places if at.spin and len(bitboard.full_rows(stack | at.bits)) == 2]
+    places = placements.resting_places(stack, start, rules)
+    return [at for at in places if at.spin and len(bitboard.full_rows(stack | at.bits, board.width)) == 2]

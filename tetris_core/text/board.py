@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from tetris_core.errors import InputError, warn
 from tetris_core.game.well import EMPTY, LETTERS, without_full_rows
 from tetris_core.rules import Rules
-from tetris_core.rules.pieces import ROWS, WIDTH
+from tetris_core.rules.pieces import ROWS, STANDARD_WIDTH
 from tetris_core.system.decoding import passed_over
 from tetris_core.text.grid import MAX_LINES, TextLine, grid_lines, is_cell
 from tetris_core.translation import tr
@@ -47,7 +47,7 @@ def is_meant_as_a_board(text: str) -> bool:
 
 
 def _is_row(line: TextLine) -> bool:
-    return len(line.cells) == WIDTH and all(map(is_cell, line.cells))
+    return len(line.cells) == STANDARD_WIDTH and all(map(is_cell, line.cells))
 
 
 def clear_height(text: str) -> int | None:
@@ -111,7 +111,7 @@ def _hides_its_empty_cells(rows: list[TextLine]) -> bool:
 
 
 def _places_of_rows(lines: list[TextLine]) -> list[int]:
-    numeric = any(line.numeric and len(line.cells) == WIDTH for line in lines[-2:])
+    numeric = any(line.numeric and len(line.cells) == STANDARD_WIDTH for line in lines[-2:])
     return [index for index, line in enumerate(lines) if _is_meant_as_a_row(line, numeric)]
 
 
@@ -119,20 +119,20 @@ def _is_meant_as_a_row(line: TextLine, numeric: bool) -> bool:
     """Return whether the line is a row, be it a faulty one. `numeric` is true of a board of numbers."""
     cells = line.cells
     if line.numeric:
-        return len(cells) == WIDTH or (numeric and len(cells) >= _FEWEST_NUMBERS)
-    if numeric and sum(cell.isdigit() for cell in cells) >= WIDTH - _MOST_SLIPS:
-        return len(cells) <= WIDTH + _MOST_SLIPS
+        return len(cells) == STANDARD_WIDTH or (numeric and len(cells) >= _FEWEST_NUMBERS)
+    if numeric and sum(cell.isdigit() for cell in cells) >= STANDARD_WIDTH - _MOST_SLIPS:
+        return len(cells) <= STANDARD_WIDTH + _MOST_SLIPS
     if cells and len(cells[0]) > 1 and set(cells[1:]) == {"."}:  # a title in a spreadsheet's first column
         return False
     runs = (list(run) for are_cells, run in groupby(cells, is_cell) if are_cells)
     has_a_row_among_words = any(
-        len(run) >= WIDTH - _MOST_CELLS_OFF and "." in run and len(set(run)) > 1 for run in runs
+        len(run) >= STANDARD_WIDTH - _MOST_CELLS_OFF and "." in run and len(set(run)) > 1 for run in runs
     )
     slips = sum(not is_cell(cell) for cell in cells)
     signs = sum(cell in (".", "#") for cell in cells)
     is_mostly_signs = signs > 0 and 2 * signs >= len(cells)
     is_part_of_a_row = "." in cells and slips < _MOST_SLIPS
-    is_as_wide = abs(len(cells) - WIDTH) <= _MOST_CELLS_OFF
+    is_as_wide = abs(len(cells) - STANDARD_WIDTH) <= _MOST_CELLS_OFF
     is_drawn = slips <= _MOST_SLIPS or len(set(cells)) <= _MOST_SYMBOLS
     return has_a_row_among_words or is_mostly_signs or is_part_of_a_row or (is_as_wide and is_drawn)
 
@@ -171,12 +171,12 @@ def _check_row(row: Sequence[str], place: str) -> None:
                 letter=symbol[:_QUOTED],
             )
         )
-    if len(row) != WIDTH:
+    if len(row) != STANDARD_WIDTH:
         raise InputError(
             tr(
                 "{place}: the row is {width} cells wide; make it {wanted}",
                 place=place,
                 width=len(row),
-                wanted=WIDTH,
+                wanted=STANDARD_WIDTH,
             )
         )

@@ -12,7 +12,7 @@ from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
-from tetris_core.rules.pieces import WIDTH, Piece
+from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
 from tetris_core.system.decoding import numbered_lines, plain
 
 MAX_LINES = 2000  # with its remarks; indented JSON takes 12 for a row
@@ -27,12 +27,16 @@ _NUMBER = re.compile(r"[0-9]+(\.[0-9]*)?(E[-+][0-9]+)?")
 # NumPy's `array(`, the wikis' `{{pfrow` and Markdown's quotes and code marks.
 _WRAPPING = re.compile(r"^> |^(ARRAY|TENSOR)\(|,? ?(SHAPE=\(|DTYPE=).*|^\{\{PFROW|^`|`$")
 _WALLED = re.compile(r"[0-9: ]*(?:<!|[|│║┃])(.*)(?:!>|[|│║┃])[0-9 ]*")
-_BRACKETED = re.compile(rf"\[([^\[\],;'\"]{{{WIDTH}}})\]")  # walls, where a list would have separators
+_BRACKETED = re.compile(
+    rf"\[([^\[\],;'\"]{{{STANDARD_WIDTH}}})\]"
+)  # walls, where a list would have separators
 # A row with nothing in it passes for a border, which is no loss: it cannot lie under a filled one.
 _BORDER = re.compile(r"```\w*|</?\w+>|\{\{PF(START|END).*|(?!.*\[\])[-_+=~:| ─-╿<>!\\/\[\](),]*")
 _PADDING = re.compile(r"""[\s,;"]*""")  # a spreadsheet's blank row
 _BETWEEN_LISTS = re.compile(r"(?<=[^\[])\],? ?\[(?!\])")
-_DATA_FRAME_HEAD = re.compile(r"(?m)^[,;\t ]+0" + "".join(rf"[,;\t ]+{x}" for x in range(1, WIDTH)) + r"\s*$")
+_DATA_FRAME_HEAD = re.compile(
+    r"(?m)^[,;\t ]+0" + "".join(rf"[,;\t ]+{x}" for x in range(1, STANDARD_WIDTH)) + r"\s*$"
+)
 _INDEXED_ROW = re.compile(r"(?m)^[0-9]+(?:[,;\t]|[ ]++)(?=(?:[^,;\s]*(?:[,;\t]|[ ]++)){9}[^,;\s]*\r?$)")
 _COLUMN_NAMES = ("0123456789", "1234567890", "12345678910", "ABCDEFGHIJ")
 
@@ -72,7 +76,8 @@ def _without_index(text: str) -> str:
     if _DATA_FRAME_HEAD.search(text):
         text = _INDEXED_ROW.sub("", _DATA_FRAME_HEAD.sub("", text))
     return "\n".join(
-        line.replace("\t", ",") if line.count("\t") == WIDTH - 1 else line for line in text.split("\n")
+        line.replace("\t", ",") if line.count("\t") == STANDARD_WIDTH - 1 else line
+        for line in text.split("\n")
     )
 
 
@@ -92,26 +97,33 @@ def _rows_in(line: str) -> Iterator[list[str]]:
             joined_rows = (
                 [_split(row.strip()) for row in bare.split(";") if row.strip()] if ";" in bare else []
             )
-            if sum(len(row) == WIDTH for row in joined_rows) > 1:  # as MATLAB writes a matrix
+            if sum(len(row) == STANDARD_WIDTH for row in joined_rows) > 1:  # as MATLAB writes a matrix
                 yield from joined_rows
-            elif len(symbols) > WIDTH and len(symbols) % WIDTH == 0 and _is_list_of_rows(part):
-                yield from (symbols[start : start + WIDTH] for start in range(0, len(symbols), WIDTH))
+            elif (
+                len(symbols) > STANDARD_WIDTH
+                and len(symbols) % STANDARD_WIDTH == 0
+                and _is_list_of_rows(part)
+            ):
+                yield from (
+                    symbols[start : start + STANDARD_WIDTH]
+                    for start in range(0, len(symbols), STANDARD_WIDTH)
+                )
             else:
                 yield symbols
 
 
 def _is_list_of_rows(line: str) -> bool:
-    return all(len(word) == WIDTH for word in re.findall(r"""[^\s,;"'\[\]()]+""", line))
+    return all(len(word) == STANDARD_WIDTH for word in re.findall(r"""[^\s,;"'\[\]()]+""", line))
 
 
 def _between_walls(inside: str) -> list[str]:
     """Return the cells. A space can be an empty one, and a cell can be two characters wide."""
     if "|" in inside:
         cells = [cell.strip() for cell in inside.split("|")]
-        return cells[:WIDTH] if cells[WIDTH:] == [""] else cells
-    if len(inside) == 2 * WIDTH + 1 and not inside[::2].strip():
+        return cells[:STANDARD_WIDTH] if cells[STANDARD_WIDTH:] == [""] else cells
+    if len(inside) == 2 * STANDARD_WIDTH + 1 and not inside[::2].strip():
         inside = inside[1:]
-    if len(inside) in (2 * WIDTH - 1, 2 * WIDTH):
+    if len(inside) in (2 * STANDARD_WIDTH - 1, 2 * STANDARD_WIDTH):
         pairs = (inside[start : start + 2].strip() for start in range(0, len(inside), 2))
         return [pair[:1] if len(set(pair)) == 1 else pair for pair in pairs]
     return [symbol.strip() for symbol in inside]
@@ -120,12 +132,16 @@ def _between_walls(inside: str) -> list[str]:
 def _split(line: str) -> list[str]:
     for separator in (r"\t", ";", ",", r"\|", r"\s+"):
         cells = [cell.strip(" \"'") for cell in re.split(separator, line)]
-        if len(cells) >= WIDTH and not any(cells[WIDTH:]) and len(cells[0]) != WIDTH:
-            return cells[:WIDTH]
+        if (
+            len(cells) >= STANDARD_WIDTH
+            and not any(cells[STANDARD_WIDTH:])
+            and len(cells[0]) != STANDARD_WIDTH
+        ):
+            return cells[:STANDARD_WIDTH]
     words = re.findall(r"""[^\s,;|"']+""", line)
     if (
         len(words) > 1
-        and all(len(word) < WIDTH and _NUMBER.fullmatch(word) for word in words)
+        and all(len(word) < STANDARD_WIDTH and _NUMBER.fullmatch(word) for word in words)
         and "." in line
     ):
         return words  # so that a row of 0. and 1. with one too few is not taken for a longer one

@@ -29,11 +29,11 @@ def attack(boards: Boards, position: Position, bonuses: Bonuses) -> Same:
     while clearing:
         lane = lowest_bit(clearing)
         clearing &= clearing - 1
-        chained = ((chaining >> lane) & 1) != 0
+        chain = position.back_to_back if (chaining >> lane) & 1 else 0
         perfect = not (position.risen or boards.cells[lane])
         spin = spin_of(boards.moves[lane])
         boards.markers[0, lane] = attack_sent(
-            bonuses, boards.lines[lane], spin, position.combo, chained, perfect
+            bonuses, boards.lines[lane], spin, position.combo, chain, perfect
         )
     return load(boards.markers, 0)
 
@@ -53,7 +53,9 @@ def wasted_t(boards: Boards) -> Same:
 def back_to_back(boards: Boards, position: Position, bonuses: Bonuses) -> Same:
     if not bonuses.counted:
         return fitted(0, boards.columns)
-    return where(load(boards.lines, 0), difficult(boards) & 1, fitted(position.back_to_back, boards.columns))
+    return where(
+        load(boards.lines, 0), difficult(boards) & 1, fitted(min(position.back_to_back, 1), boards.columns)
+    )
 
 
 @inline

@@ -5,7 +5,7 @@ Shapes are measured from the floor, which is the top of the lowest column, so ga
 
 import numpy as np
 
-from tetris_core.rules.pieces import WIDTH, Piece
+from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
 from tetris_core.strategy.network_kinds import (
     ATTACK,
     COLUMN_KINDS,
@@ -34,6 +34,7 @@ from tetris_kernels.jit.simd import (
     where,
     words,
 )
+from tetris_kernels.movegen.constants import WITHOUT_NETWORKS
 from tetris_kernels.movegen.encoding import T_PIECE
 
 ATTACK_INPUTS = len(ATTACK.input_sizes)
@@ -62,10 +63,12 @@ def _round_hole(batch: Batch, x: int, y: Lanes) -> Lanes:
 
 @routine
 def _list_surface(network: NetworkBuffers, batch: Batch) -> None:
+    if WITHOUT_NETWORKS:
+        return
     floor = board.lowest_column(batch)
     for place in range(OVERHANGS):
         store(batch.markers, place, words((1 << OVERHANG_BITS) + place))
-    for x in range(WIDTH):
+    for x in range(STANDARD_WIDTH):
         height = load(batch.heights, x)
         kind = column_kind(batch, x)
         _turn_on(network, _AT.column + x, minimum(height - floor, 11) * COLUMN_KINDS + kind)
@@ -86,7 +89,7 @@ def _list_surface(network: NetworkBuffers, batch: Batch) -> None:
         _turn_on(network, _AT.window + x, window(batch, x))
     for up in range(LOW_ROWS):
         row = words(0)
-        for x in range(WIDTH):
+        for x in range(STANDARD_WIDTH):
             row = (row << 1) | (((column(batch, x) >> floor) >> up) & 1)
         _turn_on(network, _AT.low_row + up, row)
     _turn_on(network, _AT.low_gaps, row_gaps(batch, floor, LOW_ROWS))
@@ -98,7 +101,7 @@ def _shaft_under(batch: Batch, y: Lanes) -> tuple[Lanes, Lanes, Lanes]:
     place = words(0)
     over = words(0)
     cells = words(0)
-    for x in range(WIDTH):
+    for x in range(STANDARD_WIDTH):
         above = column(batch, x) >> y
         found = (((~column(batch, x) >> (y - 1)) & 1) != 0) & (above >= over)
         place = where(found, x, place)
@@ -115,13 +118,15 @@ def _ready_rows(batch: Batch, floor: Lanes) -> Lanes:
 
 @routine
 def _list_totals(network: NetworkBuffers, batch: Batch, garbage: Lanes) -> None:
+    if WITHOUT_NETWORKS:
+        return
     floor = board.lowest_column(batch)
     peak = board.highest_column(batch)
     lift = garbage + (network.height - batch.height)  # levels are those of the well that it was trained in
     cells = words(0)
     well = words(0)
     hole_moves = words(0)
-    for x in range(WIDTH):
+    for x in range(STANDARD_WIDTH):
         cells += popcount(column(batch, x))
         well = where(load(batch.heights, x) == floor, x, well)
         hole_moves |= column(batch, x) ^ (column(batch, x) >> 1)
@@ -133,7 +138,7 @@ def _list_totals(network: NetworkBuffers, batch: Batch, garbage: Lanes) -> None:
     holed_rows = popcount(holed)
     transitions = board.row_transitions(batch) - 2 * batch.height
 
-    _turn_on(network, _AT.well, minimum(_ready_rows(batch, floor), 8) * WIDTH + well)
+    _turn_on(network, _AT.well, minimum(_ready_rows(batch, floor), 8) * STANDARD_WIDTH + well)
     _turn_on(network, _AT.levels, pair(pair(words(0), peak + lift, LEVELS), floor + lift, LEVELS))
     _turn_on(network, _AT.centre, pair(minimum((garbage + 2) >> 2, 3), centre + lift, LEVELS))
     roughness = pair(words(0), maximum(transitions, 0) >> 1, 24)

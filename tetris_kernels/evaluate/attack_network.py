@@ -14,6 +14,7 @@ from tetris_kernels.evaluate.risk_network import predict_risks
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.exponents import exp
 from tetris_kernels.jit.simd import Reals, load, maximum, minimum, to_reals, where, words
+from tetris_kernels.movegen.constants import WITHOUT_NETWORKS
 from tetris_kernels.movegen.position import Position
 
 VALUE_UNIT = 10.0  # rows of attack, so that the outputs stay near 1
@@ -40,6 +41,8 @@ def _predict_by_risk(networks: Networks, batch: Batch) -> None:
 @routine
 def predict_attack(networks: Networks, batch: Batch, position: Position, bonuses: Bonuses) -> None:
     """For the positions that the batch's moves lead to from `position`."""
+    if WITHOUT_NETWORKS:
+        return
     if not networks.can_spin:
         _predict_by_risk(networks, batch)
         return

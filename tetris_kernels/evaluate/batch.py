@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from tetris_core.rules.pieces import WIDTH
 from tetris_kernels.feature_table import MAX_FEATURES
 from tetris_kernels.jit.bits import NARROW_ROWS, bit_length, fill_down, tally, tally_sum
 from tetris_kernels.jit.decorators import inline, routine
@@ -25,26 +24,28 @@ from tetris_kernels.jit.simd import (
     widen,
 )
 from tetris_kernels.jit.structs import Record, array
+from tetris_kernels.movegen.constants import WIDTH
 from tetris_kernels.movegen.encoding import SHAPE_BITS, x_of, y_of
 from tetris_kernels.movegen.position import Position, piece_rows, without_lowest_row
 
 _SETUP_KINDS = 7
 _GAP_KINDS = 3
 _PIECE_CELLS = 4
+_EVEN_WIDTH = WIDTH + WIDTH % 2  # for features that take the columns in pairs
 
 
 class NarrowBoards(Record):
     """Each field is that of a Batch, for boards that keep to NARROW_ROWS."""
 
     stacks: Any = array(np.uint16, WIDTH + 1, LANES)
-    columns: Any = array(np.uint16, WIDTH + 2, LANES)
+    columns: Any = array(np.uint16, _EVEN_WIDTH + 2, LANES)
     heights: Any = array(np.uint16, WIDTH, LANES)
     holes: Any = array(np.uint16, WIDTH, LANES)
     cells: Any = array(np.uint16, LANES)
     moves: Any = array(np.uint32, LANES)
     cleared: Any = array(np.uint16, LANES)
     lines: Any = array(np.uint16, LANES)
-    markers: Any = array(np.uint16, WIDTH, LANES)
+    markers: Any = array(np.uint16, _EVEN_WIDTH, LANES)
     setups: Any = array(np.uint16, _SETUP_KINDS, LANES)
     gaps: Any = array(np.uint16, _GAP_KINDS, LANES)
     height: int
@@ -59,14 +60,14 @@ class Batch(Record):
 
     narrow: NarrowBoards
     stacks: Any = array(np.uint32, WIDTH + 1, LANES)  # the columns before the move, then their count of cells
-    columns: Any = array(np.uint32, WIDTH + 2, LANES)  # with a wall on either side
+    columns: Any = array(np.uint32, _EVEN_WIDTH + 2, LANES)  # with a wall on either side
     heights: Any = array(np.uint32, WIDTH, LANES)
     holes: Any = array(np.uint32, WIDTH, LANES)
     cells: Any = array(np.uint32, LANES)  # how many are filled
     moves: Any = array(np.uint32, LANES)
     cleared: Any = array(np.uint32, LANES)  # a bit for each row
     lines: Any = array(np.uint32, LANES)  # how many those are
-    markers: Any = array(np.uint32, WIDTH, LANES)  # working space for one feature at a time
+    markers: Any = array(np.uint32, _EVEN_WIDTH, LANES)  # working space for one feature at a time
     counts: Any = array(np.uint16, MAX_FEATURES, LANES)  # of the common features, by slot
     values: Any = array(np.float64, MAX_FEATURES, LANES)  # of the others
     setups: Any = array(np.uint32, _SETUP_KINDS, LANES)  # the counts that setups.find_setups makes
@@ -87,7 +88,7 @@ Boards = TypeVar("Boards", Batch, NarrowBoards)
 
 @inline
 def column(boards: Boards, x: int) -> Same:
-    """Columns -1 and 10 are the walls."""
+    """Columns -1 and WIDTH are the walls."""
     return load(boards.columns, x + 1)
 
 
@@ -133,11 +134,12 @@ def lock_boards(boards: Boards, moves: Lanes) -> None:
     shape = moves & SHAPE_BITS
     offset = x_of(moves) << 2
     left = shape << offset
-    right = (shape << 8) >> (40 - offset)
+    right = (shape >> (32 - offset)) | (shape << (offset - 32))  # a negative shift gives 0
     lift = fitted(1 << y_of(moves), boards.columns)  # a product shifts narrow lanes, as AVX2 cannot
     full = fitted(ONES, boards.columns)
     for x in range(WIDTH):
-        four_columns = fitted(left if x < 4 else (left >> 16 if x < 8 else right), boards.columns)
+        eight_columns = left if x < 8 else right
+        four_columns = fitted(eight_columns >> 16 if x & 4 else eight_columns, boards.columns)
         locked = (((four_columns >> (4 * (x & 3))) & 15) * lift) | load(boards.stacks, x)
         store(boards.columns, x + 1, locked)
         full &= locked

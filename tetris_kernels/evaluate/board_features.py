@@ -3,7 +3,6 @@
 A column is a word with bit y for row y. tests/oracle.py has the slow, obvious version of each.
 """
 
-from tetris_core.rules.pieces import WIDTH
 from tetris_kernels.evaluate.batch import Boards, column, step
 from tetris_kernels.jit.bits import low_bit, tally, tally_sum, trailing_ones
 from tetris_kernels.jit.decorators import inline
@@ -22,6 +21,7 @@ from tetris_kernels.jit.simd import (
     to_reals,
     widen,
 )
+from tetris_kernels.movegen.constants import WIDTH
 
 _SHALLOW_WELL = 3  # most are no deeper
 

@@ -1,4 +1,4 @@
-"""What a clear is worth beyond its lines, as the rule set's own data."""
+"""What a clear is worth, and how garbage rises. The host fills the tables from the plain rules."""
 
 from typing import Any
 
@@ -6,18 +6,19 @@ import numpy as np
 
 from tetris_kernels.jit.decorators import inline
 from tetris_kernels.jit.structs import Record, array
+from tetris_kernels.movegen.constants import LONGEST_BACK_TO_BACK, LONGEST_COMBO
 
-LONGEST_COMBO = 15  # a longer one earns no more attack
+_KINDS_OF_CLEAR = (2, 3, 5)  # whether it is perfect, its spin, and its lines
 
 
 class Bonuses(Record):
-    """An AttackTable, which is all 0 under rules without one, and how garbage rises."""
-
     counted: bool  # whether the rules have combos, back to back and perfect clears
-    clears: Any = array(np.int64, 3, 5)
-    combos: Any = array(np.int64, LONGEST_COMBO + 1)
-    back_to_back: int
-    perfect_clear: int
+    attacks: Any = array(np.int16, *_KINDS_OF_CLEAR, LONGEST_BACK_TO_BACK + 1, LONGEST_COMBO + 1)
+    points: Any = array(
+        np.int64, *_KINDS_OF_CLEAR, 2
+    )  # at level 1 with no combo; by whether it is back to back
+    combo_points: int
+    hard_drop_points: int
     most_rising: int
     rises_in_combos: bool
     ends_when_dug: bool
@@ -26,11 +27,6 @@ class Bonuses(Record):
 
 
 @inline
-def attack_sent(bonuses: Bonuses, lines: int, spin: int, combo: int, chained: bool, perfect: bool) -> int:
-    """For a move that clears lines."""
-    if not bonuses.counted:
-        return bonuses.clears[spin, lines] + bonuses.combos[0]
-    if perfect:
-        return bonuses.perfect_clear
-    chain_bonus = bonuses.back_to_back if chained else 0
-    return bonuses.clears[spin, lines] + bonuses.combos[min(combo, LONGEST_COMBO)] + chain_bonus
+def attack_sent(bonuses: Bonuses, lines: int, spin: int, combo: int, back_to_back: int, perfect: bool) -> int:
+    """For a move that clears lines. The counts are those of a `Clear`."""
+    return bonuses.attacks[int(perfect), spin, lines, back_to_back, min(combo, LONGEST_COMBO)]

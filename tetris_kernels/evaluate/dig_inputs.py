@@ -5,7 +5,7 @@ Shapes are measured from the base, which is the top of the garbage. Holes are co
 
 import numpy as np
 
-from tetris_core.rules.pieces import WIDTH
+from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_core.strategy.network_kinds import (
     DIG,
     FITTED_HOLES,
@@ -33,12 +33,13 @@ from tetris_kernels.jit.simd import (
     where,
     words,
 )
+from tetris_kernels.movegen.constants import WITHOUT_NETWORKS
 
 DIG_INPUTS = len(DIG.input_sizes)
 _AT = DigInputs(*DIG.places)
 _LAST_VALUE = np.array(DIG.input_sizes) - 1
 _FIRST_ROW = np.array(DIG.first_rows)
-_NO_HOLE = WIDTH  # in the place of a column, under the last row that can be seen
+_NO_HOLE = STANDARD_WIDTH  # in the place of a column, under the last row that can be seen
 _WALL = 31  # its height
 
 
@@ -51,7 +52,7 @@ def _turn_on(network: NetworkBuffers, index: int, value: Lanes) -> None:
 def _count_gaps(batch: Batch) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     """The cells that each row lacks, in binary, with a word for each digit."""
     ones = twos = fours = eights = words(0)
-    for x in range(WIDTH):
+    for x in range(STANDARD_WIDTH):
         empty = ~column(batch, x)
         carry = ones & empty
         eights |= fours & twos & carry
@@ -90,7 +91,7 @@ def _hole_in(batch: Batch, y: Lanes) -> tuple[Lanes, Lanes]:
     """The column of a garbage row's hole, and that column's cells."""
     place = words(_NO_HOLE)
     cells = words(0)
-    for x in range(WIDTH):
+    for x in range(STANDARD_WIDTH):
         found = (~column(batch, x) >> y) & 1
         place = where(found, x, place)
         cells = where(found, column(batch, x), cells)
@@ -101,7 +102,7 @@ def _hole_in(batch: Batch, y: Lanes) -> tuple[Lanes, Lanes]:
 def _with_their_covers(batch: Batch, rows: Lanes) -> Lanes:
     """These rows, and those that lie on a hole in them, since those must be cleared first."""
     covers = words(0)
-    for x in range(WIDTH):
+    for x in range(STANDARD_WIDTH):
         covers |= column(batch, x) & (0 - (load(batch.holes, x) & rows))
     return rows | covers
 
@@ -109,7 +110,7 @@ def _with_their_covers(batch: Batch, rows: Lanes) -> Lanes:
 @inline
 def _height_at(batch: Batch, place: Lanes) -> Lanes:
     height = words(_WALL)
-    for x in range(WIDTH):
+    for x in range(STANDARD_WIDTH):
         height = where(place == x, load(batch.heights, x), height)
     return height
 
@@ -134,12 +135,14 @@ def list_dig_inputs(
     network: NetworkBuffers, batch: Batch, hold: Lanes, bag: Lanes, garbage: Lanes, to_come: int, lift: Lanes
 ) -> None:
     """For each board, the row that each input turns on. `lift` is how far garbage may soon raise it."""
+    if WITHOUT_NETWORKS:
+        return
     digits = _count_gaps(batch)
     base = minimum(garbage, _one_gap_rows(batch))  # a typed board's garbage can be of any shape
     over_base = 0 - (1 << base)
     peak = board.highest_column(batch)
 
-    for x in range(WIDTH):
+    for x in range(STANDARD_WIDTH):
         cells = column(batch, x)
         first_hole = minimum(leading_zeros(~cells << (32 - base)), NEAR_HOLES)
         _turn_on(network, _AT.column + x, pair(_lowest_cells(cells >> base, 4), first_hole, NEAR_HOLES + 1))
@@ -148,7 +151,7 @@ def list_dig_inputs(
         _turn_on(network, _AT.window + x, window(batch, x))
     for up in range(WHOLE_ROWS):
         row = words(0)
-        for x in range(WIDTH):
+        for x in range(STANDARD_WIDTH):
             row = (row << 1) | ((column(batch, x) >> (base + up)) & 1)
         _turn_on(network, _AT.whole_row + up, row)
 
@@ -177,7 +180,7 @@ def list_dig_inputs(
         _turn_on(network, _AT.stack_row + up, pair(kind, where(holed & row, 1, 0), 2))
 
     stack_rows = over_base & ((1 << peak) - 1)
-    stacked = WIDTH * popcount(stack_rows) - _gaps_in(digits, stack_rows)
+    stacked = STANDARD_WIDTH * popcount(stack_rows) - _gaps_in(digits, stack_rows)
     left = minimum(garbage + to_come, MANY_TO_COME)
     _turn_on(network, _AT.cells, pair(left >> 1, stacked >> 1, 48))
     _turn_on(network, _AT.holed_rows, pair(minimum(popcount(holed), 7), peak - base, 16))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tetris_core.rules.pieces import WIDTH
+from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_core.strategy.network_kinds import (
     COLUMN_KINDS,
     FORMAT_1_RISK,
@@ -18,27 +18,30 @@ from tetris_kernels.evaluate.network import NetworkBuffers, forward
 from tetris_kernels.evaluate.network_inputs import column_kind, window
 from tetris_kernels.jit.decorators import routine
 from tetris_kernels.jit.simd import load, maximum, minimum, popcount, store, where, words
+from tetris_kernels.movegen.constants import WITHOUT_NETWORKS
 
 _INPUTS = len(FORMAT_1_RISK.input_sizes)
 _OUTPUTS = FORMAT_1_RISK.outputs
 _ROUNDED = FORMAT_1_RISK.rounded_layers > 0
 _LAST_VALUE = np.array(FORMAT_1_RISK.input_sizes) - 1
 _FIRST_ROW = np.array(FORMAT_1_RISK.first_rows)
-_FIRST_WINDOW = WIDTH
-_FIRST_TOP_ROW = WIDTH + WINDOWS
-_FIRST_TOTAL = WIDTH + WINDOWS + TOP_ROWS
+_FIRST_WINDOW = STANDARD_WIDTH
+_FIRST_TOP_ROW = STANDARD_WIDTH + WINDOWS
+_FIRST_TOTAL = STANDARD_WIDTH + WINDOWS + TOP_ROWS
 
 
 @routine
 def list_format_1_inputs(network: NetworkBuffers, batch: Batch) -> None:
     """For each board of the batch, the row of the first layer that each input turns on."""
+    if WITHOUT_NETWORKS:
+        return
     inputs = network.inputs
     peak = board.highest_column(batch)
     ceiling = max(batch.height, network.height)  # a lower well is judged as if it were this high
     covers = words(0)
     filled = words(0)
     space = words(0)
-    for x in range(WIDTH):
+    for x in range(STANDARD_WIDTH):
         cells = column(batch, x)
         holes = load(batch.holes, x)
         height = load(batch.heights, x)
@@ -53,7 +56,7 @@ def list_format_1_inputs(network: NetworkBuffers, batch: Batch) -> None:
         y = peak - (down + 1)
         open_cells = words(0)
         holes = words(0)
-        for x in range(WIDTH):
+        for x in range(STANDARD_WIDTH):
             open_cells -= load(batch.heights, x) <= y  # a comparison that holds is -1
             holes += (load(batch.holes, x) >> y) & 1
         kind = (open_cells * 4 + minimum(holes, 3)) * 2 + ((covers >> y) & 1)
@@ -64,7 +67,7 @@ def list_format_1_inputs(network: NetworkBuffers, batch: Batch) -> None:
     store(inputs, _FIRST_TOTAL, board.small_steps(batch))
     store(inputs, _FIRST_TOTAL + 1, (holed << (32 - peak)) >> (32 - TOP_ROWS))
     store(inputs, _FIRST_TOTAL + 2, (board.row_transitions(batch) - 2 * batch.height) >> 1)
-    store(inputs, _FIRST_TOTAL + 3, (board.column_transitions(batch) - WIDTH) >> 1)
+    store(inputs, _FIRST_TOTAL + 3, (board.column_transitions(batch) - STANDARD_WIDTH) >> 1)
     store(inputs, _FIRST_TOTAL + 4, board.holes(batch))
     store(inputs, _FIRST_TOTAL + 5, board.hole_depth(batch))
     store(inputs, _FIRST_TOTAL + 6, board.wells(batch))

@@ -1,9 +1,9 @@
 """What becomes of pending garbage, and of the rows of a cheese race, in the course of a plan."""
 
-from tetris_core.rules.pieces import WIDTH
 from tetris_kernels.evaluate.bonuses import Bonuses, attack_sent
 from tetris_kernels.jit.decorators import inline
 from tetris_kernels.jit.simd import count_bits, lane_mask, load
+from tetris_kernels.movegen.constants import WIDTH
 from tetris_kernels.movegen.encoding import spin_of
 from tetris_kernels.movegen.position import Position, play
 
@@ -14,20 +14,20 @@ def is_empty(position: Position) -> bool:
 
 
 @inline
-def _attack_of(bonuses: Bonuses, move: int, cleared: int, had_chain: bool, after: Position) -> int:
+def _attack_of(bonuses: Bonuses, move: int, cleared: int, chain: int, after: Position) -> int:
     if not cleared:
         return 0
-    chained = had_chain and after.back_to_back != 0
-    return attack_sent(bonuses, count_bits(cleared), spin_of(move), after.combo - 1, chained, is_empty(after))
+    chain = chain if after.back_to_back else 0
+    return attack_sent(bonuses, count_bits(cleared), spin_of(move), after.combo - 1, chain, is_empty(after))
 
 
 @inline
 def advance(bonuses: Bonuses, before: Position, move: int, after: Position) -> int:
     """Play a move. Its attack cancels pending garbage, which rises if it clears nothing."""
-    had_chain = before.back_to_back != 0
+    chain = before.back_to_back
     cleared = play(before, move, after)
     if after.incoming:
-        after.incoming = max(0, after.incoming - _attack_of(bonuses, move, cleared, had_chain, after))
+        after.incoming = max(0, after.incoming - _attack_of(bonuses, move, cleared, chain, after))
         held_back = cleared != 0 and not bonuses.rises_in_combos
         rising = 0 if held_back else min(after.incoming, bonuses.most_rising)
         after.incoming -= rising
@@ -41,6 +41,6 @@ def advance(bonuses: Bonuses, before: Position, move: int, after: Position) -> i
 @inline
 def play_for_attack(bonuses: Bonuses, position: Position, move: int) -> int:
     """Play a move in place, and return its attack."""
-    had_chain = position.back_to_back != 0
+    chain = position.back_to_back
     cleared = advance(bonuses, position, move, position)
-    return _attack_of(bonuses, move, cleared, had_chain, position)
+    return _attack_of(bonuses, move, cleared, chain, position)

@@ -1,8 +1,8 @@
 """Inputs that more than one kind of network has."""
 
-from tetris_core.game.prng import ALL_PIECES
-from tetris_core.rules import MAX_PREVIEWS
+from tetris_core.rules.options import MAX_PREVIEWS
 from tetris_core.rules.pieces import Piece
+from tetris_core.rules.randomizers import ALL_PIECES
 from tetris_core.strategy.network_kinds import STEPS
 from tetris_kernels.evaluate.batch import Batch, column, step
 from tetris_kernels.jit.decorators import inline

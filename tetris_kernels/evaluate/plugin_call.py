@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from tetris_core.rules import MAX_HEIGHT
-from tetris_core.rules.pieces import WIDTH
+from tetris_core.rules.options import MAX_HEIGHT
 from tetris_kernels.evaluate.batch import Batch
 from tetris_kernels.evaluate.budget import Budget, is_stopped
 from tetris_kernels.feature_table import MAX_FEATURES
 from tetris_kernels.jit.decorators import routine
 from tetris_kernels.jit.simd import LANES, call_feature, load, store_bytes
 from tetris_kernels.jit.structs import Record, array
+from tetris_kernels.movegen.constants import WIDTH
 
 
 class PluginSlots(Record):

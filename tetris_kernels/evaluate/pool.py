@@ -4,13 +4,14 @@ A piece has 9, 17 or 34 drops, so the last batch of a position is nearly empty. 
 best score is wanted, the moves left over from several positions wait in a pool, and share one batch.
 """
 
-from tetris_core.rules.pieces import WIDTH
 from tetris_kernels.evaluate.batch import spread_stack
 from tetris_kernels.evaluate.score import Evaluator, Ply, Pool, score_batches
 from tetris_kernels.jit.bits import NARROW_ROWS
 from tetris_kernels.jit.decorators import inline
 from tetris_kernels.jit.simd import LANES, fitted, lane_numbers, load, store, where
+from tetris_kernels.movegen.constants import WIDTH
 from tetris_kernels.movegen.position import TALLEST_PIECE, Position, stack_height
+from tetris_kernels.movegen.tables import LOWEST_SPAWN_ROW
 
 
 @inline
@@ -20,7 +21,9 @@ def can_pool(evaluator: Evaluator, position: Position) -> bool:
         return False
     if position.risen or position.incoming or position.garbage_to_come:
         return False
-    return stack_height(position) + TALLEST_PIECE <= min(NARROW_ROWS, evaluator.batch.height)
+    return stack_height(position) + TALLEST_PIECE <= min(
+        NARROW_ROWS, evaluator.batch.height + LOWEST_SPAWN_ROW
+    )
 
 
 @inline

@@ -5,7 +5,7 @@ Only two inputs know where the ceiling is. So what is learned in one well holds 
 
 import numpy as np
 
-from tetris_core.rules.pieces import WIDTH
+from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_core.strategy.network_kinds import (
     COUNTED_ROWS,
     DRAWN_ROWS,
@@ -25,6 +25,7 @@ from tetris_kernels.evaluate.network import NetworkBuffers
 from tetris_kernels.jit.bits import fill_down, tally, tally_sum
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.simd import Same, fitted, load, maximum, minimum, popcount, store, widen
+from tetris_kernels.movegen.constants import WITHOUT_NETWORKS
 
 RISK_INPUTS = len(RISK.input_sizes)
 _AT = RiskInputs(*RISK.places)
@@ -55,7 +56,7 @@ def _clip(value: Same, least: int, most: int) -> Same:
 @inline
 def _gaps_in(boards: Boards, rows: Same) -> Same:
     gaps = fitted(0, boards.columns)
-    for x in range(WIDTH):
+    for x in range(STANDARD_WIDTH):
         gaps += tally(rows & ~column(boards, x))
     return tally_sum(gaps)
 
@@ -69,21 +70,21 @@ def _list_shape(boards: Boards, network: NetworkBuffers) -> None:
         _turn_on(network, _AT.window + x, steps)
 
     o_beds = s_beds = z_beds = two_up = two_down = fitted(0, boards.columns)
-    for x in range(WIDTH - 1):
+    for x in range(STANDARD_WIDTH - 1):
         rise = step(boards, x)
         o_beds -= rise == 0
         s_beds -= rise == -1
         z_beds -= rise == 1
         two_up |= rise == 2
         two_down |= rise == -2
-    for x in range(WIDTH - 2):
+    for x in range(STANDARD_WIDTH - 2):
         s_beds -= (step(boards, x) == 0) & (step(boards, x + 1) == 1)
         z_beds -= (step(boards, x) == -1) & (step(boards, x + 1) == 0)
     beds = (minimum(o_beds, 4) * 5 + minimum(s_beds, 4)) * 5 + minimum(z_beds, 4)
     _turn_on(network, _AT.beds, beds * 4 + (two_up & 2) + (two_down & 1))
 
     _turn_on(network, _AT.row_transitions, (board.row_transitions(boards) >> 1) - boards.height)
-    _turn_on(network, _AT.column_transitions, (board.column_transitions(boards) - WIDTH) >> 1)
+    _turn_on(network, _AT.column_transitions, (board.column_transitions(boards) - STANDARD_WIDTH) >> 1)
     _turn_on(network, _AT.wells, board.wells(boards))
 
 
@@ -91,18 +92,18 @@ def _list_shape(boards: Boards, network: NetworkBuffers) -> None:
 def _list_tops(boards: Boards, network: NetworkBuffers, holed: Same, lids: Same) -> None:
     """An awkward step is harmless if its row is about to clear, so the two are seen together."""
     one = two = three = four = five = fitted(0, boards.columns)  # the rows with so many gaps, or more
-    for x in range(WIDTH):
+    for x in range(STANDARD_WIDTH):
         empty = ~column(boards, x)
         five |= four & empty
         four |= three & empty
         three |= two & empty
         two |= one & empty
         one |= empty
-    for x in range(WIDTH):
+    for x in range(STANDARD_WIDTH):
         holes = load(boards.holes, x)
         next_row = (column(boards, x) | holes) + 1
         left = _clip(0 - step(boards, x - 1), -2, 3) if x else fitted(_WALL, boards.columns)
-        right = _clip(step(boards, x), -2, 3) if x < WIDTH - 1 else fitted(_WALL, boards.columns)
+        right = _clip(step(boards, x), -2, 3) if x < STANDARD_WIDTH - 1 else fitted(_WALL, boards.columns)
         seen = left * SIDES + right
         for up in range(2):
             row = next_row << up
@@ -123,11 +124,11 @@ def _list_sound_rows(boards: Boards, network: NetworkBuffers, holed: Same, lids:
         row = sound & (0 - sound)  # negation flips every bit above the lowest
         sound ^= row
         cells = fitted(0, boards.columns)
-        for x in range(WIDTH):
+        for x in range(STANDARD_WIDTH):
             cells = cells * 2 + _has(column(boards, x), row)
         if nth < DRAWN_ROWS:
             _turn_on(network, _AT.sound_row + nth, cells * 2 + _has(lids, row))
-        gaps = (gaps * 6 + _clip(WIDTH - popcount(cells), 1, 6)) * 2 + _has(lids, row)
+        gaps = (gaps * 6 + _clip(STANDARD_WIDTH - popcount(cells), 1, 6)) * 2 + _has(lids, row)
     _turn_on(network, _AT.sound_gaps, gaps)
 
 
@@ -137,11 +138,11 @@ def _list_digs(boards: Boards, network: NetworkBuffers, holed: Same, lids: Same)
     buried = fill_down(holed)
     top_holed = buried ^ (buried >> 1)
     first_lids = place = fitted(0, boards.columns)
-    for x in range(WIDTH):
+    for x in range(STANDARD_WIDTH):
         here = (load(boards.holes, x) & top_holed) != 0
         first_lids |= here & column(boards, x) & ~buried
         place = maximum(place, here & (x + 1))
-    _turn_on(network, _AT.first_dig, minimum(_gaps_in(boards, first_lids), 31) * (WIDTH + 1) + place)
+    _turn_on(network, _AT.first_dig, minimum(_gaps_in(boards, first_lids), 31) * (STANDARD_WIDTH + 1) + place)
     _turn_on(network, _AT.whole_dig, minimum(_gaps_in(boards, lids), 63) * 8 + minimum(popcount(holed), 7))
 
 
@@ -163,7 +164,7 @@ def _seen_ceiling(boards: Boards, network: NetworkBuffers, rising: int) -> Same:
 def _list_inputs(boards: Boards, network: NetworkBuffers, rising: int) -> None:
     holed = board.hole_rows(boards)
     lids = fitted(0, boards.columns)
-    for x in range(WIDTH):
+    for x in range(STANDARD_WIDTH):
         lids |= column(boards, x) & (0 - load(boards.holes, x))
     _list_shape(boards, network)
     _list_tops(boards, network, holed, lids)
@@ -173,7 +174,7 @@ def _list_inputs(boards: Boards, network: NetworkBuffers, rising: int) -> None:
     ceiling = _seen_ceiling(boards, network, rising)
     store(network.spare_rows, 0, widen(maximum(boards.height - ceiling, 0)))
     holed_rows = minimum(popcount(holed), 15)
-    space = maximum(WIDTH * ceiling - board.aggregate_height(boards), 0)
+    space = maximum(STANDARD_WIDTH * ceiling - board.aggregate_height(boards), 0)
     headroom = maximum(ceiling - board.highest_column(boards), 0)
     _turn_on(network, _AT.space, space + SPACES * rising)
     _turn_on(network, _AT.cells, load(boards.cells, 0))
@@ -183,12 +184,16 @@ def _list_inputs(boards: Boards, network: NetworkBuffers, rising: int) -> None:
 
 @routine
 def _list_narrow_inputs(boards: NarrowBoards, network: NetworkBuffers, rising: int) -> None:
+    if WITHOUT_NETWORKS:
+        return
     _list_inputs(boards, network, rising)
 
 
 @routine
 def list_risk_inputs(network: NetworkBuffers, batch: Batch) -> None:
     """For each board of the batch, the row of the first layer that each input turns on."""
+    if WITHOUT_NETWORKS:
+        return
     if batch.is_narrow:
         _list_narrow_inputs(batch.narrow, network, batch.rising)
     else:

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from tetris_core.rules.pieces import WIDTH
 from tetris_kernels.evaluate.attack_network import predict_attack
 from tetris_kernels.evaluate.batch import (
     Batch,
@@ -34,7 +33,6 @@ from tetris_kernels.jit.simd import (
     Reals,
     add_product,
     any_lane,
-    count_bits,
     highest,
     lane_numbers,
     load,
@@ -49,6 +47,7 @@ from tetris_kernels.jit.simd import (
     words,
 )
 from tetris_kernels.jit.structs import Record, array
+from tetris_kernels.movegen.constants import WIDTH
 from tetris_kernels.movegen.encoding import front_of, y_of
 from tetris_kernels.movegen.moves import at_spawn, locks_out
 from tetris_kernels.movegen.position import (
@@ -61,7 +60,8 @@ from tetris_kernels.movegen.position import (
     overlaps,
     stack_height,
 )
-from tetris_kernels.movegen.tables import NTH_PIECE
+from tetris_kernels.movegen.randomizer import RandomizerTables
+from tetris_kernels.movegen.tables import LOWEST_SPAWN_ROW
 
 # Weights are scaled to whole numbers below 2e9, so that sums of floats are exact and ties are real ties.
 DEATH_PENALTY = 2e14  # for each placement that a plan falls short by
@@ -113,6 +113,7 @@ class Evaluator(Record):
     digs: bool  # whether a feature asks which rows are garbage
     can_lock_out: bool  # else a move that sticks out of the well is not legal at all
     bonuses: Bonuses
+    randomizer: RandomizerTables
     probe: Probe
     plugins: PluginSlots
     networks: Networks
@@ -149,11 +150,15 @@ def shortfall(evaluator: Evaluator, position: Position, move: int, left: int) ->
         return left + 1.0
     after = evaluator.probe.after
     advance(evaluator.bonuses, position, move, after)
-    bag = 1 << (front_of(after.queue) - 1) if after.queue else after.bag
-    blocked = 0  # of the pieces that can come next, those with no room to spawn
-    for nth in range(count_bits(bag)):
-        blocked += overlaps(after, at_spawn(NTH_PIECE[bag, nth], ceiling(after, height)))
-    return left * (blocked / count_bits(bag))
+    top = ceiling(after, height)
+    if after.queue:
+        return left * overlaps(after, at_spawn(front_of(after.queue), top))
+    randomizer = evaluator.randomizer
+    blocked = 0  # the weight of the pieces that can come next, and would have no room to spawn
+    for nth in range(randomizer.piece_counts[after.bag]):
+        if overlaps(after, at_spawn(randomizer.pieces[after.bag, nth], top)):
+            blocked += randomizer.weights[after.bag, nth]
+    return left * (blocked / randomizer.ticket_counts[after.bag])
 
 
 @inline
@@ -170,7 +175,7 @@ def _may_die(boards: Boards, evaluator: Evaluator, position: Position) -> bool:
     """Whether some board or piece is high enough to be worth a closer look."""
     if not evaluator.can_lock_out:
         return False
-    safe = boards.height - position.risen - position.incoming
+    safe = boards.height + LOWEST_SPAWN_ROW - position.risen - position.incoming
     if position.garbage_to_come:
         safe -= max(0, evaluator.bonuses.refill_rows - position.garbage_rows - position.risen)
     return any_lane(highest_column(boards) > safe) or any_lane(y_of(load(boards.moves, 0)) >= safe)

@@ -5,10 +5,10 @@ fixes that row, so a column has one slot of a kind at most, and no bits need cou
 A row that a slot would clear has no other gaps, so the slots of all columns share one word to count those.
 """
 
-from tetris_core.rules.pieces import WIDTH
 from tetris_kernels.evaluate.batch import Batch, Boards, NarrowBoards, column
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.simd import ONES, Same, fitted, load, minimum, popcount, store
+from tetris_kernels.movegen.constants import WIDTH
 
 # The rows of `setups`, and of `gaps`.
 NOTCHES, DOUBLE_SLOTS, DOUBLE_ROWS, TRIPLE_BASES, TRIPLE_SLOTS, TRIPLE_ROWS, TETRIS_ROWS = range(7)

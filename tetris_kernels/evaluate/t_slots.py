@@ -1,14 +1,16 @@
 """The one feature that tries a piece on the board."""
 
-from tetris_core.rules.pieces import WIDTH
 from tetris_kernels.evaluate.batch import Batch, column
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.simd import LANES, Lanes, count_bits, lane_mask, load, lowest_bit, store, words
 from tetris_kernels.jit.structs import Record
+from tetris_kernels.movegen.constants import SPINS, WIDTH
 from tetris_kernels.movegen.encoding import T_PIECE, spin_of
 from tetris_kernels.movegen.flood import Flood, append_reachable
 from tetris_kernels.movegen.moves import at_spawn
 from tetris_kernels.movegen.position import MoveList, Position, overlaps, play
+
+_NEEDS_CORNERS = T_PIECE not in SPINS.immobile
 
 
 class Probe(Record):
@@ -44,7 +46,7 @@ def _may_have_t_slot(batch: Batch) -> Lanes:
 @routine
 def t_slots(batch: Batch, probe: Probe) -> Lanes:
     """Steer a T over each board that might have a slot, and count the spins that clear two lines."""
-    hopeful = lane_mask(_may_have_t_slot(batch))
+    hopeful = lane_mask(_may_have_t_slot(batch) if _NEEDS_CORNERS else words(1))
     store(batch.markers, 0, words(0))
     while hopeful:
         lane = lowest_bit(hopeful)

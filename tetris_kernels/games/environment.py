@@ -4,13 +4,13 @@ from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
-from tetris_core.rules.pieces import WIDTH
 from tetris_kernels.evaluate.score import score_batch
 from tetris_kernels.games.game import DEAD, PLAYING, Game, lock
 from tetris_kernels.games.series import Table, new_game
 from tetris_kernels.jit.decorators import inline, kernel, routine
 from tetris_kernels.jit.simd import LANES, load, mix, store_bytes
 from tetris_kernels.jit.structs import array_type
+from tetris_kernels.movegen.constants import WIDTH
 from tetris_kernels.movegen.encoding import HOLD_SHIFT, QUEUE_BITS, rotation_of, x_of
 from tetris_kernels.movegen.moves import list_moves
 from tetris_kernels.movegen.position import batches, copy_position

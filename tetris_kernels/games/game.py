@@ -4,22 +4,24 @@ from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
-from tetris_core.game.prng import ALL_PIECES, GOLDEN_GAMMA
-from tetris_core.rules import INSTANT_GRAVITY_LEVEL, LINES_PER_LEVEL, MAX_CHEESE_ROWS, scoring
-from tetris_core.rules.pieces import MAX_QUEUE, ROWS, WIDTH
+from tetris_core.game.prng import GOLDEN_GAMMA
+from tetris_core.rules.options import MAX_CHEESE_ROWS
+from tetris_core.rules.pieces import MAX_QUEUE, ROWS
+from tetris_core.rules.randomizers import ALL_PIECES
 from tetris_kernels.evaluate.bonuses import Bonuses, attack_sent
 from tetris_kernels.evaluate.budget import is_spent
 from tetris_kernels.jit.decorators import inline, kernel, routine
 from tetris_kernels.jit.simd import count_bits, lane_mask, lane_numbers, load, lowest_bit, mix, store, where
 from tetris_kernels.jit.structs import Record, array, array_type
+from tetris_kernels.movegen.constants import WIDTH
 from tetris_kernels.movegen.encoding import HOLD_FLAG, QUEUE_BITS, piece_of, spin_of, y_of
 from tetris_kernels.movegen.moves import locks_out, spawn
 from tetris_kernels.movegen.position import Position, copy_position, count_holes, play, stack_height
-from tetris_kernels.movegen.tables import CLEAR_POINTS, NEXT_BAG, NTH_PIECE, PERFECT_POINTS
 from tetris_kernels.search.buffers import Search
 from tetris_kernels.search.choose import choose_move
 
 PLAYING, DEAD, GOAL_MET = range(3)
+LEVEL_BITS = 63
 
 _GAMMA = GOLDEN_GAMMA - (1 << 64)  # the same bits, as a signed word
 
@@ -45,7 +47,8 @@ class Game(Record):
     refill_rows: int
     refill_after_clear: int
     garbage_every: int  # 0 if none rises
-    clocked: bool  # whether gravity acts
+    lines_per_level: int
+    instant_levels: int  # bit n: gravity is instant at level n + 1. The highest bit goes for all later levels
 
     status: int
     pieces: int
@@ -72,6 +75,7 @@ def next_state(state: int) -> int:
 @inline
 def fill_queue(search: Search, game: Game) -> None:
     position = game.position
+    randomizer = search.evaluator.randomizer
     for place in range(game.previews + 1):
         if not position.queue >> (QUEUE_BITS * place):
             if game.fixed_next < game.fixed_count:
@@ -79,8 +83,10 @@ def fill_queue(search: Search, game: Game) -> None:
                 game.fixed_next += 1
             else:
                 game.piece_rng = next_state(game.piece_rng)
-                piece = NTH_PIECE[game.bag, random_below(game.piece_rng, count_bits(game.bag))]
-                game.bag = NEXT_BAG[search.source, game.bag, piece]
+                piece = randomizer.tickets[
+                    game.bag, random_below(game.piece_rng, randomizer.ticket_counts[game.bag])
+                ]
+                game.bag = randomizer.next_bags[game.bag, piece]
             position.queue |= piece << (QUEUE_BITS * place)
     position.bag = ALL_PIECES if game.fixed_next < game.fixed_count else game.bag
 
@@ -122,19 +128,15 @@ def refill(search: Search, game: Game, wanted: int) -> None:
 
 
 @inline
-def _count_clear(bonuses: Bonuses, game: Game, lines: int, spin: int, combo: int, chained: bool) -> None:
-    points = CLEAR_POINTS[spin, lines]
+def _count_clear(bonuses: Bonuses, game: Game, lines: int, spin: int, combo: int, chain: int) -> None:
+    points = bonuses.points[0, spin, 0, 0]
     if lines:
         perfect = not lane_mask(load(game.position.columns, 0)) & ((1 << WIDTH) - 1)
-        game.attack += attack_sent(bonuses, lines, spin, combo, chained, perfect)
+        game.attack += attack_sent(bonuses, lines, spin, combo, chain, perfect)
         game.spin_clears += spin != 0
-        if bonuses.counted:
-            points = (points * 3 // 2 if chained else points) + scoring.COMBO_POINTS * combo
-            if perfect:
-                points += (
-                    scoring.PERFECT_BACK_TO_BACK_POINTS if chained and lines == 4 else PERFECT_POINTS[lines]
-                )
-    game.score += points * (1 + game.lines // LINES_PER_LEVEL)
+        points = bonuses.points[int(perfect), spin, lines, min(chain, 1)] + bonuses.combo_points * combo
+    if points:
+        game.score += points * (1 + game.lines // game.lines_per_level)
     game.lines += lines
     game.clears[lines] += 1
 
@@ -148,12 +150,12 @@ def lock(search: Search, game: Game, move: int) -> None:
         if position.start and not move & HOLD_FLAG
         else spawn(search.movegen, position, piece_of(move))
     )
-    game.score += scoring.HARD_DROP_POINTS * max(0, y_of(start) - y_of(move))
+    game.score += search.evaluator.bonuses.hard_drop_points * max(0, y_of(start) - y_of(move))
     combo = position.combo
-    had_chain = position.back_to_back
+    chain = position.back_to_back
     cleared = play(position, move, position)
-    chained = had_chain != 0 and position.back_to_back != 0
-    _count_clear(search.evaluator.bonuses, game, count_bits(cleared), spin_of(move), combo, chained)
+    chain = chain if position.back_to_back else 0
+    _count_clear(search.evaluator.bonuses, game, count_bits(cleared), spin_of(move), combo, chain)
     game.pieces += 1
     if search.options.escape:
         holes = count_holes(position)
@@ -176,8 +178,9 @@ def play_on(search: Search, game: Game, pieces: int, moves: Moves) -> int:
     """Play until the game ends or `pieces` more are placed. `moves` keeps as many as it has room for."""
     played = 0
     while played < pieces and game.status == PLAYING:
-        if game.clocked:
-            search.movegen.flood.instant_gravity = 1 + game.lines // LINES_PER_LEVEL >= INSTANT_GRAVITY_LEVEL
+        if game.instant_levels:
+            level = min(game.lines // game.lines_per_level, LEVEL_BITS - 1)
+            search.movegen.flood.instant_gravity = ((game.instant_levels >> level) & 1) != 0
         copy_position(game.position, search.plies[0].position)
         move = choose_move(search, game.lines, game.hole_streak)
         if is_spent(search.evaluator.budget):

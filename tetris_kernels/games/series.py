@@ -5,7 +5,6 @@ from typing import Annotated, Any, TypeAlias
 import numpy as np
 
 from tetris_core.game.outcomes import COLUMN
-from tetris_core.rules.pieces import WIDTH
 from tetris_kernels.evaluate.budget import is_spent
 from tetris_kernels.games.game import (
     DEAD,
@@ -22,6 +21,7 @@ from tetris_kernels.games.game import (
 from tetris_kernels.jit.decorators import inline, kernel
 from tetris_kernels.jit.simd import ONES, lane_numbers, store, where
 from tetris_kernels.jit.structs import array_type
+from tetris_kernels.movegen.constants import WIDTH
 from tetris_kernels.search.buffers import Search
 
 Table: TypeAlias = Annotated[Any, array_type(np.int64, 2)]

@@ -2,7 +2,6 @@
 
 from typing import Annotated, Any, TypeAlias
 
-from tetris_core.rules.pieces import WIDTH
 from tetris_kernels.evaluate.batch import Batch, measure_columns
 from tetris_kernels.evaluate.network import NetworkBuffers
 from tetris_kernels.evaluate.risk_network import predict_risks
@@ -11,6 +10,7 @@ from tetris_kernels.games.series import Table, new_game
 from tetris_kernels.jit.decorators import inline, kernel
 from tetris_kernels.jit.simd import LANES
 from tetris_kernels.jit.structs import Record, array_type
+from tetris_kernels.movegen.constants import WIDTH
 from tetris_kernels.movegen.position import Position, copy_position
 from tetris_kernels.search.buffers import Search
 

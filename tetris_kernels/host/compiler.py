@@ -1,20 +1,20 @@
-"""A child process of warm_up.py. Its arguments are a direction, then the modules to compile."""
+"""Compiles kernels for warm_up.py. Its arguments are a direction, a specialisation and some modules."""
 
 import sys
 from contextlib import suppress
-from importlib import import_module
 
 from tetris_core.system.processes import exit_with_parent, yield_mildly
+from tetris_kernels.specialization import from_argument, import_specialized
 
 
 def main() -> None:
-    direction, *modules = sys.argv[1:]
+    direction, specialization, *modules = sys.argv[1:]
     yield_mildly()
     exit_with_parent()
     from tetris_kernels.jit.decorators import fill_cache
 
     for module in modules:
-        import_module(module)
+        import_specialized(from_argument(specialization), module)
     fill_cache(backwards=direction == "backwards")
 
 

@@ -9,12 +9,14 @@ from tetris_core.errors import InputError
 from tetris_core.game import bitboard, prng
 from tetris_core.game.movement import Step
 from tetris_core.game.outcomes import COLUMN, Outcomes, blank_outcomes
-from tetris_core.rules import MAX_CHEESE_ROWS, Refill, Rules
+from tetris_core.rules import Rules
+from tetris_core.rules.garbage import Refill
+from tetris_core.rules.options import MAX_CHEESE_ROWS
 from tetris_core.rules.pieces import MAX_QUEUE
 from tetris_core.search import SearchSettings
 from tetris_core.translation import tr
 from tetris_kernels.evaluate.budget import NO_LIMIT
-from tetris_kernels.games.game import DEAD, PLAYING, Game, play_on
+from tetris_kernels.games.game import DEAD, LEVEL_BITS, PLAYING, Game, play_on
 from tetris_kernels.games.series import play_series
 from tetris_kernels.host.loading import write_position
 from tetris_kernels.host.workspace import SearchSetup, Workspace
@@ -36,8 +38,10 @@ def seed_pairs(seeds: Iterable[int]) -> Any:
 
 def set_rules(game: Game, rules: Rules, clocked: bool = False) -> None:
     game.previews = rules.previews
-    game.first_bag = prng.FIRST_BAG[rules.source]
-    game.clocked = clocked and rules.gravity
+    game.first_bag = rules.randomizer.first_bag
+    game.lines_per_level = lines = rules.rule_set.timing.lines_per_level
+    levels = range(LEVEL_BITS if clocked else 0)
+    game.instant_levels = sum(rules.has_instant_gravity(level * lines) << level for level in levels)
     game.line_goal = rules.game_mode.lines
     game.garbage_to_dig = rules.game_mode.garbage_to_dig
     game.garbage_every = rules.garbage_every if rules.game_mode.garbage_rises else 0

@@ -1,19 +1,28 @@
 """Writes the core's values into the kernels' records."""
 
-from tetris_core.errors import TetrisError
+from functools import cache
+
+import numpy as np
+
 from tetris_core.game.snapshot import Snapshot
-from tetris_core.rules import SOURCES, AttackTable, Rules, RuleSet, TopOut
-from tetris_core.rules.pieces import ROWS, WIDTH
-from tetris_core.translation import tr
-from tetris_kernels.evaluate.bonuses import LONGEST_COMBO, Bonuses
+from tetris_core.rules import Rules
+from tetris_core.rules.pieces import ROWS
+from tetris_core.rules.randomizers import Randomizer
+from tetris_core.rules.rule_sets import RuleSet
+from tetris_core.rules.scoring import Clear
+from tetris_core.rules.spins import Spin
+from tetris_core.strategy.spin_setups import rules_for_t_slots
+from tetris_kernels.evaluate.bonuses import Bonuses
 from tetris_kernels.jit.simd import LANES
 from tetris_kernels.jit.structs import writer
+from tetris_kernels.movegen.constants import CHOSEN, LONGEST_BACK_TO_BACK, WIDTH
 from tetris_kernels.movegen.encoding import encode, pack_queue
 from tetris_kernels.movegen.position import Position
+from tetris_kernels.movegen.randomizer import BAGS, RandomizerTables
 from tetris_kernels.search.buffers import Search
+from tetris_kernels.specialization import specialization_for
 
 _WALLS = b"\xff" * 4 * (LANES - WIDTH)
-_NO_ATTACK = AttackTable(clears=((0,),), combos=(0,), back_to_back=0, perfect_clear=0)
 _write_position = writer(Position)
 
 
@@ -26,7 +35,7 @@ def write_position(position: Position, seen: Snapshot, queue: tuple[int, ...], i
         hold_spent=seen.hold_spent,
         bag=seen.bag,
         combo=seen.combo,
-        back_to_back=seen.back_to_back,
+        back_to_back=min(seen.back_to_back, LONGEST_BACK_TO_BACK),
         start=encode(seen.active) if seen.active else 0,
         incoming=incoming,
         risen=0,
@@ -37,8 +46,7 @@ def write_position(position: Position, seen: Snapshot, queue: tuple[int, ...], i
 
 def write_rules(search: Search, rules: Rules, straight: bool, instant_gravity: bool) -> None:
     rule_set = rules.rule_set
-    _check_playable(rule_set)
-    search.source = SOURCES.index(rules.source)
+    assert specialization_for(rules) == CHOSEN, "these kernels are specialised on other rules"
 
     movegen = search.movegen
     movegen.height = rules.height
@@ -52,32 +60,49 @@ def write_rules(search: Search, rules: Rules, straight: bool, instant_gravity: b
     evaluator = search.evaluator
     evaluator.batch.height = rules.height
     evaluator.batch.rising = rules.game_mode.garbage_rises
-    evaluator.can_lock_out = rule_set.top_out is TopOut.LOCK_OUT
+    evaluator.can_lock_out = rule_set.steered
     evaluator.networks.can_spin = rule_set.has_spins and not straight
-    evaluator.probe.flood.spins = True
+    evaluator.probe.flood.spins = rules_for_t_slots(rules).rule_set.has_spins
     evaluator.probe.flood.half_turns = rules.half_turns
-    _write_bonuses(evaluator.bonuses, rule_set)
-    evaluator.bonuses.most_rising = rules.game_mode.garbage.most_rows
-    evaluator.bonuses.rises_in_combos = rules.game_mode.garbage.rises_in_combos
+    evaluator.randomizer.data[:] = _randomizer_tables(rules.randomizer).data
+    evaluator.bonuses.data[:] = _bonuses(rule_set).data
     evaluator.bonuses.ends_when_dug = rules.garbage_goal > 0
     evaluator.bonuses.refill_rows, evaluator.bonuses.refill_after_clear = rules.game_mode.refill or (0, 0)
 
 
-def _check_playable(rule_set: RuleSet) -> None:
-    """There are two move generators: drops that stay inside the well, and steering with kicks and hold."""
-    if rule_set.steered:
-        known = rule_set.has_kicks and rule_set.top_out is TopOut.LOCK_OUT
-    else:
-        known = rule_set.top_out is TopOut.STICK_OUT and not rule_set.has_hold
-    if not known or len((rule_set.attack or _NO_ATTACK).combos) > LONGEST_COMBO + 1:
-        raise TetrisError(tr("the compiled search cannot play by the rules {name}", name=tr(rule_set.title)))
+@cache
+def _randomizer_tables(randomizer: Randomizer) -> RandomizerTables:
+    tables = RandomizerTables()
+    for bag in range(1, BAGS):
+        weights = randomizer.weights(bag)
+        tickets = randomizer.tickets(bag)
+        tables.piece_counts[bag] = len(weights)
+        tables.pieces[bag, : len(weights)] = list(weights)
+        tables.weights[bag, : len(weights)] = list(weights.values())
+        tables.ticket_counts[bag] = len(tickets)
+        tables.tickets[bag, : len(tickets)] = tickets
+        for piece in weights:
+            tables.next_bags[bag, piece] = randomizer.next_bag(bag, piece)
+    return tables
 
 
-def _write_bonuses(bonuses: Bonuses, rule_set: RuleSet) -> None:
-    table = rule_set.attack or _NO_ATTACK
+@cache
+def _bonuses(rule_set: RuleSet) -> Bonuses:
+    """The plain rules' answer for every kind of clear, so that the kernels need not repeat them."""
+
+    def clear(perfect: int, spin: int, lines: int, back_to_back: int, combo: int = 0) -> Clear:
+        if not rule_set.has_bonuses:
+            return Clear(lines, Spin(spin))
+        return Clear(lines, Spin(spin), combo, back_to_back, bool(perfect))
+
+    bonuses = Bonuses()
+    for index in np.ndindex(bonuses.attacks.shape if rule_set.attack else 0):
+        bonuses.attacks[index] = clear(*index).attack(rule_set.attack)
+    for index in np.ndindex(bonuses.points.shape):
+        bonuses.points[index] = clear(*index).points(rule_set.points)
     bonuses.counted = rule_set.has_bonuses
-    bonuses.clears[:] = table.clears
-    bonuses.combos[:] = table.combos[-1]
-    bonuses.combos[: len(table.combos)] = table.combos
-    bonuses.back_to_back = table.back_to_back
-    bonuses.perfect_clear = table.perfect_clear
+    bonuses.combo_points = rule_set.points.combo if rule_set.has_bonuses else 0
+    bonuses.hard_drop_points = rule_set.points.hard_drop
+    bonuses.most_rising = rule_set.garbage.most_rows
+    bonuses.rises_in_combos = rule_set.garbage.rises_in_combos
+    return bonuses

@@ -20,8 +20,8 @@ from tetris_core.plain.perfect_clears import (
     tiles_of,
 )
 from tetris_core.rules import Rules
-from tetris_core.rules.pieces import Piece
-from tetris_core.rules.scoring import Spin
+from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
+from tetris_core.rules.spins import Spin
 from tetris_kernels.jit.structs import Record
 from tetris_kernels.search.perfect_clear.pattern import (
     CLEARED,
@@ -71,7 +71,10 @@ def _begin(tiler: Tiler, stack: int, lines: int, rules: Rules, supply: list[Piec
     tiler.reach.steered = rules.rule_set.steered
     tiler.reach.half_turns = rules.half_turns
     rows = (1 << lines) - 1
-    empty = sum((rows & ~column) << (FIELD_ROWS * x) for x, column in enumerate(bitboard.columns(stack)))
+    empty = sum(
+        (rows & ~column) << (FIELD_ROWS * x)
+        for x, column in enumerate(bitboard.columns(stack, STANDARD_WIDTH))
+    )
     counts = sum(
         min(supply.count(piece), MOST_PIECES) << (SUPPLY_BITS * (piece - 1)) for piece in set(supply)
     )

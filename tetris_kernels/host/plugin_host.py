@@ -16,11 +16,11 @@ from typing import Any, TypeVar
 import numpy as np
 
 from tetris_core.errors import PluginError, PluginHangError
-from tetris_core.rules.pieces import WIDTH
 from tetris_core.strategy.own_features import HANG_SECONDS, Plugin, describe_failure
 from tetris_core.translation import tr
 from tetris_kernels.availability import needing_numba
 from tetris_kernels.evaluate.score import Evaluator
+from tetris_kernels.movegen.constants import WIDTH
 
 with needing_numba():
     import numba

@@ -8,7 +8,7 @@ import numpy as np
 
 from tetris_core.errors import TetrisError
 from tetris_core.game.snapshot import Snapshot
-from tetris_core.rules import Rules
+from tetris_core.rules import Rules, require_standard_width
 from tetris_core.strategy.features import FEATURES
 from tetris_core.strategy.limits import DEFAULT_BEAM, DRIFT_LIMIT, DRIFT_STEP, EXHAUSTIVE_DEPTH
 from tetris_core.strategy.network import Network
@@ -142,6 +142,7 @@ class Workspace:
         for role in ROLES:
             buffers = getattr(networks, role.name)
             if not self.slots.keys().isdisjoint(role.features):
+                require_standard_width(setup.rules, tr("a network"))
                 network = network_for(role, setup.strategy.network, setup.rules)
                 if self._networks.get(role) != network:
                     write_network(buffers, network)

@@ -13,7 +13,7 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
@@ -90,18 +90,21 @@ def write_entry(name: str, data: bytes) -> None:
 
 def unit_key(module: str, function: str, sources: Sources) -> str | None:
     """None for a function from outside the project, which is never cached."""
-    fingerprint = sources.fingerprint(module)
+    fingerprint = sources.fingerprint(module.partition("@")[0])  # a specialised copy has the same source
     return fingerprint and f"{module}.{function}-{fingerprint}"
 
 
-def unit_keys(modules: Iterable[str]) -> list[str]:
-    """Of everything that importing the modules would declare, by the files as they are now."""
+def unit_keys(modules: Iterable[str], name_of: Callable[[str], str] = str) -> list[str]:
+    """Of everything that importing the modules would declare, by the files as they are now.
+
+    `name_of` gives the name of each module's specialised copy.
+    """
     sources = Sources()
     return [
         key
         for module, source in sources.closure(modules).items()
         for function in source.units
-        if (key := unit_key(module, function, sources))
+        if (key := unit_key(name_of(module), function, sources))
     ]
 
 

@@ -8,9 +8,8 @@ instruction, so the function's loops and tables leave no trace in the kernel.
 """
 
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from enum import IntEnum
 from typing import Any, TypeAlias, cast
 
 from tetris_kernels.availability import needing_numba
@@ -57,12 +56,11 @@ class Grid:
         return Grid(self.builder, self.value.type([column if x in columns else 0 for x in range(LANES)]))
 
     def moved(self, right: int, up: int) -> "Grid":
-        """Columns wrap round. Rows that leave the grid are lost, and those that enter it are clear."""
+        """Cells that leave the grid are lost, and those that enter it are clear."""
         value = self.value
         if right:
-            value = self.builder.shuffle_vector(
-                value, value, _ORDER([(x - right) % LANES for x in range(LANES)])
-            )
+            sources = [(x - right) % (2 * LANES) for x in range(LANES)]  # from 16 on, those of a clear grid
+            value = self.builder.shuffle_vector(value, value.type(None), _ORDER(sources))
         if up:
             shift = self.builder.lshr if up > 0 else self.builder.shl
             value = shift(value, value.type([abs(up)] * LANES))
@@ -84,14 +82,15 @@ def _unwrap(builder: Any, result: Grid | Grids) -> Any:
     return cgutils.pack_array(builder, [grid.value for grid in result])
 
 
-def _jump_among(builder: Any, cases: type[IntEnum], number: Any, write: Callable[[IntEnum], Any]) -> Any:
-    """Write the code once for each case, with a jump to the one that has this number, or else to the last."""
-    blocks = {case: builder.append_basic_block(case.name) for case in cases}
+def _jump_among(builder: Any, cases: Mapping[int, Hashable], number: Any, write: Callable[[Any], Any]) -> Any:
+    """Write the code once for each distinct case, with a jump to the one that this number stands for."""
+    blocks = {case: builder.append_basic_block("case") for case in dict.fromkeys(cases.values())}
     end = builder.append_basic_block("end")
     jump = builder.switch(number, list(blocks.values())[-1])
+    for key, case in cases.items():
+        jump.add_case(int(key), blocks[case])
     results = []
     for case, block in blocks.items():
-        jump.add_case(int(case), block)
         builder.position_at_end(block)
         results.append(write(case))
         builder.branch(end)
@@ -102,19 +101,20 @@ def _jump_among(builder: Any, cases: type[IntEnum], number: Any, write: Callable
     return chosen
 
 
-def unrolled(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Make a kernel function, for grids of either size, of one from `Grid` and `Grids` to one of those.
+def unrolled_for(cases: Mapping[Any, Hashable]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """As `unrolled`, for a function whose first argument is one of the cases. A kernel passes its key."""
+    return lambda function: unrolled(function, cases)
 
-    Its first parameter may be an IntEnum instead, for which the kernel passes a number.
-    """
+
+def unrolled(function: Callable[..., Any], cases: Mapping[int, Hashable] | None = None) -> Callable[..., Any]:
+    """Make a kernel function, for grids of either size, of one from `Grid` and `Grids` to one of those."""
     declared = inspect.get_annotations(function)
-    first = next(iter(declared.values()))
 
     def lower(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        if first in (Grid, Grids):
+        if cases is None:
             return _unwrap(builder, function(*(_wrap(builder, value) for value in values)))
         grids = [_wrap(builder, value) for value in values[1:]]
-        return _jump_among(builder, first, values[0], lambda case: _unwrap(builder, function(case, *grids)))
+        return _jump_among(builder, cases, values[0], lambda case: _unwrap(builder, function(case, *grids)))
 
     def define(_typing_context: Any, *given: Any) -> Any:
         grid = given[-1].dtype if isinstance(given[-1], _UniTuple) else given[-1]

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tetris_core.rules.pieces import WIDTH
+from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_core.strategy.network_kinds import DEATH_COST
 from tetris_kernels.evaluate.attack_inputs import list_attack_inputs
 from tetris_kernels.evaluate.attack_network import VALUE_UNIT, forward_attack
@@ -52,7 +52,7 @@ def _list_inputs(search: Search, position: Position) -> None:
         batch,
         hold,
         bag,
-        words(position.back_to_back),
+        words(min(position.back_to_back, 1)),
         words(position.combo),
         words(position.risen + position.incoming),
     )
@@ -61,7 +61,7 @@ def _list_inputs(search: Search, position: Position) -> None:
 @routine
 def _push_garbage(learner: Learner, search: Search, position: Position, rows: int) -> None:
     """Rows with one hole. Those that come after the stack has passed the ceiling change nothing."""
-    filled = where(lane_numbers() == below(learner, WIDTH), 0, 1)
+    filled = where(lane_numbers() == below(learner, STANDARD_WIDTH), 0, 1)
     for _ in range(min(rows, search.movegen.height + 4 - stack_height(position))):
         store(position.columns, 0, (load(position.columns, 0) << 1) | filled)
 

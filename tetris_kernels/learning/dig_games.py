@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from tetris_core.rules import MODES
-from tetris_core.rules.pieces import WIDTH
+from tetris_core.rules.modes import MODES
+from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_core.strategy.network_kinds import DIG_PAR, MANY_TO_COME
 from tetris_kernels.evaluate.dig_inputs import list_dig_inputs
 from tetris_kernels.evaluate.dig_network import PIECES_UNIT, lift_of
@@ -45,7 +45,7 @@ def _start_game(learner: Learner, search: Search, position: Position) -> None:
         position.risen = search.evaluator.bonuses.refill_rows
     else:
         for _ in range(_DIG_ROWS):
-            _push_row(position, below(learner, WIDTH))
+            _push_row(position, below(learner, STANDARD_WIDTH))
 
 
 @inline
@@ -53,7 +53,7 @@ def _forget_lowest_rows(learner: Learner, position: Position) -> None:
     """A long plan ends with fewer holes in sight than these short ones do, so take some out of sight."""
     rows = below(learner, position.garbage_rows + 1)
     columns = load(position.columns, 0)
-    store(position.columns, 0, where(lane_numbers() < WIDTH, columns >> rows, columns))
+    store(position.columns, 0, where(lane_numbers() < STANDARD_WIDTH, columns >> rows, columns))
     position.garbage_rows -= rows
     position.risen += rows
 
@@ -66,9 +66,9 @@ def _reveal_risen_rows(learner: Learner, position: Position) -> None:
     for _ in range(position.risen):
         if position.garbage_rows:
             last_hole = lowest_bit(lane_mask(~load(position.columns, 0) & 1))
-            _push_row(position, (last_hole + 1 + below(learner, WIDTH - 1)) % WIDTH)
+            _push_row(position, (last_hole + 1 + below(learner, STANDARD_WIDTH - 1)) % STANDARD_WIDTH)
         else:
-            _push_row(position, below(learner, WIDTH))
+            _push_row(position, below(learner, STANDARD_WIDTH))
     position.risen = 0
 
 

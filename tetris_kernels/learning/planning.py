@@ -2,17 +2,16 @@
 
 import numpy as np
 
-from tetris_core.game.prng import ALL_PIECES, bag_of, bag_pieces
-from tetris_core.rules.pieces import WIDTH, Piece
+from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
+from tetris_core.rules.randomizers import ALL_PIECES, bag_of, bag_pieces
 from tetris_kernels.evaluate.batch import Batch, measure_columns
 from tetris_kernels.evaluate.garbage import advance
 from tetris_kernels.evaluate.network_inputs import bag_before
 from tetris_kernels.jit.decorators import inline, routine
-from tetris_kernels.jit.simd import ONES, Lanes, count_bits, lane_numbers, store, where
+from tetris_kernels.jit.simd import ONES, Lanes, lane_numbers, store, where
 from tetris_kernels.learning.learner import Learner, below, uniform
 from tetris_kernels.movegen.encoding import QUEUE_BITS
 from tetris_kernels.movegen.position import Position, copy_position
-from tetris_kernels.movegen.tables import NEXT_BAG, NTH_PIECE
 from tetris_kernels.search.beam import extend_beam, narrow_beam, open_beam
 from tetris_kernels.search.buffers import WORST, Search
 from tetris_kernels.search.root import open_root
@@ -26,14 +25,15 @@ _MIRROR_BAG = np.array([bag_of(*_MIRROR_PIECE[list(bag_pieces(bag))]) for bag in
 
 @inline
 def _deal(learner: Learner, search: Search, position: Position) -> int:
-    piece = NTH_PIECE[position.bag, below(learner, count_bits(position.bag))]
-    position.bag = NEXT_BAG[search.source, position.bag, piece]
+    randomizer = search.evaluator.randomizer
+    piece = randomizer.tickets[position.bag, below(learner, randomizer.ticket_counts[position.bag])]
+    position.bag = randomizer.next_bags[position.bag, piece]
     return piece
 
 
 @inline
 def restart(learner: Learner, search: Search, position: Position) -> None:
-    store(position.columns, 0, where(lane_numbers() < WIDTH, 0, ONES))
+    store(position.columns, 0, where(lane_numbers() < STANDARD_WIDTH, 0, ONES))
     position.bag = ALL_PIECES
     position.hold = _deal(learner, search, position)
     position.combo = position.back_to_back = 0
@@ -45,8 +45,10 @@ def restart(learner: Learner, search: Search, position: Position) -> None:
 def load_with_mirror(batch: Batch, position: Position) -> tuple[Lanes, Lanes]:
     """Put the board in the first lane and its mirror image in the second. Returns their holds and bags."""
     first = lane_numbers() == 0
-    for x in range(WIDTH):
-        store(batch.columns, x + 1, where(first, position.columns[x], position.columns[WIDTH - 1 - x]))
+    for x in range(STANDARD_WIDTH):
+        store(
+            batch.columns, x + 1, where(first, position.columns[x], position.columns[STANDARD_WIDTH - 1 - x])
+        )
     measure_columns(batch)
     hold = where(first, position.hold, _MIRROR_PIECE[position.hold])
     return hold, where(first, position.bag, _MIRROR_BAG[position.bag])

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from tetris_core.rules import MAX_HEIGHT
-from tetris_core.rules.pieces import WIDTH, Piece
+from tetris_core.rules.options import MAX_HEIGHT
+from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
 from tetris_kernels.evaluate.batch import (
     Batch,
     fits_narrow,
@@ -60,13 +60,13 @@ class RiskGames(Record):
 
 @inline
 def _with_garbage(learner: Learner, columns: Lanes) -> Lanes:
-    return (columns << 1) | where(lane_numbers() == below(learner, WIDTH), 0, 1)
+    return (columns << 1) | where(lane_numbers() == below(learner, STANDARD_WIDTH), 0, 1)
 
 
 @routine
 def _restart(learner: Learner, games: RiskGames, game: int) -> None:
     """Some games have another height, and half of those start on garbage, which teaches digging."""
-    columns = where(lane_numbers() < WIDTH, 0, ONES)
+    columns = where(lane_numbers() < STANDARD_WIDTH, 0, ONES)
     height = games.height
     if game < games.rising:
         height = MAX_HEIGHT - below(learner, 5) - below(learner, 6)
@@ -118,8 +118,8 @@ def _target_of(games: RiskGames, position: Position) -> float:
 @routine
 def _remember(learner: Learner, games: RiskGames, position: Position) -> None:
     """The board and its mirror image, which is as risky."""
-    for x in range(WIDTH):
-        both = where(lane_numbers() == 0, position.columns[x], position.columns[WIDTH - 1 - x])
+    for x in range(STANDARD_WIDTH):
+        both = where(lane_numbers() == 0, position.columns[x], position.columns[STANDARD_WIDTH - 1 - x])
         store(games.batch.columns, x + 1, both)
     measure_columns(games.batch)
     if games.network.is_format_1:

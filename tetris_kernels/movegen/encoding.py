@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from tetris_core.game.movement import Placement, Step
 from tetris_core.rules.pieces import ORIENTATIONS, Piece
-from tetris_core.rules.scoring import Spin
+from tetris_core.rules.spins import Spin
 from tetris_kernels.jit.decorators import inline
 
 PIECE_SHIFT = 13

@@ -5,11 +5,12 @@ Usually the stack is low and the piece is well above it. Then the fill starts fr
 grids of half the size.
 """
 
-from tetris_core.rules.pieces import WIDTH
+from tetris_core.rules.pieces import Piece
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.grids import LOW_ROWS, TALL_ROWS, low_grid, tall_grid
 from tetris_kernels.jit.simd import Lanes, any_lane, lane_mask, lane_numbers, load, where
 from tetris_kernels.jit.structs import Record
+from tetris_kernels.movegen.constants import ROTATION, SPINS, WIDTH
 from tetris_kernels.movegen.encoding import FULL, T_PIECE, piece_of, rotation_of, spin_of, x_of, y_of
 from tetris_kernels.movegen.landings import (
     CENTRES,
@@ -36,16 +37,20 @@ from tetris_kernels.movegen.places import (
     quarter_turns,
     resting,
     sink,
+    spins_among,
     step_left,
     step_right,
-    t_spins,
     union,
 )
 from tetris_kernels.movegen.position import MoveList, Position
+from tetris_kernels.movegen.tables import TURNED_ANTICLOCKWISE
 
-# A kick lifts a piece by two rows at most, so one that touches such a stack stays inside a low grid.
-LOW_STACK = LOW_ROWS - 3
-OPEN_SKY = 4  # this far above the stack, a piece can reach every column in every rotation
+# A kick lifts a piece by this much at most, so one that touches a low stack stays inside a low grid.
+_LIFT = max(2, ROTATION.tallest_kick)
+LOW_STACK = LOW_ROWS - 1 - _LIFT
+OPEN_SKY = ROTATION.turning_room + _LIFT  # so far above the stack, a piece reaches every column and rotation
+_SPINNING_PIECES = sum(1 << piece for piece in Piece if SPINS.can_spin(piece))
+_ONLY_T_SPINS = not SPINS.immobile
 
 
 class Flood(Record):
@@ -103,18 +108,27 @@ def fill_from_sky(free: Places, piece: int, spins: bool, may_half_turn: bool) ->
     return _fill(drop(free), free, everywhere(free), wanted, piece, may_half_turn)
 
 
+@inline
+def _spinner(flood: Flood, piece: int) -> int:
+    """The piece, or 0 if it cannot spin. Where only a T can, LLVM then leaves out the other pieces' kicks."""
+    if not (flood.spins and (_SPINNING_PIECES >> piece) & 1):
+        return 0
+    return T_PIECE if _ONLY_T_SPINS else piece
+
+
 @routine
 def _append_low(flood: Flood, position: Position, listed: MoveList, piece: int, flag: int) -> None:
-    spins = flood.spins and piece == T_PIECE
+    spinner = _spinner(flood, piece)
     filled = low_grid(load(position.columns, 0))
     free = free_places(piece, filled)
-    reached = fill_from_sky(free, piece, spins, flood.half_turns)
+    reached = fill_from_sky(free, piece, spinner != 0, flood.half_turns)
     keep(landings(piece, reached, free), flood.landings, LANDED)
     first = listed.count
     append_landed(flood.landings, LOW_ROWS, listed, piece, flag)
-    if spins:
-        keep(t_spins(filled, _turn(reached, free, T_PIECE, flood.half_turns)), flood.landings, SPUN)
-        keep(full_if_spun(filled, reached, free), flood.landings, FULL_IF_SPUN)
+    if spinner:
+        turned = _turn(reached, free, spinner, flood.half_turns)
+        keep(spins_among(spinner, filled, turned, free), flood.landings, SPUN)
+        keep(full_if_spun(spinner, filled, reached, free), flood.landings, FULL_IF_SPUN)
         mark_spins(flood.landings, LOW_ROWS, listed, first)
 
 
@@ -151,7 +165,7 @@ def _append_tall(flood: Flood, position: Position, listed: MoveList, start: int,
         turning = origin
         turned = origin
         for _ in range(2):
-            turning = union(origin, outside((rotation + 3) & 3, turned))
+            turning = union(origin, outside(TURNED_ANTICLOCKWISE[piece, rotation], turned))
             turned = _settle(quarter_turns(piece, turning, turnable), free, flood)
         reached = sink(_slide(union(origin, turned), free, flood), free)
     else:
@@ -162,10 +176,12 @@ def _append_tall(flood: Flood, position: Position, listed: MoveList, start: int,
     keep(landings(piece, reached, free), flood.landings, LANDED)
     first = listed.count
     append_landed(flood.landings, TALL_ROWS, listed, piece, flag)
-    if flood.spins and piece == T_PIECE:
-        spun = _turn(turning, turnable, T_PIECE, may_half_turn)
-        full = full_if_spun(filled, turning, turnable)
-        keep(t_spins(filled, union(spun, origin) if spin_of(start) else spun), flood.landings, SPUN)
+    spinner = _spinner(flood, piece)
+    if spinner:
+        spun = _turn(turning, turnable, spinner, may_half_turn)
+        spun = union(spun, origin) if spin_of(start) else spun
+        full = full_if_spun(spinner, filled, turning, turnable)
+        keep(spins_among(spinner, filled, spun, free), flood.landings, SPUN)
         keep(union(full, origin) if spin_of(start) == FULL else full, flood.landings, FULL_IF_SPUN)
         mark_spins(flood.landings, TALL_ROWS, listed, first)
 

@@ -4,11 +4,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from tetris_core.rules.pieces import ORIENTATIONS, WIDTH, Piece
+from tetris_core.rules.pieces import ORIENTATIONS, Piece
 from tetris_kernels.jit.decorators import inline
 from tetris_kernels.jit.grids import LOW_ROWS, TALL_ROWS, WORD_BITS, store_grid
 from tetris_kernels.jit.simd import LANES, Same, count_bits, lowest_bit
 from tetris_kernels.jit.structs import Record, array
+from tetris_kernels.movegen.constants import WIDTH
 from tetris_kernels.movegen.encoding import FULL, MINI, SPIN_SHIFT, X_SHIFT, Y_SHIFT
 from tetris_kernels.movegen.position import MoveList
 from tetris_kernels.movegen.tables import AT_ORIGIN

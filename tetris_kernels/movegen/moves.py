@@ -1,6 +1,5 @@
 """Listing the moves of a position."""
 
-from tetris_core.rules.pieces import WIDTH
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.simd import (
     LANES,
@@ -15,7 +14,8 @@ from tetris_kernels.jit.simd import (
     widen,
 )
 from tetris_kernels.jit.structs import Record
-from tetris_kernels.movegen.encoding import HOLD_FLAG, QUEUE_BITS, X_SHIFT, Y_SHIFT, front_of, y_of
+from tetris_kernels.movegen.constants import ROTATION, WIDTH
+from tetris_kernels.movegen.encoding import HOLD_FLAG, QUEUE_BITS, Y_SHIFT, front_of, y_of
 from tetris_kernels.movegen.flood import Flood, append_reachable
 from tetris_kernels.movegen.position import (
     TALLEST_PIECE,
@@ -27,11 +27,14 @@ from tetris_kernels.movegen.position import (
     piece_height,
     stack_height,
 )
-from tetris_kernels.movegen.tables import AT_ORIGIN, DROP_BATCHES, DROP_COUNT, DROPS, SPAWN_COLUMN, UNDERSIDES
+from tetris_kernels.movegen.tables import DROP_BATCHES, DROP_COUNT, DROPS, SPAWN_MOVE, SPAWN_ROW, UNDERSIDES
+
+_FALLS_AT_ONCE = ROTATION.spawn.falls_at_once
+_TURNING_ROOM = ROTATION.turning_room
 
 
 class MoveGen(Record):
-    """All that listing moves needs: the traits of the rules, and room to work in."""
+    """All that listing moves needs: the switches of the rules, and room to work in."""
 
     flood: Flood
     height: int
@@ -40,8 +43,9 @@ class MoveGen(Record):
 
 
 @inline
-def at_spawn(piece: int, y: int) -> int:
-    return AT_ORIGIN[piece, 0] | (SPAWN_COLUMN[piece] << X_SHIFT) | (y << Y_SHIFT)
+def at_spawn(piece: int, height: int) -> int:
+    """Where the piece appears in a well of this height, before any fall."""
+    return SPAWN_MOVE[piece] | (max(0, height + SPAWN_ROW[piece]) << Y_SHIFT)
 
 
 @inline
@@ -52,10 +56,10 @@ def spawn(movegen: MoveGen, position: Position, piece: int) -> int:
         return start
     if overlaps(position, start):
         return 0
-    while y_of(start) and not overlaps(position, start - (1 << Y_SHIFT)):
+    falls = _FALLS_AT_ONCE or movegen.flood.instant_gravity
+    while falls and y_of(start) and not overlaps(position, start - (1 << Y_SHIFT)):
         start -= 1 << Y_SHIFT
-        if not movegen.flood.instant_gravity:
-            break
+        falls = movegen.flood.instant_gravity
     return start
 
 
@@ -99,6 +103,11 @@ def swapped_in(movegen: MoveGen, position: Position) -> int:
     return position.hold if position.hold else (position.queue >> QUEUE_BITS) & 7
 
 
+@inline
+def _has_open_sky(flood: Flood, position: Position, start: int) -> bool:
+    return not flood.instant_gravity and y_of(start) >= stack_height(position) + _TURNING_ROOM
+
+
 @routine
 def list_moves(movegen: MoveGen, position: Position, listed: MoveList) -> int:
     """List the legal moves of the current piece, and of the one that a hold would bring."""
@@ -111,7 +120,7 @@ def list_moves(movegen: MoveGen, position: Position, listed: MoveList) -> int:
         return 0
     if not movegen.steered:
         list_drops(position, listed, piece, movegen.height)
-    elif flood.straight and not flood.instant_gravity and y_of(start) >= stack_height(position) + 2:
+    elif flood.straight and start == fresh and _has_open_sky(flood, position, start):
         list_drops(position, listed, piece, 32)
     else:
         append_reachable(flood, position, listed, start, 0)

@@ -1,43 +1,31 @@
 """What each key does to all the places of a piece at once, with a grid of places for each rotation.
 
-A place is that of the piece's centre, since there all pieces but the I and the O have the same kicks.
-tetris_core/game/placements.py does the same in plain Python.
+A place is that of the piece's centre, since there most pieces have the same kicks, and share their code.
+tetris_core/game/reach.py does the same in plain Python.
 """
 
 from collections import defaultdict
-from enum import IntEnum
 from functools import reduce
 from operator import and_, or_
+from typing import NamedTuple
 
-from tetris_core.rules.pieces import (
-    FIFTH_KICK,
-    HIGHEST_Y,
-    KICKS,
-    ORIENTATIONS,
-    T_CORNERS,
-    WIDTH,
-    Cells,
-    Piece,
-)
-from tetris_kernels.jit.grids import Grid, Grids, unrolled
+from tetris_core.rules.pieces import HIGHEST_Y, ORIENTATIONS, T_CORNERS, Cells, Piece
+from tetris_core.rules.rotation import ANTICLOCKWISE, CLOCKWISE, HALF_TURN
+from tetris_kernels.jit.grids import Grid, Grids, unrolled, unrolled_for
+from tetris_kernels.movegen.constants import ROTATION, SPINS, WIDTH
 
-_QUARTER_TURNS = (1, 3)
-_HALF_TURN = (2,)
+_ROTATIONS = range(4)
+_EACH_ROTATION = {rotation: rotation for rotation in _ROTATIONS}
+_EACH_PIECE = {piece: piece for piece in Piece}
 
 
-class KickTable(IntEnum):
-    """By the number of a piece that has it."""
-
-    I = Piece.I  # noqa: E741
-    O = Piece.O  # noqa: E741
-    OTHERS = Piece.T
+class _CentredTurn(NamedTuple):
+    old: int
+    new: int
+    kicks: Cells  # how the centre moves in each test
 
 
-class Rotation(IntEnum):
-    NORTH = 0
-    EAST = 1
-    SOUTH = 2
-    WEST = 3
+_Turns = tuple[_CentredTurn, ...]
 
 
 def _from_centre(piece: Piece, rotation: int, cells: Cells) -> Cells:
@@ -45,12 +33,20 @@ def _from_centre(piece: Piece, rotation: int, cells: Cells) -> Cells:
     return tuple((x - centre_x, y - centre_y) for x, y in cells)
 
 
-def _kicks(table: KickTable, rotation: int, turns: int) -> Cells:
-    """How the centre moves in each test."""
-    piece = Piece(table)
-    old_x, old_y = ORIENTATIONS[piece][rotation].centre
-    new_x, new_y = ORIENTATIONS[piece][(rotation + turns) % 4].centre
-    return tuple((dx - old_x + new_x, dy - old_y + new_y) for dx, dy in KICKS[piece, rotation, turns])
+def _turns_of(piece: Piece, *directions: int) -> _Turns:
+    turns = []
+    for (owner, old, direction), (new, kicks) in ROTATION.turns.items():
+        if owner == piece and direction in directions and kicks:
+            old_x, old_y = ORIENTATIONS[piece][old].centre
+            new_x, new_y = ORIENTATIONS[piece][new].centre
+            turns.append(
+                _CentredTurn(old, new, tuple((dx - old_x + new_x, dy - old_y + new_y) for dx, dy in kicks))
+            )
+    return tuple(turns)
+
+
+_QUARTER_TURNS = {piece: _turns_of(piece, CLOCKWISE, ANTICLOCKWISE) for piece in Piece}
+_HALF_TURNS = {piece: _turns_of(piece, HALF_TURN) for piece in Piece}
 
 
 def _sink(places: Grid, free: Grid) -> Grid:
@@ -62,26 +58,26 @@ def _resting(places: Grid, free: Grid) -> Grid:
     return places & ~free.moved(0, 1)
 
 
-def _arrivals(
-    table: KickTable, places: Grids, free: Grids, turned: int, ways: tuple[int, ...], first_test: int = 0
-) -> Grid:
+def _arrivals(turns: _Turns, places: Grids, free: Grids, turned: int, only_test: int | None = None) -> Grid:
     """The places of one rotation that these turns lead to, each by the first kick that fits."""
     sources = defaultdict(list)  # rotations with the same kicks are turned together
-    for turns in ways:
-        rotation = (turned - turns) % 4
-        sources[_kicks(table, rotation, turns)].append(places[rotation])
+    for turn in turns:
+        if turn.new == turned:
+            sources[turn.kicks].append(places[turn.old])
     kicked = defaultdict(list)  # by dx, since moving the columns costs more than moving the rows
     for kicks, grids in sources.items():
         untested = reduce(or_, grids)
         for test, (dx, dy) in enumerate(kicks):
             fits = free[turned].moved(-dx, 0).moved(0, -dy)
-            if test >= first_test:
+            if only_test in (None, test):
                 kicked[dx].append((untested & fits).moved(0, dy))
             untested &= ~fits
-    return reduce(or_, (reduce(or_, grids).moved(dx, 0) for dx, grids in kicked.items()))
+    return reduce(
+        or_, (reduce(or_, grids).moved(dx, 0) for dx, grids in kicked.items()), free[turned].band(())
+    )
 
 
-@unrolled
+@unrolled_for(_EACH_PIECE)
 def free_places(piece: Piece, filled: Grid) -> Grids:
     """Where no cell meets the stack, a wall or the floor. Nothing may be filled near the grid's top."""
     empty = ~filled
@@ -93,7 +89,8 @@ def free_places(piece: Piece, filled: Grid) -> Grids:
         columns = range(left, left + WIDTH + 1 - orientation.width)
         sticking_out = filled.band(range(filled.rows + 1 + bottom - orientation.height, filled.rows), columns)
         allowed = filled.band(range(min(filled.rows, HIGHEST_Y + 1 + bottom)))
-        free.append((inside | sticking_out) & allowed)
+        is_state = rotation in ROTATION.rotations[piece]
+        free.append((inside | sticking_out) & allowed if is_state else filled.band(()))
     return tuple(free)
 
 
@@ -102,14 +99,14 @@ def everywhere(like: Grids) -> Grids:
     return tuple(grid.band(range(grid.rows)) for grid in like)
 
 
-@unrolled
-def alone_in(rotation: Rotation, places: Grid) -> Grids:
-    return tuple(places if each is rotation else places.band(()) for each in Rotation)
+@unrolled_for(_EACH_ROTATION)
+def alone_in(rotation: int, places: Grid) -> Grids:
+    return tuple(places if each == rotation else places.band(()) for each in _ROTATIONS)
 
 
-@unrolled
-def outside(rotation: Rotation, places: Grids) -> Grids:
-    return tuple(places[each].band(()) if each is rotation else places[each] for each in Rotation)
+@unrolled_for(_EACH_ROTATION)
+def outside(rotation: int, places: Grids) -> Grids:
+    return tuple(places[each].band(()) if each == rotation else places[each] for each in _ROTATIONS)
 
 
 @unrolled
@@ -155,17 +152,17 @@ def step_right(places: Grids, free: Grids) -> Grids:
     return tuple(each.moved(1, 0) & room for each, room in zip(places, free, strict=True))
 
 
-@unrolled
-def quarter_turns(table: KickTable, places: Grids, free: Grids) -> Grids:
-    return tuple(_arrivals(table, places, free, turned, _QUARTER_TURNS) for turned in Rotation)
+@unrolled_for(_QUARTER_TURNS)
+def quarter_turns(turns: _Turns, places: Grids, free: Grids) -> Grids:
+    return tuple(_arrivals(turns, places, free, turned) for turned in _ROTATIONS)
 
 
-@unrolled
-def half_turns(table: KickTable, places: Grids, free: Grids) -> Grids:
-    return tuple(_arrivals(table, places, free, turned, _HALF_TURN) for turned in Rotation)
+@unrolled_for(_HALF_TURNS)
+def half_turns(turns: _Turns, places: Grids, free: Grids) -> Grids:
+    return tuple(_arrivals(turns, places, free, turned) for turned in _ROTATIONS)
 
 
-@unrolled
+@unrolled_for(_EACH_PIECE)
 def landings(piece: Piece, reached: Grids, free: Grids) -> Grids:
     """The places that rest: each set of cells once, in its lowest rotation."""
     landed = list(map(_resting, reached, free))
@@ -184,20 +181,34 @@ def _t_corners(filled: Grid, rotation: int) -> list[Grid]:
     return [~(~filled).moved(-dx, 0).moved(0, -dy) for dx, dy in corners]
 
 
-@unrolled
-def t_spins(filled: Grid, turned: Grids) -> Grids:
-    """Those of the places that a T has turned into which have three corners filled."""
-    a, b, c, d = _t_corners(filled, Rotation.NORTH)
-    cornered = (a & b & (c | d)) | (c & d & (a | b))
-    return tuple(places & cornered for places in turned)
+def _three_corners(filled: Grid) -> Grid:
+    a, b, c, d = _t_corners(filled, 0)
+    return (a & b & (c | d)) | (c & d & (a | b))
 
 
-@unrolled
-def full_if_spun(filled: Grid, places: Grids, free: Grids) -> Grids:
-    """Where a spin from the places is no mini: both front corners are filled, or it took the fifth kick."""
+def _immobile(free: Grid) -> Grid:
+    return ~(free.moved(1, 0) | free.moved(-1, 0) | free.moved(0, 1) | free.moved(0, -1))
+
+
+@unrolled_for(_EACH_PIECE)
+def spins_among(piece: Piece, filled: Grid, turned: Grids, free: Grids) -> Grids:
+    """Those of the places that the piece has turned into which count as spins."""
+    cornered = _three_corners(filled) if SPINS.t_corners and piece == Piece.T else filled.band(())
+    if piece not in SPINS.immobile:
+        return tuple(places & cornered for places in turned)
+    return tuple(places & (cornered | _immobile(room)) for places, room in zip(turned, free, strict=True))
+
+
+@unrolled_for({piece: SPINS.t_corners and piece == Piece.T for piece in Piece})
+def full_if_spun(has_corners: bool, filled: Grid, places: Grids, free: Grids) -> Grids:
+    """Where a spin from the places is no mini: both front corners are filled, or it took the full kick."""
+    if not has_corners:
+        return tuple(filled.band(()) for _ in _ROTATIONS)
     full = []
-    for turned in Rotation:
+    for turned in _ROTATIONS:
         front_left, front_right, _, _ = _t_corners(filled, turned)
-        by_fifth_kick = _arrivals(KickTable.OTHERS, places, free, turned, _QUARTER_TURNS, FIFTH_KICK)
-        full.append((front_left & front_right) | by_fifth_kick)
+        is_full = front_left & front_right
+        if SPINS.full_kick is not None:
+            is_full |= _arrivals(_QUARTER_TURNS[Piece.T], places, free, turned, SPINS.full_kick)
+        full.append(is_full & _three_corners(filled))
     return tuple(full)

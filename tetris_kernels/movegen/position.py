@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from tetris_core.rules.pieces import WIDTH
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.simd import (
     LANES,
@@ -24,9 +23,11 @@ from tetris_kernels.jit.simd import (
     words,
 )
 from tetris_kernels.jit.structs import Record, array
+from tetris_kernels.movegen.constants import LONGEST_BACK_TO_BACK, WIDTH
 from tetris_kernels.movegen.encoding import HOLD_FLAG, QUEUE_BITS, SHAPE_BITS, front_of, spin_of, x_of, y_of
+from tetris_kernels.movegen.tables import MOST_DROPS
 
-MAX_MOVES = 1024  # two pieces, 34 ways across, and a resting place in every second row
+MAX_MOVES = 2 * MOST_DROPS * 16  # two pieces, every way across, and a resting place in every second row
 TALLEST_PIECE = 4
 
 
@@ -37,7 +38,7 @@ class Position(Record):
     hold_spent: int
     bag: int
     combo: int
-    back_to_back: int
+    back_to_back: int  # it stops at LONGEST_BACK_TO_BACK, so that positions that play alike are equal
     start: int  # where the current piece is, as a move; 0 if it has yet to spawn
     incoming: int  # rows of garbage that wait to rise
     risen: int  # rows that rose during the plan. Their holes are unknown, so they only lower the ceiling
@@ -139,7 +140,8 @@ def play(before: Position, move: int, after: Position) -> int:
     after.garbage_to_come = before.garbage_to_come
     after.combo = before.combo + 1 if cleared else 0
     difficult = count_bits(cleared) == 4 or spin_of(move) != 0
-    after.back_to_back = difficult if cleared else before.back_to_back != 0
+    chain = min(before.back_to_back + 1, LONGEST_BACK_TO_BACK) if difficult else 0
+    after.back_to_back = chain if cleared else before.back_to_back
     return cleared
 
 

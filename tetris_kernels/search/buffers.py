@@ -50,7 +50,6 @@ class Search(Record):
     beam: Beam
     cache: TranspositionTable
     depth: int
-    source: int  # of the pieces, as an index into SOURCES
     greedy: bool  # below an unseen piece, follow only the move that scores best at once
     rollout: int  # EXACT, ESTIMATING, or while estimating the number of the rollout under way
     risk_scale: float  # if risk is the only feature, its weight less the sign; else 0

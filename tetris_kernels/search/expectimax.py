@@ -5,11 +5,9 @@ from tetris_kernels.evaluate.garbage import advance
 from tetris_kernels.evaluate.score import DEATH_PENALTY, move_with_score, score_best, score_moves
 from tetris_kernels.jit.decorators import inline, kernel, routine
 from tetris_kernels.jit.exponents import exp, log
-from tetris_kernels.jit.simd import count_bits
 from tetris_kernels.movegen.encoding import QUEUE_BITS
 from tetris_kernels.movegen.moves import list_moves, locks_out
 from tetris_kernels.movegen.position import Position
-from tetris_kernels.movegen.tables import NEXT_BAG, NTH_PIECE
 from tetris_kernels.search.buffers import ESTIMATING, WORST, Search, begin_plan
 from tetris_kernels.search.transpositions import position_key, recall_value, remember_choice, remember_value
 
@@ -17,22 +15,28 @@ HOLD_BLIND = 1  # in the place of a move: hold, and see which piece comes
 
 
 @inline
-def guesses(search: Search, level: int, bag: int) -> tuple[int, int]:
-    """Which of the bag's pieces to try for an unseen one: the first, and how many.
+def guesses(search: Search, level: int, bag: int) -> tuple[int, int, int]:
+    """Which of the bag's pieces to try for an unseen one: the first, how many, and their total weight.
 
     An estimate starts a rollout for each piece. A rollout then supposes one fixed piece at a time, but for
     the plan's last. So it costs 7 times the plan's length, not 7 to that power.
     """
+    randomizer = search.evaluator.randomizer
+    count = int(randomizer.piece_counts[bag])
     if search.rollout > 0 and level < search.depth - 1:
-        return (search.rollout + 3 * level) % count_bits(bag), 1
-    return 0, count_bits(bag)
+        nth = (search.rollout + 3 * level) % count
+        return nth, 1, int(randomizer.weights[bag, nth])
+    return 0, count, int(randomizer.ticket_counts[bag])
 
 
 @inline
-def reveal(search: Search, position: Position, bag: int, nth: int, rollout: int) -> None:
+def reveal(search: Search, position: Position, bag: int, nth: int, rollout: int) -> int:
+    """Suppose that this one of the bag's pieces comes. Returns its weight."""
+    randomizer = search.evaluator.randomizer
     search.rollout = nth + 1 if rollout == ESTIMATING else rollout
-    position.queue = NTH_PIECE[bag, nth]
-    position.bag = NEXT_BAG[search.source, bag, position.queue]
+    position.queue = randomizer.pieces[bag, nth]
+    position.bag = randomizer.next_bags[bag, position.queue]
+    return int(randomizer.weights[bag, nth])
 
 
 @inline
@@ -95,16 +99,16 @@ def _average_over_pieces(search: Search, level: int, board_score: float) -> floa
     chances = 0.0
     hope = False
     rollout = search.rollout
-    first, count = guesses(search, level, bag)
+    first, count, weights = guesses(search, level, bag)
     for nth in range(first, first + count):
-        reveal(search, position, bag, nth, rollout)
+        weight = reveal(search, position, bag, nth, rollout)
         value = look_ahead(search, level, board_score)
-        total += value
+        total += weight * value
         if search.risk_scale:  # it is chances that average, not their logs
             hope |= survives(value)
-            chances += chance_of_dying(search, value)
+            chances += weight * chance_of_dying(search, value)
     conceal(search, position, bag, rollout)
-    return -search.risk_scale * log(chances / count) if hope else total / count
+    return -search.risk_scale * log(chances / weights) if hope else total / weights
 
 
 @routine

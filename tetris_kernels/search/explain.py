@@ -82,19 +82,19 @@ def _trace_risks(search: Search, found: Explanation, level: int, bag: int) -> No
     chances = 0.0
     hope = False
     rollout = search.rollout
-    first, count = guesses(search, level, bag)
+    first, count, weights = guesses(search, level, bag)
     for nth in range(first, first + count):
-        reveal(search, search.plies[level].position, bag, nth, rollout)
+        weight = reveal(search, search.plies[level].position, bag, nth, rollout)
         found.totals[candidate, 0] = 0.0
         found.shortfalls[candidate] = 0.0
         _trace(search, found, level, 1.0, False)
-        risks += found.totals[candidate, 0]
-        shortfalls += found.shortfalls[candidate]
+        risks += weight * found.totals[candidate, 0]
+        shortfalls += weight * found.shortfalls[candidate]
         score = -search.risk_scale * found.totals[candidate, 0] - DEATH_PENALTY * found.shortfalls[candidate]
         hope |= survives(score)
-        chances += chance_of_dying(search, score)
-    found.totals[candidate, 0] = log(chances / count) if hope else risks / count
-    found.shortfalls[candidate] = 0.0 if hope else shortfalls / count
+        chances += weight * chance_of_dying(search, score)
+    found.totals[candidate, 0] = log(chances / weights) if hope else risks / weights
+    found.shortfalls[candidate] = 0.0 if hope else shortfalls / weights
 
 
 @routine
@@ -131,10 +131,10 @@ def _trace(search: Search, found: Explanation, level: int, chance: float, visibl
         if search.risk_scale:
             _trace_risks(search, found, level, bag)
         else:
-            first, count = guesses(search, level, bag)
+            first, count, weights = guesses(search, level, bag)
             for nth in range(first, first + count):
-                reveal(search, position, bag, nth, rollout)
-                _trace(search, found, level, chance / count, False)
+                weight = reveal(search, position, bag, nth, rollout)
+                _trace(search, found, level, chance * weight / weights, False)
         conceal(search, position, bag, rollout)
         return
 

@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from tetris_core.rules.pieces import WIDTH
-from tetris_kernels.evaluate.bonuses import LONGEST_COMBO
 from tetris_kernels.jit.decorators import inline
 from tetris_kernels.jit.pointers import finder
 from tetris_kernels.jit.simd import mix
 from tetris_kernels.jit.structs import Record, array
+from tetris_kernels.movegen.constants import LONGEST_COMBO, WIDTH
 from tetris_kernels.movegen.position import Position
 
 CHOICE_ENTRIES = 1 << 16
@@ -98,9 +97,9 @@ def position_key(position: Position, salt: int) -> int:
         | (position.hold << 18)
         | (position.bag << 11)
         | (position.garbage_rows << 5)
-        | (min(position.combo, LONGEST_COMBO) << 1)
     )
-    key = mix(mix(salt) ^ key ^ position.back_to_back)
+    chains = (min(position.combo, LONGEST_COMBO) << 52) | (position.back_to_back << 42)
+    key = mix(mix(salt ^ chains) ^ key)
     for x in range(0, WIDTH, 2):
         key = mix(key ^ ((position.columns[x] << 32) | position.columns[x + 1]))
     return key

@@ -4,11 +4,11 @@ The boards on the way to one look poor, so a beam drops them. But they must all 
 which leaves few enough for a depth-first search.
 """
 
-from tetris_core.rules.pieces import WIDTH
 from tetris_kernels.evaluate.garbage import advance, is_empty
 from tetris_kernels.evaluate.score import score_moves
 from tetris_kernels.jit.decorators import inline, kernel, routine
 from tetris_kernels.jit.simd import count_bits
+from tetris_kernels.movegen.constants import WIDTH
 from tetris_kernels.movegen.encoding import SHAPE_BITS, y_of
 from tetris_kernels.movegen.moves import list_moves
 from tetris_kernels.movegen.position import Position, stack_height

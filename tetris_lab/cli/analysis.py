@@ -10,7 +10,7 @@ from tetris_core.decision import Decision
 from tetris_core.explain.names import move_in_brief, step_in_brief
 from tetris_core.explain.reasons import digs_to_the_end, surely_dies
 from tetris_core.game import bitboard
-from tetris_core.rules.pieces import WIDTH, Cells
+from tetris_core.rules.pieces import STANDARD_WIDTH, Cells
 from tetris_core.system.decoding import printable
 from tetris_core.translation import in_context, in_english, join_clauses, tr
 from tetris_lab.cli.output import print_table
@@ -100,9 +100,12 @@ def _print_ranking(candidates: list[Candidate]) -> None:
 
 def _drawn(stack: int, piece: Cells = ()) -> list[str]:
     """From the floor up, with the piece as `@`."""
-    height = max(1, *bitboard.heights(stack | bitboard.from_cells(piece)))
+    height = max(1, *bitboard.heights(stack | bitboard.from_cells(piece), STANDARD_WIDTH))
     return [
-        "".join("@" if (x, y) in piece else ".#"[bitboard.is_solid(stack, x, y)] for x in range(WIDTH))
+        "".join(
+            "@" if (x, y) in piece else ".#"[bitboard.is_solid(stack, x, y, STANDARD_WIDTH)]
+            for x in range(STANDARD_WIDTH)
+        )
         for y in range(height)
     ]
 
@@ -118,10 +121,11 @@ def _print_plan(best: Candidate) -> None:
     ]
     captions = [tr("piece {number}", number=number) for number in range(1, len(boards))] + [tr("then")]
     for first in range(0, len(boards), _BOARDS_IN_A_ROW):
-        rows = zip_longest(*boards[first : first + _BOARDS_IN_A_ROW], fillvalue="." * WIDTH)
+        rows = zip_longest(*boards[first : first + _BOARDS_IN_A_ROW], fillvalue="." * STANDARD_WIDTH)
         print(
             "   ".join(
-                set_cell_size(caption, WIDTH) for caption in captions[first : first + _BOARDS_IN_A_ROW]
+                set_cell_size(caption, STANDARD_WIDTH)
+                for caption in captions[first : first + _BOARDS_IN_A_ROW]
             ).rstrip()
         )
         print("\n".join("   ".join(row) for row in reversed(list(rows))), end="\n\n")

@@ -10,7 +10,9 @@ from typing import Annotated, Any
 
 from typer import Exit, Option
 
-from tetris_core.rules import RULE_NAMES, SOLO_MODES, SOURCES
+from tetris_core.rules.modes import SOLO_MODES
+from tetris_core.rules.randomizers import RANDOMIZERS
+from tetris_core.rules.rule_sets import RULE_SETS
 from tetris_core.system.files import noting_reads
 from tetris_core.translation import in_english
 
@@ -44,11 +46,11 @@ _SHARED = {
     "node_budget": _flag(int | None, None, "For each move, search as deep as this many placements allow."),
     "bot": _flag(str | None, None, "Let this Tetris Bot Protocol bot play instead.", metavar="COMMAND"),
     "think_ms": _flag(int | None, None, "CPU time that the bot has for a move. [default: 100]"),
-    "rules": _flag(str | None, None, f"One of: {', '.join(RULE_NAMES)}. [default: research]"),
+    "rules": _flag(str | None, None, f"One of: {', '.join(RULE_SETS)}. [default: research]"),
     "height": _flag(int | None, None, "Rows in the well, 4 to 24. [default: 20]"),
     "half_turns": _flag(bool, False, "Allow half turns.", "--half-turns"),
     "mode": _flag(str | None, None, f"One of: {', '.join(SOLO_MODES)}."),
-    "source": _flag(str | None, None, f"Where pieces come from: {', '.join(SOURCES)}."),
+    "source": _flag(str | None, None, f"Where pieces come from: {', '.join(RANDOMIZERS)}."),
     "previews": _flag(int | None, None, "Pieces visible after the current one, 0 to 6."),
     "garbage_every": _flag(int | None, None, "Pieces between garbage rows in survival. [default: 8]"),
     "cheese_rows": _flag(int | None, None, "Rows of garbage in a cheese race. [default: 100]"),

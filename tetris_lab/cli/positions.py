@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tetris_core.errors import InputError, whole_number
-from tetris_core.rules import MAX_HEIGHT, MAX_PREVIEWS, make_rules
+from tetris_core.rules import make_rules
+from tetris_core.rules.options import MAX_HEIGHT, MAX_PREVIEWS
 from tetris_core.rules.pieces import parse_queue, parse_typed_queue
 from tetris_core.translation import tr
 from tetris_lab.cli.games import Input, read_content

@@ -4,8 +4,8 @@ import statistics
 from collections import deque
 
 from tetris_ai import TetrisAI
-from tetris_core.explain.facts import stack_after
 from tetris_core.game import bitboard
+from tetris_core.game.step import stack_after
 from tetris_core.rules import Rules, make_rules
 from tetris_core.strategy.features import DEATH
 from tetris_model import BoardData
@@ -39,7 +39,8 @@ def _measured(ai: TetrisAI, rules: Rules) -> float:
             model = BoardData(model.rules, seed=model.seed + 1)
             continue
         holes = [
-            bitboard.count_holes(stack_after(model.stack, each.placement)) for each in decision.candidates
+            bitboard.count_holes(stack_after(model.stack, each.placement, model.width))
+            for each in decision.candidates
         ]
         for each, count in zip(decision.candidates, holes, strict=True):
             if DEATH not in each.contributions and each.score < best.score:

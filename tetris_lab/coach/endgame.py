@@ -92,4 +92,5 @@ def _judge_last_points(
 
 
 def _points(plan: Candidate) -> int:
-    return sum(move.clear.points(plan.position.level) for move in plan.moves)
+    table = plan.position.rules.rule_set.points
+    return sum(move.clear.points(table, plan.position.level) for move in plan.moves)

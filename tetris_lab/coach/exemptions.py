@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from enum import StrEnum
 
-from tetris_core.explain.facts import stack_after
+from tetris_core.game.step import stack_after
 from tetris_core.translation import tr, translatable
 from tetris_lab.coach.book import book_moves
 from tetris_lab.replay import Replay
@@ -46,7 +46,7 @@ def excuses_of(replay: Replay) -> dict[int, Excuse]:
 
 def _moves_of_perfect_clears(replay: Replay) -> Iterator[int]:
     for last, (model, move) in enumerate(replay.walk()):
-        if stack_after(model.stack, move.placement):
+        if stack_after(model.stack, move.placement, model.width):
             continue
         lines = 0
         for index in range(last, -1, -1):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from tetris_core.candidate import Candidate
-from tetris_core.explain.facts import columns_with_more_holes, facts_of, stack_after
+from tetris_core.explain.facts import columns_with_more_holes, facts_of
 from tetris_core.explain.names import listed, listed_clauses
 from tetris_core.explain.reasons import missed_clear
 from tetris_core.game import bitboard
@@ -81,12 +81,12 @@ def _faults(played: Candidate, best: Candidate, goal: CoachGoal) -> list[str]:
 
 
 def _holes_after(plan: Candidate) -> int:
-    return bitboard.count_holes(stack_after(plan.position.stack, plan.placement))
+    return bitboard.count_holes(plan.moves[0].after.stack)
 
 
 def _covered_columns(plan: Candidate) -> list[int]:
     before = plan.position.stack
-    return columns_with_more_holes(stack_after(before, plan.placement), before)
+    return columns_with_more_holes(plan.moves[0].after.stack, before)
 
 
 def _pieces_to_mend(plan: Candidate, column: int) -> float:
@@ -127,7 +127,7 @@ def _columns_open_to_a_tuck(seen: Snapshot) -> set[int]:
     for start in filter(None, map(seen.spawned, Piece)):
         for at in resting_places(seen.stack, start, seen.rules):
             reached |= at.bits
-    holes = bitboard.columns(bitboard.hole_cells(seen.stack))
+    holes = bitboard.columns(bitboard.hole_cells(seen.stack), seen.rules.width)
     highest = {(x, column.bit_length() - 1) for x, column in enumerate(holes)}
     return {x for x, _ in highest.intersection(bitboard.to_cells(reached))}
 
@@ -170,8 +170,8 @@ def _attacking_faults(played: Candidate, best: Candidate) -> Iterator[str]:
 def _later_faults(played: Candidate, best: Candidate) -> Iterator[str]:
     """Where the two plans end."""
     pieces = min(len(played.moves), len(best.moves))
-    own = facts_of(played.moves[pieces - 1].after.stack)
-    other = facts_of(best.moves[pieces - 1].after.stack)
+    own = facts_of(played.moves[pieces - 1].after.stack, played.position.rules.width)
+    other = facts_of(best.moves[pieces - 1].after.stack, best.position.rules.width)
     if own.holes > other.holes:
         yield tr_count("leads to {count} more hole", "leads to {count} more holes", own.holes - other.holes)
     if own.height >= other.height + _NOTICEABLE_ROWS:

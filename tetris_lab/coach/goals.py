@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tetris_core.errors import InputError, unknown
 from tetris_core.rules import Rules
-from tetris_core.rules.pieces import WIDTH
+from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_core.rules.scoring import Clear
 from tetris_core.strategy.limits import DEFAULT_BEAM, DEFAULT_DEPTH, EXHAUSTIVE_DEPTH, MAX_DEPTH
 from tetris_core.strategy.reading import load_strategy
@@ -244,7 +244,7 @@ def _difficult_lines(replay: Replay) -> int:
     difficult = 0
     plain = 0  # since the board was last empty
     for move in replay.moves[:MAX_REVIEWED]:
-        cells += _CELLS_OF_A_PIECE - WIDTH * move.lines
+        cells += _CELLS_OF_A_PIECE - STANDARD_WIDTH * move.lines
         if move.lines and Clear(move.lines, move.placement.spin).difficult:
             difficult += move.lines
         else:
@@ -252,7 +252,7 @@ def _difficult_lines(replay: Replay) -> int:
         if cells == 0:
             difficult += min(plain, _LINES_OF_A_PERFECT_CLEAR)
             plain = 0
-        cells += (WIDTH - 1) * len(move.garbage)
+        cells += (STANDARD_WIDTH - 1) * len(move.garbage)
     return difficult
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from tetris_core.explain.facts import facts_of
+from tetris_core.game.bitboard import stack_height
 from tetris_core.game.events import Ending
-from tetris_core.rules.pieces import Piece
+from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
 from tetris_lab.coach.review import LEAST_LOSS, PostMortem, Verdict
 from tetris_lab.replay import Replay
 
@@ -20,7 +21,7 @@ def post_mortem(replay: Replay, verdicts: Sequence[Verdict]) -> PostMortem | Non
         return None
     half = replay.start.rules.height // 2
     last_safe = next(
-        (at for at in reversed(range(len(verdicts))) if facts_of(verdicts[at].stack).height <= half), 0
+        (at for at in reversed(range(len(verdicts))) if stack_height(verdicts[at].stack) <= half), 0
     )
     lead_up = range(max(0, last_safe - _LEAD_UP), len(verdicts))
     # The last piece only ends the game. It is to blame if no mistake led up to it.
@@ -36,7 +37,7 @@ def post_mortem(replay: Replay, verdicts: Sequence[Verdict]) -> PostMortem | Non
 
 
 def _cause(replay: Replay, stack: int) -> tuple[str, dict[str, int]]:
-    facts = facts_of(stack)
+    facts = facts_of(stack, STANDARD_WIDTH)
     pieces = [move.placement.piece for move in replay.moves]
     marks = "".join("x" if piece in (Piece.S, Piece.Z) else " " for piece in pieces[-_RECENT:])
     if (run := max(map(len, marks.split(" ")))) >= _SZ_RUN:

@@ -8,7 +8,7 @@ from tetris_core.errors import IllegalMoveError
 from tetris_core.game import bitboard
 from tetris_core.game.well import EMPTY, board_rows, stack_of, without_full_rows
 from tetris_core.rules import Rules, make_rules
-from tetris_core.rules.pieces import Piece, queue_text
+from tetris_core.rules.pieces import STANDARD_WIDTH, Piece, queue_text
 from tetris_core.translation import tr, translatable
 from tetris_lab.error_location import at_page
 from tetris_lab.formats.fumen import MAX_PAGES, Page, encode_fumen
@@ -95,7 +95,7 @@ def _replayed(pages: list[Page], origin: str, rules: Rules) -> Iterator[float | 
                 raise IllegalMoveError(
                     tr("its board is not what the pages before it leave, so this is no one game")
                 )
-            cleared_below = sum(y < at.y for y in bitboard.full_rows(stack_of(page.cells)))
+            cleared_below = sum(y < at.y for y in bitboard.full_rows(stack_of(page.cells), STANDARD_WIDTH))
             model.place(with_best_spin(model, at._replace(y=at.y - cleared_below)))
     comments = [page.comment for page in pages if page.comment]
     quizzes_played_on = {page.next_comment for page in pages if page.next_comment != page.comment}

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from tetris_core.errors import InputError, warn
 from tetris_core.game.movement import Placement
 from tetris_core.game.well import EMPTY
-from tetris_core.rules.pieces import GARBAGE, ORIENTATIONS, WIDTH, Piece
+from tetris_core.rules.pieces import GARBAGE, ORIENTATIONS, STANDARD_WIDTH, Piece
 from tetris_core.translation import tr, tr_count
 from tetris_lab.error_location import at_page
 from tetris_lab.formats.fumen_text import count_fumens, first_fumen
@@ -22,7 +22,7 @@ from tetris_lab.formats.quiz import next_comment
 HEIGHT = 23
 _HEIGHTS = {"115": HEIGHT, "110": 21}  # by version; they differ in nothing else
 MAX_PAGES = 20_000
-_FIELD = (HEIGHT + 1) * WIDTH  # with a row under the floor, which a flag pushes in
+_FIELD = (HEIGHT + 1) * STANDARD_WIDTH  # with a row under the floor, which a flag pushes in
 _DIGITS = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
 _VALUES = (0, Piece.I, Piece.L, Piece.O, Piece.Z, Piece.T, Piece.J, Piece.S, GARBAGE)  # by fumen's number
 _TO_VALUES = bytes(_VALUES).ljust(256)  # for bytes.translate
@@ -66,12 +66,14 @@ def _corner_offset(piece: Piece, rotation: int) -> tuple[int, int]:
 
 
 def _index(x: int, y: int) -> int:
-    return (HEIGHT - 1 - y) * WIDTH + x
+    return (HEIGHT - 1 - y) * STANDARD_WIDTH + x
 
 
 def _rows(field: bytes) -> list[bytes]:
     """Return the rows above the floor, in the order that they have in the field."""
-    return [field[start : start + WIDTH] for start in range(0, HEIGHT * WIDTH, WIDTH)]
+    return [
+        field[start : start + STANDARD_WIDTH] for start in range(0, HEIGHT * STANDARD_WIDTH, STANDARD_WIDTH)
+    ]
 
 
 def _after(field: bytes, at: Placement | None, flags: int) -> bytes:
@@ -84,10 +86,10 @@ def _after(field: bytes, at: Placement | None, flags: int) -> bytes:
             drawn[_index(x, y)] = _VALUES.index(at.piece)
         field = bytes(drawn)
     rows = [row for row in _rows(field) if 0 in row]
-    under = field[-WIDTH:]
+    under = field[-STANDARD_WIDTH:]
     if flags & _RISE:
         rows.append(under)
-        under = bytes(WIDTH)
+        under = bytes(STANDARD_WIDTH)
     if flags & _MIRROR:
         rows = [row[::-1] for row in rows]
     return (b"".join(rows[-HEIGHT:]) + under).rjust(_FIELD, b"\0")
@@ -97,7 +99,7 @@ class _Reader:
     def __init__(self, data: str, height: int) -> None:
         self.data = data.encode().translate(_DIGIT_VALUES)
         self.height = height
-        self.size = (height + 1) * WIDTH
+        self.size = (height + 1) * STANDARD_WIDTH
         self.at = 0
 
     def number(self, digits: int) -> int:
@@ -131,8 +133,10 @@ class _Reader:
         piece = Piece(_VALUES[value & 7])
         rotation = _ROTATIONS[value >> 3 & 3]
         dx, dy = _corner_offset(piece, rotation)
-        at = Placement(piece, rotation, place % WIDTH + dx, self.height - 1 - place // WIDTH + dy)
-        if not all(0 <= x < WIDTH and 0 <= y < HEIGHT for x, y in at.cells):
+        at = Placement(
+            piece, rotation, place % STANDARD_WIDTH + dx, self.height - 1 - place // STANDARD_WIDTH + dy
+        )
+        if not all(0 <= x < STANDARD_WIDTH and 0 <= y < HEIGHT for x, y in at.cells):
             raise InputError(tr("its {piece} lies outside the board", piece=piece.name))
         return at, flags
 
@@ -239,7 +243,7 @@ def encode_fumen(pages: Iterable[Page]) -> str:
     for number, page in enumerate(pages):
         if number == MAX_PAGES:
             raise InputError(tr("a fumen can have at most {limit:,} pages", limit=MAX_PAGES))
-        if any(page.cells[HEIGHT * WIDTH :]) or (page.placement and page.placement.top > HEIGHT):
+        if any(page.cells[HEIGHT * STANDARD_WIDTH :]) or (page.placement and page.placement.top > HEIGHT):
             raise InputError(
                 tr(
                     "page {number} reaches above the {height} rows that a fumen has",
@@ -247,7 +251,7 @@ def encode_fumen(pages: Iterable[Page]) -> str:
                     height=HEIGHT,
                 )
             )
-        new = bytes(map(_VALUES.index, b"".join(reversed(_rows(page.cells))))) + bytes(WIDTH)
+        new = bytes(map(_VALUES.index, b"".join(reversed(_rows(page.cells))))) + bytes(STANDARD_WIDTH)
         if new == field and counter and digits[counter] < 63:
             digits[counter] += 1
         else:

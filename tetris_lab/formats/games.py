@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tetris_core.errors import InputError, TetrisError
-from tetris_core.rules import MAX_HEIGHT
+from tetris_core.rules.options import MAX_HEIGHT
 from tetris_core.system.files import MEGABYTE
 from tetris_core.text.board import has_board, is_meant_as_a_board
 from tetris_core.translation import tr

@@ -9,7 +9,7 @@ import msgspec
 from tetris_core.errors import InputError
 from tetris_core.game.movement import Placement
 from tetris_core.game.well import board_rows
-from tetris_core.rules.pieces import ORIENTATIONS, ROWS, WIDTH, Cell, parse_queue
+from tetris_core.rules.pieces import ORIENTATIONS, ROWS, STANDARD_WIDTH, Cell, parse_queue
 from tetris_core.text.board import read_board
 from tetris_core.translation import tr
 from tetris_lab.error_location import at_page
@@ -61,7 +61,7 @@ def _placement(page: _JsonPage) -> Placement | None:
     if not (page.piece or page.cells):
         return None
     cells = page.cells or []
-    if cells and all(0 <= x < WIDTH and 0 <= y < ROWS for x, y in cells):
+    if cells and all(0 <= x < STANDARD_WIDTH and 0 <= y < ROWS for x, y in cells):
         left = min(x for x, _ in cells)
         bottom = min(y for _, y in cells)
         for piece in parse_queue(page.piece or "")[:1]:

@@ -7,9 +7,10 @@ from typing import Any, Protocol
 import numpy as np
 
 from tetris_core.game.outcomes import COLUMN
-from tetris_core.game.prng import ALL_PIECES
-from tetris_core.rules import MAX_HEIGHT, Rules, make_rules
+from tetris_core.rules import Rules, make_rules
+from tetris_core.rules.options import MAX_HEIGHT
 from tetris_core.rules.pieces import ROWS, Piece
+from tetris_core.rules.randomizers import ALL_PIECES
 from tetris_core.strategy.network import Contents, pack_network
 from tetris_core.strategy.network_kinds import (
     ATTACK,

@@ -7,7 +7,7 @@ from typing import Any
 
 from tetris_core.errors import InputError, unknown, whole_number
 from tetris_core.game.prng import check_seed
-from tetris_core.rules import MAX_HEIGHT, MIN_HEIGHT
+from tetris_core.rules.options import MAX_HEIGHT, MIN_HEIGHT
 from tetris_core.strategy.limits import MAX_BEAM, MAX_DEPTH
 from tetris_core.strategy.network import Network, read_npz
 from tetris_core.strategy.network_kinds import ATTACK, DEATH_COST, DIG, DIG_PAR, RISK, NetworkKind

@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from tetris_core.errors import InputError
-from tetris_core.rules import MAX_HEIGHT
+from tetris_core.rules.options import MAX_HEIGHT
 from tetris_core.rules.pieces import Piece, parse_queue
 from tetris_core.translation import tr
 from tetris_kernels.games.perft import LONGEST_QUEUE, Perft, count_ways

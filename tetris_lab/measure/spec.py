@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from tetris_core.errors import InputError, unknown, whole_number
 from tetris_core.game.outcomes import COLUMN, Outcomes
 from tetris_core.game.prng import check_seed, game_seed
-from tetris_core.rules import Mode, Rules
+from tetris_core.rules import Rules
+from tetris_core.rules.modes import Mode
 from tetris_core.strategy.limits import EXHAUSTIVE_DEPTH
 from tetris_core.strategy.value import Strategy
 from tetris_core.translation import tr

@@ -7,8 +7,8 @@ from tetris_core.game import bitboard, movement
 from tetris_core.game.movement import Placement
 from tetris_core.game.placements import resting_places
 from tetris_core.rules import Rules
-from tetris_core.rules.pieces import ROWS, Cells, Piece
-from tetris_core.rules.scoring import Spin
+from tetris_core.rules.pieces import ROWS, STANDARD_WIDTH, Cells, Piece
+from tetris_core.rules.spins import Spin
 from tetris_lab.openers.opener import Target, Variant
 
 
@@ -23,7 +23,7 @@ class Build(NamedTuple):
 
     @classmethod
     def begun(cls, variant: Variant, rules: Rules) -> "Build":
-        full = bitboard.full_rows(variant.start_stack)
+        full = bitboard.full_rows(variant.start_stack, STANDARD_WIDTH)
         stack = bitboard.without_rows(variant.start_stack, full)
         return cls(variant, rules, stack, frozenset(variant.targets), full)
 
@@ -53,7 +53,7 @@ class Build(NamedTuple):
     def after(self, at: Placement, target: Target | None) -> "Build":
         """The build once this piece has locked. Without a target, the piece is a spare one."""
         stack = self.stack | at.bits
-        full = bitboard.full_rows(stack)
+        full = bitboard.full_rows(stack, STANDARD_WIDTH)
         cleared = self.cleared
         if full:
             standing = [y for y in range(2 * ROWS) if y not in cleared]
@@ -81,7 +81,7 @@ def places_for(piece: Piece, stack: int, rules: Rules) -> dict[int, Placement]:
 def keeps_promise(target: Target, at: Placement, stack: int) -> bool:
     if not target.t_spin:
         return True
-    return at.spin == Spin.FULL and len(bitboard.full_rows(stack | at.bits)) == target.t_spin
+    return at.spin == Spin.FULL and len(bitboard.full_rows(stack | at.bits, STANDARD_WIDTH)) == target.t_spin
 
 
 @lru_cache(maxsize=8192)

@@ -6,7 +6,7 @@ from random import Random
 from tetris_core.game import bitboard
 from tetris_core.game.movement import Placement
 from tetris_core.game.state import GameState
-from tetris_core.game.well import Well
+from tetris_core.game.well import Well, without_full_rows
 from tetris_core.rules import Rules
 from tetris_core.rules.pieces import Piece
 from tetris_lab.openers.building import Build, places_for
@@ -58,8 +58,7 @@ def pieces_in_order(variant: Variant, rules: Rules, random: Random) -> Queue:
 
 
 def game_for(variant: Variant, queue: Queue, rules: Rules) -> BoardData:
-    well = Well(variant.start)
-    well.lock(Piece.I, ())  # clears any rows that were drawn full
+    well = Well(without_full_rows(variant.start))
     return BoardData.from_state(GameState.new(rules, 0, well, queue))
 
 

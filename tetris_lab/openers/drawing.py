@@ -14,8 +14,8 @@ from tetris_core.game import bitboard
 from tetris_core.game.movement import Placement
 from tetris_core.game.well import EMPTY, stack_of
 from tetris_core.rules import make_rules
-from tetris_core.rules.pieces import GARBAGE, ROWS, WIDTH, Cell, Piece
-from tetris_core.rules.scoring import Spin
+from tetris_core.rules.pieces import GARBAGE, ROWS, STANDARD_WIDTH, Cell, Piece
+from tetris_core.rules.spins import Spin
 from tetris_core.translation import tr
 from tetris_lab.openers.building import Advance, Build, places_for
 from tetris_lab.openers.cutting import possible_pieces
@@ -47,7 +47,7 @@ class Draft(NamedTuple):
         return bitboard.without_rows(self.variant.stack, self.hidden)
 
     def cleared(self) -> "Draft":
-        return Draft(self.variant, bitboard.full_rows(self.variant.stack))
+        return Draft(self.variant, bitboard.full_rows(self.variant.stack, STANDARD_WIDTH))
 
     def is_part_of(self, picture: Colours) -> bool:
         """The picture has all of its cells, and no grey ones besides."""
@@ -78,7 +78,9 @@ class Draft(NamedTuple):
         """On the board with its full rows cleared. A T-spin that clears lines becomes a promise."""
         draft = self.cleared()
         best = places_for(at.piece, draft.stack, _RULES).get(at.bits, at)
-        lines = len(bitboard.full_rows(draft.stack | at.bits)) if best.spin == Spin.FULL else 0
+        lines = (
+            len(bitboard.full_rows(draft.stack | at.bits, STANDARD_WIDTH)) if best.spin == Spin.FULL else 0
+        )
         return draft.with_targets([Target(at.piece, at.cells, t_spin=lines)], stage)
 
     def ways_to_show(self) -> Iterator["Draft"]:
@@ -87,7 +89,11 @@ class Draft(NamedTuple):
         yield self.cleared()
         stack = self.cleared().stack
         for at in places_for(Piece.T, stack, _RULES).values():
-            if self.variant.targets and at.spin == Spin.FULL and bitboard.full_rows(stack | at.bits):
+            if (
+                self.variant.targets
+                and at.spin == Spin.FULL
+                and bitboard.full_rows(stack | at.bits, STANDARD_WIDTH)
+            ):
                 yield self.with_move(at).cleared()
 
 
@@ -99,14 +105,16 @@ class Drawing:
 
     def add_picture(self, cells: bytes, stage: str = "", name: str = "", t_spin: int | None = None) -> None:
         """`name` is for its variants. Without `t_spin`, a T that can spin into full rows must do so."""
-        picture = {(at % WIDTH, at // WIDTH): colour for at, colour in enumerate(cells) if colour}
+        picture = {
+            (at % STANDARD_WIDTH, at // STANDARD_WIDTH): colour for at, colour in enumerate(cells) if colour
+        }
         self._latest = []
         for earlier, draft in self._continued_by(picture):
             built = set(bitboard.to_cells(draft.stack))
             new = {cell: Piece(colour) for cell, colour in picture.items() if cell not in built}
             if new:
                 _check_size(draft.variant, new)
-                targets = possible_pieces(new, bitboard.full_rows(stack_of(cells)))
+                targets = possible_pieces(new, bitboard.full_rows(stack_of(cells), STANDARD_WIDTH))
                 draft = _with_stage(draft, targets, stage, t_spin)
             if name and new:
                 draft = draft._replace(variant=replace(draft.variant, name=name))
@@ -122,7 +130,7 @@ class Drawing:
                 self.add_picture(bytes(GARBAGE if colour else 0 for colour in cells))
             going_on = self._latest
         self._latest = []
-        full_rows = bitboard.full_rows(stack_of(cells))
+        full_rows = bitboard.full_rows(stack_of(cells), STANDARD_WIDTH)
         at = at._replace(y=at.y - sum(row < at.y for row in full_rows))
         for draft in going_on:
             if draft.cleared().stack & at.bits:
@@ -164,7 +172,7 @@ def _fresh_draft(picture: Colours) -> Draft:
     start = bytearray(EMPTY)
     for (x, y), colour in picture.items():
         if colour == GARBAGE:
-            start[y * WIDTH + x] = GARBAGE
+            start[y * STANDARD_WIDTH + x] = GARBAGE
     return Draft(Variant("", bytes(start)))
 
 
@@ -183,7 +191,7 @@ def _with_stage(draft: Draft, targets: Sequence[Target], stage: str, t_spin: int
 def _with_spins(draft: Draft, t_spin: int | None) -> Draft:
     """Each T of the last stage promises `t_spin` lines, or for None the full rows that it lies in."""
     variant = draft.variant
-    full_rows = set(bitboard.full_rows(variant.stack))
+    full_rows = set(bitboard.full_rows(variant.stack, STANDARD_WIDTH))
     empties_the_board = not draft.cleared().stack
     targets = []
     for target in variant.targets:

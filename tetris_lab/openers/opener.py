@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tetris_core.game import bitboard
 from tetris_core.game.well import stack_of
-from tetris_core.rules.pieces import WIDTH, Cells, Piece
+from tetris_core.rules.pieces import STANDARD_WIDTH, Cells, Piece
 
 _MIRROR_PIECES = {Piece.S: Piece.Z, Piece.Z: Piece.S, Piece.J: Piece.L, Piece.L: Piece.J}
 
@@ -27,7 +27,7 @@ class Target(NamedTuple):
     def mirrored(self) -> "Target":
         return self._replace(
             piece=_MIRROR_PIECES.get(self.piece, self.piece),
-            cells=tuple(sorted((WIDTH - 1 - x, y) for x, y in self.cells)),
+            cells=tuple(sorted((STANDARD_WIDTH - 1 - x, y) for x, y in self.cells)),
         )
 
 
@@ -63,7 +63,9 @@ class Variant:
 
     @cached_property
     def mirror(self) -> "Variant":
-        rows = (self.start[at : at + WIDTH][::-1] for at in range(0, len(self.start), WIDTH))
+        rows = (
+            self.start[at : at + STANDARD_WIDTH][::-1] for at in range(0, len(self.start), STANDARD_WIDTH)
+        )
         targets = tuple(target.mirrored() for target in self.targets)
         return replace(self, start=b"".join(rows), targets=targets, is_mirror=not self.is_mirror)
 

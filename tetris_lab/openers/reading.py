@@ -13,7 +13,7 @@ from tetris_core.errors import InputError
 from tetris_core.game.well import EMPTY, LETTERS
 from tetris_core.plain.perfect_clears import clear_heights
 from tetris_core.resources import resource
-from tetris_core.rules.pieces import ROWS, WIDTH, Piece
+from tetris_core.rules.pieces import ROWS, STANDARD_WIDTH, Piece
 from tetris_core.translation import tr, translatable
 from tetris_lab.error_location import at_page, at_stage
 from tetris_lab.formats.fumen import decode_fumen
@@ -102,12 +102,12 @@ def _parse_picture(text: str) -> bytes:
     """Like board text, but its rows may be full."""
     rows = text.upper().split()
     for row in rows:
-        if len(row) != WIDTH or row.strip(LETTERS):
+        if len(row) != STANDARD_WIDTH or row.strip(LETTERS):
             raise InputError(
                 tr(
                     "the row {row!r} must be {width} cells, each '.', '#' or a piece letter",
                     row=row[:_LONGEST_NAME],
-                    width=WIDTH,
+                    width=STANDARD_WIDTH,
                 )
             )
     if len(rows) > ROWS:

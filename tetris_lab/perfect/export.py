@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from tetris_core.game import bitboard
 from tetris_core.game.well import Well, stack_of
 from tetris_core.plain.perfect_clears import Solution, tiles_of
-from tetris_core.rules.pieces import WIDTH, queue_text
+from tetris_core.rules.pieces import STANDARD_WIDTH, queue_text
 from tetris_lab.formats.fumen import Page, encode_fumen
 
 
@@ -18,7 +18,7 @@ def solution_cells(cells: bytes, solution: Solution) -> bytes:
     drawn = bytearray(cells)
     for piece, bits in tiles_of(stack_of(cells), solution):
         for x, y in bitboard.to_cells(bits):
-            drawn[y * WIDTH + x] = piece
+            drawn[y * STANDARD_WIDTH + x] = piece
     return bytes(drawn)
 
 
@@ -28,7 +28,7 @@ def solution_pages(cells: bytes, solution: Solution) -> list[Page]:
     pages = []
     for step in solution:
         pages.append(Page(bytes(well.cells), step.placement))
-        well.lock(step.placement.piece, step.placement.cells)
+        well.lock(step.placement)
     return pages
 
 

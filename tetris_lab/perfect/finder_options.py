@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tetris_core.errors import warn
 from tetris_core.game import bitboard
 from tetris_core.game.well import stack_of
-from tetris_core.rules.pieces import WIDTH
+from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_core.system.decoding import parse_whole, printable
 from tetris_core.system.files import is_file, read_text
 from tetris_core.translation import tr
@@ -24,7 +24,7 @@ class FinderOptions(NamedTuple):
 
     def lines_on(self, cells: bytes) -> int | None:
         """Return the lines that are left to clear once the board's full rows have gone."""
-        return self.height and self.height - len(bitboard.full_rows(stack_of(cells)))
+        return self.height and self.height - len(bitboard.full_rows(stack_of(cells), STANDARD_WIDTH))
 
 
 def read_options(comment: str) -> FinderOptions:
@@ -51,7 +51,7 @@ def with_piece_locked(page: Page) -> bytes:
     cells = bytearray(page.cells)
     if move := page.move:
         for x, y in move.cells:
-            cells[y * WIDTH + x] = move.piece
+            cells[y * STANDARD_WIDTH + x] = move.piece
     return bytes(cells)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.well import board_rows
 from tetris_core.plain.perfect_clears import MAX_LINES, Solution
-from tetris_core.rules.pieces import GARBAGE, WIDTH
+from tetris_core.rules.pieces import GARBAGE, STANDARD_WIDTH
 from tetris_core.translation import tr, tr_count
 from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES, is_warm
 from tetris_lab.perfect.export import play_order, solution_cells, solutions_fumen
@@ -17,7 +17,7 @@ from tetris_play.agents.perfect_clears import PatternResult, find_perfect_clears
 _SOLUTIONS_SHOWN = 12
 _QUEUES_SHOWN = 100
 _BOARDS_IN_A_ROW = 4
-_BOARD_SPACING = WIDTH * MAX_LINES // 4 + 2  # room for the longest order of play
+_BOARD_SPACING = STANDARD_WIDTH * MAX_LINES // 4 + 2  # room for the longest order of play
 
 
 def note_on_clear_in_view(seen: Snapshot, compiled: bool) -> str:

@@ -3,10 +3,10 @@
 from tetris_core.errors import IllegalMoveError, InputError, unknown, whole_number
 from tetris_core.game import movement
 from tetris_core.game.movement import Placement
-from tetris_core.game.routes import Router
-from tetris_core.rules import TopOut
-from tetris_core.rules.pieces import HIGHEST_Y, ORIENTATIONS, WIDTH, Piece
-from tetris_core.rules.scoring import HARD_DROP_POINTS, Spin
+from tetris_core.game.reach import Reach
+from tetris_core.rules.pieces import HIGHEST_Y, ORIENTATIONS, STANDARD_WIDTH, Piece
+from tetris_core.rules.rule_sets import TopOut
+from tetris_core.rules.spins import Spin
 from tetris_core.system.decoding import parse_flag, parse_whole
 from tetris_core.translation import tr
 from tetris_lab.replay.attacks import NO_GARBAGE, parse_attacks
@@ -31,7 +31,7 @@ def with_best_spin(model: BoardData, at: Placement, hold: bool = False) -> Place
     start = model.snapshot().start(hold)
     if at.piece != Piece.T or start is None or start.piece != Piece.T:
         return at
-    router = Router(model.stack, start, model.rules)
+    router = Reach(model.stack, start, model.rules)
     return next((spun for spin in reversed(Spin) if router.route(spun := at._replace(spin=spin))), at)
 
 
@@ -50,7 +50,7 @@ def play_row(model: BoardData, cells: dict[str, str], verify: bool) -> RecordedM
     if spin not in SPINS:
         raise InputError(unknown(tr("spin"), spin, SPINS))
     x = parse_whole("x", cells["x"])
-    last_x = WIDTH - ORIENTATIONS[piece][rotation].width
+    last_x = STANDARD_WIDTH - ORIENTATIONS[piece][rotation].width
     if not 0 <= x <= last_x:
         raise IllegalMoveError(
             tr(
@@ -79,7 +79,7 @@ def play_row(model: BoardData, cells: dict[str, str], verify: bool) -> RecordedM
         at,
         hold,
         0,
-        number("drop_points", _HUGE, HARD_DROP_POINTS * fall),
+        number("drop_points", _HUGE, model.rules.rule_set.points.hard_drop * fall),
         (),
         number("ms", _HUGE),
         parse_attacks(cells.get("received", NO_GARBAGE)),

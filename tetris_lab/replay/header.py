@@ -9,8 +9,11 @@ from tetris_core.errors import InputError, whole_number
 from tetris_core.game import bitboard, prng
 from tetris_core.game.state import GameState
 from tetris_core.game.well import EMPTY, Well, board_rows, stack_of, without_full_rows
-from tetris_core.rules import MAX_CHEESE_ROWS, Refill, Rules, make_rules
+from tetris_core.rules import Rules, make_rules
+from tetris_core.rules.garbage import Refill
+from tetris_core.rules.options import MAX_CHEESE_ROWS
 from tetris_core.rules.pieces import parse_queue, queue_text
+from tetris_core.rules.randomizers import ALL_PIECES
 from tetris_core.system.decoding import parse_flag, parse_whole
 from tetris_core.text.board import board_from_rows, tallest_stack
 from tetris_core.translation import tr
@@ -26,7 +29,7 @@ _HUGE = 1 << 62
 _COUNTERS = {
     "piece_rng": prng.MASK_64,
     "garbage_rng": prng.MASK_64,
-    "bag": prng.ALL_PIECES,
+    "bag": ALL_PIECES,
     "garbage_rows": _HUGE,
     "garbage_to_come": MAX_CHEESE_ROWS,
     **dict.fromkeys(("pieces", "lines", "score", "attack", "combo", "hole_streak"), _HUGE),
@@ -115,7 +118,7 @@ def _with_garbage(state: GameState, given: Mapping[str, HeaderLine]) -> GameStat
     if state.cells == EMPTY and "garbage_rng" not in given:
         dug = BoardData(rules, state.seed).state
         state = replace(state, well=dug.well, garbage_rng=dug.garbage_rng)
-    rows = max(bitboard.heights(stack_of(state.cells)))
+    rows = bitboard.stack_height(stack_of(state.cells))
     if rules.game_mode.refill and "garbage_to_come" not in given:
         state = replace(state, garbage_to_come=max(0, rules.cheese_rows - rows))
     return replace(state, garbage_rows=rows)

@@ -1,8 +1,7 @@
 """A move's presses as text, such as `das_left+cw+hard_drop`."""
 
 from tetris_core.errors import InputError, unknown
-from tetris_core.game.finesse import Das, Press, Presses
-from tetris_core.game.movement import Key
+from tetris_core.game.movement import Das, Key, Press, Presses
 from tetris_core.translation import tr
 
 NOT_KNOWN = "unknown"  # as for a piece that an AI placed

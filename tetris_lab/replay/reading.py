@@ -12,10 +12,8 @@ from tetris_core.system.files import MEGABYTE, StrPath, read_text
 from tetris_core.translation import tr
 from tetris_lab.error_location import at_line
 from tetris_lab.replay.checking import parse_piece, play_row
-from tetris_lab.replay.fast_forward import fast_forward
 from tetris_lab.replay.header import STATE_KEYS, state_from
 from tetris_lab.replay.limits import ANY_REPLAY, MoveLimit
-from tetris_lab.replay.plain_rows import plain_moves
 from tetris_lab.replay.record import KEYFRAME_EVERY, RecordedMove, Replay
 from tetris_lab.replay.table import (
     BARE_COLUMNS,
@@ -125,9 +123,6 @@ def _read_game(
 def _play_stretch(
     model: BoardData, rows: Sequence[TableRow], columns: Sequence[str], origin: str, verify: bool
 ) -> list[RecordedMove]:
-    if (moves := plain_moves(rows, columns)) and (state := fast_forward(model.state, moves)):
-        model.restore(state)
-        return moves
     moves = []
     for row in rows:
         with at_line(origin, row.line):

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from tetris_core.errors import warn
 from tetris_core.game.events import Attack, Lock
-from tetris_core.game.finesse import Presses
-from tetris_core.game.finesse_faults import FinesseTally
-from tetris_core.game.movement import Placement, Step
+from tetris_core.game.finesse import FinesseTally
+from tetris_core.game.movement import Placement, Presses, Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.state import GameState
 from tetris_core.rules.pieces import MAX_QUEUE, Piece

@@ -8,8 +8,8 @@ from itertools import count
 from typing import NamedTuple
 
 from tetris_core.errors import InputError, unknown
-from tetris_core.rules import SOURCES
 from tetris_core.rules.pieces import Piece
+from tetris_core.rules.randomizers import RANDOMIZERS
 from tetris_core.system.decoding import numbered_lines, parse_whole, passed_over, plain
 from tetris_core.translation import tr
 from tetris_lab.error_location import at_line
@@ -189,7 +189,9 @@ def _header_line(number: int, written: str) -> HeaderLine | None:
     if key in ("player", "comment"):
         return HeaderLine(number, key, entry[2])
     # "Source: my notebook" names no piece source, but "source: bga" is meant to.
-    if key == "source" and not get_close_matches(entry[2][:_LONGEST_NAME].lower(), SOURCES, 1, _ALIKE_SOURCE):
+    if key == "source" and not get_close_matches(
+        entry[2][:_LONGEST_NAME].lower(), RANDOMIZERS, 1, _ALIKE_SOURCE
+    ):
         return None
     return HeaderLine(number, key, plain(entry[2]))
 

@@ -7,7 +7,7 @@ from functools import cache
 
 from tetris_core.game import bitboard
 from tetris_core.game.snapshot import Move, Snapshot
-from tetris_core.rules.pieces import ROWS, WIDTH
+from tetris_core.rules.pieces import ROWS, STANDARD_WIDTH
 from tetris_core.strategy.limits import MAX_DEPTH
 from tetris_core.strategy.reading import load_strategy
 from tetris_play.agents.agent import Request, Searcher
@@ -50,7 +50,7 @@ def pieces_to_fill_the_rows(seen: Snapshot) -> int:
     """No finish of a Sprint takes fewer pieces than the gaps of the fullest rows hold."""
     lines = _lines_left(seen)
     filled = [(seen.stack >> y & bitboard.FLOOR_ROW).bit_count() for y in range(ROWS)]
-    gaps = WIDTH * lines - sum(sorted(filled, reverse=True)[:lines])
+    gaps = STANDARD_WIDTH * lines - sum(sorted(filled, reverse=True)[:lines])
     return max(1, math.ceil(gaps / _CELLS_IN_A_PIECE))
 
 

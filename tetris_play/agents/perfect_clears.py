@@ -24,7 +24,7 @@ from tetris_core.plain.perfect_clears import (
     walls_allow,
 )
 from tetris_core.rules import Rules
-from tetris_core.rules.pieces import WIDTH, Piece, queue_text
+from tetris_core.rules.pieces import STANDARD_WIDTH, Piece, queue_text
 from tetris_core.translation import tr
 from tetris_kernels.availability import kernels_installed
 from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES, compile_kernels
@@ -99,7 +99,7 @@ def checked_heights(stack: int, pieces: int, lines: int | None, rules: Rules) ->
     highest = min(MAX_LINES, rules.height)
     if lines is not None:
         highest = whole_number("lines", lines, 1, highest)
-    rows = max(bitboard.heights(stack))
+    rows = bitboard.stack_height(stack)
     if rows > highest:
         raise InputError(
             tr("the stack is {rows} rows tall, too tall to clear in {lines} lines", rows=rows, lines=highest)
@@ -111,13 +111,17 @@ def checked_heights(stack: int, pieces: int, lines: int | None, rules: Rules) ->
                 filled=stack.bit_count(),
             )
         )
-    heights = [height for height in clear_heights(stack, WIDTH * highest, highest) if lines in (None, height)]
+    heights = [
+        height
+        for height in clear_heights(stack, STANDARD_WIDTH * highest, highest)
+        if lines in (None, height)
+    ]
     if not heights:
         raise InputError(
             tr(
                 "the lowest {lines} rows have {empty} empty cells, which pieces of four cells cannot fill",
                 lines=highest,
-                empty=WIDTH * highest - stack.bit_count(),
+                empty=STANDARD_WIDTH * highest - stack.bit_count(),
             )
         )
     if pieces_needed(stack, heights[0]) > pieces:

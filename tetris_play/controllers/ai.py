@@ -15,13 +15,12 @@ from collections.abc import Callable
 from tetris_core.candidate import Candidate, Navigator
 from tetris_core.decision import Decision
 from tetris_core.game.movement import Placement, Step
-from tetris_core.game.routes import Route
+from tetris_core.game.reach import Route
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.requests import MoveRequest, PlayAheadRequest, PlayMoreRequest
 from tetris_play.controllers.agent_client import AgentClient
 from tetris_play.controllers.clear_finder import ClearFinder
 from tetris_play.controllers.controller import Controller
-from tetris_play.controllers.gravity_ahead import place_after
 from tetris_play.controllers.move_animator import MoveAnimator, still_plays
 
 # Speeds, in pieces a second.
@@ -236,7 +235,7 @@ class AIController(Controller):
         return _STEP_MS if self.speed == STEP else 1000 / self.speed
 
     def _fall_without_locking(self, ms: float) -> None:
-        self.model.advance(ms, gravity=place_after(self.model, ms) is not None)
+        self.model.advance(ms, gravity=self.model.place_after(ms) is not None)
 
     def _animate(self, step: Step, ms: float) -> None:
         if not self._animator:

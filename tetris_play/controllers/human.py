@@ -1,7 +1,6 @@
 """A person at the keyboard."""
 
-from tetris_core.game.finesse import Presses
-from tetris_core.game.movement import Key
+from tetris_core.game.movement import Key, Presses
 from tetris_play.controllers.controller import Controller
 from tetris_play.controllers.key_repeat import KeyRepeat
 from tetris_play.handling import Handling

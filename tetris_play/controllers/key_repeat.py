@@ -3,7 +3,6 @@
 import copy
 
 from tetris_core.game.movement import Key
-from tetris_core.rules import ms_per_row
 from tetris_model import BoardData
 from tetris_play.controllers.press_log import PressLog
 from tetris_play.handling import Handling
@@ -104,10 +103,11 @@ class KeyRepeat:
             self._until_shift += self.handling.arr_ms
 
     def _soft_drop(self, model: BoardData, ms: float) -> None:
-        if not self.handling.soft_drop:
+        gravity_ms = model.rules.rule_set.timing.ms_per_row(model.lines)
+        if not (self.handling.soft_drop and gravity_ms):
             model.press(Key.SOFT_DROP)
             return
-        row_ms = ms_per_row(model.level) / self.handling.soft_drop
+        row_ms = gravity_ms / self.handling.soft_drop
         rows, self._soft_drop_ms = divmod(self._soft_drop_ms + ms, row_ms)
         while rows and model.press(Key.DOWN):
             rows -= 1

@@ -3,10 +3,9 @@
 from tetris_core.candidate import Navigator
 from tetris_core.game import movement
 from tetris_core.game.movement import Key, Step
-from tetris_core.game.routes import Route
+from tetris_core.game.reach import Route
 from tetris_core.game.snapshot import Snapshot
 from tetris_model import BoardData
-from tetris_play.controllers.gravity_ahead import place_after
 
 _LOOKING_SHARE = 0.4  # of a piece's time, left for the viewer to read the overlay
 
@@ -52,7 +51,7 @@ class MoveAnimator:
 
     def _route_after(self, ms: float) -> Route | None:
         """The keys that will play the move once gravity has had its turn; None if none will."""
-        at = place_after(self._model, ms)
+        at = self._model.place_after(ms)
         if at is None:
             return None
         keys = tuple(self.keys)

@@ -1,7 +1,6 @@
 """A person's presses for the piece in play, as finesse counts them."""
 
-from tetris_core.game.finesse import HELD_KEYS, Press, Presses
-from tetris_core.game.movement import Key
+from tetris_core.game.movement import HELD_KEYS, Key, Press, Presses
 
 _DAS = {key: das for das, key in HELD_KEYS.items()}
 

@@ -10,10 +10,12 @@ from typing import Any
 from tetris_core.candidate import Candidate, Navigator
 from tetris_core.decision import Decision
 from tetris_core.errors import InputError, SearchCancelledError, TetrisError
-from tetris_core.game import bitboard, movement, prng
+from tetris_core.game import bitboard, movement
 from tetris_core.game.movement import Placement, Step
 from tetris_core.game.snapshot import Snapshot
-from tetris_core.rules.scoring import Spin
+from tetris_core.rules.pieces import STANDARD_WIDTH
+from tetris_core.rules.randomizers import bag_pieces
+from tetris_core.rules.spins import Spin
 from tetris_core.system.decoding import printable
 from tetris_core.system.piped_process import Child
 from tetris_core.translation import tr
@@ -89,7 +91,7 @@ class HostedBot:
 
     def _ask(self, seen: Snapshot, cancelled: Callable[[], bool]) -> Message | None:
         """Again and again, since a bot has no moves if asked too soon. None if it resigns a lost game."""
-        hopeless = max(bitboard.heights(seen.stack)) > seen.rules.height - _HOPELESS_ROWS
+        hopeless = bitboard.stack_height(seen.stack) > seen.rules.height - _HOPELESS_ROWS
         deadline = time.monotonic() + (RESIGN_SECONDS if hopeless else MOVE_SECONDS)
         while True:
             self._send("suggest", answer="suggestion")
@@ -148,7 +150,7 @@ class HostedBot:
                 return
         self._stop()
         self._state = now
-        bag_state = {"bag_state": [piece.name for piece in prng.bag_pieces(now.bag)]} if now.bag else {}
+        bag_state = {"bag_state": [piece.name for piece in bag_pieces(now.bag)]} if now.bag else {}
         self._send(
             "start",
             hold=now.hold and now.hold.name,
@@ -237,7 +239,7 @@ def _legal(seen: Snapshot, moves: list[Any]) -> list[Candidate]:
             hold = at.piece != seen.active.piece
             steps = (Step(at._replace(spin=spin), hold) for spin in dict.fromkeys((at.spin, *Spin)))
             if step := next((step for step in steps if navigator.keys(step)), None):
-                lines = len(bitboard.full_rows(seen.stack | at.bits))
+                lines = len(bitboard.full_rows(seen.stack | at.bits, STANDARD_WIDTH))
                 candidates.append(Candidate(*step, lines, 0.0, {}, (), (), navigator))
         if len(candidates) == _SHOWN_MOVES:
             break

@@ -6,8 +6,8 @@ from typing import IO, Any
 from tetris_core.errors import InputError, whole_number
 from tetris_core.game import bitboard
 from tetris_core.game.movement import Placement
-from tetris_core.rules.pieces import ORIENTATIONS, ROWS, WIDTH, Piece
-from tetris_core.rules.scoring import Spin
+from tetris_core.rules.pieces import ORIENTATIONS, ROWS, STANDARD_WIDTH, Piece
+from tetris_core.rules.spins import Spin
 from tetris_core.translation import tr
 
 Message = dict[str, Any]
@@ -57,7 +57,7 @@ def read_move(move: Any) -> Placement:
         rotation = FACINGS.index(location["orientation"])
         spin = Spin(_SPINS.index(move.get("spin", "none")))
         shape = ORIENTATIONS[piece][rotation]
-        x = whole_number("x", location["x"] - shape.centre[0], 0, WIDTH - shape.width)
+        x = whole_number("x", location["x"] - shape.centre[0], 0, STANDARD_WIDTH - shape.width)
         y = whole_number("y", location["y"] - shape.centre[1], 0, BOARD_ROWS - shape.height)
     except (LookupError, TypeError, ValueError):
         raise InputError(tr("this is no move inside the well: {move}", move=json.dumps(move)[:200])) from None
@@ -66,12 +66,15 @@ def read_move(move: Any) -> Placement:
 
 def write_board(stack: int) -> list[list[str | None]]:
     return [
-        ["G" if bitboard.is_solid(stack, x, y) else None for x in range(WIDTH)] for y in range(BOARD_ROWS)
+        ["G" if bitboard.is_solid(stack, x, y, STANDARD_WIDTH) else None for x in range(STANDARD_WIDTH)]
+        for y in range(BOARD_ROWS)
     ]
 
 
 def read_board(board: Any) -> int:
-    if not isinstance(board, list) or any(not isinstance(row, list) or len(row) != WIDTH for row in board):
-        raise InputError(tr("a board is a list of rows of {width} cells", width=WIDTH))
+    if not isinstance(board, list) or any(
+        not isinstance(row, list) or len(row) != STANDARD_WIDTH for row in board
+    ):
+        raise InputError(tr("a board is a list of rows of {width} cells", width=STANDARD_WIDTH))
     filled = ((x, y) for y, row in enumerate(board[:ROWS]) for x, cell in enumerate(row) if cell is not None)
     return bitboard.from_cells(tuple(filled))

@@ -3,11 +3,13 @@
 from typing import Any, NamedTuple, Self
 
 from tetris_core.errors import InputError, whole_number
-from tetris_core.game import bitboard, prng
+from tetris_core.game import bitboard
 from tetris_core.game.movement import Placement, Step
 from tetris_core.game.snapshot import Snapshot
-from tetris_core.rules import MAX_HEIGHT, MAX_PREVIEWS, make_rules
-from tetris_core.rules.pieces import ORIENTATIONS, ROWS, Piece
+from tetris_core.rules import make_rules
+from tetris_core.rules.options import MAX_HEIGHT, MAX_PREVIEWS
+from tetris_core.rules.pieces import ORIENTATIONS, ROWS, STANDARD_WIDTH, Piece
+from tetris_core.rules.randomizers import ALL_PIECES, bag_of
 from tetris_core.translation import tr
 from tetris_play.tbp import messages
 from tetris_play.tbp.messages import Message, read_piece
@@ -29,10 +31,10 @@ class BotGameState(NamedTuple):
         source: Any = start.get("randomizer")
         bag = 0
         if isinstance(source, dict) and source.get("type") == "seven_bag":
-            bag = prng.bag_of(*map(read_piece, source.get("bag_state") or ())) or prng.ALL_PIECES
+            bag = bag_of(*map(read_piece, source.get("bag_state") or ())) or ALL_PIECES
         stack = messages.read_board(start["board"])
         return cls(
-            stack=bitboard.without_rows(stack, bitboard.full_rows(stack)),
+            stack=bitboard.without_rows(stack, bitboard.full_rows(stack, STANDARD_WIDTH)),
             queue=tuple(read_piece(name) for name in start["queue"]),
             hold=read_piece(start["hold"]) if start.get("hold") else None,
             combo=whole_number("combo", start.get("combo", 0), 0, 1 << 32),
@@ -43,7 +45,7 @@ class BotGameState(NamedTuple):
     @classmethod
     def from_snapshot(cls, seen: Snapshot, from_bags: bool) -> Self:
         bag = seen.bag if from_bags else 0
-        return cls(seen.stack, seen.queue, seen.hold, seen.combo, seen.back_to_back, bag)
+        return cls(seen.stack, seen.queue, seen.hold, seen.combo, seen.back_to_back > 0, bag)
 
     def dealt(self, piece: Piece) -> Self:
         return self.from_snapshot(self._whole().dealt(piece), bool(self.bag))
@@ -76,7 +78,7 @@ class BotGameState(NamedTuple):
             None,
             self.queue,
             self.hold,
-            bag=self.bag or prng.ALL_PIECES,
+            bag=self.bag or ALL_PIECES,
             combo=self.combo,
             back_to_back=self.back_to_back,
         )

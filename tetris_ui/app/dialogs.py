@@ -9,16 +9,9 @@ from PyQt5.QtWidgets import QDialog, QHeaderView, QTreeWidget, QTreeWidgetItem, 
 
 from tetris_core.errors import TetrisError
 from tetris_core.game.prng import check_seed
-from tetris_core.rules import (
-    MAX_CHEESE_ROWS,
-    MAX_HEIGHT,
-    MAX_PREVIEWS,
-    MAX_SPRINT_LINES,
-    MIN_HEIGHT,
-    MODES,
-    Rules,
-    make_rules,
-)
+from tetris_core.rules import Rules, make_rules
+from tetris_core.rules.modes import MODES
+from tetris_core.rules.options import MAX_CHEESE_ROWS, MAX_HEIGHT, MAX_PREVIEWS, MAX_SPRINT_LINES, MIN_HEIGHT
 from tetris_core.system.decoding import parse_whole
 from tetris_core.system.files import read_text
 from tetris_core.translation import tr
@@ -126,7 +119,7 @@ class NewGameDialog(Dialog):
         self._start(rules, check_seed(parse_whole(tr("seed"), seed)) if seed else None)
 
     def _describe(self) -> None:
-        goal = make_rules(mode=self.mode.currentData(), sprint_lines=self.sprint_lines.value()).goal
+        goal = make_rules(mode=self.mode.currentData(), sprint_lines=self.sprint_lines.value()).game_mode
         self._about.setText(tr(goal.description))
         for box, applies in (
             (self.sprint_lines, bool(goal.lines)),

@@ -11,7 +11,9 @@ from typing import Any
 from tetris_core.errors import InputError, TetrisError
 from tetris_core.game.prng import check_seed
 from tetris_core.plugins import load_plugin
-from tetris_core.rules import MODES, RULE_NAMES, make_rules
+from tetris_core.rules import make_rules
+from tetris_core.rules.modes import MODES
+from tetris_core.rules.rule_sets import RULE_SETS
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.system.streams import print_in_utf8
 from tetris_core.translation import tr
@@ -76,7 +78,7 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("file", nargs="?", type=Path, help=tr("a replay, board, fumen or strategy file to open"))
     add("--mode", choices=MODES)
-    add("--rules", choices=RULE_NAMES, help=tr("default: modern"))
+    add("--rules", choices=RULE_SETS, help=tr("default: modern"))
     add("--height", type=int, help=tr("rows in the well, 4 to 24"))
     add("--previews", type=int, help=tr("0 to 6"))
     add("--half-turns", action="store_true", default=None)

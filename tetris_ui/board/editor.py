@@ -5,7 +5,7 @@ from typing import Any
 from PyQt5.QtCore import Qt, pyqtSignal
 
 from tetris_core.game.well import EMPTY
-from tetris_core.rules.pieces import GARBAGE, WIDTH, Cell
+from tetris_core.rules.pieces import GARBAGE, STANDARD_WIDTH, Cell
 from tetris_core.translation import tr
 from tetris_ui.board.scene import Look, Mark, Scene
 from tetris_ui.board.widget import BoardWidget
@@ -63,7 +63,8 @@ class BoardEditor(BoardWidget):
             length = max(abs(x - from_x), abs(y - from_y), 1)  # a quick hand skips cells between two events
             for step in range(length + 1):
                 self.cells[
-                    round(y + (from_y - y) * step / length) * WIDTH + round(x + (from_x - x) * step / length)
+                    round(y + (from_y - y) * step / length) * STANDARD_WIDTH
+                    + round(x + (from_x - x) * step / length)
                 ] = self._ink
             self.painted.emit()
         self._last_painted = cell
@@ -72,14 +73,14 @@ class BoardEditor(BoardWidget):
         x, y = self._cursor or (0, 0)
         if event.key() in _ARROWS:
             dx, dy = _ARROWS[event.key()] if self._cursor else (0, 0)
-            self._cursor = (x + dx) % WIDTH, (y + dy) % self.scene.rules.height
+            self._cursor = (x + dx) % STANDARD_WIDTH, (y + dy) % self.scene.rules.height
             self.show_scene(self._plain)
         elif event.key() == Qt.Key.Key_Space and self._editable:
             self._cursor = (x, y)
-            self.cells[y * WIDTH + x] = 0 if self._filled((x, y)) else GARBAGE
+            self.cells[y * STANDARD_WIDTH + x] = 0 if self._filled((x, y)) else GARBAGE
             self.painted.emit()
         else:
             event.ignore()
 
     def _filled(self, cell: Cell) -> bool:
-        return bool(self.cells[cell[1] * WIDTH + cell[0]])
+        return bool(self.cells[cell[1] * STANDARD_WIDTH + cell[0]])

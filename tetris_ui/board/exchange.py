@@ -2,16 +2,16 @@
 
 from PyQt5.QtCore import QRectF
 
-from tetris_core.rules.pieces import WIDTH
+from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_core.translation import tr
 from tetris_ui.board.painting import Brush, CellGrid
 from tetris_ui.board.scene import Scene
 from tetris_ui.board.sides import GAP, SIDE
 from tetris_ui.common.theme import colour
 
-_METER_X = WIDTH + 0.17
+_METER_X = STANDARD_WIDTH + 0.17
 _METER_WIDTH = 0.38
-_COLUMN_X = WIDTH + GAP
+_COLUMN_X = STANDARD_WIDTH + GAP
 _COUNT_HEIGHT = 1.9
 
 

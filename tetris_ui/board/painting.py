@@ -8,7 +8,7 @@ from PyQt5.QtCore import QPoint, QPointF, QRectF, Qt
 from PyQt5.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen, QPixmap, qGray
 
 from tetris_core.game.well import LETTERS
-from tetris_core.rules.pieces import GARBAGE, ORIENTATIONS, WIDTH, Cell, Cells, Piece
+from tetris_core.rules.pieces import GARBAGE, ORIENTATIONS, STANDARD_WIDTH, Cell, Cells, Piece
 from tetris_ui.board.scene import Look, Mark
 from tetris_ui.common.theme import Theme, colour
 
@@ -173,15 +173,18 @@ class Brush(CellGrid):
 
     def well(self, height: int) -> None:
         self.plate(
-            self.box(-0.1, -0.1, WIDTH + 0.2, height + 0.2), colour(self.theme.well), self.theme.border, 0.2
+            self.box(-0.1, -0.1, STANDARD_WIDTH + 0.2, height + 0.2),
+            colour(self.theme.well),
+            self.theme.border,
+            0.2,
         )
         grid = colour(self.theme.grid)
         line = 1 / self.size
-        for x in range(1, WIDTH):
+        for x in range(1, STANDARD_WIDTH):
             self.painter.fillRect(self.box(x, 0, line, height), grid)
         for y in range(1, height):
-            self.painter.fillRect(self.box(0, y, WIDTH, line), grid)
-        for x in range(WIDTH):
+            self.painter.fillRect(self.box(0, y, STANDARD_WIDTH, line), grid)
+        for x in range(STANDARD_WIDTH):
             self.text(self.box(x, -0.75, 1, 0.6), str(x + 1), 0.33, colour(self.theme.muted, 0.8), bold=False)
 
     def miniature(self, piece: Piece, x: float, y: float, scale: float) -> None:

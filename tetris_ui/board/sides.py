@@ -2,7 +2,7 @@
 
 from PyQt5.QtCore import QRectF
 
-from tetris_core.rules.pieces import WIDTH
+from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_core.translation import tr, tr_count
 from tetris_ui.board.painting import LEFT, RIGHT, Brush, CellGrid
 from tetris_ui.board.scene import Scene
@@ -12,7 +12,7 @@ SIDE = 4.4
 GAP = 0.6
 SIDE_HEIGHT = 17  # beside a lower well the side columns keep this height
 _LEFT_X = -SIDE - GAP
-_RIGHT_X = WIDTH + GAP
+_RIGHT_X = STANDARD_WIDTH + GAP
 _HOLD_HEIGHT = 3.6
 _PREVIEW_HEIGHT = 2.3
 _FIGURE_HEIGHT = 1.6

@@ -1,6 +1,6 @@
 """Draws the strip of candidates under the well."""
 
-from tetris_core.rules.pieces import WIDTH
+from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_core.translation import tr
 from tetris_ui.board.painting import LEFT, RIGHT, Brush
 from tetris_ui.board.strip import ROW, TOP, Slot, Strip
@@ -16,7 +16,9 @@ def paint_strip(brush: Brush, strip: Strip) -> None:
         else:
             brush.silhouette(row.piece, row.rotation, brush.box(-1, y + 0.03, 0.85, ROW - 0.06))
         if row.hold:
-            brush.text(brush.box(WIDTH + 0.2, y, 4, ROW), tr("after hold"), 0.45, muted, LEFT, bold=False)
+            brush.text(
+                brush.box(STANDARD_WIDTH + 0.2, y, 4, ROW), tr("after hold"), 0.45, muted, LEFT, bold=False
+            )
         for slot in row.slots:
             _paint_slot(brush, slot, y, slot.rank == strip.rival)
 

@@ -14,7 +14,7 @@ from PyQt5.QtWidgets import QSizePolicy, QWidget
 from tetris_core.game.events import Lock
 from tetris_core.game.well import EMPTY
 from tetris_core.rules import make_rules
-from tetris_core.rules.pieces import WIDTH, Cell
+from tetris_core.rules.pieces import STANDARD_WIDTH, Cell
 from tetris_ui.board import exchange, sides
 from tetris_ui.board.fade import Fade
 from tetris_ui.board.painting import RIGHT, Brush, CellGrid
@@ -107,7 +107,7 @@ class BoardWidget(QWidget):
 
     def cell_at(self, point: QPoint) -> Cell | None:
         x, y = map(math.floor, self._fit_grid().position_of(point))
-        return (x, y) if 0 <= x < WIDTH and 0 <= y < self.scene.rules.height else None
+        return (x, y) if 0 <= x < STANDARD_WIDTH and 0 <= y < self.scene.rules.height else None
 
     def centre_of(self, x: float, y: float) -> QPoint:
         return self._fit_grid().box(x, y).center().toPoint()
@@ -115,7 +115,7 @@ class BoardWidget(QWidget):
     def picture(self, size: int = 32) -> QImage:
         """The well alone, at `size` pixels a cell."""
         rows = self.scene.rules.height + self._headroom() + _FOOT
-        image = QImage((WIDTH + 1) * size, round(rows * size), QImage.Format_RGB32)
+        image = QImage((STANDARD_WIDTH + 1) * size, round(rows * size), QImage.Format_RGB32)
         image.fill(colour(self.theme.window))
         with QPainter(image) as painter:
             painter.setRenderHint(QPainter.Antialiasing)
@@ -178,15 +178,15 @@ class BoardWidget(QWidget):
         foot = _FOOT + (strip_height(rules) if self.scene.strip else 0)
         rows = max(rules.height + self._headroom(), sides.SIDE_HEIGHT + 0.5) + foot
         side = _METER_ROOM if self._well_only else sides.SIDE + sides.GAP
-        fit = min(self.width() / (WIDTH + 2 * side + 0.4), self.height() / rows)
+        fit = min(self.width() / (STANDARD_WIDTH + 2 * side + 0.4), self.height() / rows)
         size = max(2, int(fit * ratio)) / ratio
-        left = (self.width() - WIDTH * size) / 2
+        left = (self.width() - STANDARD_WIDTH * size) / 2
         floor = (self.height() + rows * size) / 2 - foot * size
         return CellGrid(QPointF(round(left * ratio) / ratio, round(floor * ratio) / ratio), size)
 
     def _strip_box(self) -> QRectF:
         height = strip_height(self.scene.rules)
-        return self._grid.box(-5, TOP - height, WIDTH + 10, height)
+        return self._grid.box(-5, TOP - height, STANDARD_WIDTH + 10, height)
 
     # What needs repainting
 
@@ -204,8 +204,8 @@ class BoardWidget(QWidget):
     def _differences(self, old: Scene, new: Scene) -> Iterator[QRectF]:
         grid = self._grid
         if old.cells != new.cells:
-            rows = [y for y in range(len(new.cells) // WIDTH) if _row(old, y) != _row(new, y)]
-            yield grid.box(0, rows[0], WIDTH, rows[-1] + 1 - rows[0])
+            rows = [y for y in range(len(new.cells) // STANDARD_WIDTH) if _row(old, y) != _row(new, y)]
+            yield grid.box(0, rows[0], STANDARD_WIDTH, rows[-1] + 1 - rows[0])
         for before, after in ((old.active, new.active), (old.ghost, new.ghost)):
             if before != after:
                 yield from (grid.box_around(at.cells) for at in (before, after) if at)
@@ -234,7 +234,7 @@ class BoardWidget(QWidget):
         self._update_boxes([exchange.exchange_box(self._grid)])
 
     def _update_flash(self, with_marks: bool) -> None:
-        self._update_boxes(self._grid.box(0, y, WIDTH) for y in self._flashing)
+        self._update_boxes(self._grid.box(0, y, STANDARD_WIDTH) for y in self._flashing)
         if with_marks:
             self._update_boxes(self._grid.box_around(mark.cells) for mark in self.scene.marks)
 
@@ -259,13 +259,13 @@ class BoardWidget(QWidget):
 
     def _paint_well(self, brush: Brush, exposed: QRegion) -> None:
         scene = self.scene
-        rows = min(int(scene.rules.height + self._headroom()), len(scene.cells) // WIDTH)
-        in_well = exposed & brush.box(0, 0, WIDTH, rows).toAlignedRect()
+        rows = min(int(scene.rules.height + self._headroom()), len(scene.cells) // STANDARD_WIDTH)
+        in_well = exposed & brush.box(0, 0, STANDARD_WIDTH, rows).toAlignedRect()
         filled = {
             (x, y, value)
             for rect in in_well.rects()
             for x, y in _cells_in(brush, rect, rows)
-            if (value := scene.cells[y * WIDTH + x])
+            if (value := scene.cells[y * STANDARD_WIDTH + x])
         }
         brush.tiles(filled)
         marks = self.visible_marks
@@ -279,7 +279,7 @@ class BoardWidget(QWidget):
             played = [mark for mark in marks if mark.look in (Look.PICKED, Look.RUNNER_UP)]
             _paint_marks(brush, exposed, [mark for mark in played if covered.intersection(mark.cells)])
         if scene.banner:
-            box = brush.box(0.4, self._banner_row(), WIDTH - 0.8, 1.3)
+            box = brush.box(0.4, self._banner_row(), STANDARD_WIDTH - 0.8, 1.3)
             brush.plate(box, colour(self.theme.raised, 0.95), self.theme.border)
             brush.text(box.adjusted(8, 0, -8, 0), scene.banner, 0.5, colour(self.theme.text))
 
@@ -295,14 +295,14 @@ class BoardWidget(QWidget):
             exchange.paint_exchange(brush, self.sent, self.cancelled, self._exchange.strength)
 
     def _paint_shout(self, brush: Brush) -> None:
-        box = brush.box(2.5, self.scene.rules.height / 2, WIDTH - 5, 4)
+        box = brush.box(2.5, self.scene.rules.height / 2, STANDARD_WIDTH - 5, 4)
         brush.plate(box, colour(self.theme.well, 0.8), radius=0.6)
         brush.text(box, self.scene.shout, 3, colour(self.theme.accent))
 
     def _paint_flash(self, brush: Brush) -> None:
         strength = self.flash.strength
         for y in self._flashing:
-            box = brush.box(0, y + (1 - strength) / 2, WIDTH, strength)
+            box = brush.box(0, y + (1 - strength) / 2, STANDARD_WIDTH, strength)
             brush.painter.fillRect(box.toRect(), colour(self.theme.text, 0.8 * strength))
 
     def _paint_surroundings(self, brush: Brush, exposed: QRegion) -> None:
@@ -310,7 +310,7 @@ class BoardWidget(QWidget):
         if scene.strip and _shows(exposed, self._strip_box()):
             paint_strip(brush, scene.strip)
         bounds = exposed.boundingRect()
-        well = brush.box(0, 0, WIDTH).toAlignedRect()
+        well = brush.box(0, 0, STANDARD_WIDTH).toAlignedRect()
         if bounds.right() > well.right() and _shows(exposed, sides.previews_box(brush, scene)):
             sides.paint_previews(brush, scene)
         if bounds.right() > well.right() and _shows(exposed, sides.notes_box(brush, scene)):
@@ -338,7 +338,7 @@ def _fixtures(scene: Scene) -> object:
 
 
 def _row(scene: Scene, y: int) -> bytes:
-    return scene.cells[y * WIDTH : (y + 1) * WIDTH]
+    return scene.cells[y * STANDARD_WIDTH : (y + 1) * STANDARD_WIDTH]
 
 
 def _shows(exposed: QRegion, box: QRectF) -> bool:
@@ -348,5 +348,5 @@ def _shows(exposed: QRegion, box: QRectF) -> bool:
 def _cells_in(grid: CellGrid, rect: QRect, rows: int) -> Iterator[Cell]:
     left, top = grid.position_of(rect.topLeft())
     right, bottom = grid.position_of(rect.bottomRight() + QPoint(1, 1))
-    columns = range(max(0, math.floor(left)), min(WIDTH, math.ceil(right)))
+    columns = range(max(0, math.floor(left)), min(STANDARD_WIDTH, math.ceil(right)))
     return ((x, y) for y in range(max(0, math.floor(bottom)), min(rows, math.ceil(top))) for x in columns)

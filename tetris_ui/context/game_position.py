@@ -47,5 +47,5 @@ class GamePosition(NamedTuple):
             queue=edited.queue,
             hold=edited.hold,
             bag=seen.bag if edited.queue == seen.queue else edited.bag,
-            garbage_rows=min(seen.garbage_rows, max(bitboard.heights(edited.stack))),
+            garbage_rows=min(seen.garbage_rows, bitboard.stack_height(edited.stack)),
         )

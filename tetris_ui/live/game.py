@@ -19,10 +19,10 @@ from tetris_play.session import Seat, Session
 from tetris_ui.common.session_clock import SessionClock
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.jobs.worker import JobClient
+from tetris_ui.live.advice import marks_clears, modes_ai, plans_followed
 from tetris_ui.profile.autosave import Autosave
 from tetris_ui.profile.game_record import HUMAN, RECORDED_MOVES, GameRecord
 from tetris_ui.profile.settings import Settings
-from tetris_ui.screens.play.advice import marks_clears, modes_ai, plans_followed
 
 RESTART_COUNTDOWN_MS = 1000
 _TURBO_MOVES_SAVED = 256  # making text of the whole recording would hold the GIL for most of a tick

@@ -1,6 +1,7 @@
 """The options of the drop-down lists that several screens have, in the user's language."""
 
-from tetris_core.rules import RULE_SETS, SOLO_MODES
+from tetris_core.rules.modes import SOLO_MODES
+from tetris_core.rules.rule_sets import RULE_SETS
 from tetris_core.strategy.reading import bundled_strategies
 from tetris_core.translation import tr, translatable
 from tetris_play.agents.titles import PRESETS, strategy_title

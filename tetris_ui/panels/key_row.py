@@ -7,8 +7,7 @@ from PyQt5.QtCore import QRectF
 from PyQt5.QtGui import QFontMetricsF, QPainter
 from PyQt5.QtWidgets import QWidget
 
-from tetris_core.game.finesse import HELD_KEYS, Das, Press, Presses
-from tetris_core.game.movement import Key
+from tetris_core.game.movement import HELD_KEYS, Das, Key, Press, Presses
 from tetris_core.translation import tr
 from tetris_ui.board.painting import CENTRE, LEFT, sized_font
 from tetris_ui.common import widgets

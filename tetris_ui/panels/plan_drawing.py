@@ -11,7 +11,7 @@ from PyQt5.QtGui import QFontMetricsF, QPainter, QPen, qGray
 
 from tetris_core.explain.highlights import Highlight
 from tetris_core.game import bitboard
-from tetris_core.rules.pieces import WIDTH, Piece
+from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
 from tetris_ui.board.painting import CENTRE, LEFT, sized_font
 from tetris_ui.common.theme import Theme, colour
 from tetris_ui.panels.plans import Frame
@@ -62,10 +62,10 @@ class WellDrawing:
         self._painter = painter
         self._theme = theme
         self._rows = rows
-        self.cell = min(area.width() / WIDTH, area.height() / rows)
+        self.cell = min(area.width() / STANDARD_WIDTH, area.height() / rows)
         if self.cell >= 4:
             self.cell = int(self.cell)  # whole pixels give sharp edges
-        self._left = round(area.center().x() - self.cell * WIDTH / 2)
+        self._left = round(area.center().x() - self.cell * STANDARD_WIDTH / 2)
         self._floor = round(area.center().y() + self.cell * rows / 2)
 
     @property
@@ -79,7 +79,7 @@ class WellDrawing:
     def draw(self, frame: Frame, well_height: int) -> None:
         painter = self._painter
         theme = self._theme
-        whole = self.box(0, 0, WIDTH, self._rows)
+        whole = self.box(0, 0, STANDARD_WIDTH, self._rows)
         painter.fillRect(whole.adjusted(-1, -1, 1, 1), colour(theme.border))
         painter.fillRect(whole, colour(theme.well))
         self._stack(frame.stack)
@@ -87,12 +87,12 @@ class WellDrawing:
             for x, y in placed.cells:
                 painter.fillRect(self.box(x, y), colour(theme.pieces[placed.piece]))
         for y in frame.full_rows:
-            painter.fillRect(self.box(0, y, WIDTH), colour(theme.accent, 0.4))
+            painter.fillRect(self.box(0, y, STANDARD_WIDTH), colour(theme.accent, 0.4))
         if self.is_detailed:
             self._grid()
             self._number_pieces(frame)
         if well_height < self._rows:
-            painter.fillRect(self.box(0, well_height, WIDTH, 1 / self.cell), colour(theme.best))
+            painter.fillRect(self.box(0, well_height, STANDARD_WIDTH, 1 / self.cell), colour(theme.best))
 
     def tag_pieces(self, frame: Frame) -> None:
         """One number on each piece, for cells that are too small to hold one each."""
@@ -106,7 +106,7 @@ class WellDrawing:
             write(self._painter, tag, str(number), _SMALLEST_PIXELS, self._ink_on(placed.piece), CENTRE)
 
     def number_columns(self, pixels: int) -> None:
-        for x in range(WIDTH):
+        for x in range(STANDARD_WIDTH):
             box = self.box(x, 0).translated(0, self.cell + 2)
             box.setHeight(pixels + 4)
             write(self._painter, box.adjusted(-4, 0, 4, 0), str(x + 1), pixels, self._theme.muted, CENTRE)
@@ -117,7 +117,7 @@ class WellDrawing:
             return
         painter = self._painter
         ink = self._theme.warning
-        painter.fillRect(self.box(0, 0, WIDTH, self._rows), colour(self._theme.well, 0.45))
+        painter.fillRect(self.box(0, 0, STANDARD_WIDTH, self._rows), colour(self._theme.well, 0.45))
         painter.setPen(QPen(colour(ink), 2))
         painter.setBrush(colour(ink, 0.4))
         for x, y in highlight.cells:
@@ -134,7 +134,7 @@ class WellDrawing:
     def _stack(self, stack: int) -> None:
         """One rectangle for each unbroken run of a column."""
         grey = colour(self._theme.faint)
-        for x, column in enumerate(bitboard.columns(stack)):
+        for x, column in enumerate(bitboard.columns(stack, STANDARD_WIDTH)):
             y = 0
             for run in f"{column:b}"[::-1].split("0"):
                 if run:
@@ -144,10 +144,10 @@ class WellDrawing:
     def _grid(self) -> None:
         ink = colour(self._theme.grid)
         line = 1 / self.cell
-        for x in range(1, WIDTH):
+        for x in range(1, STANDARD_WIDTH):
             self._painter.fillRect(self.box(x, 0, line, self._rows), ink)
         for y in range(1, self._rows):
-            self._painter.fillRect(self.box(0, y - line, WIDTH, line), ink)
+            self._painter.fillRect(self.box(0, y - line, STANDARD_WIDTH, line), ink)
 
     def _ink_on(self, piece: Piece) -> str:
         return "black" if qGray(colour(self._theme.pieces[piece]).rgb()) > 110 else "white"

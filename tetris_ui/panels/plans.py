@@ -8,7 +8,7 @@ from tetris_core.game import bitboard
 from tetris_core.game.movement import Step
 from tetris_core.game.placements import legal_steps
 from tetris_core.game.snapshot import Move, Snapshot
-from tetris_core.rules.pieces import ROWS, Cells, Piece
+from tetris_core.rules.pieces import ROWS, STANDARD_WIDTH, Cells, Piece
 
 
 class Placed(NamedTuple):
@@ -27,7 +27,7 @@ class Frame(NamedTuple):
     @property
     def top(self) -> int:
         pieces = (y + 1 for each in self.placed for _, y in each.cells)
-        return max((*bitboard.heights(self.stack), *pieces))
+        return max((*bitboard.heights(self.stack, STANDARD_WIDTH), *pieces))
 
     def from_row(self, row: int) -> "Frame":
         """With the rows under this one cut off."""
@@ -107,7 +107,7 @@ def frame_of(candidate: Candidate) -> Frame:
     """The one move, before its lines clear."""
     at = candidate.placement
     stack = candidate.position.stack | at.bits
-    return Frame(stack, (Placed(at.piece, at.cells),), bitboard.full_rows(stack))
+    return Frame(stack, (Placed(at.piece, at.cells),), bitboard.full_rows(stack, STANDARD_WIDTH))
 
 
 def _after_clearing(cells: Cells, rows: tuple[int, ...]) -> Cells:

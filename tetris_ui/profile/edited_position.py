@@ -4,7 +4,8 @@ from typing import Annotated
 
 import msgspec
 
-from tetris_core.rules import MAX_HEIGHT, MIN_HEIGHT, make_rules
+from tetris_core.rules import make_rules
+from tetris_core.rules.options import MAX_HEIGHT, MIN_HEIGHT
 from tetris_core.rules.pieces import MAX_QUEUE, ROWS
 from tetris_ui.profile.disk import Disk
 from tetris_ui.profile.store import Stored

@@ -11,11 +11,11 @@ from msgspec import Meta
 from tetris_core.errors import InputError
 from tetris_core.game import movement
 from tetris_core.game.events import Lock
-from tetris_core.game.finesse_faults import FinesseTally
+from tetris_core.game.finesse import FinesseTally
 from tetris_core.game.movement import Placement, Step
 from tetris_core.game.state import GameState
-from tetris_core.rules.pieces import HIGHEST_Y, WIDTH
-from tetris_core.rules.scoring import Spin
+from tetris_core.rules.pieces import HIGHEST_Y, STANDARD_WIDTH
+from tetris_core.rules.spins import Spin
 from tetris_core.translation import tr
 from tetris_lab.replay import Recorder, Replay, parse_replay
 from tetris_lab.replay.header import HeaderLine, state_entries, state_from
@@ -35,7 +35,7 @@ Category = Literal["played", "hinted", "ai"]  # a game moves on through these, a
 
 class StoredPiece(Stored, array_like=True):
     rotation: Annotated[int, Meta(ge=0, le=3)]
-    x: Annotated[int, Meta(ge=0, lt=WIDTH)]
+    x: Annotated[int, Meta(ge=0, lt=STANDARD_WIDTH)]
     y: Annotated[int, Meta(ge=0, le=HIGHEST_Y)]
     spin: Spin
 
@@ -225,6 +225,6 @@ def saved_model(header: list[tuple[str, str]], piece: StoredPiece) -> BoardData:
         raise InputError(tr("its queue is too short"))
     active = Placement(state.queue[0], piece.rotation, piece.x, piece.y, piece.spin)
     model = BoardData.from_state(replace(state, active=active))
-    if not movement.fits(model.stack, active):
+    if not movement.fits(model.stack, active, STANDARD_WIDTH):
         raise InputError(tr("its piece does not fit its board"))
     return model

@@ -6,8 +6,9 @@ from typing import Self
 import msgspec
 
 from tetris_core.game.events import Ending
-from tetris_core.game.finesse_faults import FinesseTally
-from tetris_core.rules import MODES, Mode, Rules
+from tetris_core.game.finesse import FinesseTally
+from tetris_core.rules import Rules
+from tetris_core.rules.modes import MODES, Mode
 from tetris_model import BoardData
 from tetris_play.splits import race_cost, split_marks
 from tetris_ui.profile.disk import Disk

@@ -6,7 +6,9 @@ from typing import Self, TypeVar
 
 from tetris_core.errors import InputError, unknown
 from tetris_core.game.events import Ending
-from tetris_core.rules import MODES, RULE_SETS, Rules, make_rules
+from tetris_core.rules import Rules
+from tetris_core.rules.modes import MODES
+from tetris_core.rules.rule_sets import RULE_SETS
 from tetris_core.translation import join_phrases, tr, translatable
 from tetris_model import BoardData
 from tetris_ui.profile.disk import Disk
@@ -70,13 +72,10 @@ class _ScoresFile(Stored):
 
 def rules_code(rules: Rules) -> str:
     """The rule set's name and whatever differs from its defaults, such as "modern, height 10"."""
-    usual = vars(make_rules(rules.name, mode=rules.mode))
-    matters = {"cheese_rows": rules.game_mode.refill, "sprint_lines": rules.game_mode.lines}
     parts = [rules.name]
-    for name, value in vars(rules).items():
-        if value != usual[name] and matters.get(name, True):
-            setting = name.replace("_", " ")
-            parts.append(setting if value is True else f"{setting} {value}")
+    for name, value in rules.own_options().items():
+        setting = name.replace("_", " ")
+        parts.append(setting if value is True else f"{setting} {value}")
     return ", ".join(parts)
 
 

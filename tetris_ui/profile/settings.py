@@ -11,7 +11,7 @@ from msgspec import Meta
 
 from tetris_core.errors import InputError, unknown
 from tetris_core.explain.names import listed
-from tetris_core.rules import Rules, make_rules
+from tetris_core.rules import OPTIONS, Rules, make_rules
 from tetris_core.strategy.limits import DEFAULT_DEPTH
 from tetris_core.strategy.reading import load_strategy, parse_strategy
 from tetris_core.strategy.value import Strategy, feature_names
@@ -50,16 +50,11 @@ class _StoredHandling(Stored):
     soft_drop: int = Handling().soft_drop
 
 
-class _StoredRules(Stored):
-    name: str
-    height: int
-    previews: int
-    source: str
-    mode: str = Rules.mode
-    half_turns: bool = Rules.half_turns
-    garbage_every: int = Rules.garbage_every
-    cheese_rows: int = Rules.cheese_rows
-    sprint_lines: int = Rules.sprint_lines
+_StoredRules = msgspec.defstruct(
+    "_StoredRules",
+    [("name", str), *((name, type(option.default), option.default) for name, option in OPTIONS.items())],
+    bases=(Stored,),
+)
 
 
 class _StoredPlayer(Stored):

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable
 
-from tetris_core.game.bitboard import heights
+from tetris_core.game.bitboard import stack_height
 from tetris_core.game.events import Lock
 from tetris_core.game.movement import Key
 from tetris_model import BoardData
@@ -63,7 +63,7 @@ class SessionSounds:
 
     def _enters_danger(self, model: BoardData) -> bool:
         """Garbage that is yet to rise counts as part of the stack."""
-        share = (max(heights(model.stack)) + model.incoming) / model.height
+        share = (stack_height(model.stack) + model.incoming) / model.height
         if share < _SAFE_BELOW:
             self._warned_of = None
         elif share >= _DANGER_FROM and self._warned_of is not model:

@@ -1,17 +1,19 @@
 """Whether a tile can be played now: its gaps are cleared, it rests on something, and a piece can get there.
 
-Pieces come from open sky above the field. tetris_core/game/placements.py is the same flood on a whole well.
+Pieces come from open sky above the field. tetris_core/game/reach.py is the same flood on a whole well.
 """
 
 from typing import Any
 
 import numpy as np
 
-from tetris_core.rules.pieces import FIFTH_KICK, WIDTH, Piece
-from tetris_core.rules.scoring import Spin
+from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
+from tetris_core.rules.rotation import HALF_TURN
+from tetris_core.rules.spins import Spin
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.simd import count_bits, lowest_bit, mix
 from tetris_kernels.jit.structs import Record, array
+from tetris_kernels.movegen.constants import SPINS
 from tetris_kernels.search.perfect_clear.tables import (
     BETWEEN_WALLS,
     CORNERS,
@@ -26,6 +28,7 @@ from tetris_kernels.search.perfect_clear.tables import (
     OFFSETS,
     TILES,
     TOP_ROW,
+    TURNED,
     TWIN,
 )
 
@@ -34,6 +37,8 @@ T_PIECE = int(Piece.T)
 
 _FLOOD_SLOTS = 1 << 13
 _FRONT_CORNERS = 0b11
+_ANY_TEST = -1
+_FULL_KICK = KICK_TESTS if SPINS.full_kick is None else SPINS.full_kick
 _NO_SPIN = int(Spin.NONE)
 _MINI_SPIN = int(Spin.MINI)
 _FULL_SPIN = int(Spin.FULL)
@@ -69,8 +74,8 @@ def full_rows(filled: int) -> int:
 def without_rows(filled: int, rows: int) -> int:
     while rows:
         below = (rows & -rows) - 1
-        filled = (filled & below) | ((filled >> WIDTH) & ~below)
-        rows = (rows & (rows - 1)) >> WIDTH
+        filled = (filled & below) | ((filled >> STANDARD_WIDTH) & ~below)
+        rows = (rows & (rows - 1)) >> STANDARD_WIDTH
     return filled
 
 
@@ -86,7 +91,7 @@ def _spread(places: int, free: int) -> int:
     while places != before:
         before = places
         sideways = ((places << 1) & ~FIRST_COLUMN) | ((places >> 1) & ~LAST_COLUMN)
-        places |= (sideways | (places >> WIDTH)) & free
+        places |= (sideways | (places >> STANDARD_WIDTH)) & free
     return places
 
 
@@ -100,16 +105,16 @@ def _find_free_places(reach: FieldReach, field: int, piece: int) -> None:
 
 
 @inline
-def _kicked(reach: FieldReach, places: int, piece: int, rotation: int, turns: int, first_test: int) -> int:
-    """Where a turn takes the places, if it needs this kick test or a later one."""
+def _kicked(reach: FieldReach, places: int, piece: int, rotation: int, turns: int, only_test: int) -> int:
+    """Where a turn takes the places, by this kick test or by _ANY_TEST."""
     kicked = 0
-    if turns == 2 and not reach.half_turns:
+    if turns == HALF_TURN and not reach.half_turns:
         return kicked
-    free = reach.free[(rotation + turns) & 3]
+    free = reach.free[TURNED[piece, rotation, turns]]
     for test in range(KICK_TESTS):
         shift = KICK_SHIFT[piece, rotation, turns, test]
         fits = _shifted(free, -shift) & KICK_STAYS[piece, rotation, turns, test]
-        if test >= first_test:
+        if only_test in (_ANY_TEST, test):
             kicked |= _shifted(places & fits, shift)
         places &= ~(fits | KICK_LEAVES[piece, rotation, turns, test])
     return kicked
@@ -134,8 +139,8 @@ def _flood(reach: FieldReach, field: int, piece: int) -> int:
         pending &= pending - 1
         flood.reached[rotation] = _spread(flood.reached[rotation], reach.free[rotation])
         for turns in range(1, 4):
-            turned = (rotation + turns) & 3
-            kicked = _kicked(reach, flood.reached[rotation], piece, rotation, turns, 0)
+            turned = TURNED[piece, rotation, turns]
+            kicked = _kicked(reach, flood.reached[rotation], piece, rotation, turns, _ANY_TEST)
             if kicked & ~flood.reached[turned]:
                 flood.reached[turned] |= kicked
                 pending |= 1 << turned
@@ -144,7 +149,12 @@ def _flood(reach: FieldReach, field: int, piece: int) -> int:
 
 @inline
 def _is_solid(field: int, x: int, y: int) -> bool:
-    return x < 0 or x >= WIDTH or y < 0 or (y < FIELD_ROWS and (field >> (WIDTH * y + x)) & 1 == 1)
+    return (
+        x < 0
+        or x >= STANDARD_WIDTH
+        or y < 0
+        or (y < FIELD_ROWS and (field >> (STANDARD_WIDTH * y + x)) & 1 == 1)
+    )
 
 
 @routine
@@ -159,22 +169,24 @@ def best_spin(reach: FieldReach, field: int, rotation: int, x: int, y: int) -> i
     flood = reach.floods[_flood(reach, field, T_PIECE)]
     _find_free_places(reach, field, T_PIECE)
     by_any_test = 0
-    by_fifth_test = 0
-    for turns in range(1, 4):
-        before = (rotation - turns) & 3
-        by_any_test |= _kicked(reach, flood.reached[before], T_PIECE, before, turns, 0)
-        by_fifth_test |= _kicked(reach, flood.reached[before], T_PIECE, before, turns, FIFTH_KICK)
-    place = 1 << (WIDTH * y + x)
+    by_full_kick = 0
+    for before in range(4):
+        for turns in range(1, 4):
+            if TURNED[T_PIECE, before, turns] == rotation:
+                by_any_test |= _kicked(reach, flood.reached[before], T_PIECE, before, turns, _ANY_TEST)
+                if turns != HALF_TURN:
+                    by_full_kick |= _kicked(reach, flood.reached[before], T_PIECE, before, turns, _FULL_KICK)
+    place = 1 << (STANDARD_WIDTH * y + x)
     if not by_any_test & place:
         return _NO_SPIN
-    return _FULL_SPIN if by_fifth_test & place or (corners & _FRONT_CORNERS) == _FRONT_CORNERS else _MINI_SPIN
+    return _FULL_SPIN if by_full_kick & place or (corners & _FRONT_CORNERS) == _FRONT_CORNERS else _MINI_SPIN
 
 
 @inline
 def row_now(tile: int, cleared: int) -> int:
     """The tile's lowest row, once the cleared rows are gone."""
     y: int = TILES[tile]["y"]
-    return y - count_bits(cleared & ((1 << (WIDTH * y)) - 1))
+    return y - count_bits(cleared & ((1 << (STANDARD_WIDTH * y)) - 1))
 
 
 @inline
@@ -183,15 +195,15 @@ def playable_rotation(reach: FieldReach, tile: int, filled: int, field: int, y: 
     found = TILES[tile]
     if found["gaps"] & ~filled:
         return UNPLAYABLE
-    if y and not field & (found["shape"] << (WIDTH * (y - 1))):
+    if y and not field & (found["shape"] << (STANDARD_WIDTH * (y - 1))):
         return UNPLAYABLE
     rotation: int = found["rotation"]
-    if not field & (found["shadow"] << (WIDTH * y)):
+    if not field & (found["shadow"] << (STANDARD_WIDTH * y)):
         return rotation
     if not reach.steered:
         return UNPLAYABLE
     flood = reach.floods[_flood(reach, field, found["piece"])]
-    place = 1 << (WIDTH * y + found["x"])
+    place = 1 << (STANDARD_WIDTH * y + found["x"])
     if flood.reached[rotation] & place:
         return rotation
     opposite = rotation ^ 2

@@ -6,30 +6,31 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tetris_core.rules.pieces import KICKS, ORIENTATIONS, T_CORNERS, WIDTH, Cell, Piece
+from tetris_core.rules.pieces import ORIENTATIONS, STANDARD_WIDTH, T_CORNERS, Cell, Piece
+from tetris_kernels.movegen.constants import ROTATION
 
 FIELD_ROWS = 6
-FIELD_CELLS = WIDTH * FIELD_ROWS
+FIELD_CELLS = STANDARD_WIDTH * FIELD_ROWS
 MOST_PIECES = FIELD_CELLS // 4
 SLOTS = len(Piece) + 1  # tables are indexed by a piece's number, and 0 is none
-KICK_TESTS = 5
+KICK_TESTS = max(len(turn.kicks) for turn in ROTATION.turns.values())
 
-ROW = (1 << WIDTH) - 1
-TOP_ROW = ROW << (FIELD_CELLS - WIDTH)
-FIRST_COLUMN = sum(1 << (WIDTH * y) for y in range(FIELD_ROWS))
-LAST_COLUMN = FIRST_COLUMN << (WIDTH - 1)
+ROW = (1 << STANDARD_WIDTH) - 1
+TOP_ROW = ROW << (FIELD_CELLS - STANDARD_WIDTH)
+FIRST_COLUMN = sum(1 << (STANDARD_WIDTH * y) for y in range(FIELD_ROWS))
+LAST_COLUMN = FIRST_COLUMN << (STANDARD_WIDTH - 1)
 
 
 def field_of(cells: Iterable[Cell]) -> int:
-    return sum(1 << (WIDTH * y + x) for x, y in cells)
+    return sum(1 << (STANDARD_WIDTH * y + x) for x, y in cells)
 
 
 def _columns(first: int, last: int) -> int:
-    return field_of(product(range(max(0, first), min(WIDTH - 1, last) + 1), range(FIELD_ROWS)))
+    return field_of(product(range(max(0, first), min(STANDARD_WIDTH - 1, last) + 1), range(FIELD_ROWS)))
 
 
 def _rows(first: int, last: int) -> int:
-    return sum(ROW << (WIDTH * y) for y in range(max(0, first), min(FIELD_ROWS - 1, last) + 1))
+    return sum(ROW << (STANDARD_WIDTH * y) for y in range(max(0, first), min(FIELD_ROWS - 1, last) + 1))
 
 
 # A place is the bit of the bottom-left corner of a piece's box. These are by piece and rotation.
@@ -39,6 +40,8 @@ TWIN = np.zeros((SLOTS, 4), np.int64)
 
 CORNERS = np.array(T_CORNERS, np.int64)
 
+TURNED = np.zeros((SLOTS, 4, 4), np.int64)  # the new rotation, by piece, rotation and turns
+
 # These are by piece, rotation, turns and test. A test that does not exist has no places.
 KICK_SHIFT = np.zeros((SLOTS, 4, 4, KICK_TESTS), np.int64)
 KICK_STAYS = np.zeros_like(KICK_SHIFT)  # the places from which the kick ends in the field
@@ -47,20 +50,23 @@ KICK_LEAVES = np.zeros_like(KICK_SHIFT)  # those from which it ends above it, wh
 
 def _fill_movement_tables(piece: Piece, rotation: int) -> None:
     orientation = ORIENTATIONS[piece][rotation]
-    OFFSETS[piece, rotation] = [WIDTH * y + x for x, y in orientation.cells]
-    BETWEEN_WALLS[piece, rotation] = _columns(0, WIDTH - orientation.width)
+    OFFSETS[piece, rotation] = [STANDARD_WIDTH * y + x for x, y in orientation.cells]
+    BETWEEN_WALLS[piece, rotation] = _columns(0, STANDARD_WIDTH - orientation.width)
     TWIN[piece, rotation] = orientation.twin
     for turns in (1, 2, 3):
-        last_x = WIDTH - ORIENTATIONS[piece][(rotation + turns) % 4].width
-        for test, (dx, dy) in enumerate(KICKS[piece, rotation, turns]):
+        turned, kicks = ROTATION.turns[piece, rotation, turns]
+        TURNED[piece, rotation, turns] = turned
+        last_x = STANDARD_WIDTH - ORIENTATIONS[piece][turned].width
+        for test, (dx, dy) in enumerate(kicks):
             clear_of_walls = _columns(-dx, last_x - dx)
-            KICK_SHIFT[piece, rotation, turns, test] = WIDTH * dy + dx
+            KICK_SHIFT[piece, rotation, turns, test] = STANDARD_WIDTH * dy + dx
             KICK_STAYS[piece, rotation, turns, test] = clear_of_walls & _rows(-dy, FIELD_ROWS - 1 - dy)
             KICK_LEAVES[piece, rotation, turns, test] = clear_of_walls & _rows(FIELD_ROWS - dy, FIELD_ROWS)
 
 
-for _piece, _rotation in product(Piece, range(4)):
-    _fill_movement_tables(_piece, _rotation)
+for _piece in Piece:
+    for _rotation in ROTATION.rotations[_piece]:
+        _fill_movement_tables(_piece, _rotation)
 
 
 class _Tile(NamedTuple):
@@ -88,10 +94,10 @@ def _tiles(piece: Piece, rotation: int) -> Iterator[_Tile]:
         gaps = [y for y in range(rows[0], rows[-1]) if y not in rows]
         cells = field_of((x, rows[y]) for x, y in orientation.cells)
         by_columns = sum(1 << (FIELD_ROWS * x + rows[y]) for x, y in orientation.cells)
-        gap_cells = sum(ROW << (WIDTH * y) for y in gaps)
+        gap_cells = sum(ROW << (STANDARD_WIDTH * y) for y in gaps)
         needs = sum(1 << (FIELD_ROWS * gap + row) for gap, row in product(gaps, rows))
         forbids = sum(1 << (FIELD_ROWS * row + gap) for gap, row in product(gaps, rows))
-        for x in range(WIDTH + 1 - orientation.width):
+        for x in range(STANDARD_WIDTH + 1 - orientation.width):
             yield _Tile(
                 piece=piece,
                 rotation=rotation,
@@ -111,8 +117,8 @@ def _tile_table() -> np.ndarray:
     """Every tile, as records with the fields of `_Tile`. Whole ones come first: they are easier to build."""
     tiles = [
         tile
-        for piece, rotation in product(Piece, range(4))
-        if TWIN[piece, rotation] == rotation
+        for piece in Piece
+        for rotation in ROTATION.distinct_rotations(piece)
         for tile in _tiles(piece, rotation)
     ]
     tiles.sort(key=lambda tile: tile.gaps.bit_count())

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from tetris_core.errors import IllegalMoveError, InputError, TetrisError
 from tetris_core.game import movement
 from tetris_core.game.events import Ending, ending_text
-from tetris_core.game.finesse import Das, Press
-from tetris_core.game.movement import Key, Placement
+from tetris_core.game.movement import Das, Key, Placement, Press
 from tetris_core.game.state import GameState
 from tetris_core.game.well import Well
-from tetris_core.rules import Refill, Rules, make_rules
-from tetris_core.rules.pieces import KICKS, MAX_QUEUE, WIDTH, Piece
-from tetris_core.rules.scoring import HARD_DROP_POINTS, SOFT_DROP_POINTS
+from tetris_core.rules import Rules, make_rules
+from tetris_core.rules.garbage import Refill
+from tetris_core.rules.pieces import MAX_QUEUE, STANDARD_WIDTH
+from tetris_core.rules.scoring import GUIDELINE_POINTS
 from tetris_core.translation import tr
 from tetris_lab.formats.jstris.dealing import deal
 from tetris_lab.formats.jstris.decoding import Event, JstrisAction, JstrisSettings, decode
@@ -29,7 +29,6 @@ _SOFT_DROP_ROWS = {
     3: 3,
     4: 21,
 }  # at each step, by the speed that the player set; the slower ones fall 1
-_HALF_TURN_KICK = ((0, 1), (1, 0), (0, -1), (-1, 0))  # by rotation: the way that the piece points
 _TAPS = {
     JstrisAction.LEFT: Key.LEFT,
     JstrisAction.RIGHT: Key.RIGHT,
@@ -70,7 +69,7 @@ def _rules(settings: JstrisSettings, half_turns: bool) -> Rules:
 def _holes(events: list[Event]) -> tuple[int, ...]:
     rows = (event.arguments for event in events if event.action == JstrisAction.GARBAGE)
     holes = tuple(hole for count, hole in rows for _ in range(count))
-    if any(hole >= WIDTH for hole in holes):
+    if any(hole >= STANDARD_WIDTH for hole in holes):
         raise InputError(tr("it is damaged; copy the code again"))
     return holes
 
@@ -155,7 +154,7 @@ class _Game:
             return self._moved(at, _TAPS[action]) or at
         if action == JstrisAction.HALF_TURN:
             self._presses.append(Key.HALF_TURN)
-            return self._half_turned(at)
+            return self._moved(at, Key.HALF_TURN) or at
         if action == JstrisAction.FALL:
             return self._fallen(at)
         if action == JstrisAction.REPEAT:
@@ -172,23 +171,10 @@ class _Game:
     def _moved(self, at: Placement, key: Key) -> Placement | None:
         return movement.steer(self._model.stack, at, key, self._model.rules)
 
-    def _half_turned(self, at: Placement) -> Placement:
-        """Jstris has one kick for it, which is not always ours."""
-        stack = self._model.stack
-        in_place_x, in_place_y = KICKS[at.piece, at.rotation, 2][0]
-        for dx, dy in ((0, 0), _HALF_TURN_KICK[at.rotation]):
-            turned = Placement(
-                at.piece, (at.rotation + 2) % 4, at.x + in_place_x + dx, at.y + in_place_y + dy
-            )
-            if movement.fits(stack, turned):
-                is_t = at.piece == Piece.T
-                return turned._replace(spin=movement.t_spin(stack, turned, 0)) if is_t else turned
-        return at
-
     def _fallen(self, at: Placement) -> Placement:
         rows = self._soft_drop_rows if self._soft_dropping else 1
         rows = min(rows, at.y - movement.landing(self._model.stack, at).y)
-        self._drop_points += SOFT_DROP_POINTS * rows if self._soft_dropping else 0
+        self._drop_points += GUIDELINE_POINTS.soft_drop * rows if self._soft_dropping else 0
         return Placement(at.piece, at.rotation, at.x, at.y - rows) if rows else at
 
     def _note_held(self, key: Key) -> None:
@@ -215,7 +201,7 @@ class _Game:
                 )
             )
         at = movement.landing(model.stack, self._at)
-        points = self._drop_points + HARD_DROP_POINTS * (self._at.y - at.y)
+        points = self._drop_points + GUIDELINE_POINTS.hard_drop * (self._at.y - at.y)
         move = RecordedMove(
             number, at, self._held, 0, points, (), time_ms, presses=(*self._presses, Key.HARD_DROP)
         )

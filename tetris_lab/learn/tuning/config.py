@@ -1,11 +1,12 @@
 """What a tuning run is to do. It is checked in full before any game is played."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from tetris_core.errors import InputError, unknown, whole_number
-from tetris_core.rules import MIN_HEIGHT, make_rules
+from tetris_core.rules import make_rules
+from tetris_core.rules.options import MIN_HEIGHT
 from tetris_core.strategy.value import check_weight
 from tetris_core.translation import join_sentences, tr, translatable
 from tetris_kernels.host.edits import edits_for
@@ -27,6 +28,7 @@ METHOD_TITLES = {
 _RESEARCH_CAP = 100_000
 _STEERED_CAP = 2000
 _POINTS_CAP = 300
+_ALWAYS_STORED = ("height", "previews", "source", "mode", "half_turns", "garbage_every")
 
 
 @dataclass(frozen=True)
@@ -66,10 +68,11 @@ class TuningConfig:
         strategy = self.spec.strategy
         start = {"start": dict(strategy.weights), "escape": strategy.escape, "drift": strategy.drift}
         own = {name: getattr(self, name) for name in ("method", "objective", "population", "games", "spread")}
-        rules = asdict(self.spec.rules)
-        del rules["cheese_rows"], rules["sprint_lines"]  # the settings have them where they count
+        rules = {
+            name: getattr(self.spec.rules, name) for name in _ALWAYS_STORED
+        } | self.spec.rules.own_options()
         game = self.spec.settings() | rules | {"straight_only": self.spec.player.straight_only}
-        del game["strategy"], game["name"]
+        del game["strategy"]
         edits = edits_for(self.player.strategy) if self.player.code_mark == EDITED_CODE else None
         return game | start | own | {"features": list(self.features), "edited_code": edits}
 

@@ -6,7 +6,9 @@ from typing import Any
 
 from PyQt5.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from tetris_core.rules import MAX_HEIGHT, MIN_HEIGHT, RULE_SETS, SOLO_MODES
+from tetris_core.rules.modes import SOLO_MODES
+from tetris_core.rules.options import MAX_HEIGHT, MIN_HEIGHT
+from tetris_core.rules.rule_sets import RULE_SETS
 from tetris_core.strategy.features import describe
 from tetris_core.strategy.limits import MAX_DEPTH
 from tetris_core.strategy.own_features import loaded

@@ -16,12 +16,12 @@ from tetris_play.controllers.ai import STEP, TURBO
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.shortcuts import UNDO, shortcut_text
+from tetris_ui.live.advice import FinishAdvice
 from tetris_ui.live.game import LiveGame
 from tetris_ui.panels.clear_advice import ClearAdvice
 from tetris_ui.panels.search_note import SearchNote
 from tetris_ui.panels.strategy_panel import StrategyPanel, choose_strategy
 from tetris_ui.panels.why_panel import WhyPanel
-from tetris_ui.screens.play.advice import FinishAdvice
 
 SPEEDS = (STEP, 0.5, 1.0, 2.0, 3.0, 5.0, 8.0, 15.0, 30.0, 60.0, TURBO)  # the slider's stops
 _PANEL_MS = 80  # nobody reads faster, and the game needs the time

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from tetris_core.game.finesse_faults import FinesseTally
-from tetris_core.rules import Mode
+from tetris_core.game.finesse import FinesseTally
+from tetris_core.rules.modes import Mode
 from tetris_core.translation import tr
 from tetris_ui.board.scene import SplitRow, clock_text
 

@@ -6,7 +6,7 @@ from PyQt5.QtCore import QAbstractListModel, QModelIndex, QRectF, QSize, Qt, pyq
 from PyQt5.QtWidgets import QListView, QStyledItemDelegate, QWidget
 
 from tetris_core.game.snapshot import Snapshot
-from tetris_core.rules.pieces import WIDTH
+from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_core.translation import tr
 from tetris_lab.perfect.export import play_order
 from tetris_play.agents.perfect_clears import Solution
@@ -48,7 +48,7 @@ class _Thumbnail(QStyledItemDelegate):
         self._context = context
 
     def sizeHint(self, option: Any, index: QModelIndex) -> QSize:
-        return QSize(_CELL * WIDTH + 2 * _MARGIN, _CELL * self._model.lines + 2 * _MARGIN)
+        return QSize(_CELL * STANDARD_WIDTH + 2 * _MARGIN, _CELL * self._model.lines + 2 * _MARGIN)
 
     def paint(self, painter: Any, option: Any, index: QModelIndex) -> None:
         theme = self._context.theme

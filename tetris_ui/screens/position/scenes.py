@@ -2,7 +2,7 @@
 
 from tetris_core.game import bitboard
 from tetris_core.game.well import EMPTY
-from tetris_core.rules.pieces import GARBAGE, WIDTH
+from tetris_core.rules.pieces import GARBAGE, STANDARD_WIDTH
 from tetris_ui.board.scene import Look, Mark, Scene
 from tetris_ui.panels.plans import Frame, Playout
 
@@ -40,8 +40,8 @@ def _cells_of(frame: Frame) -> bytes:
     """What was there before is grey, so that only the solution has colour."""
     cells = bytearray(EMPTY)
     for x, y in bitboard.to_cells(frame.stack):
-        cells[y * WIDTH + x] = GARBAGE
+        cells[y * STANDARD_WIDTH + x] = GARBAGE
     for placed in frame.placed:
         for x, y in placed.cells:
-            cells[y * WIDTH + x] = placed.piece
+            cells[y * STANDARD_WIDTH + x] = placed.piece
     return bytes(cells)

@@ -10,8 +10,9 @@ from PyQt5.QtWidgets import QApplication, QWidget
 from tetris_core.errors import InputError, TetrisError
 from tetris_core.game import bitboard
 from tetris_core.game.well import EMPTY, board_rows, stack_of, without_full_rows
-from tetris_core.rules import MAX_PREVIEWS, Rules, make_rules
-from tetris_core.rules.pieces import parse_queue
+from tetris_core.rules import Rules, make_rules
+from tetris_core.rules.options import MAX_PREVIEWS
+from tetris_core.rules.pieces import STANDARD_WIDTH, parse_queue
 from tetris_core.translation import tr
 from tetris_lab.formats.convert import BoardSetup
 from tetris_lab.formats.detect import is_replay
@@ -133,7 +134,7 @@ class PositionView(QWidget):
         if self._from_game and self._from_game.seen.rules.name != self.form.rules.name:
             self._set_game(None)
         rules = self._rules
-        full_rows = len(bitboard.full_rows(stack_of(self._cells)))
+        full_rows = len(bitboard.full_rows(stack_of(self._cells), STANDARD_WIDTH))
         self.full_rows.show_count(full_rows)
         self.form.hold.setEnabled(rules.rule_set.has_hold)
         self.clears.use_hold.setEnabled(rules.rule_set.has_hold)

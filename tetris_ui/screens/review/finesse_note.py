@@ -2,7 +2,7 @@
 
 from PyQt5.QtWidgets import QWidget
 
-from tetris_core.game.finesse import Presses
+from tetris_core.game.movement import Presses
 from tetris_core.translation import tr
 from tetris_lab.coach.finesse import FinesseFault
 from tetris_ui.common import widgets

@@ -43,7 +43,7 @@ def scene_at(replay: Replay, index: int, time_ms: int | None = None) -> Scene:
     marks = tuple(Mark(move.placement.cells, Look.PICKED, "") for move in replay.moves[index : index + 1])
     scene = scene_of(model)._replace(ghost=None, previews=replay.seen(model, index).previews, marks=marks)
     if index < len(replay.moves):
-        delay_ms = model.rules.game_mode.garbage.delay_ms
+        delay_ms = model.rules.rule_set.garbage.delay_ms
         arrived = replay.moves[index].received
         if time_ms is not None:
             arrived = tuple(attack for attack in arrived if attack.due_ms - delay_ms < time_ms)

@@ -49,7 +49,7 @@ class Timeline(QAbstractSlider):
             max(range(at, min(at + size, len(verdicts))), key=lambda each: verdicts[each].loss)
             for at in starts
         ]
-        self._heights = [(at, min(1.0, max(bitboard.heights(verdicts[at].stack)) / height)) for at in starts]
+        self._heights = [(at, min(1.0, bitboard.stack_height(verdicts[at].stack) / height)) for at in starts]
         self._faults = [(at, verdicts[at]) for at in worst if verdicts[at].flagged]
         self.update()
 

@@ -7,7 +7,7 @@ from PyQt5.QtGui import QPainter
 from PyQt5.QtWidgets import QWidget
 
 from tetris_core.game import bitboard
-from tetris_core.rules.pieces import GARBAGE, WIDTH
+from tetris_core.rules.pieces import GARBAGE, STANDARD_WIDTH
 from tetris_core.translation import tr
 from tetris_lab.openers.opener import Variant
 from tetris_ui.board.painting import Brush
@@ -30,7 +30,7 @@ def stage_tiles(variant: Variant, stage: int) -> list[Tile]:
             earlier |= bitboard.from_cells(target.cells)
     tiles = [(x, y, GARBAGE) for x, y in bitboard.to_cells(earlier)]
     tiles += [(x, y, each.piece) for each in variant.targets if each.stage == stage for x, y in each.cells]
-    gone = bitboard.full_rows(earlier)
+    gone = bitboard.full_rows(earlier, STANDARD_WIDTH)
     return [(x, y - sum(row < y for row in gone), value) for x, y, value in tiles if y not in gone]
 
 
@@ -39,7 +39,7 @@ class OpenerPicture(QWidget):
         super().__init__()
         self._context = context
         self.tiles: list[Tile] = []
-        self.setFixedSize(WIDTH * _CELL + 2 * _MARGIN, _ROWS * _CELL + 2 * _MARGIN)
+        self.setFixedSize(STANDARD_WIDTH * _CELL + 2 * _MARGIN, _ROWS * _CELL + 2 * _MARGIN)
         widgets.named(self, tr("The finished stage"))
 
     def show_tiles(self, tiles: list[Tile]) -> None:
@@ -50,7 +50,7 @@ class OpenerPicture(QWidget):
         theme = self._context.theme
         rows = max((y + 1 for _, y, _ in self.tiles), default=0)
         size = _ROWS * _CELL // max(_ROWS, rows)
-        origin = QPointF((self.width() - WIDTH * size) // 2, self.height() - _MARGIN)
+        origin = QPointF((self.width() - STANDARD_WIDTH * size) // 2, self.height() - _MARGIN)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.Antialiasing)
             brush = Brush(painter, theme, origin, size, self.devicePixelRatioF())

@@ -5,7 +5,7 @@ from typing import Any
 from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QWidget
 
-from tetris_core.rules import MODES
+from tetris_core.rules.modes import MODES
 from tetris_core.translation import join_sentences, tr, tr_count
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from tetris_core.game.finesse_faults import FinesseTally
-from tetris_core.rules import Mode
+from tetris_core.game.finesse import FinesseTally
+from tetris_core.rules.modes import Mode
 from tetris_core.translation import tr, translatable
 from tetris_ui.board.scene import clock_text
 from tetris_ui.profile.history import LEAST_PIECES, GameResult

@@ -5,7 +5,7 @@ from functools import partial
 from PyQt5.QtCore import pyqtSignal
 from PyQt5.QtWidgets import QPushButton
 
-from tetris_core.rules import SOLO_MODES
+from tetris_core.rules.modes import SOLO_MODES
 from tetris_core.translation import tr
 from tetris_ui.common import widgets
 from tetris_ui.screens.train.page import DrillPage

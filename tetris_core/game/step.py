@@ -1,0 +1,61 @@
+"""The game's step, written once: the model, snapshots, puzzles and replays all move on by it."""
+
+from typing import Protocol
+
+from tetris_core.game import bitboard
+from tetris_core.game.movement import Placement
+from tetris_core.rules import Rules
+from tetris_core.rules.pieces import Piece
+from tetris_core.rules.scoring import Clear
+
+NO_CLEAR = Clear(0)
+
+
+class Counters(Protocol):
+    """What a lock needs to know of the game so far. A Snapshot and a GameState both have these."""
+
+    @property
+    def rules(self) -> Rules: ...
+    @property
+    def combo(self) -> int: ...
+    @property
+    def back_to_back(self) -> int: ...
+    @property
+    def garbage_rows(self) -> int: ...
+
+
+def lock_piece(
+    game: Counters, stack: int, at: Placement
+) -> tuple[int, tuple[int, ...], Clear, int, int, int, int]:
+    """Lock a piece and clear the full rows.
+
+    Returns the new stack, the rows cleared, the `Clear`, the new combo and back-to-back counts, the attack,
+    and how many of the rows were garbage. It is a bare tuple because a named one would slow every move.
+    """
+    rules = game.rules
+    rule_set = rules.rule_set
+    stack |= at.bits
+    rows = bitboard.full_rows(stack, rules.width)
+    if not rows:
+        clear = Clear(0, at.spin, spun_piece=at.piece) if at.spin else NO_CLEAR
+        return stack, rows, clear, 0, game.back_to_back, 0, 0
+    stack = bitboard.without_rows(stack, rows)
+    clear = Clear(len(rows), at.spin, spun_piece=at.piece) if at.spin else Clear(len(rows))
+    combo = back_to_back = 0
+    if rule_set.has_bonuses:
+        combo = game.combo + 1
+        back_to_back = game.back_to_back + 1 if clear.difficult else 0
+        clear = Clear(len(rows), at.spin, game.combo, max(0, back_to_back - 1), not stack, clear.spun_piece)
+    dug = sum(y < game.garbage_rows for y in rows) if game.garbage_rows else 0
+    return stack, rows, clear, combo, back_to_back, clear.attack(rule_set.attack), dug
+
+
+def stack_after(stack: int, at: Placement, width: int) -> int:
+    """The cells alone, after a piece has locked and the full rows have cleared."""
+    stack |= at.bits
+    return bitboard.without_rows(stack, bitboard.full_rows(stack, width))
+
+
+def swap_hold(queue: tuple[Piece, ...], hold: Piece | None) -> tuple[tuple[Piece, ...], Piece | None]:
+    """The queue and the held piece after a hold. If the queue is empty, an unseen piece is held."""
+    return ((hold,) if hold else ()) + queue[1:], queue[0] if queue else None

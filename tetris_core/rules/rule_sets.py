@@ -1,0 +1,72 @@
+"""The rule sets, each a row of values. docs/architecture.md shows how to add one."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+from tetris_core.errors import InputError
+from tetris_core.rules.garbage import GUIDELINE_GARBAGE, GarbageRules
+from tetris_core.rules.rotation import BOX, SRS, RotationSystem, Turn, Turns
+from tetris_core.rules.scoring import GUIDELINE_POINTS, JSTRIS_ATTACK, AttackTable, PointsTable
+from tetris_core.rules.spins import NO_SPINS, T_SPINS, SpinRule
+from tetris_core.rules.timing import GUIDELINE_TIMING, Timing
+from tetris_core.translation import tr, translatable
+
+
+class TopOut(Enum):
+    STICK_OUT = auto()  # any cell of the piece is above the well, judged before lines clear
+    LOCK_OUT = auto()  # the whole piece locks above the well
+
+
+@dataclass(frozen=True, eq=False)  # it is a key of caches, and hashing its tables would be slow
+class RuleSet:
+    title: str
+    previews: int
+    source: str  # the name of its randomiser
+    rotation: RotationSystem = SRS
+    spins: SpinRule = NO_SPINS
+    points: PointsTable = GUIDELINE_POINTS
+    attack: AttackTable | None = None
+    timing: Timing = GUIDELINE_TIMING
+    garbage: GarbageRules = GUIDELINE_GARBAGE
+    steered: bool = True  # the piece spawns into the well, falls and can be tucked; else it drops from above
+    has_hold: bool = False
+    has_bonuses: bool = False  # combos, back to back and perfect clears
+
+    def __post_init__(self) -> None:
+        if not self.steered and (self.has_hold or self.has_spins or self.rotation is not SRS):
+            raise InputError(tr("a piece that only drops from above can have no hold, spins or own rotation"))
+
+    @property
+    def has_spins(self) -> bool:
+        return self.spins != NO_SPINS
+
+    @cached_property
+    def top_out(self) -> TopOut:
+        return TopOut.LOCK_OUT if self.steered else TopOut.STICK_OUT
+
+    @cached_property
+    def turns(self) -> Turns:
+        """The rotation system's turns. A piece that is not steered stays in its row, between the walls."""
+        if self.steered:
+            return self.rotation.turns
+        nearest_first = sorted(range(1 - BOX, BOX), key=abs)
+        return {
+            key: Turn(turn.rotation, tuple((turn.kicks[0][0] + dx, 0) for dx in nearest_first))
+            for key, turn in self.rotation.turns.items()
+        }
+
+
+RULE_SETS = {
+    "modern": RuleSet(
+        translatable("modern"),
+        previews=5,
+        source="bag",
+        spins=T_SPINS,
+        attack=JSTRIS_ATTACK,
+        has_hold=True,
+        has_bonuses=True,
+    ),
+    "classic": RuleSet(translatable("classic"), previews=1, source="uniform"),
+    "research": RuleSet(translatable("research"), previews=1, source="uniform", steered=False),
+}

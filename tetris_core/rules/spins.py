@@ -1,0 +1,29 @@
+"""What counts as a spin. A spin is always a piece that locks where a turn left it."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from tetris_core.rules.pieces import Piece
+
+
+class Spin(IntEnum):
+    NONE = 0
+    MINI = 1
+    FULL = 2
+
+    def __repr__(self) -> str:
+        return f"Spin.{self.name}"
+
+
+class SpinRule(NamedTuple):
+    # A T with three filled corners is a spin. It is a mini, unless both corners beside its point are filled.
+    t_corners: bool = False
+    full_kick: int | None = None  # the test of a quarter turn, from 0, that makes such a spin full anyway
+    immobile: tuple[Piece, ...] = ()  # these pieces are at least a mini if they cannot move in any direction
+
+    def can_spin(self, piece: Piece) -> bool:
+        return (self.t_corners and piece == Piece.T) or piece in self.immobile
+
+
+NO_SPINS = SpinRule()
+T_SPINS = SpinRule(t_corners=True, full_kick=4)

@@ -1,0 +1,13 @@
+"""The rules that are compiled into the kernels. specialization.py imports this again for other values."""
+
+from tetris_core.rules.pieces import STANDARD_WIDTH
+from tetris_kernels.specialization import STANDARD, Specialization
+
+CHOSEN: Specialization = globals().get("CHOSEN", STANDARD)
+
+WIDTH = CHOSEN.width
+ROTATION = CHOSEN.rotation
+SPINS = CHOSEN.spins
+LONGEST_COMBO = CHOSEN.longest_combo
+LONGEST_BACK_TO_BACK = CHOSEN.longest_back_to_back
+WITHOUT_NETWORKS = WIDTH != STANDARD_WIDTH  # their routines then return at once, and cost no compiling
