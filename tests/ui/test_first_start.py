@@ -31,7 +31,7 @@ from PyQt5.QtCore import QTimer
 from tetris_ui.common import subprocesses
 if "no-numba" in sys.argv:
     sys.modules["numba"] = None
-subprocesses.start_module = lambda process, module: process.start(sys.executable, ["-c", "input()"])
+subprocesses.start_module = lambda process, *_: process.start(sys.executable, ["-c", "input()"])
 
 from tetris_game import TetrisGame
 from tetris_ui.app import application

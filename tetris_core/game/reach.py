@@ -123,7 +123,7 @@ class Reach:
         return None
 
     def has_way_out(self) -> bool:
-        """Whether presses taken backwards, with any of their kicks, lead from the start's cells to open sky."""
+        """Whether presses taken backwards, with any of their kicks, lead from the start to open sky."""
         in_the_open = Reach(bitboard.covered_cells(self._stack), self._start, self._rules)._free
 
         def expand(places: int) -> int:

@@ -20,6 +20,7 @@ from tetris_core.translation import join_sentences, tr
 from tetris_kernels.availability import KernelsMissingError, require_kernels
 from tetris_kernels.host.edits import uncompiled_features
 from tetris_kernels.host.warm_up import is_warm
+from tetris_kernels.specialization import STANDARD, to_argument
 from tetris_play.agents.config import AgentConfig, uses_kernels
 from tetris_play.agents.sandbox import SandboxedAgent
 from tetris_play.agents.stand_in import compiled_only, note_on_edits, stand_in_for
@@ -176,7 +177,7 @@ class KernelLoader(QObject):
         if self._spare_config:
             self._spare = SandboxedAgent(self._spare_config)
         self._enter(Phase.COMPILING)
-        subprocesses.start_module(self._compiler, "tetris_kernels.host.warm_up")
+        subprocesses.start_module(self._compiler, "tetris_kernels.host.warm_up", [to_argument(STANDARD)])
 
     def _compiled(self) -> None:
         if self.phase == Phase.COMPILING:
