@@ -11,8 +11,8 @@ from typing import Any
 from tetris_core.errors import InputError, TetrisError
 from tetris_core.game.prng import check_seed
 from tetris_core.plugins import load_plugin
-from tetris_core.rules import make_rules
-from tetris_core.rules.modes import MODES
+from tetris_core.rules import OPTIONS, make_rules
+from tetris_core.rules.options import Option
 from tetris_core.rules.rule_sets import RULE_SETS
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.system.streams import print_in_utf8
@@ -23,7 +23,7 @@ from tetris_play.match import check_versus_rules
 from tetris_ui.app.language import LANGUAGES, choose_language
 from tetris_ui.app.no_console import WindowedParser
 
-_RULE_FLAGS = ("mode", "height", "previews", "half_turns", "garbage_every", "cheese_rows", "sprint_lines")
+_RULE_FLAGS = {name: option for name, option in OPTIONS.items() if option.has_flag}
 _DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 
 
@@ -77,14 +77,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     add("file", nargs="?", type=Path, help=tr("a replay, board, fumen or strategy file to open"))
-    add("--mode", choices=MODES)
     add("--rules", choices=RULE_SETS, help=tr("default: modern"))
-    add("--height", type=int, help=tr("rows in the well, 4 to 24"))
-    add("--previews", type=int, help=tr("0 to 6"))
-    add("--half-turns", action="store_true", default=None)
-    add("--garbage-every", type=int, metavar="N", help=tr("pieces between garbage rows in survival"))
-    add("--cheese-rows", type=int, metavar="N", help=tr("rows of garbage in the cheese race"))
-    add("--sprint-lines", type=int, metavar="N", help=tr("lines to clear in a sprint"))
+    for name, option in _RULE_FLAGS.items():
+        add(f"--{name.replace('_', '-')}", default=None, **_flag_for(option))
     add("--seed", type=int, help=tr("the same seed gives the same pieces"))
     add("--ai", action="store_true", help=tr("start with the AI playing"))
     add("--plain", action="store_true", help=tr("play by the plain Python search of tetris_ai.py"))
@@ -102,6 +97,19 @@ def _parser() -> argparse.ArgumentParser:
     add("--language", choices=LANGUAGES, help=tr("default: as in the settings, or as the system"))
     add("--debug", action="store_true", help=tr("log each decision to stderr"))
     return parser
+
+
+def _flag_for(option: Option) -> dict[str, Any]:
+    """Return the keywords with which argparse declares the option."""
+    text = tr(option.help)
+    if isinstance(option.values, range):
+        text = tr(
+            "{what}, {lowest} to {highest}", what=text, lowest=option.values[0], highest=option.values[-1]
+        )
+        return {"type": int, "metavar": "N", "help": text}
+    if isinstance(option.default, bool):
+        return {"action": "store_true", "help": text}
+    return {"type": type(option.default), "choices": option.values, "help": text}
 
 
 def _checked(given: argparse.Namespace) -> Flags:
