@@ -53,7 +53,7 @@ class TetrisGame(QMainWindow):
             self.context, model, seed if model else None
         )  # the session, its timer and the AI's thread
         self.views = Views(self.context, self.game)
-        self.opener = FileOpener(self.context, self.views)
+        self.file_opener = FileOpener(self.context, self.views)
         self.plugins = PluginLoader(self.context)
         self.play = self.views.play
         self.ai_toggle = self.play.card.ai_toggle
@@ -78,12 +78,12 @@ class TetrisGame(QMainWindow):
     def _wire(self) -> None:
         self.context.theme_changed.connect(self._apply_theme)
         self.game.attention_asked.connect(lambda: self.views.go_to(PLAY))
-        self.views.play_left.connect(self.game.look_away)
+        self.views.play_left.connect(self.game.pause_human)
         self.context.search_asked.connect(self.views.open_search)
         self.play.card.why.search_asked.connect(self.views.open_search)
         self.play.ending.review.clicked.connect(self.views.review_live_game)
-        for menu in add_menus(self, self.context, self.game, self.views, self.opener, self.plugins):
-            menu.aboutToShow.connect(self.views.look_away)
+        for menu in add_menus(self, self.context, self.game, self.views, self.file_opener, self.plugins):
+            menu.aboutToShow.connect(self.views.pause_human)
 
     def _prepare_kernels(self) -> None:
         self.context.kernel_loader.prepare(self.context.settings.player)
@@ -105,14 +105,14 @@ class TetrisGame(QMainWindow):
 
     def event(self, event: Any) -> bool:
         if event.type() in (QEvent.Type.WindowDeactivate, QEvent.Type.WindowBlocked):
-            self.views.look_away()
+            self.views.pause_human()
         return super().event(event)
 
     def dragEnterEvent(self, event: Any) -> None:
         event.setAccepted(can_drop(event.mimeData()))
 
     def dropEvent(self, event: Any) -> None:
-        self.opener.open_dropped(event.mimeData())
+        self.file_opener.open_dropped(event.mimeData())
 
     def closeEvent(self, event: Any) -> None:
         if self._closed:
@@ -147,7 +147,7 @@ def main(arguments: list[str] | None = None) -> None:
     if warnings:
         window.context.notice.warn("\n".join(warnings))
     if flags.file:
-        window.opener.open(flags.file)
+        window.file_opener.open(flags.file)
     sys.exit(application.run(qt, window, window.context.notice.warn))
 
 

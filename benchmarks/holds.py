@@ -77,7 +77,7 @@ def pasting(text, paste):
 def dropping(text, window):
     data = QMimeData()
     data.setText(text)
-    return lambda: window.opener.open_dropped(data)
+    return lambda: window.file_opener.open_dropped(data)
 
 
 def saved(name, text=""):
@@ -118,7 +118,7 @@ def replay_of(moves):
     with opened() as window:
         view = window.views.review()
         name = f"replay of {moves:,} moves, opened"
-        measure(name, window, lambda: window.opener.open(path), lambda: view.coach.judging)
+        measure(name, window, lambda: window.file_opener.open(path), lambda: view.coach.judging)
         measure("  to its end", window, lambda: view.viewer.step(moves))
         measure("  pasted in Position", window, pasting(text, window.views.position().paste))
 
@@ -126,7 +126,9 @@ def replay_of(moves):
 def boards():
     with opened() as window:
         measure(
-            "short board file, opened first", window, lambda: window.opener.open(saved("a.txt", "####..####"))
+            "short board file, opened first",
+            window,
+            lambda: window.file_opener.open(saved("a.txt", "####..####")),
         )
         position = window.views.position()
         text = "a remark\n" * (MEGABYTE // 10) + "####..####\n"
@@ -160,11 +162,13 @@ def largest_network():
 def strategies():
     with opened() as window:
         junk = saved("junk.toml", "[weights]\n" + "".join(f"f{n} = 1\n" for n in range(80_000)))
-        measure("strategy of 1 MB", window, lambda: window.opener.open(junk))
+        measure("strategy of 1 MB", window, lambda: window.file_opener.open(junk))
         path = saved("large.toml")
         Strategy("large", {"risk": -1}, network=largest_network()).save(path)
         megabytes = path.with_suffix(".npz").stat().st_size / MEGABYTE
-        measure(f"strategy with a network of {megabytes:.0f} MB", window, lambda: window.opener.open(path))
+        measure(
+            f"strategy with a network of {megabytes:.0f} MB", window, lambda: window.file_opener.open(path)
+        )
 
 
 def openers():

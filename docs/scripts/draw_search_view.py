@@ -24,7 +24,7 @@ with tempfile.TemporaryDirectory() as os.environ["TETRIS_AI_HOME"]:
     qt = application.make_application()
     window = TetrisGame("classic", 3)
     window.show()
-    window.game.look_away()
+    window.game.pause_human()
     window.context.change_settings(player=make_player("dellacherie"))
     ai = TetrisAI(window.model, "dellacherie", compiled=False)
     for _ in range(PIECES):

@@ -29,7 +29,7 @@ with tempfile.TemporaryDirectory() as os.environ["TETRIS_AI_HOME"]:
     view.start()
     while not is_telling(view):
         QTest.qWait(20)
-        view.versus.go_on()
+        view.versus.proceed()
     view.versus.clock.close()
     QTest.qWait(400)  # for cleared rows to stop flashing
     window.grab().save(str(Path(__file__).parents[1] / "images" / "versus.png"))

@@ -83,7 +83,7 @@ def test_the_help_menu(user, logging_restored):
 def test_an_opener_goes_to_train_and_every_reader_tells_of_fumens_left_unread(user):
     window = user.open()
     views = window.views
-    window.opener.open(resource("openers", "tki.toml"))
+    window.file_opener.open(resource("openers", "tki.toml"))
     user.wait_for_reading()
     assert (views.currentIndex(), views.train().page.title()) == (TRAIN, "tki.toml")
     assert window.context.settings.player.strategy.name == "dellacherie"
@@ -93,7 +93,7 @@ def test_an_opener_goes_to_train_and_every_reader_tells_of_fumens_left_unread(us
     QApplication.clipboard().setText(dropped.text())
     for read in (
         views.train().page.paste,
-        lambda: window.opener.open_dropped(dropped),
+        lambda: window.file_opener.open_dropped(dropped),
         views.position().paste,
     ):
         window.context.notice.dismiss()

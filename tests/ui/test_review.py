@@ -28,7 +28,7 @@ def test_a_fumen_of_a_game_is_graded(way, user, tmp_path):
     elif way == "drop":
         data = QMimeData()
         data.setText(TWO_MOVES)
-        window.opener.open_dropped(data)
+        window.file_opener.open_dropped(data)
     else:
         window.views.review()
         QApplication.clipboard().setText(TWO_MOVES)

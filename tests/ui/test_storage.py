@@ -47,7 +47,7 @@ def test_settings_layout_and_the_game_in_progress_survive_closing(user):
 
 def test_a_users_network_stays_chosen_though_its_file_has_gone(user, tmp_path):
     Strategy("mine", {"risk": -1}, network=bundled_network()).save(tmp_path / "mine.toml")
-    user.open().opener.open(tmp_path / "mine.toml")
+    user.open().file_opener.open(tmp_path / "mine.toml")
     user.wait_for_reading()
     user.window.close()
     (tmp_path / "mine.npz").unlink()

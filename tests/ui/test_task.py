@@ -23,7 +23,7 @@ PAGES = encode_fumen([Page(EMPTY, comment=f"page {number}") for number in range(
 def drop(window, text):
     data = QMimeData()
     data.setText(text)
-    window.opener.open_dropped(data)
+    window.file_opener.open_dropped(data)
 
 
 def test_the_game_goes_on_beside_endless_work_and_cancel_frees_the_reader(user):

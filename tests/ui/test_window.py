@@ -282,7 +282,7 @@ def test_a_plugin_plays_in_a_process_of_its_own_which_ends_with_the_window(user,
         "def mine(board):\n    return len(board.tolist())"
     )
     window = user.open("research", 1)
-    window.opener.open(tmp_path / "p.py")
+    window.file_opener.open(tmp_path / "p.py")
     assert not pid.exists()
     window.plugins.load(tmp_path / "p.py")
     user.wait(lambda: "slower" in user.notice)

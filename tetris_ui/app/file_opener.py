@@ -68,7 +68,7 @@ class FileOpener:
         """Reads first, so that bad input leaves the screen as it is."""
         self._context.read(source, reader, partial(self._show, source.origin))
         if self._context.reader.busy:
-            self._views.look_away()  # no game may run on while its player waits
+            self._views.pause_human()  # no game may run on while its player waits
 
     def _show(self, origin: str, content: Replay | list[Page] | OwnOpener | Strategy) -> None:
         if isinstance(content, Replay):

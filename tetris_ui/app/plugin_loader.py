@@ -46,7 +46,7 @@ class PluginLoader(QObject):
             self._add_to_strategy(features, self._due[0].stem)
             loaded = tr("Loaded {features}: set the weight under Details.", features=join_items(features))
             self._context.notice.inform(join_sentences([loaded, *answer.notes]))
-        self._go_on()
+        self._load_next()
 
     def _add_to_strategy(self, features: list[str], file_name: str) -> None:
         player = self._context.settings.player
@@ -74,9 +74,9 @@ class PluginLoader(QObject):
 
     def _failed(self, message: str) -> None:
         self._context.notice.warn(message)
-        self._go_on()
+        self._load_next()
 
-    def _go_on(self) -> None:
+    def _load_next(self) -> None:
         del self._due[0]
         if self._due:
             self._load_first()

@@ -144,12 +144,12 @@ class Views(QTabWidget):
         elif self.currentIndex() == PLAY or event.type() == QEvent.Type.KeyRelease:
             self.play.keyboard.handle(event)
 
-    def look_away(self) -> None:
-        self._game.look_away()
+    def pause_human(self) -> None:
+        self._game.pause_human()
         if VERSUS in self._built:
-            self._built[VERSUS].versus.look_away()
+            self._built[VERSUS].versus.pause_human()
         if TRAIN in self._built:
-            self._built[TRAIN].look_away()
+            self._built[TRAIN].pause_human()
 
     def edit_live_position(self) -> None:
         """Open the position on show in the editor. That shows the best move, so it counts as a hint."""

@@ -99,7 +99,7 @@ class LiveGame(QObject):
     def toggle_pause(self) -> None:
         self.session.set_paused(not self.session.paused)
 
-    def look_away(self) -> None:
+    def pause_human(self) -> None:
         """Pause a person's game, as their attention has left it. The AI plays on."""
         if not self.seat.ai_playing:
             self.session.set_paused(True)

@@ -86,7 +86,7 @@ class LiveVersus(QObject):
             self._start(match.setup)
             self.let_ai_play(ai_playing)
 
-    def go_on(self) -> None:
+    def proceed(self) -> None:
         if self.match.decided:
             self.rematch()
         elif self.match.over:
@@ -110,7 +110,7 @@ class LiveVersus(QObject):
         if self.match.running:
             self.match.set_paused(True)
 
-    def look_away(self) -> None:
+    def pause_human(self) -> None:
         """Two AIs need no attention, and play on."""
         if self.match.human_steers:
             self.pause()

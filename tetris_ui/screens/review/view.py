@@ -22,7 +22,7 @@ from tetris_ui.context.search_subject import SearchSubject
 from tetris_ui.input.keyboard import PIECE_ACTIONS
 from tetris_ui.input.layouts import key_of
 from tetris_ui.input.shortcuts import held_modifiers
-from tetris_ui.panels.practice_seat import PracticeSeat
+from tetris_ui.live.practice_seat import PracticeSeat
 from tetris_ui.panels.stepper import PLAN_KEYS
 from tetris_ui.profile.game_record import played_by_human
 from tetris_ui.screens.review.coach import Coach

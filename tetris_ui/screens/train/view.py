@@ -16,8 +16,8 @@ from tetris_ui.board.widget import BoardWidget
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import action_of, is_bound, key_cap, key_text, undo_cap
+from tetris_ui.live.practice_seat import PracticeSeat
 from tetris_ui.panels.legend import Legend
-from tetris_ui.panels.practice_seat import PracticeSeat
 from tetris_ui.screens.train.page import DrillPage
 from tetris_ui.screens.train.pages import PAGES
 from tetris_ui.screens.train.races import RacesPage
@@ -121,7 +121,7 @@ class TrainView(QWidget):
                 self.seat.set_paused(False)
             self.seat.keyboard.handle(event)
 
-    def look_away(self) -> None:
+    def pause_human(self) -> None:
         self.seat.set_paused(True)
 
     def shut_down(self) -> None:
@@ -131,7 +131,7 @@ class TrainView(QWidget):
                 page.shut_down()
 
     def hideEvent(self, event: Any) -> None:
-        self.look_away()
+        self.pause_human()
 
     def refresh(self) -> None:
         """Follow any change of the page, its drill or the settings."""

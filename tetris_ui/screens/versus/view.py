@@ -101,7 +101,7 @@ class VersusView(QWidget):
         if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter) or event.isAutoRepeat():
             event.ignore()
         elif self.versus.in_match:
-            self.versus.go_on()
+            self.versus.proceed()
         else:
             self.start()
 
@@ -150,7 +150,7 @@ class VersusView(QWidget):
         self.match.on_round_begun += [panel.board.stop_celebrating for panel in self.panels]
         self.keyboard.commanded.connect(self._obey)
         self.lobby.start.clicked.connect(self.start)
-        self.result.go_on.clicked.connect(self.versus.go_on)
+        self.result.go_on.clicked.connect(self.versus.proceed)
         self.result.leave.clicked.connect(self.versus.leave)
         self.result.review.clicked.connect(self.review_asked)
         self.ai_toggle.toggled.connect(self.versus.let_ai_play)
