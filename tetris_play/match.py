@@ -1,7 +1,7 @@
 """A match of versus in real time: a session of two seats, with a countdown, rounds and a score.
 
 A round counts down, runs, and is over when a board has died. The match is decided when a seat has won enough
-rounds. Before the first match, and after `stand_by`, it is paused and no AI is asked anything.
+rounds. Before the first match, and after `suspend`, it is paused and no AI is asked anything.
 """
 
 from collections.abc import Callable, Sequence
@@ -96,7 +96,7 @@ class Match(Session):
         self.seat_ai = own_ai  # hints and plays in the user's seat
         self._own_pace = SLOWEST_PACE
         self.hinting = False  # in the user's seat
-        self._standing_by = True
+        self._suspended = True
         self._scored = False
         self._paused = True
         self._in_flight: list[tuple[int, int]] = []  # the receiver and the rows of each attack
@@ -134,26 +134,26 @@ class Match(Session):
     def start(self, setup: MatchSetup) -> None:
         self._take_seats(setup)
         self.winners = []
-        self._standing_by = False
+        self._suspended = False
         self._begin_round(setup.boards(0), (0, 0))
 
-    def take_up(
+    def restore(
         self, setup: MatchSetup, winners: Sequence[int | None], boards: Boards, dug: Sequence[int]
     ) -> None:
-        """A match that was left. It stands by until it is unpaused, so no bot is run unasked."""
+        """Load a match that was left. It is suspended until it is unpaused, so no bot is run unasked."""
         self._take_seats(setup)
         self.winners = list(winners)
-        self._standing_by = True
+        self._suspended = True
         self._begin_round(boards, dug)
 
     def next_round(self) -> None:
         if self.over and not self.decided:
             self._begin_round(self.setup.boards(len(self.winners)), (0, 0))
 
-    def stand_by(self) -> None:
-        self._standing_by = True
+    def suspend(self) -> None:
+        self._suspended = True
         for ai in self.ais:
-            ai.start_over()
+            ai.reset()
         self.set_paused(True)
 
     def set_seat_ai(self, config: AgentConfig, pace: float, hinting: bool) -> None:
@@ -163,10 +163,10 @@ class Match(Session):
             self.seat_ai, self._own_pace, self.hinting = own
             if (seat := self.setup.your_seat) is not None:
                 self._set_up_ai(seat, YOU, config)
-            self.catch_up()
+            self.refresh()
 
     def set_paused(self, paused: bool) -> None:
-        self._standing_by = self._standing_by and paused
+        self._suspended = self._suspended and paused
         super().set_paused(paused)
 
     def press(self, seat: Seat, key: Key) -> None:
@@ -184,9 +184,9 @@ class Match(Session):
             self.countdown_ms = max(0.0, self.countdown_ms - ms)
             for human in self.humans:
                 human.charge(ms)
-        self.catch_up()
+        self.refresh()
 
-    def catch_up(self) -> None:
+    def refresh(self) -> None:
         """Attacks arrive, and a round is scored, only once both seats have had the tick."""
         for receiver, rows in self._in_flight:
             self.boards[receiver].receive_garbage(rows)
@@ -196,10 +196,10 @@ class Match(Session):
             self.winners.append(winner(self.boards))
             for listener in self.on_round_over:
                 listener()
-        if self._standing_by or self.over:
+        if self._suspended or self.over:
             self._announce_change()
         else:
-            super().catch_up()
+            super().refresh()
 
     def _take_seats(self, setup: MatchSetup) -> None:
         # First, since this can fail.
@@ -226,7 +226,7 @@ class Match(Session):
             seat.sit_at(board)
         for listener in self.on_round_begun:
             listener()
-        self.begin(*boards, paused=self._standing_by)
+        self.begin(*boards, paused=self._suspended)
 
     def _count(self, seat: Seat, lock: Lock) -> None:
         index = self.seats.index(seat)

@@ -42,7 +42,7 @@ class Seat:
     def sit_at(self, model: BoardData) -> None:
         self.model = model
         for controller in self.controllers:
-            controller.take_up(model)
+            controller.attach(model)
 
     def hand_to(self, controller: Controller) -> None:
         if controller not in self.controllers:
@@ -86,25 +86,25 @@ class Session:
         for seat, model in zip(self.seats, models, strict=True):
             seat.sit_at(model)
         self._relay_events()
-        self.catch_up()
+        self.refresh()
 
     def set_paused(self, paused: bool) -> None:
         self._paused = paused
         for seat in self.seats:
             if seat.human:
                 seat.human.release_all()
-        self.catch_up()
+        self.refresh()
 
     def hand_over(self, seat: Seat, controller: Controller) -> None:
         """At any moment, even in the middle of a piece's fall."""
         if controller is not seat.controller:
             seat.hand_to(controller)
-            self.catch_up()
+            self.refresh()
 
     def press(self, seat: Seat, key: Key) -> None:
         if seat.human and self.takes_keys(seat):
             seat.human.press(key)
-            self.catch_up()
+            self.refresh()
 
     def release(self, seat: Seat, key: Key) -> None:
         if seat.human:
@@ -115,9 +115,9 @@ class Session:
         if self.running:
             for seat in self.seats:
                 seat.controller.advance(ms)
-        self.catch_up()
+        self.refresh()
 
-    def catch_up(self) -> None:
+    def refresh(self) -> None:
         """Tell controllers and listeners of any change. Call it after editing a model, as by an undo."""
         for seat in self.seats:
             for controller in seat.controllers:

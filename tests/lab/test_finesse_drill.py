@@ -14,7 +14,7 @@ class Player:
     def __init__(self, targets):
         self.drill = FinesseDrill(targets, seed=1)
         self.human = HumanController(Handling())
-        self.human.take_up(self.drill.model)
+        self.human.attach(self.drill.model)
         self.human.set_steering(True)
         self.drill.model.on_lock.append(self._locked)
 

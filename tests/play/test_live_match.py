@@ -89,7 +89,7 @@ def test_both_dying_in_one_tick_is_a_draw():
 
 def test_attacks_of_one_tick_cross_and_neither_cancels_the_other():
     match, _ = started(strategy(), strategy())
-    match.take_up(match.setup, [], (ready_for_a_tetris(), ready_for_a_tetris()), (0, 0))
+    match.restore(match.setup, [], (ready_for_a_tetris(), ready_for_a_tetris()), (0, 0))
     match.set_paused(False)
     match.advance(COUNTDOWN_MS)
     while not match.boards[0].pieces:
@@ -174,7 +174,7 @@ def test_cells_are_conserved_and_the_round_plays_back_exactly():
 def test_a_match_that_is_taken_up_asks_no_ai_until_it_is_unpaused():
     match, (_, client) = started(YOU, strategy())
     asked = client.asked
-    match.take_up(match.setup, [1], match.setup.boards(1), (0, 0))
+    match.restore(match.setup, [1], match.setup.boards(1), (0, 0))
     match.set_seat_ai(make_player("lee"), 3, hinting=True)
     assert (client.asked, match.paused, match.score) == (asked, True, (0, 1))
     match.set_paused(False)

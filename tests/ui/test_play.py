@@ -132,7 +132,7 @@ def test_the_hint_and_the_ai_follow_a_perfect_clear_to_its_end(user):
     assert len(window.play.board.scene.marks) == 4
     for key in card.decision.best.keys:
         game.model.press(key)
-        game.session.catch_up()
+        game.session.refresh()
     assert game.clears.solution == solution[1:]
     window.context.change_settings(speed=30)
     perfect = []
@@ -158,7 +158,7 @@ def test_a_sprints_hint_follows_the_quickest_finish_and_marks_no_clear_past_it(u
     user.wait(lambda: "quickest finish in view takes 2 pieces" in card.why.reason.text())
     for key in card.decision.best.keys:
         game.model.press(key)
-        game.session.catch_up()
+        game.session.refresh()
     user.wait(lambda: card.why.reason.text() == "This move finishes the race.")
     assert not game.marked_clear
 
@@ -167,7 +167,7 @@ def test_the_mark_stays_out_of_a_ranked_game_unless_it_is_asked_for(user):
     window = user.open("modern", 1)
     game = window.game
     game.model.restore(BoardData.from_text(OPENER, "IJOZIL", "modern", 1).state)
-    game.session.catch_up()
+    game.session.refresh()
     assert (game.clears.searching, game.marked_clear, game.record.category) == (False, (), "played")
     assert not window.play.card.follow_clears.isVisible()
     window.context.change_settings(clear_mark="always")

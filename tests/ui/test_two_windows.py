@@ -37,7 +37,7 @@ versus = window.views.versus().versus
 versus.start(versus.match.setup.contestants, 2)
 versus.match.advance(COUNTDOWN_MS)
 versus.match.boards[0].resign()
-versus.match.catch_up()
+versus.match.refresh()
 qt.exec()
 """
 

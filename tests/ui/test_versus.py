@@ -93,7 +93,7 @@ def test_winning_clearly_moves_the_suggestion_up(user):
         user.press("Space")
         assert view.match.boards[1].pieces == 1
         view.match.boards[0].resign()
-        view.match.catch_up()
+        view.match.refresh()
         if not view.match.decided:
             user.press("Return")
     assert view.result.standing.text() == "For an even game, try level 2."
@@ -130,7 +130,7 @@ def test_the_meter_tells_garbage_that_can_rise_from_garbage_that_cannot(user):
     view.match.boards[0].receive_garbage(3)
     view.match.advance(500)
     view.match.boards[0].receive_garbage(2)
-    view.match.catch_up()
+    view.match.refresh()
     assert board.scene.pending == Pending(due=3, waiting=2)
     picture = board.grab().toImage()
     is_red = [picture.pixelColor(board.centre_of(9.86, y)) == QColor(board.theme.best) for y in range(5)]

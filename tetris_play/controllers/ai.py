@@ -70,28 +70,28 @@ class AIController(Controller):
     def set_config(self, config: AgentConfig) -> None:
         if config is not self.config:
             self.config = config
-            self.start_over()
+            self.reset()
 
     def set_speed(self, speed: float) -> None:
         if speed != self.speed:
             self.speed = speed
-            self.start_over()
+            self.reset()
 
     def set_hinting(self, hinting: bool) -> None:
         if hinting != self.hinting:
             self.hinting = hinting
-            self.start_over()
+            self.reset()
 
     def set_clears(self, clears: ClearFinder | None) -> None:
         if clears is not self.clears:
             self.clears = clears
-            self.start_over()
+            self.reset()
 
     def step(self) -> None:
         """At the speed STEP, place one piece."""
         self._step_owed = True
 
-    def start_over(self) -> None:
+    def reset(self) -> None:
         """The next `follow` asks again, so that several changes cost one search."""
         self._step_owed = False
         self._spent_ms = 0.0

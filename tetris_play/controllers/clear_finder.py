@@ -55,9 +55,9 @@ class ClearFinder:
         self._config = config
         self.following = following
         if is_news:
-            self.start_over()
+            self.reset()
 
-    def start_over(self) -> None:
+    def reset(self) -> None:
         self._client.cancel()
         self.solution = ()
         self.finish = ()
@@ -76,7 +76,7 @@ class ClearFinder:
         seen = model.snapshot()
         clear = self._rest_of(self.solution, seen)
         finish = self._rest_of(self.finish, seen)
-        self.start_over()
+        self.reset()
         self._situation = situation
         self._seen = seen
         self.solution = clear

@@ -11,16 +11,16 @@ class Controller(ABC):
     model: BoardData
     steering = False
 
-    def take_up(self, model: BoardData) -> None:
+    def attach(self, model: BoardData) -> None:
         self.model = model
-        self.start_over()
+        self.reset()
 
     def set_steering(self, steering: bool) -> None:
         self.steering = steering
-        self.start_over()
+        self.reset()
 
     @abstractmethod
-    def start_over(self) -> None:
+    def reset(self) -> None:
         """Forget whatever was under way."""
 
     @abstractmethod

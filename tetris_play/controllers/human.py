@@ -38,13 +38,13 @@ class HumanController(Controller):
     def release(self, key: Key) -> None:
         self._keys.release(key)
 
-    def take_back_release(self) -> None:
-        self._keys.take_back_release()
+    def undo_release(self) -> None:
+        self._keys.undo_release()
 
     def release_all(self) -> None:
         self._keys.release_all()
 
-    def start_over(self) -> None:
+    def reset(self) -> None:
         self.release_all()
         self._keys.log.clear()
         self.countdown_ms = 0.0

@@ -57,7 +57,7 @@ class KeyRepeat:
             self._held.remove(key)
             self.log.released(key)
 
-    def take_back_release(self) -> None:
+    def undo_release(self) -> None:
         """The key that was released last was never let go."""
         if self._before_release:
             self._held, self._until_shift, self.log = self._before_release

@@ -97,7 +97,7 @@ class SeatKeyboard(QObject):
             return False
         action = released[2]
         if self.seat.human and action not in self._down.values():
-            self.seat.human.take_back_release()
+            self.seat.human.undo_release()
         self._down[place] = action
         return True
 

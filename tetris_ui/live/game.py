@@ -64,7 +64,7 @@ class LiveGame(QObject):
         self.clock.changed.connect(self.changed)
         self.clock.changed.connect(self._autosave.note_change)
         self.client.failed.connect(self._ai_failed)
-        self.clears.on_answer.append(self.session.catch_up)
+        self.clears.on_answer.append(self.session.refresh)
         self._clear_client.failed.connect(self._solver_failed)
         context.kernel_loader.settled.connect(self._apply_settings)
         context.settings_changed.connect(self._apply_settings)
@@ -181,13 +181,13 @@ class LiveGame(QObject):
         self._choose_advice()
         self.session.begin(record.model, paused=paused)
         self._count_down(countdown_ms)
-        self.session.catch_up()
+        self.session.refresh()
         self.started_over.emit()
         self.attention_asked.emit()
 
     def _attach_record(self) -> None:
         self.record.recorder.presses = self.human.presses
-        self.clears.start_over()
+        self.clears.reset()
         self.best_splits = self._context.user_data.history.best_splits(self.model.rules)
 
     def _count_down(self, ms: int) -> None:
@@ -198,7 +198,7 @@ class LiveGame(QObject):
         if controller is not self.seat.controller:
             self.seat.hand_to(controller)
             self._choose_advice()
-            self.session.catch_up()
+            self.session.refresh()
 
     def _play_on_from(self, model: BoardData) -> None:
         self.let_ai_play(False)
@@ -226,12 +226,12 @@ class LiveGame(QObject):
             self.model.time_ms = replay.moves[-1].time_ms if replay.moves else replay.start.time_ms
         self.record.recount()
         self.started_over.emit()
-        self.clears.start_over()
-        self.human.start_over()
-        self.ai.start_over()
+        self.clears.reset()
+        self.human.reset()
+        self.ai.reset()
         if self.seat.ai_playing:
             self._context.change_settings(speed=STEP)
-        self.session.catch_up()
+        self.session.refresh()
 
     def note_advice(self) -> None:
         """The player has seen what the AI would do, so the game now ranks among the hinted ones."""
@@ -248,7 +248,7 @@ class LiveGame(QObject):
             self._pace = settings.speed
         self.ai.set_hinting(settings.hint)
         self._choose_advice()
-        self.session.catch_up()
+        self.session.refresh()
 
     def _choose_advice(self) -> None:
         """Who advises or plays, and which perfect clears and finishes are marked or followed."""
@@ -263,7 +263,7 @@ class LiveGame(QObject):
         if not ai.wanted:
             following = Following()
         if following != self.clears.following:
-            ai.start_over()
+            ai.reset()
         is_needed = (self._marks_clears or any(following)) and not ai.in_turbo
         solver = self._ready_solver() if is_needed else None
         self.clears.set_config(solver, following)

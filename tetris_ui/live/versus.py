@@ -100,7 +100,7 @@ class LiveVersus(QObject):
             self._keep_replay()
         self._context.user_data.saved_match.clear()
         self.in_match = False
-        self.match.stand_by()
+        self.match.suspend()
 
     def toggle_pause(self) -> None:
         if self.in_match and not self.match.over:
@@ -145,7 +145,7 @@ class LiveVersus(QObject):
         self._autosave.close()
         match = self.match
         if self.in_match and not match.decided:
-            match.stand_by()
+            match.suspend()
             match.next_round()
             self._keep_replay(resumable=True)
         if self._worth_saving:
@@ -176,7 +176,7 @@ class LiveVersus(QObject):
         self._enter_match(counts=True)
 
     def _resume(self, saved: SavedMatch) -> None:
-        self.match.take_up(saved.setup, saved.winners, saved.boards, saved.dug)
+        self.match.restore(saved.setup, saved.winners, saved.boards, saved.dug)
         self._keep_record(saved.record)
         if saved.ai_playing and (seat := saved.setup.your_seat) is not None:
             self.match.hand_over(self.match.seats[seat], self.match.ais[seat])
@@ -207,7 +207,7 @@ class LiveVersus(QObject):
         """Kernels that are ready before the countdown ends play the whole round."""
         if self.match.countdown_ms:
             for ai in self.match.ais:
-                ai.start_over()
+                ai.reset()
         elif self.in_match:
             self.counts = False
 
@@ -270,4 +270,4 @@ class LiveVersus(QObject):
         elif not self.match.over:
             self.fault = tr("The AI stopped, and so loses the round: {reason}", reason=message)
             self.match.boards[seat].resign()
-            self.match.catch_up()
+            self.match.refresh()

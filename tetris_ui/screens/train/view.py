@@ -144,7 +144,7 @@ class TrainView(QWidget):
             self.seat.show_game(self.drill.model)
         if not self._going:
             self.seat.set_paused(True)
-        self.seat.session.catch_up()
+        self.seat.session.refresh()
 
     @property
     def _going(self) -> bool:
@@ -181,7 +181,7 @@ class TrainView(QWidget):
             page.race_asked.connect(self.race_asked)
 
     def _start_over(self) -> None:
-        self.seat.human.start_over()
+        self.seat.human.reset()
         self.board.stop_celebrating()
         self.refresh()
 
