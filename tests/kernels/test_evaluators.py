@@ -49,7 +49,7 @@ def test_the_move_features_agree_with_what_the_model_then_does():
                 "attack": clear.attack(game.rules.rule_set.attack),
                 "burned_lines": clear.lines * (not clear.difficult),
                 "wasted_t": candidate.piece == Piece.T and not (clear.spin == 2 and clear.lines >= 2),
-                "back_to_back": game.state.back_to_back,
+                "back_to_back": game.state.back_to_back > 0,
                 "t_in_hold": game.hold == Piece.T,
             }
             assert {name: candidate.features[name] for name in expected} == expected
