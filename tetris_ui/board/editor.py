@@ -5,7 +5,7 @@ from typing import Any
 from PyQt5.QtCore import Qt, pyqtSignal
 
 from tetris_core.game.well import EMPTY
-from tetris_core.rules.pieces import GARBAGE, STANDARD_WIDTH, Cell
+from tetris_core.rules.pieces import GARBAGE, Cell
 from tetris_core.translation import tr
 from tetris_ui.board.scene import Look, Mark, Scene
 from tetris_ui.board.widget import BoardWidget
@@ -27,16 +27,18 @@ class BoardEditor(BoardWidget):
         self._ink = GARBAGE
         self._cursor: Cell | None = None
         self._last_painted: Cell | None = None
-        self._plain = self.scene
+        self._without_cursor = self.scene
         self.set_editable(True)
 
     def set_editable(self, editable: bool) -> None:
-        """Not while the scene is of a later board, whose cells are not `cells`."""
+        """Allow or forbid painting. Forbid it while the scene shows other cells than `cells`."""
         self._editable = editable
         self.setCursor(Qt.CursorShape.CrossCursor if editable else Qt.CursorShape.ArrowCursor)
 
     def show_scene(self, scene: Scene) -> None:
-        self._plain = scene
+        if scene.rules != self.scene.rules:  # the cursor might lie outside the new well
+            self._cursor = None
+        self._without_cursor = scene
         cursor = [Mark((self._cursor,), Look.PLANNED, "")] if self._cursor else []
         super().show_scene(scene._replace(marks=(*scene.marks, *cursor)))
 
@@ -62,10 +64,9 @@ class BoardEditor(BoardWidget):
             from_x, from_y = self._last_painted or cell
             length = max(abs(x - from_x), abs(y - from_y), 1)  # a quick hand skips cells between two events
             for step in range(length + 1):
-                self.cells[
-                    round(y + (from_y - y) * step / length) * STANDARD_WIDTH
-                    + round(x + (from_x - x) * step / length)
-                ] = self._ink
+                share = step / length
+                between = (round(x + (from_x - x) * share), round(y + (from_y - y) * share))
+                self.cells[self._index_of(between)] = self._ink
             self.painted.emit()
         self._last_painted = cell
 
@@ -73,14 +74,18 @@ class BoardEditor(BoardWidget):
         x, y = self._cursor or (0, 0)
         if event.key() in _ARROWS:
             dx, dy = _ARROWS[event.key()] if self._cursor else (0, 0)
-            self._cursor = (x + dx) % STANDARD_WIDTH, (y + dy) % self.scene.rules.height
-            self.show_scene(self._plain)
+            self._cursor = (x + dx) % self.scene.width, (y + dy) % self.scene.rules.height
+            self.show_scene(self._without_cursor)
         elif event.key() == Qt.Key.Key_Space and self._editable:
             self._cursor = (x, y)
-            self.cells[y * STANDARD_WIDTH + x] = 0 if self._filled((x, y)) else GARBAGE
+            self.cells[self._index_of((x, y))] = 0 if self._filled((x, y)) else GARBAGE
             self.painted.emit()
         else:
             event.ignore()
 
     def _filled(self, cell: Cell) -> bool:
-        return bool(self.cells[cell[1] * STANDARD_WIDTH + cell[0]])
+        return bool(self.cells[self._index_of(cell)])
+
+    def _index_of(self, cell: Cell) -> int:
+        x, y = cell
+        return y * self.scene.width + x

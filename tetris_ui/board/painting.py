@@ -8,7 +8,7 @@ from PyQt5.QtCore import QPoint, QPointF, QRectF, Qt
 from PyQt5.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen, QPixmap, qGray
 
 from tetris_core.game.well import LETTERS
-from tetris_core.rules.pieces import GARBAGE, ORIENTATIONS, STANDARD_WIDTH, Cell, Cells, Piece
+from tetris_core.rules.pieces import GARBAGE, ORIENTATIONS, Cell, Cells, Piece
 from tetris_ui.board.scene import Look, Mark
 from tetris_ui.common.theme import Theme, colour
 
@@ -171,20 +171,17 @@ class Brush(CellGrid):
         for x, y, value in cells:
             self.painter.drawPixmap(self.box(x, y, scale, scale), tiles.get(value, tiles[GARBAGE]), whole)
 
-    def well(self, height: int) -> None:
+    def well(self, width: int, height: int) -> None:
         self.plate(
-            self.box(-0.1, -0.1, STANDARD_WIDTH + 0.2, height + 0.2),
-            colour(self.theme.well),
-            self.theme.border,
-            0.2,
+            self.box(-0.1, -0.1, width + 0.2, height + 0.2), colour(self.theme.well), self.theme.border, 0.2
         )
         grid = colour(self.theme.grid)
         line = 1 / self.size
-        for x in range(1, STANDARD_WIDTH):
+        for x in range(1, width):
             self.painter.fillRect(self.box(x, 0, line, height), grid)
         for y in range(1, height):
-            self.painter.fillRect(self.box(0, y, STANDARD_WIDTH, line), grid)
-        for x in range(STANDARD_WIDTH):
+            self.painter.fillRect(self.box(0, y, width, line), grid)
+        for x in range(width):
             self.text(self.box(x, -0.75, 1, 0.6), str(x + 1), 0.33, colour(self.theme.muted, 0.8), bold=False)
 
     def miniature(self, piece: Piece, x: float, y: float, scale: float) -> None:

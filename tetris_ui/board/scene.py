@@ -9,7 +9,7 @@ from tetris_core.game import bitboard
 from tetris_core.game.events import Attack, Lock
 from tetris_core.game.movement import Placement
 from tetris_core.rules import Rules
-from tetris_core.rules.pieces import ROWS, STANDARD_WIDTH, Cells, Piece
+from tetris_core.rules.pieces import ROWS, Cells, Piece
 from tetris_core.translation import tr
 from tetris_model import BoardData
 from tetris_ui.board.strip import Strip
@@ -71,6 +71,10 @@ class Scene(NamedTuple):
     title: str = ""  # in the place of the mode's
     perfect_clear: int = 0  # the pieces in which the board can be emptied; 0 shows no mark
     splits: tuple[SplitRow, ...] = ()
+
+    @property
+    def width(self) -> int:
+        return self.rules.width
 
 
 def clock_text(ms: float, decimals: int = 0) -> str:
@@ -177,7 +181,7 @@ def plan_marks(stack: int, candidate: Candidate, pieces: int | None = None) -> l
                     1.0 if number == 1 else 0.5,
                 )
             )
-        cleared = bitboard.full_rows(stack | at.bits, STANDARD_WIDTH)
+        cleared = bitboard.full_rows(stack | at.bits, candidate.position.rules.width)
         stack = bitboard.without_rows(stack | at.bits, cleared)
         for y in reversed(cleared):
             del rows_today[y]

@@ -2,7 +2,6 @@
 
 from PyQt5.QtCore import QRectF
 
-from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_core.translation import tr, tr_count
 from tetris_ui.board.painting import LEFT, RIGHT, Brush, CellGrid
 from tetris_ui.board.scene import Scene
@@ -12,7 +11,6 @@ SIDE = 4.4
 GAP = 0.6
 SIDE_HEIGHT = 17  # beside a lower well the side columns keep this height
 _LEFT_X = -SIDE - GAP
-_RIGHT_X = STANDARD_WIDTH + GAP
 _HOLD_HEIGHT = 3.6
 _PREVIEW_HEIGHT = 2.3
 _FIGURE_HEIGHT = 1.6
@@ -20,6 +18,10 @@ _CALLOUT_HEIGHT = 0.8
 _TITLE_HEIGHT = 1.4
 _CLEAR_MARK_HEIGHT = 1.4
 _SPLIT_HEIGHT = 0.75
+
+
+def right_x(scene: Scene) -> float:
+    return scene.width + GAP
 
 
 def _top(scene: Scene) -> float:
@@ -32,7 +34,7 @@ def hold_box(grid: CellGrid, scene: Scene) -> QRectF:
 
 def previews_box(grid: CellGrid, scene: Scene) -> QRectF:
     height = _PREVIEW_HEIGHT * len(scene.previews)
-    return grid.box(_RIGHT_X + 0.5, _top(scene) - 1 - height, SIDE - 1, height)
+    return grid.box(right_x(scene) + 0.5, _top(scene) - 1 - height, SIDE - 1, height)
 
 
 def _clear_mark_y(scene: Scene) -> float:
@@ -43,7 +45,7 @@ def _clear_mark_y(scene: Scene) -> float:
 def notes_box(grid: CellGrid, scene: Scene) -> QRectF:
     """Between the previews and the title: the mark of a perfect clear, and the splits."""
     top = _clear_mark_y(scene) + _CLEAR_MARK_HEIGHT
-    return grid.box(_RIGHT_X, _TITLE_HEIGHT, SIDE, top - _TITLE_HEIGHT).adjusted(-2, -2, 2, 2)
+    return grid.box(right_x(scene), _TITLE_HEIGHT, SIDE, top - _TITLE_HEIGHT).adjusted(-2, -2, 2, 2)
 
 
 def figure_box(grid: CellGrid, row: int) -> QRectF:
@@ -65,16 +67,16 @@ def paint_fixtures(brush: Brush, scene: Scene) -> None:
         brush.plate(hold_box(brush, scene), colour(theme.panel))
     if scene.previews:
         height = 1.3 + _PREVIEW_HEIGHT * len(scene.previews)
-        brush.plate(brush.box(_RIGHT_X, top - height, SIDE, height), colour(theme.panel))
-        brush.text(brush.box(_RIGHT_X, top - 1, SIDE, 0.9), tr("NEXT"), 0.42, muted)
+        brush.plate(brush.box(right_x(scene), top - height, SIDE, height), colour(theme.panel))
+        brush.text(brush.box(right_x(scene), top - 1, SIDE, 0.9), tr("NEXT"), 0.42, muted)
     for row, (label, _) in enumerate(reversed(scene.figures)):
         box = brush.box(_LEFT_X, _FIGURE_HEIGHT * row + 0.85, SIDE, 0.5)
         brush.text(box, label.upper(), 0.36, muted, RIGHT)
     if scene.figures and not scene.rules.game_mode.has_opponent:  # a game, and not just a position
         title = scene.title or tr(scene.rules.game_mode.title)
-        brush.text(brush.box(_RIGHT_X, 0.6, SIDE, 0.7), title, 0.52, colour(theme.text))
+        brush.text(brush.box(right_x(scene), 0.6, SIDE, 0.7), title, 0.52, colour(theme.text))
         rules = tr("{name} rules", name=tr(scene.rules.rule_set.title))
-        brush.text(brush.box(_RIGHT_X, 0, SIDE, 0.6), rules, 0.4, muted, bold=False)
+        brush.text(brush.box(right_x(scene), 0, SIDE, 0.6), rules, 0.4, muted, bold=False)
 
 
 def paint_hold(brush: Brush, scene: Scene) -> None:
@@ -95,7 +97,7 @@ def paint_hold(brush: Brush, scene: Scene) -> None:
 def paint_previews(brush: Brush, scene: Scene) -> None:
     for place, piece in enumerate(scene.previews):
         y = _top(scene) - 2.15 - _PREVIEW_HEIGHT * place
-        brush.miniature(piece, _RIGHT_X + SIDE / 2, y, 0.66 if place else 0.8)
+        brush.miniature(piece, right_x(scene) + SIDE / 2, y, 0.66 if place else 0.8)
 
 
 def paint_notes(brush: Brush, scene: Scene) -> None:
@@ -108,12 +110,12 @@ def paint_notes(brush: Brush, scene: Scene) -> None:
 def _paint_clear_mark(brush: Brush, scene: Scene) -> None:
     y = _clear_mark_y(scene)
     accent = brush.theme.accent
-    brush.plate(brush.box(_RIGHT_X, y, SIDE, _CLEAR_MARK_HEIGHT), colour(accent, 0.12))
+    brush.plate(brush.box(right_x(scene), y, SIDE, _CLEAR_MARK_HEIGHT), colour(accent, 0.12))
     brush.text(
-        brush.box(_RIGHT_X + 0.2, y + 0.68, SIDE - 0.4, 0.6), tr("Perfect clear"), 0.44, colour(accent)
+        brush.box(right_x(scene) + 0.2, y + 0.68, SIDE - 0.4, 0.6), tr("Perfect clear"), 0.44, colour(accent)
     )
     pieces = tr_count("in {count} piece", "in {count} pieces", scene.perfect_clear)
-    box = brush.box(_RIGHT_X + 0.2, y + 0.12, SIDE - 0.4, 0.6)
+    box = brush.box(right_x(scene) + 0.2, y + 0.12, SIDE - 0.4, 0.6)
     brush.text(box, pieces, 0.4, colour(brush.theme.muted), bold=False)
 
 
@@ -128,21 +130,21 @@ def _paint_splits(brush: Brush, scene: Scene) -> None:
         _paint_split_headings(brush, scene, floor + _SPLIT_HEIGHT * len(shown))
     for row, split in enumerate(shown):
         y = floor + _SPLIT_HEIGHT * row
-        mark = brush.box(_RIGHT_X + 0.1, y, 0.9, _SPLIT_HEIGHT)
+        mark = brush.box(right_x(scene) + 0.1, y, 0.9, _SPLIT_HEIGHT)
         brush.text(mark, split.mark, 0.42, colour(theme.muted), LEFT, bold=False)
-        result = brush.box(_RIGHT_X + 1.1, y, 1.7, _SPLIT_HEIGHT)
+        result = brush.box(right_x(scene) + 1.1, y, 1.7, _SPLIT_HEIGHT)
         brush.text(result, split.result, 0.42, colour(theme.text), RIGHT, bold=False)
-        gap = brush.box(_RIGHT_X + 3, y, 1.4, _SPLIT_HEIGHT)
+        gap = brush.box(right_x(scene) + 3, y, 1.4, _SPLIT_HEIGHT)
         brush.text(gap, split.gap, 0.42, colour(theme.good if split.ahead else theme.warning), RIGHT)
 
 
 def _paint_split_headings(brush: Brush, scene: Scene, y: float) -> None:
     muted = colour(brush.theme.muted)
     cost = tr("Pieces") if scene.rules.game_mode.counts_pieces else tr("Time")
-    brush.text(brush.box(_RIGHT_X + 0.1, y, 1.3, 0.6), tr("Lines").upper(), 0.3, muted, LEFT)
-    brush.text(brush.box(_RIGHT_X + 1.5, y, 1.3, 0.6), cost.upper(), 0.3, muted, RIGHT)
+    brush.text(brush.box(right_x(scene) + 0.1, y, 1.3, 0.6), tr("Lines").upper(), 0.3, muted, LEFT)
+    brush.text(brush.box(right_x(scene) + 1.5, y, 1.3, 0.6), cost.upper(), 0.3, muted, RIGHT)
     if any(split.gap for split in scene.splits):
-        brush.text(brush.box(_RIGHT_X + 3, y, 1.4, 0.6), tr("± BEST"), 0.3, muted, RIGHT)
+        brush.text(brush.box(right_x(scene) + 3, y, 1.4, 0.6), tr("± BEST"), 0.3, muted, RIGHT)
 
 
 def paint_callouts(brush: Brush, scene: Scene, callouts: tuple[str, ...], strength: float) -> None:

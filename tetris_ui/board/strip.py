@@ -8,7 +8,7 @@ from tetris_core.candidate import Candidate
 from tetris_core.decision import Decision
 from tetris_core.game import movement
 from tetris_core.rules import Rules
-from tetris_core.rules.pieces import ORIENTATIONS, STANDARD_WIDTH, Piece
+from tetris_core.rules.pieces import ORIENTATIONS, Piece
 from tetris_core.rules.spins import Spin
 
 # In cells of the well.
@@ -65,7 +65,7 @@ def strip_of(decision: Decision, rival: int) -> Strip:
         StripRow(piece, way_up, hold, tuple(slots)) for (hold, piece, way_up), slots in sorted(drops.items())
     ]
     if tucks:
-        width = min(1.0, STANDARD_WIDTH / len(tucks))
+        width = min(1.0, decision.snapshot.rules.width / len(tucks))
         slots = tuple(slot._replace(x=place * width, width=width) for place, slot in enumerate(tucks))
         rows.append(StripRow(None, 0, False, slots))
     return Strip(tuple(rows), rival)

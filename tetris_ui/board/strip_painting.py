@@ -1,13 +1,12 @@
 """Draws the strip of candidates under the well."""
 
-from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_core.translation import tr
 from tetris_ui.board.painting import LEFT, RIGHT, Brush
 from tetris_ui.board.strip import ROW, TOP, Slot, Strip
 from tetris_ui.common.theme import colour
 
 
-def paint_strip(brush: Brush, strip: Strip) -> None:
+def paint_strip(brush: Brush, strip: Strip, width: int) -> None:
     muted = colour(brush.theme.muted)
     for number, row in enumerate(strip.rows):
         y = TOP - ROW * (number + 1)
@@ -16,9 +15,7 @@ def paint_strip(brush: Brush, strip: Strip) -> None:
         else:
             brush.silhouette(row.piece, row.rotation, brush.box(-1, y + 0.03, 0.85, ROW - 0.06))
         if row.hold:
-            brush.text(
-                brush.box(STANDARD_WIDTH + 0.2, y, 4, ROW), tr("after hold"), 0.45, muted, LEFT, bold=False
-            )
+            brush.text(brush.box(width + 0.2, y, 4, ROW), tr("after hold"), 0.45, muted, LEFT, bold=False)
         for slot in row.slots:
             _paint_slot(brush, slot, y, slot.rank == strip.rival)
 

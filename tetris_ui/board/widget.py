@@ -14,7 +14,7 @@ from PyQt5.QtWidgets import QSizePolicy, QWidget
 from tetris_core.game.events import Lock
 from tetris_core.game.well import EMPTY
 from tetris_core.rules import make_rules
-from tetris_core.rules.pieces import STANDARD_WIDTH, Cell
+from tetris_core.rules.pieces import ROWS, Cell
 from tetris_ui.board import exchange, sides
 from tetris_ui.board.fade import Fade
 from tetris_ui.board.painting import RIGHT, Brush, CellGrid
@@ -25,6 +25,8 @@ from tetris_ui.common.theme import Theme, colour, make_theme
 
 _FOOT = 0.9  # in cells
 _METER_ROOM = 0.6
+_LEAST_BANNER_WIDTH = 9.2  # it reaches past the walls of a narrower well
+_SHOUT_WIDTH = 5
 
 
 class BoardWidget(QWidget):
@@ -107,7 +109,7 @@ class BoardWidget(QWidget):
 
     def cell_at(self, point: QPoint) -> Cell | None:
         x, y = map(math.floor, self._fit_grid().position_of(point))
-        return (x, y) if 0 <= x < STANDARD_WIDTH and 0 <= y < self.scene.rules.height else None
+        return (x, y) if 0 <= x < self.scene.width and 0 <= y < self.scene.rules.height else None
 
     def centre_of(self, x: float, y: float) -> QPoint:
         return self._fit_grid().box(x, y).center().toPoint()
@@ -115,13 +117,14 @@ class BoardWidget(QWidget):
     def picture(self, size: int = 32) -> QImage:
         """The well alone, at `size` pixels a cell."""
         rows = self.scene.rules.height + self._headroom() + _FOOT
-        image = QImage((STANDARD_WIDTH + 1) * size, round(rows * size), QImage.Format_RGB32)
+        image = QImage((self.scene.width + 1) * size, round(rows * size), QImage.Format_RGB32)
         image.fill(colour(self.theme.window))
         with QPainter(image) as painter:
             painter.setRenderHint(QPainter.Antialiasing)
             brush = Brush(painter, self.theme, QPointF(size // 2, round((rows - _FOOT) * size)), size, 1)
-            brush.well(self.scene.rules.height)
+            brush.well(self.scene.width, self.scene.rules.height)
             self._paint_well(brush, QRegion(image.rect()))
+            self._paint_banner(brush)
         return image
 
     # Events
@@ -152,6 +155,7 @@ class BoardWidget(QWidget):
                 self._paint_surroundings(brush, exposed)
             if self.scene.rules.game_mode.has_opponent:
                 self._paint_versus(brush, exposed)
+            self._paint_banner(brush, _LEAST_BANNER_WIDTH)
             if self.scene.shout:
                 self._paint_shout(brush)
 
@@ -178,15 +182,16 @@ class BoardWidget(QWidget):
         foot = _FOOT + (strip_height(rules) if self.scene.strip else 0)
         rows = max(rules.height + self._headroom(), sides.SIDE_HEIGHT + 0.5) + foot
         side = _METER_ROOM if self._well_only else sides.SIDE + sides.GAP
-        fit = min(self.width() / (STANDARD_WIDTH + 2 * side + 0.4), self.height() / rows)
+        columns = max(rules.width + 2 * side, _LEAST_BANNER_WIDTH) + 0.4
+        fit = min(self.width() / columns, self.height() / rows)
         size = max(2, int(fit * ratio)) / ratio
-        left = (self.width() - STANDARD_WIDTH * size) / 2
+        left = (self.width() - self.scene.width * size) / 2
         floor = (self.height() + rows * size) / 2 - foot * size
         return CellGrid(QPointF(round(left * ratio) / ratio, round(floor * ratio) / ratio), size)
 
     def _strip_box(self) -> QRectF:
         height = strip_height(self.scene.rules)
-        return self._grid.box(-5, TOP - height, STANDARD_WIDTH + 10, height)
+        return self._grid.box(-5, TOP - height, self.scene.width + 10, height)
 
     # What needs repainting
 
@@ -204,8 +209,8 @@ class BoardWidget(QWidget):
     def _differences(self, old: Scene, new: Scene) -> Iterator[QRectF]:
         grid = self._grid
         if old.cells != new.cells:
-            rows = [y for y in range(len(new.cells) // STANDARD_WIDTH) if _row(old, y) != _row(new, y)]
-            yield grid.box(0, rows[0], STANDARD_WIDTH, rows[-1] + 1 - rows[0])
+            rows = [y for y in range(ROWS) if _row(old, y) != _row(new, y)]
+            yield grid.box(0, rows[0], new.width, rows[-1] + 1 - rows[0])
         for before, after in ((old.active, new.active), (old.ghost, new.ghost)):
             if before != after:
                 yield from (grid.box_around(at.cells) for at in (before, after) if at)
@@ -222,7 +227,7 @@ class BoardWidget(QWidget):
             yield sides.notes_box(grid, new)
         if old.pending != new.pending:
             yield exchange.meter_box(grid, new)
-            yield exchange.incoming_box(grid)
+            yield exchange.incoming_box(grid, new)
         if old.strip != new.strip:
             yield self._strip_box().adjusted(0, -2, 0, 2)
 
@@ -231,10 +236,10 @@ class BoardWidget(QWidget):
         self._update_boxes([box.adjusted(-2, -3, 2, 3)])
 
     def _update_exchange(self) -> None:
-        self._update_boxes([exchange.exchange_box(self._grid)])
+        self._update_boxes([exchange.exchange_box(self._grid, self.scene)])
 
     def _update_flash(self, with_marks: bool) -> None:
-        self._update_boxes(self._grid.box(0, y, STANDARD_WIDTH) for y in self._flashing)
+        self._update_boxes(self._grid.box(0, y, self.scene.width) for y in self._flashing)
         if with_marks:
             self._update_boxes(self._grid.box_around(mark.cells) for mark in self.scene.marks)
 
@@ -252,20 +257,20 @@ class BoardWidget(QWidget):
         with QPainter(backdrop) as painter:
             painter.setRenderHint(QPainter.Antialiasing)
             brush = Brush(painter, self.theme, self._grid.origin, self._grid.size, ratio)
-            brush.well(self.scene.rules.height)
+            brush.well(self.scene.width, self.scene.rules.height)
             if not self._well_only:
                 sides.paint_fixtures(brush, self.scene)
         return backdrop
 
     def _paint_well(self, brush: Brush, exposed: QRegion) -> None:
         scene = self.scene
-        rows = min(int(scene.rules.height + self._headroom()), len(scene.cells) // STANDARD_WIDTH)
-        in_well = exposed & brush.box(0, 0, STANDARD_WIDTH, rows).toAlignedRect()
+        rows = min(int(scene.rules.height + self._headroom()), ROWS)
+        in_well = exposed & brush.box(0, 0, scene.width, rows).toAlignedRect()
         filled = {
             (x, y, value)
             for rect in in_well.rects()
-            for x, y in _cells_in(brush, rect, rows)
-            if (value := scene.cells[y * STANDARD_WIDTH + x])
+            for x, y in _cells_in(brush, rect, scene.width, rows)
+            if (value := scene.cells[y * scene.width + x])
         }
         brush.tiles(filled)
         marks = self.visible_marks
@@ -278,8 +283,12 @@ class BoardWidget(QWidget):
             covered = set(scene.active.cells)  # on a high stack, the new piece can hide a move that is shown
             played = [mark for mark in marks if mark.look in (Look.PICKED, Look.RUNNER_UP)]
             _paint_marks(brush, exposed, [mark for mark in played if covered.intersection(mark.cells)])
+
+    def _paint_banner(self, brush: Brush, least_width: float = 0) -> None:
+        scene = self.scene
         if scene.banner:
-            box = brush.box(0.4, self._banner_row(), STANDARD_WIDTH - 0.8, 1.3)
+            width = max(least_width, scene.width - 0.8)
+            box = brush.box((scene.width - width) / 2, self._banner_row(), width, 1.3)
             brush.plate(box, colour(self.theme.raised, 0.95), self.theme.border)
             brush.text(box.adjusted(8, 0, -8, 0), scene.banner, 0.5, colour(self.theme.text))
 
@@ -289,28 +298,28 @@ class BoardWidget(QWidget):
             exchange.paint_meter(brush, scene)
         if self._well_only:
             return
-        if _shows(exposed, exchange.incoming_box(brush)):
+        if _shows(exposed, exchange.incoming_box(brush, scene)):
             exchange.paint_incoming(brush, scene)
-        if self._exchange.strength and _shows(exposed, exchange.exchange_box(brush)):
-            exchange.paint_exchange(brush, self.sent, self.cancelled, self._exchange.strength)
+        if self._exchange.strength and _shows(exposed, exchange.exchange_box(brush, scene)):
+            exchange.paint_exchange(brush, scene, self.sent, self.cancelled, self._exchange.strength)
 
     def _paint_shout(self, brush: Brush) -> None:
-        box = brush.box(2.5, self.scene.rules.height / 2, STANDARD_WIDTH - 5, 4)
+        box = brush.box((self.scene.width - _SHOUT_WIDTH) / 2, self.scene.rules.height / 2, _SHOUT_WIDTH, 4)
         brush.plate(box, colour(self.theme.well, 0.8), radius=0.6)
         brush.text(box, self.scene.shout, 3, colour(self.theme.accent))
 
     def _paint_flash(self, brush: Brush) -> None:
         strength = self.flash.strength
         for y in self._flashing:
-            box = brush.box(0, y + (1 - strength) / 2, STANDARD_WIDTH, strength)
+            box = brush.box(0, y + (1 - strength) / 2, self.scene.width, strength)
             brush.painter.fillRect(box.toRect(), colour(self.theme.text, 0.8 * strength))
 
     def _paint_surroundings(self, brush: Brush, exposed: QRegion) -> None:
         scene = self.scene
         if scene.strip and _shows(exposed, self._strip_box()):
-            paint_strip(brush, scene.strip)
+            paint_strip(brush, scene.strip, scene.width)
         bounds = exposed.boundingRect()
-        well = brush.box(0, 0, STANDARD_WIDTH).toAlignedRect()
+        well = brush.box(0, 0, scene.width).toAlignedRect()
         if bounds.right() > well.right() and _shows(exposed, sides.previews_box(brush, scene)):
             sides.paint_previews(brush, scene)
         if bounds.right() > well.right() and _shows(exposed, sides.notes_box(brush, scene)):
@@ -338,15 +347,15 @@ def _fixtures(scene: Scene) -> object:
 
 
 def _row(scene: Scene, y: int) -> bytes:
-    return scene.cells[y * STANDARD_WIDTH : (y + 1) * STANDARD_WIDTH]
+    return scene.cells[y * scene.width : (y + 1) * scene.width]
 
 
 def _shows(exposed: QRegion, box: QRectF) -> bool:
     return exposed.intersects(box.toAlignedRect())
 
 
-def _cells_in(grid: CellGrid, rect: QRect, rows: int) -> Iterator[Cell]:
+def _cells_in(grid: CellGrid, rect: QRect, width: int, rows: int) -> Iterator[Cell]:
     left, top = grid.position_of(rect.topLeft())
     right, bottom = grid.position_of(rect.bottomRight() + QPoint(1, 1))
-    columns = range(max(0, math.floor(left)), min(STANDARD_WIDTH, math.ceil(right)))
+    columns = range(max(0, math.floor(left)), min(width, math.ceil(right)))
     return ((x, y) for y in range(max(0, math.floor(bottom)), min(rows, math.ceil(top))) for x in columns)

@@ -11,7 +11,7 @@ from PyQt5.QtGui import QFontMetricsF, QPainter, QPen, qGray
 
 from tetris_core.explain.highlights import Highlight
 from tetris_core.game import bitboard
-from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
+from tetris_core.rules.pieces import Piece
 from tetris_ui.board.painting import CENTRE, LEFT, sized_font
 from tetris_ui.common.theme import Theme, colour
 from tetris_ui.panels.plans import Frame
@@ -56,16 +56,18 @@ def _fitted(text: str, pixels: int, bold: bool, room: float) -> tuple[str, int, 
 
 
 class WellDrawing:
-    """A well of `rows` rows, as large as fits the area, and centred in it."""
+    """A frame in a well of `rows` rows, as large as fits the area, and centred in it."""
 
-    def __init__(self, painter: QPainter, theme: Theme, area: QRectF, rows: int) -> None:
+    def __init__(self, painter: QPainter, theme: Theme, area: QRectF, frame: Frame, rows: int) -> None:
+        self._frame = frame
+        self._width = frame.width
         self._painter = painter
         self._theme = theme
         self._rows = rows
-        self.cell = min(area.width() / STANDARD_WIDTH, area.height() / rows)
+        self.cell = min(area.width() / self._width, area.height() / rows)
         if self.cell >= 4:
             self.cell = int(self.cell)  # whole pixels give sharp edges
-        self._left = round(area.center().x() - self.cell * STANDARD_WIDTH / 2)
+        self._left = round(area.center().x() - self.cell * self._width / 2)
         self._floor = round(area.center().y() + self.cell * rows / 2)
 
     @property
@@ -76,10 +78,11 @@ class WellDrawing:
         cell = self.cell
         return QRectF(self._left + x * cell, self._floor - (y + height) * cell, width * cell, height * cell)
 
-    def draw(self, frame: Frame, well_height: int) -> None:
+    def draw(self, well_height: int) -> None:
+        frame = self._frame
         painter = self._painter
         theme = self._theme
-        whole = self.box(0, 0, STANDARD_WIDTH, self._rows)
+        whole = self.box(0, 0, self._width, self._rows)
         painter.fillRect(whole.adjusted(-1, -1, 1, 1), colour(theme.border))
         painter.fillRect(whole, colour(theme.well))
         self._stack(frame.stack)
@@ -87,16 +90,16 @@ class WellDrawing:
             for x, y in placed.cells:
                 painter.fillRect(self.box(x, y), colour(theme.pieces[placed.piece]))
         for y in frame.full_rows:
-            painter.fillRect(self.box(0, y, STANDARD_WIDTH), colour(theme.accent, 0.4))
+            painter.fillRect(self.box(0, y, self._width), colour(theme.accent, 0.4))
         if self.is_detailed:
             self._grid()
-            self._number_pieces(frame)
+            self._number_pieces()
         if well_height < self._rows:
-            painter.fillRect(self.box(0, well_height, STANDARD_WIDTH, 1 / self.cell), colour(theme.best))
+            painter.fillRect(self.box(0, well_height, self._width, 1 / self.cell), colour(theme.best))
 
-    def tag_pieces(self, frame: Frame) -> None:
+    def tag_pieces(self) -> None:
         """One number on each piece, for cells that are too small to hold one each."""
-        for number, placed in enumerate(frame.placed, start=1):
+        for number, placed in enumerate(self._frame.placed, start=1):
             if not placed.cells:  # its rows have cleared
                 continue
             x, y = (sum(axis) / len(axis) for axis in zip(*placed.cells, strict=True))
@@ -106,7 +109,7 @@ class WellDrawing:
             write(self._painter, tag, str(number), _SMALLEST_PIXELS, self._ink_on(placed.piece), CENTRE)
 
     def number_columns(self, pixels: int) -> None:
-        for x in range(STANDARD_WIDTH):
+        for x in range(self._width):
             box = self.box(x, 0).translated(0, self.cell + 2)
             box.setHeight(pixels + 4)
             write(self._painter, box.adjusted(-4, 0, 4, 0), str(x + 1), pixels, self._theme.muted, CENTRE)
@@ -117,7 +120,7 @@ class WellDrawing:
             return
         painter = self._painter
         ink = self._theme.warning
-        painter.fillRect(self.box(0, 0, STANDARD_WIDTH, self._rows), colour(self._theme.well, 0.45))
+        painter.fillRect(self.box(0, 0, self._width, self._rows), colour(self._theme.well, 0.45))
         painter.setPen(QPen(colour(ink), 2))
         painter.setBrush(colour(ink, 0.4))
         for x, y in highlight.cells:
@@ -134,7 +137,7 @@ class WellDrawing:
     def _stack(self, stack: int) -> None:
         """One rectangle for each unbroken run of a column."""
         grey = colour(self._theme.faint)
-        for x, column in enumerate(bitboard.columns(stack, STANDARD_WIDTH)):
+        for x, column in enumerate(bitboard.columns(stack, self._width)):
             y = 0
             for run in f"{column:b}"[::-1].split("0"):
                 if run:
@@ -144,17 +147,17 @@ class WellDrawing:
     def _grid(self) -> None:
         ink = colour(self._theme.grid)
         line = 1 / self.cell
-        for x in range(1, STANDARD_WIDTH):
+        for x in range(1, self._width):
             self._painter.fillRect(self.box(x, 0, line, self._rows), ink)
         for y in range(1, self._rows):
-            self._painter.fillRect(self.box(0, y - line, STANDARD_WIDTH, line), ink)
+            self._painter.fillRect(self.box(0, y - line, self._width, line), ink)
 
     def _ink_on(self, piece: Piece) -> str:
         return "black" if qGray(colour(self._theme.pieces[piece]).rgb()) > 110 else "white"
 
-    def _number_pieces(self, frame: Frame) -> None:
+    def _number_pieces(self) -> None:
         pixels = max(_SMALLEST_NUMBER, int(self.cell * 0.5))
-        for number, placed in enumerate(frame.placed, start=1):
+        for number, placed in enumerate(self._frame.placed, start=1):
             ink = self._ink_on(placed.piece)
             for x, y in placed.cells:
                 write(self._painter, self.box(x, y).adjusted(-2, 0, 2, 0), str(number), pixels, ink, CENTRE)

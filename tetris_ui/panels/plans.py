@@ -8,7 +8,7 @@ from tetris_core.game import bitboard
 from tetris_core.game.movement import Step
 from tetris_core.game.placements import legal_steps
 from tetris_core.game.snapshot import Move, Snapshot
-from tetris_core.rules.pieces import ROWS, STANDARD_WIDTH, Cells, Piece
+from tetris_core.rules.pieces import ROWS, Cells, Piece
 
 
 class Placed(NamedTuple):
@@ -20,6 +20,7 @@ class Placed(NamedTuple):
 
 class Frame(NamedTuple):
     stack: int  # the plan's pieces are drawn over it
+    width: int
     placed: tuple[Placed, ...] = ()  # in the order of play
     full_rows: tuple[int, ...] = ()  # about to clear
     cleared: int = 0  # lines that went just before this frame
@@ -27,13 +28,14 @@ class Frame(NamedTuple):
     @property
     def top(self) -> int:
         pieces = (y + 1 for each in self.placed for _, y in each.cells)
-        return max((*bitboard.heights(self.stack, STANDARD_WIDTH), *pieces))
+        return max((bitboard.stack_height(self.stack), *pieces))
 
     def from_row(self, row: int) -> "Frame":
         """With the rows under this one cut off."""
         cut = tuple(range(row))
         return Frame(
             bitboard.without_rows(self.stack, cut),
+            self.width,
             tuple(each._replace(cells=_after_clearing(each.cells, cut)) for each in self.placed),
             tuple(y - row for y in self.full_rows if y >= row),
             self.cleared,
@@ -46,7 +48,7 @@ class Playout:
     def __init__(self, start: Snapshot, steps: Iterable[Step]) -> None:
         self.start = start
         self.moves: list[Move] = []
-        self.frames = [Frame(start.stack)]
+        self.frames = [Frame(start.stack, start.rules.width)]
         self.locks: list[int] = []  # for each move, the frame in which it has locked and nothing has cleared
         for step in steps:
             self.moves.append(self.position_before(len(self.moves)).play(step))
@@ -64,17 +66,17 @@ class Playout:
             cells = tuple((x, rows_at_start[y]) for x, y in move.placement.cells)
             placed.append(Placed(move.placement.piece, cells))
             full_rows += [rows_at_start.pop(y) for y in sorted(move.cleared_rows, reverse=True)]
-        return Frame(self.start.stack, tuple(placed), tuple(sorted(full_rows)))
+        return Frame(self.start.stack, self.start.rules.width, tuple(placed), tuple(sorted(full_rows)))
 
     def _add(self, move: Move) -> None:
         before = self.frames[-1]
         rows = move.cleared_rows
         placed = (*before.placed, Placed(move.placement.piece, move.placement.cells))
         self.locks.append(len(self.frames))
-        self.frames.append(Frame(before.stack | move.placement.bits, placed, rows))
+        self.frames.append(Frame(before.stack | move.placement.bits, before.width, placed, rows))
         if rows:
             fallen = tuple(each._replace(cells=_after_clearing(each.cells, rows)) for each in placed)
-            self.frames.append(Frame(move.after.stack, fallen, cleared=len(rows)))
+            self.frames.append(Frame(move.after.stack, before.width, fallen, cleared=len(rows)))
 
 
 class ShownPlan(Playout):
@@ -107,7 +109,8 @@ def frame_of(candidate: Candidate) -> Frame:
     """The one move, before its lines clear."""
     at = candidate.placement
     stack = candidate.position.stack | at.bits
-    return Frame(stack, (Placed(at.piece, at.cells),), bitboard.full_rows(stack, STANDARD_WIDTH))
+    width = candidate.position.rules.width
+    return Frame(stack, width, (Placed(at.piece, at.cells),), bitboard.full_rows(stack, width))
 
 
 def _after_clearing(cells: Cells, rows: tuple[int, ...]) -> Cells:

@@ -58,9 +58,8 @@ class _Thumbnail(QStyledItemDelegate):
             painter.fillRect(box.adjusted(5, 5, -5, -5), colour(theme.panel))
         frame = self._model.playout(index.row()).at_a_glance()._replace(full_rows=())
         lines = self._model.lines
-        WellDrawing(painter, theme, box.adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN), lines).draw(
-            frame, lines
-        )
+        area = box.adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
+        WellDrawing(painter, theme, area, frame, lines).draw(lines)
 
 
 class Gallery(QListView):

@@ -45,11 +45,11 @@ class _Picture(QWidget):
         with QPainter(self) as painter:
             write(painter, QRectF(0, 0, self.width(), _TITLE - 4), title, 13, ink, bold=True)
             area = QRectF(self.rect()).adjusted(2, _TITLE, -2, -2)
-            drawing = WellDrawing(painter, self._context.theme, area, len(self.rows))
             frame = self._stepper.frame.from_row(self.rows.start)
-            drawing.draw(frame, playout.start.rules.height - self.rows.start)
+            drawing = WellDrawing(painter, self._context.theme, area, frame, len(self.rows))
+            drawing.draw(playout.start.rules.height - self.rows.start)
             if not drawing.is_detailed:
-                drawing.tag_pieces(frame)
+                drawing.tag_pieces()
 
 
 class ContinuationBoard(QWidget):

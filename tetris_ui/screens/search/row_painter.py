@@ -8,6 +8,7 @@ from PyQt5.QtCore import QModelIndex, QPointF, QRect, QRectF, QSize, Qt
 from PyQt5.QtGui import QPainter, QPen, QPixmap, QPolygonF
 from PyQt5.QtWidgets import QStyle, QStyledItemDelegate, QWidget
 
+from tetris_core.game.bitboard import stack_height
 from tetris_core.translation import tr
 from tetris_ui.common.theme import Theme, colour
 from tetris_ui.context.app_context import AppContext
@@ -85,16 +86,16 @@ class RowPainter(QStyledItemDelegate):
         return image
 
     def _picture(self, painter: QPainter, node: Node, area: QRectF) -> None:
+        start = node.decision.snapshot
         if node.move:
             frame = frame_of(node.move)
         elif node.parent and node.parent.move:
-            frame = Frame(node.parent.move.moves[0].after.stack)
+            frame = Frame(node.parent.move.moves[0].after.stack, start.rules.width)
         else:
-            frame = Frame(node.decision.snapshot.stack)
-        start = node.decision.snapshot
+            frame = Frame(start.stack, start.rules.width)
         # Siblings share a scale, unless one of them sticks out.
-        rows = min(start.rules.height, max(_LEAST_PICTURE_ROWS, Frame(start.stack).top + 4))
-        WellDrawing(painter, self._context.theme, area, max(rows, frame.top)).draw(frame, start.rules.height)
+        rows = min(start.rules.height, max(_LEAST_PICTURE_ROWS, stack_height(start.stack) + 4))
+        WellDrawing(painter, self._context.theme, area, frame, max(rows, frame.top)).draw(start.rules.height)
 
     def _words(self, painter: QPainter, row: TreeRow, box: QRectF) -> None:
         theme = self._context.theme

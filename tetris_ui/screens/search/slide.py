@@ -112,7 +112,7 @@ class Slide:
         if seen.hold:
             pieces.append(tr("{piece} in hold", piece=seen.hold.name))
         _paragraph(painter, _band(0, 312, 100), "\n".join(pieces), 27, theme.text, CENTRE)
-        self._board(painter, Frame(seen.stack), 0, rows)
+        self._board(painter, Frame(seen.stack, seen.rules.width), 0, rows)
         if seen.previews:
             coming = tr("Next: {pieces}", pieces=" ".join(piece.name for piece in seen.previews))
             _paragraph(painter, _band(0, 824, 64), coming, 22, theme.muted, CENTRE)
@@ -134,8 +134,10 @@ class Slide:
         _paragraph(painter, _band(column, 824, 64), _how_scored(node), 22, theme.muted, CENTRE)
 
     def _board(self, painter: QPainter, frame: Frame, column: int, rows: int) -> None:
-        drawing = WellDrawing(painter, self._theme, _band(column, 420, 372).adjusted(6, 0, -6, 0), rows)
-        drawing.draw(frame, self._root.plan.start.rules.height)
+        drawing = WellDrawing(
+            painter, self._theme, _band(column, 420, 372).adjusted(6, 0, -6, 0), frame, rows
+        )
+        drawing.draw(self._root.plan.start.rules.height)
         drawing.number_columns(min(20, int(drawing.cell * 0.7)))
 
     def _table(self, painter: QPainter, terms: tuple[Term, ...]) -> None:

@@ -8,6 +8,7 @@ from PyQt5.QtWidgets import QSizePolicy, QWidget
 
 from tetris_core.explain.highlights import Highlight, board_highlight, move_highlight
 from tetris_core.game.board import Board
+from tetris_core.rules import Rules
 from tetris_core.translation import tr
 from tetris_ui.common import widgets
 from tetris_ui.common.text_block import TextBlock
@@ -24,7 +25,7 @@ class PlanBoard(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
-        self.frame = Frame(0)
+        self.frame = Frame(0, context.settings.rules.width)
         self.highlight = _UNLIT
         self.well_height = context.settings.rules.height
         self.rows = self.well_height  # more, if the plan sticks out of the well
@@ -35,8 +36,8 @@ class PlanBoard(QWidget):
     def paintEvent(self, event: Any) -> None:
         with QPainter(self) as painter:
             area = QRectF(self.rect()).adjusted(4, 4, -4, -20)
-            drawing = WellDrawing(painter, self._context.theme, area, self.rows)
-            drawing.draw(self.frame, self.well_height)
+            drawing = WellDrawing(painter, self._context.theme, area, self.frame, self.rows)
+            drawing.draw(self.well_height)
             drawing.number_columns(11)
             drawing.light(self.highlight)
 
@@ -71,12 +72,12 @@ class Stage(QWidget):
             self._index = len(plan.frames) - 1 if plan else 0
         self._draw()
 
-    def show_board(self, stack: int, height: int, caption: str) -> None:
-        """One that belongs to no plan."""
+    def show_board(self, stack: int, rules: Rules, caption: str) -> None:
+        """Show a board that belongs to no plan."""
         self.show_plan(None)
-        self.board.frame = Frame(stack)
-        self.board.well_height = height
-        self.board.rows = max(height, self.board.frame.top)
+        self.board.frame = Frame(stack, rules.width)
+        self.board.well_height = rules.height
+        self.board.rows = max(rules.height, self.board.frame.top)
         self.caption.setText(caption)
 
     def point_at(self, pointed: Pointed | None) -> None:
@@ -99,7 +100,7 @@ class Stage(QWidget):
             board.well_height = plan.start.rules.height
             board.rows = max(board.well_height, *(frame.top for frame in plan.frames))
         else:
-            board.frame = Frame(0)
+            board.frame = Frame(0, board.frame.width)
             board.highlight = _UNLIT
         self.caption.setText(caption_of(plan, self._shown) if plan else "")
         self.earlier.setEnabled(plan is not None and self._shown > 0)

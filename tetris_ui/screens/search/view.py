@@ -280,7 +280,7 @@ class SearchView(QWidget):
             self.evaluation.show_words(tr("Thinking…"), "")
         position = self._subject.snapshot if self._subject else self._game.model
         caption = tr("The final board") if self.live.game_over else ""
-        self.stage.show_board(position.stack, position.rules.height, caption)
+        self.stage.show_board(position.stack, position.rules, caption)
 
 
 def _hint_for(root: Node) -> str:

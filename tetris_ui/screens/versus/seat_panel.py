@@ -6,7 +6,7 @@ from PyQt5.QtWidgets import QWidget
 
 from tetris_core.decision import Decision
 from tetris_core.explain.names import move_in_brief
-from tetris_core.game.well import EMPTY
+from tetris_core.game.well import empty_cells
 from tetris_core.translation import join_sentences, tr
 from tetris_ui.board.overlay import overlay_of
 from tetris_ui.board.rival import first_rival
@@ -100,7 +100,7 @@ class SeatPanel(QWidget):
         match = self._versus.match
         model = self._seat.model
         if not self._versus.in_match:
-            return Scene(model.rules, EMPTY)
+            return Scene(model.rules, empty_cells(model.rules.width))
         scene = scene_of(model)
         best = self._decision.best if self._decision else None
         banner = ""
