@@ -5,16 +5,15 @@ from dataclasses import replace
 from typing import Any
 
 from PyQt5.QtCore import Qt
-from PyQt5.QtWidgets import QDialog, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+from PyQt5.QtWidgets import QCheckBox, QComboBox, QDialog, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from tetris_core.errors import TetrisError
 from tetris_core.game.prng import check_seed
-from tetris_core.rules import Rules, make_rules
+from tetris_core.rules import OPTIONS, Rules, make_rules
 from tetris_core.rules.modes import MODES
-from tetris_core.rules.options import MAX_CHEESE_ROWS, MAX_HEIGHT, MAX_PREVIEWS, MAX_SPRINT_LINES, MIN_HEIGHT
 from tetris_core.system.decoding import parse_whole
 from tetris_core.system.files import read_text
-from tetris_core.translation import tr
+from tetris_core.translation import tr, translatable
 from tetris_lab.replay.reading import MAX_BYTES
 from tetris_play.agents.config import MAX_BUDGET_MS, split_command
 from tetris_ui.board.scene import clock_text
@@ -25,6 +24,15 @@ from tetris_ui.panels.choices import category_titles, mode_titles, rule_set_titl
 from tetris_ui.profile.scores import rules_text
 
 _LEAST_WIDTH = 348
+_SHORT_LABELS = {  # any other option is labelled by its help
+    "height": translatable("Height"),
+    "width": translatable("Width"),
+    "previews": translatable("Previews"),
+    "half_turns": translatable("Half turns"),
+    "garbage_every": translatable("Pieces a garbage row"),
+    "cheese_rows": translatable("Garbage rows"),
+    "sprint_lines": translatable("Lines"),
+}
 
 
 class Dialog(QDialog):
@@ -66,69 +74,61 @@ class Dialog(QDialog):
 
 
 class NewGameDialog(Dialog):
+    """It has a field for each option of the rules, and shows those that matter in the chosen mode."""
+
     def __init__(self, context: AppContext, start: Callable[[Rules, int | None], None]) -> None:
         super().__init__(context, tr("New game"))
         self._start = start
         rules = context.settings.rules
         self.mode = widgets.choice(tr("Mode"), mode_titles(), rules.mode)
         self.rules = widgets.choice(tr("Rules"), rule_set_titles(), rules.name)
-        self.rows = widgets.whole_box(tr("Height"), MIN_HEIGHT, MAX_HEIGHT, rules.height)
-        self.previews = widgets.whole_box(tr("Previews"), 0, MAX_PREVIEWS, rules.previews)
-        self.garbage = widgets.whole_box(tr("Garbage every"), 1, 1000, rules.garbage_every, tr(" pieces"))
-        self.sprint_lines = widgets.whole_box(tr("Lines"), 1, MAX_SPRINT_LINES, rules.sprint_lines)
-        self.cheese_rows = widgets.whole_box(tr("Garbage rows"), 1, MAX_CHEESE_ROWS, rules.cheese_rows)
+        self.options = {
+            name: _option_field(name, getattr(rules, name))
+            for name, option in OPTIONS.items()
+            if option.has_flag and name not in ("mode", "source")  # the source follows the rules and the mode
+        }
         self.seed = widgets.text_box(tr("Seed"), tr("random"), 40)
-        self.half_turns = widgets.check_box(tr("Half turns"), rules.half_turns)
         self._about = widgets.label(style="muted", wrap=True)
         self._about.setFixedHeight(32)  # two lines
-        self._fields = widgets.form(
-            self.mode,
-            self.sprint_lines,
-            self.cheese_rows,
-            self.garbage,
-            self.rules,
-            self.rows,
-            self.previews,
-            self.seed,
-            self.half_turns,
-        )
+        self._fields = widgets.form(self.mode, self.rules, *self.options.values(), self.seed)
         self._fields.insertRow(1, "", self._about)
         self.lay_out(self._fields, None, accept=tr("Start"))
         self.mode.currentIndexChanged.connect(self._describe)
-        self.sprint_lines.valueChanged.connect(self._describe)
+        self.options["sprint_lines"].valueChanged.connect(self._describe)
         self.rules.currentIndexChanged.connect(
-            lambda: self.previews.setValue(make_rules(self.rules.currentData()).previews)
+            lambda: self.options["previews"].setValue(make_rules(self.rules.currentData()).previews)
         )
         self._describe()
 
     def apply(self) -> None:
-        numbers = {
-            "height": self.rows.value(),
-            "previews": self.previews.value(),
-            "garbage_every": self.garbage.value(),
-            "cheese_rows": self.cheese_rows.value(),
-            "sprint_lines": self.sprint_lines.value(),
-        }
-        rules = make_rules(
-            self.rules.currentData(),
-            mode=self.mode.currentData(),
-            half_turns=self.half_turns.isChecked(),
-            **numbers,
-        )
+        options = {name: _value_of(field) for name, field in self.options.items()}
+        rules = make_rules(self.rules.currentData(), mode=self.mode.currentData(), **options)
         seed = self.seed.text().strip()
         self._start(rules, check_seed(parse_whole(tr("seed"), seed)) if seed else None)
 
     def _describe(self) -> None:
-        goal = make_rules(mode=self.mode.currentData(), sprint_lines=self.sprint_lines.value()).game_mode
-        self._about.setText(tr(goal.description))
-        for box, applies in (
-            (self.sprint_lines, bool(goal.lines)),
-            (self.cheese_rows, goal.refill is not None),
-            (self.garbage, goal.garbage_rises),
-        ):
-            label: Any = self._fields.labelForField(box)
-            label.setVisible(applies)
-            box.setVisible(applies)
+        lines = self.options["sprint_lines"].value()
+        mode = make_rules(mode=self.mode.currentData(), sprint_lines=lines).game_mode
+        self._about.setText(tr(mode.description))
+        for name, field in self.options.items():
+            for part in filter(None, (field, self._fields.labelForField(field))):
+                part.setVisible(OPTIONS[name].matters_in(mode))
+
+
+def _option_field(name: str, value: Any) -> Any:
+    option = OPTIONS[name]
+    label = tr(_SHORT_LABELS.get(name, option.help))
+    if isinstance(option.values, range):
+        return widgets.whole_box(label, option.values[0], option.values[-1], value)
+    if isinstance(value, bool):
+        return widgets.check_box(label, value)
+    return widgets.choice(label, {each: str(each) for each in option.values}, value)
+
+
+def _value_of(field: Any) -> Any:
+    if isinstance(field, QComboBox):
+        return field.currentData()
+    return field.isChecked() if isinstance(field, QCheckBox) else field.value()
 
 
 class ScoresDialog(Dialog):

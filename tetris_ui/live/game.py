@@ -21,7 +21,7 @@ from tetris_ui.context.app_context import AppContext
 from tetris_ui.jobs.worker import JobClient
 from tetris_ui.live.advice import marks_clears, modes_ai, plans_followed
 from tetris_ui.profile.autosave import Autosave
-from tetris_ui.profile.game_record import HUMAN, RECORDED_MOVES, GameRecord
+from tetris_ui.profile.game_record import HUMAN, RECORDED_MOVES, GameRecord, new_game_rules
 from tetris_ui.profile.settings import Settings
 
 RESTART_COUNTDOWN_MS = 1000
@@ -93,7 +93,7 @@ class LiveGame(QObject):
         if self.record.position:
             record = GameRecord.from_position(BoardData.from_state(self.record.position))
         else:
-            record = GameRecord(BoardData(self.model.rules, self._seed))
+            record = GameRecord(BoardData(new_game_rules(self.model.rules), self._seed))
         self._begin(record, RESTART_COUNTDOWN_MS)
 
     def toggle_pause(self) -> None:

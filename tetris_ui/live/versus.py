@@ -20,6 +20,7 @@ from tetris_ui.common.session_clock import SessionClock
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.jobs.worker import JobClient
 from tetris_ui.profile.autosave import Autosave
+from tetris_ui.profile.game_record import new_game_rules
 from tetris_ui.profile.history import GameResult
 from tetris_ui.profile.match_record import RoundRecord, SavedMatch, match_to_save
 from tetris_ui.profile.replays import UNFINISHED
@@ -69,7 +70,7 @@ class LiveVersus(QObject):
     def ranked_level(self) -> int | None:
         """The level that the user plays, if the match is of the kind that the record keeps."""
         setup = self.match.setup
-        if setup.your_seat is None or replace(setup.rules, half_turns=False) != VERSUS_RULES:
+        if setup.your_seat is None or new_game_rules(replace(setup.rules, half_turns=False)) != VERSUS_RULES:
             return None
         opponent = setup.contestants[1 - setup.your_seat]
         return opponent.level_number if opponent.level else None
@@ -172,7 +173,7 @@ class LiveVersus(QObject):
     def _start(self, setup: MatchSetup) -> None:
         seed = secrets.randbelow(1 << 32) if self.seed is None else self.seed
         self.leave()
-        self.match.start(replace(setup, seed=seed))
+        self.match.start(replace(setup, seed=seed, rules=new_game_rules(setup.rules)))
         self._enter_match(counts=True)
 
     def _resume(self, saved: SavedMatch) -> None:

@@ -14,7 +14,8 @@ from tetris_core.game.events import Lock
 from tetris_core.game.finesse import FinesseTally
 from tetris_core.game.movement import Placement, Step
 from tetris_core.game.state import GameState
-from tetris_core.rules.pieces import HIGHEST_Y, STANDARD_WIDTH
+from tetris_core.rules import OPTIONS, Rules
+from tetris_core.rules.pieces import HIGHEST_Y, MAX_WIDTH
 from tetris_core.rules.spins import Spin
 from tetris_core.translation import tr
 from tetris_lab.replay import Recorder, Replay, parse_replay
@@ -35,7 +36,7 @@ Category = Literal["played", "hinted", "ai"]  # a game moves on through these, a
 
 class StoredPiece(Stored, array_like=True):
     rotation: Annotated[int, Meta(ge=0, le=3)]
-    x: Annotated[int, Meta(ge=0, lt=STANDARD_WIDTH)]
+    x: Annotated[int, Meta(ge=0, lt=MAX_WIDTH)]
     y: Annotated[int, Meta(ge=0, le=HIGHEST_Y)]
     spin: Spin
 
@@ -203,6 +204,11 @@ class GameRecord(Record):
         return record
 
 
+def new_game_rules(rules: Rules) -> Rules:
+    """The rules without the overrides by which a stored game keeps the kicks and the attack of its day."""
+    return replace(rules, **{name: option.default for name, option in OPTIONS.items() if not option.has_flag})
+
+
 def player_text(category: str, ai_name: str) -> str:
     """One player, as a replay stores it."""
     who = {"played": "human", "hinted": f"human, with hints from {ai_name}", "ai": f"AI: {ai_name}"}
@@ -225,6 +231,6 @@ def saved_model(header: list[tuple[str, str]], piece: StoredPiece) -> BoardData:
         raise InputError(tr("its queue is too short"))
     active = Placement(state.queue[0], piece.rotation, piece.x, piece.y, piece.spin)
     model = BoardData.from_state(replace(state, active=active))
-    if not movement.fits(model.stack, active, STANDARD_WIDTH):
+    if not movement.fits(model.stack, active, state.rules.width):
         raise InputError(tr("its piece does not fit its board"))
     return model

@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple, Self
 from msgspec import Meta
 
 from tetris_core.game.movement import Placement, Step
-from tetris_core.rules.pieces import HIGHEST_Y, STANDARD_WIDTH, Piece
+from tetris_core.rules.pieces import HIGHEST_Y, MAX_WIDTH, Piece
 from tetris_core.rules.spins import Spin
 from tetris_core.translation import tr
 from tetris_drills.mistakes import Mistake, mistakes_in
@@ -30,7 +30,7 @@ _AN_AI = re.compile(r"\bAI: |\bat depth \d|^level \d")  # in the name of a repla
 class _StoredStep(FrozenStored, frozen=True):
     piece: Annotated[str, Meta(pattern=r"^[IOTSZJL]\Z")]
     rotation: Annotated[int, Meta(ge=0, le=3)]
-    x: Annotated[int, Meta(ge=0, lt=STANDARD_WIDTH)]
+    x: Annotated[int, Meta(ge=0, lt=MAX_WIDTH)]
     y: Annotated[int, Meta(ge=0, le=HIGHEST_Y)]
     spin: Spin
     hold: bool

@@ -6,19 +6,20 @@ from typing import Self, TypeVar
 
 from tetris_core.errors import InputError, unknown
 from tetris_core.game.events import Ending
-from tetris_core.rules import Rules
+from tetris_core.rules import OPTIONS, Rules
 from tetris_core.rules.modes import MODES
 from tetris_core.rules.rule_sets import RULE_SETS
 from tetris_core.translation import join_phrases, tr, translatable
 from tetris_model import BoardData
 from tetris_ui.profile.disk import Disk
-from tetris_ui.profile.game_record import Category, GameRecord, Record
+from tetris_ui.profile.game_record import Category, GameRecord, Record, new_game_rules
 from tetris_ui.profile.store import Count, Stored
 from tetris_ui.profile.table import Table
 
 KEPT = 10
 _SETTING_TEXTS = {
     "height": translatable("height {value}"),
+    "width": translatable("width {value}"),
     "previews": translatable("previews {value}"),
     "source": translatable("source {value}"),
     "garbage every": translatable("garbage every {value}"),
@@ -72,10 +73,13 @@ class _ScoresFile(Stored):
 
 def rules_code(rules: Rules) -> str:
     """The rule set's name and whatever differs from its defaults, such as "modern, height 10"."""
+    own = new_game_rules(rules).own_options()
+    if rules.garbage_every != Rules.garbage_every:  # stored scores have it in their key, in every mode
+        own["garbage_every"] = rules.garbage_every
     parts = [rules.name]
-    for name, value in rules.own_options().items():
+    for name in filter(own.__contains__, OPTIONS):
         setting = name.replace("_", " ")
-        parts.append(setting if value is True else f"{setting} {value}")
+        parts.append(setting if own[name] is True else f"{setting} {own[name]}")
     return ", ".join(parts)
 
 
