@@ -18,7 +18,7 @@ from tetris_core.strategy.network_kinds import ATTACK
 from tetris_core.strategy.reading import bundled_strategies, load_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_lab.cli import main, progress, saving
-from tetris_lab.cli.options import CommandFiles
+from tetris_lab.cli.options import Flags
 from tetris_lab.replay import parse_replay
 
 QUICK = "--height 5 --depth 1 --max-pieces 20"
@@ -81,7 +81,7 @@ def test_it_is_refused_before_the_work(command, cause, lab, files, tmp_path):
 def test_a_bots_program_and_a_bundled_strategy_are_inputs_too(lab, files):
     assert "is an input" in lab.error("bench", "--bot", "python plug.py", "--csv", "plug.py")
     with pytest.raises(ValueError, match="is an input"):  # not by a command, which could write over it
-        saving.check_outputs({"files": CommandFiles([]), "strategy": "lee"}, bundled_strategies()["lee"])
+        saving.check_outputs(Flags(strategy="lee"), bundled_strategies()["lee"])
 
 
 @pytest.mark.parametrize(
@@ -115,7 +115,7 @@ def test_a_resumed_tuning_finds_its_checkpoint_and_keeps_the_earlier_strategy(la
 def test_an_earlier_strategy_keeps_its_own_network(lab, files):
     earlier = load_strategy("net.toml")
     later = replace(load_strategy("versus"), network=bundled_network(ATTACK.role))
-    saving.save_strategy({"files": CommandFiles([])}, Path("net.toml"), later, keep_earlier=True)
+    saving.save_strategy(Flags(), Path("net.toml"), later, keep_earlier=True)
     assert load_strategy("net-1.toml").network.data == earlier.network.data != later.network.data
     assert load_strategy("net.toml").network.data == later.network.data
 

@@ -43,8 +43,8 @@ def arena(
 
     times = _thinking_times(think_ms, len(players))
     entrants = [_player(flags, text, time) for text, time in zip(players, times, strict=True)]
-    tournament = Tournament(_named_apart(entrants), games, flags["seed"], max_pieces, ladder, replays)
-    check_outputs(flags, *([output_folder(flags, "replays") / "game-0000.replay"] if replays else []))
+    tournament = Tournament(_named_apart(entrants), games, flags.seed, max_pieces, ladder, replays)
+    check_outputs(flags, replays and output_folder("replays", replays) / "game-0000.replay", players=players)
     from tetris_lab.cli import output, progress
 
     with progress.working(flags) as (workers, listener):
@@ -87,7 +87,7 @@ def _player(flags: Flags, text: str, think_ms: int | None) -> "Player":
         command = split_command(text.removeprefix(_BOT))
         return Player(text, make_player(DEFAULT_STRATEGY, bot=command, think_ms=think_ms_for(text, think_ms)))
     strategy, depth = split_depth(text)
-    config = player_from({**flags, "think_ms": None}, strategy, depth)
+    config = player_from(flags, strategy, depth)
     name = config.strategy.name if depth is None else f"{config.strategy.name}@{depth}"
     name += config.code_mark
     if think_ms is None or config.node_budget:

@@ -9,7 +9,7 @@ import typer
 from tetris_core.errors import InputError, unknown, warn, whole_number
 from tetris_core.translation import tr
 from tetris_lab.cli.measuring import INTERRUPTED
-from tetris_lab.cli.options import GAME, OPTIONS, SEARCH, WELL, Flags, takes
+from tetris_lab.cli.options import GAME, SEARCH, STRATEGY_OPTIONS, WELL, Flags, takes
 from tetris_lab.cli.stdout import StdoutError
 
 if TYPE_CHECKING:
@@ -27,18 +27,17 @@ Input = Annotated[
 
 
 def read_content(
-    flags: Flags, argument: str, limit: "MoveLimit | None" = None
+    flags: Flags, argument: str, limit: "MoveLimit | None" = None, out: Path | None = None
 ) -> "tuple[Replay | list[Page], str]":
     from tetris_lab.cli.saving import check_outputs
-    from tetris_lab.cli.settings import rule_settings
     from tetris_lab.formats import detect
 
     text, name = detect.read_input(argument)
-    check_outputs(flags)  # before a long replay's moves are checked
-    return detect.parse_input(text, name, limit=limit, **rule_settings(flags)), name
+    check_outputs(flags, out)  # before a long replay's moves are checked
+    return detect.parse_input(text, name, limit=limit, **flags.rule_settings), name
 
 
-@takes("strategy", *SEARCH, *OPTIONS, "node_budget", "bot", "think_ms", *GAME, "json")
+@takes("strategy", *SEARCH, *STRATEGY_OPTIONS, "node_budget", "bot", "think_ms", *GAME, "json")
 def play(
     flags: Flags,
     out: Annotated[
@@ -53,9 +52,9 @@ def play(
     from tetris_lab.cli.settings import spec_from
 
     spec = spec_from(flags)
-    if out == STDOUT and flags["json"]:
+    if out == STDOUT and flags.json:
         raise InputError(tr("--json and --out - both want stdout; give --out a file"))
-    check_outputs({**flags, "out": out or _PLAYED})
+    check_outputs(flags, out or _PLAYED)
     from tetris_lab.cli import compiling, output, progress
     from tetris_lab.replay import Recorder, replay_text
     from tetris_lab.replay.record import MAX_MOVES
@@ -94,7 +93,7 @@ def play(
         sys.stdout.write(text)
     else:
         saved = save(flags, out or _PLAYED, text, keep_earlier=out is None)
-        if flags["json"]:
+        if flags.json:
             output.print_json(spec.settings() | totals | {"out": saved and str(saved)})
         elif saved:
             print(
@@ -120,7 +119,6 @@ def convert_file(
 
     from tetris_core.game.well import board_rows
     from tetris_lab.cli.saving import STDOUT, save
-    from tetris_lab.cli.settings import rule_settings
     from tetris_lab.formats import convert
     from tetris_lab.formats.fumen import encode_fumen
     from tetris_lab.formats.json_pages import page_as_json
@@ -128,9 +126,9 @@ def convert_file(
 
     if to not in _FORMATS:
         raise InputError(unknown(tr("format"), to, _FORMATS))
-    content, name = read_content(flags, file, convert.FUMEN_LIMIT if to == "fumen" else None)
+    content, name = read_content(flags, file, convert.FUMEN_LIMIT if to == "fumen" else None, out)
     if to == "replay":
-        text = replay_text(convert.as_replay(content, name, **rule_settings(flags)))
+        text = replay_text(convert.as_replay(content, name, **flags.rule_settings))
     elif to == "board":
         if isinstance(content, list) and (len(content) > 1 or content[0].placement):
             warn(tr("only the first page's board is written, without its piece; --to json has it all"))
@@ -139,7 +137,7 @@ def convert_file(
     else:
         pages = convert.as_pages(content)
         text = (encode_fumen(pages) if to == "fumen" else json.dumps(list(map(page_as_json, pages)))) + "\n"
-    if flags["json"] and to != "json":
+    if flags.json and to != "json":
         text = json.dumps({to: text.strip() if to == "fumen" else text}) + "\n"
     if out is None or out == STDOUT:
         sys.stdout.write(text)
@@ -167,7 +165,7 @@ def tbp(
     from tetris_lab.cli.settings import player_from
     from tetris_play.tbp_bot import Bot
 
-    player = replace(player_from(flags), budget_ms=budget_ms, budget_is_cpu=cpu_time)
+    player = replace(player_from(flags, strategy), budget_ms=budget_ms, budget_is_cpu=cpu_time)
     require_kernels()
 
     def prepare() -> None:

@@ -12,7 +12,7 @@ import typer
 from tetris_core.errors import InputError
 from tetris_core.translation import tr
 from tetris_lab.cli.measuring import INTERRUPTED
-from tetris_lab.cli.options import GAME, OPTIONS, RUN, SEARCH, Flags, takes
+from tetris_lab.cli.options import GAME, RUN, SEARCH, STRATEGY_OPTIONS, Flags, takes
 
 if TYPE_CHECKING:
     from tetris_core.strategy.value import Strategy
@@ -30,10 +30,10 @@ def _checked_checkpoint(flags: Flags, out: Path, with_network: bool) -> Path:
     from tetris_lab.cli.saving import check_outputs, refuse_stdout
     from tetris_lab.cli.settings import checkpoint_from
 
-    refuse_stdout(flags, "out", "checkpoint")
+    refuse_stdout(out=out, checkpoint=flags.checkpoint)
     checkpoint = checkpoint_from(flags, out)
     network = [network_path(out)] if with_network and out.name else []
-    check_outputs({**flags, "out": out}, checkpoint, *network)
+    check_outputs(flags, out, checkpoint, *network)
     return checkpoint
 
 
@@ -55,20 +55,20 @@ def _resumable(checkpoint: Path) -> Iterator[None]:
         raise typer.Exit(INTERRUPTED) from None
 
 
-def _save(flags: Flags, strategy: "Strategy", out: Path, checkpoint: Path) -> Path:
+def _save(flags: Flags, strategy: "Strategy", out: Path, checkpoint: Path, keep_earlier: bool) -> Path:
     """Returns where it went. Until it is somewhere, the checkpoint stays."""
     from tetris_lab.cli.saving import save_strategy
 
-    saved = save_strategy(flags, out, replace(strategy, name=out.stem), keep_earlier=flags["out"] is None)
+    saved = save_strategy(flags, out, replace(strategy, name=out.stem), keep_earlier)
     if saved is None:
         raise InputError(tr("the strategy is not saved; make room, and run the same command again"))
-    if not flags["checkpoint"]:
+    if not flags.checkpoint:
         with suppress(OSError):
             checkpoint.unlink()
     return saved
 
 
-@takes("objective", *SEARCH, *OPTIONS, *GAME, "checkpoint", "resume", *RUN)
+@takes("objective", *SEARCH, *STRATEGY_OPTIONS, *GAME, "checkpoint", "resume", *RUN)
 def tune(
     flags: Flags,
     out: Annotated[Path | None, _out_option(_TUNED)] = None,
@@ -93,6 +93,7 @@ def tune(
     from tetris_lab.cli.settings import objective_from, spec_from
     from tetris_lab.learn.tuning.config import DEFAULT_FEATURES, TuningConfig, made_finite, method_sizes
 
+    flags = replace(flags, strategy=strategy)
     names = None if features is None else features.lower().replace(",", " ").split()
     spec = spec_from(flags, dict.fromkeys(names or DEFAULT_FEATURES, 0.0) if strategy is None else strategy)
     objective = objective_from(flags, spec)
@@ -100,6 +101,7 @@ def tune(
     population, generations, games = method_sizes(method, population, generations, games)
     tuned = list(spec.strategy.weights) if names is None else names
     config = TuningConfig(spec, tuned, method, objective, population, generations, games, final_games, spread)
+    keep_earlier = out is None
     out = out or _TUNED
     checkpoint = _checked_checkpoint(flags, out, with_network=bool(spec.strategy.network))
     from tetris_lab.cli import output, progress, reports
@@ -113,7 +115,7 @@ def tune(
             listener.note(text)
         winner, result = tuning.run(workers, listener)
     result["fresh"]["strategy"] = out.stem + config.player.code_mark
-    out = _save(flags, winner, out, checkpoint)
+    out = _save(flags, winner, out, checkpoint, keep_earlier)
     history = result["history"]
     rows = (list(each.values()) for each in history)
     chart = charts.tuning_chart(config.objective, history)
@@ -162,6 +164,7 @@ def train(
     from tetris_lab.learn.training_config import default_goal, make_training_config
 
     first_network = load_network(start) if start else None
+    keep_earlier = out is None
     out = out or _TRAINED
     checkpoint = _checked_checkpoint(flags, out, with_network=True)
     config = make_training_config(
@@ -185,7 +188,7 @@ def train(
     with _resumable(checkpoint), progress.watching() as listener:
         compiling.ensure_kernels(listener, [Training.__module__])
         strategy = training.run(listener)
-    out = _save(flags, strategy, out, checkpoint)
+    out = _save(flags, strategy, out, checkpoint, keep_earlier)
     curve = training.curve
     columns = [name for name in curve[0] if name not in ("lines_per_death", "ci95")]
     rows = [[point[name] for name in columns] for point in curve]

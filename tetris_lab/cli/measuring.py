@@ -6,7 +6,7 @@ import typer
 
 from tetris_core.errors import InputError
 from tetris_core.translation import tr
-from tetris_lab.cli.options import GAME, OPTIONS, RUN, SEARCH, Flags, takes
+from tetris_lab.cli.options import GAME, RUN, SEARCH, STRATEGY_OPTIONS, Flags, takes
 
 if TYPE_CHECKING:
     from tetris_lab.measure.workers import Workers
@@ -27,7 +27,7 @@ def end_if_cut_short(workers: "Workers") -> None:
         raise typer.Exit(INTERRUPTED)
 
 
-@takes("strategy", *SEARCH, *OPTIONS, "node_budget", "bot", "think_ms", *GAME, "games", *RUN)
+@takes("strategy", *SEARCH, *STRATEGY_OPTIONS, "node_budget", "bot", "think_ms", *GAME, "games", *RUN)
 def bench(
     flags: Flags,
     estimate: Annotated[
@@ -51,7 +51,7 @@ def bench(
     if estimate:
         check_estimable(spec, ensembles)
     with progress.working(flags) as (workers, listener):
-        (summary,) = play_specs([spec], flags["games"], workers, listener)
+        (summary,) = play_specs([spec], flags.games, workers, listener)
         if estimate:
             summary |= estimate_lines(spec, ensembles, workers, listener)
     if output.deliver(
@@ -61,7 +61,7 @@ def bench(
     end_if_cut_short(workers)
 
 
-@takes("objective", *SEARCH, *OPTIONS, "node_budget", *GAME, "games", *RUN)
+@takes("objective", *SEARCH, *STRATEGY_OPTIONS, "node_budget", *GAME, "games", *RUN)
 def compare(
     flags: Flags,
     strategies: Annotated[
@@ -79,15 +79,15 @@ def compare(
     names_clash = len({spec.name for spec in specs}) < len(specs)
     if names_clash:
         specs = [spec.with_strategy(name=text) for spec, text in zip(specs, strategies, strict=True)]
-    check_outputs(flags)
+    check_outputs(flags, players=strategies)
     from tetris_lab.cli import output, progress, reports
     from tetris_lab.measure import charts
     from tetris_lab.measure import compare as lab
 
     objective = objective_from(flags, specs[0])
-    lab.check_comparison(specs, flags["games"], objective)
+    lab.check_comparison(specs, flags.games, objective)
     with progress.working(flags) as (workers, listener):
-        result = lab.compare(specs, flags["games"], objective, workers, listener)
+        result = lab.compare(specs, flags.games, objective, workers, listener)
     rows = map(reports.summary_row, result["results"])
     chart = charts.survival_chart(result["results"])
     if output.deliver(flags, result, reports.SUMMARY_COLUMNS, rows, chart):
@@ -95,7 +95,7 @@ def compare(
     end_if_cut_short(workers)
 
 
-@takes("strategy", *SEARCH, *OPTIONS, *GAME, "games", *RUN)
+@takes("strategy", *SEARCH, *STRATEGY_OPTIONS, *GAME, "games", *RUN)
 def sweep(
     flags: Flags,
     feature: Annotated[str, typer.Argument(help="The feature whose weight varies.")],
@@ -115,7 +115,7 @@ def sweep(
 
     values = lab.sweep_values(feature, start, stop, step)
     with progress.working(flags) as (workers, listener):
-        result = lab.sweep(spec, feature, values, flags["games"], workers, listener)
+        result = lab.sweep(spec, feature, values, flags.games, workers, listener)
     rows = [[point["weight"], *reports.summary_row(point)[1:]] for point in result["points"]]
     columns = ("weight", *reports.SUMMARY_COLUMNS[1:])
     if output.deliver(flags, result, columns, rows, charts.sweep_chart(feature, result["points"])):

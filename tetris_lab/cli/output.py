@@ -40,13 +40,13 @@ def deliver(
     chart: Chart | None = None,
 ) -> bool:
     """Write the JSON, CSV and chart that the flags ask for. Returns whether stdout is free for a table."""
-    csv_to_stdout = flags["csv"] == STDOUT
-    if flags["csv"] and not csv_to_stdout:  # the files first, in case stdout fails
-        save(flags, flags["csv"], csv_text(columns, rows))
-    if chart and flags["plot"]:
-        save(flags, flags["plot"], chart_picture(chart, flags["plot"].suffix))
-    if flags["json"]:
+    csv_to_stdout = flags.csv == STDOUT
+    if flags.csv and not csv_to_stdout:  # the files first, in case stdout fails
+        save(flags, flags.csv, csv_text(columns, rows))
+    if chart and flags.plot:
+        save(flags, flags.plot, chart_picture(chart, flags.plot.suffix))
+    if flags.json:
         print_json(result)
     if csv_to_stdout:
         sys.stdout.write(csv_text(columns, rows))
-    return not flags["json"] and not csv_to_stdout
+    return not flags.json and not csv_to_stdout

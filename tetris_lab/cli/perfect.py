@@ -1,7 +1,7 @@
 """The `pc` command: perfect clears for one queue, or for a pattern of them."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
@@ -17,6 +17,15 @@ if TYPE_CHECKING:
     from tetris_lab.measure.listener import ProgressListener
 
 MAX_SOLUTIONS = 20_000  # as many as a fumen has pages
+
+
+class _Request(NamedTuple):
+    rules: "Rules"
+    lines: int | None
+    hold: bool
+    compiled: bool
+    top: int | None
+    json: bool
 
 
 @takes("half_turns", "json")
@@ -61,20 +70,21 @@ def pc(
     """Find the perfect clears of a queue, or the share of a pattern's queues that have one."""
     from tetris_lab.cli.settings import rules_from
 
-    if fumen and flags["json"]:
+    if fumen and flags.json:
         raise InputError(tr("--json and --fumen both want stdout; the JSON has the fumen in it"))
     if len(parse_queue(hold)) > (0 if no_hold else 1):
         raise InputError(tr("--hold takes one piece, and cannot go with --no-hold"))
     whole_number("limit", limit, 1, MAX_SOLUTIONS)
     rules = rules_from(flags, "modern")
     typed = parse_typed_queue(queue or "")
-    position, flags = _problem(flags)
-    if flags["pattern"] is not None:
+    position, pattern, lines, has_hold = _problem(board, page, pattern, queue is not None, lines)
+    request = _Request(rules, lines, has_hold and not no_hold, not plain, top, flags.json)
+    if pattern is not None:
         if queue is not None or hold or fumen:
             raise InputError(
                 tr("--queue, --hold and --fumen are for one queue, so they cannot go with --pattern")
             )
-        _solve_pattern(flags, position, flags["pattern"], rules)
+        _solve_pattern(request, position, pattern)
         return
     if queue is not None:  # the source's held piece goes with the source's own queue
         position = position._replace(queue=typed, hold=None)
@@ -82,44 +92,42 @@ def pc(
         position = position._replace(hold=parse_queue(hold)[0])
     if not position.queue:
         raise InputError(tr("say which pieces come: --queue IJOZIL, or --pattern '*p7'"))
-    _solve_queue(flags, position, rules)
+    _solve_queue(request, position, limit, fumen)
 
 
-def _problem(flags: Flags) -> "tuple[BoardSetup, Flags]":
-    """Return the position, and the flags with what the board's source says in the place of those left out."""
+def _problem(
+    board: str, page_number: int, pattern: str | None, has_queue: bool, lines: int | None
+) -> "tuple[BoardSetup, str | None, int | None, bool]":
+    """Return the position, the pattern, the lines and whether there is a hold. A fumen fills in for flags."""
     from tetris_core.game.well import without_full_rows
     from tetris_lab.formats import convert
     from tetris_lab.perfect.finder_options import pattern_in, read_options, with_piece_locked
 
-    content, _ = read_content({}, flags["board"])
-    pattern = flags["pattern"] and pattern_in(flags["pattern"])
+    content, _ = read_content(Flags(), board)
+    pattern = pattern and pattern_in(pattern)
     if not isinstance(content, list):
-        played = whole_number("page", flags["page"], 1, len(content.moves) + 1) - 1
-        return convert.position_of(content.game_at(played)), {**flags, "pattern": pattern}
-    index = whole_number("page", flags["page"], 1, len(content)) - 1
+        played = whole_number("page", page_number, 1, len(content.moves) + 1) - 1
+        return convert.position_of(content.game_at(played)), pattern, lines, True
+    index = whole_number("page", page_number, 1, len(content)) - 1
     page = content[index]
     options = read_options(page.comment)
-    if pattern is None and flags["queue"] is None:
+    if pattern is None and not has_queue:
         pattern = options.pattern
     cells = page.cells
-    if pattern is not None or flags["queue"] is not None:  # the fumen's own queue starts with its piece
+    if pattern is not None or has_queue:  # the fumen's own queue starts with its piece
         cells = with_piece_locked(page)
         if page.placement and not page.locks:
             warn(tr("the page's {piece} does not lock, so it is left out", piece=page.placement.piece.name))
-    return convert.as_position(content, index)._replace(cells=without_full_rows(cells)), {
-        **flags,
-        "pattern": pattern,
-        "lines": options.lines_on(cells) if flags["lines"] is None else flags["lines"],
-        "no_hold": flags["no_hold"] or not options.hold,
-    }
+    position = convert.as_position(content, index)._replace(cells=without_full_rows(cells))
+    return position, pattern, options.lines_on(cells) if lines is None else lines, options.hold
 
 
-def _prepare(flags: Flags, listener: "ProgressListener") -> None:
+def _prepare(request: _Request, listener: "ProgressListener") -> None:
     from tetris_kernels.availability import kernels_installed
     from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES
     from tetris_lab.cli.compiling import ensure_kernels
 
-    if flags["plain"]:
+    if not request.compiled:
         return
     if kernels_installed():
         ensure_kernels(listener, PERFECT_CLEAR_MODULES)
@@ -131,7 +139,7 @@ def _show_progress(listener: "ProgressListener", share: float) -> None:
     listener.stage(tr("Solving: about {share:.0%} done", share=share), round(1000 * share), 1000)
 
 
-def _solve_queue(flags: Flags, position: "BoardSetup", rules: "Rules") -> None:
+def _solve_queue(request: _Request, position: "BoardSetup", limit: int, fumen: bool) -> None:
     from tetris_core.game.snapshot import Snapshot
     from tetris_core.game.well import stack_of
     from tetris_lab.cli import output, progress
@@ -143,20 +151,20 @@ def _solve_queue(flags: Flags, position: "BoardSetup", rules: "Rules") -> None:
         search_perfect_clears,
     )
 
-    hold = not flags["no_hold"]
+    rules, lines, hold, *_ = request
     seen = Snapshot(rules, stack_of(position.cells), None, position.queue, position.hold)
     seen = seen._replace(active=seen.spawned(position.queue[0]))
-    heights = checked_heights(seen.stack, playable_pieces(seen, hold), flags["lines"], rules)
+    heights = checked_heights(seen.stack, playable_pieces(seen, hold), lines, rules)
     solutions: list[Solution] = []
     complete = False
     interrupted = True
     with progress.watching() as listener:
-        _prepare(flags, listener)
+        _prepare(request, listener)
         with suppress(KeyboardInterrupt):  # what has been found is still printed
-            for news in search_perfect_clears(seen, flags["lines"], hold=hold, compiled=not flags["plain"]):
+            for news in search_perfect_clears(seen, lines, hold=hold, compiled=request.compiled):
                 if isinstance(news, float):
                     _show_progress(listener, news)
-                elif len(solutions) == flags["limit"]:
+                elif len(solutions) == limit:
                     break
                 else:
                     solutions.append(news)
@@ -165,10 +173,10 @@ def _solve_queue(flags: Flags, position: "BoardSetup", rules: "Rules") -> None:
             interrupted = False
     if interrupted and not solutions:
         raise KeyboardInterrupt
-    if flags["json"]:
+    if request.json:
         output.print_json(report.solutions_as_json(position.cells, heights, solutions, complete))
-    elif not flags["fumen"]:
-        print(report.solutions_text(position.cells, heights, solutions, complete, flags["top"]))
+    elif not fumen:
+        print(report.solutions_text(position.cells, heights, solutions, complete, request.top))
     elif solutions:
         print(export.solutions_fumen(position.cells, solutions))
     else:
@@ -177,22 +185,21 @@ def _solve_queue(flags: Flags, position: "BoardSetup", rules: "Rules") -> None:
         raise KeyboardInterrupt
 
 
-def _solve_pattern(flags: Flags, position: "BoardSetup", pattern: str, rules: "Rules") -> None:
+def _solve_pattern(request: _Request, position: "BoardSetup", pattern: str) -> None:
     from tetris_core.game.patterns import parse_patterns
     from tetris_core.game.well import stack_of
     from tetris_lab.cli import output, progress
     from tetris_lab.perfect import report
     from tetris_play.agents.perfect_clears import checked_heights, solve_pattern
 
+    rules, lines, hold, *_ = request
     stack = stack_of(position.cells)
-    checked_heights(stack, parse_patterns(pattern)[0].length, flags["lines"], rules)  # before any wait
+    checked_heights(stack, parse_patterns(pattern)[0].length, lines, rules)  # before any wait
     with progress.watching() as listener:
-        _prepare(flags, listener)
-        for result in solve_pattern(
-            stack, pattern, rules, flags["lines"], hold=not flags["no_hold"], compiled=not flags["plain"]
-        ):
+        _prepare(request, listener)
+        for result in solve_pattern(stack, pattern, rules, lines, hold=hold, compiled=request.compiled):
             _show_progress(listener, result.progress)
-    if flags["json"]:
+    if request.json:
         output.print_json(report.pattern_as_json(result))
     else:
-        print(report.pattern_text(result, flags["top"]))
+        print(report.pattern_text(result, request.top))

@@ -23,12 +23,14 @@ if TYPE_CHECKING:
 
 
 def _position(flags: Flags, argument: str, queue: str, hold: str, page: int | None) -> "BoardData":
-    from tetris_lab.cli.settings import rule_settings, rules_from
+    from tetris_lab.cli.settings import rules_from
     from tetris_lab.formats import convert
 
     rules = rules_from(flags)
     typed = parse_typed_queue(queue)
-    content, _ = read_content({**flags, "height": rules.height}, argument)
+    content, _ = read_content(
+        replace(flags, rule_settings=flags.rule_settings | {"height": rules.height}), argument
+    )
     if isinstance(content, list):
         position = convert.as_position(
             content, whole_number("page", 1 if page is None else page, 1, len(content)) - 1
@@ -36,10 +38,10 @@ def _position(flags: Flags, argument: str, queue: str, hold: str, page: int | No
     else:
         played = whole_number("page", 1 if page is None else page, 1, len(content.moves) + 1) - 1
         game = content.game_at(played)
-        if not queue and not hold and not rule_settings(flags) and content.fixed_queue is None:
+        if not queue and not hold and not flags.rule_settings and content.fixed_queue is None:
             return game
         position = convert.position_of(game)
-        rules = make_rules(**{"rules": game.rules} | rule_settings(flags))
+        rules = make_rules(**{"rules": game.rules} | flags.rule_settings)
     pieces = typed or position.queue
     held = parse_queue(hold)
     if not pieces:
@@ -104,7 +106,7 @@ def analyze(
     )
     with redirect_stdout(sys.stderr):  # a user's feature may print
         *_, decision = ai.deepen(nodes=player.node_budget) if player.node_budget else [ai.decide()]
-    if flags["json"]:
+    if flags.json:
         header = {
             "strategy": player.strategy_name,
             "rules": model.rules.name,
@@ -128,7 +130,9 @@ def perft(
     from tetris_core.game.well import board_rows
     from tetris_lab.formats import convert
 
-    pages = convert.as_pages(read_content({"height": MAX_HEIGHT}, board)[0]) if board else []
+    pages = (
+        convert.as_pages(read_content(Flags(rule_settings={"height": MAX_HEIGHT}), board)[0]) if board else []
+    )
     text = "\n".join(board_rows(pages[0].cells)) if pages else ""
     from tetris_kernels.availability import require_kernels
     from tetris_lab.cli import compiling, output, progress
@@ -144,7 +148,7 @@ def perft(
     started = time.perf_counter()
     count = lab.perft(queue, text)
     seconds = time.perf_counter() - started
-    if flags["json"]:
+    if flags.json:
         output.print_json(
             {"queue": queue, "count": count, "seconds": seconds, "nodes_per_second": count / seconds}
         )

@@ -105,16 +105,16 @@ def watching(events: bool = False) -> Iterator[ProgressListener]:
 
 @contextmanager
 def working(flags: Flags) -> Iterator[tuple[Workers, ProgressListener]]:
-    jobs = check_jobs(flags["jobs"])
-    if flags["events"]:
+    jobs = check_jobs(flags.jobs)
+    if flags.events:
         exit_with_parent()
         interrupt_on_input()
-    with watching(flags["events"]) as listener:
-        if flags["scheduler"]:  # its workers compile for themselves
+    with watching(flags.events) as listener:
+        if flags.scheduler:  # its workers compile for themselves
             require_kernels()
         else:
             ensure_kernels(listener)
-        with open_workers(jobs, flags["scheduler"]) as workers:
-            if flags["events"]:  # only now, so that the window soon has something to show
+        with open_workers(jobs, flags.scheduler) as workers:
+            if flags.events:  # only now, so that the window soon has something to show
                 yield_mildly()
             yield workers, listener

@@ -39,7 +39,6 @@ def review(
 ) -> None:
     """Grade every move of a game, and say what went wrong."""
     from tetris_lab.cli.saving import check_outputs, output_folder
-    from tetris_lab.cli.settings import rule_settings
     from tetris_lab.coach.goals import MAX_REVIEWED, goal_named
     from tetris_lab.coach.judging import review_in_steps
     from tetris_lab.formats.games import as_game
@@ -47,14 +46,14 @@ def review(
 
     if goal is not None:
         goal_named(goal)
-    if goal and flags["strategy"]:
+    if goal and flags.strategy:
         raise InputError(tr("--goal and --strategy both name the judge; give one"))
     limit = MoveLimit(
         MAX_REVIEWED, translatable("{origin} has too many moves: a review takes at most {limit:,}")
     )
-    replay = as_game(*read_content(flags, file, limit), **rule_settings(flags))
+    replay = as_game(*read_content(flags, file, limit), **flags.rule_settings)
     judge, choice = _judge_from(flags, goal, replay)
-    check_outputs(flags, *([output_folder(flags, "export") / "summary.json"] if export else []))
+    check_outputs(flags, export and output_folder("export", export) / "summary.json")
     from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES
     from tetris_lab.cli import compiling, output, progress
     from tetris_lab.coach.export import MOVE_COLUMNS, move_rows
@@ -99,8 +98,8 @@ def _judge_from(flags: Flags, goal: str | None, replay: "Replay") -> "tuple[Agen
     from tetris_lab.cli.settings import player_from
     from tetris_lab.coach.judging import default_goal
 
-    sets_a_search = flags["depth"] is not None or flags["beam"] is not None or flags["straight_only"]
-    if flags["strategy"] is not None or (sets_a_search and goal is None):
+    sets_a_search = flags.depth is not None or flags.beam is not None or flags.straight_only
+    if flags.strategy is not None or (sets_a_search and goal is None):
         return player_from(flags), None
     choice = default_goal(replay, goal)
     judge = choice.goal.judge(replay.start.rules)

@@ -4,7 +4,7 @@ import os
 import stat
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -21,12 +21,14 @@ from tetris_play.agents.config import split_command
 
 STDOUT = Path("-")
 CHART_FORMATS = (".png", ".svg", ".pdf")
-_FILE_FLAGS = ("out", "csv", "plot")
 
 
-def check_outputs(flags: Flags, *more: Path) -> None:
-    """Call it once the inputs have been read. `more` are the outputs that no flag names."""
-    plot = flags.get("plot")
+def check_outputs(flags: Flags, *more: Path | None, players: Sequence[str] = ()) -> None:
+    """Refuse outputs that cannot be written, or would lose a file. Call it once the inputs have been read.
+
+    `more` and `players` are the outputs and the players that the command's own arguments name.
+    """
+    plot = flags.plot
     if plot and plot.suffix.lower() not in CHART_FORMATS:
         raise InputError(
             tr(
@@ -37,14 +39,14 @@ def check_outputs(flags: Flags, *more: Path) -> None:
         )
     if plot and (warning := settle_language()):
         _say(warning)
-    if flags.get("csv") == STDOUT and flags.get("json"):
+    if flags.csv == STDOUT and flags.json:
         raise InputError(tr("--json and --csv - both want stdout; give --csv a file"))
-    paths = [*(flags[name] for name in _FILE_FLAGS if flags.get(name) not in (None, STDOUT)), *more]
+    paths = [path for path in (*more, flags.csv, plot) if path and path != STDOUT]
     for number, path in enumerate(paths):
         check_writable(path)
         if path.exists() and not path.is_file():  # a pipe or a device holds nothing to lose
             continue
-        if _is_redirected(0, path) or any(_same_file(path, each) for each in _inputs(flags)):
+        if _is_redirected(0, path) or any(_same_file(path, each) for each in _inputs(flags, players)):
             raise InputError(
                 tr("{path} is an input, and would be written over; name another output", path=path)
             )
@@ -52,24 +54,21 @@ def check_outputs(flags: Flags, *more: Path) -> None:
             raise InputError(tr("two outputs would be written to {path}; give each its own file", path=path))
 
 
-def refuse_stdout(flags: Flags, *names: str) -> None:
-    for name in names:
-        if flags[name] == STDOUT:
-            raise InputError(tr("--{flag} needs a name: it cannot go to stdout (-)", flag=name))
+def refuse_stdout(**outputs: Path | None) -> None:
+    for flag, path in outputs.items():
+        if path == STDOUT:
+            raise InputError(tr("--{flag} needs a name: it cannot go to stdout (-)", flag=flag))
 
 
-def output_folder(flags: Flags, name: str) -> Path:
-    refuse_stdout(flags, name)
-    return make_folder(flags[name])
+def output_folder(flag: str, folder: Path) -> Path:
+    refuse_stdout(**{flag: folder})
+    return make_folder(folder)
 
 
-def _inputs(flags: Flags) -> Iterator[Path]:
+def _inputs(flags: Flags, players: Sequence[str]) -> Iterator[Path]:
     """The files that have been read, and those that a flag names but that are opened in another way."""
-    yield from flags["files"].read
-    players = [flags.get("strategy"), *flags.get("strategies", ()), *flags.get("players", ())]
-    if flags.get("bot"):
-        players.append(f"bot:{flags['bot']}")
-    for player in filter(None, players):
+    yield from flags.files.read
+    for player in filter(None, (flags.strategy, flags.bot and f"bot:{flags.bot}", *players)):
         if player.startswith("bot:"):
             yield from map(Path, filter(is_file, split_command(player.removeprefix("bot:"))))
         elif bundled := bundled_strategies().get(player.partition("@")[0]):
@@ -149,7 +148,7 @@ def save_somewhere(flags: Flags, path: Path, write: Callable[[Path], None], text
         write(path)
         return path
     except InputError as error:
-        flags["files"].misplaced = True
+        flags.files.misplaced = True
         _say(tr("error: {error}", error=error))
     for other_place in (partial(_beside, path), partial(_in_temporary_folder, path)):
         with suppress(InputError, OSError):
