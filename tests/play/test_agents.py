@@ -11,6 +11,7 @@ from helpers import ROOT, is_running, play, wait_until
 from tetris_ai import TetrisAI
 from tetris_core.errors import SearchCancelledError, TetrisError
 from tetris_core.plugins import load_plugin
+from tetris_core.rules import make_rules
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_model import BoardData
 from tetris_play.agents.config import make_player
@@ -155,3 +156,31 @@ def test_a_students_mistake_is_shown_with_its_type_file_and_line(edit, kind, tmp
         said, _ = parent.communicate("\n")
     assert said.startswith(f"{kind}: ")
     assert f"(line {len(source.splitlines())} of {tmp_path.resolve() / 'tetris_ai.py'})" in said
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+def test_one_agent_plays_ahead_under_the_rules_of_each_game(compiled):
+    agent = SearchAgent(make_player("dt10", 1, compiled=compiled))
+    for width in (6, 10, 12):
+        model = BoardData("modern", seed=1, width=width)
+        asked = model.copy()
+        for _ in agent.play_on(model, 12):
+            pass
+        for _ in range(12):
+            agent.play_one(asked)
+        assert model.pieces == 12
+        assert model.stack == asked.stack
+
+
+@pytest.mark.parametrize(
+    ("rules", "cause"),
+    [
+        (make_rules("modern", width=6), "the bot protocol needs a well of 10 columns, not 6"),
+        (make_rules("classic"), "hold and spins"),
+        (make_rules("modern", rotation_system="srs"), "cannot start the bot"),
+    ],
+)
+def test_a_bot_is_not_started_for_rules_that_the_protocol_cannot_express(rules, cause):
+    agent = BotAgent(make_player("dt10", bot=("./no-such-bot",)))
+    with pytest.raises(TetrisError, match=cause):
+        agent.choose(BoardData(rules).snapshot(), timed=False)

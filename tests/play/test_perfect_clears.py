@@ -260,3 +260,13 @@ def test_a_bad_pattern_is_refused_when_the_request_is_made(text, words):
     with pytest.raises(InputError) as refusal:
         PatternRequest(0, text, MODERN)
     assert words in str(refusal.value)
+
+
+def test_another_width_is_refused():
+    narrow = make_rules("modern", width=8)
+    seen = position(0, "IIOO", narrow)
+    assert not may_clear(seen)
+    with pytest.raises(InputError, match="solver needs a well of 10 columns, not 8"):
+        find_perfect_clears(seen)
+    with pytest.raises(InputError, match="solver needs a well of 10 columns, not 8"):
+        PatternRequest(0, "*p5", narrow)

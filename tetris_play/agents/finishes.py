@@ -7,12 +7,13 @@ from functools import cache
 
 from tetris_core.game import bitboard
 from tetris_core.game.snapshot import Move, Snapshot
-from tetris_core.rules.pieces import ROWS, STANDARD_WIDTH
+from tetris_core.plain.perfect_clears import Solution
+from tetris_core.rules.pieces import ROWS
 from tetris_core.strategy.limits import MAX_DEPTH
 from tetris_core.strategy.reading import load_strategy
 from tetris_play.agents.agent import Request, Searcher
 from tetris_play.agents.config import AgentConfig, uses_kernels
-from tetris_play.agents.perfect_clears import PerfectClearRequest, Solution
+from tetris_play.agents.perfect_clears import PerfectClearRequest, may_clear
 
 _CELLS_IN_A_PIECE = 4
 _BEAM = 1000
@@ -50,7 +51,7 @@ def pieces_to_fill_the_rows(seen: Snapshot) -> int:
     """No finish of a Sprint takes fewer pieces than the gaps of the fullest rows hold."""
     lines = _lines_left(seen)
     filled = [(seen.stack >> y & bitboard.FLOOR_ROW).bit_count() for y in range(ROWS)]
-    gaps = STANDARD_WIDTH * lines - sum(sorted(filled, reverse=True)[:lines])
+    gaps = seen.rules.width * lines - sum(sorted(filled, reverse=True)[:lines])
     return max(1, math.ceil(gaps / _CELLS_IN_A_PIECE))
 
 
@@ -93,6 +94,8 @@ def _up_to_the_finish(seen: Snapshot, steps: Solution) -> Solution:
 
 def _finish_by_perfect_clear(searcher: Searcher, seen: Snapshot) -> Solution:
     """A finish with no cell to spare is the kind that a beam is likeliest to drop."""
+    if not may_clear(seen):
+        return ()
     solutions = next(PerfectClearRequest(seen, lines=_lines_left(seen), limit=1).answer(searcher))
     return solutions[0] if solutions and len(solutions[0]) <= pieces_in_view(seen) else ()
 

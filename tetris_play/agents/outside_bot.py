@@ -6,7 +6,7 @@ from tetris_core.decision import Choice, Decision
 from tetris_core.game.snapshot import Snapshot
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.search import SearchAgent
-from tetris_play.tbp.host import HostedBot
+from tetris_play.tbp.host import HostedBot, require_bot_rules
 
 
 class BotAgent(SearchAgent):
@@ -38,6 +38,7 @@ class BotAgent(SearchAgent):
         return Choice([candidate.step for candidate in decision.candidates], decision.depth, decision.nodes)
 
     def decisions(self, seen: Snapshot, timed: bool) -> Iterator[Decision]:
+        require_bot_rules(seen.rules)
         if self._bot is None or self._bot.closed:
             self._bot = HostedBot(self.config.bot)
         if decision := self._bot.decide(seen, self.config.think_ms / 1000, lambda: self.cancelled):

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tetris_core.errors import InputError, TetrisError, whole_number
 from tetris_core.game import bitboard
@@ -23,11 +23,13 @@ from tetris_core.plain.perfect_clears import (
     pieces_needed,
     walls_allow,
 )
-from tetris_core.rules import Rules
+from tetris_core.rules import Rules, require_standard_width
 from tetris_core.rules.pieces import STANDARD_WIDTH, Piece, queue_text
+from tetris_core.rules.rotation import SRS
 from tetris_core.translation import tr
 from tetris_kernels.availability import kernels_installed
 from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES, compile_kernels
+from tetris_kernels.specialization import Specialization, kernels_for, specialization_for
 from tetris_play.agents.agent import Request, Searcher
 
 __all__ = [
@@ -52,27 +54,40 @@ def _never() -> bool:
     return False
 
 
-def _compile() -> None:
-    with suppress(TetrisError):  # loading then compiles in this process, and says what is wrong
-        compile_kernels(modules=PERFECT_CLEAR_MODULES)
-
-
 @cache
-def _compiling() -> threading.Thread:
+def _compiling(specialization: Specialization) -> threading.Thread:
     """Return the thread that waits for the compiler. It outlives a request that is cancelled."""
-    thread = threading.Thread(target=_compile, daemon=True)
+
+    def wait() -> None:
+        with suppress(TetrisError):  # loading then compiles in this process, and says what is wrong
+            compile_kernels(None, PERFECT_CLEAR_MODULES, specialization)
+
+    thread = threading.Thread(target=wait, daemon=True)
     thread.start()
     return thread
 
 
-def _kernels_ready(cancelled: Cancelled) -> bool:
-    """Return whether the kernels can be used. The first use ever waits a few seconds for the compiler."""
-    if not kernels_installed():
-        return False
-    while _compiling().is_alive():
+def _compiled_solver(rules: Rules, cancelled: Cancelled) -> Any:
+    """Return the kernels' solver for these rules, or None. Its first use waits for the compiler.
+
+    It knows only a T's spins, and no kick that enters its six rows from higher up than those of SRS do.
+    """
+    rule_set = rules.rule_set
+    if (
+        not kernels_installed()
+        or rule_set.spins.immobile
+        or rule_set.rotation.tallest_kick > SRS.tallest_kick
+    ):
+        return None
+    compiling = _compiling(specialization_for(rules))
+    while compiling.is_alive():
         check_cancelled(cancelled)
-        _compiling().join(_PROGRESS_SECONDS)
-    return True
+        compiling.join(_PROGRESS_SECONDS)
+    return kernels_for(rules, "host.perfect_clears")
+
+
+def _require_solvable_width(rules: Rules) -> None:
+    require_standard_width(rules, tr("the perfect-clear solver"))
 
 
 def playable_pieces(seen: Snapshot, hold: bool = True) -> int:
@@ -90,12 +105,13 @@ def _heights_in_view(seen: Snapshot, lines: int | None, hold: bool) -> list[int]
 
 
 def may_clear(seen: Snapshot) -> bool:
-    """False if counting cells rules out a perfect clear, as it does on most boards. It takes microseconds."""
-    return bool(_heights_in_view(seen, None, hold=True))
+    """Whether the solver is worth asking. Counting cells rules out most boards, in microseconds."""
+    return seen.rules.width == STANDARD_WIDTH and bool(_heights_in_view(seen, None, hold=True))
 
 
 def checked_heights(stack: int, pieces: int, lines: int | None, rules: Rules) -> list[int]:
     """The numbers of lines worth trying. If there is none, an InputError says why."""
+    _require_solvable_width(rules)
     highest = min(MAX_LINES, rules.height)
     if lines is not None:
         highest = whole_number("lines", lines, 1, highest)
@@ -162,11 +178,10 @@ def search_perfect_clears(
     cancelled: Cancelled = _never,
 ) -> Iterator[Solution | float]:
     """The same solutions as they are found, and now and then roughly how much of a height is done."""
+    _require_solvable_width(seen.rules)
     for height in _heights_in_view(seen, lines, hold):
-        if compiled and _kernels_ready(cancelled):
-            from tetris_kernels.host.perfect_clears import solutions
-
-            yield from solutions(seen, height, hold, cancelled)
+        if compiled and (kernels := _compiled_solver(seen.rules, cancelled)):
+            yield from kernels.solutions(seen, height, hold, cancelled)
         else:
             yield from PlainSolver(hold, cancelled).solutions(seen, height)
 
@@ -259,12 +274,10 @@ def _judge(
     """Set the verdict of each solved queue to 1, and yield the share that is done now and then."""
     if not walls_allow(start.stack, lines):
         return
-    if compiled and _kernels_ready(cancelled):
-        from tetris_kernels.host.perfect_clears import has_open_sky, judge_pattern
-
-        if has_open_sky(start, lines):
-            yield from judge_pattern(start, pattern, lines, hold, cancelled, verdicts)
-            return
+    kernels = compiled and _compiled_solver(start.rules, cancelled)
+    if kernels and kernels.has_open_sky(start, lines):
+        yield from kernels.judge_pattern(start, pattern, lines, hold, cancelled, verdicts)
+        return
     solver = PlainSolver(hold, cancelled)
     for number, queue in enumerate(pattern.queues()):
         seen = start._replace(queue=queue, active=start.spawned(queue[0]))

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 from tetris_core.decision import Choice, Decision
 from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
+from tetris_core.rules import Rules
+from tetris_kernels.specialization import kernels_for
 from tetris_model import BoardData
 from tetris_play.agents.agent import Agent, Answer, Request
 from tetris_play.agents.config import AgentConfig, uses_kernels
@@ -109,12 +111,10 @@ class SearchAgent(Agent):
         """Whether whole games can run in the kernels, with no Python between two moves."""
         return self._compiled and not self.config.node_budget
 
-    @property
-    def kernel_game(self) -> "KernelGame":
-        if self._kernel_game is None:
-            from tetris_kernels.host.kernel_game import KernelGame
-
-            self._kernel_game = KernelGame()
+    def _kernel_game_for(self, rules: Rules) -> "KernelGame":
+        kind = kernels_for(rules, "host.kernel_game").KernelGame
+        if self._kernel_game is None or not isinstance(self._kernel_game, kind):
+            self._kernel_game = kind()
             if self.cancelled:
                 self._kernel_game.stop()
         return self._kernel_game
@@ -123,15 +123,16 @@ class SearchAgent(Agent):
         self._batch = 1
         if self.plays_in_kernels:
             self._model = None
-            self.kernel_game.begin(model, self.config.search_settings)
+            self._kernel_game_for(model.rules).begin(model, self.config.search_settings)
         else:
             self._model = model.copy()
 
     def play_more(self, most: int = _BATCH_PIECES) -> list[Step]:
         if self._model:
             return self.play_one(self._model)
+        assert self._kernel_game
         started = time.perf_counter()
-        steps = self.kernel_game.play_more(min(self._batch, most))
+        steps = self._kernel_game.play_more(min(self._batch, most))
         quick = time.perf_counter() - started < _BATCH_SECONDS
         self._batch = min(2 * self._batch, _BATCH_PIECES) if quick else max(1, self._batch // 2)
         return steps

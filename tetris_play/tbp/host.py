@@ -13,8 +13,10 @@ from tetris_core.errors import InputError, SearchCancelledError, TetrisError
 from tetris_core.game import bitboard, movement
 from tetris_core.game.movement import Placement, Step
 from tetris_core.game.snapshot import Snapshot
+from tetris_core.rules import Rules, require_standard_width
 from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_core.rules.randomizers import bag_pieces
+from tetris_core.rules.rotation import HALF_TURN, SRS
 from tetris_core.rules.spins import Spin
 from tetris_core.system.decoding import printable
 from tetris_core.system.piped_process import Child
@@ -31,10 +33,22 @@ RESIGN_SECONDS = 0.3
 _ASK_AGAIN_SECONDS = 0.002
 _SHOWN_MOVES = 10
 _HOPELESS_ROWS = 4
+_RANDOMIZER_NAMES = {"bag": "seven_bag", "uniform": "uniform"}
 
 
 class BotError(TetrisError):
     """A hosted bot failed, and its process has been ended."""
+
+
+def require_bot_rules(rules: Rules) -> None:
+    """Raise an InputError unless these are the rules that the protocol takes for granted."""
+    require_standard_width(rules, tr("the bot protocol"))
+    rule_set = rules.rule_set
+    if not (rule_set.has_hold and rule_set.has_spins):
+        raise InputError(tr("a bot expects hold and spins, so it plays under modern rules only"))
+    quarter_turns = (key for key in SRS.turns if key[-1] != HALF_TURN)  # a bot makes no half turn
+    if any(rule_set.turns.get(key) != SRS.turns[key] for key in quarter_turns):
+        raise InputError(tr("a bot expects the kicks of SRS, and the protocol cannot tell it of others"))
 
 
 class HostedBot:
@@ -71,8 +85,6 @@ class HostedBot:
 
         The bot runs only during this call. So it takes no time from an opponent, nor grows in a pause.
         """
-        if not (seen.rules.rule_set.has_hold and seen.rules.rule_set.has_spins):
-            raise BotError(tr("a bot expects hold and spins, so it plays under modern rules only"))
         self._child.tree.resume()
         try:
             self._hear(cancelled)
@@ -124,7 +136,7 @@ class HostedBot:
         return Decision(seen, candidates, depth, nodes, time.perf_counter() - started)
 
     def _tell_rules(self, seen: Snapshot, cancelled: Callable[[], bool]) -> None:
-        source = {"bag": "seven_bag", "uniform": "uniform"}.get(seen.rules.source, "unknown")
+        source = _RANDOMIZER_NAMES.get(seen.rules.source, "unknown")
         if source != self._source:
             self._stop()
             self._source = source
