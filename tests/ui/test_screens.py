@@ -11,7 +11,7 @@ from tetris_ui.app.language import LANGUAGES, prepare_language
 from tetris_ui.app.settings_dialog import SettingsDialog
 from tetris_ui.app.views import PLAY, TITLES
 from tetris_ui.app.window_geometry import moved_into
-from tetris_ui.screens.train.pages import PAGES
+from tetris_ui.screens.train.view import PAGES
 
 ROOM = QRect(0, 0, 1272, 630)
 DIALOGS = (SettingsDialog, ScoresDialog, BotDialog, KeysDialog, HowItWorksDialog, AboutDialog, LogDialog)

@@ -1,12 +1,10 @@
 """The page of the finesse drill: what was pressed for the last piece, and what would have done."""
 
 import secrets
-from dataclasses import replace
 from functools import partial
 
-from tetris_core.rules import Rules
 from tetris_core.translation import tr, tr_count, translatable
-from tetris_drills.drill import DRILL_RULES, DrillVerdict
+from tetris_drills.drill import DrillVerdict
 from tetris_drills.finesse import FinesseDrill
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
@@ -32,8 +30,7 @@ class FinessePage(DrillPage):
     hint_title = translatable("keys")
 
     def __init__(self, context: AppContext) -> None:
-        super().__init__()
-        self._context = context
+        super().__init__(context)
         self.targets_button = widgets.toggle(tr("Targets"), action=partial(self.start, targets=True))
         self.free_button = widgets.toggle(tr("Free play"), action=partial(self.start, targets=False))
         self.task = widgets.label(style="lead", wrap=True)
@@ -44,11 +41,9 @@ class FinessePage(DrillPage):
         self.pressed = KeyRow(context)
         self.fewest = KeyRow(context)
         widgets.named(self.pressed, tr("You pressed"))
-        self._pressed_part = widgets.holder(
-            widgets.down(widgets.label(tr("YOU PRESSED"), "heading"), self.pressed, spacing=4)
-        )
-        self._fewest_part = widgets.holder(
-            widgets.down(widgets.label(tr("THE FEWEST"), "heading"), self.fewest, spacing=4)
+        self._pressed_part, self._fewest_part = (
+            widgets.holder(widgets.down(widgets.label(title, "heading"), keys, spacing=4))
+            for title, keys in ((tr("YOU PRESSED"), self.pressed), (tr("THE FEWEST"), self.fewest))
         )
         self.setLayout(
             widgets.down(
@@ -64,7 +59,7 @@ class FinessePage(DrillPage):
         self.start(targets=True)
 
     def start(self, targets: bool) -> None:
-        self.drill = FinesseDrill(targets, secrets.randbits(32), self._rules())
+        self.drill = FinesseDrill(targets, secrets.randbits(32), self.rules)
         self.targets_button.setChecked(targets)
         self.free_button.setChecked(not targets)
         self.task.setText(tr(_TASKS[targets]))
@@ -102,9 +97,6 @@ class FinessePage(DrillPage):
         self._fewest_part.setVisible(shows_the_way)
         self.banner = "  ·  ".join(self.fewest.caps) if shows_the_way else ""
 
-    def _rules(self) -> Rules:
-        return replace(DRILL_RULES, half_turns=self._context.settings.rules.half_turns)
-
     def _follow_rules(self) -> None:
-        if self.drill.model.rules != self._rules():
+        if self.drill.model.rules != self.rules:
             self.start(self.drill.targets)

@@ -23,7 +23,7 @@ Tile = tuple[int, int, int]
 
 
 def stage_tiles(variant: Variant, stage: int) -> list[Tile]:
-    """Its pieces in their colours, on what the stages before it leave, in grey."""
+    """Return the stage's pieces in their colours, on what the stages before it leave, in grey."""
     earlier = variant.start_stack
     for target in variant.targets:
         if target.stage < stage:

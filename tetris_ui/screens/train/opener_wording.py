@@ -51,7 +51,7 @@ def verdict_text(drill: OpenerDrill) -> str:
 
 
 def _advice(drill: OpenerDrill) -> str:
-    """Nothing if the piece was the right one, and only its place was wrong."""
+    """Say which piece to play first, unless the piece was right and only its place was wrong."""
     move = drill.way_on
     if move is None or move.piece == drill.locks[-1].placement.piece:
         return ""

@@ -1,7 +1,6 @@
 """The page of openers: which one, how it is drilled, and how far it is built."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -11,20 +10,21 @@ from PyQt5.QtCore import QSignalBlocker
 from PyQt5.QtWidgets import QApplication, QComboBox
 
 from tetris_core.errors import InputError
-from tetris_core.rules import Rules
 from tetris_core.translation import tr, translatable
-from tetris_drills.drill import DRILL_RULES, DrillVerdict, Status, TargetOutline
+from tetris_drills.drill import DrillVerdict, Status, TargetOutline
 from tetris_drills.openers import Exercise, OpenerDrill, first_exercise
 from tetris_lab.formats.fumen_text import is_fumen
+from tetris_lab.openers.bags import BAG_ORDERS, bags_that_build, fits_one_bag
 from tetris_lab.openers.opener import Opener, Variant
 from tetris_lab.openers.reading import bundled_openers
+from tetris_play.agents.requests import CallOutcome, CallRequest
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.file_dialogs import ANY_FILE
 from tetris_ui.context.inputs import OwnOpener, Source, read_own_opener
 from tetris_ui.input.bindings import key_cap
+from tetris_ui.jobs.worker import JobClient
 from tetris_ui.screens.train import opener_wording
-from tetris_ui.screens.train.bag_share import BagShare
 from tetris_ui.screens.train.opener_picture import OpenerPicture, stage_tiles
 from tetris_ui.screens.train.opener_shelf import Choices, OpenerShelf
 from tetris_ui.screens.train.page import DrillPage
@@ -43,10 +43,8 @@ class OpenersPage(DrillPage):
     hint_title = translatable("outline")
 
     def __init__(self, context: AppContext) -> None:
-        super().__init__()
-        self._context = context
+        super().__init__(context)
         self._shelf = OpenerShelf(context.notice.warn)
-        self._opener: Opener | None = None
         self._read_openers = dict(bundled_openers())  # by key
         self.task = context.new_task(context.reporting)
         self.task.stopped.connect(self._stopped)
@@ -58,7 +56,9 @@ class OpenersPage(DrillPage):
             tr("Side"), {side: tr(title) for side, title in _SIDES.items()}, chosen.side
         )
         self.description = widgets.label(style="muted", wrap=True)
-        self.share = BagShare(context)
+        self.share = widgets.label(style="muted", wrap=True)  # of the first bags that build the opener
+        self._counter = JobClient(self, context.kernel_loader)
+        self._counter.failed.connect(self.share.setText)
         self.picture = OpenerPicture(context)
         self.building = widgets.label(style="lead", wrap=True)
         self.stages = widgets.label(wrap=True)
@@ -72,7 +72,7 @@ class OpenersPage(DrillPage):
         self.remove_button = widgets.button(tr("Remove"), self._remove, tr("Take this opener off the list"))
         self._lay_out()
 
-        self.opener_choice.currentIndexChanged.connect(self._take_opener)
+        self.opener_choice.currentIndexChanged.connect(self._load_opener)
         self.variant_choice.currentIndexChanged.connect(self._start_drill)
         self.side_choice.currentIndexChanged.connect(self._start_drill)
         self.skip_bags.toggled.connect(self._start_drill)
@@ -114,15 +114,14 @@ class OpenersPage(DrillPage):
             return drill.outlines() if self._clear_shown_in is drill.model else ()
         if not self.outline.isChecked():
             return ()
-        if self.numbers.isChecked():
-            return drill.outlines()
-        return tuple(outline._replace(label="") for outline in drill.outlines())
+        numbered = self.numbers.isChecked()
+        return tuple(each if numbered else each._replace(label="") for each in drill.outlines())
 
     def next_exercise(self) -> None:
         if self.drill:
             self.drill.next_exercise()
         else:  # its reading or its first deal was cancelled
-            self._take_opener()
+            self._load_opener()
 
     def hint(self) -> None:
         drill = self.drill
@@ -146,7 +145,6 @@ class OpenersPage(DrillPage):
         self.stages.setText(_stage_list(variant, len(variant.stages) if done else build.stage))
 
     def shut_down(self) -> None:
-        self.share.shut_down()
         self._shelf.choices = Choices(
             self.opener_choice.currentData(),
             self.side_choice.currentData(),
@@ -186,30 +184,30 @@ class OpenersPage(DrillPage):
 
     def _list_openers(self, chosen: str) -> None:
         _refill(self.opener_choice, {key: tr(title) for key, title in self._shelf.titles.items()}, chosen)
-        self._take_opener()
+        self._load_opener()
 
-    def _take_opener(self) -> None:
+    def _load_opener(self) -> None:
         key = self.opener_choice.currentData()
         self.remove_button.setVisible(self._shelf.is_own(key))
-        self._show_opener(self._read_openers.get(key))
-        if self._opener is None:
+        self._show_opener()
+        if key not in self._read_openers:
             source = Source(self.opener_choice.currentText(), self._shelf.text_of(key))
             title = tr("Reading {origin}…", origin=source.name)
             self.task.run(title, partial(read_own_opener, source), self._was_read, source.is_short)
 
     def _was_read(self, own: OwnOpener) -> None:
         self._read_openers[self.opener_choice.currentData()] = own.opener
-        self._show_opener(own.opener)
+        self._show_opener()
 
-    def _show_opener(self, opener: Opener | None) -> None:
+    def _show_opener(self) -> None:
         self.task.cancel()
-        self._opener = opener
-        names = self._opener.variant_names if self._opener else []
+        opener = self._read_openers.get(self.opener_choice.currentData())
+        names = opener.variant_names if opener else []
         options = {name: tr(name) for name in names} if len(names) > 1 else {}
         any_text = tr("Whichever the bag builds") if options else tr("The only one")
         _refill(self.variant_choice, {None: any_text, **options}, None)
         self.variant_choice.setEnabled(bool(options))
-        widgets.tell(self.description, tr(self._opener.description) if self._opener else "")
+        widgets.tell(self.description, tr(opener.description) if opener else "")
         self._start_drill()
 
     def _chosen_variants(self, opener: Opener) -> tuple[Variant, ...]:
@@ -221,21 +219,19 @@ class OpenersPage(DrillPage):
             if name in (None, variant.name) and side in ("either", "mirror" if variant.is_mirror else "drawn")
         )
 
-    def _rules(self) -> Rules:
-        return replace(DRILL_RULES, half_turns=self._context.settings.rules.half_turns)
-
     def _follow_rules(self) -> None:
-        if self.drill and self.drill.rules != self._rules():
+        if self.drill and self.drill.rules != self.rules:
             self._start_drill()
 
     def _start_drill(self) -> None:
         self.drill = None
         self.banner = ""
-        self.share.count((), self._rules())
+        self._counter.cancel()
+        widgets.tell(self.share, "")
         self.changed.emit()
-        if self._opener:
-            variants = self._chosen_variants(self._opener)
-            deal = partial(first_exercise, variants, self._rules(), self.skip_bags.isChecked())
+        if opener := self._read_openers.get(self.opener_choice.currentData()):
+            variants = self._chosen_variants(opener)
+            deal = partial(first_exercise, variants, self.rules, self.skip_bags.isChecked())
             self._search(deal, self._begin_drill)
 
     def _begin_drill(self, dealt: tuple[tuple[Variant, ...], Exercise]) -> None:
@@ -243,7 +239,13 @@ class OpenersPage(DrillPage):
         rules = exercise.builds[0].rules
         self.drill = OpenerDrill(variants, rules, self.skip_bags.isChecked(), first=exercise)
         self.drill.run = self._search
-        self.share.count(variants, rules)
+        if len({variant.start for variant in variants}) == 1 and all(map(fits_one_bag, variants)):
+            widgets.tell(self.share, tr("Counting the bags that build it…"))
+            self._counter.call(CallRequest(partial(bags_that_build, variants, rules)), self._counted)
+
+    def _counted(self, bags: CallOutcome) -> None:
+        text = translatable("{share:.1%} of first bags build it ({bags:,} of {orders:,}).")
+        self.share.setText(tr(text, share=bags.value / BAG_ORDERS, bags=bags.value, orders=BAG_ORDERS))
 
     def _search(self, search: Callable[[], Any], use: Callable[[Any], None]) -> None:
         def answered(result: Any) -> None:
@@ -269,7 +271,7 @@ def _refill(choice: QComboBox, options: dict[Any, str], chosen: object) -> None:
 
 
 def _stage_list(variant: Variant, reached: int) -> str:
-    """The stages round the one in hand, each marked as done, in hand or to come."""
+    """List the stages round the one in hand, each marked as done, in hand or to come."""
     if variant.stages == ("",):
         return ""
     lines = []

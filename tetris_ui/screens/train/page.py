@@ -1,11 +1,15 @@
 """What the Train view asks of a page of its card."""
 
+from dataclasses import replace
+
 from PyQt5.QtCore import pyqtSignal
 from PyQt5.QtWidgets import QWidget
 
+from tetris_core.rules import Rules
 from tetris_core.translation import tr, translatable
-from tetris_drills.drill import Drill, DrillVerdict, TargetOutline
+from tetris_drills.drill import DRILL_RULES, Drill, DrillVerdict, TargetOutline
 from tetris_ui.board.scene import Scene
+from tetris_ui.context.app_context import AppContext
 
 
 class DrillPage(QWidget):
@@ -13,17 +17,29 @@ class DrillPage(QWidget):
 
     changed = pyqtSignal()  # the page has changed its drill, or what is to be drawn
 
+    has_board = True  # a page without one takes the whole view
     next_title = translatable("Next")
     hint_title = translatable("hint")
     solution_title = ""  # empty if the page has no solution to show
 
-    def __init__(self) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
+        self._context = context
         self.drill: Drill | None = None
         self.banner = ""  # across the board, as while there is no drill
 
+    @property
+    def part(self) -> "DrillPage":
+        """The page itself, or the part of it that holds the drill."""
+        return self
+
+    @property
+    def rules(self) -> Rules:
+        """The drills' own rules, in a well of 10 columns. Only the half turns follow the settings."""
+        return replace(DRILL_RULES, half_turns=self._context.settings.rules.half_turns)
+
     def title(self) -> str:
-        """Beside the well, in the place of the mode's."""
+        """Return the title beside the well, which replaces the mode's."""
         return ""
 
     def verdict_text(self, verdict: DrillVerdict) -> str:
@@ -48,17 +64,17 @@ class DrillPage(QWidget):
             self.drill.next_exercise()
 
     def hint(self) -> None:
-        """The hint key was pressed."""
+        """Give a hint, if the page has any."""
 
     def show_solution(self) -> None:
-        """The key that hands a game to the AI was pressed."""
+        """Show the next step of a solution, if the page has one."""
 
     def adjusted(self, scene: Scene) -> Scene:
-        """The last word on what the board shows."""
+        """Return the scene with the page's own changes."""
         return scene
 
     def refresh(self) -> None:
-        """The drill may have changed: by a lock, an undo, a retry or a new exercise."""
+        """Update the page after a lock, an undo, a retry or a new exercise."""
 
     def shut_down(self) -> None:
-        """The window is closing."""
+        """Store what the page keeps between runs."""

@@ -3,7 +3,6 @@
 from typing import Any
 
 from PyQt5.QtCore import Qt
-from PyQt5.QtWidgets import QWidget
 
 from tetris_core.rules.modes import MODES
 from tetris_core.translation import join_sentences, tr, tr_count
@@ -12,14 +11,16 @@ from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.choices import category_titles
 from tetris_ui.profile.history import LEAST_PIECES, GameResult
 from tetris_ui.profile.scores import rules_text
+from tetris_ui.screens.train.page import DrillPage
 from tetris_ui.screens.train.progress_chart import ProgressChart
 from tetris_ui.screens.train.progress_measures import HABITS, ProgressSeries, result_measure
 
 
-class ProgressPage(QWidget):
+class ProgressPage(DrillPage):
+    has_board = False
+
     def __init__(self, context: AppContext) -> None:
-        super().__init__()
-        self._context = context
+        super().__init__(context)
         self._games: list[GameResult] = []
         self._kinds: list[tuple[str, str]] = []  # the mode and the rules of each row of `mode`
         self.mode = widgets.choice(tr("Mode"), ())
@@ -73,7 +74,7 @@ class ProgressPage(QWidget):
         self.setLayout(layout)
 
     def _offer_modes(self) -> None:
-        """Those that have games. The latest with a result is chosen, since a race given up has none."""
+        """List the modes that have games. Choose the latest with a result: a race given up has none."""
         category = self.category.currentData()
         games = [game for game in self._games if game.category == category]
         played = [(game.mode, game.rules) for game in games]
@@ -101,13 +102,13 @@ class ProgressPage(QWidget):
 
 
 def _summary(games: list[GameResult]) -> str:
-    goal = games[0].goal
+    mode = games[0].goal
     finished = sum(game.finished for game in games)
-    if goal.has_opponent:
+    if mode.has_opponent:
         return tr_count(
             "{count:,} round, {won:,} won", "{count:,} rounds, {won:,} won", len(games), won=finished
         )
-    if goal.is_race or goal.time_limit_ms:
+    if mode.is_race or mode.time_limit_ms:
         return tr_count(
             "{count:,} game, {finished:,} finished",
             "{count:,} games, {finished:,} finished",

@@ -1,6 +1,7 @@
 """What Progress charts of each game, and the best and the trend of a run of games. There is no Qt here."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from statistics import fmean
 from typing import NamedTuple
 
@@ -12,6 +13,9 @@ from tetris_ui.profile.history import LEAST_PIECES, GameResult
 
 TREND_GAMES = 10
 _LEAST_FOR_A_TREND = 4
+_whole = "{:,.0f}".format
+_hundredths = "{:,.2f}".format
+_clock = partial(clock_text, decimals=2)
 
 
 class Measure(NamedTuple):
@@ -21,24 +25,12 @@ class Measure(NamedTuple):
     lower_is_better: bool
 
 
-def _whole(value: float) -> str:
-    return f"{value:,.0f}"
-
-
 def _tenths(value: float) -> str:
     return f"{value:,.1f}".removesuffix(".0")
 
 
-def _hundredths(value: float) -> str:
-    return f"{value:,.2f}"
-
-
-def _clock(ms: float) -> str:
-    return clock_text(ms, 2)
-
-
 def _shows_a_habit(game: GameResult, pieces: int) -> bool:
-    """A few pieces dropped in haste must not set a best."""
+    """Whether the game is long enough to count: a few pieces dropped in haste must not set a best."""
     return pieces > 0 and (game.finished or pieces >= LEAST_PIECES)
 
 
@@ -71,11 +63,11 @@ HABITS = (
 )
 
 
-def result_measure(goal: Mode) -> Measure:
-    if goal.has_opponent:
+def result_measure(mode: Mode) -> Measure:
+    if mode.has_opponent:
         return _ATTACK
-    if goal.is_race:
-        return _PIECES if goal.counts_pieces else _TIME
+    if mode.is_race:
+        return _PIECES if mode.counts_pieces else _TIME
     return _POINTS
 
 
@@ -109,7 +101,7 @@ class ProgressSeries(NamedTuple):
 
     @property
     def running_means(self) -> list[float]:
-        """Up to each game, from the first that fills the window."""
+        """The mean up to each game, from the first that fills the window."""
         window = self.window
         ends = range(window, len(self.values) + 1) if window else ()
         return [fmean(self.values[end - window : end]) for end in ends]

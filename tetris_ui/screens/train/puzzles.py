@@ -4,10 +4,9 @@ from functools import partial
 
 from PyQt5.QtWidgets import QGridLayout
 
-from tetris_core.translation import tr, translatable
-from tetris_drills.drill import DrillVerdict, Status, TargetOutline
+from tetris_core.translation import tr
+from tetris_drills.drill import Status
 from tetris_drills.puzzles import KINDS
-from tetris_ui.board.scene import Scene
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import key_cap
@@ -16,21 +15,17 @@ from tetris_ui.screens.train.puzzles_made import MadePuzzles
 from tetris_ui.screens.train.puzzles_own import OwnPuzzles
 
 MISTAKES = "mistakes"
-_TITLES = {name: kind.title for name, kind in KINDS.items()} | {MISTAKES: translatable("My mistakes")}
 
 
 class PuzzlesPage(DrillPage):
-    solution_title = translatable("solution")
-
     def __init__(self, context: AppContext) -> None:
-        super().__init__()
-        self._context = context
+        super().__init__(context)
         self.kind = next(iter(KINDS))
         self.made = MadePuzzles(context)
         self.own = OwnPuzzles(context)
+        titles = {name: tr(kind.title) for name, kind in KINDS.items()} | {MISTAKES: self.own.title()}
         self.kind_buttons = {
-            name: widgets.toggle(tr(title), action=partial(self.choose, name))
-            for name, title in _TITLES.items()
+            name: widgets.toggle(title, action=partial(self.choose, name)) for name, title in titles.items()
         }
         self.hint_button = widgets.button(tr("Hint"), self.hint)
         self.solution_button = widgets.button(tr("Solution"), self.show_solution)
@@ -57,26 +52,8 @@ class PuzzlesPage(DrillPage):
         if kind == MISTAKES:
             self.own.look_for_mistakes()
         else:
-            self.made.choose(kind, self.made.level)
+            self.made.choose(kind)
         self.changed.emit()
-
-    def title(self) -> str:
-        return tr(_TITLES[self.kind])
-
-    def verdict_text(self, verdict: DrillVerdict) -> str:
-        return self.part.verdict_text(verdict)
-
-    def outlines(self) -> tuple[TargetOutline, ...]:
-        return self.part.outlines()
-
-    def figures(self) -> tuple[tuple[str, str], ...]:
-        return self.part.figures()
-
-    def adjusted(self, scene: Scene) -> Scene:
-        return self.part.adjusted(scene)
-
-    def next_exercise(self) -> None:
-        self.part.next_exercise()
 
     def hint(self) -> None:
         self.part.hint()
@@ -88,14 +65,9 @@ class PuzzlesPage(DrillPage):
 
     def refresh(self) -> None:
         self.part.refresh()
-        self.drill = self.part.drill
-        self.banner = self.part.banner
+        drill = self.part.drill
         keys = self._context.settings.keys
-        self._help.setVisible(self.drill is not None)
-        self.hint_button.setEnabled(bool(self.drill and self.drill.verdict.status != Status.DONE))
+        self._help.setVisible(drill is not None)
+        self.hint_button.setEnabled(bool(drill and drill.verdict.status != Status.DONE))
         self.hint_button.setText(tr("Hint ({key})", key=key_cap(keys, "hint")))
         self.solution_button.setText(tr("Solution ({key})", key=key_cap(keys, "ai")))
-
-    def shut_down(self) -> None:
-        self.made.shut_down()
-        self.own.shut_down()

@@ -9,7 +9,7 @@ from typing import Any
 
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.translation import tr, translatable
-from tetris_drills.drill import DrillVerdict, Status
+from tetris_drills.drill import DrillTally, DrillVerdict, Status
 from tetris_drills.puzzle_drill import Help, PuzzleDrill
 from tetris_drills.puzzle_goals import PuzzlePosition
 from tetris_drills.puzzle_requests import Outlook, OutlookRequest, PuzzleRequest
@@ -38,22 +38,22 @@ _WRONG_TEXTS = {
 
 class MadePuzzles(DrillPage):
     drill: PuzzleDrill | None
+    solution_title = translatable("solution")
 
     def __init__(self, context: AppContext) -> None:
-        super().__init__()
-        self._context = context
+        super().__init__(context)
         self._client = JobClient(self, context.kernel_loader)
         self._config = make_player(DEFAULT_STRATEGY, depth=1, compiled=False)
         self.kind = next(iter(KINDS))
         self.level = next(iter(LEVELS))
         self.next_seed = secrets.randbelow(_SEEDS)
-        self._kept: PuzzleDrill | None = None  # it holds the tally while a puzzle is waited for
+        self._tally = DrillTally()  # of all the puzzles
         self._ahead: tuple[PuzzleRequest, Puzzle] | None = None
         self._asked: Request[Any] | None = None
         self._unsettled: set[PuzzlePosition] = set()  # where the search gave up
         self._failed = False
         self.level_buttons = {
-            level: widgets.toggle(tr(title), action=partial(self._choose_level, level))
+            level: widgets.toggle(tr(title), action=partial(self.choose, level=level))
             for level, title in LEVELS.items()
         }
         self.task = widgets.label(style="lead", wrap=True)
@@ -63,11 +63,16 @@ class MadePuzzles(DrillPage):
         self.setLayout(widgets.down(widgets.across(*self.level_buttons.values()), words, spacing=14))
         self._client.failed.connect(self._give_up)
 
-    def choose(self, kind: str, level: str) -> None:
-        if (kind, level) != (self.kind, self.level) or self._failed:
-            self.kind = kind
-            self.level = level
+    def choose(self, kind: str = "", level: str = "") -> None:
+        """Change the kind or the level. The puzzle in hand stays if neither changes."""
+        chosen = (kind or self.kind, level or self.level)
+        if chosen != (self.kind, self.level) or self._failed:
+            self.kind, self.level = chosen
             self.next_exercise()
+        self.changed.emit()
+
+    def title(self) -> str:
+        return tr(KINDS[self.kind].title)
 
     def next_exercise(self) -> None:
         self.drill = None
@@ -86,7 +91,10 @@ class MadePuzzles(DrillPage):
 
     def refresh(self) -> None:
         if not self.drill and self._ahead and self._ahead[0] == self._next_request():
-            self._set(self._ahead[1])
+            self.drill = PuzzleDrill(self._ahead[1])
+            self.drill.tally = self._tally
+            self.next_seed += 1
+            self._unsettled.clear()
         for level, button in self.level_buttons.items():
             button.setChecked(level == self.level)
         waiting = tr("No puzzle could be made") if self._failed else tr("Making a puzzle…")
@@ -126,7 +134,7 @@ class MadePuzzles(DrillPage):
         return ((tr("Pieces left"), str(len(self.drill.position.queue))), *super().figures())
 
     def adjusted(self, scene: Scene) -> Scene:
-        """Without the pieces that come after the puzzle's."""
+        """Hide the pieces that come after the puzzle's."""
         if not self.drill:
             return scene
         left = 0 if self.drill.verdict.status == Status.DONE else len(self.drill.position.queue)
@@ -136,24 +144,8 @@ class MadePuzzles(DrillPage):
         hold_first = bool(step and step.hold and not scene.hold_spent)
         return scene._replace(previews=scene.previews[: left - 1], advise_hold=hold_first)
 
-    def shut_down(self) -> None:
-        self._client.close()
-
-    def _choose_level(self, level: str) -> None:
-        self.choose(self.kind, level)
-        self.changed.emit()
-
     def _next_request(self) -> PuzzleRequest:
-        return PuzzleRequest(self.kind, self.level, self.next_seed, self._context.settings.rules.half_turns)
-
-    def _set(self, puzzle: Puzzle) -> None:
-        if self._kept:
-            self._kept.load(puzzle)
-        else:
-            self._kept = PuzzleDrill(puzzle)
-        self.drill = self._kept
-        self.next_seed += 1
-        self._unsettled.clear()
+        return PuzzleRequest(self.kind, self.level, self.next_seed, self.rules.half_turns)
 
     def _ask_for_what_is_missing(self) -> None:
         if self._failed:

@@ -6,8 +6,8 @@ from functools import partial
 from typing import Any
 
 from tetris_core.game.movement import Step
-from tetris_core.translation import tr, tr_count
-from tetris_drills.drill import DrillVerdict, Status
+from tetris_core.translation import tr, tr_count, translatable
+from tetris_drills.drill import DrillTally, DrillVerdict, Status
 from tetris_drills.mistakes import Mistake, MistakeDrill
 from tetris_lab.coach import review as coach
 from tetris_ui.board.scene import Look, Mark, Scene
@@ -21,14 +21,14 @@ from tetris_ui.screens.train.page import DrillPage
 
 class OwnPuzzles(DrillPage):
     drill: MistakeDrill | None
+    solution_title = translatable("solution")
 
     def __init__(self, context: AppContext) -> None:
-        super().__init__()
-        self._context = context
+        super().__init__(context)
         self._mistakes = context.user_data.mistakes
         self._client = JobClient(self, context.kernel_loader)
         self._entries: list[Entry] = []  # as last read
-        self._kept: MistakeDrill | None = None  # it holds the tally while no mistake is due
+        self._tally = DrillTally()  # of all the puzzles
         self._filed = False  # whether the outcome of the puzzle in hand is stored
         self._grading: Step | None = None
         self.task = widgets.label(style="lead", wrap=True)
@@ -43,7 +43,7 @@ class OwnPuzzles(DrillPage):
         context.kernel_loader.settled.connect(self.changed)
 
     def look_for_mistakes(self) -> None:
-        """A review may have added some."""
+        """Read the stored mistakes again, since a review may have added some."""
         self._entries = self._mistakes.all()
         if not self.drill:
             self.next_exercise()
@@ -52,10 +52,13 @@ class OwnPuzzles(DrillPage):
         self.look_for_mistakes()
         self.changed.emit()
 
+    def title(self) -> str:
+        return tr("My mistakes")
+
     def next_exercise(self) -> None:
-        """The next that is due, in a circle."""
+        """Go to the next mistake that is due, or from the last to the first."""
         self._entries = self._mistakes.all()
-        due = self._due()
+        due = [entry.mistake for entry in self._entries if entry.due <= time.time()]
         keys = [mistake.key for mistake in due]
         last = self.drill.mistake.key if self.drill else ""
         following = keys.index(last) + 1 if last in keys else 0
@@ -125,19 +128,11 @@ class OwnPuzzles(DrillPage):
         hold_first = drill.hinted and mistake.best.hold and not scene.hold_spent
         return scene._replace(marks=(*scene.marks, played), advise_hold=hold_first)
 
-    def shut_down(self) -> None:
-        self._client.close()
-
-    def _due(self) -> list[Mistake]:
-        return [entry.mistake for entry in self._entries if entry.due <= time.time()]
-
     def _set(self, mistake: Mistake | None) -> None:
         self._filed = False
-        if mistake and self._kept:
-            self._kept.load(mistake)
-        elif mistake:
-            self._kept = MistakeDrill(mistake)
-        self.drill = self._kept if mistake else None
+        self.drill = MistakeDrill(mistake) if mistake else None
+        if self.drill:
+            self.drill.tally = self._tally
 
     def _practise_early(self) -> None:
         self._set(min(self._entries, key=lambda entry: entry.due).mistake)

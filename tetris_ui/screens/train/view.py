@@ -1,6 +1,5 @@
 """A place to practise: one board, and beside it a page for each kind of drill."""
 
-from collections.abc import Callable
 from typing import Any
 
 from PyQt5.QtCore import QEvent, Qt, pyqtSignal
@@ -9,20 +8,32 @@ from PyQt5.QtWidgets import QGridLayout, QTabBar, QWidget
 
 from tetris_core.game.events import Lock
 from tetris_core.game.well import EMPTY
-from tetris_core.translation import tr
+from tetris_core.translation import in_context, tr, translatable
 from tetris_drills.drill import DRILL_RULES, Drill, Status
 from tetris_ui.board.scene import Look, Mark, Scene, appearance, scene_of
 from tetris_ui.board.widget import BoardWidget
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import action_of, is_bound, key_cap, key_text, undo_cap
+from tetris_ui.jobs.worker import JobClient
 from tetris_ui.live.practice_seat import PracticeSeat
 from tetris_ui.panels.legend import Legend
+from tetris_ui.screens.train.finesse import FinessePage
+from tetris_ui.screens.train.openers import OpenersPage
 from tetris_ui.screens.train.page import DrillPage
-from tetris_ui.screens.train.pages import PAGES
+from tetris_ui.screens.train.progress import ProgressPage
+from tetris_ui.screens.train.puzzles import PuzzlesPage
 from tetris_ui.screens.train.races import RacesPage
 
 _READING_MS = 400  # a hard drop this soon after a verdict was meant for the next piece
+# The title and the class of each page. One is built when first shown.
+PAGES: dict[str, tuple[str, type[DrillPage]]] = {
+    "openers": (translatable("Openers"), OpenersPage),
+    "puzzles": (translatable("Puzzles"), PuzzlesPage),
+    "finesse": (translatable("Finesse"), FinessePage),
+    "races": (translatable("Races"), RacesPage),
+    "progress": (in_context("a player's, over many games", "Progress"), ProgressPage),
+}
 
 
 class TrainView(QWidget):
@@ -31,9 +42,8 @@ class TrainView(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
-        self._built: dict[str, QWidget] = {}
+        self._built: dict[str, DrillPage] = {}
         self._drawn: object = None
-        self.page: DrillPage | None = None  # None while a page without a board is on show
         self.seat = PracticeSeat(self, context)
         self.reading = widgets.one_shot(self, _READING_MS, lambda: None)
         self.board = BoardWidget(tr("The drill"))
@@ -43,12 +53,6 @@ class TrainView(QWidget):
         self.undo_button = widgets.button(tr("Undo"), self.undo)
         self.retry_button = widgets.button(tr("Retry"), self.retry)
         self.next_button = widgets.button(tr("Next"), self.next_exercise, style="primary")
-        self._commands: dict[str, Callable[[], None]] = {
-            "restart": self.retry,
-            "step": self.next_exercise,
-            "hint": self.hint,
-            "ai": self.show_solution,
-        }
         self._lay_out()
         self.tabs.currentChanged.connect(lambda index: self.show_page(list(PAGES)[index]))
         self.seat.changed.connect(self._draw)
@@ -58,26 +62,29 @@ class TrainView(QWidget):
         self.show_page(next(iter(PAGES)))
 
     @property
+    def page(self) -> DrillPage:
+        return self._shown.part
+
+    @property
     def drill(self) -> Drill | None:
-        return self.page.drill if self.page else None
+        return self.page.drill
 
     def show_page(self, name: str) -> Any:
         if name not in self._built:
             self._build(name)
-        shown = self._built[name]
+        shown = self._shown = self._built[name]
         by_keyboard = self.tabs.hasFocus()  # asked first: a control that is hidden passes its focus on
-        self.page = shown if isinstance(shown, DrillPage) else None
         for page in self._built.values():
             if page is not shown:
                 page.hide()
-        self._well_side.setVisible(self.page is not None)
-        self._card.setVisible(self.page is not None)
+        self._well_side.setVisible(shown.has_board)
+        self._card.setVisible(shown.has_board)
         shown.show()
         self.tabs.setCurrentIndex(list(PAGES).index(name))
         self.seat.set_paused(True)
         self.board.stop_celebrating()
         self.refresh()
-        self.setFocusProxy(self.board if self.page else shown)
+        self.setFocusProxy(self.board if shown.has_board else shown)
         if not by_keyboard:
             self.setFocus()
         return shown
@@ -93,31 +100,20 @@ class TrainView(QWidget):
             self._start_over()
 
     def next_exercise(self) -> None:
-        if self.page:
-            self.page.next_exercise()
-            self._start_over()
-
-    def hint(self) -> None:
-        if self.page:
-            self.page.hint()
-            self.refresh()
-
-    def show_solution(self) -> None:
-        if self.page:
-            self.page.show_solution()
-            self.refresh()
+        self.page.next_exercise()
+        self._start_over()
 
     def handle_key(self, event: QKeyEvent) -> None:
-        """One that no control has taken. Nothing falls in a drill, so any key may end a pause."""
+        """Handle a key that no control has taken. Nothing falls in a drill, so any key may end a pause."""
         pressed = event.type() == QEvent.Type.KeyPress and not event.isAutoRepeat()
         keys = self._context.settings.keys
         action = action_of(keys, event)
         if pressed and event.key() == Qt.Key.Key_Backspace and not action:
             self.undo()
-        elif pressed and action == "hard_drop" and not self._going:
-            self._go_on()
+        elif pressed and action == "hard_drop" and not self._in_progress:
+            self._dismiss_verdict()
         else:
-            if pressed and self._going:
+            if pressed and self._in_progress:
                 self.seat.set_paused(False)
             self.seat.keyboard.handle(event)
 
@@ -127,8 +123,9 @@ class TrainView(QWidget):
     def shut_down(self) -> None:
         self.seat.clock.close()
         for page in self._built.values():
-            if isinstance(page, DrillPage):
-                page.shut_down()
+            page.shut_down()
+        for client in self.findChildren(JobClient):
+            client.close()
 
     def hideEvent(self, event: Any) -> None:
         self.pause_human()
@@ -137,25 +134,24 @@ class TrainView(QWidget):
         """Follow any change of the page, its drill or the settings."""
         self._drawn = None
         self.board.set_theme(self._context.theme)
-        if self.page:
-            self.page.refresh()
-            self._show_verdict(self.page)
+        self._shown.refresh()
+        self._show_verdict(self.page)
         if self.drill:
             self.seat.show_game(self.drill.model)
-        if not self._going:
+        if not self._in_progress:
             self.seat.set_paused(True)
         self.seat.session.refresh()
 
     @property
-    def _going(self) -> bool:
+    def _in_progress(self) -> bool:
         return bool(self.drill and self.drill.verdict.status == Status.GOING and not self.drill.waiting)
 
     def _lay_out(self) -> None:
         self.tabs.setObjectName("pages")
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.tabs.setFixedWidth(widgets.CARD_WIDTH)
-        for kind in PAGES.values():
-            self.tabs.addTab(tr(kind.title))
+        for title, _ in PAGES.values():
+            self.tabs.addTab(tr(title))
         self._buttons = widgets.holder(widgets.across(self.undo_button, self.retry_button, self.next_button))
         self._card_pages = widgets.down()
         self._card = widgets.card(widgets.scrolling(self._card_pages), self.verdict, self._buttons)
@@ -170,11 +166,11 @@ class TrainView(QWidget):
         self._grid.setRowStretch(1, 1)
 
     def _build(self, name: str) -> None:
-        page = PAGES[name].build(self._context)
-        self._built[name] = page
-        if isinstance(page, DrillPage):
+        _, page_class = PAGES[name]
+        page = self._built[name] = page_class(self._context)
+        page.changed.connect(self.refresh)
+        if page.has_board:
             self._card_pages.addWidget(page)
-            page.changed.connect(self.refresh)
         else:
             self._grid.addWidget(page, 1, 0, 1, 2)
         if isinstance(page, RacesPage):
@@ -186,10 +182,18 @@ class TrainView(QWidget):
         self.refresh()
 
     def _obey(self, command: str) -> None:
-        if command in self._commands:
-            self._commands[command]()
+        if command == "restart":
+            self.retry()
+        elif command == "step":
+            self.next_exercise()
+        elif command == "hint":
+            self.page.hint()
+        elif command == "ai":
+            self.page.show_solution()
+        self.refresh()
 
-    def _go_on(self) -> None:
+    def _dismiss_verdict(self) -> None:
+        """Take back a wrong piece, or deal the next exercise."""
         if self.drill and not self.drill.waiting and not self.reading.isActive():
             if self.drill.verdict.status == Status.WRONG:
                 self.undo()
@@ -201,7 +205,7 @@ class TrainView(QWidget):
             self.drill.presses = self.seat.human.presses()
             self.drill.hear(lock)
         self.board.celebrate(lock)
-        if not self._going:
+        if not self._in_progress:
             self.reading.start()
         self.refresh()
 
@@ -210,15 +214,15 @@ class TrainView(QWidget):
         widgets.tell(self.verdict, page.verdict_text(drill.verdict) if drill else "")
         self._buttons.setVisible(drill is not None)
         self.next_button.setText(tr(page.next_title))
-        self.legend.show_for(drill.model.rules if drill else DRILL_RULES, self._command_keys(page))
+        self.legend.show_for(
+            drill.model.rules if drill else DRILL_RULES, self._command_keys(page) if drill else []
+        )
         if drill and self.verdict.property("status") != drill.verdict.status.name:
             self.verdict.setProperty("status", drill.verdict.status.name)
             style: Any = self.verdict.style()
             style.polish(self.verdict)
 
     def _command_keys(self, page: DrillPage) -> list[tuple[str, str]]:
-        if not page.drill:
-            return []
         keys = self._context.settings.keys
         undo = undo_cap(keys) if is_bound(keys, "Backspace") else key_text("Backspace")
         commands = [(undo, tr("undo"))] if undo else []
@@ -233,7 +237,7 @@ class TrainView(QWidget):
 
     def _draw(self) -> None:
         moment = appearance(self.seat.model)
-        if self.page and moment != self._drawn:
+        if moment != self._drawn:
             self._drawn = moment
             self.undo_button.setEnabled(bool(self.drill and self.drill.can_undo))
             self.board.show_scene(self.page.adjusted(self._scene(self.page)))
