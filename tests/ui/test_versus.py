@@ -408,7 +408,7 @@ def test_random_keys_clicks_and_resizes_in_versus(user, qtbot):
     window = user.window
     rng = random.Random(1)
     keys = "Left Right Up Down Space Space Space Z C P H I N R Return Return".split()
-    clickable = [view.ai_toggle, view.hint, view.pause, view.result.go_on, view.lobby.start]
+    clickable = [view.ai_toggle, view.hint, view.pause, view.result.proceed, view.lobby.start]
     locks = []
     view.match.on_lock.append(lambda seat, lock: locks.append(lock))
     for _ in range(int(os.environ.get("STRESS_EVENTS", "1000"))):

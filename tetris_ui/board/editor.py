@@ -4,7 +4,7 @@ from typing import Any
 
 from PyQt5.QtCore import Qt, pyqtSignal
 
-from tetris_core.game.well import EMPTY
+from tetris_core.game.well import EMPTY, width_of
 from tetris_core.rules.pieces import GARBAGE, Cell
 from tetris_core.translation import tr
 from tetris_ui.board.scene import Look, Mark, Scene
@@ -74,7 +74,7 @@ class BoardEditor(BoardWidget):
         x, y = self._cursor or (0, 0)
         if event.key() in _ARROWS:
             dx, dy = _ARROWS[event.key()] if self._cursor else (0, 0)
-            self._cursor = (x + dx) % self.scene.width, (y + dy) % self.scene.rules.height
+            self._cursor = (x + dx) % width_of(self.cells), (y + dy) % self.scene.rules.height
             self.show_scene(self._without_cursor)
         elif event.key() == Qt.Key.Key_Space and self._editable:
             self._cursor = (x, y)
@@ -88,4 +88,4 @@ class BoardEditor(BoardWidget):
 
     def _index_of(self, cell: Cell) -> int:
         x, y = cell
-        return y * self.scene.width + x
+        return y * width_of(self.cells) + x

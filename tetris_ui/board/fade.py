@@ -1,6 +1,8 @@
 """An effect that fades in a few steps. A QVariantAnimation would wake the window for every frame."""
 
-from PyQt5.QtCore import QObject, QTimer, pyqtSignal
+from PyQt5.QtCore import QObject, pyqtSignal
+
+from tetris_ui.common.widgets import one_shot
 
 
 class Fade(QObject):
@@ -12,9 +14,7 @@ class Fade(QObject):
         self._step_ms = step_ms
         self._steps = steps
         self._steps_left = 0
-        self._timer = QTimer(self)
-        self._timer.setSingleShot(True)
-        self._timer.timeout.connect(self._step)
+        self._timer = one_shot(self, hold_ms, self._step)
 
     @property
     def strength(self) -> float:

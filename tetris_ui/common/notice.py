@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from PyQt5.QtCore import QSize, Qt, QTimer
+from PyQt5.QtCore import QSize, Qt
 from PyQt5.QtWidgets import QFrame, QSizePolicy
 
 from tetris_core.errors import TetrisError, warnings_to
@@ -26,17 +26,13 @@ class Notice(QFrame):
 
     def __init__(self) -> None:
         super().__init__()
-        self.message = widgets.label(wrap=True)
+        self.message = widgets.label(wrap=True, align=Qt.AlignmentFlag.AlignVCenter)
         self._troubles: list[str] = []
-        self._fading = QTimer(self)
-        self._fading.setSingleShot(True)
-        self._fading.timeout.connect(lambda: self._show(self._troubles))
+        self._fading = widgets.one_shot(self, _NOTICE_MS, lambda: self._show(self._troubles))
         self.setObjectName("notice")
-        self.message.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         self._text = widgets.scrolling(widgets.down(self.message))
         self._text.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Ignored)
-        layout = widgets.across(self._text, widgets.button(tr("Dismiss"), self.dismiss))
-        layout.setStretch(0, 1)
+        layout = widgets.across(self._text, widgets.button(tr("Dismiss"), self.dismiss), stretch=(1,))
         layout.setContentsMargins(*MARGINS)
         self.setLayout(layout)
         self.hide()
@@ -58,7 +54,7 @@ class Notice(QFrame):
 
     def inform(self, text: str) -> None:
         self._show([*self._troubles, text])
-        self._fading.start(_NOTICE_MS)
+        self._fading.start()
 
     def dismiss(self) -> None:
         self._troubles = []

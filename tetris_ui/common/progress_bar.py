@@ -1,6 +1,6 @@
 """Says what long work is under way, and lets the user cancel it."""
 
-from PyQt5.QtWidgets import QProgressBar, QWidget
+from PyQt5.QtWidgets import QWidget
 
 from tetris_core.translation import tr
 from tetris_ui.common import widgets
@@ -16,8 +16,7 @@ class ProgressBar(QWidget):
         super().__init__()
         self.title = widgets.label()
         self.cancel_button = widgets.button(tr("Cancel"))
-        self.share = widgets.named(QProgressBar(), tr("Progress"))
-        self.share.setTextVisible(False)
+        self.share = widgets.progress_bar()
         self.share.setFixedWidth(_BAR_WIDTH)
         layout = widgets.across(self.title, None, self.share, self.cancel_button)
         layout.setContentsMargins(*MARGINS)

@@ -1,11 +1,12 @@
 """Makers of widgets that have an accessible name, show text as plain text, and leave the focus alone."""
 
 import html
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar, cast
 
-from PyQt5.QtCore import Qt, QTimer
+from PyQt5.QtCore import QObject, QSignalBlocker, Qt, QTimer
 from PyQt5.QtWidgets import (
+    QAbstractButton,
     QBoxLayout,
     QCheckBox,
     QComboBox,
@@ -15,6 +16,7 @@ from PyQt5.QtWidgets import (
     QLabel,
     QLayout,
     QLineEdit,
+    QProgressBar,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -35,18 +37,18 @@ Part = QWidget | QLayout | None  # None is a stretch
 CARD_WIDTH = 336
 
 
-class _DeafToTheWheel:
+class _IgnoresWheel:
     """The wheel scrolls the panel, and never changes a control that passes under the pointer."""
 
     def wheelEvent(self, event: Any) -> None:
         event.ignore()
 
 
-class _Slider(_DeafToTheWheel, QSlider):
+class _Slider(_IgnoresWheel, QSlider):
     pass
 
 
-class _ComboBox(_DeafToTheWheel, QComboBox):
+class _ComboBox(_IgnoresWheel, QComboBox):
     def paintEvent(self, event: Any) -> None:
         """Qt would cut a long choice off with no ellipsis."""
         option = QStyleOptionComboBox()
@@ -74,16 +76,16 @@ class _ComboBox(_DeafToTheWheel, QComboBox):
             popup.move(max(window.geometry().left(), popup.x() - overhang), popup.y())
 
 
-class _SpinBox(_DeafToTheWheel, QSpinBox):
+class _SpinBox(_IgnoresWheel, QSpinBox):
     pass
 
 
-class _DoubleSpinBox(_DeafToTheWheel, QDoubleSpinBox):
+class _DoubleSpinBox(_IgnoresWheel, QDoubleSpinBox):
     pass
 
 
 def definition(name: str, meaning: str) -> str:
-    """A tooltip that wraps."""
+    """A tooltip that explains a term. It is rich text, since Qt wraps no other kind."""
     text = tr("{name}: {meaning}", name=name, meaning=meaning)
     return f"<p>{html.escape(text)}</p>"
 
@@ -94,7 +96,7 @@ def named(widget: Widget, name: str, tip: str = "") -> Widget:
     return widget
 
 
-def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
+def label(text: str = "", style: str = "", wrap: bool = False, align: int = 0) -> QLabel:
     result = QLabel(text)
     result.setTextFormat(Qt.TextFormat.PlainText)
     result.setObjectName(style)
@@ -102,6 +104,8 @@ def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
         result.setWordWrap(True)
         result.setAlignment(Qt.AlignmentFlag.AlignTop)
         result.setMinimumWidth(1)  # one long word must not widen the window
+    if align:
+        result.setAlignment(Qt.AlignmentFlag(align))
     return result
 
 
@@ -183,6 +187,12 @@ def slider(name: str, low: int, high: int, value: int, tip: str = "") -> QSlider
     return result
 
 
+def progress_bar() -> QProgressBar:
+    result = named(QProgressBar(), tr("Progress"))
+    result.setTextVisible(False)
+    return result
+
+
 def tabs(name: str, widget: QTabWidget | None = None) -> QTabWidget:
     result = named(QTabWidget() if widget is None else widget, name)
     bar: Any = result.tabBar()
@@ -190,7 +200,9 @@ def tabs(name: str, widget: QTabWidget | None = None) -> QTabWidget:
     return result
 
 
-def _box(direction: QBoxLayout.Direction, parts: Iterable[Part], spacing: int, margin: int) -> QBoxLayout:
+def _box(
+    direction: QBoxLayout.Direction, parts: Iterable[Part], spacing: int, margin: int, stretch: Sequence[int]
+) -> QBoxLayout:
     layout = QBoxLayout(direction)
     layout.setSpacing(spacing)
     layout.setContentsMargins(margin, margin, margin, margin)
@@ -203,15 +215,18 @@ def _box(direction: QBoxLayout.Direction, parts: Iterable[Part], spacing: int, m
             layout.addStretch(1)
         else:
             layout.addLayout(part)
+    for index, factor in enumerate(stretch):
+        layout.setStretch(index, factor)
     return layout
 
 
-def across(*parts: Part, spacing: int = 6, margin: int = 0) -> QBoxLayout:
-    return _box(QBoxLayout.Direction.LeftToRight, parts, spacing, margin)
+def across(*parts: Part, spacing: int = 6, margin: int = 0, stretch: Sequence[int] = ()) -> QBoxLayout:
+    """A row. `stretch` says how the first parts share the spare room."""
+    return _box(QBoxLayout.Direction.LeftToRight, parts, spacing, margin, stretch)
 
 
-def down(*parts: Part, spacing: int = 8, margin: int = 0) -> QBoxLayout:
-    return _box(QBoxLayout.Direction.TopToBottom, parts, spacing, margin)
+def down(*parts: Part, spacing: int = 8, margin: int = 0, stretch: Sequence[int] = ()) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, parts, spacing, margin, stretch)
 
 
 def form(*fields: QWidget) -> QFormLayout:
@@ -247,12 +262,18 @@ def scrolling(layout: QLayout) -> QScrollArea:
 
 
 def tell(target: QLabel, text: str) -> None:
-    """An empty label takes no room."""
+    """Set a label's text, and hide the label while it is empty."""
     target.setText(text)
     target.setHidden(not text)
 
 
-def one_shot(parent: QWidget, ms: int, action: Callable[[], None]) -> QTimer:
+def set_checked(control: QAbstractButton, checked: bool) -> None:
+    """Show a state without the signal that would report it as the user's choice."""
+    with QSignalBlocker(control):
+        control.setChecked(checked)
+
+
+def one_shot(parent: QObject, ms: int, action: Callable[[], None]) -> QTimer:
     timer = QTimer(parent)
     timer.setSingleShot(True)
     timer.setInterval(ms)

@@ -10,7 +10,6 @@ from PyQt5.QtCore import (
     QRectF,
     QSize,
     Qt,
-    QTimer,
     pyqtSignal,
 )
 from PyQt5.QtWidgets import QListView, QStyledItemDelegate, QWidget
@@ -102,9 +101,7 @@ class Ranking(QListView):
         self.rival = 1
         self._candidates = _Candidates(self)
         self._viewport: Any = self.viewport()
-        self._repaint_due = QTimer(self)
-        self._repaint_due.setSingleShot(True)
-        self._repaint_due.timeout.connect(lambda: self._viewport.setUpdatesEnabled(True))
+        self._repaint_due = widgets.one_shot(self, 0, lambda: self._viewport.setUpdatesEnabled(True))
         widgets.named(self, tr("Ranked candidates"))
         self.setModel(self._candidates)
         self.setItemDelegate(_RowPainter(self, context))

@@ -22,6 +22,8 @@ from tetris_ui.panels.choices import strategy_titles
 from tetris_ui.panels.weights import StrategyEditor, WeightsPanel
 from tetris_ui.profile.settings import KeptStrategy
 
+_LONGEST_DESCRIPTION = 300
+
 
 def choose_strategy(context: AppContext, strategy: StrategyLike, depth: int | None = None) -> None:
     """Make a strategy the user's AI. What they have chosen apart from it stays as it is."""
@@ -62,9 +64,9 @@ class StrategyPanel(QWidget):
         options = QFormLayout()
         for name, option in self.options.items():
             option.setAccessibleDescription(meanings[name])
-            meaning = widgets.label(meanings[name], "muted", wrap=True)
-            meaning.setAlignment(Qt.AlignmentFlag.AlignVCenter)
-            options.addRow(option, meaning)
+            options.addRow(
+                option, widgets.label(meanings[name], "muted", True, Qt.AlignmentFlag.AlignVCenter)
+            )
         self.weights = WeightsPanel(context)
         self._idle_note = widgets.label(
             tr("This is your own AI. Change it, and it takes the place of the mode's."), "warning", wrap=True
@@ -138,17 +140,15 @@ class StrategyPanel(QWidget):
     def _show(self) -> None:
         player = self._player
         strategy = self._player.strategy
-        controls: list[QWidget] = [self.straight, self.plain, *self.numbers.values(), *self.options.values()]
-        blockers = [QSignalBlocker(control) for control in controls]
         for name, box in self.numbers.items():
-            box.setValue(getattr(player, name))
+            with QSignalBlocker(box):
+                box.setValue(getattr(player, name))
         for name, option in self.options.items():
-            option.setChecked(getattr(strategy, name))
-        self.straight.setChecked(player.straight_only)
-        self.plain.setChecked(not player.compiled)
+            widgets.set_checked(option, getattr(strategy, name))
+        widgets.set_checked(self.straight, player.straight_only)
+        widgets.set_checked(self.plain, not player.compiled)
         self.numbers["beam"].setEnabled(player.depth > EXHAUSTIVE_DEPTH)
         self.numbers["budget_ms"].setEnabled(player.depth > DEFAULT_DEPTH)
-        del blockers
         self.strategy.clear()
         for name, title in strategy_titles().items():
             self.strategy.addItem(title, name)
@@ -158,4 +158,4 @@ class StrategyPanel(QWidget):
         if player.bot or strategy.name not in bundled_strategies():
             self.strategy.addItem(shown_name)
         self.strategy.setCurrentText(shown_name)
-        widgets.tell(self.about, tr(strategy.description)[:300])
+        widgets.tell(self.about, tr(strategy.description)[:_LONGEST_DESCRIPTION])

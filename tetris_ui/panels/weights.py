@@ -81,11 +81,9 @@ class WeightRow(QWidget):
         self._own_weight = 0.0
         self._reach = 1.0  # the weight at the slider's end
         title = tr("Weight of {feature}", feature=feature.label)
-        self.title = widgets.label(style="muted")
+        self.title = widgets.label(feature.label, "muted", wrap=True, align=Qt.AlignmentFlag.AlignVCenter)
         self.title.setFixedWidth(_NAME_WIDTH)
         self.title.setToolTip(widgets.definition(feature.label, feature.meaning))
-        self.title.setText(feature.label)
-        self.title.setWordWrap(True)
         self.slider = widgets.slider(title, -_TICKS, _TICKS, 0, self.title.toolTip())
         self.slider.setMinimumWidth(40)
         self.value = widgets.text_box(title, longest=24)
@@ -137,8 +135,7 @@ class WeightsPanel(QWidget):
             tr("Back to the strategy's own weights"),
         )
         self._column = widgets.down(spacing=2)
-        foot = widgets.across(self.adder, self.reset_all)
-        foot.setStretch(0, 1)
+        foot = widgets.across(self.adder, self.reset_all, stretch=(1,))
         self.setLayout(widgets.down(self._column, foot, None, spacing=6))
         self.adder.activated.connect(self._add)
         context.player_changed.connect(self._show)

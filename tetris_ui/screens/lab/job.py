@@ -3,10 +3,10 @@
 import json
 from collections.abc import Sequence
 
-from PyQt5.QtCore import QObject, QProcess, QTimer, pyqtSignal
+from PyQt5.QtCore import QObject, QProcess, pyqtSignal
 
 from tetris_core.translation import tr
-from tetris_ui.common import subprocesses
+from tetris_ui.common import subprocesses, widgets
 
 _PATIENCE_MS = 2000  # for a cancelled job to report what it has
 
@@ -18,15 +18,13 @@ class LabJob(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._process = QProcess(self)
-        self._killer = QTimer(self)
-        self._last_words = ""
+        self._killer = widgets.one_shot(self, _PATIENCE_MS, self._process.kill)
+        self._last_error = ""
         self._cancelled = False
         self._process.setReadChannel(QProcess.ProcessChannel.StandardError)
         self._process.readyReadStandardError.connect(self._read)
         self._process.finished.connect(self._finished)
         self._process.errorOccurred.connect(self._broke)
-        self._killer.setSingleShot(True)
-        self._killer.timeout.connect(self._process.kill)
 
     @property
     def running(self) -> bool:
@@ -34,7 +32,7 @@ class LabJob(QObject):
 
     def start(self, arguments: Sequence[str]) -> None:
         command, *rest = arguments
-        self._last_words = ""
+        self._last_error = ""
         self._cancelled = False
         subprocesses.start_module(self._process, "tetris_lab", [command, "--json", "--events", *rest])
 
@@ -42,7 +40,7 @@ class LabJob(QObject):
         if self.running and not self._cancelled:
             self._cancelled = True
             self._process.write(b"\n")
-            self._killer.start(_PATIENCE_MS)
+            self._killer.start()
 
     def close(self) -> None:
         subprocesses.end(self._process)
@@ -61,7 +59,7 @@ class LabJob(QObject):
             if isinstance(event, dict):
                 self.reported.emit(event)
             elif line:
-                self._last_words = line.removeprefix(tr("error: {error}", error=""))
+                self._last_error = line.removeprefix(tr("error: {error}", error=""))
 
     def _finished(self, status: int) -> None:
         self._killer.stop()
@@ -69,9 +67,5 @@ class LabJob(QObject):
         try:
             self.ended.emit(json.loads(self._process.readAllStandardOutput().data()), "")
         except ValueError:
-            self.ended.emit(
-                None,
-                ""
-                if self._cancelled
-                else self._last_words or tr("it ended with status {status}", status=status),
-            )
+            error = self._last_error or tr("it ended with status {status}", status=status)
+            self.ended.emit(None, "" if self._cancelled else error)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from PyQt5.QtWidgets import QProgressBar, QWidget
+from PyQt5.QtWidgets import QWidget
 
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.strategy.value import Strategy
@@ -46,15 +46,13 @@ class LabView(QWidget):
         self.status = widgets.label(tr("Choose a job, and run it."), "lead", wrap=True)
         self.outcome = widgets.label(wrap=True)
         self.outcome.setMinimumHeight(72)
-        self.progress = widgets.named(QProgressBar(), tr("Progress"))
-        self.progress.setTextVisible(False)
+        self.progress = widgets.progress_bar()
         self.progress.setRange(0, 1000)
         results = widgets.holder(
             widgets.down(self.chart, self.progress, self.status, self.outcome, margin=14), "card"
         )
-        layout = widgets.across(results, widgets.card(self.form, self.run, self.use), margin=10, spacing=10)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        card = widgets.card(self.form, self.run, self.use)
+        self.setLayout(widgets.across(results, card, margin=10, spacing=10, stretch=(1,)))
         self.use.setEnabled(False)
         self.job.reported.connect(self._reported)
         self.job.ended.connect(self._ended)

@@ -3,7 +3,7 @@
 import time
 from functools import partial
 
-from PyQt5.QtCore import QSignalBlocker, Qt, QTimer
+from PyQt5.QtCore import QSignalBlocker, Qt
 from PyQt5.QtWidgets import QSizePolicy, QWidget
 
 from tetris_core.candidate import Navigator
@@ -41,8 +41,7 @@ class AICard(QWidget):
         self._explained_at = 0.0
         self._controls_show: object = None
         self._subject: object = None
-        self._explanation_due = QTimer(self)
-        self._explanation_due.setSingleShot(True)
+        self._explanation_due = widgets.one_shot(self, _PANEL_MS, self._explain)
         self._grace = widgets.one_shot(self, _GRACE_MS, self._show_thinking)
         self._make_widgets()
         self._show_settings()
@@ -130,8 +129,7 @@ class AICard(QWidget):
             tip=tr("Let the hint and the AI play a perfect clear whenever one is in view"),
         )
         self.follow_clears.setAccessibleName(tr("Follow perfect clears"))
-        self.advisor = widgets.label(style="muted", wrap=True)
-        self.advisor.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        self.advisor = widgets.label(style="muted", wrap=True, align=Qt.AlignmentFlag.AlignVCenter)
         self.by_mode = widgets.check_box(
             tr("By mode"), tip=tr("Take hints from the AI that reviews this mode, and not from your own")
         )
@@ -145,10 +143,8 @@ class AICard(QWidget):
         for page, title in ((why, tr("Why")), (self.details, tr("Details"))):
             page.setContentsMargins(0, 8, 0, 0)
             self.tabs.addTab(page, title)
-        hand_over = widgets.across(self.ai_toggle, self.take_over)
-        hand_over.setStretch(0, 1)
         card = widgets.card(
-            hand_over,
+            widgets.across(self.ai_toggle, self.take_over, stretch=(1,)),
             widgets.across(*self.goals.values()),
             widgets.across(
                 widgets.label(tr("Speed"), "muted"), self.speed, self._pace, self.step_back, self.step
@@ -170,7 +166,6 @@ class AICard(QWidget):
         self.follow_clears.clicked.connect(lambda on: change(follow_clears=on))
         self.by_mode.clicked.connect(lambda on: change(hints_follow_mode=on))
         self.tabs.currentChanged.connect(lambda index: change(details_open=bool(index)))
-        self._explanation_due.timeout.connect(self._explain)
         self._context.settings_changed.connect(self._show_settings)
 
     def _show_settings(self) -> None:
@@ -189,8 +184,7 @@ class AICard(QWidget):
     def _show_controls(self) -> None:
         playing = self._game.seat.ai_playing
         waiting = self._game.ai_waiting
-        with QSignalBlocker(self.ai_toggle):
-            self.ai_toggle.setChecked(playing and not waiting)
+        widgets.set_checked(self.ai_toggle, playing and not waiting)
         self.ai_toggle.setText(_hand_over_text(playing, waiting))
         self.take_over.setVisible(waiting)
         self.step_back.setEnabled(self._game.can_step_back)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 
-from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QFrame
 
 from tetris_core.game.events import Ending
 from tetris_core.translation import tr, tr_count
 from tetris_model import BoardData
 from tetris_play.splits import race_cost
+from tetris_ui.board.painting import CENTRE
 from tetris_ui.board.scene import clock_text
 from tetris_ui.common import widgets
 from tetris_ui.profile.game_record import GameRecord
@@ -17,16 +17,15 @@ from tetris_ui.profile.game_record import GameRecord
 class EndingCard(QFrame):
     def __init__(self) -> None:
         super().__init__()
-        self._verdict = widgets.label(style="title")
-        self.result = widgets.label()
-        self.finesse = widgets.label(style="muted")
+        self._verdict = widgets.label(style="title", align=CENTRE)
+        self.result = widgets.label(align=CENTRE)
+        self.finesse = widgets.label(style="muted", align=CENTRE)
         self.again = widgets.button(tr("Play again"), style="primary")
         self.review = widgets.button(tr("Review this game"))
-        texts = (self._verdict, self.result, self.finesse)
-        for text in texts:
-            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setObjectName("floating")
-        self.setLayout(widgets.down(*texts, self.again, self.review, margin=18))
+        self.setLayout(
+            widgets.down(self._verdict, self.result, self.finesse, self.again, self.review, margin=18)
+        )
 
     def show_for(
         self, record: GameRecord, high_score_place: int | None, best_splits: Mapping[int, int]

@@ -43,15 +43,15 @@ class EvaluationPanel(QWidget):
         self.message = widgets.label(wrap=True)  # in the verdict's place; an error can be long
         self.caveat = widgets.label(style="warning", wrap=True)
         self.table: Any = widgets.named(QTreeWidget(), tr("The evaluation"))
-        self.total = widgets.label(style="lead")
+        self.total = widgets.label(style="lead", align=RIGHT)
         self.total.setFixedSize(110, 20)  # so that a new total lays nothing out again
-        self.total.setAlignment(Qt.AlignmentFlag(RIGHT))
         self.definition = widgets.label(style="muted", wrap=True)
         self.definition.setMinimumHeight(66)
         self._set_up_table()
         total = widgets.across(widgets.label(tr("Total: the plan's score"), "lead"), None, self.total)
-        sums = widgets.down(self.table, widgets.holder(total, "total"), self.definition, None)
-        sums.setStretch(0, 1000)
+        sums = widgets.down(
+            self.table, widgets.holder(total, "total"), self.definition, None, stretch=(1000,)
+        )
         self._sums = widgets.holder(sums)
         layout = widgets.down(
             self.headline, self.verdict, self.message, self.caveat, self._sums, None, spacing=6

@@ -1,51 +1,21 @@
 """Follows the live game, and has the buttons that pause and step it."""
 
-from typing import Any, Protocol
-
-from PyQt5.QtCore import QTimer
 from PyQt5.QtWidgets import QWidget
 
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.translation import tr
-from tetris_model import BoardData
-from tetris_play.controllers.ai import STEP, AIController
-from tetris_play.session import Seat, Session
+from tetris_play.controllers.ai import STEP
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.search_subject import SearchSubject
+from tetris_ui.live.game import LiveGame
 from tetris_ui.screens.search.explorer import Explorer
 
 _REST_MS = 500  # between two trees of a running game: nobody reads faster
 
 
-class Game(Protocol):
-    """What is needed of the Play screen's game."""
-
-    changed: Any
-    session: Session
-    seat: Seat
-    ai: AIController
-
-    @property
-    def model(self) -> BoardData: ...
-
-    @property
-    def can_step_back(self) -> bool: ...
-
-    @property
-    def ai_waiting(self) -> bool: ...
-
-    def let_ai_play(self, playing: bool) -> None: ...
-
-    def note_advice(self) -> None: ...
-
-    def step(self) -> None: ...
-
-    def step_back(self) -> None: ...
-
-
 class LiveBar(QWidget):
-    def __init__(self, context: AppContext, game: Game, explorer: Explorer) -> None:
+    def __init__(self, context: AppContext, game: LiveGame, explorer: Explorer) -> None:
         super().__init__()
         self._context = context
         self._game = game
@@ -53,15 +23,13 @@ class LiveBar(QWidget):
         self._following = False
         self._shown: object = None  # tells whether the game has moved on since
         self._button_states: tuple[bool, ...] = ()
-        self._rest = QTimer(self)
-        self._rest.setSingleShot(True)
+        self._rest = widgets.one_shot(self, _REST_MS, self._follow_game)
         self.back = widgets.button(tr("Step back"), game.step_back, tr("Take back one piece"))
         self.play = widgets.button(tr("Let the AI go on"), self.toggle, tr("Play or pause the game (Space)"))
         self.play.setMinimumWidth(self.play.sizeHint().width())
         self.step = widgets.button(tr("Step"), game.step, tr("Let the AI place one piece"))
         self.setLayout(widgets.across(self.back, self.play, self.step))
-        game.changed.connect(self._look)
-        self._rest.timeout.connect(self._look)
+        game.changed.connect(self._follow_game)
 
     @property
     def running(self) -> bool:
@@ -76,7 +44,7 @@ class LiveBar(QWidget):
         self._following = following
         self._shown = None
         self._rest.stop()
-        self._look()
+        self._follow_game()
 
     def toggle(self) -> None:
         if self.running:
@@ -106,7 +74,7 @@ class LiveBar(QWidget):
         model = self._game.model
         return (model, model.pieces, model.stack, model.ending, self._game.ai.config)
 
-    def _look(self) -> None:
+    def _follow_game(self) -> None:
         if not self._following:
             return
         self._show_buttons()
@@ -127,7 +95,7 @@ class LiveBar(QWidget):
         else:
             self._explorer.search(self._subject(game.model.snapshot()))
         self._shown = situation
-        self._rest.start(_REST_MS)
+        self._rest.start()
 
     def _subject(self, seen: Snapshot) -> SearchSubject:
         """Where hints follow the mode, the game's AI is not the player of the settings."""

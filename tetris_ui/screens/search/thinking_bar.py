@@ -27,9 +27,7 @@ class ThinkingBar(QWidget):
             speed: tr_count("{count} plan a second", "{count} plans a second", speed) for speed in _SPEEDS
         }
         self.speed = widgets.choice(tr("Speed of the replay"), speeds, 3)
-        layout = widgets.across(self.play, self.step, self.speed)
-        layout.setStretch(2, 1)
-        self.setLayout(layout)
+        self.setLayout(widgets.across(self.play, self.step, self.speed, stretch=(0, 0, 1)))
         self.hide()
         self._timer.timeout.connect(self._tick)
         self.speed.currentIndexChanged.connect(lambda: self._run(self._timer.isActive()))

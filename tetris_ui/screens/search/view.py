@@ -14,13 +14,14 @@ from tetris_ui.context.file_dialogs import PICTURES
 from tetris_ui.context.search_subject import SearchSubject
 from tetris_ui.input.layouts import key_of
 from tetris_ui.input.shortcuts import held_modifiers
+from tetris_ui.live.game import LiveGame
 from tetris_ui.panels.search_note import SearchNote
 from tetris_ui.panels.stepper import PLAN_KEYS
 from tetris_ui.panels.weights import WeightsPanel
 from tetris_ui.screens.search import words
 from tetris_ui.screens.search.evaluation import EvaluationPanel
 from tetris_ui.screens.search.explorer import Explorer
-from tetris_ui.screens.search.live import Game, LiveBar
+from tetris_ui.screens.search.live import LiveBar
 from tetris_ui.screens.search.nodes import Node
 from tetris_ui.screens.search.outline import rows_of
 from tetris_ui.screens.search.slide import Slide
@@ -32,7 +33,7 @@ _DRAWINGS = translatable("Vector drawings (*.svg)")
 
 
 class SearchView(QWidget):
-    def __init__(self, context: AppContext, game: Game) -> None:
+    def __init__(self, context: AppContext, game: LiveGame) -> None:
         super().__init__()
         self._context = context
         self._game = game
@@ -116,8 +117,9 @@ class SearchView(QWidget):
 
     def _lay_out(self) -> None:
         titles = widgets.down(self.title, self.subtitle, spacing=0)
-        tools = widgets.across(titles, self.live, self.to_live, self.watch, self.weigh, self.save)
-        tools.setStretch(0, 1)
+        tools = widgets.across(
+            titles, self.live, self.to_live, self.watch, self.weigh, self.save, stretch=(1,)
+        )
         tools.insertSpacing(3, 14)
         tree = widgets.holder(
             widgets.down(self.replay, self.hint, self.tree, self._search_note, margin=10), "card"
@@ -127,9 +129,7 @@ class SearchView(QWidget):
         for column, width in ((tree, 33), (self.stage, 31), (self._weights_card, 31), (evaluation, 36)):
             column.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Ignored)
             columns.addWidget(column, width)
-        layout = widgets.down(tools, columns, margin=10)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(widgets.down(tools, columns, margin=10, stretch=(0, 1)))
         self._weights_card.hide()
         self.to_live.hide()
 

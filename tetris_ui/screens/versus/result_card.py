@@ -1,10 +1,12 @@
 """The card that lies over a round that has ended."""
 
-from PyQt5.QtCore import Qt
-from PyQt5.QtWidgets import QFrame, QGridLayout, QLabel
+from functools import partial
+
+from PyQt5.QtWidgets import QFrame, QGridLayout
 
 from tetris_core.translation import tr, translatable
 from tetris_play.match import Figures
+from tetris_ui.board.painting import CENTRE
 from tetris_ui.board.scene import clock_text
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
@@ -20,12 +22,7 @@ _ROWS = (
 )
 _WIDTH = 272  # it fits between the two wells
 _LONGEST_FAULT = 400
-
-
-def _centred(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
-    label = widgets.label(text, style, wrap)
-    label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-    return label
+_centred = partial(widgets.label, align=CENTRE)
 
 
 def _column(figures: Figures) -> tuple[str, ...]:
@@ -47,8 +44,8 @@ class ResultCard(QFrame):
         self.fault = _centred(style="warning", wrap=True)
         self.standing = _centred(style="muted", wrap=True)
         self.columns = [[_centred(style="lead") for _ in _ROWS] for _ in range(2)]
-        self.go_on = widgets.button(tr("Next round"), style="primary")
-        self.go_on.setMinimumHeight(36)
+        self.proceed = widgets.button(tr("Next round"), style="primary")
+        self.proceed.setMinimumHeight(36)
         self.review = widgets.button(tr("Review"))
         self.leave = widgets.button(tr("Change players"))
         table = QGridLayout()
@@ -65,7 +62,7 @@ class ResultCard(QFrame):
                 self.fault,
                 table,
                 self.standing,
-                widgets.down(self.go_on, widgets.across(self.review, self.leave)),
+                widgets.down(self.proceed, widgets.across(self.review, self.leave)),
                 margin=16,
                 spacing=14,
             )
@@ -82,8 +79,8 @@ class ResultCard(QFrame):
             for label, text in zip(labels, _column(match.figures(seat)), strict=True):
                 label.setText(text)
         rematch = tr("Rematch · {key}", key=key_cap(self._context.settings.keys, "restart"))
-        self.go_on.setText(rematch if match.decided else tr("Next round · Enter"))
-        self.go_on.setAccessibleName(tr("Rematch") if match.decided else tr("Next round"))
+        self.proceed.setText(rematch if match.decided else tr("Next round · Enter"))
+        self.proceed.setAccessibleName(tr("Rematch") if match.decided else tr("Next round"))
 
     def _standing(self, versus: LiveVersus) -> str:
         level = versus.ranked_level

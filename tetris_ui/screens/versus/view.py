@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from PyQt5.QtCore import QSignalBlocker, Qt, QTimer, pyqtSignal
+from PyQt5.QtCore import Qt, pyqtSignal
 from PyQt5.QtWidgets import QGridLayout, QWidget
 
 from tetris_core.errors import TetrisError
@@ -38,8 +38,7 @@ class VersusView(QWidget):
         self.match = self.versus.match
         self.keyboard = SeatKeyboard(self, {}, self.match, self.match.seats[0])
         self._sounds = SessionSounds(self.match, context.speaker.play, self._is_heard)
-        self.next_round_due = QTimer(self)
-        self.next_round_due.setSingleShot(True)
+        self.next_round_due = widgets.one_shot(self, _BETWEEN_WATCHED_ROUNDS_MS, self.match.next_round)
         self._make_widgets()
         self._commands: dict[str, Callable[[], None]] = {
             "pause": self.versus.toggle_pause,
@@ -135,9 +134,9 @@ class VersusView(QWidget):
         stage.addLayout(widgets.across(*self.panels, spacing=0), 0, 0)
         for card in (self.lobby, self.result):
             stage.addWidget(card, 0, 0, Qt.AlignmentFlag.AlignCenter)
-        layout = widgets.down(self.scoreboard, stage, self._controls, spacing=0, margin=8)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(
+            widgets.down(self.scoreboard, stage, self._controls, spacing=0, margin=8, stretch=(0, 1))
+        )
         self.setFocusProxy(self.panels[0].board)
         self.panels[1].board.setFocusProxy(self.panels[0].board)
         for card in (self.lobby, self.result):
@@ -150,13 +149,12 @@ class VersusView(QWidget):
         self.match.on_round_begun += [panel.board.stop_celebrating for panel in self.panels]
         self.keyboard.commanded.connect(self._obey)
         self.lobby.start.clicked.connect(self.start)
-        self.result.go_on.clicked.connect(self.versus.proceed)
+        self.result.proceed.clicked.connect(self.versus.proceed)
         self.result.leave.clicked.connect(self.versus.leave)
         self.result.review.clicked.connect(self.review_asked)
         self.ai_toggle.toggled.connect(self.versus.let_ai_play)
         self.hint.toggled.connect(self.versus.set_hinting)
         self.seat_ai.activated.connect(lambda: self.versus.use_own_ai(self.seat_ai.currentData()))
-        self.next_round_due.timeout.connect(self.match.next_round)
         context.settings_changed.connect(self._redraw)
         context.kernel_loader.changed.connect(self._show_note)
 
@@ -193,16 +191,15 @@ class VersusView(QWidget):
         self._show_controls()
         self._show_note()
         if has_result and not (match.decided or match.human_steers or versus.fault) and self.isVisible():
-            self.next_round_due.start(_BETWEEN_WATCHED_ROUNDS_MS)
+            self.next_round_due.start()
         else:
             self.next_round_due.stop()
 
     def _show_controls(self) -> None:
         seat = self.versus.your_seat
         playing = bool(seat and seat.ai_playing)
-        with QSignalBlocker(self.ai_toggle), QSignalBlocker(self.hint):
-            self.ai_toggle.setChecked(playing)
-            self.hint.setChecked(self.match.hinting)
+        widgets.set_checked(self.ai_toggle, playing)
+        widgets.set_checked(self.hint, self.match.hinting)
         self.seat_ai.setCurrentIndex(self.seat_ai.findData(self.versus.uses_own_ai))
         self.ai_toggle.setText(tr("AI is playing · take over") if playing else tr("Let the AI play"))
         for control in (self.ai_toggle, self.hint, self.seat_ai):
