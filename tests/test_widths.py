@@ -65,5 +65,5 @@ def test_one_ai_serves_positions_of_two_widths():
 
 
 def test_a_network_says_that_it_needs_ten_columns():
-    with pytest.raises(InputError, match="10 columns"):
+    with pytest.raises(InputError, match="the network of neural needs a well of 10 columns"):
         TetrisAI(BoardData("research", 1, width=COMPILED_WIDTHS[0]), "neural").decide()

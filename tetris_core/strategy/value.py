@@ -12,6 +12,7 @@ from typing import Any, Self
 import tomli_w
 
 from tetris_core.errors import InputError, unknown, whole_number
+from tetris_core.rules import Rules, require_standard_width
 from tetris_core.strategy.features import FEATURES
 from tetris_core.strategy.limits import (
     DEFAULT_BEAM,
@@ -25,7 +26,7 @@ from tetris_core.strategy.limits import (
     WEIGHT_DIGITS,
 )
 from tetris_core.strategy.network import Network
-from tetris_core.strategy.network_kinds import RISK
+from tetris_core.strategy.network_kinds import RISK, ROLES
 from tetris_core.strategy.own_features import MAX_PLUGINS, Plugin, loaded
 from tetris_core.system.files import StrPath, write_atomically
 from tetris_core.translation import tr
@@ -65,6 +66,11 @@ class Strategy:
             raise InputError(tr("a strategy can use at most {most} features of your own", most=MAX_PLUGINS))
         if self.network:
             _check_network(self.network, weights)
+
+    def check_rules(self, rules: Rules) -> None:
+        """Raise an InputError if the strategy plays by a network and the well is not 10 wide."""
+        if any(name in self.weights for role in ROLES for name in role.features):
+            require_standard_width(rules, tr("the network of {strategy}", strategy=self.name))
 
     def with_weights(self, /, **weights: float) -> Self:
         return replace(self, weights={**self.weights, **weights})

@@ -8,7 +8,7 @@ import numpy as np
 
 from tetris_core.errors import TetrisError
 from tetris_core.game.snapshot import Snapshot
-from tetris_core.rules import Rules, require_standard_width
+from tetris_core.rules import Rules
 from tetris_core.strategy.features import FEATURES
 from tetris_core.strategy.limits import DEFAULT_BEAM, DRIFT_LIMIT, DRIFT_STEP, EXHAUSTIVE_DEPTH
 from tetris_core.strategy.network import Network
@@ -68,6 +68,7 @@ class Workspace:
     def configure(self, setup: SearchSetup) -> None:
         if setup == self._setup:
             return
+        setup.strategy.check_rules(setup.rules)
         search = self.search
         same_strategy = self._setup is not None and setup.strategy == self._setup.strategy
         self._setup = None  # in case a part of the new one is refused
@@ -142,7 +143,6 @@ class Workspace:
         for role in ROLES:
             buffers = getattr(networks, role.name)
             if not self.slots.keys().isdisjoint(role.features):
-                require_standard_width(setup.rules, tr("a network"))
                 network = network_for(role, setup.strategy.network, setup.rules)
                 if self._networks.get(role) != network:
                     write_network(buffers, network)
