@@ -6,7 +6,7 @@ from tetris_core.game.movement import Step
 from tetris_core.translation import tr, tr_count
 from tetris_lab.coach.goals import GoalChoice, goal_for, goal_of
 from tetris_lab.coach.requests import RegradeRequest, ReviewRequest
-from tetris_lab.coach.review import Review, Verdict
+from tetris_lab.coach.review import Review
 from tetris_lab.replay import Replay
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.jobs.worker import JobClient
@@ -43,7 +43,7 @@ class Coach(QObject):
             self._start(own if own.goal.name == goal else goal_of(self.replay, goal), judging=True)
 
     def claim(self) -> None:
-        """The user says that the moves are theirs."""
+        """Keep the mistakes of a game from elsewhere, which the user says is theirs."""
         assert self.review is not None
         self.claimable = False
         self._keep_mistakes(self.review)
@@ -53,14 +53,11 @@ class Coach(QObject):
         assert review is not None
         assert review.goal is not None
         request = RegradeRequest(review.replay.copy(), index, step, review.hole_cost, review.goal)
-        self._client.ask(review.goal.judge(review.replay.start.rules), request, self._regraded)
+        self._client.ask(review.goal.judge(review.replay.start.rules), request, self.regraded.emit)
 
     def drop_regrade(self) -> None:
         if self.review:
             self._client.cancel()
-
-    def close(self) -> None:
-        self._client.close()
 
     def _start(self, choice: GoalChoice, judging: bool) -> None:
         assert self.replay is not None
@@ -97,9 +94,6 @@ class Coach(QObject):
                     kept,
                 )
             )
-
-    def _regraded(self, verdict: Verdict) -> None:
-        self.regraded.emit(verdict)
 
     def _failed(self, message: str) -> None:
         self.judging = False

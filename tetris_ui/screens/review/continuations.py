@@ -28,45 +28,39 @@ class Continuation(NamedTuple):
     playout: Playout
 
 
-class _Picture(QWidget):
-    def __init__(self, context: AppContext, stepper: PlayoutStepper) -> None:
-        super().__init__()
-        self._context = context
-        self._stepper = stepper
-        self.continuation: Continuation | None = None
-        self.rows = range(_LEAST_ROWS)
-        self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Expanding)
-        stepper.stepped.connect(self.update)
-
-    def paintEvent(self, event: Any) -> None:
-        if not self.continuation:
-            return
-        title, ink, playout = self.continuation
-        with QPainter(self) as painter:
-            write(painter, QRectF(0, 0, self.width(), _TITLE - 4), title, 13, ink, bold=True)
-            area = QRectF(self.rect()).adjusted(2, _TITLE, -2, -2)
-            frame = self._stepper.frame.from_row(self.rows.start)
-            drawing = WellDrawing(painter, self._context.theme, area, frame, len(self.rows))
-            drawing.draw(playout.start.rules.height - self.rows.start)
-            if not drawing.is_detailed:
-                drawing.tag_pieces()
-
-
 class ContinuationBoard(QWidget):
+    """A title, a small well, and under it the stepper."""
+
     def __init__(self, context: AppContext) -> None:
         super().__init__()
+        self._context = context
+        self._continuation: Continuation | None = None
+        self._rows = range(_LEAST_ROWS)
         self.stepper = PlayoutStepper()
-        self.picture = _Picture(context, self.stepper)
-        self.setLayout(widgets.down(self.picture, self.stepper, spacing=2))
+        self.stepper.stepped.connect(self.update)
+        self.setLayout(widgets.down(None, self.stepper))
         self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Expanding)
 
     def show_continuation(self, continuation: Continuation | None, rows: range) -> None:
-        self.picture.continuation = continuation
-        self.picture.rows = rows
-        self.picture.setAccessibleName(continuation.title if continuation else "")
-        self.picture.update()
+        self._continuation = continuation
+        self._rows = rows
+        self.setAccessibleName(continuation.title if continuation else "")
         self.stepper.show_playout(continuation.playout if continuation else None)
         self.stepper.setVisible(continuation is not None)
+        self.update()
+
+    def paintEvent(self, event: Any) -> None:
+        if not self._continuation:
+            return
+        title, ink, playout = self._continuation
+        with QPainter(self) as painter:
+            write(painter, QRectF(0, 0, self.width(), _TITLE - 4), title, 13, ink, bold=True)
+            area = QRectF(self.rect()).adjusted(2, _TITLE, -2, -self.stepper.height() - 4)
+            frame = self.stepper.frame.from_row(self._rows.start)
+            drawing = WellDrawing(painter, self._context.theme, area, frame, len(self._rows))
+            drawing.draw(playout.start.rules.height - self._rows.start)
+            if not drawing.is_detailed:
+                drawing.tag_pieces()
 
 
 class Continuations(QFrame):
@@ -95,14 +89,14 @@ class Continuations(QFrame):
             board.stepper.step(pieces)
 
     def resizeEvent(self, event: Any) -> None:
-        """An odd pixel could give one board larger cells than the other."""
+        """Give both boards the same height: an odd pixel could give one of them larger cells."""
         room = self.height() - self._note.height() - 2 * (_MARGIN + _SPACING)
         for board in (self.played, self.better):
             board.setMaximumHeight(room // 2)
 
 
 def _rows_to_show(playouts: list[Playout]) -> range:
-    """The same for both boards, so that they can be compared."""
+    """Return the same rows for both boards, so that they can be compared."""
     lowest = min((move.placement.y for playout in playouts for move in playout.moves), default=0)
     top = max((playout.at_a_glance().top for playout in playouts), default=0)
     floor = max(0, min(lowest - _ROWS_UNDER_PIECES, top - _LEAST_ROWS))

@@ -22,12 +22,12 @@ class Moment(NamedTuple):
 
     @property
     def hidden(self) -> bool:
-        """A fault is first a puzzle."""
+        """Whether the answer is withheld, so that the player can first try to find it."""
         return not self.asked and (self.verdict.flagged or self.missed_clear is not None)
 
     @property
     def clear_as_answer(self) -> MissedClear | None:
-        """A fault's answer is the judge's better move, even where a perfect clear was missed too."""
+        """The missed perfect clear, unless the move is a fault: its answer is the judge's better move."""
         return None if self.verdict.flagged else self.missed_clear
 
     @property
@@ -51,7 +51,8 @@ class Moment(NamedTuple):
         if self.hidden:
             advice = tr("There was a better move. Try to find it before you look.")
             return join_sentences((self.verdict.remark, advice))
-        if self.missed_clear and self.retried and self._starts(self.missed_clear.line):
+        played = self.verdict.played.placement
+        if self.missed_clear and self.retried and played.bits == self.missed_clear.line[0].placement.bits:
             return tr("That starts the perfect clear.")
         advice = self.verdict.remark if self.clear_as_answer else _advice(self.verdict)
         missed = self.missed_clear.text if self.missed_clear else ""
@@ -68,7 +69,7 @@ class Moment(NamedTuple):
         return (Mark(self.better_line[0].placement.cells, Look.BEST, label), played)
 
     def continuations(self, theme: Theme) -> tuple[Continuation, Continuation | None]:
-        """The played move's, and the better one's if that may be shown."""
+        """Return the played move's continuation, and the better one's if that may be shown."""
         title = tr("Your move, at its best") if self.yours else tr("The move played, at its best")
         played = Continuation(title, theme.runner_up, self._playout(self.verdict.played_line))
         if not self.better_line:
@@ -86,15 +87,12 @@ class Moment(NamedTuple):
             len(self.verdict.played_line) - 1,
         )
 
-    def _starts(self, line: tuple[Move, ...]) -> bool:
-        return self.verdict.played.placement.bits == line[0].placement.bits
-
     def _playout(self, line: tuple[Move, ...]) -> Playout:
         return Playout(self.verdict.played.position, (move.step for move in line))
 
 
 def _advice(verdict: Verdict) -> str:
-    """All that is said of the played move comes first, so that none of it seems to be about the other."""
+    """Say what is wrong with the played move, and only then name the better one."""
     remarks = (verdict.hole_remark, verdict.remark)
     if not verdict.reason:
         return join_sentences(remarks) if any(remarks) else tr("Nothing was better.")

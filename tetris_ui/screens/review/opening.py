@@ -4,8 +4,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PyQt5.QtCore import pyqtSignal
-from PyQt5.QtWidgets import QApplication, QWidget
+from PyQt5.QtCore import QModelIndex, QStringListModel, Qt, pyqtSignal
+from PyQt5.QtWidgets import QApplication, QComboBox, QListView, QWidget
 
 from tetris_core.errors import InputError
 from tetris_core.translation import tr
@@ -15,8 +15,53 @@ from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.file_dialogs import GAMES
 from tetris_ui.context.inputs import Source, read_game
 from tetris_ui.input.shortcuts import PASTE, shortcut_text
-from tetris_ui.screens.review.game_list import GameList
-from tetris_ui.screens.review.recorded_names import title_of
+from tetris_ui.profile.history import GameResult
+from tetris_ui.profile.user_data import UserData
+from tetris_ui.screens.review.recorded_names import shown_title
+
+_POPUP_MARGIN = 40  # for its padding and its scroll bar
+_ROWS_MEASURED = 50  # for the popup's width
+
+
+class _Rows(QListView):
+    def keyboardSearch(self, search: str | None) -> None:
+        """Do nothing: a search would word every row."""
+
+
+class _GameList(QStringListModel):
+    """A heading, and then the user's games. There are thousands, so a row is worded only when it is shown."""
+
+    def __init__(self, box: QComboBox, user_data: UserData) -> None:
+        super().__init__(box)
+        self._box = box
+        self._user_data = user_data
+        self._results: dict[str, GameResult] = {}
+        self._rows = widgets.named(_Rows(), box.accessibleName())
+        self._rows.setUniformItemSizes(True)
+        box.setView(self._rows)
+        box.setModel(self)
+        self._rows.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
+
+    def refill(self, path: str, title: str) -> None:
+        """List the games and choose the one at `path`. If it is none of them, the heading is its `title`."""
+        replays = self._user_data.replays
+        files = replays.files()
+        listed = Path(path).parent == replays.folder and Path(path).name in files
+        self._results = {result.game: result for result in self._user_data.history.all()}
+        self.setStringList([tr("Recent games…") if listed else title, *files])
+        self._box.setCurrentIndex(files.index(Path(path).name) + 1 if listed else 0)
+        texts = map(self._box.itemText, range(_ROWS_MEASURED))
+        widest = max(map(self._rows.fontMetrics().horizontalAdvance, texts))
+        self._rows.setMinimumWidth(widest + _POPUP_MARGIN)
+
+    def data(self, index: QModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if index.row() < 1 or role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.UserRole):
+            return super().data(index, role)
+        file = super().data(index, Qt.ItemDataRole.DisplayRole)
+        if role == Qt.ItemDataRole.UserRole:
+            return str(self._user_data.replays.folder / file)
+        title, _, game = file.removesuffix(".replay").rpartition(" ")
+        return shown_title(title, self._results.get(game))
 
 
 class OpeningBar(QWidget):
@@ -28,9 +73,11 @@ class OpeningBar(QWidget):
         self._origin_on_show = ""
         self._title_on_show = tr("Recent games…")
         self.recent = widgets.choice(tr("Recent games"), ())
-        self._games = GameList(self.recent, context.user_data)
+        self._games = _GameList(self.recent, context.user_data)
         self.open_button = widgets.button(
-            tr("Open…"), self.ask_to_open, tr("A replay, a Jstris replay, or a fumen of a game")
+            tr("Open…"),
+            partial(context.files.ask_to_open, tr("Open a game"), GAMES, self._open),
+            tr("A replay, a Jstris replay, or a fumen of a game"),
         )
         self.paste_button = widgets.button(
             tr("Paste"),
@@ -42,12 +89,6 @@ class OpeningBar(QWidget):
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.recent.activated.connect(self._open_recent)
-
-    def ask_to_open(self) -> None:
-        self._context.files.ask_to_open(tr("Open a game"), GAMES, self.open)
-
-    def open(self, path: Path) -> None:
-        self.read(Source(str(path)))
 
     def paste(self) -> None:
         clipboard: Any = QApplication.clipboard()
@@ -61,14 +102,14 @@ class OpeningBar(QWidget):
         self._context.read(source, read_game, partial(self.take, origin=source.origin))
 
     def take(self, replay: Replay, origin: str) -> None:
-        """Shows a game that has been read."""
+        """Show a game that has been read."""
         self.name_game(replay, origin)
         self.opened.emit(replay, self.recent.currentIndex() > 0)
 
     def name_game(self, replay: Replay, origin: str) -> None:
-        """Names the game that is now on show."""
+        """Name the game that is now on show."""
         self._origin_on_show = origin
-        self._title_on_show = title_of(replay, Path(origin).name)
+        self._title_on_show = f"{tr(replay.start.rules.game_mode.title)} · {Path(origin).name}"
         self._list_games()
 
     def showEvent(self, event: Any) -> None:
@@ -77,7 +118,10 @@ class OpeningBar(QWidget):
     def _list_games(self) -> None:
         self._games.refill(self._origin_on_show, self._title_on_show)
 
+    def _open(self, path: Path | str) -> None:
+        self.read(Source(str(path)))
+
     def _open_recent(self) -> None:
         if path := self.recent.currentData():
-            self.open(Path(path))
+            self._open(path)
         self._list_games()

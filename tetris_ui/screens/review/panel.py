@@ -1,13 +1,76 @@
 """What the coach has to say about the move on show, and what can be done with it."""
 
+from collections.abc import Callable
+from functools import partial
+
 from PyQt5.QtWidgets import QProgressBar, QWidget
 
-from tetris_core.translation import tr
+from tetris_core.game.movement import Presses
+from tetris_core.rules import Rules
+from tetris_core.translation import join_sentences, tr
+from tetris_lab.coach.finesse import FinesseFault
+from tetris_lab.coach.goals import GOALS, GoalChoice, goals_offered
 from tetris_ui.common import widgets
 from tetris_ui.common.text_block import TextBlock
 from tetris_ui.context.app_context import AppContext
+from tetris_ui.panels.key_row import KeyRow
 from tetris_ui.screens.review.moment import Moment
 from tetris_ui.screens.review.timeline import grade_colour
+
+_LABEL_WIDTH = 70
+
+
+class GoalBar(QWidget):
+    """Which goal judges the game, and why that one."""
+
+    def __init__(self, choose: Callable[[str], None]) -> None:
+        super().__init__()
+        self.buttons = {
+            name: widgets.toggle(tr(goal.title), tr(goal.description), action=partial(choose, name))
+            for name, goal in GOALS.items()
+        }
+        self.why = TextBlock(46, 12, "muted")
+        self._row = widgets.across(widgets.label(tr("Judge for"), "muted"), *self.buttons.values())
+        self.setLayout(widgets.down(self._row, self.why, spacing=4))
+        self.hide()
+
+    def show_choice(self, rules: Rules, choice: GoalChoice, in_use: bool) -> None:
+        for button in self.buttons.values():
+            button.hide()
+        for goal in goals_offered(rules):
+            button = self.buttons[goal.name]
+            self._row.removeWidget(button)
+            self._row.addWidget(button)
+            button.setChecked(in_use and goal == choice.goal)
+            button.show()
+        self.why.setText(join_sentences((tr(choice.goal.description), choice.why)))
+        self.show()
+
+
+class FinesseNote(QWidget):
+    """The keys that were pressed for one piece, beside the fewest that would have done."""
+
+    def __init__(self, context: AppContext) -> None:
+        super().__init__()
+        self.count = TextBlock(20, 12, "muted", centred=True)
+        self.advice = TextBlock(20, 12, "warning", centred=True)
+        self.pressed = KeyRow(context)
+        self.fewest = KeyRow(context)
+        widgets.named(self.pressed, tr("The keys that were pressed"))
+        rows = []
+        for label, keys in ((self.count, self.pressed), (self.advice, self.fewest)):
+            label.setFixedWidth(_LABEL_WIDTH)
+            row = widgets.across(keys, label)
+            row.setStretch(0, 1)
+            rows.append(row)
+        self.setLayout(widgets.down(*rows, spacing=3))
+
+    def show_piece(self, presses: Presses | None, fault: FinesseFault | None) -> None:
+        count = tr("{count} pressed", count=len(presses or ()))
+        self.count.setText("" if presses is None else count)
+        self.pressed.show_presses(presses or ())
+        self.advice.setText(tr("{count} would do", count=len(fault.fewest)) if fault else "")
+        self.fewest.show_presses(fault.fewest if fault else ())
 
 
 class ReviewPanel(QWidget):
@@ -27,16 +90,9 @@ class ReviewPanel(QWidget):
         )
         self.search = widgets.button(tr("Open the search"), tip=tr("Every move that the judge weighed here"))
         self.edit = widgets.button(tr("Edit position (E)"), tip=tr("Open this position in the Position view"))
-        self.setLayout(
-            widgets.down(
-                self.progress,
-                self.grade,
-                self.reason,
-                widgets.across(self.retry, self.reveal, self.next_fault),
-                widgets.across(self.search, self.edit),
-                spacing=6,
-            )
-        )
+        learning = widgets.across(self.retry, self.reveal, self.next_fault)
+        leaving = widgets.across(self.search, self.edit)
+        self.setLayout(widgets.down(self.progress, self.grade, self.reason, learning, leaving, spacing=6))
 
     def show_progress(self, share: float | None) -> None:
         self.progress.setVisible(share is not None)

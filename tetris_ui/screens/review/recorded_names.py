@@ -3,7 +3,6 @@
 import re
 
 from tetris_core.translation import join_clauses, join_phrases, tr, tr_count, translatable
-from tetris_lab.replay import Replay
 from tetris_play.agents.titles import strategy_title
 from tetris_ui.board.scene import clock_text
 from tetris_ui.panels.choices import category_titles, mode_titles
@@ -47,7 +46,7 @@ def _worded(part: str, own: bool = False) -> str:
 
 
 def shown_player(player: str, own: bool = False) -> str:
-    """A name that the window did not write stays as it is. In the user's `own` game, the human is "You"."""
+    """Translate a recorded player, if the window named it. In the user's `own` game, the human is "You"."""
     return join_clauses(_worded(part, own) for part in player.split("; ")) or tr("unknown")
 
 
@@ -59,11 +58,6 @@ def shown_title(title: str, result: GameResult | None = None) -> str:
     if result and result.counts and not about.endswith(("drawn", "unfinished")):
         parts.insert(2, _outcome(result))
     return f"{join_phrases(parts)} · {day} {time[:5].replace('.', ':')}"
-
-
-def title_of(replay: Replay, source: str) -> str:
-    """The title of a game that is not among the stored ones."""
-    return f"{tr(replay.start.rules.game_mode.title)} · {source}"
 
 
 def _outcome(result: GameResult) -> str:

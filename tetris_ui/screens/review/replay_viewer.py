@@ -26,7 +26,7 @@ _ROOM_FOR_TWO_BOARDS = 860  # pixels, with their holds, queues and figures
 
 
 def _time_at(replay: Replay, index: int) -> int:
-    """When this move locked. After the last one, when either board last did."""
+    """Return when this move locked; after the last move, the time of the last lock on either board."""
     if index < len(replay.moves):
         return replay.moves[index].time_ms
     last_moves = replay.moves[-1:] + (replay.opponent.moves[-1:] if replay.opponent else [])
@@ -34,7 +34,7 @@ def _time_at(replay: Replay, index: int) -> int:
 
 
 def scene_at(replay: Replay, index: int, time_ms: int | None = None) -> Scene:
-    """The game before this move, with the move marked. A round is as just before `time_ms`, or the lock."""
+    """Return the board before this move, which is marked. Garbage is as at `time_ms`, or at the lock."""
     index = min(index, len(replay.moves))
     model = replay.game_at(index)
     now = _time_at(replay, index) if time_ms is None else time_ms
@@ -72,8 +72,8 @@ class ReplayViewer(QWidget):
         self.play.setFixedWidth(64)
         paces = {pace: tr("{pieces:g} / s", pieces=pace) for pace in _PACES}
         self._pace = widgets.choice(tr("Replay speed"), paces, _USUAL_PACE)
-        self._place = widgets.label(style="muted")
-        self._place.setMinimumWidth(130)
+        self._counter = widgets.label(style="muted")
+        self._counter.setMinimumWidth(130)
         self._timer = QTimer(self)
         back = widgets.button("←", partial(self.step, -1), name=tr("One piece back"))
         forward = widgets.button("→", partial(self.step, 1), name=tr("One piece on"))
@@ -85,7 +85,7 @@ class ReplayViewer(QWidget):
         )
         self.players = [widgets.label(style="muted", wrap=True) for _ in range(2)]
         transport = widgets.across(
-            None, back, self.play, forward, self._pace, self._place, self.other_seat, self.beside, None
+            None, back, self.play, forward, self._pace, self._counter, self.other_seat, self.beside, None
         )
         self.setLayout(
             widgets.down(
@@ -99,7 +99,7 @@ class ReplayViewer(QWidget):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._name_players(None)
         self.rival.hide()
-        self.rival.setFocusPolicy(self._place.focusPolicy())
+        self.rival.setFocusPolicy(self._counter.focusPolicy())
         self.play.toggled.connect(self._run)
         self._pace.activated.connect(self._run)
         self._timer.timeout.connect(lambda: self.step(1))
@@ -111,7 +111,7 @@ class ReplayViewer(QWidget):
         return self.timeline.value()
 
     def show_surroundings(self, replay: Replay | None, review: Review | None, moment: Moment | None) -> None:
-        """There is room for another game or for the continuations. An answer that was asked for wins."""
+        """Show another game or the continuations beside the board. An answer that was asked for wins."""
         answering = moment is not None and moment.asked
         other_game = None
         round_on_show = None
@@ -145,7 +145,7 @@ class ReplayViewer(QWidget):
         self.timeline.setValue(self.index + by)
 
     def _name_players(self, replay: Replay | None) -> None:
-        """Of the two boards of a versus round, or none."""
+        """Name the players over the two boards of a versus round; None hides the names."""
         games = (replay, replay.opponent) if replay else (None, None)
         for label, game in zip(self.players, games, strict=True):
             text = shown_player(game.player, self.own_game) if game else ""
@@ -163,7 +163,7 @@ class ReplayViewer(QWidget):
     def _moved(self) -> None:
         last = self.timeline.maximum()
         if self.index < last:
-            self._place.setText(tr("Piece {number:,} of {last:,}", number=self.index + 1, last=last))
+            self._counter.setText(tr("Piece {number:,} of {last:,}", number=self.index + 1, last=last))
         else:
-            self._place.setText(tr_count("After {count:,} piece", "After {count:,} pieces", last))
+            self._counter.setText(tr_count("After {count:,} piece", "After {count:,} pieces", last))
             self.play.setChecked(False)

@@ -1,8 +1,9 @@
 """The game as a whole: the moments worth going back to, and its totals."""
 
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from PyQt5.QtCore import Qt, pyqtSignal
+from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QLabel, QListWidget, QListWidgetItem, QScrollArea, QTabWidget
 
 from tetris_core.explain.names import move_in_brief
@@ -22,25 +23,19 @@ Entry = tuple[int, str]  # the index of a move, and what is said of it
 
 
 class _MoveList(QListWidget):
-    jump_asked = pyqtSignal(int)
-
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, jump: Callable[[int], None]) -> None:
         super().__init__()
         widgets.named(self, name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumHeight(20)
-        self.itemClicked.connect(self._chosen)
-        self.currentItemChanged.connect(self._chosen)
+        for signal in (self.itemClicked, self.currentItemChanged):
+            signal.connect(lambda item: item and jump(item.data(Qt.ItemDataRole.UserRole)))
 
-    def show_entries(self, entries: list[Entry]) -> None:
+    def show_entries(self, entries: Iterable[Entry]) -> None:
         self.clear()
         for index, text in entries:
             QListWidgetItem(text, self).setData(Qt.ItemDataRole.UserRole, index)
-
-    def _chosen(self, item: QListWidgetItem | None) -> None:
-        if item:
-            self.jump_asked.emit(item.data(Qt.ItemDataRole.UserRole))
 
 
 class _WholeLines(QScrollArea):
@@ -66,24 +61,20 @@ class _WholeLines(QScrollArea):
 
 
 class Story(QTabWidget):
-    """A list that would be empty has no tab."""
+    """The game's summary and its lists of moves, as tabs. A list that would be empty has none."""
 
-    jump_asked = pyqtSignal(int)
-
-    def __init__(self) -> None:
+    def __init__(self, jump: Callable[[int], None]) -> None:
         super().__init__()
         widgets.tabs(tr("The whole game"), self)
         self.summary = widgets.label(wrap=True)
-        self.worst = _MoveList(tr("The worst moves"))
-        self.finesse = _MoveList(tr("Finesse faults"))
+        self.worst = _MoveList(tr("The worst moves"), jump)
+        self.finesse = _MoveList(tr("Finesse faults"), jump)
         self.enlarge = widgets.toggle("↕", tr("Give the whole game more room"), "corner")
         self.enlarge.setAccessibleName(self.enlarge.toolTip())
         self.setCornerWidget(self.enlarge)
         self.addTab(_WholeLines(self.summary), tr("The game"))
         self.addTab(self.worst, tr("Worst moves"))
         self.addTab(self.finesse, tr("Finesse"))
-        for moves in (self.worst, self.finesse):
-            moves.jump_asked.connect(self.jump_asked)
 
     def show_game(self, replay: Replay | None, review: Review | None, own: bool) -> None:
         parts = _paragraphs(review) if review else []
@@ -91,15 +82,13 @@ class Story(QTabWidget):
             parts.append(tr("Player: {player}", player=shown_player(replay.player, own))[:_LONGEST_TEXT])
             parts += [comment[:_LONGEST_TEXT] for comment in replay.comments[:5]]
         self.summary.setText("\n\n".join(filter(None, parts)))
-        self.worst.show_entries(_worst_moves(review) if review else [])
-        self.finesse.show_entries(_finesse_faults(review) if review else [])
-        for moves in (self.worst, self.finesse):
+        for moves, entries_of in ((self.worst, _worst_moves), (self.finesse, _finesse_faults)):
+            moves.show_entries(entries_of(review) if review else ())
             self.setTabVisible(self.indexOf(moves), moves.count() > 0)
         self.setCurrentIndex(0)
 
 
-def _worst_moves(review: Review) -> list[Entry]:
-    entries = []
+def _worst_moves(review: Review) -> Iterator[Entry]:
     for index in review.worst(_WORST):
         verdict = review.verdicts[index]
         text = tr(
@@ -108,14 +97,12 @@ def _worst_moves(review: Review) -> list[Entry]:
             grade=grade_text(verdict.grade),
             move=move_in_brief(verdict.played),
         )
-        entries.append((index, text))
+        yield index, text
     for missed in review.missed_clears:
-        entries.append((missed.at, tr("Piece {number:,}: a perfect clear was missed", number=missed.at + 1)))
-    return entries
+        yield missed.at, tr("Piece {number:,}: a perfect clear was missed", number=missed.at + 1)
 
 
-def _finesse_faults(review: Review) -> list[Entry]:
-    entries = []
+def _finesse_faults(review: Review) -> Iterator[Entry]:
     for fault in review.finesse.faults if review.finesse else ():
         text = tr(
             "Piece {number:,}, {piece}: {pressed} keys where {fewest} would do",
@@ -124,23 +111,20 @@ def _finesse_faults(review: Review) -> list[Entry]:
             pressed=fault.pressed,
             fewest=len(fault.fewest),
         )
-        entries.append((fault.at, text))
-    return entries
+        yield fault.at, text
 
 
 def _paragraphs(review: Review) -> list[str]:
     results = review.results()
     grades = [grade_count_text(grade, count) for grade, count in review.counts.items()]
-    sound = " · ".join(grades[:_SOUND_GRADES])
-    faults = " · ".join(grades[_SOUND_GRADES:])
     missed = tr_count(
         "{count:,} perfect clear was missed.",
         "{count:,} perfect clears were missed.",
         len(review.missed_clears),
     )
     counts = (
-        sound,
-        faults,
+        " · ".join(grades[:_SOUND_GRADES]),
+        " · ".join(grades[_SOUND_GRADES:]),
         missed if review.missed_clears else "",
         review.finesse.text if review.finesse else "",
     )

@@ -22,16 +22,15 @@ from tetris_ui.context.search_subject import SearchSubject
 from tetris_ui.input.keyboard import PIECE_ACTIONS
 from tetris_ui.input.layouts import key_of
 from tetris_ui.input.shortcuts import held_modifiers
+from tetris_ui.jobs.worker import JobClient
 from tetris_ui.live.practice_seat import PracticeSeat
 from tetris_ui.panels.stepper import PLAN_KEYS
 from tetris_ui.profile.game_record import played_by_human
 from tetris_ui.screens.review.coach import Coach
 from tetris_ui.screens.review.export_menu import ExportMenu
-from tetris_ui.screens.review.finesse_note import FinesseNote
-from tetris_ui.screens.review.goal_bar import GoalBar
 from tetris_ui.screens.review.moment import Moment
 from tetris_ui.screens.review.opening import OpeningBar
-from tetris_ui.screens.review.panel import ReviewPanel
+from tetris_ui.screens.review.panel import FinesseNote, GoalBar, ReviewPanel
 from tetris_ui.screens.review.replay_viewer import ReplayViewer, scene_at
 from tetris_ui.screens.review.story import Story
 
@@ -56,11 +55,11 @@ class ReviewView(QWidget):
         self.retry = PracticeSeat(self, context, PIECE_ACTIONS)
         self.viewer = ReplayViewer(context)
         self.opening = OpeningBar(context)
-        self.goals = GoalBar()
+        self.goals = GoalBar(self.coach.judge_for)
         self.panel = ReviewPanel(context)
         self.finesse = FinesseNote(context)
-        self.story = Story()
-        self.exports = ExportMenu(self, context)
+        self.story = Story(self.viewer.timeline.setValue)
+        self.exports = ExportMenu(self, context, self.coach)
         self.take_over = widgets.button(
             tr("Play from here"), self._take_over, tr("A new game from this piece, with the same queue")
         )
@@ -95,7 +94,7 @@ class ReviewView(QWidget):
         self.show_replay(replay, own=True)
 
     def show_replay(self, replay: Replay, own: bool = False) -> None:
-        """`own` says that the user played it in this program."""
+        """Show a game and have it judged. `own` says that the user played it in this program."""
         self.viewer.own_game = own
         self._load(replay, own)
 
@@ -106,7 +105,8 @@ class ReviewView(QWidget):
         self.coach.load(replay, own)
 
     def shut_down(self) -> None:
-        self.coach.close()
+        for client in self.findChildren(JobClient):
+            client.close()
 
     def hideEvent(self, event: Any) -> None:
         self.viewer.play.setChecked(False)
@@ -136,13 +136,11 @@ class ReviewView(QWidget):
     def _connect(self) -> None:
         panel = self.panel
         self.opening.opened.connect(self.show_replay)
-        self.goals.chosen.connect(self.coach.judge_for)
         self.coach.progressed.connect(panel.show_progress)
         self.coach.changed.connect(self._show_game)
         self.coach.regraded.connect(self._regraded)
         self.retry.changed.connect(self._show_move)
         self.retry.locked.connect(self._tried)
-        self.story.jump_asked.connect(self.viewer.timeline.setValue)
         self.story.enlarge.toggled.connect(self._about_the_move.setHidden)
         self.viewer.timeline.valueChanged.connect(self._moved)
         self.viewer.other_seat.clicked.connect(self._change_seat)
@@ -173,7 +171,6 @@ class ReviewView(QWidget):
         self.finesse.setVisible(bool(review and review.finesse))
         self.story.show_game(replay, review, self.viewer.own_game)
         self.viewer.timeline.show_review(review)
-        self.exports.offer(replay, review)
         self._export.setEnabled(bool(replay))
         self.claim.setVisible(coach.claimable)
         self._moved()
@@ -251,9 +248,8 @@ class ReviewView(QWidget):
     # Commands
 
     def _faults(self) -> list[int]:
-        if self.review is None:
-            return []
-        return [index for index, verdict in enumerate(self.review.verdicts) if verdict.flagged]
+        verdicts = self.review.verdicts if self.review else []
+        return [index for index, verdict in enumerate(verdicts) if verdict.flagged]
 
     def _next_fault(self) -> None:
         faults = self._faults()
@@ -299,7 +295,7 @@ class ReviewView(QWidget):
             self._context.search_asked.emit(SearchSubject.of_verdict(moment.verdict, title))
 
     def _edit(self) -> None:
-        """With the pieces that the player saw, and no more."""
+        """Open the position in the editor, with only the pieces that the player saw."""
         assert self.replay is not None
         game = self.replay.game_at(self.viewer.index)
         seen = self.replay.seen(game, self.viewer.index)
