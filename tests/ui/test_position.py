@@ -179,10 +179,10 @@ def test_a_page_is_shown_with_its_full_rows_and_without_an_earlier_hold(user):
     paste(user, encode_fumen([Page(drawn)]))
     scene = view.board.scene
     assert (scene.cells, scene.hold, scene.marks) == (drawn, None, ())
-    assert "2 full rows clear before play" in view.full_rows.words.text()
+    assert "2 full rows clear before play" in view.full_rows.text()
     user.click(view.play)
     assert user.window.game.model.cells == left
-    user.click(user.window.views.position().full_rows.clear)
+    user.click(user.window.views.position().clear_rows)
     user.wait(lambda: view.why.decision)
     assert (view.board.scene.cells, view.full_rows.isVisible()) == (left, False)
     paste(user, "hello world")

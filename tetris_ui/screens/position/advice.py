@@ -67,7 +67,7 @@ class AdvicePanel(QWidget):
         self._client.ask(adviser, MoveRequest(seen, timed), self._decided)
 
     def say(self, headline: str, words: str) -> None:
-        """In the place of any advice."""
+        """Show these words in the place of any advice."""
         self._client.cancel()
         self._decision = None
         self._words = (headline, words)
@@ -85,9 +85,6 @@ class AdvicePanel(QWidget):
         if decision and decision.best:
             scene = scene._replace(advise_hold=decision.best.hold)
         return overlay_of(decision, self._context.settings.show_all, self.why.picked).over(scene)
-
-    def shut_down(self) -> None:
-        self._client.close()
 
     def _followed_clear(self) -> Playout | None:
         return self._clear if self.follow.isChecked() else None
@@ -110,7 +107,7 @@ class AdvicePanel(QWidget):
         self.changed.emit()
 
     def _name_adviser(self) -> None:
-        """The first row advises. Above the line are a game's judge, if any, and the user's own AI."""
+        """List a game's judge, if any, the user's own AI, and the strategies. The first row advises."""
         self.adviser.clear()
         tip = tr("The same AI as under Play, where its depth and weights are set")
         if self._judge:

@@ -11,8 +11,7 @@ from tetris_play.agents.perfect_clears import MAX_LINES
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.screens.position.pattern import PatternPanel
-from tetris_ui.screens.position.solutions import SolutionsPanel
-from tetris_ui.screens.position.solver import ClearOptions
+from tetris_ui.screens.position.solutions import ClearOptions, SolutionsPanel
 
 
 class ClearsTab(QWidget):
@@ -55,7 +54,3 @@ class ClearsTab(QWidget):
         lines = options.lines_on(page.cells if options.pattern is None else with_piece_locked(page))
         if lines is not None:
             self.lines.setCurrentIndex(whole_number("-c", lines, 1, MAX_LINES))
-
-    def shut_down(self) -> None:
-        self.solutions.shut_down()
-        self.pattern.shut_down()

@@ -3,7 +3,7 @@
 from typing import Any
 
 from PyQt5.QtCore import QAbstractListModel, QModelIndex, QRectF, QSize, Qt, pyqtSignal
-from PyQt5.QtWidgets import QListView, QStyledItemDelegate, QWidget
+from PyQt5.QtWidgets import QListView, QStyledItemDelegate
 
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules.pieces import STANDARD_WIDTH
@@ -20,35 +20,30 @@ _CELL = 8
 _MARGIN = 8
 
 
-class _Solutions(QAbstractListModel):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.start: Snapshot | None = None
-        self.solutions: list[Solution] = []
-        self.lines = 1  # of the tallest
+class _Orders(QAbstractListModel):
+    """The order of play of each of the gallery's solutions, for its tooltip and for screen readers."""
+
+    def __init__(self, gallery: "Gallery") -> None:
+        super().__init__(gallery)
+        self._gallery = gallery
 
     def rowCount(self, parent: Any = None) -> int:
-        return len(self.solutions)
+        return len(self._gallery.solutions)
 
     def data(self, index: QModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
-            return play_order(self.solutions[index.row()])
+            return play_order(self._gallery.solutions[index.row()])
         return None
-
-    def playout(self, row: int) -> Playout:
-        assert self.start is not None
-        return Playout(self.start, self.solutions[row])
 
 
 class _Thumbnail(QStyledItemDelegate):
-    def __init__(self, gallery: "Gallery", model: _Solutions, context: AppContext) -> None:
+    def __init__(self, gallery: "Gallery", context: AppContext) -> None:
         super().__init__(gallery)
         self._gallery = gallery
-        self._model = model
         self._context = context
 
     def sizeHint(self, option: Any, index: QModelIndex) -> QSize:
-        return QSize(_CELL * STANDARD_WIDTH + 2 * _MARGIN, _CELL * self._model.lines + 2 * _MARGIN)
+        return QSize(_CELL * STANDARD_WIDTH + 2 * _MARGIN, _CELL * self._gallery.lines + 2 * _MARGIN)
 
     def paint(self, painter: Any, option: Any, index: QModelIndex) -> None:
         theme = self._context.theme
@@ -56,10 +51,9 @@ class _Thumbnail(QStyledItemDelegate):
         if index == self._gallery.currentIndex():
             painter.fillRect(box.adjusted(3, 3, -3, -3), colour(theme.accent))
             painter.fillRect(box.adjusted(5, 5, -5, -5), colour(theme.panel))
-        frame = self._model.playout(index.row()).at_a_glance()._replace(full_rows=())
-        lines = self._model.lines
+        frame = self._gallery.playout_at(index.row()).at_a_glance()._replace(full_rows=())
         area = box.adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
-        WellDrawing(painter, theme, area, frame, lines).draw(lines)
+        WellDrawing(painter, theme, area, frame, self._gallery.lines).draw(self._gallery.lines)
 
 
 class Gallery(QListView):
@@ -67,10 +61,13 @@ class Gallery(QListView):
 
     def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._model = _Solutions(self)
+        self._start: Snapshot | None = None
+        self.solutions: list[Solution] = []
+        self.lines = 1  # of the tallest solution
+        self._model = _Orders(self)
         widgets.named(self, tr("Solutions"))
         self.setModel(self._model)
-        self.setItemDelegate(_Thumbnail(self, self._model, context))
+        self.setItemDelegate(_Thumbnail(self, context))
         self.setFlow(QListView.LeftToRight)
         self.setWrapping(True)
         self.setUniformItemSizes(True)
@@ -79,30 +76,24 @@ class Gallery(QListView):
         self.setMinimumHeight(4 * _CELL + 2 * _MARGIN)
 
     @property
-    def solutions(self) -> list[Solution]:
-        return self._model.solutions
-
-    @property
     def row(self) -> int:
         return self.currentIndex().row()
 
-    @property
-    def playout(self) -> Playout | None:
-        return self._model.playout(self.row) if self.row >= 0 else None
+    def playout_at(self, row: int) -> Playout:
+        assert self._start is not None
+        return Playout(self._start, self.solutions[row])
 
     def sizeHint(self) -> QSize:
         return QSize(100, self.minimumHeight())
 
     def show_solutions(self, start: Snapshot | None, solutions: list[Solution]) -> None:
-        model = self._model
-        model.beginResetModel()
-        model.start = start
-        model.solutions = solutions
+        self._model.beginResetModel()
+        self._start = start
+        self.solutions = solutions
+        self.lines = self.playout_at(-1).at_a_glance().top if solutions else 1
+        self._model.endResetModel()
         if solutions:
-            model.lines = model.playout(len(solutions) - 1).at_a_glance().top
-        model.endResetModel()
-        if solutions:
-            self.setCurrentIndex(model.index(0))
+            self.setCurrentIndex(self._model.index(0))
         else:
             self.chosen.emit()
 
@@ -115,7 +106,7 @@ class Gallery(QListView):
         self.chosen.emit()
 
     def keyPressEvent(self, event: Any) -> None:
-        """The view has its own use for any other key."""
+        """Take only the arrow keys. The view has its own use for any other."""
         if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down):
             super().keyPressEvent(event)
         else:

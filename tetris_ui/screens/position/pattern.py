@@ -2,13 +2,16 @@
 
 from typing import Any, NamedTuple
 
-from PyQt5.QtCore import Qt, pyqtSignal
+from PyQt5.QtCore import QSize, Qt, pyqtSignal
 from PyQt5.QtWidgets import QListView, QListWidget, QListWidgetItem, QProgressBar, QWidget
 
 from tetris_core.errors import InputError, warnings_to
-from tetris_core.game.well import stack_of, without_full_rows
+from tetris_core.game import bitboard
+from tetris_core.game.well import EMPTY, stack_of, without_full_rows
 from tetris_core.rules import Rules
+from tetris_core.rules.pieces import parse_queue
 from tetris_core.translation import join_sentences, tr, tr_count
+from tetris_lab.formats.convert import BoardSetup
 from tetris_lab.formats.fumen import Page
 from tetris_lab.perfect.finder_options import pattern_in, with_piece_locked
 from tetris_play.agents.perfect_clears import PatternRequest, PatternResult
@@ -16,36 +19,28 @@ from tetris_ui.common import widgets
 from tetris_ui.common.text_block import TextBlock
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.jobs.worker import JobClient
-from tetris_ui.screens.position.setup_form import check_rows
-from tetris_ui.screens.position.solver import ClearOptions, solver_config
+from tetris_ui.screens.position.solutions import ClearOptions, solver_config
 
 _MOST_LISTED = 2000
-_QUEUE_PADDING = 16
+_QUEUE_PADDING = QSize(16, 6)
 
 
 class PatternBoard(NamedTuple):
-    page: Page
+    """All that a pattern's result depends on, but for the pattern."""
+
+    cells: bytes  # that the queues are played on: the page's own piece has locked
     rules: Rules
     options: ClearOptions
 
-    @property
-    def cells(self) -> bytes:
-        """The board that the queues are played on: the page's own piece locks first."""
-        return without_full_rows(with_piece_locked(self.page))
-
-    @property
-    def problem(self) -> tuple[bytes, Rules, ClearOptions]:
-        """All that a pattern's result depends on, but for the pattern."""
-        return self.cells, self.rules, self.options
-
 
 class PatternPanel(QWidget):
-    queue_chosen = pyqtSignal(bytes, str)  # the board's cells, and the queue's letters
+    queue_chosen = pyqtSignal(object)  # a BoardSetup with a queue that fails
 
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
         self._client = JobClient(self, context.kernel_loader)
+        self._page = Page(EMPTY)
         self._board: PatternBoard | None = None
         self._running: PatternRequest | None = None
         self.pattern = widgets.text_box(tr("Pattern"), tr("such as *p7 or T,*p4"))
@@ -77,32 +72,32 @@ class PatternPanel(QWidget):
         self._client.failed.connect(self._stop)
         context.kernel_loader.settled.connect(self._ask)  # the plain solver may have stood in
 
-    def use_board(self, board: PatternBoard) -> None:
-        earlier = self._board
-        self._board = board
-        if earlier is None or board.problem != earlier.problem:
+    def use_board(self, page: Page, rules: Rules, options: ClearOptions) -> None:
+        self._page = page
+        board = PatternBoard(without_full_rows(with_piece_locked(page)), rules, options)
+        if board != self._board:
+            self._board = board
             self._stop(
                 tr("A pattern stands for many queues. See how many can clear this board, with an empty hold.")
             )
 
     def solve(self) -> None:
         assert self._board is not None
-        page, rules, options = self._board
+        cells, rules, options = self._board
         self._stop(tr("Solving…"))
         try:
-            check_rows(page.cells)
+            if full := bitboard.full_rows(stack_of(self._page.cells), rules.width):
+                raise InputError(
+                    tr("Row {row} is full and would have cleared: empty one of its cells.", row=full[0] + 1)
+                )
             if len(self.pattern.text()) == self.pattern.maxLength():
                 raise InputError(tr("the pattern is too long for this box; give the path of a file"))
             with warnings_to(self._context.notice.warn):
                 pattern = pattern_in(self.pattern.text())
-            stack = stack_of(self._board.cells)
-            self._running = PatternRequest(stack, pattern, rules, options.lines, options.hold)
+            self._running = PatternRequest(stack_of(cells), pattern, rules, options.lines, options.hold)
         except InputError as error:
             self._stop(tr("Cannot solve this: {reason}", reason=error))
         self._ask()
-
-    def shut_down(self) -> None:
-        self._client.close()
 
     def _run_or_cancel(self) -> None:
         if self._running:
@@ -133,19 +128,17 @@ class PatternPanel(QWidget):
             )
             return
         outcome = _outcome_of(result)
-        if self._board and (move := self._board.page.move):
+        if move := self._page.move:
             outcome = join_sentences((tr("The page's {piece} locks first.", piece=move.piece.name), outcome))
         self._stop(outcome)
         if queues := result.failing(_MOST_LISTED):
-            size = self.failing.fontMetrics().size(0, "O" * len(queues[0]))
-            size.setWidth(size.width() + _QUEUE_PADDING)
-            size.setHeight(size.height() + 6)
-            self.failing.setGridSize(size)
+            text_size = self.failing.fontMetrics().size(0, "O" * len(queues[0]))
+            self.failing.setGridSize(text_size + _QUEUE_PADDING)
             self.failing.addItems(queues)
 
     def _chosen(self, item: QListWidgetItem | None) -> None:
         if item and self._board:
-            self.queue_chosen.emit(self._board.cells, item.text())
+            self.queue_chosen.emit(BoardSetup(self._board.cells, parse_queue(item.text())))
 
 
 def _outcome_of(result: PatternResult) -> str:

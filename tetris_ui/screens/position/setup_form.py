@@ -3,12 +3,10 @@
 from PyQt5.QtCore import QSignalBlocker, pyqtSignal
 from PyQt5.QtWidgets import QWidget
 
-from tetris_core.errors import InputError
-from tetris_core.game import bitboard
-from tetris_core.game.well import Well, board_rows, stack_of
+from tetris_core.game.well import Well, board_rows
 from tetris_core.rules import Rules, make_rules
 from tetris_core.rules.options import MAX_HEIGHT, MIN_HEIGHT
-from tetris_core.rules.pieces import MAX_QUEUE, STANDARD_WIDTH, Piece, parse_queue, queue_text
+from tetris_core.rules.pieces import MAX_QUEUE, Piece, parse_queue, queue_text
 from tetris_core.translation import tr
 from tetris_lab.formats.convert import BoardSetup
 from tetris_ui.common import widgets
@@ -73,10 +71,3 @@ class SetupForm(QWidget):
         height = rules.height if rules else self.rows.value()
         with QSignalBlocker(self.rows):
             self.rows.setValue(max(height, len(board_rows(position.cells))))
-
-
-def check_rows(cells: bytes) -> None:
-    if full := bitboard.full_rows(stack_of(cells), STANDARD_WIDTH):
-        raise InputError(
-            tr("Row {row} is full and would have cleared: empty one of its cells.", row=full[0] + 1)
-        )

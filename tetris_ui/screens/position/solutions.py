@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from PyQt5.QtCore import pyqtSignal
 from PyQt5.QtWidgets import QApplication, QMenu, QWidget
@@ -10,10 +10,12 @@ from PyQt5.QtWidgets import QApplication, QMenu, QWidget
 from tetris_core.errors import InputError
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.well import EMPTY
+from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.system.files import write_atomically
 from tetris_core.translation import tr, tr_count
 from tetris_lab.formats.fumen import MAX_PAGES
 from tetris_lab.perfect.export import solution_fumen, solutions_fumen
+from tetris_play.agents.config import AgentConfig, make_player
 from tetris_play.agents.perfect_clears import (
     PerfectClearRequest,
     Solution,
@@ -28,10 +30,19 @@ from tetris_ui.context.file_dialogs import FUMENS
 from tetris_ui.jobs.worker import JobClient
 from tetris_ui.panels.plans import Playout
 from tetris_ui.screens.position.gallery import Gallery
-from tetris_ui.screens.position.solver import ClearOptions, solver_config
 
 _MOST_SOLUTIONS = MAX_PAGES  # so that one fumen can hold them all
 _PIECES_FOR_THE_MARK = 11  # four lines, and one piece for hold; the mark is looked for at every stroke
+
+
+class ClearOptions(NamedTuple):
+    lines: int | None = None  # None: any number
+    hold: bool = True
+
+
+def solver_config(context: AppContext) -> AgentConfig:
+    """Return a stock player to solve with: the adviser may be a bot, or need a process of its own."""
+    return make_player(DEFAULT_STRATEGY, compiled=context.settings.player.compiled, stock=True)
 
 
 class SolutionsPanel(QWidget):
@@ -47,13 +58,17 @@ class SolutionsPanel(QWidget):
         self.status = TextBlock(34, 13, centred=True)
         self.gallery = Gallery(context)
         self.export = widgets.button(tr("Fumen"), tip=tr("Copy or save the solutions"), style="menu")
-        self.export.setMenu(self._make_menu())
+        menu = QMenu(self)
+        menu.addAction(tr("Copy this solution"), self.copy_chosen)
+        menu.addAction(tr("Copy all the solutions"), self.copy_all)
+        menu.addAction(tr("Save all the solutions…"), lambda: self._encode_all(self._ask_to_save))
+        self.export.setMenu(menu)
         self.setLayout(widgets.down(widgets.across(self.status, self.export), self.gallery, spacing=2))
         self.gallery.chosen.connect(self._show_chosen)
         self._client.failed.connect(self.say)
 
     def look_for_one(self, seen: Snapshot) -> None:
-        """For the mark beside the board."""
+        """Look for one solution, for the mark beside the board."""
         self.say("")
         seen = seen._replace(queue=seen.queue[:_PIECES_FOR_THE_MARK])
         if may_clear(seen):
@@ -70,7 +85,7 @@ class SolutionsPanel(QWidget):
         self._ask(PerfectClearRequest(seen, options.lines, _MOST_SOLUTIONS + 1, options.hold))
 
     def say(self, words: str) -> None:
-        """In the place of any solutions."""
+        """Show these words in the place of any solutions."""
         self._client.cancel()
         self.gallery.show_solutions(None, [])
         self.status.setText(words)
@@ -82,19 +97,6 @@ class SolutionsPanel(QWidget):
 
     def copy_all(self) -> None:
         self._encode_all(partial(self._copy, confirmation=tr("Copied the solutions, a page each.")))
-
-    def save_all(self) -> None:
-        self._encode_all(self._ask_to_save)
-
-    def shut_down(self) -> None:
-        self._client.close()
-
-    def _make_menu(self) -> QMenu:
-        menu = QMenu(self)
-        menu.addAction(tr("Copy this solution"), self.copy_chosen)
-        menu.addAction(tr("Copy all the solutions"), self.copy_all)
-        menu.addAction(tr("Save all the solutions…"), self.save_all)
-        return menu
 
     def _ask(self, request: PerfectClearRequest) -> None:
         self._client.ask(solver_config(self._context), request, partial(self._solved, request.snapshot))
@@ -112,7 +114,8 @@ class SolutionsPanel(QWidget):
         self.status.setText(words)
 
     def _show_chosen(self) -> None:
-        self.chosen = self.gallery.playout
+        row = self.gallery.row
+        self.chosen = self.gallery.playout_at(row) if row >= 0 else None
         self.export.setVisible(self.chosen is not None)
         self.changed.emit()
 

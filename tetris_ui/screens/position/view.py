@@ -13,7 +13,7 @@ from tetris_core.game.well import EMPTY, board_rows, stack_of, without_full_rows
 from tetris_core.rules import Rules, make_rules
 from tetris_core.rules.options import MAX_PREVIEWS
 from tetris_core.rules.pieces import STANDARD_WIDTH, parse_queue
-from tetris_core.translation import tr
+from tetris_core.translation import tr, tr_count
 from tetris_lab.formats.convert import BoardSetup
 from tetris_lab.formats.detect import is_replay
 from tetris_lab.formats.fumen import Page
@@ -27,6 +27,7 @@ from tetris_ui.context.game_position import GamePosition
 from tetris_ui.context.inputs import Source, read_position
 from tetris_ui.input.layouts import key_of
 from tetris_ui.input.shortcuts import COPY, PASTE, held_modifiers, shortcut_text
+from tetris_ui.jobs.worker import JobClient
 from tetris_ui.panels.playout_stepper import PlayoutStepper
 from tetris_ui.panels.search_note import SearchNote
 from tetris_ui.panels.stepper import PLAN_KEYS
@@ -34,9 +35,7 @@ from tetris_ui.profile.autosave import Autosave
 from tetris_ui.profile.edited_position import EditedPosition
 from tetris_ui.screens.position.advice import AdvicePanel
 from tetris_ui.screens.position.clears import ClearsTab
-from tetris_ui.screens.position.full_rows import FullRowsNote
 from tetris_ui.screens.position.pages import PageBar
-from tetris_ui.screens.position.pattern import PatternBoard
 from tetris_ui.screens.position.scenes import with_solution
 from tetris_ui.screens.position.setup_form import SetupForm
 
@@ -57,7 +56,8 @@ class PositionView(QWidget):
         self.pieces = PlayoutStepper()
         self._how_to_paint = widgets.label(tr("Click or drag on the board to paint it."), "muted")
         self.form = SetupForm(context.settings.rules.name)
-        self.full_rows = FullRowsNote()
+        self.full_rows = widgets.label(wrap=True)
+        self.clear_rows = widgets.button(tr("Clear full rows"), self._clear_full_rows)
         self.search_note = SearchNote(context)
         self.advice = AdvicePanel(context)
         self.clears = ClearsTab(context)
@@ -96,14 +96,14 @@ class PositionView(QWidget):
         self._step(self._undone, self._earlier)
 
     def show_pages(self, pages: Sequence[Page], game_text: str = "") -> None:
-        """`game_text` is what Review would read, if the pages are a game."""
+        """Show the first of the pages. `game_text` is what Review would read, if the pages are a game."""
         self._replace(None)
         self._pasted_game = game_text
         self.pages.show_pages(pages, is_game=bool(game_text))
         self._load_page()
 
     def paste(self) -> None:
-        """A replay goes to Review. A fumen stays here even if it is a game, since its pages can be edited."""
+        """Show the clipboard's position. A replay goes to Review, but a fumen's pages can be edited here."""
         text = self._clipboard.text()
         with self._context.reading():
             if not text.strip():
@@ -135,11 +135,11 @@ class PositionView(QWidget):
             self._set_game(None)
         rules = self._rules
         full_rows = len(bitboard.full_rows(stack_of(self._cells), STANDARD_WIDTH))
-        self.full_rows.show_count(full_rows)
+        self._show_full_rows(full_rows)
         self.form.hold.setEnabled(rules.rule_set.has_hold)
         self.clears.use_hold.setEnabled(rules.rule_set.has_hold)
         page = self.pages.page_with(self._cells)
-        self.clears.pattern.use_board(PatternBoard(page, rules, self.clears.options))
+        self.clears.pattern.use_board(page, rules, self.clears.options)
         try:
             queue = parse_queue(self.queue.text())
             model = self._game(make_rules(rules, previews=min(max(0, len(queue) - 1), MAX_PREVIEWS)))
@@ -166,8 +166,8 @@ class PositionView(QWidget):
     def shut_down(self) -> None:
         self._autosave.close()
         self._save()
-        self.advice.shut_down()
-        self.clears.shut_down()
+        for client in self.findChildren(JobClient):
+            client.close()
 
     def showEvent(self, event: Any) -> None:
         self.analyse()
@@ -237,7 +237,9 @@ class PositionView(QWidget):
             tools,
             spacing=4,
         )
-        card = widgets.card(self.form, self.full_rows, self.search_note, self.tabs)
+        full_rows = widgets.across(self.full_rows, self.clear_rows)
+        full_rows.setStretch(0, 1)
+        card = widgets.card(self.form, full_rows, self.search_note, self.tabs)
         self.setLayout(widgets.across(board, card, margin=10))
 
     def _connect(self) -> None:
@@ -254,14 +256,13 @@ class PositionView(QWidget):
             signal.connect(self.analyse)
         context.settings_changed.connect(self._follow_half_turns)
         self.board.pointed.connect(self.why.point_at)
-        self.full_rows.clear.clicked.connect(self._clear_full_rows)
         self.advice.changed.connect(self._draw)
         self.advice.judge_dismissed.connect(self.analyse)
         self.pieces.stepped.connect(self._draw)
         self.pages.stepper.stepped.connect(self._load_page)
         self.pages.review.clicked.connect(self._review)
         self.clears.solutions.changed.connect(self._show_solution)
-        self.clears.pattern.queue_chosen.connect(self._load_queue)
+        self.clears.pattern.queue_chosen.connect(self._load)
 
     def _follow_half_turns(self) -> None:
         if self._scene.rules.half_turns != self._rules.half_turns:
@@ -318,13 +319,19 @@ class PositionView(QWidget):
         self._from_game = position
         self.advice.set_game(position)
 
+    def _show_full_rows(self, count: int) -> None:
+        words = tr_count(
+            "Shown as drawn. {count} full row clears before play.",
+            "Shown as drawn. {count} full rows clear before play.",
+            count,
+        )
+        widgets.tell(self.full_rows, words if count else "")
+        self.clear_rows.setVisible(count > 0)
+
     def _clear_full_rows(self) -> None:
         self.board.cells[:] = without_full_rows(self._cells)
         self.board.setFocus()
         self.analyse()
-
-    def _load_queue(self, cells: bytes, letters: str) -> None:
-        self._load(BoardSetup(cells, parse_queue(letters)))
 
     def _copy(self, text: str, confirmation: str) -> None:
         self._clipboard.setText(text)
