@@ -1,15 +1,38 @@
 """95% intervals for game lengths, which are close to geometric and so far from normal."""
 
 import math
+from bisect import bisect
 from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
 
 _TAIL = 0.025
 _PRIOR_GAMES = 20
+_ANGLES = (np.arange(4096) + 0.5) * (math.pi / 2 / 4096)  # the midpoints of a quarter turn's parts
+_T_UNIT = 1e-9  # the precision of a critical t
+
+
+def gamma_quantile(shape: float, share: float) -> float:
+    """The value under which lies this share of a gamma distribution, of shape 1 or more and scale 1."""
+    # The density of log(value / shape) is a bell about 1 / √shape wide, so one grid suits every shape.
+    edges, step = np.linspace(-25, 10, 35_001, retstep=True)
+    logs = (edges - step / 2) / math.sqrt(shape)
+    below = np.cumsum(np.exp(shape * (logs - np.expm1(logs))))
+    return shape * math.exp(np.interp(share * below[-1], below, edges) / math.sqrt(shape))
+
+
+def t_tail(t: float, freedom: int) -> float:
+    """The chance that Student's t is above `t`, which is not negative. It is Craig's integral for that."""
+    return float(np.exp(-freedom / 2 * np.log1p((t / np.sin(_ANGLES)) ** 2 / freedom)).mean()) / 2
+
+
+@cache
+def critical_t(tail: float, freedom: int) -> float:
+    """The inverse of `t_tail`, by bisection."""
+    return _T_UNIT * bisect(range(1 << 62), -tail, key=lambda units: -t_tail(_T_UNIT * units, freedom))
 
 
 class Estimate(NamedTuple):
@@ -32,7 +55,7 @@ def mean_interval(values: NDArray[Any], geometric: bool) -> tuple[float, float]:
     if spread == 0:
         return mean, mean
     shape = count / spread
-    high, low = (mean * shape / float(special.gammaincinv(shape, tail)) for tail in (_TAIL, 1 - _TAIL))
+    high, low = (mean * shape / gamma_quantile(shape, tail) for tail in (_TAIL, 1 - _TAIL))
     return low, high
 
 
@@ -40,9 +63,9 @@ def per_death(total: int, deaths: int) -> Estimate:
     """Lines per death, treating deaths as rare events. With none, a one-sided 95% lower bound."""
     if not deaths:
         return Estimate(None, total / -math.log(2 * _TAIL), None)
-    most = special.gammaincinv(deaths + 1, 1 - _TAIL)
-    fewest = special.gammaincinv(deaths, _TAIL)
-    return Estimate(total / deaths, total / float(most), total / float(fewest))
+    most = gamma_quantile(deaths + 1, 1 - _TAIL)
+    fewest = gamma_quantile(deaths, _TAIL)
+    return Estimate(total / deaths, total / most, total / fewest)
 
 
 def ratio_interval(amounts: NDArray[Any], sizes: NDArray[Any]) -> tuple[float, float] | None:
@@ -51,9 +74,8 @@ def ratio_interval(amounts: NDArray[Any], sizes: NDArray[Any]) -> tuple[float, f
     if count < 2 or not sizes.any():
         return None
     ratio = float(amounts.sum() / sizes.sum())
-    margin = _t(count, _TAIL) * float(
-        np.std(amounts - ratio * sizes, ddof=1) / math.sqrt(count) / sizes.mean()
-    )
+    error = float(np.std(amounts - ratio * sizes, ddof=1) / math.sqrt(count) / sizes.mean())
+    margin = critical_t(_TAIL, count - 1) * error
     return ratio - margin, ratio + margin
 
 
@@ -67,12 +89,8 @@ def jackknife_interval(
     if not without_each.all():
         return 0.0, value * count
     error = math.sqrt((count - 1) * float(np.log(without_each).var()))
-    factor = math.exp(_t(count, _TAIL) * error)
+    factor = math.exp(critical_t(_TAIL, count - 1) * error)
     return value / factor, value * factor
-
-
-def _t(count: int, tail: float) -> float:
-    return float(special.stdtrit(count - 1, 1 - tail))
 
 
 class Difference(NamedTuple):
@@ -89,8 +107,8 @@ def paired_difference(first: NDArray[Any], second: NDArray[Any], comparisons: in
     mean = float(gaps.mean())
     error = float(gaps.std(ddof=1)) / math.sqrt(count)
     if error:
-        p_value = 2 * float(special.stdtr(count - 1, -abs(mean) / error))
+        p_value = 2 * t_tail(abs(mean) / error, count - 1)
     else:  # equal gaps have no spread to test against; all that they show is the same sign each time
         p_value = 2.0 ** (1 - count) if mean else 1.0
-    margin = _t(count, _TAIL / comparisons) * error
+    margin = critical_t(_TAIL / comparisons, count - 1) * error
     return Difference(mean, mean - margin, mean + margin, min(1.0, p_value * comparisons))
