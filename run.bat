@@ -8,7 +8,8 @@ set "root=%~dp0"
 set "venv=%root%.venv"
 set "venv_python=%venv%\Scripts\python.exe"
 set "extras="
-if "%~1"=="test" set "extras=[cluster,gym,test,lint]"
+if "%~1"=="lab" set "extras=[charts]"
+if "%~1"=="test" set "extras=[charts,cluster,gym,test,lint]"
 rem PyQt5 has no wheel for ARM. An x64 Python runs there, and only sysconfig tells it from an ARM one.
 set "check=import sys, sysconfig; sys.exit(sys.version_info < (3, 11) or sysconfig.get_platform() != 'win-amd64')"
 

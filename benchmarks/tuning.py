@@ -10,7 +10,7 @@ from pathlib import Path
 from timing import report
 
 from tetris_lab.learn.tuning.config import METHOD_TITLES
-from tetris_lab.measure.charts import Chart, Series, save_chart
+from tetris_lab.measure.charts import Chart, Series, chart_picture
 from tetris_lab.measure.number_text import with_interval
 
 
@@ -42,4 +42,7 @@ if __name__ == "__main__":
         curves.append(
             Series(title, [each["pieces"] / 1e6 for each in history], [each["mean"] for each in history])
         )
-    save_chart(Chart("Millions of pieces played", "Mean lines of a generation", curves), chart)
+    picture = chart_picture(
+        Chart("Millions of pieces played", "Mean lines of a generation", curves), chart.suffix
+    )
+    chart.write_bytes(picture)

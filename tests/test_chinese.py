@@ -152,14 +152,14 @@ def test_with_no_font_the_window_says_so_and_stays_in_english(qapp, monkeypatch)
     assert (language(), tr("Hold")) == (ENGLISH, "Hold")
 
 
-def test_a_chart_file_has_every_character(tmp_path):
+def test_a_chart_file_has_every_character():
     if charts.settle_language():
         pytest.skip("no Chinese font")
     chart = charts.sweep_chart("holes", [{"weight": -1, "mean_lines": 2, "ci95": (1, 3)}])
     assert chart.x_label == "holes 的权重"
     with warnings.catch_warnings():
         warnings.filterwarnings("error", "Glyph")
-        charts.save_chart(chart, tmp_path / "chart.png")
+        charts.chart_picture(chart, ".png")
 
 
 def test_with_no_font_a_chart_is_in_english(monkeypatch):

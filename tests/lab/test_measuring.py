@@ -160,3 +160,8 @@ def test_a_race_is_judged_by_its_pace(lab):
     tuning = lab.json("tune", *race, "--generations", 1, "--population", 4, "--final-games", 2)
     assert tuning["objective"] == "pace"
     assert "only in a race" in lab.error("compare", "digger", "lee", "--objective", "pace")
+
+
+def test_a_chart_without_matplotlib_says_what_to_install(lab, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    assert "tetris-ai[charts]" in lab.error("bench", *QUICK, "--plot", "p.png")

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 from tetris_core.errors import InputError
@@ -28,20 +29,11 @@ def check_outputs(flags: Flags, *more: Path | None, players: Sequence[str] = ())
 
     `more` and `players` are the outputs and the players that the command's own arguments name.
     """
-    plot = flags.plot
-    if plot and plot.suffix.lower() not in CHART_FORMATS:
-        raise InputError(
-            tr(
-                "cannot draw into {plot}: end its name with {names}",
-                plot=plot,
-                names=tr(" or ").join(CHART_FORMATS),
-            )
-        )
-    if plot and (warning := settle_language()):
-        _say(warning)
+    if flags.plot:
+        _check_plot(flags.plot)
     if flags.csv == STDOUT and flags.json:
         raise InputError(tr("--json and --csv - both want stdout; give --csv a file"))
-    paths = [path for path in (*more, flags.csv, plot) if path and path != STDOUT]
+    paths = [path for path in (*more, flags.csv, flags.plot) if path and path != STDOUT]
     for number, path in enumerate(paths):
         check_writable(path)
         if path.exists() and not path.is_file():  # a pipe or a device holds nothing to lose
@@ -52,6 +44,16 @@ def check_outputs(flags: Flags, *more: Path | None, players: Sequence[str] = ())
             )
         if _is_redirected(1, path) or any(_clash(path, other) for other in paths[:number]):
             raise InputError(tr("two outputs would be written to {path}; give each its own file", path=path))
+
+
+def _check_plot(plot: Path) -> None:
+    if plot.suffix.lower() not in CHART_FORMATS:
+        names = tr(" or ").join(CHART_FORMATS)
+        raise InputError(tr("cannot draw into {plot}: end its name with {names}", plot=plot, names=names))
+    if not find_spec("matplotlib"):
+        raise InputError(tr('--plot needs matplotlib: pip install "tetris-ai[charts]"'))
+    if warning := settle_language():
+        _say(warning)
 
 
 def refuse_stdout(**outputs: Path | None) -> None:

@@ -2,13 +2,11 @@
 
 import io
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tetris_core.game.outcomes import COLUMN, Outcomes
-from tetris_core.system.files import write_atomically
 from tetris_core.text.fonts import CHINESE, CHINESE_FONTS, NO_CHINESE_FONT
 from tetris_core.translation import ENGLISH, language, tr, translatable, use_language
 
@@ -93,21 +91,16 @@ def tuning_chart(objective: str, history: Sequence[dict[str, Any]]) -> Chart:
 
 def training_chart(curve: Sequence[dict[str, Any]]) -> Chart:
     steps = [point["steps"] for point in curve]
+    intervals = []
     if "attack_per_piece" in curve[0]:
-        attacks = [point["attack_per_piece"] for point in curve]
-        return Chart(
-            tr("Boards learned from"), tr("Attack a piece, in training"), [Series("", steps, attacks)]
-        )
-    if "pieces_per_row" in curve[0]:
-        pieces = [point["pieces_per_row"] for point in curve]
-        return Chart(tr("Boards learned from"), tr("Pieces a row, in training"), [Series("", steps, pieces)])
-    rates = [point["lines_per_death"] for point in curve]
-    intervals = [(point["ci95"][0], point["ci95"][1] or point["ci95"][0]) for point in curve]
-    return Chart(
-        tr("Boards learned from"),
-        tr("Lines per death, with 95% intervals"),
-        [Series("", steps, rates, intervals)],
-    )
+        key, label = "attack_per_piece", tr("Attack a piece, in training")
+    elif "pieces_per_row" in curve[0]:
+        key, label = "pieces_per_row", tr("Pieces a row, in training")
+    else:
+        key, label = "lines_per_death", tr("Lines per death, with 95% intervals")
+        intervals = [(point["ci95"][0], point["ci95"][1] or point["ci95"][0]) for point in curve]
+    values = [point[key] for point in curve]
+    return Chart(tr("Boards learned from"), label, [Series("", steps, values, intervals)])
 
 
 def _chinese_fonts() -> list[str]:
@@ -118,7 +111,7 @@ def _chinese_fonts() -> list[str]:
 
 
 def settle_language() -> str:
-    """Call it before making a chart for a file. With no font, it turns to English and returns a warning."""
+    """Turn to English and return a warning, if a chart's file would need a Chinese font and there is none."""
     if language() != CHINESE or _chinese_fonts():
         return ""
     from matplotlib import font_manager
@@ -131,23 +124,21 @@ def settle_language() -> str:
     return NO_CHINESE_FONT
 
 
-def save_chart(chart: Chart, path: Path) -> None:
-    write_atomically(path, chart_picture(chart, path.suffix))
-
-
 def chart_picture(chart: Chart, suffix: str) -> bytes:
+    """Return the chart as a file of the format that `suffix` names, such as ".png"."""
     from matplotlib import rc_context
-
-    # In any language, since a user's own strategy may have a Chinese name.
-    with rc_context({"font.family": ["sans-serif", *_chinese_fonts()]}):
-        return _picture(chart, suffix[1:].lower())
-
-
-def _picture(chart: Chart, file_format: str) -> bytes:
     from matplotlib.figure import Figure
 
-    figure = Figure((7, 3.8), dpi=110, layout="constrained")
-    axes = figure.subplots()
+    picture = io.BytesIO()
+    # In any language, since a user's own strategy may have a Chinese name.
+    with rc_context({"font.family": ["sans-serif", *_chinese_fonts()]}):
+        figure = Figure((7, 3.8), dpi=110, layout="constrained")
+        _draw(chart, figure.subplots())
+        figure.savefig(picture, format=suffix[1:].lower())
+    return picture.getvalue()
+
+
+def _draw(chart: Chart, axes: Any) -> None:
     for number, series in enumerate(chart.series):
         colour = COLOURS[number % len(COLOURS)]
         marker = "o" if series.intervals else ""
@@ -159,11 +150,6 @@ def _picture(chart: Chart, file_format: str) -> bytes:
     axes.set_ylabel(chart.y_label)
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
-    if any(series.name for series in chart.series):
-        for text in axes.legend(
-            axes.lines, [series.name for series in chart.series], frameon=False
-        ).get_texts():
+    if any(names := [series.name for series in chart.series]):
+        for text in axes.legend(axes.lines, names, frameon=False).get_texts():
             text.set_parse_math(False)
-    picture = io.BytesIO()
-    figure.savefig(picture, format=file_format)
-    return picture.getvalue()
