@@ -29,7 +29,7 @@ def test_a_typed_header_needs_no_counts():
 @pytest.mark.parametrize(
     ("header", "problem"),
     [
-        (HEADER + "# given_holes: 12x", "a digit for each row"),
+        (HEADER + "# given_holes: 12x", "a digit from 0 to 9"),
         (HEADER + "# given_refill: 9", "two numbers"),
         (HEADER + "# given_refill: 19 4", "18"),
         (HEADER.replace("cheese", "dig") + "# given_holes: 1", "cheese race only"),
@@ -40,8 +40,7 @@ def test_bad_garbage_is_refused(header, problem):
         parse_replay(header)
 
 
-@pytest.mark.parametrize(("lines", "version"), [(40, 1), (100, 2)])
-def test_a_sprints_length_is_kept(lines, version):
+@pytest.mark.parametrize("lines", [40, 100])
+def test_a_sprints_length_is_kept(lines):
     text = replay_text(Recorder(BoardData(make_rules("modern", mode="sprint", sprint_lines=lines))).replay())
-    assert f"replay_format: {version}" in text
     assert parse_replay(text).start.rules.game_mode.lines == lines

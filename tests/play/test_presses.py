@@ -86,12 +86,11 @@ def test_the_right_keys_have_no_fault_and_two_more_have_two():
         assert check_finesse(seen, step, wasteful).faults == (0 if Key.SOFT_DROP in best else 2)
 
 
-def test_only_a_game_with_presses_needs_format_2():
+def test_only_a_game_with_presses_has_their_column():
     replay = load_replay(SAMPLE)
     assert replay.finesse() == (3, 10, 3)
-    assert replay_text(replay) == SAMPLE.read_text()
+    assert replay_text(replay).endswith(SAMPLE.read_text().partition("# moves")[2])
     replay.moves = [move._replace(presses=None) for move in replay.moves]
-    assert "replay_format: 1" in replay_text(replay)
     assert "presses" not in replay_text(replay)
     with pytest.raises(InputError, match=r"line \d+.*'jump'"):
         parse_replay(SAMPLE.read_text().replace("das_left", "jump"))

@@ -137,11 +137,13 @@ def _is_meant_as_a_row(line: TextLine, numeric: bool) -> bool:
     return has_a_row_among_words or is_mostly_signs or is_part_of_a_row or (is_as_wide and is_drawn)
 
 
-def board_from_rows(rows: Iterable[tuple[int, Sequence[str]]], height: int, source: str) -> bytes:
+def board_from_rows(
+    rows: Iterable[tuple[int, Sequence[str]]], height: int, source: str, width: int = STANDARD_WIDTH
+) -> bytes:
     """Return the cells of (line number, row) pairs, top row first."""
     kept: list[tuple[int, bytes]] = []
     for number, row in rows:
-        _check_row(row, tr("{source}, line {line}", source=source, line=number))
+        _check_row(row, tr("{source}, line {line}", source=source, line=number), width)
         if kept or set(row) != {"."}:
             kept.append((number, bytes(LETTERS.index(letter) for letter in row)))
     if len(kept) > height:
@@ -155,10 +157,10 @@ def board_from_rows(rows: Iterable[tuple[int, Sequence[str]]], height: int, sour
                 height=height,
             )
         )
-    return b"".join(row for _, row in reversed(kept)).ljust(len(EMPTY), b"\0")
+    return b"".join(row for _, row in reversed(kept)).ljust(ROWS * width, b"\0")
 
 
-def _check_row(row: Sequence[str], place: str) -> None:
+def _check_row(row: Sequence[str], place: str, width: int) -> None:
     strangers = [(column, symbol) for column, symbol in enumerate(row, 1) if not is_cell(symbol)]
     if strangers:
         # Among digits, it is the other character that is out of place.
@@ -171,12 +173,12 @@ def _check_row(row: Sequence[str], place: str) -> None:
                 letter=symbol[:_QUOTED],
             )
         )
-    if len(row) != STANDARD_WIDTH:
+    if len(row) != width:
         raise InputError(
             tr(
                 "{place}: the row is {width} cells wide; make it {wanted}",
                 place=place,
                 width=len(row),
-                wanted=STANDARD_WIDTH,
+                wanted=width,
             )
         )

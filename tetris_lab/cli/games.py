@@ -15,7 +15,7 @@ from tetris_lab.cli.stdout import StdoutError
 if TYPE_CHECKING:
     from tetris_lab.formats.fumen import Page
     from tetris_lab.replay import Replay
-    from tetris_lab.replay.limits import MoveLimit
+    from tetris_lab.replay.record import MoveLimit
 
 _PLAY_CAP = 10_000
 _PLAYED = Path("game.replay")

@@ -42,7 +42,7 @@ def review(
     from tetris_lab.coach.goals import MAX_REVIEWED, goal_named
     from tetris_lab.coach.judging import review_in_steps
     from tetris_lab.formats.games import as_game
-    from tetris_lab.replay.limits import MoveLimit
+    from tetris_lab.replay.record import MoveLimit
 
     if goal is not None:
         goal_named(goal)

@@ -15,7 +15,7 @@ from tetris_lab.formats.fumen import MAX_PAGES, Page, encode_fumen
 from tetris_lab.formats.quiz import Quiz, read_quiz
 from tetris_lab.replay import Recorder, Replay
 from tetris_lab.replay.checking import with_best_spin
-from tetris_lab.replay.limits import MoveLimit
+from tetris_lab.replay.record import MoveLimit
 from tetris_model import BoardData
 
 _PAGES_A_STEP = 32

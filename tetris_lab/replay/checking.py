@@ -1,100 +1,105 @@
 """Plays one row of a replay on the model, and says what is wrong with a row that the rules refuse."""
 
-from tetris_core.errors import IllegalMoveError, InputError, unknown, whole_number
+from functools import lru_cache
+
+from tetris_core.errors import IllegalMoveError, InputError, unknown
 from tetris_core.game import movement
 from tetris_core.game.movement import Placement
 from tetris_core.game.reach import Reach
-from tetris_core.rules.pieces import HIGHEST_Y, ORIENTATIONS, STANDARD_WIDTH, Piece
+from tetris_core.rules.pieces import HIGHEST_Y, ORIENTATIONS
 from tetris_core.rules.rule_sets import TopOut
 from tetris_core.rules.spins import Spin
-from tetris_core.system.decoding import parse_flag, parse_whole
+from tetris_core.system.decoding import parse_flag
 from tetris_core.translation import tr
-from tetris_lab.replay.attacks import NO_GARBAGE, parse_attacks
-from tetris_lab.replay.presses import NOT_KNOWN, parse_presses
+from tetris_lab.replay.header import HUGE, parse_count
+from tetris_lab.replay.notation import (
+    NOT_KNOWN,
+    NOTHING,
+    SPINS,
+    holes_text,
+    parse_attacks,
+    parse_piece,
+    parse_presses,
+)
 from tetris_lab.replay.record import RecordedMove, apply_move
-from tetris_lab.replay.table import PIECES
-from tetris_lab.replay.writing import SPINS
 from tetris_model import BoardData
-
-_HUGE = 1 << 62
-
-
-def parse_piece(text: str) -> Piece:
-    name = str(parse_whole("piece", text)) if text[:1].isdigit() else text.upper()
-    if name not in PIECES:
-        raise InputError(tr("{text!r} is no piece: use I O T S Z J L", text=text[:20]))
-    return PIECES[name]
 
 
 def with_best_spin(model: BoardData, at: Placement, hold: bool = False) -> Placement:
-    """For a notation that records no spins."""
+    """Return the placement with the best spin that it can have, for a notation that records none."""
     start = model.snapshot().start(hold)
-    if at.piece != Piece.T or start is None or start.piece != Piece.T:
+    if start is None or start.piece != at.piece or not model.rules.rule_set.spins.can_spin(at.piece):
         return at
     router = Reach(model.stack, start, model.rules)
     return next((spun for spin in reversed(Spin) if router.route(spun := at._replace(spin=spin))), at)
 
 
-def play_row(model: BoardData, cells: dict[str, str], verify: bool) -> RecordedMove:
-    def number(column: str, highest: int, default: int = 0) -> int:
-        return (
-            whole_number(column, parse_whole(column, cells[column]), 0, highest)
-            if column in cells
-            else default
-        )
-
-    piece = parse_piece(cells["piece"])
-    rotation = number("rot", 3)
-    spin = cells.get("spin", "none").lower()
-    hold = parse_flag("hold", cells.get("hold", "0"))
-    if spin not in SPINS:
-        raise InputError(unknown(tr("spin"), spin, SPINS))
-    x = parse_whole("x", cells["x"])
-    last_x = STANDARD_WIDTH - ORIENTATIONS[piece][rotation].width
-    if not 0 <= x <= last_x:
+@lru_cache(maxsize=8192)  # a long game repeats its placements
+def _parse_move(
+    piece: str, rot: str, x: str, y: str, spin: str, hold: str, width: int
+) -> tuple[Placement, bool]:
+    shape = parse_piece(piece)
+    rotation = parse_count("rot", rot, 0, 3)
+    if spin.lower() not in SPINS:
+        raise InputError(unknown(tr("spin"), spin.lower(), SPINS))
+    column = parse_count("x", x, -HUGE)
+    last_x = width - ORIENTATIONS[shape][rotation].width
+    if not 0 <= column <= last_x:
         raise IllegalMoveError(
             tr(
                 "x is {x}, but the leftmost column of this {piece} must be 0 to {last_x}",
-                x=x,
-                piece=piece.name,
+                x=column,
+                piece=shape.name,
                 last_x=last_x,
             )
         )
-    at = Placement(piece, rotation, x, number("y", HIGHEST_Y, model.height), Spin(SPINS.index(spin)))
+    row = parse_count("y", y, 0, HIGHEST_Y)
+    return Placement(shape, rotation, column, row, Spin(SPINS.index(spin.lower()))), parse_flag("hold", hold)
+
+
+def play_row(model: BoardData, cells: dict[str, str], verify: bool) -> RecordedMove:
+    """Play the move in a row's cells, which are keyed by column, and check what the row says came of it."""
+    state = model.state
+    rules = state.rules
+    y = cells["y"] if "y" in cells else str(rules.height)
+    spin = cells.get("spin", NOTHING)
+    at, hold = _parse_move(
+        cells["piece"], cells["rot"], cells["x"], y, spin, cells.get("hold", "0"), rules.width
+    )
     if "y" not in cells:
         at = movement.landing(model.stack, at)
     elif "spin" not in cells:
         at = with_best_spin(model, at, hold)
-    if model.rules.rule_set.top_out == TopOut.STICK_OUT and movement.tops_out(at, model.rules):
+    if rules.rule_set.top_out is TopOut.STICK_OUT and movement.tops_out(at, rules):
         raise IllegalMoveError(
             tr(
                 "the {piece} would stick out above the well, which is {height} high",
-                piece=piece.name,
-                height=model.height,
+                piece=at.piece.name,
+                height=rules.height,
             )
         )
-    fall = max(0, (model.active.y if model.active else 0) - at.y)
+    if "drop_points" in cells:
+        drop_points = parse_count("drop_points", cells["drop_points"])
+    else:
+        drop_points = rules.rule_set.points.hard_drop * max(0, (state.active.y if state.active else 0) - at.y)
     move = RecordedMove(
-        number("frame", _HUGE, model.pieces + 1),
+        parse_count("frame", cells["frame"]) if "frame" in cells else state.pieces + 1,
         at,
         hold,
-        0,
-        number("drop_points", _HUGE, model.rules.rule_set.points.hard_drop * fall),
+        parse_count("lines_cleared", cells.get("lines_cleared", "0")),
+        drop_points,
         (),
-        number("ms", _HUGE),
-        parse_attacks(cells.get("received", NO_GARBAGE)),
+        parse_count("ms", cells.get("ms", "0")),
+        parse_attacks(cells["received"], rules.width) if "received" in cells else (),
         parse_presses(cells.get("presses", NOT_KNOWN)),
     )
     lock = apply_move(model, move, verify)
-    if (claimed := number("lines_cleared", _HUGE, len(lock.rows))) != len(lock.rows):
+    lines = len(lock.rows)
+    if move.lines != lines and "lines_cleared" in cells:
         raise InputError(
-            tr(
-                "lines_cleared is {claimed}, but this move clears {count}",
-                claimed=claimed,
-                count=len(lock.rows),
-            )
+            tr("lines_cleared is {claimed}, but this move clears {count}", claimed=move.lines, count=lines)
         )
-    holes = "".join(map(str, lock.garbage)) or NO_GARBAGE
+    holes = holes_text(lock.garbage) if lock.garbage else NOTHING
     written = cells.get("garbage", holes).lower()
     if (written.zfill(len(holes)) if lock.garbage else written) != holes:  # a spreadsheet drops leading zeros
         raise InputError(
@@ -104,4 +109,4 @@ def play_row(model: BoardData, cells: dict[str, str], verify: bool) -> RecordedM
                 holes=holes,
             )
         )
-    return move._replace(lines=len(lock.rows), garbage=lock.garbage)
+    return move._replace(lines=lines, garbage=lock.garbage) if lock.garbage or lines != move.lines else move

@@ -1,32 +1,25 @@
 """Reads a replay, or five bare columns, a stretch of moves at a time."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from tetris_core.errors import InputError
+from tetris_core.errors import InputError, TetrisError
 from tetris_core.game.events import Ending
 from tetris_core.system.decoding import parse_flag
 from tetris_core.system.files import MEGABYTE, StrPath, read_text
 from tetris_core.translation import tr
 from tetris_lab.error_location import at_line
-from tetris_lab.replay.checking import parse_piece, play_row
-from tetris_lab.replay.header import STATE_KEYS, state_from
-from tetris_lab.replay.limits import ANY_REPLAY, MoveLimit
-from tetris_lab.replay.record import KEYFRAME_EVERY, RecordedMove, Replay
-from tetris_lab.replay.table import (
-    BARE_COLUMNS,
-    OWN_KEYS,
-    TableRow,
-    named_cells,
-    own_number,
-    split_table,
-)
+from tetris_lab.replay.checking import play_row
+from tetris_lab.replay.header import STATE_KEYS, parse_count, state_from
+from tetris_lab.replay.notation import parse_piece
+from tetris_lab.replay.record import KEYFRAME_EVERY, MoveLimit, Replay
+from tetris_lab.replay.table import BARE_COLUMNS, TableRow, named_cells, split_table
 from tetris_model import BoardData
 
 MAX_BYTES = 64 * MEGABYTE
-_VERSUS_GAME = re.compile(r"(?im)^[^\w\n]{0,9}replay_format[ \t]*[:=：＝][ \t]*[2\uff12]\b")
+_GAME_START = re.compile(r"(?im)^[^\w\n]{0,9}replay_format[ \t]*[:=：＝]")  # the first line of a header
 
 
 def load_replay(path: StrPath, **defaults: Any) -> Replay:
@@ -35,7 +28,12 @@ def load_replay(path: StrPath, **defaults: Any) -> Replay:
 
 
 def parse_replay(text: str, origin: str = "", **defaults: Any) -> Replay:
-    *_, replay = read_in_steps(text, origin or tr("the replay"), **defaults)
+    return last_step(read_in_steps(text, origin or tr("the replay"), **defaults))
+
+
+def last_step(steps: Iterable[float | Replay]) -> Replay:
+    """Run a reader to its end, and return the replay."""
+    *_, replay = steps
     assert isinstance(replay, Replay)
     return replay
 
@@ -44,9 +42,10 @@ def read_in_steps(
     text: str, origin: str, verify: bool = True, limit: MoveLimit | None = None, **defaults: Any
 ) -> Iterator[float | Replay]:
     """Yield the share of the moves checked so far, again and again, and at last the replay."""
-    starts = [found.start() for found in _VERSUS_GAME.finditer(text)]
+    limit = limit or MoveLimit()
+    starts = [found.start() for found in _GAME_START.finditer(text)]
     if len(starts) < 2:
-        yield from _read_game(text, origin, verify, limit or ANY_REPLAY, defaults)
+        yield from _read_game(text, origin, verify, limit, defaults)
         return
     if len(starts) > 2:
         with at_line(origin, text.count("\n", 0, starts[2]) + 1):
@@ -54,10 +53,13 @@ def read_in_steps(
                 tr("a third game starts here, but a versus round has two; give it a file of its own")
             )
     first = text[: starts[1]]
+    if "received" not in first.lower():
+        with at_line(origin, first.count("\n") + 1):
+            raise InputError(tr("a second game starts here, but this is no versus round; split the file"))
     second = "\n" * first.count("\n") + text[starts[1] :]  # so that its lines keep their numbers
     games = []
     for seat, part in enumerate((first, second)):
-        for step in _read_game(part, origin, verify, limit or ANY_REPLAY, defaults):
+        for step in _read_game(part, origin, verify, limit, defaults):
             if isinstance(step, Replay):
                 games.append(step)
             else:
@@ -69,14 +71,17 @@ def _read_game(
     text: str, origin: str, verify: bool, limit: MoveLimit, defaults: dict[str, Any]
 ) -> Iterator[float | Replay]:
     entries, columns, rows, warnings = split_table(text, origin, limit)
-    own = {entry.key: entry for entry in entries if entry.key in OWN_KEYS}
+    own = {entry.key: entry for entry in entries}
     replay = Replay(state_from([entry for entry in entries if entry.key in STATE_KEYS], origin, defaults))
     replay.player = own["player"].value if "player" in own else ""
     replay.ending = own["ending"].value if "ending" in own else ""
     replay.comments = [entry.value for entry in entries if entry.key == "comment"]
     for warning in warnings:
         replay.warn(warning)
-    promised = own_number(own, "moves", origin)
+    promised = 0
+    if "moves" in own:
+        with at_line(origin, own["moves"].line):
+            promised = parse_count("moves", own["moves"].value)
     if rows and len(rows[-1].cells) < len(columns) and (len(rows) > 1 or promised):
         replay.warn(
             tr(
@@ -103,31 +108,25 @@ def _read_game(
                 names=", ".join(BARE_COLUMNS),
             )
         )
-    if not any(entry.key in ("seed", "queue") for entry in entries):
+    if "seed" not in own and "queue" not in own:
         replay = _with_pieces_of(rows, columns, replay, origin)
 
     model = BoardData.from_state(replay.start)
-    for played in range(0, len(rows), KEYFRAME_EVERY):
-        stretch = rows[played : played + KEYFRAME_EVERY]
+    for played, row in enumerate(rows):
         replay.feed(model, played)
-        replay.moves += _play_stretch(model, stretch, columns, origin, verify)
-        replay.reached(model, played + len(stretch))
-        yield played / len(rows)
+        try:
+            replay.moves.append(play_row(model, named_cells(row, columns), verify))
+        except TetrisError:
+            with at_line(origin, row.line):  # only now, since it would slow every row
+                raise
+        replay.reached(model, played + 1)
+        if played % KEYFRAME_EVERY == 0:
+            yield played / len(rows)
     # Without a seed the piece after the last row is made up, and so is any block out that it meets.
     made_up = replay.fixed_queue is not None and model.ending in (Ending.BLOCK_OUT, Ending.NO_ROOM)
     witnessed = "" if made_up else model.ending
     replay.ending = witnessed or ("" if is_cut_off else replay.ending.lower())
     yield replay
-
-
-def _play_stretch(
-    model: BoardData, rows: Sequence[TableRow], columns: Sequence[str], origin: str, verify: bool
-) -> list[RecordedMove]:
-    moves = []
-    for row in rows:
-        with at_line(origin, row.line):
-            moves.append(play_row(model, named_cells(row, columns), verify))
-    return moves
 
 
 def _with_pieces_of(rows: list[TableRow], columns: Sequence[str], replay: Replay, origin: str) -> Replay:

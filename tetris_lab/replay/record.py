@@ -5,17 +5,29 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from tetris_core.errors import warn
+from tetris_core.errors import InputError, warn
 from tetris_core.game.events import Attack, Lock
 from tetris_core.game.finesse import FinesseTally
 from tetris_core.game.movement import Placement, Presses, Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.state import GameState
 from tetris_core.rules.pieces import MAX_QUEUE, Piece
+from tetris_core.translation import tr, translatable
 from tetris_model import BoardData
 
 MAX_MOVES = 1_000_000
 KEYFRAME_EVERY = 128
+
+
+class MoveLimit(NamedTuple):
+    """How long a replay may be for one use, so that a longer one is refused before any move is checked."""
+
+    moves: int = MAX_MOVES
+    refusal: str = translatable("{origin} is longer than the limit of {limit:,} moves")
+
+    def check(self, moves: int, origin: str) -> None:
+        if moves > self.moves:
+            raise InputError(tr(self.refusal, origin=origin, limit=self.moves))
 
 
 class RecordedMove(NamedTuple):

@@ -4,23 +4,22 @@ import csv
 import re
 from collections.abc import Sequence
 from difflib import get_close_matches
-from itertools import count
+from itertools import count, repeat
 from typing import NamedTuple
 
 from tetris_core.errors import InputError, unknown
-from tetris_core.rules.pieces import Piece
 from tetris_core.rules.randomizers import RANDOMIZERS
-from tetris_core.system.decoding import numbered_lines, parse_whole, passed_over, plain
+from tetris_core.system.decoding import numbered_lines, passed_over, plain
 from tetris_core.translation import tr
 from tetris_lab.error_location import at_line
-from tetris_lab.replay.header import STATE_KEYS, HeaderLine
-from tetris_lab.replay.limits import ANY_REPLAY, MoveLimit
-from tetris_lab.replay.writing import COLUMNS, FORMAT, tidy
+from tetris_lab.replay.header import STATE_KEYS, HeaderLine, format_in
+from tetris_lab.replay.notation import PIECES
+from tetris_lab.replay.record import MoveLimit
+from tetris_lab.replay.writing import COLUMNS, tidy
 
 BARE_COLUMNS = COLUMNS[:5]
-OWN_KEYS = ("replay_format", "player", "comment", "ending", "moves")
 _ENTRY = re.compile(r"[#＃]?\s*(\w+)\s*[:=：＝]\s*(.*)")
-_KEYS = (*OWN_KEYS, *STATE_KEYS)
+_KEYS = ("player", "comment", "ending", "moves", *STATE_KEYS)
 _TOTALS = ("pieces", "lines", "score", "attack", "combo", "time_ms")  # keys that a typed summary has too
 _KNOWN_COLUMNS = (*COLUMNS, "received", "presses")
 _NEEDED_COLUMNS = ("piece", "x", "rot")
@@ -29,20 +28,22 @@ _ALIKE = 0.8  # difflib's ratio, from which a word is a misspelt key or column
 _ALIKE_SOURCE = 0.6  # lower, since names such as "bag" are short
 _LONGEST_NAME = 50  # characters that are compared
 _MOST_HEADER_LINES = 1000  # that are searched for misspelt keys
-_PLAIN_MOVE = re.compile(r"\n\d{1,20},[IOTSZJL],")
-_PLAIN_ROWS = re.compile(r"(?:\n[0-9][0-9A-Za-z_,+@]*+)++\s*")
+# Rows as we write them, which need no tidying: the start of one, and any number of whole ones.
+_CLEAN_MOVE = re.compile(r"\n\d{1,20},[IOTSZJL],")
+_CLEAN_ROWS = re.compile(r"(?:\n[0-9][0-9A-Za-z_,+@]*+)++\s*")
+_NUMBER = re.compile(r"\d+(\.[\de+]*)?")  # also as numpy.savetxt writes one
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])\s*[,;\t]")
 _ALIASES = {"rotation": "rot", "lines": "lines_cleared", "shape": "piece", "column": "x"}
-PIECES = {piece.name: piece for piece in Piece} | {str(piece.value): piece for piece in Piece}
 
 
 class TableRow(NamedTuple):
     line: int
     text: str
+    is_clean: bool = False  # as we write it: commas, and nothing to strip
 
     @property
     def cells(self) -> list[str]:
-        return _cells(self.text)
+        return self.text.rstrip(",").split(",") if self.is_clean else _cells(self.text)
 
 
 class Table(NamedTuple):
@@ -50,13 +51,6 @@ class Table(NamedTuple):
     columns: Sequence[str]
     rows: list[TableRow]
     warnings: list[str]
-
-
-def own_number(own: dict[str, HeaderLine], key: str, origin: str) -> int:
-    if key not in own:
-        return 0
-    with at_line(origin, own[key].line):
-        return parse_whole(key, own[key].value)
 
 
 def _cells(line: str) -> list[str]:
@@ -78,14 +72,14 @@ def _unquoted(line: str) -> str:
 def split_table(text: str, origin: str, limit: MoveLimit) -> Table:
     lines = text.count("\n")
     if lines > limit.moves:  # rows as we write them can be counted without being read
-        limit.check(sum(1 for _ in _PLAIN_MOVE.finditer(text)), origin)
-    ANY_REPLAY.check(lines // 2, origin)  # a spreadsheet may have put a blank line after each
+        limit.check(sum(1 for _ in _CLEAN_MOVE.finditer(text)), origin)
+    MoveLimit().check(lines // 2, origin)  # a spreadsheet may have put a blank line after each
     entries: list[HeaderLine] = []
     columns: Sequence[str] = ()
     rows: list[TableRow] = []
     warnings: list[str] = []
     remarks: list[tuple[int, str]] = []
-    head, plain_rows = _part_plain_rows(text)
+    head, clean_rows = _split_off_clean_rows(text)
     for number, written in numbered_lines(head):
         line = plain(written).strip()
         if line.startswith("```"):
@@ -106,7 +100,7 @@ def split_table(text: str, origin: str, limit: MoveLimit) -> Table:
         if entry and not rows and (is_comment or entry.key not in _TOTALS):
             entries.append(entry)
             if entry.key == "replay_format":
-                _check_format(entry, origin)
+                format_in(entry, origin)  # a newer format is refused before its columns are
         elif not rows and _is_heading(names):
             columns = names
             warnings += _check_columns(names, origin, number)
@@ -118,8 +112,8 @@ def split_table(text: str, origin: str, limit: MoveLimit) -> Table:
                 warnings.append(misspelt)
             elif entry or not is_comment:
                 remarks.append((number, comment))
-    limit.check(len(rows) + len(plain_rows), origin)
-    rows += map(TableRow, count(head.count("\n") + 2), plain_rows)
+    limit.check(len(rows) + len(clean_rows), origin)
+    rows += map(TableRow, count(head.count("\n") + 2), clean_rows, repeat(True))
     columns = columns or (COLUMNS if rows and len(rows[0].cells) == len(COLUMNS) else BARE_COLUMNS)
     if not _may_start_mid_game(entries, columns, rows):
         for index, (number, key, value) in enumerate(entries):
@@ -138,13 +132,14 @@ def _may_start_mid_game(
         return True
     first_row = dict(zip(columns, rows[0].cells if rows else (), strict=False))
     frame = first_row.get("frame", "")
-    return frame.isdigit() and frame not in ("0", "1")
+    return frame.isdigit() and frame not in ("0", "1")  # a whole game is numbered from either
 
 
 def _is_heading(names: Sequence[str]) -> bool:
     """Return whether the words name the columns, even if one of them is misspelt."""
     known = set(names) & set(_KNOWN_COLUMNS)
-    return known >= set(_NEEDED_COLUMNS) or len(known) >= max(len(_NEEDED_COLUMNS), len(names) - 1)
+    all_but_one = len(known) >= len(names) - 1 and len(known) >= len(_NEEDED_COLUMNS)
+    return all_but_one or known.issuperset(_NEEDED_COLUMNS)
 
 
 def _check_columns(names: Sequence[str], origin: str, line: int) -> list[str]:
@@ -172,10 +167,10 @@ def _check_columns(names: Sequence[str], origin: str, line: int) -> list[str]:
     ]
 
 
-def _part_plain_rows(text: str) -> tuple[str, list[str]]:
+def _split_off_clean_rows(text: str) -> tuple[str, list[str]]:
     """Return the text up to its second row, and the other rows, if all are written as we write them."""
-    first = _PLAIN_MOVE.search(text)
-    if first is None or "\r" in text or not _PLAIN_ROWS.fullmatch(text, first.start()):
+    first = _CLEAN_MOVE.search(text)
+    if first is None or "\r" in text or not _CLEAN_ROWS.fullmatch(text, first.start()):
         return text, []
     first_row, *others = text[first.start() :].split()
     return f"{text[: first.start()]}\n{first_row}", others
@@ -198,13 +193,14 @@ def _header_line(number: int, written: str) -> HeaderLine | None:
 
 def _is_meant_as_a_move(cells: list[str], below_column_names: bool) -> bool:
     """Return whether the cells are a move, be it a faulty one, which must not be taken for a title."""
-    numbers = sum(bool(re.fullmatch(r"\d+(\.[\de+]*)?", cell)) for cell in cells)
+    numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
     has_a_piece = len(cells) > 1 and cells[1].upper() in PIECES
     if cells[0][:1].isdigit():
         return below_column_names or has_a_piece or numbers >= _FEWEST_NUMBERS
     lacks_a_cell_at_most = len(cells) >= len(BARE_COLUMNS) - 1
     sound_cells = numbers + has_a_piece
-    return lacks_a_cell_at_most and sound_cells >= _FEWEST_NUMBERS and 2 * sound_cells > len(cells)
+    is_mostly_sound = 2 * sound_cells > len(cells)
+    return lacks_a_cell_at_most and sound_cells >= _FEWEST_NUMBERS and is_mostly_sound
 
 
 def _misspelt_key(comment: str, origin: str, line: int) -> str:
@@ -223,27 +219,14 @@ def _misspelt_key(comment: str, origin: str, line: int) -> str:
     return ""
 
 
-def _check_format(entry: HeaderLine, origin: str) -> None:
-    if own_number({entry.key: entry}, entry.key, origin) > FORMAT:
-        with at_line(origin, entry.line):
-            raise InputError(
-                tr(
-                    "format {value} is newer than this program reads ({format}); upgrade Tetris AI",
-                    value=entry.value,
-                    format=FORMAT,
-                )
-            )
-
-
 def named_cells(row: TableRow, columns: Sequence[str]) -> dict[str, str]:
     cells = row.cells
-    needed = len(columns)
-    if len(cells) != needed:
+    if len(cells) != len(columns):
         raise InputError(
             tr(
                 "the row has {count} columns; it needs {needed}: {names}",
                 count=len(cells),
-                needed=needed,
+                needed=len(columns),
                 names=", ".join(columns),
             )
         )

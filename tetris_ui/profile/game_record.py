@@ -19,7 +19,7 @@ from tetris_core.rules.pieces import HIGHEST_Y, MAX_WIDTH
 from tetris_core.rules.spins import Spin
 from tetris_core.translation import tr
 from tetris_lab.replay import Recorder, Replay, parse_replay
-from tetris_lab.replay.header import HeaderLine, state_entries, state_from
+from tetris_lab.replay.header import state_entries, stored_state
 from tetris_lab.replay.record import apply_move
 from tetris_model import BoardData
 from tetris_play.splits import Splits
@@ -200,7 +200,7 @@ class GameRecord(Record):
         record.ai_name = file.ai_name
         record.turns = file.turns
         if file.position is not None:
-            record.position = _state_from(file.position, tr("its position"))
+            record.position = stored_state(file.position, tr("its position"))
         return record
 
 
@@ -220,13 +220,8 @@ def played_by_human(replay: Replay) -> bool:
     return replay.player == "human" or replay.player.startswith("human, with hints")
 
 
-def _state_from(header: list[tuple[str, str]], origin: str) -> GameState:
-    entries = [HeaderLine(line, key, value) for line, (key, value) in enumerate(header, 1)]
-    return state_from(entries, origin, {})
-
-
 def saved_model(header: list[tuple[str, str]], piece: StoredPiece) -> BoardData:
-    state = _state_from(header, tr("its state"))
+    state = stored_state(header, tr("its state"))
     if len(state.queue) <= state.rules.previews:
         raise InputError(tr("its queue is too short"))
     active = Placement(state.queue[0], piece.rotation, piece.x, piece.y, piece.spin)

@@ -14,7 +14,7 @@ from tetris_drills.mistakes import Mistake, mistakes_in
 from tetris_lab.coach.goals import goal_named
 from tetris_lab.coach.review import Review
 from tetris_lab.replay import RecordedMove, Replay
-from tetris_lab.replay.header import HeaderLine, state_entries, state_from
+from tetris_lab.replay.header import state_entries, stored_state
 from tetris_model import BoardData
 from tetris_ui.profile.disk import Disk
 from tetris_ui.profile.game_record import played_by_human
@@ -74,8 +74,7 @@ class Entry(NamedTuple):
 
 @lru_cache(maxsize=2 * KEPT)  # checking its moves is slow
 def _entry_from(stored: _StoredMistake) -> Entry:
-    lines = [HeaderLine(line, key, value) for line, (key, value) in enumerate(stored.state, 1)]
-    state = state_from(lines, tr("its state"), {})
+    state = stored_state(stored.state, tr("its state"))
     for move in (stored.played, stored.best):
         BoardData.from_state(state).place(*move.step)  # refuses a move that cannot be played
     goal = goal_named(stored.goal)
