@@ -14,8 +14,7 @@ with reporting_failed_start():
     from tetris_core.rules import Rules, make_rules
     from tetris_core.translation import tr
     from tetris_model import BoardData
-    from tetris_play.match import check_versus_rules
-    from tetris_play.versus_round import VERSUS_RULES
+    from tetris_play.versus_round import VERSUS_RULES, check_versus_rules
     from tetris_ui.app import application
     from tetris_ui.app.file_opener import FileOpener, can_drop
     from tetris_ui.app.flags import read_flags

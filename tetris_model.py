@@ -2,7 +2,6 @@
 
 import copy
 import secrets
-from collections.abc import Callable
 from typing import Generic, Self, TypeVar
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 from tetris_core.candidate import Candidate
 from tetris_core.errors import IllegalMoveError, whole_number
 from tetris_core.game import bitboard, garbage, movement, prng, reach
-from tetris_core.game.events import Attack, Ending, Lock, ending_text
+from tetris_core.game.events import Attack, Ending, Listeners, Lock, ending_text
 from tetris_core.game.gravity import Fall
 from tetris_core.game.movement import Key, Placement
 from tetris_core.game.snapshot import Snapshot
@@ -84,10 +83,7 @@ class BoardData:
         mode: str | None = None,
     ) -> None:
         self.clocked = False  # whether gravity acts: it does from the first `advance`
-        self.on_key: list[Callable[[Key], None]] = []  # a shift, turn, soft drop or hold has worked
-        self.on_lock: list[Callable[[Lock], None]] = []
-        self.on_garbage: list[Callable[[Attack], None]] = []  # an attack has been received
-        self.on_end: list[Callable[[Ending], None]] = []
+        self._forget_listeners()
         chosen_rules = make_rules(rules, width=width, height=height, previews=previews, mode=mode)
         self._chosen_seed = None if seed is None else prng.check_seed(seed)
         self._first_cells = empty_cells(chosen_rules.width)
@@ -200,10 +196,7 @@ class BoardData:
         """An independent game at the same moment, timers included, without the listeners."""
         twin = copy.copy(self)
         twin.state = self.state.copy()
-        twin.on_key = []
-        twin.on_lock = []
-        twin.on_garbage = []
-        twin.on_end = []
+        twin._forget_listeners()
         return twin
 
     # Playing
@@ -217,8 +210,7 @@ class BoardData:
             return True
         if not (self._hold() if key == Key.HOLD else self._steer(self.state.active, key)):
             return False
-        for listener in self.on_key:
-            listener(key)
+        self.on_key.emit(key)
         self._report_any_ending()
         return True
 
@@ -280,8 +272,7 @@ class BoardData:
         """One whose holes and time are known, as in a replay."""
         self.state.attacks_received += 1
         self.state.pending += (attack,)
-        for listener in self.on_garbage:
-            listener(attack)
+        self.on_garbage.emit(attack)
 
     def resign(self) -> None:
         if not self.ending:
@@ -312,6 +303,12 @@ class BoardData:
         return None if fall.expired(self.rules.rule_set.timing) else at
 
     # The steps that those are made of
+
+    def _forget_listeners(self) -> None:
+        self.on_key: Listeners[Key] = Listeners()  # a shift, turn, soft drop or hold has worked
+        self.on_lock: Listeners[Lock] = Listeners()
+        self.on_garbage: Listeners[Attack] = Listeners()  # an attack has been received
+        self.on_end: Listeners[Ending] = Listeners()
 
     def _load_state(self, state: GameState) -> None:
         """Adopt the state, but keep the well object, so that a `board` that someone holds stays live."""
@@ -363,8 +360,7 @@ class BoardData:
 
     def _report_any_ending(self) -> None:
         if self.state.ending:
-            for listener in self.on_end:
-                listener(self.state.ending)
+            self.on_end.emit(self.state.ending)
 
     def _spawn(self) -> None:
         state = self.state
@@ -455,8 +451,7 @@ class BoardData:
             lock = Lock(
                 at, held, rows, clear, drop_points, holes, state.time_ms, cancelled, attack - cancelled, dug
             )
-            for listener in self.on_lock:
-                listener(lock)
+            self.on_lock.emit(lock)
         self._report_any_ending()
         return len(rows)
 

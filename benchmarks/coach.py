@@ -23,7 +23,10 @@ from tetris_lab.coach.judging import review_game
 from tetris_lab.coach.review import GRADES, Verdict
 from tetris_lab.replay import Recorder, Replay
 from tetris_model import BoardData
-from tetris_play import versus_round
+from tetris_play.controllers.human import HumanController
+from tetris_play.handling import Handling
+from tetris_play.session import Seat
+from tetris_play.versus_round import Round
 
 PLANT_EVERY = 12
 HARMLESS_PIECES = 6  # a hole made this near the finish may cost nothing, so it is not counted as bad
@@ -72,21 +75,24 @@ def bad_step(model: BoardData, own: Step, rng: random.Random) -> Step | None:
 def play(case: Case, seed: int) -> tuple[Replay, set[int]]:
     """A game, and the indices of its planted moves."""
     rules = make_rules(case.rules, mode=case.mode)
-    boards = versus_round.new_round(seed, rules)
-    model, opponent = boards
+    model, opponent = BoardData(rules, seed), BoardData(rules, seed)
+    versus = Round(*(Seat(board, HumanController(Handling())) for board in (model, opponent)))
     recorder = Recorder(model)
     ai = TetrisAI(model, case.strategy, case.depth, beam=case.beam)
     rival = TetrisAI(opponent, "striker", 3)
     rng = random.Random(seed)
     planted = set()
-    while not versus_round.is_over(boards) and model.pieces < case.pieces and (step := ai.choose().best):
+    while not versus.over and model.pieces < case.pieces and (step := ai.choose().best):
         if (model.pieces + seed) % PLANT_EVERY == 0 and (bad := bad_step(model, step, rng)):
             planted.add(model.pieces)
             step = bad
+        model.place(*step, verify=False)
         if rules.game_mode.has_opponent:
-            versus_round.play_turn(boards, [step, rival.choose().best])
-        else:
-            model.place(*step, verify=False)
+            if reply := rival.choose().best:
+                opponent.place(*reply, verify=False)
+            else:
+                opponent.resign()
+            versus.refresh()
     return recorder.replay(), planted
 
 

@@ -1,35 +1,30 @@
-"""A match of versus in real time: a session of two seats, with a countdown, rounds and a score.
+"""A match of versus in real time: rounds between two contestants, with a countdown and a score.
 
 A round counts down, runs, and is over when a board has died. The match is decided when a seat has won enough
 rounds. Before the first match, and after `suspend`, it is paused and no AI is asked anything.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from tetris_core.errors import InputError, whole_number
 from tetris_core.game import prng
-from tetris_core.game.events import Lock
-from tetris_core.game.movement import Key
+from tetris_core.game.events import Listeners
 from tetris_core.rules import Rules
 from tetris_core.translation import tr
+from tetris_model import BoardData
 from tetris_play.agents.config import AgentConfig
 from tetris_play.contestants import FASTEST_PACE, SLOWEST_PACE, YOU, Contestant, at_level, fitted_to_pace
-from tetris_play.controllers.agent_client import AgentClient
 from tetris_play.controllers.ai import AIController, best_move
+from tetris_play.controllers.controller import AgentClient
 from tetris_play.controllers.human import HumanController
 from tetris_play.handling import Handling
-from tetris_play.session import Seat, Session
-from tetris_play.versus_round import VERSUS_RULES, Boards, new_round, winner
+from tetris_play.session import Seat
+from tetris_play.versus_round import VERSUS_RULES, Boards, Round, check_versus_rules
 
 COUNTDOWN_MS = 3000
 MOST_WINS = 15
-
-
-def check_versus_rules(rules: Rules) -> None:
-    if not (rules.rule_set.attack and rules.game_mode.has_opponent):
-        raise InputError(tr("versus needs rules that have an attack: choose modern"))
 
 
 @dataclass(frozen=True)
@@ -51,9 +46,9 @@ class MatchSetup:
         return self.contestants.index(YOU) if YOU in self.contestants else None
 
     def boards(self, rounds_played: int) -> Boards:
-        """The first round has the pieces of the seed itself."""
-        seed = prng.game_seed(self.seed, rounds_played) if rounds_played else self.seed
-        return new_round(seed, self.rules)
+        """The next round's two games, which have the same pieces. The first round has the seed's own."""
+        seed = prng.game_seed(self.seed, rounds_played)
+        return BoardData(self.rules, seed), BoardData(self.rules, seed)
 
 
 class Figures(NamedTuple):
@@ -77,7 +72,7 @@ class Figures(NamedTuple):
         return self.attack / max(1, self.pieces)
 
 
-class Match(Session):
+class Match(Round):
     def __init__(self, clients: Sequence[AgentClient], handling: Handling, own_ai: AgentConfig) -> None:
         self.setup = MatchSetup((YOU, at_level(1)))
         seats = [
@@ -88,23 +83,15 @@ class Match(Session):
         self.humans = [seat.human for seat in seats if seat.human]
         self.ais = [seat.ai for seat in seats if seat.ai]
         self.winners: list[int | None] = []  # the seat that won each round; None for a draw
-        self.dug = [0, 0]  # rows of garbage that each seat has cleared in this round
-        self.countdown_ms = 0.0
-        self.on_round_begun: list[Callable[[], None]] = []
-        self.on_round_over: list[Callable[[], None]] = []
+        self.on_round_begun: Listeners[[]] = Listeners()
+        self.on_round_over: Listeners[[]] = Listeners()
         self.own_ai = own_ai  # for a contestant of that kind
         self.seat_ai = own_ai  # hints and plays in the user's seat
         self._own_pace = SLOWEST_PACE
         self.hinting = False  # in the user's seat
         self._suspended = True
         self._scored = False
-        self._paused = True
-        self._in_flight: list[tuple[int, int]] = []  # the receiver and the rows of each attack
-        self.on_lock.append(self._count)
-
-    @property
-    def boards(self) -> Boards:
-        return self.seats[0].model, self.seats[1].model
+        self.paused = True
 
     @property
     def score(self) -> tuple[int, int]:
@@ -124,7 +111,7 @@ class Match(Session):
 
     @property
     def can_be_left(self) -> bool:
-        """A slip of the finger must not cost a round, so one that the user is playing has to be paused."""
+        """False while the user plays, so that a slip of the finger cannot cost a round."""
         return not (self.running and self.human_steers)
 
     def figures(self, seat: int) -> Figures:
@@ -157,7 +144,7 @@ class Match(Session):
         self.set_paused(True)
 
     def set_seat_ai(self, config: AgentConfig, pace: float, hinting: bool) -> None:
-        """The opponent does not wait, so a step at a time and turbo become the nearest pace."""
+        """Set the AI of the user's seat. The opponent does not wait, so step and turbo become a pace."""
         own = (config, min(max(pace, SLOWEST_PACE), FASTEST_PACE), hinting)
         if own != (self.seat_ai, self._own_pace, self.hinting):
             self.seat_ai, self._own_pace, self.hinting = own
@@ -169,40 +156,20 @@ class Match(Session):
         self._suspended = self._suspended and paused
         super().set_paused(paused)
 
-    def press(self, seat: Seat, key: Key) -> None:
-        """A key that is held through the countdown charges DAS, and acts from the first moment."""
-        if not self.countdown_ms:
-            super().press(seat, key)
-        elif seat.human and self.takes_keys(seat):
-            seat.human.press_early(key)
-
-    def advance(self, ms: float) -> None:
-        if not self.countdown_ms:
-            super().advance(ms)
-            return
-        if self.running:
-            self.countdown_ms = max(0.0, self.countdown_ms - ms)
-            for human in self.humans:
-                human.charge(ms)
-        self.refresh()
-
     def refresh(self) -> None:
-        """Attacks arrive, and a round is scored, only once both seats have had the tick."""
-        for receiver, rows in self._in_flight:
-            self.boards[receiver].receive_garbage(rows)
-        self._in_flight.clear()
+        """Score a round that has ended. No AI is asked anything after that, or while suspended."""
+        self._deliver_attacks()
         if self.over and not self._scored:
             self._scored = True
-            self.winners.append(winner(self.boards))
-            for listener in self.on_round_over:
-                listener()
+            self.winners.append(self.winner)
+            self.on_round_over.emit()
         if self._suspended or self.over:
-            self._announce_change()
+            self.on_change.emit()
         else:
             super().refresh()
 
     def _take_seats(self, setup: MatchSetup) -> None:
-        # First, since this can fail.
+        # The configurations come first, so that one that fails to load changes nothing.
         configs = [self.seat_ai if each == YOU else each.config(self.own_ai) for each in setup.contestants]
         self.setup = setup
         for index, contestant in enumerate(setup.contestants):
@@ -224,12 +191,5 @@ class Match(Session):
         for seat, board in zip(self.seats, boards, strict=True):
             board.clocked = True  # so that even the first attack has to wait
             seat.sit_at(board)
-        for listener in self.on_round_begun:
-            listener()
-        self.begin(*boards, paused=self._suspended)
-
-    def _count(self, seat: Seat, lock: Lock) -> None:
-        index = self.seats.index(seat)
-        self.dug[index] += lock.dug
-        if lock.sent:
-            self._in_flight.append((1 - index, lock.sent))
+        self.on_round_begun.emit()
+        self.begin(*boards, paused=self._suspended, countdown_ms=COUNTDOWN_MS)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from tetris_core.game.events import Ending, Lock
+from tetris_core.game.events import Ending, Listeners, Lock
 from tetris_core.game.movement import Key
 from tetris_model import BoardData
 from tetris_play.controllers.ai import AIController
@@ -16,23 +16,18 @@ from tetris_play.controllers.human import HumanController
 
 
 class Seat:
-    """One board and who may steer it: a human, an AI, or either in turn. The human starts."""
+    """One board and who may steer it: a human, an AI, or either in turn. The first controller starts."""
 
-    def __init__(
-        self, model: BoardData, human: HumanController | None = None, ai: AIController | None = None
-    ) -> None:
-        self.model = model
-        self.human = human
-        self.ai = ai
-        self.controllers: list[Controller] = [each for each in (human, ai) if each]
-        if not self.controllers:
-            raise ValueError("a seat needs a human or an AI")
+    def __init__(self, model: BoardData, first: Controller, *others: Controller) -> None:
+        self.controllers = (first, *others)
+        self.human = next((each for each in self.controllers if isinstance(each, HumanController)), None)
+        self.ai = next((each for each in self.controllers if isinstance(each, AIController)), None)
         self.sit_at(model)
-        self.controllers[0].set_steering(True)
+        first.set_steering(True)
 
     @property
     def controller(self) -> Controller:
-        """The one who steers now."""
+        """The controller that steers now."""
         return next(each for each in self.controllers if each.steering)
 
     @property
@@ -54,56 +49,55 @@ class Seat:
 class Session:
     def __init__(self, *seats: Seat) -> None:
         self.seats = seats
-        self.on_key: list[Callable[[Seat, Key], None]] = []
-        self.on_lock: list[Callable[[Seat, Lock], None]] = []
-        self.on_end: list[Callable[[Seat, Ending], None]] = []
-        self.on_change: list[Callable[[], None]] = []  # there may be something new to draw
-        self._paused = False
+        self.countdown_ms = 0.0  # until the games' clocks start; meanwhile keys only charge DAS
+        self.paused = False
+        self.on_key: Listeners[Seat, Key] = Listeners()
+        self.on_lock: Listeners[Seat, Lock] = Listeners()
+        self.on_end: Listeners[Seat, Ending] = Listeners()
+        self.on_change: Listeners[[]] = Listeners()  # there may be something new to draw
         self._relays: list[tuple[list[Any], Callable[..., None]]] = []
         self._relay_events()
         for seat in seats:
             if seat.ai:
-                seat.ai.on_advice.append(self._announce_change)
+                seat.ai.on_advice.append(self.on_change.emit)
 
     @property
     def over(self) -> bool:
         return any(seat.model.ending for seat in self.seats)
 
     @property
-    def paused(self) -> bool:
-        return self._paused
-
-    @property
     def running(self) -> bool:
-        return not (self._paused or self.over)
+        return not (self.paused or self.over)
 
     def takes_keys(self, seat: Seat) -> bool:
         return self.running and seat.controller is seat.human
 
-    def begin(self, *models: BoardData, paused: bool = False) -> None:
+    def begin(self, *models: BoardData, paused: bool = False, countdown_ms: float = 0) -> None:
         """Start other games, one for each seat. Controllers and listeners stay."""
-        self._paused = paused
+        self.paused = paused
+        self.countdown_ms = countdown_ms
         for seat, model in zip(self.seats, models, strict=True):
             seat.sit_at(model)
         self._relay_events()
         self.refresh()
 
     def set_paused(self, paused: bool) -> None:
-        self._paused = paused
+        self.paused = paused
         for seat in self.seats:
             if seat.human:
                 seat.human.release_all()
         self.refresh()
 
     def hand_over(self, seat: Seat, controller: Controller) -> None:
-        """At any moment, even in the middle of a piece's fall."""
+        """Change who steers, even in the middle of a piece's fall."""
         if controller is not seat.controller:
             seat.hand_to(controller)
             self.refresh()
 
     def press(self, seat: Seat, key: Key) -> None:
         if seat.human and self.takes_keys(seat):
-            seat.human.press(key)
+            press = seat.human.press_early if self.countdown_ms else seat.human.press
+            press(key)
             self.refresh()
 
     def release(self, seat: Seat, key: Key) -> None:
@@ -111,8 +105,13 @@ class Session:
             seat.human.release(key)
 
     def advance(self, ms: float) -> None:
-        """Every seat has the whole tick, even if another dies in it."""
-        if self.running:
+        """Let time pass. Every seat has the whole tick, even if another dies in it."""
+        if self.running and self.countdown_ms:
+            self.countdown_ms = max(0.0, self.countdown_ms - ms)
+            for seat in self.seats:
+                if seat.human:
+                    seat.human.charge(ms)
+        elif self.running:
             for seat in self.seats:
                 seat.controller.advance(ms)
         self.refresh()
@@ -122,28 +121,20 @@ class Session:
         for seat in self.seats:
             for controller in seat.controllers:
                 controller.follow()
-        self._announce_change()
-
-    def _announce_change(self) -> None:
-        for listener in self.on_change:
-            listener()
+        self.on_change.emit()
 
     def _relay_events(self) -> None:
         """Pass on the events of the seats' present models, and no longer those of earlier ones."""
         for model_listeners, relay in self._relays:
             model_listeners.remove(relay)
-        self._relays = []
-        for seat in self.seats:
-            self._relay(seat, seat.model.on_key, self.on_key)
-            self._relay(seat, seat.model.on_lock, self.on_lock)
-            self._relay(seat, seat.model.on_end, self.on_end)
-
-    def _relay(self, seat: Seat, model_listeners: list[Any], listeners: list[Any]) -> None:
-        relay = partial(_tell, listeners, seat)
-        model_listeners.append(relay)
-        self._relays.append((model_listeners, relay))
-
-
-def _tell(listeners: list[Callable[[Seat, Any], None]], seat: Seat, event: object) -> None:
-    for listener in listeners:
-        listener(seat, event)
+        self._relays = [
+            relay
+            for seat in self.seats
+            for relay in (
+                (seat.model.on_key, partial(self.on_key.emit, seat)),
+                (seat.model.on_lock, partial(self.on_lock.emit, seat)),
+                (seat.model.on_end, partial(self.on_end.emit, seat)),
+            )
+        ]
+        for model_listeners, relay in self._relays:
+            model_listeners.append(relay)

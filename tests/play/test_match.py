@@ -1,157 +1,188 @@
-import random
+"""Matches without a window: time is an argument, and an agent answers when the test lets it."""
 
 import pytest
-from helpers import SAMPLES, SAVED_WAYS, mash, seeking_quickly
+from helpers import InlineClient
 
-from tetris_ai import TetrisAI
 from tetris_core.errors import InputError
 from tetris_core.game.events import Attack
-from tetris_lab.coach.judging import review_game
-from tetris_lab.replay import Recorder, load_replay, parse_replay, replay_text
+from tetris_core.game.movement import Key
+from tetris_core.rules import make_rules
+from tetris_lab.replay import Recorder, parse_replay, replay_text
 from tetris_lab.replay.record import match_replay
 from tetris_model import BoardData
-from tetris_play import versus_round
-from tetris_play.levels import LEVELS
+from tetris_play.agents.config import make_player
+from tetris_play.contestants import YOU, Contestant, ContestantKind, at_level
+from tetris_play.handling import Handling
+from tetris_play.levels import level
+from tetris_play.match import COUNTDOWN_MS, Match, MatchSetup
+from tetris_play.versus_round import VERSUS_RULES
+
+TICK_MS = 16
 
 
-class Round:
-    """Two attackers that now and then play at random, with every lock and every state kept."""
-
-    def __init__(self, seed, real_time):
-        self.boards = versus_round.new_round(seed)
-        self.recorders = [Recorder(board) for board in self.boards]
-        self.locks, self.states = ([], []), ([], [])
-        for board, locks, states in zip(self.boards, self.locks, self.states, strict=True):
-            board.on_lock.append(locks.append)
-            board.on_lock.append(lambda _, board=board, states=states: states.append(essentials(board)))
-        self._rng, self._ai = random.Random(seed), TetrisAI(self.boards[0], "attacker", 2)
-        self._real_time = real_time
-        if real_time:
-            versus_round.connect(self.boards)
-
-    def step(self):
-        if not self._real_time:
-            versus_round.play_turn(self.boards, [self._move(board) for board in self.boards])
-            return
-        board = self._rng.choice(self.boards)
-        for each in self.boards:
-            each.advance(self._rng.uniform(0, 300))
-        if self._rng.random() < 0.03:
-            mash(board, self._rng)
-        elif step := self._move(board):
-            board.place(*step)
-
-    def play(self, steps=400):
-        for _ in range(steps):
-            if not versus_round.is_over(self.boards):
-                self.step()
-        return match_replay(self.recorders, ["left", "right"])
-
-    def _move(self, board):
-        steps = self._ai.choose(board.snapshot()).steps
-        return self._rng.choice(steps[: 20 if self._rng.random() < 0.05 else 1]) if steps else None
+def strategy(name="dellacherie", pace=10):
+    return Contestant(ContestantKind.STRATEGY, strategy=name, chosen_pace=pace)
 
 
-def essentials(board):
-    return board.state.copy(active=None, time_ms=round(board.time_ms))
+def started(*contestants, first_to=2, seed=1, counted_down=True):
+    clients = [InlineClient(), InlineClient()]
+    match = Match(clients, Handling(), make_player("dellacherie"))
+    match.start(MatchSetup(contestants, first_to, seed))
+    if counted_down:
+        match.advance(COUNTDOWN_MS)
+    return match, clients
 
 
-@pytest.mark.parametrize("real_time", [False, True])
-def test_cells_and_attack_are_conserved_on_both_boards(real_time):
-    risen = cancelled = 0
-    for seed in range(6):
-        game = Round(seed, real_time)
-        while not versus_round.is_over(game.boards) and game.boards[0].pieces < 250:
-            game.step()
-            for board, own, theirs in zip(game.boards, game.locks, game.locks[::-1], strict=True):
-                rows = sum(len(lock.garbage) for lock in own)
-                if not board.ending:
-                    assert sum(map(bool, board.cells)) == 4 * board.pieces + 9 * rows - 10 * board.lines
-                    accounted = rows + board.incoming + sum(lock.cancelled for lock in own)
-                    assert accounted == sum(lock.sent for lock in theirs)
-                    assert board.attack == sum(lock.sent + lock.cancelled for lock in own)
-        risen += sum(len(lock.garbage) for locks in game.locks for lock in locks)
-        cancelled += sum(lock.cancelled for locks in game.locks for lock in locks)
-    assert (risen > 50, cancelled > 0) == (True, True)
+def run(match, ms):
+    for _ in range(round(ms / TICK_MS)):
+        match.advance(TICK_MS)
 
 
-@pytest.mark.parametrize("real_time", [False, True])
-def test_a_recorded_round_plays_back_exactly(real_time, monkeypatch):
-    for seed in range(4):
-        game = Round(seed, real_time)
-        text = replay_text(game.play())
-        replay = parse_replay(text)
-        assert replay_text(replay) == text
-        for seat, states in zip((replay, replay.from_the_other_seat()), game.states, strict=True):
-            assert essentials(seat.game_at(len(seat.moves))) == states[-1]
-            with monkeypatch.context() as patch:
-                quick = seeking_quickly(seat, patch)
-                assert [essentials(quick.game_at(played + 1)) for played in range(len(seat.moves))] == states
-        shown = [replay.opponent_moves_by(played) for played in range(len(replay.moves) + 1)]
-        assert (shown == sorted(shown), shown[-1]) == (True, len(replay.opponent.moves))
+def top_out(match, seat):
+    while not match.over:
+        match.press(match.seats[seat], Key.HARD_DROP)
+        match.release(match.seats[seat], Key.HARD_DROP)
 
 
-def test_both_seats_get_the_same_pieces_and_both_dying_is_a_draw():
-    boards = versus_round.new_round(1)
-    while not versus_round.is_over(boards):
-        assert boards[0].previews == boards[1].previews
-        versus_round.play_turn(
-            boards, [TetrisAI(board, {"landing_height": 1}, 1).decide().best.step for board in boards]
-        )
-    assert (versus_round.winner(boards), all(board.ending for board in boards)) == (None, True)
-    boards = versus_round.new_round(1)
-    versus_round.play_turn(boards, [None, TetrisAI(boards[1]).decide().best.step])
-    assert (versus_round.winner(boards), boards[0].ending) == (1, "resigned")
+def ready_for_a_tetris():
+    board = BoardData.from_text("\n".join(["########.."] + ["#########."] * 4), "I", VERSUS_RULES, 1)
+    board.rotate_current(1)
+    board.move_current(9)
+    board.press(Key.SOFT_DROP)
+    return board
 
 
-def test_a_seat_is_shown_neither_the_holes_to_come_nor_hidden_pieces():
-    seen = []
-    for hole, hidden in ((0, "IIII"), (7, "SZSZ")):
-        board = BoardData.from_text("##.#######", "TSOJLZ" + hidden, "modern", seed=hole, mode="versus")
-        board.receive_garbage(4, hole)
-        seen.append(board.snapshot())
-    assert (seen[0], seen[0].incoming) == (seen[1], 4)
+def test_nothing_moves_in_the_countdown_but_a_held_key_charges_das():
+    match, _ = started(YOU, strategy(), counted_down=False)
+    you = match.seats[0]
+    spawned = you.model.active
+    for key in (Key.HARD_DROP, Key.RIGHT, Key.LEFT):
+        match.press(you, key)
+    match.release(you, Key.RIGHT)
+    match.advance(COUNTDOWN_MS - 1)
+    assert [(board.active, board.time_ms) for board in match.boards] == [(spawned, 0)] * 2
+    match.advance(1)
+    match.advance(100)  # less than DAS, and enough for three repeats
+    assert (you.model.active.x, you.model.pieces) == (0, 0)
 
 
-def test_a_game_taken_up_again_records_the_attack_that_was_waiting():
-    board = BoardData("modern", 1, mode="versus")
-    first = Recorder(board)
-    board.drop_down()
-    board.receive_garbage(2, 5)
-    board = BoardData.from_state(board.state)
-    second = Recorder(board, earlier=first.replay())
-    board.drop_down()
-    assert second.replay().moves[1].received == (Attack((5, 5)),)
-    assert parse_replay(replay_text(second.replay())).game_at(2).cells == board.cells
+def test_rounds_are_scored_until_a_seat_has_enough():
+    match, _ = started(strategy(), YOU)
+    assert match.boards[0].seed == match.boards[1].seed == 1
+    top_out(match, 1)
+    assert (match.score, match.decided, match.round_number) == ((1, 0), False, 1)
+    match.next_round()
+    assert match.boards[0].seed == match.boards[1].seed != 1
+    match.advance(COUNTDOWN_MS)
+    top_out(match, 1)
+    match.next_round()
+    assert (match.score, match.decided, match.over) == ((2, 0), True, True)
 
 
-@pytest.mark.parametrize("way", SAVED_WAYS)
-def test_the_sample_round_opens_however_it_was_saved(way, tmp_path):
-    (tmp_path / "round").write_bytes(SAVED_WAYS[way]((SAMPLES / "format-2" / "round.replay").read_text()))
-    replay = load_replay(tmp_path / "round")
-    ends = [seat.game_at(len(seat.moves)) for seat in (replay, replay.opponent)]
-    assert [(end.pieces, end.lines, end.attack) for end in ends] == [(39, 10, 11), (35, 13, 23)]
+def test_both_dying_in_one_tick_is_a_draw():
+    match, _ = started(strategy(), strategy(), first_to=1)
+    for board in match.boards:
+        board.receive_attack(Attack(holes=(0, 9) * 100))
+    run(match, 5000)
+    assert (match.winners, match.decided) == ([None], False)
 
 
-def test_a_round_is_reviewed_with_the_garbage_that_was_pending():
-    verdicts = review_game(load_replay(SAMPLES / "format-2" / "round.replay")).verdicts
-    assert any(verdict.played.position.incoming for verdict in verdicts)
+def test_attacks_of_one_tick_cross_and_neither_cancels_the_other():
+    match, _ = started(strategy(), strategy())
+    match.restore(match.setup, [], (ready_for_a_tetris(), ready_for_a_tetris()), (0, 0))
+    match.set_paused(False)
+    match.advance(COUNTDOWN_MS)
+    while not match.boards[0].pieces:
+        match.advance(TICK_MS)
+    first, second = match.boards
+    assert (first.incoming, second.incoming) == (4, 4)
+    assert first.state.pending == second.state.pending
+    assert first.state.pending[0].due_ms == first.time_ms + 500
 
 
-def test_a_fault_in_the_second_game_names_its_line():
-    lines = (SAMPLES / "format-2" / "round.replay").read_text().splitlines()
-    lines[-1] = lines[-1].replace(",none,", ",5@,", 1)
-    with pytest.raises(InputError, match=f"line {len(lines)}: '5@' is no attack"):
-        parse_replay("\n".join(lines))
+@pytest.mark.parametrize("pace", [0.6, 3, 8, 15])
+def test_an_ai_keeps_its_pace_and_its_budget_fits_it(pace):
+    match, _ = started(strategy(pace=pace), strategy(pace=pace))
+    run(match, 30_000 / pace)
+    assert match.figures(0).pieces_a_second == pytest.approx(pace, rel=0.04)
+    assert max(match.ais[0].config.budget_ms, match.ais[0].config.think_ms) <= 600 / pace
 
 
-def test_the_first_level_slips_by_one_column_and_soon_tops_out():
-    first, lengths = LEVELS[0], []
-    for seed in range(5):
-        board = BoardData("modern", seed)
-        ai = TetrisAI(board, first.strategy, first.depth, straight_only=first.straight_only)
-        while not board.ending and (move := first.choose(decision := ai.decide())):
-            assert (move.rotation, abs(move.x - decision.best.x) <= 1) == (decision.best.rotation, True)
-            board.place(move)
-        lengths.append(board.pieces)
-    assert 30 < sum(lengths) / len(lengths) < 100
+def test_a_level_plays_its_slips():
+    match, _ = started(at_level(1), at_level(1))
+    ai = match.ais[0]
+    moves = []
+    match.boards[0].on_lock.append(lambda lock: moves.append((lock.placement, ai.decision)))
+    while len(moves) < 15 and not match.over:
+        match.advance(100)
+    assert all(at.locks_like(level(1).choose(decision).placement) for at, decision in moves)
+    assert not all(at.locks_like(decision.best.placement) for at, decision in moves)
+
+
+def test_an_ai_thinks_again_about_new_garbage_and_never_waits_for_that():
+    match, (client, _) = started(strategy(pace=1), strategy(pace=1))
+    board = match.boards[0]
+    ai = match.ais[0]
+    asked = client.asked
+    board.receive_garbage(1)
+    match.advance(TICK_MS)
+    assert client.asked == asked
+    board.receive_garbage(3)
+    match.advance(TICK_MS)
+    assert (client.asked, ai.decision.snapshot.incoming) == (asked + 1, 4)
+    client.stalled = True
+    board.receive_garbage(3)
+    run(match, 1000)
+    assert (client.asked, board.pieces) == (asked + 3, 1)
+
+
+def test_second_thoughts_are_played_in_the_time_that_is_left():
+    match, _ = started(strategy(pace=1), strategy(pace=1))
+    board = match.boards[0]
+    ai = match.ais[0]
+    locks = []
+    board.on_lock.append(locks.append)
+    run(match, 320)
+    ai.choose = lambda decision: next(each for each in decision.candidates[5:] if not each.hold)
+    first_thought = ai.move
+    board.receive_garbage(4)
+    match.advance(TICK_MS)
+    second_thought = ai.move
+    run(match, 700)
+    assert second_thought.step != first_thought.step
+    assert [lock.placement.locks_like(second_thought.placement) for lock in locks] == [True]
+
+
+def test_cells_are_conserved_and_the_round_plays_back_exactly():
+    match, _ = started(Contestant(ContestantKind.OWN_AI, chosen_pace=15), at_level(2), counted_down=False)
+    match.ais[0].set_config(make_player("attacker", 2))
+    recorders = [Recorder(board) for board in match.boards]
+    risen = dict.fromkeys(match.seats, 0)
+    match.on_lock.append(lambda seat, lock: risen.update({seat: risen[seat] + len(lock.garbage)}))
+    while not match.over:
+        for seat in match.seats:
+            board = seat.model
+            assert sum(map(bool, board.cells)) == 4 * board.pieces + 9 * risen[seat] - 10 * board.lines
+        match.advance(40)
+    assert match.winners == [0]
+    assert risen[match.seats[1]] > 5
+    replay = parse_replay(replay_text(match_replay(recorders, ("a", "b"))))
+    for game, board in zip((replay, replay.opponent), match.boards, strict=True):
+        assert game.game_at(len(game.moves)).cells == board.cells
+
+
+def test_a_match_that_is_taken_up_asks_no_ai_until_it_is_unpaused():
+    match, (_, client) = started(YOU, strategy())
+    asked = client.asked
+    match.restore(match.setup, [1], match.setup.boards(1), (0, 0))
+    match.set_seat_ai(make_player("lee"), 3, hinting=True)
+    assert (client.asked, match.paused, match.score) == (asked, True, (0, 1))
+    match.set_paused(False)
+    assert client.asked == asked + 1
+
+
+def test_a_match_that_cannot_be_played_is_refused():
+    with pytest.raises(InputError, match="only one of the two seats"):
+        MatchSetup((YOU, YOU))
+    with pytest.raises(InputError, match="choose modern"):
+        MatchSetup((YOU, at_level(1)), rules=make_rules("classic", mode="versus"))

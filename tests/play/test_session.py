@@ -157,7 +157,7 @@ def test_turbo_plays_a_sprint_to_its_end_by_legal_moves():
 
 def test_two_seats_share_the_clock_and_the_first_ending_ends_the_session():
     human = Seat(BoardData("modern", 1), HumanController(Handling()))
-    rival = Seat(BoardData("modern", 1), ai=AIController(InlineClient(), make_player("attacker", 2), 10))
+    rival = Seat(BoardData("modern", 1), AIController(InlineClient(), make_player("attacker", 2), 10))
     session = Session(human, rival)
     endings = []
     session.on_end.append(lambda seat, ending: endings.append((seat, ending)))

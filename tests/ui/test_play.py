@@ -46,7 +46,7 @@ def test_a_race_counts_down_while_das_charges_and_the_ai_does_not_wait(user):
     game = window.game
     game.clock.close()
     user.press("R")
-    assert game.human.countdown_ms == 1000
+    assert game.session.countdown_ms == 1000
     game.new_game(game.model.rules)
     assert (window.play.board.scene.shout, len(window.play.board.scene.previews)) == ("3", 5)
     start = game.model.state.copy()
@@ -57,7 +57,7 @@ def test_a_race_counts_down_while_das_charges_and_the_ai_does_not_wait(user):
     game.session.advance(100)
     assert (game.model.active.x, game.human.presses()) == (0, ("das_left",))
     user.press("R I")
-    assert not game.human.countdown_ms
+    assert not game.session.countdown_ms
     assert "Finesse faults" not in figures(window)
 
 

@@ -1,41 +1,42 @@
 """What happens in a game, as values for its listeners."""
 
+from collections.abc import Callable
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Generic, NamedTuple, ParamSpec
 
 from tetris_core.game.movement import Placement
 from tetris_core.rules.scoring import Clear
 from tetris_core.translation import tr, translatable
+
+Event = ParamSpec("Event")
+
+
+class Listeners(list[Callable[Event, None]], Generic[Event]):
+    """The functions to call when something happens, like a Qt signal without Qt."""
+
+    def emit(self, *values: Event.args, **named: Event.kwargs) -> None:
+        for listener in self:
+            listener(*values, **named)
 
 
 class Ending(StrEnum):
     """Why a game is over. Files and JSON hold these values, and `ending_text` words them."""
 
     NONE = ""
-    FINISHED = "finished"  # at the mode's goal: the one ending that is not a death
-    BLOCK_OUT = "block out"
-    LOCK_OUT = "lock out"
-    NO_ROOM = "no room"
-    TOP_OUT = "top out"  # pushed out by garbage
-    RESIGNED = "resigned"
+    FINISHED = translatable("finished")  # at the mode's goal: the one ending that is not a death
+    BLOCK_OUT = translatable("block out")
+    LOCK_OUT = translatable("lock out")
+    NO_ROOM = translatable("no room")
+    TOP_OUT = translatable("top out")  # pushed out by garbage
+    RESIGNED = translatable("resigned")
 
     def __repr__(self) -> str:
         return f"Ending.{self.name}"
 
 
-_ENDING_TEXTS: dict[str, str] = {
-    Ending.FINISHED: translatable("finished"),
-    Ending.BLOCK_OUT: translatable("block out"),
-    Ending.LOCK_OUT: translatable("lock out"),
-    Ending.NO_ROOM: translatable("no room"),
-    Ending.TOP_OUT: translatable("top out"),
-    Ending.RESIGNED: translatable("resigned"),
-}
-
-
 def ending_text(ending: str) -> str:
-    """A typed replay may name an ending of its own, which stays as it is."""
-    return tr(_ENDING_TEXTS[ending]) if ending in _ENDING_TEXTS else ending
+    """Translate an ending. One that a typed replay has made up stays as it is."""
+    return tr(str(ending)) if ending and ending in tuple(Ending) else ending
 
 
 class Attack(NamedTuple):

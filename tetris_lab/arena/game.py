@@ -1,19 +1,22 @@
 """One game of the arena: the unit of work for a thread or a cluster."""
 
-from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from tetris_core.errors import SearchCancelledError
 from tetris_core.game.movement import Step
 from tetris_core.game.prng import game_seed
+from tetris_core.rules import Rules
 from tetris_lab.arena.players import Player
 from tetris_lab.replay.record import MAX_MOVES, Recorder, match_replay
 from tetris_lab.replay.writing import replay_text
 from tetris_model import BoardData
-from tetris_play import versus_round
 from tetris_play.agents.search import SearchAgent
+from tetris_play.controllers.controller import Controller
+from tetris_play.session import Seat
 from tetris_play.tbp.host import BotError
+from tetris_play.versus_round import VERSUS_RULES, Round
 
 if TYPE_CHECKING:  # it loads numba, and a command checks its flags before it waits for that
     from tetris_lab.measure.task_player import TaskPlayer
@@ -21,7 +24,7 @@ if TYPE_CHECKING:  # it loads numba, and a command checks its flags before it wa
 
 class Fixture(NamedTuple):
     number: int  # in the whole run
-    seats: tuple[int, int]  # who sits where, by their places in the list of players
+    seats: tuple[int, int]  # who sits where, by their indices in the list of players
     deal: int  # which of the run's seeds
 
 
@@ -45,33 +48,47 @@ class ArenaResult(NamedTuple):
         return float(self.fixture.seats[self.winner] == player)
 
 
-class _Seat:
-    def __init__(self, player: Player, agent: SearchAgent, board: BoardData) -> None:
-        self.player = player
-        self.board = board
+class _ArenaController(Controller):
+    """Places a piece at once whenever one is due: at every turn, or at a pace on a simulated clock."""
+
+    def __init__(self, player: Player, agent: SearchAgent, pace: float | None) -> None:
+        self._player = player
         self._agent = agent
+        self._pace = pace
         self._cpu_seconds = 0.0
         self._failure = ""
-        if not player.config.bot:  # a first search sets up its buffers, which is no part of a move
-            agent.ai.choose(board.snapshot(), nodes=1)
 
-    def choose(self) -> Step | None:
+    def reset(self) -> None:
+        if self.steering and not self._player.config.bot:
+            self._agent.ai.choose(self.model.snapshot(), nodes=1)  # sets up buffers, which no move pays for
+
+    @property
+    def wait_ms(self) -> float:
+        """The time until its next piece is due."""
+        return round(1000 * (self.model.pieces + 1) / self._pace) - self.model.time_ms if self._pace else 0
+
+    def advance(self, ms: float) -> None:
+        if self._pace:
+            self.model.advance(ms, gravity=False)
+        if self.wait_ms:
+            return
+        if step := self._choose():
+            self.model.place(*step, verify=False)
+        else:
+            self.model.resign()
+
+    def _choose(self) -> Step | None:
         before = self._agent.cpu_seconds()
         try:
-            step = self.player.choose(self._agent, self.board.snapshot())
+            step = self._player.choose(self._agent, self.model.snapshot())
         except BotError as error:
             self._failure = str(error)
             return None
         self._cpu_seconds += self._agent.cpu_seconds() - before
         return step
 
-    @property
-    def next_lock_ms(self) -> int:
-        assert self.player.level
-        return round(1000 * (self.board.pieces + 1) / self.player.level.pace)
-
     def result(self) -> SeatResult:
-        return SeatResult(self.board.pieces, self.board.attack, self._cpu_seconds, self._failure)
+        return SeatResult(self.model.pieces, self.model.attack, self._cpu_seconds, self._failure)
 
 
 @dataclass(frozen=True)
@@ -81,57 +98,37 @@ class ArenaGame:
     seed: int  # the run's
     piece_limit: int
     recorded: bool
+    rules: Rules = VERSUS_RULES
 
     def run(self, worker: "TaskPlayer") -> ArenaResult | None:
-        """None if it was cancelled."""
-        try:
+        """Play the game. None if it was cancelled."""
+        with suppress(SearchCancelledError):
             return self._play(worker)
-        except SearchCancelledError:
-            return None
+        return None
 
     def _play(self, worker: "TaskPlayer") -> ArenaResult | None:
-        boards = versus_round.new_round(game_seed(self.seed, self.fixture.deal))
-        recorders = [Recorder(board, MAX_MOVES) for board in boards] if self.recorded else []
-        seats = [
-            _Seat(player, worker.agent_for(player.config, player.name), board)
-            for player, board in zip(self.players, boards, strict=True)
+        # Two levels keep their own paces, so that garbage waits as long as it does in the window.
+        paced = len({player.level.pace for player in self.players if player.level}) == 2
+        controllers = [
+            _ArenaController(each, worker.agent_for(each.config, each.name), each.pace if paced else None)
+            for each in self.players
         ]
-        paces = {player.level.pace for player in self.players if player.level}
-        play = _at_their_own_pace if len(paces) == 2 else _in_turns
-        for placed in play(seats, boards):
-            worker.count_pieces(placed)
-            if worker.cancelled:
-                return None
-            pieces = [board.pieces for board in boards]
+        seed = game_seed(self.seed, self.fixture.deal)
+        versus = Round(*(Seat(BoardData(self.rules, seed), each) for each in controllers))
+        versus.on_lock.append(lambda seat, lock: worker.count_pieces(1))
+        recorders = [Recorder(board, MAX_MOVES) for board in versus.boards] if self.recorded else []
+        while not versus.over:
+            pieces = [board.pieces for board in versus.boards]
             if min(pieces) >= self.piece_limit or (self.recorded and max(pieces) >= MAX_MOVES):
                 break
+            versus.advance(min([each.wait_ms for each in controllers]))
+            if worker.cancelled:
+                return None
         names = [player.name for player in self.players]
         return ArenaResult(
             self.fixture,
-            versus_round.winner(boards),
-            not versus_round.is_over(boards),
-            tuple(seat.result() for seat in seats),
+            versus.winner,
+            not versus.over,
+            tuple(each.result() for each in controllers),
             replay_text(match_replay(recorders, names)) if recorders else "",
         )
-
-
-def _in_turns(seats: Sequence[_Seat], boards: versus_round.Boards) -> Iterator[int]:
-    """Yields the number of pieces placed, after each turn."""
-    while not versus_round.is_over(boards):
-        versus_round.play_turn(boards, [seat.choose() for seat in seats])
-        yield len(seats)
-
-
-def _at_their_own_pace(seats: Sequence[_Seat], boards: versus_round.Boards) -> Iterator[int]:
-    """On a simulated clock, so that garbage waits as long as it does in the window."""
-    while not versus_round.is_over(boards):
-        now = min(seat.next_lock_ms for seat in seats)
-        for board in boards:
-            board.advance(now - board.time_ms, gravity=False)
-        due = [number for number, seat in enumerate(seats) if seat.next_lock_ms == now]
-        if len(due) == len(seats):
-            versus_round.play_turn(boards, [seat.choose() for seat in seats])
-        else:
-            (mover,) = due
-            boards[1 - mover].receive_garbage(versus_round.place(boards[mover], seats[mover].choose()))
-        yield len(due)

@@ -23,6 +23,10 @@ class Player:
         return not (self.timed or self.config.bot)
 
     @property
+    def pace(self) -> float | None:
+        return self.level.pace if self.level else None
+
+    @property
     def think_ms(self) -> int | None:
         if self.config.bot:
             return self.config.think_ms
@@ -43,5 +47,5 @@ class Player:
             "depth": None if config.bot else config.depth,
             "think_ms": self.think_ms,
             "node_budget": config.node_budget,
-            "pace": self.level.pace if self.level else None,
+            "pace": self.pace,
         }

@@ -14,13 +14,13 @@ from collections.abc import Callable
 
 from tetris_core.candidate import Candidate, Navigator
 from tetris_core.decision import Decision
+from tetris_core.game.events import Listeners
 from tetris_core.game.movement import Placement, Step
 from tetris_core.game.reach import Route
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.requests import MoveRequest, PlayAheadRequest, PlayMoreRequest
-from tetris_play.controllers.agent_client import AgentClient
 from tetris_play.controllers.clear_finder import ClearFinder
-from tetris_play.controllers.controller import Controller
+from tetris_play.controllers.controller import AgentClient, Controller
 from tetris_play.controllers.move_animator import MoveAnimator, still_plays
 
 # Speeds, in pieces a second.
@@ -48,7 +48,7 @@ class AIController(Controller):
         self.decision: Decision | None = None
         self.move: Candidate | None = None  # the one chosen from the decision
         self.route: Route = ()  # the keys that play the move from where the piece is now
-        self.on_advice: list[Callable[[], None]] = []  # a decision has come
+        self.on_advice: Listeners[[]] = Listeners()  # a decision has come
         self._client = client
         self._situation: tuple[object, ...] = ()
         self._known_incoming = 0  # when it last asked
@@ -177,7 +177,7 @@ class AIController(Controller):
         self.decision = decision
         self.move = self._move_from(decision)
         self._find_route(decision)
-        self._announce_advice()
+        self.on_advice.emit()
 
     def _reconsidered(self, decision: Decision) -> None:
         """Change to the new move if the piece can still get there, in the time that it has left."""
@@ -191,11 +191,7 @@ class AIController(Controller):
             self.route = route
             if self._animator:
                 self._animator = MoveAnimator(self.model, move.step, route, self._animator.left_ms)
-            self._announce_advice()
-
-    def _announce_advice(self) -> None:
-        for listener in self.on_advice:
-            listener()
+            self.on_advice.emit()
 
     def _route_to(self, move: Candidate) -> Route:
         seen = self.model.snapshot()

@@ -4,16 +4,16 @@ A plan that is being played is kept to its end, so that the advice never changes
 Only a quicker finish takes its place.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from tetris_core.candidate import Candidate
+from tetris_core.game.events import Listeners
 from tetris_core.game.snapshot import Snapshot
 from tetris_model import BoardData
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.finishes import FinishRequest, may_finish, played_out, runs_past_the_finish
 from tetris_play.agents.perfect_clears import PerfectClearRequest, Solution, may_clear
-from tetris_play.controllers.agent_client import AgentClient
+from tetris_play.controllers.controller import AgentClient
 
 
 class Following(NamedTuple):
@@ -28,7 +28,7 @@ class ClearFinder:
         self.solution: Solution = ()  # what is left of the perfect clear, from the piece in play
         self.finish: Solution = ()  # the same of the finish, which is sought only if it is followed
         self.following = Following()
-        self.on_answer: list[Callable[[], None]] = []
+        self.on_answer: Listeners[[]] = Listeners()
         self._client = client
         self._config: AgentConfig | None = None
         self._situation: tuple[object, ...] = ()
@@ -132,18 +132,14 @@ class ClearFinder:
             self.solution = self.finish if self._is_a_clear_in_time(self.finish) else ()
         else:
             self._seek_clear()
-        self._announce()
+        self.on_answer.emit()
 
     def _found_clears(self, solutions: list[Solution]) -> None:
         self._seeking_clear = False
         self.solution = solutions[0] if solutions and self._is_a_clear_in_time(solutions[0]) else ()
-        self._announce()
+        self.on_answer.emit()
 
     def _is_a_clear_in_time(self, steps: Solution) -> bool:
         assert self._seen
         line = played_out(self._seen, steps)
         return not line[-1].after.stack and not runs_past_the_finish(self._seen, line)
-
-    def _announce(self) -> None:
-        for listener in self.on_answer:
-            listener()

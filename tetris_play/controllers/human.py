@@ -1,60 +1,121 @@
-"""A person at the keyboard."""
+"""A person at the keyboard. Held keys repeat by the game's own DAS and ARR, and time is an argument."""
+
+import copy
 
 from tetris_core.game.movement import Key, Presses
 from tetris_play.controllers.controller import Controller
-from tetris_play.controllers.key_repeat import KeyRepeat
+from tetris_play.controllers.press_log import PressLog
 from tetris_play.handling import Handling
+
+# A hard drop this soon after an automatic lock was meant for the piece that locked.
+HARD_DROP_GUARD_MS = 150
+_SHIFTS = (Key.LEFT, Key.RIGHT)
 
 
 class HumanController(Controller):
     def __init__(self, handling: Handling) -> None:
-        self._keys = KeyRepeat(handling)
-        self.countdown_ms = 0.0  # until the game's clock starts; meanwhile keys only charge DAS
+        self.handling = handling
+        self._held: list[Key] = []  # in the order pressed
+        self._log = PressLog()
+        self._until_shift = 0.0
+        self._soft_drop_ms = 0.0
+        self._guard_ms = 0.0
+        self._before_release: tuple[list[Key], float, PressLog] | None = None
 
     def presses(self) -> Presses | None:
-        """Those for the piece in play, or, to a listener of a lock, for the piece that locked.
-
-        None while someone else steers.
-        """
-        return self._keys.log.presses if self.steering else None
-
-    def set_handling(self, handling: Handling) -> None:
-        self._keys.handling = handling
-
-    def press(self, key: Key) -> None:
-        if self.countdown_ms:
-            self.press_early(key)
-        else:
-            self._keys.press(self.model, key)
-
-    def press_early(self, key: Key) -> None:
-        """During a countdown."""
-        self._keys.press_early(key)
-
-    def charge(self, ms: float) -> None:
-        """Let a countdown's time pass, for DAS alone."""
-        self._keys.charge(ms)
-
-    def release(self, key: Key) -> None:
-        self._keys.release(key)
-
-    def undo_release(self) -> None:
-        self._keys.undo_release()
-
-    def release_all(self) -> None:
-        self._keys.release_all()
+        """The presses for the piece in play, or for the one that is locking. None while an AI steers."""
+        return self._log.presses if self.steering else None
 
     def reset(self) -> None:
         self.release_all()
-        self._keys.log.clear()
-        self.countdown_ms = 0.0
+        self._log.clear()
 
-    def follow(self) -> None:
-        """A person does that by looking."""
+    def press(self, key: Key) -> None:
+        if key in self._held:
+            return
+        self._held.append(key)
+        if key in _SHIFTS:
+            self._until_shift = self.handling.das_ms
+            self._log.tapped(key, self.model.press(key))
+        elif key == Key.SOFT_DROP:
+            self._soft_drop_ms = 0.0
+            self._log.pressed(key)
+            self.model.press(Key.DOWN if self.handling.soft_drop else key)
+        elif key == Key.HARD_DROP:
+            self._hard_drop()
+        elif self.model.press(key) or key != Key.HOLD:  # a hold that is refused starts nothing afresh
+            self._log.pressed(key)
+
+    def press_early(self, key: Key) -> None:
+        """Press during a countdown. A key that repeats acts from the first moment, if it is still down."""
+        if key not in self._held and key in (*_SHIFTS, Key.SOFT_DROP):
+            self._held.append(key)
+            if key in _SHIFTS:
+                self._until_shift = self.handling.das_ms
+
+    def charge(self, ms: float) -> None:
+        """Let time pass for DAS alone."""
+        self._until_shift = max(0.0, self._until_shift - ms)
+
+    def release(self, key: Key) -> None:
+        self._before_release = (self._held.copy(), self._until_shift, copy.deepcopy(self._log))
+        if key == self._direction():
+            self._until_shift = self.handling.das_ms
+        if key in self._held:
+            self._held.remove(key)
+            self._log.released(key)
+
+    def undo_release(self) -> None:
+        """Take back the last release, as if that key were still down."""
+        if self._before_release:
+            self._held, self._until_shift, self._log = self._before_release
+            self._before_release = None
+
+    def release_all(self) -> None:
+        self._before_release = None
+        for key in self._held:
+            self._log.released(key)
+        self._held.clear()
+        self._guard_ms = 0.0
 
     def advance(self, ms: float) -> None:
-        if self.countdown_ms:
-            self.countdown_ms = max(0.0, self.countdown_ms - ms)
-            self.charge(ms)
-        else:
-            self._keys.advance(self.model, ms)
+        """Let time pass, for the keys and for the game."""
+        if direction := self._direction():
+            self._repeat_shift(direction, ms)
+        if Key.SOFT_DROP in self._held:
+            self._soft_drop(ms)
+        pieces = self.model.pieces
+        self.model.advance(ms)
+        self._guard_ms -= ms
+        if self.model.pieces != pieces:
+            self._guard_ms = HARD_DROP_GUARD_MS
+            self._before_release = None
+            self._log.clear()
+
+    def _hard_drop(self) -> None:
+        if self._guard_ms <= 0:
+            self._log.pressed(Key.HARD_DROP)  # first, since those who hear of the lock read the log
+            self.model.press(Key.HARD_DROP)
+            self._log.clear()
+
+    def _direction(self) -> Key | None:
+        return next((key for key in reversed(self._held) if key in _SHIFTS), None)
+
+    def _repeat_shift(self, direction: Key, ms: float) -> None:
+        self._until_shift -= ms
+        while self._until_shift <= 0:
+            if not self.model.press(direction):
+                self._until_shift = 0  # charged, but with no backlog of shifts
+                return
+            self._log.repeated(direction)
+            self._until_shift += self.handling.arr_ms
+
+    def _soft_drop(self, ms: float) -> None:
+        gravity_ms = self.model.rules.rule_set.timing.ms_per_row(self.model.lines)
+        if not (self.handling.soft_drop and gravity_ms):
+            self.model.press(Key.SOFT_DROP)
+            return
+        row_ms = gravity_ms / self.handling.soft_drop
+        rows, self._soft_drop_ms = divmod(self._soft_drop_ms + ms, row_ms)
+        while rows and self.model.press(Key.DOWN):
+            rows -= 1

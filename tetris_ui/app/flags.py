@@ -19,7 +19,7 @@ from tetris_core.system.streams import print_in_utf8
 from tetris_core.translation import tr
 from tetris_play.agents.config import DEFAULT_THINK_MS, AgentConfig, make_player, split_command, think_ms_for
 from tetris_play.contestants import Contestant, ContestantKind
-from tetris_play.match import check_versus_rules
+from tetris_play.versus_round import check_versus_rules
 from tetris_ui.app.language import LANGUAGES, choose_language
 from tetris_ui.app.no_console import WindowedParser
 

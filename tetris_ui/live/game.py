@@ -192,11 +192,12 @@ class LiveGame(QObject):
 
     def _count_down(self, ms: int) -> None:
         if self.model.rules.game_mode.is_race and not self.seat.ai_playing:
-            self.human.countdown_ms = ms
+            self.session.countdown_ms = ms
 
     def _hand_over(self, controller: Controller) -> None:
         if controller is not self.seat.controller:
             self.seat.hand_to(controller)
+            self.session.countdown_ms = 0
             self._choose_advice()
             self.session.refresh()
 
@@ -242,7 +243,7 @@ class LiveGame(QObject):
 
     def _apply_settings(self) -> None:
         settings = self._context.settings
-        self.human.set_handling(settings.handling)
+        self.human.handling = settings.handling
         self.ai.set_speed(settings.speed)
         if settings.speed != STEP:
             self._pace = settings.speed

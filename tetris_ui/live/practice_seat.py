@@ -54,7 +54,7 @@ class PracticeSeat(QObject):
             self._bind_keys()
 
     def _apply_settings(self) -> None:
-        self.human.set_handling(self._context.settings.handling)
+        self.human.handling = self._context.settings.handling
         self._bind_keys()
 
     def _bind_keys(self) -> None:

@@ -193,7 +193,7 @@ class LiveVersus(QObject):
     def _apply_settings(self) -> None:
         settings = self._context.settings
         for human in self.match.humans:
-            human.set_handling(settings.handling)
+            human.handling = settings.handling
         self.match.own_ai = settings.player
         self._set_seat_ai(self.match.hinting)
 

@@ -119,7 +119,7 @@ class PlayView(QWidget):
         )
 
     def _countdown(self) -> int:
-        return math.ceil(self._game.human.countdown_ms / 1000)
+        return math.ceil(self._game.session.countdown_ms / 1000)
 
     def _advises_hold(self) -> bool:
         decision = self.card.decision
