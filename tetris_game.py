@@ -85,7 +85,7 @@ class TetrisGame(QMainWindow):
             menu.aboutToShow.connect(self.views.pause_human)
 
     def _prepare_kernels(self) -> None:
-        self.context.kernel_loader.prepare(self.context.settings.player)
+        self.context.kernel_loader.prepare(self.context.settings.player, self.model.rules)
 
     def _apply_theme(self) -> None:
         theme.apply_theme(self, self.context.theme)

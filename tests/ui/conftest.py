@@ -17,7 +17,7 @@ class User:
         self.qtbot.addWidget(window)
         window.show()
         window.activateWindow()
-        window.context.kernel_loader.prepare(window.context.settings.player)  # now, and not after a pause
+        window.context.kernel_loader.prepare(window.context.settings.player, window.model.rules)  # at once
         with QSignalBlocker(window.game.clock.timer):  # the piece must not fall meanwhile
             self.wait(lambda: QApplication.activeWindow() is window and window.context.kernel_loader.ready)
         return window

@@ -94,6 +94,7 @@ class Asker(QObject):
         self.qtbot = qtbot
         self.loader = KernelLoader(self)
         self.loader.phase = Phase.COMPILING
+        self.loader.prepare(make_player("dt10"))
         self.client = JobClient(self, self.loader)
         self.failures = []
         self.client.failed.connect(self.failures.append)

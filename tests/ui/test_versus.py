@@ -365,6 +365,7 @@ def test_a_bot_plays_and_one_that_fails_loses_the_round(user):
 def test_a_stand_in_plays_until_the_kernels_are_ready_and_the_match_does_not_count(user):
     window = user.open(mode="versus")
     window.context.kernel_loader.phase = Phase.COMPILING
+    window.context.kernel_loader._ready_ones.clear()
     view = window.views.versus()
     view.lobby.choose((YOU, at_level(7)))
     user.press("Return")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from tetris_core.decision import Decision
 from tetris_core.game.movement import Step
+from tetris_core.rules import Rules
 from tetris_lab.coach.goals import CoachGoal, GoalChoice
 from tetris_lab.coach.review import Review, Verdict
 from tetris_lab.replay import Replay
@@ -17,6 +18,10 @@ class ReviewRequest(Request[float | Review]):
 
     replay: Replay
     choice: GoalChoice | None = None  # None: the agent that is asked judges alone
+
+    @property
+    def game_rules(self) -> Rules:
+        return self.replay.start.rules
 
     def answer(self, searcher: Searcher) -> Iterator[float | Review]:
         from tetris_lab.coach.judging import review_in_steps
@@ -34,6 +39,10 @@ class RegradeRequest(Request[Verdict]):
     hole_cost: float
     goal: CoachGoal | None = None
 
+    @property
+    def game_rules(self) -> Rules:
+        return self.replay.start.rules
+
     def answer(self, searcher: Searcher) -> Iterator[Verdict]:
         from tetris_lab.coach.judging import regrade
 
@@ -45,6 +54,10 @@ class DecisionRequest(Request[Decision]):
     """Every move that was weighed for a verdict. Ask it of `verdict.judge`."""
 
     verdict: Verdict
+
+    @property
+    def game_rules(self) -> Rules:
+        return self.verdict.best.position.rules
 
     def answer(self, searcher: Searcher) -> Iterator[Decision]:
         from tetris_lab.coach.judging import decision_behind

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, ClassVar, Generic, Protocol, TypeVar
 from tetris_core.decision import Decision
 from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
+from tetris_core.rules import Rules
 from tetris_model import BoardData
 from tetris_play.agents.config import AgentConfig
 
@@ -48,6 +49,11 @@ class Searcher(Protocol):
 
 class Request(ABC, Generic[Answer]):
     needs_kernels: ClassVar[bool] = True  # False: the plain search may stand in while they are not ready
+
+    @property
+    def game_rules(self) -> Rules | None:
+        """The rules whose kernels the window must load first. None for the standard kernels."""
+        return None
 
     @property
     def users_file(self) -> str:

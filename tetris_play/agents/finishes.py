@@ -8,6 +8,7 @@ from functools import cache
 from tetris_core.game import bitboard
 from tetris_core.game.snapshot import Move, Snapshot
 from tetris_core.plain.perfect_clears import Solution
+from tetris_core.rules import Rules
 from tetris_core.rules.pieces import ROWS
 from tetris_core.strategy.limits import MAX_DEPTH
 from tetris_core.strategy.reading import load_strategy
@@ -115,6 +116,10 @@ class FinishRequest(Request[Solution]):
     snapshot: Snapshot
 
     needs_kernels = False  # without them it finds none
+
+    @property
+    def game_rules(self) -> Rules:
+        return self.snapshot.rules
 
     def answer(self, searcher: Searcher) -> Iterator[Solution]:
         yield quickest_finish(searcher, self.snapshot)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tetris_core.candidate import Candidate
+from tetris_core.rules import Rules
 from tetris_core.rules.pieces import Piece
 from tetris_play.agents.agent import Request, Searcher
 
@@ -21,6 +22,10 @@ class RepliesRequest(Request[Replies]):
     candidate: Candidate
 
     needs_kernels = False
+
+    @property
+    def game_rules(self) -> Rules:
+        return self.candidate.position.rules
 
     def answer(self, searcher: Searcher) -> Iterator[Replies]:
         ai = searcher.ai

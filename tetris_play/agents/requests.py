@@ -10,6 +10,7 @@ from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.state import GameState
 from tetris_core.plugins import find_plugins
+from tetris_core.rules import Rules
 from tetris_core.strategy.own_features import Plugin
 from tetris_model import BoardData
 from tetris_play.agents.agent import Request, Searcher
@@ -23,6 +24,10 @@ class MoveRequest(Request[Decision]):
     timed: bool = True  # whether the configuration's `budget_ms` limits a deep search
 
     needs_kernels = False
+
+    @property
+    def game_rules(self) -> Rules:
+        return self.snapshot.rules
 
     def answer(self, searcher: Searcher) -> Iterator[Decision]:
         return searcher.decisions(self.snapshot, self.timed)
@@ -44,6 +49,10 @@ class PlayAheadRequest(Request[list[Step]]):
         model = BoardData.from_state(self.state)
         model.clocked = self.clocked
         return model
+
+    @property
+    def game_rules(self) -> Rules:
+        return self.state.rules
 
     def answer(self, searcher: Searcher) -> Iterator[list[Step]]:
         searcher.begin(self.game())

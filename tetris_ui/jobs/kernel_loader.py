@@ -3,24 +3,36 @@
 UNWANTED: nobody has asked for them. LOADING: a thread loads them from the cache. COMPILING: it found the
 cache cold, so a child process fills it, and then LOADING starts again. READY. UNAVAILABLE: numba is missing,
 or loading failed.
+
+Rules with another width or other kicks have kernels of their own, which go through the same phases when they
+are first asked for. Those that are loaded play on meanwhile. Rules of None stand for the standard ones.
 """
 
 import atexit
 import gc
 import logging
 from collections.abc import Iterable
+from dataclasses import replace
 from enum import Enum, auto
 
 from PyQt5.QtCore import QObject, QProcess, QThread, pyqtSignal
 
 from tetris_core.explain.names import listed
+from tetris_core.rules import Rules
+from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_core.search import plain_search_lacks
 from tetris_core.strategy.features import describe
 from tetris_core.translation import join_sentences, tr
 from tetris_kernels.availability import KernelsMissingError, require_kernels
 from tetris_kernels.host.edits import uncompiled_features
 from tetris_kernels.host.warm_up import is_warm
-from tetris_kernels.specialization import STANDARD, to_argument
+from tetris_kernels.specialization import (
+    STANDARD,
+    Specialization,
+    import_specialized,
+    specialization_for,
+    to_argument,
+)
 from tetris_play.agents.config import AgentConfig, uses_kernels
 from tetris_play.agents.sandbox import SandboxedAgent
 from tetris_play.agents.stand_in import compiled_only, note_on_edits, stand_in_for
@@ -39,11 +51,11 @@ class Phase(Enum):
     UNAVAILABLE = auto()
 
 
-def _load_kernels() -> None:
-    import tetris_kernels.host.compiled_search
-    import tetris_kernels.host.kernel_game  # noqa: F401
+def _load_kernels(specialization: Specialization) -> None:
     from tetris_kernels.jit.decorators import prepare
 
+    for module in ("compiled_search", "kernel_game"):
+        import_specialized(specialization, f"tetris_kernels.host.{module}")
     prepare()
 
 
@@ -52,6 +64,7 @@ class _LoadingThread(QThread):
 
     def __init__(self) -> None:
         super().__init__()
+        self.specialization = STANDARD
         self.may_compile = False
         self.found_cold = False
         self.trouble = ""
@@ -60,9 +73,9 @@ class _LoadingThread(QThread):
     def run(self) -> None:
         gc.disable()  # a full collection of the compiler's objects would cost several frames
         try:
-            self.found_cold = not (self.may_compile or is_warm())
+            self.found_cold = not (self.may_compile or is_warm(specialization=self.specialization))
             if not self.found_cold:
-                _load_kernels()
+                _load_kernels(self.specialization)
         except Exception as error:
             log.exception("the kernels could not be loaded")
             self.trouble = tr(
@@ -75,12 +88,14 @@ class _LoadingThread(QThread):
 
 class KernelLoader(QObject):
     changed = pyqtSignal()  # `note_for` may now say something else
-    settled = pyqtSignal()  # they have become READY or UNAVAILABLE
+    settled = pyqtSignal()  # some have been loaded, or have turned out to be UNAVAILABLE
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.phase = Phase.UNWANTED
         self.trouble = ""  # why they are UNAVAILABLE
+        self._ready_ones: set[Specialization] = set()
+        self._due: list[Specialization] = []  # the first is being compiled or loaded
         self._percent = 0
         self._closed = False
         self._spare_config: AgentConfig | None = None  # None once a client has needed a process
@@ -107,16 +122,21 @@ class KernelLoader(QObject):
         """Whether the kernels play this configuration, now or when they are ready."""
         return self.phase != Phase.UNAVAILABLE and uses_kernels(config)
 
-    def plays(self, config: AgentConfig) -> bool:
-        return self.ready and uses_kernels(config)
+    def plays(self, config: AgentConfig, rules: Rules | None = None) -> bool:
+        return self.will_play(config) and _specialization(rules) in self._ready_ones
 
-    def player_for(self, config: AgentConfig) -> AgentConfig:
+    def player_for(self, config: AgentConfig, rules: Rules | None = None) -> AgentConfig:
         """Who really plays, if this configuration is asked now."""
-        return config if config.bot or self.plays(config) else stand_in_for(config)
+        config = suited_to_width(config, rules)
+        return config if config.bot or self.plays(config, rules) else stand_in_for(config)
 
-    def prepare(self, config: AgentConfig) -> None:
+    def prepare(self, config: AgentConfig, rules: Rules | None = None) -> None:
         """Start on the kernels, if this configuration uses them. It may be called at any time."""
-        if not self._closed and self.phase == Phase.UNWANTED and uses_kernels(config):
+        wanted = _specialization(rules)
+        if self._closed or wanted in (*self._ready_ones, *self._due) or not self.will_play(config):
+            return
+        self._due.append(wanted)
+        if self.phase in (Phase.UNWANTED, Phase.READY):
             self._spare_config = config
             self._load(may_compile=False)
 
@@ -127,10 +147,17 @@ class KernelLoader(QObject):
         self._spare_config = None
         return spare
 
-    def note_for(self, config: AgentConfig) -> str:
+    def note_for(self, config: AgentConfig, rules: Rules | None = None) -> str:
         """Which search plays and why, and how that differs from what was chosen. "" for the usual one."""
-        unasked = self.phase == Phase.UNWANTED and uses_kernels(config)
-        if config.bot or unasked or self.plays(config):
+        suited = suited_to_width(config, rules)
+        notes = [width_note(rules), self._search_note(suited, rules)]
+        if suited is not config:
+            notes.insert(1, tr("So {player} plays.", player=suited.shown_name))
+        return join_sentences(notes)
+
+    def _search_note(self, config: AgentConfig, rules: Rules | None) -> str:
+        unasked = self.will_play(config) and self.phase in (Phase.UNWANTED, Phase.READY)
+        if config.bot or unasked or self.plays(config, rules):
             return note_on_edits(config)
         edited = note_on_edits(stand_in_for(config))
         if edited and not uses_kernels(config):
@@ -157,7 +184,7 @@ class KernelLoader(QObject):
             )
         if self.phase == Phase.COMPILING:
             return tr(
-                "The plain search plays while the fast one is compiled, on this first start ({percent}%).",
+                "The plain search plays while the fast one is compiled, once for these rules ({percent}%).",
                 percent=self._percent,
             )
         return tr("The plain search plays while the fast one is loaded.")
@@ -176,8 +203,9 @@ class KernelLoader(QObject):
     def _compile(self) -> None:
         if self._spare_config:
             self._spare = SandboxedAgent(self._spare_config)
+        self._percent = 0
         self._enter(Phase.COMPILING)
-        subprocesses.start_module(self._compiler, "tetris_kernels.host.warm_up", [to_argument(STANDARD)])
+        subprocesses.start_module(self._compiler, "tetris_kernels.host.warm_up", [to_argument(self._due[0])])
 
     def _compiled(self) -> None:
         if self.phase == Phase.COMPILING:
@@ -185,6 +213,7 @@ class KernelLoader(QObject):
 
     def _load(self, may_compile: bool) -> None:
         atexit.register(self._thread.wait)  # a QThread that is destroyed while it runs aborts the process
+        self._thread.specialization = self._due[0]
         self._thread.may_compile = may_compile
         self._thread.start()
         self._enter(Phase.LOADING)
@@ -199,12 +228,35 @@ class KernelLoader(QObject):
             return
         self.trouble = self._thread.trouble
         self._end_spare()
-        self._enter(Phase.UNAVAILABLE if self.trouble else Phase.READY)
+        self._ready_ones.add(self._due.pop(0))
+        if self._due and not self.trouble:
+            self._load(may_compile=False)
+        else:
+            self._enter(Phase.UNAVAILABLE if self.trouble else Phase.READY)
         self.settled.emit()
 
     def _end_spare(self) -> None:
         if spare := self.take_spare():
             spare.close()
+
+
+def _specialization(rules: Rules | None) -> Specialization:
+    return specialization_for(rules) if rules else STANDARD
+
+
+def width_note(rules: Rules | None) -> str:
+    """Says what cannot be had at this width. Empty for a well of 10 columns."""
+    if rules is None or rules.width == STANDARD_WIDTH:
+        return ""
+    return tr("Networks, the risk meter and the perfect-clear finder need 10 columns.")
+
+
+def suited_to_width(config: AgentConfig, rules: Rules | None) -> AgentConfig:
+    """The configuration itself, or a weighted strategy in the place of a network that cannot play here."""
+    has_network = any(map(compiled_only, config.strategy.weights))
+    if rules is None or rules.width == STANDARD_WIDTH or config.bot or not has_network:
+        return config
+    return replace(stand_in_for(config), compiled=config.compiled)
 
 
 def _difference(config: AgentConfig) -> str:

@@ -15,6 +15,7 @@ from PyQt5.QtCore import QObject, QThread, pyqtSignal, pyqtSlot
 
 from tetris_core.decision import Decision
 from tetris_core.errors import TetrisError
+from tetris_core.rules import Rules
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.system.processes import all_cores
 from tetris_model import BoardData
@@ -24,7 +25,7 @@ from tetris_play.agents.factory import make_agent, needs_sandbox
 from tetris_play.agents.requests import CallRequest, PlayAheadRequest, PlayMoreRequest
 from tetris_play.agents.sandbox import SandboxedAgent
 from tetris_play.agents.stand_in import stand_in_for
-from tetris_ui.jobs.kernel_loader import STACK_BYTES, KernelLoader
+from tetris_ui.jobs.kernel_loader import STACK_BYTES, KernelLoader, suited_to_width
 
 log = logging.getLogger(__name__)
 _MOST_THREADS = 8
@@ -90,7 +91,7 @@ class JobWorker(QObject):
         return make_agent(order.config, self._threads, previous=self.agent)
 
     def _think(self, agent: Agent, request: Request[Any]) -> Iterator[Any]:
-        """Follow the plain search's turbo game, so that the kernels can take it up at any piece."""
+        """Follow the plain search's turbo game, so that the kernels can continue it from any piece."""
         if isinstance(request, PlayMoreRequest) and (game := self._plain_game):
             request = PlayAheadRequest(game.state, game.clocked)
         self._plain_game = None
@@ -119,7 +120,8 @@ class JobClient(QObject):
         self._closed = False
         self._on_answer: Callable[[Any], None] = print
         self._waiting: Order | None = None  # for the kernels
-        self._standing_in = False
+        self._rules: Rules | None = None  # of the latest request's game
+        self._stood_in_for: AgentConfig | None = None  # until the kernels can play it
         self._spare: Agent | None = None  # the thread may stop before it has taken this over
         atexit.register(self.close)  # a QThread that is destroyed while it runs aborts the process
         self._thread.setStackSize(STACK_BYTES)
@@ -136,6 +138,10 @@ class JobClient(QObject):
         if not self._closed:
             self._on_answer = on_answer
             self._thread.start()
+            if not isinstance(request, PlayMoreRequest):  # which continues the game of the last
+                self._rules = request.game_rules
+            if not request.needs_kernels:
+                config = suited_to_width(config, self._rules)
             self._route(Order(self.worker.wanted, config, request))
 
     def call(self, request: CallRequest, on_answer: Callable[[Any], None]) -> None:
@@ -163,13 +169,14 @@ class JobClient(QObject):
     def _route(self, order: Order) -> None:
         """To the kernels, to the plain search, or to wait."""
         loader = self._kernel_loader
-        loader.prepare(order.config)
-        self._standing_in = False
-        if loader.plays(order.config) or isinstance(order.request, CallRequest):
+        loader.prepare(order.config, self._rules)
+        self._stood_in_for = None
+        if loader.plays(order.config, self._rules) or isinstance(order.request, CallRequest):
             self._ordered.emit(order)
         elif not order.request.needs_kernels:
             config = stand_in_for(order.config)
-            self._standing_in = needs_sandbox(config) and loader.will_play(order.config)
+            if needs_sandbox(config):
+                self._stood_in_for = order.config
             if needs_sandbox(config) and not order.request.users_file and (spare := loader.take_spare()):
                 self._spare = spare
                 self._agent_replaced.emit(spare)
@@ -182,8 +189,8 @@ class JobClient(QObject):
             self._ordered.emit(order)  # the plain search answers it, or says why it cannot
 
     def _kernels_settled(self) -> None:
-        if self._standing_in and self._kernel_loader.ready:
-            self._standing_in = False
+        if self._stood_in_for and self._kernel_loader.plays(self._stood_in_for, self._rules):
+            self._stood_in_for = None
             self._agent_replaced.emit(None)  # its process ends once the move in hand is answered
         if order := self._waiting:
             self._waiting = None

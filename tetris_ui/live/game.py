@@ -239,7 +239,7 @@ class LiveGame(QObject):
         self.record.helped("hinted", self._ai_name())
 
     def _ai_name(self) -> str:
-        return self._context.kernel_loader.player_for(self.ai.config).name
+        return self._context.kernel_loader.player_for(self.ai.config, self.model.rules).name
 
     def _apply_settings(self) -> None:
         settings = self._context.settings
@@ -276,7 +276,8 @@ class LiveGame(QObject):
         compiled = loader.will_play(self._context.settings.player)
         if compiled != self._solver.compiled:
             self._solver = replace(self._solver, compiled=compiled)
-        return self._solver if loader.ready or not compiled else None
+        loader.prepare(self._solver, self.model.rules)
+        return self._solver if loader.plays(self._solver, self.model.rules) or not compiled else None
 
     def _look_for_clear(self) -> None:
         self.clears.follow(self.model)

@@ -205,8 +205,8 @@ class LiveVersus(QObject):
         self.match.set_seat_ai(seat_ai, settings.speed, hinting)
 
     def _think_again(self) -> None:
-        """Kernels that are ready before the countdown ends play the whole round."""
-        if self.match.countdown_ms:
+        """Kernels that are ready before the countdown ends, or during a pause, choose the next move."""
+        if self.match.countdown_ms or not self.match.running:
             for ai in self.match.ais:
                 ai.reset()
         elif self.in_match:
@@ -215,7 +215,7 @@ class LiveVersus(QObject):
     def _note_help(self, seat: Seat, lock: Lock) -> None:
         assert seat.ai is not None
         if seat is not self.your_seat:
-            self.counts = self.counts and self._context.kernel_loader.plays(seat.ai.config)
+            self.counts = self.counts and self._context.kernel_loader.plays(seat.ai.config, seat.model.rules)
         elif seat.ai_playing:
             self.record.helped("ai")
         else:

@@ -197,7 +197,7 @@ class AICard(QWidget):
         player = modes_ai or settings.player
         for name, button in self.goals.items():
             button.setChecked(player.strategy.name == PRESETS[name].strategy and not (player.bot or modes_ai))
-        self.search_note.set_in_use(game.ai.wanted, modes_ai)
+        self.search_note.set_in_use(game.ai.wanted, modes_ai, game.model.rules)
         self.details.set_in_use(modes_ai is None)
         self.follow_clears.setVisible(settings.follow_clears or bool(game.marked_clear))
         rules = game.model.rules

@@ -142,7 +142,7 @@ class Explorer(QObject):
         self.failure = ""
         self.subject = subject
         self.config = config
-        self.searcher = self._context.kernel_loader.player_for(config)
+        self.searcher = self._context.kernel_loader.player_for(config, subject.snapshot.rules)
         self.root = root
         self.played = _played(root, subject)
         self._load_open_nodes()

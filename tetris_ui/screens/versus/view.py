@@ -212,7 +212,7 @@ class VersusView(QWidget):
 
     def _show_note(self) -> None:
         loader = self._context.kernel_loader
-        notes = [loader.note_for(ai.config) for ai in self.match.ais if ai.wanted]
+        notes = [loader.note_for(ai.config, self.match.setup.rules) for ai in self.match.ais if ai.wanted]
         note = max(notes, key=len, default="")
         if self.versus.ranked_level and not self.versus.counts:
             note = join_sentences((note, tr("This match does not count for your record.")))
