@@ -27,6 +27,7 @@ with reporting_failed_start():
     from tetris_ui.common import theme, widgets
     from tetris_ui.context.app_context import AppContext
     from tetris_ui.input.shortcuts import run_missed_shortcut
+    from tetris_ui.jobs.worker import JobClient
     from tetris_ui.live.game import LiveGame
 
 __all__ = ["TetrisGame", "main"]
@@ -120,8 +121,9 @@ class TetrisGame(QMainWindow):
         self.context.change_settings(geometry=self.saveGeometry().data().hex())
         self.context.save_settings()
         self.game.close()
-        self.plugins.close()
         self.views.shut_down()
+        for client in self.findChildren(JobClient):
+            client.close()
         self.context.kernel_loader.close()
 
 

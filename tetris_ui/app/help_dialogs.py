@@ -1,10 +1,8 @@
 """The dialogs of the Help menu. None needs the docs or a network."""
 
-from typing import Any
-
 from PyQt5.QtCore import QSize, QUrl
 from PyQt5.QtGui import QDesktopServices, QTextCursor
-from PyQt5.QtWidgets import QAction, QApplication, QTextBrowser
+from PyQt5.QtWidgets import QAction, QTextBrowser
 
 from tetris_core.errors import InputError
 from tetris_core.system.files import read_text
@@ -29,8 +27,7 @@ class _PageDialog(Dialog):
         self.resize(fitted(size, context.window))
 
     def _copy(self) -> None:
-        clipboard: Any = QApplication.clipboard()
-        clipboard.setText(self.page.toPlainText())
+        self.context.clipboard.setText(self.page.toPlainText())
         self.copy.setText(tr("Copied"))
 
 

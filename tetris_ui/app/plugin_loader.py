@@ -34,9 +34,6 @@ class PluginLoader(QObject):
         if len(self._due) == 1:
             self._load_first()
 
-    def close(self) -> None:
-        self._client.close()
-
     def _load_first(self) -> None:
         self._client.ask(self._context.settings.player, LoadPluginRequest(str(self._due[0])), self._loaded)
 

@@ -177,7 +177,8 @@ class Views(QTabWidget):
 
     def shut_down(self) -> None:
         for view in self._built.values():
-            view.shut_down()
+            if hasattr(view, "shut_down"):  # the window itself closes the views' JobClients
+                view.shut_down()
         self._context.user_data.disk.retry()
 
     def _if_game_on_show(self, action: Callable[[], None]) -> None:

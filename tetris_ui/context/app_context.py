@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PyQt5.QtCore import QObject, pyqtSignal
-from PyQt5.QtWidgets import QWidget
+from PyQt5.QtWidgets import QApplication, QWidget
 
 from tetris_core.errors import TetrisError, warnings_to
 from tetris_core.translation import tr
@@ -37,6 +37,7 @@ class AppContext(QObject):
         super().__init__(window)
         self.window = window
         self.notice = Notice()
+        self.clipboard: Any = QApplication.clipboard()
         self._refusal = ""  # of the last text that could not be read
         self.files = FileDialogs(window, self.notice)
         self.user_data = UserData(self.notice.warn)
@@ -85,6 +86,10 @@ class AppContext(QObject):
         """Gives `use` what the reader makes of the source, unless it is refused or other input follows."""
         title = tr("Reading {origin}…", origin=source.name)
         self.reader.run(title, partial(reader, source), use, try_here=source.is_short)
+
+    def copy(self, text: str, confirmation: str) -> None:
+        self.clipboard.setText(text)
+        self.notice.inform(confirmation)
 
     def reporting(self) -> AbstractContextManager[None]:
         return self.notice.reporting()

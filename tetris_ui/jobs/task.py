@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, suppress
 from typing import Any, TypeVar
 
-from PyQt5.QtCore import QEvent, QObject, pyqtSignal
+from PyQt5.QtCore import QObject, pyqtSignal
 from PyQt5.QtWidgets import QWidget
 
 from tetris_core.errors import TetrisError, warn
@@ -19,7 +19,7 @@ _SECONDS_HERE = 0.03  # that work may hold the GUI thread, before it starts agai
 
 
 class Task(QObject):
-    """One piece of work at a time: a new one takes the place of the last. It closes with the window."""
+    """One piece of work at a time: a new one takes the place of the last."""
 
     stopped = pyqtSignal()  # with no result: the work failed, or the user cancelled it
 
@@ -38,7 +38,6 @@ class Task(QObject):
         self.bar.cancel_button.clicked.connect(self._stop)
         self._client = JobClient(self, kernel_loader)
         self._client.failed.connect(lambda error: self._answered(CallOutcome(None, [], error)))
-        window.installEventFilter(self)
 
     def run(
         self,
@@ -69,11 +68,6 @@ class Task(QObject):
         self.busy = False
         self._client.cancel()
         self.bar.finish()
-
-    def eventFilter(self, window: Any, event: Any) -> bool:
-        if event.type() == QEvent.Type.Close:
-            self._client.close()
-        return False
 
     def _stop(self) -> None:
         self.cancel()

@@ -162,8 +162,6 @@ class LiveGame(QObject):
         self.clock.close()
         self._autosave.close()
         self._context.user_data.save_game(self.record)
-        self.client.close()
-        self._clear_client.close()
 
     def _save(self) -> None:
         racing = self.ai.in_turbo and self.session.running

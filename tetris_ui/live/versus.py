@@ -153,8 +153,6 @@ class LiveVersus(QObject):
             self._context.user_data.saved_match.save(match_to_save(match, self.record, self.counts, on_show))
         else:
             self._context.user_data.saved_match.clear()
-        for client in self.clients:
-            client.close()
 
     @property
     def _worth_saving(self) -> bool:

@@ -232,7 +232,8 @@ class SearchView(QWidget):
         self.watch.setChecked(bool(thinking))
         self.watch.setEnabled(bool(best and best.terms))
         self.save.setEnabled(bool(best))
-        self._search_note.set_in_use(not (self._subject and self._subject.judge))
+        rules = explorer.subject.snapshot.rules if explorer.subject else None
+        self._search_note.set_in_use(not (self._subject and self._subject.judge), rules=rules)
         if not (root and explorer.subject):
             self._show_no_tree()
             return
