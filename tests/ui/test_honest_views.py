@@ -12,10 +12,10 @@ from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_model import BoardData
 from tetris_play.agents.config import make_player
 from tetris_play.controllers.ai import STEP
-from tetris_ui.board.overlay import overlay_of
 from tetris_ui.board.scene import Look
-from tetris_ui.panels.gauges import telling_decimals
+from tetris_ui.panels.overlay import overlay_of
 from tetris_ui.panels.plans import ShownPlan
+from tetris_ui.panels.ranking import telling_decimals
 from tetris_ui.profile.game_record import HUMAN, GameRecord, played_by_human
 from tetris_ui.profile.settings import Settings
 from tetris_ui.profile.store import Store, config_folder
@@ -85,7 +85,7 @@ def test_the_card_gives_up_the_last_reason_while_a_slow_search_thinks(user, monk
     monkeypatch.setattr(window.game.client, "ask", lambda *request: None)  # it never answers
     user.press("Space")
     user.wait(lambda: why.lead.text() == "Thinking…")
-    assert not why.table.moves
+    assert not why.table.rows
 
 
 def test_the_plain_search_offers_no_risk_and_its_stand_in_gets_the_credit(user):

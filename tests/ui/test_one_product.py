@@ -8,18 +8,13 @@ import pytest
 from helpers import SAMPLES
 from PyQt5.QtCore import Qt
 from PyQt5.QtGui import QFontMetricsF
-from pyqtgraph import FillBetweenItem
 
 from tetris_core.game.well import board_rows
 from tetris_core.system.files import _scratch_beside
-from tetris_lab.measure.charts import Chart, Series
 from tetris_play.agents.config import make_player
 from tetris_play.agents.titles import strategy_title
-from tetris_ui.board.painting import sized_font
-from tetris_ui.common.theme import make_theme
-from tetris_ui.panels.plan_drawing import _fitted, in_two_lines
+from tetris_ui.common.drawing import fitted, in_two_lines, sized_font
 from tetris_ui.profile.user_data import UserData
-from tetris_ui.screens.lab.live_chart import LiveChart
 from tetris_ui.screens.review.recorded_names import shown_player
 
 
@@ -85,19 +80,7 @@ def test_only_old_scraps_of_a_killed_write_are_removed(user_folder):
 def test_a_name_is_broken_or_set_smaller_before_it_is_cut(qapp):
     name = "hold, T at 4–6, nose down, T-spin double"
     room = QFontMetricsF(sized_font(11)).horizontalAdvance(name)
-    assert _fitted(name, 13, False, room) == (name, 11, room)
-    assert _fitted(name, 13, False, room / 2)[0].endswith("double")
+    assert fitted(name, 13, room) == (name, 11, room)
+    assert fitted(name, 13, room / 2)[0].endswith("double")
     assert in_two_lines(name, 11, room) == (name, "")
     assert in_two_lines(name, 11, room - 1) == ("hold, T at 4–6, nose down,", "T-spin double")
-
-
-def test_a_chart_has_no_half_games_and_draws_its_intervals(qtbot):
-    chart = LiveChart()
-    qtbot.addWidget(chart)
-    steps = {}
-    for last in (3, 3.5):
-        chart.show_chart(Chart("", "", [Series("", [1, 2, last], [1, 2, 3], [(0, 5)] * 3)]), make_theme())
-        steps[last] = min(step for step, _ in chart.getAxis("bottom").tickSpacing(1, 3, 600))
-    assert steps[3.5] < steps[3] == 1
-    (band,) = [item for item in chart.getPlotItem().items if isinstance(item, FillBetweenItem)]
-    assert band.path().boundingRect().getCoords() == (1, 0, 3.5, 5)

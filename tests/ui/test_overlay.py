@@ -9,12 +9,12 @@ from PyQt5.QtWidgets import QApplication
 from tetris_ai import TetrisAI
 from tetris_core.game.movement import Das, Key
 from tetris_model import BoardData
-from tetris_ui.board.overlay import overlay_of
 from tetris_ui.board.scene import Look, Mark, scene_of
 from tetris_ui.board.strip import ROW, TOP, strip_height, strip_of
 from tetris_ui.board.widget import BoardWidget
 from tetris_ui.input.bindings import DEFAULT_BINDINGS
 from tetris_ui.panels.key_row import caps_for
+from tetris_ui.panels.overlay import overlay_of
 
 OVERHANGS = "##......##\n#...##...#\n#..####..#"
 

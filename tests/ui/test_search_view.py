@@ -109,13 +109,13 @@ def test_a_deep_plan_is_stepped_through_with_its_lines_clearing(user):
     user.press("Comma " * 9)
     stack = 0
     for move in best.moves:
-        user.click(view.stage.later)
+        user.click(view.stage.stepper.forward)
         assert view.stage.board.frame.stack == stack | move.placement.bits
         if move.cleared_rows:
             user.press("Period")
         stack = view.stage.board.frame.stack
         assert stack == move.after.stack
-    assert view.stage.caption.text().startswith("The board that was scored,\nafter")
+    assert view.stage.stepper.caption.text().startswith("The board that was scored,\nafter")
 
     for _ in range(3):
         open_selected(user, view)

@@ -5,30 +5,13 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from PyQt5.QtCore import QPoint, QPointF, QRectF, Qt
-from PyQt5.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen, QPixmap, qGray
+from PyQt5.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, qGray
 
 from tetris_core.game.well import LETTERS
 from tetris_core.rules.pieces import GARBAGE, ORIENTATIONS, Cell, Cells, Piece
 from tetris_ui.board.scene import Look, Mark
+from tetris_ui.common.drawing import CENTRE, sized_font, smooth_painter, text_width
 from tetris_ui.common.theme import Theme, colour
-
-CENTRE, LEFT, RIGHT = (
-    int(Qt.AlignmentFlag.AlignVCenter) | int(side)
-    for side in (Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
-)
-
-
-@lru_cache(maxsize=128)
-def sized_font(pixels: int, bold: bool = False) -> QFont:
-    font = QFont()
-    font.setPixelSize(max(1, pixels))
-    font.setBold(bold)
-    return font
-
-
-@lru_cache(maxsize=512)
-def _text_width(text: str, pixels: int, bold: bool) -> float:
-    return QFontMetricsF(sized_font(pixels, bold)).horizontalAdvance(text)
 
 
 @lru_cache(maxsize=32)
@@ -43,8 +26,7 @@ def _tile(theme: Theme, value: int, pixels: int) -> QPixmap:
     gap = max(0.5, pixels * 0.03)
     radius = pixels * 0.13
     face = QRectF(gap, gap, pixels - 2 * gap, pixels - 2 * gap)
-    with QPainter(tile) as painter:
-        painter.setRenderHint(QPainter.Antialiasing)
+    with smooth_painter(tile) as painter:
         painter.setPen(QPen(colour(theme.muted), gap) if theme.lettered else QPen(Qt.PenStyle.NoPen))
         painter.setBrush(base.darker(122))
         painter.drawRoundedRect(face, radius, radius)
@@ -89,7 +71,7 @@ def _mark_picture(theme: Theme, cells: Cells, look: Look, pixels: int, piece: Pi
     width, height = (max(axis) + 1 for axis in zip(*cells, strict=True))
     picture = QPixmap(width * pixels, height * pixels)
     picture.fill(Qt.GlobalColor.transparent)
-    ink, fill, line_width, inset = {
+    ink, opacity, line_width, inset = {
         Look.TARGET: (theme.pieces[piece or GARBAGE], 0.2, 0.08, 0.08),
         Look.BEST: (theme.best, 0.45, 0.11, 0.06),
         Look.PICKED: (theme.runner_up, 0.5, 0.1, 0.1),
@@ -99,15 +81,14 @@ def _mark_picture(theme: Theme, cells: Cells, look: Look, pixels: int, piece: Pi
     path = _outline(cells, inset)
     pen = QPen(colour(ink), line_width, join=Qt.PenJoinStyle.RoundJoin)
     pen.setStyle(Qt.PenStyle.DashLine if look == Look.PLANNED else Qt.PenStyle.SolidLine)
-    with QPainter(picture) as painter:
-        painter.setRenderHint(QPainter.Antialiasing)
+    with smooth_painter(picture) as painter:
         painter.translate(0, picture.height())
         painter.scale(pixels, pixels)
         if look == Look.BEST:
             painter.fillPath(path, colour(theme.well))
         if look == Look.RUNNER_UP:  # a rim parts it from the best move, whatever the colours look like
             painter.strokePath(path, QPen(colour(theme.well), 2 * line_width, join=Qt.PenJoinStyle.RoundJoin))
-        painter.fillPath(path, colour(ink, fill))
+        painter.fillPath(path, colour(ink, opacity))
         painter.strokePath(path, pen)
         if look == Look.BEST:
             painter.setClipPath(path)
@@ -147,11 +128,11 @@ class Brush(CellGrid):
         self.theme = theme
         self._ratio = ratio
 
-    def plate(self, box: QRectF, fill: QColor, edge: str = "", radius: float = 0.3) -> None:
+    def plate(self, box: QRectF, face: QColor, edge: str = "", radius: float = 0.3) -> None:
         self.painter.setPen(
             QPen(colour(edge), max(1.0, self.size * 0.06)) if edge else QPen(Qt.PenStyle.NoPen)
         )
-        self.painter.setBrush(fill)
+        self.painter.setBrush(face)
         self.painter.drawRoundedRect(box, radius * self.size, radius * self.size)
 
     def text(
@@ -159,7 +140,7 @@ class Brush(CellGrid):
     ) -> None:
         """One line, made smaller if it would not fit."""
         pixels = max(9, round(self.size * scale))
-        width = _text_width(text, pixels, bold)
+        width = text_width(text, pixels, bold)
         self.painter.setFont(sized_font(int(pixels * min(1.0, box.width() / (width or 1))), bold))
         self.painter.setPen(ink)
         self.painter.drawText(box, align | Qt.TextFlag.TextDontClip, text)
@@ -193,12 +174,12 @@ class Brush(CellGrid):
         self.tiles(((left + dx * scale, bottom + dy * scale, piece) for dx, dy in shape.cells), scale)
 
     def _in_whole_pixels(self, cells: float) -> float:
-        """A tile that lies on the device's pixels is copied, and not resampled."""
+        """Round a length to the device's pixels, so that a tile is copied and not resampled."""
         pixels_a_cell = self.size * self._ratio
         return round(cells * pixels_a_cell) / pixels_a_cell
 
     def ghost(self, cells: Cells, piece: Piece) -> None:
-        """Hollow cells, where a mark is one joined shape."""
+        """Draw where a piece would land as hollow cells, unlike a mark, which is one joined shape."""
         ink = self.theme.muted if self.theme.lettered else self.theme.pieces[piece]
         for x, y in cells:
             self.plate(self.box(x + 0.14, y + 0.14, 0.72, 0.72), colour(ink, 0.12), ink, 0.12)
@@ -214,7 +195,7 @@ class Brush(CellGrid):
         self.painter.drawPixmap(target, picture, QRectF(picture.rect()))
 
     def marks(self, marks: Sequence[Mark]) -> None:
-        """Besides its colour and label, the best is hatched, a rival is hollow, and a plan is dashed."""
+        """Draw marks and their labels. The best is hatched, a rival is hollow, and a plan is dashed."""
         for mark in sorted(marks, key=lambda mark: mark.look.value):
             self._shape(mark)
         covering = Counter(cell for mark in marks for cell in mark.cells)

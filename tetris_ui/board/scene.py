@@ -4,12 +4,10 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from tetris_core.candidate import Candidate
-from tetris_core.game import bitboard
 from tetris_core.game.events import Attack, Lock
 from tetris_core.game.movement import Placement
 from tetris_core.rules import Rules
-from tetris_core.rules.pieces import ROWS, Cells, Piece
+from tetris_core.rules.pieces import Cells, Piece
 from tetris_core.translation import tr
 from tetris_model import BoardData
 from tetris_ui.board.strip import Strip
@@ -114,9 +112,9 @@ def _pace_figure(model: BoardData) -> tuple[str, str]:
 
 
 def _race_figures(model: BoardData) -> tuple[tuple[str, str], ...]:
-    goal = model.rules.game_mode
-    if goal.lines:
-        left = (tr("Lines left"), str(max(0, goal.lines - model.lines)))
+    mode = model.rules.game_mode
+    if mode.lines:
+        left = (tr("Lines left"), str(max(0, mode.lines - model.lines)))
     else:
         left = (tr("Garbage left"), f"{model.state.garbage_left:,}")
     return (
@@ -128,18 +126,18 @@ def _race_figures(model: BoardData) -> tuple[tuple[str, str], ...]:
 
 
 def figures(model: BoardData) -> tuple[tuple[str, str], ...]:
-    goal = model.rules.game_mode
-    if goal.has_opponent:
+    mode = model.rules.game_mode
+    if mode.has_opponent:
         return _versus_figures(model)
-    if goal.is_race:
+    if mode.is_race:
         return _race_figures(model)
     rows = [
         (tr("Score"), f"{model.score:,}"),
         (tr("Lines"), f"{model.lines:,}"),
         (tr("Level"), f"{model.level:,}"),
     ]
-    if goal.time_limit_ms:
-        rows.append((tr("Time left"), clock_text(goal.time_limit_ms - model.time_ms, 1)))
+    if mode.time_limit_ms:
+        rows.append((tr("Time left"), clock_text(mode.time_limit_ms - model.time_ms, 1)))
     else:
         rows.append((tr("Time"), clock_text(model.time_ms)))
     rows.append(_pace_figure(model))
@@ -148,44 +146,31 @@ def figures(model: BoardData) -> tuple[tuple[str, str], ...]:
     return tuple(rows)
 
 
-def _pending(model: BoardData) -> Pending:
-    return pending_at(model.state.pending, model.time_ms)
-
-
 def appearance(model: BoardData) -> tuple[object, ...]:
-    """Cheap to compare, and different whenever `scene_of` is worth calling again."""
+    """A key that is cheap to compare, and differs whenever `scene_of` is worth calling again."""
     state = model.state
-    goal = state.rules.game_mode
-    clock_step_ms = 100 if goal.is_race or goal.time_limit_ms else 1000
-    in_play = (state.cells, state.active, state.queue, state.hold, state.hold_spent, _pending(model))
+    mode = state.rules.game_mode
+    clock_step_ms = 100 if mode.is_race or mode.time_limit_ms else 1000
+    in_play = (
+        state.cells,
+        state.active,
+        state.queue,
+        state.hold,
+        state.hold_spent,
+        pending_at(model.state.pending, model.time_ms),
+    )
     return (model, *in_play, state.score, state.pieces, state.ending, state.time_ms // clock_step_ms)
 
 
 def scene_of(model: BoardData) -> Scene:
     in_play = (model.active, model.ghost, model.previews, model.hold, model.hold_spent)
-    return Scene(model.rules, model.cells, *in_play, figures=figures(model), pending=_pending(model))
-
-
-def plan_marks(stack: int, candidate: Candidate, pieces: int | None = None) -> list[Mark]:
-    """The rest of a plan, drawn on today's board: each row is where it is before any lines clear."""
-    rows_today = list(range(2 * ROWS))
-    marks: list[Mark] = []
-    for number, (at, _) in enumerate((candidate.step, *candidate.follow_up[:pieces])):
-        if number:
-            cells = tuple((x, rows_today[y]) for x, y in at.cells)
-            marks.append(
-                Mark(
-                    cells,
-                    Look.PLANNED,
-                    tr("next") if number == 1 else f"+{number}",
-                    1.0 if number == 1 else 0.5,
-                )
-            )
-        cleared = bitboard.full_rows(stack | at.bits, candidate.position.rules.width)
-        stack = bitboard.without_rows(stack | at.bits, cleared)
-        for y in reversed(cleared):
-            del rows_today[y]
-    return marks
+    return Scene(
+        model.rules,
+        model.cells,
+        *in_play,
+        figures=figures(model),
+        pending=pending_at(model.state.pending, model.time_ms),
+    )
 
 
 def callouts(lock: Lock, has_bonuses: bool) -> tuple[str, ...]:

@@ -1,10 +1,12 @@
-"""What stands beside the well: hold, previews, figures and call-outs. Positions are in cells."""
+"""What stands beside the well: hold, previews, figures, call-outs, garbage and the strip, placed in cells."""
 
 from PyQt5.QtCore import QRectF
 
 from tetris_core.translation import tr, tr_count
-from tetris_ui.board.painting import LEFT, RIGHT, Brush, CellGrid
+from tetris_ui.board.painting import Brush, CellGrid
 from tetris_ui.board.scene import Scene
+from tetris_ui.board.strip import ROW, TOP, Slot, Strip, strip_height
+from tetris_ui.common.drawing import LEFT, RIGHT
 from tetris_ui.common.theme import colour
 
 SIDE = 4.4
@@ -18,9 +20,12 @@ _CALLOUT_HEIGHT = 0.8
 _TITLE_HEIGHT = 1.4
 _CLEAR_MARK_HEIGHT = 1.4
 _SPLIT_HEIGHT = 0.75
+_COUNT_HEIGHT = 1.9
+_METER_GAP = 0.17
+_METER_WIDTH = 0.38
 
 
-def right_x(scene: Scene) -> float:
+def _right_x(scene: Scene) -> float:
     return scene.width + GAP
 
 
@@ -34,7 +39,7 @@ def hold_box(grid: CellGrid, scene: Scene) -> QRectF:
 
 def previews_box(grid: CellGrid, scene: Scene) -> QRectF:
     height = _PREVIEW_HEIGHT * len(scene.previews)
-    return grid.box(right_x(scene) + 0.5, _top(scene) - 1 - height, SIDE - 1, height)
+    return grid.box(_right_x(scene) + 0.5, _top(scene) - 1 - height, SIDE - 1, height)
 
 
 def _clear_mark_y(scene: Scene) -> float:
@@ -45,11 +50,11 @@ def _clear_mark_y(scene: Scene) -> float:
 def notes_box(grid: CellGrid, scene: Scene) -> QRectF:
     """Between the previews and the title: the mark of a perfect clear, and the splits."""
     top = _clear_mark_y(scene) + _CLEAR_MARK_HEIGHT
-    return grid.box(right_x(scene), _TITLE_HEIGHT, SIDE, top - _TITLE_HEIGHT).adjusted(-2, -2, 2, 2)
+    return grid.box(_right_x(scene), _TITLE_HEIGHT, SIDE, top - _TITLE_HEIGHT).adjusted(-2, -2, 2, 2)
 
 
 def figure_box(grid: CellGrid, row: int) -> QRectF:
-    """Of a figure's value. Rows count from the floor."""
+    """Where a figure's value goes. Rows count from the floor."""
     return grid.box(_LEFT_X, _FIGURE_HEIGHT * row, SIDE, 0.9)
 
 
@@ -67,16 +72,16 @@ def paint_fixtures(brush: Brush, scene: Scene) -> None:
         brush.plate(hold_box(brush, scene), colour(theme.panel))
     if scene.previews:
         height = 1.3 + _PREVIEW_HEIGHT * len(scene.previews)
-        brush.plate(brush.box(right_x(scene), top - height, SIDE, height), colour(theme.panel))
-        brush.text(brush.box(right_x(scene), top - 1, SIDE, 0.9), tr("NEXT"), 0.42, muted)
+        brush.plate(brush.box(_right_x(scene), top - height, SIDE, height), colour(theme.panel))
+        brush.text(brush.box(_right_x(scene), top - 1, SIDE, 0.9), tr("NEXT"), 0.42, muted)
     for row, (label, _) in enumerate(reversed(scene.figures)):
         box = brush.box(_LEFT_X, _FIGURE_HEIGHT * row + 0.85, SIDE, 0.5)
         brush.text(box, label.upper(), 0.36, muted, RIGHT)
     if scene.figures and not scene.rules.game_mode.has_opponent:  # a game, and not just a position
         title = scene.title or tr(scene.rules.game_mode.title)
-        brush.text(brush.box(right_x(scene), 0.6, SIDE, 0.7), title, 0.52, colour(theme.text))
+        brush.text(brush.box(_right_x(scene), 0.6, SIDE, 0.7), title, 0.52, colour(theme.text))
         rules = tr("{name} rules", name=tr(scene.rules.rule_set.title))
-        brush.text(brush.box(right_x(scene), 0, SIDE, 0.6), rules, 0.4, muted, bold=False)
+        brush.text(brush.box(_right_x(scene), 0, SIDE, 0.6), rules, 0.4, muted, bold=False)
 
 
 def paint_hold(brush: Brush, scene: Scene) -> None:
@@ -97,25 +102,21 @@ def paint_hold(brush: Brush, scene: Scene) -> None:
 def paint_previews(brush: Brush, scene: Scene) -> None:
     for place, piece in enumerate(scene.previews):
         y = _top(scene) - 2.15 - _PREVIEW_HEIGHT * place
-        brush.miniature(piece, right_x(scene) + SIDE / 2, y, 0.66 if place else 0.8)
+        brush.miniature(piece, _right_x(scene) + SIDE / 2, y, 0.66 if place else 0.8)
 
 
 def paint_notes(brush: Brush, scene: Scene) -> None:
-    if scene.perfect_clear:
-        _paint_clear_mark(brush, scene)
-    if scene.splits:
-        _paint_splits(brush, scene)
-
-
-def _paint_clear_mark(brush: Brush, scene: Scene) -> None:
+    _paint_splits(brush, scene)
+    if not scene.perfect_clear:
+        return
     y = _clear_mark_y(scene)
     accent = brush.theme.accent
-    brush.plate(brush.box(right_x(scene), y, SIDE, _CLEAR_MARK_HEIGHT), colour(accent, 0.12))
+    brush.plate(brush.box(_right_x(scene), y, SIDE, _CLEAR_MARK_HEIGHT), colour(accent, 0.12))
     brush.text(
-        brush.box(right_x(scene) + 0.2, y + 0.68, SIDE - 0.4, 0.6), tr("Perfect clear"), 0.44, colour(accent)
+        brush.box(_right_x(scene) + 0.2, y + 0.68, SIDE - 0.4, 0.6), tr("Perfect clear"), 0.44, colour(accent)
     )
     pieces = tr_count("in {count} piece", "in {count} pieces", scene.perfect_clear)
-    box = brush.box(right_x(scene) + 0.2, y + 0.12, SIDE - 0.4, 0.6)
+    box = brush.box(_right_x(scene) + 0.2, y + 0.12, SIDE - 0.4, 0.6)
     brush.text(box, pieces, 0.4, colour(brush.theme.muted), bold=False)
 
 
@@ -130,21 +131,21 @@ def _paint_splits(brush: Brush, scene: Scene) -> None:
         _paint_split_headings(brush, scene, floor + _SPLIT_HEIGHT * len(shown))
     for row, split in enumerate(shown):
         y = floor + _SPLIT_HEIGHT * row
-        mark = brush.box(right_x(scene) + 0.1, y, 0.9, _SPLIT_HEIGHT)
+        mark = brush.box(_right_x(scene) + 0.1, y, 0.9, _SPLIT_HEIGHT)
         brush.text(mark, split.mark, 0.42, colour(theme.muted), LEFT, bold=False)
-        result = brush.box(right_x(scene) + 1.1, y, 1.7, _SPLIT_HEIGHT)
+        result = brush.box(_right_x(scene) + 1.1, y, 1.7, _SPLIT_HEIGHT)
         brush.text(result, split.result, 0.42, colour(theme.text), RIGHT, bold=False)
-        gap = brush.box(right_x(scene) + 3, y, 1.4, _SPLIT_HEIGHT)
+        gap = brush.box(_right_x(scene) + 3, y, 1.4, _SPLIT_HEIGHT)
         brush.text(gap, split.gap, 0.42, colour(theme.good if split.ahead else theme.warning), RIGHT)
 
 
 def _paint_split_headings(brush: Brush, scene: Scene, y: float) -> None:
     muted = colour(brush.theme.muted)
     cost = tr("Pieces") if scene.rules.game_mode.counts_pieces else tr("Time")
-    brush.text(brush.box(right_x(scene) + 0.1, y, 1.3, 0.6), tr("Lines").upper(), 0.3, muted, LEFT)
-    brush.text(brush.box(right_x(scene) + 1.5, y, 1.3, 0.6), cost.upper(), 0.3, muted, RIGHT)
+    brush.text(brush.box(_right_x(scene) + 0.1, y, 1.3, 0.6), tr("Lines").upper(), 0.3, muted, LEFT)
+    brush.text(brush.box(_right_x(scene) + 1.5, y, 1.3, 0.6), cost.upper(), 0.3, muted, RIGHT)
     if any(split.gap for split in scene.splits):
-        brush.text(brush.box(right_x(scene) + 3, y, 1.4, 0.6), tr("± BEST"), 0.3, muted, RIGHT)
+        brush.text(brush.box(_right_x(scene) + 3, y, 1.4, 0.6), tr("± BEST"), 0.3, muted, RIGHT)
 
 
 def paint_callouts(brush: Brush, scene: Scene, callouts: tuple[str, ...], strength: float) -> None:
@@ -152,3 +153,86 @@ def paint_callouts(brush: Brush, scene: Scene, callouts: tuple[str, ...], streng
     for row, text in enumerate(callouts):
         ink = colour(brush.theme.warning if row else brush.theme.accent, strength)
         brush.text(first.translated(0, row * first.height()), text.upper(), 0.48 if row else 0.66, ink, RIGHT)
+
+
+def meter_box(grid: CellGrid, scene: Scene) -> QRectF:
+    return grid.box(scene.width + _METER_GAP, 0, _METER_WIDTH, scene.rules.height).adjusted(-1, -1, 1, 1)
+
+
+def incoming_box(grid: CellGrid, scene: Scene) -> QRectF:
+    return grid.box(_right_x(scene), 0, SIDE, _COUNT_HEIGHT)
+
+
+def exchange_box(grid: CellGrid, scene: Scene) -> QRectF:
+    return grid.box(_right_x(scene), _COUNT_HEIGHT + 0.4, SIDE, 2 * _COUNT_HEIGHT)
+
+
+def paint_meter(brush: Brush, scene: Scene) -> None:
+    """A block a row: solid red if it can rise, and hollow amber if it cannot yet."""
+    theme = brush.theme
+    brush.plate(
+        brush.box(scene.width + _METER_GAP, 0, _METER_WIDTH, scene.rules.height),
+        colour(theme.border, 0.55),
+        radius=0.1,
+    )
+    for y in range(min(scene.pending.rows, scene.rules.height)):
+        box = brush.box(scene.width + _METER_GAP, y + 0.06, _METER_WIDTH, 0.88)
+        if y < scene.pending.due:
+            brush.plate(box, colour(theme.best), radius=0.08)
+        else:
+            brush.plate(box.adjusted(0.5, 0.5, -0.5, -0.5), colour(theme.warning, 0.2), theme.warning, 0.08)
+
+
+def paint_incoming(brush: Brush, scene: Scene) -> None:
+    if scene.pending.rows:
+        ink = brush.theme.best if scene.pending.due else brush.theme.warning
+        _paint_count(brush, scene, 0, str(scene.pending.rows), tr("INCOMING"), ink, 1.0)
+
+
+def paint_exchange(brush: Brush, scene: Scene, sent: int, cancelled: int, strength: float) -> None:
+    y = _COUNT_HEIGHT + 0.4
+    if cancelled:
+        _paint_count(brush, scene, y, f"−{cancelled}", tr("CANCELLED"), brush.theme.runner_up, strength)
+    if sent:
+        _paint_count(brush, scene, y + _COUNT_HEIGHT, f"+{sent}", tr("SENT"), brush.theme.accent, strength)
+
+
+def _paint_count(
+    brush: Brush, scene: Scene, y: float, count: str, label: str, ink: str, strength: float
+) -> None:
+    brush.text(brush.box(_right_x(scene), y + 0.65, SIDE, 1.2), count, 1.05, colour(ink, strength))
+    brush.text(brush.box(_right_x(scene), y + 0.1, SIDE, 0.55), label, 0.42, colour(ink, strength))
+
+
+def strip_box(grid: CellGrid, scene: Scene) -> QRectF:
+    height = strip_height(scene.rules)
+    return grid.box(_LEFT_X, TOP - height, scene.width + 2 * (SIDE + GAP), height)
+
+
+def paint_strip(brush: Brush, strip: Strip, width: int) -> None:
+    muted = colour(brush.theme.muted)
+    for number, row in enumerate(strip.rows):
+        y = TOP - ROW * (number + 1)
+        if row.piece is None:
+            brush.text(brush.box(-5, y, 4.8, ROW), tr("tucks and spins"), 0.45, muted, RIGHT, bold=False)
+        else:
+            brush.silhouette(row.piece, row.rotation, brush.box(-1, y + 0.03, 0.85, ROW - 0.06))
+        if row.hold:
+            brush.text(brush.box(width + 0.2, y, 4, ROW), tr("after hold"), 0.45, muted, LEFT, bold=False)
+        for slot in row.slots:
+            _paint_slot(brush, slot, y, slot.rank == strip.rival)
+
+
+def _paint_slot(brush: Brush, slot: Slot, y: float, is_rival: bool) -> None:
+    theme = brush.theme
+    box = brush.box(slot.x + 0.04, y + 0.04, slot.width - 0.08, ROW - 0.08)
+    if slot.rank == 0:
+        brush.plate(box, colour(theme.best), theme.text, radius=0.28)
+        ink = "white"
+    elif is_rival:
+        brush.plate(box, colour(theme.runner_up), theme.text, radius=0.28)
+        ink = theme.well
+    else:
+        brush.painter.fillRect(box, colour(theme.runner_up, 0.07 + 0.58 * slot.nearness))
+        ink = theme.text if slot.nearness > 0.2 else theme.muted
+    brush.text(box, str(slot.rank + 1), 0.48, colour(ink), bold=slot.rank == 0 or is_rival)

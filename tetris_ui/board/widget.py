@@ -15,12 +15,12 @@ from tetris_core.game.events import Lock
 from tetris_core.game.well import EMPTY
 from tetris_core.rules import make_rules
 from tetris_core.rules.pieces import ROWS, Cell
-from tetris_ui.board import exchange, sides
+from tetris_ui.board import sides
 from tetris_ui.board.fade import Fade
-from tetris_ui.board.painting import RIGHT, Brush, CellGrid
+from tetris_ui.board.painting import Brush, CellGrid
 from tetris_ui.board.scene import Look, Mark, Scene, callouts
-from tetris_ui.board.strip import TOP, strip_height
-from tetris_ui.board.strip_painting import paint_strip
+from tetris_ui.board.strip import strip_height
+from tetris_ui.common.drawing import RIGHT, smooth_painter
 from tetris_ui.common.theme import Theme, colour, make_theme
 
 _FOOT = 0.9  # in cells
@@ -60,19 +60,19 @@ class BoardWidget(QWidget):
 
     @property
     def visible_marks(self) -> list[Mark]:
-        """A mark belongs to the new board, so it waits for any row of the old one that is in its place."""
+        """The marks that lie in no flashing row. They belong to the new board, and the flash to the old."""
         return [mark for mark in self.scene.marks if not any(y in self._flashing for _, y in mark.cells)]
 
     def set_theme(self, theme: Theme) -> None:
         if theme is not self.theme:
             self.theme = theme
-            self._start_afresh()
+            self._repaint_all()
 
     def set_well_only(self, well_only: bool) -> None:
-        """Without the hold, the queue and the figures, a narrow widget has room for larger cells."""
+        """Hide the hold, the queue and the figures, so that a narrow widget has room for larger cells."""
         if well_only != self._well_only:
             self._well_only = well_only
-            self._start_afresh()
+            self._repaint_all()
 
     def show_scene(self, scene: Scene) -> None:
         old = self.scene
@@ -81,7 +81,7 @@ class BoardWidget(QWidget):
         self.scene = scene
         if _fixtures(scene) != _fixtures(old) or (scene.banner, scene.shout) != (old.banner, old.shout):
             self.setMouseTracking(scene.strip is not None)
-            self._start_afresh()
+            self._repaint_all()
         else:
             self._update_boxes(self._differences(old, scene))
 
@@ -102,7 +102,7 @@ class BoardWidget(QWidget):
             self._update_flash(with_marks=True)
 
     def stop_celebrating(self) -> None:
-        """The lock belongs to another game by now, or has been taken back."""
+        """End the effects of a lock that has been taken back, or that belongs to another game."""
         for fade in (self.flash, self._callout, self._exchange):
             fade.stop()
         self.called_out = ()
@@ -119,8 +119,7 @@ class BoardWidget(QWidget):
         rows = self.scene.rules.height + self._headroom() + _FOOT
         image = QImage((self.scene.width + 1) * size, round(rows * size), QImage.Format_RGB32)
         image.fill(colour(self.theme.window))
-        with QPainter(image) as painter:
-            painter.setRenderHint(QPainter.Antialiasing)
+        with smooth_painter(image) as painter:
             brush = Brush(painter, self.theme, QPointF(size // 2, round((rows - _FOOT) * size)), size, 1)
             brush.well(self.scene.width, self.scene.rules.height)
             self._paint_well(brush, QRegion(image.rect()))
@@ -130,7 +129,7 @@ class BoardWidget(QWidget):
     # Events
 
     def resizeEvent(self, event: Any) -> None:
-        self._start_afresh()
+        self._repaint_all()
 
     def mouseMoveEvent(self, event: Any) -> None:
         strip = self.scene.strip
@@ -170,13 +169,13 @@ class BoardWidget(QWidget):
         return 2.1 if self.scene.rules.rule_set.steered else 4.1
 
     def _banner_row(self) -> float:
-        """Above a low well, where it would cover the stack."""
+        """The row of the banner. It stands above a low well, where it would cover the stack."""
         height = self.scene.rules.height
         above = height + self._headroom() + 0.2
         return above if above + 1.3 <= sides.SIDE_HEIGHT else height - 3
 
     def _fit_grid(self) -> CellGrid:
-        """The well's corner and a cell's size are whole device pixels, so that edges are sharp."""
+        """The largest grid that fits. Its corner and its cells are whole device pixels, for sharp edges."""
         rules = self.scene.rules
         ratio = self.devicePixelRatioF()
         foot = _FOOT + (strip_height(rules) if self.scene.strip else 0)
@@ -189,13 +188,9 @@ class BoardWidget(QWidget):
         floor = (self.height() + rows * size) / 2 - foot * size
         return CellGrid(QPointF(round(left * ratio) / ratio, round(floor * ratio) / ratio), size)
 
-    def _strip_box(self) -> QRectF:
-        height = strip_height(self.scene.rules)
-        return self._grid.box(-5, TOP - height, self.scene.width + 10, height)
-
     # What needs repainting
 
-    def _start_afresh(self) -> None:
+    def _repaint_all(self) -> None:
         self._grid = self._fit_grid()
         self._backdrop = None
         self.update()
@@ -226,17 +221,17 @@ class BoardWidget(QWidget):
         if (old.perfect_clear, old.splits) != (new.perfect_clear, new.splits):
             yield sides.notes_box(grid, new)
         if old.pending != new.pending:
-            yield exchange.meter_box(grid, new)
-            yield exchange.incoming_box(grid, new)
+            yield sides.meter_box(grid, new)
+            yield sides.incoming_box(grid, new)
         if old.strip != new.strip:
-            yield self._strip_box().adjusted(0, -2, 0, 2)
+            yield sides.strip_box(grid, new).adjusted(0, -2, 0, 2)
 
     def _update_callouts(self) -> None:
         box = sides.callouts_box(self._grid, self.scene, len(self.called_out))
         self._update_boxes([box.adjusted(-2, -3, 2, 3)])
 
     def _update_exchange(self) -> None:
-        self._update_boxes([exchange.exchange_box(self._grid, self.scene)])
+        self._update_boxes([sides.exchange_box(self._grid, self.scene)])
 
     def _update_flash(self, with_marks: bool) -> None:
         self._update_boxes(self._grid.box(0, y, self.scene.width) for y in self._flashing)
@@ -254,8 +249,7 @@ class BoardWidget(QWidget):
         backdrop = QPixmap(math.ceil(self.width() * ratio), math.ceil(self.height() * ratio))
         backdrop.setDevicePixelRatio(ratio)
         backdrop.fill(colour(self.theme.window))
-        with QPainter(backdrop) as painter:
-            painter.setRenderHint(QPainter.Antialiasing)
+        with smooth_painter(backdrop) as painter:
             brush = Brush(painter, self.theme, self._grid.origin, self._grid.size, ratio)
             brush.well(self.scene.width, self.scene.rules.height)
             if not self._well_only:
@@ -294,14 +288,14 @@ class BoardWidget(QWidget):
 
     def _paint_versus(self, brush: Brush, exposed: QRegion) -> None:
         scene = self.scene
-        if _shows(exposed, exchange.meter_box(brush, scene)):
-            exchange.paint_meter(brush, scene)
+        if _shows(exposed, sides.meter_box(brush, scene)):
+            sides.paint_meter(brush, scene)
         if self._well_only:
             return
-        if _shows(exposed, exchange.incoming_box(brush, scene)):
-            exchange.paint_incoming(brush, scene)
-        if self._exchange.strength and _shows(exposed, exchange.exchange_box(brush, scene)):
-            exchange.paint_exchange(brush, scene, self.sent, self.cancelled, self._exchange.strength)
+        if _shows(exposed, sides.incoming_box(brush, scene)):
+            sides.paint_incoming(brush, scene)
+        if self._exchange.strength and _shows(exposed, sides.exchange_box(brush, scene)):
+            sides.paint_exchange(brush, scene, self.sent, self.cancelled, self._exchange.strength)
 
     def _paint_shout(self, brush: Brush) -> None:
         box = brush.box((self.scene.width - _SHOUT_WIDTH) / 2, self.scene.rules.height / 2, _SHOUT_WIDTH, 4)
@@ -316,8 +310,8 @@ class BoardWidget(QWidget):
 
     def _paint_surroundings(self, brush: Brush, exposed: QRegion) -> None:
         scene = self.scene
-        if scene.strip and _shows(exposed, self._strip_box()):
-            paint_strip(brush, scene.strip, scene.width)
+        if scene.strip and _shows(exposed, sides.strip_box(brush, scene)):
+            sides.paint_strip(brush, scene.strip, scene.width)
         bounds = exposed.boundingRect()
         well = brush.box(0, 0, scene.width).toAlignedRect()
         if bounds.right() > well.right() and _shows(exposed, sides.previews_box(brush, scene)):

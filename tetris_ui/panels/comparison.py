@@ -3,9 +3,9 @@
 import math
 from typing import Any, NamedTuple
 
-from PyQt5.QtCore import QEvent, QPointF, QRectF, Qt
-from PyQt5.QtGui import QPainter, QPolygonF
-from PyQt5.QtWidgets import QToolTip, QWidget
+from PyQt5.QtCore import QEvent, QRectF
+from PyQt5.QtGui import QPainter
+from PyQt5.QtWidgets import QToolTip
 
 from tetris_core.explain.facts import Facts
 from tetris_core.explain.names import number_text, pair_texts
@@ -13,11 +13,11 @@ from tetris_core.explain.reasons import Cause, Gap, Loss
 from tetris_core.explain.wording import Reason
 from tetris_core.strategy.features import describe
 from tetris_core.translation import join_clauses, join_sentences, tr
-from tetris_ui.board.painting import CENTRE, LEFT, RIGHT, sized_font
 from tetris_ui.common import widgets
-from tetris_ui.common.theme import colour
+from tetris_ui.common.drawing import CENTRE, RIGHT, fill, polygon, text_width, write
+from tetris_ui.common.theme import Theme
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.panels.plan_drawing import write
+from tetris_ui.panels.canvas import Canvas
 
 _ROW = 17
 _NAME = 122
@@ -69,7 +69,7 @@ def _term_line(gap: Gap) -> ComparisonLine:
 
 
 def fact_lines(best: Facts, rival: Facts) -> list[ComparisonLine]:
-    """Those that the sentence cites: the first two in which the rival's board is worse, or else better."""
+    """The facts that a reason cites: the first two in which the rival is worse, or else better."""
     holes = describe("holes")
     bumpiness = describe("bumpiness")
     deepest = tr("The depth of the deepest gap that is one column wide.")
@@ -85,20 +85,18 @@ def fact_lines(best: Facts, rival: Facts) -> list[ComparisonLine]:
     return (worse or [line for line in lines if line.rival < line.best])[:2]
 
 
-class Comparison(QWidget):
+class Comparison(Canvas):
     def __init__(self, context: AppContext) -> None:
-        super().__init__()
-        self._context = context
+        super().__init__(context, tr("The terms that decided"))
         self.terms: list[ComparisonLine] = []
         self.facts: list[ComparisonLine] = []
         self.note = ""  # in the place of any terms
         self._rank = 0
         self._least_full_lead = 0.0
-        self.setAccessibleName(tr("The terms that decided"))
 
     @property
     def caption(self) -> str:
-        """What the lines alone would give a wrong idea of."""
+        """A warning, where the lines alone would mislead."""
         if self.facts:
             return tr("Seen on the boards; not the network's terms")
         if sum(line.lead for line in self.terms) < 0:
@@ -107,7 +105,7 @@ class Comparison(QWidget):
 
     @property
     def needed_height(self) -> int:
-        """For the heading or the note, the terms, any caption and the facts."""
+        """The height of the heading or the note, the terms, any caption and the facts."""
         return _ROW * (1 + len(self.terms) + bool(self.caption) + len(self.facts))
 
     def show_reason(self, reason: Reason | None, note: str = "") -> None:
@@ -121,7 +119,7 @@ class Comparison(QWidget):
         self.update()
 
     def bar_lengths(self) -> list[float]:
-        """From 0 to 1. Terms are measured against each other, but a lone risk against a fixed scale."""
+        """Each term's length, from 0 to 1: against the others, but a lone risk against a fixed scale."""
         longest = max((self._least_full_lead, *(abs(line.lead) for line in self.terms)))
         return [abs(line.lead) / longest if longest else 1.0 for line in self.terms]
 
@@ -145,28 +143,26 @@ class Comparison(QWidget):
             return True
         return super().event(event)
 
-    def paintEvent(self, event: Any) -> None:
-        theme = self._context.theme
-        with QPainter(self) as painter:
-            painter.setFont(sized_font(12))
-            painter.setPen(colour(theme.muted))
-            if not self.terms:
-                painter.drawText(QRectF(0, 0, self.width(), _ROW), LEFT, self.note)
-                return
-            painter.setRenderHint(QPainter.Antialiasing)
-            for row, line in enumerate(self.terms, 1):
-                self._paint_line(painter, row, line, theme.text)
-            caption_row = len(self.terms) + 1
-            for row, line in enumerate(self.facts, caption_row + 1):
-                self._paint_line(painter, row, line, theme.muted)
-            painter.setFont(sized_font(11))
-            if self.caption:
-                box = QRectF(0, caption_row * _ROW + 1, self.width(), _ROW)
-                painter.fillRect(QRectF(0, box.top(), box.width(), 1), colour(theme.border))
-                painter.setPen(colour(theme.muted))
-                painter.drawText(box, LEFT, self.caption)
-            self._paint_heading(painter)
-            self._paint_bars(painter)
+    def paint(self, painter: QPainter, theme: Theme) -> None:
+        if not self.terms:
+            write(painter, QRectF(0, 0, self.width(), _ROW), self.note, 12, theme.muted)
+            return
+        best, middle, rival = self._columns(0)
+        write(painter, best, tr("Move {rank}", rank=1), 11, theme.best, RIGHT, bold=True)
+        write(painter, middle, tr("favours"), 11, theme.muted, CENTRE)
+        heading = tr("Move {rank}", rank=self._rank)
+        rival.setLeft(min(rival.left(), rival.right() - text_width(heading, 11, bold=True) - 1))
+        write(painter, rival, heading, 11, theme.runner_up, bold=True)
+        for row, (line, share) in enumerate(zip(self.terms, self.bar_lengths(), strict=True), 1):
+            self._paint_line(painter, row, line, theme.text)
+            _paint_bar(painter, theme, self._columns(row)[1], share, for_rival=line.lead < 0)
+        caption_row = len(self.terms) + 1
+        if self.caption:
+            box = QRectF(0, caption_row * _ROW + 1, self.width(), _ROW)
+            fill(painter, QRectF(0, box.top(), box.width(), 1), theme.border)
+            write(painter, box, self.caption, 11, theme.muted)
+        for row, line in enumerate(self.facts, caption_row + 1):
+            self._paint_line(painter, row, line, theme.muted)
 
     def _columns(self, row: int) -> tuple[QRectF, QRectF, QRectF]:
         """Where the best move's value, the bar and the rival's value go."""
@@ -174,41 +170,21 @@ class Comparison(QWidget):
         rival = QRectF(self.width() - _VALUE, row * _ROW, _VALUE, _ROW)
         return best, QRectF(best.topRight(), rival.bottomLeft()).adjusted(5, 0, -5, 0), rival
 
-    def _paint_heading(self, painter: QPainter) -> None:
-        theme = self._context.theme
-        best, middle, rival = self._columns(0)
-        painter.setPen(colour(theme.muted))
-        painter.drawText(middle, CENTRE, tr("favours"))
-        painter.setFont(sized_font(11, bold=True))
-        painter.setPen(colour(theme.best))
-        painter.drawText(best, RIGHT | Qt.TextFlag.TextDontClip, tr("Move {rank}", rank=1))
-        painter.setPen(colour(theme.runner_up))
-        heading = tr("Move {rank}", rank=self._rank)
-        fits = painter.fontMetrics().horizontalAdvance(heading) <= _VALUE
-        painter.drawText(rival, (LEFT if fits else RIGHT) | Qt.TextFlag.TextDontClip, heading)
-
     def _paint_line(self, painter: QPainter, row: int, line: ComparisonLine, ink: str) -> None:
         best, _, rival = self._columns(row)
-        painter.setPen(colour(ink))
-        name = painter.fontMetrics().elidedText(line.label, Qt.TextElideMode.ElideRight, _NAME + 8)
-        painter.drawText(QRectF(0, row * _ROW, _NAME + 8, _ROW), LEFT, name)
         best_text, rival_text = line.texts
+        write(painter, QRectF(0, row * _ROW, _NAME + 8, _ROW), line.label, 12, ink)
         write(painter, best, best_text, 12, ink, RIGHT)
-        write(painter, rival, rival_text, 12, ink, LEFT)
-        painter.setFont(sized_font(12))
+        write(painter, rival, rival_text, 12, ink)
 
-    def _paint_bars(self, painter: QPainter) -> None:
-        theme = self._context.theme
-        painter.setPen(Qt.PenStyle.NoPen)
-        for row, (line, share) in enumerate(zip(self.terms, self.bar_lengths(), strict=True), 1):
-            room = self._columns(row)[1]
-            x = room.center().x()
-            y = room.center().y()
-            side = 1 if line.lead < 0 else -1
-            length = max(3.0, share * room.width() / 2)
-            tip = x + side * length
-            neck = tip - side * min(_ARROW, length)
-            corners = ((x, y - 4), (neck, y - 4), (tip, y), (neck, y + 4), (x, y + 4))
-            painter.setBrush(colour(theme.runner_up if line.lead < 0 else theme.best))
-            painter.drawPolygon(QPolygonF([QPointF(*corner) for corner in corners]))
-            painter.fillRect(QRectF(x - 0.5, room.top(), 1, _ROW), colour(theme.faint))
+
+def _paint_bar(painter: QPainter, theme: Theme, room: QRectF, share: float, for_rival: bool) -> None:
+    x = room.center().x()
+    y = room.center().y()
+    side = 1 if for_rival else -1
+    length = max(3.0, share * room.width() / 2)
+    tip = x + side * length
+    neck = tip - side * min(_ARROW, length)
+    arrow = polygon(((x, y - 4), (neck, y - 4), (tip, y), (neck, y + 4), (x, y + 4)))
+    fill(painter, arrow, theme.runner_up if for_rival else theme.best)
+    fill(painter, QRectF(x - 0.5, room.top(), 1, _ROW), theme.faint)

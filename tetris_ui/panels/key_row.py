@@ -1,19 +1,18 @@
 """The keys that play a move, drawn as key caps."""
 
 from itertools import groupby
-from typing import Any
 
 from PyQt5.QtCore import QRectF
-from PyQt5.QtGui import QFontMetricsF, QPainter
-from PyQt5.QtWidgets import QWidget
+from PyQt5.QtGui import QPainter
 
 from tetris_core.game.movement import HELD_KEYS, Das, Key, Press, Presses
 from tetris_core.translation import tr
-from tetris_ui.board.painting import CENTRE, LEFT, sized_font
 from tetris_ui.common import widgets
-from tetris_ui.common.theme import colour
+from tetris_ui.common.drawing import CENTRE, fill, text_width, write
+from tetris_ui.common.theme import Theme
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import Bindings, key_cap
+from tetris_ui.panels.canvas import Canvas
 
 _HEIGHT = 20
 _PADDING = 10
@@ -44,18 +43,16 @@ def _cap(press: Press, bindings: Bindings) -> str:
     return key_cap(bindings, Key.SOFT_DROP if press == Key.DOWN else press)
 
 
-class KeyRow(QWidget):
+class KeyRow(Canvas):
     def __init__(self, context: AppContext) -> None:
-        super().__init__()
-        self._context = context
+        super().__init__(context, tr("Keys"), _HEIGHT)
         self.caps: list[str] = []
-        self.setFixedHeight(_HEIGHT)
         meaning = tr(
             "The fewest presses that play the best move, in order. DAS: keep the key down until the piece"
             " stops at the wall or the stack. To floor: keep it down until the piece lands."
             " ↻ and ↺ say which way a key rotates."
         )
-        widgets.named(self, tr("Keys"), widgets.definition(tr("Finesse"), meaning))
+        self.setToolTip(widgets.definition(tr("Finesse"), meaning))
 
     def show_presses(self, presses: Presses) -> None:
         caps = caps_for(presses, self._context.settings.keys)
@@ -64,23 +61,16 @@ class KeyRow(QWidget):
             self.setAccessibleDescription(", ".join(caps))
             self.update()
 
-    def paintEvent(self, event: Any) -> None:
+    def paint(self, painter: QPainter, theme: Theme) -> None:
         if not self.caps:
             return
-        theme = self._context.theme
-        width_of = QFontMetricsF(sized_font(12)).horizontalAdvance
-        widths = [width_of(cap) + _PADDING for cap in self.caps]
-        x = width_of(tr("Keys")) + 2 * _GAP
-        squeeze = min(1.0, self.width() / (x + sum(widths) + _GAP * len(widths)))
-        with QPainter(self) as painter:
-            painter.scale(squeeze, 1)
-            painter.setFont(sized_font(12))
-            painter.setPen(colour(theme.muted))
-            painter.drawText(QRectF(0, 0, x, _HEIGHT), LEFT, tr("Keys"))
-            painter.setPen(colour(theme.text))
-            for cap, width in zip(self.caps, widths, strict=True):
-                box = QRectF(x, 0, width, _HEIGHT)
-                painter.fillRect(box, colour(theme.raised))
-                painter.fillRect(box.adjusted(0, _HEIGHT - 2, 0, 0), colour(theme.border))
-                painter.drawText(box.adjusted(0, 0, 0, -2), CENTRE, cap)
-                x += width + _GAP
+        widths = [round(text_width(cap, 12)) + _PADDING for cap in self.caps]
+        x = round(text_width(tr("Keys"), 12)) + 2 * _GAP
+        painter.scale(min(1.0, self.width() / (x + sum(widths) + _GAP * len(widths))), 1)
+        write(painter, QRectF(0, 0, x, _HEIGHT), tr("Keys"), 12, theme.muted)
+        for cap, width in zip(self.caps, widths, strict=True):
+            face = QRectF(x, 0, width, _HEIGHT - 2)
+            fill(painter, face.translated(0, 2), theme.border)
+            fill(painter, face, theme.raised)
+            write(painter, face, cap, 12, theme.text, CENTRE)
+            x += width + _GAP

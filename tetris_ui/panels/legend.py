@@ -1,30 +1,25 @@
 """The keys, drawn under the game."""
 
-from typing import Any
-
-from PyQt5.QtCore import QRectF, Qt
-from PyQt5.QtGui import QFontMetricsF, QPainter
-from PyQt5.QtWidgets import QWidget
+from PyQt5.QtCore import QRectF
+from PyQt5.QtGui import QPainter
 
 from tetris_core.rules import Rules
 from tetris_core.translation import tr
-from tetris_ui.board.painting import CENTRE, LEFT, sized_font
-from tetris_ui.common.theme import colour
+from tetris_ui.common.drawing import CENTRE, fill, text_width, write
+from tetris_ui.common.theme import Theme
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import key_cap, undo_cap
+from tetris_ui.panels.canvas import Canvas
 
 _LINE = 23
 _GAP = 12
 
 
-class Legend(QWidget):
+class Legend(Canvas):
     def __init__(self, context: AppContext) -> None:
-        super().__init__()
-        self._context = context
+        super().__init__(context, tr("The keys"), 2 * _LINE)
         self._lines: list[list[tuple[str, str]]] = []
         self._shown_for: object = None
-        self.setFixedHeight(2 * _LINE)
-        self.setAccessibleName(tr("The keys"))
 
     def show_for(self, rules: Rules, commands: list[tuple[str, str]] | None = None) -> None:
         """`commands` are the keys' caps and their meanings, for a second line other than the game's."""
@@ -57,21 +52,12 @@ class Legend(QWidget):
         self.setAccessibleDescription(", ".join(f"{cap}: {text}" for cap, text in steering + commands))
         self.update()
 
-    def paintEvent(self, event: Any) -> None:
-        theme = self._context.theme
-        width_of = QFontMetricsF(sized_font(11)).horizontalAdvance
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.Antialiasing)
-            painter.setFont(sized_font(11))
-            for row, line in enumerate(self._lines):
-                x = (self.width() + _GAP - sum(width_of(cap + text) + 17 + _GAP for cap, text in line)) / 2
-                for cap, text in line:
-                    box = QRectF(x, row * _LINE + 2, width_of(cap) + 12, _LINE - 4)
-                    painter.setPen(Qt.PenStyle.NoPen)
-                    painter.setBrush(colour(theme.border, 0.6))
-                    painter.drawRoundedRect(box, 4, 4)
-                    painter.setPen(colour(theme.text))
-                    painter.drawText(box, CENTRE, cap)
-                    painter.setPen(colour(theme.muted))
-                    painter.drawText(QRectF(box.right() + 5, box.top(), 200, box.height()), LEFT, text)
-                    x = box.right() + 5 + width_of(text) + _GAP
+    def paint(self, painter: QPainter, theme: Theme) -> None:
+        for row, line in enumerate(self._lines):
+            x = (self.width() + _GAP - sum(text_width(cap + text, 11) + 17 + _GAP for cap, text in line)) / 2
+            for cap, text in line:
+                box = QRectF(x, row * _LINE + 2, text_width(cap, 11) + 12, _LINE - 4)
+                fill(painter, box, theme.border, 0.6, radius=4)
+                write(painter, box, cap, 11, theme.text, CENTRE)
+                meaning = QRectF(box.right() + 5, box.top(), 200, box.height())
+                x = meaning.left() + write(painter, meaning, text, 11, theme.muted) + _GAP

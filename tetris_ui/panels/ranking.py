@@ -1,133 +1,102 @@
 """The candidates as a ranked list, each with a picture of its piece the way up that it lands."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from PyQt5.QtCore import (
-    QAbstractListModel,
-    QModelIndex,
-    QPointF,
-    QRect,
-    QRectF,
-    QSize,
-    Qt,
-    pyqtSignal,
-)
-from PyQt5.QtWidgets import QListView, QStyledItemDelegate, QWidget
+from PyQt5.QtCore import QPointF, QRectF, QSize, Qt, pyqtSignal
+from PyQt5.QtGui import QPainter
 
 from tetris_core.candidate import Candidate
-from tetris_core.explain.names import move_in_brief, step_in_brief
+from tetris_core.explain.names import move_in_brief, number_text, step_in_brief
 from tetris_core.strategy.features import DEATH
 from tetris_core.translation import tr
-from tetris_ui.board.painting import RIGHT, Brush, sized_font
+from tetris_ui.board.painting import Brush
 from tetris_ui.common import widgets
-from tetris_ui.common.theme import colour
+from tetris_ui.common.drawing import RIGHT, SMALLEST_PIXELS, fill, text_width, write
+from tetris_ui.common.row_list import RowList
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.panels.gauges import short_number, telling_decimals
-from tetris_ui.panels.plan_drawing import fits, write
 
 _ROW = 20
 _RANK = 20
 _PICTURE = 30
+_HEAD = 8  # rows
+_MOST_DECIMALS = 4
 
 
-def score_text(move: Candidate, decimals: int) -> str:
-    if not move.terms:  # a bot gives none
+def telling_decimals(scores: Sequence[float]) -> int:
+    """The fewest decimals that tell the head of a ranking apart, where it does not tie."""
+    head = {round(score, _MOST_DECIMALS) for score in scores[:_HEAD]}
+    least = 2 if all(abs(score) < 10 for score in head) else 1
+    for decimals in range(least, _MOST_DECIMALS):
+        if len({round(score, decimals) for score in head}) == len(head):
+            return decimals
+    return _MOST_DECIMALS
+
+
+def share_text(value: float, decimals: int = 2) -> str:
+    """A number with fixed decimals where that suits, so that a column of them can be added up."""
+    if not 0.1 <= abs(value) < 100_000:
+        return number_text(round(value, 9))
+    return f"{value:,.{decimals}f}".replace("-", "−")
+
+
+def score_text(move: Candidate | None, decimals: int = 2) -> str:
+    if not (move and move.terms):  # a bot gives none
         return ""
-    if DEATH in move.contributions:
+    if move.features.get(DEATH):
         return tr("may die")
-    score = short_number(move.score, decimals)
+    score = share_text(move.score, decimals)
     return f"≈ {score}" if move.pruned else score
 
 
-class _Candidates(QAbstractListModel):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.moves: list[Candidate] = []
-        self.decimals = 1
-
-    def rowCount(self, parent: Any = None) -> int:
-        return len(self.moves)
-
-    def data(self, index: QModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
-            return None
-        move = self.moves[index.row()]
-        return f"{index.row() + 1}. {move_in_brief(move)}  {score_text(move, self.decimals)}"
-
-
-class _RowPainter(QStyledItemDelegate):
-    """One call draws a row, where Qt's own delegate would ask the model some twenty questions."""
-
-    def __init__(self, ranking: "Ranking", context: AppContext) -> None:
-        super().__init__(ranking)
-        self._ranking = ranking
-        self._context = context
-
-    def sizeHint(self, option: Any, index: QModelIndex) -> QSize:
-        return QSize(1, _ROW)
-
-    def paint(self, painter: Any, option: Any, index: QModelIndex) -> None:
-        theme = self._context.theme
-        ranking = self._ranking
-        rank = index.row()
-        move = ranking.moves[rank]
-        box: QRect = option.rect
-        if rank == ranking.rival:
-            painter.fillRect(box, colour(theme.raised))
-        if ranking.hasFocus() and index == ranking.currentIndex():
-            painter.fillRect(box, colour(theme.border))
-        on_board = {ranking.rival: theme.runner_up, 0: theme.best}
-        painter.setFont(sized_font(12, bold=rank in on_board))
-        painter.setPen(colour(on_board.get(rank, theme.muted)))
-        painter.drawText(QRect(box.left(), box.top(), _RANK, _ROW), RIGHT, str(rank + 1))
-        brush = Brush(painter, theme, QPointF(), _ROW, ranking.devicePixelRatioF())
-        picture = QRectF(box.left() + _RANK + 4, box.top() + 2, _PICTURE - 8, _ROW - 4)
-        brush.silhouette(move.piece, move.rotation, picture)
-        words = QRectF(box.adjusted(_RANK + _PICTURE, 0, -4, 0))
-        score_width = write(painter, words, score_text(move, ranking.decimals), 12, theme.muted, RIGHT)
-        words.adjust(0, 0, -score_width - 6, 0)
-        name = move_in_brief(move)
-        if not fits(name, 12, words.width()):  # the picture shows which way up it lands
-            name = step_in_brief(move.position, move.step, orientation=False)
-        write(painter, words, name, 12, theme.text)
-
-
-class Ranking(QListView):
+class Ranking(RowList[Candidate]):
     pointed = pyqtSignal(object)  # the row under the mouse, or None
     chosen = pyqtSignal()
 
     def __init__(self, context: AppContext) -> None:
-        super().__init__()
+        super().__init__(tr("Ranked candidates"), QSize(1, _ROW))
+        self._context = context
         self.rival = 1
-        self._candidates = _Candidates(self)
-        self._viewport: Any = self.viewport()
+        self._decimals = 1
         self._repaint_due = widgets.one_shot(self, 0, lambda: self._viewport.setUpdatesEnabled(True))
-        widgets.named(self, tr("Ranked candidates"))
-        self.setModel(self._candidates)
-        self.setItemDelegate(_RowPainter(self, context))
-        self.setUniformItemSizes(True)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.setMinimumHeight(2 * _ROW)
-
-    @property
-    def moves(self) -> list[Candidate]:
-        return self._candidates.moves
-
-    @property
-    def decimals(self) -> int:
-        return self._candidates.decimals
 
     def sizeHint(self) -> QSize:
         return QSize(100, 2 * _ROW)
 
     def show_moves(self, moves: list[Candidate]) -> None:
-        self._candidates.beginResetModel()
-        self._candidates.moves = moves
-        self._candidates.decimals = telling_decimals([move.score for move in moves])
-        self._candidates.endResetModel()
+        self.reset()
+        self._decimals = telling_decimals([move.score for move in moves])
+        self.replace_rows(moves)
+
+    def row_text(self, index: int) -> str:
+        move = self.rows[index]
+        return f"{index + 1}. {move_in_brief(move)}  {score_text(move, self._decimals)}"
+
+    def paint_row(self, painter: QPainter, option: Any, index: int) -> None:
+        theme = self._context.theme
+        move = self.rows[index]
+        box = QRectF(option.rect)
+        if index == self.rival:
+            fill(painter, box, theme.raised)
+        if self.hasFocus() and index == self.currentIndex().row():
+            fill(painter, box, theme.border)
+        on_board = {self.rival: theme.runner_up, 0: theme.best}
+        rank = QRectF(box.left(), box.top(), _RANK, _ROW)
+        write(painter, rank, str(index + 1), 12, on_board.get(index, theme.muted), RIGHT, index in on_board)
+        brush = Brush(painter, theme, QPointF(), _ROW, self.devicePixelRatioF())
+        picture = QRectF(box.left() + _RANK + 4, box.top() + 2, _PICTURE - 8, _ROW - 4)
+        brush.silhouette(move.piece, move.rotation, picture)
+        words = box.adjusted(_RANK + _PICTURE, 0, -4, 0)
+        score_width = write(painter, words, score_text(move, self._decimals), 12, theme.muted, RIGHT)
+        words.adjust(0, 0, -score_width - 6, 0)
+        name = move_in_brief(move)
+        if text_width(name, SMALLEST_PIXELS) > words.width():  # the picture shows which way up it lands
+            name = step_in_brief(move.position, move.step, orientation=False)
+        write(painter, words, name, 12, theme.text)
 
     def set_rival(self, rank: int) -> None:
         if rank != self.rival:
@@ -140,7 +109,7 @@ class Ranking(QListView):
         self._repaint_due.start(ms)
 
     def bring_into_view(self, rank: int) -> None:
-        self.scrollTo(self._candidates.index(rank))
+        self.scrollTo(self._model.index(rank))
 
     def mouseMoveEvent(self, event: Any) -> None:
         row = self.indexAt(event.pos()).row()

@@ -13,31 +13,31 @@ _BUTTON_WIDTH = 34
 class Stepper(QWidget):
     stepped = pyqtSignal()
 
-    def __init__(self, back_tip: str, on_tip: str) -> None:
+    def __init__(self, back_tip: str, forward_tip: str) -> None:
         super().__init__()
         self.index = 0
         self.count = 0
-        self.caption = TextBlock(34, 13)
+        self.caption = TextBlock(36, 13)
         self.caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.back = widgets.button("←", lambda: self.step(-1), back_tip, name=back_tip)
-        self.on = widgets.button("→", lambda: self.step(1), on_tip, name=on_tip)
-        for button in (self.back, self.on):
+        self.forward = widgets.button("→", lambda: self.step(1), forward_tip, name=forward_tip)
+        for button in (self.back, self.forward):
             button.setFixedWidth(_BUTTON_WIDTH)
-        self.setLayout(widgets.across(self.back, self.caption, self.on))
+        self.setLayout(widgets.across(self.back, self.caption, self.forward))
         self.reset(0)
 
     def reset(self, count: int) -> None:
-        """To the first of this many, with no signal."""
+        """Go to the first of this many, with no signal."""
         self.count = count
-        self._go_to(0)
+        self.go_to(0)
 
     def step(self, by: int) -> None:
         index = max(0, min(self.index + by, self.count - 1))
         if index != self.index:
-            self._go_to(index)
+            self.go_to(index)
             self.stepped.emit()
 
-    def _go_to(self, index: int) -> None:
+    def go_to(self, index: int) -> None:
         self.index = index
         self.back.setEnabled(index > 0)
-        self.on.setEnabled(index < self.count - 1)
+        self.forward.setEnabled(index < self.count - 1)

@@ -16,8 +16,8 @@ from tetris_core.strategy.value import Strategy, feature_names
 from tetris_core.translation import tr
 from tetris_play.agents.stand_in import compiled_only
 from tetris_play.agents.titles import EDITED
-from tetris_ui.board.painting import sized_font
 from tetris_ui.common import widgets
+from tetris_ui.common.drawing import sized_font
 from tetris_ui.context.app_context import AppContext
 
 _TICKS = 200  # either side of zero

@@ -8,19 +8,22 @@ from PyQt5.QtWidgets import QWidget
 
 from tetris_core.decision import Decision
 from tetris_core.explain.names import move_in_brief, number_text
+from tetris_core.explain.wording import Reason
 from tetris_core.strategy.features import DEATH
 from tetris_core.translation import join_sentences, tr, tr_count
-from tetris_ui.board.rival import first_rival
+from tetris_ui.board.rival import first_rival, ties_before
 from tetris_ui.common import widgets
 from tetris_ui.common.text_block import TextBlock
 from tetris_ui.common.theme import colour
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.clear_advice import ClearAdvice
-from tetris_ui.panels.gauges import RiskMeter
+from tetris_ui.panels.comparison import Comparison
 from tetris_ui.panels.key_row import KeyRow
 from tetris_ui.panels.ranking import Ranking
-from tetris_ui.panels.reason_block import ReasonBlock
-from tetris_ui.panels.ties import ties_before
+from tetris_ui.panels.risk_meter import RiskMeter
+
+_REASON_HEIGHT = 146  # which the sentences and the bars share, so that the list below never moves
+_GAP = 4
 
 
 class WhyPanel(QWidget):
@@ -37,9 +40,10 @@ class WhyPanel(QWidget):
         self._pointed: int | None = None
         self.lead = TextBlock(30, 14, "lead", centred=True)
         self.keys = KeyRow(context)
-        self._block = ReasonBlock(context)
-        self.reason = self._block.sentences
-        self.bars = self._block.bars
+        self.reason = TextBlock(_REASON_HEIGHT, 13)
+        self.bars = Comparison(context)
+        self._block = widgets.holder(widgets.down(self.reason, self.bars, spacing=_GAP))
+        self._block.setFixedHeight(_REASON_HEIGHT)
         self.meter = RiskMeter(context)
         self.table = Ranking(context)
         self.effort = TextBlock(32, 11, "muted")
@@ -62,7 +66,7 @@ class WhyPanel(QWidget):
         row = self._pointed
         if row is None:
             row = next((index.row() for index in self.table.selectedIndexes()), 0)
-        return row if row < len(self.table.moves) else 0
+        return row if row < len(self.table.rows) else 0
 
     def show_decision(self, decision: Decision | None, headline: str = "", otherwise: str = "") -> None:
         """`headline` and `otherwise` are shown if there is no move to explain."""
@@ -80,16 +84,29 @@ class WhyPanel(QWidget):
         else:
             self.lead.setText(headline)
             self.effort.setText("")
-            self._block.show_reason(otherwise)
+            self._show_reason(otherwise)
 
     def point_at(self, rank: int | None) -> None:
-        """As if the mouse were on that row of the list."""
+        """Pick a row of the list, as the mouse would."""
         self._point_at(rank)
         self.table.bring_into_view(self.picked)
 
     def paintEvent(self, event: Any) -> None:
         with QPainter(self) as painter:
             painter.fillRect(event.rect(), colour(self._context.theme.panel))
+
+    def resizeEvent(self, event: Any) -> None:
+        self._fit_reason()
+
+    def _show_reason(self, text: str, reason: Reason | None = None, note: str = "") -> None:
+        self.reason.setText(text)
+        self.bars.show_reason(reason, note)
+        self._fit_reason()
+
+    def _fit_reason(self) -> None:
+        """Put the bars right under the sentences."""
+        room = _REASON_HEIGHT - _GAP - self.bars.needed_height
+        self.reason.setFixedHeight(min(room, self.reason.full_height(self.width())))
 
     def _point_at(self, rank: int | None) -> None:
         if rank != self._pointed:
@@ -104,10 +121,10 @@ class WhyPanel(QWidget):
     def _compare(self, decision: Decision) -> None:
         if isinstance(decision, ClearAdvice):
             self.table.set_rival(self.picked)
-            self._block.show_reason(decision.text)
+            self._show_reason(decision.text)
             return
         if len(decision.candidates) == 1:
-            self._block.show_reason(tr("It is the only move."))
+            self._show_reason(tr("It is the only move."))
             return
         rank = self.picked or first_rival(decision.candidates, decision.escaping)
         rival = decision.candidates[rank]
@@ -115,7 +132,7 @@ class WhyPanel(QWidget):
         tie = tr("A tie: both score {score}", score=number_text(rival.score)) if reason.loss.tie_break else ""
         self.table.set_rival(rank)
         passed_over = "" if self.picked else ties_before(rank + 1)
-        self._block.show_reason(join_sentences((passed_over, reason.text)), reason, tie)
+        self._show_reason(join_sentences((passed_over, reason.text)), reason, tie)
 
 
 def _effort(decision: Decision, depth_asked: int) -> str:

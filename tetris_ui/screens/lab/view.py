@@ -33,7 +33,7 @@ class LabView(QWidget):
         self._context = context
         self.job = LabJob(self)
         self.form = LabForm()
-        self.chart = LiveChart()
+        self.chart = LiveChart(context, tr("Chart"))
         self._scratch = tempfile.TemporaryDirectory(prefix="tetris-ai-")
         self._command = ""
         self._values: dict[str, Any] = {}
@@ -56,8 +56,6 @@ class LabView(QWidget):
         self.use.setEnabled(False)
         self.job.reported.connect(self._reported)
         self.job.ended.connect(self._ended)
-        context.theme_changed.connect(lambda: self._draw(self.chart.chart))
-        self._draw(self.chart.chart)
 
     def shut_down(self) -> None:
         self.job.close()
@@ -80,7 +78,7 @@ class LabView(QWidget):
             self._stages = []
             self._curves = {}
             self._notes = []
-            self._draw(Chart("", "", ()))
+            self.chart.show_chart(Chart("", "", ()))
             self._show(tr("Starting…"), [], running=True)
             self.job.start(command_for(self._command, self._values))
 
@@ -92,9 +90,6 @@ class LabView(QWidget):
             self._winner = None
         self.use.setEnabled(self._winner is not None)
 
-    def _draw(self, chart: Chart) -> None:
-        self.chart.show_chart(chart, self._context.theme)
-
     def _reported(self, event: dict[str, Any]) -> None:
         if "note" in event:
             self._notes.append(event["note"])
@@ -104,14 +99,14 @@ class LabView(QWidget):
         if "result" in event:
             self._stages.append(event["result"])
             if self._command == "tune":
-                self._draw(charts.tuning_chart(self._values["objective"], self._stages))
+                self.chart.show_chart(charts.tuning_chart(self._values["objective"], self._stages))
             elif self._command == "sweep":
-                self._draw(charts.sweep_chart(self._values["feature"], self._stages))
+                self.chart.show_chart(charts.sweep_chart(self._values["feature"], self._stages))
             elif self._command == "arena":
-                self._draw(charts.match_chart([stage["pairs"][0] for stage in self._stages]))
+                self.chart.show_chart(charts.match_chart([stage["pairs"][0] for stage in self._stages]))
         elif event.get("survival") and self._command in ("bench", "compare"):
             self._curves[len(self._stages)] = Series(event["title"], *event["survival"])
-            self._draw(charts.survival_chart(())._replace(series=list(self._curves.values())))
+            self.chart.show_chart(charts.survival_chart(())._replace(series=list(self._curves.values())))
 
     def _ended(self, result: dict[str, Any] | None, error: str) -> None:
         self.progress.setValue(1000 if result else 0)
@@ -119,7 +114,9 @@ class LabView(QWidget):
             self._show(tr("It failed") if error else tr("Cancelled"), [error], running=False)
             return
         if self._command == "arena":
-            self._draw(charts.match_chart([stage["pairs"][0] for stage in (*self._stages, result)]))
+            self.chart.show_chart(
+                charts.match_chart([stage["pairs"][0] for stage in (*self._stages, result)])
+            )
             self._show(wording.verdict(result["pairs"][0]), _match_in_words(result), running=False)
             return
         headline = tr("Done")
@@ -141,7 +138,7 @@ class LabView(QWidget):
             self._winner = replace(tuned, name=f"{tuned.name}, {best['strategy']}", description="")
             return tr("Best of these: {strategy}", strategy=best["strategy"]), [best]
         summaries = result.get("results", [result])
-        self._draw(charts.survival_chart(summaries))
+        self.chart.show_chart(charts.survival_chart(summaries))
         self._winner = load_strategy(values[("strategy", "rival")[result.get("best", 0)]])
         if result.get("differences"):
             (gap,) = result["differences"]

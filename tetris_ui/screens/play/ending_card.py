@@ -8,9 +8,9 @@ from tetris_core.game.events import Ending
 from tetris_core.translation import tr, tr_count
 from tetris_model import BoardData
 from tetris_play.splits import race_cost
-from tetris_ui.board.painting import CENTRE
 from tetris_ui.board.scene import clock_text
 from tetris_ui.common import widgets
+from tetris_ui.common.drawing import CENTRE
 from tetris_ui.profile.game_record import GameRecord
 
 

@@ -1,28 +1,26 @@
 """The first screen: the game, its keys, and beside it the AI."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from PyQt5.QtWidgets import QWidget
 
 from tetris_core.decision import Decision
 from tetris_core.game.events import Lock
+from tetris_core.rules.modes import Mode
 from tetris_core.translation import tr
 from tetris_play.session import Seat
-from tetris_ui.board.overlay import Overlay, overlay_of, plan_overlay
-from tetris_ui.board.scene import Scene, appearance, scene_of
+from tetris_ui.board.scene import Scene, SplitRow, appearance, clock_text
 from tetris_ui.board.widget import BoardWidget
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.input.bindings import key_cap
 from tetris_ui.input.keyboard import SeatKeyboard
 from tetris_ui.live.game import LiveGame
-from tetris_ui.panels.clear_advice import ClearAdvice
 from tetris_ui.panels.legend import Legend
+from tetris_ui.panels.overlay import Overlay, live_scene, overlay_of
 from tetris_ui.screens.play.ai_card import AICard
 from tetris_ui.screens.play.ending_card import EndingCard
-from tetris_ui.screens.play.race_figures import finesse_figures, split_rows
 from tetris_ui.sound.session_sounds import SessionSounds
 
 
@@ -75,7 +73,6 @@ class PlayView(QWidget):
             self._game.session.paused,
             self._game.seat.ai_playing,
             self._game.high_score_place,
-            self._advises_hold(),
             self._countdown(),
             len(self._game.marked_clear),
         )
@@ -98,32 +95,24 @@ class PlayView(QWidget):
 
     def _scene(self, overlay: Overlay) -> Scene:
         game = self._game
-        scene = scene_of(game.model)
-        banner = ""
-        if game.session.paused and not game.session.over:
-            banner = tr("Paused · {key} to go on", key=key_cap(self._context.settings.keys, "pause"))
-        goal = game.model.rules.game_mode
+        paused = game.session.paused and not game.session.over
+        scene = live_scene(game.model, overlay, game.seat.ai_playing, paused, self._context.settings.keys)
+        mode = game.model.rules.game_mode
         figures = scene.figures
-        if (goal.is_race or goal.has_undo) and not game.seat.ai_playing:
-            figures += finesse_figures(game.record.finesse)
+        if (mode.is_race or mode.has_undo) and not game.seat.ai_playing:
+            figures += (
+                (tr("Keys / piece"), f"{game.record.finesse.keys_per_piece:.2f}"),
+                (tr("Finesse faults"), f"{game.record.finesse.faults:,}"),
+            )
         return scene._replace(
             figures=figures,
-            splits=split_rows(goal, game.record.splits.costs, game.best_splits),
+            splits=_split_rows(mode, game.record.splits.costs, game.best_splits),
             perfect_clear=len(game.marked_clear),
-            shout=str(self._countdown()) if self._countdown() and not banner else "",
-            marks=overlay.marks,
-            strip=overlay.strip,
-            banner=banner,
-            ghost=None if game.seat.ai_playing else scene.ghost,
-            advise_hold=self._advises_hold(),
+            shout=str(self._countdown()) if self._countdown() and not paused else "",
         )
 
     def _countdown(self) -> int:
         return math.ceil(self._game.session.countdown_ms / 1000)
-
-    def _advises_hold(self) -> bool:
-        decision = self.card.decision
-        return bool(decision and decision.best and decision.best.hold and not self._game.model.hold_spent)
 
     def _overlay_now(self) -> Overlay:
         ai = self._game.ai
@@ -133,12 +122,21 @@ class PlayView(QWidget):
         if decision is not self._overlaid or (show_all, picked) != self._overlay_choices:
             self._overlaid = decision
             self._overlay_choices = (show_all, picked)
-            if isinstance(decision, ClearAdvice):
-                self._overlay = plan_overlay(decision, show_all, picked)
-            else:
-                self._overlay = overlay_of(decision, show_all, picked)
+            self._overlay = overlay_of(decision, show_all, picked)
         return self._overlay
 
     def _call_out(self, seat: Seat, lock: Lock) -> None:
         if self.isVisible() and not self._game.ai.in_turbo:
             self.board.celebrate(lock)
+
+
+def _split_rows(mode: Mode, costs: Mapping[int, int], best: Mapping[int, int]) -> tuple[SplitRow, ...]:
+    rows = []
+    for mark, cost in costs.items():
+        row = SplitRow(str(mark), f"{cost:,}" if mode.counts_pieces else clock_text(cost, 1))
+        if mark in best:
+            gap = cost - best[mark]
+            text = f"{gap:+,}" if mode.counts_pieces else f"{gap / 1000:+.1f}"
+            row = row._replace(gap=text.replace("-", "−") if gap else "=", ahead=gap <= 0)
+        rows.append(row)
+    return tuple(rows)

@@ -9,7 +9,6 @@ from tetris_core.game.snapshot import Snapshot
 from tetris_core.translation import tr, tr_count
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.requests import MoveRequest
-from tetris_ui.board.overlay import overlay_of
 from tetris_ui.board.scene import Scene
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
@@ -17,6 +16,7 @@ from tetris_ui.context.game_position import GamePosition
 from tetris_ui.context.search_subject import SearchSubject
 from tetris_ui.jobs.worker import JobClient
 from tetris_ui.panels.choices import strategy_titles
+from tetris_ui.panels.overlay import overlay_of
 from tetris_ui.panels.plans import Playout
 from tetris_ui.panels.strategy_panel import choose_strategy
 from tetris_ui.panels.why_panel import WhyPanel
@@ -82,8 +82,6 @@ class AdvicePanel(QWidget):
         if clear := self._followed_clear():
             return with_clear_advised(scene, clear)
         decision = self.why.decision
-        if decision and decision.best:
-            scene = scene._replace(advise_hold=decision.best.hold)
         return overlay_of(decision, self._context.settings.show_all, self.why.picked).over(scene)
 
     def _followed_clear(self) -> Playout | None:

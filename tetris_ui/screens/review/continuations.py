@@ -8,9 +8,10 @@ from PyQt5.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from tetris_core.translation import tr
 from tetris_ui.common import widgets
+from tetris_ui.common.drawing import write
 from tetris_ui.common.text_block import TextBlock
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.panels.plan_drawing import WellDrawing, write
+from tetris_ui.panels.plan_drawing import WellDrawing
 from tetris_ui.panels.plans import Playout
 from tetris_ui.panels.playout_stepper import PlayoutStepper
 

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from PyQt5.QtCore import QPointF, QRectF, Qt
-from PyQt5.QtGui import QPainter, QPolygonF
+from PyQt5.QtCore import QRectF, Qt
 from PyQt5.QtWidgets import QAbstractSlider
 
 from tetris_core.game import bitboard
 from tetris_core.translation import tr
 from tetris_lab.coach.review import LEAST_LOSS, Review, Verdict
-from tetris_ui.board.painting import LEFT, sized_font
+from tetris_ui.common.drawing import fill, polygon, smooth_painter, write
+from tetris_ui.common.plot import Scale, Shape, Trace
 from tetris_ui.common.theme import Theme, colour
 from tetris_ui.context.app_context import AppContext
 
@@ -39,7 +39,7 @@ class Timeline(QAbstractSlider):
         self.setAccessibleName(tr("Timeline"))
 
     def show_review(self, review: Review | None) -> None:
-        """A long game is drawn by the worst move of each stretch."""
+        """Show a review. A long game is drawn by the worst move of each stretch."""
         verdicts = review.verdicts if review else []
         height = review.replay.start.rules.height if review else 1
         self.missed_clears = [missed.at for missed in review.missed_clears] if review else []
@@ -65,42 +65,31 @@ class Timeline(QAbstractSlider):
 
     def paintEvent(self, event: Any) -> None:
         theme = self._context.theme
-        floor = self.height() - 6
-        tall = self.height() - 24
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.Antialiasing)
+        scale = self._scale()
+        with smooth_painter(self) as painter:
             painter.setPen(colour(theme.accent if self.hasFocus() else theme.panel))
             painter.setBrush(colour(theme.panel))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
             if self._heights:
-                painter.setPen(colour(theme.muted))
-                painter.setFont(sized_font(11))
-                painter.drawText(QRectF(_MARGIN, 2, self.width(), 16), LEFT, self._legend())
-                tops = [QPointF(self._x(at), floor - tall * share) for at, share in self._heights]
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(colour(theme.border))
-                painter.drawPolygon(QPolygonF([QPointF(_MARGIN, floor), *tops, QPointF(tops[-1].x(), floor)]))
+                write(painter, QRectF(_MARGIN, 2, scale.box.width(), 16), self._legend(), 11, theme.muted)
+                outline = [(0, 0), *self._heights, (self._heights[-1][0], 0)]
+                Trace(Shape.AREA, outline, theme.border).paint(painter, scale)
             for at, verdict in self._faults:
-                length = tall * min(1.0, (verdict.loss / LEAST_LOSS["blunder"]) ** 0.7)
-                painter.fillRect(
-                    QRectF(self._x(at) - 1.5, floor - length, 3, length),
-                    colour(grade_colour(theme, verdict.grade)),
-                )
-            self._paint_missed_clears(painter)
-            painter.fillRect(QRectF(self._x(self.value()) - 1, 18, 2, self.height() - 20), colour(theme.text))
+                length = min(1.0, (verdict.loss / LEAST_LOSS["blunder"]) ** 0.7)
+                Trace(Shape.BARS, [(at, length)], grade_colour(theme, verdict.grade), 3).paint(painter, scale)
+            diamond = polygon(((0, -_DIAMOND), (_DIAMOND, 0), (0, _DIAMOND), (-_DIAMOND, 0)))
+            for at in self.missed_clears:
+                fill(painter, diamond.translated(self._x(at), _DIAMOND_Y), theme.accent)
+            fill(painter, QRectF(self._x(self.value()) - 1, 18, 2, self.height() - 20), theme.text)
 
     def _legend(self) -> str:
         if self.missed_clears:
             return tr("Grey: the stack's height. Bars: what a move lost. Diamonds: missed perfect clears.")
         return tr("Grey: the stack's height. Bars: what a move lost.")
 
-    def _paint_missed_clears(self, painter: QPainter) -> None:
-        corners = ((0, -_DIAMOND), (_DIAMOND, 0), (0, _DIAMOND), (-_DIAMOND, 0))
-        diamond = QPolygonF([QPointF(*corner) for corner in corners])
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(colour(self._context.theme.accent))
-        for at in self.missed_clears:
-            painter.drawPolygon(diamond.translated(self._x(at), _DIAMOND_Y))
+    def _scale(self) -> Scale:
+        box = QRectF(self.rect()).adjusted(_MARGIN, 18, -_MARGIN, -6)
+        return Scale(box, (0, max(1, self.maximum())), (0, 1))
 
     def _x(self, index: int) -> float:
-        return _MARGIN + index / max(1, self.maximum()) * (self.width() - 2 * _MARGIN)
+        return self._scale().at(index, 0).x()

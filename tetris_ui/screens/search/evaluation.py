@@ -10,10 +10,11 @@ from tetris_core.candidate import Term
 from tetris_core.explain.names import number_text
 from tetris_core.strategy.features import describe
 from tetris_core.translation import tr
-from tetris_ui.board.painting import RIGHT
 from tetris_ui.common import widgets
+from tetris_ui.common.drawing import RIGHT
 from tetris_ui.common.text_block import TextBlock
 from tetris_ui.panels.plans import ShownPlan
+from tetris_ui.panels.ranking import share_text
 from tetris_ui.screens.search import words
 from tetris_ui.screens.search.nodes import Node
 
@@ -129,7 +130,7 @@ class EvaluationPanel(QWidget):
         self._fit_columns()
         self._fit_table()
         total = math.fsum(term.share for term in terms)
-        self.total.setText(words.share_text(total))
+        self.total.setText(share_text(total))
         self._sums.setVisible(bool(terms))
         self._point()
 
@@ -226,6 +227,6 @@ def _telling_move(values: list[float], plan: ShownPlan) -> int:
 
 
 def _set_texts(item: QTreeWidgetItem, name: str, term: Term) -> None:
-    texts = (name, number_text(term.value), number_text(term.weight), words.share_text(term.share))
+    texts = (name, number_text(term.value), number_text(term.weight), share_text(term.share))
     for column, text in enumerate(texts):
         item.setText(column, text)

@@ -20,9 +20,10 @@ from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.search_subject import SearchSubject
 from tetris_ui.jobs.worker import JobClient
 from tetris_ui.screens.search.nodes import Node, Path
+from tetris_ui.screens.search.outline import Outline
 
 
-class Explorer(QObject):
+class Explorer(QObject, Outline):
     changed = pyqtSignal()
 
     def __init__(self, parent: QObject, context: AppContext) -> None:
@@ -41,7 +42,7 @@ class Explorer(QObject):
         self._selected: Path | None = None  # None: the played move, or else the best
         self._first_config = self.config  # that searched this position
         self._first_ranks: dict[Path, int] = {}
-        self._client.failed.connect(self._failed)
+        self._client.failed.connect(self.clear)
 
     @property
     def selected(self) -> Node | None:
@@ -52,7 +53,7 @@ class Explorer(QObject):
         return self.root.nearest(self._selected)
 
     def search(self, subject: SearchSubject, decision: Decision | None = None) -> None:
-        """The old tree stays until the new one has come. `decision` is one that the player has made."""
+        """Search a position, or take the `decision` made for it. The old tree stays until then."""
         self.stop()
         config = subject.judge or self._context.settings.player
         decided = partial(self._decided, subject, config)
@@ -65,11 +66,11 @@ class Explorer(QObject):
             self.deciding = True
             self._client.ask(config, MoveRequest(subject.snapshot, timed=not subject.judge), decided)
 
-    def clear(self) -> None:
+    def clear(self, failure: str = "") -> None:
         self.stop()
         self.subject = None
         self.root = None
-        self.failure = ""
+        self.failure = failure
         self.changed.emit()
 
     def stop(self) -> None:
@@ -85,7 +86,7 @@ class Explorer(QObject):
         self.changed.emit()
 
     def keep_selection(self) -> None:
-        """On this move, even when another becomes the best."""
+        """Keep this move selected, even when another becomes the best."""
         if self._selected is None and self.selected:
             self._selected = self.selected.path
 
@@ -110,19 +111,8 @@ class Explorer(QObject):
             return 0
         return self._first_ranks.get(node.path, node.rank) - node.rank
 
-    # As an outline
-
     def is_open(self, node: Node) -> bool:
         return not node.parent or node.path in self._opened
-
-    def children_of(self, node: Node) -> list[Node]:
-        return (node.children or []) if self.is_open(node) else []
-
-    def maximum_of(self, node: Node) -> Node | None:
-        return node.best_child
-
-    def scorer_of(self, node: Node) -> Node | None:
-        return node
 
     # Answers
 
@@ -159,13 +149,6 @@ class Explorer(QObject):
             if self.root and (node := self.root.nearest(path)).path == path:
                 self.load(node)
 
-    def _failed(self, message: str) -> None:
-        self.stop()
-        self.subject = None
-        self.root = None
-        self.failure = message
-        self.changed.emit()
-
 
 def _same_position(first: Snapshot, second: Snapshot) -> bool:
     return (first.stack, first.queue, first.hold) == (second.stack, second.queue, second.hold)
@@ -177,7 +160,7 @@ def _same_but_for_weights(first: AgentConfig, second: AgentConfig) -> bool:
 
 
 def _played(root: Node, subject: SearchSubject) -> Node | None:
-    """Two rotations can fill the same cells, and the search lists only one of them."""
+    """The node of the played move. Two rotations can fill the same cells, and only one is listed."""
     played = subject.played
     if not played:
         return None

@@ -2,30 +2,34 @@
 
 from collections.abc import Iterator
 from enum import Enum, auto
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from tetris_core.candidate import Candidate
 from tetris_ui.screens.search.nodes import Node
 
 
-class Outline(Protocol):
-    """One way to see the tree: ranked, or as far as a replay of the search has come."""
+class Outline:
+    """What is shown of the tree. This one is ranked; `Thinking` shows how far a replay has come."""
 
-    def is_open(self, node: Node) -> bool: ...
+    def is_open(self, node: Node) -> bool:
+        return not node.parent
 
     def children_of(self, node: Node) -> list[Node]:
-        """Those on show, in their order."""
+        """The children on show under an open node, in their order."""
+        return node.children or []
 
     def maximum_of(self, node: Node) -> Node | None:
         """The child whose score passes up to it."""
+        return node.best_child
 
     def scorer_of(self, node: Node) -> Node | None:
-        """Whose score it shows."""
+        """The node whose score it shows."""
+        return node
 
 
 class Connector(Enum):
     NONE = auto()
-    PLAIN = auto()
+    GREY = auto()
     PASSES_UP = auto()
 
 
@@ -58,12 +62,12 @@ def _rows_under(parent: Node, outline: Outline, passing: tuple[Connector, ...]) 
     def line_to(place: int) -> Connector:
         if place == len(children):
             return Connector.NONE
-        return Connector.PASSES_UP if place <= last_passing else Connector.PLAIN
+        return Connector.PASSES_UP if place <= last_passing else Connector.GREY
 
     for place, child in enumerate(children):
         is_open = outline.is_open(child)
         below = line_to(place + 1)
-        branch = Connector.PASSES_UP if passes[place] else Connector.PLAIN
+        branch = Connector.PASSES_UP if passes[place] else Connector.GREY
         yield TreeRow(
             child, outline.scorer_of(child), is_open, passing, line_to(place), branch, below, place == 0
         )

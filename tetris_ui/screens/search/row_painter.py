@@ -1,88 +1,49 @@
 """Draws one row of the tree: its board, its score, and the link along which a maximum passes up."""
 
-import math
-from functools import lru_cache
-from typing import Any
-
-from PyQt5.QtCore import QModelIndex, QPointF, QRect, QRectF, QSize, Qt
-from PyQt5.QtGui import QPainter, QPen, QPixmap, QPolygonF
-from PyQt5.QtWidgets import QStyle, QStyledItemDelegate, QWidget
+from PyQt5.QtCore import QPointF, QRectF, Qt
+from PyQt5.QtGui import QPainter, QPen, QPixmap
 
 from tetris_core.game.bitboard import stack_height
 from tetris_core.translation import tr
+from tetris_ui.common.drawing import fill, in_two_lines, polygon, write
 from tetris_ui.common.theme import Theme, colour
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.panels.plan_drawing import WellDrawing, in_two_lines, write
+from tetris_ui.panels.plan_drawing import WellDrawing
 from tetris_ui.panels.plans import Frame, frame_of
+from tetris_ui.panels.ranking import score_text
 from tetris_ui.screens.search import words
 from tetris_ui.screens.search.explorer import Explorer
 from tetris_ui.screens.search.nodes import Node
 from tetris_ui.screens.search.outline import Connector, TreeRow
-from tetris_ui.screens.search.row_model import RowModel
 
-_ROW_HEIGHT = 58
+ROW_HEIGHT = 58
 _PICTURE = 50
 _INDENT = 16
 _MARGIN = 5
 CHEVRON_WIDTH = 26
 _LEAST_PICTURE_ROWS = 10
-_CACHED_ROWS = 40
 
 
-class RowPainter(QStyledItemDelegate):
-    def __init__(self, tree: QWidget, model: RowModel, context: AppContext, explorer: Explorer) -> None:
-        super().__init__(tree)
-        self._tree = tree
-        self._model = model
+class RowPainter:
+    def __init__(self, context: AppContext, explorer: Explorer) -> None:
         self._context = context
         self._explorer = explorer
-        self._cached_image = lru_cache(maxsize=_CACHED_ROWS)(self._image)
-        self._on_show: dict[int, tuple[object, QPixmap]] = {}  # by place: what was last drawn, and from what
-        self.allowance = math.inf  # the rows that may still be drawn afresh; others keep their old image
-        self.put_off: list[QRect] = []  # where those are
 
-    def sizeHint(self, option: Any, index: QModelIndex) -> QSize:
-        return QSize(_PICTURE, _ROW_HEIGHT)
-
-    def paint(self, painter: Any, option: Any, index: QModelIndex) -> None:
-        tree = self._tree
-        theme = self._context.theme
-        selected = bool(option.state & QStyle.StateFlag.State_Selected)
-        box = option.rect
-        looks = (
-            self._model.rows[index.row()],
-            self._model.ranked,
-            theme,
-            selected,
-            box.width(),
-            tree.devicePixelRatioF(),
-        )
-        drawn_from, image = self._on_show.get(index.row(), (None, None))
-        if image is not None and drawn_from != looks and self.allowance <= 0:
-            self.put_off.append(QRect(box))
-        elif image is None or drawn_from != looks:
-            self.allowance -= 1
-            image = self._cached_image(*looks)
-            self._on_show[index.row()] = (looks, image)
-        painter.drawPixmap(box.topLeft(), image)
-        if selected and tree.hasFocus():
-            painter.fillRect(box.left(), box.top(), 2, box.height(), colour(theme.muted))
-
-    def _image(
+    def image(
         self, row: TreeRow, ranked: bool, theme: Theme, selected: bool, width: int, ratio: float
     ) -> QPixmap:
-        image = QPixmap(round(width * ratio), round(_ROW_HEIGHT * ratio))
+        image = QPixmap(round(width * ratio), round(ROW_HEIGHT * ratio))
         image.setDevicePixelRatio(ratio)
         image.fill(colour(theme.raised if selected else theme.panel))
-        box = QRectF(0, 0, width, _ROW_HEIGHT)
+        box = QRectF(0, 0, width, ROW_HEIGHT)
         left = _MARGIN + _INDENT * len(row.node.path)
         with QPainter(image) as painter:
             self._picture(painter, row.node, QRectF(left, 4, _PICTURE, _PICTURE))
-            self._words(painter, row, box.adjusted(left + _PICTURE + 9, 3, -4, 0))
+            self._words(painter, row, ranked, box.adjusted(left + _PICTURE + 9, 3, -4, 0))
             painter.setRenderHint(QPainter.Antialiasing)
             self._lines(painter, row, box, left)
             if row.node.parent and row.node.opens and ranked:
-                self._chevron(painter, QPointF(width - CHEVRON_WIDTH / 2, _ROW_HEIGHT / 2), row.is_open)
+                self._chevron(painter, QPointF(width - CHEVRON_WIDTH / 2, ROW_HEIGHT / 2), row.is_open)
         return image
 
     def _picture(self, painter: QPainter, node: Node, area: QRectF) -> None:
@@ -97,10 +58,9 @@ class RowPainter(QStyledItemDelegate):
         rows = min(start.rules.height, max(_LEAST_PICTURE_ROWS, stack_height(start.stack) + 4))
         WellDrawing(painter, self._context.theme, area, frame, max(rows, frame.top)).draw(start.rules.height)
 
-    def _words(self, painter: QPainter, row: TreeRow, box: QRectF) -> None:
+    def _words(self, painter: QPainter, row: TreeRow, ranked: bool, box: QRectF) -> None:
         theme = self._context.theme
         node = row.node
-        ranked = self._model.ranked
         line = QRectF(box.left(), box.top(), box.width(), 18)
         if node.rank and ranked:
             line.setLeft(line.left() + write(painter, line, str(node.rank), 13, theme.muted, bold=True) + 6)
@@ -113,21 +73,21 @@ class RowPainter(QStyledItemDelegate):
             write(painter, line, rest, 13, theme.text)
 
         line = QRectF(box.left(), line.bottom(), box.width() - CHEVRON_WIDTH, 18)
-        for text, pixels, ink in self._figures(row):
+        for text, pixels, ink in self._figures(row, ranked):
             if text:
                 line.setLeft(line.left() + write(painter, line, text, pixels, ink, bold=True) + 8)
         if sequel:
             line = QRectF(box.left(), box.top() + 36, box.width(), 16)
             write(painter, line, sequel, 11, theme.muted)
 
-    def _figures(self, row: TreeRow) -> list[tuple[str, int, str]]:
+    def _figures(self, row: TreeRow, ranked: bool) -> list[tuple[str, int, str]]:
         """The score and its tags, each with its size and colour."""
         theme = self._context.theme
         node = row.node
-        score = words.score_text(row.scored, words.decimals_for(node.decision))
+        score = score_text(row.scored, words.decimals_for(node.decision))
         passes_up = row.branch == Connector.PASSES_UP
         figures = [(score, 13, theme.accent if passes_up or not node.parent else theme.text)]
-        if not self._model.ranked:
+        if not ranked:
             if not score:
                 figures.append((tr("not tried yet"), 11, theme.faint))
             elif passes_up and len(node.path) > 1:
@@ -147,7 +107,7 @@ class RowPainter(QStyledItemDelegate):
         theme = self._context.theme
         pens = {
             Connector.NONE: QPen(Qt.PenStyle.NoPen),
-            Connector.PLAIN: QPen(colour(theme.border), 2),
+            Connector.GREY: QPen(colour(theme.border), 2),
             Connector.PASSES_UP: QPen(colour(theme.accent), 2),
         }
         x = left - _INDENT / 2 - 1
@@ -163,14 +123,12 @@ class RowPainter(QStyledItemDelegate):
             painter.setPen(pens[line])
             painter.drawLine(start, end)
         if row.first and row.above == Connector.PASSES_UP:
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(colour(theme.accent))
-            painter.drawPolygon(QPolygonF([top - QPointF(0, 2), top + QPointF(5, 8), top + QPointF(-5, 8)]))
+            fill(painter, polygon(((0, -2), (5, 8), (-5, 8))).translated(top), theme.accent)
 
     def _chevron(self, painter: QPainter, centre: QPointF, is_open: bool) -> None:
         corners = ((-5, -2), (0, 3), (5, -2)) if is_open else ((-2, -5), (3, 0), (-2, 5))
         painter.setPen(QPen(colour(self._context.theme.muted), 1.8))
-        painter.drawPolyline(QPolygonF([centre + QPointF(*corner) for corner in corners]))
+        painter.drawPolyline(polygon(corners).translated(centre))
 
 
 def _passing_tag(node: Node) -> str:

@@ -4,8 +4,8 @@ import math
 import re
 from pathlib import Path
 
-from PyQt5.QtCore import QBuffer, QPointF, QRect, QRectF, Qt
-from PyQt5.QtGui import QFontMetricsF, QImage, QPainter, QPen, QPolygonF
+from PyQt5.QtCore import QBuffer, QRect, QRectF, Qt
+from PyQt5.QtGui import QFontMetricsF, QImage, QPainter, QPen
 from PyQt5.QtSvg import QSvgGenerator
 
 from tetris_core.candidate import Term
@@ -13,11 +13,12 @@ from tetris_core.explain.names import number_text
 from tetris_core.strategy.features import describe
 from tetris_core.system.files import write_atomically
 from tetris_core.translation import join_sentences, tr, tr_count
-from tetris_ui.board.painting import CENTRE, LEFT, RIGHT, sized_font
 from tetris_ui.board.rival import first_rival
+from tetris_ui.common.drawing import CENTRE, LEFT, RIGHT, polygon, sized_font, smooth_painter, write
 from tetris_ui.common.theme import Theme, colour
-from tetris_ui.panels.plan_drawing import WellDrawing, write
+from tetris_ui.panels.plan_drawing import WellDrawing
 from tetris_ui.panels.plans import Frame
+from tetris_ui.panels.ranking import score_text, share_text
 from tetris_ui.screens.search import words
 from tetris_ui.screens.search.nodes import Node
 
@@ -50,12 +51,12 @@ class Slide:
         self._theme = theme
 
     def save(self, path: Path) -> None:
-        """As SVG if the name ends in .svg, and otherwise as PNG."""
+        """Write the slide as SVG if the name ends in .svg, and otherwise as PNG."""
         write_atomically(path, self._svg() if path.suffix.lower() == ".svg" else self._png())
 
     def _png(self) -> bytes:
         image = QImage(_PAGE.size(), QImage.Format_RGB32)
-        with QPainter(image) as painter:
+        with smooth_painter(image) as painter:
             self._paint(painter)
         buffer = QBuffer()
         image.save(buffer, "PNG")
@@ -69,7 +70,7 @@ class Slide:
         drawing.setViewBox(_PAGE)
         drawing.setTitle(tr("A decision of Tetris AI"))
         drawing.setDescription(tr("Three moves, their boards, and the evaluation of one."))
-        with QPainter(drawing) as painter:
+        with smooth_painter(drawing) as painter:
             self._paint(painter)
         # Qt names one font, and a viewer that lacks it would fall back on a serif.
         return re.sub(rb'(font-family="[^"]*)"', rb'\1, sans-serif"', buffer.data().data())
@@ -80,7 +81,6 @@ class Slide:
     def _paint(self, painter: QPainter) -> None:
         theme = self._theme
         width = _PAGE.width() - 2 * _MARGIN
-        painter.setRenderHint(QPainter.Antialiasing)
         painter.fillRect(_PAGE, colour(theme.panel))
         write(painter, QRectF(_MARGIN, 44, width, 76), self._title(), 56, theme.text, bold=True)
         write(painter, QRectF(_MARGIN, 120, width, 44), self._subtitle, 30, theme.muted)
@@ -102,7 +102,7 @@ class Slide:
             x = _band(column, 0, 0).center().x()
             corners = ((start, 250), (start, 212), (x, 212), (x, 250))
             painter.setPen(QPen(colour(theme.accent), 6) if column == 1 else QPen(colour(theme.border), 4))
-            painter.drawPolyline(QPolygonF([QPointF(*corner) for corner in corners]))
+            painter.drawPolyline(polygon(corners))
 
     def _position(self, painter: QPainter, rows: int) -> None:
         theme = self._theme
@@ -120,15 +120,8 @@ class Slide:
     def _move(self, painter: QPainter, node: Node, column: int, rows: int) -> None:
         theme = self._theme
         ink = theme.accent if node.rank == 1 else theme.text
-        write(
-            painter,
-            _band(column, 256, 52),
-            words.score_text(node.move, words.decimals_for(node.decision)),
-            42,
-            ink,
-            CENTRE,
-            bold=True,
-        )
+        score = score_text(node.move, words.decimals_for(node.decision))
+        write(painter, _band(column, 256, 52), score, 42, ink, CENTRE, bold=True)
         _paragraph(painter, _band(column, 312, 100), words.headline_of(node), 27, theme.text, CENTRE)
         self._board(painter, node.plan.at_a_glance(), column, rows)
         _paragraph(painter, _band(column, 824, 64), _how_scored(node), 22, theme.muted, CENTRE)
@@ -138,7 +131,7 @@ class Slide:
             painter, self._theme, _band(column, 420, 372).adjusted(6, 0, -6, 0), frame, rows
         )
         drawing.draw(self._root.plan.start.rules.height)
-        drawing.number_columns(min(20, int(drawing.cell * 0.7)))
+        drawing.number_columns(min(20, int(drawing.size * 0.7)))
 
     def _table(self, painter: QPainter, terms: tuple[Term, ...]) -> None:
         theme = self._theme
@@ -153,7 +146,7 @@ class Slide:
         def row(top: float, texts: tuple[str, ...], pixels: int, ink: str, bold: bool = False) -> None:
             for text, (left, column_width, align) in zip(texts, _TABLE_COLUMNS, strict=True):
                 box = QRectF(_TABLE_LEFT + left, top, column_width, 50)
-                write(painter, box, text, _fitting(text, pixels, column_width, bold), ink, align, bold)
+                write(painter, box, text, pixels, ink, align, bold)
 
         row(244, (tr("Feature"), tr("Value"), tr("× Weight"), tr("= Share")), 24, theme.muted)
         top = 296
@@ -161,12 +154,12 @@ class Slide:
             row(top, texts, 28, theme.text)
             top += 50
         painter.fillRect(QRectF(_TABLE_LEFT, top + 6, width, 3), colour(theme.border))
-        total = words.share_text(math.fsum(term.share for term in terms))
+        total = share_text(math.fsum(term.share for term in terms))
         row(top + 16, (tr("Total"), "", "", total), 32, theme.text, bold=True)
 
 
 def _band(column: int, top: float, height: float) -> QRectF:
-    """The position has column 0, and the moves follow it."""
+    """A box across one column. The position has column 0, and the moves follow it."""
     return QRectF(_BOARDS_LEFT + column * _BOARD_WIDTH + 8, top, _BOARD_WIDTH - 16, height)
 
 
@@ -187,22 +180,17 @@ def _table_texts(terms: tuple[Term, ...]) -> list[tuple[str, ...]]:
     ranked = sorted(terms, key=lambda term: -abs(term.share))
     shown = ranked if len(ranked) <= _TABLE_ROWS else ranked[: _TABLE_ROWS - 1]
     rows: list[tuple[str, ...]] = [
-        (describe(name).label, number_text(value), number_text(weight), words.share_text(share))
+        (describe(name).label, number_text(value), number_text(weight), share_text(share))
         for name, value, weight, share in shown
     ]
     if rest := ranked[len(shown) :]:
         share = math.fsum(term.share for term in rest)
-        rows.append((tr("{count} others", count=len(rest)), "", "", words.share_text(share)))
+        rows.append((tr("{count} others", count=len(rest)), "", "", share_text(share)))
     return rows
 
 
-def _fitting(text: str, pixels: int, width: float, bold: bool) -> int:
-    needed = QFontMetricsF(sized_font(pixels, bold)).horizontalAdvance(text)
-    return pixels if needed < width else int(0.95 * pixels * width / needed)
-
-
 def _paragraph(painter: QPainter, box: QRectF, text: str, pixels: int, ink: str, align: int) -> None:
-    """Wrapped, in type as large as fits."""
+    """Draw wrapped text, in type as large as fits."""
     flags = align | Qt.TextFlag.TextWordWrap
     while (
         pixels > 12

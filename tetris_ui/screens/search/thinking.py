@@ -5,12 +5,13 @@ import math
 from tetris_core.explain.names import move_in_brief
 from tetris_core.game.placements import tie_order
 from tetris_core.translation import tr
+from tetris_ui.panels.ranking import score_text
 from tetris_ui.screens.search.nodes import Node
-from tetris_ui.screens.search.words import score_text
+from tetris_ui.screens.search.outline import Outline
 
 
-class Thinking:
-    """It is also an outline of the tree, which shows only what has been tried."""
+class Thinking(Outline):
+    """A replay of the search. As an outline, it shows only what has been tried."""
 
     def __init__(self, root: Node) -> None:
         self.root = root
@@ -109,14 +110,14 @@ class Thinking:
             self._best_first = first
 
     def _finish(self) -> None:
-        """The decision has the last word: a beam or an escape can choose another than the best pair."""
+        """End on the decision's own choice: a beam or an escape can choose another than the best pair."""
         self.done = True
         self._best_first = self.root.best_child
         self.current = self.best
 
 
 def _has_pairs(first: Node) -> bool:
-    """A mean over unseen pieces is tried as one plan."""
+    """Whether a move's replies are tried one by one. A mean over unseen pieces is tried as one plan."""
     return first.opens and not (first.move and first.move.averaged_pieces)
 
 

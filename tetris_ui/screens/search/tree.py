@@ -1,53 +1,54 @@
 """The tree as a list of rows, which the mouse and the keys select, open and close."""
 
 import math
+from functools import lru_cache
 from typing import Any
 
-from PyQt5.QtCore import QModelIndex, Qt, pyqtSignal
-from PyQt5.QtWidgets import QListView
+from PyQt5.QtCore import QModelIndex, QRect, QSize, Qt, pyqtSignal
+from PyQt5.QtGui import QPainter, QPixmap
+from PyQt5.QtWidgets import QListView, QStyle
 
 from tetris_core.translation import tr
 from tetris_ui.common import widgets
+from tetris_ui.common.row_list import RowList
 from tetris_ui.common.session_clock import TICK_MS
+from tetris_ui.common.theme import colour
 from tetris_ui.context.app_context import AppContext
+from tetris_ui.panels.ranking import score_text
+from tetris_ui.screens.search import words
 from tetris_ui.screens.search.explorer import Explorer
 from tetris_ui.screens.search.nodes import Node
 from tetris_ui.screens.search.outline import TreeRow
-from tetris_ui.screens.search.row_model import RowModel
-from tetris_ui.screens.search.row_painter import CHEVRON_WIDTH, RowPainter
+from tetris_ui.screens.search.row_painter import CHEVRON_WIDTH, ROW_HEIGHT, RowPainter
 
 _ROWS_A_TICK = 2
+_CACHED_ROWS = 40
 _HEAD_ROWS = 5  # that are in view from the top, in the smallest window
 
 
-class SearchTree(QListView):
+class SearchTree(RowList[TreeRow]):
     chosen = pyqtSignal(object)  # a Node
     opening_asked = pyqtSignal(object, bool)
 
     def __init__(self, context: AppContext, explorer: Explorer) -> None:
-        super().__init__()
-        self._model = RowModel(self)
+        super().__init__(tr("The search tree"), QSize(1, ROW_HEIGHT))
+        self._context = context
+        self._ranked = True  # False while the search is replayed, which does not know the ranks yet
         self._filling = False
         self._just_filled = False
         self.gradual = False  # while a game runs, a new tree is drawn over several of its ticks
         self._next_rows = widgets.one_shot(self, TICK_MS, self._paint_next_rows)
-        widgets.named(self, tr("The search tree"))
-        self.setModel(self._model)
-        self._painter = RowPainter(self, self._model, context, explorer)
-        self.setItemDelegate(self._painter)
-        self.setUniformItemSizes(True)
+        self._image_of = lru_cache(maxsize=_CACHED_ROWS)(RowPainter(context, explorer).image)
+        self._drawn: dict[int, tuple[object, QPixmap]] = {}  # by row: what it was drawn from, and its image
+        self._rows_to_draw = math.inf  # in this paint; the others keep their old image for now
+        self._postponed: list[QRect] = []  # where those are
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-
-    @property
-    def rows(self) -> list[TreeRow]:
-        return self._model.rows
 
     def show_rows(self, rows: list[TreeRow], selected: Node | None, ranked: bool) -> None:
         self._filling = True
-        self._model.ranked = ranked
+        self._ranked = ranked
         old_root = self.rows[0].node if self.rows else None
-        self._model.replace(rows)
+        self.replace_rows(rows)
         place = next((place for place, row in enumerate(rows) if row.node is selected), None)
         if place is not None:
             self.setCurrentIndex(self._model.index(place))
@@ -59,26 +60,43 @@ class SearchTree(QListView):
                 self.scrollTo(self._model.index(min(place + 3, len(rows) - 1)))
             self.scrollTo(self._model.index(place))
         self._filling = False
-        self._painter.put_off.clear()
+        self._postponed.clear()
         self._just_filled = True
-        viewport: Any = self.viewport()
-        viewport.update()
+
+    def row_text(self, index: int) -> str:
+        row = self.rows[index]
+        lines = (words.headline_of(row.node), score_text(row.scored), words.sequel_of(row.node))
+        return "\n".join(filter(None, lines))
+
+    def paint_row(self, painter: QPainter, option: Any, index: int) -> None:
+        theme = self._context.theme
+        selected = bool(option.state & QStyle.StateFlag.State_Selected)
+        box = option.rect
+        looks = (self.rows[index], self._ranked, theme, selected, box.width(), self.devicePixelRatioF())
+        drawn_from, image = self._drawn.get(index, (None, None))
+        if image is not None and drawn_from != looks and self._rows_to_draw <= 0:
+            self._postponed.append(QRect(box))
+        elif image is None or drawn_from != looks:
+            self._rows_to_draw -= 1
+            image = self._image_of(*looks)
+            self._drawn[index] = (looks, image)
+        painter.drawPixmap(box.topLeft(), image)
+        if selected and self.hasFocus():
+            painter.fillRect(box.left(), box.top(), 2, box.height(), colour(theme.muted))
 
     def paintEvent(self, event: Any) -> None:
         rows = 0 if self._just_filled else _ROWS_A_TICK  # the tick that brings a decision is full already
         self._just_filled = False
-        self._painter.allowance = rows if self.gradual else math.inf
+        self._rows_to_draw = rows if self.gradual else math.inf
         super().paintEvent(event)
-        if self._painter.put_off:
+        if self._postponed:
             self._next_rows.start()
 
     def _paint_next_rows(self) -> None:
-        viewport: Any = self.viewport()
-        put_off = self._painter.put_off
-        for box in put_off[:_ROWS_A_TICK]:
-            viewport.update(box)
-        del put_off[:_ROWS_A_TICK]
-        if put_off:
+        for box in self._postponed[:_ROWS_A_TICK]:
+            self._viewport.update(box)
+        del self._postponed[:_ROWS_A_TICK]
+        if self._postponed:
             self._next_rows.start()
 
     def currentChanged(self, current: QModelIndex, previous: QModelIndex) -> None:

@@ -105,7 +105,7 @@ class SearchView(QWidget):
         if held_modifiers(event):
             event.ignore()
         elif key in PLAN_KEYS:
-            self.stage.step(PLAN_KEYS[key])
+            self.stage.stepper.step(PLAN_KEYS[key])
         elif key == Qt.Key.Key_Escape:
             self.evaluation.let_go()
             self.replay.end()
@@ -145,8 +145,8 @@ class SearchView(QWidget):
         self.tree.chosen.connect(self._choose)
         self.tree.opening_asked.connect(self._set_open)
         self.evaluation.pointed_changed.connect(self.stage.point_at)
-        self.stage.stepped.connect(self.evaluation.let_go)
-        self.stage.stepped.connect(self.live.hold_still)
+        self.stage.stepper.stepped.connect(self.evaluation.let_go)
+        self.stage.stepper.stepped.connect(self.live.hold_still)
         context.player_changed.connect(self._player_changed)
         context.kernel_loader.settled.connect(self._search_again)
 

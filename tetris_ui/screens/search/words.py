@@ -1,39 +1,20 @@
 """What the Search view says about a decision, a node and a board."""
 
-from tetris_core.candidate import Candidate
 from tetris_core.decision import Decision
-from tetris_core.explain.names import move_in_brief, number_text, step_in_brief
+from tetris_core.explain.names import move_in_brief, step_in_brief
 from tetris_core.explain.reasons import explain_loss
 from tetris_core.explain.wording import Reason
-from tetris_core.strategy.features import DEATH
 from tetris_core.translation import join_sentences, tr, tr_count
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.titles import strategy_title
-from tetris_ui.board.rival import first_rival
-from tetris_ui.panels.gauges import telling_decimals
+from tetris_ui.board.rival import first_rival, ties_before
 from tetris_ui.panels.plans import ShownPlan
-from tetris_ui.panels.ties import ties_before
+from tetris_ui.panels.ranking import telling_decimals
 from tetris_ui.screens.search.nodes import Node
 
 
-def share_text(value: float, decimals: int = 2) -> str:
-    """With two decimals where that suits, so that a column of them can be added up."""
-    if not 0.1 <= abs(value) < 100_000:
-        return number_text(value)
-    return f"{value:,.{decimals}f}".replace("-", "−")
-
-
-def score_text(move: Candidate | None, decimals: int = 2) -> str:
-    if not (move and move.terms):
-        return ""
-    if any(term.name == DEATH and term.value for term in move.terms):
-        return tr("may die")
-    score = share_text(move.score, decimals)
-    return f"≈ {score}" if move.pruned else score
-
-
 def decimals_for(decision: Decision) -> int:
-    """A network's scores can differ only in the third decimal."""
+    """The decimals that tell its moves apart. A network's scores may differ only in the third."""
     return max(2, telling_decimals([move.score for move in decision.candidates]))
 
 
@@ -104,7 +85,7 @@ def verdict_on(node: Node) -> str:
 
 
 def verdict_on_played(node: Node) -> str:
-    """The best move may be many rows away, so it is named."""
+    """The verdict on a played move. It names the best move, which may be many rows away."""
     assert node.parent
     best = node.parent.best_child
     assert best
@@ -120,7 +101,7 @@ def escape_note(decision: Decision) -> str:
 
 
 def caveat_on(node: Node) -> str:
-    """Where the numbers are not simply those of the board on show."""
+    """A warning, where the numbers are not simply those of the board on show."""
     notes = []
     if node.plan.averaged:
         notes.append(tr("These are means over pieces that are not in view: no single board was scored."))

@@ -6,9 +6,9 @@ from PyQt5.QtWidgets import QFrame, QGridLayout
 
 from tetris_core.translation import tr, translatable
 from tetris_play.match import Figures
-from tetris_ui.board.painting import CENTRE
 from tetris_ui.board.scene import clock_text
 from tetris_ui.common import widgets
+from tetris_ui.common.drawing import CENTRE
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import key_cap
 from tetris_ui.live.versus import LiveVersus

@@ -1,31 +1,27 @@
 """The names, the rounds won and the score, above the two boards."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from PyQt5.QtCore import QPointF, QRectF, Qt
-from PyQt5.QtGui import QFontMetricsF, QPainter, QPen
-from PyQt5.QtWidgets import QWidget
+from PyQt5.QtCore import QPointF, QRectF
+from PyQt5.QtGui import QPainter, QPen
 
 from tetris_core.translation import tr
-from tetris_ui.board.painting import CENTRE, sized_font
-from tetris_ui.common.theme import colour
+from tetris_ui.common.drawing import CENTRE, write
+from tetris_ui.common.theme import Theme, colour
 from tetris_ui.context.app_context import AppContext
+from tetris_ui.panels.canvas import Canvas
 
 _SCORE_WIDTH = 130
 _PIP_RADIUS = 4
 _PIP_STEP = 14
 
 
-class Scoreboard(QWidget):
+class Scoreboard(Canvas):
     def __init__(self, context: AppContext) -> None:
-        super().__init__()
-        self._context = context
+        super().__init__(context, tr("The score"), 40)
         self.names: Sequence[str] = ()  # empty between matches
         self.score = (0, 0)
         self._first_to = 0
-        self.setFixedHeight(40)
-        self.setAccessibleName(tr("The score"))
 
     def show_score(self, names: Sequence[str], score: tuple[int, int], first_to: int) -> None:
         self.names = names
@@ -34,32 +30,21 @@ class Scoreboard(QWidget):
         self.setAccessibleDescription(", ".join(map("{}: {}".format, names, score)))
         self.update()
 
-    def paintEvent(self, event: Any) -> None:
+    def paint(self, painter: QPainter, theme: Theme) -> None:
         if not self.names:
             return
-        theme = self._context.theme
         middle = QRectF((self.width() - _SCORE_WIDTH) / 2, 0, _SCORE_WIDTH, 26)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.Antialiasing)
-            painter.setPen(colour(theme.text))
-            painter.setFont(sized_font(24, bold=True))
-            painter.drawText(middle, CENTRE, f"{self.score[0]} – {self.score[1]}")
-            painter.setPen(colour(theme.muted))
-            painter.setFont(sized_font(11))
-            first_to = tr("first to {rounds}", rounds=self._first_to)
-            painter.drawText(middle.adjusted(0, 26, 0, 14), CENTRE, first_to)
-            for seat in range(2):
-                self._paint_seat(painter, seat)
+        write(painter, middle, f"{self.score[0]} – {self.score[1]}", 24, theme.text, CENTRE, bold=True)
+        first_to = tr("first to {rounds}", rounds=self._first_to)
+        write(painter, middle.adjusted(0, 26, 0, 14), first_to, 11, theme.muted, CENTRE)
+        for seat in range(2):
+            self._paint_seat(painter, theme, seat)
 
-    def _paint_seat(self, painter: QPainter, seat: int) -> None:
-        theme = self._context.theme
+    def _paint_seat(self, painter: QPainter, theme: Theme, seat: int) -> None:
         centre = self.width() * (0.25 + seat / 2)
         width = self.width() / 2 - _SCORE_WIDTH
-        font = sized_font(15, bold=True)
-        name = QFontMetricsF(font).elidedText(self.names[seat], Qt.TextElideMode.ElideMiddle, width)
-        painter.setFont(font)
-        painter.setPen(colour(theme.text))
-        painter.drawText(QRectF(centre - width / 2, 2, width, 22), CENTRE, name)
+        box = QRectF(centre - width / 2, 2, width, 22)
+        write(painter, box, self.names[seat], 15, theme.text, CENTRE, bold=True)
         for pip in range(self._first_to):
             won = pip < self.score[seat]
             painter.setPen(QPen(colour(theme.accent if won else theme.faint), 1.4))

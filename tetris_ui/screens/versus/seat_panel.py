@@ -8,16 +8,15 @@ from tetris_core.decision import Decision
 from tetris_core.explain.names import move_in_brief
 from tetris_core.game.well import empty_cells
 from tetris_core.translation import join_sentences, tr
-from tetris_ui.board.overlay import overlay_of
 from tetris_ui.board.rival import first_rival
-from tetris_ui.board.scene import Scene, appearance, scene_of
+from tetris_ui.board.scene import Scene, appearance
 from tetris_ui.board.widget import BoardWidget
 from tetris_ui.common import widgets
 from tetris_ui.common.text_block import TextBlock
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.input.bindings import key_cap
 from tetris_ui.live.versus import LiveVersus
 from tetris_ui.panels.legend import Legend
+from tetris_ui.panels.overlay import Overlay, live_scene, overlay_of
 
 _GO_MS = 400
 
@@ -50,7 +49,7 @@ class SeatPanel(QWidget):
         self._ai = versus.match.ais[index]
         self._drawn: object = None
         self._decision: Decision | None = None
-        self._overlay = overlay_of(None, show_all=False)
+        self._overlay = Overlay()
         self.board = BoardWidget(name)
         self.legend = Legend(context)
         self.reason = TextBlock(self.legend.height(), 12, "muted")
@@ -64,7 +63,7 @@ class SeatPanel(QWidget):
         self.refresh()
 
     def refresh(self) -> None:
-        """It is called at every tick, so it touches a widget only if there is news for it."""
+        """Show the seat as it is now. This runs at every tick, so it touches only what has changed."""
         versus = self._versus
         match = versus.match
         seat = self._seat
@@ -101,19 +100,10 @@ class SeatPanel(QWidget):
         model = self._seat.model
         if not self._versus.in_match:
             return Scene(model.rules, empty_cells(model.rules.width))
-        scene = scene_of(model)
-        best = self._decision.best if self._decision else None
-        banner = ""
-        if match.paused and not match.over:
-            banner = tr("Paused · {key} to go on", key=key_cap(self._context.settings.keys, "pause"))
-        return scene._replace(
-            marks=self._overlay.marks,
-            ghost=None if self._seat.ai_playing else scene.ghost,
-            advise_hold=bool(best and best.hold and not model.hold_spent),
-            figures=() if match.over else scene.figures,  # the result card has them
-            banner=banner,
-            shout=self._shout(),
-        )
+        paused = match.paused and not match.over
+        scene = live_scene(model, self._overlay, self._seat.ai_playing, paused, self._context.settings.keys)
+        figures = () if match.over else scene.figures  # the result card has them
+        return scene._replace(figures=figures, shout=self._shout())
 
     def _shout(self) -> str:
         match = self._versus.match

@@ -1,0 +1,62 @@
+"""A decision as it is drawn on its board: the best move, one rival, and where the next piece would go."""
+
+from typing import NamedTuple
+
+from tetris_core.candidate import Candidate
+from tetris_core.decision import Decision
+from tetris_core.translation import tr
+from tetris_model import BoardData
+from tetris_ui.board.rival import first_rival
+from tetris_ui.board.scene import Look, Mark, Scene, scene_of
+from tetris_ui.board.strip import Strip, strip_of
+from tetris_ui.input.bindings import Bindings, key_cap
+from tetris_ui.panels.clear_advice import ClearAdvice
+from tetris_ui.panels.plans import Playout
+
+
+class Overlay(NamedTuple):
+    marks: tuple[Mark, ...] = ()
+    strip: Strip | None = None
+    holds: bool = False  # whether the best move starts with a hold
+
+    def over(self, scene: Scene) -> Scene:
+        return scene._replace(
+            marks=self.marks, strip=self.strip, advise_hold=self.holds and not scene.hold_spent
+        )
+
+
+def overlay_of(decision: Decision | None, show_all: bool, picked: int = 0) -> Overlay:
+    """`picked` is the index of a candidate to take the runner-up's place; its plan is then the one shown."""
+    if not (decision and decision.best):
+        return Overlay(strip=Strip() if show_all else None)
+    candidates = decision.candidates
+    marks = [Mark(decision.best.cells, Look.BEST, "1")]
+    if isinstance(decision, ClearAdvice) and not picked:  # its whole plan is shown, and no rival
+        rival = 0
+        marks += _plan_marks(decision.best)
+    else:
+        rival = picked or first_rival(candidates, decision.escaping)
+        rival_cells = candidates[rival].cells if rival < len(candidates) else ()
+        if rival_cells:
+            marks.append(Mark(rival_cells, Look.RUNNER_UP, str(rival + 1)))
+        # Two hollow outlines cannot be told apart where they cross.
+        marks += [
+            mark for mark in _plan_marks(candidates[picked], 1) if not set(mark.cells) & set(rival_cells)
+        ]
+    return Overlay(tuple(marks), strip_of(decision, rival) if show_all else None, decision.best.hold)
+
+
+def _plan_marks(candidate: Candidate, pieces: int | None = None) -> list[Mark]:
+    """The rest of a plan, drawn on today's board: each row is where it is before any lines clear."""
+    _, *later = (
+        Playout(candidate.position, (candidate.step, *candidate.follow_up[:pieces])).at_a_glance().placed
+    )
+    marks = [Mark(each.cells, Look.PLANNED, tr("next")) for each in later[:1]]
+    return marks + [Mark(each.cells, Look.PLANNED, f"+{n}", 0.5) for n, each in enumerate(later[1:], 2)]
+
+
+def live_scene(model: BoardData, overlay: Overlay, ai_playing: bool, paused: bool, keys: Bindings) -> Scene:
+    """A game in progress, as Play and Versus show it."""
+    scene = overlay.over(scene_of(model))
+    banner = tr("Paused · {key} to go on", key=key_cap(keys, "pause")) if paused else ""
+    return scene._replace(ghost=None if ai_playing else scene.ghost, banner=banner)
