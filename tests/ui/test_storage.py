@@ -148,7 +148,8 @@ def test_the_settings_of_format_2_open_whole(user_folder):
     [
         ("settings.json", {"speed": 11}, "speed"),
         ("settings.json", {"format": 2, "speed": math.nan}, "speed"),
-        ("settings.json", {"handling": {"das": 1}}, "unknown field `das`"),
+        ("settings.json", {"handling": {"das_ms": -1}}, "das_ms"),
+        ("settings.json", {"rules": {"name": "modern", "width": 3}}, "width"),
         ("settings.json", {"keys": {"hold": "V"}}, "keys"),
         ("settings.json", {"format": 3}, "newer"),
         ("scores.json", {"format": 2}, "newer"),
@@ -169,6 +170,25 @@ def test_the_report_of_an_unreadable_file_names_the_cause(name, change, cause, u
     user_data.scores.all()
     (report,) = reports
     assert cause in report.removeprefix(f"Could not read {path}")
+
+
+def test_unknown_settings_are_reported_and_kept_and_the_rest_are_read(user_folder):
+    user_folder.mkdir()
+    path = user_folder / "settings.json"
+    stored = {"theme": "light", "ghost": [1], "handling": {"das": 1, "arr_ms": 5}, "keys": {"zone": ["V"]}}
+    path.write_text(json.dumps({"format": 2} | stored))
+    reports = []
+    file = UserData(reports.append).settings
+    settings = file.load()
+    assert settings == Settings(theme="light", handling=Handling(arr_ms=5))
+    file.save(settings.changed(muted=True))
+    (report,) = reports
+    assert report.endswith("ghost, keys.zone and handling.das")
+    saved = json.loads(path.read_text())
+    assert saved["muted"]
+    assert saved["ghost"] == [1]
+    assert saved["handling"]["das"] == 1
+    assert saved["keys"]["zone"] == ["V"]
 
 
 def test_stored_earlier_positions_and_kept_strategies_open(user_folder):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PyQt5.QtCore import Qt
 from PyQt5.QtGui import QKeyEvent, QKeySequence
 
-from tetris_core.errors import InputError, unknown
+from tetris_core.errors import InputError
 from tetris_core.translation import tr, translatable
 from tetris_ui.input.layouts import key_of
 from tetris_ui.input.shortcuts import UNDO, shortcut_text
@@ -83,12 +83,9 @@ def key_cap(bindings: Bindings, action: str) -> str:
 
 
 def check_bindings(bindings: Bindings) -> None:
+    """Raise an InputError if a key is set for two actions."""
     taken: dict[str, str] = {}
     for action, keys in bindings.items():
-        if action not in ACTIONS:
-            raise InputError(unknown(tr("action"), action, ACTIONS))
-        if isinstance(keys, str) or not all(isinstance(key, str) for key in keys):
-            raise InputError(tr("the keys of {action} must be a list of names", action=action))
         for key in keys:
             if taken.setdefault(key, action) != action:
                 raise InputError(

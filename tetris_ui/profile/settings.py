@@ -11,7 +11,7 @@ from msgspec import Meta
 
 from tetris_core.errors import InputError, unknown
 from tetris_core.explain.names import listed
-from tetris_core.rules import OPTIONS, Rules, make_rules
+from tetris_core.rules import Rules, make_rules
 from tetris_core.strategy.limits import DEFAULT_DEPTH
 from tetris_core.strategy.reading import load_strategy, parse_strategy
 from tetris_core.strategy.value import Strategy, feature_names
@@ -22,7 +22,7 @@ from tetris_play.handling import Handling
 from tetris_ui.common.theme import THEMES
 from tetris_ui.input.bindings import DEFAULT_BINDINGS, Bindings, check_bindings
 from tetris_ui.profile.disk import Report
-from tetris_ui.profile.store import FrozenStored, Stored
+from tetris_ui.profile.store import FrozenStored
 from tetris_ui.sound.sounds import FULL_VOLUME
 
 FORMAT = 2
@@ -44,20 +44,7 @@ class KeptStrategy(FrozenStored, frozen=True):
         return cls(strategy.name, strategy.to_toml())
 
 
-class _StoredHandling(Stored):
-    das_ms: int = Handling().das_ms
-    arr_ms: int = Handling().arr_ms
-    soft_drop: int = Handling().soft_drop
-
-
-_StoredRules = msgspec.defstruct(
-    "_StoredRules",
-    [("name", str), *((name, type(option.default), option.default) for name, option in OPTIONS.items())],
-    bases=(Stored,),
-)
-
-
-class _StoredPlayer(Stored):
+class _StoredPlayer(msgspec.Struct):
     depth: int
     straight_only: bool
     beam: int
@@ -108,50 +95,60 @@ class Settings:
         return replace(self, **changes)
 
     def to_json(self) -> dict[str, Any]:
+        search = {name: getattr(self.player, name) for name in _StoredPlayer.__struct_fields__}
         speed_names = {speed: name for name, speed in _NAMED_SPEEDS.items()}
         return vars(self) | {
             "handling": asdict(self.handling),
             "rules": asdict(self.rules),
-            "player": msgspec.to_builtins(_stored_player(self.player)),
+            "player": search | {"strategy": self.player.strategy.to_toml()},
             "speed": speed_names.get(self.speed, self.speed),
             "kept_strategies": msgspec.to_builtins(self.kept_strategies),
         }
 
     @classmethod
     def from_json(cls, data: dict[str, Any], version: int, report: Report = lambda text: None) -> Self:
-        """Read stored settings. What the file leaves out keeps its default."""
+        """Read stored settings. A missing key keeps its default, and an unknown one is reported."""
         if version == 1:
             data = data | {"speed": _FORMAT_1_SPEEDS[msgspec.convert(data, _Format1Speed).speed]}
-        file: Any = msgspec.convert(cls().to_json() | data, _SettingsFile)
-        keys = {**DEFAULT_BINDINGS, **file.keys}
+        defaults = cls().to_json()
+        file: Any = msgspec.convert(defaults | data, _SettingsFile)
+        keys = {action: file.keys.get(action, usual) for action, usual in DEFAULT_BINDINGS.items()}
         check_bindings(keys)
         if file.theme not in THEMES:
             raise InputError(unknown(tr("theme"), file.theme, THEMES))
         player, incomplete = _player_from(file.player, report)
         values: dict[str, Any] = msgspec.structs.asdict(file) | {
             "keys": keys,
-            "handling": Handling(**msgspec.structs.asdict(file.handling)),
-            "rules": Rules(**msgspec.structs.asdict(file.rules)),
             "player": player,
             "kept_strategies": _with(file.kept_strategies, *incomplete),
             "speed": _NAMED_SPEEDS[file.speed] if isinstance(file.speed, str) else file.speed,
         }
         if "hints_follow_mode" not in data:  # an older file, in which only the player can show a choice
             values["hints_follow_mode"] = _identity(values["player"]) == _identity(cls().player)
+        if names := _unknown_keys(data, defaults):
+            report(
+                tr("settings.json has unknown keys, which stay but do nothing: {keys}", keys=listed(names))
+            )
         return cls(**values)
 
 
 # The settings that are stored in another form than they are used in.
 _STORED_AS: dict[str, Any] = {
     "keys": dict[str, tuple[str, ...]],
-    "handling": _StoredHandling,
-    "rules": _StoredRules,
     "player": _StoredPlayer,
     "speed": Annotated[float, Meta(ge=0.01, le=1000)] | Literal["step", "turbo"],
 }
 _SettingsFile = msgspec.defstruct(
-    "_SettingsFile", (get_type_hints(Settings, include_extras=True) | _STORED_AS).items(), bases=(Stored,)
+    "_SettingsFile", (get_type_hints(Settings, include_extras=True) | _STORED_AS).items()
 )
+
+
+def _unknown_keys(data: dict[str, Any], known: dict[str, Any]) -> list[str]:
+    names = [name for name in data if name not in known]
+    for name, table in known.items():
+        if isinstance(table, dict):
+            names += [f"{name}.{key}" for key in data.get(name, ()) if key not in table]
+    return names
 
 
 def _with(kept: tuple[KeptStrategy, ...], *more: KeptStrategy) -> tuple[KeptStrategy, ...]:
@@ -165,11 +162,6 @@ def _tuning(strategy: Strategy) -> object:
 def _identity(player: AgentConfig) -> object:
     """What makes one AI another, as opposed to how it is run."""
     return player.strategy.name, _tuning(player.strategy), player.depth, player.beam, player.bot
-
-
-def _stored_player(player: AgentConfig) -> _StoredPlayer:
-    toml = player.strategy.to_toml()
-    return _StoredPlayer(player.depth, player.straight_only, player.beam, player.budget_ms, toml)
 
 
 def _strategy_from(table: dict[str, Any], report: Report) -> Strategy:
