@@ -4,12 +4,10 @@ import os
 import random
 import signal
 import sys
-from functools import cache
 from pathlib import Path
 
 import platformdirs
 import pytest
-import typer.main
 from helpers import PATIENCE_SECONDS
 from hypothesis import HealthCheck, settings
 
@@ -132,12 +130,8 @@ class Lab:
         return err
 
 
-command_of = cache(typer.main.get_command)  # Typer would build every command again for each run
-
-
 @pytest.fixture
 def lab(capsys, tmp_path, monkeypatch):
-    monkeypatch.setattr(typer.main, "get_command", command_of)
     monkeypatch.chdir(tmp_path)
     return Lab(capsys)
 

@@ -14,7 +14,7 @@ from helpers import ROOT
 
 from tetris_core.strategy.features import FEATURES
 from tetris_core.strategy.reading import parse_strategy
-from tetris_lab.cli import app
+from tetris_lab.cli import make_app
 from tetris_lab.replay import parse_replay
 from tetris_ui.app.flags import read_flags
 
@@ -42,7 +42,7 @@ def test_the_examples_of_a_page(page, lab, tmp_path, monkeypatch):
             printed = lab.text(*arguments)
             assert "lee-buried" not in line or "lee-buried is better than lee" in printed
         elif program == "tetris-lab":
-            typer.main.get_command(app).commands[arguments[0]].make_context("", arguments[1:])
+            typer.main.get_command(make_app(arguments)).commands[arguments[0]].make_context("", arguments[1:])
     for link in re.findall(r"\]\((?!https?:)([^)#]+)", re.sub("`.*?`", "", page.read_text(encoding="utf-8"))):
         assert (page.parent / link).exists(), link
 

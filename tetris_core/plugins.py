@@ -22,7 +22,7 @@ def find_plugins(path: str) -> list[Plugin]:
             tr("cannot read {path}: {cause}; save it as UTF-8", path=path, cause=error)
         ) from None
     plugins = [Plugin(name, path, code) for name in run_file(path, code)]
-    if not plugins:
+    if not plugins and "RULE_SETS" not in code:  # a file may define a rule set instead
         raise InputError(
             tr("{path} defines no feature; write one like: def tallest(board): return ...", path=path)
         )

@@ -1,42 +1,51 @@
-"""The `tetris-lab` command. Commands import what they need when they run, so that --help is quick."""
+"""The `tetris-lab` command."""
 
 import atexit
 import gc
 import os
 import sys
+from collections.abc import Container
+from importlib import import_module
 
 import typer
 
 from tetris_core.errors import PluginHangError, TetrisError, warnings_to
 from tetris_core.system.streams import print_in_utf8
 from tetris_core.translation import tr
-from tetris_lab.cli import arena, games, learning, measuring, perfect, positions, reviewing
 from tetris_lab.cli.stdout import checked_stdout
 
-app = typer.Typer(
-    help="Benchmark, tune and study Tetris players, without a window.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for _command in (
-    positions.analyze,
-    perfect.pc,
-    measuring.bench,
-    measuring.compare,
-    measuring.sweep,
-    arena.arena,
-    learning.tune,
-    learning.train,
-    games.play,
-    reviewing.review,
-    games.convert_file,
-    games.tbp,
-    positions.perft,
-):
-    app.command(_command.__name__.removesuffix("_file"))(_command)
+INTERRUPTED = 130  # the exit status after Ctrl-C
+COMMANDS = {  # the module that has each one's function, and its line in --help
+    "analyze": ("positions", "Rank every placement in a position, and explain the best."),
+    "pc": ("perfect", "Find a queue's perfect clears, or the share of a pattern's queues that have one."),
+    "bench": ("measuring", "Play many games with one strategy, and report how it did."),
+    "compare": ("measuring", "Play strategies on the same seeds, and say whether they really differ."),
+    "sweep": ("measuring", "Vary one weight over a range, and show what it does to the lines cleared."),
+    "arena": ("arena", "Play strategies, levels and bots against each other, and rate them."),
+    "tune": ("learning", "Search for better weights, and save the winner as a strategy."),
+    "train": ("learning", "Learn a neural evaluator from nothing, by self-play on one core."),
+    "play": ("games", "Let the AI play one game, and record it."),
+    "review": ("reviewing", "Grade every move of a game, and say what went wrong."),
+    "convert": ("games", "Turn a board, a fumen or a replay into another of them, or into JSON."),
+    "tbp": ("games", "Be a bot: speak the Tetris Bot Protocol on stdin and stdout."),
+    "perft": ("positions", "Count the ways to lock a queue of pieces: a test of the move generator."),
+}
+
+
+def make_app(arguments: Container[str]) -> typer.Typer:
+    """Import only the commands that the arguments name, so that each starts quickly, and so does --help."""
+    app = typer.Typer(
+        help="Benchmark, tune and study Tetris players, without a window.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name, (module, summary) in COMMANDS.items():
+        command = getattr(import_module(f"{__name__}.{module}"), name) if name in arguments else lambda: None
+        app.command(name, help=summary)(command)
+    return app
 
 
 def _print_warning(warning: str) -> None:
@@ -51,7 +60,9 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         with checked_stdout(), warnings_to(_print_warning):
             # On Windows, Typer would take a pattern of pieces such as *p4 for a pattern of file names.
-            app(arguments, prog_name="tetris-lab", windows_expand_args=False)
+            make_app(arguments or sys.argv[1:])(arguments, prog_name="tetris-lab", windows_expand_args=False)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
     except TetrisError as error:
         print(tr("error: {error}", error=error), file=sys.stderr, flush=True)
         if isinstance(error, PluginHangError):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tetris_core.errors import InputError, whole_number
+from tetris_core.rules import make_rules
 from tetris_core.translation import tr
 from tetris_lab.cli.measuring import end_if_cut_short
 from tetris_lab.cli.options import SEARCH, Flags, takes
@@ -37,7 +38,6 @@ def arena(
     ladder: Annotated[bool, typer.Option("--ladder", help="Each meets only its neighbours.")] = False,
     replays: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Write every game here.")] = None,
 ) -> None:
-    """Play strategies, levels and bots against each other, and rate them."""
     from tetris_lab.arena.tournament import Tournament
     from tetris_lab.cli.saving import check_outputs, output_folder
 
@@ -47,7 +47,7 @@ def arena(
     check_outputs(flags, replays and output_folder("replays", replays) / "game-0000.replay", players=players)
     from tetris_lab.cli import output, progress
 
-    with progress.working(flags) as (workers, listener):
+    with progress.working(flags, make_rules("modern")) as (workers, listener):
         report = tournament.play(workers, listener)
     rows = [list(game.values()) for game in report["per_game"]]
     if output.deliver(flags, report, list(report["per_game"][0]), rows):

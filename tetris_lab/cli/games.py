@@ -1,21 +1,34 @@
-"""Commands about one game: play, review, convert and tbp."""
+"""Commands about one game: play, convert and tbp."""
 
+import json
 import sys
+from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from tetris_core.errors import InputError, unknown, warn, whole_number
+from tetris_core.game.well import board_rows
+from tetris_core.rules import make_rules
+from tetris_core.system.processes import reserve_stdout
 from tetris_core.translation import tr
-from tetris_lab.cli.measuring import INTERRUPTED
+from tetris_kernels.availability import require_kernels
+from tetris_lab.cli import INTERRUPTED, output, progress
 from tetris_lab.cli.options import GAME, SEARCH, STRATEGY_OPTIONS, WELL, Flags, takes
+from tetris_lab.cli.saving import STDOUT, check_outputs, save
+from tetris_lab.cli.settings import player_from, spec_from
 from tetris_lab.cli.stdout import StdoutError
-
-if TYPE_CHECKING:
-    from tetris_lab.formats.fumen import Page
-    from tetris_lab.replay import Replay
-    from tetris_lab.replay.record import MoveLimit
+from tetris_lab.formats import detect
+from tetris_lab.formats.convert import FUMEN_LIMIT, as_pages, as_replay
+from tetris_lab.formats.fumen import Page, encode_fumen
+from tetris_lab.formats.json_pages import page_as_json
+from tetris_lab.replay import Recorder, Replay, replay_text
+from tetris_lab.replay.record import MAX_MOVES, MoveLimit
+from tetris_model import BoardData
+from tetris_play.agents.factory import make_local_agent
+from tetris_play.tbp_bot import Bot
 
 _PLAY_CAP = 10_000
 _PLAYED = Path("game.replay")
@@ -27,14 +40,19 @@ Input = Annotated[
 
 
 def read_content(
-    flags: Flags, argument: str, limit: "MoveLimit | None" = None, out: Path | None = None
-) -> "tuple[Replay | list[Page], str]":
-    from tetris_lab.cli.saving import check_outputs
-    from tetris_lab.formats import detect
-
+    flags: Flags, argument: str, limit: MoveLimit | None = None, out: Path | None = None
+) -> tuple[Replay | list[Page], str]:
     text, name = detect.read_input(argument)
     check_outputs(flags, out)  # before a long replay's moves are checked
     return detect.parse_input(text, name, limit=limit, **flags.rule_settings), name
+
+
+def page_index(content: Replay | list[Page], page: int) -> int:
+    """Return the index of --page, which counts a fumen's pages or a replay's positions from 1."""
+    return (
+        whole_number("page", page, 1, len(content) if isinstance(content, list) else len(content.moves) + 1)
+        - 1
+    )
 
 
 @takes("strategy", *SEARCH, *STRATEGY_OPTIONS, "node_budget", "bot", "think_ms", *GAME, "json")
@@ -45,29 +63,16 @@ def play(
         typer.Option(help=f"The replay to write; - for stdout. [default: {_PLAYED}; an earlier one is kept]"),
     ] = None,
 ) -> None:
-    """Let the AI play one game, and record it."""
-    from contextlib import closing, suppress
-
-    from tetris_lab.cli.saving import STDOUT, check_outputs, save
-    from tetris_lab.cli.settings import spec_from
-
     spec = spec_from(flags)
     if out == STDOUT and flags.json:
         raise InputError(tr("--json and --out - both want stdout; give --out a file"))
     check_outputs(flags, out or _PLAYED)
-    from tetris_lab.cli import compiling, output, progress
-    from tetris_lab.replay import Recorder, replay_text
-    from tetris_lab.replay.record import MAX_MOVES
-    from tetris_model import BoardData
-    from tetris_play.agents.factory import make_local_agent
-
     whole_number("max-pieces", spec.max_pieces or 0, 0, MAX_MOVES)
     limit = min(spec.piece_limit, _PLAY_CAP if spec.max_pieces is None else MAX_MOVES)
     model = BoardData(spec.rules, spec.seed)
     recorder = Recorder(model, MAX_MOVES)
     interrupted = True
-    with progress.watching() as listener:
-        compiling.ensure_search(listener, spec.player)
+    progress.ensure_search(spec.player, spec.rules)
     with (
         progress.watching() as listener,
         closing(make_local_agent(spec.player)) as agent,
@@ -78,14 +83,11 @@ def play(
         interrupted = False
         if spec.max_pieces is None and model.pieces == _PLAY_CAP:
             listener.note(
-                tr(
-                    "The game was capped at {play_cap:,} pieces: set --max-pieces (0 for no cap).",
-                    play_cap=_PLAY_CAP,
-                )
+                tr("The game was capped at {limit:,} pieces: set --max-pieces (0 for no cap).", limit=limit)
             )
         if spec.max_pieces == 0 and model.pieces == MAX_MOVES:
             listener.note(
-                tr("The game was stopped at {limit:,} pieces, all that a replay holds.", limit=MAX_MOVES)
+                tr("The game was stopped at {limit:,} pieces, all that a replay holds.", limit=limit)
             )
     text = replay_text(recorder.replay(f"AI: {spec.player.name}"))
     totals = {name: getattr(model, name) for name in ("pieces", "lines", "score", "attack", "ending")}
@@ -108,34 +110,24 @@ def play(
 
 
 @takes(*WELL, "json")
-def convert_file(
+def convert(
     flags: Flags,
     file: Input,
     to: Annotated[str, typer.Option(help=f"One of: {', '.join(_FORMATS)}.")] = "json",
     out: Annotated[Path | None, typer.Option(help="The file to write. [default: -, which is stdout]")] = None,
 ) -> None:
-    """Turn a board, a fumen or a replay into another of them, or into JSON."""
-    import json
-
-    from tetris_core.game.well import board_rows
-    from tetris_lab.cli.saving import STDOUT, save
-    from tetris_lab.formats import convert
-    from tetris_lab.formats.fumen import encode_fumen
-    from tetris_lab.formats.json_pages import page_as_json
-    from tetris_lab.replay import replay_text
-
     if to not in _FORMATS:
         raise InputError(unknown(tr("format"), to, _FORMATS))
-    content, name = read_content(flags, file, convert.FUMEN_LIMIT if to == "fumen" else None, out)
+    content, name = read_content(flags, file, FUMEN_LIMIT if to == "fumen" else None, out)
     if to == "replay":
-        text = replay_text(convert.as_replay(content, name, **flags.rule_settings))
+        text = replay_text(as_replay(content, name, **flags.rule_settings))
     elif to == "board":
         if isinstance(content, list) and (len(content) > 1 or content[0].placement):
             warn(tr("only the first page's board is written, without its piece; --to json has it all"))
         cells = content[0].cells if isinstance(content, list) else content.game_at(len(content.moves)).cells
         text = "".join(f"{row}\n" for row in board_rows(cells))
     else:
-        pages = convert.as_pages(content)
+        pages = as_pages(content)
         text = (encode_fumen(pages) if to == "fumen" else json.dumps(list(map(page_as_json, pages)))) + "\n"
     if flags.json and to != "json":
         text = json.dumps({to: text.strip() if to == "fumen" else text}) + "\n"
@@ -157,26 +149,13 @@ def tbp(
         typer.Option("--cpu-time", help="Make the budget a mean CPU time, for matches on a busy machine."),
     ] = False,
 ) -> None:
-    """Be a bot: speak the Tetris Bot Protocol on stdin and stdout."""
-    from dataclasses import replace
-
-    from tetris_core.system.processes import reserve_stdout
-    from tetris_kernels.availability import require_kernels
-    from tetris_lab.cli.settings import player_from
-    from tetris_play.tbp_bot import Bot
-
     player = replace(player_from(flags, strategy), budget_ms=budget_ms, budget_is_cpu=cpu_time)
     require_kernels()
-
-    def prepare() -> None:
-        from tetris_lab.cli import compiling, progress
-
-        with progress.watching() as listener:
-            compiling.ensure_search(listener, player)
-
     try:
         with reserve_stdout() as output:
-            Bot(player, output, prepare).serve(sys.stdin.buffer)
+            Bot(player, output, lambda: progress.ensure_search(player, make_rules("modern"))).serve(
+                sys.stdin.buffer
+            )
     except BrokenPipeError:
         pass  # the front end has gone, which ends any bot
     except OSError as error:

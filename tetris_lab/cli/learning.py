@@ -5,17 +5,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from tetris_core.errors import InputError
+from tetris_core.rules import make_rules
+from tetris_core.strategy.network import load_network
+from tetris_core.strategy.value import Strategy, network_path
 from tetris_core.translation import tr
-from tetris_lab.cli.measuring import INTERRUPTED
+from tetris_kernels.availability import require_kernels
+from tetris_lab.cli import INTERRUPTED, output, progress, reports
 from tetris_lab.cli.options import GAME, RUN, SEARCH, STRATEGY_OPTIONS, Flags, takes
-
-if TYPE_CHECKING:
-    from tetris_core.strategy.value import Strategy
+from tetris_lab.cli.saving import check_outputs, refuse_stdout, save_strategy
+from tetris_lab.cli.settings import checkpoint_from, objective_from, spec_from
+from tetris_lab.learn.tuning.config import DEFAULT_FEATURES, TuningConfig, made_finite, method_sizes
+from tetris_lab.measure import charts
+from tetris_lab.measure.workers import ClusterLostError
 
 _TUNED = Path("tuned.toml")
 _TRAINED = Path("trained.toml")
@@ -26,10 +32,6 @@ def _out_option(usual: Path) -> Any:
 
 
 def _checked_checkpoint(flags: Flags, out: Path, with_network: bool) -> Path:
-    from tetris_core.strategy.value import network_path
-    from tetris_lab.cli.saving import check_outputs, refuse_stdout
-    from tetris_lab.cli.settings import checkpoint_from
-
     refuse_stdout(out=out, checkpoint=flags.checkpoint)
     checkpoint = checkpoint_from(flags, out)
     network = [network_path(out)] if with_network and out.name else []
@@ -39,8 +41,6 @@ def _checked_checkpoint(flags: Flags, out: Path, with_network: bool) -> Path:
 
 @contextmanager
 def _resumable(checkpoint: Path) -> Iterator[None]:
-    from tetris_lab.measure.workers import ClusterLostError
-
     try:
         yield
     except (KeyboardInterrupt, ClusterLostError) as cause:
@@ -55,10 +55,8 @@ def _resumable(checkpoint: Path) -> Iterator[None]:
         raise typer.Exit(INTERRUPTED) from None
 
 
-def _save(flags: Flags, strategy: "Strategy", out: Path, checkpoint: Path, keep_earlier: bool) -> Path:
+def _save(flags: Flags, strategy: Strategy, out: Path, checkpoint: Path, keep_earlier: bool) -> Path:
     """Returns where it went. Until it is somewhere, the checkpoint stays."""
-    from tetris_lab.cli.saving import save_strategy
-
     saved = save_strategy(flags, out, replace(strategy, name=out.stem), keep_earlier)
     if saved is None:
         raise InputError(tr("the strategy is not saved; make room, and run the same command again"))
@@ -89,10 +87,6 @@ def tune(
         float, typer.Option(help="The first steps from a start, as a share of each weight.")
     ] = 0.5,
 ) -> None:
-    """Search for better weights, and save the winner as a strategy."""
-    from tetris_lab.cli.settings import objective_from, spec_from
-    from tetris_lab.learn.tuning.config import DEFAULT_FEATURES, TuningConfig, made_finite, method_sizes
-
     flags = replace(flags, strategy=strategy)
     names = None if features is None else features.lower().replace(",", " ").split()
     spec = spec_from(flags, dict.fromkeys(names or DEFAULT_FEATURES, 0.0) if strategy is None else strategy)
@@ -104,13 +98,11 @@ def tune(
     keep_earlier = out is None
     out = out or _TUNED
     checkpoint = _checked_checkpoint(flags, out, with_network=bool(spec.strategy.network))
-    from tetris_lab.cli import output, progress, reports
     from tetris_lab.learn.tuning.run import Tuning
-    from tetris_lab.measure import charts
 
     tuning = Tuning(config, checkpoint)
     resumed = tr("Going on from generation {number}.", number=len(tuning.history)) if tuning.history else ""
-    with _resumable(checkpoint), progress.working(flags) as (workers, listener):
+    with _resumable(checkpoint), progress.working(flags, spec.rules) as (workers, listener):
         for text in filter(None, (note, resumed)):
             listener.note(text)
         winner, result = tuning.run(workers, listener)
@@ -158,9 +150,6 @@ def train(
     ] = None,
     seed: Annotated[int, typer.Option(help="The same seed and flags give the same network.")] = 0,
 ) -> None:
-    """Learn a neural evaluator from nothing, by self-play on one core."""
-    from tetris_core.strategy.network import load_network
-    from tetris_kernels.availability import require_kernels
     from tetris_lab.learn.training_config import default_goal, make_training_config
 
     first_network = load_network(start) if start else None
@@ -178,15 +167,12 @@ def train(
         beam=beam,
         start=first_network,
     )
-    from tetris_lab.cli import compiling, output, progress
-
     require_kernels()
     from tetris_lab.learn.training import Training
-    from tetris_lab.measure import charts
 
     training = Training(config, checkpoint)
     with _resumable(checkpoint), progress.watching() as listener:
-        compiling.ensure_kernels(listener, [Training.__module__])
+        progress.ensure_kernels(listener, make_rules(), [Training.__module__])
         strategy = training.run(listener)
     out = _save(flags, strategy, out, checkpoint, keep_earlier)
     curve = training.curve

@@ -1,21 +1,24 @@
 """bench, compare and sweep."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from tetris_core.errors import InputError
 from tetris_core.translation import tr
+from tetris_lab.cli import INTERRUPTED, output, progress, reports
 from tetris_lab.cli.options import GAME, RUN, SEARCH, STRATEGY_OPTIONS, Flags, takes
+from tetris_lab.cli.saving import check_outputs
+from tetris_lab.cli.settings import objective_from, spec_from, split_depth
+from tetris_lab.measure import charts
+from tetris_lab.measure import compare as lab
+from tetris_lab.measure.bench import play_specs
+from tetris_lab.measure.estimate import check_estimable, estimate_lines
+from tetris_lab.measure.workers import Workers
 
-if TYPE_CHECKING:
-    from tetris_lab.measure.workers import Workers
 
-INTERRUPTED = 130
-
-
-def end_if_cut_short(workers: "Workers") -> None:
-    """Once the partial result has been given."""
+def end_if_cut_short(workers: Workers) -> None:
+    """End with an error or as interrupted, if the run was. Call it once the partial result is printed."""
     if workers.loss:
         raise InputError(
             tr(
@@ -37,26 +40,16 @@ def bench(
         int, typer.Option(help="For --estimate. Four times as many halve its interval.")
     ] = 24,
 ) -> None:
-    """Play many games with one strategy, and report how it did."""
-    from tetris_lab.cli.saving import check_outputs
-    from tetris_lab.cli.settings import spec_from
-
     spec = spec_from(flags)
     check_outputs(flags)
-    from tetris_lab.cli import output, progress, reports
-    from tetris_lab.measure import charts
-    from tetris_lab.measure.bench import play_specs
-    from tetris_lab.measure.estimate import check_estimable, estimate_lines
-
     if estimate:
         check_estimable(spec, ensembles)
-    with progress.working(flags) as (workers, listener):
+    with progress.working(flags, spec.rules) as (workers, listener):
         (summary,) = play_specs([spec], flags.games, workers, listener)
         if estimate:
             summary |= estimate_lines(spec, ensembles, workers, listener)
-    if output.deliver(
-        flags, summary, reports.GAME_COLUMNS, reports.game_rows(summary), charts.survival_chart([summary])
-    ):
+    chart = charts.survival_chart([summary])
+    if output.deliver(flags, summary, reports.GAME_COLUMNS, reports.game_rows(summary), chart):
         reports.print_summary(summary)
     end_if_cut_short(workers)
 
@@ -71,22 +64,13 @@ def compare(
         ),
     ],
 ) -> None:
-    """Play strategies on the same seeds, and say whether they really differ."""
-    from tetris_lab.cli.saving import check_outputs
-    from tetris_lab.cli.settings import objective_from, spec_from, split_depth
-
     specs = [spec_from(flags, *split_depth(text)) for text in strategies]
-    names_clash = len({spec.name for spec in specs}) < len(specs)
-    if names_clash:
+    if len({spec.name for spec in specs}) < len(specs):  # two share a name
         specs = [spec.with_strategy(name=text) for spec, text in zip(specs, strategies, strict=True)]
     check_outputs(flags, players=strategies)
-    from tetris_lab.cli import output, progress, reports
-    from tetris_lab.measure import charts
-    from tetris_lab.measure import compare as lab
-
     objective = objective_from(flags, specs[0])
     lab.check_comparison(specs, flags.games, objective)
-    with progress.working(flags) as (workers, listener):
+    with progress.working(flags, specs[0].rules) as (workers, listener):
         result = lab.compare(specs, flags.games, objective, workers, listener)
     rows = map(reports.summary_row, result["results"])
     chart = charts.survival_chart(result["results"])
@@ -103,18 +87,10 @@ def sweep(
     stop: Annotated[float, typer.Option("--to", help="The last weight.")],
     step: Annotated[float, typer.Option(help="The distance between weights.")] = 1.0,
 ) -> None:
-    """Vary one weight over a range, and show what it does to the lines cleared."""
-    from tetris_lab.cli.saving import check_outputs
-    from tetris_lab.cli.settings import spec_from
-
     spec = spec_from(flags)
     check_outputs(flags)
-    from tetris_lab.cli import output, progress, reports
-    from tetris_lab.measure import charts
-    from tetris_lab.measure import compare as lab
-
     values = lab.sweep_values(feature, start, stop, step)
-    with progress.working(flags) as (workers, listener):
+    with progress.working(flags, spec.rules) as (workers, listener):
         result = lab.sweep(spec, feature, values, flags.games, workers, listener)
     rows = [[point["weight"], *reports.summary_row(point)[1:]] for point in result["points"]]
     columns = ("weight", *reports.SUMMARY_COLUMNS[1:])

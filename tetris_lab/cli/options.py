@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 from typer import Exit, Option
 
+from tetris_core.plugins import load_plugin
 from tetris_core.rules import OPTIONS, make_rules
 from tetris_core.rules.modes import MODES
 from tetris_core.rules.rule_sets import RULE_SETS
@@ -138,8 +139,6 @@ def takes(*shared: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
                 # Notes and warnings go into the JSON too. The window, which asks for events, shows them.
                 with in_english() if flags.json and not flags.events else nullcontext():
                     for path in flags.plugin or ():
-                        from tetris_core.plugins import load_plugin
-
                         load_plugin(path)
                     command(flags, **values)
             if flags.files.misplaced:  # so that no script takes an older file for this run's

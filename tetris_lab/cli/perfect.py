@@ -1,20 +1,34 @@
 """The `pc` command: perfect clears for one queue, or for a pattern of them."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import Annotated, NamedTuple
 
 import typer
 
 from tetris_core.errors import InputError, warn, whole_number
+from tetris_core.game.patterns import parse_patterns
+from tetris_core.game.snapshot import Snapshot
+from tetris_core.game.well import stack_of, width_of, without_full_rows
+from tetris_core.rules import Rules, make_rules
 from tetris_core.rules.pieces import parse_queue, parse_typed_queue
 from tetris_core.translation import tr
-from tetris_lab.cli.games import read_content
+from tetris_kernels.availability import kernels_installed
+from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES
+from tetris_lab.cli import output, progress
+from tetris_lab.cli.games import page_index, read_content
 from tetris_lab.cli.options import Flags, takes
-
-if TYPE_CHECKING:
-    from tetris_core.rules import Rules
-    from tetris_lab.formats.convert import BoardSetup
-    from tetris_lab.measure.listener import ProgressListener
+from tetris_lab.formats import convert
+from tetris_lab.formats.convert import BoardSetup
+from tetris_lab.measure.listener import ProgressListener
+from tetris_lab.perfect import export, report
+from tetris_lab.perfect.finder_options import pattern_in, read_options, with_piece_locked
+from tetris_play.agents.perfect_clears import (
+    Solution,
+    checked_heights,
+    playable_pieces,
+    search_perfect_clears,
+    solve_pattern,
+)
 
 MAX_SOLUTIONS = 20_000  # as many as a fumen has pages
 
@@ -67,17 +81,14 @@ def pc(
         bool, typer.Option("--plain", help="Use the slow solver in plain Python, and never the kernels.")
     ] = False,
 ) -> None:
-    """Find the perfect clears of a queue, or the share of a pattern's queues that have one."""
-    from tetris_lab.cli.settings import rules_from
-
     if fumen and flags.json:
         raise InputError(tr("--json and --fumen both want stdout; the JSON has the fumen in it"))
     if len(parse_queue(hold)) > (0 if no_hold else 1):
         raise InputError(tr("--hold takes one piece, and cannot go with --no-hold"))
     whole_number("limit", limit, 1, MAX_SOLUTIONS)
-    rules = rules_from(flags, "modern")
     typed = parse_typed_queue(queue or "")
     position, pattern, lines, has_hold = _problem(board, page, pattern, queue is not None, lines)
+    rules = make_rules("modern", width=width_of(position.cells), **flags.rule_settings)
     request = _Request(rules, lines, has_hold and not no_hold, not plain, top, flags.json)
     if pattern is not None:
         if queue is not None or hold or fumen:
@@ -97,18 +108,13 @@ def pc(
 
 def _problem(
     board: str, page_number: int, pattern: str | None, has_queue: bool, lines: int | None
-) -> "tuple[BoardSetup, str | None, int | None, bool]":
+) -> tuple[BoardSetup, str | None, int | None, bool]:
     """Return the position, the pattern, the lines and whether there is a hold. A fumen fills in for flags."""
-    from tetris_core.game.well import without_full_rows
-    from tetris_lab.formats import convert
-    from tetris_lab.perfect.finder_options import pattern_in, read_options, with_piece_locked
-
     content, _ = read_content(Flags(), board)
     pattern = pattern and pattern_in(pattern)
+    index = page_index(content, page_number)
     if not isinstance(content, list):
-        played = whole_number("page", page_number, 1, len(content.moves) + 1) - 1
-        return convert.position_of(content.game_at(played)), pattern, lines, True
-    index = whole_number("page", page_number, 1, len(content)) - 1
+        return convert.position_of(content.game_at(index)), pattern, lines, True
     page = content[index]
     options = read_options(page.comment)
     if pattern is None and not has_queue:
@@ -122,35 +128,20 @@ def _problem(
     return position, pattern, options.lines_on(cells) if lines is None else lines, options.hold
 
 
-def _prepare(request: _Request, listener: "ProgressListener") -> None:
-    from tetris_kernels.availability import kernels_installed
-    from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES
-    from tetris_lab.cli.compiling import ensure_kernels
-
+def _prepare(request: _Request, listener: ProgressListener) -> None:
     if not request.compiled:
         return
     if kernels_installed():
-        ensure_kernels(listener, PERFECT_CLEAR_MODULES)
+        progress.ensure_kernels(listener, request.rules, PERFECT_CLEAR_MODULES)
     else:
         listener.note(tr("numba is not installed, so the plain solver runs. It is slow past six pieces."))
 
 
-def _show_progress(listener: "ProgressListener", share: float) -> None:
+def _show_progress(listener: ProgressListener, share: float) -> None:
     listener.stage(tr("Solving: about {share:.0%} done", share=share), round(1000 * share), 1000)
 
 
-def _solve_queue(request: _Request, position: "BoardSetup", limit: int, fumen: bool) -> None:
-    from tetris_core.game.snapshot import Snapshot
-    from tetris_core.game.well import stack_of
-    from tetris_lab.cli import output, progress
-    from tetris_lab.perfect import export, report
-    from tetris_play.agents.perfect_clears import (
-        Solution,
-        checked_heights,
-        playable_pieces,
-        search_perfect_clears,
-    )
-
+def _solve_queue(request: _Request, position: BoardSetup, limit: int, fumen: bool) -> None:
     rules, lines, hold, *_ = request
     seen = Snapshot(rules, stack_of(position.cells), None, position.queue, position.hold)
     seen = seen._replace(active=seen.spawned(position.queue[0]))
@@ -185,13 +176,7 @@ def _solve_queue(request: _Request, position: "BoardSetup", limit: int, fumen: b
         raise KeyboardInterrupt
 
 
-def _solve_pattern(request: _Request, position: "BoardSetup", pattern: str) -> None:
-    from tetris_core.game.patterns import parse_patterns
-    from tetris_core.game.well import stack_of
-    from tetris_lab.cli import output, progress
-    from tetris_lab.perfect import report
-    from tetris_play.agents.perfect_clears import checked_heights, solve_pattern
-
+def _solve_pattern(request: _Request, position: BoardSetup, pattern: str) -> None:
     rules, lines, hold, *_ = request
     stack = stack_of(position.cells)
     checked_heights(stack, parse_patterns(pattern)[0].length, lines, rules)  # before any wait

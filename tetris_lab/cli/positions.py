@@ -5,43 +5,45 @@ import sys
 import time
 from contextlib import redirect_stdout
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from tetris_core.errors import InputError, whole_number
-from tetris_core.rules import make_rules
+from tetris_ai import TetrisAI
+from tetris_core.errors import InputError
+from tetris_core.game.well import board_rows, width_of
+from tetris_core.rules import Rules, make_rules
 from tetris_core.rules.options import MAX_HEIGHT, MAX_PREVIEWS
 from tetris_core.rules.pieces import parse_queue, parse_typed_queue
+from tetris_core.search import plain_search_lacks
 from tetris_core.translation import tr
-from tetris_lab.cli.games import Input, read_content
+from tetris_kernels.host.warm_up import is_warm
+from tetris_kernels.specialization import specialization_for
+from tetris_lab.cli import analysis, output, progress
+from tetris_lab.cli.games import Input, page_index, read_content
 from tetris_lab.cli.options import SEARCH, WELL, Flags, takes
+from tetris_lab.cli.settings import player_from, rules_from
+from tetris_lab.formats import convert
+from tetris_lab.measure.perft import perft_counter
+from tetris_lab.perfect.report import note_on_clear_in_view
+from tetris_model import BoardData
+from tetris_play.agents.config import AgentConfig, uses_kernels
 
-if TYPE_CHECKING:
-    from tetris_model import BoardData
-    from tetris_play.agents.config import AgentConfig
 
-
-def _position(flags: Flags, argument: str, queue: str, hold: str, page: int | None) -> "BoardData":
-    from tetris_lab.cli.settings import rules_from
-    from tetris_lab.formats import convert
-
+def _position(flags: Flags, argument: str, queue: str, hold: str, page: int) -> BoardData:
     rules = rules_from(flags)
     typed = parse_typed_queue(queue)
-    content, _ = read_content(
-        replace(flags, rule_settings=flags.rule_settings | {"height": rules.height}), argument
-    )
+    given = flags.rule_settings
+    content, _ = read_content(replace(flags, rule_settings=given | {"height": rules.height}), argument)
     if isinstance(content, list):
-        position = convert.as_position(
-            content, whole_number("page", 1 if page is None else page, 1, len(content)) - 1
-        )
+        position = convert.as_position(content, page_index(content, page))
     else:
-        played = whole_number("page", 1 if page is None else page, 1, len(content.moves) + 1) - 1
-        game = content.game_at(played)
-        if not queue and not hold and not flags.rule_settings and content.fixed_queue is None:
+        game = content.game_at(page_index(content, page))
+        if not queue and not hold and not given and content.fixed_queue is None:
             return game
         position = convert.position_of(game)
-        rules = make_rules(**{"rules": game.rules} | flags.rule_settings)
+        rules = game.rules
+    rules = make_rules(**{"rules": rules, "width": width_of(position.cells)} | given)
     pieces = typed or position.queue
     held = parse_queue(hold)
     if not pieces:
@@ -52,17 +54,11 @@ def _position(flags: Flags, argument: str, queue: str, hold: str, page: int | No
     return position._replace(queue=pieces, hold=held[0] if held else position.hold).game(rules, seed=0)
 
 
-def _kernels_for(player: "AgentConfig") -> bool:
+def _uses_kernels(player: AgentConfig, rules: Rules) -> bool:
     """Whether to use the kernels, which are then ready. One plain search is far quicker than a compile."""
-    from tetris_core.search import plain_search_lacks
-    from tetris_kernels.host.warm_up import is_warm
-    from tetris_lab.cli import compiling, progress
-    from tetris_play.agents.config import uses_kernels
-
     if not (player.code_mark or plain_search_lacks(player.search_settings)):
-        return uses_kernels(player) and is_warm()
-    with progress.watching() as listener:
-        compiling.ensure_search(listener, player)
+        return uses_kernels(player) and is_warm(specialization=specialization_for(rules))
+    progress.ensure_search(player, rules)
     return uses_kernels(player)
 
 
@@ -72,9 +68,7 @@ def analyze(
     board: Input,
     queue: Annotated[str, typer.Option(help="The current piece, then the previews, such as TIO.")] = "",
     hold: Annotated[str, typer.Option(help="The piece in hold.")] = "",
-    page: Annotated[
-        int | None, typer.Option(help="The fumen's page, or the replay's move. [default: 1]")
-    ] = None,
+    page: Annotated[int, typer.Option(help="The fumen's page, or the replay's move.")] = 1,
     threads: Annotated[int, typer.Option(min=1, max=256, help="For a search of depth 3 or more.")] = 1,
     top: Annotated[int, typer.Option(min=1, help="Candidates in the table; JSON has them all.")] = 10,
     debug: Annotated[bool, typer.Option("--debug", help="Log the decision to stderr.")] = False,
@@ -82,19 +76,13 @@ def analyze(
         bool, typer.Option("--plain", help="Use the plain search of tetris_ai.py, and never the kernels.")
     ] = False,
 ) -> None:
-    """Rank every placement in a position, and explain the best."""
-    from tetris_lab.cli import analysis, output
-    from tetris_lab.cli.settings import player_from
-
     player = replace(player_from(flags), compiled=not plain)
     model = _position(flags, board, queue, hold, page)
     if debug:
         logging.basicConfig(format="%(message)s")
         logging.getLogger("tetris_ai").setLevel(logging.DEBUG)
-    from tetris_ai import TetrisAI
-    from tetris_lab.perfect.report import note_on_clear_in_view
-
-    compiled = False if plain else _kernels_for(player)
+    player.strategy.check_rules(model.rules)
+    compiled = not plain and _uses_kernels(player, model.rules)
     ai = TetrisAI(
         model,
         player.strategy,
@@ -110,6 +98,7 @@ def analyze(
         header = {
             "strategy": player.strategy_name,
             "rules": model.rules.name,
+            "width": model.width,
             "depth": decision.depth,
             "nodes": decision.nodes,
         }
@@ -120,44 +109,35 @@ def analyze(
             print(note)
 
 
-@takes("json")
+@takes("width", "plugin", "json")
 def perft(
     flags: Flags,
     queue: Annotated[str, typer.Argument(help="The pieces to lock in turn, such as TIO.")],
     board: Annotated[str | None, typer.Option(help="A file of board text. [default: an empty board]")] = None,
+    rule_set: Annotated[str, typer.Option("--rules", help="The rule set whose kicks count.")] = "modern",
 ) -> None:
-    """Count the ways to lock a queue of pieces: a test of the move generator."""
-    from tetris_core.game.well import board_rows
-    from tetris_lab.formats import convert
-
-    pages = (
-        convert.as_pages(read_content(Flags(rule_settings={"height": MAX_HEIGHT}), board)[0]) if board else []
-    )
-    text = "\n".join(board_rows(pages[0].cells)) if pages else ""
-    from tetris_kernels.availability import require_kernels
-    from tetris_lab.cli import compiling, output, progress
-
-    require_kernels()
-    from tetris_kernels.jit.decorators import prepare
-    from tetris_lab.measure import perft as lab
-
-    lab.check_queue(queue)
+    flags.rule_settings.update(rules=rule_set, height=MAX_HEIGHT)
+    rules = rules_from(flags)
+    text = "\n".join(board_rows(convert.as_pages(read_content(flags, board)[0])[0].cells)) if board else ""
+    count_ways = perft_counter(queue, text, rules)
     with progress.watching() as listener:
-        compiling.ensure_kernels(listener, [lab.__name__])
+        progress.ensure_kernels(listener, rules, ["tetris_kernels.games.perft"])
+    from tetris_kernels.jit.decorators import prepare
+
     prepare()
     started = time.perf_counter()
-    count = lab.perft(queue, text)
+    count = count_ways()
     seconds = time.perf_counter() - started
+    rate = count / seconds
     if flags.json:
-        output.print_json(
-            {"queue": queue, "count": count, "seconds": seconds, "nodes_per_second": count / seconds}
-        )
+        result = {"count": count, "seconds": seconds, "nodes_per_second": rate}
+        output.print_json({"queue": queue, "rules": rules.name, "width": rules.width} | result)
     else:
         print(
             tr(
                 "{count} ways in {seconds:.3f} s ({rate:,.0f} a second)",
                 count=count,
                 seconds=seconds,
-                rate=count / seconds,
+                rate=rate,
             )
         )

@@ -3,20 +3,26 @@
 import json
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
+from tetris_core.rules import Rules
+from tetris_core.search import plain_search_lacks
 from tetris_core.system.processes import exit_with_parent, interrupt_on_input, yield_mildly
 from tetris_core.translation import tr
 from tetris_kernels.availability import require_kernels
-from tetris_lab.cli.compiling import ensure_kernels
+from tetris_kernels.host.warm_up import PLAYING_MODULES, compile_kernels
+from tetris_kernels.specialization import specialization_for
 from tetris_lab.cli.options import Flags
+from tetris_lab.measure.bench import note_edits
+from tetris_lab.measure.charts import survival_of
 from tetris_lab.measure.listener import GamesPlayed, ProgressListener
 from tetris_lab.measure.workers import Workers, check_jobs, open_workers
+from tetris_play.agents.config import AgentConfig, uses_kernels
 
 _LOG_SECONDS = 2.0
 _EVENT_SECONDS = 0.25
@@ -78,13 +84,9 @@ class _Events(_Display):
         self._send(note=text)
 
     def result(self, result: dict[str, Any]) -> None:
-        self._send(
-            result={name: value for name, value in result.items() if name not in ("lines", "per_game")}
-        )
+        self._send(result={key: value for key, value in result.items() if key not in ("lines", "per_game")})
 
     def _show(self, text: str, fraction: float, progress: GamesPlayed | None) -> None:
-        from tetris_lab.measure.charts import survival_of
-
         curve = survival_of(progress.outcomes) if progress and progress.outcomes and progress.games else None
         self._send(title=self._title, text=text, fraction=fraction, survival=curve)
 
@@ -103,8 +105,29 @@ def watching(events: bool = False) -> Iterator[ProgressListener]:
             yield _Bar(bar)
 
 
+def ensure_kernels(
+    listener: ProgressListener, rules: Rules, modules: Sequence[str] = PLAYING_MODULES
+) -> None:
+    """Compile what the cache lacks for these modules; without numba, refuse."""
+
+    def report(done: int, total: int) -> None:
+        if done == 0:
+            listener.note(tr("Compiling the kernels. They are kept, so later runs start at once."))
+        listener.stage(tr("Compiling the kernels: {done} of {total}", done=done, total=total), done, total)
+
+    compile_kernels(report, modules, specialization_for(rules))
+
+
+def ensure_search(player: AgentConfig, rules: Rules) -> None:
+    """Compile the kernels, unless the plain search is to play and can. Say whether edited code plays."""
+    with watching() as listener:
+        note_edits([player], listener)
+        if uses_kernels(player) or plain_search_lacks(player.search_settings):
+            ensure_kernels(listener, rules)
+
+
 @contextmanager
-def working(flags: Flags) -> Iterator[tuple[Workers, ProgressListener]]:
+def working(flags: Flags, rules: Rules) -> Iterator[tuple[Workers, ProgressListener]]:
     jobs = check_jobs(flags.jobs)
     if flags.events:
         exit_with_parent()
@@ -113,8 +136,8 @@ def working(flags: Flags) -> Iterator[tuple[Workers, ProgressListener]]:
         if flags.scheduler:  # its workers compile for themselves
             require_kernels()
         else:
-            ensure_kernels(listener)
-        with open_workers(jobs, flags.scheduler) as workers:
+            ensure_kernels(listener, rules)
+        with open_workers(jobs, flags.scheduler, rules) as workers:
             if flags.events:  # only now, so that the window soon has something to show
                 yield_mildly()
             yield workers, listener

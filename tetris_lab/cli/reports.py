@@ -94,7 +94,10 @@ def _games(summary: Summary) -> str:
 def print_summary(summary: Summary) -> None:
     rows = [
         (tr("Player"), _player(summary)),
-        (tr("Game"), tr("{rules} {mode}, height {height}, {source} pieces, seed {seed}", **summary)),
+        (
+            tr("Game"),
+            tr("{rules} {mode}, width {width}, height {height}, {source} pieces, seed {seed}", **summary),
+        ),
         (tr("Games"), _games(summary)),
         (tr("Mean lines (95%)"), with_interval(summary["mean_lines"], summary["ci95"])),
         (tr("Median lines"), number(summary["median_lines"])),

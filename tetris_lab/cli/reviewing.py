@@ -3,21 +3,31 @@
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from tetris_core.errors import InputError
-from tetris_core.translation import join_clauses, join_phrases, tr, tr_count, translatable
+from tetris_core.explain.names import move_in_brief
+from tetris_core.rules.pieces import STANDARD_WIDTH
+from tetris_core.translation import join_phrases, tr, tr_count, translatable
+from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES
+from tetris_lab.cli import output, progress
+from tetris_lab.cli.analysis import line_in_words
 from tetris_lab.cli.games import Input, read_content
 from tetris_lab.cli.options import SEARCH, WELL, Flags, takes
-
-if TYPE_CHECKING:
-    from tetris_core.game.snapshot import Move, Snapshot
-    from tetris_lab.coach.goals import GoalChoice
-    from tetris_lab.coach.review import Review
-    from tetris_lab.replay import Replay
-    from tetris_play.agents.config import AgentConfig
+from tetris_lab.cli.output import print_table
+from tetris_lab.cli.saving import check_outputs, output_folder, save_somewhere
+from tetris_lab.cli.settings import player_from
+from tetris_lab.coach.export import MOVE_COLUMNS, export_divergences, leanings_in_words, make_way, move_rows
+from tetris_lab.coach.goals import MAX_REVIEWED, GoalChoice, goal_named
+from tetris_lab.coach.judging import default_goal, review_in_steps
+from tetris_lab.coach.review import Review, grade_count_text, grade_text
+from tetris_lab.formats.games import as_game
+from tetris_lab.replay import Replay
+from tetris_lab.replay.record import MoveLimit
+from tetris_play.agents.config import AgentConfig, uses_kernels
+from tetris_play.agents.factory import make_local_agent
 
 _MOST_LISTED = 10
 
@@ -37,13 +47,6 @@ def review(
         Path | None, typer.Option(metavar="FOLDER", help="Write each divergence as an .npz file.")
     ] = None,
 ) -> None:
-    """Grade every move of a game, and say what went wrong."""
-    from tetris_lab.cli.saving import check_outputs, output_folder
-    from tetris_lab.coach.goals import MAX_REVIEWED, goal_named
-    from tetris_lab.coach.judging import review_in_steps
-    from tetris_lab.formats.games import as_game
-    from tetris_lab.replay.record import MoveLimit
-
     if goal is not None:
         goal_named(goal)
     if goal and flags.strategy:
@@ -54,16 +57,12 @@ def review(
     replay = as_game(*read_content(flags, file, limit), **flags.rule_settings)
     judge, choice = _judge_from(flags, goal, replay)
     check_outputs(flags, export and output_folder("export", export) / "summary.json")
-    from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES
-    from tetris_lab.cli import compiling, output, progress
-    from tetris_lab.coach.export import MOVE_COLUMNS, move_rows
-    from tetris_play.agents.config import uses_kernels
-    from tetris_play.agents.factory import make_local_agent
-
+    rules = replay.start.rules
+    judge.strategy.check_rules(rules)
+    progress.ensure_search(judge, rules)
     with progress.watching() as listener:
-        compiling.ensure_search(listener, judge)
-        if replay.start.rules.rule_set.has_bonuses and uses_kernels(judge):
-            compiling.ensure_kernels(listener, PERFECT_CLEAR_MODULES)
+        if rules.rule_set.has_bonuses and rules.width == STANDARD_WIDTH and uses_kernels(judge):
+            progress.ensure_kernels(listener, rules, PERFECT_CLEAR_MODULES)
         for result in review_in_steps(make_local_agent(judge), replay, choice):
             if isinstance(result, float):
                 listener.stage(tr("Judging the moves"), round(100 * result), 100)
@@ -75,10 +74,7 @@ def review(
         _print_review(result)
 
 
-def _export(flags: Flags, review: "Review", folder: Path) -> None:
-    from tetris_lab.cli.saving import save_somewhere
-    from tetris_lab.coach.export import export_divergences, make_way
-
+def _export(flags: Flags, review: Review, folder: Path) -> None:
     def write(target: Path) -> None:
         if moved := make_way(target):
             print(moved, file=sys.stderr)
@@ -93,11 +89,8 @@ def _export(flags: Flags, review: "Review", folder: Path) -> None:
     save_somewhere(flags, folder.resolve() if folder.name in ("", "..") else folder, write)
 
 
-def _judge_from(flags: Flags, goal: str | None, replay: "Replay") -> "tuple[AgentConfig, GoalChoice | None]":
+def _judge_from(flags: Flags, goal: str | None, replay: Replay) -> tuple[AgentConfig, GoalChoice | None]:
     """Flags that set a search make it the only judge. With --goal, it has that goal's strategy."""
-    from tetris_lab.cli.settings import player_from
-    from tetris_lab.coach.judging import default_goal
-
     sets_a_search = flags.depth is not None or flags.beam is not None or flags.straight_only
     if flags.strategy is not None or (sets_a_search and goal is None):
         return player_from(flags), None
@@ -108,9 +101,7 @@ def _judge_from(flags: Flags, goal: str | None, replay: "Replay") -> "tuple[Agen
     return player_from(flags, replace(judge.strategy, depth=judge.depth, beam=judge.beam)), None
 
 
-def _print_review(review: "Review") -> None:
-    from tetris_lab.coach.export import leanings_in_words
-
+def _print_review(review: Review) -> None:
     _print_summary(review)
     _print_worst_moves(review)
     _print_missed_clears(review)
@@ -119,10 +110,7 @@ def _print_review(review: "Review") -> None:
         print(f"\n{text}")
 
 
-def _print_summary(review: "Review") -> None:
-    from tetris_lab.cli.output import print_table
-    from tetris_lab.coach.review import grade_count_text
-
+def _print_summary(review: Review) -> None:
     results = [
         tr("{pieces:,} pieces, {lines:,} lines, score {score:,}", **each)
         for each in review.results().values()
@@ -148,10 +136,7 @@ def _print_summary(review: "Review") -> None:
     print_table(None, rows)
 
 
-def _print_worst_moves(review: "Review") -> None:
-    from tetris_lab.cli.output import print_table
-    from tetris_lab.coach.review import grade_text
-
+def _print_worst_moves(review: Review) -> None:
     for index in review.worst(_MOST_LISTED):
         verdict = review.verdicts[index]
         print()
@@ -166,22 +151,19 @@ def _print_worst_moves(review: "Review") -> None:
             ).rstrip()
         )
         start = verdict.played.position
-        played = _line_in_words(start, verdict.played_line)
-        better = _line_in_words(start, verdict.best_line)
+        played = line_in_words(start, verdict.played_line)
+        better = line_in_words(start, verdict.best_line)
         print_table(None, [(tr("Played"), played), (tr("Better"), better)])
 
 
-def _print_missed_clears(review: "Review") -> None:
+def _print_missed_clears(review: Review) -> None:
     for missed in review.missed_clears[:_MOST_LISTED]:
         print(f"\n{missed.text}")
-        print(_line_in_words(review.verdicts[missed.at].played.position, missed.line))
+        print(line_in_words(review.verdicts[missed.at].played.position, missed.line))
     _print_how_many_more(len(review.missed_clears))
 
 
-def _print_finesse_faults(review: "Review") -> None:
-    from tetris_core.explain.names import move_in_brief
-    from tetris_lab.cli.output import print_table
-
+def _print_finesse_faults(review: Review) -> None:
     if not (review.finesse and review.finesse.faults):
         return
     rows = [
@@ -201,10 +183,3 @@ def _print_finesse_faults(review: "Review") -> None:
 def _print_how_many_more(count: int) -> None:
     if count > _MOST_LISTED:
         print(tr("--json lists {count:,} more.", count=count - _MOST_LISTED))
-
-
-def _line_in_words(start: "Snapshot", line: "tuple[Move, ...]") -> str:
-    from tetris_core.explain.names import step_in_brief
-
-    positions = (start, *(move.after for move in line))
-    return join_clauses(step_in_brief(seen, move.step) for seen, move in zip(positions, line, strict=False))

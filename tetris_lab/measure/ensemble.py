@@ -6,17 +6,16 @@ and a death that is one in a billion is met within seconds. Resampling leaves ev
 so a poor measure of risk widens the interval, but does not shift it.
 """
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tetris_core.game.prng import game_seed
 from tetris_core.strategy.network import bundled_network
+from tetris_kernels.specialization import kernels_for
 from tetris_lab.measure.spec import BenchSpec
-
-if TYPE_CHECKING:
-    from tetris_lab.measure.task_player import TaskPlayer
+from tetris_lab.measure.task_player import TaskPlayer
 
 STRETCH = 3  # pieces between two resamplings
 BIN_WIDTH = 1.0  # in the log of the risk
@@ -54,37 +53,36 @@ class Ensemble(NamedTuple):
     spec: BenchSpec
     number: int
 
-    def run(self, player: "TaskPlayer") -> Flows | None:
-        """None if it was cancelled."""
-        from tetris_kernels.games.walkers import Judge, Walker, judge_risks, walk
-        from tetris_kernels.host.kernel_game import NO_MOVES
-        from tetris_kernels.host.networks import write_network
+    def run(self, player: TaskPlayer) -> Flows | None:
+        """Play the ensemble, and return its sums; None if it was cancelled."""
         from tetris_kernels.jit.structs import aligned_zeros
 
         rules = self.spec.rules
+        kernels = kernels_for(rules, "games.walkers")
+        no_moves = np.zeros(0, np.uint32)
         rng = np.random.default_rng(game_seed(self.spec.seed, self.number))
-        judge = Judge()
-        write_network(judge.network, bundled_network(rules=rules))
+        judge = kernels.Judge()
+        kernels_for(rules, "host.networks").write_network(judge.network, bundled_network(rules=rules))
         judge.batch.height = rules.height
         judge.batch.rising = rules.game_mode.garbage_rises
-        kernel_game = player.kernel_game
+        kernel_game = player.kernel_game_for(rules)
         kernel_game.prepare(rules, self.spec.player.search_settings)
         pieces_before = kernel_game.pieces
 
         def take(walkers: Any, chosen: NDArray[np.intp]) -> Any:
-            """As bytes, which is many times quicker than field by field."""
-            copies = aligned_zeros(Walker.dtype, len(chosen))
+            """Copy those walkers, as bytes, which is many times quicker than field by field."""
+            copies = aligned_zeros(kernels.Walker.dtype, len(chosen))
             copies.view(as_bytes)[:] = walkers.view(as_bytes)[chosen]
             return copies
 
-        as_bytes = np.dtype((np.void, Walker.dtype.itemsize))
-        walkers = aligned_zeros(Walker.dtype, WALKERS_A_BIN)
+        as_bytes = np.dtype((np.void, kernels.Walker.dtype.itemsize))
+        walkers = aligned_zeros(kernels.Walker.dtype, WALKERS_A_BIN)
         weights = np.full(WALKERS_A_BIN, 1 / WALKERS_A_BIN)
         warm_up = WARM_UP_PIECES_A_ROW * rules.height // STRETCH
         lines, deaths = np.zeros((2, warm_up + MEASURED_PIECES_A_ROW * rules.height // STRETCH))
         for stretch in range(len(lines)):
             seeds = rng.integers(1 << 63, size=(len(walkers), 2))
-            kernel_game.workspace.run(walk, kernel_game.game, walkers, seeds, STRETCH, NO_MOVES)
+            kernel_game.workspace.run(kernels.walk, kernel_game.game, walkers, seeds, STRETCH, no_moves)
             if player.cancelled:
                 return None
             lines[stretch] = weights @ walkers["lines"]
@@ -92,7 +90,7 @@ class Ensemble(NamedTuple):
             living = np.flatnonzero(~walkers["died"] & (weights > 0))
             if not len(living):
                 break
-            judge_risks(judge, walkers)
+            kernels.judge_risks(judge, walkers)
             living = living[np.argsort(walkers["risk"][living], kind="stable")]
             bins = np.floor(walkers["risk"][living] / BIN_WIDTH).astype(np.int64)
             chosen, weights = resample(bins, weights[living], rng)

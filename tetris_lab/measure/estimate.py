@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetris_core.errors import InputError, whole_number
+from tetris_core.rules import require_standard_width
 from tetris_core.translation import tr
 from tetris_kernels.host.edits import edits_for, uncompiled_features
 from tetris_lab.measure import statistics
@@ -23,14 +24,15 @@ _ROUGH = 4  # the ratio of an interval's ends, where one or two ensembles carry 
 
 def check_estimable(spec: BenchSpec, ensembles: int) -> None:
     whole_number("ensembles", ensembles, FEWEST_ENSEMBLES, MOST_ENSEMBLES)
+    require_standard_width(spec.rules, "--estimate")  # a network sorts the games by their risk
     if spec.rules.game_mode.is_race or spec.rules.game_mode.time_limit_ms:
         raise InputError(tr("--estimate is for games that go on until the player dies, and this mode ends"))
     if spec.player.bot or spec.player.node_budget or spec.strategy.drift:
         raise InputError(
             tr("--estimate needs a strategy that always plays alike: no bot, node budget or drift")
         )
-    if plain_only := uncompiled_features(spec.strategy):
-        raise InputError(tr("--estimate plays in the kernels, which lack {name}", name=plain_only[0]))
+    if uncompiled := uncompiled_features(spec.strategy):
+        raise InputError(tr("--estimate plays in the kernels, which lack {name}", name=uncompiled[0]))
     if spec.player.code_mark == EDITED_CODE:
         edited = next(iter(edits_for(spec.strategy)))
         raise InputError(tr("--estimate plays in the kernels, which lack your edit of {name}", name=edited))
@@ -57,8 +59,7 @@ def summarise(ensembles: Sequence[Flows]) -> dict[str, Any]:
 def estimate_lines(
     spec: BenchSpec, ensembles: int, workers: Workers, listener: ProgressListener
 ) -> dict[str, Any]:
-    """After Ctrl-C, from the ensembles that had ended. There is none if too few of them met a death."""
-    check_estimable(spec, ensembles)
+    """Estimate from the ensembles that end before any Ctrl-C. The estimate is None if too few met a death."""
     ended: list[Flows | None] = []
 
     def report() -> None:

@@ -1,40 +1,42 @@
 """Perft: no hold, no half turns, and placements that fill the same cells count once."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 from tetris_core.errors import InputError
+from tetris_core.rules import Rules
 from tetris_core.rules.options import MAX_HEIGHT
-from tetris_core.rules.pieces import Piece, parse_queue
+from tetris_core.rules.pieces import parse_queue
 from tetris_core.translation import tr
-from tetris_kernels.games.perft import LONGEST_QUEUE, Perft, count_ways
-from tetris_kernels.host.loading import write_position
-from tetris_kernels.jit.decorators import prepare
-from tetris_kernels.movegen.position import Position
+from tetris_kernels.specialization import kernels_for
 from tetris_model import BoardData
 
 
-def check_queue(queue: str) -> tuple[Piece, ...]:
-    pieces = parse_queue(queue)
-    if not 1 <= len(pieces) <= LONGEST_QUEUE:
-        raise InputError(
-            tr(
-                "perft needs a queue of 1 to {most} pieces, not {count}",
-                most=LONGEST_QUEUE,
-                count=len(pieces),
-            )
-        )
-    return pieces
-
-
-def perft(queue: str, board: str = "") -> int:
+def perft(queue: str, board: str = "", rules: str | Rules = "modern") -> int:
     """The number of ways to lock the pieces of `queue` in turn on the board."""
-    pieces = check_queue(queue)
-    seen = BoardData.from_text(board, height=MAX_HEIGHT).snapshot()
-    work = Perft()
-    write_position(Position(work.positions[:1]), seen._replace(active=None), pieces)
-    prepare()
-    with ThreadPoolExecutor(1) as thread:  # the main thread stays free to hear Ctrl-C
-        try:
-            return thread.submit(count_ways, work, 0).result()
-        finally:
-            work.stopped = True
+    return perft_counter(queue, board, rules)()
+
+
+def perft_counter(queue: str, board: str, rules: str | Rules) -> Callable[[], int]:
+    """Check the arguments of `perft`, and return the function that counts. Nothing is compiled yet."""
+    pieces = parse_queue(queue)
+    seen = BoardData.from_text(board, rules=rules, height=MAX_HEIGHT).snapshot()._replace(active=None)
+    if not seen.rules.rule_set.steered:
+        raise InputError(tr("perft counts tucks and spins, which {rules} rules lack", rules=seen.rules.name))
+    kernels = kernels_for(seen.rules, "games.perft")
+    most = kernels.LONGEST_QUEUE
+    if not 1 <= len(pieces) <= most:
+        raise InputError(
+            tr("perft needs a queue of 1 to {most} pieces, not {count}", most=most, count=len(pieces))
+        )
+    work = kernels.Perft()
+    kernels_for(seen.rules, "host.loading").write_position(kernels.Position(work.positions[:1]), seen, pieces)
+
+    def count() -> int:
+        with ThreadPoolExecutor(1) as thread:  # the main thread stays free to hear Ctrl-C
+            try:
+                return int(thread.submit(kernels.count_ways, work, 0).result())
+            finally:
+                work.stopped = True
+
+    return count

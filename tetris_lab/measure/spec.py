@@ -9,18 +9,20 @@ from numpy.typing import NDArray
 from tetris_core.errors import InputError, unknown, whole_number
 from tetris_core.game.outcomes import COLUMN, Outcomes
 from tetris_core.game.prng import check_seed, game_seed
-from tetris_core.rules import Rules
+from tetris_core.rules import OPTIONS, Rules
 from tetris_core.rules.modes import Mode
 from tetris_core.strategy.limits import EXHAUSTIVE_DEPTH
 from tetris_core.strategy.value import Strategy
 from tetris_core.translation import tr
 from tetris_play.agents.config import AgentConfig
+from tetris_play.tbp.host import require_bot_rules
 
 if TYPE_CHECKING:
     from tetris_kernels.host.kernel_game import KernelGame
+    from tetris_lab.measure.task_player import TaskPlayer
 
 OBJECTIVES = ("lines", "score", "attack")
-PACE = "pace"  # the objective of a race: rows of its goal for 100 pieces
+PACE = "pace"  # the objective of a race: rows cleared for 100 pieces
 MAX_GAMES = 10_000_000
 UNLIMITED = 1 << 62
 
@@ -36,8 +38,9 @@ class BenchSpec:
         check_seed(self.seed)
         if self.max_pieces is not None:
             whole_number("max-pieces", self.max_pieces, 0, UNLIMITED)
-        if self.player.bot and not (self.rules.rule_set.has_hold and self.rules.rule_set.has_spins):
-            raise InputError(tr("a bot expects hold and spins, so it plays under modern rules only"))
+        if self.player.bot:
+            require_bot_rules(self.rules)
+        self.strategy.check_rules(self.rules)
 
     @property
     def strategy(self) -> Strategy:
@@ -61,9 +64,7 @@ class BenchSpec:
         """What a report needs to say for its run to be repeated."""
         rules = self.rules
         player = self.player
-        length = {"cheese_rows": rules.cheese_rows} if rules.game_mode.refill else {}
-        if rules.game_mode.lines and rules.sprint_lines != Rules.sprint_lines:
-            length["sprint_lines"] = rules.sprint_lines
+        options = [(name, option) for name, option in OPTIONS.items() if option.matters_in(rules.game_mode)]
         return {
             "strategy": self.name,
             "depth": None if player.bot else player.depth,
@@ -71,13 +72,9 @@ class BenchSpec:
             "node_budget": player.node_budget,
             "think_ms": player.think_ms if player.bot else None,
             "rules": rules.name,
-            "mode": rules.mode,
-            "source": rules.source,
-            "height": rules.height,
-            "previews": rules.previews,
+            **{name: getattr(rules, name) for name, option in options if option.has_flag},
             "seed": self.seed,
             "max_pieces": self.max_pieces or None,
-            **length,
         }
 
 
@@ -88,6 +85,9 @@ class Task(NamedTuple):
     first: int
     games: int
     node_limit: int = UNLIMITED
+
+    def run(self, player: "TaskPlayer") -> Outcomes:
+        return player.play_task(self)
 
     def play_in(self, game: "KernelGame") -> Outcomes:
         spec = self.spec
@@ -101,9 +101,9 @@ def check_games(games: int) -> int:
     return whole_number("games", games, 1, MAX_GAMES)
 
 
-def usual_objective(goal: Mode) -> str:
-    """Lines cannot judge a race: all who finish a sprint clear as many, and a better digger clears fewer."""
-    return PACE if goal.is_race else "lines"
+def usual_objective(mode: Mode) -> str:
+    """Lines, or pace in a race: all who finish a sprint clear as many, and a better digger clears fewer."""
+    return PACE if mode.is_race else "lines"
 
 
 def objective_values(objective: str, rules: Rules, outcomes: Outcomes) -> NDArray[Any]:

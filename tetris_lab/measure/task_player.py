@@ -1,10 +1,13 @@
 """Plays a task's games: in the kernels where it can, and otherwise move by move."""
 
+from typing import Any
+
 from tetris_core.errors import SearchCancelledError
 from tetris_core.game.events import Ending, Lock
 from tetris_core.game.outcomes import COLUMN, Outcomes, blank_outcomes
 from tetris_core.game.prng import game_seed
-from tetris_kernels.host.kernel_game import KernelGame
+from tetris_core.rules import Rules
+from tetris_kernels.specialization import kernels_for
 from tetris_lab.measure.spec import Task
 from tetris_model import BoardData
 from tetris_play.agents.config import AgentConfig
@@ -13,21 +16,22 @@ from tetris_play.agents.search import SearchAgent
 
 
 class TaskPlayer:
-    """For one thread, but any thread may use `pieces`, `cancel` and `close`."""
+    """Plays the tasks of one thread. Any thread may use `pieces`, `cancel` and `close`."""
 
     def __init__(self) -> None:
-        self.kernel_game = KernelGame()
+        self._kernel_games: dict[Rules, Any] = {}
         self._agents: dict[str, SearchAgent] = {}
         self._slow_pieces = 0
         self.cancelled = False
 
     @property
     def pieces(self) -> int:
-        return self.kernel_game.pieces + self._slow_pieces
+        return sum(game.pieces for game in list(self._kernel_games.values())) + self._slow_pieces
 
     def cancel(self) -> None:
         self.cancelled = True
-        self.kernel_game.stop()
+        for game in list(self._kernel_games.values()):
+            game.stop()
         for agent in list(self._agents.values()):
             agent.cancel()
 
@@ -35,6 +39,14 @@ class TaskPlayer:
         self.cancel()
         for agent in list(self._agents.values()):
             agent.close()
+
+    def kernel_game_for(self, rules: Rules) -> Any:
+        """Return this thread's `KernelGame` for the rules."""
+        if rules not in self._kernel_games:
+            self._kernel_games[rules] = kernels_for(rules, "host.kernel_game").KernelGame()
+        if self.cancelled:
+            self._kernel_games[rules].stop()
+        return self._kernel_games[rules]
 
     def agent_for(self, config: AgentConfig, name: str = "") -> SearchAgent:
         """The same one for the same name, so that its buffers or its bot last from task to task."""
@@ -49,7 +61,7 @@ class TaskPlayer:
     def play_task(self, task: Task) -> Outcomes:
         agent = self.agent_for(task.spec.player)
         if agent.plays_in_kernels:
-            return task.play_in(self.kernel_game)
+            return task.play_in(self.kernel_game_for(task.spec.rules))
         return self._play_move_by_move(agent, task)
 
     def _play_move_by_move(self, agent: SearchAgent, task: Task) -> Outcomes:

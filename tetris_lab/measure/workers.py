@@ -10,20 +10,20 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
+from functools import partial
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
 from tetris_core.errors import InputError, TetrisError, whole_number
 from tetris_core.game.outcomes import COLUMN, Outcomes, blank_outcomes
+from tetris_core.rules import Rules, make_rules
 from tetris_core.system.processes import all_cores
 from tetris_core.translation import tr
-from tetris_lab.measure.cluster_worker import file_hashes, load_kernels
+from tetris_lab.measure.cluster_worker import client_setup, load_kernels, play
 from tetris_lab.measure.listener import GamesPlayed
 from tetris_lab.measure.spec import BenchSpec, Task
-
-if TYPE_CHECKING:  # it loads numba, and a command checks its flags before it waits for that
-    from tetris_lab.measure.task_player import TaskPlayer
+from tetris_lab.measure.task_player import TaskPlayer
 
 MAX_JOBS = 1024
 _REPORT_SECONDS = 0.1
@@ -42,14 +42,7 @@ class ClusterLostError(TetrisError):
 class Work(Protocol[Result]):
     """What one thread does at a time. It is pickled for a cluster."""
 
-    def run(self, player: "TaskPlayer", /) -> Result: ...
-
-
-class _Series(NamedTuple):
-    task: Task
-
-    def run(self, player: "TaskPlayer") -> Outcomes:
-        return player.play_task(self.task)
+    def run(self, player: TaskPlayer, /) -> Result: ...
 
 
 class Workers:
@@ -97,7 +90,7 @@ class Workers:
             if report:
                 report(GamesPlayed(games, total, max(pieces, self.live_pieces - pieces_before), parts))
 
-        played = self.gather([_Series(task) for task in tasks], ended, tell)
+        played = self.gather(tasks, ended, tell)
         return [blank_outcomes(0) if part is None else part for part in played]
 
     def gather(
@@ -146,8 +139,6 @@ class Workers:
         """Threads cannot be lost."""
 
     def _play_here(self, work: Work[Result]) -> Result | None:
-        from tetris_lab.measure.task_player import TaskPlayer
-
         if not hasattr(self._local, "player"):
             self._local.player = TaskPlayer()
             self._players.append(self._local.player)
@@ -162,25 +153,24 @@ class Workers:
             player.cancel()
 
 
-def _remote_call(run: str, hashes: bytes, work: bytes | None) -> Callable[[], tuple[str, str | None, Any]]:
-    """What a worker is sent. Without work, it loads the kernels.
+def _remote_call(setup: bytes, task: Callable[[], Any]) -> Callable[[], tuple[str, str | None, Any]]:
+    """Return what a worker is sent: a closure of bytes, which Dask can unpickle without this package.
 
-    It answers with its address, the file that differs ("" if none does, and None if it lacks this package)
-    and the result. A closure of bytes travels by value, so Dask can unpickle it where the package is missing.
+    It answers with its address, what differs there ("" for nothing, None without the package) and the result.
     """
+    from distributed.protocol.pickle import dumps
+
+    pickled_task = dumps(task)
 
     def call() -> tuple[str, str | None, Any]:
         from distributed import get_worker
 
         address = get_worker().address
         try:
-            from tetris_lab.measure.cluster_worker import differing_file, load_kernels, play
+            from tetris_lab.measure.cluster_worker import adopt_setup
 
-            if file := differing_file(run, hashes):
-                return address, file, None
-            if work is None:
-                load_kernels()
-            return address, "", work and play(work)
+            difference = adopt_setup(setup)
+            return address, difference, None if difference else pickle.loads(pickled_task)()
         except ImportError:
             return address, None, None
 
@@ -188,7 +178,7 @@ def _remote_call(run: str, hashes: bytes, work: bytes | None) -> Callable[[], tu
 
 
 class Cluster(Workers):
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, rules: Rules) -> None:
         try:
             from distributed import Client
         except ImportError:
@@ -211,14 +201,15 @@ class Cluster(Workers):
                     address=address,
                 )
             ) from None
-        self._run = os.urandom(12).hex()
-        self._hashes = pickle.dumps(file_hashes())
+        self._setup = client_setup(rules)
         self._asked_at = time.monotonic()  # whether the scheduler has workers
         self._gives_up_at = math.inf
         try:
             with self._connected():
                 super().__init__(max(1, sum(self._client.nthreads().values())))
-                answers = self._client.run(_remote_call(self._run, self._hashes, None), on_error="ignore")
+                answers = self._client.run(
+                    _remote_call(self._setup, partial(load_kernels, rules)), on_error="ignore"
+                )
             for answer in answers.values():
                 self._accepted(*answer)
         except ClusterLostError:
@@ -230,9 +221,7 @@ class Cluster(Workers):
             self._client.close()
 
     def _submit(self, work: Work[Any]) -> Any:
-        from distributed.protocol.pickle import dumps
-
-        call = _remote_call(self._run, self._hashes, dumps(work))
+        call = _remote_call(self._setup, partial(play, work))
         with self._connected():
             return self._client.submit(call, key=f"games-{os.urandom(12).hex()}")
 
@@ -243,7 +232,7 @@ class Cluster(Workers):
             with suppress(KilledWorker):
                 future.result()
             raise ClusterLostError(
-                tr("each worker at {address} that took up one task has died", address=self._address)
+                tr("each worker at {address} that was given one task has died", address=self._address)
             )
         while True:  # a result that is lost with its worker has to be played again, perhaps by nobody
             with self._connected(), suppress(TimeoutError):
@@ -312,12 +301,14 @@ def check_jobs(jobs: int | None) -> int:
 
 
 @contextmanager
-def open_workers(jobs: int | None = None, scheduler: str | None = None) -> Iterator[Workers]:
-    """Workers with their kernels ready. `jobs` is every core unless given."""
-    workers = Cluster(scheduler) if scheduler else Workers(check_jobs(jobs))
+def open_workers(
+    jobs: int | None = None, scheduler: str | None = None, rules: str | Rules = "research"
+) -> Iterator[Workers]:
+    """Workers with their kernels for the rules ready. `jobs` is every core unless given."""
+    workers = Cluster(scheduler, make_rules(rules)) if scheduler else Workers(check_jobs(jobs))
     try:
         if not scheduler:
-            load_kernels()
+            load_kernels(make_rules(rules))
         yield workers
     except KeyboardInterrupt:  # which is how a job ends that has no partial result
         if workers.loss:

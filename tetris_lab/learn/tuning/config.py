@@ -28,7 +28,6 @@ METHOD_TITLES = {
 _RESEARCH_CAP = 100_000
 _STEERED_CAP = 2000
 _POINTS_CAP = 300
-_ALWAYS_STORED = ("height", "previews", "source", "mode", "half_turns", "garbage_every")
 
 
 @dataclass(frozen=True)
@@ -68,10 +67,7 @@ class TuningConfig:
         strategy = self.spec.strategy
         start = {"start": dict(strategy.weights), "escape": strategy.escape, "drift": strategy.drift}
         own = {name: getattr(self, name) for name in ("method", "objective", "population", "games", "spread")}
-        rules = {
-            name: getattr(self.spec.rules, name) for name in _ALWAYS_STORED
-        } | self.spec.rules.own_options()
-        game = self.spec.settings() | rules | {"straight_only": self.spec.player.straight_only}
+        game = self.spec.settings() | {"straight_only": self.spec.player.straight_only}
         del game["strategy"]
         edits = edits_for(self.player.strategy) if self.player.code_mark == EDITED_CODE else None
         return game | start | own | {"features": list(self.features), "edited_code": edits}

@@ -2,6 +2,7 @@
 
 import json
 import time
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import msgspec
 import numpy as np
 
 from tetris_core.game.outcomes import COLUMN
+from tetris_core.rules import OPTIONS
 from tetris_core.strategy.limits import MAX_WEIGHT
 from tetris_core.strategy.value import Strategy
 from tetris_core.system.files import MEGABYTE, read_bytes
@@ -43,7 +45,7 @@ class _CheckpointBody(msgspec.Struct):
 
 class Tuning:
     def __init__(self, config: TuningConfig, checkpoint: Path) -> None:
-        """Takes up the checkpoint if there is one."""
+        """Resume from the checkpoint, if there is one."""
         self.config = config
         self.checkpoint = checkpoint
         self.history: list[Generation] = []
@@ -69,11 +71,11 @@ class Tuning:
         started = time.perf_counter()
         (outcomes,) = _play(workers, [winner], config.final_games, listener, _FRESH_GAME)
         fresh = summarise(winner, outcomes, time.perf_counter() - started)
-        description = (
-            f"Tuned for {config.objective} ({METHOD_TITLES[config.method]}) "
-            f"under {fresh['rules']} rules at height {fresh['height']}{winner.player.code_mark}."
-        )
         player = winner.player
+        description = (
+            f"Tuned for {config.objective} ({METHOD_TITLES[config.method]}) under {fresh['rules']} rules "
+            f"at width {fresh['width']} and height {fresh['height']}{player.code_mark}."
+        )
         strategy = replace(winner.strategy, description=description, depth=player.depth, beam=fresh["beam"])
         return strategy, {
             "method": config.method,
@@ -150,6 +152,8 @@ class Tuning:
     def _resume(self) -> None:
         with checkpoints.resuming(self.checkpoint):
             saved = json.loads(read_bytes(self.checkpoint, 256 * MEGABYTE))
+            with suppress(TypeError, KeyError):  # an option that it lacks had its default
+                saved["run"] = {name: option.default for name, option in OPTIONS.items()} | saved["run"]
             checkpoints.check_header(saved, "tune", self.config.identity(), self.checkpoint)
             for generation in msgspec.convert(saved, _CheckpointBody).history:
                 asked = self._method.ask()  # moves the optimiser's generator on, as the first run did
