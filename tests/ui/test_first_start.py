@@ -26,12 +26,13 @@ from tetris_ui.jobs.worker import JobClient
 # It reports once the AI has locked a piece. With an empty cache, the compiler is one that never finishes.
 FIRST_PIECE = """
 import json, sys
+from subprocess import PIPE, Popen
 from dataclasses import replace
 from PyQt5.QtCore import QTimer
-from tetris_ui.common import subprocesses
+from tetris_kernels.host import warm_up
 if "no-numba" in sys.argv:
     sys.modules["numba"] = None
-subprocesses.start_module = lambda process, *_: process.start(sys.executable, ["-c", "input()"])
+warm_up.start_child = lambda *_, **__: Popen([sys.executable, "-c", "input()"], stdin=PIPE)
 
 from tetris_game import TetrisGame
 from tetris_ui.app import application
@@ -110,7 +111,7 @@ class Asker(QObject):
         return answers[-1]
 
     def finish_compiling(self):
-        self.loader._compiled()
+        self.loader._load_next()
         self.wait(lambda: self.loader.ready)
 
 

@@ -147,7 +147,7 @@ def test_ending_during_the_first_compile_leaves_no_process(ending, status, scree
             focus(screen)
             if not Path(f"/proc/{game.pid}/task/{game.pid}/children").exists():
                 pytest.skip("this kernel does not list child processes")
-            wait_until(lambda: len(descendants(game.pid)) >= 3)  # the plain search, warm_up and a compiler
+            wait_until(lambda: len(descendants(game.pid)) >= 2)  # the plain search and a compiler
             started = descendants(game.pid)
             game.send_signal(ending)
             assert game.wait(PATIENCE_SECONDS) == status

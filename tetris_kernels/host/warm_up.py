@@ -35,6 +35,7 @@ def compile_kernels(
     progress: Callable[[int, int], None] | None = None,
     modules: Sequence[str] = PLAYING_MODULES,
     specialization: Specialization = STANDARD,
+    cancelled: Callable[[], bool] = lambda: False,
 ) -> None:
     """Compile what the cache lacks. `progress` hears (done, total), unless nothing is lacking."""
     require_kernels()
@@ -53,7 +54,7 @@ def compile_kernels(
             _start_compiler(stack, [direction, to_argument(specialization), *modules])
             for direction in directions
         ]
-        while lacking and any(compiler.poll() is None for compiler in compilers):
+        while lacking and not cancelled() and any(compiler.poll() is None for compiler in compilers):
             time.sleep(_POLL_SECONDS)
             before = len(lacking)
             lacking = cache.missing(lacking)

@@ -1,8 +1,7 @@
 """Gets the kernels ready without disturbing a game, and says who plays meanwhile.
 
 UNWANTED: nobody has asked for them. LOADING: a thread loads them from the cache. COMPILING: it found the
-cache cold, so a child process fills it, and then LOADING starts again. READY. UNAVAILABLE: numba is missing,
-or loading failed.
+cache cold, and waits for child processes to fill it. READY. UNAVAILABLE: numba is missing, or loading failed.
 
 Rules with another width or other kicks have kernels of their own, which go through the same phases when they
 are first asked for. Those that are loaded play on meanwhile. Rules of None stand for the standard ones.
@@ -12,11 +11,13 @@ import atexit
 import gc
 import logging
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from enum import Enum, auto
 
-from PyQt5.QtCore import QObject, QProcess, QThread, pyqtSignal
+from PyQt5.QtCore import QObject, QThread, pyqtSignal
 
+from tetris_core.errors import TetrisError
 from tetris_core.explain.names import listed
 from tetris_core.rules import Rules
 from tetris_core.rules.pieces import STANDARD_WIDTH
@@ -25,19 +26,17 @@ from tetris_core.strategy.features import describe
 from tetris_core.translation import join_sentences, tr
 from tetris_kernels.availability import KernelsMissingError, require_kernels
 from tetris_kernels.host.edits import uncompiled_features
-from tetris_kernels.host.warm_up import is_warm
+from tetris_kernels.host.warm_up import PLAYING_MODULES, compile_kernels
 from tetris_kernels.specialization import (
     STANDARD,
     Specialization,
     import_specialized,
     specialization_for,
-    to_argument,
 )
 from tetris_play.agents.config import AgentConfig, uses_kernels
 from tetris_play.agents.sandbox import SandboxedAgent
 from tetris_play.agents.stand_in import compiled_only, note_on_edits, stand_in_for
 from tetris_play.agents.titles import strategy_title
-from tetris_ui.common import subprocesses
 
 log = logging.getLogger(__name__)
 STACK_BYTES = 16 << 20  # macOS gives a thread 512 KB, too little for the compiler
@@ -51,36 +50,35 @@ class Phase(Enum):
     UNAVAILABLE = auto()
 
 
-def _load_kernels(specialization: Specialization) -> None:
-    from tetris_kernels.jit.decorators import prepare
-
-    for module in ("compiled_search", "kernel_game"):
-        import_specialized(specialization, f"tetris_kernels.host.{module}")
-    prepare()
-
-
 class _LoadingThread(QThread):
     """Loading is Python. The window gets the GIL back within the application's short switch interval."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.specialization = STANDARD
-        self.may_compile = False
-        self.found_cold = False
-        self.trouble = ""
-        self.setStackSize(STACK_BYTES)
+    progressed = pyqtSignal(int, int)  # the kernels that are compiled, of how many
+    specialization = STANDARD
+    trouble = ""
 
     def run(self) -> None:
-        gc.disable()  # a full collection of the compiler's objects would cost several frames
         try:
-            self.found_cold = not (self.may_compile or is_warm(specialization=self.specialization))
-            if not self.found_cold:
-                _load_kernels(self.specialization)
+            with suppress(TetrisError):  # if the children fail, loading compiles here, and says what is wrong
+                compile_kernels(
+                    self.progressed.emit, PLAYING_MODULES, self.specialization, self.isInterruptionRequested
+                )
+            if not self.isInterruptionRequested():
+                self._load()
         except Exception as error:
             log.exception("the kernels could not be loaded")
             self.trouble = tr(
                 "the compiled kernels could not be loaded ({error})", error=f"{type(error).__name__}: {error}"
             )
+
+    def _load(self) -> None:
+        gc.disable()  # a full collection of the compiler's objects would cost several frames
+        try:
+            from tetris_kernels.jit.decorators import prepare
+
+            for module in ("compiled_search", "kernel_game"):
+                import_specialized(self.specialization, f"tetris_kernels.host.{module}")
+            prepare()
         finally:
             gc.freeze()
             gc.enable()
@@ -101,13 +99,10 @@ class KernelLoader(QObject):
         self._spare_config: AgentConfig | None = None  # None once a client has needed a process
         self._spare: SandboxedAgent | None = None
         self._thread = _LoadingThread()
+        self._thread.setStackSize(STACK_BYTES)
+        self._thread.progressed.connect(self._compiling)
         self._thread.finished.connect(self._loaded)
-        self._compiler = QProcess(self)
-        self._compiler.setProcessChannelMode(QProcess.ProcessChannelMode.ForwardedErrorChannel)
-        self._compiler.readyReadStandardOutput.connect(self._read_progress)
-        # If the child failed, loading compiles here instead, and says what is wrong.
-        self._compiler.finished.connect(self._compiled)
-        self._compiler.errorOccurred.connect(self._compiled)
+        atexit.register(self.close)  # a QThread that is destroyed while it runs aborts the process
         try:
             require_kernels()
         except KernelsMissingError as error:
@@ -138,7 +133,7 @@ class KernelLoader(QObject):
         self._due.append(wanted)
         if self.phase in (Phase.UNWANTED, Phase.READY):
             self._spare_config = config
-            self._load(may_compile=False)
+            self._load_next()
 
     def take_spare(self) -> SandboxedAgent | None:
         """A process for the plain search that was started ahead of need. The taker must close it."""
@@ -150,12 +145,12 @@ class KernelLoader(QObject):
     def note_for(self, config: AgentConfig, rules: Rules | None = None) -> str:
         """Which search plays and why, and how that differs from what was chosen. "" for the usual one."""
         suited = suited_to_width(config, rules)
-        notes = [width_note(rules), self._search_note(suited, rules)]
+        notes = [width_note(rules), self._note_on_search(suited, rules)]
         if suited is not config:
             notes.insert(1, tr("So {player} plays.", player=suited.shown_name))
         return join_sentences(notes)
 
-    def _search_note(self, config: AgentConfig, rules: Rules | None) -> str:
+    def _note_on_search(self, config: AgentConfig, rules: Rules | None) -> str:
         unasked = self.will_play(config) and self.phase in (Phase.UNWANTED, Phase.READY)
         if config.bot or unasked or self.plays(config, rules):
             return note_on_edits(config)
@@ -166,7 +161,8 @@ class KernelLoader(QObject):
 
     def close(self) -> None:
         self._closed = True
-        subprocesses.end(self._compiler)
+        atexit.unregister(self.close)
+        self._thread.requestInterruption()
         self._end_spare()
         self._thread.wait()
 
@@ -193,44 +189,26 @@ class KernelLoader(QObject):
         self.phase = phase
         self.changed.emit()
 
-    def _read_progress(self) -> None:
-        while self._compiler.canReadLine():
-            match bytes(self._compiler.readLine()).split():
-                case [done, total] if done.isdigit() and total.isdigit():
-                    self._percent = 100 * int(done) // max(1, int(total))
-        self.changed.emit()
-
-    def _compile(self) -> None:
-        if self._spare_config:
+    def _compiling(self, done: int, total: int) -> None:
+        if self._spare_config and not (self._spare or self._closed):
             self._spare = SandboxedAgent(self._spare_config)
-        self._percent = 0
-        self._enter(Phase.COMPILING)
-        subprocesses.start_module(self._compiler, "tetris_kernels.host.warm_up", [to_argument(self._due[0])])
+        self._percent = 100 * done // total
+        self._enter(Phase.COMPILING if done < total else Phase.LOADING)
 
-    def _compiled(self) -> None:
-        if self.phase == Phase.COMPILING:
-            self._load(may_compile=True)
-
-    def _load(self, may_compile: bool) -> None:
-        atexit.register(self._thread.wait)  # a QThread that is destroyed while it runs aborts the process
+    def _load_next(self) -> None:
         self._thread.specialization = self._due[0]
-        self._thread.may_compile = may_compile
         self._thread.start()
         self._enter(Phase.LOADING)
 
     def _loaded(self) -> None:
         self._thread.wait()
-        atexit.unregister(self._thread.wait)
         if self._closed:
-            return
-        if self._thread.found_cold:
-            self._compile()
             return
         self.trouble = self._thread.trouble
         self._end_spare()
         self._ready_ones.add(self._due.pop(0))
         if self._due and not self.trouble:
-            self._load(may_compile=False)
+            self._load_next()
         else:
             self._enter(Phase.UNAVAILABLE if self.trouble else Phase.READY)
         self.settled.emit()
