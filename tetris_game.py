@@ -25,10 +25,12 @@ with reporting_failed_start():
     from tetris_ui.app.views import PLAY, Views
     from tetris_ui.app.window_geometry import place_window
     from tetris_ui.common import theme, widgets
+    from tetris_ui.common.session_clock import SessionClock
     from tetris_ui.context.app_context import AppContext
     from tetris_ui.input.shortcuts import run_missed_shortcut
     from tetris_ui.jobs.worker import JobClient
     from tetris_ui.live.game import LiveGame
+    from tetris_ui.profile.autosave import Autosave
 
 __all__ = ["TetrisGame", "main"]
 
@@ -37,7 +39,7 @@ class TetrisGame(QMainWindow):
     def __init__(
         self, rules: str | Rules | None = None, seed: int | None = None, **rule_settings: Any
     ) -> None:
-        """With no arguments, it takes up the game or match that was left unfinished."""
+        """With no arguments, it resumes the game or match that was left unfinished."""
         asked = any(value is not None for value in (rules, seed, *rule_settings.values()))
         chosen = make_rules(rules or "modern", **rule_settings)
         versus = chosen.game_mode.has_opponent
@@ -49,9 +51,7 @@ class TetrisGame(QMainWindow):
         self._closed = False
         self._painted = False
         self.context = AppContext(self)
-        self.game = LiveGame(
-            self.context, model, seed if model else None
-        )  # the session, its timer and the AI's thread
+        self.game = LiveGame(self.context, model, seed if model else None)
         self.views = Views(self.context, self.game)
         self.file_opener = FileOpener(self.context, self.views)
         self.plugins = PluginLoader(self.context)
@@ -120,10 +120,10 @@ class TetrisGame(QMainWindow):
         self._closed = True
         self.context.change_settings(geometry=self.saveGeometry().data().hex())
         self.context.save_settings()
-        self.game.close()
+        for part in self.findChildren((SessionClock, Autosave, JobClient)):
+            part.close()
+        self.context.user_data.save_game(self.game.record)
         self.views.shut_down()
-        for client in self.findChildren(JobClient):
-            client.close()
         self.context.kernel_loader.close()
 
 

@@ -72,7 +72,7 @@ def test_a_failed_autosave_is_tried_again_though_the_game_rests(user, user_folde
     reports = []
     data = UserData(reports.append)
     with full_disk():
-        data.autosave_game(begun_game())
+        data.saved_game.save_soon(begun_game().to_save())
         user.wait(lambda: reports)
     user.wait((user_folder / "saved-game.json").exists)
 

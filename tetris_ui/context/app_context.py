@@ -18,7 +18,6 @@ from tetris_ui.context.inputs import Source
 from tetris_ui.jobs.kernel_loader import KernelLoader
 from tetris_ui.jobs.task import Task, Value
 from tetris_ui.profile.autosave import Autosave
-from tetris_ui.profile.settings import Settings
 from tetris_ui.profile.user_data import UserData
 from tetris_ui.sound.speaker import Speaker
 
@@ -43,17 +42,13 @@ class AppContext(QObject):
         self.user_data = UserData(self.notice.warn)
         self.kernel_loader = KernelLoader(self)
         self.foot = widgets.down(self.notice, spacing=0)  # of the window
+        self.reporting = self.notice.reporting
         self.reader = self.new_task(self.reading)
-        self._settings = self.user_data.settings.load()
+        self.settings = self.user_data.settings.load()  # changed only by `change_settings`
         self.speaker = Speaker(self)
         self.settings_changed.connect(self._set_volume)
         self._set_volume()
-        self._autosave = Autosave(self, self.save_settings)
-        self.settings_changed.connect(self._autosave.note_change)
-
-    @property
-    def settings(self) -> Settings:
-        return self._settings
+        self.settings_changed.connect(Autosave(self, self.save_settings).note_change)
 
     @property
     def theme(self) -> Theme:
@@ -61,7 +56,7 @@ class AppContext(QObject):
 
     def change_settings(self, **changes: Any) -> None:
         old_theme = self.theme
-        self._settings = self._settings.changed(**changes)
+        self.settings = self.settings.changed(**changes)
         if self.theme != old_theme:
             self.theme_changed.emit()
         if "player" in changes:
@@ -69,8 +64,7 @@ class AppContext(QObject):
         self.settings_changed.emit()
 
     def save_settings(self) -> None:
-        self._autosave.note_saved()
-        self.user_data.settings.save(self._settings)
+        self.user_data.settings.save(self.settings)
 
     def new_task(self, reporting: Callable[[], AbstractContextManager[None]]) -> Task:
         task = Task(self.window, self.kernel_loader, reporting)
@@ -90,9 +84,6 @@ class AppContext(QObject):
     def copy(self, text: str, confirmation: str) -> None:
         self.clipboard.setText(text)
         self.notice.inform(confirmation)
-
-    def reporting(self) -> AbstractContextManager[None]:
-        return self.notice.reporting()
 
     @contextmanager
     def reading(self) -> Iterator[None]:

@@ -38,13 +38,13 @@ class Order(NamedTuple):
 
 
 @cache
-def _plain_player() -> AgentConfig:
-    """A player that always runs in a child process."""
-    return make_player(DEFAULT_STRATEGY, compiled=False)
+def default_player(compiled: bool) -> AgentConfig:
+    """For requests that need no particular AI. Unless it is compiled, it runs in a child process."""
+    return make_player(DEFAULT_STRATEGY, compiled=compiled)
 
 
 def _work_out_in_advance(decision: Decision) -> None:
-    """Candidates keep what they have worked out, so the window's thread finds it ready."""
+    """Fill the candidates' cached properties here, to spare the window's thread."""
     if best := decision.best:
         _ = (best.keys, best.finesse, [move.moves for move in decision.candidates[:2]])
 
@@ -146,7 +146,7 @@ class JobClient(QObject):
 
     def call(self, request: CallRequest, on_answer: Callable[[Any], None]) -> None:
         """As `ask`, for work that needs no AI. It runs in the child process, which a cancel ends."""
-        self.ask(_plain_player(), request, on_answer)
+        self.ask(default_player(compiled=False), request, on_answer)
 
     def cancel(self) -> None:
         self.worker.wanted += 1

@@ -1,7 +1,5 @@
 """The game of the Play screen: a session of one seat, with its record and what the user can ask of it."""
 
-from dataclasses import replace
-
 from PyQt5.QtCore import QObject, pyqtSignal
 
 from tetris_core.game.events import Ending, Lock
@@ -18,7 +16,7 @@ from tetris_play.match import COUNTDOWN_MS
 from tetris_play.session import Seat, Session
 from tetris_ui.common.session_clock import SessionClock
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.jobs.worker import JobClient
+from tetris_ui.jobs.worker import JobClient, default_player
 from tetris_ui.live.advice import marks_clears, modes_ai, plans_followed
 from tetris_ui.profile.autosave import Autosave
 from tetris_ui.profile.game_record import HUMAN, RECORDED_MOVES, GameRecord, new_game_rules
@@ -41,12 +39,11 @@ class LiveGame(QObject):
         saved = None if model else context.user_data.load_game()
         self._context = context
         self._seed = seed
-        self._pace = Settings.speed  # the last speed other than STEP, at which a waiting AI goes on
+        self._pace = Settings.speed  # the last speed other than STEP, at which a waiting AI resumes
         self.record = saved or GameRecord(model or BoardData(settings.rules))
         self.high_score_place: int | None = None
         self.client = JobClient(self, context.kernel_loader)
         self._clear_client = JobClient(self, context.kernel_loader)
-        self._solver = Settings().player  # the solver asks only whether it is compiled
         self.clears = ClearFinder(self._clear_client)
         self._marks_clears = False
         self.uses_modes_ai = False
@@ -57,18 +54,17 @@ class LiveGame(QObject):
         self.session = Session(self.seat)
         self.session.on_change.append(self._look_for_clear)  # before the clock, which has the game drawn
         self.clock = SessionClock(self, self.session)
-        self._autosave = Autosave(self, self._save)
 
         self.session.on_lock.append(self._note_lock)
         self.session.on_end.append(self._archive)
         self.clock.changed.connect(self.changed)
-        self.clock.changed.connect(self._autosave.note_change)
+        self.clock.changed.connect(Autosave(self, self._save).note_change)
         self.client.failed.connect(self._ai_failed)
         self.clears.on_answer.append(self.session.refresh)
         self._clear_client.failed.connect(self._solver_failed)
         context.kernel_loader.settled.connect(self._apply_settings)
         context.settings_changed.connect(self._apply_settings)
-        context.game_offered.connect(self._play_on_from)
+        context.game_offered.connect(self._play_from)
         context.watching_asked.connect(self._watch)
         self._attach_record()
         self._apply_settings()
@@ -158,17 +154,9 @@ class LiveGame(QObject):
         elif self.record.recorder.redo():
             self._rewound()
 
-    def close(self) -> None:
-        self.clock.close()
-        self._autosave.close()
-        self._context.user_data.save_game(self.record)
-
     def _save(self) -> None:
-        racing = self.ai.in_turbo and self.session.running
-        if not self._context.user_data.autosave_game(
-            self.record, _TURBO_MOVES_SAVED if racing else RECORDED_MOVES
-        ):
-            self._autosave.note_change()
+        moves = _TURBO_MOVES_SAVED if self.ai.in_turbo and self.session.running else RECORDED_MOVES
+        self._context.user_data.saved_game.save_soon(self.record.to_save(moves))
 
     def _begin(self, record: GameRecord, countdown_ms: int = 0, paused: bool = False) -> None:
         self._context.user_data.archive(self.record)
@@ -199,7 +187,7 @@ class LiveGame(QObject):
             self._choose_advice()
             self.session.refresh()
 
-    def _play_on_from(self, model: BoardData) -> None:
+    def _play_from(self, model: BoardData) -> None:
         self.let_ai_play(False)
         self._begin(GameRecord.from_position(model), paused=model.rules.gravity)
 
@@ -269,13 +257,11 @@ class LiveGame(QObject):
         ai.set_clears(self.clears if any(following) and solver else None)
 
     def _ready_solver(self) -> AgentConfig | None:
-        """None while the kernels are on their way: the plain search's process is then the AI's."""
+        """Who looks for perfect clears. None until the kernels are loaded, to spare the plain search."""
         loader = self._context.kernel_loader
-        compiled = loader.will_play(self._context.settings.player)
-        if compiled != self._solver.compiled:
-            self._solver = replace(self._solver, compiled=compiled)
-        loader.prepare(self._solver, self.model.rules)
-        return self._solver if loader.plays(self._solver, self.model.rules) or not compiled else None
+        solver = default_player(compiled=loader.will_play(self._context.settings.player))
+        loader.prepare(solver, self.model.rules)
+        return solver if loader.plays(solver, self.model.rules) or not solver.compiled else None
 
     def _look_for_clear(self) -> None:
         self.clears.follow(self.model)

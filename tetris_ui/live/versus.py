@@ -24,6 +24,7 @@ from tetris_ui.profile.game_record import new_game_rules
 from tetris_ui.profile.history import GameResult
 from tetris_ui.profile.match_record import RoundRecord, SavedMatch, match_to_save
 from tetris_ui.profile.replays import UNFINISHED
+from tetris_ui.profile.save_slots import Content
 from tetris_ui.profile.versus_record import Result
 
 
@@ -46,13 +47,12 @@ class LiveVersus(QObject):
         self.rules: Rules | None = None  # likewise
         self.uses_own_ai = False  # in the user's seat, in the place of the one made for versus
         self._versus_ai = make_player("versus")
-        self._autosave = Autosave(self, self._save)
 
         self.match.on_lock.append(self._note_help)
         self.match.on_round_begun.append(self._round_begun)
         self.match.on_round_over.append(self._round_over)
         self.clock.changed.connect(self.changed)
-        self.changed.connect(self._autosave.note_change)
+        self.changed.connect(Autosave(self, self._save).note_change)
         for seat, client in enumerate(self.clients):
             client.failed.connect(partial(self._ai_failed, seat))
         context.settings_changed.connect(self._apply_settings)
@@ -141,32 +141,20 @@ class LiveVersus(QObject):
         replay = self.record.replay(self.match)
         return replay.from_the_other_seat() if self.match.setup.your_seat == 1 else replay
 
-    def close(self, on_show: bool) -> None:
-        self.clock.close()
-        self._autosave.close()
+    def close(self) -> None:
         match = self.match
         if self.in_match and not match.decided:
             match.suspend()
             match.next_round()
             self._keep_replay(resumable=True)
-        if self._worth_saving:
-            self._context.user_data.saved_match.save(match_to_save(match, self.record, self.counts, on_show))
-        else:
-            self._context.user_data.saved_match.clear()
+        self._context.user_data.saved_match.save_and_release(self._to_save())
 
-    @property
-    def _worth_saving(self) -> bool:
-        match = self.match
-        begun = bool(match.winners) or any(board.pieces for board in match.boards)
-        return self.in_match and begun and not match.decided
+    def _to_save(self) -> Content | None:
+        on_show = self._view.isVisibleTo(self._context.window)
+        return match_to_save(self.match, self.record, self.counts, on_show) if self.in_match else None
 
     def _save(self) -> None:
-        saved = self._context.user_data.saved_match
-        on_show = self._view.isVisibleTo(self._context.window)
-        if not self._worth_saving:
-            saved.clear()
-        elif not saved.write_soon(match_to_save(self.match, self.record, self.counts, on_show)):
-            self._autosave.note_change()
+        self._context.user_data.saved_match.save_soon(self._to_save())
 
     def _start(self, setup: MatchSetup) -> None:
         seed = secrets.randbelow(1 << 32) if self.seed is None else self.seed
@@ -233,20 +221,14 @@ class LiveVersus(QObject):
         self._keep_replay()
         self._save()  # at once, so that no round is counted twice
         if self.ranked_level and self.counts and not self.fault:
-            self._context.user_data.versus.add(self.ranked_level, self.record.category, self._your_result())
-            self._add_to_history()
-
-    def _add_to_history(self) -> None:
-        assert self.your_seat is not None
-        result = GameResult.of_game(self.your_seat.model, self.record, self.replay().finesse())
-        result.finished = self._your_result() == "won"
-        self._context.user_data.history.add(result)
-
-    def _your_result(self) -> Result:
-        winner = self.match.winners[-1]
-        if winner is None:
-            return "drawn"
-        return "won" if winner == self.match.setup.your_seat else "lost"
+            assert self.your_seat is not None
+            winner = self.match.winners[-1]
+            won = winner == self.match.setup.your_seat
+            outcome: Result = "drawn" if winner is None else "won" if won else "lost"
+            self._context.user_data.versus.add(self.ranked_level, self.record.category, outcome)
+            result = GameResult.of_game(self.your_seat.model, self.record, self.replay().finesse())
+            result.finished = won
+            self._context.user_data.history.add(result)
 
     def _keep_replay(self, resumable: bool = False) -> None:
         if any(board.pieces for board in self.match.boards):

@@ -31,7 +31,7 @@ RECORDED_MOVES = 5000
 HUMAN = ""  # in the place of an AI's name
 _PLAYERS_NAMED = 3
 
-Category = Literal["played", "hinted", "ai"]  # a game moves on through these, and never back
+Category = Literal["played", "hinted", "ai"]  # a game only ever moves to a later one
 
 
 class StoredPiece(Stored, array_like=True):
@@ -169,12 +169,10 @@ class GameRecord(Record):
         """What the name of its replay's file says of it."""
         return f"{self.model.rules.mode}, {self.model.lines} lines, {self.category}"
 
-    @property
-    def worth_saving(self) -> bool:
-        return not self.model.ending and bool(self.model.pieces or self.position)
-
-    def to_save(self, most_moves: int = RECORDED_MOVES) -> Content:
-        """Its saved file's content, which shares nothing with the game, so another thread may write it."""
+    def to_save(self, most_moves: int = RECORDED_MOVES) -> Content | None:
+        """Its saved file's content, which another thread may write. None if it is over, or has not begun."""
+        if self.model.ending or not (self.model.pieces or self.position):
+            return None
         replay = self.replay()
         replay.keep_latest(most_moves)
         file = _SavedGameFile(

@@ -65,7 +65,6 @@ class SavedMatch(NamedTuple):
     record: RoundRecord
     counts: bool  # for the user's record
     ai_playing: bool  # in the user's seat
-    on_show: bool  # when the window closed
 
 
 class _StoredSeat(Stored):
@@ -86,16 +85,18 @@ class _SavedMatchFile(SavedRecord):
     by_hand: bool
     counts: bool
     ai_playing: bool
-    on_show: bool
+    on_show: bool  # when the window closed
     seats: tuple[_StoredSeat, _StoredSeat]
 
 
-def match_to_save(match: Match, record: RoundRecord, counts: bool, on_show: bool) -> Content:
-    """The saved file's content for an undecided match. Between two rounds, it is at the start of the next."""
+def match_to_save(match: Match, record: RoundRecord, counts: bool, on_show: bool) -> Content | None:
+    """The saved file's content, or None if the match is decided or has not begun."""
+    if match.decided or not (match.winners or any(board.pieces for board in match.boards)):
+        return None
     setup = match.setup
     boards = match.boards
     dug = match.dug
-    if match.over:
+    if match.over:  # between two rounds, the start of the next is saved
         boards = setup.boards(len(match.winners))
         dug = [0, 0]
         record = RoundRecord(boards)
@@ -131,9 +132,7 @@ def match_from_json(data: dict[str, Any], version: int) -> SavedMatch:
     record.restore(file)
     record.by_hand = file.by_hand
     dug = [first.dug, second.dug]
-    return SavedMatch(
-        setup, list(file.winners), boards, dug, record, file.counts, file.ai_playing, file.on_show
-    )
+    return SavedMatch(setup, list(file.winners), boards, dug, record, file.counts, file.ai_playing)
 
 
 def _stored_seat(contestant: Contestant, board: BoardData, dug: int) -> _StoredSeat:

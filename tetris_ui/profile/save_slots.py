@@ -37,7 +37,7 @@ def _write(store: Store, content: Content) -> None:
 
 
 def _write_if_failed(writing: Future[None], store: Store, content: Content) -> None:
-    if writing.exception():
+    if writing.exception():  # which waits for the write to end
         _write(store, content)
 
 
@@ -68,24 +68,27 @@ class SaveSlots:
             self.release()
         return None
 
-    def write_soon(self, content: Content) -> bool:
-        """Write in another thread. False if the last write has yet to end, so that this one was not begun."""
-        if self._writing and not self._writing.done():
-            return False
+    def save_soon(self, content: Content | None) -> None:
+        """Write in another thread. None stands for a game that is not worth saving."""
+        if content is None:
+            self.clear()
+            return
+        if self._writing:
+            self._writing.cancel()  # if it still waits behind a slow write
         store = self._store()
         self._writing = self._writer.submit(_write, store, content)
         self._disk.write_later(self, partial(_write_if_failed, self._writing, store, content))
-        return True
 
-    def save(self, content: Content) -> None:
+    def save_and_release(self, content: Content | None) -> None:
         """Write at once, and leave the file for the next window."""
-        self._finish_writing()
-        self._disk.write(self, partial(_write, self._store(), content))
+        self.save_soon(content)
+        self._disk.retry()
         self.release()
 
     def clear(self) -> None:
         """Remove the file of a game that is over or given up, but not before its replay is written."""
-        self._finish_writing()
+        if self._writing:
+            wait([self._writing])
         self._disk.cancel(self)
         if self._held:
             store, lock = self._held
@@ -96,10 +99,6 @@ class SaveSlots:
         if self._held:
             self._held[1].unlock()
             self._held = None
-
-    def _finish_writing(self) -> None:
-        if self._writing:
-            wait([self._writing])
 
     def _hold(self, path: Path) -> Store | None:
         lock = QLockFile(f"{path}.owner")

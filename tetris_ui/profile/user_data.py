@@ -4,7 +4,7 @@ from tetris_lab.replay import replay_text
 from tetris_ui.profile import game_record, match_record
 from tetris_ui.profile.disk import Disk, Report
 from tetris_ui.profile.edited_position import PositionFile
-from tetris_ui.profile.game_record import RECORDED_MOVES, GameRecord
+from tetris_ui.profile.game_record import GameRecord
 from tetris_ui.profile.history import LEAST_PIECES, GameResult, History
 from tetris_ui.profile.match_record import SavedMatch, match_from_json
 from tetris_ui.profile.mistakes import Mistakes
@@ -35,20 +35,11 @@ class UserData:
         """The game that was left last. It is then this window's alone, until it is saved or archived."""
         return self.saved_game.load(GameRecord.from_json)
 
-    def autosave_game(self, game: GameRecord, most_moves: int = RECORDED_MOVES) -> bool:
-        """Save the game without waiting for the disk. False if that is still busy with the last time."""
-        if game.worth_saving:
-            return self.saved_game.write_soon(game.to_save(most_moves))
-        self.saved_game.clear()
-        return True
-
     def save_game(self, game: GameRecord) -> None:
         """Save the game for the next window to resume, and a copy of it for Review."""
-        if not game.worth_saving:
-            self.saved_game.clear()
-            return
-        self.saved_game.save(game.to_save())
-        if game.model.pieces:
+        content = game.to_save()
+        self.saved_game.save_and_release(content)
+        if content and game.model.pieces:
             self.replays.add(replay_text(game.replay()), f"{game.title}, {UNFINISHED}", game.name)
 
     def archive(self, game: GameRecord) -> int | None:

@@ -94,7 +94,7 @@ class VersusView(QWidget):
 
     def shut_down(self) -> None:
         self.next_round_due.stop()
-        self.versus.close(on_show=self.isVisibleTo(self._context.window))
+        self.versus.close()
 
     def keyPressEvent(self, event: Any) -> None:
         if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter) or event.isAutoRepeat():
