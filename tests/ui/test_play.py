@@ -106,7 +106,7 @@ def test_hints_follow_the_mode_until_an_ai_is_chosen(user):
     assert (game.ai.config.strategy.name, card.advisor.isVisible()) == ("dellacherie", False)
     game.new_game(make_rules("modern", mode="cheese"))
     assert game.ai.config.search_settings == hint_player(game.model.rules).search_settings
-    user.click(card.goals["textbook"])
+    user.click(card.presets["textbook"])
     assert card.advisor.text() == "Your AI: Textbook (dellacherie) at depth 2"
     user.click(card.by_mode)
     assert game.uses_modes_ai

@@ -81,7 +81,7 @@ def test_each_edit_that_another_ai_replaces_can_be_chosen_again_in_a_later_run(w
         type_weight(window, qtbot, "holes", "-1")
         type_weight(window, qtbot, "holes", weight)
         edits.append(strategy_of(window))
-        user.click(window.play.card.goals["textbook"])
+        user.click(window.play.card.presets["textbook"])
     assert "Your edited weights are kept" in user.notice
     window.close()
     window = user.open()

@@ -146,10 +146,10 @@ def test_the_goals_offer_a_risk_meter_and_a_deep_search(user):
     window.context.change_settings(player=replace(window.context.settings.player, budget_ms=20_000))
     why = window.play.card.why
     user.press("H")
-    user.click(window.play.card.goals["survive"])
+    user.click(window.play.card.presets["survive"])
     user.wait(why.meter.isVisible)
     assert why.meter.accessibleDescription() == f"−{-why.decision.best.features['risk']:.1f}"
-    user.click(window.play.card.goals["attack"])
+    user.click(window.play.card.presets["attack"])
     user.wait(lambda: why.decision and why.decision.beam and why.decision.final)
     assert "beam of" in why.effort.text()
     why.point_at(1)
@@ -224,7 +224,7 @@ def test_the_plain_switch_plays_says_so_outlives_a_strategy_and_is_not_stored(us
     card = window.play.card
     card.tabs.setCurrentWidget(card.details)
     user.click(card.details.plain)
-    user.click(card.goals["textbook"])
+    user.click(card.presets["textbook"])
     assert card.details.plain.isChecked()
     assert not card.search_note.isVisible()
     user.click(card.step)
@@ -368,7 +368,7 @@ def test_random_keys_clicks_modes_and_resizes_with_the_ai_running(user, qtbot):
         play.card.show_all,
         play.card.step,
         play.card.details.straight,
-        *play.card.goals.values(),
+        *play.card.presets.values(),
     ]
 
     def check(lock):
@@ -431,7 +431,7 @@ def test_a_new_theme_reaches_every_widget(shown_first, qtbot):
     window.context.change_settings(theme="light")
     window.show()
     window.play.card.tabs.setCurrentIndex(1)
-    for control in (window.play.card.goals["attack"], window.play.card.details.strategy):
+    for control in (window.play.card.presets["attack"], window.play.card.details.strategy):
         assert (
             control.grab().toImage().pixelColor(5, control.height() // 2).name() == make_theme("light").raised
         )

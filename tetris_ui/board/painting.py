@@ -115,6 +115,12 @@ class CellGrid:
         xs, ys = zip(*cells, strict=True)
         return self.box(min(xs), min(ys), max(xs) - min(xs) + 1, max(ys) - min(ys) + 1)
 
+    def grid_lines(self, width: int, height: int) -> list[QRectF]:
+        """The lines between a well's cells, a pixel thick."""
+        line = 1 / self.size
+        upright = [self.box(x, 0, line, height) for x in range(1, width)]
+        return upright + [self.box(0, y, width, line) for y in range(1, height)]
+
     def position_of(self, point: QPoint) -> tuple[float, float]:
         return (point.x() - self._left) / self.size, (self._floor - point.y()) / self.size
 
@@ -156,12 +162,8 @@ class Brush(CellGrid):
         self.plate(
             self.box(-0.1, -0.1, width + 0.2, height + 0.2), colour(self.theme.well), self.theme.border, 0.2
         )
-        grid = colour(self.theme.grid)
-        line = 1 / self.size
-        for x in range(1, width):
-            self.painter.fillRect(self.box(x, 0, line, height), grid)
-        for y in range(1, height):
-            self.painter.fillRect(self.box(0, y, width, line), grid)
+        for line in self.grid_lines(width, height):
+            self.painter.fillRect(line, colour(self.theme.grid))
         for x in range(width):
             self.text(self.box(x, -0.75, 1, 0.6), str(x + 1), 0.33, colour(self.theme.muted, 0.8), bold=False)
 

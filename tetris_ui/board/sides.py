@@ -1,5 +1,10 @@
 """What stands beside the well: hold, previews, figures, call-outs, garbage and the strip, placed in cells."""
 
+from collections.abc import Callable, Iterator
+from functools import partial
+from operator import attrgetter
+from typing import NamedTuple
+
 from PyQt5.QtCore import QRectF
 
 from tetris_core.translation import tr, tr_count
@@ -25,6 +30,55 @@ _METER_GAP = 0.17
 _METER_WIDTH = 0.38
 
 
+class Part(NamedTuple):
+    """A part that changes during a game. It is repainted only when what it shows has changed."""
+
+    box: QRectF
+    shows: Callable[[Scene], object]
+    paint: Callable[[Brush, Scene], None]
+
+
+def parts_of(grid: CellGrid, scene: Scene, well_only: bool) -> Iterator[Part]:
+    right = _right_x(scene)
+    is_versus = scene.rules.game_mode.has_opponent
+    if is_versus:
+        yield Part(_meter_box(grid, scene), attrgetter("pending"), _paint_meter)
+    if well_only:
+        return
+    if is_versus:
+        yield Part(grid.box(right, 0, SIDE, _COUNT_HEIGHT), attrgetter("pending"), _paint_incoming)
+    if scene.rules.rule_set.has_hold:
+        yield Part(_hold_box(grid, scene), attrgetter("hold", "hold_spent", "advise_hold"), _paint_hold)
+    height = _PREVIEW_HEIGHT * len(scene.previews)
+    yield Part(
+        grid.box(right, _top(scene) - 1 - height, SIDE, height), attrgetter("previews"), _paint_previews
+    )
+    height = _clear_mark_y(scene) + _CLEAR_MARK_HEIGHT - _TITLE_HEIGHT
+    yield Part(
+        grid.box(right, _TITLE_HEIGHT, SIDE, height), attrgetter("perfect_clear", "splits"), _paint_notes
+    )
+    height = strip_height(scene.rules)
+    yield Part(
+        grid.box(_LEFT_X, TOP - height, right + SIDE - _LEFT_X, height), attrgetter("strip"), _paint_strip
+    )
+    for row in range(len(scene.figures)):
+        box = grid.box(_LEFT_X, _FIGURE_HEIGHT * row, SIDE, 0.9)
+        yield Part(box, partial(_figure, row), partial(_paint_figure, box, row))
+
+
+def _figure(row: int, scene: Scene) -> str:
+    """A figure's value. Rows count from the floor."""
+    return scene.figures[-1 - row][1]
+
+
+def _paint_figure(box: QRectF, row: int, brush: Brush, scene: Scene) -> None:
+    brush.text(box, _figure(row, scene), 0.72, colour(brush.theme.text), RIGHT)
+
+
+def _meter_box(grid: CellGrid, scene: Scene) -> QRectF:
+    return grid.box(scene.width + _METER_GAP, 0, _METER_WIDTH, scene.rules.height)
+
+
 def _right_x(scene: Scene) -> float:
     return scene.width + GAP
 
@@ -33,29 +87,13 @@ def _top(scene: Scene) -> float:
     return max(scene.rules.height, SIDE_HEIGHT) + 0.1
 
 
-def hold_box(grid: CellGrid, scene: Scene) -> QRectF:
+def _hold_box(grid: CellGrid, scene: Scene) -> QRectF:
     return grid.box(_LEFT_X, _top(scene) - _HOLD_HEIGHT, SIDE, _HOLD_HEIGHT)
-
-
-def previews_box(grid: CellGrid, scene: Scene) -> QRectF:
-    height = _PREVIEW_HEIGHT * len(scene.previews)
-    return grid.box(_right_x(scene) + 0.5, _top(scene) - 1 - height, SIDE - 1, height)
 
 
 def _clear_mark_y(scene: Scene) -> float:
     under_previews = _top(scene) - 1.6 - _PREVIEW_HEIGHT * len(scene.previews)
     return max(_TITLE_HEIGHT, under_previews - _CLEAR_MARK_HEIGHT)
-
-
-def notes_box(grid: CellGrid, scene: Scene) -> QRectF:
-    """Between the previews and the title: the mark of a perfect clear, and the splits."""
-    top = _clear_mark_y(scene) + _CLEAR_MARK_HEIGHT
-    return grid.box(_right_x(scene), _TITLE_HEIGHT, SIDE, top - _TITLE_HEIGHT).adjusted(-2, -2, 2, 2)
-
-
-def figure_box(grid: CellGrid, row: int) -> QRectF:
-    """Where a figure's value goes. Rows count from the floor."""
-    return grid.box(_LEFT_X, _FIGURE_HEIGHT * row, SIDE, 0.9)
 
 
 def callouts_box(grid: CellGrid, scene: Scene, count: int) -> QRectF:
@@ -64,12 +102,12 @@ def callouts_box(grid: CellGrid, scene: Scene, count: int) -> QRectF:
 
 
 def paint_fixtures(brush: Brush, scene: Scene) -> None:
-    """What stays the same all through a game."""
+    """Draw what stays the same all through a game."""
     theme = brush.theme
     top = _top(scene)
     muted = colour(theme.muted)
     if scene.rules.rule_set.has_hold:
-        brush.plate(hold_box(brush, scene), colour(theme.panel))
+        brush.plate(_hold_box(brush, scene), colour(theme.panel))
     if scene.previews:
         height = 1.3 + _PREVIEW_HEIGHT * len(scene.previews)
         brush.plate(brush.box(_right_x(scene), top - height, SIDE, height), colour(theme.panel))
@@ -84,7 +122,7 @@ def paint_fixtures(brush: Brush, scene: Scene) -> None:
         brush.text(brush.box(_right_x(scene), 0, SIDE, 0.6), rules, 0.4, muted, bold=False)
 
 
-def paint_hold(brush: Brush, scene: Scene) -> None:
+def _paint_hold(brush: Brush, scene: Scene) -> None:
     theme = brush.theme
     top = _top(scene)
     title = brush.box(_LEFT_X, top - 1, SIDE, 0.9)
@@ -99,13 +137,13 @@ def paint_hold(brush: Brush, scene: Scene) -> None:
         brush.painter.setOpacity(1)
 
 
-def paint_previews(brush: Brush, scene: Scene) -> None:
+def _paint_previews(brush: Brush, scene: Scene) -> None:
     for place, piece in enumerate(scene.previews):
         y = _top(scene) - 2.15 - _PREVIEW_HEIGHT * place
         brush.miniature(piece, _right_x(scene) + SIDE / 2, y, 0.66 if place else 0.8)
 
 
-def paint_notes(brush: Brush, scene: Scene) -> None:
+def _paint_notes(brush: Brush, scene: Scene) -> None:
     _paint_splits(brush, scene)
     if not scene.perfect_clear:
         return
@@ -121,7 +159,7 @@ def paint_notes(brush: Brush, scene: Scene) -> None:
 
 
 def _paint_splits(brush: Brush, scene: Scene) -> None:
-    """The latest that there is room for, under a row of headings."""
+    """Draw the latest splits that there is room for, under a row of headings."""
     theme = brush.theme
     floor = _TITLE_HEIGHT + 0.4
     top = _clear_mark_y(scene) + (0 if scene.perfect_clear else _CLEAR_MARK_HEIGHT)
@@ -155,26 +193,14 @@ def paint_callouts(brush: Brush, scene: Scene, callouts: tuple[str, ...], streng
         brush.text(first.translated(0, row * first.height()), text.upper(), 0.48 if row else 0.66, ink, RIGHT)
 
 
-def meter_box(grid: CellGrid, scene: Scene) -> QRectF:
-    return grid.box(scene.width + _METER_GAP, 0, _METER_WIDTH, scene.rules.height).adjusted(-1, -1, 1, 1)
-
-
-def incoming_box(grid: CellGrid, scene: Scene) -> QRectF:
-    return grid.box(_right_x(scene), 0, SIDE, _COUNT_HEIGHT)
-
-
 def exchange_box(grid: CellGrid, scene: Scene) -> QRectF:
     return grid.box(_right_x(scene), _COUNT_HEIGHT + 0.4, SIDE, 2 * _COUNT_HEIGHT)
 
 
-def paint_meter(brush: Brush, scene: Scene) -> None:
-    """A block a row: solid red if it can rise, and hollow amber if it cannot yet."""
+def _paint_meter(brush: Brush, scene: Scene) -> None:
+    """Draw a block for each pending row: solid red if it can rise, and hollow amber if it cannot yet."""
     theme = brush.theme
-    brush.plate(
-        brush.box(scene.width + _METER_GAP, 0, _METER_WIDTH, scene.rules.height),
-        colour(theme.border, 0.55),
-        radius=0.1,
-    )
+    brush.plate(_meter_box(brush, scene), colour(theme.border, 0.55), radius=0.1)
     for y in range(min(scene.pending.rows, scene.rules.height)):
         box = brush.box(scene.width + _METER_GAP, y + 0.06, _METER_WIDTH, 0.88)
         if y < scene.pending.due:
@@ -183,7 +209,7 @@ def paint_meter(brush: Brush, scene: Scene) -> None:
             brush.plate(box.adjusted(0.5, 0.5, -0.5, -0.5), colour(theme.warning, 0.2), theme.warning, 0.08)
 
 
-def paint_incoming(brush: Brush, scene: Scene) -> None:
+def _paint_incoming(brush: Brush, scene: Scene) -> None:
     if scene.pending.rows:
         ink = brush.theme.best if scene.pending.due else brush.theme.warning
         _paint_count(brush, scene, 0, str(scene.pending.rows), tr("INCOMING"), ink, 1.0)
@@ -204,12 +230,8 @@ def _paint_count(
     brush.text(brush.box(_right_x(scene), y + 0.1, SIDE, 0.55), label, 0.42, colour(ink, strength))
 
 
-def strip_box(grid: CellGrid, scene: Scene) -> QRectF:
-    height = strip_height(scene.rules)
-    return grid.box(_LEFT_X, TOP - height, scene.width + 2 * (SIDE + GAP), height)
-
-
-def paint_strip(brush: Brush, strip: Strip, width: int) -> None:
+def _paint_strip(brush: Brush, scene: Scene) -> None:
+    strip = scene.strip or Strip()
     muted = colour(brush.theme.muted)
     for number, row in enumerate(strip.rows):
         y = TOP - ROW * (number + 1)
@@ -218,7 +240,9 @@ def paint_strip(brush: Brush, strip: Strip, width: int) -> None:
         else:
             brush.silhouette(row.piece, row.rotation, brush.box(-1, y + 0.03, 0.85, ROW - 0.06))
         if row.hold:
-            brush.text(brush.box(width + 0.2, y, 4, ROW), tr("after hold"), 0.45, muted, LEFT, bold=False)
+            brush.text(
+                brush.box(scene.width + 0.2, y, 4, ROW), tr("after hold"), 0.45, muted, LEFT, bold=False
+            )
         for slot in row.slots:
             _paint_slot(brush, slot, y, slot.rank == strip.rival)
 

@@ -20,7 +20,7 @@ from tetris_ui.board.fade import Fade
 from tetris_ui.board.painting import Brush, CellGrid
 from tetris_ui.board.scene import Look, Mark, Scene, callouts
 from tetris_ui.board.strip import strip_height
-from tetris_ui.common.drawing import RIGHT, smooth_painter
+from tetris_ui.common.drawing import smooth_painter
 from tetris_ui.common.theme import Theme, colour, make_theme
 
 _FOOT = 0.9  # in cells
@@ -42,12 +42,13 @@ class BoardWidget(QWidget):
         self._well_only = False
         self._flashing: tuple[int, ...] = ()
         self._pointed_rank: int | None = None
-        self._backdrop: QPixmap | None = None
-        self._grid = self._fit_grid()
+        self._repaint_all()
         self.flash = Fade(self, hold_ms=35, step_ms=35, steps=4)
         self._callout = Fade(self, hold_ms=1000, step_ms=60, steps=5)
         self._exchange = Fade(self, hold_ms=1000, step_ms=60, steps=5)
-        self._exchange.changed.connect(self._update_exchange)
+        self._exchange.changed.connect(
+            lambda: self._update_boxes([sides.exchange_box(self._grid, self.scene)])
+        )
         self.flash.changed.connect(self._flash_faded)
         self._callout.changed.connect(self._update_callouts)
         self.setAccessibleName(name)
@@ -141,7 +142,7 @@ class BoardWidget(QWidget):
     def paintEvent(self, event: Any) -> None:
         ratio = self.devicePixelRatioF()
         if self._backdrop is None or self._backdrop.devicePixelRatioF() != ratio:
-            self._grid = self._fit_grid()
+            self._lay_out()
             self._backdrop = self._draw_backdrop(ratio)
         exposed = event.region()
         with QPainter(self) as painter:
@@ -150,10 +151,11 @@ class BoardWidget(QWidget):
             brush = Brush(painter, self.theme, self._grid.origin, self._grid.size, ratio)
             self._paint_well(brush, exposed)
             self._paint_flash(brush)
+            for part in self._parts:
+                if _shows(exposed, part.box):
+                    part.paint(brush, self.scene)
             if not self._well_only:
-                self._paint_surroundings(brush, exposed)
-            if self.scene.rules.game_mode.has_opponent:
-                self._paint_versus(brush, exposed)
+                self._paint_effects(brush, exposed)
             self._paint_banner(brush, _LEAST_BANNER_WIDTH)
             if self.scene.shout:
                 self._paint_shout(brush)
@@ -190,16 +192,18 @@ class BoardWidget(QWidget):
 
     # What needs repainting
 
-    def _repaint_all(self) -> None:
+    def _lay_out(self) -> None:
         self._grid = self._fit_grid()
-        self._backdrop = None
+        self._parts = list(sides.parts_of(self._grid, self.scene, self._well_only))
+
+    def _repaint_all(self) -> None:
+        self._lay_out()
+        self._backdrop: QPixmap | None = None
         self.update()
 
     def _update_boxes(self, boxes: Iterable[QRectF]) -> None:
-        region = QRegion()
         for box in boxes:
-            region += box.toAlignedRect()
-        self.update(region)
+            self.update(box.toAlignedRect())
 
     def _differences(self, old: Scene, new: Scene) -> Iterator[QRectF]:
         grid = self._grid
@@ -211,27 +215,13 @@ class BoardWidget(QWidget):
                 yield from (grid.box_around(at.cells) for at in (before, after) if at)
         if old.marks != new.marks:  # all of them, since one mark can move another's label
             yield from (grid.box_around(mark.cells) for mark in (*old.marks, *new.marks))
-        if (old.hold, old.hold_spent, old.advise_hold) != (new.hold, new.hold_spent, new.advise_hold):
-            yield sides.hold_box(grid, new)
-        if old.previews != new.previews:
-            yield sides.previews_box(grid, new)
-        for row, (was, now) in enumerate(zip(reversed(old.figures), reversed(new.figures), strict=True)):
-            if was != now:
-                yield sides.figure_box(grid, row).adjusted(-2, -2, 2, 2)
-        if (old.perfect_clear, old.splits) != (new.perfect_clear, new.splits):
-            yield sides.notes_box(grid, new)
-        if old.pending != new.pending:
-            yield sides.meter_box(grid, new)
-            yield sides.incoming_box(grid, new)
-        if old.strip != new.strip:
-            yield sides.strip_box(grid, new).adjusted(0, -2, 0, 2)
+        for part in self._parts:
+            if part.shows(old) != part.shows(new):
+                yield part.box.adjusted(-2, -2, 2, 2)
 
     def _update_callouts(self) -> None:
         box = sides.callouts_box(self._grid, self.scene, len(self.called_out))
         self._update_boxes([box.adjusted(-2, -3, 2, 3)])
-
-    def _update_exchange(self) -> None:
-        self._update_boxes([sides.exchange_box(self._grid, self.scene)])
 
     def _update_flash(self, with_marks: bool) -> None:
         self._update_boxes(self._grid.box(0, y, self.scene.width) for y in self._flashing)
@@ -286,14 +276,10 @@ class BoardWidget(QWidget):
             brush.plate(box, colour(self.theme.raised, 0.95), self.theme.border)
             brush.text(box.adjusted(8, 0, -8, 0), scene.banner, 0.5, colour(self.theme.text))
 
-    def _paint_versus(self, brush: Brush, exposed: QRegion) -> None:
+    def _paint_effects(self, brush: Brush, exposed: QRegion) -> None:
         scene = self.scene
-        if _shows(exposed, sides.meter_box(brush, scene)):
-            sides.paint_meter(brush, scene)
-        if self._well_only:
-            return
-        if _shows(exposed, sides.incoming_box(brush, scene)):
-            sides.paint_incoming(brush, scene)
+        if self._callout.strength and _shows(exposed, sides.callouts_box(brush, scene, len(self.called_out))):
+            sides.paint_callouts(brush, scene, self.called_out, self._callout.strength)
         if self._exchange.strength and _shows(exposed, sides.exchange_box(brush, scene)):
             sides.paint_exchange(brush, scene, self.sent, self.cancelled, self._exchange.strength)
 
@@ -307,26 +293,6 @@ class BoardWidget(QWidget):
         for y in self._flashing:
             box = brush.box(0, y + (1 - strength) / 2, self.scene.width, strength)
             brush.painter.fillRect(box.toRect(), colour(self.theme.text, 0.8 * strength))
-
-    def _paint_surroundings(self, brush: Brush, exposed: QRegion) -> None:
-        scene = self.scene
-        if scene.strip and _shows(exposed, sides.strip_box(brush, scene)):
-            sides.paint_strip(brush, scene.strip, scene.width)
-        bounds = exposed.boundingRect()
-        well = brush.box(0, 0, scene.width).toAlignedRect()
-        if bounds.right() > well.right() and _shows(exposed, sides.previews_box(brush, scene)):
-            sides.paint_previews(brush, scene)
-        if bounds.right() > well.right() and _shows(exposed, sides.notes_box(brush, scene)):
-            sides.paint_notes(brush, scene)
-        if bounds.left() >= well.left():
-            return
-        if scene.rules.rule_set.has_hold and _shows(exposed, sides.hold_box(brush, scene)):
-            sides.paint_hold(brush, scene)
-        for row, (_, value) in enumerate(reversed(scene.figures)):
-            if _shows(exposed, box := sides.figure_box(brush, row)):
-                brush.text(box, value, 0.72, colour(self.theme.text), RIGHT)
-        if self._callout.strength and _shows(exposed, sides.callouts_box(brush, scene, len(self.called_out))):
-            sides.paint_callouts(brush, scene, self.called_out, self._callout.strength)
 
 
 def _paint_marks(brush: Brush, exposed: QRegion, marks: list[Mark]) -> None:

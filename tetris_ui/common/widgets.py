@@ -37,20 +37,9 @@ Part = QWidget | QLayout | None  # None is a stretch
 CARD_WIDTH = 336
 
 
-class _IgnoresWheel:
-    """The wheel scrolls the panel, and never changes a control that passes under the pointer."""
-
-    def wheelEvent(self, event: Any) -> None:
-        event.ignore()
-
-
-class _Slider(_IgnoresWheel, QSlider):
-    pass
-
-
-class _ComboBox(_IgnoresWheel, QComboBox):
+class _ComboBox(QComboBox):
     def paintEvent(self, event: Any) -> None:
-        """Qt would cut a long choice off with no ellipsis."""
+        """Draw a long choice with an ellipsis, where Qt would cut it off."""
         option = QStyleOptionComboBox()
         self.initStyleOption(option)
         style: Any = self.style()
@@ -66,7 +55,7 @@ class _ComboBox(_IgnoresWheel, QComboBox):
         painter.end()
 
     def showPopup(self) -> None:
-        """A list that is wider than the box stays inside the window."""
+        """Open the list inside the window, even if it is wider than the box."""
         super().showPopup()
         items: Any = self.view()
         popup = items.window()
@@ -74,14 +63,6 @@ class _ComboBox(_IgnoresWheel, QComboBox):
         overhang = popup.geometry().right() - window.geometry().right()
         if overhang > 0:
             popup.move(max(window.geometry().left(), popup.x() - overhang), popup.y())
-
-
-class _SpinBox(_IgnoresWheel, QSpinBox):
-    pass
-
-
-class _DoubleSpinBox(_IgnoresWheel, QDoubleSpinBox):
-    pass
 
 
 def definition(name: str, meaning: str) -> str:
@@ -94,6 +75,13 @@ def named(widget: Widget, name: str, tip: str = "") -> Widget:
     widget.setAccessibleName(name)
     widget.setToolTip(tip)
     return widget
+
+
+def _control(widget: Widget, name: str, focus: Qt.FocusPolicy, tip: str = "") -> Widget:
+    """Name a control, and leave the wheel to the panel, so that scrolling past never changes a value."""
+    cast(Any, widget).wheelEvent = lambda event: event.ignore()
+    widget.setFocusPolicy(focus)
+    return named(widget, name, tip)
 
 
 def label(text: str = "", style: str = "", wrap: bool = False, align: int = 0) -> QLabel:
@@ -112,9 +100,8 @@ def label(text: str = "", style: str = "", wrap: bool = False, align: int = 0) -
 def button(
     text: str, action: Callable[[], object] | None = None, tip: str = "", style: str = "", name: str = ""
 ) -> QPushButton:
-    result = named(QPushButton(text), name or text.rstrip("…"), tip)
+    result = _control(QPushButton(text), name or text.rstrip("…"), Qt.FocusPolicy.TabFocus, tip)
     result.setObjectName(style)
-    result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if action:
         result.clicked.connect(cast(Any, lambda: action()))  # without the signal's argument
     return result
@@ -129,21 +116,19 @@ def toggle(
 
 
 def check_box(text: str, checked: bool = False, tip: str = "") -> QCheckBox:
-    result = named(QCheckBox(text), text, tip)
+    result = _control(QCheckBox(text), text, Qt.FocusPolicy.TabFocus, tip)
     result.setChecked(checked)
-    result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return result
 
 
 def choice(name: str, options: Mapping[Any, str] | Iterable[str], current: object = None) -> QComboBox:
     """`options` maps each value to its text, or lists values that are their own text."""
-    result = named(_ComboBox(), name)
+    result = _control(_ComboBox(), name, Qt.FocusPolicy.TabFocus)
     for value, text in (
         options.items() if isinstance(options, Mapping) else ((each, each) for each in options)
     ):
         result.addItem(text, value)
     result.setCurrentIndex(max(0, result.findData(current)))
-    result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     result.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
     result.setMinimumContentsLength(8)
     result.setMaxVisibleItems(15)
@@ -153,8 +138,7 @@ def choice(name: str, options: Mapping[Any, str] | Iterable[str], current: objec
 
 
 def whole_box(name: str, low: int, high: int, value: int, suffix: str = "", at_lowest: str = "") -> QSpinBox:
-    result = named(_SpinBox(), name)
-    result.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+    result = _control(QSpinBox(), name, Qt.FocusPolicy.StrongFocus)
     result.setRange(low, high)
     result.setValue(value)
     result.setSuffix(suffix)
@@ -164,8 +148,7 @@ def whole_box(name: str, low: int, high: int, value: int, suffix: str = "", at_l
 
 
 def real_box(name: str, value: float) -> QDoubleSpinBox:
-    result = named(_DoubleSpinBox(), name)
-    result.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+    result = _control(QDoubleSpinBox(), name, Qt.FocusPolicy.StrongFocus)
     result.setRange(-9999, 9999)
     result.setValue(value)
     return result
@@ -179,11 +162,10 @@ def text_box(name: str, placeholder: str = "", longest: int = 4096) -> QLineEdit
 
 
 def slider(name: str, low: int, high: int, value: int, tip: str = "") -> QSlider:
-    result = named(_Slider(Qt.Orientation.Horizontal), name, tip)
+    result = _control(QSlider(Qt.Orientation.Horizontal), name, Qt.FocusPolicy.TabFocus, tip)
     result.setRange(low, high)
     result.setValue(value)
     result.setPageStep(max(1, (high - low) // 20))
-    result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return result
 
 

@@ -28,7 +28,7 @@ def rule_set_titles() -> dict[str, str]:
 
 
 def strategy_titles() -> dict[str, str]:
-    """Those that have a button come first."""
+    """The bundled strategies. Those that have a button come first."""
     names = [*(preset.strategy for preset in PRESETS.values()), *bundled_strategies()]
     return {name: _listed_title(name) for name in names}
 
@@ -40,7 +40,7 @@ def _listed_title(name: str) -> str:
 
 
 def mode_titles() -> dict[str, str]:
-    return {mode: tr(goal.title) for mode, goal in SOLO_MODES.items()}
+    return {name: tr(mode.title) for name, mode in SOLO_MODES.items()}
 
 
 def category_titles() -> dict[str, str]:

@@ -1,17 +1,18 @@
 """A decision as it is drawn on its board: the best move, one rival, and where the next piece would go."""
 
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from tetris_core.candidate import Candidate
 from tetris_core.decision import Decision
 from tetris_core.translation import tr
-from tetris_model import BoardData
-from tetris_ui.board.rival import first_rival
-from tetris_ui.board.scene import Look, Mark, Scene, scene_of
+from tetris_ui.board.scene import Look, Mark, Scene
 from tetris_ui.board.strip import Strip, strip_of
-from tetris_ui.input.bindings import Bindings, key_cap
 from tetris_ui.panels.clear_advice import ClearAdvice
 from tetris_ui.panels.plans import Playout
+
+_ROUNDING_ERROR = 1e-13
 
 
 class Overlay(NamedTuple):
@@ -55,8 +56,23 @@ def _plan_marks(candidate: Candidate, pieces: int | None = None) -> list[Mark]:
     return marks + [Mark(each.cells, Look.PLANNED, f"+{n}", 0.5) for n, each in enumerate(later[1:], 2)]
 
 
-def live_scene(model: BoardData, overlay: Overlay, ai_playing: bool, paused: bool, keys: Bindings) -> Scene:
-    """A game in progress, as Play and Versus show it."""
-    scene = overlay.over(scene_of(model))
-    banner = tr("Paused · {key} to go on", key=key_cap(keys, "pause")) if paused else ""
-    return scene._replace(ghost=None if ai_playing else scene.ghost, banner=banner)
+def first_rival(moves: Sequence[Candidate], escaping: bool = False) -> int:
+    """The index of the first move that scores differently from the best, since a tie teaches little.
+
+    It is the runner-up if all of them tie, or if an escape ranks them by something else than score.
+    """
+    differing = (
+        index
+        for index, move in enumerate(moves)
+        if not math.isclose(move.score, moves[0].score, rel_tol=_ROUNDING_ERROR)
+    )
+    return 1 if escaping or not moves[0].terms else next(differing, 1)
+
+
+def ties_before(rank: int) -> str:
+    """Say how many moves tie for best, given the rank of the first one that does not."""
+    if rank <= 2:
+        return ""
+    if rank == 3:
+        return tr("The first two tie.")
+    return tr("The first {count} tie.", count=rank - 1)

@@ -52,7 +52,8 @@ class WellDrawing(CellGrid):
         for y in frame.full_rows:
             painter.fillRect(self.box(0, y, self._width), colour(theme.accent, 0.4))
         if self.is_detailed:
-            self._grid()
+            for line in self.grid_lines(frame.width, self._rows):
+                painter.fillRect(line, colour(theme.grid))
             self._number_pieces()
         if well_height < self._rows:
             painter.fillRect(self.box(0, well_height, self._width, 1 / self.size), colour(theme.best))
@@ -103,14 +104,6 @@ class WellDrawing(CellGrid):
                 if run:
                     self._painter.fillRect(self.box(x, y, 1, len(run)), grey)
                 y += len(run) + 1
-
-    def _grid(self) -> None:
-        ink = colour(self._theme.grid)
-        line = 1 / self.size
-        for x in range(1, self._width):
-            self._painter.fillRect(self.box(x, 0, line, self._rows), ink)
-        for y in range(1, self._rows):
-            self._painter.fillRect(self.box(0, y - line, self._width, line), ink)
 
     def _ink_on(self, piece: Piece) -> str:
         return "black" if qGray(colour(self._theme.pieces[piece]).rgb()) > 110 else "white"

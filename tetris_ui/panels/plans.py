@@ -105,13 +105,5 @@ class ShownPlan(Playout):
         return not (last.tops_out or blocked)
 
 
-def frame_of(candidate: Candidate) -> Frame:
-    """The one move, before its lines clear."""
-    at = candidate.placement
-    stack = candidate.position.stack | at.bits
-    width = candidate.position.rules.width
-    return Frame(stack, width, (Placed(at.piece, at.cells),), bitboard.full_rows(stack, width))
-
-
 def _after_clearing(cells: Cells, rows: tuple[int, ...]) -> Cells:
     return tuple((x, y - sum(row < y for row in rows)) for x, y in cells if y not in rows)

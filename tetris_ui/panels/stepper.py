@@ -3,8 +3,11 @@
 from PyQt5.QtCore import Qt, pyqtSignal
 from PyQt5.QtWidgets import QWidget
 
+from tetris_core.explain.names import step_in_brief
+from tetris_core.translation import tr, tr_count
 from tetris_ui.common import widgets
 from tetris_ui.common.text_block import TextBlock
+from tetris_ui.panels.plans import Frame, Playout
 
 PLAN_KEYS = {Qt.Key.Key_Comma: -1, Qt.Key.Key_Period: 1}  # the same in every view
 _BUTTON_WIDTH = 34
@@ -41,3 +44,44 @@ class Stepper(QWidget):
         self.index = index
         self.back.setEnabled(index > 0)
         self.forward.setEnabled(index < self.count - 1)
+
+
+class PlayoutStepper(Stepper):
+    """Steps through a playout. Its index is the piece that has just locked, or 0 for all on one board."""
+
+    def __init__(self) -> None:
+        super().__init__(tr("One piece back (comma)"), tr("One piece on (full stop)"))
+        self.playout: Playout | None = None
+        self.stepped.connect(self._write_caption)
+
+    @property
+    def frame(self) -> Frame:
+        assert self.playout is not None
+        if self.index:
+            return self.playout.frames[self.playout.locks[self.index - 1]]
+        return self.playout.at_a_glance()._replace(full_rows=())  # their tint would hide the pieces' colours
+
+    def show_playout(self, playout: Playout | None) -> None:
+        self.playout = playout
+        self.reset(len(playout.moves) + 1 if playout else 0)
+        self._write_caption()
+
+    def _write_caption(self) -> None:
+        playout = self.playout
+        if not playout:
+            self.caption.setText("")
+        elif self.index:
+            before = playout.position_before(self.index - 1)
+            move = step_in_brief(before, playout.moves[self.index - 1].step)
+            self.caption.setText(
+                tr("{number} of {count}: {move}", number=self.index, count=len(playout.moves), move=move)
+            )
+        else:
+            self.caption.setText(_in_brief(playout))
+
+
+def _in_brief(playout: Playout) -> str:
+    pieces = tr_count("{count:,} piece", "{count:,} pieces", len(playout.moves))
+    cleared = sum(len(move.cleared_rows) for move in playout.moves)
+    lines = tr_count("{count:,} line", "{count:,} lines", cleared)
+    return f"{pieces} · {lines}"

@@ -4,11 +4,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PyQt5.QtWidgets import QComboBox, QLineEdit, QWidget
+from PyQt5.QtWidgets import QComboBox, QGridLayout, QLineEdit, QWidget
 
 from tetris_core.rules.modes import SOLO_MODES
-from tetris_core.rules.options import MAX_HEIGHT, MIN_HEIGHT
-from tetris_core.rules.rule_sets import RULE_SETS
+from tetris_core.rules.options import MAX_HEIGHT, MIN_HEIGHT, MIN_WIDTH
+from tetris_core.rules.pieces import MAX_WIDTH, STANDARD_WIDTH
 from tetris_core.strategy.features import describe
 from tetris_core.strategy.limits import MAX_DEPTH
 from tetris_core.strategy.own_features import loaded
@@ -21,7 +21,7 @@ from tetris_play.agents.config import MAX_BUDGET_MS
 from tetris_play.agents.titles import PRESETS
 from tetris_play.levels import LEVELS
 from tetris_ui.common import widgets
-from tetris_ui.panels.choices import strategy_titles
+from tetris_ui.panels.choices import mode_titles, rule_set_titles, strategy_titles
 
 CURRENT = "*current*"  # stands for the strategy that the AI plays; no bundled one has this name
 BOT = "bot:"  # the arena takes this, with a command after it, as a player
@@ -33,7 +33,7 @@ _JOBS = {  # by command: a title, and what it is for
     "arena": (translatable("Arena"), translatable("Who wins a match with garbage?")),
 }
 _JOBS_IN_A_ROW = 3
-_GAME = ("rules", "mode", "height", "depth", "seed", "max-pieces")
+_GAME = ("rules", "mode", "height", "width", "depth", "seed", "max-pieces")
 _FIELDS = {
     "bench": ("strategy", "games", *_GAME),
     "compare": ("strategy", "rival", "objective", "games", *_GAME),
@@ -79,26 +79,28 @@ class LabForm(QWidget):
                 tr("Generations"), 0, 100_000, 0, at_lowest=tr("the method's own")
             ),
             "games": widgets.whole_box(tr("Games"), 1, 100_000, 500),
-            "rules": widgets.choice(
-                tr("Rules"), {name: tr(rules.title) for name, rules in RULE_SETS.items()}, "research"
-            ),
-            "mode": widgets.choice(tr("Mode"), {mode: tr(goal.title) for mode, goal in SOLO_MODES.items()}),
+            "rules": widgets.choice(tr("Rules"), rule_set_titles(), "research"),
+            "mode": widgets.choice(tr("Mode"), mode_titles()),
             "height": widgets.whole_box(tr("Height"), MIN_HEIGHT, MAX_HEIGHT, 10),
+            "width": widgets.whole_box(tr("Width"), MIN_WIDTH, MAX_WIDTH, STANDARD_WIDTH),
             "depth": widgets.whole_box(tr("Depth"), 1, MAX_DEPTH, 1),
             "seed": widgets.whole_box(tr("Seed"), 0, 2**31 - 1, 0),
             "max-pieces": widgets.whole_box(tr("Cap"), 0, 2**31 - 1, 0, tr(" pieces"), tr("automatic")),
         }
-        self._form = widgets.form()
         self._about = widgets.label(style="muted")
-        for field in self.fields.values():
-            field.setParent(self)
+        self._labels = {name: widgets.label(field.accessibleName()) for name, field in self.fields.items()}
+        form = QGridLayout()  # unlike a QFormLayout, it closes up around hidden rows
+        form.setColumnStretch(1, 1)
+        for row, (name, field) in enumerate(self.fields.items()):
+            form.addWidget(self._labels[name], row, 0)
+            form.addWidget(field, row, 1)
         buttons = list(self.jobs.values())
         self.setLayout(
             widgets.down(
                 widgets.across(*buttons[:_JOBS_IN_A_ROW], spacing=4),
                 widgets.across(*buttons[_JOBS_IN_A_ROW:], spacing=4),
                 self._about,
-                widgets.scrolling(widgets.down(self._form, None)),
+                widgets.scrolling(widgets.down(form, None)),
             )
         )
         self.fields["opponent"].currentIndexChanged.connect(self._offer_a_command)
@@ -107,7 +109,7 @@ class LabForm(QWidget):
         self.choose(self.job)
 
     def _suit_the_objective(self) -> None:
-        """Score and attack suit any mode. Lines and pace follow it."""
+        """Switch between lines and pace as the mode asks. Score and attack suit any mode."""
         objective = self.fields["objective"]
         if objective.currentData() in ("lines", PACE):
             usual = usual_objective(SOLO_MODES[self.fields["mode"].currentData()])
@@ -122,15 +124,9 @@ class LabForm(QWidget):
         self._about.setText(tr(about))
         for name, control in self.jobs.items():
             control.setChecked(name == job)
-        while self._form.rowCount():
-            taken: Any = self._form.takeRow(0)
-            taken.fieldItem.widget().hide()
-            taken.labelItem.widget().hide()
-            taken.labelItem.widget().deleteLater()
-        for name in _FIELDS[job]:
-            self._form.addRow(self.fields[name].accessibleName(), self.fields[name])
         for name, field in self.fields.items():
             field.setVisible(name in _FIELDS[job])
+            self._labels[name].setVisible(name in _FIELDS[job])
 
     def showEvent(self, event: Any) -> None:
         for name in loaded:

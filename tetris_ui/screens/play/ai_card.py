@@ -4,7 +4,7 @@ import time
 from functools import partial
 
 from PyQt5.QtCore import QSignalBlocker, Qt
-from PyQt5.QtWidgets import QSizePolicy, QWidget
+from PyQt5.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
 from tetris_core.candidate import Navigator
 from tetris_core.decision import Decision
@@ -48,7 +48,7 @@ class AICard(QWidget):
         self._connect()
 
     def refresh(self) -> None:
-        """It is called at every tick, so it touches a widget only if there is news for it."""
+        """Mirror the game. This runs at every tick, so it touches only what has changed."""
         game = self._game
         controls = (
             game.seat.ai_playing,
@@ -73,7 +73,7 @@ class AICard(QWidget):
                 self._explanation_due.start(round(max(_STAGGER_MS, _PANEL_MS - rested_ms)))
 
     def _choose_decision(self) -> None:
-        """A deep search changes its mind faster than anyone reads, so most of its drafts are passed over."""
+        """Take the AI's latest decision, but skip the drafts of a deep search that come too fast to read."""
         latest = self._game.ai.decision
         if latest is self._source:
             return
@@ -101,13 +101,11 @@ class AICard(QWidget):
         self.take_over = widgets.button(tr("Take over"), lambda: self._game.let_ai_play(False))
         self.take_over.setMinimumHeight(38)
         self.take_over.hide()
-        self.goals = {
-            goal: widgets.toggle(
-                tr(preset.title),
-                tr(preset.tip),
-                action=partial(choose_strategy, context, preset.strategy),
+        self.presets = {
+            name: widgets.toggle(
+                tr(preset.title), tr(preset.tip), action=partial(choose_strategy, context, preset.strategy)
             )
-            for goal, preset in PRESETS.items()
+            for name, preset in PRESETS.items()
         }
         self.speed = widgets.slider(tr("AI speed"), 0, len(SPEEDS) - 1, 0)
         self._pace = widgets.label()
@@ -119,20 +117,18 @@ class AICard(QWidget):
             tr("Step back a piece ({key}). The game then enters no high scores", key=shortcut_text(UNDO)),
             name=tr("Step back"),
         )
-        self.hint = widgets.check_box(tr("Hint"), tip=tr("Show the AI's advice while you play"))
-        self.show_all = widgets.check_box(
+        self.hint = self._setting_box("hint", tr("Hint"), tr("Show the AI's advice while you play"))
+        self.show_all = self._setting_box(
+            "show_all",
             tr("All candidates"),
-            tip=tr("Rank every move under the well: a row for each way up, a cell at the piece's left edge"),
+            tr("Rank every move under the well: a row for each way up, a cell at the piece's left edge"),
         )
-        self.follow_clears = widgets.check_box(
-            tr("Follow clears"),
-            tip=tr("Let the hint and the AI play a perfect clear whenever one is in view"),
-        )
+        tip = tr("Let the hint and the AI play a perfect clear whenever one is in view")
+        self.follow_clears = self._setting_box("follow_clears", tr("Follow clears"), tip)
         self.follow_clears.setAccessibleName(tr("Follow perfect clears"))
         self.advisor = widgets.label(style="muted", wrap=True, align=Qt.AlignmentFlag.AlignVCenter)
-        self.by_mode = widgets.check_box(
-            tr("By mode"), tip=tr("Take hints from the AI that reviews this mode, and not from your own")
-        )
+        tip = tr("Take hints from the AI that reviews this mode, and not from your own")
+        self.by_mode = self._setting_box("hints_follow_mode", tr("By mode"), tip)
         self.advisor.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Preferred)
         self._advice_row = widgets.holder(widgets.across(self.advisor, self.by_mode))
         self.search_note = SearchNote(context)
@@ -145,7 +141,7 @@ class AICard(QWidget):
             self.tabs.addTab(page, title)
         card = widgets.card(
             widgets.across(self.ai_toggle, self.take_over, stretch=(1,)),
-            widgets.across(*self.goals.values()),
+            widgets.across(*self.presets.values()),
             widgets.across(
                 widgets.label(tr("Speed"), "muted"), self.speed, self._pace, self.step_back, self.step
             ),
@@ -157,28 +153,28 @@ class AICard(QWidget):
         self.setLayout(widgets.down(card))
         self.setFixedWidth(widgets.CARD_WIDTH)
 
+    def _setting_box(self, setting: str, text: str, tip: str) -> QCheckBox:
+        """A check box that mirrors a setting."""
+        context = self._context
+        box = widgets.check_box(text, getattr(context.settings, setting), tip)
+        box.toggled.connect(lambda on: context.change_settings(**{setting: on}))
+        context.settings_changed.connect(lambda: widgets.set_checked(box, getattr(context.settings, setting)))
+        return box
+
     def _connect(self) -> None:
         change = self._context.change_settings
         self.ai_toggle.toggled.connect(self._game.let_ai_play)
         self.speed.valueChanged.connect(lambda stop: change(speed=SPEEDS[stop]))
-        self.hint.toggled.connect(lambda on: change(hint=on))
-        self.show_all.toggled.connect(lambda on: change(show_all=on))
-        self.follow_clears.clicked.connect(lambda on: change(follow_clears=on))
-        self.by_mode.clicked.connect(lambda on: change(hints_follow_mode=on))
         self.tabs.currentChanged.connect(lambda index: change(details_open=bool(index)))
         self._context.settings_changed.connect(self._show_settings)
 
     def _show_settings(self) -> None:
         settings = self._context.settings
-        with QSignalBlocker(self.speed), QSignalBlocker(self.hint), QSignalBlocker(self.show_all):
+        with QSignalBlocker(self.speed):
             self.speed.setValue(sum(stop < settings.speed for stop in SPEEDS))
-            self.hint.setChecked(settings.hint)
-            self.show_all.setChecked(settings.show_all)
         self.tabs.setCurrentIndex(int(settings.details_open))
         self._explanation_due.start(_PANEL_MS)  # the keys may have been rebound
         self._pace.setText(_speed_text(settings.speed))
-        self.follow_clears.setChecked(settings.follow_clears)
-        self.by_mode.setChecked(settings.hints_follow_mode)
         self._show_advisor()
 
     def _show_controls(self) -> None:
@@ -195,7 +191,7 @@ class AICard(QWidget):
         settings = self._context.settings
         modes_ai = game.ai.config if game.uses_modes_ai and game.ai.wanted else None
         player = modes_ai or settings.player
-        for name, button in self.goals.items():
+        for name, button in self.presets.items():
             button.setChecked(player.strategy.name == PRESETS[name].strategy and not (player.bot or modes_ai))
         self.search_note.set_in_use(game.ai.wanted, modes_ai, game.model.rules)
         self.details.set_in_use(modes_ai is None)
@@ -222,8 +218,9 @@ class AICard(QWidget):
         self._explained_at = time.perf_counter()
         if decision is not self.why.decision:
             self.why.table.repaint_later(_STAGGER_MS)
-        # Where the plain search stands in, its own note says why it looks less deep.
-        self.why.depth_asked = 0 if self.search_note.text() else self._game.ai.config.depth
+        self.why.depth_asked = self._context.kernel_loader.player_for(
+            self._game.ai.config, self._game.model.rules
+        ).depth
         self.why.show_decision(decision, headline, words)
         model = self._game.model
         if (

@@ -1,17 +1,16 @@
 """The card that lies over a game that has ended."""
 
-from collections.abc import Iterator, Mapping
-
 from PyQt5.QtWidgets import QFrame
 
 from tetris_core.game.events import Ending
+from tetris_core.game.finesse import FinesseTally
 from tetris_core.translation import tr, tr_count
 from tetris_model import BoardData
 from tetris_play.splits import race_cost
 from tetris_ui.board.scene import clock_text
 from tetris_ui.common import widgets
 from tetris_ui.common.drawing import CENTRE
-from tetris_ui.profile.game_record import GameRecord
+from tetris_ui.live.game import LiveGame
 
 
 class EndingCard(QFrame):
@@ -27,19 +26,17 @@ class EndingCard(QFrame):
             widgets.down(self._verdict, self.result, self.finesse, self.again, self.review, margin=18)
         )
 
-    def show_for(
-        self, record: GameRecord, high_score_place: int | None, best_splits: Mapping[int, int]
-    ) -> None:
-        model = record.model
+    def show_for(self, game: LiveGame) -> None:
+        model = game.model
         if model.ending:
             self._verdict.setText(_verdict(model))
             lines = [_result(model)]
-            if best_splits and model.ending == Ending.FINISHED:
-                lines.append(_against_best(model, best_splits[max(best_splits)]))
-            if high_score_place:
-                lines.append(tr("Number {place} in your high scores", place=high_score_place))
+            if game.best_splits and model.ending == Ending.FINISHED:
+                lines.append(_against_best(model, game.best_splits[max(game.best_splits)]))
+            if game.high_score_place:
+                lines.append(tr("Number {place} in your high scores", place=game.high_score_place))
             self.result.setText("\n".join(lines))
-            widgets.tell(self.finesse, "\n".join(_finesse(record)))
+            widgets.tell(self.finesse, _finesse(game.record.finesse))
         self.setVisible(bool(model.ending))
 
 
@@ -50,11 +47,11 @@ def _verdict(model: BoardData) -> str:
 
 
 def _result(model: BoardData) -> str:
-    goal = model.rules.game_mode
-    if model.ending == Ending.FINISHED and goal.is_race:
+    mode = model.rules.game_mode
+    if model.ending == Ending.FINISHED and mode.is_race:
         clock = clock_text(model.time_ms, 2)
         pieces = tr_count("{count:,} piece", "{count:,} pieces", model.pieces)
-        return " · ".join((pieces, clock) if goal.counts_pieces else (clock, pieces))
+        return " · ".join((pieces, clock) if mode.counts_pieces else (clock, pieces))
     points = tr_count("{count:,} point", "{count:,} points", model.score)
     return " · ".join((points, tr_count("{count:,} line", "{count:,} lines", model.lines)))
 
@@ -72,8 +69,7 @@ def _against_best(model: BoardData, best: int) -> str:
     return tr_count("{count:,} piece more than your best", "{count:,} pieces more than your best", gap)
 
 
-def _finesse(record: GameRecord) -> Iterator[str]:
-    tally = record.finesse
-    if tally.pieces:
-        yield tr_count("{count:,} finesse fault", "{count:,} finesse faults", tally.faults)
-        yield tr("{keys:.2f} keys a piece", keys=tally.keys_per_piece)
+def _finesse(tally: FinesseTally) -> str:
+    faults = tr_count("{count:,} finesse fault", "{count:,} finesse faults", tally.faults)
+    keys = tr("{keys:.2f} keys a piece", keys=tally.keys_per_piece)
+    return f"{faults}\n{keys}" if tally.pieces else ""

@@ -1,24 +1,19 @@
 """The first screen: the game, its keys, and beside it the AI."""
 
-import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from PyQt5.QtWidgets import QWidget
 
-from tetris_core.decision import Decision
-from tetris_core.game.events import Lock
 from tetris_core.rules.modes import Mode
 from tetris_core.translation import tr
-from tetris_play.session import Seat
-from tetris_ui.board.scene import Scene, SplitRow, appearance, clock_text
-from tetris_ui.board.widget import BoardWidget
+from tetris_ui.board.scene import Scene, SplitRow, clock_text
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.keyboard import SeatKeyboard
 from tetris_ui.live.game import LiveGame
 from tetris_ui.panels.legend import Legend
-from tetris_ui.panels.overlay import Overlay, live_scene, overlay_of
+from tetris_ui.panels.seat_board import SeatBoard
 from tetris_ui.screens.play.ai_card import AICard
 from tetris_ui.screens.play.ending_card import EndingCard
 from tetris_ui.sound.session_sounds import SessionSounds
@@ -29,11 +24,7 @@ class PlayView(QWidget):
         super().__init__()
         self._context = context
         self._game = game
-        self._drawn: object = None
-        self._overlay = Overlay()
-        self._overlaid: Decision | None = None
-        self._overlay_choices = (False, 0)
-        self.board = BoardWidget(tr("The game"))
+        self.board = SeatBoard(context, game.session, game.seat, tr("The game"))
         self.legend = Legend(context)
         self.card = AICard(context, game)
         self.ending = EndingCard()
@@ -52,7 +43,6 @@ class PlayView(QWidget):
 
         game.changed.connect(self.refresh)
         game.started_over.connect(self.board.stop_celebrating)
-        game.session.on_lock.append(self._call_out)
         context.settings_changed.connect(self._apply_settings)
         self.keyboard.commanded.connect(lambda command: self._commands[command]())
         self.card.why.picked_changed.connect(self.refresh)
@@ -64,39 +54,27 @@ class PlayView(QWidget):
         """Draw the game as it is now."""
         if self._context.window.isVisible() and not self.isVisible():  # another view is in front
             return
-        model = self._game.model
+        game = self._game
         self.card.refresh()
-        overlay = self._overlay_now()
-        moment = (
-            *appearance(model),
-            overlay,
-            self._game.session.paused,
-            self._game.seat.ai_playing,
-            self._game.high_score_place,
-            self._countdown(),
-            len(self._game.marked_clear),
-        )
-        if moment == self._drawn:  # as at most ticks
-            return
-        self._drawn = moment
-        self.board.show_scene(self._scene(overlay))
-        self.legend.show_for(model.rules)
-        if model.ending or not self.ending.isHidden():
-            self.ending.show_for(self._game.record, self._game.high_score_place, self._game.best_splits)
+        decision = self.card.decision
+        show_all = self._context.settings.show_all and game.ai.wanted and not game.ai.in_turbo
+        picked = self.card.why.picked if decision is self.card.why.decision else 0
+        self.board.set_decision(decision, show_all, picked)
+        if self.board.has_changed(game.high_score_place, len(game.marked_clear)):
+            self.board.show_scene(self._scene())
+            self.legend.show_for(game.model.rules)
+            self.ending.show_for(game)
 
     def showEvent(self, event: Any) -> None:
         self.refresh()
 
     def _apply_settings(self) -> None:
         self.keyboard.bindings = self._context.settings.keys
-        self.board.set_theme(self._context.theme)
-        self._drawn = None  # the keys may have been rebound
         self.refresh()
 
-    def _scene(self, overlay: Overlay) -> Scene:
+    def _scene(self) -> Scene:
         game = self._game
-        paused = game.session.paused and not game.session.over
-        scene = live_scene(game.model, overlay, game.seat.ai_playing, paused, self._context.settings.keys)
+        scene = self.board.live_scene()
         mode = game.model.rules.game_mode
         figures = scene.figures
         if (mode.is_race or mode.has_undo) and not game.seat.ai_playing:
@@ -108,26 +86,7 @@ class PlayView(QWidget):
             figures=figures,
             splits=_split_rows(mode, game.record.splits.costs, game.best_splits),
             perfect_clear=len(game.marked_clear),
-            shout=str(self._countdown()) if self._countdown() and not paused else "",
         )
-
-    def _countdown(self) -> int:
-        return math.ceil(self._game.session.countdown_ms / 1000)
-
-    def _overlay_now(self) -> Overlay:
-        ai = self._game.ai
-        decision = self.card.decision
-        show_all = self._context.settings.show_all and ai.wanted and not ai.in_turbo
-        picked = self.card.why.picked if decision is self.card.why.decision else 0
-        if decision is not self._overlaid or (show_all, picked) != self._overlay_choices:
-            self._overlaid = decision
-            self._overlay_choices = (show_all, picked)
-            self._overlay = overlay_of(decision, show_all, picked)
-        return self._overlay
-
-    def _call_out(self, seat: Seat, lock: Lock) -> None:
-        if self.isVisible() and not self._game.ai.in_turbo:
-            self.board.celebrate(lock)
 
 
 def _split_rows(mode: Mode, costs: Mapping[int, int], best: Mapping[int, int]) -> tuple[SplitRow, ...]:

@@ -28,9 +28,8 @@ from tetris_ui.context.inputs import Source, read_position
 from tetris_ui.input.layouts import key_of
 from tetris_ui.input.shortcuts import COPY, PASTE, held_modifiers, shortcut_text
 from tetris_ui.jobs.worker import JobClient
-from tetris_ui.panels.playout_stepper import PlayoutStepper
 from tetris_ui.panels.search_note import SearchNote
-from tetris_ui.panels.stepper import PLAN_KEYS
+from tetris_ui.panels.stepper import PLAN_KEYS, PlayoutStepper
 from tetris_ui.profile.autosave import Autosave
 from tetris_ui.profile.edited_position import EditedPosition
 from tetris_ui.screens.position.advice import AdvicePanel

@@ -13,7 +13,7 @@ from tetris_ui.common.text_block import TextBlock
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.plan_drawing import WellDrawing
 from tetris_ui.panels.plans import Playout
-from tetris_ui.panels.playout_stepper import PlayoutStepper
+from tetris_ui.panels.stepper import PlayoutStepper
 
 _WIDTH = 232
 _MARGIN = 10

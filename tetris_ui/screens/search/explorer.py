@@ -78,9 +78,6 @@ class Explorer(QObject, Outline):
         self.deciding = False
         self._loading = None
 
-    def close(self) -> None:
-        self._client.close()
-
     def select(self, node: Node) -> None:
         self._selected = node.path
         self.changed.emit()

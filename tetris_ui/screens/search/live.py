@@ -48,23 +48,20 @@ class LiveBar(QWidget):
 
     def toggle(self) -> None:
         if self.running:
-            self.pause()
+            self._game.session.set_paused(True)
         elif not self._game.session.over:
             self._game.let_ai_play(True)
-
-    def pause(self) -> None:
-        self._game.session.set_paused(True)
 
     def settle(self) -> None:
         """Pause, and show the piece that the game has come to, which is the one that new weights rank."""
         if self._following and self.running:
-            self.pause()
+            self._game.session.set_paused(True)
 
     def hold_still(self) -> None:
-        """The user is looking into the tree on show, so it stays, even if the game is further on."""
+        """Pause, and keep the tree that the user is looking into, even if the game is further on."""
         if self._following and self.running:
             self._following = False
-            self.pause()
+            self._game.session.set_paused(True)
             self._explorer.stop()
             self._shown = self._situation()
             self._following = True
@@ -98,7 +95,7 @@ class LiveBar(QWidget):
         self._rest.start()
 
     def _subject(self, seen: Snapshot) -> SearchSubject:
-        """Where hints follow the mode, the game's AI is not the player of the settings."""
+        """The position with the game's AI, which is not the user's own where hints follow the mode."""
         title = tr("The live game, piece {number:,}", number=self._game.model.pieces + 1)
         config = self._game.ai.config
         return SearchSubject(seen, title, None if config == self._context.settings.player else config)

@@ -9,7 +9,7 @@ from tetris_ui.common.drawing import fill, in_two_lines, polygon, write
 from tetris_ui.common.theme import Theme, colour
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.plan_drawing import WellDrawing
-from tetris_ui.panels.plans import Frame, frame_of
+from tetris_ui.panels.plans import Frame, Playout
 from tetris_ui.panels.ranking import score_text
 from tetris_ui.screens.search import words
 from tetris_ui.screens.search.explorer import Explorer
@@ -49,7 +49,7 @@ class RowPainter:
     def _picture(self, painter: QPainter, node: Node, area: QRectF) -> None:
         start = node.decision.snapshot
         if node.move:
-            frame = frame_of(node.move)
+            frame = Playout(node.move.position, [node.move.step]).frames[1]  # before its lines clear
         elif node.parent and node.parent.move:
             frame = Frame(node.parent.move.moves[0].after.stack, start.rules.width)
         else:

@@ -13,9 +13,9 @@ from tetris_core.explain.names import number_text
 from tetris_core.strategy.features import describe
 from tetris_core.system.files import write_atomically
 from tetris_core.translation import join_sentences, tr, tr_count
-from tetris_ui.board.rival import first_rival
 from tetris_ui.common.drawing import CENTRE, LEFT, RIGHT, polygon, sized_font, smooth_painter, write
 from tetris_ui.common.theme import Theme, colour
+from tetris_ui.panels.overlay import first_rival
 from tetris_ui.panels.plan_drawing import WellDrawing
 from tetris_ui.panels.plans import Frame
 from tetris_ui.panels.ranking import score_text, share_text

@@ -71,7 +71,7 @@ class SearchView(QWidget):
         self.setFocusProxy(self.tree)
 
     def show_subject(self, subject: SearchSubject | None) -> None:
-        """One position, or the live game for None."""
+        """Show one position, or the live game for None."""
         self._subject = subject
         self._asked = subject
         self.weigh.setChecked(False)
@@ -89,15 +89,13 @@ class SearchView(QWidget):
     def shut_down(self) -> None:
         self.live.follow(False)
         self.replay.end()
-        self.explorer.close()
 
     def showEvent(self, event: Any) -> None:
         self._search()
         self._refresh()
 
     def hideEvent(self, event: Any) -> None:
-        self.live.follow(False)
-        self.replay.end()
+        self.shut_down()
         self.explorer.stop()
 
     def keyPressEvent(self, event: Any) -> None:
@@ -157,7 +155,7 @@ class SearchView(QWidget):
             self.live.follow(True)
 
     def _search_again(self) -> None:
-        """The plain search may have stood in, and its tree must not be given the kernels' replies."""
+        """Search afresh once the kernels are ready, so that a stand-in's tree never gets their replies."""
         if self.isVisible() and (subject := self._subject or self.explorer.subject):
             self.explorer.search(subject)
 
@@ -203,7 +201,7 @@ class SearchView(QWidget):
         self._search()
 
     def _show_weights(self) -> None:
-        """They take the board's place, between the ranking and the shares that they change."""
+        """Show or hide the weights. They take the board's place, next to the shares that they change."""
         self.stage.setHidden(self.weigh.isChecked())
         self._weights_card.setVisible(self.weigh.isChecked())
         judged = bool(self._subject and self._subject.judge)

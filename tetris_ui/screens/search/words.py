@@ -7,7 +7,7 @@ from tetris_core.explain.wording import Reason
 from tetris_core.translation import join_sentences, tr, tr_count
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.titles import strategy_title
-from tetris_ui.board.rival import first_rival, ties_before
+from tetris_ui.panels.overlay import first_rival, ties_before
 from tetris_ui.panels.plans import ShownPlan
 from tetris_ui.panels.ranking import telling_decimals
 from tetris_ui.screens.search.nodes import Node

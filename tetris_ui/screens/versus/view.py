@@ -7,7 +7,6 @@ from PyQt5.QtCore import Qt, pyqtSignal
 from PyQt5.QtWidgets import QGridLayout, QWidget
 
 from tetris_core.errors import TetrisError
-from tetris_core.game.events import Lock
 from tetris_core.rules import Rules
 from tetris_core.translation import join_sentences, tr
 from tetris_play.contestants import YOU, Contestant
@@ -53,14 +52,14 @@ class VersusView(QWidget):
         self._redraw()
 
     def offer(self, rules: Rules | None, seed: int | None) -> None:
-        """For the matches from now on. A saved match gives way only if something is asked for."""
+        """Set the rules and the seed of the matches to come. If either is given, a saved match is left."""
         self.versus.rules = rules
         self.versus.seed = seed
         if rules or seed is not None:
             self.versus.leave()
 
     def challenge(self, opponent: Contestant | None, ai_plays: bool, own_ai: bool = False) -> None:
-        """The AI starts at once, and a person when they are ready."""
+        """Offer a match against an opponent. The AI starts at once, and a person when they are ready."""
         self.versus.use_own_ai(own_ai)
         if opponent:
             self.versus.leave()
@@ -145,7 +144,6 @@ class VersusView(QWidget):
     def _connect(self) -> None:
         context = self._context
         self.versus.changed.connect(self.refresh)
-        self.match.on_lock.append(self._call_out)
         self.match.on_round_begun += [panel.board.stop_celebrating for panel in self.panels]
         self.keyboard.commanded.connect(self._obey)
         self.lobby.start.clicked.connect(self.start)
@@ -163,9 +161,8 @@ class VersusView(QWidget):
             self._commands[command]()
 
     def _redraw(self) -> None:
-        for panel in self.panels:
-            panel.redraw()
-        self._show_state()
+        self._shown = None
+        self.refresh()
 
     def _show_state(self) -> None:
         versus = self.versus
@@ -219,8 +216,5 @@ class VersusView(QWidget):
         self.note.setText(note)
 
     def _is_heard(self, seat: Seat) -> bool:
-        """One board is enough to listen to: the user's, or else the left one."""
+        """Whether a seat makes sounds. One is enough: the user's, or else the left one."""
         return seat is (self.versus.your_seat or self.match.seats[0])
-
-    def _call_out(self, seat: Seat, lock: Lock) -> None:
-        self.panels[self.match.seats.index(seat)].board.celebrate(lock)

@@ -1,0 +1,62 @@
+"""The board of one seat of a running session, as Play and Versus show it."""
+
+import math
+
+from tetris_core.decision import Decision
+from tetris_core.game.events import Lock
+from tetris_core.translation import tr
+from tetris_play.session import Seat, Session
+from tetris_ui.board.scene import Scene, appearance, scene_of
+from tetris_ui.board.widget import BoardWidget
+from tetris_ui.context.app_context import AppContext
+from tetris_ui.input.bindings import key_cap
+from tetris_ui.panels.overlay import Overlay, overlay_of
+
+
+class SeatBoard(BoardWidget):
+    def __init__(self, context: AppContext, session: Session, seat: Seat, name: str) -> None:
+        super().__init__(name)
+        self._context = context
+        self._session = session
+        self._seat = seat
+        self.decision: Decision | None = None
+        self._overlay = Overlay()
+        self._overlay_choices = (False, 0)
+        self._drawn: object = None
+        session.on_lock.append(self._call_out)
+        context.settings_changed.connect(self._apply_settings)
+        self._apply_settings()
+
+    def set_decision(self, decision: Decision | None, show_all: bool = False, picked: int = 0) -> None:
+        if decision is not self.decision or (show_all, picked) != self._overlay_choices:
+            self.decision = decision
+            self._overlay_choices = (show_all, picked)
+            self._overlay = overlay_of(decision, show_all, picked)
+
+    def has_changed(self, *others: object) -> bool:
+        """Whether the game or any of `others` differs from the last call. At most ticks nothing does."""
+        seat = self._seat
+        before = self._drawn
+        flow = (seat.ai_playing, self._session.paused, self._session.over, self._countdown())
+        self._drawn = (appearance(seat.model), self._overlay, flow, others)
+        return self._drawn != before
+
+    def live_scene(self) -> Scene:
+        scene = self._overlay.over(scene_of(self._seat.model))
+        banner = ""
+        if self._session.paused and not self._session.over:
+            banner = tr("Paused · {key} to go on", key=key_cap(self._context.settings.keys, "pause"))
+        ghost = None if self._seat.ai_playing else scene.ghost
+        return scene._replace(ghost=ghost, banner=banner, shout=self._countdown())
+
+    def _countdown(self) -> str:
+        session = self._session
+        return str(math.ceil(session.countdown_ms / 1000)) if session.countdown_ms and session.running else ""
+
+    def _apply_settings(self) -> None:
+        self.set_theme(self._context.theme)
+        self._drawn = None  # the keys may have been rebound
+
+    def _call_out(self, seat: Seat, lock: Lock) -> None:
+        if seat is self._seat and self.isVisible() and not (seat.ai and seat.ai.in_turbo):
+            self.celebrate(lock)
