@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PyQt5.QtCore import Qt
 
+from scripts.make_sounds import FULL_SCALE, RECIPES, SAMPLE_RATE, synthesise
 from tetris_core.game.movement import Key
 from tetris_model import BoardData
 from tetris_play.controllers.ai import TURBO
@@ -13,9 +14,7 @@ from tetris_play.controllers.human import HumanController
 from tetris_play.handling import Handling
 from tetris_play.session import Seat, Session
 from tetris_ui.sound.session_sounds import SessionSounds
-from tetris_ui.sound.sounds import Sound
-from tetris_ui.sound.speaker import Speaker
-from tetris_ui.sound.synthesis import FULL_SCALE, RECIPES, SAMPLE_RATE, synthesise
+from tetris_ui.sound.speaker import Sound, Speaker
 
 
 @pytest.mark.parametrize("sound", Sound)

@@ -23,7 +23,7 @@ from tetris_ui.common.theme import THEMES
 from tetris_ui.input.bindings import DEFAULT_BINDINGS, Bindings, check_bindings
 from tetris_ui.profile.disk import Report
 from tetris_ui.profile.store import FrozenStored
-from tetris_ui.sound.sounds import FULL_VOLUME
+from tetris_ui.sound.speaker import FULL_VOLUME
 
 FORMAT = 2
 _NAMED_SPEEDS = {"step": 0.0, "turbo": math.inf}  # JSON has no infinity

@@ -1,1 +1,1 @@
-"""Short sounds: how they are made, when they are due, and what plays them."""
+"""Short sounds: when they are due, and what plays them."""

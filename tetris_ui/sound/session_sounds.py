@@ -9,7 +9,7 @@ from tetris_core.game.events import Lock
 from tetris_core.game.movement import Key
 from tetris_model import BoardData
 from tetris_play.session import Seat, Session
-from tetris_ui.sound.sounds import Sound
+from tetris_ui.sound.speaker import Sound
 
 _KEY_SOUNDS = {
     Key.LEFT: Sound.SHIFT,
@@ -72,7 +72,7 @@ class SessionSounds:
         return False
 
     def _play_after(self, gap_seconds: float, sound: Sound) -> None:
-        """Unless it comes too soon after the last one."""
+        """Play the sound, unless it comes too soon after the last one."""
         now = self._clock()
         if now - self._last_played >= gap_seconds:
             self._last_played = now

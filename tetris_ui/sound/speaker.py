@@ -1,17 +1,34 @@
 """Plays the sounds, if the computer can. Without QtMultimedia's libraries or a device, it stays silent."""
 
 import logging
+from enum import StrEnum
+from pathlib import Path
 from typing import Any
 
 from PyQt5.QtCore import QLoggingCategory, QObject, QUrl, pyqtSignal
 
-from tetris_ui.sound.sounds import FULL_VOLUME, Sound
+from tetris_core.resources import resource
 
 log = logging.getLogger(__name__)
+FULL_VOLUME = 100
+
+
+class Sound(StrEnum):
+    SHIFT = "shift"
+    TURN = "turn"
+    HOLD = "hold"
+    LOCK = "lock"
+    CLEAR = "clear"
+    BIG_CLEAR = "big_clear"  # a tetris, a T-spin or a perfect clear
+    DANGER = "danger"
+
+    @property
+    def path(self) -> Path:
+        return resource("sounds", f"{self}.wav")
 
 
 class Speaker(QObject):
-    """Loading takes a moment, so it waits for `switch_on`, and for a volume above 0."""
+    """It loads the sounds only after `switch_on` and at a volume above 0, since that takes a moment."""
 
     sounded = pyqtSignal(object)  # a Sound, whether or not there is a device to play it
 

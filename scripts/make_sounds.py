@@ -1,4 +1,4 @@
-"""Makes the files in resources/sounds: `python -m tetris_ui.sound.synthesis`."""
+"""Makes the files in resources/sounds: `python -m scripts.make_sounds`."""
 
 import wave
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_ui.sound.sounds import Sound
+from tetris_ui.sound.speaker import Sound
 
 SAMPLE_RATE = 44_100
 FULL_SCALE = 32_767
