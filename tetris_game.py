@@ -1,4 +1,4 @@
-"""The window. It makes the parts, and joins their signals to their slots."""
+"""The window, and the program that opens it."""
 
 import sys
 from typing import Any
@@ -62,7 +62,8 @@ class TetrisGame(QMainWindow):
         self.setWindowTitle(tr("Tetris AI"))
         self.setAcceptDrops(True)
         place_window(self, self.context.settings.geometry)
-        self._wire()
+        add_menus(self, self.context, self.game, self.views, self.file_opener, self.plugins)
+        self.context.theme_changed.connect(self._apply_theme)
         self._apply_theme()
         self.views.go_to(PLAY)
         if versus:
@@ -74,16 +75,6 @@ class TetrisGame(QMainWindow):
     @property
     def model(self) -> BoardData:
         return self.game.model
-
-    def _wire(self) -> None:
-        self.context.theme_changed.connect(self._apply_theme)
-        self.game.attention_asked.connect(lambda: self.views.go_to(PLAY))
-        self.views.play_left.connect(self.game.pause_human)
-        self.context.search_asked.connect(self.views.open_search)
-        self.play.card.why.search_asked.connect(self.views.open_search)
-        self.play.ending.review.clicked.connect(self.views.review_live_game)
-        for menu in add_menus(self, self.context, self.game, self.views, self.file_opener, self.plugins):
-            menu.aboutToShow.connect(self.views.pause_human)
 
     def _prepare_kernels(self) -> None:
         self.context.kernel_loader.prepare(self.context.settings.player, self.model.rules)

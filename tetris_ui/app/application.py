@@ -10,7 +10,7 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NoReturn, cast
+from typing import Any, cast
 
 import PyQt5
 from PyQt5.QtCore import QSocketNotifier, Qt, QTextCodec, QtMsgType, qInstallMessageHandler
@@ -86,7 +86,10 @@ def _connect_to_display() -> QApplication:
     def hear(kind: QtMsgType, context: object, message: str | None) -> None:
         remarks.append(str(message))
         if kind == QtMsgType.QtFatalMsg:
-            _give_up(remarks)
+            log.info("Qt cannot start: %s", "\n".join(remarks))
+            cause = remarks[0].strip()
+            show_error(tr("cannot open a window ({cause}); tetris-lab works without one", cause=cause))
+            os._exit(2)  # an exception cannot pass through Qt
 
     qInstallMessageHandler(hear)
     application = QApplication(["tetris-ai"])
@@ -94,13 +97,6 @@ def _connect_to_display() -> QApplication:
     for remark in remarks:
         log.info("Qt: %s", remark)
     return application
-
-
-def _give_up(remarks: list[str]) -> NoReturn:
-    """Show Qt's first remark, which names the cause, and end the program."""
-    log.info("Qt cannot start: %s", "\n".join(remarks))
-    show_error(tr("cannot open a window ({cause}); tetris-lab works without one", cause=remarks[0].strip()))
-    os._exit(2)  # an exception cannot pass through Qt
 
 
 def run(application: QApplication, window: QWidget, warn: Callable[[str], None]) -> int:

@@ -101,7 +101,7 @@ class NewGameDialog(Dialog):
         self._describe()
 
     def apply(self) -> None:
-        options = {name: _value_of(field) for name, field in self.options.items()}
+        options = {name: value_of(field) for name, field in self.options.items()}
         rules = make_rules(self.rules.currentData(), mode=self.mode.currentData(), **options)
         seed = self.seed.text().strip()
         self._start(rules, check_seed(parse_whole(tr("seed"), seed)) if seed else None)
@@ -125,7 +125,8 @@ def _option_field(name: str, value: Any) -> Any:
     return widgets.choice(label, {each: str(each) for each in option.values}, value)
 
 
-def _value_of(field: Any) -> Any:
+def value_of(field: Any) -> Any:
+    """What a drop-down list, a check box, a number box or a slider is set to."""
     if isinstance(field, QComboBox):
         return field.currentData()
     return field.isChecked() if isinstance(field, QCheckBox) else field.value()

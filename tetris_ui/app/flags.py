@@ -1,12 +1,16 @@
 """The flags of `tetris-ai`."""
 
 import argparse
+import html
 import logging
 import os
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
+
+from PyQt5.QtCore import Qt
+from PyQt5.QtWidgets import QApplication, QMessageBox
 
 from tetris_core.errors import InputError, TetrisError
 from tetris_core.game.prng import check_seed
@@ -17,11 +21,10 @@ from tetris_core.rules.rule_sets import RULE_SETS
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.system.streams import print_in_utf8
 from tetris_core.translation import tr
-from tetris_play.agents.config import DEFAULT_THINK_MS, AgentConfig, make_player, split_command, think_ms_for
+from tetris_play.agents.config import AgentConfig, make_player, split_command, think_ms_for
 from tetris_play.contestants import Contestant, ContestantKind
 from tetris_play.versus_round import check_versus_rules
 from tetris_ui.app.language import LANGUAGES, choose_language
-from tetris_ui.app.no_console import WindowedParser
 
 _RULE_FLAGS = {name: option for name, option in OPTIONS.items() if option.has_flag}
 _DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
@@ -36,9 +39,9 @@ class Flags:
     player: AgentConfig | None
     ai: bool
     plain: bool
+    think_ms: int
     versus: bool = False
     opponent: Contestant | None = None  # in versus; None for the suggested level
-    think_ms: int = DEFAULT_THINK_MS
 
     def player_from(self, stored: AgentConfig) -> AgentConfig:
         """The stored player, as far as no flag says otherwise."""
@@ -50,10 +53,38 @@ class Flags:
         )
 
 
+class WindowedParser(argparse.ArgumentParser):
+    """Shows help and errors in a message box if there is no console, as for the installed game on Windows."""
+
+    def print_usage(self, file: Any = None) -> None:
+        if sys.stderr:
+            super().print_usage(file)
+
+    def print_help(self, file: Any = None) -> None:
+        if sys.stdout:
+            super().print_help(file)
+        else:
+            self._show(QMessageBox.Icon.NoIcon, f"<pre>{html.escape(self.format_help())}</pre>")
+
+    def exit(self, status: int = 0, message: str | None = None) -> NoReturn:
+        if message and not sys.stderr:
+            self._show(QMessageBox.Icon.Critical, html.escape(message))
+            message = None
+        super().exit(status, message)
+
+    def _show(self, icon: QMessageBox.Icon, rich_text: str) -> None:
+        self._application = QApplication.instance() or QApplication([self.prog])
+        box = QMessageBox(icon, self.prog, rich_text)
+        box.setTextFormat(Qt.TextFormat.RichText)
+        box.exec_()
+
+
 def read_flags(arguments: list[str] | None) -> Flags:
-    """Bad flags end the program here, with status 2."""
+    """Parse and check the flags. Bad ones end the program here, with status 2."""
     print_in_utf8()
-    choose_language(_language_flag(arguments))
+    early = WindowedParser(add_help=False)  # the other flags' help and errors are in the chosen language
+    early.add_argument("--language", nargs="?")
+    choose_language(early.parse_known_args(arguments)[0].language)
     parser = _parser()
     given = parser.parse_args(arguments)
     logging.getLogger("tetris_ai").setLevel(logging.DEBUG if given.debug else logging.WARNING)
@@ -61,14 +92,6 @@ def read_flags(arguments: list[str] | None) -> Flags:
         return _checked(given)
     except TetrisError as error:
         parser.exit(2, tr("error: {problem}", problem=error) + "\n")
-
-
-def _language_flag(arguments: list[str] | None) -> str | None:
-    """It is read before the others, since their help and their errors are in that language."""
-    parser = WindowedParser(add_help=False)
-    parser.add_argument("--language", nargs="?")
-    flag: str | None = parser.parse_known_args(arguments)[0].language
-    return flag
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -85,13 +108,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--plain", action="store_true", help=tr("play by the plain Python search of tetris_ai.py"))
     add("--strategy", help=tr("a bundled strategy's name, or a strategy file"))
     add("--depth", type=int, help=tr("1 to 7"))
-    add(
-        "--plugin",
-        action="append",
-        default=[],
-        metavar="FILE",
-        help=tr("a Python file of your own features; it is run"),
-    )
+    plugin_help = tr("a Python file of your own features; it is run")
+    add("--plugin", action="append", default=[], metavar="FILE", help=plugin_help)
     add("--bot", metavar="COMMAND", help=tr("watch this Tetris Bot Protocol bot, or in versus play it"))
     add("--think-ms", type=int, metavar="MS", help=tr("CPU time that the bot has for a move; default: 100"))
     add("--language", choices=LANGUAGES, help=tr("default: as in the settings, or as the system"))
@@ -128,9 +146,7 @@ def _checked(given: argparse.Namespace) -> Flags:
     if sys.platform == "linux" and not any(map(os.environ.get, _DISPLAY_VARIABLES)):
         raise InputError(tr("there is no display to open a window on; tetris-lab works without one"))
     ai = given.ai or bool(given.bot)
-    flags = Flags(
-        given.file, given.rules, given.seed, rule_settings, player, ai, given.plain, think_ms=think_ms
-    )
+    flags = Flags(given.file, given.rules, given.seed, rule_settings, player, ai, given.plain, think_ms)
     return _for_versus(flags, given) if rules.game_mode.has_opponent else flags
 
 

@@ -1,16 +1,24 @@
 """The dialogs of the Help menu. None needs the docs or a network."""
 
-from PyQt5.QtCore import QSize, QUrl
+import os
+import platform
+import re
+import subprocess
+import sys
+from contextlib import suppress
+from importlib import metadata
+from pathlib import Path
+
+from PyQt5.QtCore import PYQT_VERSION_STR, QSize, QSysInfo, QUrl, qVersion
 from PyQt5.QtGui import QDesktopServices, QTextCursor
 from PyQt5.QtWidgets import QAction, QTextBrowser
 
 from tetris_core.errors import InputError
 from tetris_core.system.files import read_text
-from tetris_core.translation import tr
+from tetris_core.translation import tr, tr_count
 from tetris_ui.app.dialogs import Dialog
 from tetris_ui.app.help_pages import how_it_works_page, keys_page
 from tetris_ui.app.log_file import log_path
-from tetris_ui.app.versions import versions_text
 from tetris_ui.app.window_geometry import fitted
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
@@ -48,7 +56,19 @@ class HowItWorksDialog(_PageDialog):
 class AboutDialog(_PageDialog):
     def __init__(self, context: AppContext) -> None:
         super().__init__(context, tr("About Tetris AI"), QSize(460, 320))
-        self.page.setPlainText(versions_text())
+        threads = os.cpu_count() or 1
+        lines = (
+            f"Tetris AI {_version_of('tetris-ai')}",
+            f"Python {platform.python_version()}",
+            f"Qt {qVersion()}, PyQt {PYQT_VERSION_STR}",
+            f"NumPy {_version_of('numpy')}",
+            f"numba {_version_of('numba')}",
+            f"{QSysInfo.prettyProductName()}, {platform.machine()}",
+            tr_count(
+                "CPU: {name}, {count} thread", "CPU: {name}, {count} threads", threads, name=_cpu_name()
+            ),
+        )
+        self.page.setPlainText("\n".join(lines))
         about = tr("A Tetris game whose AI shows why it chose. It is free software, under the GNU GPL 3.")
         self.lay_out(widgets.label(about, wrap=True), self.page, beside=[self.copy])
 
@@ -72,3 +92,23 @@ class LogDialog(_PageDialog):
     def _open_folder(self) -> None:
         if not QDesktopServices.openUrl(QUrl.fromLocalFile(str(log_path().parent))):
             widgets.tell(self.problem, tr("No program here opens folders."))
+
+
+def _version_of(package: str) -> str:
+    """The installed version of a package, found without importing it."""
+    try:
+        return metadata.version(package)
+    except metadata.PackageNotFoundError:
+        return tr("(not installed)")
+
+
+def _cpu_name() -> str:
+    """The CPU's model, which `platform.processor` gives only on Windows."""
+    with suppress(OSError, subprocess.CalledProcessError):
+        if sys.platform == "darwin":
+            return subprocess.check_output(
+                ["/usr/sbin/sysctl", "-n", "machdep.cpu.brand_string"], text=True
+            ).strip()
+        if model := re.search(r"model name\s*: (.+)", Path("/proc/cpuinfo").read_text(encoding="utf-8")):
+            return model[1]
+    return platform.processor() or platform.machine()

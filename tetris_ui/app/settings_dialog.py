@@ -8,15 +8,16 @@ from PyQt5.QtWidgets import QGridLayout, QPushButton
 from tetris_core.errors import InputError
 from tetris_core.translation import tr
 from tetris_play.handling import HANDLING_LIMITS, Handling
-from tetris_ui.app.dialogs import Dialog
+from tetris_ui.app.dialogs import Dialog, value_of
 from tetris_ui.common import widgets
 from tetris_ui.common.theme import THEMES
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import ACTIONS, DEFAULT_BINDINGS, Bindings, check_bindings, key_name, key_text
 from tetris_ui.input.layouts import key_of
-from tetris_ui.sound.sounds import FULL_VOLUME
+from tetris_ui.sound.speaker import FULL_VOLUME
 
 _KEYS_EACH = 2
+_ONE_FIELD_EACH = ("theme", "colour_blind", "language", "volume", "muted", "clear_mark", "follow_clears")
 _LANGUAGES = {"en": "English", "zh_CN": "简体中文"}  # each in its own language
 
 
@@ -128,9 +129,8 @@ class SettingsDialog(Dialog):
         )
         self.lay_out(widgets.across(keys, rest, spacing=28), accept=tr("Save"))
         self._show_keys(settings.keys)
-        for buttons in self.keys.values():
-            for each in buttons:
-                each.changed.connect(self._check)
+        for button in self.findChildren(KeyButton):
+            button.changed.connect(self._check)
 
     def apply(self) -> None:
         check_bindings(self._bindings())
@@ -141,13 +141,7 @@ class SettingsDialog(Dialog):
         self.context.change_settings(
             keys=self._bindings(),
             handling=Handling(**{name: box.value() for name, box in self.handling.items()}),
-            theme=self.theme.currentData(),
-            colour_blind=self.colour_blind.isChecked(),
-            language=self.language.currentData(),
-            volume=self.volume.value(),
-            muted=self.muted.isChecked(),
-            clear_mark=self.clear_mark.currentData(),
-            follow_clears=self.follow_clears.isChecked(),
+            **{name: value_of(getattr(self, name)) for name in _ONE_FIELD_EACH},
         )
         self.context.save_settings()
 

@@ -1,9 +1,9 @@
 """The screens, as tabs. All but Play are imported and built when first shown, for a quick start."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
-from PyQt5.QtCore import QEvent, pyqtSignal
+from PyQt5.QtCore import QEvent
 from PyQt5.QtGui import QImage, QKeyEvent
 from PyQt5.QtWidgets import QTabWidget, QWidget
 
@@ -42,8 +42,6 @@ PLAY, VERSUS, TRAIN, REVIEW, POSITION, LAB, SEARCH = range(len(TITLES))
 
 
 class Views(QTabWidget):
-    play_left = pyqtSignal()
-
     def __init__(self, context: AppContext, game: LiveGame) -> None:
         super().__init__()
         self._context = context
@@ -56,33 +54,31 @@ class Views(QTabWidget):
         for title in TITLES[1:]:
             self.addTab(widgets.holder(widgets.down()), tr(title))
         self.currentChanged.connect(self._tab_changed)
+        game.attention_asked.connect(lambda: self.go_to(PLAY))
+        context.search_asked.connect(self.open_search)
+        self.play.card.why.search_asked.connect(self.open_search)
+        self.play.ending.review.clicked.connect(self.review_live_game)
 
     def versus(self) -> "VersusView":
-        view: VersusView = self.go_to(VERSUS)
-        return view
+        return cast("VersusView", self.go_to(VERSUS))
 
     def train(self) -> "TrainView":
-        view: TrainView = self.go_to(TRAIN)
-        return view
+        return cast("TrainView", self.go_to(TRAIN))
 
     def review(self) -> "ReviewView":
-        view: ReviewView = self.go_to(REVIEW)
-        return view
+        return cast("ReviewView", self.go_to(REVIEW))
 
     def position(self) -> "PositionView":
-        view: PositionView = self.go_to(POSITION)
-        return view
+        return cast("PositionView", self.go_to(POSITION))
 
     def lab(self) -> "LabView":
-        view: LabView = self.go_to(LAB)
-        return view
+        return cast("LabView", self.go_to(LAB))
 
     def search(self) -> "SearchView":
-        view: SearchView = self.go_to(SEARCH)
-        return view
+        return cast("SearchView", self.go_to(SEARCH))
 
     def open_search(self, subject: SearchSubject | None = None) -> None:
-        """Of the live game, unless a subject is given."""
+        """Show the tree of a subject, or else of the live game."""
         self.search().show_subject(subject)
 
     def review_live_game(self) -> None:
@@ -90,7 +86,7 @@ class Views(QTabWidget):
         self.review().show_live_game(replay)
 
     def live_replay(self) -> Replay:
-        """Of the round, if a match is the game that was last on show."""
+        """The replay of the game that was last on show: Play's, or the round of a match."""
         view = self._match_view()
         return view.versus.replay() if view else self._game.record.replay()
 
@@ -101,15 +97,14 @@ class Views(QTabWidget):
 
     def picture_on_show(self) -> QImage:
         """A picture of this view's board, or of the live game's if it has none."""
-        if self.currentIndex() == TRAIN:
-            return self.train().board.picture()
-        if self.currentIndex() == POSITION:
-            return self.position().board.picture()
-        if self.currentIndex() == REVIEW:
-            return self.review().viewer.board.picture()
-        view = self._match_view()
-        board = view.panels[view.match.setup.your_seat or 0].board if view else self.play.board
-        return board.picture()
+        board: Any = self.play.board
+        if self.currentIndex() in (TRAIN, POSITION):
+            board = self._built[self.currentIndex()].board
+        elif self.currentIndex() == REVIEW:
+            board = self.review().viewer.board
+        elif view := self._match_view():
+            board = view.panels[view.match.setup.your_seat or 0].board
+        return cast(QImage, board.picture())
 
     def restart(self) -> None:
         if self.currentIndex() == VERSUS:
@@ -136,7 +131,7 @@ class Views(QTabWidget):
             self._if_game_on_show(self._game.redo)
 
     def handle_key(self, event: QKeyEvent) -> None:
-        """One that no control has taken goes to the game on show."""
+        """Give a key that no control has taken to the game on show."""
         if self.currentIndex() == VERSUS:
             self._built[VERSUS].keyboard.handle(event)
         elif self.currentIndex() == TRAIN:
@@ -200,7 +195,7 @@ class Views(QTabWidget):
         return view if view and view.versus.in_match else None
 
     def _edit(self, model: BoardData, adviser: AgentConfig | None) -> None:
-        """With the AI that gives this game's hints, unless that is the user's own."""
+        """Open a game's position in the editor. `adviser` gives its hints, unless the user's own AI does."""
         if adviser and not model.ending:
             seen = model.state.snapshot()._replace(hold_spent=False)
             self.position().show_from_game(GamePosition(model.cells, seen, adviser))
@@ -219,7 +214,7 @@ class Views(QTabWidget):
         if index == VERSUS:
             self._game.session.set_paused(True)  # even if the AI plays it, since the match needs the CPU
         if index != PLAY:
-            self.play_left.emit()
+            self._game.pause_human()
         if index == REVIEW and not view.replay and self.live_replay().moves:
             self.review_live_game()
 
