@@ -1,7 +1,5 @@
 """The legal moves of a position."""
 
-from collections.abc import Iterator
-
 from tetris_core.game import movement
 from tetris_core.game.movement import Key, Placement, Step
 from tetris_core.game.reach import Reach
@@ -9,7 +7,7 @@ from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules import Rules
 
 # The keys that `rotate_current` presses for no turn, one, two or three.
-TURN_KEYS: tuple[tuple[Key, ...], ...] = ((), (Key.CW,), (Key.CW, Key.CW), (Key.CCW,))
+_TURN_KEYS: tuple[tuple[Key, ...], ...] = ((), (Key.CW,), (Key.CW, Key.CW), (Key.CCW,))
 
 
 def legal_steps(seen: Snapshot, straight: bool = False) -> list[Step]:
@@ -37,29 +35,20 @@ def tie_order(step: Step) -> tuple[int, ...]:
 
 def turn_slide_drops(stack: int, start: Placement, rules: Rules, instant_gravity: bool) -> list[Placement]:
     """The straight drops of a steered piece: turn it, slide it one way, and drop it."""
-    drops = [movement.landing(stack, at) for _, at in turns_and_slides(stack, start, rules, instant_gravity)]
-    lowest_rotation_last = sorted(drops, key=lambda at: -at.rotation)
-    return list({at.bits: at for at in lowest_rotation_last}.values())
-
-
-def turns_and_slides(
-    stack: int, start: Placement, rules: Rules, instant_gravity: bool
-) -> Iterator[tuple[tuple[Key, ...], Placement]]:
-    """Each place that turning and then sliding one way reaches, with its keys."""
-    for turns in TURN_KEYS:
+    drops = []
+    for turns in _TURN_KEYS:
         turned: Placement | None = start
         for key in turns:
             turned = turned and movement.steer(stack, turned, key, rules, instant_gravity)
         if turned is None or (turns and turned.rotation == start.rotation):
             continue
-        yield turns, turned
+        drops.append(movement.landing(stack, turned))
         for direction in (Key.LEFT, Key.RIGHT):
-            keys = turns
-            at = turned
-            while moved := movement.steer(stack, at, direction, rules, instant_gravity):
-                keys = (*keys, direction)
-                at = moved
-                yield keys, at
+            at: Placement | None = turned
+            while at := at and movement.steer(stack, at, direction, rules, instant_gravity):
+                drops.append(movement.landing(stack, at))
+    lowest_rotation_last = sorted(drops, key=lambda at: -at.rotation)
+    return list({at.bits: at for at in lowest_rotation_last}.values())
 
 
 def resting_places(

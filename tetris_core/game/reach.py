@@ -6,7 +6,8 @@ layer n holds the places that n presses reach and fewer do not. tests/oracle.py 
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, partial
+from itertools import chain
 from typing import cast
 
 from tetris_core.game import bitboard, movement
@@ -22,6 +23,13 @@ Route = tuple[Key, ...]
 
 _STRAIGHT_KEYS = (Key.CW, Key.CCW, Key.HALF_TURN, Key.LEFT, Key.RIGHT)
 _ALL_KEYS = (*_STRAIGHT_KEYS, Key.SOFT_DROP, Key.DOWN)
+_SHIFT_DISTANCES = {key: STRIDE * dx + dy for key, (dx, dy) in SHIFTS.items()}
+
+# How a piece enters a place, which decides whether it has spun there.
+_SLID, _TURNED, _FULL_KICK = range(3)
+Ends = tuple[int, int, int]  # for each of those entries, the places where a route may end
+# One press that moves many places equally far: the press, the new places, how far a bit moved, and the entry.
+Edge = tuple[Press, int, int, int]
 
 
 def _moved(places: int, distance: int) -> int:
@@ -37,6 +45,11 @@ def _kick_distances(rule_set: RuleSet, piece: Piece, block: int) -> dict[int, li
             distances = [block * (new - old) + STRIDE * dx + dy for dx, dy in kicks]
             found[turns].append((((1 << block) - 1) << (block * old), distances))
     return found
+
+
+@cache
+def _forbidden_presses(rules: Rules) -> set[Press]:
+    return {key for key in Key if not movement.is_allowed(key, rules)}
 
 
 def can_reach(stack: int, start: Placement, target: Placement, rules: Rules, instant_gravity: bool) -> bool:
@@ -65,10 +78,11 @@ class Reach:
         self._block = STRIDE * (rules.width + BOX)  # with spare columns, so that no kick jumps to the next
         self._free = sum(self._free_places(each) << (self._block * each) for each in self._rotations)
         self._kicks = _kick_distances(rules.rule_set, start.piece, self._block)
-        self._layers: dict[Presses, list[int]] = {}
-        # For a spin, it matters which places a turn has led to, and which of those the full kick has.
-        self._turned = self._bit(start) if start.spin else 0
-        self._by_full_kick = self._turned if start.spin == Spin.FULL else 0
+        self._forbidden = _forbidden_presses(rules)
+        self._searches: dict[Presses, tuple[list[int], list[list[Edge]]]] = {}  # layers, and their edges
+        self._entered = [0, 0, 0]  # for each entry, the places that the flood's turns have led to
+        if start.spin:
+            self._entered[_FULL_KICK if start.spin == Spin.FULL else _TURNED] = self._bit(start)
 
     # The questions
 
@@ -76,23 +90,27 @@ class Reach:
         """Every place to lock. Each set of cells comes once, in its lowest rotation, with its best spin."""
         *_, reached = self._flood()
         resting = reached & ~(self._free << 1)
-        may_spin = self._turned if self._rules.rule_set.spins.can_spin(self._start.piece) else 0
+        _, turned, by_full_kick = self._entered
+        may_spin = turned | by_full_kick if self._rules.rule_set.spins.can_spin(self._start.piece) else 0
         found: dict[int, Placement] = {}
         for at in self._placements(resting):
             if may_spin and may_spin & (bit := self._bit(at)):
-                at = movement.with_spin(self._stack, at, self._rules, bool(self._by_full_kick & bit))
+                at = movement.with_spin(self._stack, at, self._rules, bool(by_full_kick & bit))
             found.setdefault(at.bits, at)
         return list(found.values())
 
     def can_lock(self, target: Placement) -> bool:
         """Whether some keys lock the target's cells with its spin."""
-        ends = self._places_that_drop_to(target)
-        if not self._rules.rule_set.spins.can_spin(target.piece):
-            return not target.spin and any(reached & ends for reached in self._flood())
-        if ends and landing(self._stack, self._start).locks_like(target):
-            return True
+        ends = self._ends(target)
+        if not any(ends) or landing(self._stack, self._start).locks_like(target):
+            return any(ends)
+        if len(set(ends)) == 1:  # the entry makes no difference
+            return any(reached & ends[_SLID] for reached in self._flood())
         return any(
-            any(self._last_steps(target, reached & ends, reached, _ALL_KEYS)) for reached in self._flood()
+            arrivals & ends[entry]
+            for reached in self._flood()
+            if any(reached & each for each in ends)
+            for _, arrivals, _, entry in self._edges(reached, (*_STRAIGHT_KEYS, Key.DOWN))
         )
 
     def route(self, target: Placement) -> Route | None:
@@ -104,22 +122,18 @@ class Reach:
 
         Of two routes that are as short, the one whose first press comes earlier in the tier is taken.
         """
-        ends = self._places_that_drop_to(target)
-        if not ends:
+        ends = self._ends(target)
+        any_end = ends[_SLID] | ends[_TURNED] | ends[_FULL_KICK]
+        if not any_end:
             return None
-        if landing(self._stack, self._start).locks_like(target):
+        if self._bit(self._start) & any_end and landing(self._stack, self._start).locks_like(target):
             return (Key.HARD_DROP,)
         for presses in tiers:
-            layers = self._layers.setdefault(presses, [self._bit(self._start)])
-            for depth, reached in enumerate(self._search(layers, self._pressing(presses))):
+            layers, edges = self._searches.setdefault(presses, ([self._bit(self._start)], []))
+            for depth, reached in enumerate(self._search(layers, partial(self._expand, presses, edges))):
                 # A place that was reached before can still be new in how it is entered, which decides a spin.
-                steps = (
-                    list(self._last_steps(target, reached & ends, layers[depth - 1], presses))
-                    if depth
-                    else []
-                )
-                if steps:
-                    return (*self._trace(steps, layers[: depth - 1], presses), Key.HARD_DROP)
+                if depth and reached & any_end and (route := self._trace(edges[:depth], ends)):
+                    return route
         return None
 
     def has_way_out(self) -> bool:
@@ -128,8 +142,9 @@ class Reach:
 
         def expand(places: int) -> int:
             before = (places << 1) | (places << STRIDE) | (places >> STRIDE)
-            for turns in TURNS.values():
-                before |= self._unkicked(places, turns)
+            for block, distances in chain(*self._kicks.values()):
+                for distance in distances:
+                    before |= _moved(places, -distance) & block
             return before & self._free
 
         return any(reached & in_the_open for reached in self._search([self._twins(self._start)], expand))
@@ -145,25 +160,28 @@ class Reach:
             if layer and depth + 1 == len(layers):
                 layers.append(expand(layer) & ~reached)
 
-    def _pressing(self, presses: Presses) -> Callable[[int], int]:
-        """An expansion of the search by one of these presses."""
-
-        def expand(places: int) -> int:
-            reached = 0
-            for press in presses:
-                reached |= self._pressed(places, press)
-            return reached
-
-        return expand
+    def _expand(self, presses: Presses, log: list[list[Edge]], places: int) -> int:
+        """All that one of the presses reaches from the places. The edges are added to the log."""
+        log.append(self._edges(places, presses))
+        reached = 0
+        for _, arrivals, _, _ in log[-1]:
+            reached |= arrivals
+        return reached
 
     def _flood(self) -> Iterator[int]:
         """The search that counts no presses: a layer is one turn, then any number of shifts and falls."""
+        start = self._bit(self._start)
         if not self._rules.rule_set.steered:
-            return map(self._sunk, self._search([self._bit(self._start)], self._pressing(_STRAIGHT_KEYS)))
-        turn = self._pressing(tuple(TURNS))
-        return self._search(
-            [self._spread(self._sky() or self._bit(self._start))], lambda at: self._spread(turn(at))
-        )
+            return map(self._sunk, self._search([start], partial(self._expand, _STRAIGHT_KEYS, [])))
+
+        def turn_and_spread(places: int) -> int:
+            turned = 0
+            for _, arrivals, _, entry in self._edges(places, tuple(TURNS)):
+                turned |= arrivals
+                self._entered[entry] |= arrivals
+            return self._spread(turned)
+
+        return self._search([self._spread(self._sky() or start)], turn_and_spread)
 
     def _sky(self) -> int:
         """A row that the piece reaches in every rotation, too high for a kick from above to matter."""
@@ -175,43 +193,60 @@ class Reach:
 
     # Presses, in all places at once
 
-    def _pressed(self, places: int, press: Press) -> int:
-        if not movement.is_allowed(press, self._rules):
-            return 0
-        if press == Key.SOFT_DROP:
-            return self._landed(places)
-        if isinstance(press, Das):
-            return self._slid(places, HELD_KEYS[press])
-        if press in TURNS:
-            moved = self._kicked(places, TURNS[press])
-        else:
-            moved = bitboard.shifted(places, *SHIFTS[press]) & self._free
-        return self._landed(moved) if self._instant else moved
+    def _edges(self, places: int, presses: Presses) -> list[Edge]:
+        """Where each press takes the places, in the order of the presses."""
+        edges: list[Edge] = []
+        for press in presses:
+            if press in self._forbidden:
+                continue
+            if distance := _SHIFT_DISTANCES.get(press):
+                edges += self._settled((press, _moved(places, distance) & self._free, distance, _SLID))
+            elif press in TURNS:
+                edges += self._kicked(places, press)
+            elif isinstance(press, Das):
+                edges += self._held(places, press)
+            else:
+                edges += self._fallen((press, places & (self._free << 1), 0, _SLID))
+        return edges
 
-    def _slid(self, places: int, key: Key) -> int:
-        """Where the places stop if the key is held."""
-        stopped = 0
-        dx, _ = SHIFTS[key]
-        while places:
-            stopped |= places & ~bitboard.shifted(self._free, -dx, 0)
-            places = self._pressed(places, key)
-        return stopped
-
-    def _kicked(self, places: int, turns: int) -> int:
+    def _kicked(self, places: int, press: Press) -> Iterator[Edge]:
         """Where a turn takes the places, each by the first kick that fits."""
-        turned = 0
+        turns = TURNS[press]
         for block, distances in self._kicks[turns]:
             untested = places & block
             for test, distance in enumerate(distances if untested else ()):
-                kicked = _moved(untested, distance) & self._free
-                turned |= kicked
-                if movement.is_full_kick(self._rules, turns, test):
-                    self._by_full_kick |= kicked
-                untested ^= _moved(kicked, -distance)
-                if not untested:
-                    break
-        self._turned |= turned
-        return turned
+                if kicked := _moved(untested, distance) & self._free:
+                    entry = _FULL_KICK if movement.is_full_kick(self._rules, turns, test) else _TURNED
+                    yield from self._settled((press, kicked, distance, entry))
+                    untested ^= _moved(kicked, -distance)
+                    if not untested:
+                        break
+
+    def _held(self, places: int, press: Das) -> Iterator[Edge]:
+        """Where the places stop if a key is held."""
+        step = _SHIFT_DISTANCES[HELD_KEYS[press]]
+        can_shift = _moved(self._free, -step)
+        moving: list[Edge] = [(press, places & can_shift, 0, _SLID)]
+        for _, places, distance, _ in moving:
+            if stopped := places & ~can_shift:
+                yield press, stopped, distance, _SLID
+            if places != stopped:
+                moving += self._settled((press, _moved(places ^ stopped, step), distance + step, _SLID))
+
+    def _settled(self, edge: Edge) -> Iterable[Edge]:
+        """The edge once any instant gravity has acted."""
+        return self._fallen(edge) if self._instant else (edge,)
+
+    def _fallen(self, edge: Edge) -> Iterator[Edge]:
+        """The edge, parted by how far its places then fall. A fall cancels a spin."""
+        press, places, distance, entry = edge
+        resting = ~(self._free << 1)
+        while places:
+            if landed := places & resting:
+                yield press, landed, distance, entry
+            places = (places ^ landed) >> 1
+            distance -= 1
+            entry = _SLID
 
     def _sunk(self, places: int) -> int:
         """The places and all that they fall through. Each round doubles the distance."""
@@ -235,14 +270,21 @@ class Reach:
 
     # Reading a route backwards
 
-    def _places_that_drop_to(self, target: Placement) -> int:
-        """There are none if the target does not fit or does not rest. A fall would cancel a spin."""
-        if not (
-            movement.fits(self._stack, target, self._rules.width) and movement.is_resting(self._stack, target)
-        ):
-            return 0
-        ends = self._twins(target)
-        return ends if target.spin else self._shafts(ends)
+    def _ends(self, target: Placement) -> Ends:
+        """The places from which a hard drop locks the target. There are none unless it fits and rests."""
+        stack = self._stack
+        rules = self._rules
+        if not (movement.is_inside(target, rules.width) and movement.is_resting(stack, target)):
+            return 0, 0, 0
+        twins = self._twins(target)
+        slid = 0 if target.spin else self._shafts(twins)
+        ends = [slid, slid, slid]
+        for at in self._placements(twins if rules.rule_set.spins.can_spin(target.piece) else 0):
+            for entry in (_TURNED, _FULL_KICK):
+                ends[entry] &= ~self._bit(at)
+                if movement.with_spin(stack, at, rules, entry == _FULL_KICK).spin == target.spin:
+                    ends[entry] |= self._bit(at)
+        return slid, ends[_TURNED], ends[_FULL_KICK]
 
     def _twins(self, at: Placement) -> int:
         """The place in each rotation that has the same cells."""
@@ -254,57 +296,27 @@ class Reach:
         """The places, and the unbroken run of free places above each. A carry runs up through just those."""
         return self._free & ~(self._free + places)
 
-    def _last_steps(
-        self, target: Placement, ends: int, origins: int, presses: Presses
-    ) -> Iterator[tuple[Press, Placement]]:
-        """Each press, and the origin to make it in, after which a hard drop locks the target."""
-        for end in self._placements(ends):
-            for press, origin, arrival in self._steps_into(end, origins, presses):
-                if landing(self._stack, arrival).locks_like(target):
-                    yield press, origin
-
-    def _steps_into(
-        self, at: Placement, origins: int, presses: Presses
-    ) -> Iterator[tuple[Press, Placement, Placement]]:
-        """The (press, origin, arrival) of every step that leads from one of the origins to this place."""
-        for press in presses:
-            for origin in self._placements(self._maybe_before(at, press) & origins):
-                arrival = movement.after_press(self._stack, origin, press, self._rules, self._instant)
-                if arrival is not origin and arrival[:4] == at[:4]:
-                    yield press, origin, arrival
-
-    def _maybe_before(self, at: Placement, press: Press) -> int:
-        """Every place from which the press might lead to this one."""
-        if isinstance(press, Das):
-            return ((1 << self._block) - 1) << (self._block * at.rotation)
-        arrivals = self._shafts(self._bit(at)) if self._instant or press == Key.SOFT_DROP else self._bit(at)
-        if press not in TURNS:
-            dx, dy = SHIFTS.get(press, (0, 0))
-            return bitboard.shifted(arrivals, -dx, -dy)
-        return self._unkicked(arrivals, TURNS[press])
-
-    def _unkicked(self, places: int, turns: int) -> int:
-        """Every place from which some kick of the turn leads to one of these."""
-        before = 0
-        for block, distances in self._kicks[turns]:
-            for distance in distances:
-                before |= _moved(places, -distance) & block
-        return before
-
-    def _trace(
-        self, last_steps: list[tuple[Press, Placement]], layers: list[int], presses: Presses
-    ) -> Presses:
-        """Go back through the layers to the start, keeping the preferred way on from each place."""
-        rests: list[tuple[tuple[int, ...], Placement]]  # presses by their rank, and where they start
-        rests = [((presses.index(press),), origin) for press, origin in last_steps]
-        for layer in reversed(layers):
-            preferred = {at: rest for rest, at in sorted(rests, reverse=True)}
-            rests = [
-                ((presses.index(press), *rest), origin)
-                for at, rest in preferred.items()
-                for press, origin, _ in self._steps_into(at, layer, presses)
-            ]
-        return tuple(presses[index] for index in min(rests)[0])
+    def _trace(self, layers: list[list[Edge]], ends: Ends) -> Presses | None:
+        """Go backwards to keep the edges that lead to an end, and then forwards by the first that applies."""
+        useful = []
+        for edges in reversed(layers):
+            leading_on = []
+            origins = 0
+            for press, arrivals, distance, entry in edges:
+                if wanted := arrivals & ends[entry]:
+                    leading_on.append((press, _moved(wanted, -distance), distance))
+                    origins |= leading_on[-1][1]
+            if not origins:
+                return None
+            useful.append(leading_on)
+            ends = origins, origins, origins
+        at = self._bit(self._start)
+        presses = []
+        for leading_on in reversed(useful):
+            press, _, distance = next(edge for edge in leading_on if edge[1] & at)
+            presses.append(press)
+            at = _moved(at, distance)
+        return (*presses, Key.HARD_DROP)
 
     # Places as bits
 
