@@ -1,4 +1,8 @@
-"""The speed of the kernels and of the lab: python benchmarks/speed.py [NAME ...]"""
+"""The speed of the kernels and of the lab: python benchmarks/speed.py [NAME ...]
+
+`placing`, `undoing`, `routes` and `searches` use only the documented API and count CPU time, so they can
+compare two versions: put the other's folder in PYTHONPATH. That is why the rest import what they need.
+"""
 
 import os
 import random
@@ -7,23 +11,16 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 
 from boards import BOARDS, model_on
-from timing import report, run, seconds
+from timing import cpu_seconds, report, run, seconds
 
 from tetris_ai import TetrisAI
 from tetris_core.rules import make_rules
-from tetris_kernels.host.kernel_game import KernelGame
-from tetris_kernels.host.workspace import SearchSetup, Workspace
-from tetris_kernels.search.choose import choose_move
 from tetris_lab.coach.judging import review_game
-from tetris_lab.measure.perft import perft
-from tetris_lab.measure.spec import BenchSpec, Task
-from tetris_lab.measure.workers import open_workers
 from tetris_lab.replay import Recorder, parse_replay, replay_text
 from tetris_model import BoardData
-from tetris_play.agents.config import make_player
-from tetris_play.agents.factory import make_local_agent
 
 LAB = [sys.executable, "-m", "tetris_lab"]
 PIECES = "TIOLJSZ"
@@ -32,6 +29,10 @@ PERFT_COUNTS = {"IIIIII": 33_325_345, "IOLJSZT": 2_647_076_135, "TIOLJSZ": 2_785
 
 
 def pace(strategy, depth, pieces, rules="research", height=20):
+    from tetris_kernels.host.kernel_game import KernelGame
+    from tetris_lab.measure.spec import BenchSpec, Task
+    from tetris_play.agents.config import make_player
+
     runner = KernelGame()
     spec = BenchSpec(make_rules(rules, height=height), make_player(strategy, depth), 0, pieces)
     played = Task(spec, 0, 1).play_in(runner)[0, 1]
@@ -39,6 +40,9 @@ def pace(strategy, depth, pieces, rules="research", height=20):
 
 
 def recorded(pieces):
+    from tetris_play.agents.config import make_player
+    from tetris_play.agents.factory import make_local_agent
+
     model = BoardData("modern", seed=1)
     recorder = Recorder(model)
     for _ in make_local_agent(make_player("dt20", 1)).play_on(model, pieces):
@@ -55,6 +59,10 @@ def kernels():
 
 def search_time(board, rules, strategy, depth, repeats):
     """Of one search in a kernel, as a mean over the seven first pieces."""
+    from tetris_kernels.host.workspace import SearchSetup, Workspace
+    from tetris_kernels.search.choose import choose_move
+    from tetris_play.agents.config import make_player
+
     player = make_player(strategy, depth).search_settings
     workspace = Workspace()
     workspace.configure(SearchSetup(make_rules(rules), player.strategy, depth, beam=player.beam))
@@ -92,7 +100,76 @@ def decisions():
         report(f"{method}(), two pieces, {rules}", f"{1000 * seconds(choose_in_each):.1f} µs")
 
 
+def positions(rules, count):
+    """The games before each of an AI's moves, with those moves."""
+    model = BoardData(rules, seed=1)
+    ai = TetrisAI(model, "dt20", 1)
+    for _ in range(count):
+        best = ai.decide().best
+        yield model.copy(), best
+        model.place(best)
+
+
+def placing():
+    """Target: twice as fast as version 1.0.0."""
+    for rules in ("research", "classic", "modern"):
+        moves = [move for _, move in positions(rules, 2000)]
+
+        def play(model, moves=moves):
+            for move in moves:
+                model.place(move)
+
+        took = cpu_seconds(play, partial(BoardData, rules, seed=1))
+        report(f"place(), {rules}", f"{1e6 * took / len(moves):.1f} µs")
+
+
+def undoing():
+    """Target: no slower in a long game than in a short one."""
+    moves = [move.step for _, move in positions("modern", 20_000)]
+    for pieces in (200, 2000, 20_000):
+        model = BoardData("modern", seed=1)
+        recorder = Recorder(model)
+        for step in moves[:pieces]:
+            model.place(*step)
+        times = [cpu_seconds(Recorder.undo, lambda recorder=recorder: recorder, 1) for _ in range(150)]
+        report(f"undo after {pieces:,} pieces, worst of 150", f"{1000 * max(times):.1f} ms")
+
+
+def routes():
+    """Target: within 5% of version 1.0.0."""
+    for rules in ("classic", "modern"):
+        games = [game for game, _ in positions(rules, 100)]
+
+        def decide(games=games):  # a candidate keeps its keys, so each run needs new ones
+            return [TetrisAI(game, "dt20", 1).decide().candidates for game in games]
+
+        for name in ("keys", "finesse"):
+            for title, count in (("the best move", 1), ("every move", None)):
+
+                def find(decisions, name=name, count=count):
+                    return [getattr(move, name) for moves in decisions for move in moves[:count]]
+
+                took = cpu_seconds(find, decide, 3)
+                report(f"{name} of {title}, {rules}", f"{1e6 * took / len(games):,.0f} µs")
+
+
+def searches():
+    """Target: within 5% of version 1.0.0."""
+    for rules in ("research", "modern"):
+        for title, compiled, depth, count in (
+            ("decide(), two pieces", True, 2, 500),
+            ("the plain search, one piece", False, 1, 50),
+            ("the plain search, two pieces", False, 2, 4),
+        ):
+            seen = [game.snapshot() for game, _ in positions(rules, 500)][:: 500 // count]
+            new_ai = partial(TetrisAI, BoardData(rules), "dt20", depth, compiled=compiled)
+            took = cpu_seconds(lambda ai, seen=seen: [ai.decide(each).best for each in seen], new_ai)
+            report(f"{title}, {rules}", f"{1e6 * took / len(seen):,.0f} µs")
+
+
 def plugins():
+    from tetris_play.agents.config import make_player
+
     def compiled(board):
         count = 0
         for x in range(10):
@@ -151,6 +228,10 @@ def replays():
 
 
 def jobs():
+    from tetris_lab.measure.spec import BenchSpec
+    from tetris_lab.measure.workers import open_workers
+    from tetris_play.agents.config import make_player
+
     spec = BenchSpec(make_rules("research", height=10), make_player("dt10", 1), 0, 0)
     with open_workers(1) as one, open_workers(2) as two:
         ratios = [
@@ -195,6 +276,8 @@ def start():
 
 
 def move_generator():
+    from tetris_lab.measure.perft import perft
+
     for queue, expected in PERFT_COUNTS.items():
         started = time.perf_counter()
         count = perft(queue)
@@ -205,4 +288,19 @@ def move_generator():
 
 
 if __name__ == "__main__":
-    run(kernels, boards, decisions, plugins, environments, replays, jobs, memory, start, move_generator)
+    run(
+        kernels,
+        boards,
+        decisions,
+        placing,
+        undoing,
+        routes,
+        searches,
+        plugins,
+        environments,
+        replays,
+        jobs,
+        memory,
+        start,
+        move_generator,
+    )

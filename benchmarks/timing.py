@@ -25,6 +25,17 @@ def seconds(work, repeats=5):
     return statistics.median(times)
 
 
+def cpu_seconds(work, prepare, repeats=7):
+    """The least CPU time of `work(prepare())`, less that of `prepare`. Noise can only add to a time."""
+    times = []
+    for _ in range(repeats):
+        prepared = prepare()
+        started = time.process_time()
+        work(prepared)
+        times.append(time.process_time() - started)
+    return min(times)
+
+
 def report(name, figure):
     print(f"{name:<58}{figure}", flush=True)
 
