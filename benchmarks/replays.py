@@ -1,0 +1,98 @@
+"""The time to read and check 100,000 moves of each kind of replay: python benchmarks/replays.py [NAME ...]
+
+The bar is 4 s of CPU. Where a game ends sooner, as a race does, more games make up the moves.
+"""
+
+import time
+from functools import partial
+from itertools import count
+
+from timing import report, run
+
+from tetris_core.game.movement import Das, Key
+from tetris_core.rules import make_rules
+from tetris_lab.replay import Recorder, parse_replay, replay_text
+from tetris_lab.replay.record import match_replay
+from tetris_model import BoardData
+from tetris_play.agents.config import make_player
+from tetris_play.agents.factory import make_local_agent
+from tetris_play.versus_round import connect, is_over, new_round
+
+MOVES = 100_000
+BAR_SECONDS = 4
+
+
+def moves_on(model, most):
+    return make_local_agent(make_player("dt20", 1)).play_on(model, most)
+
+
+def solo(seed, most, presses=None, **settings):
+    model = BoardData(make_rules("modern", **settings), seed)
+    recorder = Recorder(model)
+    recorder.presses = lambda: presses
+    for _ in moves_on(model, most):
+        pass
+    return replay_text(recorder.replay()), model.pieces
+
+
+def round_of_versus(seed, most):
+    boards = new_round(seed)
+    recorders = [Recorder(board) for board in boards]
+    connect(boards)
+    boards[0].receive_garbage(1)  # or the two would play alike
+    agent = make_local_agent(make_player("dt20", 1))
+    while not is_over(boards) and sum(board.pieces for board in boards) < most:
+        board = min(boards, key=lambda each: each.pieces)
+        pieces = board.pieces
+        list(agent.play_on(board, 1))
+        if board.pieces == pieces:
+            board.resign()
+    return replay_text(match_replay(recorders, ["", ""])), sum(board.pieces for board in boards)
+
+
+def recordings(record):
+    moves = 0
+    for seed in count():
+        text, played = record(seed, MOVES - moves)
+        yield text
+        moves += played
+        if moves >= MOVES:
+            return
+
+
+def measure(name, record):
+    texts = list(recordings(record))
+    started = time.process_time()
+    for text in texts:
+        parse_replay(text)
+    seconds = time.process_time() - started
+    verdict = "" if seconds < BAR_SECONDS else f", over the bar of {BAR_SECONDS} s"
+    report(f"{name}, in {len(texts)} files", f"{seconds:.1f} s{verdict}")
+
+
+def marathon():
+    measure("marathon", solo)
+
+
+def sprint():
+    measure("sprint", partial(solo, mode="sprint", sprint_lines=1000))
+
+
+def cheese():
+    measure("cheese race", partial(solo, mode="cheese", cheese_rows=1000))
+
+
+def garbage():
+    measure("rising garbage", partial(solo, mode="survival"))
+
+
+def versus():
+    measure("versus", round_of_versus)
+
+
+def keys():
+    measure("with keys", partial(solo, presses=(Das.LEFT, Key.CW, Key.HARD_DROP)))
+
+
+if __name__ == "__main__":
+    run(marathon, sprint, cheese, garbage, versus, keys)
