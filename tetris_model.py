@@ -106,7 +106,7 @@ class BoardData:
     ) -> Self:
         """A game that starts from board text. The seeded generator takes over where `queue` ends."""
         model = cls(rules, seed, width=width, height=height, previews=previews, mode=mode)
-        model._first_cells = parse_board(text, tallest_stack(model.rules))
+        model._first_cells = parse_board(text, tallest_stack(model.rules), width=model.width)
         model._first_queue = parse_queue(queue)
         model.reset()
         return model

@@ -6,7 +6,7 @@ from tetris_core.game import movement
 from tetris_core.game.events import Lock
 from tetris_core.game.finesse import FinesseTally, check_finesse
 from tetris_core.game.movement import Placement, Presses, Step
-from tetris_core.game.well import Well
+from tetris_core.game.well import Well, empty_cells
 from tetris_core.rules import Rules
 from tetris_core.rules.pieces import Piece
 from tetris_drills.drill import DRILL_RULES, Drill, DrillVerdict, Status, TargetOutline
@@ -30,7 +30,7 @@ class FinesseDrill(Drill):
         self.last_faults = 0
         self._rng = random.Random(seed)
         self._weak_spots: dict[int, Placement] = {}  # faulted targets, by their cells: they come again
-        self._places: dict[Piece, Placement] = {}  # one for each piece, since a hold may bring another
+        self._targets: dict[Piece, Placement] = {}  # one for each piece, since a hold may bring another
         self._redoing = False
         self.model = BoardData(rules)
         self.next_exercise()
@@ -38,7 +38,7 @@ class FinesseDrill(Drill):
     @property
     def target(self) -> Placement | None:
         """Where the piece in play is to go. In free play, only a faulted piece has a target."""
-        return self._places.get(self.model.active.piece) if self.model.active else None
+        return self._targets.get(self.model.active.piece) if self.model.active else None
 
     def next_exercise(self) -> None:
         """An empty board and a new bag, in the same model so that a held key stays held."""
@@ -48,7 +48,7 @@ class FinesseDrill(Drill):
 
     def rewound(self) -> None:
         if not self.targets:
-            self._places = {}
+            self._targets = {}
 
     def outlines(self) -> tuple[TargetOutline, ...]:
         return (TargetOutline(self.target.piece, self.target.cells),) if self.target else ()
@@ -62,7 +62,7 @@ class FinesseDrill(Drill):
     def judge(self, lock: Lock) -> DrillVerdict:
         seen = self.state_before.snapshot()
         placed = lock.placement
-        target = self._places.get(placed.piece)
+        target = self._targets.get(placed.piece)
         self.pressed = self.presses or ()
         if self.targets and target and placed.bits != target.bits:
             self.fewest = check_finesse(seen, Step(target), ()).best
@@ -72,7 +72,7 @@ class FinesseDrill(Drill):
         self.last_faults, self.fewest = check_finesse(seen, step, self.pressed)
         if self.last_faults:
             return self._take_back(placed, DrillVerdict(Status.GOING, "fault"))
-        return self._go_on(placed)
+        return self._accept(placed)
 
     def _take_back(self, target: Placement, verdict: DrillVerdict) -> DrillVerdict:
         if not self._redoing:
@@ -82,10 +82,10 @@ class FinesseDrill(Drill):
         if self.targets:
             self._weak_spots[target.bits] = target
         else:
-            self._places = {target.piece: target}
+            self._targets = {target.piece: target}
         return verdict
 
-    def _go_on(self, placed: Placement) -> DrillVerdict:
+    def _accept(self, placed: Placement) -> DrillVerdict:
         if not self._redoing:
             self.tally.count(True)
             self._weak_spots.pop(placed.bits, None)
@@ -99,10 +99,10 @@ class FinesseDrill(Drill):
 
     def _next_piece(self) -> None:
         self._redoing = False
-        self._places = {}
+        self._targets = {}
         if self.targets:
-            self.model.restore(self.model.state.copy(well=Well(), active=None))
-            self._places = {piece: self._draw_target(piece) for piece in Piece}
+            self.model.restore(self.model.state.copy(well=Well(empty_cells(self.model.width)), active=None))
+            self._targets = {piece: self._draw_target(piece) for piece in Piece}
 
     def _draw_target(self, piece: Piece) -> Placement:
         weak_spots = [spot for spot in self._weak_spots.values() if spot.piece == piece]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tetris_core.game.events import Lock
 from tetris_core.game.movement import Key, Step
 from tetris_core.game.state import GameState
+from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_drills.drill import Drill, DrillVerdict, Status, TargetOutline
 from tetris_lab.coach import review as coach
 from tetris_lab.coach.goals import CoachGoal
@@ -33,7 +34,8 @@ class Mistake(NamedTuple):
         """The same for the same position, whichever game or review it came from."""
         seen = self.state.snapshot()
         position = (seen.rules.name, seen.stack, *map(int, seen.queue), int(seen.hold or 0))
-        return hashlib.sha256(repr(position).encode()).hexdigest()[:16]
+        width = () if seen.rules.width == STANDARD_WIDTH else (f"width {seen.rules.width}",)
+        return hashlib.sha256(repr(position + width).encode()).hexdigest()[:16]
 
     def regrade_request(self, step: Step) -> RegradeRequest:
         move = RecordedMove(self.state.pieces + 1, *self.played, 0, 0, (), self.time_ms)

@@ -13,10 +13,9 @@ from tetris_core.game.movement import Placement
 from tetris_core.game.well import EMPTY, Well, board_rows
 from tetris_core.rules.pieces import Piece, parse_queue, queue_text
 from tetris_core.text.board import parse_board, read_board
-from tetris_lab.formats.convert import BoardSetup, as_position, as_replay
-from tetris_lab.formats.detect import parse_input
+from tetris_lab.formats.convert import BoardSetup, as_position, as_replay, game_in
+from tetris_lab.formats.detect import parse_input, read_game_in_steps
 from tetris_lab.formats.fumen import Page, decode_fumen, encode_fumen
-from tetris_lab.formats.games import game_in, read_game_in_steps
 from tetris_lab.replay import load_replay, parse_replay
 
 FOUR_ROWS = "v115@9gF8DeF8DeF8DeF8NeAgH"

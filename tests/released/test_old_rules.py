@@ -2,6 +2,7 @@
 
 import shutil
 
+import numpy as np
 import pytest
 from helpers import SAMPLES
 
@@ -74,6 +75,14 @@ def test_a_replay_that_is_saved_again_keeps_its_rules(name):
 @pytest.mark.parametrize("name", ["combo.replay", "migrated.replay", "wide-round.replay"])
 def test_format_3_is_written_as_it_was(name):
     assert replay_text(load_replay(FORMAT_3 / name)) == (FORMAT_3 / name).read_text()
+
+
+def test_a_review_finds_the_divergence_that_it_did(lab):
+    lab.text("review", OLD / "missed.replay", "--strategy", "attacker", "--depth", 1, "--export", "found")
+    with np.load(OLD / "divergence_3.npz") as old, np.load("found/divergence_3.npz") as new:
+        assert dict(zip(new["feature_names"], new["ai_features"], strict=True))["attack"] == 10
+        for name in old:
+            assert np.array_equal(old[name], new[name]), name
 
 
 def test_a_saved_game_keeps_its_rules_through_undo_and_another_save(user_data):

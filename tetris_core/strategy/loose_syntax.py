@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from tetris_core.errors import InputError, warn
 from tetris_core.strategy.value import OPTIONS, feature_names
-from tetris_core.system.decoding import check_unambiguous, passed_over, plain
+from tetris_core.system.decoding import check_unambiguous, normalized, passed_over
 from tetris_core.translation import tr
 
 _TYPED_WEIGHT = re.compile(
@@ -25,7 +25,7 @@ def to_toml(text: str, source: str) -> str:
     titles: list[tuple[int, str]] = []
     in_title = True
     for number, raw in enumerate(text.split("\n"), 1):
-        line = plain(raw).strip()
+        line = normalized(raw).strip()
         weight = _TYPED_WEIGHT.fullmatch(line) if len(line) < _LONGEST_WEIGHT else None
         if weight and not (weight["whole"] or weight["fraction"]):
             weight = None

@@ -8,7 +8,7 @@ from fractions import Fraction
 from tetris_core.errors import InputError, warn
 from tetris_core.translation import tr
 
-# What word processors, web pages and Chinese keyboards put for plain characters, and NFKC leaves.
+# What word processors, web pages and Chinese keyboards put for ASCII characters, and NFKC leaves.
 _LOOKALIKES = str.maketrans(
     {"\u3002": ".", "\u3001": ",", "\u3010": "[", "\u3011": "]"}
     | dict.fromkeys("\u2212\u2013\u2014", "-")
@@ -23,7 +23,7 @@ _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
 
 
 def decode(data: bytes, source: str) -> str:
-    """Return the bytes as text with plain line ends. Warns if their encoding had to be guessed."""
+    """Return the bytes as text with Unix line ends. Warns if their encoding had to be guessed."""
     import chardet  # 40 ms, which a start without files need not pay
 
     detected = chardet.detect(
@@ -68,7 +68,7 @@ def passed_over(source: str, lines: Sequence[tuple[int, str]]) -> Iterator[str]:
         )
 
 
-def plain(text: str) -> str:
+def normalized(text: str) -> str:
     """Return the text with ASCII digits and signs for their lookalikes. It would spoil a name."""
     return unicodedata.normalize("NFKC", text).translate(_LOOKALIKES)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 
 from tetris_core.errors import InputError, warn
-from tetris_core.game.well import EMPTY, LETTERS, without_full_rows
+from tetris_core.game.well import LETTERS, empty_cells, without_full_rows
 from tetris_core.rules import Rules
 from tetris_core.rules.pieces import ROWS, STANDARD_WIDTH
 from tetris_core.system.decoding import passed_over
@@ -27,43 +27,43 @@ def tallest_stack(rules: Rules) -> int:
     return ROWS if rules.rule_set.steered else rules.height
 
 
-def parse_board(text: str, height: int = ROWS, source: str = "") -> bytes:
+def parse_board(text: str, height: int = ROWS, source: str = "", width: int = STANDARD_WIDTH) -> bytes:
     """Return the cells of a board to play on, with its full rows cleared."""
-    return without_full_rows(read_board(text, height, source or tr("the board")))
+    return without_full_rows(read_board(text, height, source or tr("the board"), width))
 
 
-def has_board(text: str) -> bool:
-    return any(map(_is_row, grid_lines(text)))
+def has_board(text: str, width: int = STANDARD_WIDTH) -> bool:
+    return any(_is_row(line, width) for line in grid_lines(text, width))
 
 
-def is_mostly_board(text: str) -> bool:
-    lines = [line for line in grid_lines(text) if line.cells]
-    return 2 * sum(map(_is_row, lines)) > len(lines)
+def is_mostly_board(text: str, width: int = STANDARD_WIDTH) -> bool:
+    lines = [line for line in grid_lines(text, width) if line.cells]
+    return 2 * sum(_is_row(line, width) for line in lines) > len(lines)
 
 
-def is_meant_as_a_board(text: str) -> bool:
+def is_meant_as_a_board(text: str, width: int) -> bool:
     """Return whether the text has rows, even if each has a slip in it."""
-    return bool(_places_of_rows(grid_lines(text)))
+    return bool(_row_indexes(grid_lines(text, width), width))
 
 
-def _is_row(line: TextLine) -> bool:
-    return len(line.cells) == STANDARD_WIDTH and all(map(is_cell, line.cells))
+def _is_row(line: TextLine, width: int) -> bool:
+    return len(line.cells) == width and all(map(is_cell, line.cells))
 
 
-def clear_height(text: str) -> int | None:
+def clear_height(text: str, width: int) -> int | None:
     """Return the number of lines to clear that a solution-finder field states above its rows."""
-    line = _height_line(grid_lines(text))
+    line = _height_line(grid_lines(text, width), width)
     return line and int(re.split(r"\D", line.text)[0])
 
 
-def _height_line(lines: list[TextLine]) -> TextLine | None:
-    first_row = next(iter(_places_of_rows(lines)), len(lines))
+def _height_line(lines: list[TextLine], width: int) -> TextLine | None:
+    first_row = next(iter(_row_indexes(lines, width)), len(lines))
     return next((line for line in reversed(lines[:first_row]) if _CLEAR_HEIGHT.fullmatch(line.text)), None)
 
 
-def read_board(text: str, height: int, source: str) -> bytes:
+def read_board(text: str, height: int, source: str, width: int = STANDARD_WIDTH) -> bytes:
     """Return the cells as they are drawn. Words above or below the rows are passed over, with a warning."""
-    lines = grid_lines(text)
+    lines = grid_lines(text, width)
     if len(lines) > MAX_LINES:
         raise InputError(
             tr(
@@ -72,12 +72,12 @@ def read_board(text: str, height: int, source: str) -> bytes:
                 limit=MAX_LINES,
             )
         )
-    if stated_height := _height_line(lines):
+    if stated_height := _height_line(lines, width):
         lines.remove(stated_height)
-    places = _places_of_rows(lines) or [index for index, line in enumerate(lines) if line.cells][:1]
-    if not places:
-        return EMPTY
-    rows = lines[places[0] : places[-1] + 1]
+    indexes = _row_indexes(lines, width) or [index for index, line in enumerate(lines) if line.cells][:1]
+    if not indexes:
+        return empty_cells(width)
+    rows = lines[indexes[0] : indexes[-1] + 1]
     if border := next((line for line in rows if not line.cells), None):
         raise InputError(
             tr(
@@ -86,11 +86,11 @@ def read_board(text: str, height: int, source: str) -> bytes:
                 line=border.number,
             )
         )
-    cells = board_from_rows([(line.number, line.cells) for line in rows], height, source)
+    cells = board_from_rows([(line.number, line.cells) for line in rows], height, source, width)
     if _hides_its_empty_cells(rows):
         raise InputError(tr("{source}: every cell is filled; write '.' for the empty ones", source=source))
     steps = [below.number - above.number for above, below in pairwise(rows)]
-    if steps and max(steps) > min(steps) > 0:
+    if steps and max(steps) > min(steps) > 0:  # a step of 0 is between rows that share a line
         warn(
             tr(
                 "{source}, line {line}: the rows on both sides of this blank line are read as one board",
@@ -98,7 +98,7 @@ def read_board(text: str, height: int, source: str) -> bytes:
                 line=rows[steps.index(max(steps))].number + 1,
             )
         )
-    remarks = lines[: places[0]] + lines[places[-1] + 1 :]
+    remarks = lines[: indexes[0]] + lines[indexes[-1] + 1 :]
     for warning in passed_over(source, [(line.number, line.text) for line in remarks if line.cells]):
         warn(warning)
     return cells
@@ -110,29 +110,30 @@ def _hides_its_empty_cells(rows: list[TextLine]) -> bool:
     return not in_our_letters and {cell for line in rows for cell in line.cells} <= {"#", "O"}
 
 
-def _places_of_rows(lines: list[TextLine]) -> list[int]:
-    numeric = any(line.numeric and len(line.cells) == STANDARD_WIDTH for line in lines[-2:])
-    return [index for index, line in enumerate(lines) if _is_meant_as_a_row(line, numeric)]
+def _row_indexes(lines: list[TextLine], width: int) -> list[int]:
+    # The last line may be a floor or the numbers of the columns, so the one above it counts too.
+    numeric = any(line.numeric and len(line.cells) == width for line in lines[-2:])
+    return [index for index, line in enumerate(lines) if _is_meant_as_a_row(line, numeric, width)]
 
 
-def _is_meant_as_a_row(line: TextLine, numeric: bool) -> bool:
+def _is_meant_as_a_row(line: TextLine, numeric: bool, width: int) -> bool:
     """Return whether the line is a row, be it a faulty one. `numeric` is true of a board of numbers."""
     cells = line.cells
     if line.numeric:
-        return len(cells) == STANDARD_WIDTH or (numeric and len(cells) >= _FEWEST_NUMBERS)
-    if numeric and sum(cell.isdigit() for cell in cells) >= STANDARD_WIDTH - _MOST_SLIPS:
-        return len(cells) <= STANDARD_WIDTH + _MOST_SLIPS
+        return len(cells) == width or (numeric and len(cells) >= _FEWEST_NUMBERS)
+    if numeric and sum(cell.isdigit() for cell in cells) >= width - _MOST_SLIPS:
+        return len(cells) <= width + _MOST_SLIPS
     if cells and len(cells[0]) > 1 and set(cells[1:]) == {"."}:  # a title in a spreadsheet's first column
         return False
     runs = (list(run) for are_cells, run in groupby(cells, is_cell) if are_cells)
     has_a_row_among_words = any(
-        len(run) >= STANDARD_WIDTH - _MOST_CELLS_OFF and "." in run and len(set(run)) > 1 for run in runs
+        len(run) >= width - _MOST_CELLS_OFF and "." in run and len(set(run)) > 1 for run in runs
     )
     slips = sum(not is_cell(cell) for cell in cells)
     signs = sum(cell in (".", "#") for cell in cells)
     is_mostly_signs = signs > 0 and 2 * signs >= len(cells)
     is_part_of_a_row = "." in cells and slips < _MOST_SLIPS
-    is_as_wide = abs(len(cells) - STANDARD_WIDTH) <= _MOST_CELLS_OFF
+    is_as_wide = abs(len(cells) - width) <= _MOST_CELLS_OFF
     is_drawn = slips <= _MOST_SLIPS or len(set(cells)) <= _MOST_SYMBOLS
     return has_a_row_among_words or is_mostly_signs or is_part_of_a_row or (is_as_wide and is_drawn)
 

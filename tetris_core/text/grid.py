@@ -8,12 +8,14 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from itertools import islice
 from statistics import fmean
+from string import ascii_uppercase
 from typing import NamedTuple
 
-from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
-from tetris_core.system.decoding import numbered_lines, plain
+from tetris_core.rules.pieces import Piece
+from tetris_core.system.decoding import normalized, numbered_lines
 
 MAX_LINES = 2000  # with its remarks; indented JSON takes 12 for a row
 
@@ -27,18 +29,15 @@ _NUMBER = re.compile(r"[0-9]+(\.[0-9]*)?(E[-+][0-9]+)?")
 # NumPy's `array(`, the wikis' `{{pfrow` and Markdown's quotes and code marks.
 _WRAPPING = re.compile(r"^> |^(ARRAY|TENSOR)\(|,? ?(SHAPE=\(|DTYPE=).*|^\{\{PFROW|^`|`$")
 _WALLED = re.compile(r"[0-9: ]*(?:<!|[|│║┃])(.*)(?:!>|[|│║┃])[0-9 ]*")
-_BRACKETED = re.compile(
-    rf"\[([^\[\],;'\"]{{{STANDARD_WIDTH}}})\]"
-)  # walls, where a list would have separators
+_BRACKETED = re.compile(r"\[([^\[\],;'\"]+)\]")  # walls, where a list would have separators
 # A row with nothing in it passes for a border, which is no loss: it cannot lie under a filled one.
 _BORDER = re.compile(r"```\w*|</?\w+>|\{\{PF(START|END).*|(?!.*\[\])[-_+=~:| ─-╿<>!\\/\[\](),]*")
 _PADDING = re.compile(r"""[\s,;"]*""")  # a spreadsheet's blank row
 _BETWEEN_LISTS = re.compile(r"(?<=[^\[])\],? ?\[(?!\])")
-_DATA_FRAME_HEAD = re.compile(
-    r"(?m)^[,;\t ]+0" + "".join(rf"[,;\t ]+{x}" for x in range(1, STANDARD_WIDTH)) + r"\s*$"
-)
-_INDEXED_ROW = re.compile(r"(?m)^[0-9]+(?:[,;\t]|[ ]++)(?=(?:[^,;\s]*(?:[,;\t]|[ ]++)){9}[^,;\s]*\r?$)")
-_COLUMN_NAMES = ("0123456789", "1234567890", "12345678910", "ABCDEFGHIJ")
+_WORD = re.compile(r"""[^\s,;|"']+""")
+_LIST_ITEM = re.compile(r"""[^\s,;"'\[\]()]+""")
+_GAP = r"(?:[,;\t]|[ ]++)"  # between two cells of a table
+_TABLE_CELL = r"[^,;\s]*"
 
 
 class TextLine(NamedTuple):
@@ -48,13 +47,13 @@ class TextLine(NamedTuple):
     numeric: bool = False
 
 
-def grid_lines(text: str) -> list[TextLine]:
+def grid_lines(text: str, width: int) -> list[TextLine]:
     """Return the lines that are not blank, up to one past the limit. Each row in a line counts as one."""
     lines = (
-        TextLine(number, line, *_cells(symbols))
-        for number, line in numbered_lines(_without_index(_unpacked(text)))
+        TextLine(number, line, *_cells(symbols, width))
+        for number, line in numbered_lines(_without_index(_unpacked(text), width))
         if not _PADDING.fullmatch(line)
-        for symbols in _rows_in(plain(line).upper().strip())
+        for symbols in _rows_in(normalized(line).upper().strip(), width)
     )
     return _with_squares_named(list(islice(lines, MAX_LINES + 1)))
 
@@ -71,91 +70,87 @@ def _unpacked(text: str) -> str:
     return text
 
 
-def _without_index(text: str) -> str:
+def _without_index(text: str, width: int) -> str:
     """Remove pandas's row numbers, and make a table's tabs commas, which keep blank cells at its edges."""
-    if _DATA_FRAME_HEAD.search(text):
-        text = _INDEXED_ROW.sub("", _DATA_FRAME_HEAD.sub("", text))
-    return "\n".join(
-        line.replace("\t", ",") if line.count("\t") == STANDARD_WIDTH - 1 else line
-        for line in text.split("\n")
-    )
+    column_numbers = "".join(rf"[,;\t ]+{x}" for x in range(width))
+    text, is_data_frame = re.subn(rf"(?m)^{column_numbers}\s*$", "", text)
+    if is_data_frame:
+        row = rf"(?:{_TABLE_CELL}{_GAP}){{{width - 1}}}{_TABLE_CELL}"
+        text = re.sub(rf"(?m)^[0-9]+{_GAP}(?={row}\r?$)", "", text)
+    lines = text.split("\n")
+    return "\n".join(line.replace("\t", ",") if line.count("\t") == width - 1 else line for line in lines)
 
 
-def _rows_in(line: str) -> Iterator[list[str]]:
+def _rows_in(line: str, width: int) -> Iterator[list[str]]:
     if line.startswith("{{PFROW"):
         line = line.removesuffix("}}") + "|"
     if not line.startswith("```"):
         line = _WRAPPING.sub("", line)
     if _BORDER.fullmatch(line):
         yield []
-    elif walled := (_WALLED.fullmatch(line) or _BRACKETED.fullmatch(line)):
-        yield _between_walls(walled[1])
+    elif walled := _WALLED.fullmatch(line) or (len(line) == width + 2 and _BRACKETED.fullmatch(line)):
+        yield _between_walls(walled[1], width)
     else:
         for part in _BETWEEN_LISTS.split(line):
             bare = part.strip("[]() ,") if part.startswith(("[", "(")) or "]" in part else part
-            symbols = _split(bare)
-            joined_rows = (
-                [_split(row.strip()) for row in bare.split(";") if row.strip()] if ";" in bare else []
-            )
-            if sum(len(row) == STANDARD_WIDTH for row in joined_rows) > 1:  # as MATLAB writes a matrix
-                yield from joined_rows
-            elif (
-                len(symbols) > STANDARD_WIDTH
-                and len(symbols) % STANDARD_WIDTH == 0
-                and _is_list_of_rows(part)
-            ):
-                yield from (
-                    symbols[start : start + STANDARD_WIDTH]
-                    for start in range(0, len(symbols), STANDARD_WIDTH)
-                )
+            joined = [_split(row.strip(), width) for row in bare.split(";") if ";" in bare and row.strip()]
+            symbols = _split(bare, width)
+            if sum(len(row) == width for row in joined) > 1:  # as MATLAB writes a matrix
+                yield from joined
+            elif len(symbols) > width and _is_list_of_rows(part, width) and not len(symbols) % width:
+                yield from (symbols[start : start + width] for start in range(0, len(symbols), width))
             else:
                 yield symbols
 
 
-def _is_list_of_rows(line: str) -> bool:
-    return all(len(word) == STANDARD_WIDTH for word in re.findall(r"""[^\s,;"'\[\]()]+""", line))
+def _is_list_of_rows(line: str, width: int) -> bool:
+    return all(len(word) == width for word in _LIST_ITEM.findall(line))
 
 
-def _between_walls(inside: str) -> list[str]:
+def _between_walls(inside: str, width: int) -> list[str]:
     """Return the cells. A space can be an empty one, and a cell can be two characters wide."""
     if "|" in inside:
         cells = [cell.strip() for cell in inside.split("|")]
-        return cells[:STANDARD_WIDTH] if cells[STANDARD_WIDTH:] == [""] else cells
-    if len(inside) == 2 * STANDARD_WIDTH + 1 and not inside[::2].strip():
+        return cells[:width] if cells[width:] == [""] else cells
+    if len(inside) == 2 * width + 1 and not inside[::2].strip():
         inside = inside[1:]
-    if len(inside) in (2 * STANDARD_WIDTH - 1, 2 * STANDARD_WIDTH):
+    if len(inside) in (2 * width - 1, 2 * width):
         pairs = (inside[start : start + 2].strip() for start in range(0, len(inside), 2))
         return [pair[:1] if len(set(pair)) == 1 else pair for pair in pairs]
     return [symbol.strip() for symbol in inside]
 
 
-def _split(line: str) -> list[str]:
+def _split(line: str, width: int) -> list[str]:
     for separator in (r"\t", ";", ",", r"\|", r"\s+"):
         cells = [cell.strip(" \"'") for cell in re.split(separator, line)]
-        if (
-            len(cells) >= STANDARD_WIDTH
-            and not any(cells[STANDARD_WIDTH:])
-            and len(cells[0]) != STANDARD_WIDTH
-        ):
-            return cells[:STANDARD_WIDTH]
-    words = re.findall(r"""[^\s,;|"']+""", line)
+        if len(cells) >= width and not any(cells[width:]) and len(cells[0]) != width:
+            return cells[:width]
+    words = _WORD.findall(line)
     if (
         len(words) > 1
-        and all(len(word) < STANDARD_WIDTH and _NUMBER.fullmatch(word) for word in words)
         and "." in line
+        and all(len(word) < width and _NUMBER.fullmatch(word) for word in words)
     ):
         return words  # so that a row of 0. and 1. with one too few is not taken for a longer one
     return list("".join(words))
 
 
-def _cells(symbols: list[str]) -> tuple[list[str], bool]:
+def _cells(symbols: list[str], width: int) -> tuple[list[str], bool]:
     """Return the letters, and whether they were written as numbers."""
-    if "".join(symbols) in _COLUMN_NAMES:
+    if "".join(symbols) in _column_names(width):
         return [], False
     written = [symbol for symbol in symbols if symbol not in _BLANK]
     if written and all(map(_NUMBER.fullmatch, written)):
         return ["#" if symbol not in _BLANK and float(symbol) else "." for symbol in symbols], True
     return ["." if symbol in _EMPTY else "#" if symbol in _FILLED else symbol for symbol in symbols], False
+
+
+@cache
+def _column_names(width: int) -> set[str]:
+    """Return the ways to head the columns: by letters, or by numbers from 0 or 1, whole or as one digit."""
+    runs = (range(width), range(1, width + 1))
+    numbers = {"".join(str(x % wrap) for x in run) for run in runs for wrap in (10, 100)}
+    return {*numbers, ascii_uppercase[:width]}
 
 
 def _with_squares_named(lines: list[TextLine]) -> list[TextLine]:

@@ -42,7 +42,7 @@ Input = Annotated[
 def read_content(
     flags: Flags, argument: str, limit: MoveLimit | None = None, out: Path | None = None
 ) -> tuple[Replay | list[Page], str]:
-    text, name = detect.read_input(argument)
+    text, name = detect.read_input(argument, flags.rule_settings.get("width"))
     check_outputs(flags, out)  # before a long replay's moves are checked
     return detect.parse_input(text, name, limit=limit, **flags.rule_settings), name
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tetris_core.game import bitboard
 from tetris_core.game.movement import Placement
-from tetris_core.rules.pieces import Piece
+from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
 from tetris_lab.openers.building import Build
 from tetris_lab.openers.ordering import may_finish
 from tetris_lab.openers.reading import bundled_openers
@@ -14,7 +14,7 @@ from tetris_lab.replay import Replay
 def book_moves(replay: Replay) -> Iterator[int]:
     """Their indices. An opener can start on any empty board, so also after a perfect clear."""
     rules = replay.start.rules
-    if not rules.rule_set.has_spins:
+    if not rules.rule_set.has_spins or rules.width != STANDARD_WIDTH:
         return
     variants = [variant for opener in bundled_openers().values() for variant in opener.with_mirrors]
     builds: list[Build] = []

@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from tetris_core.errors import IllegalMoveError
-from tetris_core.game import bitboard
-from tetris_core.game.well import EMPTY, board_rows, stack_of, without_full_rows
+from tetris_core.errors import IllegalMoveError, InputError, TetrisError
+from tetris_core.game.well import EMPTY, board_rows, stack_of, width_of, without_full_rows
 from tetris_core.rules import Rules, make_rules
-from tetris_core.rules.pieces import STANDARD_WIDTH, Piece, queue_text
+from tetris_core.rules.pieces import Piece, queue_text
 from tetris_core.translation import tr, translatable
 from tetris_lab.error_location import at_page
-from tetris_lab.formats.fumen import MAX_PAGES, Page, encode_fumen
+from tetris_lab.formats.fumen import MAX_PAGES, Page, encode_fumen, lowered
 from tetris_lab.formats.quiz import Quiz, read_quiz
 from tetris_lab.replay import Recorder, Replay
 from tetris_lab.replay.checking import with_best_spin
+from tetris_lab.replay.reading import last_step
 from tetris_lab.replay.record import MoveLimit
 from tetris_model import BoardData
 
@@ -46,9 +46,8 @@ def position_of(model: BoardData) -> BoardSetup:
 def as_pages(content: Replay | list[Page]) -> list[Page]:
     if isinstance(content, list):
         return content
-    return [Page(model.cells, move.placement) for model, move in content.walk()] or [
-        Page(content.start.cells)
-    ]
+    pages = [Page(model.cells, move.placement) for model, move in content.walk()]
+    return pages or [Page(content.start.cells)]
 
 
 def as_position(pages: Sequence[Page], number: int = 0) -> BoardSetup:
@@ -63,16 +62,40 @@ def as_position(pages: Sequence[Page], number: int = 0) -> BoardSetup:
 
 def as_replay(content: Replay | list[Page], origin: str, **settings: Any) -> Replay:
     """Return the game that the pages are: under modern rules, unless `settings` say otherwise."""
-    if isinstance(content, Replay):
-        return content
-    *_, replay = replay_in_steps(content, origin, **settings)
-    assert isinstance(replay, Replay)
-    return replay
+    return content if isinstance(content, Replay) else last_step(replay_in_steps(content, origin, **settings))
+
+
+def as_game(content: Replay | list[Page], origin: str, **settings: Any) -> Replay:
+    """As `as_replay`, but a position is refused."""
+    if isinstance(content, list):
+        require_moves(content, origin)
+    return as_replay(content, origin, **settings)
+
+
+def require_moves(pages: list[Page], origin: str) -> None:
+    if not any(page.move for page in pages):
+        raise InputError(
+            tr(
+                "{origin} has no moves, so it is a position and no game. "
+                "Open it in Position, or with `tetris-lab analyze`.",
+                origin=origin,
+            )
+        )
+
+
+def game_in(pages: list[Page], origin: str) -> Replay | None:
+    """Return the game that the pages are, or None if they do not follow from each other by moves."""
+    try:
+        return as_game(pages, origin) if len(pages) > 1 else None  # one page is a position with its piece
+    except TetrisError:
+        return None
 
 
 def replay_in_steps(pages: list[Page], origin: str, **settings: Any) -> Iterator[float | Replay]:
     """Yield the share of the moves checked so far, and at last the replay. Each move must be legal."""
-    rules = make_rules(settings.pop("rules", None) or "modern", **settings)
+    rules = make_rules(
+        settings.pop("rules", None) or "modern", **settings | {"width": width_of(pages[0].cells)}
+    )
     try:
         yield from _replayed(pages, origin, rules)
     except IllegalMoveError:
@@ -83,8 +106,8 @@ def replay_in_steps(pages: list[Page], origin: str, **settings: Any) -> Iterator
 
 def _replayed(pages: list[Page], origin: str, rules: Rules) -> Iterator[float | Replay]:
     moves = [(number, page, page.move) for number, page in enumerate(pages, 1) if page.move]
-    first = moves[0][1] if moves else pages[0]
-    position = BoardSetup(without_full_rows(first.cells), tuple(at.piece for _, _, at in moves))
+    start = without_full_rows((moves[0][1] if moves else pages[0]).cells)
+    position = BoardSetup(start, tuple(at.piece for _, _, at in moves))
     model = position.game(rules, seed=0)
     recorder = Recorder(model)
     for number, page, at in moves:
@@ -95,8 +118,7 @@ def _replayed(pages: list[Page], origin: str, rules: Rules) -> Iterator[float | 
                 raise IllegalMoveError(
                     tr("its board is not what the pages before it leave, so this is no one game")
                 )
-            cleared_below = sum(y < at.y for y in bitboard.full_rows(stack_of(page.cells), STANDARD_WIDTH))
-            model.place(with_best_spin(model, at._replace(y=at.y - cleared_below)))
+            model.place(with_best_spin(model, lowered(at, page.cells)))
     comments = [page.comment for page in pages if page.comment]
     quizzes_played_on = {page.next_comment for page in pages if page.next_comment != page.comment}
     comments = [comment for comment in dict.fromkeys(comments) if comment not in quizzes_played_on]

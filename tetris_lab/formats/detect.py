@@ -6,19 +6,21 @@ from collections.abc import Iterator
 from typing import Any
 
 from tetris_core.errors import InputError
-from tetris_core.rules import make_rules
-from tetris_core.rules.pieces import ROWS
-from tetris_core.system.decoding import decode, plain
+from tetris_core.rules import make_rules, require_standard_width
+from tetris_core.rules.options import MAX_HEIGHT
+from tetris_core.rules.pieces import ROWS, STANDARD_WIDTH
+from tetris_core.system.decoding import decode, normalized
 from tetris_core.system.files import MEGABYTE, is_file, read_text
-from tetris_core.text.board import clear_height, has_board, is_mostly_board, read_board, tallest_stack
+from tetris_core.text import board
 from tetris_core.translation import tr
+from tetris_lab.formats.convert import as_pages, replay_in_steps, require_moves
 from tetris_lab.formats.fumen import Page, decode_fumen
 from tetris_lab.formats.fumen_text import is_fumen
 from tetris_lab.formats.json_pages import pages_from_json, unwrapped
 from tetris_lab.formats.jstris.decoding import is_jstris
 from tetris_lab.formats.jstris.playing import read_jstris_in_steps
 from tetris_lab.replay import Replay
-from tetris_lab.replay.reading import MAX_BYTES, read_in_steps
+from tetris_lab.replay.reading import MAX_BYTES, last_step, read_in_steps
 
 _SNIFFED = 20_000  # characters at the start of a text, which tell its kind
 _FRAME = r"^\W{0,9}\d+(?:[.,]0+)?\W{1,20}"  # a row's first cell, which a spreadsheet may write as 1.0
@@ -32,11 +34,13 @@ _REPLAY_SIGNS = (
     rf"^{_NUMPY_FLOAT}(?:\W{{1,3}}{_NUMPY_FLOAT}){{4}}\W{{0,9}}$",  # five columns from numpy.savetxt
 )
 _ANY_REPLAY_SIGN = re.compile("|".join(_REPLAY_SIGNS), re.IGNORECASE | re.MULTILINE)
+_FILE_NAME = re.compile(r"[\w.-]*[a-z][\w.-]*")  # such as "list.jolts", whose letters could be a row's
+_FUMEN_SCRAP = re.compile(r"[A-Za-z0-9+/?]*[a-z]\S*")  # a line of a fumen that was broken over several
 _JSTRIS_LINK = re.compile(r"\s*(?:https?://)?jstris\.jezevec10\.com/\S*\s*")
 _TETRIO_KEYS = re.compile(r'"(?:gametype|gamemode|ismulti|endcontext|subframe|replays)"\s*:')
 
 
-def read_input(argument: str) -> tuple[str, str]:
+def read_input(argument: str, width: int | None = None) -> tuple[str, str]:
     """Return the text and the name of a command's input: a file, - for stdin, or a fumen or board itself."""
     if argument == "-":
         data = sys.stdin.buffer.read(MAX_BYTES + 1)
@@ -45,35 +49,33 @@ def read_input(argument: str) -> tuple[str, str]:
                 tr("the input is larger than the limit of {limit} MB", limit=MAX_BYTES // MEGABYTE)
             )
         return decode(data, tr("the input")), tr("the input")
-    if is_fumen(argument) and not is_file(argument):
-        return argument, tr("the fumen")
-    if _JSTRIS_LINK.fullmatch(argument):
-        return argument, tr("the input")
-    if is_jstris(argument) and not is_file(argument):
-        return argument, tr("the code")
-    if has_board(argument) and not is_file(argument) and not re.fullmatch(r"[\w.-]*[a-z][\w.-]*", argument):
-        return argument, tr("the board")
+    if not is_file(argument):
+        if is_fumen(argument):
+            return argument, tr("the fumen")
+        if _JSTRIS_LINK.fullmatch(argument):
+            return argument, tr("the input")
+        if is_jstris(argument):
+            return argument, tr("the code")
+        if board.has_board(argument, width or STANDARD_WIDTH) and not _FILE_NAME.fullmatch(argument):
+            return argument, tr("the board")
     return read_text(argument, MAX_BYTES), argument
 
 
-def is_replay(text: str) -> bool:
-    """Return whether the text is meant as a replay, be it ours or another game's."""
-    if (
-        text.startswith("# replay_format:")
-        or is_jstris(text)
-        or _is_tetrio(text)
-        or _JSTRIS_LINK.fullmatch(text)
-    ):
+def is_replay(text: str, origin: str = "") -> bool:
+    """Return whether the text, from a file of this name, is meant as a replay: ours or another game's."""
+    if origin.lower().endswith(".replay") or text.startswith("# replay_format:"):
+        return True
+    if is_jstris(text) or _is_tetrio(text) or _JSTRIS_LINK.fullmatch(text):
         return True
     head = text[:_SNIFFED]
-    return bool(_ANY_REPLAY_SIGN.search(plain(head))) and not is_mostly_board(head)
+    return bool(_ANY_REPLAY_SIGN.search(normalized(head))) and not board.is_mostly_board(head)
 
 
 def _is_tetrio(text: str) -> bool:
     return text.lstrip().startswith("{") and '"events"' in text and bool(_TETRIO_KEYS.search(text))
 
 
-def read_replay_in_steps(text: str, origin: str, **defaults: Any) -> Iterator[float | Replay]:
+def _read_replay_in_steps(text: str, origin: str, **defaults: Any) -> Iterator[float | Replay]:
     """Yield the share read so far, again and again, and at last the replay."""
     if _JSTRIS_LINK.fullmatch(text):
         raise InputError(
@@ -91,33 +93,76 @@ def read_replay_in_steps(text: str, origin: str, **defaults: Any) -> Iterator[fl
             )
         )
     if is_jstris(text):
+        require_standard_width(make_rules(width=defaults.get("width")), tr("a Jstris replay"))
         return read_jstris_in_steps(text, origin)
     return read_in_steps(unwrapped(text), origin, **defaults)
 
 
 def parse_input(text: str, origin: str, **defaults: Any) -> Replay | list[Page]:
     """Read a replay or pages. `defaults` are a `limit`, and `rules` and settings that the text lacks."""
-    if is_replay(text) or origin.lower().endswith(".replay"):
-        *_, replay = read_replay_in_steps(text, origin, **defaults)
-        assert isinstance(replay, Replay)
-        return replay
+    if is_replay(text, origin):
+        return last_step(_read_replay_in_steps(text, origin, **defaults))
+    return _parse_pages(text, origin, defaults.get("rules"), defaults.get("height"), defaults.get("width"))
+
+
+def _parse_pages(
+    text: str, origin: str, rule_set: str | None = None, height: int | None = None, width: int | None = None
+) -> list[Page]:
     if len(text) > MEGABYTE:
         raise InputError(
             tr("{origin} is larger than the limit of 1 MB for a board or a fumen", origin=origin)
         )
-    height = ROWS
-    if defaults.get("height"):
-        height = tallest_stack(make_rules(defaults.get("rules") or "research", height=defaults["height"]))
-    if pages := pages_from_json(text, height, origin):
+    rules = make_rules(rule_set or "research", height=height, width=width)
+    rows = board.tallest_stack(rules) if height else ROWS
+    if pages := pages_from_json(text, rows, origin, rules.width):
         return pages
-    if is_fumen(text) and not _has_board_beside_fumens(text):
+    if is_fumen(text) and not _has_board_beside_fumens(text, rules.width):
+        require_standard_width(rules, tr("a fumen"))
         return decode_fumen(text, origin)
-    lines = clear_height(text)
+    lines = board.clear_height(text, rules.width)
     # In the comment, it reads as solution-finder's option, here and in any fumen that is made of the page.
-    return [Page(read_board(text, height, origin), comment=f"-c {lines}" if lines else "")]
+    return [Page(board.read_board(text, rows, origin, rules.width), comment=f"-c {lines}" if lines else "")]
 
 
-def _has_board_beside_fumens(text: str) -> bool:
-    """Return whether the fumens are only remarks on a board. A scrap of a broken fumen is no board."""
-    lines = (line for line in text.split("\n") if not is_fumen(line))
-    return has_board("\n".join(line for line in lines if not re.fullmatch(r"[A-Za-z0-9+/?]*[a-z]\S*", line)))
+def _has_board_beside_fumens(text: str, width: int) -> bool:
+    """Return whether the fumens are only remarks on a board."""
+    lines = (line for line in text.split("\n") if not (is_fumen(line) or _FUMEN_SCRAP.fullmatch(line)))
+    return board.has_board("\n".join(lines), width)
+
+
+def read_game_in_steps(text: str, origin: str) -> Iterator[float | Replay]:
+    """Yield the share read so far, again and again, and at last the replay."""
+    if not is_replay(text, origin) and (is_fumen(text) or board.has_board(text) or text.startswith("[{")):
+        pages = _parse_pages(text, origin)
+        require_moves(pages, origin)
+        yield from replay_in_steps(pages, origin)
+        return
+    try:
+        yield from _read_replay_in_steps(text, origin)
+    except InputError:
+        if is_replay(text, origin):
+            raise
+        raise InputError(
+            tr(
+                "{origin} holds no game. Review reads this program's replays, Jstris replays, "
+                "and fumens of a game (v115@…).",
+                origin=origin,
+            )
+        ) from None
+
+
+def read_pages(text: str, origin: str, width: int = STANDARD_WIDTH) -> list[Page]:
+    """Return the pages of any text, with their full rows as drawn. Only board text is told its width."""
+    is_board = not (is_replay(text) or is_fumen(text) or text.startswith("[{"))
+    try:
+        return as_pages(parse_input(text, origin, height=MAX_HEIGHT, width=width if is_board else None))
+    except InputError:
+        if len(text) > MEGABYTE or not is_board or board.is_meant_as_a_board(text, width):
+            raise  # the place of its slip helps more than a list of formats
+        raise InputError(
+            tr(
+                "{origin} holds no position or game. What can be read is a fumen (v115@…), "
+                "board text in rows such as ###....###, a Jstris replay, or this program's own.",
+                origin=origin,
+            )
+        ) from None

@@ -11,8 +11,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from tetris_core.errors import InputError, warn
+from tetris_core.game import bitboard
 from tetris_core.game.movement import Placement
-from tetris_core.game.well import EMPTY
+from tetris_core.game.well import EMPTY, stack_of, width_of
+from tetris_core.rules import make_rules, require_standard_width
 from tetris_core.rules.pieces import GARBAGE, ORIENTATIONS, STANDARD_WIDTH, Piece
 from tetris_core.translation import tr, tr_count
 from tetris_lab.error_location import at_page
@@ -36,6 +38,8 @@ _UNLOCKED = 16
 _UNCHANGED = 8
 _MAX_COMMENT = 4095
 _COMMENT_BASE = 96
+# JavaScript's escape(): %XX, or %uXXXX for each half of a UTF-16 pair.
+_ESCAPE = re.compile(r"%u([0-9A-Fa-f]{4})|%([0-9A-Fa-f]{2})")
 # From the cell that fumen names to the centre of SRS rotation.
 _TO_CENTRE = {
     **dict.fromkeys(((Piece.O, 0), (Piece.I, 3), (Piece.S, 0), (Piece.Z, 0)), (0, -1)),
@@ -60,6 +64,11 @@ class Page(NamedTuple):
         return next_comment(self.comment, self.move.piece if self.move else None)
 
 
+def lowered(at: Placement, cells: bytes) -> Placement:
+    """Return where a page's piece is once the full rows of its cells have cleared."""
+    return at._replace(y=at.y - sum(y < at.y for y in bitboard.full_rows(stack_of(cells), width_of(cells))))
+
+
 def _corner_offset(piece: Piece, rotation: int) -> tuple[int, int]:
     (dx, dy), (x, y) = _TO_CENTRE.get((piece, rotation), (0, 0)), ORIENTATIONS[piece][rotation].centre
     return dx - x, dy - y
@@ -71,9 +80,7 @@ def _index(x: int, y: int) -> int:
 
 def _rows(field: bytes) -> list[bytes]:
     """Return the rows above the floor, in the order that they have in the field."""
-    return [
-        field[start : start + STANDARD_WIDTH] for start in range(0, HEIGHT * STANDARD_WIDTH, STANDARD_WIDTH)
-    ]
+    return [field[y * STANDARD_WIDTH : (y + 1) * STANDARD_WIDTH] for y in range(HEIGHT)]
 
 
 def _after(field: bytes, at: Placement | None, flags: int) -> bytes:
@@ -104,7 +111,7 @@ class _Reader:
 
     def number(self, digits: int) -> int:
         text = self.data[self.at : self.at + digits]
-        self.at = self.at + digits
+        self.at += digits
         if len(text) < digits:
             raise InputError(tr("it is cut off"))
         return sum(digit << (6 * place) for place, digit in enumerate(text))
@@ -118,24 +125,21 @@ class _Reader:
                 return field, self.number(1)
             cells = field[len(new) : len(new) + run + 1]
             shift = change - _UNCHANGED
-            if len(cells) <= run or (
-                shift and (min(cells) + shift < 0 or max(cells) + shift >= len(_VALUES))
-            ):
+            if len(cells) <= run or (shift and not -min(cells) <= shift < len(_VALUES) - max(cells)):
                 raise InputError(tr("its board is damaged"))
             new += bytes(cell + shift for cell in cells) if shift else cells
         return new, 0
 
     def action(self) -> tuple[Placement | None, int]:
         value = self.number(3)
-        flags, place = divmod(value >> 5, self.size)
+        flags, index = divmod(value >> 5, self.size)
         if not value & 7:
             return None, flags
         piece = Piece(_VALUES[value & 7])
-        rotation = _ROTATIONS[value >> 3 & 3]
+        rotation = _ROTATIONS[(value >> 3) & 3]
         dx, dy = _corner_offset(piece, rotation)
-        at = Placement(
-            piece, rotation, place % STANDARD_WIDTH + dx, self.height - 1 - place // STANDARD_WIDTH + dy
-        )
+        depth, column = divmod(index, STANDARD_WIDTH)
+        at = Placement(piece, rotation, column + dx, self.height - 1 - depth + dy)
         if not all(0 <= x < STANDARD_WIDTH and 0 <= y < HEIGHT for x, y in at.cells):
             raise InputError(tr("its {piece} lies outside the board", piece=piece.name))
         return at, flags
@@ -146,10 +150,7 @@ class _Reader:
         escaped = "".join(
             chr(32 + group // _COMMENT_BASE**place % _COMMENT_BASE) for group in groups for place in range(4)
         )
-        # JavaScript's escape(): %XX, or %uXXXX for each half of a UTF-16 pair.
-        units = re.sub(
-            r"%u([0-9A-Fa-f]{4})|%([0-9A-Fa-f]{2})", lambda m: chr(int(m[1] or m[2], 16)), escaped[:length]
-        )
+        units = _ESCAPE.sub(lambda found: chr(int(found[1] or found[2], 16)), escaped[:length])
         return units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
@@ -211,7 +212,7 @@ def _pages(reader: _Reader, origin: str) -> list[Page]:
 
 
 def _number(value: int, digits: int) -> Iterator[int]:
-    return (value >> 6 * place & 63 for place in range(digits))
+    return ((value >> (6 * place)) & 63 for place in range(digits))
 
 
 def _comment_digits(comment: str) -> Iterator[int]:
@@ -229,20 +230,22 @@ def _comment_digits(comment: str) -> Iterator[int]:
 
 def _action(at: Placement | None, flags: int) -> int:
     if at is None:
-        return flags * _FIELD << 5
+        return (flags * _FIELD) << 5
     dx, dy = _corner_offset(at.piece, at.rotation)
     place = flags * _FIELD + _index(at.x - dx, at.y - dy)
-    return place << 5 | _ROTATIONS.index(at.rotation) << 3 | _VALUES.index(at.piece)
+    return (place << 5) | (_ROTATIONS.index(at.rotation) << 3) | _VALUES.index(at.piece)
 
 
 def encode_fumen(pages: Iterable[Page]) -> str:
     digits: list[int] = []
     field = bytes(_FIELD)
     comment = ""
-    counter = 0  # `counter` is where the count of unchanged pages stands
+    counter = 0  # where the count of unchanged pages stands
     for number, page in enumerate(pages):
         if number == MAX_PAGES:
             raise InputError(tr("a fumen can have at most {limit:,} pages", limit=MAX_PAGES))
+        if len(page.cells) != len(EMPTY):
+            require_standard_width(make_rules(width=width_of(page.cells)), tr("a fumen"))
         if any(page.cells[HEIGHT * STANDARD_WIDTH :]) or (page.placement and page.placement.top > HEIGHT):
             raise InputError(
                 tr(

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from tetris_core.game.step import swap_hold
 from tetris_core.rules.pieces import Piece, parse_queue, queue_text
 
 _QUIZ = re.compile(r"#Q=\s*\[([IOTSZJL]?)\]\s*\(([IOTSZJL]?)\)([IOTSZJL\s]*)(.*)", re.DOTALL)
@@ -25,17 +26,12 @@ class Quiz(NamedTuple):
 
     def after(self, piece: Piece) -> "Quiz":
         """Return the quiz once the piece is played. One that no hold can bring leaves it as it is."""
-        if self.queue[:1] == (piece,):
-            queue, hold = self.queue[1:], self.hold
-        elif self.hold == piece:
-            queue, hold = self.queue[1:], self.queue[0] if self.queue else None
-        elif self.hold is None and self.queue[1:2] == (piece,):
-            queue, hold = self.queue[2:], self.queue[0]
-        else:
-            return self
-        if hold and not queue:  # the held piece is the last to play
-            return Quiz((hold,), None, self.remark)
-        return Quiz(queue, hold, self.remark)
+        for queue, hold in ((self.queue, self.hold), swap_hold(self.queue, self.hold)):
+            if queue == (piece,) and hold:  # the held piece is the last to play
+                return Quiz((hold,), None, self.remark)
+            if queue[:1] == (piece,):
+                return Quiz(queue[1:], hold, self.remark)
+        return self
 
 
 def read_quiz(comment: str, most: int | None = None) -> Quiz | None:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from tetris_core.game import bitboard, movement
 from tetris_core.game.movement import Placement
 from tetris_core.game.placements import resting_places
-from tetris_core.rules import Rules
+from tetris_core.rules import Rules, require_standard_width
 from tetris_core.rules.pieces import ROWS, STANDARD_WIDTH, Cells, Piece
 from tetris_core.rules.spins import Spin
+from tetris_core.translation import tr
 from tetris_lab.openers.opener import Target, Variant
 
 
@@ -23,6 +24,7 @@ class Build(NamedTuple):
 
     @classmethod
     def begun(cls, variant: Variant, rules: Rules) -> "Build":
+        require_standard_width(rules, tr("an opener"))
         full = bitboard.full_rows(variant.start_stack, STANDARD_WIDTH)
         stack = bitboard.without_rows(variant.start_stack, full)
         return cls(variant, rules, stack, frozenset(variant.targets), full)

@@ -21,7 +21,9 @@ _BOARD_SPACING = STANDARD_WIDTH * MAX_LINES // 4 + 2  # room for the longest ord
 
 
 def note_on_clear_in_view(seen: Snapshot, compiled: bool) -> str:
-    """A sentence for `analyze`, or "" if there is none. It never waits for the compiler."""
+    """Return a sentence for `analyze`, or "" if there is none. It never waits for the compiler."""
+    if seen.rules.width != STANDARD_WIDTH:
+        return ""
     found = find_perfect_clears(seen, limit=1, compiled=compiled and is_warm(PERFECT_CLEAR_MODULES))
     if not found:
         return ""
@@ -89,7 +91,7 @@ def solutions_text(
 
 
 def _side_by_side(cells: bytes, solutions: Sequence[Solution]) -> str:
-    """The first board is all `#`, whatever its colours, so that the new pieces stand out."""
+    """Return the solutions' boards in a row. The cells that were there are `#`, so the pieces stand out."""
     grey = bytes(GARBAGE if cell else 0 for cell in cells)
     columns = [[play_order(each), *reversed(board_rows(solution_cells(grey, each)))] for each in solutions]
     rows = reversed(list(zip_longest(*columns, fillvalue="")))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tetris_core.errors import InputError, unknown
 from tetris_core.rules.randomizers import RANDOMIZERS
-from tetris_core.system.decoding import numbered_lines, passed_over, plain
+from tetris_core.system.decoding import normalized, numbered_lines, passed_over
 from tetris_core.translation import tr
 from tetris_lab.error_location import at_line
 from tetris_lab.replay.header import STATE_KEYS, HeaderLine, format_in
@@ -81,7 +81,7 @@ def split_table(text: str, origin: str, limit: MoveLimit) -> Table:
     remarks: list[tuple[int, str]] = []
     head, clean_rows = _split_off_clean_rows(text)
     for number, written in numbered_lines(head):
-        line = plain(written).strip()
+        line = normalized(written).strip()
         if line.startswith("```"):
             continue
         is_comment = line.lstrip('"').startswith("#")
@@ -188,7 +188,7 @@ def _header_line(number: int, written: str) -> HeaderLine | None:
         entry[2][:_LONGEST_NAME].lower(), RANDOMIZERS, 1, _ALIKE_SOURCE
     ):
         return None
-    return HeaderLine(number, key, plain(entry[2]))
+    return HeaderLine(number, key, normalized(entry[2]))
 
 
 def _is_meant_as_a_move(cells: list[str], below_column_names: bool) -> bool:

@@ -10,9 +10,9 @@ from tetris_core.strategy.own_features import Plugin
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_core.system.files import read_text
-from tetris_lab.formats.detect import is_replay
+from tetris_lab.formats.convert import game_in
+from tetris_lab.formats.detect import is_replay, read_game_in_steps, read_pages
 from tetris_lab.formats.fumen import Page
-from tetris_lab.formats.games import game_in, read_game_in_steps, read_pages
 from tetris_lab.openers.opener import Opener
 from tetris_lab.openers.reading import read_opener
 from tetris_lab.replay import Replay
@@ -64,7 +64,7 @@ def read_position(source: Source) -> Pages:
 
 def read_game_or_position(source: Source) -> Iterator[float | Replay | list[Page]]:
     text = source.read()
-    if is_replay(text) or source.origin.lower().endswith(".replay"):
+    if is_replay(text, source.origin):
         yield from read_game_in_steps(text, source.origin)
     else:
         pages = read_pages(text, source.origin)
