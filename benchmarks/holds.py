@@ -30,7 +30,7 @@ from tetris_drills.drill import Status
 from tetris_game import TetrisGame
 from tetris_lab.formats.convert import BoardSetup, as_pages
 from tetris_lab.formats.fumen import MAX_PAGES, encode_fumen
-from tetris_lab.openers.building import places_for
+from tetris_lab.openers.building import placements_by_bits
 from tetris_lab.replay import Recorder
 from tetris_lab.replay.record import MAX_MOVES
 from tetris_ui.app import application
@@ -205,10 +205,10 @@ def drill_of(window, name, moves=60):
         elif drill.verdict.status == Status.DONE:
             train.next_exercise()
         else:
-            places = places_for(drill.model.active.piece, drill.model.stack, drill.rules).values()
+            places = placements_by_bits(drill.model.active.piece, drill.model.stack, drill.rules).values()
             others = [at for at in places if drill.build.target_under(at)] or list(places)
-            if drill.way_on.placement and random.random() < 0.7:
-                drill.model.place(drill.way_on.placement, drill.way_on.hold)
+            if drill.next_move.placement and random.random() < 0.7:
+                drill.model.place(drill.next_move.placement, drill.next_move.hold)
             else:
                 drill.model.place(random.choice(others))
 

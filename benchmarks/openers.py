@@ -13,7 +13,7 @@ from tetris_core.game import bitboard
 from tetris_core.rules.pieces import ROWS, STANDARD_WIDTH
 from tetris_drills.drill import DRILL_RULES
 from tetris_lab.formats.fumen import HEIGHT, Page, encode_fumen
-from tetris_lab.openers.building import places_for
+from tetris_lab.openers.building import placements_by_bits
 from tetris_lab.openers.dealing import shuffled_bags
 from tetris_lab.openers.ordering import SearchGaveUpError
 from tetris_lab.openers.reading import opener_from_fumen
@@ -29,7 +29,7 @@ def played_picture(random, pieces, noise):
         return 2 * bitboard.count_holes(stack | at.bits) + at.y + random.uniform(0, noise)
 
     for piece in shuffled_bags(random, 6)[:pieces]:
-        at = min(places_for(piece, stack, DRILL_RULES).values(), key=untidiness, default=None)
+        at = min(placements_by_bits(piece, stack, DRILL_RULES).values(), key=untidiness, default=None)
         if at is None or rows[max(y for _, y in at.cells)] >= HEIGHT:
             return None
         for x, y in at.cells:

@@ -12,7 +12,7 @@ NO_LIMIT = 10**9
 
 def winning_share(puzzle: Puzzle) -> float:
     """Of the first moves that do not lose at a glance."""
-    search = LineSearch(puzzle.goal, puzzle.state.rules, NO_LIMIT)
+    search = LineSearch(puzzle.objective, puzzle.state.rules, NO_LIMIT)
     positions = [after for _, after in search.moves(puzzle.start)]
     return statistics.fmean(search.solve(position) is not None for position in positions)
 

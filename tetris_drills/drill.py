@@ -11,7 +11,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from tetris_core.game.events import Lock
-from tetris_core.game.movement import Presses
+from tetris_core.game.movement import Placement, Presses
 from tetris_core.game.state import GameState
 from tetris_core.rules import make_rules
 from tetris_core.rules.pieces import Cells, Piece
@@ -27,7 +27,7 @@ class Status(Enum):
 
 
 class DrillVerdict(NamedTuple):
-    """`reason` is a code, which the drill's page turns into a sentence with these `blanks`."""
+    """How the exercise stands. Its page turns the code `reason` and the `blanks` into a sentence."""
 
     status: Status = Status.GOING
     reason: str = ""
@@ -42,10 +42,14 @@ class TargetOutline(NamedTuple):
     cells: Cells
     label: str = ""
 
+    @classmethod
+    def of(cls, at: Placement) -> "TargetOutline":
+        return cls(at.piece, at.cells, at.piece.name)
+
 
 @dataclass
 class DrillTally:
-    """Only an exercise's first outcome counts."""
+    """How many exercises went right. Only the first outcome of each counts."""
 
     tried: int = 0
     right: int = 0
@@ -54,16 +58,13 @@ class DrillTally:
 
     def count(self, right: bool) -> None:
         self.tried += 1
-        if right:
-            self.right += 1
-            self.streak += 1
-            self.best_streak = max(self.best_streak, self.streak)
-        else:
-            self.streak = 0
+        self.right += right
+        self.streak = self.streak + 1 if right else 0
+        self.best_streak = max(self.best_streak, self.streak)
 
 
 class Drill(ABC):
-    """Whoever plays `model` passes each of its locks to `hear`."""
+    """Exercises on a game of its own. Whoever plays `model` passes each of its locks to `hear`."""
 
     def __init__(self) -> None:
         self.model = BoardData(DRILL_RULES)
@@ -77,21 +78,21 @@ class Drill(ABC):
 
     @abstractmethod
     def judge(self, lock: Lock) -> DrillVerdict:
-        """The lock is already the last of `locks`, and `model` has moved on."""
+        """Return the verdict on a lock, which is already the last of `locks`. `model` has moved on."""
 
     @abstractmethod
     def next_exercise(self) -> None:
-        """Make another, and `begin` it."""
+        """Make another exercise, and `begin` it."""
 
     def outlines(self) -> tuple[TargetOutline, ...]:
         return ()
 
     def rewound(self) -> None:  # noqa: B027
-        """The exercise has begun, or gone back: for a drill that keeps more than `locks`."""
+        """Reset what a drill keeps beside `locks`, once the exercise has begun or gone back."""
 
     @property
     def state_before(self) -> GameState:
-        """As the piece of the last lock spawned."""
+        """The game at the moment when the piece of the last lock spawned."""
         return self._states[max(0, len(self.locks) - 1)]
 
     @property
@@ -115,7 +116,7 @@ class Drill(ABC):
             self.count_outcome(verdict.status == Status.DONE)
 
     def count_outcome(self, right: bool) -> None:
-        """Unless this exercise has had one."""
+        """Add the outcome to the tally, unless this exercise has had one."""
         if not self.counted:
             self.counted = True
             self.tally.count(right)
@@ -131,7 +132,7 @@ class Drill(ABC):
         self._go_back_to(len(self.locks) if only_held else max(0, len(self.locks) - 1))
 
     def retry(self) -> None:
-        """The same exercise from its start."""
+        """Start the same exercise again."""
         self._go_back_to(0)
 
     def _go_back_to(self, pieces: int) -> None:

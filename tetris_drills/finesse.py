@@ -41,7 +41,7 @@ class FinesseDrill(Drill):
         return self._targets.get(self.model.active.piece) if self.model.active else None
 
     def next_exercise(self) -> None:
-        """An empty board and a new bag, in the same model so that a held key stays held."""
+        """Begin on an empty board with a new bag, in the same model so that a held key stays held."""
         self.model.restore(BoardData(self.model.rules, self._rng.getrandbits(32)).state)
         self._next_piece()
         self.begin(self.model)

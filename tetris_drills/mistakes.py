@@ -31,7 +31,7 @@ class Mistake(NamedTuple):
 
     @property
     def key(self) -> str:
-        """The same for the same position, whichever game or review it came from."""
+        """A name that is the same for the same position, whichever game or review it came from."""
         seen = self.state.snapshot()
         position = (seen.rules.name, seen.stack, *map(int, seen.queue), int(seen.hold or 0))
         width = () if seen.rules.width == STANDARD_WIDTH else (f"width {seen.rules.width}",)
@@ -43,7 +43,7 @@ class Mistake(NamedTuple):
 
 
 def mistakes_in(review: coach.Review, by_human: Callable[[RecordedMove], bool]) -> list[Mistake]:
-    """The worst first. A move that tops out teaches least, so it comes last."""
+    """Return a person's mistakes, the worst first. A move that tops out teaches least, so it comes last."""
     if review.goal is None:
         return []
     worst = [
@@ -82,7 +82,7 @@ class MistakeDrill(Drill):
         self.begin(BoardData.from_state(state.copy(rules=replace(state.rules, mode="practice"))))
 
     def next_exercise(self) -> None:
-        """It knows of no other mistake, so this one starts afresh."""
+        """Start this mistake afresh, since the drill knows of no other."""
         self.load(self.mistake)
 
     def rewound(self) -> None:
@@ -114,15 +114,10 @@ class MistakeDrill(Drill):
             self.verdict = DrillVerdict(Status.WRONG, grading.grade, cells=cells)
 
     def outlines(self) -> tuple[TargetOutline, ...]:
-        best = self.mistake.best.placement
-        return (
-            (TargetOutline(best.piece, best.cells, best.piece.name),)
-            if self.revealed and not self.locks
-            else ()
-        )
+        return (TargetOutline.of(self.mistake.best.placement),) if self.revealed and not self.locks else ()
 
     def hint(self) -> None:
-        """Which piece to play, and in which columns."""
+        """Show which piece to play, and in which columns."""
         self.retry()
         self.hinted = True
         self.count_outcome(False)

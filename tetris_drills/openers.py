@@ -71,9 +71,8 @@ def deal_exercise(variants: Sequence[Variant], rules: Rules, skip_bags: bool, se
             return exercise_of(bags, variants, rules)
     if queue := dealing.deal(variants, rules, random, first_bag):
         return exercise_of(queue, variants, rules)
-    return exercise_of(
-        dealing.pieces_in_order(variants[0], rules, random), variants, rules, OpenerReason.NOT_BAGS
-    )
+    queue = dealing.pieces_in_order(variants[0], rules, random)
+    return exercise_of(queue, variants, rules, OpenerReason.NOT_BAGS)
 
 
 def first_exercise(
@@ -100,7 +99,7 @@ def _planned(builds: list[Build], queue: Queue, hold: Piece | None) -> tuple[lis
 
 
 def _outlook(builds: list[Build], queue: Queue, hold: Piece | None, seed: int | None) -> Outlook:
-    """Plans on. With a seed, pieces out of view are dealt again, so that they never make a move wrong."""
+    """Plan the rest. With a seed, pieces out of view are dealt again, so they never make a move wrong."""
     builds, plan = _planned(builds, queue, hold)
     if plan is not None or not builds:
         return Outlook(builds, plan, queue)
@@ -138,16 +137,16 @@ class OpenerDrill(Drill):
 
     @property
     def plan(self) -> Plan | None:
-        """From the last position that had nothing wrong."""
+        """The plan from the last position that had nothing wrong."""
         return self._outlooks[-1].plan
 
     @property
     def build(self) -> Build:
-        """The one that is outlined."""
+        """The build that is outlined."""
         return self._outlooks[-1].builds[0]
 
     @property
-    def way_on(self) -> PlannedMove | None:
+    def next_move(self) -> PlannedMove | None:
         """A move that works: now, or in the place of a wrong one."""
         return self.plan[0] if self.plan else None
 
@@ -161,7 +160,7 @@ class OpenerDrill(Drill):
         self._begin_exercise(exercise_of(queue, variants, self.rules))
 
     def stop_waiting(self) -> None:
-        """Does without the search's answer. A piece that it was to judge is taken back."""
+        """Do without the search's answer. A piece that it was to judge is taken back."""
         self.waiting = False
         if len(self.locks) == len(self._outlooks) and self.verdict.status == Status.GOING:
             self._go_back_to(len(self.locks) - 1)
@@ -174,14 +173,9 @@ class OpenerDrill(Drill):
         state = self.model.state
         before = self._outlooks[-1]
         builds = [after for build in before.builds if (after := _follow(build, lock.placement))]
-        move = self.way_on
-        if (
-            before.plan
-            and move
-            and move.target
-            and (move.placement, move.hold) == (lock.placement, lock.held)
-        ):
-            self._conclude(Outlook(builds, before.plan[1:], state.queue))
+        plan = before.plan
+        if plan and plan[0].target and (plan[0].placement, plan[0].hold) == (lock.placement, lock.held):
+            self._conclude(Outlook(builds, plan[1:], state.queue))
         else:
             self.waiting = True
             seed = None if self._note.reason else self._new_seed()
@@ -189,12 +183,12 @@ class OpenerDrill(Drill):
         return self.verdict
 
     def outlines(self) -> tuple[TargetOutline, ...]:
-        """Of the stage in hand, numbered in an order that works. After a fault, the place that was missed."""
+        """Return the stage's targets, numbered in an order that works; after a fault, the one missed."""
         if self.waiting or self.verdict.status == Status.DONE:
             return ()
         build = self.build
         if self.verdict.status == Status.WRONG:
-            return self._missed_place()
+            return self._missed_target()
         if not build.left:
             return _clear_outlines(build, self.plan or ())
         order = [move.target for move in self.plan or () if move.target]
@@ -214,15 +208,14 @@ class OpenerDrill(Drill):
 
     def _begin_exercise(self, exercise: Exercise) -> None:
         self.queue = exercise.queue
-        self._note = DrillVerdict(
-            reason=exercise.reason, blanks={"bag": queue_text(self.queue[: len(Piece)])}
-        )
+        first_bag = queue_text(self.queue[: len(Piece)])
+        self._note = DrillVerdict(reason=exercise.reason, blanks={"bag": first_bag})
         self._outlooks = [Outlook(exercise.builds, exercise.plan, exercise.queue)]
         self.begin(dealing.game_for(self.build.variant, self.queue, self.rules))
         self.counted = self._is_hopeless  # such a bag is no test of the player
 
     def _conclude(self, outlook: Outlook) -> None:
-        """Gives the verdict on the last lock."""
+        """Give the verdict on the last lock."""
         self.waiting = False
         if outlook.plan is None and not (self._is_hopeless and outlook.builds):
             self.give_verdict(self._fault(self.locks[-1], outlook))
@@ -238,10 +231,8 @@ class OpenerDrill(Drill):
             return self._note
         if not self.build.left:
             return DrillVerdict(reason=OpenerReason.FIND_CLEAR)
-        way_on = self.way_on
-        return (
-            DrillVerdict(reason=OpenerReason.SPARE) if way_on and way_on.placement is None else DrillVerdict()
-        )
+        is_spare = self.next_move and self.next_move.placement is None
+        return DrillVerdict(reason=OpenerReason.SPARE if is_spare else "")
 
     def _fault(self, lock: Lock, outlook: Outlook) -> DrillVerdict:
         at = lock.placement
@@ -264,7 +255,7 @@ class OpenerDrill(Drill):
         targets = (build.target_under(lock.placement) for build in self._outlooks[-1].builds)
         return all(len(lock.rows) != target.t_spin for target in targets if target)
 
-    def _missed_place(self) -> tuple[TargetOutline, ...]:
+    def _missed_target(self) -> tuple[TargetOutline, ...]:
         lock = self.locks[-1]
         build = self.build
         if self.verdict.reason not in (OpenerReason.MISPLACED, OpenerReason.BLOCKS) or lock.rows:
@@ -279,8 +270,7 @@ def _follow(build: Build, at: Placement) -> Build | None:
     target = build.target_under(at)
     if target:
         return build.after(at, target) if keeps_promise(target, at, build.stack) else None
-    is_spare = build.only_spins_left and at.piece != Piece.T
-    return build.after(at, None) if is_spare or not build.left else None
+    return build.after(at, None) if build.is_spare(at.piece) or not build.left else None
 
 
 def _after_clears(cells: Cells, rows: tuple[int, ...]) -> Cells:

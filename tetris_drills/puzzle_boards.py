@@ -10,7 +10,7 @@ from tetris_core.game.movement import Key, Step
 from tetris_core.game.state import GameState
 from tetris_core.rules import Rules
 from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
-from tetris_drills.puzzle_goals import CELLS_PER_PIECE, PuzzlePosition, is_walled_off
+from tetris_drills.puzzle_objectives import CELLS_PER_PIECE, PuzzlePosition, is_walled_off
 from tetris_model import BoardData
 
 Cost = Callable[[PuzzlePosition, Step], float]
@@ -31,14 +31,14 @@ def _bumpiness(heights: list[int]) -> int:
 def untidiness(position: PuzzlePosition) -> float:
     """What a player minds at a glance: holes, garbage, cells on top of its holes, and a rough surface."""
     heights = bitboard.heights(position.stack, STANDARD_WIDTH)
-    holes = sum(heights) - position.stack.bit_count()
     garbage_mask = (1 << position.garbage_rows) - 1
     covering = sum(
         (column >> position.garbage_rows).bit_count()
         for column in bitboard.columns(position.stack, STANDARD_WIDTH)
         if ~column & garbage_mask
     )
-    return _HOLE * (holes + position.garbage_rows) + 2 * covering + _bumpiness(heights) + max(heights)
+    holes = bitboard.count_holes(position.stack) + position.garbage_rows
+    return _HOLE * holes + 2 * covering + _bumpiness(heights) + max(heights)
 
 
 def before_a_perfect_clear(rng: random.Random, rules: Rules, pieces: int) -> Iterator[GameState]:
@@ -59,7 +59,7 @@ def before_a_perfect_clear(rng: random.Random, rules: Rules, pieces: int) -> Ite
 
 
 def _pieces_that_fill(space: int, bag: list[Piece]) -> list[Piece] | None:
-    """As a jigsaw. Whether they can be played there, and in what order, is for the search to say."""
+    """Return pieces of the bag that tile the space. Whether they can be played is for the search to say."""
     if not space:
         return []
     first_cell = space & -space
@@ -78,9 +78,8 @@ def _cost_from_one_side(position: PuzzlePosition, step: Step, wall: int, lean: f
     cleared = after.stack.bit_count() < position.stack.bit_count()
     if cleared or step.placement.top > _CLEAR_ROWS or is_walled_off(after.stack, _CLEAR_ROWS):
         return 100 * _HOLE
-    heights = bitboard.heights(after.stack, STANDARD_WIDTH)
-    holes = sum(heights) - after.stack.bit_count()
-    return _HOLE * holes + _bumpiness(heights) / 2 + lean * abs(step.placement.x - wall)
+    bumpiness = _bumpiness(bitboard.heights(after.stack, STANDARD_WIDTH))
+    return _HOLE * bitboard.count_holes(after.stack) + bumpiness / 2 + lean * abs(step.placement.x - wall)
 
 
 def beside_a_well(rng: random.Random, rules: Rules, pieces: int) -> Iterator[GameState]:
@@ -100,9 +99,8 @@ def beside_a_well(rng: random.Random, rules: Rules, pieces: int) -> Iterator[Gam
 def _cost_beside_a_well(position: PuzzlePosition, step: Step, well: int) -> float:
     stack = position.stack | step.placement.bits
     heights = bitboard.heights(stack, STANDARD_WIDTH)
-    holes = sum(heights) - stack.bit_count()
     in_the_well = heights.pop(well)
-    return _HOLE * (holes + in_the_well) + _bumpiness(heights) + step.placement.y
+    return _HOLE * (bitboard.count_holes(stack) + in_the_well) + _bumpiness(heights) + step.placement.y
 
 
 def down_the_cheese(rng: random.Random, rules: Rules, pieces: int, rows: int) -> Iterator[GameState]:

@@ -1,4 +1,4 @@
-"""Playing a puzzle: any line that reaches the goal is right, and a lost one is stopped once that is known.
+"""Playing a puzzle: any line that meets the objective is right, and one that is known to be lost is stopped.
 
 Counting shows at once that some positions are lost. For the rest, whoever shows the drill has `unexplored`
 searched, and passes the outcome to `learn`.
@@ -10,7 +10,7 @@ from tetris_core.game.events import Lock
 from tetris_core.game.finesse import check_finesse
 from tetris_core.game.movement import Presses, Step
 from tetris_drills.drill import Drill, DrillVerdict, Status, TargetOutline
-from tetris_drills.puzzle_goals import PuzzlePosition
+from tetris_drills.puzzle_objectives import PuzzlePosition
 from tetris_drills.puzzle_search import Line
 from tetris_drills.puzzles import Puzzle, make_puzzle
 from tetris_model import BoardData
@@ -47,7 +47,7 @@ class PuzzleDrill(Drill):
 
     @property
     def unexplored(self) -> PuzzlePosition | None:
-        """The position in play, unless it is known whether the goal can be reached from it."""
+        """The position in play, unless it is known whether the objective can be reached from it."""
         is_known = self.verdict.status != Status.GOING or self.position in self._lines
         return None if is_known else self.position
 
@@ -59,7 +59,7 @@ class PuzzleDrill(Drill):
 
     @property
     def advised_presses(self) -> Presses:
-        """From the spawn. An outline alone does not say how a tuck or a spin gets there."""
+        """The presses for the advice, from the spawn. An outline does not show how to tuck or spin."""
         step = self.advice
         return check_finesse(self.model.snapshot(), step, ()).best if step else ()
 
@@ -69,9 +69,7 @@ class PuzzleDrill(Drill):
         else:
             self._keep_line(position, line)
         if self.verdict.status == Status.GOING:
-            self.verdict = self._standing()
-            if self.verdict.status == Status.WRONG:
-                self.count_outcome(False)
+            self.give_verdict(self._standing())
 
     def judge(self, lock: Lock) -> DrillVerdict:
         if self.help == Help.HINT:
@@ -83,12 +81,10 @@ class PuzzleDrill(Drill):
         self.verdict = self._standing()
 
     def outlines(self) -> tuple[TargetOutline, ...]:
-        if step := self.advice:
-            return (TargetOutline(step.placement.piece, step.placement.cells, step.placement.piece.name),)
-        return ()
+        return (TargetOutline.of(self.advice.placement),) if self.advice else ()
 
     def hint(self) -> None:
-        """On the player's own line, as far as that can still be won."""
+        """Outline one move. It keeps as much of the player's own line as can still be won."""
         if self.verdict.status != Status.DONE:
             while self.verdict.status == Status.WRONG or self.model.hold_spent:
                 self.undo()
@@ -117,12 +113,12 @@ class PuzzleDrill(Drill):
 
     def _standing(self) -> DrillVerdict:
         position = self.position
-        goal = self.puzzle.goal
-        if goal.reached(position):
+        objective = self.puzzle.objective
+        if objective.reached(position):
             return DrillVerdict(Status.DONE, "solved")
         if not position.queue or self.model.ending:
             return DrillVerdict(Status.WRONG, "no_pieces_left")
-        if goal.hopeless(position) or self._lines.get(position, ()) is None:
+        if objective.hopeless(position) or self._lines.get(position, ()) is None:
             last = self.locks[-1]
             return DrillVerdict(Status.WRONG, "out_of_reach", cells=() if last.rows else last.placement.cells)
         return DrillVerdict()

@@ -7,6 +7,7 @@ look best.
 import random
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -17,26 +18,22 @@ from tetris_core.game.state import GameState
 from tetris_core.rules import Rules, make_rules
 from tetris_core.translation import tr, translatable
 from tetris_drills import puzzle_boards
-from tetris_drills.puzzle_goals import (
-    CleanTSpinDouble,
-    Downstack,
-    LikelyDownstack,
-    PerfectClear,
-    PuzzleGoal,
-    PuzzlePosition,
-    TSpinDouble,
-)
+from tetris_drills import puzzle_objectives as objectives
+from tetris_drills.drill import DRILL_RULES
+from tetris_drills.puzzle_objectives import Objective, PuzzlePosition
 from tetris_drills.puzzle_search import Line, LineSearch, SearchTooLongError
+from tetris_play.agents.agent import Request, Searcher
 
 LEVELS = {"easy": translatable("Easy"), "medium": translatable("Medium"), "hard": translatable("Hard")}
 _MOVES_PER_SEARCH = 3000
+_MOVES_PER_OUTLOOK = 30_000  # of a search that follows a player's move
 
 
 class Puzzle(NamedTuple):
     kind: str
     level: str
     seed: int
-    goal: PuzzleGoal
+    objective: Objective
     state: GameState
     pieces: int  # the most that may be placed
     solution: Line
@@ -47,7 +44,7 @@ class Puzzle(NamedTuple):
 
     @property
     def task(self) -> str:
-        return self.goal.task(self.start)
+        return self.objective.task(self.start)
 
 
 class PuzzleRecipe(NamedTuple):
@@ -58,8 +55,8 @@ class PuzzleRecipe(NamedTuple):
 
 class PuzzleKind(NamedTuple):
     title: str
-    goal: PuzzleGoal
-    shown_goal: PuzzleGoal  # the same or a narrower one, by which the stored solution is found
+    objective: Objective
+    shown_objective: Objective  # the same or a narrower one, by which the stored solution is found
     recipes: dict[str, PuzzleRecipe]  # by level
     obvious_moves: int = 1  # so many of them in a row must lose
 
@@ -71,20 +68,20 @@ def _by_level(easy: PuzzleRecipe, *harder: PuzzleRecipe) -> dict[str, PuzzleReci
 KINDS = {
     "perfect-clear": PuzzleKind(
         translatable("Perfect clear"),
-        PerfectClear(),
-        PerfectClear(),
+        objectives.PerfectClear(),
+        objectives.PerfectClear(),
         _by_level(*(PuzzleRecipe(pieces, puzzle_boards.before_a_perfect_clear) for pieces in (3, 4, 5))),
     ),
     "t-spin": PuzzleKind(
         translatable("T-spin"),
-        TSpinDouble(),
-        CleanTSpinDouble(),
+        objectives.TSpinDouble(),
+        objectives.CleanTSpinDouble(),
         _by_level(*(PuzzleRecipe(pieces, puzzle_boards.beside_a_well) for pieces in (2, 3, 4))),
     ),
     "downstack": PuzzleKind(
         translatable("The way down"),
-        Downstack(),
-        LikelyDownstack(),
+        objectives.Downstack(),
+        objectives.LikelyDownstack(),
         _by_level(
             PuzzleRecipe(3, partial(puzzle_boards.down_the_cheese, rows=2)),
             PuzzleRecipe(4, partial(puzzle_boards.down_the_cheese, rows=3)),
@@ -95,10 +92,6 @@ KINDS = {
 }
 
 
-def puzzle_rules(half_turns: bool = False) -> Rules:
-    return make_rules("modern", mode="practice", half_turns=half_turns)
-
-
 def make_puzzle(
     kind: str, level: str, seed: int, half_turns: bool = False, cancelled: Callable[[], bool] = lambda: False
 ) -> Puzzle:
@@ -106,7 +99,7 @@ def make_puzzle(
         raise InputError(unknown(tr("kind of puzzle"), kind, KINDS))
     if level not in LEVELS:
         raise InputError(unknown(tr("level"), level, LEVELS))
-    rules = puzzle_rules(half_turns)
+    rules = make_rules(DRILL_RULES, half_turns=half_turns)
     recipe = KINDS[kind].recipes[level]
     rng = random.Random(f"{kind} {level} {seed}")
     while True:
@@ -115,13 +108,13 @@ def make_puzzle(
                 start = PuzzlePosition.of(state, recipe.pieces)
                 solution = _hidden_solution(KINDS[kind], start, rules, cancelled)
                 if solution and not (recipe.drops_only and _has_a_tuck(start, solution, rules)):
-                    fresh = state.copy(active=None, combo=0, back_to_back=False)
-                    return Puzzle(kind, level, seed, KINDS[kind].goal, fresh, recipe.pieces, solution)
+                    fresh = state.copy(active=None, combo=0, back_to_back=0)
+                    return Puzzle(kind, level, seed, KINDS[kind].objective, fresh, recipe.pieces, solution)
 
 
-def obvious_move(goal: PuzzleGoal, rules: Rules, start: PuzzlePosition) -> Step | None:
-    """The move that leaves the tidiest board, of those that do not lose at a glance."""
-    moves = LineSearch(goal, rules, _MOVES_PER_SEARCH).moves(start)
+def obvious_move(objective: Objective, rules: Rules, start: PuzzlePosition) -> Step | None:
+    """Return the move that leaves the tidiest board, of those that do not lose at a glance."""
+    moves = LineSearch(objective, rules, _MOVES_PER_SEARCH).moves(start)
     tidiest = min(moves, key=lambda move: puzzle_boards.untidiness(move[1]), default=None)
     return tidiest[0] if tidiest else None
 
@@ -138,19 +131,64 @@ def _has_a_tuck(position: PuzzlePosition, line: Line, rules: Rules) -> bool:
 def _hidden_solution(
     kind: PuzzleKind, start: PuzzlePosition, rules: Rules, cancelled: Callable[[], bool]
 ) -> Line | None:
-    finder = LineSearch(kind.shown_goal, rules, _MOVES_PER_SEARCH, cancelled)
+    finder = LineSearch(kind.shown_objective, rules, _MOVES_PER_SEARCH, cancelled)
     solution = finder.solve(start)
     if not solution or len(solution) < len(start.queue):
         return None
     after_the_obvious = start
     for _ in range(kind.obvious_moves):
-        if step := obvious_move(kind.goal, rules, after_the_obvious):
+        if step := obvious_move(kind.objective, rules, after_the_obvious):
             after_the_obvious = after_the_obvious.after(step)
     one_piece_fewer = start._replace(queue=start.queue[:-1])
     for easy_way in (after_the_obvious, one_piece_fewer):
         if finder.solve(easy_way) is not None:
             return None
         with suppress(SearchTooLongError):  # a line that is so hard to find spoils no puzzle
-            if LineSearch(kind.goal, rules, _MOVES_PER_SEARCH).solve(easy_way) is not None:
+            if LineSearch(kind.objective, rules, _MOVES_PER_SEARCH).solve(easy_way) is not None:
                 return None
     return solution
+
+
+# What puzzles ask of an agent. Both are plain Python, which the window runs in a child process.
+
+
+@dataclass(frozen=True)
+class PuzzleRequest(Request[Puzzle]):
+    kind: str
+    level: str
+    seed: int
+    half_turns: bool = False
+
+    needs_kernels = False
+
+    def answer(self, searcher: Searcher) -> Iterator[Puzzle]:
+        yield make_puzzle(self.kind, self.level, self.seed, self.half_turns, lambda: searcher.cancelled)
+
+
+class PuzzleOutlook(NamedTuple):
+    position: PuzzlePosition
+    line: Line | None
+    proven: bool = True  # False: the search gave up, so there may be a line all the same
+
+
+@dataclass(frozen=True)
+class OutlookRequest(Request[PuzzleOutlook]):
+    """Can the objective of this kind of puzzle still be reached, and how?"""
+
+    kind: str
+    position: PuzzlePosition
+    rules: Rules
+
+    needs_kernels = False
+
+    def answer(self, searcher: Searcher) -> Iterator[PuzzleOutlook]:
+        kind = KINDS[self.kind]
+        try:
+            for objective in dict.fromkeys((kind.shown_objective, kind.objective)):
+                search = LineSearch(objective, self.rules, _MOVES_PER_OUTLOOK, lambda: searcher.cancelled)
+                if (line := search.solve(self.position)) is not None:
+                    break
+        except SearchTooLongError:
+            yield PuzzleOutlook(self.position, None, proven=False)
+        else:
+            yield PuzzleOutlook(self.position, line)

@@ -21,7 +21,7 @@ with tempfile.TemporaryDirectory() as os.environ["TETRIS_AI_HOME"]:
     drill.begin_with(parse_queue("LJOSIZT OZJILST TIOSZJL"), drill.variants)
     view.refresh()
     for _ in range(8):
-        drill.model.place(drill.way_on.placement, drill.way_on.hold)
+        drill.model.place(drill.next_move.placement, drill.next_move.hold)
     QTest.qWait(200)
     window.grab().save(str(Path(__file__).parents[1] / "images" / "train.png"))
     window.close()

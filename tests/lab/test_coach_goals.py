@@ -5,6 +5,7 @@ from functools import cache
 
 import pytest
 from helpers import TSD
+from opener_games import played_out
 
 from tetris_ai import TetrisAI
 from tetris_core.errors import InputError
@@ -20,7 +21,6 @@ from tetris_lab.coach.judging import review_game
 from tetris_lab.coach.plans import best_plan
 from tetris_lab.coach.requests import DecisionRequest, RegradeRequest
 from tetris_lab.coach.review import Verdict, grade_for
-from tetris_lab.openers.dealing import played_out
 from tetris_lab.openers.reading import bundled_openers
 from tetris_lab.replay import Recorder, parse_replay, save_replay
 from tetris_model import BoardData

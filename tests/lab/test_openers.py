@@ -6,6 +6,7 @@ import re
 
 import pytest
 from helpers import ROOT
+from opener_games import place_for_spare, played_out
 
 from tetris_core.errors import InputError
 from tetris_core.game.movement import Placement
@@ -19,7 +20,7 @@ from tetris_lab.formats.convert import as_pages
 from tetris_lab.formats.fumen import Page, encode_fumen
 from tetris_lab.openers import dealing
 from tetris_lab.openers.bags import bags_that_build
-from tetris_lab.openers.building import Build, places_for
+from tetris_lab.openers.building import Build, placements_by_bits
 from tetris_lab.openers.dead_ends import unplayable_targets
 from tetris_lab.openers.opener import Target, Variant
 from tetris_lab.openers.ordering import SearchGaveUpError, any_order
@@ -57,7 +58,7 @@ def locks_of(replay):
 
 
 def clears_of(variant):
-    return [lock.clear.name for lock in locks_of(dealing.played_out(variant, DRILL_RULES)) if lock.rows]
+    return [lock.clear.name for lock in locks_of(played_out(variant, DRILL_RULES)) if lock.rows]
 
 
 def from_pictures(*pictures):
@@ -79,15 +80,15 @@ def play(drill, at, hold=False):
 
 def play_outlined(drill, letter, hold=False, **changes):
     (outline,) = [each for each in drill.outlines() if each.piece.name == letter]
-    places = places_for(outline.piece, drill.model.stack, drill.rules).values()
+    places = placements_by_bits(outline.piece, drill.model.stack, drill.rules).values()
     at = next(at for at in places if set(at.cells) == set(outline.cells))
     return play(drill, at._replace(**changes), hold)
 
 
 def follow_the_plan(drill):
     while drill.verdict.status == Status.GOING:
-        move = drill.way_on
-        play(drill, move.placement or dealing.place_for_spare(drill.build, move.piece), move.hold)
+        move = drill.next_move
+        play(drill, move.placement or place_for_spare(drill.build, move.piece), move.hold)
 
 
 def test_each_bundled_opener_is_tested():
@@ -102,7 +103,7 @@ def test_the_engine_builds_every_variant_and_mirror_and_gets_its_spins(name):
 
 def test_every_variant_of_the_perfect_clear_opener_ends_in_one():
     for variant in variants_of("perfect-clear"):
-        locks = locks_of(dealing.played_out(variant, DRILL_RULES))
+        locks = locks_of(played_out(variant, DRILL_RULES))
         assert len(locks) == 10
         assert locks[-1].clear.perfect
 
@@ -154,7 +155,7 @@ def test_right_cells_that_shut_another_piece_out_are_wrong():
     verdict = play_outlined(drill, "I")
     assert (verdict.reason, verdict.blanks["other"]) == (OpenerReason.BLOCKS, "O")
     drill.undo()
-    assert (drill.way_on.piece, drill.way_on.hold) == (Piece.O, True)
+    assert (drill.next_move.piece, drill.next_move.hold) == (Piece.O, True)
 
 
 def test_right_cells_are_wrong_if_the_queue_cannot_finish_from_there():
@@ -213,12 +214,13 @@ def test_the_player_may_build_the_side_that_is_not_outlined():
 def test_a_piece_that_spoils_the_perfect_clear_is_wrong():
     drill = OpenerDrill(variants_of("perfect-clear"), seed=2)
     while drill.build.left:
-        play(drill, drill.way_on.placement, drill.way_on.hold)
+        play(drill, drill.next_move.placement, drill.next_move.hold)
     assert drill.verdict.reason == OpenerReason.FIND_CLEAR
     outlined = {cell for outline in drill.outlines() for cell in outline.cells}
     assert len(outlined) + drill.model.stack.bit_count() == 40
     on_top = max(
-        places_for(drill.model.active.piece, drill.model.stack, DRILL_RULES).values(), key=lambda at: at.y
+        placements_by_bits(drill.model.active.piece, drill.model.stack, DRILL_RULES).values(),
+        key=lambda at: at.y,
     )
     assert play(drill, on_top).reason == OpenerReason.NO_CLEAR
 
@@ -276,7 +278,7 @@ def test_solutions_on_one_grey_board_are_alternatives_and_a_piece_may_be_split()
 
 
 def test_a_fumen_of_moves_is_an_opener():
-    replay = dealing.played_out(variants_of("hachispin")[0], DRILL_RULES)
+    replay = played_out(variants_of("hachispin")[0], DRILL_RULES)
     (variant,) = opener_from_fumen(encode_fumen(as_pages(replay)), "the fumen").variants
     assert len(variant.targets) == 14
     assert clears_of(variant) == ["T-spin single", "T-spin triple"]
@@ -306,7 +308,7 @@ def test_no_position_of_a_legal_game_is_called_a_dead_end():
         build = Build.begun(Variant("", EMPTY), DRILL_RULES)
         moves = []
         for piece in dealing.shuffled_bags(rng, 4):
-            places = places_for(piece, build.stack, DRILL_RULES).values()
+            places = placements_by_bits(piece, build.stack, DRILL_RULES).values()
             at = min(places, key=lambda at: at.y + rng.random())
             rows = [y for y in range(ROWS) if y not in build.cleared]
             moves.append((at, Target(piece, tuple((x, rows[y]) for x, y in at.cells))))
@@ -322,7 +324,7 @@ def test_cells_of_one_colour_are_cut_in_the_way_that_can_be_built():
     fumen = "v115@sgwhIewhGeAtAewhCewwAewhBtQ4whRpxwg0whBtR4Rpglwwg0whCtQ4ilh0whJeAgH"
     (variant,) = opener_from_fumen(fumen, "the fumen").variants
     assert variant.stack.bit_count() == 4 * len(variant.targets)
-    assert len(locks_of(dealing.played_out(variant, DRILL_RULES))) >= len(variant.targets)
+    assert len(locks_of(played_out(variant, DRILL_RULES))) >= len(variant.targets)
 
 
 def test_a_late_verdict_counts_and_a_piece_that_gets_none_is_taken_back():
@@ -369,8 +371,8 @@ def test_a_picture_that_is_no_opener_is_refused(picture, message):
         ("format = 1", "format = 2", "no opener file.*format"),
         ("t_spin", "spin", "unknown field `spin`"),
         ("t_spin = 2", "t_spin = 3", "stage 1: no order of legal moves gives the T in column 2 its spin"),
-        ("...JJJ....", "...JJJ...", "stage 1: the row '...JJJ...' must be 10 cells"),
-        ("...JJJ....", "...JJX....", "stage 1: the row '...JJX....'"),
+        ("...JJJ....", "...JJJ...", "stage 1: board, line 1: the row is 9 cells wide"),
+        ("...JJJ....", "...JJX....", "stage 1: board, line 1: cell 6 is 'X'"),
         ("format = 1", "format = 1\nperfect_clear = 6", "a perfect clear of 6 lines must be"),
     ],
 )
@@ -397,7 +399,9 @@ def test_any_fumen_is_an_opener_or_is_refused():
         well = Well()
         pages = []
         for _ in range(rng.randint(1, 6)):
-            at = rng.choice(list(places_for(rng.choice(list(Piece)), well.stack, DRILL_RULES).values()))
+            at = rng.choice(
+                list(placements_by_bits(rng.choice(list(Piece)), well.stack, DRILL_RULES).values())
+            )
             pages.append(Page(bytes(well.cells), rng.choice((at, None))))
             well.lock(at)
             if rng.random() < 0.2:

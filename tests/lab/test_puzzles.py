@@ -11,30 +11,29 @@ from tetris_core.game import bitboard
 from tetris_core.game.movement import Key, Step
 from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_core.rules.spins import Spin
-from tetris_drills.drill import Status
+from tetris_drills.drill import DRILL_RULES, Status
 from tetris_drills.puzzle_drill import PuzzleDrill
-from tetris_drills.puzzle_goals import PuzzleGoal, PuzzlePosition, TSpinDouble
-from tetris_drills.puzzle_requests import OutlookRequest
+from tetris_drills.puzzle_objectives import Objective, PuzzlePosition, TSpinDouble
 from tetris_drills.puzzle_search import LineSearch, SearchTooLongError
-from tetris_drills.puzzles import KINDS, LEVELS, make_puzzle, obvious_move, puzzle_rules
+from tetris_drills.puzzles import KINDS, LEVELS, OutlookRequest, make_puzzle, obvious_move
 from tetris_model import BoardData
 from tetris_play.agents.config import make_player
 from tetris_play.agents.factory import make_local_agent
 
-RULES = puzzle_rules()
+RULES = DRILL_RULES
 PLENTY = 10**6
 made = cache(make_puzzle)
 
 
 @dataclass(frozen=True)
-class WithoutShortCuts(PuzzleGoal):
-    goal: PuzzleGoal
+class WithoutShortCuts(Objective):
+    objective: Objective
 
     def task(self, start):
-        return self.goal.task(start)
+        return self.objective.task(start)
 
     def reached(self, position):
-        return self.goal.reached(position)
+        return self.objective.reached(position)
 
     def hopeless(self, position):
         return False
@@ -89,8 +88,8 @@ def test_a_seed_makes_one_puzzle_and_the_next_seed_another(kind):
 def test_the_short_cuts_lose_no_solution(kind):
     """On the last two pieces of a puzzle, after some wrong first moves and the right one."""
     puzzle = made(kind, "medium" if kind == "t-spin" else "easy", 0)
-    quick = LineSearch(puzzle.goal, RULES, PLENTY)
-    thorough = LineSearch(WithoutShortCuts(puzzle.goal), RULES, PLENTY)
+    quick = LineSearch(puzzle.objective, RULES, PLENTY)
+    thorough = LineSearch(WithoutShortCuts(puzzle.objective), RULES, PLENTY)
     positions = [after for _, after in thorough.moves(puzzle.start)][::12]
     positions.append(puzzle.start.after(puzzle.solution[0]))
     solvable = [thorough.solve(position) is not None for position in positions]
@@ -118,7 +117,7 @@ def test_what_counts_as_the_t_spin(board, counts):
 def test_the_obvious_line_is_refused_and_hints_lead_on_from_before_it(kind):
     drill = drill_of(puzzle := made(kind, "easy", 0))
     for _ in range(KINDS[kind].obvious_moves):
-        drill.model.place(*obvious_move(puzzle.goal, RULES, drill.position))
+        drill.model.place(*obvious_move(puzzle.objective, RULES, drill.position))
         explore(drill)
     assert drill.verdict[:2] == (Status.WRONG, "out_of_reach")
     while drill.verdict.status != Status.DONE:
@@ -133,7 +132,7 @@ def test_a_line_other_than_the_stored_one_is_right():
     def other_lines():
         for kind in KINDS:
             puzzle = made(kind, "medium", 0)
-            search = LineSearch(puzzle.goal, RULES, PLENTY)
+            search = LineSearch(puzzle.objective, RULES, PLENTY)
             for step, after in search.moves(puzzle.start):
                 if step != puzzle.solution[0] and (rest := search.solve(after)):
                     yield puzzle, (step, *rest)
@@ -166,7 +165,7 @@ def test_a_wrong_last_piece_fails_and_the_solution_can_be_stepped_through():
 def test_a_search_ends_at_its_budget_or_when_cancelled():
     puzzle = made("perfect-clear", "hard", 0)
     with pytest.raises(SearchTooLongError):
-        LineSearch(puzzle.goal, RULES, 3).solve(puzzle.start)
+        LineSearch(puzzle.objective, RULES, 3).solve(puzzle.start)
     with pytest.raises(SearchCancelledError):
         make_puzzle("perfect-clear", "hard", 0, cancelled=lambda: True)
 

@@ -65,7 +65,7 @@ def test_a_puzzle_is_lost_retried_shown_and_followed_by_the_next(user, train):
     puzzle = train.drill.puzzle
     assert page.made.task.text() == "Make a T-spin double within 2 pieces."
     assert train.board.scene.previews == puzzle.start.queue[1:]
-    play(user, train, obvious_move(puzzle.goal, puzzle.state.rules, puzzle.start))
+    play(user, train, obvious_move(puzzle.objective, puzzle.state.rules, puzzle.start))
     user.wait(lambda: "out of reach" in train.verdict.text())
     user.press("R H")
     assert [mark.cells for mark in train.board.scene.marks] == [puzzle.solution[0].placement.cells]

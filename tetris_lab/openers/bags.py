@@ -18,7 +18,7 @@ def fits_one_bag(variant: Variant) -> bool:
 
 
 def bags_that_build(variants: Sequence[Variant], rules: Rules) -> int:
-    """The orders of the first bag that, with hold, build the first stage of any of the variants."""
+    """Count the orders of the first bag that, with hold, build the first stage of any of the variants."""
     building = 0
     for variant in variants:
         building |= _orders_that_build(variant.first_stage, rules)
@@ -39,7 +39,7 @@ def _orders_that_build(variant: Variant, rules: Rules) -> int:
         found = 0
         for place, piece in enumerate(to_come):
             rest = to_come[:place] + to_come[place + 1 :]
-            for after, held in _ways_on(build, hold, piece):
+            for after, held in _options(build, hold, piece):
                 found |= orders(after, held, rest) << (place * factorial(len(rest)))
         return found
 
@@ -47,18 +47,18 @@ def _orders_that_build(variant: Variant, rules: Rules) -> int:
 
 
 def _is_built(build: Build, hold: Piece | None) -> bool:
-    """The held piece can always be played last, since some piece comes to take its place."""
+    """Whether at most the held piece is left. It can be played last, since another will take its place."""
     if hold and len(build.left) == 1:
         return bool(advances(build, hold))
     return not build.left
 
 
-def _ways_on(build: Build, hold: Piece | None, piece: Piece) -> Iterator[tuple[Build, Piece | None]]:
+def _options(build: Build, hold: Piece | None, piece: Piece) -> Iterator[tuple[Build, Piece | None]]:
     """The build and the hold after each thing that can be done with the next piece."""
     yield from ((advance.after, hold) for advance in advances(build, piece))
     if hold:
         yield from ((advance.after, piece) for advance in advances(build, hold))
     else:
         yield build, piece
-    if build.only_spins_left and piece != Piece.T:
+    if build.is_spare(piece):
         yield build, hold

@@ -31,13 +31,16 @@ class Build(NamedTuple):
 
     @property
     def stage(self) -> int:
-        """The first that is unfinished."""
+        """The first stage that is unfinished."""
         return min((target.stage for target in self.left), default=self.variant.targets[-1].stage + 1)
 
     @property
     def only_spins_left(self) -> bool:
-        """Then any piece but a T is spare: it may go anywhere, while the player waits for one."""
         return bool(self.left) and all(target.t_spin for target in self.left)
+
+    def is_spare(self, piece: Piece) -> bool:
+        """Whether the piece may go anywhere, because the player only waits for a T."""
+        return piece != Piece.T and self.only_spins_left
 
     def cells_of(self, target: Target) -> Cells:
         return tuple(bitboard.to_cells(self.bits_of(target)))
@@ -47,10 +50,8 @@ class Build(NamedTuple):
         return _bits_without(target.cells, self.cleared)
 
     def target_under(self, at: Placement) -> Target | None:
-        for target in self.left:
-            if target.piece == at.piece and self.bits_of(target) == at.bits:
-                return target
-        return None
+        same_piece = (target for target in self.left if target.piece == at.piece)
+        return next((target for target in same_piece if self.bits_of(target) == at.bits), None)
 
     def after(self, at: Placement, target: Target | None) -> "Build":
         """The build once this piece has locked. Without a target, the piece is a spare one."""
@@ -73,17 +74,20 @@ class Advance(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def places_for(piece: Piece, stack: int, rules: Rules) -> dict[int, Placement]:
+def placements_by_bits(piece: Piece, stack: int, rules: Rules) -> dict[int, Placement]:
     """Where a new piece can lock, by its bits, each with its best spin."""
     start = movement.spawn(stack, piece, rules)
     found = resting_places(stack, start, rules) if start else []
     return {at.bits: at for at in found if not movement.tops_out(at, rules)}
 
 
+def spun_lines(stack: int, at: Placement) -> int:
+    """Return the lines that the piece clears by a full spin, or else 0."""
+    return len(bitboard.full_rows(stack | at.bits, STANDARD_WIDTH)) if at.spin == Spin.FULL else 0
+
+
 def keeps_promise(target: Target, at: Placement, stack: int) -> bool:
-    if not target.t_spin:
-        return True
-    return at.spin == Spin.FULL and len(bitboard.full_rows(stack | at.bits, STANDARD_WIDTH)) == target.t_spin
+    return not target.t_spin or spun_lines(stack, at) == target.t_spin
 
 
 @lru_cache(maxsize=8192)
@@ -98,7 +102,7 @@ def advance_to(build: Build, target: Target) -> Advance | None:
     bits = build.bits_of(target)
     if not is_supported(bits, build.stack):  # a cheap test that spares most searches for a way there
         return None
-    at = places_for(target.piece, build.stack, build.rules).get(bits)
+    at = placements_by_bits(target.piece, build.stack, build.rules).get(bits)
     if at and keeps_promise(target, at, build.stack):
         return Advance(target, at, build.after(at, target))
     return None

@@ -1,19 +1,16 @@
-"""Deals bags that build an opener, and plays them out."""
+"""Deals bags that build an opener."""
 
 from collections.abc import Sequence
 from random import Random
 
-from tetris_core.game import bitboard
-from tetris_core.game.movement import Placement
 from tetris_core.game.state import GameState
 from tetris_core.game.well import Well, without_full_rows
 from tetris_core.rules import Rules
 from tetris_core.rules.pieces import Piece
-from tetris_lab.openers.building import Build, places_for
+from tetris_lab.openers.building import Build
 from tetris_lab.openers.opener import Variant
-from tetris_lab.openers.ordering import any_order, may_finish
+from tetris_lab.openers.ordering import any_order
 from tetris_lab.openers.planning import Queue, plan_for
-from tetris_lab.replay import Recorder, Replay
 from tetris_model import BoardData
 
 _TRIES = 200  # shuffles, after which a variant counts as one that bags hardly ever build
@@ -60,27 +57,3 @@ def pieces_in_order(variant: Variant, rules: Rules, random: Random) -> Queue:
 def game_for(variant: Variant, queue: Queue, rules: Rules) -> BoardData:
     well = Well(without_full_rows(variant.start))
     return BoardData.from_state(GameState.new(rules, 0, well, queue))
-
-
-def played_out(variant: Variant, rules: Rules, seed: int = 0) -> Replay:
-    """A game that builds the variant to its end, from bags that the seed shuffles."""
-    random = Random(seed)
-    queue = deal([variant], rules, random) or pieces_in_order(variant, rules, random)
-    model = game_for(variant, queue, rules)
-    recorder = Recorder(model)
-    build = Build.begun(variant, rules)
-    for move in plan_for(build, queue) or ():
-        at = move.placement or place_for_spare(build, move.piece)
-        model.place(at, move.hold)
-        build = build.after(at, move.target)
-    return recorder.replay()
-
-
-def place_for_spare(build: Build, piece: Piece) -> Placement:
-    """The tidiest that leaves the rest buildable."""
-
-    def untidiness(at: Placement) -> tuple[int, int]:
-        return bitboard.count_holes(build.stack | at.bits), at.top
-
-    places = sorted(places_for(piece, build.stack, build.rules).values(), key=untidiness)
-    return next(at for at in places if may_finish(build.after(at, None)))

@@ -7,17 +7,17 @@ is an alternative, and its grey cells are the board that it starts from.
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tetris_core.errors import InputError
 from tetris_core.game import bitboard
 from tetris_core.game.movement import Placement
-from tetris_core.game.well import EMPTY, stack_of
+from tetris_core.game.well import stack_of
 from tetris_core.rules import make_rules
 from tetris_core.rules.pieces import GARBAGE, ROWS, STANDARD_WIDTH, Cell, Piece
-from tetris_core.rules.spins import Spin
 from tetris_core.translation import tr
-from tetris_lab.openers.building import Advance, Build, places_for
+from tetris_lab.formats.fumen import lowered
+from tetris_lab.openers.building import Advance, Build, placements_by_bits, spun_lines
 from tetris_lab.openers.cutting import possible_pieces
 from tetris_lab.openers.opener import Target, Variant
 from tetris_lab.openers.ordering import SearchGaveUpError, any_order, stuck_target
@@ -46,11 +46,14 @@ class Draft(NamedTuple):
     def stack(self) -> int:
         return bitboard.without_rows(self.variant.stack, self.hidden)
 
+    def changed(self, **changes: Any) -> "Draft":
+        return Draft(replace(self.variant, **changes), self.hidden)
+
     def cleared(self) -> "Draft":
         return Draft(self.variant, bitboard.full_rows(self.variant.stack, STANDARD_WIDTH))
 
     def is_part_of(self, picture: Colours) -> bool:
-        """The picture has all of its cells, and no grey ones besides."""
+        """Whether the picture has all of its cells, and no grey ones besides."""
         if not self.stack:
             return False
         own = dict.fromkeys(bitboard.to_cells(self.variant.start_stack), GARBAGE)
@@ -63,7 +66,7 @@ class Draft(NamedTuple):
         return has_all and all(cell in own for cell, colour in shown.items() if colour == GARBAGE)
 
     def with_targets(self, targets: Sequence[Target], stage: str | None) -> "Draft":
-        """Their cells are the picture's. They begin a stage of this name; for None, they join the last."""
+        """Add targets in the picture's cells, as a new stage of this name, or for None to the last stage."""
         variant = self.variant
         stages = variant.stages if stage is None and variant.stages else (*variant.stages, stage or "")
         rows = self.rows
@@ -72,28 +75,21 @@ class Draft(NamedTuple):
             for target in targets
         ]
         _check_size(variant, {cell for target in added for cell in target.cells})
-        return Draft(replace(variant, targets=(*variant.targets, *added), stages=stages), self.hidden)
+        return self.changed(targets=(*variant.targets, *added), stages=stages)
 
     def with_move(self, at: Placement, stage: str | None = None) -> "Draft":
-        """On the board with its full rows cleared. A T-spin that clears lines becomes a promise."""
+        """Add a move on the board with its full rows cleared. A T-spin that clears lines is then required."""
         draft = self.cleared()
-        best = places_for(at.piece, draft.stack, _RULES).get(at.bits, at)
-        lines = (
-            len(bitboard.full_rows(draft.stack | at.bits, STANDARD_WIDTH)) if best.spin == Spin.FULL else 0
-        )
+        lines = spun_lines(draft.stack, placements_by_bits(at.piece, draft.stack, _RULES).get(at.bits, at))
         return draft.with_targets([Target(at.piece, at.cells, t_spin=lines)], stage)
 
     def ways_to_show(self) -> Iterator["Draft"]:
-        """Pictures often show a T's slot, and next the board that its spin leaves, but never the T."""
+        """Yield what the next picture may build on. Many leave out a T, and show what its spin leaves."""
         yield self
         yield self.cleared()
         stack = self.cleared().stack
-        for at in places_for(Piece.T, stack, _RULES).values():
-            if (
-                self.variant.targets
-                and at.spin == Spin.FULL
-                and bitboard.full_rows(stack | at.bits, STANDARD_WIDTH)
-            ):
+        for at in placements_by_bits(Piece.T, stack, _RULES).values():
+            if self.variant.targets and spun_lines(stack, at):
                 yield self.with_move(at).cleared()
 
 
@@ -104,35 +100,33 @@ class Drawing:
         self._latest: list[Draft] = []
 
     def add_picture(self, cells: bytes, stage: str = "", name: str = "", t_spin: int | None = None) -> None:
-        """`name` is for its variants. Without `t_spin`, a T that can spin into full rows must do so."""
+        """Add a stage, or a variant of this `name`. Without `t_spin`, a T that can spin must do so."""
         picture = {
             (at % STANDARD_WIDTH, at // STANDARD_WIDTH): colour for at, colour in enumerate(cells) if colour
         }
         self._latest = []
-        for earlier, draft in self._continued_by(picture):
+        for earlier, draft in self._continued_by(picture) or [(None, _fresh_draft(cells))]:
             built = set(bitboard.to_cells(draft.stack))
             new = {cell: Piece(colour) for cell, colour in picture.items() if cell not in built}
             if new:
                 _check_size(draft.variant, new)
                 targets = possible_pieces(new, bitboard.full_rows(stack_of(cells), STANDARD_WIDTH))
                 draft = _with_stage(draft, targets, stage, t_spin)
-            if name and new:
-                draft = draft._replace(variant=replace(draft.variant, name=name))
+                draft = draft.changed(name=name) if name else draft
             self._keep(draft, earlier)
 
     def add_move(self, cells: bytes, at: Placement, name: str = "") -> None:
-        """A page with a piece to play. Each bag's worth of pieces is a stage."""
-        going_on = [draft for draft in self._latest if draft.cleared().stack == stack_of(cells)]
-        if not going_on:
+        """Add a page with a piece to play. Each bag's worth of pieces is a stage."""
+        continued = [draft for draft in self._latest if draft.cleared().stack == stack_of(cells)]
+        if not continued:
             try:
                 self.add_picture(cells, name=name)
             except InputError:  # so it is no target, but the board that the moves are played on
                 self.add_picture(bytes(GARBAGE if colour else 0 for colour in cells))
-            going_on = self._latest
+            continued = self._latest
         self._latest = []
-        full_rows = bitboard.full_rows(stack_of(cells), STANDARD_WIDTH)
-        at = at._replace(y=at.y - sum(row < at.y for row in full_rows))
-        for draft in going_on:
+        at = lowered(at, cells)
+        for draft in continued:
             if draft.cleared().stack & at.bits:
                 raise InputError(tr("its {piece} overlaps the board", piece=at.piece.name))
             begins_stage = len(draft.variant.targets) % len(Piece) == 0
@@ -150,9 +144,7 @@ class Drawing:
             for shown in draft.ways_to_show():
                 if shown.is_part_of(picture):
                     found.setdefault(draft.variant, (draft.variant, shown))
-        if not found:
-            return [(None, _fresh_draft(picture))]
-        most = max(len(draft.variant.targets) for _, draft in found.values())
+        most = max(len(draft.variant.targets) for _, draft in found.values()) if found else 0
         return [(earlier, draft) for earlier, draft in found.values() if len(draft.variant.targets) == most]
 
     def _keep(self, draft: Draft, earlier: Variant | None) -> None:
@@ -168,24 +160,20 @@ class Drawing:
             raise InputError(tr("an opener can have at most {limit} variants", limit=MOST_VARIANTS))
 
 
-def _fresh_draft(picture: Colours) -> Draft:
-    start = bytearray(EMPTY)
-    for (x, y), colour in picture.items():
-        if colour == GARBAGE:
-            start[y * STANDARD_WIDTH + x] = GARBAGE
-    return Draft(Variant("", bytes(start)))
+def _fresh_draft(cells: bytes) -> Draft:
+    return Draft(Variant("", bytes(colour if colour == GARBAGE else 0 for colour in cells)))
 
 
 def _with_stage(draft: Draft, targets: Sequence[Target], stage: str, t_spin: int | None) -> Draft:
-    plain = draft.with_targets(targets, stage)
-    spun = _with_spins(plain, t_spin)
+    unspun = draft.with_targets(targets, stage)
+    spun = _with_spins(unspun, t_spin)
     if t_spin is not None:
         return _ordered(spun)
-    if spun.variant.targets != plain.variant.targets:
+    if spun.variant.targets != unspun.variant.targets:
         with suppress(SearchGaveUpError):
             if order := any_order(Build.begun(spun.variant, _RULES), _POSITIONS_FOR_SPINS):
                 return _in_order(spun, order)
-    return _ordered(plain)
+    return _ordered(unspun)
 
 
 def _with_spins(draft: Draft, t_spin: int | None) -> Draft:
@@ -199,7 +187,7 @@ def _with_spins(draft: Draft, t_spin: int | None) -> Draft:
             lines = 0 if empties_the_board else len(full_rows & {y for _, y in target.cells})
             target = target._replace(t_spin=lines if t_spin is None else t_spin)
         targets.append(target)
-    return draft._replace(variant=replace(variant, targets=tuple(targets)))
+    return draft.changed(targets=tuple(targets))
 
 
 def _check_size(variant: Variant, more: Collection[Cell]) -> None:
@@ -219,9 +207,9 @@ def _ordered(draft: Draft) -> Draft:
 
 
 def _in_order(draft: Draft, order: Sequence[Advance]) -> Draft:
-    """Later searches try the targets in this order first."""
+    """Return the draft with its targets in this order, which later searches try first."""
     targets = sorted((advance.target for advance in order), key=lambda target: target.stage)
-    return draft._replace(variant=replace(draft.variant, targets=tuple(targets)))
+    return draft.changed(targets=tuple(targets))
 
 
 def _why_unbuildable(variant: Variant, stuck: Target) -> str:

@@ -1,11 +1,13 @@
 """Whether a queue, with hold, finishes a build."""
 
+import math
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from tetris_core.game.movement import Placement
 from tetris_core.game.snapshot import Snapshot
+from tetris_core.game.step import swap_hold
 from tetris_core.plain.perfect_clears import Solution, pieces_needed
 from tetris_core.rules import Rules
 from tetris_core.rules.pieces import Piece
@@ -29,7 +31,7 @@ Plan = tuple[PlannedMove, ...]
 
 
 def plan_for(build: Build, queue: Queue, hold: Piece | None = None) -> Plan | None:
-    """Moves that finish the build, and its perfect clear if it has one. The current piece heads `queue`."""
+    """Return moves that finish the build, and any perfect clear of it. The current piece heads `queue`."""
     dead_ends: set[tuple[Build, int, Piece | None]] = set()
 
     def search(here: Build, coming: Queue, held: Piece | None) -> Plan | None:
@@ -38,42 +40,32 @@ def plan_for(build: Build, queue: Queue, hold: Piece | None = None) -> Plan | No
             return _finish(here, coming, held)
         if (here, len(coming), held) in dead_ends or unplayable_targets(here):
             return None
-        for option in sorted(_options(here, coming, held), key=_earliest_stage):
-            rest = search(option.after, option.queue, option.hold)
-            if rest is not None:
-                return (option.move, *rest)
+        for move, after, to_come, in_hold in sorted(
+            _options(here, coming, held), key=lambda option: _stage_of(option[0])
+        ):
+            if (rest := search(after, to_come, in_hold)) is not None:
+                return (move, *rest)
         dead_ends.add((here, len(coming), held))
         return None
 
     return search(build, queue, hold)
 
 
-class _Option(NamedTuple):
-    move: PlannedMove
-    after: Build
-    queue: Queue
-    hold: Piece | None
+def _stage_of(move: PlannedMove) -> float:
+    return move.target.stage if move.target else math.inf
 
 
-def _earliest_stage(option: _Option) -> tuple[bool, int]:
-    target = option.move.target
-    return target is None, target.stage if target else 0
-
-
-def _options(build: Build, queue: Queue, hold: Piece | None) -> Iterator[_Option]:
-    if not queue:
-        return
-    choices = [(queue[0], False, queue[1:], hold)]
-    if hold:
-        choices.append((hold, True, queue[1:], queue[0]))
-    elif len(queue) > 1:
-        choices.append((queue[1], True, queue[2:], queue[0]))
-    for piece, by_hold, rest, held in choices:
-        for advance in advances(build, piece):
-            move = PlannedMove(piece, by_hold, advance.placement, advance.target)
-            yield _Option(move, advance.after, rest, held)
-        if build.only_spins_left and piece != Piece.T:
-            yield _Option(PlannedMove(piece, by_hold, None), build, rest, held)
+def _options(
+    build: Build, queue: Queue, hold: Piece | None
+) -> Iterator[tuple[PlannedMove, Build, Queue, Piece | None]]:
+    """Yield each move, with the build, the queue and the hold that it leaves."""
+    for by_hold in (False, True) if queue else ():
+        coming, held = swap_hold(queue, hold) if by_hold else (queue, hold)
+        for piece in coming[:1]:
+            for target, at, after in advances(build, piece):
+                yield PlannedMove(piece, by_hold, at, target), after, coming[1:], held
+            if build.is_spare(piece):
+                yield PlannedMove(piece, by_hold, None), build, coming[1:], held
 
 
 def _finish(build: Build, queue: Queue, hold: Piece | None) -> Plan | None:
@@ -92,7 +84,7 @@ def _finish(build: Build, queue: Queue, hold: Piece | None) -> Plan | None:
 
 @lru_cache(maxsize=256)
 def _perfect_clear(rules: Rules, stack: int, lines: int, queue: Queue, hold: Piece | None) -> Solution | None:
-    """By the plain solver, which needs no compiling: an opener leaves few pieces to place."""
+    """Return a solution by the plain solver, which needs no compiling: few pieces are left."""
     seen = Snapshot(rules, stack, None, queue, hold)
     seen = seen._replace(active=seen.spawned(queue[0]))
     return next(iter(find_perfect_clears(seen, lines, limit=1, compiled=False)), None)

@@ -4,16 +4,15 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
-from types import MappingProxyType
 from typing import Annotated, Literal
 
 import msgspec
 
 from tetris_core.errors import InputError
-from tetris_core.game.well import EMPTY, LETTERS
 from tetris_core.plain.perfect_clears import clear_heights
 from tetris_core.resources import resource
-from tetris_core.rules.pieces import ROWS, STANDARD_WIDTH, Piece
+from tetris_core.rules.pieces import ROWS, Piece
+from tetris_core.text.board import board_from_rows
 from tetris_core.translation import tr, translatable
 from tetris_lab.error_location import at_page, at_stage
 from tetris_lab.formats.fumen import decode_fumen
@@ -45,13 +44,11 @@ class _OpenerFile(msgspec.Struct, forbid_unknown_fields=True):
 def bundled_openers() -> Mapping[str, Opener]:
     """The openers that come with the program, by the stems of their files."""
     paths = sorted(resource("openers").glob("*.toml"))
-    return MappingProxyType(
-        {path.stem: parse_opener(path.read_text(encoding="utf-8"), path.name) for path in paths}
-    )
+    return {path.stem: parse_opener(path.read_text(encoding="utf-8"), path.name) for path in paths}
 
 
 def read_opener(text: str, name: str) -> Opener:
-    """An opener file if its name says so, and a fumen if not."""
+    """Read an opener file if the name says so, and a fumen if not."""
     return parse_opener(text, name) if name.lower().endswith(".toml") else opener_from_fumen(text, name)
 
 
@@ -63,7 +60,7 @@ def parse_opener(text: str, origin: str) -> Opener:
     drawing = Drawing()
     for number, stage in enumerate(content.stage, 1):
         with at_stage(origin, number):
-            cells = _parse_picture(stage.board)
+            cells = board_from_rows(enumerate(stage.board.upper().split(), 1), ROWS, "board")
             if stage.t_spin and Piece.T not in cells:
                 raise InputError(tr("it has a t_spin, but no T"))
             drawing.add_picture(cells, stage.name, stage.variant, stage.t_spin)
@@ -74,7 +71,7 @@ def parse_opener(text: str, origin: str) -> Opener:
 
 
 def opener_from_fumen(text: str, origin: str) -> Opener:
-    """Its coloured cells and its moves are the pieces to place. A page's comment names its variant."""
+    """Read a fumen's coloured cells and moves as the pieces to place. A comment names a variant."""
     pages = decode_fumen(text, origin)
     if len(pages) > _MOST_PAGES:
         raise InputError(
@@ -96,23 +93,6 @@ def opener_from_fumen(text: str, origin: str) -> Opener:
             for number, variant in enumerate(variants, 1)
         )
     return Opener(origin, "", variants)
-
-
-def _parse_picture(text: str) -> bytes:
-    """Like board text, but its rows may be full."""
-    rows = text.upper().split()
-    for row in rows:
-        if len(row) != STANDARD_WIDTH or row.strip(LETTERS):
-            raise InputError(
-                tr(
-                    "the row {row!r} must be {width} cells, each '.', '#' or a piece letter",
-                    row=row[:_LONGEST_NAME],
-                    width=STANDARD_WIDTH,
-                )
-            )
-    if len(rows) > ROWS:
-        raise InputError(tr("a board can have at most {rows} rows", rows=ROWS))
-    return bytes(map(LETTERS.index, "".join(reversed(rows)))).ljust(len(EMPTY), b"\0")
 
 
 def _variants_of(drawing: Drawing, origin: str) -> tuple[Variant, ...]:

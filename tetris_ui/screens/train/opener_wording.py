@@ -52,7 +52,7 @@ def verdict_text(drill: OpenerDrill) -> str:
 
 def _advice(drill: OpenerDrill) -> str:
     """Say which piece to play first, unless the piece was right and only its place was wrong."""
-    move = drill.way_on
+    move = drill.next_move
     if move is None or move.piece == drill.locks[-1].placement.piece:
         return ""
     if move.hold:

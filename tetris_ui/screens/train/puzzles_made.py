@@ -11,9 +11,8 @@ from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.translation import tr, translatable
 from tetris_drills.drill import DrillTally, DrillVerdict, Status
 from tetris_drills.puzzle_drill import Help, PuzzleDrill
-from tetris_drills.puzzle_goals import PuzzlePosition
-from tetris_drills.puzzle_requests import Outlook, OutlookRequest, PuzzleRequest
-from tetris_drills.puzzles import KINDS, LEVELS, Puzzle
+from tetris_drills.puzzle_objectives import PuzzlePosition
+from tetris_drills.puzzles import KINDS, LEVELS, OutlookRequest, Puzzle, PuzzleOutlook, PuzzleRequest
 from tetris_play.agents.agent import Request
 from tetris_play.agents.config import make_player
 from tetris_ui.board.scene import Scene
@@ -162,7 +161,7 @@ class MadePuzzles(DrillPage):
             self._asked = request
             self._client.ask(self._config, request, self._answered)
 
-    def _answered(self, answer: Puzzle | Outlook) -> None:
+    def _answered(self, answer: Puzzle | PuzzleOutlook) -> None:
         request = self._asked
         self._asked = None
         if isinstance(answer, Puzzle):

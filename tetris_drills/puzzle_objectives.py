@@ -1,11 +1,11 @@
 """What a puzzle asks for, and the quick proofs that it can no longer be had.
 
-A puzzle's own goal calls a position hopeless only if it has no solution at all.
+A puzzle's own objective calls a position hopeless only if it has no solution at all.
 """
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 from typing import NamedTuple, Self
@@ -13,10 +13,13 @@ from typing import NamedTuple, Self
 from tetris_core.game import bitboard
 from tetris_core.game.bitboard import FLOOR_ROW, shifted
 from tetris_core.game.movement import Placement, Step
+from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.state import GameState
+from tetris_core.game.step import lock_piece
 from tetris_core.rules.pieces import ROWS, STANDARD_WIDTH, Piece
 from tetris_core.rules.spins import Spin
 from tetris_core.translation import tr, tr_count
+from tetris_drills.drill import DRILL_RULES
 
 CELLS_PER_PIECE = 4
 _NEAREST_MOVES = 3
@@ -44,52 +47,52 @@ class PuzzlePosition(NamedTuple):
         return (self.hold, *self.queue).count(piece)
 
     def after(self, step: Step) -> "PuzzlePosition":
-        stack = self.stack | step.placement.bits
+        counters = Snapshot(DRILL_RULES, self.stack, None, (), garbage_rows=self.garbage_rows)
+        stack, rows, *_, dug = lock_piece(counters, self.stack, step.placement)
         hold = self.queue[0] if step.hold else self.hold
-        rows = bitboard.full_rows(stack, STANDARD_WIDTH)
-        if not rows:
-            return PuzzlePosition(stack, self.queue[1:], hold, self.garbage_rows)
-        dug = sum(y < self.garbage_rows for y in rows)
         spin_lines = len(rows) if step.placement.spin == Spin.FULL else 0
-        stack = bitboard.without_rows(stack, rows)
         return PuzzlePosition(stack, self.queue[1:], hold, self.garbage_rows - dug, spin_lines)
 
 
 Branch = tuple[Step, PuzzlePosition]  # a move, and where it leads
 
 
-def gaps_in_row(stack: int, y: int) -> int:
+def _nearest(moves: Iterable[Branch], distance: Callable[[PuzzlePosition], float]) -> list[Branch]:
+    return sorted(moves, key=lambda move: distance(move[1]))[:_NEAREST_MOVES]
+
+
+def _gaps_in_row(stack: int, y: int) -> int:
     return STANDARD_WIDTH - (stack & (FLOOR_ROW << y)).bit_count()
 
 
-class PuzzleGoal(ABC):
+class Objective(ABC):
     @abstractmethod
     def task(self, start: PuzzlePosition) -> str:
-        """The sentence that sets the puzzle."""
+        """Return the sentence that sets the puzzle."""
 
     @abstractmethod
     def reached(self, position: PuzzlePosition) -> bool: ...
 
     @abstractmethod
     def hopeless(self, position: PuzzlePosition) -> bool:
-        """Whether counting alone shows that the goal, which is not reached, is out of reach."""
+        """Whether counting alone shows that the objective, which is not reached, is out of reach."""
 
     def can_use(self, position: PuzzlePosition, piece: Piece) -> bool:
-        """False spares the search the moves of a piece that loses wherever it goes."""
+        """Whether the piece may help anywhere. If not, the search is spared its moves."""
         return True
 
-    def usable(self, position: PuzzlePosition, places: Sequence[Placement]) -> Sequence[Placement]:
-        """Less those that lose at a glance."""
-        return places
+    def usable(self, position: PuzzlePosition, placements: list[Placement]) -> list[Placement]:
+        """Return the placements that do not lose at a glance."""
+        return placements
 
     def worth_trying(self, moves: Iterable[Branch]) -> Iterable[Branch]:
-        """All of them, for a search that is to prove anything."""
+        """Return the moves to search: all of them, if the search is to prove anything."""
         return moves
 
 
 @dataclass(frozen=True)
-class PerfectClear(PuzzleGoal):
-    """For at most five pieces, which can empty a board at one height only."""
+class PerfectClear(Objective):
+    """Empty the board. At most five pieces are dealt, so only one height of clear is possible."""
 
     def task(self, start: PuzzlePosition) -> str:
         return tr_count(
@@ -103,9 +106,9 @@ class PerfectClear(PuzzleGoal):
         rows = _rows_to_clear(position)
         return bool(position.stack & ~bitboard.rows_below(rows)) or is_walled_off(position.stack, rows)
 
-    def usable(self, position: PuzzlePosition, places: Sequence[Placement]) -> Sequence[Placement]:
+    def usable(self, position: PuzzlePosition, placements: list[Placement]) -> list[Placement]:
         rows = _rows_to_clear(position)
-        return [place for place in places if place.top <= rows]
+        return [at for at in placements if at.top <= rows]
 
 
 def _rows_to_clear(position: PuzzlePosition) -> int:
@@ -118,14 +121,14 @@ def is_walled_off(stack: int, rows: int) -> bool:
     empty = 0
     for left, right in pairwise(bitboard.columns(stack, STANDARD_WIDTH)):
         empty += rows - left.bit_count()
-        if left | right == solid and empty % CELLS_PER_PIECE:
+        if (left | right) == solid and empty % CELLS_PER_PIECE:
             return True
     return False
 
 
 @dataclass(frozen=True)
-class TSpinDouble(PuzzleGoal):
-    """A triple does as well. A mini does not."""
+class TSpinDouble(Objective):
+    """Clear two lines or more by a T-spin that is no mini."""
 
     def task(self, start: PuzzlePosition) -> str:
         return tr("Make a T-spin double within {count} pieces.", count=len(start.queue))
@@ -144,7 +147,7 @@ class TSpinDouble(PuzzleGoal):
             return True
         stack = position.stack
         return any(
-            gaps_in_row(stack, lower) + gaps_in_row(stack, upper) <= CELLS_PER_PIECE
+            _gaps_in_row(stack, lower) + _gaps_in_row(stack, upper) <= CELLS_PER_PIECE
             for _, y in bitboard.to_cells(_three_corner_cells(stack))
             for lower, upper in combinations(range(max(0, y - 1), y + 2), 2)
         )
@@ -152,7 +155,7 @@ class TSpinDouble(PuzzleGoal):
 
 @dataclass(frozen=True)
 class CleanTSpinDouble(TSpinDouble):
-    """The one that a player would build: the T points down, and no hole is left.
+    """The T-spin double that a player would build: the T points down, and no hole is left.
 
     It follows only the few moves that come nearest to a slot, so it finds lines but proves nothing.
     """
@@ -164,11 +167,7 @@ class CleanTSpinDouble(TSpinDouble):
         return super().hopeless(position) or _short_of_a_slot(position.stack) > position.cells_to_come
 
     def worth_trying(self, moves: Iterable[Branch]) -> Iterable[Branch]:
-        def distance(move: Branch) -> float:
-            _, after = move
-            return 0 if self.reached(after) else _short_of_a_slot(after.stack)
-
-        return sorted(moves, key=distance)[:_NEAREST_MOVES]
+        return _nearest(moves, lambda after: 0 if self.reached(after) else _short_of_a_slot(after.stack))
 
 
 def _short_of_a_slot(stack: int) -> float:
@@ -178,7 +177,7 @@ def _short_of_a_slot(stack: int) -> float:
     holes = sum(heights) - stack.bit_count()
     if holes > 2:  # an overhang covers no more
         return math.inf
-    gaps = [gaps_in_row(stack, y) for y in range(max(heights) + 1)]
+    gaps = [_gaps_in_row(stack, y) for y in range(max(heights) + 1)]
     fewest = math.inf
     for x in range(1, STANDARD_WIDTH - 1):
         beside = columns[x - 1] | columns[x + 1]
@@ -209,7 +208,7 @@ def _three_corner_cells(stack: int) -> int:
 
 
 @dataclass(frozen=True)
-class Downstack(PuzzleGoal):
+class Downstack(Objective):
     """Clear every row of garbage. No row has its hole where the one below has."""
 
     def task(self, start: PuzzlePosition) -> str:
@@ -234,22 +233,18 @@ class Downstack(PuzzleGoal):
             cells += CELLS_PER_PIECE - 1  # what is left of the piece that fills this hole
         return False
 
-    def usable(self, position: PuzzlePosition, places: Sequence[Placement]) -> Sequence[Placement]:
+    def usable(self, position: PuzzlePosition, placements: list[Placement]) -> list[Placement]:
         if len(position.queue) > position.garbage_rows:
-            return places
-        return [place for place in places if place.y < position.garbage_rows]
+            return placements
+        return [at for at in placements if at.y < position.garbage_rows]
 
 
 @dataclass(frozen=True)
 class LikelyDownstack(Downstack):
-    """It follows only the few moves that leave least in the way, so it finds lines but proves nothing."""
+    """A downstack by the few moves that leave least in the way. It finds lines but proves nothing."""
 
     def worth_trying(self, moves: Iterable[Branch]) -> Iterable[Branch]:
-        def distance(move: Branch) -> int:
-            _, after = move
-            return CELLS_PER_PIECE * after.garbage_rows + sum(_gaps_in_the_way(after))
-
-        return sorted(moves, key=distance)[:_NEAREST_MOVES]
+        return _nearest(moves, lambda at: CELLS_PER_PIECE * at.garbage_rows + sum(_gaps_in_the_way(at)))
 
 
 def _gaps_in_the_way(position: PuzzlePosition) -> Iterator[int]:
@@ -261,7 +256,7 @@ def _gaps_in_the_way(position: PuzzlePosition) -> Iterator[int]:
     gaps = 0
     for y in reversed(range(garbage_rows)):
         hole = (_BOARD & ~stack & (FLOOR_ROW << y)).bit_length() // bitboard.STRIDE
-        while (columns[hole] >> garbage_rows) & ((2 << rows) - 1) == (2 << rows) - 1:  # one more lies on it
-            gaps += gaps_in_row(stack, garbage_rows + rows)
+        while not ~(columns[hole] >> garbage_rows) & ((2 << rows) - 1):  # `rows + 1` cells lie on the hole
+            gaps += _gaps_in_row(stack, garbage_rows + rows)
             rows += 1
         yield gaps
