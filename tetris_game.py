@@ -16,7 +16,7 @@ with reporting_failed_start():
     from tetris_model import BoardData
     from tetris_play.versus_round import VERSUS_RULES, check_versus_rules
     from tetris_ui.app import application
-    from tetris_ui.app.file_opener import FileOpener, can_drop
+    from tetris_ui.app.file_opener import FileOpener
     from tetris_ui.app.flags import read_flags
     from tetris_ui.app.language import prepare_language
     from tetris_ui.app.log_file import start_logging
@@ -77,7 +77,8 @@ class TetrisGame(QMainWindow):
         return self.game.model
 
     def _prepare_kernels(self) -> None:
-        self.context.kernel_loader.prepare(self.context.settings.player, self.model.rules)
+        for rules in (self.model.rules, None):  # the other views need the standard kernels
+            self.context.kernel_loader.prepare(self.context.settings.player, rules)
 
     def _apply_theme(self) -> None:
         theme.apply_theme(self, self.context.theme)
@@ -100,7 +101,7 @@ class TetrisGame(QMainWindow):
         return super().event(event)
 
     def dragEnterEvent(self, event: Any) -> None:
-        event.setAccepted(can_drop(event.mimeData()))
+        event.setAccepted(event.mimeData().hasUrls() or event.mimeData().hasText())
 
     def dropEvent(self, event: Any) -> None:
         self.file_opener.open_dropped(event.mimeData())

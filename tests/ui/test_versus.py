@@ -118,8 +118,8 @@ def test_winning_clearly_moves_the_suggestion_up(user):
 def test_the_suggested_level_follows_unaided_rounds(rounds, suggested):
     record = Standing()
     for each in rounds.split():
-        record.add(int(each[:-1]), "played", {"w": "won", "l": "lost", "d": "drawn"}[each[-1]])
-        record.add(9, "ai", "won")
+        record = record.after(int(each[:-1]), "played", {"w": "won", "l": "lost", "d": "drawn"}[each[-1]])
+        record = record.after(9, "ai", "won")
     assert record.suggested_level == suggested
 
 

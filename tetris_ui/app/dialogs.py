@@ -36,7 +36,7 @@ _SHORT_LABELS = {  # any other option is labelled by its help
 
 
 class Dialog(QDialog):
-    """It stays open, and says why, if `apply` refuses what was entered."""
+    """A dialog that stays open, and says why, if `apply` refuses what was entered."""
 
     def __init__(self, context: AppContext, title: str) -> None:
         super().__init__(context.window)
@@ -164,17 +164,9 @@ class ScoresDialog(Dialog):
         self.table.clear()
         for score in sorted(self._scores, key=lambda score: score.rules):
             if (score.mode, score.category) == (self.mode.currentData(), self.category.currentData()):
-                row = QTreeWidgetItem(
-                    self.table,
-                    [
-                        rules_text(score.rules),
-                        f"{score.score:,}",
-                        f"{score.lines:,}",
-                        f"{score.pieces:,}",
-                        clock_text(score.time_ms, 2),
-                        score.date,
-                    ],
-                )
+                counts = [f"{count:,}" for count in (score.score, score.lines, score.pieces)]
+                texts = [rules_text(score.rules), *counts, clock_text(score.time_ms, 2), score.date]
+                row = QTreeWidgetItem(self.table, texts)
                 row.setData(0, Qt.ItemDataRole.UserRole, score.game)
         self._nothing.setHidden(self.table.topLevelItemCount() > 0)
 

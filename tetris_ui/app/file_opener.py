@@ -10,28 +10,23 @@ from PyQt5.QtCore import QMimeData
 from tetris_core.errors import InputError
 from tetris_core.strategy import own_features
 from tetris_core.strategy.value import Strategy
-from tetris_core.translation import tr
+from tetris_core.translation import tr, translatable
 from tetris_lab.formats.fumen import Page
 from tetris_lab.replay import Replay
 from tetris_ui.app.views import Views
 from tetris_ui.context import inputs
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.file_dialogs import ANY_FILE
-from tetris_ui.context.game_position import GamePosition
 from tetris_ui.context.inputs import OwnOpener, Source
 from tetris_ui.panels.strategy_panel import choose_strategy
-
-
-def can_drop(data: QMimeData) -> bool:
-    return data.hasUrls() or data.hasText()
 
 
 class FileOpener:
     def __init__(self, context: AppContext, views: Views) -> None:
         self._context = context
         self._views = views
-        context.review_asked.connect(self._review)
-        context.position_asked.connect(self._edit)
+        context.review_asked.connect(lambda text, origin: self._open(Source(origin, text), inputs.read_game))
+        context.position_asked.connect(lambda position: views.position().show_from_game(position))
 
     def ask(self) -> None:
         self._context.files.ask_to_open(tr("Open"), ANY_FILE, self.open)
@@ -41,13 +36,11 @@ class FileOpener:
         source = Source(str(path))
         suffix = path.suffix.lower()
         if suffix == ".py":
+            message = translatable(
+                "{path} is a program. To run it for its features, choose AI → Load a plug-in."
+            )
             with self._context.reading():
-                raise InputError(
-                    tr(
-                        "{path} is a program. To run it for its features, choose AI → Load a plug-in.",
-                        path=path,
-                    )
-                )
+                raise InputError(tr(message, path=path))
         elif suffix == ".toml":
             plugins = list(own_features.loaded.values())
             self._open(source, partial(inputs.read_strategy_or_opener, plugins=plugins))
@@ -61,11 +54,8 @@ class FileOpener:
         else:
             self._open(Source(tr("the dropped text"), data.text()), inputs.read_game_or_position)
 
-    def _review(self, text: str, origin: str) -> None:
-        self._open(Source(origin, text), inputs.read_game)
-
     def _open(self, source: Source, reader: Callable[[Source], Any]) -> None:
-        """Reads first, so that bad input leaves the screen as it is."""
+        """Read the source, and only then change the view, so that bad input leaves it as it is."""
         self._context.read(source, reader, partial(self._show, source.origin))
         if self._context.reader.busy:
             self._views.pause_human()  # no game may run on while its player waits
@@ -81,6 +71,3 @@ class FileOpener:
             self._context.notice.inform(tr("The AI now plays {player}.", player=player.shown_name))
         else:
             self._views.position().show_pages(content)
-
-    def _edit(self, position: GamePosition) -> None:
-        self._views.position().show_from_game(position)

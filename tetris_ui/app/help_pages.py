@@ -4,7 +4,6 @@ import html
 import re
 from collections.abc import Iterable
 
-from PyQt5.QtGui import QKeySequence
 from PyQt5.QtWidgets import QAction
 
 from tetris_core.translation import tr, translatable
@@ -58,34 +57,25 @@ _HOW_IT_WORKS = (
 
 
 def how_it_works_page() -> str:
-    return "".join(_heading(tr(title)) + _paragraph(tr(text)) for title, text in _HOW_IT_WORKS)
+    return "".join(_element("h3", tr(title)) + _element("p", tr(text)) for title, text in _HOW_IT_WORKS)
 
 
 def keys_page(bindings: Bindings, menu_actions: Iterable[QAction]) -> str:
-    """In two columns: the user's own keys and the menus', then those of each view."""
-    own = {tr("In a game"): _game_keys(bindings), tr("In the menus"): _menu_keys(menu_actions)}
-    columns = (_tables(own), _tables(_view_keys(bindings)))
-    cells = "".join(f'<td width="50%" style="padding-right: 12px">{column}</td>' for column in columns)
-    note = tr("Under a layout that is not Latin, each key counts as the one in its place on a US keyboard.")
-    return f'<table width="100%"><tr>{cells}</tr></table>{_paragraph(note)}'
-
-
-def _game_keys(bindings: Bindings) -> KeyRows:
-    return [
+    """The page of keys, in two columns: the user's own and the menus', then those of each view."""
+    game_keys = [
         (" / ".join(map(key_text, bindings[name])) or tr("none"), tr(action.title))
         for name, action in ACTIONS.items()
     ]
-
-
-def _menu_keys(actions: Iterable[QAction]) -> KeyRows:
-    return [
-        (
-            action.shortcut().toString(QKeySequence.SequenceFormat.NativeText),
-            _MENU_MARKS.sub("", action.text()),
-        )
-        for action in actions
+    menu_keys = [
+        (shortcut_text(action.shortcut().toString()), _MENU_MARKS.sub("", action.text()))
+        for action in menu_actions
         if not action.shortcut().isEmpty()
     ]
+    own = {tr("In a game"): game_keys, tr("In the menus"): menu_keys}
+    columns = (_tables(own), _tables(_view_keys(bindings)))
+    cells = "".join(f'<td width="50%" style="padding-right: 12px">{column}</td>' for column in columns)
+    note = tr("Under a layout that is not Latin, each key counts as the one in its place on a US keyboard.")
+    return f'<table width="100%"><tr>{cells}</tr></table>' + _element("p", note)
 
 
 def _view_keys(bindings: Bindings) -> dict[str, KeyRows]:
@@ -133,7 +123,7 @@ def _view_keys(bindings: Bindings) -> dict[str, KeyRows]:
 
 
 def _tables(sections: dict[str, KeyRows]) -> str:
-    return "".join(_heading(title) + _table(rows) for title, rows in sections.items())
+    return "".join(_element("h3", title) + _table(rows) for title, rows in sections.items())
 
 
 def _table(rows: KeyRows) -> str:
@@ -144,9 +134,5 @@ def _table(rows: KeyRows) -> str:
     return f"<table>{''.join(lines)}</table>"
 
 
-def _heading(text: str) -> str:
-    return f"<h3>{html.escape(text)}</h3>"
-
-
-def _paragraph(text: str) -> str:
-    return f"<p>{html.escape(text)}</p>"
+def _element(tag: str, text: str) -> str:
+    return f"<{tag}>{html.escape(text)}</{tag}>"

@@ -28,8 +28,12 @@ def start_logging() -> None:
     """Log warnings and errors to the file and stderr, notes only to the file, and --debug only to stderr."""
     logging.raiseExceptions = False  # a full disk must not fill the terminal too
     logging.getLogger("tetris_ui").setLevel(logging.INFO)
-    for handler in (_terminal_handler(), _file_handler()):
-        logging.getLogger().addHandler(handler)
+    if sys.stderr:  # there is none under pythonw
+        terminal = logging.StreamHandler()
+        terminal.setFormatter(logging.Formatter("%(name)s: %(message)s"))
+        terminal.addFilter(lambda record: record.levelno != logging.INFO)
+        logging.getLogger().addHandler(terminal)
+    logging.getLogger().addHandler(_file_handler())
     sys.excepthook = log_uncaught
     threading.excepthook = lambda failure: log_uncaught(*failure[:3])
     log.info("started with Python %s on %s", platform.python_version(), sys.platform)
@@ -37,15 +41,6 @@ def start_logging() -> None:
 
 def log_uncaught(kind: type[BaseException], error: Any, traceback: Any) -> None:
     log.error("an unexpected error", exc_info=(kind, error, traceback))
-
-
-def _terminal_handler() -> logging.Handler:
-    if not sys.stderr:  # as under pythonw
-        return logging.NullHandler()
-    handler = logging.StreamHandler()
-    handler.setFormatter(logging.Formatter("%(name)s: %(message)s"))
-    handler.addFilter(lambda record: record.levelno != logging.INFO)
-    return handler
 
 
 def _file_handler() -> logging.Handler:

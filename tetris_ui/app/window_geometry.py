@@ -10,12 +10,12 @@ _FRAME = QMargins(4, 36, 4, 4)  # a title bar and borders, whose true size is un
 
 
 def fitted(size: QSize, window: QWidget) -> QSize:
-    """No larger than fits the screen that the window is on."""
+    """The size, cut down to fit the screen that the window is on."""
     return size.boundedTo(_room(window).size())
 
 
 def place_window(window: QWidget, saved_geometry: str) -> None:
-    """Where it last was, as far as today's screen allows."""
+    """Put the window where it last was, as far as today's screen allows."""
     window.resize(fitted(_FIRST_SIZE, window))
     restored = window.restoreGeometry(QByteArray(bytes.fromhex(saved_geometry)))
     if restored and not (window.isMaximized() or window.isFullScreen()):

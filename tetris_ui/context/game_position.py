@@ -23,13 +23,13 @@ class GamePosition(NamedTuple):
     def circumstances(self) -> str:
         """What counts for the judge, and cannot be seen on the board."""
         seen = self.seen
-        goal = seen.rules.game_mode
-        parts = [tr(goal.title)]
-        if goal.garbage_to_dig:
+        mode = seen.rules.game_mode
+        parts = [tr(mode.title)]
+        if mode.garbage_to_dig:
             rows = seen.garbage_left
             parts.append(tr_count("{count:,} garbage row left", "{count:,} garbage rows left", rows))
-        elif goal.lines:
-            parts.append(tr_count("{count:,} line left", "{count:,} lines left", goal.lines - seen.lines))
+        elif mode.lines:
+            parts.append(tr_count("{count:,} line left", "{count:,} lines left", mode.lines - seen.lines))
         if seen.incoming:
             parts.append(tr_count("{count:,} row incoming", "{count:,} rows incoming", seen.incoming))
         if seen.back_to_back:

@@ -59,7 +59,7 @@ def key_text(name: str) -> str:
 
 
 def action_of(bindings: Bindings, event: QKeyEvent) -> str | None:
-    """Stored bindings may name a letter of any script, so the key's own name comes before its place's."""
+    """The action of a key. Bindings may name a letter of any script, so its own name is tried first."""
     for name in (key_name(event.key()), key_name(key_of(event))):
         for action, keys in bindings.items():
             if name in keys:
@@ -72,7 +72,7 @@ def is_bound(bindings: Bindings, name: str) -> bool:
 
 
 def undo_cap(bindings: Bindings) -> str:
-    """Empty if Ctrl is a key of the game, since it then makes no shortcut during play."""
+    """Undo's shortcut as it is shown. Empty if Ctrl is a key of the game, which then makes no shortcut."""
     return "" if is_bound(bindings, "Control") else shortcut_text(UNDO)
 
 

@@ -46,7 +46,7 @@ class SeatKeyboard(QObject):
             if action and action not in self._down.values():
                 self._session.release(self.seat, Key(action))
             return action is not None
-        if self._holds_on(place, event.timestamp()):
+        if self._resume_if_repeat(place, event.timestamp()):
             return True
         if _is_typing():
             if event.key() in _ENDS_TYPING:
@@ -77,20 +77,20 @@ class SeatKeyboard(QObject):
         return comes_first and self.handle(event)
 
     def _overrides_shortcut(self, event: QKeyEvent) -> bool:
-        """The user's own keys come before the menus', even F1."""
+        """Whether the key is one of the user's own, which come before the menus', even F1."""
         is_own_key = self._view.isVisible() and not _is_typing() and self._action(event) is not None
         return is_own_key or self._modifiers_are_game_keys(event)
 
     def _modifiers_are_game_keys(self, event: QKeyEvent) -> bool:
-        """While a human steers, a Ctrl or an Alt that is one of their keys modifies nothing."""
+        """Whether a person steers, and has bound each held Ctrl or Alt, which then modifies nothing."""
         modifiers = held_modifiers(event)
         if not modifiers or _is_typing():
             return False
         steering = self._view.isVisible() and self._session.takes_keys(self.seat)
         return steering and all(is_bound(self.bindings, name) for name in modifiers)
 
-    def _holds_on(self, place: Place, timestamp: int) -> bool:
-        """X11 repeats a held key as a release and a press of one timestamp, which Qt does not always flag."""
+    def _resume_if_repeat(self, place: Place, timestamp: int) -> bool:
+        """Undo the last release if this press has its timestamp: X11 repeats a key so, at times unflagged."""
         released = self._released
         self._released = None
         if not (released and timestamp and released[:2] == (place, timestamp)):
@@ -102,7 +102,7 @@ class SeatKeyboard(QObject):
         return True
 
     def _forget_unless_steering(self) -> None:
-        """The release of a held key may never come, as when the window has lost the focus."""
+        """Forget the held keys, whose release may never come, as when the window has lost the focus."""
         if not self._session.takes_keys(self.seat):
             self._down.clear()
 

@@ -12,7 +12,7 @@ _LAST_LATIN_1 = 0xFF
 
 
 def _by_code(runs: dict[int, str]) -> dict[int, int]:
-    """Each run of keys has consecutive codes, from the one given."""
+    """The keys by their codes. Each run of keys has consecutive codes, from the one given."""
     return {code: ord(key) for first, run in runs.items() for code, key in enumerate(run, first)}
 
 
@@ -24,7 +24,7 @@ Place = tuple[str, int]
 
 
 def place_of(event: QKeyEvent) -> Place:
-    """The same at a key's press and at its release, though Shift may change its meaning in between."""
+    """Identifies a key alike at its press and its release, though Shift may change its meaning between."""
     scan_code = event.nativeScanCode()
     if scan_code == _MAC_SCAN_CODE:
         return ("virtual code", event.nativeVirtualKey())
@@ -41,7 +41,7 @@ def physical_key(event: QKeyEvent) -> int:
 
 
 def key_of(event: QKeyEvent) -> Qt.Key:
-    """A Latin layout keeps its own letters. A key of any other script goes by its place."""
+    """The key that an event counts as: a Latin layout's own letter, or else the US key in its place."""
     key = event.key()
     if key in (0, Qt.Key.Key_unknown) or _is_of_another_script(key):
         key = physical_key(event)

@@ -19,17 +19,17 @@ SHORTCUT_MODIFIERS = {
 
 
 def shortcut_text(shortcut: str) -> str:
-    """Ctrl+Z is ⌘Z on macOS."""
+    """A shortcut as the platform writes it: Ctrl+Z is ⌘Z on macOS."""
     return QKeySequence(shortcut).toString(QKeySequence.SequenceFormat.NativeText)
 
 
 def held_modifiers(event: QKeyEvent) -> set[str]:
-    """Those that make a key a shortcut, which Shift does not."""
+    """The held modifiers that make a key a shortcut, which Shift does not."""
     return {name for name, modifier in SHORTCUT_MODIFIERS.items() if event.modifiers() & modifier}
 
 
 def run_missed_shortcut(window: QWidget, event: QKeyEvent) -> bool:
-    """Qt finds no Ctrl+Z where no layout has a Z, and no Ctrl+1 where digits need Shift, as on AZERTY."""
+    """Run a shortcut that Qt misses: Ctrl+Z with no Latin layout, or Ctrl+1 where digits need Shift."""
     place = physical_key(event)
     key = place if Qt.Key.Key_0 <= place <= Qt.Key.Key_9 else key_of(event)
     if key != event.key() and held_modifiers(event) == {"Alt"}:

@@ -1,1 +1,1 @@
-"""The threads of the AI, and the loading of its kernels."""
+"""Work off the window's thread: the AI's requests, other long tasks, and the loading of the kernels."""

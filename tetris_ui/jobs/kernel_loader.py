@@ -51,7 +51,7 @@ class Phase(Enum):
 
 
 class _LoadingThread(QThread):
-    """Loading is Python. The window gets the GIL back within the application's short switch interval."""
+    """Has the kernels compiled, and loads them. A short switch interval keeps the window responsive."""
 
     progressed = pyqtSignal(int, int)  # the kernels that are compiled, of how many
     specialization = STANDARD
@@ -145,10 +145,12 @@ class KernelLoader(QObject):
     def note_for(self, config: AgentConfig, rules: Rules | None = None) -> str:
         """Which search plays and why, and how that differs from what was chosen. "" for the usual one."""
         suited = suited_to_width(config, rules)
-        notes = [width_note(rules), self._note_on_search(suited, rules)]
+        notes = []
+        if _specialization(rules).width != STANDARD_WIDTH:
+            notes.append(tr("Networks, the risk meter and the perfect-clear finder need 10 columns."))
         if suited is not config:
-            notes.insert(1, tr("So {player} plays.", player=suited.shown_name))
-        return join_sentences(notes)
+            notes.append(tr("So {player} plays.", player=suited.shown_name))
+        return join_sentences([*notes, self._note_on_search(suited, rules)])
 
     def _note_on_search(self, config: AgentConfig, rules: Rules | None) -> str:
         unasked = self.will_play(config) and self.phase in (Phase.UNWANTED, Phase.READY)
@@ -222,22 +224,16 @@ def _specialization(rules: Rules | None) -> Specialization:
     return specialization_for(rules) if rules else STANDARD
 
 
-def width_note(rules: Rules | None) -> str:
-    """Says what cannot be had at this width. Empty for a well of 10 columns."""
-    if rules is None or rules.width == STANDARD_WIDTH:
-        return ""
-    return tr("Networks, the risk meter and the perfect-clear finder need 10 columns.")
-
-
 def suited_to_width(config: AgentConfig, rules: Rules | None) -> AgentConfig:
     """The configuration itself, or a weighted strategy in the place of a network that cannot play here."""
     has_network = any(map(compiled_only, config.strategy.weights))
-    if rules is None or rules.width == STANDARD_WIDTH or config.bot or not has_network:
+    if _specialization(rules).width == STANDARD_WIDTH or config.bot or not has_network:
         return config
     return replace(stand_in_for(config), compiled=config.compiled)
 
 
 def _difference(config: AgentConfig) -> str:
+    """Says how the plain search falls short of the configuration. Empty if it does not."""
     if not plain_search_lacks(config.search_settings):
         return ""
     stand_in = stand_in_for(config)

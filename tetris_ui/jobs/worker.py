@@ -133,7 +133,7 @@ class JobClient(QObject):
         kernel_loader.settled.connect(self._kernels_settled)
 
     def ask(self, config: AgentConfig, request: Request[Answer], on_answer: Callable[[Answer], None]) -> None:
-        """In the place of any earlier request. `on_answer` gets each answer, in the window's thread."""
+        """Replace any earlier request by this one. `on_answer` gets each answer, in the window's thread."""
         self.cancel()
         if not self._closed:
             self._on_answer = on_answer
@@ -167,7 +167,7 @@ class JobClient(QObject):
             self._spare.close()
 
     def _route(self, order: Order) -> None:
-        """To the kernels, to the plain search, or to wait."""
+        """Send the order to the kernels or to the plain search, or keep it until the kernels are ready."""
         loader = self._kernel_loader
         loader.prepare(order.config, self._rules)
         self._stood_in_for = None

@@ -13,7 +13,7 @@ from tetris_ui.profile.settings import Settings
 
 
 def modes_ai(settings: Settings, rules: Rules, ai_playing: bool) -> AgentConfig | None:
-    """The one that the mode brings, or None where the user's own is to be used.
+    """The AI that the mode brings, or None where the user's own is to be used.
 
     It is Review's judge, so Review agrees with its hints. It also plays where there is garbage to dig.
     """
@@ -26,7 +26,7 @@ def modes_ai(settings: Settings, rules: Rules, ai_playing: bool) -> AgentConfig 
 
 
 def marks_clears(settings: Settings, record: GameRecord, ai_playing: bool) -> bool:
-    """The mark is a hint, so by default it stays out of a game that is played for a high score."""
+    """Whether a perfect clear is marked. That is a hint, so by default it stays out of a ranked game."""
     if settings.clear_mark != "unranked":
         return settings.clear_mark == "always"
     if not record.ranked:
@@ -37,7 +37,7 @@ def marks_clears(settings: Settings, record: GameRecord, ai_playing: bool) -> bo
 
 
 def plans_followed(settings: Settings, rules: Rules, config: AgentConfig, is_the_modes: bool) -> Following:
-    """A plan may need a hold or a tuck at any step, and a bot's moves are its own."""
+    """Which plans overrule the AI. None for a bot, or for straight drops: a plan may need a tuck."""
     if config.straight_only or config.bot:
         return Following()
     is_a_sprint = goal_for(rules) == GOALS["sprint"]
@@ -45,7 +45,7 @@ def plans_followed(settings: Settings, rules: Rules, config: AgentConfig, is_the
 
 
 class FinishAdvice(ClearAdvice):
-    """The quickest finish overrules the search as a perfect clear does."""
+    """A decision as it is shown when the quickest finish of a race overrules the search."""
 
     @property
     def text(self) -> str:

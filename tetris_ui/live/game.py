@@ -28,12 +28,11 @@ _CLEAR_MARK = "the mark of a perfect clear"  # in the place of an AI's name, as 
 
 
 class LiveGame(QObject):
-    changed = pyqtSignal()
     started_over = pyqtSignal()  # another game has begun, or a move has been taken back
     attention_asked = pyqtSignal()  # a game has begun, or is to be watched
 
     def __init__(self, context: AppContext, model: BoardData | None, seed: int | None) -> None:
-        """Without a model, it resumes the game that was left unfinished."""
+        """Play the model's game, or without one resume the game that was left unfinished."""
         super().__init__(context)
         settings = context.settings
         saved = None if model else context.user_data.load_game()
@@ -54,11 +53,11 @@ class LiveGame(QObject):
         self.session = Session(self.seat)
         self.session.on_change.append(self._look_for_clear)  # before the clock, which has the game drawn
         self.clock = SessionClock(self, self.session)
+        self.changed = self.clock.changed
 
         self.session.on_lock.append(self._note_lock)
         self.session.on_end.append(self._archive)
-        self.clock.changed.connect(self.changed)
-        self.clock.changed.connect(Autosave(self, self._save).note_change)
+        self.changed.connect(Autosave(self, self._save).note_change)
         self.client.failed.connect(self._ai_failed)
         self.clears.on_answer.append(self.session.refresh)
         self._clear_client.failed.connect(self._solver_failed)
@@ -103,8 +102,8 @@ class LiveGame(QObject):
     @property
     def ai_waiting(self) -> bool:
         """Whether the AI has the game, but is paused or waits for a step."""
-        stands = self.session.paused or self.ai.speed == STEP
-        return self.seat.ai_playing and stands and not self.session.over
+        waits = self.session.paused or self.ai.speed == STEP
+        return self.seat.ai_playing and waits and not self.session.over
 
     def let_ai_play(self, playing: bool) -> None:
         if playing and self.ai.speed == STEP:
@@ -162,6 +161,7 @@ class LiveGame(QObject):
         self._context.user_data.archive(self.record)
         self.record = record
         self.high_score_place = None
+        self._context.kernel_loader.prepare(self._context.settings.player, record.model.rules)
         self.seat.sit_at(record.model)  # so that no advice for the old game is asked for again
         self._attach_record()
         self._choose_advice()
@@ -221,7 +221,7 @@ class LiveGame(QObject):
         self.session.refresh()
 
     def note_advice(self) -> None:
-        """The player has seen what the AI would do, so the game now ranks among the hinted ones."""
+        """Count the game as hinted, since the player has seen what the AI would do."""
         self.record.helped("hinted", self._ai_name())
 
     def _ai_name(self) -> str:
@@ -238,7 +238,7 @@ class LiveGame(QObject):
         self.session.refresh()
 
     def _choose_advice(self) -> None:
-        """Who advises or plays, and which perfect clears and finishes are marked or followed."""
+        """Set who advises or plays, and which perfect clears and finishes are marked or followed."""
         settings = self._context.settings
         ai = self.ai
         config = modes_ai(settings, self.model.rules, self.seat.ai_playing)
@@ -260,7 +260,6 @@ class LiveGame(QObject):
         """Who looks for perfect clears. None until the kernels are loaded, to spare the plain search."""
         loader = self._context.kernel_loader
         solver = default_player(compiled=loader.will_play(self._context.settings.player))
-        loader.prepare(solver, self.model.rules)
         return solver if loader.plays(solver, self.model.rules) or not solver.compiled else None
 
     def _look_for_clear(self) -> None:

@@ -15,7 +15,6 @@ from tetris_ui.sound.session_sounds import SessionSounds
 
 
 class PracticeSeat(QObject):
-    changed = pyqtSignal()
     locked = pyqtSignal(object)  # a Lock
 
     def __init__(self, view: QWidget, context: AppContext, actions: Container[str] | None = None) -> None:
@@ -31,7 +30,7 @@ class PracticeSeat(QObject):
         self.clock = SessionClock(self, self.session)
         self._sounds = SessionSounds(self.session, context.speaker.play, lambda seat: view.isVisible())
         self.session.on_lock.append(lambda seat, lock: self.locked.emit(lock))
-        self.clock.changed.connect(self.changed)
+        self.changed = self.clock.changed
         context.settings_changed.connect(self._apply_settings)
         self._bind_keys()
 

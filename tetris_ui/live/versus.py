@@ -96,7 +96,7 @@ class LiveVersus(QObject):
             self.match.set_paused(False)
 
     def leave(self) -> None:
-        """An unfinished round goes to the recent games, and counts for nobody."""
+        """Give the match up. An unfinished round goes to the recent games, and counts for nobody."""
         if self.in_match and not self.match.over:
             self._keep_replay()
         self._context.user_data.saved_match.clear()
@@ -112,7 +112,7 @@ class LiveVersus(QObject):
             self.match.set_paused(True)
 
     def pause_human(self) -> None:
-        """Two AIs need no attention, and play on."""
+        """Pause the match if a person steers in it. Two AIs play on."""
         if self.match.human_steers:
             self.pause()
 
@@ -191,7 +191,7 @@ class LiveVersus(QObject):
         self.match.set_seat_ai(seat_ai, settings.speed, hinting)
 
     def _think_again(self) -> None:
-        """Kernels that are ready before the countdown ends, or during a pause, choose the next move."""
+        """Let newly loaded kernels choose the next move. If the match is running, it no longer counts."""
         if self.match.countdown_ms or not self.match.running:
             for ai in self.match.ais:
                 ai.reset()

@@ -14,7 +14,7 @@ Write = Callable[[], object]  # raises an InputError if it fails
 
 
 class Disk:
-    """Trouble goes to `report`, and never stops the game. A write replaces any waiting one with its key."""
+    """Runs writes, and reports a failure without stopping the game. A write replaces one with its key."""
 
     def __init__(self, report: Report) -> None:
         self.report = report

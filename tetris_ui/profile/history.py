@@ -37,13 +37,13 @@ class GameResult(Score, omit_defaults=True):
         )
 
     @property
-    def goal(self) -> Mode:
+    def game_mode(self) -> Mode:
         return MODES[self.mode]
 
     @property
     def counts(self) -> bool:
         """Whether its time, pieces or points can be set beside those of other games."""
-        return self.finished or not (self.goal.is_race or self.goal.time_limit_ms)
+        return self.finished or not (self.game_mode.is_race or self.game_mode.time_limit_ms)
 
 
 class _HistoryFile(Stored):
@@ -52,8 +52,8 @@ class _HistoryFile(Stored):
 
 def _from_score(score: Score) -> GameResult:
     """The result that a high score implies. Only a finished race has one."""
-    goal = MODES[score.mode]
-    finished = goal.is_race or 0 < goal.time_limit_ms <= score.time_ms
+    mode = MODES[score.mode]
+    finished = mode.is_race or 0 < mode.time_limit_ms <= score.time_ms
     return GameResult(**msgspec.structs.asdict(score), finished=finished)
 
 
@@ -70,11 +70,10 @@ class History:
         return self._table.read().games
 
     def best_splits(self, rules: Rules) -> dict[int, int]:
-        """Of the user's best race without help, by mark. A race from the high scores has only its finish."""
+        """The splits of the user's best race without help, by mark. One from the scores has only its last."""
         table = (rules.mode, rules_code(rules), "played")
-        best = (
-            _best_of(game for game in self.all() if game.table == table) if rules.game_mode.is_race else None
-        )
+        races = self.all() if rules.game_mode.is_race else []
+        best = _best_of(game for game in races if game.table == table)
         if best is None:
             return {}
         return best.splits | {split_marks(rules)[-1]: race_cost(rules, best.pieces, best.time_ms)}
@@ -84,8 +83,7 @@ class History:
             # A result that waited for the disk may be there already, from its high score.
             games = [game for game in file.games if game.game != result.game or game.score != result.score]
             games.append(result)
-            kind = result.table
-            table = [game for game in games if game.table == kind]
+            table = [game for game in games if game.table == result.table]
             forgotten = {game.game for game in table[:-KEPT]}
             if best := _best_of(table):
                 forgotten.discard(best.game)

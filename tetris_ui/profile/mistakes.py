@@ -57,6 +57,12 @@ class _StoredMistake(FrozenStored, frozen=True):
     def __post_init__(self) -> None:
         _entry_from(self)  # refuses one that cannot be played
 
+    @classmethod
+    def of(cls, mistake: Mistake, due: int = 0) -> Self:
+        played, best = map(_StoredStep.of, (mistake.played, mistake.best))
+        state = tuple(state_entries(mistake.state))
+        return cls(state, played, best, mistake.time_ms, mistake.goal.name, float(mistake.hole_cost), due)
+
     @property
     def key(self) -> str:
         return _entry_from(self).mistake.key
@@ -80,18 +86,6 @@ def _entry_from(stored: _StoredMistake) -> Entry:
     goal = goal_named(stored.goal)
     mistake = Mistake(state, stored.played.step, stored.best.step, stored.time_ms, goal, stored.hole_cost)
     return Entry(mistake, stored.due)
-
-
-def _stored(mistake: Mistake, due: int = 0) -> _StoredMistake:
-    return _StoredMistake(
-        state=tuple(state_entries(mistake.state)),
-        played=_StoredStep.of(mistake.played),
-        best=_StoredStep.of(mistake.best),
-        time_ms=mistake.time_ms,
-        goal=mistake.goal.name,
-        hole_cost=float(mistake.hole_cost),
-        due=due,
-    )
 
 
 def _by_user(replay: Replay, claimed: bool, move: RecordedMove) -> bool:
@@ -118,7 +112,7 @@ class Mistakes:
 
     def add(self, review: Review, claimed: bool = False) -> int:
         """Store the review's new mistakes, and return how many there are."""
-        new = {mistake.key: _stored(mistake) for mistake in self.new_in(review, claimed)}
+        new = {mistake.key: _StoredMistake.of(mistake) for mistake in self.new_in(review, claimed)}
 
         def edit(file: _MistakesFile) -> _MistakesFile:
             others = [stored for stored in file.mistakes if stored.key not in new]
@@ -142,4 +136,4 @@ def _after_a_try(mistake: Mistake, due: int | None, file: _MistakesFile) -> _Mis
         return file
     if due is None:
         return _MistakesFile(others, [*file.done, mistake.key][-REMEMBERED:])
-    return _MistakesFile([*others, _stored(mistake, due)], file.done)
+    return _MistakesFile([*others, _StoredMistake.of(mistake, due)], file.done)

@@ -48,7 +48,7 @@ def _remove(path: Path, lock: QLockFile) -> None:
 
 
 class SaveSlots:
-    """saved-game.json, saved-game-2.json and so on."""
+    """The numbered files of one kind: saved-game.json, saved-game-2.json and so on."""
 
     def __init__(self, disk: Disk, name: str, version: int, replays: Replays) -> None:
         self._disk = disk

@@ -29,7 +29,7 @@ _SETTING_TEXTS = {
 
 
 class Score(Stored):
-    """The first three fields are codes, which are the same in every language."""
+    """One high score. Its first three fields name its table, by codes that are the same in every language."""
 
     mode: str
     rules: str  # see `rules_code`
@@ -102,10 +102,10 @@ def best_first(results: Iterable[Result]) -> list[Result]:
 
 
 def _rank(result: Score) -> tuple[int, ...]:
-    goal = MODES[result.mode]
-    if not goal.is_race:
+    mode = MODES[result.mode]
+    if not mode.is_race:
         return (-result.score,)
-    return (result.pieces, result.time_ms) if goal.counts_pieces else (result.time_ms,)
+    return (result.pieces, result.time_ms) if mode.counts_pieces else (result.time_ms,)
 
 
 class HighScores:

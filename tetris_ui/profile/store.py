@@ -22,6 +22,7 @@ HOME_VARIABLE = "TETRIS_AI_HOME"
 _STALE_MS = 15_000  # a lock's age at which its owner, though alive, is taken to hang
 _RETRY_SECONDS = 0.005  # Qt's own wait doubles its pauses, and so keeps missing its turn
 _MOST_REFUSALS = 5 if sys.platform == "win32" else 0  # Windows refuses for a moment, while a lock is removed
+_HALF_WRITTEN = ".*." + "[0-9a-f]" * 8 + ".tmp"  # the scratch files of `write_atomically`
 _ABANDONED_SECONDS = 3600  # no write takes so long
 
 Value = TypeVar("Value")
@@ -33,7 +34,7 @@ class Stored(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class FrozenStored(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
-    """Likewise, but it can be the key of a cache."""
+    """A `Stored` that cannot change, and so can be the key of a cache."""
 
 
 class _Versioned(msgspec.Struct):
@@ -51,7 +52,7 @@ def data_folder() -> Path:
 def remove_half_written(folder: Path) -> None:
     """Remove what `write_atomically` had begun when its process was killed. The file itself is whole."""
     with suppress(OSError):  # another window may be tidying too
-        for scratch in folder.glob(".*." + "[0-9a-f]" * 8 + ".tmp"):
+        for scratch in folder.glob(_HALF_WRITTEN):
             if time.time() - scratch.stat().st_mtime > _ABANDONED_SECONDS:
                 scratch.unlink()
 
@@ -61,7 +62,7 @@ def changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, An
     return {name: value for name, value in after.items() if name not in before or before[name] != value}
 
 
-def _take(lock: QLockFile) -> None:
+def _wait_for(lock: QLockFile) -> None:
     """Wait for the lock, unless none can be written."""
     started = time.monotonic()
     refusals = 0
@@ -82,7 +83,7 @@ class Store:
         self._last: tuple[bytes, Any] | None = None  # the file as last read or written, and its value
 
     def read(self, parse: Callable[[dict[str, Any], int], Value], cached: bool = False) -> Value | None:
-        """`parse` is given the file's content and its format. If `cached`, only when the file has changed."""
+        """Return `parse(content, format)`, or None without a file. If `cached`, each text is parsed once."""
         value = None
         try:
             if os.path.lexists(self.path):
@@ -111,7 +112,7 @@ class Store:
         make_folder(self.path.parent)
         lock = QLockFile(f"{self.path}.lock")
         lock.setStaleLockTime(_STALE_MS)
-        _take(lock)
+        _wait_for(lock)
         try:
             yield
         finally:

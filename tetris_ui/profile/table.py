@@ -13,13 +13,13 @@ Content = TypeVar("Content", bound=Stored | None)
 
 
 class Table(Generic[Content]):
-    """Each list in the file holds records. One that cannot be read is left out, but stays in the file."""
+    """Reads and changes a file under a lock. An unreadable record is left out, but stays in the file."""
 
-    def __init__(self, disk: Disk, name: str, kind: type[Stored], empty: Callable[[], Content]) -> None:
-        """`kind` declares the file, and `empty` makes the content while there is none."""
+    def __init__(self, disk: Disk, name: str, schema: type[Stored], empty: Callable[[], Content]) -> None:
+        """`schema` declares the file, and `empty` makes the content while there is none."""
         self._disk = disk
         self._store = Store(data_folder() / name, 1, disk.report)
-        self._kind = kind
+        self._schema = schema
         self._empty = empty
         self._unwritten: list[Callable[[Content], Content]] = []
         self._unknown: dict[str, list[Any]] = {}  # by the name of their list
@@ -51,17 +51,17 @@ class Table(Generic[Content]):
     def _parse(self, data: dict[str, Any], version: int) -> Any:
         unknown: dict[str, list[Any]] = {}
         causes = []
-        for field in msgspec.structs.fields(self._kind):
+        for field in msgspec.structs.fields(self._schema):
             if get_origin(field.type) is list and isinstance(records := data.get(field.name), list):
-                (kind,) = get_args(field.type)
+                (record_type,) = get_args(field.type)
                 data[field.name] = []
                 for record in records:
                     try:
-                        data[field.name].append(msgspec.convert(record, kind, str_keys=True))
+                        data[field.name].append(msgspec.convert(record, record_type, str_keys=True))
                     except msgspec.ValidationError as error:
                         unknown.setdefault(field.name, []).append(record)
                         causes.append(str(error))
-        content = msgspec.convert(data, self._kind)
+        content = msgspec.convert(data, self._schema)
         if causes and unknown != self._unknown:
             self._disk.report(
                 tr_count(

@@ -1,7 +1,7 @@
 """The user's rounds against each level, and the level that should give an even game."""
 
 from copy import deepcopy
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 import msgspec
 from msgspec import Meta
@@ -40,16 +40,19 @@ class Standing(Stored):
         found = (each for each in self.tallies if (each.level, each.category) == (level, category))
         return next(found, LevelTally(level, category))
 
-    def add(self, level: int, category: str, result: Result) -> None:
-        tally = self.tally(level, category)
-        if tally not in self.tallies:
-            self.tallies.append(tally)
+    def after(self, level: int, category: str, result: Result) -> Self:
+        """A copy with one more round."""
+        standing = deepcopy(self)
+        tally = standing.tally(level, category)
+        if tally not in standing.tallies:
+            standing.tallies.append(tally)
         setattr(tally, result, getattr(tally, result) + 1)
         if category == "played":
-            self._climb(level, result)
+            standing._climb(level, result)
+        return standing
 
     def _climb(self, level: int, result: Result) -> None:
-        """A staircase. Only a win raises the suggestion, and only a loss lowers it."""
+        """Move the suggested level, as a staircase: only a win raises it, and only a loss lowers it."""
         lead = self.lead if level == self.latest_level else 0
         self.lead = min(max(lead + _LEAD_GAINED[result], -CLEAR_LEAD), CLEAR_LEAD)
         self.latest_level = level
@@ -68,9 +71,4 @@ class VersusRecord:
         return self._table.read()
 
     def add(self, level: int, category: str, result: Result) -> None:
-        def edit(stored: Standing) -> Standing:
-            standing = deepcopy(stored)
-            standing.add(level, category, result)
-            return standing
-
-        self._table.change(edit)
+        self._table.change(lambda standing: standing.after(level, category, result))

@@ -62,7 +62,7 @@ class SessionSounds:
             self._play_after(_FAST_AI_GAP_SECONDS, sound)
 
     def _enters_danger(self, model: BoardData) -> bool:
-        """Garbage that is yet to rise counts as part of the stack."""
+        """Whether the stack, with the garbage that is yet to rise, has just become dangerously high."""
         share = (stack_height(model.stack) + model.incoming) / model.height
         if share < _SAFE_BELOW:
             self._warned_of = None

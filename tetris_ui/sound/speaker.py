@@ -74,7 +74,7 @@ class Speaker(QObject):
 
 
 def _has_device() -> bool:
-    """With no sound server, Qt still lists ALSA's plug-ins and a default device, but that has no name."""
+    """Whether there is an output. With no sound server Qt still has a default device, but with no name."""
     from PyQt5.QtMultimedia import QAudioDeviceInfo
 
     QLoggingCategory.setFilterRules("default.warning=false")  # Qt warns when it finds no sound server

@@ -61,10 +61,10 @@ def shown_title(title: str, result: GameResult | None = None) -> str:
 
 
 def _outcome(result: GameResult) -> str:
-    if result.goal.has_opponent:
+    if result.game_mode.has_opponent:
         return tr("you won") if result.finished else tr("you lost")
-    if result.goal.counts_pieces:
+    if result.game_mode.counts_pieces:
         return tr_count("{count:,} piece", "{count:,} pieces", result.pieces)
-    if result.goal.is_race:
+    if result.game_mode.is_race:
         return clock_text(result.time_ms, 1)
     return tr_count("{count:,} point", "{count:,} points", result.score)

@@ -102,7 +102,7 @@ class ProgressPage(DrillPage):
 
 
 def _summary(games: list[GameResult]) -> str:
-    mode = games[0].goal
+    mode = games[0].game_mode
     finished = sum(game.finished for game in games)
     if mode.has_opponent:
         return tr_count(
