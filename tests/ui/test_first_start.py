@@ -76,7 +76,9 @@ def test_the_ai_button_works_with_no_kernel_and_no_numba_in_the_window(case, pha
     environment = os.environ | {"TETRIS_AI_CACHE": str(tmp_path / "cache")}
     command = [sys.executable, "-c", FIRST_PIECE, case]
     seen = json.loads(subprocess.check_output(command, cwd=ROOT, env=environment, timeout=PATIENCE_SECONDS))
-    assert (seen["notice"], seen["numba"], seen["phase"]) == ("", False, phase)
+    assert seen["notice"] == ""
+    assert not seen["numba"]
+    assert seen["phase"] == phase
     assert seen["pieces"] > 0
     assert reason in seen["note"]
     assert not [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
@@ -135,14 +137,16 @@ def test_the_kernels_take_over_from_the_stand_in_whose_process_then_ends(asker):
     request = MoveRequest(BoardData(seed=1).snapshot())
     decision = asker.ask(config, request)
     child = asker.client.worker.agent.pid
-    assert (decision.depth, "risk" in decision.best.features) == (2, False)
+    assert decision.depth == 2
+    assert "risk" not in decision.best.features
     assert "cannot measure Risk, so Textbook (dellacherie) plays" in asker.loader.note_for(config)
     assert "depth 2, and cannot reach 4" in asker.loader.note_for(make_player("dt10", 4))
 
     asker.finish_compiling()
     asker.wait(lambda: not is_running(child))
     decision = asker.ask(config, request)
-    assert (decision.depth, "risk" in decision.best.features) == (3, True)
+    assert decision.depth == 3
+    assert "risk" in decision.best.features
     assert asker.loader.note_for(config) == ""
 
 
@@ -165,7 +169,8 @@ def test_a_review_waits_for_the_kernels(asker):
     assert asker.client.worker.agent is None
     asker.finish_compiling()
     asker.wait(lambda: answers and isinstance(answers[-1], Review))
-    assert (answers[-1].judge, len(answers[-1].verdicts)) == ("neural at depth 1", 3)
+    assert answers[-1].judge == "neural at depth 1"
+    assert len(answers[-1].verdicts) == 3
 
 
 def test_what_the_plain_search_cannot_do_fails_with_the_reason(asker):
@@ -191,5 +196,6 @@ def test_a_feature_with_no_compiled_twin_plays_by_the_plain_search(asker, monkey
     monkeypatch.setattr(edits, "compiled_features", lambda: compiled_features() - {"holes"})
     config = make_player({"holes": -1}, 1)
     decision = asker.ask(config, MoveRequest(BoardData(seed=1).snapshot()))
-    assert (type(asker.client.worker.agent), list(decision.best.features)) == (SandboxedAgent, ["holes"])
+    assert isinstance(asker.client.worker.agent, SandboxedAgent)
+    assert list(decision.best.features) == ["holes"]
     assert "the fast one cannot measure Holes" in asker.loader.note_for(config)

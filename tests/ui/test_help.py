@@ -85,7 +85,8 @@ def test_an_opener_goes_to_train_and_every_reader_tells_of_fumens_left_unread(us
     views = window.views
     window.file_opener.open(resource("openers", "tki.toml"))
     user.wait_for_reading()
-    assert (views.currentIndex(), views.train().page.title()) == (TRAIN, "tki.toml")
+    assert views.currentIndex() == TRAIN
+    assert views.train().page.title() == "tki.toml"
     assert window.context.settings.player.strategy.name == "dellacherie"
 
     dropped = QMimeData()

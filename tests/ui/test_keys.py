@@ -113,7 +113,8 @@ def test_ctrl_as_a_key_of_the_game_makes_no_shortcut_during_play(user):
     user.press("Space")
     user.press("Z Q 3", Qt.ControlModifier)
     tap("Й", 24, modifiers=Qt.ControlModifier)
-    assert (pressed, window.model.pieces) == ([Key.HOLD, Key.CCW], 1)
+    assert pressed == [Key.HOLD, Key.CCW]
+    assert window.model.pieces == 1
     assert window.play.isVisible()
     assert "undo" not in window.play.legend.accessibleDescription()
     user.press("F1 P")

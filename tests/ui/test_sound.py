@@ -73,7 +73,8 @@ def test_who_is_heard_in_each_view(user):
     assert since_last() == [Sound.SHIFT, Sound.LOCK]
     user.press("M", Qt.ControlModifier)
     user.press("Left Space")
-    assert (since_last(), window.context.settings.muted) == ([], True)
+    assert since_last() == []
+    assert window.context.settings.muted
     user.press("M", Qt.ControlModifier)
 
     for speed, expected in ((3, [Sound.LOCK]), (30, []), (TURBO, [])):
@@ -102,4 +103,5 @@ def test_a_missing_library_is_no_error(qapp, monkeypatch, capfd):
     speaker.set_volume(50)
     speaker.switch_on()
     speaker.play(Sound.LOCK)
-    assert (speaker.effects, capfd.readouterr().err) == ({}, "")
+    assert speaker.effects == {}
+    assert capfd.readouterr().err == ""

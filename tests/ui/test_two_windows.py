@@ -60,12 +60,15 @@ def test_a_killed_window_leaves_its_game_its_match_and_its_settings(user, user_f
             user.wait(lambda: first.poll() is not None or all(path.exists() for path in files))
             assert first.poll() is None
             (other,) = windows(1)
-            assert (other.load_game(), other.load_match()) == (None, None)
+            assert other.load_game() is None
+            assert other.load_match() is None
         finally:
             first.kill()
     window = user.open()
-    assert (window.model.pieces, len(window.game.record.replay().moves)) == (3, 3)
-    assert (window.context.settings.theme, window.views.versus().match.score) == ("light", (0, 1))
+    assert window.model.pieces == 3
+    assert len(window.game.record.replay().moves) == 3
+    assert window.context.settings.theme == "light"
+    assert window.views.versus().match.score == (0, 1)
 
 
 def test_a_game_is_saved_while_it_changes_and_its_file_goes_when_it_is_given_up(
@@ -83,7 +86,7 @@ def test_a_game_is_saved_while_it_changes_and_its_file_goes_when_it_is_given_up(
     assert not path.exists()
 
 
-def test_only_one_window_takes_up_a_game_and_what_either_leaves_comes_back():
+def test_only_one_window_resumes_a_game_and_what_either_leaves_comes_back():
     earlier, first, second, *later = windows(6)
     earlier.save_game(game_of(1))
     resumed = first.load_game()
@@ -92,7 +95,8 @@ def test_only_one_window_takes_up_a_game_and_what_either_leaves_comes_back():
     second.save_game(game_of(3))
     first.save_game(resumed)
     games = [window.load_game() for window in later]
-    assert (sorted(game.model.pieces for game in games[:2]), games[2]) == ([2, 3], None)
+    assert sorted(game.model.pieces for game in games[:2]) == [2, 3]
+    assert games[2] is None
     assert len(first.replays.files()) == 2
 
 
@@ -135,4 +139,5 @@ def test_two_shelves_keep_each_others_openers_removals_and_choices():
         "first.toml",
         "second.toml",
     ]
-    assert (shelf.choices.numbers, shelf.choices.outline) == (True, False)
+    assert shelf.choices.numbers
+    assert not shelf.choices.outline

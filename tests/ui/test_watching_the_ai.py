@@ -1,3 +1,5 @@
+"""The AI plays and advises in Play: its button, its speeds, its thread, plug-ins and bots."""
+
 import os
 import random
 import shlex
@@ -7,11 +9,10 @@ from dataclasses import replace
 import pytest
 from helpers import LAB, NO_PATIENCE, is_running
 from PyQt5.QtCore import QEvent, Qt, QThread
-from PyQt5.QtGui import QColor, QKeyEvent, QMouseEvent
-from PyQt5.QtWidgets import QAbstractButton, QAbstractItemView, QAbstractSlider, QApplication, QLabel, QWidget
+from PyQt5.QtGui import QMouseEvent
+from PyQt5.QtWidgets import QApplication
 
 from tetris_ai import TetrisAI
-from tetris_core.game.movement import Key
 from tetris_core.rules import make_rules
 from tetris_core.rules.modes import SOLO_MODES
 from tetris_core.rules.rule_sets import RULE_SETS
@@ -19,80 +20,16 @@ from tetris_core.strategy.network import Network
 from tetris_core.strategy.own_features import loaded
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.strategy.value import Strategy
-from tetris_game import TetrisGame
-from tetris_model import BoardData
 from tetris_play.agents.config import AgentConfig, make_player
 from tetris_play.controllers.ai import TURBO
-from tetris_ui.app.dialogs import BotDialog, NewGameDialog
+from tetris_ui.app.dialogs import BotDialog
 from tetris_ui.app.flags import read_flags
-from tetris_ui.app.settings_dialog import SettingsDialog
 from tetris_ui.board.scene import Look
-from tetris_ui.common.theme import make_theme
 from tetris_ui.jobs.worker import JobClient
 
 
 def at_speed(window, speed):
     window.context.change_settings(speed=speed)
-
-
-def test_keys_play_the_game(user):
-    window, twin = user.open("modern", 1, mode="practice"), BoardData("modern", 1, mode="practice")
-    user.press("Left Left Up Space C Z Right Down Space")
-    for key in "left left cw hard_drop hold ccw right down hard_drop".split():
-        twin.press(Key(key))
-    assert (window.model.cells, window.model.score, window.model.hold) == (twin.cells, twin.score, twin.hold)
-    user.press("Z", Qt.ControlModifier)
-    assert (window.model.pieces, window.model.hold) == (1, None)
-
-
-def test_pause_stops_the_timer_and_restart_deals_the_seed_again(user):
-    window = user.open(seed=1)
-    first = window.model.previews
-    user.press("Space P Space")
-    assert (window.model.rules.name, window.model.pieces, window.game.clock.timer.isActive()) == (
-        "modern",
-        1,
-        False,
-    )
-    user.press("R")
-    assert (window.model.previews, window.game.clock.timer.isActive()) == (first, True)
-
-
-def test_the_game_over_screen_offers_another_game(user):
-    window = user.open("classic", 1)
-    user.press("Space " * 20)
-    assert not window.game.clock.timer.isActive()
-    user.click(window.play.ending.again)
-    assert (window.model.pieces, window.play.ending.isVisible()) == (0, False)
-
-
-def test_the_systems_key_repeat_is_ignored(user):
-    window = user.open(seed=1)
-    for kind, repeat in [(QEvent.KeyPress, False)] + [(QEvent.KeyRelease, True), (QEvent.KeyPress, True)] * 3:
-        QApplication.sendEvent(window.play.board, QKeyEvent(kind, Qt.Key_Space, Qt.NoModifier, " ", repeat))
-    assert window.model.pieces == 1
-
-
-def test_losing_the_focus_pauses_and_lets_go_of_held_keys(user, qtbot):
-    window, other = user.open(seed=1), QWidget()
-    qtbot.addWidget(other)
-    qtbot.keyPress(window.play.board, Qt.Key_Left)
-    other.show()
-    other.activateWindow()
-    user.wait(lambda: window.game.session.paused)
-    x, resumed = window.model.active.x, window.model.time_ms
-    qtbot.keyClick(window, Qt.Key_P)
-    user.wait(lambda: window.model.time_ms > resumed + 300)
-    assert window.model.active.x == x > 0
-
-
-def test_no_control_steals_the_games_keys(user):
-    window = user.open(seed=1)
-    user.click(window.play.card.hint)
-    for control in (window.ai_toggle, window.play.card.speed, window.play.card.hint):
-        control.setFocus()
-        user.press("Left Space")
-    assert (window.model.pieces, window.ai_toggle.isChecked(), window.game.ai.speed) == (3, False, 3)
 
 
 def test_the_ai_takes_over_mid_fall_locks_what_it_planned_and_hands_back(user):
@@ -121,7 +58,8 @@ def test_step_places_one_piece_and_turbo_thousands(user):
     at_speed(window, TURBO)
     user.wait(lambda: window.model.pieces > 3000)
     replay = window.game.record.replay()
-    assert (replay.game_at(len(replay.moves)).cells, window.model.ending) == (window.model.cells, "")
+    assert replay.game_at(len(replay.moves)).cells == window.model.cells
+    assert window.model.ending == ""
 
 
 def test_a_hint_draws_the_ranking_and_the_plan_and_a_hovered_candidate(user):
@@ -174,7 +112,8 @@ def test_an_error_in_the_worker_shows_a_message_and_leaves_the_game_playable(use
     user.click(window.ai_toggle)
     user.wait(lambda: "The AI stopped" in user.notice)
     user.press("Space")
-    assert (window.model.pieces, window.ai_toggle.isChecked()) == (1, False)
+    assert window.model.pieces == 1
+    assert not window.ai_toggle.isChecked()
 
 
 def test_restarting_toggling_and_closing_during_a_search_are_safe(user, qtbot):
@@ -213,7 +152,8 @@ def test_the_search_runs_off_the_gui_thread_and_ticks_go_on_while_it_is_blocked(
         user.wait(lambda: len(clock_times) >= 20)
         assert searching_threads == [window.game.client.worker.thread()]
         assert window.thread() not in searching_threads
-        assert (window.game.ai.decision, window.model.pieces) == (None, 0)
+        assert window.game.ai.decision is None
+        assert window.model.pieces == 0
     finally:
         gate.set()
     user.wait(lambda: window.model.pieces)
@@ -241,18 +181,9 @@ def test_the_plain_switch_plays_says_so_outlives_a_strategy_and_is_not_stored(us
 @pytest.mark.parametrize("others", [[], ["--strategy", "dt10"]])
 def test_the_plain_flag_applies_to_a_stored_strategy_and_to_a_named_one(others):
     player = read_flags(["--plain", *others]).player_from(make_player("dellacherie"))
-    assert (player.compiled, player.strategy.name) == (False, "dt10" if others else "dellacherie")
+    assert not player.compiled
+    assert player.strategy.name == ("dt10" if others else "dellacherie")
     assert read_flags(others).player_from(make_player("dellacherie")).compiled
-
-
-def test_a_practice_game_that_has_ended_goes_on_after_an_undo(user):
-    window = user.open("classic", 1, mode="practice")
-    user.press("Space " * 20)
-    assert window.play.ending.isVisible()
-    user.press("Z", Qt.ControlModifier)
-    assert (window.play.ending.isVisible(), window.game.record.archived) == (False, False)
-    user.press("Space")
-    assert (window.play.ending.isVisible(), window.game.record.archived) == (True, True)
 
 
 def test_a_failing_plugin_is_named_and_the_game_goes_on(user, tmp_path):
@@ -304,58 +235,8 @@ def test_a_hosted_bot_plays(user):
     dialog.command.setText(shlex.join([*LAB, "tbp", "--depth", "2"]))
     dialog.accept()
     user.wait(lambda: window.model.pieces > 20)
-    assert ("tbp" in window.game.record.replay().player, user.notice) == (True, "")
-
-
-def test_the_new_game_dialog_refuses_nonsense_and_starts_the_rest(user):
-    window = user.open()
-    user.press("N", Qt.ControlModifier)
-    dialog = window.findChild(NewGameDialog)
-    dialog.mode.setCurrentText("Dig")
-    dialog.seed.setText("soon")
-    user.click(dialog.ok)
-    assert "seed must be a whole number" in dialog.problem.text()
-    dialog.seed.setText("5")
-    user.click(dialog.ok)
-    assert window.model.cells == BoardData("modern", 5, mode="dig").cells
-
-
-def test_a_key_is_rebound_and_a_clash_reported(user, qtbot):
-    window = user.open(seed=1)
-    dialog = SettingsDialog(window.context)
-    dialog.open()
-    for key, problem in ((Qt.Key_Z, True), (Qt.Key_W, False)):
-        user.click(dialog.keys["hard_drop"][0])
-        qtbot.keyClick(dialog.keys["hard_drop"][0], key)
-        user.click(dialog.ok)
-        assert ("Z is set for both" in dialog.problem.text(), dialog.isVisible()) == (problem, problem)
-    for key in (Qt.Key_P, Qt.Key_Space, Qt.Key_W):
-        qtbot.keyClick(window, key)
-    assert window.model.pieces == 1
-
-
-def test_colour_blind_pieces_differ_in_greyscale():
-    greys = sorted(
-        0.299 * c.red() + 0.587 * c.green() + 0.114 * c.blue()
-        for c in map(QColor, make_theme("dark", True).pieces[1:])
-    )
-    assert min(map(float.__sub__, greys[1:], greys)) > 20
-
-
-def test_every_control_has_a_name_and_takes_the_tab_key_and_text_is_plain(user):
-    window = user.open()
-    for view in (window.views.review, window.views.position, window.views.lab):
-        view()
-    for control in window.findChildren((QAbstractButton, QAbstractSlider, QAbstractItemView)):
-        if type(control).__name__ not in (
-            "QScrollBar",
-            "QHeaderView",
-            "QListView",
-            "QToolButton",
-        ):  # Qt's own parts
-            assert control.accessibleName()
-            assert control.focusPolicy() & Qt.TabFocus
-    assert all(label.textFormat() == Qt.PlainText or label.buddy() for label in window.findChildren(QLabel))
+    assert "tbp" in window.game.record.replay().player
+    assert user.notice == ""
 
 
 def test_random_keys_clicks_modes_and_resizes_with_the_ai_running(user, qtbot):
@@ -408,7 +289,9 @@ def test_random_keys_clicks_modes_and_resizes_with_the_ai_running(user, qtbot):
         QApplication.processEvents()
         model = window.model
         assert (sum(map(bool, model.cells)) + 10 * model.lines - 4 * model.pieces) % 9 == 0
-    assert (len(stale) > 5, any(stale), user.notice) == (True, False, "")
+    assert len(stale) > 5
+    assert not any(stale)
+    assert user.notice == ""
 
 
 def test_turbo_keeps_the_rules_at_instant_gravity(user):
@@ -422,16 +305,3 @@ def test_turbo_keeps_the_rules_at_instant_gravity(user):
     for lock in legal[:700]:
         twin.place(lock.placement, lock.held)
     assert twin.instant_gravity
-
-
-@pytest.mark.parametrize("shown_first", [False, True])
-def test_a_new_theme_reaches_every_widget(shown_first, qtbot):
-    qtbot.addWidget(window := TetrisGame())
-    window.setVisible(shown_first)
-    window.context.change_settings(theme="light")
-    window.show()
-    window.play.card.tabs.setCurrentIndex(1)
-    for control in (window.play.card.presets["attack"], window.play.card.details.strategy):
-        assert (
-            control.grab().toImage().pixelColor(5, control.height() // 2).name() == make_theme("light").raised
-        )

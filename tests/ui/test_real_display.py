@@ -234,7 +234,5 @@ def test_a_display_that_refuses_is_an_error_not_an_abort(tmp_path):
 
 def test_a_bad_flag_is_refused_before_any_window():
     result = run([*GAME, "--height", "3"])
-    assert (result.returncode, result.stderr) == (
-        2,
-        "error: height must be a whole number from 4 to 24, not 3\n",
-    )
+    assert result.returncode == 2
+    assert result.stderr == "error: height must be a whole number from 4 to 24, not 3\n"

@@ -1,5 +1,8 @@
+"""Settings, scores and saved games survive closing, and a file that cannot be read is never lost."""
+
 import json
 import math
+import os
 import shutil
 import subprocess
 import sys
@@ -7,10 +10,12 @@ import sys
 import pytest
 from helpers import PATIENCE_SECONDS, ROOT, SAMPLES
 
+from tetris_core.game.well import board_rows
 from tetris_core.rules import make_rules
 from tetris_core.strategy.network import bundled_network
 from tetris_core.strategy.reading import parse_strategy
 from tetris_core.strategy.value import Strategy
+from tetris_core.system.files import _scratch_beside
 from tetris_play.handling import Handling
 from tetris_ui.profile.scores import rules_code, rules_text
 from tetris_ui.profile.settings import Settings
@@ -36,12 +41,11 @@ def test_settings_layout_and_the_game_in_progress_survive_closing(user):
     first.close()
     second = user.open()
     assert second.model.state.queue == first.model.state.queue
-    assert (second.model.state.snapshot(), second.game.session.paused) == (first.model.state.snapshot(), True)
-    assert (second.width(), second.context.settings.theme, second.play.card.hint.isChecked()) == (
-        780,
-        "light",
-        True,
-    )
+    assert second.model.state.snapshot() == first.model.state.snapshot()
+    assert second.game.session.paused
+    assert second.width() == 780
+    assert second.context.settings.theme == "light"
+    assert second.play.card.hint.isChecked()
     assert second.game.record.replay().moves == first.game.record.replay().moves
 
 
@@ -98,32 +102,32 @@ def test_an_unreadable_file_is_reported_and_set_aside(name, content, user, user_
     user.press("Space R Space")
     user.window.close()
     (aside,) = user_folder.glob(f"{name}.unreadable-*")
-    assert (aside.read_text(), aside.name in user.notice) == (content, True)
+    assert aside.read_text() == content
+    assert aside.name in user.notice
 
 
 def test_a_folder_that_cannot_be_written_costs_a_message_and_no_more(user, user_folder):
     user_folder.touch()
     window = user.open()
     user.press("Space R Space")
-    assert ("cannot write" in user.notice, window.model.pieces, window.close()) == (True, 1, True)
+    assert "cannot write" in user.notice
+    assert window.model.pieces == 1
+    assert window.close()
 
 
 def test_the_files_of_format_1_open_whole(user_folder):
     shutil.copytree(SAMPLES / "format-1", user_folder)
     user_data = UserData(pytest.fail)
     settings, game, (score,) = user_data.settings.load(), user_data.load_game(), user_data.scores.all()
-    assert (settings.handling, settings.keys["hold"], settings.player.name) == (
-        Handling(100, 0, 0),
-        ("V",),
-        "dt10 at depth 3",
-    )
-    assert (game.model.pieces, len(game.replay().moves), game.model.hold_spent, game.category) == (
-        12,
-        12,
-        True,
-        "hinted",
-    )
-    assert (score.mode, score.pieces) == ("survival", 12)
+    assert settings.handling == Handling(100, 0, 0)
+    assert settings.keys["hold"] == ("V",)
+    assert settings.player.name == "dt10 at depth 3"
+    assert game.model.pieces == 12
+    assert len(game.replay().moves) == 12
+    assert game.model.hold_spent
+    assert game.category == "hinted"
+    assert score.mode == "survival"
+    assert score.pieces == 12
 
 
 @pytest.mark.parametrize(("place", "speed"), [(0, 0), (1, 0.5), (4, 3), (9, 60), (10, math.inf)])
@@ -140,7 +144,9 @@ def test_a_slider_place_of_format_1_becomes_a_speed_and_is_saved_as_one(place, s
 def test_the_settings_of_format_2_open_whole(user_folder):
     shutil.copytree(SAMPLES / "format-2", user_folder)
     settings = UserData(pytest.fail).settings.load()
-    assert (settings.speed, settings.keys["hold"], settings.player.depth) == (math.inf, ("V",), 3)
+    assert settings.speed == math.inf
+    assert settings.keys["hold"] == ("V",)
+    assert settings.player.depth == 3
 
 
 @pytest.mark.parametrize(
@@ -203,3 +209,42 @@ def test_a_score_table_keeps_the_key_that_stored_scores_have():
     code = rules_code(make_rules("modern", height=10, half_turns=True, garbage_every=3))
     assert code == "modern, height 10, half turns, garbage every 3"
     assert rules_text(code) == code
+
+
+def test_the_editor_restores_its_last_position_and_keeps_the_next(user, user_folder):
+    user_folder.mkdir()
+    shutil.copy(SAMPLES / "format-1" / "position.json", user_folder)
+    window = user.open()
+    view = window.views.position()
+    assert board_rows(view.board.cells) == ["TT........", "##########"]
+    assert view.queue.text() == "SZ?"
+    assert view.form.hold.currentText() == "L"
+    assert view.form.rules.height == 12
+    user.press("Space")
+    window.close()
+    expected = json.loads((SAMPLES / "format-1" / "position.json").read_text())
+    expected["board"][1] = ".#########"
+    assert json.loads((user_folder / "position.json").read_text()) == expected
+
+
+@pytest.mark.parametrize("damage", [{"board": ["#"]}, {"hold": "X"}, {"rules": "chess"}, {"height": 99}])
+def test_a_damaged_position_is_set_aside(damage, user_folder):
+    user_folder.mkdir()
+    sample = json.loads((SAMPLES / "format-1" / "position.json").read_text())
+    (user_folder / "position.json").write_text(json.dumps(sample | damage))
+    told = []
+    assert UserData(told.append).position.load() == []
+    assert "It is kept as position.json.unreadable" in told[0]
+
+
+def test_only_old_scraps_of_a_killed_write_are_removed(user_folder):
+    user_folder.mkdir()
+    old = _scratch_beside(user_folder / "settings.json")
+    in_use = _scratch_beside(user_folder / "scores.json")
+    own = user_folder / ".notes.tmp"
+    for path in (old, in_use, own):
+        path.touch()
+    for path in (old, own):
+        os.utime(path, (0, 0))
+    UserData(pytest.fail)
+    assert set(user_folder.iterdir()) == {in_use, own}
