@@ -12,7 +12,7 @@ from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_drills.drill import Drill, DrillVerdict, Status, TargetOutline
 from tetris_lab.coach import review as coach
 from tetris_lab.coach.goals import CoachGoal
-from tetris_lab.coach.requests import RegradeRequest
+from tetris_lab.coach.judging import RegradeRequest
 from tetris_lab.replay import RecordedMove, Replay
 from tetris_model import BoardData
 

@@ -17,9 +17,8 @@ from tetris_lab.coach.exemptions import Excuse
 from tetris_lab.coach.export import leanings_in_words
 from tetris_lab.coach.faults import visible_faults
 from tetris_lab.coach.goals import GOALS, Unit, checker_for, goal_for, goal_of, goals_offered, hint_player
-from tetris_lab.coach.judging import review_game
+from tetris_lab.coach.judging import DecisionRequest, RegradeRequest, review_game
 from tetris_lab.coach.plans import best_plan
-from tetris_lab.coach.requests import DecisionRequest, RegradeRequest
 from tetris_lab.coach.review import Verdict, grade_for
 from tetris_lab.openers.reading import bundled_openers
 from tetris_lab.replay import Recorder, parse_replay, save_replay

@@ -13,7 +13,7 @@ from PyQt5.QtCore import QObject
 from tetris_game import TetrisGame
 from tetris_kernels.feature_table import compiled_features
 from tetris_kernels.host import edits
-from tetris_lab.coach.requests import ReviewRequest
+from tetris_lab.coach.judging import ReviewRequest
 from tetris_lab.coach.review import Review
 from tetris_lab.replay import Recorder
 from tetris_model import BoardData

@@ -14,7 +14,7 @@ from tetris_core.game.movement import Das, Key
 from tetris_drills.drill import Status
 from tetris_drills.puzzles import obvious_move
 from tetris_lab.coach.goals import goal_of
-from tetris_lab.coach.requests import ReviewRequest
+from tetris_lab.coach.judging import ReviewRequest
 from tetris_lab.replay import Recorder
 from tetris_model import BoardData
 from tetris_play.agents.factory import make_local_agent

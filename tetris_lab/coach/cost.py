@@ -60,7 +60,7 @@ def _holes_in_words(holes: float) -> str:
 def cost_of(
     played: Candidate, best: Candidate, goal: CoachGoal, loss: float, hole_cost: float
 ) -> Cost | None:
-    """None for a move that may die: nothing measures that, and its reason says it."""
+    """Express a loss in the goal's unit. None for a move that may die, which its reason says."""
     if DEATH in played.contributions:
         return None
     unit = goal.unit

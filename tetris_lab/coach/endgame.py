@@ -25,7 +25,7 @@ _CASHER = JudgeSearch("attacker", weights=(("attack", 100.0), ("lines", 30.0)))
 
 
 def judge_endgame(searcher: Searcher, verdict: Verdict, hindsight: Hindsight, hole_cost: float) -> Verdict:
-    """Takes the verdict that would stand if the game went on."""
+    """Revise a verdict, which assumed that the game continues, if its end is in view."""
     seen = verdict.played.position
     if verdict.goal == GOALS["sprint"] and seen.lines < seen.rules.game_mode.lines:
         return _judge_finish(searcher, verdict, hindsight.pieces_to_finish)
@@ -62,7 +62,7 @@ def _judge_finish(searcher: Searcher, verdict: Verdict, taken: int | None) -> Ve
 
 
 def _finish_after(searcher: Searcher, seen: Snapshot, step: Step) -> Solution:
-    """The quickest that starts with the step."""
+    """Return the quickest finish that starts with the step."""
     move = seen.play(step)
     rest = quickest_finish(searcher, move.after._replace(lines=seen.lines + move.clear.lines))
     return (step, *rest) if rest else ()
@@ -76,7 +76,7 @@ def _as_plan(searcher: Searcher, seen: Snapshot, finish: Solution) -> Candidate:
 def _judge_last_points(
     searcher: Searcher, verdict: Verdict, later: Sequence[Step], pieces: int, hole_cost: float
 ) -> Verdict:
-    """The player could not know how many pieces were left, so this only ever lowers a loss."""
+    """Judge by the last points alone. It only lowers a loss: the player could not know the pieces left."""
     seen = verdict.played.position
     config = player_for(_CASHER, pieces)
     played = best_plan(searcher, config, seen, (verdict.played.step, *later))

@@ -3,9 +3,14 @@
 from collections.abc import Iterator
 from enum import StrEnum
 
+from tetris_core.game import bitboard
+from tetris_core.game.movement import Placement
 from tetris_core.game.step import stack_after
+from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
 from tetris_core.translation import tr, translatable
-from tetris_lab.coach.book import book_moves
+from tetris_lab.openers.building import Build
+from tetris_lab.openers.ordering import may_finish
+from tetris_lab.openers.reading import bundled_openers
 from tetris_lab.replay import Replay
 
 _TALLEST_PLANNED_CLEAR = 6  # lines; the moves before those were not yet aimed at it
@@ -37,10 +42,10 @@ def excuse_text(excuse: Excuse) -> str:
 
 
 def excuses_of(replay: Replay) -> dict[int, Excuse]:
-    """Those that the replay alone shows, by the index of the move."""
+    """Return the excuses that need no search, by the index of the move."""
     if not replay.start.rules.rule_set.steered:
         return {}
-    openers = dict.fromkeys(book_moves(replay), Excuse.OPENER)
+    openers = dict.fromkeys(_opener_moves(replay), Excuse.OPENER)
     return openers | dict.fromkeys(_moves_of_perfect_clears(replay), Excuse.PERFECT_CLEAR)
 
 
@@ -54,3 +59,30 @@ def _moves_of_perfect_clears(replay: Replay) -> Iterator[int]:
             if lines > _TALLEST_PLANNED_CLEAR:
                 break
             yield index
+
+
+def _opener_moves(replay: Replay) -> Iterator[int]:
+    """Yield the indices of the moves that follow a bundled opener, which can start on any empty board."""
+    rules = replay.start.rules
+    if not rules.rule_set.has_spins or rules.width != STANDARD_WIDTH:
+        return
+    variants = [variant for opener in bundled_openers().values() for variant in opener.with_mirrors]
+    builds: list[Build] = []
+    for index, (model, move) in enumerate(replay.walk()):
+        if not model.stack:
+            builds = [Build.begun(variant, rules) for variant in variants]
+        followed = (_followed(build, move.placement) for build in builds if build.stack == model.stack)
+        builds = [build for build in followed if build]
+        if builds:
+            yield index
+
+
+def _followed(build: Build, at: Placement) -> Build | None:
+    """Return the build after the move, or None if that leaves it. Before its T, any tidy move will do."""
+    target = build.target_under(at)
+    after = build.after(at, target)
+    if target is None:
+        is_spare = build.only_spins_left and at.piece != Piece.T
+        if not is_spare or bitboard.count_holes(after.stack) > bitboard.count_holes(build.stack):
+            return None
+    return after if may_finish(after) else None

@@ -19,8 +19,8 @@ from tetris_lab.coach.review import Review
 FORMAT = 1
 MOVE_COLUMNS = ("player", "frame", "piece", "grade", "loss", "reason", "best")
 
-# What it means to have less of a feature than the AI's move has, and more.
-_HABITS = {
+# The features that describe every move, and what it means to have less of one than the AI's move, and more.
+HABITS = {
     "lines": (translatable("clear fewer lines"), translatable("clear more lines")),
     "landing_height": (translatable("put the piece lower"), translatable("put the piece higher")),
     "row_transitions": (
@@ -37,12 +37,12 @@ _OTHER_HABITS = (translatable("measure lower on {feature}"), translatable("measu
 
 
 def move_rows(report: dict[str, Any]) -> Iterator[list[Any]]:
-    """`report` is what `Review.to_json` gives."""
+    """Return the CSV rows of a report from `Review.to_json`."""
     return ([report["player"], *(move[name] for name in MOVE_COLUMNS[1:])] for move in report["moves"])
 
 
 def leanings_in_words(review: Review, most: int = 3) -> str:
-    """The features that the player's choices differ in most steadily."""
+    """Describe the features in which the player's choices differ most steadily."""
 
     def steadiness(name: str) -> float:
         return abs(sum(np.sign(values[name][0] - values[name][1]) for values in review.features if values))
@@ -56,7 +56,7 @@ def leanings_in_words(review: Review, most: int = 3) -> str:
 
 
 def _habit(feature: str, gap: float) -> str:
-    less, more = _HABITS.get(feature, _OTHER_HABITS)
+    less, more = HABITS.get(feature, _OTHER_HABITS)
     return tr(more if gap > 0 else less, feature=describe(feature).name_in_words)
 
 

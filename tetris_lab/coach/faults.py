@@ -24,7 +24,7 @@ _NOTICEABLE_BUMPS = 3
 
 
 def visible_faults(played: Candidate, best: Candidate, goal: CoachGoal) -> str:
-    """To follow "it". Empty if the boards show nothing, or if the move may die, which says it all."""
+    """Say what is wrong, in words to follow "it". Empty if the move may die, which says it all."""
     if DEATH in played.contributions:
         return ""
     if _pieces_to_finish(played) > _pieces_to_finish(best):
@@ -34,13 +34,13 @@ def visible_faults(played: Candidate, best: Candidate, goal: CoachGoal) -> str:
 
 
 def holes_made(played: Candidate) -> str:
-    """To follow "it". Empty if the move covers no cell, or if it may die."""
+    """Name the cells that the move covers, in words to follow "it". Empty for none, or if it may die."""
     columns = _covered_columns(played)
     return _covering(played, columns) if columns and DEATH not in played.contributions else ""
 
 
 def why_holes_cost_little(played: Candidate, best: Candidate) -> str:
-    """For a move that covers a cell, and is not faulted."""
+    """Say why a move that covers a cell is not faulted."""
     columns = _covered_columns(played)
     slowest = max(_pieces_to_mend(played, x) for x in columns)
     if slowest < math.inf:
@@ -61,7 +61,7 @@ def _pieces_to_finish(plan: Candidate) -> float:
 
 
 def _faults(played: Candidate, best: Candidate, goal: CoachGoal) -> list[str]:
-    """What lasts to the end of the two plans comes before what the played one mends."""
+    """List the faults, with those that last to the end of the two plans first."""
     columns = _covered_columns(played)
     is_avoided = _holes_after(played) > _holes_after(best)
     faults: list[str] = []
@@ -90,7 +90,7 @@ def _covered_columns(plan: Candidate) -> list[int]:
 
 
 def _pieces_to_mend(plan: Candidate, column: int) -> float:
-    """After its first move, until the column has no more holes than before it."""
+    """Count the plan's later moves until the column has no more holes than at the start."""
     for pieces, move in enumerate(plan.moves):
         if column not in columns_with_more_holes(move.after.stack, plan.position.stack):
             return pieces
@@ -122,7 +122,7 @@ def _covering(plan: Candidate, columns: list[int]) -> str:
 
 
 def _columns_open_to_a_tuck(seen: Snapshot) -> set[int]:
-    """Those whose highest hole some piece can still be slid or turned into."""
+    """Return the columns whose highest hole some piece can still be slid or turned into."""
     reached = 0
     for start in filter(None, map(seen.spawned, Piece)):
         for at in resting_places(seen.stack, start, seen.rules):
@@ -168,7 +168,7 @@ def _attacking_faults(played: Candidate, best: Candidate) -> Iterator[str]:
 
 
 def _later_faults(played: Candidate, best: Candidate) -> Iterator[str]:
-    """Where the two plans end."""
+    """Yield what is worse on the board where the played plan ends."""
     pieces = min(len(played.moves), len(best.moves))
     own = facts_of(played.moves[pieces - 1].after.stack, played.position.rules.width)
     other = facts_of(best.moves[pieces - 1].after.stack, best.position.rules.width)

@@ -13,35 +13,28 @@ class FinesseFault(NamedTuple):
 
     at: int  # the index of the move
     frame: int  # that move's number in its game
-    pressed: int
     fewest: Presses
-    presses: Presses = ()  # the player's own
+    presses: Presses  # the player's own
 
 
 class FinesseReport(NamedTuple):
-    pieces: int  # those whose keys were counted
-    keys: int
+    tally: FinesseTally  # in which each wasted key is one fault
     faults: tuple[FinesseFault, ...]
-    wasted_keys: int = 0  # each is one fault, as Play counts them
-
-    @property
-    def keys_per_piece(self) -> float:
-        return self.keys / self.pieces
 
     @property
     def text(self) -> str:
         return tr_count(
             "{count:,} finesse fault, and {keys:.2f} keys a piece.",
             "{count:,} finesse faults, and {keys:.2f} keys a piece.",
-            self.wasted_keys,
-            keys=self.keys_per_piece,
+            self.tally.faults,
+            keys=self.tally.keys_per_piece,
         )
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "pieces": self.pieces,
-            "faults": self.wasted_keys,
-            "keys_per_piece": self.keys_per_piece,
+            "pieces": self.tally.pieces,
+            "faults": self.tally.faults,
+            "keys_per_piece": self.tally.keys_per_piece,
             "faulty_pieces": [
                 {"frame": fault.frame, "presses": fault.presses, "fewest": fault.fewest}
                 for fault in self.faults
@@ -50,7 +43,7 @@ class FinesseReport(NamedTuple):
 
 
 def finesse_report(replay: Replay) -> FinesseReport | None:
-    """None if the replay does not hold the player's keys."""
+    """Check each piece's keys. None if the replay does not hold the player's keys."""
     if all(move.presses is None for move in replay.moves):
         return None
     tally = FinesseTally()
@@ -61,5 +54,5 @@ def finesse_report(replay: Replay) -> FinesseReport | None:
         tally = tally.after(seen, move.step, move.presses)
         if move.presses and tally.faults > earlier_faults:
             fewest = check_finesse(seen, move.step, move.presses).best
-            faults.append(FinesseFault(index, move.frame, len(move.presses), fewest, move.presses))
-    return FinesseReport(tally.pieces, tally.presses, tuple(faults), tally.faults)
+            faults.append(FinesseFault(index, move.frame, fewest, move.presses))
+    return FinesseReport(tally, tuple(faults))

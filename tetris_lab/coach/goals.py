@@ -1,13 +1,13 @@
-"""What a game is judged for, and by whom. Plain values: nothing here loads a search."""
+"""What a game is judged for, and by whom. Nothing here loads a search."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache
 from typing import NamedTuple
 
 from tetris_core.errors import InputError, unknown
 from tetris_core.rules import Rules
-from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_core.rules.scoring import Clear
 from tetris_core.strategy.limits import DEFAULT_BEAM, DEFAULT_DEPTH, EXHAUSTIVE_DEPTH, MAX_DEPTH
 from tetris_core.strategy.reading import load_strategy
@@ -45,9 +45,7 @@ class CoachGoal:
     description: str  # one sentence of what is judged
     unit: Unit
     first: JudgeSearch  # it looks at every move, and gives the hints
-    checks: tuple[
-        JudgeSearch, ...
-    ] = ()  # each must agree before a move is faulted; the last is the most thorough
+    checks: tuple[JudgeSearch, ...] = ()  # each must agree before a move is faulted; the most thorough last
     hole_cost: float | None = None  # the score that counts as a loss of 1; None if it has to be measured
     holes_per_loss: float = 1.0  # where it is measured: how much of a hole counts as a loss of 1
     inaccuracy: float | None = None  # the least loss of that grade, where it is not the usual one
@@ -62,8 +60,16 @@ class CoachGoal:
 
 # A network's forecast is rough, and its errors differ from one depth to another.
 _ATTACK_CHECKS = (JudgeSearch("striker", beam=32, depth=4), JudgeSearch("striker", beam=150))
-_HOLE_IN_ATTACK = 5.0
-_INACCURACY_IN_ATTACK = 0.12  # an attacker mends many a needless hole at little cost
+_ATTACK = CoachGoal(
+    "attack",
+    translatable("Attack"),
+    translatable("The attack that a move leads to."),
+    Unit.ATTACK,
+    JudgeSearch("striker", beam=32),
+    _ATTACK_CHECKS,
+    hole_cost=5.0,
+    inaccuracy=0.12,  # an attacker mends many a needless hole at little cost
+)
 
 GOALS = {
     goal.name: goal
@@ -77,15 +83,14 @@ GOALS = {
             (JudgeSearch("sprinter", beam=300),),
             hole_cost=22.5,  # of one that stays through six moves
         ),
-        CoachGoal(
-            "points",
-            translatable("Points"),
-            translatable("The points that a move leads to, by T-spins, tetrises and back to back."),
-            Unit.POINTS,
-            JudgeSearch("striker", beam=32),
-            _ATTACK_CHECKS,
-            _HOLE_IN_ATTACK,
-            inaccuracy=_INACCURACY_IN_ATTACK,
+        replace(
+            _ATTACK,
+            name="points",
+            title=translatable("Points"),
+            description=translatable(
+                "The points that a move leads to, by T-spins, tetrises and back to back."
+            ),
+            unit=Unit.POINTS,
         ),
         CoachGoal(
             "tetrises",
@@ -104,26 +109,18 @@ GOALS = {
             (JudgeSearch("digger", beam=32, depth=4), JudgeSearch("digger", beam=150)),
             hole_cost=3.0,
         ),
-        CoachGoal(
-            "win",
-            translatable("Win"),
-            translatable("Attack, weighed against the chance of topping out under the pending garbage."),
-            Unit.CHANCE_TO_LOSE,
-            JudgeSearch("versus", beam=32),
-            tuple(check._replace(strategy="versus") for check in _ATTACK_CHECKS),
-            _HOLE_IN_ATTACK,
-            inaccuracy=_INACCURACY_IN_ATTACK,
+        replace(
+            _ATTACK,
+            name="win",
+            title=translatable("Win"),
+            description=translatable(
+                "Attack, weighed against the chance of topping out under the pending garbage."
+            ),
+            unit=Unit.CHANCE_TO_LOSE,
+            first=JudgeSearch("versus", beam=32),
+            checks=tuple(check._replace(strategy="versus") for check in _ATTACK_CHECKS),
         ),
-        CoachGoal(
-            "attack",
-            translatable("Attack"),
-            translatable("The attack that a move leads to."),
-            Unit.ATTACK,
-            JudgeSearch("striker", beam=32),
-            _ATTACK_CHECKS,
-            _HOLE_IN_ATTACK,
-            inaccuracy=_INACCURACY_IN_ATTACK,
-        ),
+        _ATTACK,
         CoachGoal(
             "survive",
             translatable("Survive"),
@@ -151,10 +148,11 @@ _WHY_TEXTS = {
     "difficult": translatable(
         "Tetrises, T-spins and perfect clears took {difficult:,} of the {lines:,} lines."
     ),
-    "plain": translatable(
+    "few_difficult": translatable(
         "Tetrises, T-spins and perfect clears took only {difficult:,} of the {lines:,} lines."
     ),
     "no_lines": translatable("No line was cleared, so nothing shows another aim."),
+    "width": translatable("The usual judge is a network, which needs a well of 10 columns."),
     "no_kernels": translatable("The other judges need numba, which is not installed."),
 }
 
@@ -181,48 +179,58 @@ def goal_named(name: str) -> CoachGoal:
 
 def goal_for(rules: Rules) -> CoachGoal | None:
     """The goal that the rules set. None if they leave it to the player."""
-    if not rules.rule_set.steered:
-        return GOALS["textbook"]
-    if rules.game_mode.has_opponent:
-        return GOALS["win"] if rules.rule_set.attack else GOALS["survive"]
-    if rules.game_mode.garbage_to_dig:
-        return GOALS["dig"]
-    if rules.game_mode.lines:
-        return GOALS["sprint"]
-    if rules.game_mode.time_limit_ms:
-        return _suited(GOALS["points"], rules)
-    if rules.game_mode.garbage_rises or rules.game_mode.sources:
-        return GOALS["survive"]
-    return None
+    goal = _goal_of_mode(rules)
+    return goal and _for_width(goal, rules)
 
 
 def goal_of(replay: Replay, name: str | None = None) -> GoalChoice:
     """The goal that is named; else that of the mode; else the one that the player evidently played for."""
     rules = replay.start.rules
     if name is not None:
-        return GoalChoice(_suited(goal_named(name), rules))
-    if goal := goal_for(rules):
-        return GoalChoice(goal, "mode" if rules.rule_set.steered else "research", rules.game_mode.title)
-    lines = sum(move.lines for move in replay.moves[:MAX_REVIEWED])
-    difficult = _difficult_lines(replay)
-    if not lines:
-        return GoalChoice(GOALS["survive"], "no_lines")
-    if difficult < _ATTACKING_SHARE * lines:
-        return GoalChoice(GOALS["survive"], "plain", lines=lines, difficult=difficult)
-    return GoalChoice(_suited(GOALS["attack"], rules), "difficult", lines=lines, difficult=difficult)
+        goal = _suited(goal_named(name), rules)
+        goal.judge(rules).strategy.check_rules(rules)
+        return GoalChoice(goal)
+    choice = _usual_choice(replay)
+    goal = _for_width(choice.goal, rules)
+    return choice if goal == choice.goal else GoalChoice(goal, "width")
 
 
 def goals_offered(rules: Rules) -> list[CoachGoal]:
-    """Those that make sense for a game, the mode's own first."""
-    own = goal_for(rules)
-    others = [GOALS["survive"], _suited(GOALS["attack"], rules)]
-    return list(dict.fromkeys([own, *others] if own else others))
+    """Return the goals that make sense for a game, the mode's own first."""
+    goals = (_goal_of_mode(rules), GOALS["survive"], _suited(_ATTACK, rules))
+    return list(dict.fromkeys(_for_width(goal, rules) for goal in goals if goal))
 
 
 def hint_player(rules: Rules) -> AgentConfig | None:
     """Who gives hints unless the player names an AI. None if the mode has no single goal."""
     goal = goal_for(rules)
     return goal.judge(rules) if goal else None
+
+
+def _goal_of_mode(rules: Rules) -> CoachGoal | None:
+    mode = rules.game_mode
+    if not rules.rule_set.steered:
+        return GOALS["textbook"]
+    if mode.has_opponent:
+        return GOALS["win"] if rules.rule_set.attack else GOALS["survive"]
+    if mode.is_race:
+        return GOALS["dig" if mode.garbage_to_dig else "sprint"]
+    if mode.time_limit_ms:
+        return _suited(GOALS["points"], rules)
+    return None if mode.is_endless else GOALS["survive"]
+
+
+def _usual_choice(replay: Replay) -> GoalChoice:
+    rules = replay.start.rules
+    if goal := _goal_of_mode(rules):
+        return GoalChoice(goal, "mode" if rules.rule_set.steered else "research", rules.game_mode.title)
+    lines = sum(move.lines for move in replay.moves[:MAX_REVIEWED])
+    difficult = _difficult_lines(replay)
+    if not lines:
+        return GoalChoice(GOALS["survive"], "no_lines")
+    if difficult < _ATTACKING_SHARE * lines:
+        return GoalChoice(GOALS["survive"], "few_difficult", lines=lines, difficult=difficult)
+    return GoalChoice(_suited(_ATTACK, rules), "difficult", lines=lines, difficult=difficult)
 
 
 @cache
@@ -234,29 +242,38 @@ def player_for(search: JudgeSearch, pieces_in_view: int, stock: bool = True) -> 
 
 
 def checker_for(search: JudgeSearch, pieces_in_view: int) -> AgentConfig:
-    """With few previews it looks past them, by a beam: a full search of unseen pieces takes too long."""
+    """Return a check's player. It looks past few previews by a beam, since a full search takes too long."""
     return player_for(search, max(pieces_in_view, EXHAUSTIVE_DEPTH + 1))
 
 
 def _difficult_lines(replay: Replay) -> int:
-    """Counting cells finds the perfect clears, which spares playing a long game through."""
+    """Count the lines of tetrises, T-spins and perfect clears. Counting cells spares playing the game."""
     cells = replay.start.snapshot().stack.bit_count()
+    width = replay.start.rules.width
     difficult = 0
-    plain = 0  # since the board was last empty
+    ordinary = 0  # since the board was last empty
     for move in replay.moves[:MAX_REVIEWED]:
-        cells += _CELLS_OF_A_PIECE - STANDARD_WIDTH * move.lines
+        cells += _CELLS_OF_A_PIECE - width * move.lines
         if move.lines and Clear(move.lines, move.placement.spin).difficult:
             difficult += move.lines
         else:
-            plain += move.lines
+            ordinary += move.lines
         if cells == 0:
-            difficult += min(plain, _LINES_OF_A_PERFECT_CLEAR)
-            plain = 0
-        cells += (STANDARD_WIDTH - 1) * len(move.garbage)
+            difficult += min(ordinary, _LINES_OF_A_PERFECT_CLEAR)
+            ordinary = 0
+        cells += (width - 1) * len(move.garbage)
     return difficult
 
 
 def _suited(goal: CoachGoal, rules: Rules) -> CoachGoal:
-    """The attack network is of no use under rules that send no attack."""
+    """Return the goal, or tetrises where it needs attack and the rules send none."""
     needs_attack = goal.unit in (Unit.ATTACK, Unit.POINTS, Unit.CHANCE_TO_LOSE)
     return GOALS["tetrises"] if needs_attack and not rules.rule_set.attack else goal
+
+
+def _for_width(goal: CoachGoal, rules: Rules) -> CoachGoal:
+    """Return the goal, or the textbook's where its judge is a network and the well is not 10 wide."""
+    with suppress(InputError):
+        goal.judge(rules).strategy.check_rules(rules)
+        return goal
+    return GOALS["textbook"]

@@ -22,12 +22,12 @@ def hindsight_at(replay: Replay, index: int) -> Hindsight:
         if before.garbage:
             break
         steps.append(move.step)
-    goal = replay.start.rules.game_mode
+    mode = replay.start.rules.game_mode
     finished = replay.ending == Ending.FINISHED
-    used_up = not replay.ending and replay.start.pieces + len(replay.moves) == goal.piece_limit
+    used_up = not replay.ending and replay.start.pieces + len(replay.moves) == mode.piece_limit
     pieces_left = len(replay.moves) - index
     return Hindsight(
         tuple(steps),
-        pieces_left if finished and goal.is_race else None,
-        pieces_left if goal.time_limit_ms and (finished or used_up) else None,
+        pieces_left if finished and mode.is_race else None,
+        pieces_left if mode.time_limit_ms and (finished or used_up) else None,
     )

@@ -31,7 +31,7 @@ class Judges:
         if pieces_to_finish(seen, verdict.played_line[:1]):
             last = replace(verdict.played, follow_up=())
             return verdict._replace(played=last).excused(Excuse.FINISH)
-        if self._goal is None:  # a lone judge still says where it would differ
+        if self._goal is None:  # a single search still says where it would differ
             return verdict.excused(excuse) if excuse and verdict.flagged else verdict
         if excuse:
             verdict = verdict.excused(excuse)
@@ -45,12 +45,8 @@ class Judges:
     def _second_look(self, verdict: Verdict, goal: CoachGoal, hindsight: Hindsight) -> Verdict:
         seen = verdict.played.position
         step = verdict.played.step
-        if (
-            goal.checks
-            and step.hold
-            and verdict.best.hold
-            and self._is_the_hint_after_holding(goal, seen, step)
-        ):
+        both_hold = step.hold and verdict.best.hold
+        if goal.checks and both_hold and self._is_the_hint_after_holding(goal, seen, step):
             return verdict._replace(best=verdict.played, loss=0.0)
         for check in goal.checks:
             if verdict.flagged:
@@ -63,7 +59,7 @@ class Judges:
         return verdict
 
     def _first_look(self, seen: Snapshot, step: Step) -> tuple[Verdict, bool]:
-        """Also whether the move is this search's own choice."""
+        """Return the first search's verdict, and whether the move is its own choice."""
         config = self._goal.judge_seeing(len(seen.queue)) if self._goal else self._searcher.config
         ai = ai_like(self._searcher, config)
         decision = ai.decide(seen)
@@ -74,7 +70,7 @@ class Judges:
         return self._compared(played, decision.best or played, config), is_its_choice
 
     def _is_the_hint_after_holding(self, goal: CoachGoal, seen: Snapshot, step: Step) -> bool:
-        """Play thinks again after a hold, and may then advise another place."""
+        """Whether the hint that follows a hold advises the step. It can differ from the hint before it."""
         ai = ai_like(self._searcher, goal.judge_seeing(len(seen.queue)))
         queue = (seen.hold, *seen.previews) if seen.hold else seen.previews
         held = seen._replace(queue=queue, hold=seen.queue[0], hold_spent=True, active=seen.start(hold=True))
@@ -82,7 +78,7 @@ class Judges:
         return advised is not None and advised.placement.locks_like(step.placement)
 
     def _checked(self, so_far: Verdict, check: JudgeSearch, hindsight: Hindsight) -> Verdict:
-        """The played move gets a whole beam of its own, as the best one does. The milder loss stands."""
+        """Judge again, with a whole beam for the played move as for the best. The milder loss stands."""
         seen = so_far.played.position
         config = checker_for(check, len(seen.queue))
         ai = ai_like(self._searcher, config)

@@ -1,9 +1,9 @@
 """Has the AI judge each move of a replay, with only what the player saw."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
-from tetris_ai import TetrisAI
 from tetris_core.candidate import Navigator
 from tetris_core.decision import Decision
 from tetris_core.errors import InputError
@@ -11,44 +11,35 @@ from tetris_core.game.movement import Key, Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules import Rules
 from tetris_core.rules.pieces import MAX_QUEUE
-from tetris_core.strategy.limits import DEFAULT_DEPTH, DEFAULT_STRATEGY
+from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.strategy.reading import StrategyLike
 from tetris_core.translation import tr
 from tetris_kernels.availability import kernels_installed
-from tetris_lab.coach.calibration import hole_cost
+from tetris_lab.coach.calibration import unit_of_loss
 from tetris_lab.coach.exemptions import Excuse, excuses_of
+from tetris_lab.coach.export import HABITS
 from tetris_lab.coach.finesse import finesse_report
 from tetris_lab.coach.goals import GOALS, MAX_REVIEWED, CoachGoal, GoalChoice, goal_of
 from tetris_lab.coach.hindsight import hindsight_at
 from tetris_lab.coach.judges import Judges
 from tetris_lab.coach.missed_clears import ClearsInView, MissedClear, shortens_the_race
+from tetris_lab.coach.plans import same_move
 from tetris_lab.coach.post_mortem import post_mortem
 from tetris_lab.coach.review import Review, Verdict
 from tetris_lab.replay import RecordedMove, Recorder, Replay
 from tetris_lab.replay.record import apply_move
 from tetris_model import BoardData
-from tetris_play.agents.agent import Searcher
+from tetris_play.agents.agent import Answer, Request, Searcher
 from tetris_play.agents.config import make_player, uses_kernels
 from tetris_play.agents.factory import make_local_agent
 
 _MOVES_BETWEEN_REPORTS = 8
-# What a move is described by, whoever judges it.
-_DESCRIPTIVE = (
-    "lines",
-    "landing_height",
-    "row_transitions",
-    "column_transitions",
-    "holes",
-    "wells",
-    "bumpiness",
-    "aggregate_height",
-)
 
 
 def review_game(
     replay: Replay, strategy: StrategyLike | None = None, depth: int | None = None, *, goal: str | None = None
 ) -> Review:
-    """By the game's own goal, unless another is named. A strategy or a depth names a lone judge."""
+    """Review a game for its own goal, or for `goal`. Given a strategy or a depth, that one search judges."""
     if goal is not None and strategy is not None:
         raise InputError(tr("a goal and a strategy both name the judge; give one"))
     choice = None
@@ -74,7 +65,10 @@ def default_goal(replay: Replay, name: str | None = None) -> GoalChoice:
 def review_in_steps(
     searcher: Searcher, replay: Replay, choice: GoalChoice | None = None
 ) -> Iterator[float | Review]:
-    """The share of the moves judged so far, now and then, and at last the review."""
+    """Yield the share of the moves judged so far, now and then, and at last the review."""
+    # Not imported at the top: a mistake in a student's tetris_ai.py must not keep the window shut.
+    from tetris_ai import TetrisAI
+
     if len(replay.moves) > MAX_REVIEWED:
         raise InputError(
             tr(
@@ -85,11 +79,11 @@ def review_in_steps(
         )
     player = searcher.config
     goal = choice.goal if choice else None
-    unit = _unit_of_loss(searcher, goal, replay.start.rules)
+    unit = unit_of_loss(searcher, goal, replay.start.rules)
     judges = Judges(searcher, goal, unit)
     clears = ClearsInView(searcher)
     excuses = excuses_of(replay)
-    describer = TetrisAI(BoardData(), dict.fromkeys(_DESCRIPTIVE, 0.0), 1, compiled=uses_kernels(player))
+    describer = TetrisAI(BoardData(), dict.fromkeys(HABITS, 0.0), 1, compiled=uses_kernels(player))
     verdicts = []
     features = []
     missed_clears = []
@@ -133,39 +127,62 @@ def review_in_steps(
     )
 
 
-def regrade(
-    searcher: Searcher, replay: Replay, index: int, step: Step, unit: float, goal: CoachGoal | None = None
-) -> Iterator[Verdict]:
+@dataclass(frozen=True)
+class _ReplayRequest(Request[Answer]):
+    replay: Replay
+
+    @property
+    def game_rules(self) -> Rules:
+        return self.replay.start.rules
+
+
+@dataclass(frozen=True)
+class ReviewRequest(_ReplayRequest[float | Review]):
+    choice: GoalChoice | None = None  # None: the agent that is asked judges alone
+
+    def answer(self, searcher: Searcher) -> Iterator[float | Review]:
+        return review_in_steps(searcher, self.replay, self.choice)
+
+
+@dataclass(frozen=True)
+class RegradeRequest(_ReplayRequest[Verdict]):
     """Judge another move in the place of one of the replay's."""
-    own = replay.moves[index]
-    move = own._replace(placement=step.placement, hold=step.hold)
-    is_the_same = step.hold == own.hold and step.placement.locks_like(own.placement)
-    seen, step = _what_was_seen(replay, replay.game_at(index), move, index)
-    hindsight = hindsight_at(replay, index)
-    excuse = excuses_of(replay).get(index)
-    if not is_the_same:
-        hindsight = hindsight._replace(steps=(), pieces_to_finish=None)
-        excuse = excuses_of(replace(replay, moves=[*replay.moves[:index], move], ending="")).get(index)
-    clears = ClearsInView(searcher)
-    if goal and not excuse and clears.is_followed_by(seen, step):
-        excuse = Excuse.CLEAR_IN_VIEW
-    yield Judges(searcher, goal, unit).verdict(seen, step, hindsight, excuse)
+
+    index: int
+    step: Step
+    hole_cost: float
+    goal: CoachGoal | None = None
+
+    def answer(self, searcher: Searcher) -> Iterator[Verdict]:
+        replay, index = self.replay, self.index
+        own = replay.moves[index]
+        move = own._replace(placement=self.step.placement, hold=self.step.hold)
+        seen, step = _what_was_seen(replay, replay.game_at(index), move, index)
+        hindsight = hindsight_at(replay, index)
+        if not same_move(self.step, own.step):
+            hindsight = hindsight._replace(steps=(), pieces_to_finish=None)
+            replay = replace(replay, moves=[*replay.moves[:index], move], ending="")
+        excuse = excuses_of(replay).get(index)
+        if self.goal and not excuse and ClearsInView(searcher).is_followed_by(seen, step):
+            excuse = Excuse.CLEAR_IN_VIEW
+        yield Judges(searcher, self.goal, self.hole_cost).verdict(seen, step, hindsight, excuse)
 
 
-def decision_behind(ai: TetrisAI, verdict: Verdict) -> Decision:
-    """Every move of the position, with the verdict's two as thoroughly searched as they were for it."""
-    decision = ai.decide(verdict.played.position)
-    own = {each.step: each for each in (verdict.best, verdict.played)}
-    others = [each for each in decision.candidates if each.step not in own]
-    ranked = sorted([*own.values(), *others], key=lambda each: -each.score)
-    return replace(decision, candidates=ranked)
+@dataclass(frozen=True)
+class DecisionRequest(Request[Decision]):
+    """Rank every move of a verdict's position, with its own two as they were scored. Ask `verdict.judge`."""
 
+    verdict: Verdict
 
-def _unit_of_loss(searcher: Searcher, goal: CoachGoal | None, rules: Rules) -> float:
-    if goal and goal.hole_cost:
-        return goal.hole_cost
-    measured = hole_cost(searcher.ai_at(min(searcher.config.depth, DEFAULT_DEPTH)), rules)
-    return measured * goal.holes_per_loss if goal else measured
+    @property
+    def game_rules(self) -> Rules:
+        return self.verdict.best.position.rules
+
+    def answer(self, searcher: Searcher) -> Iterator[Decision]:
+        decision = searcher.ai.decide(self.verdict.played.position)
+        own = {each.step: each for each in (self.verdict.best, self.verdict.played)}
+        others = [each for each in decision.candidates if each.step not in own]
+        yield replace(decision, candidates=sorted([*own.values(), *others], key=lambda each: -each.score))
 
 
 def _what_was_seen(replay: Replay, model: BoardData, move: RecordedMove, index: int) -> tuple[Snapshot, Step]:
@@ -184,16 +201,14 @@ def _what_was_seen(replay: Replay, model: BoardData, move: RecordedMove, index: 
 
 
 def _position_after(replay: Replay, model: BoardData, index: int) -> Snapshot:
-    """As the player then saw it, with a new preview and any garbage."""
+    """Return the position after a move as the player saw it, with a new preview and any garbage."""
     after = model.copy()
     apply_move(after, replay.moves[index])
     return replay.seen(after, index + 1)
 
 
-def _compare_features(
-    describer: TetrisAI, seen: Snapshot, verdict: Verdict
-) -> dict[str, tuple[float, float]]:
-    """A goal's searches weigh different features, so only a lone judge's own are common to every move."""
+def _compare_features(describer: Any, seen: Snapshot, verdict: Verdict) -> dict[str, tuple[float, float]]:
+    """Return each feature of the played and the best move. A judge's own count only if it is the only one."""
     has_many_judges = verdict.goal is not None and bool(verdict.goal.checks)
     played, best = (
         describer.judge(each.step, seen).features | ({} if has_many_judges else each.features)

@@ -56,7 +56,7 @@ class ClearsInView:
 def shortens_the_race(
     seen: Snapshot, clear: Sequence[Move], played: Sequence[Move], best: Sequence[Move], taken: int | None
 ) -> bool:
-    """It must end the race sooner than the player did or could, and no later than the judge's own line."""
+    """Whether the clear ends the race sooner than the player did or could, and no later than the judge."""
     if pieces_to_finish(seen, clear) is None:
         return False
     own = min(pieces_to_finish(seen, played) or math.inf, taken or math.inf)

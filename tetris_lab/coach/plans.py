@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from tetris_ai import TetrisAI
 from tetris_core.candidate import Candidate, Navigator
 from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
@@ -12,8 +12,11 @@ from tetris_core.strategy.limits import EXHAUSTIVE_DEPTH
 from tetris_play.agents.agent import Searcher
 from tetris_play.agents.config import AgentConfig
 
+if TYPE_CHECKING:
+    from tetris_ai import TetrisAI
 
-def ai_like(searcher: Searcher, config: AgentConfig) -> TetrisAI:
+
+def ai_like(searcher: Searcher, config: AgentConfig) -> "TetrisAI":
     """The searcher's AI with other settings. It shares the buffers, and is cancelled with it."""
     ai = searcher.ai_at(config.depth)
     ai.strategy = config.strategy
@@ -26,7 +29,7 @@ def same_move(first: Step, second: Step) -> bool:
 
 
 def best_plan(searcher: Searcher, config: AgentConfig, seen: Snapshot, steps: Sequence[Step]) -> Candidate:
-    """It starts with the first step. A beam may drop what the player went on to do, so that is tried too."""
+    """Return the best plan that starts with the first step. It tries the others, which a beam may drop."""
     plan = ai_like(searcher, config).judge(steps[0], seen)
     after = plan.moves[0].after
     follows_a_beam = EXHAUSTIVE_DEPTH < config.depth <= len(after.queue) + 1

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tetris_core.explain.facts import facts_of
 from tetris_core.game.bitboard import stack_height
 from tetris_core.game.events import Ending
-from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
+from tetris_core.rules.pieces import Piece
 from tetris_lab.coach.review import LEAST_LOSS, PostMortem, Verdict
 from tetris_lab.replay import Replay
 
@@ -37,7 +37,7 @@ def post_mortem(replay: Replay, verdicts: Sequence[Verdict]) -> PostMortem | Non
 
 
 def _cause(replay: Replay, stack: int) -> tuple[str, dict[str, int]]:
-    facts = facts_of(stack, STANDARD_WIDTH)
+    facts = facts_of(stack, replay.start.rules.width)
     pieces = [move.placement.piece for move in replay.moves]
     marks = "".join("x" if piece in (Piece.S, Piece.Z) else " " for piece in pieces[-_RECENT:])
     if (run := max(map(len, marks.split(" ")))) >= _SZ_RUN:

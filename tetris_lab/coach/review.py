@@ -1,4 +1,4 @@
-"""A reviewed game, as plain values. Nothing here loads numba."""
+"""A reviewed game, as values. Nothing here loads numba."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -186,7 +186,7 @@ class Review:
         return {grade: counted[grade] for grade in GRADES}
 
     def worst(self, count: int) -> list[int]:
-        """In a lost game every late move looks fatal, so those after the turning point come last."""
+        """Return the indices of the worst moves. In a lost game, those after the turning point come last."""
         lost = self.post_mortem
         turn = lost.turned_at if lost and lost.fatal_move else len(self.verdicts)
         flagged = [index for index, verdict in enumerate(self.verdicts) if verdict.flagged]
@@ -228,6 +228,7 @@ class Review:
         return {
             "player": self.replay.player,
             "comments": self.replay.comments,
+            "width": self.replay.start.rules.width,
             "judge": self.judge,
             "goal": self.goal and self.goal.name,
             "goal_reason": self.why,

@@ -5,7 +5,7 @@ from PyQt5.QtCore import QObject, pyqtSignal
 from tetris_core.game.movement import Step
 from tetris_core.translation import tr, tr_count
 from tetris_lab.coach.goals import GoalChoice, goal_for, goal_of
-from tetris_lab.coach.requests import RegradeRequest, ReviewRequest
+from tetris_lab.coach.judging import RegradeRequest, ReviewRequest
 from tetris_lab.coach.review import Review
 from tetris_lab.replay import Replay
 from tetris_ui.context.app_context import AppContext

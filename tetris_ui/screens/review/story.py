@@ -108,7 +108,7 @@ def _finesse_faults(review: Review) -> Iterator[Entry]:
             "Piece {number:,}, {piece}: {pressed} keys where {fewest} would do",
             number=fault.at + 1,
             piece=review.replay.moves[fault.at].placement.piece.name,
-            pressed=fault.pressed,
+            pressed=len(fault.presses),
             fewest=len(fault.fewest),
         )
         yield fault.at, text

@@ -11,7 +11,7 @@ from PyQt5.QtCore import QObject, pyqtSignal
 
 from tetris_core.decision import Decision
 from tetris_core.game.snapshot import Snapshot
-from tetris_lab.coach.requests import DecisionRequest
+from tetris_lab.coach.judging import DecisionRequest
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.replies import Replies, RepliesRequest
 from tetris_play.agents.requests import MoveRequest
