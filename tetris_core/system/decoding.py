@@ -1,6 +1,8 @@
-"""Text as people really save and type it."""
+"""Text as people really save and type it, and the encoding of what a command prints."""
 
+import io
 import re
+import sys
 import unicodedata
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -113,3 +115,10 @@ def parse_flag(name: str, text: str) -> bool:
 def printable(text: str) -> str:
     """Return the text without line breaks, or the control characters that would steer a terminal."""
     return text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def print_in_utf8() -> None:
+    """Use UTF-8 for pipes and files, where Windows would use a code page. A terminal keeps its own."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")

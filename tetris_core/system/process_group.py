@@ -50,14 +50,14 @@ if sys.platform == "win32":
             psutil.Process(self.leader.pid).resume()
 
         def kill(self) -> None:
-            """Call it once."""
+            """End every process of the job. Call it only once."""
             _kernel.TerminateJobObject(self._job, 1)
             _kernel.CloseHandle(self._job)
 
 else:
 
     class ProcessGroup:
-        """It keeps Ctrl-C from the program. In a session of its own it could stay suspended for ever."""
+        """A process group, which keeps Ctrl-C from it. In a session it could stay suspended for ever."""
 
         def __init__(self, command: Sequence[str], **options: Any) -> None:
             self.leader: subprocess.Popen[bytes] = subprocess.Popen(command, process_group=0, **options)

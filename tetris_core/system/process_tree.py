@@ -3,6 +3,7 @@
 import sys
 import threading
 import time
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 import psutil
@@ -32,8 +33,7 @@ class ProcessTree:
                 if member not in found:
                     with suppress(psutil.Error):
                         found.update(member.children(recursive=True))
-            for member in found:
-                self._members.setdefault(member, 0.0)
+            self._members |= dict.fromkeys(found - self._members.keys(), 0.0)
 
     def cpu_seconds(self) -> float:
         with self._lock:
@@ -63,34 +63,32 @@ class ProcessTree:
             if self._suspended:  # Windows counts suspensions
                 return
             self._suspended = True
-            for member in self._members:
-                with suppress(psutil.Error):
-                    member.suspend()
+            _for_each(psutil.Process.suspend, self._members)
             if time.monotonic() >= self._next_census:
                 known = set(self._members)
                 self.find_members()
-                for member in self._members.keys() - known:
-                    with suppress(psutil.Error):
-                        member.suspend()
+                _for_each(psutil.Process.suspend, self._members.keys() - known)
 
     def resume(self) -> None:
         with self._lock:
             if self._suspended:
                 self._suspended = False
-                for member in self._members:
-                    with suppress(psutil.Error):
-                        member.resume()
+                _for_each(psutil.Process.resume, self._members)
 
     def kill(self) -> None:
         with self._lock:
             self.find_members()
-            for member in self._members:
-                with suppress(psutil.Error):
-                    member.kill()
+            _for_each(psutil.Process.kill, self._members)
+
+
+def _for_each(action: Callable[[psutil.Process], None], processes: Iterable[psutil.Process]) -> None:
+    for process in processes:
+        with suppress(psutil.Error):  # it has ended
+            action(process)
 
 
 def _cpu_seconds(process: psutil.Process) -> float:
-    """With that of the children that it has waited for, where the system says."""
+    """Return its CPU time, with that of the children that it has waited for, where that is known."""
     times = process.cpu_times()
     if sys.platform == "linux":
         # What clock_getcpuclockid(3) gives, which Python lacks. psutil's times move in steps of 10 ms.

@@ -34,9 +34,9 @@ def child_environment() -> dict[str, str]:
 
 
 def start_child(module: str, arguments: Sequence[str], **options: Any) -> "subprocess.Popen[bytes]":
-    """It shares a terminal's keyboard, for a debugger's sake, and whatever output this process has.
+    """Start one of our modules. It shares this process's output, and its keyboard for a debugger's sake.
 
-    The installed game has none on Windows. A child would be given broken pipes there, and fail to print.
+    The installed game has no output on Windows. A child would be given broken pipes there, and fail to print.
     """
     streams: dict[str, Any] = {
         "stdin": None if os.isatty(0) else subprocess.DEVNULL,
@@ -88,7 +88,7 @@ def _read_input() -> bytes:
 
 
 def yield_mildly() -> None:
-    """Let the game come first. It does not add up when a process that yields starts another.
+    """Lower this process's priority. It does not add up when a process that yields starts another.
 
     Windows favours the window in front by itself, and starves anything below normal on a busy machine.
     """
@@ -120,7 +120,7 @@ class ConnectedChild:
         return self.process.poll() is not None
 
     def end(self, grace: float = 0.0) -> int:
-        """From any thread. Returns its exit status."""
+        """End the child, from any thread, and return its exit status."""
         with suppress(subprocess.TimeoutExpired):
             self.process.wait(grace)
         self.process.kill()
@@ -141,7 +141,7 @@ def all_cores() -> int:
 
 
 def reserve_stdout() -> BinaryIO:
-    """The real stdout. Whatever else is printed from now on goes to stderr."""
+    """Return the real stdout. Whatever else is printed from now on goes to stderr."""
     sys.stdout.flush()
     reserved = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)

@@ -8,8 +8,7 @@ from typing import Any
 
 from tetris_core.errors import InputError, whole_number
 from tetris_core.game.prng import check_seed
-from tetris_core.system.file_names import move_earlier_run
-from tetris_core.system.files import write_atomically
+from tetris_core.system.files import move_earlier_run, write_atomically
 from tetris_core.translation import tr
 from tetris_lab.arena.game import ArenaGame, ArenaResult, Fixture
 from tetris_lab.arena.players import Player

@@ -10,7 +10,7 @@ from importlib import import_module
 import typer
 
 from tetris_core.errors import PluginHangError, TetrisError, warnings_to
-from tetris_core.system.streams import print_in_utf8
+from tetris_core.system.decoding import print_in_utf8
 from tetris_core.translation import tr
 from tetris_lab.cli.stdout import checked_stdout
 

@@ -13,8 +13,15 @@ from pathlib import Path
 from tetris_core.errors import InputError
 from tetris_core.strategy.reading import bundled_strategies
 from tetris_core.strategy.value import Strategy, network_path
-from tetris_core.system.file_names import move, unused_names
-from tetris_core.system.files import check_writable, is_file, make_folder, read_bytes, write_atomically
+from tetris_core.system.files import (
+    check_writable,
+    is_file,
+    make_folder,
+    move,
+    read_bytes,
+    unused_names,
+    write_atomically,
+)
 from tetris_core.translation import tr
 from tetris_lab.cli.options import Flags
 from tetris_lab.measure.charts import settle_language

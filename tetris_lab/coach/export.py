@@ -11,8 +11,7 @@ import numpy as np
 from tetris_core.candidate import Candidate
 from tetris_core.explain.names import listed_clauses
 from tetris_core.strategy.features import describe
-from tetris_core.system.file_names import move_earlier_run
-from tetris_core.system.files import StrPath, make_folder, write_atomically
+from tetris_core.system.files import StrPath, make_folder, move_earlier_run, write_atomically
 from tetris_core.translation import tr, translatable
 from tetris_lab.coach.review import Review
 

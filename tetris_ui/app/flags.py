@@ -19,7 +19,7 @@ from tetris_core.rules import OPTIONS, make_rules
 from tetris_core.rules.options import Option
 from tetris_core.rules.rule_sets import RULE_SETS
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
-from tetris_core.system.streams import print_in_utf8
+from tetris_core.system.decoding import print_in_utf8
 from tetris_core.translation import tr
 from tetris_play.agents.config import AgentConfig, make_player, split_command, think_ms_for
 from tetris_play.contestants import Contestant, ContestantKind
