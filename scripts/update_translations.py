@@ -16,7 +16,7 @@ import polib
 from tetris_core.resources import SOURCE_ROOT, resource
 from tetris_core.strategy.features import DEATH, FEATURES, PRUNED, describe
 from tetris_core.strategy.reading import bundled_strategies, load_strategy
-from tetris_core.system.streams import print_in_utf8
+from tetris_core.system.decoding import print_in_utf8
 from tetris_core.translation import DOMAIN, in_english
 from tetris_lab.openers.reading import bundled_openers
 

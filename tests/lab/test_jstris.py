@@ -15,8 +15,7 @@ from tetris_core.rules.garbage import Refill
 from tetris_core.rules.pieces import queue_text
 from tetris_lab.formats.detect import is_replay, parse_input
 from tetris_lab.formats.jstris.dealing import alea, deal
-from tetris_lab.formats.jstris.decoding import JstrisAction
-from tetris_lab.formats.jstris.lz_string import decompress
+from tetris_lab.formats.jstris.decoding import JstrisAction, decompress
 from tetris_lab.replay import Recorder, parse_replay, replay_text
 from tetris_model import BoardData
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from tetris_core.game import bitboard
-from tetris_core.game.well import Well, stack_of
+from tetris_core.game.well import Well, stack_of, width_of
 from tetris_core.plain.perfect_clears import Solution, tiles_of
-from tetris_core.rules.pieces import STANDARD_WIDTH, queue_text
+from tetris_core.rules.pieces import Piece, queue_text
 from tetris_lab.formats.fumen import Page, encode_fumen
 
 
@@ -13,13 +13,18 @@ def play_order(solution: Solution) -> str:
     return queue_text(tuple(step.placement.piece for step in solution))
 
 
-def solution_cells(cells: bytes, solution: Solution) -> bytes:
-    """The board with every piece drawn in, as if no line were cleared."""
+def with_pieces(cells: bytes, tiles: Iterable[tuple[Piece, int]]) -> bytes:
+    """Return the cells with each piece drawn in at its bits. Full rows stay."""
     drawn = bytearray(cells)
-    for piece, bits in tiles_of(stack_of(cells), solution):
+    for piece, bits in tiles:
         for x, y in bitboard.to_cells(bits):
-            drawn[y * STANDARD_WIDTH + x] = piece
+            drawn[y * width_of(cells) + x] = piece
     return bytes(drawn)
+
+
+def solution_cells(cells: bytes, solution: Solution) -> bytes:
+    """Return the board with every piece drawn in, as if no line were cleared."""
+    return with_pieces(cells, tiles_of(stack_of(cells), solution))
 
 
 def solution_pages(cells: bytes, solution: Solution) -> list[Page]:

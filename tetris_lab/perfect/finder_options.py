@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from tetris_core.errors import warn
 from tetris_core.game import bitboard
-from tetris_core.game.well import stack_of
-from tetris_core.rules.pieces import STANDARD_WIDTH
+from tetris_core.game.well import stack_of, width_of
 from tetris_core.system.decoding import parse_whole, printable
 from tetris_core.system.files import is_file, read_text
 from tetris_core.translation import tr
 from tetris_lab.formats.fumen import Page
+from tetris_lab.perfect.export import with_pieces
 
 _LEADING_HEIGHT = re.compile(r"\A\s*(?=[0-9]+\s*(?:\Z|\s-))")  # "4 -p *p7" is short for "-c 4 -p *p7"
-_OPTION = re.compile(r"(?<!\S)(--?[A-Za-z][A-Za-z-]*)(?![^\s=])")
+_OPTION = re.compile(r"(?<!\S)(--?[A-Za-z][A-Za-z-]*)(?![^\s=])")  # a whole word, such as -p or --hold
 _LONG_NAMES = {"--patterns": "-p", "--clear-line": "-c", "--hold": "-H"}
 
 
@@ -24,7 +24,7 @@ class FinderOptions(NamedTuple):
 
     def lines_on(self, cells: bytes) -> int | None:
         """Return the lines that are left to clear once the board's full rows have gone."""
-        return self.height and self.height - len(bitboard.full_rows(stack_of(cells), STANDARD_WIDTH))
+        return self.height and self.height - len(bitboard.full_rows(stack_of(cells), width_of(cells)))
 
 
 def read_options(comment: str) -> FinderOptions:
@@ -48,11 +48,7 @@ def read_options(comment: str) -> FinderOptions:
 
 def with_piece_locked(page: Page) -> bytes:
     """Return the page's cells with its move drawn in. Full rows stay."""
-    cells = bytearray(page.cells)
-    if move := page.move:
-        for x, y in move.cells:
-            cells[y * STANDARD_WIDTH + x] = move.piece
-    return bytes(cells)
+    return with_pieces(page.cells, [(page.move.piece, page.move.bits)] if page.move else [])
 
 
 def pattern_in(argument: str) -> str:

@@ -11,16 +11,8 @@ from tetris_core.rules.rule_sets import TopOut
 from tetris_core.rules.spins import Spin
 from tetris_core.system.decoding import parse_flag
 from tetris_core.translation import tr
-from tetris_lab.replay.header import HUGE, parse_count
-from tetris_lab.replay.notation import (
-    NOT_KNOWN,
-    NOTHING,
-    SPINS,
-    holes_text,
-    parse_attacks,
-    parse_piece,
-    parse_presses,
-)
+from tetris_lab.replay import notation
+from tetris_lab.replay.notation import NOTHING, SPINS, parse_count
 from tetris_lab.replay.record import RecordedMove, apply_move
 from tetris_model import BoardData
 
@@ -38,11 +30,11 @@ def with_best_spin(model: BoardData, at: Placement, hold: bool = False) -> Place
 def _parse_move(
     piece: str, rot: str, x: str, y: str, spin: str, hold: str, width: int
 ) -> tuple[Placement, bool]:
-    shape = parse_piece(piece)
+    shape = notation.parse_piece(piece)
     rotation = parse_count("rot", rot, 0, 3)
     if spin.lower() not in SPINS:
         raise InputError(unknown(tr("spin"), spin.lower(), SPINS))
-    column = parse_count("x", x, -HUGE)
+    column = parse_count("x", x, -notation.HUGE)
     last_x = width - ORIENTATIONS[shape][rotation].width
     if not 0 <= column <= last_x:
         raise IllegalMoveError(
@@ -90,8 +82,8 @@ def play_row(model: BoardData, cells: dict[str, str], verify: bool) -> RecordedM
         drop_points,
         (),
         parse_count("ms", cells.get("ms", "0")),
-        parse_attacks(cells["received"], rules.width) if "received" in cells else (),
-        parse_presses(cells.get("presses", NOT_KNOWN)),
+        notation.parse_attacks(cells["received"], rules.width) if "received" in cells else (),
+        notation.parse_presses(cells["presses"]) if "presses" in cells else None,
     )
     lock = apply_move(model, move, verify)
     lines = len(lock.rows)
@@ -99,7 +91,7 @@ def play_row(model: BoardData, cells: dict[str, str], verify: bool) -> RecordedM
         raise InputError(
             tr("lines_cleared is {claimed}, but this move clears {count}", claimed=move.lines, count=lines)
         )
-    holes = holes_text(lock.garbage) if lock.garbage else NOTHING
+    holes = notation.holes_text(lock.garbage) if lock.garbage else NOTHING
     written = cells.get("garbage", holes).lower()
     if (written.zfill(len(holes)) if lock.garbage else written) != holes:  # a spreadsheet drops leading zeros
         raise InputError(

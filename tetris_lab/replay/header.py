@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any, NamedTuple
 
-from tetris_core.errors import InputError, whole_number
+from tetris_core.errors import InputError
 from tetris_core.game import bitboard, prng
 from tetris_core.game.state import GameState
 from tetris_core.game.well import Well, board_rows, without_full_rows
@@ -17,12 +17,11 @@ from tetris_core.system.decoding import parse_flag, parse_whole
 from tetris_core.text.board import board_from_rows, tallest_stack
 from tetris_core.translation import tr
 from tetris_lab.error_location import at_line
-from tetris_lab.replay.notation import attacks_text, holes_text, parse_attacks, parse_holes
+from tetris_lab.replay.notation import HUGE, attacks_text, holes_text, parse_attacks, parse_count, parse_holes
 from tetris_model import BoardData
 
 FORMAT = 3
 _LAST_WITH_OLD_RULES = 2
-HUGE = 1 << 62
 _COUNTERS = {  # and the highest value of each
     "piece_rng": prng.MASK_64,
     "garbage_rng": prng.MASK_64,
@@ -177,8 +176,3 @@ def _parse_field(key: str, text: str, rules: Rules) -> Any:
                 raise InputError(tr("given_refill takes two numbers of rows, such as 9 4"))
             return Refill(*(parse_count(key, word, 1, rules.height - 2) for word in text.split()))
     return parse_count(key, text, int(key == "bag"), _COUNTERS[key])
-
-
-def parse_count(name: str, text: str, lowest: int = 0, highest: int = HUGE) -> int:
-    number = parse_whole(name, text)
-    return number if lowest <= number <= highest else whole_number(name, number, lowest, highest)

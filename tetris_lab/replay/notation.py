@@ -1,10 +1,10 @@
-"""How a replay writes the values in its cells: pieces, spins, holes, attacks and presses."""
+"""How a replay writes the values in its cells: counts, pieces, spins, holes, attacks and presses."""
 
 import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from tetris_core.errors import InputError, unknown
+from tetris_core.errors import InputError, unknown, whole_number
 from tetris_core.game.events import Attack
 from tetris_core.game.movement import Das, Key, Press, Presses
 from tetris_core.rules.pieces import Piece
@@ -14,11 +14,17 @@ from tetris_model import MAX_ATTACK
 
 NOTHING = "none"  # no garbage, no attack or no press
 NOT_KNOWN = "unknown"  # the presses of a piece that an AI placed, for one
+HUGE = 1 << 62
 SPINS = ("none", "mini", "full")
 PIECES = {piece.name: piece for piece in Piece} | {str(piece.value): piece for piece in Piece}
 _PRESSES: dict[str, Press] = {key.value: key for key in Key} | {das.value: das for das in Das}
 _HOLE_DIGITS = "0123456789abcdef"  # one for each column of the widest well
 _ATTACK = re.compile(rf"(?P<holes>\w{{1,{MAX_ATTACK}}})@(?P<due_ms>[0-9]{{1,18}})")
+
+
+def parse_count(name: str, text: str, lowest: int = 0, highest: int = HUGE) -> int:
+    number = parse_whole(name, text)
+    return number if lowest <= number <= highest else whole_number(name, number, lowest, highest)
 
 
 def parse_piece(text: str) -> Piece:

@@ -12,8 +12,8 @@ from tetris_core.system.files import MEGABYTE, StrPath, read_text
 from tetris_core.translation import tr
 from tetris_lab.error_location import at_line
 from tetris_lab.replay.checking import play_row
-from tetris_lab.replay.header import STATE_KEYS, parse_count, state_from
-from tetris_lab.replay.notation import parse_piece
+from tetris_lab.replay.header import STATE_KEYS, state_from
+from tetris_lab.replay.notation import parse_count, parse_piece
 from tetris_lab.replay.record import KEYFRAME_EVERY, MoveLimit, Replay
 from tetris_lab.replay.table import BARE_COLUMNS, TableRow, named_cells, split_table
 from tetris_model import BoardData
@@ -113,13 +113,13 @@ def _read_game(
 
     model = BoardData.from_state(replay.start)
     for played, row in enumerate(rows):
-        replay.feed(model, played)
+        replay.deal_ahead(model, played)
         try:
             replay.moves.append(play_row(model, named_cells(row, columns), verify))
         except TetrisError:
             with at_line(origin, row.line):  # only now, since it would slow every row
                 raise
-        replay.reached(model, played + 1)
+        replay.keep_keyframe(model, played + 1)
         if played % KEYFRAME_EVERY == 0:
             yield played / len(rows)
     # Without a seed the piece after the last row is made up, and so is any block out that it meets.

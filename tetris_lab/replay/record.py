@@ -50,7 +50,7 @@ def apply_move(model: BoardData, move: RecordedMove, verify: bool = False) -> Lo
     """Play a recorded move, with the garbage, the points and the time that it had."""
     for attack in move.received:
         model.receive_attack(attack)
-    model.time_ms = move.time_ms
+    model.state.time_ms = move.time_ms
     locks: list[Lock] = []
     model.on_lock.append(locks.append)
     try:
@@ -87,9 +87,9 @@ class Replay:
         first = min(played // KEYFRAME_EVERY, len(self._keyframes) - 1) * KEYFRAME_EVERY
         model = BoardData.from_state(self._keyframes[first // KEYFRAME_EVERY])
         for index in range(first, played):
-            self.feed(model, index)
+            self.deal_ahead(model, index)
             apply_move(model, self.moves[index])
-            self.reached(model, index + 1)
+            self.keep_keyframe(model, index + 1)
         self._deal(model, played, MAX_QUEUE)
         return model
 
@@ -97,16 +97,15 @@ class Replay:
         """Each move, with the game just before it. The game is one object, which moves on."""
         model = BoardData.from_state(self.start)
         for index, move in enumerate(self.moves):
-            self.feed(model, index)
+            self.deal_ahead(model, index)
             yield model, move
             apply_move(model, move)
 
     def seen(self, model: BoardData, played: int) -> Snapshot:
-        """What the player knew. Past the last row of a typed file nothing is known, so nothing is shown."""
+        """Return what the player knew. Past the last row of a typed file, no piece is known."""
         seen = model.snapshot()
-        for move in self.moves[
-            played : played + 1
-        ]:  # an attack that came too late to rise was too late to see
+        # An attack that came too late to rise was too late to see.
+        for move in self.moves[played : played + 1]:
             seen_rows = sum(len(attack.holes) for attack in move.received if attack.due_ms <= move.time_ms)
             seen = seen._replace(incoming=seen.incoming + seen_rows)
         if self.fixed_queue is None:
@@ -136,7 +135,7 @@ class Replay:
         assert self.opponent is not None
         return replace(self.opponent, opponent=replace(self, opponent=None))
 
-    def feed(self, model: BoardData, played: int) -> None:
+    def deal_ahead(self, model: BoardData, played: int) -> None:
         """Deal typed pieces a stretch at a time, so that no kept state holds them all."""
         if played % KEYFRAME_EVERY == 0:
             self._deal(model, played, 2 * KEYFRAME_EVERY)
@@ -148,7 +147,7 @@ class Replay:
             if len(pieces) > len(state.queue):
                 model.restore(replace(state, queue=pieces))
 
-    def reached(self, model: BoardData, played: int) -> None:
+    def keep_keyframe(self, model: BoardData, played: int) -> None:
         if played == len(self._keyframes) * KEYFRAME_EVERY:
             self._keyframes.append(model.state.copy(active=None))
 
@@ -179,7 +178,9 @@ class Recorder:
         self._limit = limit
         self._replay = earlier or self._from_here()
         self._undone: list[RecordedMove] = []
-        self._received = self._unrecorded_attacks() if earlier else []
+        self._received: list[Attack] = []  # since the last move
+        if earlier and (pending := model.state.pending):
+            self._received += pending[len(earlier.game_at(len(earlier.moves)).state.pending) :]
         model.on_lock.append(self._record)
         model.on_garbage.append(lambda attack: self._received.append(attack))
 
@@ -191,7 +192,7 @@ class Recorder:
         return replay
 
     def undo(self) -> bool:
-        """Back to where the last piece spawned, or to before a hold. Says whether there was anything."""
+        """Go back to where the last piece spawned, or to before a hold. Returns whether that was possible."""
         replay = self._replay
         if not self._model.hold_spent:
             if not replay.moves:
@@ -212,15 +213,6 @@ class Recorder:
         state = self._replay.game_at(len(self._replay.moves)).state
         self._model.restore(replace(state, time_ms=self._model.time_ms))
 
-    def _unrecorded_attacks(self) -> list[Attack]:
-        """Those that a game which is taken up again had received since its last move."""
-        pending = self._model.state.pending
-        return (
-            list(pending[len(self._replay.game_at(len(self._replay.moves)).state.pending) :])
-            if pending
-            else []
-        )
-
     def _from_here(self) -> Replay:
         state = self._model.state
         return Replay(state.copy(active=None, time_ms=round(state.time_ms)))
@@ -233,22 +225,11 @@ class Recorder:
         if model.pieces != replay.start.pieces + len(replay.moves) + 1:  # the game was reset or restored
             self._replay = self._from_here()
             return
-        lines = len(lock.rows)
-        time_ms = round(lock.time_ms)
+        outcome = (len(lock.rows), lock.drop_points, lock.garbage, round(lock.time_ms))
         replay.moves.append(
-            RecordedMove(
-                model.pieces,
-                lock.placement,
-                lock.held,
-                lines,
-                lock.drop_points,
-                lock.garbage,
-                time_ms,
-                received,
-                self.presses(),
-            )
+            RecordedMove(model.pieces, lock.placement, lock.held, *outcome, received, self.presses())
         )
-        replay.reached(model, len(replay.moves))
+        replay.keep_keyframe(model, len(replay.moves))
         replay.keep_latest(self._limit)
 
 

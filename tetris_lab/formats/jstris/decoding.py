@@ -6,8 +6,10 @@ kind, and for a few kinds some more.
 
 import base64
 import re
-from collections.abc import Iterator
+import string
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
+from functools import partial
 from typing import NamedTuple
 
 import msgspec
@@ -15,11 +17,12 @@ import msgspec
 from tetris_core.errors import InputError
 from tetris_core.system.files import MEGABYTE
 from tetris_core.translation import tr
-from tetris_lab.formats.jstris.lz_string import decompress
 
 # Every code starts with these letters, since its JSON starts with {"c
 _CODE = re.compile(r"(?<![\w+/@?])N4Ig[A-Za-z0-9+ \n-]{40,}")
 _JSON = re.compile(r"""\{\s*"[cd]"\s*:""")
+_LETTERS = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+-"
+_NEW_BYTE, _NEW_WIDE_CHARACTER, _END = range(3)  # lz-string's commands
 _TIME_WRAPS_AT = 4094
 _TERMINATOR = 4095
 _AWAY = 0  # the one kind of AUXILIARY that an ordinary game has
@@ -91,21 +94,54 @@ def decode(text: str) -> tuple[JstrisSettings, list[Event]]:
         raise InputError(
             tr("it is of version {version:g}, and only version 3 can be read", version=file.settings.version)
         )
-    return file.settings, list(_events("".join(f"{byte:08b}" for byte in data)))
+    return file.settings, list(_events(_Bits(data, 8)))
 
 
-def _events(bits: str) -> Iterator[Event]:
-    position = 0
+class _Bits:
+    def __init__(self, numbers: Iterable[int], bits_each: int) -> None:
+        self._digits = "".join(f"{number:0{bits_each}b}" for number in numbers)
+        self.left = len(self._digits)
 
-    def read(width: int) -> int:
-        nonlocal position
-        position += width
-        if position > len(bits):
+    def read(self, count: int, lowest_first: bool = False) -> int:
+        if count > self.left:
             raise InputError(tr("it is cut off; copy the whole code"))
-        return int(bits[position - width : position], 2)
+        digits = self._digits[-self.left : (count - self.left) or None]
+        self.left -= count
+        return int(digits[::-1] if lowest_first else digits, 2)
 
+
+def decompress(code: str) -> str:
+    """Undo lz-string's form for URLs, which is LZW with six bits a letter.
+
+    The packages that read it have no limit on their output, which can grow with the square of the input.
+    """
+    read = partial(_Bits(map(_LETTERS.index, code), 6).read, lowest_first=True)
+    phrases = ["", "", ""]  # the first three numbers are commands
+    text: list[str] = []
+    length = 0
+    while (number := read(len(phrases).bit_length())) != _END:
+        if number in (_NEW_BYTE, _NEW_WIDE_CHARACTER):
+            phrases.append(chr(read(8 if number == _NEW_BYTE else 16)))
+            phrase = phrases[-1]
+        elif number < len(phrases):
+            phrase = phrases[number]
+        elif number == len(phrases) and text:  # the very phrase that is about to be added
+            phrase = text[-1] + text[-1][0]
+        else:
+            raise InputError(tr("it is damaged; copy the code again"))
+        if text:
+            phrases.append(text[-1] + phrase[0])
+        text.append(phrase)
+        length += len(phrase)
+        if length > MEGABYTE:
+            raise InputError(tr("it unpacks to more than the limit of 1 MB"))
+    return "".join(text)
+
+
+def _events(bits: _Bits) -> Iterator[Event]:
+    read = bits.read
     now = 0
-    while len(bits) - position >= 12 and (stamp := read(12)) != _TERMINATOR:
+    while bits.left >= 12 and (stamp := read(12)) != _TERMINATOR:
         now += (stamp - now) % _TIME_WRAPS_AT
         action = JstrisAction(read(4))
         if action != JstrisAction.AUXILIARY:
