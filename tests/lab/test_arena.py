@@ -11,8 +11,7 @@ from helpers import LAB
 
 from tetris_ai import TetrisAI
 from tetris_core.system.processes import child_environment
-from tetris_lab.arena.game import ArenaGame, ArenaResult, Fixture, SeatResult
-from tetris_lab.arena.players import Player
+from tetris_lab.arena.game import ArenaGame, ArenaResult, Fixture, Player, SeatResult
 from tetris_lab.arena.ratings import Encounter, rate
 from tetris_lab.arena.standings import standings
 from tetris_lab.arena.tournament import Tournament
@@ -59,6 +58,15 @@ def test_a_node_budget_repeats_for_any_jobs_and_the_replays_are_the_games(lab, t
             end = side.game_at(len(side.moves))
             assert (side.player, end.attack) == (game[seat], game[f"{seat}_attack"])
             assert game["winner"] != side.player or not side.ending
+
+
+def test_the_rule_flags_reach_the_games_and_the_report(lab, tmp_path):
+    flags = ("--width", 6, "--height", 12, "--games", 1, "--max-pieces", 30, "--replays", "games")
+    report = lab.json("arena", "dt10@1", "attacker@2", *flags)
+    assert report["width"] == 6
+    replay = load_replay(tmp_path / "games" / "game-0000.replay")
+    for side in (replay, replay.opponent):
+        assert side.game_at(len(side.moves)).board.shape == (12, 6)
 
 
 def test_swapped_seats_give_the_same_game_so_repeatable_players_never_share_a_seed():
@@ -119,7 +127,8 @@ def test_levels_play_at_their_own_pace(lab):
 
 def test_endless_games_are_draws_and_a_player_can_meet_itself(lab):
     text = lab.text("arena", "lee@1", "lee@1", "--games", 2, "--max-pieces", 20)
-    assert ("lee@1 #2" in text, "2 games reached the cap of 20 pieces" in text) == (True, True)
+    assert "lee@1 #2" in text
+    assert "2 games reached the cap of 20 pieces" in text
 
 
 def test_a_bot_plays_under_garbage_with_its_own_thinking_time(lab):
@@ -173,7 +182,8 @@ def test_ctrl_c_keeps_the_games_that_ended():
 
     with open_workers(2) as workers:
         report = Tournament((ATTACKER, TUTORIAL), 1000, max_pieces=20).play(workers, Impatient())
-    assert (report["interrupted"], 2 <= len(report["per_game"]) < 1000) == (True, True)
+    assert report["interrupted"]
+    assert 2 <= len(report["per_game"]) < 1000
 
 
 @pytest.mark.parametrize(
@@ -185,6 +195,9 @@ def test_ctrl_c_keeps_the_games_that_ended():
         ("lee level:x", "level"),
         ("lee bot:", "empty"),
         ("lee bot:./no-such-bot", "cannot start the bot"),
+        ("lee dt10 --rules classic", "rules that have an attack"),
+        ("lee level:5 --width 6", "the network of versus needs a well of 10 columns"),
+        ("lee bot:./no-such-bot --width 6", "the bot protocol needs a well of 10 columns"),
         ("lee dt10 --games 0", "games"),
         ("lee dt10 --think-ms 1,2,3", "3 times for 2 players"),
         ("lee dt10 --think-ms soon", "think-ms"),
@@ -206,7 +219,7 @@ def test_a_cap_past_what_a_replay_holds_is_refused(command, lab):
     [("play", "game.replay"), ("arena dt10 dt10 --games 1 --replays games", "games/game-0000.replay")],
 )
 def test_a_game_without_a_cap_ends_when_its_replay_is_full(command, file, lab, monkeypatch):
-    for module in ("tetris_lab.replay.record", "tetris_lab.arena.tournament"):
+    for module in ("tetris_lab.cli.games", "tetris_lab.arena.tournament"):
         monkeypatch.setattr(f"{module}.MAX_MOVES", 300)
     lab.text(*command.split(), "--depth", 1, "--max-pieces", 0)
     assert [move.frame for move in load_replay(file).moves] == list(range(1, 301))

@@ -1,25 +1,68 @@
-"""One game of the arena: the unit of work for a thread or a cluster."""
+"""The arena's players, and one game between two of them: the unit of work for a thread or a cluster."""
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tetris_core.errors import SearchCancelledError
 from tetris_core.game.movement import Step
 from tetris_core.game.prng import game_seed
+from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules import Rules
-from tetris_lab.arena.players import Player
 from tetris_lab.replay.record import MAX_MOVES, Recorder, match_replay
 from tetris_lab.replay.writing import replay_text
 from tetris_model import BoardData
+from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.search import SearchAgent
 from tetris_play.controllers.controller import Controller
+from tetris_play.levels import Level
 from tetris_play.session import Seat
 from tetris_play.tbp.host import BotError
 from tetris_play.versus_round import VERSUS_RULES, Round
 
 if TYPE_CHECKING:  # it loads numba, and a command checks its flags before it waits for that
     from tetris_lab.measure.task_player import TaskPlayer
+
+
+@dataclass(frozen=True)
+class Player:
+    name: str
+    config: AgentConfig
+    timed: bool = False  # whether the configuration's `budget_ms` limits a strategy's search
+    level: Level | None = None
+
+    @property
+    def repeatable(self) -> bool:
+        """Whether it always makes the same move in the same position."""
+        return not (self.timed or self.config.bot)
+
+    @property
+    def pace(self) -> float | None:
+        return self.level.pace if self.level else None
+
+    @property
+    def think_ms(self) -> int | None:
+        if self.config.bot:
+            return self.config.think_ms
+        return self.config.budget_ms if self.timed else None
+
+    def choose(self, agent: SearchAgent, seen: Snapshot) -> Step | None:
+        if self.level and self.level.slip_percent:
+            *_, decision = agent.decisions(seen, timed=False)
+            move = self.level.choose(decision)
+            return move.step if move else None
+        return agent.choose(seen, self.timed).best
+
+    def settings(self) -> dict[str, Any]:
+        """The values that a report must give for its run to be repeated."""
+        config = self.config
+        return {
+            "name": self.name,
+            "depth": None if config.bot else config.depth,
+            "think_ms": self.think_ms,
+            "node_budget": config.node_budget,
+            "pace": self.pace,
+        }
 
 
 class Fixture(NamedTuple):

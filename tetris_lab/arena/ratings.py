@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-_Z = 1.959964
+_Z = 1.959964  # 95% of a normal distribution lies within this many standard deviations
 _ELO_PER_LOGIT = 400 / math.log(10)
 _MOST_STEPS = 200
 _TOLERANCE = 1e-10
@@ -26,7 +26,7 @@ class Encounter(NamedTuple):
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's, which keeps its width at scores of 0 and 1."""
+        """Wilson's interval for the score, which keeps its width at scores of 0 and 1."""
         pull = _Z**2 / self.seeds
         centre = (self.score + pull / 2) / (1 + pull)
         margin = math.sqrt(pull * self.score * (1 - self.score) + pull**2 / 4) / (1 + pull)

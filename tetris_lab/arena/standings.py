@@ -5,15 +5,14 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
-from tetris_lab.arena.game import ArenaResult
-from tetris_lab.arena.players import Player
+from tetris_lab.arena.game import ArenaResult, Player
 from tetris_lab.arena.ratings import Encounter, Rating, rate
 
 Report = dict[str, Any]
 
 
 def standings(players: Sequence[Player], results: Sequence[ArenaResult]) -> Report:
-    """It does not depend on the order in which the games ended."""
+    """Sum up the games. The order in which they ended makes no difference."""
     results = sorted(results, key=lambda result: result.fixture.number)
     by_pair: dict[tuple[int, int], list[ArenaResult]] = defaultdict(list)
     for result in results:

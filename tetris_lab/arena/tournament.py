@@ -8,17 +8,18 @@ from typing import Any
 
 from tetris_core.errors import InputError, whole_number
 from tetris_core.game.prng import check_seed
+from tetris_core.rules import Rules
 from tetris_core.system.files import move_earlier_run, write_atomically
 from tetris_core.translation import tr
-from tetris_lab.arena.game import ArenaGame, ArenaResult, Fixture
-from tetris_lab.arena.players import Player
+from tetris_lab.arena.game import ArenaGame, ArenaResult, Fixture, Player
 from tetris_lab.arena.standings import standings
 from tetris_lab.measure.bench import note_edits
 from tetris_lab.measure.listener import GamesPlayed, ProgressListener
 from tetris_lab.measure.spec import UNLIMITED
 from tetris_lab.measure.workers import Workers
 from tetris_lab.replay.record import MAX_MOVES
-from tetris_play.tbp.host import BotError
+from tetris_play.tbp.host import BotError, require_bot_rules
+from tetris_play.versus_round import VERSUS_RULES, check_versus_rules
 
 DEFAULT_CAP = 1000
 MAX_GAMES = 100_000
@@ -33,6 +34,7 @@ class Tournament:
     max_pieces: int = DEFAULT_CAP  # 0: no cap
     ladder: bool = False  # each meets only its neighbours in the list
     replays: Path | None = None  # a folder for them
+    rules: Rules = VERSUS_RULES
 
     def __post_init__(self) -> None:
         if len(self.players) < 2:
@@ -40,9 +42,13 @@ class Tournament:
         whole_number("games", self.games, 1, MAX_GAMES)
         whole_number("max-pieces", self.max_pieces, 0, MAX_MOVES if self.replays else UNLIMITED)
         check_seed(self.seed)
+        check_versus_rules(self.rules)
+        for player in self.players:
+            check = require_bot_rules if player.config.bot else player.config.strategy.check_rules
+            check(self.rules)
 
     def fixtures(self) -> list[Fixture]:
-        """A game of every pair, then the next of every pair: so a run that is stopped is still even."""
+        """List the games. Every pair has one before any has the next, so a stopped run is still even."""
         everyone = range(len(self.players))
         pairs = list(pairwise(everyone) if self.ladder else combinations(everyone, 2))
         fixtures: list[Fixture] = []
@@ -55,7 +61,7 @@ class Tournament:
         return fixtures
 
     def play(self, workers: Workers, listener: ProgressListener) -> dict[str, Any]:
-        """After Ctrl-C, the standings are those of the games that had ended."""
+        """Play every game and return the report. After Ctrl-C, it covers the games that had ended."""
         games = [self._game(fixture) for fixture in self.fixtures()]
         results: list[ArenaResult] = []
         pieces = 0
@@ -81,14 +87,15 @@ class Tournament:
         workers.gather(games, ended, report)
         if not results:
             raise KeyboardInterrupt
-        settings = {
+        return {
+            "rules": self.rules.name,
+            **self.rules.own_options(),
             "games": self.games,
             "seed": self.seed,
             "max_pieces": self._cap,
             "ladder": self.ladder,
             "interrupted": workers.interrupted,
-        }
-        return settings | standings(self.players, results)
+        } | standings(self.players, results)
 
     @property
     def _cap(self) -> int | None:
@@ -96,7 +103,8 @@ class Tournament:
 
     def _game(self, fixture: Fixture) -> ArenaGame:
         first, second = (self.players[player] for player in fixture.seats)
-        return ArenaGame(fixture, (first, second), self.seed, self._cap or UNLIMITED, bool(self.replays))
+        limit = self._cap or UNLIMITED
+        return ArenaGame(fixture, (first, second), self.seed, limit, bool(self.replays), self.rules)
 
     def _keep(self, result: ArenaResult, listener: ProgressListener) -> None:
         number = result.fixture.number

@@ -24,7 +24,7 @@ def verdict(pair: Mapping[str, Any]) -> str:
 
 
 def caveats(report: Mapping[str, Any]) -> list[str]:
-    """What a reader must know so as not to be misled by the figures."""
+    """List the warnings without which the figures could mislead."""
     lines = []
     if report["interrupted"]:
         lines.append(tr("The run was stopped. The games that had ended tend to be the short ones."))

@@ -3,24 +3,34 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from tetris_core.errors import InputError, whole_number
-from tetris_core.rules import make_rules
+from tetris_core.rules import OPTIONS, make_rules
+from tetris_core.strategy.limits import DEFAULT_STRATEGY
+from tetris_core.system.decoding import parse_whole
 from tetris_core.translation import tr
+from tetris_lab.arena import wording
+from tetris_lab.arena.game import Player
+from tetris_lab.arena.tournament import Tournament
+from tetris_lab.cli import output, progress
 from tetris_lab.cli.measuring import end_if_cut_short
-from tetris_lab.cli.options import SEARCH, Flags, takes
-
-if TYPE_CHECKING:
-    from tetris_lab.arena.players import Player
+from tetris_lab.cli.options import RULES, SEARCH, Flags, takes
+from tetris_lab.cli.saving import check_outputs, output_folder
+from tetris_lab.cli.settings import player_from, rules_from, split_depth
+from tetris_play.agents.config import MAX_BUDGET_MS, make_player, split_command, think_ms_for
+from tetris_play.levels import level
+from tetris_play.versus_round import VERSUS_RULES
 
 _BOT = "bot:"
 _LEVEL = "level:"
+_RULES = [name for name in RULES if name == "rules" or OPTIONS[name].matters_in(VERSUS_RULES.game_mode)]
+_RULES.remove("mode")
 
 
-@takes(*SEARCH, "node_budget", "seed", "jobs", "scheduler", "json", "csv", "events")
+@takes(*SEARCH, *_RULES, "node_budget", "seed", "jobs", "scheduler", "json", "csv", "events")
 def arena(
     flags: Flags,
     players: Annotated[
@@ -38,16 +48,12 @@ def arena(
     ladder: Annotated[bool, typer.Option("--ladder", help="Each meets only its neighbours.")] = False,
     replays: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Write every game here.")] = None,
 ) -> None:
-    from tetris_lab.arena.tournament import Tournament
-    from tetris_lab.cli.saving import check_outputs, output_folder
-
     times = _thinking_times(think_ms, len(players))
     entrants = [_player(flags, text, time) for text, time in zip(players, times, strict=True)]
-    tournament = Tournament(_named_apart(entrants), games, flags.seed, max_pieces, ladder, replays)
+    rules = make_rules(rules_from(flags, VERSUS_RULES.name), mode=VERSUS_RULES.mode)
+    tournament = Tournament(_named_apart(entrants), games, flags.seed, max_pieces, ladder, replays, rules)
     check_outputs(flags, replays and output_folder("replays", replays) / "game-0000.replay", players=players)
-    from tetris_lab.cli import output, progress
-
-    with progress.working(flags, make_rules("modern")) as (workers, listener):
+    with progress.working(flags, rules) as (workers, listener):
         report = tournament.play(workers, listener)
     rows = [list(game.values()) for game in report["per_game"]]
     if output.deliver(flags, report, list(report["per_game"][0]), rows):
@@ -56,8 +62,6 @@ def arena(
 
 
 def _thinking_times(text: str | None, players: int) -> Sequence[int | None]:
-    from tetris_core.system.decoding import parse_whole
-
     if text is None:
         return [None] * players
     times = [parse_whole("think-ms", part.strip()) for part in text.split(",")]
@@ -72,14 +76,7 @@ def _thinking_times(text: str | None, players: int) -> Sequence[int | None]:
     return times * (players // len(times))
 
 
-def _player(flags: Flags, text: str, think_ms: int | None) -> "Player":
-    from tetris_core.strategy.limits import DEFAULT_STRATEGY
-    from tetris_core.system.decoding import parse_whole
-    from tetris_lab.arena.players import Player
-    from tetris_lab.cli.settings import player_from, split_depth
-    from tetris_play.agents.config import MAX_BUDGET_MS, make_player, split_command, think_ms_for
-    from tetris_play.levels import level
-
+def _player(flags: Flags, text: str, think_ms: int | None) -> Player:
     if text.startswith(_LEVEL):
         chosen = level(parse_whole(tr("level"), text.removeprefix(_LEVEL)))
         return Player(text + chosen.config.code_mark, chosen.config, level=chosen)
@@ -96,8 +93,8 @@ def _player(flags: Flags, text: str, think_ms: int | None) -> "Player":
     return Player(name, replace(config, budget_ms=budget_ms, budget_is_cpu=True), timed=True)
 
 
-def _named_apart(players: Sequence["Player"]) -> "tuple[Player, ...]":
-    """One that is entered twice gets its place in the list after its name."""
+def _named_apart(players: Sequence[Player]) -> tuple[Player, ...]:
+    """Number the players that share a name, by their order in the list."""
     names = [player.name for player in players]
     return tuple(
         replace(player, name=f"{player.name} #{place}") if names.count(player.name) > 1 else player
@@ -106,12 +103,9 @@ def _named_apart(players: Sequence["Player"]) -> "tuple[Player, ...]":
 
 
 def _print_report(report: dict[str, Any]) -> None:
-    from tetris_lab.arena import wording
-    from tetris_lab.cli.output import print_table
-
     tally = ("wins", "losses", "draws")
     tally_titles = (tr("Won"), tr("Lost"), tr("Drawn"))
-    print_table(
+    output.print_table(
         (tr("Player"), *tally_titles, tr("Elo (95%)"), tr("Attack a piece"), tr("CPU ms a move")),
         [
             (
@@ -125,7 +119,7 @@ def _print_report(report: dict[str, Any]) -> None:
         ],
     )
     print()
-    print_table(
+    output.print_table(
         (tr("Player"), tr("Against"), *tally_titles, tr("Seeds"), tr("Score (95%)")),
         [
             (*(pair[name] for name in ("first", "second", *tally, "seeds")), wording.score_text(pair))
