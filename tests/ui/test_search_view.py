@@ -12,7 +12,7 @@ from tetris_core.game.board import Board
 from tetris_core.game.placements import legal_steps
 from tetris_core.strategy.features import describe
 from tetris_play.agents.config import make_player
-from tetris_ui.screens.search.outline import Connector
+from tetris_ui.screens.search.nodes import Connector
 
 TEXTBOOK = make_player("dellacherie")
 

@@ -91,59 +91,29 @@ def pending_at(attacks: Iterable[Attack], time_ms: float) -> Pending:
     return Pending(due, waiting)
 
 
-def _versus_figures(model: BoardData) -> tuple[tuple[str, str], ...]:
-    if not model.time_ms and model.pieces:  # a round in the lab, which has no clock
-        return (
-            (tr("Attack"), f"{model.attack:,}"),
-            (tr("Attack / piece"), f"{model.attack / model.pieces:.2f}"),
-        )
-    seconds = max(1.0, model.time_ms / 1000)
-    return (
-        (tr("Attack"), f"{model.attack:,}"),
-        (tr("Attack / min"), f"{60 * model.attack / seconds:.1f}"),
-        (tr("Pieces / s"), f"{model.pieces / seconds:.2f}"),
-        (tr("Time"), clock_text(model.time_ms)),
-    )
-
-
-def _pace_figure(model: BoardData) -> tuple[str, str]:
-    pace = 1000 * model.pieces / model.time_ms if model.time_ms >= 1 else 0.0
-    return tr("Pieces / s"), f"{pace:,.0f}" if pace >= 100 else f"{pace:.1f}"
-
-
-def _race_figures(model: BoardData) -> tuple[tuple[str, str], ...]:
-    mode = model.rules.game_mode
-    if mode.lines:
-        left = (tr("Lines left"), str(max(0, mode.lines - model.lines)))
-    else:
-        left = (tr("Garbage left"), f"{model.state.garbage_left:,}")
-    return (
-        left,
-        (tr("Pieces"), f"{model.pieces:,}"),
-        (tr("Time"), clock_text(model.time_ms, 1)),
-        _pace_figure(model),
-    )
-
-
 def figures(model: BoardData) -> tuple[tuple[str, str], ...]:
+    """The labels and values that stand beside the well."""
     mode = model.rules.game_mode
+    attack = (tr("Attack"), f"{model.attack:,}")
+    attack_a_piece = (tr("Attack / piece"), f"{model.attack / max(1, model.pieces):.2f}")
+    time = (tr("Time"), clock_text(model.time_ms, int(mode.is_race)))
+    if mode.has_opponent and model.pieces and not model.time_ms:  # a round in the lab, which has no clock
+        return attack, attack_a_piece
     if mode.has_opponent:
-        return _versus_figures(model)
+        seconds = max(1.0, model.time_ms / 1000)
+        attack_a_minute = (tr("Attack / min"), f"{60 * model.attack / seconds:.1f}")
+        return attack, attack_a_minute, (tr("Pieces / s"), f"{model.pieces / seconds:.2f}"), time
+    a_second = 1000 * model.pieces / model.time_ms if model.time_ms >= 1 else 0.0
+    pace = (tr("Pieces / s"), f"{a_second:,.0f}" if a_second >= 100 else f"{a_second:.1f}")
     if mode.is_race:
-        return _race_figures(model)
-    rows = [
-        (tr("Score"), f"{model.score:,}"),
-        (tr("Lines"), f"{model.lines:,}"),
-        (tr("Level"), f"{model.level:,}"),
-    ]
+        lines_left = (tr("Lines left"), str(max(0, mode.lines - model.lines)))
+        left = lines_left if mode.lines else (tr("Garbage left"), f"{model.state.garbage_left:,}")
+        return left, (tr("Pieces"), f"{model.pieces:,}"), time, pace
     if mode.time_limit_ms:
-        rows.append((tr("Time left"), clock_text(mode.time_limit_ms - model.time_ms, 1)))
-    else:
-        rows.append((tr("Time"), clock_text(model.time_ms)))
-    rows.append(_pace_figure(model))
-    if model.rules.rule_set.attack:
-        rows.append((tr("Attack / piece"), f"{model.attack / max(1, model.pieces):.2f}"))
-    return tuple(rows)
+        time = (tr("Time left"), clock_text(mode.time_limit_ms - model.time_ms, 1))
+    counts = ((tr("Score"), model.score), (tr("Lines"), model.lines), (tr("Level"), model.level))
+    rows = (*((label, f"{count:,}") for label, count in counts), time, pace)
+    return (*rows, attack_a_piece) if model.rules.rule_set.attack else rows
 
 
 def appearance(model: BoardData) -> tuple[object, ...]:
@@ -151,14 +121,8 @@ def appearance(model: BoardData) -> tuple[object, ...]:
     state = model.state
     mode = state.rules.game_mode
     clock_step_ms = 100 if mode.is_race or mode.time_limit_ms else 1000
-    in_play = (
-        state.cells,
-        state.active,
-        state.queue,
-        state.hold,
-        state.hold_spent,
-        pending_at(model.state.pending, model.time_ms),
-    )
+    pending = pending_at(state.pending, model.time_ms)
+    in_play = (state.cells, state.active, state.queue, state.hold, state.hold_spent, pending)
     return (model, *in_play, state.score, state.pieces, state.ending, state.time_ms // clock_step_ms)
 
 

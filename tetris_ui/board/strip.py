@@ -1,7 +1,6 @@
 """Every candidate at once, under the well: a row for each way up, and a cell under the piece's left edge."""
 
 import statistics
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from tetris_core.candidate import Candidate
@@ -31,8 +30,7 @@ class StripRow(NamedTuple):
     slots: tuple[Slot, ...]
 
 
-@dataclass(frozen=True)
-class Strip:
+class Strip(NamedTuple):
     rows: tuple[StripRow, ...] = ()
     rival: int = 1
 

@@ -20,12 +20,13 @@ from tetris_ui.board.fade import Fade
 from tetris_ui.board.painting import Brush, CellGrid
 from tetris_ui.board.scene import Look, Mark, Scene, callouts
 from tetris_ui.board.strip import strip_height
-from tetris_ui.common.drawing import smooth_painter
+from tetris_ui.common.drawing import smooth_painter, text_width
 from tetris_ui.common.theme import Theme, colour, make_theme
 
 _FOOT = 0.9  # in cells
 _METER_ROOM = 0.6
-_LEAST_BANNER_WIDTH = 9.2  # it reaches past the walls of a narrower well
+_BANNER_TEXT = 0.5
+_WIDEST_BANNER = 9.2  # over a narrower well, it reaches past the walls as far as its text needs
 _SHOUT_WIDTH = 5
 
 
@@ -156,7 +157,7 @@ class BoardWidget(QWidget):
                     part.paint(brush, self.scene)
             if not self._well_only:
                 self._paint_effects(brush, exposed)
-            self._paint_banner(brush, _LEAST_BANNER_WIDTH)
+            self._paint_banner(brush, _WIDEST_BANNER)
             if self.scene.shout:
                 self._paint_shout(brush)
 
@@ -183,7 +184,7 @@ class BoardWidget(QWidget):
         foot = _FOOT + (strip_height(rules) if self.scene.strip else 0)
         rows = max(rules.height + self._headroom(), sides.SIDE_HEIGHT + 0.5) + foot
         side = _METER_ROOM if self._well_only else sides.SIDE + sides.GAP
-        columns = max(rules.width + 2 * side, _LEAST_BANNER_WIDTH) + 0.4
+        columns = max(rules.width + 2 * side, _WIDEST_BANNER) + 0.4
         fit = min(self.width() / columns, self.height() / rows)
         size = max(2, int(fit * ratio)) / ratio
         left = (self.width() - self.scene.width * size) / 2
@@ -268,13 +269,14 @@ class BoardWidget(QWidget):
             played = [mark for mark in marks if mark.look in (Look.PICKED, Look.RUNNER_UP)]
             _paint_marks(brush, exposed, [mark for mark in played if covered.intersection(mark.cells)])
 
-    def _paint_banner(self, brush: Brush, least_width: float = 0) -> None:
+    def _paint_banner(self, brush: Brush, room: float = 0) -> None:
         scene = self.scene
         if scene.banner:
-            width = max(least_width, scene.width - 0.8)
+            needed = text_width(scene.banner, round(brush.size * _BANNER_TEXT), bold=True) / brush.size + 1
+            width = max(min(needed, room), scene.width - 0.8)
             box = brush.box((scene.width - width) / 2, self._banner_row(), width, 1.3)
             brush.plate(box, colour(self.theme.raised, 0.95), self.theme.border)
-            brush.text(box.adjusted(8, 0, -8, 0), scene.banner, 0.5, colour(self.theme.text))
+            brush.text(box.adjusted(8, 0, -8, 0), scene.banner, _BANNER_TEXT, colour(self.theme.text))
 
     def _paint_effects(self, brush: Brush, exposed: QRegion) -> None:
         scene = self.scene

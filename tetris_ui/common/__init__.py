@@ -1,1 +1,1 @@
-"""Widgets, colours and child processes that every screen uses."""
+"""Widgets, colours, drawing and charts that every screen uses."""

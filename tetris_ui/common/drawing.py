@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from PyQt5.QtCore import QPointF, QRectF, Qt
-from PyQt5.QtGui import QFont, QFontMetricsF, QPaintDevice, QPainter, QPolygonF
+from PyQt5.QtCore import QBuffer, QPointF, QRectF, Qt
+from PyQt5.QtGui import QFont, QFontMetricsF, QImage, QPaintDevice, QPainter, QPolygonF
 
 from tetris_ui.common.theme import colour
 
@@ -14,6 +14,8 @@ CENTRE, LEFT, RIGHT = (
     for side in (Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
 )
 SMALLEST_PIXELS = 10  # to which a line of text shrinks before it is cut
+_SMALLEST_WRAPPED_PIXELS = 9
+WRAPPED = int(Qt.TextFlag.TextWordWrap)
 _COMMA = re.compile("[,，]")
 
 Point = tuple[float, float]
@@ -79,3 +81,19 @@ def in_two_lines(text: str, pixels: int, room: float) -> tuple[str, str]:
     ends = [*(comma.end() for comma in _COMMA.finditer(text)), len(text)]
     end = max((end for end in ends if text_width(text[:end], pixels) <= room), default=len(text))
     return text[:end], text[end:].strip()
+
+
+def wrapped_font(font: QFont, text: str, pixels: int, box: QRectF) -> QFont:
+    """The font at the largest size, up to `pixels`, at which the wrapped text fits the box."""
+    font = QFont(font)
+    for size in range(pixels, _SMALLEST_WRAPPED_PIXELS - 1, -1):
+        font.setPixelSize(size)
+        if QFontMetricsF(font).boundingRect(box, WRAPPED, text).height() <= box.height():
+            break
+    return font
+
+
+def png_of(image: QImage) -> bytes:
+    buffer = QBuffer()
+    image.save(buffer, "PNG")
+    return buffer.data().data()

@@ -1,4 +1,4 @@
-"""The bar at the foot of the window."""
+"""The bars at the foot of the window: messages, and work in progress."""
 
 import logging
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from PyQt5.QtCore import QSize, Qt
-from PyQt5.QtWidgets import QFrame, QSizePolicy
+from PyQt5.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from tetris_core.errors import TetrisError, warnings_to
 from tetris_core.translation import tr
@@ -17,8 +17,11 @@ _NOTICE_MS = 6000
 _LONGEST_TROUBLE = 900
 _EARLIER_TROUBLES = 5  # that stay beside a new one
 _MARGIN = 4
-MARGINS = (12, _MARGIN, _MARGIN, _MARGIN)
+_MARGINS = (12, _MARGIN, _MARGIN, _MARGIN)
 _TALLEST = 120  # a longer message scrolls
+_UNSEEN_MS = 200  # shorter work would only make the window flicker
+_BAR_WIDTH = 160
+_LONGEST_TITLE = 60
 
 
 class Notice(QFrame):
@@ -33,7 +36,7 @@ class Notice(QFrame):
         self._text = widgets.scrolling(widgets.down(self.message))
         self._text.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Ignored)
         layout = widgets.across(self._text, widgets.button(tr("Dismiss"), self.dismiss), stretch=(1,))
-        layout.setContentsMargins(*MARGINS)
+        layout.setContentsMargins(*_MARGINS)
         self.setLayout(layout)
         self.hide()
 
@@ -73,3 +76,32 @@ class Notice(QFrame):
         self.message.setText("\n".join(texts))
         self.setVisible(bool(texts))
         self.updateGeometry()
+
+
+class ProgressBar(QWidget):
+    """Says what long work is under way, and lets the user cancel it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.title = widgets.label()
+        self.cancel_button = widgets.button(tr("Cancel"))
+        self.share = widgets.progress_bar()
+        self.share.setFixedWidth(_BAR_WIDTH)
+        layout = widgets.across(self.title, None, self.share, self.cancel_button)
+        layout.setContentsMargins(*_MARGINS)
+        self.setLayout(layout)
+        self._due = widgets.one_shot(self, _UNSEEN_MS, self.show)
+        self.hide()
+
+    def start(self, title: str) -> None:
+        self.title.setText(title[:_LONGEST_TITLE])
+        self.share.setRange(0, 0)  # it only shows that work goes on, until a share is known
+        self._due.start()
+
+    def show_share(self, share: float) -> None:
+        self.share.setRange(0, 100)
+        self.share.setValue(round(100 * share))
+
+    def finish(self) -> None:
+        self._due.stop()
+        self.hide()

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PyQt5.QtCore import QBuffer
 from PyQt5.QtGui import QImage
 from PyQt5.QtWidgets import QFileDialog, QWidget
 
 from tetris_core.system.files import write_atomically
 from tetris_core.translation import tr, translatable
 from tetris_lab.replay import Replay, save_replay
+from tetris_ui.common.drawing import png_of
 from tetris_ui.common.notice import Notice
 
 STRATEGIES = translatable("Strategies (*.toml)")
@@ -51,7 +51,10 @@ class FileDialogs:
         )
 
     def ask_to_save_picture(self, picture: QImage) -> None:
-        self.ask_to_save(tr("Save the board"), PICTURES, "board.png", lambda path: _save_png(picture, path))
+        png = png_of(picture)
+        self.ask_to_save(
+            tr("Save the board"), PICTURES, "board.png", lambda path: write_atomically(path, png)
+        )
 
     def _dialog(self, title: str, kind: str, use: UsePath, mode: QFileDialog.FileMode) -> QFileDialog:
         def chosen(path: str) -> None:
@@ -64,9 +67,3 @@ class FileDialogs:
         dialog.fileSelected.connect(chosen)
         dialog.finished.connect(dialog.deleteLater)
         return dialog
-
-
-def _save_png(picture: QImage, path: Path) -> None:
-    buffer = QBuffer()
-    picture.save(buffer, "PNG")
-    write_atomically(path, buffer.data().data())

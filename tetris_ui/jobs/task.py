@@ -10,7 +10,7 @@ from PyQt5.QtWidgets import QWidget
 from tetris_core.errors import TetrisError, warn
 from tetris_lab.openers.time_limit import time_limit
 from tetris_play.agents.requests import CallOutcome, CallRequest
-from tetris_ui.common.progress_bar import ProgressBar
+from tetris_ui.common.notice import ProgressBar
 from tetris_ui.jobs.kernel_loader import KernelLoader
 from tetris_ui.jobs.worker import JobClient
 

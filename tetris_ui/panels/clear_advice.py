@@ -15,18 +15,14 @@ class ClearAdvice(Decision):
     """Its first candidate is the clear's next move, whatever its score. The others keep their order."""
 
     solution: Solution = field(default=(), kw_only=True)
-    searchs_choice: Candidate | None = field(default=None, kw_only=True)  # None if the search agrees
+    overruled: Candidate | None = field(default=None, kw_only=True)  # None if the search agrees
 
     @classmethod
     def of(cls, decision: Decision, move: Candidate, solution: Solution) -> Self:
         others = [each for each in decision.candidates if each is not move]
         candidates = [replace(move, follow_up=solution[1:]), *others]
         values: dict[str, Any] = vars(decision) | {"candidates": candidates}
-        return cls(
-            **values,
-            solution=solution,
-            searchs_choice=None if move is decision.best else decision.best,
-        )
+        return cls(**values, solution=solution, overruled=None if move is decision.best else decision.best)
 
     @property
     def text(self) -> str:
@@ -39,7 +35,7 @@ class ClearAdvice(Decision):
                 order=order,
             )
         ]
-        if self.searchs_choice:
-            move = move_in_brief(self.searchs_choice)
+        if self.overruled:
+            move = move_in_brief(self.overruled)
             sentences.append(tr("By its scores alone, the search would play {move}.", move=move))
         return join_sentences(sentences)

@@ -13,9 +13,7 @@ class SearchNote(QLabel):
     def __init__(self, context: AppContext) -> None:
         super().__init__(context.window)  # shown with no parent, it would be a window, and take the focus
         self._context = context
-        self._in_use = True
-        self._config: AgentConfig | None = None
-        self._rules: Rules | None = None
+        self._use: tuple[bool, AgentConfig | None, Rules | None] = (True, None, None)
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setObjectName("muted")
         self.setWordWrap(True)
@@ -24,15 +22,12 @@ class SearchNote(QLabel):
         context.player_changed.connect(self.refresh)
 
     def set_in_use(self, in_use: bool, config: AgentConfig | None = None, rules: Rules | None = None) -> None:
-        """While nobody uses the AI, there is nothing to say. `config` is an AI other than the user's own."""
-        if (in_use, config, rules) != (self._in_use, self._config, self._rules):
-            self._in_use = in_use
-            self._config = config
-            self._rules = rules
+        """Show the note only while the AI is in use. `config` is an AI other than the user's own."""
+        if (in_use, config, rules) != self._use:
+            self._use = (in_use, config, rules)
             self.refresh()
 
     def refresh(self) -> None:
-        note = self._context.kernel_loader.note_for(
-            self._config or self._context.settings.player, self._rules
-        )
-        widgets.tell(self, note if self._in_use else "")
+        in_use, config, rules = self._use
+        note = self._context.kernel_loader.note_for(config or self._context.settings.player, rules)
+        widgets.tell(self, note if in_use else "")

@@ -6,6 +6,7 @@ from PyQt5.QtWidgets import QWidget
 from tetris_core.explain.names import step_in_brief
 from tetris_core.translation import tr, tr_count
 from tetris_ui.common import widgets
+from tetris_ui.common.drawing import CENTRE
 from tetris_ui.common.text_block import TextBlock
 from tetris_ui.panels.plans import Frame, Playout
 
@@ -20,8 +21,7 @@ class Stepper(QWidget):
         super().__init__()
         self.index = 0
         self.count = 0
-        self.caption = TextBlock(36, 13)
-        self.caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.caption = TextBlock(36, 13, align=CENTRE)
         self.back = widgets.button("←", lambda: self.step(-1), back_tip, name=back_tip)
         self.forward = widgets.button("→", lambda: self.step(1), forward_tip, name=forward_tip)
         for button in (self.back, self.forward):

@@ -64,11 +64,10 @@ class StrategyEditor(QObject):
         name = self.strategy.name.removesuffix(EDITED)
         if name == self.strategy.name:
             self.original = self.strategy
-        elif name != self.original.name:  # it was edited in an earlier run
-            if name in bundled_strategies():
-                self.original = load_strategy(name)
-            elif self.strategy.name != self.original.name:
-                self.original = self.strategy
+        elif name != self.original.name and name in bundled_strategies():  # it was edited in an earlier run
+            self.original = load_strategy(name)
+        elif self.original.name not in (name, self.strategy.name):
+            self.original = self.strategy
 
 
 class WeightRow(QWidget):
@@ -180,7 +179,7 @@ class WeightsPanel(QWidget):
             self._column.addWidget(row)
 
     def _offer_features(self, weights: Mapping[str, float]) -> None:
-        """Those that the search in use can measure."""
+        """List the features that can be added: those that the search in use can measure."""
         compiled = self._context.kernel_loader.will_play(self._context.settings.player)
         offered = [
             name for name in feature_names() if name not in weights and (compiled or not compiled_only(name))

@@ -12,7 +12,7 @@ from tetris_core.explain.wording import Reason
 from tetris_core.strategy.features import DEATH
 from tetris_core.translation import join_sentences, tr, tr_count
 from tetris_ui.common import widgets
-from tetris_ui.common.drawing import RIGHT, fill, write
+from tetris_ui.common.drawing import LEFT, RIGHT, fill, write
 from tetris_ui.common.text_block import TextBlock
 from tetris_ui.common.theme import Theme, colour
 from tetris_ui.context.app_context import AppContext
@@ -68,7 +68,7 @@ class WhyPanel(QWidget):
         self.decision: Decision | None = None
         self.depth_asked = 0  # of a search that has a time limit, and may stop short
         self._pointed: int | None = None
-        self.lead = TextBlock(30, 14, "lead", centred=True)
+        self.lead = TextBlock(30, 14, "lead", align=LEFT)
         self.keys = KeyRow(context)
         self.reason = TextBlock(_REASON_HEIGHT, 13)
         self.bars = Comparison(context)

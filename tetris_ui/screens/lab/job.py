@@ -3,10 +3,11 @@
 import json
 from collections.abc import Sequence
 
-from PyQt5.QtCore import QObject, QProcess, pyqtSignal
+from PyQt5.QtCore import QObject, QProcess, QProcessEnvironment, pyqtSignal
 
+from tetris_core.system.processes import child_command, child_environment
 from tetris_core.translation import tr
-from tetris_ui.common import subprocesses, widgets
+from tetris_ui.common import widgets
 
 _PATIENCE_MS = 2000  # for a cancelled job to report what it has
 
@@ -34,7 +35,12 @@ class LabJob(QObject):
         command, *rest = arguments
         self._last_error = ""
         self._cancelled = False
-        subprocesses.start_module(self._process, "tetris_lab", [command, "--json", "--events", *rest])
+        environment = QProcessEnvironment()
+        for name, value in child_environment().items():
+            environment.insert(name, value)
+        self._process.setProcessEnvironment(environment)
+        program, *module = child_command("tetris_lab")
+        self._process.start(program, [*module, command, "--json", "--events", *rest])
 
     def cancel(self) -> None:
         if self.running and not self._cancelled:
@@ -43,7 +49,10 @@ class LabJob(QObject):
             self._killer.start()
 
     def close(self) -> None:
-        subprocesses.end(self._process)
+        """End the job for good, and report nothing."""
+        self._process.blockSignals(True)
+        self._process.kill()
+        self._process.waitForFinished()
 
     def _broke(self, error: QProcess.ProcessError) -> None:
         if error == QProcess.ProcessError.FailedToStart:

@@ -1,11 +1,15 @@
 """The Lab view: bench, compare, sweep, tune and the arena, with a chart that grows as they run."""
 
+import math
 import tempfile
 import time
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from PyQt5.QtCore import QRectF
+from PyQt5.QtGui import QPainter
 from PyQt5.QtWidgets import QWidget
 
 from tetris_core.strategy.reading import load_strategy
@@ -19,12 +23,15 @@ from tetris_lab.measure.number_text import number
 from tetris_lab.measure.verdicts import verdict_text
 from tetris_play.agents.titles import strategy_title
 from tetris_ui.common import widgets
+from tetris_ui.common.drawing import CENTRE, Point, write
+from tetris_ui.common.plot import Axis, Plot, Shape, Trace
+from tetris_ui.common.theme import Theme
 from tetris_ui.context.app_context import AppContext
+from tetris_ui.panels.canvas import Canvas
 from tetris_ui.panels.strategy_panel import choose_strategy
 from tetris_ui.profile.store import data_folder
 from tetris_ui.screens.lab.form import LabForm, command_for
 from tetris_ui.screens.lab.job import LabJob
-from tetris_ui.screens.lab.live_chart import LiveChart
 
 
 class LabView(QWidget):
@@ -71,9 +78,8 @@ class LabView(QWidget):
             self._command = self.form.job
             self._values = self.form.values(current)
             if self._command == "tune":
-                self._values["out"] = (
-                    make_folder(data_folder() / "strategies") / f"tuned-{time.strftime('%Y%m%d-%H%M%S')}.toml"
-                )
+                folder = make_folder(data_folder() / "strategies")
+                self._values["out"] = folder / time.strftime("tuned-%Y%m%d-%H%M%S.toml")
                 self._values["checkpoint"] = Path(self._scratch.name) / f"{time.time_ns()}.checkpoint"
             self._stages = []
             self._curves = {}
@@ -114,9 +120,7 @@ class LabView(QWidget):
             self._show(tr("It failed") if error else tr("Cancelled"), [error], running=False)
             return
         if self._command == "arena":
-            self.chart.show_chart(
-                charts.match_chart([stage["pairs"][0] for stage in (*self._stages, result)])
-            )
+            self._reported({"result": result})
             self._show(wording.verdict(result["pairs"][0]), _match_in_words(result), running=False)
             return
         headline = tr("Done")
@@ -184,3 +188,37 @@ def _in_words(summary: dict[str, Any]) -> str:
     if "attack_per_piece" in summary:
         clauses.append(tr("{attack:.2f} attack a piece", attack=summary["attack_per_piece"]))
     return join_clauses(clauses)
+
+
+def plot_of(chart: Chart, theme: Theme) -> Plot:
+    traces = []
+    for series, ink in zip(chart.series, (theme.accent, theme.warning, theme.runner_up), strict=False):
+        points = _known(series.x, series.y)
+        traces.append(Trace(Shape.LINE, points, ink, name=series.name))
+        if series.intervals:
+            lows, highs = (_known(series.x, bounds) for bounds in zip(*series.intervals, strict=True))
+            traces.append(Trace(Shape.AREA, lows + highs[::-1], ink, alpha=0.18))
+        if series.intervals or len(points) == 1:
+            traces.append(Trace(Shape.DOTS, points, ink, 6))
+    return Plot([trace for trace in traces if trace.points], Axis(chart.x_label), Axis(chart.y_label))
+
+
+def _known(xs: Iterable[float], ys: Iterable[float | None]) -> list[Point]:
+    """The points that have a value. An interval of too few games has no upper end."""
+    return [(x, y) for x, y in zip(xs, ys, strict=True) if y is not None and math.isfinite(y)]
+
+
+class LiveChart(Canvas):
+    chart = Chart("", "", ())
+
+    def show_chart(self, chart: Chart) -> None:
+        self.chart = chart
+        self.update()
+
+    def paint(self, painter: QPainter, theme: Theme) -> None:
+        area = QRectF(self.rect())
+        plot = plot_of(self.chart, theme)
+        if plot.traces:
+            plot.paint(painter, area, theme)
+        else:
+            write(painter, area, tr("The chart grows here as the job runs"), 13, theme.muted, CENTRE)

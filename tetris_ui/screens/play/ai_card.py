@@ -181,7 +181,8 @@ class AICard(QWidget):
         playing = self._game.seat.ai_playing
         waiting = self._game.ai_waiting
         widgets.set_checked(self.ai_toggle, playing and not waiting)
-        self.ai_toggle.setText(_hand_over_text(playing, waiting))
+        text = tr("AI is playing · take over") if playing else tr("Let the AI play")
+        self.ai_toggle.setText(tr("AI is waiting · go on") if waiting else text)
         self.take_over.setVisible(waiting)
         self.step_back.setEnabled(self._game.can_step_back)
         self._show_advisor()
@@ -218,17 +219,11 @@ class AICard(QWidget):
         self._explained_at = time.perf_counter()
         if decision is not self.why.decision:
             self.why.table.repaint_later(_STAGGER_MS)
-        self.why.depth_asked = self._context.kernel_loader.player_for(
-            self._game.ai.config, self._game.model.rules
-        ).depth
-        self.why.show_decision(decision, headline, words)
         model = self._game.model
-        if (
-            decision
-            and decision.best
-            and not self._game.seat.ai_playing
-            and model.active != decision.snapshot.active
-        ):
+        self.why.depth_asked = self._context.kernel_loader.player_for(self._game.ai.config, model.rules).depth
+        self.why.show_decision(decision, headline, words)
+        is_a_hint = not self._game.seat.ai_playing
+        if is_a_hint and decision and decision.best and model.active != decision.snapshot.active:
             self.why.keys.show_presses(Navigator(model.snapshot()).finesse(decision.best.step) or ())
 
     def _show_thinking(self) -> None:
@@ -246,12 +241,6 @@ class AICard(QWidget):
             advice = tr("Let the AI play, or tick Hint, to see every move ranked and why the best one wins.")
             return tr("Your move"), advice
         return ("" if self.why.decision else tr("Thinking…")), ""
-
-
-def _hand_over_text(playing: bool, waiting: bool) -> str:
-    if waiting:
-        return tr("AI is waiting · go on")
-    return tr("AI is playing · take over") if playing else tr("Let the AI play")
 
 
 def _speed_text(speed: float) -> str:

@@ -24,6 +24,7 @@ from tetris_play.agents.perfect_clears import (
     playable_pieces,
 )
 from tetris_ui.common import widgets
+from tetris_ui.common.drawing import LEFT
 from tetris_ui.common.text_block import TextBlock
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.file_dialogs import FUMENS
@@ -55,7 +56,7 @@ class SolutionsPanel(QWidget):
         self._encoder = context.new_task(context.reporting)
         self._cells = EMPTY
         self.chosen: Playout | None = None
-        self.status = TextBlock(34, 13, centred=True)
+        self.status = TextBlock(34, 13, align=LEFT)
         self.gallery = Gallery(context)
         self.export = widgets.button(tr("Fumen"), tip=tr("Copy or save the solutions"), style="menu")
         menu = QMenu(self)

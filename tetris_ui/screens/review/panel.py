@@ -11,6 +11,7 @@ from tetris_core.translation import join_sentences, tr
 from tetris_lab.coach.finesse import FinesseFault
 from tetris_lab.coach.goals import GOALS, GoalChoice, goals_offered
 from tetris_ui.common import widgets
+from tetris_ui.common.drawing import LEFT
 from tetris_ui.common.text_block import TextBlock
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.key_row import KeyRow
@@ -52,8 +53,8 @@ class FinesseNote(QWidget):
 
     def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self.count = TextBlock(20, 12, "muted", centred=True)
-        self.advice = TextBlock(20, 12, "warning", centred=True)
+        self.count = TextBlock(20, 12, "muted", align=LEFT)
+        self.advice = TextBlock(20, 12, "warning", align=LEFT)
         self.pressed = KeyRow(context)
         self.fewest = KeyRow(context)
         widgets.named(self.pressed, tr("The keys that were pressed"))

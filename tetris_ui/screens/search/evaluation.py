@@ -76,8 +76,7 @@ class EvaluationPanel(QWidget):
         self.caveat.hide()
         self._fill(None, ())
 
-    def let_go(self) -> None:
-        """Point at nothing."""
+    def stop_pointing(self) -> None:
         self._hovered = None
         self.table.clearSelection()
         self._point()
@@ -109,7 +108,7 @@ class EvaluationPanel(QWidget):
         table.itemCollapsed.connect(self._fit_table)
 
     def _fill(self, plan: ShownPlan | None, terms: tuple[Term, ...]) -> None:
-        """Rows are used again, so that a feature stays selected from one node to the next."""
+        """Show the terms. Rows are used again, so that a feature stays selected from node to node."""
         table = self.table
         self._plan = plan
         self._terms = terms
@@ -127,26 +126,21 @@ class EvaluationPanel(QWidget):
                 item.setChildIndicatorPolicy(_HAS_NO_PARTS)
                 self._resize(item, 0)
         table.blockSignals(False)
-        self._fit_columns()
         self._fit_table()
         total = math.fsum(term.share for term in terms)
         self.total.setText(share_text(total))
         self._sums.setVisible(bool(terms))
         self._point()
 
-    def _fit_columns(self) -> None:
-        """No number is cut short. The header could see to that, but it measures every cell at each change."""
-        table = self.table
-        items = [table.topLevelItem(place) for place in range(table.topLevelItemCount())]
-        for column, least in zip(_NUMBER_COLUMNS, _LEAST_WIDTHS, strict=True):
-            longest = max((item.text(column) for item in items), key=len, default="")
-            width = table.fontMetrics().horizontalAdvance(longest) + _CELL_PADDING
-            table.setColumnWidth(column, max(least, width))
-
     def _fit_table(self) -> None:
-        """No taller than its rows, so that the total stands right under them."""
+        """Make the columns as wide as their numbers, and the table no taller than its rows."""
         table = self.table
         features = [table.topLevelItem(place) for place in range(table.topLevelItemCount())]
+        # The header could size the columns, but it measures every cell at each change.
+        for column, least in zip(_NUMBER_COLUMNS, _LEAST_WIDTHS, strict=True):
+            longest = max((item.text(column) for item in features), key=len, default="")
+            width = table.fontMetrics().horizontalAdvance(longest) + _CELL_PADDING
+            table.setColumnWidth(column, max(least, width))
         rows = len(features) + sum(item.childCount() for item in features if item.isExpanded())
         table.setMaximumHeight(
             table.header().sizeHint().height() + rows * max(0, table.sizeHintForRow(0)) + 4
@@ -227,6 +221,5 @@ def _telling_move(values: list[float], plan: ShownPlan) -> int:
 
 
 def _set_texts(item: QTreeWidgetItem, name: str, term: Term) -> None:
-    texts = (name, number_text(term.value), number_text(term.weight), share_text(term.share))
-    for column, text in enumerate(texts):
+    for column, text in enumerate(words.term_texts(name, term)):
         item.setText(column, text)

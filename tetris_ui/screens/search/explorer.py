@@ -19,8 +19,7 @@ from tetris_play.agents.titles import EDITED
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.search_subject import SearchSubject
 from tetris_ui.jobs.worker import JobClient
-from tetris_ui.screens.search.nodes import Node, Path
-from tetris_ui.screens.search.outline import Outline
+from tetris_ui.screens.search.nodes import Node, Outline, Path
 
 
 class Explorer(QObject, Outline):
@@ -57,13 +56,12 @@ class Explorer(QObject, Outline):
         self.stop()
         config = subject.judge or self._context.settings.player
         decided = partial(self._decided, subject, config)
+        self.deciding = decision is None
         if decision:
             decided(decision)
         elif subject.judge and subject.verdict:
-            self.deciding = True
             self._client.ask(config, DecisionRequest(subject.verdict), decided)
         else:
-            self.deciding = True
             self._client.ask(config, MoveRequest(subject.snapshot, timed=not subject.judge), decided)
 
     def clear(self, failure: str = "") -> None:

@@ -1,8 +1,10 @@
-"""A decision as a tree. Its lower levels are filled in as they are opened."""
+"""A decision as a tree, whose lower levels are filled in as they are opened, and as a list of rows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from functools import cached_property
+from typing import NamedTuple
 
 from tetris_core.candidate import Candidate
 from tetris_core.decision import Decision
@@ -48,7 +50,7 @@ class Node:
 
     @property
     def scored(self) -> Candidate | None:
-        """Whose score it has: the root and a guess have that of their best move."""
+        """The move whose score it has. The root and a guess have that of their best move."""
         best = self.best_child
         return self.move or (best.move if best else None)
 
@@ -76,3 +78,70 @@ class Node:
             Node(self.decision, self, (*self.path, move.step), move, rank=rank)
             for rank, move in enumerate(moves, start=1)
         ]
+
+
+class Outline:
+    """What is shown of the tree. This one is ranked; `Thinking` shows how far a replay has come."""
+
+    def is_open(self, node: Node) -> bool:
+        return not node.parent
+
+    def children_of(self, node: Node) -> list[Node]:
+        """The children on show under an open node, in their order."""
+        return node.children or []
+
+    def maximum_of(self, node: Node) -> Node | None:
+        """The child whose score passes up to it."""
+        return node.best_child
+
+    def scorer_of(self, node: Node) -> Node | None:
+        """The node whose score it shows."""
+        return node
+
+
+class Connector(Enum):
+    NONE = auto()
+    GREY = auto()
+    PASSES_UP = auto()
+
+
+class TreeRow(NamedTuple):
+    node: Node
+    scorer: Node | None  # whose score it shows
+    is_open: bool
+    passing: tuple[Connector, ...] = ()  # the lines of its ancestors' siblings, outermost first
+    above: Connector = Connector.NONE  # its own level's line, from the row above
+    branch: Connector = Connector.NONE  # from that line to its picture
+    below: Connector = Connector.NONE
+    first: bool = False  # of its siblings
+
+    @property
+    def scored(self) -> Candidate | None:
+        return self.scorer.scored if self.scorer else None
+
+
+def rows_of(root: Node, outline: Outline) -> list[TreeRow]:
+    return [TreeRow(root, outline.scorer_of(root), is_open=True), *_rows_under(root, outline, ())]
+
+
+def _rows_under(parent: Node, outline: Outline, passing: tuple[Connector, ...]) -> Iterator[TreeRow]:
+    children = outline.children_of(parent)
+    maximum = outline.maximum_of(parent)
+    # Every guess passes its score up, into a mean.
+    passes = [child is maximum or bool(child.guess) for child in children]
+    last_passing = max((place for place, passed in enumerate(passes) if passed), default=-1)
+
+    def line_to(place: int) -> Connector:
+        if place == len(children):
+            return Connector.NONE
+        return Connector.PASSES_UP if place <= last_passing else Connector.GREY
+
+    for place, child in enumerate(children):
+        is_open = outline.is_open(child)
+        below = line_to(place + 1)
+        branch = Connector.PASSES_UP if passes[place] else Connector.GREY
+        yield TreeRow(
+            child, outline.scorer_of(child), is_open, passing, line_to(place), branch, below, place == 0
+        )
+        if is_open:
+            yield from _rows_under(child, outline, (*passing, below))

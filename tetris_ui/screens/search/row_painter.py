@@ -13,8 +13,7 @@ from tetris_ui.panels.plans import Frame, Playout
 from tetris_ui.panels.ranking import score_text
 from tetris_ui.screens.search import words
 from tetris_ui.screens.search.explorer import Explorer
-from tetris_ui.screens.search.nodes import Node
-from tetris_ui.screens.search.outline import Connector, TreeRow
+from tetris_ui.screens.search.nodes import Connector, Node, TreeRow
 
 ROW_HEIGHT = 58
 _PICTURE = 50

@@ -4,16 +4,25 @@ import math
 import re
 from pathlib import Path
 
-from PyQt5.QtCore import QBuffer, QRect, QRectF, Qt
-from PyQt5.QtGui import QFontMetricsF, QImage, QPainter, QPen
+from PyQt5.QtCore import QBuffer, QRect, QRectF
+from PyQt5.QtGui import QFont, QImage, QPainter, QPen
 from PyQt5.QtSvg import QSvgGenerator
 
 from tetris_core.candidate import Term
-from tetris_core.explain.names import number_text
 from tetris_core.strategy.features import describe
 from tetris_core.system.files import write_atomically
 from tetris_core.translation import join_sentences, tr, tr_count
-from tetris_ui.common.drawing import CENTRE, LEFT, RIGHT, polygon, sized_font, smooth_painter, write
+from tetris_ui.common.drawing import (
+    CENTRE,
+    LEFT,
+    RIGHT,
+    WRAPPED,
+    png_of,
+    polygon,
+    smooth_painter,
+    wrapped_font,
+    write,
+)
 from tetris_ui.common.theme import Theme, colour
 from tetris_ui.panels.overlay import first_rival
 from tetris_ui.panels.plan_drawing import WellDrawing
@@ -25,6 +34,7 @@ from tetris_ui.screens.search.nodes import Node
 _PAGE = QRect(0, 0, 1920, 1080)
 _MARGIN = 70
 _MOVES = 3
+_FONT_FAMILY = re.compile(rb'(font-family="[^"]*)"')
 _BOARD_WIDTH = 270
 _BOARDS_LEFT = _MARGIN - 16
 _TABLE_LEFT = 1170
@@ -33,11 +43,8 @@ _TABLE_COLUMNS = ((0, 300, LEFT), (290, 100, RIGHT), (390, 140, RIGHT), (530, 15
 
 
 class Slide:
-    def __init__(self, selected: Node, subtitle: str, theme: Theme) -> None:
+    def __init__(self, root: Node, selected: Node, subtitle: str, theme: Theme) -> None:
         """It explains the first move of the selected node's plan."""
-        root = selected
-        while root.parent:
-            root = root.parent
         assert root.children
         self._root = root
         self._explained = root.nearest(selected.path[:1]) if selected.path else root.children[0]
@@ -58,9 +65,7 @@ class Slide:
         image = QImage(_PAGE.size(), QImage.Format_RGB32)
         with smooth_painter(image) as painter:
             self._paint(painter)
-        buffer = QBuffer()
-        image.save(buffer, "PNG")
-        return buffer.data().data()
+        return png_of(image)
 
     def _svg(self) -> bytes:
         buffer = QBuffer()
@@ -73,16 +78,14 @@ class Slide:
         with smooth_painter(drawing) as painter:
             self._paint(painter)
         # Qt names one font, and a viewer that lacks it would fall back on a serif.
-        return re.sub(rb'(font-family="[^"]*)"', rb'\1, sans-serif"', buffer.data().data())
-
-    def _title(self) -> str:
-        return tr("The AI chooses: {move}", move=words.title_of(self._moves[0]))
+        return _FONT_FAMILY.sub(rb'\1, sans-serif"', buffer.data().data())
 
     def _paint(self, painter: QPainter) -> None:
         theme = self._theme
         width = _PAGE.width() - 2 * _MARGIN
         painter.fillRect(_PAGE, colour(theme.panel))
-        write(painter, QRectF(_MARGIN, 44, width, 76), self._title(), 56, theme.text, bold=True)
+        title = tr("The AI chooses: {move}", move=words.title_of(self._moves[0]))
+        write(painter, QRectF(_MARGIN, 44, width, 76), title, 56, theme.text, bold=True)
         write(painter, QRectF(_MARGIN, 120, width, 44), self._subtitle, 30, theme.muted)
         self._branches(painter)
         tallest = max(node.plan.at_a_glance().top for node in self._moves)
@@ -179,10 +182,7 @@ def _table_texts(terms: tuple[Term, ...]) -> list[tuple[str, ...]]:
     """The weightiest terms, and the rest as one row, so that the column still adds up."""
     ranked = sorted(terms, key=lambda term: -abs(term.share))
     shown = ranked if len(ranked) <= _TABLE_ROWS else ranked[: _TABLE_ROWS - 1]
-    rows: list[tuple[str, ...]] = [
-        (describe(name).label, number_text(value), number_text(weight), share_text(share))
-        for name, value, weight, share in shown
-    ]
+    rows = [words.term_texts(describe(term.name).label, term) for term in shown]
     if rest := ranked[len(shown) :]:
         share = math.fsum(term.share for term in rest)
         rows.append((tr("{count} others", count=len(rest)), "", "", share_text(share)))
@@ -191,12 +191,6 @@ def _table_texts(terms: tuple[Term, ...]) -> list[tuple[str, ...]]:
 
 def _paragraph(painter: QPainter, box: QRectF, text: str, pixels: int, ink: str, align: int) -> None:
     """Draw wrapped text, in type as large as fits."""
-    flags = align | Qt.TextFlag.TextWordWrap
-    while (
-        pixels > 12
-        and QFontMetricsF(sized_font(pixels)).boundingRect(box, flags, text).height() > box.height()
-    ):
-        pixels -= 1
-    painter.setFont(sized_font(pixels))
+    painter.setFont(wrapped_font(QFont(), text, pixels, box))
     painter.setPen(colour(ink))
-    painter.drawText(box, flags, text)
+    painter.drawText(box, align | WRAPPED, text)

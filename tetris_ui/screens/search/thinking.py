@@ -6,8 +6,7 @@ from tetris_core.explain.names import move_in_brief
 from tetris_core.game.placements import tie_order
 from tetris_core.translation import tr
 from tetris_ui.panels.ranking import score_text
-from tetris_ui.screens.search.nodes import Node
-from tetris_ui.screens.search.outline import Outline
+from tetris_ui.screens.search.nodes import Node, Outline
 
 
 class Thinking(Outline):

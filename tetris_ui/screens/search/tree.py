@@ -17,8 +17,7 @@ from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.ranking import score_text
 from tetris_ui.screens.search import words
 from tetris_ui.screens.search.explorer import Explorer
-from tetris_ui.screens.search.nodes import Node
-from tetris_ui.screens.search.outline import TreeRow
+from tetris_ui.screens.search.nodes import Node, TreeRow
 from tetris_ui.screens.search.row_painter import CHEVRON_WIDTH, ROW_HEIGHT, RowPainter
 
 _ROWS_A_TICK = 2

@@ -22,8 +22,7 @@ from tetris_ui.screens.search import words
 from tetris_ui.screens.search.evaluation import EvaluationPanel
 from tetris_ui.screens.search.explorer import Explorer
 from tetris_ui.screens.search.live import LiveBar
-from tetris_ui.screens.search.nodes import Node
-from tetris_ui.screens.search.outline import rows_of
+from tetris_ui.screens.search.nodes import Node, rows_of
 from tetris_ui.screens.search.slide import Slide
 from tetris_ui.screens.search.stage import Stage
 from tetris_ui.screens.search.thinking_bar import ThinkingBar
@@ -82,20 +81,18 @@ class SearchView(QWidget):
         self._search()
 
     def slide(self) -> Slide:
+        assert self.explorer.root
         assert self.explorer.selected
         subtitle = f"{self.title.text()} · {self.subtitle.text()}"
-        return Slide(self.explorer.selected, subtitle, self._context.theme)
-
-    def shut_down(self) -> None:
-        self.live.follow(False)
-        self.replay.end()
+        return Slide(self.explorer.root, self.explorer.selected, subtitle, self._context.theme)
 
     def showEvent(self, event: Any) -> None:
         self._search()
         self._refresh()
 
     def hideEvent(self, event: Any) -> None:
-        self.shut_down()
+        self.live.follow(False)
+        self.replay.end()
         self.explorer.stop()
 
     def keyPressEvent(self, event: Any) -> None:
@@ -105,7 +102,7 @@ class SearchView(QWidget):
         elif key in PLAN_KEYS:
             self.stage.stepper.step(PLAN_KEYS[key])
         elif key == Qt.Key.Key_Escape:
-            self.evaluation.let_go()
+            self.evaluation.stop_pointing()
             self.replay.end()
             self._refresh()
         elif key == Qt.Key.Key_Space and self.replay.thinking:
@@ -143,7 +140,7 @@ class SearchView(QWidget):
         self.tree.chosen.connect(self._choose)
         self.tree.opening_asked.connect(self._set_open)
         self.evaluation.pointed_changed.connect(self.stage.point_at)
-        self.stage.stepper.stepped.connect(self.evaluation.let_go)
+        self.stage.stepper.stepped.connect(self.evaluation.stop_pointing)
         self.stage.stepper.stepped.connect(self.live.hold_still)
         context.player_changed.connect(self._player_changed)
         context.kernel_loader.settled.connect(self._search_again)

@@ -34,7 +34,7 @@ _TALLY_TEXTS = {
 
 
 def _key(contestant: Contestant) -> str:
-    """What the list of players knows it by."""
+    """A contestant's key in the list of players."""
     detail = contestant.level_number if contestant.level else contestant.strategy
     return f"{contestant.kind}:{detail}"
 
@@ -45,15 +45,12 @@ class SeatChooser(QWidget):
     def __init__(self, context: AppContext, name: str) -> None:
         super().__init__()
         self._standing = Standing()
-        offered = {YOU: tr("You")}
-        for each in LEVELS:
-            offered[at_level(each.number)] = at_level(each.number).shown_name(context.settings.player)
+        levels = [at_level(each.number) for each in LEVELS]
+        offered = {YOU: tr("You")} | {each: each.shown_name(context.settings.player) for each in levels}
         offered[Contestant(ContestantKind.OWN_AI)] = tr("Your own AI")
         offered[Contestant(ContestantKind.BOT)] = tr("An outside bot")
-        offered |= {
-            Contestant(ContestantKind.STRATEGY, strategy=name): title
-            for name, title in strategy_titles().items()
-        }
+        for strategy, title in strategy_titles().items():
+            offered[Contestant(ContestantKind.STRATEGY, strategy=strategy)] = title
         self._offered = {_key(contestant): contestant for contestant in offered}
         self.player = widgets.choice(name, {_key(contestant): text for contestant, text in offered.items()})
         self.command = widgets.text_box(tr("Command"), "tetris-lab tbp --strategy neural")
@@ -107,13 +104,10 @@ class SeatChooser(QWidget):
 
     def _about_level(self, number: int) -> str:
         suggested = self._standing.suggested_level
-        pace = level(number).pace
+        text = translatable("{pace:.1f} pieces a second · level {number} is suggested")
         if number == suggested:
-            lines = [tr("{pace:.1f} pieces a second · suggested", pace=pace)]
-        else:
-            lines = [
-                tr("{pace:.1f} pieces a second · level {number} is suggested", pace=pace, number=suggested)
-            ]
+            text = translatable("{pace:.1f} pieces a second · suggested")
+        lines = [tr(text, pace=level(number).pace, number=suggested)]
         for category, text in _TALLY_TEXTS.items():
             tally = self._standing.tally(number, category)
             if tally.rounds:
@@ -159,7 +153,7 @@ class Lobby(QFrame):
             seat.choose(contestant)
 
     def show_standing(self) -> None:
-        """When the suggestion has changed, the user's opponent follows it."""
+        """Show the user's record. When the suggested level has changed, their opponent follows it."""
         standing = self._context.user_data.versus.standing()
         has_changed = standing.suggested_level != self._suggested
         self._suggested = standing.suggested_level

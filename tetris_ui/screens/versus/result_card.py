@@ -5,7 +5,6 @@ from functools import partial
 from PyQt5.QtWidgets import QFrame, QGridLayout
 
 from tetris_core.translation import tr, translatable
-from tetris_play.match import Figures
 from tetris_ui.board.scene import clock_text
 from tetris_ui.common import widgets
 from tetris_ui.common.drawing import CENTRE
@@ -13,26 +12,16 @@ from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import key_cap
 from tetris_ui.live.versus import LiveVersus
 
-_ROWS = (
-    translatable("pieces a second"),
-    translatable("attack"),
-    translatable("attack a minute"),
-    translatable("attack a piece"),
-    translatable("garbage dug"),
-)
+_ROWS = {
+    translatable("pieces a second"): "{0.pieces_a_second:.2f}",
+    translatable("attack"): "{0.attack:,}",
+    translatable("attack a minute"): "{0.attack_a_minute:.1f}",
+    translatable("attack a piece"): "{0.attack_a_piece:.2f}",
+    translatable("garbage dug"): "{0.dug:,}",
+}
 _WIDTH = 272  # it fits between the two wells
 _LONGEST_FAULT = 400
 _centred = partial(widgets.label, align=CENTRE)
-
-
-def _column(figures: Figures) -> tuple[str, ...]:
-    return (
-        f"{figures.pieces_a_second:.2f}",
-        f"{figures.attack:,}",
-        f"{figures.attack_a_minute:.1f}",
-        f"{figures.attack_a_piece:.2f}",
-        f"{figures.dug:,}",
-    )
 
 
 class ResultCard(QFrame):
@@ -76,8 +65,8 @@ class ResultCard(QFrame):
         widgets.tell(self.fault, versus.fault[:_LONGEST_FAULT])
         widgets.tell(self.standing, self._standing(versus))
         for seat, labels in enumerate(self.columns):
-            for label, text in zip(labels, _column(match.figures(seat)), strict=True):
-                label.setText(text)
+            for label, template in zip(labels, _ROWS.values(), strict=True):
+                label.setText(template.format(match.figures(seat)))
         rematch = tr("Rematch · {key}", key=key_cap(self._context.settings.keys, "restart"))
         self.proceed.setText(rematch if match.decided else tr("Next round · Enter"))
         self.proceed.setAccessibleName(tr("Rematch") if match.decided else tr("Next round"))

@@ -12,6 +12,7 @@ from tetris_core.translation import join_sentences, tr
 from tetris_play.contestants import YOU, Contestant
 from tetris_play.session import Seat
 from tetris_ui.common import widgets
+from tetris_ui.common.drawing import LEFT
 from tetris_ui.common.text_block import TextBlock
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.keyboard import SeatKeyboard
@@ -39,12 +40,6 @@ class VersusView(QWidget):
         self._sounds = SessionSounds(self.match, context.speaker.play, self._is_heard)
         self.next_round_due = widgets.one_shot(self, _BETWEEN_WATCHED_ROUNDS_MS, self.match.next_round)
         self._make_widgets()
-        self._commands: dict[str, Callable[[], None]] = {
-            "pause": self.versus.toggle_pause,
-            "restart": self.versus.rematch,
-            "ai": self.ai_toggle.click,
-            "hint": self.hint.click,
-        }
         self._connect()
         if self.versus.in_match:
             self.lobby.choose(self.match.setup.contestants)
@@ -122,7 +117,7 @@ class VersusView(QWidget):
             tr("The AI in your seat"), {False: tr("Versus AI"), True: tr("Your own AI")}
         )
         self.seat_ai.setToolTip(tr("Who hints and plays for you. Your own AI is the one of the Play view"))
-        self.note = TextBlock(32, 11, "warning", centred=True)
+        self.note = TextBlock(32, 11, "warning", align=LEFT)
         self.pause = widgets.button(tr("Pause"), self.versus.toggle_pause)
         self.leave = widgets.button(tr("Leave the match"), self.versus.leave)
         controls = widgets.across(
@@ -138,8 +133,8 @@ class VersusView(QWidget):
         )
         self.setFocusProxy(self.panels[0].board)
         self.panels[1].board.setFocusProxy(self.panels[0].board)
-        for card in (self.lobby, self.result):
-            card.raise_()
+        self.lobby.raise_()
+        self.result.raise_()
 
     def _connect(self) -> None:
         context = self._context
@@ -157,8 +152,14 @@ class VersusView(QWidget):
         context.kernel_loader.changed.connect(self._show_note)
 
     def _obey(self, command: str) -> None:
-        if command in self._commands:
-            self._commands[command]()
+        commands: dict[str, Callable[[], None]] = {
+            "pause": self.versus.toggle_pause,
+            "restart": self.versus.rematch,
+            "ai": self.ai_toggle.click,
+            "hint": self.hint.click,
+        }
+        if command in commands:
+            commands[command]()
 
     def _redraw(self) -> None:
         self._shown = None
