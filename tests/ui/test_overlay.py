@@ -7,14 +7,18 @@ from PyQt5.QtGui import QMouseEvent
 from PyQt5.QtWidgets import QApplication
 
 from tetris_ai import TetrisAI
+from tetris_core.game import bitboard
 from tetris_core.game.movement import Das, Key
+from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
 from tetris_model import BoardData
 from tetris_ui.board.scene import Look, Mark, scene_of
 from tetris_ui.board.strip import ROW, TOP, strip_height, strip_of
 from tetris_ui.board.widget import BoardWidget
+from tetris_ui.common.theme import colour
 from tetris_ui.input.bindings import DEFAULT_BINDINGS
 from tetris_ui.panels.key_row import caps_for
 from tetris_ui.panels.overlay import overlay_of
+from tetris_ui.panels.plans import ShownPlan
 
 OVERHANGS = "##......##\n#...##...#\n#..####..#"
 
@@ -59,7 +63,8 @@ def test_pointing_at_the_strip_shows_that_move_and_paints_nothing(view_name, use
     assert view.board.scene.marks[1][:2] == (rival.cells, Look.RUNNER_UP)
     assert why.reason.text() == why.decision.reason(rival).text
     move_mouse(view.board, view.board.centre_of(4, 4))
-    assert (why.picked, any(view.board.scene.cells)) == (0, False)
+    assert why.picked == 0
+    assert not any(view.board.scene.cells)
 
 
 @pytest.mark.parametrize("strategy", ["dellacherie", "attacker", "neural"])
@@ -95,17 +100,18 @@ def test_no_mark_is_drawn_over_a_row_that_is_flashing(qtbot):
     model.drop_down()
     low, high = (Mark(((0, y), (1, y), (2, y), (3, y)), Look.BEST, "1") for y in (0, 1))
     board.show_scene(scene_of(model)._replace(marks=(low, high)))
-    assert (board.visible_marks, board.called_out[0]) == ([high], "Perfect clear")
+    assert board.visible_marks == [high]
+    assert board.called_out[0] == "Perfect clear"
     qtbot.waitUntil(lambda: board.visible_marks == [low, high], timeout=PATIENCE_MS)
 
 
-@pytest.mark.parametrize("show_all", [False, True])
-def test_repainting_only_the_differences_leaves_the_same_picture(show_all, qtbot):
+@pytest.mark.parametrize(("width", "show_all"), [(10, False), (10, True), (6, True), (12, True)])
+def test_repainting_only_the_differences_leaves_the_same_picture(width, show_all, qtbot):
     qtbot.addWidget(board := BoardWidget("board"))
     board.resize(610, 590)
     with qtbot.waitExposed(board, timeout=PATIENCE_MS):
         board.show()
-    model = BoardData("modern", 4)
+    model = BoardData("modern", 4, width=width)
     for decision in decisions(model, 25):
         for picked in (0, 3):
             model.press(Key.LEFT if picked else Key.DOWN)
@@ -136,3 +142,32 @@ def test_a_search_that_stopped_short_says_so(user):
     why.depth_asked = 6
     why.show_decision(TetrisAI(BoardData("modern", 2), "dellacherie", 2).decide())
     assert why.effort.text().startswith("Depth 2 of 6: out of time")
+
+
+def test_a_plan_at_a_glance_keeps_every_cell_and_its_full_rows():
+    model = BoardData("modern", 3)
+    ai = TetrisAI(model, "dellacherie", 3)
+    for _ in range(20):
+        decision = ai.decide()
+        plan = ShownPlan(decision.snapshot, decision.best)
+        frame = plan.at_a_glance()
+        cells = [*bitboard.to_cells(frame.stack), *(cell for each in frame.placed for cell in each.cells)]
+        rows = [y for _, y in set(cells)]
+        assert len(rows) == model.stack.bit_count() + 12
+        assert set(frame.full_rows) == {y for y in rows if rows.count(y) == STANDARD_WIDTH}
+        model.place(decision.best)
+    assert model.lines
+
+
+@pytest.mark.parametrize("width", [4, 10, 16])
+def test_a_cell_at_the_right_wall_is_drawn_where_a_click_finds_it(width, qtbot):
+    qtbot.addWidget(board := BoardWidget("board"))
+    board.resize(610, 590)
+    model = BoardData("modern", 1, width=width)
+    cells = bytearray(model.cells)
+    cells[2 * width - 1] = Piece.T
+    board.show_scene(scene_of(model)._replace(cells=bytes(cells)))
+    point = board.centre_of(width - 1, 1)
+    assert board.grab().toImage().pixelColor(point) == colour(board.theme.pieces[Piece.T])
+    assert board.cell_at(point) == (width - 1, 1)
+    assert board.cell_at(board.centre_of(width, 1)) is None

@@ -9,7 +9,7 @@ from tetris_core.rules.pieces import Piece
 from tetris_lab.coach.goals import hint_player
 from tetris_model import BoardData
 from tetris_play.agents.config import make_player
-from tetris_play.controllers.ai import TURBO
+from tetris_play.controllers.ai import STEP, TURBO
 from tetris_ui.app.dialogs import NewGameDialog
 from tetris_ui.profile.settings import Settings
 
@@ -48,14 +48,17 @@ def test_a_race_counts_down_while_das_charges_and_the_ai_does_not_wait(user):
     user.press("R")
     assert game.session.countdown_ms == 1000
     game.new_game(game.model.rules)
-    assert (window.play.board.scene.shout, len(window.play.board.scene.previews)) == ("3", 5)
+    assert window.play.board.scene.shout == "3"
+    assert len(window.play.board.scene.previews) == 5
     start = game.model.state.copy()
     user.press("Space Up C")
     user.qtbot.keyPress(window.play.board, Qt.Key_Left)
     game.session.advance(3000)
-    assert (game.model.state, window.play.board.scene.shout) == (start, "")
+    assert game.model.state == start
+    assert window.play.board.scene.shout == ""
     game.session.advance(100)
-    assert (game.model.active.x, game.human.presses()) == (0, ("das_left",))
+    assert game.model.active.x == 0
+    assert game.human.presses() == ("das_left",)
     user.press("R I")
     assert not game.session.countdown_ms
     assert "Finesse faults" not in figures(window)
@@ -66,7 +69,8 @@ def test_splits_are_set_against_the_best_race(user):
     assert "Finesse faults" not in figures(window)
     race(window, 100)
     assert window.play.board.scene.splits == (("10", "0:02.5", "", False), ("12", "0:03.0", "", False))
-    assert (figures(window)["Pieces"], figures(window)["Finesse faults"]) == ("30", "36")
+    assert figures(window)["Pieces"] == "30"
+    assert figures(window)["Finesse faults"] == "36"
     assert window.play.ending.finesse.text() == "36 finesse faults\n3.40 keys a piece"
     race(window, 200)
     assert [row[2:] for row in window.play.board.scene.splits] == [("+2.5", False), ("+3.0", False)]
@@ -74,22 +78,26 @@ def test_splits_are_set_against_the_best_race(user):
     assert [row[2:] for row in window.play.board.scene.splits] == [("−0.5", True), ("−0.6", True)]
     assert "0.60 s ahead of your best" in window.play.ending.result.text()
     page = window.views.train().show_page("progress")
-    assert (page.result.series.values, page.habits[1].series.values) == ((3000, 6000, 2400), (120,) * 3)
+    assert page.result.series.values == (3000, 6000, 2400)
+    assert page.habits[1].series.values == (120,) * 3
 
 
 def test_finesse_follows_undo_and_restart_goes_back_to_the_position_even_after_closing(user):
     window = offered(user)
     start = window.model.state.copy()
     user.press("Left Right Space Left Right Space")
-    assert (figures(window)["Finesse faults"], figures(window)["Keys / piece"]) == ("4", "3.00")
+    assert figures(window)["Finesse faults"] == "4"
+    assert figures(window)["Keys / piece"] == "3.00"
     window.game.undo()
     assert figures(window)["Finesse faults"] == "2"
     for pieces in (1, 0):
         window.close()
         window = user.open()
-        assert (window.model.pieces, window.game.record.finesse.faults) == (pieces, 2 * pieces)
+        assert window.model.pieces == pieces
+        assert window.game.record.finesse.faults == 2 * pieces
         user.press("R")
-        assert (window.model.state, window.game.record.ranked) == (start, False)
+        assert window.model.state == start
+        assert not window.game.record.ranked
     window.game.new_game(make_rules("modern"))
     window.close()
     assert not user.open().model.stack
@@ -103,7 +111,8 @@ def test_hints_follow_the_mode_until_an_ai_is_chosen(user):
     assert game.ai.config.search_settings == judge.search_settings
     assert card.advisor.text() == f"{judge.shown_name}, for Sprint"
     user.press("I")
-    assert (game.ai.config.strategy.name, card.advisor.isVisible()) == ("dellacherie", False)
+    assert game.ai.config.strategy.name == "dellacherie"
+    assert not card.advisor.isVisible()
     game.new_game(make_rules("modern", mode="cheese"))
     assert game.ai.config.search_settings == hint_player(game.model.rules).search_settings
     user.click(card.presets["textbook"])
@@ -111,7 +120,8 @@ def test_hints_follow_the_mode_until_an_ai_is_chosen(user):
     user.click(card.by_mode)
     assert game.uses_modes_ai
     window.context.change_settings(player=make_player("dt20"))
-    assert (game.ai.config.strategy.name, card.by_mode.isChecked()) == ("dt20", False)
+    assert game.ai.config.strategy.name == "dt20"
+    assert not card.by_mode.isChecked()
 
 
 @pytest.mark.parametrize(("strategy", "follows"), [("dellacherie", True), ("dt20", False)])
@@ -168,7 +178,9 @@ def test_the_mark_stays_out_of_a_ranked_game_unless_it_is_asked_for(user):
     game = window.game
     game.model.restore(BoardData.from_text(OPENER, "IJOZIL", "modern", 1).state)
     game.session.refresh()
-    assert (game.clears.searching, game.marked_clear, game.record.category) == (False, (), "played")
+    assert not game.clears.searching
+    assert game.marked_clear == ()
+    assert game.record.category == "played"
     assert not window.play.card.follow_clears.isVisible()
     window.context.change_settings(clear_mark="always")
     user.wait(lambda: game.marked_clear)
@@ -191,4 +203,23 @@ def test_a_cheese_race_of_the_chosen_length_starts_from_the_dialog(user):
     assert dialog.options["cheese_rows"].isVisible()
     dialog.options["cheese_rows"].setValue(18)
     user.click(dialog.ok)
-    assert (figures(window)["Garbage left"], window.play.board.scene.shout) == ("18", "3")
+    assert figures(window)["Garbage left"] == "18"
+    assert window.play.board.scene.shout == "3"
+
+
+def test_a_waiting_ai_says_so_and_goes_on_at_its_last_speed(user):
+    window = user.open("modern", 1)
+    window.context.change_settings(speed=30)
+    user.click(window.play.card.step)
+    user.wait(lambda: window.model.pieces == 1)
+    assert window.ai_toggle.text() == "AI is waiting · go on"
+    user.click(window.ai_toggle)
+    assert window.ai_toggle.text() == "AI is playing · take over"
+    assert window.game.ai.speed == 30
+    user.click(window.play.card.step)
+    user.click(window.play.card.take_over)
+    assert not window.game.seat.ai_playing
+    assert window.game.ai.speed == STEP
+    pieces = window.model.pieces
+    window.context.watching_asked.emit()  # as --ai does
+    user.wait(lambda: window.model.pieces > pieces + 1)

@@ -65,10 +65,8 @@ def test_a_move_opens_into_its_replies_and_their_maximum_passes_up(user, compile
     assert number(view.evaluation.total.text()) == pytest.approx(replies[1].scored.score, abs=0.005)
     assert sum(shares) == pytest.approx(replies[1].scored.score, abs=0.03)
     user.press("Left Left")
-    assert (view.explorer.selected, [row for row in view.tree.rows if row.node.parent is second]) == (
-        second,
-        [],
-    )
+    assert view.explorer.selected == second
+    assert [row for row in view.tree.rows if row.node.parent is second] == []
 
 
 def test_a_feature_lights_what_it_counts_on_the_board_where_it_was_measured(user):
@@ -103,7 +101,8 @@ def test_a_deep_plan_is_stepped_through_with_its_lines_clearing(user):
     view = window.views.search()
     user.wait(lambda: view.explorer.root)
     best = view.explorer.selected.move
-    assert (view.title.text(), len(best.moves)) == ("The edited position", 4)
+    assert view.title.text() == "The edited position"
+    assert len(best.moves) == 4
     assert any(move.cleared_rows for move in best.moves)
 
     user.press("Comma " * 9)
@@ -122,7 +121,8 @@ def test_a_deep_plan_is_stepped_through_with_its_lines_clearing(user):
         user.press("Down")
     leaf = view.explorer.selected
     scored = Board(leaf.plan.moves[-1].after)
-    assert (len(leaf.path), leaf.opens) == (4, False)
+    assert len(leaf.path) == 4
+    assert not leaf.opens
     for term in leaf.move.terms:
         feature = describe(term.name)
         parts = map(feature.measure, leaf.plan.moves) if feature.of_move else [feature.measure(scored)]
@@ -185,7 +185,8 @@ def test_watching_it_think_tries_every_pair_in_order_and_ends_on_the_choice(user
     view.replay.speed.setCurrentIndex(view.replay.speed.count() - 1)
     user.click(view.replay.play)
     user.wait(lambda: thinking.done)
-    assert (thinking.tried, thinking.best.path[0]) == (len(pairs), decision.best.step)
+    assert thinking.tried == len(pairs)
+    assert thinking.best.path[0] == decision.best.step
 
 
 def test_a_typed_weight_reorders_the_moves_and_the_selection_stays_on_its_move(user):
@@ -236,7 +237,8 @@ def test_a_finished_game_says_so_and_its_review_opens_on_the_played_move(user):
     window = user.open("classic", 1)
     user.press("Space " * 20)
     view = window.views.search()
-    assert (view.evaluation.headline.text(), view.save.isEnabled()) == ("The game is over", False)
+    assert view.evaluation.headline.text() == "The game is over"
+    assert not view.save.isEnabled()
     review = window.views.review()
     user.wait(lambda: review.review)
     user.click(review.panel.next_fault)
@@ -258,7 +260,8 @@ def test_a_bot_gets_a_tree_without_scores_and_depth_one_has_no_replies(user):
     user.wait(lambda: view.explorer.config.bot)
     user.press("Right Up Down")
     assert "no reasons" in view.evaluation.verdict.text()
-    assert (view.evaluation.table.isVisible(), view.watch.isEnabled()) == (False, False)
+    assert not view.evaluation.table.isVisible()
+    assert not view.watch.isEnabled()
 
 
 def test_the_decision_is_saved_as_a_png_and_as_a_vector_svg(user, tmp_path):
@@ -267,7 +270,8 @@ def test_the_decision_is_saved_as_a_png_and_as_a_vector_svg(user, tmp_path):
         action.trigger()
         user.choose_file(tmp_path / name)
     picture = QImage(str(tmp_path / "slide.png"))
-    assert (picture.width(), picture.height()) == (1920, 1080)
+    assert picture.width() == 1920
+    assert picture.height() == 1080
     drawing = ElementTree.parse(tmp_path / "slide.svg")
     texts = {text.text for text in drawing.iterfind(".//{*}text")}
     assert {"Row transitions", view.evaluation.total.text()} <= texts

@@ -64,16 +64,21 @@ def test_two_clicks_start_a_match_and_keys_go_only_to_the_game_on_show(user, qtb
     view.match.advance(COUNTDOWN_MS)
     user.press("Space Space R N")
     window.views.undo()
-    assert (view.match.boards[0].pieces, window.model.state, window.game.session.paused) == (2, solo, True)
+    assert view.match.boards[0].pieces == 2
+    assert window.model.state == solo
+    assert window.game.session.paused
     window.views.go_to(PLAY)
     user.press("I P Space")
-    assert (view.match.paused, view.match.boards[0].pieces, window.model.pieces) == (True, 2, solo.pieces + 1)
+    assert view.match.paused
+    assert view.match.boards[0].pieces == 2
+    assert window.model.pieces == solo.pieces + 1
 
 
 def test_a_match_is_scored_recorded_and_played_again(user):
     view = playing(user)
     lose_the_round(user, view)
-    assert (view.result.verdict.text(), view.scoreboard.score) == ("You lose the round", (0, 1))
+    assert view.result.verdict.text() == "You lose the round"
+    assert view.scoreboard.score == (0, 1)
     assert view.result.columns[0][0].text() == f"{view.match.figures(0).pieces_a_second:.2f}"
     user.press("Return H")
     lose_the_round(user, view)
@@ -83,7 +88,9 @@ def test_a_match_is_scored_recorded_and_played_again(user):
     rounds = [load_replay(replays.folder / name) for name in replays.files()]
     assert [replay.opponent.player for replay in rounds] == ["AI: level 1"] * 2
     user.press("R")
-    assert (view.scoreboard.score, view.result.isVisible(), view.match.running) == ((0, 0), False, True)
+    assert view.scoreboard.score == (0, 0)
+    assert not view.result.isVisible()
+    assert view.match.running
 
 
 def test_winning_clearly_moves_the_suggestion_up(user):
@@ -136,7 +143,8 @@ def test_the_meter_tells_garbage_that_can_rise_from_garbage_that_cannot(user):
     is_red = [picture.pixelColor(board.centre_of(9.86, y)) == QColor(board.theme.best) for y in range(5)]
     assert is_red == [True, True, True, False, False]
     user.press("Space")
-    assert (board.scene.pending, view.match.boards[0].state.garbage_rows) == (Pending(0, 2), 3)
+    assert board.scene.pending == Pending(0, 2)
+    assert view.match.boards[0].state.garbage_rows == 3
 
 
 def test_keys_and_ticks_go_on_while_both_ais_are_blocked_off_the_gui_thread(user, monkeypatch):
@@ -194,11 +202,9 @@ def test_a_match_survives_closing_the_window(user, user_folder):
     window = user.open()
     assert window.views.currentIndex() == VERSUS
     view = window.views.versus()
-    assert (view.match.paused, view.scoreboard.score, view.match.setup.contestants) == (
-        True,
-        (0, 1),
-        (YOU, QUICK),
-    )
+    assert view.match.paused
+    assert view.scoreboard.score == (0, 1)
+    assert view.match.setup.contestants == (YOU, QUICK)
     assert [
         (board.cells, board.active, board.hold, board.state.pending) for board in view.match.boards
     ] == before
@@ -219,7 +225,9 @@ def test_closing_between_rounds_keeps_the_score(user):
     lose_the_round(user, view)
     user.window.close()
     view = user.open().views.versus()
-    assert (view.match.score, view.match.over, standing(user).tally(1, "played").lost) == ((0, 1), False, 1)
+    assert view.match.score == (0, 1)
+    assert not view.match.over
+    assert standing(user).tally(1, "played").lost == 1
 
 
 def test_a_rematch_keeps_the_rules_of_a_saved_match_and_odd_rules_do_not_count(user):
@@ -229,7 +237,9 @@ def test_a_rematch_keeps_the_rules_of_a_saved_match_and_odd_rules_do_not_count(u
     user.window.close()
     view = user.open().views.versus()
     user.press("R")
-    assert (view.match.score, view.match.boards[0].height, standing(user).tallies) == ((0, 0), 12, [])
+    assert view.match.score == (0, 0)
+    assert view.match.boards[0].height == 12
+    assert standing(user).tallies == []
 
 
 def test_a_caption_is_of_the_move_on_show_and_gives_its_reason_in_a_pause(user):
@@ -259,18 +269,24 @@ def test_your_seat_has_an_ai_and_a_hint_of_its_own(user):
     view = playing(user)
     user.press("H")
     ai = view.match.ais[0]
-    assert (ai.hinting, ai.config.strategy.name, user.window.context.settings.hint) == (True, "versus", False)
+    assert ai.hinting
+    assert ai.config.strategy.name == "versus"
+    assert not user.window.context.settings.hint
     view.versus.use_own_ai(True)
-    assert (ai.config.strategy.name, view.seat_ai.currentText()) == ("dellacherie", "Your own AI")
+    assert ai.config.strategy.name == "dellacherie"
+    assert view.seat_ai.currentText() == "Your own AI"
     view.versus.leave()
     user.press("Return")
-    assert (view.match.running, ai.hinting, view.hint.isChecked()) == (True, False, False)
+    assert view.match.running
+    assert not ai.hinting
+    assert not view.hint.isChecked()
 
 
 def test_a_look_at_the_live_position_is_a_hint(user):
     view = playing(user)
     user.window.views.edit_live_position()
-    assert (view.versus.record.category, user.window.game.record.category) == ("hinted", "played")
+    assert view.versus.record.category == "hinted"
+    assert user.window.game.record.category == "played"
     user.window.views.go_to(PLAY)
     user.window.views.edit_live_position()
     assert user.window.game.record.category == "hinted"
@@ -290,7 +306,9 @@ def test_the_stored_samples_open(user, user_folder):
     for name in ("saved-match.json", "versus.json"):
         shutil.copy(SAMPLES / "format-1" / name, user_folder)
     view = user.open().views.versus()
-    assert (view.match.score, view.match.paused, user.notice) == ((0, 1), True, "")
+    assert view.match.score == (0, 1)
+    assert view.match.paused
+    assert user.notice == ""
     assert all(board.pieces for board in view.match.boards)
     assert standing(user).tally(1, "played").lost == 1
 
@@ -388,11 +406,10 @@ def test_a_stand_in_plays_until_the_kernels_are_ready_and_the_match_does_not_cou
 )
 def test_the_flags_fill_the_seats(flags, own, opponent, ai):
     read = read_flags(["--mode", "versus", *flags.split()])
-    assert (read.player and read.player.strategy.name, read.opponent and read.opponent.kind) == (
-        own,
-        opponent,
-    )
-    assert (read.ai, bool(read.player and read.player.bot)) == (ai, False)
+    assert (read.player and read.player.strategy.name) == own
+    assert (read.opponent and read.opponent.kind) == opponent
+    assert read.ai == ai
+    assert not bool(read.player and read.player.bot)
 
 
 def test_versus_needs_rules_with_an_attack(capsys, qtbot):
@@ -433,4 +450,5 @@ def test_random_keys_clicks_and_resizes_in_versus(user, qtbot):
             assert (
                 board.ending or (sum(map(bool, board.cells)) + 10 * board.lines - 4 * board.pieces) % 9 == 0
             )
-    assert (len(locks) > 10, user.notice) == (True, "")
+    assert len(locks) > 10
+    assert user.notice == ""

@@ -9,6 +9,9 @@ from tetris_core.strategy import own_features
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_ui.panels.weights import WeightsPanel
+from tetris_ui.profile.settings import Settings
+from tetris_ui.profile.store import Store, config_folder
+from tetris_ui.profile.user_data import UserData
 
 
 @pytest.fixture
@@ -35,7 +38,8 @@ def test_a_typed_weight_shows_in_a_panel_opened_later_which_can_reset_it(window,
     window.context.change_settings(player=replace(window.context.settings.player, strategy=mine))
     type_weight(window, qtbot, "holes", "-12.5")
     qtbot.addWidget(other := WeightsPanel(window.context))
-    assert (strategy_of(window).name, other.rows["holes"].value.text()) == ("mine (edited)", "-12.5")
+    assert strategy_of(window).name == "mine (edited)"
+    assert other.rows["holes"].value.text() == "-12.5"
     other.rows["holes"].reset.click()
     assert strategy_of(window) == mine
     assert window.play.card.details.weights.rows["holes"].value.text() == "-3"
@@ -59,7 +63,10 @@ def test_nonsense_is_refused_and_its_letters_are_not_game_keys(text, window, use
     type_weight(window, qtbot, "holes", text)
     assert "weight" in user.notice
     assert strategy_of(window) == load_strategy()
-    assert (window.model, model.pieces, model.hold, window.game.ai.wanted) == (model, 0, None, False)
+    assert window.model == model
+    assert model.pieces == 0
+    assert model.hold is None
+    assert not window.game.ai.wanted
     user.press("Space")
     assert model.pieces == 1
 
@@ -111,3 +118,16 @@ def test_a_plugins_weight_comes_back_with_the_plugin_and_until_then_the_ai_has_a
     user.wait(lambda: "buried" in strategy_of(window).weights)
     assert strategy_of(window) == whole
     assert window.context.settings.kept_strategies == ()
+
+
+def test_a_strategy_whose_feature_is_gone_is_kept_whole_and_the_rest_plays_under_another_name():
+    said = []
+    stored = Settings(theme="light").to_json()
+    stored["player"]["strategy"] += "level_pairs = 1.0\n"
+    Store(config_folder() / "settings.json", 2, said.append).write(stored)
+    settings = UserData(said.append).settings.load()
+    assert settings.theme == "light"
+    assert settings.player.strategy.name == "dellacherie without level_pairs"
+    assert settings.player.strategy.weights == Settings().player.strategy.weights
+    assert [kept.toml for kept in settings.kept_strategies] == [stored["player"]["strategy"]]
+    assert said[0].startswith("dellacherie needs level_pairs")
