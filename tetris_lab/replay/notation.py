@@ -15,6 +15,7 @@ from tetris_model import MAX_ATTACK
 NOTHING = "none"  # no garbage, no attack or no press
 NOT_KNOWN = "unknown"  # the presses of a piece that an AI placed, for one
 HUGE = 1 << 62
+_MOST_DIGITS = 20  # of a 64-bit number
 SPINS = ("none", "mini", "full")
 PIECES = {piece.name: piece for piece in Piece} | {str(piece.value): piece for piece in Piece}
 _PRESSES: dict[str, Press] = {key.value: key for key in Key} | {das.value: das for das in Das}
@@ -23,7 +24,7 @@ _ATTACK = re.compile(rf"(?P<holes>\w{{1,{MAX_ATTACK}}})@(?P<due_ms>[0-9]{{1,18}}
 
 
 def parse_count(name: str, text: str, lowest: int = 0, highest: int = HUGE) -> int:
-    number = parse_whole(name, text)
+    number = int(text) if len(text) <= _MOST_DIGITS and text.isdecimal() else parse_whole(name, text)
     return number if lowest <= number <= highest else whole_number(name, number, lowest, highest)
 
 

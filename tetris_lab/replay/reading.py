@@ -1,7 +1,7 @@
 """Reads a replay, or five bare columns, a stretch of moves at a time."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +15,7 @@ from tetris_lab.replay.checking import play_row
 from tetris_lab.replay.header import STATE_KEYS, state_from
 from tetris_lab.replay.notation import parse_count, parse_piece
 from tetris_lab.replay.record import KEYFRAME_EVERY, MoveLimit, Replay
-from tetris_lab.replay.table import BARE_COLUMNS, TableRow, named_cells, split_table
+from tetris_lab.replay.table import BARE_COLUMNS, cell_reader, split_table
 from tetris_model import BoardData
 
 MAX_BYTES = 64 * MEGABYTE
@@ -108,36 +108,33 @@ def _read_game(
                 names=", ".join(BARE_COLUMNS),
             )
         )
-    if "seed" not in own and "queue" not in own:
-        replay = _with_pieces_of(rows, columns, replay, origin)
+    cells_of = cell_reader(columns)
+    if "seed" not in own and "queue" not in own:  # then the rows themselves deal the pieces
+        pieces = []
+        for row in rows:
+            with at_line(origin, row.line):
+                _, piece, *_, hold, _, _ = cells_of(row)
+                pieces.append(parse_piece(piece))
+                if hold is not None and parse_flag("hold", hold):
+                    raise InputError(
+                        tr("a game with hold needs its pieces in the header: add '# seed:' or '# queue:'")
+                    )
+        start = replace(replay.start, queue=tuple(pieces[:KEYFRAME_EVERY]))
+        replay = replace(replay, start=start, fixed_queue=tuple(pieces), _keyframes=[])
 
     model = BoardData.from_state(replay.start)
-    for played, row in enumerate(rows):
+    for played in range(0, len(rows), KEYFRAME_EVERY):
         replay.deal_ahead(model, played)
         try:
-            replay.moves.append(play_row(model, named_cells(row, columns), verify))
+            for row in rows[played : played + KEYFRAME_EVERY]:
+                replay.moves.append(play_row(model, cells_of(row), verify))
         except TetrisError:
             with at_line(origin, row.line):  # only now, since it would slow every row
                 raise
-        replay.keep_keyframe(model, played + 1)
-        if played % KEYFRAME_EVERY == 0:
-            yield played / len(rows)
+        replay.keep_keyframe(model, len(replay.moves))
+        yield played / len(rows)
     # Without a seed the piece after the last row is made up, and so is any block out that it meets.
     made_up = replay.fixed_queue is not None and model.ending in (Ending.BLOCK_OUT, Ending.NO_ROOM)
     witnessed = "" if made_up else model.ending
     replay.ending = witnessed or ("" if is_cut_off else replay.ending.lower())
     yield replay
-
-
-def _with_pieces_of(rows: list[TableRow], columns: Sequence[str], replay: Replay, origin: str) -> Replay:
-    pieces = []
-    for row in rows:
-        with at_line(origin, row.line):
-            cells = named_cells(row, columns)
-            pieces.append(parse_piece(cells["piece"]))
-            if parse_flag("hold", cells.get("hold", "0")):
-                raise InputError(
-                    tr("a game with hold needs its pieces in the header: add '# seed:' or '# queue:'")
-                )
-    start = replace(replay.start, queue=tuple(pieces[:KEYFRAME_EVERY]))
-    return replace(replay, start=start, fixed_queue=tuple(pieces), _keyframes=[])

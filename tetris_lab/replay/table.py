@@ -2,10 +2,11 @@
 
 import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from itertools import count, repeat
-from typing import NamedTuple
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from tetris_core.errors import InputError, unknown
 from tetris_core.rules.randomizers import RANDOMIZERS
@@ -219,15 +220,21 @@ def _misspelt_key(comment: str, origin: str, line: int) -> str:
     return ""
 
 
-def named_cells(row: TableRow, columns: Sequence[str]) -> dict[str, str]:
-    cells = row.cells
-    if len(cells) != len(columns):
-        raise InputError(
-            tr(
-                "the row has {count} columns; it needs {needed}: {names}",
-                count=len(cells),
-                needed=len(columns),
-                names=", ".join(columns),
+def cell_reader(columns: Sequence[str]) -> Callable[[TableRow], tuple[Any, ...]]:
+    """Return a function from a row to its cells in `COLUMNS`, `received` and `presses`; None where absent."""
+    pick = itemgetter(*(columns.index(name) if name in columns else -1 for name in _KNOWN_COLUMNS))
+
+    def read(row: TableRow) -> tuple[Any, ...]:
+        cells = row.cells
+        if len(cells) != len(columns):
+            raise InputError(
+                tr(
+                    "the row has {count} columns; it needs {needed}: {names}",
+                    count=len(cells),
+                    needed=len(columns),
+                    names=", ".join(columns),
+                )
             )
-        )
-    return dict(zip(columns, cells, strict=True))
+        return pick([*cells, None])
+
+    return read
