@@ -10,9 +10,8 @@ from tetris_core.errors import InputError
 from tetris_model import BoardData
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.factory import make_local_agent
-from tetris_play.tbp import messages
+from tetris_play.tbp import messages, state
 from tetris_play.tbp.messages import Message, read_piece
-from tetris_play.tbp.state import BotGameState
 
 log = logging.getLogger(__name__)
 
@@ -21,9 +20,9 @@ class Bot:
     def __init__(
         self, player: AgentConfig, output: IO[bytes], prepare: Callable[[], None] | None = None
     ) -> None:
-        """`prepare` is slow work, such as compiling, that must not hold up `info`."""
+        """Send `info`, and only then do the slow work of `prepare`, such as compiling."""
         self._output = output
-        self._state = BotGameState()
+        self._state = state.NO_GAME
         self._say(
             "info",
             name=f"Tetris AI ({player.strategy_name})",
@@ -39,7 +38,7 @@ class Bot:
         self._searched_at = self._agent.cpu_seconds()
 
     def serve(self, stream: IO[bytes]) -> None:
-        """Until `quit`, or the end of the input."""
+        """Answer messages until `quit`, or the end of the input."""
         try:
             while (message := messages.read_message(stream))["type"] != "quit":
                 try:
@@ -54,22 +53,22 @@ class Bot:
             case "rules":
                 self._say("ready")
             case "start":
-                self._state = BotGameState()  # a start that cannot be read must not leave the last game
-                self._state = BotGameState.from_start(message)
+                self._state = state.NO_GAME  # a start that cannot be read must not leave the last game
+                self._state = state.from_start(message)
             case "stop":
-                self._state = BotGameState()
+                self._state = state.NO_GAME
             case "new_piece":
                 self._state = self._state.dealt(read_piece(message["piece"]))
             case "play":
-                self._state = self._state.played(messages.read_move(message["move"]))
+                self._state = state.played(self._state, messages.read_move(message["move"]))
             case "suggest":
                 self._suggest()
             case "malformed" if message.get("line"):
                 log.warning("ignored a line that is no message: %r", message["line"])
 
     def _suggest(self) -> None:
-        seen = self._state.snapshot()
-        if seen is None or seen.active is None:
+        seen = state.for_search(self._state)
+        if seen.active is None:
             self._say("suggestion", moves=[], move_info={"nodes": 0})
             return
         started = time.perf_counter()

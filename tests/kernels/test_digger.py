@@ -17,7 +17,7 @@ from tetris_core.strategy.network_kinds import DIG, DigInputs
 from tetris_kernels.host.kernel_game import KernelGame
 from tetris_model import BoardData
 from tetris_play.agents.config import make_player
-from tetris_play.tbp.state import BotGameState
+from tetris_play.tbp.state import as_told, for_search
 
 
 def race(rows=100, seed=1, **settings):
@@ -162,7 +162,7 @@ def test_as_a_bot_it_finds_the_garbage_by_its_shape():
     model = race()
     ai = TetrisAI(model, "digger", beam=10)
     while model.pieces < 60:
-        told = BotGameState.from_snapshot(model.snapshot(), from_bags=True).snapshot()
+        told = for_search(as_told(model.snapshot()))
         model.place(*ai.choose(told).steps[0])
     assert model.state.garbage_left <= 75
 

@@ -18,7 +18,7 @@ from tetris_lab.arena.tournament import Tournament
 from tetris_lab.measure.listener import ProgressListener
 from tetris_lab.measure.workers import open_workers
 from tetris_lab.replay import load_replay
-from tetris_play.agents import cpu_budget, search
+from tetris_play.agents import search
 from tetris_play.agents.config import make_player
 
 ATTACKER = Player("attacker", make_player("attacker", 2))
@@ -150,8 +150,7 @@ def test_a_time_budget_narrows_the_search_by_its_cpu_time(lab, monkeypatch):
         return choice
 
     monkeypatch.setattr(TetrisAI, "choose", counting_choose)
-    for module in (cpu_budget, search):
-        monkeypatch.setattr(module, "search_clock", lambda: sum(nodes) / 5_000_000)
+    monkeypatch.setattr(search, "search_clock", lambda: sum(nodes) / 5_000_000)
     flags = ("--games", 1, "--think-ms", "2,20", "--max-pieces", 40, "--beam", 10_000)
     brief, long = lab.json("arena", "attacker", "attacker", *flags)["players"]
     assert 2 * brief["cpu_ms_per_move"] < long["cpu_ms_per_move"]

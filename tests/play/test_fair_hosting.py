@@ -12,7 +12,7 @@ from tetris_core.errors import SearchCancelledError
 from tetris_core.rules import make_rules
 from tetris_core.system.processes import child_environment
 from tetris_model import BoardData
-from tetris_play.tbp import thinking_time
+from tetris_play.tbp import host
 from tetris_play.tbp.host import HostedBot
 
 # It reports, as its nodes, the microseconds of CPU that it has had since it was told of the position.
@@ -66,7 +66,7 @@ def ask(bot, model, seconds=0.0):
 
 
 def test_a_bot_has_its_cpu_time_before_it_is_asked_and_none_between_its_turns(folder, monkeypatch):
-    monkeypatch.setattr(thinking_time, "_WALL_MARGIN", 60)
+    monkeypatch.setattr(host, "_WALL_MARGIN", 60)
     with hosted("ponders") as bot:
         decision = ask(bot, o_pieces(), 0.2)
         assert (decision.nodes > 100_000, bot.cpu_seconds >= 0.2) == (True, True)

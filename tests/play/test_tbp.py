@@ -13,7 +13,7 @@ from tetris_core.game.well import stack_of
 from tetris_core.text.board import parse_board
 from tetris_model import BoardData
 from tetris_play.tbp import host, messages
-from tetris_play.tbp.state import BotGameState
+from tetris_play.tbp.state import as_told, played
 
 # Worked out from the specification, for a centre at (4, 5).
 CELLS = {
@@ -137,16 +137,16 @@ def test_a_bot_that_resigns_a_lost_game_has_died_and_not_failed(lab, tmp_path, m
 def test_a_bots_state_follows_the_real_game_through_holds_combos_and_bags():
     model = BoardData("modern", seed=3)
     ai = TetrisAI(model, "attacker", 2)
-    state = BotGameState.from_snapshot(model.snapshot(), from_bags=True)
+    state = as_told(model.snapshot())
     states = []
     for _ in range(120):
         best = ai.decide().best
         if best.hold and best.piece == model.active.piece:  # the protocol cannot tell this from no hold
             best = ai.judge(best.step._replace(hold=False))
         model.place(best)
-        state = state.played(best.placement)
+        state = played(state, best.placement)
         for piece in model.snapshot().queue[len(state.queue) :]:
             state = state.dealt(piece)
-        assert state == BotGameState.from_snapshot(model.snapshot(), from_bags=True)
+        assert state == as_told(model.snapshot())
         states.append(state)
     assert all(any(getattr(each, name) for each in states) for name in ("hold", "combo", "back_to_back"))

@@ -9,6 +9,7 @@ from tetris_core.errors import InputError, warn, whole_number
 from tetris_core.game.patterns import parse_patterns
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.well import stack_of, width_of, without_full_rows
+from tetris_core.plain.perfect_clears import Solution
 from tetris_core.rules import Rules, make_rules
 from tetris_core.rules.pieces import parse_queue, parse_typed_queue
 from tetris_core.translation import tr
@@ -23,7 +24,6 @@ from tetris_lab.measure.listener import ProgressListener
 from tetris_lab.perfect import export, report
 from tetris_lab.perfect.finder_options import pattern_in, read_options, with_piece_locked
 from tetris_play.agents.perfect_clears import (
-    Solution,
     checked_heights,
     playable_pieces,
     search_perfect_clears,

@@ -7,6 +7,7 @@ from dataclasses import replace
 from tetris_core.candidate import Candidate
 from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
+from tetris_core.plain.perfect_clears import Solution
 from tetris_lab.coach.cost import POINTS_PER_ATTACK, Cost
 from tetris_lab.coach.exemptions import Excuse
 from tetris_lab.coach.goals import GOALS, JudgeSearch, Unit, player_for
@@ -15,7 +16,6 @@ from tetris_lab.coach.plans import ai_like, best_plan, same_move
 from tetris_lab.coach.review import Verdict
 from tetris_play.agents.agent import Searcher
 from tetris_play.agents.finishes import finisher, pieces_in_view, pieces_to_fill_the_rows, quickest_finish
-from tetris_play.agents.perfect_clears import Solution
 
 LOSS_PER_PIECE = 0.25  # so one or two pieces more are an inaccuracy, and three a mistake
 _HOME_STRAIGHT = 12  # pieces; from there on, a finish that wastes no cell clears its moves of any fault

@@ -29,7 +29,7 @@ class Searcher(Protocol):
 
     @property
     def ai(self) -> "TetrisAI":
-        """Set up as `config` says. Cancelling the agent cancels it."""
+        """The AI, set up as `config` says. Cancelling the agent cancels it."""
 
     def ai_at(self, depth: int) -> "TetrisAI":
         """The same AI at another depth."""
@@ -38,7 +38,7 @@ class Searcher(Protocol):
         """The best so far, again and again; the last is final."""
 
     def begin(self, model: BoardData) -> None:
-        """Take up a copy of the model's game."""
+        """Start playing a copy of the model's game."""
 
     def play_more(self) -> list[Step]:
         """The next moves of the game that was begun: about a hundredth of a second's worth."""
@@ -65,7 +65,7 @@ class Request(ABC, Generic[Answer]):
 
 
 class Agent(ABC):
-    """It serves one thread, but any thread may call `cancel` and `close`."""
+    """Answers requests. It serves one thread, but any thread may call `cancel` and `close`."""
 
     def __init__(self, config: AgentConfig) -> None:
         self.config = config
@@ -76,11 +76,11 @@ class Agent(ABC):
         """The request's answers, as they come."""
 
     def configure(self, config: AgentConfig) -> None:
-        """Take up another configuration for the same kind of agent. Buffers and processes are kept."""
+        """Change to another configuration for the same kind of agent. Buffers and processes are kept."""
         self.config = config
 
     def cancel(self) -> None:
-        """Thinking ends soon, perhaps with SearchCancelledError, from now until `resume`."""
+        """Make all thinking end soon, perhaps with SearchCancelledError, from now until `resume`."""
         self.cancelled = True
 
     def resume(self) -> None:

@@ -30,14 +30,14 @@ def played_out(seen: Snapshot, steps: Solution) -> tuple[Move, ...]:
 
 
 def pieces_to_finish(start: Snapshot, line: Sequence[Move]) -> int | None:
-    """None if the line does not get there, or if the game is no race."""
-    goal = start.rules.game_mode
+    """Count the line's moves up to the finish. None if it does not get there, or if the game is no race."""
+    mode = start.rules.game_mode
     lines = start.lines
     for pieces, move in enumerate(line, 1):
         lines += move.clear.lines
-        if start.lines < goal.lines <= lines:
+        if start.lines < mode.lines <= lines:
             return pieces
-        if goal.garbage_to_dig and start.garbage_left and not move.after.garbage_left:
+        if mode.garbage_to_dig and start.garbage_left and not move.after.garbage_left:
             return pieces
     return None
 
@@ -49,7 +49,7 @@ def runs_past_the_finish(start: Snapshot, line: Sequence[Move]) -> bool:
 
 
 def pieces_to_fill_the_rows(seen: Snapshot) -> int:
-    """No finish of a Sprint takes fewer pieces than the gaps of the fullest rows hold."""
+    """Count the pieces that the gaps of the fullest rows hold. No finish of a Sprint takes fewer."""
     lines = _lines_left(seen)
     filled = [(seen.stack >> y & bitboard.FLOOR_ROW).bit_count() for y in range(ROWS)]
     gaps = seen.rules.width * lines - sum(sorted(filled, reverse=True)[:lines])
@@ -69,12 +69,12 @@ def may_finish(seen: Snapshot) -> bool:
 
 @cache
 def finisher(pieces: int) -> AgentConfig:
-    """The Sprint's own weights still lead the beam, but a line outweighs them."""
+    """The player that seeks a finish. The Sprint's own weights lead its beam, but a line outweighs them."""
     return AgentConfig(load_strategy("sprinter").with_weights(lines=_LINE_WEIGHT), pieces, beam=_BEAM)
 
 
 def quickest_finish(searcher: Searcher, seen: Snapshot) -> Solution:
-    """Empty if none is found. It is exact up to three pieces, and for a finish by a perfect clear."""
+    """The fewest steps found that end a Sprint, if any. Exact up to three pieces, or by a perfect clear."""
     if not (may_finish(seen) and uses_kernels(searcher.config)):
         return ()
     clear = _finish_by_perfect_clear(searcher, seen)
@@ -94,7 +94,7 @@ def _up_to_the_finish(seen: Snapshot, steps: Solution) -> Solution:
 
 
 def _finish_by_perfect_clear(searcher: Searcher, seen: Snapshot) -> Solution:
-    """A finish with no cell to spare is the kind that a beam is likeliest to drop."""
+    """Ask the solver for a finish with no cell to spare, the kind that a beam is likeliest to drop."""
     if not may_clear(seen):
         return ()
     solutions = next(PerfectClearRequest(seen, lines=_lines_left(seen), limit=1).answer(searcher))

@@ -10,7 +10,7 @@ from tetris_play.tbp.host import HostedBot, require_bot_rules
 
 
 class BotAgent(SearchAgent):
-    """Our search moves for it only when the piece has fallen out of reach of all that it suggests."""
+    """Asks a bot. Our search moves only if the piece has fallen out of reach of all that the bot suggests."""
 
     def __init__(self, config: AgentConfig, threads: int = 1) -> None:
         super().__init__(config, threads)

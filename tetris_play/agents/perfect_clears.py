@@ -26,26 +26,13 @@ from tetris_core.plain.perfect_clears import (
 from tetris_core.rules import Rules, require_standard_width
 from tetris_core.rules.pieces import STANDARD_WIDTH, Piece, queue_text
 from tetris_core.rules.rotation import SRS
-from tetris_core.translation import tr
+from tetris_core.translation import tr, translatable
 from tetris_kernels.availability import kernels_installed
 from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES, compile_kernels
 from tetris_kernels.specialization import Specialization, kernels_for, specialization_for
 from tetris_play.agents.agent import Request, Searcher
 
-__all__ = [
-    "MAX_LINES",
-    "PatternRequest",
-    "PatternResult",
-    "PerfectClearRequest",
-    "Solution",
-    "checked_heights",
-    "find_perfect_clears",
-    "may_clear",
-    "playable_pieces",
-    "search_perfect_clears",
-    "solve_pattern",
-]
-
+_SOLVER = translatable("the perfect-clear solver")
 _PROGRESS_SECONDS = 0.1
 _REPEAT = 2  # the verdict on a queue that an earlier pattern has made too
 
@@ -86,10 +73,6 @@ def _compiled_solver(rules: Rules, cancelled: Cancelled) -> Any:
     return kernels_for(rules, "host.perfect_clears")
 
 
-def _require_solvable_width(rules: Rules) -> None:
-    require_standard_width(rules, tr("the perfect-clear solver"))
-
-
 def playable_pieces(seen: Snapshot, hold: bool = True) -> int:
     """Count the pieces that can be played. The held one can be swapped for the first out of view."""
     if seen.hold and hold and seen.rules.rule_set.has_hold:
@@ -111,7 +94,7 @@ def may_clear(seen: Snapshot) -> bool:
 
 def checked_heights(stack: int, pieces: int, lines: int | None, rules: Rules) -> list[int]:
     """The numbers of lines worth trying. If there is none, an InputError says why."""
-    _require_solvable_width(rules)
+    require_standard_width(rules, tr(_SOLVER))
     highest = min(MAX_LINES, rules.height)
     if lines is not None:
         highest = whole_number("lines", lines, 1, highest)
@@ -127,17 +110,14 @@ def checked_heights(stack: int, pieces: int, lines: int | None, rules: Rules) ->
                 filled=stack.bit_count(),
             )
         )
-    heights = [
-        height
-        for height in clear_heights(stack, STANDARD_WIDTH * highest, highest)
-        if lines in (None, height)
-    ]
+    empty = STANDARD_WIDTH * highest - stack.bit_count()
+    heights = [height for height in clear_heights(stack, empty, highest) if lines in (None, height)]
     if not heights:
         raise InputError(
             tr(
                 "the lowest {lines} rows have {empty} empty cells, which pieces of four cells cannot fill",
                 lines=highest,
-                empty=STANDARD_WIDTH * highest - stack.bit_count(),
+                empty=empty,
             )
         )
     if pieces_needed(stack, heights[0]) > pieces:
@@ -178,7 +158,7 @@ def search_perfect_clears(
     cancelled: Cancelled = _never,
 ) -> Iterator[Solution | float]:
     """The same solutions as they are found, and now and then roughly how much of a height is done."""
-    _require_solvable_width(seen.rules)
+    require_standard_width(seen.rules, tr(_SOLVER))
     for height in _heights_in_view(seen, lines, hold):
         if compiled and (kernels := _compiled_solver(seen.rules, cancelled)):
             yield from kernels.solutions(seen, height, hold, cancelled)

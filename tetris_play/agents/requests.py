@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from tetris_core.candidate import Candidate
 from tetris_core.decision import Decision
 from tetris_core.errors import TetrisError, warnings_to
 from tetris_core.game.movement import Step
@@ -11,6 +12,7 @@ from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.state import GameState
 from tetris_core.plugins import find_plugins
 from tetris_core.rules import Rules
+from tetris_core.rules.pieces import Piece
 from tetris_core.strategy.own_features import Plugin
 from tetris_model import BoardData
 from tetris_play.agents.agent import Request, Searcher
@@ -35,7 +37,7 @@ class MoveRequest(Request[Decision]):
 
 @dataclass(frozen=True)
 class PlayAheadRequest(Request[list[Step]]):
-    """Take up this game and play its first moves, unexplained. An empty list means that none is left."""
+    """Begin a copy of this game and play its first moves, unexplained. None are left if the list is empty."""
 
     state: GameState
     clocked: bool  # whether gravity acts
@@ -67,6 +69,29 @@ class PlayMoreRequest(Request[list[Step]]):
 
     def answer(self, searcher: Searcher) -> Iterator[list[Step]]:
         yield searcher.play_more()
+
+
+class Replies(NamedTuple):
+    """The next level of a decision's tree. Each list has the best first."""
+
+    in_view: list[Candidate]
+    guessed: dict[Piece, list[Candidate]]  # for each piece that can come, if the score is their mean
+
+
+@dataclass(frozen=True)
+class RepliesRequest(Request[Replies]):
+    candidate: Candidate
+
+    needs_kernels = False
+
+    @property
+    def game_rules(self) -> Rules:
+        return self.candidate.position.rules
+
+    def answer(self, searcher: Searcher) -> Iterator[Replies]:
+        ai = searcher.ai
+        guessed = {piece: ai.replies(self.candidate, piece) for piece in self.candidate.averaged_pieces}
+        yield Replies(ai.replies(self.candidate), guessed)
 
 
 class LoadedPlugins(NamedTuple):

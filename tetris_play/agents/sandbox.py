@@ -40,7 +40,7 @@ class Job(NamedTuple):
 
 
 class SandboxedAgent(Agent):
-    """Its process starts at once, and again after one that had to be ended."""
+    """Answers in a child process, which starts at once, and again after one that had to be ended."""
 
     def __init__(self, config: AgentConfig) -> None:
         super().__init__(config)
@@ -90,7 +90,7 @@ class SandboxedAgent(Agent):
         self._patience = _START_SECONDS
 
     def _messages(self, request: Request[Any]) -> Iterator[tuple[Signal, Any]]:
-        """All but ALIVE, until DONE."""
+        """Yield the child's messages, but for ALIVE, until it says DONE."""
         connection = self._child.connection
         started = heard = time.monotonic()
         cancelling = False

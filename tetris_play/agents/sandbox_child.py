@@ -24,7 +24,7 @@ _WATCH_SECONDS = 0.5
 
 
 def describe_error(error: BaseException) -> str:
-    """For the student whose edit raised it: the type, the file and the line."""
+    """Give an error's type, file and line, for the student whose edit raised it."""
     place = error if isinstance(error, SyntaxError) else traceback.extract_tb(error.__traceback__)[-1]
     return tr(
         "{kind}: {message} (line {line} of {file})",

@@ -1,6 +1,7 @@
 """Our own search as an agent, in this process. The kernels are loaded only when they are first used."""
 
 import copy
+import threading
 import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -13,7 +14,6 @@ from tetris_kernels.specialization import kernels_for
 from tetris_model import BoardData
 from tetris_play.agents.agent import Agent, Answer, Request
 from tetris_play.agents.config import AgentConfig, uses_kernels
-from tetris_play.agents.cpu_budget import CpuBudget, search_clock
 
 if TYPE_CHECKING:
     from tetris_ai import TetrisAI
@@ -21,6 +21,41 @@ if TYPE_CHECKING:
 
 _BATCH_SECONDS = 0.01
 _BATCH_PIECES = 400
+_MEMORY = 0.9  # how much of the earlier moves' weight each move keeps in a CpuBudget
+
+
+def search_clock() -> float:
+    """This thread's CPU time. The main thread hands its searches to another, so there it is the process's."""
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    return time.process_time() if on_main_thread else time.thread_time()
+
+
+class CpuBudget:
+    """A budget in CPU time, which a busy machine does not shrink. It allows nodes by the last moves' speed.
+
+    Reading a CPU clock during the search would not do: on Windows it moves in steps of 16 ms.
+    """
+
+    def __init__(self) -> None:
+        self._nodes = 0.0
+        self._seconds = 0.0
+
+    def charge(self, seconds: float) -> None:
+        """Count a move's work outside the search, so that later searches leave time for it."""
+        self._seconds += seconds
+
+    def choose(self, ai: "TetrisAI", seen: Snapshot, seconds: float) -> Choice:
+        started = search_clock()
+        if self._seconds and self._nodes:
+            allowed = max(1, round(seconds * self._nodes / self._seconds))
+            choice = ai.choose(seen, nodes=allowed)
+        else:
+            allowed = 0
+            choice = ai.choose(seen, seconds=seconds)
+        cut_off = choice.depth < min(ai.depth, len(seen.queue))  # a deeper search used up all that it had
+        self._nodes = _MEMORY * self._nodes + choice.nodes + (allowed if cut_off else 0)
+        self._seconds = _MEMORY * self._seconds + search_clock() - started
+        return choice
 
 
 class SearchAgent(Agent):
@@ -96,7 +131,7 @@ class SearchAgent(Agent):
             yield self.ai.decide(seen)
 
     def choose(self, seen: Snapshot, timed: bool) -> Choice:
-        """The moves alone, for those who show no reasons."""
+        """Rank the moves without explaining them."""
         seconds = self.config.budget_ms / 1000
         if timed and self.config.budget_is_cpu:
             return self.cpu_budget.choose(self.ai, seen, seconds)

@@ -9,10 +9,11 @@ from typing import NamedTuple
 from tetris_core.candidate import Candidate
 from tetris_core.game.events import Listeners
 from tetris_core.game.snapshot import Snapshot
+from tetris_core.plain.perfect_clears import Solution
 from tetris_model import BoardData
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.finishes import FinishRequest, may_finish, played_out, runs_past_the_finish
-from tetris_play.agents.perfect_clears import PerfectClearRequest, Solution, may_clear
+from tetris_play.agents.perfect_clears import PerfectClearRequest, may_clear
 from tetris_play.controllers.controller import AgentClient
 
 

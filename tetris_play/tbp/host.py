@@ -20,19 +20,23 @@ from tetris_core.rules.rotation import HALF_TURN, SRS
 from tetris_core.rules.spins import Spin
 from tetris_core.system.decoding import printable
 from tetris_core.system.piped_process import Child
-from tetris_core.translation import tr
-from tetris_play.tbp import messages
+from tetris_core.system.process_tree import IDLE_SECONDS
+from tetris_core.translation import tr, translatable
+from tetris_play.tbp import messages, state
 from tetris_play.tbp.messages import Message
-from tetris_play.tbp.state import BotGameState
-from tetris_play.tbp.thinking_time import ThinkingTime
 
 INFO_SECONDS = 10.0
 READY_SECONDS = 60.0
 MOVE_SECONDS = 10.0
 RESIGN_SECONDS = 0.3
 _ASK_AGAIN_SECONDS = 0.002
+_SHORTEST_SLEEP = 0.0005
+_WALL_FACTOR = 20  # a bot that hardly works is asked after this many thinking times on the wall clock
+_WALL_MARGIN = 0.2
 _SHOWN_MOVES = 10
 _HOPELESS_ROWS = 4
+_ENDED = translatable("the bot {bot} ended with status {status}")
+_ENDED_SAYING = translatable("the bot {bot} ended with status {status}: {words}")
 _RANDOMIZER_NAMES = {"bag": "seven_bag", "uniform": "uniform"}
 
 
@@ -64,7 +68,7 @@ class HostedBot:
         self._thinking = ThinkingTime(self._child)
         self._awaited = ["info"]  # answers that a cancelled request has left on their way
         self._source = ""
-        self._state: BotGameState | None = None  # what the bot believes
+        self._state: Snapshot | None = None  # what the bot believes
         self._suggested: Placement | None = None
 
     @property
@@ -77,11 +81,11 @@ class HostedBot:
 
     @property
     def cpu_seconds(self) -> float:
-        """What it has used for the moves that it suggested."""
+        """The CPU time of the moves that it has suggested."""
         return self._thinking.used_seconds
 
     def decide(self, seen: Snapshot, think_seconds: float, cancelled: Callable[[], bool]) -> Decision | None:
-        """None if the bot's moves were legal at the spawn but are no longer: the protocol cannot say so.
+        """Ask for a move. None if all were legal at the spawn but are no longer, which a bot cannot know.
 
         The bot runs only during this call. So it takes no time from an opponent, nor grows in a pause.
         """
@@ -102,7 +106,7 @@ class HostedBot:
         return self._decision_from(suggestion, seen, started)
 
     def _ask(self, seen: Snapshot, cancelled: Callable[[], bool]) -> Message | None:
-        """Again and again, since a bot has no moves if asked too soon. None if it resigns a lost game."""
+        """Ask until it has a move, as it has none if asked too soon. None if it resigns a lost game."""
         hopeless = bitboard.stack_height(seen.stack) > seen.rules.height - _HOPELESS_ROWS
         deadline = time.monotonic() + (RESIGN_SECONDS if hopeless else MOVE_SECONDS)
         while True:
@@ -116,7 +120,7 @@ class HostedBot:
             time.sleep(_ASK_AGAIN_SECONDS)
         if hopeless and moves == []:
             return None
-        raise self._failure(tr("the bot {bot} gave up: it suggested no move", bot=self._name))
+        raise self._failure(translatable("the bot {bot} gave up: it suggested no move"))
 
     def _decision_from(self, suggestion: Message, seen: Snapshot, started: float) -> Decision | None:
         moves = suggestion["moves"]
@@ -127,9 +131,7 @@ class HostedBot:
             if _legal(seen._replace(active=at_spawn, hold_spent=False, clocked=False), moves):
                 return None
             move = json.dumps(moves[0])[:200]
-            raise self._failure(
-                tr("the bot {bot} suggested an illegal move: {move}", bot=self._name, move=move)
-            )
+            raise self._failure(translatable("the bot {bot} suggested an illegal move: {move}"), move=move)
         self._suggested = candidates[0].placement
         depth = _count(suggestion.get("move_info"), "depth")
         nodes = _count(suggestion.get("move_info"), "nodes")
@@ -145,16 +147,16 @@ class HostedBot:
             self._child.tree.find_members()  # a launcher has started the real bot by now
 
     def _tell_position(self, seen: Snapshot) -> None:
-        """By `play` and `new_piece` if the game went as suggested, so that the bot can keep its work."""
-        now = BotGameState.from_snapshot(seen, from_bags=self._source == "seven_bag")
+        """Send the position: by `play` and `new_piece` if the game went as suggested, so no work is lost."""
+        now = state.as_told(seen)
         played = self._suggested
         self._suggested = None
         if self._state and played:
-            believed = self._state.played(played)
+            believed = state.played(self._state, played)
             new = now.queue[len(believed.queue) :]
             for piece in new:
                 believed = believed.dealt(piece)
-            if believed == now:
+            if state.as_told(believed) == now:
                 self._state = now
                 self._send("play", move=messages.write_move(played))
                 for piece in new:
@@ -162,15 +164,15 @@ class HostedBot:
                 return
         self._stop()
         self._state = now
-        bag_state = {"bag_state": [piece.name for piece in bag_pieces(now.bag)]} if now.bag else {}
+        bag = [piece.name for piece in bag_pieces(now.bag)]
         self._send(
             "start",
             hold=now.hold and now.hold.name,
             queue=[piece.name for piece in now.queue],
             combo=now.combo,
-            back_to_back=now.back_to_back,
+            back_to_back=bool(now.back_to_back),
             board=messages.write_board(now.stack),
-            randomizer={"type": self._source} | bag_state,
+            randomizer={"type": self._source} | ({"bag_state": bag} if self._source == "seven_bag" else {}),
         )
 
     def _stop(self) -> None:
@@ -187,47 +189,32 @@ class HostedBot:
         """Wait for every answer that is due, and return the last."""
         message: Message = {}
         while self._awaited:
-            kind = self._awaited[0]
-            seconds = {"info": INFO_SECONDS, "ready": READY_SECONDS}.get(kind, MOVE_SECONDS)
-            deadline = time.monotonic() + seconds
-            message = {}
-            while message.get("type") != kind:
-                _check(cancelled)
-                if time.monotonic() > deadline:
-                    raise self._failure(
-                        tr(
-                            "the bot {bot} stalled: it sent no {kind} message in {seconds:g} seconds",
-                            bot=self._name,
-                            kind=kind,
-                            seconds=seconds,
-                        )
-                    )
-                try:
-                    message = self._child.receive(0.01) or {}
-                except EOFError:
-                    raise self._failure(self._fate()) from None
-                if message.get("type") == "error":
-                    reason = str(message.get("reason"))[:200]
-                    raise self._failure(
-                        tr("the bot {bot} refused to play: {reason}", bot=self._name, reason=reason)
-                    )
+            message = self._receive(self._awaited[0], cancelled)
             del self._awaited[0]
         return message
 
-    def _fate(self) -> str:
-        status, words = self._child.fate()
-        if words:
-            return tr(
-                "the bot {bot} ended with status {status}: {words}",
-                bot=self._name,
-                status=status,
-                words=words,
-            )
-        return tr("the bot {bot} ended with status {status}", bot=self._name, status=status)
+    def _receive(self, kind: str, cancelled: Callable[[], bool]) -> Message:
+        seconds = {"info": INFO_SECONDS, "ready": READY_SECONDS}.get(kind, MOVE_SECONDS)
+        deadline = time.monotonic() + seconds
+        while time.monotonic() <= deadline:
+            _check(cancelled)
+            try:
+                message = self._child.receive(0.01) or {}
+            except EOFError:
+                status, words = self._child.fate()
+                raise self._failure(_ENDED_SAYING if words else _ENDED, status=status, words=words) from None
+            if message.get("type") == kind:
+                return message
+            if message.get("type") == "error":
+                reason = str(message.get("reason"))[:200]
+                raise self._failure(translatable("the bot {bot} refused to play: {reason}"), reason=reason)
+        stalled = translatable("the bot {bot} stalled: it sent no {kind} message in {seconds:g} seconds")
+        raise self._failure(stalled, kind=kind, seconds=seconds)
 
-    def _failure(self, message: str) -> BotError:
+    def _failure(self, message: str, **blanks: object) -> BotError:
+        """End the bot's process, and return the error to raise."""
         self._child.close()
-        return BotError(printable(message))
+        return BotError(printable(tr(message, bot=self._name, **blanks)))
 
 
 def _check(cancelled: Callable[[], bool]) -> None:
@@ -241,7 +228,7 @@ def _count(info: Any, name: str) -> int:
 
 
 def _legal(seen: Snapshot, moves: list[Any]) -> list[Candidate]:
-    """In the bot's order. Games differ on what counts as a spin, so a move is known by its cells."""
+    """The legal moves, in the bot's order. Games differ on spins, so a move is known by its cells."""
     assert seen.active is not None
     navigator = Navigator(seen)
     candidates = []
@@ -256,3 +243,42 @@ def _legal(seen: Snapshot, moves: list[Any]) -> list[Candidate]:
         if len(candidates) == _SHOWN_MOVES:
             break
     return candidates
+
+
+class ThinkingTime:
+    """A bot's thinking time. It is CPU time, so that a busy machine does not weaken the bot.
+
+    What one move overruns is taken from the next, so the mean is right even by a coarse clock.
+    """
+
+    def __init__(self, child: Child) -> None:
+        self.used_seconds = 0.0  # by all its moves, without its start-up
+        self._child = child
+        self._move_began = 0.0
+        self._allowed = 0.0
+        self._overrun = 0.0
+
+    def begin_move(self, seconds: float) -> None:
+        self._move_began = self._child.tree.cpu_seconds()
+        self._allowed = seconds - min(self._overrun, seconds / 2)
+
+    def wait(self, check_cancelled: Callable[[], None]) -> None:
+        """Wait until the bot has had its time, or shows that it thinks only when asked."""
+        tree = self._child.tree
+        progressed = time.monotonic()
+        deadline = progressed + _WALL_FACTOR * self._allowed + _WALL_MARGIN
+        used = 0.0
+        while used < self._allowed and time.monotonic() < deadline:
+            time.sleep(max(_SHORTEST_SLEEP, min(self._allowed - used, IDLE_SECONDS)))
+            check_cancelled()
+            before = used
+            used = tree.cpu_seconds() - self._move_began
+            if used > before or self._child.sending or tree.waits_for_a_core():
+                progressed = time.monotonic()
+            elif time.monotonic() - progressed >= IDLE_SECONDS:
+                return
+
+    def end_move(self) -> None:
+        used = max(0.0, self._child.tree.cpu_seconds() - self._move_began)
+        self.used_seconds += used
+        self._overrun = max(0.0, used - self._allowed)

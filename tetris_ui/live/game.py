@@ -3,11 +3,11 @@
 from PyQt5.QtCore import QObject, pyqtSignal
 
 from tetris_core.game.events import Ending, Lock
+from tetris_core.plain.perfect_clears import Solution
 from tetris_core.rules import Rules
 from tetris_core.translation import tr
 from tetris_model import BoardData
 from tetris_play.agents.config import AgentConfig
-from tetris_play.agents.perfect_clears import Solution
 from tetris_play.controllers.ai import STEP, AIController
 from tetris_play.controllers.clear_finder import ClearFinder, Following
 from tetris_play.controllers.controller import Controller

@@ -6,8 +6,8 @@ from typing import Any, Self
 from tetris_core.candidate import Candidate
 from tetris_core.decision import Decision
 from tetris_core.explain.names import move_in_brief
+from tetris_core.plain.perfect_clears import Solution
 from tetris_core.translation import join_sentences, tr, tr_count
-from tetris_play.agents.perfect_clears import Solution
 
 
 @dataclass

@@ -4,10 +4,10 @@ from PyQt5.QtCore import QSignalBlocker, pyqtSignal
 from PyQt5.QtWidgets import QWidget
 
 from tetris_core.errors import whole_number
+from tetris_core.plain.perfect_clears import MAX_LINES
 from tetris_core.translation import tr, tr_count
 from tetris_lab.formats.fumen import Page
 from tetris_lab.perfect.finder_options import read_options, with_piece_locked
-from tetris_play.agents.perfect_clears import MAX_LINES
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.screens.position.pattern import PatternPanel

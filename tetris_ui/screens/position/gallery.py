@@ -6,10 +6,10 @@ from PyQt5.QtCore import QAbstractListModel, QModelIndex, QRectF, QSize, Qt, pyq
 from PyQt5.QtWidgets import QListView, QStyledItemDelegate
 
 from tetris_core.game.snapshot import Snapshot
+from tetris_core.plain.perfect_clears import Solution
 from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_core.translation import tr
 from tetris_lab.perfect.export import play_order
-from tetris_play.agents.perfect_clears import Solution
 from tetris_ui.common import widgets
 from tetris_ui.common.theme import colour
 from tetris_ui.context.app_context import AppContext

@@ -10,19 +10,14 @@ from PyQt5.QtWidgets import QApplication, QMenu, QWidget
 from tetris_core.errors import InputError
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.well import EMPTY
+from tetris_core.plain.perfect_clears import Solution
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.system.files import write_atomically
 from tetris_core.translation import tr, tr_count
 from tetris_lab.formats.fumen import MAX_PAGES
 from tetris_lab.perfect.export import solution_fumen, solutions_fumen
 from tetris_play.agents.config import AgentConfig, make_player
-from tetris_play.agents.perfect_clears import (
-    PerfectClearRequest,
-    Solution,
-    checked_heights,
-    may_clear,
-    playable_pieces,
-)
+from tetris_play.agents.perfect_clears import PerfectClearRequest, checked_heights, may_clear, playable_pieces
 from tetris_ui.common import widgets
 from tetris_ui.common.drawing import LEFT
 from tetris_ui.common.text_block import TextBlock

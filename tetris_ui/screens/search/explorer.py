@@ -13,8 +13,7 @@ from tetris_core.decision import Decision
 from tetris_core.game.snapshot import Snapshot
 from tetris_lab.coach.judging import DecisionRequest
 from tetris_play.agents.config import AgentConfig
-from tetris_play.agents.replies import Replies, RepliesRequest
-from tetris_play.agents.requests import MoveRequest
+from tetris_play.agents.requests import MoveRequest, Replies, RepliesRequest
 from tetris_play.agents.titles import EDITED
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.search_subject import SearchSubject

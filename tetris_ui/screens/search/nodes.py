@@ -10,7 +10,7 @@ from tetris_core.candidate import Candidate
 from tetris_core.decision import Decision
 from tetris_core.game.movement import Step
 from tetris_core.rules.pieces import Piece
-from tetris_play.agents.replies import Replies
+from tetris_play.agents.requests import Replies
 from tetris_ui.panels.plans import ShownPlan
 
 Path = tuple[Step | Piece, ...]  # names the same node in the trees of any weights
