@@ -43,7 +43,8 @@ def test_high_scores_stand_for_the_past(user_folder):
     scores = UserData(pytest.fail).scores.all()
     *past, latest = stored([SPRINT]).all()
     assert past
-    assert ({game.game for game in past}, latest) == ({score.game for score in scores}, SPRINT)
+    assert {game.game for game in past} == {score.game for score in scores}
+    assert latest == SPRINT
 
 
 def test_the_best_is_finished_without_help_and_is_never_forgotten(monkeypatch):
@@ -71,7 +72,8 @@ def test_a_trend_knows_which_way_is_better():
         pieces=[100, 100, 3, 100, 100],
     )
     times = ProgressSeries.of(result_measure(MODES["sprint"]), run)
-    assert (times.best, times.running_means) == (60_000, [68_000, 65_000, 62_000])
+    assert times.best == 60_000
+    assert times.running_means == [68_000, 65_000, 62_000]
     assert times.trend_text == "Last 2: 1:02.00, better by 0:06.00"
     assert ProgressSeries.of(HABITS[0], run[::-1]).trend_text == "Last 2: 1.47, worse by 0.14"
     assert ProgressSeries.of(HABITS[1], run).values == ()
@@ -79,7 +81,8 @@ def test_a_trend_knows_which_way_is_better():
 
 def test_the_page_keeps_helped_games_apart(user):
     page = user.open().views.train().show_page("progress")
-    assert (page.nothing.isVisible(), page.nothing.text()) == (True, "No games yet")
+    assert page.nothing.isVisible()
+    assert page.nothing.text() == "No games yet"
     stored(
         games(
             mode=["ultra", "ultra", "versus"],
@@ -93,5 +96,6 @@ def test_the_page_keeps_helped_games_apart(user):
     for row, values in enumerate([(7,), (30,), (9,)]):
         page.category.setCurrentIndex(row)
         page.category.activated.emit(row)
-        assert (page.result.series.values, page.nothing.isVisible()) == (values, False)
+        assert page.result.series.values == values
+        assert not page.nothing.isVisible()
         page.grab()

@@ -67,11 +67,13 @@ def test_a_puzzle_is_lost_retried_shown_and_followed_by_the_next(user, train):
     assert train.board.scene.previews == puzzle.start.queue[1:]
     play(user, train, obvious_move(puzzle.objective, puzzle.state.rules, puzzle.start))
     user.wait(lambda: "out of reach" in train.verdict.text())
-    user.press("R H")
+    user.press("R")
+    user.click(page.hint_button)
     assert [mark.cells for mark in train.board.scene.marks] == [puzzle.solution[0].placement.cells]
     for step in puzzle.solution:
         play(user, train, step)
-    assert (train.verdict.text(), train.board.scene.active) == ("Solved.", None)
+    assert train.verdict.text() == "Solved."
+    assert train.board.scene.active is None
     user.press("I I")
     assert train.verdict.text() == "Move 2 of 2 is outlined. Press I to play it."
     assert "↓ to floor" in page.made.keys.caps
@@ -107,7 +109,8 @@ def test_a_mistake_comes_back_until_it_is_right_at_the_first_try(user, train, re
     assert page.own.task.text() == "1 mistake comes back later."
     user.click(page.own.early_button)
     play(user, train, first.best)
-    assert (stored().all(), stored().add(review)) == ([], 0)
+    assert stored().all() == []
+    assert stored().add(review) == 0
 
 
 def test_finesse_shows_the_users_own_keys_and_forgets_presses_before_a_retry(user, train):
@@ -116,7 +119,8 @@ def test_finesse_shows_the_users_own_keys_and_forgets_presses_before_a_retry(use
     user.click(page.free_button)
     user.press("J J Right Space")
     assert train.verdict.text() == "2 presses too many. Place it again."
-    assert (page.pressed.caps, page.fewest.caps) == (["J", "J", "→", "Space"], ["J", "Space"])
+    assert page.pressed.caps == ["J", "J", "→", "Space"]
+    assert page.fewest.caps == ["J", "Space"]
     assert not train.drill.model.stack
     user.press("Right Right R J Space")
     assert train.verdict.text() == "Clean."
@@ -141,7 +145,8 @@ def test_a_review_is_kept_once_and_as_it_was_judged(review):
     for mistake, _ in stored().all():
         verdict = review.verdicts[mistake.state.pieces]
         assert BoardData.from_state(mistake.state).snapshot() == verdict.played.position
-        assert (mistake.played, mistake.best) == (verdict.played.step, verdict.best.step)
+        assert mistake.played == verdict.played.step
+        assert mistake.best == verdict.best.step
 
 
 def test_only_a_persons_moves_are_kept(review):
@@ -159,7 +164,8 @@ def test_the_file_is_bounded(review, monkeypatch, user_folder):
     for entry in stored().all():
         stored().remove(entry.mistake)
     file = json.loads((user_folder / "mistakes.json").read_text())
-    assert (file["mistakes"], len(file["done"])) == ([], 1)
+    assert file["mistakes"] == []
+    assert len(file["done"]) == 1
 
 
 def test_the_sample_opens(user_folder):

@@ -50,7 +50,8 @@ def test_tki_is_built_by_keys_and_the_drop_key_deals_the_next_bag(user, train):
     assert not train.seat.clock.timer.isActive()
     user.wait(lambda: not train.reading.isActive())
     user.press("Space")
-    assert (train.drill.verdict.status, train.drill.model.pieces) == (Status.GOING, 0)
+    assert train.drill.verdict.status == Status.GOING
+    assert train.drill.model.pieces == 0
 
 
 def test_a_wrong_piece_stops_the_drill_until_it_is_taken_back(user, train):
@@ -63,7 +64,8 @@ def test_a_wrong_piece_stops_the_drill_until_it_is_taken_back(user, train):
     user.press("Left C")
     assert train.drill.model.hold is None
     user.press("Backspace")
-    assert (train.drill.model.pieces, train.verdict.text()) == (1, "")
+    assert train.drill.model.pieces == 1
+    assert train.verdict.text() == ""
     user.window.views.undo()
     assert train.drill.model.pieces == 0
     user.press("Space")
@@ -71,7 +73,7 @@ def test_a_wrong_piece_stops_the_drill_until_it_is_taken_back(user, train):
     assert train.drill.model.pieces == 0
     queue = train.drill.queue
     user.press("N")
-    assert train.drill.queue != queue
+    user.wait(lambda: train.drill.queue != queue)
 
 
 def test_it_rests_when_it_is_not_on_show_and_its_position_can_be_edited(user, train):
@@ -118,3 +120,11 @@ def test_a_stored_shelf_opens_and_every_page_fits_a_small_screen(user, user_fold
         least = user.window.minimumSizeHint()
         assert least.width() <= 1024
         assert least.height() <= 650
+
+
+@pytest.mark.parametrize("page", ["openers", "puzzles", "finesse"])
+def test_a_drill_keeps_ten_columns_whatever_the_games_width(user, page):
+    train = user.open("modern", 1, width=6).views.train()
+    train.show_page(page)
+    user.wait(lambda: train.drill)
+    assert train.board.scene.width == 10

@@ -4,7 +4,6 @@ import secrets
 from functools import partial
 
 from tetris_core.translation import tr, tr_count, translatable
-from tetris_drills.drill import DrillVerdict
 from tetris_drills.finesse import FinesseDrill
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
@@ -24,7 +23,7 @@ _VERDICT_TEXTS = {
 }
 
 
-class FinessePage(DrillPage):
+class FinessePage(DrillPage[FinesseDrill]):
     drill: FinesseDrill
     next_title = translatable("New board")
     hint_title = translatable("keys")
@@ -68,25 +67,25 @@ class FinessePage(DrillPage):
     def title(self) -> str:
         return tr("Finesse")
 
-    def verdict_text(self, verdict: DrillVerdict) -> str:
-        if verdict.reason == "fault":
+    def verdict_text(self, drill: FinesseDrill) -> str:
+        if drill.verdict.reason == "fault":
             return tr_count(
                 "{count} press too many. Place it again.",
                 "{count} presses too many. Place it again.",
-                self.drill.last_faults,
+                drill.last_faults,
             )
-        return tr(_VERDICT_TEXTS[verdict.reason])
+        return tr(_VERDICT_TEXTS[drill.verdict.reason])
 
-    def figures(self) -> tuple[tuple[str, str], ...]:
-        finesse = self.drill.finesse
+    def figures(self, drill: FinesseDrill) -> tuple[tuple[str, str], ...]:
+        finesse = drill.finesse
         return (
             (tr("Faults"), f"{finesse.faults:,}"),
             (tr("Keys / piece"), f"{finesse.keys_per_piece:.2f}"),
-            *super().figures(),
+            *super().figures(drill),
         )
 
-    def hint(self) -> None:
-        self.drill.hint()
+    def hint(self, drill: FinesseDrill) -> None:
+        drill.hint()
 
     def refresh(self) -> None:
         reason = self.drill.verdict.reason

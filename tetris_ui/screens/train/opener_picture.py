@@ -1,19 +1,16 @@
 """A small picture of one stage of an opener."""
 
-from typing import Any
-
 from PyQt5.QtCore import QPointF, QRectF
 from PyQt5.QtGui import QPainter
-from PyQt5.QtWidgets import QWidget
 
 from tetris_core.game import bitboard
 from tetris_core.rules.pieces import GARBAGE, STANDARD_WIDTH
 from tetris_core.translation import tr
 from tetris_lab.openers.opener import Variant
 from tetris_ui.board.painting import Brush
-from tetris_ui.common import widgets
-from tetris_ui.common.theme import colour
+from tetris_ui.common.theme import Theme, colour
 from tetris_ui.context.app_context import AppContext
+from tetris_ui.panels.canvas import Canvas
 
 _CELL = 12  # pixels
 _ROWS = 7
@@ -34,27 +31,22 @@ def stage_tiles(variant: Variant, stage: int) -> list[Tile]:
     return [(x, y - sum(row < y for row in gone), value) for x, y, value in tiles if y not in gone]
 
 
-class OpenerPicture(QWidget):
+class OpenerPicture(Canvas):
     def __init__(self, context: AppContext) -> None:
-        super().__init__()
-        self._context = context
+        super().__init__(context, tr("The finished stage"))
         self.tiles: list[Tile] = []
         self.setFixedSize(STANDARD_WIDTH * _CELL + 2 * _MARGIN, _ROWS * _CELL + 2 * _MARGIN)
-        widgets.named(self, tr("The finished stage"))
 
     def show_tiles(self, tiles: list[Tile]) -> None:
         self.tiles = tiles
         self.update()
 
-    def paintEvent(self, event: Any) -> None:
-        theme = self._context.theme
+    def paint(self, painter: QPainter, theme: Theme) -> None:
         rows = max((y + 1 for _, y, _ in self.tiles), default=0)
         size = _ROWS * _CELL // max(_ROWS, rows)
         origin = QPointF((self.width() - STANDARD_WIDTH * size) // 2, self.height() - _MARGIN)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.Antialiasing)
-            brush = Brush(painter, theme, origin, size, self.devicePixelRatioF())
-            brush.plate(QRectF(self.rect()).adjusted(1, 1, -1, -1), colour(theme.well), theme.border)
-            brush.tiles(self.tiles)
-            if not self.tiles:
-                brush.text(QRectF(self.rect()), "?", 2, colour(theme.faint))
+        brush = Brush(painter, theme, origin, size, self.devicePixelRatioF())
+        brush.plate(QRectF(self.rect()).adjusted(1, 1, -1, -1), colour(theme.well), theme.border)
+        brush.tiles(self.tiles)
+        if not self.tiles:
+            brush.text(QRectF(self.rect()), "?", 2, colour(theme.faint))

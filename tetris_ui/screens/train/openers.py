@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from PyQt5.QtCore import QSignalBlocker
-from PyQt5.QtWidgets import QApplication, QComboBox
+from PyQt5.QtWidgets import QComboBox
 
 from tetris_core.errors import InputError
 from tetris_core.translation import tr, translatable
-from tetris_drills.drill import DrillVerdict, Status, TargetOutline
+from tetris_drills.drill import Status, TargetOutline
 from tetris_drills.openers import Exercise, OpenerDrill, first_exercise
 from tetris_lab.formats.fumen_text import is_fumen
 from tetris_lab.openers.bags import BAG_ORDERS, bags_that_build, fits_one_bag
-from tetris_lab.openers.opener import Opener, Variant
+from tetris_lab.openers.opener import Variant
 from tetris_lab.openers.reading import bundled_openers
 from tetris_play.agents.requests import CallOutcome, CallRequest
 from tetris_ui.common import widgets
@@ -37,8 +37,7 @@ _SIDES = {
 _STAGES_LISTED = 3
 
 
-class OpenersPage(DrillPage):
-    drill: OpenerDrill | None
+class OpenersPage(DrillPage[OpenerDrill]):
     next_title = translatable("New bag")
     hint_title = translatable("outline")
 
@@ -68,7 +67,8 @@ class OpenersPage(DrillPage):
             tr("Skip bags that cannot build it"), chosen.skip_bags, tr("Otherwise they are dealt, and named.")
         )
         self.paste_button = widgets.button(tr("Paste a fumen"), self.paste)
-        self.open_button = widgets.button(tr("Open…"), self._ask_for_file, tr("A fumen, or an opener file"))
+        ask = partial(context.files.ask_to_open, tr("Open a fumen or an opener"), ANY_FILE, self._open)
+        self.open_button = widgets.button(tr("Open…"), ask, tr("A fumen, or an opener file"))
         self.remove_button = widgets.button(tr("Remove"), self._remove, tr("Take this opener off the list"))
         self._lay_out()
 
@@ -82,11 +82,10 @@ class OpenersPage(DrillPage):
         self._list_openers(chosen.opener)
 
     def paste(self) -> None:
-        clipboard: Any = QApplication.clipboard()
         names = (tr("Pasted fumen {number}", number=number) for number in count(1))
         name = next(name for name in names if name not in self._shelf.titles.values())
         with self._context.reading():
-            text = clipboard.text()
+            text = self._context.clipboard.text()
             if not is_fumen(text):
                 raise InputError(tr("the clipboard holds no fumen, which starts with v115@"))
             self._context.read(Source(name, text), read_own_opener, self.add)
@@ -101,13 +100,10 @@ class OpenersPage(DrillPage):
     def title(self) -> str:
         return self.opener_choice.currentText()
 
-    def verdict_text(self, verdict: DrillVerdict) -> str:
-        return opener_wording.verdict_text(self.drill) if self.drill else ""
+    def verdict_text(self, drill: OpenerDrill) -> str:
+        return opener_wording.verdict_text(drill)
 
-    def outlines(self) -> tuple[TargetOutline, ...]:
-        drill = self.drill
-        if not drill:
-            return ()
+    def outlines(self, drill: OpenerDrill) -> tuple[TargetOutline, ...]:
         if drill.verdict.status == Status.WRONG:
             return drill.outlines()
         if not drill.build.left:  # finding the perfect clear is the exercise
@@ -123,9 +119,8 @@ class OpenersPage(DrillPage):
         else:  # its reading or its first deal was cancelled
             self._load_opener()
 
-    def hint(self) -> None:
-        drill = self.drill
-        if drill and drill.plan and not drill.build.left:
+    def hint(self, drill: OpenerDrill) -> None:
+        if drill.plan and not drill.build.left:
             self._clear_shown_in = None if self._clear_shown_in is drill.model else drill.model
         else:
             self.outline.toggle()
@@ -158,13 +153,11 @@ class OpenersPage(DrillPage):
 
     def _lay_out(self) -> None:
         progress = widgets.down(self.building, self.stages, None, spacing=4)
-        preview = widgets.across(self.picture, progress, spacing=10)
-        preview.setStretch(1, 1)
         self.setLayout(
             widgets.down(
                 widgets.form(self.opener_choice, self.variant_choice, self.side_choice),
                 widgets.down(self.description, self.share, spacing=4),
-                preview,
+                widgets.across(self.picture, progress, spacing=10, stretch=(0, 1)),
                 widgets.down(self.outline, self.numbers, self.skip_bags, spacing=5),
                 widgets.across(self.paste_button, self.open_button, self.remove_button),
                 None,
@@ -172,11 +165,8 @@ class OpenersPage(DrillPage):
             )
         )
 
-    def _ask_for_file(self) -> None:
-        def use(path: Path) -> None:
-            self._context.read(Source(str(path)), read_own_opener, self.add)
-
-        self._context.files.ask_to_open(tr("Open a fumen or an opener"), ANY_FILE, use)
+    def _open(self, path: Path) -> None:
+        self._context.read(Source(str(path)), read_own_opener, self.add)
 
     def _remove(self) -> None:
         self._shelf.remove(self.opener_choice.currentData())
@@ -210,15 +200,6 @@ class OpenersPage(DrillPage):
         widgets.tell(self.description, tr(opener.description) if opener else "")
         self._start_drill()
 
-    def _chosen_variants(self, opener: Opener) -> tuple[Variant, ...]:
-        name = self.variant_choice.currentData()
-        side = self.side_choice.currentData()
-        return tuple(
-            variant
-            for variant in opener.with_mirrors
-            if name in (None, variant.name) and side in ("either", "mirror" if variant.is_mirror else "drawn")
-        )
-
     def _follow_rules(self) -> None:
         if self.drill and self.drill.rules != self.rules:
             self._start_drill()
@@ -230,7 +211,13 @@ class OpenersPage(DrillPage):
         widgets.tell(self.share, "")
         self.changed.emit()
         if opener := self._read_openers.get(self.opener_choice.currentData()):
-            variants = self._chosen_variants(opener)
+            name = self.variant_choice.currentData()
+            side = self.side_choice.currentData()
+            variants = tuple(
+                each
+                for each in opener.with_mirrors
+                if name in (None, each.name) and side in ("either", "mirror" if each.is_mirror else "drawn")
+            )
             deal = partial(first_exercise, variants, self.rules, self.skip_bags.isChecked())
             self._search(deal, self._begin_drill)
 

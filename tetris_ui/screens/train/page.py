@@ -1,21 +1,25 @@
 """What the Train view asks of a page of its card."""
 
 from dataclasses import replace
+from typing import Any, Generic, TypeVar
 
 from PyQt5.QtCore import pyqtSignal
 from PyQt5.QtWidgets import QWidget
 
 from tetris_core.rules import Rules
 from tetris_core.translation import tr, translatable
-from tetris_drills.drill import DRILL_RULES, Drill, DrillVerdict, TargetOutline
+from tetris_drills.drill import DRILL_RULES, Drill, TargetOutline
 from tetris_ui.board.scene import Scene
 from tetris_ui.context.app_context import AppContext
 
+D = TypeVar("D", bound=Drill)
 
-class DrillPage(QWidget):
+
+class DrillPage(QWidget, Generic[D]):
     """The view plays the page's drill, and shows the verdict and Undo, Retry and Next under the page."""
 
     changed = pyqtSignal()  # the page has changed its drill, or what is to be drawn
+    commanded = pyqtSignal(str)  # a button stands for the key of this action
 
     has_board = True  # a page without one takes the whole view
     next_title = translatable("Next")
@@ -25,11 +29,11 @@ class DrillPage(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
-        self.drill: Drill | None = None
+        self.drill: D | None = None
         self.banner = ""  # across the board, as while there is no drill
 
     @property
-    def part(self) -> "DrillPage":
+    def part(self) -> "DrillPage[Any]":
         """The page itself, or the part of it that holds the drill."""
         return self
 
@@ -42,17 +46,15 @@ class DrillPage(QWidget):
         """Return the title beside the well, which replaces the mode's."""
         return ""
 
-    def verdict_text(self, verdict: DrillVerdict) -> str:
+    def verdict_text(self, drill: D) -> str:
         return ""
 
-    def outlines(self) -> tuple[TargetOutline, ...]:
-        return self.drill.outlines() if self.drill else ()
+    def outlines(self, drill: D) -> tuple[TargetOutline, ...]:
+        return drill.outlines()
 
-    def figures(self) -> tuple[tuple[str, str], ...]:
+    def figures(self, drill: D) -> tuple[tuple[str, str], ...]:
         """The (label, value) rows beside the well."""
-        if not self.drill:
-            return ()
-        tally = self.drill.tally
+        tally = drill.tally
         return (
             (tr("First try"), f"{tally.right} / {tally.tried}"),
             (tr("Streak"), str(tally.streak)),
@@ -63,13 +65,13 @@ class DrillPage(QWidget):
         if self.drill:
             self.drill.next_exercise()
 
-    def hint(self) -> None:
+    def hint(self, drill: D) -> None:
         """Give a hint, if the page has any."""
 
-    def show_solution(self) -> None:
+    def show_solution(self, drill: D) -> None:
         """Show the next step of a solution, if the page has one."""
 
-    def adjusted(self, scene: Scene) -> Scene:
+    def adjusted(self, drill: D, scene: Scene) -> Scene:
         """Return the scene with the page's own changes."""
         return scene
 

@@ -6,6 +6,7 @@ from PyQt5.QtCore import Qt
 
 from tetris_core.rules.modes import MODES
 from tetris_core.translation import join_sentences, tr, tr_count
+from tetris_drills.drill import Drill
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.choices import category_titles
@@ -16,7 +17,7 @@ from tetris_ui.screens.train.progress_chart import ProgressChart
 from tetris_ui.screens.train.progress_measures import HABITS, ProgressSeries, result_measure
 
 
-class ProgressPage(DrillPage):
+class ProgressPage(DrillPage[Drill]):
     has_board = False
 
     def __init__(self, context: AppContext) -> None:
@@ -30,7 +31,7 @@ class ProgressPage(DrillPage):
         self.summary = widgets.label(style="muted")
         self.result = ProgressChart(context)
         self.habits = [ProgressChart(context) for _ in HABITS]
-        self.nothing = widgets.label(style="title")
+        self.nothing = widgets.label(style="title", align=Qt.AlignmentFlag.AlignHCenter)
         self._lay_out()
         self.mode.activated.connect(self._show_charts)
         self.category.activated.connect(self._offer_modes)
@@ -46,9 +47,7 @@ class ProgressPage(DrillPage):
             pieces=LEAST_PIECES,
         )
         key = widgets.label(join_sentences((dots, left_out)), "muted", True)
-        charts = widgets.down(self.result, widgets.across(*self.habits, spacing=8), key)
-        charts.setStretch(0, 3)
-        charts.setStretch(1, 2)
+        charts = widgets.down(self.result, widgets.across(*self.habits, spacing=8), key, stretch=(3, 2))
         self._charts = widgets.holder(charts)
         advice = widgets.label(
             tr(
@@ -57,21 +56,14 @@ class ProgressPage(DrillPage):
                 pieces=LEAST_PIECES,
             ),
             wrap=True,
+            align=Qt.AlignmentFlag.AlignHCenter,
         )
         advice.setFixedWidth(420)
-        for text in (self.nothing, advice):
-            text.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         self._empty = widgets.holder(
             widgets.down(None, self.nothing, widgets.across(None, advice, None), None), "card"
         )
-        layout = widgets.down(
-            widgets.across(self.category, self.mode, self.summary, None, spacing=10),
-            self._charts,
-            self._empty,
-        )
-        layout.setStretch(1, 1)
-        layout.setStretch(2, 1)
-        self.setLayout(layout)
+        choices = widgets.across(self.category, self.mode, self.summary, None, spacing=10)
+        self.setLayout(widgets.down(choices, self._charts, self._empty, stretch=(0, 1, 1)))
 
     def _offer_modes(self) -> None:
         """List the modes that have games. Choose the latest with a result: a race given up has none."""

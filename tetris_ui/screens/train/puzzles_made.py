@@ -9,7 +9,7 @@ from typing import Any
 
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.translation import tr, translatable
-from tetris_drills.drill import DrillTally, DrillVerdict, Status
+from tetris_drills.drill import DrillTally, Status
 from tetris_drills.puzzle_drill import Help, PuzzleDrill
 from tetris_drills.puzzle_objectives import PuzzlePosition
 from tetris_drills.puzzles import KINDS, LEVELS, OutlookRequest, Puzzle, PuzzleOutlook, PuzzleRequest
@@ -35,19 +35,17 @@ _WRONG_TEXTS = {
 }
 
 
-class MadePuzzles(DrillPage):
-    drill: PuzzleDrill | None
+class MadePuzzles(DrillPage[PuzzleDrill]):
     solution_title = translatable("solution")
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
         self._client = JobClient(self, context.kernel_loader)
-        self._config = make_player(DEFAULT_STRATEGY, depth=1, compiled=False)
         self.kind = next(iter(KINDS))
         self.level = next(iter(LEVELS))
         self.next_seed = secrets.randbelow(_SEEDS)
         self._tally = DrillTally()  # of all the puzzles
-        self._ahead: tuple[PuzzleRequest, Puzzle] | None = None
+        self._ahead: dict[Request[Any] | None, Puzzle] = {}  # the latest puzzle made, by its request
         self._asked: Request[Any] | None = None
         self._unsettled: set[PuzzlePosition] = set()  # where the search gave up
         self._failed = False
@@ -77,20 +75,18 @@ class MadePuzzles(DrillPage):
         self.drill = None
         self._failed = False
 
-    def hint(self) -> None:
-        if self.drill:
-            self.drill.hint()
-            while self.drill.position in self._unsettled:
-                self.drill.undo()
-                self.drill.hint()
+    def hint(self, drill: PuzzleDrill) -> None:
+        drill.hint()
+        while drill.position in self._unsettled:
+            drill.undo()
+            drill.hint()
 
-    def show_solution(self) -> None:
-        if self.drill:
-            self.drill.show_solution()
+    def show_solution(self, drill: PuzzleDrill) -> None:
+        drill.show_solution()
 
     def refresh(self) -> None:
-        if not self.drill and self._ahead and self._ahead[0] == self._next_request():
-            self.drill = PuzzleDrill(self._ahead[1])
+        if not self.drill and (puzzle := self._ahead.get(self._next_request())):
+            self.drill = PuzzleDrill(puzzle)
             self.drill.tally = self._tally
             self.next_seed += 1
             self._unsettled.clear()
@@ -103,12 +99,10 @@ class MadePuzzles(DrillPage):
         self.keys.show_presses(self.drill.advised_presses if self.drill else ())
         self._ask_for_what_is_missing()
 
-    def verdict_text(self, verdict: DrillVerdict) -> str:
-        assert self.drill is not None
-        drill = self.drill
-        if verdict.status == Status.WRONG:
-            return tr(_WRONG_TEXTS[verdict.reason])
-        if verdict.status == Status.DONE:
+    def verdict_text(self, drill: PuzzleDrill) -> str:
+        if drill.verdict.status == Status.WRONG:
+            return tr(_WRONG_TEXTS[drill.verdict.reason])
+        if drill.verdict.status == Status.DONE:
             if drill.help == Help.SOLUTION:
                 return tr("That is one solution. Retry to play it yourself.")
             return tr("Solved at the first try.") if drill.tally.streak else tr("Solved.")
@@ -127,19 +121,15 @@ class MadePuzzles(DrillPage):
             return tr("Hold, and put the {piece} on the outline.", piece=piece)
         return tr("Put the {piece} on the outline.", piece=piece)
 
-    def figures(self) -> tuple[tuple[str, str], ...]:
-        if not self.drill:
-            return ()
-        return ((tr("Pieces left"), str(len(self.drill.position.queue))), *super().figures())
+    def figures(self, drill: PuzzleDrill) -> tuple[tuple[str, str], ...]:
+        return ((tr("Pieces left"), str(len(drill.position.queue))), *super().figures(drill))
 
-    def adjusted(self, scene: Scene) -> Scene:
+    def adjusted(self, drill: PuzzleDrill, scene: Scene) -> Scene:
         """Hide the pieces that come after the puzzle's."""
-        if not self.drill:
-            return scene
-        left = 0 if self.drill.verdict.status == Status.DONE else len(self.drill.position.queue)
+        left = 0 if drill.verdict.status == Status.DONE else len(drill.position.queue)
         if not left:
             return scene._replace(active=None, ghost=None, previews=())
-        step = self.drill.advice
+        step = drill.advice
         hold_first = bool(step and step.hold and not scene.hold_spent)
         return scene._replace(previews=scene.previews[: left - 1], advise_hold=hold_first)
 
@@ -147,34 +137,26 @@ class MadePuzzles(DrillPage):
         return PuzzleRequest(self.kind, self.level, self.next_seed, self.rules.half_turns)
 
     def _ask_for_what_is_missing(self) -> None:
-        if self._failed:
-            return
         position = self.drill.unexplored if self.drill else None
-        wanted = self._next_request()
+        wanted: Request[Any] = self._next_request()
         if self.drill and position and position not in self._unsettled:
-            self._ask(OutlookRequest(self.kind, position, self.drill.model.rules))
-        elif not (self._ahead and self._ahead[0] == wanted):
-            self._ask(wanted)
-
-    def _ask(self, request: Request[Any]) -> None:
-        if request != self._asked:
-            self._asked = request
-            self._client.ask(self._config, request, self._answered)
+            wanted = OutlookRequest(self.kind, position, self.drill.model.rules)
+        if not self._failed and wanted != self._asked and wanted not in self._ahead:
+            self._asked = wanted
+            self._client.ask(make_player(DEFAULT_STRATEGY, depth=1, compiled=False), wanted, self._answered)
 
     def _answered(self, answer: Puzzle | PuzzleOutlook) -> None:
-        request = self._asked
-        self._asked = None
         if isinstance(answer, Puzzle):
-            assert isinstance(request, PuzzleRequest)
-            self._ahead = (request, answer)
+            self._ahead = {self._asked: answer}
         elif self.drill and answer.proven:
             self.drill.learn(answer.position, answer.line)
         elif self.drill:
             self._unsettled.add(answer.position)
             if self.drill.help == Help.HINT:
-                self.hint()
+                self.hint(self.drill)
             elif self.drill.help == Help.SOLUTION:
-                self.show_solution()
+                self.drill.show_solution()
+        self._asked = None
         self.changed.emit()
 
     def _give_up(self, reason: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from tetris_core.game.movement import Step
 from tetris_core.translation import tr, tr_count, translatable
-from tetris_drills.drill import DrillTally, DrillVerdict, Status
+from tetris_drills.drill import DrillTally, Status
 from tetris_drills.mistakes import Mistake, MistakeDrill
 from tetris_lab.coach import review as coach
 from tetris_ui.board.scene import Look, Mark, Scene
@@ -19,8 +19,7 @@ from tetris_ui.profile.mistakes import WAIT_SECONDS, Entry
 from tetris_ui.screens.train.page import DrillPage
 
 
-class OwnPuzzles(DrillPage):
-    drill: MistakeDrill | None
+class OwnPuzzles(DrillPage[MistakeDrill]):
     solution_title = translatable("solution")
 
     def __init__(self, context: AppContext) -> None:
@@ -64,13 +63,12 @@ class OwnPuzzles(DrillPage):
         following = keys.index(last) + 1 if last in keys else 0
         self._set(due[following % len(due)] if due else None)
 
-    def hint(self) -> None:
-        if self.drill and self.drill.verdict.status != Status.DONE:
-            self.drill.hint()
+    def hint(self, drill: MistakeDrill) -> None:
+        if drill.verdict.status != Status.DONE:
+            drill.hint()
 
-    def show_solution(self) -> None:
-        if self.drill:
-            self.drill.show_solution()
+    def show_solution(self, drill: MistakeDrill) -> None:
+        drill.show_solution()
 
     def refresh(self) -> None:
         drill = self.drill
@@ -92,17 +90,15 @@ class OwnPuzzles(DrillPage):
             )
         )
 
-    def verdict_text(self, verdict: DrillVerdict) -> str:
-        assert self.drill is not None
-        drill = self.drill
+    def verdict_text(self, drill: MistakeDrill) -> str:
         if drill.ungraded:
             if self._context.kernel_loader.ready:
                 return tr("Judging the move…")
             return tr("The move is judged once the fast search is ready. A first start has to compile it.")
-        if verdict.status == Status.GOING:
+        if drill.verdict.status == Status.GOING:
             return self._help_text(drill)
-        grade = coach.grade_text(verdict.reason)
-        if verdict.status == Status.WRONG:
+        grade = coach.grade_text(drill.verdict.reason)
+        if drill.verdict.status == Status.WRONG:
             assert drill.grading is not None
             return tr("Graded “{grade}”: it {reason}.", grade=grade, reason=drill.grading.reason)
         if drill.right_at_once:
@@ -113,13 +109,10 @@ class OwnPuzzles(DrillPage):
             minutes=WAIT_SECONDS // 60,
         )
 
-    def figures(self) -> tuple[tuple[str, str], ...]:
-        return ((tr("To put right"), str(len(self._entries))), *super().figures()) if self.drill else ()
+    def figures(self, drill: MistakeDrill) -> tuple[tuple[str, str], ...]:
+        return ((tr("To put right"), str(len(self._entries))), *super().figures(drill))
 
-    def adjusted(self, scene: Scene) -> Scene:
-        drill = self.drill
-        if not drill:
-            return scene
+    def adjusted(self, drill: MistakeDrill, scene: Scene) -> Scene:
         mistake = drill.mistake
         scene = scene._replace(rules=mistake.state.rules)
         if drill.locks:
@@ -196,12 +189,11 @@ class OwnPuzzles(DrillPage):
         else:
             mistake = drill.mistake
             judge = mistake.goal.judge(mistake.state.rules)
-            self._client.ask(judge, mistake.regrade_request(step), partial(self._graded, step))
+            self._client.ask(judge, mistake.regrade_request(step), partial(self._graded, drill, step))
 
-    def _graded(self, step: Step, grading: coach.Verdict) -> None:
-        if self.drill:
-            self.drill.learn(step, grading)
-            self.changed.emit()
+    def _graded(self, drill: MistakeDrill, step: Step, grading: coach.Verdict) -> None:
+        drill.learn(step, grading)
+        self.changed.emit()
 
     def _failed(self, reason: str) -> None:
         self._context.notice.warn(tr("The move could not be judged: {reason}", reason=reason))

@@ -7,12 +7,13 @@ from PyQt5.QtWidgets import QPushButton
 
 from tetris_core.rules.modes import SOLO_MODES
 from tetris_core.translation import tr
+from tetris_drills.drill import Drill
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.screens.train.page import DrillPage
 
 
-class RacesPage(DrillPage):
+class RacesPage(DrillPage[Drill]):
     race_asked = pyqtSignal(str)  # a mode
 
     def __init__(self, context: AppContext) -> None:

@@ -15,7 +15,6 @@ from tetris_ui.board.widget import BoardWidget
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import action_of, is_bound, key_cap, key_text, undo_cap
-from tetris_ui.jobs.worker import JobClient
 from tetris_ui.live.practice_seat import PracticeSeat
 from tetris_ui.panels.legend import Legend
 from tetris_ui.screens.train.finesse import FinessePage
@@ -27,7 +26,7 @@ from tetris_ui.screens.train.races import RacesPage
 
 _READING_MS = 400  # a hard drop this soon after a verdict was meant for the next piece
 # The title and the class of each page. One is built when first shown.
-PAGES: dict[str, tuple[str, type[DrillPage]]] = {
+PAGES: dict[str, tuple[str, type[DrillPage[Any]]]] = {
     "openers": (translatable("Openers"), OpenersPage),
     "puzzles": (translatable("Puzzles"), PuzzlesPage),
     "finesse": (translatable("Finesse"), FinessePage),
@@ -42,7 +41,7 @@ class TrainView(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
-        self._built: dict[str, DrillPage] = {}
+        self._built: dict[str, DrillPage[Any]] = {}
         self._drawn: object = None
         self.seat = PracticeSeat(self, context)
         self.reading = widgets.one_shot(self, _READING_MS, lambda: None)
@@ -62,7 +61,7 @@ class TrainView(QWidget):
         self.show_page(next(iter(PAGES)))
 
     @property
-    def page(self) -> DrillPage:
+    def page(self) -> DrillPage[Any]:
         return self._shown.part
 
     @property
@@ -121,11 +120,8 @@ class TrainView(QWidget):
         self.seat.set_paused(True)
 
     def shut_down(self) -> None:
-        self.seat.clock.close()
         for page in self._built.values():
             page.shut_down()
-        for client in self.findChildren(JobClient):
-            client.close()
 
     def hideEvent(self, event: Any) -> None:
         self.pause_human()
@@ -169,6 +165,7 @@ class TrainView(QWidget):
         _, page_class = PAGES[name]
         page = self._built[name] = page_class(self._context)
         page.changed.connect(self.refresh)
+        page.commanded.connect(self._obey)
         if page.has_board:
             self._card_pages.addWidget(page)
         else:
@@ -186,10 +183,10 @@ class TrainView(QWidget):
             self.retry()
         elif command == "step":
             self.next_exercise()
-        elif command == "hint":
-            self.page.hint()
-        elif command == "ai":
-            self.page.show_solution()
+        elif command == "hint" and self.drill:
+            self.page.hint(self.drill)
+        elif command == "ai" and self.drill:
+            self.page.show_solution(self.drill)
         self.refresh()
 
     def _dismiss_verdict(self) -> None:
@@ -209,20 +206,19 @@ class TrainView(QWidget):
             self.reading.start()
         self.refresh()
 
-    def _show_verdict(self, page: DrillPage) -> None:
+    def _show_verdict(self, page: DrillPage[Any]) -> None:
         drill = page.drill
-        widgets.tell(self.verdict, page.verdict_text(drill.verdict) if drill else "")
+        widgets.tell(self.verdict, page.verdict_text(drill) if drill else "")
         self._buttons.setVisible(drill is not None)
         self.next_button.setText(tr(page.next_title))
-        self.legend.show_for(
-            drill.model.rules if drill else DRILL_RULES, self._command_keys(page) if drill else []
-        )
+        commands = self._command_keys(page) if drill else []
+        self.legend.show_for(drill.model.rules if drill else DRILL_RULES, commands)
         if drill and self.verdict.property("status") != drill.verdict.status.name:
             self.verdict.setProperty("status", drill.verdict.status.name)
             style: Any = self.verdict.style()
             style.polish(self.verdict)
 
-    def _command_keys(self, page: DrillPage) -> list[tuple[str, str]]:
+    def _command_keys(self, page: DrillPage[Any]) -> list[tuple[str, str]]:
         keys = self._context.settings.keys
         undo = undo_cap(keys) if is_bound(keys, "Backspace") else key_text("Backspace")
         commands = [(undo, tr("undo"))] if undo else []
@@ -240,18 +236,19 @@ class TrainView(QWidget):
         if moment != self._drawn:
             self._drawn = moment
             self.undo_button.setEnabled(bool(self.drill and self.drill.can_undo))
-            self.board.show_scene(self.page.adjusted(self._scene(self.page)))
+            self.board.show_scene(self._scene(self.page))
 
-    def _scene(self, page: DrillPage) -> Scene:
+    def _scene(self, page: DrillPage[Any]) -> Scene:
         drill = page.drill
         if not drill:
             return Scene(DRILL_RULES, EMPTY, banner=page.banner)
-        marks = [Mark(each.cells, Look.TARGET, each.label, piece=each.piece) for each in page.outlines()]
+        marks = [Mark(each.cells, Look.TARGET, each.label, piece=each.piece) for each in page.outlines(drill)]
         if drill.verdict.cells:
             marks.append(Mark(drill.verdict.cells, Look.BEST, ""))
         scene = scene_of(drill.model)._replace(
-            marks=tuple(marks), figures=page.figures(), banner=page.banner, title=page.title()
+            marks=tuple(marks), figures=page.figures(drill), banner=page.banner, title=page.title()
         )
+        scene = page.adjusted(drill, scene)
         if drill.verdict.status == Status.GOING:
             return scene
         key = key_cap(self._context.settings.keys, "hard_drop")
