@@ -3,7 +3,7 @@ from PyQt5.QtCore import QMimeData, Qt
 from PyQt5.QtWidgets import QApplication
 
 from tetris_core.rules.pieces import queue_text
-from tetris_lab.replay import replay_text
+from tetris_lab.replay import Recorder, replay_text
 from tetris_model import BoardData
 from tetris_ui.app.views import POSITION, REVIEW
 from tetris_ui.context.inputs import Source
@@ -42,52 +42,99 @@ def test_a_fumen_of_a_game_is_graded(way, user, tmp_path):
     assert len(view.review.verdicts) == 2
 
 
-def test_a_sprint_is_judged_as_one_with_its_continuations_and_its_finesse(user):
+@pytest.fixture
+def sprint(user):
+    """The review of four careless pieces, the first of them with two keys too many."""
     window = user.open("modern", 1, mode="sprint")
     window.game.session.advance(10_000)  # past the countdown
     user.press("Left Right Space Space Space Space")
-    view = reviewed(user)
-    assert (view.review.goal.name, view.goals.buttons["sprint"].isChecked()) == ("sprint", True)
-    assert view.review.why in view.goals.why.text()
-    assert "2 finesse faults, and 1.50 keys a piece" in view.story.summary.text()
-    assert (view.finesse.count.text(), view.finesse.advice.text()) == ("3 pressed", "1 would do")
-    kept = window.context.user_data.mistakes.all()
-    assert len(kept) == view.review.counts["mistake"] + view.review.counts["blunder"] > 0
-    assert "in Train" in user.notice
-    QApplication.processEvents()
-    assert window.minimumSizeHint().height() <= 650
+    return reviewed(user)
 
+
+def test_a_sprint_is_judged_as_one_and_fits_a_small_screen(user, sprint):
+    assert sprint.review.goal.name == "sprint"
+    assert sprint.goals.buttons["sprint"].isChecked()
+    assert sprint.review.why in sprint.goals.why.text()
+    QApplication.processEvents()
+    assert user.window.minimumSizeHint().height() <= 650
+
+
+def test_finesse_is_shown_for_the_game_and_the_piece_but_not_for_a_retry(user, sprint):
+    assert "2 finesse faults, and 1.50 keys a piece" in sprint.story.summary.text()
+    assert sprint.finesse.count.text() == "3 pressed"
+    assert sprint.finesse.advice.text() == "1 would do"
+    user.click(sprint.panel.retry)
+    assert sprint.finesse.count.text() == ""
+
+
+def test_mistakes_are_kept_only_as_judged_for_the_modes_own_goal(user, sprint):
+    kept = user.window.context.user_data.mistakes.all()
+    assert len(kept) == sprint.review.counts["mistake"] + sprint.review.counts["blunder"] > 0
+    assert "in Train" in user.notice
+    user.click(sprint.goals.buttons["survive"])
+    assert reviewed(user).review.goal.name == "survive"
+    assert not sprint.goals.buttons["sprint"].isChecked()
+    assert user.window.context.user_data.mistakes.all() == kept
+
+
+def test_the_better_line_is_withheld_until_asked_for_and_both_lines_step_together(user, sprint):
     user.press("N")
-    index = view.viewer.index
-    verdict = view.review.verdicts[index]
-    played = view.viewer.continuations.played.stepper
-    better = view.viewer.continuations.better.stepper
-    assert (tuple(played.playout.moves), better.playout) == (verdict.played_line, None)
+    verdict = sprint.review.verdicts[sprint.viewer.index]
+    played = sprint.viewer.continuations.played.stepper
+    better = sprint.viewer.continuations.better.stepper
+    assert tuple(played.playout.moves) == verdict.played_line
+    assert better.playout is None
     user.press("A Period Period")
     assert tuple(better.playout.moves) == verdict.best_line
-    assert (played.index, better.index, len(better.frame.placed)) == (2, 2, 2)
-    assert verdict.remark in view.panel.reason.text()
+    assert played.index == better.index == len(better.frame.placed) == 2
+    assert verdict.remark in sprint.panel.reason.text()
 
-    user.click(view.panel.retry)
-    assert view.finesse.count.text() == ""
-    user.press("Escape")
 
-    own_ai = window.context.settings.player
-    user.press("E")
-    assert window.views.currentIndex() == POSITION
-    position = window.views.position()
-    assert bytes(position.board.cells) == view.replay.game_at(index).cells
+def test_a_reviewed_position_is_edited_with_the_advice_of_its_judge(user, sprint):
+    own_ai = user.window.context.settings.player
+    user.press("N E")
+    verdict = sprint.review.verdicts[sprint.viewer.index]
+    assert user.window.views.currentIndex() == POSITION
+    position = user.window.views.position()
+    assert bytes(position.board.cells) == sprint.replay.game_at(sprint.viewer.index).cells
     assert position.queue.text() == queue_text(verdict.played.position.queue)
     user.wait(lambda: position.why.decision)
     assert position.advice.adviser.currentText() == f"Judge: {verdict.judge.shown_name}"
     assert position.advice.circumstances.text().endswith("Sprint, 40 lines left")
     assert position.why.decision.snapshot.rules == verdict.played.position.rules
     assert position.why.decision.best.step == verdict.best.step
-    assert window.context.settings.player == own_ai
+    assert user.window.context.settings.player == own_ai
 
-    user.click(window.views.review().goals.buttons["survive"])
-    assert (reviewed(user).review.goal.name, view.goals.buttons["sprint"].isChecked()) == ("survive", False)
-    assert window.context.user_data.mistakes.all() == kept
+
+def test_a_click_on_one_of_the_worst_moves_goes_to_it(sprint):
+    sprint.viewer.step(10)
+    sprint.story.worst.itemClicked.emit(sprint.story.worst.item(0))
+    assert [sprint.viewer.index] == sprint.review.worst(1)
+
+
+@pytest.mark.parametrize("width", [6, 12])
+def test_a_game_of_another_width_is_opened_judged_retried_and_edited(user, width):
+    model = BoardData("modern", 1, width=width)
+    recorder = Recorder(model)
+    for _ in range(4):
+        model.drop_down()
+    view = user.open().views.review()
+    view.opening.read(Source("the clipboard", replay_text(recorder.replay("human"))))
+    reviewed(user)
+    user.press("N")
+    verdict = view.review.verdicts[view.viewer.index]
+    assert view.viewer.board.scene.width == width
+    assert view.viewer.continuations.played.stepper.frame.width == width
+    user.click(view.panel.retry)
+    view.retry.model.place(*verdict.best.step)
+    user.wait(lambda: view.panel.grade.text().startswith("Your try: best"))
+    view.exports.copy_fumen()
+    assert "10 columns" in user.notice
+    user.press("E")
+    position = user.window.views.position()
+    user.wait(lambda: position.why.decision)
+    assert position.why.decision.snapshot.rules.width == width
+    assert position.why.decision.best.step == verdict.best.step
 
 
 def test_a_pasted_game_is_named_and_its_mistakes_wait_to_be_claimed(user):
@@ -113,7 +160,8 @@ def test_a_missed_perfect_clear_is_marked_and_stepped_through(user):
     window.game.session.set_paused(False)
     user.press("Left Left Space")  # a sound move, since a fault would show the judge's line
     view = reviewed(user)
-    assert (view.viewer.timeline.missed_clears, view.viewer.board.scene.perfect_clear) == ([0], 2)
+    assert view.viewer.timeline.missed_clears == [0]
+    assert view.viewer.board.scene.perfect_clear == 2
     better = view.viewer.continuations.better.stepper
     assert better.playout is None
     user.press("A Period Period")
@@ -128,7 +176,8 @@ def test_a_missed_perfect_clear_is_marked_and_stepped_through(user):
     missed = view.review.missed_clears[0]
     for verdict, line, label in ((good, missed.line, "PC"), (fault, fault.best_line, "best")):
         moment = Moment(verdict, missed, asked=True, retried=False, yours=False)
-        assert (moment.better_line, moment.marks[0].label) == (line, label)
+        assert moment.better_line == line
+        assert moment.marks[0].label == label
         view.review.verdicts[0] = verdict
         view.coach.changed.emit()
         assert view.panel.next_fault.isEnabled() == (verdict is fault)

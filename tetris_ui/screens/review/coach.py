@@ -1,12 +1,14 @@
 """Has a game judged in the AI's thread, and keeps the answers."""
 
+from collections.abc import Callable
+
 from PyQt5.QtCore import QObject, pyqtSignal
 
 from tetris_core.game.movement import Step
 from tetris_core.translation import tr, tr_count
 from tetris_lab.coach.goals import GoalChoice, goal_for, goal_of
 from tetris_lab.coach.judging import RegradeRequest, ReviewRequest
-from tetris_lab.coach.review import Review
+from tetris_lab.coach.review import Review, Verdict
 from tetris_lab.replay import Replay
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.jobs.worker import JobClient
@@ -17,7 +19,6 @@ _JUDGED_UNASKED = 6000  # a longer game waits for a click on a goal
 class Coach(QObject):
     changed = pyqtSignal()  # the game, its goal or its review
     progressed = pyqtSignal(object)  # the share that has been judged
-    regraded = pyqtSignal(object)  # the Verdict on a second try
 
     def __init__(self, parent: QObject, context: AppContext) -> None:
         super().__init__(parent)
@@ -48,12 +49,12 @@ class Coach(QObject):
         self.claimable = False
         self._keep_mistakes(self.review)
 
-    def regrade(self, index: int, step: Step) -> None:
+    def regrade(self, index: int, step: Step, use: Callable[[Verdict], None]) -> None:
         review = self.review
         assert review is not None
         assert review.goal is not None
         request = RegradeRequest(review.replay.copy(), index, step, review.hole_cost, review.goal)
-        self._client.ask(review.goal.judge(review.replay.start.rules), request, self.regraded.emit)
+        self._client.ask(review.goal.judge(review.replay.start.rules), request, use)
 
     def drop_regrade(self) -> None:
         if self.review:
@@ -66,10 +67,10 @@ class Coach(QObject):
         self.review = None
         self.claimable = False
         self.judging = judging
-        self.changed.emit()
         if judging:
             judge = choice.goal.judge(self.replay.start.rules)
             self._client.ask(judge, ReviewRequest(self.replay.copy(), choice), self._answered)
+        self.changed.emit()  # last, since the request may have started the compiler
 
     def _answered(self, answer: float | Review) -> None:
         if isinstance(answer, Review):

@@ -4,13 +4,14 @@ from typing import Any, NamedTuple
 
 from PyQt5.QtCore import QRectF
 from PyQt5.QtGui import QPainter
-from PyQt5.QtWidgets import QFrame, QSizePolicy, QWidget
+from PyQt5.QtWidgets import QFrame
 
-from tetris_core.translation import tr
 from tetris_ui.common import widgets
 from tetris_ui.common.drawing import write
 from tetris_ui.common.text_block import TextBlock
+from tetris_ui.common.theme import Theme
 from tetris_ui.context.app_context import AppContext
+from tetris_ui.panels.canvas import Canvas
 from tetris_ui.panels.plan_drawing import WellDrawing
 from tetris_ui.panels.plans import Playout
 from tetris_ui.panels.stepper import PlayoutStepper
@@ -29,18 +30,16 @@ class Continuation(NamedTuple):
     playout: Playout
 
 
-class ContinuationBoard(QWidget):
+class ContinuationBoard(Canvas):
     """A title, a small well, and under it the stepper."""
 
     def __init__(self, context: AppContext) -> None:
-        super().__init__()
-        self._context = context
+        super().__init__(context, "")
         self._continuation: Continuation | None = None
         self._rows = range(_LEAST_ROWS)
         self.stepper = PlayoutStepper()
         self.stepper.stepped.connect(self.update)
         self.setLayout(widgets.down(None, self.stepper))
-        self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Expanding)
 
     def show_continuation(self, continuation: Continuation | None, rows: range) -> None:
         self._continuation = continuation
@@ -50,18 +49,17 @@ class ContinuationBoard(QWidget):
         self.stepper.setVisible(continuation is not None)
         self.update()
 
-    def paintEvent(self, event: Any) -> None:
+    def paint(self, painter: QPainter, theme: Theme) -> None:
         if not self._continuation:
             return
         title, ink, playout = self._continuation
-        with QPainter(self) as painter:
-            write(painter, QRectF(0, 0, self.width(), _TITLE - 4), title, 13, ink, bold=True)
-            area = QRectF(self.rect()).adjusted(2, _TITLE, -2, -self.stepper.height() - 4)
-            frame = self.stepper.frame.from_row(self._rows.start)
-            drawing = WellDrawing(painter, self._context.theme, area, frame, len(self._rows))
-            drawing.draw(playout.start.rules.height - self._rows.start)
-            if not drawing.is_detailed:
-                drawing.tag_pieces()
+        write(painter, QRectF(0, 0, self.width(), _TITLE - 4), title, 13, ink, bold=True)
+        area = QRectF(self.rect()).adjusted(2, _TITLE, -2, -self.stepper.height() - 4)
+        frame = self.stepper.frame.from_row(self._rows.start)
+        drawing = WellDrawing(painter, theme, area, frame, len(self._rows))
+        drawing.draw(playout.start.rules.height - self._rows.start)
+        if not drawing.is_detailed:
+            drawing.tag_pieces()
 
 
 class Continuations(QFrame):
@@ -81,9 +79,6 @@ class Continuations(QFrame):
         self.played.show_continuation(played, rows)
         self.better.show_continuation(better, rows)
         self._note.setText(note)
-
-    def show_nothing(self) -> None:
-        self.show_pair(None, None, tr("A judged move's continuation shows here, beside the better one."))
 
     def step(self, pieces: int) -> None:
         for board in (self.played, self.better):

@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
-from PyQt5.QtWidgets import QProgressBar, QWidget
+from PyQt5.QtWidgets import QWidget
 
-from tetris_core.game.movement import Presses
 from tetris_core.rules import Rules
 from tetris_core.translation import join_sentences, tr
-from tetris_lab.coach.finesse import FinesseFault
 from tetris_lab.coach.goals import GOALS, GoalChoice, goals_offered
+from tetris_lab.coach.review import Review
 from tetris_ui.common import widgets
 from tetris_ui.common.drawing import LEFT
 from tetris_ui.common.text_block import TextBlock
@@ -61,14 +60,15 @@ class FinesseNote(QWidget):
         rows = []
         for label, keys in ((self.count, self.pressed), (self.advice, self.fewest)):
             label.setFixedWidth(_LABEL_WIDTH)
-            row = widgets.across(keys, label)
-            row.setStretch(0, 1)
-            rows.append(row)
+            rows.append(widgets.across(keys, label, stretch=(1,)))
         self.setLayout(widgets.down(*rows, spacing=3))
 
-    def show_piece(self, presses: Presses | None, fault: FinesseFault | None) -> None:
-        count = tr("{count} pressed", count=len(presses or ()))
-        self.count.setText("" if presses is None else count)
+    def show_piece(self, review: Review | None, index: int) -> None:
+        presses = fault = None
+        if review and review.finesse:
+            presses = review.replay.moves[index].presses
+            fault = next((each for each in review.finesse.faults if each.at == index), None)
+        self.count.setText("" if presses is None else tr("{count} pressed", count=len(presses)))
         self.pressed.show_presses(presses or ())
         self.advice.setText(tr("{count} would do", count=len(fault.fewest)) if fault else "")
         self.fewest.show_presses(fault.fewest if fault else ())
@@ -78,8 +78,7 @@ class ReviewPanel(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
-        self.progress = widgets.named(QProgressBar(), tr("Progress"))
-        self.progress.setTextVisible(False)
+        self.progress = widgets.progress_bar()
         self.grade = TextBlock(20, 14, "lead")
         self.reason = TextBlock(70, 13)
         self.retry = widgets.button(tr("Try again"), tip=tr("Play this piece again, and have it graded"))
@@ -109,7 +108,6 @@ class ReviewPanel(QWidget):
         self.reveal.setEnabled(False)
 
     def show_moment(self, moment: Moment, more_to_show: bool) -> None:
-        self.show_words(
-            moment.headline, moment.words, grade_colour(self._context.theme, moment.verdict.grade)
-        )
+        ink = grade_colour(self._context.theme, moment.verdict.grade)
+        self.show_words(moment.headline, moment.words, ink)
         self.reveal.setEnabled(more_to_show)

@@ -83,7 +83,9 @@ class ReplayViewer(QWidget):
         self.beside = widgets.check_box(
             tr("The AI's game"), tip=tr("Beside this game, show how the AI plays the same pieces")
         )
-        self.players = [widgets.label(style="muted", wrap=True) for _ in range(2)]
+        self.players = [
+            widgets.label(style="muted", wrap=True, align=Qt.AlignmentFlag.AlignCenter) for _ in range(2)
+        ]
         transport = widgets.across(
             None, back, self.play, forward, self._pace, self._counter, self.other_seat, self.beside, None
         )
@@ -95,8 +97,6 @@ class ReplayViewer(QWidget):
                 transport,
             )
         )
-        for label in self.players:
-            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._name_players(None)
         self.rival.hide()
         self.rival.setFocusPolicy(self._counter.focusPolicy())
@@ -126,7 +126,8 @@ class ReplayViewer(QWidget):
         elif moment:
             self.continuations.show_pair(*moment.continuations(self._context.theme), moment.continuation_note)
         else:
-            self.continuations.show_nothing()
+            note = tr("A judged move's continuation shows here, beside the better one.")
+            self.continuations.show_pair(None, None, note)
         self.rival.setVisible(other_game is not None)
         self.continuations.setVisible(replay is not None and other_game is None)
         self.beside.setEnabled(review is not None)

@@ -22,14 +22,12 @@ from tetris_ui.context.search_subject import SearchSubject
 from tetris_ui.input.keyboard import PIECE_ACTIONS
 from tetris_ui.input.layouts import key_of
 from tetris_ui.input.shortcuts import held_modifiers
-from tetris_ui.jobs.worker import JobClient
 from tetris_ui.live.practice_seat import PracticeSeat
 from tetris_ui.panels.stepper import PLAN_KEYS
 from tetris_ui.profile.game_record import played_by_human
 from tetris_ui.screens.review.coach import Coach
-from tetris_ui.screens.review.export_menu import ExportMenu
 from tetris_ui.screens.review.moment import Moment
-from tetris_ui.screens.review.opening import OpeningBar
+from tetris_ui.screens.review.open_export import ExportMenu, OpeningBar
 from tetris_ui.screens.review.panel import FinesseNote, GoalBar, ReviewPanel
 from tetris_ui.screens.review.replay_viewer import ReplayViewer, scene_at
 from tetris_ui.screens.review.story import Story
@@ -72,8 +70,7 @@ class ReviewView(QWidget):
         self.story.setMinimumHeight(_LEAST_STORY_HEIGHT)
         self.story.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Ignored)  # it takes what is left
         self._about_the_move = widgets.holder(widgets.down(self.goals, self.panel, self.finesse))
-        findings = widgets.down(self._about_the_move, self.story)
-        findings.setStretchFactor(self.story, 1)
+        findings = widgets.down(self._about_the_move, self.story, stretch=(0, 1))
         side = widgets.card(self.opening, widgets.scrolling(findings), self.claim, foot)
         self.setLayout(widgets.across(self.viewer, side, margin=10, spacing=10))
         self.setFocusProxy(self.viewer.board)
@@ -90,8 +87,7 @@ class ReviewView(QWidget):
         return self.coach.review
 
     def show_live_game(self, replay: Replay) -> None:
-        self.opening.name_game(replay, tr("this game"))
-        self.show_replay(replay, own=True)
+        self.opening.take(replay, tr("this game"), own=True)
 
     def show_replay(self, replay: Replay, own: bool = False) -> None:
         """Show a game and have it judged. `own` says that the user played it in this program."""
@@ -103,10 +99,6 @@ class ReviewView(QWidget):
         self.viewer.timeline.setValue(0)
         self.viewer.timeline.setMaximum(len(replay.moves))
         self.coach.load(replay, own)
-
-    def shut_down(self) -> None:
-        for client in self.findChildren(JobClient):
-            client.close()
 
     def hideEvent(self, event: Any) -> None:
         self.viewer.play.setChecked(False)
@@ -138,7 +130,6 @@ class ReviewView(QWidget):
         self.opening.opened.connect(self.show_replay)
         self.coach.progressed.connect(panel.show_progress)
         self.coach.changed.connect(self._show_game)
-        self.coach.regraded.connect(self._regraded)
         self.retry.changed.connect(self._show_move)
         self.retry.locked.connect(self._tried)
         self.story.enlarge.toggled.connect(self._about_the_move.setHidden)
@@ -191,7 +182,7 @@ class ReviewView(QWidget):
         self.take_over.setEnabled(playable)
         self.panel.edit.setEnabled(playable)
         viewer.show_surroundings(replay, self.review, moment)
-        self._show_finesse()
+        self.finesse.show_piece(self.review if moment and not moment.retried else None, viewer.index)
         if moment:
             self.panel.show_moment(moment, more_to_show=moment.hidden or viewer.continuations.isHidden())
         else:
@@ -235,16 +226,6 @@ class ReviewView(QWidget):
         waiting = tr("The review starts once the fast search is ready. A first start has to compile it.")
         return tr("Judging the moves…"), "" if self._context.kernel_loader.ready else waiting
 
-    def _show_finesse(self) -> None:
-        review = self.review
-        index = self.viewer.index
-        trying = not self.retry.paused or self._second_try is not None  # the keys are not a try's
-        if review and review.finesse and index < len(review.verdicts) and not trying:
-            fault = next((each for each in review.finesse.faults if each.at == index), None)
-            self.finesse.show_piece(review.replay.moves[index].presses, fault)
-        else:
-            self.finesse.show_piece(None, None)
-
     # Commands
 
     def _faults(self) -> list[int]:
@@ -283,7 +264,7 @@ class ReviewView(QWidget):
 
     def _tried(self, lock: Lock) -> None:
         self.retry.set_paused(True)
-        self.coach.regrade(self.viewer.index, Step(lock.placement, lock.held))
+        self.coach.regrade(self.viewer.index, Step(lock.placement, lock.held), self._regraded)
 
     def _regraded(self, verdict: Verdict) -> None:
         self._second_try = verdict

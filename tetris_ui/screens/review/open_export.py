@@ -1,14 +1,17 @@
-"""The ways into Review: a recent game, a file, or the clipboard."""
+"""The ways into Review (a recent game, a file or the clipboard), and its exports."""
 
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PyQt5.QtCore import QModelIndex, QStringListModel, Qt, pyqtSignal
-from PyQt5.QtWidgets import QApplication, QComboBox, QListView, QWidget
+from PyQt5.QtWidgets import QComboBox, QListView, QMenu, QWidget
 
 from tetris_core.errors import InputError
-from tetris_core.translation import tr
+from tetris_core.translation import join_sentences, tr, tr_count
+from tetris_lab.coach.export import export_divergences, make_way
+from tetris_lab.formats.convert import FUMEN_LIMIT, as_pages
+from tetris_lab.formats.fumen import encode_fumen
 from tetris_lab.replay import Replay
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
@@ -17,6 +20,7 @@ from tetris_ui.context.inputs import Source, read_game
 from tetris_ui.input.shortcuts import PASTE, shortcut_text
 from tetris_ui.profile.history import GameResult
 from tetris_ui.profile.user_data import UserData
+from tetris_ui.screens.review.coach import Coach
 from tetris_ui.screens.review.recorded_names import shown_title
 
 _POPUP_MARGIN = 40  # for its padding and its scroll bar
@@ -65,7 +69,7 @@ class _GameList(QStringListModel):
 
 
 class OpeningBar(QWidget):
-    opened = pyqtSignal(object, bool)  # a Replay, and whether it is one of the user's recent games
+    opened = pyqtSignal(object, bool)  # a Replay, and whether the user played it in this program
 
     def __init__(self, context: AppContext) -> None:
         super().__init__()
@@ -85,14 +89,11 @@ class OpeningBar(QWidget):
             tr("A replay, a Jstris replay, or a fumen of a game ({key})", key=shortcut_text(PASTE)),
         )
         self.recent.setToolTip(tr("Recent games"))
-        layout = widgets.across(self.recent, self.open_button, self.paste_button)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        self.setLayout(widgets.across(self.recent, self.open_button, self.paste_button, stretch=(1,)))
         self.recent.activated.connect(self._open_recent)
 
     def paste(self) -> None:
-        clipboard: Any = QApplication.clipboard()
-        text = clipboard.text()
+        text = self._context.clipboard.text()
         with self._context.reading():
             if not text.strip():
                 raise InputError(tr("the clipboard holds no text; copy a replay or a fumen first"))
@@ -101,16 +102,12 @@ class OpeningBar(QWidget):
     def read(self, source: Source) -> None:
         self._context.read(source, read_game, partial(self.take, origin=source.origin))
 
-    def take(self, replay: Replay, origin: str) -> None:
-        """Show a game that has been read."""
-        self.name_game(replay, origin)
-        self.opened.emit(replay, self.recent.currentIndex() > 0)
-
-    def name_game(self, replay: Replay, origin: str) -> None:
-        """Name the game that is now on show."""
+    def take(self, replay: Replay, origin: str, own: bool = False) -> None:
+        """Name a game that has been read, and have it shown. A recent game is always the user's `own`."""
         self._origin_on_show = origin
         self._title_on_show = f"{tr(replay.start.rules.game_mode.title)} · {Path(origin).name}"
         self._list_games()
+        self.opened.emit(replay, own or self.recent.currentIndex() > 0)
 
     def showEvent(self, event: Any) -> None:
         self._list_games()
@@ -125,3 +122,39 @@ class OpeningBar(QWidget):
         if path := self.recent.currentData():
             self._open(path)
         self._list_games()
+
+
+class ExportMenu(QMenu):
+    def __init__(self, parent: QWidget, context: AppContext, coach: Coach) -> None:
+        super().__init__(parent)
+        self._context = context
+        self._coach = coach
+        self.addAction(tr("Save the replay…"), self._save)
+        self.addAction(tr("Copy the game as a fumen"), self.copy_fumen)
+        divergences: Any = self.addAction(
+            tr("Export the divergences…"),
+            lambda: context.files.ask_for_folder(tr("Export into"), self.write_divergences),
+        )
+        coach.changed.connect(lambda: divergences.setEnabled(coach.review is not None))
+
+    def copy_fumen(self) -> None:
+        with self._context.reporting():
+            if self._coach.replay:
+                FUMEN_LIMIT.check(len(self._coach.replay.moves), tr("the replay"))
+                fumen = encode_fumen(as_pages(self._coach.replay))
+                self._context.copy(fumen, tr("Copied the game as a fumen."))
+
+    def write_divergences(self, folder: Path) -> None:
+        if self._coach.review:
+            moved = make_way(folder)
+            written = tr_count(
+                "Wrote {count:,} divergence to {folder}.",
+                "Wrote {count:,} divergences to {folder}.",
+                len(export_divergences(self._coach.review, folder)),
+                folder=folder,
+            )
+            self._context.notice.inform(join_sentences([written, moved]))
+
+    def _save(self) -> None:
+        if self._coach.replay:
+            self._context.files.ask_to_save_replay(self._coach.replay)
