@@ -133,7 +133,7 @@ def boards():
         position = window.views.position()
         text = "a remark\n" * (MEGABYTE // 10) + "####..####\n"
         measure("board text of 1 MB, pasted", window, pasting(text, position.paste))
-        position.show_position(BoardSetup())
+        position.show_position(BoardSetup(), position.form.rules)
         measure(
             "queue of 4,096 pieces", window, lambda: position.queue.setText(("IOTSZJL" * 600)[:MAX_QUEUE])
         )

@@ -40,11 +40,15 @@ def test_pages_are_stepped_through_with_their_comments_and_a_game_goes_on_to_rev
         user, encode_fumen([Page(EMPTY, comment="<b>first</b>"), Page(second, comment="#Q=[S](Z)L;second")])
     )
     comment = view.pages.comment
-    assert (comment.text(), comment.textFormat()) == ("<b>first</b>", Qt.PlainText)
+    assert comment.text() == "<b>first</b>"
+    assert comment.textFormat() == Qt.PlainText
     assert not view.pages.review.isVisible()
     user.press("PageDown PageDown")
-    assert (view.pages.stepper.caption.text(), comment.text()) == ("Page 2 of 2", "second")
-    assert (view.board.scene.cells, view.queue.text(), view.board.scene.hold.name) == (second, "ZL", "S")
+    assert view.pages.stepper.caption.text() == "Page 2 of 2"
+    assert comment.text() == "second"
+    assert view.board.scene.cells == second
+    assert view.queue.text() == "ZL"
+    assert view.board.scene.hold.name == "S"
     user.click(view.pages.stepper.back)
     assert view.board.scene.cells == EMPTY
 
@@ -74,7 +78,8 @@ def test_the_adviser_is_named_and_changed_and_can_follow_a_perfect_clear(user):
     assert user.window.minimumSizeHint().height() <= 650
     type_in(user, view.queue, "OOOOO")
     user.wait(lambda: view.why.decision)
-    assert (view.board.scene.perfect_clear, view.advice.follow.isVisible()) == (0, False)
+    assert view.board.scene.perfect_clear == 0
+    assert not view.advice.follow.isVisible()
 
 
 def test_solutions_are_stepped_through_and_copied_and_leave_the_board_as_it_is(user, qtbot):
@@ -83,7 +88,7 @@ def test_solutions_are_stepped_through_and_copied_and_leave_the_board_as_it_is(u
     view.tabs.setCurrentWidget(view.clears)
     solutions = view.clears.solutions
     user.wait(lambda: solutions.chosen)
-    count = len(solutions.gallery.solutions)
+    count = len(solutions.gallery.rows)
     assert solutions.status.text() == f"This queue has {count} solutions."
     first = view.board.scene.cells
     user.press("PageDown")
@@ -96,7 +101,8 @@ def test_solutions_are_stepped_through_and_copied_and_leave_the_board_as_it_is(u
 
     solutions.copy_chosen()
     game = as_replay(decode_fumen(QApplication.clipboard().text()), "")
-    assert (len(game.moves), game.game_at(4).stack) == (4, 0)
+    assert len(game.moves) == 4
+    assert game.game_at(4).stack == 0
     solutions.copy_all()
     user.wait(lambda: "a page each" in user.notice)
     assert len(decode_fumen(QApplication.clipboard().text())) == count
@@ -117,15 +123,19 @@ def test_a_pattern_gives_its_share_and_its_failures_and_can_be_refused_or_cancel
     assert pattern.failing.count() == 129
 
     type_in(user, pattern.pattern, "*!,*!,*!")
-    assert (pattern.outcome.text()[:17], pattern.run.text()) == ("Cannot solve this", "Solve")
+    assert pattern.outcome.text()[:17] == "Cannot solve this"
+    assert pattern.run.text() == "Solve"
     pattern.pattern.setText("*p7")
     pattern.run.click()
-    assert (pattern.run.text(), pattern.progress.isVisible()) == ("Cancel", True)
+    assert pattern.run.text() == "Cancel"
+    assert pattern.progress.isVisible()
     pattern.run.click()
-    assert (pattern.outcome.text(), pattern.progress.isVisible()) == ("Cancelled", False)
+    assert pattern.outcome.text() == "Cancelled"
+    assert not pattern.progress.isVisible()
     pattern.run.click()
     user.press("Space")  # a result would be for another board
-    assert (pattern.run.text(), pattern.failing.count()) == ("Solve", 0)
+    assert pattern.run.text() == "Solve"
+    assert pattern.failing.count() == 0
 
 
 def test_a_pattern_comes_from_the_page_s_comment_and_follows_its_piece(user):
@@ -178,19 +188,23 @@ def test_a_page_is_shown_with_its_full_rows_and_without_an_earlier_hold(user):
     drawn = bytes([1] * 10 + [2] * 10) + left[:-20]
     paste(user, encode_fumen([Page(drawn)]))
     scene = view.board.scene
-    assert (scene.cells, scene.hold, scene.marks) == (drawn, None, ())
+    assert scene.cells == drawn
+    assert scene.hold is None
+    assert scene.marks == ()
     assert "2 full rows clear before play" in view.full_rows.text()
     user.click(view.play)
     assert user.window.game.model.cells == left
     user.click(user.window.views.position().clear_rows)
     user.wait(lambda: view.why.decision)
-    assert (view.board.scene.cells, view.full_rows.isVisible()) == (left, False)
+    assert view.board.scene.cells == left
+    assert not view.full_rows.isVisible()
     paste(user, "hello world")
     assert "holds no position or game" in user.notice
     paste(user, "####.####")
     assert "9 cells wide" in user.notice
     paste(user, "1,I,9,0,0")
-    assert ("line 1" in user.notice, view.isVisible()) == (True, True)
+    assert "line 1" in user.notice
+    assert view.isVisible()
     paste(user, OPENER)
     assert user.notice == ""
 
@@ -217,6 +231,54 @@ def test_a_games_position_leaves_the_stored_one_and_undo_brings_it_back_in_a_lat
     assert view.queue.text() == "IJO"
     user.press("Y", Qt.ControlModifier)
     assert view.board.cells == edited
+
+
+@pytest.mark.parametrize("width", [6, 12])
+def test_a_position_of_another_width_is_pasted_analysed_stored_and_played(user, width):
+    row = "#" * (width - 4) + "...."
+    view = user.open().views.position()
+    view.form.columns.setValue(width)
+    paste(user, row)
+    type_in(user, view.queue, "IO")
+    user.wait(lambda: view.why.decision)
+    assert view.why.decision.snapshot.rules.width == width
+    assert view.why.decision.best.moves[0].cleared_rows == (0,)
+    view.copy_text()
+    assert QApplication.clipboard().text() == f"{row}\n"
+    user.window.close()
+    view = user.open().views.position()
+    user.click(view.play)
+    assert user.window.model.rules.width == width
+    assert board_rows(user.window.model.cells) == [row]
+
+
+def test_what_needs_ten_columns_says_so_and_a_fumen_brings_them(user):
+    window = user.open()
+    window.context.change_settings(rules=make_rules("modern", width=6))
+    view = window.views.position()
+    view.copy_fumen()
+    assert "10 columns" in user.notice
+    view.tabs.setCurrentWidget(view.clears)
+    assert "10 columns" in view.clears.solutions.status.text()
+    pattern = view.clears.pattern
+    type_in(user, pattern.pattern, "*p3")
+    user.wait(lambda: "10 columns" in pattern.outcome.text())
+    paste(user, OPENER)
+    assert view.board.scene.width == view.form.columns.value() == 10
+
+
+def test_columns_that_were_cut_off_come_back_by_undo_even_in_a_later_run(user):
+    view = opener_with(user, "IJOZIL")
+    view.tabs.setCurrentWidget(view.clears)
+    user.wait(lambda: view.pieces.playout)  # of a width that is about to go
+    rows = board_rows(view.board.cells)
+    view.form.columns.setValue(6)
+    assert board_rows(view.board.cells) == [row[:6] for row in rows]
+    user.window.close()
+    view = user.open().views.position()
+    view.undo()
+    assert board_rows(view.board.cells) == rows
+    assert view.form.columns.value() == 10
 
 
 @pytest.mark.parametrize("tab", [VERSUS, TRAIN, REVIEW, POSITION, LAB])

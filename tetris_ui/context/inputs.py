@@ -56,9 +56,9 @@ def read_game(source: Source) -> Iterator[float | Replay]:
     return read_game_in_steps(source.read(), source.origin)
 
 
-def read_position(source: Source) -> Pages:
+def read_position(source: Source, width: int) -> Pages:
     text = source.read()
-    pages = read_pages(text, source.origin)
+    pages = read_pages(text, source.origin, width)
     return Pages(pages, is_replay(text) or game_in(pages, source.origin) is not None)
 
 

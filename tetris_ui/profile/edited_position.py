@@ -5,36 +5,41 @@ from typing import Annotated
 import msgspec
 
 from tetris_core.rules import make_rules
-from tetris_core.rules.options import MAX_HEIGHT, MIN_HEIGHT
-from tetris_core.rules.pieces import MAX_QUEUE, ROWS
+from tetris_core.rules.options import MAX_HEIGHT, MIN_HEIGHT, MIN_WIDTH
+from tetris_core.rules.pieces import MAX_QUEUE, MAX_WIDTH, ROWS, STANDARD_WIDTH
+from tetris_core.translation import tr
 from tetris_ui.profile.disk import Disk
 from tetris_ui.profile.store import Stored
 from tetris_ui.profile.table import Table
 
 KEPT = 100  # of the positions that others have replaced
 
-_Row = Annotated[str, msgspec.Meta(pattern=r"^[.#IOTSZJL]{10}\Z")]
+_Row = Annotated[str, msgspec.Meta(pattern=r"^[.#IOTSZJL]+\Z")]
 
 
-class EditedPosition(Stored):
+class EditedPosition(Stored, omit_defaults=True):
     board: Annotated[list[_Row], msgspec.Meta(max_length=ROWS)]  # top row first, full rows too
     queue: Annotated[str, msgspec.Meta(max_length=MAX_QUEUE)]  # as it was typed, even if it is no queue
     hold: Annotated[str, msgspec.Meta(pattern=r"^[IOTSZJL]?\Z")]
     rules: str
     height: Annotated[int, msgspec.Meta(ge=MIN_HEIGHT, le=MAX_HEIGHT)]
+    width: Annotated[int, msgspec.Meta(ge=MIN_WIDTH, le=MAX_WIDTH)] = STANDARD_WIDTH
 
     def __post_init__(self) -> None:
         make_rules(self.rules)  # refuses an unknown name
+        if any(len(row) != self.width for row in self.board):
+            raise ValueError(tr("each row of the board must have {width} cells", width=self.width))
 
 
-class _PositionFile(EditedPosition, omit_defaults=True):
+class _PositionFile(EditedPosition):
     earlier: list[EditedPosition] = msgspec.field(default_factory=list)
 
 
 def _positions(file: _PositionFile | None) -> list[EditedPosition]:
     if file is None:
         return []
-    return [*file.earlier, EditedPosition(file.board, file.queue, file.hold, file.rules, file.height)]
+    *latest, earlier = msgspec.structs.astuple(file)
+    return [*earlier, EditedPosition(*latest)]
 
 
 class PositionFile:

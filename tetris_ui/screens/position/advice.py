@@ -20,7 +20,7 @@ from tetris_ui.panels.overlay import overlay_of
 from tetris_ui.panels.plans import Playout
 from tetris_ui.panels.strategy_panel import choose_strategy
 from tetris_ui.panels.why_panel import WhyPanel
-from tetris_ui.screens.position.scenes import with_clear_advised
+from tetris_ui.screens.position.gallery import with_clear_advised
 
 
 class AdvicePanel(QWidget):

@@ -1,6 +1,6 @@
 """The Perfect clears tab: the typed queue's solutions above, and a pattern's chances below."""
 
-from PyQt5.QtCore import QSignalBlocker, pyqtSignal
+from PyQt5.QtCore import pyqtSignal
 from PyQt5.QtWidgets import QWidget
 
 from tetris_core.errors import whole_number
@@ -27,12 +27,8 @@ class ClearsTab(QWidget):
         self.use_hold = widgets.check_box(tr("Use hold"), checked=True)
         self.solutions = SolutionsPanel(context)
         self.pattern = PatternPanel(context)
-        options = widgets.across(self.lines, self.use_hold, spacing=12)
-        options.setStretch(0, 1)
-        layout = widgets.down(options, self.solutions, self.pattern, spacing=6)
-        layout.setStretch(1, 1)
-        layout.setStretch(2, 1)
-        self.setLayout(layout)
+        options = widgets.across(self.lines, self.use_hold, spacing=12, stretch=(1,))
+        self.setLayout(widgets.down(options, self.solutions, self.pattern, spacing=6, stretch=(0, 1, 1)))
         self.lines.activated.connect(self.options_changed)
         self.use_hold.toggled.connect(self.options_changed)
 
@@ -48,8 +44,7 @@ class ClearsTab(QWidget):
         had_options = self._has_page_options
         self._has_page_options = options.height is not None or not options.hold
         if had_options or self._has_page_options:
-            with QSignalBlocker(self.use_hold):
-                self.use_hold.setChecked(options.hold)
+            widgets.set_checked(self.use_hold, options.hold)
             self.lines.setCurrentIndex(0)
         lines = options.lines_on(page.cells if options.pattern is None else with_piece_locked(page))
         if lines is not None:

@@ -9,6 +9,7 @@ from tetris_core.translation import tr
 from tetris_lab.formats.convert import BoardSetup, as_position
 from tetris_lab.formats.fumen import Page
 from tetris_ui.common import widgets
+from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.stepper import Stepper
 
 _STEPPER_WIDTH = 210
@@ -18,18 +19,19 @@ _COMMENT_HEIGHT = 32  # two lines; a longer one scrolls
 class PageBar(QWidget):
     """A stepper and the page's comment. It takes no room unless there are several pages, or a comment."""
 
-    def __init__(self) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._pages: Sequence[Page] = ()
+        self._game_text = ""
         self.stepper = Stepper(tr("The page before (Page Up)"), tr("The next page (Page Down)"))
         self.stepper.setFixedWidth(_STEPPER_WIDTH)
-        self.comment = widgets.label(wrap=True)
-        self.comment.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        self.comment = widgets.label(wrap=True, align=Qt.AlignmentFlag.AlignVCenter)
         self.review = widgets.button(tr("Review"), tip=tr("These pages are a game: have its moves graded"))
         comment = widgets.scrolling(widgets.down(self.comment))
         comment.setFixedHeight(_COMMENT_HEIGHT)
         self.setLayout(widgets.across(self.stepper, comment, self.review, spacing=10))
         self.stepper.stepped.connect(self._show_page)
+        self.review.clicked.connect(lambda: context.review_asked.emit(self._game_text, tr("the clipboard")))
         self.hide()
 
     @property
@@ -43,12 +45,13 @@ class PageBar(QWidget):
         page = self._pages[self.stepper.index] if self._pages else None
         return page if page and page.cells == cells else Page(cells)
 
-    def show_pages(self, pages: Sequence[Page], is_game: bool = False) -> None:
+    def show_pages(self, pages: Sequence[Page], game_text: str = "") -> None:
+        self._game_text = game_text
         self._pages = pages
         self.stepper.reset(len(pages))
         self.stepper.setVisible(len(pages) > 1)
-        self.review.setVisible(is_game)
-        self.setVisible(len(pages) > 1 or is_game or any(map(_remark_on, pages)))
+        self.review.setVisible(bool(game_text))
+        self.setVisible(len(pages) > 1 or bool(game_text) or any(map(_remark_on, pages)))
         if pages:
             self._show_page()
 

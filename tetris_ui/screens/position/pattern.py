@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from PyQt5.QtCore import QSize, Qt, pyqtSignal
-from PyQt5.QtWidgets import QListView, QListWidget, QListWidgetItem, QProgressBar, QWidget
+from PyQt5.QtWidgets import QListView, QListWidget, QListWidgetItem, QWidget
 
 from tetris_core.errors import InputError, warnings_to
 from tetris_core.game import bitboard
@@ -44,19 +44,14 @@ class PatternPanel(QWidget):
         self._board: PatternBoard | None = None
         self._running: PatternRequest | None = None
         self.pattern = widgets.text_box(tr("Pattern"), tr("such as *p7 or T,*p4"))
-        self.pattern.setToolTip(
-            widgets.definition(
-                tr("Pattern"),
-                tr(
-                    "Parts joined by commas. T is that piece, * any piece, [SZ] one of these, [^T] any but T,"
-                    " and *p4 four different pieces in any order. Join several patterns with semicolons,"
-                    " or give the path of a file of them."
-                ),
-            )
+        syntax = tr(
+            "Parts joined by commas. T is that piece, * any piece, [SZ] one of these, [^T] any but T,"
+            " and *p4 four different pieces in any order. Join several patterns with semicolons,"
+            " or give the path of a file of them."
         )
+        self.pattern.setToolTip(widgets.definition(tr("Pattern"), syntax))
         self.run = widgets.button(tr("Solve"), self._run_or_cancel)
-        self.progress = widgets.named(QProgressBar(), tr("Progress"))
-        self.progress.setTextVisible(False)
+        self.progress = widgets.progress_bar()
         self.outcome = TextBlock(52, 13)
         self.failing: Any = widgets.named(QListWidget(), tr("The queues that fail"))
         self.failing.setFlow(QListView.LeftToRight)

@@ -1,11 +1,10 @@
 """All of a position but its board: the queue, the hold and the rules."""
 
 from PyQt5.QtCore import QSignalBlocker, pyqtSignal
-from PyQt5.QtWidgets import QWidget
+from PyQt5.QtWidgets import QSpinBox, QWidget
 
-from tetris_core.game.well import Well, board_rows
-from tetris_core.rules import Rules, make_rules
-from tetris_core.rules.options import MAX_HEIGHT, MIN_HEIGHT
+from tetris_core.game.well import Well, board_rows, width_of
+from tetris_core.rules import OPTIONS, Rules, make_rules
 from tetris_core.rules.pieces import MAX_QUEUE, Piece, parse_queue, queue_text
 from tetris_core.translation import tr
 from tetris_lab.formats.convert import BoardSetup
@@ -15,33 +14,27 @@ from tetris_ui.profile.edited_position import EditedPosition
 
 
 class SetupForm(QWidget):
-    edited = pyqtSignal()
+    edited = pyqtSignal()  # anything but the width, which the board must follow first
 
-    def __init__(self, rule_set: str) -> None:
+    def __init__(self, rules: Rules) -> None:
         super().__init__()
         self.queue = widgets.text_box(tr("Queue"), tr("such as TIOLJ"), MAX_QUEUE)
         self.queue.setText("TI")
         self.hold = widgets.choice(tr("Hold"), {0: tr("empty")} | {int(piece): piece.name for piece in Piece})
         self.hold.setMinimumContentsLength(3)
-        self.rule_set = widgets.choice(tr("Rules"), rule_set_titles(), rule_set)
-        self.rows = widgets.whole_box(tr("Height"), MIN_HEIGHT, MAX_HEIGHT, 20)
-        layout = widgets.across(
-            widgets.form(self.queue, self.rule_set), widgets.form(self.hold, self.rows), spacing=10
-        )
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
-        changes = (
-            self.queue.textEdited,
-            self.hold.activated,
-            self.rule_set.activated,
-            self.rows.valueChanged,
-        )
-        for signal in changes:
+        self.rule_set = widgets.choice(tr("Rules"), rule_set_titles(), rules.name)
+        self.rows = _option_box(tr("Height"), "height")
+        self.columns = _option_box(tr("Width"), "width")
+        self.columns.setValue(rules.width)
+        left = widgets.form(self.queue, self.rule_set, self.hold)
+        self.setLayout(widgets.across(left, widgets.form(self.rows, self.columns), spacing=10, stretch=(1,)))
+        for signal in (self.queue.textEdited, self.hold.activated, self.rule_set.activated):
             signal.connect(self.edited)
+        self.rows.valueChanged.connect(self.edited)
 
     @property
     def rules(self) -> Rules:
-        return make_rules(self.rule_set.currentData(), height=self.rows.value())
+        return make_rules(self.rule_set.currentData(), height=self.rows.value(), width=self.columns.value())
 
     def position_on(self, cells: bytes) -> BoardSetup:
         hold = Piece(self.hold.currentData()) if self.hold.currentData() else None
@@ -49,11 +42,14 @@ class SetupForm(QWidget):
 
     def to_store(self, cells: bytes) -> EditedPosition:
         hold = self.hold.currentText() if self.hold.currentData() else ""
-        return EditedPosition(board_rows(cells), self.queue.text(), hold, self.rules.name, self.rules.height)
+        rules = self.rules
+        return EditedPosition(
+            board_rows(cells), self.queue.text(), hold, rules.name, rules.height, width_of(cells)
+        )
 
     def restore(self, stored: EditedPosition) -> bytes:
         """Fill the form from a stored position, and return its cells."""
-        cells = bytes(Well.from_rows(*stored.board).cells)
+        cells = bytes(Well.from_rows(*stored.board, width=stored.width).cells)
         hold = Piece[stored.hold] if stored.hold else None
         self.fill(BoardSetup(cells, (), hold), make_rules(stored.rules, height=stored.height))
         self.queue.setText(stored.queue)
@@ -61,7 +57,7 @@ class SetupForm(QWidget):
         return cells
 
     def fill(self, position: BoardSetup, rules: Rules | None) -> None:
-        """A queue or rules that are not given stay as they were typed. The hold is always the position's."""
+        """Show a position's hold and width. A queue or rules that are not given stay as they were typed."""
         if position.queue:
             self.queue.setText(queue_text(position.queue))
             self.queue.setCursorPosition(0)
@@ -69,5 +65,11 @@ class SetupForm(QWidget):
         if rules:
             self.rule_set.setCurrentIndex(self.rule_set.findData(rules.name))
         height = rules.height if rules else self.rows.value()
-        with QSignalBlocker(self.rows):
+        with QSignalBlocker(self.rows), QSignalBlocker(self.columns):
+            self.columns.setValue(width_of(position.cells))
             self.rows.setValue(max(height, len(board_rows(position.cells))))
+
+
+def _option_box(title: str, name: str) -> QSpinBox:
+    values = OPTIONS[name].values
+    return widgets.whole_box(title, min(values), max(values), OPTIONS[name].default)

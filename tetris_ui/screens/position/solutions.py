@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from PyQt5.QtCore import pyqtSignal
-from PyQt5.QtWidgets import QApplication, QMenu, QWidget
+from PyQt5.QtWidgets import QMenu, QWidget
 
 from tetris_core.errors import InputError
 from tetris_core.game.snapshot import Snapshot
@@ -88,11 +88,11 @@ class SolutionsPanel(QWidget):
 
     def copy_chosen(self) -> None:
         if self.chosen:
-            fumen = solution_fumen(self._cells, self.gallery.solutions[self.gallery.row])
-            self._copy(fumen, tr("Copied the solution, a page a piece."))
+            fumen = solution_fumen(self._cells, self.gallery.rows[self.gallery.row])
+            self._context.copy(fumen, tr("Copied the solution, a page a piece."))
 
     def copy_all(self) -> None:
-        self._encode_all(partial(self._copy, confirmation=tr("Copied the solutions, a page each.")))
+        self._encode_all(partial(self._context.copy, confirmation=tr("Copied the solutions, a page each.")))
 
     def _ask(self, request: PerfectClearRequest) -> None:
         self._client.ask(solver_config(self._context), request, partial(self._solved, request.snapshot))
@@ -116,7 +116,7 @@ class SolutionsPanel(QWidget):
         self.changed.emit()
 
     def _encode_all(self, use: Callable[[str], None]) -> None:
-        encode = partial(solutions_fumen, self._cells, self.gallery.solutions)
+        encode = partial(solutions_fumen, self._cells, self.gallery.rows)
         self._encoder.run(tr("Making the fumen…"), encode, use, try_here=False)
 
     def _ask_to_save(self, fumen: str) -> None:
@@ -124,8 +124,3 @@ class SolutionsPanel(QWidget):
         self._context.files.ask_to_save(
             tr("Save the solutions"), FUMENS, "solutions.txt", lambda path: write_atomically(path, data)
         )
-
-    def _copy(self, fumen: str, confirmation: str) -> None:
-        clipboard: Any = QApplication.clipboard()
-        clipboard.setText(fumen)
-        self._context.notice.inform(confirmation)

@@ -1,18 +1,19 @@
 """The Position view: paint or paste a board, and see it analysed as it changes."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from PyQt5.QtCore import Qt
 from PyQt5.QtGui import QKeySequence
-from PyQt5.QtWidgets import QApplication, QWidget
+from PyQt5.QtWidgets import QWidget
 
 from tetris_core.errors import InputError, TetrisError
 from tetris_core.game import bitboard
-from tetris_core.game.well import EMPTY, board_rows, stack_of, without_full_rows
+from tetris_core.game.well import Well, board_rows, empty_cells, stack_of, without_full_rows
 from tetris_core.rules import Rules, make_rules
 from tetris_core.rules.options import MAX_PREVIEWS
-from tetris_core.rules.pieces import STANDARD_WIDTH, parse_queue
+from tetris_core.rules.pieces import parse_queue
 from tetris_core.translation import tr, tr_count
 from tetris_lab.formats.convert import BoardSetup
 from tetris_lab.formats.detect import is_replay
@@ -27,15 +28,14 @@ from tetris_ui.context.game_position import GamePosition
 from tetris_ui.context.inputs import Source, read_position
 from tetris_ui.input.layouts import key_of
 from tetris_ui.input.shortcuts import COPY, PASTE, held_modifiers, shortcut_text
-from tetris_ui.jobs.worker import JobClient
 from tetris_ui.panels.search_note import SearchNote
 from tetris_ui.panels.stepper import PLAN_KEYS, PlayoutStepper
 from tetris_ui.profile.autosave import Autosave
 from tetris_ui.profile.edited_position import EditedPosition
 from tetris_ui.screens.position.advice import AdvicePanel
 from tetris_ui.screens.position.clears import ClearsTab
+from tetris_ui.screens.position.gallery import with_solution
 from tetris_ui.screens.position.pages import PageBar
-from tetris_ui.screens.position.scenes import with_solution
 from tetris_ui.screens.position.setup_form import SetupForm
 
 _PAGE_KEYS = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1}
@@ -46,15 +46,14 @@ class PositionView(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
-        self._clipboard: Any = QApplication.clipboard()
-        self._pasted_game = ""
         self._from_game: GamePosition | None = None
         self.board = BoardEditor()
         self._scene = self.board.scene  # the position alone, with no advice on it
-        self.pages = PageBar()
+        self.pages = PageBar(context)
         self.pieces = PlayoutStepper()
         self._how_to_paint = widgets.label(tr("Click or drag on the board to paint it."), "muted")
-        self.form = SetupForm(context.settings.rules.name)
+        self.form = SetupForm(context.settings.rules)
+        self.board.cells[:] = empty_cells(self._width)
         self.full_rows = widgets.label(wrap=True)
         self.clear_rows = widgets.button(tr("Clear full rows"), self._clear_full_rows)
         self.search_note = SearchNote(context)
@@ -76,17 +75,15 @@ class PositionView(QWidget):
         self._connect()
         self.setFocusProxy(self.board)
 
-    def show_position(self, position: BoardSetup, rules: Rules | None = None) -> None:
+    def show_position(self, position: BoardSetup, rules: Rules, game: GamePosition | None = None) -> None:
         """Show a position from elsewhere. It is stored only once it is edited."""
-        self._replace(None)
+        self._replace(game)
         self._load(position, rules)
         self._saved = self._shown
 
     def show_from_game(self, position: GamePosition) -> None:
         """As `show_position`, with the advice of the game's own judge."""
-        self._replace(position)
-        self._load(position.setup, position.seen.rules)
-        self._saved = self._shown
+        self.show_position(position.setup, position.seen.rules, position)
 
     def undo(self) -> None:
         self._step(self._earlier, self._undone)
@@ -97,13 +94,12 @@ class PositionView(QWidget):
     def show_pages(self, pages: Sequence[Page], game_text: str = "") -> None:
         """Show the first of the pages. `game_text` is what Review would read, if the pages are a game."""
         self._replace(None)
-        self._pasted_game = game_text
-        self.pages.show_pages(pages, is_game=bool(game_text))
+        self.pages.show_pages(pages, game_text)
         self._load_page()
 
     def paste(self) -> None:
         """Show the clipboard's position. A replay goes to Review, but a fumen's pages can be edited here."""
-        text = self._clipboard.text()
+        text = self._context.clipboard.text()
         with self._context.reading():
             if not text.strip():
                 raise InputError(tr("the clipboard holds no text; copy board text or a fumen first"))
@@ -112,18 +108,18 @@ class PositionView(QWidget):
                 return
             self._context.read(
                 Source(tr("the clipboard"), text),
-                read_position,
+                partial(read_position, width=self._width),
                 lambda read: self.show_pages(read.pages, text if read.is_game else ""),
             )
 
     def copy_text(self) -> None:
-        rows = board_rows(self._cells) or ["." * 10]
-        self._copy("\n".join(rows) + "\n", tr("Copied the position as text."))
+        rows = board_rows(self._cells) or ["." * self._width]
+        self._context.copy("\n".join(rows) + "\n", tr("Copied the position as text."))
 
     def copy_fumen(self) -> None:
         with self._context.reporting():
             fumen = self.form.position_on(self._cells).to_fumen()
-            self._copy(fumen, tr("Copied the position as a fumen."))
+            self._context.copy(fumen, tr("Copied the position as a fumen."))
 
     def analyse(self) -> None:
         self.board.set_theme(self._context.theme)
@@ -133,10 +129,11 @@ class PositionView(QWidget):
         if self._from_game and self._from_game.seen.rules.name != self.form.rules.name:
             self._set_game(None)
         rules = self._rules
-        full_rows = len(bitboard.full_rows(stack_of(self._cells), STANDARD_WIDTH))
+        full_rows = len(bitboard.full_rows(stack_of(self._cells), rules.width))
         self._show_full_rows(full_rows)
         self.form.hold.setEnabled(rules.rule_set.has_hold)
         self.clears.use_hold.setEnabled(rules.rule_set.has_hold)
+        self.search_note.set_in_use(True, None, rules)
         page = self.pages.page_with(self._cells)
         self.clears.pattern.use_board(page, rules, self.clears.options)
         try:
@@ -156,17 +153,14 @@ class PositionView(QWidget):
         if full_rows:  # any advice would be for another board than the one on show
             self._say(tr("Not analysed"), tr("Clear the full rows to analyse the board that they leave."))
         elif self._solving:
-            self.advice.say("", "")
             self.clears.solutions.list_all(whole_queue, self._cells, self.clears.options)
+            self.advice.say("", "")
         else:
-            self.advice.advise_on(seen)
             self.clears.solutions.look_for_one(whole_queue)
+            self.advice.advise_on(seen)
 
     def shut_down(self) -> None:
-        self._autosave.close()
         self._save()
-        for client in self.findChildren(JobClient):
-            client.close()
 
     def showEvent(self, event: Any) -> None:
         self.analyse()
@@ -194,6 +188,10 @@ class PositionView(QWidget):
     @property
     def _cells(self) -> bytes:
         return bytes(self.board.cells)
+
+    @property
+    def _width(self) -> int:
+        return self.form.columns.value()
 
     @property
     def _rules(self) -> Rules:
@@ -236,8 +234,7 @@ class PositionView(QWidget):
             tools,
             spacing=4,
         )
-        full_rows = widgets.across(self.full_rows, self.clear_rows)
-        full_rows.setStretch(0, 1)
+        full_rows = widgets.across(self.full_rows, self.clear_rows, stretch=(1,))
         card = widgets.card(self.form, full_rows, self.search_note, self.tabs)
         self.setLayout(widgets.across(board, card, margin=10))
 
@@ -254,12 +251,12 @@ class PositionView(QWidget):
         ):
             signal.connect(self.analyse)
         context.settings_changed.connect(self._follow_half_turns)
+        self.form.columns.valueChanged.connect(self._resize_board)
         self.board.pointed.connect(self.why.point_at)
         self.advice.changed.connect(self._draw)
         self.advice.judge_dismissed.connect(self.analyse)
         self.pieces.stepped.connect(self._draw)
         self.pages.stepper.stepped.connect(self._load_page)
-        self.pages.review.clicked.connect(self._review)
         self.clears.solutions.changed.connect(self._show_solution)
         self.clears.pattern.queue_chosen.connect(self._load)
 
@@ -301,7 +298,14 @@ class PositionView(QWidget):
 
     def _clear(self) -> None:
         self._replace(None)
-        self._load(BoardSetup(EMPTY))
+        self._load(BoardSetup(empty_cells(self._width)))
+
+    def _resize_board(self, width: int) -> None:
+        """Add or cut off columns on the right. The position as it was stays stored, for Undo."""
+        rows = [row[:width].ljust(width, ".") for row in board_rows(self._cells)]
+        self._replace(None)
+        self.board.cells[:] = Well.from_rows(*rows, width=width).cells
+        self.analyse()
 
     def _load(self, position: BoardSetup, rules: Rules | None = None) -> None:
         self.board.cells[:] = position.cells
@@ -332,10 +336,6 @@ class PositionView(QWidget):
         self.board.setFocus()
         self.analyse()
 
-    def _copy(self, text: str, confirmation: str) -> None:
-        self._clipboard.setText(text)
-        self._context.notice.inform(confirmation)
-
     def _game(self, rules: Rules) -> BoardData:
         position = self.form.position_on(without_full_rows(self._cells))
         if not position.queue:
@@ -347,8 +347,8 @@ class PositionView(QWidget):
         self._say(headline, words)
 
     def _say(self, headline: str, words: str) -> None:
-        self.advice.say(headline, words)
         self.clears.solutions.say(words)
+        self.advice.say(headline, words)
 
     def _show_solution(self) -> None:
         solution = self.clears.solutions.chosen
@@ -362,14 +362,11 @@ class PositionView(QWidget):
         if solution := self.clears.solutions.chosen:
             scene = scene._replace(perfect_clear=len(solution.moves))
         if self.pieces.playout:
-            scene = with_solution(scene._replace(ghost=None), self.pieces.playout, self.pieces.index)
+            scene = with_solution(scene, self.pieces)
         else:
             scene = self.advice.over(scene)
         self.board.set_editable(self.pieces.index == 0)
         self.board.show_scene(scene)
-
-    def _review(self) -> None:
-        self._context.review_asked.emit(self._pasted_game, tr("the clipboard"))
 
     def _play(self) -> None:
         with self._context.reporting():
