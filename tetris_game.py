@@ -112,7 +112,8 @@ class TetrisGame(QMainWindow):
         self._closed = True
         self.context.change_settings(geometry=self.saveGeometry().data().hex())
         self.context.save_settings()
-        for part in self.findChildren((SessionClock, Autosave, JobClient)):
+        parts: list[Any] = self.findChildren((SessionClock, Autosave, JobClient))
+        for part in parts:
             part.close()
         self.context.user_data.save_game(self.game.record)
         self.views.shut_down()

@@ -208,7 +208,7 @@ def test_stored_earlier_positions_and_kept_strategies_open(user_folder):
 def test_a_score_table_keeps_the_key_that_stored_scores_have():
     code = rules_code(make_rules("modern", height=10, half_turns=True, garbage_every=3))
     assert code == "modern, height 10, half turns, garbage every 3"
-    assert rules_text(code) == code
+    assert rules_text(code) == "modern, height 10, half turns, garbage interval 3"
 
 
 def test_the_editor_restores_its_last_position_and_keeps_the_next(user, user_folder):

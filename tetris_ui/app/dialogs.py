@@ -13,7 +13,7 @@ from tetris_core.rules import OPTIONS, Rules, make_rules
 from tetris_core.rules.modes import MODES
 from tetris_core.system.decoding import parse_whole
 from tetris_core.system.files import read_text
-from tetris_core.translation import tr, translatable
+from tetris_core.translation import tr
 from tetris_lab.replay.reading import MAX_BYTES
 from tetris_play.agents.config import MAX_BUDGET_MS, split_command
 from tetris_ui.board.scene import clock_text
@@ -21,18 +21,9 @@ from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.shortcuts import run_missed_shortcut
 from tetris_ui.panels.choices import category_titles, mode_titles, rule_set_titles
-from tetris_ui.profile.scores import rules_text
+from tetris_ui.profile.scores import SHORT_LABELS, option_label, rules_text
 
 _LEAST_WIDTH = 348
-_SHORT_LABELS = {  # any other option is labelled by its help
-    "height": translatable("Height"),
-    "width": translatable("Width"),
-    "previews": translatable("Previews"),
-    "half_turns": translatable("Half turns"),
-    "garbage_every": translatable("Pieces a garbage row"),
-    "cheese_rows": translatable("Garbage rows"),
-    "sprint_lines": translatable("Lines"),
-}
 
 
 class Dialog(QDialog):
@@ -84,9 +75,11 @@ class NewGameDialog(Dialog):
         self.rules = widgets.choice(tr("Rules"), rule_set_titles(), rules.name)
         self.options = {
             name: _option_field(name, getattr(rules, name))
-            for name, option in OPTIONS.items()
-            if option.has_flag and name not in ("mode", "source")  # the source follows the rules and the mode
+            for name in dict.fromkeys([*SHORT_LABELS, *OPTIONS])
+            if OPTIONS[name].has_flag and name not in ("mode", "source")  # the rules and mode set the source
         }
+        for name, field in self.options.items():
+            field.setToolTip(tr(OPTIONS[name].help))
         self.seed = widgets.text_box(tr("Seed"), tr("random"), 40)
         self._about = widgets.label(style="muted", wrap=True)
         self._about.setFixedHeight(32)  # two lines
@@ -117,7 +110,7 @@ class NewGameDialog(Dialog):
 
 def _option_field(name: str, value: Any) -> Any:
     option = OPTIONS[name]
-    label = tr(_SHORT_LABELS.get(name, option.help))
+    label = option_label(name)
     if isinstance(option.values, range):
         return widgets.whole_box(label, option.values[0], option.values[-1], value)
     if isinstance(value, bool):

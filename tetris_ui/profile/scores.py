@@ -1,6 +1,7 @@
 """High scores: a table for each mode, set of rules and kind of help."""
 
 import datetime
+import re
 from collections.abc import Iterable
 from typing import Self, TypeVar
 
@@ -17,14 +18,15 @@ from tetris_ui.profile.store import Count, Stored
 from tetris_ui.profile.table import Table
 
 KEPT = 10
-_SETTING_TEXTS = {
-    "height": translatable("height {value}"),
-    "width": translatable("width {value}"),
-    "previews": translatable("previews {value}"),
-    "source": translatable("source {value}"),
-    "garbage every": translatable("garbage every {value}"),
-    "cheese rows": translatable("{value} rows"),
-    "sprint lines": translatable("{value} lines"),
+SHORT_LABELS = {  # in the order of the New game dialog. Any other option follows, labelled by its help
+    "height": translatable("Height"),
+    "width": translatable("Width"),
+    "previews": translatable("Previews"),
+    "source": translatable("Randomiser"),
+    "half_turns": translatable("Half turns"),
+    "garbage_every": translatable("Garbage interval"),
+    "cheese_rows": translatable("Garbage rows"),
+    "sprint_lines": translatable("Lines"),
 }
 
 
@@ -85,16 +87,15 @@ def rules_code(rules: Rules) -> str:
 
 def rules_text(code: str) -> str:
     """A `rules_code` in the user's language."""
-    return join_phrases(_part_text(part) for part in code.split(", "))
+    name, *parts = code.split(", ")
+    for option in OPTIONS:
+        label = option_label(option).lower()
+        parts = [re.sub(rf"^{option.replace('_', ' ')}\b", label, part) for part in parts]
+    return join_phrases([tr(RULE_SETS[name].title) if name in RULE_SETS else name, *parts])
 
 
-def _part_text(part: str) -> str:
-    if part in RULE_SETS:
-        return tr(RULE_SETS[part].title)
-    if part == "half turns":
-        return tr("half turns")
-    setting, _, value = part.rpartition(" ")
-    return tr(_SETTING_TEXTS[setting], value=value) if setting in _SETTING_TEXTS else part
+def option_label(name: str) -> str:
+    return tr(SHORT_LABELS.get(name, OPTIONS[name].help))
 
 
 def best_first(results: Iterable[Result]) -> list[Result]:
