@@ -95,7 +95,7 @@ def rules_text(code: str) -> str:
 
 
 def option_label(name: str) -> str:
-    return tr(SHORT_LABELS.get(name, OPTIONS[name].help))
+    return tr(SHORT_LABELS[name]) if name in SHORT_LABELS else tr(OPTIONS[name].help)
 
 
 def best_first(results: Iterable[Result]) -> list[Result]:
