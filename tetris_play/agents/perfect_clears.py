@@ -37,8 +37,12 @@ _PROGRESS_SECONDS = 0.1
 _REPEAT = 2  # the verdict on a queue that an earlier pattern has made too
 
 
-def _never() -> bool:
-    return False
+class _Options(NamedTuple):
+    """The keyword arguments that this module's searches take."""
+
+    hold: bool = True
+    compiled: bool = True
+    cancelled: Cancelled = lambda: False
 
 
 @cache
@@ -54,21 +58,18 @@ def _compiling(specialization: Specialization) -> threading.Thread:
     return thread
 
 
-def _compiled_solver(rules: Rules, cancelled: Cancelled) -> Any:
+def _compiled_solver(rules: Rules, options: _Options) -> Any:
     """Return the kernels' solver for these rules, or None. Its first use waits for the compiler.
 
     It knows only a T's spins, and no kick that enters its six rows from higher up than those of SRS do.
     """
     rule_set = rules.rule_set
-    if (
-        not kernels_installed()
-        or rule_set.spins.immobile
-        or rule_set.rotation.tallest_kick > SRS.tallest_kick
-    ):
+    is_supported = not rule_set.spins.immobile and rule_set.rotation.tallest_kick <= SRS.tallest_kick
+    if not (options.compiled and is_supported and kernels_installed()):
         return None
     compiling = _compiling(specialization_for(rules))
     while compiling.is_alive():
-        check_cancelled(cancelled)
+        check_cancelled(options.cancelled)
         compiling.join(_PROGRESS_SECONDS)
     return kernels_for(rules, "host.perfect_clears")
 
@@ -93,7 +94,7 @@ def may_clear(seen: Snapshot) -> bool:
 
 
 def checked_heights(stack: int, pieces: int, lines: int | None, rules: Rules) -> list[int]:
-    """The numbers of lines worth trying. If there is none, an InputError says why."""
+    """Return the numbers of lines worth trying. If there is none, an InputError says why."""
     require_standard_width(rules, tr(_SOLVER))
     highest = min(MAX_LINES, rules.height)
     if lines is not None:
@@ -133,37 +134,27 @@ def checked_heights(stack: int, pieces: int, lines: int | None, rules: Rules) ->
 
 
 def find_perfect_clears(
-    seen: Snapshot,
-    lines: int | None = None,
-    limit: int | None = None,
-    *,
-    hold: bool = True,
-    compiled: bool = True,
-    cancelled: Cancelled = _never,
+    seen: Snapshot, lines: int | None = None, limit: int | None = None, **options: Any
 ) -> list[Solution]:
     """The perfect clears of the pieces in view, fewest pieces first, and at most `limit` of them.
 
     Solutions that put the same pieces in the same cells count once, whatever their order.
     """
-    news = search_perfect_clears(seen, lines, hold=hold, compiled=compiled, cancelled=cancelled)
+    news = search_perfect_clears(seen, lines, **options)
     return list(islice((each for each in news if isinstance(each, tuple)), limit))
 
 
 def search_perfect_clears(
-    seen: Snapshot,
-    lines: int | None = None,
-    *,
-    hold: bool = True,
-    compiled: bool = True,
-    cancelled: Cancelled = _never,
+    seen: Snapshot, lines: int | None = None, **given: Any
 ) -> Iterator[Solution | float]:
     """The same solutions as they are found, and now and then roughly how much of a height is done."""
     require_standard_width(seen.rules, tr(_SOLVER))
-    for height in _heights_in_view(seen, lines, hold):
-        if compiled and (kernels := _compiled_solver(seen.rules, cancelled)):
-            yield from kernels.solutions(seen, height, hold, cancelled)
+    options = _Options(**given)
+    for height in _heights_in_view(seen, lines, options.hold):
+        if kernels := _compiled_solver(seen.rules, options):
+            yield from kernels.solutions(seen, height, options.hold, options.cancelled)
         else:
-            yield from PlainSolver(hold, cancelled).solutions(seen, height)
+            yield from PlainSolver(options.hold, options.cancelled).solutions(seen, height)
 
 
 class PatternResult(NamedTuple):
@@ -201,16 +192,10 @@ def _queues_of(patterns: tuple[Pattern, ...]) -> Iterator[tuple[Piece, ...]]:
 
 
 def solve_pattern(
-    stack: int,
-    pattern: str,
-    rules: Rules,
-    lines: int | None = None,
-    *,
-    hold: bool = True,
-    compiled: bool = True,
-    cancelled: Cancelled = _never,
+    stack: int, pattern: str, rules: Rules, lines: int | None = None, **given: Any
 ) -> Iterator[PatternResult]:
     """Yield progress now and then, and last the final result. Hold starts empty."""
+    options = _Options(**given)
     patterns = parse_patterns(pattern)
     heights = tuple(checked_heights(stack, patterns[0].length, lines, rules))
     start = Snapshot(rules, stack, None, ()).dealt(Piece.T)  # any piece will do, to show where they spawn
@@ -218,17 +203,17 @@ def solve_pattern(
     verdicts = bytearray()
     reported = time.monotonic()
     for each in patterns:
-        check_cancelled(cancelled)
+        check_cancelled(options.cancelled)
         own = bytearray(each.size)
         for done, height in enumerate(heights):
-            for share in _judge(start, each, height, hold, compiled, cancelled, own):
+            for share in _judge(start, each, height, options, own):
                 if time.monotonic() - reported >= _PROGRESS_SECONDS:
                     reported = time.monotonic()
                     judged = len(verdicts) + len(own) * (done + share) / len(heights)
                     yield PatternResult(patterns, heights, judged / total)
         verdicts += own
     if len(patterns) > 1:
-        _mark_repeats(patterns, verdicts, cancelled)
+        _mark_repeats(patterns, verdicts, options.cancelled)
     yield PatternResult(patterns, heights, 1.0, bytes(verdicts))
 
 
@@ -243,27 +228,25 @@ def _mark_repeats(patterns: tuple[Pattern, ...], verdicts: bytearray, cancelled:
 
 
 def _judge(
-    start: Snapshot,
-    pattern: Pattern,
-    lines: int,
-    hold: bool,
-    compiled: bool,
-    cancelled: Cancelled,
-    verdicts: bytearray,
+    start: Snapshot, pattern: Pattern, lines: int, options: _Options, verdicts: bytearray
 ) -> Iterator[float]:
     """Set the verdict of each solved queue to 1, and yield the share that is done now and then."""
     if not walls_allow(start.stack, lines):
         return
-    kernels = compiled and _compiled_solver(start.rules, cancelled)
+    kernels = _compiled_solver(start.rules, options)
     if kernels and kernels.has_open_sky(start, lines):
-        yield from kernels.judge_pattern(start, pattern, lines, hold, cancelled, verdicts)
+        yield from kernels.judge_pattern(start, pattern, lines, options.hold, options.cancelled, verdicts)
         return
-    solver = PlainSolver(hold, cancelled)
+    solver = PlainSolver(options.hold, options.cancelled)
     for number, queue in enumerate(pattern.queues()):
         seen = start._replace(queue=queue, active=start.spawned(queue[0]))
         if not verdicts[number] and next(solver.solutions(seen, lines), None):
             verdicts[number] = 1
         yield number / len(verdicts)
+
+
+def _options_for(searcher: Searcher, hold: bool) -> dict[str, Any]:
+    return _Options(hold, searcher.config.compiled, lambda: searcher.cancelled)._asdict()
 
 
 @dataclass(frozen=True)
@@ -278,14 +261,7 @@ class PerfectClearRequest(Request[list[Solution]]):
     needs_kernels = False
 
     def answer(self, searcher: Searcher) -> Iterator[list[Solution]]:
-        yield find_perfect_clears(
-            self.snapshot,
-            self.lines,
-            self.limit,
-            hold=self.hold,
-            compiled=searcher.config.compiled,
-            cancelled=lambda: searcher.cancelled,
-        )
+        yield find_perfect_clears(self.snapshot, self.lines, self.limit, **_options_for(searcher, self.hold))
 
 
 @dataclass(frozen=True)
@@ -304,12 +280,5 @@ class PatternRequest(Request[PatternResult]):
         checked_heights(self.stack, parse_patterns(self.pattern)[0].length, self.lines, self.rules)
 
     def answer(self, searcher: Searcher) -> Iterator[PatternResult]:
-        return solve_pattern(
-            self.stack,
-            self.pattern,
-            self.rules,
-            self.lines,
-            hold=self.hold,
-            compiled=searcher.config.compiled,
-            cancelled=lambda: searcher.cancelled,
-        )
+        options = _options_for(searcher, self.hold)
+        return solve_pattern(self.stack, self.pattern, self.rules, self.lines, **options)
