@@ -2,7 +2,7 @@
 
 import copy
 import secrets
-from typing import Generic, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,7 @@ from tetris_core.game.step import NO_CLEAR, lock_piece, swap_hold
 from tetris_core.game.well import Well, board_rows, empty_cells
 from tetris_core.rules import Rules, make_rules
 from tetris_core.rules.pieces import ORIENTATIONS, ROWS, Cells, Piece, parse_queue
+from tetris_core.rules.rule_sets import TopOut
 from tetris_core.text.board import parse_board, tallest_stack
 from tetris_core.translation import tr
 
@@ -72,19 +73,11 @@ class BoardData:
     time_ms = _InState[float]()
     ending = _InState[Ending]()
 
-    def __init__(
-        self,
-        rules: str | Rules = "classic",
-        seed: int | None = None,
-        *,
-        width: int | None = None,
-        height: int | None = None,
-        previews: int | None = None,
-        mode: str | None = None,
-    ) -> None:
+    def __init__(self, rules: str | Rules = "classic", seed: int | None = None, **options: Any) -> None:
+        """Start a game. `options` are those of `make_rules`, such as `width`, `height` and `mode`."""
         self.clocked = False  # whether gravity acts: it does from the first `advance`
         self._forget_listeners()
-        chosen_rules = make_rules(rules, width=width, height=height, previews=previews, mode=mode)
+        chosen_rules = make_rules(rules, **options)
         self._chosen_seed = None if seed is None else prng.check_seed(seed)
         self._first_cells = empty_cells(chosen_rules.width)
         self._first_queue = parse_queue("")
@@ -98,14 +91,10 @@ class BoardData:
         queue: str = "",
         rules: str | Rules = "classic",
         seed: int | None = None,
-        *,
-        width: int | None = None,
-        height: int | None = None,
-        previews: int | None = None,
-        mode: str | None = None,
+        **options: Any,
     ) -> Self:
         """A game that starts from board text. The seeded generator takes over where `queue` ends."""
-        model = cls(rules, seed, width=width, height=height, previews=previews, mode=mode)
+        model = cls(rules, seed, **options)
         model._first_cells = parse_board(text, tallest_stack(model.rules), width=model.width)
         model._first_queue = parse_queue(queue)
         model.reset()
@@ -123,7 +112,7 @@ class BoardData:
         self._load_state(GameState.new(self.rules, seed, Well(self._first_cells), self._first_queue))
         if self.rules.game_mode.refill:
             self.state.garbage_to_come = self.rules.cheese_rows
-            self._refill(cleared_a_line=False)
+            self._refill(lines=0)
         else:
             for _ in range(self.rules.game_mode.garbage_to_dig):
                 self._push_garbage()
@@ -269,7 +258,7 @@ class BoardData:
             self.receive_attack(Attack(holes, due_ms))
 
     def receive_attack(self, attack: Attack) -> None:
-        """One whose holes and time are known, as in a replay."""
+        """Add an attack whose holes and time are known, as in a replay."""
         self.state.attacks_received += 1
         self.state.pending += (attack,)
         self.on_garbage.emit(attack)
@@ -438,7 +427,7 @@ class BoardData:
             state.garbage_rows -= dug
             state.attack += attack
         cancelled = len(garbage.take_pending(state, attack)) if attack else 0
-        holes = self._pursue_goal(len(rows))
+        holes = self._apply_mode(len(rows))
         if state.pending:
             holes += self._raise_pending(len(rows))
         held = state.hold_spent
@@ -455,8 +444,8 @@ class BoardData:
         self._report_any_ending()
         return len(rows)
 
-    def _pursue_goal(self, lines: int) -> tuple[int, ...]:
-        """End the game at the mode's goal, or push in its garbage, whose holes are returned."""
+    def _apply_mode(self, lines: int) -> tuple[int, ...]:
+        """End the game if its mode is finished, or push in the mode's garbage and return its holes."""
         state = self.state
         mode = state.rules.game_mode
         if 0 < mode.lines <= state.lines or (mode.garbage_to_dig and not state.garbage_left):
@@ -464,12 +453,15 @@ class BoardData:
         elif mode.garbage_rises and not state.ending and state.pieces % state.rules.garbage_every == 0:
             return (self._push_garbage(),)
         elif state.garbage_to_come and not state.ending:
-            return self._refill(cleared_a_line=lines > 0)
+            return self._refill(lines)
         return ()
 
-    def _refill(self, cleared_a_line: bool) -> tuple[int, ...]:
-        rows = garbage.rows_to_refill(self.state, cleared_a_line)
-        return tuple(self._push_garbage(garbage.take_cheese_hole(self.state)) for _ in range(rows))
+    def _refill(self, lines: int) -> tuple[int, ...]:
+        """Top up a cheese race's garbage after a piece that cleared these lines, and return the holes."""
+        state = self.state
+        wanted = (state.refill.after_clear if lines else state.refill.rows) if state.refill else 0
+        rows = min(wanted - state.garbage_rows, state.garbage_to_come)
+        return tuple(self._push_garbage(garbage.take_cheese_hole(state)) for _ in range(rows))
 
     def _raise_pending(self, lines: int) -> tuple[int, ...]:
         state = self.state
@@ -481,8 +473,10 @@ class BoardData:
         )
 
     def _push_garbage(self, hole: int | None = None) -> int:
-        if not garbage.has_room_for_garbage(self.state):
+        state = self.state
+        ceiling = state.rules.height if state.rules.rule_set.top_out == TopOut.STICK_OUT else ROWS
+        if bitboard.stack_height(state.well.stack) >= ceiling:
             self._end(Ending.TOP_OUT)
-        hole = garbage.draw_hole(self.state) if hole is None else hole
-        garbage.push_row(self.state, hole)
+        hole = garbage.draw_hole(state) if hole is None else hole
+        garbage.push_row(state, hole)
         return hole

@@ -2,30 +2,13 @@
 
 import math
 
-from tetris_core.game import bitboard, prng
+from tetris_core.game import prng
 from tetris_core.game.state import GameState
-from tetris_core.rules.pieces import ROWS
-from tetris_core.rules.rule_sets import TopOut
-
-
-def has_room_for_garbage(state: GameState) -> bool:
-    """Whether one more row can rise without ending the game."""
-    ceiling = state.rules.height if state.rules.rule_set.top_out == TopOut.STICK_OUT else ROWS
-    return bitboard.stack_height(state.well.stack) < ceiling
 
 
 def draw_hole(state: GameState) -> int:
     state.garbage_rng, hole = prng.random_below(state.garbage_rng, state.rules.width)
     return hole
-
-
-def rows_to_refill(state: GameState, cleared_a_line: bool) -> int:
-    """How many rows of a cheese race rise now."""
-    refill = state.refill
-    if refill is None:
-        return 0
-    wanted = refill.after_clear if cleared_a_line else refill.rows
-    return max(0, min(wanted - state.garbage_rows, state.garbage_to_come))
 
 
 def take_cheese_hole(state: GameState) -> int:
