@@ -41,7 +41,7 @@ class Contestant:
         return self.level.pace if self.level else self.chosen_pace
 
     def config(self, own: AgentConfig) -> AgentConfig:
-        """`own` is the user's own AI."""
+        """The AI that plays for this contestant. `own` is the user's own."""
         if self.level:
             return replace(self.level.config, compiled=own.compiled)
         if self.kind == ContestantKind.STRATEGY:
@@ -73,6 +73,6 @@ def at_level(number: int) -> Contestant:
 
 
 def fitted_to_pace(config: AgentConfig, pace: float) -> AgentConfig:
-    """With no more time to think than the pace leaves."""
+    """The same player, with no more time to think than the pace leaves."""
     most_ms = round(_THINKING_SHARE * 1000 / pace)
     return replace(config, budget_ms=min(config.budget_ms, most_ms), think_ms=min(config.think_ms, most_ms))

@@ -7,7 +7,7 @@ SPLIT_LINES = 10
 
 
 def split_marks(rules: Rules) -> list[int]:
-    """In lines, or in rows of garbage where those are the goal. Empty if the game is no race."""
+    """Where the splits are taken, in lines or in rows of garbage. Empty if the game is no race."""
     finish = rules.game_mode.lines or rules.garbage_goal
     return [*range(SPLIT_LINES, finish, SPLIT_LINES), finish] if finish else []
 
@@ -23,7 +23,7 @@ class Splits:
         self.costs: dict[int, int] = {}  # by mark
 
     def note(self, state: GameState) -> None:
-        """After a piece has locked."""
+        """Record the splits that the last lock has reached."""
         while self._marks and self._marks[0] <= _distance(state):
             self.costs[self._marks.pop(0)] = race_cost(state.rules, state.pieces, state.time_ms)
 

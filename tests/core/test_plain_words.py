@@ -3,9 +3,8 @@
 import pytest
 from helpers import TSD
 
-from tetris_core.explain.facts import Facts
 from tetris_core.explain.names import pair_texts, step_in_brief
-from tetris_core.explain.reasons import Cause, Gap, Loss
+from tetris_core.explain.reasons import Cause, Facts, Gap, Loss
 from tetris_core.explain.wording import Reason
 from tetris_core.game.placements import legal_steps
 from tetris_core.rules.scoring import Clear

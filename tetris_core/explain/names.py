@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from tetris_core.candidate import Candidate
 from tetris_core.game import movement
-from tetris_core.game.board import Board
 from tetris_core.game.movement import Placement, Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules.pieces import ORIENTATIONS, Piece
@@ -12,7 +11,6 @@ from tetris_core.rules.spins import Spin
 from tetris_core.translation import in_context, join_items, join_phrases, tr, translatable
 
 _MOST_DECIMALS = 10
-_CORNERS_OF_A_SPIN = 3
 
 # By rotation. The columns that a piece covers tell the rest of its orientation.
 _UP, _DOWN = translatable("hook up"), translatable("hook down")
@@ -42,7 +40,7 @@ def listed_clauses(clauses: Sequence[str]) -> str:
 
 
 def number_text(value: float) -> str:
-    """Three digits or so, with a true minus sign."""
+    """Write a number to about four digits, with a true minus sign."""
     text = f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
     return text.replace("-", "−") if value else "0"
 
@@ -69,7 +67,7 @@ def columns_of(at: Placement) -> str:
 
 
 def step_in_brief(seen: Snapshot, step: Step, *, orientation: bool = True) -> str:
-    """Such as "hold, T at 4–6, nose down, T-spin double". No two moves of a position read alike."""
+    """Name a move, as in "hold, T at 4–6, nose down, T-spin double". No two of a position read alike."""
     at = step.placement
     move = seen.play(step)
     parts = [tr("hold")] if step.hold else []
@@ -88,17 +86,12 @@ def step_in_brief(seen: Snapshot, step: Step, *, orientation: bool = True) -> st
 
 
 def _may_spin_in_another_row(seen: Snapshot, at: Placement) -> bool:
-    board = Board(seen)
-    centre_x, centre_y = (round(sum(axis) / len(axis)) for axis in zip(*at.cells, strict=True))
-    for y in range(seen.rules.height):
-        rise = y - at.y
-        if rise == 0 or at._replace(y=y).bits & seen.stack:
-            continue
-        rests = y == 0 or bool(at._replace(y=y - 1).bits & seen.stack)
-        corners = sum(board.filled(centre_x + dx, centre_y + rise + dy) for dx in (-1, 1) for dy in (-1, 1))
-        if rests and corners >= _CORNERS_OF_A_SPIN:
-            return True
-    return False
+    others = (at._replace(y=y, spin=Spin.NONE) for y in range(seen.rules.height) if y != at.y)
+    return any(
+        movement.with_spin(seen.stack, other, seen.rules, by_full_kick=False).spin
+        for other in others
+        if not other.bits & seen.stack and movement.is_resting(seen.stack, other)
+    )
 
 
 def move_in_brief(move: Candidate) -> str:

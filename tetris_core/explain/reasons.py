@@ -2,12 +2,13 @@
 
 import math
 from enum import Enum, auto
+from itertools import pairwise
 from typing import NamedTuple
 
-from tetris_core.candidate import Candidate
-from tetris_core.explain.facts import Facts, columns_with_more_holes, facts_of
+from tetris_core.candidate import Candidate, Term
 from tetris_core.game import bitboard
 from tetris_core.game.placements import legal_steps, tie_order
+from tetris_core.rules.pieces import MAX_WIDTH, ROWS
 from tetris_core.rules.scoring import Clear
 from tetris_core.strategy.features import DEATH, PRUNED
 
@@ -33,6 +34,30 @@ class TieBreak(Enum):
     ROW = auto()
     PRUNED = auto()
     ROUNDING = auto()
+
+
+class Facts(NamedTuple):
+    """What anyone can see on a board, whatever the strategy weighs."""
+
+    holes: int
+    height: int
+    bumpiness: int
+    well_depth: int  # of the deepest gap that is one column wide
+    well_column: int
+
+
+def facts_of(stack: int, width: int) -> Facts:
+    heights = bitboard.heights(stack, width)
+    walled = [ROWS, *heights, ROWS]
+    depths = [min(walled[x], walled[x + 2]) - heights[x] for x in range(width)]
+    bumpiness = sum(abs(left - right) for left, right in pairwise(heights))
+    return Facts(bitboard.count_holes(stack), max(heights), bumpiness, max(depths), depths.index(max(depths)))
+
+
+def columns_with_more_holes(stack: int, *others: int) -> list[int]:
+    """The columns in which `stack` has more holes than each of the others."""
+    own, *rest = (bitboard.columns(bitboard.hole_cells(each), MAX_WIDTH) for each in (stack, *others))
+    return [x for x in range(MAX_WIDTH) if all(own[x].bit_count() > other[x].bit_count() for other in rest)]
 
 
 class Gap(NamedTuple):
@@ -62,20 +87,12 @@ class Loss(NamedTuple):
 
 def gaps(winner: Candidate, loser: Candidate) -> list[Gap]:
     """Every term of the two scores. The one that favours the winner most comes first."""
-    ours = {term.name: term for term in winner.terms}
-    theirs = {term.name: term for term in loser.terms}
+    ours, theirs = ({term.name: term for term in each.terms} for each in (winner, loser))
     found = []
     for name in ours | theirs:
-        our_value, our_share = (ours[name].value, ours[name].share) if name in ours else (0.0, 0.0)
-        their_value, their_share = (theirs[name].value, theirs[name].share) if name in theirs else (0.0, 0.0)
-        found.append(
-            Gap(
-                name,
-                our_value,
-                their_value,
-                0.0 if _same(our_share, their_share) else our_share - their_share,
-            )
-        )
+        won, lost = (terms.get(name, Term(name, 0.0, 0.0, 0.0)) for terms in (ours, theirs))
+        lead = 0.0 if _same(won.share, lost.share) else won.share - lost.share
+        found.append(Gap(name, won.value, lost.value, lead))
     return sorted(found, key=lambda gap: -gap.lead)
 
 
@@ -107,9 +124,8 @@ def explain_loss(winner: Candidate, loser: Candidate, depth: int, escaping: bool
 
     against = tuple(gap for gap in ranked[:_CITED] if gap.lead >= _MINOR * ranked[0].lead)
     loss = loss._replace(against=against, given_up=ranked[-1] if ranked[-1].lead < 0 else None)
-    loss = loss._replace(
-        hole_columns=tuple(columns_with_more_holes(boards[1], boards[0], loser.position.stack))
-    )
+    hole_columns = columns_with_more_holes(boards[1], boards[0], loser.position.stack)
+    loss = loss._replace(hole_columns=tuple(hole_columns))
     if any(gap.name == "tempo" for gap in against):
         loss = loss._replace(later_clear=_later_clear(winner, loser))
     if against[0].name in _CLEARING_TERMS and not loss.averaged:  # else the unseen pieces may yet take it
@@ -151,7 +167,7 @@ def _later_clear(winner: Candidate, loser: Candidate) -> Clear | None:
 
 
 def missed_clear(winner: Candidate, loser: Candidate) -> Clear | None:
-    """The most valuable. One that the loser takes a piece later is not missed."""
+    """The best clear that only the winner's plan has. One that the loser takes later is not missed."""
     taken = [move.clear for move in loser.moves]
     table = winner.position.rules.rule_set.points
     for clear in sorted((move.clear for move in winner.moves), key=lambda each: -each.points(table)):

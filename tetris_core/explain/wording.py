@@ -3,11 +3,12 @@
 import math
 from dataclasses import dataclass
 
-from tetris_core.explain.facts import Facts
 from tetris_core.explain.names import listed, listed_clauses, number_text, pair_texts
-from tetris_core.explain.reasons import Cause, Gap, Loss, TieBreak
+from tetris_core.explain.reasons import Cause, Facts, Gap, Loss, TieBreak
 from tetris_core.strategy.features import FEATURES, describe
 from tetris_core.translation import join_sentences, tr, tr_count, translatable
+
+_LARGEST_EXPONENT = 700  # e to any higher power would overflow a float
 
 # What to say when the loser has more of a term, and when it has less.
 _COUNTED = (translatable("has more {feature} ({values})"), translatable("has fewer {feature} ({values})"))
@@ -115,7 +116,7 @@ class Reason:
 
     @property
     def faults(self) -> str:
-        """The same in short, to follow "it"."""
+        """The loser's faults in short, to follow "it"."""
         loss = self.loss
         if not loss.against:
             return tr("is just as good")
@@ -220,7 +221,7 @@ def _clause(loss: Loss, gap: Gap) -> str:
 
 
 def _risk(gap: Gap) -> str:
-    times = math.exp(min(gap.loser - gap.winner, 700))
+    times = math.exp(min(gap.loser - gap.winner, _LARGEST_EXPONENT))
     if times >= 2:
         return tr("has {times} times the risk, by the network", times=number_text(float(f"{times:.2g}")))
     if times >= 1.01:

@@ -28,7 +28,7 @@ class FinesseCheck(NamedTuple):
 
 
 class FinesseTally(NamedTuple):
-    """Of the pieces whose presses are known."""
+    """The counts for a game's pieces whose presses are known."""
 
     pieces: int = 0
     presses: int = 0
@@ -51,7 +51,7 @@ def fewest_presses(reach: Reach, target: Placement) -> Presses | None:
 
 
 def check_finesse(seen: Snapshot, step: Step, presses: Presses) -> FinesseCheck:
-    """`seen` is the position at any moment before the piece locked: keys are counted from its spawn."""
+    """Judge a move's presses, from its spawn. `seen` is the position at any moment before it locked."""
     start = seen.spawned(step.placement.piece)
     best = start and fewest_presses(
         Reach(seen.stack, start, seen.rules, seen.instant_gravity), step.placement
@@ -62,7 +62,7 @@ def check_finesse(seen: Snapshot, step: Step, presses: Presses) -> FinesseCheck:
 
 
 def count_faults(seen: Snapshot, step: Step, presses: Presses) -> int:
-    """Only a fault on a high stack costs a search, so a live game can ask after every lock."""
+    """Count the needless shifts and turns. Only a fault on a high stack costs a search, so it is quick."""
     target = step.placement
     if target.spin != Spin.NONE or seen.instant_gravity:
         return 0
@@ -89,7 +89,7 @@ def _standard_count(on_the_floor: Placement, rules: Rules) -> int:
 
 
 def _straight_count(stack: int, target: Placement, rules: Rules) -> int | None:
-    """None if no straight drop reaches the target."""
+    """The fewest shifts and turns before a straight drop to the target. None if there is no such drop."""
     start = movement.spawn(stack, target.piece, rules)
     without_half_turns = tuple(press for press in STRAIGHT_PRESSES if press != Key.HALF_TURN)
     presses = start and Reach(stack, start, rules).shortest(target, [without_half_turns])

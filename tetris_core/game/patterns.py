@@ -16,6 +16,7 @@ MAX_QUEUES = 5_000_000
 MAX_PIECES = 64
 MAX_PATTERNS = 10_000
 
+# One piece; or * or a [set] or a [^set], and then perhaps pN to draw N of it, or ! to draw all.
 _PART = re.compile(
     r"(?P<piece>[IOTSZJL])|(?:\*|\[(?P<negated>\^?)(?P<set>[IOTSZJL]*)\])(?:P(?P<count>[0-9]{1,9})|(?P<all>!))?"
 )
@@ -72,15 +73,22 @@ def parse_patterns(text: str) -> tuple[Pattern, ...]:
             if len(lines) <= 1:
                 raise
             raise InputError(tr("line {line}: {error}", line=number, error=error)) from None
-    _check_size(sum(pattern.size for pattern in patterns))
+    if (size := sum(pattern.size for pattern in patterns)) > MAX_QUEUES:
+        raise InputError(
+            tr(
+                "the pattern makes {size:,} queues, and the limit is {limit:,}; fix some of its pieces",
+                size=size,
+                limit=MAX_QUEUES,
+            )
+        )
     return tuple(patterns)
 
 
 def parse_pattern(text: str) -> Pattern:
-    """Read one pattern, in either case. One that makes too many queues is refused before any is made."""
+    """Read one pattern, in either case."""
     parts: list[Part] = []
-    for number, written in enumerate(text.split(","), 1):
-        parts += _read_parts("".join(written.split()), number)
+    for number, written in enumerate("".join(text.split()).split(","), 1):
+        parts += _read_parts(written, number)
     pattern = Pattern(tuple(parts))
     if pattern.length > MAX_PIECES:
         raise InputError(
@@ -90,7 +98,6 @@ def parse_pattern(text: str) -> Pattern:
                 limit=MAX_PIECES,
             )
         )
-    _check_size(pattern.size)
     return pattern
 
 
@@ -101,17 +108,6 @@ def _check_same_length(first: Pattern, other: Pattern) -> None:
                 "the patterns are {first} and {other} pieces long; make them all one length",
                 first=first.length,
                 other=other.length,
-            )
-        )
-
-
-def _check_size(size: int) -> None:
-    if size > MAX_QUEUES:
-        raise InputError(
-            tr(
-                "the pattern makes {size:,} queues, and the limit is {limit:,}; fix some of its pieces",
-                size=size,
-                limit=MAX_QUEUES,
             )
         )
 

@@ -27,6 +27,7 @@ _SHIFT_DISTANCES = {key: STRIDE * dx + dy for key, (dx, dy) in SHIFTS.items()}
 
 # How a piece enters a place, which decides whether it has spun there.
 _SLID, _TURNED, _FULL_KICK = range(3)
+_ENTRY_OF = {Spin.NONE: _SLID, Spin.MINI: _TURNED, Spin.FULL: _FULL_KICK}  # for a piece that is in play
 Ends = tuple[int, int, int]  # for each of those entries, the places where a route may end
 # One press that moves many places equally far: the press, the new places, how far a bit moved, and the entry.
 Edge = tuple[Press, int, int, int]
@@ -45,11 +46,6 @@ def _kick_distances(rule_set: RuleSet, piece: Piece, block: int) -> dict[int, li
             distances = [block * (new - old) + STRIDE * dx + dy for dx, dy in kicks]
             found[turns].append((((1 << block) - 1) << (block * old), distances))
     return found
-
-
-@cache
-def _forbidden_presses(rules: Rules) -> set[Press]:
-    return {key for key in Key if not movement.is_allowed(key, rules)}
 
 
 def can_reach(stack: int, start: Placement, target: Placement, rules: Rules, instant_gravity: bool) -> bool:
@@ -78,24 +74,24 @@ class Reach:
         self._block = STRIDE * (rules.width + BOX)  # with spare columns, so that no kick jumps to the next
         self._free = sum(self._free_places(each) << (self._block * each) for each in self._rotations)
         self._kicks = _kick_distances(rules.rule_set, start.piece, self._block)
-        self._forbidden = _forbidden_presses(rules)
         self._searches: dict[Presses, tuple[list[int], list[list[Edge]]]] = {}  # layers, and their edges
-        self._entered = [0, 0, 0]  # for each entry, the places that the flood's turns have led to
-        if start.spin:
-            self._entered[_FULL_KICK if start.spin == Spin.FULL else _TURNED] = self._bit(start)
 
     # The questions
 
     def resting_places(self) -> list[Placement]:
         """Every place to lock. Each set of cells comes once, in its lowest rotation, with its best spin."""
-        *_, reached = self._flood()
-        resting = reached & ~(self._free << 1)
-        _, turned, by_full_kick = self._entered
-        may_spin = turned | by_full_kick if self._rules.rule_set.spins.can_spin(self._start.piece) else 0
+        turns: list[list[Edge]] = []
+        *_, reached = self._flood(turns)
+        entered = [0, 0, 0]  # for each entry, the places that a turn has led to
+        if self._rules.rule_set.spins.can_spin(self._start.piece):
+            entered[_ENTRY_OF[self._start.spin]] = self._bit(self._start)
+            for _, arrivals, _, entry in chain(*turns):
+                entered[entry] |= arrivals
+        may_spin = entered[_TURNED] | entered[_FULL_KICK]
         found: dict[int, Placement] = {}
-        for at in self._placements(resting):
+        for at in self._placements(reached & ~(self._free << 1)):
             if may_spin and may_spin & (bit := self._bit(at)):
-                at = movement.with_spin(self._stack, at, self._rules, bool(by_full_kick & bit))
+                at = movement.with_spin(self._stack, at, self._rules, bool(entered[_FULL_KICK] & bit))
             found.setdefault(at.bits, at)
         return list(found.values())
 
@@ -105,10 +101,10 @@ class Reach:
         if not any(ends) or landing(self._stack, self._start).locks_like(target):
             return any(ends)
         if len(set(ends)) == 1:  # the entry makes no difference
-            return any(reached & ends[_SLID] for reached in self._flood())
+            return any(reached & ends[_SLID] for reached in self._flood([]))
         return any(
             arrivals & ends[entry]
-            for reached in self._flood()
+            for reached in self._flood([])
             if any(reached & each for each in ends)
             for _, arrivals, _, entry in self._edges(reached, (*_STRAIGHT_KEYS, Key.DOWN))
         )
@@ -168,20 +164,13 @@ class Reach:
             reached |= arrivals
         return reached
 
-    def _flood(self) -> Iterator[int]:
+    def _flood(self, log: list[list[Edge]]) -> Iterator[int]:
         """The search that counts no presses: a layer is one turn, then any number of shifts and falls."""
         start = self._bit(self._start)
         if not self._rules.rule_set.steered:
-            return map(self._sunk, self._search([start], partial(self._expand, _STRAIGHT_KEYS, [])))
-
-        def turn_and_spread(places: int) -> int:
-            turned = 0
-            for _, arrivals, _, entry in self._edges(places, tuple(TURNS)):
-                turned |= arrivals
-                self._entered[entry] |= arrivals
-            return self._spread(turned)
-
-        return self._search([self._spread(self._sky() or start)], turn_and_spread)
+            return map(self._sunk, self._search([start], partial(self._expand, _STRAIGHT_KEYS, log)))
+        turn = partial(self._expand, tuple(TURNS), log)
+        return self._search([self._spread(self._sky() or start)], lambda places: self._spread(turn(places)))
 
     def _sky(self) -> int:
         """A row that the piece reaches in every rotation, too high for a kick from above to matter."""
@@ -197,7 +186,7 @@ class Reach:
         """Where each press takes the places, in the order of the presses."""
         edges: list[Edge] = []
         for press in presses:
-            if press in self._forbidden:
+            if not movement.is_allowed(press, self._rules):
                 continue
             if distance := _SHIFT_DISTANCES.get(press):
                 edges += self._settled((press, _moved(places, distance) & self._free, distance, _SLID))

@@ -17,7 +17,7 @@ from tetris_core.rules.randomizers import ALL_PIECES
 
 @dataclass(slots=True)
 class GameState:
-    """Its `repr` is the Python that rebuilds it."""
+    """A game at one moment. Its `repr` is the Python that rebuilds it."""
 
     rules: Rules
     seed: int
@@ -45,11 +45,11 @@ class GameState:
     fall: Fall | None = field(default=None, compare=False)  # the active piece's timers
     garbage_to_come: int = 0  # rows of a cheese race that have yet to rise
     given_holes: tuple[int, ...] = ()  # of the first of those rows; the seed draws the rest
-    given_refill: Refill | None = None  # in the place of the goal's, for a game from another program
+    given_refill: Refill | None = None  # in the place of the mode's, for a game from another program
 
     @classmethod
     def new(cls, rules: Rules, seed: int, well: Well, queue: tuple[Piece, ...] = ()) -> Self:
-        """The seed's pieces follow `queue`."""
+        """A game that has yet to spawn its first piece. The seed's pieces follow `queue`."""
         return cls(rules, seed, well, queue, seed, rules.randomizer.first_bag, prng.garbage_seed(seed))
 
     def __repr__(self) -> str:
@@ -80,7 +80,7 @@ class GameState:
         return self.given_refill or self.rules.game_mode.refill
 
     def copy(self, **changes: Any) -> Self:
-        """It shares nothing with this one."""
+        """A copy that shares nothing with this state."""
         own: dict[str, Any] = {"well": Well(self.well.cells), "fall": self.fall and replace(self.fall)}
         return replace(self, **(own | changes))
 

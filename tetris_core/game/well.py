@@ -50,7 +50,7 @@ class Well:
 
     @classmethod
     def from_rows(cls, *rows: str, width: int = STANDARD_WIDTH) -> "Well":
-        """From what `board_rows` gives. Text from a user goes to `parse_board` instead."""
+        """Read what `board_rows` gives. Text from a user goes to `parse_board` instead."""
         return cls(bytes(map(LETTERS.index, "".join(reversed(rows)))).ljust(ROWS * width, b"\0"))
 
     def __repr__(self) -> str:

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from tetris_core.candidate import Candidate
-from tetris_core.explain.facts import columns_with_more_holes, facts_of
 from tetris_core.explain.names import listed, listed_clauses
-from tetris_core.explain.reasons import missed_clear
+from tetris_core.explain.reasons import columns_with_more_holes, facts_of, missed_clear
 from tetris_core.game import bitboard
 from tetris_core.game.placements import resting_places
 from tetris_core.game.snapshot import Snapshot

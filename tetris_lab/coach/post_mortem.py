@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tetris_core.explain.facts import facts_of
+from tetris_core.explain.reasons import facts_of
 from tetris_core.game.bitboard import stack_height
 from tetris_core.game.events import Ending
 from tetris_core.rules.pieces import Piece

@@ -55,7 +55,7 @@ class AgentConfig:
 
     @property
     def name(self) -> str:
-        """As files and reports store it, in English. `shown_name` is for the screen."""
+        """The English name that files and reports store. `shown_name` is for the screen."""
         return shlex.join(self.bot) or f"{self.strategy_name} at depth {self.depth}"
 
     @property
@@ -72,13 +72,13 @@ def uses_kernels(config: AgentConfig) -> bool:
 def make_player(
     strategy: StrategyLike, depth: int | None = None, beam: int | None = None, **settings: Any
 ) -> AgentConfig:
-    """With the strategy's own depth and beam, unless they are given."""
+    """Make a player, with the strategy's own depth and beam unless they are given."""
     loaded = load_strategy(strategy)
     return AgentConfig(loaded, loaded.search_depth(depth), beam=loaded.beam_width(beam), **settings)
 
 
 def think_ms_for(bot: str | None, think_ms: int | None) -> int:
-    """From the flags --bot and --think-ms, either of which may be missing."""
+    """A bot's thinking time, from the flags --bot and --think-ms. Either may be missing."""
     if think_ms is None:
         return DEFAULT_THINK_MS
     if bot is None:
@@ -87,7 +87,7 @@ def think_ms_for(bot: str | None, think_ms: int | None) -> int:
 
 
 def split_command(text: str) -> tuple[str, ...]:
-    """Words and quotes as a shell reads them. No shell runs, so nothing is expanded."""
+    """Split a command into words as a shell does. No shell runs, so nothing is expanded."""
     words = shlex.shlex(text, posix=True)
     words.whitespace_split = True
     words.commenters = ""

@@ -92,7 +92,7 @@ class AIController(Controller):
         self._step_owed = True
 
     def reset(self) -> None:
-        """The next `follow` asks again, so that several changes cost one search."""
+        """Drop all plans. Only the next `follow` asks again, so that several changes cost one search."""
         self._step_owed = False
         self._spent_ms = 0.0
         self._drop_plans()
@@ -165,7 +165,7 @@ class AIController(Controller):
         self._client.ask(self.config, MoveRequest(self.model.snapshot()), on_decision)
 
     def _has_new_threat(self) -> bool:
-        """The bot protocol does not carry pending garbage, so a bot would only say the same again."""
+        """Whether enough new garbage is pending to think again. A bot is never told of it."""
         if not (self.decision and self.decision.final) or self.config.bot:
             return False
         return self.model.incoming - self._known_incoming >= _ROWS_THAT_MATTER

@@ -4,13 +4,14 @@ A plan that is being played is kept to its end, so that the advice never changes
 Only a quicker finish takes its place.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tetris_core.candidate import Candidate
 from tetris_core.game.events import Listeners
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.plain.perfect_clears import Solution
 from tetris_model import BoardData
+from tetris_play.agents.agent import Request
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.finishes import FinishRequest, may_finish, played_out, runs_past_the_finish
 from tetris_play.agents.perfect_clears import PerfectClearRequest, may_clear
@@ -34,12 +35,7 @@ class ClearFinder:
         self._config: AgentConfig | None = None
         self._situation: tuple[object, ...] = ()
         self._seen: Snapshot | None = None  # where the two start
-        self._seeking_clear = False
-        self._seeking_finish = False
-
-    @property
-    def searching(self) -> bool:
-        return self._seeking_clear or self._seeking_finish
+        self.searching: Request[Any] | None = None  # the request that awaits its answer
 
     @property
     def plan(self) -> Solution:
@@ -48,10 +44,10 @@ class ClearFinder:
 
     @property
     def plan_is_pending(self) -> bool:
-        return self._seeking_finish or (self._seeking_clear and self.following.clears)
+        return isinstance(self.searching, FinishRequest) or bool(self.searching and self.following.clears)
 
     def set_config(self, config: AgentConfig | None, following: Following) -> None:
-        """Whose agent is to search. With None it does not search at all."""
+        """Choose whose agent searches. With None, nothing is sought."""
         is_news = config is not self._config or following.finishes != self.following.finishes
         self._config = config
         self.following = following
@@ -62,12 +58,11 @@ class ClearFinder:
         self._client.cancel()
         self.solution = ()
         self.finish = ()
-        self._seeking_clear = False
-        self._seeking_finish = False
+        self.searching = None
         self._situation = ()
 
     def follow(self, model: BoardData) -> None:
-        """It is called at every tick, and does nothing until the position changes."""
+        """Update the plans, or ask for new ones. It does nothing until the position changes."""
         if self._config is None:
             return
         state = model.state
@@ -83,18 +78,17 @@ class ClearFinder:
         self.solution = clear
         self.finish = finish
         if self.following.finishes and may_finish(seen):
-            self._seeking_finish = True
-            self._client.ask(self._config, FinishRequest(seen), self._found_finish)
+            self.searching = FinishRequest(seen)
+            self._client.ask(self._config, self.searching, self._found_finish)
         elif not finish:
             self._seek_clear()
 
     def give_up(self) -> None:
-        """On this position, whose search has failed."""
-        self._seeking_finish = False
+        """Stop waiting for this position's search, which has failed."""
         self._found_clears([])
 
     def move_among(self, candidates: list[Candidate]) -> Candidate | None:
-        """The one that plays the plan's next step."""
+        """The candidate that plays the plan's next step."""
         if not self.plan:
             return None
         step = self.plan[0]
@@ -106,7 +100,7 @@ class ClearFinder:
         return next(same, None)
 
     def _rest_of(self, plan: Solution, now: Snapshot) -> Solution:
-        """Empty unless the game has gone the plan's way."""
+        """The plan's remaining steps. There are none unless the game has gone the plan's way."""
         if not (plan and self._seen and now.active):
             return ()
         step, *later = plan
@@ -122,11 +116,11 @@ class ClearFinder:
         assert seen and self._config
         garbage_will_rise = seen.garbage_to_come or seen.rules.game_mode.garbage_rises
         if not self.solution and not garbage_will_rise and may_clear(seen):
-            self._seeking_clear = True
-            self._client.ask(self._config, PerfectClearRequest(seen, limit=1), self._found_clears)
+            self.searching = PerfectClearRequest(seen, limit=1)
+            self._client.ask(self._config, self.searching, self._found_clears)
 
     def _found_finish(self, finish: Solution) -> None:
-        self._seeking_finish = False
+        self.searching = None
         if not self.finish or 0 < len(finish) < len(self.finish):
             self.finish = finish
         if self.finish:
@@ -136,7 +130,7 @@ class ClearFinder:
         self.on_answer.emit()
 
     def _found_clears(self, solutions: list[Solution]) -> None:
-        self._seeking_clear = False
+        self.searching = None
         self.solution = solutions[0] if solutions and self._is_a_clear_in_time(solutions[0]) else ()
         self.on_answer.emit()
 

@@ -11,7 +11,7 @@ _LOOKING_SHARE = 0.4  # of a piece's time, left for the viewer to read the overl
 
 
 def still_plays(seen: Snapshot, route: Route, step: Step) -> bool:
-    """Trying the old keys is far cheaper than searching for new ones."""
+    """Whether the route still leads to the step. Trying it is far cheaper than searching for a new one."""
     at = seen.start(step.hold)
     for key in route:
         if at and key not in (Key.HOLD, Key.HARD_DROP):
@@ -20,7 +20,7 @@ def still_plays(seen: Snapshot, route: Route, step: Step) -> bool:
 
 
 class MoveAnimator:
-    """What locks is what was planned: if gravity would spoil the plan, the remaining keys come at once."""
+    """Presses a route's keys over time. If gravity would spoil the move, the rest come at once."""
 
     def __init__(self, model: BoardData, step: Step, route: Route, duration_ms: float) -> None:
         """`route` leads to `step` from where the piece is now."""

@@ -7,9 +7,8 @@ from PyQt5.QtCore import QEvent, QRectF
 from PyQt5.QtGui import QPainter
 from PyQt5.QtWidgets import QToolTip
 
-from tetris_core.explain.facts import Facts
 from tetris_core.explain.names import number_text, pair_texts
-from tetris_core.explain.reasons import Cause, Gap, Loss
+from tetris_core.explain.reasons import Cause, Facts, Gap, Loss
 from tetris_core.explain.wording import Reason
 from tetris_core.strategy.features import describe
 from tetris_core.translation import join_clauses, join_sentences, tr
