@@ -15,8 +15,8 @@ from tetris_core.game.movement import Key
 from tetris_core.rules import make_rules
 from tetris_lab.measure.bench import play_specs
 from tetris_lab.measure.listener import ProgressListener
-from tetris_lab.measure.number_text import with_interval
 from tetris_lab.measure.spec import BenchSpec
+from tetris_lab.measure.wording import with_interval
 from tetris_lab.measure.workers import open_workers
 from tetris_model import BoardData
 from tetris_play.agents.config import make_player

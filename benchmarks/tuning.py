@@ -11,7 +11,7 @@ from timing import report
 
 from tetris_lab.learn.tuning.config import METHOD_TITLES
 from tetris_lab.measure.charts import Chart, Series, chart_picture
-from tetris_lab.measure.number_text import with_interval
+from tetris_lab.measure.wording import with_interval
 
 
 def lab(arguments, folder):

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from tetris_lab.measure import statistics
-from tetris_lab.measure.ensemble import WALKERS_A_BIN, Flows, resample
-from tetris_lab.measure.estimate import summarise
+from tetris_lab.measure.estimate import WALKERS_A_BIN, Flows, resample, summarise
 
 SMALL = ("--depth", 1, "--estimate", "--ensembles", 8)
 

@@ -4,6 +4,7 @@ import json
 import sys
 from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -49,10 +50,8 @@ def read_content(
 
 def page_index(content: Replay | list[Page], page: int) -> int:
     """Return the index of --page, which counts a fumen's pages or a replay's positions from 1."""
-    return (
-        whole_number("page", page, 1, len(content) if isinstance(content, list) else len(content.moves) + 1)
-        - 1
-    )
+    pages = len(content) if isinstance(content, list) else len(content.moves) + 1
+    return whole_number("page", page, 1, pages) - 1
 
 
 @takes("strategy", *SEARCH, *STRATEGY_OPTIONS, "node_budget", "bot", "think_ms", *GAME, "json")
@@ -90,21 +89,16 @@ def play(
                 tr("The game was stopped at {limit:,} pieces, all that a replay holds.", limit=limit)
             )
     text = replay_text(recorder.replay(f"AI: {spec.player.name}"))
-    totals = {name: getattr(model, name) for name in ("pieces", "lines", "score", "attack", "ending")}
     if out == STDOUT:
         sys.stdout.write(text)
     else:
         saved = save(flags, out or _PLAYED, text, keep_earlier=out is None)
+        totals = {name: getattr(model, name) for name in ("pieces", "lines", "score", "attack", "ending")}
+        totals["out"] = saved and str(saved)
         if flags.json:
-            output.print_json(spec.settings() | totals | {"out": saved and str(saved)})
+            output.print_json(spec.settings() | totals)
         elif saved:
-            print(
-                tr(
-                    "{pieces:,} pieces, {lines:,} lines, score {score:,}. Saved as {out}.",
-                    **totals,
-                    out=saved,
-                )
-            )
+            print(tr("{pieces:,} pieces, {lines:,} lines, score {score:,}. Saved as {out}.", **totals))
     if interrupted:
         raise typer.Exit(INTERRUPTED)
 
@@ -151,11 +145,10 @@ def tbp(
 ) -> None:
     player = replace(player_from(flags, strategy), budget_ms=budget_ms, budget_is_cpu=cpu_time)
     require_kernels()
+    prepare = partial(progress.ensure_search, player, make_rules("modern"))
     try:
-        with reserve_stdout() as output:
-            Bot(player, output, lambda: progress.ensure_search(player, make_rules("modern"))).serve(
-                sys.stdin.buffer
-            )
+        with reserve_stdout() as replies:
+            Bot(player, replies, prepare).serve(sys.stdin.buffer)
     except BrokenPipeError:
         pass  # the front end has gone, which ends any bot
     except OSError as error:

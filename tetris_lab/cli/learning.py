@@ -18,7 +18,7 @@ from tetris_kernels.availability import require_kernels
 from tetris_lab.cli import INTERRUPTED, output, progress, reports
 from tetris_lab.cli.options import GAME, RUN, SEARCH, STRATEGY_OPTIONS, Flags, takes
 from tetris_lab.cli.saving import check_outputs, refuse_stdout, save_strategy
-from tetris_lab.cli.settings import checkpoint_from, objective_from, spec_from
+from tetris_lab.cli.settings import objective_from, spec_from
 from tetris_lab.learn.tuning.config import DEFAULT_FEATURES, TuningConfig, made_finite, method_sizes
 from tetris_lab.measure import charts
 from tetris_lab.measure.workers import ClusterLostError
@@ -33,7 +33,9 @@ def _out_option(usual: Path) -> Any:
 
 def _checked_checkpoint(flags: Flags, out: Path, with_network: bool) -> Path:
     refuse_stdout(out=out, checkpoint=flags.checkpoint)
-    checkpoint = checkpoint_from(flags, out)
+    checkpoint = flags.checkpoint or Path(f"{out}.checkpoint")
+    if flags.resume and not checkpoint.exists():
+        raise InputError(tr("there is no checkpoint {path} to resume from", path=checkpoint))
     network = [network_path(out)] if with_network and out.name else []
     check_outputs(flags, out, checkpoint, *network)
     return checkpoint
@@ -44,19 +46,15 @@ def _resumable(checkpoint: Path) -> Iterator[None]:
     try:
         yield
     except (KeyboardInterrupt, ClusterLostError) as cause:
-        print(
-            tr("Stopped. The same command goes on from {checkpoint}.", checkpoint=checkpoint)
-            if checkpoint.exists()
-            else tr("Stopped."),
-            file=sys.stderr,
-        )
+        resumable = tr("Stopped. The same command goes on from {checkpoint}.", checkpoint=checkpoint)
+        print(resumable if checkpoint.exists() else tr("Stopped."), file=sys.stderr)
         if isinstance(cause, ClusterLostError):
             raise
         raise typer.Exit(INTERRUPTED) from None
 
 
 def _save(flags: Flags, strategy: Strategy, out: Path, checkpoint: Path, keep_earlier: bool) -> Path:
-    """Returns where it went. Until it is somewhere, the checkpoint stays."""
+    """Save the strategy, and return where it went. Until it is somewhere, the checkpoint stays."""
     saved = save_strategy(flags, out, replace(strategy, name=out.stem), keep_earlier)
     if saved is None:
         raise InputError(tr("the strategy is not saved; make room, and run the same command again"))

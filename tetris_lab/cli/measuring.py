@@ -11,8 +11,8 @@ from tetris_lab.cli.options import GAME, RUN, SEARCH, STRATEGY_OPTIONS, Flags, t
 from tetris_lab.cli.saving import check_outputs
 from tetris_lab.cli.settings import objective_from, spec_from, split_depth
 from tetris_lab.measure import charts
-from tetris_lab.measure import compare as lab
 from tetris_lab.measure.bench import play_specs
+from tetris_lab.measure.compare import check_comparison, comparison, sweep_report, sweep_values
 from tetris_lab.measure.estimate import check_estimable, estimate_lines
 from tetris_lab.measure.workers import Workers
 
@@ -69,12 +69,13 @@ def compare(
         specs = [spec.with_strategy(name=text) for spec, text in zip(specs, strategies, strict=True)]
     check_outputs(flags, players=strategies)
     objective = objective_from(flags, specs[0])
-    lab.check_comparison(specs, flags.games, objective)
+    check_comparison(specs, flags.games, objective)
     with progress.working(flags, specs[0].rules) as (workers, listener):
-        result = lab.compare(specs, flags.games, objective, workers, listener)
-    rows = map(reports.summary_row, result["results"])
-    chart = charts.survival_chart(result["results"])
-    if output.deliver(flags, result, reports.SUMMARY_COLUMNS, rows, chart):
+        results = play_specs(specs, flags.games, workers, listener)
+    result = comparison(results, objective)
+    if output.deliver(
+        flags, result, *reports.summary_table("strategy", results), charts.survival_chart(results)
+    ):
         reports.print_comparison(result)
     end_if_cut_short(workers)
 
@@ -89,11 +90,13 @@ def sweep(
 ) -> None:
     spec = spec_from(flags)
     check_outputs(flags)
-    values = lab.sweep_values(feature, start, stop, step)
+    values = sweep_values(feature, start, stop, step)
+    specs = [spec.with_weights({feature: value}, name=f"{feature} = {value:g}") for value in values]
     with progress.working(flags, spec.rules) as (workers, listener):
-        result = lab.sweep(spec, feature, values, flags.games, workers, listener)
-    rows = [[point["weight"], *reports.summary_row(point)[1:]] for point in result["points"]]
-    columns = ("weight", *reports.SUMMARY_COLUMNS[1:])
-    if output.deliver(flags, result, columns, rows, charts.sweep_chart(feature, result["points"])):
-        reports.print_summaries(result["points"])
+        points = play_specs(specs, flags.games, workers, listener, [{"weight": value} for value in values])
+    result = sweep_report(spec, feature, points)
+    if output.deliver(
+        flags, result, *reports.summary_table("weight", points), charts.sweep_chart(feature, points)
+    ):
+        reports.print_summaries(points)
     end_if_cut_short(workers)

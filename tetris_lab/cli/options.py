@@ -1,10 +1,10 @@
 """The flags that several commands share, each declared once."""
 
 import functools
-import inspect
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -108,12 +108,9 @@ _RULE_FLAGS = {
     ],
     **{name: _rule_flag(name) for name, option in OPTIONS.items() if option.has_flag},
 }
-_SHARED = {
-    **inspect.signature(Flags).parameters,
-    **{
-        name: inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
-        for name, annotation in _RULE_FLAGS.items()
-    },
+_SHARED = dict(signature(Flags).parameters) | {
+    name: Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+    for name, annotation in _RULE_FLAGS.items()
 }
 SEARCH = ("depth", "beam", "straight_only", "plugin")
 STRATEGY_OPTIONS = ("escape", "drift")
@@ -148,9 +145,9 @@ def takes(*shared: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
                 raise Exit(2)
 
         # Typer finds a command's flags in its signature, and has no other way to share them.
-        _, *own = inspect.signature(command).parameters.values()
-        parameters = [*own, *(_SHARED[name].replace(kind=inspect.Parameter.KEYWORD_ONLY) for name in shared)]
-        vars(run)["__signature__"] = inspect.Signature(parameters)
+        _, *own = signature(command).parameters.values()
+        parameters = [*own, *(_SHARED[name].replace(kind=Parameter.KEYWORD_ONLY) for name in shared)]
+        vars(run)["__signature__"] = Signature(parameters)
         return run
 
     return decorate

@@ -1,6 +1,7 @@
 """The `pc` command: perfect clears for one queue, or for a pattern of them."""
 
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Annotated, NamedTuple
 
 import typer
@@ -20,7 +21,6 @@ from tetris_lab.cli.games import page_index, read_content
 from tetris_lab.cli.options import Flags, takes
 from tetris_lab.formats import convert
 from tetris_lab.formats.convert import BoardSetup
-from tetris_lab.measure.listener import ProgressListener
 from tetris_lab.perfect import export, report
 from tetris_lab.perfect.finder_options import pattern_in, read_options, with_piece_locked
 from tetris_play.agents.perfect_clears import (
@@ -34,7 +34,7 @@ MAX_SOLUTIONS = 20_000  # as many as a fumen has pages
 
 
 class _Request(NamedTuple):
-    rules: "Rules"
+    rules: Rules
     lines: int | None
     hold: bool
     compiled: bool
@@ -128,17 +128,15 @@ def _problem(
     return position, pattern, options.lines_on(cells) if lines is None else lines, options.hold
 
 
-def _prepare(request: _Request, listener: ProgressListener) -> None:
-    if not request.compiled:
-        return
-    if kernels_installed():
-        progress.ensure_kernels(listener, request.rules, PERFECT_CLEAR_MODULES)
-    else:
-        listener.note(tr("numba is not installed, so the plain solver runs. It is slow past six pieces."))
-
-
-def _show_progress(listener: ProgressListener, share: float) -> None:
-    listener.stage(tr("Solving: about {share:.0%} done", share=share), round(1000 * share), 1000)
+@contextmanager
+def _solving(request: _Request) -> Iterator[Callable[[float], None]]:
+    """Have the solver ready, and yield a function that shows the share that is done."""
+    with progress.watching() as listener:
+        if request.compiled and kernels_installed():
+            progress.ensure_kernels(listener, request.rules, PERFECT_CLEAR_MODULES)
+        elif request.compiled:
+            listener.note(tr("numba is not installed, so the plain solver runs. It is slow past six pieces."))
+        yield lambda share: listener.stage(tr("Solving: about {share:.0%} done", share=share), share)
 
 
 def _solve_queue(request: _Request, position: BoardSetup, limit: int, fumen: bool) -> None:
@@ -149,19 +147,17 @@ def _solve_queue(request: _Request, position: BoardSetup, limit: int, fumen: boo
     solutions: list[Solution] = []
     complete = False
     interrupted = True
-    with progress.watching() as listener:
-        _prepare(request, listener)
-        with suppress(KeyboardInterrupt):  # what has been found is still printed
-            for news in search_perfect_clears(seen, lines, hold=hold, compiled=request.compiled):
-                if isinstance(news, float):
-                    _show_progress(listener, news)
-                elif len(solutions) == limit:
-                    break
-                else:
-                    solutions.append(news)
+    with _solving(request) as show_share, suppress(KeyboardInterrupt):  # what was found is still printed
+        for news in search_perfect_clears(seen, lines, hold=hold, compiled=request.compiled):
+            if isinstance(news, float):
+                show_share(news)
+            elif len(solutions) == limit:
+                break
             else:
-                complete = True
-            interrupted = False
+                solutions.append(news)
+        else:
+            complete = True
+        interrupted = False
     if interrupted and not solutions:
         raise KeyboardInterrupt
     if request.json:
@@ -180,10 +176,9 @@ def _solve_pattern(request: _Request, position: BoardSetup, pattern: str) -> Non
     rules, lines, hold, *_ = request
     stack = stack_of(position.cells)
     checked_heights(stack, parse_patterns(pattern)[0].length, lines, rules)  # before any wait
-    with progress.watching() as listener:
-        _prepare(request, listener)
+    with _solving(request) as show_share:
         for result in solve_pattern(stack, pattern, rules, lines, hold=hold, compiled=request.compiled):
-            _show_progress(listener, result.progress)
+            show_share(result.progress)
     if request.json:
         output.print_json(report.pattern_as_json(result))
     else:

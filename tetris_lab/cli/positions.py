@@ -9,7 +9,6 @@ from typing import Annotated
 
 import typer
 
-from tetris_ai import TetrisAI
 from tetris_core.errors import InputError
 from tetris_core.game.well import board_rows, width_of
 from tetris_core.rules import Rules, make_rules
@@ -28,6 +27,7 @@ from tetris_lab.measure.perft import perft_counter
 from tetris_lab.perfect.report import note_on_clear_in_view
 from tetris_model import BoardData
 from tetris_play.agents.config import AgentConfig, uses_kernels
+from tetris_play.agents.search import SearchAgent
 
 
 def _position(flags: Flags, argument: str, queue: str, hold: str, page: int) -> BoardData:
@@ -83,17 +83,9 @@ def analyze(
         logging.getLogger("tetris_ai").setLevel(logging.DEBUG)
     player.strategy.check_rules(model.rules)
     compiled = not plain and _uses_kernels(player, model.rules)
-    ai = TetrisAI(
-        model,
-        player.strategy,
-        player.depth,
-        straight_only=player.straight_only,
-        beam=player.beam,
-        threads=threads,
-        compiled=compiled,
-    )
+    agent = SearchAgent(replace(player, compiled=compiled), threads)
     with redirect_stdout(sys.stderr):  # a user's feature may print
-        *_, decision = ai.deepen(nodes=player.node_budget) if player.node_budget else [ai.decide()]
+        *_, decision = agent.decisions(model.snapshot(), timed=False)
     if flags.json:
         header = {
             "strategy": player.strategy_name,
@@ -128,16 +120,8 @@ def perft(
     started = time.perf_counter()
     count = count_ways()
     seconds = time.perf_counter() - started
-    rate = count / seconds
+    result = {"queue": queue, "count": count, "seconds": seconds, "nodes_per_second": count / seconds}
     if flags.json:
-        result = {"count": count, "seconds": seconds, "nodes_per_second": rate}
-        output.print_json({"queue": queue, "rules": rules.name, "width": rules.width} | result)
+        output.print_json(result | {"rules": rules.name, "width": rules.width})
     else:
-        print(
-            tr(
-                "{count} ways in {seconds:.3f} s ({rate:,.0f} a second)",
-                count=count,
-                seconds=seconds,
-                rate=rate,
-            )
-        )
+        print(tr("{count} ways in {seconds:.3f} s ({nodes_per_second:,.0f} a second)", **result))

@@ -24,33 +24,25 @@ from tetris_lab.measure.listener import GamesPlayed, ProgressListener
 from tetris_lab.measure.workers import Workers, check_jobs, open_workers
 from tetris_play.agents.config import AgentConfig, uses_kernels
 
-_LOG_SECONDS = 2.0
-_EVENT_SECONDS = 0.25
-
 
 class _Display(ProgressListener):
-    interval = _LOG_SECONDS
+    interval = 2.0  # seconds between two updates
 
     def __init__(self) -> None:
-        self._title = ""
-        self._done = 0
-        self._total = 1
         self._shown = time.monotonic()
+        self._title = ""
+        self._done = 0.0
+        self._total = 1
 
-    def stage(self, title: str, done: int = 0, total: int = 1) -> None:
+    def stage(self, title: str, done: float = 0, total: int = 1) -> None:
         self._title = title
         self._done = done
         self._total = total
         self._update(title, done / total, None)
 
     def games(self, progress: GamesPlayed) -> None:
-        text = tr(
-            "{title}: {games:,} of {of_games:,} games, {pieces:,} pieces",
-            title=self._title,
-            games=progress.games,
-            of_games=progress.of_games,
-            pieces=progress.pieces,
-        )
+        counts = progress._asdict()
+        text = tr("{title}: {games:,} of {of_games:,} games, {pieces:,} pieces", title=self._title, **counts)
         self._update(text, (self._done + progress.games / progress.of_games) / self._total, progress)
 
     def note(self, text: str) -> None:
@@ -78,7 +70,7 @@ class _Bar(_Display):
 
 
 class _Events(_Display):
-    interval = _EVENT_SECONDS
+    interval = 0.25
 
     def note(self, text: str) -> None:
         self._send(note=text)

@@ -7,19 +7,9 @@ from tetris_core.translation import join_phrases, tr, translatable
 from tetris_lab.cli.output import print_table
 from tetris_lab.measure.bench import Summary
 from tetris_lab.measure.charts import OBJECTIVE_TITLES
-from tetris_lab.measure.number_text import number, with_interval
-from tetris_lab.measure.verdicts import verdict_text
+from tetris_lab.measure.wording import number, verdict_text, with_interval
 
-SUMMARY_COLUMNS = (
-    "strategy",
-    "games",
-    "mean_lines",
-    "ci95_low",
-    "ci95_high",
-    "median_lines",
-    "deaths",
-    "capped",
-)
+SUMMARY_COLUMNS = ("games", "mean_lines", "ci95_low", "ci95_high", "median_lines", "deaths", "capped")
 GAME_COLUMNS = ("strategy", "game", "lines", "pieces", "score", "attack", "died")
 _CLEAR_TEXTS = {
     "singles": translatable("{count:,} singles"),
@@ -30,9 +20,11 @@ _CLEAR_TEXTS = {
 }
 
 
-def summary_row(summary: Summary) -> list[Any]:
-    bounds = dict(zip(("ci95_low", "ci95_high"), summary["ci95"], strict=True))
-    return [(summary | bounds)[column] for column in SUMMARY_COLUMNS]
+def summary_table(first: str, summaries: Sequence[Summary]) -> tuple[Sequence[str], list[list[Any]]]:
+    """Return the columns and rows of a CSV file. `first` is the key that tells the summaries apart."""
+    columns = (first, *SUMMARY_COLUMNS)
+    flat = (each | dict(zip(("ci95_low", "ci95_high"), each["ci95"], strict=True)) for each in summaries)
+    return columns, [[each[column] for column in columns] for each in flat]
 
 
 def game_rows(summary: Summary) -> Iterator[tuple[Any, ...]]:
@@ -54,22 +46,13 @@ def _estimated_lines(summary: Summary) -> str:
 
 
 def _attack(summary: Summary) -> str:
-    interval = summary["attack_per_piece_ci95"]
-    if not interval:
-        return f"{summary['attack_per_piece']:.3f}"
-    low, high = (f"{bound:.3f}" for bound in interval)
-    return tr("{value} ({low} to {high})", value=f"{summary['attack_per_piece']:.3f}", low=low, high=high)
+    return with_interval(summary["attack_per_piece"], summary["attack_per_piece_ci95"], "{:.3f}".format)
 
 
 def _pieces_per_100_lines(summary: Summary) -> str:
-    pieces = summary["pieces_per_100_lines"]
-    interval = summary["pieces_per_100_lines_ci95"]
-    if pieces is None:
+    if (pieces := summary["pieces_per_100_lines"]) is None:
         return tr("no race was finished")
-    if not interval:
-        return f"{pieces:,.1f}"
-    low, high = (f"{bound:,.1f}" for bound in interval)
-    return tr("{value} ({low} to {high})", value=f"{pieces:,.1f}", low=low, high=high)
+    return with_interval(pieces, summary["pieces_per_100_lines_ci95"], "{:,.1f}".format)
 
 
 def _player(summary: Summary) -> str:
@@ -144,20 +127,13 @@ def print_summaries(summaries: Sequence[Summary]) -> None:
 def print_comparison(result: Summary) -> None:
     print_summaries(result["results"])
     print()
-    print_table(
-        [
-            tr("Verdict"),
-            tr(
-                "Difference in {objective} (95%)", objective=tr(OBJECTIVE_TITLES[result["objective"]]).lower()
-            ),
-            "p",
-        ],
-        [
-            (
-                verdict_text(gap["finding"], gap["first"], gap["second"]),
-                with_interval(gap["difference"], gap["ci95"]),
-                f"{gap['p_value']:.2g}",
-            )
-            for gap in result["differences"]
-        ],
-    )
+    objective = tr(OBJECTIVE_TITLES[result["objective"]]).lower()
+    rows = [
+        (
+            verdict_text(gap["finding"], gap["first"], gap["second"]),
+            with_interval(gap["difference"], gap["ci95"]),
+            f"{gap['p_value']:.2g}",
+        )
+        for gap in result["differences"]
+    ]
+    print_table((tr("Verdict"), tr("Difference in {objective} (95%)", objective=objective), "p"), rows)

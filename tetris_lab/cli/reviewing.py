@@ -65,7 +65,7 @@ def review(
             progress.ensure_kernels(listener, rules, PERFECT_CLEAR_MODULES)
         for result in review_in_steps(make_local_agent(judge), replay, choice):
             if isinstance(result, float):
-                listener.stage(tr("Judging the moves"), round(100 * result), 100)
+                listener.stage(tr("Judging the moves"), result)
     assert not isinstance(result, float)
     if export:
         _export(flags, result, export)
@@ -90,7 +90,7 @@ def _export(flags: Flags, review: Review, folder: Path) -> None:
 
 
 def _judge_from(flags: Flags, goal: str | None, replay: Replay) -> tuple[AgentConfig, GoalChoice | None]:
-    """Flags that set a search make it the only judge. With --goal, it has that goal's strategy."""
+    """Return the judge and its goal. Flags that set a search make that the only judge, with no goal."""
     sets_a_search = flags.depth is not None or flags.beam is not None or flags.straight_only
     if flags.strategy is not None or (sets_a_search and goal is None):
         return player_from(flags), None

@@ -6,7 +6,6 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -85,14 +84,14 @@ def _inputs(flags: Flags, players: Sequence[str]) -> Iterator[Path]:
 
 
 def _same_file(first: Path, second: Path) -> bool:
-    """By any path or link."""
+    """Whether they are one file, by any path or link."""
     with suppress(OSError):
         return first.samefile(second)
     return False
 
 
 def _clash(first: Path, second: Path) -> bool:
-    """Of files that may not exist yet. Windows and macOS take no notice of case."""
+    """Whether two outputs, which may not exist yet, are one file. Windows and macOS ignore case."""
     return _same_file(first, second) or str(first.resolve()).casefold() == str(second.resolve()).casefold()
 
 
@@ -106,7 +105,7 @@ def _is_redirected(descriptor: int, path: Path) -> bool:
 
 
 def save(flags: Flags, path: Path, content: str | bytes, keep_earlier: bool = False) -> Path | None:
-    """Returns where it went, which is elsewhere if `path` cannot be written, or None if nowhere."""
+    """Write a file. Return where it went, which is elsewhere if `path` fails, or None if nowhere."""
 
     def write(target: Path) -> None:
         if keep_earlier and target.is_file():
@@ -152,16 +151,16 @@ def _say_kept(path: Path, kept: Path) -> None:
 
 
 def save_somewhere(flags: Flags, path: Path, write: Callable[[Path], None], text: str = "") -> Path | None:
-    """At `path`, or else beside it, or else in a temporary folder. Failing all that, `text` is printed."""
+    """Write at `path`, or else beside it, or else in a temporary folder. Failing all that, print `text`."""
     try:
         write(path)
         return path
     except InputError as error:
         flags.files.misplaced = True
         _say(tr("error: {error}", error=error))
-    for other_place in (partial(_beside, path), partial(_in_temporary_folder, path)):
+    for other_place in (_beside, _in_temporary_folder):
         with suppress(InputError, OSError):
-            if other := other_place():
+            if other := other_place(path):
                 write(other)
                 _say(tr("It is saved as {path} instead.", path=other))
                 return other

@@ -2,13 +2,10 @@
 
 import re
 from dataclasses import replace
-from pathlib import Path
 
-from tetris_core.errors import InputError
 from tetris_core.rules import Rules, make_rules
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.strategy.reading import StrategyLike, load_strategy
-from tetris_core.translation import tr
 from tetris_lab.cli.options import STRATEGY_OPTIONS, Flags
 from tetris_lab.measure.spec import BenchSpec, check_games, usual_objective
 from tetris_play.agents.config import AgentConfig, make_player, split_command, think_ms_for
@@ -28,8 +25,7 @@ def split_depth(text: str) -> tuple[str, int | None]:
 
 def player_from(flags: Flags, strategy: StrategyLike | None = None, depth: int | None = None) -> AgentConfig:
     options = {name: value for name in STRATEGY_OPTIONS if (value := getattr(flags, name)) is not None}
-    named = DEFAULT_STRATEGY if flags.strategy is None else flags.strategy
-    named = named if strategy is None else strategy
+    named = next(each for each in (strategy, flags.strategy, DEFAULT_STRATEGY) if each is not None)
     stock = isinstance(named, str) and named.startswith(_STOCK)
     return make_player(
         replace(load_strategy(str(named).removeprefix(_STOCK) if stock else named), **options),
@@ -52,10 +48,3 @@ def spec_from(flags: Flags, strategy: StrategyLike | None = None, depth: int | N
 
 def objective_from(flags: Flags, spec: BenchSpec) -> str:
     return usual_objective(spec.rules.game_mode) if flags.objective is None else flags.objective
-
-
-def checkpoint_from(flags: Flags, out: Path) -> Path:
-    path = flags.checkpoint or Path(f"{out}.checkpoint")
-    if flags.resume and not path.exists():
-        raise InputError(tr("there is no checkpoint {path} to resume from", path=path))
-    return path

@@ -1,6 +1,6 @@
 """The verdict on one move: a first look, and then the checks that a fault has to pass."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from tetris_core.candidate import Candidate
 from tetris_core.explain.reasons import surely_dies
@@ -18,29 +18,29 @@ from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.finishes import pieces_to_finish
 
 
+@dataclass
 class Judges:
     """A goal's searches. Without a goal, the searcher judges alone."""
 
-    def __init__(self, searcher: Searcher, goal: CoachGoal | None, hole_cost: float) -> None:
-        self._searcher = searcher
-        self._goal = goal
-        self._hole_cost = hole_cost
+    searcher: Searcher
+    goal: CoachGoal | None
+    hole_cost: float
 
     def verdict(self, seen: Snapshot, step: Step, hindsight: Hindsight, excuse: Excuse | None) -> Verdict:
         verdict, is_the_hint = self._first_look(seen, step)
         if pieces_to_finish(seen, verdict.played_line[:1]):
             last = replace(verdict.played, follow_up=())
             return verdict._replace(played=last).excused(Excuse.FINISH)
-        if self._goal is None:  # a single search still says where it would differ
+        if self.goal is None:  # a single search still says where it would differ
             return verdict.excused(excuse) if excuse and verdict.flagged else verdict
         if excuse:
             verdict = verdict.excused(excuse)
         elif not is_the_hint:
-            verdict = self._second_look(verdict, self._goal, hindsight)
+            verdict = self._second_look(verdict, self.goal, hindsight)
         if excuse in (Excuse.OPENER, Excuse.PERFECT_CLEAR):
             return verdict
         # A finish in view overrules the search and a perfect clear, as it does in the hints.
-        return judge_endgame(self._searcher, verdict, hindsight, self._hole_cost)
+        return judge_endgame(self.searcher, verdict, hindsight, self.hole_cost)
 
     def _second_look(self, verdict: Verdict, goal: CoachGoal, hindsight: Hindsight) -> Verdict:
         seen = verdict.played.position
@@ -54,14 +54,14 @@ class Judges:
         if verdict.flagged and goal.checks and surely_dies(verdict.best):
             verdict = verdict.excused(Excuse.LOST)
         if verdict.flagged:
-            cost = cost_of(verdict.played, verdict.best, goal, verdict.loss, self._hole_cost)
+            cost = cost_of(verdict.played, verdict.best, goal, verdict.loss, self.hole_cost)
             verdict = verdict._replace(cost=cost, confirmed=bool(goal.checks))
         return verdict
 
     def _first_look(self, seen: Snapshot, step: Step) -> tuple[Verdict, bool]:
         """Return the first search's verdict, and whether the move is its own choice."""
-        config = self._goal.judge_seeing(len(seen.queue)) if self._goal else self._searcher.config
-        ai = ai_like(self._searcher, config)
+        config = self.goal.judge_seeing(len(seen.queue)) if self.goal else self.searcher.config
+        ai = ai_like(self.searcher, config)
         decision = ai.decide(seen)
         played = next((each for each in decision.candidates if same_move(each.step, step)), None)
         is_its_choice = played is not None and played is decision.best
@@ -71,7 +71,7 @@ class Judges:
 
     def _is_the_hint_after_holding(self, goal: CoachGoal, seen: Snapshot, step: Step) -> bool:
         """Whether the hint that follows a hold advises the step. It can differ from the hint before it."""
-        ai = ai_like(self._searcher, goal.judge_seeing(len(seen.queue)))
+        ai = ai_like(self.searcher, goal.judge_seeing(len(seen.queue)))
         queue = (seen.hold, *seen.previews) if seen.hold else seen.previews
         held = seen._replace(queue=queue, hold=seen.queue[0], hold_spent=True, active=seen.start(hold=True))
         advised = ai.choose(held).best
@@ -81,9 +81,9 @@ class Judges:
         """Judge again, with a whole beam for the played move as for the best. The milder loss stands."""
         seen = so_far.played.position
         config = checker_for(check, len(seen.queue))
-        ai = ai_like(self._searcher, config)
+        ai = ai_like(self.searcher, config)
         step = so_far.played.step
-        played = best_plan(self._searcher, config, seen, (step, *hindsight.steps))
+        played = best_plan(self.searcher, config, seen, (step, *hindsight.steps))
         choice = ai.choose(seen).best
         best = played if choice is None or same_move(choice, step) else ai.judge(choice, seen)
         verdict = self._compared(played, best, config)
@@ -91,5 +91,5 @@ class Judges:
 
     def _compared(self, played: Candidate, rival: Candidate, config: AgentConfig) -> Verdict:
         best = rival if rival.score >= played.score else played
-        loss = min(MAX_LOSS, (best.score - played.score) / self._hole_cost)
-        return Verdict(played.position.stack, played, best, loss, config.depth, config, goal=self._goal)
+        loss = min(MAX_LOSS, (best.score - played.score) / self.hole_cost)
+        return Verdict(played.position.stack, played, best, loss, config.depth, config, goal=self.goal)

@@ -12,7 +12,7 @@ from tetris_core.game.outcomes import COLUMN, Outcome, Outcomes
 from tetris_core.translation import tr
 from tetris_lab.measure import statistics
 from tetris_lab.measure.listener import ProgressListener
-from tetris_lab.measure.spec import PACE, BenchSpec, Task, check_games, objective_values
+from tetris_lab.measure.spec import PACE, BenchSpec, Task, objective_values
 from tetris_lab.measure.workers import Workers
 from tetris_play.agents.config import AgentConfig, uses_kernels
 from tetris_play.agents.stand_in import note_on_edits
@@ -40,10 +40,7 @@ def with_caps(specs: Sequence[BenchSpec], workers: Workers, listener: ProgressLi
         return list(specs)
     if any(spec.player.bot or spec.player.node_budget or not uses_kernels(spec.player) for spec in specs):
         listener.note(
-            tr(
-                "Games are capped at {slow_cap:,} pieces: set --max-pieces (0 for no cap).",
-                slow_cap=_SLOW_CAP,
-            )
+            tr("Games are capped at {cap:,} pieces: set --max-pieces (0 for no cap).", cap=_SLOW_CAP)
         )
         return [replace(each, max_pieces=_SLOW_CAP) for each in specs]
     listener.stage(tr("Checking that games end"))
@@ -76,8 +73,7 @@ def play_specs(
     listener: ProgressListener,
     tags: Sequence[Summary] = (),
 ) -> list[Summary]:
-    """Every spec on the same seeds; after Ctrl-C, those that were begun. `tags` add to their summaries."""
-    check_games(games)
+    """Play every spec on the same seeds, and summarise those begun before any Ctrl-C, each with its tag."""
     note_edits([spec.player for spec in specs], listener)
     specs = with_caps(specs, workers, listener)
     summaries = []
@@ -137,7 +133,7 @@ def summarise(spec: BenchSpec, outcomes: Outcomes, seconds: float, interrupted: 
 
 
 def _pieces_per_100_lines(outcomes: Outcomes, rows: int) -> Summary:
-    """A race that tops out or is cut short adds its pieces and no rows, so giving up cannot pay."""
+    """Measure a race. One that is not finished adds its pieces and no rows, so giving up cannot pay."""
     pieces = outcomes[:, COLUMN.pieces]
     hundreds = outcomes[:, COLUMN.finished] * (rows / 100)
     interval = statistics.ratio_interval(pieces, hundreds)

@@ -12,11 +12,9 @@ from tetris_core.errors import InputError
 from tetris_core.strategy.value import check_weight
 from tetris_core.translation import in_english, tr
 from tetris_lab.measure import statistics
-from tetris_lab.measure.bench import Summary, play_specs
-from tetris_lab.measure.listener import ProgressListener
+from tetris_lab.measure.bench import Summary
 from tetris_lab.measure.spec import BenchSpec, check_objective, usual_objective
-from tetris_lab.measure.verdicts import Finding, verdict_text
-from tetris_lab.measure.workers import Workers
+from tetris_lab.measure.wording import verdict_text
 
 MAX_SWEEP_POINTS = 1000
 SIGNIFICANCE = 0.05
@@ -30,11 +28,8 @@ def check_comparison(specs: Sequence[BenchSpec], games: int, objective: str) -> 
     check_objective(objective, specs[0])
 
 
-def compare(
-    specs: Sequence[BenchSpec], games: int, objective: str, workers: Workers, listener: ProgressListener
-) -> Summary:
-    check_comparison(specs, games, objective)
-    results = play_specs(specs, games, workers, listener)
+def comparison(results: Sequence[Summary], objective: str) -> Summary:
+    """Test each pair of results, which must be of the same seeds."""
     pairs = list(combinations([result for result in results if not result["interrupted"]], 2))
     differences = [_difference(*pair, objective, len(pairs)) for pair in pairs]
     means = [float(_per_game(result, objective).mean()) for result in results]
@@ -52,9 +47,9 @@ def _difference(first: Summary, second: Summary, objective: str, comparisons: in
     undecided = objective == "lines" and not first["deaths"] and not second["deaths"]
     real = gap.p_value < SIGNIFICANCE and not undecided
     if real:
-        finding = Finding.FIRST_BETTER if gap.mean > 0 else Finding.SECOND_BETTER
+        finding = "first_better" if gap.mean > 0 else "second_better"
     else:
-        finding = Finding.NEITHER_DIED if undecided else Finding.NO_DIFFERENCE_SHOWN
+        finding = "neither_died" if undecided else "no_difference_shown"
     with in_english():  # it goes into the JSON
         verdict = verdict_text(finding, first["strategy"], second["strategy"])
     return {
@@ -70,7 +65,7 @@ def _difference(first: Summary, second: Summary, objective: str, comparisons: in
 
 
 def sweep_values(feature: str, start: float, stop: float, step: float) -> list[float]:
-    """From `start` to `stop`, both included. A step without a sign goes whichever way is needed."""
+    """Return the weights from `start` to `stop`, both included. A positive step goes either way."""
     for weight in (start, stop):
         check_weight(feature, weight)
     if not math.isfinite(step) or step == 0 or start == stop or (step < 0 and stop > start):
@@ -94,23 +89,7 @@ def sweep_values(feature: str, start: float, stop: float, step: float) -> list[f
     return [round(start + math.copysign(step, stop - start) * index, 12) for index in range(int(steps) + 1)]
 
 
-def sweep(
-    spec: BenchSpec,
-    feature: str,
-    values: Sequence[float],
-    games: int,
-    workers: Workers,
-    listener: ProgressListener,
-) -> Summary:
-    named = [
-        spec.with_weights({feature: value}).with_strategy(name=f"{feature} = {value:g}") for value in values
-    ]
-    results = play_specs(named, games, workers, listener, [{"weight": value} for value in values])
+def sweep_report(spec: BenchSpec, feature: str, points: Sequence[Summary]) -> Summary:
     objective = usual_objective(spec.rules.game_mode)
-    best = max(results, key=lambda point: _per_game(point, objective).mean())
-    return {
-        "strategy": spec.name,
-        "feature": feature,
-        "best_weight": best["weight"],
-        "points": results,
-    }
+    best = max(points, key=lambda point: _per_game(point, objective).mean())
+    return {"strategy": spec.name, "feature": feature, "best_weight": best["weight"], "points": points}

@@ -14,8 +14,8 @@ class GamesPlayed(NamedTuple):
 
 
 class ProgressListener:
-    def stage(self, title: str, done: int = 0, total: int = 1) -> None:
-        """Part `done + 1` of `total` begins."""
+    def stage(self, title: str, done: float = 0, total: int = 1) -> None:
+        """A stage begins, with `done` of the job's `total` behind it."""
 
     def games(self, progress: GamesPlayed) -> None:
         """How far the games of this stage are."""

@@ -57,8 +57,8 @@ class BenchSpec:
     def with_strategy(self, **changes: Any) -> Self:
         return replace(self, player=replace(self.player, strategy=replace(self.strategy, **changes)))
 
-    def with_weights(self, weights: Mapping[str, float]) -> Self:
-        return self.with_strategy(weights={**self.strategy.weights, **weights})
+    def with_weights(self, weights: Mapping[str, float], **changes: Any) -> Self:
+        return self.with_strategy(weights={**self.strategy.weights, **weights}, **changes)
 
     def settings(self) -> dict[str, Any]:
         """What a report needs to say for its run to be repeated."""

@@ -26,6 +26,8 @@ from tetris_lab.measure.spec import BenchSpec, Task
 from tetris_lab.measure.task_player import TaskPlayer
 
 MAX_JOBS = 1024
+_MOST_GAMES_A_TASK = 500
+_TASKS_A_JOB = 64  # so that the jobs end at about the same time
 _REPORT_SECONDS = 0.1
 _CONNECT_SECONDS = 5
 _ROLL_CALL_SECONDS = 0.5
@@ -66,8 +68,8 @@ class Workers:
     def play(
         self, specs: Sequence[BenchSpec], games: int, report: Report | None = None, first: int = 0
     ) -> list[Outcomes]:
-        """Games `first` onward of every spec."""
-        size = max(1, min(games, 500, len(specs) * games // (self.jobs * 64)))
+        """Play games `first` onward of every spec."""
+        size = max(1, min(games, _MOST_GAMES_A_TASK, len(specs) * games // (self.jobs * _TASKS_A_JOB)))
         starts = range(first, first + games, size)
         tasks = [Task(spec, start, min(size, first + games - start)) for spec in specs for start in starts]
         parts = self.run(tasks, report)
@@ -267,7 +269,7 @@ class Cluster(Workers):
             raise self._lost()
 
     def _check_workers(self) -> None:
-        """A worker that has died is given some time to be started again."""
+        """Raise if the cluster is lost. A worker that has died is given some time to be started again."""
         self._check_connection()
         now = time.monotonic()
         if now < self._asked_at + _ROLL_CALL_SECONDS:

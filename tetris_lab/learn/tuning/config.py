@@ -58,9 +58,8 @@ class TuningConfig:
     @property
     def player(self) -> AgentConfig:
         """The start, with a weight for every feature that is tuned."""
-        return self.spec.with_weights(
-            dict.fromkeys(self.features, 0.0) | dict(self.spec.strategy.weights)
-        ).player
+        weights = dict.fromkeys(self.features, 0.0) | dict(self.spec.strategy.weights)
+        return self.spec.with_weights(weights).player
 
     def identity(self) -> dict[str, Any]:
         """What a checkpoint must share with this run. More generations may be asked for."""
@@ -80,7 +79,7 @@ def method_sizes(method: str, *chosen: int | None) -> list[int]:
 
 
 def made_finite(spec: BenchSpec, objective: str) -> tuple[BenchSpec, str]:
-    """A good player's games on a tall well never end. Returns a spec whose games do, and a note."""
+    """Return a spec whose games end, as a good player's on a tall well do not, and a note on the change."""
     if spec.max_pieces is not None:
         return spec, ""
     rules = spec.rules

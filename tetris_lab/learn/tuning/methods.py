@@ -89,7 +89,4 @@ class Cmaes:
         return self._cma.mean[: self._size]
 
 
-def make_method(name: str, size: int, population: int, seed: int) -> Method:
-    kinds: dict[str, Any] = {"ga": Genetic, "cem": CrossEntropy, "cmaes": Cmaes}
-    method: Method = kinds[name](size, population, seed)
-    return method
+OPTIMISERS: dict[str, Any] = {"ga": Genetic, "cem": CrossEntropy, "cmaes": Cmaes}

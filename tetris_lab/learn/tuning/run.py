@@ -18,7 +18,7 @@ from tetris_core.system.files import MEGABYTE, read_bytes
 from tetris_core.translation import tr
 from tetris_lab.learn import checkpoints
 from tetris_lab.learn.tuning.config import METHOD_TITLES, TuningConfig
-from tetris_lab.learn.tuning.methods import Points, make_method
+from tetris_lab.learn.tuning.methods import OPTIMISERS, Method, Points
 from tetris_lab.measure.bench import Summary, note_edits, summarise
 from tetris_lab.measure.listener import ProgressListener
 from tetris_lab.measure.spec import BenchSpec, objective_values
@@ -39,17 +39,14 @@ class Generation(msgspec.Struct):
     seconds: float
 
 
-class _CheckpointBody(msgspec.Struct):
-    history: list[Generation]
-
-
 class Tuning:
     def __init__(self, config: TuningConfig, checkpoint: Path) -> None:
         """Resume from the checkpoint, if there is one."""
         self.config = config
         self.checkpoint = checkpoint
         self.history: list[Generation] = []
-        self._method = make_method(config.method, len(config.features), config.population, config.spec.seed)
+        size = len(config.features)
+        self._method: Method = OPTIMISERS[config.method](size, config.population, config.spec.seed)
         self._centres: list[Points] = []
         self._start = np.array([config.spec.strategy.weights.get(name, 0.0) for name in config.features])
         largest = max(map(abs, config.spec.strategy.weights.values()))
@@ -128,7 +125,7 @@ class Tuning:
             points, games, _FIRST_GAME + len(self.history) * games, workers, listener
         )
         self._tell(Generation(points.tolist(), fitness, pieces, time.perf_counter() - started))
-        body = msgspec.to_builtins(_CheckpointBody(self.history))
+        body = {"history": msgspec.to_builtins(self.history)}
         content = json.dumps(checkpoints.header("tune", self.config.identity()) | body)
         checkpoints.save(self.checkpoint, content, listener)
 
@@ -138,7 +135,7 @@ class Tuning:
         self._centres.append(self._method.centre().copy())
 
     def _play_off(self, workers: Workers, listener: ProgressListener) -> BenchSpec:
-        """Among the last few centres and their mean. One generation's best is mostly its luckiest."""
+        """Choose among the last few centres and their mean. One generation's best is mostly its luckiest."""
         centres = self._centres[: self.config.generations]
         recent = centres[-max(1, len(centres) // 4) :]
         finalists = [
@@ -155,7 +152,7 @@ class Tuning:
             with suppress(TypeError, KeyError):  # an option that it lacks had its default
                 saved["run"] = {name: option.default for name, option in OPTIONS.items()} | saved["run"]
             checkpoints.check_header(saved, "tune", self.config.identity(), self.checkpoint)
-            for generation in msgspec.convert(saved, _CheckpointBody).history:
+            for generation in msgspec.convert(saved["history"], list[Generation]):
                 asked = self._method.ask()  # moves the optimiser's generator on, as the first run did
                 if np.shape(generation.points) != asked.shape or len(generation.fitness) != len(asked):
                     raise ValueError(tr("a generation has the wrong size"))

@@ -19,8 +19,7 @@ from tetris_core.translation import join_clauses, tr
 from tetris_lab.arena import wording
 from tetris_lab.measure import charts
 from tetris_lab.measure.charts import Chart, Series
-from tetris_lab.measure.number_text import number
-from tetris_lab.measure.verdicts import verdict_text
+from tetris_lab.measure.wording import number, verdict_text
 from tetris_play.agents.titles import strategy_title
 from tetris_ui.common import widgets
 from tetris_ui.common.drawing import CENTRE, Point, write
