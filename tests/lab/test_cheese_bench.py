@@ -20,7 +20,8 @@ def figure(pieces, finished):
 
 def test_the_figure_is_the_mean_race_scaled_to_100_rows():
     pieces, interval = figure([90, 100, 110], [1, 1, 1])
-    assert (pieces, interval) == (200, pytest.approx([150.3, 249.7], abs=0.1))
+    assert pieces == 200
+    assert interval == pytest.approx([150.3, 249.7], abs=0.1)
 
 
 def test_a_race_that_is_not_finished_only_makes_it_worse():
@@ -30,6 +31,7 @@ def test_a_race_that_is_not_finished_only_makes_it_worse():
 
 def test_bench_reports_it(lab):
     result = lab.json(*RACE)
-    assert (result["finished"], result["cheese_rows"]) == (4, 10)
+    assert result["finished"] == 4
+    assert result["cheese_rows"] == 10
     assert result["pieces_per_100_lines"] == pytest.approx(result["pieces"] / 4 * 10)
     assert lab.json(*RACE, "--max-pieces", 5)["pieces_per_100_lines"] is None

@@ -106,8 +106,10 @@ def test_losing_the_scheduler_gives_the_partial_result_and_stops_the_worker(lab)
         finally:
             finished.set()
             cutter.join()
-        assert (status, [each["games"] for each in json.loads(out)["results"]]) == (2, [2])
-        assert ("was lost" in err, "Traceback" in err) == (True, False)
+        assert status == 2
+        assert [each["games"] for each in json.loads(out)["results"]] == [2]
+        assert "was lost" in err
+        assert "Traceback" not in err
         wait_until(lambda: not worker.active_threads)
 
 

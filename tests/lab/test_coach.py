@@ -101,7 +101,8 @@ def test_a_missed_spin_is_put_in_words():
 
 def test_a_covered_hole_is_named_by_its_column():
     (verdict,) = review_game(parse_replay("# board: ###.######\n1,I,1,0,0")).verdicts
-    assert (verdict.flagged, "has more holes (1 against 0; see column 4)" in verdict.reason) == (True, True)
+    assert verdict.flagged
+    assert "has more holes (1 against 0; see column 4)" in verdict.reason
 
 
 @pytest.mark.parametrize(
@@ -139,5 +140,7 @@ def test_divergences_are_exported_and_names_stay_text(lab, tmp_path):
     assert len(list((tmp_path / "out").glob("divergence_7*.npz"))) == 2
     with np.load(tmp_path / "out" / "divergence_9.npz") as saved:
         holes = saved["feature_names"].tolist().index("holes")
-        assert (np.count_nonzero(saved["board"]), saved["pieces"][0], saved["player_move"][2]) == (8, 1, 3)
+        assert np.count_nonzero(saved["board"]) == 8
+        assert saved["pieces"][0] == 1
+        assert saved["player_move"][2] == 3
         assert saved["player_features"][holes] > saved["ai_features"][holes]

@@ -79,7 +79,8 @@ def test_the_mode_sets_the_goal_and_its_hints_are_never_faulted(rules, mode, goa
     rules = make_rules(rules, mode=mode)
     assert goal_for(rules) is goals_offered(rules)[0] is GOALS[goal]
     review = review_game(game_by(hint_player(rules), rules, 4))
-    assert (review.goal.name, review.counts["best"]) == (goal, 4)
+    assert review.goal.name == goal
+    assert review.counts["best"] == 4
 
 
 @pytest.mark.parametrize(
@@ -96,7 +97,8 @@ def test_a_marathon_is_judged_for_what_its_player_played_for(rules, strategy, go
 
 def test_a_named_judge_judges_alone_and_research_keeps_its_own():
     sprint = buried_well().replay
-    assert (review_game(sprint, "lee", 1).judge, review_game(sprint, "lee").goal) == ("lee at depth 1", None)
+    assert review_game(sprint, "lee", 1).judge == "lee at depth 1"
+    assert review_game(sprint, "lee").goal is None
     assert review_game(sprint, depth=1).judge == "dellacherie at depth 1"
     assert review_game(sprint, depth=2, goal="sprint").judge == "sprinter at depth 2"
     assert review_game(sprint, goal="survive").why == "You chose this goal."
@@ -115,7 +117,8 @@ def test_a_sprint_may_keep_a_clean_well_for_an_i():
 
 def test_a_fault_is_confirmed_and_shown_with_both_lines_and_its_cost():
     (verdict,) = buried_well().verdicts
-    assert (verdict.grade, verdict.confirmed) == ("blunder", True)
+    assert verdict.grade == "blunder"
+    assert verdict.confirmed
     assert verdict.judge == checker_for(
         GOALS["sprint"].checks[-1], buried_well().replay.start.rules.previews + 1
     )
@@ -139,7 +142,8 @@ def test_a_second_try_is_judged_as_the_first_was():
     steps = (review.verdicts[0].played.step, review.verdicts[0].best.step)
     requests = (RegradeRequest(review.replay, 0, step, review.hole_cost, review.goal) for step in steps)
     again, better = (next(agent.think(request)) for request in requests)
-    assert (again.loss, better.flagged) == (review.verdicts[0].loss, False)
+    assert again.loss == review.verdicts[0].loss
+    assert not better.flagged
 
 
 def test_the_players_own_line_counts_where_the_beam_drops_it():
@@ -162,7 +166,8 @@ def test_the_move_that_finishes_is_never_faulted(judge):
     replay = played(position("#..#######\n" + "#.####.###\n" * 2, "OTTTTT", "sprint", lines=39), (1,))
     assert replay.ending == Ending.FINISHED
     (verdict,) = review_game(replay, **judge).verdicts
-    assert (verdict.grade, verdict.remark) == ("best", "It finishes the race.")
+    assert verdict.grade == "best"
+    assert verdict.remark == "It finishes the race."
 
 
 def test_near_the_finish_only_pieces_count():
@@ -178,7 +183,8 @@ def test_a_race_has_missed_only_a_perfect_clear_that_ends_it_sooner():
 
     assert [len(review(lines).missed_clears) for lines in (10, 38, 39)] == [0, 1, 0]
     (verdict,) = review(38).verdicts
-    assert (verdict.reason, len(verdict.best_line)) == ("puts off the finish", 2)
+    assert verdict.reason == "puts off the finish"
+    assert len(verdict.best_line) == 2
 
 
 def test_a_gap_that_a_piece_can_slide_into_is_an_overhang():
@@ -207,7 +213,8 @@ def test_when_time_runs_out_only_points_count():
 @pytest.mark.parametrize(("mode", "unit"), [("ultra", Unit.POINTS), ("versus", Unit.ATTACK)])
 def test_a_ruined_t_spin_costs_in_the_goals_unit(mode, unit):
     (verdict,) = review_game(played(position(TSD, "OTSZSZ", mode), (2,))).verdicts
-    assert (verdict.cost.unit, "gives up a T-spin double" in verdict.reason) == (unit, True)
+    assert verdict.cost.unit == unit
+    assert "gives up a T-spin double" in verdict.reason
 
 
 def test_pending_garbage_makes_a_slow_move_cost_the_game():
@@ -216,7 +223,8 @@ def test_pending_garbage_makes_a_slow_move_cost_the_game():
     model.receive_garbage(7)
     model.place(*step_at(model, 8))
     (verdict,) = review_game(recorder.replay()).verdicts
-    assert (verdict.grade, verdict.best.lines) == ("blunder", 4)
+    assert verdict.grade == "blunder"
+    assert verdict.best.lines == 4
 
 
 def test_a_buried_garbage_hole_costs_pieces():
@@ -224,7 +232,8 @@ def test_a_buried_garbage_hole_costs_pieces():
     recorder = Recorder(model)
     model.place(TetrisAI(model, "digger", 2).decide().candidates[-1])
     (verdict,) = review_game(recorder.replay()).verdicts
-    assert (verdict.flagged, verdict.cost.unit) == (True, Unit.PIECES)
+    assert verdict.flagged
+    assert verdict.cost.unit == Unit.PIECES
 
 
 @pytest.mark.parametrize("name", ["tki", "dt-cannon", "perfect-clear"])
@@ -239,13 +248,15 @@ def test_a_standard_opener_is_never_faulted(name):
 def test_a_perfect_clear_is_never_faulted_and_a_missed_one_is_pointed_out(lab, tmp_path):
     board = "######....\n" * 2
     made = review_game(played(position(board, "OOSZSZ"), (6,), (8,)), goal="survive")
-    assert ([v.excuse for v in made.verdicts], made.missed_clears) == ([Excuse.PERFECT_CLEAR] * 2, [])
+    assert [v.excuse for v in made.verdicts] == [Excuse.PERFECT_CLEAR] * 2
+    assert made.missed_clears == []
 
     save_replay(played(position(board, "OOSZSZ"), (6,), (0,), (2,)), tmp_path / "missed.replay")
     report = lab.json("review", "missed.replay")
     assert report["moves"][0]["excuse"] == "clear_in_view"
     (missed,) = report["missed_perfect_clears"]
-    assert (missed["frame"], [move["piece"] for move in missed["line"]]) == (2, ["O"])
+    assert missed["frame"] == 2
+    assert [move["piece"] for move in missed["line"]] == ["O"]
     assert "Piece 2 could have made a perfect clear.\nO at 9–10" in lab.text("review", "missed.replay")
 
 
@@ -256,7 +267,8 @@ def test_finesse_is_reported_where_the_replay_has_keys(lab, tmp_path):
     replay.moves[1] = replay.moves[1]._replace(presses=(Key.HARD_DROP,))
     save_replay(replay, tmp_path / "keys.replay")
     finesse = lab.json("review", "keys.replay")["finesse"]
-    assert (finesse["faults"], finesse["keys_per_piece"]) == (3, 3)
+    assert finesse["faults"] == 3
+    assert finesse["keys_per_piece"] == 3
     assert [fault["fewest"] for fault in finesse["faulty_pieces"]] == [["das_left", "hard_drop"]]
     assert "3 finesse faults, and 3.00 keys a piece." in lab.text("review", "keys.replay")
 

@@ -111,7 +111,8 @@ def test_the_rest_says_that_it_needs_numba(lab):
         ("review", REPLAY, "--goal", "survive"),
     ]
     result = run(EACH_WITHOUT_NUMBA, *("\n".join(map(str, command)) for command in commands))
-    assert (result.returncode, result.stdout) == (0, "")
+    assert result.returncode == 0
+    assert result.stdout == ""
     *endings, _ = result.stderr.split("status 2\n")
     assert len(endings) == len(commands), result.stderr
     for command, said in zip(commands, endings, strict=True):

@@ -54,7 +54,8 @@ def test_it_is_the_models_game_with_the_features_of_every_action(rules):
         action, score = rng.choice(sorted(actions)), model.score
         model.place(actions[action])
         observation, reward, ended, _, _ = env.step(action)
-        assert (reward, ended) == (model.score - score, bool(model.ending))
+        assert reward == model.score - score
+        assert ended == bool(model.ending)
 
 
 def test_a_masked_action_ends_the_episode_and_a_cap_truncates_it():
@@ -63,7 +64,8 @@ def test_a_masked_action_ends_the_episode_and_a_cap_truncates_it():
     assert env.step(greedy(observation))[2:4] == (False, True)
     env.reset(seed=1)
     _, _, ended, _, info = env.step(9)
-    assert (ended, info["illegal_action"]) == (True, True)
+    assert ended
+    assert info["illegal_action"]
 
 
 def test_the_vector_environment_plays_the_same_games_and_starts_new_ones():
@@ -74,9 +76,12 @@ def test_the_vector_environment_plays_the_same_games_and_starts_new_ones():
         assert all((batch[name][2] == single[name]).all() for name in single)
         batch, rewards, endings, _, _ = many.step(greedy(batch))
         single, reward, ended, _, _ = one.step(greedy(single))
-        assert (rewards[2], endings[2]) == (reward, ended)
+        assert rewards[2] == reward
+        assert endings[2] == ended
     batch, rewards, endings, _, _ = many.step(greedy(batch))
-    assert (batch["board"][2].sum(), rewards[2], endings[2]) == (0, 0, False)
+    assert batch["board"][2].sum() == 0
+    assert rewards[2] == 0
+    assert not endings[2]
     with pytest.raises(InputError, match="3 actions"):
         many.step([0])
 
@@ -89,10 +94,12 @@ def test_action_masks_are_found_as_maskable_ppo_looks_for_them():
     env = gymnasium.make(NAME, rules="modern")
     observation, _ = env.reset(seed=1)
     mask = env.get_wrapper_attr("action_masks")()
-    assert (mask.dtype, mask.tolist()) == (bool, (observation["action_mask"] == 1).tolist())
+    assert mask.dtype == bool
+    assert mask.tolist() == (observation["action_mask"] == 1).tolist()
     envs = gymnasium.make_vec(NAME, 2, rules="modern")
     envs.reset(seed=0)
-    assert (envs.action_masks().shape, envs.action_masks()[1].tolist()) == ((2, len(mask)), mask.tolist())
+    assert envs.action_masks().shape == (2, len(mask))
+    assert envs.action_masks()[1].tolist() == mask.tolist()
 
 
 def test_reset_mask_and_max_episode_steps_act_as_in_gymnasiums_own_vector():

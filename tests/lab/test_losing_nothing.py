@@ -107,7 +107,8 @@ def test_a_default_output_keeps_the_earlier_ones_and_a_named_one_does_not(lab, f
 def test_a_resumed_tuning_finds_its_checkpoint_and_keeps_the_earlier_strategy(lab, files):
     lab.text(*TUNE.split(), "--out", "first.toml", "--checkpoint", "tuned.toml.checkpoint")
     lab.text(*TUNE.split(), "--resume")
-    assert ("Going on" in lab.stderr, "tuned-1.toml" in lab.stderr) == (True, True)
+    assert "Going on" in lab.stderr
+    assert "tuned-1.toml" in lab.stderr
     assert files()["tuned-1.toml"] == b"holes = -1"
     assert load_strategy("tuned.toml").weights == load_strategy("first.toml").weights
 
@@ -130,7 +131,8 @@ def test_a_folder_holds_one_runs_files_and_the_earlier_ones_are_kept(lab, files)
     assert "earlier-2" in lab.stderr
     assert [len(list(Path(folder).glob("*.replay"))) for folder in ("out", "out/earlier-1")] == [1, 3]
     assert json.loads(files()["out/summary.json"])["divergences"] == len(list(Path("out").glob("*.npz")))
-    assert (files()["out/earlier-2/divergence_999.npz"], files()["out/notes.txt"]) == (b"earlier", b"mine")
+    assert files()["out/earlier-2/divergence_999.npz"] == b"earlier"
+    assert files()["out/notes.txt"] == b"mine"
 
 
 def test_a_dash_is_stdout(lab, files):
@@ -162,7 +164,9 @@ def test_a_file_that_is_locked_during_the_run_is_saved_under_another_name(lab, f
     status, out, err = lab.run(*BENCH.split(), "--csv", "games.csv", "--json")
     for file in locks:
         file.close()
-    assert (status, json.loads(out)["games"], "games-1.csv" in err) == (2, 3, True)
+    assert status == 2
+    assert json.loads(out)["games"] == 3
+    assert "games-1.csv" in err
     assert files()["games-1.csv"].count(b"\r\n") == 4
 
 

@@ -21,14 +21,17 @@ def test_bench_reports_each_game_and_is_the_same_for_any_jobs(lab):
     assert one["lines"] == three["lines"]
     assert one["lines"][:10] == lab.json("bench", *QUICK, "--games", 10)["lines"]
     assert one["ci95"][0] < one["mean_lines"] == np.mean(one["lines"]) < one["ci95"][1]
-    assert (one["deaths"], one["capped"]) == (300, 0)
+    assert one["deaths"] == 300
+    assert one["capped"] == 0
     assert sum(size * one["clears"][name] for size, name in enumerate(one["clears"], 1)) == sum(one["lines"])
 
 
 def test_capped_games_give_only_a_lower_bound(lab):
     flags = ("bench", "--games", 3, "--max-pieces", 100, "--rules", "modern")
     result = lab.json(*flags)
-    assert (result["capped"], result["pieces"], result["lines_per_death"]) == (3, 300, None)
+    assert result["capped"] == 3
+    assert result["pieces"] == 300
+    assert result["lines_per_death"] is None
     assert result["attack_per_piece"] == sum(result["per_game"]["attack"]) / 300
     assert "nothing died" in lab.text(*flags)
 
@@ -47,7 +50,9 @@ def test_ctrl_c_prints_what_is_known():
         assert any(re.search(r" [1-9][\d,]* pieces", line) for line in process.stderr)
         process.send_signal(signal.SIGINT)
         result = json.loads(process.communicate(timeout=PATIENCE_SECONDS)[0])
-    assert (process.returncode, result["interrupted"], result["pieces"] > 0) == (130, True, True)
+    assert process.returncode == 130
+    assert result["interrupted"]
+    assert result["pieces"] > 0
 
 
 def test_a_node_budget_plays_the_same_games_as_the_search_that_it_allows(lab):
@@ -75,7 +80,8 @@ def test_compare_tells_a_real_difference_from_none(lab):
     findings = [result["differences"][0]["finding"] for result in (different, swapped, same)]
     assert findings == ["first_better", "second_better", "no_difference_shown"]
     assert swapped["differences"][0]["verdict"] == different["differences"][0]["verdict"]
-    assert (different["best"], swapped["best"]) == (0, 1)
+    assert different["best"] == 0
+    assert swapped["best"] == 1
 
 
 def test_depth_3_beats_depth_2_on_a_low_well(lab):
@@ -125,7 +131,9 @@ def test_analyze_ranks_and_explains(lab, tmp_path):
     best = lab.json(
         "analyze", "b.txt", "--queue", "ti", "--rules", "modern", "--strategy", "attacker", "--depth", 1
     )["candidates"][0]
-    assert (best["spin"], best["lines"], best["features"]["attack"]) == ("full", 2, 4)
+    assert best["spin"] == "full"
+    assert best["lines"] == 2
+    assert best["features"]["attack"] == 4
     assert len(lab.json("analyze", "b.txt", "--queue", "O")["candidates"]) == 9
     assert "The best plan: O at" in lab.text("analyze", "b.txt", "--queue", "O")
 
