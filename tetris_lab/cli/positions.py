@@ -5,7 +5,7 @@ import sys
 import time
 from contextlib import redirect_stdout
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -43,7 +43,8 @@ def _position(flags: Flags, argument: str, queue: str, hold: str, page: int) -> 
             return game
         position = convert.position_of(game)
         rules = game.rules
-    rules = make_rules(**{"rules": rules, "width": width_of(position.cells)} | given)
+    settings: dict[str, Any] = {"rules": rules, "width": width_of(position.cells)} | given
+    rules = make_rules(**settings)
     pieces = typed or position.queue
     held = parse_queue(hold)
     if not pieces:
