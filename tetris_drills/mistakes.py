@@ -13,7 +13,7 @@ from tetris_drills.drill import Drill, DrillVerdict, Status, TargetOutline
 from tetris_lab.coach import review as coach
 from tetris_lab.coach.goals import CoachGoal
 from tetris_lab.coach.judging import RegradeRequest
-from tetris_lab.replay import RecordedMove, Replay
+from tetris_lab.replay.record import RecordedMove, Replay
 from tetris_model import BoardData
 
 MOST_FROM_A_GAME = 10

@@ -25,8 +25,8 @@ from tetris_lab.formats import detect
 from tetris_lab.formats.convert import FUMEN_LIMIT, as_pages, as_replay
 from tetris_lab.formats.fumen import Page, encode_fumen
 from tetris_lab.formats.json_pages import page_as_json
-from tetris_lab.replay import Recorder, Replay, replay_text
-from tetris_lab.replay.record import MAX_MOVES, MoveLimit
+from tetris_lab.replay.record import MAX_MOVES, MoveLimit, Recorder, Replay
+from tetris_lab.replay.writing import replay_text
 from tetris_model import BoardData
 from tetris_play.agents.factory import make_local_agent
 from tetris_play.tbp_bot import Bot

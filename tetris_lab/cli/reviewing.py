@@ -24,8 +24,7 @@ from tetris_lab.coach.goals import MAX_REVIEWED, GoalChoice, goal_named
 from tetris_lab.coach.judging import default_goal, review_in_steps
 from tetris_lab.coach.review import Review, grade_count_text, grade_text
 from tetris_lab.formats.convert import as_game
-from tetris_lab.replay import Replay
-from tetris_lab.replay.record import MoveLimit
+from tetris_lab.replay.record import MoveLimit, Replay
 from tetris_play.agents.config import AgentConfig, uses_kernels
 from tetris_play.agents.factory import make_local_agent
 

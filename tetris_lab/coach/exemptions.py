@@ -11,7 +11,7 @@ from tetris_core.translation import tr, translatable
 from tetris_lab.openers.building import Build
 from tetris_lab.openers.ordering import may_finish
 from tetris_lab.openers.reading import bundled_openers
-from tetris_lab.replay import Replay
+from tetris_lab.replay.record import Replay
 
 _TALLEST_PLANNED_CLEAR = 6  # lines; the moves before those were not yet aimed at it
 

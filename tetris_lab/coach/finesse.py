@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from tetris_core.game.finesse import FinesseTally, check_finesse
 from tetris_core.game.movement import Presses
 from tetris_core.translation import tr_count
-from tetris_lab.replay import Replay
+from tetris_lab.replay.record import Replay
 
 
 class FinesseFault(NamedTuple):

@@ -12,7 +12,7 @@ from tetris_core.rules.scoring import Clear
 from tetris_core.strategy.limits import DEFAULT_BEAM, DEFAULT_DEPTH, EXHAUSTIVE_DEPTH, MAX_DEPTH
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.translation import tr, translatable
-from tetris_lab.replay import Replay
+from tetris_lab.replay.record import Replay
 from tetris_play.agents.config import AgentConfig
 
 _CELLS_OF_A_PIECE = 4

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tetris_core.game.events import Ending
 from tetris_core.game.movement import Step
 from tetris_core.strategy.limits import MAX_DEPTH
-from tetris_lab.replay import Replay
+from tetris_lab.replay.record import Replay
 
 
 class Hindsight(NamedTuple):

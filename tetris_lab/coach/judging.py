@@ -26,8 +26,7 @@ from tetris_lab.coach.missed_clears import ClearsInView, MissedClear, shortens_t
 from tetris_lab.coach.plans import same_move
 from tetris_lab.coach.post_mortem import post_mortem
 from tetris_lab.coach.review import Review, Verdict
-from tetris_lab.replay import RecordedMove, Recorder, Replay
-from tetris_lab.replay.record import apply_move
+from tetris_lab.replay.record import RecordedMove, Recorder, Replay, apply_move
 from tetris_model import BoardData
 from tetris_play.agents.agent import Answer, Request, Searcher
 from tetris_play.agents.config import make_player, uses_kernels

@@ -7,7 +7,7 @@ from tetris_core.game.bitboard import stack_height
 from tetris_core.game.events import Ending
 from tetris_core.rules.pieces import Piece
 from tetris_lab.coach.review import LEAST_LOSS, PostMortem, Verdict
-from tetris_lab.replay import Replay
+from tetris_lab.replay.record import Replay
 
 _LEAD_UP = 6  # moves before the stack passed half the well that may have caused it
 _RECENT = 12

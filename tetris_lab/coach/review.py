@@ -16,7 +16,7 @@ from tetris_lab.coach.faults import holes_made, visible_faults, why_holes_cost_l
 from tetris_lab.coach.finesse import FinesseReport
 from tetris_lab.coach.goals import CoachGoal, GoalChoice
 from tetris_lab.coach.missed_clears import MissedClear
-from tetris_lab.replay import Replay
+from tetris_lab.replay.record import Replay
 from tetris_play.agents.config import AgentConfig
 
 _GRADE_TEXTS = {

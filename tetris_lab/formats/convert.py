@@ -12,10 +12,9 @@ from tetris_core.translation import tr, translatable
 from tetris_lab.error_location import at_page
 from tetris_lab.formats.fumen import MAX_PAGES, Page, encode_fumen, lowered
 from tetris_lab.formats.quiz import Quiz, read_quiz
-from tetris_lab.replay import Recorder, Replay
 from tetris_lab.replay.checking import with_best_spin
 from tetris_lab.replay.reading import last_step
-from tetris_lab.replay.record import MoveLimit
+from tetris_lab.replay.record import MoveLimit, Recorder, Replay
 from tetris_model import BoardData
 
 _PAGES_A_STEP = 32

@@ -19,8 +19,8 @@ from tetris_lab.formats.fumen_text import is_fumen
 from tetris_lab.formats.json_pages import pages_from_json, unwrapped
 from tetris_lab.formats.jstris.decoding import is_jstris
 from tetris_lab.formats.jstris.playing import read_jstris_in_steps
-from tetris_lab.replay import Replay
 from tetris_lab.replay.reading import MAX_BYTES, last_step, read_in_steps
+from tetris_lab.replay.record import Replay
 
 _SNIFFED = 20_000  # characters at the start of a text, which tell its kind
 _FRAME = r"^\W{0,9}\d+(?:[.,]0+)?\W{1,20}"  # a row's first cell, which a spreadsheet may write as 1.0

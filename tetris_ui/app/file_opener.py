@@ -12,7 +12,7 @@ from tetris_core.strategy import own_features
 from tetris_core.strategy.value import Strategy
 from tetris_core.translation import tr, translatable
 from tetris_lab.formats.fumen import Page
-from tetris_lab.replay import Replay
+from tetris_lab.replay.record import Replay
 from tetris_ui.app.views import Views
 from tetris_ui.context import inputs
 from tetris_ui.context.app_context import AppContext

@@ -10,7 +10,7 @@ from PyQt5.QtWidgets import QTabWidget, QWidget
 from tetris_core.rules import make_rules
 from tetris_core.translation import tr, translatable
 from tetris_lab.formats.convert import position_of
-from tetris_lab.replay import Replay
+from tetris_lab.replay.record import Replay
 from tetris_model import BoardData
 from tetris_play.agents.config import AgentConfig
 from tetris_play.versus_round import solo_rules

@@ -8,7 +8,8 @@ from PyQt5.QtWidgets import QFileDialog, QWidget
 
 from tetris_core.system.files import write_atomically
 from tetris_core.translation import tr, translatable
-from tetris_lab.replay import Replay, save_replay
+from tetris_lab.replay.record import Replay
+from tetris_lab.replay.writing import save_replay
 from tetris_ui.common.drawing import png_of
 from tetris_ui.common.notice import Notice
 

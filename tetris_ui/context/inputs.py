@@ -15,8 +15,8 @@ from tetris_lab.formats.detect import is_replay, read_game_in_steps, read_pages
 from tetris_lab.formats.fumen import Page
 from tetris_lab.openers.opener import Opener
 from tetris_lab.openers.reading import read_opener
-from tetris_lab.replay import Replay
 from tetris_lab.replay.reading import MAX_BYTES
+from tetris_lab.replay.record import Replay
 
 _SHORT = 500  # characters: a fumen can have a move in every three
 _OPENER_STAGE = re.compile(r"^[ \t]*(\[\[ *stage *\]\]|stage *=)", re.MULTILINE)  # which no strategy has

@@ -10,7 +10,8 @@ from PyQt5.QtWidgets import QWidget
 from tetris_core.game.events import Lock
 from tetris_core.rules import Rules
 from tetris_core.translation import tr
-from tetris_lab.replay import Replay, replay_text
+from tetris_lab.replay.record import Replay
+from tetris_lab.replay.writing import replay_text
 from tetris_play.agents.config import make_player
 from tetris_play.contestants import Contestant
 from tetris_play.match import Match, MatchSetup

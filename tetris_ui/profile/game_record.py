@@ -18,9 +18,9 @@ from tetris_core.rules import OPTIONS, Rules
 from tetris_core.rules.pieces import HIGHEST_Y, MAX_WIDTH
 from tetris_core.rules.spins import Spin
 from tetris_core.translation import tr
-from tetris_lab.replay import Recorder, Replay, parse_replay
 from tetris_lab.replay.header import state_entries, stored_state
-from tetris_lab.replay.record import apply_move
+from tetris_lab.replay.reading import parse_replay
+from tetris_lab.replay.record import Recorder, Replay, apply_move
 from tetris_model import BoardData
 from tetris_play.splits import Splits
 from tetris_ui.profile.save_slots import Content, FileTag

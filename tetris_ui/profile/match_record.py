@@ -8,9 +8,8 @@ from msgspec import Meta
 from tetris_core.errors import InputError, unknown
 from tetris_core.strategy.reading import bundled_strategies
 from tetris_core.translation import tr
-from tetris_lab.replay import Recorder, Replay
 from tetris_lab.replay.header import state_entries
-from tetris_lab.replay.record import match_replay
+from tetris_lab.replay.record import Recorder, Replay, match_replay
 from tetris_model import BoardData
 from tetris_play.contestants import FASTEST_PACE, SLOWEST_PACE, YOU, Contestant, ContestantKind
 from tetris_play.levels import LEVELS

@@ -13,8 +13,8 @@ from tetris_core.translation import tr
 from tetris_drills.mistakes import Mistake, mistakes_in
 from tetris_lab.coach.goals import goal_named
 from tetris_lab.coach.review import Review
-from tetris_lab.replay import RecordedMove, Replay
 from tetris_lab.replay.header import state_entries, stored_state
+from tetris_lab.replay.record import RecordedMove, Replay
 from tetris_model import BoardData
 from tetris_ui.profile.disk import Disk
 from tetris_ui.profile.game_record import played_by_human

@@ -13,7 +13,7 @@ from PyQt5.QtCore import QLockFile
 
 from tetris_core.errors import InputError
 from tetris_core.system.files import make_folder
-from tetris_lab.replay import replay_text
+from tetris_lab.replay.writing import replay_text
 from tetris_ui.profile.disk import Disk
 from tetris_ui.profile.replays import UNFINISHED, Replays
 from tetris_ui.profile.store import Store, data_folder

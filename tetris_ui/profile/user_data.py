@@ -1,6 +1,6 @@
 """Everything that the window keeps for its user: settings, scores, replays and games in progress."""
 
-from tetris_lab.replay import replay_text
+from tetris_lab.replay.writing import replay_text
 from tetris_ui.profile import game_record, match_record
 from tetris_ui.profile.disk import Disk, Report
 from tetris_ui.profile.edited_position import PositionFile

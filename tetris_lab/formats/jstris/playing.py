@@ -14,7 +14,7 @@ from tetris_core.rules.pieces import MAX_QUEUE, STANDARD_WIDTH
 from tetris_core.translation import tr
 from tetris_lab.formats.jstris.dealing import deal
 from tetris_lab.formats.jstris.decoding import Event, JstrisAction, JstrisSettings, decode
-from tetris_lab.replay import Recorder, Replay
+from tetris_lab.replay.record import Recorder, Replay
 from tetris_model import BoardData
 
 _SPRINT = 1

@@ -9,7 +9,7 @@ from tetris_core.translation import tr, tr_count
 from tetris_lab.coach.goals import GoalChoice, goal_for, goal_of
 from tetris_lab.coach.judging import RegradeRequest, ReviewRequest
 from tetris_lab.coach.review import Review, Verdict
-from tetris_lab.replay import Replay
+from tetris_lab.replay.record import Replay
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.jobs.worker import JobClient
 

@@ -12,7 +12,7 @@ from tetris_core.translation import join_sentences, tr, tr_count
 from tetris_lab.coach.export import export_divergences, make_way
 from tetris_lab.formats.convert import FUMEN_LIMIT, as_pages
 from tetris_lab.formats.fumen import encode_fumen
-from tetris_lab.replay import Replay
+from tetris_lab.replay.record import Replay
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.file_dialogs import GAMES

@@ -9,7 +9,7 @@ from PyQt5.QtWidgets import QWIDGETSIZE_MAX, QWidget
 from tetris_core.game.events import ending_text
 from tetris_core.translation import in_context, tr, tr_count
 from tetris_lab.coach.review import Review
-from tetris_lab.replay import Replay
+from tetris_lab.replay.record import Replay
 from tetris_ui.board.scene import Look, Mark, Scene, pending_at, scene_of
 from tetris_ui.board.widget import BoardWidget
 from tetris_ui.common import widgets

@@ -10,7 +10,7 @@ from tetris_core.explain.names import move_in_brief
 from tetris_core.translation import join_phrases, tr, tr_count
 from tetris_lab.coach.export import leanings_in_words
 from tetris_lab.coach.review import Review, grade_count_text, grade_text
-from tetris_lab.replay import Replay
+from tetris_lab.replay.record import Replay
 from tetris_ui.common import widgets
 from tetris_ui.screens.review.recorded_names import shown_player
 

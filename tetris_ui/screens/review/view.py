@@ -11,7 +11,7 @@ from tetris_core.game.events import Lock
 from tetris_core.game.movement import Step
 from tetris_core.translation import tr
 from tetris_lab.coach.review import Review, Verdict
-from tetris_lab.replay import Replay
+from tetris_lab.replay.record import Replay
 from tetris_model import BoardData
 from tetris_play.versus_round import solo_rules
 from tetris_ui.board.scene import scene_of
