@@ -36,7 +36,7 @@ class Ending(StrEnum):
 
 def ending_text(ending: str) -> str:
     """Translate an ending. One that a typed replay has made up stays as it is."""
-    return tr(str(ending)) if ending and ending in tuple(Ending) else ending
+    return tr(ending) if ending in tuple(Ending) else ending
 
 
 class Attack(NamedTuple):
