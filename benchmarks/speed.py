@@ -269,7 +269,7 @@ def memory():
 def start():
     report("tetris-lab --help", f"{seconds(lambda: subprocess.check_output([*LAB, '--help'])):.2f} s")
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "tetris_kernels.host.warm_up", ""]
+        command = [sys.executable, "-c", "from tetris_kernels.host import warm_up; warm_up.compile_kernels()"]
         environment = os.environ | {"TETRIS_AI_CACHE": folder}
         for name in ("compile what the window needs", "load it from the cache"):
             report(name, f"{seconds(lambda: subprocess.check_call(command, env=environment), 1):.1f} s")

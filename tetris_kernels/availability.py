@@ -1,7 +1,5 @@
 """Whether the kernels can run on this computer. This module does not load numba."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.util import find_spec
 
 from tetris_core.errors import TetrisError
@@ -24,13 +22,3 @@ def require_kernels() -> None:
                 "Intel Macs). Without it, the plain search plays and analyses at depths 1 and 2"
             )
         )
-
-
-@contextmanager
-def needing_numba() -> Iterator[None]:
-    """Goes round an import of numba or llvmlite."""
-    try:
-        yield
-    except ImportError:
-        require_kernels()
-        raise

@@ -23,7 +23,7 @@ from tetris_core.rules import Rules
 from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_core.rules.rotation import SRS, RotationSystem
 from tetris_core.rules.spins import T_SPINS, SpinRule
-from tetris_kernels.jit.sources import Sources
+from tetris_kernels.sources import Sources
 
 _CONSTANTS = "tetris_kernels.movegen.constants"
 _sources = Sources()

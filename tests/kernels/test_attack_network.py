@@ -119,7 +119,7 @@ def predict(weights, inputs):
 
 def test_the_kernel_computes_the_network():
     rng = random.Random(1)
-    weights = bundled_network(ATTACK.role).arrays()
+    weights = bundled_network(ATTACK.role).contents().weights
     spin_boards = [TSD, "##........\n#.........\n#.########\n#..#######\n#.########"]
     for text in ["", *spin_boards, *(oracle.random_board(rng, rng.randint(2, 10)) for _ in range(12))]:
         garbage = ("".join(rng.sample("#########.", 10)) for _ in range(rng.choice([0, 3])))

@@ -47,7 +47,8 @@ def test_a_beam_that_holds_everything_finds_the_exhaustive_plan():
         game.place(first)
         reward = first.contributions["landing_height"] + first.contributions["eroded_cells"]
         totals.append(reward + TetrisAI(game, "dt10", 3).decide().best.score)
-    assert (deep.beam, deep.best.score) == (MAX_BEAM, pytest.approx(max(totals)))
+    assert deep.beam == MAX_BEAM
+    assert deep.best.score == pytest.approx(max(totals))
 
 
 @pytest.mark.parametrize("depth", range(3, 8))
@@ -133,7 +134,8 @@ def test_an_ample_budget_chooses_what_a_decision_does(strategy, depth):
     for _ in range(10):
         decision = ai.decide()
         for choice in (ai.choose(), ai.choose(nodes=10**9)):
-            assert (choice.best, choice.depth) == (decision.best.step, depth)
+            assert choice.best == decision.best.step
+            assert choice.depth == depth
             assert sorted(choice.steps) == sorted(each.step for each in decision.candidates)
         ai.model.place(*choice.best)
 
@@ -150,7 +152,8 @@ def test_no_budget_is_too_small_for_a_move(previews):
 def test_a_time_budget_leaves_the_best_so_far_and_the_ai_usable():
     ai = TetrisAI(BoardData("modern", seed=2, previews=0), "neural", 7)
     *_, last = ai.deepen(seconds=0)
-    assert (last.depth < 5, last.final) == (True, True)
+    assert last.depth < 5
+    assert last.final
     ai.depth = 2
     assert ai.decide().best
 

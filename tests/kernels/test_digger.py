@@ -94,7 +94,7 @@ def inputs_of(seen, bag):
 
 def test_the_kernel_computes_the_network():
     rng = random.Random(1)
-    weights = bundled_network(DIG.role).arrays()
+    weights = bundled_network(DIG.role).contents().weights
     ai = TetrisAI(BoardData(), "digger", 1)
     for _ in range(14):
         garbage = ["".join(rng.sample("#########.", 10)) for _ in range(rng.randint(1, 11))]
@@ -179,4 +179,5 @@ def test_it_digs_a_deeper_pile_than_it_learned_on():
 def test_without_garbage_it_keeps_the_board_low(lab):
     flags = ("--rules", "modern", "--beam", 5, "--height", 12, "--games", 2, "--max-pieces", 200)
     result = lab.json("bench", "--strategy", "digger", *flags)
-    assert (result["deaths"], result["mean_lines"] >= 77) == (0, True)
+    assert result["deaths"] == 0
+    assert result["mean_lines"] >= 77

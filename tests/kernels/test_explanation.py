@@ -69,7 +69,8 @@ def test_a_pruned_move_that_would_have_won_shows_what_it_lost():
         decision = TetrisAI(BoardData("modern", seed=seed), "dt10", 4, beam=1).decide()
         for candidate in decision.candidates:
             if "pruned" in terms_of(candidate):
-                assert (candidate.pruned, candidate.score) == (True, decision.best.score)
+                assert candidate.pruned
+                assert candidate.score == decision.best.score
                 assert terms_of(candidate)["pruned"].share < 0
                 found += 1
     assert found

@@ -16,10 +16,10 @@ from tetris_core.rules import make_rules
 from tetris_core.strategy.features import FEATURES
 from tetris_core.strategy.own_features import MAX_PLUGINS
 from tetris_core.strategy.reading import load_strategy
+from tetris_kernels.cache import CHECKED
 from tetris_kernels.evaluate.dispatch import find_code
 from tetris_kernels.feature_table import BY_SLOT, PLUGIN_SLOTS, CompiledFeature, compiled_features
 from tetris_kernels.host.workspace import SearchSetup, Workspace
-from tetris_kernels.jit.cache import CHECKED
 from tetris_kernels.jit.decorators import inline, kernel, routine
 from tetris_kernels.jit.simd import load, store, store_bytes, word_sum, words
 from tetris_kernels.jit.structs import array_type
@@ -119,7 +119,8 @@ def test_the_table_agrees_with_the_catalogue():
     assert compiled_features() <= set(FEATURES)
     kinds = [FEATURES[feature.name].of_move for feature in BY_SLOT]
     assert kinds == [feature.of_move for feature in BY_SLOT] == sorted(kinds, reverse=True)
-    assert (PLUGIN_SLOTS.start, len(PLUGIN_SLOTS)) == (len(BY_SLOT), MAX_PLUGINS)
+    assert PLUGIN_SLOTS.start == len(BY_SLOT)
+    assert len(PLUGIN_SLOTS) == MAX_PLUGINS
 
 
 def test_a_feature_without_a_twin_is_sent_to_the_plain_search(monkeypatch):

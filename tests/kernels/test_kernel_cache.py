@@ -7,10 +7,10 @@ import time
 import pytest
 from helpers import ROOT, is_running, wait_until
 
+from tetris_kernels import cache
 from tetris_kernels.host.warm_up import PLAYING_MODULES
-from tetris_kernels.jit import cache
 
-LACKING = f"from tetris_kernels.jit.cache import *; print(*missing(unit_keys({PLAYING_MODULES})))"
+LACKING = f"from tetris_kernels.cache import *; print(*missing(unit_keys({PLAYING_MODULES})))"
 TINY = """
 from tetris_kernels.jit.decorators import kernel
 from tetris_tiny_constant import ANSWER
@@ -73,7 +73,8 @@ def test_an_edited_constant_and_a_damaged_entry_are_compiled_again(project, tmp_
         return run(code, project, TETRIS_AI_CACHE=tmp_path / "cache", PYTHONDONTWRITEBYTECODE=1)
 
     progress = in_project(COMPILE_TINY).splitlines()
-    assert (progress[0], progress[-1]) == ("0 2", "2 2")
+    assert progress[0] == "0 2"
+    assert progress[-1] == "2 2"
     (entry,) = tmp_path.glob("cache/*/*.answer-*")
     entry.write_bytes(entry.read_bytes()[:-100] + bytes(100))
     is_warm = "from tetris_kernels.host.warm_up import *; print(is_warm(['tetris_tiny']))"
@@ -109,7 +110,7 @@ def test_without_numba_each_module_imports_or_says_why_not():
 import importlib, pkgutil, sys, tetris_kernels
 from tetris_kernels.availability import KernelsMissingError
 sys.modules.update(numba=None, llvmlite=None)
-for module in pkgutil.walk_packages(tetris_kernels.__path__, "tetris_kernels."):
+for module in pkgutil.walk_packages(tetris_kernels.__path__, "tetris_kernels.", onerror=print):
     try:
         importlib.import_module(module.name)
     except KernelsMissingError:
@@ -121,13 +122,24 @@ for module in pkgutil.walk_packages(tetris_kernels.__path__, "tetris_kernels."):
 
 
 def test_entries_that_have_long_been_unused_are_removed(tmp_path):
-    code = "from tetris_kernels.jit.cache import *; write_entry('old', b'1'); write_entry('new', b'1')"
+    code = "from tetris_kernels.cache import *; write_entry('old', b'1'); write_entry('new', b'1')"
     run(code, TETRIS_AI_CACHE=tmp_path)
     folder = tmp_path / cache.cache_folder().name
     long_ago = time.time() - 40 * 24 * 3600
     os.utime(folder / "old", (long_ago, long_ago))
-    run("from tetris_kernels.jit.cache import *; cache_folder()", TETRIS_AI_CACHE=tmp_path)
+    run("from tetris_kernels.cache import *; cache_folder()", TETRIS_AI_CACHE=tmp_path)
     assert [path.name for path in folder.iterdir()] == ["new"]
+
+
+def test_a_full_cache_loses_its_least_recently_used_entries(tmp_path):
+    folder = tmp_path / cache.cache_folder().name
+    folder.mkdir()
+    for hours_ago, name in enumerate(("newest", "middle", "oldest")):
+        (folder / name).write_bytes(bytes(400))
+        os.utime(folder / name, (time.time() - 3600 * hours_ago,) * 2)
+    code = "from tetris_kernels import cache; cache.MAX_BYTES = 1000; cache.cache_folder()"
+    run(code, TETRIS_AI_CACHE=tmp_path)
+    assert {path.name for path in folder.iterdir()} == {"newest", "middle"}
 
 
 def test_without_a_writable_folder_a_temporary_one_serves_children_too_and_is_removed(project, tmp_path):

@@ -121,4 +121,5 @@ def test_a_compiled_loop_that_never_ends_stops_the_command_with_its_name(tmp_pat
     (tmp_path / "s.toml").write_text("stuck = 1")
     command = [*LAB, "bench", "--plugin", "p.py", "--strategy", "s.toml", "--jobs", "1"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=PATIENCE_SECONDS)
-    assert (result.returncode, "the feature stuck hangs" in result.stderr) == (2, True)
+    assert result.returncode == 2
+    assert "the feature stuck hangs" in result.stderr

@@ -216,7 +216,8 @@ def test_a_long_neural_game_keeps_the_rules_and_reads_no_unseen_piece():
         for step in runner.play_more(8000):
             assert ai.choose(model.snapshot().with_previews(())).best == step
             model.place(*step)
-        assert (model.lines, model.check_game_over()) == (runner.game.lines, model.pieces < 8000)
+        assert model.lines == runner.game.lines
+        assert model.check_game_over() == (model.pieces < 8000)
         lengths.append(model.pieces)
     assert max(lengths) == 8000
 

@@ -167,7 +167,9 @@ def test_the_instructions_on_floats():
         halves = singles[0]
         while len(halves) > 1:  # the order of the additions is a promise
             halves = np.add(*np.split(halves, 2))
-        assert (highest, total, called) == (a.max(), halves[0], 5.5)
+        assert highest == a.max()
+        assert total == halves[0]
+        assert called == 5.5
 
 
 def test_no_instruction_is_left_out():

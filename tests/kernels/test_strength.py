@@ -97,13 +97,15 @@ def test_attacker_attacks_even_with_a_narrow_beam(lab):
         "--max-pieces",
         1000,
     )
-    assert (result["attack_per_piece"] >= 0.7, result["deaths"]) == (True, 0)
+    assert result["attack_per_piece"] >= 0.7
+    assert result["deaths"] == 0
 
 
 def test_digger_digs_even_with_a_narrow_beam(lab):
     flags = ("--rules", "modern", "--mode", "cheese", "--beam", 8, "--games", 6, "--max-pieces", 1000)
     result = lab.json("bench", "--strategy", "digger", *flags)
-    assert (result["pieces_per_100_lines"] < 215, result["finished"]) == (True, 6)
+    assert result["pieces_per_100_lines"] < 215
+    assert result["finished"] == 6
 
 
 def test_the_moves_of_a_fixed_race():

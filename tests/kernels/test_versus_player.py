@@ -48,7 +48,8 @@ def test_a_perfect_clear_of_six_pieces_is_played_out():
     ai = TetrisAI(model, "versus", beam=200)
     for _ in range(6):
         model.place(*ai.choose().best)
-    assert (model.snapshot().stack, model.attack >= 10) == (0, True)
+    assert model.snapshot().stack == 0
+    assert model.attack >= 10
 
 
 def test_it_cancels_garbage_that_would_kill_it():
@@ -79,7 +80,8 @@ def test_no_clear_is_perfect_once_garbage_has_risen():
 def test_a_strategy_without_the_network_ignores_pending_garbage():
     ai = TetrisAI(BoardData(), "attacker", 4, beam=5)
     calm, pressed = (ai.decide(position(TETRIS_READY * 4, "SZOLJT", incoming=rows)).best for rows in (0, 8))
-    assert (calm.step, calm.score) == (pressed.step, pressed.score)
+    assert calm.step == pressed.step
+    assert calm.score == pressed.score
 
 
 def test_every_score_is_explained_under_garbage():
@@ -125,7 +127,8 @@ def test_where_nothing_can_spin_it_expects_no_attack_and_plays_safe():
 def test_it_attacks_with_a_narrow_beam(lab):
     flags = ("--rules", "modern", "--beam", 10, "--games", 2, "--max-pieces", 500)
     result = lab.json("bench", "--strategy", "versus", *flags)
-    assert (result["attack_per_piece"] >= 0.8, result["deaths"]) == (True, 0)
+    assert result["attack_per_piece"] >= 0.8
+    assert result["deaths"] == 0
 
 
 def test_the_shipped_attack_network_is_small():

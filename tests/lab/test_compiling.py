@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from helpers import LAB, ROOT, SAMPLES
 
+from tetris_kernels.cache import unit_keys
 from tetris_kernels.host.warm_up import PLAYING_MODULES
-from tetris_kernels.jit.cache import unit_keys
 
 BOARD = ROOT / "examples" / "board.txt"
 REPLAY = SAMPLES / "format-1" / "game.replay"

@@ -1,6 +1,9 @@
+import io
+import json
 import lzma
 import shutil
 
+import numpy as np
 import pytest
 from helpers import SAMPLES
 
@@ -23,7 +26,8 @@ def test_each_method_learns_and_a_resumed_run_ends_as_an_unbroken_one(method, la
     assert load_strategy("tuned.toml").weights == whole["weights"]
     lab.json(*flags, "--generations", 6, "--checkpoint", "c")
     resumed = lab.json(*flags, "--generations", 15, "--checkpoint", "c", "--resume")
-    assert (resumed["weights"], resumed["fresh"]["lines"]) == (whole["weights"], whole["fresh"]["lines"])
+    assert resumed["weights"] == whole["weights"]
+    assert resumed["fresh"]["lines"] == whole["fresh"]["lines"]
 
 
 def test_only_the_named_features_move_from_the_start(lab):
@@ -35,7 +39,8 @@ def test_only_the_named_features_move_from_the_start(lab):
 
 def test_a_tall_well_is_lowered_and_the_run_says_so(lab):
     result = lab.json("tune", "--generations", 1, "--population", 4, "--games", 1, "--final-games", 2)
-    assert (result["fresh"]["height"], "tunes on a well 5 high" in lab.stderr) == (5, True)
+    assert result["fresh"]["height"] == 5
+    assert "tunes on a well 5 high" in lab.stderr
 
 
 def test_another_runs_checkpoint_or_a_damaged_one_is_refused_and_kept(lab, tmp_path):
@@ -49,7 +54,7 @@ def test_another_runs_checkpoint_or_a_damaged_one_is_refused_and_kept(lab, tmp_p
     assert (tmp_path / "c").read_bytes() == whole[:500]
 
 
-def test_a_tuning_checkpoint_of_format_1_is_taken_up(lab):
+def test_a_tuning_checkpoint_of_format_1_is_resumed(lab):
     shutil.copy(SAMPLES / "format-1" / "tune.checkpoint", "c")
     result = lab.json(
         "tune",
@@ -66,7 +71,8 @@ def test_a_tuning_checkpoint_of_format_1_is_taken_up(lab):
         "--checkpoint",
         "c",
     )
-    assert ("from generation 2" in lab.stderr, len(result["history"])) == (True, 3)
+    assert "from generation 2" in lab.stderr
+    assert len(result["history"]) == 3
 
 
 def test_training_learns_from_nothing(lab):
@@ -83,15 +89,15 @@ def test_resumed_training_gives_the_same_network(goal, tmp_path):
             if done > total / 2:
                 raise KeyboardInterrupt
 
-    course = make_training_config(goal, steps=2000, height=12 if goal == "dig" else 6, seed=3)
-    whole = Training(course, tmp_path / "a").run(ProgressListener()).network.arrays()
+    config = make_training_config(goal, steps=2000, height=12 if goal == "dig" else 6, seed=3)
+    whole = Training(config, tmp_path / "a").run(ProgressListener()).network.contents().weights
     with pytest.raises(KeyboardInterrupt):
-        Training(course, tmp_path / "b").run(Interrupts())
-    resumed = Training(course, tmp_path / "b")
+        Training(config, tmp_path / "b").run(Interrupts())
+    resumed = Training(config, tmp_path / "b")
     assert len(resumed.curve) == 11
     assert all(
         (array == whole[name]).all()
-        for name, array in resumed.run(ProgressListener()).network.arrays().items()
+        for name, array in resumed.run(ProgressListener()).network.contents().weights.items()
     )
 
 
@@ -118,12 +124,24 @@ def test_training_goes_on_from_a_network_of_its_own_kind(lab):
     assert "not the kind" in lab.error("train", *flags, "--start", resource("strategies", "neural.npz"))
 
 
-def test_training_goes_on_from_a_network_of_format_1(lab):
-    start = SAMPLES / "format-1" / "network.npz"
-    lab.json("train", "--steps", 200, "--height", 6, "--rate", 1e-5, "--start", start)
-    before, after = load_network(start).contents(), load_strategy("trained.toml").network.contents()
-    assert after.kind is before.kind
-    assert 0 < abs(after.weights["first"] - before.weights["first"]).max() < 0.05
+def test_a_network_of_format_1_is_not_trained_on(lab):
+    assert "format 1" in lab.error("train", "--height", 6, "--start", SAMPLES / "format-1" / "network.npz")
+
+
+def test_an_unfinished_checkpoint_of_format_1_is_kept_and_its_network_is_saved(lab, tmp_path):
+    stored = lzma.decompress((SAMPLES / "format-1" / "train.checkpoint.xz").read_bytes())
+    arrays = dict(np.load(io.BytesIO(stored)))
+    header = json.loads(str(arrays["header"]))
+    header["run"]["steps"] = 4000
+    header["curve"] = header["curve"][1::2]
+    checkpoint = tmp_path / "trained.toml.checkpoint"
+    with checkpoint.open("wb") as file:
+        np.savez(file, **arrays | {"header": json.dumps(header)})
+    assert "another run" in lab.error("train", "--goal", "dig")
+    assert "cannot be trained" in lab.error("train", "--steps", 4000, "--height", 6)
+    assert checkpoint.exists()
+    saved = load_strategy("trained.toml").network.contents()
+    assert np.allclose(saved.weights["first"], arrays["first"], atol=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -134,6 +152,7 @@ def test_training_goes_on_from_a_network_of_format_1(lab):
         (("--goal", "versus", "--depth", 7), "depth"),
         (("--goal", "dig", "--height", 8), "height must be 11 or more"),
         (("--rate", 0), "rate must be"),
+        (("--width", 6), "needs a well of 10 columns"),
     ],
 )
 def test_bad_training_flags_are_named(flags, message, lab):
@@ -145,7 +164,9 @@ def test_a_checkpoint_and_a_network_of_format_2_are_read(lab, tmp_path):
     assert len(lab.json("train", "--goal", "versus", "--steps", 20, "--checkpoint", "c")["curve"]) == 20
     stored = load_network(SAMPLES / "format-2" / "network.npz").contents()
     written = load_strategy("trained.toml").network.contents()
-    assert (stored.kind.name, stored.height, stored.discount) == ("attack", 20, 0.97)
+    assert stored.kind.name == "attack"
+    assert stored.height == 20
+    assert stored.discount == 0.97
     assert all((layer == written.weights[name]).all() for name, layer in stored.weights.items())
 
 

@@ -46,13 +46,19 @@ def test_a_tuning_checkpoint(lab):
     assert ("from generation 2" in lab.stderr, len(result["history"])) == (True, 3)
 
 
-def test_a_training_checkpoint(lab, tmp_path):
+def test_a_training_checkpoint_yields_its_network(lab, tmp_path):
     (tmp_path / "kept").write_bytes(lzma.decompress((FORMAT_1 / "train.checkpoint.xz").read_bytes()))
-    with np.load(tmp_path / "kept") as kept:
-        curve = json.loads(str(kept["header"]))["curve"]
-    assert lab.json("train", "--steps", 2000, "--height", 6, "--checkpoint", "kept")["curve"] == curve
-    flags = ("--height", 6, "--depth", 1, "--games", 3)
-    assert lab.json("bench", "--strategy", "trained.toml", *flags)["lines"] == [1, 0, 0]
+    result = lab.json("train", "--steps", 2000, "--height", 6, "--checkpoint", "kept")
+    with np.load(tmp_path / "kept") as kept, np.load(tmp_path / "trained.npz") as network:
+        assert result["curve"] == json.loads(str(kept["header"]))["curve"]
+        for layer in ("first", "second", "output"):
+            assert np.array_equal(network[layer], kept[layer].astype(np.float16))
+    # The new file of a trained network of that form plays as its old file does.
+    with np.load(FORMAT_1 / "network.npz") as old, np.load(tmp_path / "trained.npz") as new:
+        arrays = dict(new) | {layer: old[layer] for layer in ("first", "second", "output", "height")}
+    np.savez(tmp_path / "trained.npz", **arrays)
+    flags = ("--height", 6, "--depth", 1, "--games", 3, "--max-pieces", 0)
+    assert lab.json("bench", "--strategy", "trained.toml", *flags)["lines"] == [174, 308, 520]
 
 
 def test_a_divergence_is_written_as_it_was(lab):

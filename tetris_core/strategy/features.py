@@ -223,31 +223,22 @@ def danger(board: Board) -> float:
     return max(0, max(board.heights) - board.height // 2) ** 2
 
 
-FEATURES["risk"] = Feature(
-    "risk", translatable("The log of the chance of topping out soon, by a learned network.")
-)
-FEATURES["tempo"] = Feature(
-    "tempo",
-    translatable("What an attack is worth beyond its rows for coming early in the plan."),
-    of_move=True,
-)
-FEATURES["expected_attack"] = Feature(
-    "expected_attack",
-    translatable("The attack still to come, by a learned network. Later attack counts less."),
-)
-FEATURES["death_chance"] = Feature(
-    "death_chance", translatable("The chance of topping out soon under attack, by a learned network.")
-)
-FEATURES["pieces_used"] = Feature(
-    "pieces_used", translatable("Pieces placed, up to the one that clears the last garbage."), of_move=True
-)
-FEATURES["garbage_left"] = Feature(
-    "garbage_left", translatable("Rows of garbage still to clear, with those that have yet to rise.")
-)
-FEATURES["extra_pieces"] = Feature(
-    "extra_pieces",
-    translatable("The pieces that the garbage will take beyond two a row, by a learned network."),
-)
+# Only the kernels measure these.
+_COMPILED_ONLY = {
+    "risk": translatable("The log of the chance of topping out soon, by a learned network."),
+    "tempo": translatable("What an attack is worth beyond its rows for coming early in the plan."),
+    "expected_attack": translatable(
+        "The attack still to come, by a learned network. Later attack counts less."
+    ),
+    "death_chance": translatable("The chance of topping out soon under attack, by a learned network."),
+    "pieces_used": translatable("Pieces placed, up to the one that clears the last garbage."),
+    "garbage_left": translatable("Rows of garbage still to clear, with those that have yet to rise."),
+    "extra_pieces": translatable(
+        "The pieces that the garbage will take beyond two a row, by a learned network."
+    ),
+}
+for _name, _definition in _COMPILED_ONLY.items():
+    FEATURES[_name] = Feature(_name, _definition, of_move=_name in ("tempo", "pieces_used"))
 
 # Two terms of a score are no features, and have no weight of their own to set.
 DEATH, PRUNED = "death", "pruned"

@@ -15,8 +15,14 @@ _TYPED_WEIGHT = re.compile(
 )
 _OWN_WORDS = re.compile(r"""(?i)\s*(name|description|network)\s*[=＝:：]\s*["“”](.*)["“”][\s;,]*""")
 _LAST_CELL_IS_A_NUMBER = re.compile(r"[;,\t] ?[-+]?[0-9][0-9.]{0,30}$")
+_BOOLEAN = re.compile(r"(?i)=\s*(true|false)$")
+_END_OF_NAME = re.compile(r"[-+:;,\t\d]")
 _LONGEST_WEIGHT = 500  # characters in its line
 _ALIKE = 0.8  # difflib's ratio, from which a word is a misspelt name
+
+
+def at_line(source: str, line: int, error: InputError) -> InputError:
+    return InputError(tr("{source}, line {line}: {error}", source=source, line=line, error=error))
 
 
 def to_toml(text: str, source: str) -> str:
@@ -40,11 +46,9 @@ def to_toml(text: str, source: str) -> str:
             try:
                 lines.append(_weight_line(weight))
             except InputError as error:
-                raise InputError(
-                    tr("{source}, line {line}: {error}", source=source, line=number, error=error)
-                ) from None
+                raise at_line(source, number, error) from None
         else:
-            lines.append(re.sub(r"(?i)=\s*(true|false)$", lambda m: m[0].lower(), line.rstrip(";,")))
+            lines.append(_BOOLEAN.sub(lambda found: found[0].lower(), line.rstrip(";,")))
     for warning in passed_over(source, titles):
         warn(warning)
     return "\n".join(lines)
@@ -54,7 +58,7 @@ def _is_title(line: str) -> bool:
     """Return whether a line without a weight is a title. One that names a feature must be refused."""
     if "=" in line or line.startswith("[") or _LAST_CELL_IS_A_NUMBER.search(line):
         return False
-    name = re.split(r"[-+:;,\t\d]", line.lower(), maxsplit=1)[0].strip("\"' ").replace(" ", "_")
+    name = _END_OF_NAME.split(line.lower(), maxsplit=1)[0].strip("\"' ").replace(" ", "_")
     names = [*feature_names(), *OPTIONS]
     return not (name.partition("_")[0] in feature_names() or get_close_matches(name[:50], names, 1, _ALIKE))
 
@@ -63,8 +67,5 @@ def _weight_line(weight: re.Match[str]) -> str:
     sign, whole, point, fraction = weight.group("sign", "whole", "point", "fraction")
     check_unambiguous(f"{sign}{whole}{point or ''}{fraction or ''}")
     name = re.sub("[ -]", "_", weight["name"])
-    return (
-        f"{name} = {sign}{int(whole or 0)}"
-        + (f".{fraction}" if fraction else "")
-        + (weight["exponent"] or "")
-    )
+    decimals = f".{fraction}" if fraction else ""
+    return f"{name} = {sign}{int(whole or 0)}{decimals}{weight['exponent'] or ''}"

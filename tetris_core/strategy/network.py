@@ -1,4 +1,4 @@
-"""The file of a learned evaluator: plain arrays in an .npz, never a pickle."""
+"""The file of a learned evaluator: arrays of numbers in an .npz, never a pickle."""
 
 import io
 import zipfile
@@ -24,6 +24,7 @@ Choice = TypeVar("Choice")
 FORMAT = 2  # format 1 has no kind and no discount: it is a FORMAT_1_RISK network
 MAX_BYTES = 16 * MEGABYTE
 _RECORD_HEIGHT = 10
+_DAMAGE = (ValueError, OSError, EOFError, RuntimeError, MemoryError, zipfile.BadZipFile, zlib.error)
 
 
 class Contents(NamedTuple):
@@ -45,21 +46,17 @@ class Network:
     def role(self) -> Role:
         return self.contents().kind.role
 
-    def arrays(self) -> dict[str, Any]:
-        return self.contents().weights
-
 
 def pack_network(contents: Contents) -> Network:
-    """Half precision halves the file. A network from format 1 stays in it, so every release reads it."""
+    """Return the network's file. It holds the weights in half precision, which halves its size."""
     kind, height, discount, weights = contents
-    header: dict[str, Any] = {"format": 1, "height": height}
-    if kind is not FORMAT_1_RISK:
-        header |= {"format": FORMAT, "kind": kind.name, "discount": discount}
     if kind.rounded_layers:
-        weights = weights | {"first": np.round(weights["first"] * GRID) / GRID + 0.0}
+        weights = weights | {
+            "first": np.round(weights["first"] * GRID) / GRID + 0.0
+        }  # the sum turns -0.0 into 0.0
     halves: dict[str, Any] = {name: layer.astype(np.float16) for name, layer in weights.items()}
     file = io.BytesIO()
-    np.savez_compressed(file, **header, **halves)
+    np.savez_compressed(file, format=FORMAT, height=height, kind=kind.name, discount=discount, **halves)
     return Network(file.getvalue())
 
 
@@ -75,7 +72,7 @@ def _bundled_file(name: str) -> Network:
 
 
 def bundled_network(role: Role = RISK.role, rules: Rules | None = None) -> Network:
-    """Three networks share the role of risk. One that learns all their games plays each far worse."""
+    """Return the network that we ship for this role. For risk, the rules choose one of three specialists."""
     if role == RISK.role and rules:
         if rules.game_mode.garbage_rises:
             return _bundled_file("neural-rising.npz")
@@ -90,15 +87,7 @@ def read_npz(data: bytes, source: str, limit: int) -> dict[str, Any]:
             raise ValueError(tr("it unpacks to more than the limit"))
         with np.load(io.BytesIO(data), allow_pickle=False) as file:
             return {name: np.asarray(file[name]) for name in file}
-    except (
-        ValueError,
-        OSError,
-        EOFError,
-        RuntimeError,
-        MemoryError,
-        zipfile.BadZipFile,
-        zlib.error,
-    ) as error:
+    except _DAMAGE as error:
         raise InputError(
             tr("{source} is not a whole .npz file of plain arrays: {error}", source=source, error=error)
         ) from None

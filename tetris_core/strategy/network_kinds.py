@@ -46,7 +46,7 @@ class NetworkKind:
         return [each.values for each in self.inputs for _ in range(each.copies)]
 
     @property
-    def places(self) -> list[int]:
+    def first_inputs(self) -> list[int]:
         """Where the first copy of each input stands among all the copies."""
         return list(accumulate((each.copies for each in self.inputs[:-1]), initial=0))
 
@@ -98,13 +98,11 @@ class RiskInputs(NamedTuple):
     # A column's top: its neighbours, how full its next two rows are, whether the first is a lid, its roof.
     top: Any = Input(SIDES**2 * FULLNESSES**2 * 2 * ROOFS, STANDARD_WIDTH, shared=True)
     beds: Any = Input(5**3 * 4)  # the places where an O, an S and a Z lie flush, and the steps of two
-    sound_row: Any = Input(
-        2 << STANDARD_WIDTH, DRAWN_ROWS
-    )  # the cells of the lowest ones, and whether each is a lid
+    # The cells of the lowest ones, and whether each is a lid.
+    sound_row: Any = Input(2 << STANDARD_WIDTH, DRAWN_ROWS)
     sound_gaps: Any = Input(12**COUNTED_ROWS)  # how many cells the lowest ones lack, and which are lids
-    first_dig: Any = Input(
-        32 * (STANDARD_WIDTH + 1)
-    )  # the gaps in the lids of the highest holes, and their column
+    # The gaps in the lids of the highest holes, and their column.
+    first_dig: Any = Input(32 * (STANDARD_WIDTH + 1))
     whole_dig: Any = Input(64 * 8)  # the gaps in all lids, and the holed rows
     row_transitions: Any = Input(64)
     column_transitions: Any = Input(64)
@@ -146,9 +144,8 @@ class AttackInputs(NamedTuple):
 
     column: Any = Input(12 * COLUMN_KINDS, STANDARD_WIDTH)  # its height over the floor, and its holes
     window: Any = Input(STEPS**3, WINDOWS)  # the steps between four columns
-    surface: Any = Input(
-        1 << 12, STANDARD_WIDTH, shared=True
-    )  # the cells beside a column's top, and two rows' gaps
+    # The cells beside a column's top, and two rows' gaps.
+    surface: Any = Input(1 << 12, STANDARD_WIDTH, shared=True)
     overhang: Any = Input((1 << OVERHANG_BITS) + OVERHANGS, OVERHANGS, shared=True)  # round a shallow hole
     low_row: Any = Input(1 << STANDARD_WIDTH, LOW_ROWS)  # the cells of each row from the floor up
     low_gaps: Any = Input(1 << 10)  # how many cells those rows lack
@@ -190,12 +187,10 @@ WHOLE_ROWS = 3
 class DigInputs(NamedTuple):
     """What a dig network sees. The base is the top of the garbage, and the stack is what lies on it."""
 
-    column: Any = Input(
-        32 * (NEAR_HOLES + 1), STANDARD_WIDTH
-    )  # its cells over the base, and its first hole under it
-    surface: Any = Input(
-        1 << 12, STANDARD_WIDTH, shared=True
-    )  # the cells beside a column's top, and two rows' gaps
+    # Its cells over the base, and its first hole under it.
+    column: Any = Input(32 * (NEAR_HOLES + 1), STANDARD_WIDTH)
+    # The cells beside a column's top, and two rows' gaps.
+    surface: Any = Input(1 << 12, STANDARD_WIDTH, shared=True)
     window: Any = Input(STEPS**3, WINDOWS, shared=True)  # the steps between four columns
     whole_row: Any = Input(1 << STANDARD_WIDTH, WHOLE_ROWS)  # the cells of each row from the base up
     stack_row: Any = Input(11 * (NEAR_HOLES + 1) * 2, STACK_ROWS)  # its gaps, and the holes that wait for it

@@ -29,7 +29,7 @@ Function = Callable[[Any], float]
 
 @dataclass(frozen=True)
 class Plugin:
-    """One from a file travels to other processes as the file's text, and runs there when first used."""
+    """A user's feature. One from a file travels to other processes as text, and runs when first used."""
 
     name: str
     path: str = ""
@@ -77,7 +77,7 @@ def too_large(plugin: Plugin) -> PluginError:
 
 
 def as_feature(name: str, plugin: Plugin, weight: float, death_weight: float) -> Feature:
-    """For the plain search. No term may come near the penalty for dying."""
+    """Wrap a user's feature for the plain search. It refuses a term near the penalty for dying."""
 
     def measure(board: Board) -> float:
         text = np.frombuffer("".join(reversed(board.rows)).encode(), np.uint8)
@@ -92,11 +92,9 @@ def as_feature(name: str, plugin: Plugin, weight: float, death_weight: float) ->
 def describe_failure(error: BaseException, path: str) -> str:
     lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path]
     failure = f"{type(error).__name__}: {error}"
-    return (
-        tr("{failure} (line {line} of {path})", failure=failure, line=lines[-1], path=path)
-        if lines
-        else failure
-    )
+    if not lines:
+        return failure
+    return tr("{failure} (line {line} of {path})", failure=failure, line=lines[-1], path=path)
 
 
 @cache
@@ -111,14 +109,11 @@ def run_file(path: str, code: str) -> dict[str, Function]:
         raise PluginError(
             tr("cannot load {path}: {failure}", path=path, failure=describe_failure(error, path))
         ) from None
-    functions = {name: getattr(value, "py_func", value) for name, value in vars(module).items()}
-    return {
-        name: function
-        for name, function in functions.items()
-        if inspect.isfunction(function)
-        and function.__module__ == module.__name__
-        and not name.startswith("_")
-        and function.__code__.co_argcount
-        >= 1
-        >= function.__code__.co_argcount - len(function.__defaults__ or ())
-    }
+    features: dict[str, Function] = {}
+    for name, value in vars(module).items():
+        function = getattr(value, "py_func", value)
+        if inspect.isfunction(function) and function.__module__ == module.__name__ and name[0] != "_":
+            parameters = function.__code__.co_argcount
+            if parameters and parameters - len(function.__defaults__ or ()) <= 1:
+                features[name] = function
+    return features

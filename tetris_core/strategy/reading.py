@@ -10,10 +10,8 @@ from typing import Any, cast
 
 from tetris_core.errors import InputError, unknown
 from tetris_core.resources import resource
-from tetris_core.strategy.limits import (
-    DEFAULT_STRATEGY,
-)
-from tetris_core.strategy.loose_syntax import to_toml
+from tetris_core.strategy.limits import DEFAULT_STRATEGY
+from tetris_core.strategy.loose_syntax import at_line, to_toml
 from tetris_core.strategy.network import load_network
 from tetris_core.strategy.own_features import Function
 from tetris_core.strategy.value import FORMAT, OPTIONS, Strategy, check_option, check_weight, feature_names
@@ -21,6 +19,7 @@ from tetris_core.system.files import StrPath, read_text
 from tetris_core.translation import tr
 
 StrategyLike = Strategy | StrPath | Mapping[str, float] | Mapping[str | Function, float]
+_BARE_NAME = re.compile(r"[\w -]{0,200}")  # with no folder and no extension
 
 
 @cache
@@ -38,13 +37,9 @@ def load_strategy(strategy: StrategyLike = DEFAULT_STRATEGY) -> Strategy:
     if isinstance(strategy, str):
         if bundled := bundled_strategies().get(strategy):
             return parse_strategy(bundled.read_text(encoding="utf-8"), str(bundled))
-        if re.fullmatch(r"[\w -]{0,200}", str(path)) and not path.is_file():
-            raise InputError(
-                tr(
-                    "{problem}; or give a file's path",
-                    problem=unknown(tr("strategy"), strategy, bundled_strategies()),
-                )
-            )
+        if _BARE_NAME.fullmatch(str(path)) and not path.is_file():
+            problem = unknown(tr("strategy"), strategy, bundled_strategies())
+            raise InputError(tr("{problem}; or give a file's path", problem=problem))
     return parse_strategy(read_text(path), str(path))
 
 
@@ -55,13 +50,7 @@ def parse_strategy(text: str, source: str = "") -> Strategy:
         try:
             check(key, value)
         except InputError as error:
-            typed = re.escape(key).replace("_", "[-_ ]")
-            found = re.search(rf"""(?im)^[^#\n]{{0,200}}?(?<!\w){typed}["']?[ \t]*[=:;,\t\].]""", text)
-            found = found or re.search(rf"(?i){typed}", text)
-            line = text.count("\n", 0, found.end()) + 1 if found else 1
-            raise InputError(
-                tr("{source}, line {line}: {error}", source=source, line=line, error=error)
-            ) from None
+            raise at_line(source, _line_of(key, text), error) from None
 
     table = _lower_keys(_parse_toml(text, source), source)
     checked(check_option, "format", table.pop("format", FORMAT))
@@ -88,6 +77,14 @@ def parse_strategy(text: str, source: str = "") -> Strategy:
     if "network" in options:
         options["network"] = load_network(Path(source).parent / options["network"])
     return Strategy(**{"name": Path(source).stem, **options, "weights": entries})
+
+
+def _line_of(key: str, text: str) -> int:
+    """Return the number of the line that sets this key, or else of the first that mentions it."""
+    typed = re.escape(key).replace("_", "[-_ ]")
+    before_a_separator = rf"""(?im)^[^#\n]{{0,200}}?(?<!\w){typed}["']?[ \t]*[=:;,\t\].]"""
+    found = re.search(before_a_separator, text) or re.search(typed, text, re.IGNORECASE)
+    return text.count("\n", 0, found.end()) + 1 if found else 1
 
 
 def _lower_keys(table: dict[str, Any], source: str, more: dict[str, Any] | None = None) -> dict[str, Any]:

@@ -102,7 +102,7 @@ class Strategy:
         return tomli_w.dumps({"format": FORMAT, **options, "weights": dict(self.weights)})
 
     def save(self, path: StrPath) -> None:
-        """A network of its own goes beside it, as a file of the same name that ends in .npz."""
+        """Write the strategy's file. Its own network goes beside it, under the same name with .npz."""
         saved = self
         if self.network:
             beside = network_path(path)

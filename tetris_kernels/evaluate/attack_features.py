@@ -1,11 +1,24 @@
 """Features for play under modern rules, for the 16 moves of a batch at once."""
 
+from collections.abc import Callable
+
 from tetris_kernels.evaluate import setups
 from tetris_kernels.evaluate.batch import Boards
 from tetris_kernels.evaluate.board_features import highest_column
 from tetris_kernels.evaluate.bonuses import Bonuses, attack_sent
+from tetris_kernels.jit.bits import clear_lowest
 from tetris_kernels.jit.decorators import inline
-from tetris_kernels.jit.simd import Same, fitted, lane_mask, load, lowest_bit, maximum, store, where
+from tetris_kernels.jit.simd import (
+    Same,
+    fitted,
+    lane_mask,
+    load,
+    lowest_bit,
+    maximum,
+    store,
+    where,
+    zeros_like,
+)
 from tetris_kernels.movegen.encoding import FULL, HOLD_FLAG, T_PIECE, front_of, piece_of, spin_of
 from tetris_kernels.movegen.position import Position
 
@@ -25,10 +38,10 @@ def difficult(boards: Boards) -> Same:
 def attack(boards: Boards, position: Position, bonuses: Bonuses) -> Same:
     clearing = lane_mask(load(boards.lines, 0))
     chaining = lane_mask(difficult(boards)) if position.back_to_back else 0
-    store(boards.markers, 0, fitted(0, boards.columns))
+    store(boards.markers, 0, zeros_like(boards.columns))
     while clearing:
         lane = lowest_bit(clearing)
-        clearing &= clearing - 1
+        clearing = clear_lowest(clearing)
         chain = position.back_to_back if (chaining >> lane) & 1 else 0
         perfect = not (position.risen or boards.cells[lane])
         spin = spin_of(boards.moves[lane])
@@ -52,7 +65,7 @@ def wasted_t(boards: Boards) -> Same:
 @inline
 def back_to_back(boards: Boards, position: Position, bonuses: Bonuses) -> Same:
     if not bonuses.counted:
-        return fitted(0, boards.columns)
+        return zeros_like(boards.columns)
     return where(
         load(boards.lines, 0), difficult(boards) & 1, fitted(min(position.back_to_back, 1), boards.columns)
     )
@@ -65,41 +78,25 @@ def t_in_hold(boards: Boards, position: Position) -> Same:
 
 
 @inline
-def t_notches(boards: Boards) -> Same:
-    return load(boards.setups, setups.NOTCHES)
-
-
-@inline
-def double_slots(boards: Boards) -> Same:
-    return load(boards.setups, setups.DOUBLE_SLOTS)
-
-
-@inline
-def double_rows(boards: Boards) -> Same:
-    return load(boards.setups, setups.DOUBLE_ROWS)
-
-
-@inline
-def triple_bases(boards: Boards) -> Same:
-    return load(boards.setups, setups.TRIPLE_BASES)
-
-
-@inline
-def triple_slots(boards: Boards) -> Same:
-    return load(boards.setups, setups.TRIPLE_SLOTS)
-
-
-@inline
-def triple_rows(boards: Boards) -> Same:
-    return load(boards.setups, setups.TRIPLE_ROWS)
-
-
-@inline
-def tetris_rows(boards: Boards) -> Same:
-    return load(boards.setups, setups.TETRIS_ROWS)
-
-
-@inline
 def danger(boards: Boards) -> Same:
     excess = maximum(highest_column(boards) - boards.height // 2, 0)
     return excess * excess
+
+
+def _setup_count(kind: int) -> Callable[..., Same]:
+    """Return the feature that reads one of the counts that setups.py makes."""
+
+    @inline
+    def count(boards: Boards) -> Same:
+        return load(boards.setups, kind)
+
+    return count
+
+
+t_notches = _setup_count(setups.NOTCHES)
+double_slots = _setup_count(setups.DOUBLE_SLOTS)
+double_rows = _setup_count(setups.DOUBLE_ROWS)
+triple_bases = _setup_count(setups.TRIPLE_BASES)
+triple_slots = _setup_count(setups.TRIPLE_SLOTS)
+triple_rows = _setup_count(setups.TRIPLE_ROWS)
+tetris_rows = _setup_count(setups.TETRIS_ROWS)

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from tetris_kernels.feature_table import MAX_FEATURES
-from tetris_kernels.jit.bits import NARROW_ROWS, bit_length, fill_down, tally, tally_sum
+from tetris_kernels.jit.bits import NARROW_ROWS, bit_length, clear_lowest, fill_down, tally, tally_sum
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.simd import (
     LANES,
@@ -22,6 +22,7 @@ from tetris_kernels.jit.simd import (
     load,
     store,
     widen,
+    zeros_like,
 )
 from tetris_kernels.jit.structs import Record, array
 from tetris_kernels.movegen.constants import WIDTH
@@ -110,7 +111,7 @@ def _find_heights_and_holes(boards: Boards) -> None:
 def measure_columns(batch: Batch) -> None:
     """Find what most features are made from, for columns that were written by hand."""
     _find_heights_and_holes(batch)
-    cells = fitted(0, batch.columns)
+    cells = zeros_like(batch.columns)
     for x in range(WIDTH):
         cells += tally(column(batch, x))
     store(batch.cells, 0, tally_sum(cells))
@@ -145,12 +146,12 @@ def lock_boards(boards: Boards, moves: Lanes) -> None:
         full &= locked
     store(boards.moves, 0, moves)
     store(boards.cleared, 0, full)
-    lines = fitted(0, boards.columns)
+    lines = zeros_like(boards.columns)
     while any_lane(full):
         for x in range(WIDTH):
             store(boards.columns, x + 1, without_lowest_row(column(boards, x), full))
         lines -= full != 0  # a comparison that holds is -1
-        full = (full & (full - 1)) >> 1
+        full = clear_lowest(full) >> 1
     store(boards.lines, 0, lines)
     store(boards.cells, 0, load(boards.stacks, WIDTH) + _PIECE_CELLS - lines * WIDTH)
     _find_heights_and_holes(boards)

@@ -11,7 +11,6 @@ from tetris_kernels.jit.simd import (
     Same,
     absolute,
     any_lane,
-    fitted,
     load,
     maximum,
     minimum,
@@ -20,6 +19,7 @@ from tetris_kernels.jit.simd import (
     store,
     to_reals,
     widen,
+    zeros_like,
 )
 from tetris_kernels.movegen.constants import WIDTH
 
@@ -29,7 +29,7 @@ _SHALLOW_WELL = 3  # most are no deeper
 @inline
 def inner_row_transitions(boards: Boards) -> Same:
     """Neighbouring columns differ in just the rows where their XOR has a bit."""
-    changes = fitted(0, boards.columns)
+    changes = zeros_like(boards.columns)
     well = (1 << boards.height) - 1
     for x in range(WIDTH - 1):
         changes += tally((column(boards, x) ^ column(boards, x + 1)) & well)
@@ -43,7 +43,7 @@ def row_transitions(boards: Boards) -> Same:
     Two neighbours cannot both start a gap in one row, so one count serves a pair of columns.
     """
     well = (1 << boards.height) - 1
-    starts = fitted(0, boards.columns)
+    starts = zeros_like(boards.columns)
     for x in range(2, WIDTH, 2):
         here = column(boards, x)
         starts += tally(((column(boards, x - 1) & ~here) | (here & ~column(boards, x + 1))) & well)
@@ -54,7 +54,7 @@ def row_transitions(boards: Boards) -> Same:
 @inline
 def column_transitions(boards: Boards) -> Same:
     """One at the top of each column, and two more for each cell that lies right on a hole."""
-    roofs = fitted(0, boards.columns)
+    roofs = zeros_like(boards.columns)
     for x in range(WIDTH):
         roofs += tally(column(boards, x) & (load(boards.holes, x) << 1))
     return WIDTH + 2 * tally_sum(roofs)
@@ -62,7 +62,7 @@ def column_transitions(boards: Boards) -> Same:
 
 @inline
 def inner_column_transitions(boards: Boards) -> Same:
-    changes = fitted(0, boards.columns)
+    changes = zeros_like(boards.columns)
     pairs = (1 << (boards.height - 1)) - 1
     for x in range(WIDTH):
         changes += tally((column(boards, x) ^ (column(boards, x) >> 1)) & pairs)
@@ -88,8 +88,8 @@ def wells(boards: Boards) -> Same:
 
     Markers side by side would each have sunk past the other's wall, so one count serves a pair of columns.
     """
-    counted = fitted(0, boards.columns)
-    sinking = fitted(0, boards.columns)
+    counted = zeros_like(boards.columns)
+    sinking = zeros_like(boards.columns)
     for x in range(0, WIDTH, 2):
         left = column(boards, x)
         right = column(boards, x + 1)
@@ -104,8 +104,8 @@ def wells(boards: Boards) -> Same:
         sinking |= in_left | in_right
     total = tally_sum(counted)
     while any_lane(sinking):
-        counted = fitted(0, boards.columns)
-        sinking = fitted(0, boards.columns)
+        counted = zeros_like(boards.columns)
+        sinking = zeros_like(boards.columns)
         for x in range(0, WIDTH, 2):
             counted += tally(load(boards.markers, x) | load(boards.markers, x + 1))
             sinking |= _sink_markers(boards, x) | _sink_markers(boards, x + 1)
@@ -113,9 +113,7 @@ def wells(boards: Boards) -> Same:
     return total
 
 
-@inline
-def lingering_holes(boards: Boards) -> Same:
-    return holes(boards)
+lingering_holes = holes  # the same count, summed over a plan's moves
 
 
 @inline
@@ -129,7 +127,7 @@ def hole_depth(boards: Boards) -> Same:
 
 @inline
 def hole_rows(boards: Boards) -> Same:
-    rows = fitted(0, boards.columns)
+    rows = zeros_like(boards.columns)
     for x in range(WIDTH):
         rows |= load(boards.holes, x)
     return rows
@@ -138,7 +136,7 @@ def hole_rows(boards: Boards) -> Same:
 @inline
 def small_steps(boards: Boards) -> Same:
     """A bit for each of the steps -2 to 2 that occurs."""
-    seen = fitted(0, boards.columns)
+    seen = zeros_like(boards.columns)
     for x in range(WIDTH - 1):
         seen |= low_bit(step(boards, x) + 2)
     return seen & 0b11111
@@ -146,7 +144,7 @@ def small_steps(boards: Boards) -> Same:
 
 @inline
 def highest_column(boards: Boards) -> Same:
-    height = fitted(0, boards.columns)
+    height = zeros_like(boards.columns)
     for x in range(WIDTH):
         height = maximum(height, load(boards.heights, x))
     return height
@@ -162,7 +160,7 @@ def lowest_column(boards: Boards) -> Same:
 
 @inline
 def aggregate_height(boards: Boards) -> Same:
-    total = fitted(0, boards.columns)
+    total = zeros_like(boards.columns)
     for x in range(WIDTH):
         total += load(boards.heights, x)
     return total
@@ -170,7 +168,7 @@ def aggregate_height(boards: Boards) -> Same:
 
 @inline
 def bumpiness(boards: Boards) -> Same:
-    total = fitted(0, boards.columns)
+    total = zeros_like(boards.columns)
     for x in range(WIDTH - 1):
         total += absolute(step(boards, x))
     return total

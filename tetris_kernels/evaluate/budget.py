@@ -9,7 +9,7 @@ NO_LIMIT = 1 << 62
 
 
 class Budget(Record):
-    """Each reason to stop has its own flag, so that no thread can overwrite what another has said."""
+    """A search's nodes, and a flag for each reason to stop, so that no thread overwrites another's."""
 
     nodes: int  # placements scored, counting those that the cache saved
     node_limit: int

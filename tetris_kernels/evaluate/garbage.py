@@ -2,15 +2,9 @@
 
 from tetris_kernels.evaluate.bonuses import Bonuses, attack_sent
 from tetris_kernels.jit.decorators import inline
-from tetris_kernels.jit.simd import count_bits, lane_mask, load
-from tetris_kernels.movegen.constants import WIDTH
+from tetris_kernels.jit.simd import count_bits
 from tetris_kernels.movegen.encoding import spin_of
-from tetris_kernels.movegen.position import Position, play
-
-
-@inline
-def is_empty(position: Position) -> bool:
-    return not (position.risen or lane_mask(load(position.columns, 0)) & ((1 << WIDTH) - 1))
+from tetris_kernels.movegen.position import Position, is_empty, play
 
 
 @inline

@@ -21,7 +21,7 @@ def lines(boards: Boards) -> Same:
 
 @inline
 def landing_height(boards: Boards) -> Same:
-    """In half rows."""
+    """Return the height of the piece's middle, in half rows."""
     return fitted(2 * y_of(load(boards.moves, 0)), boards.columns) + piece_height(_shapes(boards)) - 1
 
 

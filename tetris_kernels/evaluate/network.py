@@ -19,6 +19,7 @@ from tetris_core.strategy.network_kinds import (
 from tetris_kernels.jit.decorators import inline
 from tetris_kernels.jit.simd import (
     LANES,
+    Same,
     Shorts,
     Singles,
     load,
@@ -30,6 +31,7 @@ from tetris_kernels.jit.simd import (
     to_shorts,
     to_singles,
     widen,
+    zeros_like,
 )
 from tetris_kernels.jit.structs import Record, array
 
@@ -73,27 +75,26 @@ class Networks(Record):
 
 @inline
 def leaky_relu(sums: Singles) -> Singles:
-    """A leaky ReLU. With a plain one, most units die early in training."""
+    """A leaky ReLU. With an ordinary one, most units die early in training."""
     return maximum(sums, sums * LEAK)
 
 
 @inline
-def first_layer(network: NetworkBuffers, lane: int, inputs: int, groups: int) -> None:
-    """Sum the rows that the board turns on, four vectors at a time."""
-    first = network.first
+def first_layer(network: NetworkBuffers, rows: Same, grid: int, lane: int, inputs: int, groups: int) -> None:
+    """Sum the rows that the board turns on, four vectors at a time. A weight of 1 is `grid` in them."""
     units = network.units[lane]
     for group in range(0, groups, 4):
-        a = b = c = d = singles(0.0)
+        a = b = c = d = zeros_like(rows)
         for index in range(inputs):
             at = network.inputs[index, lane] * groups + group
-            a = a + load(first, at)
-            b = b + load(first, at + 1)
-            c = c + load(first, at + 2)
-            d = d + load(first, at + 3)
-        store(units, group, leaky_relu(a))
-        store(units, group + 1, leaky_relu(b))
-        store(units, group + 2, leaky_relu(c))
-        store(units, group + 3, leaky_relu(d))
+            a += load(rows, at)
+            b += load(rows, at + 1)
+            c += load(rows, at + 2)
+            d += load(rows, at + 3)
+        store(units, group, leaky_relu(to_singles(a) * (1 / grid)))
+        store(units, group + 1, leaky_relu(to_singles(b) * (1 / grid)))
+        store(units, group + 2, leaky_relu(to_singles(c) * (1 / grid)))
+        store(units, group + 3, leaky_relu(to_singles(d) * (1 / grid)))
 
 
 @inline
@@ -116,24 +117,6 @@ def pair_weights(network: NetworkBuffers, groups: int) -> None:
             even = _in_steps(load(network.second, 2 * pair * SECOND_GROUPS + group), SECOND_GRID)
             odd = _in_steps(load(network.second, (2 * pair + 1) * SECOND_GROUPS + group), SECOND_GRID)
             store(network.paired, pair * SECOND_GROUPS + group, widen(even) | (widen(odd) << 16))
-
-
-@inline
-def _rounded_first_layer(network: NetworkBuffers, lane: int, inputs: int, groups: int) -> None:
-    rounded = network.rounded
-    units = network.units[lane]
-    for group in range(0, groups, 4):
-        a = b = c = d = to_shorts(singles(0.0))
-        for index in range(inputs):
-            at = network.inputs[index, lane] * groups + group
-            a = a + load(rounded, at)
-            b = b + load(rounded, at + 1)
-            c = c + load(rounded, at + 2)
-            d = d + load(rounded, at + 3)
-        store(units, group, leaky_relu(to_singles(a) * (1 / GRID)))
-        store(units, group + 1, leaky_relu(to_singles(b) * (1 / GRID)))
-        store(units, group + 2, leaky_relu(to_singles(c) * (1 / GRID)))
-        store(units, group + 3, leaky_relu(to_singles(d) * (1 / GRID)))
 
 
 @inline
@@ -177,9 +160,9 @@ def forward(network: NetworkBuffers, boards: int, inputs: int, outputs: int, rou
     """Fill `network.results` for the first lanes. Each kind inlines this, so its sizes are constants."""
     for lane in range(boards):
         if rounded:
-            _rounded_first_layer(network, lane, inputs, _USUAL_GROUPS)
+            first_layer(network, network.rounded, GRID, lane, inputs, _USUAL_GROUPS)
         else:
-            first_layer(network, lane, inputs, _USUAL_GROUPS)
+            first_layer(network, network.first, 1, lane, inputs, _USUAL_GROUPS)
     for lane in range(boards):
         second_layer(network, lane, _USUAL_GROUPS)
         for output in range(outputs):

@@ -16,7 +16,7 @@ from tetris_kernels.evaluate.batch import (
     widen_setups,
 )
 from tetris_kernels.evaluate.board_features import highest_column
-from tetris_kernels.evaluate.bonuses import Bonuses
+from tetris_kernels.evaluate.bonuses import Bonuses, RandomizerTables
 from tetris_kernels.evaluate.budget import Budget
 from tetris_kernels.evaluate.dispatch import common_feature, rare_feature
 from tetris_kernels.evaluate.garbage import advance
@@ -60,7 +60,6 @@ from tetris_kernels.movegen.position import (
     overlaps,
     stack_height,
 )
-from tetris_kernels.movegen.randomizer import RandomizerTables
 from tetris_kernels.movegen.tables import LOWEST_SPAWN_ROW
 
 # Weights are scaled to whole numbers below 2e9, so that sums of floats are exact and ties are real ties.
@@ -126,7 +125,7 @@ def _is_common(slot: int) -> bool:
 
 @routine
 def _fill_rare_features(evaluator: Evaluator, position: Position) -> None:
-    """These stand apart so that the code of the scoring loop stays small."""
+    """Measure the features that are not common. They stand apart so that the scoring loop stays small."""
     batch = evaluator.batch
     if evaluator.predicts_attack:
         predict_attack(evaluator.networks, batch, position, evaluator.bonuses)
@@ -162,17 +161,13 @@ def shortfall(evaluator: Evaluator, position: Position, move: int, left: int) ->
 
 
 @inline
-def _count_features(boards: Boards, evaluator: Evaluator, position: Position) -> None:
+def _measure(boards: Boards, evaluator: Evaluator, position: Position) -> bool:
+    """Count the common features. Return whether some board or piece is so high that its move may die."""
     offered = (boards, position, evaluator.bonuses)
     for order in range(evaluator.features):
         slot = evaluator.slots[order]
         if _is_common(slot):
             store(evaluator.batch.counts, slot, common_feature(slot, offered))
-
-
-@inline
-def _may_die(boards: Boards, evaluator: Evaluator, position: Position) -> bool:
-    """Whether some board or piece is high enough to be worth a closer look."""
     if not evaluator.can_lock_out:
         return False
     safe = boards.height + LOWEST_SPAWN_ROW - position.risen - position.incoming
@@ -183,13 +178,11 @@ def _may_die(boards: Boards, evaluator: Evaluator, position: Position) -> bool:
 
 @routine
 def _measure_wide(evaluator: Evaluator, position: Position, moves: Lanes) -> bool:
-    """Lock the moves and count their common features. Returns whether one of them may die."""
     batch = evaluator.batch
     lock_batch(batch, position, moves)
     if evaluator.finds_setups:
         find_setups(batch)
-    _count_features(batch, evaluator, position)
-    return _may_die(batch, evaluator, position)
+    return _measure(batch, evaluator, position)
 
 
 @inline
@@ -198,12 +191,11 @@ def _measure_narrow(evaluator: Evaluator, position: Position, moves: Lanes) -> b
     lock_boards(boards, moves)
     if evaluator.finds_setups:
         find_narrow_setups(boards)
-    _count_features(boards, evaluator, position)
     if evaluator.has_rare_features:
         widen_boards(evaluator.batch)
         if evaluator.finds_setups:
             widen_setups(evaluator.batch)
-    return _may_die(boards, evaluator, position)
+    return _measure(boards, evaluator, position)
 
 
 @inline

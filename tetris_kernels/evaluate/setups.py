@@ -7,7 +7,7 @@ A row that a slot would clear has no other gaps, so the slots of all columns sha
 
 from tetris_kernels.evaluate.batch import Batch, Boards, NarrowBoards, column
 from tetris_kernels.jit.decorators import inline, routine
-from tetris_kernels.jit.simd import ONES, Same, fitted, load, minimum, popcount, store
+from tetris_kernels.jit.simd import ONES, Same, fitted, load, minimum, popcount, store, zeros_like
 from tetris_kernels.movegen.constants import WIDTH
 
 # The rows of `setups`, and of `gaps`.
@@ -22,28 +22,32 @@ def _sky(boards: Boards, x: int) -> Same:
 
 
 @inline
-def _find_gaps(boards: Boards) -> None:
-    """Count each row's gaps in binary, with a word for each digit."""
-    ones = fitted(0, boards.columns)
-    twos = fitted(0, boards.columns)
-    more = fitted(0, boards.columns)
+def count_gaps(boards: Boards) -> Same:
+    """Fill `boards.gaps`, and return each row's count of gaps as four binary digits, with a word for each.
+
+    This is a bit-sliced counter: XOR adds a column to every row's count at once, and AND finds the carries.
+    """
+    ones = twos = fours = eights = many = zeros_like(boards.columns)
     for x in range(WIDTH):
         empty = ~column(boards, x)
         carry = ones & empty
-        more |= twos & carry
+        many |= twos & carry
+        eights |= fours & twos & carry
+        fours ^= twos & carry
         twos ^= carry
         ones ^= empty
-    store(boards.gaps, ONE_GAP, ones & ~twos & ~more)
-    store(boards.gaps, TWO_GAPS, twos & ~ones & ~more)
-    store(boards.gaps, THREE_GAPS, ones & twos & ~more)
+    store(boards.gaps, ONE_GAP, ones & ~twos & ~many)
+    store(boards.gaps, TWO_GAPS, twos & ~ones & ~many)
+    store(boards.gaps, THREE_GAPS, ones & twos & ~many)
+    return ones, twos, fours, eights
 
 
 @inline
 def _find_doubles(boards: Boards) -> None:
-    """A T that points down, with its stem in column x."""
-    notches = fitted(0, boards.columns)
-    slots = fitted(0, boards.columns)
-    slot_count = fitted(0, boards.columns)
+    """Count the shapes for a T that points down, with its stem in column x."""
+    notches = zeros_like(boards.columns)
+    slots = zeros_like(boards.columns)
+    slot_count = zeros_like(boards.columns)
     for x in range(1, WIDTH - 1):
         left = column(boards, x - 1)
         right = column(boards, x + 1)
@@ -73,8 +77,8 @@ def _triple_on_side(boards: Boards, x: int, side: int) -> Same:
 
 @inline
 def _find_triples(boards: Boards) -> None:
-    """An upright T in column x."""
-    nowhere = fitted(0, boards.columns)
+    """Count the shapes for an upright T in column x."""
+    nowhere = zeros_like(boards.columns)
     slots = nowhere
     base_count = nowhere
     slot_count = nowhere
@@ -95,7 +99,7 @@ def _find_triples(boards: Boards) -> None:
 
 @inline
 def _find_tetris_rows(boards: Boards) -> None:
-    """Adding 1 to a word clears the run of ones at its foot."""
+    """Count the rows that are ready for an I. Adding 1 to a word clears the run of ones at its foot."""
     buried = fitted(ONES, boards.columns)  # the rows under the top of the lowest column
     for x in range(WIDTH):
         buried &= ~_sky(boards, x)
@@ -105,7 +109,7 @@ def _find_tetris_rows(boards: Boards) -> None:
 
 @inline
 def _find_all(boards: Boards) -> None:
-    _find_gaps(boards)
+    count_gaps(boards)
     _find_doubles(boards)
     _find_triples(boards)
     _find_tetris_rows(boards)

@@ -1,6 +1,7 @@
 """The one feature that tries a piece on the board."""
 
 from tetris_kernels.evaluate.batch import Batch, column
+from tetris_kernels.jit.bits import clear_lowest
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.simd import LANES, Lanes, count_bits, lane_mask, load, lowest_bit, store, words
 from tetris_kernels.jit.structs import Record
@@ -22,6 +23,7 @@ class Probe(Record):
 
 @inline
 def three_of(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> Lanes:
+    """Return the bits that three or more have: both of one pair, and one of the other."""
     return (a & b & (c | d)) | (c & d & (a | b))
 
 
@@ -50,7 +52,7 @@ def t_slots(batch: Batch, probe: Probe) -> Lanes:
     store(batch.markers, 0, words(0))
     while hopeful:
         lane = lowest_bit(hopeful)
-        hopeful &= hopeful - 1
+        hopeful = clear_lowest(hopeful)
         for x in range(LANES):
             probe.before.columns[x] = batch.columns[min(x, WIDTH) + 1, lane]
         start = at_spawn(T_PIECE, batch.height)

@@ -11,12 +11,20 @@ from tetris_core.rules.randomizers import ALL_PIECES
 from tetris_kernels.evaluate.bonuses import Bonuses, attack_sent
 from tetris_kernels.evaluate.budget import is_spent
 from tetris_kernels.jit.decorators import inline, kernel, routine
-from tetris_kernels.jit.simd import count_bits, lane_mask, lane_numbers, load, lowest_bit, mix, store, where
+from tetris_kernels.jit.simd import count_bits, lane_mask, load, lowest_bit, mix
 from tetris_kernels.jit.structs import Record, array, array_type
 from tetris_kernels.movegen.constants import WIDTH
 from tetris_kernels.movegen.encoding import HOLD_FLAG, QUEUE_BITS, piece_of, spin_of, y_of
 from tetris_kernels.movegen.moves import locks_out, spawn
-from tetris_kernels.movegen.position import Position, copy_position, count_holes, play, stack_height
+from tetris_kernels.movegen.position import (
+    Position,
+    copy_position,
+    count_holes,
+    is_empty,
+    play,
+    push_row,
+    stack_height,
+)
 from tetris_kernels.search.buffers import Search
 from tetris_kernels.search.choose import choose_move
 
@@ -83,9 +91,8 @@ def fill_queue(search: Search, game: Game) -> None:
                 game.fixed_next += 1
             else:
                 game.piece_rng = next_state(game.piece_rng)
-                piece = randomizer.tickets[
-                    game.bag, random_below(game.piece_rng, randomizer.ticket_counts[game.bag])
-                ]
+                ticket = random_below(game.piece_rng, randomizer.ticket_counts[game.bag])
+                piece = randomizer.tickets[game.bag, ticket]
                 game.bag = randomizer.next_bags[game.bag, piece]
             position.queue |= piece << (QUEUE_BITS * place)
     position.bag = ALL_PIECES if game.fixed_next < game.fixed_count else game.bag
@@ -101,9 +108,7 @@ def draw_hole(game: Game, columns: int) -> int:
 def push_garbage(search: Search, game: Game, hole: int) -> None:
     if stack_height(game.position) >= (ROWS if search.evaluator.can_lock_out else search.movegen.height):
         game.status = DEAD
-    filled = where(lane_numbers() == hole, 0, 1)
-    store(game.position.columns, 0, (load(game.position.columns, 0) << 1) | filled)
-    game.position.garbage_rows += 1
+    push_row(game.position, hole)
     game.holes = count_holes(game.position)
 
 
@@ -131,7 +136,7 @@ def refill(search: Search, game: Game, wanted: int) -> None:
 def _count_clear(bonuses: Bonuses, game: Game, lines: int, spin: int, combo: int, chain: int) -> None:
     points = bonuses.points[0, spin, 0, 0]
     if lines:
-        perfect = not lane_mask(load(game.position.columns, 0)) & ((1 << WIDTH) - 1)
+        perfect = is_empty(game.position)
         game.attack += attack_sent(bonuses, lines, spin, combo, chain, perfect)
         game.spin_clears += spin != 0
         points = bonuses.points[int(perfect), spin, lines, min(chain, 1)] + bonuses.combo_points * combo
@@ -145,11 +150,9 @@ def _count_clear(bonuses: Bonuses, game: Game, lines: int, spin: int, combo: int
 def lock(search: Search, game: Game, move: int) -> None:
     """Play a legal move, and all that follows from it."""
     position = game.position
-    start = (
-        position.start
-        if position.start and not move & HOLD_FLAG
-        else spawn(search.movegen, position, piece_of(move))
-    )
+    start = position.start
+    if not start or move & HOLD_FLAG:
+        start = spawn(search.movegen, position, piece_of(move))
     game.score += search.evaluator.bonuses.hard_drop_points * max(0, y_of(start) - y_of(move))
     combo = position.combo
     chain = position.back_to_back

@@ -27,7 +27,7 @@ class Perft(Record):
 
 @routine
 def _count_last_two(perft: Perft, level: int) -> int:
-    """The last piece's places need counting, not listing. Most boards before it need no `play` either."""
+    """Count the ways for the last two pieces. The last one's moves are counted without being listed."""
     position = perft.positions[level]
     after = perft.positions[level + 1]
     listed = perft.lists[level]

@@ -19,9 +19,9 @@ from tetris_kernels.games.game import (
     refill,
 )
 from tetris_kernels.jit.decorators import inline, kernel
-from tetris_kernels.jit.simd import ONES, lane_numbers, store, where
 from tetris_kernels.jit.structs import array_type
 from tetris_kernels.movegen.constants import WIDTH
+from tetris_kernels.movegen.position import reset_position
 from tetris_kernels.search.buffers import Search
 
 Table: TypeAlias = Annotated[Any, array_type(np.int64, 2)]
@@ -29,10 +29,7 @@ Table: TypeAlias = Annotated[Any, array_type(np.int64, 2)]
 
 @inline
 def new_game(search: Search, game: Game, piece_seed: int, garbage_seed: int) -> None:
-    position = game.position
-    store(position.columns, 0, where(lane_numbers() < WIDTH, 0, ONES))
-    position.queue = position.hold = position.hold_spent = position.start = 0
-    position.combo = position.back_to_back = 0
+    reset_position(game.position)
     game.piece_rng = piece_seed
     game.garbage_rng = garbage_seed
     game.bag = game.first_bag
@@ -41,8 +38,7 @@ def new_game(search: Search, game: Game, piece_seed: int, garbage_seed: int) -> 
     game.fixed_count = game.holes = game.hole_streak = 0
     for lines in range(5):
         game.clears[lines] = 0
-    position.garbage_rows = 0
-    position.garbage_to_come = game.cheese_rows
+    game.position.garbage_to_come = game.cheese_rows
     game.given_count = 0
     if game.cheese_rows:
         refill(search, game, game.refill_rows)

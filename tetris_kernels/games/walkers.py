@@ -38,7 +38,7 @@ Walkers: TypeAlias = Annotated[Any, array_type(Walker)]
 
 
 @inline
-def _take_up(game: Game, walker: Walker, piece_seed: int, garbage_seed: int) -> None:
+def _restore(game: Game, walker: Walker, piece_seed: int, garbage_seed: int) -> None:
     copy_position(walker.position, game.position)
     game.bag = walker.bag
     game.pieces = walker.pieces
@@ -51,7 +51,7 @@ def _take_up(game: Game, walker: Walker, piece_seed: int, garbage_seed: int) -> 
 
 
 @inline
-def _put_down(game: Game, walker: Walker) -> None:
+def _save(game: Game, walker: Walker) -> None:
     copy_position(game.position, walker.position)
     walker.bag = game.bag
     walker.pieces = game.pieces
@@ -63,14 +63,14 @@ def _put_down(game: Game, walker: Walker) -> None:
 
 @kernel
 def walk(search: Search, game: Game, walkers: Walkers, seeds: Table, pieces: int, moves: Moves) -> None:
-    """Each walker draws from new seeds, so the copies of one part at once."""
+    """Play each walker some pieces on. Each draws from new seeds, so the copies of one part at once."""
     for index in range(len(walkers)):
         if walkers[index].pieces:
-            _take_up(game, walkers[index], seeds[index, 0], seeds[index, 1])
+            _restore(game, walkers[index], seeds[index, 0], seeds[index, 1])
         else:
             new_game(search, game, seeds[index, 0], seeds[index, 1])
         game.earlier_pieces += play_on(search, game, pieces, moves)
-        _put_down(game, walkers[index])
+        _save(game, walkers[index])
         game.pieces = 0
 
 

@@ -1,5 +1,6 @@
 """Sets the budgets of the threads of one search: nodes, time, and cancellation."""
 
+import math
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -27,19 +28,19 @@ class Budgets:
         return self._workspaces[0].budget.cancelled
 
     def set_cancelled(self, cancelled: bool) -> None:
-        """Any thread may call this."""
+        """Cancel the searches, or let them run again. Any thread may call this."""
         for workspace in self._workspaces:
             workspace.budget.cancelled = cancelled
 
     def allow(self, nodes: int) -> None:
-        """Start counting from 0."""
+        """Set the limit on nodes, and count them from 0."""
         for workspace in self._workspaces:
             workspace.budget.nodes = 0
             workspace.budget.node_limit = nodes
 
     @contextmanager
-    def time_limit(self, seconds: float | None) -> Iterator[None]:
-        if seconds is None:
+    def time_limit(self, seconds: float) -> Iterator[None]:
+        if seconds == math.inf:
             yield
             return
         if seconds <= 0:  # on a busy machine even an alarm that is due comes late
@@ -54,7 +55,7 @@ class Budgets:
             self._set_out_of_time(False)
 
     def interruptibly(self, work: Callable[[], Result]) -> Result:
-        """Python hears Ctrl-C only on the main thread, and not inside a kernel. So that thread just waits."""
+        """Run the work so that Ctrl-C stops it. Python hears that only on the main thread, which waits."""
         if threading.current_thread() is not threading.main_thread():
             return work()
         prepare()  # a compile is Python, and can be interrupted here
@@ -70,7 +71,7 @@ class Budgets:
         return outcome.result()
 
     def check(self) -> None:
-        """A search that stopped early has left no answer."""
+        """Raise SearchCancelledError if the search stopped early, and so left no answer."""
         budget = self._workspaces[0].budget
         if budget.cancelled or budget.out_of_time or budget.nodes > budget.node_limit:
             raise SearchCancelledError(tr("the search was cancelled"))

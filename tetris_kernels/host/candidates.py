@@ -24,14 +24,14 @@ class UnexplainedScoreError(RuntimeError):
 
 
 def _terms(names: list[str], values: Any, weights: Any, shares: Any) -> list[tuple[Term, ...]]:
-    """For each row of the tables. A call of Term(...) for each would double the cost of a small decision."""
+    """Return the terms of each row of the tables. Calling Term(...) would double a small decision's cost."""
     rows = zip(cycle(names), values.ravel().tolist(), cycle(weights.tolist()), shares.ravel().tolist())
     terms = tuple(map(tuple.__new__, repeat(Term), rows))
     return [terms[start : start + len(names)] for start in range(0, len(terms), len(names))]
 
 
 def _up_to_the_finish(seen: Snapshot, steps: tuple[Step, ...]) -> tuple[Step, ...]:
-    """Once the garbage is gone, all moves score alike, so the rest of a plan means nothing."""
+    """Cut a plan off where the garbage is gone, since all later moves score alike."""
     for count, step in enumerate(steps, 1):
         seen = seen.play(step).after
         if not seen.garbage_left:
@@ -40,7 +40,7 @@ def _up_to_the_finish(seen: Snapshot, steps: tuple[Step, ...]) -> tuple[Step, ..
 
 
 def read_candidates(workspace: Workspace, seen: Snapshot, count: int) -> list[Candidate]:
-    """From a search whose `count` root moves have been explained. Best first."""
+    """Return the candidates, best first, of a search whose `count` root moves have been explained."""
     root = workspace.search.root
     found = workspace.explanation
     scale = workspace.scale

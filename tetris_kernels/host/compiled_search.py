@@ -3,8 +3,8 @@
 import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -24,13 +24,15 @@ from tetris_kernels.host.workspace import SearchSetup, Workspace
 from tetris_kernels.movegen.encoding import decode, encode
 from tetris_kernels.search.choose import choose_move
 
+Answer = TypeVar("Answer", Choice, Decision)
+
 _QUICK_DEPTH = 2  # a search this deep needs neither a budget nor threads
 _SMALL_SHARE = 0.1  # of a budget: what an answer on the way may cost
 _LONGEST_EXPLAINING = 0.02  # seconds; the first decision of all also loads the kernels
 
 
 def _depths(seen: Snapshot, settings: SearchSettings) -> list[int]:
-    """Those to try in turn. A narrow beam through all the visible pieces beats a shallow search."""
+    """Return the depths to try in turn. A narrow beam through all visible pieces beats a shallow search."""
     first = max(_QUICK_DEPTH + 1, min(settings.depth, len(seen.queue) + 1))
     return list(range(first, settings.depth + 1))
 
@@ -43,54 +45,44 @@ class CompiledSearch:
         self._budgets = Budgets(self._workspaces)
 
     def best_step(self, seen: Snapshot, settings: SearchSettings) -> Step | None:
-        move = self._run(settings, lambda: self._search(seen, settings))
+        move = self._run(self._search, seen, settings)
         return decode(move) if move else None
 
     def choose(
         self, seen: Snapshot, settings: SearchSettings, seconds: float | None, nodes: int | None
     ) -> Choice:
-        allowance = TimeManager(seconds, nodes)
         if seconds is None and nodes is None:
-            return self._run(settings, lambda: self._choose(seen, settings))
-        return self._run(settings, lambda: self._choose_within(allowance, seen, settings))
+            return self._run(self._choose, seen, settings)
+        return self._run(self._choose_within, seen, settings, budget=TimeManager(seconds, nodes))
 
     def decide(self, seen: Snapshot, settings: SearchSettings, only: Step | None = None) -> Decision:
-        return self._decide(seen, settings, only=encode(*only) if only else 0)
+        return self._run(self._decide, seen, settings, only=encode(*only) if only else 0)
 
     def replies(self, candidate: Candidate, seen: Snapshot, settings: SearchSettings) -> list[Candidate]:
         earlier = (*candidate.earlier, candidate)
-        rest = self._decide(seen, settings._replace(depth=candidate.depth - len(earlier)))
+        rest = self.decide(seen, settings._replace(depth=candidate.depth - len(earlier)))
         return [as_reply(each, earlier) for each in rest.candidates]
 
     def deepen(
         self, seen: Snapshot, settings: SearchSettings, seconds: float | None, nodes: int | None
     ) -> Iterator[Decision]:
-        allowance = TimeManager(seconds, nodes)
-        decision = self._decide(seen, settings._replace(depth=min(settings.depth, _QUICK_DEPTH)))
-        allowance.nodes_spent = decision.nodes
+        budget = TimeManager(seconds, nodes)
+        decision = self.decide(seen, settings._replace(depth=min(settings.depth, _QUICK_DEPTH)))
+        budget.nodes_spent = decision.nodes
         branches = len(decision.candidates)
         depths = _depths(seen, settings)
-        next_cost = allowance.share_of(decision.seconds * branches, decision.nodes * branches)
+        next_cost = budget.share_of(decision.seconds * branches, decision.nodes * branches)
         if next_cost < _SMALL_SHARE and settings.depth > EXHAUSTIVE_DEPTH:
             depths = sorted({EXHAUSTIVE_DEPTH, *depths})
         # Explaining the answer takes about as long at each of its levels as all of the quick decision did.
-        allowance.seconds -= min(
-            allowance.seconds / 2, decision.seconds * settings.depth, _LONGEST_EXPLAINING
-        )
+        budget.seconds -= min(budget.seconds / 2, decision.seconds * settings.depth, _LONGEST_EXPLAINING)
         for depth in depths:
-            if not decision.best or allowance.share_spent() >= 1:
+            if not decision.best or budget.share_spent() >= 1:
                 break
             yield replace(decision, final=False)
-            deeper = settings._replace(depth=depth)
-            try:
-                with self._within(allowance, seen, deeper) as (limit, fit):
-                    decision = self._decide(seen, deeper, limit, fit=fit)
-            except SearchCancelledError:
-                if self._budgets.cancelled:
-                    raise
-                break
-            allowance.nodes_spent += decision.nodes
-            if fit and fit.narrowed:
+            deeper, is_last = self._within(budget, self._decide, seen, settings._replace(depth=depth))
+            decision = deeper or decision
+            if is_last:
                 break
         yield decision
 
@@ -105,37 +97,39 @@ class CompiledSearch:
         worth_sharing = settings.depth > _QUICK_DEPTH and not settings.strategy.own_features
         return self._parallel if worth_sharing else None
 
-    def _run(self, settings: SearchSettings, work: Callable[[], Result]) -> Result:
-        return self._budgets.interruptibly(work) if settings.depth > _QUICK_DEPTH else work()
+    def _run(
+        self, search: Callable[..., Result], seen: Snapshot, settings: SearchSettings, **options: Any
+    ) -> Result:
+        """Run one of the searches below, so that Ctrl-C can stop it if it is deep."""
+        if settings.depth <= _QUICK_DEPTH:
+            return search(seen, settings, **options)
+        return self._budgets.interruptibly(lambda: search(seen, settings, **options))
 
-    @contextmanager
     def _within(
-        self, allowance: TimeManager, seen: Snapshot, settings: SearchSettings
-    ) -> Iterator[tuple[int, BeamFit | None]]:
-        """A node limit and a fit for one search. A beam narrows to end in time; others are cut off."""
+        self, budget: TimeManager, search: Callable[..., Answer], seen: Snapshot, settings: SearchSettings
+    ) -> tuple[Answer | None, bool]:
+        """Search on what is left of the budget. Return the answer, if any, and whether to go no deeper."""
         fit = None
         if settings.depth > EXHAUSTIVE_DEPTH:
-            fit = BeamFit(allowance, settings.depth, len(seen.queue), settings.beam)
-        if fit and settings.depth <= len(seen.queue) + 1:
-            yield NO_LIMIT, fit
-            return
-        seconds = allowance.seconds - allowance.seconds_spent
-        with self._budgets.time_limit(seconds if seconds < math.inf else None):
-            yield int(min(NO_LIMIT, allowance.nodes - allowance.nodes_spent)), fit
+            fit = BeamFit(budget, settings.depth, len(seen.queue), settings.beam)
+        narrows = fit and settings.depth <= len(seen.queue) + 1  # to end in time; others are cut off
+        limit = NO_LIMIT if narrows else int(min(NO_LIMIT, budget.nodes - budget.nodes_spent))
+        try:
+            with self._budgets.time_limit(math.inf if narrows else budget.seconds - budget.seconds_spent):
+                answer = self._run(search, seen, settings, limit=limit, fit=fit)
+        except SearchCancelledError:
+            if self._budgets.cancelled:
+                raise
+            return None, True
+        budget.nodes_spent += answer.nodes
+        return answer, bool(fit and fit.narrowed)
 
-    def _choose_within(self, allowance: TimeManager, seen: Snapshot, settings: SearchSettings) -> Choice:
+    def _choose_within(self, seen: Snapshot, settings: SearchSettings, budget: TimeManager) -> Choice:
         choice = None
         for depth in _depths(seen, settings):
-            deeper = settings._replace(depth=depth)
-            try:
-                with self._within(allowance, seen, deeper) as (limit, fit):
-                    choice = self._choose(seen, deeper, limit, fit)
-            except SearchCancelledError:
-                if self._budgets.cancelled:
-                    raise
-                break
-            allowance.nodes_spent += choice.nodes
-            if (fit and fit.narrowed) or allowance.share_spent() >= 1:
+            deeper, is_last = self._within(budget, self._choose, seen, settings._replace(depth=depth))
+            choice = deeper or choice
+            if is_last or budget.share_spent() >= 1:
                 break
         return choice or self._choose(seen, settings._replace(depth=min(settings.depth, _QUICK_DEPTH)))
 
@@ -184,11 +178,6 @@ class CompiledSearch:
         only: int = 0,
         fit: BeamFit | None = None,
     ) -> Decision:
-        return self._run(settings, lambda: self._search_and_explain(seen, settings, limit, only, fit))
-
-    def _search_and_explain(
-        self, seen: Snapshot, settings: SearchSettings, limit: int, only: int, fit: BeamFit | None
-    ) -> Decision:
         started = time.perf_counter()
         main = self._workspaces[0]
         move = self._search(seen, settings, limit, only, explaining=True, fit=fit)
@@ -206,6 +195,5 @@ class CompiledSearch:
         for candidate in candidates:
             candidate.depth = settings.depth
         escaping = bool(count and main.search.root.escaping)
-        return Decision(
-            seen, candidates, settings.depth, nodes, time.perf_counter() - started, escaping, beam
-        )
+        seconds = time.perf_counter() - started
+        return Decision(seen, candidates, settings.depth, nodes, seconds, escaping, beam)

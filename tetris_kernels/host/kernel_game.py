@@ -50,7 +50,7 @@ def set_rules(game: Game, rules: Rules, clocked: bool = False) -> None:
 
 
 class KernelGame:
-    """One game at a time: each thread needs its own. Another thread may read `pieces` and call `stop`."""
+    """Plays one game at a time, so each thread needs its own. Others may read `pieces` and call `stop`."""
 
     def __init__(self) -> None:
         self.workspace = Workspace()
@@ -81,29 +81,33 @@ class KernelGame:
         nodes: int = NO_LIMIT,
     ) -> Outcomes:
         """A game for each seed. If they are cut short, the last row is the game that was in progress."""
-        self._configure(rules, settings, clocked=False)
-        if not self._allow(nodes):
+        self.prepare(rules, settings)
+        self.workspace.budget.node_limit = nodes
+        if self.stopped:
             return blank_outcomes(0)
         results = blank_outcomes(len(seeds))
-        results = results[
-            : self.workspace.run(play_series, self.game, seed_pairs(seeds), max_pieces, NO_MOVES, results)
-        ]
+        begun = self.workspace.run(play_series, self.game, seed_pairs(seeds), max_pieces, NO_MOVES, results)
+        results = results[:begun]
         if rules.game_mode.piece_limit:
             lasted = results[:, COLUMN.pieces] == rules.game_mode.piece_limit
             results[:, COLUMN.finished] = lasted & (results[:, COLUMN.died] == 0)
         return results
 
-    def prepare(self, rules: Rules, settings: SearchSettings) -> None:
-        """For a kernel of the caller's own, which plays on `game` without a clock or a limit."""
-        self._configure(rules, settings, clocked=False)
-        self._allow(NO_LIMIT)
+    def prepare(self, rules: Rules, settings: SearchSettings, clocked: bool = False) -> None:
+        """Set up the search and the game's rules, with no limit on nodes."""
+        setup = SearchSetup(rules, settings.strategy, settings.depth, settings.straight, settings.beam)
+        self.workspace.configure(setup)
+        self.workspace.search.movegen.flood.instant_gravity = False  # a clocked game turns it on as it goes
+        set_rules(self.game, rules, clocked)
+        self.workspace.budget.nodes = 0
+        self.workspace.budget.node_limit = NO_LIMIT
 
     def begin(self, model: BoardData, settings: SearchSettings) -> None:
-        """Take up the model's game, which is left as it is."""
+        """Load the model's game, to play on from there. The model is left as it is."""
         game = self.game
         rules = model.rules
         seen = model.snapshot()
-        self._configure(rules, settings, model.clocked)
+        self.prepare(rules, settings, model.clocked)
         queue = model.state.queue
         visible = queue[: 1 + rules.previews]
         fixed = queue[1 + rules.previews :]
@@ -137,17 +141,5 @@ class KernelGame:
     def play_more(self, pieces: int) -> list[Step]:
         """The next moves of the game that was begun: fewer if it ends, or is stopped."""
         moves = np.zeros(pieces, np.uint32)
-        played = self.workspace.run(play_on, self.game, pieces, moves) if self._allow(NO_LIMIT) else 0
+        played = 0 if self.stopped else self.workspace.run(play_on, self.game, pieces, moves)
         return [decode(move) for move in moves[:played].tolist()]
-
-    def _configure(self, rules: Rules, settings: SearchSettings, clocked: bool) -> None:
-        self.workspace.configure(
-            SearchSetup(rules, settings.strategy, settings.depth, settings.straight, settings.beam)
-        )
-        self.workspace.search.movegen.flood.instant_gravity = False  # a clocked game turns it on as it goes
-        set_rules(self.game, rules, clocked)
-
-    def _allow(self, nodes: int) -> bool:
-        self.workspace.budget.nodes = 0
-        self.workspace.budget.node_limit = nodes
-        return not self.stopped

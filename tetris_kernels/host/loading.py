@@ -12,13 +12,12 @@ from tetris_core.rules.rule_sets import RuleSet
 from tetris_core.rules.scoring import Clear
 from tetris_core.rules.spins import Spin
 from tetris_core.strategy.spin_setups import rules_for_t_slots
-from tetris_kernels.evaluate.bonuses import Bonuses
+from tetris_kernels.evaluate.bonuses import BAGS, Bonuses, RandomizerTables
 from tetris_kernels.jit.simd import LANES
 from tetris_kernels.jit.structs import writer
 from tetris_kernels.movegen.constants import CHOSEN, LONGEST_BACK_TO_BACK, WIDTH
 from tetris_kernels.movegen.encoding import encode, pack_queue
 from tetris_kernels.movegen.position import Position
-from tetris_kernels.movegen.randomizer import BAGS, RandomizerTables
 from tetris_kernels.search.buffers import Search
 from tetris_kernels.specialization import specialization_for
 

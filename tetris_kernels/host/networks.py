@@ -6,15 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from tetris_core.rules import Rules
-from tetris_core.strategy.network import Contents, Network, bundled_network
-from tetris_core.strategy.network_kinds import (
-    FORMAT_1_RISK,
-    GRID,
-    SECOND_GRID,
-    NetworkKind,
-    Role,
-)
+from tetris_core.strategy.network import Contents, Network
+from tetris_core.strategy.network_kinds import FORMAT_1_RISK, GRID, SECOND_GRID, NetworkKind
 from tetris_kernels.evaluate.network import LARGEST_STEPS, NetworkBuffers
 
 
@@ -31,7 +24,7 @@ def _in_steps(weights: Any, grid: int) -> Any:
     return steps.clip(-LARGEST_STEPS, LARGEST_STEPS).astype(np.int16)
 
 
-def _for_play(kind: NetworkKind, weights: dict[str, Any]) -> dict[str, Any]:
+def rounded_for_play(kind: NetworkKind, weights: dict[str, Any]) -> dict[str, Any]:
     """What a search reads, by the name of its buffer."""
     arrays = {name: layer for name, layer in weights.items() if name != "first"}
     if kind.rounded_layers == 0:
@@ -44,38 +37,21 @@ def _for_play(kind: NetworkKind, weights: dict[str, Any]) -> dict[str, Any]:
     return arrays
 
 
-def _write(buffers: NetworkBuffers, kind: NetworkKind, arrays: dict[str, Any]) -> None:
-    buffers.is_format_1 = kind is FORMAT_1_RISK
-    for name, array in arrays.items():
-        getattr(buffers, name)[: len(array)] = array
-
-
-def round_for_play(buffers: NetworkBuffers, kind: NetworkKind) -> None:
-    """For a trainer, once it has written the exact weights."""
-    _write(buffers, kind, _for_play(kind, layers_of(buffers, kind)))
-
-
-def copy_for_play(learning: NetworkBuffers, playing: NetworkBuffers, height: int) -> None:
-    """Far quicker than going through a file."""
-    for name in ("first" if learning.is_format_1 else "rounded", "second", "paired", "output", "bound"):
-        getattr(playing, name)[:] = getattr(learning, name)
-    playing.is_format_1 = learning.is_format_1
-    playing.height = height
-
-
 @lru_cache(maxsize=8)
 def _unpack(network: Network) -> Contents:
     contents = network.contents()
-    return contents._replace(weights=_for_play(contents.kind, contents.weights))
+    return contents._replace(weights=rounded_for_play(contents.kind, contents.weights))
 
 
-def network_for(role: Role, own: Network | None, rules: Rules) -> Network:
-    return own if own and own.role == role else bundled_network(role, rules)
+def write_layers(buffers: NetworkBuffers, layers: dict[str, Any]) -> None:
+    for name, layer in layers.items():
+        getattr(buffers, name)[: len(layer)] = layer
 
 
 def write_network(buffers: NetworkBuffers, network: Network) -> None:
     contents = _unpack(network)
-    _write(buffers, contents.kind, contents.weights)
+    write_layers(buffers, contents.weights)
+    buffers.is_format_1 = contents.kind is FORMAT_1_RISK
     buffers.height = contents.height
     growth = 1.0
     for pieces in range(len(buffers.interest)):

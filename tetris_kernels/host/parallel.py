@@ -3,12 +3,15 @@
 The result is the same for any number of threads.
 """
 
+import threading
+import weakref
 from collections.abc import Callable
 from operator import attrgetter
+from queue import SimpleQueue
+from typing import TypeAlias
 
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.strategy.limits import EXHAUSTIVE_DEPTH
-from tetris_kernels.host.thread_pool import ThreadPool
 from tetris_kernels.host.time_management import BeamFit
 from tetris_kernels.host.workspace import Workspace
 from tetris_kernels.jit.pointers import address_of
@@ -26,13 +29,58 @@ from tetris_kernels.search.explain import explain, rank_moves
 from tetris_kernels.search.root import best_move, open_root
 from tetris_kernels.search.visible_clear import offer_visible_clear
 
+Work: TypeAlias = Callable[[int], None]  # it is given the number of its share
+
+
+def _serve(number: int, orders: SimpleQueue[Work | None], reports: SimpleQueue[BaseException | None]) -> None:
+    while work := orders.get():
+        failure = None
+        try:
+            work(number)
+        except BaseException as error:
+            failure = error
+        del work  # it refers to the pool, which must be free to go
+        reports.put(failure)
+
+
+class ThreadPool:
+    """Threads that do the shares of one step together. The caller is one, and the others end with the pool.
+
+    A beam hands out work about once a millisecond. Futures would add a tenth to that, so these use queues.
+    """
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._orders: list[SimpleQueue[Work | None]] = []
+        self._reports: SimpleQueue[BaseException | None] = SimpleQueue()
+
+    def run(self, work: Work) -> None:
+        while len(self._orders) < self._size - 1:
+            self._start_thread()
+        for orders in self._orders:
+            orders.put(work)
+        try:
+            work(0)
+        finally:  # wait even after an error, since the next search will use the others' memory
+            failures = [self._reports.get() for _ in self._orders]
+        for failure in failures:
+            if failure:
+                raise failure
+
+    def _start_thread(self) -> None:
+        orders: SimpleQueue[Work | None] = SimpleQueue()
+        number = len(self._orders) + 1
+        threading.Thread(target=_serve, args=(number, orders, self._reports), daemon=True).start()
+        weakref.finalize(self, orders.put, None)
+        self._orders.append(orders)
+
 
 class ParallelSearch:
-    """The first workspace holds the result. Every one must have been loaded with the position."""
+    """Shares one search among workspaces that hold the same position. The first gets the result."""
 
     def __init__(self, workspaces: list[Workspace]) -> None:
         self._workspaces = workspaces
-        self._crew = ThreadPool(len(workspaces))
+        self._pool = ThreadPool(len(workspaces))
 
     def choose_move(self, seen: Snapshot, fit: BeamFit | None = None) -> int:
         main, *helpers = workspaces = self._workspaces
@@ -56,7 +104,7 @@ class ParallelSearch:
         for helper in helpers:
             helper.search.root.plan_scores[: root.count] = root.plan_scores[: root.count]
             helper.search.root.plan_moves[: root.count] = root.plan_moves[: root.count]
-        self._crew.run(self._explain_share)
+        self._pool.run(self._explain_share)
         if helpers:
             self._collect(attrgetter("search.root"), ("plan_scores", "plan_moves", "pruned", "excess"))
             self._collect(attrgetter("explanation"), ("lines", "first_values", "totals", "shortfalls"))
@@ -67,7 +115,7 @@ class ParallelSearch:
 
     def _search_exhaustively(self) -> None:
         searches = [workspace.search for workspace in self._workspaces]
-        self._crew.run(lambda number: search_exhaustively(searches[number], number, len(searches)))
+        self._pool.run(lambda number: search_exhaustively(searches[number], number, len(searches)))
         self._collect(attrgetter("search.root"), ("plan_scores", "plan_moves"))
 
     def _search_beam(self, fit: BeamFit | None) -> None:
@@ -103,7 +151,7 @@ class ParallelSearch:
         if len(plans) == 1 and not level:  # the root is the only plan
             extend_share(0)
         else:
-            self._crew.run(extend_share)
+            self._pool.run(extend_share)
 
     def _explain_share(self, number: int) -> None:
         workspace = self._workspaces[number]

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
 
 from tetris_core.game import bitboard
-from tetris_core.game.movement import Placement, Step
 from tetris_core.game.patterns import Pattern
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.plain.perfect_clears import (
@@ -21,8 +19,8 @@ from tetris_core.plain.perfect_clears import (
 )
 from tetris_core.rules import Rules
 from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
-from tetris_core.rules.spins import Spin
 from tetris_kernels.jit.structs import Record
+from tetris_kernels.movegen.encoding import decode
 from tetris_kernels.search.perfect_clear.pattern import (
     CLEARED,
     MOST_NODES,
@@ -57,7 +55,7 @@ _idle: dict[type[Record], Record] = {}
 
 @contextmanager
 def _borrowed(kind: type[Buffers]) -> Iterator[Buffers]:
-    """Fresh memory costs more than a small search, so one of each kind is kept. Threads never share one."""
+    """Lend buffers to one thread. One of each kind is kept, as fresh memory costs more than a search."""
     idle = _idle.pop(kind, None)
     buffers = idle if isinstance(idle, kind) else kind()
     try:
@@ -100,17 +98,17 @@ def _usable_pieces(stack: int, lines: int, may_hold: bool) -> int:
 def _search_queue(
     tiler: Tiler, search: QueueSearch, seen: Snapshot, lines: int, may_hold: bool, cancelled: Cancelled
 ) -> Iterator[int]:
-    """FOUND at each solution, and PAUSED now and then."""
+    """Yield FOUND at each solution, and PAUSED now and then."""
     held = [seen.hold] if seen.hold and may_hold else []
     queue = seen.queue[:QUEUE_SLOTS]
-    search.has_spins = seen.rules.rule_set.has_spins
+    search.flood.spins = seen.rules.rule_set.has_spins
+    search.flood.half_turns = seen.rules.half_turns
     search.may_hold = may_hold
     search.hold_spent = seen.hold_spent
     search.held = held[0] if held else 0
     search.queue[:] = (*queue, *[0] * (QUEUE_SLOTS - len(queue)))
-    _begin(
-        tiler, seen.stack, lines, seen.rules, [*held, *queue][: _usable_pieces(seen.stack, lines, may_hold)]
-    )
+    supply = [*held, *queue][: _usable_pieces(seen.stack, lines, may_hold)]
+    _begin(tiler, seen.stack, lines, seen.rules, supply)
     while True:
         check_cancelled(cancelled)
         tiler.fuel = _FUEL
@@ -118,11 +116,6 @@ def _search_queue(
         if status == FINISHED:
             return
         yield status
-
-
-@lru_cache(maxsize=4096)
-def _step(piece: int, rotation: int, x: int, y: int, spin: int, hold: int) -> Step:
-    return Step(Placement(Piece(piece), rotation, x, y, Spin(spin)), bool(hold))
 
 
 def has_open_sky(seen: Snapshot, lines: int) -> bool:
@@ -139,7 +132,7 @@ def solutions(seen: Snapshot, lines: int, hold: bool, cancelled: Cancelled) -> I
             if status == PAUSED:
                 yield _progress(tiler)
                 continue
-            solution = tuple(_step(*played) for played in search.steps[: tiler.pieces].tolist())
+            solution = tuple(map(decode, search.moves[: tiler.pieces].tolist()))
             if has_open_sky(seen, lines):
                 yield solution
             else:  # the pieces can do less than the kernels think, so the plain search has the last word

@@ -1,30 +1,23 @@
 """Makes a C function of a user's feature, compiled if numba can, and watches over its calls."""
 
 import ctypes
-import inspect
 import logging
 import math
 import threading
 import time
-import warnings
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, wait
 from functools import lru_cache
-from numbers import Real
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
-from tetris_core.errors import PluginError, PluginHangError
-from tetris_core.strategy.own_features import HANG_SECONDS, Plugin, describe_failure
+from tetris_core.errors import PluginHangError
+from tetris_core.strategy.own_features import HANG_SECONDS, Plugin, checked_value, too_large
 from tetris_core.translation import tr
-from tetris_kernels.availability import needing_numba
 from tetris_kernels.evaluate.score import Evaluator
+from tetris_kernels.jit.decorators import compile_plugin
 from tetris_kernels.movegen.constants import WIDTH
-
-with needing_numba():
-    import numba
-    from numba.extending import register_jitable
 
 Result = TypeVar("Result")
 
@@ -34,13 +27,15 @@ _compiling = threading.Lock()
 
 
 class PluginCode:
+    """A user's feature as a C function. It returns NaN where the feature fails."""
+
     def __init__(self, plugin: Plugin) -> None:
         self.plugin = plugin
         self.note = ""
-        self._function = plugin.function
-        self._trouble = ""
+        self._error: BaseException | None = None
+        function = plugin.function  # a file that cannot be loaded raises here
         try:
-            self._code = self._compile()
+            self._code = compile_plugin(function, WIDTH)
             self.address: int = self._code.address
         except Exception:  # numba refuses what it does not know in many ways
             self._code = _CALLBACK(self._call_from_kernel)
@@ -50,55 +45,20 @@ class PluginCode:
             )
             log.warning(self.note)
 
-    def failure(self, board: Any) -> PluginError:
-        """Why the kernel refused the value for this board. Compiled code keeps no message, so ask again."""
-        if not self.note:
-            self._call(board)
-        trouble = self._trouble or tr(
-            "the feature {name} gave a value too large for its weight; scale it down", name=self.plugin.name
-        )
-        self._trouble = ""
-        return PluginError(trouble)
+    def raise_failure(self, board: Any) -> NoReturn:
+        """Raise the reason why the kernel refused the feature's value for this board."""
+        if not self.note:  # compiled code keeps no message, so ask the Python function
+            checked_value(self.plugin, board)
+        error, self._error = self._error, None
+        raise error or too_large(self.plugin)
 
-    def _compile(self) -> Any:
-        namespace = self._function.__globals__
-        for helper in list(namespace.values()):
-            if inspect.isfunction(helper) and helper.__globals__ is namespace:
-                register_jitable(boundscheck=True)(helper)
-        compiled = numba.njit(self._function, boundscheck=True, forceinline=True)
-
-        def from_kernel(cells: Any, height: int) -> Any:
-            try:
-                return compiled(numba.carray(cells, (height, WIDTH)))
-            except Exception:
-                return math.nan
-
-        with warnings.catch_warnings(action="ignore"):
-            return numba.cfunc("float64(CPointer(int8), int64)")(from_kernel)
-
-    def _call_from_kernel(self, cells: int, height: int) -> float:
-        return self._call(
-            np.ndarray((height, WIDTH), np.int8, bytearray(ctypes.string_at(cells, height * WIDTH)))
-        )
-
-    def _call(self, board: Any) -> float:
+    def _call_from_kernel(self, address: int, height: int) -> float:
+        cells = bytearray(ctypes.string_at(address, height * WIDTH))
         try:
-            value = self._function(board)
-            if isinstance(value, Real | np.bool_) and math.isfinite(value):
-                return float(value)
-            shown = "NaN" if isinstance(value, Real) and math.isnan(value) else repr(value)[:60]
-            self._trouble = tr(
-                "the feature {name} returned {value}; it must return one finite number",
-                name=self.plugin.name,
-                value=shown,
-            )
-        except BaseException as error:
-            self._trouble = tr(
-                "the feature {name} raised {error}",
-                name=self.plugin.name,
-                error=describe_failure(error, self.plugin.path),
-            )
-        return math.nan
+            return checked_value(self.plugin, np.ndarray((height, WIDTH), np.int8, cells))
+        except BaseException as error:  # it cannot pass through the kernel
+            self._error = error
+            return math.nan
 
 
 _cached_code = lru_cache(maxsize=64)(PluginCode)
@@ -149,5 +109,5 @@ def watched(evaluator: Evaluator, codes: Mapping[int, PluginCode], work: Callabl
     if evaluator.budget.plugin_failed:
         evaluator.budget.plugin_failed = False
         rows = np.arange(evaluator.batch.height)[::-1, None]
-        raise codes[plugins.failed].failure(((plugins.columns[:WIDTH] >> rows) & 1).astype(np.int8))
+        codes[plugins.failed].raise_failure(((plugins.columns[:WIDTH] >> rows) & 1).astype(np.int8))
     return outcome.result()

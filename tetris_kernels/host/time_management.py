@@ -24,7 +24,7 @@ class TimeManager:
         return time.perf_counter() - self._started
 
     def share_of(self, seconds: float, nodes: int) -> float:
-        """Of the limit that they come nearer to."""
+        """Return the share of the budget that this work takes, by the limit that it comes nearer to."""
         if self.seconds <= 0 or self.nodes <= 0:
             return math.inf
         return max(seconds / self.seconds, nodes / self.nodes)
@@ -34,14 +34,14 @@ class TimeManager:
 
 
 class BeamFit:
-    """A beam's plans come best first, so a level follows as many as its share of the allowance pays for."""
+    """Narrows a beam to a budget: each level follows as many of the best plans as its share pays for."""
 
-    def __init__(self, allowance: TimeManager, depth: int, visible: int, beam: int) -> None:
+    def __init__(self, budget: TimeManager, depth: int, visible: int, beam: int) -> None:
         self.widest = 0  # the most plans that a level followed
         self.narrowed = False  # whether any plan was given up for the budget's sake
-        self._allowance = allowance
+        self._budget = budget
         self._beam = beam
-        self._plan_cost = 0.0  # as a share of the allowance
+        self._plan_cost = 0.0  # as a share of the budget
         self._weights = [1.0] * min(depth - 1, visible)
         self._weights.append(_LAST_LEVEL if depth <= visible else _UNSEEN_LEVEL)
 
@@ -54,14 +54,14 @@ class BeamFit:
     def runs(self, level: int, plans: int, count_nodes: Callable[[], int]) -> Iterator[range]:
         """The plans to follow. Each run must be followed before the next is asked for."""
         weights = self._weights[level:] or [1.0]
-        before = self._allowance.share_spent(count_nodes())
+        before = self._budget.share_spent(count_nodes())
         allowed = (1 - before) * weights[0] / sum(weights)
         done = 0
         more = min(plans, _FEWEST_PLANS)
         while more > 0:
             yield range(done, done + more)
             done += more
-            spent = self._allowance.share_spent(count_nodes()) - before
+            spent = self._budget.share_spent(count_nodes()) - before
             plan_cost = spent / done
             affordable = (allowed - spent) / plan_cost if plan_cost > 0 else math.inf
             more = int(min(plans - done, 4 * done, (affordable + 1) / 2)) if before < 1 else 0

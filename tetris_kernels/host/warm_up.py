@@ -1,21 +1,26 @@
-"""Fills the cache in child processes, so that the caller stays responsive. This module does not load numba.
+"""Fills the cache in child processes, so that the caller stays responsive. Importing it does not load numba.
 
-As a program, it compiles what playing needs for the specialisation in its argument, and
-prints a line "done total" at each step.
+As a program, it is one of those compilers.
 """
 
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 from tetris_core.errors import TetrisError
-from tetris_core.system.processes import all_cores, exit_with_parent, start_child
+from tetris_core.system.processes import all_cores, exit_with_parent, start_child, yield_mildly
 from tetris_core.translation import tr
+from tetris_kernels import cache
 from tetris_kernels.availability import kernels_installed, require_kernels
-from tetris_kernels.jit import cache
-from tetris_kernels.specialization import STANDARD, Specialization, from_argument, to_argument
+from tetris_kernels.specialization import (
+    STANDARD,
+    Specialization,
+    from_argument,
+    import_specialized,
+    to_argument,
+)
 
 PLAYING_MODULES = ("tetris_kernels.games.series", "tetris_kernels.search.explain")
 PERFECT_CLEAR_MODULES = (
@@ -39,9 +44,8 @@ def compile_kernels(
 ) -> None:
     """Compile what the cache lacks. `progress` hears (done, total), unless nothing is lacking."""
     require_kernels()
-    lacking = cache.missing(
-        cache.unit_keys(modules, specialization.name_of)
-    )  # this also settles the folder that children inherit
+    # This also settles the folder that the children inherit.
+    lacking = cache.missing(cache.unit_keys(modules, specialization.name_of))
     total = len(lacking)
     if not total:
         return
@@ -49,11 +53,12 @@ def compile_kernels(
     report(0, total)
     with ExitStack() as stack:
         # Neighbours share inline functions, so two compilers waste least if they start from opposite ends.
-        directions = ("forwards", "backwards")[: min(all_cores(), total)]
-        compilers = [
-            _start_compiler(stack, [direction, to_argument(specialization), *modules])
-            for direction in directions
-        ]
+        compilers = []
+        for direction in ("forwards", "backwards")[: min(all_cores(), total)]:
+            arguments = [to_argument(specialization), direction, *modules]
+            compiler = start_child("tetris_kernels.host.warm_up", arguments, stdout=subprocess.DEVNULL)
+            compilers.append(stack.enter_context(compiler))
+            stack.callback(compiler.kill)
         while lacking and not cancelled() and any(compiler.poll() is None for compiler in compilers):
             time.sleep(_POLL_SECONDS)
             before = len(lacking)
@@ -65,15 +70,16 @@ def compile_kernels(
     report(total, total)
 
 
-def _start_compiler(stack: ExitStack, arguments: Sequence[str]) -> "subprocess.Popen[bytes]":
-    compiler = start_child("tetris_kernels.host.compiler", arguments, stdout=subprocess.DEVNULL)
-    stack.enter_context(compiler)
-    stack.callback(compiler.kill)
-    return compiler
+def _compile(specialization: str, direction: str, *modules: str) -> None:
+    yield_mildly()
+    exit_with_parent()
+    from tetris_kernels.jit.decorators import fill_cache
+
+    for module in modules:
+        import_specialized(from_argument(specialization), module)
+    fill_cache(backwards=direction == "backwards")
 
 
 if __name__ == "__main__":
-    exit_with_parent()
-    compile_kernels(
-        lambda done, total: print(done, total, flush=True), PLAYING_MODULES, from_argument(sys.argv[1])
-    )
+    with suppress(KeyboardInterrupt):  # the parent hears it too, and speaks for both
+        _compile(*sys.argv[1:])

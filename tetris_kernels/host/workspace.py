@@ -10,15 +10,15 @@ from tetris_core.errors import TetrisError
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules import Rules
 from tetris_core.strategy.features import FEATURES
-from tetris_core.strategy.limits import DEFAULT_BEAM, DRIFT_LIMIT, DRIFT_STEP, EXHAUSTIVE_DEPTH
-from tetris_core.strategy.network import Network
+from tetris_core.strategy.limits import DEFAULT_BEAM, DRIFT_LIMIT, DRIFT_STEP, EXHAUSTIVE_DEPTH, WEIGHT_DIGITS
+from tetris_core.strategy.network import Network, bundled_network
 from tetris_core.strategy.network_kinds import ROLES, Role
 from tetris_core.strategy.value import Strategy
 from tetris_core.translation import tr
 from tetris_kernels.evaluate.score import UNITS, Ply
 from tetris_kernels.feature_table import BY_SLOT, PLUGIN_SLOTS, SLOTS
 from tetris_kernels.host.loading import write_position, write_rules
-from tetris_kernels.host.networks import network_for, write_network
+from tetris_kernels.host.networks import write_network
 from tetris_kernels.host.plugin_host import PluginCode, code_of, watched
 from tetris_kernels.search.buffers import Search
 from tetris_kernels.search.explain import Explanation
@@ -41,7 +41,7 @@ class SearchSetup(NamedTuple):
 
 
 def _slots_of(strategy: Strategy) -> dict[str, int]:
-    """In the catalogue's order, then the user's own features."""
+    """Return the slot of each feature in use: in the catalogue's order, then the user's own."""
     used = {*strategy.weights, "holes"} if strategy.drift else set(strategy.weights)
     built_in = [name for name in FEATURES if name in used]
     for name in built_in:
@@ -57,7 +57,7 @@ def _slots_of(strategy: Strategy) -> dict[str, int]:
 
 
 class Workspace:
-    """One search at a time: each thread needs its own."""
+    """The memory and the settings of one search at a time, so each thread needs its own."""
 
     _setup: SearchSetup | None
     _question: tuple[int, bool]
@@ -139,11 +139,11 @@ class Workspace:
             evaluator.plugins.addresses[slot] = code.address
 
     def _set_networks(self, setup: SearchSetup) -> None:
-        networks = self.search.evaluator.networks
+        own = setup.strategy.network
         for role in ROLES:
-            buffers = getattr(networks, role.name)
+            buffers = getattr(self.search.evaluator.networks, role.name)
             if not self.slots.keys().isdisjoint(role.features):
-                network = network_for(role, setup.strategy.network, setup.rules)
+                network = own if own and own.role == role else bundled_network(role, setup.rules)
                 if self._networks.get(role) != network:
                     write_network(buffers, network)
                     self._networks[role] = network
@@ -151,10 +151,8 @@ class Workspace:
                 buffers.interest[:] = 0
 
     def _set_weights(self, strategy: Strategy) -> None:
-        drift_limit = DRIFT_LIMIT if strategy.drift else 0.0
-        largest = max(*map(abs, strategy.weights.values()), drift_limit) or 1.0
         # Nine digits of the largest weight; doubled, since a landing height can end in a half.
-        unit = 10.0 ** min(8 - math.floor(math.log10(largest)), 300)
+        unit = 10.0 ** (WEIGHT_DIGITS - 1 - round(math.log10(strategy.magnitude)))
         self.scale = 2 * unit
         weights = self.search.evaluator.weights
         weights[:] = 0
@@ -168,4 +166,4 @@ class Workspace:
         options.escape = strategy.escape
         options.hole_weight = weights[SLOTS["holes"]]
         options.drift_step = 2 * round(DRIFT_STEP * unit) if strategy.drift else 0
-        options.drift_limit = 2 * round(drift_limit * unit)
+        options.drift_limit = 2 * round(DRIFT_LIMIT * unit) if strategy.drift else 0

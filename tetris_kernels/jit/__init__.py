@@ -1,1 +1,5 @@
-"""All that knows numba's insides: vectors, structs, the decorators and the cache."""
+"""All that knows numba's insides: vectors, structs and the decorators."""
+
+from tetris_kernels.availability import require_kernels
+
+require_kernels()  # every kernel imports this package first, so a missing numba gets a clear message

@@ -5,9 +5,11 @@ But they all look bytes up in a table of 16, a register at a time, and these are
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
-from tetris_kernels.availability import needing_numba
+from llvmlite import ir
+
+from tetris_kernels.jit.decorators import inline
 from tetris_kernels.jit.simd import (
     LANES,
     Same,
@@ -21,8 +23,7 @@ from tetris_kernels.jit.simd import (
 )
 from tetris_kernels.jit.target import AVX2, AVX_512, NEON, counts_whole_lanes, instruction_set
 
-with needing_numba():
-    from llvmlite import ir
+Word = TypeVar("Word", bound=Any)  # one number, or a vector of 16
 
 NARROW_ROWS = 15  # the highest bit of a narrow column stays empty, so that it has 16 possible heights
 
@@ -44,7 +45,7 @@ def _look_up(builder: Any, table: Sequence[int], indices: Any) -> Any:
 
 
 def _smears(value: Any) -> bool:
-    """Where no instruction counts leading zeros."""
+    """Return whether to smear bits down, because no instruction counts these lanes' leading zeros."""
     return _bits(value) == 16 and instruction_set() not in (AVX_512, NEON)
 
 
@@ -102,7 +103,7 @@ def bit_length(builder: Any, value: Same) -> Same:
 
 @instruction
 def trailing_ones(builder: Any, value: Same) -> Same:
-    """The cells under a column's lowest gap. Adding 1 clears just those. Also for NARROW_ROWS at most."""
+    """Count the cells under a column's lowest gap: adding 1 clears just those. Narrow: to NARROW_ROWS."""
     cleared = builder.xor(builder.add(value, _every(value, 1)), _every(value, -1))
     return _solid_height(builder, builder.and_(value, cleared))
 
@@ -116,3 +117,15 @@ def low_bit(builder: Any, place: Same) -> Same:
         powers = [(1 << index) & 0xFF for index in range(16)]
         return _look_up(builder, powers, indices)
     return builder.and_(_shift("shl")(builder, _every(place, 1), place), _every(place, 0xFF))
+
+
+@inline
+def clear_lowest(bits: Word) -> Word:
+    """Kernighan's trick: subtracting 1 flips the lowest set bit and the zeros under it, and no others."""
+    return bits & (bits - 1)
+
+
+@inline
+def isolate_lowest(bits: Word) -> Word:
+    """Keep only the lowest set bit. Negation flips every bit above it, so the AND drops those."""
+    return bits & (0 - bits)

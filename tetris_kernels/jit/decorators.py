@@ -12,23 +12,23 @@ import functools
 import gc
 import hashlib
 import inspect
+import math
 import numbers
 import pickle
 import threading
+import warnings
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from tetris_kernels.availability import needing_numba
-from tetris_kernels.jit import cache
-from tetris_kernels.jit.sources import Sources
-from tetris_kernels.jit.structs import Record, Same, numba_type
+from llvmlite import binding, ir
+from numba import carray, cfunc, njit, typeof
+from numba.core import codegen, compiler, compiler_lock, registry, serialize, types, typing
+from numba.core.typing.templates import infer_global, make_concrete_template
+from numba.extending import lower_builtin, register_jitable
 
-with needing_numba():
-    from llvmlite import binding, ir
-    from numba import typeof
-    from numba.core import codegen, compiler, compiler_lock, registry, serialize, types, typing
-    from numba.core.typing.templates import infer_global, make_concrete_template
-    from numba.extending import lower_builtin
+from tetris_kernels import cache
+from tetris_kernels.jit.structs import Record, Same, numba_type
+from tetris_kernels.sources import Sources
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -207,3 +207,21 @@ def routine(function: Function) -> Function:
 def inline(function: Function) -> Function:
     options = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
     return cast(Function, _InlineDispatcher(function, targetoptions=options, pipeline_class=_InlineCompiler))
+
+
+def compile_plugin(function: Callable[..., Any], width: int) -> Any:
+    """Compile a user's feature, with the helpers in its file, as a C function of the cells and the height."""
+    namespace = function.__globals__
+    for helper in list(namespace.values()):
+        if inspect.isfunction(helper) and helper.__globals__ is namespace:
+            register_jitable(boundscheck=True)(helper)
+    compiled = njit(function, boundscheck=True, forceinline=True)
+
+    def from_kernel(cells: Any, height: int) -> Any:
+        try:
+            return compiled(carray(cells, (height, width)))
+        except Exception:
+            return math.nan
+
+    with warnings.catch_warnings(action="ignore"):
+        return cfunc("float64(CPointer(int8), int64)")(from_kernel)

@@ -12,13 +12,11 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias, cast
 
-from tetris_kernels.availability import needing_numba
-from tetris_kernels.jit.simd import LANES, Lanes, Memory, Same, Shorts, instruction
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic
 
-with needing_numba():
-    from llvmlite import ir
-    from numba.core import cgutils, types
-    from numba.extending import intrinsic
+from tetris_kernels.jit.simd import LANES, Lanes, Memory, Same, Shorts, _call, _constant, instruction
 
 LOW_ROWS = 16
 TALL_ROWS = 32
@@ -26,7 +24,6 @@ WORD_BITS = 64
 
 _UniTuple: Any = cast(Any, types).UniTuple
 _WORD = ir.IntType(WORD_BITS)
-_ORDER = ir.VectorType(ir.IntType(32), LANES)
 
 
 @dataclass(frozen=True)
@@ -60,7 +57,7 @@ class Grid:
         value = self.value
         if right:
             sources = [(x - right) % (2 * LANES) for x in range(LANES)]  # from 16 on, those of a clear grid
-            value = self.builder.shuffle_vector(value, value.type(None), _ORDER(sources))
+            value = self.builder.shuffle_vector(value, value.type(None), _constant(*sources))
         if up:
             shift = self.builder.lshr if up > 0 else self.builder.shl
             value = shift(value, value.type([abs(up)] * LANES))
@@ -129,15 +126,8 @@ def unrolled(function: Callable[..., Any], cases: Mapping[int, Hashable] | None 
     return cast(Callable[..., Any], intrinsic(define))
 
 
-def _call(builder: Any, name: str, result: Any, vector: Any) -> Any:
-    """Call the LLVM intrinsic of this name for the vector's type."""
-    full_name = f"llvm.{name}.v{vector.type.count}{vector.type.element.intrinsic_name}"
-    kind = ir.FunctionType(result, [vector.type])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, full_name), [vector])
-
-
 def _upside_down(builder: Any, grid: Any) -> Any:
-    return _call(builder, "bitreverse", grid.type, grid)
+    return _call(builder, "bitreverse.{}", grid.type, grid)
 
 
 def _as_words(builder: Any, grid: Any) -> Any:
@@ -160,8 +150,8 @@ def count_set(builder: Any, grids: tuple[Shorts, Shorts, Shorts, Shorts]) -> int
     words = [_as_words(builder, grid) for grid in cgutils.unpack_tuple(builder, grids)]
     total = words[0].type(None)
     for each in words:
-        total = builder.add(total, _call(builder, "ctpop", each.type, each))
-    return cast(int, _call(builder, "vector.reduce.add", _WORD, total))
+        total = builder.add(total, _call(builder, "ctpop.{}", each.type, each))
+    return cast(int, _call(builder, "vector.reduce.add.{}", _WORD, total))
 
 
 @instruction

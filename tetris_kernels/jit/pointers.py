@@ -4,12 +4,10 @@ import ctypes
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from tetris_kernels.availability import needing_numba
+from llvmlite import ir
+
 from tetris_kernels.jit.simd import instruction
 from tetris_kernels.jit.structs import Record
-
-with needing_numba():
-    from llvmlite import ir
 
 Kind = TypeVar("Kind", bound=Record)
 

@@ -11,18 +11,16 @@ import operator
 from collections.abc import Callable
 from typing import Annotated, Any, Concatenate, ParamSpec, TypeAlias, TypeVar, cast
 
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import intrinsic, lower_builtin, lower_cast, models, register_model
+
 from tetris_core.game.prng import MIX_1, MIX_2
-from tetris_kernels.availability import needing_numba
-from tetris_kernels.jit.cache import CHECKED
+from tetris_kernels.cache import CHECKED
 from tetris_kernels.jit.structs import Same as Same
 from tetris_kernels.jit.structs import numba_type
 from tetris_kernels.jit.target import AVX2, SSE, instruction_set
-
-with needing_numba():
-    from llvmlite import ir
-    from numba.core import cgutils, types
-    from numba.core.typing.templates import AbstractTemplate, infer_global
-    from numba.extending import intrinsic, lower_builtin, lower_cast, models, register_model
 
 LANES = 16
 ONES = 0xFFFFFFFF
@@ -56,6 +54,8 @@ Memory: TypeAlias = Annotated[Any, "memory"]  # in an instruction: an array
 _I32 = ir.IntType(32)
 _I64 = ir.IntType(64)
 _WORD_VECTOR = ir.VectorType(_I32, LANES)
+_SHORT_PAIRS = ir.VectorType(ir.IntType(16), 2 * LANES)
+_WORD_PAIRS = ir.VectorType(_I32, 2 * LANES)
 
 
 def _constant(*words: int) -> Any:
@@ -235,6 +235,12 @@ def fitted(builder: Any, value: Lanes, memory: Memory) -> Same:
 
 
 @instruction
+def zeros_like(builder: Any, memory: Memory) -> Same:
+    """Return zeros of the same kind as the array's numbers."""
+    return ir.Constant(ir.VectorType(memory.data.type.pointee, LANES), None)
+
+
+@instruction
 def reals(builder: Any, value: Reals) -> Reals:
     return value
 
@@ -250,27 +256,22 @@ def to_reals(builder: Any, value: Lanes) -> Reals:
 
 
 @instruction
-def to_singles(builder: Any, value: Shorts) -> Singles:
-    return builder.sitofp(value, ir.VectorType(ir.FloatType(), LANES))
+def to_singles(builder: Any, value: Same) -> Singles:
+    return builder.sitofp(value, ir.VectorType(ir.FloatType(), LANES)) if _is_word(value) else value
 
 
 @instruction
 def to_shorts(builder: Any, value: Singles) -> Shorts:
-    """The numbers must be whole, and fit 16 bits."""
+    """Convert numbers that are whole and fit 16 bits."""
     return builder.fptosi(value, ir.VectorType(ir.IntType(16), LANES))
 
 
-def _convert_words(context: Any, builder: Any, given: Any, wanted: Any, value: Any) -> Any:
-    return builder.sitofp(value, context.get_value_type(wanted))
-
-
-def _narrow_words(context: Any, builder: Any, given: Any, wanted: Any, value: Any) -> Any:
-    return builder.trunc(value, context.get_value_type(wanted))
-
-
 # For the results of a switch; kernels must say `to_reals` and `fitted`.
-lower_cast(_WORDS, _REALS)(_convert_words)
-lower_cast(_WORDS, _NARROW)(_narrow_words)
+@lower_cast(_WORDS, _REALS)  # type: ignore[untyped-decorator]
+@lower_cast(_WORDS, _NARROW)  # type: ignore[untyped-decorator]
+def _convert_words(context: Any, builder: Any, given: Any, wanted: Any, value: Any) -> Any:
+    convert = builder.sitofp if wanted == _REALS else builder.trunc
+    return convert(value, context.get_value_type(wanted))
 
 
 @instruction
@@ -383,7 +384,7 @@ def lowest_word(builder: Any, value: Lanes) -> int:
 
 @instruction
 def common_bits(builder: Any, value: Lanes) -> int:
-    """Those that every lane has."""
+    """Return the bits that every lane has."""
     return cast(int, builder.zext(_call(builder, "vector.reduce.and.{}", _I32, value), _I64))
 
 
@@ -435,3 +436,26 @@ def mix(builder: Any, value: int) -> int:
         word = cast(Any, value).type
         value = builder.mul(builder.xor(value, builder.lshr(value, word(shift))), word(factor))
     return value
+
+
+@instruction
+def divide_down(builder: Any, value: Shorts, bits: Shorts) -> Shorts:
+    """Divide by 2 ** bits, and round down. Unlike `>>`, it keeps the sign."""
+    return builder.ashr(value, bits)
+
+
+@instruction
+def weigh_pair(builder: Any, weights: Lanes, units: Memory, pair: int) -> Lanes:
+    """Each lane holds two weights. Multiply them by this pair of the units, and add the two products.
+
+    x86 does all that in one instruction, which LLVM recognises.
+    """
+    units.check_span(builder, builder.and_(builder.add(pair, pair), _I64(-LANES)))
+    both = builder.load(builder.gep(builder.bitcast(units.data, _I32.as_pointer()), [pair]), align=2)
+    copies = builder.shuffle_vector(builder.insert_element(weights, both, _I32(0)), weights, _constant(0))
+    factors = (builder.sext(builder.bitcast(each, _SHORT_PAIRS), _WORD_PAIRS) for each in (weights, copies))
+    products = builder.mul(*factors)
+    halves = (
+        builder.shuffle_vector(products, products, _constant(*range(at, 2 * LANES, 2))) for at in (0, 1)
+    )
+    return builder.add(*halves)

@@ -8,13 +8,9 @@ import struct
 from collections.abc import Callable
 from typing import Annotated, Any, ClassVar, TypeAlias, cast, get_origin
 
+import numba
 import numpy as np
-
-from tetris_kernels.availability import needing_numba
-
-with needing_numba():
-    import numba
-    from numba.core import types
+from numba.core import types
 
 _ALIGNMENT = 64  # of a vector, and of a cache line
 _SCALARS = {int: np.int64, float: np.float64, bool: np.bool_}

@@ -3,13 +3,11 @@
 from collections.abc import Callable, Mapping
 from typing import Any, cast
 
-from tetris_kernels.availability import needing_numba
+from numba.core import cgutils, types
+from numba.extending import intrinsic
+
 from tetris_kernels.jit.decorators import signature_of
 from tetris_kernels.jit.structs import numba_type
-
-with needing_numba():
-    from numba.core import cgutils, types
-    from numba.extending import intrinsic
 
 
 def switch(cases: Mapping[int, Callable[..., Any]], returns: Any) -> Callable[[int, tuple[Any, ...]], Any]:

@@ -6,17 +6,14 @@ A CPU that is given by name comes with no list of its features. So we read what 
 import functools
 import re
 
-from tetris_kernels.availability import needing_numba
-
-with needing_numba():
-    from llvmlite import binding
-    from numba.core import compiler_lock, registry
+from llvmlite import binding
+from numba.core import compiler_lock, registry
 
 AVX_512 = "AVX-512"
 AVX2 = "AVX2"
 SSE = "SSE"
 NEON = "NEON"
-OTHER = "plain words"
+OTHER = "scalar"
 
 _COUNT_BITS = """
 define <16 x i32> @count(<16 x i32> %words) {

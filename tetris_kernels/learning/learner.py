@@ -1,13 +1,16 @@
 """What the training of every network shares: a replay memory, and backpropagation from it.
 
-At each step, a goal's games remember one board and its mirror image, with a target for each output.
+At each step, self-play stores one board and its mirror image, with a target for each output.
 """
 
+import math
 from typing import Any
 
 import numpy as np
 
+from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_core.strategy.network_kinds import MOST_INPUTS, MOST_OUTPUTS, MOST_UNITS
+from tetris_kernels.evaluate.batch import Batch, measure_columns
 from tetris_kernels.evaluate.network import (
     LEAK,
     SECOND_GROUPS,
@@ -19,12 +22,24 @@ from tetris_kernels.evaluate.network import (
     second_layer,
     sum_bound,
 )
+from tetris_kernels.evaluate.score import Ply
 from tetris_kernels.games.game import next_state, random_below
 from tetris_kernels.jit.decorators import inline, routine
-from tetris_kernels.jit.simd import LANES, Singles, load, single_sum, singles, square_root, store, where
+from tetris_kernels.jit.simd import (
+    LANES,
+    Singles,
+    lane_numbers,
+    load,
+    single_sum,
+    singles,
+    square_root,
+    store,
+    where,
+)
 from tetris_kernels.jit.structs import Record, array
+from tetris_kernels.movegen.position import Position
 
-MOST_MEMORIES = 1 << 15
+MEMORIES = 1 << 13  # with a larger replay memory, values spread several times more slowly
 _DENSE_RATE = 0.15  # of the later layers, whose every weight moves at every update
 _BOUND_RATE = 20.0
 _BOUND_MARGIN = 0.25  # wider is safer, and narrower skips more
@@ -33,8 +48,8 @@ _TOO_LOW_WEIGHT = 0.02
 
 class Learner(Record):
     squares: NetworkBuffers  # a running mean of each weight's squared gradient
-    remembered: Any = array(np.uint16, MOST_MEMORIES, MOST_INPUTS)
-    targets: Any = array(np.float32, MOST_OUTPUTS, MOST_MEMORIES)
+    remembered: Any = array(np.uint16, MEMORIES, MOST_INPUTS)
+    targets: Any = array(np.float32, MOST_OUTPUTS, MEMORIES)
     errors: Any = array(np.float64, MOST_OUTPUTS)
     gradients: Any = array(np.float32, MOST_UNITS)
     rng: int
@@ -46,7 +61,6 @@ class Learner(Record):
     groups: int  # of 16 units, in the first layer
     bounded: bool
     rounded_layers: int
-    memories: int
     updates: int  # remembered boards learned from at each step
     largest_error: float  # a larger one counts as this
     rate: float
@@ -64,10 +78,32 @@ def uniform(learner: Learner) -> float:
 
 
 @inline
+def noisy_move(learner: Learner, ply: Ply, sign: int, noise: float) -> int:
+    """Return the move with the highest score, or the lowest if `sign` is -1, once noise is added to each."""
+    move = 0
+    best = -math.inf
+    for index in range(ply.legal.count):
+        score = sign * (ply.scores[index] + noise * uniform(learner))
+        if score > best:
+            move = ply.legal.moves[index]
+            best = score
+    return move
+
+
+@inline
+def load_with_mirror(batch: Batch, position: Position) -> None:
+    """Put the board in the batch's first lane, and its mirror image in the second."""
+    for x in range(STANDARD_WIDTH):
+        both = where(lane_numbers() == 0, position.columns[x], position.columns[STANDARD_WIDTH - 1 - x])
+        store(batch.columns, x + 1, both)
+    measure_columns(batch)
+
+
+@inline
 def remember_inputs(learner: Learner, network: NetworkBuffers) -> None:
-    """Those of the first two lanes: this step's board, and its mirror image."""
+    """Store the inputs of the first two lanes, this step's board and its mirror image, for replay."""
     for lane in range(2):
-        memory = (2 * learner.steps + lane) % learner.memories
+        memory = (2 * learner.steps + lane) % MEMORIES
         for index in range(learner.inputs):
             learner.remembered[memory, index] = network.inputs[index, lane]
 
@@ -75,7 +111,7 @@ def remember_inputs(learner: Learner, network: NetworkBuffers) -> None:
 @inline
 def remember_target(learner: Learner, output: int, target: float) -> None:
     for lane in range(2):
-        learner.targets[output, (2 * learner.steps + lane) % learner.memories] = target
+        learner.targets[output, (2 * learner.steps + lane) % MEMORIES] = target
 
 
 @inline
@@ -92,7 +128,7 @@ def _through_leaky_relu(units: Singles, gradient: Singles) -> Singles:
 
 @inline
 def _fit_bound(learner: Learner, network: NetworkBuffers, output: float) -> None:
-    """Expectile regression: a bound that is too high is corrected far more than one that is too low."""
+    """Move the lazy bound toward the output by expectile regression: too high costs more than too low."""
     excess = sum_bound(network, 0, learner.inputs) - (output - _BOUND_MARGIN)
     change = max(-1.0, min(1.0, excess)) * (1.0 if excess > 0 else _TOO_LOW_WEIGHT)
     rate = min(learner.rate * _BOUND_RATE, 1 / learner.inputs)  # more would overshoot
@@ -104,7 +140,7 @@ def _fit_bound(learner: Learner, network: NetworkBuffers, output: float) -> None
 def _measure_errors(learner: Learner, network: NetworkBuffers, memory: int) -> None:
     for index in range(learner.inputs):
         network.inputs[index, 0] = learner.remembered[memory, index]
-    first_layer(network, 0, learner.inputs, learner.groups)
+    first_layer(network, network.first, 1, 0, learner.inputs, learner.groups)
     second_layer(network, 0, learner.groups)
     for output in range(learner.outputs):
         predicted = output_layer(network, 0, output, learner.groups)
@@ -118,7 +154,7 @@ def _measure_errors(learner: Learner, network: NetworkBuffers, memory: int) -> N
 
 @routine
 def _backpropagate(learner: Learner, network: NetworkBuffers, memory: int) -> None:
-    """Backpropagation on one remembered board."""
+    """Update every layer by the error on one remembered board."""
     _measure_errors(learner, network, memory)
     units = network.units[0]
     squares = learner.squares
@@ -158,14 +194,13 @@ def _backpropagate(learner: Learner, network: NetworkBuffers, memory: int) -> No
             square, change = _rmsprop_step(load(squares.first, at), gradient, learner.rate)
             store(squares.first, at, square)
             store(network.first, at, load(network.first, at) - change)
-            if learner.rounded_layers:
-                round_weights(network, at)
+            round_weights(network, at)
 
 
 @inline
 def finish_step(learner: Learner, network: NetworkBuffers) -> None:
     learner.steps += 1
     for _ in range(learner.updates):
-        _backpropagate(learner, network, below(learner, min(2 * learner.steps, learner.memories)))
+        _backpropagate(learner, network, below(learner, min(2 * learner.steps, MEMORIES)))
     if learner.rounded_layers == 2:
         pair_weights(network, learner.groups)

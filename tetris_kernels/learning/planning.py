@@ -1,26 +1,37 @@
-"""What the games share whose targets come from a beam: dealing, searching, and choosing how to go on."""
+"""What the games for attack and for digging share: dealing, searching with a beam, and choosing a plan."""
+
+from typing import Any
 
 import numpy as np
 
-from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
+from tetris_core.rules.pieces import Piece
 from tetris_core.rules.randomizers import ALL_PIECES, bag_of, bag_pieces
-from tetris_kernels.evaluate.batch import Batch, measure_columns
 from tetris_kernels.evaluate.garbage import advance
 from tetris_kernels.evaluate.network_inputs import bag_before
 from tetris_kernels.jit.decorators import inline, routine
-from tetris_kernels.jit.simd import ONES, Lanes, lane_numbers, store, where
-from tetris_kernels.learning.learner import Learner, below, uniform
+from tetris_kernels.jit.simd import Lanes, lane_numbers, where
+from tetris_kernels.jit.structs import Record, array
+from tetris_kernels.learning.learner import Learner, below, noisy_move
 from tetris_kernels.movegen.encoding import QUEUE_BITS
-from tetris_kernels.movegen.position import Position, copy_position
+from tetris_kernels.movegen.position import Position, copy_position, reset_position
 from tetris_kernels.search.beam import extend_beam, narrow_beam, open_beam
-from tetris_kernels.search.buffers import WORST, Search
+from tetris_kernels.search.buffers import Search
 from tetris_kernels.search.root import open_root
 
 GAMES = 256  # played in turn, so that samples in a row have nothing in common
+PIECES, GAINED, DEATHS = range(3)  # what is gained is attack, or rows of garbage
 
 _MIRRORED = {Piece.S: Piece.Z, Piece.Z: Piece.S, Piece.J: Piece.L, Piece.L: Piece.J}
 _MIRROR_PIECE = np.array([0, *(_MIRRORED.get(piece, piece) for piece in Piece)])
 _MIRROR_BAG = np.array([bag_of(*_MIRROR_PIECE[list(bag_pieces(bag))]) for bag in range(ALL_PIECES + 1)])
+
+
+class PlanningGames(Record):
+    positions: Any = array(Position, GAMES)  # with no piece in view; one with an empty hold has yet to start
+    tally: Any = array(np.int64, 3)  # by PIECES, GAINED and DEATHS
+    attacked: int  # the games up to this one have an opponent
+    scale: float  # the search's units in one row of attack, or in one piece
+    discount: float
 
 
 @inline
@@ -33,23 +44,15 @@ def _deal(learner: Learner, search: Search, position: Position) -> int:
 
 @inline
 def restart(learner: Learner, search: Search, position: Position) -> None:
-    store(position.columns, 0, where(lane_numbers() < STANDARD_WIDTH, 0, ONES))
+    reset_position(position)
     position.bag = ALL_PIECES
     position.hold = _deal(learner, search, position)
-    position.combo = position.back_to_back = 0
-    position.incoming = position.risen = 0
-    position.garbage_rows = position.garbage_to_come = 0
 
 
 @inline
-def load_with_mirror(batch: Batch, position: Position) -> tuple[Lanes, Lanes]:
-    """Put the board in the first lane and its mirror image in the second. Returns their holds and bags."""
+def mirrored_pieces(position: Position) -> tuple[Lanes, Lanes]:
+    """Return the hold and the bag: the position's in the first lane, and its mirror image's in the second."""
     first = lane_numbers() == 0
-    for x in range(STANDARD_WIDTH):
-        store(
-            batch.columns, x + 1, where(first, position.columns[x], position.columns[STANDARD_WIDTH - 1 - x])
-        )
-    measure_columns(batch)
     hold = where(first, position.hold, _MIRROR_PIECE[position.hold])
     return hold, where(first, position.bag, _MIRROR_BAG[position.bag])
 
@@ -72,22 +75,15 @@ def search_plans(learner: Learner, search: Search, position: Position) -> bool:
 
 @routine
 def follow_a_plan(learner: Learner, search: Search, position: Position, scale: float) -> None:
-    """Mostly the best. But a search must also know the boards that it should turn down."""
+    """Play on by the best plan, or at times a worse one, so that boards to turn down are learned too."""
     pieces = search.depth - 1
-    choice = below(learner, 6)
+    choice = below(learner, 6)  # 0: a noisy first move; 1: any plan of the beam; else the best
     if choice:
         rank = below(learner, search.beam.count) if choice == 1 else 0
         copy_position(search.beam.plans[pieces & 1, rank].position, position)
         return
     root = search.plies[0]
     noise = scale * (3.0 if below(learner, 8) else 10.0)
-    move = 0
-    best = WORST
-    for index in range(root.legal.count):
-        score = root.scores[index] + noise * uniform(learner)
-        if score > best:
-            move = root.legal.moves[index]
-            best = score
-    advance(search.evaluator.bonuses, root.position, move, position)
+    advance(search.evaluator.bonuses, root.position, noisy_move(learner, root, 1, noise), position)
     position.bag = bag_before(position.queue, position.bag)
     position.queue = 0

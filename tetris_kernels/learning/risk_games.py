@@ -6,34 +6,35 @@ import numpy as np
 
 from tetris_core.rules.options import MAX_HEIGHT
 from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
-from tetris_kernels.evaluate.batch import (
-    Batch,
-    fits_narrow,
-    lock_batch,
-    lock_boards,
-    measure_columns,
-    spread_stack,
-    widen_boards,
-)
-from tetris_kernels.evaluate.format_1_network import list_format_1_inputs
+from tetris_kernels.evaluate.batch import Batch, fits_narrow, lock_batch, lock_boards, spread_stack
 from tetris_kernels.evaluate.network import NetworkBuffers
-from tetris_kernels.evaluate.risk_inputs import list_risk_inputs
-from tetris_kernels.evaluate.risk_network import begin_lazy, predict_risks
+from tetris_kernels.evaluate.risk_network import begin_lazy, list_risk_inputs, predict_risks
 from tetris_kernels.evaluate.score import Ply
-from tetris_kernels.jit.decorators import inline, kernel, routine
+from tetris_kernels.jit.decorators import kernel, routine
 from tetris_kernels.jit.exponents import exp, log
-from tetris_kernels.jit.simd import LANES, ONES, Lanes, lane_numbers, load, store, where
+from tetris_kernels.jit.simd import LANES, load, store
 from tetris_kernels.jit.structs import Record, array
 from tetris_kernels.learning.learner import (
     Learner,
     below,
     finish_step,
+    load_with_mirror,
+    noisy_move,
     remember_inputs,
     remember_target,
     uniform,
 )
 from tetris_kernels.movegen.moves import list_drops
-from tetris_kernels.movegen.position import Position, batch_of, batches, copy_position, play, stack_height
+from tetris_kernels.movegen.position import (
+    Position,
+    batch_of,
+    batches,
+    copy_position,
+    play,
+    push_row,
+    reset_position,
+    stack_height,
+)
 
 GAMES = 512  # played in turn, so that samples in a row have nothing in common
 _USUAL_HEIGHT = 10
@@ -42,7 +43,8 @@ _RISING_DISCOUNT = 0.96  # death is always near there, so a nearer horizon tells
 _TILT = 0.7  # 0 deals pieces fairly, and 1 as they come in a game that is about to end
 _EXPLORING = 0.3  # the share of moves
 _PIECES = len(Piece)
-_SAFEST = -60.0
+_SAFEST = -60.0  # the least risk that a target counts
+_MEAN_GAME = 1000  # pieces, unless it dies
 
 
 class RiskGames(Record):
@@ -58,15 +60,10 @@ class RiskGames(Record):
     discount: float
 
 
-@inline
-def _with_garbage(learner: Learner, columns: Lanes) -> Lanes:
-    return (columns << 1) | where(lane_numbers() == below(learner, STANDARD_WIDTH), 0, 1)
-
-
 @routine
 def _restart(learner: Learner, games: RiskGames, game: int) -> None:
-    """Some games have another height, and half of those start on garbage, which teaches digging."""
-    columns = where(lane_numbers() < STANDARD_WIDTH, 0, ONES)
+    """Start a game. Some have another height, and half of those start on garbage, which teaches digging."""
+    reset_position(games.boards[game])
     height = games.height
     if game < games.rising:
         height = MAX_HEIGHT - below(learner, 5) - below(learner, 6)
@@ -76,18 +73,8 @@ def _restart(learner: Learner, games: RiskGames, game: int) -> None:
         # The lower of two draws, since the lowest wells serve in every taller one.
         height = lowest + min(below(learner, choices), below(learner, choices))
         for _ in range(below(learner, 2) * below(learner, height - 2)):
-            columns = _with_garbage(learner, columns)
-    store(games.boards[game].columns, 0, columns)
+            push_row(games.boards[game], below(learner, STANDARD_WIDTH))
     games.heights[game] = height
-
-
-@inline
-def _lock(batch: Batch, position: Position, moves: Lanes) -> None:
-    if fits_narrow(stack_height(position), moves):
-        lock_boards(batch.narrow, moves)
-        widen_boards(batch)
-    else:
-        lock_batch(batch, position, moves)
 
 
 @routine
@@ -104,7 +91,12 @@ def _target_of(games: RiskGames, position: Position) -> float:
         list_drops(position, ply.legal, piece, 0 if topped_out else games.batch.height)
         begin_lazy(games.network)
         for index in range(batches(ply.legal)):
-            _lock(games.batch, position, batch_of(ply.legal, index))
+            moves = batch_of(ply.legal, index)
+            games.batch.is_narrow = fits_narrow(stack_height(position), moves)
+            if games.batch.is_narrow:  # the network then reads the narrow boards alone
+                lock_boards(games.batch.narrow, moves)
+            else:
+                lock_batch(games.batch, position, moves)
             games.batch.live = min(LANES, ply.legal.count - index * LANES)
             predict_risks(games.network, games.batch)
             store(ply.scores, index, load(games.network.results, 0))
@@ -116,22 +108,8 @@ def _target_of(games: RiskGames, position: Position) -> float:
 
 
 @routine
-def _remember(learner: Learner, games: RiskGames, position: Position) -> None:
-    """The board and its mirror image, which is as risky."""
-    for x in range(STANDARD_WIDTH):
-        both = where(lane_numbers() == 0, position.columns[x], position.columns[STANDARD_WIDTH - 1 - x])
-        store(games.batch.columns, x + 1, both)
-    measure_columns(games.batch)
-    if games.network.is_format_1:
-        list_format_1_inputs(games.network, games.batch)
-    else:
-        list_risk_inputs(games.network, games.batch)
-    remember_inputs(learner, games.network)
-
-
-@routine
 def _play_toward_danger(learner: Learner, games: RiskGames, game: int) -> None:
-    """Deal pieces in proportion to their risk: the boards on the way to a death are those that matter."""
+    """Play one piece. A risky one is dealt more often, since the boards on the way to a death matter most."""
     total = 0.0
     piece = 0
     for each in range(1, _PIECES + 1):
@@ -140,20 +118,13 @@ def _play_toward_danger(learner: Learner, games: RiskGames, game: int) -> None:
         if uniform(learner) * total <= chance:
             piece = each
     ply = games.drops[piece]
-    best = 0
-    lowest = 1e9
-    if not ply.legal.count or below(learner, 1000) == 0:
+    if not ply.legal.count or below(learner, _MEAN_GAME) == 0:
         _restart(learner, games, game)
         return
     noise = 0.0
     if uniform(learner) < _EXPLORING:  # mostly a near rival of the best move; now and then any
         noise = 1.0 if below(learner, 16) else 20.0
-    for index in range(ply.legal.count):
-        risk = ply.scores[index] + noise * uniform(learner)
-        if risk < lowest:
-            best = index
-            lowest = risk
-    play(ply.position, ply.legal.moves[best], games.boards[game])
+    play(ply.position, noisy_move(learner, ply, -1, noise), games.boards[game])
 
 
 @kernel
@@ -165,9 +136,11 @@ def train_risk(learner: Learner, games: RiskGames, steps: int) -> None:
         games.batch.height = games.heights[game]
         position = games.boards[game]
         games.batch.rising = game < games.rising
-        _remember(learner, games, position)
+        load_with_mirror(games.batch, position)
+        list_risk_inputs(games.network, games.batch)
+        remember_inputs(learner, games.network)
         if games.batch.rising and below(learner, _GARBAGE_EVERY) == 0:
-            store(position.columns, 0, _with_garbage(learner, load(position.columns, 0)))
+            push_row(position, below(learner, STANDARD_WIDTH))
         remember_target(learner, 0, _target_of(games, position))
         _play_toward_danger(learner, games, game)
         finish_step(learner, games.network)

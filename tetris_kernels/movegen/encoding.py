@@ -4,12 +4,13 @@ From its highest bit down, a move holds: hold, x, rotation, y, spin, piece and s
 moves as numbers is the order that breaks ties. A shape has four bits for each column of the piece.
 """
 
+from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, TypeVar
 
 from tetris_core.game.movement import Placement, Step
 from tetris_core.rules.pieces import ORIENTATIONS, Piece
 from tetris_core.rules.spins import Spin
+from tetris_kernels.jit.bits import Word
 from tetris_kernels.jit.decorators import inline
 
 PIECE_SHIFT = 13
@@ -25,8 +26,6 @@ QUEUE_BITS = 3  # a queue is one int, with the current piece lowest and 0 for a 
 T_PIECE = int(Piece.T)
 MINI = int(Spin.MINI)
 FULL = int(Spin.FULL)
-
-Word = TypeVar("Word", bound=Any)  # one move, or a vector of 16
 
 
 @lru_cache(maxsize=4096)
@@ -52,31 +51,19 @@ def pack_queue(pieces: tuple[int, ...]) -> int:
     return packed
 
 
-@inline
-def piece_of(move: Word) -> Word:
-    return (move >> PIECE_SHIFT) & 7
+def _field(shift: int, bits: int) -> Callable[[Word], Word]:
+    """Return the kernel function that reads these bits of a number, or of 16 at once."""
+
+    @inline
+    def read(word: Word) -> Word:
+        return (word >> shift) & ((1 << bits) - 1)
+
+    return read
 
 
-@inline
-def rotation_of(move: Word) -> Word:
-    return (move >> ROTATION_SHIFT) & 3
-
-
-@inline
-def x_of(move: Word) -> Word:
-    return (move >> X_SHIFT) & 15
-
-
-@inline
-def y_of(move: Word) -> Word:
-    return (move >> Y_SHIFT) & 31
-
-
-@inline
-def spin_of(move: Word) -> Word:
-    return (move >> SPIN_SHIFT) & 3
-
-
-@inline
-def front_of(queue: int) -> int:
-    return queue & ((1 << QUEUE_BITS) - 1)
+piece_of = _field(PIECE_SHIFT, 3)
+spin_of = _field(SPIN_SHIFT, 2)
+y_of = _field(Y_SHIFT, 5)
+rotation_of = _field(ROTATION_SHIFT, 2)
+x_of = _field(X_SHIFT, 4)
+front_of = _field(0, QUEUE_BITS)  # of a queue

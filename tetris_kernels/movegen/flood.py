@@ -5,23 +5,40 @@ Usually the stack is low and the piece is well above it. Then the fill starts fr
 grids of half the size.
 """
 
-from tetris_core.rules.pieces import Piece
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from tetris_core.rules.pieces import ORIENTATIONS, Piece
+from tetris_kernels.jit.bits import clear_lowest, isolate_lowest
 from tetris_kernels.jit.decorators import inline, routine
-from tetris_kernels.jit.grids import LOW_ROWS, TALL_ROWS, low_grid, tall_grid
-from tetris_kernels.jit.simd import Lanes, any_lane, lane_mask, lane_numbers, load, where
-from tetris_kernels.jit.structs import Record
+from tetris_kernels.jit.grids import LOW_ROWS, TALL_ROWS, WORD_BITS, low_grid, store_grid, tall_grid
+from tetris_kernels.jit.simd import (
+    LANES,
+    Lanes,
+    Same,
+    any_lane,
+    count_bits,
+    lane_mask,
+    lane_numbers,
+    load,
+    lowest_bit,
+    where,
+)
+from tetris_kernels.jit.structs import Record, array
 from tetris_kernels.movegen.constants import ROTATION, SPINS, WIDTH
-from tetris_kernels.movegen.encoding import FULL, T_PIECE, piece_of, rotation_of, spin_of, x_of, y_of
-from tetris_kernels.movegen.landings import (
-    CENTRES,
-    FULL_IF_SPUN,
-    LANDED,
-    SPUN,
-    Landings,
-    Places,
-    append_landed,
-    keep,
-    mark_spins,
+from tetris_kernels.movegen.encoding import (
+    FULL,
+    MINI,
+    SPIN_SHIFT,
+    T_PIECE,
+    X_SHIFT,
+    Y_SHIFT,
+    piece_of,
+    rotation_of,
+    spin_of,
+    x_of,
+    y_of,
 )
 from tetris_kernels.movegen.places import (
     alone_in,
@@ -43,14 +60,73 @@ from tetris_kernels.movegen.places import (
     union,
 )
 from tetris_kernels.movegen.position import MoveList, Position
-from tetris_kernels.movegen.tables import TURNED_ANTICLOCKWISE
+from tetris_kernels.movegen.tables import AT_ORIGIN, TURNED_ANTICLOCKWISE
 
+Places: TypeAlias = Same  # a grid for each rotation, all low or all tall
+
+LANDED, SPUN, FULL_IF_SPUN = range(3)
+
+CENTRES = np.array([[(0, 0)] * 4] + [[each.centre for each in ORIENTATIONS[piece]] for piece in Piece])
+
+# A move is the sum of two entries: one for its orientation, and one for its bit in a word of a stored grid.
+_CENTRED = AT_ORIGIN - (CENTRES[..., 0] << X_SHIFT) - (CENTRES[..., 1] << Y_SHIFT)
+_BITS = np.arange(WORD_BITS, dtype=np.uint32)
+_PLACE_OF_BIT = np.array(
+    [((_BITS // rows) << X_SHIFT) + ((_BITS % rows) << Y_SHIFT) for rows in (LOW_ROWS, TALL_ROWS)]
+)
 # A kick lifts a piece by this much at most, so one that touches a low stack stays inside a low grid.
 _LIFT = max(2, ROTATION.tallest_kick)
 LOW_STACK = LOW_ROWS - 1 - _LIFT
 OPEN_SKY = ROTATION.turning_room + _LIFT  # so far above the stack, a piece reaches every column and rotation
 _SPINNING_PIECES = sum(1 << piece for piece in Piece if SPINS.can_spin(piece))
 _ONLY_T_SPINS = not SPINS.immobile
+
+
+class Landings(Record):
+    words: Any = array(np.int64, 3, 4, LANES)  # stored grids, by kind and rotation
+
+
+@inline
+def _keep(places: Places, landings: Landings, kind: int) -> None:
+    store_grid(landings.words, 4 * kind, places[0])
+    store_grid(landings.words, 4 * kind + 1, places[1])
+    store_grid(landings.words, 4 * kind + 2, places[2])
+    store_grid(landings.words, 4 * kind + 3, places[3])
+
+
+@inline
+def _well_words(rows: int) -> int:
+    return (WIDTH * rows + WORD_BITS - 1) // WORD_BITS
+
+
+@inline
+def _append_landed(landings: Landings, rows: int, listed: MoveList, piece: int, flag: int) -> None:
+    """List the landings by rotation, then x, then y. The grids that were kept had this many rows."""
+    count = np.uint64(listed.count)  # an unsigned index needs no test for Python's negative ones
+    for rotation in range(4):
+        for word in range(_well_words(rows)):
+            move = _CENTRED[piece, rotation] + ((word * WORD_BITS // rows) << X_SHIFT) + flag
+            landed = landings.words[LANDED, rotation, word]
+            while landed:
+                listed.moves[count] = move + _PLACE_OF_BIT[rows // TALL_ROWS, lowest_bit(landed)]
+                count += np.uint64(1)
+                landed = clear_lowest(landed)
+    listed.count = int(count)
+
+
+@inline
+def _mark_spins(landings: Landings, rows: int, listed: MoveList, first: int) -> None:
+    """Add the spins to the moves listed from index `first` on. Counting the landings before one finds it."""
+    for rotation in range(4):
+        for word in range(_well_words(rows)):
+            landed = landings.words[LANDED, rotation, word]
+            spun = landings.words[SPUN, rotation, word] & landed
+            while spun:
+                bit = isolate_lowest(spun)
+                spun ^= bit
+                spin = FULL if landings.words[FULL_IF_SPUN, rotation, word] & bit else MINI
+                listed.moves[first + count_bits(landed & (bit - 1))] |= spin << SPIN_SHIFT
+            first += count_bits(landed)
 
 
 class Flood(Record):
@@ -103,13 +179,13 @@ def is_low(columns: Lanes, start: int) -> bool:
 
 @inline
 def fill_from_sky(free: Places, piece: int, spins: bool, may_half_turn: bool) -> Places:
-    """Only the resting places matter, unless there are spins, which can start from any place."""
+    """Flood from the straight drops. Without spins, it ends once all resting places are reached."""
     wanted = free if spins else resting(free, free)
     return _fill(drop(free), free, everywhere(free), wanted, piece, may_half_turn)
 
 
 @inline
-def _spinner(flood: Flood, piece: int) -> int:
+def spinning_piece(flood: Flood, piece: int) -> int:
     """The piece, or 0 if it cannot spin. Where only a T can, LLVM then leaves out the other pieces' kicks."""
     if not (flood.spins and (_SPINNING_PIECES >> piece) & 1):
         return 0
@@ -118,18 +194,18 @@ def _spinner(flood: Flood, piece: int) -> int:
 
 @routine
 def _append_low(flood: Flood, position: Position, listed: MoveList, piece: int, flag: int) -> None:
-    spinner = _spinner(flood, piece)
+    spinner = spinning_piece(flood, piece)
     filled = low_grid(load(position.columns, 0))
     free = free_places(piece, filled)
     reached = fill_from_sky(free, piece, spinner != 0, flood.half_turns)
-    keep(landings(piece, reached, free), flood.landings, LANDED)
+    _keep(landings(piece, reached, free), flood.landings, LANDED)
     first = listed.count
-    append_landed(flood.landings, LOW_ROWS, listed, piece, flag)
+    _append_landed(flood.landings, LOW_ROWS, listed, piece, flag)
     if spinner:
         turned = _turn(reached, free, spinner, flood.half_turns)
-        keep(spins_among(spinner, filled, turned, free), flood.landings, SPUN)
-        keep(full_if_spun(spinner, filled, reached, free), flood.landings, FULL_IF_SPUN)
-        mark_spins(flood.landings, LOW_ROWS, listed, first)
+        _keep(spins_among(spinner, filled, turned, free), flood.landings, SPUN)
+        _keep(full_if_spun(spinner, filled, reached, free), flood.landings, FULL_IF_SPUN)
+        _mark_spins(flood.landings, LOW_ROWS, listed, first)
 
 
 @inline
@@ -173,17 +249,17 @@ def _append_tall(flood: Flood, position: Position, listed: MoveList, start: int,
         steerable = resting(free, free) if flood.instant_gravity else free
         reached = _fill(sink(origin, free), free, steerable, free, piece, may_half_turn)
         turning = overlap(reached, steerable)
-    keep(landings(piece, reached, free), flood.landings, LANDED)
+    _keep(landings(piece, reached, free), flood.landings, LANDED)
     first = listed.count
-    append_landed(flood.landings, TALL_ROWS, listed, piece, flag)
-    spinner = _spinner(flood, piece)
+    _append_landed(flood.landings, TALL_ROWS, listed, piece, flag)
+    spinner = spinning_piece(flood, piece)
     if spinner:
         spun = _turn(turning, turnable, spinner, may_half_turn)
         spun = union(spun, origin) if spin_of(start) else spun
         full = full_if_spun(spinner, filled, turning, turnable)
-        keep(spins_among(spinner, filled, spun, free), flood.landings, SPUN)
-        keep(union(full, origin) if spin_of(start) == FULL else full, flood.landings, FULL_IF_SPUN)
-        mark_spins(flood.landings, TALL_ROWS, listed, first)
+        _keep(spins_among(spinner, filled, spun, free), flood.landings, SPUN)
+        _keep(union(full, origin) if spin_of(start) == FULL else full, flood.landings, FULL_IF_SPUN)
+        _mark_spins(flood.landings, TALL_ROWS, listed, first)
 
 
 @inline

@@ -1,5 +1,6 @@
 """Listing the moves of a position."""
 
+from tetris_kernels.jit.bits import clear_lowest
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.simd import (
     LANES,
@@ -12,6 +13,7 @@ from tetris_kernels.jit.simd import (
     maximum,
     store,
     widen,
+    zeros_like,
 )
 from tetris_kernels.jit.structs import Record
 from tetris_kernels.movegen.constants import ROTATION, WIDTH
@@ -75,7 +77,7 @@ def _keep_under(listed: MoveList, limit: int) -> None:
     while legal:
         listed.moves[listed.count] = listed.moves[lowest_bit(legal)]
         listed.count += 1
-        legal &= legal - 1
+        legal = clear_lowest(legal)
 
 
 @inline
@@ -83,10 +85,10 @@ def list_drops(position: Position, listed: MoveList, piece: int, limit: int) -> 
     """Set the list to the straight drops from above the stack that stay under the limit."""
     store(listed.heights, 0, fitted(32 - leading_zeros(load(position.columns, 0)), listed.heights))
     listed.count = DROP_COUNT[piece]
-    highest_y = fitted(0, UNDERSIDES)
+    highest_y = zeros_like(UNDERSIDES)
     for batch in range(batches(listed)):
         table = piece * DROP_BATCHES + batch
-        y = fitted(0, UNDERSIDES)
+        y = zeros_like(UNDERSIDES)
         for x in range(WIDTH):
             y = maximum(y, listed.heights[x] - load(UNDERSIDES, table * WIDTH + x))
         store(listed.moves, batch, load(DROPS, table) | (widen(y) << Y_SHIFT))
@@ -100,7 +102,7 @@ def swapped_in(movegen: MoveGen, position: Position) -> int:
     """The piece that a hold would bring; 0 if there is no hold, or it cannot be seen."""
     if not movegen.may_hold or position.hold_spent:
         return 0
-    return position.hold if position.hold else (position.queue >> QUEUE_BITS) & 7
+    return position.hold if position.hold else front_of(position.queue >> QUEUE_BITS)
 
 
 @inline

@@ -152,14 +152,12 @@ def step_right(places: Grids, free: Grids) -> Grids:
     return tuple(each.moved(1, 0) & room for each, room in zip(places, free, strict=True))
 
 
-@unrolled_for(_QUARTER_TURNS)
-def quarter_turns(turns: _Turns, places: Grids, free: Grids) -> Grids:
+def _turned(turns: _Turns, places: Grids, free: Grids) -> Grids:
     return tuple(_arrivals(turns, places, free, turned) for turned in _ROTATIONS)
 
 
-@unrolled_for(_HALF_TURNS)
-def half_turns(turns: _Turns, places: Grids, free: Grids) -> Grids:
-    return tuple(_arrivals(turns, places, free, turned) for turned in _ROTATIONS)
+quarter_turns = unrolled(_turned, _QUARTER_TURNS)
+half_turns = unrolled(_turned, _HALF_TURNS)
 
 
 @unrolled_for(_EACH_PIECE)

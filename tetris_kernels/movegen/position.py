@@ -4,15 +4,18 @@ from typing import Any
 
 import numpy as np
 
+from tetris_kernels.jit.bits import clear_lowest
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.simd import (
     LANES,
+    ONES,
     Lanes,
     Same,
     any_lane,
     bits_needed,
     common_bits,
     count_bits,
+    lane_mask,
     lane_numbers,
     leading_zeros,
     load,
@@ -83,6 +86,27 @@ def count_holes(position: Position) -> int:
 
 
 @inline
+def is_empty(position: Position) -> bool:
+    return not (position.risen or lane_mask(load(position.columns, 0)) & ((1 << WIDTH) - 1))
+
+
+@inline
+def reset_position(position: Position) -> None:
+    """Empty the board, the queue and the hold, and zero the counts. The bag is left to the caller."""
+    store(position.columns, 0, where(lane_numbers() < WIDTH, 0, ONES))
+    position.queue = position.hold = position.hold_spent = position.start = 0
+    position.combo = position.back_to_back = 0
+    position.incoming = position.risen = position.garbage_rows = position.garbage_to_come = 0
+
+
+@inline
+def push_row(position: Position, hole: int) -> None:
+    """Raise the stack on a row of garbage."""
+    store(position.columns, 0, (load(position.columns, 0) << 1) | where(lane_numbers() == hole, 0, 1))
+    position.garbage_rows += 1
+
+
+@inline
 def piece_column(moves: Lanes, x: Lanes) -> Lanes:
     """The cells that each move puts in column x. Left of the piece the shift is negative, which gives 0."""
     return (((moves & SHAPE_BITS) >> ((x << 2) - (x_of(moves) << 2))) & 15) << (y_of(moves))
@@ -107,7 +131,7 @@ def overlaps(position: Position, move: int) -> bool:
 
 @inline
 def without_lowest_row(column: Same, rows: Same) -> Same:
-    below = (rows - 1) & ~rows  # all ones if there is no such row
+    below = (rows - 1) & ~rows  # the borrow sets just the bits under the lowest row; all, if there is none
     return (column & below) | ((column >> 1) & ~below)
 
 
@@ -125,7 +149,7 @@ def play(before: Position, move: int, after: Position) -> int:
     rows = cleared
     while rows:
         columns = where(lane_numbers() < WIDTH, without_lowest_row(columns, words(rows)), columns)
-        rows = (rows & (rows - 1)) >> 1
+        rows = clear_lowest(rows) >> 1
     store(after.columns, 0, columns)
 
     hold = front_of(before.queue) if move & HOLD_FLAG else before.hold

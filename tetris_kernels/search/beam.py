@@ -7,24 +7,33 @@ from tetris_core.strategy.limits import MAX_DEPTH
 from tetris_kernels.evaluate.budget import is_spent
 from tetris_kernels.evaluate.garbage import advance
 from tetris_kernels.evaluate.score import score_moves
+from tetris_kernels.jit.bits import clear_lowest
 from tetris_kernels.jit.decorators import inline, kernel, routine
 from tetris_kernels.jit.simd import LANES, lane_mask, lane_numbers, load, lowest_bit, store, where
 from tetris_kernels.movegen.encoding import y_of
 from tetris_kernels.movegen.moves import list_moves, locks_out
 from tetris_kernels.movegen.position import batches, copy_position
-from tetris_kernels.search.beam_plans import KEYS_AT_ONCE, BeamPlan, is_new
-from tetris_kernels.search.buffers import ESTIMATING, EXACT, WORST, Search, begin_plan
+from tetris_kernels.search.buffers import (
+    ESTIMATING,
+    EXACT,
+    KEYS_AT_ONCE,
+    WORST,
+    BeamPlan,
+    Search,
+    begin_plan,
+    is_new,
+)
 from tetris_kernels.search.expectimax import look_ahead
 from tetris_kernels.search.top_moves import (
-    Offer,
-    add_offer,
-    clear_offers,
-    merge_offers,
+    Child,
+    add_child,
+    clear_children,
+    merge_children,
     move_index_of,
     move_of,
     origin_of,
     plan_index_of,
-    rank_offers,
+    rank_children,
 )
 from tetris_kernels.search.transpositions import position_key
 
@@ -47,8 +56,8 @@ def finish_plan(search: Search, plan: BeamPlan, level: int, move: int, score: fl
 
 
 @inline
-def _offer_moves(search: Search, plan: BeamPlan, index: int, level: int) -> None:
-    """Few of a plan's moves are good enough to be offered, so they are picked out 16 at a time."""
+def _add_children(search: Search, plan: BeamPlan, index: int, level: int) -> None:
+    """Add a plan's children. Few are good enough to be kept, so they are picked out 16 at a time."""
     ply = search.plies[level]
     beam = search.beam
     # The rewards so far have their tempo up to the plan's end, so a board on the way must have it too.
@@ -57,10 +66,10 @@ def _offer_moves(search: Search, plan: BeamPlan, index: int, level: int) -> None
         scores = plan.reward + load(ply.scores, batch) + load(ply.board_scores, batch) * interest
         last = y_of(load(ply.legal.moves, batch)) >= search.movegen.height
         listed = lane_numbers() < ply.legal.count - batch * LANES
-        lanes = lane_mask(listed & (last | (scores >= beam.offers.floor)))
+        lanes = lane_mask(listed & (last | (scores >= beam.children.floor)))
         while lanes:
             at = batch * LANES + lowest_bit(lanes)
-            lanes &= lanes - 1
+            lanes = clear_lowest(lanes)
             move = ply.legal.moves[at]
             score = plan.reward + ply.scores[at]
             if locks_out(move, search.movegen.height):
@@ -70,14 +79,14 @@ def _offer_moves(search: Search, plan: BeamPlan, index: int, level: int) -> None
                 continue
             score += ply.board_scores[at] * interest
             origin = origin_of(index, move, at)
-            add_offer(
-                beam.offers, beam.width, score, origin, plan.reward + ply.rewards[at], ply.board_scores[at]
+            add_child(
+                beam.children, beam.width, score, origin, plan.reward + ply.rewards[at], ply.board_scores[at]
             )
 
 
 @kernel
 def extend_beam(search: Search, main: Search, level: int, begin: int, stride: int) -> None:
-    """Offer every move from each `stride`th plan of the main search's beam, or finish the plan."""
+    """Add the children of every `stride`th plan of the main search's beam, or finish the plan."""
     ply = search.plies[level]
     beam = search.beam
     left = search.depth - level
@@ -96,19 +105,19 @@ def extend_beam(search: Search, main: Search, level: int, begin: int, stride: in
             continue
         if level:
             score_moves(search.evaluator, ply, left)
-        _offer_moves(search, plan, index, level)
+        _add_children(search, plan, index, level)
 
 
 @kernel
 def rank_share(search: Search) -> None:
-    """Each thread sorts its own offers, so that the main one has only to merge them."""
-    rank_offers(search.beam.offers, search.beam.width)
+    """Sort one thread's children, so that the main thread has only to merge them."""
+    rank_children(search.beam.children, search.beam.width)
 
 
 @kernel
 def merge_beams(search: Search, helper: Search) -> None:
     """Take over what another thread found."""
-    merge_offers(search.beam.offers, helper.beam.offers, search.beam.width)
+    merge_children(search.beam.children, helper.beam.children, search.beam.width)
     plan = search.beam.spare
     for root in range(search.root.count):
         plan.root = root
@@ -118,20 +127,20 @@ def merge_beams(search: Search, helper: Search) -> None:
 
 
 @inline
-def _play_offer(search: Search, level: int, offer: Offer, plan: BeamPlan) -> None:
-    parent = search.beam.plans[level & 1, plan_index_of(offer)]
-    advance(search.evaluator.bonuses, parent.position, move_of(offer), plan.position)
+def _play_child(search: Search, level: int, child: Child, plan: BeamPlan) -> None:
+    parent = search.beam.plans[level & 1, plan_index_of(child)]
+    advance(search.evaluator.bonuses, parent.position, move_of(child), plan.position)
 
 
 @inline
 def _pick_new(search: Search, level: int, begin: int, end: int) -> int:
-    """A bit for each of these offers that is the first to reach its position.
+    """A bit for each of these children that is the first to reach its position.
 
-    Nothing here branches on a key, so the CPU can work on several offers at once.
+    Nothing here branches on a key, so the CPU can work on several children at once.
     """
     beam = search.beam
     for index in range(begin, end):
-        _play_offer(search, level, beam.offers.pile[index], beam.spare)
+        _play_child(search, level, beam.children.pile[index], beam.spare)
         beam.keys[index - begin] = position_key(beam.spare.position, 0)
     new = 0
     for place in range(end - begin):
@@ -141,27 +150,27 @@ def _pick_new(search: Search, level: int, begin: int, end: int) -> int:
 
 @kernel
 def narrow_beam(search: Search, level: int) -> None:
-    """Make the best offers, each position once, the plans of the next level."""
+    """Make the best children, each position once, the plans of the next level."""
     beam = search.beam
-    rank_offers(beam.offers, beam.width)
+    rank_children(beam.children, beam.width)
     beam.count = 0
     beam.round += 1
-    for begin in range(0, beam.offers.count, KEYS_AT_ONCE):
-        new = _pick_new(search, level, begin, min(begin + KEYS_AT_ONCE, beam.offers.count))
+    for begin in range(0, beam.children.count, KEYS_AT_ONCE):
+        new = _pick_new(search, level, begin, min(begin + KEYS_AT_ONCE, beam.children.count))
         while new and beam.count < beam.width:
-            offer = beam.offers.pile[begin + lowest_bit(new)]
-            new &= new - 1
-            parent = beam.plans[level & 1, plan_index_of(offer)]
+            child = beam.children.pile[begin + lowest_bit(new)]
+            new = clear_lowest(new)
+            parent = beam.plans[level & 1, plan_index_of(child)]
             plan = beam.plans[~level & 1, beam.count]
-            _play_offer(search, level, offer, plan)
-            store(plan.moves, 0, where(lane_numbers() == level, move_of(offer), load(parent.moves, 0)))
-            plan.root = parent.root if level else move_index_of(offer)
-            plan.reward = offer.reward
-            plan.board_score = offer.board_score
+            _play_child(search, level, child, plan)
+            store(plan.moves, 0, where(lane_numbers() == level, move_of(child), load(parent.moves, 0)))
+            plan.root = parent.root if level else move_index_of(child)
+            plan.reward = child.reward
+            plan.board_score = child.board_score
             beam.count += 1
         if beam.count == beam.width:
             break
-    clear_offers(beam.offers)
+    clear_children(beam.children)
 
 
 @kernel
@@ -169,7 +178,7 @@ def open_beam(search: Search) -> None:
     start = search.beam.plans[0, 0]
     copy_position(search.plies[0].position, start.position)
     start.reward = 0.0
-    clear_offers(search.beam.offers)
+    clear_children(search.beam.children)
     for root in range(search.root.count):
         begin_plan(search, root)
         search.root.pruned[root] = 0

@@ -87,7 +87,7 @@ def survives(score: float) -> bool:
 
 @inline
 def chance_of_dying(search: Search, score: float) -> float:
-    """Where risk is the only feature, a score is the log of this. A plan that dies gives 1."""
+    """Return the chance that a score stands for, where risk is the only feature. A plan that dies gives 1."""
     return exp(min(0.0, -score / search.risk_scale))
 
 
@@ -184,6 +184,6 @@ def score_plan(search: Search, index: int) -> None:
 
 @kernel
 def search_exhaustively(search: Search, begin: int, stride: int) -> None:
-    """Threads take every `stride`th root move."""
+    """Find the best plan of every `stride`th root move, so that threads can share them."""
     for index in range(begin, search.root.count, stride):
         score_plan(search, index)

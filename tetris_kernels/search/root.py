@@ -13,6 +13,7 @@ from tetris_kernels.movegen.position import batch_of, batches, count_holes, stac
 from tetris_kernels.search.buffers import EXACT, Search
 
 _HOLES_SLOT = SLOTS["holes"]
+_UNSAFE_RANK = 1000  # more holes than any board has
 
 
 @inline
@@ -30,12 +31,9 @@ def open_root(search: Search, lines: int, hole_streak: int) -> int:
     elif not search.evaluator.bonuses.ends_when_dug:
         find_garbage(root.position)
     if search.options.drift_step:
-        drifted = max(
-            search.options.hole_weight - lines // DRIFT_LINES * search.options.drift_step,
-            -search.options.drift_limit,
-        )
-        search.evaluator.weights[_HOLES_SLOT] = min(drifted, search.options.hole_weight)
-        search.evaluator.count_weights[_HOLES_SLOT] = search.evaluator.weights[_HOLES_SLOT]
+        drifted = search.options.hole_weight - (lines // DRIFT_LINES) * search.options.drift_step
+        weight = min(max(drifted, -search.options.drift_limit), search.options.hole_weight)
+        search.evaluator.weights[_HOLES_SLOT] = search.evaluator.count_weights[_HOLES_SLOT] = weight
     search.root.escaping = (
         search.options.escape
         and hole_streak >= ESCAPE_STREAK
@@ -62,11 +60,11 @@ def open_root(search: Search, lines: int, hole_streak: int) -> int:
 
 @inline
 def _escape_rank(search: Search, index: int) -> int:
-    """Escape prefers the fewest holes, but never a plan that dies."""
+    """Return the rank by which escape orders moves: the fewest holes first, and plans that die last."""
     if not search.root.escaping:
         return 0
     safe = search.root.plan_scores[index] > -DEATH_PENALTY / 2 and not search.root.pruned[index]
-    return search.root.holes[index] if safe else 1000
+    return search.root.holes[index] if safe else _UNSAFE_RANK
 
 
 @inline

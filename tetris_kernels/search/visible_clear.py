@@ -4,17 +4,16 @@ The boards on the way to one look poor, so a beam drops them. But they must all 
 which leaves few enough for a depth-first search.
 """
 
-from tetris_kernels.evaluate.garbage import advance, is_empty
+from tetris_kernels.evaluate.garbage import advance
 from tetris_kernels.evaluate.score import score_moves
 from tetris_kernels.jit.decorators import inline, kernel, routine
 from tetris_kernels.jit.simd import count_bits
 from tetris_kernels.movegen.constants import WIDTH
-from tetris_kernels.movegen.encoding import SHAPE_BITS, y_of
+from tetris_kernels.movegen.encoding import y_of
 from tetris_kernels.movegen.moves import list_moves
-from tetris_kernels.movegen.position import Position, stack_height
+from tetris_kernels.movegen.position import Position, is_empty, piece_rows, stack_height
 from tetris_kernels.search.beam import finish_plan
-from tetris_kernels.search.beam_plans import is_new
-from tetris_kernels.search.buffers import Search
+from tetris_kernels.search.buffers import Search, is_new
 from tetris_kernels.search.expectimax import look_ahead
 from tetris_kernels.search.transpositions import position_key
 
@@ -24,21 +23,14 @@ _TRIES_PER_PLAN = 30  # positions for each plan of the beam; at most, that adds 
 
 @inline
 def _empty_cells(position: Position, lines: int) -> int:
-    """Under the line. 0 if a wall cuts off some that whole pieces cannot fill, which no clear can mend."""
+    """Count the empty cells under the line; 0 if a wall cuts off some that whole pieces cannot fill."""
     rows = (1 << lines) - 1
     empty = 0
     for x in range(WIDTH):
         empty += lines - count_bits(position.columns[x])
-        if empty & 3 and ((position.columns[x] | position.columns[x + 1]) & rows) == rows:
+        if empty % 4 and ((position.columns[x] | position.columns[x + 1]) & rows) == rows:
             return 0
     return empty
-
-
-@inline
-def _stays_under(move: int, lines: int) -> bool:
-    shape = move & SHAPE_BITS
-    rows = (shape | (shape >> 4) | (shape >> 8)) & 15
-    return not (rows << y_of(move)) >> lines
 
 
 @routine
@@ -48,7 +40,7 @@ def _solve(search: Search, level: int, lines: int) -> bool:
     then = search.plies[level + 1]
     for index in range(ply.legal.count):
         move = ply.legal.moves[index]
-        if not _stays_under(move, lines):
+        if (piece_rows(move) << y_of(move)) >> lines:  # it sticks out above the line
             continue
         ply.choice = index
         left = lines - count_bits(advance(search.evaluator.bonuses, ply.position, move, then.position))
@@ -67,7 +59,7 @@ def _solve(search: Search, level: int, lines: int) -> bool:
 
 @inline
 def _offer_solution(search: Search) -> None:
-    """After the clear, the plan goes on with the best move at every turn."""
+    """Credit the clear to its root move. After it, the plan goes on with the best move at every turn."""
     plan = search.beam.spare
     plan.root = search.plies[0].choice
     reward = 0.0
@@ -89,7 +81,7 @@ def _offer_solution(search: Search) -> None:
 
 @kernel
 def offer_visible_clear(search: Search) -> None:
-    """Only for a learned attacker: the weights of any other were tuned without it."""
+    """Look for a perfect clear, but only for a learned attacker: other weights were tuned without it."""
     if not (search.evaluator.predicts_attack and search.evaluator.bonuses.counted):
         return
     position = search.plies[0].position

@@ -10,15 +10,21 @@ from typing import Annotated, Any
 import typer
 
 from tetris_core.errors import InputError
-from tetris_core.rules import make_rules
+from tetris_core.rules import make_rules, require_standard_width
 from tetris_core.strategy.network import load_network
 from tetris_core.strategy.value import Strategy, network_path
 from tetris_core.translation import tr
-from tetris_kernels.availability import require_kernels
 from tetris_lab.cli import INTERRUPTED, output, progress, reports
 from tetris_lab.cli.options import GAME, RUN, SEARCH, STRATEGY_OPTIONS, Flags, takes
 from tetris_lab.cli.saving import check_outputs, refuse_stdout, save_strategy
 from tetris_lab.cli.settings import objective_from, spec_from
+from tetris_lab.learn.training_config import (
+    STAGES,
+    TrainingConfig,
+    default_goal,
+    export_format_1,
+    make_training_config,
+)
 from tetris_lab.learn.tuning.config import DEFAULT_FEATURES, TuningConfig, made_finite, method_sizes
 from tetris_lab.measure import charts
 from tetris_lab.measure.workers import ClusterLostError
@@ -53,12 +59,12 @@ def _resumable(checkpoint: Path) -> Iterator[None]:
         raise typer.Exit(INTERRUPTED) from None
 
 
-def _save(flags: Flags, strategy: Strategy, out: Path, checkpoint: Path, keep_earlier: bool) -> Path:
-    """Save the strategy, and return where it went. Until it is somewhere, the checkpoint stays."""
+def _save(flags: Flags, strategy: Strategy, out: Path, checkpoint: Path | None, keep_earlier: bool) -> Path:
+    """Save the strategy, then remove a checkpoint that the user did not name. Return where it went."""
     saved = save_strategy(flags, out, replace(strategy, name=out.stem), keep_earlier)
     if saved is None:
         raise InputError(tr("the strategy is not saved; make room, and run the same command again"))
-    if not flags.checkpoint:
+    if checkpoint and not flags.checkpoint:
         with suppress(OSError):
             checkpoint.unlink()
     return saved
@@ -116,6 +122,15 @@ def tune(
         reports.print_summary(result["fresh"])
 
 
+def _run_training(config: TrainingConfig, checkpoint: Path) -> tuple[Strategy, list[dict[str, Any]]]:
+    from tetris_lab.learn.training import Training
+
+    training = Training(config, checkpoint)
+    with _resumable(checkpoint), progress.watching() as listener:
+        progress.ensure_kernels(listener, make_rules(), [Training.__module__])
+        return training.run(listener), training.curve
+
+
 @takes("checkpoint", "resume", "json", "csv", "plot")
 def train(
     flags: Flags,
@@ -147,9 +162,9 @@ def train(
         Path | None, typer.Option(help="A network file (.npz) to go on from. [default: random weights]")
     ] = None,
     seed: Annotated[int, typer.Option(help="The same seed and flags give the same network.")] = 0,
+    width: Annotated[int | None, typer.Option(hidden=True)] = None,  # so that the refusal can say why
 ) -> None:
-    from tetris_lab.learn.training_config import default_goal, make_training_config
-
+    require_standard_width(make_rules(width=width), tr("a network"))
     first_network = load_network(start) if start else None
     keep_earlier = out is None
     out = out or _TRAINED
@@ -165,17 +180,20 @@ def train(
         beam=beam,
         start=first_network,
     )
-    require_kernels()
-    from tetris_lab.learn.training import Training
-
-    training = Training(config, checkpoint)
-    with _resumable(checkpoint), progress.watching() as listener:
-        progress.ensure_kernels(listener, make_rules(), [Training.__module__])
-        strategy = training.run(listener)
-    out = _save(flags, strategy, out, checkpoint, keep_earlier)
-    curve = training.curve
+    strategy, curve = export_format_1(config, checkpoint) or _run_training(config, checkpoint)
+    is_finished = len(curve) == STAGES
+    out = _save(flags, strategy, out, checkpoint if is_finished else None, keep_earlier)
+    if not is_finished:
+        raise InputError(
+            tr(
+                "{path} holds a network of format 1, which plays but cannot be trained. It is saved as "
+                "{out}; name another --checkpoint to train a new one",
+                path=checkpoint,
+                out=out,
+            )
+        )
     columns = [name for name in curve[0] if name not in ("lines_per_death", "ci95")]
     rows = [[point[name] for name in columns] for point in curve]
     if output.deliver(flags, {"out": str(out), "curve": curve}, columns, rows, charts.training_chart(curve)):
-        command = f"tetris-lab bench --strategy {out} --height {config.height} {config.aim.bench_flags}"
+        command = f"tetris-lab bench --strategy {out} --height {config.height} {config.scenario.bench_flags}"
         print(tr("Saved as {out}. Measure it: {command}", out=out, command=command))

@@ -13,6 +13,7 @@ from tetris_core.translation import tr
 from tetris_lab.measure.listener import ProgressListener
 
 FORMATS = {"tune": 1, "train": 2}
+_DAMAGE = (ValueError, LookupError, TypeError, AssertionError, RecursionError, msgspec.ValidationError)
 
 
 class _Header(msgspec.Struct):
@@ -26,7 +27,7 @@ def header(command: str, run: dict[str, Any]) -> dict[str, Any]:
 
 
 def save(path: Path, content: str | bytes, listener: ProgressListener) -> None:
-    """A checkpoint guards a run, so one that cannot be written does not end it."""
+    """Write a checkpoint. If that fails, tell the listener and let the run go on."""
     try:
         write_atomically(path, content)
     except InputError as error:
@@ -34,7 +35,7 @@ def save(path: Path, content: str | bytes, listener: ProgressListener) -> None:
 
 
 def check_header(content: Any, command: str, run: dict[str, Any], path: Path) -> None:
-    """Refuse a file that is not this very run's. Call it within `resuming`."""
+    """Raise an InputError unless the header is that of this very run. Call it within `resuming`."""
     if not isinstance(content, dict) or content.get("command") != command:
         raise InputError(
             tr(
@@ -71,19 +72,12 @@ def check_header(content: Any, command: str, run: dict[str, Any], path: Path) ->
 
 @contextmanager
 def resuming(path: Path) -> Iterator[None]:
-    """Reports whatever is wrong with a checkpoint's content as damage."""
+    """Turn any error from reading a checkpoint's content into an InputError that calls it damaged."""
     try:
         yield
     except InputError:
         raise
-    except (
-        ValueError,
-        LookupError,
-        TypeError,
-        AssertionError,
-        RecursionError,
-        msgspec.ValidationError,
-    ) as error:
+    except _DAMAGE as error:
         raise InputError(
             tr(
                 "the checkpoint {path} is damaged ({error}); name another with --checkpoint",

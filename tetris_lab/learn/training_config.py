@@ -1,16 +1,27 @@
 """What a network can be trained for, and the settings of one run. This module does not load numba."""
 
+import hashlib
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from tetris_core.errors import InputError, unknown, whole_number
 from tetris_core.game.prng import check_seed
 from tetris_core.rules.options import MAX_HEIGHT, MIN_HEIGHT
 from tetris_core.strategy.limits import MAX_BEAM, MAX_DEPTH
-from tetris_core.strategy.network import Network, read_npz
-from tetris_core.strategy.network_kinds import ATTACK, DEATH_COST, DIG, DIG_PAR, RISK, NetworkKind
+from tetris_core.strategy.network import Contents, Network, pack_network, read_npz
+from tetris_core.strategy.network_kinds import (
+    ATTACK,
+    DEATH_COST,
+    DIG,
+    DIG_PAR,
+    FORMAT_1_RISK,
+    RISK,
+    NetworkKind,
+)
 from tetris_core.strategy.value import Strategy
 from tetris_core.system.files import MEGABYTE, read_bytes
 from tetris_core.translation import tr
@@ -19,14 +30,17 @@ from tetris_lab.learn import checkpoints
 STAGES = 20  # each ends with a point of the curve
 DEFAULT_GOAL = "record"
 _CHECKPOINT_BYTES = 64 * MEGABYTE
+_FORMAT_1_RUN = {"goal": "survive", "rate": 8e-4, "depth": 1, "beam": 1}  # it had no other
 
 
 @dataclass(frozen=True)
-class TrainingGoal:
+class Scenario:
+    """What one value of --goal trains: a kind of network, and the games that it learns from."""
+
     kind: NetworkKind
     player: Strategy  # that plays by the network
     bench_flags: str
-    defaults: dict[str, Any] = field(default_factory=dict)  # where they are not those of TrainingConfig
+    defaults: dict[str, Any] = field(default_factory=dict)  # where they differ from TrainingConfig's
     attacked: float = 0.0  # the share of the games that an opponent sends garbage to
     rising: float = 0.0  # the share that have garbage rising in a tall well, as in Survival
     taller: float = 0.0  # the share in wells of other heights
@@ -39,14 +53,14 @@ _SEARCH_DEFAULTS = {"steps": 1_000_000, "height": 20, "discount": 0.97, "depth":
 _DIG_WEIGHTS = {"pieces_used": -1.0, "garbage_left": -DIG_PAR, "extra_pieces": -1.0}
 _DIGGER = Strategy("trained", _DIG_WEIGHTS, depth=6, beam=100)
 
-GOALS = {
-    "survive": TrainingGoal(RISK, _SURVIVOR, "--depth 1", rising=0.11, taller=0.14),
-    "record": TrainingGoal(RISK, _SURVIVOR, "--depth 1"),
-    "tall": TrainingGoal(RISK, _SURVIVOR, "--depth 1", taller=0.75),
-    "rising": TrainingGoal(RISK, _SURVIVOR, "--depth 1 --mode survival", rising=1.0),
-    "versus": TrainingGoal(ATTACK, _ATTACKER, "--rules modern", _SEARCH_DEFAULTS, attacked=1.0),
-    "attack": TrainingGoal(ATTACK, _ATTACKER, "--rules modern", _SEARCH_DEFAULTS, attacked=0.06),
-    "dig": TrainingGoal(DIG, _DIGGER, "--rules modern --mode cheese", _SEARCH_DEFAULTS),
+SCENARIOS = {
+    "survive": Scenario(RISK, _SURVIVOR, "--depth 1", rising=0.11, taller=0.14),
+    "record": Scenario(RISK, _SURVIVOR, "--depth 1"),
+    "tall": Scenario(RISK, _SURVIVOR, "--depth 1", taller=0.75),
+    "rising": Scenario(RISK, _SURVIVOR, "--depth 1 --mode survival", rising=1.0),
+    "versus": Scenario(ATTACK, _ATTACKER, "--rules modern", _SEARCH_DEFAULTS, attacked=1.0),
+    "attack": Scenario(ATTACK, _ATTACKER, "--rules modern", _SEARCH_DEFAULTS, attacked=0.06),
+    "dig": Scenario(DIG, _DIGGER, "--rules modern --mode cheese", _SEARCH_DEFAULTS),
 }
 
 
@@ -74,9 +88,9 @@ class TrainingConfig:
             )
         if not 0 < self.rate <= 0.01:
             raise InputError(tr("rate must be above 0 and at most 0.01, not {value}", value=self.rate))
-        if "depth" not in self.aim.defaults and (self.depth, self.beam) != (1, 1):
+        if "depth" not in self.scenario.defaults and (self.depth, self.beam) != (1, 1):
             raise InputError(tr("the goal {goal} takes no depth and no beam", goal=self.goal))
-        if self.start and self.start.role != self.aim.kind.role:
+        if self.start and self.start.role != self.scenario.kind.role:
             raise InputError(
                 tr(
                     "{path} is not the kind of network that {goal} trains",
@@ -86,41 +100,71 @@ class TrainingConfig:
             )
 
     @property
-    def aim(self) -> TrainingGoal:
-        return _goal_named(self.goal)
+    def scenario(self) -> Scenario:
+        return _scenario_for(self.goal)
 
     @property
     def settings(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "start"}
 
     @property
-    def flags(self) -> str:
+    def identity(self) -> dict[str, Any]:
+        """All that decides the result. A checkpoint must agree with it."""
+        return self.settings | {"start": self.start and hashlib.sha256(self.start.data).hexdigest()[:12]}
+
+    def strategy(self, weights: dict[str, Any], kind: NetworkKind) -> Strategy:
+        """Return the strategy that plays by these weights. Its description is the command of this run."""
         start = {"start": Path(self.start.path).name} if self.start else {}
-        return " ".join(f"--{name} {value}" for name, value in (self.settings | start).items())
+        flags = " ".join(f"--{name} {value}" for name, value in (self.settings | start).items())
+        network = pack_network(Contents(kind, self.height, self.discount, weights))
+        return replace(
+            self.scenario.player, description=f"Learned by: tetris-lab train {flags}", network=network
+        )
 
 
-def _goal_named(name: str) -> TrainingGoal:
-    if name not in GOALS:
-        raise InputError(unknown(tr("goal"), name, GOALS))
-    return GOALS[name]
+def _scenario_for(name: str) -> Scenario:
+    if name not in SCENARIOS:
+        raise InputError(unknown(tr("goal"), name, SCENARIOS))
+    return SCENARIOS[name]
+
+
+class Checkpoint(NamedTuple):
+    header: Any
+    arrays: dict[str, Any]
+
+
+def read_checkpoint(path: Path) -> Checkpoint | None:
+    """Return what a run has saved, or None if there is no such file."""
+    if not path.exists():
+        return None
+    arrays = read_npz(read_bytes(path, _CHECKPOINT_BYTES), str(path), _CHECKPOINT_BYTES)
+    with checkpoints.resuming(path):
+        header = json.loads(str(arrays.get("header", "null")))
+        if isinstance(header, dict) and header.get("format") == 1:
+            header |= {"format": 2, "run": _FORMAT_1_RUN | header["run"]}
+    return Checkpoint(header, arrays)
 
 
 def default_goal(checkpoint: Path) -> str:
-    """The goal where none is named. A stored run of `survive`, which needed no --goal, keeps its own."""
-    if not checkpoint.exists():
-        return DEFAULT_GOAL
-    with checkpoints.resuming(checkpoint):
-        match json.loads(str(read_checkpoint(checkpoint).get("header", "null"))):
-            case {"format": 1} | {"run": {"goal": "survive"}}:
-                return "survive"
+    """Return the goal where none is named. A stored run of `survive` needed no --goal, and keeps it."""
+    match read_checkpoint(checkpoint):
+        case Checkpoint({"run": {"goal": "survive"}}):
+            return "survive"
     return DEFAULT_GOAL
 
 
-def read_checkpoint(path: Path) -> dict[str, Any]:
-    return read_npz(read_bytes(path, _CHECKPOINT_BYTES), str(path), _CHECKPOINT_BYTES)
+def export_format_1(config: TrainingConfig, path: Path) -> tuple[Strategy, list[dict[str, Any]]] | None:
+    """Return the strategy and the curve of a checkpoint whose network is of format 1; else None."""
+    saved = read_checkpoint(path)
+    if not saved or np.shape(saved.arrays.get("first", ())) != FORMAT_1_RISK.shapes["first"]:
+        return None
+    with checkpoints.resuming(path):
+        checkpoints.check_header(saved.header, "train", config.identity, path)
+        weights = {name: saved.arrays[name] for name in FORMAT_1_RISK.shapes}
+        return config.strategy(weights, FORMAT_1_RISK), saved.header["curve"]
 
 
 def make_training_config(goal: str, **settings: Any) -> TrainingConfig:
     """The goal's defaults, with every setting that is not None applied."""
     given = {name: value for name, value in settings.items() if value is not None}
-    return TrainingConfig(goal=goal, **(_goal_named(goal).defaults | given))
+    return TrainingConfig(goal=goal, **(_scenario_for(goal).defaults | given))

@@ -9,6 +9,7 @@ from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
+from tetris_kernels.jit.bits import clear_lowest, isolate_lowest
 from tetris_kernels.jit.decorators import inline, kernel, routine
 from tetris_kernels.jit.simd import count_bits, lowest_bit, mix
 from tetris_kernels.jit.structs import Record, array, array_type
@@ -77,7 +78,7 @@ class Graph(Record):
 
 @routine
 def _find_node(graph: Graph, key: int, round: int) -> int:
-    """It is made if it is new."""
+    """Return the node with this key, which is made if it is new."""
     bucket = graph.buckets[mix(key) & (_BUCKETS - 1)]
     if bucket.round != round:
         bucket.round = round
@@ -124,7 +125,7 @@ def _link(tiler: Tiler, graph: Graph, played: int, filled: int) -> int:
     key = field | (count_bits(left) << FIELD_CELLS)
     node = NO_NODE
     while left:
-        choice = left & -left
+        choice = isolate_lowest(left)
         left ^= choice
         tile = tiler.levels[lowest_bit(choice)].tile
         if playable_rotation(tiler.reach, tile, filled, field, row_now(tile, cleared)) == UNPLAYABLE:
@@ -139,7 +140,7 @@ def _link(tiler: Tiler, graph: Graph, played: int, filled: int) -> int:
 
 @kernel
 def grow_graph(tiler: Tiler, graph: Graph) -> int:
-    """PAUSED, FINISHED or TOO_LARGE."""
+    """Add more tilings to the graph. Return PAUSED, FINISHED or TOO_LARGE."""
     status = next_tiling(tiler)
     while status == FOUND:
         if graph.node_count > graph.most_nodes or graph.edge_count > _MOST_EDGES:
@@ -201,7 +202,7 @@ def _walk(graph: Graph, verdicts: Verdicts, depth: int, drawn: int, queue: int, 
     choices = draw.pieces & ~drawn
     while choices:
         piece = lowest_bit(choices)
-        choices &= choices - 1
+        choices = clear_lowest(choices)
         first = max(queue, graph.first_queue)
         last = min(queue + draw.queues, graph.end_queue)
         if finishing & (1 << piece):

@@ -3,45 +3,69 @@
 Pieces come from open sky above the field. tetris_core/game/reach.py is the same flood on a whole well.
 """
 
+from itertools import product
 from typing import Any
 
 import numpy as np
 
-from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
+from tetris_core.rules.pieces import ORIENTATIONS, STANDARD_WIDTH, Piece
 from tetris_core.rules.rotation import HALF_TURN
-from tetris_core.rules.spins import Spin
+from tetris_kernels.jit.bits import clear_lowest, isolate_lowest
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.simd import count_bits, lowest_bit, mix
 from tetris_kernels.jit.structs import Record, array
-from tetris_kernels.movegen.constants import SPINS
-from tetris_kernels.search.perfect_clear.tables import (
-    BETWEEN_WALLS,
-    CORNERS,
-    FIELD_CELLS,
-    FIELD_ROWS,
-    FIRST_COLUMN,
-    KICK_LEAVES,
-    KICK_SHIFT,
-    KICK_STAYS,
-    KICK_TESTS,
-    LAST_COLUMN,
-    OFFSETS,
-    TILES,
-    TOP_ROW,
-    TURNED,
-    TWIN,
-)
+from tetris_kernels.movegen.constants import ROTATION
+from tetris_kernels.search.perfect_clear.tables import FIELD_CELLS, FIELD_ROWS, ROW, SLOTS, TILES, field_of
 
 UNPLAYABLE = -1
-T_PIECE = int(Piece.T)
 
 _FLOOD_SLOTS = 1 << 13
-_FRONT_CORNERS = 0b11
-_ANY_TEST = -1
-_FULL_KICK = KICK_TESTS if SPINS.full_kick is None else SPINS.full_kick
-_NO_SPIN = int(Spin.NONE)
-_MINI_SPIN = int(Spin.MINI)
-_FULL_SPIN = int(Spin.FULL)
+KICK_TESTS = max(len(turn.kicks) for turn in ROTATION.turns.values())
+TOP_ROW = ROW << (FIELD_CELLS - STANDARD_WIDTH)
+FIRST_COLUMN = sum(1 << (STANDARD_WIDTH * y) for y in range(FIELD_ROWS))
+LAST_COLUMN = FIRST_COLUMN << (STANDARD_WIDTH - 1)
+
+
+def _columns(first: int, last: int) -> int:
+    return field_of(product(range(max(0, first), min(STANDARD_WIDTH - 1, last) + 1), range(FIELD_ROWS)))
+
+
+def _rows(first: int, last: int) -> int:
+    return sum(ROW << (STANDARD_WIDTH * y) for y in range(max(0, first), min(FIELD_ROWS - 1, last) + 1))
+
+
+# A place is the bit of the bottom-left corner of a piece's box. These are by piece and rotation.
+OFFSETS = np.zeros((SLOTS, 4, 4), np.int64)  # from a place to each of the four cells
+BETWEEN_WALLS = np.zeros((SLOTS, 4), np.int64)  # the places where the piece meets no wall
+TWIN = np.zeros((SLOTS, 4), np.int64)
+
+TURNED = np.zeros((SLOTS, 4, 4), np.int64)  # the new rotation, by piece, rotation and turns
+
+# These are by piece, rotation, turns and test. A test that does not exist has no places.
+KICK_SHIFT = np.zeros((SLOTS, 4, 4, KICK_TESTS), np.int64)
+KICK_STAYS = np.zeros_like(KICK_SHIFT)  # the places from which the kick ends in the field
+KICK_LEAVES = np.zeros_like(KICK_SHIFT)  # those from which it ends above it, where there is always room
+
+
+def _fill_movement_tables(piece: Piece, rotation: int) -> None:
+    orientation = ORIENTATIONS[piece][rotation]
+    OFFSETS[piece, rotation] = [STANDARD_WIDTH * y + x for x, y in orientation.cells]
+    BETWEEN_WALLS[piece, rotation] = _columns(0, STANDARD_WIDTH - orientation.width)
+    TWIN[piece, rotation] = orientation.twin
+    for turns in (1, 2, 3):
+        turned, kicks = ROTATION.turns[piece, rotation, turns]
+        TURNED[piece, rotation, turns] = turned
+        last_x = STANDARD_WIDTH - ORIENTATIONS[piece][turned].width
+        for test, (dx, dy) in enumerate(kicks):
+            clear_of_walls = _columns(-dx, last_x - dx)
+            KICK_SHIFT[piece, rotation, turns, test] = STANDARD_WIDTH * dy + dx
+            KICK_STAYS[piece, rotation, turns, test] = clear_of_walls & _rows(-dy, FIELD_ROWS - 1 - dy)
+            KICK_LEAVES[piece, rotation, turns, test] = clear_of_walls & _rows(FIELD_ROWS - dy, FIELD_ROWS)
+
+
+for _piece in Piece:
+    for _rotation in ROTATION.rotations[_piece]:
+        _fill_movement_tables(_piece, _rotation)
 
 
 class ReachEntry(Record):
@@ -62,7 +86,7 @@ class FieldReach(Record):
 
 @inline
 def full_rows(filled: int) -> int:
-    """The first bit of each. Every step lengthens the run of cells that a bit vouches for: 2, 4, 8, 10."""
+    """Return the first bit of each full row. The ANDs lengthen the run that a bit vouches for to 10."""
     filled &= filled >> 1
     filled &= filled >> 2
     filled &= filled >> 4
@@ -73,9 +97,9 @@ def full_rows(filled: int) -> int:
 @inline
 def without_rows(filled: int, rows: int) -> int:
     while rows:
-        below = (rows & -rows) - 1
+        below = isolate_lowest(rows) - 1
         filled = (filled & below) | ((filled >> STANDARD_WIDTH) & ~below)
-        rows = (rows & (rows - 1)) >> STANDARD_WIDTH
+        rows = clear_lowest(rows) >> STANDARD_WIDTH
     return filled
 
 
@@ -96,17 +120,8 @@ def _spread(places: int, free: int) -> int:
 
 
 @inline
-def _find_free_places(reach: FieldReach, field: int, piece: int) -> None:
-    for rotation in range(4):
-        free = BETWEEN_WALLS[piece, rotation]
-        for cell in range(4):
-            free &= ~(field >> OFFSETS[piece, rotation, cell])
-        reach.free[rotation] = free
-
-
-@inline
-def _kicked(reach: FieldReach, places: int, piece: int, rotation: int, turns: int, only_test: int) -> int:
-    """Where a turn takes the places, by this kick test or by _ANY_TEST."""
+def _kicked(reach: FieldReach, places: int, piece: int, rotation: int, turns: int) -> int:
+    """Return where a turn takes the places, each by the first kick that fits."""
     kicked = 0
     if turns == HALF_TURN and not reach.half_turns:
         return kicked
@@ -114,15 +129,14 @@ def _kicked(reach: FieldReach, places: int, piece: int, rotation: int, turns: in
     for test in range(KICK_TESTS):
         shift = KICK_SHIFT[piece, rotation, turns, test]
         fits = _shifted(free, -shift) & KICK_STAYS[piece, rotation, turns, test]
-        if only_test in (_ANY_TEST, test):
-            kicked |= _shifted(places & fits, shift)
+        kicked |= _shifted(places & fits, shift)
         places &= ~(fits | KICK_LEAVES[piece, rotation, turns, test])
     return kicked
 
 
 @routine
 def _flood(reach: FieldReach, field: int, piece: int) -> int:
-    """The slot of `floods` that holds the answer."""
+    """Flood the field for the piece, unless that is known. Return the slot of `floods` with the answer."""
     key = field | (piece << FIELD_CELLS)
     slot = mix(key) & (_FLOOD_SLOTS - 1)
     flood = reach.floods[slot]
@@ -130,56 +144,24 @@ def _flood(reach: FieldReach, field: int, piece: int) -> int:
         return slot
     flood.key = key
     flood.round = reach.round
-    _find_free_places(reach, field, piece)
     for rotation in range(4):
-        flood.reached[rotation] = reach.free[rotation] & TOP_ROW
+        free = BETWEEN_WALLS[piece, rotation]
+        for cell in range(4):
+            free &= ~(field >> OFFSETS[piece, rotation, cell])
+        reach.free[rotation] = free
+        flood.reached[rotation] = free & TOP_ROW
     pending = 0b1111
     while pending:
         rotation = lowest_bit(pending)
-        pending &= pending - 1
+        pending = clear_lowest(pending)
         flood.reached[rotation] = _spread(flood.reached[rotation], reach.free[rotation])
         for turns in range(1, 4):
             turned = TURNED[piece, rotation, turns]
-            kicked = _kicked(reach, flood.reached[rotation], piece, rotation, turns, _ANY_TEST)
+            kicked = _kicked(reach, flood.reached[rotation], piece, rotation, turns)
             if kicked & ~flood.reached[turned]:
                 flood.reached[turned] |= kicked
                 pending |= 1 << turned
     return slot
-
-
-@inline
-def _is_solid(field: int, x: int, y: int) -> bool:
-    return (
-        x < 0
-        or x >= STANDARD_WIDTH
-        or y < 0
-        or (y < FIELD_ROWS and (field >> (STANDARD_WIDTH * y + x)) & 1 == 1)
-    )
-
-
-@routine
-def best_spin(reach: FieldReach, field: int, rotation: int, x: int, y: int) -> int:
-    """The most that a T can count as when it locks in this place."""
-    corners = 0
-    for corner in range(4):
-        if _is_solid(field, x + CORNERS[rotation, corner, 0], y + CORNERS[rotation, corner, 1]):
-            corners |= 1 << corner
-    if count_bits(corners) < 3:
-        return _NO_SPIN
-    flood = reach.floods[_flood(reach, field, T_PIECE)]
-    _find_free_places(reach, field, T_PIECE)
-    by_any_test = 0
-    by_full_kick = 0
-    for before in range(4):
-        for turns in range(1, 4):
-            if TURNED[T_PIECE, before, turns] == rotation:
-                by_any_test |= _kicked(reach, flood.reached[before], T_PIECE, before, turns, _ANY_TEST)
-                if turns != HALF_TURN:
-                    by_full_kick |= _kicked(reach, flood.reached[before], T_PIECE, before, turns, _FULL_KICK)
-    place = 1 << (STANDARD_WIDTH * y + x)
-    if not by_any_test & place:
-        return _NO_SPIN
-    return _FULL_SPIN if by_full_kick & place or (corners & _FRONT_CORNERS) == _FRONT_CORNERS else _MINI_SPIN
 
 
 @inline
@@ -191,7 +173,10 @@ def row_now(tile: int, cleared: int) -> int:
 
 @inline
 def playable_rotation(reach: FieldReach, tile: int, filled: int, field: int, y: int) -> int:
-    """Or UNPLAYABLE. `filled` still has its full rows; `field` does not, and there the tile is in row `y`."""
+    """Return the rotation in which the tile can be played now, or UNPLAYABLE.
+
+    `filled` still has its full rows. `field` does not, and there the tile is in row `y`.
+    """
     found = TILES[tile]
     if found["gaps"] & ~filled:
         return UNPLAYABLE

@@ -6,67 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tetris_core.rules.pieces import ORIENTATIONS, STANDARD_WIDTH, T_CORNERS, Cell, Piece
+from tetris_core.rules.pieces import ORIENTATIONS, STANDARD_WIDTH, Cell, Piece
 from tetris_kernels.movegen.constants import ROTATION
 
 FIELD_ROWS = 6
 FIELD_CELLS = STANDARD_WIDTH * FIELD_ROWS
 MOST_PIECES = FIELD_CELLS // 4
 SLOTS = len(Piece) + 1  # tables are indexed by a piece's number, and 0 is none
-KICK_TESTS = max(len(turn.kicks) for turn in ROTATION.turns.values())
 
 ROW = (1 << STANDARD_WIDTH) - 1
-TOP_ROW = ROW << (FIELD_CELLS - STANDARD_WIDTH)
-FIRST_COLUMN = sum(1 << (STANDARD_WIDTH * y) for y in range(FIELD_ROWS))
-LAST_COLUMN = FIRST_COLUMN << (STANDARD_WIDTH - 1)
 
 
 def field_of(cells: Iterable[Cell]) -> int:
     return sum(1 << (STANDARD_WIDTH * y + x) for x, y in cells)
-
-
-def _columns(first: int, last: int) -> int:
-    return field_of(product(range(max(0, first), min(STANDARD_WIDTH - 1, last) + 1), range(FIELD_ROWS)))
-
-
-def _rows(first: int, last: int) -> int:
-    return sum(ROW << (STANDARD_WIDTH * y) for y in range(max(0, first), min(FIELD_ROWS - 1, last) + 1))
-
-
-# A place is the bit of the bottom-left corner of a piece's box. These are by piece and rotation.
-OFFSETS = np.zeros((SLOTS, 4, 4), np.int64)  # from a place to each of the four cells
-BETWEEN_WALLS = np.zeros((SLOTS, 4), np.int64)  # the places where the piece meets no wall
-TWIN = np.zeros((SLOTS, 4), np.int64)
-
-CORNERS = np.array(T_CORNERS, np.int64)
-
-TURNED = np.zeros((SLOTS, 4, 4), np.int64)  # the new rotation, by piece, rotation and turns
-
-# These are by piece, rotation, turns and test. A test that does not exist has no places.
-KICK_SHIFT = np.zeros((SLOTS, 4, 4, KICK_TESTS), np.int64)
-KICK_STAYS = np.zeros_like(KICK_SHIFT)  # the places from which the kick ends in the field
-KICK_LEAVES = np.zeros_like(KICK_SHIFT)  # those from which it ends above it, where there is always room
-
-
-def _fill_movement_tables(piece: Piece, rotation: int) -> None:
-    orientation = ORIENTATIONS[piece][rotation]
-    OFFSETS[piece, rotation] = [STANDARD_WIDTH * y + x for x, y in orientation.cells]
-    BETWEEN_WALLS[piece, rotation] = _columns(0, STANDARD_WIDTH - orientation.width)
-    TWIN[piece, rotation] = orientation.twin
-    for turns in (1, 2, 3):
-        turned, kicks = ROTATION.turns[piece, rotation, turns]
-        TURNED[piece, rotation, turns] = turned
-        last_x = STANDARD_WIDTH - ORIENTATIONS[piece][turned].width
-        for test, (dx, dy) in enumerate(kicks):
-            clear_of_walls = _columns(-dx, last_x - dx)
-            KICK_SHIFT[piece, rotation, turns, test] = STANDARD_WIDTH * dy + dx
-            KICK_STAYS[piece, rotation, turns, test] = clear_of_walls & _rows(-dy, FIELD_ROWS - 1 - dy)
-            KICK_LEAVES[piece, rotation, turns, test] = clear_of_walls & _rows(FIELD_ROWS - dy, FIELD_ROWS)
-
-
-for _piece in Piece:
-    for _rotation in ROTATION.rotations[_piece]:
-        _fill_movement_tables(_piece, _rotation)
 
 
 class _Tile(NamedTuple):

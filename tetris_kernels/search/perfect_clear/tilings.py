@@ -161,7 +161,7 @@ def next_tiling(tiler: Tiler) -> int:
 
 @inline
 def is_first_visit(tiler: Tiler, played: int) -> bool:
-    """To this set of the tiling's tiles. The board is the same in whatever order they were played."""
+    """Return whether this set of the tiling's tiles is new. Their order of play makes no difference."""
     if tiler.visited[played] == tiler.tilings:
         return False
     tiler.visited[played] = tiler.tilings

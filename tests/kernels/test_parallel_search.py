@@ -5,29 +5,29 @@ import threading
 
 import pytest
 
-from tetris_kernels.host.thread_pool import ThreadPool
+from tetris_kernels.host.parallel import ThreadPool
 from tetris_kernels.search.beam import merge_beams, rank_share
 from tetris_kernels.search.buffers import Search
-from tetris_kernels.search.top_moves import OFFERS_PER_PLAN
+from tetris_kernels.search.top_moves import CHILDREN_PER_PLAN
 
 
 def test_merged_offers_are_the_best_of_both_threads_with_ties_by_origin():
     rng = random.Random(1)
     searches = [Search(), Search()]
     for width in [1, 2, 5, 40, 300] * 8:
-        kept = OFFERS_PER_PLAN * width
+        kept = CHILDREN_PER_PLAN * width
         origins = iter(rng.sample(range(10**6), 4 * kept))
         offered = []
         for search in searches:
             own = [(rng.randrange(9), next(origins), rng.random(), 0) for _ in range(rng.randrange(2 * kept))]
             search.beam.width = width
-            search.beam.offers.pile[: len(own)] = own
-            search.beam.offers.count = len(own)
-            search.beam.offers.ranked = False
+            search.beam.children.pile[: len(own)] = own
+            search.beam.children.count = len(own)
+            search.beam.children.ranked = False
             offered += own
         merge_beams(*searches)
         rank_share(searches[0])
-        offers = searches[0].beam.offers
+        offers = searches[0].beam.children
         best = sorted(offered, key=lambda offer: (-offer[0], offer[1]))[:kept]
         assert offers.pile[: offers.count].tolist() == best
 

@@ -22,12 +22,10 @@ def assert_same_game(model, strategy, depth, pieces):
         assert ai.decide().best.step == step
         model.place(*step)
     game = runner.game
-    assert (game.lines, game.pieces, game.score, game.attack) == (
-        model.lines,
-        model.pieces,
-        model.score,
-        model.attack,
-    )
+    assert game.lines == model.lines
+    assert game.pieces == model.pieces
+    assert game.score == model.score
+    assert game.attack == model.attack
     if model.pieces < pieces:
         assert model.check_game_over()
         assert game.status == (GOAL_MET if model.ending == "finished" else DEAD)

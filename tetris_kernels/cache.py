@@ -22,13 +22,14 @@ from pathlib import Path
 import platformdirs
 
 from tetris_core.errors import InputError
-from tetris_core.system.files import write_atomically
-from tetris_kernels.jit.sources import Sources
+from tetris_core.system.files import MEGABYTE, write_atomically
+from tetris_kernels.sources import Sources
 
 CACHE_VARIABLE = "TETRIS_AI_CACHE"
 CHECKED = os.environ.get("TETRIS_AI_CHECKED", "0") not in ("", "0")
 
 _UNUSED_SECONDS = 30 * 24 * 3600
+MAX_BYTES = 256 * MEGABYTE  # room for dozens of specialisations
 _CHECKSUM_BYTES = 32
 _CPU_ENTRY = "cpu"  # only LLVM can name the CPU, so its last answer is kept for those who do not load it
 
@@ -45,13 +46,16 @@ def _compiler_fingerprint() -> str:
 
 
 def _remove_unused(root: Path, folder: Path) -> None:
-    for path in (*root.glob("kernels-" + "[0-9a-f]" * 16), *folder.iterdir()):
-        with suppress(OSError):  # another process may be tidying too
-            if time.time() - path.stat().st_mtime > _UNUSED_SECONDS:
-                if path.is_dir():
-                    shutil.rmtree(path)
-                else:
-                    path.unlink()
+    """Remove what has long been unused, and the least recently used entries beyond MAX_BYTES."""
+    other_compilers = set(root.glob("kernels-" + "[0-9a-f]" * 16)) - {folder}
+    with suppress(OSError):  # another process may be tidying too
+        stats = {path: path.stat() for path in (*other_compilers, *folder.iterdir())}
+        size = 0
+        for path in sorted(stats, key=lambda path: -stats[path].st_mtime):
+            size += stats[path].st_size
+            if size > MAX_BYTES or time.time() - stats[path].st_mtime > _UNUSED_SECONDS:
+                remove = shutil.rmtree if path.is_dir() else os.remove
+                remove(path)
 
 
 @cache
@@ -74,7 +78,7 @@ def cache_folder() -> Path:
 
 
 def read_entry(name: str) -> bytes | None:
-    """None if the entry is missing or damaged: a damaged kernel is compiled again, never run."""
+    """Return an entry, or None if it is missing or damaged. A damaged kernel is compiled again."""
     stored = b""
     with suppress(OSError):
         stored = (cache_folder() / name).read_bytes()
@@ -89,13 +93,13 @@ def write_entry(name: str, data: bytes) -> None:
 
 
 def unit_key(module: str, function: str, sources: Sources) -> str | None:
-    """None for a function from outside the project, which is never cached."""
+    """Return a function's key in the cache, or None if it is from outside the project."""
     fingerprint = sources.fingerprint(module.partition("@")[0])  # a specialised copy has the same source
     return fingerprint and f"{module}.{function}-{fingerprint}"
 
 
 def unit_keys(modules: Iterable[str], name_of: Callable[[str], str] = str) -> list[str]:
-    """Of everything that importing the modules would declare, by the files as they are now.
+    """Return the keys of all that importing the modules would declare, by the files as they are now.
 
     `name_of` gives the name of each module's specialised copy.
     """

@@ -74,7 +74,7 @@ class Sources:
         return found
 
     def fingerprint(self, module: str) -> str | None:
-        """It changes with the text of the module's closure. None for a module that is not ours."""
+        """Return a hash of the text of the module's closure, or None for a module that is not ours."""
         closure = self.closure([module])
         digests = b"".join(closure[name].digest for name in sorted(closure))
         return hashlib.sha256(digests).hexdigest()[:16] if closure else None
