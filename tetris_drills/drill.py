@@ -80,9 +80,9 @@ class Drill(ABC):
     def judge(self, lock: Lock) -> DrillVerdict:
         """Return the verdict on a lock, which is already the last of `locks`. `model` has moved on."""
 
-    @abstractmethod
     def next_exercise(self) -> None:
-        """Make another exercise, and `begin` it."""
+        """Make another exercise and `begin` it. A drill that has only one starts that again."""
+        self.retry()
 
     def outlines(self) -> tuple[TargetOutline, ...]:
         return ()
@@ -120,11 +120,6 @@ class Drill(ABC):
         if not self.counted:
             self.counted = True
             self.tally.count(right)
-
-    def redeal(self, queue: tuple[Piece, ...]) -> None:
-        """Change the pieces that are to come. Going back to an earlier lock brings the old ones back."""
-        self.model.state.queue = queue
-        self._states[-1].queue = queue
 
     def undo(self) -> None:
         """Take back the last piece; or only the hold, if the piece in play came by one."""

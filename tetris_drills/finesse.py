@@ -9,7 +9,7 @@ from tetris_core.game.movement import Placement, Presses, Step
 from tetris_core.game.well import Well, empty_cells
 from tetris_core.rules import Rules
 from tetris_core.rules.pieces import Piece
-from tetris_drills.drill import DRILL_RULES, Drill, DrillVerdict, Status, TargetOutline
+from tetris_drills.drill import DRILL_RULES, Drill, DrillVerdict, TargetOutline
 from tetris_model import BoardData
 
 _CHANCE_OF_A_WEAK_SPOT = 0.5
@@ -30,15 +30,14 @@ class FinesseDrill(Drill):
         self.last_faults = 0
         self._rng = random.Random(seed)
         self._weak_spots: dict[int, Placement] = {}  # faulted targets, by their cells: they come again
-        self._targets: dict[Piece, Placement] = {}  # one for each piece, since a hold may bring another
-        self._redoing = False
+        self._wanted: dict[Piece, Placement] = {}  # one for each piece, since a hold may bring another
         self.model = BoardData(rules)
         self.next_exercise()
 
     @property
     def target(self) -> Placement | None:
         """Where the piece in play is to go. In free play, only a faulted piece has a target."""
-        return self._targets.get(self.model.active.piece) if self.model.active else None
+        return self._wanted.get(self.model.active.piece) if self.model.active else None
 
     def next_exercise(self) -> None:
         """Begin on an empty board with a new bag, in the same model so that a held key stays held."""
@@ -48,7 +47,7 @@ class FinesseDrill(Drill):
 
     def rewound(self) -> None:
         if not self.targets:
-            self._targets = {}
+            self._wanted = {}
 
     def outlines(self) -> tuple[TargetOutline, ...]:
         return (TargetOutline(self.target.piece, self.target.cells),) if self.target else ()
@@ -57,52 +56,50 @@ class FinesseDrill(Drill):
         if self.target:
             self.pressed = ()
             self.fewest = check_finesse(self.model.snapshot(), Step(self.target), ()).best
-            self.verdict = DrillVerdict(Status.GOING, "hint")
+            self.verdict = DrillVerdict(reason="hint")
 
     def judge(self, lock: Lock) -> DrillVerdict:
         seen = self.state_before.snapshot()
         placed = lock.placement
-        target = self._targets.get(placed.piece)
+        target = self._wanted.get(placed.piece)
         self.pressed = self.presses or ()
         if self.targets and target and placed.bits != target.bits:
             self.fewest = check_finesse(seen, Step(target), ()).best
-            return self._take_back(target, DrillVerdict(Status.GOING, "missed"))
+            return self._take_back(target, DrillVerdict(reason="missed"))
         step = Step(placed, lock.held)
         self.finesse = self.finesse.after(seen, step, self.presses)
         self.last_faults, self.fewest = check_finesse(seen, step, self.pressed)
         if self.last_faults:
-            return self._take_back(placed, DrillVerdict(Status.GOING, "fault"))
+            return self._take_back(placed, DrillVerdict(reason="fault"))
         return self._accept(placed)
 
     def _take_back(self, target: Placement, verdict: DrillVerdict) -> DrillVerdict:
-        if not self._redoing:
-            self.tally.count(False)
-        self._redoing = True
+        self.count_outcome(False)
         self.undo()
         if self.targets:
             self._weak_spots[target.bits] = target
         else:
-            self._targets = {target.piece: target}
+            self._wanted = {target.piece: target}
         return verdict
 
     def _accept(self, placed: Placement) -> DrillVerdict:
-        if not self._redoing:
-            self.tally.count(True)
+        if not self.counted:
+            self.count_outcome(True)
             self._weak_spots.pop(placed.bits, None)
         if self.model.ending:
             self.next_exercise()
-            return DrillVerdict(Status.GOING, "topped_out")
+            return DrillVerdict(reason="topped_out")
         self._next_piece()
         if self.targets:
             self.begin(self.model)
-        return DrillVerdict(Status.GOING, "clean")
+        return DrillVerdict(reason="clean")
 
     def _next_piece(self) -> None:
-        self._redoing = False
-        self._targets = {}
+        self.counted = False
+        self._wanted = {}
         if self.targets:
             self.model.restore(self.model.state.copy(well=Well(empty_cells(self.model.width)), active=None))
-            self._targets = {piece: self._draw_target(piece) for piece in Piece}
+            self._wanted = {piece: self._draw_target(piece) for piece in Piece}
 
     def _draw_target(self, piece: Piece) -> Placement:
         weak_spots = [spot for spot in self._weak_spots.values() if spot.piece == piece]

@@ -73,17 +73,10 @@ class MistakeDrill(Drill):
 
     def __init__(self, mistake: Mistake) -> None:
         super().__init__()
-        self.load(mistake)
-
-    def load(self, mistake: Mistake) -> None:
         self.mistake = mistake
         self.right_at_once: bool | None = None  # None until the first try or hint
         state = mistake.state
         self.begin(BoardData.from_state(state.copy(rules=replace(state.rules, mode="practice"))))
-
-    def next_exercise(self) -> None:
-        """Start this mistake afresh, since the drill knows of no other."""
-        self.load(self.mistake)
 
     def rewound(self) -> None:
         self.ungraded: Step | None = None

@@ -14,7 +14,6 @@ from tetris_core.rules import Rules
 from tetris_core.rules.pieces import Cells, Piece, queue_text
 from tetris_drills.drill import DRILL_RULES, Drill, DrillVerdict, Status, TargetOutline
 from tetris_lab.openers import dealing
-from tetris_lab.openers.bags import fits_one_bag
 from tetris_lab.openers.building import Build, keeps_promise
 from tetris_lab.openers.opener import Target, Variant
 from tetris_lab.openers.ordering import buildable_variants, may_finish, stuck_target
@@ -39,32 +38,26 @@ class OpenerReason(StrEnum):
     BUILT = auto()
 
 
-class Exercise(NamedTuple):
-    queue: Queue
-    builds: list[Build]  # the one that the plan finishes comes first
-    plan: Plan | None
-    reason: str  # what to tell the player about the queue, if anything
-
-
 class Outlook(NamedTuple):
-    """What can still be built after a move."""
+    """What can still be built, at the start of an exercise or after a move."""
 
     builds: list[Build]  # those that some order may finish; the one that the plan finishes comes first
     plan: Plan | None
     queue: Queue  # with the pieces out of view dealt again, if the plan needs that
     stuck: Target | None = None  # what the move has shut out, if no build is left
+    reason: str = ""  # what to tell the player about the exercise's queue, if anything
 
 
 # Calls its first argument, now or later and perhaps in another process, and gives its second the result.
 Runner = Callable[[Callable[[], Any], Callable[[Any], None]], None]
 
 
-def deal_exercise(variants: Sequence[Variant], rules: Rules, skip_bags: bool, seed: int | None) -> Exercise:
+def deal_exercise(variants: Sequence[Variant], rules: Rules, skip_bags: bool, seed: int | None) -> Outlook:
     random = Random(seed)
     start = random.choice(variants).start
     variants = [variant for variant in variants if variant.start == start]
     first_bag: Queue = ()
-    if not skip_bags and all(map(fits_one_bag, variants)):
+    if not skip_bags and all(map(dealing.fits_one_bag, variants)):
         bags = dealing.shuffled_bags(random, 2)
         first_bag = bags[: len(Piece)]
         if not dealing.first_to_build([each.first_stage for each in variants], bags, rules):
@@ -77,32 +70,31 @@ def deal_exercise(variants: Sequence[Variant], rules: Rules, skip_bags: bool, se
 
 def first_exercise(
     variants: Sequence[Variant], rules: Rules, skip_bags: bool
-) -> tuple[tuple[Variant, ...], Exercise]:
-    """The variants that these rules can build, and an exercise of them."""
+) -> tuple[tuple[Variant, ...], Outlook]:
+    """Return the variants that these rules can build, and an exercise of them."""
     variants = buildable_variants(variants, rules)
     return variants, deal_exercise(variants, rules, skip_bags, None)
 
 
-def exercise_of(queue: Queue, variants: Sequence[Variant], rules: Rules, reason: str = "") -> Exercise:
-    """The exercise of building one of the variants, which have the same start, from this queue."""
-    builds, plan = _planned([Build.begun(variant, rules) for variant in variants], queue, None)
-    return Exercise(queue, builds, plan, OpenerReason.BAG_CANNOT if plan is None else reason)
+def exercise_of(queue: Queue, variants: Sequence[Variant], rules: Rules, reason: str = "") -> Outlook:
+    """Return the exercise of building one of the variants, which have the same start, from this queue."""
+    start = _planned([Build.begun(variant, rules) for variant in variants], queue, None)
+    return start._replace(reason=OpenerReason.BAG_CANNOT if start.plan is None else reason)
 
 
-def _planned(builds: list[Build], queue: Queue, hold: Piece | None) -> tuple[list[Build], Plan | None]:
-    """The builds, with the first that the queue finishes moved to the front, and its plan."""
+def _planned(builds: list[Build], queue: Queue, hold: Piece | None) -> Outlook:
+    """Plan the first build that the queue finishes, and move that one to the front."""
     for build in builds:
-        plan = plan_for(build, queue, hold)
-        if plan is not None:
-            return [build, *(other for other in builds if other is not build)], plan
-    return builds, None
+        if (plan := plan_for(build, queue, hold)) is not None:
+            return Outlook([build, *(other for other in builds if other is not build)], plan, queue)
+    return Outlook(builds, None, queue)
 
 
 def _outlook(builds: list[Build], queue: Queue, hold: Piece | None, seed: int | None) -> Outlook:
     """Plan the rest. With a seed, pieces out of view are dealt again, so they never make a move wrong."""
-    builds, plan = _planned(builds, queue, hold)
-    if plan is not None or not builds:
-        return Outlook(builds, plan, queue)
+    outlook = _planned(builds, queue, hold)
+    if outlook.plan is not None or not builds:
+        return outlook
     buildable = list(filter(may_finish, builds))
     if not buildable:
         return Outlook([], None, queue, stuck_target(builds[0]))
@@ -110,7 +102,7 @@ def _outlook(builds: list[Build], queue: Queue, hold: Piece | None, seed: int | 
     in_view = builds[0].rules.previews
     may_redeal = unfinished and seed is not None
     if may_redeal and (other := dealing.redeal(unfinished, queue, in_view, hold, Random(seed))):
-        return Outlook(*_planned(buildable, other, hold), other)
+        return _planned(buildable, other, hold)
     return Outlook(buildable, None, queue)
 
 
@@ -121,7 +113,7 @@ class OpenerDrill(Drill):
         rules: Rules = DRILL_RULES,
         skip_bags: bool = True,
         seed: int | None = None,
-        first: Exercise | None = None,
+        first: Outlook | None = None,
     ) -> None:
         """Of the variants that a bag builds, the first is outlined."""
         super().__init__()
@@ -129,9 +121,7 @@ class OpenerDrill(Drill):
         self.rules = rules
         self.skip_bags = skip_bags
         self.run: Runner = lambda search, use: use(search())  # the drill is `waiting` until `use` is called
-        self.queue: Queue = ()
         self._random = Random(seed)
-        self._note = DrillVerdict()  # on the exercise as it was dealt
         self._outlooks: list[Outlook] = []  # at the start, and after each lock that had nothing wrong
         self._begin_exercise(first or deal_exercise(variants, rules, skip_bags, self._new_seed()))
 
@@ -159,6 +149,10 @@ class OpenerDrill(Drill):
     def begin_with(self, queue: Queue, variants: Sequence[Variant]) -> None:
         self._begin_exercise(exercise_of(queue, variants, self.rules))
 
+    def redeal(self, queue: Queue) -> None:
+        """Change the pieces that are to come. Going back to an earlier lock brings the old ones back."""
+        self.model.state.queue = self._states[-1].queue = queue
+
     def stop_waiting(self) -> None:
         """Do without the search's answer. A piece that it was to judge is taken back."""
         self.waiting = False
@@ -178,7 +172,7 @@ class OpenerDrill(Drill):
             self._conclude(Outlook(builds, plan[1:], state.queue))
         else:
             self.waiting = True
-            seed = None if self._note.reason else self._new_seed()
+            seed = None if self._outlooks[0].reason else self._new_seed()
             self.run(partial(_outlook, builds, state.queue, state.hold, seed), self._conclude)
         return self.verdict
 
@@ -201,16 +195,14 @@ class OpenerDrill(Drill):
 
     @property
     def _is_hopeless(self) -> bool:
-        return self._note.reason == OpenerReason.BAG_CANNOT
+        return self._outlooks[0].reason == OpenerReason.BAG_CANNOT
 
     def _new_seed(self) -> int:
         return self._random.getrandbits(32)
 
-    def _begin_exercise(self, exercise: Exercise) -> None:
+    def _begin_exercise(self, exercise: Outlook) -> None:
         self.queue = exercise.queue
-        first_bag = queue_text(self.queue[: len(Piece)])
-        self._note = DrillVerdict(reason=exercise.reason, blanks={"bag": first_bag})
-        self._outlooks = [Outlook(exercise.builds, exercise.plan, exercise.queue)]
+        self._outlooks = [exercise]
         self.begin(dealing.game_for(self.build.variant, self.queue, self.rules))
         self.counted = self._is_hopeless  # such a bag is no test of the player
 
@@ -227,8 +219,8 @@ class OpenerDrill(Drill):
         )
 
     def _going(self) -> DrillVerdict:
-        if self._note.reason:
-            return self._note
+        if reason := self._outlooks[0].reason:
+            return DrillVerdict(reason=reason, blanks={"bag": queue_text(self.queue[: len(Piece)])})
         if not self.build.left:
             return DrillVerdict(reason=OpenerReason.FIND_CLEAR)
         is_spare = self.next_move and self.next_move.placement is None
@@ -243,17 +235,14 @@ class OpenerDrill(Drill):
         elif outlook.stuck:
             reason = OpenerReason.BLOCKS
             blanks["other"] = outlook.stuck.piece.name
-        elif any(build.target_under(at) for build in before):
-            reason = OpenerReason.EARLY_SPIN if self._was_early(lock) else OpenerReason.NO_SPIN
+        elif targets := [target for build in before if (target := build.target_under(at))]:
+            was_early = all(len(lock.rows) != target.t_spin for target in targets)
+            reason = OpenerReason.EARLY_SPIN if was_early else OpenerReason.NO_SPIN
         elif any(target.piece == at.piece for target in self.build.left):
             reason = OpenerReason.MISPLACED
         else:
             reason = OpenerReason.NO_PLACE
         return DrillVerdict(Status.WRONG, reason, blanks, _after_clears(at.cells, lock.rows))
-
-    def _was_early(self, lock: Lock) -> bool:
-        targets = (build.target_under(lock.placement) for build in self._outlooks[-1].builds)
-        return all(len(lock.rows) != target.t_spin for target in targets if target)
 
     def _missed_target(self) -> tuple[TargetOutline, ...]:
         lock = self.locks[-1]

@@ -8,9 +8,10 @@ from itertools import pairwise
 from tetris_core.game import bitboard, garbage, movement
 from tetris_core.game.movement import Key, Step
 from tetris_core.game.state import GameState
+from tetris_core.plain.perfect_clears import walls_allow
 from tetris_core.rules import Rules
 from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
-from tetris_drills.puzzle_objectives import CELLS_PER_PIECE, PuzzlePosition, is_walled_off
+from tetris_drills.puzzle_objectives import CELLS_PER_PIECE, PuzzlePosition
 from tetris_model import BoardData
 
 Cost = Callable[[PuzzlePosition, Step], float]
@@ -76,7 +77,7 @@ def _pieces_that_fill(space: int, bag: list[Piece]) -> list[Piece] | None:
 def _cost_from_one_side(position: PuzzlePosition, step: Step, wall: int, lean: float) -> float:
     after = position.after(step)
     cleared = after.stack.bit_count() < position.stack.bit_count()
-    if cleared or step.placement.top > _CLEAR_ROWS or is_walled_off(after.stack, _CLEAR_ROWS):
+    if cleared or step.placement.top > _CLEAR_ROWS or not walls_allow(after.stack, _CLEAR_ROWS):
         return 100 * _HOLE
     bumpiness = _bumpiness(bitboard.heights(after.stack, STANDARD_WIDTH))
     return _HOLE * bitboard.count_holes(after.stack) + bumpiness / 2 + lean * abs(step.placement.x - wall)

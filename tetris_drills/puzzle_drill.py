@@ -12,7 +12,7 @@ from tetris_core.game.movement import Presses, Step
 from tetris_drills.drill import Drill, DrillVerdict, Status, TargetOutline
 from tetris_drills.puzzle_objectives import PuzzlePosition
 from tetris_drills.puzzle_search import Line
-from tetris_drills.puzzles import Puzzle, make_puzzle
+from tetris_drills.puzzles import Puzzle
 from tetris_model import BoardData
 
 
@@ -25,18 +25,11 @@ class Help(Enum):
 class PuzzleDrill(Drill):
     def __init__(self, puzzle: Puzzle) -> None:
         super().__init__()
-        self.load(puzzle)
-
-    def load(self, puzzle: Puzzle) -> None:
         self.puzzle = puzzle
         self.help = Help.NONE
         self._lines: dict[PuzzlePosition, Line | None] = {}  # None: it is proven that there is none
         self._keep_line(puzzle.start, puzzle.solution)
         self.begin(BoardData.from_state(puzzle.state))
-
-    def next_exercise(self) -> None:
-        last = self.puzzle
-        self.load(make_puzzle(last.kind, last.level, last.seed + 1, last.state.rules.half_turns))
 
     @property
     def position(self) -> PuzzlePosition:

@@ -7,7 +7,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import combinations, pairwise
+from itertools import combinations
 from typing import NamedTuple, Self
 
 from tetris_core.game import bitboard
@@ -16,6 +16,7 @@ from tetris_core.game.movement import Placement, Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.state import GameState
 from tetris_core.game.step import lock_piece
+from tetris_core.plain.perfect_clears import walls_allow
 from tetris_core.rules.pieces import ROWS, STANDARD_WIDTH, Piece
 from tetris_core.rules.spins import Spin
 from tetris_core.translation import tr, tr_count
@@ -104,7 +105,7 @@ class PerfectClear(Objective):
 
     def hopeless(self, position: PuzzlePosition) -> bool:
         rows = _rows_to_clear(position)
-        return bool(position.stack & ~bitboard.rows_below(rows)) or is_walled_off(position.stack, rows)
+        return bool(position.stack & ~bitboard.rows_below(rows)) or not walls_allow(position.stack, rows)
 
     def usable(self, position: PuzzlePosition, placements: list[Placement]) -> list[Placement]:
         rows = _rows_to_clear(position)
@@ -113,17 +114,6 @@ class PerfectClear(Objective):
 
 def _rows_to_clear(position: PuzzlePosition) -> int:
     return (position.stack.bit_count() + position.cells_to_come) // STANDARD_WIDTH
-
-
-def is_walled_off(stack: int, rows: int) -> bool:
-    """Whether no piece can cross between two columns, and whole pieces cannot fill what is left of them."""
-    solid = (1 << rows) - 1
-    empty = 0
-    for left, right in pairwise(bitboard.columns(stack, STANDARD_WIDTH)):
-        empty += rows - left.bit_count()
-        if (left | right) == solid and empty % CELLS_PER_PIECE:
-            return True
-    return False
 
 
 @dataclass(frozen=True)
@@ -190,13 +180,12 @@ def _short_of_a_slot(stack: int) -> float:
 
 
 _BOARD = bitboard.rows_below(ROWS, STANDARD_WIDTH)
-_LEFT_COLUMN = bitboard.COLUMN
 _RIGHT_COLUMN = shifted(bitboard.COLUMN, STANDARD_WIDTH - 1, 0)
 
 
 def _three_corner_cells(stack: int) -> int:
     """The empty cells with three solid diagonal neighbours: only there can a spun T have its centre."""
-    left = shifted(stack, 1, 0) | _LEFT_COLUMN
+    left = shifted(stack, 1, 0) | bitboard.COLUMN
     right = shifted(stack, -1, 0) | _RIGHT_COLUMN
     lower_left = (left << 1) | FLOOR_ROW
     lower_right = (right << 1) | FLOOR_ROW

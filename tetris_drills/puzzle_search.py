@@ -1,24 +1,20 @@
 """A depth-first search of every legal line of a puzzle. It never waits for numba."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from tetris_core.errors import SearchCancelledError
 from tetris_core.game.movement import Step
+from tetris_core.plain.perfect_clears import Cancelled, check_cancelled
 from tetris_core.rules import Rules
-from tetris_core.translation import tr
 from tetris_drills.puzzle_objectives import Branch, Objective, PuzzlePosition
 from tetris_lab.openers.building import placements_by_bits
+from tetris_lab.openers.ordering import SearchGaveUpError
 
 Line = tuple[Step, ...]
 
 
-class SearchTooLongError(Exception):
-    """The budget ran out, so nothing is proven either way."""
-
-
 class LineSearch:
     def __init__(
-        self, objective: Objective, rules: Rules, budget: int, cancelled: Callable[[], bool] = lambda: False
+        self, objective: Objective, rules: Rules, budget: int, cancelled: Cancelled = lambda: False
     ) -> None:
         """`budget` counts the moves that may be tried, so a search ends alike on every machine."""
         self.objective = objective
@@ -42,8 +38,7 @@ class LineSearch:
         return None
 
     def moves(self, position: PuzzlePosition, may_hold: bool = True) -> Iterator[Branch]:
-        if self._cancelled():
-            raise SearchCancelledError(tr("the search was cancelled"))
+        check_cancelled(self._cancelled)
         current = position.queue[0]
         choices = [(current, False)]
         if may_hold and position.hold != current:
@@ -55,5 +50,5 @@ class LineSearch:
                 steps = [Step(at, hold) for at in self.objective.usable(position, lowest_first)]
                 self._budget -= len(steps)
                 if self._budget < 0:
-                    raise SearchTooLongError
+                    raise SearchGaveUpError
                 yield from ((step, position.after(step)) for step in steps)

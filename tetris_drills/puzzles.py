@@ -15,13 +15,15 @@ from tetris_core.errors import InputError, unknown
 from tetris_core.game import movement
 from tetris_core.game.movement import Step
 from tetris_core.game.state import GameState
+from tetris_core.plain.perfect_clears import Cancelled
 from tetris_core.rules import Rules, make_rules
 from tetris_core.translation import tr, translatable
 from tetris_drills import puzzle_boards
 from tetris_drills import puzzle_objectives as objectives
 from tetris_drills.drill import DRILL_RULES
 from tetris_drills.puzzle_objectives import Objective, PuzzlePosition
-from tetris_drills.puzzle_search import Line, LineSearch, SearchTooLongError
+from tetris_drills.puzzle_search import Line, LineSearch
+from tetris_lab.openers.ordering import SearchGaveUpError
 from tetris_play.agents.agent import Request, Searcher
 
 LEVELS = {"easy": translatable("Easy"), "medium": translatable("Medium"), "hard": translatable("Hard")}
@@ -93,7 +95,7 @@ KINDS = {
 
 
 def make_puzzle(
-    kind: str, level: str, seed: int, half_turns: bool = False, cancelled: Callable[[], bool] = lambda: False
+    kind: str, level: str, seed: int, half_turns: bool = False, cancelled: Cancelled = lambda: False
 ) -> Puzzle:
     if kind not in KINDS:
         raise InputError(unknown(tr("kind of puzzle"), kind, KINDS))
@@ -104,7 +106,7 @@ def make_puzzle(
     rng = random.Random(f"{kind} {level} {seed}")
     while True:
         for state in recipe.moments(rng, rules, recipe.pieces):
-            with suppress(SearchTooLongError):
+            with suppress(SearchGaveUpError):
                 start = PuzzlePosition.of(state, recipe.pieces)
                 solution = _hidden_solution(KINDS[kind], start, rules, cancelled)
                 if solution and not (recipe.drops_only and _has_a_tuck(start, solution, rules)):
@@ -129,7 +131,7 @@ def _has_a_tuck(position: PuzzlePosition, line: Line, rules: Rules) -> bool:
 
 
 def _hidden_solution(
-    kind: PuzzleKind, start: PuzzlePosition, rules: Rules, cancelled: Callable[[], bool]
+    kind: PuzzleKind, start: PuzzlePosition, rules: Rules, cancelled: Cancelled
 ) -> Line | None:
     finder = LineSearch(kind.shown_objective, rules, _MOVES_PER_SEARCH, cancelled)
     solution = finder.solve(start)
@@ -143,7 +145,7 @@ def _hidden_solution(
     for easy_way in (after_the_obvious, one_piece_fewer):
         if finder.solve(easy_way) is not None:
             return None
-        with suppress(SearchTooLongError):  # a line that is so hard to find spoils no puzzle
+        with suppress(SearchGaveUpError):  # a line that is so hard to find spoils no puzzle
             if LineSearch(kind.objective, rules, _MOVES_PER_SEARCH).solve(easy_way) is not None:
                 return None
     return solution
@@ -188,7 +190,7 @@ class OutlookRequest(Request[PuzzleOutlook]):
                 search = LineSearch(objective, self.rules, _MOVES_PER_OUTLOOK, lambda: searcher.cancelled)
                 if (line := search.solve(self.position)) is not None:
                     break
-        except SearchTooLongError:
+        except SearchGaveUpError:
             yield PuzzleOutlook(self.position, None, proven=False)
         else:
             yield PuzzleOutlook(self.position, line)

@@ -14,7 +14,7 @@ from tetris_core.strategy.value import Strategy
 from tetris_core.system.decoding import decode
 from tetris_core.system.files import read_text
 from tetris_core.text.board import parse_board
-from tetris_core.text.tables import csv_text
+from tetris_lab.cli.output import csv_text
 
 pytestmark = pytest.mark.filterwarnings("ignore::tetris_core.errors.InputWarning")
 

@@ -211,3 +211,12 @@ def test_a_spreadsheets_board_is_no_replay_and_a_full_width_replay_is_one():
     (page,) = parse_input("1\t1\t\t\t1\t1\t\t\t\t1\n1\t1\t1\t1\t\t1\t1\t1\t1\t1\n", "")
     assert sum(map(bool, page.cells)) == 14
     assert len(parse_input("１，Ｉ，０，０，０\n", "").moves) == 1  # noqa: RUF001
+
+
+def test_a_perfect_clear_at_the_end_of_a_combo_sends_the_combo_too(lab):
+    flat = Placement(Piece.I, 0, 6, 0)
+    fumen = encode_fumen(Page(parse_board("######....\n" * rows), flat) for rows in (3, 2, 1))
+    result = lab.json("review", fumen, "--strategy", "lee", "--depth", 1)
+    assert result["pieces"] == 3
+    assert result["lines"] == 3
+    assert result["attack"] == 11

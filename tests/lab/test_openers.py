@@ -19,9 +19,9 @@ from tetris_drills.openers import OpenerDrill, OpenerReason
 from tetris_lab.formats.convert import as_pages
 from tetris_lab.formats.fumen import Page, encode_fumen
 from tetris_lab.openers import dealing
-from tetris_lab.openers.bags import bags_that_build
 from tetris_lab.openers.building import Build, placements_by_bits
 from tetris_lab.openers.dead_ends import unplayable_targets
+from tetris_lab.openers.dealing import bags_that_build
 from tetris_lab.openers.opener import Target, Variant
 from tetris_lab.openers.ordering import SearchGaveUpError, any_order
 from tetris_lab.openers.planning import plan_for

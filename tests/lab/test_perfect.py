@@ -156,3 +156,11 @@ def test_a_solution_as_a_fumen_is_a_game_that_ends_on_an_empty_board():
 )
 def test_what_cannot_work_is_refused_with_its_cause(lab, arguments, words):
     assert words in lab.error("pc", *arguments)
+
+
+def test_half_turns_kick_as_jstris_does_so_the_rate_is_that_of_solution_finder(lab):
+    """The count is from solution-finder's `percent -K jstris180.properties -d 180`."""
+    board = "#........# ##.....#.# ##.....### ####.#####"
+    result = lab.json("pc", board, "--pattern", "*p6", "--lines", 4, "--half-turns")
+    assert result["queues"] == 5040
+    assert result["solved"] == 3142

@@ -14,8 +14,9 @@ from tetris_core.rules.spins import Spin
 from tetris_drills.drill import DRILL_RULES, Status
 from tetris_drills.puzzle_drill import PuzzleDrill
 from tetris_drills.puzzle_objectives import Objective, PuzzlePosition, TSpinDouble
-from tetris_drills.puzzle_search import LineSearch, SearchTooLongError
+from tetris_drills.puzzle_search import LineSearch
 from tetris_drills.puzzles import KINDS, LEVELS, OutlookRequest, make_puzzle, obvious_move
+from tetris_lab.openers.ordering import SearchGaveUpError
 from tetris_model import BoardData
 from tetris_play.agents.config import make_player
 from tetris_play.agents.factory import make_local_agent
@@ -158,13 +159,11 @@ def test_a_wrong_last_piece_fails_and_the_solution_can_be_stepped_through():
         drill.show_solution()
     assert tuple(Step(lock.placement, lock.held) for lock in drill.locks) == puzzle.solution
     assert (drill.verdict.status, drill.tally.right) == (Status.DONE, 0)
-    drill.next_exercise()
-    assert drill.puzzle == made("t-spin", "easy", 1)
 
 
 def test_a_search_ends_at_its_budget_or_when_cancelled():
     puzzle = made("perfect-clear", "hard", 0)
-    with pytest.raises(SearchTooLongError):
+    with pytest.raises(SearchGaveUpError):
         LineSearch(puzzle.objective, RULES, 3).solve(puzzle.start)
     with pytest.raises(SearchCancelledError):
         make_puzzle("perfect-clear", "hard", 0, cancelled=lambda: True)

@@ -17,6 +17,7 @@ from tetris_core.system.decoding import decode
 from tetris_core.translation import tr, translatable
 
 MEGABYTE = 1 << 20
+is_file = os.path.isfile  # unlike Path's, it raises nothing for text that cannot be a path
 StrPath = str | os.PathLike[str]
 Result = TypeVar("Result")
 
@@ -73,11 +74,6 @@ def read_bytes(path: StrPath, limit: int = MEGABYTE) -> bytes:
 def read_text(path: StrPath, limit: int = MEGABYTE) -> str:
     """Read a user's text file, in whichever encoding it was saved."""
     return decode(read_bytes(path, limit), str(path))
-
-
-def is_file(path: StrPath) -> bool:
-    """Whether the path names a file. Text that cannot be a path at all raises nothing."""
-    return os.path.isfile(path)  # noqa: PTH113
 
 
 def make_folder(folder: Path) -> Path:

@@ -1,5 +1,7 @@
 """Results as tables, JSON or CSV. Names that users chose stay text in all three."""
 
+import csv
+import io
 import json
 import sys
 from collections.abc import Iterable, Sequence
@@ -11,7 +13,6 @@ from rich.table import Table
 from rich.text import Text
 
 from tetris_core.system.decoding import printable
-from tetris_core.text.tables import csv_text
 from tetris_lab.cli.options import Flags
 from tetris_lab.cli.saving import STDOUT, save
 from tetris_lab.measure.charts import Chart, chart_picture
@@ -50,3 +51,17 @@ def deliver(
     if csv_to_stdout:
         sys.stdout.write(csv_text(columns, rows))
     return not flags.json and not csv_to_stdout
+
+
+def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Return CSV in which text that a spreadsheet would run as a formula starts with an apostrophe."""
+
+    def cell(value: object) -> object:
+        formula = isinstance(value, str) and (
+            value.lstrip()[:1] in tuple("=+-@") or value[:1] in ("\t", "\r")
+        )
+        return f"'{value}" if formula else value
+
+    text = io.StringIO()
+    csv.writer(text).writerows([cell(value) for value in row] for row in (header, *rows))
+    return text.getvalue()

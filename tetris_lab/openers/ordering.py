@@ -20,7 +20,7 @@ _SHUFFLE_PLACES = 2
 
 
 class SearchGaveUpError(InputError):
-    """The search found no order, and no proof that there is none."""
+    """A search used up its budget, so nothing is proven either way."""
 
 
 class _RestartError(Exception):

@@ -74,7 +74,6 @@ def _read_game(
     own = {entry.key: entry for entry in entries}
     replay = Replay(state_from([entry for entry in entries if entry.key in STATE_KEYS], origin, defaults))
     replay.player = own["player"].value if "player" in own else ""
-    replay.ending = own["ending"].value if "ending" in own else ""
     replay.comments = [entry.value for entry in entries if entry.key == "comment"]
     for warning in warnings:
         replay.warn(warning)
@@ -136,5 +135,5 @@ def _read_game(
     # Without a seed the piece after the last row is made up, and so is any block out that it meets.
     made_up = replay.fixed_queue is not None and model.ending in (Ending.BLOCK_OUT, Ending.NO_ROOM)
     witnessed = "" if made_up else model.ending
-    replay.ending = witnessed or ("" if is_cut_off else replay.ending.lower())
+    replay.ending = witnessed or (own["ending"].value.lower() if "ending" in own and not is_cut_off else "")
     yield replay

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from tetris_core.errors import InputError, unknown
 from tetris_core.rules.randomizers import RANDOMIZERS
 from tetris_core.system.decoding import normalized, numbered_lines, passed_over
-from tetris_core.translation import tr
+from tetris_core.translation import tr, translatable
 from tetris_lab.error_location import at_line
 from tetris_lab.replay.header import STATE_KEYS, HeaderLine, format_in
 from tetris_lab.replay.notation import PIECES
@@ -47,13 +47,6 @@ class TableRow(NamedTuple):
         return self.text.rstrip(",").split(",") if self.is_clean else _cells(self.text)
 
 
-class Table(NamedTuple):
-    entries: list[HeaderLine]
-    columns: Sequence[str]
-    rows: list[TableRow]
-    warnings: list[str]
-
-
 def _cells(line: str) -> list[str]:
     delimiter = next((each for each in "\t;,|" if each in line), None)
     cells = [cell.strip(" \t\"'()[]") for cell in line.split(delimiter)]
@@ -70,7 +63,10 @@ def _unquoted(line: str) -> str:
     return tidy(line)
 
 
-def split_table(text: str, origin: str, limit: MoveLimit) -> Table:
+def split_table(
+    text: str, origin: str, limit: MoveLimit
+) -> tuple[list[HeaderLine], Sequence[str], list[TableRow], list[str]]:
+    """Return the header's lines, the names of the columns, the rows, and warnings."""
     lines = text.count("\n")
     if lines > limit.moves:  # rows as we write them can be counted without being read
         limit.check(sum(1 for _ in _CLEAN_MOVE.finditer(text)), origin)
@@ -121,7 +117,7 @@ def split_table(text: str, origin: str, limit: MoveLimit) -> Table:
             if key in _TOTALS:
                 entries[index] = HeaderLine(number, "comment", f"{key}: {value}")
                 remarks.append((number, entries[index].value))
-    return Table(entries, columns, rows, [*warnings, *passed_over(origin, sorted(remarks))])
+    return entries, columns, rows, [*warnings, *passed_over(origin, sorted(remarks))]
 
 
 def _may_start_mid_game(
@@ -156,16 +152,8 @@ def _check_columns(names: Sequence[str], origin: str, line: int) -> list[str]:
                 raise InputError(tr("{key} is given twice; remove one", key=name))
             if name in _NEEDED_COLUMNS and name in absent:
                 raise InputError(tr("there is no column named {name}", name=name))
-    if not others:
-        return []
-    return [
-        tr(
-            "{origin}, line {line}: these columns are unknown, and are ignored: {names}",
-            origin=origin,
-            line=line,
-            names=", ".join(others),
-        )
-    ]
+    warning = translatable("{origin}, line {line}: these columns are unknown, and are ignored: {names}")
+    return [tr(warning, origin=origin, line=line, names=", ".join(others))] if others else []
 
 
 def _split_off_clean_rows(text: str) -> tuple[str, list[str]]:

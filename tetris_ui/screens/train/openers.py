@@ -12,9 +12,9 @@ from PyQt5.QtWidgets import QComboBox
 from tetris_core.errors import InputError
 from tetris_core.translation import tr, translatable
 from tetris_drills.drill import Status, TargetOutline
-from tetris_drills.openers import Exercise, OpenerDrill, first_exercise
+from tetris_drills.openers import OpenerDrill, Outlook, first_exercise
 from tetris_lab.formats.fumen_text import is_fumen
-from tetris_lab.openers.bags import BAG_ORDERS, bags_that_build, fits_one_bag
+from tetris_lab.openers.dealing import BAG_ORDERS, bags_that_build, fits_one_bag
 from tetris_lab.openers.opener import Variant
 from tetris_lab.openers.reading import bundled_openers
 from tetris_play.agents.requests import CallOutcome, CallRequest
@@ -221,7 +221,7 @@ class OpenersPage(DrillPage[OpenerDrill]):
             deal = partial(first_exercise, variants, self.rules, self.skip_bags.isChecked())
             self._search(deal, self._begin_drill)
 
-    def _begin_drill(self, dealt: tuple[tuple[Variant, ...], Exercise]) -> None:
+    def _begin_drill(self, dealt: tuple[tuple[Variant, ...], Outlook]) -> None:
         variants, exercise = dealt
         rules = exercise.builds[0].rules
         self.drill = OpenerDrill(variants, rules, self.skip_bags.isChecked(), first=exercise)
