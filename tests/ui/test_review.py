@@ -113,7 +113,7 @@ def test_a_click_on_one_of_the_worst_moves_goes_to_it(sprint):
 
 
 @pytest.mark.parametrize("width", [6, 12])
-def test_a_game_of_another_width_is_opened_judged_retried_and_edited(user, width):
+def test_a_game_of_another_width_is_opened_judged_retried_edited_and_practised(user, width):
     model = BoardData("modern", 1, width=width)
     recorder = Recorder(model)
     for _ in range(4):
@@ -135,6 +135,12 @@ def test_a_game_of_another_width_is_opened_judged_retried_and_edited(user, width
     user.wait(lambda: position.why.decision)
     assert position.why.decision.snapshot.rules.width == width
     assert position.why.decision.best.step == verdict.best.step
+    user.click(user.window.views.review().claim)
+    train = user.window.views.train()
+    user.click(train.show_page("puzzles").kind_buttons["mistakes"])
+    assert train.board.scene.width == width
+    user.press("I I")
+    assert train.verdict.text().startswith("Graded “best”")
 
 
 def test_a_pasted_game_is_named_and_its_mistakes_wait_to_be_claimed(user):
