@@ -227,7 +227,10 @@ def test_the_editor_restores_its_last_position_and_keeps_the_next(user, user_fol
     assert json.loads((user_folder / "position.json").read_text()) == expected
 
 
-@pytest.mark.parametrize("damage", [{"board": ["#"]}, {"hold": "X"}, {"rules": "chess"}, {"height": 99}])
+@pytest.mark.parametrize(
+    "damage",
+    [{"width": 6}, {"width": 17}, {"board": ["#"]}, {"hold": "X"}, {"rules": "chess"}, {"height": 99}],
+)
 def test_a_damaged_position_is_set_aside(damage, user_folder):
     user_folder.mkdir()
     sample = json.loads((SAMPLES / "format-1" / "position.json").read_text())

@@ -30,7 +30,7 @@ class _MoveList(QListWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumHeight(20)
         for signal in (self.itemClicked, self.currentItemChanged):
-            signal.connect(lambda item: item and jump(item.data(Qt.ItemDataRole.UserRole)))
+            signal.connect(lambda item: jump(item.data(Qt.ItemDataRole.UserRole)) if item else None)
 
     def show_entries(self, entries: Iterable[Entry]) -> None:
         self.clear()
