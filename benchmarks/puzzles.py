@@ -4,8 +4,7 @@ import argparse
 import statistics
 import time
 
-from tetris_drills.puzzle_search import LineSearch
-from tetris_drills.puzzles import KINDS, LEVELS, Puzzle, make_puzzle
+from tetris_drills.puzzles import KINDS, LEVELS, LineSearch, Puzzle, make_puzzle
 
 NO_LIMIT = 10**9
 

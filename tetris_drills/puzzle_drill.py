@@ -11,8 +11,7 @@ from tetris_core.game.finesse import check_finesse
 from tetris_core.game.movement import Presses, Step
 from tetris_drills.drill import Drill, DrillVerdict, Status, TargetOutline
 from tetris_drills.puzzle_objectives import PuzzlePosition
-from tetris_drills.puzzle_search import Line
-from tetris_drills.puzzles import Puzzle
+from tetris_drills.puzzles import Line, Puzzle
 from tetris_model import BoardData
 
 

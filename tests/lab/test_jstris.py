@@ -14,8 +14,8 @@ from tetris_core.rules import make_rules
 from tetris_core.rules.garbage import Refill
 from tetris_core.rules.pieces import queue_text
 from tetris_lab.formats.detect import is_replay, parse_input
-from tetris_lab.formats.jstris.dealing import alea, deal
 from tetris_lab.formats.jstris.decoding import JstrisAction, decompress
+from tetris_lab.formats.jstris.playing import alea, deal
 from tetris_lab.replay import Recorder, parse_replay, replay_text
 from tetris_model import BoardData
 

@@ -53,7 +53,7 @@ def test_ctrl_c_keeps_the_solutions_found_so_far(lab, monkeypatch):
         yield from islice(search(*arguments, **settings), 2)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(perfect_clears, "search_perfect_clears", interrupted)
+    monkeypatch.setattr("tetris_lab.cli.perfect.search_perfect_clears", interrupted)
     status, out, _ = lab.run("pc", EMPTY, "--queue", "TIOLJSZTOLJ", "--lines", 4)
     assert status == 130
     assert "Stopped at 2 perfect clears" in out

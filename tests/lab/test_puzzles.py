@@ -14,8 +14,7 @@ from tetris_core.rules.spins import Spin
 from tetris_drills.drill import DRILL_RULES, Status
 from tetris_drills.puzzle_drill import PuzzleDrill
 from tetris_drills.puzzle_objectives import Objective, PuzzlePosition, TSpinDouble
-from tetris_drills.puzzle_search import LineSearch
-from tetris_drills.puzzles import KINDS, LEVELS, OutlookRequest, make_puzzle, obvious_move
+from tetris_drills.puzzles import KINDS, LEVELS, LineSearch, OutlookRequest, make_puzzle, obvious_move
 from tetris_lab.openers.ordering import SearchGaveUpError
 from tetris_model import BoardData
 from tetris_play.agents.config import make_player

@@ -5,10 +5,11 @@ import re
 import sys
 import unicodedata
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from fractions import Fraction
 
-from tetris_core.errors import InputError, warn
-from tetris_core.translation import tr
+from tetris_core.errors import InputError, TetrisError, warn
+from tetris_core.translation import tr, translatable
 
 # What word processors, web pages and Chinese keyboards put for ASCII characters, and NFKC leaves.
 _LOOKALIKES = str.maketrans(
@@ -50,6 +51,27 @@ def decode(data: bytes, source: str) -> str:
         line = text.count("\n", 0, damaged) + 1
         warn(tr("{source}, line {line}: a character is damaged or cut off", source=source, line=line))
     return _LINE_END.sub("\n", text) if "\r" in text else text
+
+
+def at_line(origin: str, line: int) -> AbstractContextManager[None]:
+    """Return a context that puts the file and the line before the message of an error in it."""
+    return _placed(translatable("{origin}, line {number}: {error}"), origin, line)
+
+
+def at_page(origin: str, page: int) -> AbstractContextManager[None]:
+    return _placed(translatable("{origin}, page {number}: {error}"), origin, page)
+
+
+def at_stage(origin: str, stage: int) -> AbstractContextManager[None]:
+    return _placed(translatable("{origin}, stage {number}: {error}"), origin, stage)
+
+
+@contextmanager
+def _placed(message: str, origin: str, number: int) -> Iterator[None]:
+    try:
+        yield
+    except TetrisError as error:
+        raise type(error)(tr(message, origin=origin, number=number, error=error)) from None
 
 
 def passed_over(source: str, lines: Sequence[tuple[int, str]]) -> Iterator[str]:

@@ -5,7 +5,7 @@ import secrets
 import stat
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Sized
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from itertools import count
@@ -55,18 +55,17 @@ def _patiently(use_file: Callable[[], Result]) -> Result:
     return use_file()
 
 
+def check_size(content: Sized, limit: int, source: StrPath) -> None:
+    if len(content) > limit:
+        refusal = translatable("{path} is larger than the limit of {limit} MB for a file of its kind")
+        raise InputError(tr(refusal, path=source, limit=limit // MEGABYTE))
+
+
 def read_bytes(path: StrPath, limit: int = MEGABYTE) -> bytes:
     refusal = translatable("cannot read {path}: {cause}")
     with _explained(refusal, path), _patiently(lambda: Path(path).open("rb")) as file:
         data = file.read(limit + 1)
-    if len(data) > limit:
-        raise InputError(
-            tr(
-                "{path} is larger than the limit of {limit} MB for a file of its kind",
-                path=path,
-                limit=limit // MEGABYTE,
-            )
-        )
+    check_size(data, limit, path)
     _files_read.get([]).append(Path(path))
     return data
 

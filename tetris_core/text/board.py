@@ -8,7 +8,7 @@ from tetris_core.errors import InputError, warn
 from tetris_core.game.well import LETTERS, empty_cells, without_full_rows
 from tetris_core.rules import Rules
 from tetris_core.rules.pieces import ROWS, STANDARD_WIDTH
-from tetris_core.system.decoding import passed_over
+from tetris_core.system.decoding import at_line, passed_over
 from tetris_core.text.grid import MAX_LINES, TextLine, grid_lines, is_cell
 from tetris_core.translation import tr
 
@@ -79,13 +79,8 @@ def read_board(text: str, height: int, source: str, width: int = STANDARD_WIDTH)
         return empty_cells(width)
     rows = lines[indexes[0] : indexes[-1] + 1]
     if border := next((line for line in rows if not line.cells), None):
-        raise InputError(
-            tr(
-                "{source}, line {line}: the board ends here, but more rows follow; give one board at a time",
-                source=source,
-                line=border.number,
-            )
-        )
+        with at_line(source, border.number):
+            raise InputError(tr("the board ends here, but more rows follow; give one board at a time"))
     cells = board_from_rows([(line.number, line.cells) for line in rows], height, source, width)
     if _hides_its_empty_cells(rows):
         raise InputError(tr("{source}: every cell is filled; write '.' for the empty ones", source=source))
@@ -144,7 +139,8 @@ def board_from_rows(
     """Return the cells of (line number, row) pairs, top row first."""
     kept: list[tuple[int, bytes]] = []
     for number, row in rows:
-        _check_row(row, tr("{source}, line {line}", source=source, line=number), width)
+        with at_line(source, number):
+            _check_row(row, width)
         if kept or set(row) != {"."}:
             kept.append((number, bytes(LETTERS.index(letter) for letter in row)))
     if len(kept) > height:
@@ -161,25 +157,17 @@ def board_from_rows(
     return b"".join(row for _, row in reversed(kept)).ljust(ROWS * width, b"\0")
 
 
-def _check_row(row: Sequence[str], place: str, width: int) -> None:
+def _check_row(row: Sequence[str], width: int) -> None:
     strangers = [(column, symbol) for column, symbol in enumerate(row, 1) if not is_cell(symbol)]
     if strangers:
         # Among digits, it is the other character that is out of place.
         column, symbol = min(strangers, key=lambda stranger: stranger[1].isdigit())
         raise InputError(
             tr(
-                "{place}: cell {column} is {letter!r}; write '.' for empty, '#' or a piece letter for filled",
-                place=place,
+                "cell {column} is {letter!r}; write '.' for empty, '#' or a piece letter for filled",
                 column=column,
                 letter=symbol[:_QUOTED],
             )
         )
     if len(row) != width:
-        raise InputError(
-            tr(
-                "{place}: the row is {width} cells wide; make it {wanted}",
-                place=place,
-                width=len(row),
-                wanted=width,
-            )
-        )
+        raise InputError(tr("the row is {width} cells wide; make it {wanted}", width=len(row), wanted=width))

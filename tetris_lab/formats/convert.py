@@ -8,8 +8,8 @@ from tetris_core.errors import IllegalMoveError, InputError, TetrisError
 from tetris_core.game.well import EMPTY, board_rows, stack_of, width_of, without_full_rows
 from tetris_core.rules import Rules, make_rules
 from tetris_core.rules.pieces import Piece, queue_text
+from tetris_core.system.decoding import at_page
 from tetris_core.translation import tr, translatable
-from tetris_lab.error_location import at_page
 from tetris_lab.formats.fumen import MAX_PAGES, Page, encode_fumen, lowered
 from tetris_lab.formats.quiz import Quiz, read_quiz
 from tetris_lab.replay.checking import with_best_spin

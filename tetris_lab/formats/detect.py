@@ -10,7 +10,7 @@ from tetris_core.rules import make_rules, require_standard_width
 from tetris_core.rules.options import MAX_HEIGHT
 from tetris_core.rules.pieces import ROWS, STANDARD_WIDTH
 from tetris_core.system.decoding import decode, normalized
-from tetris_core.system.files import MEGABYTE, is_file, read_text
+from tetris_core.system.files import MEGABYTE, check_size, is_file, read_text
 from tetris_core.text import board
 from tetris_core.translation import tr
 from tetris_lab.formats.convert import as_pages, replay_in_steps, require_moves
@@ -44,10 +44,7 @@ def read_input(argument: str, width: int | None = None) -> tuple[str, str]:
     """Return the text and the name of a command's input: a file, - for stdin, or a fumen or board itself."""
     if argument == "-":
         data = sys.stdin.buffer.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise InputError(
-                tr("the input is larger than the limit of {limit} MB", limit=MAX_BYTES // MEGABYTE)
-            )
+        check_size(data, MAX_BYTES, tr("the input"))
         return decode(data, tr("the input")), tr("the input")
     if not is_file(argument):
         if is_fumen(argument):
@@ -93,6 +90,7 @@ def _read_replay_in_steps(text: str, origin: str, **defaults: Any) -> Iterator[f
             )
         )
     if is_jstris(text):
+        check_size(text, MEGABYTE, origin)
         require_standard_width(make_rules(width=defaults.get("width")), tr("a Jstris replay"))
         return read_jstris_in_steps(text, origin)
     return read_in_steps(unwrapped(text), origin, **defaults)
@@ -108,10 +106,7 @@ def parse_input(text: str, origin: str, **defaults: Any) -> Replay | list[Page]:
 def _parse_pages(
     text: str, origin: str, rule_set: str | None = None, height: int | None = None, width: int | None = None
 ) -> list[Page]:
-    if len(text) > MEGABYTE:
-        raise InputError(
-            tr("{origin} is larger than the limit of 1 MB for a board or a fumen", origin=origin)
-        )
+    check_size(text, MEGABYTE, origin)
     rules = make_rules(rule_set or "research", height=height, width=width)
     rows = board.tallest_stack(rules) if height else ROWS
     if pages := pages_from_json(text, rows, origin, rules.width):

@@ -16,9 +16,9 @@ from tetris_core.game.movement import Placement
 from tetris_core.game.well import EMPTY, stack_of, width_of
 from tetris_core.rules import make_rules, require_standard_width
 from tetris_core.rules.pieces import GARBAGE, ORIENTATIONS, STANDARD_WIDTH, Piece
+from tetris_core.system.decoding import at_page
 from tetris_core.translation import tr, tr_count
-from tetris_lab.error_location import at_page
-from tetris_lab.formats.fumen_text import count_fumens, first_fumen
+from tetris_lab.formats.fumen_text import first_fumen
 from tetris_lab.formats.quiz import next_comment
 
 HEIGHT = 23
@@ -154,7 +154,7 @@ class _Reader:
         return units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def decode_fumen(text: str, origin: str = "") -> list[Page]:
+def decode_fumen(text: str, origin: str = "", most_pages: int = MAX_PAGES) -> list[Page]:
     """Return the pages of the first fumen in the text. Warns if there are more."""
     origin = origin or tr("the fumen")
     fumen = first_fumen(text)
@@ -168,19 +168,19 @@ def decode_fumen(text: str, origin: str = "") -> list[Page]:
                 version=fumen.version,
             )
         )
-    if others := count_fumens(text) - 1:
+    if fumen.others:
         warn(
             tr_count(
                 "{origin} holds {count} more fumen; the first is read",
                 "{origin} holds {count:,} more fumens; the first is read",
-                others,
+                fumen.others,
                 origin=origin,
             )
         )
     errors = []
     for data in fumen.readings:
         try:
-            return _pages(_Reader(data, _HEIGHTS[fumen.version]), origin)
+            return _pages(_Reader(data, _HEIGHTS[fumen.version]), origin, most_pages)
         except InputError as error:
             errors.append(error)
     if fumen.stranger:
@@ -190,15 +190,15 @@ def decode_fumen(text: str, origin: str = "") -> list[Page]:
     raise errors[0]
 
 
-def _pages(reader: _Reader, origin: str) -> list[Page]:
+def _pages(reader: _Reader, origin: str, most_pages: int) -> list[Page]:
     field = bytes(_FIELD)
     repeats = 0
     comment = ""
     pages: list[Page] = []
     while reader.at < len(reader.data) or not pages:
-        if len(pages) == MAX_PAGES:
+        if len(pages) == most_pages:
             raise InputError(
-                tr("{origin} has more than the limit of {limit:,} pages", origin=origin, limit=MAX_PAGES)
+                tr("{origin} has more than the limit of {limit:,} pages", origin=origin, limit=most_pages)
             )
         with at_page(origin, len(pages) + 1):
             field, repeats = (field, repeats - 1) if repeats else reader.changed(field)

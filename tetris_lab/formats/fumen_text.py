@@ -8,6 +8,7 @@ from urllib.parse import unquote
 _START = re.compile(r"[vmdVMD](1\d\d)(?:@|%40)")
 _DATA_AND_WORDS = re.compile(r"[A-Za-z0-9+/?\s]*")
 _CHUNK = re.compile(r"(\s*)(\S+)")
+# What reads as a word and not as digits: "Then", "TSD2?", "3rd" or a lone sign.
 _WORD = re.compile(r"(?:[A-Za-z][a-z]{0,20}|[A-Z]{2,6})[0-9]{0,2}\??|[0-9]{1,4}[a-z]{0,3}|[+/?]")
 _COMMENT_LINE = re.compile(r"\s*(?:#|//)")
 _MOST_STRAY_WORDS = 3
@@ -17,18 +18,16 @@ class Fumen(NamedTuple):
     version: str
     readings: list[str]  # where its digits may end, the likeliest first: words are made of such digits too
     stranger: str  # the character that follows its digits at once, if it may be a slip
+    others: int  # how many more fumens the text holds
 
 
 def is_fumen(text: str) -> bool:
     return bool(_START.search(text))
 
 
-def count_fumens(text: str) -> int:
-    return len(_START.findall(_in_use(text)))
-
-
 def first_fumen(text: str) -> Fumen | None:
-    text = _in_use(text)
+    live = "\n".join("#" if _COMMENT_LINE.match(line) else line for line in text.split("\n"))
+    text = live if is_fumen(live) else text  # comments count only if every fumen is in one
     start = _START.search(text)
     if not start:
         return None
@@ -47,10 +46,4 @@ def first_fumen(text: str) -> Fumen | None:
         count -= 1
         counts.append(count)
     readings = ["".join(digits for _, digits in chunks[:count]).replace("?", "") for count in counts]
-    return Fumen(start[1], list(dict.fromkeys(readings)), stranger)
-
-
-def _in_use(text: str) -> str:
-    """Without the lines that are comments, unless every fumen is in one."""
-    live = "\n".join("#" if _COMMENT_LINE.match(line) else line for line in text.split("\n"))
-    return live if is_fumen(live) else text
+    return Fumen(start[1], list(dict.fromkeys(readings)), stranger, len(_START.findall(text)) - 1)

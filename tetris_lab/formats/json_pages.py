@@ -19,9 +19,9 @@ from tetris_core.rules.pieces import (
     corner_of,
     parse_queue,
 )
+from tetris_core.system.decoding import at_page
 from tetris_core.text.board import read_board
 from tetris_core.translation import tr
-from tetris_lab.error_location import at_page
 from tetris_lab.formats.fumen import Page
 
 

@@ -12,9 +12,9 @@ from tetris_core.errors import InputError
 from tetris_core.plain.perfect_clears import clear_heights
 from tetris_core.resources import resource
 from tetris_core.rules.pieces import ROWS, Piece
+from tetris_core.system.decoding import at_page, at_stage
 from tetris_core.text.board import board_from_rows
 from tetris_core.translation import tr, translatable
-from tetris_lab.error_location import at_page, at_stage
 from tetris_lab.formats.fumen import decode_fumen
 from tetris_lab.openers.drawing import Drawing
 from tetris_lab.openers.opener import Opener, Variant
@@ -72,13 +72,8 @@ def parse_opener(text: str, origin: str) -> Opener:
 
 def opener_from_fumen(text: str, origin: str) -> Opener:
     """Read a fumen's coloured cells and moves as the pieces to place. A comment names a variant."""
-    pages = decode_fumen(text, origin)
-    if len(pages) > _MOST_PAGES:
-        raise InputError(
-            tr("{origin} has more than the limit of {limit:,} pages", origin=origin, limit=_MOST_PAGES)
-        )
     drawing = Drawing()
-    for number, page in enumerate(pages, 1):
+    for number, page in enumerate(decode_fumen(text, origin, _MOST_PAGES), 1):
         is_quiz = page.comment.startswith("#Q=")
         name = "" if is_quiz else " ".join(page.comment.split())[:_LONGEST_NAME]
         with at_page(origin, number):

@@ -13,10 +13,9 @@ from tetris_core.rules.garbage import Refill
 from tetris_core.rules.options import MAX_CHEESE_ROWS
 from tetris_core.rules.pieces import STANDARD_WIDTH, parse_queue, queue_text
 from tetris_core.rules.randomizers import ALL_PIECES
-from tetris_core.system.decoding import parse_flag, parse_whole
+from tetris_core.system.decoding import at_line, parse_flag, parse_whole
 from tetris_core.text.board import board_from_rows, tallest_stack
 from tetris_core.translation import tr
-from tetris_lab.error_location import at_line
 from tetris_lab.replay.notation import HUGE, attacks_text, holes_text, parse_attacks, parse_count, parse_holes
 from tetris_model import BoardData
 

@@ -7,10 +7,9 @@ from typing import Any
 
 from tetris_core.errors import InputError, TetrisError
 from tetris_core.game.events import Ending
-from tetris_core.system.decoding import parse_flag
+from tetris_core.system.decoding import at_line, parse_flag
 from tetris_core.system.files import MEGABYTE, StrPath, read_text
 from tetris_core.translation import tr
-from tetris_lab.error_location import at_line
 from tetris_lab.replay.checking import play_row
 from tetris_lab.replay.header import STATE_KEYS, state_from
 from tetris_lab.replay.notation import parse_count, parse_piece

@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 
 from tetris_core.errors import InputError, unknown
 from tetris_core.rules.randomizers import RANDOMIZERS
-from tetris_core.system.decoding import normalized, numbered_lines, passed_over
+from tetris_core.system.decoding import at_line, normalized, numbered_lines, passed_over
 from tetris_core.translation import tr, translatable
-from tetris_lab.error_location import at_line
 from tetris_lab.replay.header import STATE_KEYS, HeaderLine, format_in
 from tetris_lab.replay.notation import PIECES
 from tetris_lab.replay.record import MoveLimit

@@ -77,8 +77,6 @@ def is_jstris(text: str) -> bool:
 
 
 def decode(text: str) -> tuple[JstrisSettings, list[Event]]:
-    if len(text) > MEGABYTE:
-        raise InputError(tr("it is larger than the limit of 1 MB"))
     if found := _JSON.search(text):
         json = text[found.start() : text.rfind("}") + 1]
     elif found := _CODE.search(text):

@@ -1,6 +1,7 @@
 """Plays a Jstris replay's actions on a game of ours, and records it."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from tetris_core.errors import IllegalMoveError, InputError, TetrisError
 from tetris_core.game import movement
@@ -10,13 +11,15 @@ from tetris_core.game.state import GameState
 from tetris_core.game.well import Well
 from tetris_core.rules import Rules, make_rules
 from tetris_core.rules.garbage import Refill
-from tetris_core.rules.pieces import MAX_QUEUE, STANDARD_WIDTH
+from tetris_core.rules.pieces import MAX_QUEUE, STANDARD_WIDTH, Piece, parse_queue
 from tetris_core.translation import tr
-from tetris_lab.formats.jstris.dealing import deal
 from tetris_lab.formats.jstris.decoding import Event, JstrisAction, JstrisSettings, decode
 from tetris_lab.replay.record import Recorder, Replay
 from tetris_model import BoardData
 
+_BAG = parse_queue("IOTLJSZ")
+_OVERHANGING = (Piece.S, Piece.Z)
+_WORD = 2.0**32
 _SPRINT = 1
 _CHEESE = 3
 _SPRINT_LINES = {1: 40, 2: 20, 3: 100, 4: 1000}
@@ -67,6 +70,45 @@ def _holes(events: list[Event]) -> tuple[int, ...]:
     if any(hole >= STANDARD_WIDTH for hole in holes):
         raise InputError(tr("it is damaged; copy the code again"))
     return holes
+
+
+def _hashes(texts: list[str]) -> Iterator[float]:
+    """A number below 1 for each text. The arithmetic is JavaScript's, and every rounding matters."""
+    state = float(0xEFC8249D)
+    for text in texts:
+        for letter in text:
+            whole, fraction = divmod(0.02519603282416938 * (state + ord(letter)), 1)
+            whole, fraction = divmod(fraction * whole, 1)
+            state = whole + fraction * _WORD
+        yield int(state) % _WORD / _WORD
+
+
+def alea(seed: str) -> Iterator[float]:
+    """Yield the numbers of Johannes Baagøe's Alea generator, by which Jstris draws its bags."""
+    hashes = list(_hashes([" "] * 3 + [seed] * 3))
+    lagged = [(blank - seeded) % 1 for blank, seeded in zip(hashes[:3], hashes[3:], strict=True)]
+    carry = 1.0
+    while True:
+        carry, value = divmod(2091639 * lagged.pop(0) + carry / _WORD, 1)
+        lagged.append(value)
+        yield value
+
+
+def _bags(seed: str) -> Iterator[Piece]:
+    numbers = alea(seed)
+    while True:
+        bag = list(_BAG)
+        while bag:
+            yield bag.pop(int(next(numbers) * len(bag)))
+
+
+def deal(seed: str, count: int, sprint: bool, version: float) -> tuple[Piece, ...]:
+    """Return the seed's pieces. No Sprint starts with S or Z, and before 3.3 no game started with both."""
+    pieces = list(islice(_bags(seed), max(count, len(_BAG))))
+    first_flat = next(index for index, piece in enumerate(pieces) if piece not in _OVERHANGING)
+    if sprint or (version < 3.3 and first_flat == 2):
+        pieces[0], pieces[first_flat] = pieces[first_flat], pieces[0]
+    return tuple(pieces)
 
 
 def _first_state(settings: JstrisSettings, events: list[Event]) -> GameState:
