@@ -23,7 +23,7 @@ AREA = QRectF(0, 0, 600, 400)
     ],
 )
 def test_ticks_are_round_and_counts_get_no_halves(values, labels):
-    assert list(round_ticks(values, 600).values()) == labels.split()
+    assert list(round_ticks(values, 750).values()) == labels.split()
 
 
 @pytest.mark.parametrize("points", [[(3, 5)], [(0, 5), (1, 5)], [(-2, 1e9), (0.5, 0), (4, 7)]])

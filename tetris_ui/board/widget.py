@@ -43,7 +43,8 @@ class BoardWidget(QWidget):
         self._well_only = False
         self._flashing: tuple[int, ...] = ()
         self._pointed_rank: int | None = None
-        self._repaint_all()
+        self._backdrop: QPixmap | None = None
+        self._lay_out()
         self.flash = Fade(self, hold_ms=35, step_ms=35, steps=4)
         self._callout = Fade(self, hold_ms=1000, step_ms=60, steps=5)
         self._exchange = Fade(self, hold_ms=1000, step_ms=60, steps=5)
@@ -199,7 +200,7 @@ class BoardWidget(QWidget):
 
     def _repaint_all(self) -> None:
         self._lay_out()
-        self._backdrop: QPixmap | None = None
+        self._backdrop = None
         self.update()
 
     def _update_boxes(self, boxes: Iterable[QRectF]) -> None:

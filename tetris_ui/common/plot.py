@@ -13,7 +13,7 @@ from tetris_ui.common.theme import Theme, colour
 
 _LINE = 22  # pixels for a line of text
 _INSET = 8  # between the axes and the outermost points
-_PIXELS_A_TICK = 70  # at least
+_PIXELS_A_TICK = 90  # at least; a label of eight digits fits
 
 
 class Scale(NamedTuple):

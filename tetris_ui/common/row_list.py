@@ -30,7 +30,7 @@ class RowList(QListView, Generic[Row]):
         raise NotImplementedError
 
     def replace_rows(self, rows: list[Row]) -> None:
-        """Show other rows, and keep the selection and the scroll position, which `reset` forgets."""
+        """Show other rows, and keep the selection and the scroll position, which a reset would lose."""
         had = len(self.rows)
         if len(rows) > had:
             self._model.beginInsertRows(QModelIndex(), had, len(rows) - 1)

@@ -68,9 +68,10 @@ class Ranking(RowList[Candidate]):
         return QSize(100, 2 * _ROW)
 
     def show_moves(self, moves: list[Candidate]) -> None:
-        self.reset()
+        self._model.beginResetModel()
         self._decimals = telling_decimals([move.score for move in moves])
-        self.replace_rows(moves)
+        self.rows = moves
+        self._model.endResetModel()
 
     def row_text(self, index: int) -> str:
         move = self.rows[index]

@@ -72,7 +72,9 @@ class WhyPanel(QWidget):
         self.keys = KeyRow(context)
         self.reason = TextBlock(_REASON_HEIGHT, 13)
         self.bars = Comparison(context)
-        self._block = widgets.holder(widgets.down(self.reason, self.bars, spacing=_GAP))
+        self._block = QWidget()  # with no layout, which would lay the card out again for each decision
+        self.reason.setParent(self._block)
+        self.bars.setParent(self._block)
         self._block.setFixedHeight(_REASON_HEIGHT)
         self.meter = RiskMeter(context)
         self.table = Ranking(context)
@@ -136,7 +138,9 @@ class WhyPanel(QWidget):
     def _fit_reason(self) -> None:
         """Put the bars right under the sentences."""
         room = _REASON_HEIGHT - _GAP - self.bars.needed_height
-        self.reason.setFixedHeight(min(room, self.reason.full_height(self.width())))
+        height = min(room, self.reason.full_height(self.width()))
+        self.reason.setFixedSize(self.width(), height)
+        self.bars.setGeometry(0, height + _GAP, self.width(), self.bars.needed_height)
 
     def _point_at(self, rank: int | None) -> None:
         if rank != self._pointed:

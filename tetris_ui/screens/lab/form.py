@@ -39,7 +39,7 @@ _FIELDS = {
     "compare": ("strategy", "rival", "objective", "games", *_GAME),
     "sweep": ("strategy", "feature", "from", "to", "step", "games", *_GAME),
     "tune": ("start", "method", "objective", "generations", *_GAME),
-    "arena": ("player", "opponent", "bot", "matches", "think-ms", "seed", "max-pieces"),
+    "arena": ("player", "opponent", "bot", "matches", "think-ms", "width", "seed", "max-pieces"),
 }
 _POSITIONAL = {"compare": ("strategy", "rival"), "sweep": ("feature",), "arena": ("player", "opponent")}
 

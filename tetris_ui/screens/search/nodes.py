@@ -41,12 +41,9 @@ class Node:
         return bool(self.move and self.move.terms and self.move.plan_goes_on)
 
     @property
-    def takes_mean(self) -> bool:
-        return bool(self.children and self.children[0].guess)
-
-    @property
     def best_child(self) -> "Node | None":
-        return self.children[0] if self.children and not self.takes_mean else None
+        """The child whose score it takes. There is none where it takes the mean of guesses."""
+        return self.children[0] if self.children and not self.children[0].guess else None
 
     @property
     def scored(self) -> Candidate | None:

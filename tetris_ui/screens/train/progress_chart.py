@@ -65,7 +65,7 @@ class ProgressChart(Canvas):
         low, high = min(values), max(values)
         levels = {series.measure.text(level): level for level in ((low + high) / 2, low, high)}
         first, last = series.dates[0], series.dates[-1]
-        dates = {(len(values) - 1) / 2: first} if first == last else {0: first, len(values) - 1: last}
+        dates = {(len(values) - 1) / 2: first} if first == last else {0.0: first, len(values) - 1: last}
         is_crowded = self.width() <= 8 * len(values)
         best = [(values.index(series.best), series.best)]
         traces = (
