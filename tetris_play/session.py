@@ -127,14 +127,10 @@ class Session:
         """Pass on the events of the seats' present models, and no longer those of earlier ones."""
         for model_listeners, relay in self._relays:
             model_listeners.remove(relay)
-        self._relays = [
-            relay
-            for seat in self.seats
-            for relay in (
-                (seat.model.on_key, partial(self.on_key.emit, seat)),
-                (seat.model.on_lock, partial(self.on_lock.emit, seat)),
-                (seat.model.on_end, partial(self.on_end.emit, seat)),
-            )
-        ]
+        self._relays = []
+        for seat in self.seats:
+            self._relays.append((seat.model.on_key, partial(self.on_key.emit, seat)))
+            self._relays.append((seat.model.on_lock, partial(self.on_lock.emit, seat)))
+            self._relays.append((seat.model.on_end, partial(self.on_end.emit, seat)))
         for model_listeners, relay in self._relays:
             model_listeners.append(relay)

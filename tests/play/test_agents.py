@@ -76,7 +76,7 @@ def test_another_kind_of_agent_ends_the_one_before():
 def test_playing_ahead_makes_the_moves_that_asking_one_by_one_would(compiled):
     model = position()
     with closing(make_agent(make_player("dt10", 1, compiled=compiled))) as agent:
-        (steps,) = agent.think(PlayAheadRequest(model.state, clocked=False))
+        (steps,) = agent.think(PlayAheadRequest(model))
         while len(steps) < 10:
             steps += next(iter(list(agent.think(PlayMoreRequest()))))
     assert model.state == position().state

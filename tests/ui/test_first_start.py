@@ -153,7 +153,7 @@ def test_the_kernels_take_over_from_the_stand_in_whose_process_then_ends(asker):
 def test_turbo_goes_on_across_the_takeover_with_the_same_game(asker):
     config = make_player("dt10", 1)
     model = BoardData(seed=4)
-    steps = asker.ask(config, PlayAheadRequest(model.state, clocked=False))
+    steps = asker.ask(config, PlayAheadRequest(model))
     steps += asker.ask(config, PlayMoreRequest())
     asker.finish_compiling()
     while len(steps) < 20:

@@ -115,20 +115,17 @@ class _ArenaController(Controller):
             self.model.advance(ms, gravity=False)
         if self.wait_ms:
             return
-        if step := self._choose():
+        before = self._agent.cpu_seconds()
+        step = None
+        try:
+            step = self._player.choose(self._agent, self.model.snapshot())
+            self._cpu_seconds += self._agent.cpu_seconds() - before
+        except BotError as error:
+            self._failure = str(error)
+        if step:
             self.model.place(*step, verify=False)
         else:
             self.model.resign()
-
-    def _choose(self) -> Step | None:
-        before = self._agent.cpu_seconds()
-        try:
-            step = self._player.choose(self._agent, self.model.snapshot())
-        except BotError as error:
-            self._failure = str(error)
-            return None
-        self._cpu_seconds += self._agent.cpu_seconds() - before
-        return step
 
     def result(self) -> SeatResult:
         return SeatResult(self.model.pieces, self.model.attack, self._cpu_seconds, self._failure)

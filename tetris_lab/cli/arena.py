@@ -14,7 +14,7 @@ from tetris_core.system.decoding import parse_whole
 from tetris_core.translation import tr
 from tetris_lab.arena import wording
 from tetris_lab.arena.game import Player
-from tetris_lab.arena.tournament import Tournament
+from tetris_lab.arena.tournament import DEFAULT_CAP, Tournament
 from tetris_lab.cli import output, progress
 from tetris_lab.cli.measuring import end_if_cut_short
 from tetris_lab.cli.options import RULES, SEARCH, Flags, takes
@@ -44,7 +44,7 @@ def arena(
             help="CPU time for a move: one for all, or one for each player. [default: 100 for bots alone]",
         ),
     ] = None,
-    max_pieces: Annotated[int, typer.Option(help="A game this long is a draw; 0 for no cap.")] = 1000,
+    max_pieces: Annotated[int, typer.Option(help="A game this long is a draw; 0 for no cap.")] = DEFAULT_CAP,
     ladder: Annotated[bool, typer.Option("--ladder", help="Each meets only its neighbours.")] = False,
     replays: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Write every game here.")] = None,
 ) -> None:

@@ -9,7 +9,6 @@ from tetris_core.decision import Decision
 from tetris_core.errors import TetrisError, warnings_to
 from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
-from tetris_core.game.state import GameState
 from tetris_core.plugins import find_plugins
 from tetris_core.rules import Rules
 from tetris_core.rules.pieces import Piece
@@ -39,25 +38,19 @@ class MoveRequest(Request[Decision]):
 class PlayAheadRequest(Request[list[Step]]):
     """Begin a copy of this game and play its first moves, unexplained. None are left if the list is empty."""
 
-    state: GameState
-    clocked: bool  # whether gravity acts
+    game: BoardData
 
     needs_kernels = False
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "state", self.state.copy())  # the asker's game goes on meanwhile
-
-    def game(self) -> BoardData:
-        model = BoardData.from_state(self.state)
-        model.clocked = self.clocked
-        return model
+        object.__setattr__(self, "game", self.game.copy())  # the asker's game goes on meanwhile
 
     @property
     def game_rules(self) -> Rules:
-        return self.state.rules
+        return self.game.rules
 
     def answer(self, searcher: Searcher) -> Iterator[list[Step]]:
-        searcher.begin(self.game())
+        searcher.begin(self.game)
         yield searcher.play_more()
 
 

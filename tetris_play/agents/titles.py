@@ -40,15 +40,10 @@ PRESETS = {
 
 def strategy_title(name: str) -> str:
     """A strategy's name for the screen: with the word on its button, if any, and its marks translated."""
-    messages = []
     for mark, message in _MARKS.items():
         if name.endswith(mark):
-            name = name.removesuffix(mark)
-            messages.append(message)
-    title = name
+            return tr(message, strategy=strategy_title(name.removesuffix(mark)))
     for preset in PRESETS.values():
         if preset.strategy == name:
-            title = tr("{goal} ({strategy})", goal=tr(preset.title), strategy=name)
-    for message in reversed(messages):
-        title = tr(message, strategy=title)
-    return title
+            return tr("{title} ({strategy})", title=tr(preset.title), strategy=name)
+    return name

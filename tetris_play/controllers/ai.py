@@ -143,8 +143,9 @@ class AIController(Controller):
         if not self.wanted or self.model.ending:
             return
         if self.in_turbo:
-            # Clocked, as the model is from its first tick.
-            self._ask_for_steps(PlayAheadRequest(self.model.state, clocked=True))
+            request = PlayAheadRequest(self.model)
+            request.game.clocked = True  # as the model is from its first tick
+            self._ask_for_steps(request)
         elif self._awaits_clear():
             self._situation = ()  # so that the next `follow` tries again
         else:

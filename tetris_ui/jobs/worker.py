@@ -93,10 +93,10 @@ class JobWorker(QObject):
     def _think(self, agent: Agent, request: Request[Any]) -> Iterator[Any]:
         """Follow the plain search's turbo game, so that the kernels can continue it from any piece."""
         if isinstance(request, PlayMoreRequest) and (game := self._plain_game):
-            request = PlayAheadRequest(game.state, game.clocked)
+            request = PlayAheadRequest(game)
         self._plain_game = None
         if isinstance(request, PlayAheadRequest) and not agent.config.compiled:
-            self._plain_game = request.game()
+            self._plain_game = request.game.copy()
         for answer in agent.think(request):
             if self._plain_game:
                 for step in answer:
