@@ -1,5 +1,6 @@
 """The model, the plain search and the kernels agree on examples/my_rules.py, in the widest well."""
 
+import itertools
 import random
 import runpy
 from collections import Counter
@@ -25,6 +26,8 @@ from tetris_core.rules.rotation import SRS_STATES, RotationSystem, Spawn
 from tetris_core.rules.rule_sets import RULE_SETS, RuleSet
 from tetris_kernels.specialization import STANDARD, specialization_for
 from tetris_model import BoardData
+from tetris_play.agents.perfect_clears import find_perfect_clears
+from tetris_play.tbp.host import require_bot_rules
 
 WIDTH = 16
 
@@ -129,3 +132,22 @@ def test_its_kernels_have_a_key_of_their_own():
 def test_what_cannot_be_played_is_refused_where_it_is_made(make, cause):
     with pytest.raises(InputError, match=cause):
         make()
+
+
+def test_the_solver_plays_its_kicks_and_spins():
+    model = game_on("##.......#\n##.....###", make_rules("arcade", previews=4), 1)
+    solved = 0
+    for queue in itertools.permutations(Piece, 3):
+        start = model.state.copy(queue=queue, active=None)
+        for solution in find_perfect_clears(BoardData.from_state(start).snapshot(), lines=2, hold=False):
+            game = BoardData.from_state(start)
+            for step in solution:
+                game.place(*step)
+            assert game.stack == 0
+            solved += 1
+    assert solved > 0
+
+
+def test_a_bot_is_not_given_kicks_that_it_cannot_know():
+    with pytest.raises(InputError, match="kicks of SRS"):
+        require_bot_rules(make_rules("arcade"))

@@ -270,3 +270,17 @@ def test_another_width_is_refused():
         find_perfect_clears(seen)
     with pytest.raises(InputError, match="solver needs a well of 10 columns, not 8"):
         PatternRequest(0, "*p5", narrow)
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+@pytest.mark.parametrize(
+    ("board", "queue", "solved_by"),
+    [
+        ("###..##### ##..###### ###.###### ###..##### ####.#####", "SS", "srs"),
+        ("#..####### #..#.##### #....##### #...######", "ZOO", "srs-up-right-left"),
+    ],
+)
+def test_the_solver_kicks_as_the_rules_do(board, queue, solved_by, compiled):
+    for system in ("srs", "srs-up-right-left"):
+        seen = position(board, queue, make_rules("modern", half_turns=True, rotation_system=system))
+        assert bool(find_perfect_clears(seen, hold=False, compiled=compiled)) == (system == solved_by)
