@@ -23,8 +23,7 @@ from tetris_lab.coach.judging import review_game
 from tetris_lab.coach.review import GRADES, Verdict
 from tetris_lab.replay import Recorder, Replay
 from tetris_model import BoardData
-from tetris_play.controllers.human import HumanController
-from tetris_play.handling import Handling
+from tetris_play.controllers.human import Handling, HumanController
 from tetris_play.session import Seat
 from tetris_play.versus_round import Round
 

@@ -15,9 +15,8 @@ from timing import report, run
 
 from tetris_game import TetrisGame
 from tetris_play.agents.config import make_player
-from tetris_play.contestants import YOU, at_level
+from tetris_play.contestants import LEVELS, YOU, at_level
 from tetris_play.controllers.ai import TURBO
-from tetris_play.levels import LEVELS
 from tetris_play.match import COUNTDOWN_MS
 from tetris_ui.app import application
 

@@ -77,7 +77,8 @@ def test_the_board_has_row_0_on_top():
 
 def test_moves_go_as_far_as_they_can_and_say_if_they_arrived():
     model = BoardData.from_text("", "T")
-    assert (model.move_current(9), model.active.x) == (False, 7)
+    assert not model.move_current(9)
+    assert model.active.x == 7
     assert model.rotate_current(3)
     assert model.move_current(8)
 
@@ -272,7 +273,9 @@ def test_each_mode_ends_at_its_goal():
     for model in (ultra, practice):
         model.advance(120_000)
     assert (sprint.ending, dig.ending, ultra.ending) == ("finished",) * 3
-    assert (40 <= sprint.lines <= 43, dig.state.garbage_rows, practice.active.y) == (True, 0, 19)
+    assert 40 <= sprint.lines <= 43
+    assert dig.state.garbage_rows == 0
+    assert practice.active.y == 19
 
 
 @pytest.mark.parametrize("rules", ["research", "classic", "modern"])

@@ -18,8 +18,7 @@ from tetris_play.agents.config import AgentConfig
 from tetris_play.contestants import FASTEST_PACE, SLOWEST_PACE, YOU, Contestant, at_level, fitted_to_pace
 from tetris_play.controllers.ai import AIController, best_move
 from tetris_play.controllers.controller import AgentClient
-from tetris_play.controllers.human import HumanController
-from tetris_play.handling import Handling
+from tetris_play.controllers.human import Handling, HumanController
 from tetris_play.session import Seat
 from tetris_play.versus_round import VERSUS_RULES, Boards, Round, check_versus_rules
 

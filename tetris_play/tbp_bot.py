@@ -10,7 +10,7 @@ from tetris_core.errors import InputError
 from tetris_model import BoardData
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.factory import make_local_agent
-from tetris_play.tbp import messages, state
+from tetris_play.tbp import messages
 from tetris_play.tbp.messages import Message, read_piece
 
 log = logging.getLogger(__name__)
@@ -22,7 +22,7 @@ class Bot:
     ) -> None:
         """Send `info`, and only then do the slow work of `prepare`, such as compiling."""
         self._output = output
-        self._state = state.NO_GAME
+        self._state = messages.NO_GAME
         self._say(
             "info",
             name=f"Tetris AI ({player.strategy_name})",
@@ -53,21 +53,21 @@ class Bot:
             case "rules":
                 self._say("ready")
             case "start":
-                self._state = state.NO_GAME  # a start that cannot be read must not leave the last game
-                self._state = state.from_start(message)
+                self._state = messages.NO_GAME  # a start that cannot be read must not leave the last game
+                self._state = messages.read_start(message)
             case "stop":
-                self._state = state.NO_GAME
+                self._state = messages.NO_GAME
             case "new_piece":
                 self._state = self._state.dealt(read_piece(message["piece"]))
             case "play":
-                self._state = state.played(self._state, messages.read_move(message["move"]))
+                self._state = messages.played(self._state, messages.read_move(message["move"]))
             case "suggest":
                 self._suggest()
             case "malformed" if message.get("line"):
                 log.warning("ignored a line that is no message: %r", message["line"])
 
     def _suggest(self) -> None:
-        seen = state.for_search(self._state)
+        seen = messages.for_search(self._state)
         if seen.active is None:
             self._say("suggestion", moves=[], move_info={"nodes": 0})
             return

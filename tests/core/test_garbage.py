@@ -64,7 +64,8 @@ def test_other_games_garbage_is_data(monkeypatch):
     model, locks = versus("####..####")
     model.receive_garbage(12)
     assert model.drop_down() == 1
-    assert (len(locks[0].garbage), len(set(locks[0].garbage)) > 1) == (12, True)
+    assert len(locks[0].garbage) == 12
+    assert len(set(locks[0].garbage)) > 1
 
 
 @pytest.mark.parametrize(("rows", "hole", "named"), [(-1, 0, "rows"), (1.5, 0, "rows"), (1, 10, "hole")])

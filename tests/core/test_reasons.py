@@ -50,7 +50,8 @@ def test_the_first_term_cited_contributed_most_to_the_gap(strategy):
             }.values():
                 reason, lead = decision.reason(other), leads(decision.best, other)
                 if decision.best.score - other.score < 1e-9:
-                    assert (reason.terms, "ties" in reason.text) == ((), True)
+                    assert reason.terms == ()
+                    assert "ties" in reason.text
                     continue
                 assert lead[reason.terms[0]] == max(lead.values())
                 assert [lead[name] for name in reason.terms] == sorted(
@@ -106,7 +107,9 @@ def test_a_missed_spin_is_named():
 def test_a_tie_is_called_one_with_what_broke_it(rules, queue, other, broken_by):
     decision = TetrisAI(BoardData.from_text("", queue, rules), {"lines": 1}, 1).decide()
     reason = decision.reason(candidate(decision, other))
-    assert ("ties with move 1" in reason.text, broken_by in reason.text, reason.terms) == (True, True, ())
+    assert "ties with move 1" in reason.text
+    assert broken_by in reason.text
+    assert reason.terms == ()
 
 
 def test_a_tie_by_another_order_says_that_the_board_is_the_same():
@@ -129,7 +132,8 @@ def test_a_reward_for_what_is_usually_penalised_is_said_and_replies_are_called_s
 def test_a_death_is_the_whole_reason():
     decision = TetrisAI(BoardData.from_text("#.#.#.#...\n" * 3, "OO", "classic", height=4)).decide()
     reason = decision.reason(decision.candidates[-1])
-    assert (reason.terms, "tops out" in reason.text) == (("death",), True)
+    assert reason.terms == ("death",)
+    assert "tops out" in reason.text
 
 
 def test_escape_is_named_where_it_overrules_the_score():

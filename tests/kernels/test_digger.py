@@ -17,7 +17,7 @@ from tetris_core.strategy.network_kinds import DIG, DigInputs
 from tetris_kernels.host.kernel_game import KernelGame
 from tetris_model import BoardData
 from tetris_play.agents.config import make_player
-from tetris_play.tbp.state import as_told, for_search
+from tetris_play.tbp.messages import as_told, for_search
 
 
 def race(rows=100, seed=1, **settings):

@@ -6,8 +6,7 @@ from tetris_core.game.finesse import fewest_presses
 from tetris_core.game.movement import HELD_KEYS, Das, Key
 from tetris_core.game.reach import Reach
 from tetris_drills.finesse import FinesseDrill
-from tetris_play.controllers.human import HumanController
-from tetris_play.handling import Handling
+from tetris_play.controllers.human import Handling, HumanController
 
 
 class Player:

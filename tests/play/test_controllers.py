@@ -5,9 +5,8 @@ import pytest
 from tetris_ai import TetrisAI
 from tetris_core.game.movement import Key
 from tetris_model import BoardData
-from tetris_play.controllers.human import HumanController
-from tetris_play.controllers.move_animator import MoveAnimator
-from tetris_play.handling import Handling
+from tetris_play.controllers.ai import MoveAnimator
+from tetris_play.controllers.human import Handling, HumanController
 
 
 def holding(key, **handling):
@@ -76,5 +75,6 @@ def test_at_any_gravity_what_locks_is_what_was_planned(level, duration):
         animator = MoveAnimator(model, step, best.keys, duration)
         while model.pieces == piece:
             animator.advance(16)
-        assert (locks[-1].placement.locks_like(step.placement), locks[-1].held) == (True, step.hold)
+        assert locks[-1].placement.locks_like(step.placement)
+        assert (locks[-1].held) == step.hold
     assert not model.ending

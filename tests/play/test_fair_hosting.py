@@ -69,7 +69,8 @@ def test_a_bot_has_its_cpu_time_before_it_is_asked_and_none_between_its_turns(fo
     monkeypatch.setattr(host, "_WALL_MARGIN", 60)
     with hosted("ponders") as bot:
         decision = ask(bot, o_pieces(), 0.2)
-        assert (decision.nodes > 100_000, bot.cpu_seconds >= 0.2) == (True, True)
+        assert decision.nodes > 100_000
+        assert bot.cpu_seconds >= 0.2
         process = psutil.Process(int((folder / "pid").read_text()))
         wait_until(lambda: process.status() == psutil.STATUS_STOPPED)
         assert ask(bot, o_pieces(), 0.05).best

@@ -11,9 +11,8 @@ from tetris_lab.replay import Recorder, parse_replay, replay_text
 from tetris_lab.replay.record import match_replay
 from tetris_model import BoardData
 from tetris_play.agents.config import make_player
-from tetris_play.contestants import YOU, Contestant, ContestantKind, at_level
-from tetris_play.handling import Handling
-from tetris_play.levels import level
+from tetris_play.contestants import YOU, Contestant, ContestantKind, at_level, level
+from tetris_play.controllers.human import Handling
 from tetris_play.match import COUNTDOWN_MS, Match, MatchSetup
 from tetris_play.versus_round import VERSUS_RULES
 
@@ -70,13 +69,17 @@ def test_rounds_are_scored_until_a_seat_has_enough():
     match, _ = started(strategy(), YOU)
     assert match.boards[0].seed == match.boards[1].seed == 1
     top_out(match, 1)
-    assert (match.score, match.decided, match.round_number) == ((1, 0), False, 1)
+    assert match.score == (1, 0)
+    assert not match.decided
+    assert match.round_number == 1
     match.next_round()
     assert match.boards[0].seed == match.boards[1].seed != 1
     match.advance(COUNTDOWN_MS)
     top_out(match, 1)
     match.next_round()
-    assert (match.score, match.decided, match.over) == ((2, 0), True, True)
+    assert match.score == (2, 0)
+    assert match.decided
+    assert match.over
 
 
 def test_both_dying_in_one_tick_is_a_draw():
@@ -84,7 +87,8 @@ def test_both_dying_in_one_tick_is_a_draw():
     for board in match.boards:
         board.receive_attack(Attack(holes=(0, 9) * 100))
     run(match, 5000)
-    assert (match.winners, match.decided) == ([None], False)
+    assert match.winners == [None]
+    assert not match.decided
 
 
 def test_attacks_of_one_tick_cross_and_neither_cancels_the_other():
@@ -176,7 +180,9 @@ def test_a_match_that_is_taken_up_asks_no_ai_until_it_is_unpaused():
     asked = client.asked
     match.restore(match.setup, [1], match.setup.boards(1), (0, 0))
     match.set_seat_ai(make_player("lee"), 3, hinting=True)
-    assert (client.asked, match.paused, match.score) == (asked, True, (0, 1))
+    assert client.asked == asked
+    assert match.paused
+    assert match.score == (0, 1)
     match.set_paused(False)
     assert client.asked == asked + 1
 

@@ -9,8 +9,7 @@ from tetris_core.game.placements import legal_steps
 from tetris_core.rules import make_rules
 from tetris_lab.replay import Recorder, load_replay, parse_replay, replay_text
 from tetris_model import BoardData
-from tetris_play.controllers.human import HumanController
-from tetris_play.handling import Handling
+from tetris_play.controllers.human import Handling, HumanController
 from tetris_play.session import Seat, Session
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "format-2" / "presses.replay"

@@ -11,8 +11,7 @@ from tetris_core.game.movement import Key
 from tetris_model import BoardData
 from tetris_play.agents.config import make_player
 from tetris_play.controllers.ai import STEP, TURBO, AIController
-from tetris_play.controllers.human import HumanController
-from tetris_play.handling import Handling
+from tetris_play.controllers.human import Handling, HumanController
 from tetris_play.session import Seat, Session
 
 
@@ -141,7 +140,8 @@ def test_the_move_of_a_slow_search_is_shown_before_it_is_played():
     run(session, 2000)
     client.answer()
     run(session, 100)
-    assert (seat.model.pieces, bool(seat.ai.route)) == (0, True)
+    assert seat.model.pieces == 0
+    assert bool(seat.ai.route)
     run(session, 400)
     assert seat.model.pieces == 1
 
@@ -168,7 +168,8 @@ def test_two_seats_share_the_clock_and_the_first_ending_ends_the_session():
         tap(session, human, Key.HARD_DROP)
     run(session, 1000)
     assert endings == [(human, human.model.ending)]
-    assert (session.over, rival.model.time_ms) == (True, 1000)
+    assert session.over
+    assert rival.model.time_ms == 1000
     session.begin(BoardData("modern", 2), BoardData("modern", 2))
     run(session, 1000)
     assert session.running

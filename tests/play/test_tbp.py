@@ -13,7 +13,7 @@ from tetris_core.game.well import stack_of
 from tetris_core.text.board import parse_board
 from tetris_model import BoardData
 from tetris_play.tbp import host, messages
-from tetris_play.tbp.state import as_told, played
+from tetris_play.tbp.messages import as_told, played
 
 # Worked out from the specification, for a centre at (4, 5).
 CELLS = {
@@ -76,7 +76,8 @@ def test_the_bot_follows_the_protocol_through_noise_and_exits_when_its_input_clo
     )
     info, ready, nothing, first, second = map(json.loads, result.stdout.splitlines())
     assert (info["features"], ready, nothing["moves"]) == (["randomizer", "move_info"], {"type": "ready"}, [])
-    assert (spin in first["moves"], first["move_info"]["nodes"] > 0) == (True, True)
+    assert spin in first["moves"]
+    assert first["move_info"]["nodes"] > 0
     assert {move["location"]["type"] for move in second["moves"]} == {"S", "O"}
     assert min(move["location"]["y"] for move in second["moves"]) == 0
 

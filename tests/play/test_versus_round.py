@@ -10,9 +10,8 @@ from tetris_lab.coach.judging import review_game
 from tetris_lab.replay import Recorder, load_replay, parse_replay, replay_text
 from tetris_lab.replay.record import match_replay
 from tetris_model import BoardData
-from tetris_play.controllers.human import HumanController
-from tetris_play.handling import Handling
-from tetris_play.levels import LEVELS
+from tetris_play.contestants import LEVELS
+from tetris_play.controllers.human import Handling, HumanController
 from tetris_play.session import Seat
 from tetris_play.versus_round import VERSUS_RULES, Round
 

@@ -18,7 +18,7 @@ from tetris_lab.coach.judging import ReviewRequest
 from tetris_lab.replay import Recorder
 from tetris_model import BoardData
 from tetris_play.agents.factory import make_local_agent
-from tetris_play.handling import Handling
+from tetris_play.controllers.human import Handling
 from tetris_ui.input.bindings import DEFAULT_BINDINGS
 from tetris_ui.profile import mistakes
 from tetris_ui.profile.user_data import UserData

@@ -7,7 +7,7 @@ from PyQt5.QtWidgets import QApplication
 
 from tetris_lab.formats.fumen import decode_fumen
 from tetris_lab.replay import replay_text
-from tetris_play.handling import Handling
+from tetris_play.controllers.human import Handling
 from tetris_ui.board.scene import Look
 
 REPLAY = SAMPLES / "format-1" / "game.replay"

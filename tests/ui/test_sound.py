@@ -10,8 +10,7 @@ from scripts.make_sounds import FULL_SCALE, RECIPES, SAMPLE_RATE, synthesise
 from tetris_core.game.movement import Key
 from tetris_model import BoardData
 from tetris_play.controllers.ai import TURBO
-from tetris_play.controllers.human import HumanController
-from tetris_play.handling import Handling
+from tetris_play.controllers.human import Handling, HumanController
 from tetris_play.session import Seat, Session
 from tetris_ui.sound.session_sounds import SessionSounds
 from tetris_ui.sound.speaker import Sound, Speaker

@@ -8,7 +8,7 @@ from PyQt5.QtWidgets import QApplication
 
 from tetris_core.rules.pieces import parse_queue
 from tetris_drills.drill import Status
-from tetris_play.handling import Handling
+from tetris_play.controllers.human import Handling
 from tetris_ui.app.views import PLAY, POSITION
 from tetris_ui.board.scene import Look
 

@@ -12,7 +12,7 @@ from helpers import ROOT
 from tetris_core.resources import resource
 from tetris_core.system.files import read_text
 from tetris_model import BoardData
-from tetris_play.handling import Handling
+from tetris_play.controllers.human import Handling
 from tetris_ui.profile import autosave
 from tetris_ui.profile.game_record import GameRecord
 from tetris_ui.profile.save_slots import MOST_LEFT

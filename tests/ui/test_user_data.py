@@ -16,7 +16,7 @@ from tetris_core.strategy.network import bundled_network
 from tetris_core.strategy.reading import parse_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_core.system.files import _scratch_beside
-from tetris_play.handling import Handling
+from tetris_play.controllers.human import Handling
 from tetris_ui.profile.scores import rules_code, rules_text
 from tetris_ui.profile.settings import Settings
 from tetris_ui.profile.user_data import UserData

@@ -100,10 +100,8 @@ class Reason:
         if loss.tie_break:
             sentences = [_tie(loss, loser, winner), tr(_TIE_BREAKS[loss.tie_break])]
         elif loss.cause == Cause.NETWORK:
-            sentences = [
-                tr("{loser} {faults}.", loser=loser, faults=_risk(loss.against[0])),
-                _differences(loss, winner),
-            ]
+            risk = tr("{loser} {faults}.", loser=loser, faults=_risk(loss.against[0]))
+            sentences = [risk, _differences(loss, winner)]
         elif loss.cause == Cause.TERMS and loss.pieces > 1:
             sentences = [tr("{when}, {loser} {faults}.", when=_when(loss), loser=loser, faults=_faults(loss))]
         else:

@@ -14,8 +14,8 @@ from tetris_lab.replay.writing import replay_text
 from tetris_model import BoardData
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.search import SearchAgent
+from tetris_play.contestants import Level
 from tetris_play.controllers.controller import Controller
-from tetris_play.levels import Level
 from tetris_play.session import Seat
 from tetris_play.tbp.host import BotError
 from tetris_play.versus_round import VERSUS_RULES, Round

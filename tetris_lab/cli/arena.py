@@ -21,7 +21,7 @@ from tetris_lab.cli.options import RULES, SEARCH, Flags, takes
 from tetris_lab.cli.saving import check_outputs, output_folder
 from tetris_lab.cli.settings import player_from, rules_from, split_depth
 from tetris_play.agents.config import MAX_BUDGET_MS, make_player, split_command, think_ms_for
-from tetris_play.levels import level
+from tetris_play.contestants import level
 from tetris_play.versus_round import VERSUS_RULES
 
 _BOT = "bot:"

@@ -14,20 +14,23 @@ from collections.abc import Callable
 
 from tetris_core.candidate import Candidate, Navigator
 from tetris_core.decision import Decision
+from tetris_core.game import movement
 from tetris_core.game.events import Listeners
-from tetris_core.game.movement import Placement, Step
+from tetris_core.game.movement import Key, Placement, Step
 from tetris_core.game.reach import Route
+from tetris_core.game.snapshot import Snapshot
+from tetris_model import BoardData
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.requests import MoveRequest, PlayAheadRequest, PlayMoreRequest
 from tetris_play.controllers.clear_finder import ClearFinder
 from tetris_play.controllers.controller import AgentClient, Controller
-from tetris_play.controllers.move_animator import MoveAnimator, still_plays
 
 # Speeds, in pieces a second.
 STEP = 0.0
 TURBO = math.inf
 
 _STEP_MS = 300
+_LOOKING_SHARE = 0.4  # of a piece's time, left for the viewer to read the overlay
 _LEAST_SHOWN_SHARE = 0.4  # of a piece's time, so that the move of a slow search can still be seen
 _TURBO_SECONDS = 0.005  # of each tick
 _TURBO_BACKLOG = 500
@@ -196,7 +199,7 @@ class AIController(Controller):
 
     def _route_to(self, move: Candidate) -> Route:
         seen = self.model.snapshot()
-        if still_plays(seen, move.keys, move.step):
+        if _still_plays(seen, move.keys, move.step):
             return move.keys
         return Navigator(seen).keys(move.step) or ()
 
@@ -259,3 +262,60 @@ class AIController(Controller):
         while self._backlog and not self.model.ending and time.perf_counter() < deadline:
             self.model.place(*self._backlog.popleft(), verify=False)
         self._situation = self._now()
+
+
+def _still_plays(seen: Snapshot, route: Route, step: Step) -> bool:
+    """Whether the route still leads to the step. Trying it is far cheaper than searching for a new one."""
+    at = seen.start(step.hold)
+    for key in route:
+        if at and key not in (Key.HOLD, Key.HARD_DROP):
+            at = movement.steer(seen.stack, at, key, seen.rules, seen.instant_gravity)
+    return at is not None and movement.landing(seen.stack, at).locks_like(step.placement)
+
+
+class MoveAnimator:
+    """Presses a route's keys over time. If gravity would spoil the move, the rest come at once."""
+
+    def __init__(self, model: BoardData, step: Step, route: Route, duration_ms: float) -> None:
+        """`route` leads to `step` from where the piece is now."""
+        self._model = model
+        self._step = step
+        self.left_ms = duration_ms
+        self._until_key = duration_ms * _LOOKING_SHARE
+        self.keys = list(route)  # those still to be pressed
+
+    def advance(self, ms: float) -> None:
+        model = self._model
+        route = self._route_after(ms)
+        if route is None:
+            self.finish()
+            model.advance(ms, gravity=False)
+            return
+        model.advance(ms)
+        self.keys = list(route)
+        self.left_ms -= ms
+        self._until_key -= ms
+        while self.keys and self._until_key <= 0:
+            self._until_key = max(0.0, self.left_ms) / max(1, len(self.keys) - 1)
+            self._press()
+
+    def finish(self) -> None:
+        while self.keys:
+            self._press()
+
+    def _route_after(self, ms: float) -> Route | None:
+        """The keys that will play the move once gravity has had its turn; None if none will."""
+        at = self._model.place_after(ms)
+        if at is None:
+            return None
+        keys = tuple(self.keys)
+        if at == self._model.active:
+            return keys
+        seen = self._model.snapshot()._replace(active=at, clocked=True)
+        return keys if _still_plays(seen, keys, self._step) else Navigator(seen).keys(self._step)
+
+    def _press(self) -> None:
+        key = self.keys.pop(0)
+        if key == Key.HOLD:
+            self._step = self._step._replace(hold=False)
+        self._model.press(key)

@@ -1,14 +1,29 @@
 """A person at the keyboard. Held keys repeat by the game's own DAS and ARR, and time is an argument."""
 
 import copy
+from dataclasses import dataclass
 
+from tetris_core.errors import whole_number
 from tetris_core.game.movement import HELD_KEYS, Key, Press, Presses
 from tetris_play.controllers.controller import Controller
-from tetris_play.handling import Handling
 
+HANDLING_LIMITS = {"das_ms": 1000, "arr_ms": 500, "soft_drop": 100}
 # A hard drop this soon after an automatic lock was meant for the piece that locked.
 HARD_DROP_GUARD_MS = 150
 _SHIFTS = {key: das for das, key in HELD_KEYS.items()}  # each with the press that holding it is
+
+
+@dataclass(frozen=True)
+class Handling:
+    """How a player likes held keys to repeat."""
+
+    das_ms: int = 167
+    arr_ms: int = 33  # 0: straight to the wall
+    soft_drop: int = 20  # times gravity; 0: straight to the floor
+
+    def __post_init__(self) -> None:
+        for name, highest in HANDLING_LIMITS.items():
+            whole_number(name, getattr(self, name), 0, highest)
 
 
 class PressLog:

@@ -22,7 +22,7 @@ from tetris_core.system.decoding import printable
 from tetris_core.system.piped_process import Child
 from tetris_core.system.process_tree import IDLE_SECONDS
 from tetris_core.translation import tr, translatable
-from tetris_play.tbp import messages, state
+from tetris_play.tbp import messages
 from tetris_play.tbp.messages import Message
 
 INFO_SECONDS = 10.0
@@ -148,15 +148,15 @@ class HostedBot:
 
     def _tell_position(self, seen: Snapshot) -> None:
         """Send the position: by `play` and `new_piece` if the game went as suggested, so no work is lost."""
-        now = state.as_told(seen)
+        now = messages.as_told(seen)
         played = self._suggested
         self._suggested = None
         if self._state and played:
-            believed = state.played(self._state, played)
+            believed = messages.played(self._state, played)
             new = now.queue[len(believed.queue) :]
             for piece in new:
                 believed = believed.dealt(piece)
-            if state.as_told(believed) == now:
+            if messages.as_told(believed) == now:
                 self._state = now
                 self._send("play", move=messages.write_move(played))
                 for piece in new:

@@ -7,7 +7,7 @@ from PyQt5.QtWidgets import QGridLayout, QPushButton
 
 from tetris_core.errors import InputError
 from tetris_core.translation import tr
-from tetris_play.handling import HANDLING_LIMITS, Handling
+from tetris_play.controllers.human import HANDLING_LIMITS, Handling
 from tetris_ui.app.dialogs import Dialog, value_of
 from tetris_ui.common import widgets
 from tetris_ui.common.theme import THEMES

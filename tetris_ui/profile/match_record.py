@@ -11,8 +11,7 @@ from tetris_core.translation import tr
 from tetris_lab.replay.header import state_entries
 from tetris_lab.replay.record import Recorder, Replay, match_replay
 from tetris_model import BoardData
-from tetris_play.contestants import FASTEST_PACE, SLOWEST_PACE, YOU, Contestant, ContestantKind
-from tetris_play.levels import LEVELS
+from tetris_play.contestants import FASTEST_PACE, LEVELS, SLOWEST_PACE, YOU, Contestant, ContestantKind
 from tetris_play.match import Match, MatchSetup
 from tetris_play.versus_round import Boards
 from tetris_ui.profile.game_record import (

@@ -18,7 +18,7 @@ from tetris_core.strategy.value import Strategy, feature_names
 from tetris_core.translation import tr
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.titles import EDITED
-from tetris_play.handling import Handling
+from tetris_play.controllers.human import Handling
 from tetris_ui.common.theme import THEMES
 from tetris_ui.input.bindings import DEFAULT_BINDINGS, Bindings, check_bindings
 from tetris_ui.profile.disk import Report

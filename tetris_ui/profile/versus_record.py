@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 import msgspec
 from msgspec import Meta
 
-from tetris_play.levels import LEVELS
+from tetris_play.contestants import LEVELS
 from tetris_ui.profile.disk import Disk
 from tetris_ui.profile.store import Count, Stored
 from tetris_ui.profile.table import Table

@@ -19,7 +19,7 @@ from tetris_lab.measure.charts import OBJECTIVE_TITLES
 from tetris_lab.measure.spec import PACE, usual_objective
 from tetris_play.agents.config import MAX_BUDGET_MS
 from tetris_play.agents.titles import PRESETS
-from tetris_play.levels import LEVELS
+from tetris_play.contestants import LEVELS
 from tetris_ui.common import widgets
 from tetris_ui.panels.choices import mode_titles, rule_set_titles, strategy_titles
 

@@ -11,14 +11,15 @@ from tetris_core.translation import tr, translatable
 from tetris_play.agents.config import split_command
 from tetris_play.contestants import (
     FASTEST_PACE,
+    LEVELS,
     SLOWEST_PACE,
     USUAL_PACE,
     YOU,
     Contestant,
     ContestantKind,
     at_level,
+    level,
 )
-from tetris_play.levels import LEVELS, level
 from tetris_play.match import MOST_WINS, MatchSetup
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
