@@ -4,10 +4,10 @@ import inspect
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from tetris_core.game.board import Board
-from tetris_core.game.snapshot import Move
 from tetris_core.translation import tr
 
 
@@ -44,16 +44,12 @@ class Feature:
 FEATURES: dict[str, Feature] = {}  # features.py fills it; import it from there
 
 
-def move_feature(measure: Callable[[Move], float]) -> Callable[[Move], float]:
-    _add(measure, of_move=True)
-    return measure
-
-
-def board_feature(measure: Callable[[Board], float]) -> Callable[[Board], float]:
-    _add(measure, of_move=False)
-    return measure
-
-
-def _add(measure: Callable[[Any], float], of_move: bool) -> None:
+def _add(measure: Callable[[Any], float], of_move: bool) -> Callable[[Any], float]:
+    """Add the function to the catalogue, with its docstring as the definition."""
     definition = " ".join((inspect.getdoc(measure) or "").split())
     FEATURES[measure.__name__] = Feature(measure.__name__, definition, measure, of_move)
+    return measure
+
+
+move_feature = partial(_add, of_move=True)
+board_feature = partial(_add, of_move=False)

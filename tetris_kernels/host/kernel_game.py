@@ -1,6 +1,7 @@
 """Lets the AI play in the kernels: a series of fresh games, or on from any moment of one."""
 
 from collections.abc import Iterable, Sequence
+from ctypes import c_int64
 from typing import Any
 
 import numpy as np
@@ -25,10 +26,6 @@ from tetris_model import BoardData
 
 NO_MOVES = np.zeros(0, np.uint32)
 _NO_REFILL = Refill(0, 0)
-
-
-def _signed(word: int) -> int:
-    return word - ((word >> 63) << 64)
 
 
 def seed_pairs(seeds: Iterable[int]) -> Any:
@@ -124,8 +121,8 @@ class KernelGame:
         game.fixed_next = 0
         game.fixed_count = len(fixed)
         game.bag = model.state.bag
-        game.piece_rng = _signed(model.state.piece_rng)
-        game.garbage_rng = _signed(model.state.garbage_rng)
+        game.piece_rng = c_int64(model.state.piece_rng).value  # the same bits, as a signed word
+        game.garbage_rng = c_int64(model.state.garbage_rng).value
         game.refill_rows, game.refill_after_clear = model.state.refill or _NO_REFILL
         given_holes = model.state.given_holes[:MAX_CHEESE_ROWS]
         game.given_holes[: len(given_holes)] = given_holes[::-1]

@@ -55,8 +55,11 @@ class ThreadPool:
         self._reports: SimpleQueue[BaseException | None] = SimpleQueue()
 
     def run(self, work: Work) -> None:
-        while len(self._orders) < self._size - 1:
-            self._start_thread()
+        for number in range(len(self._orders) + 1, self._size):  # they start when they are first needed
+            orders: SimpleQueue[Work | None] = SimpleQueue()
+            threading.Thread(target=_serve, args=(number, orders, self._reports), daemon=True).start()
+            weakref.finalize(self, orders.put, None)
+            self._orders.append(orders)
         for orders in self._orders:
             orders.put(work)
         try:
@@ -66,13 +69,6 @@ class ThreadPool:
         for failure in failures:
             if failure:
                 raise failure
-
-    def _start_thread(self) -> None:
-        orders: SimpleQueue[Work | None] = SimpleQueue()
-        number = len(self._orders) + 1
-        threading.Thread(target=_serve, args=(number, orders, self._reports), daemon=True).start()
-        weakref.finalize(self, orders.put, None)
-        self._orders.append(orders)
 
 
 class ParallelSearch:
@@ -91,7 +87,8 @@ class ParallelSearch:
             helper.search.cache.borrowed = address_of(main.search.cache)
             helper.search.cache.salt = main.search.cache.salt
         if main.search.depth <= EXHAUSTIVE_DEPTH:
-            self._search_exhaustively()
+            self._pool.run(lambda n: search_exhaustively(workspaces[n].search, n, len(workspaces)))
+            self._collect(attrgetter("search.root"), ("plan_scores", "plan_moves"))
         else:
             self._search_beam(fit)
         main.budget.nodes = self._nodes()
@@ -112,11 +109,6 @@ class ParallelSearch:
 
     def _nodes(self) -> int:
         return sum(workspace.budget.nodes for workspace in self._workspaces)
-
-    def _search_exhaustively(self) -> None:
-        searches = [workspace.search for workspace in self._workspaces]
-        self._pool.run(lambda number: search_exhaustively(searches[number], number, len(searches)))
-        self._collect(attrgetter("search.root"), ("plan_scores", "plan_moves"))
 
     def _search_beam(self, fit: BeamFit | None) -> None:
         main, *helpers = searches = [workspace.search for workspace in self._workspaces]

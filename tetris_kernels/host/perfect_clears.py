@@ -69,13 +69,9 @@ def _begin(tiler: Tiler, stack: int, lines: int, rules: Rules, supply: list[Piec
     tiler.reach.steered = rules.rule_set.steered
     tiler.reach.half_turns = rules.half_turns
     rows = (1 << lines) - 1
-    empty = sum(
-        (rows & ~column) << (FIELD_ROWS * x)
-        for x, column in enumerate(bitboard.columns(stack, STANDARD_WIDTH))
-    )
-    counts = sum(
-        min(supply.count(piece), MOST_PIECES) << (SUPPLY_BITS * (piece - 1)) for piece in set(supply)
-    )
+    columns = bitboard.columns(stack, STANDARD_WIDTH)
+    empty = sum((rows & ~column) << (FIELD_ROWS * x) for x, column in enumerate(columns))
+    counts = sum(min(supply.count(piece), MOST_PIECES) << (SUPPLY_BITS * (piece - 1)) for piece in Piece)
     begin_tilings(tiler, empty, counts)
 
 
@@ -90,11 +86,6 @@ def _progress(tiler: Tiler) -> float:
     return done
 
 
-def _usable_pieces(stack: int, lines: int, may_hold: bool) -> int:
-    needed = pieces_needed(stack, lines)
-    return needed + 1 if may_hold else needed
-
-
 def _search_queue(
     tiler: Tiler, search: QueueSearch, seen: Snapshot, lines: int, may_hold: bool, cancelled: Cancelled
 ) -> Iterator[int]:
@@ -107,7 +98,7 @@ def _search_queue(
     search.hold_spent = seen.hold_spent
     search.held = held[0] if held else 0
     search.queue[:] = (*queue, *[0] * (QUEUE_SLOTS - len(queue)))
-    supply = [*held, *queue][: _usable_pieces(seen.stack, lines, may_hold)]
+    supply = [*held, *queue][: pieces_needed(seen.stack, lines) + may_hold]
     _begin(tiler, seen.stack, lines, seen.rules, supply)
     while True:
         check_cancelled(cancelled)
@@ -162,6 +153,7 @@ def judge_pattern(
 ) -> Iterator[float]:
     """Set the verdict of each solved queue to 1, and yield the share that is done now and then."""
     may_hold = hold and start.rules.rule_set.has_hold
+    usable = pieces_needed(start.stack, lines) + may_hold  # one more can end in the hold
     with _borrowed(Tiler) as tiler, _borrowed(Graph) as graph:
         graph.may_hold = may_hold
         graph.root = NO_NODE
@@ -169,8 +161,7 @@ def judge_pattern(
         graph.node_count = CLEARED + 1
         graph.edge_count = 0
         graph.stamp = 0
-        supply = _write_draws(graph, pattern, _usable_pieces(start.stack, lines, may_hold))
-        _begin(tiler, start.stack, lines, start.rules, supply)
+        _begin(tiler, start.stack, lines, start.rules, _write_draws(graph, pattern, usable))
         done = 0.0
         while True:
             check_cancelled(cancelled)
@@ -180,41 +171,21 @@ def judge_pattern(
                 break
             done = _progress(tiler) / 2
             yield done
-        if status == TOO_LARGE:
-            shares = _judge_one_by_one(tiler, start, pattern, lines, may_hold, cancelled, verdicts)
-        else:
-            shares = _judge_together(graph, cancelled, verdicts)
-        for share in shares:
-            yield done + (1 - done) * share
-
-
-def _judge_together(graph: Graph, cancelled: Cancelled, verdicts: bytearray) -> Iterator[float]:
-    as_array = np.frombuffer(verdicts, np.uint8)
-    for first in range(0, len(verdicts) if graph.root else 0, _QUEUES_AT_ONCE):
-        check_cancelled(cancelled)
-        judge_queues(graph, as_array, first, min(first + _QUEUES_AT_ONCE, len(verdicts)))
-        yield first / len(verdicts)
-
-
-def _judge_one_by_one(
-    tiler: Tiler,
-    start: Snapshot,
-    pattern: Pattern,
-    lines: int,
-    may_hold: bool,
-    cancelled: Cancelled,
-    verdicts: bytearray,
-) -> Iterator[float]:
-    usable = _usable_pieces(start.stack, lines, may_hold)
-    search = QueueSearch()
-    last_queue: tuple[Piece, ...] = ()
-    solved = False
-    for number, queue in enumerate(pattern.queues()):
-        if verdicts[number]:
-            continue
-        if queue[:usable] != last_queue:
-            last_queue = queue[:usable]
-            seen = start._replace(queue=last_queue)
-            solved = FOUND in _search_queue(tiler, search, seen, lines, may_hold, cancelled)
-            yield number / len(verdicts)
-        verdicts[number] = solved
+        if status != TOO_LARGE:
+            as_array = np.frombuffer(verdicts, np.uint8)
+            for first in range(0, len(verdicts) if graph.root else 0, _QUEUES_AT_ONCE):
+                check_cancelled(cancelled)
+                judge_queues(graph, as_array, first, min(first + _QUEUES_AT_ONCE, len(verdicts)))
+                yield done + (1 - done) * first / len(verdicts)
+            return
+        # Without a graph, each queue is searched, unless it begins as the one before it does.
+        search = QueueSearch()
+        seen = start._replace(queue=())
+        solved = False
+        for number, queue in enumerate(pattern.queues()):
+            if not verdicts[number]:
+                if queue[:usable] != seen.queue:
+                    seen = start._replace(queue=queue[:usable])
+                    solved = FOUND in _search_queue(tiler, search, seen, lines, may_hold, cancelled)
+                    yield done + (1 - done) * number / len(verdicts)
+                verdicts[number] = solved

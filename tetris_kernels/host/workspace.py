@@ -59,11 +59,21 @@ def _slots_of(strategy: Strategy) -> dict[str, int]:
 class Workspace:
     """The memory and the settings of one search at a time, so each thread needs its own."""
 
-    _setup: SearchSetup | None
-    _question: tuple[int, bool]
-
     def __init__(self) -> None:
         self._allocate()
+
+    def _allocate(self) -> None:
+        self.search = Search()
+        self.explanation = Explanation()
+        self.budget = self.search.evaluator.budget
+        self.slots: dict[str, int] = {}  # of the features in use, in the order that users see
+        self.columns = np.zeros(0, np.intp)  # where each of them stands in the evaluator's order
+        self.plugins: dict[int, PluginCode] = {}  # by slot
+        self.scale = 1.0  # the kernels' units in one of the user's
+        self._position = Ply(self.search.plies[:1]).position
+        self._networks: dict[Role, Network] = {}  # those in the buffers
+        self._setup: SearchSetup | None = None
+        self._question = (0, False)
 
     def configure(self, setup: SearchSetup) -> None:
         if setup == self._setup:
@@ -107,19 +117,6 @@ class Workspace:
             if budget.abandoned:  # the old memory stays with the thread that was left behind
                 self._allocate()
                 self.budget.cancelled |= budget.cancelled
-
-    def _allocate(self) -> None:
-        self.search = Search()
-        self.explanation = Explanation()
-        self.budget = self.search.evaluator.budget
-        self.slots: dict[str, int] = {}  # of the features in use, in the order that users see
-        self.columns = np.zeros(0, np.intp)  # where each of them stands in the evaluator's order
-        self.plugins: dict[int, PluginCode] = {}  # by slot
-        self.scale = 1.0  # the kernels' units in one of the user's
-        self._position = Ply(self.search.plies[:1]).position
-        self._networks: dict[Role, Network] = {}  # those in the buffers
-        self._setup = None
-        self._question = (0, False)
 
     def _set_features(self, strategy: Strategy) -> None:
         evaluator = self.search.evaluator

@@ -101,7 +101,7 @@ class TrainingConfig:
 
     @property
     def scenario(self) -> Scenario:
-        return _scenario_for(self.goal)
+        return SCENARIOS[self.goal]
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -120,12 +120,6 @@ class TrainingConfig:
         return replace(
             self.scenario.player, description=f"Learned by: tetris-lab train {flags}", network=network
         )
-
-
-def _scenario_for(name: str) -> Scenario:
-    if name not in SCENARIOS:
-        raise InputError(unknown(tr("goal"), name, SCENARIOS))
-    return SCENARIOS[name]
 
 
 class Checkpoint(NamedTuple):
@@ -166,5 +160,7 @@ def export_format_1(config: TrainingConfig, path: Path) -> tuple[Strategy, list[
 
 def make_training_config(goal: str, **settings: Any) -> TrainingConfig:
     """The goal's defaults, with every setting that is not None applied."""
+    if goal not in SCENARIOS:
+        raise InputError(unknown(tr("goal"), goal, SCENARIOS))
     given = {name: value for name, value in settings.items() if value is not None}
-    return TrainingConfig(goal=goal, **(_scenario_for(goal).defaults | given))
+    return TrainingConfig(goal=goal, **(SCENARIOS[goal].defaults | given))
