@@ -209,7 +209,8 @@ def _misspelt_key(comment: str, origin: str, line: int) -> str:
 
 def cell_reader(columns: Sequence[str]) -> Callable[[TableRow], tuple[Any, ...]]:
     """Return a function from a row to its cells in `COLUMNS`, `received` and `presses`; None where absent."""
-    pick = itemgetter(*(columns.index(name) if name in columns else -1 for name in _KNOWN_COLUMNS))
+    indexes = [columns.index(name) if name in columns else -1 for name in _KNOWN_COLUMNS]
+    pick: Callable[[list[Any]], tuple[Any, ...]] = itemgetter(*indexes)
 
     def read(row: TableRow) -> tuple[Any, ...]:
         cells = row.cells
