@@ -426,7 +426,7 @@ class BoardData:
             state.lines += len(rows)
             state.garbage_rows -= dug
             state.attack += attack
-        cancelled = len(garbage.take_pending(state, attack)) if attack else 0
+        cancelled = len(garbage.take_pending(state, attack)) if attack and state.pending else 0
         holes = self._apply_mode(len(rows))
         if state.pending:
             holes += self._raise_pending(len(rows))
@@ -459,9 +459,12 @@ class BoardData:
     def _refill(self, lines: int) -> tuple[int, ...]:
         """Top up a cheese race's garbage after a piece that cleared these lines, and return the holes."""
         state = self.state
-        wanted = (state.refill.after_clear if lines else state.refill.rows) if state.refill else 0
-        rows = min(wanted - state.garbage_rows, state.garbage_to_come)
-        return tuple(self._push_garbage(garbage.take_cheese_hole(state)) for _ in range(rows))
+        refill = state.refill
+        wanted = (refill.after_clear if lines else refill.rows) if refill else 0
+        holes: tuple[int, ...] = ()
+        while state.garbage_rows < wanted and state.garbage_to_come:
+            holes += (self._push_garbage(garbage.take_cheese_hole(state)),)
+        return holes
 
     def _raise_pending(self, lines: int) -> tuple[int, ...]:
         state = self.state
