@@ -43,7 +43,8 @@ def job(qapp):
 
 def test_a_command_prints_utf8_into_a_pipe_whatever_the_code_page(code_page):
     result = subprocess.run([*LAB, "convert", WORDS], cwd=ROOT, capture_output=True)
-    assert (result.returncode, WORDS in result.stderr.decode()) == (2, True)
+    assert result.returncode == 2
+    assert WORDS in result.stderr.decode()
 
 
 def test_a_job_with_a_plugin_runs_is_heard_in_any_script_and_can_be_cancelled(
@@ -63,7 +64,9 @@ def test_a_job_with_a_plugin_runs_is_heard_in_any_script_and_can_be_cancelled(
         job.findChild(QTimer).timeout.disconnect()  # on a busy machine it would be killed for being slow
         job.cancel()
     result, error = ended.args
-    assert (result["strategy"], result["interrupted"], error) == (WORDS, True, "")
+    assert result["strategy"] == WORDS
+    assert result["interrupted"]
+    assert error == ""
 
 
 def test_a_bots_last_words_survive_the_code_page(code_page):
@@ -149,7 +152,8 @@ def test_without_a_console_help_and_errors_are_shown_in_a_box(arguments, status,
         patch.setattr(sys, "stdout", None)
         patch.setattr(sys, "stderr", None)
         read_flags(arguments.split())
-    assert (exit.value.code, shown in texts[0]) == (status, True)
+    assert exit.value.code == status
+    assert shown in texts[0]
 
 
 @only_windows

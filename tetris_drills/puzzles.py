@@ -54,19 +54,14 @@ class Puzzle(NamedTuple):
 class PuzzleRecipe(NamedTuple):
     pieces: int
     moments: Callable[[random.Random, Rules, int], Iterator[GameState]]
-    drops_only: bool = False  # whether the solution may have no tuck, and no spin but a T-spin
 
 
 class PuzzleKind(NamedTuple):
     title: str
     objective: Objective
     shown_objective: Objective  # the same or a narrower one, by which the stored solution is found
-    recipes: dict[str, PuzzleRecipe]  # by level
+    recipes: tuple[PuzzleRecipe, ...]  # for each of the LEVELS
     obvious_moves: int = 1  # so many of them in a row must lose
-
-
-def _by_level(easy: PuzzleRecipe, *harder: PuzzleRecipe) -> dict[str, PuzzleRecipe]:
-    return dict(zip(LEVELS, (easy._replace(drops_only=True), *harder), strict=True))
 
 
 KINDS = {
@@ -74,19 +69,19 @@ KINDS = {
         translatable("Perfect clear"),
         objectives.PerfectClear(),
         objectives.PerfectClear(),
-        _by_level(*(PuzzleRecipe(pieces, puzzle_boards.before_a_perfect_clear) for pieces in (3, 4, 5))),
+        tuple(PuzzleRecipe(pieces, puzzle_boards.before_a_perfect_clear) for pieces in (3, 4, 5)),
     ),
     "t-spin": PuzzleKind(
         translatable("T-spin"),
         objectives.TSpinDouble(),
         objectives.CleanTSpinDouble(),
-        _by_level(*(PuzzleRecipe(pieces, puzzle_boards.beside_a_well) for pieces in (2, 3, 4))),
+        tuple(PuzzleRecipe(pieces, puzzle_boards.beside_a_well) for pieces in (2, 3, 4)),
     ),
     "downstack": PuzzleKind(
         translatable("The way down"),
         objectives.Downstack(),
         objectives.LikelyDownstack(),
-        _by_level(
+        (
             PuzzleRecipe(3, partial(puzzle_boards.down_the_cheese, rows=2)),
             PuzzleRecipe(4, partial(puzzle_boards.down_the_cheese, rows=3)),
             PuzzleRecipe(5, partial(puzzle_boards.down_the_cheese, rows=3)),
@@ -148,14 +143,14 @@ def make_puzzle(
     if level not in LEVELS:
         raise InputError(unknown(tr("level"), level, LEVELS))
     rules = make_rules(DRILL_RULES, half_turns=half_turns)
-    recipe = KINDS[kind].recipes[level]
+    recipe = KINDS[kind].recipes[list(LEVELS).index(level)]
     rng = random.Random(f"{kind} {level} {seed}")
     while True:
         for state in recipe.moments(rng, rules, recipe.pieces):
             with suppress(SearchGaveUpError):
                 start = PuzzlePosition.of(state, recipe.pieces)
                 solution = _hidden_solution(KINDS[kind], start, rules, cancelled)
-                if solution and not (recipe.drops_only and _has_a_tuck(start, solution, rules)):
+                if solution and not (level == "easy" and _has_a_tuck(start, solution, rules)):
                     fresh = state.copy(active=None, combo=0, back_to_back=0)
                     return Puzzle(kind, level, seed, KINDS[kind].objective, fresh, recipe.pieces, solution)
 

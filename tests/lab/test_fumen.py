@@ -95,7 +95,8 @@ def test_analyze_takes_text_fumen_and_replays(lab):
     fumen = lab.text("convert", TSD, "--to", "fumen")
     assert lab.json("analyze", fumen, "--queue", "TI") == lab.json("analyze", TSD, "--queue", "TI")
     result = lab.json("analyze", SAMPLES / "format-1" / "game.replay", "--page", 5)
-    assert (result["rules"], len(result["candidates"]) > 17) == ("modern", True)
+    assert result["rules"] == "modern"
+    assert len(result["candidates"]) > 17
 
 
 OTHER = encode_fumen([Page(parse_board(TSD))])

@@ -20,10 +20,9 @@ from tetris_lab.formats.convert import as_pages
 from tetris_lab.formats.fumen import Page, encode_fumen
 from tetris_lab.openers import dealing
 from tetris_lab.openers.building import Build, placements_by_bits
-from tetris_lab.openers.dead_ends import unplayable_targets
 from tetris_lab.openers.dealing import bags_that_build
 from tetris_lab.openers.opener import Target, Variant
-from tetris_lab.openers.ordering import SearchGaveUpError, any_order
+from tetris_lab.openers.ordering import SearchGaveUpError, any_order, unplayable_targets
 from tetris_lab.openers.planning import plan_for
 from tetris_lab.openers.reading import bundled_openers, opener_from_fumen, parse_opener
 from tetris_lab.replay.record import apply_move
@@ -155,7 +154,8 @@ def test_right_cells_that_shut_another_piece_out_are_wrong():
     verdict = play_outlined(drill, "I")
     assert (verdict.reason, verdict.blanks["other"]) == (OpenerReason.BLOCKS, "O")
     drill.undo()
-    assert (drill.next_move.piece, drill.next_move.hold) == (Piece.O, True)
+    assert drill.next_move.piece == Piece.O
+    assert drill.next_move.hold
 
 
 def test_right_cells_are_wrong_if_the_queue_cannot_finish_from_there():

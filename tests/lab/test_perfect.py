@@ -19,7 +19,10 @@ STEPS = "v115@9gE8EeF8DeF8DeG8MeAgH"
 
 def test_one_queue_as_json_text_and_fumen(lab):
     result = lab.json("pc", OPENER, "--queue", "IJOZIL")
-    assert (result["solved"], result["queues"], result["lines"], result["complete"]) == (1, 1, [4], True)
+    assert result["solved"] == 1
+    assert result["queues"] == 1
+    assert result["lines"] == [4]
+    assert result["complete"]
     (steps,) = result["solutions"]
     assert [(step["piece"], step["hold"]) for step in steps] == list(
         zip("IOJI", (False, True, True, False), strict=True)
@@ -42,7 +45,8 @@ def test_without_hold_the_same_queue_fails(lab):
 def test_a_limit_says_that_it_cut_the_list_short(lab):
     assert len(lab.json("pc", FOUR_WIDE, "--queue", "OJ", "--hold", "J")["solutions"]) == 1
     result = lab.json("pc", EMPTY, "--queue", "TIOLJSZTOLJ", "--lines", 4, "--limit", 3)
-    assert (len(result["solutions"]), result["complete"]) == (3, False)
+    assert len(result["solutions"]) == 3
+    assert not result["complete"]
     assert "Stopped at 3" in lab.text("pc", EMPTY, "--queue", "TIOLJSZTOLJ", "--limit", 3)
 
 

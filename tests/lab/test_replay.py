@@ -51,7 +51,8 @@ def test_a_bounded_recording_keeps_the_latest_stretch_with_its_start():
     model = BoardData("modern", seed=1)
     recorder = Recorder(model, limit=100)
     replay = parse_replay(replay_text(play(model, 600) and recorder.replay()))
-    assert (100 <= len(replay.moves) < 228, replay.moves[-1].frame) == (True, 600)
+    assert 100 <= len(replay.moves) < 228
+    assert replay.moves[-1].frame == 600
     assert essentials(end_of(replay)) == essentials(model)
 
 

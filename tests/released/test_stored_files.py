@@ -43,7 +43,8 @@ def test_a_tuning_checkpoint(lab):
     shutil.copy(FORMAT_1 / "tune.checkpoint", "kept")
     flags = ("--height", 6, "--depth", 1, "--population", 4, "--games", 2, "--generations", 3)
     result = lab.json("tune", *flags, "--checkpoint", "kept")
-    assert ("from generation 2" in lab.stderr, len(result["history"])) == (True, 3)
+    assert "from generation 2" in lab.stderr
+    assert len(result["history"]) == 3
 
 
 def test_a_training_checkpoint_yields_its_network(lab, tmp_path):

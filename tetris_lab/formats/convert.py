@@ -10,10 +10,8 @@ from tetris_core.rules import Rules, make_rules
 from tetris_core.rules.pieces import Piece, queue_text
 from tetris_core.system.decoding import at_page
 from tetris_core.translation import tr, translatable
-from tetris_lab.formats.fumen import MAX_PAGES, Page, encode_fumen, lowered
-from tetris_lab.formats.quiz import Quiz, read_quiz
-from tetris_lab.replay.checking import with_best_spin
-from tetris_lab.replay.reading import last_step
+from tetris_lab.formats.fumen import MAX_PAGES, Page, Quiz, encode_fumen, lowered, read_quiz
+from tetris_lab.replay.reading import last_step, with_best_spin
 from tetris_lab.replay.record import MoveLimit, Recorder, Replay
 from tetris_model import BoardData
 

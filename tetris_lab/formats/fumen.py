@@ -7,19 +7,20 @@ left, run-length coded from the top left; then its piece and flags; then its com
 import re
 import string
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
 from tetris_core.errors import InputError, warn
 from tetris_core.game import bitboard
 from tetris_core.game.movement import Placement
+from tetris_core.game.step import swap_hold
 from tetris_core.game.well import EMPTY, stack_of, width_of
 from tetris_core.rules import make_rules, require_standard_width
-from tetris_core.rules.pieces import GARBAGE, ORIENTATIONS, STANDARD_WIDTH, Piece
+from tetris_core.rules.pieces import GARBAGE, ORIENTATIONS, STANDARD_WIDTH, Piece, parse_queue, queue_text
 from tetris_core.system.decoding import at_page
 from tetris_core.translation import tr, tr_count
 from tetris_lab.formats.fumen_text import first_fumen
-from tetris_lab.formats.quiz import next_comment
 
 HEIGHT = 23
 _HEIGHTS = {"115": HEIGHT, "110": 21}  # by version; they differ in nothing else
@@ -38,6 +39,8 @@ _UNLOCKED = 16
 _UNCHANGED = 8
 _MAX_COMMENT = 4095
 _COMMENT_BASE = 96
+_QUIZ = re.compile(r"#Q=\s*\[([IOTSZJL]?)\]\s*\(([IOTSZJL]?)\)([IOTSZJL\s]*)(.*)", re.DOTALL)
+_IN_REACH = 3  # a move uses two pieces of a quiz at most, and the third is then the current one
 # JavaScript's escape(): %XX, or %uXXXX for each half of a UTF-16 pair.
 _ESCAPE = re.compile(r"%u([0-9A-Fa-f]{4})|%([0-9A-Fa-f]{2})")
 # From the cell that fumen names to the centre of SRS rotation.
@@ -47,6 +50,48 @@ _TO_CENTRE = {
     (Piece.O, 3): (1, -1),
     (Piece.S, 1): (-1, 0),
 }
+
+
+class Quiz(NamedTuple):
+    """Fumen's way to give a queue: a comment `#Q=[hold](current)rest`, which each page's move uses up."""
+
+    queue: tuple[Piece, ...]  # the current piece first
+    hold: Piece | None = None
+    remark: str = ""  # whatever follows the pieces
+
+    @property
+    def comment(self) -> str:
+        """The quiz as a comment. Once its pieces are used up, that is the words after its semicolon."""
+        if not (self.queue or self.hold):
+            return self.remark.removeprefix(";")
+        letters = queue_text(self.queue)
+        return f"#Q=[{self.hold.name if self.hold else ''}]({letters[:1]}){letters[1:]}{self.remark}"
+
+    def after(self, piece: Piece) -> "Quiz":
+        """Return the quiz once the piece is played. One that no hold can bring leaves it as it is."""
+        for queue, hold in ((self.queue, self.hold), swap_hold(self.queue, self.hold)):
+            if queue == (piece,) and hold:  # the held piece is the last to play
+                return Quiz((hold,), None, self.remark)
+            if queue[:1] == (piece,):
+                return Quiz(queue[1:], hold, self.remark)
+        return self
+
+
+def read_quiz(comment: str, most: int | None = None) -> Quiz | None:
+    """Return the comment's quiz, if it has one. Pieces past the first `most` stay letters, in its remark."""
+    found = _QUIZ.match(comment)
+    if not found:
+        return None
+    letters = found[2] + "".join(found[3].split())
+    queue = parse_queue(letters[:most])
+    return Quiz(queue, Piece[found[1]] if found[1] else None, letters[len(queue) :] + found[4])
+
+
+@lru_cache(maxsize=16)  # thousands of pages can inherit one long comment
+def next_comment(comment: str, played: Piece | None) -> str:
+    """Return what the next page says, unless it has a comment of its own."""
+    quiz = read_quiz(comment, _IN_REACH)
+    return quiz.after(played).comment if quiz and played else comment
 
 
 class Page(NamedTuple):

@@ -12,8 +12,8 @@ from tetris_core.plain.perfect_clears import Solution, pieces_needed
 from tetris_core.rules import Rules
 from tetris_core.rules.pieces import Piece
 from tetris_lab.openers.building import Build, advances
-from tetris_lab.openers.dead_ends import unplayable_targets
 from tetris_lab.openers.opener import Target
+from tetris_lab.openers.ordering import unplayable_targets
 from tetris_lab.openers.time_limit import check_time
 from tetris_play.agents.perfect_clears import find_perfect_clears
 
