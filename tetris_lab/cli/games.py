@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Exit, Option
 
 from tetris_core.errors import InputError, unknown, warn, whole_number
 from tetris_core.game.well import board_rows
@@ -36,7 +36,7 @@ _PLAYED = Path("game.replay")
 _FORMATS = ("json", "fumen", "replay", "board")
 Input = Annotated[
     str,
-    typer.Argument(metavar="SOURCE", help="A replay, board or fumen file; a fumen itself; or - for stdin."),
+    Argument(metavar="SOURCE", help="A replay, board or fumen file; a fumen itself; or - for stdin."),
 ]
 
 
@@ -59,7 +59,7 @@ def play(
     flags: Flags,
     out: Annotated[
         Path | None,
-        typer.Option(help=f"The replay to write; - for stdout. [default: {_PLAYED}; an earlier one is kept]"),
+        Option(help=f"The replay to write; - for stdout. [default: {_PLAYED}; an earlier one is kept]"),
     ] = None,
 ) -> None:
     spec = spec_from(flags)
@@ -100,15 +100,15 @@ def play(
         elif saved:
             print(tr("{pieces:,} pieces, {lines:,} lines, score {score:,}. Saved as {out}.", **totals))
     if interrupted:
-        raise typer.Exit(INTERRUPTED)
+        raise Exit(INTERRUPTED)
 
 
 @takes(*WELL, "json")
 def convert(
     flags: Flags,
     file: Input,
-    to: Annotated[str, typer.Option(help=f"One of: {', '.join(_FORMATS)}.")] = "json",
-    out: Annotated[Path | None, typer.Option(help="The file to write. [default: -, which is stdout]")] = None,
+    to: Annotated[str, Option(help=f"One of: {', '.join(_FORMATS)}.")] = "json",
+    out: Annotated[Path | None, Option(help="The file to write. [default: -, which is stdout]")] = None,
 ) -> None:
     if to not in _FORMATS:
         raise InputError(unknown(tr("format"), to, _FORMATS))
@@ -134,13 +134,11 @@ def convert(
 @takes(*SEARCH)
 def tbp(
     flags: Flags,
-    strategy: Annotated[
-        str, typer.Option(help="A bundled strategy's name, or a strategy file.")
-    ] = "attacker",
-    budget_ms: Annotated[int, typer.Option(help="The longest to think about one move, past depth 2.")] = 200,
+    strategy: Annotated[str, Option(help="A bundled strategy's name, or a strategy file.")] = "attacker",
+    budget_ms: Annotated[int, Option(help="The longest to think about one move, past depth 2.")] = 200,
     cpu_time: Annotated[
         bool,
-        typer.Option("--cpu-time", help="Make the budget a mean CPU time, for matches on a busy machine."),
+        Option("--cpu-time", help="Make the budget a mean CPU time, for matches on a busy machine."),
     ] = False,
 ) -> None:
     player = replace(player_from(flags, strategy), budget_ms=budget_ms, budget_is_cpu=cpu_time)

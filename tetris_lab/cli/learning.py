@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
+from typer import Exit, Option
 
 from tetris_core.errors import InputError
 from tetris_core.rules import make_rules, require_standard_width
@@ -34,7 +34,7 @@ _TRAINED = Path("trained.toml")
 
 
 def _out_option(usual: Path) -> Any:
-    return typer.Option(help=f"The strategy file to write. [default: {usual}; an earlier one is kept]")
+    return Option(help=f"The strategy file to write. [default: {usual}; an earlier one is kept]")
 
 
 def _checked_checkpoint(flags: Flags, out: Path, with_network: bool) -> Path:
@@ -56,7 +56,7 @@ def _resumable(checkpoint: Path) -> Iterator[None]:
         print(resumable if checkpoint.exists() else tr("Stopped."), file=sys.stderr)
         if isinstance(cause, ClusterLostError):
             raise
-        raise typer.Exit(INTERRUPTED) from None
+        raise Exit(INTERRUPTED) from None
 
 
 def _save(flags: Flags, strategy: Strategy, out: Path, checkpoint: Path | None, keep_earlier: bool) -> Path:
@@ -74,22 +74,18 @@ def _save(flags: Flags, strategy: Strategy, out: Path, checkpoint: Path | None, 
 def tune(
     flags: Flags,
     out: Annotated[Path | None, _out_option(_TUNED)] = None,
-    method: Annotated[str, typer.Option(help="cmaes, cem (noisy cross-entropy) or ga (genetic).")] = "cmaes",
+    method: Annotated[str, Option(help="cmaes, cem (noisy cross-entropy) or ga (genetic).")] = "cmaes",
     strategy: Annotated[
-        str | None, typer.Option("--strategy", "--start", help="The starting point. [default: zeros]")
+        str | None, Option("--strategy", "--start", help="The starting point. [default: zeros]")
     ] = None,
     features: Annotated[
-        str | None, typer.Option(help="Those to tune, such as holes,wells. [default: the start's, or dt10's]")
+        str | None, Option(help="Those to tune, such as holes,wells. [default: the start's, or dt10's]")
     ] = None,
-    population: Annotated[int | None, typer.Option(help="[default: cmaes 40, cem 100, ga 50]")] = None,
-    generations: Annotated[int | None, typer.Option(help="[default: cmaes 80, cem 40, ga 100]")] = None,
-    games: Annotated[
-        int | None, typer.Option(help="For each candidate. [default: cmaes 16, others 8]")
-    ] = None,
-    final_games: Annotated[int, typer.Option(help="Fresh games to score the winner on.")] = 400,
-    spread: Annotated[
-        float, typer.Option(help="The first steps from a start, as a share of each weight.")
-    ] = 0.5,
+    population: Annotated[int | None, Option(help="[default: cmaes 40, cem 100, ga 50]")] = None,
+    generations: Annotated[int | None, Option(help="[default: cmaes 80, cem 40, ga 100]")] = None,
+    games: Annotated[int | None, Option(help="For each candidate. [default: cmaes 16, others 8]")] = None,
+    final_games: Annotated[int, Option(help="Fresh games to score the winner on.")] = 400,
+    spread: Annotated[float, Option(help="The first steps from a start, as a share of each weight.")] = 0.5,
 ) -> None:
     flags = replace(flags, strategy=strategy)
     names = None if features is None else features.lower().replace(",", " ").split()
@@ -137,32 +133,32 @@ def train(
     out: Annotated[Path | None, _out_option(_TRAINED)] = None,
     goal: Annotated[
         str | None,
-        typer.Option(
+        Option(
             help="record (survival at --height), tall, rising (garbage), or survive (all three, less well). "
             "Under modern rules: versus (against garbage), attack (alone) or dig. [default: record]"
         ),
     ] = None,
     steps: Annotated[
-        int | None, typer.Option(help="Boards to learn from. [default: 5,000,000; modern goals 1,000,000]")
+        int | None, Option(help="Boards to learn from. [default: 5,000,000; modern goals 1,000,000]")
     ] = None,
     height: Annotated[
         int | None,
-        typer.Option(help="The well that most games are played in. [default: 10; modern goals 20]"),
+        Option(help="The well that most games are played in. [default: 10; modern goals 20]"),
     ] = None,
     discount: Annotated[
         float | None,
-        typer.Option(help="What the future counts for, a piece later. [default: 0.99; modern goals 0.97]"),
+        Option(help="What the future counts for, a piece later. [default: 0.99; modern goals 0.97]"),
     ] = None,
-    rate: Annotated[float | None, typer.Option(help="The first learning rate. [default: 0.0008]")] = None,
+    rate: Annotated[float | None, Option(help="The first learning rate. [default: 0.0008]")] = None,
     depth: Annotated[
-        int | None, typer.Option(help="Of the search that gives each target, for modern goals. [default: 2]")
+        int | None, Option(help="Of the search that gives each target, for modern goals. [default: 2]")
     ] = None,
-    beam: Annotated[int | None, typer.Option(help="Of that search. [default: 3]")] = None,
+    beam: Annotated[int | None, Option(help="Of that search. [default: 3]")] = None,
     start: Annotated[
-        Path | None, typer.Option(help="A network file (.npz) to go on from. [default: random weights]")
+        Path | None, Option(help="A network file (.npz) to go on from. [default: random weights]")
     ] = None,
-    seed: Annotated[int, typer.Option(help="The same seed and flags give the same network.")] = 0,
-    width: Annotated[int | None, typer.Option(hidden=True)] = None,  # so that the refusal can say why
+    seed: Annotated[int, Option(help="The same seed and flags give the same network.")] = 0,
+    width: Annotated[int | None, Option(hidden=True)] = None,  # so that the refusal can say why
 ) -> None:
     require_standard_width(make_rules(width=width), tr("a network"))
     first_network = load_network(start) if start else None

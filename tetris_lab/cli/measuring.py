@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-import typer
+from typer import Argument, Exit, Option
 
 from tetris_core.errors import InputError
 from tetris_core.translation import tr
@@ -27,18 +27,16 @@ def end_if_cut_short(workers: Workers) -> None:
             )
         )
     if workers.interrupted:
-        raise typer.Exit(INTERRUPTED)
+        raise Exit(INTERRUPTED)
 
 
 @takes("strategy", *SEARCH, *STRATEGY_OPTIONS, "node_budget", "bot", "think_ms", *GAME, "games", *RUN)
 def bench(
     flags: Flags,
     estimate: Annotated[
-        bool, typer.Option("--estimate", help="Also estimate the mean lines of games too long to play out.")
+        bool, Option("--estimate", help="Also estimate the mean lines of games too long to play out.")
     ] = False,
-    ensembles: Annotated[
-        int, typer.Option(help="For --estimate. Four times as many halve its interval.")
-    ] = 24,
+    ensembles: Annotated[int, Option(help="For --estimate. Four times as many halve its interval.")] = 24,
 ) -> None:
     spec = spec_from(flags)
     check_outputs(flags)
@@ -59,9 +57,7 @@ def compare(
     flags: Flags,
     strategies: Annotated[
         list[str],
-        typer.Argument(
-            help="Two or more. NAME@3 plays at depth 3, and stock:NAME without your code's edits."
-        ),
+        Argument(help="Two or more. NAME@3 plays at depth 3, and stock:NAME without your code's edits."),
     ],
 ) -> None:
     specs = [spec_from(flags, *split_depth(text)) for text in strategies]
@@ -83,10 +79,10 @@ def compare(
 @takes("strategy", *SEARCH, *STRATEGY_OPTIONS, *GAME, "games", *RUN)
 def sweep(
     flags: Flags,
-    feature: Annotated[str, typer.Argument(help="The feature whose weight varies.")],
-    start: Annotated[float, typer.Option("--from", help="The first weight. A penalty is negative.")],
-    stop: Annotated[float, typer.Option("--to", help="The last weight.")],
-    step: Annotated[float, typer.Option(help="The distance between weights.")] = 1.0,
+    feature: Annotated[str, Argument(help="The feature whose weight varies.")],
+    start: Annotated[float, Option("--from", help="The first weight. A penalty is negative.")],
+    stop: Annotated[float, Option("--to", help="The last weight.")],
+    step: Annotated[float, Option(help="The distance between weights.")] = 1.0,
 ) -> None:
     spec = spec_from(flags)
     check_outputs(flags)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Annotated, NamedTuple
 
-import typer
+from typer import Argument, Option
 
 from tetris_core.errors import InputError, warn, whole_number
 from tetris_core.game.patterns import parse_patterns
@@ -47,38 +47,34 @@ def pc(
     flags: Flags,
     board: Annotated[
         str,
-        typer.Argument(
+        Argument(
             metavar="BOARD",
             help="A board, fumen or replay file; a fumen; - for stdin; or .......... for an empty board.",
         ),
     ],
     queue: Annotated[
-        str | None, typer.Option(help="The pieces in order, such as IJOZIL. [default: the fumen's own]")
+        str | None, Option(help="The pieces in order, such as IJOZIL. [default: the fumen's own]")
     ] = None,
     pattern: Annotated[
         str | None,
-        typer.Option(
-            help="Many queues, such as 'T,[^T]p2,*p4', or a file of patterns. [default: the fumen's -p]"
-        ),
+        Option(help="Many queues, such as 'T,[^T]p2,*p4', or a file of patterns. [default: the fumen's -p]"),
     ] = None,
     lines: Annotated[
-        int | None, typer.Option(help="Lines to clear, 1 to 6. [default: the board's own, or any]")
+        int | None, Option(help="Lines to clear, 1 to 6. [default: the board's own, or any]")
     ] = None,
-    no_hold: Annotated[bool, typer.Option("--no-hold", help="Play the pieces in their order.")] = False,
-    hold: Annotated[str, typer.Option(help="The piece in hold.")] = "",
-    page: Annotated[int, typer.Option(help="The fumen's page, or the replay's move.")] = 1,
-    limit: Annotated[int, typer.Option(help="Stop after this many solutions.")] = MAX_SOLUTIONS,
+    no_hold: Annotated[bool, Option("--no-hold", help="Play the pieces in their order.")] = False,
+    hold: Annotated[str, Option(help="The piece in hold.")] = "",
+    page: Annotated[int, Option(help="The fumen's page, or the replay's move.")] = 1,
+    limit: Annotated[int, Option(help="Stop after this many solutions.")] = MAX_SOLUTIONS,
     top: Annotated[
         int | None,
-        typer.Option(
-            min=0, help="Solutions or failing queues to show; JSON has them all. [default: 12 or 100]"
-        ),
+        Option(min=0, help="Solutions or failing queues to show; JSON has them all. [default: 12 or 100]"),
     ] = None,
     fumen: Annotated[
-        bool, typer.Option("--fumen", help="Print only a fumen, with a page for each solution.")
+        bool, Option("--fumen", help="Print only a fumen, with a page for each solution.")
     ] = False,
     plain: Annotated[
-        bool, typer.Option("--plain", help="Use the slow solver in plain Python, and never the kernels.")
+        bool, Option("--plain", help="Use the slow solver in plain Python, and never the kernels.")
     ] = False,
 ) -> None:
     if fumen and flags.json:

@@ -7,7 +7,7 @@ from contextlib import redirect_stdout
 from dataclasses import replace
 from typing import Annotated, Any
 
-import typer
+from typer import Argument, Option
 
 from tetris_core.errors import InputError
 from tetris_core.game.well import board_rows, width_of
@@ -67,14 +67,14 @@ def _uses_kernels(player: AgentConfig, rules: Rules) -> bool:
 def analyze(
     flags: Flags,
     board: Input,
-    queue: Annotated[str, typer.Option(help="The current piece, then the previews, such as TIO.")] = "",
-    hold: Annotated[str, typer.Option(help="The piece in hold.")] = "",
-    page: Annotated[int, typer.Option(help="The fumen's page, or the replay's move.")] = 1,
-    threads: Annotated[int, typer.Option(min=1, max=256, help="For a search of depth 3 or more.")] = 1,
-    top: Annotated[int, typer.Option(min=1, help="Candidates in the table; JSON has them all.")] = 10,
-    debug: Annotated[bool, typer.Option("--debug", help="Log the decision to stderr.")] = False,
+    queue: Annotated[str, Option(help="The current piece, then the previews, such as TIO.")] = "",
+    hold: Annotated[str, Option(help="The piece in hold.")] = "",
+    page: Annotated[int, Option(help="The fumen's page, or the replay's move.")] = 1,
+    threads: Annotated[int, Option(min=1, max=256, help="For a search of depth 3 or more.")] = 1,
+    top: Annotated[int, Option(min=1, help="Candidates in the table; JSON has them all.")] = 10,
+    debug: Annotated[bool, Option("--debug", help="Log the decision to stderr.")] = False,
     plain: Annotated[
-        bool, typer.Option("--plain", help="Use the plain search of tetris_ai.py, and never the kernels.")
+        bool, Option("--plain", help="Use the plain search of tetris_ai.py, and never the kernels.")
     ] = False,
 ) -> None:
     player = replace(player_from(flags), compiled=not plain)
@@ -105,9 +105,9 @@ def analyze(
 @takes("width", "plugin", "json")
 def perft(
     flags: Flags,
-    queue: Annotated[str, typer.Argument(help="The pieces to lock in turn, such as TIO.")],
-    board: Annotated[str | None, typer.Option(help="A file of board text. [default: an empty board]")] = None,
-    rule_set: Annotated[str, typer.Option("--rules", help="The rule set whose kicks count.")] = "modern",
+    queue: Annotated[str, Argument(help="The pieces to lock in turn, such as TIO.")],
+    board: Annotated[str | None, Option(help="A file of board text. [default: an empty board]")] = None,
+    rule_set: Annotated[str, Option("--rules", help="The rule set whose kicks count.")] = "modern",
 ) -> None:
     flags.rule_settings.update(rules=rule_set, height=MAX_HEIGHT)
     rules = rules_from(flags)

@@ -2,10 +2,11 @@
 
 import sys
 from dataclasses import replace
+from itertools import starmap
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Option
 
 from tetris_core.errors import InputError
 from tetris_core.explain.names import move_in_brief
@@ -20,7 +21,7 @@ from tetris_lab.cli.output import print_table
 from tetris_lab.cli.saving import check_outputs, output_folder, save_somewhere
 from tetris_lab.cli.settings import player_from
 from tetris_lab.coach.export import MOVE_COLUMNS, export_divergences, leanings_in_words, make_way, move_rows
-from tetris_lab.coach.goals import MAX_REVIEWED, GoalChoice, goal_named
+from tetris_lab.coach.goals import GOALS, MAX_REVIEWED, GoalChoice, goal_named
 from tetris_lab.coach.judging import default_goal, review_in_steps
 from tetris_lab.coach.review import Review, grade_count_text, grade_text
 from tetris_lab.formats.convert import as_game
@@ -37,17 +38,14 @@ def review(
     file: Input,
     goal: Annotated[
         str | None,
-        typer.Option(
-            help="Judge for sprint, points, tetrises, dig, win, attack, survive or textbook. "
-            "[default: the game's own goal, unless --strategy names a judge]"
-        ),
+        Option(help=f"One of: {', '.join(GOALS)}. [default: the game's own, unless a search is named]"),
     ] = None,
     export: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Write each divergence as an .npz file.")
+        Path | None, Option(metavar="FOLDER", help="Write each divergence as an .npz file.")
     ] = None,
 ) -> None:
     if goal is not None:
-        goal_named(goal)
+        goal_named(goal)  # refuses an unknown one before a long replay is read
     if goal and flags.strategy:
         raise InputError(tr("--goal and --strategy both name the judge; give one"))
     limit = MoveLimit(
@@ -110,26 +108,19 @@ def _print_review(review: Review) -> None:
 
 
 def _print_summary(review: Review) -> None:
-    results = [
+    own, judges = (
         tr("{pieces:,} pieces, {lines:,} lines, score {score:,}", **each)
         for each in review.results().values()
-    ]
+    )
+    grades = join_phrases(starmap(grade_count_text, review.counts.items()))
     rows = [
         (tr("Player"), review.replay.player or tr("unknown")),
         *((tr("Comment"), comment) for comment in review.replay.comments),
-        (tr("Result"), results[0]),
+        (tr("Result"), own),
     ]
     if review.goal:
-        rows.append((tr("Judged for"), tr(review.goal.description)))
-        rows.append((tr("Why"), review.why))
-    rows += [
-        (tr("Judge"), review.judge),
-        (tr("On the same pieces"), results[1]),
-        (
-            tr("Grades"),
-            join_phrases(grade_count_text(grade, count) for grade, count in review.counts.items()),
-        ),
-    ]
+        rows += [(tr("Judged for"), tr(review.goal.description)), (tr("Why"), review.why)]
+    rows += [(tr("Judge"), review.judge), (tr("On the same pieces"), judges), (tr("Grades"), grades)]
     if review.finesse:
         rows.append((tr("Finesse"), review.finesse.text))
     print_table(None, rows)
@@ -166,13 +157,8 @@ def _print_finesse_faults(review: Review) -> None:
     if not (review.finesse and review.finesse.faults):
         return
     rows = [
-        (
-            fault.frame,
-            move_in_brief(review.verdicts[fault.at].played),
-            " ".join(fault.presses),
-            " ".join(fault.fewest),
-        )
-        for fault in review.finesse.faults[:_MOST_LISTED]
+        (frame, move_in_brief(review.verdicts[at].played), " ".join(presses), " ".join(fewest))
+        for at, frame, fewest, presses in review.finesse.faults[:_MOST_LISTED]
     ]
     print()
     print_table((tr("Piece"), tr("Finesse fault"), tr("Pressed"), tr("Enough")), rows)

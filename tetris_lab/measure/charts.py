@@ -1,4 +1,4 @@
-"""Charts as plain data. The lab draws them into files, and the window draws the same ones live."""
+"""Charts as data. The lab draws them into files, and the window draws the same ones live."""
 
 import io
 from collections.abc import Sequence

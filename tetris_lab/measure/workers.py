@@ -7,6 +7,7 @@ import pickle
 import queue
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -66,7 +67,7 @@ class Workers:
             player.close()
 
     def play(
-        self, specs: Sequence[BenchSpec], games: int, report: Report | None = None, first: int = 0
+        self, specs: Sequence[BenchSpec], games: int, report: Report = lambda _: None, first: int = 0
     ) -> list[Outcomes]:
         """Play games `first` onward of every spec."""
         size = max(1, min(games, _MOST_GAMES_A_TASK, len(specs) * games // (self.jobs * _TASKS_A_JOB)))
@@ -75,22 +76,19 @@ class Workers:
         parts = self.run(tasks, report)
         return [np.concatenate(parts[at : at + len(starts)]) for at in range(0, len(parts), len(starts))]
 
-    def run(self, tasks: Sequence[Task], report: Report | None = None) -> list[Outcomes]:
+    def run(self, tasks: Sequence[Task], report: Report = lambda _: None) -> list[Outcomes]:
         pieces_before = self.live_pieces
         total = sum(task.games for task in tasks)
         parts: list[Outcomes] = []
-        games = 0
-        pieces = 0
+        counts: Counter[str] = Counter()
 
         def ended(part: Outcomes) -> None:
-            nonlocal games, pieces
             parts.append(part)
-            games += len(part)
-            pieces += int(part[:, COLUMN.pieces].sum())
+            counts.update(games=len(part), pieces=int(part[:, COLUMN.pieces].sum()))
 
         def tell() -> None:
-            if report:
-                report(GamesPlayed(games, total, max(pieces, self.live_pieces - pieces_before), parts))
+            pieces = max(counts["pieces"], self.live_pieces - pieces_before)
+            report(GamesPlayed(counts["games"], total, pieces, parts))
 
         played = self.gather(tasks, ended, tell)
         return [blank_outcomes(0) if part is None else part for part in played]
