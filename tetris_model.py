@@ -238,7 +238,7 @@ class BoardData:
         `verify=False` skips the search for a way there, for moves that are known to have one.
         `drop_points` is what a recorded piece earned in all; otherwise it counts as hard dropped.
         """
-        at, hold = move.step if isinstance(move, Candidate) else (move, hold)
+        at, hold = (move.placement, move.hold) if isinstance(move, Candidate) else (move, hold)
         if self.state.active is None:
             raise IllegalMoveError(tr("the game is over: {ending}", ending=ending_text(self.ending)))
         if verify:

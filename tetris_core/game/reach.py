@@ -50,14 +50,16 @@ def _kick_distances(rule_set: RuleSet, piece: Piece, block: int) -> dict[int, li
 
 def can_reach(stack: int, start: Placement, target: Placement, rules: Rules, instant_gravity: bool) -> bool:
     """Whether the piece can lock as `target`. A straight drop under open sky needs no search."""
-    if not (movement.is_inside(target, rules.width) and movement.is_resting(stack, target)):
+    if not movement.is_inside(target, rules.width):
         return False
+    bits = target.bits
     rule_set = rules.rule_set
     system = rule_set.rotation
     sky = start.y - system.turning_room if rule_set.steered else start.y
     is_open = sky >= 0 and (stack & bitboard.rows_below(sky)) == stack and not instant_gravity
-    is_straight = not (target.spin or target.bits & bitboard.covered_cells(stack))
-    if is_open and is_straight and target.rotation in system.rotations[target.piece]:
+    is_straight = not (target.spin or bits & bitboard.covered_cells(stack))
+    rests = target.y == 0 or stack & (bits >> 1)
+    if is_open and is_straight and rests and target.rotation in system.rotations[target.piece]:
         return True
     return Reach(stack, start, rules, instant_gravity).can_lock(target)
 
