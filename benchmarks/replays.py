@@ -16,38 +16,35 @@ from tetris_lab.replay.record import match_replay
 from tetris_model import BoardData
 from tetris_play.agents.config import make_player
 from tetris_play.agents.factory import make_local_agent
-from tetris_play.versus_round import connect, is_over, new_round
+from tetris_play.versus_round import VERSUS_RULES
 
 MOVES = 100_000
 BAR_SECONDS = 4
-
-
-def moves_on(model, most):
-    return make_local_agent(make_player("dt20", 1)).play_on(model, most)
 
 
 def solo(seed, most, presses=None, **settings):
     model = BoardData(make_rules("modern", **settings), seed)
     recorder = Recorder(model)
     recorder.presses = lambda: presses
-    for _ in moves_on(model, most):
+    for _ in make_local_agent(make_player("dt20", 1)).play_on(model, most):
         pass
     return replay_text(recorder.replay()), model.pieces
 
 
 def round_of_versus(seed, most):
-    boards = new_round(seed)
+    first, second = boards = [BoardData(VERSUS_RULES, seed) for _ in range(2)]
     recorders = [Recorder(board) for board in boards]
-    connect(boards)
-    boards[0].receive_garbage(1)  # or the two would play alike
+    first.on_lock.append(lambda lock: second.receive_garbage(lock.sent))
+    second.on_lock.append(lambda lock: first.receive_garbage(lock.sent))
+    first.receive_garbage(1)  # or the two would play alike
     agent = make_local_agent(make_player("dt20", 1))
-    while not is_over(boards) and sum(board.pieces for board in boards) < most:
+    while not (first.ending or second.ending) and first.pieces + second.pieces < most:
         board = min(boards, key=lambda each: each.pieces)
         pieces = board.pieces
         list(agent.play_on(board, 1))
         if board.pieces == pieces:
             board.resign()
-    return replay_text(match_replay(recorders, ["", ""])), sum(board.pieces for board in boards)
+    return replay_text(match_replay(recorders, ["", ""])), first.pieces + second.pieces
 
 
 def recordings(record):
