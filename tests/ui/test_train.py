@@ -50,6 +50,7 @@ def test_tki_is_built_by_keys_and_the_drop_key_deals_the_next_bag(user, train):
     assert not train.seat.clock.timer.isActive()
     user.wait(lambda: not train.reading.isActive())
     user.press("Space")
+    user.wait(lambda: not train.drill.waiting)
     assert train.drill.verdict.status == Status.GOING
     assert train.drill.model.pieces == 0
 
