@@ -19,7 +19,6 @@ from tetris_play.tbp.host import require_bot_rules
 
 if TYPE_CHECKING:
     from tetris_kernels.host.kernel_game import KernelGame
-    from tetris_lab.measure.task_player import TaskPlayer
 
 OBJECTIVES = ("lines", "score", "attack")
 PACE = "pace"  # the objective of a race: rows cleared for 100 pieces
@@ -86,7 +85,8 @@ class Task(NamedTuple):
     games: int
     node_limit: int = UNLIMITED
 
-    def run(self, player: "TaskPlayer") -> Outcomes:
+    def run(self, player: Any) -> Any:
+        """Have a `TaskPlayer` play these games, and return their outcomes."""
         return player.play_task(self)
 
     def play_in(self, game: "KernelGame") -> Outcomes:
