@@ -68,7 +68,3 @@ BY_SLOT = tuple(sorted(TABLE, key=lambda feature: not feature.of_move))
 SLOTS = {feature.name: slot for slot, feature in enumerate(BY_SLOT)}
 PLUGIN_SLOTS = range(len(TABLE), len(TABLE) + 16)
 MAX_FEATURES = PLUGIN_SLOTS.stop
-
-
-def compiled_features() -> frozenset[str]:
-    return frozenset(SLOTS)

@@ -11,7 +11,7 @@ from tetris_core.errors import PluginError
 from tetris_core.strategy.features import FEATURES
 from tetris_core.strategy.reading import load_strategy
 from tetris_kernels.evaluate.score import DEATH_PENALTY
-from tetris_kernels.feature_table import compiled_features
+from tetris_kernels.feature_table import SLOTS
 from tetris_kernels.host.candidates import UnexplainedScoreError, read_candidates
 from tetris_kernels.host.parallel import ParallelSearch
 from tetris_kernels.host.workspace import SearchSetup, Workspace
@@ -55,7 +55,7 @@ def test_death_is_the_expected_number_of_placements_that_a_plan_falls_short_by(q
 
 
 def test_terms_are_in_the_catalogues_order_and_move_features_are_summed():
-    weights = dict.fromkeys(sorted(compiled_features()), 0) | {"aggregate_height": -1}
+    weights = dict.fromkeys(sorted(SLOTS), 0) | {"aggregate_height": -1}
     best = TetrisAI(BoardData.from_text("", "OO", "research"), weights, 2).decide().best
     assert [term.name for term in best.terms] == [name for name in FEATURES if name in weights]
     plan = [best.placement, best.follow_up[0].placement]

@@ -18,7 +18,7 @@ from tetris_core.strategy.own_features import MAX_PLUGINS
 from tetris_core.strategy.reading import load_strategy
 from tetris_kernels.cache import CHECKED
 from tetris_kernels.evaluate.dispatch import find_code
-from tetris_kernels.feature_table import BY_SLOT, PLUGIN_SLOTS, CompiledFeature, compiled_features
+from tetris_kernels.feature_table import BY_SLOT, PLUGIN_SLOTS, SLOTS, CompiledFeature
 from tetris_kernels.host.workspace import SearchSetup, Workspace
 from tetris_kernels.jit.decorators import inline, kernel, routine
 from tetris_kernels.jit.simd import load, store, store_bytes, word_sum, words
@@ -116,7 +116,7 @@ def test_a_row_of_the_feature_table_needs_its_code():
 
 
 def test_the_table_agrees_with_the_catalogue():
-    assert compiled_features() <= set(FEATURES)
+    assert set(SLOTS) <= set(FEATURES)
     kinds = [FEATURES[feature.name].of_move for feature in BY_SLOT]
     assert kinds == [feature.of_move for feature in BY_SLOT] == sorted(kinds, reverse=True)
     assert PLUGIN_SLOTS.start == len(BY_SLOT)

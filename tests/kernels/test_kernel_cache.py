@@ -62,8 +62,8 @@ def test_a_copy_a_touch_and_a_students_edits_compile_nothing(project):
 
 
 def test_an_edit_compiles_only_what_it_can_affect(project):
-    lacking = lacking_after_editing(project, "tetris_kernels/search/two_piece.py")
-    assert {"search_two_pieces", "choose_move"} <= lacking
+    lacking = lacking_after_editing(project, "tetris_kernels/search/choose.py")
+    assert {"_search_two_pieces", "choose_move"} <= lacking
     assert not {"_append_tall", "score_batch", "look_ahead"} & lacking
     assert {"_append_tall", "score_batch"} <= lacking_after_editing(project, "tetris_core/game/movement.py")
 

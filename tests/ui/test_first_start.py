@@ -11,7 +11,7 @@ from helpers import PATIENCE_MS, PATIENCE_SECONDS, ROOT, is_running, play
 from PyQt5.QtCore import QObject
 
 from tetris_game import TetrisGame
-from tetris_kernels.feature_table import compiled_features
+from tetris_kernels.feature_table import SLOTS
 from tetris_kernels.host import edits
 from tetris_lab.coach.judging import ReviewRequest
 from tetris_lab.coach.review import Review
@@ -193,7 +193,7 @@ def test_without_numba_a_review_fails_with_the_reason(qtbot, monkeypatch):
 
 def test_a_feature_with_no_compiled_twin_plays_by_the_plain_search(asker, monkeypatch):
     asker.finish_compiling()
-    monkeypatch.setattr(edits, "compiled_features", lambda: compiled_features() - {"holes"})
+    monkeypatch.setattr(edits, "SLOTS", SLOTS.keys() - {"holes"})
     config = make_player({"holes": -1}, 1)
     decision = asker.ask(config, MoveRequest(BoardData(seed=1).snapshot()))
     assert isinstance(asker.client.worker.agent, SandboxedAgent)

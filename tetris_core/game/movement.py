@@ -171,15 +171,6 @@ def steer(
     return landing(stack, moved) if moved and instant_gravity else moved
 
 
-def after_press(stack: int, at: Placement, press: Press, rules: Rules, instant_gravity: bool) -> Placement:
-    """Where the piece is after a key, or after one that is held until the piece stops."""
-    if isinstance(press, Key):
-        return steer(stack, at, press, rules, instant_gravity) or at
-    while moved := steer(stack, at, HELD_KEYS[press], rules, instant_gravity):
-        at = moved
-    return at
-
-
 def tops_out(at: Placement, rules: Rules) -> bool:
     """Whether locking here ends the game: by a lock out, or by sticking out."""
     return at.y >= rules.height if rules.rule_set.steered else at.top > rules.height

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from tetris_core.rules.options import MAX_HEIGHT
 from tetris_kernels.evaluate.attack_network import predict_attack
 from tetris_kernels.evaluate.batch import (
     Batch,
@@ -17,11 +18,10 @@ from tetris_kernels.evaluate.batch import (
 )
 from tetris_kernels.evaluate.board_features import highest_column
 from tetris_kernels.evaluate.bonuses import Bonuses, RandomizerTables
-from tetris_kernels.evaluate.budget import Budget
+from tetris_kernels.evaluate.budget import Budget, is_stopped
 from tetris_kernels.evaluate.dispatch import common_feature, rare_feature
 from tetris_kernels.evaluate.garbage import advance
 from tetris_kernels.evaluate.network import Networks
-from tetris_kernels.evaluate.plugin_call import PluginSlots, call_plugin
 from tetris_kernels.evaluate.risk_network import begin_lazy
 from tetris_kernels.evaluate.setups import find_narrow_setups, find_setups
 from tetris_kernels.evaluate.t_slots import Probe
@@ -33,6 +33,7 @@ from tetris_kernels.jit.simd import (
     Reals,
     add_product,
     any_lane,
+    call_feature,
     highest,
     lane_numbers,
     load,
@@ -41,6 +42,7 @@ from tetris_kernels.jit.simd import (
     minimum,
     reals,
     store,
+    store_bytes,
     to_reals,
     where,
     widen,
@@ -64,7 +66,6 @@ from tetris_kernels.movegen.tables import LOWEST_SPAWN_ROW
 
 # Weights are scaled to whole numbers below 2e9, so that sums of floats are exact and ties are real ties.
 DEATH_PENALTY = 2e14  # for each placement that a plan falls short by
-
 # A float this large has no fraction, so a sum that starts from it rounds each term to a whole number.
 _ROUNDER = 1.5 * 2**52
 _LARGEST_SHARE = DEATH_PENALTY / 8  # of a plug-in
@@ -72,6 +73,43 @@ _NO_MOVE = 0x7FFFFFFF
 _COMMON_SLOTS = sum(1 << slot for slot, feature in enumerate(BY_SLOT) if feature.common)
 UNITS = np.array([feature.unit for feature in BY_SLOT])
 _FIRST_PLUGIN = PLUGIN_SLOTS.start
+
+
+class PluginSlots(Record):
+    """Users' own features."""
+
+    addresses: Any = array(np.int64, MAX_FEATURES)  # by slot
+    columns: Any = array(np.uint32, LANES)  # the board that one is being shown
+    cells: Any = array(np.int8, MAX_HEIGHT * WIDTH + LANES)
+    running: int  # the slot of the one that is being called, or 0
+    calls: int
+    failed: int  # the slot of the last one that gave no usable value
+
+
+@routine
+def call_plugin(plugins: PluginSlots, batch: Batch, budget: Budget, slot: int, largest: float) -> None:
+    """Fill the slot's values by calling a user's feature, a C function of the cells, for each board.
+
+    A value that is not below `largest` stops the search, and leaves its board in place.
+    """
+    assert plugins.addresses[slot], "this slot holds no plug-in"
+    for lane in range(batch.live):
+        value = 0.0
+        if not is_stopped(budget):
+            for x in range(WIDTH):
+                plugins.columns[x] = batch.columns[x + 1, lane]
+            for line in range(batch.height):  # each line writes over the spare bytes of the one before
+                y = batch.height - 1 - line
+                store_bytes(plugins.cells, line * WIDTH, (load(plugins.columns, 0) >> y) & 1)
+            plugins.running = slot
+            plugins.calls += 1
+            value = call_feature(plugins.addresses[slot], plugins.cells, batch.height)
+            plugins.running = 0
+            if not abs(value) < largest:
+                plugins.failed = slot
+                budget.plugin_failed = True
+                value = 0.0
+        batch.values[slot, lane] = value
 
 
 class Ply(Record):

@@ -17,7 +17,7 @@ from tetris_core.search import SearchSettings, plain_search_lacks
 from tetris_core.strategy.features import FEATURES
 from tetris_core.strategy.value import Strategy
 from tetris_kernels.availability import kernels_installed
-from tetris_kernels.feature_table import compiled_features
+from tetris_kernels.feature_table import SLOTS
 
 RECORD = Path(__file__).with_name("mirrored.json")
 SEARCH = "search"  # its key among the features' names
@@ -37,8 +37,7 @@ def twin_plays(settings: SearchSettings, stock: bool = False) -> bool:
 
 def uncompiled_features(strategy: Strategy) -> list[str]:
     """Those that were added to the catalogue in plain Python, and have no twin in the kernels."""
-    known = compiled_features()
-    return [name for name in strategy.weights if name not in known and name not in strategy.own_features]
+    return [name for name in strategy.weights if name not in SLOTS and name not in strategy.own_features]
 
 
 def edits_for(strategy: Strategy) -> dict[str, str]:
@@ -82,7 +81,7 @@ def _fingerprints() -> dict[str, str]:
     except (SyntaxError, ValueError):  # the plain search is then imported, which shows the mistake
         search = "broken"
     features = _Definitions(_FEATURE_MODULES)
-    names = sorted(name for name in compiled_features() if name in FEATURES and FEATURES[name].is_plain)
+    names = sorted(name for name in SLOTS if name in FEATURES and FEATURES[name].is_plain)
     return {SEARCH: search} | {name: features.fingerprint(name) for name in names}
 
 

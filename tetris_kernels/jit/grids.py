@@ -103,7 +103,7 @@ def unrolled_for(cases: Mapping[Any, Hashable]) -> Callable[[Callable[..., Any]]
     return lambda function: unrolled(function, cases)
 
 
-def unrolled(function: Callable[..., Any], cases: Mapping[int, Hashable] | None = None) -> Callable[..., Any]:
+def unrolled(function: Callable[..., Any], cases: Mapping[Any, Hashable] | None = None) -> Callable[..., Any]:
     """Make a kernel function, for grids of either size, of one from `Grid` and `Grids` to one of those."""
     declared = inspect.get_annotations(function)
 

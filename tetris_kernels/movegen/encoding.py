@@ -51,7 +51,7 @@ def pack_queue(pieces: tuple[int, ...]) -> int:
     return packed
 
 
-def _field(shift: int, bits: int) -> Callable[[Word], Word]:
+def bit_field(shift: int, bits: int) -> Callable[[Word], Word]:
     """Return the kernel function that reads these bits of a number, or of 16 at once."""
 
     @inline
@@ -61,9 +61,9 @@ def _field(shift: int, bits: int) -> Callable[[Word], Word]:
     return read
 
 
-piece_of = _field(PIECE_SHIFT, 3)
-spin_of = _field(SPIN_SHIFT, 2)
-y_of = _field(Y_SHIFT, 5)
-rotation_of = _field(ROTATION_SHIFT, 2)
-x_of = _field(X_SHIFT, 4)
-front_of = _field(0, QUEUE_BITS)  # of a queue
+piece_of = bit_field(PIECE_SHIFT, 3)
+spin_of = bit_field(SPIN_SHIFT, 2)
+y_of = bit_field(Y_SHIFT, 5)
+rotation_of = bit_field(ROTATION_SHIFT, 2)
+x_of = bit_field(X_SHIFT, 4)
+front_of = bit_field(0, QUEUE_BITS)  # of a queue

@@ -128,8 +128,8 @@ def merge_beams(search: Search, helper: Search) -> None:
 
 @inline
 def _play_child(search: Search, level: int, child: Child, plan: BeamPlan) -> None:
-    parent = search.beam.plans[level & 1, plan_index_of(child)]
-    advance(search.evaluator.bonuses, parent.position, move_of(child), plan.position)
+    parent = search.beam.plans[level & 1, plan_index_of(child.origin)]
+    advance(search.evaluator.bonuses, parent.position, move_of(child.origin), plan.position)
 
 
 @inline
@@ -160,11 +160,11 @@ def narrow_beam(search: Search, level: int) -> None:
         while new and beam.count < beam.width:
             child = beam.children.pile[begin + lowest_bit(new)]
             new = clear_lowest(new)
-            parent = beam.plans[level & 1, plan_index_of(child)]
+            parent = beam.plans[level & 1, plan_index_of(child.origin)]
             plan = beam.plans[~level & 1, beam.count]
             _play_child(search, level, child, plan)
-            store(plan.moves, 0, where(lane_numbers() == level, move_of(child), load(parent.moves, 0)))
-            plan.root = parent.root if level else move_index_of(child)
+            store(plan.moves, 0, where(lane_numbers() == level, move_of(child.origin), load(parent.moves, 0)))
+            plan.root = parent.root if level else move_index_of(child.origin)
             plan.reward = child.reward
             plan.board_score = child.board_score
             beam.count += 1

@@ -12,8 +12,8 @@ import numpy as np
 from tetris_core.strategy.limits import MAX_BEAM
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.pointers import swapper
-from tetris_kernels.jit.simd import ONES
 from tetris_kernels.jit.structs import Record, array
+from tetris_kernels.movegen.encoding import bit_field
 from tetris_kernels.movegen.position import MAX_MOVES
 
 CHILDREN_PER_PLAN = 2  # that are kept, since many reach the same position
@@ -45,19 +45,9 @@ def origin_of(plan_index: int, move: int, move_index: int) -> int:
     return (plan_index << _PLAN_SHIFT) | (move << _MOVE_SHIFT) | move_index
 
 
-@inline
-def plan_index_of(child: Child) -> int:
-    return child.origin >> _PLAN_SHIFT
-
-
-@inline
-def move_of(child: Child) -> int:
-    return (child.origin >> _MOVE_SHIFT) & ONES
-
-
-@inline
-def move_index_of(child: Child) -> int:
-    return child.origin & ((1 << _MOVE_SHIFT) - 1)
+plan_index_of = bit_field(_PLAN_SHIFT, MAX_BEAM.bit_length())
+move_of = bit_field(_MOVE_SHIFT, 32)
+move_index_of = bit_field(0, _MOVE_SHIFT)
 
 
 @inline
