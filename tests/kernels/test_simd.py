@@ -14,6 +14,7 @@ Words = Annotated[Any, array_type(np.uint32, 2)]
 Halves = Annotated[Any, array_type(np.uint16, 2)]
 Doubles = Annotated[Any, array_type(np.float64, 2)]
 Floats = Annotated[Any, array_type(np.float32, 2)]
+Shorts = Annotated[Any, array_type(np.int16, 2)]
 Bytes = Annotated[Any, array_type(np.int8)]
 Numbers = Annotated[Any, array_type(np.int64)]
 
@@ -172,7 +173,34 @@ def test_the_instructions_on_floats():
         assert called == 5.5
 
 
+def short_instructions(shorts: Shorts, pairs: Words, pair: int, sums: Words) -> None:
+    simd.store(sums, 0, simd.weigh_pair(simd.load(pairs, 0), shorts, pair))
+    simd.store(shorts, 1, simd.divide_down(simd.load(shorts, 0), 3))
+    simd.store(shorts, 2, simd.zeros_like(shorts))
+
+
+def test_the_instructions_for_signed_shorts():
+    compiled = kernel(short_instructions)
+    rng = np.random.default_rng(1)
+    for pair in range(8):
+        shorts = rng.integers(-32767, 32768, (3, 16), np.int16)
+        weights = rng.integers(-32767, 32768, (16, 2), np.int16)
+        sums = np.zeros((1, 16), np.uint32)
+        compiled(shorts, weights.view(np.uint32).reshape(1, 16), pair, sums)
+        assert np.array_equal(
+            sums.view(np.int32)[0], weights.astype(int) @ shorts[0, 2 * pair : 2 * pair + 2]
+        )
+        assert np.array_equal(shorts[1], shorts[0] // 8)
+        assert not shorts[2].any()
+
+
 def test_no_instruction_is_left_out():
-    tested = (word_instructions, float_instructions, column_instructions, on_columns.py_func)
+    tested = (
+        word_instructions,
+        float_instructions,
+        column_instructions,
+        short_instructions,
+        on_columns.py_func,
+    )
     defined = {name for name, value in (vars(simd) | vars(bits)).items() if hasattr(value, "_defn")}
     assert defined <= {name for function in tested for name in function.__code__.co_names}
