@@ -24,7 +24,8 @@ from tetris_drills.drill import DRILL_RULES
 from tetris_drills.puzzle_objectives import Branch, Objective, PuzzlePosition
 from tetris_lab.openers.building import placements_by_bits
 from tetris_lab.openers.ordering import SearchGaveUpError
-from tetris_play.agents.agent import Request, Searcher
+from tetris_play.agents.agent import Request
+from tetris_play.agents.search import SearchAgent
 
 Line = tuple[Step, ...]
 
@@ -202,9 +203,7 @@ class PuzzleRequest(Request[Puzzle]):
     seed: int
     half_turns: bool = False
 
-    needs_kernels = False
-
-    def answer(self, searcher: Searcher) -> Iterator[Puzzle]:
+    def answer(self, searcher: SearchAgent) -> Iterator[Puzzle]:
         yield make_puzzle(self.kind, self.level, self.seed, self.half_turns, lambda: searcher.cancelled)
 
 
@@ -222,9 +221,7 @@ class OutlookRequest(Request[PuzzleOutlook]):
     position: PuzzlePosition
     rules: Rules
 
-    needs_kernels = False
-
-    def answer(self, searcher: Searcher) -> Iterator[PuzzleOutlook]:
+    def answer(self, searcher: SearchAgent) -> Iterator[PuzzleOutlook]:
         kind = KINDS[self.kind]
         try:
             for objective in dict.fromkeys((kind.shown_objective, kind.objective)):

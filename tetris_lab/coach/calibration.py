@@ -10,7 +10,7 @@ from tetris_core.strategy.features import DEATH
 from tetris_core.strategy.limits import DEFAULT_DEPTH
 from tetris_lab.coach.goals import CoachGoal
 from tetris_model import BoardData
-from tetris_play.agents.agent import Searcher
+from tetris_play.agents.search import SearchAgent
 
 _CALIBRATION_PIECES = 60
 _ADD_A_HOLE_EVERY = 15
@@ -18,7 +18,7 @@ _ADD_A_HOLE_EVERY = 15
 _remembered: deque[tuple[object, float]] = deque(maxlen=4)
 
 
-def unit_of_loss(searcher: Searcher, goal: CoachGoal | None, rules: Rules) -> float:
+def unit_of_loss(searcher: SearchAgent, goal: CoachGoal | None, rules: Rules) -> float:
     """Return the score that counts as a loss of 1."""
     if goal and goal.hole_cost:
         return goal.hole_cost
@@ -31,7 +31,7 @@ def unit_of_loss(searcher: Searcher, goal: CoachGoal | None, rules: Rules) -> fl
     return cost * goal.holes_per_loss if goal else cost
 
 
-def _hole_cost(searcher: Searcher, rules: Rules) -> float:
+def _hole_cost(searcher: SearchAgent, rules: Rules) -> float:
     """The median loss of a move that covers one hole more than the best, in a fixed game of the AI's own."""
     ai = searcher.ai_at(min(searcher.config.depth, DEFAULT_DEPTH))
     model = BoardData(make_rules(rules, mode="marathon"), seed=0)

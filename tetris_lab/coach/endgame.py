@@ -14,8 +14,8 @@ from tetris_lab.coach.goals import GOALS, JudgeSearch, Unit, player_for
 from tetris_lab.coach.hindsight import Hindsight
 from tetris_lab.coach.plans import ai_like, best_plan, same_move
 from tetris_lab.coach.review import Verdict
-from tetris_play.agents.agent import Searcher
 from tetris_play.agents.finishes import finisher, pieces_in_view, pieces_to_fill_the_rows, quickest_finish
+from tetris_play.agents.search import SearchAgent
 
 LOSS_PER_PIECE = 0.25  # so one or two pieces more are an inaccuracy, and three a mistake
 _HOME_STRAIGHT = 12  # pieces; from there on, a finish that wastes no cell clears its moves of any fault
@@ -24,7 +24,7 @@ _HOME_STRAIGHT = 12  # pieces; from there on, a finish that wastes no cell clear
 _CASHER = JudgeSearch("attacker", weights=(("attack", 100.0), ("lines", 30.0)))
 
 
-def judge_endgame(searcher: Searcher, verdict: Verdict, hindsight: Hindsight, hole_cost: float) -> Verdict:
+def judge_endgame(searcher: SearchAgent, verdict: Verdict, hindsight: Hindsight, hole_cost: float) -> Verdict:
     """Revise a verdict, which assumed that the game continues, if its end is in view."""
     seen = verdict.played.position
     if verdict.goal == GOALS["sprint"] and seen.lines < seen.rules.game_mode.lines:
@@ -35,7 +35,7 @@ def judge_endgame(searcher: Searcher, verdict: Verdict, hindsight: Hindsight, ho
     return verdict
 
 
-def _judge_finish(searcher: Searcher, verdict: Verdict, taken: int | None) -> Verdict:
+def _judge_finish(searcher: SearchAgent, verdict: Verdict, taken: int | None) -> Verdict:
     seen = verdict.played.position
     out_of_view = pieces_in_view(seen) + 1
     quickest = quickest_finish(searcher, seen)
@@ -61,20 +61,20 @@ def _judge_finish(searcher: Searcher, verdict: Verdict, taken: int | None) -> Ve
     return Verdict(seen.stack, played, best, loss, fewest, config, True, cost, goal=verdict.goal)
 
 
-def _finish_after(searcher: Searcher, seen: Snapshot, step: Step) -> Solution:
+def _finish_after(searcher: SearchAgent, seen: Snapshot, step: Step) -> Solution:
     """Return the quickest finish that starts with the step."""
     move = seen.play(step)
     rest = quickest_finish(searcher, move.after._replace(lines=seen.lines + move.clear.lines))
     return (step, *rest) if rest else ()
 
 
-def _as_plan(searcher: Searcher, seen: Snapshot, finish: Solution) -> Candidate:
+def _as_plan(searcher: SearchAgent, seen: Snapshot, finish: Solution) -> Candidate:
     plan = best_plan(searcher, finisher(len(finish)), seen, finish)
     return replace(plan, follow_up=finish[1:])
 
 
 def _judge_last_points(
-    searcher: Searcher, verdict: Verdict, later: Sequence[Step], pieces: int, hole_cost: float
+    searcher: SearchAgent, verdict: Verdict, later: Sequence[Step], pieces: int, hole_cost: float
 ) -> Verdict:
     """Judge by the last points alone. It only lowers a loss: the player could not know the pieces left."""
     seen = verdict.played.position

@@ -13,16 +13,16 @@ from tetris_lab.coach.goals import CoachGoal, JudgeSearch, checker_for
 from tetris_lab.coach.hindsight import Hindsight
 from tetris_lab.coach.plans import ai_like, best_plan, same_move
 from tetris_lab.coach.review import MAX_LOSS, Verdict
-from tetris_play.agents.agent import Searcher
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.finishes import pieces_to_finish
+from tetris_play.agents.search import SearchAgent
 
 
 @dataclass
 class Judges:
     """A goal's searches. Without a goal, the searcher judges alone."""
 
-    searcher: Searcher
+    searcher: SearchAgent
     goal: CoachGoal | None
     hole_cost: float
 

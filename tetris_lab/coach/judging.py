@@ -28,9 +28,10 @@ from tetris_lab.coach.post_mortem import post_mortem
 from tetris_lab.coach.review import Review, Verdict
 from tetris_lab.replay.record import RecordedMove, Recorder, Replay, apply_move
 from tetris_model import BoardData
-from tetris_play.agents.agent import Answer, Request, Searcher
+from tetris_play.agents.agent import Answer, Request
 from tetris_play.agents.config import make_player, uses_kernels
 from tetris_play.agents.factory import make_local_agent
+from tetris_play.agents.search import SearchAgent
 
 _MOVES_BETWEEN_REPORTS = 8
 
@@ -62,7 +63,7 @@ def default_goal(replay: Replay, name: str | None = None) -> GoalChoice:
 
 
 def review_in_steps(
-    searcher: Searcher, replay: Replay, choice: GoalChoice | None = None
+    searcher: SearchAgent, replay: Replay, choice: GoalChoice | None = None
 ) -> Iterator[float | Review]:
     """Yield the share of the moves judged so far, now and then, and at last the review."""
     # Not imported at the top: a mistake in a student's tetris_ai.py must not keep the window shut.
@@ -130,6 +131,8 @@ def review_in_steps(
 class _ReplayRequest(Request[Answer]):
     replay: Replay
 
+    needs_kernels = True
+
     @property
     def game_rules(self) -> Rules:
         return self.replay.start.rules
@@ -139,7 +142,7 @@ class _ReplayRequest(Request[Answer]):
 class ReviewRequest(_ReplayRequest[float | Review]):
     choice: GoalChoice | None = None  # None: the agent that is asked judges alone
 
-    def answer(self, searcher: Searcher) -> Iterator[float | Review]:
+    def answer(self, searcher: SearchAgent) -> Iterator[float | Review]:
         return review_in_steps(searcher, self.replay, self.choice)
 
 
@@ -152,7 +155,7 @@ class RegradeRequest(_ReplayRequest[Verdict]):
     hole_cost: float
     goal: CoachGoal | None = None
 
-    def answer(self, searcher: Searcher) -> Iterator[Verdict]:
+    def answer(self, searcher: SearchAgent) -> Iterator[Verdict]:
         replay, index = self.replay, self.index
         own = replay.moves[index]
         move = own._replace(placement=self.step.placement, hold=self.step.hold)
@@ -173,11 +176,13 @@ class DecisionRequest(Request[Decision]):
 
     verdict: Verdict
 
+    needs_kernels = True
+
     @property
     def game_rules(self) -> Rules:
         return self.verdict.best.position.rules
 
-    def answer(self, searcher: Searcher) -> Iterator[Decision]:
+    def answer(self, searcher: SearchAgent) -> Iterator[Decision]:
         decision = searcher.ai.decide(self.verdict.played.position)
         own = {each.step: each for each in (self.verdict.best, self.verdict.played)}
         others = [each for each in decision.candidates if each.step not in own]

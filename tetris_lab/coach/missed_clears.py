@@ -7,9 +7,9 @@ from typing import NamedTuple
 from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Move, Snapshot
 from tetris_core.translation import tr_count
-from tetris_play.agents.agent import Searcher
 from tetris_play.agents.finishes import pieces_to_finish, played_out, runs_past_the_finish
 from tetris_play.agents.perfect_clears import PerfectClearRequest, may_clear
+from tetris_play.agents.search import SearchAgent
 
 
 class MissedClear(NamedTuple):
@@ -30,7 +30,7 @@ class MissedClear(NamedTuple):
 class ClearsInView:
     """Asks the solver about each position once, though it comes up both after a move and before the next."""
 
-    def __init__(self, searcher: Searcher) -> None:
+    def __init__(self, searcher: SearchAgent) -> None:
         self._searcher = searcher
         self._last: tuple[Snapshot, tuple[Move, ...]] | None = None
 

@@ -9,14 +9,14 @@ from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.strategy.features import describe
 from tetris_core.strategy.limits import EXHAUSTIVE_DEPTH
-from tetris_play.agents.agent import Searcher
 from tetris_play.agents.config import AgentConfig
+from tetris_play.agents.search import SearchAgent
 
 if TYPE_CHECKING:
     from tetris_ai import TetrisAI
 
 
-def ai_like(searcher: Searcher, config: AgentConfig) -> "TetrisAI":
+def ai_like(searcher: SearchAgent, config: AgentConfig) -> "TetrisAI":
     """The searcher's AI with other settings. It shares the buffers, and is cancelled with it."""
     ai = searcher.ai_at(config.depth)
     ai.strategy = config.strategy
@@ -28,7 +28,7 @@ def same_move(first: Step, second: Step) -> bool:
     return first.hold == second.hold and first.placement.locks_like(second.placement)
 
 
-def best_plan(searcher: Searcher, config: AgentConfig, seen: Snapshot, steps: Sequence[Step]) -> Candidate:
+def best_plan(searcher: SearchAgent, config: AgentConfig, seen: Snapshot, steps: Sequence[Step]) -> Candidate:
     """Return the best plan that starts with the first step. It tries the others, which a beam may drop."""
     plan = ai_like(searcher, config).judge(steps[0], seen)
     after = plan.moves[0].after

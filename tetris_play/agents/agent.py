@@ -6,49 +6,19 @@ in a child process as here, and a higher layer can add its own kinds.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, ClassVar, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
-from tetris_core.decision import Decision
-from tetris_core.game.movement import Step
-from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules import Rules
-from tetris_model import BoardData
 from tetris_play.agents.config import AgentConfig
 
 if TYPE_CHECKING:
-    from tetris_ai import TetrisAI
+    from tetris_play.agents.search import SearchAgent
 
 Answer = TypeVar("Answer")
 
 
-class Searcher(Protocol):
-    """What a request may use: the agent, in the process where the request runs."""
-
-    config: AgentConfig
-    cancelled: bool  # for a request that searches by itself to look at now and then
-
-    @property
-    def ai(self) -> "TetrisAI":
-        """The AI, set up as `config` says. Cancelling the agent cancels it."""
-
-    def ai_at(self, depth: int) -> "TetrisAI":
-        """The same AI at another depth."""
-
-    def decisions(self, seen: Snapshot, timed: bool) -> Iterator[Decision]:
-        """The best so far, again and again; the last is final."""
-
-    def begin(self, model: BoardData) -> None:
-        """Start playing a copy of the model's game."""
-
-    def play_more(self) -> list[Step]:
-        """The next moves of the game that was begun: about a hundredth of a second's worth."""
-
-    def play_on(self, model: BoardData, pieces: int) -> Iterator[None]:
-        """Play in the model itself, and yield now and then."""
-
-
 class Request(ABC, Generic[Answer]):
-    needs_kernels: ClassVar[bool] = True  # False: the plain search may stand in while they are not ready
+    needs_kernels: ClassVar[bool] = False  # if False, the plain search may stand in while they are not ready
 
     @property
     def game_rules(self) -> Rules | None:
@@ -61,7 +31,7 @@ class Request(ABC, Generic[Answer]):
         return ""
 
     @abstractmethod
-    def answer(self, searcher: Searcher) -> Iterator[Answer]: ...
+    def answer(self, searcher: "SearchAgent") -> Iterator[Answer]: ...
 
 
 class Agent(ABC):

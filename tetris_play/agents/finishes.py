@@ -12,9 +12,10 @@ from tetris_core.rules import Rules
 from tetris_core.rules.pieces import ROWS
 from tetris_core.strategy.limits import MAX_DEPTH
 from tetris_core.strategy.reading import load_strategy
-from tetris_play.agents.agent import Request, Searcher
+from tetris_play.agents.agent import Request
 from tetris_play.agents.config import AgentConfig, uses_kernels
 from tetris_play.agents.perfect_clears import PerfectClearRequest, may_clear
+from tetris_play.agents.search import SearchAgent
 
 _CELLS_IN_A_PIECE = 4
 _BEAM = 1000
@@ -73,7 +74,7 @@ def finisher(pieces: int) -> AgentConfig:
     return AgentConfig(load_strategy("sprinter").with_weights(lines=_LINE_WEIGHT), pieces, beam=_BEAM)
 
 
-def quickest_finish(searcher: Searcher, seen: Snapshot) -> Solution:
+def quickest_finish(searcher: SearchAgent, seen: Snapshot) -> Solution:
     """The fewest steps found that end a Sprint, if any. Exact up to three pieces, or by a perfect clear."""
     if not (may_finish(seen) and uses_kernels(searcher.config)):
         return ()
@@ -93,7 +94,7 @@ def _up_to_the_finish(seen: Snapshot, steps: Solution) -> Solution:
     return steps[: pieces_to_finish(seen, played_out(seen, steps)) or 0]
 
 
-def _finish_by_perfect_clear(searcher: Searcher, seen: Snapshot) -> Solution:
+def _finish_by_perfect_clear(searcher: SearchAgent, seen: Snapshot) -> Solution:
     """Ask the solver for a finish with no cell to spare, the kind that a beam is likeliest to drop."""
     if not may_clear(seen):
         return ()
@@ -101,7 +102,7 @@ def _finish_by_perfect_clear(searcher: Searcher, seen: Snapshot) -> Solution:
     return solutions[0] if solutions and len(solutions[0]) <= pieces_in_view(seen) else ()
 
 
-def _finish_by_search(searcher: Searcher, seen: Snapshot, config: AgentConfig) -> Solution:
+def _finish_by_search(searcher: SearchAgent, seen: Snapshot, config: AgentConfig) -> Solution:
     ai = searcher.ai_at(config.depth)
     ai.strategy = config.strategy
     ai.beam = config.beam
@@ -115,11 +116,9 @@ class FinishRequest(Request[Solution]):
 
     snapshot: Snapshot
 
-    needs_kernels = False  # without them it finds none
-
     @property
     def game_rules(self) -> Rules:
         return self.snapshot.rules
 
-    def answer(self, searcher: Searcher) -> Iterator[Solution]:
+    def answer(self, searcher: SearchAgent) -> Iterator[Solution]:
         yield quickest_finish(searcher, self.snapshot)

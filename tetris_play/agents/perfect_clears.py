@@ -30,7 +30,8 @@ from tetris_core.translation import tr, translatable
 from tetris_kernels.availability import kernels_installed
 from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES, compile_kernels
 from tetris_kernels.specialization import Specialization, kernels_for, specialization_for
-from tetris_play.agents.agent import Request, Searcher
+from tetris_play.agents.agent import Request
+from tetris_play.agents.search import SearchAgent
 
 _SOLVER = translatable("the perfect-clear solver")
 _PROGRESS_SECONDS = 0.1
@@ -245,7 +246,7 @@ def _judge(
         yield number / len(verdicts)
 
 
-def _options_for(searcher: Searcher, hold: bool) -> dict[str, Any]:
+def _options_for(searcher: SearchAgent, hold: bool) -> dict[str, Any]:
     return _Options(hold, searcher.config.compiled, lambda: searcher.cancelled)._asdict()
 
 
@@ -258,9 +259,7 @@ class PerfectClearRequest(Request[list[Solution]]):
     limit: int | None = None
     hold: bool = True
 
-    needs_kernels = False
-
-    def answer(self, searcher: Searcher) -> Iterator[list[Solution]]:
+    def answer(self, searcher: SearchAgent) -> Iterator[list[Solution]]:
         yield find_perfect_clears(self.snapshot, self.lines, self.limit, **_options_for(searcher, self.hold))
 
 
@@ -274,11 +273,9 @@ class PatternRequest(Request[PatternResult]):
     lines: int | None = None
     hold: bool = True
 
-    needs_kernels = False
-
     def __post_init__(self) -> None:
         checked_heights(self.stack, parse_patterns(self.pattern)[0].length, self.lines, self.rules)
 
-    def answer(self, searcher: Searcher) -> Iterator[PatternResult]:
+    def answer(self, searcher: SearchAgent) -> Iterator[PatternResult]:
         options = _options_for(searcher, self.hold)
         return solve_pattern(self.stack, self.pattern, self.rules, self.lines, **options)

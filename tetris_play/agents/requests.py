@@ -14,7 +14,8 @@ from tetris_core.rules import Rules
 from tetris_core.rules.pieces import Piece
 from tetris_core.strategy.own_features import Plugin
 from tetris_model import BoardData
-from tetris_play.agents.agent import Request, Searcher
+from tetris_play.agents.agent import Request
+from tetris_play.agents.search import SearchAgent
 
 
 @dataclass(frozen=True)
@@ -24,13 +25,11 @@ class MoveRequest(Request[Decision]):
     snapshot: Snapshot
     timed: bool = True  # whether the configuration's `budget_ms` limits a deep search
 
-    needs_kernels = False
-
     @property
     def game_rules(self) -> Rules:
         return self.snapshot.rules
 
-    def answer(self, searcher: Searcher) -> Iterator[Decision]:
+    def answer(self, searcher: SearchAgent) -> Iterator[Decision]:
         return searcher.decisions(self.snapshot, self.timed)
 
 
@@ -40,8 +39,6 @@ class PlayAheadRequest(Request[list[Step]]):
 
     game: BoardData
 
-    needs_kernels = False
-
     def __post_init__(self) -> None:
         object.__setattr__(self, "game", self.game.copy())  # the asker's game goes on meanwhile
 
@@ -49,7 +46,7 @@ class PlayAheadRequest(Request[list[Step]]):
     def game_rules(self) -> Rules:
         return self.game.rules
 
-    def answer(self, searcher: Searcher) -> Iterator[list[Step]]:
+    def answer(self, searcher: SearchAgent) -> Iterator[list[Step]]:
         searcher.begin(self.game)
         yield searcher.play_more()
 
@@ -58,9 +55,7 @@ class PlayAheadRequest(Request[list[Step]]):
 class PlayMoreRequest(Request[list[Step]]):
     """The next moves of the game that a PlayAheadRequest began."""
 
-    needs_kernels = False
-
-    def answer(self, searcher: Searcher) -> Iterator[list[Step]]:
+    def answer(self, searcher: SearchAgent) -> Iterator[list[Step]]:
         yield searcher.play_more()
 
 
@@ -75,13 +70,11 @@ class Replies(NamedTuple):
 class RepliesRequest(Request[Replies]):
     candidate: Candidate
 
-    needs_kernels = False
-
     @property
     def game_rules(self) -> Rules:
         return self.candidate.position.rules
 
-    def answer(self, searcher: Searcher) -> Iterator[Replies]:
+    def answer(self, searcher: SearchAgent) -> Iterator[Replies]:
         ai = searcher.ai
         guessed = {piece: ai.replies(self.candidate, piece) for piece in self.candidate.averaged_pieces}
         yield Replies(ai.replies(self.candidate), guessed)
@@ -98,13 +91,11 @@ class LoadPluginRequest(Request[LoadedPlugins]):
 
     path: str
 
-    needs_kernels = False
-
     @property
     def users_file(self) -> str:
         return self.path
 
-    def answer(self, searcher: Searcher) -> Iterator[LoadedPlugins]:
+    def answer(self, searcher: SearchAgent) -> Iterator[LoadedPlugins]:
         plugins = find_plugins(self.path)
         notes = []
         if searcher.config.compiled:
@@ -129,9 +120,7 @@ class CallRequest(Request[Any]):
 
     work: Callable[[], object]
 
-    needs_kernels = False
-
-    def answer(self, searcher: Searcher) -> Iterator[float | CallOutcome]:
+    def answer(self, searcher: SearchAgent) -> Iterator[float | CallOutcome]:
         return self.steps()
 
     def steps(self) -> Iterator[float | CallOutcome]:

@@ -117,18 +117,14 @@ class Views(QTabWidget):
     def undo(self) -> None:
         if self.currentIndex() in (TRAIN, POSITION):
             self._built[self.currentIndex()].undo()
-        elif self.currentIndex() == VERSUS:
-            self.versus().versus.refuse_to_rewind()
         else:
-            self._if_game_on_show(self._game.undo)
+            self._rewind(self._game.undo)
 
     def redo(self) -> None:
         if self.currentIndex() == POSITION:
             self.position().redo()
-        elif self.currentIndex() == VERSUS:
-            self.versus().versus.refuse_to_rewind()
         else:
-            self._if_game_on_show(self._game.redo)
+            self._rewind(self._game.redo)
 
     def handle_key(self, event: QKeyEvent) -> None:
         """Give a key that no control has taken to the game on show."""
@@ -175,6 +171,12 @@ class Views(QTabWidget):
             if hasattr(view, "shut_down"):  # the window itself closes the views' JobClients
                 view.shut_down()
         self._context.user_data.disk.retry()
+
+    def _rewind(self, action: Callable[[], None]) -> None:
+        if self.currentIndex() == VERSUS:
+            self._context.notice.inform(tr("A match has no undo. Review the round to try a move again."))
+        else:
+            self._if_game_on_show(action)
 
     def _if_game_on_show(self, action: Callable[[], None]) -> None:
         """Act on the Play view's game, unless it is hidden. Search shows it too, while it follows it."""

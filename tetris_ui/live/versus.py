@@ -134,9 +134,6 @@ class LiveVersus(QObject):
         self._apply_settings()
         self.changed.emit()
 
-    def refuse_to_rewind(self) -> None:
-        self._context.notice.inform(tr("A match has no undo. Review the round to try a move again."))
-
     def replay(self) -> Replay:
         """The round so far, from the user's seat."""
         replay = self.record.replay(self.match)
