@@ -13,7 +13,7 @@ from tetris_ui.common import widgets
 from tetris_ui.common.theme import THEMES
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import ACTIONS, DEFAULT_BINDINGS, Bindings, check_bindings, key_name, key_text
-from tetris_ui.input.layouts import key_of
+from tetris_ui.input.shortcuts import key_of
 from tetris_ui.sound.speaker import FULL_VOLUME
 
 _KEYS_EACH = 2

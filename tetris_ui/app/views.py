@@ -16,8 +16,7 @@ from tetris_play.agents.config import AgentConfig
 from tetris_play.versus_round import solo_rules
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.context.game_position import GamePosition
-from tetris_ui.context.search_subject import SearchSubject
+from tetris_ui.context.subjects import GamePosition, SearchSubject
 from tetris_ui.live.game import LiveGame
 from tetris_ui.screens.play.view import PlayView
 

@@ -8,8 +8,7 @@ from PyQt5.QtGui import QKeyEvent, QKeySequence
 
 from tetris_core.errors import InputError
 from tetris_core.translation import tr, translatable
-from tetris_ui.input.layouts import key_of
-from tetris_ui.input.shortcuts import UNDO, shortcut_text
+from tetris_ui.input.shortcuts import UNDO, key_of, shortcut_text
 
 Bindings = Mapping[str, Sequence[str]]
 

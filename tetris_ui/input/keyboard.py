@@ -9,8 +9,7 @@ from PyQt5.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QWidget
 from tetris_core.game.movement import Key
 from tetris_play.session import Seat, Session
 from tetris_ui.input.bindings import Bindings, action_of, is_bound, key_name
-from tetris_ui.input.layouts import Place, place_of
-from tetris_ui.input.shortcuts import held_modifiers
+from tetris_ui.input.shortcuts import Place, held_modifiers, place_of
 
 PIECE_ACTIONS = frozenset(Key)
 _ENDS_TYPING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape)

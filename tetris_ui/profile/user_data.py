@@ -11,7 +11,7 @@ from tetris_ui.profile.mistakes import Mistakes
 from tetris_ui.profile.replays import UNFINISHED, Replays
 from tetris_ui.profile.save_slots import SaveSlots
 from tetris_ui.profile.scores import HighScores
-from tetris_ui.profile.settings_file import SettingsFile
+from tetris_ui.profile.settings import SettingsFile
 from tetris_ui.profile.store import config_folder, data_folder, remove_half_written
 from tetris_ui.profile.versus_record import VersusRecord
 

@@ -12,7 +12,7 @@ from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.keyboard import SeatKeyboard
 from tetris_ui.live.game import LiveGame
-from tetris_ui.panels.legend import Legend
+from tetris_ui.panels.key_row import Legend
 from tetris_ui.panels.seat_board import SeatBoard
 from tetris_ui.screens.play.ai_card import AICard
 from tetris_ui.screens.play.ending_card import EndingCard

@@ -12,8 +12,7 @@ from tetris_play.agents.requests import MoveRequest
 from tetris_ui.board.scene import Scene
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.context.game_position import GamePosition
-from tetris_ui.context.search_subject import SearchSubject
+from tetris_ui.context.subjects import GamePosition, SearchSubject
 from tetris_ui.jobs.worker import JobClient
 from tetris_ui.panels.choices import strategy_titles
 from tetris_ui.panels.overlay import overlay_of

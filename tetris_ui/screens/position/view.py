@@ -24,19 +24,18 @@ from tetris_ui.board.editor import BoardEditor
 from tetris_ui.board.scene import Scene, scene_of
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.context.game_position import GamePosition
 from tetris_ui.context.inputs import Source, read_position
-from tetris_ui.input.layouts import key_of
-from tetris_ui.input.shortcuts import COPY, PASTE, held_modifiers, shortcut_text
+from tetris_ui.context.subjects import GamePosition
+from tetris_ui.input.shortcuts import COPY, PASTE, held_modifiers, key_of, shortcut_text
 from tetris_ui.panels.search_note import SearchNote
 from tetris_ui.panels.stepper import PLAN_KEYS, PlayoutStepper
 from tetris_ui.profile.autosave import Autosave
 from tetris_ui.profile.edited_position import EditedPosition
 from tetris_ui.screens.position.advice import AdvicePanel
-from tetris_ui.screens.position.clears import ClearsTab
 from tetris_ui.screens.position.gallery import with_solution
 from tetris_ui.screens.position.pages import PageBar
 from tetris_ui.screens.position.setup_form import SetupForm
+from tetris_ui.screens.position.clears import ClearsTab
 
 _PAGE_KEYS = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1}
 _STEPPER_WIDTH = 420

@@ -17,11 +17,9 @@ from tetris_play.versus_round import solo_rules
 from tetris_ui.board.scene import scene_of
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.context.game_position import GamePosition
-from tetris_ui.context.search_subject import SearchSubject
+from tetris_ui.context.subjects import GamePosition, SearchSubject
 from tetris_ui.input.keyboard import PIECE_ACTIONS
-from tetris_ui.input.layouts import key_of
-from tetris_ui.input.shortcuts import held_modifiers
+from tetris_ui.input.shortcuts import held_modifiers, key_of
 from tetris_ui.live.practice_seat import PracticeSeat
 from tetris_ui.panels.stepper import PLAN_KEYS
 from tetris_ui.profile.game_record import played_by_human

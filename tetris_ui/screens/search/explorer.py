@@ -16,7 +16,7 @@ from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.requests import MoveRequest, Replies, RepliesRequest
 from tetris_play.agents.titles import EDITED
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.context.search_subject import SearchSubject
+from tetris_ui.context.subjects import SearchSubject
 from tetris_ui.jobs.worker import JobClient
 from tetris_ui.screens.search.nodes import Node, Outline, Path
 

@@ -7,7 +7,7 @@ from tetris_core.translation import tr
 from tetris_play.controllers.ai import STEP
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.context.search_subject import SearchSubject
+from tetris_ui.context.subjects import SearchSubject
 from tetris_ui.live.game import LiveGame
 from tetris_ui.screens.search.explorer import Explorer
 

@@ -11,9 +11,8 @@ from tetris_ui.common.session_clock import TICK_MS
 from tetris_ui.common.text_block import TextBlock
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.file_dialogs import PICTURES
-from tetris_ui.context.search_subject import SearchSubject
-from tetris_ui.input.layouts import key_of
-from tetris_ui.input.shortcuts import held_modifiers
+from tetris_ui.context.subjects import SearchSubject
+from tetris_ui.input.shortcuts import held_modifiers, key_of
 from tetris_ui.live.game import LiveGame
 from tetris_ui.panels.search_note import SearchNote
 from tetris_ui.panels.stepper import PLAN_KEYS

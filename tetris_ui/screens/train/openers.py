@@ -24,8 +24,8 @@ from tetris_ui.context.file_dialogs import ANY_FILE
 from tetris_ui.context.inputs import OwnOpener, Source, read_own_opener
 from tetris_ui.input.bindings import key_cap
 from tetris_ui.jobs.worker import JobClient
-from tetris_ui.screens.train import opener_wording
-from tetris_ui.screens.train.opener_picture import OpenerPicture, stage_tiles
+from tetris_ui.screens.train import opener_display
+from tetris_ui.screens.train.opener_display import OpenerPicture, stage_tiles
 from tetris_ui.screens.train.opener_shelf import Choices, OpenerShelf
 from tetris_ui.screens.train.page import DrillPage
 
@@ -101,7 +101,7 @@ class OpenersPage(DrillPage[OpenerDrill]):
         return self.opener_choice.currentText()
 
     def verdict_text(self, drill: OpenerDrill) -> str:
-        return opener_wording.verdict_text(drill)
+        return opener_display.verdict_text(drill)
 
     def outlines(self, drill: OpenerDrill) -> tuple[TargetOutline, ...]:
         if drill.verdict.status == Status.WRONG:
@@ -136,7 +136,7 @@ class OpenersPage(DrillPage[OpenerDrill]):
         done = self.drill.verdict.status == Status.DONE
         drawn_stage = min(build.stage, variant.targets[-1].stage)
         self.picture.show_tiles(stage_tiles(variant, drawn_stage) if self.outline.isChecked() or done else [])
-        widgets.tell(self.building, opener_wording.variant_title(variant))
+        widgets.tell(self.building, opener_display.variant_title(variant))
         self.stages.setText(_stage_list(variant, len(variant.stages) if done else build.stage))
 
     def shut_down(self) -> None:

@@ -1,15 +1,18 @@
-"""What the Train view asks of a page of its card."""
+"""What the Train view asks of a page of its card, and the simplest page, which starts a race in Play."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from PyQt5.QtCore import pyqtSignal
-from PyQt5.QtWidgets import QWidget
+from PyQt5.QtWidgets import QPushButton, QWidget
 
 from tetris_core.rules import Rules
+from tetris_core.rules.modes import SOLO_MODES
 from tetris_core.translation import tr, translatable
 from tetris_drills.drill import DRILL_RULES, Drill, TargetOutline
 from tetris_ui.board.scene import Scene
+from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 
 D = TypeVar("D", bound=Drill)
@@ -80,3 +83,26 @@ class DrillPage(QWidget, Generic[D]):
 
     def shut_down(self) -> None:
         """Store what the page keeps between runs."""
+
+
+class RacesPage(DrillPage[Drill]):
+    race_asked = pyqtSignal(str)  # a mode
+
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
+        self.banner = tr("Choose a race")
+        self.buttons: dict[str, QPushButton] = {}
+        layout = widgets.down(
+            widgets.label(tr("Races are played in Play, and Progress charts your results."), "muted", True),
+            spacing=18,
+        )
+        for name, mode in SOLO_MODES.items():
+            if mode.is_race:
+                self.buttons[name] = widgets.button(
+                    tr("Start"), partial(self.race_asked.emit, name), style="primary", name=tr(mode.title)
+                )
+                title = widgets.across(widgets.label(tr(mode.title), "lead"), None, self.buttons[name])
+                description = widgets.label(tr(mode.description), wrap=True)
+                layout.addLayout(widgets.down(title, description, spacing=2))
+        layout.addStretch(1)
+        self.setLayout(layout)

@@ -16,13 +16,12 @@ from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import action_of, is_bound, key_cap, key_text, undo_cap
 from tetris_ui.live.practice_seat import PracticeSeat
-from tetris_ui.panels.legend import Legend
+from tetris_ui.panels.key_row import Legend
 from tetris_ui.screens.train.finesse import FinessePage
 from tetris_ui.screens.train.openers import OpenersPage
-from tetris_ui.screens.train.page import DrillPage
+from tetris_ui.screens.train.page import DrillPage, RacesPage
 from tetris_ui.screens.train.progress import ProgressPage
 from tetris_ui.screens.train.puzzles import PuzzlesPage
-from tetris_ui.screens.train.races import RacesPage
 
 _READING_MS = 400  # a hard drop this soon after a verdict was meant for the next piece
 # The title and the class of each page. One is built when first shown.

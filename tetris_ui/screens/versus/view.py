@@ -19,8 +19,7 @@ from tetris_ui.input.keyboard import SeatKeyboard
 from tetris_ui.live.versus import LiveVersus
 from tetris_ui.screens.versus.lobby import Lobby
 from tetris_ui.screens.versus.result_card import ResultCard
-from tetris_ui.screens.versus.scoreboard import Scoreboard
-from tetris_ui.screens.versus.seat_panel import SeatPanel
+from tetris_ui.screens.versus.seat_panel import Scoreboard, SeatPanel
 from tetris_ui.sound.session_sounds import SessionSounds
 
 _BETWEEN_WATCHED_ROUNDS_MS = 5000

@@ -1,13 +1,27 @@
-"""A position that a game hands to the editor, with the AI that judges that game and what it knows of it."""
+"""The positions that one screen hands to another: to the editor, and to the Search view."""
 
 from typing import NamedTuple
 
 from tetris_core.game import bitboard
+from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules import make_rules
 from tetris_core.translation import join_phrases, tr, tr_count
+from tetris_lab.coach.review import Verdict
 from tetris_lab.formats.convert import BoardSetup
 from tetris_play.agents.config import AgentConfig
+
+
+class SearchSubject(NamedTuple):
+    snapshot: Snapshot
+    title: str
+    judge: AgentConfig | None = None  # None: the player of the settings
+    played: Step | None = None  # in a reviewed game
+    verdict: Verdict | None = None  # on that move; the judge's tree then holds the verdict's own scores
+
+    @classmethod
+    def of_verdict(cls, verdict: Verdict, title: str) -> "SearchSubject":
+        return cls(verdict.best.position, title, verdict.judge, verdict.played.step, verdict)
 
 
 class GamePosition(NamedTuple):
