@@ -25,12 +25,11 @@ with reporting_failed_start():
     from tetris_ui.app.views import PLAY, Views
     from tetris_ui.app.window_geometry import place_window
     from tetris_ui.common import theme, widgets
-    from tetris_ui.common.session_clock import SessionClock
+    from tetris_ui.common.timers import Autosave, SessionClock
     from tetris_ui.context.app_context import AppContext
     from tetris_ui.input.shortcuts import run_missed_shortcut
     from tetris_ui.jobs.worker import JobClient
     from tetris_ui.live.game import LiveGame
-    from tetris_ui.profile.autosave import Autosave
 
 __all__ = ["TetrisGame", "main"]
 

@@ -12,8 +12,7 @@ from helpers import LAB
 from tetris_ai import TetrisAI
 from tetris_core.system.processes import child_environment
 from tetris_lab.arena.game import ArenaGame, ArenaResult, Fixture, Player, SeatResult
-from tetris_lab.arena.ratings import Encounter, rate
-from tetris_lab.arena.standings import standings
+from tetris_lab.arena.standings import Encounter, rate, standings
 from tetris_lab.arena.tournament import Tournament
 from tetris_lab.measure.listener import ProgressListener
 from tetris_lab.measure.workers import open_workers

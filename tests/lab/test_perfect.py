@@ -8,7 +8,7 @@ from tetris_core.rules import make_rules
 from tetris_core.rules.pieces import parse_queue
 from tetris_lab.formats.convert import as_position, as_replay
 from tetris_lab.formats.fumen import decode_fumen, encode_fumen
-from tetris_lab.perfect.export import solution_fumen
+from tetris_lab.perfect.report import solution_fumen
 from tetris_play.agents import perfect_clears
 
 OPENER = "v115@9gilEeR4glRpDeR4wwg0RpCeBtxwi0DeBtwwJeAgH"

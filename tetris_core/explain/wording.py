@@ -183,8 +183,7 @@ def _faults(loss: Loss) -> str:
     first = loss.against[0]
     if loss.cause == Cause.ESCAPE:
         return tr(
-            "leaves more holes at once ({values}), which escape puts first",
-            values=_values(loss, first),
+            "leaves more holes at once ({values}), which escape puts first", values=_values(loss, first)
         )
     if loss.cause == Cause.TERMS:
         return listed_clauses([_clause(loss, gap) for gap in loss.against])

@@ -206,12 +206,7 @@ class DigInputs(NamedTuple):
     pieces: Any = Input(8 * 128)  # the held one, and what is left of the bag
 
 
-DIG = NetworkKind(
-    "dig",
-    Role("dig", ("extra_pieces",), "digger.npz"),
-    inputs=tuple(DigInputs()),
-    outputs=1,
-)
+DIG = NetworkKind("dig", Role("dig", ("extra_pieces",), "digger.npz"), inputs=tuple(DigInputs()), outputs=1)
 
 KINDS = {kind.name: kind for kind in (RISK, FORMAT_1_RISK, ATTACK, DIG)}
 ROLES = (RISK.role, ATTACK.role, DIG.role)

@@ -35,8 +35,7 @@ _PLAY_CAP = 10_000
 _PLAYED = Path("game.replay")
 _FORMATS = ("json", "fumen", "replay", "board")
 Input = Annotated[
-    str,
-    Argument(metavar="SOURCE", help="A replay, board or fumen file; a fumen itself; or - for stdin."),
+    str, Argument(metavar="SOURCE", help="A replay, board or fumen file; a fumen itself; or - for stdin.")
 ]
 
 
@@ -137,8 +136,7 @@ def tbp(
     strategy: Annotated[str, Option(help="A bundled strategy's name, or a strategy file.")] = "attacker",
     budget_ms: Annotated[int, Option(help="The longest to think about one move, past depth 2.")] = 200,
     cpu_time: Annotated[
-        bool,
-        Option("--cpu-time", help="Make the budget a mean CPU time, for matches on a busy machine."),
+        bool, Option("--cpu-time", help="Make the budget a mean CPU time, for matches on a busy machine.")
     ] = False,
 ) -> None:
     player = replace(player_from(flags, strategy), budget_ms=budget_ms, budget_is_cpu=cpu_time)

@@ -142,8 +142,7 @@ def train(
         int | None, Option(help="Boards to learn from. [default: 5,000,000; modern goals 1,000,000]")
     ] = None,
     height: Annotated[
-        int | None,
-        Option(help="The well that most games are played in. [default: 10; modern goals 20]"),
+        int | None, Option(help="The well that most games are played in. [default: 10; modern goals 20]")
     ] = None,
     discount: Annotated[
         float | None,

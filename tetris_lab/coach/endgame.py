@@ -9,9 +9,8 @@ from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.plain.perfect_clears import Solution
 from tetris_lab.coach.cost import POINTS_PER_ATTACK, Cost
-from tetris_lab.coach.exemptions import Excuse
+from tetris_lab.coach.exemptions import Excuse, Hindsight
 from tetris_lab.coach.goals import GOALS, JudgeSearch, Unit, player_for
-from tetris_lab.coach.hindsight import Hindsight
 from tetris_lab.coach.plans import ai_like, best_plan, same_move
 from tetris_lab.coach.review import Verdict
 from tetris_play.agents.finishes import finisher, pieces_in_view, pieces_to_fill_the_rows, quickest_finish

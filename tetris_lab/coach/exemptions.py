@@ -1,12 +1,16 @@
-"""Moves that are never faulted, whatever a search thinks of them."""
+"""What can speak for a move that the judge dislikes: an excuse, or what the rest of the game shows."""
 
 from collections.abc import Iterator
 from enum import StrEnum
+from itertools import pairwise
+from typing import NamedTuple
 
 from tetris_core.game import bitboard
-from tetris_core.game.movement import Placement
+from tetris_core.game.events import Ending
+from tetris_core.game.movement import Placement, Step
 from tetris_core.game.step import stack_after
 from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
+from tetris_core.strategy.limits import MAX_DEPTH
 from tetris_core.translation import tr, translatable
 from tetris_lab.openers.building import Build
 from tetris_lab.openers.ordering import may_finish
@@ -14,6 +18,30 @@ from tetris_lab.openers.reading import bundled_openers
 from tetris_lab.replay.record import Replay
 
 _TALLEST_PLANNED_CLEAR = 6  # lines; the moves before those were not yet aimed at it
+
+
+class Hindsight(NamedTuple):
+    steps: tuple[Step, ...] = ()  # the player's next moves, until garbage moved the stack
+    pieces_to_finish: int | None = None  # in a race that was won: this piece and those after it
+    pieces_in_time: int | None = None  # in a game that ran out of time: the same
+
+
+def hindsight_at(replay: Replay, index: int) -> Hindsight:
+    moves = replay.moves[index : index + MAX_DEPTH]
+    steps = []
+    for before, move in pairwise(moves):
+        if before.garbage:
+            break
+        steps.append(move.step)
+    mode = replay.start.rules.game_mode
+    finished = replay.ending == Ending.FINISHED
+    used_up = not replay.ending and replay.start.pieces + len(replay.moves) == mode.piece_limit
+    pieces_left = len(replay.moves) - index
+    return Hindsight(
+        tuple(steps),
+        pieces_left if finished and mode.is_race else None,
+        pieces_left if mode.time_limit_ms and (finished or used_up) else None,
+    )
 
 
 class Excuse(StrEnum):

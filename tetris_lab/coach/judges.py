@@ -8,9 +8,8 @@ from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_lab.coach.cost import cost_of
 from tetris_lab.coach.endgame import judge_endgame
-from tetris_lab.coach.exemptions import Excuse
+from tetris_lab.coach.exemptions import Excuse, Hindsight
 from tetris_lab.coach.goals import CoachGoal, JudgeSearch, checker_for
-from tetris_lab.coach.hindsight import Hindsight
 from tetris_lab.coach.plans import ai_like, best_plan, same_move
 from tetris_lab.coach.review import MAX_LOSS, Verdict
 from tetris_play.agents.config import AgentConfig

@@ -10,7 +10,7 @@ from tetris_core.system.decoding import parse_whole, printable
 from tetris_core.system.files import is_file, read_text
 from tetris_core.translation import tr
 from tetris_lab.formats.fumen import Page
-from tetris_lab.perfect.export import with_pieces
+from tetris_lab.perfect.report import with_pieces
 
 _LEADING_HEIGHT = re.compile(r"\A\s*(?=[0-9]+\s*(?:\Z|\s-))")  # "4 -p *p7" is short for "-c 4 -p *p7"
 _OPTION = re.compile(r"(?<!\S)(--?[A-Za-z][A-Za-z-]*)(?![^\s=])")  # a whole word, such as -p or --hold

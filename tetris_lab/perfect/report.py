@@ -1,23 +1,62 @@
-"""What the commands print about perfect clears, as text or as JSON."""
+"""Perfect clears as the commands and the window give them: as text, pictures, fumen or JSON."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from typing import Any
 
+from tetris_core.game import bitboard
 from tetris_core.game.snapshot import Snapshot
-from tetris_core.game.well import board_rows
-from tetris_core.plain.perfect_clears import MAX_LINES, Solution
-from tetris_core.rules.pieces import GARBAGE, STANDARD_WIDTH
+from tetris_core.game.well import Well, board_rows, stack_of, width_of
+from tetris_core.plain.perfect_clears import MAX_LINES, Solution, tiles_of
+from tetris_core.rules.pieces import GARBAGE, STANDARD_WIDTH, Piece, queue_text
 from tetris_core.translation import tr, tr_count
 from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES, is_warm
-from tetris_lab.perfect.export import play_order, solution_cells, solutions_fumen
+from tetris_lab.formats.fumen import Page, encode_fumen
 from tetris_play.agents.perfect_clears import PatternResult, find_perfect_clears
 
 _SOLUTIONS_SHOWN = 12
 _QUEUES_SHOWN = 100
 _BOARDS_IN_A_ROW = 4
 _BOARD_SPACING = STANDARD_WIDTH * MAX_LINES // 4 + 2  # room for the longest order of play
+
+
+def play_order(solution: Solution) -> str:
+    return queue_text(tuple(step.placement.piece for step in solution))
+
+
+def with_pieces(cells: bytes, tiles: Iterable[tuple[Piece, int]]) -> bytes:
+    """Return the cells with each piece drawn in at its bits. Full rows stay."""
+    drawn = bytearray(cells)
+    for piece, bits in tiles:
+        for x, y in bitboard.to_cells(bits):
+            drawn[y * width_of(cells) + x] = piece
+    return bytes(drawn)
+
+
+def solution_cells(cells: bytes, solution: Solution) -> bytes:
+    """Return the board with every piece drawn in, as if no line were cleared."""
+    return with_pieces(cells, tiles_of(stack_of(cells), solution))
+
+
+def solution_pages(cells: bytes, solution: Solution) -> list[Page]:
+    """A page for each step: the board before it, and the piece in its place."""
+    well = Well(cells)
+    pages = []
+    for step in solution:
+        pages.append(Page(bytes(well.cells), step.placement))
+        well.lock(step.placement)
+    return pages
+
+
+def solution_fumen(cells: bytes, solution: Solution) -> str:
+    """One solution, a page a piece."""
+    return encode_fumen(solution_pages(cells, solution))
+
+
+def solutions_fumen(cells: bytes, solutions: Iterable[Solution]) -> str:
+    """Many solutions, a page each, with the order of play as its comment."""
+    return encode_fumen(Page(solution_cells(cells, each), comment=play_order(each)) for each in solutions)
 
 
 def note_on_clear_in_view(seen: Snapshot, compiled: bool) -> str:

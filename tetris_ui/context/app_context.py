@@ -13,11 +13,11 @@ from tetris_core.translation import tr
 from tetris_ui.common import widgets
 from tetris_ui.common.notice import Notice
 from tetris_ui.common.theme import Theme, make_theme
+from tetris_ui.common.timers import Autosave
 from tetris_ui.context.file_dialogs import FileDialogs
 from tetris_ui.context.inputs import Source
 from tetris_ui.jobs.kernel_loader import KernelLoader
 from tetris_ui.jobs.task import Task, Value
-from tetris_ui.profile.autosave import Autosave
 from tetris_ui.profile.user_data import UserData
 from tetris_ui.sound.speaker import Speaker
 

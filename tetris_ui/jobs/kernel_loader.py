@@ -27,12 +27,7 @@ from tetris_core.translation import join_sentences, tr
 from tetris_kernels.availability import KernelsMissingError, require_kernels
 from tetris_kernels.host.edits import uncompiled_features
 from tetris_kernels.host.warm_up import PLAYING_MODULES, compile_kernels
-from tetris_kernels.specialization import (
-    STANDARD,
-    Specialization,
-    import_specialized,
-    specialization_for,
-)
+from tetris_kernels.specialization import STANDARD, Specialization, import_specialized, specialization_for
 from tetris_play.agents.config import AgentConfig, uses_kernels
 from tetris_play.agents.sandbox import SandboxedAgent
 from tetris_play.agents.stand_in import compiled_only, note_on_edits, stand_in_for

@@ -14,11 +14,10 @@ from tetris_play.controllers.controller import Controller
 from tetris_play.controllers.human import HumanController
 from tetris_play.match import COUNTDOWN_MS
 from tetris_play.session import Seat, Session
-from tetris_ui.common.session_clock import SessionClock
+from tetris_ui.common.timers import Autosave, SessionClock
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.jobs.worker import JobClient, default_player
 from tetris_ui.live.advice import marks_clears, modes_ai, plans_followed
-from tetris_ui.profile.autosave import Autosave
 from tetris_ui.profile.game_record import HUMAN, RECORDED_MOVES, GameRecord, new_game_rules
 from tetris_ui.profile.settings import Settings
 

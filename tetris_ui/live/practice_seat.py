@@ -8,7 +8,7 @@ from PyQt5.QtWidgets import QWidget
 from tetris_model import BoardData
 from tetris_play.controllers.human import HumanController
 from tetris_play.session import Seat, Session
-from tetris_ui.common.session_clock import SessionClock
+from tetris_ui.common.timers import SessionClock
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.keyboard import SeatKeyboard
 from tetris_ui.sound.session_sounds import SessionSounds

@@ -17,10 +17,9 @@ from tetris_play.contestants import Contestant
 from tetris_play.match import Match, MatchSetup
 from tetris_play.session import Seat
 from tetris_play.versus_round import VERSUS_RULES
-from tetris_ui.common.session_clock import SessionClock
+from tetris_ui.common.timers import Autosave, SessionClock
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.jobs.worker import JobClient
-from tetris_ui.profile.autosave import Autosave
 from tetris_ui.profile.game_record import new_game_rules
 from tetris_ui.profile.history import GameResult
 from tetris_ui.profile.match_record import RoundRecord, SavedMatch, match_to_save

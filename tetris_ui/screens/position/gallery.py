@@ -11,7 +11,7 @@ from tetris_core.game.snapshot import Snapshot
 from tetris_core.plain.perfect_clears import Solution
 from tetris_core.rules.pieces import GARBAGE, ROWS, STANDARD_WIDTH
 from tetris_core.translation import tr
-from tetris_lab.perfect.export import play_order
+from tetris_lab.perfect.report import play_order
 from tetris_ui.board.scene import Look, Mark, Scene
 from tetris_ui.common.row_list import RowList
 from tetris_ui.common.theme import colour

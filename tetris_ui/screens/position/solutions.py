@@ -15,7 +15,7 @@ from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.system.files import write_atomically
 from tetris_core.translation import tr, tr_count
 from tetris_lab.formats.fumen import MAX_PAGES
-from tetris_lab.perfect.export import solution_fumen, solutions_fumen
+from tetris_lab.perfect.report import solution_fumen, solutions_fumen
 from tetris_play.agents.config import AgentConfig, make_player
 from tetris_play.agents.perfect_clears import PerfectClearRequest, checked_heights, may_clear, playable_pieces
 from tetris_ui.common import widgets

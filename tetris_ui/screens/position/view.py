@@ -16,26 +16,25 @@ from tetris_core.rules.options import MAX_PREVIEWS
 from tetris_core.rules.pieces import parse_queue
 from tetris_core.translation import tr, tr_count
 from tetris_lab.formats.convert import BoardSetup
-from tetris_lab.formats.detect import is_replay
+from tetris_lab.formats.detect import is_fumen, is_replay
 from tetris_lab.formats.fumen import Page
-from tetris_lab.formats.fumen_text import is_fumen
 from tetris_model import BoardData
 from tetris_ui.board.editor import BoardEditor
 from tetris_ui.board.scene import Scene, scene_of
 from tetris_ui.common import widgets
+from tetris_ui.common.timers import Autosave
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.inputs import Source, read_position
 from tetris_ui.context.subjects import GamePosition
 from tetris_ui.input.shortcuts import COPY, PASTE, held_modifiers, key_of, shortcut_text
 from tetris_ui.panels.search_note import SearchNote
 from tetris_ui.panels.stepper import PLAN_KEYS, PlayoutStepper
-from tetris_ui.profile.autosave import Autosave
 from tetris_ui.profile.edited_position import EditedPosition
 from tetris_ui.screens.position.advice import AdvicePanel
+from tetris_ui.screens.position.clears import ClearsTab
 from tetris_ui.screens.position.gallery import with_solution
 from tetris_ui.screens.position.pages import PageBar
 from tetris_ui.screens.position.setup_form import SetupForm
-from tetris_ui.screens.position.clears import ClearsTab
 
 _PAGE_KEYS = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1}
 _STEPPER_WIDTH = 420

@@ -11,8 +11,8 @@ from PyQt5.QtWidgets import QListView, QStyle
 from tetris_core.translation import tr
 from tetris_ui.common import widgets
 from tetris_ui.common.row_list import RowList
-from tetris_ui.common.session_clock import TICK_MS
 from tetris_ui.common.theme import colour
+from tetris_ui.common.timers import TICK_MS
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.ranking import score_text
 from tetris_ui.screens.search import words

@@ -7,8 +7,8 @@ from PyQt5.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from tetris_core.translation import tr, translatable
 from tetris_ui.common import widgets
-from tetris_ui.common.session_clock import TICK_MS
 from tetris_ui.common.text_block import TextBlock
+from tetris_ui.common.timers import TICK_MS
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.file_dialogs import PICTURES
 from tetris_ui.context.subjects import SearchSubject

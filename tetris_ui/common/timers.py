@@ -1,13 +1,30 @@
-"""Drives a session by the real time."""
+"""The timers of a live game: the clock that advances it, and one that saves it soon after each change."""
 
 import time
+from collections.abc import Callable
 
 from PyQt5.QtCore import QObject, Qt, QTimer, pyqtSignal
 
 from tetris_play.session import Session
 
+DELAY_MS = 2000
 TICK_MS = 16
 _LONGEST_TICK_MS = 100  # a stall of the computer is not the player's time
+
+
+class Autosave(QTimer):
+    def __init__(self, parent: QObject, save: Callable[[], None]) -> None:
+        super().__init__(parent)
+        self.setSingleShot(True)
+        self.timeout.connect(save)
+
+    def note_change(self) -> None:
+        """Further changes do not put the save off, so a game that never rests is saved too."""
+        if not self.isActive():
+            self.start(DELAY_MS)
+
+    def close(self) -> None:
+        self.blockSignals(True)
 
 
 class SessionClock(QObject):
