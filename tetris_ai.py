@@ -16,6 +16,8 @@ from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Move, Snapshot
 from tetris_core.plain.backend import PlainSearch
 from tetris_core.plain.problem import Plan, Problem, average
+from tetris_core.player.position import plain_lister
+from tetris_core.player.search import PlayerSearch
 from tetris_core.rules import Rules
 from tetris_core.rules.pieces import Piece
 from tetris_core.search import SearchBackend, SearchSettings, plain_search_lacks
@@ -24,7 +26,7 @@ from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.strategy.reading import StrategyLike, load_strategy
 from tetris_core.translation import tr
 from tetris_kernels.availability import require_kernels
-from tetris_kernels.backend import KernelBackend
+from tetris_kernels.backend import KernelBackend, compiled_listers
 from tetris_kernels.host.edits import edits, edits_for, twin_plays
 from tetris_model import BoardData
 
@@ -166,6 +168,9 @@ def _choose_backend(
         compiled = twin_plays(settings) or bool(lack)
     if compiled:
         require_kernels()
+    if settings.strategy.code:
+        return PlayerSearch(compiled_listers() if compiled else plain_lister)
+    if compiled:
         return KernelBackend(rules, threads)  # only now is numba loaded
     if lack:
         raise InputError(lack)

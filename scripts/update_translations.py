@@ -14,7 +14,7 @@ from typing import NamedTuple
 import polib
 
 from tetris_core.resources import SOURCE_ROOT, resource
-from tetris_core.strategy.features import DEATH, FEATURES, PRUNED, describe
+from tetris_core.strategy.features import FEATURES, OTHER_TERMS, describe
 from tetris_core.strategy.reading import bundled_strategies, load_strategy
 from tetris_core.system.decoding import print_in_utf8
 from tetris_core.translation import DOMAIN, in_english
@@ -52,7 +52,7 @@ def marked_in(source: ast.Module) -> Iterator[Message]:
 
 def texts_in_data() -> Iterator[str]:
     """What is shown from docstrings and bundled files, where no call marks it."""
-    for feature in map(describe, (*FEATURES, DEATH, PRUNED)):
+    for feature in map(describe, (*FEATURES, *OTHER_TERMS)):
         yield from (feature.name_in_words, feature.definition)
     for name in bundled_strategies():
         yield load_strategy(name).description

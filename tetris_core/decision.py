@@ -10,6 +10,7 @@ from tetris_core.explain.wording import Reason
 from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.translation import tr
+from tetris_core.walk import Walk
 
 
 @dataclass
@@ -21,7 +22,8 @@ class Decision:
     seconds: float
     escaping: bool = False
     beam: int = 0  # how many plans were kept at each level; 0 if nothing was pruned
-    skipped: int = field(default=0, kw_only=True)  # legal moves that an edited plain search left out
+    skipped: int = field(default=0, kw_only=True)  # legal moves that a user's code gave no score
+    walk: Walk | None = field(default=None, kw_only=True, repr=False)  # recorded when a user's code searched
     final: bool = True  # False while a deeper search is still to come
 
     @property

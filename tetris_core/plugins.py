@@ -1,10 +1,9 @@
-"""Loads a file of users' own features. Only `load_plugin` ever runs a file."""
-
-from importlib.util import decode_source
+"""Loads a file of users' own features."""
 
 from tetris_core.errors import InputError
 from tetris_core.strategy.own_features import Plugin, loaded, run_file
-from tetris_core.system.files import StrPath, read_bytes
+from tetris_core.strategy.user_code import read_source
+from tetris_core.system.files import StrPath
 from tetris_core.translation import tr
 
 
@@ -14,13 +13,8 @@ def load_plugin(path: StrPath) -> list[str]:
 
 
 def find_plugins(path: str) -> list[Plugin]:
-    """Run a Python file, which is decoded as Python would decode it, and return its features."""
-    try:
-        code = decode_source(read_bytes(path))
-    except (SyntaxError, UnicodeDecodeError) as error:
-        raise InputError(
-            tr("cannot read {path}: {cause}; save it as UTF-8", path=path, cause=error)
-        ) from None
+    """Run a Python file, and return its features."""
+    code = read_source(path)
     plugins = [Plugin(name, path, code) for name in run_file(path, code)]
     if not plugins and "RULE_SETS" not in code:  # a file may define a rule set instead
         raise InputError(

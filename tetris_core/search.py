@@ -1,4 +1,4 @@
-"""What any search is asked, and how it answers. There are two: the plain one, and its compiled twin."""
+"""What any search is asked, and how it answers. There is the plain one, its compiled twin, and a player's."""
 
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
@@ -59,7 +59,7 @@ def plain_search_lacks(settings: SearchSettings) -> str:
             "choose a weighted strategy, or the compiled search",
             strategy=settings.strategy.name,
         )
-    if settings.depth > PLAIN_DEPTH:
+    if settings.depth > PLAIN_DEPTH and not settings.strategy.code:
         return tr(
             "the plain search looks 1 or 2 pieces ahead, not {depth}; "
             "lower the depth, or use the compiled search",

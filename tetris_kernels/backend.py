@@ -1,11 +1,13 @@
 """The compiled search for positions under any rules. This module does not load numba."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 
 from tetris_core.candidate import Candidate
 from tetris_core.decision import Choice, Decision
 from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
+from tetris_core.player.position import MoveLister
 from tetris_core.rules import Rules
 from tetris_core.search import SearchBackend, SearchSettings
 from tetris_kernels.specialization import kernels_for
@@ -56,3 +58,9 @@ class KernelBackend:
                     self._search.cancel()
             self._rules = seen.rules
         return self._search
+
+
+def compiled_listers() -> Callable[[Snapshot, bool], MoveLister]:
+    """What `PlayerSearch` takes to have the kernels list its moves, under any rules. It serves one thread."""
+    for_rules = cache(lambda rules: kernels_for(rules, "host.move_lister").CompiledLister().lister_for)
+    return lambda root, straight: for_rules(root.rules)(root, straight)

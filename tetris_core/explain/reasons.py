@@ -10,7 +10,7 @@ from tetris_core.game import bitboard
 from tetris_core.game.placements import legal_steps, tie_order
 from tetris_core.rules.pieces import MAX_WIDTH, ROWS
 from tetris_core.rules.scoring import Clear
-from tetris_core.strategy.features import DEATH, PRUNED
+from tetris_core.strategy.features import DEATH, PLAYER_SCORE, PRUNED
 
 _CITED = 2  # terms against the loser
 _MINOR = 0.25  # a term that weighs less than this share of the weightiest goes unsaid
@@ -24,6 +24,7 @@ class Cause(Enum):
     NETWORK = auto()
     ESCAPE = auto()
     TIE = auto()
+    PLAYER = auto()  # a user's own player gives a score, and no terms
     UNEXPLAINED = auto()  # an outside bot gives no terms
 
 
@@ -83,6 +84,7 @@ class Loss(NamedTuple):
     facts: tuple[Facts, Facts] | None = None  # of the winner's board and the loser's, for a network
     facts_pieces: int = 1  # how far into the plans those boards are
     later_clear: Clear | None = None  # a tetris or spin that both plans have, and the loser's has later
+    features_read: tuple[Gap, ...] = ()  # those that a user's player looked at, and that differ at once
 
 
 def gaps(winner: Candidate, loser: Candidate) -> list[Gap]:
@@ -97,7 +99,7 @@ def gaps(winner: Candidate, loser: Candidate) -> list[Gap]:
 
 
 def explain_loss(winner: Candidate, loser: Candidate, depth: int, escaping: bool = False) -> Loss:
-    if not winner.terms:
+    if not (winner.terms and loser.terms):
         return Loss(Cause.UNEXPLAINED)
     if escaping:
         ours, theirs = (bitboard.count_holes(each.moves[0].after.stack) for each in (winner, loser))
@@ -107,6 +109,11 @@ def explain_loss(winner: Candidate, loser: Candidate, depth: int, escaping: bool
     if _same(winner.score, loser.score) or ranked[0].lead <= 0:
         same_board = winner.moves[-1].after.stack == loser.moves[-1].after.stack
         return Loss(Cause.TIE, tie_break=_tie_break(winner, loser), same_board=same_board)
+
+    if ranked[0].name == PLAYER_SCORE:
+        ours, theirs = winner.features, loser.features
+        read = [Gap(name, ours[name], theirs[name], 0.0) for name in ours if ours[name] != theirs[name]]
+        return Loss(Cause.PLAYER, (ranked[0],), features_read=tuple(read))
 
     visible = min(len(winner.moves), len(loser.moves))
     averaged = any(len(each.moves) < depth and not digs_to_the_end(each) for each in (winner, loser))

@@ -8,6 +8,7 @@ from tetris_core.explain.reasons import Cause, Facts, Gap, Loss, TieBreak
 from tetris_core.strategy.features import FEATURES, describe
 from tetris_core.translation import join_sentences, tr, tr_count, translatable
 
+_FEATURES_CITED = 4  # of those that a user's player read
 _LARGEST_EXPONENT = 700  # e to any higher power would overflow a float
 
 # What to say when the loser has more of a term, and when it has less.
@@ -106,6 +107,8 @@ class Reason:
             sentences = [tr("{when}, {loser} {faults}.", when=_when(loss), loser=loser, faults=_faults(loss))]
         else:
             sentences = [tr("{loser} {faults}.", loser=loser, faults=_faults(loss))]
+        if loss.features_read:
+            sentences.append(_features_read(loss))
         if gap := loss.given_up:
             sentences.append(_in_its_favour(loss, gap))
         if loss.pruned:
@@ -161,6 +164,19 @@ def _in_its_favour(loss: Loss, gap: Gap) -> str:
     return tr("It scores better on {feature} ({values}).", feature=_name(gap), values=values)
 
 
+def _features_read(loss: Loss) -> str:
+    differences = [
+        tr("{feature} ({values})", feature=_name(gap), values=_values(loss, gap))
+        for gap in loss.features_read[:_FEATURES_CITED]
+    ]
+    if more := len(loss.features_read[_FEATURES_CITED:]):
+        differences.append(tr("{count} more", count=more))
+    return tr(
+        "Right after the move, they differ in features that the player read: {features}.",
+        features=listed(differences),
+    )
+
+
 def _tie(loss: Loss, loser: str, winner: str) -> str:
     if loss.same_board:
         return tr("{loser} ties with {winner}: their plans reach the same board.", loser=loser, winner=winner)
@@ -185,6 +201,8 @@ def _faults(loss: Loss) -> str:
         return tr(
             "leaves more holes at once ({values}), which escape puts first", values=_values(loss, first)
         )
+    if loss.cause == Cause.PLAYER:
+        return tr("gets a lower score from the player ({values})", values=_values(loss, first))
     if loss.cause == Cause.TERMS:
         return listed_clauses([_clause(loss, gap) for gap in loss.against])
     if first.winner:

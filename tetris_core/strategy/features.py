@@ -15,7 +15,7 @@ from tetris_core.strategy.catalogue import FEATURES, Feature, board_feature, mov
 from tetris_core.strategy.spin_setups import double_setups, t_spin_doubles, triple_setups
 from tetris_core.translation import translatable
 
-__all__ = ["DEATH", "FEATURES", "PRUNED", "describe"]
+__all__ = ["DEATH", "FEATURES", "OTHER_TERMS", "PLAYER_SCORE", "PRUNED", "describe"]
 
 
 def _changes(line: str) -> int:
@@ -240,14 +240,17 @@ _COMPILED_ONLY = {
 for _name, _definition in _COMPILED_ONLY.items():
     FEATURES[_name] = Feature(_name, _definition, of_move=_name in ("tempo", "pieces_used"))
 
-# Two terms of a score are no features, and have no weight of their own to set.
-DEATH, PRUNED = "death", "pruned"
-_OTHER_TERMS = {
+# These terms of a score are no features, and have no weight of their own to set.
+DEATH = "death"
+PRUNED = "pruned"
+PLAYER_SCORE = "player_score"
+OTHER_TERMS = {
     DEATH: translatable("The penalty for a plan that ends the game. An earlier death counts more."),
     PRUNED: translatable("What keeps a move that fell out of the beam from passing the beam's best."),
+    PLAYER_SCORE: translatable("The score that the player's own code gave the move."),
 }
 
 
 def describe(name: str) -> Feature:
     """The catalogue's entry, or one for any other term of a score."""
-    return FEATURES.get(name) or Feature(name, _OTHER_TERMS.get(name, translatable("A feature of your own.")))
+    return FEATURES.get(name) or Feature(name, OTHER_TERMS.get(name, translatable("A feature of your own.")))

@@ -2,15 +2,10 @@
 
 import inspect
 import math
-import sys
-import traceback
-import types
 from collections.abc import Callable
-from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from functools import cache
 from numbers import Real
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,7 +13,8 @@ import numpy as np
 from tetris_core.errors import InputError, PluginError
 from tetris_core.game.board import FILLED, Board
 from tetris_core.strategy.catalogue import Feature
-from tetris_core.strategy.features import DEATH, FEATURES, PRUNED
+from tetris_core.strategy.features import FEATURES, OTHER_TERMS
+from tetris_core.strategy.user_code import describe_failure, run_source
 from tetris_core.translation import tr
 
 MAX_PLUGINS = 16  # in one strategy
@@ -37,7 +33,7 @@ class Plugin:
     given: Function | None = None
 
     def __post_init__(self) -> None:
-        if self.name.lower() in (*FEATURES, DEATH, PRUNED):
+        if self.name.lower() in (*FEATURES, *OTHER_TERMS):
             clash = tr("{name} is the name of a built-in feature; rename your function", name=self.name)
             raise InputError(f"{self.path}: {clash}" if self.path else clash)
 
@@ -89,26 +85,10 @@ def as_feature(name: str, plugin: Plugin, weight: float, death_weight: float) ->
     return Feature(name, "", measure)
 
 
-def describe_failure(error: BaseException, path: str) -> str:
-    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path]
-    failure = f"{type(error).__name__}: {error}"
-    if not lines:
-        return failure
-    return tr("{failure} (line {line} of {path})", failure=failure, line=lines[-1], path=path)
-
-
 @cache
 def run_file(path: str, code: str) -> dict[str, Function]:
-    module = types.ModuleType(f"tetris_plugin_{Path(path).stem}")
-    module.__file__ = path
-    sys.modules[module.__name__] = module
-    try:
-        with redirect_stdout(sys.stderr):  # stdout may be carrying JSON
-            exec(compile(code, path, "exec"), vars(module))
-    except (Exception, SystemExit) as error:
-        raise PluginError(
-            tr("cannot load {path}: {failure}", path=path, failure=describe_failure(error, path))
-        ) from None
+    """The public functions of one argument that a file defines."""
+    module = run_source(path, code)
     features: dict[str, Function] = {}
     for name, value in vars(module).items():
         function = getattr(value, "py_func", value)

@@ -14,11 +14,15 @@ from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.strategy.loose_syntax import at_line, to_toml
 from tetris_core.strategy.network import load_network
 from tetris_core.strategy.own_features import Function
+from tetris_core.strategy.user_code import PlayerCode, read_source
 from tetris_core.strategy.value import FORMAT, OPTIONS, Strategy, check_option, check_weight, feature_names
 from tetris_core.system.files import StrPath, read_text
 from tetris_core.translation import tr
 
-StrategyLike = Strategy | StrPath | Mapping[str, float] | Mapping[str | Function, float]
+StrategyLike = (
+    Strategy | StrPath | Mapping[str, float] | Mapping[str | Function, float] | Callable[[Any], object]
+)
+RANDOM = "random"  # the bundled player that has no weights
 _BARE_NAME = re.compile(r"[\w -]{0,200}")  # with no folder and no extension
 
 
@@ -28,19 +32,33 @@ def bundled_strategies() -> Mapping[str, Path]:
 
 
 def load_strategy(strategy: StrategyLike = DEFAULT_STRATEGY) -> Strategy:
-    """Load a strategy from a bundled name, the path of a file, or a mapping of features to weights."""
+    """Load a strategy from a bundled name, a file, a mapping of features to weights, or a function.
+
+    A file that ends in .py is a player's code. It is only read here, and runs when it first plays.
+    """
     if isinstance(strategy, Strategy):
         return strategy
     if isinstance(strategy, Mapping):
         return Strategy("custom", cast(Mapping[str, float], strategy))
-    path = Path(strategy)
+    if callable(strategy):
+        name = getattr(strategy, "__name__", "custom")
+        file = getattr(getattr(strategy, "__code__", None), "co_filename", "")
+        return Strategy(name, {}, code=PlayerCode(name, file, given=strategy))
+    path = resource("players") / "random.py" if strategy == RANDOM else Path(strategy)
+    if is_player_file(path):
+        code = PlayerCode(path.stem, str(path.absolute()), read_source(str(path)))
+        return Strategy(path.stem, {}, code=code)
     if isinstance(strategy, str):
         if bundled := bundled_strategies().get(strategy):
             return parse_strategy(bundled.read_text(encoding="utf-8"), str(bundled))
         if _BARE_NAME.fullmatch(str(path)) and not path.is_file():
-            problem = unknown(tr("strategy"), strategy, bundled_strategies())
+            problem = unknown(tr("strategy"), strategy, [*bundled_strategies(), RANDOM])
             raise InputError(tr("{problem}; or give a file's path", problem=problem))
     return parse_strategy(read_text(path), str(path))
+
+
+def is_player_file(path: StrPath) -> bool:
+    return Path(path).suffix.lower() == ".py"
 
 
 def parse_strategy(text: str, source: str = "") -> Strategy:

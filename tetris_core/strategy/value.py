@@ -1,4 +1,4 @@
-"""A strategy: named weights and a few options."""
+"""A strategy: named weights and a few options, or else a function that a user wrote."""
 
 import math
 import re
@@ -28,6 +28,7 @@ from tetris_core.strategy.limits import (
 from tetris_core.strategy.network import Network
 from tetris_core.strategy.network_kinds import RISK, ROLES
 from tetris_core.strategy.own_features import MAX_PLUGINS, Plugin, loaded
+from tetris_core.strategy.user_code import PlayerCode
 from tetris_core.system.files import StrPath, write_atomically
 from tetris_core.translation import tr
 
@@ -45,11 +46,14 @@ class Strategy:
     beam: int | None = None
     network: Network | None = None  # in the place of the bundled one of its kind
     own_features: Mapping[str, Plugin] = field(default_factory=dict, repr=False)
+    code: PlayerCode | None = None  # it plays in the place of the search, and there are no weights
 
     def __post_init__(self) -> None:
         for option in OPTIONS:
             check_option(option, getattr(self, option))
-        if not self.weights:
+        if self.code and self.weights:
+            raise InputError(tr("{name} is a player's own code, which has no weights", name=self.name))
+        if not (self.weights or self.code):
             raise InputError(tr("the strategy has no weights; add one, such as holes = -4"))
         known, weights = loaded | dict(self.own_features), {}
         for key, weight in self.weights.items():
@@ -97,6 +101,8 @@ class Strategy:
         return (self.beam or DEFAULT_BEAM) if asked is None else whole_number("beam", asked, 1, MAX_BEAM)
 
     def to_toml(self) -> str:
+        if self.code:
+            raise InputError(tr("{name} is a player's own code, which has no weights", name=self.name))
         options = {option: value for option in OPTIONS if (value := getattr(self, option))}
         options |= {"network": self.network.path} if self.network else {}
         return tomli_w.dumps({"format": FORMAT, **options, "weights": dict(self.weights)})

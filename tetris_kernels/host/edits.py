@@ -42,6 +42,8 @@ def uncompiled_features(strategy: Strategy) -> list[str]:
 
 def edits_for(strategy: Strategy) -> dict[str, str]:
     """The edited parts that this strategy would run, each with its fingerprint."""
+    if strategy.code:  # it has a search of its own, and is given each feature as it now is
+        return {}
     used = {SEARCH, *strategy.weights, *(["holes"] if strategy.drift else [])}
     return {name: fingerprint for name, fingerprint in edits().items() if name in used}
 

@@ -22,7 +22,11 @@ from tetris_kernels.specialization import (
     to_argument,
 )
 
-PLAYING_MODULES = ("tetris_kernels.games.series", "tetris_kernels.search.explain")
+PLAYING_MODULES = (
+    "tetris_kernels.games.series",
+    "tetris_kernels.search.explain",
+    "tetris_kernels.search.move_table",
+)
 PERFECT_CLEAR_MODULES = (
     "tetris_kernels.search.perfect_clear.queue",
     "tetris_kernels.search.perfect_clear.pattern",

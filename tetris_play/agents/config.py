@@ -6,7 +6,7 @@ from typing import Any
 
 from tetris_core.errors import InputError, whole_number
 from tetris_core.search import SearchSettings
-from tetris_core.strategy.limits import DEFAULT_BEAM, MAX_BEAM, MAX_DEPTH
+from tetris_core.strategy.limits import DEFAULT_BEAM, DEFAULT_STRATEGY, MAX_BEAM, MAX_DEPTH
 from tetris_core.strategy.reading import StrategyLike, load_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_core.translation import tr
@@ -15,6 +15,8 @@ from tetris_play.agents.titles import EDITED_CODE, STOCK_CODE, strategy_title
 
 MAX_BUDGET_MS = 60_000
 DEFAULT_THINK_MS = 100
+BOT_PREFIX = "bot:"
+STOCK_PREFIX = "stock:"  # before a strategy: play it by the kernels, whatever has been edited
 
 
 @dataclass(frozen=True)
@@ -54,13 +56,25 @@ class AgentConfig:
         return self.strategy.name + self.code_mark
 
     @property
+    def has_depth(self) -> bool:
+        """Whether `depth` and `beam` matter. A bot and a user's own player search as they please."""
+        return not (self.bot or self.strategy.code)
+
+    @property
+    def bare_name(self) -> str:
+        """Its name without a depth."""
+        return shlex.join(self.bot) or self.strategy_name
+
+    @property
     def name(self) -> str:
         """The English name that files and reports store. `shown_name` is for the screen."""
-        return shlex.join(self.bot) or f"{self.strategy_name} at depth {self.depth}"
+        return f"{self.bare_name} at depth {self.depth}" if self.has_depth else self.bare_name
 
     @property
     def shown_name(self) -> str:
-        return shlex.join(self.bot) or tr(
+        if not self.has_depth:
+            return self.bare_name
+        return tr(
             "{strategy} at depth {depth}", strategy=strategy_title(self.strategy_name), depth=self.depth
         )
 
@@ -72,7 +86,16 @@ def uses_kernels(config: AgentConfig) -> bool:
 def make_player(
     strategy: StrategyLike, depth: int | None = None, beam: int | None = None, **settings: Any
 ) -> AgentConfig:
-    """Make a player, with the strategy's own depth and beam unless they are given."""
+    """Any player by the name that a user gives it: a strategy, FILE.py, random, bot:COMMAND or stock:NAME.
+
+    It has the strategy's own depth and beam, unless they are given.
+    """
+    if isinstance(strategy, str) and strategy.startswith(BOT_PREFIX):
+        settings["bot"] = split_command(strategy.removeprefix(BOT_PREFIX))
+        strategy = DEFAULT_STRATEGY  # for the rare move that the bot cannot make
+    elif isinstance(strategy, str) and strategy.startswith(STOCK_PREFIX):
+        settings["stock"] = True
+        strategy = strategy.removeprefix(STOCK_PREFIX)
     loaded = load_strategy(strategy)
     return AgentConfig(loaded, loaded.search_depth(depth), beam=loaded.beam_width(beam), **settings)
 

@@ -35,5 +35,6 @@ def make_local_agent(config: AgentConfig, threads: int = 1, previous: Agent | No
 
 
 def needs_sandbox(config: AgentConfig) -> bool:
-    """Whether it searches in Python: by the plain search, or with a user's own features."""
-    return not config.bot and (bool(config.strategy.own_features) or not uses_kernels(config))
+    """Whether it searches in Python: by the plain search, or with a user's own features or player."""
+    strategy = config.strategy
+    return not config.bot and bool(strategy.own_features or strategy.code or not uses_kernels(config))

@@ -75,9 +75,10 @@ class SearchAgent(Agent):
     def configure(self, config: AgentConfig) -> None:
         if config is self.config:
             return
+        same_kind = bool(config.strategy.code) == bool(self.config.strategy.code)
         super().configure(config)
-        if uses_kernels(config) != self._compiled:
-            self._compiled = not self._compiled
+        if uses_kernels(config) != self._compiled or not same_kind:
+            self._compiled = uses_kernels(config)
             self._ai = None
         elif self._ai:
             self._ai.strategy = config.strategy
@@ -144,7 +145,7 @@ class SearchAgent(Agent):
     @property
     def plays_in_kernels(self) -> bool:
         """Whether whole games can run in the kernels, with no Python between two moves."""
-        return self._compiled and not self.config.node_budget
+        return self._compiled and not (self.config.node_budget or self.config.strategy.code)
 
     def _kernel_game_for(self, rules: Rules) -> "KernelGame":
         kind = kernels_for(rules, "host.kernel_game").KernelGame
@@ -184,8 +185,12 @@ class SearchAgent(Agent):
         """Make the best move in the model, and return it; or nothing, if there is none."""
         if model.ending:
             return []
-        *_, decision = self.decisions(model.snapshot(), timed=False)
-        if not decision.best:
+        if self.config.strategy.code:  # to explain its move would take far longer than to make it
+            step = self.choose(model.snapshot(), timed=False).best
+        else:
+            *_, decision = self.decisions(model.snapshot(), timed=False)
+            step = decision.best and decision.best.step
+        if not step:
             return []
-        model.place(decision.best, verify=False)
-        return [decision.best.step]
+        model.place(*step, verify=False)
+        return [step]
