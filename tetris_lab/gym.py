@@ -1,7 +1,8 @@
 """Gymnasium environments with one placement a step: gymnasium.make("tetris_lab.gym:TetrisLab-v0")."""
 
-from collections.abc import Mapping, Sequence
-from functools import partial
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 from typing import Any
 
 import gymnasium
@@ -12,18 +13,22 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from tetris_core.errors import InputError, unknown, whole_number
+from tetris_core.game.movement import Step
 from tetris_core.game.prng import check_seed
+from tetris_core.game.snapshot import Snapshot
+from tetris_core.player.position import PlayerPosition
 from tetris_core.rules import Rules, make_rules
 from tetris_core.rules.pieces import Piece
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.translation import tr
 from tetris_kernels.host.edits import edits
 from tetris_kernels.jit.structs import aligned_zeros
+from tetris_kernels.movegen.encoding import decode
 from tetris_kernels.specialization import kernels_for
 from tetris_lab.learn.tuning.config import DEFAULT_FEATURES
 from tetris_lab.measure.spec import OBJECTIVES, UNLIMITED
 
-__all__ = ["TetrisLabEnv", "TetrisLabVectorEnv"]
+__all__ = ["TetrisLabEnv", "TetrisLabVectorEnv", "as_player"]
 
 Observation = dict[str, Any]
 
@@ -44,7 +49,7 @@ class _Games:
         count: int,
         render_mode: str | None,
         rules: str | Rules = "research",
-        features: Sequence[Any] = DEFAULT_FEATURES,
+        features: Sequence[Any] | None = DEFAULT_FEATURES,
         reward: str = "lines",
         max_pieces: int | None = None,
         max_episode_steps: int | None = None,
@@ -63,8 +68,9 @@ class _Games:
         if max_episode_steps not in (None, _NO_STEP_LIMIT):  # a step is a piece
             steps = whole_number("max_episode_steps", max_episode_steps, 1, UNLIMITED)
             self._limit = min(self._limit, steps)
-        self._strategy = load_strategy(dict.fromkeys(features, 0.0))
-        self.feature_names = tuple(self._strategy.weights)
+        self._features = features
+        self._strategy = load_strategy(dict.fromkeys(features or ["lines"], 0.0))
+        self.feature_names = tuple(self._strategy.weights) if features else ()
         if edited := sorted(edits().keys() & self.feature_names):
             raise InputError(
                 tr("Gymnasium plays in the kernels, which lack your edit of {name}", name=edited[0])
@@ -72,15 +78,17 @@ class _Games:
         self._count = whole_number("num_envs", count, 1, 65_536)
         self._allocate()
         self._started = False
-        actions, _ = shape = self._seen["features"].shape[1:]
+        actions = self._seen["action_mask"].shape[1]
         self.action_space: Any = spaces.Discrete(actions)
         self.observation_space: Any = spaces.Dict(
             board=spaces.Box(0, 1, (chosen.height, chosen.width), np.int8),
             queue=spaces.Box(0, len(Piece), (chosen.previews + 1,), np.int8),
             hold=spaces.Box(0, len(Piece), (1,), np.int8),
             action_mask=spaces.MultiBinary(actions),
-            features=spaces.Box(-_LARGEST_FEATURE, _LARGEST_FEATURE, shape, np.float32),
         )
+        if self.feature_names:
+            shape = (actions, len(self.feature_names))
+            self.observation_space["features"] = spaces.Box(-_LARGEST_FEATURE, _LARGEST_FEATURE, shape)
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out what `_allocate` makes: a copied array is neither aligned nor a view of the kernels'."""
@@ -158,8 +166,9 @@ class _Games:
             "queue": pieces[:, :-1],
             "hold": pieces[:, -1:],
             "action_mask": mask,
-            "features": features,
         }
+        if self.feature_names:
+            self._seen["features"] = features
         self._first_seen = [(name, array[0]) for name, array in self._seen.items()]
 
     def _outcome(self, observation: Observation, report: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
@@ -169,6 +178,7 @@ class _Games:
             "lines": report[kernels.TOTAL_LINES],
             "pieces": report[kernels.PIECES],
             "illegal_action": report[kernels.ILLEGAL] > 0,
+            "action_mask": observation["action_mask"],
         }
         reward = 1.0 * report[self._reward_column]
         return observation, reward, report[kernels.ENDED] > 0, report[kernels.TRUNCATED] > 0, info
@@ -200,11 +210,20 @@ class TetrisLabEnv(_Games, gymnasium.Env[Observation, Any]):
     def render(self) -> Any:
         return self._pictures()[0] if self.render_mode else None
 
+    def observe(self, seen: Snapshot) -> tuple[Observation, dict[int, Step]]:
+        """Take a position in the place of its game. Return the observation, and each legal action's move."""
+        self._started = True
+        game = self._kernels.Game(self._games)
+        game.status = self._kernels.PLAYING
+        queue = seen.queue[: self.rules.previews + 1]
+        kernels_for(self.rules, "host.loading").write_position(game.position, seen, queue)
+        self._play(_NO_ACTIONS)
+        moves = self._outputs[0][0].tolist()
+        return self._result()[0], {action: decode(move) for action, move in enumerate(moves) if move}
+
     def _result(self) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         observation = {name: array.copy() for name, array in self._first_seen}
-        outcome = self._outcome(observation, self._report[0].tolist())
-        outcome[-1]["action_mask"] = observation["action_mask"]
-        return outcome
+        return self._outcome(observation, self._report[0].tolist())
 
 
 class TetrisLabVectorEnv(_Games, VectorEnv[Observation, Any, Any]):
@@ -273,6 +292,44 @@ class TetrisLabVectorEnv(_Games, VectorEnv[Observation, Any, Any]):
         outcome = self._outcome(observation, self._report.T.copy())
         outcome[-1].update({f"_{name}": np.ones(self.num_envs, bool) for name in outcome[-1]})
         return outcome
+
+
+def as_player(
+    policy: Callable[[Observation], Any], env: Any = None, **settings: Any
+) -> Callable[[PlayerPosition], Any]:
+    """Turn a policy into a player's `choose`. The policy returns an action, or a score for each action.
+
+    It is shown the observations of `env`, whatever the rules of the game. Without `env` it is shown those
+    of the game's own rules, with `settings` such as `features`.
+    """
+    trained_in = getattr(env, "unwrapped", env)
+
+    @cache
+    def env_for(rules: Rules, thread: int) -> TetrisLabEnv:
+        if trained_in is None:
+            return TetrisLabEnv(rules=rules, **settings)
+        sizes = [f"{each.width} × {each.height}" for each in (trained_in.rules, rules)]
+        if sizes[0] != sizes[1]:
+            raise InputError(tr("the policy is for a well of {own}, not {size}", own=sizes[0], size=sizes[1]))
+        return TetrisLabEnv(rules=trained_in.rules, features=trained_in._features)
+
+    def choose(position: PlayerPosition) -> Any:
+        observation, steps = env_for(position.rules, threading.get_ident()).observe(position.snapshot)
+        legal = {(move.hold, move.step.placement.bits): move for move in position.moves()}
+        found = {action: legal.get((step.hold, step.placement.bits)) for action, step in steps.items()}
+        moves = {action: move for action, move in found.items() if move}
+        if not moves:  # the game's rules allow a move that the environment's lack
+            return position.moves()[0]
+        observation["action_mask"][list(steps.keys() - moves.keys())] = 0
+        answer = policy(observation)
+        answer = np.ravel(answer[0] if isinstance(answer, tuple) else answer)  # `predict` adds a state
+        if answer.shape == observation["action_mask"].shape:
+            return {move: answer[action] for action, move in moves.items()}
+        if answer.size != 1 or answer[0] not in moves:
+            raise InputError(tr("the policy chose {action}, which is no legal action", action=answer))
+        return moves[answer[0]]
+
+    return choose
 
 
 gymnasium.register(

@@ -1,14 +1,21 @@
 import copy
 import pickle
+import shutil
+import subprocess
+import sys
 
 import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
+from helpers import ROOT
 
 from tetris_ai import TetrisAI
-from tetris_core.errors import InputError
+from tetris_core.errors import InputError, PluginError
+from tetris_core.rules import make_rules
 from tetris_core.strategy.reading import load_strategy
+from tetris_core.system.processes import child_environment
+from tetris_lab.gym import as_player
 from tetris_model import BoardData
 
 NAME = "tetris_lab.gym:TetrisLab-v0"
@@ -148,3 +155,66 @@ def test_a_copy_plays_on_identically_and_independently(duplicate, make):
     observation, *_ = env.step(greedy(observation))
     twin = duplicate(env)
     assert all(map(same, play_on(env, observation), play_on(twin, observation)))
+
+
+def test_a_vector_has_its_masks_in_the_info_and_features_can_be_switched_off():
+    bare, usual = (gymnasium.make_vec(NAME, 3, rules="modern", **each) for each in ({"features": None}, {}))
+    bare.reset(seed=1)
+    expected, _ = usual.reset(seed=1)
+    for _ in range(20):
+        actions = greedy(expected)
+        expected, *_ = usual.step(actions)
+        observation, *_, info = bare.step(actions)
+        assert observation in bare.observation_space
+        assert data_equivalence(
+            observation, {name: expected[name] for name in expected if name != "features"}
+        )
+        assert np.array_equal(info["action_mask"], expected["action_mask"])
+        assert info["_action_mask"].all()
+
+
+@pytest.mark.parametrize("rules", ["research", "modern"])
+@pytest.mark.parametrize("given", [True, False], ids=["its own environment", "that of the game"])
+def test_a_policy_as_a_player_sees_and_plays_what_it_does_in_the_environment(rules, given):
+    env = gymnasium.make(NAME, rules=rules)
+    observation, _ = env.reset(seed=5)
+    shown = []
+    model = BoardData(rules, 5)
+    ai = TetrisAI(
+        model, as_player(lambda seen: shown.append(seen) or (greedy(seen), None), env if given else None)
+    )
+    for _ in range(60):
+        model.place(ai.decide().best)
+        assert data_equivalence(shown.pop(), observation)
+        observation, *_ = env.step(greedy(observation))
+    assert model.lines > 15
+
+
+def test_a_policy_keeps_its_actions_under_other_rules_and_its_scores_are_shown():
+    env = gymnasium.make_vec(NAME, 2, features=["holes", "landing_height"])
+    choose = as_player(lambda seen: (seen["features"] @ [-4, -1]).reshape(40), env)
+    decision = TetrisAI(BoardData("modern", 1), choose).decide()
+    usual = TetrisAI(
+        BoardData("modern", 1), {"holes": -4, "landing_height": -1}, 1, straight_only=True
+    ).decide()
+    assert [each.score for each in decision.candidates] == [each.score for each in usual.candidates]
+    assert decision.best.cells == usual.best.cells
+    with pytest.raises(PluginError, match="a well of 10 × 20, not 10 × 8"):
+        TetrisAI(BoardData(make_rules("modern", height=8)), choose).decide()
+
+
+def test_a_policy_that_takes_a_masked_action_is_told():
+    with pytest.raises(PluginError, match=r"chose \[39\], which is no legal action"):
+        TetrisAI(BoardData.from_text("", queue="OO", rules="research"), as_player(lambda seen: 39)).decide()
+
+
+def test_the_value_network_learns_and_then_plays(tmp_path):
+    player = shutil.copy(ROOT / "examples" / "players" / "value_network.py", tmp_path)
+    with pytest.raises(PluginError, match="train the network first"):
+        TetrisAI(BoardData(), player).choose()
+    subprocess.run([sys.executable, player, "2500"], check=True, env=child_environment())
+    model = BoardData("modern", 1)
+    ai = TetrisAI(model, player)
+    for _ in range(150):
+        model.place(*ai.choose().best)
+    assert model.lines >= 45

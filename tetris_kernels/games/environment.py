@@ -69,7 +69,7 @@ def _list_actions(
     ply = search.plies[0]
     for action in range(moves.shape[1]):
         moves[index, action] = mask[index, action] = 0
-        for order in range(search.evaluator.features):
+        for order in range(len(shown)):
             features[index, action, order] = 0.0
     copy_position(game.position, ply.position)
     if game.status != PLAYING:
@@ -78,14 +78,15 @@ def _list_actions(
         game.status = DEAD
     # Backwards, since the moves of one column are listed from the floor up.
     for batch in range(batches(ply.legal) - 1, -1, -1):
-        score_batch(search.evaluator, ply, batch, 1)
-        for lane in range(search.evaluator.batch.live - 1, -1, -1):
+        if len(shown):
+            score_batch(search.evaluator, ply, batch, 1)
+        for lane in range(min(LANES, ply.legal.count - batch * LANES) - 1, -1, -1):
             move = ply.legal.moves[batch * LANES + lane]
             action = _free_action(search, moves, index, move)
             if action < moves.shape[1]:
                 moves[index, action] = move
                 mask[index, action] = 1
-                for order in range(search.evaluator.features):
+                for order in range(len(shown)):
                     features[index, action, order] = search.evaluator.batch.values[shown[order], lane]
 
 
