@@ -194,6 +194,6 @@ class BotDialog(Dialog):
 
     def apply(self) -> None:
         command = split_command(self.command.text())
-        player = replace(self.context.settings.player, bot=command, think_ms=self.think_ms.value())
+        player = replace(self.context.settings.stored_player, bot=command, think_ms=self.think_ms.value())
         self.context.change_settings(player=player)
         self.context.watching_asked.emit()

@@ -37,7 +37,7 @@ class FileOpener:
         suffix = path.suffix.lower()
         if suffix == ".py":
             message = translatable(
-                "{path} is a program. To run it for its features, choose AI → Load a plug-in."
+                "{path} is a program. To run it, choose AI → Load a player, or Load a plug-in."
             )
             with self._context.reading():
                 raise InputError(tr(message, path=path))

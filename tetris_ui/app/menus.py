@@ -10,6 +10,7 @@ from tetris_core.translation import tr
 from tetris_ui.app.dialogs import BotDialog, NewGameDialog, ScoresDialog
 from tetris_ui.app.file_opener import FileOpener
 from tetris_ui.app.help_dialogs import AboutDialog, HowItWorksDialog, KeysDialog, LogDialog
+from tetris_ui.app.player_files import ask_for_new_player, ask_to_load_player
 from tetris_ui.app.plugin_loader import PluginLoader
 from tetris_ui.app.settings_dialog import SettingsDialog
 from tetris_ui.app.views import Views
@@ -62,6 +63,9 @@ def add_menus(
     menu = add_menu(tr("&AI"))
     add(tr("&Review this game"), views.review_live_game, "Ctrl+R")
     add(tr("&Edit this position"), views.edit_live_position, "Ctrl+E")
+    menu.addSeparator()
+    add(tr("&New player…"), partial(ask_for_new_player, context))
+    add(tr("Load a pl&ayer…"), partial(ask_to_load_player, context))
     menu.addSeparator()
     add(tr("&Load a strategy…"), views.play.card.details.load)
     add(tr("&Save the strategy…"), views.play.card.details.save)

@@ -35,7 +35,8 @@ class PluginLoader(QObject):
             self._load_first()
 
     def _load_first(self) -> None:
-        self._client.ask(self._context.settings.player, LoadPluginRequest(str(self._due[0])), self._loaded)
+        request = LoadPluginRequest(str(self._due[0]))
+        self._client.ask(self._context.settings.stored_player, request, self._loaded)
 
     def _loaded(self, answer: LoadedPlugins) -> None:
         with self._context.reporting():
@@ -46,7 +47,7 @@ class PluginLoader(QObject):
         self._load_next()
 
     def _add_to_strategy(self, features: list[str], file_name: str) -> None:
-        player = self._context.settings.player
+        player = self._context.settings.stored_player
         old = self._whole(player.strategy)
         weights = dict.fromkeys(features, 0.0) | dict(old.weights)
         name = old.name if weights.keys() == old.weights.keys() else f"{old.name} + {file_name}"

@@ -59,6 +59,11 @@ class Notice(QFrame):
         self._show([*self._troubles, text])
         self._fading.start()
 
+    def retract(self, text: str) -> None:
+        """Take away a warning that no longer holds."""
+        self._troubles = [each for each in self._troubles if each != text[:_LONGEST_TROUBLE]]
+        self._show(self._troubles)
+
     def dismiss(self) -> None:
         self._troubles = []
         self._show([])

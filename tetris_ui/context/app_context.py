@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,6 +10,7 @@ from PyQt5.QtCore import QObject, pyqtSignal
 from PyQt5.QtWidgets import QApplication, QWidget
 
 from tetris_core.errors import TetrisError, warnings_to
+from tetris_core.strategy.value import Strategy
 from tetris_core.translation import tr
 from tetris_ui.common import widgets
 from tetris_ui.common.notice import Notice
@@ -16,6 +18,7 @@ from tetris_ui.common.theme import Theme, make_theme
 from tetris_ui.common.timers import Autosave
 from tetris_ui.context.file_dialogs import FileDialogs
 from tetris_ui.context.inputs import Source
+from tetris_ui.context.players import NamedPlayers
 from tetris_ui.jobs.kernel_loader import KernelLoader
 from tetris_ui.jobs.task import Task, Value
 from tetris_ui.profile.user_data import UserData
@@ -45,6 +48,8 @@ class AppContext(QObject):
         self.reporting = self.notice.reporting
         self.reader = self.new_task(self.reading)
         self.settings = self.user_data.settings.load()  # changed only by `change_settings`
+        self.players = NamedPlayers(self, self.notice)
+        self.players.reloaded.connect(self._follow_file)
         self.speaker = Speaker(self)
         self.settings_changed.connect(self._set_volume)
         self._set_volume()
@@ -60,6 +65,7 @@ class AppContext(QObject):
         if self.theme != old_theme:
             self.theme_changed.emit()
         if "player" in changes:
+            self.players.add(self.settings.player)
             self.player_changed.emit()
         self.settings_changed.emit()
 
@@ -96,6 +102,11 @@ class AppContext(QObject):
         except TetrisError as error:
             self._refusal = str(error)
             self.notice.warn(self._refusal)
+
+    def _follow_file(self, saved: Strategy) -> None:
+        player = self.settings.player
+        if saved.code and saved.code.path == self.players.key_of(player):
+            self.change_settings(player=replace(player, strategy=saved))
 
     def _set_volume(self) -> None:
         self.speaker.set_volume(0 if self.settings.muted else self.settings.volume)

@@ -35,13 +35,14 @@ class FileDialogs:
     def ask_for_folder(self, title: str, use: UsePath) -> None:
         self._dialog(title, ANY_FILE, use, QFileDialog.Directory).open()
 
-    def ask_to_save(self, title: str, kind: str, name: str, save: UsePath) -> None:
+    def ask_to_save(self, title: str, kind: str, name: str, save: UsePath, may_replace: bool = True) -> None:
         def use(path: Path) -> None:
             save(path)
             self._notice.inform(tr("Saved as {path}", path=path))
 
         dialog = self._dialog(title, kind, use, QFileDialog.AnyFile)
         dialog.setAcceptMode(QFileDialog.AcceptSave)
+        dialog.setOption(QFileDialog.DontConfirmOverwrite, not may_replace)
         dialog.setDefaultSuffix(Path(name).suffix[1:])
         dialog.selectFile(name)
         dialog.open()

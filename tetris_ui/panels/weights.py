@@ -134,8 +134,8 @@ class WeightsPanel(QWidget):
             tr("Back to the strategy's own weights"),
         )
         self._column = widgets.down(spacing=2)
-        foot = widgets.across(self.adder, self.reset_all, stretch=(1,))
-        self.setLayout(widgets.down(self._column, foot, None, spacing=6))
+        self._foot = widgets.holder(widgets.across(self.adder, self.reset_all, stretch=(1,)))
+        self.setLayout(widgets.down(self._column, self._foot, None, spacing=6))
         self.adder.activated.connect(self._add)
         context.player_changed.connect(self._show)
         self._show()
@@ -155,11 +155,12 @@ class WeightsPanel(QWidget):
 
     def _show(self) -> None:
         weights = self._editor.strategy.weights
+        self._foot.setVisible(bool(weights))  # a player's code has none, and can be given none
         own_weights = self._editor.original.weights
         if list(self.rows) != list(weights):
             self._make_rows(weights)
         self._offer_features(weights)
-        reach = min(MAX_WEIGHT, 2 * max(map(abs, own_weights.values())) or 10.0)
+        reach = min(MAX_WEIGHT, 2 * max(map(abs, own_weights.values()), default=0) or 10.0)
         texts = (_LEAST_TEXT, *(f"{weight:g}" for weight in (*weights.values(), *own_weights.values())))
         width = max(map(QFontMetrics(sized_font(13)).horizontalAdvance, texts)) + _BOX_PADDING
         for name, row in self.rows.items():

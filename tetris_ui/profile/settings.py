@@ -82,6 +82,12 @@ class Settings:
     volume: Annotated[int, Meta(ge=0, le=FULL_VOLUME)] = 50  # per cent
     muted: bool = False
     kept_strategies: tuple[KeptStrategy, ...] = ()
+    set_aside: AgentConfig | None = None  # the last AI that had weights, while a player's code is chosen
+
+    @property
+    def stored_player(self) -> AgentConfig:
+        """The AI of the next start. A player's code is never stored, since it runs only when it is named."""
+        return self.set_aside or self.player
 
     def changed(self, **changes: Any) -> Self:
         """A changed copy. A newly chosen AI gives the hints, and the edited weights it replaces are kept."""
@@ -91,20 +97,21 @@ class Settings:
             changes = {"hints_follow_mode": False} | changes
         if "player" in changes:
             kept = self.kept_strategies
-            if EDITED in old.name and _tuning(player.strategy) != _tuning(old):
+            if EDITED in old.name and not old.code and _tuning(player.strategy) != _tuning(old):
                 kept = _with(kept, KeptStrategy.of(old))
-            in_use = KeptStrategy.of(player.strategy)
+            in_use = None if player.strategy.code else KeptStrategy.of(player.strategy)
+            changes["set_aside"] = self.stored_player if player.strategy.code else None
             kept = changes.get("kept_strategies", kept)
             changes["kept_strategies"] = tuple(each for each in kept if each != in_use)
         return replace(self, **changes)
 
     def to_json(self) -> dict[str, Any]:
-        search = {name: getattr(self.player, name) for name in _StoredPlayer.__struct_fields__}
+        search = {name: getattr(self.stored_player, name) for name in _StoredPlayer.__struct_fields__}
         speed_names = {speed: name for name, speed in _NAMED_SPEEDS.items()}
-        return vars(self) | {
+        return {name: getattr(self, name) for name in _STORED_TYPES} | {
             "handling": asdict(self.handling),
             "rules": asdict(self.rules),
-            "player": search | {"strategy": self.player.strategy.to_toml()},
+            "player": search | {"strategy": self.stored_player.strategy.to_toml()},
             "speed": speed_names.get(self.speed, self.speed),
             "kept_strategies": msgspec.to_builtins(self.kept_strategies),
         }
@@ -142,9 +149,9 @@ _STORED_AS: dict[str, Any] = {
     "player": _StoredPlayer,
     "speed": Annotated[float, Meta(ge=0.01, le=1000)] | Literal["step", "turbo"],
 }
-_SettingsFile = msgspec.defstruct(
-    "_SettingsFile", (get_type_hints(Settings, include_extras=True) | _STORED_AS).items()
-)
+_STORED_TYPES = get_type_hints(Settings, include_extras=True) | _STORED_AS
+del _STORED_TYPES["set_aside"]
+_SettingsFile = msgspec.defstruct("_SettingsFile", _STORED_TYPES.items())
 
 
 def _unknown_keys(data: dict[str, Any], known: dict[str, Any]) -> list[str]:
@@ -222,7 +229,8 @@ class SettingsFile:
         return self._known
 
     def save(self, settings: Settings) -> None:
-        self._disk.write(self, partial(self._write, settings))
+        stored = replace(settings, player=settings.stored_player, set_aside=None)
+        self._disk.write(self, partial(self._write, stored))
 
     def _write(self, settings: Settings) -> None:
         with self._store.locked():
