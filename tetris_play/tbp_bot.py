@@ -25,7 +25,7 @@ class Bot:
         self._state = messages.NO_GAME
         self._say(
             "info",
-            name=f"Tetris AI ({player.strategy_name})",
+            name=f"Tetris AI ({player.bare_name})",
             version=_version(),
             author="The Tetris AI project",
             features=["randomizer", "move_info"],
@@ -47,6 +47,8 @@ class Bot:
                     log.warning("ignored a malformed %s message: %s", message["type"], error)
         except (EOFError, BrokenPipeError):
             pass
+        finally:
+            self._agent.close()
 
     def _handle(self, message: Message) -> None:
         match message["type"]:

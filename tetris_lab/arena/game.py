@@ -58,7 +58,7 @@ class Player:
         config = self.config
         return {
             "name": self.name,
-            "depth": None if config.bot else config.depth,
+            "depth": config.depth if config.has_depth else None,
             "think_ms": self.think_ms,
             "node_budget": config.node_budget,
             "pace": self.pace,

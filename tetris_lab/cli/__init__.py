@@ -18,10 +18,10 @@ INTERRUPTED = 130  # the exit status after Ctrl-C
 COMMANDS = {  # the module that has each one's function, and its line in --help
     "analyze": ("positions", "Rank every placement in a position, and explain the best."),
     "pc": ("perfect", "Find a queue's perfect clears, or the share of a pattern's queues that have one."),
-    "bench": ("measuring", "Play many games with one strategy, and report how it did."),
-    "compare": ("measuring", "Play strategies on the same seeds, and say whether they really differ."),
+    "bench": ("measuring", "Play many games with one player, and report how it did."),
+    "compare": ("measuring", "Give players the same seeds, and say whether they really differ."),
     "sweep": ("measuring", "Vary one weight over a range, and show what it does to the lines cleared."),
-    "arena": ("arena", "Play strategies, levels and bots against each other, and rate them."),
+    "arena": ("arena", "Match players against each other, and rate them."),
     "tune": ("learning", "Search for better weights, and save the winner as a strategy."),
     "train": ("learning", "Learn a neural evaluator from nothing, by self-play on one core."),
     "play": ("games", "Let the AI play one game, and record it."),

@@ -9,7 +9,6 @@ import typer
 
 from tetris_core.errors import InputError, whole_number
 from tetris_core.rules import OPTIONS, make_rules
-from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.system.decoding import parse_whole
 from tetris_core.translation import tr
 from tetris_lab.arena import wording
@@ -19,12 +18,11 @@ from tetris_lab.cli import output, progress
 from tetris_lab.cli.measuring import end_if_cut_short
 from tetris_lab.cli.options import RULES, SEARCH, Flags, takes
 from tetris_lab.cli.saving import check_outputs, output_folder
-from tetris_lab.cli.settings import player_from, rules_from, split_depth
-from tetris_play.agents.config import MAX_BUDGET_MS, make_player, split_command, think_ms_for
+from tetris_lab.cli.settings import named_apart, player_from, rules_from, split_depth
+from tetris_play.agents.config import MAX_BUDGET_MS
 from tetris_play.contestants import level
 from tetris_play.versus_round import VERSUS_RULES
 
-_BOT = "bot:"
 _LEVEL = "level:"
 _RULES = [name for name in RULES if name == "rules" or OPTIONS[name].matters_in(VERSUS_RULES.game_mode)]
 _RULES.remove("mode")
@@ -34,7 +32,8 @@ _RULES.remove("mode")
 def arena(
     flags: Flags,
     players: Annotated[
-        list[str], typer.Argument(help="Two or more of: a strategy, STRATEGY@DEPTH, level:N, bot:COMMAND.")
+        list[str],
+        typer.Argument(help="Two or more of: a strategy, NAME@DEPTH, FILE.py, random, level:N, bot:COMMAND."),
     ],
     games: Annotated[int, typer.Option(help="Games for each pair.")] = 100,
     think_ms: Annotated[
@@ -51,7 +50,9 @@ def arena(
     times = _thinking_times(think_ms, len(players))
     entrants = [_player(flags, text, time) for text, time in zip(players, times, strict=True)]
     rules = make_rules(rules_from(flags, VERSUS_RULES.name), mode=VERSUS_RULES.mode)
-    tournament = Tournament(_named_apart(entrants), games, flags.seed, max_pieces, ladder, replays, rules)
+    names = named_apart([entrant.name for entrant in entrants])
+    named = tuple(replace(entrant, name=name) for entrant, name in zip(entrants, names, strict=True))
+    tournament = Tournament(named, games, flags.seed, max_pieces, ladder, replays, rules)
     check_outputs(flags, replays and output_folder("replays", replays) / "game-0000.replay", players=players)
     with progress.working(flags, rules) as (workers, listener):
         report = tournament.play(workers, listener)
@@ -80,26 +81,16 @@ def _player(flags: Flags, text: str, think_ms: int | None) -> Player:
     if text.startswith(_LEVEL):
         chosen = level(parse_whole(tr("level"), text.removeprefix(_LEVEL)))
         return Player(text + chosen.config.code_mark, chosen.config, level=chosen)
-    if text.startswith(_BOT):
-        command = split_command(text.removeprefix(_BOT))
-        return Player(text, make_player(DEFAULT_STRATEGY, bot=command, think_ms=think_ms_for(text, think_ms)))
     strategy, depth = split_depth(text)
     config = player_from(flags, strategy, depth)
+    if config.bot:
+        return Player(text, config if think_ms is None else replace(config, think_ms=think_ms))
     name = config.strategy.name if depth is None else f"{config.strategy.name}@{depth}"
     name += config.code_mark
-    if think_ms is None or config.node_budget:
+    if think_ms is None or config.node_budget or not config.has_depth:
         return Player(name, config)
     budget_ms = whole_number("think-ms", think_ms, 1, MAX_BUDGET_MS)
     return Player(name, replace(config, budget_ms=budget_ms, budget_is_cpu=True), timed=True)
-
-
-def _named_apart(players: Sequence[Player]) -> tuple[Player, ...]:
-    """Number the players that share a name, by their order in the list."""
-    names = [player.name for player in players]
-    return tuple(
-        replace(player, name=f"{player.name} #{place}") if names.count(player.name) > 1 else player
-        for place, player in enumerate(players, 1)
-    )
 
 
 def _print_report(report: dict[str, Any]) -> None:

@@ -133,7 +133,7 @@ def convert(
 @takes(*SEARCH)
 def tbp(
     flags: Flags,
-    strategy: Annotated[str, Option(help="A bundled strategy's name, or a strategy file.")] = "attacker",
+    strategy: Annotated[str, Option(help="A strategy, FILE.py, random or bot:COMMAND.")] = "attacker",
     budget_ms: Annotated[int, Option(help="The longest to think about one move, past depth 2.")] = 200,
     cpu_time: Annotated[
         bool, Option("--cpu-time", help="Make the budget a mean CPU time, for matches on a busy machine.")

@@ -17,7 +17,7 @@ from tetris_core.translation import tr
 from tetris_lab.cli import INTERRUPTED, output, progress, reports
 from tetris_lab.cli.options import GAME, RUN, SEARCH, STRATEGY_OPTIONS, Flags, takes
 from tetris_lab.cli.saving import check_outputs, refuse_stdout, save_strategy
-from tetris_lab.cli.settings import objective_from, spec_from
+from tetris_lab.cli.settings import objective_from, require_weights, spec_from
 from tetris_lab.learn.training_config import (
     STAGES,
     TrainingConfig,
@@ -25,7 +25,7 @@ from tetris_lab.learn.training_config import (
     export_format_1,
     make_training_config,
 )
-from tetris_lab.learn.tuning.config import DEFAULT_FEATURES, TuningConfig, made_finite, method_sizes
+from tetris_lab.learn.tuning.config import DEFAULT_FEATURES, MUTATION, TuningConfig, made_finite, method_sizes
 from tetris_lab.measure import charts
 from tetris_lab.measure.workers import ClusterLostError
 
@@ -86,15 +86,21 @@ def tune(
     games: Annotated[int | None, Option(help="For each candidate. [default: cmaes 16, others 8]")] = None,
     final_games: Annotated[int, Option(help="Fresh games to score the winner on.")] = 400,
     spread: Annotated[float, Option(help="The first steps from a start, as a share of each weight.")] = 0.5,
+    mutation: Annotated[
+        float | None, Option(help=f"For ga: the chance that a child's weight mutates. [default: {MUTATION}]")
+    ] = None,
 ) -> None:
     flags = replace(flags, strategy=strategy)
     names = None if features is None else features.lower().replace(",", " ").split()
     spec = spec_from(flags, dict.fromkeys(names or DEFAULT_FEATURES, 0.0) if strategy is None else strategy)
+    require_weights(spec, "tune")
     objective = objective_from(flags, spec)
     spec, note = made_finite(spec, objective)
     population, generations, games = method_sizes(method, population, generations, games)
     tuned = list(spec.strategy.weights) if names is None else names
-    config = TuningConfig(spec, tuned, method, objective, population, generations, games, final_games, spread)
+    config = TuningConfig(
+        spec, tuned, method, objective, population, generations, games, final_games, spread, mutation
+    )
     keep_earlier = out is None
     out = out or _TUNED
     checkpoint = _checked_checkpoint(flags, out, with_network=bool(spec.strategy.network))
@@ -109,9 +115,11 @@ def tune(
     result["fresh"]["strategy"] = out.stem + config.player.code_mark
     out = _save(flags, winner, out, checkpoint, keep_earlier)
     history = result["history"]
-    rows = (list(each.values()) for each in history)
+    columns = [name for name in history[0] if not name.endswith("weights")]
+    rows = ([*(each[name] for name in columns), *each["weights"].values()] for each in history)
+    header = [*columns, *history[0]["weights"]]
     chart = charts.tuning_chart(config.objective, history)
-    if output.deliver(flags, result | {"out": str(out), "note": note}, list(history[0]), rows, chart):
+    if output.deliver(flags, result | {"out": str(out), "note": note}, header, rows, chart):
         output.print_table((tr("Feature"), tr("Weight")), winner.weights.items())
         print()
         print(tr("Saved as {out}. On fresh seeds:", out=out))

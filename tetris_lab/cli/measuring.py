@@ -9,7 +9,14 @@ from tetris_core.translation import tr
 from tetris_lab.cli import INTERRUPTED, output, progress, reports
 from tetris_lab.cli.options import GAME, RUN, SEARCH, STRATEGY_OPTIONS, Flags, takes
 from tetris_lab.cli.saving import check_outputs
-from tetris_lab.cli.settings import objective_from, spec_from, split_depth
+from tetris_lab.cli.settings import (
+    objective_from,
+    player_from,
+    require_weights,
+    spec_from,
+    specs_from,
+    split_depth,
+)
 from tetris_lab.measure import charts
 from tetris_lab.measure.bench import play_specs
 from tetris_lab.measure.compare import check_comparison, comparison, sweep_report, sweep_values
@@ -52,17 +59,18 @@ def bench(
     end_if_cut_short(workers)
 
 
-@takes("objective", *SEARCH, *STRATEGY_OPTIONS, "node_budget", *GAME, "games", *RUN)
+@takes("objective", *SEARCH, *STRATEGY_OPTIONS, "node_budget", "think_ms", *GAME, "games", *RUN)
 def compare(
     flags: Flags,
     strategies: Annotated[
         list[str],
-        Argument(help="Two or more. NAME@3 plays at depth 3, and stock:NAME without your code's edits."),
+        Argument(
+            help="Two or more of: a strategy, NAME@DEPTH, FILE.py, random, bot:COMMAND. "
+            "stock:NAME plays without your code's edits."
+        ),
     ],
 ) -> None:
-    specs = [spec_from(flags, *split_depth(text)) for text in strategies]
-    if len({spec.name for spec in specs}) < len(specs):  # two share a name
-        specs = [spec.with_strategy(name=text) for spec, text in zip(specs, strategies, strict=True)]
+    specs = specs_from(flags, [player_from(flags, *split_depth(text)) for text in strategies])
     check_outputs(flags, players=strategies)
     objective = objective_from(flags, specs[0])
     check_comparison(specs, flags.games, objective)
@@ -85,6 +93,7 @@ def sweep(
     step: Annotated[float, Option(help="The distance between weights.")] = 1.0,
 ) -> None:
     spec = spec_from(flags)
+    require_weights(spec, "sweep")
     check_outputs(flags)
     values = sweep_values(feature, start, stop, step)
     specs = [spec.with_weights({feature: value}, name=f"{feature} = {value:g}") for value in values]

@@ -33,7 +33,8 @@ class Flags:
     files: CommandFiles = field(default_factory=CommandFiles)
     rule_settings: dict[str, Any] = field(default_factory=dict)  # the rule flags given, for `make_rules`
     strategy: Annotated[
-        str | None, Option(help="A bundled strategy's name, or a strategy file. [default: dellacherie]")
+        str | None,
+        Option(help="A strategy, FILE.py, random or bot:COMMAND. [default: dellacherie]"),
     ] = None
     depth: Annotated[
         int | None, Option(help="Placements to look ahead, 1 to 7. [default: the strategy's own, or 2]")
@@ -65,7 +66,7 @@ class Flags:
     objective: Annotated[
         str | None, Option(help="What counts: lines, score, attack or pace. [default: lines; pace in a race]")
     ] = None
-    jobs: Annotated[int | None, Option(help="Threads. [default: every core]")] = None
+    jobs: Annotated[int | None, Option(help="Games to play at once. [default: every core]")] = None
     scheduler: Annotated[
         str | None, Option(help="Run on this Dask scheduler's workers.", metavar="ADDRESS")
     ] = None

@@ -3,7 +3,7 @@
 import logging
 import sys
 import time
-from contextlib import redirect_stdout
+from contextlib import closing, redirect_stdout
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -27,11 +27,10 @@ from tetris_lab.measure.perft import perft_counter
 from tetris_lab.perfect.report import note_on_clear_in_view
 from tetris_model import BoardData
 from tetris_play.agents.config import AgentConfig, uses_kernels
-from tetris_play.agents.search import SearchAgent
+from tetris_play.agents.factory import make_local_agent
 
 
-def _position(flags: Flags, argument: str, queue: str, hold: str, page: int) -> BoardData:
-    rules = rules_from(flags)
+def _position(flags: Flags, rules: Rules, argument: str, queue: str, hold: str, page: int) -> BoardData:
     typed = parse_typed_queue(queue)
     given = flags.rule_settings
     content, _ = read_content(replace(flags, rule_settings=given | {"height": rules.height}), argument)
@@ -78,18 +77,20 @@ def analyze(
     ] = False,
 ) -> None:
     player = replace(player_from(flags), compiled=not plain)
-    model = _position(flags, board, queue, hold, page)
+    model = _position(
+        flags, rules_from(flags, "modern" if player.bot else "research"), board, queue, hold, page
+    )
     if debug:
         logging.basicConfig(format="%(message)s")
         logging.getLogger("tetris_ai").setLevel(logging.DEBUG)
     player.strategy.check_rules(model.rules)
     compiled = not plain and _uses_kernels(player, model.rules)
-    agent = SearchAgent(replace(player, compiled=compiled), threads)
-    with redirect_stdout(sys.stderr):  # a user's feature may print
+    agent = make_local_agent(replace(player, compiled=compiled), threads)
+    with closing(agent), redirect_stdout(sys.stderr):  # a user's code may print
         *_, decision = agent.decisions(model.snapshot(), timed=False)
     if flags.json:
         header = {
-            "strategy": player.strategy_name,
+            "strategy": player.bare_name,
             "rules": model.rules.name,
             "width": model.width,
             "depth": decision.depth,
@@ -97,7 +98,7 @@ def analyze(
         }
         output.print_json(header | {"candidates": analysis.candidates_as_json(decision)})
     else:
-        analysis.print_decision(decision, player.strategy_name, top)
+        analysis.print_decision(decision, player.bare_name, top)
         if note := note_on_clear_in_view(decision.snapshot, compiled):
             print(note)
 

@@ -131,7 +131,7 @@ def print_comparison(result: Summary) -> None:
     rows = [
         (
             verdict_text(gap["finding"], gap["first"], gap["second"]),
-            with_interval(gap["difference"], gap["ci95"]),
+            with_interval(gap["lead"], gap["lead_ci95"]),
             f"{gap['p_value']:.2g}",
         )
         for gap in result["differences"]

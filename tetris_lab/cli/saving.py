@@ -24,7 +24,7 @@ from tetris_core.system.files import (
 from tetris_core.translation import tr
 from tetris_lab.cli.options import Flags
 from tetris_lab.measure.charts import settle_language
-from tetris_play.agents.config import split_command
+from tetris_play.agents.config import BOT_PREFIX, split_command
 
 STDOUT = Path("-")
 CHART_FORMATS = (".png", ".svg", ".pdf")
@@ -76,9 +76,9 @@ def output_folder(flag: str, folder: Path) -> Path:
 def _inputs(flags: Flags, players: Sequence[str]) -> Iterator[Path]:
     """The files that have been read, and those that a flag names but that are opened in another way."""
     yield from flags.files.read
-    for player in filter(None, (flags.strategy, flags.bot and f"bot:{flags.bot}", *players)):
-        if player.startswith("bot:"):
-            yield from map(Path, filter(is_file, split_command(player.removeprefix("bot:"))))
+    for player in filter(None, (flags.strategy, flags.bot and BOT_PREFIX + flags.bot, *players)):
+        if player.startswith(BOT_PREFIX):
+            yield from map(Path, filter(is_file, split_command(player.removeprefix(BOT_PREFIX))))
         elif bundled := bundled_strategies().get(player.partition("@")[0]):
             yield bundled
 

@@ -22,7 +22,7 @@ Summary = dict[str, Any]
 _PILOT_GAMES = 2
 _PILOT_NODES = 100_000_000  # about two seconds of play
 _PILOT_NODES_OF_PLUGINS = 2_000_000
-_SLOW_CAP = 1000  # for bots, the plain search and searches on a budget, which no pilot could outlast
+_SLOW_CAP = 1000  # for bots, Python and searches on a budget, which no pilot could outlast
 
 
 def note_edits(players: Sequence[AgentConfig], listener: ProgressListener) -> None:
@@ -38,7 +38,8 @@ def with_caps(specs: Sequence[BenchSpec], workers: Workers, listener: ProgressLi
     """
     if specs[0].max_pieces is not None:
         return list(specs)
-    if any(spec.player.bot or spec.player.node_budget or not uses_kernels(spec.player) for spec in specs):
+    players = [spec.player for spec in specs]
+    if any(not each.has_depth or each.node_budget or not uses_kernels(each) for each in players):
         listener.note(
             tr("Games are capped at {cap:,} pieces: set --max-pieces (0 for no cap).", cap=_SLOW_CAP)
         )
@@ -104,6 +105,9 @@ def summarise(spec: BenchSpec, outcomes: Outcomes, seconds: float, interrupted: 
         "ci95": list(statistics.mean_interval(lines, geometric=total.died == games)),
         "median_lines": float(np.median(lines)),
         "mean_score": total.score / games,
+        "score_ci95": list(
+            statistics.mean_interval(outcomes[:, COLUMN.score], geometric=total.died == games)
+        ),
         "pieces": total.pieces,
         "deaths": total.died,
         "finished": total.finished,

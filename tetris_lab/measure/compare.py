@@ -50,6 +50,7 @@ def _difference(first: Summary, second: Summary, objective: str, comparisons: in
         finding = "first_better" if gap.mean > 0 else "second_better"
     else:
         finding = "neither_died" if undecided else "no_difference_shown"
+    lead = (-gap.mean, -gap.high, -gap.low) if finding == "second_better" else (gap.mean, gap.low, gap.high)
     with in_english():  # it goes into the JSON
         verdict = verdict_text(finding, first["strategy"], second["strategy"])
     return {
@@ -57,6 +58,8 @@ def _difference(first: Summary, second: Summary, objective: str, comparisons: in
         "second": second["strategy"],
         "difference": gap.mean,
         "ci95": [gap.low, gap.high],
+        "lead": lead[0],  # of the player that the verdict names first
+        "lead_ci95": list(lead[1:]),
         "p_value": gap.p_value,
         "real": real,
         "finding": finding,

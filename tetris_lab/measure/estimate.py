@@ -122,6 +122,10 @@ def check_estimable(spec: BenchSpec, ensembles: int) -> None:
     require_standard_width(spec.rules, "--estimate")  # a network sorts the games by their risk
     if spec.rules.game_mode.is_race or spec.rules.game_mode.time_limit_ms:
         raise InputError(tr("--estimate is for games that go on until the player dies, and this mode ends"))
+    if spec.strategy.code:
+        raise InputError(
+            tr("--estimate plays in the kernels, which lack {name}", name=spec.strategy.code.path)
+        )
     if spec.player.bot or spec.player.node_budget or spec.strategy.drift:
         raise InputError(
             tr("--estimate needs a strategy that always plays alike: no bot, node budget or drift")

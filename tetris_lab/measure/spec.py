@@ -32,6 +32,7 @@ class BenchSpec:
     player: AgentConfig
     seed: int = 0
     max_pieces: int | None = None  # None: cap games that would run for ever. 0: never cap.
+    label: str = ""  # its name in a comparison, where two players may share one
 
     def __post_init__(self) -> None:
         check_seed(self.seed)
@@ -47,7 +48,7 @@ class BenchSpec:
 
     @property
     def name(self) -> str:
-        return self.player.name if self.player.bot else self.player.strategy_name
+        return self.label or self.player.bare_name
 
     @property
     def piece_limit(self) -> int:
@@ -66,8 +67,8 @@ class BenchSpec:
         options = [(name, option) for name, option in OPTIONS.items() if option.matters_in(rules.game_mode)]
         return {
             "strategy": self.name,
-            "depth": None if player.bot else player.depth,
-            "beam": player.beam if player.depth > EXHAUSTIVE_DEPTH and not player.bot else None,
+            "depth": player.depth if player.has_depth else None,
+            "beam": player.beam if player.depth > EXHAUSTIVE_DEPTH and player.has_depth else None,
             "node_budget": player.node_budget,
             "think_ms": player.think_ms if player.bot else None,
             "rules": rules.name,

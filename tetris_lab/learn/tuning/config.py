@@ -25,6 +25,7 @@ METHOD_TITLES = {
     "cem": translatable("Noisy cross-entropy"),
     "ga": translatable("Genetic algorithm"),
 }
+MUTATION = 0.2  # the genetic algorithm's usual chance for each weight of a child
 _RESEARCH_CAP = 100_000
 _STEERED_CAP = 2000
 _POINTS_CAP = 300
@@ -41,6 +42,7 @@ class TuningConfig:
     games: int
     final_games: int
     spread: float
+    mutation: float | None = None
 
     def __post_init__(self) -> None:
         for feature in self.features:
@@ -54,6 +56,15 @@ class TuningConfig:
         whole_number("final-games", self.final_games, 1, 1_000_000)
         if not 0 < self.spread <= 100:
             raise InputError(tr("spread must be above 0 and at most 100, not {spread}", spread=self.spread))
+        if self.mutation is not None and self.method != "ga":
+            raise InputError(tr("only the genetic algorithm has a mutation rate; add --method ga"))
+        if not 0 <= (self.mutation or 0) <= 1:
+            raise InputError(tr("mutation must be from 0 to 1, not {mutation}", mutation=self.mutation))
+
+    @property
+    def method_options(self) -> dict[str, float]:
+        """Those that differ from the method's own."""
+        return {} if self.mutation is None or self.mutation == MUTATION else {"mutation": self.mutation}
 
     @property
     def player(self) -> AgentConfig:
@@ -69,7 +80,16 @@ class TuningConfig:
         game = self.spec.settings() | {"straight_only": self.spec.player.straight_only}
         del game["strategy"]
         edits = edits_for(self.player.strategy) if self.player.code_mark == EDITED_CODE else None
-        return game | start | own | {"features": list(self.features), "edited_code": edits}
+        return (
+            game
+            | start
+            | own
+            | {
+                "features": list(self.features),
+                "edited_code": edits,
+                "mutation": self.method_options.get("mutation"),
+            }
+        )
 
 
 def method_sizes(method: str, *chosen: int | None) -> list[int]:

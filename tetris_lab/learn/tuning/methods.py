@@ -6,6 +6,8 @@ import numpy as np
 from cmaes import CMA
 from numpy.typing import NDArray
 
+from tetris_lab.learn.tuning.config import MUTATION
+
 Points = NDArray[np.float64]
 
 
@@ -26,7 +28,8 @@ def _best_first(points: Points, fitness: Points) -> Points:
 class Genetic:
     """Tournament selection, blend crossover and Gaussian mutation. The best tenth live on unchanged."""
 
-    def __init__(self, size: int, population: int, seed: int) -> None:
+    def __init__(self, size: int, population: int, seed: int, mutation: float = MUTATION) -> None:
+        self._mutation = mutation
         self._rng = np.random.default_rng(seed)
         self._points = self._rng.normal(size=(population, size))
         self._elite = self._points[: max(1, population // 10)]
@@ -43,7 +46,7 @@ class Genetic:
             ranked[rng.integers(len(points), size=(shape[0], 3)).min(axis=1)] for _ in range(2)
         )
         children = mothers + rng.uniform(-0.25, 1.25, shape) * (fathers - mothers)
-        children += (rng.random(shape) < 0.2) * rng.normal(0, 0.5, shape)
+        children += (rng.random(shape) < self._mutation) * rng.normal(0, 0.5, shape)
         self._points = np.concatenate((self._elite, children))
 
     def centre(self) -> Any:

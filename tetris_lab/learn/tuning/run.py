@@ -46,7 +46,9 @@ class Tuning:
         self.checkpoint = checkpoint
         self.history: list[Generation] = []
         size = len(config.features)
-        self._method: Method = OPTIMISERS[config.method](size, config.population, config.spec.seed)
+        self._method: Method = OPTIMISERS[config.method](
+            size, config.population, config.spec.seed, **config.method_options
+        )
         self._centres: list[Points] = []
         self._start = np.array([config.spec.strategy.weights.get(name, 0.0) for name in config.features])
         largest = max(map(abs, config.spec.strategy.weights.values()))
@@ -61,7 +63,7 @@ class Tuning:
             if generation == len(self.history):
                 listener.stage(self._next_title(), generation, config.generations + 2)
                 self._play_generation(workers, listener)
-            listener.result(self.curve()[generation])
+            listener.result(self._summary_of(generation))
         listener.stage(tr("Choosing the winner"), config.generations, config.generations + 2)
         winner = self._play_off(workers, listener)
         listener.stage(tr("Scoring it on fresh seeds"), config.generations + 1, config.generations + 2)
@@ -79,7 +81,7 @@ class Tuning:
             "objective": config.objective,
             "weights": strategy.weights,
             "fresh": fresh,
-            "history": self.curve(),
+            "history": list(map(self._summary_of, range(len(self.history)))),
         }
 
     def _next_title(self) -> str:
@@ -89,24 +91,27 @@ class Tuning:
         best = max(self.history[-1].fitness)
         return tr("Generation {number} (best {best:,.1f})", number=number, best=best)
 
-    def curve(self) -> list[dict[str, Any]]:
-        totals = np.cumsum([(each.seconds, each.pieces) for each in self.history], axis=0).tolist()
-        return [
-            {
-                "generation": number,
-                "mean": float(np.mean(each.fitness)),
-                "best": max(each.fitness),
-                "seconds": seconds,
-                "pieces": int(pieces),
-            }
-            for number, (each, (seconds, pieces)) in enumerate(zip(self.history, totals, strict=True), 1)
-        ]
+    def _summary_of(self, index: int) -> dict[str, Any]:
+        """A generation's fitness, the weights of its centre and of its best, and the work until its end."""
+        generation = self.history[index]
+        so_far = self.history[: index + 1]
+        best = np.array(generation.points[np.argmax(generation.fitness)])
+        return {
+            "generation": index + 1,
+            "mean": float(np.mean(generation.fitness)),
+            "best": max(generation.fitness),
+            "seconds": sum(each.seconds for each in so_far),
+            "pieces": sum(each.pieces for each in so_far),
+            "weights": self._weights_at(self._centres[index]),
+            "best_weights": self._weights_at(best),
+        }
+
+    def _weights_at(self, point: Points) -> dict[str, float]:
+        weights = np.clip(self._start + self._scale * point[: len(self._start)], -MAX_WEIGHT, MAX_WEIGHT)
+        return {name: float(f"{w:.4g}") for name, w in zip(self.config.features, weights, strict=True)}
 
     def _spec_for(self, point: Points) -> BenchSpec:
-        weights = np.clip(self._start + self._scale * point[: len(self._start)], -MAX_WEIGHT, MAX_WEIGHT)
-        return self.config.spec.with_weights(
-            {name: float(f"{w:.4g}") for name, w in zip(self.config.features, weights, strict=True)}
-        )
+        return self.config.spec.with_weights(self._weights_at(point))
 
     def _fitness(
         self, points: Any, games: int, first: int, workers: Workers, listener: ProgressListener
