@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tetris_core.candidate import Candidate
-from tetris_core.game import movement
+from tetris_core.game import movement, surface
 from tetris_core.game.movement import Placement, Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules.pieces import ORIENTATIONS, Piece
@@ -74,7 +74,7 @@ def step_in_brief(seen: Snapshot, step: Step, *, orientation: bool = True) -> st
     parts.append(tr("{piece} at {columns}", piece=at.piece.name, columns=columns_of(at)))
     if orientation and at.piece in _ORIENTATION_WORDS:
         parts.append(tr(_ORIENTATION_WORDS[at.piece][at.rotation]))
-    is_tucked = movement.landing(seen.stack, at._replace(y=max(at.y, seen.rules.height))).y != at.y
+    is_tucked = surface.is_tucked(seen.stack, at, seen.rules)
     is_named_by_its_spin = at.spin != Spin.NONE and bool(move.clear.name) and bool(move.after.stack)
     if is_tucked and (not is_named_by_its_spin or _may_spin_in_another_row(seen, at)):
         parts.append(tr("tucked in row {row}", row=at.y + 1))
