@@ -1,12 +1,13 @@
 """An agent in a child process, for Python that could hang or hold the GIL. This is the parent's end.
 
 The parent sends a Job, and perhaps CANCEL. The child sends answers, perhaps a failure, and then DONE.
-It also sends ALIVE all the time; silence means that it hangs. A CallRequest is different: it is silent
-while it pickles a large result, and only the end of its process cancels it.
+It also sends what a player prints, and ALIVE all the time; silence means that it hangs. A CallRequest is
+different: it is silent while it pickles a large result, and only the end of its process cancels it.
 """
 
 import logging
 import time
+from collections import deque
 from collections.abc import Iterator
 from enum import Enum, auto
 from typing import Any, NamedTuple
@@ -23,10 +24,14 @@ _START_SECONDS = 60.0
 _USERS_FILE_SECONDS = 20.0  # to run a file, and to compile its features
 _POLL_SECONDS = 0.01
 
+player_log = logging.getLogger("player")
+printed_lines: deque[str] = deque(maxlen=200)  # the latest of that log
+
 
 class Signal(Enum):
     CANCEL = auto()
     ALIVE = auto()
+    PRINTED = auto()
     ANSWER = auto()
     FAILED = auto()
     HUNG = auto()  # a failure that only the end of the process can stop
@@ -53,6 +58,14 @@ class SandboxedAgent(Agent):
     def close(self) -> None:
         super().close()
         self._child.end()
+
+    def forget_other_code(self, config: AgentConfig) -> None:
+        """From any thread: end a process that has run another player, or this one before it was read again.
+
+        The old code may hang, and the files that it imported may have changed.
+        """
+        if self.config.strategy.code and self.config.strategy.code is not config.strategy.code:
+            self._child.end()
 
     def think(self, request: Request[Answer]) -> Iterator[Answer]:
         if self._child.ended:
@@ -90,7 +103,7 @@ class SandboxedAgent(Agent):
         self._patience = _START_SECONDS
 
     def _messages(self, request: Request[Any]) -> Iterator[tuple[Signal, Any]]:
-        """Yield the child's messages, but for ALIVE, until it says DONE."""
+        """Yield the child's messages, but for ALIVE and PRINTED, until it says DONE."""
         connection = self._child.connection
         started = heard = time.monotonic()
         cancelling = False
@@ -106,9 +119,13 @@ class SandboxedAgent(Agent):
                 self._patience = SILENCE_SECONDS
                 if signal == Signal.DONE:
                     return
-                if not cancelling:  # a child that will not stop is as good as silent
+                # A child that will not stop is as good as silent. It times a player's calls by itself.
+                if not cancelling or self.config.strategy.code:
                     heard = time.monotonic()
-                if signal != Signal.ALIVE:
+                if signal == Signal.PRINTED:
+                    printed_lines.append(value)
+                    player_log.info("%s", value)
+                elif signal != Signal.ALIVE:
                     yield signal, value
             now = time.monotonic()
             silent = now > heard + self._patience and not is_call
@@ -120,6 +137,8 @@ class SandboxedAgent(Agent):
             return request.users_file
         if isinstance(request, CallRequest):
             return tr("the work in the background")
+        if code := self.config.strategy.code:
+            return code.name
         if own := self.config.strategy.own_features:
             return tr("the feature {name}", name=" / ".join(own))
         return tr("the plain search")

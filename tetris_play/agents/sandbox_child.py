@@ -1,6 +1,8 @@
 """The sandbox's own process. The main thread does the jobs; one thread listens, and one keeps watch."""
 
 import importlib
+import io
+import linecache
 import logging
 import os
 import queue
@@ -9,10 +11,13 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from types import FrameType
 
 from tetris_core.errors import PluginHangError, SearchCancelledError, TetrisError
+from tetris_core.player.search import call_player
 from tetris_core.strategy.own_features import HANG_SECONDS
 from tetris_core.system.processes import connect_to_parent
 from tetris_core.translation import tr
@@ -21,6 +26,14 @@ from tetris_play.agents.sandbox import Job, Signal
 from tetris_play.agents.search import SearchAgent
 
 _WATCH_SECONDS = 0.5
+# For one call of a player.
+MOVE_SECONDS = 10.0
+FIRST_MOVE_SECONDS = 20.0  # it may load a model
+IMPORT_SECONDS = 60.0  # which do not count towards the move's
+
+_PRINTED_A_SECOND = 20_000  # characters
+_LINE_OVERHEAD = 50  # characters, as in the log
+_LONGEST_LINE = 2000
 
 
 def describe_error(error: BaseException) -> str:
@@ -35,6 +48,47 @@ def describe_error(error: BaseException) -> str:
     )
 
 
+def _quoted_line(error: BaseException | None, path: str) -> str:
+    """The text of the line in that file which raised the error, on a line of its own. Empty if none did."""
+    if isinstance(error, SyntaxError):
+        lines = [error.text]
+    else:
+        frames = traceback.extract_tb(error and error.__traceback__)
+        lines = [frame.line for frame in frames if frame.filename == path]
+    return f"\n    {lines[-1].strip()}" if lines and lines[-1] else ""
+
+
+class PrintRelay(io.TextIOBase):
+    """A stream that sends its lines on, as many as a person could use."""
+
+    encoding = "utf-8"
+
+    def __init__(self, send: Callable[[str], None]) -> None:
+        self._send = send
+        self._unfinished = ""
+        self._second = 0
+        self._room = 0  # for characters, in that second
+
+    def write(self, text: str) -> int:
+        *lines, rest = (self._unfinished + text).split("\n")
+        self._unfinished = rest[: _LONGEST_LINE + 1]
+        if self._second != (second := int(time.monotonic())):
+            self._second = second
+            self._room = _PRINTED_A_SECOND
+        for line in lines:
+            if self._room > 0:
+                shown = line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}…"
+                self._send(shown)
+                self._room -= len(shown) + _LINE_OVERHEAD
+                if self._room <= 0:
+                    self._send(tr("(Too much is printed, so the rest of this second is left out.)"))
+        return len(text)
+
+    def finish_line(self) -> None:
+        if self._unfinished:
+            self.write("\n")
+
+
 class Sandbox:
     def __init__(self) -> None:
         self._connection = connect_to_parent()
@@ -42,6 +96,8 @@ class Sandbox:
         self._jobs: queue.SimpleQueue[Job] = queue.SimpleQueue()
         self._cancelled = False
         self._agent: SearchAgent | None = None
+        self._relay = PrintRelay(partial(self._say, Signal.PRINTED))
+        self._player_has_moved = False
 
     def serve(self) -> None:
         threading.Thread(target=self._listen, daemon=True).start()
@@ -57,19 +113,26 @@ class Sandbox:
             except PluginHangError as error:
                 self._say(Signal.HUNG, str(error))
             except TetrisError as error:
-                self._say(Signal.FAILED, str(error))
+                code = job.config.strategy.code
+                self._say(
+                    Signal.FAILED, str(error) + (_quoted_line(error.__context__, code.path) if code else "")
+                )
             except Exception as error:
                 traceback.print_exc()
                 self._say(Signal.FAILED, describe_error(error))
+            self._relay.finish_line()
             self._say(Signal.DONE)
 
     def _do(self, job: Job) -> None:
         logging.getLogger("tetris_ai").setLevel(job.log_level)
+        if job.config.strategy.code:  # for good: this process ends when another AI is chosen
+            sys.stdout = sys.stderr = self._relay
         self._agent = make_local_agent(job.config, previous=self._agent)
         self._agent.resume()  # before the check, so that a cancel is never lost between the two
         if not self._cancelled:
             for answer in self._agent.think(job.request):
                 self._say(Signal.ANSWER, answer)
+            self._player_has_moved = bool(job.config.strategy.code)
 
     def _say(self, kind: Signal, value: object = None) -> None:
         with self._sending, suppress(OSError):  # the parent has gone, and `_listen` is about to notice
@@ -91,30 +154,54 @@ class Sandbox:
             os._exit(1)
 
     def _watch(self) -> None:
-        """Say ALIVE, unless one call of a user's feature has lasted too long."""
+        """Say ALIVE, unless one call of a user's feature or player has lasted too long."""
         call = None
         since = 0.0
         while True:
-            latest = self._feature_call()
-            if latest is not call:
+            latest = self._users_call()
+            if latest != call:
                 call = latest
                 since = time.monotonic()
-            if call and time.monotonic() - since > HANG_SECONDS:
-                culprit = tr("the feature {name}", name=call.f_code.co_name)
-                self._say(Signal.HUNG, tr("{culprit} hangs, and was stopped", culprit=culprit))
+            if call and time.monotonic() - since > call[1]:
+                self._say(Signal.HUNG, self._describe_hang(*call))
             else:
                 self._say(Signal.ALIVE)
             time.sleep(_WATCH_SECONDS)
 
-    def _feature_call(self) -> FrameType | None:
-        """The frame of the user's feature that the plain search is in at this moment."""
+    def _users_call(self) -> tuple[FrameType, float] | None:
+        """The frame of the feature or player that is being called at this moment, and its time limit."""
         if not self._agent:
             return None
         features = {(each.path, each.name) for each in self._agent.config.strategy.own_features.values()}
-        frame = sys._current_frames().get(threading.main_thread().ident or 0)
-        while frame and (frame.f_code.co_filename, frame.f_code.co_name) not in features:
-            frame = frame.f_back
-        return frame
+        seconds = MOVE_SECONDS if self._player_has_moved else FIRST_MOVE_SECONDS
+        for frame in _main_frames():
+            if (frame.f_code.co_filename, frame.f_code.co_name) in features:
+                return frame, HANG_SECONDS
+            if frame.f_code is call_player.__code__:
+                return frame, seconds
+            if frame.f_code.co_name == "<module>":
+                seconds = IMPORT_SECONDS
+        return None
+
+    def _describe_hang(self, call: FrameType, seconds: float) -> str:
+        code = self._agent.config.strategy.code if self._agent else None
+        if not code:
+            culprit = tr("the feature {name}", name=call.f_code.co_name)
+            return tr("{culprit} hangs, and was stopped", culprit=culprit)
+        message = tr(
+            "{player} gave no move in {seconds:g} s, and was stopped", player=code.name, seconds=seconds
+        )
+        for frame in _main_frames():
+            if frame.f_code.co_filename == code.path and (line := frame.f_lineno):
+                message = tr("{failure} (line {line} of {path})", failure=message, line=line, path=code.path)
+                return f"{message}\n    {linecache.getline(code.path, line).strip()}"
+        return message
+
+
+def _main_frames() -> list[FrameType]:
+    """The main thread's stack, from the innermost call outwards."""
+    innermost = sys._current_frames()[threading.main_thread().ident or 0]
+    return [frame for frame, _ in traceback.walk_stack(innermost)]
 
 
 if __name__ == "__main__":

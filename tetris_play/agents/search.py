@@ -164,10 +164,17 @@ class SearchAgent(Agent):
             self._model = model.copy()
 
     def play_more(self, most: int = _BATCH_PIECES) -> list[Step]:
-        if self._model:
-            return self.play_one(self._model)
-        assert self._kernel_game
         started = time.perf_counter()
+        if self._model:
+            steps = last = self.play_one(self._model)
+            is_batched = self.config.strategy.code  # a player's move can take far less than asking for it
+            while (
+                is_batched and last and len(steps) < most and time.perf_counter() - started < _BATCH_SECONDS
+            ):
+                last = self.play_one(self._model)
+                steps = steps + last
+            return steps
+        assert self._kernel_game
         steps = self._kernel_game.play_more(min(self._batch, most))
         quick = time.perf_counter() - started < _BATCH_SECONDS
         self._batch = min(2 * self._batch, _BATCH_PIECES) if quick else max(1, self._batch // 2)

@@ -13,6 +13,7 @@ from typing import Any
 
 import platformdirs
 
+from tetris_play.agents.sandbox import player_log
 from tetris_ui.profile.store import HOME_VARIABLE
 
 log = logging.getLogger(__name__)
@@ -25,13 +26,14 @@ def log_path() -> Path:
 
 
 def start_logging() -> None:
-    """Log warnings and errors to the file and stderr, notes only to the file, and --debug only to stderr."""
+    """Log trouble and a player's prints to the file and stderr, notes to the file, and --debug to stderr."""
     logging.raiseExceptions = False  # a full disk must not fill the terminal too
     logging.getLogger("tetris_ui").setLevel(logging.INFO)
+    player_log.setLevel(logging.INFO)
     if sys.stderr:  # there is none under pythonw
         terminal = logging.StreamHandler()
         terminal.setFormatter(logging.Formatter("%(name)s: %(message)s"))
-        terminal.addFilter(lambda record: record.levelno != logging.INFO)
+        terminal.addFilter(lambda record: record.levelno != logging.INFO or record.name == player_log.name)
         logging.getLogger().addHandler(terminal)
     logging.getLogger().addHandler(_file_handler())
     sys.excepthook = log_uncaught

@@ -149,7 +149,7 @@ class KernelLoader(QObject):
 
     def _note_on_search(self, config: AgentConfig, rules: Rules | None) -> str:
         unasked = self.will_play(config) and self.phase in (Phase.UNWANTED, Phase.READY)
-        if config.bot or unasked or self.plays(config, rules):
+        if not config.has_depth or unasked or self.plays(config, rules):
             return note_on_edits(config)
         edited = note_on_edits(stand_in_for(config))
         if edited and not uses_kernels(config):

@@ -138,6 +138,8 @@ class JobClient(QObject):
         if not self._closed:
             self._on_answer = on_answer
             self._thread.start()
+            if isinstance(agent := self.worker.agent, SandboxedAgent):
+                agent.forget_other_code(config)
             if not isinstance(request, PlayMoreRequest):  # which continues the game of the last
                 self._rules = request.game_rules
             if not request.needs_kernels:
@@ -175,7 +177,7 @@ class JobClient(QObject):
             self._ordered.emit(order)
         elif not order.request.needs_kernels:
             config = stand_in_for(order.config)
-            if needs_sandbox(config):
+            if needs_sandbox(config) and not config.strategy.code:  # a player keeps its process
                 self._stood_in_for = order.config
             if needs_sandbox(config) and not order.request.users_file and (spare := loader.take_spare()):
                 self._spare = spare
