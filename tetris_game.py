@@ -133,8 +133,11 @@ def main(arguments: list[str] | None = None) -> None:
     window.context.change_settings(player=flags.player_from(window.context.settings.player))
     if flags.player:  # a choice, even of the AI that was already set
         window.context.change_settings(hints_follow_mode=False)
+    if flags.rival:
+        window.context.players.add(flags.rival)
     if flags.versus:
-        window.views.versus().challenge(flags.opponent, flags.ai, own_ai=flags.ai and bool(flags.player))
+        own_ai = bool(flags.player and (flags.ai or flags.rival))
+        window.views.versus().challenge(flags.opponent, flags.ai, own_ai)
     elif flags.ai:
         window.context.watching_asked.emit()
     if warnings:

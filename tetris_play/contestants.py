@@ -1,12 +1,15 @@
 """Who can take a seat in versus: the user, a level, a strategy, the user's own AI or an outside bot."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from types import MappingProxyType
 
 from tetris_core.candidate import Candidate
 from tetris_core.decision import Decision
 from tetris_core.errors import whole_number
 from tetris_core.game import prng
+from tetris_core.strategy.reading import is_player_file, load_strategy
 from tetris_core.translation import tr, translatable
 from tetris_play.agents.config import AgentConfig, make_player
 from tetris_play.agents.titles import strategy_title
@@ -18,6 +21,9 @@ FASTEST_PACE = 15.0
 
 _THINKING_SHARE = 0.5  # of a piece's time; the keys need the rest
 _PRIME = (1 << 61) - 1  # folds a whole board into a seed
+
+Players = Mapping[str, AgentConfig]  # those that the user has named in this run
+NO_PLAYERS: Players = MappingProxyType({})
 
 
 @dataclass(frozen=True)
@@ -73,7 +79,7 @@ def level(number: int) -> Level:
 class ContestantKind(StrEnum):
     YOU = "you"
     LEVEL = "level"
-    STRATEGY = "strategy"  # a bundled one
+    STRATEGY = "strategy"  # a bundled one, `random`, or the path of a player's file
     OWN_AI = "own_ai"  # whatever the user has set up for solo play
     BOT = "bot"
 
@@ -94,26 +100,29 @@ class Contestant:
     def pace(self) -> float:
         return self.level.pace if self.level else self.chosen_pace
 
-    def config(self, own: AgentConfig) -> AgentConfig:
-        """The AI that plays for this contestant. `own` is the user's own."""
+    def config(self, own: AgentConfig, named: Players = NO_PLAYERS) -> AgentConfig:
+        """The AI that plays for this contestant. The user's `own` stands in for a file not named."""
         if self.level:
             return replace(self.level.config, compiled=own.compiled)
-        if self.kind == ContestantKind.STRATEGY:
+        if self.strategy in named:
+            return replace(named[self.strategy], compiled=own.compiled)
+        if self.kind == ContestantKind.STRATEGY and not is_player_file(self.strategy):
             return make_player(self.strategy, compiled=own.compiled)
         if self.kind == ContestantKind.BOT:
-            return replace(own, bot=self.bot)
+            # A bot's host makes the odd move itself, in the window's process, where no user's code may run.
+            return replace(own, bot=self.bot, strategy=load_strategy() if own.strategy.code else own.strategy)
         return own
 
-    def shown_name(self, own: AgentConfig) -> str:
+    def shown_name(self, own: AgentConfig, named: Players = NO_PLAYERS) -> str:
         if self.kind == ContestantKind.YOU:
             return tr("You")
         if self.level:
             title = strategy_title(tr(self.level.title) + self.config(own).code_mark)
             return tr("Level {number} · {title}", number=self.level_number, title=title)
-        config = self.config(own)
+        config = self.config(own, named)
         name = (
             strategy_title(config.strategy_name)
-            if self.kind == ContestantKind.STRATEGY
+            if self.kind == ContestantKind.STRATEGY and config.has_depth
             else config.shown_name
         )
         return tr("{player} · {pace:g} / s", player=name, pace=self.pace)

@@ -15,7 +15,15 @@ from tetris_core.rules import Rules
 from tetris_core.translation import tr
 from tetris_model import BoardData
 from tetris_play.agents.config import AgentConfig
-from tetris_play.contestants import FASTEST_PACE, SLOWEST_PACE, YOU, Contestant, at_level, fitted_to_pace
+from tetris_play.contestants import (
+    FASTEST_PACE,
+    NO_PLAYERS,
+    SLOWEST_PACE,
+    YOU,
+    Contestant,
+    at_level,
+    fitted_to_pace,
+)
 from tetris_play.controllers.ai import AIController, best_move
 from tetris_play.controllers.controller import AgentClient
 from tetris_play.controllers.human import Handling, HumanController
@@ -85,6 +93,7 @@ class Match(Round):
         self.on_round_begun: Listeners[[]] = Listeners()
         self.on_round_over: Listeners[[]] = Listeners()
         self.own_ai = own_ai  # for a contestant of that kind
+        self.named_players = NO_PLAYERS
         self.seat_ai = own_ai  # hints and plays in the user's seat
         self._own_pace = SLOWEST_PACE
         self.hinting = False  # in the user's seat
@@ -145,11 +154,23 @@ class Match(Round):
     def set_seat_ai(self, config: AgentConfig, pace: float, hinting: bool) -> None:
         """Set the AI of the user's seat. The opponent does not wait, so step and turbo become a pace."""
         own = (config, min(max(pace, SLOWEST_PACE), FASTEST_PACE), hinting)
-        if own != (self.seat_ai, self._own_pace, self.hinting):
+        is_reloaded = config.strategy.code is not self.seat_ai.strategy.code  # its text may be the same
+        if is_reloaded or own != (self.seat_ai, self._own_pace, self.hinting):
             self.seat_ai, self._own_pace, self.hinting = own
             if (seat := self.setup.your_seat) is not None:
                 self._set_up_ai(seat, YOU, config)
             self.refresh()
+
+    def follow_players(self) -> list[int]:
+        """Give each seat of a player's code its latest code. Return the seats that have changed."""
+        changed = []
+        for seat, contestant in enumerate(self.setup.contestants):
+            if contestant != YOU and not contestant.level:
+                config = contestant.config(self.own_ai, self.named_players)
+                if config.strategy.code and config.strategy.code is not self.ais[seat].config.strategy.code:
+                    self._set_up_ai(seat, contestant, config)
+                    changed.append(seat)
+        return changed
 
     def set_paused(self, paused: bool) -> None:
         self._suspended = self._suspended and paused
@@ -169,7 +190,10 @@ class Match(Round):
 
     def _take_seats(self, setup: MatchSetup) -> None:
         # The configurations come first, so that one that fails to load changes nothing.
-        configs = [self.seat_ai if each == YOU else each.config(self.own_ai) for each in setup.contestants]
+        configs = [
+            self.seat_ai if each == YOU else each.config(self.own_ai, self.named_players)
+            for each in setup.contestants
+        ]
         self.setup = setup
         for index, contestant in enumerate(setup.contestants):
             self._set_up_ai(index, contestant, configs[index])

@@ -51,6 +51,7 @@ class Session:
         self.seats = seats
         self.countdown_ms = 0.0  # until the games' clocks start; meanwhile keys only charge DAS
         self.paused = False
+        self.awaits_key = False  # time stands, as in a pause, but only until a person plays
         self.on_key: Listeners[Seat, Key] = Listeners()
         self.on_lock: Listeners[Seat, Lock] = Listeners()
         self.on_end: Listeners[Seat, Ending] = Listeners()
@@ -75,6 +76,7 @@ class Session:
     def begin(self, *models: BoardData, paused: bool = False, countdown_ms: float = 0) -> None:
         """Start other games, one for each seat. Controllers and listeners stay."""
         self.paused = paused
+        self.awaits_key = False
         self.countdown_ms = countdown_ms
         for seat, model in zip(self.seats, models, strict=True):
             seat.sit_at(model)
@@ -96,6 +98,7 @@ class Session:
 
     def press(self, seat: Seat, key: Key) -> None:
         if seat.human and self.takes_keys(seat):
+            self.awaits_key = False
             press = seat.human.press_early if self.countdown_ms else seat.human.press
             press(key)
             self.refresh()
@@ -111,7 +114,7 @@ class Session:
             for seat in self.seats:
                 if seat.human:
                     seat.human.charge(ms)
-        elif self.running:
+        elif self.running and not self.awaits_key:
             for seat in self.seats:
                 seat.controller.advance(ms)
         self.refresh()

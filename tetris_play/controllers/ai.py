@@ -235,7 +235,9 @@ class AIController(Controller):
         return _STEP_MS if self.speed == STEP else 1000 / self.speed
 
     def _fall_without_locking(self, ms: float) -> None:
-        self.model.advance(ms, gravity=self.model.place_after(ms) is not None)
+        """While the AI thinks. A user's player has no time limit to keep, so its piece waits at the top."""
+        falls = not self.config.strategy.code and self.model.place_after(ms) is not None
+        self.model.advance(ms, gravity=falls)
 
     def _animate(self, step: Step, ms: float) -> None:
         if not self._animator:

@@ -19,9 +19,10 @@ from tetris_core.rules import OPTIONS, make_rules
 from tetris_core.rules.options import Option
 from tetris_core.rules.rule_sets import RULE_SETS
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
+from tetris_core.strategy.reading import RANDOM, bundled_strategies
 from tetris_core.system.decoding import print_in_utf8
 from tetris_core.translation import tr
-from tetris_play.agents.config import AgentConfig, make_player, split_command, think_ms_for
+from tetris_play.agents.config import BOT_PREFIX, AgentConfig, make_player, split_command, think_ms_for
 from tetris_play.contestants import Contestant, ContestantKind
 from tetris_play.versus_round import check_versus_rules
 from tetris_ui.app.language import LANGUAGES, choose_language
@@ -42,6 +43,7 @@ class Flags:
     think_ms: int
     versus: bool = False
     opponent: Contestant | None = None  # in versus; None for the suggested level
+    rival: AgentConfig | None = None  # the player that --opponent names
 
     def player_from(self, stored: AgentConfig) -> AgentConfig:
         """The stored player, as far as no flag says otherwise."""
@@ -106,7 +108,13 @@ def _parser() -> argparse.ArgumentParser:
     add("--seed", type=int, help=tr("the same seed gives the same pieces"))
     add("--ai", action="store_true", help=tr("start with the AI playing"))
     add("--plain", action="store_true", help=tr("play by the plain Python search of tetris_ai.py"))
-    add("--strategy", help=tr("a bundled strategy's name, or a strategy file"))
+    player_help = tr("a bundled strategy's name, a strategy file, a player's FILE.py, random or bot:COMMAND")
+    add("--strategy", help=player_help)
+    add(
+        "--opponent",
+        metavar="PLAYER",
+        help=tr("play versus against a bundled strategy, FILE.py, random or bot:COMMAND"),
+    )
     add("--depth", type=int, help=tr("1 to 7"))
     plugin_help = tr("a Python file of your own features; it is run")
     add("--plugin", action="append", default=[], metavar="FILE", help=plugin_help)
@@ -132,17 +140,27 @@ def _flag_for(option: Option) -> dict[str, Any]:
 
 def _checked(given: argparse.Namespace) -> Flags:
     rule_settings = {name: getattr(given, name) for name in _RULE_FLAGS}
+    if given.opponent is not None:
+        if given.bot is not None or given.mode not in (None, "versus"):
+            raise InputError(tr("--opponent starts a match of versus; leave out --bot and --mode"))
+        rule_settings["mode"] = "versus"
     rules = make_rules(given.rules or "modern", **rule_settings)
     if rules.game_mode.has_opponent:
         check_versus_rules(rules)
     check_seed(given.seed or 0)
     for path in given.plugin:
         load_plugin(Path(path).resolve())
-    think_ms = think_ms_for(given.bot, given.think_ms)
+    bots = (name for name in (given.strategy, given.opponent) if name and name.startswith(BOT_PREFIX))
+    think_ms = think_ms_for(next(bots, given.bot), given.think_ms)
     player = None
     if any(flag is not None for flag in (given.strategy, given.depth, given.bot)):
-        bot = () if given.bot is None else split_command(given.bot)
-        player = make_player(given.strategy or DEFAULT_STRATEGY, given.depth, bot=bot, think_ms=think_ms)
+        player = make_player(given.strategy or DEFAULT_STRATEGY, given.depth, think_ms=think_ms)
+        if given.depth is not None and not player.has_depth:
+            raise InputError(tr("{player} searches as it pleases; leave out --depth", player=player.name))
+        if given.bot is not None and not rules.game_mode.has_opponent:
+            if not player.has_depth:
+                raise InputError(tr("--strategy and --bot both name a player; leave out one"))
+            player = replace(player, bot=split_command(given.bot))
     if sys.platform == "linux" and not any(map(os.environ.get, _DISPLAY_VARIABLES)):
         raise InputError(tr("there is no display to open a window on; tetris-lab works without one"))
     ai = given.ai or bool(given.bot)
@@ -151,13 +169,27 @@ def _checked(given: argparse.Namespace) -> Flags:
 
 
 def _for_versus(flags: Flags, given: argparse.Namespace) -> Flags:
-    """A bot is the opponent. Without one a strategy is, unless --ai gives it the user's seat."""
+    """With no --opponent or --bot, a strategy is the opponent, unless --ai gives it the user's seat."""
     player = flags.player
     opponent = None
-    if player and player.bot:
-        opponent = Contestant(ContestantKind.BOT, bot=player.bot)
+    rival = None
+    if given.opponent is not None:
+        rival = make_player(given.opponent)
+        opponent = _seat_for(rival, given.opponent)
+    elif given.bot is not None:
+        opponent = Contestant(ContestantKind.BOT, bot=split_command(given.bot))
         chose_own = given.strategy is not None or given.depth is not None
-        player = replace(player, bot=()) if chose_own else None
+        player = player if chose_own else None
     elif player and not given.ai:
         opponent = Contestant(ContestantKind.OWN_AI)
-    return replace(flags, player=player, ai=given.ai, versus=True, opponent=opponent)
+    return replace(flags, player=player, ai=given.ai, versus=True, opponent=opponent, rival=rival)
+
+
+def _seat_for(player: AgentConfig, name: str) -> Contestant:
+    if player.bot:
+        return Contestant(ContestantKind.BOT, bot=player.bot)
+    if name in (*bundled_strategies(), RANDOM):
+        return Contestant(ContestantKind.STRATEGY, strategy=name)
+    if player.strategy.code:
+        return Contestant(ContestantKind.STRATEGY, strategy=player.strategy.code.path)
+    raise InputError(tr("to play against {name}, give --mode versus and --strategy", name=name))

@@ -51,6 +51,7 @@ class NamedPlayers(QObject):
 
     def add(self, player: AgentConfig) -> None:
         """Offer a bot or a file from now on, and watch the file."""
+        self._notice.retract(self._trouble)  # if it still holds, it will be reported again
         key = self.key_of(player)
         if key and key not in self.configs:
             self.configs[key] = player

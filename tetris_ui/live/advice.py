@@ -37,8 +37,8 @@ def marks_clears(settings: Settings, record: GameRecord, ai_playing: bool) -> bo
 
 
 def plans_followed(settings: Settings, rules: Rules, config: AgentConfig, is_the_modes: bool) -> Following:
-    """Which plans overrule the AI. None for a bot, or for straight drops: a plan may need a tuck."""
-    if config.straight_only or config.bot:
+    """Which plans overrule the AI. None for a bot or a player's code, nor for straight drops."""
+    if config.straight_only or not config.has_depth:  # a plan may need a tuck
         return Following()
     is_a_sprint = goal_for(rules) == GOALS["sprint"]
     return Following(clears=settings.follow_clears, finishes=is_the_modes and is_a_sprint)

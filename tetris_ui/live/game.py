@@ -45,6 +45,7 @@ class LiveGame(QObject):
         self.clears = ClearFinder(self._clear_client)
         self._marks_clears = False
         self.uses_modes_ai = False
+        self.awaits_mending = False  # a person has the game only because the user's player failed
         self.best_splits: dict[int, int] = {}
         self.human = HumanController(settings.handling)
         self.ai = AIController(self.client, settings.player)
@@ -62,6 +63,7 @@ class LiveGame(QObject):
         self._clear_client.failed.connect(self._solver_failed)
         context.kernel_loader.settled.connect(self._apply_settings)
         context.settings_changed.connect(self._apply_settings)
+        context.player_changed.connect(self._try_again)
         context.game_offered.connect(self._play_from)
         context.watching_asked.connect(self._watch)
         self._attach_record()
@@ -95,7 +97,10 @@ class LiveGame(QObject):
 
     def pause_human(self) -> None:
         """Pause a person's game, as their attention has left it. The AI plays on."""
-        if not self.seat.ai_playing:
+        if self.awaits_mending:  # no pause, which would hold up the mended player
+            self.session.awaits_key = True
+            self.human.release_all()
+        elif not self.seat.ai_playing:
             self.session.set_paused(True)
 
     @property
@@ -180,6 +185,7 @@ class LiveGame(QObject):
             self.session.countdown_ms = ms
 
     def _hand_over(self, controller: Controller) -> None:
+        self.awaits_mending = self.session.awaits_key = False
         if controller is not self.seat.controller:
             self.seat.hand_to(controller)
             self.session.countdown_ms = 0
@@ -282,6 +288,18 @@ class LiveGame(QObject):
         self.clears.give_up()
 
     def _ai_failed(self, message: str) -> None:
-        self._context.notice.warn(tr("The AI stopped: {reason}", reason=message))
-        self._context.change_settings(hint=False)
-        self.let_ai_play(False)
+        trouble = tr("The AI stopped: {reason}", reason=message)
+        if not self.ai.config.strategy.code:
+            self._context.notice.warn(trouble)
+            self._context.change_settings(hint=False)
+            self.let_ai_play(False)
+            return
+        self._context.players.report(trouble)
+        if self.seat.ai_playing:
+            self.let_ai_play(False)
+            self.awaits_mending = self.session.awaits_key = True
+        self.session.refresh()
+
+    def _try_again(self) -> None:
+        if self.awaits_mending:
+            self._hand_over(self.ai)

@@ -3,12 +3,14 @@
 import secrets
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from PyQt5.QtCore import QObject, pyqtSignal
 from PyQt5.QtWidgets import QWidget
 
 from tetris_core.game.events import Lock
 from tetris_core.rules import Rules
+from tetris_core.strategy.reading import is_player_file
 from tetris_core.translation import tr
 from tetris_lab.replay.record import Replay
 from tetris_lab.replay.writing import replay_text
@@ -37,11 +39,13 @@ class LiveVersus(QObject):
         self._context = context
         self.clients = [JobClient(self, context.kernel_loader, sharing=2) for _ in range(2)]
         self.match = Match(self.clients, context.settings.handling, context.settings.player)
+        self.match.named_players = context.players.configs
         self.clock = SessionClock(self, self.match)
         self.record = RoundRecord(self.match.boards)
         self.in_match = False
         self.counts = True  # for the user's record: not once a stand-in has played for the level
         self.fault = ""  # of an AI, if that ended the round
+        self._awaits_mending = False  # the match is paused because a user's player failed
         self.names = ["", ""]
         self.seed: int | None = None  # for every match, if the user gave one
         self.rules: Rules | None = None  # likewise
@@ -56,6 +60,8 @@ class LiveVersus(QObject):
         for seat, client in enumerate(self.clients):
             client.failed.connect(partial(self._ai_failed, seat))
         context.settings_changed.connect(self._apply_settings)
+        context.player_changed.connect(self._follow_players)
+        context.players.changed.connect(self._follow_players)
         context.kernel_loader.settled.connect(self._think_again)
         self._apply_settings()
         if saved := context.user_data.load_match():
@@ -158,6 +164,8 @@ class LiveVersus(QObject):
         self.leave()
         self.match.start(replace(setup, seed=seed, rules=new_game_rules(setup.rules)))
         self._enter_match(counts=True)
+        for ai in self.match.ais:
+            self._context.players.add(ai.config)
 
     def _resume(self, saved: SavedMatch) -> None:
         self.match.restore(saved.setup, saved.winners, saved.boards, saved.dug)
@@ -165,12 +173,36 @@ class LiveVersus(QObject):
         if saved.ai_playing and (seat := saved.setup.your_seat) is not None:
             self.match.hand_over(self.match.seats[seat], self.match.ais[seat])
         self._enter_match(saved.counts)
+        for path in (each.strategy for each in saved.setup.contestants):
+            if is_player_file(path) and path not in self.match.named_players:
+                text = tr(
+                    "In the saved match, your own AI stands in for {path} until you load it.", path=path
+                )
+                self._context.notice.warn(text)
 
     def _enter_match(self, counts: bool) -> None:
-        own_ai = self._context.settings.player
-        self.names = [each.shown_name(own_ai) for each in self.match.setup.contestants]
+        self.names = [self._name_of(seat) for seat in range(2)]
+        self._awaits_mending = False
         self.counts = counts
         self.in_match = True
+        self.changed.emit()
+
+    def _name_of(self, seat: int) -> str:
+        match = self.match
+        return match.setup.contestants[seat].shown_name(match.own_ai, match.named_players)
+
+    def _follow_players(self) -> None:
+        """Seat the players as their files now are. Two AIs that a failure has stopped play on."""
+        match = self.match
+        before = [ai.config.strategy.code for ai in match.ais]
+        self._apply_settings()
+        for seat in match.follow_players():
+            self.names[seat] = self._name_of(seat)
+        is_new = any(ai.config.strategy.code is not code for ai, code in zip(match.ais, before, strict=True))
+        if self._awaits_mending and is_new:
+            self._awaits_mending = False
+            if self.in_match and self._view.isVisible() and not match.human_steers:
+                match.set_paused(False)
         self.changed.emit()
 
     def _apply_settings(self) -> None:
@@ -232,7 +264,9 @@ class LiveVersus(QObject):
             left, right = self.match.score
             setup = self.match.setup
             other = setup.contestants[0 if setup.your_seat == 1 else 1]
-            opponent = f"level {other.level_number}" if other.level else other.strategy or other.kind
+            opponent = (
+                f"level {other.level_number}" if other.level else Path(other.strategy).stem or other.kind
+            )
             title = f"versus {opponent}, round {self.match.round_number}, {left}-{right}"
             if self.match.over and self.match.winners[-1:] == [None]:
                 title += ", drawn"
@@ -241,7 +275,12 @@ class LiveVersus(QObject):
             self._context.user_data.replays.add(replay_text(self.replay()), title, self.record.name)
 
     def _ai_failed(self, seat: int, message: str) -> None:
-        if seat == self.match.setup.your_seat:
+        if self.match.ais[seat].config.strategy.code:
+            self._context.players.report(tr("The AI stopped: {reason}", reason=message))
+            if self.match.seats[seat].ai_playing and not self.match.over:
+                self._awaits_mending = True
+                self.match.suspend()
+        elif seat == self.match.setup.your_seat:
             self._context.notice.warn(tr("The AI stopped: {reason}", reason=message))
             self.set_hinting(False)
             self.let_ai_play(False)

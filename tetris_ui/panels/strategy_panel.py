@@ -19,6 +19,7 @@ from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.file_dialogs import STRATEGIES
 from tetris_ui.context.inputs import Source, read_strategy
 from tetris_ui.panels.choices import strategy_titles
+from tetris_ui.panels.printout import Printout
 from tetris_ui.panels.weights import StrategyEditor, WeightsPanel
 from tetris_ui.profile.settings import KeptStrategy
 
@@ -28,9 +29,8 @@ _LONGEST_DESCRIPTION = 300
 def choose_strategy(context: AppContext, strategy: StrategyLike, depth: int | None = None) -> None:
     """Make a strategy the user's AI. What they have chosen apart from it stays as it is."""
     old = context.settings.player
-    player = make_player(
-        strategy, depth, straight_only=old.straight_only, budget_ms=old.budget_ms, compiled=old.compiled
-    )
+    unchanged = {name: getattr(old, name) for name in ("straight_only", "budget_ms", "compiled", "think_ms")}
+    player = make_player(strategy, depth, **unchanged)
     kept = context.settings.kept_strategies
     context.change_settings(player=player, hints_follow_mode=False)
     if not set(context.settings.kept_strategies) <= set(kept):
@@ -72,23 +72,31 @@ class StrategyPanel(QWidget):
             tr("This is your own AI. Change it, and it takes the place of the mode's."), "warning", wrap=True
         )
         self._idle_note.hide()
+        self.printout = Printout()
+        self._search = widgets.holder(
+            widgets.down(
+                self.weights,
+                widgets.label(tr("SEARCH"), "heading"),
+                widgets.form(*self.numbers.values()),
+                self.plain,
+                options,
+                spacing=6,
+            )
+        )
         content = widgets.down(
             self._idle_note,
             self.strategy,
             self.about,
-            self.weights,
-            widgets.label(tr("SEARCH"), "heading"),
-            widgets.form(*self.numbers.values()),
+            self._search,
             self.straight,
-            self.plain,
-            options,
+            self.printout,
             None,
             spacing=6,
         )
+        content.setStretchFactor(self.printout, 100)
         content.setContentsMargins(0, 0, 4, 0)
-        files = widgets.across(
-            widgets.button(tr("Load strategy…"), self.load), widgets.button(tr("Save strategy…"), self.save)
-        )
+        self._save = widgets.button(tr("Save strategy…"), self.save)
+        files = widgets.across(widgets.button(tr("Load strategy…"), self.load), self._save)
         self.setLayout(widgets.down(widgets.scrolling(content), files))
 
         self.strategy.activated.connect(self._chosen)
@@ -99,6 +107,7 @@ class StrategyPanel(QWidget):
         for name, option in self.options.items():
             option.toggled.connect(lambda on, name=name: self._editor.edit(**{name: on}))
         context.player_changed.connect(self._show)
+        context.players.changed.connect(self._show)
         self._show()
 
     @property
@@ -116,6 +125,11 @@ class StrategyPanel(QWidget):
         self._context.files.ask_to_open(tr("Load a strategy"), STRATEGIES, read)
 
     def save(self) -> None:
+        if code := self._player.strategy.code:
+            self._context.notice.inform(
+                tr("{name} is a player's own code, which has no weights", name=code.name)
+            )
+            return
         self._context.files.ask_to_save(tr("Save the strategy"), STRATEGIES, "my-strategy.toml", self.save_as)
 
     def save_as(self, path: Path) -> None:
@@ -127,12 +141,12 @@ class StrategyPanel(QWidget):
 
     def _chosen(self) -> None:
         choice = self.strategy.currentData()
-        if isinstance(choice, KeptStrategy):
-            with self._context.reporting():  # its plug-in may not be loaded
+        with self._context.reporting():  # its plug-in may not be loaded, or its file may have gone
+            if isinstance(choice, KeptStrategy):
                 choose_strategy(self._context, parse_strategy(choice.toml))
-            self._show()
-        elif choice:
-            choose_strategy(self._context, choice)
+            elif choice:
+                choose_strategy(self._context, choice)
+        self._show()
 
     def _change(self, **changes: Any) -> None:
         self._context.change_settings(player=replace(self._player, bot=(), **changes))
@@ -150,12 +164,20 @@ class StrategyPanel(QWidget):
         self.numbers["beam"].setEnabled(player.depth > EXHAUSTIVE_DEPTH)
         self.numbers["budget_ms"].setEnabled(player.depth > DEFAULT_DEPTH)
         self.strategy.clear()
-        for name, title in strategy_titles().items():
+        for name, title in (strategy_titles() | self._context.players.titles()).items():
             self.strategy.addItem(title, name)
         for number, kept in enumerate(self._context.settings.kept_strategies, 1):
             self.strategy.addItem(f"{number}. {strategy_title(kept.name)}", kept)
-        shown_name = tr("a hosted bot") if player.bot else strategy_title(strategy.name)
-        if player.bot or strategy.name not in bundled_strategies():
-            self.strategy.addItem(shown_name)
-        self.strategy.setCurrentText(shown_name)
-        widgets.tell(self.about, tr(strategy.description)[:_LONGEST_DESCRIPTION])
+        if key := self._context.players.key_of(player):
+            self.strategy.setCurrentIndex(self.strategy.findData(key))
+        else:
+            if strategy.name not in bundled_strategies():
+                self.strategy.addItem(strategy_title(strategy.name))
+            self.strategy.setCurrentText(strategy_title(strategy.name))
+        about = tr(strategy.description)[:_LONGEST_DESCRIPTION]
+        if strategy.code:
+            about = tr("Its own code chooses each move, so no weights, depth or beam apply.")
+        widgets.tell(self.about, about)
+        self._search.setVisible(not strategy.code)
+        self._save.setEnabled(not strategy.code)
+        self.printout.setVisible(bool(strategy.code))

@@ -9,7 +9,7 @@ from PyQt5.QtWidgets import QWidget
 from tetris_core.decision import Decision
 from tetris_core.explain.names import move_in_brief, number_text
 from tetris_core.explain.wording import Reason
-from tetris_core.strategy.features import DEATH
+from tetris_core.strategy.features import DEATH, PLAYER_SCORE
 from tetris_core.translation import join_sentences, tr, tr_count
 from tetris_ui.common import widgets
 from tetris_ui.common.drawing import LEFT, RIGHT, fill, write
@@ -158,7 +158,7 @@ class WhyPanel(QWidget):
             self._show_reason(decision.text)
             return
         if len(decision.candidates) == 1:
-            self._show_reason(tr("It is the only move."))
+            self._show_reason(_why_alone(decision))
             return
         rank = self.picked or first_rival(decision.candidates, decision.escaping)
         rival = decision.candidates[rank]
@@ -167,6 +167,12 @@ class WhyPanel(QWidget):
         self.table.set_rival(rank)
         passed_over = "" if self.picked else ties_before(rank + 1)
         self._show_reason(join_sentences((passed_over, reason.text)), reason, tie)
+
+
+def _why_alone(decision: Decision) -> str:
+    if not decision.candidates[0].terms:
+        return tr("The player named this move and gave no scores, so there is nothing to compare.")
+    return tr("No other move has a score.") if decision.skipped else tr("It is the only move.")
 
 
 def _effort(decision: Decision, depth_asked: int) -> str:
@@ -184,14 +190,16 @@ def _effort(decision: Decision, depth_asked: int) -> str:
 def _scope(decision: Decision, depth_asked: int) -> str:
     depth = decision.depth
     count = len(decision.candidates)
+    if not (decision.best and decision.best.terms):
+        return ""
+    if PLAYER_SCORE in decision.best.contributions:
+        return tr("{count} of {legal} moves scored", count=count, legal=count + decision.skipped)
     if decision.skipped:
         return tr("{count} of {legal} moves searched", count=count, legal=count + decision.skipped)
     if decision.escaping:
         return tr("Escape: fewest holes first")
     if not decision.final:
         return tr("Depth {depth}, looking deeper…", depth=depth)
-    if not (decision.best and decision.best.terms):
-        return ""
     if depth < depth_asked:
         return tr("Depth {depth} of {asked}: out of time", depth=depth, asked=depth_asked)
     if decision.beam:

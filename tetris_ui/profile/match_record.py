@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta
 
 from tetris_core.errors import InputError, unknown
-from tetris_core.strategy.reading import bundled_strategies
+from tetris_core.strategy.reading import RANDOM, bundled_strategies, is_player_file
 from tetris_core.translation import tr
 from tetris_lab.replay.header import state_entries
 from tetris_lab.replay.record import Recorder, Replay, match_replay
@@ -147,7 +147,8 @@ def _stored_seat(contestant: Contestant, board: BoardData, dug: int) -> _StoredS
 
 
 def _contestant(seat: _StoredSeat) -> Contestant:
-    if seat.kind == ContestantKind.STRATEGY and seat.strategy not in bundled_strategies():
+    is_known = seat.strategy in (*bundled_strategies(), RANDOM) or is_player_file(seat.strategy)
+    if seat.kind == ContestantKind.STRATEGY and not is_known:
         raise InputError(unknown(tr("strategy"), seat.strategy, bundled_strategies()))
     if seat.kind == ContestantKind.YOU:
         return YOU

@@ -193,14 +193,19 @@ class AICard(QWidget):
         modes_ai = game.ai.config if game.uses_modes_ai and game.ai.wanted else None
         player = modes_ai or settings.player
         for name, button in self.presets.items():
-            button.setChecked(player.strategy.name == PRESETS[name].strategy and not (player.bot or modes_ai))
+            button.setChecked(
+                player.strategy.name == PRESETS[name].strategy and player.has_depth and not modes_ai
+            )
         self.search_note.set_in_use(game.ai.wanted, modes_ai, game.model.rules)
         self.details.set_in_use(modes_ai is None)
-        self.follow_clears.setVisible(settings.follow_clears or bool(game.marked_clear))
+        self.follow_clears.setVisible(
+            player.has_depth and (settings.follow_clears or bool(game.marked_clear))
+        )
         rules = game.model.rules
         goal = goal_for(rules)
         has_choice = game.ai.wanted and (not game.seat.ai_playing or bool(rules.game_mode.garbage_to_dig))
-        self._advice_row.setVisible(goal is not None and has_choice)
+        self.by_mode.setVisible(goal is not None and has_choice)
+        self._advice_row.setVisible(not (self.by_mode.isHidden() and player.has_depth))
         if goal and modes_ai:
             self.advisor.setText(tr("{player}, for {goal}", player=player.shown_name, goal=tr(goal.title)))
             self.advisor.setToolTip(tr(goal.description))
@@ -220,7 +225,8 @@ class AICard(QWidget):
         if decision is not self.why.decision:
             self.why.table.repaint_later(_STAGGER_MS)
         model = self._game.model
-        self.why.depth_asked = self._context.kernel_loader.player_for(self._game.ai.config, model.rules).depth
+        player = self._context.kernel_loader.player_for(self._game.ai.config, model.rules)
+        self.why.depth_asked = player.depth if player.has_depth else 0
         self.why.show_decision(decision, headline, words)
         is_a_hint = not self._game.seat.ai_playing
         if is_a_hint and decision and decision.best and model.active != decision.snapshot.active:
@@ -235,6 +241,9 @@ class AICard(QWidget):
             return tr("The game is over"), tr("Review it to see what you could gain.")
         if self._game.session.over:
             return tr("The game is over"), tr("Review it to see where it turned.")
+        if self._game.awaits_mending:
+            advice = tr("Mend its file and save it, and it plays on from here. Meanwhile the keys are yours.")
+            return tr("The player has stopped"), advice
         if self._game.ai.in_turbo:
             return tr("Turbo"), tr("Too fast to explain. Slow down to see each choice.")
         if not self._game.ai.wanted:

@@ -51,6 +51,7 @@ class AdvicePanel(QWidget):
         self.why.search_asked.connect(self._open_search)
         self._client.failed.connect(lambda message: self.say(tr("The AI failed"), message))
         context.player_changed.connect(self._name_adviser)
+        context.players.changed.connect(self._name_adviser)
         self.set_game(None)
 
     def set_game(self, position: GamePosition | None) -> None:
@@ -113,7 +114,7 @@ class AdvicePanel(QWidget):
         self.adviser.setToolTip(tip)
         self.adviser.addItem(tr("Your AI: {player}", player=self._context.settings.player.shown_name))
         self.adviser.insertSeparator(self.adviser.count())
-        for name, title in strategy_titles().items():
+        for name, title in (strategy_titles() | self._context.players.titles()).items():
             self.adviser.addItem(title, name)
 
     def _choose_adviser(self) -> None:
@@ -121,7 +122,9 @@ class AdvicePanel(QWidget):
             return
         self._judge = None
         if name := self.adviser.currentData():
-            choose_strategy(self._context, name)
+            with self._context.reporting():  # a player's file may have gone
+                choose_strategy(self._context, name)
+            self._name_adviser()
         else:
             self._name_adviser()
             self.judge_dismissed.emit()

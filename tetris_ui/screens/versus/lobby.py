@@ -2,6 +2,7 @@
 
 import shlex
 import shutil
+from dataclasses import replace
 
 from PyQt5.QtCore import QSignalBlocker, pyqtSignal
 from PyQt5.QtWidgets import QFrame, QWidget
@@ -65,6 +66,9 @@ class SeatChooser(QWidget):
         self.setFixedWidth(_SEAT_WIDTH)
         self.player.currentIndexChanged.connect(self._describe)
         self.player.currentIndexChanged.connect(self.changed)
+        self._players = context.players
+        self._players.changed.connect(self._offer_players)
+        self._offer_players()
 
     @property
     def kind(self) -> ContestantKind:
@@ -80,6 +84,8 @@ class SeatChooser(QWidget):
         return Contestant(chosen.kind, strategy=chosen.strategy, bot=bot, chosen_pace=self.pace.value())
 
     def choose(self, contestant: Contestant) -> None:
+        if _key(contestant) not in self._offered:  # a saved match's file, which has not been named again
+            contestant = replace(contestant, kind=ContestantKind.OWN_AI, strategy="")
         with QSignalBlocker(self):
             self.player.setCurrentIndex(self.player.findData(_key(contestant)))
         if contestant.kind not in (ContestantKind.YOU, ContestantKind.LEVEL):
@@ -90,6 +96,18 @@ class SeatChooser(QWidget):
     def show_standing(self, standing: Standing) -> None:
         self._standing = standing
         self._describe()
+
+    def _offer_players(self) -> None:
+        for strategy, title in self._players.titles().items():
+            if not self._players.configs[strategy].bot:  # "An outside bot" takes any command
+                self._offer(Contestant(ContestantKind.STRATEGY, strategy=strategy), title)
+
+    def _offer(self, contestant: Contestant, title: str) -> None:
+        key = _key(contestant)
+        if key not in self._offered:
+            self._offered[key] = contestant
+            self.player.addItem(title, key)
+        self.player.setItemText(self.player.findData(key), title)
 
     def _describe(self) -> None:
         chosen = self._offered[self.player.currentData()]
