@@ -26,7 +26,7 @@ COMMANDS = {  # the module that has each one's function, and its line in --help
     "train": ("learning", "Learn a neural evaluator from nothing, by self-play on one core."),
     "play": ("games", "Let the AI play one game, and record it."),
     "review": ("reviewing", "Grade every move of a game, and say what went wrong."),
-    "convert": ("games", "Turn a board, a fumen or a replay into another of them, or into JSON."),
+    "convert": ("games", "Turn a board, a fumen or a replay into another of them, JSON or a GIF."),
     "tbp": ("games", "Be a bot: speak the Tetris Bot Protocol on stdin and stdout."),
     "perft": ("positions", "Count the ways to lock a queue of pieces: a test of the move generator."),
 }

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from typer import Argument, Exit, Option
 
@@ -14,15 +14,15 @@ from tetris_core.errors import InputError, unknown, warn, whole_number
 from tetris_core.game.well import board_rows
 from tetris_core.rules import make_rules
 from tetris_core.system.processes import reserve_stdout
-from tetris_core.translation import tr
+from tetris_core.translation import tr, translatable
 from tetris_kernels.availability import require_kernels
 from tetris_lab.cli import INTERRUPTED, output, progress
 from tetris_lab.cli.options import GAME, SEARCH, STRATEGY_OPTIONS, WELL, Flags, takes
-from tetris_lab.cli.saving import STDOUT, check_outputs, save
+from tetris_lab.cli.saving import STDOUT, check_outputs, refuse_stdout, save
 from tetris_lab.cli.settings import player_from, spec_from
 from tetris_lab.cli.stdout import StdoutError
-from tetris_lab.formats import detect
-from tetris_lab.formats.convert import FUMEN_LIMIT, as_pages, as_replay
+from tetris_lab.formats import detect, gif
+from tetris_lab.formats.convert import FUMEN_LIMIT, as_game, as_pages, as_replay
 from tetris_lab.formats.fumen import Page, encode_fumen
 from tetris_lab.formats.json_pages import page_as_json
 from tetris_lab.replay.record import MAX_MOVES, MoveLimit, Recorder, Replay
@@ -33,7 +33,12 @@ from tetris_play.tbp_bot import Bot
 
 _PLAY_CAP = 10_000
 _PLAYED = Path("game.replay")
-_FORMATS = ("json", "fumen", "replay", "board")
+_FORMATS = ("json", "fumen", "replay", "board", "gif")
+_GIF = Path("game.gif")
+_THEMES = ("dark", "light")
+_TOO_LONG_FOR_A_GIF = translatable(
+    "{origin} is too long for one GIF: choose a stretch with --first and --last"
+)
 Input = Annotated[
     str, Argument(metavar="SOURCE", help="A replay, board or fumen file; a fumen itself; or - for stdin.")
 ]
@@ -102,15 +107,73 @@ def play(
         raise Exit(INTERRUPTED)
 
 
-@takes(*WELL, "json")
+class _GifOptions(NamedTuple):
+    first: int = 1
+    last: int | None = None
+    seat: int = 1
+    speed: float = gif.USUAL_SPEED
+    theme: str = _THEMES[0]
+    overlay: bool = True
+
+
+def _save_gif(flags: Flags, file: str, out: Path | None, options: _GifOptions) -> None:
+    first, last, seat, speed, theme, overlay = options
+    refuse_stdout(out=out)
+    gif.require_painter()
+    if theme not in _THEMES:
+        raise InputError(unknown(tr("theme"), theme, _THEMES))
+    gif.check_stretch(first, last or first)
+    player = player_from(flags)
+    # The moves of a match's second seat are counted once they have been read.
+    limit = None if last or seat > 1 else MoveLimit(first - 1 + gif.MAX_PIECES, _TOO_LONG_FOR_A_GIF)
+    replay = as_game(*read_content(flags, file, limit, out or _GIF), **flags.rule_settings)
+    if seat > 1:
+        if not replay.opponent:
+            raise InputError(tr("--seat 2 needs a round of a match, and this game has one board"))
+        replay = replay.from_the_other_seat()
+    last = last or len(replay.moves)
+    request = gif.GifRequest(gif.clip_of(replay, first, last, speed, theme), overlay)
+    if overlay:
+        player.strategy.check_rules(request.game_rules)
+        progress.ensure_search(player, request.game_rules)
+    with progress.watching() as listener, closing(make_local_agent(player)) as agent:
+        for answer in agent.think(request):
+            if isinstance(answer, float):
+                listener.stage(tr("Drawing the GIF…"), answer)
+    assert not isinstance(answer, float)
+    for warning in answer.warnings:
+        warn(warning)
+    saved = save(flags, out or _GIF, answer.value, keep_earlier=out is None)
+    if flags.json:
+        output.print_json({"first": first, "last": last, "out": saved and str(saved)})
+    elif saved:
+        print(tr("Saved as {path}", path=saved), file=sys.stderr)
+
+
+@takes(*WELL, "json", "strategy", *SEARCH)
 def convert(
     flags: Flags,
     file: Input,
     to: Annotated[str, Option(help=f"One of: {', '.join(_FORMATS)}.")] = "json",
-    out: Annotated[Path | None, Option(help="The file to write. [default: -, which is stdout]")] = None,
+    out: Annotated[
+        Path | None,
+        Option(help=f"The file to write. [default: -, which is stdout; or {_GIF}, keeping an earlier one]"),
+    ] = None,
+    first: Annotated[int, Option(min=1, help="A GIF's first piece.")] = 1,
+    last: Annotated[int | None, Option(min=1, help="A GIF's last piece. [default: the game's last]")] = None,
+    seat: Annotated[int, Option(min=1, max=2, help="The board of a match that a GIF follows.")] = 1,
+    speed: Annotated[float, Option(help="A GIF's pieces a second.")] = gif.USUAL_SPEED,
+    theme: Annotated[str, Option(help=f"A GIF's colours: {' or '.join(_THEMES)}.")] = _THEMES[0],
+    overlay: Annotated[bool, Option(help="Whether a GIF shows the moves and reasons of --strategy.")] = True,
 ) -> None:
     if to not in _FORMATS:
         raise InputError(unknown(tr("format"), to, _FORMATS))
+    options = _GifOptions(first, last, seat, speed, theme, overlay)
+    if to == "gif":
+        _save_gif(flags, file, out, options)
+        return
+    if options != _GifOptions() or any((flags.strategy, flags.depth, flags.beam, flags.straight_only)):
+        raise InputError(tr("the flags for a stretch, its look and its overlay need --to gif"))
     content, name = read_content(flags, file, FUMEN_LIMIT if to == "fumen" else None, out)
     if to == "replay":
         text = replay_text(as_replay(content, name, **flags.rule_settings))
