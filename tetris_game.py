@@ -18,6 +18,7 @@ with reporting_failed_start():
     from tetris_ui.app import application
     from tetris_ui.app.file_opener import FileOpener
     from tetris_ui.app.flags import read_flags
+    from tetris_ui.app.gif_export import GifExport
     from tetris_ui.app.language import prepare_language
     from tetris_ui.app.log_file import start_logging
     from tetris_ui.app.menus import add_menus
@@ -53,6 +54,7 @@ class TetrisGame(QMainWindow):
         self.game = LiveGame(self.context, model, seed if model else None)
         self.views = Views(self.context, self.game)
         self.file_opener = FileOpener(self.context, self.views)
+        self.gif_export = GifExport(self.context, self.views)
         self.plugins = PluginLoader(self.context)
         self.play = self.views.play
         self.ai_toggle = self.play.card.ai_toggle

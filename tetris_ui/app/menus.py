@@ -52,6 +52,7 @@ def add_menus(
     add(tr("&Open a replay, board, strategy or opener…"), opener.ask, "Ctrl+O")
     add(tr("&Save the replay…"), lambda: files.ask_to_save_replay(views.replay_on_show()), "Ctrl+S")
     add(tr("Save the board as a &PNG…"), lambda: files.ask_to_save_picture(views.picture_on_show()))
+    add(tr("Save a &GIF…"), context.gif_asked.emit)
     menu.addSeparator()
     add(tr("&High scores"), lambda: ScoresDialog(context).open())
     mute = add(tr("&Mute"), lambda: context.change_settings(muted=not context.settings.muted), "Ctrl+M")

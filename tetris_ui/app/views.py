@@ -94,6 +94,13 @@ class Views(QTabWidget):
         reviewed = self.review().replay if self.currentIndex() == REVIEW else None
         return reviewed or self.live_replay()
 
+    def player_on_show(self) -> AgentConfig:
+        """The judge or the AI that advises on the game of `replay_on_show`."""
+        if self.currentIndex() == REVIEW and (coach := self.review().coach).replay and coach.choice:
+            return coach.choice.goal.judge(coach.replay.start.rules)
+        view = self._match_view()
+        return view.match.seat_ai if view else self._game.ai.config
+
     def picture_on_show(self) -> QImage:
         """A picture of this view's board, or of the live game's if it has none."""
         board: Any = self.play.board

@@ -31,6 +31,7 @@ class AppContext(QObject):
     player_changed = pyqtSignal()
     game_offered = pyqtSignal(object)  # a BoardData to play on from
     watching_asked = pyqtSignal()
+    gif_asked = pyqtSignal()  # of the game on show
     search_asked = pyqtSignal(object)  # a SearchSubject to open in the Search view
     position_asked = pyqtSignal(object)  # a GamePosition to open in the Position view
     review_asked = pyqtSignal(str, str)  # a game's text and where it came from, to open in the Review view

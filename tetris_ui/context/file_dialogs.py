@@ -40,6 +40,10 @@ class FileDialogs:
             save(path)
             self._notice.inform(tr("Saved as {path}", path=path))
 
+        self.ask_for_name(title, kind, name, use, may_replace)
+
+    def ask_for_name(self, title: str, kind: str, name: str, use: UsePath, may_replace: bool = True) -> None:
+        """Ask where a file is to go, for one that is written later."""
         dialog = self._dialog(title, kind, use, QFileDialog.AnyFile)
         dialog.setAcceptMode(QFileDialog.AcceptSave)
         dialog.setOption(QFileDialog.DontConfirmOverwrite, not may_replace)

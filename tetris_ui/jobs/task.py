@@ -9,10 +9,12 @@ from PyQt5.QtWidgets import QWidget
 
 from tetris_core.errors import TetrisError, warn
 from tetris_lab.openers.time_limit import time_limit
+from tetris_play.agents.agent import Request
+from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.requests import CallOutcome, CallRequest
 from tetris_ui.common.notice import ProgressBar
 from tetris_ui.jobs.kernel_loader import KernelLoader
-from tetris_ui.jobs.worker import JobClient
+from tetris_ui.jobs.worker import JobClient, default_player
 
 Value = TypeVar("Value")
 _SECONDS_HERE = 0.03  # that work may hold the GUI thread, before it starts again in the child
@@ -60,9 +62,14 @@ class Task(QObject):
         if steps:
             self._answered(steps[-1])
         else:
-            self.busy = True
-            self.bar.start(title)
-            self._client.call(request, self._answered)
+            self.ask(title, default_player(compiled=False), request, use)
+
+    def ask(self, title: str, player: AgentConfig, request: Request[Any], use: Callable[[Any], None]) -> None:
+        """As `run`, for work that needs a player. Its request is answered as a CallRequest is."""
+        self._use = use
+        self.busy = True
+        self.bar.start(title)
+        self._client.ask(player, request, self._answered)
 
     def cancel(self) -> None:
         self.busy = False

@@ -130,6 +130,7 @@ class ExportMenu(QMenu):
         self._context = context
         self._coach = coach
         self.addAction(tr("Save the replay…"), self._save)
+        self.addAction(tr("Save a GIF…"), context.gif_asked.emit)
         self.addAction(tr("Copy the game as a fumen"), self.copy_fumen)
         divergences: Any = self.addAction(
             tr("Export the divergences…"),
