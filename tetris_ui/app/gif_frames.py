@@ -31,6 +31,7 @@ from tetris_ui.common.drawing import CENTRE, RIGHT, WRAPPED, smooth_painter, wra
 from tetris_ui.common.gif_writer import GifWriter
 from tetris_ui.common.theme import colour, make_theme
 from tetris_ui.panels.overlay import Overlay, first_rival, overlay_of, ties_before
+from tetris_ui.panels.why_panel import why_alone
 from tetris_ui.screens.review.recorded_names import shown_player
 from tetris_ui.screens.review.replay_viewer import opponent_scene_at, scene_at
 
@@ -59,11 +60,13 @@ def explained(decision: Decision | None, played: Step) -> tuple[Overlay, Caption
     moves = decision.candidates
     rank = next((rank for rank, move in enumerate(moves) if same_move(move.step, played)), None)
     overlay = overlay_of(decision, show_all=False, picked=rank or 0)
-    caption = Caption(tr("Best: {move}", move=move_in_brief(decision.best)))
     if len(moves) > 1:
         rival = rank or first_rival(moves, decision.escaping)
         ties = "" if rank else ties_before(rival + 1)
-        caption = caption._replace(reason=join_sentences((ties, decision.reason(moves[rival]).text)))
+        reason = join_sentences((ties, decision.reason(moves[rival]).text))
+    else:
+        reason = why_alone(decision)
+    caption = Caption(tr("Best: {move}", move=move_in_brief(decision.best)), reason=reason)
     marks = overlay.marks
     if rank is None:  # the player did not rank it
         marks += (Mark(played.placement.cells, Look.PICKED, ""),)

@@ -158,7 +158,7 @@ class WhyPanel(QWidget):
             self._show_reason(decision.text)
             return
         if len(decision.candidates) == 1:
-            self._show_reason(_why_alone(decision))
+            self._show_reason(why_alone(decision))
             return
         rank = self.picked or first_rival(decision.candidates, decision.escaping)
         rival = decision.candidates[rank]
@@ -169,7 +169,7 @@ class WhyPanel(QWidget):
         self._show_reason(join_sentences((passed_over, reason.text)), reason, tie)
 
 
-def _why_alone(decision: Decision) -> str:
+def why_alone(decision: Decision) -> str:
     if not decision.candidates[0].terms:
         return tr("The player named this move and gave no scores, so there is nothing to compare.")
     return tr("No other move has a score.") if decision.skipped else tr("It is the only move.")
