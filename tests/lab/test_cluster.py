@@ -40,6 +40,7 @@ def cluster():
     [
         ("bench --strategy mine.toml --plugin p.py", "lines"),
         ("compare neural lee", "differences"),
+        ("compare random mine.py --max-pieces 50", "differences"),
         ("sweep holes --from -2 --to -1", "best_weight"),
         ("tune --generations 2 --population 4 --final-games 4", "weights"),
     ],
@@ -47,6 +48,7 @@ def cluster():
 def test_results_are_those_of_this_machine(command, key, cluster, lab, tmp_path):
     (tmp_path / "p.py").write_text(MY_HOLES)
     (tmp_path / "mine.toml").write_text("my_holes = -3\nlanding_height = -1")
+    shutil.copy(ROOT / "examples" / "players" / "greedy.py", tmp_path / "mine.py")
     flags = [*command.split(), "--height", 6, "--depth", 1, "--games", 8]
     assert lab.json(*flags, "--scheduler", cluster.scheduler_address)[key] == lab.json(*flags)[key]
 

@@ -102,7 +102,7 @@ class ConnectedChild:
     A `multiprocessing.Process` would first import the parent's main module, and with it all of Qt.
     """
 
-    def __init__(self, module: str) -> None:
+    def __init__(self, module: str, **options: Any) -> None:
         self.connection, theirs = connection.Pipe()
         with theirs:
             handle = theirs.fileno()
@@ -113,7 +113,7 @@ class ConnectedChild:
                 }
             else:
                 inherit: dict[str, Any] = {"pass_fds": [handle]}
-            self.process = start_child(module, [str(handle)], **inherit)
+            self.process = start_child(module, [str(handle)], **inherit, **options)
 
     @property
     def ended(self) -> bool:

@@ -2,13 +2,15 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from tetris_core.errors import SearchCancelledError
 from tetris_core.game.movement import Step
 from tetris_core.game.prng import game_seed
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules import Rules
+from tetris_lab.measure.player_process import needs_process
+from tetris_lab.measure.task_player import TaskPlayer, naming_the_move
 from tetris_lab.replay.record import MAX_MOVES, Recorder, match_replay
 from tetris_lab.replay.writing import replay_text
 from tetris_model import BoardData
@@ -19,9 +21,6 @@ from tetris_play.controllers.controller import Controller
 from tetris_play.session import Seat
 from tetris_play.tbp.host import BotError
 from tetris_play.versus_round import VERSUS_RULES, Round
-
-if TYPE_CHECKING:  # it loads numba, and a command checks its flags before it waits for that
-    from tetris_lab.measure.task_player import TaskPlayer
 
 
 @dataclass(frozen=True)
@@ -91,19 +90,33 @@ class ArenaResult(NamedTuple):
         return float(self.fixture.seats[self.winner] == player)
 
 
+class _Turn(NamedTuple):
+    player: Player
+    seen: Snapshot
+
+    def run(self, worker: TaskPlayer) -> tuple[Step | None, float]:
+        """Return the player's move, and the CPU seconds that it took."""
+        agent = worker.agent_for(self.player.config, self.player.name)
+        before = agent.cpu_seconds()
+        return self.player.choose(agent, self.seen), agent.cpu_seconds() - before
+
+
 class _ArenaController(Controller):
     """Places a piece at once whenever one is due: at every turn, or at a pace on a simulated clock."""
 
-    def __init__(self, player: Player, agent: SearchAgent, pace: float | None) -> None:
+    def __init__(self, player: Player, worker: TaskPlayer, pace: float | None, seed: int) -> None:
         self._player = player
-        self._agent = agent
+        self._worker = worker
+        self._seed = seed
+        self._in_process = needs_process(player.config)
         self._pace = pace
         self._cpu_seconds = 0.0
         self._failure = ""
 
     def reset(self) -> None:
-        if self.steering and not self._player.config.bot:
-            self._agent.ai.choose(self.model.snapshot(), nodes=1)  # sets up buffers, which no move pays for
+        if self.steering and self._player.config.has_depth and not self._in_process:
+            agent = self._worker.agent_for(self._player.config, self._player.name)
+            agent.ai.choose(self.model.snapshot(), nodes=1)  # sets up buffers, which no move pays for
 
     @property
     def wait_ms(self) -> float:
@@ -115,17 +128,24 @@ class _ArenaController(Controller):
             self.model.advance(ms, gravity=False)
         if self.wait_ms:
             return
-        before = self._agent.cpu_seconds()
         step = None
         try:
-            step = self._player.choose(self._agent, self.model.snapshot())
-            self._cpu_seconds += self._agent.cpu_seconds() - before
+            with naming_the_move(self.model, self._seed):
+                step, seconds = self._take_turn()
+            self._cpu_seconds += seconds
         except BotError as error:
             self._failure = str(error)
         if step:
             self.model.place(*step, verify=False)
         else:
             self.model.resign()
+
+    def _take_turn(self) -> Any:
+        player = self._player
+        turn = _Turn(player, self.model.snapshot())
+        if self._in_process:
+            return self._worker.run_in_process(turn, player.config, self.model.rules, player.name)
+        return turn.run(self._worker)
 
     def result(self) -> SeatResult:
         return SeatResult(self.model.pieces, self.model.attack, self._cpu_seconds, self._failure)
@@ -140,20 +160,19 @@ class ArenaGame:
     recorded: bool
     rules: Rules = VERSUS_RULES
 
-    def run(self, worker: "TaskPlayer") -> ArenaResult | None:
+    def run(self, worker: TaskPlayer) -> ArenaResult | None:
         """Play the game. None if it was cancelled."""
         with suppress(SearchCancelledError):
             return self._play(worker)
         return None
 
-    def _play(self, worker: "TaskPlayer") -> ArenaResult | None:
+    def _play(self, worker: TaskPlayer) -> ArenaResult | None:
         # Two levels keep their own paces, so that garbage waits as long as it does in the window.
         paced = len({player.level.pace for player in self.players if player.level}) == 2
-        controllers = [
-            _ArenaController(each, worker.agent_for(each.config, each.name), each.pace if paced else None)
-            for each in self.players
-        ]
         seed = game_seed(self.seed, self.fixture.deal)
+        controllers = [
+            _ArenaController(each, worker, each.pace if paced else None, seed) for each in self.players
+        ]
         versus = Round(*(Seat(BoardData(self.rules, seed), each) for each in controllers))
         versus.on_lock.append(lambda seat, lock: worker.count_pieces(1))
         recorders = [Recorder(board, MAX_MOVES) for board in versus.boards] if self.recorded else []

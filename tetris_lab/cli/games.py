@@ -25,6 +25,7 @@ from tetris_lab.formats import detect, gif
 from tetris_lab.formats.convert import FUMEN_LIMIT, as_game, as_pages, as_replay
 from tetris_lab.formats.fumen import Page, encode_fumen
 from tetris_lab.formats.json_pages import page_as_json
+from tetris_lab.measure.task_player import naming_the_move
 from tetris_lab.replay.record import MAX_MOVES, MoveLimit, Recorder, Replay
 from tetris_lab.replay.writing import replay_text
 from tetris_model import BoardData
@@ -80,6 +81,7 @@ def play(
         progress.watching() as listener,
         closing(make_local_agent(spec.player)) as agent,
         suppress(KeyboardInterrupt),
+        naming_the_move(model, spec.seed),
     ):
         for _ in agent.play_on(model, limit):
             listener.stage(tr("{pieces:,} pieces", pieces=model.pieces), model.pieces, limit)

@@ -49,7 +49,7 @@ def bench(
     check_outputs(flags)
     if estimate:
         check_estimable(spec, ensembles)
-    with progress.working(flags, spec.rules) as (workers, listener):
+    with progress.working(flags, spec.rules, [spec.player]) as (workers, listener):
         (summary,) = play_specs([spec], flags.games, workers, listener)
         if estimate:
             summary |= estimate_lines(spec, ensembles, workers, listener)
@@ -74,7 +74,7 @@ def compare(
     check_outputs(flags, players=strategies)
     objective = objective_from(flags, specs[0])
     check_comparison(specs, flags.games, objective)
-    with progress.working(flags, specs[0].rules) as (workers, listener):
+    with progress.working(flags, specs[0].rules, [spec.player for spec in specs]) as (workers, listener):
         results = play_specs(specs, flags.games, workers, listener)
     result = comparison(results, objective)
     if output.deliver(

@@ -83,7 +83,9 @@ class _Events(_Display):
         self._send(title=self._title, text=text, fraction=fraction, survival=curve)
 
     def _send(self, **event: Any) -> None:
-        print(json.dumps(event), file=sys.stderr, flush=True)
+        print(
+            json.dumps(event) + "\n", end="", file=sys.stderr, flush=True
+        )  # whole, as other threads write too
 
 
 @contextmanager
@@ -119,7 +121,9 @@ def ensure_search(player: AgentConfig, rules: Rules) -> None:
 
 
 @contextmanager
-def working(flags: Flags, rules: Rules) -> Iterator[tuple[Workers, ProgressListener]]:
+def working(
+    flags: Flags, rules: Rules, players: Sequence[AgentConfig] = ()
+) -> Iterator[tuple[Workers, ProgressListener]]:
     jobs = check_jobs(flags.jobs)
     if flags.events:
         exit_with_parent()
@@ -129,7 +133,7 @@ def working(flags: Flags, rules: Rules) -> Iterator[tuple[Workers, ProgressListe
             require_kernels()
         else:
             ensure_kernels(listener, rules)
-        with open_workers(jobs, flags.scheduler, rules) as workers:
+        with open_workers(jobs, flags.scheduler, rules, players) as workers:
             if flags.events:  # only now, so that the window soon has something to show
                 yield_mildly()
             yield workers, listener

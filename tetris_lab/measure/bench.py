@@ -80,6 +80,7 @@ def play_specs(
     summaries = []
     for number, spec in enumerate(specs):
         listener.stage(spec.name, number, len(specs))
+        workers.warm_up(spec, games)
         started = time.perf_counter()
         (outcomes,) = workers.play([spec], games, listener.games)
         if len(outcomes):

@@ -3,20 +3,23 @@
 import hashlib
 import os
 import pickle
+import threading
+from collections import defaultdict
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import cache
 from typing import Any
 
 from tetris_core.resources import SOURCE_ROOT, resource
 from tetris_core.rules import Rules
-from tetris_core.rules.pieces import Piece
-from tetris_core.rules.randomizers import ALL_PIECES, RANDOMIZERS, Randomizer
-from tetris_core.rules.rule_sets import RULE_SETS
 from tetris_kernels.specialization import kernels_for
-from tetris_lab.measure.task_player import TaskPlayer
+from tetris_lab.measure.shared_rules import adopt_rules, pack_rules
+from tetris_lab.measure.task_player import Processes, TaskPlayer
 
 _PACKAGES = ("tetris_core", "tetris_kernels", "tetris_play", "tetris_lab")
+_IDLE_SECONDS = 10
+_idle: defaultdict[bytes, dict[threading.Timer, Processes]] = defaultdict(dict)  # by the run's setup
 
 
 def file_hashes() -> dict[str, str]:
@@ -38,17 +41,9 @@ def file_hashes() -> dict[str, str]:
 _hashes_at_start = cache(file_hashes)  # a worker keeps running the modules that it first loaded
 
 
-def _tables_of(randomizer: Randomizer) -> tuple[int, dict[Any, int], dict[int, Any]]:
-    """Return the first bag, the next bags and the weights. Unlike its functions, these can be pickled."""
-    bags = range(1, ALL_PIECES + 1)
-    next_bags = {(bag, piece): randomizer.next_bag(bag, piece) for bag in bags for piece in Piece}
-    return randomizer.first_bag, next_bags, {bag: randomizer.weights(bag) for bag in bags}
-
-
 def client_setup(rules: Rules) -> bytes:
     """Return what a worker must share with this run. Its random part has each run check the files afresh."""
-    values = (rules.name, RULE_SETS[rules.name], rules.source, _tables_of(rules.randomizer))
-    return pickle.dumps((os.urandom(12), file_hashes(), pickle.dumps(values)))
+    return pickle.dumps((os.urandom(12), file_hashes(), pack_rules(rules)))
 
 
 @cache
@@ -57,15 +52,7 @@ def adopt_setup(setup: bytes) -> str:
     _, theirs, values = pickle.loads(setup)
     if files := (theirs.items() ^ _hashes_at_start().items()) | (theirs.items() ^ file_hashes().items()):
         return str(min(name for name, _ in files))
-    name, rule_set, source, tables = pickle.loads(values)
-    first_bag, next_bags, weights = tables
-    randomizer = Randomizer(first_bag, lambda bag, piece: next_bags[bag, piece], weights.get)
-    # A name never gets new values, since caches are keyed by it.
-    if repr(RULE_SETS.setdefault(name, rule_set)) != repr(rule_set):
-        return f"RULE_SETS[{name!r}]"
-    return (
-        "" if _tables_of(RANDOMIZERS.setdefault(source, randomizer)) == tables else f"RANDOMIZERS[{source!r}]"
-    )
+    return adopt_rules(values)
 
 
 def load_kernels(rules: Rules) -> None:
@@ -75,14 +62,41 @@ def load_kernels(rules: Rules) -> None:
     prepare()
 
 
-def play(work: Any) -> Any:
+@contextmanager
+def _processes_of_run(setup: bytes) -> Iterator[Processes]:
+    """Players' processes are slow to start, so they wait a while for the run's next task."""
+    idle = _idle[setup]
+    try:
+        timer, processes = idle.popitem()
+        timer.cancel()
+    except KeyError:
+        processes = {}
+
+    def end() -> None:
+        for process in idle.pop(timer, {}).values():
+            process.close()
+
+    try:
+        yield processes
+    finally:
+        if processes:
+            timer = threading.Timer(_IDLE_SECONDS, end)
+            timer.daemon = True
+            idle[timer] = processes
+            timer.start()
+
+
+def play(setup: bytes, work: Any) -> Any:
     """Do the work, and give it up once nobody waits for it."""
     from distributed import Status, get_worker
 
     worker = get_worker()
-    player = TaskPlayer()
     key = worker.get_current_task()
-    with closing(player), ThreadPoolExecutor(1) as thread:
+    with (
+        _processes_of_run(setup) as processes,
+        closing(TaskPlayer(processes)) as player,
+        ThreadPoolExecutor(1) as thread,
+    ):
         playing = thread.submit(work.run, player)
         while True:
             try:

@@ -23,8 +23,10 @@ from tetris_core.system.processes import all_cores
 from tetris_core.translation import tr
 from tetris_lab.measure.cluster_worker import client_setup, load_kernels, play
 from tetris_lab.measure.listener import GamesPlayed
+from tetris_lab.measure.player_process import needs_process
 from tetris_lab.measure.spec import BenchSpec, Task
 from tetris_lab.measure.task_player import TaskPlayer
+from tetris_play.agents.config import AgentConfig
 
 MAX_JOBS = 1024
 _MOST_GAMES_A_TASK = 500
@@ -65,6 +67,13 @@ class Workers:
         self._pool.shutdown(cancel_futures=True)
         for player in self._players:
             player.close()
+            for process in player.processes.values():
+                process.close()
+
+    def warm_up(self, spec: BenchSpec, games: int) -> None:
+        """Start the processes that the player needs, if any, so that its speed is that of its games alone."""
+        if needs_process(spec.player):
+            self.run([Task(spec, 0, 0)] * min(self.jobs, games))
 
     def play(
         self, specs: Sequence[BenchSpec], games: int, report: Report = lambda _: None, first: int = 0
@@ -221,7 +230,7 @@ class Cluster(Workers):
             self._client.close()
 
     def _submit(self, work: Work[Any]) -> Any:
-        call = _remote_call(self._setup, partial(play, work))
+        call = _remote_call(self._setup, partial(play, self._setup, work))
         with self._connected():
             return self._client.submit(call, key=f"games-{os.urandom(12).hex()}")
 
@@ -302,12 +311,18 @@ def check_jobs(jobs: int | None) -> int:
 
 @contextmanager
 def open_workers(
-    jobs: int | None = None, scheduler: str | None = None, rules: str | Rules = "research"
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    rules: str | Rules = "research",
+    players: Sequence[AgentConfig] = (),
 ) -> Iterator[Workers]:
-    """Workers with their kernels for the rules ready. `jobs` is every core unless given."""
+    """Workers with their kernels for the rules ready. `jobs` is every core unless given.
+
+    No kernels are loaded here if all the `players` have processes of their own.
+    """
     workers = Cluster(scheduler, make_rules(rules)) if scheduler else Workers(check_jobs(jobs))
     try:
-        if not scheduler:
+        if not (scheduler or (players and all(map(needs_process, players)))):
             load_kernels(make_rules(rules))
         yield workers
     except KeyboardInterrupt:  # which is how a job ends that has no partial result
