@@ -76,7 +76,8 @@ class _Events(_Display):
         self._send(note=text)
 
     def result(self, result: dict[str, Any]) -> None:
-        self._send(result={key: value for key, value in result.items() if key not in ("lines", "per_game")})
+        is_standings = "pairs" in result  # which come many times in a run, each with all the games so far
+        self._send(result=result | {"per_game": []} if is_standings else result)
 
     def _show(self, text: str, fraction: float, progress: GamesPlayed | None) -> None:
         curve = survival_of(progress.outcomes) if progress and progress.outcomes and progress.games else None
