@@ -40,7 +40,7 @@ def cluster():
     [
         ("bench --strategy mine.toml --plugin p.py", "lines"),
         ("compare neural lee", "differences"),
-        ("compare random mine.py --max-pieces 50", "differences"),
+        ("compare lee mine.py --max-pieces 50", "differences"),
         ("sweep holes --from -2 --to -1", "best_weight"),
         ("tune --generations 2 --population 4 --final-games 4", "weights"),
     ],

@@ -83,7 +83,9 @@ def play(
         suppress(KeyboardInterrupt),
         naming_the_move(model, spec.seed),
     ):
-        for _ in agent.play_on(model, limit):
+        # Python plays one move at a time, so that an error or Ctrl-C finds the model at that very move.
+        one_by_one = iter(lambda: agent.play_one(model) if model.pieces < limit else [], [])
+        for _ in agent.play_on(model, limit) if agent.plays_in_kernels else one_by_one:
             listener.stage(tr("{pieces:,} pieces", pieces=model.pieces), model.pieces, limit)
         interrupted = False
         if spec.max_pieces is None and model.pieces == _PLAY_CAP:
