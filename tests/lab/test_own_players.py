@@ -60,7 +60,11 @@ def test_a_bot_is_compared_under_modern_rules_and_a_player_can_be_one(lab, monke
 
 
 def test_two_players_of_one_name_each_import_the_file_beside_them(lab):
-    player = "from beside import SIDE\ndef choose(position):\n    print(SIDE, end='')\n    return position.moves()[0]"
+    player = """from beside import SIDE
+def choose(position):
+    print(SIDE, end="")
+    return position.moves()[0]
+"""
     for folder in "ab":
         write(f"{folder}/beside.py", f"SIDE = {folder!r}")
         write(f"{folder}/我的.py", player)
