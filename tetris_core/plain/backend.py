@@ -15,6 +15,7 @@ from tetris_core.game.movement import Step
 from tetris_core.game.placements import tie_order
 from tetris_core.game.snapshot import Move, Snapshot
 from tetris_core.plain.problem import Plan, Problem
+from tetris_core.plain.recording import RECORDER, WalkRecorder
 from tetris_core.search import SearchSettings, plain_search_lacks
 from tetris_core.strategy.features import DEATH, FEATURES
 from tetris_core.strategy.limits import ESCAPE_HEIGHT, ESCAPE_HOLES, ESCAPE_STREAK
@@ -44,12 +45,20 @@ class PlainSearch:
     def decide(self, seen: Snapshot, settings: SearchSettings, only: Step | None = None) -> Decision:
         started = time.perf_counter()
         problem = self._problem(seen, settings)
-        first_moves = [seen.play(only)] if only else problem.moves(seen)
-        legal = len(first_moves)
-        plans = []
-        if first_moves:  # so an edited search need not allow for having none
-            _check_features(first_moves[0], problem)
-            plans = self._search(first_moves, problem)
+        recorder = None if only else WalkRecorder(seen)
+        earlier = RECORDER.set(recorder)
+        try:
+            first_moves = [seen.play(only)] if only else problem.moves(seen)
+            legal = len(first_moves)
+            plans = []
+            if first_moves:  # so an edited search need not allow for having none
+                _check_features(first_moves[0], problem)
+                plans = self._search(first_moves, problem)
+        finally:
+            RECORDER.reset(earlier)
+        if recorder:
+            for plan in plans:
+                recorder.walk.add_result(plan.moves[0].step, plan.score, plan.terms)
         plans.sort(key=lambda plan: (-plan.score, tie_order(plan.moves[0].step)))
         escaping = bool(plans) and settings.strategy.escape and _needs_escape(seen)
         if escaping:
@@ -59,11 +68,12 @@ class PlainSearch:
         return Decision(
             seen,
             candidates,
-            settings.depth,
+            max((candidate.depth for candidate in candidates), default=settings.depth),
             problem.nodes,
             time.perf_counter() - started,
             escaping,
             skipped=legal - len(plans),
+            walk=recorder.walk if recorder else None,
         )
 
     def replies(self, candidate: Candidate, seen: Snapshot, settings: SearchSettings) -> list[Candidate]:
@@ -104,9 +114,15 @@ class PlainSearch:
             tuple(term for term in plan.terms if term.name != DEATH or term.value),
             tuple(move.step for move in later),
             navigator,
-            depth=problem.depth,
+            depth=_depth_of(plan, problem),
             earlier=earlier,
         )
+
+
+def _depth_of(plan: Plan, problem: Problem) -> int:
+    """How many placements the plan was to have. An edited search may stop sooner, or go deeper."""
+    falls_short = plan.is_mean or any(term.name == DEATH and term.value for term in plan.terms)
+    return max(len(plan.moves), problem.depth) if falls_short else len(plan.moves)
 
 
 def _check_features(move: Move, problem: Problem) -> None:

@@ -10,6 +10,7 @@ from tetris_core.errors import SearchCancelledError
 from tetris_core.game import movement
 from tetris_core.game.placements import legal_steps
 from tetris_core.game.snapshot import Move, Snapshot
+from tetris_core.plain.recording import RECORDER
 from tetris_core.search import SearchSettings
 from tetris_core.strategy.catalogue import Feature
 from tetris_core.strategy.features import DEATH, FEATURES
@@ -21,13 +22,16 @@ from tetris_core.translation import tr
 class Plan:
     """Some moves, and the terms that they are judged by. The score is the terms' sum, so they explain it."""
 
-    def __init__(self, moves: Sequence[Move], terms: Sequence[Term]) -> None:
+    def __init__(self, moves: Sequence[Move], terms: Sequence[Term], is_mean: bool = False) -> None:
         self.moves = moves
         self.terms = terms
+        self.is_mean = is_mean
         # Rounded just below the weights' last digit, so that float noise cannot break a tie.
         largest = max((abs(term.weight) for term in terms if term.name != DEATH), default=0) or 1
         digits = WEIGHT_DIGITS - math.floor(math.log10(largest))
         self._score = round(math.fsum(term.share for term in terms), digits)
+        if (recorder := RECORDER.get()) and moves and not is_mean:  # for the Search view
+            recorder.walk.add_score(recorder.node_of(moves[-1].after), self._score, terms)
 
     @property
     def score(self) -> float:
@@ -47,7 +51,7 @@ def average(plans: Sequence[Plan]) -> Plan:
         )
         for rows in zip(*(plan.terms for plan in plans), strict=True)
     ]
-    return Plan(plans[0].moves[:1], terms)
+    return Plan(plans[0].moves[:1], terms, is_mean=True)
 
 
 class Problem:
@@ -73,6 +77,8 @@ class Problem:
             raise SearchCancelledError(tr("the search was cancelled"))
         moves = [position.play(step) for step in legal_steps(position, self._straight)]
         self.nodes += len(moves)
+        if recorder := RECORDER.get():
+            recorder.add_moves(position, moves)
         return moves
 
     def moves_after(self, first: Move) -> list[Move]:
@@ -90,13 +96,16 @@ class Problem:
                 return []
             after = after.held_blind()
         weights = after.next_weights
-        return [first._replace(after=after.dealt(piece), weight=weights[piece]) for piece in weights]
+        guesses = [first._replace(after=after.dealt(piece), weight=weights[piece]) for piece in weights]
+        if recorder := RECORDER.get():
+            recorder.add_guesses(first, list(weights), guesses)
+        return guesses
 
     def death(self, moves: Sequence[Move]) -> float:
         """How many placements a plan falls short by: 0 if it lives, and more the sooner it dies."""
         last = moves[-1]
         after = last.after
-        unplaced = self.depth - len(moves)
+        unplaced = max(0, self.depth - len(moves))  # an edited search may go deeper
         if last.tops_out:
             return unplaced + 2
         if unplaced:

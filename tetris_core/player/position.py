@@ -75,7 +75,7 @@ class Listing(dict[str, list[float]]):
             exploration.nodes += len(self.steps)
             exploration.depth = max(exploration.depth, depth)
             if exploration.walk:
-                exploration.walk.add_position(path, self.steps)
+                exploration.walk.add_position(exploration.walk.node_at(path), self.steps)
 
     def __missing__(self, name: str) -> list[float]:
         row = self.exploration.rows.get(name)
@@ -186,7 +186,7 @@ class PlayerMove:
         """Show a score beside this move in the Search view, and return it."""
         listing = self.features.listing
         if walk := listing.exploration.walk:
-            walk.add_score((*listing.path, self.step), float(score))
+            walk.add_score(walk.child(walk.node_at(listing.path), self.step), float(score))
         return score
 
 

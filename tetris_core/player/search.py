@@ -53,7 +53,8 @@ class PlayerSearch:
         seconds = time.perf_counter() - started
         steps = answer.position.listing.steps
         scores = {steps[index]: score for index, score in answer.scores.items()}
-        walk.scores.update({(step,): score for step, score in scores.items()})
+        for step, score in scores.items():
+            walk.add_result(step, score)
         shown = [steps[index] for index in answer.ranking]
         if shown and math.isfinite(scores.get(shown[0], math.inf)):
             shown = [step for step in shown if math.isfinite(scores[step])]

@@ -16,7 +16,7 @@ from tetris_ui.common.text_block import TextBlock
 from tetris_ui.panels.plans import ShownPlan
 from tetris_ui.panels.ranking import share_text
 from tetris_ui.screens.search import words
-from tetris_ui.screens.search.nodes import Node
+from tetris_ui.screens.search.nodes import Node, has_weights
 
 _NUMBER_COLUMNS = (1, 2, 3)
 _LEAST_WIDTHS = (46, 64, 62)
@@ -38,21 +38,22 @@ class EvaluationPanel(QWidget):
         super().__init__()
         self._plan: ShownPlan | None = None
         self._terms: tuple[Term, ...] = ()
+        self._weighted = True  # False: the rows are the features that a user's player read
         self._hovered: QTreeWidgetItem | None = None
         self.headline = TextBlock(22, 14, "lead")
         self.verdict = TextBlock(100, 13)
         self.message = widgets.label(wrap=True)  # in the verdict's place; an error can be long
         self.caveat = widgets.label(style="warning", wrap=True)
         self.table: Any = widgets.named(QTreeWidget(), tr("The evaluation"))
+        self._total_name = widgets.label(style="lead")
         self.total = widgets.label(style="lead", align=RIGHT)
         self.total.setFixedSize(110, 20)  # so that a new total lays nothing out again
         self.definition = widgets.label(style="muted", wrap=True)
         self.definition.setMinimumHeight(66)
         self._set_up_table()
-        total = widgets.across(widgets.label(tr("Total: the plan's score"), "lead"), None, self.total)
-        sums = widgets.down(
-            self.table, widgets.holder(total, "total"), self.definition, None, stretch=(1000,)
-        )
+        total = widgets.across(self._total_name, None, self.total)
+        self._total_row = widgets.holder(total, "total")
+        sums = widgets.down(self.table, self._total_row, self.definition, None, stretch=(1000,))
         self._sums = widgets.holder(sums)
         layout = widgets.down(
             self.headline, self.verdict, self.message, self.caveat, self._sums, None, spacing=6
@@ -67,14 +68,18 @@ class EvaluationPanel(QWidget):
         self.message.hide()
         widgets.tell(self.caveat, words.caveat_on(node))
         if node.plan is not self._plan:
-            self._fill(node.plan, node.scored.terms if node.scored else ())
+            move = node.scored
+            self._weighted = has_weights(move)
+            read = tuple(Term(name, value, 0.0, 0.0) for name, value in node.features_read.items())
+            score = math.fsum(term.share for term in move.terms) if move and move.terms else None
+            self._fill(node.plan, move.terms if move and self._weighted else read, score)
 
     def show_words(self, headline: str, text: str) -> None:
         self.headline.setText(headline)
         self.verdict.hide()
         widgets.tell(self.message, text)
         self.caveat.hide()
-        self._fill(None, ())
+        self._fill(None, (), None)
 
     def stop_pointing(self) -> None:
         self._hovered = None
@@ -107,7 +112,7 @@ class EvaluationPanel(QWidget):
         table.itemExpanded.connect(self._fit_table)
         table.itemCollapsed.connect(self._fit_table)
 
-    def _fill(self, plan: ShownPlan | None, terms: tuple[Term, ...]) -> None:
+    def _fill(self, plan: ShownPlan | None, terms: tuple[Term, ...], score: float | None) -> None:
         """Show the terms. Rows are used again, so that a feature stays selected from node to node."""
         table = self.table
         self._plan = plan
@@ -118,7 +123,7 @@ class EvaluationPanel(QWidget):
             item = table.topLevelItem(place)
             feature = describe(term.name)
             _set_texts(item, feature.label, term)
-            if plan and plan.candidate and plan.candidate.depth > 1 and self._parts(term):
+            if self._weighted and plan and plan.candidate and plan.candidate.depth > 1 and self._parts(term):
                 item.setChildIndicatorPolicy(_HAS_PARTS)
                 if item.isExpanded():
                     self._fill_parts(item)
@@ -127,9 +132,15 @@ class EvaluationPanel(QWidget):
                 self._resize(item, 0)
         table.blockSignals(False)
         self._fit_table()
-        total = math.fsum(term.share for term in terms)
-        self.total.setText(share_text(total))
-        self._sums.setVisible(bool(terms))
+        table.headerItem().setText(0, tr("Feature") if self._weighted else tr("Features that it read"))
+        for column in _NUMBER_COLUMNS[1:]:
+            table.setColumnHidden(column, not self._weighted)
+        self._total_name.setText(tr("Total: the plan's score") if self._weighted else tr("Its score"))
+        self.total.setText("" if score is None else share_text(score))
+        self._total_row.setVisible(score is not None)
+        table.setVisible(bool(terms))
+        self.definition.setVisible(bool(terms))
+        self._sums.setVisible(bool(terms) or score is not None)
         self._point()
 
     def _fit_table(self) -> None:
@@ -202,7 +213,9 @@ class EvaluationPanel(QWidget):
         feature = describe(term.name)
         lines = [tr("{feature}: {meaning}", feature=feature.label, meaning=feature.meaning)]
         move = None
-        if feature.of_move:
+        if feature.of_move and not self._weighted:
+            move = self._plan.own_move
+        elif feature.of_move:
             values = [value for _, value in self._parts(term)]
             move = parent.indexOfChild(item) if parent else _telling_move(values, self._plan)
             if not values:

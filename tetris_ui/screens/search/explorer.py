@@ -19,6 +19,7 @@ from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.subjects import SearchSubject
 from tetris_ui.jobs.worker import JobClient
 from tetris_ui.screens.search.nodes import Node, Outline, Path
+from tetris_ui.screens.search.walked import WalkedNode
 
 
 class Explorer(QObject, Outline):
@@ -95,13 +96,15 @@ class Explorer(QObject, Outline):
 
     def load(self, node: Node) -> None:
         """Ask for its replies, unless another answer is awaited."""
-        if node.move and node.children is None and not (self.deciding or self._loading):
+        if isinstance(node, WalkedNode):
+            node.grow()
+        elif node.move and node.children is None and not (self.deciding or self._loading):
             self._loading = node
             self._client.ask(self.config, RepliesRequest(node.move), partial(self._replied, node))
 
     def rise_of(self, node: Node) -> int:
         """How many places a first move has risen since the weights were changed."""
-        if self.config == self._first_config:
+        if self.config == self._first_config or not node.rank:
             return 0
         return self._first_ranks.get(node.path, node.rank) - node.rank
 
@@ -113,7 +116,7 @@ class Explorer(QObject, Outline):
     def _decided(self, subject: SearchSubject, config: AgentConfig, decision: Decision) -> None:
         if not decision.final:
             return
-        root = Node.root_of(decision)
+        root = (WalkedNode if decision.walk else Node).root_of(decision)
         if not (self.subject and _same_position(self.subject.snapshot, subject.snapshot)):
             self._opened = set()
             self._selected = None
@@ -121,7 +124,7 @@ class Explorer(QObject, Outline):
         elif subject.judge != self.subject.judge or not _same_but_for_weights(config, self._first_config):
             self._first_config = config
         if config == self._first_config:
-            self._first_ranks = {node.path: node.rank for node in root.children or ()}
+            self._first_ranks = {node.path: node.rank for node in root.children or () if node.rank}
         self.deciding = False
         self.failure = ""
         self.subject = subject
@@ -139,7 +142,7 @@ class Explorer(QObject, Outline):
         self.changed.emit()
 
     def _load_open_nodes(self) -> None:
-        for path in self._opened:
+        for path in sorted(self._opened, key=len):
             if self.root and (node := self.root.nearest(path)).path == path:
                 self.load(node)
 
@@ -159,8 +162,8 @@ def _played(root: Node, subject: SearchSubject) -> Node | None:
     if not played:
         return None
     alike = [
-        (node.move.hold != played.hold, node.move.spin != played.placement.spin, node.rank, node)
-        for node in root.children or ()
+        (node.move.hold != played.hold, node.move.spin != played.placement.spin, place, node)
+        for place, node in enumerate(root.children or ())
         if node.move and node.move.placement.bits == played.placement.bits
     ]
     return min(alike)[-1] if alike else None

@@ -10,10 +10,16 @@ from tetris_core.candidate import Candidate
 from tetris_core.decision import Decision
 from tetris_core.game.movement import Step
 from tetris_core.rules.pieces import Piece
+from tetris_core.strategy.features import PLAYER_SCORE
 from tetris_play.agents.requests import Replies
 from tetris_ui.panels.plans import ShownPlan
 
 Path = tuple[Step | Piece, ...]  # names the same node in the trees of any weights
+
+
+def has_weights(move: Candidate | None) -> bool:
+    """Whether its score is a weighted sum, and not just a number from a user's code."""
+    return bool(move and move.terms and move.terms[0].name != PLAYER_SCORE)
 
 
 @dataclass(eq=False)
@@ -51,9 +57,27 @@ class Node:
         best = self.best_child
         return self.move or (best.move if best else None)
 
+    @property
+    def last_move(self) -> Candidate | None:
+        """Its own move, or else the nearest above it."""
+        return self.move or (self.parent.last_move if self.parent else None)
+
+    @property
+    def only_listed(self) -> bool:
+        """Whether the search neither scored nor followed it."""
+        return False
+
+    @property
+    def into_mean(self) -> bool:
+        return bool(self.guess)
+
+    @property
+    def features_read(self) -> dict[str, float]:
+        return {}
+
     @cached_property
     def plan(self) -> ShownPlan:
-        return ShownPlan(self.decision.snapshot, self.scored or (self.parent.move if self.parent else None))
+        return ShownPlan(self.decision.snapshot, self.scored or self.last_move)
 
     def add(self, replies: Replies) -> None:
         self.children = []
@@ -124,8 +148,7 @@ def rows_of(root: Node, outline: Outline) -> list[TreeRow]:
 def _rows_under(parent: Node, outline: Outline, passing: tuple[Connector, ...]) -> Iterator[TreeRow]:
     children = outline.children_of(parent)
     maximum = outline.maximum_of(parent)
-    # Every guess passes its score up, into a mean.
-    passes = [child is maximum or bool(child.guess) for child in children]
+    passes = [child is maximum or child.into_mean for child in children]
     last_passing = max((place for place, passed in enumerate(passes) if passed), default=-1)
 
     def line_to(place: int) -> Connector:

@@ -13,11 +13,12 @@ from tetris_ui.panels.plans import Frame, Playout
 from tetris_ui.panels.ranking import score_text
 from tetris_ui.screens.search import words
 from tetris_ui.screens.search.explorer import Explorer
-from tetris_ui.screens.search.nodes import Connector, Node, TreeRow
+from tetris_ui.screens.search.nodes import Connector, Node, TreeRow, has_weights
 
 ROW_HEIGHT = 58
 _PICTURE = 50
 _INDENT = 16
+_MOST_INDENTS = 9  # deeper rows keep their room
 _MARGIN = 5
 CHEVRON_WIDTH = 26
 _LEAST_PICTURE_ROWS = 10
@@ -35,10 +36,12 @@ class RowPainter:
         image.setDevicePixelRatio(ratio)
         image.fill(colour(theme.raised if selected else theme.panel))
         box = QRectF(0, 0, width, ROW_HEIGHT)
-        left = _MARGIN + _INDENT * len(row.node.path)
+        left = _MARGIN + _INDENT * min(len(row.node.path), _MOST_INDENTS)
         with QPainter(image) as painter:
+            painter.setOpacity(0.45 if ranked and row.node.only_listed else 1)
             self._picture(painter, row.node, QRectF(left, 4, _PICTURE, _PICTURE))
             self._words(painter, row, ranked, box.adjusted(left + _PICTURE + 9, 3, -4, 0))
+            painter.setOpacity(1)
             painter.setRenderHint(QPainter.Antialiasing)
             self._lines(painter, row, box, left)
             if row.node.parent and row.node.opens and ranked:
@@ -49,8 +52,8 @@ class RowPainter:
         start = node.decision.snapshot
         if node.move:
             frame = Playout(node.move.position, [node.move.step]).frames[1]  # before its lines clear
-        elif node.parent and node.parent.move:
-            frame = Frame(node.parent.move.moves[0].after.stack, start.rules.width)
+        elif node.last_move:
+            frame = Frame(node.last_move.moves[0].after.stack, start.rules.width)
         else:
             frame = Frame(start.stack, start.rules.width)
         # Siblings share a scale, unless one of them sticks out.
@@ -86,6 +89,8 @@ class RowPainter:
         score = score_text(row.scored, words.decimals_for(node.decision))
         passes_up = row.branch == Connector.PASSES_UP
         figures = [(score, 13, theme.accent if passes_up or not node.parent else theme.text)]
+        if not ranked and node.decision.walk:
+            return figures
         if not ranked:
             if not score:
                 figures.append((tr("not tried yet"), 11, theme.faint))
@@ -94,7 +99,7 @@ class RowPainter:
             elif passes_up or not node.parent:
                 figures.append((tr("best so far"), 11, theme.accent))
             return figures
-        if passes_up and score:
+        if passes_up and (score or node.decision.walk):
             figures.append((_passing_tag(node), 11, theme.accent))
         if rise := self._explorer.rise_of(node):
             figures.append((f"▲{rise}", 11, theme.good) if rise > 0 else (f"▼{-rise}", 11, theme.best))
@@ -133,6 +138,6 @@ class RowPainter:
 def _passing_tag(node: Node) -> str:
     if node.guess:
         return tr("into the mean")
-    if node.decision.escaping and len(node.path) == 1:
+    if len(node.path) == 1 and (node.decision.escaping or not has_weights(node.move)):
         return tr("chosen")
     return tr("max")

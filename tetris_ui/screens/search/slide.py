@@ -29,7 +29,7 @@ from tetris_ui.panels.plan_drawing import WellDrawing
 from tetris_ui.panels.plans import Frame
 from tetris_ui.panels.ranking import score_text, share_text
 from tetris_ui.screens.search import words
-from tetris_ui.screens.search.nodes import Node
+from tetris_ui.screens.search.nodes import Node, has_weights
 
 _PAGE = QRect(0, 0, 1920, 1080)
 _MARGIN = 70
@@ -48,9 +48,11 @@ class Slide:
         assert root.children
         self._root = root
         self._explained = root.nearest(selected.path[:1]) if selected.path else root.children[0]
-        self._moves = root.children[:_MOVES]
+        if not self._explained.move:  # a piece that was supposed before any move
+            self._explained = root.children[0]
+        self._moves = [node for node in root.children if node.move][:_MOVES]
         cited = self._explained  # the move that the reason speaks of, beside the best
-        if cited.rank == 1 and len(root.children) > 1:
+        if cited.rank == 1 and len(root.decision.candidates) > 1:
             cited = root.children[first_rival(root.decision.candidates, root.decision.escaping)]
         if cited not in self._moves:
             self._moves[-1] = cited
@@ -93,7 +95,7 @@ class Slide:
         self._position(painter, rows)
         for column, node in enumerate(self._moves, start=1):
             self._move(painter, node, column, rows)
-        if self._explained.move and self._explained.move.terms:
+        if self._explained.move and self._explained.rank and has_weights(self._explained.move):
             self._table(painter, self._explained.move.terms)
         reason = join_sentences((words.verdict_on(self._explained), words.escape_note(self._root.decision)))
         _paragraph(painter, QRectF(_MARGIN, 910, width, 140), reason, 34, theme.text, LEFT)
@@ -169,7 +171,7 @@ def _band(column: int, top: float, height: float) -> QRectF:
 def _how_scored(node: Node) -> str:
     plan = node.plan
     lines = sum(frame.cleared for frame in plan.frames)
-    if not (node.move and node.move.terms):
+    if not has_weights(node.move):
         return ""
     if plan.averaged:
         return tr("A mean over the unseen pieces that follow")

@@ -7,6 +7,7 @@ from tetris_core.translation import in_context, tr, tr_count
 from tetris_ui.common import widgets
 from tetris_ui.screens.search.explorer import Explorer
 from tetris_ui.screens.search.thinking import Thinking
+from tetris_ui.screens.search.walked import Retracing, WalkedNode
 
 _SPEEDS = (1, 3, 8, 40, 200)  # plans a second
 _MOST_DRAWN = 8  # a second; a faster replay tries several plans between two drawings
@@ -20,7 +21,7 @@ class ThinkingBar(QWidget):
         self._explorer = explorer
         self._timer = QTimer(self)
         self._owed = 0  # steps that wait for replies
-        self.thinking: Thinking | None = None
+        self.thinking: Thinking | Retracing | None = None
         self.play = widgets.button(tr("Pause"), self.toggle, tr("Play or pause the replay (Space)"))
         self.step = widgets.button(tr("Step"), self._step_once, tr("Try the next plan"))
         speeds = {
@@ -35,7 +36,7 @@ class ThinkingBar(QWidget):
 
     def begin(self) -> None:
         if root := self._explorer.root:
-            self.thinking = Thinking(root)
+            self.thinking = Retracing(root) if isinstance(root, WalkedNode) else Thinking(root)
             self.show()
             self._run(True)
             self._advance(1)

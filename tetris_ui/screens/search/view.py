@@ -224,7 +224,7 @@ class SearchView(QWidget):
         self.tree.gradual = self.live.running and not (thinking or self._subject)
         self.live.setHidden(bool(thinking or self._subject))  # the replay has its own Pause and Step
         self.watch.setChecked(bool(thinking))
-        self.watch.setEnabled(bool(best and best.terms))
+        self.watch.setEnabled(bool(root and best and (best.terms or root.decision.walk)))
         self.save.setEnabled(bool(best))
         rules = explorer.subject.snapshot.rules if explorer.subject else None
         self._search_note.set_in_use(not (self._subject and self._subject.judge), rules=rules)
@@ -235,8 +235,10 @@ class SearchView(QWidget):
         self.subtitle.setText(words.search_in_brief(root.decision, explorer.searcher))
         if thinking:
             node = thinking.current or root
-            self.hint.setText(tr("In the search's own order. Each move keeps the best of its replies."))
+            hint = tr("In the search's own order. Each move keeps the best of its replies.")
+            self.hint.setText(tr("In the order that was recorded.") if root.decision.walk else hint)
             self.tree.show_rows(rows_of(root, thinking), node, ranked=False)
+            node = thinking.scorer_of(node) or node
             self.evaluation.show_node(node, thinking.headline(), thinking.verdict())
             self.stage.show_plan(node.plan)
         else:
@@ -279,10 +281,12 @@ class SearchView(QWidget):
 
 
 def _hint_for(root: Node) -> str:
+    if root.decision.walk and not root.decision.skipped:
+        return tr("What the search really did, best first. Faded moves were only listed.")
     if skipped := root.decision.skipped:
         count = len(root.decision.candidates)
         return tr(
-            "{count} of {legal} moves searched, best first. The search left the others out.",
+            "{count} of {legal} moves ranked, best first. Faded moves were only listed.",
             count=count,
             legal=count + skipped,
         )

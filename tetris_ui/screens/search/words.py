@@ -11,7 +11,8 @@ from tetris_play.agents.titles import strategy_title
 from tetris_ui.panels.overlay import first_rival, ties_before
 from tetris_ui.panels.plans import ShownPlan
 from tetris_ui.panels.ranking import share_text, telling_decimals
-from tetris_ui.screens.search.nodes import Node
+from tetris_ui.screens.search.nodes import Node, has_weights
+from tetris_ui.screens.search.walked import WalkedNode
 
 
 def term_texts(label: str, term: Term) -> tuple[str, ...]:
@@ -35,6 +36,12 @@ def title_of(node: Node) -> str:
 def sequel_of(node: Node) -> str:
     """What the node's score supposes to come next."""
     move = node.move
+    if (
+        isinstance(node, WalkedNode)
+        and node.parent
+        and not (move and (move.follow_up or move.averaged_pieces))
+    ):
+        return _what_was_done(node)
     if not move:
         if best := node.scored:
             return tr("best: {move}", move=move_in_brief(best))
@@ -44,9 +51,29 @@ def sequel_of(node: Node) -> str:
     return tr("mean over unseen pieces") if move.terms and move.averaged_pieces else ""
 
 
+def _what_was_done(node: WalkedNode) -> str:
+    if node.only_listed:
+        return tr("only listed")
+    if node.last_score is not None and node.move and not node.move.terms:
+        return tr("scored {score}", score=node.last_score)  # an infinity
+    if count := len(node.walk.moves(node.number)):
+        return tr_count("{count} move listed after it", "{count} moves listed after it", count)
+    if count := len(node.walk.children(node.number)):
+        return tr_count("{count} piece supposed after it", "{count} pieces supposed after it", count)
+    return "" if node.rank or node.guess else tr("left out of the ranking")
+
+
 def search_in_brief(decision: Decision, config: AgentConfig) -> str:
     if config.bot:
         return config.shown_name
+    if decision.walk and (not config.has_depth or config.code_mark):
+        return tr_count(
+            "{player} listed {count:,} move, to depth {depth}",
+            "{player} listed {count:,} moves, to depth {depth}",
+            decision.nodes,
+            player=strategy_title(config.strategy_name) if config.has_depth else config.shown_name,
+            depth=decision.depth,
+        )
     return tr_count(
         "{strategy} at depth {depth} scored {count:,} placement",
         "{strategy} at depth {depth} scored {count:,} placements",
@@ -57,22 +84,26 @@ def search_in_brief(decision: Decision, config: AgentConfig) -> str:
 
 
 def headline_of(node: Node) -> str:
-    if not node.move:
+    if not node.rank:
         return title_of(node)
-    if node.move.earlier:
+    if node.move and node.move.earlier:
         return tr("Reply {rank}: {move}", rank=node.rank, move=title_of(node))
     return tr("Move {rank}: {move}", rank=node.rank, move=title_of(node))
 
 
 def verdict_on(node: Node) -> str:
     """Why it lost to the best of its siblings, or why the next of them lost to it."""
+    if isinstance(node, WalkedNode) and (account := _account_of(node)):
+        return account
     if not node.scored:
         return tr("The piece has no legal placement.")
     if not node.scored.terms:
         return tr("A bot gives its moves in order, and no reasons.")
     if not (node.move and node.parent):
         return tr("A position is worth as much as its best move, whose evaluation is below.")
-    siblings = [each.move for each in node.parent.children or () if each.move]
+    siblings = [each.move for each in _ranked_siblings(node) if each.move]
+    if len(siblings) == 1 and len(node.parent.children or ()) > 1:
+        return tr("It is the only move here that was ranked.")
     if len(siblings) == 1:
         return tr("It is the only move.")
     decision = node.decision
@@ -87,6 +118,31 @@ def verdict_on(node: Node) -> str:
     if earlier:
         return tr("The best of {count} replies. {reason}", count=len(siblings), reason=reason)
     return tr("The best of {count} moves. {reason}", count=len(siblings), reason=reason)
+
+
+def _account_of(node: WalkedNode) -> str:
+    """What the search did with a node; empty if its score can be compared with its siblings'."""
+    if node.guess:
+        return tr("The search supposed that {piece} comes into view.", piece=node.guess.name)
+    move = node.scored
+    if not move:
+        return ""
+    if node.only_listed:
+        return tr("The search listed this move, but recorded no score for it and did not look beyond it.")
+    if not move.terms and move is node.decision.best:
+        return tr("The player chose this move, and gave it no finite score.")
+    if not move.terms:
+        return tr("The search looked at this move, and recorded no finite score for it.")
+    if node.parent and not node.rank:
+        return tr("The search scored this move on its way, and left it out of the ranking.")
+    if len(node.path) > 1 and not all(has_weights(each.move) for each in _ranked_siblings(node)):
+        return tr("This is the last score that the search noted for this move.")
+    return ""
+
+
+def _ranked_siblings(node: Node) -> list[Node]:
+    assert node.parent
+    return [each for each in node.parent.children or () if each.rank]
 
 
 def verdict_on_played(node: Node) -> str:
@@ -112,6 +168,8 @@ def caveat_on(node: Node) -> str:
         notes.append(tr("These are means over pieces that are not in view: no single board was scored."))
     if node.decision.beam and (len(node.path) > 1 or (node.move and node.children)):
         notes.append(tr("The beam dropped plans. Replies are searched afresh, so one may beat its parent."))
+    if node.decision.walk and not node.decision.walk.complete:
+        notes.append(tr("The record is cut short: the search did more than this tree shows."))
     return join_sentences((*notes, escape_note(node.decision)))
 
 
@@ -121,7 +179,7 @@ def caption_of(plan: ShownPlan, index: int) -> str:
     number = len(frame.placed)
     if not number:
         return tr("The board before the plan")
-    if index == len(plan.frames) - 1 and plan.candidate and plan.candidate.terms:
+    if index == len(plan.frames) - 1 and has_weights(plan.candidate):
         board = tr("The last board in view") if plan.averaged else tr("The board that was scored")
         if lines := sum(each.cleared for each in plan.frames):
             return tr_count(
