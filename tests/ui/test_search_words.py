@@ -73,7 +73,7 @@ def test_moves_that_an_edited_search_left_out_are_counted(user):
     window.play.card.why.show_decision(pruned)
     view.explorer.search(view.explorer.subject, pruned)
     assert window.play.card.why.effort.text().startswith("5 of 51 moves searched")
-    assert view.hint.text().startswith("5 of 51 moves searched")
+    assert view.hint.text().startswith("5 of 51 moves ranked")
 
 
 def test_a_reply_is_called_a_reply_and_the_replay_has_the_only_pause(user):

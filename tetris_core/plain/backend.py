@@ -33,19 +33,27 @@ class PlainSearch:
         self._cancelled = threading.Event()
 
     def best_step(self, seen: Snapshot, settings: SearchSettings) -> Step | None:
-        best = self.decide(seen, settings).best
+        best = self._decide(seen, settings).best
         return best.step if best else None
 
     def choose(
         self, seen: Snapshot, settings: SearchSettings, seconds: float | None, nodes: int | None
     ) -> Choice:
-        decision = self.decide(seen, settings)
+        decision = self._decide(seen, settings)
         return Choice([candidate.step for candidate in decision.candidates], decision.depth, decision.nodes)
 
     def decide(self, seen: Snapshot, settings: SearchSettings, only: Step | None = None) -> Decision:
+        return self._decide(seen, settings, only, None if only else WalkRecorder(seen))
+
+    def _decide(
+        self,
+        seen: Snapshot,
+        settings: SearchSettings,
+        only: Step | None = None,
+        recorder: WalkRecorder | None = None,
+    ) -> Decision:
         started = time.perf_counter()
         problem = self._problem(seen, settings)
-        recorder = None if only else WalkRecorder(seen)
         earlier = RECORDER.set(recorder)
         try:
             first_moves = [seen.play(only)] if only else problem.moves(seen)

@@ -7,18 +7,20 @@ from tetris_core.game.snapshot import Move, Snapshot
 from tetris_core.rules.pieces import Piece
 from tetris_core.walk import NONE, ROOT, Walk
 
+_UNKNOWN = (NONE, -1)
+
 
 class WalkRecorder:
     """Knows a position by the identity of its snapshot, because two ways can lead to equal ones."""
 
     def __init__(self, start: Snapshot) -> None:
         self.walk = Walk(holds_blind=True)
-        self._nodes = {id(start): ROOT}
-        self._stacks = {ROOT: start.stack}  # to notice that Python has given an id to another snapshot
+        # With each node its stack, to notice that Python has given the id to another snapshot.
+        self._nodes = {id(start): (ROOT, start.stack)}
 
     def node_of(self, position: Snapshot) -> int:
-        node = self._nodes.get(id(position), NONE)
-        return node if self._stacks.get(node) is position.stack else NONE
+        node, stack = self._nodes.get(id(position), _UNKNOWN)
+        return node if stack is position.stack else NONE
 
     def add_moves(self, position: Snapshot, moves: Sequence[Move]) -> None:
         if moves:
@@ -32,9 +34,7 @@ class WalkRecorder:
 
     def _remember(self, nodes: Sequence[int], moves: Sequence[Move]) -> None:
         for node, move in zip(nodes, moves, strict=False):  # a full walk gives no nodes
-            after = move.after
-            self._nodes[id(after)] = node
-            self._stacks[node] = after.stack
+            self._nodes[id(move.after)] = (node, move.after.stack)
 
 
 RECORDER: ContextVar[WalkRecorder | None] = ContextVar("recorder", default=None)  # while a search runs

@@ -21,7 +21,7 @@ from tetris_core.rules.pieces import Cells, Piece, queue_text
 from tetris_core.rules.spins import Spin
 from tetris_core.strategy.features import FEATURES
 from tetris_core.translation import tr
-from tetris_core.walk import TreePath, Walk
+from tetris_core.walk import NONE, TreePath, Walk
 
 Grid = NDArray[np.int8]  # 1 for a filled cell, and the top row first
 FEATURE_NAMES = tuple(name for name, feature in FEATURES.items() if feature.is_plain)
@@ -61,7 +61,7 @@ class Exploration:
 class Listing(dict[str, list[float]]):
     """The moves of one position. As a dict, it has each feature's value for each move, once asked for."""
 
-    __slots__ = ("depth", "exploration", "path", "snapshot", "steps", "table")
+    __slots__ = ("depth", "exploration", "nodes", "path", "snapshot", "steps", "table")
 
     def __init__(self, exploration: Exploration, snapshot: Snapshot, path: TreePath, depth: int) -> None:
         if exploration.cancelled.is_set():
@@ -71,11 +71,12 @@ class Listing(dict[str, list[float]]):
         self.path = path
         self.depth = depth
         self.steps, self.table = exploration.list_moves(snapshot) if snapshot.active else ([], None)
+        self.nodes = range(0)  # of its moves in the walk, if they are recorded
         if self.steps:
             exploration.nodes += len(self.steps)
             exploration.depth = max(exploration.depth, depth)
             if exploration.walk:
-                exploration.walk.add_position(exploration.walk.node_at(path), self.steps)
+                self.nodes = exploration.walk.add_position(exploration.walk.node_at(path), self.steps)
 
     def __missing__(self, name: str) -> list[float]:
         row = self.exploration.rows.get(name)
@@ -186,7 +187,7 @@ class PlayerMove:
         """Show a score beside this move in the Search view, and return it."""
         listing = self.features.listing
         if walk := listing.exploration.walk:
-            walk.add_score(walk.child(walk.node_at(listing.path), self.step), float(score))
+            walk.add_score(listing.nodes[self.features.index] if listing.nodes else NONE, float(score))
         return score
 
 
