@@ -5,6 +5,7 @@ from PyQt5.QtWidgets import QApplication
 from tetris_core.rules.pieces import queue_text
 from tetris_lab.replay import Recorder, replay_text
 from tetris_model import BoardData
+from tetris_play.agents.config import make_player
 from tetris_ui.app.views import POSITION, REVIEW
 from tetris_ui.context.inputs import Source
 from tetris_ui.screens.review.moment import Moment
@@ -187,3 +188,27 @@ def test_a_missed_perfect_clear_is_marked_and_stepped_through(user):
         view.review.verdicts[0] = verdict
         view.coach.changed.emit()
         assert view.panel.next_fault.isEnabled() == (verdict is fault)
+
+
+def test_a_named_player_judges_and_judges_again_when_its_file_is_saved(user, sprint, tmp_path):
+    file = tmp_path / "mine.py"
+    file.write_text("def choose(position):\n    return position.moves()[0]\n")
+    user.window.context.players.add(make_player(str(file)))
+    view = user.window.views.review()
+    judges = view.goals.players
+    judges.setCurrentIndex(judges.findText("mine"))
+    judges.activated.emit(judges.currentIndex())
+    user.wait(lambda: view.review)
+    assert view.review.counts["differs"] == 4
+    user.click(view.panel.next_fault)
+    assert view.panel.reason.text().startswith("mine would play")
+
+    file.write_text(
+        "def choose(position):\n    assert position.board.any()\n    return position.moves()[0]\n"
+    )
+    user.wait(lambda: view.review and view.review.counts["unjudged"] == 1)
+    assert "line 2" in view.story.summary.text()
+    user.click(view.panel.search)
+    explorer = user.window.views.search().explorer
+    user.wait(lambda: explorer.root)
+    assert explorer.played.only_listed

@@ -1,6 +1,7 @@
 """The review command, and what it prints."""
 
 import sys
+from contextlib import closing
 from dataclasses import replace
 from itertools import starmap
 from pathlib import Path
@@ -57,13 +58,15 @@ def review(
     rules = replay.start.rules
     judge.strategy.check_rules(rules)
     progress.ensure_search(judge, rules)
-    with progress.watching() as listener:
+    with progress.watching() as listener, closing(make_local_agent(judge)) as searcher:
         if rules.rule_set.has_bonuses and rules.width == STANDARD_WIDTH and uses_kernels(judge):
             progress.ensure_kernels(listener, rules, PERFECT_CLEAR_MODULES)
-        for result in review_in_steps(make_local_agent(judge), replay, choice):
+        for result in review_in_steps(searcher, replay, choice):
             if isinstance(result, float):
                 listener.stage(tr("Judging the moves"), result)
     assert not isinstance(result, float)
+    for failure in result.failures:
+        print(failure, file=sys.stderr)
     if export:
         _export(flags, result, export)
     report = result.to_json()
@@ -130,6 +133,11 @@ def _print_worst_moves(review: Review) -> None:
     for index in review.worst(_MOST_LISTED):
         verdict = review.verdicts[index]
         print()
+        if verdict.opinion:
+            frame = review.replay.moves[index].frame
+            played = move_in_brief(verdict.played)
+            print(tr("Piece {frame}, {move}: {remark}", frame=frame, move=played, remark=verdict.remark))
+            continue
         print(
             tr(
                 "Piece {frame}: {grade}, loss {loss:.1f}. It {reason}. {remark}",
@@ -144,6 +152,9 @@ def _print_worst_moves(review: Review) -> None:
         played = line_in_words(start, verdict.played_line)
         better = line_in_words(start, verdict.best_line)
         print_table(None, [(tr("Played"), played), (tr("Better"), better)])
+
+    if review.hole_cost is None:
+        _print_how_many_more(sum(verdict.stands_out for verdict in review.verdicts))
 
 
 def _print_missed_clears(review: Review) -> None:

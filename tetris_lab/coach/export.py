@@ -79,7 +79,7 @@ def export_divergences(review: Review, folder: StrPath) -> list[Path]:
                 "board": model.board,
                 "pieces": np.array([seen.active.piece, *seen.previews], np.int8),
                 "hold": int(seen.hold or 0),
-                "loss": verdict.loss,
+                "loss": np.nan if verdict.opinion else verdict.loss,
                 "feature_names": list(values),
                 **_move_arrays("player", verdict.played, [pair[0] for pair in values.values()]),
                 **_move_arrays("ai", verdict.best, [pair[1] for pair in values.values()]),

@@ -1,12 +1,13 @@
 """Has the AI judge each move of a replay, with only what the player saw."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any
 
 from tetris_core.candidate import Navigator
 from tetris_core.decision import Decision
-from tetris_core.errors import InputError
+from tetris_core.errors import InputError, SearchCancelledError, TetrisError
 from tetris_core.explain.reasons import facts_of
 from tetris_core.game.bitboard import stack_height
 from tetris_core.game.events import Ending
@@ -26,7 +27,8 @@ from tetris_lab.coach.goals import GOALS, MAX_REVIEWED, CoachGoal, GoalChoice, g
 from tetris_lab.coach.judges import Judges
 from tetris_lab.coach.missed_clears import ClearsInView, MissedClear, shortens_the_race
 from tetris_lab.coach.plans import same_move
-from tetris_lab.coach.review import LEAST_LOSS, PostMortem, Review, Verdict
+from tetris_lab.coach.player_judge import PlayerJudge
+from tetris_lab.coach.review import LEAST_LOSS, UNJUDGED, PostMortem, Review, Verdict
 from tetris_lab.replay.record import RecordedMove, Recorder, Replay, apply_move
 from tetris_model import BoardData
 from tetris_play.agents.agent import Answer, Request
@@ -43,7 +45,7 @@ _MOVES_BETWEEN_REPORTS = 8
 
 
 def post_mortem(replay: Replay, verdicts: Sequence[Verdict]) -> PostMortem | None:
-    if replay.ending in ("", Ending.FINISHED) or not verdicts:
+    if replay.ending in ("", Ending.FINISHED) or not verdicts or verdicts[0].opinion:
         return None
     half = replay.start.rules.height // 2
     last_safe = next(
@@ -93,7 +95,8 @@ def review_game(
         judge = replace(goal_of(replay, goal).goal.judge(replay.start.rules), depth=depth)
     else:
         judge = make_player(DEFAULT_STRATEGY if strategy is None else strategy, depth)
-    *_, review = review_in_steps(make_local_agent(judge), replay, choice)
+    with closing(make_local_agent(judge)) as searcher:
+        *_, review = review_in_steps(searcher, replay, choice)
     assert isinstance(review, Review)
     return review
 
@@ -122,8 +125,8 @@ def review_in_steps(
         )
     player = searcher.config
     goal = choice.goal if choice else None
-    unit = unit_of_loss(searcher, goal, replay.start.rules)
-    judges = Judges(searcher, goal, unit)
+    unit = unit_of_loss(searcher, goal, replay.start.rules) if player.has_depth else None
+    judges = PlayerJudge(searcher) if unit is None else Judges(searcher, goal, unit)
     clears = ClearsInView(searcher)
     excuses = excuses_of(replay)
     describer = TetrisAI(BoardData(), dict.fromkeys(HABITS, 0.0), 1, compiled=uses_kernels(player))
@@ -152,10 +155,18 @@ def review_in_steps(
         features.append(_compare_features(describer, seen, verdict) if verdict.diverges else {})
         if index % _MOVES_BETWEEN_REPORTS == 0:
             yield index / len(replay.moves)
+    if verdicts and all(verdict.grade == UNJUDGED for verdict in verdicts):
+        raise TetrisError(verdicts[0].remark)
     pieces = min(len(replay.moves), MAX_QUEUE) if replay.fixed_queue else len(replay.moves)
     recorder = Recorder(model := replay.game_at(0))
-    for _ in searcher.play_on(model, pieces):
-        yield 1.0
+    rival_failure = ""
+    try:
+        for _ in searcher.play_on(model, pieces):
+            yield 1.0
+    except TetrisError as error:
+        if player.has_depth or isinstance(error, SearchCancelledError):
+            raise
+        rival_failure = str(error)
     yield Review(
         replay,
         player.name,
@@ -167,6 +178,7 @@ def review_in_steps(
         choice,
         missed_clears,
         finesse_report(replay),
+        rival_failure,
     )
 
 
@@ -195,7 +207,7 @@ class RegradeRequest(_ReplayRequest[Verdict]):
 
     index: int
     step: Step
-    hole_cost: float
+    hole_cost: float | None
     goal: CoachGoal | None = None
 
     def answer(self, searcher: SearchAgent) -> Iterator[Verdict]:
@@ -210,7 +222,9 @@ class RegradeRequest(_ReplayRequest[Verdict]):
         excuse = excuses_of(replay).get(index)
         if self.goal and not excuse and ClearsInView(searcher).is_followed_by(seen, step):
             excuse = Excuse.CLEAR_IN_VIEW
-        yield Judges(searcher, self.goal, self.hole_cost).verdict(seen, step, hindsight, excuse)
+        unit = self.hole_cost
+        judges = PlayerJudge(searcher) if unit is None else Judges(searcher, self.goal, unit)
+        yield judges.verdict(seen, step, hindsight, excuse)
 
 
 @dataclass(frozen=True)
@@ -226,6 +240,9 @@ class DecisionRequest(Request[Decision]):
         return self.verdict.best.position.rules
 
     def answer(self, searcher: SearchAgent) -> Iterator[Decision]:
+        if self.verdict.opinion:
+            yield from searcher.decisions(self.verdict.played.position, timed=False)
+            return
         decision = searcher.ai.decide(self.verdict.played.position)
         own = {each.step: each for each in (self.verdict.best, self.verdict.played)}
         others = [each for each in decision.candidates if each.step not in own]
@@ -258,7 +275,8 @@ def _compare_features(describer: Any, seen: Snapshot, verdict: Verdict) -> dict[
     """Return each feature of the played and the best move. A judge's own count only if it is the only one."""
     has_many_judges = verdict.goal is not None and bool(verdict.goal.checks)
     played, best = (
-        describer.judge(each.step, seen).features | ({} if has_many_judges else each.features)
+        describer.judge(each.step, seen).features
+        | ({} if has_many_judges or verdict.opinion else each.features)
         for each in (verdict.played, verdict.best)
     )
     return {name: (played[name], best[name]) for name in played}

@@ -27,6 +27,13 @@ _GRADE_TEXTS = {
     "blunder": translatable("blunder"),
 }
 GRADES = tuple(_GRADE_TEXTS)  # codes, which files hold and `grade_text` words
+# What takes the place of a grade, when the judge is a user's player or a bot.
+AGREES, DIFFERS, UNJUDGED = OPINIONS = ("agrees", "differs", "unjudged")
+_OPINION_TEXTS = {
+    AGREES: translatable("the judge agrees"),
+    DIFFERS: translatable("the judge differs"),
+    UNJUDGED: translatable("not judged"),
+}
 # The least loss of each grade after "best". A loss of 1 is what covering one hole usually costs.
 LEAST_LOSS = {"good": 1e-6, "inaccuracy": 0.2, "mistake": 0.6, "blunder": 2.0}
 MAX_LOSS = 10.0  # also that of a move which dies where another lives
@@ -44,7 +51,7 @@ _CAUSE_TEXTS = {
 
 
 def grade_text(grade: str) -> str:
-    return tr(_GRADE_TEXTS[grade])
+    return tr((_GRADE_TEXTS | _OPINION_TEXTS)[grade])
 
 
 def grade_count_text(grade: str, count: int) -> str:
@@ -55,6 +62,9 @@ def grade_count_text(grade: str, count: int) -> str:
         "inaccuracy": tr_count("{count:,} inaccuracy", "{count:,} inaccuracies", count),
         "mistake": tr_count("{count:,} mistake", "{count:,} mistakes", count),
         "blunder": tr_count("{count:,} blunder", "{count:,} blunders", count),
+        AGREES: tr("the judge agrees on {count:,}", count=count),
+        DIFFERS: tr("the judge differs on {count:,}", count=count),
+        UNJUDGED: tr("{count:,} not judged", count=count),
     }
     return texts[grade]
 
@@ -62,6 +72,11 @@ def grade_count_text(grade: str, count: int) -> str:
 def grade_for(loss: float, goal: CoachGoal | None = None) -> str:
     lines = (LEAST_LOSS | {"inaccuracy": goal.inaccuracy}) if goal and goal.inaccuracy else LEAST_LOSS
     return GRADES[sum(loss >= least for least in lines.values())]
+
+
+class Opinion(NamedTuple):
+    kind: str  # one of OPINIONS
+    text: str
 
 
 class Verdict(NamedTuple):
@@ -75,6 +90,7 @@ class Verdict(NamedTuple):
     cost: Cost | None = None  # of a flagged move
     excuse: Excuse | None = None  # why it is not faulted, whatever a search thinks of it
     goal: CoachGoal | None = None  # None if a judge was named
+    opinion: Opinion | None = None  # of a judge that cannot measure a loss, which is then 0 and means nothing
 
     @property
     def played_line(self) -> tuple[Move, ...]:
@@ -88,6 +104,8 @@ class Verdict(NamedTuple):
     @property
     def remark(self) -> str:
         """A sentence to show under the grade; empty if there is nothing to add."""
+        if self.opinion:
+            return self.opinion.text
         if self.excuse:
             return excuse_text(self.excuse)
         return self.cost.text if self.cost else ""
@@ -96,7 +114,7 @@ class Verdict(NamedTuple):
     def hole_remark(self) -> str:
         """Names a covered cell that the reason leaves out, and says why one is not faulted."""
         holes = holes_made(self.played)
-        if not holes or self.excuse == Excuse.FINISH:
+        if not holes or self.opinion or self.excuse == Excuse.FINISH:
             return ""
         naming = "" if holes in self.reason else tr("It {reason}.", reason=holes)
         if self.flagged or self.excuse:
@@ -108,11 +126,16 @@ class Verdict(NamedTuple):
 
     @property
     def grade(self) -> str:
-        return grade_for(self.loss, self.goal)
+        return self.opinion.kind if self.opinion else grade_for(self.loss, self.goal)
 
     @property
     def flagged(self) -> bool:
-        return self.grade not in ("best", "good")
+        return self.grade not in ("best", "good", *OPINIONS)
+
+    @property
+    def stands_out(self) -> bool:
+        """Whether it is worth going back to."""
+        return self.flagged or self.grade in (DIFFERS, UNJUDGED)
 
     @property
     def diverges(self) -> bool:
@@ -121,7 +144,7 @@ class Verdict(NamedTuple):
     @property
     def reason(self) -> str:
         """What is wrong with the move, to follow "it"."""
-        if self.grade == "best":
+        if self.grade == "best" or self.opinion:
             return ""
         if self.goal and self.goal.checks and (faults := visible_faults(self.played, self.best, self.goal)):
             return faults
@@ -162,7 +185,7 @@ class PostMortem(NamedTuple):
 class Review:
     replay: Replay
     judge: str
-    hole_cost: float  # in the judge's own score
+    hole_cost: float | None  # in the judge's own score; None if it only gives opinions
     verdicts: list[Verdict]
     post_mortem: PostMortem | None
     rival: Replay  # the judge's game from the same start
@@ -170,6 +193,7 @@ class Review:
     choice: GoalChoice | None = None  # None if a judge was named
     missed_clears: list[MissedClear] = field(default_factory=list)
     finesse: FinesseReport | None = None  # None if the replay has no key counts
+    rival_failure: str = ""  # why the judge's own game stopped early
 
     @property
     def goal(self) -> CoachGoal | None:
@@ -183,13 +207,34 @@ class Review:
     @property
     def counts(self) -> dict[str, int]:
         counted = Counter(verdict.grade for verdict in self.verdicts)
-        return {grade: counted[grade] for grade in GRADES}
+        return {grade: counted[grade] for grade in (OPINIONS if self.hole_cost is None else GRADES)}
+
+    @property
+    def failures(self) -> list[str]:
+        """Sentences on what the judge failed to do."""
+        moves = zip(self.replay.moves, self.verdicts, strict=True)
+        unjudged = [(move.frame, verdict.remark) for move, verdict in moves if verdict.grade == UNJUDGED]
+        failures = []
+        if unjudged:
+            frame, reason = unjudged[0]
+            failures.append(
+                tr_count(
+                    "{count:,} move was not judged. At piece {frame}: {reason}",
+                    "{count:,} moves were not judged. At piece {frame}: {reason}",
+                    len(unjudged),
+                    frame=frame,
+                    reason=reason,
+                )
+            )
+        if self.rival_failure:
+            failures.append(tr("The judge's own game stopped early: {reason}", reason=self.rival_failure))
+        return failures
 
     def worst(self, count: int) -> list[int]:
         """Return the indices of the worst moves. In a lost game, those after the turning point come last."""
         lost = self.post_mortem
         turn = lost.turned_at if lost and lost.fatal_move else len(self.verdicts)
-        flagged = [index for index, verdict in enumerate(self.verdicts) if verdict.flagged]
+        flagged = [index for index, verdict in enumerate(self.verdicts) if verdict.stands_out]
         return sorted(flagged, key=lambda index: (index > turn, -self.verdicts[index].loss))[:count]
 
     def results(self) -> dict[str, dict[str, Any]]:
@@ -212,15 +257,15 @@ class Review:
                 "cells": move.placement.cells,
                 "hold": move.hold,
                 "grade": verdict.grade,
-                "loss": verdict.loss,
-                "reason": verdict.reason,
-                "best": move_in_brief(verdict.best),
-                "best_cells": verdict.best.cells,
+                "loss": None if verdict.opinion else verdict.loss,
+                "reason": verdict.remark if verdict.opinion else verdict.reason,
+                "best": None if verdict.grade == UNJUDGED else move_in_brief(verdict.best),
+                "best_cells": None if verdict.grade == UNJUDGED else verdict.best.cells,
                 "confirmed": verdict.confirmed,
                 "cost": verdict.cost and verdict.cost.to_json(),
                 "excuse": verdict.excuse,
                 "played_line": line_as_json(verdict.played_line),
-                "best_line": line_as_json(verdict.best_line),
+                "best_line": [] if verdict.grade == UNJUDGED else line_as_json(verdict.best_line),
             }
             for move, verdict in zip(self.replay.moves, self.verdicts, strict=True)
         ]
@@ -238,7 +283,7 @@ class Review:
             "post_mortem": self.post_mortem and self.post_mortem.to_json(),
             "ai_on_the_same_pieces": results["ai"],
             "leanings": self.leanings(),
-            "warnings": self.replay.warnings,
+            "warnings": [*self.replay.warnings, *self.failures],
             "missed_perfect_clears": [
                 {"frame": missed.frame, "line": line_as_json(missed.line)} for missed in self.missed_clears
             ],

@@ -10,6 +10,7 @@ from tetris_lab.coach.goals import GoalChoice, goal_for, goal_of
 from tetris_lab.coach.judging import RegradeRequest, ReviewRequest
 from tetris_lab.coach.review import Review, Verdict
 from tetris_lab.replay.record import Replay
+from tetris_play.agents.config import AgentConfig
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.jobs.worker import JobClient
 
@@ -26,11 +27,19 @@ class Coach(QObject):
         self._client = JobClient(self, context.kernel_loader)
         self.replay: Replay | None = None
         self.choice: GoalChoice | None = None
+        self.player = ""  # the key of a named player that judges in the goal's place
         self.review: Review | None = None
         self.judging = False
         self.own = False  # whether the user played the game in this program
         self.claimable = False  # whether it is from elsewhere, and has mistakes to practise
+        self._judge: AgentConfig | None = None
         self._client.failed.connect(self._failed)
+        context.players.changed.connect(self._players_changed)
+
+    @property
+    def judge(self) -> AgentConfig:
+        assert self._judge
+        return self._judge
 
     def load(self, replay: Replay, own: bool) -> None:
         """Have a game judged for its own goal, whatever was chosen for the last."""
@@ -43,6 +52,11 @@ class Coach(QObject):
             own = goal_of(self.replay)
             self._start(own if own.goal.name == goal else goal_of(self.replay, goal), judging=True)
 
+    def judge_by(self, player: str) -> None:
+        """Have one of the players that the user has named judge the game; "" for the goal's own judge."""
+        if self.choice:
+            self._start(self.choice, judging=True, player=player)
+
     def claim(self) -> None:
         """Keep the mistakes of a game from elsewhere, which the user says is theirs."""
         assert self.review is not None
@@ -52,24 +66,31 @@ class Coach(QObject):
     def regrade(self, index: int, step: Step, use: Callable[[Verdict], None]) -> None:
         review = self.review
         assert review is not None
-        assert review.goal is not None
         request = RegradeRequest(review.replay.copy(), index, step, review.hole_cost, review.goal)
-        self._client.ask(review.goal.judge(review.replay.start.rules), request, use)
+        self._client.ask(self.judge, request, use)
 
     def drop_regrade(self) -> None:
         if self.review:
             self._client.cancel()
 
-    def _start(self, choice: GoalChoice, judging: bool) -> None:
+    def _players_changed(self) -> None:
+        if self.player and self._context.players.configs[self.player] != self._judge:  # its file was saved
+            self.judge_by(self.player)
+
+    def _start(self, choice: GoalChoice, judging: bool, player: str = "") -> None:
         assert self.replay is not None
         self._client.cancel()
         self.choice = choice
         self.review = None
         self.claimable = False
         self.judging = judging
+        self.player = player
+        self._judge = (
+            self._context.players.configs[player] if player else choice.goal.judge(self.replay.start.rules)
+        )
         if judging:
-            judge = choice.goal.judge(self.replay.start.rules)
-            self._client.ask(judge, ReviewRequest(self.replay.copy(), choice), self._answered)
+            request = ReviewRequest(self.replay.copy(), None if player else choice)
+            self._client.ask(self._judge, request, self._answered)
         self.changed.emit()  # last, since the request may have started the compiler
 
     def _answered(self, answer: float | Review) -> None:
@@ -77,11 +98,16 @@ class Coach(QObject):
             self.review = answer
             self.judging = False
             # Not by a goal that the mode does not have: a good Sprint is full of such mistakes.
-            by_its_goal = goal_for(answer.replay.start.rules) in (None, answer.goal)
+            by_its_goal = answer.goal is not None and goal_for(answer.replay.start.rules) in (
+                None,
+                answer.goal,
+            )
             if by_its_goal and self.own:
                 self._keep_mistakes(answer)
             elif by_its_goal:
                 self.claimable = bool(self._context.user_data.mistakes.new_in(answer, claimed=True))
+            if answer.failures:
+                self._context.players.report(answer.failures[0])
             self.changed.emit()
         else:
             self.progressed.emit(answer)
@@ -98,5 +124,6 @@ class Coach(QObject):
 
     def _failed(self, message: str) -> None:
         self.judging = False
-        self._context.notice.warn(tr("The review failed: {reason}", reason=message))
+        warn = self._context.players.report if self.player else self._context.notice.warn
+        warn(tr("The review failed: {reason}", reason=message))
         self.changed.emit()

@@ -23,12 +23,12 @@ class Moment(NamedTuple):
     @property
     def hidden(self) -> bool:
         """Whether the answer is withheld, so that the player can first try to find it."""
-        return not self.asked and (self.verdict.flagged or self.missed_clear is not None)
+        return not self.asked and (self.verdict.flagged or self.clear_as_answer is not None)
 
     @property
     def clear_as_answer(self) -> MissedClear | None:
         """The missed perfect clear, unless the move is a fault: its answer is the judge's better move."""
-        return None if self.verdict.flagged else self.missed_clear
+        return None if self.verdict.stands_out else self.missed_clear
 
     @property
     def better_line(self) -> tuple[Move, ...]:
@@ -36,7 +36,8 @@ class Moment(NamedTuple):
             return ()
         if self.clear_as_answer:
             return self.clear_as_answer.line
-        return self.verdict.best_line if self.verdict.diverges and self.verdict.reason else ()
+        has_answer = self.verdict.reason or self.verdict.opinion
+        return self.verdict.best_line if self.verdict.diverges and has_answer else ()
 
     @property
     def headline(self) -> str:
@@ -63,7 +64,7 @@ class Moment(NamedTuple):
         played = Mark(self.verdict.played.cells, Look.PICKED, tr("you") if self.yours else "")
         if not self.better_line:
             return (played,)
-        label = tr("AI") if self.yours else tr("best")
+        label = tr("AI") if self.yours or self.verdict.opinion else tr("best")
         if self.clear_as_answer:
             label = tr("PC")
         return (Mark(self.better_line[0].placement.cells, Look.BEST, label), played)
@@ -71,16 +72,22 @@ class Moment(NamedTuple):
     def continuations(self, theme: Theme) -> tuple[Continuation, Continuation | None]:
         """Return the played move's continuation, and the better one's if that may be shown."""
         title = tr("Your move, at its best") if self.yours else tr("The move played, at its best")
+        if self.verdict.opinion:
+            title = tr("The move played")
         played = Continuation(title, theme.runner_up, self._playout(self.verdict.played_line))
         if not self.better_line:
             return played, None
-        title = tr("The perfect clear") if self.clear_as_answer else tr("The better move")
+        title = tr("The judge's move") if self.verdict.opinion else tr("The better move")
+        if self.clear_as_answer:
+            title = tr("The perfect clear")
         return played, Continuation(title, theme.best, self._playout(self.better_line))
 
     @property
     def continuation_note(self) -> str:
         if self.hidden:
             return tr("Show answer draws the better move here.")
+        if self.verdict.opinion:
+            return ""
         return tr_count(
             "Piece 1 is the move. The judge planned {count} more piece with what was in view.",
             "Piece 1 is the move. The judge planned {count} more pieces with what was in view.",

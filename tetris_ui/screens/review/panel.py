@@ -21,9 +21,9 @@ _LABEL_WIDTH = 70
 
 
 class GoalBar(QWidget):
-    """Which goal judges the game, and why that one."""
+    """Which goal judges the game, and why that one; or which of the user's players does."""
 
-    def __init__(self, choose: Callable[[str], None]) -> None:
+    def __init__(self, choose: Callable[[str], None], choose_player: Callable[[str], None]) -> None:
         super().__init__()
         self.buttons = {
             name: widgets.toggle(tr(goal.title), tr(goal.description), action=partial(choose, name))
@@ -31,8 +31,21 @@ class GoalBar(QWidget):
         }
         self.why = TextBlock(46, 12, "muted")
         self._row = widgets.across(widgets.label(tr("Judge for"), "muted"), *self.buttons.values())
-        self.setLayout(widgets.down(self._row, self.why, spacing=4))
+        self.players = widgets.choice(tr("The judge"), ())
+        self.players.activated.connect(lambda: choose_player(self.players.currentData()))
+        judges = widgets.across(widgets.label(tr("Judge"), "muted"), self.players, stretch=(0, 1))
+        self.setLayout(widgets.down(self._row, judges, self.why, spacing=4))
         self.hide()
+
+    def show_players(self, titles: dict[str, str], chosen: str) -> None:
+        self.players.clear()
+        for key, title in ({"": tr("The goal's own judge")} | titles).items():
+            self.players.addItem(title, key)
+        self.players.setCurrentIndex(self.players.findData(chosen))
+        if chosen:
+            self.why.setText(
+                tr("This judge says what it would play. Its scores have no unit, so it gives no grades.")
+            )
 
     def show_choice(self, rules: Rules, choice: GoalChoice, in_use: bool) -> None:
         for button in self.buttons.values():

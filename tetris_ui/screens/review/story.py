@@ -15,6 +15,7 @@ from tetris_ui.common import widgets
 from tetris_ui.screens.review.recorded_names import shown_player
 
 _WORST = 8
+_MOST_DIFFERENCES = 200
 _SAMPLE = 20  # letters
 _LONGEST_TEXT = 200
 _SOUND_GRADES = 2  # best and good, which come first
@@ -85,11 +86,13 @@ class Story(QTabWidget):
         for moves, entries_of in ((self.worst, _worst_moves), (self.finesse, _finesse_faults)):
             moves.show_entries(entries_of(review) if review else ())
             self.setTabVisible(self.indexOf(moves), moves.count() > 0)
+        graded = not review or review.hole_cost is not None
+        self.setTabText(self.indexOf(self.worst), tr("Worst moves") if graded else tr("Differences"))
         self.setCurrentIndex(0)
 
 
 def _worst_moves(review: Review) -> Iterator[Entry]:
-    for index in review.worst(_WORST):
+    for index in review.worst(_MOST_DIFFERENCES if review.hole_cost is None else _WORST):
         verdict = review.verdicts[index]
         text = tr(
             "Piece {number:,}: {grade}, {move}",
@@ -132,6 +135,7 @@ def _paragraphs(review: Review) -> list[str]:
     rival = tr("The judge on the same pieces: {totals}", totals=_totals(results["ai"], review.replay))
     return [
         "\n".join(filter(None, counts)),
+        *review.failures,
         review.post_mortem.text if review.post_mortem else "",
         f"{own}\n{rival}",
         leanings_in_words(review),

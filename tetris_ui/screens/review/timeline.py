@@ -7,7 +7,7 @@ from PyQt5.QtWidgets import QAbstractSlider
 
 from tetris_core.game import bitboard
 from tetris_core.translation import tr
-from tetris_lab.coach.review import LEAST_LOSS, Review, Verdict
+from tetris_lab.coach.review import DIFFERS, LEAST_LOSS, UNJUDGED, Review, Verdict
 from tetris_ui.common.drawing import fill, polygon, smooth_painter, write
 from tetris_ui.common.plot import Scale, Shape, Trace
 from tetris_ui.common.theme import Theme, colour
@@ -15,14 +15,20 @@ from tetris_ui.context.app_context import AppContext
 
 _COLUMNS = 600
 _MARGIN = 8
+_OPINION_BAR = 0.3
 _DIAMOND = 5
 _DIAMOND_Y = 26
 
 
 def grade_colour(theme: Theme, grade: str) -> str:
-    return {"inaccuracy": theme.runner_up, "mistake": theme.warning, "blunder": theme.best}.get(
-        grade, theme.good
-    )
+    faults = {"inaccuracy": theme.runner_up, "mistake": theme.warning, "blunder": theme.best}
+    return (faults | {DIFFERS: theme.runner_up, UNJUDGED: theme.muted}).get(grade, theme.good)
+
+
+def _bar_length(verdict: Verdict) -> float:
+    if verdict.opinion:
+        return _OPINION_BAR if verdict.stands_out else 0.0
+    return float((verdict.loss / LEAST_LOSS["blunder"]) ** 0.7)
 
 
 class Timeline(QAbstractSlider):
@@ -31,6 +37,7 @@ class Timeline(QAbstractSlider):
         self._context = context
         self._heights: list[tuple[int, float]] = []
         self._faults: list[tuple[int, Verdict]] = []
+        self._graded = True
         self.missed_clears: list[int] = []
         self.setOrientation(Qt.Orientation.Horizontal)
         self.setRange(0, 0)
@@ -46,11 +53,12 @@ class Timeline(QAbstractSlider):
         size = len(verdicts) // _COLUMNS + 1
         starts = range(0, len(verdicts), size)
         worst = [
-            max(range(at, min(at + size, len(verdicts))), key=lambda each: verdicts[each].loss)
+            max(range(at, min(at + size, len(verdicts))), key=lambda each: _bar_length(verdicts[each]))
             for at in starts
         ]
         self._heights = [(at, min(1.0, bitboard.stack_height(verdicts[at].stack) / height)) for at in starts]
-        self._faults = [(at, verdicts[at]) for at in worst if verdicts[at].flagged]
+        self._faults = [(at, verdicts[at]) for at in worst if verdicts[at].stands_out]
+        self._graded = not review or review.hole_cost is not None
         self.update()
 
     def mousePressEvent(self, event: Any) -> None:
@@ -75,7 +83,7 @@ class Timeline(QAbstractSlider):
                 outline = [(0, 0), *self._heights, (self._heights[-1][0], 0)]
                 Trace(Shape.AREA, outline, theme.border).paint(painter, scale)
             for at, verdict in self._faults:
-                length = min(1.0, (verdict.loss / LEAST_LOSS["blunder"]) ** 0.7)
+                length = min(1.0, _bar_length(verdict))
                 Trace(Shape.BARS, [(at, length)], grade_colour(theme, verdict.grade), 3).paint(painter, scale)
             diamond = polygon(((0, -_DIAMOND), (_DIAMOND, 0), (0, _DIAMOND), (-_DIAMOND, 0)))
             for at in self.missed_clears:
@@ -83,6 +91,8 @@ class Timeline(QAbstractSlider):
             fill(painter, QRectF(self._x(self.value()) - 1, 18, 2, self.height() - 20), theme.text)
 
     def _legend(self) -> str:
+        if not self._graded:
+            return tr("Grey: the stack's height. Bars: where the judge does not agree.")
         if self.missed_clears:
             return tr("Grey: the stack's height. Bars: what a move lost. Diamonds: missed perfect clears.")
         return tr("Grey: the stack's height. Bars: what a move lost.")

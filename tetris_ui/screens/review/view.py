@@ -51,7 +51,7 @@ class ReviewView(QWidget):
         self.retry = PracticeSeat(self, context, PIECE_ACTIONS)
         self.viewer = ReplayViewer(context)
         self.opening = OpeningBar(context)
-        self.goals = GoalBar(self.coach.judge_for)
+        self.goals = GoalBar(self.coach.judge_for, self.coach.judge_by)
         self.panel = ReviewPanel(context)
         self.finesse = FinesseNote(context)
         self.story = Story(self.viewer.timeline.setValue)
@@ -140,6 +140,7 @@ class ReviewView(QWidget):
         panel.search.clicked.connect(self._open_search)
         panel.edit.clicked.connect(self._edit)
         self._context.kernel_loader.settled.connect(self._show_move)
+        self._context.players.changed.connect(self._show_judge)
         self._context.theme_changed.connect(self._apply_theme)
 
     # Showing
@@ -155,14 +156,20 @@ class ReviewView(QWidget):
         review = self.review
         self.panel.show_progress(0.0 if coach.judging else None)
         self.panel.next_fault.setEnabled(bool(self._faults()))
-        if replay and coach.choice:
-            self.goals.show_choice(replay.start.rules, coach.choice, in_use=bool(review or coach.judging))
+        self._show_judge()
         self.finesse.setVisible(bool(review and review.finesse))
         self.story.show_game(replay, review, self.viewer.own_game)
         self.viewer.timeline.show_review(review)
         self._export.setEnabled(bool(replay))
         self.claim.setVisible(coach.claimable)
         self._moved()
+
+    def _show_judge(self) -> None:
+        coach = self.coach
+        if coach.replay and coach.choice:
+            in_use = bool(coach.review or coach.judging) and not coach.player
+            self.goals.show_choice(coach.replay.start.rules, coach.choice, in_use)
+            self.goals.show_players(self._context.players.titles(), coach.player)
 
     def _moved(self) -> None:
         self.story.enlarge.setChecked(False)
@@ -228,7 +235,7 @@ class ReviewView(QWidget):
 
     def _faults(self) -> list[int]:
         verdicts = self.review.verdicts if self.review else []
-        return [index for index, verdict in enumerate(verdicts) if verdict.flagged]
+        return [index for index, verdict in enumerate(verdicts) if verdict.stands_out]
 
     def _next_fault(self) -> None:
         faults = self._faults()
@@ -278,9 +285,8 @@ class ReviewView(QWidget):
         assert self.replay is not None
         game = self.replay.game_at(self.viewer.index)
         seen = self.replay.seen(game, self.viewer.index)
-        assert self.coach.choice is not None
         moment = self._moment()
-        judge = (moment and moment.verdict.judge) or self.coach.choice.goal.judge(game.rules)
+        judge = (moment and moment.verdict.judge) or self.coach.judge
         self._context.position_asked.emit(GamePosition(game.cells, seen, judge))
 
     def _take_over(self) -> None:
