@@ -12,6 +12,8 @@ from tetris_core.game.reach import Reach, Route
 from tetris_core.game.snapshot import Move, Snapshot
 from tetris_core.rules.pieces import Cells, Piece
 from tetris_core.rules.spins import Spin
+from tetris_core.summary.claims import Claim, claims_of
+from tetris_core.summary.wording import sentence
 from tetris_core.translation import tr
 
 
@@ -112,6 +114,16 @@ class Candidate:
         for step in self.follow_up:
             moves.append(moves[-1].after.play(step))
         return tuple(moves)
+
+    @cached_property
+    def claims(self) -> tuple[Claim, ...]:
+        """What `summary` says, with the cells that it speaks of. The most telling claim comes first."""
+        return claims_of(self.position, self.moves)
+
+    @property
+    def summary(self) -> str:
+        """What the move and its plan do, in a player's words."""
+        return sentence(self.piece, self.claims)
 
     @property
     def plan_goes_on(self) -> bool:

@@ -23,3 +23,12 @@ def test_json_has_terms_finesse_and_a_reason_for_all_but_the_best(lab):
         assert each["finesse"][-1] == "hard_drop"
     assert all(f"ove {rank} " in each["reason"]["text"] for rank, each in enumerate(others, 2))
     assert set(others[-1]["reason"]["terms"]) <= set(best["features"])
+
+
+def test_it_leads_with_the_summary_then_the_reason_then_the_numbers(lab):
+    arguments = ("analyze", BOARD, "--queue", "SO", "--height", 6)
+    best, second, *_ = lab.json(*arguments)["candidates"]
+    _, words, ranking, *_ = lab.text(*arguments).split("\n\n")
+    assert words.splitlines() == [best["summary"], second["reason"]["text"]]
+    assert best["summary"].startswith("S ")
+    assert "Rank" in ranking

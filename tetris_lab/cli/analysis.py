@@ -1,4 +1,4 @@
-"""What `analyze` prints: the ranking, the best plan's evaluation, and the reason."""
+"""What `analyze` prints: what the best move does, why the second is worse, and then the numbers."""
 
 from collections.abc import Sequence
 from itertools import zip_longest
@@ -41,6 +41,7 @@ def _as_json(candidate: Candidate) -> dict[str, Any]:
         for name, value, weight, share in candidate.terms
     ]
     return {name: getattr(candidate, name) for name in _COPIED_KEYS} | {
+        "summary": candidate.summary,
         "piece": candidate.piece.name,
         "spin": candidate.spin.name.lower(),
         "follow_up": [
@@ -67,13 +68,15 @@ def print_decision(decision: Decision, player: str, top: int) -> None:
     if best is None:
         print(tr("The piece has no legal placement: the game is over."))
         return
+    print(best.summary)
+    if decision.candidates[1:]:
+        print(decision.reason(decision.candidates[1]).text)
+    print()
     _print_ranking(decision.candidates[:top])
     print()
     _print_plan(best)
     _print_terms(best)
     print()
-    if decision.candidates[1:]:
-        print(decision.reason(decision.candidates[1]).text)
     print(
         tr(
             "{count} candidates; {nodes:,} placements at depth {depth}",

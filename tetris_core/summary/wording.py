@@ -1,0 +1,118 @@
+"""The sentence for a move's claims. It says what happens on the boards, and never why the player chose it."""
+
+import re
+from collections.abc import Sequence
+
+from tetris_core.rules.pieces import Piece
+from tetris_core.summary.claims import ASIDES, Claim, Kind
+from tetris_core.translation import join_items, tr, tr_count, translatable
+
+# Each follows the piece's letter, but for the asides, which follow a comma.
+_PHRASES = {
+    Kind.TOPS_OUT: translatable("tops out"),
+    Kind.CLEARS: translatable("clears a {clear}"),
+    Kind.COMBO: translatable("keeps the combo going"),
+    Kind.LOWERS: translatable("lowers a high stack"),
+    Kind.TUCKS: translatable("tucks into the gap in {columns}"),
+    Kind.FORCED_HOLE: translatable("leaves a hole, as every move would"),
+    Kind.COVERS_FOR_NOW: translatable("covers a gap in {columns} for now"),
+    Kind.SETS_UP: translatable("sets up a {clear}"),
+    Kind.NEXT_TUCKS: translatable("then {piece} tucks under it"),
+    Kind.NEXT_CLEARS: translatable("then {piece} clears a {clear}"),
+    Kind.NEXT_UNCOVERS: translatable("then {piece} digs {columns} open"),
+    Kind.NEXT_FITS: translatable("then {piece} fits on top"),
+    Kind.MAKES_T_SLOT: translatable("builds a T-slot in {columns}"),
+    Kind.KEEPS_T_SLOT: translatable("keeps the T-slot open"),
+    Kind.TETRIS_READY: translatable("gets {columns} ready for a tetris"),
+    Kind.KEEPS_WELL: translatable("keeps the well open"),
+    Kind.KEEPS_GARBAGE_OPEN: translatable("keeps {columns} open for digging"),
+    Kind.FILLS_WELL: translatable("fills the well in {columns}"),
+    Kind.HOLD_SAVES: translatable("with the {piece} held for a {clear}"),
+    Kind.HOLD_AVOIDS: translatable("with the awkward {piece} held"),
+    Kind.ONLY_PLACE: translatable("in its only clean place"),
+    Kind.MAKES_PLACE: translatable("makes a place for the {piece}"),
+    Kind.FILLS_DIP: translatable("fills the dip in {columns}"),
+    Kind.LEVELS: translatable("levels {columns}"),
+    Kind.FILLS_LOWEST: translatable("fills the lowest spot"),
+    Kind.FITS: translatable("sits flush in {columns}"),
+}
+# Chinese puts a space before "T-Spin" and none before 四消, and either can fill the blank for a clear.
+_SPACE_IN_CHINESE = re.compile(r"(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])")
+_FAULTS = (Kind.HOLE, Kind.FORCED_HOLE, Kind.COVERS_FOR_NOW)
+
+
+def sentence(piece: Piece, claims: Sequence[Claim]) -> str:
+    """One sentence, such as "Z here, then J tucks under it for a double"."""
+    return _SPACE_IN_CHINESE.sub("", _joined(piece, claims))
+
+
+def _joined(piece: Piece, claims: Sequence[Claim]) -> str:
+    if [claim.kind for claim in claims] == [Kind.CLEARS, Kind.TUCKS]:
+        clear, tuck = map(_blanks, claims)
+        return tr(
+            "{piece} tucks into {columns} for a {clear}.",
+            piece=piece.name,
+            columns=tuck["columns"],
+            clear=clear["clear"],
+        )
+    deeds = [_phrase(claim) for claim in claims if claim.kind not in ASIDES]
+    asides = [_phrase(claim) for claim in claims if claim.kind in ASIDES]
+    if not deeds:
+        return tr("{piece} here, {aside}.", piece=piece.name, aside=asides[0])
+    if asides:
+        return tr("{piece} {deed}, {aside}.", piece=piece.name, deed=deeds[0], aside=asides[0])
+    if len(deeds) == 1:
+        return tr("{piece} {deed}.", piece=piece.name, deed=deeds[0])
+    if claims[-1].kind in _FAULTS:
+        return tr("{piece} {deed}, but {fault}.", piece=piece.name, deed=deeds[0], fault=deeds[1])
+    return tr("{piece} {deed} and {other}.", piece=piece.name, deed=deeds[0], other=deeds[1])
+
+
+def columns_in_words(columns: Sequence[int]) -> str:
+    """Such as "column 3" or "columns 3–5", for sorted columns that count from 0."""
+    is_run = 1 < len(columns) == columns[-1] - columns[0] + 1
+    numbers = f"{columns[0] + 1}–{columns[-1] + 1}" if is_run else join_items(str(x + 1) for x in columns)
+    return tr_count("column {numbers}", "columns {numbers}", len(columns), numbers=numbers)
+
+
+def _blanks(claim: Claim) -> dict[str, str]:
+    blanks = {"columns": columns_in_words(claim.columns)} if claim.cells else {}
+    if claim.piece:
+        blanks["piece"] = claim.piece.name
+    if claim.clear:
+        blanks["clear"] = tr("perfect clear") if claim.clear.perfect else claim.clear.name
+    return blanks
+
+
+def _phrase(claim: Claim) -> str:
+    kind, clear = claim.kind, claim.clear
+    blanks = _blanks(claim)
+    is_big = clear is not None and (clear.difficult or clear.perfect)
+    match kind:
+        case Kind.DIGS:
+            return tr_count("digs {count} garbage row", "digs {count} garbage rows", claim.rows)
+        case Kind.CANCELS:
+            return tr_count("cancels {count} incoming row", "cancels {count} incoming rows", claim.rows)
+        case Kind.BUILDS_TOWARD:
+            return tr("toward a {clear} in {count} moves", count=claim.board, **blanks)
+        case Kind.UNCOVERS:
+            holes = len(claim.cells)
+            return tr_count("opens the hole in {columns}", "opens the holes in {columns}", holes, **blanks)
+        case Kind.HOLE:
+            holes = len(claim.cells)
+            return tr_count("leaves a hole in {columns}", "leaves holes in {columns}", holes, **blanks)
+        case Kind.CLEARS if clear and clear.back_to_back and not clear.perfect:
+            return tr("scores a back-to-back {clear}", **blanks)
+        case Kind.CLEARS if is_big:
+            return tr("scores a {clear}", **blanks)
+        case Kind.NEXT_CLEARS if is_big:
+            return tr("then {piece} scores a {clear}", **blanks)
+        case Kind.NEXT_TUCKS if clear and clear.spin:
+            return tr("then {piece} spins in for a {clear}", **blanks)
+        case Kind.NEXT_TUCKS if clear:
+            return tr("then {piece} tucks under it for a {clear}", **blanks)
+        case Kind.MAKES_T_SLOT if clear:
+            return tr(_PHRASES[Kind.SETS_UP], **blanks)
+        case Kind.KEEPS_WELL if claim.piece:
+            return tr("keeps the well open for the I")
+    return tr(_PHRASES[kind], **blanks)
