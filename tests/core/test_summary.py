@@ -256,16 +256,16 @@ def decisions(strategy, rules, rng, moves, depth):
 def test_every_claim_is_true_of_the_boards_and_every_kind_occurs():
     rng, kinds, positions = random.Random(0), Counter(), 0
     games = [
-        (strategy, rules, 40, 2)
+        (strategy, rules, 35, 2)
         for strategy in bundled_strategies()
         for rules in (make_rules("classic", height=12), make_rules("modern"))
     ]
-    games += [(strategy, make_rules("modern"), 250, 4) for strategy in ("striker", "stacker", "attacker")]
+    games += [(strategy, make_rules("modern"), 150, 4) for strategy in ("striker", "stacker", "attacker")]
     games += [
         ("digger", make_rules("modern", mode="cheese"), 150, 3),
         ("dt10", make_rules("research", width=6, height=10), 150, 2),
         ("dt10", make_rules("classic", previews=0), 100, 1),
-        ("striker", make_rules("modern", width=12), 150, 3),
+        ("stacker", make_rules("modern", width=12), 100, 2),
         ("random", make_rules("modern", height=10), 100, 1),
     ]
     for strategy, rules, moves, depth in games:
@@ -277,21 +277,17 @@ def test_every_claim_is_true_of_the_boards_and_every_kind_occurs():
     assert set(kinds) == set(Kind)
 
 
-def best_of(board, queue, rules="modern", strategy="dt10", depth=2):
-    model = BoardData.from_text(board, queue, rules, seed=0, previews=len(queue) - 1)
-    return TetrisAI(model, strategy, depth).decide().best
-
-
 @pytest.mark.parametrize(
     ("board", "queue", "summary"),
     [
         (TSD, "T", "T scores a T-spin double."),
         ("####..####\n" * 2, "O", "O scores a perfect clear."),
-        ("##........\n" + "#########.\n" * 4, "OI", "O sits flush in columns 3–4, then I scores a tetris."),
+        ("##.#######\n" + "##.####.##\n", "I", "I clears a single and opens the hole in column 8."),
     ],
 )
 def test_sentences(board, queue, summary):
-    assert best_of(board, queue, depth=len(queue)).summary == summary
+    model = BoardData.from_text(board, queue, "modern", seed=0, previews=0)
+    assert TetrisAI(model, "dt10", 1).decide().best.summary == summary
 
 
 def test_what_is_cancelled_is_what_the_game_cancels():

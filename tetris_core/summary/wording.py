@@ -15,17 +15,17 @@ _PHRASES = {
     Kind.LOWERS: translatable("lowers a high stack"),
     Kind.TUCKS: translatable("tucks into the gap in {columns}"),
     Kind.FORCED_HOLE: translatable("leaves a hole, as every move would"),
-    Kind.COVERS_FOR_NOW: translatable("covers a gap in {columns} for now"),
+    Kind.COVERS_FOR_NOW: translatable("covers {columns} for now"),
     Kind.SETS_UP: translatable("sets up a {clear}"),
     Kind.NEXT_TUCKS: translatable("then {piece} tucks under it"),
     Kind.NEXT_CLEARS: translatable("then {piece} clears a {clear}"),
-    Kind.NEXT_UNCOVERS: translatable("then {piece} digs {columns} open"),
+    Kind.NEXT_UNCOVERS: translatable("then {piece} uncovers {columns}"),
     Kind.NEXT_FITS: translatable("then {piece} fits on top"),
     Kind.MAKES_T_SLOT: translatable("builds a T-slot in {columns}"),
     Kind.KEEPS_T_SLOT: translatable("keeps the T-slot open"),
     Kind.TETRIS_READY: translatable("gets {columns} ready for a tetris"),
     Kind.KEEPS_WELL: translatable("keeps the well open"),
-    Kind.KEEPS_GARBAGE_OPEN: translatable("keeps {columns} open for digging"),
+    Kind.KEEPS_GARBAGE_OPEN: translatable("stays off the gap in {columns}"),
     Kind.FILLS_WELL: translatable("fills the well in {columns}"),
     Kind.HOLD_SAVES: translatable("with the {piece} held for a {clear}"),
     Kind.HOLD_AVOIDS: translatable("with the awkward {piece} held"),
@@ -47,7 +47,12 @@ def sentence(piece: Piece, claims: Sequence[Claim]) -> str:
 
 
 def _joined(piece: Piece, claims: Sequence[Claim]) -> str:
-    if [claim.kind for claim in claims] == [Kind.CLEARS, Kind.TUCKS]:
+    kinds = [claim.kind for claim in claims]
+    if kinds == [Kind.NEXT_UNCOVERS, Kind.COVERS_FOR_NOW] and claims[0].columns == claims[1].columns:
+        return tr(
+            "{first} covers {columns}, but {piece} reopens the gap.", first=piece.name, **_blanks(claims[0])
+        )
+    if kinds == [Kind.CLEARS, Kind.TUCKS]:
         clear, tuck = map(_blanks, claims)
         return tr(
             "{piece} tucks into {columns} for a {clear}.",
@@ -63,7 +68,7 @@ def _joined(piece: Piece, claims: Sequence[Claim]) -> str:
         return tr("{piece} {deed}, {aside}.", piece=piece.name, deed=deeds[0], aside=asides[0])
     if len(deeds) == 1:
         return tr("{piece} {deed}.", piece=piece.name, deed=deeds[0])
-    if claims[-1].kind in _FAULTS:
+    if kinds[-1] in _FAULTS:
         return tr("{piece} {deed}, but {fault}.", piece=piece.name, deed=deeds[0], fault=deeds[1])
     return tr("{piece} {deed} and {other}.", piece=piece.name, deed=deeds[0], other=deeds[1])
 
