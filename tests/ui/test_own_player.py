@@ -73,18 +73,18 @@ def test_a_new_player_plays_under_its_name_and_replaces_no_file(user, tmp_path):
 @pytest.mark.parametrize(
     ("text", "told"),
     [
-        (player("x = 0", "return 1 / x"), "(line 3 of {path})\n    return 1 / x"),
-        (player("return (]"), "line 2)\n    return (]"),
+        (player("x = 0", "return 1 / x"), "line 3 of 我的.py:   return 1 / x\n我的 raised ZeroDivisionError"),
+        (player("return (]"), "line 2 of 我的.py:   return (]"),
         (player("return 'left'"), "returned 'left'"),
         (player("import os", "os._exit(7)"), "我的 crashed"),
-        (IMPATIENT + player("while True: pass"), "was stopped (line 4 of {path})\n    while True: pass"),
+        (IMPATIENT + player("while True: pass"), "line 4 of 我的.py:   while True: pass\n我的 gave no move"),
     ],
     ids=["error", "syntax", "nonsense", "crash", "hang"],
 )
 def test_a_failure_is_told_the_game_waits_for_the_keys_and_a_save_resumes_it(user, mine, text, told):
     window = watch(user, save(mine, text))
     user.wait(lambda: window.game.awaits_mending)
-    assert told.format(path=mine) in user.notice
+    assert told in user.notice
     for _ in range(100):
         window.game.session.advance(1000)
     assert window.model.pieces == 0
@@ -109,6 +109,9 @@ def test_saving_a_file_that_it_imports_decides_the_position_anew(user, mine):
     assert "gave no scores" in why.reason.text()
     save(beside, "SIDE = max  # to the right")
     user.wait(lambda: why.decision and why.decision.best.x > 6)
+    save(beside, "SIDE = None")
+    user.wait(lambda: why.lead.text() == "The player has stopped")
+    assert window.context.settings.hint
 
 
 def test_a_save_does_not_wait_for_a_hanging_call(user, mine):

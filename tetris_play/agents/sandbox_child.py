@@ -2,7 +2,6 @@
 
 import importlib
 import io
-import linecache
 import logging
 import os
 import queue
@@ -14,11 +13,13 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from types import FrameType
 
 from tetris_core.errors import PluginHangError, SearchCancelledError, TetrisError
 from tetris_core.player.search import call_player
 from tetris_core.strategy.own_features import HANG_SECONDS
+from tetris_core.strategy.user_code import PlayerCode
 from tetris_core.system.processes import connect_to_parent
 from tetris_core.translation import tr
 from tetris_play.agents.factory import make_local_agent
@@ -48,14 +49,20 @@ def describe_error(error: BaseException) -> str:
     )
 
 
-def _quoted_line(error: BaseException | None, path: str) -> str:
-    """The text of the line in that file which raised the error, on a line of its own. Empty if none did."""
-    if isinstance(error, SyntaxError):
-        lines = [error.text]
-    else:
-        frames = traceback.extract_tb(error and error.__traceback__)
-        lines = [frame.line for frame in frames if frame.filename == path]
-    return f"\n    {lines[-1].strip()}" if lines and lines[-1] else ""
+def _stack_of(error: BaseException | None) -> traceback.StackSummary:
+    if isinstance(error, SyntaxError) and error.filename and error.lineno:
+        return traceback.StackSummary.from_list([(error.filename, error.lineno, "", error.text)])
+    return traceback.extract_tb(error.__traceback__ if error else None)
+
+
+def _after_its_line(message: str, stack: traceback.StackSummary, code: PlayerCode | None) -> str:
+    """Quote the innermost line of the player's file. It comes first, since a long message scrolls."""
+    for frame in reversed(stack):
+        file = Path(frame.filename)
+        if code and file == Path(code.path):
+            quote = tr("line {line} of {file}:   {text}", line=frame.lineno, file=file.name, text=frame.line)
+            return f"{quote}\n{message}"
+    return message
 
 
 class PrintRelay(io.TextIOBase):
@@ -113,10 +120,8 @@ class Sandbox:
             except PluginHangError as error:
                 self._say(Signal.HUNG, str(error))
             except TetrisError as error:
-                code = job.config.strategy.code
-                self._say(
-                    Signal.FAILED, str(error) + (_quoted_line(error.__context__, code.path) if code else "")
-                )
+                stack = _stack_of(error.__context__)
+                self._say(Signal.FAILED, _after_its_line(str(error), stack, job.config.strategy.code))
             except Exception as error:
                 traceback.print_exc()
                 self._say(Signal.FAILED, describe_error(error))
@@ -174,7 +179,7 @@ class Sandbox:
             return None
         features = {(each.path, each.name) for each in self._agent.config.strategy.own_features.values()}
         seconds = MOVE_SECONDS if self._player_has_moved else FIRST_MOVE_SECONDS
-        for frame in _main_frames():
+        for frame, _ in traceback.walk_stack(_main_frame()):
             if (frame.f_code.co_filename, frame.f_code.co_name) in features:
                 return frame, HANG_SECONDS
             if frame.f_code is call_player.__code__:
@@ -191,17 +196,11 @@ class Sandbox:
         message = tr(
             "{player} gave no move in {seconds:g} s, and was stopped", player=code.name, seconds=seconds
         )
-        for frame in _main_frames():
-            if frame.f_code.co_filename == code.path and (line := frame.f_lineno):
-                message = tr("{failure} (line {line} of {path})", failure=message, line=line, path=code.path)
-                return f"{message}\n    {linecache.getline(code.path, line).strip()}"
-        return message
+        return _after_its_line(message, traceback.extract_stack(_main_frame()), code)
 
 
-def _main_frames() -> list[FrameType]:
-    """The main thread's stack, from the innermost call outwards."""
-    innermost = sys._current_frames()[threading.main_thread().ident or 0]
-    return [frame for frame, _ in traceback.walk_stack(innermost)]
+def _main_frame() -> FrameType:
+    return sys._current_frames()[threading.main_thread().ident or 0]
 
 
 if __name__ == "__main__":

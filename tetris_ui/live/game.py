@@ -45,6 +45,7 @@ class LiveGame(QObject):
         self.clears = ClearFinder(self._clear_client)
         self._marks_clears = False
         self.uses_modes_ai = False
+        self.player_failed = False  # the user's own code, when it was last asked
         self.awaits_mending = False  # a person has the game only because the user's player failed
         self.best_splits: dict[int, int] = {}
         self.human = HumanController(settings.handling)
@@ -59,6 +60,7 @@ class LiveGame(QObject):
         self.session.on_end.append(self._archive)
         self.changed.connect(Autosave(self, self._save).note_change)
         self.client.failed.connect(self._ai_failed)
+        self.ai.on_advice.append(self._forget_failure)
         self.clears.on_answer.append(self.session.refresh)
         self._clear_client.failed.connect(self._solver_failed)
         context.kernel_loader.settled.connect(self._apply_settings)
@@ -295,11 +297,16 @@ class LiveGame(QObject):
             self.let_ai_play(False)
             return
         self._context.players.report(trouble)
+        self.player_failed = True
         if self.seat.ai_playing:
             self.let_ai_play(False)
             self.awaits_mending = self.session.awaits_key = True
         self.session.refresh()
 
+    def _forget_failure(self) -> None:
+        self.player_failed = False
+
     def _try_again(self) -> None:
+        self._forget_failure()
         if self.awaits_mending:
             self._hand_over(self.ai)
