@@ -1,28 +1,24 @@
 """A decision as one 16:9 picture in large type: the position, three moves, one evaluation and the reason."""
 
 import math
-import re
 from pathlib import Path
 
-from PyQt5.QtCore import QBuffer, QRect, QRectF
-from PyQt5.QtGui import QFont, QImage, QPainter, QPen
-from PyQt5.QtSvg import QSvgGenerator
+from PyQt5.QtCore import QRect, QRectF
+from PyQt5.QtGui import QFont, QPainter, QPen
 
 from tetris_core.candidate import Term
 from tetris_core.strategy.features import describe
-from tetris_core.system.files import write_atomically
 from tetris_core.translation import join_sentences, tr, tr_count
 from tetris_ui.common.drawing import (
     CENTRE,
     LEFT,
     RIGHT,
     WRAPPED,
-    png_of,
     polygon,
-    smooth_painter,
     wrapped_font,
     write,
 )
+from tetris_ui.common.picture import save_picture
 from tetris_ui.common.theme import Theme, colour
 from tetris_ui.panels.overlay import first_rival
 from tetris_ui.panels.plan_drawing import WellDrawing
@@ -34,7 +30,6 @@ from tetris_ui.screens.search.nodes import Node, has_weights
 _PAGE = QRect(0, 0, 1920, 1080)
 _MARGIN = 70
 _MOVES = 3
-_FONT_FAMILY = re.compile(rb'(font-family="[^"]*)"')
 _BOARD_WIDTH = 270
 _BOARDS_LEFT = _MARGIN - 16
 _TABLE_LEFT = 1170
@@ -61,26 +56,7 @@ class Slide:
 
     def save(self, path: Path) -> None:
         """Write the slide as SVG if the name ends in .svg, and otherwise as PNG."""
-        write_atomically(path, self._svg() if path.suffix.lower() == ".svg" else self._png())
-
-    def _png(self) -> bytes:
-        image = QImage(_PAGE.size(), QImage.Format_RGB32)
-        with smooth_painter(image) as painter:
-            self._paint(painter)
-        return png_of(image)
-
-    def _svg(self) -> bytes:
-        buffer = QBuffer()
-        drawing = QSvgGenerator()
-        drawing.setOutputDevice(buffer)
-        drawing.setSize(_PAGE.size())
-        drawing.setViewBox(_PAGE)
-        drawing.setTitle(tr("A decision of Tetris AI"))
-        drawing.setDescription(tr("Three moves, their boards, and the evaluation of one."))
-        with smooth_painter(drawing) as painter:
-            self._paint(painter)
-        # Qt names one font, and a viewer that lacks it would fall back on a serif.
-        return _FONT_FAMILY.sub(rb'\1, sans-serif"', buffer.data().data())
+        save_picture(path, _PAGE, self._paint, tr("A decision of Tetris AI"))
 
     def _paint(self, painter: QPainter) -> None:
         theme = self._theme
