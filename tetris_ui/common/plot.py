@@ -12,6 +12,8 @@ from tetris_ui.common.drawing import CENTRE, RIGHT, Point, fill, text_width, wri
 from tetris_ui.common.theme import Theme, colour
 
 _LINE = 22  # pixels for a line of text
+_LEGEND_LINE = 19
+_SWATCH = 22  # the width of a legend's sample of a curve
 _INSET = 8  # between the axes and the outermost points
 _PIXELS_A_TICK = 90  # at least; a label of eight digits fits
 
@@ -44,11 +46,14 @@ class Trace(NamedTuple):
     width: float = 2  # in pixels, of a line, a dot or a bar
     alpha: float = 1
     name: str = ""  # in the legend
+    dashed: bool = False
 
     def paint(self, painter: QPainter, scale: Scale) -> None:
         points = [scale.at(*point) for point in self.points]
         if self.shape == Shape.LINE:
-            painter.setPen(QPen(colour(self.ink, self.alpha), self.width, join=Qt.PenJoinStyle.RoundJoin))
+            style = Qt.PenStyle.DashLine if self.dashed else Qt.PenStyle.SolidLine
+            ink = colour(self.ink, self.alpha)
+            painter.setPen(QPen(ink, self.width, style, join=Qt.PenJoinStyle.RoundJoin))
             painter.drawPolyline(QPolygonF(points))
         elif self.shape == Shape.AREA:
             fill(painter, QPolygonF(points), self.ink, self.alpha)
@@ -80,8 +85,8 @@ class Plot(NamedTuple):
         y_ticks = self.y.ticks or round_ticks(ys, area.height())
         label_width = max(text_width(label, pixels) for label in y_ticks.values()) + 1
         left = _LINE * bool(self.y.title) + label_width + 6
-        legend = [trace for trace in self.traces if trace.name]
-        box = area.adjusted(left, _LINE * bool(legend), 0, -_LINE * (1 + bool(self.x.title)))
+        legend_height = self._paint_legend(painter, area.adjusted(left, 0, 0, 0), theme.text)
+        box = area.adjusted(left, legend_height, 0, -_LINE * (1 + bool(self.x.title)))
         x_ticks = self.x.ticks or round_ticks(xs, box.width())
         scale = Scale(box.adjusted(_INSET, _INSET, -_INSET, -_INSET), (min(xs), max(xs)), (min(ys), max(ys)))
         for value, label in y_ticks.items():
@@ -98,7 +103,6 @@ class Plot(NamedTuple):
         for trace in self.traces:
             trace.paint(painter, scale)
         self._paint_titles(painter, area, box, theme.muted)
-        self._paint_legend(painter, QRectF(box.left(), area.top(), box.width(), _LINE), legend)
         return scale
 
     def _paint_titles(self, painter: QPainter, area: QRectF, box: QRectF, ink: str) -> None:
@@ -110,11 +114,21 @@ class Plot(NamedTuple):
         write(painter, QRectF(0, -4, box.height(), _LINE), self.y.title, self.text_pixels, ink, CENTRE)
         painter.restore()
 
-    def _paint_legend(self, painter: QPainter, line: QRectF, traces: list[Trace]) -> None:
-        """Draw the names above the chart, where no curve can run through them."""
-        for trace in traces:
-            width = write(painter, line, f"● {trace.name}", self.text_pixels, trace.ink)
-            line.setLeft(line.left() + width + _LINE)
+    def _paint_legend(self, painter: QPainter, area: QRectF, ink: str) -> float:
+        """Draw the names above the chart, where no curve can run through them, and return their height."""
+        x = area.right()
+        lines = 0
+        for trace in (trace for trace in self.traces if trace.name):
+            width = min(_SWATCH + text_width(trace.name, self.text_pixels) + 1, area.width())
+            if x + width > area.right():
+                x = area.left()
+                lines += 1
+            entry = QRectF(x, area.top() + (lines - 1) * _LEGEND_LINE, width, _LEGEND_LINE)
+            swatch = trace._replace(shape=Shape.LINE, points=[(0, 0), (_SWATCH - 6, 0)], width=3)
+            swatch.paint(painter, Scale(entry, (0, width), (0, 0)))
+            write(painter, entry.adjusted(_SWATCH, 0, 0, 0), trace.name, self.text_pixels, ink)
+            x += width + _LEGEND_LINE
+        return lines * _LEGEND_LINE
 
 
 def round_ticks(values: Sequence[float], room: float) -> dict[float, str]:
