@@ -6,6 +6,7 @@ from tetris_ui.profile.disk import Disk, Report
 from tetris_ui.profile.edited_position import PositionFile
 from tetris_ui.profile.game_record import GameRecord
 from tetris_ui.profile.history import LEAST_PIECES, GameResult, History
+from tetris_ui.profile.lab_runs import LabRuns
 from tetris_ui.profile.match_record import SavedMatch, match_from_json
 from tetris_ui.profile.mistakes import Mistakes
 from tetris_ui.profile.replays import UNFINISHED, Replays
@@ -28,7 +29,8 @@ class UserData:
         self.versus = VersusRecord(self.disk)
         self.position = PositionFile(self.disk)
         self.mistakes = Mistakes(self.disk)
-        for folder in {config_folder(), data_folder(), self.replays.folder}:
+        self.lab_runs = LabRuns(self.disk, data_folder() / "runs")
+        for folder in {config_folder(), data_folder(), self.replays.folder, self.lab_runs.folder}:
             remove_half_written(folder)
 
     def load_game(self) -> GameRecord | None:
