@@ -1,5 +1,7 @@
 """The Lab view's settings, and the command that they stand for."""
 
+import re
+import zlib
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,57 +14,162 @@ from tetris_core.rules.pieces import MAX_WIDTH, STANDARD_WIDTH
 from tetris_core.strategy.features import describe
 from tetris_core.strategy.limits import MAX_DEPTH
 from tetris_core.strategy.own_features import loaded
-from tetris_core.strategy.value import feature_names
+from tetris_core.strategy.reading import RANDOM, bundled_strategies, load_strategy
+from tetris_core.strategy.value import Strategy, feature_names
+from tetris_core.system.files import make_folder
 from tetris_core.translation import in_context, tr, translatable
 from tetris_lab.learn.tuning.config import METHOD_TITLES
 from tetris_lab.measure.charts import OBJECTIVE_TITLES
 from tetris_lab.measure.spec import PACE, usual_objective
-from tetris_play.agents.config import MAX_BUDGET_MS
+from tetris_play.agents.config import BOT_PREFIX, MAX_BUDGET_MS, make_player
 from tetris_play.agents.titles import PRESETS
 from tetris_play.contestants import LEVELS
 from tetris_ui.common import widgets
+from tetris_ui.context.app_context import AppContext
+from tetris_ui.context.file_dialogs import STRATEGIES
 from tetris_ui.panels.choices import mode_titles, rule_set_titles, strategy_titles
+from tetris_ui.profile.store import data_folder
 
 CURRENT = "*current*"  # stands for the strategy that the AI plays; no bundled one has this name
-BOT = "bot:"  # the arena takes this, with a command after it, as a player
-_JOBS = {  # by command: a title, and what it is for
-    "bench": (translatable("Bench"), translatable("How good is a strategy?")),
-    "compare": (translatable("Compare"), translatable("Is one strategy really better than another?")),
+A_FILE = "*file*"
+_PLAYER_FILES = translatable("Players and strategies (*.py *.toml)")
+_LEVEL = "level:"
+JOBS = {  # by command: a title, and what it is for
+    "bench": (translatable("Bench"), translatable("How good is a player?")),
+    "compare": (translatable("Compare"), translatable("Is one player really better than another?")),
     "sweep": (translatable("Sweep"), translatable("What does one weight do?")),
     "tune": (translatable("Tune"), translatable("Search for better weights.")),
     "arena": (translatable("Arena"), translatable("Who wins a match with garbage?")),
 }
 _JOBS_IN_A_ROW = 3
-_GAME = ("rules", "mode", "height", "width", "depth", "seed", "max-pieces")
+_MOST_GAMES = 10_000  # they give a mean to ±2%, and the window reads and keeps every one
+_GAME = ("rules", "mode", "height", "width", "seed", "max-pieces")
+_SIDES = ("player-1", "player-2", "player-3", "player-4")
 _FIELDS = {
-    "bench": ("strategy", "games", *_GAME),
-    "compare": ("strategy", "rival", "objective", "games", *_GAME),
-    "sweep": ("strategy", "feature", "from", "to", "step", "games", *_GAME),
-    "tune": ("start", "method", "objective", "generations", *_GAME),
+    "bench": ("strategy", "bot", "games", *_GAME),
+    "compare": (*_SIDES, "bot", "objective", "games", *_GAME),
+    "sweep": ("swept", "feature", "from", "to", "step", "games", *_GAME),
+    "tune": ("start", "method", "objective", "generations", "population", "mutation", *_GAME),
     "arena": ("player", "opponent", "bot", "matches", "think-ms", "width", "seed", "max-pieces"),
 }
-_POSITIONAL = {"compare": ("strategy", "rival"), "sweep": ("feature",), "arena": ("player", "opponent")}
+_FLAGS = {"swept": "strategy", "matches": "games"}  # of the fields that are not named for theirs
+_FLAG = re.compile(r"--([a-z-]+)(?: ([a-z]+))?")
+
+
+class PlayerField(QWidget):
+    """A player and its depth. Depth 0 stands for the player's own."""
+
+    def __init__(
+        self,
+        context: AppContext,
+        name: str,
+        player: str,
+        depth: int = 1,
+        more: dict[str, str] | None = None,
+        needs_weights: bool = False,
+    ) -> None:
+        """`more` has the choices that only this field offers."""
+        super().__init__()
+        self._context = context
+        self._more = more or {}
+        self._needs_weights = needs_weights
+        self.player = player
+        self.setAccessibleName(name)
+        self.choice = widgets.choice(name, ())
+        self.depth = widgets.whole_box(tr("Depth"), 0, MAX_DEPTH, depth, at_lowest=tr("its own"))
+        self.depth.setPrefix(tr("depth {depth}", depth=""))
+        self.setLayout(widgets.across(self.choice, self.depth, spacing=4, stretch=(1,)))
+        self._list_players()
+        self.choice.currentIndexChanged.connect(self._chosen)
+        context.players.changed.connect(self._list_players)
+        context.player_changed.connect(self._chosen)
+
+    def _list_players(self) -> None:
+        named = {} if self._needs_weights else self._context.players.titles()
+        titles = {CURRENT: tr("the AI's own")} | named | strategy_titles() | self._more
+        titles |= {} if self._needs_weights else {BOT_PREFIX: tr("a bot")}
+        self.choice.blockSignals(True)
+        self.choice.clear()
+        for value, title in (titles | {A_FILE: tr("A file…")}).items():
+            self.choice.addItem(title, value)
+        self.choice.setCurrentIndex(self.choice.findData(self.player))
+        self.choice.blockSignals(False)
+        self._chosen()
+
+    def choose(self, player: str) -> None:
+        self.choice.setCurrentIndex(self.choice.findData(player))
+
+    def _chosen(self) -> None:
+        if self.choice.currentData() == A_FILE:
+            self.choose(self.player)  # in case the dialog is cancelled
+            kind = STRATEGIES if self._needs_weights else _PLAYER_FILES
+            self._context.files.ask_to_open(tr("Choose a player"), kind, self._take_file)
+            return
+        self.player = self.choice.currentData()
+        self.choice.setToolTip(self.choice.currentText())
+        own = self._context.players.key_of(self._context.settings.player)
+        has_depth = self._has_depth(own if self.player == CURRENT else self.player)
+        self.depth.setVisible(has_depth and bool(self.player or self._needs_weights))
+
+    def _take_file(self, path: Path) -> None:
+        player = make_player(path)
+        self._context.players.add(player)
+        self.player = self._context.players.key_of(player) or str(path)
+        if player.has_depth or self._needs_weights:  # no list of the window has it
+            self._more = self._more | {self.player: player.bare_name}
+        self._list_players()
+
+    def _has_depth(self, player: str) -> bool:
+        return not (player in self._context.players.configs or player.startswith((BOT_PREFIX, _LEVEL)))
+
+    def value(self, bot: str) -> tuple[str, int]:
+        """Return the text that names the player to the lab, and its depth or 0. `bot` is a bot's command."""
+        player = BOT_PREFIX + bot if self.player == BOT_PREFIX else self.player
+        depth = self.depth.value()
+        if player == CURRENT:
+            own = self._context.settings.player
+            player = self._context.players.key_of(own) or _lasting_name(own.strategy)
+            depth = depth or own.depth
+        return player, (depth if self._has_depth(player) else 0)
+
+
+def _lasting_name(strategy: Strategy) -> str:
+    """Return a bundled strategy's name, or save any other in a file that a command can name for good."""
+    if strategy.name in bundled_strategies() and strategy == load_strategy(strategy.name):
+        return strategy.name
+    content = strategy.to_toml().encode() + (strategy.network.data if strategy.network else b"")
+    stem = re.sub(r"\W+", "-", strategy.name)[:40].strip("-")
+    path = make_folder(data_folder() / "strategies") / f"{stem}-{zlib.crc32(content):08x}.toml"
+    strategy.save(path)
+    return str(path)
 
 
 class LabForm(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
         self.job = "bench"
-        strategies = {CURRENT: tr("the AI's own")} | strategy_titles()
-        levels = {f"level:{each.number}": tr("level {number}", number=each.number) for each in LEVELS}
+        levels = {f"{_LEVEL}{each.number}": tr("level {number}", number=each.number) for each in LEVELS}
+        nobody = {"": tr("nobody")}
+        textbook = PRESETS["textbook"].strategy
+        player = partial(PlayerField, context)
+        method_s_own = partial(widgets.whole_box, value=0, at_lowest=tr("the method's own"))
         self.jobs = {
             job: widgets.toggle(tr(title), tr(about), action=partial(self.choose, job))
-            for job, (title, about) in _JOBS.items()
+            for job, (title, about) in JOBS.items()
         }
         self.fields: dict[str, Any] = {
-            "strategy": widgets.choice(tr("Strategy"), strategies, "dellacherie"),
-            "rival": widgets.choice(tr("Against"), strategies, "dt10"),
-            "player": widgets.choice(tr("Player"), strategies | levels, PRESETS["attack"].strategy),
-            "opponent": widgets.choice(tr("Against"), strategies | levels | {BOT: tr("a bot")}, "dt10"),
+            "strategy": player(tr("Player"), textbook),
+            "player-1": player(tr("Player {number}", number=1), textbook),
+            "player-2": player(tr("Player {number}", number=2), textbook, 2),
+            "player-3": player(tr("Player {number}", number=3), RANDOM, more=nobody),
+            "player-4": player(tr("Player {number}", number=4), "", more=nobody),
+            "swept": player(tr("Strategy"), textbook, needs_weights=True),
+            "player": player(tr("Player"), PRESETS["attack"].strategy, 0, levels),
+            "opponent": player(tr("Against"), "dt10", 0, levels),
             "bot": widgets.text_box(tr("Bot"), tr("its command")),
-            "matches": widgets.whole_box(tr("Games"), 1, 100_000, 20),
+            "matches": widgets.whole_box(tr("Games"), 1, _MOST_GAMES, 20),
             "think-ms": widgets.whole_box(tr("Thinking time"), 1, MAX_BUDGET_MS, 20, tr(" ms")),
-            "start": widgets.choice(tr("Start from"), {"": tr("zero weights")} | strategies),
+            "start": player(tr("Start from"), "", more={"": tr("zero weights")}, needs_weights=True),
             "method": widgets.choice(
                 tr("Method"), {method: tr(title) for method, title in METHOD_TITLES.items()}
             ),
@@ -75,17 +182,17 @@ class LabForm(QWidget):
             "from": widgets.real_box(tr("From"), -10),
             "to": widgets.real_box(tr("To"), 0),
             "step": widgets.real_box(tr(in_context("between the values of a sweep", "Step")), 1),
-            "generations": widgets.whole_box(
-                tr("Generations"), 0, 100_000, 0, at_lowest=tr("the method's own")
-            ),
-            "games": widgets.whole_box(tr("Games"), 1, 100_000, 500),
+            "generations": method_s_own(tr("Generations"), 0, 100_000),
+            "population": method_s_own(tr("Population"), 0, 10_000),
+            "mutation": widgets.whole_box(tr("Mutation rate"), 0, 100, 20, "%"),
+            "games": widgets.whole_box(tr("Games"), 1, _MOST_GAMES, 50),
             "rules": widgets.choice(tr("Rules"), rule_set_titles(), "research"),
             "mode": widgets.choice(tr("Mode"), mode_titles()),
-            "height": widgets.whole_box(tr("Height"), MIN_HEIGHT, MAX_HEIGHT, 10),
+            # In a low well even a strong player dies soon, and the cap stops one that does not.
+            "height": widgets.whole_box(tr("Height"), MIN_HEIGHT, MAX_HEIGHT, 5),
             "width": widgets.whole_box(tr("Width"), MIN_WIDTH, MAX_WIDTH, STANDARD_WIDTH),
-            "depth": widgets.whole_box(tr("Depth"), 1, MAX_DEPTH, 1),
             "seed": widgets.whole_box(tr("Seed"), 0, 2**31 - 1, 0),
-            "max-pieces": widgets.whole_box(tr("Cap"), 0, 2**31 - 1, 0, tr(" pieces"), tr("automatic")),
+            "max-pieces": widgets.whole_box(tr("Cap"), 0, 2**31 - 1, 2000, tr(" pieces"), tr("no cap")),
         }
         self._about = widgets.label(style="muted")
         self._labels = {name: widgets.label(field.accessibleName()) for name, field in self.fields.items()}
@@ -103,9 +210,10 @@ class LabForm(QWidget):
                 widgets.scrolling(widgets.down(form, None)),
             )
         )
-        self.fields["opponent"].currentIndexChanged.connect(self._offer_a_command)
+        self._players = {name: each for name, each in self.fields.items() if isinstance(each, PlayerField)}
+        for choice in (self.fields["method"], *(each.choice for each in self._players.values())):
+            choice.currentIndexChanged.connect(self._suit_the_players)
         self.fields["mode"].currentIndexChanged.connect(self._suit_the_objective)
-        self._offer_a_command()
         self.choose(self.job)
 
     def _suit_the_objective(self) -> None:
@@ -115,44 +223,79 @@ class LabForm(QWidget):
             usual = usual_objective(SOLO_MODES[self.fields["mode"].currentData()])
             objective.setCurrentIndex(objective.findData(usual))
 
-    def _offer_a_command(self) -> None:
-        self.fields["bot"].setEnabled(self.fields["opponent"].currentData() == BOT)
+    def _suit_the_players(self) -> None:
+        """Show the fields that now matter, and turn to the only rules that a bot plays under."""
+        self.choose(self.job)
+        is_bot = (each.startswith(BOT_PREFIX) for each in self._chosen_players())
+        if self.job != "arena" and any(is_bot) and self.fields["rules"].currentData() == "research":
+            self.fields["rules"].setCurrentIndex(self.fields["rules"].findData("modern"))
+
+    def _chosen_players(self) -> list[str]:
+        return [self._players[name].player for name in _FIELDS[self.job] if name in self._players]
+
+    def _shown(self) -> list[str]:
+        """Return the job's fields, without those that its other settings make pointless."""
+        is_genetic = self.fields["method"].currentData() == "ga"
+        matters = {"bot": BOT_PREFIX in self._chosen_players(), "mutation": is_genetic}
+        return [name for name in _FIELDS[self.job] if matters.get(name, True)]
 
     def choose(self, job: str) -> None:
         self.job = job
-        _, about = _JOBS[job]
+        _, about = JOBS[job]
         self._about.setText(tr(about))
         for name, control in self.jobs.items():
             control.setChecked(name == job)
+        shown = self._shown()
         for name, field in self.fields.items():
-            field.setVisible(name in _FIELDS[job])
-            self._labels[name].setVisible(name in _FIELDS[job])
+            field.setVisible(name in shown)
+            self._labels[name].setVisible(name in shown)
 
     def showEvent(self, event: Any) -> None:
         for name in loaded:
             if self.fields["feature"].findData(name) < 0:
                 self.fields["feature"].addItem(name, name)
 
-    def values(self, current: Path) -> dict[str, Any]:
-        """`current` is the file that holds the AI's own strategy."""
-        values = {name: _value_of(self.fields[name]) for name in _FIELDS[self.job]}
-        if self.job == "arena":
-            values["games"] = values.pop("matches")
-            command = values.pop("bot")
-            if values["opponent"] == BOT:
-                values["opponent"] += command
-        return {name: str(current) if value == CURRENT else value for name, value in values.items()}
+    def values(self) -> dict[str, Any]:
+        """Return the job's settings, other than its players."""
+        return {name: _value_of(self.fields[name]) for name in self._shown() if name not in self._players}
+
+    def command(self) -> tuple[list[str], list[str]]:
+        """Return the arguments of `tetris-lab` for these settings, and the players that they name."""
+        values = self.values()
+        bot = values.pop("bot", "")
+        sides = {name: self._players[name].value(bot) for name in self._shown() if name in self._players}
+        arguments = [self.job]
+        if self.job in ("compare", "arena"):
+            arguments += [f"{text}@{depth}" if depth else text for text, depth in sides.values() if text]
+        else:
+            ((name, (text, depth)),) = sides.items()
+            values = {name: text, "depth": depth} | values
+        if self.job == "sweep":
+            arguments.append(values.pop("feature"))
+        if "mutation" in values:
+            values["mutation"] /= 100
+        for name, value in values.items():
+            if value or name not in ("start", "depth", "generations", "population"):
+                arguments.append(f"--{_FLAGS.get(name, name)}={value}")
+        arguments += [f"--plugin={path}" for path in dict.fromkeys(each.path for each in loaded.values())]
+        return arguments, [text for text, _ in sides.values() if text]
+
+    def in_own_words(self, message: str) -> str:
+        """Return a message of the command with the names of these fields in the place of its flags."""
+
+        def name_field(flag: re.Match[str]) -> str:
+            if flag[1] not in self.fields:
+                return flag[0]
+            field = self.fields[flag[1]]
+            label = field.accessibleName()
+            if isinstance(field, QComboBox) and (index := field.findData(flag[2])) >= 0:
+                return "“" + tr("{name}: {meaning}", name=label, meaning=field.itemText(index)) + "”"
+            return flag[0].replace(f"--{flag[1]}", f"“{label}”")
+
+        return _FLAG.sub(name_field, message)
 
 
 def _value_of(field: Any) -> Any:
     if isinstance(field, QComboBox):
         return field.currentData()
     return field.text() if isinstance(field, QLineEdit) else field.value()
-
-
-def command_for(job: str, values: dict[str, Any]) -> list[str]:
-    positional = _POSITIONAL.get(job, ())
-    unset = [name for name in ("start", "generations", "max-pieces") if not values.get(name)]
-    flags = [f"--{name}={value}" for name, value in values.items() if name not in (*positional, *unset)]
-    flags += [f"--plugin={path}" for path in dict.fromkeys(plugin.path for plugin in loaded.values())]
-    return [job, *flags, *(values[name] for name in positional)]

@@ -1,15 +1,32 @@
 """One `tetris-lab` command in a child process, so that the game keeps its own."""
 
 import json
+import re
+import shlex
+import sys
 from collections.abc import Sequence
 
 from PyQt5.QtCore import QObject, QProcess, QProcessEnvironment, pyqtSignal
 
-from tetris_core.system.processes import child_command, child_environment
+from tetris_core.system.processes import SOURCE_ROOT, child_command, child_environment
 from tetris_core.translation import tr
+from tetris_play.agents.sandbox import player_log
 from tetris_ui.common import widgets
 
 _PATIENCE_MS = 2000  # for a cancelled job to report what it has
+
+
+def shell_command(arguments: Sequence[str], platform: str = sys.platform) -> str:
+    """Return the line to type for these arguments of `tetris-lab`. A checkout has its script for that."""
+    in_checkout = (SOURCE_ROOT / "run").exists()
+    if platform != "win32":
+        return ("./run lab " if in_checkout else "tetris-lab ") + shlex.join(arguments)
+    # Unlike `list2cmdline`, this also quotes what cmd and PowerShell would act on, such as & and brackets.
+    words = (
+        word if re.fullmatch(r"[\w-][\w=@.:/\\-]*", word) else '"' + word.replace('"', '""') + '"'
+        for word in arguments
+    )
+    return (".\\run.bat lab " if in_checkout else "tetris-lab ") + " ".join(words)
 
 
 class LabJob(QObject):
@@ -49,10 +66,11 @@ class LabJob(QObject):
             self._killer.start()
 
     def close(self) -> None:
-        """End the job for good, and report nothing."""
-        self._process.blockSignals(True)
-        self._process.kill()
-        self._process.waitForFinished()
+        """End the job for good, after a moment in which it may report what it has."""
+        self.cancel()
+        if not self._process.waitForFinished(_PATIENCE_MS):
+            self._process.kill()
+            self._process.waitForFinished()
 
     def _broke(self, error: QProcess.ProcessError) -> None:
         if error == QProcess.ProcessError.FailedToStart:
@@ -68,13 +86,16 @@ class LabJob(QObject):
             if isinstance(event, dict):
                 self.reported.emit(event)
             elif line:
+                player_log.info("%s", line)
                 self._last_error = line.removeprefix(tr("error: {error}", error=""))
 
     def _finished(self, status: int) -> None:
         self._killer.stop()
         self._read()
         try:
-            self.ended.emit(json.loads(self._process.readAllStandardOutput().data()), "")
+            result = json.loads(self._process.readAllStandardOutput().data())
         except ValueError:
             error = self._last_error or tr("it ended with status {status}", status=status)
             self.ended.emit(None, "" if self._cancelled else error)
+        else:
+            self.ended.emit(result, "")
