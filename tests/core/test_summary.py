@@ -154,7 +154,7 @@ def check(plan, claim):
             assert all(y >= top(plan.boards[index + 1], x) for x, y in cells)
         case Kind.HOLE | Kind.FORCED_HOLE | Kind.COVERS_FOR_NOW:
             assert set() < cells <= plan.made
-            assert plan.is_mended(cells) == (claim.kind == Kind.COVERS_FOR_NOW)
+            assert {plan.is_mended({cell}) for cell in cells} == {claim.kind == Kind.COVERS_FOR_NOW}
             if claim.kind == Kind.FORCED_HOLE:
                 assert not plan.clean_places(hold=False) | plan.clean_places(hold=True)
         case Kind.SETS_UP | Kind.BUILDS_TOWARD:

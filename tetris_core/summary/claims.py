@@ -32,7 +32,7 @@ class Kind(Enum):
     LOWERS = auto()  # the rows, cleared from a high stack
     TUCKS = auto()  # the holes that it fills
     UNCOVERS = auto()  # the holes that are now open
-    HOLE = auto()  # the new holes
+    HOLE = auto()  # the new holes that outlast the plan
     FORCED_HOLE = auto()  # the same, where every legal move makes one
     COVERS_FOR_NOW = auto()  # the new holes, which the plan fills or uncovers
     SETS_UP = auto()  # the later piece, whose big clear comes next or spins under this one
@@ -115,7 +115,7 @@ def claims_of(seen: Snapshot, plan: Sequence[Move]) -> tuple[Claim, ...]:
     if first is None:
         fit = _plain_fit(move, before, after)
         return (fit, _about_later(Kind.NEXT_FITS, plan, 1)) if _next_rests_on_it(plan) else (fit,)
-    if first.kind == Kind.SETS_UP:  # more would only say the same again
+    if first.kind in (Kind.SETS_UP, Kind.TETRIS_READY):  # more would only say the same again
         return (first,)
     second = next((each for each in telling if not {first.kind, each.kind} <= ASIDES), None)
     if second is None and first.kind in ASIDES - {Kind.ONLY_PLACE}:
@@ -231,7 +231,8 @@ def _fault(seen: Snapshot, plan: Sequence[Move], holes: int, prospect: Claim | N
     if seen.rules.rule_set.has_hold and not seen.hold_spent:
         starts.append(seen.start(hold=True))
     is_forced = all(_has_few_clean_places(seen, start, 0) for start in starts if start)
-    return Claim(Kind.FORCED_HOLE if is_forced else Kind.HOLE, _cells(holes), 1)
+    lasting = tuple(cell for cell in _cells(holes) if _lasting(bitboard.from_cells((cell,)), plan[1:]))
+    return Claim(Kind.FORCED_HOLE if is_forced else Kind.HOLE, lasting, 1)
 
 
 def _lasting(holes: int, moves: Sequence[Move]) -> int:

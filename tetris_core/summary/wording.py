@@ -52,6 +52,11 @@ def _joined(piece: Piece, claims: Sequence[Claim]) -> str:
         return tr(
             "{first} covers {columns}, but {piece} reopens the gap.", first=piece.name, **_blanks(claims[0])
         )
+    if kinds[0] == Kind.NEXT_TUCKS and kinds[-1] in _FAULTS:
+        fault = _phrase(claims[-1])
+        return tr(
+            "{first} lets {piece} tuck in, but {fault}.", first=piece.name, fault=fault, **_blanks(claims[0])
+        )
     if kinds == [Kind.CLEARS, Kind.TUCKS]:
         clear, tuck = map(_blanks, claims)
         return tr(
