@@ -196,7 +196,7 @@ class SearchAgent(Agent):
             step = self.choose(model.snapshot(), timed=False).best
         else:
             *_, decision = self.decisions(model.snapshot(), timed=False)
-            step = decision.best and decision.best.step
+            step = decision.best.step if decision.best else None
         if not step:
             return []
         model.place(*step, verify=False)
