@@ -65,6 +65,7 @@ def _mistake_at(review: coach.Review, index: int, goal: CoachGoal) -> Mistake:
     if verdict.played.position.hold_spent:  # it was judged after a hold that brought a piece into view
         model.press(Key.HOLD)
     state = model.state.copy(active=None, queue=model.state.queue[: model.rules.previews + 2])
+    assert review.hole_cost is not None  # a goal's judge has one
     return Mistake(state, verdict.played.step, verdict.best.step, move.time_ms, goal, review.hole_cost)
 
 

@@ -27,9 +27,9 @@ class Plan:
         self.terms = terms
         self.is_mean = is_mean
         # Rounded just below the weights' last digit, so that float noise cannot break a tie.
-        largest = max((abs(term.weight) for term in terms if term.name != DEATH), default=0) or 1
+        largest = max([abs(term.weight) for term in terms if term.name != DEATH], default=0) or 1
         digits = WEIGHT_DIGITS - math.floor(math.log10(largest))
-        self._score = round(math.fsum(term.share for term in terms), digits)
+        self._score = round(math.fsum([term.share for term in terms]), digits)
         if (recorder := RECORDER.get()) and moves and not is_mean:  # for the Search view
             recorder.walk.add_score(recorder.node_of(moves[-1].after), self._score, terms)
 

@@ -96,8 +96,8 @@ class Views(QTabWidget):
 
     def player_on_show(self) -> AgentConfig:
         """The judge or the AI that advises on the game of `replay_on_show`."""
-        if self.currentIndex() == REVIEW and (coach := self.review().coach).replay and coach.choice:
-            return coach.choice.goal.judge(coach.replay.start.rules)
+        if self.currentIndex() == REVIEW and (coach := self.review().coach).replay:
+            return coach.judge
         view = self._match_view()
         return view.match.seat_ai if view else self._game.ai.config
 

@@ -91,7 +91,7 @@ class WalkedNode(Node):
         if self.parent:
             ranked += sorted((node for node in nodes if node.move and node.move.terms), key=_prominence)
         else:
-            by_step = {node.path[0]: node for node in nodes}
+            by_step: dict[object, Node] = {node.path[0]: node for node in nodes}
             for move in self.decision.candidates:  # a review adds the played move, in the rotation played
                 ranked.append(by_step.pop(move.step, None) or _unlisted(self, move))
                 ranked[-1].move = move
