@@ -13,6 +13,7 @@ from tetris_core.explain.reasons import digs_to_the_end, surely_dies
 from tetris_core.game import bitboard
 from tetris_core.game.snapshot import Move, Snapshot
 from tetris_core.rules.pieces import Cells
+from tetris_core.strategy.features import PLAYER_SCORE
 from tetris_core.system.decoding import printable
 from tetris_core.translation import in_context, in_english, join_clauses, tr
 from tetris_lab.cli.output import print_table
@@ -75,8 +76,9 @@ def print_decision(decision: Decision, player: str, top: int) -> None:
     _print_ranking(decision.candidates[:top])
     print()
     _print_plan(best)
-    _print_terms(best)
-    print()
+    if best.terms:  # a bot, or a player that only names its move, gives no score
+        _print_terms(best)
+        print()
     print(
         tr(
             "{count} candidates; {nodes:,} placements at depth {depth}",
@@ -91,6 +93,7 @@ def _print_ranking(candidates: list[Candidate]) -> None:
     rows = []
     for rank, each in enumerate(candidates, 1):
         score = f"≈ {each.score:z,.2f}" if each.pruned else f"{each.score:z,.2f}"
+        score = score if each.terms else "-"
         rows.append((rank, move_in_brief(each), score, f"{each.rotation}, {each.x}", " ".join(each.finesse)))
     score_title = tr(in_context("of a move", "Score"))
     print_table((tr("Rank"), tr("Move"), score_title, tr("Rotation, x (from 0)"), tr("Finesse")), rows)
@@ -116,6 +119,8 @@ def _print_plan(best: Candidate) -> None:
         for row in reversed([*zip_longest(*boards[shown], fillvalue="." * width), captions[shown]]):
             print("   ".join(set_cell_size(part, column) for part in row).rstrip())
         print()
+    if all(term.name == PLAYER_SCORE for term in best.terms):
+        return
     if len(best.moves) < best.depth and not (surely_dies(best) or digs_to_the_end(best)):
         print(tr("The plan goes on with pieces that are not in view, so each value is a mean over those."))
     else:
