@@ -83,6 +83,12 @@ def test_an_error_names_the_line_the_piece_and_a_seed_that_repeats_it(lab):
     assert lab.error("play", "--strategy", "picky.py", "--seed", error.split()[-1]).strip() == error
 
 
+def test_a_file_that_cannot_be_loaded_ends_a_comparison_before_any_game(lab):
+    write("empty.py", "")
+    endless = ("--max-pieces", 0, "--jobs", 1)
+    assert "lacks def choose" in lab.error("compare", "dt10", "empty.py", *endless)
+
+
 def test_a_player_that_ends_its_process_is_reported(lab):
     write("quitter.py", "import os\ndef choose(position):\n    os._exit(7)")
     assert "quitter crashed: its process ended with status 7" in lab.error(

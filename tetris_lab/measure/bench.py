@@ -77,6 +77,9 @@ def play_specs(
     """Play every spec on the same seeds, and summarise those begun before any Ctrl-C, each with its tag."""
     note_edits([spec.player for spec in specs], listener)
     specs = with_caps(specs, workers, listener)
+    for spec in specs[1:]:
+        if spec.strategy.code:  # a file that cannot be loaded ends the run before anyone has played
+            workers.warm_up(spec, 1)
     summaries = []
     for number, spec in enumerate(specs):
         listener.stage(spec.name, number, len(specs))
@@ -128,7 +131,7 @@ def summarise(spec: BenchSpec, outcomes: Outcomes, seconds: float, interrupted: 
     if spec.rules.rule_set.attack:
         interval = statistics.ratio_interval(outcomes[:, COLUMN.attack], outcomes[:, COLUMN.pieces])
         summary["attack_per_piece"] = total.attack / max(1, total.pieces)
-        summary["attack_per_piece_ci95"] = interval and list(interval)
+        summary["attack_per_piece_ci95"] = interval and [max(0.0, interval[0]), interval[1]]
         summary["clears"]["spins"] = total.spin_clears
     if spec.rules.game_mode.is_race:
         summary["per_game"][PACE] = objective_values(PACE, spec.rules, outcomes).tolist()

@@ -7,6 +7,7 @@ import sys
 import threading
 import traceback
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from tetris_core.errors import TetrisError
@@ -16,6 +17,7 @@ from tetris_core.system.processes import connect_to_parent
 from tetris_core.translation import tr
 from tetris_lab.measure.player_process import GRACE_SECONDS, NEWS_SECONDS, News
 from tetris_lab.measure.shared_rules import adopt_rules
+from tetris_lab.measure.spec import Task
 from tetris_lab.measure.task_player import TaskPlayer
 from tetris_model import BoardData
 from tetris_play.agents.config import AgentConfig, make_player, uses_kernels
@@ -41,6 +43,8 @@ class PlayerChild:
         TaskPlayer().agent_for(stand_in).choose(BoardData(self._rules).snapshot(), timed=False)
         gc.freeze()  # or Python would search all of numba's objects for garbage, again and again
         while (work := self._work.get()) is not None:
+            if isinstance(work, Task):  # caches find the very same rules far sooner than equal ones
+                work = work._replace(spec=replace(work.spec, rules=self._rules))
             try:
                 with self._playing:
                     if code := self._config.strategy.code:
