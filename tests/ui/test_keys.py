@@ -13,7 +13,7 @@ from PyQt5.QtWidgets import QApplication
 from tetris_core.game.movement import Key
 from tetris_ui.app.settings_dialog import KeyButton
 from tetris_ui.app.views import POSITION, REVIEW
-from tetris_ui.input import layouts
+from tetris_ui.input import shortcuts
 from tetris_ui.input.bindings import DEFAULT_BINDINGS, action_of, key_text
 
 PRESS = QEvent.KeyPress
@@ -23,7 +23,7 @@ MAC_LEFT = 123
 
 @pytest.fixture(autouse=True)
 def x11_scan_codes(monkeypatch):
-    monkeypatch.setattr(layouts, "_SCAN_CODE_OFFSET", 8)
+    monkeypatch.setattr(shortcuts, "_SCAN_CODE_OFFSET", 8)
 
 
 def event(key, scan_code, virtual_code=0, modifiers=Qt.NoModifier, kind=PRESS):
@@ -60,10 +60,10 @@ def tap(*arguments, **options):
     ],
 )
 def test_only_a_key_of_another_script_goes_by_its_place(typed, meant, windows, mac, monkeypatch):
-    assert layouts.key_of(event(typed, windows + 8)) == ord(meant)
-    assert layouts.key_of(event(typed, 1, mac)) == ord(meant)
-    monkeypatch.setattr(layouts, "_SCAN_CODE_OFFSET", 0)
-    assert layouts.key_of(event(typed, windows)) == ord(meant)
+    assert shortcuts.key_of(event(typed, windows + 8)) == ord(meant)
+    assert shortcuts.key_of(event(typed, 1, mac)) == ord(meant)
+    monkeypatch.setattr(shortcuts, "_SCAN_CODE_OFFSET", 0)
+    assert shortcuts.key_of(event(typed, windows)) == ord(meant)
 
 
 def test_rebinding_stores_the_latin_key_and_a_stored_russian_one_still_works(qtbot):
