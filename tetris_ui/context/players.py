@@ -38,7 +38,8 @@ class NamedPlayers(QObject):
         """Their names for a list. Files of the same name are told apart by their paths."""
         names = [player.shown_name for player in self.configs.values()]
         pairs = zip(self.configs, names, strict=True)
-        return {key: name if names.count(name) == 1 else key for key, name in pairs}
+        titles = {key: name if names.count(name) == 1 else key for key, name in pairs}
+        return titles | {RANDOM: tr("{goal} ({strategy})", goal=tr("Any move"), strategy=RANDOM)}
 
     def key_of(self, player: AgentConfig) -> str:
         """Its key in `configs`; empty for a strategy of weights."""
