@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from tetris_core.candidate import Candidate, Navigator, Term
 from tetris_core.decision import Choice, Decision
 from tetris_core.errors import IllegalMoveError, InputError, whole_number
+from tetris_core.explain.outlook import RankMoves
 from tetris_core.game.board import Board
 from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Move, Snapshot
@@ -105,9 +106,8 @@ class TetrisAI:
 
     def decide(self, snapshot: Snapshot | None = None) -> Decision:
         """Rank and explain every legal placement, in the model's position or in a snapshot."""
-        return _logged(
-            self._backend.decide(snapshot or self.model.snapshot(), self._settings(self.straight_only))
-        )
+        seen = snapshot or self.model.snapshot()
+        return self._handed_over(self._backend.decide(seen, self._settings(self.straight_only)))
 
     def choose(
         self, snapshot: Snapshot | None = None, *, seconds: float | None = None, nodes: int | None = None
@@ -144,7 +144,8 @@ class TetrisAI:
     ) -> Iterator[Decision]:
         """Ever deeper decisions, until `depth` or a budget is reached. A beam narrows to fit the budget."""
         seen = snapshot or self.model.snapshot()
-        return map(_logged, self._backend.deepen(seen, self._settings(self.straight_only), seconds, nodes))
+        decisions = self._backend.deepen(seen, self._settings(self.straight_only), seconds, nodes)
+        return map(self._handed_over, decisions)
 
     def cancel(self) -> None:
         """From any thread: searches raise SearchCancelledError, from now until `resume`."""
@@ -152,6 +153,16 @@ class TetrisAI:
 
     def resume(self) -> None:
         self._backend.resume()
+
+    def greedy_search(self) -> RankMoves:
+        """A function that ranks a snapshot's moves by today's strategy, without looking ahead."""
+        settings = self._settings(self.straight_only)._replace(depth=1)
+        return lambda seen: self._backend.decide(seen, settings).candidates
+
+    def _handed_over(self, decision: Decision) -> Decision:
+        if not self.strategy.code:
+            decision.rank_moves = self.greedy_search()
+        return _logged(decision)
 
     def _settings(self, straight: bool) -> SearchSettings:
         return SearchSettings(self.strategy, self.depth, straight, self.beam, self.cache)

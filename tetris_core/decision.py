@@ -1,10 +1,12 @@
 """What the AI answers: every candidate, ranked and explained. Plain values, free of numba."""
 
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
 
 from tetris_core.candidate import Candidate
 from tetris_core.errors import InputError
+from tetris_core.explain.look_ahead import Interest, LookAhead, first_rival, interest_of
+from tetris_core.explain.outlook import Outlook, RankMoves, look_past
 from tetris_core.explain.reasons import explain_loss
 from tetris_core.explain.wording import Reason
 from tetris_core.game.movement import Step
@@ -25,6 +27,13 @@ class Decision:
     skipped: int = field(default=0, kw_only=True)  # legal moves that a user's code gave no score
     walk: Walk | None = field(default=None, kw_only=True, repr=False)  # recorded when a user's code searched
     final: bool = True  # False while a deeper search is still to come
+    # The same strategy at depth 1, which is run only when asked for. What it has found is kept below.
+    rank_moves: RankMoves | None = field(default=None, kw_only=True, repr=False, compare=False)
+    _greedy: Step | None = field(default=None, kw_only=True, repr=False, compare=False)
+    _outlooks: dict[Snapshot, Outlook] = field(default_factory=dict, kw_only=True, repr=False, compare=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"rank_moves": None}  # a search stays in its process
 
     @property
     def best(self) -> Candidate | None:
@@ -36,7 +45,37 @@ class Decision:
         if other.step not in steps[1:]:
             raise InputError(tr("only one of the decision's candidates, other than the best, has a reason"))
         loss = explain_loss(self.candidates[0], other, self.depth, self.escaping)
-        return Reason(loss, rank=steps.index(other.step) + 1)
+        reason = Reason(loss, rank=steps.index(other.step) + 1)
+        if not reason.lacks_outlooks:
+            return reason
+        for end in reason.ends:
+            if end not in self._outlooks:
+                if not self.rank_moves:
+                    return reason
+                self._outlooks[end] = look_past(end, self.rank_moves)
+        return replace(reason, outlooks=tuple(self._outlooks[end] for end in reason.ends))
+
+    @property
+    def look_ahead(self) -> LookAhead | None:
+        """What the strategy would play at depth 1. None at that depth, and for a user's code or a bot."""
+        if self.rank_moves and self.best and self.depth > 1 and not self._greedy:
+            self._greedy = self.rank_moves(self.snapshot)[0].step
+        greedy = next((each for each in self.candidates if each.step == self._greedy), None)
+        if greedy is None:
+            return None
+        return LookAhead(greedy, None if greedy is self.best else self.reason(greedy))
+
+    @property
+    def interest(self) -> Interest | None:
+        """Why the best move is worth a look; None if it is obvious."""
+        return interest_of(self.candidates, self.look_ahead) if self.candidates else None
+
+    def detached(self) -> Self:
+        """A copy that never searches, for another thread. If it is final, it has what is shown first."""
+        if self.final and self.rank_moves and self.candidates[1:]:
+            self.reason(self.candidates[first_rival(self.candidates, self.escaping)])
+            _ = self.look_ahead
+        return replace(self, rank_moves=None)
 
 
 class Choice(NamedTuple):

@@ -144,16 +144,6 @@ def test_escape_is_named_where_it_overrules_the_score():
     assert "escape puts first" in decision.reason(decision.candidates[-1]).text
 
 
-def test_a_network_is_not_credited_with_what_the_boards_show():
-    decision = TetrisAI(BoardData.from_text("", "O", "research", height=10), "neural", 1).decide()
-    reason = decision.reason(candidate(decision, "O at 2–3"))
-    assert reason.terms == ("risk",)
-    assert reason.text.endswith(
-        "The network gives no reasons, but right after the move its board has a well 2 deep in column 1 "
-        "and is bumpier (4 against 2)."
-    )
-
-
 def test_the_best_has_no_reason():
     decision = TetrisAI(BoardData(seed=1)).decide()
     with pytest.raises(InputError, match="other than the best"):

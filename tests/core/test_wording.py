@@ -4,14 +4,12 @@ import pytest
 from helpers import TSD
 
 from tetris_core.explain.names import pair_texts, step_in_brief
-from tetris_core.explain.reasons import Cause, Facts, Gap, Loss
+from tetris_core.explain.reasons import Cause, Gap, Loss
 from tetris_core.explain.wording import Reason
 from tetris_core.game.placements import legal_steps
 from tetris_core.rules.scoring import Clear
 from tetris_core.rules.spins import Spin
 from tetris_model import BoardData
-
-LOW = Facts(holes=0, height=4, bumpiness=6, well_depth=0, well_column=0)
 
 
 @pytest.mark.parametrize(
@@ -25,12 +23,6 @@ LOW = Facts(holes=0, height=4, bumpiness=6, well_depth=0, well_column=0)
 )
 def test_two_values_have_the_fewest_decimals_that_tell_them_apart(name, values, texts):
     assert pair_texts(name, *values) == texts
-
-
-def test_it_is_admitted_that_the_networks_choice_looks_worse():
-    loss = Loss(Cause.NETWORK, (Gap("risk", -25.84, -25.78, 0.06),), facts=(LOW._replace(height=6), LOW))
-    assert "move 1 looks worse: right after the move its board stacks 2 rows higher" in Reason(loss).text
-    assert "the boards are alike" in Reason(loss._replace(facts=(LOW, LOW))).text
 
 
 def test_an_attackers_reason_is_a_players():

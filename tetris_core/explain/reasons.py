@@ -8,13 +8,16 @@ from typing import NamedTuple
 from tetris_core.candidate import Candidate, Term
 from tetris_core.game import bitboard
 from tetris_core.game.placements import legal_steps, tie_order
-from tetris_core.rules.pieces import MAX_WIDTH, ROWS
+from tetris_core.game.snapshot import Move
+from tetris_core.game.surface import well_depths
+from tetris_core.rules.pieces import MAX_WIDTH
 from tetris_core.rules.scoring import Clear
-from tetris_core.strategy.features import DEATH, PLAYER_SCORE, PRUNED
+from tetris_core.strategy.features import DEATH, PLAYER_SCORE, PRUNED, describe
 
 _CITED = 2  # terms against the loser
 _MINOR = 0.25  # a term that weighs less than this share of the weightiest goes unsaid
 _CLEARING_TERMS = ("lines", "eroded_cells", "attack")
+NETWORK_TERMS = ("risk", "expected_attack", "death_chance", "extra_pieces")
 
 
 class Cause(Enum):
@@ -49,8 +52,7 @@ class Facts(NamedTuple):
 
 def facts_of(stack: int, width: int) -> Facts:
     heights = bitboard.heights(stack, width)
-    walled = [ROWS, *heights, ROWS]
-    depths = [min(walled[x], walled[x + 2]) - heights[x] for x in range(width)]
+    depths = well_depths(heights)
     bumpiness = sum(abs(left - right) for left, right in pairwise(heights))
     return Facts(bitboard.count_holes(stack), max(heights), bumpiness, max(depths), depths.index(max(depths)))
 
@@ -78,13 +80,38 @@ class Loss(NamedTuple):
     averaged: bool = False  # whether some of those pieces are not in view
     pruned: bool = False  # whether the loser fell out of the beam
     tie_break: TieBreak | None = None
-    same_board: bool = False  # whether two plans that tie end alike
+    same_board: bool = False  # whether the two plans end alike
     hole_columns: tuple[int, ...] = ()  # where only the loser's plan adds holes
     missed_clear: Clear | None = None  # a tetris, spin or perfect clear that only the winner's plan has
     facts: tuple[Facts, Facts] | None = None  # of the winner's board and the loser's, for a network
     facts_pieces: int = 1  # how far into the plans those boards are
     later_clear: Clear | None = None  # a tetris or spin that both plans have, and the loser's has later
     features_read: tuple[Gap, ...] = ()  # those that a user's player looked at, and that differ at once
+    plans: tuple[Candidate, ...] = ()  # the winner and the loser
+
+    @property
+    def lines(self) -> tuple[tuple[Move, ...], ...]:
+        """The moves of the two plans, as far as both are visible. An escape looks at the first alone."""
+        visible = 1 if self.cause == Cause.ESCAPE else min(len(plan.moves) for plan in self.plans)
+        return tuple(plan.moves[:visible] for plan in self.plans)
+
+    @property
+    def weighty(self) -> list[Gap]:
+        """The terms that make up the gap, weightiest first."""
+        if self.cause not in (Cause.TERMS, Cause.NETWORK):
+            return []
+        least = _MINOR * self.against[0].lead
+        return [gap for gap in gaps(*self.plans) if gap.name != PRUNED and gap.lead >= least]
+
+    @property
+    def network_gap(self) -> float:
+        """The winner's lead by the two last boards alone, if a network makes up the gap; or else 0."""
+        if not any(gap.name in NETWORK_TERMS for gap in self.weighty):
+            return 0.0
+        of_boards = (
+            gap for gap in gaps(*self.plans) if gap.name != PRUNED and not describe(gap.name).of_move
+        )
+        return max(0.0, sum(gap.lead for gap in of_boards))
 
 
 def gaps(winner: Candidate, loser: Candidate) -> list[Gap]:
@@ -99,6 +126,11 @@ def gaps(winner: Candidate, loser: Candidate) -> list[Gap]:
 
 
 def explain_loss(winner: Candidate, loser: Candidate, depth: int, escaping: bool = False) -> Loss:
+    same_board = winner.moves[-1].after.stack == loser.moves[-1].after.stack
+    return _loss(winner, loser, depth, escaping)._replace(plans=(winner, loser), same_board=same_board)
+
+
+def _loss(winner: Candidate, loser: Candidate, depth: int, escaping: bool) -> Loss:
     if not (winner.terms and loser.terms):
         return Loss(Cause.UNEXPLAINED)
     if escaping:
@@ -107,8 +139,7 @@ def explain_loss(winner: Candidate, loser: Candidate, depth: int, escaping: bool
             return Loss(Cause.ESCAPE, (Gap("holes", ours, theirs, winner.score - loser.score),))
     ranked = [gap for gap in gaps(winner, loser) if gap.name != PRUNED]
     if _same(winner.score, loser.score) or ranked[0].lead <= 0:
-        same_board = winner.moves[-1].after.stack == loser.moves[-1].after.stack
-        return Loss(Cause.TIE, tie_break=_tie_break(winner, loser), same_board=same_board)
+        return Loss(Cause.TIE, tie_break=_tie_break(winner, loser))
 
     if ranked[0].name == PLAYER_SCORE:
         ours, theirs = winner.features, loser.features

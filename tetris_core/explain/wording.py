@@ -1,14 +1,22 @@
 """The sentences for why a move lost. Each pair of numbers is the loser's, then the winner's."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-from tetris_core.explain.names import listed, listed_clauses, number_text, pair_texts
-from tetris_core.explain.reasons import Cause, Facts, Gap, Loss, TieBreak
+from tetris_core.explain.contrast import Clause, more_holes, visible_faults
+from tetris_core.explain.names import columns_of, listed, listed_clauses, number_text, pair_texts
+from tetris_core.explain.outlook import Misfit, Outlook, Trouble, find_misfit
+from tetris_core.explain.reasons import NETWORK_TERMS, Cause, Facts, Gap, Loss, TieBreak
+from tetris_core.game.bitboard import count_holes
+from tetris_core.game.snapshot import Snapshot
+from tetris_core.rules.pieces import Cell, Piece
 from tetris_core.strategy.features import FEATURES, describe
-from tetris_core.translation import join_sentences, tr, tr_count, translatable
+from tetris_core.translation import join_items, join_sentences, tr, tr_count, translatable
 
 _FEATURES_CITED = 4  # of those that a user's player read
+_SLIGHT_RISK = math.log(1.05)
 _LARGEST_EXPONENT = 700  # e to any higher power would overflow a float
 
 # What to say when the loser has more of a term, and when it has less.
@@ -73,16 +81,147 @@ _TIE_BREAKS = {
     TieBreak.PRUNED: translatable("A tie goes to the move that stayed in the beam."),
     TieBreak.ROUNDING: translatable("Only rounding in the last digit parts them."),
 }
+_TROUBLES = {
+    Trouble.TOPS_OUT: translatable("After {loser}, {pieces} ends the game."),
+    Trouble.MUST_COVER: translatable("After {loser}, {pieces} must cover a hole."),
+    Trouble.NO_CLEAR: translatable("After {loser}, the best place for {pieces} clears nothing."),
+    Trouble.WORSE_PLACE: translatable("After {loser}, {pieces} fits less well."),
+}
+_A_PIECE = {
+    Piece.I: translatable("an I"),
+    Piece.O: translatable("an O"),
+    Piece.T: translatable("a T"),
+    Piece.S: translatable("an S"),
+    Piece.Z: translatable("a Z"),
+    Piece.J: translatable("a J"),
+    Piece.L: translatable("an L"),
+}
+# What a network's term says of the loser's board, when no piece accounts for it.
+_FORECASTS = {
+    "risk": translatable("leaves a board that the network finds riskier"),
+    "expected_attack": translatable("leaves a board from which the network expects less attack"),
+    "death_chance": translatable("leaves a board that the network finds riskier if attacked"),
+    "extra_pieces": translatable("leaves a board that the network expects to dig more slowly"),
+}
 
 
 @dataclass(frozen=True)
 class Reason:
-    """Why the move of this rank lost to the one of the rank `best`."""
+    """Why the move of this rank lost to the one of the rank `best`. See `plain`, and then `text`."""
 
     loss: Loss
     rank: int = 2
     best: int = 1
     replies: bool = False  # whether the two are replies to one move
+    outlooks: tuple[Outlook, ...] = ()  # for a network: one piece past the winner's plan, and the loser's
+
+    @property
+    def ends(self) -> tuple[Snapshot, ...]:
+        """The two boards that `plain` speaks of: the winner's, then the loser's."""
+        return tuple(line[-1].after for line in self.loss.lines)
+
+    @property
+    def lacks_outlooks(self) -> bool:
+        """Whether a network could say more, if it looked past the two plans."""
+        return not self.outlooks and self.loss.network_gap > 0
+
+    @cached_property
+    def misfit(self) -> Misfit | None:
+        """The pieces that make up a network's gap, if any do."""
+        if not self.outlooks:
+            return None
+        return find_misfit(self.outlooks[0], self.outlooks[1], self.loss.network_gap)
+
+    @property
+    def plain(self) -> str:
+        """What a player can see of it on `ends`, with no feature's name and no score."""
+        loss = self.loss
+        loser, winner = self._names
+        if loss.cause == Cause.UNEXPLAINED:
+            return self.text
+        if loss.cause == Cause.TIE:
+            return _capitalised(_tie(loss, loser, winner))
+        faults = [clause.text for clause in self.clauses]
+        if not (faults or self.misfit):
+            faults = [self._unseen_fault()]
+        sentences = []
+        if loss.cause == Cause.NETWORK and 0 < loss.against[0].loser - loss.against[0].winner < _SLIGHT_RISK:
+            sentences.append(tr("It is a close call."))
+        if faults:
+            both = tr("{first}, and {last}", first=faults[0], last=faults[1]) if faults[1:] else faults[0]
+            if loss.cause not in (Cause.TERMS, Cause.NETWORK):
+                sentences.append(tr("{loser} {faults}.", loser=loser, faults=both))
+            elif loss.same_board:
+                alike = tr("{loser} reaches the same board, but {faults}.", loser=self._plans[0], faults=both)
+                sentences.append(alike)
+            else:
+                sentences.append(tr("{loser} {faults}.", loser=self._plans[0], faults=both))
+        if self.misfit:
+            sentences.append(_misfit_clause(self.misfit, self.ends, *self._plans).text)
+        return join_sentences(map(_capitalised, sentences))
+
+    @property
+    def clauses(self) -> list[Clause]:
+        """The visible faults that `plain` names, each with the term that backs it."""
+        loss = self.loss
+        if loss.cause == Cause.ESCAPE:
+            return visible_faults(loss, loss.against)
+        found = visible_faults(loss, loss.weighty)
+        # A fault that every piece suffers from is in the board, and not in how one piece fits.
+        if not found and self._is_worse_for_all and (holes := more_holes(loss)):
+            return [holes._replace(term=loss.against[0].name)]
+        return found
+
+    @property
+    def lit(self) -> tuple[frozenset[Cell], frozenset[Cell]]:
+        """The cells to light on each of `ends`."""
+        clauses = self.clauses
+        if self.misfit:
+            clauses.append(_misfit_clause(self.misfit, self.ends, *self._plans))
+        return (
+            frozenset(cell for clause in clauses for cell in clause.winner_cells),
+            frozenset(cell for clause in clauses for cell in clause.loser_cells),
+        )
+
+    @property
+    def _names(self) -> list[str]:
+        """The loser's, then the winner's."""
+        return [
+            tr("reply {rank}", rank=rank) if self.replies else tr("move {rank}", rank=rank)
+            for rank in (self.rank, self.best)
+        ]
+
+    @property
+    def _plans(self) -> list[str]:
+        """As `_names`, but the later pieces of a plan are not laid at the first one's door."""
+        is_one_move = len(self.loss.lines[0]) == 1
+        return [name if is_one_move else tr("{move}'s plan", move=name) for name in self._names]
+
+    @property
+    def _is_worse_for_all(self) -> bool:
+        pairs = list(zip(*self.outlooks, strict=True))
+        return bool(pairs) and all(theirs.score < ours.score for ours, theirs in pairs if theirs.chance)
+
+    def _unseen_fault(self) -> str:
+        """What to say when the boards show nothing of the terms that decided."""
+        loss = self.loss
+        gap = loss.against[0]
+        if loss.cause == Cause.PLAYER:
+            return tr("gets a lower score from the player")
+        if loss.cause in (Cause.DEATH, Cause.RISK_OF_DEATH):
+            return _faults(loss)
+        if gap.name in NETWORK_TERMS and (gap.loser < gap.winner) == (gap.name == "expected_attack"):
+            if loss.same_board:  # so it is the hold, the bag or a chain that differs
+                return tr("is worse placed for the pieces to come")
+            forecast = tr(_FORECASTS[gap.name])
+            return (
+                tr("{fault}, whichever piece comes", fault=forecast) if self._is_worse_for_all else forecast
+            )
+        if loss.averaged:
+            return tr("does worse with the pieces that are not yet in view")
+        if loss.same_board:
+            return tr("scores less on the way there")
+        return tr("scores less on {feature}", feature=_name(gap))
 
     @property
     def terms(self) -> tuple[str, ...]:
@@ -94,19 +233,17 @@ class Reason:
         loss = self.loss
         if loss.cause == Cause.UNEXPLAINED:
             return tr("A bot gives its moves in order, and no reasons.")
-        loser, winner = (
-            tr("reply {rank}", rank=rank) if self.replies else tr("move {rank}", rank=rank)
-            for rank in (self.rank, self.best)
-        )
+        loser, winner = self._names
         if loss.tie_break:
             sentences = [_tie(loss, loser, winner), tr(_TIE_BREAKS[loss.tie_break])]
         elif loss.cause == Cause.NETWORK:
-            risk = tr("{loser} {faults}.", loser=loser, faults=_risk(loss.against[0]))
-            sentences = [risk, _differences(loss, winner)]
+            sentences = [tr("{loser} {faults}.", loser=loser, faults=_risk(loss.against[0]))]
         elif loss.cause == Cause.TERMS and loss.pieces > 1:
             sentences = [tr("{when}, {loser} {faults}.", when=_when(loss), loser=loser, faults=_faults(loss))]
         else:
             sentences = [tr("{loser} {faults}.", loser=loser, faults=_faults(loss))]
+        if self.misfit:
+            sentences.append(_misfit_numbers(self.misfit))
         if loss.features_read:
             sentences.append(_features_read(loss))
         if gap := loss.given_up:
@@ -269,22 +406,34 @@ def _worse_facts(board: Facts, than: Facts) -> list[str]:
     return found[:2]
 
 
-def _differences(loss: Loss, winner: str) -> str:
-    """What can be seen on the two boards. These are not the network's own terms: it has none."""
-    assert loss.facts
-    ours, theirs = loss.facts
-    when = _after(loss.facts_pieces)
-    if found := _worse_facts(theirs, than=ours):
-        return tr(
-            "The network gives no reasons, but {when} its board {differences}.",
-            when=when,
-            differences=listed_clauses(found),
+def _misfit_clause(misfit: Misfit, ends: Sequence[Snapshot], loser: str, winner: str) -> Clause:
+    """A whole sentence on the pieces that fare worse. It lights the first one's best places."""
+    ours, theirs = misfit.pairs[0]
+    *first, last = (tr(_A_PIECE[each.piece]) for each, _ in misfit.pairs)
+    pieces = tr("{first} or {last}", first=join_items(first), last=last) if first else last
+    assert ours.move, "a piece that tops out on the winner's board adds nothing to its lead"
+    at = ours.move.placement
+    text = tr(_TROUBLES[misfit.trouble], loser=loser, pieces=pieces)
+    there = {"winner": winner, "piece": at.piece.name, "columns": columns_of(at)}
+    if misfit.trouble == Trouble.NO_CLEAR:
+        better = tr(
+            "After {winner}, the {piece} makes a {clear} at {columns}.", clear=ours.move.clear.name, **there
         )
-    if found := _worse_facts(ours, than=theirs):
-        return tr(
-            "The network gives no reasons, and {winner} looks worse: {when} its board {differences}.",
-            winner=winner,
-            when=when,
-            differences=listed_clauses(found),
-        )
-    return tr("The network gives no reasons, and the boards are alike in holes, wells, height and bumpiness.")
+    elif count_holes(ours.move.after.stack) <= count_holes(ends[0].stack):
+        better = tr("After {winner}, the {piece} fits at {columns}.", **there)
+    else:
+        better = ""
+    lit = frozenset(theirs.move.placement.cells if theirs.move else ())
+    return Clause(join_sentences((text, better)), "", frozenset(at.cells), lit)
+
+
+def _misfit_numbers(misfit: Misfit) -> str:
+    """The network's own scores for the pieces that are named."""
+    if misfit.trouble == Trouble.TOPS_OUT:
+        return ""
+    scores = []
+    for ours, theirs in misfit.pairs:
+        first, second = pair_texts("", theirs.score, ours.score)
+        values = tr("{first} against {second}", first=first, second=second)
+        scores.append(tr("{feature} ({values})", feature=ours.piece.name, values=values))
+    return tr("One piece later, it scores less with {pieces}.", pieces=listed(scores))

@@ -246,7 +246,8 @@ class DecisionRequest(Request[Decision]):
         decision = searcher.ai.decide(self.verdict.played.position)
         own = {each.step: each for each in (self.verdict.best, self.verdict.played)}
         others = [each for each in decision.candidates if each.step not in own]
-        yield replace(decision, candidates=sorted([*own.values(), *others], key=lambda each: -each.score))
+        ranked = sorted([*own.values(), *others], key=lambda each: -each.score)
+        yield replace(decision, candidates=ranked).detached()
 
 
 def _what_was_seen(replay: Replay, model: BoardData, move: RecordedMove, index: int) -> tuple[Snapshot, Step]:

@@ -1,12 +1,14 @@
 """What an agent can be asked. They are frozen values, and making one loads no kernels."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from tetris_core.candidate import Candidate
 from tetris_core.decision import Decision
 from tetris_core.errors import TetrisError, warnings_to
+from tetris_core.explain.outlook import look_past
+from tetris_core.explain.wording import Reason
 from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.plugins import find_plugins
@@ -30,7 +32,27 @@ class MoveRequest(Request[Decision]):
         return self.snapshot.rules
 
     def answer(self, searcher: SearchAgent) -> Iterator[Decision]:
-        return searcher.decisions(self.snapshot, self.timed)
+        return (decision.detached() for decision in searcher.decisions(self.snapshot, self.timed))
+
+
+@dataclass(frozen=True)
+class ReasonRequest(Request[Reason]):
+    """Answered by the same reason, with the network's look past its two plans if it `lacks_outlooks`."""
+
+    needs_kernels = True
+
+    reason: Reason
+
+    @property
+    def game_rules(self) -> Rules:
+        return self.reason.ends[0].rules
+
+    def answer(self, searcher: SearchAgent) -> Iterator[Reason]:
+        reason = self.reason
+        if reason.lacks_outlooks:
+            rank_moves = searcher.ai.greedy_search()
+            reason = replace(reason, outlooks=tuple(look_past(end, rank_moves) for end in reason.ends))
+        yield reason
 
 
 @dataclass(frozen=True)

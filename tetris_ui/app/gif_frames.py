@@ -15,6 +15,7 @@ except ImportError as error:  # a server may lack one of the system's libraries,
 
 from tetris_core.candidate import Navigator
 from tetris_core.decision import Decision
+from tetris_core.explain.look_ahead import first_rival
 from tetris_core.explain.names import move_in_brief, step_in_brief
 from tetris_core.game.movement import Key, Step, steer
 from tetris_core.game.snapshot import Snapshot
@@ -30,7 +31,7 @@ from tetris_ui.board.widget import BoardWidget
 from tetris_ui.common.drawing import CENTRE, RIGHT, WRAPPED, smooth_painter, wrapped_font, write
 from tetris_ui.common.gif_writer import GifWriter
 from tetris_ui.common.theme import colour, make_theme
-from tetris_ui.panels.overlay import Overlay, first_rival, overlay_of, ties_before
+from tetris_ui.panels.overlay import Overlay, overlay_of, ties_before
 from tetris_ui.panels.why_panel import why_alone
 from tetris_ui.screens.review.recorded_names import shown_player
 from tetris_ui.screens.review.replay_viewer import opponent_scene_at, scene_at

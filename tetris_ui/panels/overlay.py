@@ -1,18 +1,15 @@
 """A decision as it is drawn on its board: the best move, one rival, and where the next piece would go."""
 
-import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from tetris_core.candidate import Candidate
 from tetris_core.decision import Decision
+from tetris_core.explain.look_ahead import first_rival
 from tetris_core.translation import tr
 from tetris_ui.board.scene import Look, Mark, Scene
 from tetris_ui.board.strip import Strip, strip_of
 from tetris_ui.panels.clear_advice import ClearAdvice
 from tetris_ui.panels.plans import Playout
-
-_ROUNDING_ERROR = 1e-13
 
 
 class Overlay(NamedTuple):
@@ -54,19 +51,6 @@ def _plan_marks(candidate: Candidate, pieces: int | None = None) -> list[Mark]:
     )
     marks = [Mark(each.cells, Look.PLANNED, tr("next")) for each in later[:1]]
     return marks + [Mark(each.cells, Look.PLANNED, f"+{n}", 0.5) for n, each in enumerate(later[1:], 2)]
-
-
-def first_rival(moves: Sequence[Candidate], escaping: bool = False) -> int:
-    """The index of the first move that scores differently from the best, since a tie teaches little.
-
-    It is the runner-up if all of them tie, or if an escape ranks them by something else than score.
-    """
-    differing = (
-        index
-        for index, move in enumerate(moves)
-        if not math.isclose(move.score, moves[0].score, rel_tol=_ROUNDING_ERROR)
-    )
-    return 1 if escaping or not moves[0].terms else next(differing, 1)
 
 
 def ties_before(rank: int) -> str:

@@ -7,6 +7,7 @@ from PyQt5.QtGui import QPainter
 from PyQt5.QtWidgets import QWidget
 
 from tetris_core.decision import Decision
+from tetris_core.explain.look_ahead import first_rival
 from tetris_core.explain.names import move_in_brief, number_text
 from tetris_core.explain.wording import Reason
 from tetris_core.strategy.features import DEATH, PLAYER_SCORE
@@ -20,7 +21,7 @@ from tetris_ui.panels.canvas import Canvas
 from tetris_ui.panels.clear_advice import ClearAdvice
 from tetris_ui.panels.comparison import Comparison
 from tetris_ui.panels.key_row import KeyRow
-from tetris_ui.panels.overlay import first_rival, ties_before
+from tetris_ui.panels.overlay import ties_before
 from tetris_ui.panels.ranking import Ranking, share_text
 
 _REASON_HEIGHT = 146  # which the sentences and the bars share, so that the list below never moves

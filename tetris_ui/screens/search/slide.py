@@ -7,6 +7,7 @@ from PyQt5.QtCore import QRect, QRectF
 from PyQt5.QtGui import QFont, QPainter, QPen
 
 from tetris_core.candidate import Term
+from tetris_core.explain.look_ahead import first_rival
 from tetris_core.strategy.features import describe
 from tetris_core.translation import join_sentences, tr, tr_count
 from tetris_ui.common.drawing import (
@@ -20,7 +21,6 @@ from tetris_ui.common.drawing import (
 )
 from tetris_ui.common.picture import save_picture
 from tetris_ui.common.theme import Theme, colour
-from tetris_ui.panels.overlay import first_rival
 from tetris_ui.panels.plan_drawing import WellDrawing
 from tetris_ui.panels.plans import Frame
 from tetris_ui.panels.ranking import score_text, share_text

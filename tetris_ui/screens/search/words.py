@@ -2,13 +2,14 @@
 
 from tetris_core.candidate import Term
 from tetris_core.decision import Decision
+from tetris_core.explain.look_ahead import first_rival
 from tetris_core.explain.names import move_in_brief, number_text, step_in_brief
 from tetris_core.explain.reasons import explain_loss
 from tetris_core.explain.wording import Reason
 from tetris_core.translation import join_sentences, tr, tr_count
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.titles import strategy_title
-from tetris_ui.panels.overlay import first_rival, ties_before
+from tetris_ui.panels.overlay import ties_before
 from tetris_ui.panels.plans import ShownPlan
 from tetris_ui.panels.ranking import share_text, telling_decimals
 from tetris_ui.screens.search.nodes import Node, has_weights

@@ -7,6 +7,7 @@ from PyQt5.QtGui import QPainter, QPen
 from PyQt5.QtWidgets import QWidget
 
 from tetris_core.decision import Decision
+from tetris_core.explain.look_ahead import first_rival
 from tetris_core.explain.names import move_in_brief
 from tetris_core.game.well import empty_cells
 from tetris_core.translation import join_sentences, tr
@@ -19,7 +20,6 @@ from tetris_ui.context.app_context import AppContext
 from tetris_ui.live.versus import LiveVersus
 from tetris_ui.panels.canvas import Canvas
 from tetris_ui.panels.key_row import Legend
-from tetris_ui.panels.overlay import first_rival
 from tetris_ui.panels.seat_board import SeatBoard
 
 _SCORE_WIDTH = 130
