@@ -29,6 +29,6 @@ def test_it_leads_with_the_summary_then_the_reason_then_the_numbers(lab):
     arguments = ("analyze", BOARD, "--queue", "SO", "--height", 6)
     best, second, *_ = lab.json(*arguments)["candidates"]
     _, words, ranking, *_ = lab.text(*arguments).split("\n\n")
-    assert words.splitlines() == [best["summary"], second["reason"]["text"]]
+    assert words.splitlines() == [best["summary"], second["reason"]["plain"], second["reason"]["text"]]
     assert best["summary"].startswith("S ")
     assert "Rank" in ranking

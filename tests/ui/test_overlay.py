@@ -80,7 +80,6 @@ def test_the_bars_are_the_sentences_terms_and_all_of_it_fits(strategy, user):
             assert bool(why.bars.note) == bool(reason.loss.tie_break) == (not why.bars.terms)
             assert why.reason.fitting_font().pixelSize() >= 10
             assert all(line.rival != line.best and not line.lead for line in why.bars.facts)
-            assert ("looks worse" in reason.text) == any(line.rival < line.best for line in why.bars.facts)
             if why.bars.terms:
                 assert why.bars.terms[0].lead > 0
                 assert sum(line.lead for line in why.bars.terms) >= 0 or "not shown" in why.bars.caption

@@ -142,8 +142,8 @@ def _loss(winner: Candidate, loser: Candidate, depth: int, escaping: bool) -> Lo
         return Loss(Cause.TIE, tie_break=_tie_break(winner, loser))
 
     if ranked[0].name == PLAYER_SCORE:
-        ours, theirs = winner.features, loser.features
-        read = [Gap(name, ours[name], theirs[name], 0.0) for name in ours if ours[name] != theirs[name]]
+        won, lost = winner.features, loser.features
+        read = [Gap(name, won[name], lost[name], 0.0) for name in won if won[name] != lost[name]]
         return Loss(Cause.PLAYER, (ranked[0],), features_read=tuple(read))
 
     visible = min(len(winner.moves), len(loser.moves))

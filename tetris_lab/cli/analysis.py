@@ -27,7 +27,7 @@ def candidates_as_json(decision: Decision) -> list[dict[str, Any]]:
     found = [_as_json(candidate) for candidate in decision.candidates]
     for entry, candidate in zip(found[1:], decision.candidates[1:], strict=True):
         reason = decision.reason(candidate)
-        entry["reason"] = {"text": reason.text, "terms": reason.terms}
+        entry["reason"] = {"plain": reason.plain, "text": reason.text, "terms": reason.terms}
     return found
 
 
@@ -71,7 +71,8 @@ def print_decision(decision: Decision, player: str, top: int) -> None:
         return
     print(best.summary)
     if decision.candidates[1:]:
-        print(decision.reason(decision.candidates[1]).text)
+        reason = decision.reason(decision.candidates[1])
+        print(*dict.fromkeys((reason.plain, reason.text)), sep="\n")  # for a death or a bot, they are one
     print()
     _print_ranking(decision.candidates[:top])
     print()
