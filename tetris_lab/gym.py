@@ -232,6 +232,7 @@ class TetrisLabVectorEnv(_Games, VectorEnv[Observation, Any, Any]):
     def __init__(self, num_envs: int = 1, render_mode: str | None = None, **settings: Any) -> None:
         super().__init__(num_envs, render_mode, **settings)
         self.num_envs = num_envs
+        self._every_game = np.ones(num_envs, bool)
         self.single_action_space = self.action_space
         self.single_observation_space = self.observation_space
         self.action_space = batch_space(self.action_space, num_envs)
@@ -290,7 +291,7 @@ class TetrisLabVectorEnv(_Games, VectorEnv[Observation, Any, Any]):
     def _result(self) -> tuple[Observation, Any, Any, Any, dict[str, Any]]:
         observation = {name: array.copy() for name, array in self._seen.items()}
         outcome = self._outcome(observation, self._report.T.copy())
-        outcome[-1].update({f"_{name}": np.ones(self.num_envs, bool) for name in outcome[-1]})
+        outcome[-1].update({f"_{name}": self._every_game.copy() for name in outcome[-1]})
         return outcome
 
 
