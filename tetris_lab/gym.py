@@ -315,7 +315,9 @@ def as_player(
         return TetrisLabEnv(rules=trained_in.rules, features=trained_in._features)
 
     def choose(position: PlayerPosition) -> Any:
-        observation, steps = env_for(position.rules, threading.get_ident()).observe(position.snapshot)
+        shown = env_for(position.rules, threading.get_ident())
+        observation, steps = shown.observe(position.snapshot)
+        position.listing.exploration.features_read.update(shown.feature_names)
         legal = {(move.hold, move.step.placement.bits): move for move in position.moves()}
         found = {action: legal.get((step.hold, step.placement.bits)) for action, step in steps.items()}
         moves = {action: move for action, move in found.items() if move}

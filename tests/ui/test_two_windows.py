@@ -13,7 +13,7 @@ from tetris_core.resources import resource
 from tetris_core.system.files import read_text
 from tetris_model import BoardData
 from tetris_play.controllers.human import Handling
-from tetris_ui.profile import autosave
+from tetris_ui.common import timers
 from tetris_ui.profile.game_record import GameRecord
 from tetris_ui.profile.save_slots import MOST_LEFT
 from tetris_ui.profile.user_data import UserData
@@ -24,8 +24,8 @@ from PyQt5.QtWidgets import QApplication
 from tetris_core.system.processes import exit_with_parent
 from tetris_game import TetrisGame
 from tetris_play.match import COUNTDOWN_MS
-from tetris_ui.profile import autosave
-autosave.DELAY_MS = 50
+from tetris_ui.common import timers
+timers.AUTOSAVE_MS = 50
 exit_with_parent()
 TetrisGame._prepare_kernels = lambda window: None
 qt = QApplication([])
@@ -74,7 +74,7 @@ def test_a_killed_window_leaves_its_game_its_match_and_its_settings(user, user_f
 def test_a_game_is_saved_while_it_changes_and_its_file_goes_when_it_is_given_up(
     user, user_folder, monkeypatch
 ):
-    monkeypatch.setattr(autosave, "DELAY_MS", 10)
+    monkeypatch.setattr(timers, "AUTOSAVE_MS", 10)
     path = user_folder / "saved-game.json"
     user.open("modern", 1)
     for pieces in (1, 2):

@@ -70,6 +70,7 @@ class Listing(dict[str, list[float]]):
         self.snapshot = snapshot
         self.path = path
         self.depth = depth
+        self.table: Any
         self.steps, self.table = exploration.list_moves(snapshot) if snapshot.active else ([], None)
         self.nodes = range(0)  # of its moves in the walk, if they are recorded
         if self.steps:

@@ -21,7 +21,7 @@ from tetris_lab.cli.games import page_index, read_content
 from tetris_lab.cli.options import Flags, takes
 from tetris_lab.formats import convert
 from tetris_lab.formats.convert import BoardSetup
-from tetris_lab.perfect import export, report
+from tetris_lab.perfect import report
 from tetris_lab.perfect.finder_options import pattern_in, read_options, with_piece_locked
 from tetris_play.agents.perfect_clears import (
     checked_heights,
@@ -161,7 +161,7 @@ def _solve_queue(request: _Request, position: BoardSetup, limit: int, fumen: boo
     elif not fumen:
         print(report.solutions_text(position.cells, heights, solutions, complete, request.top))
     elif solutions:
-        print(export.solutions_fumen(position.cells, solutions))
+        print(report.solutions_fumen(position.cells, solutions))
     else:
         raise InputError(tr("this queue has no perfect clear, so there is no fumen to print"))
     if interrupted:

@@ -7,7 +7,7 @@ from PyQt5.QtCore import QObject, Qt, QTimer, pyqtSignal
 
 from tetris_play.session import Session
 
-DELAY_MS = 2000
+AUTOSAVE_MS = 2000
 TICK_MS = 16
 _LONGEST_TICK_MS = 100  # a stall of the computer is not the player's time
 
@@ -21,7 +21,7 @@ class Autosave(QTimer):
     def note_change(self) -> None:
         """Further changes do not put the save off, so a game that never rests is saved too."""
         if not self.isActive():
-            self.start(DELAY_MS)
+            self.start(AUTOSAVE_MS)
 
     def close(self) -> None:
         self.blockSignals(True)

@@ -16,8 +16,9 @@ from tetris_core.rules.options import MAX_PREVIEWS
 from tetris_core.rules.pieces import parse_queue
 from tetris_core.translation import tr, tr_count
 from tetris_lab.formats.convert import BoardSetup
-from tetris_lab.formats.detect import is_fumen, is_replay
+from tetris_lab.formats.detect import is_replay
 from tetris_lab.formats.fumen import Page
+from tetris_lab.formats.fumen_text import is_fumen
 from tetris_model import BoardData
 from tetris_ui.board.editor import BoardEditor
 from tetris_ui.board.scene import Scene, scene_of

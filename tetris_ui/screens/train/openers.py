@@ -13,7 +13,7 @@ from tetris_core.errors import InputError
 from tetris_core.translation import tr, translatable
 from tetris_drills.drill import Status, TargetOutline
 from tetris_drills.openers import OpenerDrill, Outlook, first_exercise
-from tetris_lab.formats.detect import is_fumen
+from tetris_lab.formats.fumen_text import is_fumen
 from tetris_lab.openers.dealing import BAG_ORDERS, bags_that_build, fits_one_bag
 from tetris_lab.openers.opener import Variant
 from tetris_lab.openers.reading import bundled_openers
