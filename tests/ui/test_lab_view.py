@@ -185,7 +185,7 @@ def test_a_students_comparison_becomes_the_files_of_a_report(user, tmp_path):
     assert round(picture.dotsPerMeterX() * 0.0254) == 300
     assert picture.pixelColor(0, 0).name() == "#ffffff"
     words = list(ElementTree.parse(saved(user, view, "svg", tmp_path / "chart.svg")).getroot().itertext())
-    assert "=我的 & co" in words
+    assert "".join(words).count("=我的 & co") == 3  # the file's title, the heading and the legend
     assert "Share of games still alive" in words
 
 

@@ -105,7 +105,7 @@ def _games(summaries: Sequence[Result], names: dict[str, str]) -> Report:
         games = zip(each["lines"], *each["per_game"].values(), strict=True)
         details += [[each["strategy"], game, *values] for game, values in enumerate(games)]
     return Report(
-        join_phrases(names.values()),
+        " vs ".join(names.values()),
         _conditions(named[0]),
         sentences=_caveats(named),
         charts=[charts.survival_chart(named)],
@@ -233,7 +233,7 @@ def _arena(result: Result) -> Report:
     games = result.get("per_game", [])
     ended = "interrupted" in result  # standings on the way lack it, and the settings
     return Report(
-        join_phrases((pair["first"], pair["second"])),
+        f"{pair['first']} vs {pair['second']}",
         tr("{games:,} games, seed {seed}", **result) if ended else "",
         wording.verdict(pair) if ended else tr("Stopped early"),
         [score, *(wording.caveats(result) if ended else ())],
