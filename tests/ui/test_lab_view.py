@@ -78,7 +78,7 @@ def test_a_lab_job_draws_its_chart_and_one_click_plays_the_result(job, winner, u
     window = user.open()
     view = window.views.lab()
     user.click(view.form.jobs[job])
-    for name, value in (("games", 30), ("generations", 3), ("step", 5)):
+    for name, value in (("tuning-height", 5), ("games", 30), ("generations", 3), ("step", 5)):
         view.form.fields[name].setValue(value)
     user.click(view.run)
     user.wait(view.use.isEnabled)
@@ -259,7 +259,7 @@ def test_a_damaged_run_is_reported_and_set_aside(user):
 
 
 def test_tuning_takes_a_population_and_a_mutation_rate_and_shows_the_weights(user):
-    view = open_lab(user, "tune", generations=3, population=8, mutation=50)
+    view = open_lab(user, "tune", generations=3, population=8, mutation=50, **{"tuning-height": 5})
     method = view.form.fields["method"]
     method.setCurrentIndex(method.findData("ga"))
     run(user, view)

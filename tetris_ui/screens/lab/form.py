@@ -44,15 +44,17 @@ JOBS = {  # by command: a title, and what it is for
 _JOBS_IN_A_ROW = 3
 _MOST_GAMES = 10_000  # they give a mean to ±2%, and the window reads and keeps every one
 _GAME = ("rules", "mode", "height", "width", "seed", "max-pieces")
+_TUNING_GAME = ("rules", "mode", "tuning-height", "width", "seed", "tuning-cap")
 _SIDES = ("player-1", "player-2", "player-3", "player-4")
 _FIELDS = {
     "bench": ("strategy", "bot", "games", *_GAME),
     "compare": (*_SIDES, "bot", "objective", "games", *_GAME),
     "sweep": ("swept", "feature", "from", "to", "step", "games", *_GAME),
-    "tune": ("start", "method", "objective", "generations", "population", "mutation", *_GAME),
+    "tune": ("start", "method", "objective", "generations", "population", "mutation", *_TUNING_GAME),
     "arena": ("player", "opponent", "bot", "matches", "think-ms", "width", "seed", "max-pieces"),
 }
-_FLAGS = {"swept": "strategy", "matches": "games"}  # of the fields that are not named for theirs
+# The flags of the fields that are not named for theirs.
+_FLAGS = {"swept": "strategy", "matches": "games", "tuning-height": "height", "tuning-cap": "max-pieces"}
 _FLAG = re.compile(r"--([a-z-]+)(?: ([a-z]+))?")
 
 
@@ -193,6 +195,9 @@ class LabForm(QWidget):
             "width": widgets.whole_box(tr("Width"), MIN_WIDTH, MAX_WIDTH, STANDARD_WIDTH),
             "seed": widgets.whole_box(tr("Seed"), 0, 2**31 - 1, 0),
             "max-pieces": widgets.whole_box(tr("Cap"), 0, 2**31 - 1, 2000, tr(" pieces"), tr("no cap")),
+            # The weights are meant for real games, so they are tuned in a taller well.
+            "tuning-height": widgets.whole_box(tr("Height"), MIN_HEIGHT, MAX_HEIGHT, 10),
+            "tuning-cap": widgets.whole_box(tr("Cap"), 0, 2**31 - 1, 0, tr(" pieces"), tr("automatic")),
         }
         self._about = widgets.label(style="muted")
         self._labels = {name: widgets.label(field.accessibleName()) for name, field in self.fields.items()}
@@ -275,7 +280,7 @@ class LabForm(QWidget):
         if "mutation" in values:
             values["mutation"] /= 100
         for name, value in values.items():
-            if value or name not in ("start", "depth", "generations", "population"):
+            if value or name not in ("start", "depth", "generations", "population", "tuning-cap"):
                 arguments.append(f"--{_FLAGS.get(name, name)}={value}")
         arguments += [f"--plugin={path}" for path in dict.fromkeys(each.path for each in loaded.values())]
         return arguments, [text for text, _ in sides.values() if text]
