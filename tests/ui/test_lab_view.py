@@ -108,7 +108,7 @@ def test_a_lab_job_can_be_cancelled_and_nonsense_is_explained(user):
     view = user.open().views.lab()
     view.form.fields["height"].setValue(8)
     view.form.fields["games"].setValue(10_000)
-    view.form.fields["strategy"].depth.setValue(2)
+    view.form.fields["strategy"].depth_box.setValue(2)
     user.click(view.run)
     user.wait(lambda: view.chart.charts)
     user.click(view.run)
@@ -185,7 +185,9 @@ def test_a_students_comparison_becomes_the_files_of_a_report(user, tmp_path):
     assert round(picture.dotsPerMeterX() * 0.0254) == 300
     assert picture.pixelColor(0, 0).name() == "#ffffff"
     words = list(ElementTree.parse(saved(user, view, "svg", tmp_path / "chart.svg")).getroot().itertext())
-    assert "".join(words).count("=我的 & co") == 3  # the file's title, the heading and the legend
+    assert (
+        "".join(words).replace("\n", "").count("=我的 & co") == 3
+    )  # the file's title, the heading and the legend
     assert "Share of games still alive" in words
 
 

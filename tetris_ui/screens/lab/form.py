@@ -78,9 +78,9 @@ class PlayerField(QWidget):
         self.player = player
         self.setAccessibleName(name)
         self.choice = widgets.choice(name, ())
-        self.depth = widgets.whole_box(tr("Depth"), 0, MAX_DEPTH, depth, at_lowest=tr("its own"))
-        self.depth.setPrefix(tr("depth {depth}", depth=""))
-        self.setLayout(widgets.across(self.choice, self.depth, spacing=4, stretch=(1,)))
+        self.depth_box = widgets.whole_box(tr("Depth"), 0, MAX_DEPTH, depth, at_lowest=tr("its own"))
+        self.depth_box.setPrefix(tr("depth {depth}", depth=""))
+        self.setLayout(widgets.across(self.choice, self.depth_box, spacing=4, stretch=(1,)))
         self._list_players()
         self.choice.currentIndexChanged.connect(self._chosen)
         context.players.changed.connect(self._list_players)
@@ -111,7 +111,7 @@ class PlayerField(QWidget):
         self.choice.setToolTip(self.choice.currentText())
         own = self._context.players.key_of(self._context.settings.player)
         has_depth = self._has_depth(own if self.player == CURRENT else self.player)
-        self.depth.setVisible(has_depth and bool(self.player or self._needs_weights))
+        self.depth_box.setVisible(has_depth and bool(self.player or self._needs_weights))
 
     def _take_file(self, path: Path) -> None:
         player = make_player(path)
@@ -127,7 +127,7 @@ class PlayerField(QWidget):
     def value(self, bot: str) -> tuple[str, int]:
         """Return the text that names the player to the lab, and its depth or 0. `bot` is a bot's command."""
         player = BOT_PREFIX + bot if self.player == BOT_PREFIX else self.player
-        depth = self.depth.value()
+        depth = self.depth_box.value()
         if player == CURRENT:
             own = self._context.settings.player
             player = self._context.players.key_of(own) or _lasting_name(own.strategy)

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 from PyQt5.QtCore import QObject, QProcess, QProcessEnvironment, pyqtSignal
 
-from tetris_core.system.processes import SOURCE_ROOT, child_command, child_environment
+from tetris_core.resources import SOURCE_ROOT
+from tetris_core.system.processes import child_command, child_environment
 from tetris_core.translation import tr
 from tetris_play.agents.sandbox import player_log
 from tetris_ui.common import widgets

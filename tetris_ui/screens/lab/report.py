@@ -97,7 +97,7 @@ def _difference_in_words(gap: Result, names: dict[str, str], objective: str) -> 
 
 def _games(summaries: Sequence[Result], names: dict[str, str]) -> Report:
     """Return what bench, compare and sweep have in common. `names` has a title for each summary's name."""
-    named = [each | {"strategy": names[each["strategy"]]} for each in summaries]
+    named: list[Result] = [each | {"strategy": names[each["strategy"]]} for each in summaries]
     rows = [_summary_row(each) for each in named]
     measures = ["lines", *named[0]["per_game"]]
     details: Table = [[tr("Player"), tr("Game number"), *(tr(_PER_GAME[name]) for name in measures)]]

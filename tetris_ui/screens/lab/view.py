@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QTableWidget, QTableWidgetItem, QWidget
@@ -134,7 +134,7 @@ class LabView(QWidget):
             if self.form.job == "tune":
                 out = make_folder(data_folder() / "strategies") / time.strftime("tuned-%Y%m%d-%H%M%S.toml")
                 files = [f"--out={out}", f"--checkpoint={Path(self._scratch.name) / str(time.time_ns())}"]
-            self._run = LabRun(self.form.job, arguments, players, {}, [])
+            self._run = LabRun(cast(Any, self.form.job), arguments, players, {}, [])
             self._values = self.form.values()
             self._stages = []
             self._curves = {}
@@ -263,8 +263,7 @@ class _Table(QTableWidget):
         self.setTabKeyNavigation(False)
         self.setShowGrid(False)
         self.setWordWrap(False)
-        self._header: Any = self.horizontalHeader()
-        self._header.setFixedHeight(_ROW_HEIGHT)
+        cast(Any, self.horizontalHeader()).setFixedHeight(_ROW_HEIGHT)
         rows: Any = self.verticalHeader()
         rows.hide()
         rows.setMinimumSectionSize(_ROW_HEIGHT)
