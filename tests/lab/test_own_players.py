@@ -10,6 +10,8 @@ from helpers import ROOT, wait_until
 
 from tetris_ai import TetrisAI
 from tetris_core.game.prng import game_seed
+from tetris_core.rules import make_rules
+from tetris_core.rules.rule_sets import RULE_SETS
 from tetris_core.system.processes import child_command, child_environment
 from tetris_model import BoardData
 
@@ -36,6 +38,12 @@ def test_the_games_are_those_of_a_plain_loop_for_any_number_of_jobs(lab, rules, 
     result = lab.json("bench", "--strategy", "random", "--rules", rules, "--games", 6, "--jobs", jobs)
     assert result["per_game"]["pieces"] == [pieces_of_random(rules, game_seed(0, game)) for game in range(6)]
     assert result["score_ci95"][0] < result["mean_score"] < result["score_ci95"][1]
+
+
+def test_a_rule_set_of_ones_own_reaches_the_players_process(lab, monkeypatch):
+    monkeypatch.setitem(RULE_SETS, "mine", RULE_SETS["modern"])
+    result = lab.json("bench", "--strategy", "random", "--rules", "mine", "--games", 1, "--width", 6)
+    assert result["pieces"] == pieces_of_random(make_rules("mine", width=6), 0)
 
 
 def test_a_comparison_names_its_players_and_gives_a_depth_only_to_a_search(lab):
