@@ -149,13 +149,14 @@ class Reason:
             sentences.append(tr("It is a close call."))
         if faults:
             both = tr("{first}, and {last}", first=faults[0], last=faults[1]) if faults[1:] else faults[0]
-            if loss.cause not in (Cause.TERMS, Cause.NETWORK):
-                sentences.append(tr("{loser} {faults}.", loser=loser, faults=both))
-            elif loss.same_board:
-                alike = tr("{loser} reaches the same board, but {faults}.", loser=self._plans[0], faults=both)
+            subject = self._plans[0] if loss.cause in (Cause.TERMS, Cause.NETWORK) else loser
+            if loss.same_board and loss.weighty:
+                alike = tr("{loser} reaches the same board, but {faults}.", loser=subject, faults=both)
                 sentences.append(alike)
-            else:
-                sentences.append(tr("{loser} {faults}.", loser=self._plans[0], faults=both))
+            elif subject == loser:
+                sentences.append(tr("{loser} {faults}.", loser=loser, faults=both))
+            else:  # Chinese puts a space after a number, and none after a word
+                sentences.append(tr("{plan} {faults}.", plan=subject, faults=both))
         if self.misfit:
             sentences.append(_misfit_clause(self.misfit, self.ends, *self._plans).text)
         return join_sentences(map(_capitalised, sentences))
