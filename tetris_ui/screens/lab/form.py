@@ -78,6 +78,7 @@ class PlayerField(QWidget):
         self.player = player
         self.setAccessibleName(name)
         self.choice = widgets.choice(name, ())
+        self.choice.setMinimumContentsLength(3)  # or the row outgrows the card beside a long label
         self.depth_box = widgets.whole_box(tr("Depth"), 0, MAX_DEPTH, depth, at_lowest=tr("its own"))
         self.depth_box.setPrefix(tr("depth {depth}", depth=""))
         self.setLayout(widgets.across(self.choice, self.depth_box, spacing=4, stretch=(1,)))
