@@ -17,7 +17,16 @@ from tetris_ui.input.shortcuts import key_of
 from tetris_ui.sound.speaker import FULL_VOLUME
 
 _KEYS_EACH = 2
-_ONE_FIELD_EACH = ("theme", "colour_blind", "language", "volume", "muted", "clear_mark", "follow_clears")
+_ONE_FIELD_EACH = (
+    "theme",
+    "colour_blind",
+    "reduce_motion",
+    "language",
+    "volume",
+    "muted",
+    "clear_mark",
+    "follow_clears",
+)
 _LANGUAGES = {"en": "English", "zh_CN": "简体中文"}  # each in its own language
 
 
@@ -94,6 +103,11 @@ class SettingsDialog(Dialog):
             settings.colour_blind,
             tr("Pieces carry letters, and differ in lightness"),
         )
+        self.reduce_motion = widgets.check_box(
+            tr("Reduce motion"),
+            settings.reduce_motion,
+            tr("Nothing on the board flashes or slides. Clears are still named."),
+        )
         self.language = widgets.choice(
             tr("Language"), {"": tr("as the system"), **_LANGUAGES}, settings.language
         )
@@ -118,7 +132,7 @@ class SettingsDialog(Dialog):
             widgets.label(tr("LOOKS"), "heading"),
             widgets.form(self.theme, self.language),
             widgets.label(tr("A new language takes effect at the next start."), "muted"),
-            self.colour_blind,
+            widgets.across(self.colour_blind, self.reduce_motion, None, spacing=12),
             widgets.label(tr("SOUND"), "heading"),
             widgets.across(widgets.form(self.volume), self.muted, spacing=12),
             widgets.label(tr("PERFECT CLEARS"), "heading"),

@@ -68,6 +68,7 @@ class Settings:
     handling: Handling = field(default_factory=Handling)
     theme: str = "dark"
     colour_blind: bool = False
+    reduce_motion: bool = False
     rules: Rules = field(default_factory=lambda: make_rules("modern"))
     player: AgentConfig = field(default_factory=lambda: AgentConfig(load_strategy(), DEFAULT_DEPTH))
     speed: float = 3.0  # the AI's pieces a second: 0 for a step at a time, and infinity for turbo
