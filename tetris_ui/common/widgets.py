@@ -229,7 +229,7 @@ def holder(layout: QLayout, style: str = "") -> QFrame:
 
 
 def card(*parts: Part) -> QFrame:
-    frame = holder(down(*parts, margin=14), "card")
+    frame = holder(down(*parts, spacing=6, margin=14), "card")
     frame.setFixedWidth(CARD_WIDTH)
     return frame
 

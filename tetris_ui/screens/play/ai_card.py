@@ -97,9 +97,9 @@ class AICard(QWidget):
         context = self._context
         self.ai_toggle = widgets.toggle(tr("Let the AI play"), style="primary")
         self.ai_toggle.setAccessibleName(tr("AI"))
-        self.ai_toggle.setMinimumHeight(38)
+        self.ai_toggle.setMinimumHeight(34)
         self.take_over = widgets.button(tr("Take over"), lambda: self._game.let_ai_play(False))
-        self.take_over.setMinimumHeight(38)
+        self.take_over.setMinimumHeight(34)
         self.take_over.hide()
         self.presets = {
             name: widgets.toggle(
@@ -120,12 +120,11 @@ class AICard(QWidget):
         self.hint = self._setting_box("hint", tr("Hint"), tr("Show the AI's advice while you play"))
         self.show_all = self._setting_box(
             "show_all",
-            tr("All candidates"),
+            tr("Rank all moves"),
             tr("Rank every move under the well: a row for each way up, a cell at the piece's left edge"),
         )
         tip = tr("Let the hint and the AI play a perfect clear whenever one is in view")
-        self.follow_clears = self._setting_box("follow_clears", tr("Follow clears"), tip)
-        self.follow_clears.setAccessibleName(tr("Follow perfect clears"))
+        self.follow_clears = self._setting_box("follow_clears", tr("Follow perfect clears"), tip)
         self.advisor = widgets.label(style="muted", wrap=True, align=Qt.AlignmentFlag.AlignVCenter)
         tip = tr("Take hints from the AI that reviews this mode, and not from your own")
         self.by_mode = self._setting_box("hints_follow_mode", tr("By mode"), tip)
@@ -137,15 +136,18 @@ class AICard(QWidget):
         self.tabs = widgets.tabs(tr("About the AI"))
         why = widgets.scrolling(widgets.down(self.why))  # on a low screen, when the notes above take its room
         for page, title in ((why, tr("Why")), (self.details, tr("Details"))):
-            page.setContentsMargins(0, 8, 0, 0)
+            page.setContentsMargins(0, 6, 0, 0)
             self.tabs.addTab(page, title)
+        self.tabs.setCornerWidget(widgets.holder(widgets.down(self.show_all, margin=5)))
         card = widgets.card(
-            widgets.across(self.ai_toggle, self.take_over, stretch=(1,)),
-            widgets.across(*self.presets.values()),
+            widgets.across(self.ai_toggle, self.take_over, self.hint, stretch=(1,), spacing=10),
+            widgets.across(
+                widgets.label(tr("AI style"), "muted"), *self.presets.values(), stretch=(0, 1, 1, 1)
+            ),
             widgets.across(
                 widgets.label(tr("Speed"), "muted"), self.speed, self._pace, self.step_back, self.step
             ),
-            widgets.across(self.hint, self.show_all, self.follow_clears, None, spacing=10),
+            self.follow_clears,
             self._advice_row,
             self.search_note,
             self.tabs,
