@@ -21,7 +21,7 @@ def open_search(user, rules="classic", player=TEXTBOOK, drops=3, **settings):
     window = user.open(rules, 3, **settings)
     window.context.change_settings(player=player)
     user.press("Space " * drops)
-    user.press("7", Qt.ControlModifier)
+    user.press("2", Qt.ControlModifier)
     view = window.views.search()
     user.wait(lambda: view.explorer.root)
     return view

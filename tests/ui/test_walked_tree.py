@@ -121,7 +121,7 @@ def test_a_record_that_is_cut_short_says_so_and_keeps_the_ranking(monkeypatch):
 def test_a_player_is_opened_to_the_bottom_and_watched(user, name, tmp_path):
     window = user.open("classic", 3)
     window.context.change_settings(player=make_player(name if name == "random" else str(EXAMPLES / name)))
-    user.press("7", Qt.ControlModifier)
+    user.press("2", Qt.ControlModifier)
     view = window.views.search()
     user.wait(lambda: view.explorer.root)
     decision = view.explorer.root.decision

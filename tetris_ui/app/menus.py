@@ -76,12 +76,12 @@ def add_menus(
     menu = add_menu(tr("&View"))
     tabs = (
         tr("&Play"),
+        tr("&Search"),
         tr("&Versus"),
         tr("&Train"),
         tr("&Review"),
         tr("P&osition"),
         tr("&Lab"),
-        tr("&Search"),
     )
     for index, title in enumerate(tabs):
         add(title, partial(views.go_to, index), f"Ctrl+{index + 1}")

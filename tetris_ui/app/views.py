@@ -30,14 +30,14 @@ if TYPE_CHECKING:
 
 TITLES = (
     translatable("Play"),
+    translatable("Search"),
     translatable("Versus"),
     translatable("Train"),
     translatable("Review"),
     translatable("Position"),
     translatable("Lab"),
-    translatable("Search"),
 )
-PLAY, VERSUS, TRAIN, REVIEW, POSITION, LAB, SEARCH = range(len(TITLES))
+PLAY, SEARCH, VERSUS, TRAIN, REVIEW, POSITION, LAB = range(len(TITLES))
 
 
 class Views(QTabWidget):
