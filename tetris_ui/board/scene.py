@@ -92,7 +92,7 @@ def pending_at(attacks: Iterable[Attack], time_ms: float) -> Pending:
 
 
 def figures(model: BoardData) -> tuple[tuple[str, str], ...]:
-    """The labels and values that stand beside the well."""
+    """The labels and values that stand beside the well: those by which the mode is won or ranked."""
     mode = model.rules.game_mode
     attack = (tr("Attack"), f"{model.attack:,}")
     attack_a_piece = (tr("Attack / piece"), f"{model.attack / max(1, model.pieces):.2f}")
@@ -103,17 +103,23 @@ def figures(model: BoardData) -> tuple[tuple[str, str], ...]:
         seconds = max(1.0, model.time_ms / 1000)
         attack_a_minute = (tr("Attack / min"), f"{60 * model.attack / seconds:.1f}")
         return attack, attack_a_minute, (tr("Pieces / s"), f"{model.pieces / seconds:.2f}"), time
-    a_second = 1000 * model.pieces / model.time_ms if model.time_ms >= 1 else 0.0
-    pace = (tr("Pieces / s"), f"{a_second:,.0f}" if a_second >= 100 else f"{a_second:.1f}")
+    lines = (tr("Lines"), f"{model.lines:,}")
+    pieces = (tr("Pieces"), f"{model.pieces:,}")
+    score = (tr("Score"), f"{model.score:,}")
     if mode.is_race:
         lines_left = (tr("Lines left"), str(max(0, mode.lines - model.lines)))
         left = lines_left if mode.lines else (tr("Garbage left"), f"{model.state.garbage_left:,}")
-        return left, (tr("Pieces"), f"{model.pieces:,}"), time, pace
+        return (left, pieces, time) if mode.counts_pieces else (left, pieces, time, pace_figure(model))
     if mode.time_limit_ms:
-        time = (tr("Time left"), clock_text(mode.time_limit_ms - model.time_ms, 1))
-    counts = ((tr("Score"), model.score), (tr("Lines"), model.lines), (tr("Level"), model.level))
-    rows = (*((label, f"{count:,}") for label, count in counts), time, pace)
-    return (*rows, attack_a_piece) if model.rules.rule_set.attack else rows
+        return score, lines, (tr("Time left"), clock_text(mode.time_limit_ms - model.time_ms, 1))
+    if not mode.ranked:
+        return lines, pieces
+    return score, lines, (tr("Level"), f"{model.level:,}")
+
+
+def pace_figure(model: BoardData) -> tuple[str, str]:
+    a_second = 1000 * model.pieces / model.time_ms if model.time_ms >= 1 else 0.0
+    return tr("Pieces / s"), f"{a_second:,.0f}" if a_second >= 100 else f"{a_second:.1f}"
 
 
 def appearance(model: BoardData) -> tuple[object, ...]:

@@ -7,7 +7,7 @@ from PyQt5.QtWidgets import QWidget
 
 from tetris_core.rules.modes import Mode
 from tetris_core.translation import tr
-from tetris_ui.board.scene import Scene, SplitRow, clock_text
+from tetris_ui.board.scene import Scene, SplitRow, clock_text, pace_figure
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.keyboard import SeatKeyboard
@@ -77,6 +77,8 @@ class PlayView(QWidget):
         scene = self.board.live_scene()
         mode = game.model.rules.game_mode
         figures = scene.figures
+        if game.ai.in_turbo and game.seat.ai_playing and not mode.is_race:
+            figures += (pace_figure(game.model),)
         if (mode.is_race or mode.has_undo) and not game.seat.ai_playing:
             figures += (
                 (tr("Keys / piece"), f"{game.record.finesse.keys_per_piece:.2f}"),
