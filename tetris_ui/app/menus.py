@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QAction, QMainWindow, QMenu
 
 from tetris_core.translation import tr
@@ -15,7 +16,7 @@ from tetris_ui.app.plugin_loader import PluginLoader
 from tetris_ui.app.settings_dialog import SettingsDialog
 from tetris_ui.app.views import Views
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.input.shortcuts import UNDO
+from tetris_ui.input.shortcuts import AI_PANEL, FULL_SCREEN, UNDO
 from tetris_ui.live.game import LiveGame
 
 _Role = QAction.MenuRole
@@ -44,7 +45,8 @@ def add_menus(
         return action
 
     menu = add_menu(tr("&Game"))
-    add(tr("&New game…"), lambda: NewGameDialog(context, game.new_game).open(), "Ctrl+N")
+    new_game = add(tr("&New game…"), lambda: NewGameDialog(context, game.new_game).open(), "Ctrl+N")
+    views.play.mode_menu.options_asked.connect(new_game.trigger)
     add(tr("&Restart"), views.restart)
     add(tr("&Undo"), views.undo, UNDO)
     add(tr("Re&do"), views.redo, "Ctrl+Y")
@@ -85,6 +87,9 @@ def add_menus(
     )
     for index, title in enumerate(tabs):
         add(title, partial(views.go_to, index), f"Ctrl+{index + 1}")
+    menu.addSeparator()
+    add(tr("Hide or show the &AI's panel"), views.toggle_ai_panel, AI_PANEL)
+    add(tr("&Full screen"), partial(_toggle_full_screen, window), FULL_SCREEN)
 
     menu = add_menu(tr("&Help"))
     add(tr("The &keys"), lambda: KeysDialog(context).open(), "F1")
@@ -92,3 +97,7 @@ def add_menus(
     menu.addSeparator()
     add(tr("The &log file"), lambda: LogDialog(context).open())
     add(tr("&About Tetris AI"), lambda: AboutDialog(context).open(), role=_Role.AboutRole)
+
+
+def _toggle_full_screen(window: QMainWindow) -> None:
+    window.setWindowState(window.windowState() ^ Qt.WindowState.WindowFullScreen)

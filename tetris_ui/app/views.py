@@ -112,6 +112,9 @@ class Views(QTabWidget):
             board = view.panels[view.match.setup.your_seat or 0].board
         return cast(QImage, board.picture())
 
+    def toggle_ai_panel(self) -> None:
+        self.go_to(PLAY).toggle_panel()
+
     def restart(self) -> None:
         if self.currentIndex() == VERSUS:
             self.versus().versus.rematch()

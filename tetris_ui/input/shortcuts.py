@@ -13,6 +13,8 @@ _LAST_LATIN_1 = 0xFF
 UNDO = "Ctrl+Z"
 COPY = "Ctrl+C"
 PASTE = "Ctrl+V"
+AI_PANEL = "F9"
+FULL_SCREEN = "Meta+Ctrl+F" if sys.platform == "darwin" else "F11"  # macOS keeps F11 for the desktop
 
 # By the name of the key in the bindings. On macOS, Qt calls ⌘ Control and ⌃ Meta.
 SHORTCUT_MODIFIERS = {

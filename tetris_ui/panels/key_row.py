@@ -1,6 +1,6 @@
 """Keys drawn as key caps: those that play a move, and the legend under the game."""
 
-from itertools import groupby
+from itertools import chain, groupby
 
 from PyQt5.QtCore import QRectF
 from PyQt5.QtGui import QPainter
@@ -16,7 +16,7 @@ from tetris_ui.input.bindings import Bindings, key_cap, undo_cap
 from tetris_ui.panels.canvas import Canvas
 
 _LINE = 23
-_GAP = 12
+_LEGEND_GAP = 12
 _HEIGHT = 20
 _PADDING = 10
 _GAP = 4
@@ -29,12 +29,17 @@ class Legend(Canvas):
         self._lines: list[list[tuple[str, str]]] = []
         self._shown_for: object = None
 
-    def show_for(self, rules: Rules, commands: list[tuple[str, str]] | None = None) -> None:
-        """`commands` are the keys' caps and their meanings, for a second line other than the game's."""
+    def show_for(
+        self, rules: Rules, commands: list[tuple[str, str]] | None = None, shown: bool = True
+    ) -> None:
+        """`commands` are the keys' caps and their meanings, for a second line other than the game's.
+
+        Keys that are not `shown` keep their room, so that the board keeps its size.
+        """
         bindings = self._context.settings.keys
-        if (rules, bindings, commands) == self._shown_for:
+        if (rules, bindings, commands, shown) == self._shown_for:
             return
-        self._shown_for = (rules, bindings, commands)
+        self._shown_for = (rules, bindings, commands, shown)
 
         def keys(*actions: str) -> str:
             return " ".join(key_cap(bindings, action) for action in actions)
@@ -56,19 +61,20 @@ class Legend(Canvas):
         if rules.game_mode.has_undo and undo_cap(bindings):
             usual.append((undo_cap(bindings), tr("undo")))
         commands = usual if commands is None else commands
-        self._lines = [steering, commands]
-        self.setAccessibleDescription(", ".join(f"{cap}: {text}" for cap, text in steering + commands))
+        self._lines = [steering, commands] if shown else []
+        self.setAccessibleDescription(", ".join(f"{cap}: {text}" for cap, text in chain(*self._lines)))
         self.update()
 
     def paint(self, painter: QPainter, theme: Theme) -> None:
         for row, line in enumerate(self._lines):
-            x = (self.width() + _GAP - sum(text_width(cap + text, 11) + 17 + _GAP for cap, text in line)) / 2
+            width = sum(text_width(cap + text, 11) + 17 + _LEGEND_GAP for cap, text in line)
+            x = (self.width() + _LEGEND_GAP - width) / 2
             for cap, text in line:
                 box = QRectF(x, row * _LINE + 2, text_width(cap, 11) + 12, _LINE - 4)
                 fill(painter, box, theme.border, 0.6, radius=4)
                 write(painter, box, cap, 11, theme.text, CENTRE)
                 meaning = QRectF(box.right() + 5, box.top(), 200, box.height())
-                x = meaning.left() + write(painter, meaning, text, 11, theme.muted) + _GAP
+                x = meaning.left() + write(painter, meaning, text, 11, theme.muted) + _LEGEND_GAP
 
 
 def caps_for(presses: Presses, bindings: Bindings) -> list[str]:

@@ -11,11 +11,13 @@ from tetris_ui.board.scene import Scene, SplitRow, clock_text, pace_figure
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.keyboard import SeatKeyboard
+from tetris_ui.input.shortcuts import AI_PANEL
 from tetris_ui.live.game import LiveGame
 from tetris_ui.panels.key_row import Legend
 from tetris_ui.panels.seat_board import SeatBoard
 from tetris_ui.screens.play.ai_card import AICard
 from tetris_ui.screens.play.ending_card import EndingCard
+from tetris_ui.screens.play.mode_menu import ModeMenu
 from tetris_ui.sound.session_sounds import SessionSounds
 
 
@@ -28,6 +30,8 @@ class PlayView(QWidget):
         self.legend = Legend(context)
         self.card = AICard(context, game)
         self.ending = EndingCard()
+        self.mode_menu = ModeMenu(context, game)
+        self.unfold = widgets.button(tr("Show the AI's panel ({key})", key=AI_PANEL), self.toggle_panel)
         self.keyboard = SeatKeyboard(self, context.settings.keys, game.session, game.seat)
         self._sounds = SessionSounds(game.session, context.speaker.play, lambda seat: self.isVisible())
         self._commands: dict[str, Callable[[], None]] = {
@@ -37,7 +41,9 @@ class PlayView(QWidget):
             "hint": self.card.hint.toggle,
             "step": game.step,
         }
-        self.board.setLayout(widgets.down(None, widgets.across(None, self.ending, None), None))
+        corners = widgets.across(self.mode_menu.button, None, self.unfold)
+        self.board.setLayout(widgets.down(corners, None, widgets.across(None, self.ending, None), None))
+        self.unfold.hide()
         self.setLayout(widgets.across(widgets.down(self.board, self.legend, spacing=2), self.card, margin=10))
         self.setFocusProxy(self.board)
 
@@ -62,8 +68,14 @@ class PlayView(QWidget):
         self.board.set_decision(decision, show_all, picked)
         if self.board.has_changed(game.high_score_place, len(game.marked_clear)):
             self.board.show_scene(self._scene())
-            self.legend.show_for(game.model.rules)
+            self.legend.show_for(game.model.rules, shown=not game.seat.ai_playing)
             self.ending.show_for(game)
+
+    def toggle_panel(self) -> None:
+        """Hide the AI's card, so that the game stands alone, or bring it back."""
+        self.card.setVisible(self.card.isHidden())
+        self.unfold.setVisible(self.card.isHidden())
+        self.setFocus()
 
     def showEvent(self, event: Any) -> None:
         self.refresh()
