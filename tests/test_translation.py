@@ -211,7 +211,8 @@ def test_no_view_menu_or_dialog_shows_untranslated_text(pseudo_language, qtbot):
         texts.update(shown_texts(window))
     versus = window.views.versus()
     for index in range(versus.lobby.seats[1].player.count()):
-        versus.lobby.seats[1].player.setCurrentIndex(index)
+        if versus.lobby.seats[1].player.itemData(index):  # a heading has none
+            versus.lobby.seats[1].player.setCurrentIndex(index)
         texts.update(texts_of(versus.lobby.seats[1].about))
     versus.lobby.choose((YOU, at_level(1)))
     versus.lobby.first_to.setValue(1)

@@ -8,7 +8,7 @@ from helpers import SAMPLES
 from tetris_core.game.finesse import FinesseTally
 from tetris_core.rules import make_rules
 from tetris_model import BoardData
-from tetris_ui.panels.choices import strategy_titles
+from tetris_ui.panels.choices import strategy_groups
 from tetris_ui.profile.game_record import HUMAN, GameRecord, Record, played_by_human
 from tetris_ui.profile.history import GameResult
 from tetris_ui.profile.user_data import UserData
@@ -51,5 +51,5 @@ def test_a_round_is_listed_with_who_won_it():
 def test_names_and_empty_charts_explain_themselves():
     assert shown_player("human", own=True) == "You"
     assert shown_player("human") == "human"
-    assert strategy_titles()["dt10"] == "Nine features (dt10)"
+    assert strategy_groups()["To survive"]["dt10"] == "Nine features (dt10)"
     assert "30 pieces" in ProgressSeries.of(HABITS[0], [LOST_ROUND]).empty_text

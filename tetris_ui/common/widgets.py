@@ -30,6 +30,7 @@ from PyQt5.QtWidgets import (
 )
 
 from tetris_core.translation import tr
+from tetris_ui.common.drawing import sized_font
 
 Widget = TypeVar("Widget", bound=QWidget)
 Part = QWidget | QLayout | None  # None is a stretch
@@ -131,10 +132,22 @@ def choice(name: str, options: Mapping[Any, str] | Iterable[str], current: objec
     result.setCurrentIndex(max(0, result.findData(current)))
     result.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
     result.setMinimumContentsLength(8)
-    result.setMaxVisibleItems(15)
+    result.setMaxVisibleItems(18)
     items: Any = result.view()
     items.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
     return result
+
+
+def add_groups(box: QComboBox, groups: Mapping[str, Mapping[Any, str]]) -> None:
+    """Add each group's options to a list, under a heading that cannot be chosen."""
+    model: Any = box.model()
+    for heading, options in groups.items():
+        box.addItem(heading)
+        item = model.item(box.count() - 1)
+        item.setFlags(Qt.ItemFlag.NoItemFlags)
+        item.setFont(sized_font(11, bold=True))
+        for value, text in options.items():
+            box.addItem(text, value)
 
 
 def whole_box(name: str, low: int, high: int, value: int, suffix: str = "", at_lowest: str = "") -> QSpinBox:

@@ -2,9 +2,9 @@
 
 from tetris_core.rules.modes import SOLO_MODES
 from tetris_core.rules.rule_sets import RULE_SETS
-from tetris_core.strategy.reading import bundled_strategies
 from tetris_core.translation import tr, translatable
-from tetris_play.agents.titles import PRESETS, strategy_title
+from tetris_play.agents.titles import strategy_title
+from tetris_ui.context.app_context import AppContext
 
 # What the bundled strategies that have no button are, in a word or two.
 _KINDS = {
@@ -21,16 +21,32 @@ _KINDS = {
     "steady": translatable("Simple, careful"),
     "versus": translatable("Match network"),
 }
+_GROUPS = {
+    translatable("To survive"): ("neural", "dellacherie", "dt10", "dt20", "bcts", "lee"),
+    translatable("To attack"): ("striker", "versus", "attacker", "stacker"),
+    translatable("To win a race"): ("sprinter", "digger"),
+    translatable("Simple ones, to learn from"): (
+        "tutorial",
+        "tutorial-wells",
+        "steady",
+        "balanced",
+        "aggressive",
+    ),
+}
 
 
 def rule_set_titles() -> dict[str, str]:
     return {name: tr(rule_set.title) for name, rule_set in RULE_SETS.items()}
 
 
-def strategy_titles() -> dict[str, str]:
-    """The bundled strategies. Those that have a button come first."""
-    names = [*(preset.strategy for preset in PRESETS.values()), *bundled_strategies()]
-    return {name: _listed_title(name) for name in names}
+def strategy_groups() -> dict[str, dict[str, str]]:
+    """The titles of the bundled strategies, under headings that say what they are for."""
+    return {tr(heading): {name: _listed_title(name) for name in names} for heading, names in _GROUPS.items()}
+
+
+def player_groups(context: AppContext) -> dict[str, dict[str, str]]:
+    """The bundled strategies, and then the players that the user has named."""
+    return strategy_groups() | {tr("Other players"): context.players.titles()}
 
 
 def _listed_title(name: str) -> str:

@@ -18,7 +18,7 @@ from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.file_dialogs import STRATEGIES
 from tetris_ui.context.inputs import Source, read_strategy
-from tetris_ui.panels.choices import strategy_titles
+from tetris_ui.panels.choices import player_groups
 from tetris_ui.panels.printout import Printout
 from tetris_ui.panels.weights import StrategyEditor, WeightsPanel
 from tetris_ui.profile.settings import KeptStrategy
@@ -164,8 +164,7 @@ class StrategyPanel(QWidget):
         self.numbers["beam"].setEnabled(player.depth > EXHAUSTIVE_DEPTH)
         self.numbers["budget_ms"].setEnabled(player.depth > DEFAULT_DEPTH)
         self.strategy.clear()
-        for name, title in (strategy_titles() | self._context.players.titles()).items():
-            self.strategy.addItem(title, name)
+        widgets.add_groups(self.strategy, player_groups(self._context))
         for number, kept in enumerate(self._context.settings.kept_strategies, 1):
             self.strategy.addItem(f"{number}. {strategy_title(kept.name)}", kept)
         if key := self._context.players.key_of(player):

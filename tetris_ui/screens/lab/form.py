@@ -27,7 +27,7 @@ from tetris_play.contestants import LEVELS
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.file_dialogs import STRATEGIES
-from tetris_ui.panels.choices import mode_titles, rule_set_titles, strategy_titles
+from tetris_ui.panels.choices import mode_titles, rule_set_titles, strategy_groups
 from tetris_ui.profile.store import data_folder
 
 CURRENT = "*current*"  # stands for the strategy that the AI plays; no bundled one has this name
@@ -89,12 +89,13 @@ class PlayerField(QWidget):
 
     def _list_players(self) -> None:
         named = {} if self._needs_weights else self._context.players.titles()
-        titles = {CURRENT: tr("the AI's own")} | named | strategy_titles() | self._more
-        titles |= {} if self._needs_weights else {BOT_PREFIX: tr("a bot")}
+        others = named | self._more | ({} if self._needs_weights else {BOT_PREFIX: tr("a bot")})
         self.choice.blockSignals(True)
         self.choice.clear()
-        for value, title in (titles | {A_FILE: tr("A file…")}).items():
-            self.choice.addItem(title, value)
+        self.choice.addItem(tr("the AI's own"), CURRENT)
+        widgets.add_groups(
+            self.choice, strategy_groups() | {tr("Other players"): others | {A_FILE: tr("A file…")}}
+        )
         self.choice.setCurrentIndex(self.choice.findData(self.player))
         self.choice.blockSignals(False)
         self._chosen()

@@ -14,7 +14,7 @@ from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.subjects import GamePosition, SearchSubject
 from tetris_ui.jobs.worker import JobClient
-from tetris_ui.panels.choices import strategy_titles
+from tetris_ui.panels.choices import player_groups
 from tetris_ui.panels.overlay import overlay_of
 from tetris_ui.panels.plans import Playout
 from tetris_ui.panels.strategy_panel import choose_strategy
@@ -113,9 +113,7 @@ class AdvicePanel(QWidget):
             tip = tr("The AI that judges the game's mode. Your own AI is the next in the list.")
         self.adviser.setToolTip(tip)
         self.adviser.addItem(tr("Your AI: {player}", player=self._context.settings.player.shown_name))
-        self.adviser.insertSeparator(self.adviser.count())
-        for name, title in (strategy_titles() | self._context.players.titles()).items():
-            self.adviser.addItem(title, name)
+        widgets.add_groups(self.adviser, player_groups(self._context))
 
     def _choose_adviser(self) -> None:
         if self.adviser.currentIndex() == 0:

@@ -3,6 +3,7 @@
 import shlex
 import shutil
 from dataclasses import replace
+from itertools import chain
 
 from PyQt5.QtCore import QSignalBlocker, pyqtSignal
 from PyQt5.QtWidgets import QFrame, QWidget
@@ -24,7 +25,7 @@ from tetris_play.contestants import (
 from tetris_play.match import MOST_WINS, MatchSetup
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.panels.choices import strategy_titles
+from tetris_ui.panels.choices import strategy_groups
 from tetris_ui.profile.versus_record import Standing
 
 _SEAT_WIDTH = 250
@@ -48,13 +49,19 @@ class SeatChooser(QWidget):
         super().__init__()
         self._standing = Standing()
         levels = [at_level(each.number) for each in LEVELS]
-        offered = {YOU: tr("You")} | {each: each.shown_name(context.settings.player) for each in levels}
-        offered[Contestant(ContestantKind.OWN_AI)] = tr("Your own AI")
-        offered[Contestant(ContestantKind.BOT)] = tr("An outside bot")
-        for strategy, title in strategy_titles().items():
-            offered[Contestant(ContestantKind.STRATEGY, strategy=strategy)] = title
-        self._offered = {_key(contestant): contestant for contestant in offered}
-        self.player = widgets.choice(name, {_key(contestant): text for contestant, text in offered.items()})
+        groups = {tr("Levels"): {each: each.shown_name(context.settings.player) for each in levels}}
+        for heading, titles in strategy_groups().items():
+            groups[heading] = {
+                Contestant(ContestantKind.STRATEGY, strategy=name): title for name, title in titles.items()
+            }
+        groups[tr("Other players")] = {
+            Contestant(ContestantKind.OWN_AI): tr("Your own AI"),
+            Contestant(ContestantKind.BOT): tr("An outside bot"),
+        }
+        self._offered = {_key(each): each for each in chain([YOU], *groups.values())}
+        self.player = widgets.choice(name, {_key(YOU): tr("You")})
+        for heading, offered in groups.items():
+            widgets.add_groups(self.player, {heading: {_key(each): text for each, text in offered.items()}})
         self.command = widgets.text_box(tr("Command"), "tetris-lab tbp --strategy neural")
         self.pace = widgets.real_box(tr("Pace"), USUAL_PACE)
         self.pace.setRange(SLOWEST_PACE, FASTEST_PACE)
