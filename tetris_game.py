@@ -25,7 +25,7 @@ with reporting_failed_start():
     from tetris_ui.app.plugin_loader import PluginLoader
     from tetris_ui.app.views import PLAY, Views
     from tetris_ui.app.window_geometry import place_window
-    from tetris_ui.common import theme, widgets
+    from tetris_ui.common import theme
     from tetris_ui.common.timers import Autosave, SessionClock
     from tetris_ui.context.app_context import AppContext
     from tetris_ui.input.shortcuts import run_missed_shortcut
@@ -59,7 +59,7 @@ class TetrisGame(QMainWindow):
         self.play = self.views.play
         self.ai_toggle = self.play.card.ai_toggle
 
-        self.setCentralWidget(widgets.holder(widgets.down(self.views, self.context.foot, spacing=0)))
+        self.setCentralWidget(self.views)
         self.setWindowTitle(tr("Tetris AI"))
         self.setAcceptDrops(True)
         place_window(self, self.context.settings.geometry)
@@ -146,7 +146,7 @@ def main(arguments: list[str] | None = None) -> None:
         window.context.notice.warn("\n".join(warnings))
     if flags.file:
         window.file_opener.open(flags.file)
-    sys.exit(application.run(qt, window, window.context.notice.warn))
+    sys.exit(application.run(qt, window, window.context.notice.warn_everywhere))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from PyQt5.QtCore import QEvent
 from PyQt5.QtGui import QImage, QKeyEvent
-from PyQt5.QtWidgets import QTabWidget, QWidget
+from PyQt5.QtWidgets import QTabBar, QTabWidget, QWidget
 
 from tetris_core.rules import make_rules
 from tetris_core.translation import tr, translatable
@@ -52,6 +52,7 @@ class Views(QTabWidget):
         self.addTab(self.play, tr(TITLES[PLAY]))
         for title in TITLES[1:]:
             self.addTab(widgets.holder(widgets.down()), tr(title))
+        context.tray.stand_beside(cast(QTabBar, self.tabBar()))
         self.currentChanged.connect(self._tab_changed)
         game.attention_asked.connect(lambda: self.go_to(PLAY))
         context.search_asked.connect(self.open_search)
@@ -219,6 +220,7 @@ class Views(QTabWidget):
         self._game.new_game(make_rules("modern", mode=mode, half_turns=half_turns))
 
     def _tab_changed(self, index: int) -> None:
+        self._context.notice.leave_view()
         view = self.go_to(index)
         if index in (PLAY, VERSUS):
             self._last_game = index

@@ -1,12 +1,12 @@
-"""The bars at the foot of the window: messages, and work in progress."""
+"""The bars that float in the top corner of the window: messages, and work in progress."""
 
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from PyQt5.QtCore import QSize, Qt
-from PyQt5.QtWidgets import QFrame, QSizePolicy, QWidget
+from PyQt5.QtCore import QEvent, QSize, Qt
+from PyQt5.QtWidgets import QFrame, QSizePolicy, QTabBar, QWidget
 
 from tetris_core.errors import TetrisError, warnings_to
 from tetris_core.translation import tr
@@ -22,16 +22,45 @@ _TALLEST = 120  # a longer message scrolls
 _UNSEEN_MS = 200  # shorter work would only make the window flicker
 _BAR_WIDTH = 160
 _LONGEST_TITLE = 60
+_NARROWEST = 400
+_WIDEST = 760
+
+
+class Tray(QWidget):
+    """Holds the bars over the empty room beside the tabs. It is in no layout, so it moves nothing."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self._window = window
+        self._tabs: QTabBar | None = None
+        self.bars = widgets.down(spacing=2)
+        self.setLayout(self.bars)
+
+    def stand_beside(self, tabs: QTabBar) -> None:
+        self._tabs = tabs
+        self._window.installEventFilter(self)
+        self.installEventFilter(self)
+
+    def eventFilter(self, watched: Any, event: Any) -> bool:
+        if self._tabs and event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            right = self._window.width() - _MARGIN
+            width = min(_WIDEST, max(_NARROWEST, right - self._tabs.sizeHint().width()))
+            self.setGeometry(right - width, _MARGIN, width, self.bars.sizeHint().height())
+            self.raise_()
+        return False
 
 
 class Notice(QFrame):
-    """A message that never blocks the game. Trouble stays until it is dismissed."""
+    """A message that never blocks the game. Trouble stays until it is dismissed, or its view is left."""
 
     def __init__(self) -> None:
         super().__init__()
         self.message = widgets.label(wrap=True, align=Qt.AlignmentFlag.AlignVCenter)
         self._troubles: list[str] = []
-        self._fading = widgets.one_shot(self, _NOTICE_MS, lambda: self._show(self._troubles))
+        self._lasting: set[str] = set()
+        self._painted: list[str] = []
+        self._news = ""
+        self._fading = widgets.one_shot(self, _NOTICE_MS, self._show)
         self.setObjectName("notice")
         self._text = widgets.scrolling(widgets.down(self.message))
         self._text.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Ignored)
@@ -41,32 +70,47 @@ class Notice(QFrame):
         self.hide()
 
     def sizeHint(self) -> QSize:
-        """Room for the whole text, if the window has it to spare. It never makes the window grow."""
+        """Room for the whole text, unless it is very long."""
         height = self.message.heightForWidth(self._text.width()) + 2 * (_MARGIN + self.frameWidth())
         return QSize(0, min(height, _TALLEST)).expandedTo(self.minimumSizeHint())
 
     def resizeEvent(self, event: Any) -> None:
         self.updateGeometry()  # the text wraps anew
 
+    def paintEvent(self, event: Any) -> None:
+        self._painted = [*self._troubles, self._news]
+        super().paintEvent(event)
+
     def warn(self, text: str) -> None:
         text = text[:_LONGEST_TROUBLE]
         log.info("the user is told: %s", text)
         earlier = [each for each in self._troubles[-_EARLIER_TROUBLES:] if each != text]
         self._troubles = [*earlier, text]
-        self._show(self._troubles)
+        self._show()
+
+    def warn_everywhere(self, text: str) -> None:
+        """Warn of trouble that holds in every view, such as a full disk or a broken player."""
+        self._lasting = {*self._lasting.intersection(self._troubles), text[:_LONGEST_TROUBLE]}
+        self.warn(text)
 
     def inform(self, text: str) -> None:
-        self._show([*self._troubles, text])
+        self._show(text)
         self._fading.start()
 
     def retract(self, text: str) -> None:
         """Take away a warning that no longer holds."""
         self._troubles = [each for each in self._troubles if each != text[:_LONGEST_TROUBLE]]
-        self._show(self._troubles)
+        self._show()
 
     def dismiss(self) -> None:
         self._troubles = []
-        self._show([])
+        self._show()
+
+    def leave_view(self) -> None:
+        """Take away what the old view has shown. What has yet to be painted is about the new one."""
+        stale = set(self._painted) - self._lasting
+        self._troubles = [each for each in self._troubles if each not in stale]
+        self._show("" if self._news in stale else self._news)
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
@@ -77,22 +121,27 @@ class Notice(QFrame):
         except TetrisError as error:
             self.warn(str(error))
 
-    def _show(self, texts: list[str]) -> None:
+    def _show(self, news: str = "") -> None:
+        self._news = news
+        texts = [*self._troubles, news] if news else self._troubles
+        self._painted = [each for each in self._painted if each in texts]
         self.message.setText("\n".join(texts))
         self.setVisible(bool(texts))
         self.updateGeometry()
+        self.update()
 
 
-class ProgressBar(QWidget):
+class ProgressBar(QFrame):
     """Says what long work is under way, and lets the user cancel it."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.title = widgets.label()
+        self.setObjectName("floating")
+        self.title = widgets.label(wrap=True, align=Qt.AlignmentFlag.AlignVCenter)
         self.cancel_button = widgets.button(tr("Cancel"))
         self.share = widgets.progress_bar()
         self.share.setFixedWidth(_BAR_WIDTH)
-        layout = widgets.across(self.title, None, self.share, self.cancel_button)
+        layout = widgets.across(self.title, self.share, self.cancel_button, stretch=(1,))
         layout.setContentsMargins(*_MARGINS)
         self.setLayout(layout)
         self._due = widgets.one_shot(self, _UNSEEN_MS, self.show)

@@ -12,8 +12,7 @@ from PyQt5.QtWidgets import QApplication, QWidget
 from tetris_core.errors import TetrisError, warnings_to
 from tetris_core.strategy.value import Strategy
 from tetris_core.translation import tr
-from tetris_ui.common import widgets
-from tetris_ui.common.notice import Notice
+from tetris_ui.common.notice import Notice, Tray
 from tetris_ui.common.theme import Theme, make_theme
 from tetris_ui.common.timers import Autosave
 from tetris_ui.context.file_dialogs import FileDialogs
@@ -43,9 +42,10 @@ class AppContext(QObject):
         self.clipboard: Any = QApplication.clipboard()
         self._refusal = ""  # of the last text that could not be read
         self.files = FileDialogs(window, self.notice)
-        self.user_data = UserData(self.notice.warn)
+        self.user_data = UserData(self.notice.warn_everywhere)
         self.kernel_loader = KernelLoader(self)
-        self.foot = widgets.down(self.notice, spacing=0)  # of the window
+        self.tray = Tray(window)
+        self.tray.bars.addWidget(self.notice)
         self.reporting = self.notice.reporting
         self.reader = self.new_task(self.reading)
         self.settings = self.user_data.settings.load()  # changed only by `change_settings`
@@ -75,7 +75,7 @@ class AppContext(QObject):
 
     def new_task(self, reporting: Callable[[], AbstractContextManager[None]]) -> Task:
         task = Task(self.window, self.kernel_loader, reporting)
-        self.foot.addWidget(task.bar)
+        self.tray.bars.addWidget(task.bar)
         return task
 
     def read(

@@ -65,7 +65,7 @@ class NamedPlayers(QObject):
         """Say what is wrong with a player, in the place of what was last wrong with one."""
         self._notice.retract(self._trouble)
         self._trouble = trouble
-        self._notice.warn(trouble)
+        self._notice.warn_everywhere(trouble)
 
     def _reload_saved_files(self) -> None:
         for path, known in list(self._versions.items()):
