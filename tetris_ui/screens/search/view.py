@@ -120,7 +120,8 @@ class SearchView(QWidget):
         )
         evaluation = widgets.holder(widgets.down(self.evaluation, margin=12), "card")
         columns = widgets.across(spacing=10)
-        for column, width in ((tree, 33), (self.stage, 31), (self._weights_card, 31), (evaluation, 36)):
+        middle = widgets.holder(widgets.down(self.stage, self._weights_card, stretch=(1, 1)))
+        for column, width in ((tree, 33), (middle, 31), (evaluation, 36)):
             column.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Ignored)
             columns.addWidget(column, width)
         self.setLayout(widgets.down(tools, columns, margin=10, stretch=(0, 1)))
@@ -197,8 +198,7 @@ class SearchView(QWidget):
         self._search()
 
     def _show_weights(self) -> None:
-        """Show or hide the weights. They take the board's place, next to the shares that they change."""
-        self.stage.setHidden(self.weigh.isChecked())
+        """Show or hide the weights. They stand under the board, next to the shares that they change."""
         self._weights_card.setVisible(self.weigh.isChecked())
         judged = bool(self._subject and self._subject.judge)
         self.weights.setEnabled(not judged)
