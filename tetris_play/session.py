@@ -1,6 +1,7 @@
 """A live game for one or two seats, without Qt: who steers, the clock, the pause, the end and the events.
 
 A session is RUNNING, PAUSED, or OVER as soon as any seat's game has ended. Time passes only while it runs.
+A running session may first await a person's key, and then count down, before its games' clocks start.
 """
 
 from collections.abc import Callable
@@ -49,7 +50,7 @@ class Seat:
 class Session:
     def __init__(self, *seats: Seat) -> None:
         self.seats = seats
-        self.countdown_ms = 0.0  # until the games' clocks start; meanwhile keys only charge DAS
+        self.countdown_ms = 0.0  # until the games' clocks start; meanwhile no key moves a piece
         self.paused = False
         self.awaits_key = False  # time stands, as in a pause, but only until a person plays
         self.on_key: Listeners[Seat, Key] = Listeners()
@@ -83,8 +84,15 @@ class Session:
         self._relay_events()
         self.refresh()
 
+    def stop_waiting(self) -> None:
+        """Go on as if the awaited key had come. A pause stays."""
+        if self.awaits_key and self.running:
+            self.awaits_key = False
+            self.refresh()
+
     def set_paused(self, paused: bool) -> None:
         self.paused = paused
+        self.awaits_key = self.awaits_key and paused
         for seat in self.seats:
             if seat.human:
                 seat.human.release_all()
@@ -109,14 +117,12 @@ class Session:
 
     def advance(self, ms: float) -> None:
         """Let time pass. Every seat has the whole tick, even if another dies in it."""
-        if self.running and self.countdown_ms:
-            self.countdown_ms = max(0.0, self.countdown_ms - ms)
-            for seat in self.seats:
-                if seat.human:
-                    seat.human.charge(ms)
-        elif self.running and not self.awaits_key:
-            for seat in self.seats:
-                seat.controller.advance(ms)
+        if self.running and not self.awaits_key:
+            if self.countdown_ms:
+                self._count_down(ms)
+            else:
+                for seat in self.seats:
+                    seat.controller.advance(ms)
         self.refresh()
 
     def refresh(self) -> None:
@@ -125,6 +131,14 @@ class Session:
             for controller in seat.controllers:
                 controller.follow()
         self.on_change.emit()
+
+    def _count_down(self, ms: float) -> None:
+        self.countdown_ms = max(0.0, self.countdown_ms - ms)
+        for seat in self.seats:
+            if seat.human:
+                seat.human.charge(ms)
+                if not self.countdown_ms:
+                    seat.human.end_countdown()
 
     def _relay_events(self) -> None:
         """Pass on the events of the seats' present models, and no longer those of earlier ones."""

@@ -35,7 +35,7 @@ def test_a_key_is_rebound_and_a_clash_reported(user, qtbot):
         user.click(dialog.ok)
         assert ("Z is set for both" in dialog.problem.text()) == problem
         assert dialog.isVisible() == problem
-    for key in (Qt.Key_P, Qt.Key_Space, Qt.Key_W):
+    for key in (Qt.Key_Space, Qt.Key_W):
         qtbot.keyClick(window, key)
     assert window.model.pieces == 1
 

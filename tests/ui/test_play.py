@@ -32,6 +32,7 @@ def race(window, ms_a_piece, lines=12):
     game.new_game(make_rules("modern", mode="sprint", sprint_lines=lines))
     game.clock.close()
     game.model.restore(game.model.state.copy(queue=(Piece.O,) * 40, active=None))
+    game.session.stop_waiting()
     game.session.advance(3000)
     while not game.session.over:
         game.session.advance(ms_a_piece)
@@ -46,8 +47,12 @@ def test_a_race_counts_down_while_das_charges_and_the_ai_does_not_wait(user):
     game = window.game
     game.clock.close()
     user.press("R")
-    assert game.session.countdown_ms == 1000
+    game.session.advance(400)
+    assert game.session.countdown_ms == 600
     game.new_game(game.model.rules)
+    game.session.advance(5000)
+    assert window.play.board.scene.shout == ""
+    user.press("Return")
     assert window.play.board.scene.shout == "3"
     assert len(window.play.board.scene.previews) == 5
     start = game.model.state.copy()
@@ -204,6 +209,7 @@ def test_a_cheese_race_of_the_chosen_length_starts_from_the_dialog(user):
     dialog.options["cheese_rows"].setValue(18)
     user.click(dialog.ok)
     assert figures(window)["Garbage left"] == "18"
+    user.click(window.play.board)
     assert window.play.board.scene.shout == "3"
 
 

@@ -1,5 +1,6 @@
 """A person plays, pauses and restarts a game by the keyboard."""
 
+import pytest
 from PyQt5.QtCore import QEvent, Qt
 from PyQt5.QtGui import QKeyEvent
 from PyQt5.QtWidgets import QApplication, QWidget
@@ -19,6 +20,40 @@ def test_keys_play_the_game(user):
     user.press("Z", Qt.ControlModifier)
     assert window.model.pieces == 1
     assert window.model.hold is None
+
+
+def clock_runs(window):
+    before = window.model.time_ms
+    window.game.session.advance(100)
+    return window.model.time_ms > before
+
+
+@pytest.mark.parametrize("start", ["Left", "Return", "Q", "P P", "I", "click"])
+def test_a_new_game_waits_for_a_key_a_click_or_the_ai(start, user):
+    window = user.open(seed=1)
+    board = window.play.board
+    user.press("H Tab")
+    window.views.pause_human()  # as when a dialog opens
+    board.setFocus()
+    assert board.scene.banner == "Press a key or click to play"
+    assert not clock_runs(window)
+    if start == "click":
+        user.click(board)
+    else:
+        user.press(start)
+    assert not board.scene.banner
+    assert not window.game.session.awaits_key
+    user.wait(lambda: window.model.time_ms)
+
+
+def test_the_key_that_starts_a_game_moves_its_piece_and_a_restart_waits_again(user):
+    window = user.open(seed=1)
+    x = window.model.active.x
+    user.press("Left")
+    assert window.model.active.x == x - 1
+    assert clock_runs(window)
+    user.press("R")
+    assert not clock_runs(window)
 
 
 def test_pause_stops_the_timer_and_restart_deals_the_seed_again(user):

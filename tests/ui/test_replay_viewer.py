@@ -39,7 +39,7 @@ def test_a_dropped_replay_plays_steps_seeks_and_can_be_taken_over(user, qtbot):
     assert len(decode_fumen(QApplication.clipboard().text())) == 40
     user.click(view.take_over)
     assert window.model.previews == expected.previews
-    user.press("P Space")
+    user.press("Space")
     assert window.model.pieces == expected.pieces + 1
     assert replay_text(view.replay) == before
 

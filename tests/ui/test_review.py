@@ -47,6 +47,7 @@ def test_a_fumen_of_a_game_is_graded(way, user, tmp_path):
 def sprint(user):
     """The review of four careless pieces, the first of them with two keys too many."""
     window = user.open("modern", 1, mode="sprint")
+    window.game.session.stop_waiting()
     window.game.session.advance(10_000)  # past the countdown
     user.press("Left Right Space Space Space Space")
     return reviewed(user)

@@ -44,6 +44,7 @@ def test_the_game_goes_on_beside_endless_work_and_cancel_frees_the_reader(user):
 
 def test_long_text_is_read_later_with_its_warnings_and_newer_input_wins(user):
     window = user.open("modern", 1)
+    user.press("Left")
     drop(window, f"{PAGES} {PAGES}")
     assert window.views.currentIndex() == PLAY
     assert window.game.session.paused

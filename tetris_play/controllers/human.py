@@ -1,25 +1,32 @@
-"""A person at the keyboard. Held keys repeat by the game's own DAS and ARR, and time is an argument."""
+"""A person at the controls. Held keys repeat by the game's own DAS and ARR, and time is an argument."""
 
 import copy
 from dataclasses import dataclass
+from typing import Literal
 
 from tetris_core.errors import whole_number
-from tetris_core.game.movement import HELD_KEYS, Key, Press, Presses
+from tetris_core.game.movement import HELD_KEYS, TURNS, Key, Press, Presses, is_allowed
 from tetris_play.controllers.controller import Controller
 
-HANDLING_LIMITS = {"das_ms": 1000, "arr_ms": 500, "soft_drop": 100}
+HANDLING_LIMITS = {"das_ms": 1000, "arr_ms": 500, "soft_drop": 100, "dcd_ms": 500}
 # A hard drop this soon after an automatic lock was meant for the piece that locked.
 HARD_DROP_GUARD_MS = 150
 _SHIFTS = {key: das for das, key in HELD_KEYS.items()}  # each with the press that holding it is
 
+# When a key acts on a piece that was not yet in play: if it is pressed in a countdown, or also if it is down.
+InitialAction = Literal["never", "countdown", "always"]
+
 
 @dataclass(frozen=True)
 class Handling:
-    """How a player likes held keys to repeat."""
+    """How a player likes held keys to act."""
 
     das_ms: int = 167
     arr_ms: int = 33  # 0: straight to the wall
     soft_drop: int = 20  # times gravity; 0: straight to the floor
+    dcd_ms: int = 0  # DAS cut delay: how long a blocked shift rests after a turn or a spawn
+    initial_rotation: InitialAction = "never"
+    initial_hold: InitialAction = "never"
 
     def __post_init__(self) -> None:
         for name, highest in HANDLING_LIMITS.items():
@@ -83,7 +90,9 @@ class HumanController(Controller):
     def __init__(self, handling: Handling) -> None:
         self.handling = handling
         self._held: list[Key] = []  # in the order pressed
+        self._early: list[Key] = []  # pressed during the countdown
         self._log = PressLog()
+        self._shift_blocked = False  # whether this piece's last shift failed
         self._until_shift = 0.0
         self._soft_drop_ms = 0.0
         self._guard_ms = 0.0
@@ -96,6 +105,7 @@ class HumanController(Controller):
     def reset(self) -> None:
         self.release_all()
         self._log.clear()
+        self._shift_blocked = False
 
     def press(self, key: Key) -> None:
         if key in self._held:
@@ -103,26 +113,33 @@ class HumanController(Controller):
         self._held.append(key)
         if key in _SHIFTS:
             self._until_shift = self.handling.das_ms
-            self._log.tapped(key, self.model.press(key))
+            self._log.tapped(key, self._shift(key))
         elif key == Key.SOFT_DROP:
             self._soft_drop_ms = 0.0
             self._log.pressed(key)
             self.model.press(Key.DOWN if self.handling.soft_drop else key)
         elif key == Key.HARD_DROP:
             self._hard_drop()
-        elif self.model.press(key) or key != Key.HOLD:  # a hold that is refused starts nothing afresh
-            self._log.pressed(key)
+        elif key != Key.HOLD:
+            self._turn(key)
+        elif self._hold():
+            self._greet_piece()
 
     def press_early(self, key: Key) -> None:
         """Press during a countdown. A key that repeats acts from the first moment, if it is still down."""
-        if key not in self._held and key in (*_SHIFTS, Key.SOFT_DROP):
+        if key not in self._held and key != Key.HARD_DROP:
             self._held.append(key)
+            self._early.append(key)
             if key in _SHIFTS:
                 self._until_shift = self.handling.das_ms
 
     def charge(self, ms: float) -> None:
         """Let time pass for DAS alone."""
         self._until_shift = max(0.0, self._until_shift - ms)
+
+    def end_countdown(self) -> None:
+        self._act_initially(self._early, ("countdown", "always"))
+        self._early.clear()
 
     def release(self, key: Key) -> None:
         self._before_release = (self._held.copy(), self._until_shift, copy.deepcopy(self._log))
@@ -143,6 +160,7 @@ class HumanController(Controller):
         for key in self._held:
             self._log.released(key)
         self._held.clear()
+        self._early.clear()
         self._guard_ms = 0.0
 
     def advance(self, ms: float) -> None:
@@ -158,12 +176,51 @@ class HumanController(Controller):
             self._guard_ms = HARD_DROP_GUARD_MS
             self._before_release = None
             self._log.clear()
+            self._greet_piece()
 
     def _hard_drop(self) -> None:
         if self._guard_ms <= 0:
             self._log.pressed(Key.HARD_DROP)  # first, since those who hear of the lock read the log
             self.model.press(Key.HARD_DROP)
             self._log.clear()
+            self._greet_piece()
+
+    def _shift(self, direction: Key) -> bool:
+        self._shift_blocked = not self.model.press(direction)
+        return not self._shift_blocked
+
+    def _turn(self, key: Key) -> None:
+        if self.model.press(key):
+            self._cut_das()
+        self._log.pressed(key)
+
+    def _hold(self) -> bool:
+        held = self.model.press(Key.HOLD)
+        if held:  # a hold that is refused starts nothing afresh
+            self._log.pressed(Key.HOLD)
+        return held
+
+    def _cut_das(self) -> None:
+        """Rest a shift that is pushing against something, so that it does not carry the piece off at once."""
+        if self._shift_blocked:
+            self._until_shift = max(self._until_shift, self.handling.dcd_ms)
+
+    def _greet_piece(self) -> None:
+        """Let the keys that are down act on a piece that has just spawned."""
+        self._cut_das()
+        self._shift_blocked = False
+        self._act_initially(self._held, ("always",))
+
+    def _act_initially(self, keys: list[Key], choices: tuple[InitialAction, ...]) -> None:
+        """Hold, and then turn by the sum of the keys' turns: each if its setting is one of `choices`."""
+        if Key.HOLD in keys and self.handling.initial_hold in choices:
+            self._hold()
+        if self.handling.initial_rotation in choices:
+            rules = self.model.rules
+            quarters = sum(TURNS[key] for key in keys if key in TURNS and is_allowed(key, rules))
+            half = (Key.HALF_TURN,) if rules.half_turns else (Key.CW, Key.CW)
+            for turn in ((), (Key.CW,), half, (Key.CCW,))[quarters % 4]:
+                self._turn(turn)
 
     def _direction(self) -> Key | None:
         return next((key for key in reversed(self._held) if key in _SHIFTS), None)
@@ -171,7 +228,7 @@ class HumanController(Controller):
     def _repeat_shift(self, direction: Key, ms: float) -> None:
         self._until_shift -= ms
         while self._until_shift <= 0:
-            if not self.model.press(direction):
+            if not self._shift(direction):
                 self._until_shift = 0  # charged, but with no backlog of shifts
                 return
             self._log.repeated(direction)

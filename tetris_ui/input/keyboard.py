@@ -12,7 +12,8 @@ from tetris_ui.input.bindings import Bindings, action_of, is_bound, key_name
 from tetris_ui.input.shortcuts import Place, held_modifiers, place_of
 
 PIECE_ACTIONS = frozenset(Key)
-_ENDS_TYPING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape)
+_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+_ENDS_TYPING = (*_ENTER, Qt.Key.Key_Escape)
 
 
 class SeatKeyboard(QObject):
@@ -58,6 +59,8 @@ class SeatKeyboard(QObject):
                 self._session.press(self.seat, Key(action))
             else:
                 self.commanded.emit(action)
+        elif not action and _is_any_key(event):
+            self._session.stop_waiting()
         return action is not None
 
     def eventFilter(self, watched: Any, event: Any) -> bool:
@@ -114,6 +117,12 @@ class SeatKeyboard(QObject):
     def _watch(self, old: QWidget | None, new: QWidget | None) -> None:
         if new and new.window() is self._view.window():
             new.installEventFilter(self)
+
+
+def _is_any_key(event: QKeyEvent) -> bool:
+    """Whether this answers "press a key": Enter or a character, but no shortcut, and not Tab."""
+    is_character = bool(event.text()) and event.text().isprintable()
+    return (is_character or event.key() in _ENTER) and not (held_modifiers(event) or event.isAutoRepeat())
 
 
 def _is_typing() -> bool:

@@ -70,8 +70,11 @@ class LiveGame(QObject):
         context.watching_asked.connect(self._watch)
         self._attach_record()
         self._apply_settings()
-        self._count_down(0 if saved else COUNTDOWN_MS)
-        self.session.set_paused(saved is not None)
+        if saved:
+            self.session.set_paused(True)
+        else:
+            self._await_start(COUNTDOWN_MS)
+            self.session.refresh()
 
     @property
     def model(self) -> BoardData:
@@ -93,6 +96,8 @@ class LiveGame(QObject):
         else:
             record = GameRecord(BoardData(new_game_rules(self.model.rules), self._seed))
         self._begin(record, RESTART_COUNTDOWN_MS)
+        if self.session.countdown_ms:  # whoever restarts a race is ready
+            self.session.stop_waiting()
 
     def toggle_pause(self) -> None:
         self.session.set_paused(not self.session.paused)
@@ -102,7 +107,7 @@ class LiveGame(QObject):
         if self.awaits_mending:  # no pause, which would hold up the mended player
             self.session.awaits_key = True
             self.human.release_all()
-        elif not self.seat.ai_playing:
+        elif not (self.seat.ai_playing or self.session.awaits_key):
             self.session.set_paused(True)
 
     @property
@@ -163,7 +168,7 @@ class LiveGame(QObject):
         moves = _TURBO_MOVES_SAVED if self.ai.in_turbo and self.session.running else RECORDED_MOVES
         self._context.user_data.saved_game.save_soon(self.record.to_save(moves))
 
-    def _begin(self, record: GameRecord, countdown_ms: int = 0, paused: bool = False) -> None:
+    def _begin(self, record: GameRecord, countdown_ms: int = 0) -> None:
         self._context.user_data.archive(self.record)
         self.record = record
         self.high_score_place = None
@@ -171,8 +176,8 @@ class LiveGame(QObject):
         self.seat.sit_at(record.model)  # so that no advice for the old game is asked for again
         self._attach_record()
         self._choose_advice()
-        self.session.begin(record.model, paused=paused)
-        self._count_down(countdown_ms)
+        self.session.begin(record.model)
+        self._await_start(countdown_ms)
         self.session.refresh()
         self.started_over.emit()
         self.attention_asked.emit()
@@ -182,21 +187,24 @@ class LiveGame(QObject):
         self.clears.reset()
         self.best_splits = self._context.user_data.history.best_splits(self.model.rules)
 
-    def _count_down(self, ms: int) -> None:
-        if self.model.rules.game_mode.is_race and not self.seat.ai_playing:
-            self.session.countdown_ms = ms
+    def _await_start(self, countdown_ms: int) -> None:
+        """Have a person's game wait for their first key, and a race then count down."""
+        if not self.seat.ai_playing:
+            self.session.awaits_key = True
+            self.session.countdown_ms = countdown_ms if self.model.rules.game_mode.is_race else 0
 
     def _hand_over(self, controller: Controller) -> None:
-        self.awaits_mending = self.session.awaits_key = False
+        self.awaits_mending = False
         if controller is not self.seat.controller:
             self.seat.hand_to(controller)
+            self.session.awaits_key = False
             self.session.countdown_ms = 0
             self._choose_advice()
             self.session.refresh()
 
     def _play_from(self, model: BoardData) -> None:
         self.let_ai_play(False)
-        self._begin(GameRecord.from_position(model), paused=model.rules.gravity)
+        self._begin(GameRecord.from_position(model))
 
     def _watch(self) -> None:
         if self.session.over:

@@ -1,6 +1,7 @@
 """The board of one seat of a running session, as Play and Versus show it."""
 
 import math
+from typing import Any
 
 from tetris_core.decision import Decision
 from tetris_core.game.events import Lock
@@ -37,7 +38,8 @@ class SeatBoard(BoardWidget):
         """Whether the game or any of `others` differs from the last call. At most ticks nothing does."""
         seat = self._seat
         before = self._drawn
-        flow = (seat.ai_playing, self._session.paused, self._session.over, self._countdown())
+        session = self._session
+        flow = (seat.ai_playing, session.paused, session.awaits_key, session.over, self._countdown())
         self._drawn = (appearance(seat.model), self._overlay, flow, others)
         return self._drawn != before
 
@@ -46,12 +48,18 @@ class SeatBoard(BoardWidget):
         banner = ""
         if self._session.paused and not self._session.over:
             banner = tr("Paused · {key} to go on", key=key_cap(self._context.settings.keys, "pause"))
+        elif self._session.awaits_key and not self._session.over:
+            banner = tr("Press a key or click to play")
         ghost = None if self._seat.ai_playing else scene.ghost
         return scene._replace(ghost=ghost, banner=banner, shout=self._countdown())
 
+    def mousePressEvent(self, event: Any) -> None:
+        self._session.stop_waiting()
+
     def _countdown(self) -> str:
         session = self._session
-        return str(math.ceil(session.countdown_ms / 1000)) if session.countdown_ms and session.running else ""
+        is_counting = session.countdown_ms and session.running and not session.awaits_key
+        return str(math.ceil(session.countdown_ms / 1000)) if is_counting else ""
 
     def _apply_settings(self) -> None:
         self.set_theme(self._context.theme)
