@@ -26,6 +26,12 @@ class SoundRecipe(NamedTuple):
     notes: tuple[Note, ...]
 
 
+def _run(*pitches: float, step_ms: int = 55, last_ms: int = 200) -> tuple[Note, ...]:
+    """Notes one after another, each ringing into the next."""
+    lengths = [2 * step_ms] * (len(pitches) - 1) + [last_ms]
+    return tuple(Note(hertz, lengths[n], n * step_ms) for n, hertz in enumerate(pitches))
+
+
 # The more often a sound comes, the shorter and quieter it is.
 RECIPES = {
     Sound.SHIFT: SoundRecipe(0.12, (Note(660, 25),)),
@@ -33,9 +39,18 @@ RECIPES = {
     Sound.HOLD: SoundRecipe(0.18, (Note(587, 40), Note(440, 50, 30))),
     Sound.LOCK: SoundRecipe(0.35, (Note(196, 70),)),
     Sound.CLEAR: SoundRecipe(0.35, (Note(523, 110), Note(784, 150, 60))),
+    Sound.COMBO_1: SoundRecipe(0.35, _run(587, 880, last_ms=150)),
+    Sound.COMBO_2: SoundRecipe(0.35, _run(659, 988, last_ms=150)),
+    Sound.COMBO_3: SoundRecipe(0.35, _run(784, 1175, last_ms=150)),
+    Sound.SPIN: SoundRecipe(0.3, _run(392, 587, 494, step_ms=30, last_ms=90)),
     Sound.BIG_CLEAR: SoundRecipe(
         0.45, (Note(523, 110), Note(659, 110, 55), Note(784, 130, 110), Note(1047, 200, 165))
     ),
+    Sound.BACK_TO_BACK: SoundRecipe(0.45, _run(587, 740, 880, 1175)),
+    Sound.PERFECT_CLEAR: SoundRecipe(0.45, _run(523, 659, 784, 1047, 784, 1047, last_ms=400)),
+    Sound.GAME_OVER: SoundRecipe(0.35, _run(392, 330, 262, 196, step_ms=110, last_ms=350)),
+    Sound.FINISH: SoundRecipe(0.4, _run(392, 523, 784, step_ms=100, last_ms=400)),
+    Sound.NEW_BEST: SoundRecipe(0.45, _run(523, 523, 659, 784, 1047, step_ms=85, last_ms=420)),
     Sound.DANGER: SoundRecipe(0.40, (Note(311, 150), Note(220, 220, 140))),
 }
 

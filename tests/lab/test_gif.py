@@ -85,11 +85,11 @@ def test_every_piece_goes_to_its_place_as_the_game_would_move_it():
     model = BoardData("modern", 1)
     for move in TetrisAI(model, "dellacherie", 1).decide().candidates:
         game = model.copy()
-        *way, landed = way_to(move.step, scene_of(model), model.snapshot())
+        way = way_to(move.step, scene_of(model), model.snapshot())
         for key, scene in zip(move.keys[:-1], way, strict=True):
             game.press(key)
             assert (scene.active, scene.hold) == (game.active, game.hold)
-        assert landed.active == move.placement
+        assert game.ghost.locks_like(move.placement)
 
 
 @pytest.mark.parametrize("paces_ms", [(0, 0), (300, 470)])

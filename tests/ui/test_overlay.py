@@ -11,7 +11,7 @@ from tetris_core.game import bitboard
 from tetris_core.game.movement import Das, Key
 from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
 from tetris_model import BoardData
-from tetris_ui.board.scene import Look, Mark, scene_of
+from tetris_ui.board.scene import Look, scene_of
 from tetris_ui.board.strip import ROW, TOP, strip_height, strip_of
 from tetris_ui.board.widget import BoardWidget
 from tetris_ui.common.theme import colour
@@ -90,18 +90,6 @@ def test_keys_are_finesse_in_the_players_own_bindings():
     presses = (Key.HOLD, Das.LEFT, Key.CW, Key.DOWN, Key.DOWN, Key.SOFT_DROP, Key.HARD_DROP)
     caps = caps_for(presses, {**DEFAULT_BINDINGS, "left": ("J",)})
     assert caps == ["C hold", "DAS J", "↑ ↻", "↓ ×2", "↓ to floor", "Space"]
-
-
-def test_no_mark_is_drawn_over_a_row_that_is_flashing(qtbot):
-    model = BoardData.from_text("###....###", "I", "modern", 1)
-    qtbot.addWidget(board := BoardWidget("board"))
-    model.on_lock.append(board.celebrate)
-    model.drop_down()
-    low, high = (Mark(((0, y), (1, y), (2, y), (3, y)), Look.BEST, "1") for y in (0, 1))
-    board.show_scene(scene_of(model)._replace(marks=(low, high)))
-    assert board.visible_marks == [high]
-    assert board.called_out[0] == "Perfect clear"
-    qtbot.waitUntil(lambda: board.visible_marks == [low, high], timeout=PATIENCE_MS)
 
 
 @pytest.mark.parametrize(("width", "show_all"), [(10, False), (10, True), (6, True), (12, True)])

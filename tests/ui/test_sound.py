@@ -15,13 +15,15 @@ from tetris_play.session import Seat, Session
 from tetris_ui.sound.session_sounds import SessionSounds
 from tetris_ui.sound.speaker import Sound, Speaker
 
+RARE = (Sound.PERFECT_CLEAR, Sound.GAME_OVER, Sound.FINISH, Sound.NEW_BEST)
+
 
 @pytest.mark.parametrize("sound", Sound)
 def test_each_file_is_its_recipe_short_quiet_and_without_clicks(sound):
     with wave.open(str(sound.path)) as file:
         stored = np.frombuffer(file.readframes(file.getnframes()), "<i2") / FULL_SCALE
     assert stored == pytest.approx(synthesise(RECIPES[sound]) / FULL_SCALE, abs=1e-4)
-    assert 0.02 < len(stored) / SAMPLE_RATE < 0.4
+    assert 0.02 < len(stored) / SAMPLE_RATE < (0.8 if sound in RARE else 0.4)
     assert 0.1 < np.abs(stored).max() < 0.5
     assert np.abs(np.concatenate((stored[:3], stored[-3:]))).max() < 0.002
     assert np.abs(np.diff(stored)).max() < 0.1  # the steepest that the highest note gets
@@ -47,7 +49,16 @@ def test_a_held_key_is_not_heard_at_every_shift_and_clears_differ():
     model = BoardData.from_text("###....###", "II", "modern")
     heard, _ = listen_to(model)
     model.drop_down()
-    assert heard == [Sound.BIG_CLEAR]
+    assert heard == [Sound.PERFECT_CLEAR]
+
+
+def test_a_combo_rises_and_the_end_is_heard():
+    model = BoardData.from_text("###....###\n" * 6, "IIIII", "modern")
+    heard, _ = listen_to(model)
+    for _ in range(5):
+        model.drop_down()
+    model.resign()
+    assert heard == [Sound.CLEAR, Sound.COMBO_1, Sound.COMBO_2, Sound.COMBO_3, Sound.COMBO_3, Sound.GAME_OVER]
 
 
 def test_danger_is_heard_once():
@@ -94,6 +105,8 @@ def test_who_is_heard_in_each_view(user):
     for board in versus.match.boards:
         board.drop_down()
     assert since_last() == [Sound.LOCK]
+    versus.match.boards[1].resign()
+    assert since_last() == [Sound.FINISH]
 
 
 def test_a_missing_library_is_no_error(qapp, monkeypatch, capfd):

@@ -45,6 +45,7 @@ _MOVING_SHARE = 0.4  # of a piece's time; for the rest it waits, so that its ove
 _MOST_STEPS = 5
 _LONGEST_STEP_MS = 80
 _SHORTEST_STEP_MS = 20  # browsers slow down any frame that is shorter
+_EFFECT_STEP_MS = 40
 _LAST_FRAME_MS = 1500
 
 
@@ -79,7 +80,7 @@ def explained(decision: Decision | None, played: Step) -> tuple[Overlay, Caption
 
 
 def way_to(step: Step, scene: Scene, seen: Snapshot) -> Iterator[Scene]:
-    """Yield the scene after each of the fewest keys that play the step. In the last the piece has landed."""
+    """Yield the scene after each of the fewest keys that play the step, up to its hard drop."""
     if step.hold and not seen.hold_spent:
         previews = scene.previews if seen.hold else scene.previews[1:]
         scene = scene._replace(hold=seen.queue[0], hold_spent=True, previews=previews, advise_hold=False)
@@ -88,7 +89,6 @@ def way_to(step: Step, scene: Scene, seen: Snapshot) -> Iterator[Scene]:
         if at and key != Key.HARD_DROP:
             at = at if key == Key.HOLD else steer(seen.stack, at, key, seen.rules, seen.instant_gravity)
             yield scene._replace(active=at)
-    yield scene._replace(active=step.placement)
 
 
 class Animation:
@@ -100,6 +100,7 @@ class Animation:
         self._adviser = adviser
         self._theme = make_theme(clip.theme, clip.colour_blind)
         self._writer = GifWriter()
+        self._clock_ms = 0.0
         self._games = [game for game in (clip.replay, clip.replay.opponent) if game]
         self._boards = [BoardWidget("") for _ in self._games]
         rules = clip.replay.start.rules
@@ -107,39 +108,33 @@ class Animation:
         height = _CELL * (max(rules.height + 3, sides.SIDE_HEIGHT + 2) + 2 * (not rules.rule_set.steered))
         for board in self._boards:
             board.set_theme(self._theme)
+            board.timeline.clock = lambda: self._clock_ms
             board.resize(width, height + _MARGIN // 2)
         self._caption_top = _LINE + height + _MARGIN
         foot = 3 * _LINE + _REASON_HEIGHT if adviser else 0
         self._image = QImage(width * len(self._boards), self._caption_top + foot, QImage.Format_RGB32)
 
     def add_piece(self, index: int, decision: Decision | None) -> None:
-        """Show a piece as it waits, on its way, and clearing its rows."""
+        """Show a piece as it waits and on its way. Its lock and its clear play while the next one waits."""
         replay = self._clip.replay
-        board = self._boards[0]
         move = replay.moves[index]
         game = replay.game_at(index)
         overlay, caption = explained(decision, move.step)
         scene = overlay.over(self._set_stage(index, caption))
         way = list(way_to(move.step, scene, replay.seen(game, index)))
-        lock = apply_move(game, move)
 
         piece_ms = 1000 / self._clip.speed
         moving_ms = _MOVING_SHARE * piece_ms
-        flashes = bool(lock.rows)
-        steps = min(len(way), _MOST_STEPS, int(moving_ms / _SHORTEST_STEP_MS) - flashes)
-        step_ms = min(_LONGEST_STEP_MS, moving_ms / (steps + flashes))
-        self._add_frame(scene, piece_ms - step_ms * (steps + flashes))
-        board.stop_celebrating()  # the piece before
+        steps = min(len(way), _MOST_STEPS, int(moving_ms / _SHORTEST_STEP_MS))
+        step_ms = min(_LONGEST_STEP_MS, moving_ms / max(1, steps))
+        self._add_frames(scene, piece_ms - step_ms * steps)
         for step in range(1, steps + 1):
-            self._add_frame(way[step * len(way) // steps - 1], step_ms)
-        board.celebrate(lock)
-        if flashes:
-            self._add_frame(way[-1]._replace(marks=()), step_ms)
-        board.flash.stop()
+            self._add_frames(way[step * len(way) // steps - 1], step_ms)
+        self._boards[0].celebrate(apply_move(game, move))
 
     def finish(self) -> bytes:
         """Show the board that the last piece leaves, and return the GIF."""
-        self._add_frame(self._set_stage(self._clip.pieces, Caption()), _LAST_FRAME_MS)
+        self._add_frames(self._set_stage(self._clip.pieces, Caption()), _LAST_FRAME_MS)
         return self._writer.finish()
 
     def _set_stage(self, index: int, caption: Caption) -> Scene:
@@ -189,9 +184,19 @@ class Animation:
         board.show_scene(scene)
         board.render(self._image, QPoint(seat * board.width(), _LINE + _MARGIN // 2))
 
-    def _add_frame(self, scene: Scene, ms: float) -> None:
-        self._draw_board(0, scene)
-        self._writer.add(self._image, ms)
+    def _add_frames(self, scene: Scene, ms: float) -> None:
+        """Show a scene for this long: in one frame, or in several while an effect moves."""
+        board = self._boards[0]
+        board.show_scene(scene)
+        while ms > 0:
+            board.timeline.advance()
+            frame_ms = max(board.timeline.rest_ms, _EFFECT_STEP_MS)
+            if frame_ms > ms - _SHORTEST_STEP_MS:
+                frame_ms = ms
+            self._draw_board(0, scene)
+            self._writer.add(self._image, frame_ms)
+            self._clock_ms += frame_ms
+            ms -= frame_ms
 
 
 def _time_labels() -> tuple[str, ...]:

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from PyQt5.QtCore import QPoint, QPointF, QRectF, Qt
-from PyQt5.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, qGray
+from PyQt5.QtGui import QColor, QLinearGradient, QPainter, QPainterPath, QPen, QPixmap, QTransform, qGray
 
 from tetris_core.game.well import LETTERS
 from tetris_core.rules.pieces import GARBAGE, ORIENTATIONS, Cell, Cells, Piece
 from tetris_ui.board.scene import Look, Mark
 from tetris_ui.common.drawing import CENTRE, sized_font, smooth_painter, text_width
-from tetris_ui.common.theme import Theme, colour
+from tetris_ui.common.theme import Theme, colour, mixed
 
 
 @lru_cache(maxsize=32)
@@ -28,16 +28,39 @@ def _tile(theme: Theme, value: int, pixels: int) -> QPixmap:
     face = QRectF(gap, gap, pixels - 2 * gap, pixels - 2 * gap)
     with smooth_painter(tile) as painter:
         painter.setPen(QPen(colour(theme.muted), gap) if theme.lettered else QPen(Qt.PenStyle.NoPen))
-        painter.setBrush(base.darker(122))
+        painter.setBrush(base.darker(135))
         painter.drawRoundedRect(face, radius, radius)
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(base)
+        light = QLinearGradient(0, gap, 0, pixels)
+        light.setStops(
+            [
+                (0, mixed(base.name(), "white", 0.5)),
+                (0.09, mixed(base.name(), "white", 0.18)),
+                (0.36, base),
+                (0.6, base),
+                (1, base.darker(112)),
+            ]
+        )
+        painter.setBrush(light)
         painter.drawRoundedRect(face.adjusted(0, 0, 0, -pixels * 0.1), radius, radius)
         if theme.lettered and value != GARBAGE:
             painter.setPen(colour("black" if qGray(base.rgb()) > 120 else "white", 0.8))
             painter.setFont(sized_font(round(pixels * 0.5), bold=True))
             painter.drawText(face.adjusted(0, 0, 0, -pixels * 0.08), CENTRE, LETTERS[value])
     return tile
+
+
+@lru_cache(maxsize=96)
+def _row_picture(theme: Theme, row: bytes, pixels: int) -> QPixmap:
+    """A row of the stack, which is drawn many times over while it falls or an effect crosses it."""
+    picture = QPixmap(len(row) * pixels, pixels)
+    picture.fill(Qt.GlobalColor.transparent)
+    tiles = _tiles(theme, pixels)
+    with QPainter(picture) as painter:
+        for x, value in enumerate(row):
+            if value:
+                painter.drawPixmap(x * pixels, 0, tiles[min(value, GARBAGE)])
+    return picture
 
 
 @lru_cache(maxsize=256)
@@ -76,7 +99,8 @@ def _mark_picture(theme: Theme, cells: Cells, look: Look, pixels: int, piece: Pi
         Look.BEST: (theme.best, 0.45, 0.11, 0.06),
         Look.PICKED: (theme.runner_up, 0.5, 0.1, 0.1),
         Look.RUNNER_UP: (theme.runner_up, 0.1, 0.1, 0.17),
-        Look.PLANNED: (theme.muted, 0.0, 0.06, 0.06),
+        Look.FAULT: (theme.warning, 0.2, 0.1, 0.08),
+        Look.PLANNED: (theme.text, 0.0, 0.06, 0.04),
     }[look]
     path = _outline(cells, inset)
     pen = QPen(colour(ink), line_width, join=Qt.PenJoinStyle.RoundJoin)
@@ -84,7 +108,7 @@ def _mark_picture(theme: Theme, cells: Cells, look: Look, pixels: int, piece: Pi
     with smooth_painter(picture) as painter:
         painter.translate(0, picture.height())
         painter.scale(pixels, pixels)
-        if look == Look.BEST:
+        if look in (Look.BEST, Look.FAULT):
             painter.fillPath(path, colour(theme.well))
         if look == Look.RUNNER_UP:  # a rim parts it from the best move, whatever the colours look like
             painter.strokePath(path, QPen(colour(theme.well), 2 * line_width, join=Qt.PenJoinStyle.RoundJoin))
@@ -95,6 +119,16 @@ def _mark_picture(theme: Theme, cells: Cells, look: Look, pixels: int, piece: Pi
             painter.setPen(QPen(colour(ink), 0.07))
             for stripe in range(1, 3 * (width + height)):
                 painter.drawLine(QPointF(stripe / 3, 0), QPointF(stripe / 3 - height, -height))
+        for x, y in cells:
+            middle = QRectF(x + 0.33, -y - 0.67, 0.34, 0.34)
+            if look == Look.FAULT:
+                painter.setPen(QPen(colour(ink), 0.09, cap=Qt.PenCapStyle.RoundCap))
+                painter.drawLine(middle.topLeft(), middle.bottomRight())
+                painter.drawLine(middle.topRight(), middle.bottomLeft())
+            elif look == Look.PLANNED and piece:
+                painter.setPen(QPen(colour(theme.well), 0.05))
+                painter.setBrush(colour(theme.text if theme.lettered else theme.pieces[piece]))
+                painter.drawRoundedRect(middle, 0.08, 0.08)
     return picture
 
 
@@ -158,12 +192,40 @@ class Brush(CellGrid):
         for x, y, value in cells:
             self.painter.drawPixmap(self.box(x, y, scale, scale), tiles.get(value, tiles[GARBAGE]), whole)
 
+    def row(self, y: int, values: bytes) -> None:
+        picture = _row_picture(self.theme, values, max(1, round(self.size * self._ratio)))
+        self.painter.drawPixmap(self.box(0, y, len(values)), picture, QRectF(picture.rect()))
+
+    def square(self, x: float, y: float, side: float, ink: QColor) -> None:
+        """A flat square in the middle of a cell."""
+        margin = (1 - side) / 2
+        self.painter.fillRect(self.box(x + margin, y + margin, side, side).toRect(), ink)
+
+    def glow(self, box: QRectF, ink: str, alpha: float, edge: Qt.Edge, far_alpha: float = 0) -> None:
+        """Light that is strongest at one edge of the box, and fades across it."""
+        is_upright = edge in (Qt.Edge.TopEdge, Qt.Edge.BottomEdge)
+        light = QLinearGradient(box.topLeft(), box.bottomLeft() if is_upright else box.topRight())
+        near = int(edge in (Qt.Edge.BottomEdge, Qt.Edge.RightEdge))
+        light.setColorAt(near, colour(ink, alpha))
+        light.setColorAt(1 - near, colour(ink, far_alpha))
+        self.painter.fillRect(box.toRect(), light)
+
+    def light(self, cells: Cells) -> None:
+        """Draw attention to cells, whether they are filled or empty."""
+        to_pixels = QTransform(self.size, 0, 0, self.size, self._left, self._floor)
+        path = to_pixels.map(_outline(cells, 0.05))
+        self.painter.fillPath(path, colour(self.theme.accent, 0.3))
+        for ink, width in ((self.theme.well, 0.1), (self.theme.accent, 0.07)):
+            self.painter.strokePath(path, QPen(colour(ink), width * self.size))
+
     def well(self, width: int, height: int) -> None:
-        self.plate(
-            self.box(-0.1, -0.1, width + 0.2, height + 0.2), colour(self.theme.well), self.theme.border, 0.2
-        )
+        theme = self.theme
+        self.plate(self.box(-0.1, -0.1, width + 0.2, height + 0.2), colour(theme.well), theme.border, 0.2)
         for line in self.grid_lines(width, height):
-            self.painter.fillRect(line, colour(self.theme.grid))
+            self.painter.fillRect(line, colour(theme.grid))
+        self.glow(self.box(0, 0, width, 0.6 * height), theme.runner_up, 0.07, Qt.Edge.BottomEdge)
+        for x, edge in ((0, Qt.Edge.LeftEdge), (width - 0.4, Qt.Edge.RightEdge)):
+            self.glow(self.box(x, 0, 0.4, height), theme.faint, 0.12, edge)
         for x in range(width):
             self.text(self.box(x, -0.75, 1, 0.6), str(x + 1), 0.33, colour(self.theme.muted, 0.8), bold=False)
 
@@ -180,7 +242,7 @@ class Brush(CellGrid):
         pixels_a_cell = self.size * self._ratio
         return round(cells * pixels_a_cell) / pixels_a_cell
 
-    def ghost(self, cells: Cells, piece: Piece) -> None:
+    def ghost(self, cells: Iterable[tuple[float, float]], piece: Piece) -> None:
         """Draw where a piece would land as hollow cells, unlike a mark, which is one joined shape."""
         ink = self.theme.muted if self.theme.lettered else self.theme.pieces[piece]
         for x, y in cells:
@@ -197,7 +259,7 @@ class Brush(CellGrid):
         self.painter.drawPixmap(target, picture, QRectF(picture.rect()))
 
     def marks(self, marks: Sequence[Mark]) -> None:
-        """Draw marks and their labels. The best is hatched, a rival is hollow, and a plan is dashed."""
+        """Draw marks and labels. The best is hatched, a fault crossed, a rival hollow, a plan dashed."""
         for mark in sorted(marks, key=lambda mark: mark.look.value):
             self._shape(mark)
         covering = Counter(cell for mark in marks for cell in mark.cells)
@@ -238,6 +300,7 @@ class Brush(CellGrid):
 
     def _badge(self, mark: Mark, box: QRectF, text_share: float) -> None:
         best = mark.look == Look.BEST
-        self.plate(box, colour(self.theme.best if best else self.theme.runner_up), radius=0.34)
+        faces = {Look.BEST: self.theme.best, Look.FAULT: self.theme.warning}
+        self.plate(box, colour(faces.get(mark.look, self.theme.runner_up)), radius=0.34)
         ink = colour("white" if best else self.theme.well)
         self.text(box.adjusted(1.5, 0, -1.5, 0), mark.label, box.height() / self.size * text_share, ink)

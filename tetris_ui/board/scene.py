@@ -1,5 +1,6 @@
 """What a board widget shows, as plain values: the game, and the marks that explain a decision."""
 
+import math
 from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
@@ -17,10 +18,11 @@ class Look(Enum):
     """In the order of drawing."""
 
     TARGET = auto()  # where a drill wants a piece, in that piece's colour
-    PLANNED = auto()
     PICKED = auto()
+    FAULT = auto()  # a wrong piece
     BEST = auto()
     RUNNER_UP = auto()  # only an outline, so that both shapes show where it overlaps the best
+    PLANNED = auto()  # only dashes and dots, so that it shows over any other
 
 
 class Mark(NamedTuple):
@@ -28,7 +30,7 @@ class Mark(NamedTuple):
     look: Look
     label: str
     strength: float = 1.0  # the further a plan reaches, the fainter it is drawn
-    piece: Piece | None = None  # gives a target its colour
+    piece: Piece | None = None  # gives a target or a planned piece its colour
 
 
 class Pending(NamedTuple):
@@ -69,10 +71,22 @@ class Scene(NamedTuple):
     title: str = ""  # in the place of the mode's
     perfect_clear: int = 0  # the pieces in which the board can be emptied; 0 shows no mark
     splits: tuple[SplitRow, ...] = ()
+    lost: bool = False  # the stack is then grey
 
     @property
     def width(self) -> int:
         return self.rules.width
+
+    @property
+    def stack_height(self) -> int:
+        return math.ceil(len(self.cells.rstrip(b"\0")) / self.rules.width)
+
+    def column_height(self, x: int) -> int:
+        return len(self.cells[x :: self.rules.width].rstrip(b"\0"))
+
+    def row(self, y: int) -> bytes:
+        width = self.rules.width
+        return self.cells[y * width : (y + 1) * width]
 
 
 def clock_text(ms: float, decimals: int = 0) -> str:
@@ -151,7 +165,7 @@ def callouts(lock: Lock, has_bonuses: bool) -> tuple[str, ...]:
     if clear.name and (has_bonuses or clear.lines == 4):
         said.append(clear.name)
     if clear.back_to_back:
-        said.append(tr("Back to back"))
+        said.append(tr("Back to back") + (f" ×{clear.back_to_back}" if clear.back_to_back > 1 else ""))
     if clear.combo > 0:
         said.append(tr("Combo {combo}", combo=clear.combo))
     return tuple(said)

@@ -7,27 +7,31 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from PyQt5.QtCore import QPoint, QPointF, QRect, QRectF, QSize, Qt, pyqtSignal
+from PyQt5.QtCore import QPoint, QPointF, QRectF, QSize, Qt, pyqtSignal
 from PyQt5.QtGui import QImage, QPainter, QPixmap, QRegion
 from PyQt5.QtWidgets import QSizePolicy, QWidget
 
 from tetris_core.game.events import Lock
 from tetris_core.game.well import EMPTY
 from tetris_core.rules import make_rules
-from tetris_core.rules.pieces import ROWS, Cell
-from tetris_ui.board import sides
-from tetris_ui.board.fade import Fade
+from tetris_core.rules.pieces import GARBAGE, ROWS, Cell, Cells
+from tetris_ui.board import effects, sides
+from tetris_ui.board.effects import Band, Callouts, Collapse, Effect
 from tetris_ui.board.painting import Brush, CellGrid
 from tetris_ui.board.scene import Look, Mark, Scene, callouts
 from tetris_ui.board.strip import strip_height
-from tetris_ui.common.drawing import smooth_painter, text_width
+from tetris_ui.board.timeline import Timeline
+from tetris_ui.common.drawing import CENTRE, WRAPPED, sized_font, smooth_painter, text_width, wrapped_font
 from tetris_ui.common.theme import Theme, colour, make_theme
 
 _FOOT = 0.9  # in cells
 _METER_ROOM = 0.6
 _BANNER_TEXT = 0.5
-_WIDEST_BANNER = 9.2  # over a narrower well, it reaches past the walls as far as its text needs
 _SHOUT_WIDTH = 5
+_HURRIED_MS = 110  # pieces that lock closer together than this would make the effects a flicker
+_READING_MS = 700  # at that pace, a call-out stands at least this long
+_SEEN_OVER_THE_PIECE = (Look.PICKED, Look.FAULT, Look.RUNNER_UP, Look.PLANNED)
+_GREYS = bytes([0] + [GARBAGE] * 255)
 
 
 class BoardWidget(QWidget):
@@ -37,22 +41,16 @@ class BoardWidget(QWidget):
         super().__init__()
         self.scene = Scene(make_rules(), EMPTY)
         self.theme = make_theme()
-        self.called_out: tuple[str, ...] = ()
-        self.sent = 0  # by the last attack
-        self.cancelled = 0
+        self.reduce_motion = False
+        self.timeline = Timeline(self)
+        self.lit_cells: Cells = ()
+        self.lit_columns: tuple[int, ...] = ()
         self._well_only = False
-        self._flashing: tuple[int, ...] = ()
+        self._last_lock_ms = -math.inf
         self._pointed_rank: int | None = None
         self._backdrop: QPixmap | None = None
         self._lay_out()
-        self.flash = Fade(self, hold_ms=35, step_ms=35, steps=4)
-        self._callout = Fade(self, hold_ms=1000, step_ms=60, steps=5)
-        self._exchange = Fade(self, hold_ms=1000, step_ms=60, steps=5)
-        self._exchange.changed.connect(
-            lambda: self._update_boxes([sides.exchange_box(self._grid, self.scene)])
-        )
-        self.flash.changed.connect(self._flash_faded)
-        self._callout.changed.connect(self._update_callouts)
+        self.timeline.moved.connect(self._update_effect)
         self.setAccessibleName(name)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -62,9 +60,15 @@ class BoardWidget(QWidget):
         return QSize(320, 340)
 
     @property
-    def visible_marks(self) -> list[Mark]:
-        """The marks that lie in no flashing row. They belong to the new board, and the flash to the old."""
-        return [mark for mark in self.scene.marks if not any(y in self._flashing for _, y in mark.cells)]
+    def called_out(self) -> tuple[str, ...]:
+        said, _ = self.timeline.find(Callouts)
+        return said.lines if said else ()
+
+    @property
+    def bands(self) -> list[Band]:
+        """Where the scene's rows are drawn. The marks ride on a stack that is still falling."""
+        collapse, age = self.timeline.find(Collapse)
+        return collapse.bands(age) if collapse else [Band(range(ROWS))]
 
     def set_theme(self, theme: Theme) -> None:
         if theme is not self.theme:
@@ -82,33 +86,53 @@ class BoardWidget(QWidget):
         if scene == old:
             return
         self.scene = scene
+        collapse, _ = self.timeline.find(Collapse)
+        if collapse and not collapse.suits(scene):
+            self.timeline.stop(effects.OnStack)
+            self.timeline.play(effects.Seams(collapse.seams))
         if _fixtures(scene) != _fixtures(old) or (scene.banner, scene.shout) != (old.banner, old.shout):
             self.setMouseTracking(scene.strip is not None)
             self._repaint_all()
         else:
             self._update_boxes(self._differences(old, scene))
 
+    def light(self, cells: Iterable[Cell] = (), columns: Iterable[int] = ()) -> None:
+        """Light the cells and the columns that a sentence speaks of, in the place of those lit before."""
+        lit = (tuple(sorted(cells)), tuple(sorted(columns)))
+        if lit != (self.lit_cells, self.lit_columns):
+            self.lit_cells, self.lit_columns = lit
+            self._update_boxes([self._grid.box(0, 0, self.scene.width, ROWS)])
+
     def celebrate(self, lock: Lock) -> None:
-        """Call out a clear and flash its rows. The game has already moved on."""
-        if said := callouts(lock, self.scene.rules.rule_set.has_bonuses):
-            self._update_callouts()
-            self.called_out = said
-            self._callout.start()
-        if self.scene.rules.game_mode.has_opponent and (lock.sent or lock.cancelled):
-            self.sent = lock.sent
-            self.cancelled = lock.cancelled
-            self._exchange.start()
-        if lock.rows:
-            self._update_flash(with_marks=True)
-            self._flashing = lock.rows
-            self.flash.start()
-            self._update_flash(with_marks=True)
+        """Start the effects of a lock. Call it before showing the scene that follows the lock."""
+        timeline = self.timeline
+        rules = self.scene.rules
+        gap_ms = timeline.clock() - self._last_lock_ms
+        self._last_lock_ms = timeline.clock()
+        is_hurried = gap_ms < _HURRIED_MS
+        timeline.stop(effects.OnStack)
+        if not (self.reduce_motion or is_hurried):
+            speed = max(1, effects.COLLAPSE_MS / gap_ms)  # so that they end before the next lock
+            timeline.play(*effects.effects_on_stack(lock, self.scene), speed=speed)
+            timeline.play(*effects.flourishes(lock, self.scene))
+        if self._well_only:
+            return
+        said = callouts(lock, rules.rule_set.has_bonuses)
+        if said and not (is_hurried and timeline.find(Callouts)[1] < _READING_MS):
+            timeline.play(Callouts(said))
+        if rules.game_mode.has_opponent and (lock.sent or lock.cancelled):
+            timeline.play(effects.Exchange(lock.sent, lock.cancelled))
+
+    def celebrate_end(self, lost: bool, is_best: bool = False) -> None:
+        if not self.reduce_motion:
+            self.timeline.play(effects.Greying() if lost else effects.Sweep())
+            if is_best:
+                self.timeline.play(effects.Confetti(self.scene))
 
     def stop_celebrating(self) -> None:
         """End the effects of a lock that has been taken back, or that belongs to another game."""
-        for fade in (self.flash, self._callout, self._exchange):
-            fade.stop()
-        self.called_out = ()
+        self.timeline.stop(Effect)
+        self._last_lock_ms = -math.inf
 
     def cell_at(self, point: QPoint) -> Cell | None:
         x, y = map(math.floor, self._fit_grid().position_of(point))
@@ -125,7 +149,7 @@ class BoardWidget(QWidget):
         with smooth_painter(image) as painter:
             brush = Brush(painter, self.theme, QPointF(size // 2, round((rows - _FOOT) * size)), size, 1)
             brush.well(self.scene.width, self.scene.rules.height)
-            self._paint_well(brush, QRegion(image.rect()))
+            self._paint_well(brush, QRegion(image.rect()), [Band(range(ROWS))])
             self._paint_banner(brush)
         return image
 
@@ -151,14 +175,13 @@ class BoardWidget(QWidget):
             painter.drawPixmap(0, 0, self._backdrop)
             painter.setRenderHint(QPainter.Antialiasing)
             brush = Brush(painter, self.theme, self._grid.origin, self._grid.size, ratio)
-            self._paint_well(brush, exposed)
-            self._paint_flash(brush)
+            self._paint_effects(brush, exposed, behind=True)
+            self._paint_well(brush, exposed, self.bands)
             for part in self._parts:
                 if _shows(exposed, part.box):
                     part.paint(brush, self.scene)
-            if not self._well_only:
-                self._paint_effects(brush, exposed)
-            self._paint_banner(brush, _WIDEST_BANNER)
+            self._paint_effects(brush, exposed, behind=False)
+            self._paint_banner(brush)
             if self.scene.shout:
                 self._paint_shout(brush)
 
@@ -185,7 +208,7 @@ class BoardWidget(QWidget):
         foot = _FOOT + (strip_height(rules) if self.scene.strip else 0)
         rows = max(rules.height + self._headroom(), sides.SIDE_HEIGHT + 0.5) + foot
         side = _METER_ROOM if self._well_only else sides.SIDE + sides.GAP
-        columns = max(rules.width + 2 * side, _WIDEST_BANNER) + 0.4
+        columns = rules.width + 2 * side + 0.4
         fit = min(self.width() / columns, self.height() / rows)
         size = max(2, int(fit * ratio)) / ratio
         left = (self.width() - self.scene.width * size) / 2
@@ -209,8 +232,11 @@ class BoardWidget(QWidget):
 
     def _differences(self, old: Scene, new: Scene) -> Iterator[QRectF]:
         grid = self._grid
+        is_lifted = self.timeline.find(Collapse)[0] is not None
+        if old.lost != new.lost or (is_lifted and (old.ghost, old.marks) != (new.ghost, new.marks)):
+            yield grid.box(0, 0, new.width, ROWS)
         if old.cells != new.cells:
-            rows = [y for y in range(ROWS) if _row(old, y) != _row(new, y)]
+            rows = [y for y in range(ROWS) if old.row(y) != new.row(y)]
             yield grid.box(0, rows[0], new.width, rows[-1] + 1 - rows[0])
         for before, after in ((old.active, new.active), (old.ghost, new.ghost)):
             if before != after:
@@ -221,19 +247,8 @@ class BoardWidget(QWidget):
             if part.shows(old) != part.shows(new):
                 yield part.box.adjusted(-2, -2, 2, 2)
 
-    def _update_callouts(self) -> None:
-        box = sides.callouts_box(self._grid, self.scene, len(self.called_out))
-        self._update_boxes([box.adjusted(-2, -3, 2, 3)])
-
-    def _update_flash(self, with_marks: bool) -> None:
-        self._update_boxes(self._grid.box(0, y, self.scene.width) for y in self._flashing)
-        if with_marks:
-            self._update_boxes(self._grid.box_around(mark.cells) for mark in self.scene.marks)
-
-    def _flash_faded(self) -> None:
-        self._update_flash(with_marks=not self.flash.strength)
-        if not self.flash.strength:
-            self._flashing = ()
+    def _update_effect(self, effect: Effect, age: float) -> None:
+        self._update_boxes(effect.boxes(self._grid, self.scene, age))
 
     # Painting
 
@@ -248,54 +263,73 @@ class BoardWidget(QWidget):
                 sides.paint_fixtures(brush, self.scene)
         return backdrop
 
-    def _paint_well(self, brush: Brush, exposed: QRegion) -> None:
+    def _paint_well(self, brush: Brush, exposed: QRegion, bands: list[Band]) -> None:
         scene = self.scene
-        rows = min(int(scene.rules.height + self._headroom()), ROWS)
-        in_well = exposed & brush.box(0, 0, scene.width, rows).toAlignedRect()
-        filled = {
-            (x, y, value)
-            for rect in in_well.rects()
-            for x, y in _cells_in(brush, rect, scene.width, rows)
-            if (value := scene.cells[y * scene.width + x])
-        }
-        brush.tiles(filled)
-        marks = self.visible_marks
-        _paint_marks(brush, exposed, [mark for mark in marks if mark.look == Look.TARGET])
+        painter = brush.painter
+        for x in self.lit_columns:
+            painter.fillRect(brush.box(x, 0, 1, scene.rules.height), colour(self.theme.accent, 0.18))
         if scene.ghost:
-            brush.ghost(scene.ghost.cells, scene.ghost.piece)
-        _paint_marks(brush, exposed, [mark for mark in marks if mark.look != Look.TARGET])
+            brush.ghost(effects.ghost_on(bands, scene), scene.ghost.piece)
+        for rows, lift in bands:
+            if len(bands) == 1 and not lift:
+                self._paint_band(brush, exposed, rows)
+                continue
+            pixels = round(lift * brush.size)
+            painter.save()
+            painter.translate(0, -pixels)
+            band = brush.box(0, rows.start, scene.width, len(rows))
+            painter.setClipRect(band)
+            self._paint_band(brush, exposed.translated(0, pixels) & band.toAlignedRect(), rows)
+            painter.restore()
         if scene.active:
             brush.tiles((x, y, scene.active.piece) for x, y in scene.active.cells)
             covered = set(scene.active.cells)  # on a high stack, the new piece can hide a move that is shown
-            played = [mark for mark in marks if mark.look in (Look.PICKED, Look.RUNNER_UP)]
-            _paint_marks(brush, exposed, [mark for mark in played if covered.intersection(mark.cells)])
+            hollow = [mark for mark in scene.marks if mark.look in _SEEN_OVER_THE_PIECE]
+            _paint_marks(brush, exposed, [mark for mark in hollow if covered.intersection(mark.cells)])
 
-    def _paint_banner(self, brush: Brush, room: float = 0) -> None:
+    def _paint_band(self, brush: Brush, exposed: QRegion, rows: range) -> None:
+        """Draw these rows of the stack, and all that lies on it."""
         scene = self.scene
-        if scene.banner:
-            needed = text_width(scene.banner, round(brush.size * _BANNER_TEXT), bold=True) / brush.size + 1
-            width = max(min(needed, room), scene.width - 0.8)
-            box = brush.box((scene.width - width) / 2, self._banner_row(), width, 1.3)
-            brush.plate(box, colour(self.theme.raised, 0.95), self.theme.border)
-            brush.text(box.adjusted(8, 0, -8, 0), scene.banner, _BANNER_TEXT, colour(self.theme.text))
+        height = min(int(scene.rules.height + self._headroom()), scene.stack_height)
+        greyed = height * self.timeline.find(effects.Greying)[1] / effects.Greying.length_ms
+        in_well = (exposed & brush.box(0, 0, scene.width, height).toAlignedRect()).boundingRect()
+        top = math.ceil(brush.position_of(in_well.topLeft())[1]) if in_well else 0
+        bottom = math.floor(brush.position_of(in_well.bottomLeft())[1])
+        for y in range(max(rows.start, bottom), min(rows.stop, top, height)):
+            brush.row(y, scene.row(y).translate(_GREYS) if scene.lost and y < greyed else scene.row(y))
+        _paint_marks(brush, exposed, [mark for mark in scene.marks if mark.look == Look.TARGET])
+        if self.lit_cells:
+            brush.light(self.lit_cells)
+        _paint_marks(brush, exposed, [mark for mark in scene.marks if mark.look != Look.TARGET])
 
-    def _paint_effects(self, brush: Brush, exposed: QRegion) -> None:
-        scene = self.scene
-        if self._callout.strength and _shows(exposed, sides.callouts_box(brush, scene, len(self.called_out))):
-            sides.paint_callouts(brush, scene, self.called_out, self._callout.strength)
-        if self._exchange.strength and _shows(exposed, sides.exchange_box(brush, scene)):
-            sides.paint_exchange(brush, scene, self.sent, self.cancelled, self._exchange.strength)
+    def _paint_banner(self, brush: Brush) -> None:
+        """Draw the banner between the walls, on more lines if the well is narrow."""
+        text = self.scene.banner
+        if not text:
+            return
+        pixels = max(9, round(brush.size * _BANNER_TEXT))
+        width = self.scene.width - 0.4
+        box = brush.box(0.2, self._banner_row(), width, 1.3)
+        if text_width(text, pixels, bold=True) > box.width() - 8:
+            text = text.replace(" · ", "\n")
+            box = brush.box(0.2, self._banner_row(), width, 2.4)
+        brush.plate(box, colour(self.theme.raised, 0.95), self.theme.border)
+        box.adjust(3, 0, -3, 0)
+        brush.painter.setFont(wrapped_font(sized_font(pixels, bold=True), text, pixels, box))
+        brush.painter.setPen(colour(self.theme.text))
+        brush.painter.drawText(box, CENTRE | WRAPPED, text)
+
+    def _paint_effects(self, brush: Brush, exposed: QRegion, behind: bool) -> None:
+        for effect, age in self.timeline:
+            boxes = effect.boxes(brush, self.scene, age) if effect.is_behind == behind else ()
+            if any(_shows(exposed, box) for box in boxes):
+                effect.paint(brush, self.scene, age)
 
     def _paint_shout(self, brush: Brush) -> None:
-        box = brush.box((self.scene.width - _SHOUT_WIDTH) / 2, self.scene.rules.height / 2, _SHOUT_WIDTH, 4)
+        width = min(_SHOUT_WIDTH, self.scene.width)
+        box = brush.box((self.scene.width - width) / 2, self.scene.rules.height / 2, width, 4)
         brush.plate(box, colour(self.theme.well, 0.8), radius=0.6)
         brush.text(box, self.scene.shout, 3, colour(self.theme.accent))
-
-    def _paint_flash(self, brush: Brush) -> None:
-        strength = self.flash.strength
-        for y in self._flashing:
-            box = brush.box(0, y + (1 - strength) / 2, self.scene.width, strength)
-            brush.painter.fillRect(box.toRect(), colour(self.theme.text, 0.8 * strength))
 
 
 def _paint_marks(brush: Brush, exposed: QRegion, marks: list[Mark]) -> None:
@@ -309,16 +343,5 @@ def _fixtures(scene: Scene) -> object:
     return scene.rules, scene.title, len(scene.previews), labels, scene.strip is None
 
 
-def _row(scene: Scene, y: int) -> bytes:
-    return scene.cells[y * scene.width : (y + 1) * scene.width]
-
-
 def _shows(exposed: QRegion, box: QRectF) -> bool:
     return exposed.intersects(box.toAlignedRect())
-
-
-def _cells_in(grid: CellGrid, rect: QRect, width: int, rows: int) -> Iterator[Cell]:
-    left, top = grid.position_of(rect.topLeft())
-    right, bottom = grid.position_of(rect.bottomRight() + QPoint(1, 1))
-    columns = range(max(0, math.floor(left)), min(width, math.ceil(right)))
-    return ((x, y) for y in range(max(0, math.floor(bottom)), min(rows, math.ceil(top))) for x in columns)

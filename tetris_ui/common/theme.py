@@ -34,6 +34,8 @@ class Theme:
     runner_up: str
     good: str
     warning: str
+    blunder: str  # worse than a warning, and not the red of the best move
+    flash: float  # how white a row turns as it clears
     pieces: tuple[str, ...] = _PIECES
     lettered: bool = False  # whether each cell carries its piece's letter
 
@@ -54,6 +56,8 @@ _DARK = Theme(
     runner_up="#5ea6ff",
     good="#58c971",
     warning="#f0b53e",
+    blunder="#d98bff",
+    flash=0.75,
 )
 _LIGHT = Theme(
     window="#eceff4",
@@ -71,6 +75,8 @@ _LIGHT = Theme(
     runner_up="#1c6ad8",
     good="#1e8a3c",
     warning="#a96700",
+    blunder="#8a2bc2",
+    flash=0.4,
 )
 
 
@@ -89,6 +95,13 @@ def colour(name: str, alpha: float = 1.0) -> QColor:
     result = QColor(name)
     result.setAlphaF(max(0.0, min(1.0, alpha)))
     return result
+
+
+@lru_cache(maxsize=128)
+def mixed(name: str, other: str, share: float) -> QColor:
+    """The first colour, with this share of the other."""
+    pairs = zip(QColor(name).getRgbF(), QColor(other).getRgbF(), strict=True)
+    return QColor.fromRgbF(*(ours + share * (theirs - ours) for ours, theirs in pairs))
 
 
 def _palette(theme: Theme) -> QPalette:

@@ -19,6 +19,7 @@ from tetris_ui.context.app_context import AppContext
 from tetris_ui.jobs.worker import JobClient, default_player
 from tetris_ui.live.advice import marks_clears, modes_ai, plans_followed
 from tetris_ui.profile.game_record import HUMAN, RECORDED_MOVES, GameRecord, new_game_rules
+from tetris_ui.profile.scores import Score
 from tetris_ui.profile.settings import Settings
 
 RESTART_COUNTDOWN_MS = 1000
@@ -79,6 +80,13 @@ class LiveGame(QObject):
     @property
     def model(self) -> BoardData:
         return self.seat.model
+
+    def is_new_best(self) -> bool:
+        """Whether the game has ended at the top of a table of high scores that already had one."""
+        if self.high_score_place != 1:
+            return False
+        table = Score.of(self.model, self.record).table
+        return sum(score.table == table for score in self._context.user_data.scores.all()) > 1
 
     @property
     def marked_clear(self) -> Solution:

@@ -37,10 +37,7 @@ def overlay_of(decision: Decision | None, show_all: bool, picked: int = 0) -> Ov
         rival_cells = candidates[rival].cells if rival < len(candidates) else ()
         if rival_cells:
             marks.append(Mark(rival_cells, Look.RUNNER_UP, str(rival + 1)))
-        # Two hollow outlines cannot be told apart where they cross.
-        marks += [
-            mark for mark in _plan_marks(candidates[picked], 1) if not set(mark.cells) & set(rival_cells)
-        ]
+        marks += _plan_marks(candidates[picked], 1)
     return Overlay(tuple(marks), strip_of(decision, rival) if show_all else None, decision.best.hold)
 
 
@@ -49,7 +46,7 @@ def _plan_marks(candidate: Candidate, pieces: int | None = None) -> list[Mark]:
     _, *later = (
         Playout(candidate.position, (candidate.step, *candidate.follow_up[:pieces])).at_a_glance().placed
     )
-    marks = [Mark(each.cells, Look.PLANNED, tr("next")) for each in later[:1]]
+    marks = [Mark(each.cells, Look.PLANNED, tr("next"), piece=each.piece) for each in later[:1]]
     return marks + [Mark(each.cells, Look.PLANNED, f"+{n}", 0.5) for n, each in enumerate(later[1:], 2)]
 
 

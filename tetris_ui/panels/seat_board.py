@@ -1,10 +1,11 @@
 """The board of one seat of a running session, as Play and Versus show it."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from tetris_core.decision import Decision
-from tetris_core.game.events import Lock
+from tetris_core.game.events import Ending, Lock
 from tetris_core.translation import tr
 from tetris_play.session import Seat, Session
 from tetris_ui.board.scene import Scene, appearance, scene_of
@@ -24,7 +25,9 @@ class SeatBoard(BoardWidget):
         self._overlay = Overlay()
         self._overlay_choices = (False, 0)
         self._drawn: object = None
-        session.on_lock.append(self._call_out)
+        self.is_new_best: Callable[[], bool] = lambda: False  # asked when the game ends
+        session.on_lock.append(self._show_lock)
+        session.on_end.append(self._show_end)
         context.settings_changed.connect(self._apply_settings)
         self._apply_settings()
 
@@ -51,7 +54,11 @@ class SeatBoard(BoardWidget):
         elif self._session.awaits_key and not self._session.over:
             banner = tr("Press a key or click to play")
         ghost = None if self._seat.ai_playing else scene.ghost
-        return scene._replace(ghost=ghost, banner=banner, shout=self._countdown())
+        return scene._replace(ghost=ghost, banner=banner, shout=self._countdown(), lost=self._has_lost)
+
+    @property
+    def _has_lost(self) -> bool:
+        return self._seat.model.ending not in (Ending.NONE, Ending.FINISHED)
 
     def mousePressEvent(self, event: Any) -> None:
         self._session.stop_waiting()
@@ -63,8 +70,13 @@ class SeatBoard(BoardWidget):
 
     def _apply_settings(self) -> None:
         self.set_theme(self._context.theme)
+        self.reduce_motion = self._context.settings.reduce_motion
         self._drawn = None  # the keys may have been rebound
 
-    def _call_out(self, seat: Seat, lock: Lock) -> None:
+    def _show_lock(self, seat: Seat, lock: Lock) -> None:
         if seat is self._seat and self.isVisible() and not (seat.ai and seat.ai.in_turbo):
             self.celebrate(lock)
+
+    def _show_end(self, seat: Seat, ending: Ending) -> None:
+        if self.isVisible():
+            self.celebrate_end(self._has_lost, self.is_new_best())

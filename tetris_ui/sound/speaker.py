@@ -19,8 +19,17 @@ class Sound(StrEnum):
     HOLD = "hold"
     LOCK = "lock"
     CLEAR = "clear"
-    BIG_CLEAR = "big_clear"  # a tetris, a T-spin or a perfect clear
+    COMBO_1 = "combo_1"  # each a step higher
+    COMBO_2 = "combo_2"
+    COMBO_3 = "combo_3"
+    SPIN = "spin"
+    BIG_CLEAR = "big_clear"  # a tetris, or a spin that clears
+    BACK_TO_BACK = "back_to_back"
+    PERFECT_CLEAR = "perfect_clear"
     DANGER = "danger"
+    GAME_OVER = "game_over"
+    FINISH = "finish"  # of a race, or a round that is won
+    NEW_BEST = "new_best"
 
     @property
     def path(self) -> Path:

@@ -16,20 +16,20 @@ from tetris_ui.live.game import LiveGame
 class EndingCard(QFrame):
     def __init__(self) -> None:
         super().__init__()
-        self._verdict = widgets.label(style="title", align=CENTRE)
+        self.verdict = widgets.label(style="title", align=CENTRE)
         self.result = widgets.label(align=CENTRE)
         self.finesse = widgets.label(style="muted", align=CENTRE)
         self.again = widgets.button(tr("Play again"), style="primary")
         self.review = widgets.button(tr("Review this game"))
         self.setObjectName("floating")
         self.setLayout(
-            widgets.down(self._verdict, self.result, self.finesse, self.again, self.review, margin=18)
+            widgets.down(self.verdict, self.result, self.finesse, self.again, self.review, margin=18)
         )
 
     def show_for(self, game: LiveGame) -> None:
         model = game.model
         if model.ending:
-            self._verdict.setText(_verdict(model))
+            self.verdict.setText(tr("New best!") if game.is_new_best() else _verdict(model))
             lines = [_result(model)]
             if game.best_splits and model.ending == Ending.FINISHED:
                 lines.append(_against_best(model, game.best_splits[max(game.best_splits)]))

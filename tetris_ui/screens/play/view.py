@@ -48,6 +48,7 @@ class PlayView(QWidget):
         self.setFocusProxy(self.board)
 
         game.changed.connect(self.refresh)
+        self.board.is_new_best = self._sounds.is_new_best = game.is_new_best
         game.started_over.connect(self.board.stop_celebrating)
         context.settings_changed.connect(self._apply_settings)
         self.keyboard.commanded.connect(lambda command: self._commands[command]())

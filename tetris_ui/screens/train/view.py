@@ -129,6 +129,7 @@ class TrainView(QWidget):
         """Follow any change of the page, its drill or the settings."""
         self._drawn = None
         self.board.set_theme(self._context.theme)
+        self.board.reduce_motion = self._context.settings.reduce_motion
         self._shown.refresh()
         self._show_verdict(self.page)
         if self.drill:
@@ -243,7 +244,7 @@ class TrainView(QWidget):
             return Scene(DRILL_RULES, EMPTY, banner=page.banner)
         marks = [Mark(each.cells, Look.TARGET, each.label, piece=each.piece) for each in page.outlines(drill)]
         if drill.verdict.cells:
-            marks.append(Mark(drill.verdict.cells, Look.BEST, ""))
+            marks.append(Mark(drill.verdict.cells, Look.FAULT, ""))
         scene = scene_of(drill.model)._replace(
             marks=tuple(marks), figures=page.figures(drill), banner=page.banner, title=page.title()
         )
