@@ -52,7 +52,7 @@ def test_a_mistake_can_be_retried_before_the_answer_is_shown(user):
     user.wait(lambda: view.review)
     assert "What killed it" in view.story.summary.text()
     user.click(view.panel.next_fault)
-    assert [mark.look for mark in view.viewer.board.scene.marks] == [Look.PICKED]
+    assert [mark.look for mark in view.viewer.board.scene.marks] == [Look.FAULT]
     best = view.review.verdicts[view.viewer.index].best
     window.context.change_settings(handling=Handling(soft_drop=0))
     user.click(view.panel.retry)

@@ -61,7 +61,8 @@ class Moment(NamedTuple):
 
     @property
     def marks(self) -> tuple[Mark, ...]:
-        played = Mark(self.verdict.played.cells, Look.PICKED, tr("you") if self.yours else "")
+        look = Look.FAULT if self.verdict.flagged else Look.PICKED
+        played = Mark(self.verdict.played.cells, look, tr("you") if self.yours else "")
         if not self.better_line:
             return (played,)
         label = tr("AI") if self.yours or self.verdict.opinion else tr("best")
@@ -74,7 +75,8 @@ class Moment(NamedTuple):
         title = tr("Your move, at its best") if self.yours else tr("The move played, at its best")
         if self.verdict.opinion:
             title = tr("The move played")
-        played = Continuation(title, theme.runner_up, self._playout(self.verdict.played_line))
+        ink = theme.warning if self.verdict.flagged else theme.runner_up
+        played = Continuation(title, ink, self._playout(self.verdict.played_line))
         if not self.better_line:
             return played, None
         title = tr("The judge's move") if self.verdict.opinion else tr("The better move")

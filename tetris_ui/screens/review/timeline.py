@@ -21,7 +21,7 @@ _DIAMOND_Y = 26
 
 
 def grade_colour(theme: Theme, grade: str) -> str:
-    faults = {"inaccuracy": theme.runner_up, "mistake": theme.warning, "blunder": theme.best}
+    faults = {"inaccuracy": theme.runner_up, "mistake": theme.warning, "blunder": theme.blunder}
     return (faults | {DIFFERS: theme.runner_up, UNJUDGED: theme.muted}).get(grade, theme.good)
 
 
