@@ -35,9 +35,9 @@ def test_a_stretch_has_its_overlay_and_lasts_as_long_as_its_speed_says(lab, monk
     lab.text("play", "--rules", "modern", "--max-pieces", 12)
     result = lab.json("convert", "game.replay", "--to", "gif", "--first", 5, "--last", 10, "--speed", 3)
     assert result == {"first": 5, "last": 10, "out": "game.gif"}
-    *moving, _ = frames = frames_of("game.gif")
-    assert sum(ms for _, ms in moving) == 2000
-    assert min(ms for _, ms in moving) >= 20
+    frames = frames_of("game.gif")
+    assert sum(ms for _, ms in frames) == 2000 + 1500  # the last board stays on show
+    assert min(ms for _, ms in frames) >= 20
     assert has_colour(frames[0][0], make_theme().best)
 
     lab.text("convert", "game.replay", "--to", "gif", "--last", 2, "--no-overlay", "--theme", "light")

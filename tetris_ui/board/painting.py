@@ -213,9 +213,9 @@ class Brush(CellGrid):
     def light(self, cells: Cells) -> None:
         """Draw attention to cells, whether they are filled or empty."""
         to_pixels = QTransform(self.size, 0, 0, self.size, self._left, self._floor)
-        path = to_pixels.map(_outline(cells, 0.05))
-        self.painter.fillPath(path, colour(self.theme.accent, 0.3))
-        for ink, width in ((self.theme.well, 0.1), (self.theme.accent, 0.07)):
+        path = to_pixels.map(_outline(cells, 0.09))
+        self.painter.fillPath(path, colour(self.theme.accent, 0.22))
+        for ink, width in ((self.theme.well, 0.24), (self.theme.accent, 0.12)):
             self.painter.strokePath(path, QPen(colour(ink), width * self.size))
 
     def well(self, width: int, height: int) -> None:

@@ -312,7 +312,7 @@ class BoardWidget(QWidget):
         box = brush.box(0.2, self._banner_row(), width, 1.3)
         if text_width(text, pixels, bold=True) > box.width() - 8:
             text = text.replace(" · ", "\n")
-            box = brush.box(0.2, self._banner_row(), width, 2.4)
+            box = brush.box(0.2, self._banner_row() - 1.1, width, 2.4)
         brush.plate(box, colour(self.theme.raised, 0.95), self.theme.border)
         box.adjust(3, 0, -3, 0)
         brush.painter.setFont(wrapped_font(sized_font(pixels, bold=True), text, pixels, box))
