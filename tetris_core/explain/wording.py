@@ -185,6 +185,11 @@ class Reason:
         )
 
     @property
+    def titles(self) -> list[str]:
+        """A heading for each of `ends`."""
+        return [_capitalised(name) for name in reversed(self._names)]
+
+    @property
     def _names(self) -> list[str]:
         """The loser's, then the winner's."""
         return [

@@ -8,7 +8,7 @@ from PyQt5.QtGui import QPainter
 from PyQt5.QtWidgets import QToolTip
 
 from tetris_core.explain.names import number_text, pair_texts
-from tetris_core.explain.reasons import Cause, Facts, Gap, Loss
+from tetris_core.explain.reasons import Cause, Gap, Loss
 from tetris_core.explain.wording import Reason
 from tetris_core.strategy.features import describe
 from tetris_core.translation import join_clauses, join_sentences, tr
@@ -31,7 +31,7 @@ class ComparisonLine(NamedTuple):
     meaning: str
     best: float
     rival: float
-    lead: float = 0.0  # the score that it adds to the best move's lead; a fact adds none
+    lead: float = 0.0  # the score that it adds to the best move's lead
     name: str = ""  # of a term
 
     @property
@@ -67,28 +67,10 @@ def _term_line(gap: Gap) -> ComparisonLine:
     return ComparisonLine(label, meaning, gap.winner, gap.loser, gap.lead, gap.name)
 
 
-def fact_lines(best: Facts, rival: Facts) -> list[ComparisonLine]:
-    """The facts that a reason cites: the first two in which the rival is worse, or else better."""
-    holes = describe("holes")
-    bumpiness = describe("bumpiness")
-    deepest = tr("The depth of the deepest gap that is one column wide.")
-    lines = [
-        ComparisonLine(holes.label, holes.meaning, best.holes, rival.holes),
-        ComparisonLine(tr("Deepest well"), deepest, best.well_depth, rival.well_depth),
-        ComparisonLine(
-            tr("Stack height"), tr("The height of the highest column."), best.height, rival.height
-        ),
-        ComparisonLine(bumpiness.label, bumpiness.meaning, best.bumpiness, rival.bumpiness),
-    ]
-    worse = [line for line in lines if line.rival > line.best]
-    return (worse or [line for line in lines if line.rival < line.best])[:2]
-
-
 class Comparison(Canvas):
     def __init__(self, context: AppContext) -> None:
         super().__init__(context, tr("The terms that decided"))
         self.terms: list[ComparisonLine] = []
-        self.facts: list[ComparisonLine] = []
         self.note = ""  # in the place of any terms
         self._rank = 0
         self._least_full_lead = 0.0
@@ -96,22 +78,19 @@ class Comparison(Canvas):
     @property
     def caption(self) -> str:
         """A warning, where the lines alone would mislead."""
-        if self.facts:
-            return tr("Seen on the boards; not the network's terms")
         if sum(line.lead for line in self.terms) < 0:
             return tr("The terms not shown tip it to move 1")
         return ""
 
     @property
     def needed_height(self) -> int:
-        """The height of the heading or the note, the terms, any caption and the facts."""
-        return _ROW * (1 + len(self.terms) + bool(self.caption) + len(self.facts))
+        """The height of the heading or the note, the terms and any caption."""
+        return _ROW * (1 + len(self.terms) + bool(self.caption))
 
     def show_reason(self, reason: Reason | None, note: str = "") -> None:
         self.note = note
         self._rank = reason.rank if reason else 0
         self.terms = term_lines(reason.loss) if reason else []
-        self.facts = fact_lines(*reason.loss.facts) if reason and reason.loss.facts else []
         self._least_full_lead = _FULL_RISK if reason and reason.loss.cause == Cause.NETWORK else 0.0
         described = (f"{line.label} {', '.join(line.texts)}" for line in self.terms)
         self.setAccessibleDescription(note or join_clauses(described))
@@ -123,7 +102,7 @@ class Comparison(Canvas):
         return [abs(line.lead) / longest if longest else 1.0 for line in self.terms]
 
     def tip_at(self, y: int) -> str:
-        rows: list[ComparisonLine | None] = [None, *self.terms, None, *self.facts]
+        rows: list[ComparisonLine | None] = [None, *self.terms]
         line = rows[y // _ROW] if 0 <= y // _ROW < len(rows) else None
         if line is None:
             return ""
@@ -153,15 +132,13 @@ class Comparison(Canvas):
         rival.setLeft(min(rival.left(), rival.right() - text_width(heading, 11, bold=True) - 1))
         write(painter, rival, heading, 11, theme.runner_up, bold=True)
         for row, (line, share) in enumerate(zip(self.terms, self.bar_lengths(), strict=True), 1):
-            self._paint_line(painter, row, line, theme.text)
+            self._paint_line(painter, row, line)
             _paint_bar(painter, theme, self._columns(row)[1], share, for_rival=line.lead < 0)
         caption_row = len(self.terms) + 1
         if self.caption:
             box = QRectF(0, caption_row * _ROW + 1, self.width(), _ROW)
             fill(painter, QRectF(0, box.top(), box.width(), 1), theme.border)
             write(painter, box, self.caption, 11, theme.muted)
-        for row, line in enumerate(self.facts, caption_row + 1):
-            self._paint_line(painter, row, line, theme.muted)
 
     def _columns(self, row: int) -> tuple[QRectF, QRectF, QRectF]:
         """Where the best move's value, the bar and the rival's value go."""
@@ -169,7 +146,8 @@ class Comparison(Canvas):
         rival = QRectF(self.width() - _VALUE, row * _ROW, _VALUE, _ROW)
         return best, QRectF(best.topRight(), rival.bottomLeft()).adjusted(5, 0, -5, 0), rival
 
-    def _paint_line(self, painter: QPainter, row: int, line: ComparisonLine, ink: str) -> None:
+    def _paint_line(self, painter: QPainter, row: int, line: ComparisonLine) -> None:
+        ink = self._context.theme.text
         best, _, rival = self._columns(row)
         best_text, rival_text = line.texts
         write(painter, QRectF(0, row * _ROW, _NAME + 8, _ROW), line.label, 12, ink)

@@ -3,12 +3,14 @@
 What was there before the plan is grey, and the plan's own pieces have their colours.
 """
 
+from collections.abc import Collection
+
 from PyQt5.QtCore import QLineF, QPointF, QRectF, Qt
 from PyQt5.QtGui import QPainter, QPen, qGray
 
 from tetris_core.explain.highlights import Highlight
 from tetris_core.game import bitboard
-from tetris_core.rules.pieces import Piece
+from tetris_core.rules.pieces import Cell, Piece
 from tetris_ui.board.painting import CellGrid
 from tetris_ui.common.drawing import CENTRE, SMALLEST_PIXELS, write
 from tetris_ui.common.theme import Theme, colour
@@ -20,9 +22,9 @@ _SMALLEST_NUMBER = 8  # in pixels
 
 
 class WellDrawing(CellGrid):
-    """A frame in a well of `rows` rows, as large as fits the area, and centred in it."""
+    """A frame in a well of `rows` rows, as large as fits the area, and centred in it or `flush` left."""
 
-    def __init__(self, painter: QPainter, theme: Theme, area: QRectF, frame: Frame, rows: int) -> None:
+    def __init__(self, painter: QPainter, theme: Theme, area: QRectF, frame: Frame, rows: int, flush: bool = False) -> None:
         self._frame = frame
         self._width = frame.width
         self._painter = painter
@@ -32,13 +34,15 @@ class WellDrawing(CellGrid):
         if size >= _LEAST_WHOLE_CELL:
             size = int(size)
         corner = area.center() + QPointF(-frame.width, rows) * size / 2
+        if flush:
+            corner = area.topLeft() + QPointF(0, rows * size)
         super().__init__(QPointF(corner.toPoint()), size)
 
     @property
     def is_detailed(self) -> bool:
         return self.size >= _LEAST_DETAILED_CELL
 
-    def draw(self, well_height: int) -> None:
+    def draw(self, well_height: int, numbered: bool = True) -> None:
         frame = self._frame
         painter = self._painter
         theme = self._theme
@@ -54,7 +58,8 @@ class WellDrawing(CellGrid):
         if self.is_detailed:
             for line in self.grid_lines(frame.width, self._rows):
                 painter.fillRect(line, colour(theme.grid))
-            self._number_pieces()
+            if numbered:
+                self._number_pieces()
         if well_height < self._rows:
             painter.fillRect(self.box(0, well_height, self._width, 1 / self.size), colour(theme.best))
 
@@ -69,11 +74,26 @@ class WellDrawing(CellGrid):
             self._painter.fillRect(tag, colour(self._theme.pieces[placed.piece]))
             write(self._painter, tag, str(number), SMALLEST_PIXELS, self._ink_on(placed.piece), CENTRE)
 
-    def number_columns(self, pixels: int) -> None:
-        for x in range(self._width):
+    def number_columns(self, pixels: int, only: Collection[int] | None = None) -> None:
+        for x in range(self._width) if only is None else only:
             box = self.box(x, 0).translated(0, self.size + 2)
             box.setHeight(pixels + 4)
             write(self._painter, box.adjusted(-4, 0, 4, 0), str(x + 1), pixels, self._theme.muted, CENTRE)
+
+    def ring(self, cells: Collection[Cell]) -> None:
+        """Light cells on a small board: a tint, and one line round each group of them."""
+        for x, y in cells:
+            box = self.box(x, y)
+            self._painter.fillRect(box, colour(self._theme.warning, 0.35))
+            edges = {
+                (x - 1, y): QRectF(box.left() - 1, box.top() - 1, 2, self.size + 2),
+                (x + 1, y): QRectF(box.right() - 1, box.top() - 1, 2, self.size + 2),
+                (x, y + 1): QRectF(box.left() - 1, box.top() - 1, self.size + 2, 2),
+                (x, y - 1): QRectF(box.left() - 1, box.bottom() - 1, self.size + 2, 2),
+            }
+            for neighbour, edge in edges.items():
+                if neighbour not in cells:
+                    self._painter.fillRect(edge, colour(self._theme.text))
 
     def light(self, highlight: Highlight) -> None:
         """Light cells and edges, and dim the rest, so that they stand out on any piece's colour."""

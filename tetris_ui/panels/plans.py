@@ -1,6 +1,6 @@
 """A plan as the boards that it passes through."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from tetris_core.candidate import Candidate
@@ -8,7 +8,10 @@ from tetris_core.game import bitboard
 from tetris_core.game.movement import Step
 from tetris_core.game.placements import legal_steps
 from tetris_core.game.snapshot import Move, Snapshot
-from tetris_core.rules.pieces import ROWS, Cells, Piece
+from tetris_core.rules.pieces import ROWS, Cell, Cells, Piece
+
+_LEAST_ROWS = 8
+_ROWS_UNDER = 2  # any lower rows of a high stack are left out
 
 
 class Placed(NamedTuple):
@@ -103,6 +106,24 @@ class ShownPlan(Playout):
         last = self.moves[-1]
         blocked = bool(last.after.queue) and not legal_steps(last.after)
         return not (last.tops_out or blocked)
+
+
+def last_frame(moves: Sequence[Move]) -> Frame:
+    """The board on which the moves end, with what is left of their pieces."""
+    placed: tuple[Placed, ...] = ()
+    for move in moves:
+        placed = (*placed, Placed(move.placement.piece, move.placement.cells))
+        placed = tuple(each._replace(cells=_after_clearing(each.cells, move.cleared_rows)) for each in placed)
+    end = moves[-1].after
+    return Frame(end.stack, end.rules.width, placed)
+
+
+def rows_to_show(frames: Sequence[Frame], lit: Iterable[Cell] = ()) -> range:
+    """The same rows for several boards, so that they can be compared. They hold every piece and lit cell."""
+    rows = [y for frame in frames for each in frame.placed for _, y in each.cells] + [y for _, y in lit]
+    top = max((0, *(frame.top for frame in frames), *(y + 1 for y in rows)))
+    floor = max(0, min(min(rows, default=top) - _ROWS_UNDER, top - _LEAST_ROWS))
+    return range(floor, max(top, floor + _LEAST_ROWS))
 
 
 def _after_clearing(cells: Cells, rows: tuple[int, ...]) -> Cells:

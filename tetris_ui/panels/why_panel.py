@@ -1,4 +1,4 @@
-"""A decision in words, as the terms that decided it, and as a ranked list."""
+"""A decision in words and boards, as a ranked list, and on request as the numbers that decided it."""
 
 from typing import Any
 
@@ -8,23 +8,25 @@ from PyQt5.QtWidgets import QWidget
 
 from tetris_core.decision import Decision
 from tetris_core.explain.look_ahead import first_rival
-from tetris_core.explain.names import move_in_brief, number_text
+from tetris_core.explain.names import number_text
 from tetris_core.explain.wording import Reason
 from tetris_core.strategy.features import DEATH, PLAYER_SCORE
-from tetris_core.translation import join_sentences, tr, tr_count
+from tetris_core.translation import tr, tr_count
+from tetris_play.agents.config import AgentConfig
 from tetris_ui.common import widgets
-from tetris_ui.common.drawing import LEFT, RIGHT, fill, write
+from tetris_ui.common.drawing import RIGHT, fill, write
 from tetris_ui.common.text_block import TextBlock
 from tetris_ui.common.theme import Theme, colour
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.canvas import Canvas
 from tetris_ui.panels.clear_advice import ClearAdvice
 from tetris_ui.panels.comparison import Comparison
+from tetris_ui.panels.explanation import Explanation
 from tetris_ui.panels.key_row import KeyRow
 from tetris_ui.panels.overlay import ties_before
 from tetris_ui.panels.ranking import Ranking, share_text
 
-_REASON_HEIGHT = 146  # which the sentences and the bars share, so that the list below never moves
+_TERMS_HEIGHT = 132  # which the sentences and the bars share, so that the list below never moves
 _GAP = 4
 _LOWEST_SHOWN = -20.0  # the risk at which the meter is empty
 
@@ -57,6 +59,35 @@ class RiskMeter(Canvas):
         fill(painter, QRectF(0, 20, self.width() * share, 6), ink, radius=3)
 
 
+class Terms(QWidget):
+    """A reason with its features' names and exact values. It has no layout, which each decision would redo."""
+
+    def __init__(self, context: AppContext) -> None:
+        super().__init__()
+        self.words = TextBlock(_TERMS_HEIGHT, 12, "muted")
+        self.bars = Comparison(context)
+        self.words.setParent(self)
+        self.bars.setParent(self)
+        self.setFixedHeight(_TERMS_HEIGHT)
+
+    def show_reason(self, reason: Reason | None) -> None:
+        is_a_tie = reason and reason.loss.tie_break
+        score = number_text(reason.loss.plans[1].score) if reason and is_a_tie else ""
+        self.words.setText(reason.text if reason else "")
+        self.bars.show_reason(reason, score and tr("A tie: both score {score}", score=score))
+        self._fit()
+
+    def resizeEvent(self, event: Any) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        """Put the bars right under the sentences."""
+        room = _TERMS_HEIGHT - _GAP - self.bars.needed_height
+        height = min(room, self.words.full_height(self.width()))
+        self.words.setFixedSize(self.width(), height)
+        self.bars.setGeometry(0, height + _GAP, self.width(), self.bars.needed_height)
+
+
 class WhyPanel(QWidget):
     """Every part has a fixed size, so that nothing jumps as decisions come."""
 
@@ -68,15 +99,13 @@ class WhyPanel(QWidget):
         self._context = context
         self.decision: Decision | None = None
         self.depth_asked = 0  # of a search that has a time limit, and may stop short
+        self.player: AgentConfig | None = None  # whose decisions these are
         self._pointed: int | None = None
-        self.lead = TextBlock(30, 14, "lead", align=LEFT)
+        self.explanation = Explanation(context)
+        self.lead = self.explanation.lead
+        self.reason = self.explanation.words
         self.keys = KeyRow(context)
-        self.reason = TextBlock(_REASON_HEIGHT, 13)
-        self.bars = Comparison(context)
-        self._block = QWidget()  # with no layout, which would lay the card out again for each decision
-        self.reason.setParent(self._block)
-        self.bars.setParent(self._block)
-        self._block.setFixedHeight(_REASON_HEIGHT)
+        self.terms = Terms(context)
         self.meter = RiskMeter(context)
         self.table = Ranking(context)
         self.effort = TextBlock(32, 11, "muted")
@@ -85,12 +114,18 @@ class WhyPanel(QWidget):
             self.search_asked.emit,
             tr("See the whole tree, and how each board is scored"),
         )
-        foot = widgets.across(self.effort, self.open_search)
-        parts = (self.lead, self.keys, self._block, self.meter, self.table, foot)
-        self.setLayout(widgets.down(*parts, spacing=4))
+        self.numbers = widgets.toggle(tr("Numbers"), tr("Show the features and the scores that decided"))
+        self._numbers = widgets.holder(widgets.down(self.terms, self.meter, self.effort, spacing=_GAP))
+        foot = widgets.across(self.numbers, self.open_search)
+        parts = (self.explanation, self.keys, self._numbers, self.table, foot)
+        self.setLayout(widgets.down(*parts, spacing=_GAP))
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # or the card is drawn behind each change
         self.table.pointed.connect(self._point_at)
         self.table.chosen.connect(self._repick)
+        self.explanation.reason_changed.connect(self._show_terms)
+        self.numbers.toggled.connect(self._numbers.setVisible)
+        self.numbers.toggled.connect(self._show_terms)
+        self._numbers.hide()
         self.meter.hide()
 
     @property
@@ -110,14 +145,12 @@ class WhyPanel(QWidget):
         self.meter.setVisible(bool(best and "risk" in best.features))
         self.keys.show_presses(best.finesse if best else ())
         if decision and best:
-            self.lead.setText(tr("Best: {move}", move=move_in_brief(best)))
             self.effort.setText(_effort(decision, self.depth_asked))
             self.meter.show_risk(None if DEATH in best.contributions else best.features.get("risk", 0.0))
             self._compare(decision)
         else:
-            self.lead.setText(headline)
             self.effort.setText("")
-            self._show_reason(otherwise)
+            self.explanation.say(headline, otherwise)
 
     def point_at(self, rank: int | None) -> None:
         """Pick a row of the list, as the mouse would."""
@@ -128,20 +161,9 @@ class WhyPanel(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(event.rect(), colour(self._context.theme.panel))
 
-    def resizeEvent(self, event: Any) -> None:
-        self._fit_reason()
-
-    def _show_reason(self, text: str, reason: Reason | None = None, note: str = "") -> None:
-        self.reason.setText(text)
-        self.bars.show_reason(reason, note)
-        self._fit_reason()
-
-    def _fit_reason(self) -> None:
-        """Put the bars right under the sentences."""
-        room = _REASON_HEIGHT - _GAP - self.bars.needed_height
-        height = min(room, self.reason.full_height(self.width()))
-        self.reason.setFixedSize(self.width(), height)
-        self.bars.setGeometry(0, height + _GAP, self.width(), self.bars.needed_height)
+    def _show_terms(self) -> None:
+        if self.numbers.isChecked():
+            self.terms.show_reason(self.explanation.reason)
 
     def _point_at(self, rank: int | None) -> None:
         if rank != self._pointed:
@@ -154,20 +176,22 @@ class WhyPanel(QWidget):
             self.picked_changed.emit()
 
     def _compare(self, decision: Decision) -> None:
+        best = decision.candidates[0]
         if isinstance(decision, ClearAdvice):
             self.table.set_rival(self.picked)
-            self._show_reason(decision.text)
+            self.explanation.say(best.summary, decision.text)
             return
         if len(decision.candidates) == 1:
-            self._show_reason(why_alone(decision))
+            self.explanation.say(best.summary, why_alone(decision), best.moves)
             return
         rank = self.picked or first_rival(decision.candidates, decision.escaping)
-        rival = decision.candidates[rank]
-        reason = decision.reason(rival)
-        tie = tr("A tie: both score {score}", score=number_text(rival.score)) if reason.loss.tie_break else ""
         self.table.set_rival(rank)
-        passed_over = "" if self.picked else ties_before(rank + 1)
-        self._show_reason(join_sentences((passed_over, reason.text)), reason, tie)
+        self.explanation.show_reason(
+            best.summary,
+            decision.reason(decision.candidates[rank]),
+            self.player if decision.final else None,
+            preface="" if self.picked else ties_before(rank + 1),
+        )
 
 
 def why_alone(decision: Decision) -> str:

@@ -64,6 +64,7 @@ class AdvicePanel(QWidget):
         # Against the clock, a judge might stop short of the depth that it had in the review.
         timed = self._judge is None or len(seen.queue) < self._judge.depth
         adviser = self._judge or self._context.settings.player
+        self.why.player = adviser
         self._client.ask(adviser, MoveRequest(seen, timed), self._decided)
 
     def say(self, headline: str, words: str) -> None:

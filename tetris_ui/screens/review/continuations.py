@@ -13,15 +13,13 @@ from tetris_ui.common.theme import Theme
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.canvas import Canvas
 from tetris_ui.panels.plan_drawing import WellDrawing
-from tetris_ui.panels.plans import Playout
+from tetris_ui.panels.plans import Playout, rows_to_show
 from tetris_ui.panels.stepper import PlayoutStepper
 
 _WIDTH = 232
 _MARGIN = 10
 _SPACING = 6
 _TITLE = 22
-_LEAST_ROWS = 8
-_ROWS_UNDER_PIECES = 3  # any lower rows of a high stack are left out
 
 
 class Continuation(NamedTuple):
@@ -36,7 +34,7 @@ class ContinuationBoard(Canvas):
     def __init__(self, context: AppContext) -> None:
         super().__init__(context, "")
         self._continuation: Continuation | None = None
-        self._rows = range(_LEAST_ROWS)
+        self._rows = rows_to_show(())
         self.stepper = PlayoutStepper()
         self.stepper.stepped.connect(self.update)
         self.setLayout(widgets.down(None, self.stepper))
@@ -75,7 +73,7 @@ class Continuations(QFrame):
         self.setLayout(widgets.down(self.played, self.better, self._note, margin=_MARGIN, spacing=_SPACING))
 
     def show_pair(self, played: Continuation | None, better: Continuation | None, note: str) -> None:
-        rows = _rows_to_show([each.playout for each in (played, better) if each])
+        rows = rows_to_show([each.playout.at_a_glance() for each in (played, better) if each])
         self.played.show_continuation(played, rows)
         self.better.show_continuation(better, rows)
         self._note.setText(note)
@@ -89,11 +87,3 @@ class Continuations(QFrame):
         room = self.height() - self._note.height() - 2 * (_MARGIN + _SPACING)
         for board in (self.played, self.better):
             board.setMaximumHeight(room // 2)
-
-
-def _rows_to_show(playouts: list[Playout]) -> range:
-    """Return the same rows for both boards, so that they can be compared."""
-    lowest = min((move.placement.y for playout in playouts for move in playout.moves), default=0)
-    top = max((playout.at_a_glance().top for playout in playouts), default=0)
-    floor = max(0, min(lowest - _ROWS_UNDER_PIECES, top - _LEAST_ROWS))
-    return range(floor, max(top, floor + _LEAST_ROWS))
