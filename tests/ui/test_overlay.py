@@ -61,7 +61,7 @@ def test_pointing_at_the_strip_shows_that_move_and_paints_nothing(view_name, use
     move_mouse(view.board, view.board.centre_of(slot.x, TOP - ROW / 2 - 0.5))
     rival = why.decision.candidates[slot.rank]
     assert view.board.scene.marks[1][:2] == (rival.cells, Look.RUNNER_UP)
-    assert why.reason.text() == why.decision.reason(rival).text
+    assert why.reason.text() == why.decision.reason(rival).plain
     move_mouse(view.board, view.board.centre_of(4, 4))
     assert why.picked == 0
     assert not any(view.board.scene.cells)
@@ -71,19 +71,24 @@ def test_pointing_at_the_strip_shows_that_move_and_paints_nothing(view_name, use
 def test_the_bars_are_the_sentences_terms_and_all_of_it_fits(strategy, user):
     window = user.open("modern", 1, mode="practice")
     why = window.views.position().why
+    user.click(why.numbers)
     for decision in decisions(BoardData("modern", 2), 6, strategy):
         why.show_decision(decision)
         for rank in range(1, len(decision.candidates), 5):
             why.point_at(rank)
             reason = decision.reason(decision.candidates[rank])
-            assert tuple(line.name for line in why.bars.terms) == reason.terms
-            assert bool(why.bars.note) == bool(reason.loss.tie_break) == (not why.bars.terms)
+            assert tuple(line.name for line in why.terms.bars.terms) == reason.terms
+            assert bool(why.terms.bars.note) == bool(reason.loss.tie_break) == (not why.terms.bars.terms)
             assert why.reason.fitting_font().pixelSize() >= 10
-            assert all(line.rival != line.best and not line.lead for line in why.bars.facts)
-            if why.bars.terms:
-                assert why.bars.terms[0].lead > 0
-                assert sum(line.lead for line in why.bars.terms) >= 0 or "not shown" in why.bars.caption
-                assert why.bars.terms[0].label in why.bars.tip_at(20)
+            assert why.terms.words.text() == reason.text
+            assert why.terms.words.fitting_font().pixelSize() >= 10
+            if why.terms.bars.terms:
+                assert why.terms.bars.terms[0].lead > 0
+                assert (
+                    sum(line.lead for line in why.terms.bars.terms) >= 0
+                    or "not shown" in why.terms.bars.caption
+                )
+                assert why.terms.bars.terms[0].label in why.terms.bars.tip_at(20)
 
 
 def test_keys_are_finesse_in_the_players_own_bindings():

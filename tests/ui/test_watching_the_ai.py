@@ -76,13 +76,14 @@ def test_a_hint_draws_the_ranking_and_the_plan_and_a_hovered_candidate(user):
     third = why.decision.candidates[2]
     assert [mark.look for mark in board.scene.marks] == [Look.BEST, Look.RUNNER_UP, Look.PLANNED]
     assert board.scene.marks[1][:2] == (third.cells, Look.RUNNER_UP)
-    assert why.reason.text() == why.decision.reason(third).text
+    assert why.reason.text() == why.decision.reason(third).plain
 
 
 def test_the_goals_offer_a_risk_meter_and_a_deep_search(user):
     window = user.open("modern", 1, mode="practice")
     window.context.change_settings(player=replace(window.context.settings.player, budget_ms=20_000))
     why = window.play.card.why
+    user.click(why.numbers)
     user.press("H")
     user.click(window.play.card.presets["survive"])
     user.wait(why.meter.isVisible)

@@ -46,11 +46,12 @@ def test_close_scores_get_more_digits_and_a_small_risk_a_short_bar(user):
     assert telling_decimals([-49, -49, -49.5]) == 1
     assert telling_decimals([25.721, 25.718, 25.7]) == 3
     why = user.open("classic", 3).play.card.why
+    why.numbers.click()
     decision = TetrisAI(BoardData("modern", 3), "neural").decide()
     why.show_decision(decision)
-    (close,) = why.bars.bar_lengths()
+    (close,) = why.terms.bars.bar_lengths()
     why.point_at(len(decision.candidates) - 1)
-    assert close < why.bars.bar_lengths()[0]
+    assert close < why.terms.bars.bar_lengths()[0]
 
 
 def test_a_risk_is_shown_as_a_ratio():

@@ -50,6 +50,11 @@ class LookAhead(NamedTuple):
         return bool(self.reason and self.reason.loss.cause != Cause.TIE and not self.reason.loss.same_board)
 
     @property
+    def first_sight(self) -> str:
+        """Which move looks best at depth 1, in short."""
+        return tr("At first sight, move {rank} looks best.", rank=self.reason.rank if self.reason else 1)
+
+    @property
     def text(self) -> str:
         if not self.reason:
             return tr("Looking ahead changes nothing: this move also looks best at first sight.")

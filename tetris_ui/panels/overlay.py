@@ -23,8 +23,11 @@ class Overlay(NamedTuple):
         )
 
 
-def overlay_of(decision: Decision | None, show_all: bool, picked: int = 0) -> Overlay:
-    """`picked` is the index of a candidate to take the runner-up's place; its plan is then the one shown."""
+def overlay_of(decision: Decision | None, show_all: bool, picked: int = 0, rival: int = 0) -> Overlay:
+    """`picked` is the index of a candidate to take the runner-up's place; its plan is then the one shown.
+
+    While none is picked, `rival` takes that place if it is given.
+    """
     if not (decision and decision.best):
         return Overlay(strip=Strip() if show_all else None)
     candidates = decision.candidates
@@ -33,7 +36,7 @@ def overlay_of(decision: Decision | None, show_all: bool, picked: int = 0) -> Ov
         rival = 0
         marks += _plan_marks(decision.best)
     else:
-        rival = picked or first_rival(candidates, decision.escaping)
+        rival = picked or rival or first_rival(candidates, decision.escaping)
         rival_cells = candidates[rival].cells if rival < len(candidates) else ()
         if rival_cells:
             marks.append(Mark(rival_cells, Look.RUNNER_UP, str(rival + 1)))

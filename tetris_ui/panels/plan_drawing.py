@@ -24,7 +24,9 @@ _SMALLEST_NUMBER = 8  # in pixels
 class WellDrawing(CellGrid):
     """A frame in a well of `rows` rows, as large as fits the area, and centred in it or `flush` left."""
 
-    def __init__(self, painter: QPainter, theme: Theme, area: QRectF, frame: Frame, rows: int, flush: bool = False) -> None:
+    def __init__(
+        self, painter: QPainter, theme: Theme, area: QRectF, frame: Frame, rows: int, flush: bool = False
+    ) -> None:
         self._frame = frame
         self._width = frame.width
         self._painter = painter

@@ -49,7 +49,7 @@ class PlanEnds(Canvas):
         self.setMouseTracking(True)
 
     def show_reason(self, reason: Reason, titles: Sequence[str] = ()) -> None:
-        """Show the winner's plan and the loser's. They are titled by their ranks, unless `titles` are given."""
+        """Show the winner's plan and the loser's, under `titles` or else under their ranks."""
         titles = titles or reason.titles
         sides = zip(titles, reason.loss.lines, reason.lit, reason.outlooks or ((), ()), strict=True)
         self.named = {ours.piece for ours, _ in reason.misfit.pairs} if reason.misfit else set()
@@ -103,7 +103,9 @@ class PlanEnds(Canvas):
             ink = theme.runner_up if side else theme.best
             title.adjust(write(painter, title, end.title, 12, ink, bold=True) + _GAP, 0, 0, 0)
             write(painter, title, _cleared(end.moves), 11, theme.muted)
-            drawing = WellDrawing(painter, theme, board, end.frame.from_row(rows.start), len(rows), flush=True)
+            drawing = WellDrawing(
+                painter, theme, board, end.frame.from_row(rows.start), len(rows), flush=True
+            )
             drawing.draw(end.moves[0].after.rules.height - rows.start, numbered=False)
             drawing.ring([(x, y - rows.start) for x, y in cells])
             if end.moves[1:]:

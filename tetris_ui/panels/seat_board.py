@@ -23,7 +23,7 @@ class SeatBoard(BoardWidget):
         self._seat = seat
         self.decision: Decision | None = None
         self._overlay = Overlay()
-        self._overlay_choices = (False, 0)
+        self._overlay_choices = (False, 0, 0)
         self._drawn: object = None
         self.is_new_best: Callable[[], bool] = lambda: False  # asked when the game ends
         session.on_lock.append(self._show_lock)
@@ -31,11 +31,13 @@ class SeatBoard(BoardWidget):
         context.settings_changed.connect(self._apply_settings)
         self._apply_settings()
 
-    def set_decision(self, decision: Decision | None, show_all: bool = False, picked: int = 0) -> None:
-        if decision is not self.decision or (show_all, picked) != self._overlay_choices:
+    def set_decision(
+        self, decision: Decision | None, show_all: bool = False, picked: int = 0, rival: int = 0
+    ) -> None:
+        if decision is not self.decision or (show_all, picked, rival) != self._overlay_choices:
             self.decision = decision
-            self._overlay_choices = (show_all, picked)
-            self._overlay = overlay_of(decision, show_all, picked)
+            self._overlay_choices = (show_all, picked, rival)
+            self._overlay = overlay_of(decision, show_all, picked, rival)
 
     def has_changed(self, *others: object) -> bool:
         """Whether the game or any of `others` differs from the last call. At most ticks nothing does."""

@@ -60,7 +60,7 @@ class RiskMeter(Canvas):
 
 
 class Terms(QWidget):
-    """A reason with its features' names and exact values. It has no layout, which each decision would redo."""
+    """A reason with its features' names and exact values. A layout would be redone for each."""
 
     def __init__(self, context: AppContext) -> None:
         super().__init__()
@@ -101,6 +101,7 @@ class WhyPanel(QWidget):
         self.depth_asked = 0  # of a search that has a time limit, and may stop short
         self.player: AgentConfig | None = None  # whose decisions these are
         self._pointed: int | None = None
+        self._rival = 0
         self.explanation = Explanation(context)
         self.lead = self.explanation.lead
         self.reason = self.explanation.words
@@ -136,8 +137,14 @@ class WhyPanel(QWidget):
             row = next((index.row() for index in self.table.selectedIndexes()), 0)
         return row if row < len(self.table.rows) else 0
 
-    def show_decision(self, decision: Decision | None, headline: str = "", otherwise: str = "") -> None:
-        """`headline` and `otherwise` are shown if there is no move to explain."""
+    def show_decision(
+        self, decision: Decision | None, headline: str = "", otherwise: str = "", rival: int = 0
+    ) -> None:
+        """`headline` and `otherwise` are shown if there is no move to explain.
+
+        `rival` is the index of the move to compare while none is picked, if not the first that differs.
+        """
+        self._rival = rival
         if decision is not self.decision:
             self.decision = decision
             self.table.show_moves(decision.candidates if decision else [])
@@ -184,14 +191,16 @@ class WhyPanel(QWidget):
         if len(decision.candidates) == 1:
             self.explanation.say(best.summary, why_alone(decision), best.moves)
             return
-        rank = self.picked or first_rival(decision.candidates, decision.escaping)
+        rank = self.picked or self._rival or first_rival(decision.candidates, decision.escaping)
         self.table.set_rival(rank)
-        self.explanation.show_reason(
-            best.summary,
-            decision.reason(decision.candidates[rank]),
-            self.player if decision.final else None,
-            preface="" if self.picked else ties_before(rank + 1),
-        )
+        look_ahead = decision.look_ahead if rank == self._rival else None
+        if look_ahead and look_ahead.reason and look_ahead.reason.rank == rank + 1:
+            reason = look_ahead.reason
+            preface = look_ahead.first_sight
+        else:
+            reason = decision.reason(decision.candidates[rank])
+            preface = "" if self.picked or self._rival else ties_before(rank + 1)
+        self.explanation.show_reason(best.summary, reason, self.player if decision.final else None, preface)
 
 
 def why_alone(decision: Decision) -> str:

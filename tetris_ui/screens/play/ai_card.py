@@ -229,6 +229,7 @@ class AICard(QWidget):
         model = self._game.model
         player = self._context.kernel_loader.player_for(self._game.ai.config, model.rules)
         self.why.depth_asked = player.depth if player.has_depth else 0
+        self.why.player = player
         self.why.show_decision(decision, headline, words)
         is_a_hint = not self._game.seat.ai_playing
         if is_a_hint and decision and decision.best and model.active != decision.snapshot.active:
