@@ -1,5 +1,6 @@
 @echo off
 rem run [FLAGS]       open the game
+rem run gamepad       open the game, with gamepads from now on
 rem run lab COMMAND   run tetris-lab
 rem run test [FLAGS]  run the tests
 rem Each first installs whatever is missing.
@@ -9,7 +10,8 @@ set "venv=%root%.venv"
 set "venv_python=%venv%\Scripts\python.exe"
 set "extras="
 if "%~1"=="lab" set "extras=[charts]"
-if "%~1"=="test" set "extras=[charts,cluster,gym,test,lint]"
+if "%~1"=="gamepad" set "extras=[gamepad]"
+if "%~1"=="test" set "extras=[charts,cluster,gamepad,gym,test,lint]"
 rem PyQt5 has no wheel for ARM. An x64 Python runs there, and only sysconfig tells it from an ARM one.
 set "check=import sys, sysconfig; sys.exit(sys.version_info < (3, 11) or sysconfig.get_platform() != 'win-amd64')"
 
@@ -41,6 +43,7 @@ set "drop_word=import sys; del sys.argv[1]"
 if "%~1"=="lab" goto lab
 if "%~1"=="test" goto test
 if "%~1"=="" goto game
+if "%~1 %~2"=="gamepad " goto game
 "%venv_python%" "%root%tetris_game.py" %*
 exit /b %errorlevel%
 

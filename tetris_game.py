@@ -118,6 +118,7 @@ class TetrisGame(QMainWindow):
             part.close()
         self.context.user_data.save_game(self.game.record)
         self.views.shut_down()
+        self.context.gamepad.close()
         self.context.kernel_loader.close()
 
 

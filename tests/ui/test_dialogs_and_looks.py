@@ -30,8 +30,8 @@ def test_a_key_is_rebound_and_a_clash_reported(user, qtbot):
     dialog = SettingsDialog(window.context)
     dialog.open()
     for key, problem in ((Qt.Key_Z, True), (Qt.Key_W, False)):
-        user.click(dialog.keys["hard_drop"][0])
-        qtbot.keyClick(dialog.keys["hard_drop"][0], key)
+        user.click(dialog.controls.keys["hard_drop"][0])
+        qtbot.keyClick(dialog.controls.keys["hard_drop"][0], key)
         user.click(dialog.ok)
         assert ("Z is set for both" in dialog.problem.text()) == problem
         assert dialog.isVisible() == problem

@@ -11,7 +11,7 @@ from PyQt5.QtGui import QKeyEvent
 from PyQt5.QtWidgets import QApplication
 
 from tetris_core.game.movement import Key
-from tetris_ui.app.settings_dialog import KeyButton
+from tetris_ui.app.controls_page import KeyButton
 from tetris_ui.app.views import POSITION, REVIEW
 from tetris_ui.input import shortcuts
 from tetris_ui.input.bindings import DEFAULT_BINDINGS, action_of, key_text

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from PyQt5.QtCore import QEvent
 from PyQt5.QtGui import QImage, QKeyEvent
-from PyQt5.QtWidgets import QTabBar, QTabWidget, QWidget
+from PyQt5.QtWidgets import QApplication, QTabBar, QTabWidget, QWidget
 
 from tetris_core.rules import make_rules
 from tetris_core.translation import tr, translatable
@@ -17,6 +17,7 @@ from tetris_play.versus_round import solo_rules
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.subjects import GamePosition, SearchSubject
+from tetris_ui.input.buttons import ButtonEvent
 from tetris_ui.live.game import LiveGame
 from tetris_ui.screens.play.view import PlayView
 
@@ -55,6 +56,8 @@ class Views(QTabWidget):
         context.tray.stand_beside(cast(QTabBar, self.tabBar()))
         self.currentChanged.connect(self._tab_changed)
         game.attention_asked.connect(lambda: self.go_to(PLAY))
+        context.gamepad.moved.connect(self._handle_button)
+        context.gamepad.plugged.connect(self._follow_plug)
         context.search_asked.connect(self.open_search)
         self.play.card.why.search_asked.connect(self.open_search)
         self.play.ending.review.clicked.connect(self.review_live_game)
@@ -181,6 +184,16 @@ class Views(QTabWidget):
             if hasattr(view, "shut_down"):  # the window itself closes the views' JobClients
                 view.shut_down()
         self._context.user_data.disk.retry()
+
+    def _handle_button(self, name: str, down: bool) -> None:
+        is_covered = QApplication.activePopupWidget() or QApplication.activeModalWidget()
+        if not down or (QApplication.activeWindow() is self.window() and not is_covered):
+            self.handle_key(ButtonEvent(self._context.settings.buttons, name, down))
+
+    def _follow_plug(self, plugged_in: bool) -> None:
+        if not plugged_in:
+            self.pause_human()
+        self._context.notice.inform(self._context.gamepad.status)
 
     def _rewind(self, action: Callable[[], None]) -> None:
         if self.currentIndex() == VERSUS:

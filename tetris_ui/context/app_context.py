@@ -18,6 +18,7 @@ from tetris_ui.common.timers import Autosave
 from tetris_ui.context.file_dialogs import FileDialogs
 from tetris_ui.context.inputs import Source
 from tetris_ui.context.players import NamedPlayers
+from tetris_ui.input.gamepad import Gamepad
 from tetris_ui.jobs.kernel_loader import KernelLoader
 from tetris_ui.jobs.task import Task, Value
 from tetris_ui.profile.user_data import UserData
@@ -28,6 +29,7 @@ class AppContext(QObject):
     settings_changed = pyqtSignal()  # any of them
     theme_changed = pyqtSignal()
     player_changed = pyqtSignal()
+    half_turns_chosen = pyqtSignal(bool)  # in the settings, as opposed to a new game's rules
     game_offered = pyqtSignal(object)  # a BoardData to play on from
     watching_asked = pyqtSignal()
     gif_asked = pyqtSignal()  # of the game on show
@@ -52,6 +54,7 @@ class AppContext(QObject):
         self.players = NamedPlayers(self, self.notice)
         self.players.reloaded.connect(self._follow_file)
         self.speaker = Speaker(self)
+        self.gamepad = Gamepad(self)
         self.settings_changed.connect(self._set_volume)
         self._set_volume()
         self.settings_changed.connect(Autosave(self, self.save_settings).note_change)

@@ -1,6 +1,6 @@
 """Which keys do what. Keys go by Qt's portable names, such as "Left" or "Z"."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from PyQt5.QtCore import Qt
@@ -81,7 +81,7 @@ def key_cap(bindings: Bindings, action: str) -> str:
     return key_text(keys[0]) if keys else tr("none")
 
 
-def check_bindings(bindings: Bindings) -> None:
+def check_bindings(bindings: Bindings, text_of: Callable[[str], str] = key_text) -> None:
     """Raise an InputError if a key is set for two actions."""
     taken: dict[str, str] = {}
     for action, keys in bindings.items():
@@ -90,7 +90,7 @@ def check_bindings(bindings: Bindings) -> None:
                 raise InputError(
                     tr(
                         "{key} is set for both “{first}” and “{second}”; change one of them",
-                        key=key_text(key),
+                        key=text_of(key),
                         first=tr(ACTIONS[taken[key]].title),
                         second=tr(ACTIONS[action].title),
                     )

@@ -9,9 +9,11 @@ from PyQt5.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QWidget
 from tetris_core.game.movement import Key
 from tetris_play.session import Seat, Session
 from tetris_ui.input.bindings import Bindings, action_of, is_bound, key_name
+from tetris_ui.input.buttons import ButtonEvent
 from tetris_ui.input.shortcuts import Place, held_modifiers, place_of
 
 PIECE_ACTIONS = frozenset(Key)
+START = "start"  # the command of a gamepad's pause button, which also starts whatever comes next
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _ENDS_TYPING = (*_ENTER, Qt.Key.Key_Escape)
 
@@ -48,7 +50,11 @@ class SeatKeyboard(QObject):
             return action is not None
         if self._resume_if_repeat(place, event.timestamp()):
             return True
-        if _is_typing():
+        if isinstance(event, ButtonEvent):
+            if event.action == "pause":
+                self.commanded.emit(START)
+                return True
+        elif _is_typing():
             if event.key() in _ENDS_TYPING:
                 self._view.setFocus()
             return False
@@ -109,6 +115,8 @@ class SeatKeyboard(QObject):
             self._down.clear()
 
     def _action(self, event: QKeyEvent) -> str | None:
+        if isinstance(event, ButtonEvent):
+            return event.action if event.action in self.bindings else None
         is_shortcut = bool(held_modifiers(event) - {key_name(event.key())})
         if is_shortcut and not self._modifiers_are_game_keys(event):
             return None
@@ -120,7 +128,9 @@ class SeatKeyboard(QObject):
 
 
 def _is_any_key(event: QKeyEvent) -> bool:
-    """Whether this answers "press a key": Enter or a character, but no shortcut, and not Tab."""
+    """Whether this answers "press a key": Enter, a character or a button, but no shortcut, and not Tab."""
+    if isinstance(event, ButtonEvent):
+        return True
     is_character = bool(event.text()) and event.text().isprintable()
     return (is_character or event.key() in _ENTER) and not (held_modifiers(event) or event.isAutoRepeat())
 

@@ -1,5 +1,7 @@
 """The game of the Play screen: a session of one seat, with its record and what the user can ask of it."""
 
+from dataclasses import replace
+
 from PyQt5.QtCore import QObject, pyqtSignal
 
 from tetris_core.game.events import Ending, Lock
@@ -38,6 +40,7 @@ class LiveGame(QObject):
         saved = None if model else context.user_data.load_game()
         self._context = context
         self._seed = seed
+        self._half_turns: bool | None = None  # the user's choice for the next game, if made during this one
         self._pace = Settings.speed  # the last speed other than STEP, at which a waiting AI resumes
         self.record = saved or GameRecord(model or BoardData(settings.rules))
         self.high_score_place: int | None = None
@@ -67,6 +70,7 @@ class LiveGame(QObject):
         context.kernel_loader.settled.connect(self._apply_settings)
         context.settings_changed.connect(self._apply_settings)
         context.player_changed.connect(self._try_again)
+        context.half_turns_chosen.connect(self._choose_half_turns)
         context.game_offered.connect(self._play_from)
         context.watching_asked.connect(self._watch)
         self._attach_record()
@@ -97,18 +101,24 @@ class LiveGame(QObject):
         self._seed = seed
         self._context.change_settings(rules=rules)
         self._begin(GameRecord(BoardData(rules, seed)), COUNTDOWN_MS)
+        self.attention_asked.emit()
 
     def restart(self) -> None:
-        if self.record.position:
-            record = GameRecord.from_position(BoardData.from_state(self.record.position))
-        else:
-            record = GameRecord(BoardData(new_game_rules(self.model.rules), self._seed))
-        self._begin(record, RESTART_COUNTDOWN_MS)
+        self._begin(self._fresh_record(self._seed), RESTART_COUNTDOWN_MS)
+        self.attention_asked.emit()
         if self.session.countdown_ms:  # whoever restarts a race is ready
             self.session.stop_waiting()
 
     def toggle_pause(self) -> None:
         self.session.set_paused(not self.session.paused)
+
+    def start_or_pause(self) -> None:
+        if self.session.over:
+            self.restart()
+        elif self.session.awaits_key and self.session.running:
+            self.session.stop_waiting()
+        else:
+            self.toggle_pause()
 
     def pause_human(self) -> None:
         """Pause a person's game, as their attention has left it. The AI plays on."""
@@ -176,9 +186,30 @@ class LiveGame(QObject):
         moves = _TURBO_MOVES_SAVED if self.ai.in_turbo and self.session.running else RECORDED_MOVES
         self._context.user_data.saved_game.save_soon(self.record.to_save(moves))
 
+    def _fresh_record(self, seed: int | None) -> GameRecord:
+        """The record of a game like this one, at its start."""
+        position = self.record.position
+        rules = position.rules if position else new_game_rules(self.model.rules)
+        if self._half_turns is not None:
+            rules = replace(rules, half_turns=self._half_turns)
+        if position:
+            return GameRecord.from_position(BoardData.from_state(position.copy(rules=rules)))
+        return GameRecord(BoardData(rules, seed))
+
+    def _choose_half_turns(self, allowed: bool) -> None:
+        """Allow or forbid them at once if the game has yet to start. A game under way keeps its rules."""
+        self._half_turns = allowed
+        if allowed == self.model.rules.half_turns:
+            return
+        if self.session.awaits_key and not self.awaits_mending:
+            self._begin(self._fresh_record(self.model.seed), COUNTDOWN_MS)
+        else:
+            self._context.notice.inform(tr("A game keeps its rules, so half turns change from the next one."))
+
     def _begin(self, record: GameRecord, countdown_ms: int = 0) -> None:
         self._context.user_data.archive(self.record)
         self.record = record
+        self._half_turns = None
         self.high_score_place = None
         self._context.kernel_loader.prepare(self._context.settings.player, record.model.rules)
         self.seat.sit_at(record.model)  # so that no advice for the old game is asked for again
@@ -188,7 +219,6 @@ class LiveGame(QObject):
         self._await_start(countdown_ms)
         self.session.refresh()
         self.started_over.emit()
-        self.attention_asked.emit()
 
     def _attach_record(self) -> None:
         self.record.recorder.presses = self.human.presses
@@ -213,6 +243,7 @@ class LiveGame(QObject):
     def _play_from(self, model: BoardData) -> None:
         self.let_ai_play(False)
         self._begin(GameRecord.from_position(model))
+        self.attention_asked.emit()
 
     def _watch(self) -> None:
         if self.session.over:

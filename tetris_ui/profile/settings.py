@@ -24,11 +24,12 @@ from tetris_play.agents.titles import EDITED
 from tetris_play.controllers.human import Handling
 from tetris_ui.common.theme import THEMES
 from tetris_ui.input.bindings import DEFAULT_BINDINGS, Bindings, check_bindings
+from tetris_ui.input.buttons import DEFAULT_BUTTONS, check_buttons
 from tetris_ui.profile.disk import Disk, Report
 from tetris_ui.profile.store import FrozenStored, Store, changes, config_folder
 from tetris_ui.sound.speaker import FULL_VOLUME
 
-_TABLES = ("handling", "keys")  # whose entries are settings of their own
+_TABLES = ("handling", "keys", "buttons")  # whose entries are settings of their own
 FORMAT = 2
 _NAMED_SPEEDS = {"step": 0.0, "turbo": math.inf}  # JSON has no infinity
 _FORMAT_1_SPEEDS = ("step", 0.5, 1, 2, 3, 5, 8, 15, 30, 60, "turbo")
@@ -65,6 +66,7 @@ class _Format1Speed(msgspec.Struct):
 @dataclass
 class Settings:
     keys: Bindings = field(default_factory=lambda: dict(DEFAULT_BINDINGS))
+    buttons: Bindings = field(default_factory=lambda: dict(DEFAULT_BUTTONS))  # of a gamepad
     handling: Handling = field(default_factory=Handling)
     theme: str = "dark"
     colour_blind: bool = False
@@ -125,12 +127,15 @@ class Settings:
         defaults = cls().to_json()
         file: Any = msgspec.convert(defaults | data, _SettingsFile)
         keys = {action: file.keys.get(action, usual) for action, usual in DEFAULT_BINDINGS.items()}
+        buttons = {action: file.buttons.get(action, usual) for action, usual in DEFAULT_BUTTONS.items()}
         check_bindings(keys)
+        check_buttons(buttons)
         if file.theme not in THEMES:
             raise InputError(unknown(tr("theme"), file.theme, THEMES))
         player, incomplete = _player_from(file.player, report)
         values: dict[str, Any] = msgspec.structs.asdict(file) | {
             "keys": keys,
+            "buttons": buttons,
             "player": player,
             "kept_strategies": _with(file.kept_strategies, *incomplete),
             "speed": _NAMED_SPEEDS[file.speed] if isinstance(file.speed, str) else file.speed,
@@ -147,6 +152,7 @@ class Settings:
 # The settings that are stored in another form than they are used in.
 _STORED_AS: dict[str, Any] = {
     "keys": dict[str, tuple[str, ...]],
+    "buttons": dict[str, tuple[str, ...]],
     "player": _StoredPlayer,
     "speed": Annotated[float, Meta(ge=0.01, le=1000)] | Literal["step", "turbo"],
 }
@@ -267,10 +273,11 @@ class SettingsFile:
 def _merged(theirs: dict[str, Any], before: dict[str, Any], ours: dict[str, Any]) -> dict[str, Any]:
     """The stored settings, with this window's changes since `before` laid over them."""
     entry_by_entry = {name: theirs[name] | changes(before[name], ours[name]) for name in _TABLES}
-    try:
-        check_bindings(entry_by_entry["keys"])
-    except InputError:  # the two windows have given one key to different actions
-        del entry_by_entry["keys"]
+    for name in ("keys", "buttons"):
+        try:
+            check_bindings(entry_by_entry[name])
+        except InputError:  # the two windows have given one key to different actions
+            del entry_by_entry[name]
     kept = "kept_strategies"
     others = [each for each in theirs[kept] if each not in (*before[kept], *ours[kept])]
     return theirs | changes(before, ours) | entry_by_entry | {kept: [*others, *ours[kept]]}

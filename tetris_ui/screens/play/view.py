@@ -10,7 +10,7 @@ from tetris_core.translation import tr
 from tetris_ui.board.scene import Scene, SplitRow, clock_text, pace_figure
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.input.keyboard import SeatKeyboard
+from tetris_ui.input.keyboard import START, SeatKeyboard
 from tetris_ui.input.shortcuts import AI_PANEL
 from tetris_ui.live.game import LiveGame
 from tetris_ui.panels.key_row import Legend
@@ -35,6 +35,7 @@ class PlayView(QWidget):
         self.keyboard = SeatKeyboard(self, context.settings.keys, game.session, game.seat)
         self._sounds = SessionSounds(game.session, context.speaker.play, lambda seat: self.isVisible())
         self._commands: dict[str, Callable[[], None]] = {
+            START: game.start_or_pause,
             "pause": game.toggle_pause,
             "restart": game.restart,
             "ai": game.toggle_ai,

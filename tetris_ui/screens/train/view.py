@@ -15,6 +15,7 @@ from tetris_ui.board.widget import BoardWidget
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import action_of, is_bound, key_cap, key_text, undo_cap
+from tetris_ui.input.buttons import ButtonEvent
 from tetris_ui.live.practice_seat import PracticeSeat
 from tetris_ui.panels.key_row import Legend
 from tetris_ui.screens.train.finesse import FinessePage
@@ -105,10 +106,11 @@ class TrainView(QWidget):
         """Handle a key that no control has taken. Nothing falls in a drill, so any key may end a pause."""
         pressed = event.type() == QEvent.Type.KeyPress and not event.isAutoRepeat()
         keys = self._context.settings.keys
-        action = action_of(keys, event)
+        action = event.action if isinstance(event, ButtonEvent) else action_of(keys, event)
+        dismisses = action == "hard_drop" or (action == "pause" and isinstance(event, ButtonEvent))
         if pressed and event.key() == Qt.Key.Key_Backspace and not action:
             self.undo()
-        elif pressed and action == "hard_drop" and not self._in_progress:
+        elif pressed and dismisses and not self._in_progress:
             self._dismiss_verdict()
         else:
             if pressed and self._in_progress:

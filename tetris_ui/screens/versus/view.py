@@ -15,7 +15,7 @@ from tetris_ui.common import widgets
 from tetris_ui.common.drawing import LEFT
 from tetris_ui.common.text_block import TextBlock
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.input.keyboard import SeatKeyboard
+from tetris_ui.input.keyboard import START, SeatKeyboard
 from tetris_ui.live.versus import LiveVersus
 from tetris_ui.screens.versus.lobby import Lobby
 from tetris_ui.screens.versus.result_card import ResultCard
@@ -152,6 +152,7 @@ class VersusView(QWidget):
 
     def _obey(self, command: str) -> None:
         commands: dict[str, Callable[[], None]] = {
+            START: self._start_or_pause,
             "pause": self.versus.toggle_pause,
             "restart": self.versus.rematch,
             "ai": self.ai_toggle.click,
@@ -159,6 +160,14 @@ class VersusView(QWidget):
         }
         if command in commands:
             commands[command]()
+
+    def _start_or_pause(self) -> None:
+        if not self.versus.in_match:
+            self.start()
+        elif self.match.over:
+            self.versus.proceed()
+        else:
+            self.versus.toggle_pause()
 
     def _redraw(self) -> None:
         self._shown = None
