@@ -89,6 +89,14 @@ def test_on_arm_only_the_window_asks_for_the_systems_pyqt(bare_debian, folder):
     assert (folder / ".venv" / "pyvenv.cfg").read_text() == "include-system-site-packages = true\n"
 
 
+@posix
+def test_run_gamepad_installs_the_extra_and_opens_the_game_with_the_other_flags(bare_debian, folder):
+    (folder / ".venv" / "bin" / "python").write_text('#!/bin/sh\necho "$@" >>asked\n')
+    asked = bare_debian("gamepad", "--ai")
+    assert "install.py [gamepad]\n" in asked
+    assert asked.endswith("tetris_game.py --ai\n")
+
+
 def test_every_requirement_has_a_tested_version_that_it_admits():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     lines = (ROOT / "constraints.txt").read_text(encoding="utf-8").splitlines()

@@ -115,6 +115,9 @@ class ControlsPage(QWidget):
         check_buttons(buttons)
         return {"keys": keys, "buttons": buttons, "handling": self._handling()}
 
+    def restore_defaults(self) -> None:
+        self._show(DEFAULT_BINDINGS, DEFAULT_BUTTONS, Handling())
+
     def _lay_out(self) -> None:
         grid = QGridLayout()
         grid.setVerticalSpacing(4)
@@ -135,7 +138,6 @@ class ControlsPage(QWidget):
             widgets.label(tr("Click, then press a key. Backspace clears."), "muted"),
             self.pad_status,
             None,
-            widgets.across(widgets.button(tr("Restore the default keys and handling"), self._restore), None),
         )
         handling = widgets.down(
             widgets.label(tr("HANDLING"), "heading"), widgets.form(*self.handling.values()), self.well
@@ -169,9 +171,6 @@ class ControlsPage(QWidget):
             else:
                 field.setValue(value)
         self._follow()
-
-    def _restore(self) -> None:
-        self._show(DEFAULT_BINDINGS, DEFAULT_BUTTONS, Handling())
 
     def _follow(self) -> None:
         self.well.set_controls(_bindings(self.keys), self._handling(), self.half_turns.isChecked())

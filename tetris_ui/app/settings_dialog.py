@@ -66,11 +66,14 @@ class SettingsDialog(Dialog):
             widgets.form(self.clear_mark),
             self.follow_clears,
             None,
+            spacing=12,
         )
         self.pages = widgets.tabs(tr("Settings"))
-        self.pages.addTab(widgets.holder(widgets.down(self.controls, margin=10)), tr("Controls"))
-        self.pages.addTab(widgets.holder(widgets.across(rest, None, margin=10)), tr("Looks, sound and hints"))
-        self.lay_out(self.pages, accept=tr("Save"))
+        self.pages.addTab(widgets.holder(widgets.down(self.controls, margin=6)), tr("Controls"))
+        self.pages.addTab(widgets.holder(widgets.across(rest, None, margin=6)), tr("Looks, sound and hints"))
+        restore = widgets.button(tr("Restore the default keys and handling"), self.controls.restore_defaults)
+        self.lay_out(self.pages, accept=tr("Save"), beside=[restore])
+        self.pages.currentChanged.connect(lambda index: restore.setVisible(index == 0))
         self.controls.changed.connect(self._check)
 
     def apply(self) -> None:

@@ -18,6 +18,7 @@ from tetris_ui.input.bindings import Bindings
 from tetris_ui.input.keyboard import PIECE_ACTIONS, SeatKeyboard
 
 _RULES = make_rules("modern", mode="practice", height=14, previews=2)
+_ACTIONS = {*PIECE_ACTIONS, "restart"}  # no pause, so that Esc closes the dialog
 
 
 class TrialWell(BoardWidget):
@@ -25,8 +26,8 @@ class TrialWell(BoardWidget):
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(tr("A well to try the controls in"))
-        self.seat = Seat(BoardData(_RULES), human := HumanController(Handling()))
-        self._human = human
+        self._human = HumanController(Handling())
+        self.seat = Seat(BoardData(_RULES), self._human)
         self.session = Session(self.seat)
         self.keyboard = SeatKeyboard(self, {}, self.session, self.seat)
         self.keyboard.commanded.connect(self._obey)
@@ -35,10 +36,10 @@ class TrialWell(BoardWidget):
         self.session.set_paused(True)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(300, 280)
+        return QSize(300, 240)
 
     def set_controls(self, keys: Bindings, handling: Handling, half_turns: bool) -> None:
-        self.keyboard.bindings = {action: keys[action] for action in (*PIECE_ACTIONS & set(keys), "restart")}
+        self.keyboard.bindings = {action: names for action, names in keys.items() if action in _ACTIONS}
         self._human.handling = handling
         if half_turns != self.seat.model.rules.half_turns:
             self._begin(half_turns)

@@ -45,8 +45,8 @@ class Gamepad(QObject):
         """What is plugged in, or why nothing can be."""
         if not self.installed:
             return tr(
-                "To play with a gamepad, start the game once with ./run gamepad (on Windows, run gamepad), "
-                "or install the extra “gamepad” with pip."
+                "A gamepad needs one more library. Start the game once with\n"
+                "“./run gamepad”, or on Windows with “run.bat gamepad”."
             )
         if self._failure:
             return tr("No gamepad can be read: {reason}", reason=self._failure)

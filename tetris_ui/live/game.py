@@ -40,7 +40,8 @@ class LiveGame(QObject):
         saved = None if model else context.user_data.load_game()
         self._context = context
         self._seed = seed
-        self._half_turns: bool | None = None  # the user's choice for the next game, if made during this one
+        # The user's choice for the next game, if it may have been made during this one.
+        self._half_turns: bool | None = True if saved and settings.rules.half_turns else None
         self._pace = Settings.speed  # the last speed other than STEP, at which a waiting AI resumes
         self.record = saved or GameRecord(model or BoardData(settings.rules))
         self.high_score_place: int | None = None
