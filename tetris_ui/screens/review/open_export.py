@@ -69,6 +69,8 @@ class _GameList(QStringListModel):
 
 
 class OpeningBar(QWidget):
+    """The list of recent games. The view places `open_button` and `paste_button`."""
+
     opened = pyqtSignal(object, bool)  # a Replay, and whether the user played it in this program
 
     def __init__(self, context: AppContext) -> None:
@@ -89,7 +91,7 @@ class OpeningBar(QWidget):
             tr("A replay, a Jstris replay, or a fumen of a game ({key})", key=shortcut_text(PASTE)),
         )
         self.recent.setToolTip(tr("Recent games"))
-        self.setLayout(widgets.across(self.recent, self.open_button, self.paste_button, stretch=(1,)))
+        self.setLayout(widgets.down(self.recent))
         self.recent.activated.connect(self._open_recent)
 
     def paste(self) -> None:
@@ -131,9 +133,9 @@ class ExportMenu(QMenu):
         self._coach = coach
         self.addAction(tr("Save the replay…"), self._save)
         self.addAction(tr("Save a GIF…"), context.gif_asked.emit)
-        self.addAction(tr("Copy the game as a fumen"), self.copy_fumen)
+        self.addAction(tr("Copy the game as a code (fumen)"), self.copy_fumen)
         divergences: Any = self.addAction(
-            tr("Export the divergences…"),
+            tr("Export where the judge differs (divergences)…"),
             lambda: context.files.ask_for_folder(tr("Export into"), self.write_divergences),
         )
         coach.changed.connect(lambda: divergences.setEnabled(coach.review is not None))

@@ -88,6 +88,8 @@ class FinesseNote(QWidget):
 
 
 class ReviewPanel(QWidget):
+    """The verdict on one move. The view places `next_fault`, `search` and `edit`."""
+
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
@@ -99,13 +101,12 @@ class ReviewPanel(QWidget):
             tr("Show answer"), tip=tr("Draw the best move beside the one played (A)")
         )
         self.next_fault = widgets.button(
-            tr("Next fault"), tip=tr("The next inaccuracy, mistake or blunder (N)")
+            tr("Next fault"), tip=tr("The next inaccuracy, mistake or blunder (N)"), style="primary"
         )
         self.search = widgets.button(tr("Open the search"), tip=tr("Every move that the judge weighed here"))
         self.edit = widgets.button(tr("Edit position (E)"), tip=tr("Open this position in the Position view"))
-        learning = widgets.across(self.retry, self.reveal, self.next_fault)
-        leaving = widgets.across(self.search, self.edit)
-        self.setLayout(widgets.down(self.progress, self.grade, self.reason, learning, leaving, spacing=6))
+        learning = widgets.across(self.retry, self.reveal)
+        self.setLayout(widgets.down(self.progress, self.grade, self.reason, learning, spacing=6))
 
     def show_progress(self, share: float | None) -> None:
         self.progress.setVisible(share is not None)

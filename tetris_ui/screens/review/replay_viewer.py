@@ -60,6 +60,8 @@ def opponent_scene_at(replay: Replay, index: int) -> Scene:
 
 
 class ReplayViewer(QWidget):
+    """The boards, the graph and the transport. The view places `pace` and `beside`."""
+
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
@@ -71,7 +73,7 @@ class ReplayViewer(QWidget):
         self.play = widgets.toggle(tr(in_context("a replay", "Play")))
         self.play.setFixedWidth(64)
         paces = {pace: tr("{pieces:g} / s", pieces=pace) for pace in _PACES}
-        self._pace = widgets.choice(tr("Replay speed"), paces, _USUAL_PACE)
+        self.pace = widgets.choice(tr("Replay speed"), paces, _USUAL_PACE)
         self._counter = widgets.label(style="muted")
         self._counter.setMinimumWidth(130)
         self._timer = QTimer(self)
@@ -86,9 +88,7 @@ class ReplayViewer(QWidget):
         self.players = [
             widgets.label(style="muted", wrap=True, align=Qt.AlignmentFlag.AlignCenter) for _ in range(2)
         ]
-        transport = widgets.across(
-            None, back, self.play, forward, self._pace, self._counter, self.other_seat, self.beside, None
-        )
+        transport = widgets.across(None, back, self.play, forward, self._counter, self.other_seat, None)
         self.setLayout(
             widgets.down(
                 widgets.across(*self.players),
@@ -101,7 +101,7 @@ class ReplayViewer(QWidget):
         self.rival.hide()
         self.rival.setFocusPolicy(self._counter.focusPolicy())
         self.play.toggled.connect(self._run)
-        self._pace.activated.connect(self._run)
+        self.pace.activated.connect(self._run)
         self._timer.timeout.connect(lambda: self.step(1))
         self.timeline.valueChanged.connect(self._moved)
         self.timeline.rangeChanged.connect(self._moved)
@@ -110,7 +110,9 @@ class ReplayViewer(QWidget):
     def index(self) -> int:
         return self.timeline.value()
 
-    def show_surroundings(self, replay: Replay | None, review: Review | None, moment: Moment | None) -> None:
+    def show_surroundings(
+        self, replay: Replay | None, review: Review | None, moment: Moment | None, on_summary: bool
+    ) -> None:
         """Show another game or the continuations beside the board. An answer that was asked for wins."""
         answering = moment is not None and moment.asked
         other_game = None
@@ -129,7 +131,7 @@ class ReplayViewer(QWidget):
             note = tr("A judged move's continuation shows here, beside the better one.")
             self.continuations.show_pair(None, None, note)
         self.rival.setVisible(other_game is not None)
-        self.continuations.setVisible(replay is not None and other_game is None)
+        self.continuations.setVisible(replay is not None and other_game is None and not on_summary)
         self.beside.setEnabled(review is not None)
         self.other_seat.setVisible(bool(replay and replay.opponent))
         self._name_players(round_on_show)
@@ -159,7 +161,7 @@ class ReplayViewer(QWidget):
         if playing:
             if self.index == self.timeline.maximum():
                 self.timeline.setValue(0)
-            self._timer.start(1000 // self._pace.currentData())
+            self._timer.start(1000 // self.pace.currentData())
 
     def _moved(self) -> None:
         last = self.timeline.maximum()

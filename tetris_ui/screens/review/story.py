@@ -70,12 +70,10 @@ class Story(QTabWidget):
         self.summary = widgets.label(wrap=True)
         self.worst = _MoveList(tr("The worst moves"), jump)
         self.finesse = _MoveList(tr("Finesse faults"), jump)
-        self.enlarge = widgets.toggle("↕", tr("Give the whole game more room"), "corner")
-        self.enlarge.setAccessibleName(self.enlarge.toolTip())
-        self.setCornerWidget(self.enlarge)
         self.addTab(_WholeLines(self.summary), tr("The game"))
         self.addTab(self.worst, tr("Worst moves"))
-        self.addTab(self.finesse, tr("Finesse"))
+        self.addTab(self.finesse, tr("Extra keys"))
+        self.setTabToolTip(self.indexOf(self.finesse), tr("Finesse faults"))
 
     def show_game(self, replay: Replay | None, review: Review | None, own: bool) -> None:
         parts = _paragraphs(review) if review else []

@@ -54,7 +54,7 @@ class ReviewView(QWidget):
         self.goals = GoalBar(self.coach.judge_for, self.coach.judge_by)
         self.panel = ReviewPanel(context)
         self.finesse = FinesseNote(context)
-        self.story = Story(self.viewer.timeline.setValue)
+        self.story = Story(self._go_to)
         self.exports = ExportMenu(self, context, self.coach)
         self.take_over = widgets.button(
             tr("Play from here"), self._take_over, tr("A new game from this piece, with the same queue")
@@ -62,15 +62,13 @@ class ReviewView(QWidget):
         self.claim = widgets.button(
             tr("My game: practise its mistakes"), self._claim, tr("Its mistakes become puzzles in Train")
         )
-        self._export = widgets.button(tr("Export"))
+        self._export = widgets.button(tr("Export"), style="menu")
         self._export.setMenu(self.exports)
-        foot = widgets.across(self.take_over, self._export)
-        self.story.setMinimumHeight(_LEAST_STORY_HEIGHT)
-        self.story.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Ignored)  # it takes what is left
-        self._about_the_move = widgets.holder(widgets.down(self.goals, self.panel, self.finesse))
-        findings = widgets.down(self._about_the_move, self.story, stretch=(0, 1))
-        side = widgets.card(self.opening, widgets.scrolling(findings), self.claim, foot)
-        self.setLayout(widgets.across(self.viewer, side, margin=10, spacing=10))
+        self.summary = widgets.toggle(tr("Summary"), tr("The game as a whole, and no single move"))
+        self.more = widgets.toggle(tr("More"), tr("Open another game, choose the judge, or export"))
+        self._about_the_move = widgets.holder(widgets.down(self.panel, self.finesse))
+        self._tools = self._make_tools()
+        self._lay_out()
         self.setFocusProxy(self.viewer.board)
         self._connect()
         self._apply_theme()
@@ -91,6 +89,31 @@ class ReviewView(QWidget):
         """Show a game and have it judged. `own` says that the user played it in this program."""
         self.viewer.own_game = own
         self._load(replay, own)
+        self.more.setChecked(False)
+        self.summary.setChecked(True)
+
+    def _make_tools(self) -> QWidget:
+        """The controls that stay folded away until More is clicked."""
+        viewer = self.viewer
+        return widgets.holder(
+            widgets.down(
+                self.goals,
+                widgets.across(viewer.beside, None, widgets.label(tr("Replay speed"), "muted"), viewer.pace),
+                widgets.across(self.panel.search, self.panel.edit, stretch=(1, 1)),
+                widgets.across(self.take_over, self._export, stretch=(1, 1)),
+                widgets.across(self.opening.open_button, self.opening.paste_button, stretch=(1, 1)),
+                spacing=6,
+            )
+        )
+
+    def _lay_out(self) -> None:
+        self.story.setMinimumHeight(_LEAST_STORY_HEIGHT)
+        self.story.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Ignored)  # it takes what is left
+        findings = widgets.scrolling(widgets.down(self._about_the_move, self.story, stretch=(0, 1)))
+        foot = widgets.across(self.summary, self.panel.next_fault, self.more, stretch=(0, 1, 0))
+        side = widgets.card(self.opening, findings, self.claim, self._tools, foot)
+        self.setLayout(widgets.across(self.viewer, side, margin=10, spacing=10))
+        self.more.setChecked(True)  # until there is a game, the ways to open one are what matters
 
     def _load(self, replay: Replay, own: bool) -> None:
         self._context.reader.cancel()  # a game that is still being read would replace this one
@@ -100,7 +123,7 @@ class ReviewView(QWidget):
 
     def hideEvent(self, event: Any) -> None:
         self.viewer.play.setChecked(False)
-        self._moved()
+        self._reset_move()
 
     def keyPressEvent(self, event: Any) -> None:
         key = key_of(event)
@@ -130,7 +153,8 @@ class ReviewView(QWidget):
         self.coach.changed.connect(self._show_game)
         self.retry.changed.connect(self._show_move)
         self.retry.locked.connect(self._tried)
-        self.story.enlarge.toggled.connect(self._about_the_move.setHidden)
+        self.summary.toggled.connect(self._reset_move)
+        self.more.toggled.connect(self._tools.setVisible)
         self.viewer.timeline.valueChanged.connect(self._moved)
         self.viewer.other_seat.clicked.connect(self._change_seat)
         self.viewer.beside.toggled.connect(self._show_move)
@@ -162,7 +186,8 @@ class ReviewView(QWidget):
         self.viewer.timeline.show_review(review)
         self._export.setEnabled(bool(replay))
         self.claim.setVisible(coach.claimable)
-        self._moved()
+        self.summary.setEnabled(bool(replay))
+        self._reset_move()
 
     def _show_judge(self) -> None:
         coach = self.coach
@@ -172,7 +197,10 @@ class ReviewView(QWidget):
             self.goals.show_players(self._context.players.titles(), coach.player)
 
     def _moved(self) -> None:
-        self.story.enlarge.setChecked(False)
+        widgets.set_checked(self.summary, False)
+        self._reset_move()
+
+    def _reset_move(self) -> None:
         self.coach.drop_regrade()
         self.retry.set_paused(True)
         self._answer_asked = False
@@ -186,7 +214,9 @@ class ReviewView(QWidget):
         playable = replay is not None and (viewer.index < len(replay.moves) or not replay.ending)
         self.take_over.setEnabled(playable)
         self.panel.edit.setEnabled(playable)
-        viewer.show_surroundings(replay, self.review, moment)
+        on_summary = self.summary.isChecked()
+        self._about_the_move.setHidden(on_summary and self.review is not None)  # or it shows the progress
+        viewer.show_surroundings(replay, self.review, moment, on_summary)
         self.finesse.show_piece(self.review if moment and not moment.retried else None, viewer.index)
         if moment:
             self.panel.show_moment(moment, more_to_show=moment.hidden or viewer.continuations.isHidden())
@@ -220,7 +250,7 @@ class ReviewView(QWidget):
     def _words_without_a_verdict(self) -> tuple[str, str]:
         if self.replay is None:
             return tr("No game yet"), tr(
-                "Play a game, choose a recent one, or open, paste or drop a replay or a fumen."
+                "Play a game, choose a recent one, or open, paste or drop a replay or a game's code (fumen)."
             )
         if not self.retry.paused:
             return tr("Your turn"), tr("Place the piece with your usual keys. Esc gives up.")
@@ -239,8 +269,12 @@ class ReviewView(QWidget):
 
     def _next_fault(self) -> None:
         faults = self._faults()
-        later = [index for index in faults if index > self.viewer.index]
-        self.viewer.timeline.setValue((later or faults)[0])
+        later = [index for index in faults if index > self.viewer.index and not self.summary.isChecked()]
+        self._go_to((later or faults)[0])
+
+    def _go_to(self, index: int) -> None:
+        self.summary.setChecked(False)  # even if the board is at that move already
+        self.viewer.timeline.setValue(index)
 
     def _change_seat(self) -> None:
         assert self.replay is not None
@@ -254,11 +288,13 @@ class ReviewView(QWidget):
         self.coach.claim()
 
     def _reveal(self) -> None:
+        self.summary.setChecked(False)
         self._answer_asked = True
         self._show_move()
 
     def _try_again(self) -> None:
         if self.replay:
+            self.summary.setChecked(False)
             self.viewer.play.setChecked(False)
             self.viewer.board.setFocus()
             state = self.replay.game_at(self.viewer.index).state
