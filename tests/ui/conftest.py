@@ -1,9 +1,11 @@
 import pytest
 from helpers import PATIENCE_MS
-from PyQt5.QtCore import QSignalBlocker, Qt
+from PyQt5.QtCore import QSignalBlocker, Qt, QTranslator
 from PyQt5.QtWidgets import QApplication, QFileDialog, QLineEdit
 
+from tetris_core.translation import ENGLISH, use_language
 from tetris_game import TetrisGame
+from tetris_ui.app.language import LANGUAGES, prepare_language
 
 
 class User:
@@ -50,6 +52,20 @@ class User:
     @property
     def notice(self):
         return self.window.context.notice.message.text()
+
+
+@pytest.fixture(params=LANGUAGES)
+def language(request, qapp):
+    font = qapp.font()
+    use_language(request.param)
+    no_font = prepare_language(qapp)
+    if no_font:
+        pytest.skip(no_font)
+    yield
+    use_language(ENGLISH)
+    qapp.setFont(font)
+    for translator in qapp.findChildren(QTranslator):
+        qapp.removeTranslator(translator)
 
 
 @pytest.fixture

@@ -1,13 +1,10 @@
 """Everything fits a screen of 1280 x 720, less a title bar and a task bar."""
 
-import pytest
-from PyQt5.QtCore import QRect, Qt, QTranslator
+from PyQt5.QtCore import QRect, Qt
 from PyQt5.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QWidget
 
-from tetris_core.translation import ENGLISH, use_language
 from tetris_ui.app.dialogs import BotDialog, NewGameDialog, ScoresDialog
 from tetris_ui.app.help_dialogs import AboutDialog, HowItWorksDialog, KeysDialog, LogDialog
-from tetris_ui.app.language import LANGUAGES, prepare_language
 from tetris_ui.app.settings_dialog import SettingsDialog
 from tetris_ui.app.views import PLAY, TITLES
 from tetris_ui.app.window_geometry import moved_into
@@ -15,20 +12,6 @@ from tetris_ui.screens.train.view import PAGES
 
 ROOM = QRect(0, 0, 1272, 630)
 DIALOGS = (SettingsDialog, ScoresDialog, BotDialog, KeysDialog, HowItWorksDialog, AboutDialog, LogDialog)
-
-
-@pytest.fixture(params=LANGUAGES)
-def language(request, qapp):
-    font = qapp.font()
-    use_language(request.param)
-    no_font = prepare_language(qapp)
-    if no_font:
-        pytest.skip(no_font)
-    yield
-    use_language(ENGLISH)
-    qapp.setFont(font)
-    for translator in qapp.findChildren(QTranslator):
-        qapp.removeTranslator(translator)
 
 
 def check(window, name):

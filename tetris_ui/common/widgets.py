@@ -30,7 +30,7 @@ from PyQt5.QtWidgets import (
 )
 
 from tetris_core.translation import tr
-from tetris_ui.common.drawing import sized_font
+from tetris_ui.common.drawing import fitted, sized_font
 
 Widget = TypeVar("Widget", bound=QWidget)
 Part = QWidget | QLayout | None  # None is a stretch
@@ -39,19 +39,26 @@ CARD_WIDTH = 336
 
 
 class _ComboBox(QComboBox):
-    def paintEvent(self, event: Any) -> None:
-        """Draw a long choice with an ellipsis, where Qt would cut it off."""
-        option = QStyleOptionComboBox()
-        self.initStyleOption(option)
+    def fitted(self, text: str) -> tuple[str, int, float]:
+        """The text, size and width in which the closed box shows a choice."""
         style: Any = self.style()
         field = style.subControlRect(
-            QStyle.ComplexControl.CC_ComboBox, option, QStyle.SubControl.SC_ComboBoxEditField, self
+            QStyle.ComplexControl.CC_ComboBox, self._option(), QStyle.SubControl.SC_ComboBoxEditField, self
         )
-        option.currentText = self.fontMetrics().elidedText(
-            option.currentText, Qt.TextElideMode.ElideRight, field.width()
-        )
+        return fitted(text, self.fontInfo().pixelSize(), field.width() - 2)
+
+    def _option(self) -> QStyleOptionComboBox:
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        return option
+
+    def paintEvent(self, event: Any) -> None:
+        """Set a long choice smaller, where Qt would cut it off."""
+        option = self._option()
+        option.currentText, pixels, _ = self.fitted(option.currentText)
         painter = QStylePainter(self)
         painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+        painter.setFont(sized_font(pixels))
         painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
         painter.end()
 
