@@ -82,7 +82,7 @@ def test_contexts_joins_and_recorded_names_read_as_chinese():
     assert shown_title("12-25 17.40.00 sprint, 40 lines, played") == "竞速，40 行，独立完成 · 12-25 17:40"
     player = "human, 3 of 5 pieces; AI: lee at depth 2, 2 of 5 pieces"
     assert shown_player(player).startswith("真人，5 块中的 3 块；AI：lee")
-    assert "深度 2" in shown_player(player)
+    assert "前瞻 2 块" in shown_player(player)
     assert shown_player("Ann {of} Leeds") == "Ann {of} Leeds"
     with in_english():
         assert shown_player(player) == player

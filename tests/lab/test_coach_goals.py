@@ -270,7 +270,7 @@ def test_finesse_is_reported_where_the_replay_has_keys(lab, tmp_path):
     assert finesse["faults"] == 3
     assert finesse["keys_per_piece"] == 3
     assert [fault["fewest"] for fault in finesse["faulty_pieces"]] == [["das_left", "hard_drop"]]
-    assert "3 finesse faults, and 3.00 keys a piece." in lab.text("review", "keys.replay")
+    assert "3 extra keys (finesse faults), and 3.00 keys a piece." in lab.text("review", "keys.replay")
 
 
 def test_analyze_mentions_a_perfect_clear_in_view(lab):

@@ -9,7 +9,7 @@ from tetris_ui.screens.review.recorded_names import shown_player
 
 def test_an_ai_has_one_name_whether_it_is_chosen_recorded_or_edited():
     player = make_player("dellacherie")
-    assert shown_player(player.name) == player.shown_name == "Textbook (dellacherie) at depth 2"
+    assert shown_player(player.name) == player.shown_name == "Textbook (dellacherie), 2-piece plans"
     assert strategy_title("dellacherie (edited)") == "Textbook (dellacherie), edited"
     assert strategy_title("dt10") == "dt10"
 

@@ -94,7 +94,7 @@ def test_the_bars_are_the_sentences_terms_and_all_of_it_fits(strategy, user):
 def test_keys_are_finesse_in_the_players_own_bindings():
     presses = (Key.HOLD, Das.LEFT, Key.CW, Key.DOWN, Key.DOWN, Key.SOFT_DROP, Key.HARD_DROP)
     caps = caps_for(presses, {**DEFAULT_BINDINGS, "left": ("J",)})
-    assert caps == ["C hold", "DAS J", "↑ ↻", "↓ ×2", "↓ to floor", "Space"]
+    assert caps == ["C hold", "J all the way", "↑ ↻", "↓ ×2", "↓ to floor", "Space"]
 
 
 @pytest.mark.parametrize(("width", "show_all"), [(10, False), (10, True), (6, True), (12, True)])
@@ -133,7 +133,7 @@ def test_a_search_that_stopped_short_says_so(user):
     why = user.open("modern", 1, mode="practice").views.position().why
     why.depth_asked = 6
     why.show_decision(TetrisAI(BoardData("modern", 2), "dellacherie", 2).decide())
-    assert why.effort.text().startswith("Depth 2 of 6: out of time")
+    assert why.effort.text().startswith("Out of time at 2 of 6 pieces")
 
 
 def test_a_plan_at_a_glance_keeps_every_cell_and_its_full_rows():

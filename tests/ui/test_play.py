@@ -66,17 +66,17 @@ def test_a_race_counts_down_while_das_charges_and_the_ai_does_not_wait(user):
     assert game.human.presses() == ("das_left",)
     user.press("R I")
     assert not game.session.countdown_ms
-    assert "Finesse faults" not in figures(window)
+    assert "Extra keys" not in figures(window)
 
 
 def test_splits_are_set_against_the_best_race(user):
     window = user.open("modern", 1)
-    assert "Finesse faults" not in figures(window)
+    assert "Extra keys" not in figures(window)
     race(window, 100)
     assert window.play.board.scene.splits == (("10", "0:02.5", "", False), ("12", "0:03.0", "", False))
     assert figures(window)["Pieces"] == "30"
-    assert figures(window)["Finesse faults"] == "36"
-    assert window.play.ending.finesse.text() == "36 finesse faults\n3.40 keys a piece"
+    assert figures(window)["Extra keys"] == "36"
+    assert window.play.ending.finesse.text() == "36 extra keys\n3.40 keys a piece"
     race(window, 200)
     assert [row[2:] for row in window.play.board.scene.splits] == [("+2.5", False), ("+3.0", False)]
     race(window, 80)
@@ -91,10 +91,10 @@ def test_finesse_follows_undo_and_restart_goes_back_to_the_position_even_after_c
     window = offered(user)
     start = window.model.state.copy()
     user.press("Left Right Space Left Right Space")
-    assert figures(window)["Finesse faults"] == "4"
+    assert figures(window)["Extra keys"] == "4"
     assert figures(window)["Keys / piece"] == "3.00"
     window.game.undo()
-    assert figures(window)["Finesse faults"] == "2"
+    assert figures(window)["Extra keys"] == "2"
     for pieces in (1, 0):
         window.close()
         window = user.open()
@@ -121,7 +121,7 @@ def test_hints_follow_the_mode_until_an_ai_is_chosen(user):
     game.new_game(make_rules("modern", mode="cheese"))
     assert game.ai.config.search_settings == hint_player(game.model.rules).search_settings
     user.click(card.presets["textbook"])
-    assert card.advisor.text() == "Your AI: Textbook (dellacherie) at depth 2"
+    assert card.advisor.text() == "Your AI: Textbook (dellacherie), 2-piece plans"
     user.click(card.by_mode)
     assert game.uses_modes_ai
     window.context.change_settings(player=make_player("dt20"))

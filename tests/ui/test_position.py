@@ -62,10 +62,10 @@ def test_pages_are_stepped_through_with_their_comments_and_a_game_goes_on_to_rev
 def test_the_adviser_is_named_and_changed_and_can_follow_a_perfect_clear(user):
     view = opener_with(user, "IJOZIL")
     adviser = view.advice.adviser
-    assert adviser.currentText() == "Your AI: Textbook (dellacherie) at depth 2"
+    assert adviser.currentText() == "Your AI: Textbook (dellacherie), 2-piece plans"
     adviser.setCurrentIndex(adviser.findData("neural"))
     adviser.activated.emit(adviser.currentIndex())
-    assert adviser.currentText().startswith("Your AI: Survive (neural) at depth")
+    assert adviser.currentText().startswith("Your AI: Survive (neural), ")
     user.wait(lambda: view.board.scene.perfect_clear == 4 and view.why.decision)
     assert "risk" in view.why.decision.best.features
     user.click(view.advice.follow)

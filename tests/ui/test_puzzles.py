@@ -124,7 +124,7 @@ def test_finesse_shows_the_users_own_keys_and_forgets_presses_before_a_retry(use
     assert not train.drill.model.stack
     user.press("Right Right R J Space")
     assert train.verdict.text() == "Clean."
-    assert train.board.scene.figures[:2] == (("Faults", "2"), ("Keys / piece", "3.00"))
+    assert train.board.scene.figures[:2] == (("Extra keys", "2"), ("Keys / piece", "3.00"))
 
 
 def test_a_repeat_that_x11_does_not_flag_is_no_press(user, train):

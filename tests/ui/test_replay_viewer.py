@@ -33,6 +33,7 @@ def test_a_dropped_replay_plays_steps_seeks_and_can_be_taken_over(user, qtbot):
     expected = view.replay.game_at(viewer.index)
     assert 19 <= middle <= 21
     assert viewer.board.scene.cells == expected.cells
+    user.click(view.more)
     user.click(view.viewer.beside)
     assert viewer.rival.scene.cells == view.review.rival.game_at(viewer.index).cells
     view.exports.copy_fumen()

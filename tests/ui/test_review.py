@@ -1,6 +1,6 @@
 import pytest
 from PyQt5.QtCore import QMimeData, Qt
-from PyQt5.QtWidgets import QApplication
+from PyQt5.QtWidgets import QAbstractButton, QApplication, QComboBox
 
 from tetris_core.rules.pieces import queue_text
 from tetris_lab.replay import Recorder, replay_text
@@ -38,6 +38,7 @@ def test_a_fumen_of_a_game_is_graded(way, user, tmp_path):
     view = reviewed(user)
     assert len(view.review.verdicts) == 2
     QApplication.clipboard().setText("v115@vhBx")
+    user.click(view.more)
     user.click(view.opening.paste_button)
     user.wait(lambda: "cut off" in user.notice)
     assert len(view.review.verdicts) == 2
@@ -61,10 +62,34 @@ def test_a_sprint_is_judged_as_one_and_fits_a_small_screen(user, sprint):
     assert user.window.minimumSizeHint().height() <= 650
 
 
+def test_a_review_opens_on_its_summary_with_few_controls(user, sprint):
+    controls = sprint.findChildren((QAbstractButton, QComboBox))
+    shown = {control.accessibleName() for control in controls if control.isVisible()}
+    assert shown == {
+        "Recent games",
+        "Summary",
+        "Next fault",
+        "More",
+        "One piece back",
+        "Play",
+        "One piece on",
+    }
+    assert sprint.story.summary.isVisible()
+    assert not sprint.panel.isVisible()
+    user.click(sprint.panel.next_fault)
+    assert sprint.viewer.index == next(
+        at for at, each in enumerate(sprint.review.verdicts) if each.stands_out
+    )
+    assert sprint.panel.isVisible()
+    user.click(sprint.summary)
+    assert not sprint.panel.isVisible()
+
+
 def test_finesse_is_shown_for_the_game_and_the_piece_but_not_for_a_retry(user, sprint):
-    assert "2 finesse faults, and 1.50 keys a piece" in sprint.story.summary.text()
+    assert "2 extra keys (finesse faults), and 1.50 keys a piece" in sprint.story.summary.text()
     assert sprint.finesse.count.text() == "3 pressed"
     assert sprint.finesse.advice.text() == "1 would do"
+    user.click(sprint.summary)
     user.click(sprint.panel.retry)
     assert sprint.finesse.count.text() == ""
 
@@ -73,6 +98,7 @@ def test_mistakes_are_kept_only_as_judged_for_the_modes_own_goal(user, sprint):
     kept = user.window.context.user_data.mistakes.all()
     assert len(kept) == sprint.review.counts["mistake"] + sprint.review.counts["blunder"] > 0
     assert "in Train" in user.notice
+    user.click(sprint.more)
     user.click(sprint.goals.buttons["survive"])
     assert reviewed(user).review.goal.name == "survive"
     assert not sprint.goals.buttons["sprint"].isChecked()
@@ -209,6 +235,7 @@ def test_a_named_player_judges_and_judges_again_when_its_file_is_saved(user, spr
     )
     user.wait(lambda: view.review and view.review.counts["unjudged"] == 1)
     assert "line 2" in view.story.summary.text()
+    user.click(view.more)
     user.click(view.panel.search)
     explorer = user.window.views.search().explorer
     user.wait(lambda: explorer.root)

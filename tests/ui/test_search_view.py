@@ -243,6 +243,7 @@ def test_a_finished_game_says_so_and_its_review_opens_on_the_played_move(user):
     user.wait(lambda: review.review)
     user.click(review.panel.next_fault)
     verdict = review.review.verdicts[review.viewer.index]
+    user.click(review.more)
     user.click(review.panel.search)
     user.wait(lambda: view.explorer.root)
     played = view.explorer.played

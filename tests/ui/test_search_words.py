@@ -37,7 +37,7 @@ def test_the_plain_search_offers_no_risk_and_its_stand_in_gets_the_credit(user):
     window = user.open("classic", 3)
     window.context.change_settings(player=make_player("neural", compiled=False))
     view = open_search(user)
-    assert view.subtitle.text().startswith("Textbook (dellacherie) at depth 2")
+    assert view.subtitle.text().startswith("Textbook (dellacherie) scored")
     for compiled in (True, False):
         window.context.change_settings(player=make_player("dellacherie", compiled=compiled))
         assert (view.weights.adder.findData("risk") > 0) == compiled
@@ -50,6 +50,7 @@ def test_weights_leave_a_reviewed_move_to_its_judge_until_asked(user):
     user.wait(lambda: review.review)
     window.context.notice.dismiss()
     user.click(review.panel.next_fault)
+    user.click(review.more)
     user.click(review.panel.search)
     view = open_search(user)
     explorer = view.explorer

@@ -356,6 +356,7 @@ def test_a_round_opens_in_review_from_either_seat(user):
     user.click(viewer.other_seat)
     assert viewer.board.scene.cells == cells[1]
     user.press("Home")
+    user.click(review.more)
     user.click(review.take_over)
     assert not user.window.model.rules.game_mode.has_opponent
 

@@ -24,8 +24,8 @@ class FinesseReport(NamedTuple):
     @property
     def text(self) -> str:
         return tr_count(
-            "{count:,} finesse fault, and {keys:.2f} keys a piece.",
-            "{count:,} finesse faults, and {keys:.2f} keys a piece.",
+            "{count:,} extra key (a finesse fault), and {keys:.2f} keys a piece.",
+            "{count:,} extra keys (finesse faults), and {keys:.2f} keys a piece.",
             self.tally.faults,
             keys=self.tally.keys_per_piece,
         )

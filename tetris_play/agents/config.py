@@ -75,7 +75,7 @@ class AgentConfig:
         if not self.has_depth:
             return self.bare_name
         return tr(
-            "{strategy} at depth {depth}", strategy=strategy_title(self.strategy_name), depth=self.depth
+            "{strategy}, {depth}-piece plans", strategy=strategy_title(self.strategy_name), depth=self.depth
         )
 
 

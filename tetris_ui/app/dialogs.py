@@ -81,6 +81,7 @@ class NewGameDialog(Dialog):
         for name, field in self.options.items():
             field.setToolTip(tr(OPTIONS[name].help))
         self.seed = widgets.text_box(tr("Seed"), tr("random"), 40)
+        self.seed.setToolTip(tr("the same seed gives the same pieces"))
         self._about = widgets.label(style="muted", wrap=True)
         self._about.setFixedHeight(32)  # two lines
         self._fields = widgets.form(self.mode, self.rules, *self.options.values(), self.seed)

@@ -90,7 +90,7 @@ def caps_for(presses: Presses, bindings: Bindings) -> list[str]:
 
 def _cap(press: Press, bindings: Bindings) -> str:
     if isinstance(press, Das):
-        return tr("DAS {key}", key=key_cap(bindings, HELD_KEYS[press]))
+        return tr("{key} all the way", key=key_cap(bindings, HELD_KEYS[press]))
     if press == Key.SOFT_DROP:
         return tr("{key} to floor", key=key_cap(bindings, press))
     if press == Key.HOLD:
@@ -105,8 +105,8 @@ class KeyRow(Canvas):
         super().__init__(context, tr("Keys"), _HEIGHT)
         self.caps: list[str] = []
         meaning = tr(
-            "The fewest presses that play the best move, in order. DAS: keep the key down until the piece"
-            " stops at the wall or the stack. To floor: keep it down until the piece lands."
+            "The fewest presses that play the best move, in order. All the way (DAS): keep the key down until"
+            " the piece stops at the wall or the stack. To floor: keep it down until the piece lands."
             " ↻ and ↺ say which way a key rotates."
         )
         self.setToolTip(widgets.definition(tr("Finesse"), meaning))

@@ -45,8 +45,8 @@ class StrategyPanel(QWidget):
         self.strategy = widgets.choice(tr("Strategy"), ())
         self.about = widgets.label(style="muted", wrap=True)
         self.numbers = {
-            "depth": widgets.whole_box(tr("Depth"), 1, MAX_DEPTH, 1, tr(" pieces")),
-            "beam": widgets.whole_box(tr("Beam"), 1, MAX_BEAM, 1, tr(" plans")),
+            "depth": widgets.whole_box(tr("Look ahead (depth)"), 1, MAX_DEPTH, 1, tr(" pieces")),
+            "beam": widgets.whole_box(tr("Keep the best (beam)"), 1, MAX_BEAM, 1, tr(" plans")),
             "budget_ms": widgets.whole_box(tr("Time limit"), 1, MAX_BUDGET_MS, 1, tr(" ms")),
         }
         self.straight = widgets.check_box(

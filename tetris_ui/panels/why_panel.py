@@ -233,9 +233,11 @@ def _scope(decision: Decision, depth_asked: int) -> str:
     if decision.escaping:
         return tr("Escape: fewest holes first")
     if not decision.final:
-        return tr("Depth {depth}, looking deeper…", depth=depth)
+        return tr("{depth}-piece plans, looking further…", depth=depth)
     if depth < depth_asked:
-        return tr("Depth {depth} of {asked}: out of time", depth=depth, asked=depth_asked)
+        return tr("Out of time at {depth} of {asked} pieces", depth=depth, asked=depth_asked)
     if decision.beam:
-        return tr("Depth {depth}, beam of {beam:,}", depth=depth, beam=decision.beam)
-    return tr_count("Depth {depth}, {count} move", "Depth {depth}, all {count} moves", count, depth=depth)
+        return tr("{depth}-piece plans, the best {beam:,} kept", depth=depth, beam=decision.beam)
+    return tr_count(
+        "{depth}-piece plans, {count} move", "{depth}-piece plans, all {count} moves", count, depth=depth
+    )

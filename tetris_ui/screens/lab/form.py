@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QComboBox, QGridLayout, QLineEdit, QWidget
 
 from tetris_core.rules.modes import SOLO_MODES
@@ -41,6 +42,7 @@ JOBS = {  # by command: a title, and what it is for
     "tune": (translatable("Tune"), translatable("Search for better weights.")),
     "arena": (translatable("Arena"), translatable("Who wins a match with garbage?")),
 }
+_FIELD_HEIGHT = 26
 _JOBS_IN_A_ROW = 3
 _MOST_GAMES = 10_000  # they give a mean to ±2%, and the window reads and keeps every one
 _GAME = ("rules", "mode", "height", "width", "seed", "max-pieces")
@@ -78,10 +80,10 @@ class PlayerField(QWidget):
         self.player = player
         self.setAccessibleName(name)
         self.choice = widgets.choice(name, ())
-        self.choice.setMinimumContentsLength(3)  # or the row outgrows the card beside a long label
-        self.depth_box = widgets.whole_box(tr("Depth"), 0, MAX_DEPTH, depth, at_lowest=tr("its own"))
-        self.depth_box.setPrefix(tr("depth {depth}", depth=""))
-        self.setLayout(widgets.across(self.choice, self.depth_box, spacing=4, stretch=(1,)))
+        self.depth_box = widgets.whole_box(
+            tr("Depth"), 0, MAX_DEPTH, depth, tr("-piece plans (depth)"), tr("its own look-ahead (depth)")
+        )
+        self.setLayout(widgets.down(self.choice, self.depth_box, spacing=4))
         self._list_players()
         self.choice.currentIndexChanged.connect(self._chosen)
         context.players.changed.connect(self._list_players)
@@ -196,17 +198,23 @@ class LabForm(QWidget):
             "height": widgets.whole_box(tr("Height"), MIN_HEIGHT, MAX_HEIGHT, 5),
             "width": widgets.whole_box(tr("Width"), MIN_WIDTH, MAX_WIDTH, STANDARD_WIDTH),
             "seed": widgets.whole_box(tr("Seed"), 0, 2**31 - 1, 0),
-            "max-pieces": widgets.whole_box(tr("Cap"), 0, 2**31 - 1, 2000, tr(" pieces"), tr("no cap")),
+            "max-pieces": widgets.whole_box(
+                tr("Piece limit"), 0, 2**31 - 1, 2000, tr(" pieces"), tr("no limit")
+            ),
             # The weights are meant for real games, so they are tuned in a taller well.
             "tuning-height": widgets.whole_box(tr("Height"), MIN_HEIGHT, MAX_HEIGHT, 10),
-            "tuning-cap": widgets.whole_box(tr("Cap"), 0, 2**31 - 1, 0, tr(" pieces"), tr("automatic")),
+            "tuning-cap": widgets.whole_box(
+                tr("Piece limit"), 0, 2**31 - 1, 0, tr(" pieces"), tr("automatic")
+            ),
         }
+        self.fields["seed"].setToolTip(tr("the same seed gives the same pieces"))
         self._about = widgets.label(style="muted")
         self._labels = {name: widgets.label(field.accessibleName()) for name, field in self.fields.items()}
         form = QGridLayout()  # unlike a QFormLayout, it closes up around hidden rows
         form.setColumnStretch(1, 1)
         for row, (name, field) in enumerate(self.fields.items()):
-            form.addWidget(self._labels[name], row, 0)
+            self._labels[name].setMinimumHeight(_FIELD_HEIGHT)
+            form.addWidget(self._labels[name], row, 0, Qt.AlignmentFlag.AlignTop)
             form.addWidget(field, row, 1)
         buttons = list(self.jobs.values())
         self.setLayout(

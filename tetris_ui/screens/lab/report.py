@@ -147,7 +147,11 @@ def _caveats(summaries: Sequence[Result]) -> list[str]:
     if summaries[-1]["interrupted"]:
         return [tr("The run was stopped. The games that had ended tend to be the short ones.")]
     if any(each["capped"] for each in summaries):
-        return [tr("Capped games make a mean too low. To let more of them end, raise Cap or lower Height.")]
+        return [
+            tr(
+                "Capped games make a mean too low. To let more of them end, raise Piece limit or lower Height."
+            )
+        ]
     return []
 
 

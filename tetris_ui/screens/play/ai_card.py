@@ -186,6 +186,7 @@ class AICard(QWidget):
         text = tr("AI is playing · take over") if playing else tr("Let the AI play")
         self.ai_toggle.setText(tr("AI is waiting · go on") if waiting else text)
         self.take_over.setVisible(waiting)
+        self.hint.setHidden(waiting)
         self.step_back.setEnabled(self._game.can_step_back)
         self._show_advisor()
 

@@ -70,6 +70,6 @@ def _against_best(model: BoardData, best: int) -> str:
 
 
 def _finesse(tally: FinesseTally) -> str:
-    faults = tr_count("{count:,} finesse fault", "{count:,} finesse faults", tally.faults)
+    faults = tr_count("{count:,} extra key", "{count:,} extra keys", tally.faults)
     keys = tr("{keys:.2f} keys a piece", keys=tally.keys_per_piece)
     return f"{faults}\n{keys}" if tally.pieces else ""

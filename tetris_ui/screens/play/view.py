@@ -96,7 +96,7 @@ class PlayView(QWidget):
         if (mode.is_race or mode.has_undo) and not game.seat.ai_playing:
             figures += (
                 (tr("Keys / piece"), f"{game.record.finesse.keys_per_piece:.2f}"),
-                (tr("Finesse faults"), f"{game.record.finesse.faults:,}"),
+                (tr("Extra keys"), f"{game.record.finesse.faults:,}"),
             )
         return scene._replace(
             figures=figures,

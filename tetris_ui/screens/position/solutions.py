@@ -53,7 +53,9 @@ class SolutionsPanel(QWidget):
         self.chosen: Playout | None = None
         self.status = TextBlock(34, 13, align=LEFT)
         self.gallery = Gallery(context)
-        self.export = widgets.button(tr("Fumen"), tip=tr("Copy or save the solutions"), style="menu")
+        self.export = widgets.button(
+            tr("Export"), tip=tr("Copy or save the solutions as a code (fumen)"), style="menu"
+        )
         menu = QMenu(self)
         menu.addAction(tr("Copy this solution"), self.copy_chosen)
         menu.addAction(tr("Copy all the solutions"), self.copy_all)

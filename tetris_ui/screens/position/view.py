@@ -212,7 +212,9 @@ class PositionView(QWidget):
             widgets.button(
                 tr("Copy text"), self.copy_text, tr("The board as text ({key})", key=shortcut_text(COPY))
             ),
-            widgets.button(tr("Copy fumen"), self.copy_fumen),
+            widgets.button(
+                tr("Copy code"), self.copy_fumen, tr("A fumen: the code in which players share boards")
+            ),
             widgets.button(tr("Save PNG…"), lambda: files.ask_to_save_picture(self.board.picture())),
             widgets.button(tr("Clear"), self._clear),
             self.play,

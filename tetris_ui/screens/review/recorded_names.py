@@ -16,7 +16,7 @@ _WORDINGS = {
     r"human": translatable("human"),
     r"human, with hints from (?P<player>.+)": translatable("human, with hints from {player}"),
     r"AI: (?P<player>.+)": translatable("AI: {player}"),
-    r"(?P<strategy>.+) at depth (?P<depth>\d+)": translatable("{strategy} at depth {depth}"),
+    r"(?P<strategy>.+) at depth (?P<depth>\d+)": translatable("{strategy}, {depth}-piece plans"),
     r"versus (?P<player>.+)": translatable("versus {player}"),
     r"level (?P<number>\d+)": translatable("level {number}"),
     r"level (?P<number>\d+) \(edited code\)": translatable("level {number} (edited code)"),

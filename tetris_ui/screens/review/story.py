@@ -29,6 +29,7 @@ class _MoveList(QListWidget):
         widgets.named(self, name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setWordWrap(True)
         self.setMinimumHeight(20)
         for signal in (self.itemClicked, self.currentItemChanged):
             signal.connect(lambda item: jump(item.data(Qt.ItemDataRole.UserRole)) if item else None)

@@ -69,15 +69,15 @@ def search_in_brief(decision: Decision, config: AgentConfig) -> str:
         return config.shown_name
     if decision.walk and (not config.has_depth or config.code_mark):
         return tr_count(
-            "{player} listed {count:,} move, to depth {depth}",
-            "{player} listed {count:,} moves, to depth {depth}",
+            "{player} listed {count:,} move, in {depth}-piece plans",
+            "{player} listed {count:,} moves, in {depth}-piece plans",
             decision.nodes,
             player=strategy_title(config.strategy_name) if config.has_depth else config.shown_name,
             depth=decision.depth,
         )
     return tr_count(
-        "{strategy} at depth {depth} scored {count:,} placement",
-        "{strategy} at depth {depth} scored {count:,} placements",
+        "{strategy} scored {count:,} board, in {depth}-piece plans",
+        "{strategy} scored {count:,} boards, in {depth}-piece plans",
         decision.nodes,
         strategy=strategy_title(config.strategy_name),
         depth=decision.depth,
@@ -168,7 +168,12 @@ def caveat_on(node: Node) -> str:
     if node.plan.averaged:
         notes.append(tr("These are means over pieces that are not in view: no single board was scored."))
     if node.decision.beam and (len(node.path) > 1 or (node.move and node.children)):
-        notes.append(tr("The beam dropped plans. Replies are searched afresh, so one may beat its parent."))
+        notes.append(
+            tr(
+                "Only the most promising plans were kept (beam search). "
+                "Replies are searched afresh, so one may beat its parent."
+            )
+        )
     if node.decision.walk and not node.decision.walk.complete:
         notes.append(tr("The record is cut short: the search did more than this tree shows."))
     return join_sentences((*notes, escape_note(node.decision)))

@@ -65,7 +65,7 @@ class FinessePage(DrillPage[FinesseDrill]):
         self.changed.emit()
 
     def title(self) -> str:
-        return tr("Finesse")
+        return tr("Fewest keys (finesse)")
 
     def verdict_text(self, drill: FinesseDrill) -> str:
         if drill.verdict.reason == "fault":
@@ -79,7 +79,7 @@ class FinessePage(DrillPage[FinesseDrill]):
     def figures(self, drill: FinesseDrill) -> tuple[tuple[str, str], ...]:
         finesse = drill.finesse
         return (
-            (tr("Faults"), f"{finesse.faults:,}"),
+            (tr("Extra keys"), f"{finesse.faults:,}"),
             (tr("Keys / piece"), f"{finesse.keys_per_piece:.2f}"),
             *super().figures(drill),
         )

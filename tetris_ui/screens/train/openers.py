@@ -66,7 +66,9 @@ class OpenersPage(DrillPage[OpenerDrill]):
         self.skip_bags = widgets.check_box(
             tr("Skip bags that cannot build it"), chosen.skip_bags, tr("Otherwise they are dealt, and named.")
         )
-        self.paste_button = widgets.button(tr("Paste a fumen"), self.paste)
+        self.paste_button = widgets.button(
+            tr("Paste a board code"), self.paste, tr("A fumen: the code in which players share boards")
+        )
         ask = partial(context.files.ask_to_open, tr("Open a fumen or an opener"), ANY_FILE, self._open)
         self.open_button = widgets.button(tr("Open…"), ask, tr("A fumen, or an opener file"))
         self.remove_button = widgets.button(tr("Remove"), self._remove, tr("Take this opener off the list"))

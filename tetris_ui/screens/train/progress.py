@@ -52,7 +52,7 @@ class ProgressPage(DrillPage[Drill]):
         advice = widgets.label(
             tr(
                 "Finish a race, or place {pieces} pieces in any mode but Practice, and it is charted here "
-                "with your speed and your finesse. Games with hints and games of the AI are kept apart.",
+                "with your speed and your extra keys. Games with hints and games of the AI are kept apart.",
                 pieces=LEAST_PIECES,
             ),
             wrap=True,

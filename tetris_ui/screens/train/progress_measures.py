@@ -58,7 +58,7 @@ _POINTS = Measure(translatable("Points"), lambda game: game.score if game.counts
 _ATTACK = Measure(translatable("Attack a minute"), _attack_a_minute, _tenths, False)
 HABITS = (
     Measure(translatable("Pieces a second"), _pace, _hundredths, False),
-    Measure(translatable("Finesse faults in 100 pieces"), _faults, _tenths, True),
+    Measure(translatable("Extra keys in 100 pieces"), _faults, _tenths, True),
     Measure(translatable("Keys a piece"), _keys, _hundredths, True),
 )
 

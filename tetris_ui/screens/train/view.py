@@ -29,7 +29,7 @@ _READING_MS = 400  # a hard drop this soon after a verdict was meant for the nex
 PAGES: dict[str, tuple[str, type[DrillPage[Any]]]] = {
     "openers": (translatable("Openers"), OpenersPage),
     "puzzles": (translatable("Puzzles"), PuzzlesPage),
-    "finesse": (translatable("Finesse"), FinessePage),
+    "finesse": (translatable("Keys"), FinessePage),
     "races": (translatable("Races"), RacesPage),
     "progress": (in_context("a player's, over many games", "Progress"), ProgressPage),
 }
