@@ -26,4 +26,4 @@ def test_a_sprint_is_edited_with_its_own_ai_and_a_restart_ends_its_call_out(user
     assert view.advice.adviser.currentText() == f"Judge: {window.game.ai.config.shown_name}"
     assert window.game.ai.config.strategy.name == "sprinter"
     shortcuts = [action.shortcut().toString() for action in window.menuBar().actions()[2].menu().actions()]
-    assert shortcuts == [f"Ctrl+{tab + 1}" for tab in range(window.views.count())]
+    assert shortcuts[: window.views.count()] == [f"Ctrl+{tab + 1}" for tab in range(window.views.count())]

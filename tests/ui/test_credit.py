@@ -7,6 +7,7 @@ from helpers import SAMPLES
 
 from tetris_core.game.finesse import FinesseTally
 from tetris_core.rules import make_rules
+from tetris_core.strategy.reading import bundled_strategies
 from tetris_model import BoardData
 from tetris_ui.panels.choices import strategy_groups
 from tetris_ui.profile.game_record import HUMAN, GameRecord, Record, played_by_human
@@ -53,3 +54,8 @@ def test_names_and_empty_charts_explain_themselves():
     assert shown_player("human") == "human"
     assert strategy_groups()["To survive"]["dt10"] == "Nine features (dt10)"
     assert "30 pieces" in ProgressSeries.of(HABITS[0], [LOST_ROUND]).empty_text
+
+
+def test_each_bundled_strategy_is_in_one_group():
+    listed = [name for group in strategy_groups().values() for name in group]
+    assert sorted(listed) == sorted(bundled_strategies())

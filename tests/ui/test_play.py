@@ -229,3 +229,33 @@ def test_a_waiting_ai_says_so_and_goes_on_at_its_last_speed(user):
     pieces = window.model.pieces
     window.context.watching_asked.emit()  # as --ai does
     user.wait(lambda: window.model.pieces > pieces + 1)
+
+
+def test_a_mode_is_chosen_from_play_and_keeps_the_well_but_not_the_old_modes_pieces(user):
+    window = user.open("modern", 1, mode="sz", height=18)
+    menu = window.play.mode_menu
+    menu.modes["ultra"].trigger()
+    assert window.model.rules == make_rules("modern", mode="ultra", height=18)
+    assert menu.button.text() == "Mode: Ultra"
+    assert list(figures(window)) == ["Score", "Lines", "Time left"]
+    menu.modes["marathon"].trigger()
+    assert list(figures(window)) == ["Score", "Lines", "Level"]
+
+
+def test_one_key_hides_the_panel_and_one_goes_full_screen(user):
+    window = user.open("modern", 1)
+    user.press("F9")
+    assert not window.play.card.isVisible()
+    user.click(window.play.unfold)
+    assert window.play.card.isVisible()
+    user.press("F11")
+    assert window.isFullScreen()
+    user.press("F11")
+    assert not window.isFullScreen()
+
+
+def test_no_keys_are_shown_while_the_ai_plays(user):
+    window = user.open("modern", 1)
+    assert "rotate" in window.play.legend.accessibleDescription()
+    user.click(window.ai_toggle)
+    assert window.play.legend.accessibleDescription() == ""

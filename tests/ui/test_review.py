@@ -235,6 +235,7 @@ def test_a_named_player_judges_and_judges_again_when_its_file_is_saved(user, spr
     )
     user.wait(lambda: view.review and view.review.counts["unjudged"] == 1)
     assert "line 2" in view.story.summary.text()
+    user.click(view.panel.next_fault)
     user.click(view.more)
     user.click(view.panel.search)
     explorer = user.window.views.search().explorer

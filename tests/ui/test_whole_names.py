@@ -16,6 +16,7 @@ from PyQt5.QtWidgets import (
     QWidget,
 )
 
+from tetris_model import BoardData
 from tetris_ui.common import drawing
 
 tour = runpy.run_path(str(Path(__file__).parents[2] / "docs/scripts/draw_views.py"))["tour"]
@@ -86,3 +87,20 @@ def test_no_view_cuts_a_name(language, user, cut_lines):
             shown = [each for each in window.findChildren(QWidget) if each.isVisible()]
             cut |= {(view, size[0], text) for each in shown for text in (*cut_in(each), *cut_lines)}
     assert not cut, "\n".join(map(str, sorted(cut)))
+
+
+def test_the_long_names_of_spins_and_tucks_are_whole_in_the_tree_and_the_ranking(language, user, cut_lines):
+    window = user.open("modern", 1)
+    window.resize(1024, 700)
+    slot = "##........\n#...######\n##.#######"
+    window.context.game_offered.emit(BoardData.from_text(slot, "LTTJSZ", "modern", 1))
+    window.play.card.presets["attack"].click()
+    window.play.card.hint.setChecked(True)
+    user.wait(lambda: window.play.card.why.decision and window.play.card.why.decision.final)
+    window.grab()
+    search = window.views.search()
+    user.wait(lambda: search.explorer.root)
+    for row in range(len(search.tree.rows)):
+        search.tree.scrollTo(search.tree.model().index(row))
+        search.tree.grab()
+    assert set(cut_lines) == set()

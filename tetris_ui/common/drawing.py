@@ -67,13 +67,12 @@ def write(
 
 @lru_cache(maxsize=2048)
 def fitted(text: str, pixels: int, room: float, bold: bool = False) -> tuple[str, int, float]:
-    """The text, size and width of a line that is set smaller to fit, and cut if it still would not."""
+    """The text, size and width of a line that is set smaller to fit, and cut short if it still would not."""
     for size in range(pixels, min(pixels, SMALLEST_PIXELS) - 1, -1):
         if (width := text_width(text, size, bold)) <= room:
             return text, size, width
-    # The end of a move's name says what it clears, so it is the middle that gives way.
     metrics = QFontMetricsF(sized_font(size, bold))
-    return metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, room), size, room
+    return metrics.elidedText(text, Qt.TextElideMode.ElideRight, room), size, room
 
 
 def in_two_lines(text: str, pixels: int, room: float) -> tuple[str, str]:

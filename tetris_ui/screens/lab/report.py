@@ -149,7 +149,8 @@ def _caveats(summaries: Sequence[Result]) -> list[str]:
     if any(each["capped"] for each in summaries):
         return [
             tr(
-                "Capped games make a mean too low. To let more of them end, raise Piece limit or lower Height."
+                "Capped games make a mean too low. "
+                "To let more of them end, raise Piece limit or lower Height."
             )
         ]
     return []

@@ -5,7 +5,7 @@ from PyQt5.QtGui import QPainter, QPen, QPixmap
 
 from tetris_core.game.bitboard import stack_height
 from tetris_core.translation import tr
-from tetris_ui.common.drawing import fill, in_two_lines, polygon, write
+from tetris_ui.common.drawing import SMALLEST_PIXELS, fill, in_two_lines, polygon, text_width, write
 from tetris_ui.common.theme import Theme, colour
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.plan_drawing import WellDrawing
@@ -68,6 +68,10 @@ class RowPainter:
             line.setLeft(line.left() + write(painter, line, str(node.rank), 13, theme.muted, bold=True) + 6)
         title = words.title_of(node)
         sequel = words.sequel_of(node) if ranked else ""
+        if text_width(title, SMALLEST_PIXELS) > line.width():  # the move's own name comes first
+            sequel = ""
+        elif text_width(sequel, SMALLEST_PIXELS) > box.width():
+            sequel = words.sequel_of(node, orientation=False)
         first, rest = (title, "") if sequel else in_two_lines(title, 13, line.width())
         write(painter, line, first, 13, theme.text)
         if rest:  # a row without a sequel has a line to spare

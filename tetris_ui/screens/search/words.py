@@ -34,7 +34,7 @@ def title_of(node: Node) -> str:
     return tr("Now: {piece} to play", piece=queue[0].name) if queue else tr("Now")
 
 
-def sequel_of(node: Node) -> str:
+def sequel_of(node: Node, orientation: bool = True) -> str:
     """What the node's score supposes to come next."""
     move = node.move
     if (
@@ -45,10 +45,12 @@ def sequel_of(node: Node) -> str:
         return _what_was_done(node)
     if not move:
         if best := node.scored:
-            return tr("best: {move}", move=move_in_brief(best))
+            return tr("best: {move}", move=step_in_brief(best.position, best.step, orientation=orientation))
         return tr("no room for it")
     if move.follow_up:
-        return tr("then {move}", move=step_in_brief(move.moves[0].after, move.follow_up[0]))
+        return tr(
+            "then {move}", move=step_in_brief(move.moves[0].after, move.follow_up[0], orientation=orientation)
+        )
     return tr("mean over unseen pieces") if move.terms and move.averaged_pieces else ""
 
 
