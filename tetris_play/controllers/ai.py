@@ -46,6 +46,8 @@ class AIController(Controller):
         self.config = config
         self.speed = speed
         self.hinting = False
+        self.waiting = False  # at a move that is being looked at: the game's clock stands
+        self.elapsed_ms = 0.0  # for which it has steered, in all games
         self.choose: Callable[[Decision], Candidate | None] = best_move  # a low level sometimes slips
         self.clears: ClearFinder | None = None  # whose plan it plays, in the place of its choice
         self.decision: Decision | None = None
@@ -109,11 +111,12 @@ class AIController(Controller):
             self._find_route(self.decision)
 
     def advance(self, ms: float) -> None:
+        self.elapsed_ms += ms
         self.follow()
         if self.in_turbo:
             self._play_backlog()
             self.model.advance(ms, gravity=False)
-        elif self.speed != STEP or self._step_owed:
+        elif (self.speed != STEP and not self.waiting) or self._step_owed:
             self._play_watched(ms)
 
     # Deciding
