@@ -105,7 +105,7 @@ def test_no_control_steals_the_games_keys(user):
         user.press("Left Space")
     assert window.model.pieces == 3
     assert not window.ai_toggle.isChecked()
-    assert window.game.ai.speed == 3
+    assert window.context.settings.speed == "linger"
 
 
 def test_a_practice_game_that_has_ended_goes_on_after_an_undo(user):

@@ -15,7 +15,6 @@ from PyQt5.QtGui import QColor
 from PyQt5.QtWidgets import QApplication
 
 from tetris_ai import TetrisAI
-from tetris_core.explain.names import move_in_brief
 from tetris_game import TetrisGame
 from tetris_lab.replay import load_replay
 from tetris_play.contestants import YOU, Contestant, ContestantKind, at_level
@@ -242,15 +241,18 @@ def test_a_rematch_keeps_the_rules_of_a_saved_match_and_odd_rules_do_not_count(u
     assert standing(user).tallies == []
 
 
-def test_a_caption_is_of_the_move_on_show_and_gives_its_reason_in_a_pause(user):
+def test_a_caption_holds_its_move_and_gives_the_reason_for_the_move_on_show_in_a_pause(user):
     view = playing(user, at_level(5), at_level(1))
     panel, ai = view.panels[0], view.match.ais[0]
-    for pieces in (1, 2, 3):
-        user.wait(lambda pieces=pieces: view.match.boards[0].pieces >= pieces and panel.board.scene.marks)
-        assert panel.reason.text().startswith(f"Best: {move_in_brief(ai.decision.best)}.\nAttack: ")
+    user.wait(lambda: panel.commentary.is_earlier and panel.board.scene.marks)
+    told = panel.commentary.told
+    assert panel.reason.text().startswith(f"Earlier: piece {told.number}\n{told.summary} Attack: ")
     view.versus.pause()
     (rival,) = [mark for mark in panel.board.scene.marks if mark.look == Look.RUNNER_UP]
-    assert panel.reason.text().endswith(ai.decision.reason(ai.decision.candidates[int(rival.label) - 1]).text)
+    assert panel.reason.text().startswith("Now: ")
+    assert panel.reason.text().endswith(
+        ai.decision.reason(ai.decision.candidates[int(rival.label) - 1]).plain
+    )
 
 
 def test_review_shows_both_boards_at_one_instant(user):

@@ -275,7 +275,7 @@ def test_random_keys_clicks_modes_and_resizes_with_the_ai_running(user, qtbot):
         elif chance < 0.94:
             window.game.session.set_paused(False)
             window.ai_toggle.setChecked(True)
-            play.card.speed.setValue(rng.choice([8, 9, 10]))
+            at_speed(window, rng.choice([30, 60, TURBO]))
             let_a_piece_lock()
         elif chance < 0.96:
             window.resize(rng.randint(300, 1400), rng.randint(300, 1000))

@@ -84,6 +84,10 @@ def _view_keys(bindings: Bindings) -> dict[str, KeyRows]:
 
     plan = (keys(",", "."), tr("Step through a plan"))
     return {
+        tr("Watching the AI"): [
+            (keys("PgUp", "PgDown"), tr("Look back at the moves that looking ahead changed")),
+            (keys("Space", "Enter"), tr("Return to the game, or let the AI go on")),
+        ],
         tr("Versus"): [(keys("Enter"), tr("Start the match, or the next round"))],
         tr("Train"): [
             (keys("Backspace"), tr("Take back a piece")),

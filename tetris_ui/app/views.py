@@ -59,7 +59,6 @@ class Views(QTabWidget):
         context.gamepad.moved.connect(self._handle_button)
         context.gamepad.plugged.connect(self._follow_plug)
         context.search_asked.connect(self.open_search)
-        self.play.card.why.search_asked.connect(self.open_search)
         self.play.ending.review.clicked.connect(self.review_live_game)
 
     def versus(self) -> "VersusView":

@@ -33,7 +33,7 @@ class AppContext(QObject):
     game_offered = pyqtSignal(object)  # a BoardData to play on from
     watching_asked = pyqtSignal()
     gif_asked = pyqtSignal()  # of the game on show
-    search_asked = pyqtSignal(object)  # a SearchSubject to open in the Search view
+    search_asked = pyqtSignal(object)  # a SearchSubject to open in Search; None is the live game
     position_asked = pyqtSignal(object)  # a GamePosition to open in the Position view
     review_asked = pyqtSignal(str, str)  # a game's text and where it came from, to open in the Review view
 

@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
+from tetris_core.decision import Decision
 from tetris_core.rules import Rules
 from tetris_core.translation import tr_count
 from tetris_lab.coach.goals import GOALS, goal_for, hint_player
 from tetris_play.agents.config import MAX_BUDGET_MS, AgentConfig
+from tetris_play.controllers.ai import AIController
 from tetris_play.controllers.clear_finder import Following
 from tetris_ui.panels.clear_advice import ClearAdvice
 from tetris_ui.profile.game_record import GameRecord
@@ -42,6 +44,15 @@ def plans_followed(settings: Settings, rules: Rules, config: AgentConfig, is_the
         return Following()
     is_a_sprint = goal_for(rules) == GOALS["sprint"]
     return Following(clears=settings.follow_clears, finishes=is_the_modes and is_a_sprint)
+
+
+def as_advised(ai: AIController, decision: Decision) -> Decision:
+    """The decision as it is shown, which a perfect clear or a finish may overrule."""
+    clears = ai.clears
+    if clears and (move := clears.move_among(decision.candidates)):
+        advice = FinishAdvice if clears.finish else ClearAdvice
+        return advice.of(decision, move, clears.plan)
+    return decision
 
 
 class FinishAdvice(ClearAdvice):

@@ -1,6 +1,7 @@
 """The game of the Play screen: a session of one seat, with its record and what the user can ask of it."""
 
 from dataclasses import replace
+from functools import partial
 
 from PyQt5.QtCore import QObject, pyqtSignal
 
@@ -10,6 +11,7 @@ from tetris_core.rules import Rules
 from tetris_core.translation import tr
 from tetris_model import BoardData
 from tetris_play.agents.config import AgentConfig
+from tetris_play.commentary import Commentary, Moment
 from tetris_play.controllers.ai import STEP, AIController
 from tetris_play.controllers.clear_finder import ClearFinder, Following
 from tetris_play.controllers.controller import Controller
@@ -19,7 +21,7 @@ from tetris_play.session import Seat, Session
 from tetris_ui.common.timers import Autosave, SessionClock
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.jobs.worker import JobClient, default_player
-from tetris_ui.live.advice import marks_clears, modes_ai, plans_followed
+from tetris_ui.live.advice import as_advised, marks_clears, modes_ai, plans_followed
 from tetris_ui.profile.game_record import HUMAN, RECORDED_MOVES, GameRecord, new_game_rules
 from tetris_ui.profile.scores import Score
 from tetris_ui.profile.settings import Settings
@@ -57,7 +59,10 @@ class LiveGame(QObject):
         self.ai = AIController(self.client, settings.player)
         self.seat = Seat(self.record.model, self.human, self.ai)
         self.session = Session(self.seat)
+        self.commentary = Commentary(self.session, self.ai, as_played=partial(as_advised, self.ai))
+        self.revisited: Moment | None = None  # shown in the place of the game, which is paused meanwhile
         self.session.on_change.append(self._look_for_clear)  # before the clock, which has the game drawn
+        self.session.on_change.append(self._comment)
         self.clock = SessionClock(self, self.session)
         self.changed = self.clock.changed
 
@@ -131,11 +136,24 @@ class LiveGame(QObject):
 
     @property
     def ai_waiting(self) -> bool:
-        """Whether the AI has the game, but is paused or waits for a step."""
-        waits = self.session.paused or self.ai.speed == STEP
+        """Whether the AI has the game, but is paused, or waits for a step or at a highlight."""
+        waits = self.session.paused or self.ai.speed == STEP or self.commentary.awaits_watcher
         return self.seat.ai_playing and waits and not self.session.over
 
+    def look_back(self, moment: Moment) -> None:
+        """Show an earlier move. The game is only paused, and whatever ends the pause returns to it."""
+        self.revisited = moment
+        self.session.set_paused(True)
+
+    def go_on(self) -> None:
+        """Return from an earlier move, or else let the AI play the move at which it has stopped."""
+        if not self.revisited:
+            self.commentary.go_on()
+        self.session.set_paused(False)
+
     def let_ai_play(self, playing: bool) -> None:
+        self.revisited = None
+        self.commentary.go_on()
         if playing and self.ai.speed == STEP:
             self._context.change_settings(speed=self._pace)
         self._hand_over(self.ai if playing else self.human)
@@ -211,6 +229,7 @@ class LiveGame(QObject):
         self._context.user_data.archive(self.record)
         self.record = record
         self._half_turns = None
+        self.revisited = None
         self.high_score_place = None
         self._context.kernel_loader.prepare(self._context.settings.player, record.model.rules)
         self.seat.sit_at(record.model)  # so that no advice for the old game is asked for again
@@ -267,6 +286,8 @@ class LiveGame(QObject):
             replay = self.record.replay()
             self.model.time_ms = replay.moves[-1].time_ms if replay.moves else replay.start.time_ms
         self.record.recount()
+        self.revisited = None
+        self.commentary.rewind()
         self.started_over.emit()
         self.clears.reset()
         self.human.reset()
@@ -285,7 +306,7 @@ class LiveGame(QObject):
     def _apply_settings(self) -> None:
         settings = self._context.settings
         self.human.handling = settings.handling
-        self.ai.set_speed(settings.speed)
+        self.commentary.set_pace(settings.speed)
         if settings.speed != STEP:
             self._pace = settings.speed
         self.ai.set_hinting(settings.hint)
@@ -321,6 +342,11 @@ class LiveGame(QObject):
         self.clears.follow(self.model)
         if self.marked_clear and self.record.category == "played":
             self.record.helped("hinted", _CLEAR_MARK)
+
+    def _comment(self) -> None:
+        self.commentary.follow()
+        if not self.session.paused:
+            self.revisited = None
 
     def _note_lock(self, seat: Seat, lock: Lock) -> None:
         self.record.count(lock)

@@ -15,6 +15,7 @@ from tetris_core.translation import tr
 from tetris_lab.replay.record import Replay
 from tetris_lab.replay.writing import replay_text
 from tetris_play.agents.config import make_player
+from tetris_play.commentary import speed_of
 from tetris_play.contestants import Contestant
 from tetris_play.match import Match, MatchSetup
 from tetris_play.session import Seat
@@ -217,7 +218,7 @@ class LiveVersus(QObject):
         seat_ai = settings.player
         if not self.uses_own_ai:
             seat_ai = replace(self._versus_ai, compiled=seat_ai.compiled)
-        self.match.set_seat_ai(seat_ai, settings.speed, hinting)
+        self.match.set_seat_ai(seat_ai, speed_of(settings.speed), hinting)
 
     def _think_again(self) -> None:
         """Let newly loaded kernels choose the next move. If the match is running, it no longer counts."""

@@ -48,8 +48,11 @@ class SeatBoard(BoardWidget):
         self._drawn = (appearance(seat.model), self._overlay, flow, others)
         return self._drawn != before
 
+    def with_overlay(self, scene: Scene) -> Scene:
+        return self._overlay.over(scene)
+
     def live_scene(self) -> Scene:
-        scene = self._overlay.over(scene_of(self._seat.model))
+        scene = self.with_overlay(scene_of(self._seat.model))
         banner = ""
         if self._session.paused and not self._session.over:
             banner = tr("Paused · {key} to go on", key=key_cap(self._context.settings.keys, "pause"))

@@ -21,6 +21,7 @@ from tetris_core.system.files import write_atomically
 from tetris_core.translation import tr
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.titles import EDITED
+from tetris_play.commentary import LINGER, Pace
 from tetris_play.controllers.human import Handling
 from tetris_ui.common.theme import THEMES
 from tetris_ui.input.bindings import DEFAULT_BINDINGS, Bindings, check_bindings
@@ -73,7 +74,7 @@ class Settings:
     reduce_motion: bool = False
     rules: Rules = field(default_factory=lambda: make_rules("modern"))
     player: AgentConfig = field(default_factory=lambda: AgentConfig(load_strategy(), DEFAULT_DEPTH))
-    speed: float = 3.0  # the AI's pieces a second: 0 for a step at a time, and infinity for turbo
+    speed: Pace = LINGER  # or the AI's pieces a second: 0 for a step at a time, and infinity for turbo
     hint: bool = False
     show_all: bool = False
     geometry: Annotated[str, Meta(pattern=r"^([0-9a-fA-F]{2})*$")] = ""  # Qt's own bytes, in hex
@@ -110,7 +111,7 @@ class Settings:
 
     def to_json(self) -> dict[str, Any]:
         search = {name: getattr(self.stored_player, name) for name in _StoredPlayer.__struct_fields__}
-        speed_names = {speed: name for name, speed in _NAMED_SPEEDS.items()}
+        speed_names: dict[Pace, str] = {speed: name for name, speed in _NAMED_SPEEDS.items()}
         return {name: getattr(self, name) for name in _STORED_TYPES} | {
             "handling": asdict(self.handling),
             "rules": asdict(self.rules),
@@ -138,7 +139,7 @@ class Settings:
             "buttons": buttons,
             "player": player,
             "kept_strategies": _with(file.kept_strategies, *incomplete),
-            "speed": _NAMED_SPEEDS[file.speed] if isinstance(file.speed, str) else file.speed,
+            "speed": _NAMED_SPEEDS.get(file.speed, file.speed),
         }
         if "hints_follow_mode" not in data:  # an older file, in which only the player can show a choice
             values["hints_follow_mode"] = _identity(values["player"]) == _identity(cls().player)
@@ -154,7 +155,7 @@ _STORED_AS: dict[str, Any] = {
     "keys": dict[str, tuple[str, ...]],
     "buttons": dict[str, tuple[str, ...]],
     "player": _StoredPlayer,
-    "speed": Annotated[float, Meta(ge=0.01, le=1000)] | Literal["step", "turbo"],
+    "speed": Annotated[float, Meta(ge=0.01, le=1000)] | Literal["linger", "wait", "step", "turbo"],
 }
 _STORED_TYPES = get_type_hints(Settings, include_extras=True) | _STORED_AS
 del _STORED_TYPES["set_aside"]

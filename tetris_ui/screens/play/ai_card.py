@@ -3,7 +3,7 @@
 import time
 from functools import partial
 
-from PyQt5.QtCore import QSignalBlocker, Qt
+from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
 from tetris_core.candidate import Navigator
@@ -12,18 +12,19 @@ from tetris_core.game.events import Ending
 from tetris_core.translation import tr
 from tetris_lab.coach.goals import goal_for
 from tetris_play.agents.titles import PRESETS
-from tetris_play.controllers.ai import STEP, TURBO
+from tetris_play.commentary import Moment
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
+from tetris_ui.context.subjects import SearchSubject
 from tetris_ui.input.shortcuts import UNDO, shortcut_text
-from tetris_ui.live.advice import FinishAdvice
+from tetris_ui.live.advice import as_advised
 from tetris_ui.live.game import LiveGame
-from tetris_ui.panels.clear_advice import ClearAdvice
+from tetris_ui.panels.pace_box import pace_box
 from tetris_ui.panels.search_note import SearchNote
 from tetris_ui.panels.strategy_panel import StrategyPanel, choose_strategy
 from tetris_ui.panels.why_panel import WhyPanel
+from tetris_ui.screens.play.moments import MomentLine, MomentStrip
 
-SPEEDS = (STEP, 0.5, 1.0, 2.0, 3.0, 5.0, 8.0, 15.0, 30.0, 60.0, TURBO)  # the slider's stops
 _PANEL_MS = 80  # nobody reads faster, and the game needs the time
 _STAGGER_MS = 20  # so that the board, the reason and the list are each drawn in a tick of their own
 _DRAFT_MS = 400
@@ -35,7 +36,8 @@ class AICard(QWidget):
         super().__init__()
         self._context = context
         self._game = game
-        self.decision: Decision | None = None  # the one that the board and the panel are to show
+        self.decision: Decision | None = None  # the one that the board is to show
+        self.rival = 0  # its overruled greedy move, if it has one
         self._source: Decision | None = None  # the AI's own, which a perfect clear or a finish may overrule
         self._chosen_at = 0.0
         self._explained_at = 0.0
@@ -58,22 +60,40 @@ class AICard(QWidget):
             game.ai.config,
             game.record,
             bool(game.marked_clear),
+            bool(game.revisited),
+            bool(game.commentary.overruled),
         )
         if controls != self._controls_show:
             self._controls_show = controls
             self._show_controls()
         self._choose_decision()
+        self.moments.refresh()
         # A hint's keys follow the piece that the player moves.
         steered = game.model.active if self.decision and not game.seat.ai_playing else None
-        subject = (id(self.decision), self._status(), steered)
+        told = self._told
+        subject = (told or id(self.decision), self._is_earlier, self._status(), steered)
         if subject != self._subject:
             self._subject = subject
             if not self._explanation_due.isActive():
                 rested_ms = 1000 * (time.perf_counter() - self._explained_at)
                 self._explanation_due.start(round(max(_STAGGER_MS, _PANEL_MS - rested_ms)))
 
+    @property
+    def _told(self) -> Moment | None:
+        """What the panel is about. Without one, it shows the drafts of the move in hand."""
+        return self._game.revisited or self._game.commentary.told
+
+    @property
+    def _is_earlier(self) -> bool:
+        return bool(self._game.revisited) or self._game.commentary.is_earlier
+
     def _choose_decision(self) -> None:
         """Take the AI's latest decision, but skip the drafts of a deep search that come too fast to read."""
+        moment = self._game.revisited or self._game.commentary.in_hand
+        self.rival = moment.rival if moment else 0
+        if moment:
+            self.decision = self._source = moment.decision
+            return
         latest = self._game.ai.decision
         if latest is self._source:
             return
@@ -83,15 +103,8 @@ class AICard(QWidget):
         )
         if not is_redraft or now - self._chosen_at > _DRAFT_MS / 1000:
             self._source = latest
-            self.decision = latest and self._as_advised(latest)
+            self.decision = latest and as_advised(self._game.ai, latest)
             self._chosen_at = now
-
-    def _as_advised(self, decision: Decision) -> Decision:
-        clears = self._game.ai.clears
-        if clears and (move := clears.move_among(decision.candidates)):
-            advice = FinishAdvice if clears.finish else ClearAdvice
-            return advice.of(decision, move, clears.plan)
-        return decision
 
     def _make_widgets(self) -> None:
         context = self._context
@@ -101,15 +114,16 @@ class AICard(QWidget):
         self.take_over = widgets.button(tr("Take over"), lambda: self._game.let_ai_play(False))
         self.take_over.setMinimumHeight(34)
         self.take_over.hide()
+        self.back_to_game = widgets.button(tr("Back to the game"), self._game.go_on, style="primary")
+        self.back_to_game.setMinimumHeight(34)
+        self.back_to_game.hide()
         self.presets = {
             name: widgets.toggle(
                 tr(preset.title), tr(preset.tip), action=partial(choose_strategy, context, preset.strategy)
             )
             for name, preset in PRESETS.items()
         }
-        self.speed = widgets.slider(tr("AI speed"), 0, len(SPEEDS) - 1, 0)
-        self._pace = widgets.label()
-        self._pace.setFixedWidth(44)
+        self.speed = pace_box(context)
         self.step = widgets.button(tr("Step"), self._game.step, tr("Let the AI place one piece"))
         self.step_back = widgets.button(
             tr("Back"),
@@ -131,22 +145,25 @@ class AICard(QWidget):
         self.advisor.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Preferred)
         self._advice_row = widgets.holder(widgets.across(self.advisor, self.by_mode))
         self.search_note = SearchNote(context)
+        self.moment_line = MomentLine(context)
         self.why = WhyPanel(context)
+        self.moments = MomentStrip(context, self._game)
         self.details = StrategyPanel(context)
         self.tabs = widgets.tabs(tr("About the AI"))
-        why = widgets.scrolling(widgets.down(self.why))  # on a low screen, when the notes above take its room
+        # It scrolls on a low screen, when the notes above take its room.
+        why = widgets.scrolling(widgets.down(self.moment_line, self.why, self.moments, spacing=4))
         for page, title in ((why, tr("Why")), (self.details, tr("Details"))):
             page.setContentsMargins(0, 6, 0, 0)
             self.tabs.addTab(page, title)
         self.tabs.setCornerWidget(widgets.holder(widgets.down(self.show_all, margin=5)))
         card = widgets.card(
-            widgets.across(self.ai_toggle, self.take_over, self.hint, stretch=(1,), spacing=10),
+            widgets.across(
+                self.ai_toggle, self.back_to_game, self.take_over, self.hint, stretch=(1, 1), spacing=10
+            ),
             widgets.across(
                 widgets.label(tr("AI style"), "muted"), *self.presets.values(), stretch=(0, 1, 1, 1)
             ),
-            widgets.across(
-                widgets.label(tr("Speed"), "muted"), self.speed, self._pace, self.step_back, self.step
-            ),
+            widgets.across(self.speed, self.step_back, self.step, stretch=(1,)),
             self.follow_clears,
             self._advice_row,
             self.search_note,
@@ -166,17 +183,22 @@ class AICard(QWidget):
     def _connect(self) -> None:
         change = self._context.change_settings
         self.ai_toggle.toggled.connect(self._game.let_ai_play)
-        self.speed.valueChanged.connect(lambda stop: change(speed=SPEEDS[stop]))
+        self.why.search_asked.connect(self._open_search)
         self.tabs.currentChanged.connect(lambda index: change(details_open=bool(index)))
         self._context.settings_changed.connect(self._show_settings)
 
+    def _open_search(self) -> None:
+        """Open the move that is looked back at, or else follow the live game."""
+        subject = None
+        if moment := self._game.revisited:
+            judge = None if moment.config == self._context.settings.player else moment.config
+            subject = SearchSubject(moment.searched.snapshot, moment.when(is_earlier=True), judge)
+        self._context.search_asked.emit(subject)
+
     def _show_settings(self) -> None:
         settings = self._context.settings
-        with QSignalBlocker(self.speed):
-            self.speed.setValue(sum(stop < settings.speed for stop in SPEEDS))
         self.tabs.setCurrentIndex(int(settings.details_open))
         self._explanation_due.start(_PANEL_MS)  # the keys may have been rebound
-        self._pace.setText(_speed_text(settings.speed))
         self._show_advisor()
 
     def _show_controls(self) -> None:
@@ -185,8 +207,11 @@ class AICard(QWidget):
         widgets.set_checked(self.ai_toggle, playing and not waiting)
         text = tr("AI is playing · take over") if playing else tr("Let the AI play")
         self.ai_toggle.setText(tr("AI is waiting · go on") if waiting else text)
-        self.take_over.setVisible(waiting)
         self.hint.setHidden(waiting)
+        looks_back = bool(self._game.revisited)
+        self.ai_toggle.setHidden(looks_back)
+        self.back_to_game.setVisible(looks_back)
+        self.take_over.setVisible(waiting and not looks_back)
         self.step_back.setEnabled(self._game.can_step_back)
         self._show_advisor()
 
@@ -201,6 +226,8 @@ class AICard(QWidget):
             )
         self.search_note.set_in_use(game.ai.wanted, modes_ai, game.model.rules)
         self.details.set_in_use(modes_ai is None)
+        looks_ahead = game.ai.wanted and player.has_depth and player.depth > 1
+        self.moments.setVisible(looks_ahead or bool(game.commentary.overruled))
         self.follow_clears.setVisible(
             player.has_depth and (settings.follow_clears or bool(game.marked_clear))
         )
@@ -217,7 +244,8 @@ class AICard(QWidget):
             self.advisor.setToolTip("")
 
     def _explain(self) -> None:
-        decision = self.decision
+        told = self._told
+        decision = told.decision if told else self.decision
         headline, words = self._status()
         if not (headline or decision):
             if not self._grace.isActive():
@@ -228,16 +256,20 @@ class AICard(QWidget):
         if decision is not self.why.decision:
             self.why.table.repaint_later(_STAGGER_MS)
         model = self._game.model
-        player = self._context.kernel_loader.player_for(self._game.ai.config, model.rules)
+        player = self._context.kernel_loader.player_for(
+            told.config if told else self._game.ai.config, model.rules
+        )
         self.why.depth_asked = player.depth if player.has_depth else 0
         self.why.player = player
-        self.why.show_decision(decision, headline, words)
-        is_a_hint = not self._game.seat.ai_playing
+        self.moment_line.show_moment(told, self._is_earlier)
+        self.why.show_decision(decision, headline, words, told.rival if told else 0)
+        is_a_hint = not (self._game.seat.ai_playing or self._game.revisited)
         if is_a_hint and decision and decision.best and model.active != decision.snapshot.active:
             self.why.keys.show_presses(Navigator(model.snapshot()).finesse(decision.best.step) or ())
 
     def _show_thinking(self) -> None:
-        if not self.decision:
+        if not (self.decision or self._told):
+            self.moment_line.show_moment(None, False)
             self.why.show_decision(None, tr("Thinking…"))
 
     def _status(self) -> tuple[str, str]:
@@ -254,11 +286,3 @@ class AICard(QWidget):
             advice = tr("Let the AI play, or tick Hint, to see every move ranked and why the best one wins.")
             return tr("Your move"), advice
         return ("" if self.why.decision else tr("Thinking…")), ""
-
-
-def _speed_text(speed: float) -> str:
-    if speed == STEP:
-        return tr("step")
-    if speed == TURBO:
-        return tr("turbo")
-    return tr("{pieces:g} / s", pieces=speed)

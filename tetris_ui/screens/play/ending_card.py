@@ -37,7 +37,7 @@ class EndingCard(QFrame):
                 lines.append(tr("Number {place} in your high scores", place=game.high_score_place))
             self.result.setText("\n".join(lines))
             widgets.tell(self.finesse, _finesse(game.record.finesse))
-        self.setVisible(bool(model.ending))
+        self.setVisible(bool(model.ending) and not game.revisited)
 
 
 def _verdict(model: BoardData) -> str:

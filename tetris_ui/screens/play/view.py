@@ -18,6 +18,7 @@ from tetris_ui.panels.seat_board import SeatBoard
 from tetris_ui.screens.play.ai_card import AICard
 from tetris_ui.screens.play.ending_card import EndingCard
 from tetris_ui.screens.play.mode_menu import ModeMenu
+from tetris_ui.screens.play.moments import WatchControls, scene_of_moment, starred, stop_banner
 from tetris_ui.sound.session_sounds import SessionSounds
 
 
@@ -33,6 +34,7 @@ class PlayView(QWidget):
         self.mode_menu = ModeMenu(context, game)
         self.unfold = widgets.button(tr("Show the AI's panel ({key})", key=AI_PANEL), self.toggle_panel)
         self.keyboard = SeatKeyboard(self, context.settings.keys, game.session, game.seat)
+        self._watch_controls = WatchControls(self, self.board, game, self.card.moments)
         self._sounds = SessionSounds(game.session, context.speaker.play, lambda seat: self.isVisible())
         self._commands: dict[str, Callable[[], None]] = {
             START: game.start_or_pause,
@@ -54,7 +56,7 @@ class PlayView(QWidget):
         context.settings_changed.connect(self._apply_settings)
         self.keyboard.commanded.connect(lambda command: self._commands[command]())
         self.card.why.picked_changed.connect(self.refresh)
-        self.board.pointed.connect(self.card.why.point_at)
+        self.board.pointed.connect(self._point_at)
         self.ending.again.clicked.connect(game.restart)
         self._apply_settings()
 
@@ -67,9 +69,11 @@ class PlayView(QWidget):
         decision = self.card.decision
         show_all = self._context.settings.show_all and game.ai.wanted and not game.ai.in_turbo
         picked = self.card.why.picked if decision is self.card.why.decision else 0
-        self.board.set_decision(decision, show_all, picked)
-        if self.board.has_changed(game.high_score_place, len(game.marked_clear)):
-            self.board.show_scene(self._scene())
+        self.board.set_decision(decision, show_all, picked, self.card.rival)
+        if self.board.has_changed(
+            game.high_score_place, len(game.marked_clear), game.revisited, game.ai.waiting
+        ):
+            self.board.show_scene(starred(self._scene()) if self.card.rival else self._scene())
             self.legend.show_for(game.model.rules, shown=not game.seat.ai_playing)
             self.ending.show_for(game)
 
@@ -82,12 +86,20 @@ class PlayView(QWidget):
     def showEvent(self, event: Any) -> None:
         self.refresh()
 
+    def _point_at(self, rank: int | None) -> None:
+        """Pass on a rank of the board's decision, unless the panel is about another."""
+        why = self.card.why
+        why.point_at(rank if why.decision is self.card.decision else None)
+
     def _apply_settings(self) -> None:
         self.keyboard.bindings = self._context.settings.keys
         self.refresh()
 
     def _scene(self) -> Scene:
         game = self._game
+        if game.revisited:
+            self.board.stop_celebrating()
+            return self.board.with_overlay(scene_of_moment(game.revisited))
         scene = self.board.live_scene()
         mode = game.model.rules.game_mode
         figures = scene.figures
@@ -100,6 +112,7 @@ class PlayView(QWidget):
             )
         return scene._replace(
             figures=figures,
+            banner=scene.banner or stop_banner(game),
             splits=_split_rows(mode, game.record.splits.costs, game.best_splits),
             perfect_clear=len(game.marked_clear),
         )

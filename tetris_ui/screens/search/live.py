@@ -4,14 +4,14 @@ from PyQt5.QtWidgets import QWidget
 
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.translation import tr
-from tetris_play.controllers.ai import STEP
+from tetris_play.commentary import Moment
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.subjects import SearchSubject
 from tetris_ui.live.game import LiveGame
 from tetris_ui.screens.search.explorer import Explorer
 
-_REST_MS = 500  # between two trees of a running game: nobody reads faster
+_TURBO_REST_MS = 5000  # between two trees of a game in turbo, which has no commentary to follow
 
 
 class LiveBar(QWidget):
@@ -23,7 +23,7 @@ class LiveBar(QWidget):
         self._following = False
         self._shown: object = None  # tells whether the game has moved on since
         self._button_states: tuple[bool, ...] = ()
-        self._rest = widgets.one_shot(self, _REST_MS, self._follow_game)
+        self._shown_at_ms = 0.0
         self.back = widgets.button(tr("Step back"), game.step_back, tr("Take back one piece"))
         self.play = widgets.button(tr("Let the AI go on"), self.toggle, tr("Play or pause the game (Space)"))
         self.play.setMinimumWidth(self.play.sizeHint().width())
@@ -33,8 +33,8 @@ class LiveBar(QWidget):
 
     @property
     def running(self) -> bool:
-        game = self._game
-        return game.session.running and game.seat.ai_playing and game.ai.speed != STEP
+        commentary = self._game.commentary
+        return commentary.plays_on and not commentary.awaits_watcher
 
     @property
     def game_over(self) -> bool:
@@ -43,7 +43,6 @@ class LiveBar(QWidget):
     def follow(self, following: bool) -> None:
         self._following = following
         self._shown = None
-        self._rest.stop()
         self._follow_game()
 
     def toggle(self) -> None:
@@ -76,7 +75,12 @@ class LiveBar(QWidget):
             return
         self._show_buttons()
         game = self._game
-        if self.running and (self._rest.isActive() or self._explorer.deciding):
+        if self.running and not game.ai.in_turbo:
+            if game.commentary.told:
+                self._follow_commentary(game.commentary.told)
+            return
+        rests = self._shown and game.ai.elapsed_ms < self._shown_at_ms + _TURBO_REST_MS
+        if self.running and (rests or self._explorer.deciding):
             return
         if (situation := self._situation()) == self._shown:
             return
@@ -92,7 +96,19 @@ class LiveBar(QWidget):
         else:
             self._explorer.search(self._subject(game.model.snapshot()))
         self._shown = situation
-        self._rest.start()
+        self._shown_at_ms = game.ai.elapsed_ms
+
+    def _follow_commentary(self, told: Moment) -> None:
+        is_earlier = self._game.commentary.is_earlier
+        if (told, is_earlier) != self._shown:
+            self._shown = (told, is_earlier)
+            self._game.note_advice()
+            subject = self._subject(told.decision.snapshot)
+            if is_earlier:
+                subject = subject._replace(
+                    title=tr("The live game, earlier: piece {number:,}", number=told.number)
+                )
+            self._explorer.search(subject, told.searched)
 
     def _subject(self, seen: Snapshot) -> SearchSubject:
         """The position with the game's AI, which is not the user's own where hints follow the mode."""

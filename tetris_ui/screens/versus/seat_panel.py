@@ -6,11 +6,9 @@ from PyQt5.QtCore import QPointF, QRectF
 from PyQt5.QtGui import QPainter, QPen
 from PyQt5.QtWidgets import QWidget
 
-from tetris_core.decision import Decision
-from tetris_core.explain.look_ahead import first_rival
-from tetris_core.explain.names import move_in_brief
 from tetris_core.game.well import empty_cells
 from tetris_core.translation import join_sentences, tr
+from tetris_play.commentary import Commentary, Moment
 from tetris_ui.board.scene import Scene
 from tetris_ui.common import widgets
 from tetris_ui.common.drawing import CENTRE, write
@@ -65,23 +63,19 @@ class Scoreboard(Canvas):
             painter.drawEllipse(QPointF(x, 32), _PIP_RADIUS, _PIP_RADIUS)
 
 
-def caption(decision: Decision | None, with_reason: bool) -> str:
-    """The best move with its reason, or with its attack while there is no time to read a reason."""
-    if not (decision and decision.best):
-        return ""
-    best = tr("Best: {move}.", move=move_in_brief(decision.best))
-    if with_reason and len(decision.candidates) > 1:
-        rival = decision.candidates[first_rival(decision.candidates, decision.escaping)]
-        return join_sentences((best, decision.reason(rival).text))
-    values = decision.best.features
+def caption(moment: Moment, with_reason: bool = False) -> str:
+    """What the move does, with its reason, or with its attack while there is no time to read a reason."""
+    values = moment.decision.candidates[0].features
+    if with_reason:
+        return moment.text
     if not values.keys() >= {"attack", "expected_attack"}:
-        return best
+        return moment.summary
     outlook = tr(
         "Attack: {attack:.0f} planned, {expected_attack:.0f} more expected.",
         attack=values["attack"],
         expected_attack=values["expected_attack"],
     )
-    return f"{best}\n{outlook}"
+    return join_sentences((moment.summary, outlook))
 
 
 class SeatPanel(QWidget):
@@ -90,6 +84,8 @@ class SeatPanel(QWidget):
         self._versus = versus
         self._seat = versus.match.seats[index]
         self._ai = versus.match.ais[index]
+        self.commentary = Commentary(versus.match, self._ai, caption)
+        self._captioned: object = None
         self.board = SeatBoard(context, versus.match, self._seat, name)
         self.legend = Legend(context)
         self.reason = TextBlock(self.legend.height(), 12, "muted")
@@ -107,8 +103,12 @@ class SeatPanel(QWidget):
             versus.in_match and self._ai.wanted and (seat is versus.your_seat or not match.human_steers)
         )
         decision = self._ai.decision if explains and not match.over else None
+        if explains:
+            self.commentary.follow()
+        in_hand = self.commentary.in_hand if decision else None
         if decision is None or decision.final:
-            self.board.set_decision(decision)
+            self.board.set_decision(decision, rival=in_hand.rival if in_hand else 0)
+        self._show_caption(self.commentary.told if explains and not match.over else None)
         starting = match.running and not match.countdown_ms and seat.model.time_ms < _GO_MS
         if not self.board.has_changed(starting, explains, versus.in_match):
             return
@@ -117,7 +117,13 @@ class SeatPanel(QWidget):
         self.legend.show_for(seat.model.rules)
         self.legend.setVisible(shows_keys)
         self._caption.setVisible(not shows_keys)
-        self.reason.setText(caption(self.board.decision, with_reason=match.paused))
+
+    def _show_caption(self, told: Moment | None) -> None:
+        is_earlier = self.commentary.is_earlier
+        paused = self._versus.match.paused
+        if (told, is_earlier, paused) != self._captioned:
+            self._captioned = (told, is_earlier, paused)
+            self.reason.setText(f"{told.when(is_earlier)}\n{caption(told, paused)}" if told else "")
 
     def _scene(self, starting: bool) -> Scene:
         model = self._seat.model
