@@ -23,11 +23,11 @@ from tetris_ui.board.painting import Brush, CellGrid
 from tetris_ui.board.scene import Scene
 from tetris_ui.common.theme import colour, mixed
 
-_SMOOTH_FRAME_MS = 16
+_SMOOTH_FRAME_MS = 20
 _VANISH_MS = 120
 _FALL_MS = 80  # with the vanishing, one piece's time at five pieces a second
 COLLAPSE_MS = _VANISH_MS + _FALL_MS
-_FADE_MS = 240  # of words
+_FADE_MS = 180  # of words
 
 
 def _share(age: float, start: float, end: float) -> float:
@@ -42,7 +42,7 @@ def _eased(share: float) -> float:
 
 class Effect:
     length_ms: ClassVar[float]
-    frame_ms: ClassVar[float] = 32  # enough for a fade, and half the work of every tick
+    frame_ms: ClassVar[float] = 40  # enough for a fade; each frame costs as much as a tick of the game
     still_ms: ClassVar[tuple[float, float]] = (0, 0)  # the ages between which its picture stands
     is_behind: ClassVar[bool] = False  # the stack and the pieces
 
@@ -53,11 +53,10 @@ class Effect:
     def paint(self, brush: Brush, scene: Scene, age: float) -> None:
         raise NotImplementedError
 
-    def is_still(self, age: float) -> bool:
-        return self.still_ms[0] <= age < self.still_ms[1]
-
-    def rest_ms(self, age: float) -> float:
-        return self.still_ms[1] - age if self.is_still(age) else self.frame_ms
+    def next_frame(self, age: float) -> float:
+        """The age at which its picture next changes."""
+        start, end = self.still_ms
+        return (end if start <= age < end else age) + self.frame_ms
 
 
 class OnStack(Effect):
@@ -70,7 +69,7 @@ class Trail(OnStack):
 
     piece: Piece
     streaks: tuple[tuple[int, int, int], ...]  # each one's column, lowest row and length
-    length_ms = _VANISH_MS + 20
+    length_ms = _VANISH_MS
     is_behind = True
 
     def boxes(self, grid: CellGrid, scene: Scene, age: float) -> Sequence[QRectF]:
@@ -127,7 +126,9 @@ class Collapse(OnStack):
     centre: float  # of the piece
     risen: int  # rows of garbage that came with the lock, and that `rows` leaves out
     length_ms = COLLAPSE_MS
-    frame_ms = _SMOOTH_FRAME_MS
+
+    def next_frame(self, age: float) -> float:
+        return age + (self.frame_ms if age < _VANISH_MS else _SMOOTH_FRAME_MS)
 
     @cached_property
     def seams(self) -> list[int]:
@@ -152,15 +153,18 @@ class Collapse(OnStack):
         return scene.active.y >= max(*tops, self.seams[-1]) + len(self.rows)
 
     def boxes(self, grid: CellGrid, scene: Scene, age: float) -> Sequence[QRectF]:
-        floor = (
-            self.seams[0] if 0 < age < _VANISH_MS else max(0, self.seams[0] - 3)
-        )  # a ghost may reach lower
-        top = self.rows[-1] + self.risen + 1 if 0 < age < _VANISH_MS else ROWS
-        return [grid.box(0, floor, scene.width, top - floor)]
+        floor = self.seams[0]
+        if 0 < age <= _VANISH_MS:
+            return [grid.box(0, floor, scene.width, self.rows[-1] + self.risen + 1 - floor)]
+        riders = [*scene.marks, scene.ghost] if scene.ghost else scene.marks
+        rows = [floor, scene.stack_height - 1, *(y for each in riders for _, y in each.cells)]
+        return [
+            grid.box(0, min(rows), scene.width, max(*rows, self.seams[-1]) + len(self.rows) + 1 - min(rows))
+        ]
 
     def paint(self, brush: Brush, scene: Scene, age: float) -> None:
         width = scene.width
-        for x in range(width):
+        for x in range(width) if age < _VANISH_MS else ():
             start = _VANISH_MS * (0.2 + 0.4 * abs(x - self.centre) / width)
             size = 0.9 * (1 - _share(age, start, start + 0.4 * _VANISH_MS))
             for y in self.rows if size else ():
@@ -188,8 +192,7 @@ class Swirl(Effect):
     """Three arcs that turn and widen round a piece that was spun in."""
 
     at: Placement
-    length_ms = 340
-    frame_ms = _SMOOTH_FRAME_MS
+    length_ms = 320
     _RADIUS = 2.8
 
     def _circle(self, grid: CellGrid, radius: float) -> QRectF:
@@ -215,7 +218,7 @@ class Walls(Effect):
 
     reach: float  # as a share of the well's height
     is_gold: bool
-    length_ms = 420
+    length_ms = 320
     is_behind = True
 
     def boxes(self, grid: CellGrid, scene: Scene, age: float) -> Sequence[QRectF]:
@@ -239,7 +242,7 @@ class Sparks(Effect):
 
     rows: range
     pieces: Sequence[Piece]  # whose colours they have
-    length_ms = 460
+    length_ms = 320
     _RISE = 3.5
     _A_COLUMN = 2
 
@@ -248,13 +251,20 @@ class Sparks(Effect):
 
     def paint(self, brush: Brush, scene: Scene, age: float) -> None:
         share = age / self.length_ms
-        size = _share(age, 0, 80) - share**2
+        size = _share(age, 0, 80) * (1 - share**2)
         count = self._A_COLUMN * scene.width
-        for number, (height, speed) in enumerate(_SCATTER[:count]):
-            x = (scene.width - 1) * number / (count - 1)
-            y = self.rows.start + height * (len(self.rows) - 1) + self._RISE * speed * _eased(share)
-            ink = colour(brush.theme.pieces[self.pieces[number % len(self.pieces)]])
-            brush.square(x, y, (0.16 + 0.22 * speed) * size, ink)
+        rise = self._RISE * _eased(share)
+        brush.painter.setPen(Qt.PenStyle.NoPen)
+        for first, piece in enumerate(self.pieces):
+            chips = []
+            for number in range(first, count, len(self.pieces)):
+                height, speed = _SCATTER[number]
+                x = 0.1 + (scene.width - 0.6) * number / (count - 1)
+                y = self.rows.start + height * (len(self.rows) - 0.5) + rise * speed
+                side = (0.16 + 0.22 * speed) * size
+                chips.append(brush.box(x, y, side, side).toRect())
+            brush.painter.setBrush(colour(brush.theme.pieces[piece]))
+            brush.painter.drawRects(chips)
 
 
 _dice = random.Random(0)
@@ -302,7 +312,7 @@ class Words(Effect):
     """Text that stands long enough to be read, and then fades."""
 
     length_ms = 1300
-    frame_ms = 48
+    frame_ms = 60
     still_ms = (0, length_ms - _FADE_MS)
 
     def strength(self, age: float) -> float:

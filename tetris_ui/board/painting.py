@@ -132,6 +132,20 @@ def _mark_picture(theme: Theme, cells: Cells, look: Look, pixels: int, piece: Pi
     return picture
 
 
+@lru_cache(maxsize=16)
+def _marks_picture(
+    theme: Theme, marks: tuple[Mark, ...], size: float, ratio: float
+) -> tuple[QPixmap, QPointF]:
+    """Marks with their labels, which every frame of an effect would draw anew, and their corner's place."""
+    box = CellGrid(QPointF(), size).box_around(tuple(cell for mark in marks for cell in mark.cells))
+    picture = QPixmap((box.size() * ratio).toSize())
+    picture.setDevicePixelRatio(ratio)
+    picture.fill(Qt.GlobalColor.transparent)
+    with smooth_painter(picture) as painter:
+        Brush(painter, theme, -box.topLeft(), size, ratio).draw_marks(marks)
+    return picture, box.topLeft()
+
+
 class CellGrid:
     """Cells of `size` pixels, with the well's bottom-left corner at `origin`."""
 
@@ -213,9 +227,9 @@ class Brush(CellGrid):
     def light(self, cells: Cells) -> None:
         """Draw attention to cells, whether they are filled or empty."""
         to_pixels = QTransform(self.size, 0, 0, self.size, self._left, self._floor)
-        path = to_pixels.map(_outline(cells, 0.09))
+        path = to_pixels.map(_outline(cells, 0.12))
         self.painter.fillPath(path, colour(self.theme.accent, 0.22))
-        for ink, width in ((self.theme.well, 0.24), (self.theme.accent, 0.12)):
+        for ink, width in ((self.theme.well, 0.22), (self.theme.accent, 0.12)):
             self.painter.strokePath(path, QPen(colour(ink), width * self.size))
 
     def well(self, width: int, height: int) -> None:
@@ -259,6 +273,12 @@ class Brush(CellGrid):
         self.painter.drawPixmap(target, picture, QRectF(picture.rect()))
 
     def marks(self, marks: Sequence[Mark]) -> None:
+        """Draw marks as `draw_marks` does, from a picture that is kept."""
+        if marks:
+            picture, corner = _marks_picture(self.theme, tuple(marks), self.size, self._ratio)
+            self.painter.drawPixmap(self.origin + corner, picture)
+
+    def draw_marks(self, marks: Sequence[Mark]) -> None:
         """Draw marks and labels. The best is hatched, a fault crossed, a rival hollow, a plan dashed."""
         for mark in sorted(marks, key=lambda mark: mark.look.value):
             self._shape(mark)

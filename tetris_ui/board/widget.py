@@ -18,7 +18,7 @@ from tetris_core.rules.pieces import GARBAGE, ROWS, Cell, Cells
 from tetris_ui.board import effects, sides
 from tetris_ui.board.effects import Band, Callouts, Collapse, Effect
 from tetris_ui.board.painting import Brush, CellGrid
-from tetris_ui.board.scene import Look, Mark, Scene, callouts
+from tetris_ui.board.scene import Look, Scene, callouts
 from tetris_ui.board.strip import strip_height
 from tetris_ui.board.timeline import Timeline
 from tetris_ui.common.drawing import CENTRE, WRAPPED, sized_font, smooth_painter, text_width, wrapped_font
@@ -85,11 +85,11 @@ class BoardWidget(QWidget):
         old = self.scene
         if scene == old:
             return
-        self.scene = scene
         collapse, _ = self.timeline.find(Collapse)
         if collapse and not collapse.suits(scene):
             self.timeline.stop(effects.OnStack)
             self.timeline.play(effects.Seams(collapse.seams))
+        self.scene = scene
         if _fixtures(scene) != _fixtures(old) or (scene.banner, scene.shout) != (old.banner, old.shout):
             self.setMouseTracking(scene.strip is not None)
             self._repaint_all()
@@ -177,7 +177,8 @@ class BoardWidget(QWidget):
             brush = Brush(painter, self.theme, self._grid.origin, self._grid.size, ratio)
             self._paint_effects(brush, exposed, behind=True)
             self._paint_well(brush, exposed, self.bands)
-            for part in self._parts:
+            is_in_well = brush.box(0, 0, self.scene.width, ROWS).contains(QRectF(event.rect()))
+            for part in () if is_in_well else self._parts:
                 if _shows(exposed, part.box):
                     part.paint(brush, self.scene)
             self._paint_effects(brush, exposed, behind=False)
@@ -249,6 +250,8 @@ class BoardWidget(QWidget):
 
     def _update_effect(self, effect: Effect, age: float) -> None:
         self._update_boxes(effect.boxes(self._grid, self.scene, age))
+        if self.lit_cells and isinstance(effect, Collapse):  # they ride on the stack too
+            self._update_boxes([self._grid.box(0, 0, self.scene.width, ROWS)])
 
     # Painting
 
@@ -268,7 +271,7 @@ class BoardWidget(QWidget):
         painter = brush.painter
         for x in self.lit_columns:
             painter.fillRect(brush.box(x, 0, 1, scene.rules.height), colour(self.theme.accent, 0.18))
-        if scene.ghost:
+        if scene.ghost and (bands[-1].lift or _shows(exposed, brush.box_around(scene.ghost.cells))):
             brush.ghost(effects.ghost_on(bands, scene), scene.ghost.piece)
         for rows, lift in bands:
             if len(bands) == 1 and not lift:
@@ -281,11 +284,11 @@ class BoardWidget(QWidget):
             painter.setClipRect(band)
             self._paint_band(brush, exposed.translated(0, pixels) & band.toAlignedRect(), rows)
             painter.restore()
-        if scene.active:
+        if scene.active and _shows(exposed, brush.box_around(scene.active.cells)):
             brush.tiles((x, y, scene.active.piece) for x, y in scene.active.cells)
             covered = set(scene.active.cells)  # on a high stack, the new piece can hide a move that is shown
             hollow = [mark for mark in scene.marks if mark.look in _SEEN_OVER_THE_PIECE]
-            _paint_marks(brush, exposed, [mark for mark in hollow if covered.intersection(mark.cells)])
+            brush.marks([mark for mark in hollow if covered.intersection(mark.cells)])
 
     def _paint_band(self, brush: Brush, exposed: QRegion, rows: range) -> None:
         """Draw these rows of the stack, and all that lies on it."""
@@ -297,10 +300,10 @@ class BoardWidget(QWidget):
         bottom = math.floor(brush.position_of(in_well.bottomLeft())[1])
         for y in range(max(rows.start, bottom), min(rows.stop, top, height)):
             brush.row(y, scene.row(y).translate(_GREYS) if scene.lost and y < greyed else scene.row(y))
-        _paint_marks(brush, exposed, [mark for mark in scene.marks if mark.look == Look.TARGET])
+        brush.marks([mark for mark in scene.marks if mark.look == Look.TARGET])
         if self.lit_cells:
             brush.light(self.lit_cells)
-        _paint_marks(brush, exposed, [mark for mark in scene.marks if mark.look != Look.TARGET])
+        brush.marks([mark for mark in scene.marks if mark.look != Look.TARGET])
 
     def _paint_banner(self, brush: Brush) -> None:
         """Draw the banner between the walls, on more lines if the well is narrow."""
@@ -330,11 +333,6 @@ class BoardWidget(QWidget):
         box = brush.box((self.scene.width - width) / 2, self.scene.rules.height / 2, width, 4)
         brush.plate(box, colour(self.theme.well, 0.8), radius=0.6)
         brush.text(box, self.scene.shout, 3, colour(self.theme.accent))
-
-
-def _paint_marks(brush: Brush, exposed: QRegion, marks: list[Mark]) -> None:
-    if any(_shows(exposed, brush.box_around(mark.cells)) for mark in marks):
-        brush.marks(marks)
 
 
 def _fixtures(scene: Scene) -> object:
