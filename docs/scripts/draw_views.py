@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from PyQt5.QtTest import QTest
@@ -22,11 +23,14 @@ from tetris_ui.common.theme import THEMES
 from tetris_ui.screens.train.view import PAGES
 
 PIECES = 14
-SETTLING_MS = 600
+SETTLING_MS = 500
+PATIENCE_SECONDS = 120  # a first start compiles the search
 
 
 def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE_SECONDS
     while not condition():
+        assert time.monotonic() < deadline, "the view never got ready"
         QTest.qWait(20)
 
 
@@ -48,11 +52,16 @@ def tour(window):
     search = views.search()
     wait_until(lambda: search.explorer.root)
     yield "search"
+    search.weigh.click()
+    yield "search-weights"
     review = views.review()
     wait_until(lambda: review.review)
     yield "review"
     review.panel.next_fault.click()
     yield "review-move"
+    review.panel.reveal.click()
+    review.more.click()
+    yield "review-more"
     views.edit_live_position()
     wait_until(lambda: views.position().why.decision)
     yield "position"
@@ -77,10 +86,9 @@ def draw(folder, language):
     window.resize(1280, 720)
     window.show()
     for name in tour(window):
-        QTest.qWait(SETTLING_MS)
         for theme in THEMES:
             window.context.change_settings(theme=theme)
-            QTest.qWait(50)
+            QTest.qWait(SETTLING_MS)
             window.grab().save(str(folder / f"{name}-{theme}-{language}.png"))
     window.close()
 

@@ -259,3 +259,5 @@ def test_no_keys_are_shown_while_the_ai_plays(user):
     assert "rotate" in window.play.legend.accessibleDescription()
     user.click(window.ai_toggle)
     assert window.play.legend.accessibleDescription() == ""
+    user.wait(lambda: window.play.card.why.decision)
+    assert not window.play.card.why.keys.isVisible()

@@ -264,6 +264,7 @@ class AICard(QWidget):
         self.moment_line.show_moment(told, self._is_earlier)
         self.why.show_decision(decision, headline, words, told.rival if told else 0)
         is_a_hint = not (self._game.seat.ai_playing or self._game.revisited)
+        self.why.keys.setVisible(is_a_hint)
         if is_a_hint and decision and decision.best and model.active != decision.snapshot.active:
             self.why.keys.show_presses(Navigator(model.snapshot()).finesse(decision.best.step) or ())
 

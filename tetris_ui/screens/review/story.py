@@ -71,12 +71,15 @@ class Story(QTabWidget):
         self.summary = widgets.label(wrap=True)
         self.worst = _MoveList(tr("The worst moves"), jump)
         self.finesse = _MoveList(tr("Finesse faults"), jump)
-        self.addTab(_WholeLines(self.summary), tr("The game"))
+        self.headline = widgets.label(style="lead", wrap=True)
+        self.headline.setContentsMargins(0, 8, 0, 0)
+        self.addTab(widgets.holder(widgets.down(self.headline, _WholeLines(self.summary))), tr("The game"))
         self.addTab(self.worst, tr("Worst moves"))
         self.addTab(self.finesse, tr("Extra keys"))
         self.setTabToolTip(self.indexOf(self.finesse), tr("Finesse faults"))
 
     def show_game(self, replay: Replay | None, review: Review | None, own: bool) -> None:
+        widgets.tell(self.headline, _headline(review) if review else "")
         parts = _paragraphs(review) if review else []
         if replay:
             parts.append(tr("Player: {player}", player=shown_player(replay.player, own))[:_LONGEST_TEXT])
@@ -114,6 +117,17 @@ def _finesse_faults(review: Review) -> Iterator[Entry]:
             fewest=len(fault.fewest),
         )
         yield fault.at, text
+
+
+def _headline(review: Review) -> str:
+    if review.goal is None or not review.verdicts:  # a user's player gives no grades
+        return ""
+    return tr(
+        "Good moves: {sound:,} of {count:,} (goal: {goal})",
+        sound=sum(list(review.counts.values())[:_SOUND_GRADES]),
+        count=len(review.verdicts),
+        goal=tr(review.goal.title),
+    )
 
 
 def _paragraphs(review: Review) -> list[str]:

@@ -38,7 +38,7 @@ _KEY_STEPS = {
     Qt.Key.Key_Home: -(10**7),
     Qt.Key.Key_End: 10**7,
 }
-_LEAST_STORY_HEIGHT = 70
+_LEAST_STORY_HEIGHT = 100
 
 
 class ReviewView(QWidget):
