@@ -94,15 +94,16 @@ def test_a_missed_spin_is_put_in_words():
     recorder = Recorder(model)
     for key in (Key.RIGHT, Key.RIGHT, Key.HARD_DROP):
         model.press(key)
-    assert (
-        "has no T-spin double in its plan" in review_game(recorder.replay(), "attacker", 1).verdicts[0].reason
-    )
+    verdict = review_game(recorder.replay(), "attacker", 1).verdicts[0]
+    assert "misses the T-spin double" in verdict.reason
+    assert "has no T-spin double in its plan" in verdict.exact_reason
 
 
 def test_a_covered_hole_is_named_by_its_column():
     (verdict,) = review_game(parse_replay("# board: ###.######\n1,I,1,0,0")).verdicts
     assert verdict.flagged
-    assert "has more holes (1 against 0; see column 4)" in verdict.reason
+    assert verdict.reason == "covers a hole in column 4"
+    assert "has more holes (1 against 0; see column 4)" in verdict.exact_reason
 
 
 @pytest.mark.parametrize(

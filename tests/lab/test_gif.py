@@ -77,7 +77,8 @@ def test_a_played_move_that_is_not_the_best_is_the_rival_and_the_reason_is_about
         Look.RUNNER_UP: played.cells,
     }
     assert caption.played == f"Played: {move_in_brief(played)}"
-    assert caption.reason == decision.reason(played).text
+    assert caption.reason == decision.reason(played).plain
+    assert caption.best == f"Better: {decision.best.summary}"
     assert not explained(decision, decision.best.step)[1].played
 
 

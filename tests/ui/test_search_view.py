@@ -51,7 +51,10 @@ def test_a_move_opens_into_its_replies_and_their_maximum_passes_up(user, compile
     user.press("Down")
     second = open_selected(user, view)
     assert second.rank == 2
-    assert view.evaluation.verdict.text() == second.decision.reason(second.move).text
+    reason = second.decision.reason(second.move)
+    assert view.evaluation.explanation.lead.text() == second.move.summary
+    assert view.evaluation.verdict.text() == reason.plain
+    assert view.evaluation.exact.text() == reason.text
     replies = [row for row in view.tree.rows if row.node.parent is second]
     assert len(replies) == len(legal_steps(second.move.next_position()))
     (maximum,) = [row for row in replies if row.branch == Connector.PASSES_UP]

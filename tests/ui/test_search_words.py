@@ -27,7 +27,7 @@ def test_parts_that_do_not_add_up_to_their_term_are_not_shown(user):
     for scale, adds_up in ((1, True), (0.75, False)):
         terms = tuple(term._replace(value=term.value * scale) for term in decision.best.terms)
         edited = replace(decision, candidates=[replace(decision.best, terms=terms)])
-        panel.show_node(Node.root_of(edited).children[0], "", "")
+        panel.show_node(Node.root_of(edited).children[0], "", words.Account(""))
         (item,) = panel.table.findItems("Landing height", Qt.MatchExactly)
         panel.table.setCurrentItem(item)
         assert ("Piece by piece:" in panel.definition.text()) == bool(item.childCount()) == adds_up

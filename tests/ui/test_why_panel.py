@@ -2,11 +2,17 @@
 
 import math
 
+from PyQt5.QtCore import QPoint
+
 from tetris_ai import TetrisAI
+from tetris_core.explain.names import pair_texts
+from tetris_core.explain.outlook import Prospect
+from tetris_core.rules.pieces import Piece
 from tetris_model import BoardData
 from tetris_ui.board.scene import Look
 from tetris_ui.panels.comparison import ComparisonLine
 from tetris_ui.panels.overlay import overlay_of
+from tetris_ui.panels.plan_ends import shortfalls
 from tetris_ui.panels.ranking import telling_decimals
 
 
@@ -52,6 +58,44 @@ def test_close_scores_get_more_digits_and_a_small_risk_a_short_bar(user):
     (close,) = why.terms.bars.bar_lengths()
     why.point_at(len(decision.candidates) - 1)
     assert close < why.terms.bars.bar_lengths()[0]
+
+
+def test_the_summary_leads_and_the_boards_light_what_the_reason_names(user):
+    why = user.open("classic", 3).play.card.why
+    decision = TetrisAI(BoardData.from_text("###.######", "OI", "classic"), "dellacherie", 1).decide()
+    why.show_decision(decision)
+    height = why.explanation.height()
+    why.point_at(next(rank for rank, move in enumerate(decision.candidates) if move.x == 3))
+    best, rival = why.explanation.ends.ends
+    assert why.lead.text() == decision.best.summary
+    assert "leaves a hole in column 4" in why.reason.text()
+    assert rival.lit == {(3, 0)}
+    assert best.frame.stack == decision.best.moves[0].after.stack
+    why.show_decision(None, "A long list", "one\n" * 11)
+    assert why.explanation.height() == height
+    assert why.reason.full_height(why.width()) <= why.reason.height()
+
+
+def test_a_network_is_asked_about_the_rival_that_is_pointed_at(user):
+    why = user.open("modern", 1, mode="practice").views.position().why
+    user.wait(lambda: why.decision and why.decision.final)
+    rank = len(why.decision.candidates) - 1
+    assert why.decision.reason(why.decision.candidates[rank]).lacks_outlooks
+    why.point_at(rank)
+    user.wait(lambda: why.explanation.reason.outlooks)
+    reason, ends = why.explanation.reason, why.explanation.ends
+    tip = ends.tip_at(QPoint(ends.width() - 10, 20))
+    assert reason.rank == rank + 1
+    assert why.reason.text() == reason.plain
+    assert tip.startswith("If I comes next")
+    assert all(text in tip for text in pair_texts("", *(each[0].score for each in reason.outlooks)))
+
+
+def test_the_strips_share_one_scale_and_topping_out_fills_a_bar():
+    def outlook(*scores):
+        return [Prospect(Piece.I, 1 / 7, score, score > -math.inf) for score in scores]
+
+    assert shortfalls([outlook(4, 3), outlook(2, -math.inf)]) == [[0, 0.5], [1, 1]]
 
 
 def test_a_risk_is_shown_as_a_ratio():

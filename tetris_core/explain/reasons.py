@@ -83,8 +83,6 @@ class Loss(NamedTuple):
     same_board: bool = False  # whether the two plans end alike
     hole_columns: tuple[int, ...] = ()  # where only the loser's plan adds holes
     missed_clear: Clear | None = None  # a tetris, spin or perfect clear that only the winner's plan has
-    facts: tuple[Facts, Facts] | None = None  # of the winner's board and the loser's, for a network
-    facts_pieces: int = 1  # how far into the plans those boards are
     later_clear: Clear | None = None  # a tetris or spin that both plans have, and the loser's has later
     features_read: tuple[Gap, ...] = ()  # those that a user's player looked at, and that differ at once
     plans: tuple[Candidate, ...] = ()  # the winner and the loser
@@ -151,17 +149,12 @@ def _loss(winner: Candidate, loser: Candidate, depth: int, escaping: bool) -> Lo
     loss = Loss(Cause.TERMS, (ranked[0],), pieces=depth, averaged=averaged, pruned=loser.pruned)
     if ranked[0].name == DEATH:
         return loss._replace(cause=Cause.DEATH if surely_dies(loser) else Cause.RISK_OF_DEATH)
-    boards = [each.moves[visible - 1].after.stack for each in (winner, loser)]
     if ranked[0].name == "risk":
-        width = loser.position.rules.width
-        return loss._replace(
-            cause=Cause.NETWORK,
-            facts=(facts_of(boards[0], width), facts_of(boards[1], width)),
-            facts_pieces=visible,
-        )
+        return loss._replace(cause=Cause.NETWORK)
 
     against = tuple(gap for gap in ranked[:_CITED] if gap.lead >= _MINOR * ranked[0].lead)
     loss = loss._replace(against=against, given_up=ranked[-1] if ranked[-1].lead < 0 else None)
+    boards = [each.moves[visible - 1].after.stack for each in (winner, loser)]
     hole_columns = columns_with_more_holes(boards[1], boards[0], loser.position.stack)
     loss = loss._replace(hole_columns=tuple(hole_columns))
     if any(gap.name == "tempo" for gap in against):

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tetris_core.explain.contrast import Clause, more_holes, visible_faults
-from tetris_core.explain.names import columns_of, listed, listed_clauses, number_text, pair_texts
+from tetris_core.explain.names import listed, listed_clauses, number_text, pair_texts
 from tetris_core.explain.outlook import Misfit, Outlook, Trouble, find_misfit
-from tetris_core.explain.reasons import NETWORK_TERMS, Cause, Facts, Gap, Loss, TieBreak
+from tetris_core.explain.reasons import NETWORK_TERMS, Cause, Gap, Loss, TieBreak
 from tetris_core.game.bitboard import count_holes
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules.pieces import Cell, Piece
 from tetris_core.strategy.features import FEATURES, describe
+from tetris_core.summary.wording import columns_in_words
 from tetris_core.translation import join_items, join_sentences, tr, tr_count, translatable
 
 _FEATURES_CITED = 4  # of those that a user's player read
@@ -99,7 +100,7 @@ _A_PIECE = {
 # What a network's term says of the loser's board, when no piece accounts for it.
 _FORECASTS = {
     "risk": translatable("leaves a board that the network finds riskier"),
-    "expected_attack": translatable("leaves a board from which the network expects less attack"),
+    "expected_attack": translatable("leaves a board that promises less attack"),
     "death_chance": translatable("leaves a board that the network finds riskier if attacked"),
     "extra_pieces": translatable("leaves a board that the network expects to dig more slowly"),
 }
@@ -142,11 +143,16 @@ class Reason:
         if loss.cause == Cause.TIE:
             return _capitalised(_tie(loss, loser, winner))
         faults = [clause.text for clause in self.clauses]
-        if not (faults or self.misfit):
-            faults = [self._unseen_fault()]
+        gap = loss.against[0]
+        is_close = loss.cause == Cause.NETWORK and 0 < gap.loser - gap.winner < _SLIGHT_RISK
         sentences = []
-        if loss.cause == Cause.NETWORK and 0 < loss.against[0].loser - loss.against[0].winner < _SLIGHT_RISK:
+        if is_close and (faults or self.misfit):
             sentences.append(tr("It is a close call."))
+        elif is_close:
+            slight = tr("{loser} is nearly as good: the network finds it a little riskier.", loser=loser)
+            return _capitalised(slight)
+        elif not (faults or self.misfit):
+            faults = [self._unseen_fault()]
         if faults:
             both = tr("{first}, and {last}", first=faults[0], last=faults[1]) if faults[1:] else faults[0]
             subject = self._plans[0] if loss.cause in (Cause.TERMS, Cause.NETWORK) else loser
@@ -220,6 +226,10 @@ class Reason:
             if loss.same_board:  # so it is the hold, the bag or a chain that differs
                 return tr("is worse placed for the pieces to come")
             forecast = tr(_FORECASTS[gap.name])
+            table = self.ends[0].rules.rule_set.attack
+            ours, theirs = (sum(move.clear.attack(table) for move in line) for line in loss.lines)
+            if gap.name == "expected_attack" and theirs > ours:
+                return tr("sends more garbage now, but {fault}", fault=forecast)
             return (
                 tr("{fault}, whichever piece comes", fault=forecast) if self._is_worse_for_all else forecast
             )
@@ -260,23 +270,21 @@ class Reason:
 
     @property
     def faults(self) -> str:
-        """The loser's faults in short, to follow "it"."""
+        """`plain` in short, to follow "it"."""
+        if not self.loss.against:
+            return tr("is just as good")
+        faults = listed_clauses([clause.text for clause in self.clauses] or [self._unseen_fault()])
+        is_of_the_plan = self.loss.cause in (Cause.TERMS, Cause.NETWORK) and self.loss.lines[0][1:]
+        return tr("leads to a plan that {faults}", faults=faults) if is_of_the_plan else faults
+
+    @property
+    def exact_faults(self) -> str:
+        """`text` in short, to follow "it"."""
         loss = self.loss
         if not loss.against:
-            return tr("is just as good")
+            return self.faults
         if loss.cause == Cause.NETWORK:
-            assert loss.facts
-            ours, theirs = loss.facts
-            differences = _worse_facts(theirs, than=ours)
-            risk = _risk(loss.against[0])
-            if not differences:
-                return risk
-            return tr(
-                "{risk}; {when} it {differences}",
-                risk=risk,
-                when=_after(loss.facts_pieces),
-                differences=listed_clauses(differences),
-            )
+            return _risk(loss.against[0])
         if loss.cause == Cause.TERMS and loss.pieces > 1:
             return tr("{faults} {when}", faults=_faults(loss), when=_when(loss))
         return _faults(loss)
@@ -389,29 +397,6 @@ def _risk(gap: Gap) -> str:
     return tr("has less risk, which this strategy's positive weight counts against it")
 
 
-def _worse_facts(board: Facts, than: Facts) -> list[str]:
-    found = []
-    if board.holes > than.holes:
-        found.append(tr_count("has {count} more hole", "has {count} more holes", board.holes - than.holes))
-    if board.well_depth > than.well_depth:
-        found.append(
-            tr(
-                "has a well {depth} deep in column {column}",
-                depth=board.well_depth,
-                column=board.well_column + 1,
-            )
-        )
-    if board.height > than.height:
-        found.append(
-            tr_count("stacks {count} row higher", "stacks {count} rows higher", board.height - than.height)
-        )
-    if board.bumpiness > than.bumpiness:
-        found.append(
-            tr("is bumpier ({first} against {second})", first=board.bumpiness, second=than.bumpiness)
-        )
-    return found[:2]
-
-
 def _misfit_clause(misfit: Misfit, ends: Sequence[Snapshot], loser: str, winner: str) -> Clause:
     """A whole sentence on the pieces that fare worse. It lights the first one's best places."""
     ours, theirs = misfit.pairs[0]
@@ -420,17 +405,18 @@ def _misfit_clause(misfit: Misfit, ends: Sequence[Snapshot], loser: str, winner:
     assert ours.move, "a piece that tops out on the winner's board adds nothing to its lead"
     at = ours.move.placement
     text = tr(_TROUBLES[misfit.trouble], loser=loser, pieces=pieces)
-    there = {"winner": winner, "piece": at.piece.name, "columns": columns_of(at)}
+    columns = columns_in_words(sorted({x for x, _ in at.cells}))
+    there = {"winner": winner, "piece": at.piece.name, "columns": columns}
     if misfit.trouble == Trouble.NO_CLEAR:
         better = tr(
-            "After {winner}, the {piece} makes a {clear} at {columns}.", clear=ours.move.clear.name, **there
+            "{winner} lets the {piece} clear a {clear} in {columns}.", clear=ours.move.clear.name, **there
         )
     elif count_holes(ours.move.after.stack) <= count_holes(ends[0].stack):
-        better = tr("After {winner}, the {piece} fits at {columns}.", **there)
+        better = tr("{winner} has a place for the {piece} in {columns}.", **there)
     else:
         better = ""
     lit = frozenset(theirs.move.placement.cells if theirs.move else ())
-    return Clause(join_sentences((text, better)), "", frozenset(at.cells), lit)
+    return Clause(join_sentences((text, _capitalised(better))), "", frozenset(at.cells), lit)
 
 
 def _misfit_numbers(misfit: Misfit) -> str:

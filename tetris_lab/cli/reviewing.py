@@ -140,7 +140,9 @@ def _print_worst_moves(review: Review) -> None:
             continue
         print(
             tr(
-                "Piece {frame}: {grade}, loss {loss:.1f}. It {reason}. {remark}",
+                "Piece {frame}: {grade}, loss {loss:.1f}. Better: {summary}"
+                " The move played {reason}. {remark}",
+                summary=verdict.best.summary,
                 frame=review.replay.moves[index].frame,
                 grade=grade_text(verdict.grade),
                 loss=verdict.loss,
@@ -151,7 +153,14 @@ def _print_worst_moves(review: Review) -> None:
         start = verdict.played.position
         played = line_in_words(start, verdict.played_line)
         better = line_in_words(start, verdict.best_line)
-        print_table(None, [(tr("Played"), played), (tr("Better"), better)])
+        print_table(
+            None,
+            [
+                (tr("Played"), played),
+                (tr("Better"), better),
+                (tr("Numbers"), tr("It {reason}.", reason=verdict.exact_reason)),
+            ],
+        )
 
     if review.hole_cost is None:
         _print_how_many_more(sum(verdict.stands_out for verdict in review.verdicts))

@@ -16,7 +16,7 @@ from tetris_core.translation import tr, translatable
 from tetris_lab.coach.review import Review
 
 FORMAT = 1
-MOVE_COLUMNS = ("player", "frame", "piece", "grade", "loss", "reason", "best")
+MOVE_COLUMNS = ("player", "frame", "piece", "grade", "loss", "reason", "best", "best_summary")
 
 # The features that describe every move, and what it means to have less of one than the AI's move, and more.
 HABITS = {

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from tetris_core.candidate import Candidate
+from tetris_core.explain.contrast import more_holes
 from tetris_core.explain.names import move_in_brief
 from tetris_core.explain.reasons import explain_loss
 from tetris_core.explain.wording import Reason
@@ -148,7 +149,20 @@ class Verdict(NamedTuple):
             return ""
         if self.goal and self.goal.checks and (faults := visible_faults(self.played, self.best, self.goal)):
             return faults
-        return Reason(explain_loss(self.best, self.played, self.depth)).faults
+        reason = self._judges_reason
+        has_more_holes = reason.loss.weighty and more_holes(reason.loss)
+        if has_more_holes and (holes := holes_made(self.played)):  # the move itself makes them
+            return holes
+        return reason.faults
+
+    @property
+    def exact_reason(self) -> str:
+        """The same in the judge's own terms, with their values."""
+        return "" if self.grade == "best" or self.opinion else self._judges_reason.exact_faults
+
+    @property
+    def _judges_reason(self) -> Reason:
+        return Reason(explain_loss(self.best, self.played, self.depth))
 
 
 class PostMortem(NamedTuple):
@@ -259,7 +273,9 @@ class Review:
                 "grade": verdict.grade,
                 "loss": None if verdict.opinion else verdict.loss,
                 "reason": verdict.remark if verdict.opinion else verdict.reason,
+                "exact_reason": verdict.exact_reason,
                 "best": None if verdict.grade == UNJUDGED else move_in_brief(verdict.best),
+                "best_summary": None if verdict.grade == UNJUDGED else verdict.best.summary,
                 "best_cells": None if verdict.grade == UNJUDGED else verdict.best.cells,
                 "confirmed": verdict.confirmed,
                 "cost": verdict.cost and verdict.cost.to_json(),

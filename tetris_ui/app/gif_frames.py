@@ -16,7 +16,7 @@ except ImportError as error:  # a server may lack one of the system's libraries,
 from tetris_core.candidate import Navigator
 from tetris_core.decision import Decision
 from tetris_core.explain.look_ahead import first_rival
-from tetris_core.explain.names import move_in_brief, step_in_brief
+from tetris_core.explain.names import step_in_brief
 from tetris_core.game.movement import Key, Step, steer
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.system.processes import connect_to_parent
@@ -65,17 +65,20 @@ def explained(decision: Decision | None, played: Step) -> tuple[Overlay, Caption
     if len(moves) > 1:
         rival = rank or first_rival(moves, decision.escaping)
         ties = "" if rank else ties_before(rival + 1)
-        reason = join_sentences((ties, decision.reason(moves[rival]).text))
+        reason = join_sentences((ties, decision.reason(moves[rival]).plain))
     else:
         reason = why_alone(decision)
-    caption = Caption(tr("Best: {move}", move=move_in_brief(decision.best)), reason=reason)
+    caption = Caption(decision.best.summary, reason=reason)
     marks = overlay.marks
     if rank is None:  # the player did not rank it
         marks += (Mark(played.placement.cells, Look.PICKED, ""),)
     elif rank:  # a plan that follows the played move would seem to follow the best
         marks = tuple(mark for mark in marks if mark.look != Look.PLANNED)
     if rank != 0:
-        caption = caption._replace(played=tr("Played: {move}", move=step_in_brief(decision.snapshot, played)))
+        caption = caption._replace(
+            best=tr("Better: {summary}", summary=caption.best),
+            played=tr("Played: {move}", move=step_in_brief(decision.snapshot, played)),
+        )
     return overlay._replace(marks=marks), caption
 
 

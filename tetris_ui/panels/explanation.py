@@ -17,9 +17,12 @@ from tetris_ui.context.app_context import AppContext
 from tetris_ui.jobs.worker import JobClient
 from tetris_ui.panels.plan_ends import PlanEnds
 
+_WORDS_HEIGHT = 56
+_GAP = 2
+
 
 class Explanation(QWidget):
-    """Every part has a fixed height, so that nothing jumps as the text changes."""
+    """Its height is fixed, so that nothing jumps as the text changes."""
 
     reason_changed = pyqtSignal()
 
@@ -29,9 +32,9 @@ class Explanation(QWidget):
         self._preface = ""
         self._client = JobClient(self, context.kernel_loader)
         self.lead = TextBlock(42, 16, "lead", align=LEFT)
-        self.words = TextBlock(56, 13)
+        self.words = TextBlock(_WORDS_HEIGHT, 13)
         self.ends = PlanEnds(context)
-        self.setLayout(widgets.down(self.lead, self.words, self.ends, spacing=2))
+        self.setLayout(widgets.down(self.lead, self.words, self.ends, spacing=_GAP))
         self.setFixedHeight(self.sizeHint().height())
 
     def show_reason(self, lead: str, reason: Reason, player: AgentConfig | None, preface: str = "") -> None:
@@ -50,10 +53,16 @@ class Explanation(QWidget):
         self.lead.setText(lead)
         self.words.setText(words)
         self.ends.show_plan(tr("The plan"), plan)
+        self._make_room(for_boards=bool(plan))
         self.reason_changed.emit()
 
     def _show(self, reason: Reason) -> None:
         self.reason = reason
         self.words.setText(join_sentences((self._preface, reason.plain)))
         self.ends.show_reason(reason)
+        self._make_room(for_boards=True)
         self.reason_changed.emit()
+
+    def _make_room(self, for_boards: bool) -> None:
+        self.ends.setVisible(for_boards)
+        self.words.setFixedHeight(_WORDS_HEIGHT + (0 if for_boards else _GAP + self.ends.height()))

@@ -4,6 +4,8 @@ What was there before the plan is grey, and the plan's own pieces have their col
 """
 
 from collections.abc import Collection
+from itertools import groupby
+from math import dist
 
 from PyQt5.QtCore import QLineF, QPointF, QRectF, Qt
 from PyQt5.QtGui import QPainter, QPen, qGray
@@ -36,8 +38,9 @@ class WellDrawing(CellGrid):
         if size >= _LEAST_WHOLE_CELL:
             size = int(size)
         corner = area.center() + QPointF(-frame.width, rows) * size / 2
-        if flush:
-            corner = area.topLeft() + QPointF(0, rows * size)
+        if flush:  # empty rows fill the area, so that the floor stays where it is
+            self._rows = max(rows, int(area.height() / size))
+            corner = area.bottomLeft()
         super().__init__(QPointF(corner.toPoint()), size)
 
     @property
@@ -70,17 +73,27 @@ class WellDrawing(CellGrid):
         for number, placed in enumerate(self._frame.placed, start=1):
             if not placed.cells:  # its rows have cleared
                 continue
-            x, y = (sum(axis) / len(axis) for axis in zip(*placed.cells, strict=True))
+            middle = [sum(axis) / len(axis) for axis in zip(*placed.cells, strict=True)]
+            _, (x, y) = min((dist(cell, middle), cell) for cell in placed.cells)
             tag = QRectF(0, 0, SMALLEST_PIXELS - 1, SMALLEST_PIXELS)
             tag.moveCenter(self.box(x, y).center())
             self._painter.fillRect(tag, colour(self._theme.pieces[placed.piece]))
             write(self._painter, tag, str(number), SMALLEST_PIXELS, self._ink_on(placed.piece), CENTRE)
 
-    def number_columns(self, pixels: int, only: Collection[int] | None = None) -> None:
-        for x in range(self._width) if only is None else only:
+    def number_columns(self, pixels: int) -> None:
+        for x in range(self._width):
             box = self.box(x, 0).translated(0, self.size + 2)
             box.setHeight(pixels + 4)
             write(self._painter, box.adjusted(-4, 0, 4, 0), str(x + 1), pixels, self._theme.muted, CENTRE)
+
+    def name_columns(self, columns: Collection[int], pixels: int) -> None:
+        """Write each unbroken run of these columns under it, as in "9–10"."""
+        for _, run in groupby(enumerate(sorted(columns)), lambda pair: pair[1] - pair[0]):
+            xs = [x for _, x in run]
+            box = self.box(xs[0], 0, len(xs)).translated(0, self.size + 1)
+            box.setHeight(pixels + 2)
+            name = f"{xs[0] + 1}–{xs[-1] + 1}" if xs[1:] else str(xs[0] + 1)
+            write(self._painter, box.adjusted(-10, 0, 10, 0), name, pixels, self._theme.muted, CENTRE)
 
     def ring(self, cells: Collection[Cell]) -> None:
         """Light cells on a small board: a tint, and one line round each group of them."""

@@ -24,7 +24,7 @@ from tetris_ui.panels.canvas import Canvas
 from tetris_ui.panels.plan_drawing import WellDrawing
 from tetris_ui.panels.plans import Frame, last_frame, rows_to_show
 
-HEIGHT = 132
+_HEIGHT = 132
 _TITLE = 18
 _FOOT = 13  # for the numbers of the lit columns
 _GAP = 8
@@ -42,7 +42,7 @@ class PlanEnd(NamedTuple):
 
 class PlanEnds(Canvas):
     def __init__(self, context: AppContext) -> None:
-        super().__init__(context, tr("How each plan ends"), HEIGHT)
+        super().__init__(context, tr("How each plan ends"), _HEIGHT)
         self.ends: list[PlanEnd] = []
         self.named: set[Piece] = set()  # the pieces that the reason speaks of
         self._pointed: int | None = None  # a place in the strips
@@ -81,7 +81,7 @@ class PlanEnds(Canvas):
                     chance=prospect.chance,
                 )
             )
-        return "\n".join(lines)
+        return "\n".join((*lines, tr("A longer bar is a lower score.")))
 
     def event(self, event: Any) -> bool:
         if event.type() == QEvent.Type.ToolTip:
@@ -110,7 +110,7 @@ class PlanEnds(Canvas):
             drawing.ring([(x, y - rows.start) for x, y in cells])
             if end.moves[1:]:
                 drawing.tag_pieces()
-            drawing.number_columns(10, {x for x, _ in cells})
+            drawing.name_columns({x for x, _ in cells}, 10)
             if end.outlook:
                 self._paint_strip(painter, theme, side)
 
@@ -149,6 +149,8 @@ class PlanEnds(Canvas):
         strip = self._boxes(side)[2]
         height = strip.height() / len(ORIENTATIONS)
         brush = Brush(painter, theme, QPointF(), height, self.devicePixelRatioF())
+        foot = QRectF(strip.left(), strip.bottom() + 1, _STRIP, _FOOT - 1)
+        write(painter, foot, tr("if next"), 10, theme.muted)
         lengths = shortfalls([end.outlook for end in self.ends])[side]
         for place, (prospect, length) in enumerate(zip(self.ends[side].outlook, lengths, strict=True)):
             row = QRectF(strip.left(), strip.top() + place * height, _ICON, height)
@@ -172,5 +174,8 @@ def shortfalls(outlooks: Sequence[Outlook]) -> list[list[float]]:
 
 
 def _cleared(moves: Sequence[Move]) -> str:
-    lines = sum(move.clear.lines for move in moves)
+    clears = [move.clear for move in moves if move.clear.lines]
+    if len(clears) == 1:
+        return clears[0].name
+    lines = sum(clear.lines for clear in clears)
     return tr_count("{count} line cleared", "{count} lines cleared", lines) if lines else ""

@@ -6,7 +6,7 @@ from tetris_core.explain.names import move_in_brief
 from tetris_core.game.snapshot import Move
 from tetris_core.translation import join_sentences, tr, tr_count
 from tetris_lab.coach.missed_clears import MissedClear
-from tetris_lab.coach.review import Verdict, grade_text
+from tetris_lab.coach.review import UNJUDGED, Verdict, grade_text
 from tetris_ui.board.scene import Look, Mark
 from tetris_ui.common.theme import Theme
 from tetris_ui.panels.plans import Playout
@@ -101,12 +101,19 @@ class Moment(NamedTuple):
 
 
 def _advice(verdict: Verdict) -> str:
-    """Say what is wrong with the played move, and only then name the better one."""
+    """Say what the best move does, and then what is wrong with the played one."""
     remarks = (verdict.hole_remark, verdict.remark)
+    if verdict.grade == UNJUDGED:
+        return verdict.remark
+    summary = verdict.best.summary
+    if verdict.opinion and verdict.diverges:
+        return join_sentences((tr("The judge's move: {summary}", summary=summary), *remarks))
     if not verdict.reason:
-        return join_sentences(remarks) if any(remarks) else tr("Nothing was better.")
-    move = move_in_brief(verdict.best)
+        remarks = remarks if any(remarks) else (tr("Nothing was better."), "")
+        return join_sentences((verdict.played.summary, *remarks))
     better = (
-        tr("Better: {move}.", move=move) if verdict.flagged else tr("A little better: {move}.", move=move)
+        tr("Better: {summary}", summary=summary)
+        if verdict.flagged
+        else tr("A little better: {summary}", summary=summary)
     )
-    return join_sentences((tr("It {reason}.", reason=verdict.reason), *remarks, better))
+    return join_sentences((better, tr("The move played {reason}.", reason=verdict.reason), *remarks))

@@ -10,9 +10,12 @@ from tetris_core.candidate import Term
 from tetris_core.explain.names import number_text
 from tetris_core.strategy.features import describe
 from tetris_core.translation import tr
+from tetris_play.agents.config import AgentConfig
 from tetris_ui.common import widgets
 from tetris_ui.common.drawing import RIGHT
 from tetris_ui.common.text_block import TextBlock
+from tetris_ui.context.app_context import AppContext
+from tetris_ui.panels.explanation import Explanation
 from tetris_ui.panels.plans import ShownPlan
 from tetris_ui.panels.ranking import share_text
 from tetris_ui.screens.search import words
@@ -34,14 +37,18 @@ class Pointed(NamedTuple):
 class EvaluationPanel(QWidget):
     pointed_changed = pyqtSignal(object)  # a Pointed, or None
 
-    def __init__(self) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._plan: ShownPlan | None = None
         self._terms: tuple[Term, ...] = ()
         self._weighted = True  # False: the rows are the features that a user's player read
         self._hovered: QTreeWidgetItem | None = None
-        self.headline = TextBlock(22, 14, "lead")
-        self.verdict = TextBlock(100, 13)
+        self.headline = TextBlock(18, 13, "muted")
+        self.explanation = Explanation(context)
+        self.verdict = self.explanation.words
+        self.exact = TextBlock(46, 12, "muted")
+        self._account = widgets.holder(widgets.down(self.explanation, self.exact, spacing=0))
+        self.explanation.reason_changed.connect(self._show_exact)
         self.message = widgets.label(wrap=True)  # in the verdict's place; an error can be long
         self.caveat = widgets.label(style="warning", wrap=True)
         self.table: Any = widgets.named(QTreeWidget(), tr("The evaluation"))
@@ -49,22 +56,28 @@ class EvaluationPanel(QWidget):
         self.total = widgets.label(style="lead", align=RIGHT)
         self.total.setFixedSize(110, 20)  # so that a new total lays nothing out again
         self.definition = widgets.label(style="muted", wrap=True)
-        self.definition.setMinimumHeight(66)
+        self.definition.setMinimumHeight(50)
         self._set_up_table()
         total = widgets.across(self._total_name, None, self.total)
         self._total_row = widgets.holder(total, "total")
         sums = widgets.down(self.table, self._total_row, self.definition, None, stretch=(1000,))
         self._sums = widgets.holder(sums)
         layout = widgets.down(
-            self.headline, self.verdict, self.message, self.caveat, self._sums, None, spacing=6
+            self.headline, self._account, self.message, self.caveat, self._sums, None, spacing=6
         )
         layout.setStretchFactor(self._sums, 1000)
         self.setLayout(layout)
 
-    def show_node(self, node: Node, headline: str, verdict: str) -> None:
+    def show_node(
+        self, node: Node, headline: str, account: words.Account, player: AgentConfig | None = None
+    ) -> None:
+        """`player` is the one that searched, if it may be asked for more of its reason."""
         self.headline.setText(headline)
-        self.verdict.setText(verdict)
-        self.verdict.show()
+        if account.reason:
+            self.explanation.show_reason(words.summary_of(node), account.reason, player, account.words)
+        else:
+            self.explanation.say(words.summary_of(node), account.words)
+        self._account.show()
         self.message.hide()
         widgets.tell(self.caveat, words.caveat_on(node))
         if node.plan is not self._plan:
@@ -76,7 +89,7 @@ class EvaluationPanel(QWidget):
 
     def show_words(self, headline: str, text: str) -> None:
         self.headline.setText(headline)
-        self.verdict.hide()
+        self._account.hide()
         widgets.tell(self.message, text)
         self.caveat.hide()
         self._fill(None, (), None)
@@ -90,6 +103,10 @@ class EvaluationPanel(QWidget):
         if event.type() == QEvent.Type.Leave:
             self._hover(None)
         return False
+
+    def _show_exact(self) -> None:
+        reason = self.explanation.reason
+        self.exact.setText(reason.text if reason else "")
 
     def _set_up_table(self) -> None:
         table = self.table

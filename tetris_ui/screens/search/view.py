@@ -42,7 +42,7 @@ class SearchView(QWidget):
         self.replay = ThinkingBar(self.explorer)
         self.tree = SearchTree(context, self.explorer)
         self.stage = Stage(context)
-        self.evaluation = EvaluationPanel()
+        self.evaluation = EvaluationPanel(context)
         self.weights = WeightsPanel(context)
         self.title = TextBlock(19, 14, "lead")
         self.subtitle = TextBlock(16, 12, "muted")
@@ -239,7 +239,7 @@ class SearchView(QWidget):
             self.hint.setText(tr("In the order that was recorded.") if root.decision.walk else hint)
             self.tree.show_rows(rows_of(root, thinking), node, ranked=False)
             node = thinking.scorer_of(node) or node
-            self.evaluation.show_node(node, thinking.headline(), thinking.verdict())
+            self.evaluation.show_node(node, thinking.headline(), words.Account(thinking.verdict()))
             self.stage.show_plan(node.plan)
         else:
             node = explorer.selected or root
@@ -258,8 +258,9 @@ class SearchView(QWidget):
 
     def _show_evaluation(self) -> None:
         if node := self.explorer.selected or self.explorer.root:
-            verdict_on = words.verdict_on_played if node is self.explorer.played else words.verdict_on
-            self.evaluation.show_node(node, words.headline_of(node), verdict_on(node))
+            account = words.account_of(node, played=node is self.explorer.played)
+            player = self.explorer.searcher if node.decision.final else None
+            self.evaluation.show_node(node, words.headline_of(node), account, player)
 
     def _show_no_tree(self) -> None:
         self.title.setText(self._subject.title if self._subject else tr("The live game"))

@@ -1,5 +1,7 @@
 """What the Search view says about a decision, a node and a board."""
 
+from typing import NamedTuple
+
 from tetris_core.candidate import Term
 from tetris_core.decision import Decision
 from tetris_core.explain.look_ahead import first_rival
@@ -14,6 +16,13 @@ from tetris_ui.panels.plans import ShownPlan
 from tetris_ui.panels.ranking import share_text, telling_decimals
 from tetris_ui.screens.search.nodes import Node, has_weights
 from tetris_ui.screens.search.walked import WalkedNode
+
+
+class Account(NamedTuple):
+    """What is said of a node: some words, and then the reason if it was compared with another."""
+
+    words: str
+    reason: Reason | None = None
 
 
 def term_texts(label: str, term: Term) -> tuple[str, ...]:
@@ -94,36 +103,62 @@ def headline_of(node: Node) -> str:
     return tr("Move {rank}: {move}", rank=node.rank, move=title_of(node))
 
 
+def account_of(node: Node, played: bool = False) -> Account:
+    """Why it lost to the best of its siblings, or why the next of them lost to it.
+
+    If it is the move that was `played`, the best move is named, since that may be many rows away.
+    """
+    words = _why_not_compared(node)
+    account = Account(words) if words else _comparison(node)
+    best = node.parent.best_child if played and node.parent else None
+    if best and best is not node:
+        named = tr("The best was move 1: {move}.", move=title_of(best))
+        return account._replace(words=join_sentences((named, account.words)))
+    return account
+
+
+def summary_of(node: Node) -> str:
+    return node.scored.summary if node.scored else ""
+
+
 def verdict_on(node: Node) -> str:
-    """Why it lost to the best of its siblings, or why the next of them lost to it."""
-    if isinstance(node, WalkedNode) and (account := _account_of(node)):
-        return account
+    """The summary and the account as one paragraph."""
+    words, reason = account_of(node)
+    return join_sentences((summary_of(node), words, reason.plain if reason else ""))
+
+
+def _why_not_compared(node: Node) -> str:
+    if isinstance(node, WalkedNode) and (fate := _fate_of(node)):
+        return fate
     if not node.scored:
         return tr("The piece has no legal placement.")
     if not node.scored.terms:
         return tr("A bot gives its moves in order, and no reasons.")
     if not (node.move and node.parent):
         return tr("A position is worth as much as its best move, whose evaluation is below.")
-    siblings = [each.move for each in _ranked_siblings(node) if each.move]
-    if len(siblings) == 1 and len(node.parent.children or ()) > 1:
+    if len(_ranked_siblings(node)) > 1:
+        return ""
+    if len(node.parent.children or ()) > 1:
         return tr("It is the only move here that was ranked.")
-    if len(siblings) == 1:
-        return tr("It is the only move.")
+    return tr("It is the only move.")
+
+
+def _comparison(node: Node) -> Account:
+    assert node.move
+    siblings = [each.move for each in _ranked_siblings(node) if each.move]
     decision = node.decision
     earlier = len(node.move.earlier)
     escaping = decision.escaping and not earlier
     rank = node.rank if node.rank > 1 else first_rival(siblings, escaping) + 1
-    loss = explain_loss(siblings[0], siblings[rank - 1], node.move.depth - earlier, escaping)
-    reason = Reason(loss, rank, replies=bool(earlier)).text
-    if node.rank > 1:
-        return reason
-    reason = join_sentences((ties_before(rank), reason))
-    if earlier:
-        return tr("The best of {count} replies. {reason}", count=len(siblings), reason=reason)
-    return tr("The best of {count} moves. {reason}", count=len(siblings), reason=reason)
+    if siblings[0] is decision.best:  # it may have looked past these two plans already
+        reason = decision.reason(siblings[rank - 1])
+    else:
+        loss = explain_loss(siblings[0], siblings[rank - 1], node.move.depth - earlier, escaping)
+        reason = Reason(loss, rank, replies=bool(earlier))
+    return Account("" if node.rank > 1 else ties_before(rank), reason)
 
 
-def _account_of(node: WalkedNode) -> str:
+def _fate_of(node: WalkedNode) -> str:
     """What the search did with a node; empty if its score can be compared with its siblings'."""
     if node.guess:
         return tr("The search supposed that {piece} comes into view.", piece=node.guess.name)
@@ -146,16 +181,6 @@ def _account_of(node: WalkedNode) -> str:
 def _ranked_siblings(node: Node) -> list[Node]:
     assert node.parent
     return [each for each in node.parent.children or () if each.rank]
-
-
-def verdict_on_played(node: Node) -> str:
-    """The verdict on a played move. It names the best move, which may be many rows away."""
-    assert node.parent
-    best = node.parent.best_child
-    assert best
-    if best is node:
-        return verdict_on(node)
-    return tr("The best was move 1: {move}. {reason}", move=title_of(best), reason=verdict_on(node))
 
 
 def escape_note(decision: Decision) -> str:
