@@ -7,6 +7,7 @@ from PyQt5.QtCore import QPoint
 from tetris_ai import TetrisAI
 from tetris_core.explain.names import pair_texts
 from tetris_core.explain.outlook import Prospect
+from tetris_core.game.bitboard import is_solid
 from tetris_core.rules.pieces import Piece
 from tetris_model import BoardData
 from tetris_ui.board.scene import Look
@@ -89,6 +90,20 @@ def test_a_network_is_asked_about_the_rival_that_is_pointed_at(user):
     assert why.reason.text() == reason.plain
     assert tip.startswith("If I comes next")
     assert all(text in tip for text in pair_texts("", *(each[0].score for each in reason.outlooks)))
+
+
+def test_what_is_lit_on_the_large_board_is_empty_and_is_in_the_summary():
+    model = BoardData("modern", 3)
+    ai = TetrisAI(model, "attacker", 3)
+    lit_boards = 0
+    for _ in range(40):
+        decision = ai.decide()
+        lit = overlay_of(decision, show_all=False).lit
+        assert not any(is_solid(model.stack, x, y, model.rules.width) for x, y in lit)
+        assert not lit or lit in [claim.cells for claim in decision.best.claims]
+        lit_boards += bool(lit)
+        model.place(decision.best)
+    assert lit_boards
 
 
 def test_the_strips_share_one_scale_and_topping_out_fills_a_bar():

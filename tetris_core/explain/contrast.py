@@ -197,10 +197,11 @@ def _higher_up(pair: _Pair, name: str) -> Clause | None:
         return None
     ours, theirs = pair.winner.cells(name), pair.loser.cells(name)
     if sum(y for _, y in theirs) > sum(y for _, y in ours):
-        return Clause(tr("puts its pieces higher up"), "", ours, theirs)
+        text = tr("puts its pieces higher up") if pair.loser.moves[1:] else tr("lands higher up")
+        return Clause(text, "", ours, theirs)
     if pair.loser.lines:  # the rows that have gone hide it
         return Clause(tr("lands its pieces higher before the lines clear"))
-    return None
+    return Clause(tr("lands a little higher"), "", ours, theirs)  # by the middle of each piece's height
 
 
 def _missed_clear(pair: _Pair, _: str) -> Clause | None:

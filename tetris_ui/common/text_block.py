@@ -10,6 +10,7 @@ from PyQt5.QtWidgets import QSizePolicy, QWidget
 from tetris_ui.common.drawing import WRAPPED, wrapped_font
 
 _INSIDE_A_NAME = re.compile(r"(?<=T-)|(?<=\d–)(?=\d)")  # "T-spin" and "4–6"
+_BEFORE_A_NUMBER = re.compile(r"(?<=[a-z第]) (?=\d)")  # "column 3"
 _WORD_JOINER = "\u2060"
 
 
@@ -34,7 +35,7 @@ class TextBlock(QWidget):
     def setText(self, text: str) -> None:
         if text != self._text:
             self._text = text
-            self._drawn = _INSIDE_A_NAME.sub(_WORD_JOINER, text)
+            self._drawn = _INSIDE_A_NAME.sub(_WORD_JOINER, _BEFORE_A_NUMBER.sub("\u00a0", text))
             self.setAccessibleName(text)
             self.update()
 

@@ -30,12 +30,13 @@ class Explanation(QWidget):
         super().__init__()
         self.reason: Reason | None = None
         self._preface = ""
+        self._shows_boards = True
         self._client = JobClient(self, context.kernel_loader)
         self.lead = TextBlock(42, 16, "lead", align=LEFT)
         self.words = TextBlock(_WORDS_HEIGHT, 13)
         self.ends = PlanEnds(context)
         self.setLayout(widgets.down(self.lead, self.words, self.ends, spacing=_GAP))
-        self.setFixedHeight(self.sizeHint().height())
+        self._fit()
 
     def show_reason(self, lead: str, reason: Reason, player: AgentConfig | None, preface: str = "") -> None:
         """If `player` is a network that has more to say of these two plans, it is asked."""
@@ -53,16 +54,24 @@ class Explanation(QWidget):
         self.lead.setText(lead)
         self.words.setText(words)
         self.ends.show_plan(tr("The plan"), plan)
-        self._make_room(for_boards=bool(plan))
+        self._fit()
         self.reason_changed.emit()
+
+    def show_boards(self, shown: bool) -> None:
+        """Without the boards it is shorter, and something else can have their place."""
+        self._shows_boards = shown
+        self._fit()
 
     def _show(self, reason: Reason) -> None:
         self.reason = reason
         self.words.setText(join_sentences((self._preface, reason.plain)))
         self.ends.show_reason(reason)
-        self._make_room(for_boards=True)
+        self._fit()
         self.reason_changed.emit()
 
-    def _make_room(self, for_boards: bool) -> None:
-        self.ends.setVisible(for_boards)
-        self.words.setFixedHeight(_WORDS_HEIGHT + (0 if for_boards else _GAP + self.ends.height()))
+    def _fit(self) -> None:
+        """Let the words have the boards' room while there is no plan to draw."""
+        room = (_GAP + self.ends.height()) if self._shows_boards else 0
+        self.ends.setVisible(self._shows_boards and bool(self.ends.ends))
+        self.words.setFixedHeight(_WORDS_HEIGHT + (0 if self.ends.ends else room))
+        self.setFixedHeight(self.lead.height() + _GAP + _WORDS_HEIGHT + room)

@@ -5,17 +5,30 @@ from typing import NamedTuple
 from tetris_core.candidate import Candidate
 from tetris_core.decision import Decision
 from tetris_core.explain.look_ahead import first_rival
+from tetris_core.rules.pieces import Cells
+from tetris_core.summary.claims import Kind
 from tetris_core.translation import tr
 from tetris_ui.board.scene import Look, Mark, Scene
 from tetris_ui.board.strip import Strip, strip_of
 from tetris_ui.panels.clear_advice import ClearAdvice
 from tetris_ui.panels.plans import Playout
 
+_LIT_KINDS = (
+    Kind.SETS_UP,
+    Kind.MAKES_T_SLOT,
+    Kind.KEEPS_T_SLOT,
+    Kind.TETRIS_READY,
+    Kind.KEEPS_GARBAGE_OPEN,
+    Kind.HOLE,
+    Kind.FORCED_HOLE,
+)
+
 
 class Overlay(NamedTuple):
     marks: tuple[Mark, ...] = ()
     strip: Strip | None = None
     holds: bool = False  # whether the best move starts with a hold
+    lit: Cells = ()  # what the summary speaks of, if no mark shows it
 
     def over(self, scene: Scene) -> Scene:
         return scene._replace(
@@ -41,7 +54,18 @@ def overlay_of(decision: Decision | None, show_all: bool, picked: int = 0, rival
         if rival_cells:
             marks.append(Mark(rival_cells, Look.RUNNER_UP, str(rival + 1)))
         marks += _plan_marks(candidates[picked], 1)
-    return Overlay(tuple(marks), strip_of(decision, rival) if show_all else None, decision.best.hold)
+    lit = () if picked else _spoken_of(decision.best)
+    return Overlay(tuple(marks), strip_of(decision, rival) if show_all else None, decision.best.hold, lit)
+
+
+def _spoken_of(best: Candidate) -> Cells:
+    """The cells of the summary's first claim that lies apart from the move, on today's board."""
+    for claim in best.claims:
+        rows_have_moved = any(move.cleared_rows for move in best.moves[: claim.board])
+        is_the_next_piece = claim.kind == Kind.SETS_UP and claim.board == 1
+        if claim.kind in _LIT_KINDS and not (rows_have_moved or is_the_next_piece):
+            return claim.cells
+    return ()
 
 
 def _plan_marks(candidate: Candidate, pieces: int | None = None) -> list[Mark]:

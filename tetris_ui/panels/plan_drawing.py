@@ -96,10 +96,11 @@ class WellDrawing(CellGrid):
             write(self._painter, box.adjusted(-10, 0, 10, 0), name, pixels, self._theme.muted, CENTRE)
 
     def ring(self, cells: Collection[Cell]) -> None:
-        """Light cells on a small board: a tint, and one line round each group of them."""
+        """Light cells on a small board: one line round each group of them, and a tint in the empty ones."""
         for x, y in cells:
             box = self.box(x, y)
-            self._painter.fillRect(box, colour(self._theme.warning, 0.35))
+            if not bitboard.is_solid(self._frame.stack, x, y, self._width):
+                self._painter.fillRect(box, colour(self._theme.warning, 0.45))
             edges = {
                 (x - 1, y): QRectF(box.left() - 1, box.top() - 1, 2, self.size + 2),
                 (x + 1, y): QRectF(box.right() - 1, box.top() - 1, 2, self.size + 2),

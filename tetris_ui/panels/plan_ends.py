@@ -28,6 +28,7 @@ _HEIGHT = 132
 _TITLE = 18
 _FOOT = 13  # for the numbers of the lit columns
 _GAP = 8
+_LARGEST_CELL = 12
 _ICON = 18
 _STRIP = 36
 
@@ -135,8 +136,11 @@ class PlanEnds(Canvas):
         """Where one plan's title, board and strip go."""
         width = (self.width() - _GAP) // 2
         title = QRectF(side * (width + _GAP), 0, width, _TITLE - 2)
-        board = QRectF(title.left() + 1, _TITLE, width - _STRIP - 4, self.height() - _TITLE - _FOOT)
-        return title, board, QRectF(title.right() - _STRIP, _TITLE, _STRIP, board.height())
+        widest = _LARGEST_CELL * self.ends[side].frame.width
+        board = QRectF(
+            title.left() + 1, _TITLE, min(widest, width - _STRIP - 4), self.height() - _TITLE - _FOOT
+        )
+        return title, board, QRectF(board.right() + 3, _TITLE, _STRIP, board.height())
 
     def _place_at(self, point: QPoint) -> int | None:
         for side, end in enumerate(self.ends):

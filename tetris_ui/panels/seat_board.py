@@ -38,6 +38,7 @@ class SeatBoard(BoardWidget):
             self.decision = decision
             self._overlay_choices = (show_all, picked, rival)
             self._overlay = overlay_of(decision, show_all, picked, rival)
+            self.light(self._overlay.lit)
 
     def has_changed(self, *others: object) -> bool:
         """Whether the game or any of `others` differs from the last call. At most ticks nothing does."""

@@ -118,13 +118,12 @@ class WhyPanel(QWidget):
         self.numbers = widgets.toggle(tr("Numbers"), tr("Show the features and the scores that decided"))
         self._numbers = widgets.holder(widgets.down(self.terms, self.meter, self.effort, spacing=_GAP))
         foot = widgets.across(self.numbers, self.open_search)
-        parts = (self.explanation, self.keys, self._numbers, self.table, foot)
+        parts = (self.explanation, self._numbers, self.keys, self.table, foot)
         self.setLayout(widgets.down(*parts, spacing=_GAP))
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # or the card is drawn behind each change
         self.table.pointed.connect(self._point_at)
         self.table.chosen.connect(self._repick)
         self.explanation.reason_changed.connect(self._show_terms)
-        self.numbers.toggled.connect(self._numbers.setVisible)
         self.numbers.toggled.connect(self._show_terms)
         self._numbers.hide()
         self.meter.hide()
@@ -169,8 +168,12 @@ class WhyPanel(QWidget):
             painter.fillRect(event.rect(), colour(self._context.theme.panel))
 
     def _show_terms(self) -> None:
-        if self.numbers.isChecked():
+        """The numbers take the place of the boards, if they are asked for and there are any."""
+        shown = self.numbers.isChecked() and bool(self.explanation.ends.ends)
+        if shown:
             self.terms.show_reason(self.explanation.reason)
+        self.explanation.show_boards(not shown)
+        self._numbers.setVisible(shown)
 
     def _point_at(self, rank: int | None) -> None:
         if rank != self._pointed:

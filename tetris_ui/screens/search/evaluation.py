@@ -48,6 +48,7 @@ class EvaluationPanel(QWidget):
         self.verdict = self.explanation.words
         self.exact = TextBlock(46, 12, "muted")
         self._account = widgets.holder(widgets.down(self.explanation, self.exact, spacing=0))
+        self._account.setFixedHeight(self.explanation.height() + self.exact.height())
         self.explanation.reason_changed.connect(self._show_exact)
         self.message = widgets.label(wrap=True)  # in the verdict's place; an error can be long
         self.caveat = widgets.label(style="warning", wrap=True)
