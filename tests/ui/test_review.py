@@ -230,7 +230,7 @@ def test_a_named_player_judges_and_judges_again_when_its_file_is_saved(user, spr
     user.wait(lambda: view.review)
     assert view.review.counts["differs"] == 4
     user.click(view.panel.next_fault)
-    assert view.panel.reason.text().startswith("mine would play")
+    assert view.panel.reason.text().count("mine would play") == 1
 
     file.write_text(
         "def choose(position):\n    assert position.board.any()\n    return position.moves()[0]\n"

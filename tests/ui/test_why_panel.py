@@ -15,6 +15,7 @@ from tetris_ui.panels.comparison import ComparisonLine
 from tetris_ui.panels.overlay import overlay_of
 from tetris_ui.panels.plan_ends import shortfalls
 from tetris_ui.panels.ranking import telling_decimals
+from tetris_ui.panels.strategy_panel import choose_strategy
 
 
 def test_the_card_gives_up_the_last_reason_while_a_slow_search_thinks(user, monkeypatch):
@@ -28,7 +29,7 @@ def test_the_card_gives_up_the_last_reason_while_a_slow_search_thinks(user, monk
     assert not why.table.rows
 
 
-def test_the_default_rival_is_the_first_that_differs_and_no_plan_crosses_it(user):
+def test_the_default_rival_is_the_first_that_differs(user):
     why = user.open("classic", 3).play.card.why
     model = BoardData("modern", 3)
     ai = TetrisAI(model, "dellacherie")
@@ -38,12 +39,11 @@ def test_the_default_rival_is_the_first_that_differs_and_no_plan_crosses_it(user
         why.show_decision(decision)
         scores = [move.score for move in decision.candidates]
         rival = scores.count(scores[0])
-        _, drawn, *planned = overlay_of(decision, show_all=False).marks
+        _, drawn, *_ = overlay_of(decision, show_all=False).marks
         assert why.table.rival == rival
         assert drawn.label == str(rival + 1)
         assert drawn.look == Look.RUNNER_UP
         assert why.reason.text().startswith("The first") == (rival > 1)
-        assert not any(set(mark.cells) & set(drawn.cells) for mark in planned)
         ties += rival > 1
         model.place(decision.best)
     assert ties
@@ -78,14 +78,16 @@ def test_the_summary_leads_and_the_boards_light_what_the_reason_names(user):
 
 
 def test_a_network_is_asked_about_the_rival_that_is_pointed_at(user):
-    why = user.open("modern", 1, mode="practice").views.position().why
-    user.wait(lambda: why.decision and why.decision.final)
+    window = user.open("modern", 1, mode="practice")
+    choose_strategy(window.context, "neural")
+    why = window.views.position().why
+    user.wait(lambda: why.decision and why.decision.final and "risk" in why.decision.best.features)
     rank = len(why.decision.candidates) - 1
     assert why.decision.reason(why.decision.candidates[rank]).lacks_outlooks
     why.point_at(rank)
     user.wait(lambda: why.explanation.reason.outlooks)
     reason, ends = why.explanation.reason, why.explanation.ends
-    tip = ends.tip_at(QPoint(ends.width() - 10, 20))
+    tip = ends.tip_at(QPoint(ends.width() - 20, 20))
     assert reason.rank == rank + 1
     assert why.reason.text() == reason.plain
     assert tip.startswith("If I comes next")

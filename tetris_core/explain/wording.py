@@ -185,6 +185,10 @@ class Reason:
         clauses = self.clauses
         if self.misfit:
             clauses.append(_misfit_clause(self.misfit, self.ends, *self._plans))
+        # Whole pieces, lit for their height, would hide a hole or a gap.
+        others = [each for each in clauses if each.term != "landing_height"]
+        if any(each.loser_cells for each in others):
+            clauses = others
         return (
             frozenset(cell for clause in clauses for cell in clause.winner_cells),
             frozenset(cell for clause in clauses for cell in clause.loser_cells),

@@ -6,6 +6,7 @@ from PyQt5.QtWidgets import QWidget
 from tetris_core.decision import Decision
 from tetris_core.explain.names import step_in_brief
 from tetris_core.game.snapshot import Snapshot
+from tetris_core.rules.pieces import Cells
 from tetris_core.translation import tr, tr_count
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.requests import MoveRequest
@@ -15,7 +16,7 @@ from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.subjects import GamePosition, SearchSubject
 from tetris_ui.jobs.worker import JobClient
 from tetris_ui.panels.choices import player_groups
-from tetris_ui.panels.overlay import overlay_of
+from tetris_ui.panels.overlay import Overlay, overlay_of
 from tetris_ui.panels.plans import Playout
 from tetris_ui.panels.strategy_panel import choose_strategy
 from tetris_ui.panels.why_panel import WhyPanel
@@ -82,8 +83,15 @@ class AdvicePanel(QWidget):
     def over(self, scene: Scene) -> Scene:
         if clear := self._followed_clear():
             return with_clear_advised(scene, clear)
-        decision = self.why.decision
-        return overlay_of(decision, self._context.settings.show_all, self.why.picked).over(scene)
+        return self._overlay().over(scene)
+
+    @property
+    def lit(self) -> Cells:
+        """The cells that the advice speaks of."""
+        return self._overlay().lit
+
+    def _overlay(self) -> Overlay:
+        return overlay_of(self.why.decision, self._context.settings.show_all, self.why.picked)
 
     def _followed_clear(self) -> Playout | None:
         return self._clear if self.follow.isChecked() else None

@@ -366,6 +366,7 @@ class PositionView(QWidget):
             scene = with_solution(scene, self.pieces)
         else:
             scene = self.advice.over(scene)
+        self.board.light(() if self.pieces.playout else self.advice.lit)
         self.board.set_editable(self.pieces.index == 0)
         self.board.show_scene(scene)
 

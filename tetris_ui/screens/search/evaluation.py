@@ -24,6 +24,7 @@ from tetris_ui.screens.search.nodes import Node, has_weights
 _NUMBER_COLUMNS = (1, 2, 3)
 _LEAST_WIDTHS = (46, 64, 62)
 _CELL_PADDING = 13
+_ROOM_FOR_BOARDS = 500  # in a lower panel the table needs their height
 _ROUNDING = 1e-6
 _HAS_PARTS = QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator
 _HAS_NO_PARTS = QTreeWidgetItem.ChildIndicatorPolicy.DontShowIndicator
@@ -46,9 +47,8 @@ class EvaluationPanel(QWidget):
         self.headline = TextBlock(18, 13, "muted")
         self.explanation = Explanation(context)
         self.verdict = self.explanation.words
-        self.exact = TextBlock(46, 12, "muted")
+        self.exact = TextBlock(34, 12, "muted")
         self._account = widgets.holder(widgets.down(self.explanation, self.exact, spacing=0))
-        self._account.setFixedHeight(self.explanation.height() + self.exact.height())
         self.explanation.reason_changed.connect(self._show_exact)
         self.message = widgets.label(wrap=True)  # in the verdict's place; an error can be long
         self.caveat = widgets.label(style="warning", wrap=True)
@@ -99,6 +99,10 @@ class EvaluationPanel(QWidget):
         self._hovered = None
         self.table.clearSelection()
         self._point()
+
+    def resizeEvent(self, event: Any) -> None:
+        self.explanation.show_boards(self.height() >= _ROOM_FOR_BOARDS)
+        self._account.setFixedHeight(self.explanation.height() + self.exact.height())
 
     def eventFilter(self, watched: QObject | None, event: Any) -> bool:
         if event.type() == QEvent.Type.Leave:
