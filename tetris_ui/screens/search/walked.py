@@ -93,7 +93,7 @@ class WalkedNode(Node):
         else:
             by_step: dict[object, Node] = {node.path[0]: node for node in nodes}
             for move in self.decision.candidates:  # a review adds the played move, in the rotation played
-                ranked.append(by_step.pop(move.step, None) or _unlisted(self, move))
+                ranked.append(by_step.pop(move.step) if move.step in by_step else _unlisted(self, move))
                 ranked[-1].move = move
         for rank, node in enumerate(ranked, start=1):
             node.rank = rank
