@@ -2,6 +2,7 @@
 rem run [FLAGS]       open the game
 rem run gamepad       open the game, with gamepads from now on
 rem run lab COMMAND   run tetris-lab
+rem run python FILE   run a script of yours, with Gymnasium at hand
 rem run test [FLAGS]  run the tests
 rem Each first installs whatever is missing.
 setlocal
@@ -10,6 +11,7 @@ set "venv=%root%.venv"
 set "venv_python=%venv%\Scripts\python.exe"
 set "extras="
 if "%~1"=="lab" set "extras=[charts]"
+if "%~1"=="python" set "extras=[gym]"
 if "%~1"=="gamepad" set "extras=[gamepad]"
 if "%~1"=="test" set "extras=[charts,cluster,gamepad,gym,test,lint]"
 rem PyQt5 has no wheel for ARM. An x64 Python runs there, and only sysconfig tells it from an ARM one.
@@ -41,6 +43,7 @@ set "PATH=%PATH%;%venv%\Scripts"
 rem cmd.exe cannot drop the first word of its arguments without splitting the rest at commas, so Python does.
 set "drop_word=import sys; del sys.argv[1]"
 if "%~1"=="lab" goto lab
+if "%~1"=="python" goto python
 if "%~1"=="test" goto test
 if "%~1"=="" goto game
 if "%~1 %~2"=="gamepad " goto game
@@ -53,6 +56,10 @@ exit /b 0
 
 :lab
 "%venv_python%" -P -c "%drop_word%; from tetris_lab.cli import main; main()" %*
+exit /b %errorlevel%
+
+:python
+"%venv_python%" -c "import subprocess, sys; sys.exit(subprocess.call([sys.executable, *sys.argv[2:]]))" %*
 exit /b %errorlevel%
 
 :test

@@ -20,7 +20,7 @@ from tetris_ui.app.flags import read_flags
 
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 # The other pages' commands are long measurements.
-RUN_IN_FULL = ("lab", "coach", "extending", "perfect-clears", "positions")
+RUN_IN_FULL = ("lab", "coach", "extending", "perfect-clears", "positions", "your-own-player")
 
 
 def blocks(page, language):
@@ -51,6 +51,19 @@ def test_the_tutorials_function_is_the_example_file():
     assert blocks(ROOT / "docs" / "extending.md", "python")[0] == (
         ROOT / "examples" / "my_features.py"
     ).read_text(encoding="utf-8")
+
+
+def test_each_step_of_the_players_tutorial_plays_better_than_the_last(lab, tmp_path):
+    steps = blocks(ROOT / "docs" / "your-own-player.md", "python")
+    assert steps == blocks(ROOT / "docs" / "your-own-player.zh-CN.md", "python")
+    starter = (ROOT / "resources" / "players" / "starter.py").read_text(encoding="utf-8")
+    assert all(line in starter for line in steps[0].splitlines())
+    names = [f"step{number}.py" for number in (1, 2, 3)]
+    for number, name in enumerate(names, 1):
+        (tmp_path / name).write_text("\n".join(steps[:number]))
+    printed = lab.text("compare", *names, "--height", 5, "--games", 20, "--max-pieces", 200)
+    assert "step2 is better than step1" in printed
+    assert "step3 is better than step2" in printed
 
 
 def test_the_guide_defines_every_feature():

@@ -1,6 +1,7 @@
 """A small value network that learns in the Gymnasium environment, with NumPy alone.
 
-Run this file to train it. It writes value_network.npz beside itself, and then plays like any other player.
+Train it with `./run python examples/players/value_network.py`, which writes value_network.npz beside it.
+It then plays like any other player.
 
 The method is Q-learning on the boards that moves leave. Each piece costs the height of the stack, and the
 network learns to foretell the discounted sum of those costs from a move's features.
@@ -81,7 +82,7 @@ def train(steps):
 @cache
 def trained():
     if not FILE.exists():
-        raise FileNotFoundError(f"train the network first: python {__file__}")
+        raise FileNotFoundError(f"train the network first: ./run python {__file__}")
     return dict(np.load(FILE))
 
 
