@@ -71,6 +71,20 @@ def test_binding_the_half_turn_makes_it_work(under_way, user):
     assert window.model.previews == previews
 
 
+def test_a_rematch_and_another_mode_have_the_half_turns_that_were_allowed_meanwhile(user):
+    window = user.open(seed=1)
+    user.press("Space")
+    view = window.views.versus()
+    view.start()
+    dialog = open_settings(user)
+    user.click(dialog.controls.half_turns)
+    save(user, dialog)
+    view.versus.rematch()
+    assert view.match.boards[0].rules.half_turns
+    window.play.mode_menu.actions()[1].trigger()
+    assert window.model.rules.half_turns
+
+
 def test_allowing_half_turns_leaves_the_view_on_show(user):
     views = user.open(seed=1).views
     views.train()

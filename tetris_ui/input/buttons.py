@@ -22,14 +22,14 @@ BUTTONS = {
     "b": Button("B", 1),
     "x": Button("X", 2),
     "y": Button("Y", 3),
-    "back": Button("Back", 4),
-    "start": Button("Start", 6),
-    "left_stick": Button("L3", 7),
-    "right_stick": Button("R3", 8),
-    "left_shoulder": Button("LB", 9),
-    "right_shoulder": Button("RB", 10),
-    "left_trigger": Button("LT", 4, 1),
-    "right_trigger": Button("RT", 5, 1),
+    "back": Button(translatable("Back button"), 4),
+    "start": Button(translatable("Start button"), 6),
+    "left_stick": Button(translatable("L3"), 7),
+    "right_stick": Button(translatable("R3"), 8),
+    "left_shoulder": Button(translatable("LB"), 9),
+    "right_shoulder": Button(translatable("RB"), 10),
+    "left_trigger": Button(translatable("LT"), 4, 1),
+    "right_trigger": Button(translatable("RT"), 5, 1),
     "stick_left": Button(translatable("Stick ←"), 0, -1),
     "stick_right": Button(translatable("Stick →"), 0, 1),
     "stick_down": Button(translatable("Stick ↓"), 1, 1),
@@ -65,9 +65,7 @@ class ButtonEvent(QKeyEvent):
 
 
 def button_text(name: str) -> str:
-    """A button, as it is shown. What is printed on the pad is not translated."""
-    title = BUTTONS[name].title
-    return title if title.isalnum() else tr(title)
+    return tr(BUTTONS[name].title)
 
 
 def check_buttons(buttons: Bindings) -> None:

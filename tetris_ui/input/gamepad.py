@@ -45,7 +45,7 @@ class Gamepad(QObject):
         """What is plugged in, or why nothing can be."""
         if not self.installed:
             return tr(
-                "A gamepad needs one more library. Start the game once with\n"
+                "A gamepad needs one more library. To get it, start with\n"
                 "“./run gamepad”, or on Windows with “run.bat gamepad”."
             )
         if self._failure:

@@ -103,6 +103,12 @@ class LiveGame(QObject):
         """The perfect clear that the player is to be told of."""
         return self.clears.solution if self._marks_clears else ()
 
+    @property
+    def next_rules(self) -> Rules:
+        """The rules of another game like this one."""
+        rules = new_game_rules(self.model.rules)
+        return rules if self._half_turns is None else replace(rules, half_turns=self._half_turns)
+
     def new_game(self, rules: Rules, seed: int | None = None) -> None:
         self._seed = seed
         self._context.change_settings(rules=rules)
@@ -207,13 +213,10 @@ class LiveGame(QObject):
 
     def _fresh_record(self, seed: int | None) -> GameRecord:
         """The record of a game like this one, at its start."""
-        position = self.record.position
-        rules = position.rules if position else new_game_rules(self.model.rules)
-        if self._half_turns is not None:
-            rules = replace(rules, half_turns=self._half_turns)
-        if position:
+        if position := self.record.position:
+            rules = replace(position.rules, half_turns=self.next_rules.half_turns)
             return GameRecord.from_position(BoardData.from_state(position.copy(rules=rules)))
-        return GameRecord(BoardData(rules, seed))
+        return GameRecord(BoardData(self.next_rules, seed))
 
     def _choose_half_turns(self, allowed: bool) -> None:
         """Allow or forbid them at once if the game has yet to start. A game under way keeps its rules."""

@@ -91,7 +91,8 @@ class LiveVersus(QObject):
         match = self.match
         if self.in_match and match.can_be_left:
             ai_playing = not match.human_steers
-            self._start(match.setup)
+            half_turns = (self.rules or self._context.settings.rules).half_turns
+            self._start(replace(match.setup, rules=replace(match.setup.rules, half_turns=half_turns)))
             self.let_ai_play(ai_playing)
 
     def proceed(self) -> None:

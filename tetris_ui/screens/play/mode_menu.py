@@ -11,7 +11,6 @@ from tetris_core.translation import tr
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.live.game import LiveGame
-from tetris_ui.profile.game_record import new_game_rules
 
 
 class ModeMenu(QMenu):
@@ -49,7 +48,7 @@ class ModeMenu(QMenu):
 
     def _start(self, mode: str) -> None:
         """Start a game of the mode, under the rules and in the well of the game on show."""
-        rules = new_game_rules(self._game.model.rules)
+        rules = self._game.next_rules
         with self._context.reporting():  # the well may be too low for the mode's garbage
             if rules.game_mode.sources:  # the old mode's pieces go with it
                 rules = make_rules(rules, mode="marathon", source=rules.rule_set.source)
