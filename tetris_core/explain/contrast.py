@@ -28,6 +28,7 @@ class Clause(NamedTuple):
     term: str = ""  # that backs it
     winner_cells: frozenset[Cell] = frozenset()
     loser_cells: frozenset[Cell] = frozenset()
+    is_broad: bool = False  # whether those are whole rows or pieces, which would hide a lit hole or gap
 
 
 class _Side:
@@ -167,7 +168,7 @@ def _split_rows(pair: _Pair, name: str) -> Clause | None:
     )
     width = len(loser.heights)
     empty = ((x, y) for y in rows for x in range(width) if not bitboard.is_solid(loser.stack, x, y, width))
-    return Clause(text, loser_cells=frozenset(empty))
+    return Clause(text, loser_cells=frozenset(empty), is_broad=True)
 
 
 def _bumps(pair: _Pair, name: str) -> Clause | None:
@@ -198,10 +199,10 @@ def _higher_up(pair: _Pair, name: str) -> Clause | None:
     ours, theirs = pair.winner.cells(name), pair.loser.cells(name)
     if sum(y for _, y in theirs) > sum(y for _, y in ours):
         text = tr("puts its pieces higher up") if pair.loser.moves[1:] else tr("lands higher up")
-        return Clause(text, "", ours, theirs)
+        return Clause(text, "", ours, theirs, is_broad=True)
     if pair.loser.lines:  # the rows that have gone hide it
         return Clause(tr("lands its pieces higher before the lines clear"))
-    return Clause(tr("lands a little higher"), "", ours, theirs)  # by the middle of each piece's height
+    return Clause(tr("lands a little higher"), "", ours, theirs, is_broad=True)  # by each piece's middle
 
 
 def _missed_clear(pair: _Pair, _: str) -> Clause | None:

@@ -185,10 +185,7 @@ class Reason:
         clauses = self.clauses
         if self.misfit:
             clauses.append(_misfit_clause(self.misfit, self.ends, *self._plans))
-        # Whole pieces, lit for their height, would hide a hole or a gap.
-        others = [each for each in clauses if each.term != "landing_height"]
-        if any(each.loser_cells for each in others):
-            clauses = others
+        clauses = [each for each in clauses if each.loser_cells and not each.is_broad] or clauses
         return (
             frozenset(cell for clause in clauses for cell in clause.winner_cells),
             frozenset(cell for clause in clauses for cell in clause.loser_cells),
@@ -413,7 +410,7 @@ def _misfit_clause(misfit: Misfit, ends: Sequence[Snapshot], loser: str, winner:
     there = {"winner": winner, "piece": at.piece.name, "columns": columns}
     if misfit.trouble == Trouble.NO_CLEAR:
         better = tr(
-            "{winner} lets the {piece} clear a {clear} in {columns}.", clear=ours.move.clear.name, **there
+            "{winner} lets the {piece} make a {clear} in {columns}.", clear=ours.move.clear.name, **there
         )
     elif count_holes(ours.move.after.stack) <= count_holes(ends[0].stack):
         better = tr("{winner} has a place for the {piece} in {columns}.", **there)

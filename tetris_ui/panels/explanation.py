@@ -17,7 +17,7 @@ from tetris_ui.context.app_context import AppContext
 from tetris_ui.jobs.worker import JobClient
 from tetris_ui.panels.plan_ends import PlanEnds
 
-_WORDS_HEIGHT = 56
+_WORDS_HEIGHT = 52
 _GAP = 2
 
 
@@ -32,7 +32,7 @@ class Explanation(QWidget):
         self._preface = ""
         self._shows_boards = True
         self._client = JobClient(self, context.kernel_loader)
-        self.lead = TextBlock(42, 16, "lead", align=LEFT)
+        self.lead = TextBlock(40, 16, "lead", align=LEFT)
         self.words = TextBlock(_WORDS_HEIGHT, 13)
         self.ends = PlanEnds(context)
         self.setLayout(widgets.down(self.lead, self.words, self.ends, spacing=_GAP))

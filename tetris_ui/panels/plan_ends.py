@@ -24,7 +24,7 @@ from tetris_ui.panels.canvas import Canvas
 from tetris_ui.panels.plan_drawing import WellDrawing
 from tetris_ui.panels.plans import Frame, last_frame, rows_to_show
 
-_HEIGHT = 132
+_HEIGHT = 128
 _TITLE = 18
 _FOOT = 13  # for the numbers of the lit columns
 _GAP = 8

@@ -26,7 +26,7 @@ from tetris_ui.panels.key_row import KeyRow
 from tetris_ui.panels.overlay import ties_before
 from tetris_ui.panels.ranking import Ranking, share_text
 
-_TERMS_HEIGHT = 132  # which the sentences and the bars share, so that the list below never moves
+_TERMS_HEIGHT = 128  # which the sentences and the bars share, so that the list below never moves
 _GAP = 4
 _LOWEST_SHOWN = -20.0  # the risk at which the meter is empty
 
