@@ -76,7 +76,7 @@ def test_a_review_opens_on_its_summary_with_few_controls(user, sprint):
     }
     assert sprint.story.summary.isVisible()
     sound = sprint.review.counts["best"] + sprint.review.counts["good"]
-    assert sprint.story.headline.text() == f"Good moves: {sound} of 4 (goal: Sprint)"
+    assert sprint.story.headline.text() == f"Best or good: {sound} of 4 (goal: Sprint)"
     assert not sprint.panel.isVisible()
     user.click(sprint.panel.next_fault)
     assert sprint.viewer.index == next(

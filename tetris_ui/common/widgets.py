@@ -23,6 +23,7 @@ from PyQt5.QtWidgets import (
     QSlider,
     QSpinBox,
     QStyle,
+    QStyledItemDelegate,
     QStyleOptionComboBox,
     QStylePainter,
     QTabWidget,
@@ -139,8 +140,9 @@ def choice(name: str, options: Mapping[Any, str] | Iterable[str], current: objec
     result.setCurrentIndex(max(0, result.findData(current)))
     result.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
     result.setMinimumContentsLength(8)
-    result.setMaxVisibleItems(18)
+    result.setMaxVisibleItems(16)
     items: Any = result.view()
+    result.setItemDelegate(QStyledItemDelegate(result))  # Qt's own for a list ignores the style sheet
     items.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
     return result
 

@@ -27,9 +27,7 @@ class ModeMenu(QMenu):
         self.modes: dict[str, Any] = {}
         group = QActionGroup(self)
         for name, mode in SOLO_MODES.items():
-            action: Any = group.addAction(
-                tr("{name}: {meaning}", name=tr(mode.title), meaning=tr(mode.description))
-            )
+            action: Any = group.addAction(f"{tr(mode.title)} · {tr(mode.description)}")
             action.setCheckable(True)
             action.triggered.connect(lambda _, name=name: self._start(name))
             self.modes[name] = action

@@ -123,7 +123,7 @@ def _headline(review: Review) -> str:
     if review.goal is None or not review.verdicts:  # a user's player gives no grades
         return ""
     return tr(
-        "Good moves: {sound:,} of {count:,} (goal: {goal})",
+        "Best or good: {sound:,} of {count:,} (goal: {goal})",
         sound=sum(list(review.counts.values())[:_SOUND_GRADES]),
         count=len(review.verdicts),
         goal=tr(review.goal.title),

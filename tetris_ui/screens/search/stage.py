@@ -19,6 +19,7 @@ from tetris_ui.screens.search.evaluation import Pointed
 from tetris_ui.screens.search.words import caption_of
 
 _UNLIT = Highlight()
+_LEAST_CELL = 18  # pixels
 
 
 class PlanBoard(Canvas):
@@ -27,12 +28,19 @@ class PlanBoard(Canvas):
         self.frame = Frame(0, context.settings.rules.width)
         self.highlight = _UNLIT
         self.well_height = context.settings.rules.height
-        self.rows = self.well_height  # more, if the plan sticks out of the well
+        self.filled_rows = 0  # in any frame of the plan
         self.setMinimumSize(150, 150)
+
+    @property
+    def rows(self) -> int:
+        """The well's, or more if the plan sticks out of it."""
+        return max(self.well_height, self.filled_rows)
 
     def paint(self, painter: QPainter, theme: Theme) -> None:
         area = QRectF(self.rect()).adjusted(4, 4, -4, -20)
-        drawing = WellDrawing(painter, theme, area, self.frame, self.rows)
+        roomy_rows = int(area.height() / _LEAST_CELL)  # a low board leaves out its empty top
+        rows = min(self.rows, max(roomy_rows, self.filled_rows + 1))
+        drawing = WellDrawing(painter, theme, area, self.frame, rows)
         drawing.draw(self.well_height)
         drawing.number_columns(11)
         drawing.light(self.highlight)
@@ -61,7 +69,7 @@ class Stage(QWidget):
         self.show_plan(None)
         self.board.frame = Frame(stack, rules.width)
         self.board.well_height = rules.height
-        self.board.rows = max(rules.height, self.board.frame.top)
+        self.board.filled_rows = self.board.frame.top
         self.stepper.caption.setText(caption)
 
     def point_at(self, pointed: Pointed | None) -> None:
@@ -81,7 +89,7 @@ class Stage(QWidget):
             self.stepper.go_to(shown)
             board.frame = plan.frames[shown]
             board.well_height = plan.start.rules.height
-            board.rows = max(board.well_height, *(frame.top for frame in plan.frames))
+            board.filled_rows = max(frame.top for frame in plan.frames)
         else:
             board.frame = Frame(0, board.frame.width)
             board.highlight = _UNLIT
