@@ -93,7 +93,7 @@ def test_held_keys_on_macos_and_every_view_under_a_russian_layout(user):
     user.press("Space Space")
     tap("Я", 52, modifiers=Qt.ControlModifier)
     assert model.pieces == 1
-    tap("'", 13, modifiers=Qt.ControlModifier)  # the 4 of AZERTY
+    tap("(", 14, modifiers=Qt.ControlModifier)  # the 5 of AZERTY
     assert window.views.currentIndex() == REVIEW
     review = window.views.review()
     user.wait(lambda: review.panel.edit.isEnabled())
