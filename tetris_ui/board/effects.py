@@ -156,8 +156,8 @@ class Collapse(OnStack):
         floor = self.seams[0]
         if 0 < age <= _VANISH_MS:
             return [grid.box(0, floor, scene.width, self.rows[-1] + self.risen + 1 - floor)]
-        riders = [*scene.marks, scene.ghost] if scene.ghost else scene.marks
-        rows = [floor, scene.stack_height - 1, *(y for each in riders for _, y in each.cells)]
+        riders = [mark.cells for mark in scene.marks] + [scene.ghost.cells if scene.ghost else ()]
+        rows = [floor, scene.stack_height - 1, *(y for cells in riders for _, y in cells)]
         return [
             grid.box(0, min(rows), scene.width, max(*rows, self.seams[-1]) + len(self.rows) + 1 - min(rows))
         ]
@@ -174,7 +174,7 @@ class Collapse(OnStack):
 
 @dataclass
 class Seams(Effect):
-    """A line of light where rows were, for when there is no time or no room to let them fall."""
+    """A line of light where rows were, for when the live piece leaves no room to let the stack fall."""
 
     rows: Sequence[int]
     length_ms = 160
@@ -264,7 +264,7 @@ class Sparks(Effect):
                 side = (0.16 + 0.22 * speed) * size
                 chips.append(brush.box(x, y, side, side).toRect())
             brush.painter.setBrush(colour(brush.theme.pieces[piece]))
-            brush.painter.drawRects(chips)
+            brush.painter.drawRects(*chips)
 
 
 _dice = random.Random(0)

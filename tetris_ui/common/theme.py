@@ -100,8 +100,9 @@ def colour(name: str, alpha: float = 1.0) -> QColor:
 @lru_cache(maxsize=128)
 def mixed(name: str, other: str, share: float) -> QColor:
     """The first colour, with this share of the other."""
-    pairs = zip(QColor(name).getRgbF(), QColor(other).getRgbF(), strict=True)
-    return QColor.fromRgbF(*(ours + share * (theirs - ours) for ours, theirs in pairs))
+    ours, theirs = QColor(name), QColor(other)
+    channels = (QColor.redF, QColor.greenF, QColor.blueF)
+    return QColor.fromRgbF(*((1 - share) * part(ours) + share * part(theirs) for part in channels))
 
 
 def _palette(theme: Theme) -> QPalette:
