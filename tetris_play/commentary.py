@@ -2,7 +2,7 @@
 
 While the game stands, or a person steers, they are about the move in hand. While the AI plays on, they hold
 one decision for as long as its text needs, and then take up an interesting one. At the paces LINGER and WAIT
-the AI stops there, so that new words are always about the move on the board.
+the AI stops there, so that the new words are about the move on the board.
 """
 
 import math
@@ -30,7 +30,7 @@ GLANCE_MS = 1000  # to find what a text speaks of on the board
 _MS_A_LETTER = 40  # about 250 words a minute
 _SPEED_BETWEEN_STOPS = 3.0
 _LEAST_RUN_MS = 4000  # between two lingerings, so that it stays a game
-_PATIENCE_MS = 5000  # for an interesting move to linger at, after which any will do
+_PATIENCE_MS = 5000  # for an interesting move, after which any will do
 
 
 def speed_of(pace: Pace) -> float:
@@ -83,8 +83,13 @@ class Moment:
     @property
     def title(self) -> str:
         """What is special about it, in a few words. Empty for an obvious move."""
-        title = self.interest.title if self.interest else ""
-        return f"{STAR} {title or tr('Looking ahead changed it')}" if self.look_ahead else title
+        if not self.look_ahead:
+            return self.interest.title if self.interest else ""
+        if (
+            self.interest and self.interest != Interest.CLOSE_CALL
+        ):  # which may be with another move than its rival
+            return f"{STAR} {self.interest.title}"
+        return f"{STAR} {tr('Looking ahead changed it')}"
 
     @property
     def summary(self) -> str:
@@ -223,7 +228,10 @@ class Commentary:
                 linger_ms = reading_ms(moment.summary)
                 self._linger_ends_ms = self._ai.elapsed_ms + linger_ms
                 self._hold_ms = max(linger_ms + _LEAST_RUN_MS, reading_ms(self._text_of(moment)))
-        elif not self.stops:
+        elif self.stops == WAIT:
+            if self._has_been_read(told, _PATIENCE_MS):  # a simple player's highlights are few
+                self._tell(moment)
+        else:
             if moment.interest:
                 self._missed = moment
             if self._has_been_read(told):

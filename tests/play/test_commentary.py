@@ -92,6 +92,14 @@ def test_the_ai_waits_at_each_interesting_move_with_its_clock_stopped():
         assert watcher.model.pieces > stop[0]
 
 
+def test_the_words_keep_up_with_a_simple_player_that_has_nothing_to_wait_at():
+    watcher = Watcher(WAIT, depth=1)
+    for _ in range(30):
+        watcher.run(1000).commentary.go_on()
+    assert watcher.model.pieces - watcher.commentary.told.number < 40
+    assert not all(moment.interest for _, moment, _ in watcher.changes[1:])
+
+
 def test_a_player_that_does_not_search_stops_once_for_a_high_stack():
     watcher = Watcher(WAIT, "random")
     stops = []

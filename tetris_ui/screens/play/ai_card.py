@@ -71,7 +71,7 @@ class AICard(QWidget):
         # A hint's keys follow the piece that the player moves.
         steered = game.model.active if self.decision and not game.seat.ai_playing else None
         told = self._told
-        subject = (told or id(self.decision), self._is_earlier, self._status(), steered)
+        subject = (told, self._is_earlier, self._status(), steered)
         if subject != self._subject:
             self._subject = subject
             if not self._explanation_due.isActive():
@@ -80,7 +80,7 @@ class AICard(QWidget):
 
     @property
     def _told(self) -> Moment | None:
-        """What the panel is about. Without one, it shows the drafts of the move in hand."""
+        """What the panel is about. It is never a deep search's draft, which would go too soon to be read."""
         return self._game.revisited or self._game.commentary.told
 
     @property
@@ -88,7 +88,7 @@ class AICard(QWidget):
         return bool(self._game.revisited) or self._game.commentary.is_earlier
 
     def _choose_decision(self) -> None:
-        """Take the AI's latest decision, but skip the drafts of a deep search that come too fast to read."""
+        """Take the AI's latest decision, but skip the drafts of a deep search that come too fast to see."""
         moment = self._game.revisited or self._game.commentary.in_hand
         self.rival = moment.rival if moment else 0
         if moment:
@@ -245,7 +245,7 @@ class AICard(QWidget):
 
     def _explain(self) -> None:
         told = self._told
-        decision = told.decision if told else self.decision
+        decision = told.decision if told else None
         headline, words = self._status()
         if not (headline or decision):
             if not self._grace.isActive():
@@ -269,7 +269,7 @@ class AICard(QWidget):
             self.why.keys.show_presses(Navigator(model.snapshot()).finesse(decision.best.step) or ())
 
     def _show_thinking(self) -> None:
-        if not (self.decision or self._told):
+        if not self._told:
             self.moment_line.show_moment(None, False)
             self.why.show_decision(None, tr("Thinking…"))
 
