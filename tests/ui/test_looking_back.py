@@ -36,10 +36,35 @@ def test_a_click_shows_both_outcomes_and_the_button_returns_to_the_same_game(use
     assert marked(window, Look.BEST)[:3] == (moment.decision.best.cells, Look.BEST, STAR)
     assert marked(window, Look.RUNNER_UP).cells == moment.decision.look_ahead.greedy.cells
     assert card.why.reason.text().endswith(moment.decision.look_ahead.reason.plain)
+    assert not card.step_back.isEnabled()
     user.click(card.back_to_game)
     assert standing(window) == before
     assert window.play.board.scene.cells == window.model.cells
     assert window.game.session.running
+
+
+@pytest.mark.parametrize("width", [6, 12])
+def test_a_finished_game_can_be_looked_back_on_and_a_moment_opened_in_search(user, width):
+    window = user.open("classic", 1, width=width)
+    play = window.play
+    window.context.change_settings(speed=15)
+    user.click(window.ai_toggle)
+    play_until(user, lambda: play.card.moments.moments)
+    user.click(window.ai_toggle)
+    while not window.model.ending:
+        window.model.drop_down()
+    window.game.session.refresh()
+    user.press("PageUp")
+    moment = window.game.revisited
+    assert not play.ending.isVisible()
+    user.wait(lambda: play.card.why.decision is moment.decision)
+    user.click(play.card.why.open_search)
+    assert not play.isVisible()
+    explorer = window.views.search().explorer
+    user.wait(lambda: explorer.subject)
+    assert explorer.subject.snapshot == moment.decision.snapshot
+    window.game.go_on()
+    assert window.views.go_to(0).ending.isVisible()
 
 
 @pytest.mark.parametrize("key", ["Space", "Return", "Escape", "PageDown"])

@@ -212,7 +212,9 @@ class AICard(QWidget):
         self.ai_toggle.setHidden(looks_back)
         self.back_to_game.setVisible(looks_back)
         self.take_over.setVisible(waiting and not looks_back)
-        self.step_back.setEnabled(self._game.can_step_back)
+        # They would change the game, which is not the one on show.
+        self.step_back.setEnabled(self._game.can_step_back and not looks_back)
+        self.step.setEnabled(not looks_back)
         self._show_advisor()
 
     def _show_advisor(self) -> None:
