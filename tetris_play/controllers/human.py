@@ -1,6 +1,5 @@
 """A person at the controls. Held keys repeat by the game's own DAS and ARR, and time is an argument."""
 
-import copy
 from dataclasses import dataclass
 from typing import Literal
 
@@ -48,6 +47,13 @@ class PressLog:
     @property
     def presses(self) -> Presses:
         return tuple(self._presses)
+
+    def copy(self) -> "PressLog":
+        twin = PressLog()
+        twin._presses = self._presses.copy()
+        twin._counted = self._counted.copy()
+        twin._blocked = self._blocked.copy()
+        return twin
 
     def clear(self) -> None:
         self._presses.clear()
@@ -142,7 +148,7 @@ class HumanController(Controller):
         self._early.clear()
 
     def release(self, key: Key) -> None:
-        self._before_release = (self._held.copy(), self._until_shift, copy.deepcopy(self._log))
+        self._before_release = (self._held.copy(), self._until_shift, self._log.copy())
         if key == self._direction():
             self._until_shift = self.handling.das_ms
         if key in self._held:
