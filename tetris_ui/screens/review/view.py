@@ -98,7 +98,7 @@ class ReviewView(QWidget):
         return widgets.holder(
             widgets.down(
                 self.goals,
-                widgets.across(viewer.beside, None, widgets.label(tr("Replay speed"), "muted"), viewer.pace),
+                widgets.across(viewer.beside, None, widgets.label(tr("Speed"), "muted"), viewer.pace),
                 widgets.across(self.panel.search, self.panel.edit, stretch=(1, 1)),
                 widgets.across(self.take_over, self._export, stretch=(1, 1)),
                 widgets.across(self.opening.open_button, self.opening.paste_button, stretch=(1, 1)),

@@ -65,7 +65,7 @@ class FinessePage(DrillPage[FinesseDrill]):
         self.changed.emit()
 
     def title(self) -> str:
-        return tr("Fewest keys (finesse)")
+        return tr("Fewest keys")
 
     def verdict_text(self, drill: FinesseDrill) -> str:
         if drill.verdict.reason == "fault":
