@@ -85,7 +85,7 @@ def test_contexts_joins_and_recorded_names_read_as_chinese():
     assert "前瞻 2 块" in shown_player(player)
     assert shown_player("Ann {of} Leeds") == "Ann {of} Leeds"
     with in_english():
-        assert shown_player(player) == player
+        assert shown_player(player) == "human, 3 of 5 pieces; AI: lee, 2-piece plans, 2 of 5 pieces"
         assert join_sentences([tr("Stopped."), tr(in_context("a replay", "Play"))]) == "Stopped. Play"
 
 

@@ -17,6 +17,8 @@ from PyQt5.QtWidgets import (
 )
 
 from tetris_model import BoardData
+from tetris_ui.app.dialogs import BotDialog, NewGameDialog, ScoresDialog
+from tetris_ui.app.settings_dialog import SettingsDialog
 from tetris_ui.common import drawing
 
 tour = runpy.run_path(str(Path(__file__).parents[2] / "docs/scripts/draw_views.py"))["tour"]
@@ -104,3 +106,22 @@ def test_the_long_names_of_spins_and_tucks_are_whole_in_the_tree_and_the_ranking
         search.tree.scrollTo(search.tree.model().index(row))
         search.tree.grab()
     assert set(cut_lines) == set()
+
+
+def test_no_dialog_cuts_a_name(language, user):
+    window = user.open("modern", 1)
+    context = window.context
+    for dialog in (
+        NewGameDialog(context, print),
+        SettingsDialog(context),
+        ScoresDialog(context),
+        BotDialog(context),
+    ):
+        dialog.open()
+        bar = dialog.findChild(QTabBar) or QTabBar()
+        for page in range(max(1, bar.count())):
+            bar.setCurrentIndex(page)
+            QApplication.processEvents()
+            shown = [each for each in dialog.findChildren(QWidget) if each.isVisible()]
+            assert [text for each in shown for text in cut_in(each)] == []
+        dialog.reject()
