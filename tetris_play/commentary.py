@@ -126,6 +126,17 @@ class Commentary:
         self._config = ai.config
         self._start_afresh()
 
+    def _start_afresh(self) -> None:
+        self.in_hand: Moment | None = None
+        self.told: Moment | None = None  # what the words are about
+        self._source: Decision | None = None
+        self._missed: Moment | None = None  # the latest interesting move since the one told of
+        self._stopped_at = 0  # the number of a piece
+        self._passed = 0  # likewise
+        self._told_at_ms = 0.0
+        self._hold_ms: float | None = None  # None until it is needed, as a hint never needs it
+        self._linger_ends_ms = -math.inf
+
     @property
     def plays_on(self) -> bool:
         """Whether the AI has the game, and time runs. It may have stopped at an interesting move."""
@@ -177,17 +188,6 @@ class Commentary:
     @property
     def _number(self) -> int:
         return self._model.pieces + 1
-
-    def _start_afresh(self) -> None:
-        self.in_hand: Moment | None = None
-        self.told: Moment | None = None  # what the words are about
-        self._source: Decision | None = None
-        self._missed: Moment | None = None  # the latest interesting move since the one told of
-        self._stopped_at = 0  # the number of a piece
-        self._passed = 0  # likewise
-        self._told_at_ms = 0.0
-        self._hold_ms: float | None = None  # None until it is needed, as a hint never needs it
-        self._linger_ends_ms = -math.inf
 
     def _take_decision(self) -> bool:
         """Bring `in_hand` up to date, and say whether it has changed."""

@@ -236,6 +236,9 @@ def test_a_hosted_bot_plays(user):
     dialog.command.setText(shlex.join([*LAB, "tbp", "--depth", "2"]))
     dialog.accept()
     user.wait(lambda: window.model.pieces > 20)
+    at_speed(window, "wait")
+    user.wait(lambda: window.game.ai_waiting or window.game.session.advance(50))
+    assert window.game.commentary.told.title in window.play.board.scene.banner
     assert "tbp" in window.game.record.replay().player
     assert user.notice == ""
 
