@@ -147,7 +147,8 @@ def _well(pair: _Pair, _: str) -> Clause | None:
         text = translatable("leaves a gap in column {column} that only an I can fill")
     else:
         text = translatable("leaves a narrow gap in column {column}")
-    return Clause(tr(text, column=x + 1), "", *(frozenset((x, y) for y in side.well(x)) for side in pair[1:]))
+    shallow, deep = (frozenset((x, y) for y in side.well(x)) for side in (winner, loser))
+    return Clause(tr(text, column=x + 1), "", shallow, deep)
 
 
 def _split_rows(pair: _Pair, name: str) -> Clause | None:

@@ -54,7 +54,7 @@ class PlanEnds(Canvas):
         titles = titles or reason.titles
         sides = zip(titles, reason.loss.lines, reason.lit, reason.outlooks or ((), ()), strict=True)
         self.named = {ours.piece for ours, _ in reason.misfit.pairs} if reason.misfit else set()
-        self._show([PlanEnd(title, line, last_frame(line), *rest) for title, line, *rest in sides])
+        self._show([PlanEnd(title, line, last_frame(line), lit, ahead) for title, line, lit, ahead in sides])
 
     def show_plan(self, title: str, moves: Sequence[Move]) -> None:
         """Show a plan that has no rival, or nothing if it has no moves."""
