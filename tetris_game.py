@@ -1,14 +1,14 @@
 """The window, and the program that opens it."""
 
 import sys
-from typing import Any
+from typing import Any, cast
 
 from tetris_core.errors import warnings_to
 from tetris_ui.app.failed_start import reporting_failed_start
 
 with reporting_failed_start():
     from PyQt5.QtCore import QEvent, QTimer
-    from PyQt5.QtWidgets import QApplication, QMainWindow
+    from PyQt5.QtWidgets import QApplication, QMainWindow, QWidget
 
     from tetris_core.game.prng import check_seed
     from tetris_core.rules import Rules, make_rules
@@ -66,6 +66,7 @@ class TetrisGame(QMainWindow):
         add_menus(self, self.context, self.game, self.views, self.file_opener, self.plugins)
         self.context.theme_changed.connect(self._apply_theme)
         self._apply_theme()
+        self.context.tray.stand_beside(cast(QWidget, self.views.tabBar()))
         self.views.go_to(PLAY)
         if versus:
             self.views.versus().offer(None if chosen == VERSUS_RULES else chosen, seed)

@@ -90,7 +90,7 @@ def test_the_goals_offer_a_risk_meter_and_a_deep_search(user):
     assert why.meter.accessibleDescription() == f"−{-why.decision.best.features['risk']:.1f}"
     user.click(window.play.card.presets["attack"])
     user.wait(lambda: why.decision and why.decision.beam and why.decision.final)
-    assert "beam of" in why.effort.text()
+    assert "plans, the best" in why.effort.text()
     why.point_at(1)
     assert sum(mark.look == Look.PLANNED for mark in window.play.board.scene.marks) == 1
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from PyQt5.QtCore import QEvent
 from PyQt5.QtGui import QImage, QKeyEvent
-from PyQt5.QtWidgets import QApplication, QTabBar, QTabWidget, QWidget
+from PyQt5.QtWidgets import QApplication, QTabWidget, QWidget
 
 from tetris_core.rules import make_rules
 from tetris_core.translation import tr, translatable
@@ -53,7 +53,6 @@ class Views(QTabWidget):
         self.addTab(self.play, tr(TITLES[PLAY]))
         for title in TITLES[1:]:
             self.addTab(widgets.holder(widgets.down()), tr(title))
-        context.tray.stand_beside(cast(QTabBar, self.tabBar()))
         self.currentChanged.connect(self._tab_changed)
         game.attention_asked.connect(lambda: self.go_to(PLAY))
         context.gamepad.moved.connect(self._handle_button)

@@ -3,10 +3,10 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
 from PyQt5.QtCore import QEvent, QSize, Qt
-from PyQt5.QtWidgets import QFrame, QSizePolicy, QTabBar, QWidget
+from PyQt5.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from tetris_core.errors import TetrisError, warnings_to
 from tetris_core.translation import tr
@@ -31,21 +31,22 @@ class Tray(QWidget):
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
-        self._window = window
-        self._tabs: QTabBar | None = None
+        self._left = 0
         self.bars = widgets.down(spacing=2)
         self.setLayout(self.bars)
 
-    def stand_beside(self, tabs: QTabBar) -> None:
-        self._tabs = tabs
-        self._window.installEventFilter(self)
-        self.installEventFilter(self)
+    def stand_beside(self, tabs: QWidget) -> None:
+        """Keep to the right of the tabs, whose titles must be set and styled."""
+        tabs.ensurePolished()
+        self._left = tabs.sizeHint().width()
+        for watched in (self, cast(QWidget, self.window())):
+            watched.installEventFilter(self)
 
     def eventFilter(self, watched: Any, event: Any) -> bool:
-        if self._tabs and event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
-            right = self._window.width() - _MARGIN
-            width = min(_WIDEST, max(_NARROWEST, right - self._tabs.sizeHint().width()))
-            self.setGeometry(right - width, _MARGIN, width, self.bars.sizeHint().height())
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            right = watched.window().width() - _MARGIN
+            width = min(_WIDEST, max(_NARROWEST, right - self._left))
+            self.setGeometry(right - width, _MARGIN, width, self.sizeHint().height())
             self.raise_()
         return False
 

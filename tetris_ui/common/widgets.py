@@ -56,7 +56,7 @@ class _ComboBox(QComboBox):
     def paintEvent(self, event: Any) -> None:
         """Set a long choice smaller, where Qt would cut it off."""
         option = self._option()
-        option.currentText, pixels, _ = self.fitted(option.currentText)
+        option.currentText, pixels, _ = self.fitted(self.currentText())
         painter = QStylePainter(self)
         painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
         painter.setFont(sized_font(pixels))
