@@ -102,7 +102,8 @@ class Moment:
         if not (moves[1:] and self.by_search):
             return self.summary
         rival = moves[self.rival or first_rival(moves, self.decision.escaping)]
-        return join_sentences((self.summary, self.decision.reason(rival).plain))
+        preface = self.look_ahead.first_sight if self.look_ahead else ""
+        return join_sentences((self.summary, preface, self.decision.reason(rival).plain))
 
 
 class Commentary:
