@@ -53,11 +53,13 @@ def test_every_control_has_a_name_and_takes_the_tab_key_and_text_is_plain(user):
     for view in (window.views.review, window.views.position, window.views.lab):
         view()
     for control in window.findChildren((QAbstractButton, QAbstractSlider, QAbstractItemView)):
-        if type(control).__name__ not in (
+        if control.metaObject().className() not in (
             "QScrollBar",
             "QHeaderView",
             "QListView",
             "QToolButton",
+            "QTableCornerButton",
+            "QComboBoxListView",
         ):  # Qt's own parts
             assert control.accessibleName()
             assert control.focusPolicy() & Qt.TabFocus

@@ -24,11 +24,17 @@ from tetris_ui.common import drawing
 tour = runpy.run_path(str(Path(__file__).parents[2] / "docs/scripts/draw_views.py"))["tour"]
 
 
+def settle():
+    for _ in range(3):  # a change of size climbs through the layouts
+        QApplication.processEvents()
+
+
 def is_clipped(widget):
     """Whether it reaches past the side of a widget that it is in."""
     left = widget.mapToGlobal(widget.rect().topLeft()).x()
     parent = widget
-    while parent := parent.parentWidget():
+    while not parent.isWindow():
+        parent = parent.parentWidget()
         start = left - parent.mapToGlobal(parent.rect().topLeft()).x()
         if start < 0 or start + widget.width() > parent.width():
             return True
@@ -82,8 +88,7 @@ def test_no_view_cuts_a_name(language, user, cut_lines):
     for view in tour(window):
         for size in ((1024, 630), (1272, 630)):
             window.resize(*size)
-            for _ in range(3):  # a change of size climbs through the layouts
-                QApplication.processEvents()
+            settle()
             cut_lines.clear()
             window.grab()
             shown = [each for each in window.findChildren(QWidget) if each.isVisible()]
@@ -121,7 +126,7 @@ def test_no_dialog_cuts_a_name(language, user):
         bar = dialog.findChild(QTabBar) or QTabBar()
         for page in range(max(1, bar.count())):
             bar.setCurrentIndex(page)
-            QApplication.processEvents()
+            settle()
             shown = [each for each in dialog.findChildren(QWidget) if each.isVisible()]
             assert [text for each in shown for text in cut_in(each)] == []
         dialog.reject()
