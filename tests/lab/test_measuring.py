@@ -152,9 +152,15 @@ def test_equal_players_are_called_different_once_in_20():
 
 def test_a_capped_game_is_no_death_on_the_survival_curve():
     assert survival_curve([10, 20, 30, 40], [1, 0, 1, 0]) == (
-        [0, 10, 20, 30, 40],
-        [1, 0.75, 0.75, 0.375, 0.375],
+        [0, 10, 10, 20, 20, 30, 30, 40, 40],
+        [1, 1, 0.75, 0.75, 0.75, 0.75, 0.375, 0.375, 0.375],
     )
+
+
+def test_a_comparison_shows_the_depths_that_set_its_players_apart(lab):
+    command = ("compare", "dellacherie@2", "lee@1", "random", "--height", 5, "--games", 3, "--max-pieces", 20)
+    assert "dellacherie@2 is better than random" in lab.text(*command)
+    assert [each["strategy"] for each in lab.json(*command)["results"]] == ["dellacherie", "lee", "random"]
 
 
 def test_a_race_is_judged_by_its_pace(lab):

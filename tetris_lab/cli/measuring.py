@@ -77,10 +77,11 @@ def compare(
     with progress.working(flags, specs[0].rules, [spec.player for spec in specs]) as (workers, listener):
         results = play_specs(specs, flags.games, workers, listener)
     result = comparison(results, objective)
+    shown = reports.named_with_depths(results)
     if output.deliver(
-        flags, result, *reports.summary_table("strategy", results), charts.survival_chart(results)
+        flags, result, *reports.summary_table("strategy", results), charts.survival_chart(shown)
     ):
-        reports.print_comparison(result)
+        reports.print_comparison(comparison(shown, objective))
     end_if_cut_short(workers)
 
 

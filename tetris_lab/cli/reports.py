@@ -124,6 +124,18 @@ def print_summaries(summaries: Sequence[Summary]) -> None:
     )
 
 
+def named_with_depths(results: Sequence[Summary]) -> list[Summary]:
+    """Name each strategy NAME@DEPTH, unless all share a depth. JSON and CSV have a field for it."""
+    if len({each["depth"] for each in results}) == 1:
+        return list(results)
+    return [
+        each | {"strategy": f"{each['strategy']}@{each['depth']}"}
+        if each["depth"] and f"@{each['depth']}" not in each["strategy"]
+        else each
+        for each in results
+    ]
+
+
 def print_comparison(result: Summary) -> None:
     print_summaries(result["results"])
     print()

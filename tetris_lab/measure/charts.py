@@ -41,13 +41,18 @@ def survival_of(parts: Sequence[Outcomes]) -> tuple[list[int], list[float]]:
 
 
 def survival_curve(lines: Any, died: Any, points: int = 200) -> tuple[list[int], list[float]]:
-    """Kaplan and Meier's estimate of the share of games still alive, which allows for capped games."""
+    """Kaplan and Meier's estimate of the share of games still alive, which allows for capped games.
+
+    The share holds until a game dies, so the points are the corners of a staircase.
+    """
     lines = np.asarray(lines)
     died = np.asarray(died)
     order = np.lexsort((-died, lines))
     alive = np.cumprod(1 - died[order] / np.arange(len(lines), 0, -1))
     shown = np.unique(np.linspace(0, len(lines) - 1, points).astype(int))
-    return [0, *lines[order][shown].tolist()], [1.0, *alive[shown].tolist()]
+    corners_x = np.repeat([0, *lines[order][shown]], 2)[1:]
+    corners_y = np.repeat([1.0, *alive[shown]], 2)[:-1]
+    return corners_x.tolist(), corners_y.tolist()
 
 
 def survival_chart(summaries: Sequence[dict[str, Any]]) -> Chart:
