@@ -8,6 +8,7 @@ from helpers import SAMPLES
 from tetris_core.game.finesse import FinesseTally
 from tetris_core.rules import make_rules
 from tetris_core.strategy.reading import bundled_strategies
+from tetris_lab.formats.gif import clip_of
 from tetris_model import BoardData
 from tetris_ui.panels.choices import strategy_groups
 from tetris_ui.profile.game_record import HUMAN, GameRecord, Record, played_by_human
@@ -15,6 +16,15 @@ from tetris_ui.profile.history import GameResult
 from tetris_ui.profile.user_data import UserData
 from tetris_ui.screens.review.recorded_names import shown_player, shown_title
 from tetris_ui.screens.train.progress_measures import HABITS, ProgressSeries
+
+
+def test_a_gif_of_a_mixed_game_credits_each_piece_to_whoever_placed_it():
+    record = GameRecord(BoardData("modern", 1))
+    record.model.on_lock.append(lambda lock: record.note_player(name))
+    for name in ("first", "first", "first", HUMAN, "last", "last"):  # noqa: B007
+        record.model.drop_down()
+    clip = clip_of(record.replay(), 4, 6, 1, "dark")
+    assert [clip.replay.player_of(index) for index in range(3)] == ["human", "AI: last", "AI: last"]
 
 
 def test_a_mixed_game_credits_each_player_with_its_pieces():

@@ -86,6 +86,7 @@ def _cut(replay: Replay, start: int, stop: int) -> Replay:
         replay.player,
         ending=replay.ending if stop >= len(replay.moves) else "",
         fixed_queue=replay.fixed_queue and replay.fixed_queue[start:],
+        turns=replay.turns,
     )
 
 

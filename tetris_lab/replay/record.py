@@ -70,6 +70,8 @@ class Replay:
     fixed_queue: tuple[Piece, ...] | None = None  # every piece of a game whose seed is not known
     opponent: "Replay | None" = None  # the other board of a versus round
     warnings: list[str] = field(default_factory=list, compare=False)  # from reading its file
+    # If several played: the pieces placed before each took over, and who it was. No file keeps them.
+    turns: list[tuple[int, str]] = field(default_factory=list, compare=False)
     _keyframes: list[GameState] = field(default_factory=list, compare=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -79,6 +81,11 @@ class Replay:
         """Warn of something in the replay's file, and keep the warning for a review's JSON."""
         self.warnings.append(message)
         warn(message)
+
+    def player_of(self, index: int) -> str:
+        """Return who made this move, or all who played the game if that is not known."""
+        piece = self.start.pieces + index
+        return next((player for start, player in reversed(self.turns) if start <= piece), self.player)
 
     def game_at(self, played: int) -> BoardData:
         """A new, independent game at the moment when `played` moves had been made."""

@@ -149,9 +149,8 @@ class Animation:
         with smooth_painter(self._image) as painter:
             for seat, game in enumerate(self._games):
                 box = QRectF(seat * width + _MARGIN, _MARGIN / 2, width - 2 * _MARGIN, _LINE)
-                write(
-                    painter, box, game.player and shown_player(game.player), 14, theme.text, CENTRE, bold=True
-                )
+                player = game.player_of(min(index, self._clip.pieces - 1))
+                write(painter, box, player and shown_player(player), 14, theme.text, CENTRE, bold=True)
             if caption.best:
                 box = QRectF(_MARGIN, self._caption_top, self._image.width() - 2 * _MARGIN, _LINE)
                 write(painter, box, caption.best, 14, theme.text, bold=True)

@@ -143,7 +143,11 @@ class GameRecord(Record):
             self.turns.append((piece, name))
 
     def replay(self) -> Replay:
-        return self.recorder.replay(self._players_text())
+        replay = self.recorder.replay(self._players_text())
+        turns = [(start, name) for start, name in self.turns if start < self.model.pieces]
+        if len(turns) > 1:
+            replay.turns = [(start, player_text("ai" if name else "played", name)) for start, name in turns]
+        return replay
 
     def _players_text(self) -> str:
         """Who played, as a replay stores it. In a mixed game, whoever placed the most comes first."""
