@@ -42,3 +42,10 @@ def test_a_warning_on_the_way_to_a_view_is_seen_there(user):
     window.context.notice.warn("Page 2 was passed over.")
     window.views.position()
     assert user.notice == "Page 2 was passed over."
+
+
+def test_the_latest_trouble_is_read_first(user):
+    context = user.open("modern", 1).context
+    context.notice.warn("No such folder.")
+    context.players.report("mine.py, line 2")
+    assert user.notice == "mine.py, line 2\nNo such folder."

@@ -72,7 +72,9 @@ class Notice(QFrame):
 
     def sizeHint(self) -> QSize:
         """Room for the whole text, unless it is very long."""
-        height = self.message.heightForWidth(self._text.width()) + 2 * (_MARGIN + self.frameWidth())
+        # A scroll bar that has once appeared narrows the text, which may then take another line.
+        width = self._text.width() - cast(Any, self._text.verticalScrollBar()).sizeHint().width()
+        height = self.message.heightForWidth(width) + 2 * (_MARGIN + self.frameWidth())
         return QSize(0, min(height, _TALLEST)).expandedTo(self.minimumSizeHint())
 
     def resizeEvent(self, event: Any) -> None:
@@ -124,9 +126,10 @@ class Notice(QFrame):
 
     def _show(self, news: str = "") -> None:
         self._news = news
-        texts = [*self._troubles, news] if news else self._troubles
+        texts = [each for each in (news, *reversed(self._troubles)) if each]  # the latest is in view
         self._painted = [each for each in self._painted if each in texts]
         self.message.setText("\n".join(texts))
+        cast(Any, self._text.verticalScrollBar()).setValue(0)
         self.setVisible(bool(texts))
         self.updateGeometry()
         self.update()
