@@ -139,6 +139,7 @@ def test_prints_reach_the_log_and_the_card_and_a_flood_is_cut(user, mine, caplog
     window.context.change_settings(details_open=True)
     user.wait(lambda: window.model.pieces > 30)
     user.wait(lambda: "看 xxx" in window.play.card.details.printout.toPlainText())
+    assert window.play.card.details.printout.horizontalScrollBar().maximum() == 0
     assert "left out" in caplog.text
     assert len(caplog.text) < 25_000 * (time.monotonic() - started + 2)
 

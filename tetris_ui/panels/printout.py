@@ -18,7 +18,6 @@ class Printout(QPlainTextEdit):
         self.setPlaceholderText(tr("What it prints appears here, and in the log."))
         self.setReadOnly(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click must not take the game's keys
-        self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self._shown = ""
         timer = QTimer(self)
         timer.timeout.connect(self._refresh)
@@ -29,4 +28,3 @@ class Printout(QPlainTextEdit):
             self._shown = text
             self.setPlainText(text)
             self.moveCursor(QTextCursor.MoveOperation.End)
-            self.moveCursor(QTextCursor.MoveOperation.StartOfLine)
