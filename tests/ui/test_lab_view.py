@@ -240,6 +240,15 @@ def test_a_kept_run_is_shown_again_and_starts_no_program(user, tmp_path):
     assert user.window.context.settings.player.strategy.code is None
 
 
+def test_the_table_of_a_kept_run_cuts_no_number(user):
+    keep_sample()
+    table = user.open().views.lab().table
+    user.wait(table.isVisible)
+    for column in range(table.columnCount()):
+        assert table.columnWidth(column) >= table.horizontalHeader().sectionSizeHint(column)
+        assert table.columnWidth(column) >= table.sizeHintForColumn(column)
+
+
 def test_one_of_a_thousand_runs_is_chosen_and_removed(user):
     folder = keep_sample(
         *(f"2027-01-01 10.00.00.{number:06} compare {number}.json" for number in range(1000))

@@ -84,6 +84,8 @@ def _compare(result: Result) -> Report:
 
 def _difference_in_words(gap: Result, names: dict[str, str], objective: str) -> str:
     verdict = verdict_text(gap["finding"], names[gap["first"]], names[gap["second"]])
+    if not gap["real"]:  # it then begins with a word, and not with a player's name
+        verdict = verdict[:1].upper() + verdict[1:]
     if gap["finding"] == "neither_died":
         return verdict
     return tr(

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from PyQt5.QtCore import Qt
-from PyQt5.QtWidgets import QTableWidget, QTableWidgetItem, QWidget
+from PyQt5.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from tetris_core.strategy.reading import is_player_file, load_strategy
 from tetris_core.system.files import make_folder, write_atomically
@@ -263,7 +263,9 @@ class _Table(QTableWidget):
         self.setTabKeyNavigation(False)
         self.setShowGrid(False)
         self.setWordWrap(False)
-        cast(Any, self.horizontalHeader()).setFixedHeight(_ROW_HEIGHT)
+        columns: Any = self.horizontalHeader()
+        columns.setFixedHeight(_ROW_HEIGHT)
+        columns.setSectionResizeMode(QHeaderView.ResizeToContents)  # also after the theme is applied
         rows: Any = self.verticalHeader()
         rows.hide()
         rows.setMinimumSectionSize(_ROW_HEIGHT)
@@ -283,7 +285,6 @@ class _Table(QTableWidget):
                     self.setHorizontalHeaderItem(column, item)
                 else:
                     self.setItem(row, column, item)
-        self.resizeColumnsToContents()
         self.setFixedHeight(_ROW_HEIGHT * (1 + min(self.rowCount(), _MOST_ROWS)) + 10)
 
 
