@@ -4,8 +4,10 @@ from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
+from helpers import ROOT
 from PyQt5.QtCore import QPoint, Qt
-from PyQt5.QtGui import QImage
+from PyQt5.QtGui import QFontMetrics, QImage
+from PyQt5.QtWidgets import QApplication
 
 from tetris_core.game import bitboard
 from tetris_core.game.board import Board
@@ -288,3 +290,16 @@ def test_a_game_whose_search_was_opened_ranks_among_the_hinted(user):
     assert window.game.record.category == "played"
     window.views.open_search()
     user.wait(lambda: window.game.record.category == "hinted")
+
+
+def test_a_long_comparison_of_features_is_shown_whole_on_a_small_screen(user):
+    view = open_search(user, player=make_player(str(ROOT / "examples/players/greedy.py")))
+    user.window.resize(1067, 660)
+    panel = view.evaluation
+    exact = panel.exact
+    user.wait(lambda: "features that the player read" in exact.text())
+    for _ in range(5):  # a change of size climbs through the layouts
+        QApplication.processEvents()
+    needed = QFontMetrics(exact.fitting_font()).boundingRect(exact.rect(), Qt.TextWordWrap, exact.text())
+    assert needed.height() <= exact.height()
+    assert exact.mapTo(panel, exact.rect().bottomLeft()).y() < panel.table.mapTo(panel, QPoint()).y()

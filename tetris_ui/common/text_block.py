@@ -45,6 +45,13 @@ class TextBlock(QWidget):
         font.setPixelSize(self._pixels)
         return QFontMetrics(font).boundingRect(0, 0, width, 0, WRAPPED, self._drawn).height()
 
+    def grow_from(self, height: int) -> None:
+        """Take this height, or more if even the smallest font needs more."""
+        box = QRectF(0, 0, self.width(), height)
+        font = wrapped_font(self.font(), self._drawn, self._pixels, box)
+        needed = QFontMetrics(font).boundingRect(box.toRect(), WRAPPED, self._drawn).height()
+        self.setFixedHeight(max(height, needed))
+
     def fitting_font(self) -> QFont:
         return wrapped_font(self.font(), self._drawn, self._pixels, QRectF(self.rect()))
 

@@ -4,7 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 from PyQt5.QtCore import QEvent, QObject, Qt, pyqtSignal
-from PyQt5.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+from PyQt5.QtWidgets import QHeaderView, QSizePolicy, QTreeWidget, QTreeWidgetItem, QWidget
 
 from tetris_core.candidate import Term
 from tetris_core.explain.names import number_text
@@ -24,6 +24,7 @@ from tetris_ui.screens.search.nodes import Node, has_weights
 _NUMBER_COLUMNS = (1, 2, 3)
 _LEAST_WIDTHS = (46, 64, 62)
 _CELL_PADDING = 13
+_EXACT_HEIGHT = 34
 _ROOM_FOR_BOARDS = 500  # in a lower panel the table needs their height
 _ROUNDING = 1e-6
 _HAS_PARTS = QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator
@@ -47,7 +48,7 @@ class EvaluationPanel(QWidget):
         self.headline = TextBlock(18, 13, "muted")
         self.explanation = Explanation(context)
         self.verdict = self.explanation.words
-        self.exact = TextBlock(34, 12, "muted")
+        self.exact = TextBlock(_EXACT_HEIGHT, 12, "muted")
         self._account = widgets.holder(widgets.down(self.explanation, self.exact, spacing=0))
         self.explanation.reason_changed.connect(self._show_exact)
         self.message = widgets.label(wrap=True)  # in the verdict's place; an error can be long
@@ -102,7 +103,7 @@ class EvaluationPanel(QWidget):
 
     def resizeEvent(self, event: Any) -> None:
         self.explanation.show_boards(self.height() >= _ROOM_FOR_BOARDS)
-        self._account.setFixedHeight(self.explanation.height() + self.exact.height())
+        self._fit_account()
 
     def eventFilter(self, watched: QObject | None, event: Any) -> bool:
         if event.type() == QEvent.Type.Leave:
@@ -112,6 +113,11 @@ class EvaluationPanel(QWidget):
     def _show_exact(self) -> None:
         reason = self.explanation.reason
         self.exact.setText(reason.text if reason else "")
+        self._fit_account()
+
+    def _fit_account(self) -> None:
+        self.exact.grow_from(_EXACT_HEIGHT)
+        self._account.setFixedHeight(self.explanation.height() + self.exact.height())
 
     def _set_up_table(self) -> None:
         table = self.table
@@ -120,6 +126,8 @@ class EvaluationPanel(QWidget):
         table.setIndentation(12)
         table.setObjectName("terms")
         table.setMouseTracking(True)
+        # It scrolls where room is short. With a height of its own it would cover the words above it.
+        table.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Ignored)
         table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         header = table.header()
         header.setStretchLastSection(False)
