@@ -20,6 +20,7 @@ from tetris_core.rules.pieces import parse_queue
 from tetris_core.rules.randomizers import RANDOMIZERS
 from tetris_core.rules.rule_sets import RULE_SETS
 from tetris_core.strategy.own_features import run_file
+from tetris_core.strategy.user_code import run_source
 from tetris_lab.coach.goals import goals_offered
 from tetris_lab.measure.cluster_worker import adopt_setup, client_setup
 from tetris_lab.replay import load_replay
@@ -36,6 +37,7 @@ widths = pytest.mark.parametrize("width", [6, 12])
 def arcade():
     """The flags of the example's rule set, which is forgotten afterwards."""
     run_file.cache_clear()
+    run_source.cache_clear()
     before = [(table, dict(table)) for table in (RULE_SETS, RANDOMIZERS)]
     yield "--plugin", MY_RULES, "--rules", "arcade", "--width", 16  # as test_own_rule_set.py compiles it
     for table, content in before:
