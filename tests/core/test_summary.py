@@ -162,7 +162,8 @@ def check(plan, claim):
             assert plan.is_big(claim.board)
             ours = plan.followed(piece, 0, claim.board)
             touches = any(abs(x - a) + abs(y - b) == 1 for x, y in ours for a, b in cells)
-            assert any(y in plan.rows[claim.board] for _, y in ours) or (claim.clear.spin and touches)
+            is_in_rows = any(y in plan.rows[claim.board] for _, y in ours)
+            assert is_in_rows or (claim.clear.spin and touches) or claim.clear.perfect
         case Kind.NEXT_TUCKS:
             check_later_piece(plan, claim)
             assert cells & plan.made
@@ -288,6 +289,12 @@ def test_every_claim_is_true_of_the_boards_and_every_kind_occurs():
 def test_sentences(board, queue, summary):
     model = BoardData.from_text(board, queue, "modern", seed=0, previews=0)
     assert TetrisAI(model, "dt10", 1).decide().best.summary == summary
+
+
+def test_a_perfect_clear_further_on_is_named_though_the_first_piece_has_gone_by_then():
+    model = BoardData.from_text("########..\n" * 6, "OOO", "modern", seed=0, previews=2)
+    best = TetrisAI(model, "dt10", 3).decide().best
+    assert best.summary == "O clears a double, toward a perfect clear in 2 moves."
 
 
 def test_what_is_cancelled_is_what_the_game_cancels():

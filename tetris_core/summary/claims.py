@@ -90,6 +90,10 @@ def claims_of(seen: Snapshot, plan: Sequence[Move]) -> tuple[Claim, ...]:
         return (Claim(Kind.TOPS_OUT, move.placement.cells),)
     before, after = Board(seen), Board(move.after)
     holes = surface.new_holes(seen.stack, move.placement, before.width)
+    emptied_at = next((index for index, each in enumerate(plan) if not each.after.stack), 0)
+    if emptied_at > 1:  # every piece until then serves the perfect clear, which is the point of the plan
+        deed = next(_deeds(seen, move, before, after), None) or _fault(seen, plan, holes, None)
+        return (deed or _plain_fit(move, before, after), _about_later(Kind.BUILDS_TOWARD, plan, emptied_at))
     prospect = _payoff(plan, holes)
     slot = None
     if prospect is None or prospect.kind == Kind.BUILDS_TOWARD:

@@ -179,6 +179,8 @@ def shortfalls(outlooks: Sequence[Outlook]) -> list[list[float]]:
 
 def _cleared(moves: Sequence[Move]) -> str:
     clears = [move.clear for move in moves if move.clear.lines]
+    if any(clear.perfect for clear in clears):
+        return tr("perfect clear")
     if len(clears) == 1:
         return clears[0].name
     lines = sum(clear.lines for clear in clears)
