@@ -3,6 +3,7 @@
 import math
 
 from PyQt5.QtCore import QPoint
+from PyQt5.QtWidgets import QApplication
 
 from tetris_ai import TetrisAI
 from tetris_core.explain.names import pair_texts
@@ -120,3 +121,32 @@ def test_a_risk_is_shown_as_a_ratio():
         return ComparisonLine("", "", -25.0, -25.0 + math.log(times), name="risk").texts
 
     assert [texts(times)[1] for times in (1.004, 1.06, 37.2, 1e9)] == ["1.004×", "1.06×", "37×", ">999×"]
+
+
+def place_in(window, widget):
+    for _ in range(3):  # a change of size climbs through the layouts
+        QApplication.sendPostedEvents()
+    return widget.mapTo(window, QPoint())
+
+
+def test_the_reasons_fit_a_low_screen_and_numbers_stays_under_the_mouse(language, user):
+    window = user.open("modern", 1)
+    window.resize(1024, 651)  # the first size on a screen of 1280 x 720 at 100 dpi
+    card = window.play.card
+    user.press("N")
+    user.wait(lambda: card.why.explanation.reason and not card.why.keys.isVisible())
+    button = place_in(window, card.why.numbers)
+    assert card.moments.isVisible()
+    assert card.reasons.verticalScrollBar().maximum() == 0
+    user.click(card.why.numbers)
+    assert place_in(window, card.why.numbers) == button
+
+
+def test_the_offer_of_a_perfect_clear_moves_neither_the_words_nor_the_buttons(user):
+    window = user.open("modern", 1)
+    card = window.play.card
+    parts = (card.why.lead, card.why.numbers, card.show_all)
+    before = [place_in(window, part) for part in parts]
+    window.context.game_offered.emit(BoardData.from_text("########..\n" * 2, "O", "modern", mode="practice"))
+    user.wait(card.follow_clears.isVisible)
+    assert [place_in(window, part) for part in parts] == before

@@ -117,8 +117,9 @@ class WhyPanel(QWidget):
         )
         self.numbers = widgets.toggle(tr("Numbers"), tr("Show the features and the scores that decided"))
         self._numbers = widgets.holder(widgets.down(self.terms, self.meter, self.effort, spacing=_GAP))
-        foot = widgets.across(self.numbers, self.open_search)
-        parts = (self.explanation, self._numbers, self.keys, self.table, foot)
+        # The view lays these out under whatever scrolls, so that Numbers does not push its own button away.
+        self.foot = widgets.across(self.numbers, self.open_search)
+        parts = (self.explanation, self._numbers, self.keys, self.table)
         self.setLayout(widgets.down(*parts, spacing=_GAP))
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # or the card is drawn behind each change
         self.table.pointed.connect(self._point_at)

@@ -151,7 +151,9 @@ class AICard(QWidget):
         self.details = StrategyPanel(context)
         self.tabs = widgets.tabs(tr("About the AI"))
         # It scrolls on a low screen, when the notes above take its room.
-        why = widgets.scrolling(widgets.down(self.moment_line, self.why, self.moments, spacing=4))
+        self.reasons = widgets.scrolling(widgets.down(self.moment_line, self.why, self.moments, spacing=4))
+        # The check box comes and goes with each perfect clear, so it is under the text that is being read.
+        why = widgets.holder(widgets.down(self.reasons, self.follow_clears, self.why.foot, spacing=4))
         for page, title in ((why, tr("Why")), (self.details, tr("Details"))):
             page.setContentsMargins(0, 6, 0, 0)
             self.tabs.addTab(page, title)
@@ -164,7 +166,6 @@ class AICard(QWidget):
                 widgets.label(tr("AI style"), "muted"), *self.presets.values(), stretch=(0, 1, 1, 1)
             ),
             widgets.across(self.speed, self.step_back, self.step, stretch=(1,)),
-            self.follow_clears,
             self._advice_row,
             self.search_note,
             self.tabs,

@@ -19,7 +19,7 @@ from tetris_ui.panels.canvas import Canvas
 from tetris_ui.panels.plan_drawing import WellDrawing
 from tetris_ui.panels.plans import Frame
 
-_HEIGHT = 70
+_HEIGHT = 62
 _HEADING = 16
 _REST_MS = 2000  # between two changes of the strip while the AI plays on
 _GO_ON_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter)
