@@ -51,8 +51,8 @@ class LookAhead(NamedTuple):
 
     @property
     def first_sight(self) -> str:
-        """Which move looks best at depth 1, in short."""
-        return tr("At first sight, move {rank} looks best.", rank=self.reason.rank if self.reason else 1)
+        """Which move looks best at depth 1, worded so that its faults can follow."""
+        return tr("Move {rank} looks best only at first sight.", rank=self.reason.rank if self.reason else 1)
 
     @property
     def text(self) -> str:
