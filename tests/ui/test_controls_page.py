@@ -23,7 +23,7 @@ def save(user, dialog):
     user.wait(lambda: QApplication.activeWindow() is user.window)
 
 
-def test_the_well_plays_by_what_is_entered_and_escape_discards_it(user, qtbot):
+def test_the_well_plays_by_what_is_entered_and_only_a_second_escape_discards_it(user, qtbot):
     window = user.open(seed=1)
     dialog = open_settings(user)
     page = dialog.controls
@@ -38,6 +38,9 @@ def test_the_well_plays_by_what_is_entered_and_escape_discards_it(user, qtbot):
     user.press("Space " * 30)
     assert not page.well.session.over
     user.press("Escape")
+    assert dialog.isVisible()
+    assert page.well.session.paused
+    qtbot.keyClick(dialog, Qt.Key_Escape)
     assert not dialog.isVisible()
     assert window.context.settings.handling == Handling()
     assert window.model.pieces == 0

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from PyQt5.QtCore import QSize
+from PyQt5.QtCore import QSize, Qt
 
 from tetris_core.rules import make_rules
 from tetris_core.translation import tr
@@ -18,7 +18,7 @@ from tetris_ui.input.bindings import Bindings
 from tetris_ui.input.keyboard import PIECE_ACTIONS, SeatKeyboard
 
 _RULES = make_rules("modern", mode="practice", height=14, previews=2)
-_ACTIONS = {*PIECE_ACTIONS, "restart"}  # no pause, so that Esc closes the dialog
+_ACTIONS = {*PIECE_ACTIONS, "restart"}  # no pause, so that Esc leaves the well
 
 
 class TrialWell(BoardWidget):
@@ -43,6 +43,13 @@ class TrialWell(BoardWidget):
         self._human.handling = handling
         if half_turns != self.seat.model.rules.half_turns:
             self._begin(half_turns)
+
+    def keyPressEvent(self, event: Any) -> None:
+        """A player presses Esc to pause. In the dialog, it would discard the handling that was just tried."""
+        if event.key() == Qt.Key.Key_Escape:
+            self.clearFocus()
+        else:
+            super().keyPressEvent(event)
 
     def focusInEvent(self, event: Any) -> None:
         self.session.set_paused(False)
