@@ -11,7 +11,10 @@ import pytest
 from helpers import PATIENCE_SECONDS
 from hypothesis import HealthCheck, settings
 
-from tetris_core.strategy.own_features import loaded
+from tetris_core.rules.randomizers import RANDOMIZERS
+from tetris_core.rules.rule_sets import RULE_SETS
+from tetris_core.strategy.own_features import loaded, run_file
+from tetris_core.strategy.user_code import run_source
 from tetris_core.translation import ENGLISH, use_language
 from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES, PLAYING_MODULES, compile_kernels
 from tetris_lab.cli import main
@@ -138,5 +141,12 @@ def lab(capsys, tmp_path, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def no_plugins_left_over():
+    """What a test's files add is forgotten afterwards, and such a file runs again in the next test."""
+    before = [(table, dict(table)) for table in (RULE_SETS, RANDOMIZERS)]
     yield
     loaded.clear()
+    run_file.cache_clear()
+    run_source.cache_clear()
+    for table, content in before:
+        table.clear()
+        table.update(content)

@@ -17,10 +17,7 @@ from tetris_core.game.prng import game_seed
 from tetris_core.game.step import stack_after
 from tetris_core.rules import make_rules
 from tetris_core.rules.pieces import parse_queue
-from tetris_core.rules.randomizers import RANDOMIZERS
 from tetris_core.rules.rule_sets import RULE_SETS
-from tetris_core.strategy.own_features import run_file
-from tetris_core.strategy.user_code import run_source
 from tetris_lab.coach.goals import goals_offered
 from tetris_lab.measure.cluster_worker import adopt_setup, client_setup
 from tetris_lab.replay import load_replay
@@ -29,20 +26,9 @@ from tetris_model import BoardData
 GYM = "tetris_lab.gym:TetrisLab-v0"
 PIECES = 30
 QUICK = ("--depth", 1, "--max-pieces", PIECES)
-MY_RULES = ROOT / "examples" / "my_rules.py"
+# As wide as test_own_rule_set.py compiles it.
+ARCADE = ("--plugin", ROOT / "examples" / "my_rules.py", "--rules", "arcade", "--width", 16)
 widths = pytest.mark.parametrize("width", [6, 12])
-
-
-@pytest.fixture
-def arcade():
-    """The flags of the example's rule set, which is forgotten afterwards."""
-    run_file.cache_clear()
-    run_source.cache_clear()
-    before = [(table, dict(table)) for table in (RULE_SETS, RANDOMIZERS)]
-    yield "--plugin", MY_RULES, "--rules", "arcade", "--width", 16  # as test_own_rule_set.py compiles it
-    for table, content in before:
-        table.clear()
-        table.update(content)
 
 
 def plain_game(rules, seed, strategy="dellacherie"):
@@ -74,11 +60,11 @@ def test_compare_and_sweep_take_the_width(lab):
     assert point["per_game"]["score"] == plain_scores(rules)
 
 
-def test_a_worker_in_another_process_plays_the_width_and_the_rule_set(lab, arcade):
+def test_a_worker_in_another_process_plays_the_width_and_the_rule_set(lab):
     with LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
         bench = ("bench", "--games", 2, *QUICK, "--scheduler", cluster.scheduler_address)
         narrow = lab.json(*bench, "--width", 6)
-        own = lab.json(*bench, *arcade)
+        own = lab.json(*bench, *ARCADE)
     assert narrow["per_game"]["score"] == plain_scores(make_rules("research", width=6))
     assert own["per_game"]["score"] == plain_scores(make_rules("arcade", width=16))
 
@@ -130,8 +116,8 @@ def test_a_game_is_played_and_then_reviewed_by_a_weighted_judge(width, mode, goa
     assert lab.json("review", "game.replay", "--depth", 1)["grades"]["best"] == len(replay.moves)
 
 
-def test_a_rule_set_of_ones_own_is_played_and_reviewed(lab, arcade):
-    played = lab.json("play", *arcade, *QUICK)
+def test_a_rule_set_of_ones_own_is_played_and_reviewed(lab):
+    played = lab.json("play", *ARCADE, *QUICK)
     assert played["score"] == plain_game(make_rules("arcade", width=16), 0).score
     assert lab.json("review", "game.replay", "--depth", 1)["grades"]["best"] == PIECES
 
