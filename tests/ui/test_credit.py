@@ -42,6 +42,14 @@ def test_a_mixed_game_credits_each_player_with_its_pieces():
     assert record.replay().player == "AI: first"
 
 
+def test_a_person_is_credited_however_many_ais_placed_more():
+    record = GameRecord(BoardData("modern", 1))
+    record.model.on_lock.append(lambda lock: record.note_player(name))
+    for name in (HUMAN, *"aabbccdd"):  # noqa: B007
+        record.model.drop_down()
+    assert record.replay().player.endswith("; human, 1 of 9 pieces")
+
+
 def test_saved_games_of_both_formats_open_with_their_player():
     for version in (1, 2):
         data = json.loads((SAMPLES / f"format-{version}" / "saved-game.json").read_text())

@@ -165,7 +165,8 @@ class GameRecord(Record):
             return player_text("ai", *placed)
         return "; ".join(
             f"{player_text('ai' if name else 'played', name)}, {count} of {placed.total()} pieces"
-            for name, count in placed.most_common(_PLAYERS_NAMED)
+            for rank, (name, count) in enumerate(placed.most_common())
+            if rank < _PLAYERS_NAMED or name == HUMAN
         )
 
     @property
