@@ -148,9 +148,6 @@ _WHY_TEXTS = {
     "difficult": translatable(
         "Tetrises, T-spins and perfect clears took {difficult:,} of the {lines:,} lines."
     ),
-    "few_difficult": translatable(
-        "Tetrises, T-spins and perfect clears took only {difficult:,} of the {lines:,} lines."
-    ),
     "no_lines": translatable("No line was cleared, so nothing shows another aim."),
     "width": translatable("The usual judge is a network, which needs a well of 10 columns."),
     "no_kernels": translatable("The other judges need numba, which is not installed."),
@@ -228,9 +225,8 @@ def _usual_choice(replay: Replay) -> GoalChoice:
     difficult = _difficult_lines(replay)
     if not lines:
         return GoalChoice(GOALS["survive"], "no_lines")
-    if difficult < _ATTACKING_SHARE * lines:
-        return GoalChoice(GOALS["survive"], "few_difficult", lines=lines, difficult=difficult)
-    return GoalChoice(_suited(_ATTACK, rules), "difficult", lines=lines, difficult=difficult)
+    goal = GOALS["survive"] if difficult < _ATTACKING_SHARE * lines else _suited(_ATTACK, rules)
+    return GoalChoice(goal, "difficult", lines=lines, difficult=difficult)
 
 
 @cache
