@@ -4,8 +4,11 @@ It compares what is down with what was, and reads no events, so a pad that is pu
 """
 
 import warnings
+from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from importlib.util import find_spec
+from threading import Thread
 from typing import Any
 
 from PyQt5.QtCore import QObject, Qt, QTimer, pyqtSignal
@@ -20,6 +23,7 @@ _FULL_TILT = 32767
 # A stick or a trigger goes down later than it comes up, so that it cannot flutter between the two.
 _PRESSED_TILT = 0.55
 _RELEASED_TILT = 0.4
+_LOAD_ERRORS = (ImportError, OSError, RuntimeError)
 
 
 class Gamepad(QObject):
@@ -31,9 +35,10 @@ class Gamepad(QObject):
         self._pads: dict[int, Any] = {}  # by SDL's instance id
         self._down: list[str] = []
         self._failure = ""
+        self._importer = Thread(target=_import_ahead, name="gamepad", daemon=True)
         self.timer = QTimer(self)
         self.timer.setTimerType(Qt.TimerType.PreciseTimer)
-        self.timer.timeout.connect(self.poll)
+        self.timer.timeout.connect(self._tick)
         self.timer.start(_SEARCH_MS)  # so SDL is loaded only after the window has opened
 
     @property
@@ -58,7 +63,7 @@ class Gamepad(QObject):
     def poll(self) -> None:
         try:
             sdl = _sdl()
-        except (ImportError, OSError, RuntimeError) as error:
+        except _LOAD_ERRORS as error:
             self._failure = str(error)
             self.timer.stop()
             return
@@ -74,6 +79,12 @@ class Gamepad(QObject):
         self.timer.stop()
         while self._pads:
             _sdl().SDL_GameControllerClose(self._pads.popitem()[1])
+
+    def _tick(self) -> None:
+        if self._importer.ident is None:
+            self._importer.start()
+        elif not self._importer.is_alive():
+            self.poll()
 
     def _follow_plugs(self, sdl: Any) -> None:
         present = {sdl.SDL_JoystickGetDeviceInstanceID(at): at for at in range(sdl.SDL_NumJoysticks())}
@@ -110,13 +121,21 @@ class Gamepad(QObject):
                 self.moved.emit(name, True)
 
 
+def _import_sdl() -> Any:
+    warnings.filterwarnings("ignore", "Using SDL2 binaries")
+    return import_module("sdl2")
+
+
+def _import_ahead() -> None:
+    """Import PySDL2, which would hold the GUI thread for several frames."""
+    with suppress(*_LOAD_ERRORS):  # `poll` meets the same error, and reports it
+        _import_sdl()
+
+
 @cache
 def _sdl() -> Any:
-    """Return PySDL2, ready to read gamepads."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Using SDL2 binaries")
-        import sdl2
-
+    """Return PySDL2, ready to read gamepads. SDL must be started in the thread that reads it."""
+    sdl2 = _import_sdl()
     sdl2.SDL_SetHint(b"SDL_NO_SIGNAL_HANDLERS", b"1")  # or SDL would swallow Ctrl+C and a request to end
     sdl2.SDL_SetHint(b"SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", b"1")  # the active window is Qt's, not SDL's
     sdl2.SDL_SetHint(b"SDL_JOYSTICK_THREAD", b"1")  # Windows tells of new pads through a message loop
