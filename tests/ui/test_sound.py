@@ -106,6 +106,7 @@ def test_who_is_heard_in_each_view(user):
         board.drop_down()
     assert since_last() == [Sound.LOCK]
     versus.match.boards[1].resign()
+    versus.match.refresh()
     assert since_last() == [Sound.FINISH]
 
 
