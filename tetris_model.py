@@ -133,7 +133,7 @@ class BoardData:
 
     @property
     def level(self) -> int:
-        return self.rules.rule_set.timing.level(self.lines)
+        return self.rules.level(self.lines)
 
     @property
     def board(self) -> NDArray[np.int8]:
@@ -423,13 +423,16 @@ class BoardData:
             self._end(Ending.LOCK_OUT)
         before = state.well.stack
         stack, rows, clear, state.combo, state.back_to_back, attack, dug = lock_piece(state, before, at)
-        state.well.paint(at, rows, stack)
+        if rule_set.frames:
+            state.well.paint_within(state.rules.height, at, rows, stack)
+        else:
+            state.well.paint(at, rows, stack)
         state.pieces += 1
         holes_now = bitboard.count_holes(stack)
         added_holes = holes_now and holes_now > bitboard.count_holes(before)
         state.hole_streak = state.hole_streak + 1 if added_holes else 0
         if clear is not NO_CLEAR:
-            state.score += clear.points(rule_set.points, rule_set.timing.level(state.lines))
+            state.score += clear.points(rule_set.points, state.rules.points_factor(state.lines, len(rows)))
             state.lines += len(rows)
             state.garbage_rows -= dug
             state.attack += attack
@@ -456,7 +459,7 @@ class BoardData:
         """End the game if its mode is finished, or push in the mode's garbage and return its holes."""
         state = self.state
         mode = state.rules.game_mode
-        if 0 < mode.lines <= state.lines or (mode.garbage_to_dig and not state.garbage_left):
+        if 0 < state.rules.line_goal <= state.lines or (mode.garbage_to_dig and not state.garbage_left):
             self._end(Ending.FINISHED)
         elif mode.garbage_rises and not state.ending and state.pieces % state.rules.garbage_every == 0:
             return (self._push_garbage(),)
@@ -485,7 +488,8 @@ class BoardData:
 
     def _push_garbage(self, hole: int | None = None) -> int:
         state = self.state
-        ceiling = state.rules.height if state.rules.rule_set.top_out == TopOut.STICK_OUT else ROWS
+        rule_set = state.rules.rule_set
+        ceiling = state.rules.height if rule_set.frames or rule_set.top_out == TopOut.STICK_OUT else ROWS
         if bitboard.stack_height(state.well.stack) >= ceiling:
             self._end(Ending.TOP_OUT)
         hole = garbage.draw_hole(state) if hole is None else hole

@@ -15,7 +15,9 @@ def legal_steps(seen: Snapshot, straight: bool = False) -> list[Step]:
     if seen.active is None:
         return []
     rules = seen.rules
-    if not rules.rule_set.steered:
+    if rules.rule_set.frames:
+        steps = [Step(at) for at in seen.tap_reach().locks(straight)]
+    elif not rules.rule_set.steered:
         steps = [Step(at) for at in movement.straight_drops(seen.stack, seen.active.piece, rules)]
     else:
         find = turn_slide_drops if straight else resting_places

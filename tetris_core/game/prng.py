@@ -1,9 +1,10 @@
-"""Random numbers from a seed: by SplitMix64, and by TETR.IO's generator. These sequences never change."""
+"""Random numbers from a seed: by SplitMix64, as TETR.IO draws, and as the NES does. They never change."""
 
 from functools import lru_cache
 
 from tetris_core.errors import whole_number
 from tetris_core.rules.pieces import Piece, parse_queue
+from tetris_core.rules.randomizers import NES_IDS, NES_ORDER
 
 MASK_64 = (1 << 64) - 1
 GOLDEN_GAMMA, MIX_1, MIX_2 = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
@@ -11,6 +12,7 @@ _GARBAGE_STREAM = 0x6761726261676521
 LEHMER_MODULUS = (1 << 31) - 1
 LEHMER_FACTOR = 16807
 UNSHUFFLED_BAG = parse_queue("ZLOSIJT")
+GYM_SEEDS = range(0x000200, 0x1000000)  # TetrisGYM's. A lower one would leave the register stuck at 0
 
 
 def _mix(value: int) -> int:
@@ -55,3 +57,33 @@ def shuffled_bag(state: int) -> tuple[int, tuple[Piece, ...]]:
         other = int(share * (last + 1))
         order[last], order[other] = order[other], order[last]
     return state, tuple(order)
+
+
+def register_state(seed: int) -> int:
+    """The NES generator's first state for a seed of TetrisGYM v5. Any other seed is hashed to one of those.
+
+    Its lowest byte is the count of pieces, and the next two are the register. Above them is the number of
+    steps before each draw, which the seed's fifth hexadecimal digit gives.
+    """
+    if seed not in GYM_SEEDS:
+        seed = GYM_SEEDS[random_below(seed, len(GYM_SEEDS))[1]]
+    return (((seed >> 4) & 15 or 16) + 3) << 24 | seed
+
+
+def _shift_register(register: int) -> int:
+    return (((register >> 1) ^ (register >> 9)) & 1) << 15 | register >> 1
+
+
+def register_draw(state: int, previous: Piece | None) -> tuple[int, Piece]:
+    """One draw of the NES generator: the new state, and the piece."""
+    steps = state >> 24
+    register = (state >> 8) & 0xFFFF
+    count = (state + 1) & 0xFF
+    for _ in range(steps & 31):
+        register = _shift_register(register)
+    index = ((register >> 8) + count) & 7
+    if index == len(NES_ORDER) or NES_ORDER[index] == previous:
+        register = _shift_register(register)
+        previous_id = NES_IDS[NES_ORDER.index(previous)] if previous else 0
+        index = (((register >> 8) & 7) + previous_id) % len(NES_ORDER)
+    return steps << 24 | register << 8 | count, NES_ORDER[index]

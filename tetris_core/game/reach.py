@@ -34,7 +34,7 @@ Edge = tuple[Press, int, int, int]
 _Kicks = tuple[int, int, list[int]]  # a rotation, the mask of its block, and how far each test moves a bit
 
 
-def _moved(places: int, distance: int) -> int:
+def moved(places: int, distance: int) -> int:
     return places << distance if distance >= 0 else places >> -distance
 
 
@@ -143,7 +143,7 @@ class Reach:
             before = (places << 1) | (places << STRIDE) | (places >> STRIDE)
             for _, block, distances in chain(*self._kicks.values()):
                 for distance in distances:
-                    before |= _moved(places, -distance) & block
+                    before |= moved(places, -distance) & block
             return before & self._free
 
         return any(reached & in_the_open for reached in self._search([self._twins(self._start)], expand))
@@ -192,7 +192,7 @@ class Reach:
             if not movement.is_allowed(press, self._rules):
                 continue
             if distance := _SHIFT_DISTANCES.get(press):
-                edges += self._settled((press, _moved(places, distance) & self._free, distance, _SLID))
+                edges += self._settled((press, moved(places, distance) & self._free, distance, _SLID))
             elif press in TURNS:
                 edges += self._kicked(places, press)
             elif isinstance(press, Das):
@@ -207,23 +207,23 @@ class Reach:
         for rotation, block, distances in self._kicks[turns]:
             untested = places & block
             for test, distance in enumerate(distances if untested else ()):
-                if kicked := _moved(untested, distance) & self._free:
+                if kicked := moved(untested, distance) & self._free:
                     is_full = movement.is_full_kick(self._rules, rotation, turns, test)
                     yield from self._settled((press, kicked, distance, _FULL_KICK if is_full else _TURNED))
-                    untested ^= _moved(kicked, -distance)
+                    untested ^= moved(kicked, -distance)
                     if not untested:
                         break
 
     def _held(self, places: int, press: Das) -> Iterator[Edge]:
         """Where the places stop if a key is held."""
         step = _SHIFT_DISTANCES[HELD_KEYS[press]]
-        can_shift = _moved(self._free, -step)
+        can_shift = moved(self._free, -step)
         moving: list[Edge] = [(press, places & can_shift, 0, _SLID)]
         for _, places, distance, _ in moving:
             if stopped := places & ~can_shift:
                 yield press, stopped, distance, _SLID
             if places != stopped:
-                moving += self._settled((press, _moved(places ^ stopped, step), distance + step, _SLID))
+                moving += self._settled((press, moved(places ^ stopped, step), distance + step, _SLID))
 
     def _settled(self, edge: Edge) -> Iterable[Edge]:
         """The edge once any instant gravity has acted."""
@@ -296,7 +296,7 @@ class Reach:
             origins = 0
             for press, arrivals, distance, entry in edges:
                 if wanted := arrivals & ends[entry]:
-                    leading_on.append((press, _moved(wanted, -distance), distance))
+                    leading_on.append((press, moved(wanted, -distance), distance))
                     origins |= leading_on[-1][1]
             if not origins:
                 return None
@@ -307,7 +307,7 @@ class Reach:
         for leading_on in reversed(useful):
             press, _, distance = next(edge for edge in leading_on if edge[1] & at)
             presses.append(press)
-            at = _moved(at, distance)
+            at = moved(at, distance)
         return (*presses, Key.HARD_DROP)
 
     # Places as bits

@@ -1,14 +1,19 @@
 """The part of a game that a player can know. It is all that the AI is ever shown."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from tetris_core.game import movement
 from tetris_core.game.movement import Placement, Step
 from tetris_core.game.step import lock_piece, swap_hold
+from tetris_core.game.taps import Hands, Opening, TapReach
 from tetris_core.rules import Rules
 from tetris_core.rules.pieces import Piece
 from tetris_core.rules.randomizers import ALL_PIECES
 from tetris_core.rules.scoring import Clear
+
+_tap_reach = lru_cache(maxsize=8)(TapReach)  # one decision asks many times for the options
+NO_HANDS = Hands()  # also those of a plan's later pieces, which get one move each
 
 
 class Snapshot(NamedTuple):
@@ -28,6 +33,7 @@ class Snapshot(NamedTuple):
     garbage_rows: int = 0  # the lowest rows of the stack that are garbage
     garbage_to_come: int = 0  # rows of a cheese race that have yet to rise; a plan leaves them unrisen
     multiplier: float = 1.0  # of attacks, by margin time; it stays the same through a plan
+    hands: Hands = NO_HANDS  # in a game of frames
 
     @property
     def garbage_left(self) -> int:
@@ -45,7 +51,7 @@ class Snapshot(NamedTuple):
 
     @property
     def level(self) -> int:
-        return self.rules.rule_set.timing.level(self.lines)
+        return self.rules.level(self.lines)
 
     @property
     def instant_gravity(self) -> bool:
@@ -58,6 +64,26 @@ class Snapshot(NamedTuple):
 
     def with_previews(self, previews: tuple[Piece, ...]) -> "Snapshot":
         return self._replace(queue=self.queue[:1] + previews)
+
+    @property
+    def must_commit(self) -> bool:
+        """Whether the hands have to start on this piece before they may use the next, which is in view."""
+        return self.hands.reaction > 0 and not self.hands.opening and bool(self.active and self.previews)
+
+    def blind(self) -> "Snapshot":
+        """With the next piece out of view. The bag would give it away, so that is made afresh."""
+        return self._replace(
+            queue=self.queue[:1], bag=self.rules.randomizer.next_bag(ALL_PIECES, self.queue[0])
+        )
+
+    def committed(self, opening: Opening) -> "Snapshot":
+        """With the hands committed to one of their options. The moves are then its adjustments."""
+        return self._replace(hands=self.hands._replace(opening=opening))
+
+    def tap_reach(self) -> TapReach:
+        """What the hands can do with the piece in play, in a game of frames."""
+        assert self.active
+        return _tap_reach(self.stack, self.active, self.rules, self.lines, self.hands)
 
     def spawned(self, piece: Piece) -> Placement | None:
         """Where a new piece would start; None is a block out."""
@@ -83,7 +109,7 @@ class Snapshot(NamedTuple):
         return self._replace(hold=self.queue[0], hold_spent=True, queue=(), active=None)
 
     def play(self, step: Step) -> "Move":
-        """Imagine a legal move. The level stays as it is, so a whole plan feels the same gravity."""
+        """Imagine a legal move. A whole plan feels the same gravity, unless the game has frames."""
         stack, rows, clear, combo, back_to_back, attack, dug = lock_piece(self, self.stack, step.placement)
         queue, hold = swap_hold(self.queue, self.hold) if step.hold else (self.queue, self.hold)
         queue = queue[1:]
@@ -94,7 +120,7 @@ class Snapshot(NamedTuple):
             queue,
             hold,
             bag=self.bag,
-            lines=self.lines,
+            lines=self.lines + clear.lines if self.rules.rule_set.frames else self.lines,
             combo=combo,
             back_to_back=back_to_back,
             clocked=self.clocked,

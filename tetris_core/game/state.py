@@ -7,12 +7,13 @@ from tetris_core.game import prng
 from tetris_core.game.events import Attack, Ending
 from tetris_core.game.gravity import Fall
 from tetris_core.game.movement import Placement
-from tetris_core.game.snapshot import Snapshot
+from tetris_core.game.snapshot import NO_HANDS, Snapshot
+from tetris_core.game.taps import Hands
 from tetris_core.game.well import Well
 from tetris_core.rules import Rules
 from tetris_core.rules.garbage import Refill
 from tetris_core.rules.pieces import Piece
-from tetris_core.rules.randomizers import ALL_PIECES
+from tetris_core.rules.randomizers import ALL_PIECES, bag_pieces
 
 
 @dataclass(slots=True)
@@ -51,7 +52,8 @@ class GameState:
     @classmethod
     def new(cls, rules: Rules, seed: int, well: Well, queue: tuple[Piece, ...] = ()) -> Self:
         """A game that has yet to spawn its first piece. The seed's pieces follow `queue`."""
-        return cls(rules, seed, well, queue, seed, rules.randomizer.first_bag, prng.garbage_seed(seed))
+        piece_rng = prng.register_state(seed) if rules.randomizer.has_register else seed
+        return cls(rules, seed, well, queue, piece_rng, rules.randomizer.first_bag, prng.garbage_seed(seed))
 
     def __repr__(self) -> str:
         values = ((each, getattr(self, each.name)) for each in fields(self))
@@ -111,6 +113,7 @@ class GameState:
             self.garbage_rows,
             self.garbage_to_come,
             self.multiplier,
+            Hands(reaction=self.rules.reaction_frames) if self.rules.rule_set.frames else NO_HANDS,
         )
 
     def fill_queue(self) -> None:
@@ -120,6 +123,9 @@ class GameState:
             tickets = rules.randomizer.tickets(self.bag)
             if rules.shuffles_bags:
                 piece = self._next_of_shuffled_bag(tickets)
+            elif rules.randomizer.has_register:
+                previous = None if self.bag == ALL_PIECES else bag_pieces(self.bag)[0]
+                self.piece_rng, piece = prng.register_draw(self.piece_rng, previous)
             else:
                 self.piece_rng, drawn = prng.random_below(self.piece_rng, len(tickets))
                 piece = tickets[drawn]

@@ -37,11 +37,15 @@ def lock_piece(
     rules = game.rules
     rule_set = rules.rule_set
     stack |= at.bits
+    if rule_set.frames:  # its well has no rows above the top
+        stack &= bitboard.rows_below(rules.height)
     rows = bitboard.full_rows(stack, rules.width)
     if not rows:
         clear = Clear(0, at.spin, spun_piece=at.piece) if at.spin else NO_CLEAR
         return stack, rows, clear, 0, game.back_to_back, 0, 0
     stack = bitboard.without_rows(stack, rows)
+    if loses_floor(rules, rows):
+        stack = bitboard.without_rows(stack, (0,))
     clear = Clear(len(rows), at.spin, spun_piece=at.piece) if at.spin else Clear(len(rows))
     dug = sum(y < game.garbage_rows for y in rows) if game.garbage_rows else 0
     combo = back_to_back = 0
@@ -49,6 +53,11 @@ def lock_piece(
         combo = game.combo + 1
         clear, back_to_back = with_bonuses(game, clear, perfect=not stack, digs=dug > 0)
     return stack, rows, clear, combo, back_to_back, clear.attack(rule_set.attack), dug
+
+
+def loses_floor(rules: Rules, cleared_rows: tuple[int, ...]) -> bool:
+    """Whether a clear discards the bottom row too. The NES does when it clears the top one."""
+    return rules.rule_set.frames is not None and rules.height - 1 in cleared_rows
 
 
 def with_bonuses(game: Counters, clear: Clear, perfect: bool, digs: bool) -> tuple[Clear, int]:

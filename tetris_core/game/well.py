@@ -87,6 +87,14 @@ class Well:
             cells[row * width :] = cells[(row + 1) * width :] + bytes(width)
         self._remember(stack)
 
+    def paint_within(self, height: int, at: Placement, cleared_rows: tuple[int, ...], stack: int) -> None:
+        """As `paint`, in a well that loses the cells above its top, and its floor when its top row clears."""
+        self.paint(at, (), stack)
+        self.cells[height * self.width :] = bytes((ROWS - height) * self.width)
+        for row in (*reversed(cleared_rows), *([0] if height - 1 in cleared_rows else [])):
+            self.cells[row * self.width :] = self.cells[(row + 1) * self.width :] + bytes(self.width)
+        self._remember(stack)
+
     def push_garbage(self, hole: int) -> None:
         floor = bitboard.rows_below(1, self.width) ^ bitboard.from_cells(((hole, 0),))
         stack = ((self.stack << 1) & bitboard.rows_below(ROWS)) | floor

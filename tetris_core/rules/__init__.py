@@ -6,6 +6,7 @@ from typing import Any
 
 from tetris_core.errors import InputError, unknown
 from tetris_core.rules import options
+from tetris_core.rules.frames import TIMELINES, Speed, first_level_up
 from tetris_core.rules.house_rules import with_house_rules
 from tetris_core.rules.modes import MODES, Mode
 from tetris_core.rules.options import Option, between, option
@@ -15,6 +16,11 @@ from tetris_core.rules.rotation import ROTATION_SYSTEMS
 from tetris_core.rules.rule_sets import RULE_SETS, RuleSet
 from tetris_core.rules.scoring import ATTACK_TABLES
 from tetris_core.translation import tr, translatable
+
+
+def _frame_option(default: Any, help: str, *values: Any) -> Any:
+    """An option that only a rule set with frames has."""
+    return option(default, help, *values, belongs_to=lambda rule_set: rule_set.frames is not None)
 
 
 @dataclass(frozen=True)
@@ -54,13 +60,32 @@ class Rules:
     rotation_system: str = option("", "", ROTATION_SYSTEMS, translatable("rotation system"), has_flag=False)
     attack_table: str = option("", "", ATTACK_TABLES, translatable("attack table"), has_flag=False)
     house_rules: str = option("", "", (), has_flag=False)
+    start_level: int = _frame_option(
+        18, translatable("the level to start at"), between(0, options.MAX_START_LEVEL)
+    )
+    tap_hz: int = _frame_option(30, translatable("the most taps a second"), tuple(TIMELINES))
+    reaction_frames: int = _frame_option(
+        18,
+        translatable("frames before the next piece can change the move"),
+        between(0, options.MAX_REACTION_FRAMES),
+    )
+    double_speed: bool = _frame_option(True, translatable("fall two rows a frame from level 39"))
+    line_cap: int = _frame_option(
+        430, translatable("lines that end the game; 0 for no end"), between(0, options.MAX_LINE_CAP)
+    )
 
     def __post_init__(self) -> None:
-        _rule_set_named(self.name)
+        rule_set = _rule_set_named(self.name)
         for name, declared in OPTIONS.items():
             object.__setattr__(self, name, declared.checked(name, getattr(self, name)))
+            if getattr(self, name) != declared.default and not declared.belongs_to(rule_set):
+                raise InputError(
+                    tr("{option} is an option of the nes rules, not of {rules}", option=name, rules=self.name)
+                )
+        if rule_set.frames:
+            self._check_frame_rules()
         if self.house_rules:
-            with_house_rules(_rule_set_named(self.name), self.house_rules)  # refuses any that is unknown
+            with_house_rules(rule_set, self.house_rules)  # refuses any that is unknown
         if self.height < self.game_mode.garbage_to_dig + 2:
             raise InputError(
                 tr(
@@ -69,6 +94,14 @@ class Rules:
                     rows=self.game_mode.garbage_to_dig,
                     height=self.game_mode.garbage_to_dig + 2,
                 )
+            )
+
+    def _check_frame_rules(self) -> None:
+        if (self.width, self.height) != (STANDARD_WIDTH, OPTIONS["height"].default):
+            raise InputError(tr("the {rules} rules need a well of 10 columns and 20 rows", rules=self.name))
+        if self.previews > 1 or self.half_turns or self.rotation_system:
+            raise InputError(
+                tr("the {rules} rules have one preview at most, and no half turns or kicks", rules=self.name)
             )
 
     def __getstate__(self) -> dict[str, Any]:
@@ -106,6 +139,11 @@ class Rules:
         """The rows of garbage to clear in all; 0 if that is not the goal."""
         return self.cheese_rows if self.game_mode.refill else self.game_mode.garbage_to_dig
 
+    @cached_property
+    def line_goal(self) -> int:
+        """The lines that end the game: the mode's goal, or else any cap. 0 if there is neither."""
+        return self.game_mode.lines or (self.line_cap if self.rule_set.frames else 0)
+
     @property
     def gravity(self) -> bool:
         return self.rule_set.steered and self.game_mode.has_gravity
@@ -115,17 +153,47 @@ class Rules:
         usual = make_rules(self.name, mode=self.mode)
         return {
             name: getattr(self, name)
-            for name, declared in OPTIONS.items()
-            if declared.matters_in(self.game_mode) and getattr(self, name) != getattr(usual, name)
+            for name in OPTIONS
+            if self.has_option(name) and getattr(self, name) != getattr(usual, name)
         }
+
+    def has_option(self, name: str) -> bool:
+        """Whether the option matters under this rule set, in this mode."""
+        return OPTIONS[name].belongs_to(self.rule_set) and OPTIONS[name].matters_in(self.game_mode)
+
+    @cached_property
+    def first_level(self) -> int:
+        return self.start_level if self.rule_set.frames else 1
+
+    @cached_property
+    def first_level_up(self) -> int:
+        """The lines at which the level first rises."""
+        rule_set = self.rule_set
+        return first_level_up(self.start_level) if rule_set.frames else rule_set.timing.lines_per_level
+
+    def level(self, lines: int) -> int:
+        rises = (lines - self.first_level_up) // self.rule_set.timing.lines_per_level + 1
+        return self.first_level + max(0, rises)
+
+    def points_factor(self, lines: int, cleared: int) -> int:
+        """What a clear's points are multiplied by. The NES counts levels from 0, and after the clear."""
+        return self.level(lines + cleared) + 1 if self.rule_set.frames else self.level(lines)
+
+    def speed(self, lines: int) -> Speed:
+        """The gravity after this many lines, under a rule set with frames."""
+        assert self.rule_set.frames
+        return self.rule_set.frames.speed(self.level(lines), self.double_speed)
 
     def ms_per_row(self, lines: int, time_ms: float) -> float:
         """The gravity at this point of a game. In a race, time does not raise it."""
+        if frames := self.rule_set.frames:
+            speed = self.speed(lines)
+            return frames.frame_ms * speed.frames / speed.rows
         return self.rule_set.timing.ms_per_row(lines, 0 if self.game_mode.is_race else time_ms)
 
     def has_instant_gravity(self, lines: int) -> bool:
         """Whether a piece lands at once after this many lines, in a game with a clock."""
-        return self.gravity and not self.rule_set.timing.ms_per_row(lines)
+        return self.gravity and not (self.rule_set.frames or self.rule_set.timing.ms_per_row(lines))
 
 
 OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Rules) if each.metadata}

@@ -2,17 +2,23 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tetris_core.errors import InputError, unknown, whole_number
 from tetris_core.rules.modes import Mode
 from tetris_core.translation import tr
+
+if TYPE_CHECKING:
+    from tetris_core.rules.rule_sets import RuleSet
 
 MIN_WIDTH = 4
 MIN_HEIGHT, MAX_HEIGHT = 4, 24
 MAX_PREVIEWS = 6
 MAX_CHEESE_ROWS = 1000
 MAX_SPRINT_LINES = 1000
+MAX_START_LEVEL = 39
+MAX_REACTION_FRAMES = 60
+MAX_LINE_CAP = 1000
 
 
 class Option(NamedTuple):
@@ -22,6 +28,7 @@ class Option(NamedTuple):
     noun: str = ""  # what an error calls a choice
     matters_in: Callable[[Mode], bool] = lambda mode: True
     has_flag: bool = True  # without one, only files and Python set it
+    belongs_to: Callable[["RuleSet"], bool] = lambda rule_set: True  # any other refuses it
 
     def checked(self, name: str, value: Any) -> Any:
         """The value, or an InputError that says what is allowed."""
@@ -30,6 +37,18 @@ class Option(NamedTuple):
         if isinstance(self.default, bool):
             if not isinstance(value, bool):
                 raise InputError(tr("{name} must be true or false, not {value!r}", name=name, value=value))
+        elif isinstance(self.default, int):
+            value = whole_number(name, value, min(self.values), max(self.values))
+            if value not in self.values:
+                allowed = ", ".join(map(str, self.values))
+                raise InputError(
+                    tr(
+                        "{name} must be one of {allowed}, not {value}",
+                        name=name,
+                        allowed=allowed,
+                        value=value,
+                    )
+                )
         elif self.values and value not in (self.default, *self.values):
             raise InputError(unknown(tr(self.noun), value, tuple(self.values)))
         return value

@@ -187,6 +187,19 @@ _SRS_PLUS_KICKS = {
 _TETRIO_SPAWN = Spawn(row=1, falls_at_once=False, clutch=True)
 SRS_PLUS = RotationSystem(SRS_STATES, _SRS_PLUS_KICKS, _TETRIO_SPAWN)
 
+# The NES turns a piece round one cell, with no kicks. A piece spawns flat side up, in the well's top row.
+NES_ROTATION = RotationSystem(
+    {
+        **{piece: quarter_turns(quarter_turns(NORTH[piece])[2]) for piece in (Piece.T, Piece.J, Piece.L)},
+        Piece.Z: (((-1, 0), (0, 0), (0, -1), (1, -1)), ((1, 1), (1, 0), (0, 0), (0, -1))),
+        Piece.S: (((0, 0), (1, 0), (-1, -1), (0, -1)), ((0, 1), (0, 0), (1, 0), (1, -1))),
+        Piece.I: (((-2, 0), (-1, 0), (0, 0), (1, 0)), ((0, 2), (0, 1), (0, 0), (0, -1))),
+        Piece.O: (((-1, 0), (0, 0), (-1, -1), (0, -1)),),
+    },
+    kicks={},
+    spawn=Spawn(row=-1, rounds_right=True, falls_at_once=False),
+)
+
 ROTATION_SYSTEMS = {
     "srs": SRS,
     "srs-up-right-left": _srs_with(_UP_RIGHT_LEFT),  # that of replays in formats 1 and 2

@@ -5,12 +5,14 @@ from enum import Enum, auto
 from functools import cached_property
 
 from tetris_core.errors import InputError
+from tetris_core.rules.frames import NES_FRAMES, FrameRules
 from tetris_core.rules.garbage import GUIDELINE_GARBAGE, TETRIO_GARBAGE, GarbageRules
-from tetris_core.rules.rotation import BOX, SRS, SRS_PLUS, RotationSystem, Turn, Turns
+from tetris_core.rules.rotation import BOX, NES_ROTATION, SRS, SRS_PLUS, RotationSystem, Turn, Turns
 from tetris_core.rules.scoring import (
     GUIDELINE_POINTS,
     JSTRIS_ATTACK,
     LONGEST_BONUS,
+    NES_POINTS,
     TETRIO_ATTACK,
     TETRIO_S1_ATTACK,
     AttackTable,
@@ -44,10 +46,17 @@ class RuleSet:
     has_lock_out: bool = True
     half_turns: bool = False  # the default of that option
     shuffles_bags: bool = False  # a seed deals its bags as it does in TETR.IO
+    # It is played frame by frame: the AI taps as a person does, and cells that lock above the well are lost.
+    frames: FrameRules | None = None
 
     def __post_init__(self) -> None:
         if not self.steered and (self.has_hold or self.has_spins or self.rotation is not SRS):
             raise InputError(tr("a piece that only drops from above can have no hold, spins or own rotation"))
+        has_kicks = any(len(turn.kicks) > 1 for turn in self.rotation.turns.values())
+        if self.frames and (self.has_hold or self.has_spins or self.attack or has_kicks or not self.steered):
+            raise InputError(
+                tr("a game of frames steers its pieces, and has no hold, spins, attack or kicks")
+            )
         if self.attack and max(len(self.attack.combos), len(self.attack.back_to_back)) > LONGEST_BONUS:
             raise InputError(tr("a bonus of an attack table may have {most} entries", most=LONGEST_BONUS))
 
@@ -108,5 +117,14 @@ RULE_SETS = {
         spins=TETRIO_T_SPINS,
         attack=TETRIO_S1_ATTACK,
         garbage=TETRIO_GARBAGE,
+    ),
+    "nes": RuleSet(
+        translatable("NES"),
+        previews=1,
+        source="nes",
+        rotation=NES_ROTATION,
+        points=NES_POINTS,
+        has_lock_out=False,
+        frames=NES_FRAMES,
     ),
 }

@@ -29,6 +29,7 @@ GUIDELINE_POINTS = PointsTable(
     soft_drop=1,
     hard_drop=2,
 )
+NES_POINTS = PointsTable(clears=((0, 40, 100, 300, 1200),) * len(Spin), soft_drop=1)
 
 
 class AttackTable(NamedTuple):

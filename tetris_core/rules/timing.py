@@ -30,9 +30,6 @@ class Timing(NamedTuple):
     gravity_margin: Margin = Margin()  # in rows a frame
     attack_margin: Margin = Margin()  # of the multiplier of every attack, which starts at 1
 
-    def level(self, lines: int) -> int:
-        return 1 + lines // self.lines_per_level
-
     def ms_per_row(self, lines: int, time_ms: float = 0.0) -> float:
         """The gravity after this many lines, and this much time."""
         by_level = self.gravity[min(lines // self.lines_per_level, len(self.gravity) - 1)]

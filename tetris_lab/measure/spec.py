@@ -64,7 +64,7 @@ class BenchSpec:
         """What a report needs to say for its run to be repeated."""
         rules = self.rules
         player = self.player
-        options = [(name, option) for name, option in OPTIONS.items() if option.matters_in(rules.game_mode)]
+        options = [(name, option) for name, option in OPTIONS.items() if rules.has_option(name)]
         return {
             "strategy": self.name,
             "depth": player.depth if player.has_depth else None,

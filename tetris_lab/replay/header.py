@@ -46,7 +46,7 @@ def state_entries(state: GameState, seeded: bool = True) -> list[tuple[str, str]
     entries: list[tuple[str, Any]] = [("replay_format", FORMAT), ("rules", rules.name)]
     for key, option in OPTIONS.items():
         value = getattr(rules, key)
-        if value != option.default or (option.has_flag and option.matters_in(rules.game_mode)):
+        if value != option.default or (option.has_flag and rules.has_option(key)):
             entries.append((key, int(value) if isinstance(value, bool) else value))
     entries += [("board", row) for row in board_rows(state.cells)]
     if seeded:
