@@ -98,7 +98,8 @@ class TetrisAI:
 
     def next_move(self) -> tuple[int, int] | None:
         """The (rotation, x) of the best straight drop without hold; None if there is none."""
-        seen, settings = self.model.snapshot(), self._settings(straight=True)
+        settings = self._settings(straight=True)
+        seen, _ = self._commit(self.model.snapshot(), settings)
         if log.isEnabledFor(logging.DEBUG):
             _logged(self._backend.decide(seen, settings))
         step = self._backend.best_step(seen, settings)
@@ -106,15 +107,17 @@ class TetrisAI:
 
     def decide(self, snapshot: Snapshot | None = None) -> Decision:
         """Rank and explain every legal placement, in the model's position or in a snapshot."""
-        seen = snapshot or self.model.snapshot()
-        return self._handed_over(self._backend.decide(seen, self._settings(self.straight_only)))
+        settings = self._settings(self.straight_only)
+        seen, first_plan = self._commit(snapshot or self.model.snapshot(), settings)
+        return self._handed_over(self._backend.decide(seen, settings), first_plan)
 
     def choose(
         self, snapshot: Snapshot | None = None, *, seconds: float | None = None, nodes: int | None = None
     ) -> Choice:
         """Rank the moves, and spend nothing on explaining them. A beam narrows to fit the budget."""
-        seen = snapshot or self.model.snapshot()
-        return self._backend.choose(seen, self._settings(self.straight_only), seconds, nodes)
+        settings = self._settings(self.straight_only)
+        seen, _ = self._commit(snapshot or self.model.snapshot(), settings)
+        return self._backend.choose(seen, settings, seconds, nodes)
 
     def replies(self, candidate: Candidate, piece: Piece | None = None) -> list[Candidate]:
         """The next piece's placements after a candidate, best first, each with its whole plan's score.
@@ -143,9 +146,10 @@ class TetrisAI:
         self, snapshot: Snapshot | None = None, *, seconds: float | None = None, nodes: int | None = None
     ) -> Iterator[Decision]:
         """Ever deeper decisions, until `depth` or a budget is reached. A beam narrows to fit the budget."""
-        seen = snapshot or self.model.snapshot()
-        decisions = self._backend.deepen(seen, self._settings(self.straight_only), seconds, nodes)
-        return map(self._handed_over, decisions)
+        settings = self._settings(self.straight_only)
+        seen, first_plan = self._commit(snapshot or self.model.snapshot(), settings)
+        decisions = self._backend.deepen(seen, settings, seconds, nodes)
+        return (self._handed_over(decision, first_plan) for decision in decisions)
 
     def cancel(self) -> None:
         """From any thread: searches raise SearchCancelledError, from now until `resume`."""
@@ -159,7 +163,17 @@ class TetrisAI:
         settings = self._settings(self.straight_only)._replace(depth=1)
         return lambda seen: self._backend.decide(seen, settings).candidates
 
-    def _handed_over(self, decision: Decision) -> Decision:
+    def _commit(self, seen: Snapshot, settings: SearchSettings) -> tuple[Snapshot, Step | None]:
+        """Let NES hands start without the next piece. Return what is left to choose, and their plan."""
+        if not seen.must_commit:
+            return seen, None
+        commitment = self._backend.commit(seen.blind(), settings)
+        if commitment is None:
+            return seen.blind(), None
+        return seen.committed(commitment.opening), commitment.first_plan
+
+    def _handed_over(self, decision: Decision, first_plan: Step | None) -> Decision:
+        decision.first_plan = first_plan
         if not self.strategy.code:
             decision.rank_moves = self.greedy_search()
         return _logged(decision)

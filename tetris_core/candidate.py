@@ -10,6 +10,7 @@ from tetris_core.game.movement import Key, Placement, Presses, Step
 from tetris_core.game.placements import legal_steps
 from tetris_core.game.reach import Reach, Route
 from tetris_core.game.snapshot import Move, Snapshot
+from tetris_core.game.taps import TapRoute
 from tetris_core.rules.pieces import Cells, Piece
 from tetris_core.rules.spins import Spin
 from tetris_core.summary.claims import Claim, claims_of
@@ -152,6 +153,13 @@ class Candidate:
         route = self._navigator.keys(self.step)
         assert route is not None, "the search offers only what can be reached"
         return route
+
+    @cached_property
+    def taps(self) -> TapRoute | None:
+        """In a game of frames, the keys and when each is pressed. None if the hands cannot do that."""
+        return (
+            self.position.tap_reach().taps_to(self.placement) if self.position.rules.rule_set.frames else None
+        )
 
     @cached_property
     def finesse(self) -> Presses:

@@ -26,6 +26,8 @@ class Decision:
     beam: int = 0  # how many plans were kept at each level; 0 if nothing was pruned
     skipped: int = field(default=0, kw_only=True)  # legal moves that a user's code gave no score
     walk: Walk | None = field(default=None, kw_only=True, repr=False)  # recorded when a user's code searched
+    # What the hands headed for before they could use the next piece. The candidates are its adjustments.
+    first_plan: Step | None = field(default=None, kw_only=True)
     final: bool = True  # False while a deeper search is still to come
     # The same strategy at depth 1, which is run only when asked for. What it has found is kept below.
     rank_moves: RankMoves | None = field(default=None, kw_only=True, repr=False, compare=False)

@@ -7,6 +7,7 @@ from tetris_core.candidate import Candidate
 from tetris_core.decision import Choice, Decision
 from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
+from tetris_core.game.taps import Opening
 from tetris_core.strategy.features import FEATURES
 from tetris_core.strategy.limits import DEFAULT_BEAM
 from tetris_core.strategy.value import Strategy
@@ -23,8 +24,18 @@ class SearchSettings(NamedTuple):
     cache: bool = True
 
 
+class Commitment(NamedTuple):
+    """The opening that hands make before they may use the next piece."""
+
+    opening: Opening
+    first_plan: Step  # the lock that scores best on average, while that piece is unknown
+
+
 class SearchBackend(Protocol):
     """It serves one thread at a time, but any thread may cancel it."""
+
+    def commit(self, blind: Snapshot, settings: SearchSettings) -> Commitment | None:
+        """What the hands start on, in a position without the next piece. None if it is best to lock blind."""
 
     def best_step(self, seen: Snapshot, settings: SearchSettings) -> Step | None:
         """The best move, unexplained."""

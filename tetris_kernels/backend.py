@@ -9,7 +9,7 @@ from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.player.position import MoveLister
 from tetris_core.rules import Rules
-from tetris_core.search import SearchBackend, SearchSettings
+from tetris_core.search import Commitment, SearchBackend, SearchSettings
 from tetris_kernels.specialization import kernels_for
 
 
@@ -21,6 +21,9 @@ class KernelBackend:
         self._cancelled = False
         self._rules = rules
         self._search: SearchBackend = kernels_for(rules, "host.compiled_search").CompiledSearch(threads)
+
+    def commit(self, blind: Snapshot, settings: SearchSettings) -> Commitment | None:
+        return self._search_for(blind).commit(blind, settings)
 
     def best_step(self, seen: Snapshot, settings: SearchSettings) -> Step | None:
         return self._search_for(seen).best_step(seen, settings)

@@ -41,6 +41,7 @@ class Specialization(NamedTuple):
     longest_back_to_back: int = 1
     perfect_clear_chains: bool = False
     has_lock_out: bool = True
+    has_frames: bool = False
 
     def name_of(self, module: str) -> str:
         """The name of this specialisation's copy of a module; the module's own, if it needs no copy."""
@@ -61,6 +62,7 @@ def specialization_for(rules: Rules) -> Specialization:
         rule_set.rotation,
         rule_set.spins if rule_set.has_spins else STANDARD.spins,  # a flag turns those off
         has_lock_out=rule_set.has_lock_out,
+        has_frames=rule_set.frames is not None,
     )
     if not attack:
         return chosen

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from numbers import Real
 
 from tetris_core.candidate import Candidate, Navigator
+from tetris_core.commitment import commit
 from tetris_core.decision import Choice, Decision
 from tetris_core.errors import InputError, PluginError
 from tetris_core.game import bitboard
@@ -16,7 +17,7 @@ from tetris_core.game.placements import tie_order
 from tetris_core.game.snapshot import Move, Snapshot
 from tetris_core.plain.problem import Plan, Problem
 from tetris_core.plain.recording import RECORDER, WalkRecorder
-from tetris_core.search import SearchSettings, plain_search_lacks
+from tetris_core.search import Commitment, SearchSettings, plain_search_lacks
 from tetris_core.strategy.features import DEATH, FEATURES
 from tetris_core.strategy.limits import ESCAPE_HEIGHT, ESCAPE_HOLES, ESCAPE_STREAK
 from tetris_core.translation import tr
@@ -31,6 +32,9 @@ class PlainSearch:
         self._search = search
         self._evaluate = evaluate
         self._cancelled = threading.Event()
+
+    def commit(self, blind: Snapshot, settings: SearchSettings) -> Commitment | None:
+        return commit(blind, settings, self._decide)
 
     def best_step(self, seen: Snapshot, settings: SearchSettings) -> Step | None:
         best = self._decide(seen, settings).best

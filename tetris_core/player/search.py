@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tetris_core.candidate import Candidate, Navigator, Term
+from tetris_core.commitment import commit
 from tetris_core.decision import Choice, Decision
 from tetris_core.errors import PluginError, SearchCancelledError
 from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.player.position import FEATURE_NAMES, Exploration, MoveLister, PlayerMove, PlayerPosition
-from tetris_core.search import SearchSettings
+from tetris_core.search import Commitment, SearchSettings
 from tetris_core.strategy.features import PLAYER_SCORE
 from tetris_core.strategy.user_code import PlayerCode, describe_failure
 from tetris_core.translation import tr
@@ -34,6 +35,9 @@ class PlayerSearch:
     def __init__(self, lister_for: Callable[[Snapshot, bool], MoveLister]) -> None:
         self._lister_for = lister_for
         self._cancelled = threading.Event()
+
+    def commit(self, blind: Snapshot, settings: SearchSettings) -> Commitment | None:
+        return commit(blind, settings, self.decide)
 
     def best_step(self, seen: Snapshot, settings: SearchSettings) -> Step | None:
         return self.choose(seen, settings, None, None).best

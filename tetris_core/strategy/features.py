@@ -239,6 +239,12 @@ _COMPILED_ONLY = {
     "extra_pieces": translatable(
         "The pieces that the garbage will take beyond two a row, by a learned network."
     ),
+    "points_over_par": translatable(
+        "The points that this move and those soon after it should score, less the average for their lines."
+    ),
+    "top_out_chance": translatable(
+        "The chance of topping out soon under NES rules. It costs the score that is still to come."
+    ),
 }
 for _name, _definition in _COMPILED_ONLY.items():
     FEATURES[_name] = Feature(_name, _definition, of_move=_name in ("tempo", "exposure", "pieces_used"))

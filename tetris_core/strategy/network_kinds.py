@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from tetris_core.rules.options import MAX_HEIGHT
 from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
+from tetris_core.strategy.stakes import RATES_SHAPE
 
 USUAL_UNITS = 64
 SECOND_UNITS = 32
@@ -40,6 +41,7 @@ class NetworkKind:
     rounded_layers: int = 1  # it plays by so many layers of 16-bit whole numbers, which are twice as fast
     bounded: bool = False  # it has a number for each row too, whose sum is a lower bound on its output
     widest_sum: float = 24.0  # that training allows a first-layer unit. Rounded, 32 would overflow
+    by_piece: bool = False  # it has outputs for each piece, with a row of weights for each unit, and rates
 
     @property
     def input_sizes(self) -> list[int]:
@@ -70,6 +72,11 @@ class NetworkKind:
             "second": (self.units + 1, SECOND_UNITS),  # its last row is the bias
             "output": (self.outputs * (self.units + SECOND_UNITS + BIAS_WEIGHTS),),
         }
+        if self.by_piece:  # the last row is the bias
+            return layers | {
+                "output": ((self.units + SECOND_UNITS + 1) * self.outputs,),
+                "rates": RATES_SHAPE,
+            }
         return layers | {"bound": (rows,)} if self.bounded else layers
 
 
@@ -237,8 +244,47 @@ class DigInputs(NamedTuple):
 
 DIG = NetworkKind("dig", Role("dig", ("extra_pieces",), "digger.npz"), inputs=tuple(DigInputs()), outputs=1)
 
-KINDS = {kind.name: kind for kind in (RISK, FORMAT_1_RISK, ATTACK, LEAGUE, DIG)}
-ROLES = (RISK.role, ATTACK.role, DIG.role)
+MOBILITIES = (0.67, 0.83, 1, 1.3, 1.6, 2, 2.5, 3, 4, 5, 6, 9)  # the rows that a piece falls between two taps
+TETRIS_ROWS = 4
+TUCKS = 3
+POINTS_OVER_PAR, TOP_OUT_CHANCE = "points_over_par", "top_out_chance"
+
+
+class NesInputs(NamedTuple):
+    """What an NES network sees, after all that a risk network does. The well is the lowest column."""
+
+    column: Any = Input(len(MOBILITIES) * 21, STANDARD_WIDTH)  # its height, with the mobility
+    tuck: Any = Input(1 + 3 * 5 * 3 * 25, TUCKS, shared=True)  # a column's top hole, and its ways in
+    tetris_row: Any = Input(
+        1 << STANDARD_WIDTH, TETRIS_ROWS
+    )  # the cells of each row from the well's floor up
+    roof_row: Any = Input(1 << STANDARD_WIDTH, 2)  # those of the highest hole's row, and of the next
+    well: Any = Input(
+        STANDARD_WIDTH * 9 * 6
+    )  # its column, the rows that are ready for an I, and the mobility
+    floor: Any = Input(3 * 13 * 5 * 2)  # its side and its height, those rows, and whether a hole is higher
+    access: Any = Input(3 * 2 * 18, 2)  # the well's side, and the room that a piece has on its way to a wall
+    load: Any = Input(len(MOBILITIES) * 46)  # the cells, with the mobility
+    holes: Any = Input(6 * 13 * 7)  # how many, and in how many rows, with the mobility
+    sight: Any = Input(21 * 8 * 6)  # the rows that a piece falls before the hands react, with the cells
+    stage: Any = Input(12 * 44)  # in tens of lines, with the hands
+    until: Any = Input(4 * 25 * 3 * 3)  # the lines to the next speed, with the rows that are ready
+    landing: Any = Input(4 * 8 * 14 * 3)  # the same in fours, with the cells
+
+
+NES = NetworkKind(
+    "nes",
+    Role("nes", (POINTS_OVER_PAR, TOP_OUT_CHANCE), "nes.npz"),
+    inputs=(*RISK.inputs, *NesInputs()),
+    outputs=16,  # a vector: the points for each piece in its lower half, and the chances in its upper
+    units=128,
+    rounded_layers=2,
+    widest_sum=8.0,
+    by_piece=True,
+)
+
+KINDS = {kind.name: kind for kind in (RISK, FORMAT_1_RISK, ATTACK, LEAGUE, DIG, NES)}
+ROLES = (RISK.role, ATTACK.role, DIG.role, NES.role)
 MOST_INPUTS = max(len(kind.input_sizes) for kind in KINDS.values())
 MOST_UNITS = max(kind.units for kind in KINDS.values())
 MOST_ROWS = max(kind.shapes["first"][0] for kind in KINDS.values())

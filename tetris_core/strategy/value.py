@@ -20,13 +20,14 @@ from tetris_core.strategy.limits import (
     DRIFT_LIMIT,
     DRIFT_LINES,
     DRIFT_STEP,
+    EXHAUSTIVE_DEPTH,
     MAX_BEAM,
     MAX_DEPTH,
     MAX_WEIGHT,
     WEIGHT_DIGITS,
 )
 from tetris_core.strategy.network import Network
-from tetris_core.strategy.network_kinds import RISK, ROLES
+from tetris_core.strategy.network_kinds import NES, RISK, ROLES
 from tetris_core.strategy.own_features import MAX_PLUGINS, Plugin, loaded
 from tetris_core.strategy.user_code import PlayerCode
 from tetris_core.system.files import StrPath, write_atomically
@@ -70,9 +71,23 @@ class Strategy:
             raise InputError(tr("a strategy can use at most {most} features of your own", most=MAX_PLUGINS))
         if self.network:
             _check_network(self.network, weights)
+        if self.forecasts and (set(weights) != set(NES.role.features) or self.escape or self.drift):
+            raise InputError(
+                tr(
+                    "{features} go together, and with no other feature or option",
+                    features=" / ".join(NES.role.features),
+                )
+            )
+
+    @property
+    def forecasts(self) -> bool:
+        """Whether it plays by the NES network, which has a search of its own."""
+        return not self.weights.keys().isdisjoint(NES.role.features)
 
     def check_rules(self, rules: Rules) -> None:
-        """Raise an InputError if the strategy plays by a network and the well is not 10 wide."""
+        """Raise an InputError if the strategy plays by a network that cannot judge such a game."""
+        if self.forecasts and not rules.rule_set.frames:
+            raise InputError(tr("{strategy} plays only under the nes rules", strategy=self.name))
         if any(name in self.weights for role in ROLES for name in role.features):
             require_standard_width(rules, tr("the network of {strategy}", strategy=self.name))
 
@@ -95,7 +110,8 @@ class Strategy:
         return {name: round(weight, digits) for name, weight in weights.items()}
 
     def search_depth(self, asked: int | None) -> int:
-        return (self.depth or DEFAULT_DEPTH) if asked is None else whole_number("depth", asked, 1, MAX_DEPTH)
+        depth = (self.depth or DEFAULT_DEPTH) if asked is None else asked
+        return whole_number("depth", depth, 1, EXHAUSTIVE_DEPTH if self.forecasts else MAX_DEPTH)
 
     def beam_width(self, asked: int | None) -> int:
         return (self.beam or DEFAULT_BEAM) if asked is None else whole_number("beam", asked, 1, MAX_BEAM)

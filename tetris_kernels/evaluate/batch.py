@@ -20,14 +20,15 @@ from tetris_kernels.jit.simd import (
     count_bits,
     fitted,
     load,
+    minimum,
     store,
     widen,
     zeros_like,
 )
 from tetris_kernels.jit.structs import Record, array
-from tetris_kernels.movegen.constants import WIDTH
-from tetris_kernels.movegen.encoding import SHAPE_BITS, x_of, y_of
-from tetris_kernels.movegen.position import Position, piece_rows, without_lowest_row
+from tetris_kernels.movegen.constants import HAS_FRAMES, WIDTH
+from tetris_kernels.movegen.encoding import EVERY_COLUMN, SHAPE_BITS, x_of, y_of
+from tetris_kernels.movegen.position import NES_HEIGHT, Position, piece_rows, without_lowest_row
 
 _SETUP_KINDS = 7
 _GAP_KINDS = 3
@@ -185,9 +186,23 @@ def widen_setups(batch: Batch) -> None:
         store(batch.gaps, kind, widen(load(batch.narrow.gaps, kind)))
 
 
+@inline
+def _lock_at_the_top(batch: Batch, moves: Lanes) -> None:
+    """As `lock_boards`, but cells above the well are lost, and so is its floor if its top row clears."""
+    rows_inside = (1 << minimum(NES_HEIGHT - y_of(moves), 4)) - 1
+    lock_boards(batch, moves & (((rows_inside * EVERY_COLUMN) & SHAPE_BITS) | (ONES ^ SHAPE_BITS)))
+    store(batch.moves, 0, moves)
+    for x in range(WIDTH):
+        store(batch.columns, x + 1, column(batch, x) >> (load(batch.cleared, 0) >> (NES_HEIGHT - 1)))
+    measure_columns(batch)
+
+
 @routine
 def lock_batch(batch: Batch, position: Position, moves: Lanes) -> None:
     """Fill the wide boards, which hold a stack of any height."""
     spread_stack(batch, position)
-    lock_boards(batch, moves)
+    if HAS_FRAMES and any_lane((piece_rows(moves) << y_of(moves)) >> (NES_HEIGHT - 1)):
+        _lock_at_the_top(batch, moves)
+    else:
+        lock_boards(batch, moves)
     batch.is_narrow = False

@@ -3,10 +3,8 @@
 from tetris_kernels.evaluate.batch import Boards
 from tetris_kernels.jit.decorators import inline
 from tetris_kernels.jit.simd import Same, any_lane, fitted, load, popcount, widen
-from tetris_kernels.movegen.encoding import SHAPE_BITS, y_of
+from tetris_kernels.movegen.encoding import EVERY_COLUMN, SHAPE_BITS, y_of
 from tetris_kernels.movegen.position import piece_height
-
-_EVERY_COLUMN = 0x1111  # a product with this copies four bits to each column of a shape
 
 
 @inline
@@ -31,4 +29,4 @@ def eroded_cells(boards: Boards) -> Same:
         return lines(boards)
     from_piece_up = widen(load(boards.cleared, 0)) >> y_of(load(boards.moves, 0))
     cleared_beside_piece = fitted(from_piece_up, boards.columns) & 15
-    return lines(boards) * popcount((cleared_beside_piece * _EVERY_COLUMN) & _shapes(boards))
+    return lines(boards) * popcount((cleared_beside_piece * EVERY_COLUMN) & _shapes(boards))

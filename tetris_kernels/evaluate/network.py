@@ -16,6 +16,7 @@ from tetris_core.strategy.network_kinds import (
     SECOND_UNITS,
     USUAL_UNITS,
 )
+from tetris_core.strategy.stakes import RATES_SHAPE, STAGES
 from tetris_kernels.jit.decorators import inline
 from tetris_kernels.jit.simd import (
     LANES,
@@ -51,6 +52,11 @@ class NetworkBuffers(Record):
     second: Any = array(np.float32, MOST_UNITS + 1, SECOND_UNITS)
     paired: Any = array(np.uint32, MOST_UNITS // 2, SECOND_UNITS)  # the same, rounded, two rows to a word
     output: Any = array(np.float32, MOST_OUTPUTS * (MOST_UNITS + SECOND_UNITS + BIAS_WEIGHTS))
+    paired_output: Any = array(
+        np.uint32, MOST_UNITS // 2, LANES
+    )  # its first rows, if it has outputs by piece
+    rates: Any = array(np.float64, *RATES_SHAPE)  # of such a network, and the points to come that they give
+    to_come: Any = array(np.float64, *RATES_SHAPE[:2], STAGES)
     bound: Any = array(np.float32, MOST_ROWS)
     inputs: Any = array(np.uint32, MOST_INPUTS, LANES)
     spare_rows: Any = array(np.uint32, LANES)  # of the well, above the ceiling that the inputs tell of
@@ -58,6 +64,7 @@ class NetworkBuffers(Record):
     rounded_units: Any = array(np.int16, MOST_UNITS)
     results: Any = array(np.float64, MOST_OUTPUTS, LANES)
     interest: Any = array(np.float64, MAX_DEPTH + 2)  # what a reward gains by coming n pieces sooner
+    discount: float
     height: int  # of the well that it was trained in
     is_format_1: bool
     is_league: bool
@@ -71,6 +78,7 @@ class Networks(Record):
     risk: NetworkBuffers
     attack: NetworkBuffers
     dig: NetworkBuffers
+    nes: NetworkBuffers
     can_spin: bool  # whether this search can make a T-spin
 
 
@@ -118,6 +126,15 @@ def pair_weights(network: NetworkBuffers, groups: int) -> None:
             even = _in_steps(load(network.second, 2 * pair * SECOND_GROUPS + group), SECOND_GRID)
             odd = _in_steps(load(network.second, (2 * pair + 1) * SECOND_GROUPS + group), SECOND_GRID)
             store(network.paired, pair * SECOND_GROUPS + group, widen(even) | (widen(odd) << 16))
+
+
+@inline
+def pair_outputs(network: NetworkBuffers, groups: int) -> None:
+    """The same for the weights from the first layer to outputs by piece."""
+    for pair in range(groups * LANES // 2):
+        even = _in_steps(load(network.output, 2 * pair), SECOND_GRID)
+        odd = _in_steps(load(network.output, 2 * pair + 1), SECOND_GRID)
+        store(network.paired_output, pair, widen(even) | (widen(odd) << 16))
 
 
 @inline

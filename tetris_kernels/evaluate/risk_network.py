@@ -221,11 +221,11 @@ def list_risk_inputs(network: NetworkBuffers, batch: Batch) -> None:
 
 
 @inline
-def _first_layer(network: NetworkBuffers, lane: int) -> None:
+def sum_rounded_rows(network: NetworkBuffers, lane: int, inputs: int) -> None:
     """Sum the rows that the board turns on. A row is eight vectors, and their sums stay in registers."""
     rounded = network.rounded
     a = b = c = d = e = f = g = h = to_shorts(singles(0.0))
-    for index in range(RISK_INPUTS):
+    for index in range(inputs):
         at = network.inputs[index, lane] * _GROUPS
         a += load(rounded, at)
         b += load(rounded, at + 1)
@@ -242,7 +242,7 @@ def _first_layer(network: NetworkBuffers, lane: int) -> None:
 @routine
 def _run_layers(network: NetworkBuffers, lane: int) -> float:
     """Return the output for one board. In 16-bit whole numbers, a vector instruction does twice the work."""
-    _first_layer(network, lane)
+    sum_rounded_rows(network, lane, RISK_INPUTS)
     units = network.rounded_units
     low = high = words(0)
     for pair in range(_UNITS // 2):

@@ -4,17 +4,17 @@ from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
-from tetris_core.game.prng import GOLDEN_GAMMA, LEHMER_FACTOR, LEHMER_MODULUS, UNSHUFFLED_BAG
-from tetris_core.rules.options import MAX_CHEESE_ROWS
+from tetris_core.game.prng import GOLDEN_GAMMA, GYM_SEEDS, LEHMER_FACTOR, LEHMER_MODULUS, UNSHUFFLED_BAG
+from tetris_core.rules.options import MAX_CHEESE_ROWS, MAX_LINE_CAP
 from tetris_core.rules.pieces import MAX_QUEUE, ROWS
-from tetris_core.rules.randomizers import ALL_PIECES
+from tetris_core.rules.randomizers import ALL_PIECES, NES_IDS, NES_ORDER
 from tetris_kernels.evaluate.bonuses import Bonuses
 from tetris_kernels.evaluate.budget import is_spent
 from tetris_kernels.evaluate.garbage import play_for_attack
 from tetris_kernels.jit.decorators import inline, kernel, routine
 from tetris_kernels.jit.simd import count_bits, lane_mask, load, lowest_bit, mix
 from tetris_kernels.jit.structs import Record, array, array_type
-from tetris_kernels.movegen.constants import WIDTH
+from tetris_kernels.movegen.constants import HAS_FRAMES, WIDTH
 from tetris_kernels.movegen.encoding import HOLD_FLAG, QUEUE_BITS, piece_of, spin_of, y_of
 from tetris_kernels.movegen.moves import locks_out, spawn
 from tetris_kernels.movegen.position import (
@@ -27,12 +27,17 @@ from tetris_kernels.movegen.position import (
 )
 from tetris_kernels.search.buffers import Search
 from tetris_kernels.search.choose import choose_move
+from tetris_kernels.search.commitment import commit_before_looking
 
 PLAYING, DEAD, GOAL_MET = range(3)
 LEVEL_BITS = 63
 
 _GAMMA = GOLDEN_GAMMA - (1 << 64)  # the same bits, as a signed word
 _UNSHUFFLED_BAG = np.array(UNSHUFFLED_BAG)
+_NES_ORDER = np.array([*NES_ORDER, 0])  # the eighth draw is no piece
+_NES_IDS = np.zeros(len(_NES_ORDER), np.int64)  # by piece
+_NES_IDS[list(NES_ORDER)] = NES_IDS
+_FIRST_GYM_SEED, _GYM_SEEDS = GYM_SEEDS.start, len(GYM_SEEDS)
 
 Moves: TypeAlias = Annotated[Any, array_type(np.uint32)]
 
@@ -51,6 +56,7 @@ class Game(Record):
     previews: int
     first_bag: int
     shuffles_bags: bool
+    has_register: bool
     bag_order: Any = array(np.int8, len(UNSHUFFLED_BAG))
     line_goal: int  # 0 if there is none
     garbage_to_dig: int
@@ -59,6 +65,8 @@ class Game(Record):
     refill_after_clear: int
     garbage_every: int  # 0 if none rises
     lines_per_level: int
+    first_level: int
+    first_level_up: int
     instant_levels: int  # bit n: gravity is instant at level n + 1. The highest bit goes for all later levels
 
     status: int
@@ -103,8 +111,42 @@ def _next_of_shuffled_bag(game: Game) -> int:
 
 
 @inline
+def seed_pieces(game: Game, seed: int) -> None:
+    """Start the generator of pieces. The NES's starts as prng.register_state has it."""
+    if game.has_register:
+        if not 0 <= seed - _FIRST_GYM_SEED < _GYM_SEEDS:
+            seed = _FIRST_GYM_SEED + random_below(next_state(seed), _GYM_SEEDS)
+        seed |= (((seed >> 4) & 15 or 16) + 3) << 24
+    game.piece_rng = seed
+
+
+@inline
+def _shift_register(register: int) -> int:
+    return (((register >> 1) ^ (register >> 9)) & 1) << 15 | register >> 1
+
+
+@routine
+def _register_draw(game: Game) -> int:
+    """Draw as prng.register_draw does."""
+    steps = game.piece_rng >> 24
+    register = (game.piece_rng >> 8) & 0xFFFF
+    count = (game.piece_rng + 1) & 0xFF
+    previous = 0 if game.bag == ALL_PIECES else lowest_bit(game.bag) + 1
+    for _ in range(steps & 31):
+        register = _shift_register(register)
+    piece = _NES_ORDER[((register >> 8) + count) & 7]
+    if not piece or piece == previous:
+        register = _shift_register(register)
+        piece = _NES_ORDER[(((register >> 8) & 7) + _NES_IDS[previous]) % 7]
+    game.piece_rng = steps << 24 | register << 8 | count
+    return int(piece)
+
+
+@inline
 def _draw_piece(search: Search, game: Game) -> int:
     randomizer = search.evaluator.randomizer
+    if game.has_register:
+        return _register_draw(game)
     if game.shuffles_bags:
         return _next_of_shuffled_bag(game)
     game.piece_rng = next_state(game.piece_rng)
@@ -135,7 +177,8 @@ def draw_hole(game: Game, columns: int) -> int:
 
 @inline
 def push_garbage(search: Search, game: Game, hole: int) -> None:
-    if stack_height(game.position) >= (ROWS if search.evaluator.can_lock_out else search.movegen.height):
+    has_sky = search.evaluator.can_lock_out and not HAS_FRAMES
+    if stack_height(game.position) >= (ROWS if has_sky else search.movegen.height):
         game.status = DEAD
     push_row(game.position, hole)
     game.holes = count_holes(game.position)
@@ -162,6 +205,11 @@ def refill(search: Search, game: Game, wanted: int) -> None:
 
 
 @inline
+def _level(game: Game, lines: int) -> int:
+    return game.first_level + max(0, (lines - game.first_level_up) // game.lines_per_level + 1)
+
+
+@inline
 def _count_clear(bonuses: Bonuses, game: Game, lines: int, spin: int, combo: int, chain: int) -> None:
     points = bonuses.points[0, spin, 0, 0]
     if lines:
@@ -169,7 +217,9 @@ def _count_clear(bonuses: Bonuses, game: Game, lines: int, spin: int, combo: int
         game.spin_clears += spin != 0
         points = bonuses.points[int(perfect), spin, lines, min(chain, 1)] + bonuses.combo_points * combo
     if points:
-        game.score += points * (1 + game.lines // game.lines_per_level)
+        game.score += points * (
+            _level(game, game.lines + lines) + 1 if HAS_FRAMES else _level(game, game.lines)
+        )
     game.lines += lines
     game.clears[lines] += 1
 
@@ -189,6 +239,9 @@ def lock(search: Search, game: Game, move: int) -> None:
     chain = chain if position.back_to_back else 0
     _count_clear(search.evaluator.bonuses, game, count_bits(cleared), spin_of(move), combo, chain)
     game.pieces += 1
+    if HAS_FRAMES:
+        position.lines = min(game.lines, MAX_LINE_CAP)
+        position.reaction = search.movegen.pace.reaction
     if search.options.escape:
         holes = count_holes(position)
         game.hole_streak = game.hole_streak + 1 if holes > game.holes else 0
@@ -214,6 +267,8 @@ def play_on(search: Search, game: Game, pieces: int, moves: Moves) -> int:
             level = min(game.lines // game.lines_per_level, LEVEL_BITS - 1)
             search.movegen.flood.instant_gravity = ((game.instant_levels >> level) & 1) != 0
         copy_position(game.position, search.plies[0].position)
+        if HAS_FRAMES:
+            commit_before_looking(search, game.lines, game.hole_streak)
         move = choose_move(search, game.lines, game.hole_streak)
         if is_spent(search.evaluator.budget):
             break

@@ -17,6 +17,7 @@ from tetris_kernels.games.game import (
     play_on,
     push_garbage,
     refill,
+    seed_pieces,
 )
 from tetris_kernels.jit.decorators import inline, kernel
 from tetris_kernels.jit.structs import array_type
@@ -30,7 +31,8 @@ Table: TypeAlias = Annotated[Any, array_type(np.int64, 2)]
 @inline
 def new_game(search: Search, game: Game, piece_seed: int, garbage_seed: int) -> None:
     reset_position(game.position)
-    game.piece_rng = piece_seed
+    game.position.reaction = search.movegen.pace.reaction
+    seed_pieces(game, piece_seed)
     game.garbage_rng = garbage_seed
     game.bag = game.first_bag
     game.status = PLAYING

@@ -5,7 +5,7 @@ from typing import Annotated, Any, TypeAlias
 from tetris_kernels.evaluate.batch import Batch, measure_columns
 from tetris_kernels.evaluate.network import NetworkBuffers
 from tetris_kernels.evaluate.risk_network import predict_risks
-from tetris_kernels.games.game import DEAD, PLAYING, Game, Moves, play_on
+from tetris_kernels.games.game import DEAD, PLAYING, Game, Moves, play_on, seed_pieces
 from tetris_kernels.games.series import Table, new_game
 from tetris_kernels.jit.decorators import inline, kernel
 from tetris_kernels.jit.simd import LANES
@@ -44,7 +44,7 @@ def _restore(game: Game, walker: Walker, piece_seed: int, garbage_seed: int) -> 
     game.pieces = walker.pieces
     game.holes = walker.holes
     game.hole_streak = walker.hole_streak
-    game.piece_rng = piece_seed
+    seed_pieces(game, piece_seed)
     game.garbage_rng = garbage_seed
     game.lines = 0
     game.status = PLAYING

@@ -13,16 +13,18 @@ from tetris_core.decision import Choice, Decision
 from tetris_core.errors import SearchCancelledError
 from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
-from tetris_core.search import SearchSettings
+from tetris_core.search import Commitment, SearchSettings
 from tetris_core.strategy.limits import EXHAUSTIVE_DEPTH
 from tetris_kernels.evaluate.budget import NO_LIMIT
 from tetris_kernels.host.budget import Budgets, Result
 from tetris_kernels.host.candidates import as_reply, read_candidates
+from tetris_kernels.host.forecasts import read_forecasts
 from tetris_kernels.host.parallel import ParallelSearch
 from tetris_kernels.host.time_management import BeamFit, TimeManager
 from tetris_kernels.host.workspace import SearchSetup, Workspace
 from tetris_kernels.movegen.encoding import decode, encode
 from tetris_kernels.search.choose import choose_move
+from tetris_kernels.search.commitment import commit
 
 Answer = TypeVar("Answer", Choice, Decision)
 
@@ -43,6 +45,20 @@ class CompiledSearch:
         self._parallel = ParallelSearch(self._workspaces) if threads > 1 else None
         self._alone = ParallelSearch(self._workspaces[:1])
         self._budgets = Budgets(self._workspaces)
+
+    def commit(self, blind: Snapshot, settings: SearchSettings) -> Commitment | None:
+        main = self._workspaces[0]
+        strategy, depth, straight, beam, cache = settings
+        main.configure(SearchSetup(blind.rules, strategy, depth, straight, beam, False, cache))
+        main.load(blind, 0, False)
+        self._budgets.allow(NO_LIMIT)
+        first_plan = main.run(commit, blind.lines, blind.hole_streak)
+        self._budgets.check()
+        if not first_plan:
+            return None
+        place = decode(int(main.search.plies[0]["position"]["start"])).placement
+        opening = next(each for each, option in blind.tap_reach().options.items() if option.at == place)
+        return Commitment(opening, decode(first_plan))
 
     def best_step(self, seen: Snapshot, settings: SearchSettings) -> Step | None:
         move = self._run(self._search, seen, settings)
@@ -94,7 +110,8 @@ class CompiledSearch:
         self._budgets.set_cancelled(False)
 
     def _threads_for(self, settings: SearchSettings) -> ParallelSearch | None:
-        worth_sharing = settings.depth > _QUICK_DEPTH and not settings.strategy.own_features
+        strategy = settings.strategy
+        worth_sharing = settings.depth > _QUICK_DEPTH and not (strategy.own_features or strategy.forecasts)
         return self._parallel if worth_sharing else None
 
     def _run(
@@ -188,10 +205,13 @@ class CompiledSearch:
             beam = fit.widest
         if limit != NO_LIMIT:
             self._budgets.allow(NO_LIMIT)
-        if count:
-            (self._threads_for(settings) or self._alone).explain()
-        self._budgets.check()
-        candidates = read_candidates(main, seen, count)
+        if settings.strategy.forecasts:
+            candidates = read_forecasts(main.search, seen, count)
+        else:
+            if count:
+                (self._threads_for(settings) or self._alone).explain()
+            self._budgets.check()
+            candidates = read_candidates(main, seen, count)
         for candidate in candidates:
             candidate.depth = settings.depth
         escaping = bool(count and main.search.root.escaping)

@@ -37,10 +37,13 @@ def set_rules(game: Game, rules: Rules, clocked: bool = False) -> None:
     game.previews = rules.previews
     game.first_bag = rules.randomizer.first_bag
     game.shuffles_bags = rules.shuffles_bags
+    game.has_register = rules.randomizer.has_register
+    game.first_level = rules.first_level
+    game.first_level_up = rules.first_level_up
     game.lines_per_level = lines = rules.rule_set.timing.lines_per_level
     levels = range(LEVEL_BITS if clocked else 0)
     game.instant_levels = sum(rules.has_instant_gravity(level * lines) << level for level in levels)
-    game.line_goal = rules.game_mode.lines
+    game.line_goal = rules.line_goal
     game.garbage_to_dig = rules.game_mode.garbage_to_dig
     game.garbage_every = rules.garbage_every if rules.game_mode.garbage_rises else 0
     game.cheese_rows = rules.cheese_rows if rules.game_mode.refill else 0

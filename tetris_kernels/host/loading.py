@@ -1,23 +1,27 @@
 """Writes the core's values into the kernels' records."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules import Rules
+from tetris_core.rules.frames import tap_frame
+from tetris_core.rules.options import MAX_LINE_CAP
 from tetris_core.rules.pieces import ROWS
 from tetris_core.rules.randomizers import Randomizer
 from tetris_core.rules.rule_sets import RuleSet
 from tetris_core.rules.scoring import LONGEST_BONUS, AttackTable, Clear
 from tetris_core.rules.spins import Spin
 from tetris_core.strategy.spin_setups import rules_for_t_slots
+from tetris_core.strategy.stakes import situations
 from tetris_kernels.evaluate.bonuses import BAGS, Bonuses, RandomizerTables
 from tetris_kernels.jit.simd import LANES
 from tetris_kernels.jit.structs import writer
 from tetris_kernels.movegen.constants import CHOSEN, LONGEST_BACK_TO_BACK, WIDTH
 from tetris_kernels.movegen.encoding import encode, pack_queue
 from tetris_kernels.movegen.position import Position
+from tetris_kernels.movegen.taps import PACE_LINES, Pace
 from tetris_kernels.search.buffers import Search
 from tetris_kernels.specialization import specialization_for
 
@@ -26,6 +30,11 @@ _write_position = writer(Position)
 
 
 def write_position(position: Position, seen: Snapshot, queue: tuple[int, ...], incoming: int = 0) -> None:
+    start = seen.active
+    frame, reaction, opening = seen.hands
+    if opening:
+        start, adjusts = seen.tap_reach().options[opening]
+        frame, reaction = frame + adjusts, 0
     _write_position(
         position,
         columns=seen.stack.to_bytes(4 * WIDTH, "little") + _WALLS,
@@ -35,11 +44,14 @@ def write_position(position: Position, seen: Snapshot, queue: tuple[int, ...], i
         bag=seen.bag,
         combo=seen.combo,
         back_to_back=min(seen.back_to_back, LONGEST_BACK_TO_BACK),
-        start=encode(seen.active) if seen.active else 0,
+        start=encode(start) if start else 0,
         incoming=incoming,
         risen=0,
         garbage_rows=min(seen.garbage_rows, ROWS),
         garbage_to_come=seen.garbage_to_come,
+        lines=min(seen.lines, MAX_LINE_CAP),
+        frame=frame,
+        reaction=reaction,
     )
 
 
@@ -56,6 +68,10 @@ def write_rules(search: Search, rules: Rules, straight: bool, instant_gravity: b
     movegen.flood.instant_gravity = instant_gravity
     movegen.flood.spins = rule_set.has_spins
     movegen.flood.half_turns = rules.half_turns
+    if rule_set.frames:
+        movegen.taps.straight = straight
+        movegen.pace.data[:] = pace_for(rules).data
+        search.forecasts.has_preview = rules.previews > 0
 
     evaluator = search.evaluator
     evaluator.batch.height = rules.height
@@ -68,6 +84,17 @@ def write_rules(search: Search, rules: Rules, straight: bool, instant_gravity: b
     evaluator.bonuses.data[:] = _bonuses(rule_set).data
     evaluator.bonuses.ends_when_dug = rules.garbage_goal > 0
     evaluator.bonuses.refill_rows, evaluator.bonuses.refill_after_clear = rules.game_mode.refill or (0, 0)
+
+
+@lru_cache(maxsize=64)
+def pace_for(rules: Rules) -> Pace:
+    pace = Pace()
+    pace.tap_frames[:] = [tap_frame(rules.tap_hz, tap) for tap in range(len(pace.tap_frames))]
+    pace.reaction = rules.reaction_frames
+    pace.line_goal = rules.line_goal
+    pace.frames_per_fall[:], pace.rows_per_fall[:] = zip(*map(rules.speed, range(PACE_LINES)), strict=True)
+    pace.situations[: MAX_LINE_CAP + 1] = situations(rules)
+    return pace
 
 
 @cache

@@ -8,6 +8,7 @@ import numpy as np
 
 from tetris_core.strategy.network import Contents, Network
 from tetris_core.strategy.network_kinds import FORMAT_1_RISK, GRID, LEAGUE, SECOND_GRID, NetworkKind
+from tetris_core.strategy.stakes import points_to_come
 from tetris_kernels.evaluate.network import LARGEST_STEPS, NetworkBuffers
 
 
@@ -24,6 +25,12 @@ def _in_steps(weights: Any, grid: int) -> Any:
     return steps.clip(-LARGEST_STEPS, LARGEST_STEPS).astype(np.int16)
 
 
+def _paired(rows: Any) -> Any:
+    """The rows rounded, two to a word."""
+    steps = _in_steps(rows, SECOND_GRID)
+    return np.stack((steps[0::2], steps[1::2]), axis=-1).view(np.uint32)[..., 0]
+
+
 def rounded_for_play(kind: NetworkKind, weights: dict[str, Any]) -> dict[str, Any]:
     """What a search reads, by the name of its buffer."""
     arrays = {name: layer for name, layer in weights.items() if name != "first"}
@@ -32,8 +39,10 @@ def rounded_for_play(kind: NetworkKind, weights: dict[str, Any]) -> dict[str, An
     else:
         arrays["rounded"] = _in_steps(weights["first"], GRID).reshape(-1)
     if kind.rounded_layers == 2:
-        steps = _in_steps(weights["second"][:-1], SECOND_GRID)
-        arrays["paired"] = np.stack((steps[0::2], steps[1::2]), axis=-1).view(np.uint32)[..., 0]
+        arrays["paired"] = _paired(weights["second"][:-1])
+    if kind.by_piece:
+        arrays["paired_output"] = _paired(weights["output"].reshape(-1, kind.outputs)[: kind.units])
+        arrays["to_come"] = points_to_come(weights["rates"])
     return arrays
 
 
@@ -53,7 +62,8 @@ def write_network(buffers: NetworkBuffers, network: Network) -> None:
     write_layers(buffers, contents.weights)
     buffers.is_format_1 = contents.kind is FORMAT_1_RISK
     buffers.is_league = contents.kind is LEAGUE
-    buffers.height = contents.height
+    buffers.height = 0 if contents.kind.by_piece else contents.height  # with none, it sees the well as it is
+    buffers.discount = contents.discount
     growth = 1.0
     for pieces in range(len(buffers.interest)):
         buffers.interest[pieces] = growth - 1

@@ -12,7 +12,7 @@ from tetris_core.rules import Rules
 from tetris_core.strategy.features import FEATURES
 from tetris_core.strategy.limits import DEFAULT_BEAM, DRIFT_LIMIT, DRIFT_STEP, EXHAUSTIVE_DEPTH, WEIGHT_DIGITS
 from tetris_core.strategy.network import Network, bundled_network
-from tetris_core.strategy.network_kinds import ROLES, Role
+from tetris_core.strategy.network_kinds import POINTS_OVER_PAR, ROLES, TOP_OUT_CHANCE, Role
 from tetris_core.strategy.value import Strategy
 from tetris_core.translation import tr
 from tetris_kernels.evaluate.score import UNITS, Ply
@@ -83,7 +83,10 @@ class Workspace:
         search = self.search
         same_strategy = self._setup is not None and setup.strategy == self._setup.strategy
         self._setup = None  # in case a part of the new one is refused
-        if not same_strategy:
+        search.forecasts.in_use = setup.strategy.forecasts
+        if setup.strategy.forecasts:
+            self._set_forecast_weights(setup.strategy)
+        elif not same_strategy:
             self._set_features(setup.strategy)
             self._set_weights(setup.strategy)
         self._set_networks(setup)
@@ -146,13 +149,19 @@ class Workspace:
         own = setup.strategy.network
         for role in ROLES:
             buffers = getattr(self.search.evaluator.networks, role.name)
-            if not self.slots.keys().isdisjoint(role.features):
+            if not setup.strategy.weights.keys().isdisjoint(role.features):
                 network = own if own and own.role == role else bundled_network(role, setup.rules)
                 if self._networks.get(role) != network:
                     write_network(buffers, network)
                     self._networks[role] = network
             elif self._networks.pop(role, None):
                 buffers.interest[:] = 0
+
+    def _set_forecast_weights(self, strategy: Strategy) -> None:
+        self.slots, self.plugins = {}, {}
+        self.search.options.escape = self.search.evaluator.predicts_attack = False
+        self.search.forecasts.points_weight = strategy.weights[POINTS_OVER_PAR]
+        self.search.forecasts.chance_weight = strategy.weights[TOP_OUT_CHANCE]
 
     def _set_weights(self, strategy: Strategy) -> None:
         # Nine digits of the largest weight; doubled, since a landing height can end in a half.

@@ -261,6 +261,17 @@ def to_singles(builder: Any, value: Same) -> Singles:
 
 
 @instruction
+def to_doubles(builder: Any, value: Singles) -> Reals:
+    return builder.fpext(value, ir.VectorType(ir.DoubleType(), LANES))
+
+
+@instruction
+def upper_half(builder: Any, value: Same) -> Same:
+    """The last eight lanes, in both halves."""
+    return builder.shuffle_vector(value, value, _constant(*range(LANES // 2, LANES)))
+
+
+@instruction
 def to_shorts(builder: Any, value: Singles) -> Shorts:
     """Convert numbers that are whole and fit 16 bits."""
     return builder.fptosi(value, ir.VectorType(ir.IntType(16), LANES))
@@ -396,6 +407,11 @@ def word_sum(builder: Any, value: Lanes) -> int:
 @instruction
 def single_sum(builder: Any, value: Singles) -> float:
     return cast(float, builder.fpext(_fold(builder, value, builder.fadd), ir.DoubleType()))
+
+
+@instruction
+def real_sum(builder: Any, value: Reals) -> float:
+    return cast(float, _fold(builder, value, builder.fadd))
 
 
 @instruction

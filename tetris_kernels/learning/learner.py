@@ -42,7 +42,7 @@ from tetris_kernels.jit.structs import Record, array
 from tetris_kernels.movegen.position import Position
 
 MEMORIES = 1 << 13  # with a larger replay memory, values spread several times more slowly
-_DENSE_RATE = 0.15  # of the later layers, whose every weight moves at every update
+DENSE_RATE = 0.15  # of the later layers, whose every weight moves at every update
 _BOUND_RATE = 20.0
 _BOUND_MARGIN = 0.25  # wider is safer, and narrower skips more
 _TOO_LOW_WEIGHT = 0.02
@@ -119,14 +119,14 @@ def remember_target(learner: Learner, output: int, target: float) -> None:
 
 
 @inline
-def _rmsprop_step(mean_square: Singles, gradient: Singles, rate: float) -> tuple[Singles, Singles]:
+def rmsprop_step(mean_square: Singles, gradient: Singles, rate: float) -> tuple[Singles, Singles]:
     """RMSprop: the new mean square of the gradient, and how far the weights move."""
     mean_square = mean_square * 0.999 + (gradient * gradient * 0.001 + 1e-11)
     return mean_square, gradient * rate / square_root(mean_square)
 
 
 @inline
-def _through_leaky_relu(units: Singles, gradient: Singles) -> Singles:
+def through_leaky_relu(units: Singles, gradient: Singles) -> Singles:
     return where(units > 0.0, gradient, gradient * LEAK)
 
 
@@ -163,13 +163,39 @@ def _measure_errors(learner: Learner, network: NetworkBuffers, memory: int) -> N
         learner.errors[output] = max(-learner.largest_error, min(learner.largest_error, error))
 
 
+@inline
+def update_hidden_layers(learner: Learner, network: NetworkBuffers, low: Singles, high: Singles) -> None:
+    """Move both layers: the second by these gradients of its sums, and the first by `learner.gradients`."""
+    units = network.units[0]
+    squares = learner.squares
+    dense_rate = learner.rate * DENSE_RATE
+    groups = learner.groups
+    width = groups * LANES
+    for at in range(2 * width + 2):
+        gradient = (high if at & 1 else low) * (units[at // 2] if at < 2 * width else 1.0)
+        square, change = rmsprop_step(load(squares.second, at), gradient, dense_rate)
+        store(squares.second, at, square)
+        store(network.second, at, load(network.second, at) - change)
+    for group in range(groups):
+        gradient = through_leaky_relu(load(units, group), load(learner.gradients, group))
+        store(learner.gradients, group, gradient + _pull_back(load(units, group), learner.widest_sum))
+    for index in range(learner.inputs):
+        for group in range(groups):
+            at = network.inputs[index, 0] * groups + group
+            gradient = load(learner.gradients, group)
+            square, change = rmsprop_step(load(squares.first, at), gradient, learner.rate)
+            store(squares.first, at, square)
+            store(network.first, at, load(network.first, at) - change)
+            round_weights(network, at)
+
+
 @routine
 def _backpropagate(learner: Learner, network: NetworkBuffers, memory: int) -> None:
     """Update every layer by the error on one remembered board."""
     _measure_errors(learner, network, memory)
     units = network.units[0]
     squares = learner.squares
-    dense_rate = learner.rate * _DENSE_RATE
+    dense_rate = learner.rate * DENSE_RATE
     groups = learner.groups
     width = groups * LANES
     output_groups = groups + SECOND_GROUPS + 1
@@ -178,8 +204,8 @@ def _backpropagate(learner: Learner, network: NetworkBuffers, memory: int) -> No
     for output in range(learner.outputs):
         low += load(network.output, output * output_groups + groups) * learner.errors[output]
         high += load(network.output, output * output_groups + groups + 1) * learner.errors[output]
-    low = _through_leaky_relu(load(units, groups), low)
-    high = _through_leaky_relu(load(units, groups + 1), high)
+    low = through_leaky_relu(load(units, groups), low)
+    high = through_leaky_relu(load(units, groups + 1), high)
     for unit in range(width):
         onward = single_sum(load(network.second, 2 * unit) * low + load(network.second, 2 * unit + 1) * high)
         for output in range(learner.outputs):
@@ -190,25 +216,10 @@ def _backpropagate(learner: Learner, network: NetworkBuffers, memory: int) -> No
         for group in range(output_groups):
             at = output * output_groups + group
             gradient = (load(units, group) if group < groups + 2 else singles(1.0)) * learner.errors[output]
-            square, change = _rmsprop_step(load(squares.output, at), gradient, dense_rate)
+            square, change = rmsprop_step(load(squares.output, at), gradient, dense_rate)
             store(squares.output, at, square)
             store(network.output, at, load(network.output, at) - change)
-    for at in range(2 * width + 2):
-        gradient = (high if at & 1 else low) * (units[at // 2] if at < 2 * width else 1.0)
-        square, change = _rmsprop_step(load(squares.second, at), gradient, dense_rate)
-        store(squares.second, at, square)
-        store(network.second, at, load(network.second, at) - change)
-    for group in range(groups):
-        gradient = _through_leaky_relu(load(units, group), load(learner.gradients, group))
-        store(learner.gradients, group, gradient + _pull_back(load(units, group), learner.widest_sum))
-    for index in range(learner.inputs):
-        for group in range(groups):
-            at = network.inputs[index, 0] * groups + group
-            gradient = load(learner.gradients, group)
-            square, change = _rmsprop_step(load(squares.first, at), gradient, learner.rate)
-            store(squares.first, at, square)
-            store(network.first, at, load(network.first, at) - change)
-            round_weights(network, at)
+    update_hidden_layers(learner, network, low, high)
 
 
 @inline

@@ -20,6 +20,7 @@ ROTATION_SHIFT = 23
 X_SHIFT = 25
 HOLD_SHIFT = 29
 SHAPE_BITS = (1 << PIECE_SHIFT) - 1
+EVERY_COLUMN = 0x1111  # a product with this copies four bits to each column of a shape
 HOLD_FLAG = 1 << HOLD_SHIFT
 QUEUE_BITS = 3  # a queue is one int, with the current piece lowest and 0 for a piece not yet seen
 

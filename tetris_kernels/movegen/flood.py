@@ -88,7 +88,7 @@ class Landings(Record):
 
 
 @inline
-def _keep(places: Places, landings: Landings, kind: int) -> None:
+def keep(places: Places, landings: Landings, kind: int) -> None:
     store_grid(landings.words, 4 * kind, places[0])
     store_grid(landings.words, 4 * kind + 1, places[1])
     store_grid(landings.words, 4 * kind + 2, places[2])
@@ -101,7 +101,7 @@ def _well_words(rows: int) -> int:
 
 
 @inline
-def _append_landed(landings: Landings, rows: int, listed: MoveList, piece: int, flag: int) -> None:
+def append_landed(landings: Landings, rows: int, listed: MoveList, piece: int, flag: int) -> None:
     """List the landings by rotation, then x, then y. The grids that were kept had this many rows."""
     count = np.uint64(listed.count)  # an unsigned index needs no test for Python's negative ones
     for rotation in range(4):
@@ -201,13 +201,13 @@ def _append_low(flood: Flood, position: Position, listed: MoveList, piece: int, 
     # Only a turn can lead to a place that allows no move. So just a T's corners need to know how it came.
     by_corners = _T_CORNERS and spinner == T_PIECE
     reached = fill_from_sky(free, piece, by_corners, flood.half_turns)
-    _keep(landings(piece, reached, free), flood.landings, LANDED)
+    keep(landings(piece, reached, free), flood.landings, LANDED)
     first = listed.count
-    _append_landed(flood.landings, LOW_ROWS, listed, piece, flag)
+    append_landed(flood.landings, LOW_ROWS, listed, piece, flag)
     if spinner:
         turned = _turn(reached, free, T_PIECE, flood.half_turns) if by_corners else reached
-        _keep(spins_among(spinner, filled, turned, free), flood.landings, SPUN)
-        _keep(full_if_spun(spinner, filled, reached, free), flood.landings, FULL_IF_SPUN)
+        keep(spins_among(spinner, filled, turned, free), flood.landings, SPUN)
+        keep(full_if_spun(spinner, filled, reached, free), flood.landings, FULL_IF_SPUN)
         _mark_spins(flood.landings, LOW_ROWS, listed, first)
 
 
@@ -252,16 +252,16 @@ def _append_tall(flood: Flood, position: Position, listed: MoveList, start: int,
         steerable = resting(free, free) if flood.instant_gravity else free
         reached = _fill(sink(origin, free), free, steerable, free, piece, may_half_turn)
         turning = overlap(reached, steerable)
-    _keep(landings(piece, reached, free), flood.landings, LANDED)
+    keep(landings(piece, reached, free), flood.landings, LANDED)
     first = listed.count
-    _append_landed(flood.landings, TALL_ROWS, listed, piece, flag)
+    append_landed(flood.landings, TALL_ROWS, listed, piece, flag)
     spinner = spinning_piece(flood, piece)
     if spinner:
         spun = _turn(turning, turnable, spinner, may_half_turn)
         spun = union(spun, origin) if spin_of(start) else spun
         full = full_if_spun(spinner, filled, turning, turnable)
-        _keep(spins_among(spinner, filled, spun, free), flood.landings, SPUN)
-        _keep(union(full, origin) if spin_of(start) == FULL else full, flood.landings, FULL_IF_SPUN)
+        keep(spins_among(spinner, filled, spun, free), flood.landings, SPUN)
+        keep(union(full, origin) if spin_of(start) == FULL else full, flood.landings, FULL_IF_SPUN)
         _mark_spins(flood.landings, TALL_ROWS, listed, first)
 
 

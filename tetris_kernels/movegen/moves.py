@@ -17,7 +17,7 @@ from tetris_kernels.jit.simd import (
     zeros_like,
 )
 from tetris_kernels.jit.structs import Record
-from tetris_kernels.movegen.constants import HAS_LOCK_OUT, ROTATION, WIDTH
+from tetris_kernels.movegen.constants import HAS_FRAMES, HAS_LOCK_OUT, ROTATION, WIDTH
 from tetris_kernels.movegen.encoding import HOLD_FLAG, QUEUE_BITS, Y_SHIFT, front_of, y_of
 from tetris_kernels.movegen.flood import Flood, append_reachable
 from tetris_kernels.movegen.position import (
@@ -31,6 +31,7 @@ from tetris_kernels.movegen.position import (
     stack_height,
 )
 from tetris_kernels.movegen.tables import DROP_BATCHES, DROP_COUNT, DROPS, SPAWN_MOVE, SPAWN_ROW, UNDERSIDES
+from tetris_kernels.movegen.taps import Pace, Taps, list_tapped
 
 _FALLS_AT_ONCE = ROTATION.spawn.falls_at_once
 _CLUTCH = ROTATION.spawn.clutch
@@ -41,6 +42,8 @@ class MoveGen(Record):
     """All that listing moves needs: the switches of the rules, and room to work in."""
 
     flood: Flood
+    taps: Taps
+    pace: Pace
     height: int
     steered: bool
     may_hold: bool
@@ -131,6 +134,9 @@ def list_moves(movegen: MoveGen, position: Position, listed: MoveList) -> int:
     start = position.start if position.start else fresh
     if not start:
         return 0
+    if HAS_FRAMES:
+        list_tapped(movegen.taps, movegen.pace, position, listed, start)
+        return listed.count
     if not movegen.steered:
         list_drops(position, listed, piece, movegen.height)
     elif flood.straight and start == fresh and _has_open_sky(flood, position, start):

@@ -152,6 +152,16 @@ def step_right(places: Grids, free: Grids) -> Grids:
     return tuple(each.moved(1, 0) & room for each, room in zip(places, free, strict=True))
 
 
+@unrolled
+def step_down(places: Grids, free: Grids) -> Grids:
+    return tuple(each.moved(0, -1) & room for each, room in zip(places, free, strict=True))
+
+
+@unrolled
+def in_any_rotation(places: Grids) -> Grid:
+    return reduce(or_, places)
+
+
 def _turned(turns: _Turns, places: Grids, free: Grids) -> Grids:
     return tuple(_arrivals(turns, places, free, turned) for turned in _ROTATIONS)
 

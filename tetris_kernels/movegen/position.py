@@ -26,12 +26,13 @@ from tetris_kernels.jit.simd import (
     words,
 )
 from tetris_kernels.jit.structs import Record, array
-from tetris_kernels.movegen.constants import LONGEST_BACK_TO_BACK, PERFECT_CLEAR_CHAINS, WIDTH
+from tetris_kernels.movegen.constants import HAS_FRAMES, LONGEST_BACK_TO_BACK, PERFECT_CLEAR_CHAINS, WIDTH
 from tetris_kernels.movegen.encoding import HOLD_FLAG, QUEUE_BITS, SHAPE_BITS, front_of, spin_of, x_of, y_of
 from tetris_kernels.movegen.tables import MOST_DROPS
 
 MAX_MOVES = 2 * MOST_DROPS * 16  # two pieces, every way across, and a resting place in every second row
 TALLEST_PIECE = 4
+NES_HEIGHT = 20  # a game of frames has no other
 
 
 class Position(Record):
@@ -47,6 +48,11 @@ class Position(Record):
     risen: int  # rows that rose during the plan. Their holes are unknown, so they only lower the ceiling
     garbage_rows: int  # the lowest rows of the board that are garbage
     garbage_to_come: int  # rows of a cheese race whose holes are unknown, with those that have `risen`
+    lines: (
+        int  # cleared so far, up to MAX_LINE_CAP at the root. This and the next two are for a game of frames
+    )
+    frame: int  # at which the piece is at `start`, by gravity's timer
+    reaction: int  # the frames from then until the hands may use the next piece; 0 if they get just one move
 
 
 class MoveList(Record):
@@ -97,6 +103,7 @@ def reset_position(position: Position) -> None:
     position.queue = position.hold = position.hold_spent = position.start = 0
     position.combo = position.back_to_back = 0
     position.incoming = position.risen = position.garbage_rows = position.garbage_to_come = 0
+    position.lines = position.frame = position.reaction = 0
 
 
 @inline
@@ -145,11 +152,19 @@ def queue_after(position: Position, move: int) -> int:
 def play(before: Position, move: int, after: Position) -> int:
     """Lock a move and clear its lines. `after` may be `before`. Returns a bit for each row cleared."""
     columns = load(before.columns, 0) | piece_column(words(move), lane_numbers())
+    if HAS_FRAMES:
+        columns = where(lane_numbers() < WIDTH, columns & ((1 << NES_HEIGHT) - 1), columns)
     cleared = common_bits(columns) & (15 << y_of(move))
     rows = cleared
     while rows:
         columns = where(lane_numbers() < WIDTH, without_lowest_row(columns, words(rows)), columns)
         rows = clear_lowest(rows) >> 1
+    if HAS_FRAMES:
+        columns = where(
+            lane_numbers() < WIDTH, columns >> (cleared >> (NES_HEIGHT - 1)), columns
+        )  # see loses_floor
+        after.lines = before.lines + count_bits(cleared)
+        after.frame = after.reaction = 0
     store(after.columns, 0, columns)
 
     hold = front_of(before.queue) if move & HOLD_FLAG else before.hold
@@ -183,3 +198,7 @@ def copy_position(source: Position, target: Position) -> None:
     target.risen = source.risen
     target.garbage_rows = source.garbage_rows
     target.garbage_to_come = source.garbage_to_come
+    if HAS_FRAMES:
+        target.lines = source.lines
+        target.frame = source.frame
+        target.reaction = source.reaction

@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from tetris_core.strategy.limits import MAX_BEAM, MAX_DEPTH
+from tetris_core.strategy.limits import EXHAUSTIVE_DEPTH, MAX_BEAM, MAX_DEPTH
 from tetris_kernels.evaluate.score import Evaluator, Ply
 from tetris_kernels.jit.decorators import inline
 from tetris_kernels.jit.simd import LANES
 from tetris_kernels.jit.structs import Record, array
 from tetris_kernels.movegen.moves import MoveGen
 from tetris_kernels.movegen.position import MAX_MOVES, Position
+from tetris_kernels.search.choices import MOST_LOCKS, Choices
 from tetris_kernels.search.top_moves import Children
 from tetris_kernels.search.transpositions import TranspositionTable
 
@@ -66,6 +67,36 @@ class Root(Record):
     excess: Any = array(np.float64, MAX_MOVES)  # what a pruned move's score lost to the cap
 
 
+class ForecastNode(Record):
+    """One piece of the NES network's search. The tables are by lock, and then by next piece."""
+
+    choices: Choices  # any search uses the root's, for what its hands commit to
+    points: Any = array(np.float64, MOST_LOCKS, LANES)  # over par
+    chances: Any = array(np.float64, MOST_LOCKS, LANES)  # of topping out
+    depths: Any = array(np.uint32, MOST_LOCKS, LANES)  # the pieces that were placed to find those
+    replies: Any = array(
+        np.uint32, MOST_LOCKS, LANES
+    )  # the next piece's first plan, once it has been searched
+    lines: Any = array(np.uint32, MOST_LOCKS)
+    roofs: Any = array(np.uint32, MOST_LOCKS)
+    start: int
+    stage: int
+    stake: float  # the points that are still to come, on average
+    mean_points: float  # over the next pieces, as the hands play this one
+    mean_chance: float
+
+
+class Forecasts(Record):
+    nodes: Any = array(ForecastNode, EXHAUSTIVE_DEPTH)
+    in_use: bool  # whether the strategy plays by the NES network
+    has_preview: bool
+    points_weight: float
+    chance_weight: float  # in stakes
+    stage_offset: int  # this and the next two are the root's Situation; the stage is the lines plus this
+    taps: int
+    reaction: int
+
+
 class Search(Record):
     movegen: MoveGen
     evaluator: Evaluator
@@ -74,6 +105,7 @@ class Search(Record):
     options: Options
     beam: Beam
     cache: TranspositionTable
+    forecasts: Forecasts
     depth: int
     greedy: bool  # below an unseen piece, follow only the move that scores best at once
     rollout: int  # EXACT, ESTIMATING, or while estimating the number of the rollout under way

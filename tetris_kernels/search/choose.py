@@ -8,10 +8,12 @@ from tetris_kernels.evaluate.garbage import advance
 from tetris_kernels.evaluate.pool import can_pool, has_room, score_or_pool, score_pool
 from tetris_kernels.evaluate.score import move_with_score, score_best
 from tetris_kernels.jit.decorators import inline, kernel, routine
+from tetris_kernels.movegen.constants import HAS_FRAMES
 from tetris_kernels.movegen.moves import list_moves, locks_out
 from tetris_kernels.search.beam import search_beam
 from tetris_kernels.search.buffers import Search, begin_plan
 from tetris_kernels.search.expectimax import all_visible, score_plan, search_exhaustively
+from tetris_kernels.search.forecast import forecast_root
 from tetris_kernels.search.root import best_move, open_root, wants_best_at_once
 from tetris_kernels.search.visible_clear import offer_visible_clear
 
@@ -60,6 +62,8 @@ def _search_two_pieces(search: Search) -> None:
 def choose_move(search: Search, lines: int, hole_streak: int) -> int:
     """The best move of the root position; 0 if there is none."""
     root = search.root
+    if HAS_FRAMES and search.forecasts.in_use:
+        return forecast_root(search)
     if not open_root(search, lines, hole_streak):
         return 0
     if wants_best_at_once(search):

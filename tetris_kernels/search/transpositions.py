@@ -12,7 +12,7 @@ from tetris_kernels.jit.decorators import inline
 from tetris_kernels.jit.pointers import finder
 from tetris_kernels.jit.simd import mix
 from tetris_kernels.jit.structs import Record, array
-from tetris_kernels.movegen.constants import LONGEST_COMBO, WIDTH
+from tetris_kernels.movegen.constants import HAS_FRAMES, LONGEST_COMBO, WIDTH
 from tetris_kernels.movegen.position import Position
 
 CHOICE_ENTRIES = 1 << 16
@@ -99,6 +99,8 @@ def position_key(position: Position, salt: int) -> int:
         | (position.garbage_rows << 5)
     )
     chains = (min(position.combo, LONGEST_COMBO) << 54) ^ (position.back_to_back << 42)
+    if HAS_FRAMES:
+        chains ^= position.lines << 30
     key = mix(mix(salt ^ chains) ^ key)
     for x in range(0, WIDTH, 2):
         key = mix(key ^ ((position.columns[x] << 32) | position.columns[x + 1]))

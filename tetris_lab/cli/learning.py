@@ -144,22 +144,29 @@ def train(
         Option(
             help="record (survival at --height), tall, rising (garbage), or survive (all three, less well). "
             "Under modern rules: versus (against garbage), attack (alone) or dig. "
-            "Under tetrio rules: league. [default: record]"
+            "Under tetrio rules: league. Under nes rules: nes. [default: record]"
         ),
     ] = None,
     steps: Annotated[
         int | None, Option(help="Boards to learn from. [default: 5,000,000; goals with hold 1,000,000]")
     ] = None,
     height: Annotated[
-        int | None, Option(help="The well that most games are played in. [default: 10; goals with hold 20]")
+        int | None, Option(help="The well that most games are played in. [default: 10; hold and nes 20]")
     ] = None,
     discount: Annotated[
         float | None,
-        Option(help="What the future counts for, a piece later. [default: 0.99; goals with hold 0.97]"),
+        Option(
+            help="What the future counts for, a piece later. [default: 0.99; goals with hold 0.97; nes 0.98]"
+        ),
     ] = None,
-    rate: Annotated[float | None, Option(help="The first learning rate. [default: 0.0008]")] = None,
+    rate: Annotated[
+        float | None, Option(help="The first learning rate. [default: 0.0008; nes 0.0003]")
+    ] = None,
     depth: Annotated[
-        int | None, Option(help="Of the search that gives each target, for goals with hold. [default: 2]")
+        int | None,
+        Option(
+            help="Of the search that gives each target, for goals with hold, and nes. [default: 2; nes 1]"
+        ),
     ] = None,
     beam: Annotated[int | None, Option(help="Of that search. [default: 3]")] = None,
     start: Annotated[

@@ -164,7 +164,12 @@ class BeamSelfPlay:
     def arrays(self) -> dict[str, Any]:
         evaluator = self._search.evaluator
         counts_garbage = evaluator.digs or evaluator.bonuses.garbage_bonus
-        unused = () if counts_garbage else ("garbage_rows", "garbage_to_come")
+        unused = (
+            "lines",
+            "frame",
+            "reaction",
+            *(() if counts_garbage else ("garbage_rows", "garbage_to_come")),
+        )
         fields = [name for name in self._games.positions.dtype.names if name not in unused]
         return {name: self._games.positions[name] for name in fields} | {"tally": self._games.tally}
 

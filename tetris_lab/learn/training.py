@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 
 from tetris_core.errors import InputError
-from tetris_core.strategy.network_kinds import BIAS_WEIGHTS, FORMAT_1_RISK, RISK
+from tetris_core.strategy.network_kinds import BIAS_WEIGHTS, FORMAT_1_RISK, NES, RISK
 from tetris_core.strategy.value import Strategy
 from tetris_core.translation import tr
 from tetris_kernels.host.networks import layers_of, rounded_for_play, write_layers
 from tetris_kernels.jit.simd import LANES
 from tetris_kernels.learning.learner import Learner
 from tetris_lab.learn import checkpoints
+from tetris_lab.learn.nes_self_play import NesSelfPlay
 from tetris_lab.learn.self_play import BeamSelfPlay, RiskSelfPlay
 from tetris_lab.learn.training_config import STAGES, Checkpoint, TrainingConfig, read_checkpoint
 from tetris_lab.measure.listener import ProgressListener
@@ -49,7 +50,8 @@ class Training:
         self._learner.rounded_layers = self._kind.rounded_layers
         self._learner.widest_sum = self._kind.widest_sum
         self._learner.bounded = self._kind.bounded
-        self._games = (RiskSelfPlay if self._kind is RISK else BeamSelfPlay)(config, self._learner)
+        self_play = RiskSelfPlay if self._kind is RISK else NesSelfPlay if self._kind is NES else BeamSelfPlay
+        self._games = self_play(config, self._learner)
         self.rules = self._games.rules
         self.kernel_module = self._games.kernel_module
         self._weights = layers_of(self._games.network, self._kind)
@@ -110,6 +112,8 @@ class Training:
         if self._kind is RISK:  # danger spreads back from a death far sooner than safety seeps in
             self._weights["output"][-BIAS_WEIGHTS:] = _FIRST_RISK / BIAS_WEIGHTS
             self._weights["bound"][: first.values] = _FIRST_RISK - 1
+        if self._kind is NES:
+            self._weights["output"][-LANES // 2 :] = _FIRST_RISK / 2
         if self.config.start:
             for name, layer in self.config.start.contents().weights.items():
                 self._weights[name][: len(layer)] = layer  # a league network can start from an attack one

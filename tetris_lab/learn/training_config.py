@@ -11,7 +11,7 @@ import numpy as np
 from tetris_core.errors import InputError, unknown, whole_number
 from tetris_core.game.prng import check_seed
 from tetris_core.rules.options import MAX_HEIGHT, MIN_HEIGHT
-from tetris_core.strategy.limits import MAX_BEAM, MAX_DEPTH
+from tetris_core.strategy.limits import EXHAUSTIVE_DEPTH, MAX_BEAM, MAX_DEPTH
 from tetris_core.strategy.network import Contents, Network, pack_network, read_npz
 from tetris_core.strategy.network_kinds import (
     ATTACK,
@@ -21,7 +21,10 @@ from tetris_core.strategy.network_kinds import (
     FORMAT_1_RISK,
     KNOWN_PREVIEWS,
     LEAGUE,
+    NES,
+    POINTS_OVER_PAR,
     RISK,
+    TOP_OUT_CHANCE,
     NetworkKind,
 )
 from tetris_core.strategy.value import Strategy
@@ -69,6 +72,8 @@ _LEAGUE_PLAYER = replace(_ATTACKER.with_weights(exposure=-16.0), depth=7)
 _LEAGUE_OPPONENT = Opponent(0.55, (1, 1, 1, 1, 1, 2, 2, 3, 3, 4, 5, 5, 5, 6, 8, 13), 0.0, 0.2)
 _DIG_WEIGHTS = {"pieces_used": -1.0, "garbage_left": -DIG_PAR, "extra_pieces": -1.0}
 _DIGGER = Strategy("trained", _DIG_WEIGHTS, depth=6, beam=100)
+_NES_PLAYER = Strategy("trained", {POINTS_OVER_PAR: 1.0, TOP_OUT_CHANCE: -1.0}, depth=3)
+_NES_DEFAULTS = {"height": 20, "discount": 0.98, "rate": 3e-4, "depth": 1}
 
 SCENARIOS = {
     "survive": Scenario(RISK, _SURVIVOR, "--depth 1", rising=0.11, taller=0.14),
@@ -81,6 +86,7 @@ SCENARIOS = {
         LEAGUE, _LEAGUE_PLAYER, "--rules tetrio", _SEARCH_DEFAULTS, 1.0, _LEAGUE_OPPONENT, rules="tetrio"
     ),
     "dig": Scenario(DIG, _DIGGER, "--rules modern --mode cheese", _SEARCH_DEFAULTS),
+    "nes": Scenario(NES, _NES_PLAYER, "--rules nes", _NES_DEFAULTS),
 }
 
 
@@ -112,6 +118,10 @@ class TrainingConfig:
             raise InputError(tr("the goal {goal} takes no depth and no beam", goal=self.goal))
         if self.scenario.kind is LEAGUE:
             whole_number("depth", self.depth, 1, MAX_DEPTH - KNOWN_PREVIEWS)
+        if self.scenario.kind is NES:
+            whole_number("depth", self.depth, 1, EXHAUSTIVE_DEPTH)
+            if (self.height, self.beam) != (_NES_DEFAULTS["height"], 1):
+                raise InputError(tr("the goal {goal} takes no height and no beam", goal=self.goal))
         is_too_large = (
             self.start and self.start.contents().kind is LEAGUE and self.scenario.kind is not LEAGUE
         )

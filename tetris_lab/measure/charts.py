@@ -101,6 +101,8 @@ def training_chart(curve: Sequence[dict[str, Any]]) -> Chart:
         key, label = "attack_per_piece", tr("Attack a piece, in training")
     elif "pieces_per_row" in curve[0]:
         key, label = "pieces_per_row", tr("Pieces a row, in training")
+    elif "mean_score" in curve[0]:
+        key, label = "mean_score", tr("Points a game at 30 Hz, in training")
     else:
         key, label = "lines_per_death", tr("Lines per death, with 95% intervals")
         intervals = [(point["ci95"][0], point["ci95"][1] or point["ci95"][0]) for point in curve]
