@@ -1,15 +1,18 @@
-"""How a replay writes the values in its cells: counts, pieces, spins, holes, attacks and presses."""
+"""How a replay writes the values in its cells: counts, pieces, spins, holes, attacks, presses and gaps."""
 
 import re
 from collections.abc import Iterable
 from functools import lru_cache
 
 from tetris_core.errors import InputError, unknown, whole_number
+from tetris_core.game import bitboard
 from tetris_core.game.events import Attack
 from tetris_core.game.movement import Das, Key, Press, Presses
+from tetris_core.rules import Rules
 from tetris_core.rules.pieces import Piece
 from tetris_core.system.decoding import parse_whole
 from tetris_core.translation import tr
+from tetris_lab.replay.record import Gap
 from tetris_model import MAX_ATTACK
 
 NOTHING = "none"  # no garbage, no attack or no press
@@ -21,6 +24,7 @@ PIECES = {piece.name: piece for piece in Piece} | {str(piece.value): piece for p
 _PRESSES: dict[str, Press] = {key.value: key for key in Key} | {das.value: das for das in Das}
 _HOLE_DIGITS = "0123456789abcdef"  # one for each column of the widest well
 _ATTACK = re.compile(rf"(?P<holes>\w{{1,{MAX_ATTACK}}})@(?P<due_ms>[0-9]{{1,18}})")
+_GAP = re.compile(r"([iotszjl]|unknown)\+(\d+)\+(\d+)\+(\d+)@([0-9a-f]{1,8}(?:\+[0-9a-f]{1,8})*)")
 
 
 def parse_count(name: str, text: str, lowest: int = 0, highest: int = HUGE) -> int:
@@ -64,6 +68,30 @@ def parse_attacks(text: str, width: int) -> tuple[Attack, ...]:
             )
         attacks.append(Attack(parse_holes(found["holes"], width), int(found["due_ms"])))
     return tuple(attacks)
+
+
+def gap_text(gap: Gap | None, width: int) -> str:
+    """Return the preview, pieces, lines and score, and after an @ each column's cells in hexadecimal."""
+    if gap is None:
+        return NOTHING
+    preview = gap.preview.name if gap.preview else NOT_KNOWN
+    columns = "+".join(f"{column:x}" for column in bitboard.columns(gap.stack, width))
+    return f"{preview}+{gap.pieces}+{gap.lines}+{gap.score}@{columns}"
+
+
+def parse_gap(text: str, rules: Rules) -> Gap | None:
+    if text.lower() == NOTHING:
+        return None
+    found = _GAP.fullmatch(text.lower())
+    columns = [int(column, 16) for column in found[5].split("+")] if found else []
+    if not found or len(columns) != rules.width or max(columns) >> rules.height:
+        raise InputError(tr("{text!r} is no gap in a well of this size", text=text[:30]))
+    stack = bitboard.from_columns(columns)
+    if bitboard.full_rows(stack, rules.width):
+        raise InputError(tr("the board after a gap cannot have a full row"))
+    preview = None if found[1] == NOT_KNOWN else parse_piece(found[1])
+    pieces, lines, score = (parse_count("gap", number) for number in found.group(2, 3, 4))
+    return Gap(preview, pieces, lines, score, stack)
 
 
 def presses_text(presses: Presses | None) -> str:

@@ -24,6 +24,7 @@ from tetris_lab.replay.notation import (
     holes_text,
     parse_attacks,
     parse_count,
+    parse_gap,
     parse_piece,
     parse_presses,
 )
@@ -125,7 +126,7 @@ def _read_game(
         pieces = []
         for row in rows:
             with at_line(origin, row.line):
-                _, piece, *_, hold, _, _ = cells_of(row)
+                _, piece, *_, hold, _, _, _ = cells_of(row)
                 pieces.append(parse_piece(piece))
                 if hold is not None and parse_flag("hold", hold):
                     raise InputError(
@@ -188,7 +189,7 @@ def _parse_move(
 
 def _play_row(model: BoardData, cells: tuple[Any, ...], verify: bool) -> RecordedMove:
     """Play the move in the cells that a `cell_reader` gives, and check what they say came of it."""
-    frame, piece, x, rot, claimed, y, points, ms, garbage, spin, held, received, presses = cells
+    frame, piece, x, rot, claimed, y, points, ms, garbage, spin, held, received, presses, gap = cells
     state = model.state
     rules = state.rules
     at, hold = _parse_move(piece, rot, x, y, spin, held, rules.width)
@@ -216,6 +217,7 @@ def _play_row(model: BoardData, cells: tuple[Any, ...], verify: bool) -> Recorde
         0 if ms is None else parse_count("ms", ms),
         () if received is None else parse_attacks(received, rules.width),
         None if presses is None else parse_presses(presses),
+        None if gap is None else parse_gap(gap, rules),
     )
     lock = apply_move(model, move, verify)
     lines = len(lock.rows)

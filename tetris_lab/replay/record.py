@@ -6,12 +6,14 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from tetris_core.errors import InputError, warn
-from tetris_core.game.events import Attack, Lock
+from tetris_core.game import bitboard
+from tetris_core.game.events import Attack, Ending, Lock
 from tetris_core.game.finesse import FinesseTally
 from tetris_core.game.movement import Placement, Presses, Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.state import GameState
-from tetris_core.rules.pieces import MAX_QUEUE, Piece
+from tetris_core.game.well import Well
+from tetris_core.rules.pieces import GARBAGE, MAX_QUEUE, ROWS, Piece
 from tetris_core.translation import tr, translatable
 from tetris_model import BoardData
 
@@ -30,6 +32,16 @@ class MoveLimit(NamedTuple):
             raise InputError(tr(self.refusal, origin=origin, limit=self.moves))
 
 
+class Gap(NamedTuple):
+    """Pieces that a captured game does not show, and where the game stands after them."""
+
+    preview: Piece | None  # what the move before them saw
+    pieces: int
+    lines: int
+    score: int
+    stack: int
+
+
 class RecordedMove(NamedTuple):
     frame: int  # the piece's number in its game, unless a typed file says otherwise
     placement: Placement
@@ -40,6 +52,7 @@ class RecordedMove(NamedTuple):
     time_ms: int
     received: tuple[Attack, ...] = ()  # since the move before
     presses: Presses | None = None  # all that a person pressed for it, if that is known
+    gap: Gap | None = None  # between it and the next move
 
     @property
     def step(self) -> Step:
@@ -68,6 +81,12 @@ class RoundSummary(NamedTuple):
         return " · ".join(filter(None, parts))
 
 
+def grey_well(stack: int, width: int) -> Well:
+    """Return the well of a stack whose pieces are not known."""
+    columns = bitboard.columns(stack, width)
+    return Well(bytes(GARBAGE * ((column >> y) & 1) for y in range(ROWS) for column in columns))
+
+
 def apply_move(model: BoardData, move: RecordedMove, verify: bool = False) -> Lock:
     """Play a recorded move, with the garbage, the points and the time that it had."""
     for attack in move.received:
@@ -79,6 +98,9 @@ def apply_move(model: BoardData, move: RecordedMove, verify: bool = False) -> Lo
         model.place(move.placement, move.hold, verify=verify, drop_points=move.drop_points)
     finally:
         model.on_lock.pop()
+    if gap := move.gap:
+        state = replace(model.state, well=grey_well(gap.stack, model.width), lines=gap.lines, score=gap.score)
+        model.restore(replace(state, active=None, ending=Ending.NONE))
     return locks[0]
 
 
@@ -149,6 +171,8 @@ class Replay:
         for move in self.moves[played : played + 1]:
             received = sum(len(attack.holes) for attack in move.received)
             seen = seen._replace(incoming=seen.incoming + received - move.late_rows)
+            if move.gap:
+                return seen.with_previews((move.gap.preview,) if move.gap.preview else ())
         if self.fixed_queue is None:
             return seen
         return seen.with_previews(seen.previews[: max(0, len(self.fixed_queue) - played - 1)])

@@ -21,7 +21,7 @@ BARE_COLUMNS = COLUMNS[:5]
 _ENTRY = re.compile(r"[#＃]?\s*(\w+)\s*[:=：＝]\s*(.*)")
 _KEYS = ("player", "comment", "ending", "moves", *STATE_KEYS)
 _TOTALS = ("pieces", "lines", "score", "attack", "combo", "time_ms")  # keys that a typed summary has too
-_KNOWN_COLUMNS = (*COLUMNS, "received", "presses")
+_KNOWN_COLUMNS = (*COLUMNS, "received", "presses", "gap")
 _NEEDED_COLUMNS = ("piece", "x", "rot")
 _FEWEST_NUMBERS = 3  # in a move with one slip: it has four, beside its piece
 _ALIKE = 0.8  # difflib's ratio, from which a word is a misspelt key or column
@@ -208,7 +208,7 @@ def _misspelt_key(comment: str, origin: str, line: int) -> str:
 
 
 def cell_reader(columns: Sequence[str]) -> Callable[[TableRow], tuple[Any, ...]]:
-    """Return a function from a row to its cells in `COLUMNS`, `received` and `presses`; None where absent."""
+    """Return a function from a row to its cells in the order of `_KNOWN_COLUMNS`; None where absent."""
     indexes = [columns.index(name) if name in columns else -1 for name in _KNOWN_COLUMNS]
     pick: Callable[[list[Any]], tuple[Any, ...]] = itemgetter(*indexes)
 
