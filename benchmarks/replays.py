@@ -2,6 +2,7 @@
 
 The bar is 4 s of CPU. Where a game ends sooner, as a race does, more games make up the moves.
 `tetrio` times real TETR.IO files instead, if TETRIO_REPLAYS names a folder of them.
+`ngf` recovers real NestrisChamps recordings, if NGF_RECORDINGS names a folder of them.
 """
 
 import os
@@ -16,6 +17,7 @@ from tetris_core.errors import TetrisError, warnings_to
 from tetris_core.game.movement import Das, Key
 from tetris_core.rules import make_rules
 from tetris_lab.formats.detect import load_game
+from tetris_lab.formats.ngf.decoding import frames_in, unpack
 from tetris_lab.replay import Recorder, parse_replay, replay_text
 from tetris_lab.replay.record import match_replay
 from tetris_model import BoardData
@@ -118,5 +120,25 @@ def tetrio():
     report("TETR.IO, files with a refusal", str(refused))
 
 
+def ngf():
+    if "NGF_RECORDINGS" not in os.environ:
+        report("NestrisChamps", "NGF_RECORDINGS names no folder of recordings")
+        return
+    for path in sorted(Path(os.environ["NGF_RECORDINGS"]).glob("*.ngf")):
+        started = time.process_time()
+        with warnings_to(lambda warning: None):
+            replay = load_game(path)
+        seconds = time.process_time() - started
+        end = replay.game_at(len(replay.moves))
+        *_, (shown, _) = frames_in(unpack(path.read_bytes(), path.name)[0])
+        passed_over = sum(move.gap.pieces for move in replay.moves if move.gap)
+        report(
+            path.name,
+            f"{len(replay.moves):,} locks and {passed_over} passed over, in {seconds:.1f} s; "
+            f"{end.lines} lines and {end.score:,} points, shown as {shown.lines} and {shown.score}; "
+            f"{len(replay.warnings)} warnings",
+        )
+
+
 if __name__ == "__main__":
-    run(marathon, sprint, cheese, garbage, versus, keys, tetrio)
+    run(marathon, sprint, cheese, garbage, versus, keys, tetrio, ngf)

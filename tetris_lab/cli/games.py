@@ -44,11 +44,17 @@ Input = Annotated[
     str,
     Argument(
         metavar="SOURCE",
-        help="A replay (ours, TETR.IO's or Jstris's), board or fumen file; a fumen itself; or - for stdin.",
+        help="A replay (ours, TETR.IO's, Jstris's or NestrisChamps's), board or fumen file; a fumen itself; "
+        "or - for stdin.",
     ),
 ]
 RoundNumber = Annotated[
-    int | None, Option("--round", min=1, help="The round of a TETR.IO match. [default: the first that opens]")
+    int | None,
+    Option(
+        "--round",
+        min=1,
+        help="The round of a match, or the game of an .ngf file. [default: the first that opens]",
+    ),
 ]
 Seat = Annotated[int, Option(min=1, max=2, help="The board of a round to follow.")]
 

@@ -10,15 +10,17 @@ from tetris_core.rules import make_rules, require_standard_width
 from tetris_core.rules.options import MAX_HEIGHT
 from tetris_core.rules.pieces import ROWS, STANDARD_WIDTH
 from tetris_core.system.decoding import decode, normalized
-from tetris_core.system.files import MEGABYTE, StrPath, check_size, is_file, read_text
+from tetris_core.system.files import MEGABYTE, StrPath, check_size, is_file, read_bytes
 from tetris_core.text import board
-from tetris_core.translation import tr
+from tetris_core.translation import tr, translatable
 from tetris_lab.formats.convert import as_game, as_pages, replay_in_steps, require_moves
 from tetris_lab.formats.fumen import Page, decode_fumen
 from tetris_lab.formats.fumen_text import is_fumen
 from tetris_lab.formats.json_pages import pages_from_json, unwrapped
 from tetris_lab.formats.jstris.decoding import is_jstris
 from tetris_lab.formats.jstris.playing import read_jstris_in_steps
+from tetris_lab.formats.ngf.decoding import is_ngf
+from tetris_lab.formats.ngf.reading import read_ngf_in_steps
 from tetris_lab.formats.tetrio.decoding import is_tetrio
 from tetris_lab.formats.tetrio.reading import read_tetrio_in_steps
 from tetris_lab.replay.reading import MAX_BYTES, last_step, read_in_steps
@@ -40,13 +42,23 @@ _FILE_NAME = re.compile(r"[\w.-]*[a-z][\w.-]*")  # such as "list.jolts", whose l
 _FUMEN_SCRAP = re.compile(r"[A-Za-z0-9+/?]*[a-z]\S*")  # a line of a fumen that was broken over several
 _JSTRIS_LINK = re.compile(r"\s*(?:https?://)?jstris\.jezevec10\.com/\S*\s*")
 
+Content = str | bytes  # text, or the one format that is none: a NestrisChamps recording
 
-def read_input(argument: str, width: int | None = None) -> tuple[str, str]:
-    """Return the text and the name of a command's input: a file, - for stdin, or a fumen or board itself."""
+
+def read_file(path: StrPath) -> Content:
+    return _content_of(read_bytes(path, MAX_BYTES), str(path))
+
+
+def _content_of(data: bytes, origin: str) -> Content:
+    return data if is_ngf(data, origin) else decode(data, origin)
+
+
+def read_input(argument: str, width: int | None = None) -> tuple[Content, str]:
+    """Return the content and name of a command's input: a file, - for stdin, or a fumen or board itself."""
     if argument == "-":
         data = sys.stdin.buffer.read(MAX_BYTES + 1)
         check_size(data, MAX_BYTES, tr("the input"))
-        return decode(data, tr("the input")), tr("the input")
+        return _content_of(data, tr("the input")), tr("the input")
     if not is_file(argument):
         if is_fumen(argument):
             return argument, tr("the fumen")
@@ -56,12 +68,12 @@ def read_input(argument: str, width: int | None = None) -> tuple[str, str]:
             return argument, tr("the code")
         if board.has_board(argument, width or STANDARD_WIDTH) and not _FILE_NAME.fullmatch(argument):
             return argument, tr("the board")
-    return read_text(argument, MAX_BYTES), argument
+    return read_file(argument), argument
 
 
-def is_replay(text: str, origin: str = "") -> bool:
+def is_replay(text: Content, origin: str = "") -> bool:
     """Return whether the text, from a file of this name, is meant as a replay: ours or another game's."""
-    if origin.lower().endswith(".replay") or text.startswith("# replay_format:"):
+    if isinstance(text, bytes) or origin.lower().endswith(".replay") or text.startswith("# replay_format:"):
         return True
     if is_jstris(text) or is_tetrio(text, origin) or _JSTRIS_LINK.fullmatch(text):
         return True
@@ -70,9 +82,12 @@ def is_replay(text: str, origin: str = "") -> bool:
 
 
 def _read_replay_in_steps(
-    text: str, origin: str, round_number: int | None = None, **defaults: Any
+    text: Content, origin: str, round_number: int | None = None, **defaults: Any
 ) -> Iterator[float | Replay]:
     """Yield the share read so far, again and again, and at last the replay."""
+    if isinstance(text, bytes):
+        require_standard_width(make_rules(width=defaults.get("width")), tr("a NestrisChamps recording"))
+        return read_ngf_in_steps(text, origin, round_number, defaults.get("limit"))
     if _JSTRIS_LINK.fullmatch(text):
         raise InputError(
             tr(
@@ -92,18 +107,18 @@ def _read_replay_in_steps(
 
 def load_game(path: StrPath, round_number: int | None = None, seat: int = 1) -> Replay:
     """Read the game in a file of any kind that holds one. Rounds and seats count from 1."""
-    return as_game(parse_input(read_text(path, MAX_BYTES), str(path), round_number, seat), str(path))
+    return as_game(parse_input(read_file(path), str(path), round_number, seat), str(path))
 
 
 def parse_input(
-    text: str, origin: str, round_number: int | None = None, seat: int = 1, **defaults: Any
+    text: Content, origin: str, round_number: int | None = None, seat: int = 1, **defaults: Any
 ) -> Replay | list[Page]:
     """Read a replay or pages. `defaults` are a `limit`, and `rules` and settings that the text lacks."""
-    if not is_tetrio(text, origin) and round_number not in (None, 1):
+    if isinstance(text, str) and not is_tetrio(text, origin) and round_number not in (None, 1):
         raise InputError(
             tr("{origin} has no round {number}: it is no match", origin=origin, number=round_number)
         )
-    if not is_replay(text, origin):
+    if isinstance(text, str) and not is_replay(text, origin):
         _check_seat(seat, has_opponent=False)
         return _parse_pages(text, origin, *map(defaults.get, ("rules", "height", "width")))
     replay = last_step(_read_replay_in_steps(text, origin, round_number, **defaults))
@@ -121,11 +136,17 @@ def _check_seat(seat: int, has_opponent: bool) -> None:
 
 
 def _round_taken(replay: Replay, origin: str) -> str:
-    """Say which round of a match was read, and list them all."""
+    """Say which round of a file was read, and list them all."""
+    of_a_match = translatable(
+        "{origin} has {count} rounds. This is round {number}, as {player} played it; "
+        "`convert` and `review` choose with --round and --seat."
+    )
+    of_games = translatable(
+        "{origin} holds {count} games. This is the first; `convert` and `review` choose with --round."
+    )
     lines = [
         tr(
-            "{origin} has {count} rounds. This is round {number}, as {player} played it; "
-            "`convert` and `review` choose with --round and --seat.",
+            of_a_match if replay.opponent else of_games,
             origin=origin,
             count=len(replay.rounds),
             number=replay.round_number,
@@ -163,8 +184,13 @@ def _has_board_beside_fumens(text: str, width: int) -> bool:
     return board.has_board("\n".join(lines), width)
 
 
-def read_game_in_steps(text: str, origin: str, round_number: int | None = None) -> Iterator[float | Replay]:
+def read_game_in_steps(
+    text: Content, origin: str, round_number: int | None = None
+) -> Iterator[float | Replay]:
     """Yield the share read so far, again and again, and at last the replay."""
+    if isinstance(text, bytes):
+        yield from _read_replay_in_steps(text, origin, round_number)
+        return
     if not is_replay(text, origin) and (is_fumen(text) or board.has_board(text) or text.startswith("[{")):
         pages = _parse_pages(text, origin)
         require_moves(pages, origin)
@@ -177,15 +203,17 @@ def read_game_in_steps(text: str, origin: str, round_number: int | None = None) 
             raise
         raise InputError(
             tr(
-                "{origin} holds no game. Review reads this program's replays, those of TETR.IO and Jstris, "
-                "and fumens of a game (v115@…).",
+                "{origin} holds no game. Review reads this program's replays, those of TETR.IO, Jstris "
+                "and NestrisChamps, and fumens of a game (v115@…).",
                 origin=origin,
             )
         ) from None
 
 
-def read_pages(text: str, origin: str, width: int = STANDARD_WIDTH) -> list[Page]:
+def read_pages(text: Content, origin: str, width: int = STANDARD_WIDTH) -> list[Page]:
     """Return the pages of any text, with their full rows as drawn. Only board text is told its width."""
+    if isinstance(text, bytes):
+        return as_pages(parse_input(text, origin))
     is_board = not (is_replay(text) or is_fumen(text) or text.startswith("[{"))
     try:
         return as_pages(parse_input(text, origin, height=MAX_HEIGHT, width=width if is_board else None))

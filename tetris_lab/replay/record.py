@@ -14,11 +14,12 @@ from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.state import GameState
 from tetris_core.game.well import Well
 from tetris_core.rules.pieces import GARBAGE, MAX_QUEUE, ROWS, Piece
-from tetris_core.translation import tr, translatable
+from tetris_core.translation import join_phrases, tr, tr_count, translatable
 from tetris_model import BoardData
 
 MAX_MOVES = 1_000_000
 KEYFRAME_EVERY = 128
+_GAPS_NAMED = 10
 
 
 class MoveLimit(NamedTuple):
@@ -176,6 +177,19 @@ class Replay:
         if self.fixed_queue is None:
             return seen
         return seen.with_previews(seen.previews[: max(0, len(self.fixed_queue) - played - 1)])
+
+    def gaps_text(self) -> str:
+        """Say what a captured game leaves out. Empty if it has no gap."""
+        gaps = [(str(move.frame), move.gap.pieces) for move in self.moves if move.gap]
+        if not gaps:
+            return ""
+        places = [frame for frame, _ in gaps[:_GAPS_NAMED]] + ["…"] * (len(gaps) > _GAPS_NAMED)
+        return tr_count(
+            "About {count:,} piece could not be recovered, and is passed over (after piece {places}).",
+            "About {count:,} pieces could not be recovered, and are passed over (after piece {places}).",
+            sum(pieces for _, pieces in gaps),
+            places=join_phrases(places),
+        )
 
     def finesse(self) -> FinesseTally:
         tally = FinesseTally()

@@ -15,7 +15,7 @@ from tetris_ui.common.notice import Notice
 
 STRATEGIES = translatable("Strategies (*.toml)")
 REPLAYS = translatable("Replays (*.replay)")
-GAMES = translatable("Replays and fumens (*.replay *.ttrm *.ttr *.json *.txt)")
+GAMES = translatable("Replays and fumens (*.replay *.ttrm *.ttr *.ngf *.json *.txt)")
 FUMENS = translatable("Fumens (*.txt)")
 PICTURES = translatable("Pictures (*.png)")
 PROGRAMS = translatable("Python (*.py)")

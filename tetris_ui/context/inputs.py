@@ -11,11 +11,10 @@ from tetris_core.strategy.reading import load_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_core.system.files import read_text
 from tetris_lab.formats.convert import game_in
-from tetris_lab.formats.detect import is_replay, read_game_in_steps, read_pages
+from tetris_lab.formats.detect import Content, is_replay, read_file, read_game_in_steps, read_pages
 from tetris_lab.formats.fumen import Page
 from tetris_lab.openers.opener import Opener
 from tetris_lab.openers.reading import read_opener
-from tetris_lab.replay.reading import MAX_BYTES
 from tetris_lab.replay.record import Replay
 
 _SHORT = 500  # characters: a fumen can have a move in every three
@@ -37,8 +36,8 @@ class Source(NamedTuple):
         """Whether it can be read at once. No file can: its disk may be slow, and it may name a network."""
         return self.text is not None and len(self.text) <= _SHORT
 
-    def read(self) -> str:
-        return read_text(self.origin, MAX_BYTES) if self.text is None else self.text
+    def read(self) -> Content:
+        return read_file(self.origin) if self.text is None else self.text
 
 
 class OwnOpener(NamedTuple):

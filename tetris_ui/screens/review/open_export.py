@@ -85,7 +85,7 @@ class OpeningBar(QWidget):
         self.open_button = widgets.button(
             tr("Open…"),
             partial(context.files.ask_to_open, tr("Open a game"), GAMES, self._open),
-            tr("A replay of this program, TETR.IO or Jstris, or a fumen of a game"),
+            tr("A replay of this program, TETR.IO, Jstris or NestrisChamps, or a fumen of a game"),
         )
         self.paste_button = widgets.button(
             tr("Paste"),
