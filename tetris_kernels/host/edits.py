@@ -37,6 +37,8 @@ def twin_plays(settings: SearchSettings, stock: bool = False) -> bool:
 
 def uncompiled_features(strategy: Strategy) -> list[str]:
     """Those that were added to the catalogue in plain Python, and have no twin in the kernels."""
+    if strategy.forecasts:  # its search measures its terms itself
+        return []
     return [name for name in strategy.weights if name not in SLOTS and name not in strategy.own_features]
 
 
