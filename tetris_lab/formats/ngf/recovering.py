@@ -15,6 +15,7 @@ from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
 from tetris_lab.formats.ngf.decoding import HEIGHT, Frame
 from tetris_lab.formats.ngf.linking import (
     MOST_LOCKS,
+    MOST_MISREAD,
     Link,
     locks_between,
     locks_of,
@@ -106,9 +107,9 @@ class _Game:
                 self._play(way, frames, there)
                 self._misread += way[-1].stack != there.stack
                 return later
-        for later in ahead[1:]:
-            if self._sightings[later].stack == self._model.stack:  # all since was a misread
-                return later
+        for later in ahead:
+            if (self._sightings[later].stack ^ self._model.stack).bit_count() <= MOST_MISREAD:
+                return later  # it is the same board, and anything between was a misread
         self._pass_over(here, self._sightings[ahead[0]])
         return ahead[0]
 
@@ -152,12 +153,13 @@ class _Game:
         lines = (
             max(0, (there.usual.lines or 0) - (here.usual.lines or 0)) if here.usual.lines is not None else 0
         )
-        cells = there.stack.bit_count() + STANDARD_WIDTH * lines - state.well.stack.bit_count()
+        stack = there.stack & ~(here.stack & ~state.well.stack)  # less any cell that is known to be misread
+        cells = stack.bit_count() + STANDARD_WIDTH * lines - state.well.stack.bit_count()
         pieces = max(1, round(cells / 4))
         most = _MOST_POINTS_A_LINE * lines * self._rules.points_factor(state.lines, lines) + HEIGHT * pieces
         points = _gain(here.usual.score or 0, there.usual.score, most)
         last = self._moves[-1]
-        gap = Gap(here.places[0].piece, pieces, state.lines + lines, state.score + points, there.stack)
+        gap = Gap(here.places[0].piece, pieces, state.lines + lines, state.score + points, stack)
         if last.gap:
             gap = gap._replace(preview=last.gap.preview, pieces=last.gap.pieces + pieces)
         self._moves[-1] = last._replace(gap=gap)
