@@ -13,6 +13,7 @@ from tetris_core.game.events import Ending
 from tetris_core.game.movement import Key
 from tetris_core.game.placements import legal_steps
 from tetris_core.rules import make_rules
+from tetris_lab.coach.cost import Cost
 from tetris_lab.coach.exemptions import Excuse
 from tetris_lab.coach.export import leanings_in_words
 from tetris_lab.coach.faults import visible_faults
@@ -172,7 +173,7 @@ def test_the_move_that_finishes_is_never_faulted(judge):
 
 def test_near_the_finish_only_pieces_count():
     (hole, _) = review_game(played(position(TALL_WELL, "SIOOOO", "sprint", lines=36), (0,), (9, 1))).verdicts
-    assert (hole.reason, hole.cost) == ("puts off the finish", (Unit.PIECES, 1, 1))  # a hold brings the I
+    assert (hole.reason, hole.cost) == ("puts off the finish", Cost(Unit.PIECES, 1, 1))  # by a hold
     review = review_game(played(position(TALL_WELL, "SIOOOO", "sprint", 36, "classic"), (0,), (9, 1)))
     assert [verdict.excuse for verdict in review.verdicts] == [Excuse.QUICKEST, Excuse.FINISH]
 

@@ -11,6 +11,7 @@ from typer import Option
 
 from tetris_core.errors import InputError
 from tetris_core.explain.names import move_in_brief
+from tetris_core.rules import make_rules
 from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_core.translation import join_phrases, join_sentences, tr, tr_count, translatable
 from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES
@@ -22,9 +23,18 @@ from tetris_lab.cli.output import print_table
 from tetris_lab.cli.saving import check_outputs, output_folder, save_somewhere
 from tetris_lab.cli.settings import player_from
 from tetris_lab.coach.export import MOVE_COLUMNS, export_divergences, leanings_in_words, make_way, move_rows
+from tetris_lab.coach.fault_kinds import kind_count_text
 from tetris_lab.coach.goals import GOALS, MAX_REVIEWED, GoalChoice, goal_named
+from tetris_lab.coach.hands import USUAL_REACTION, GivenHands
 from tetris_lab.coach.judging import default_goal, review_in_steps
-from tetris_lab.coach.overview import figures_text, match_figures, race_text, rules_title, winner_of
+from tetris_lab.coach.overview import (
+    figures_text,
+    match_figures,
+    race_text,
+    rules_title,
+    tetris_figures,
+    winner_of,
+)
 from tetris_lab.coach.review import Review, grade_count_text, grade_text, late_rows_text
 from tetris_lab.formats.convert import as_game
 from tetris_lab.replay.record import MoveLimit, Replay
@@ -34,7 +44,9 @@ from tetris_play.agents.factory import make_local_agent
 _MOST_LISTED = 10
 
 
-@takes("strategy", *SEARCH, *WELL, "previews", "json", "csv")
+@takes(
+    "strategy", *SEARCH, *(name for name in WELL if name not in GivenHands._fields), "previews", "json", "csv"
+)
 def review(
     flags: Flags,
     file: Input,
@@ -47,7 +59,17 @@ def review(
     export: Annotated[
         Path | None, Option(metavar="FOLDER", help="Write each divergence as an .npz file.")
     ] = None,
+    tap_hz: Annotated[
+        int | None,
+        Option(help="An NES player's taps a second. [default: the slowest that explain the game]"),
+    ] = None,
+    reaction_frames: Annotated[
+        int | None,
+        Option(help=f"The frames before an NES player can use the next piece. [default: {USUAL_REACTION}]"),
+    ] = None,
 ) -> None:
+    hands = GivenHands(tap_hz, reaction_frames)
+    make_rules("nes", **hands._asdict())  # refuses hands that do not exist
     if goal is not None:
         goal_named(goal)  # refuses an unknown one before a long replay is read
     if goal and flags.strategy:
@@ -64,7 +86,7 @@ def review(
     with progress.watching() as listener, closing(make_local_agent(judge)) as searcher:
         if rules.rule_set.has_bonuses and rules.width == STANDARD_WIDTH and uses_kernels(judge):
             progress.ensure_kernels(listener, rules, PERFECT_CLEAR_MODULES)
-        for result in review_in_steps(searcher, replay, choice):
+        for result in review_in_steps(searcher, replay, choice, hands):
             if isinstance(result, float):
                 listener.stage(tr("Judging the moves"), result)
     assert not isinstance(result, float)
@@ -129,14 +151,20 @@ def _print_summary(review: Review) -> None:
         judges = tr("{totals}, with no garbage sent to it", totals=judges)
     if review.goal:
         rows += [(tr("Judged for"), tr(review.goal.description)), (tr("Why"), review.why)]
+    if review.hands:
+        rows.append((tr("Hands"), review.hands.text))
     rows += [(tr("Judge"), review.judge), (tr("On the same pieces"), judges), (tr("Grades"), grades)]
+    if review.kinds:
+        rows.append((tr("Faults"), join_phrases(starmap(kind_count_text, review.kinds.items()))))
     if review.finesse:
         rows.append((tr("Finesse"), review.finesse.text))
     print_table(None, rows)
 
 
 def _overview_rows(replay: Replay) -> list[tuple[str, str]]:
-    rows = [(tr("Time"), race_text(replay))]
+    rows = [(tr("Time"), race_text(replay)), (tr("Gaps"), replay.gaps_text())]
+    if counted := tetris_figures(replay):
+        rows.append((tr("Figures"), counted.text))
     if replay.start.rules.game_mode.has_opponent:
         rows += [(tr("Rules"), rules_title(replay)), (tr("Winner"), winner_of(replay))]
         rows += [(player, figures_text(figures)) for player, figures in match_figures(replay)]
@@ -156,7 +184,12 @@ def _print_worst_moves(review: Review) -> None:
             continue
         grade = grade_text(verdict.grade)
         sentences = (
-            tr("Piece {frame}: {grade}, loss {loss:.1f}.", frame=frame, grade=grade, loss=verdict.loss),
+            tr(
+                "Piece {frame}: {grade}, loss {loss:.1f}.",
+                frame=frame,
+                grade=grade,
+                loss=verdict.loss,
+            ),
             tr("The move played {reason}.", reason=verdict.reason),
             verdict.remark,
             tr("Better: {summary}", summary=verdict.best.summary),

@@ -4,11 +4,14 @@ from typing import Any, NamedTuple
 
 from tetris_core.candidate import Candidate
 from tetris_core.strategy.features import DEATH
-from tetris_core.translation import tr, tr_count, translatable
+from tetris_core.strategy.network_kinds import TOP_OUT_CHANCE
+from tetris_core.translation import join_sentences, tr, tr_count, translatable
 from tetris_lab.coach.goals import CoachGoal, Unit
 
 POINTS_PER_ATTACK = 250  # at level 1: from 200 for a tetris to 360 for a T-spin double back to back
 _TELLING_CHANCE = 0.05  # a smaller change in the chance of losing says less than the attack does
+_RISKS_SHARE = 0.4  # of a cost in points, from which the risk is named as its reason
+_TELLING_RISE = 0.001  # of that risk
 
 _ESTIMATES = {
     Unit.PIECES: translatable("This move costs about {amount:.1f} pieces."),
@@ -21,9 +24,18 @@ class Cost(NamedTuple):
     unit: Unit
     amount: float
     baseline: float | None = None  # the better move's own figure; None if only the difference is estimated
+    top_out_chances: tuple[float, float] | None = None  # of the better move and this, if that is the reason
 
     @property
     def text(self) -> str:
+        if self.top_out_chances:
+            before, after = self.top_out_chances
+            risk = tr(
+                "It raises the chance of topping out soon from {before:.1%} to {after:.1%}.",
+                before=before,
+                after=after,
+            )
+            return join_sentences((self._replace(top_out_chances=None).text, risk))
         if self.unit == Unit.HOLES:
             return _holes_in_words(self.amount)
         if self.baseline is None:
@@ -44,7 +56,8 @@ class Cost(NamedTuple):
         )
 
     def to_json(self) -> dict[str, Any]:
-        return {"unit": self.unit, "amount": self.amount, "text": self.text}
+        chances = {"top_out_chances": self.top_out_chances} if self.top_out_chances else {}
+        return {"unit": self.unit, "amount": self.amount, "text": self.text, **chances}
 
 
 def _holes_in_words(holes: float) -> str:
@@ -63,6 +76,8 @@ def cost_of(
     """Express a loss in the goal's unit. None for a move that may die, which its reason says."""
     if DEATH in played.contributions:
         return None
+    if TOP_OUT_CHANCE in played.contributions:
+        return _cost_in_points(played, best)
     unit = goal.unit
     score = loss * hole_cost
     if unit == Unit.CHANCE_TO_LOSE:
@@ -72,6 +87,15 @@ def cost_of(
     if unit == Unit.POINTS:
         return Cost(unit, round(score * POINTS_PER_ATTACK * played.position.level, -2))
     return Cost(unit, loss * goal.holes_per_loss if unit == Unit.HOLES else score)
+
+
+def _cost_in_points(played: Candidate, best: Candidate) -> Cost:
+    """The NES judge's scores are points of the final score."""
+    points = best.score - played.score
+    for_risk = best.contributions[TOP_OUT_CHANCE] - played.contributions[TOP_OUT_CHANCE]
+    before, after = (min(1.0, each.features[TOP_OUT_CHANCE]) for each in (best, played))
+    is_the_reason = for_risk >= _RISKS_SHARE * points and after - before >= _TELLING_RISE
+    return Cost(Unit.POINTS, round(points, -2), top_out_chances=(before, after) if is_the_reason else None)
 
 
 def _death_chance(plan: Candidate) -> float:

@@ -52,6 +52,7 @@ class Excuse(StrEnum):
     CLEAR_IN_VIEW = "clear_in_view"
     OPENER = "opener"
     LOST = "lost"
+    BLOCKED = "blocked"
 
 
 _TEXTS = {
@@ -62,6 +63,7 @@ _TEXTS = {
     Excuse.CLEAR_IN_VIEW: translatable("It keeps a perfect clear in view."),
     Excuse.OPENER: translatable("It follows a standard opener."),
     Excuse.LOST: translatable("No move could have saved the game."),
+    Excuse.BLOCKED: translatable("The piece spawned inside the stack, where the judge has no move."),
 }
 
 
@@ -71,7 +73,8 @@ def excuse_text(excuse: Excuse) -> str:
 
 def excuses_of(replay: Replay) -> dict[int, Excuse]:
     """Return the excuses that need no search, by the index of the move."""
-    if not replay.start.rules.rule_set.steered:
+    rule_set = replay.start.rules.rule_set
+    if rule_set.frames or not rule_set.steered:
         return {}
     openers = dict.fromkeys(_opener_moves(replay), Excuse.OPENER)
     return openers | dict.fromkeys(_moves_of_perfect_clears(replay), Excuse.PERFECT_CLEAR)

@@ -7,11 +7,13 @@ from itertools import islice
 from tetris_core.candidate import Candidate
 from tetris_core.explain.names import listed, listed_clauses
 from tetris_core.explain.reasons import columns_with_more_holes, facts_of, missed_clear
-from tetris_core.game import bitboard
+from tetris_core.game import bitboard, movement
 from tetris_core.game.placements import resting_places
 from tetris_core.game.snapshot import Snapshot
+from tetris_core.game.surface import well_depths
 from tetris_core.rules.pieces import Piece
 from tetris_core.strategy.features import DEATH
+from tetris_core.strategy.network_kinds import TOP_OUT_CHANCE
 from tetris_core.translation import tr, tr_count
 from tetris_lab.coach.goals import CoachGoal, Unit
 from tetris_play.agents.finishes import pieces_to_finish
@@ -20,6 +22,8 @@ _MOST_FAULTS = 2
 _DEEP_WELL = 3  # only an I fills it
 _NOTICEABLE_ROWS = 2
 _NOTICEABLE_BUMPS = 3
+_NOTICEABLE_RISK = 0.002
+_TETRIS = 4
 
 
 def visible_faults(played: Candidate, best: Candidate, goal: CoachGoal) -> str:
@@ -64,7 +68,9 @@ def _faults(played: Candidate, best: Candidate, goal: CoachGoal) -> list[str]:
     columns = _covered_columns(played)
     is_avoided = _holes_after(played) > _holes_after(best)
     faults: list[str] = []
-    if goal.unit == Unit.PIECES:
+    if played.position.rules.rule_set.frames:
+        faults += _scoring_faults(played, best)
+    elif goal.unit == Unit.PIECES:
         faults += _digging_faults(played, best)
     elif goal.unit != Unit.HOLES:
         faults += _attacking_faults(played, best)
@@ -101,6 +107,8 @@ def _pieces_to_mend(plan: Candidate, column: int) -> float:
 def _covering(plan: Candidate, columns: list[int]) -> str:
     count = len(columns)
     names = listed([str(x + 1) for x in columns])
+    if plan.position.rules.rule_set.frames and count == 1 and _is_the_well(plan.position, columns[0]):
+        return tr("covers the well in column {column}", column=names)
     slowest = max(_pieces_to_mend(plan, x) for x in columns)
     if slowest == 1 or set(columns) <= _columns_open_to_a_tuck(plan.moves[0].after):
         return tr_count(
@@ -169,6 +177,50 @@ def _attacking_faults(played: Candidate, best: Candidate) -> Iterator[str]:
             yield tr("leads to a clear that breaks back to back")
 
 
+def _scoring_faults(played: Candidate, best: Candidate) -> Iterator[str]:
+    """Yield what is wrong in NES Tetris, where all is built for tetrises."""
+    own, other = ([move.clear.lines for move in plan.moves] for plan in (played, best))
+    burned = [sum(lines for lines in plan if lines < _TETRIS) for plan in (own, other)]
+    ready = [
+        _is_ready(plan.moves[-1].after) or _TETRIS in lines for plan, lines in ((played, own), (best, other))
+    ]
+    if _TETRIS in other and _TETRIS not in own:
+        yield tr("gives up a {clear}", clear=best.moves[other.index(_TETRIS)].clear.name)
+    elif ready[1] and not ready[0]:
+        was_ready = _is_ready(played.position)
+        yield (
+            tr("spoils a stack that was ready for a tetris")
+            if was_ready
+            else tr("does not get the stack ready for a tetris")
+        )
+    if _next_piece_covers(played) and not _next_piece_covers(best):
+        yield tr("leaves no clean place for the {piece}", piece=played.moves[1].placement.piece.name)
+    risks_more = (
+        played.features.get(TOP_OUT_CHANCE, 0) > best.features.get(TOP_OUT_CHANCE, 0) + _NOTICEABLE_RISK
+    )
+    if burned[0] > burned[1] and not risks_more:
+        yield tr_count("burns {count} more line", "burns {count} more lines", burned[0] - burned[1])
+    elif burned[0] < burned[1] and risks_more:
+        yield tr("passes up a burn that would lower the stack")
+
+
+def _next_piece_covers(plan: Candidate) -> bool:
+    holes = [bitboard.count_holes(move.after.stack) for move in plan.moves[:2]]
+    return holes[-1] > holes[0]
+
+
+def _is_the_well(seen: Snapshot, column: int) -> bool:
+    """Whether the column's lowest open cell is all that its row lacks."""
+    cell = (column, bitboard.heights(seen.stack, seen.rules.width)[column])
+    return bool(bitboard.full_rows(seen.stack | bitboard.from_cells((cell,)), seen.rules.width))
+
+
+def _is_ready(seen: Snapshot) -> bool:
+    """Whether an I that is dropped into some column would clear four lines."""
+    drops = movement.straight_drops(seen.stack, Piece.I, seen.rules)
+    return any(len(bitboard.full_rows(seen.stack | at.bits, seen.rules.width)) == _TETRIS for at in drops)
+
+
 def _later_faults(played: Candidate, best: Candidate) -> Iterator[str]:
     """Yield what is worse on the board where the played plan ends."""
     pieces = min(len(played.moves), len(best.moves))
@@ -178,12 +230,24 @@ def _later_faults(played: Candidate, best: Candidate) -> Iterator[str]:
         yield tr_count("leads to {count} more hole", "leads to {count} more holes", own.holes - other.holes)
     if own.height >= other.height + _NOTICEABLE_ROWS:
         yield tr("leads to a higher stack ({first} against {second})", first=own.height, second=other.height)
-    if own.well_depth >= _DEEP_WELL > other.well_depth:
-        yield tr("leads to a gap in column {column} that only an I fills", column=own.well_column + 1)
+    (depth, column), (others_depth, _) = (
+        _unwanted_well(plan.moves[pieces - 1].after) for plan in (played, best)
+    )
+    if depth >= _DEEP_WELL > others_depth:
+        yield tr("leads to a gap in column {column} that only an I fills", column=column + 1)
     if own.bumpiness >= other.bumpiness + _NOTICEABLE_BUMPS:
         yield tr(
             "leads to a bumpier stack ({first} against {second})", first=own.bumpiness, second=other.bumpiness
         )
+
+
+def _unwanted_well(seen: Snapshot) -> tuple[int, int]:
+    """Return the depth and column of the deepest gap. NES players keep the lowest one open."""
+    heights = bitboard.heights(seen.stack, seen.rules.width)
+    depths = list(well_depths(heights))
+    if seen.rules.rule_set.frames:
+        depths[heights.index(min(heights))] = 0
+    return max(depths), depths.index(max(depths))
 
 
 def _holes_on_the_way(plan: Candidate, rival: Candidate) -> int:

@@ -104,6 +104,14 @@ GOALS = {
             (JudgeSearch("stacker"),),
         ),
         CoachGoal(
+            "score",
+            translatable("Score"),
+            translatable("The final score of NES Tetris, with the risk of topping out counted in points."),
+            Unit.POINTS,
+            JudgeSearch("nes", depth=3),
+            hole_cost=600.0,  # half a tetris, before the level multiplies it
+        ),
+        CoachGoal(
             "dig",
             translatable("Dig"),
             translatable("Clearing the garbage in the fewest pieces."),
@@ -148,6 +156,7 @@ _WHY_TEXTS = {
     "chosen": translatable("You chose this goal."),
     "mode": translatable("It is the goal of {mode}."),
     "research": translatable("Games under research rules are judged as in the papers."),
+    "frames": translatable("Games under NES rules are judged for their score."),
     "difficult": translatable(
         "Tetrises, spins and perfect clears took {difficult:,} of the {lines:,} lines."
     ),
@@ -188,6 +197,10 @@ def goal_of(replay: Replay, name: str | None = None) -> GoalChoice:
     rules = replay.start.rules
     if name is not None:
         goal = _suited(goal_named(name), rules)
+        if rules.rule_set.frames and goal.checks:  # their searches know nothing of hands
+            raise InputError(
+                tr("a game under NES rules is judged for score or textbook, not {goal}", goal=name)
+            )
         goal.judge(rules).strategy.check_rules(rules)
         return GoalChoice(goal)
     choice = _usual_choice(replay)
@@ -197,6 +210,8 @@ def goal_of(replay: Replay, name: str | None = None) -> GoalChoice:
 
 def goals_offered(rules: Rules) -> list[CoachGoal]:
     """Return the goals that make sense for a game, the mode's own first."""
+    if rules.rule_set.frames:
+        return [GOALS["score"]]
     goals = (_goal_of_mode(rules), GOALS["survive"], _suited(_ATTACK, rules))
     return list(dict.fromkeys(_for_width(goal, rules) for goal in goals if goal))
 
@@ -211,6 +226,8 @@ def _goal_of_mode(rules: Rules) -> CoachGoal | None:
     mode = rules.game_mode
     if not rules.rule_set.steered:
         return GOALS["textbook"]
+    if rules.rule_set.frames:
+        return GOALS["score"]
     if mode.has_opponent:
         return GOALS["win"] if rules.rule_set.attack else GOALS["survive"]
     if mode.is_race:
@@ -222,6 +239,8 @@ def _goal_of_mode(rules: Rules) -> CoachGoal | None:
 
 def _usual_choice(replay: Replay) -> GoalChoice:
     rules = replay.start.rules
+    if rules.rule_set.frames:
+        return GoalChoice(GOALS["score"], "frames")
     if goal := _goal_of_mode(rules):
         return GoalChoice(goal, "mode" if rules.rule_set.steered else "research", rules.game_mode.title)
     lines = sum(move.lines for move in replay.moves[:MAX_REVIEWED])
@@ -266,7 +285,7 @@ def _difficult_lines(replay: Replay) -> int:
 
 def _suited(goal: CoachGoal, rules: Rules) -> CoachGoal:
     """Return the goal, or tetrises where it needs attack and the rules send none."""
-    needs_attack = goal.unit in (Unit.ATTACK, Unit.POINTS, Unit.CHANCE_TO_LOSE)
+    needs_attack = goal.unit in (Unit.ATTACK, Unit.POINTS, Unit.CHANCE_TO_LOSE) and goal != GOALS["score"]
     return GOALS["tetrises"] if needs_attack and not rules.rule_set.attack else goal
 
 

@@ -24,6 +24,8 @@ from tetris_lab.coach.exemptions import Excuse, excuses_of, hindsight_at
 from tetris_lab.coach.export import HABITS
 from tetris_lab.coach.finesse import finesse_report
 from tetris_lab.coach.goals import GOALS, MAX_REVIEWED, CoachGoal, GoalChoice, goal_of
+from tetris_lab.coach.hands import NOT_GIVEN, GivenHands, hands_of, with_hands
+from tetris_lab.coach.hands_judge import HandsJudge
 from tetris_lab.coach.judges import Judges
 from tetris_lab.coach.missed_clears import ClearsInView, MissedClear, shortens_the_race
 from tetris_lab.coach.plans import same_move
@@ -42,6 +44,7 @@ _SZ_RUN = 5
 _SPIKE_ROWS = 10
 _SPIKE_PIECES = 7
 _DEEP_WELL = 5
+_NEW_SPEED_PIECES = 30  # a game that ends so soon after gravity quickens is lost to that
 _MANY_HOLES = 3
 _MOVES_BETWEEN_REPORTS = 8
 
@@ -70,6 +73,8 @@ def _cause(replay: Replay, stack: int) -> tuple[str, dict[str, int]]:
     risen = sum(len(move.garbage) for move in replay.moves[-_SPIKE_PIECES:])
     if replay.start.rules.game_mode.has_opponent and risen >= _SPIKE_ROWS:
         return "spike", {"rows": risen, "pieces": _SPIKE_PIECES}
+    if replay.start.rules.rule_set.frames and (speed_up := _latest_speed_up(replay)):
+        return "speed", speed_up
     facts = facts_of(stack, replay.start.rules.width)
     pieces = [move.placement.piece for move in replay.moves]
     marks = "".join("x" if piece in (Piece.S, Piece.Z) else " " for piece in pieces[-_RECENT:])
@@ -86,10 +91,30 @@ def _cause(replay: Replay, stack: int) -> tuple[str, dict[str, int]]:
     return "height", {}
 
 
+def _latest_speed_up(replay: Replay) -> dict[str, int]:
+    """Return the level at which gravity quickened shortly before the end, and the pieces since; if it did."""
+    rules = replay.start.rules
+    lines = replay.game_at(len(replay.moves)).lines
+    for pieces, move in enumerate(reversed(replay.moves[-_NEW_SPEED_PIECES:])):
+        if rules.speed(max(0, lines - move.lines)) != rules.speed(lines):
+            return {"level": rules.level(lines), "pieces": pieces} if pieces > 1 else {}
+        lines -= move.lines
+    return {}
+
+
 def review_game(
-    replay: Replay, strategy: StrategyLike | None = None, depth: int | None = None, *, goal: str | None = None
+    replay: Replay,
+    strategy: StrategyLike | None = None,
+    depth: int | None = None,
+    *,
+    goal: str | None = None,
+    tap_hz: int | None = None,
+    reaction_frames: int | None = None,
 ) -> Review:
-    """Review a game for its own goal, or for `goal`. Given a strategy or a depth, that one search judges."""
+    """Review a game for its own goal, or for `goal`. Given a strategy or a depth, that one search judges.
+
+    `tap_hz` and `reaction_frames` are the player's hands in NES Tetris. By default the game suggests them.
+    """
     if goal is not None and strategy is not None:
         raise InputError(tr("a goal and a strategy both name the judge; give one"))
     choice = None
@@ -101,7 +126,7 @@ def review_game(
     else:
         judge = make_player(DEFAULT_STRATEGY if strategy is None else strategy, depth)
     with closing(make_local_agent(judge)) as searcher:
-        *_, review = review_in_steps(searcher, replay, choice)
+        *_, review = review_in_steps(searcher, replay, choice, GivenHands(tap_hz, reaction_frames))
     assert isinstance(review, Review)
     return review
 
@@ -114,7 +139,7 @@ def default_goal(replay: Replay, name: str | None = None) -> GoalChoice:
 
 
 def review_in_steps(
-    searcher: SearchAgent, replay: Replay, choice: GoalChoice | None = None
+    searcher: SearchAgent, replay: Replay, choice: GoalChoice | None = None, given: GivenHands = NOT_GIVEN
 ) -> Iterator[float | Review]:
     """Yield the share of the moves judged so far, now and then, and at last the review."""
     # Not imported at the top: a mistake in a student's tetris_ai.py must not keep the window shut.
@@ -128,10 +153,12 @@ def review_in_steps(
                 limit=MAX_REVIEWED,
             )
         )
+    if hands := hands_of(replay, given):
+        replay = with_hands(replay, hands)
     player = searcher.config
     goal = choice.goal if choice else None
     unit = unit_of_loss(searcher, goal, replay.start.rules) if player.has_depth else None
-    judges = PlayerJudge(searcher) if unit is None else Judges(searcher, goal, unit)
+    judges = _judges_of(replay, searcher, goal, unit)
     clears = ClearsInView(searcher)
     excuses = excuses_of(replay)
     describer = TetrisAI(BoardData(), dict.fromkeys(HABITS, 0.0), 1, compiled=uses_kernels(player))
@@ -185,7 +212,16 @@ def review_in_steps(
         missed_clears,
         finesse_report(replay),
         rival_failure,
+        hands,
     )
+
+
+def _judges_of(
+    replay: Replay, searcher: SearchAgent, goal: CoachGoal | None, unit: float | None
+) -> PlayerJudge | HandsJudge | Judges:
+    if unit is None:
+        return PlayerJudge(searcher)
+    return (HandsJudge if replay.start.rules.rule_set.frames else Judges)(searcher, goal, unit)
 
 
 @dataclass(frozen=True)
@@ -202,9 +238,10 @@ class _ReplayRequest(Request[Answer]):
 @dataclass(frozen=True)
 class ReviewRequest(_ReplayRequest[float | Review]):
     choice: GoalChoice | None = None  # None: the agent that is asked judges alone
+    hands: GivenHands = NOT_GIVEN
 
     def answer(self, searcher: SearchAgent) -> Iterator[float | Review]:
-        return review_in_steps(searcher, self.replay, self.choice)
+        return review_in_steps(searcher, self.replay, self.choice, self.hands)
 
 
 @dataclass(frozen=True)
@@ -228,8 +265,7 @@ class RegradeRequest(_ReplayRequest[Verdict]):
         excuse = excuses_of(replay).get(index)
         if self.goal and not excuse and ClearsInView(searcher).is_followed_by(seen, step):
             excuse = Excuse.CLEAR_IN_VIEW
-        unit = self.hole_cost
-        judges = PlayerJudge(searcher) if unit is None else Judges(searcher, self.goal, unit)
+        judges = _judges_of(replay, searcher, self.goal, self.hole_cost)
         yield judges.verdict(seen, step, hindsight, excuse)._replace(late_rows=own.late_rows)
 
 
@@ -281,9 +317,10 @@ def _position_after(replay: Replay, model: BoardData, index: int) -> Snapshot:
 def _compare_features(describer: Any, seen: Snapshot, verdict: Verdict) -> dict[str, tuple[float, float]]:
     """Return each feature of the played and the best move. A judge's own count only if it is the only one."""
     has_many_judges = verdict.goal is not None and bool(verdict.goal.checks)
+    only_forecasts = verdict.judge is not None and verdict.judge.strategy.forecasts  # which are no habits
     played, best = (
         describer.judge(each.step, seen).features
-        | ({} if has_many_judges or verdict.opinion else each.features)
+        | ({} if has_many_judges or only_forecasts or verdict.opinion else each.features)
         for each in (verdict.played, verdict.best)
     )
     return {name: (played[name], best[name]) for name in played}

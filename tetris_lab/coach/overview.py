@@ -1,12 +1,48 @@
-"""How a recorded game went by the clock: a match's winner and figures, or a race's time."""
+"""How a recorded game went: a match's winner and figures, a race's time, and the figures of NES Tetris."""
+
+from typing import NamedTuple
 
 from tetris_core.game.events import Ending
+from tetris_core.rules.pieces import Piece
 from tetris_core.translation import tr, translatable
 from tetris_lab.replay.record import Replay
 from tetris_play.match import Figures
 
 # Where a rule set's own title leaves out what a replay's reader needs to know.
 _FULL_TITLES = {"tetrio": translatable("TETR.IO season 2")}
+_DROUGHT = 13  # pieces without an I, as players count it
+
+
+class TetrisFigures(NamedTuple):
+    """What players of NES Tetris count."""
+
+    tetris_rate: float  # the share of the lines that tetrises cleared
+    burn: int  # the other lines
+    droughts: int
+    longest_drought: int
+
+    @property
+    def text(self) -> str:
+        return tr(
+            "Tetris rate {tetris_rate:.0%} · burn {burn:,} · droughts {droughts:,} · "
+            "longest wait for an I: {longest_drought:,}",
+            **self._asdict(),
+        )
+
+
+def tetris_figures(replay: Replay) -> TetrisFigures | None:
+    """Return the figures of a game of frames; None for any other. A gap ends a drought."""
+    if not replay.start.rules.rule_set.frames:
+        return None
+    lines = sum(move.lines for move in replay.moves)
+    burn = sum(move.lines for move in replay.moves if move.lines < 4)
+    waits = [0]
+    for move in replay.moves:
+        waits[-1] += move.placement.piece != Piece.I
+        if move.placement.piece == Piece.I or move.gap:
+            waits.append(0)
+    droughts = sum(wait >= _DROUGHT for wait in waits)
+    return TetrisFigures(1 - burn / lines if lines else 0.0, burn, droughts, max(waits))
 
 
 def rules_title(replay: Replay) -> str:

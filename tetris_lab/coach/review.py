@@ -14,10 +14,13 @@ from tetris_core.strategy.features import DEATH
 from tetris_core.translation import in_english, join_sentences, tr, tr_count, translatable
 from tetris_lab.coach.cost import Cost
 from tetris_lab.coach.exemptions import Excuse, excuse_text
+from tetris_lab.coach.fault_kinds import FaultKind, kind_text, kind_title, tightness_text
 from tetris_lab.coach.faults import holes_made, visible_faults, why_holes_cost_little
 from tetris_lab.coach.finesse import FinesseReport
 from tetris_lab.coach.goals import CoachGoal, GoalChoice
+from tetris_lab.coach.hands import AssumedHands
 from tetris_lab.coach.missed_clears import MissedClear
+from tetris_lab.coach.overview import tetris_figures
 from tetris_lab.replay.record import Replay
 from tetris_play.agents.config import AgentConfig
 
@@ -48,6 +51,7 @@ _CAUSE_TEXTS = {
     ),
     "spike": translatable("What killed it: a spike of {rows} rows of garbage within {pieces} pieces."),
     "garbage": translatable("What killed it: {rows} rows of garbage that were never dug out."),
+    "speed": translatable("What killed it: the speed of level {level}, after {pieces} pieces of it."),
     "holes": translatable("What killed it: {holes} buried holes, which kept the rows from clearing."),
     "height": translatable("What killed it: a stack built to the top while there was room beside it."),
 }
@@ -106,6 +110,7 @@ class Verdict(NamedTuple):
     goal: CoachGoal | None = None  # None if a judge was named
     opinion: Opinion | None = None  # of a judge that cannot measure a loss, which is then 0 and means nothing
     late_rows: int = 0  # of pending garbage, which the judge was not told of
+    kind: FaultKind | None = None  # of a flagged move, in a game of frames
 
     @property
     def played_line(self) -> tuple[Move, ...]:
@@ -123,6 +128,9 @@ class Verdict(NamedTuple):
             return self.opinion.text
         if self.excuse:
             return excuse_text(self.excuse)
+        if self.kind:
+            cost = self.cost.text if self.cost else ""
+            return join_sentences((kind_text(self.kind, self.best), cost, tightness_text(self.best)))
         if DEATH in self.best.contributions and surely_dies(self.best):
             if len(self.best_line) == 1:
                 return tr("Every move tops out here.")
@@ -148,6 +156,12 @@ class Verdict(NamedTuple):
         return self.opinion.kind if self.opinion else grade_for(self.loss, self.goal)
 
     @property
+    def title(self) -> str:
+        """The grade in words, with the kind of fault if it has one."""
+        grade = grade_text(self.grade)
+        return tr("{grade} ({kind})", grade=grade, kind=kind_title(self.kind)) if self.kind else grade
+
+    @property
     def flagged(self) -> bool:
         return self.grade not in ("best", "good", *OPINIONS)
 
@@ -165,7 +179,8 @@ class Verdict(NamedTuple):
         """What is wrong with the move, to follow "it"."""
         if self.grade == "best" or self.opinion:
             return ""
-        if self.goal and self.goal.checks and (faults := visible_faults(self.played, self.best, self.goal)):
+        by_a_network = self.goal and (self.goal.checks or (self.judge and self.judge.strategy.forecasts))
+        if self.goal and by_a_network and (faults := visible_faults(self.played, self.best, self.goal)):
             return faults
         reason = self._judges_reason
         has_more_holes = reason.loss.weighty and more_holes(reason.loss)
@@ -187,7 +202,7 @@ class PostMortem(NamedTuple):
     turned_at: int  # the index of a move
     frame: int  # that move's number in its game
     fatal_move: Verdict | None  # None if no one move lost the game
-    cause: str  # spike, sz, well, garbage, holes or height
+    cause: str  # spike, speed, sz, well, garbage, holes or height
     arguments: dict[str, int]  # of the cause
 
     @property
@@ -226,6 +241,7 @@ class Review:
     missed_clears: list[MissedClear] = field(default_factory=list)
     finesse: FinesseReport | None = None  # None if the replay has no key counts
     rival_failure: str = ""  # why the judge's own game stopped early
+    hands: AssumedHands | None = None  # in a game of frames. The replay's rules then have them
 
     @property
     def goal(self) -> CoachGoal | None:
@@ -240,6 +256,12 @@ class Review:
     def counts(self) -> dict[str, int]:
         counted = Counter(verdict.grade for verdict in self.verdicts)
         return {grade: counted[grade] for grade in (OPINIONS if self.hole_cost is None else GRADES)}
+
+    @property
+    def kinds(self) -> dict[FaultKind, int]:
+        """How many faults are of each kind. Empty where faults have no kinds."""
+        counted = Counter(verdict.kind for verdict in self.verdicts)
+        return {kind: counted[kind] for kind in FaultKind} if self.hands and self.hole_cost else {}
 
     @property
     def failures(self) -> list[str]:
@@ -289,6 +311,7 @@ class Review:
                 "cells": move.placement.cells,
                 "hold": move.hold,
                 "grade": verdict.grade,
+                "kind": verdict.kind,
                 "loss": None if verdict.opinion else verdict.loss,
                 "reason": verdict.remark if verdict.opinion else verdict.reason,
                 "exact_reason": verdict.exact_reason,
@@ -305,6 +328,7 @@ class Review:
             for move, verdict in zip(self.replay.moves, self.verdicts, strict=True)
         ]
         results = self.results()
+        figures = tetris_figures(self.replay)
         return {
             "player": self.replay.player,
             "comments": self.replay.comments,
@@ -314,6 +338,12 @@ class Review:
             "goal_reason": self.why,
             **results["player"],
             "grades": self.counts,
+            "kinds": self.kinds,
+            "hands": self.hands and self.hands._asdict(),
+            "figures": figures and figures._asdict(),
+            "gaps": [
+                {"after": each.frame, "pieces": each.gap.pieces} for each in self.replay.moves if each.gap
+            ],
             "hole_cost": self.hole_cost,
             "post_mortem": self.post_mortem and self.post_mortem.to_json(),
             "ai_on_the_same_pieces": results["ai"],

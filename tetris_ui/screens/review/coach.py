@@ -7,6 +7,7 @@ from PyQt5.QtCore import QObject, pyqtSignal
 from tetris_core.game.movement import Step
 from tetris_core.translation import tr, tr_count
 from tetris_lab.coach.goals import GoalChoice, goal_for, goal_of
+from tetris_lab.coach.hands import NOT_GIVEN, GivenHands
 from tetris_lab.coach.judging import RegradeRequest, ReviewRequest
 from tetris_lab.coach.review import Review, Verdict
 from tetris_lab.replay.record import Replay
@@ -28,6 +29,7 @@ class Coach(QObject):
         self.replay: Replay | None = None
         self.choice: GoalChoice | None = None
         self.player = ""  # the key of a named player that judges in the goal's place
+        self.hands = NOT_GIVEN  # as the user has set them, for this game
         self.review: Review | None = None
         self.judging = False
         self.own = False  # whether the user played the game in this program
@@ -45,6 +47,7 @@ class Coach(QObject):
         """Have a game judged for its own goal, whatever was chosen for the last."""
         self.replay = replay
         self.own = own
+        self.hands = NOT_GIVEN
         self._start(goal_of(replay), judging=len(replay.moves) <= _JUDGED_UNASKED)
 
     def judge_for(self, goal: str) -> None:
@@ -56,6 +59,11 @@ class Coach(QObject):
         """Have one of the players that the user has named judge the game; "" for the goal's own judge."""
         if self.choice:
             self._start(self.choice, judging=True, player=player)
+
+    def judge_with(self, hands: GivenHands) -> None:
+        if self.choice:
+            self.hands = hands
+            self._start(self.choice, judging=True, player=self.player)
 
     def claim(self) -> None:
         """Keep the mistakes of a game from elsewhere, which the user says is theirs."""
@@ -89,7 +97,7 @@ class Coach(QObject):
             self._context.players.configs[player] if player else choice.goal.judge(self.replay.start.rules)
         )
         if judging:
-            request = ReviewRequest(self.replay.copy(), None if player else choice)
+            request = ReviewRequest(self.replay.copy(), None if player else choice, self.hands)
             self._client.ask(self._judge, request, self._answered)
         self.changed.emit()  # last, since the request may have started the compiler
 

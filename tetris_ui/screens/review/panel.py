@@ -6,8 +6,10 @@ from functools import partial
 from PyQt5.QtWidgets import QWidget
 
 from tetris_core.rules import Rules
+from tetris_core.rules.frames import TIMELINES
 from tetris_core.translation import join_sentences, tr
 from tetris_lab.coach.goals import GOALS, GoalChoice, goals_offered
+from tetris_lab.coach.hands import AssumedHands, GivenHands
 from tetris_lab.coach.review import Review
 from tetris_lab.replay.record import Replay
 from tetris_ui.common import widgets
@@ -19,6 +21,7 @@ from tetris_ui.screens.review.moment import Moment
 from tetris_ui.screens.review.timeline import grade_colour
 
 _LABEL_WIDTH = 70
+_REACTIONS = (0, 12, 15, 18, 21, 24, 30, 45, 60)  # frames
 
 
 class GoalBar(QWidget):
@@ -59,6 +62,33 @@ class GoalBar(QWidget):
             button.show()
         self.why.setText(join_sentences((tr(choice.goal.description), choice.why)))
         self.show()
+
+
+class HandsBar(QWidget):
+    """The tap speed and the reaction time that a game of NES Tetris is judged by."""
+
+    def __init__(self, choose: Callable[[GivenHands], None]) -> None:
+        super().__init__()
+        speeds = {hz: tr("{hz} Hz", hz=hz) for hz in TIMELINES}
+        reactions = {frames: tr("{frames} frames", frames=frames) for frames in _REACTIONS}
+        self.tap_hz = widgets.choice(tr("The player's tap speed"), {None: ""} | speeds)
+        self.reaction = widgets.choice(tr("The player's reaction time"), {None: ""} | reactions)
+        for box in (self.tap_hz, self.reaction):
+            box.setToolTip(box.accessibleName())
+            box.activated.connect(
+                lambda: choose(GivenHands(self.tap_hz.currentData(), self.reaction.currentData()))
+            )
+        label = widgets.label(tr("Hands"), "muted")
+        self.setLayout(widgets.across(label, self.tap_hz, self.reaction, stretch=(0, 1, 1)))
+        self.hide()
+
+    def show_hands(self, given: GivenHands, assumed: AssumedHands | None) -> None:
+        """The first choice of each list leaves it to the review, and names what that assumed."""
+        values = assumed[:2] if assumed else given
+        for box, own, value in zip((self.tap_hz, self.reaction), given, values, strict=True):
+            is_assumed = own is None and value is not None
+            box.setItemText(0, tr("Auto ({value})", value=value) if is_assumed else tr("Auto"))
+            box.setCurrentIndex(0 if own is None else box.findData(own))
 
 
 class FinesseNote(QWidget):

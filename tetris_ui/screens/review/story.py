@@ -9,8 +9,16 @@ from PyQt5.QtWidgets import QLabel, QListWidget, QListWidgetItem, QScrollArea, Q
 from tetris_core.explain.names import move_in_brief
 from tetris_core.translation import join_phrases, tr, tr_count
 from tetris_lab.coach.export import leanings_in_words
-from tetris_lab.coach.overview import figures_text, match_figures, race_text, rules_title, winner_of
-from tetris_lab.coach.review import Review, grade_count_text, grade_text
+from tetris_lab.coach.fault_kinds import kind_count_text
+from tetris_lab.coach.overview import (
+    figures_text,
+    match_figures,
+    race_text,
+    rules_title,
+    tetris_figures,
+    winner_of,
+)
+from tetris_lab.coach.review import Review, grade_count_text
 from tetris_lab.replay.record import Replay
 from tetris_ui.common import widgets
 from tetris_ui.screens.review.recorded_names import shown_comment, shown_player
@@ -103,7 +111,7 @@ def _worst_moves(review: Review) -> Iterator[Entry]:
         text = tr(
             "Piece {number:,}: {grade}, {move}",
             number=index + 1,
-            grade=grade_text(verdict.grade),
+            grade=verdict.title,
             move=move_in_brief(verdict.played),
         )
         yield index, text
@@ -135,7 +143,9 @@ def _headline(review: Review) -> str:
 
 
 def _overview(replay: Replay, own: bool) -> str:
-    """A round's figures for each player, its rules and its winner; or a race's time."""
+    """A round's figures for each player, its rules and its winner; or a race's time; or the NES's figures."""
+    if counted := tetris_figures(replay):
+        return "\n".join(filter(None, (counted.text, race_text(replay), replay.gaps_text())))
     if not replay.start.rules.game_mode.has_opponent:
         return race_text(replay)
 
@@ -160,6 +170,7 @@ def _paragraphs(review: Review) -> list[str]:
     counts = (
         " · ".join(grades[:_SOUND_GRADES]),
         " · ".join(grades[_SOUND_GRADES:]),
+        " · ".join(kind_count_text(kind, count) for kind, count in review.kinds.items()),
         missed if review.missed_clears else "",
         review.finesse.text if review.finesse else "",
     )
@@ -171,6 +182,7 @@ def _paragraphs(review: Review) -> list[str]:
         rival = tr("The judge on the same pieces: {totals}", totals=totals)
     return [
         "\n".join(filter(None, counts)),
+        review.hands.text if review.hands else "",
         *review.failures,
         review.post_mortem.text if review.post_mortem else "",
         f"{own}\n{rival}",

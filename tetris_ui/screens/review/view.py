@@ -27,7 +27,7 @@ from tetris_ui.profile.game_record import played_by_human
 from tetris_ui.screens.review.coach import Coach
 from tetris_ui.screens.review.moment import Moment
 from tetris_ui.screens.review.open_export import ExportMenu, OpeningBar
-from tetris_ui.screens.review.panel import FinesseNote, GoalBar, ReviewPanel
+from tetris_ui.screens.review.panel import FinesseNote, GoalBar, HandsBar, ReviewPanel
 from tetris_ui.screens.review.replay_viewer import ReplayViewer, scene_at
 from tetris_ui.screens.review.story import Story
 
@@ -53,6 +53,7 @@ class ReviewView(QWidget):
         self.viewer = ReplayViewer(context)
         self.opening = OpeningBar(context)
         self.goals = GoalBar(self.coach.judge_for, self.coach.judge_by)
+        self.hands = HandsBar(self.coach.judge_with)
         self.panel = ReviewPanel(context)
         self.finesse = FinesseNote(context)
         self.story = Story(self._go_to)
@@ -102,6 +103,7 @@ class ReviewView(QWidget):
         viewer = self.viewer
         return widgets.holder(
             widgets.down(
+                self.hands,
                 self.goals,
                 widgets.across(viewer.beside, None, widgets.label(tr("Speed"), "muted"), viewer.pace),
                 widgets.across(self.panel.search, self._export, stretch=(1, 1)),
@@ -202,6 +204,8 @@ class ReviewView(QWidget):
             in_use = bool(coach.review or coach.judging) and not coach.player
             self.goals.show_choice(coach.replay.start.rules, coach.choice, in_use)
             self.goals.show_players(self._context.players.titles(), coach.player)
+            self.hands.show_hands(coach.hands, coach.review.hands if coach.review else None)
+            self.hands.setVisible(coach.replay.start.rules.rule_set.frames is not None)
 
     def _moved(self) -> None:
         widgets.set_checked(self.summary, False)
