@@ -124,6 +124,14 @@ def test_a_recording_can_start_in_mid_game(load):
     assert locks(replay.moves) == locks(game.moves[31:])
     assert end_of(replay) == end_of(game)
     assert "mid-game" in replay.warnings[0]
+    assert parse_replay(replay_text(replay)) == replay
+
+
+def test_last_pieces_that_cannot_be_followed_are_reported(load):
+    shots = film(own_game())
+    replay = load(encode([*without(shots, *range(50, 60)), *shots[-3:]]))
+    assert len(replay.moves) == 50
+    assert "the last pieces" in replay.warnings[0]
 
 
 def test_a_game_that_topped_out_has_its_ending(load):

@@ -58,6 +58,8 @@ def state_entries(state: GameState, seeded: bool = True) -> list[tuple[str, str]
                 entries.append((key, round(getattr(state, key))))
     elif rules.game_mode.refill:
         entries += [("garbage_rows", state.garbage_rows), ("garbage_to_come", state.garbage_to_come)]
+    if not seeded:  # a captured game can start in the middle
+        entries += [(key, getattr(state, key)) for key in ("lines", "score") if getattr(state, key)]
     if state.given_holes:
         entries.append(("given_holes", holes_text(state.given_holes)))
     if state.given_refill:

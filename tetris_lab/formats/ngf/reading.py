@@ -106,5 +106,7 @@ def _warnings(capture: Capture, recovery: Recovery) -> Iterator[str]:
             "{count:,} boards had a misread cell or two, and the nearest locks were taken",
             recovery.misread,
         )
+    if not recovery.is_followed_to_the_end:
+        yield tr("the last pieces could not be recovered")
     if not recovery.is_as_shown:
         yield tr("the lines or the score that the locks give differ from those on the screen")

@@ -33,7 +33,8 @@ _SCORE_WRAPS = (1_600_000, 1_000_000)  # at which displays start again from 0
 _SCORE_CAP = 999_999
 _MOST_POINTS_A_LINE = 300
 _FASTEST_SINGLE_SPEED = 1.4  # rows a frame, with room for an uneven capture
-_CURTAIN = bitboard.rows_below(HEIGHT, STANDARD_WIDTH) & ~bitboard.rows_below(HEIGHT - 2)
+_TOP_ROW = bitboard.rows_below(1, STANDARD_WIDTH) << (HEIGHT - 1)
+_CURTAIN = _TOP_ROW | _TOP_ROW >> 1
 
 
 class Capture(NamedTuple):
@@ -48,6 +49,7 @@ class Recovery(NamedTuple):
     replay: Replay
     misread: int  # boards that differ from ours by a cell or two
     is_as_shown: bool  # whether the lines and the score at the last sure board are the display's
+    is_followed_to_the_end: bool
 
 
 def rules_of(sightings: Sequence[Sighting]) -> Rules:
@@ -175,19 +177,24 @@ class _Game:
         has_curtain = any((frame.field & _CURTAIN) == _CURTAIN for frame in frames)
         piece: Piece | None = last.places[0].piece
         rests: dict[int, Link] = {}
+        locked = model.stack  # with the last piece, whose rows may not have vanished yet
         while piece and (rests := {link.shown: link for link in locks_of(model.stack, piece)}):
             seen = [index for index, frame in enumerate(frames) if frame.field in rests]
             if not seen:
                 break
             resting = frames[seen[-1]].field
+            locked = resting
             self._play([rests[resting]], frames)
             piece = next(frame.preview for frame in frames if frame.field == resting)
             frames = frames[seen[-1] + 1 :]
         ending = Ending.BLOCK_OUT if has_curtain or not rests else ""
+        # A piece that overlaps the stack has four cells at most. The curtain and a pause hide the stack.
+        fields = [frame.field for frame in frames if frame.field and (frame.field & _TOP_ROW) != _TOP_ROW]
+        is_followed = not fields or min((each & ~(model.stack | locked)).bit_count() for each in fields[-2:]) <= 4
         pieces = tuple(move.placement.piece for move in self._moves)
         start = replace(self._start, queue=pieces[:KEYFRAME_EVERY])
         replay = Replay(start, self._moves, ending=ending, fixed_queue=pieces)
-        return Recovery(replay, self._misread, is_as_shown)
+        return Recovery(replay, self._misread, is_as_shown, is_followed)
 
 
 def _likeliest(ways: list[tuple[Link, ...]], frames: Sequence[Frame]) -> tuple[Link, ...]:
