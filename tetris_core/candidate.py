@@ -13,7 +13,9 @@ from tetris_core.game.snapshot import Move, Snapshot
 from tetris_core.game.taps import TapRoute
 from tetris_core.rules.pieces import Cells, Piece
 from tetris_core.rules.spins import Spin
+from tetris_core.strategy.network_kinds import POINTS_OVER_PAR
 from tetris_core.summary.claims import Claim, claims_of
+from tetris_core.summary.nes_claims import nes_claims_of
 from tetris_core.summary.wording import sentence
 from tetris_core.translation import tr
 
@@ -76,6 +78,11 @@ class Candidate:
         return {term.name: term.share for term in self.terms}
 
     @property
+    def is_forecast(self) -> bool:
+        """Whether its score is in points of the game, less what its chance of topping out costs."""
+        return bool(self.terms) and self.terms[0].name == POINTS_OVER_PAR
+
+    @property
     def piece(self) -> Piece:
         return self.placement.piece
 
@@ -119,6 +126,8 @@ class Candidate:
     @cached_property
     def claims(self) -> tuple[Claim, ...]:
         """What `summary` says, with the cells that it speaks of. The most telling claim comes first."""
+        if self.position.rules.rule_set.frames:
+            return nes_claims_of(self.position, self.moves, self.taps)
         return claims_of(self.position, self.moves)
 
     @property

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, Self
 
 from tetris_core.candidate import Candidate
 from tetris_core.errors import InputError
+from tetris_core.explain.hands import adjustment_text
 from tetris_core.explain.look_ahead import Interest, LookAhead, first_rival, interest_of
 from tetris_core.explain.outlook import Outlook, RankMoves, look_past
 from tetris_core.explain.reasons import explain_loss
@@ -40,6 +41,11 @@ class Decision:
     @property
     def best(self) -> Candidate | None:
         return self.candidates[0] if self.candidates else None
+
+    @property
+    def adjustment(self) -> str:
+        """What NES hands headed for, and what the next piece changed. Empty if that needs no words."""
+        return adjustment_text(self.best, self.first_plan) if self.best else ""
 
     def reason(self, other: Candidate) -> Reason:
         """Why one of the other candidates lost to the best."""

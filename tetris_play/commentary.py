@@ -100,10 +100,11 @@ class Moment:
         """What the move does, and why its rival is worse."""
         moves = self.decision.candidates
         if not (moves[1:] and self.by_search):
-            return self.summary
+            return join_sentences((self.summary, self.decision.adjustment))
         rival = moves[self.rival or first_rival(moves, self.decision.escaping)]
         preface = self.look_ahead.first_sight if self.look_ahead else ""
-        return join_sentences((self.summary, preface, self.decision.reason(rival).plain))
+        reason = self.decision.reason(rival).plain
+        return join_sentences((self.summary, self.decision.adjustment, preface, reason))
 
 
 class Commentary:

@@ -3,77 +3,27 @@
 Each finder returns a clause only if the boards show it. It is asked only of terms that make up the gap.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable
 
-from tetris_core.explain.highlights import board_highlight
+from tetris_core.explain import nes_contrast as nes
 from tetris_core.explain.names import listed
 from tetris_core.explain.reasons import Gap, Loss, columns_with_more_holes
+from tetris_core.explain.sides import Clause, Finder, Pair, Side
 from tetris_core.game import bitboard
-from tetris_core.game.board import Board
 from tetris_core.game.snapshot import Move
-from tetris_core.game.surface import well_depths
 from tetris_core.rules.pieces import Cell
-from tetris_core.strategy.features import FEATURES
+from tetris_core.strategy.network_kinds import TOP_OUT_CHANCE
+from tetris_core.summary.stacking import well_of
 from tetris_core.translation import tr, tr_count, translatable
 
 _MOST_CLAUSES = 2
+_CLEARLY = 2  # rows of height or of bumps. A network is not said to mind less
 _I_DEEP = 3  # only an I fills a well this deep without covering a hole
-
-
-class Clause(NamedTuple):
-    """One visible fault of the loser's plan. The cells are lit on the boards where the plans end."""
-
-    text: str  # it follows "move 2"
-    term: str = ""  # that backs it
-    winner_cells: frozenset[Cell] = frozenset()
-    loser_cells: frozenset[Cell] = frozenset()
-    is_broad: bool = False  # whether those are whole rows or pieces, which would hide a lit hole or gap
-
-
-class _Side:
-    """One plan, as far as both can be seen."""
-
-    def __init__(self, moves: Sequence[Move]) -> None:
-        self.moves = moves
-        self.end = moves[-1].after
-        self.stack = self.end.stack
-        self.heights = bitboard.heights(self.stack, self.end.rules.width)
-        self.lines = sum(move.clear.lines for move in moves)
-
-    def measure(self, name: str) -> float:
-        feature = FEATURES[name]
-        return sum(map(feature.measure, self.moves)) if feature.of_move else feature.measure(Board(self.end))
-
-    def cells(self, name: str) -> frozenset[Cell]:
-        """What a board feature counts. For a move feature, what is left of the plan's pieces."""
-        if not FEATURES[name].of_move:
-            return board_highlight(name, Board(self.end)).cells
-        placed = 0
-        for move in self.moves:
-            placed = bitboard.without_rows(placed | move.placement.bits, move.cleared_rows)
-        return frozenset(bitboard.to_cells(placed))
-
-    def well(self, x: int) -> range:
-        """The rows in which the column is open, and lower than both of its neighbours."""
-        return range(self.heights[x], self.heights[x] + well_depths(self.heights)[x])
-
-    def gaps(self, y: int) -> list[Cell]:
-        """The first cell of each run of empty cells in a row."""
-        width = len(self.heights)
-        solid = [bitboard.is_solid(self.stack, x, y, width) for x in range(-1, width)]
-        return [(x, y) for x in range(width) if solid[x] and not solid[x + 1]]
-
-
-class _Pair(NamedTuple):
-    loss: Loss
-    winner: _Side
-    loser: _Side
 
 
 def visible_faults(loss: Loss, terms: Iterable[Gap]) -> list[Clause]:
     """What can be seen of the terms, in their order."""
-    pair = _Pair(loss, *map(_Side, loss.lines))
+    pair = Pair(loss, *map(Side, loss.lines))
     found: dict[str, Clause] = {}
     for gap in terms:
         more_is_worse, finders = _FINDERS.get(gap.name, (True, ()))
@@ -81,6 +31,8 @@ def visible_faults(loss: Loss, terms: Iterable[Gap]) -> list[Clause]:
             continue
         if loss.same_board and gap.name in ("landing_height", "eroded_cells"):  # nothing is left of these
             continue
+        if pair.loser.end.rules.rule_set.frames:
+            finders = (*_NES_FIRST.get(gap.name, ()), *finders)
         if clause := next(filter(None, (find(pair, gap.name) for find in finders)), None):
             found.setdefault(clause.text, clause._replace(term=gap.name))
         if len(found) == _MOST_CLAUSES:
@@ -88,15 +40,28 @@ def visible_faults(loss: Loss, terms: Iterable[Gap]) -> list[Clause]:
     return list(found.values())
 
 
+def forecast_faults(loss: Loss) -> list[Clause]:
+    """A forecast has no terms that can be seen, so these are the faults that a player sees first."""
+    pair = Pair(loss, *map(Side, loss.lines))
+    term = loss.against[0].name
+    found: list[Clause] = []
+    for finders in _OF_DANGER if term == TOP_OUT_CHANCE else _OF_POINTS:
+        if clause := next(filter(None, (find(pair, term) for find in finders)), None):
+            found.append(clause._replace(term=term))
+        if len(found) == _MOST_CLAUSES:
+            break
+    return found
+
+
 def more_holes(loss: Loss) -> Clause | None:
-    return _holes(_Pair(loss, *map(_Side, loss.lines)), "holes")
+    return _holes(Pair(loss, *map(Side, loss.lines)), "holes")
 
 
 def _numbered(places: Iterable[int]) -> str:
     return listed([str(place + 1) for place in sorted(places)])
 
 
-def _holes(pair: _Pair, _: str) -> Clause | None:
+def _holes(pair: Pair, _: str) -> Clause | None:
     loss, winner, loser = pair
     if bitboard.count_holes(loser.stack) <= bitboard.count_holes(winner.stack):
         return None
@@ -120,7 +85,7 @@ def _holes(pair: _Pair, _: str) -> Clause | None:
     return Clause(text, loser_cells=cells)
 
 
-def _buried(pair: _Pair, name: str) -> Clause | None:
+def _buried(pair: Pair, name: str) -> Clause | None:
     ours, theirs = pair.winner.cells(name), pair.loser.cells(name)
     if len(theirs) <= len(ours):
         return None
@@ -135,7 +100,7 @@ def _in_column(cells: Iterable[Cell], x: int) -> frozenset[Cell]:
     return frozenset(cell for cell in cells if cell[0] == x)
 
 
-def _well(pair: _Pair, _: str) -> Clause | None:
+def _well(pair: Pair, _: str) -> Clause | None:
     _loss, winner, loser = pair
     ours, theirs = ([len(side.well(x)) for x in range(len(side.heights))] for side in (winner, loser))
     if sum(depth * (depth + 1) for depth in theirs) <= sum(depth * (depth + 1) for depth in ours):
@@ -151,7 +116,7 @@ def _well(pair: _Pair, _: str) -> Clause | None:
     return Clause(tr(text, column=x + 1), "", shallow, deep)
 
 
-def _split_rows(pair: _Pair, name: str) -> Clause | None:
+def _split_rows(pair: Pair, name: str) -> Clause | None:
     """Row transitions count each row's separate gaps. A hole or a well among them is the plainer word."""
     _, winner, loser = pair
     extra = [len(loser.gaps(y)) - len(winner.gaps(y)) for y in range(max(*loser.heights, *winner.heights))]
@@ -172,20 +137,26 @@ def _split_rows(pair: _Pair, name: str) -> Clause | None:
     return Clause(text, loser_cells=frozenset(empty), is_broad=True)
 
 
-def _bumps(pair: _Pair, name: str) -> Clause | None:
+def _bumps(pair: Pair, name: str) -> Clause | None:
     _, winner, loser = pair
     if loser.measure(name) <= winner.measure(name):
         return None
     ours, theirs = (
-        [range(*sorted(side.heights[x : x + 2])) for x in range(len(side.heights) - 1)] for side in pair[1:]
+        {x: range(*sorted(side.heights[x : x + 2])) for x in range(len(side.heights) - 1)}
+        for side in pair[1:]
     )
-    x = max(range(len(theirs)), key=lambda x: len(theirs[x]) - len(ours[x]))
+    return _worst_bump(loser, ours, theirs)
+
+
+def _worst_bump(loser: Side, ours: dict[int, range], theirs: dict[int, range]) -> Clause:
+    """Each dictionary has the rows of the step between a column and the next."""
+    x = max(theirs, key=lambda x: len(theirs[x]) - len(ours[x]))
     higher = max(x, x + 1, key=loser.heights.__getitem__)
     text = tr("leaves a bumpier surface at columns {columns}", columns=_numbered((x, x + 1)))
     return Clause(text, loser_cells=frozenset((higher, y) for y in theirs[x]))
 
 
-def _taller(pair: _Pair, _: str) -> Clause | None:
+def _taller(pair: Pair, _: str) -> Clause | None:
     ours, theirs = max(pair.winner.heights), max(pair.loser.heights)
     if theirs <= ours:
         return None
@@ -194,7 +165,7 @@ def _taller(pair: _Pair, _: str) -> Clause | None:
     return Clause(text, loser_cells=frozenset((x, y) for y in range(ours, theirs)))
 
 
-def _higher_up(pair: _Pair, name: str) -> Clause | None:
+def _higher_up(pair: Pair, name: str) -> Clause | None:
     if pair.loser.measure(name) <= pair.winner.measure(name):
         return None
     ours, theirs = pair.winner.cells(name), pair.loser.cells(name)
@@ -206,7 +177,7 @@ def _higher_up(pair: _Pair, name: str) -> Clause | None:
     return Clause(tr("lands a little higher"), "", ours, theirs, is_broad=True)  # by each piece's middle
 
 
-def _missed_clear(pair: _Pair, _: str) -> Clause | None:
+def _missed_clear(pair: Pair, _: str) -> Clause | None:
     """A tetris, spin or perfect clear that the winner has, and the loser has less often."""
     ours, theirs = ([_feat(move) for move in side.moves] for side in pair[1:])
     for feat in filter(None, ours):
@@ -223,12 +194,12 @@ def _feat(move: Move) -> str:
     return move.clear.name if move.clear.difficult else ""
 
 
-def _later_clear(pair: _Pair, _: str) -> Clause | None:
+def _later_clear(pair: Pair, _: str) -> Clause | None:
     clear = pair.loss.later_clear
     return Clause(tr("takes the {clear} later", clear=clear.name)) if clear else None
 
 
-def _fewer_lines(pair: _Pair, _: str) -> Clause | None:
+def _fewer_lines(pair: Pair, _: str) -> Clause | None:
     ours, theirs = pair.winner.lines, pair.loser.lines
     if theirs >= ours:
         return None
@@ -241,19 +212,16 @@ def _fewer_lines(pair: _Pair, _: str) -> Clause | None:
     )
 
 
-def _less_dug(pair: _Pair, _: str) -> Clause | None:
+def _less_dug(pair: Pair, _: str) -> Clause | None:
     if pair.loser.end.garbage_left <= pair.winner.end.garbage_left:
         return None
     return Clause(tr("digs out less of the garbage"))
 
 
-Finder = Callable[[_Pair, str], Clause | None]
-
-
 def _if_more(text: str) -> Finder:
     """Say this if the loser's plan shows more of the feature, and light what it counts."""
 
-    def find(pair: _Pair, name: str) -> Clause | None:
+    def find(pair: Pair, name: str) -> Clause | None:
         if pair.loser.measure(name) <= pair.winner.measure(name):
             return None
         return Clause(tr(text), "", pair.winner.cells(name), pair.loser.cells(name))
@@ -264,11 +232,31 @@ def _if_more(text: str) -> Finder:
 def _if_less(text: str) -> Finder:
     find = _if_more(text)
 
-    def find_less(pair: _Pair, name: str) -> Clause | None:
+    def find_less(pair: Pair, name: str) -> Clause | None:
         clause = find(pair._replace(winner=pair.loser, loser=pair.winner), name)
         return clause and Clause(clause.text, "", clause.loser_cells, clause.winner_cells)
 
     return find_less
+
+
+def _much_taller(pair: Pair, name: str) -> Clause | None:
+    return _taller(pair, name) if max(pair.loser.heights) >= max(pair.winner.heights) + _CLEARLY else None
+
+
+def _much_bumpier(pair: Pair, _: str) -> Clause | None:
+    """Bumps beside the well are left out, since a deep well is no fault."""
+    well = well_of(pair.winner.board)
+    ours, theirs = (
+        {
+            x: range(*sorted(side.heights[x : x + 2]))
+            for x in range(side.board.width - 1)
+            if well not in (x, x + 1)
+        }
+        for side in pair[1:]
+    )
+    if sum(map(len, theirs.values())) <= sum(map(len, ours.values())) + _CLEARLY:
+        return None
+    return _worst_bump(pair.loser, ours, theirs)
 
 
 _LESS_ATTACK = _if_less(translatable("sends less garbage"))
@@ -307,3 +295,26 @@ _FINDERS: dict[str, tuple[bool, tuple[Finder, ...]]] = {
     "back_to_back": (False, (_if_less(translatable("ends without back to back")),)),
     "t_in_hold": (False, (_if_less(translatable("keeps no T in hold")),)),
 }
+
+# In a game of frames, these are tried before a term's own finders.
+_NES_FIRST: dict[str, tuple[Finder, ...]] = {
+    **dict.fromkeys(("holes", "rows_with_holes", "lingering_holes"), (nes.covered_well,)),
+    "burned_lines": (nes.more_burns,),
+    "tetris_rows": (nes.not_ready,),
+}
+# What to look for when a forecast loses mostly on its points, and mostly on its chance of topping out.
+# Each group gives one clause at most.
+_OF_POINTS: tuple[tuple[Finder, ...], ...] = (
+    (nes.missed_tetris, nes.more_burns),
+    (nes.covered_well, _holes),
+    (nes.not_ready,),
+    (nes.cut_off,),
+    (nes.dependency, _much_bumpier),
+)
+_OF_DANGER: tuple[tuple[Finder, ...], ...] = (
+    (nes.cut_off,),
+    (nes.missed_tetris, _fewer_lines),
+    (nes.covered_well, _holes),
+    (nes.dependency, _much_taller, _much_bumpier),
+    (nes.not_ready,),
+)

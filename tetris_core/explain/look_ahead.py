@@ -7,16 +7,19 @@ from typing import NamedTuple
 
 from tetris_core.candidate import Candidate
 from tetris_core.explain.names import move_in_brief
+from tetris_core.explain.points import top_out_chance
 from tetris_core.explain.reasons import Cause
 from tetris_core.explain.wording import Reason
 from tetris_core.game.bitboard import stack_height
 from tetris_core.game.surface import is_tucked
 from tetris_core.strategy.features import DEATH
+from tetris_core.summary.nes_claims import is_spin
 from tetris_core.translation import join_sentences, tr, translatable
 
 _ROUNDING_ERROR = 1e-13
 _SHALLOW = 2
 _DANGER = 0.75  # of the well's height
+_DANGEROUS_CHANCE = 0.2  # of topping out soon. At a high speed, a low stack can have it
 # Strategies score on different scales, so these are shares of the best move's lead over a middling one.
 _WIDE_GAP = 0.2  # for each piece looked ahead, since a deep search overrules as a matter of course
 _NARROW_GAP = 0.01
@@ -92,9 +95,10 @@ def interest_of(moves: Sequence[Candidate], look_ahead: LookAhead | None) -> Int
     if look_ahead and look_ahead.overruled and _gap(moves, look_ahead.greedy) >= wide_gap:
         return Interest.OVERRULED
     is_routine = best.depth > _SHALLOW and not clear.lines  # a deep search builds with tucks all the time
-    if is_tucked(seen.stack, best.placement, seen.rules) and not is_routine:
-        return Interest.TUCK
-    if stack_height(seen.stack) >= _DANGER * seen.rules.height:
+    if is_tucked(seen.stack, best.placement, seen.rules) and (seen.rules.rule_set.frames or not is_routine):
+        return Interest.SPIN if is_spin(best.taps) else Interest.TUCK
+    is_at_risk = best.is_forecast and top_out_chance(best) >= _DANGEROUS_CHANCE
+    if is_at_risk or stack_height(seen.stack) >= _DANGER * seen.rules.height:
         return Interest.DANGER
     if moves[1:] and _is_close_call(moves, moves[first_rival(moves)]):
         return Interest.CLOSE_CALL

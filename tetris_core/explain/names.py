@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 
 from tetris_core.candidate import Candidate
+from tetris_core.explain.points import chance_texts, whole_text
 from tetris_core.game import movement, surface
 from tetris_core.game.movement import Placement, Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules.pieces import ORIENTATIONS, Piece
 from tetris_core.rules.spins import Spin
+from tetris_core.strategy.network_kinds import POINTS_OVER_PAR, TOP_OUT_CHANCE
 from tetris_core.translation import in_context, join_items, join_phrases, tr, translatable
 
 _MOST_DECIMALS = 10
@@ -24,6 +26,19 @@ _ORIENTATION_WORDS = {
     Piece.J: (_UP, _UP, _DOWN, _DOWN),
     Piece.L: (_UP, _DOWN, _DOWN, _UP),
 }
+_A_PIECE = {
+    Piece.I: translatable("an I"),
+    Piece.O: translatable("an O"),
+    Piece.T: translatable("a T"),
+    Piece.S: translatable("an S"),
+    Piece.Z: translatable("a Z"),
+    Piece.J: translatable("a J"),
+    Piece.L: translatable("an L"),
+}
+
+
+def a_piece(piece: Piece) -> str:
+    return tr(_A_PIECE[piece])
 
 
 def listed(words: Sequence[str]) -> str:
@@ -47,6 +62,10 @@ def number_text(value: float) -> str:
 
 def pair_texts(name: str, first: float, second: float) -> tuple[str, str]:
     """Two values of one term, with the same decimals: as few as tell them apart."""
+    if name == TOP_OUT_CHANCE:
+        return chance_texts(first, second)
+    if name == POINTS_OVER_PAR:
+        return whole_text(first), whole_text(second)
     if name == "death_chance":
         return _told_apart(100 * first, 100 * second, "%")
     return _told_apart(first, second, "")
@@ -78,7 +97,7 @@ def step_in_brief(seen: Snapshot, step: Step, *, orientation: bool = True) -> st
     is_named_by_its_spin = at.spin != Spin.NONE and bool(move.clear.name) and bool(move.after.stack)
     if is_tucked and (not is_named_by_its_spin or _may_spin_in_another_row(seen, at)):
         parts.append(tr("tucked in row {row}", row=at.y + 1))
-    if not move.after.stack:
+    if not (move.after.stack or seen.rules.rule_set.frames):
         parts.append(tr("perfect clear"))
     elif move.clear.name:
         parts.append(move.clear.name)

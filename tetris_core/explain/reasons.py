@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from tetris_core.candidate import Candidate, Term
+from tetris_core.explain.points import top_out_chance
 from tetris_core.game import bitboard
 from tetris_core.game.placements import legal_steps, tie_order
 from tetris_core.game.snapshot import Move
@@ -13,6 +14,7 @@ from tetris_core.game.surface import well_depths
 from tetris_core.rules.pieces import MAX_WIDTH
 from tetris_core.rules.scoring import Clear
 from tetris_core.strategy.features import DEATH, PLAYER_SCORE, PRUNED, describe
+from tetris_core.strategy.network_kinds import TOP_OUT_CHANCE
 
 _CITED = 2  # terms against the loser
 _MINOR = 0.25  # a term that weighs less than this share of the weightiest goes unsaid
@@ -25,10 +27,14 @@ class Cause(Enum):
     DEATH = auto()
     RISK_OF_DEATH = auto()
     NETWORK = auto()
+    FORECAST = auto()  # in points, and a chance of topping out
     ESCAPE = auto()
     TIE = auto()
     PLAYER = auto()  # a user's own player gives a score, and no terms
     UNEXPLAINED = auto()  # an outside bot gives no terms
+
+
+OF_THE_PLAN = (Cause.TERMS, Cause.NETWORK, Cause.FORECAST)  # these lie in a whole plan, not in its first move
 
 
 class TieBreak(Enum):
@@ -96,7 +102,7 @@ class Loss(NamedTuple):
     @property
     def weighty(self) -> list[Gap]:
         """The terms that make up the gap, weightiest first."""
-        if self.cause not in (Cause.TERMS, Cause.NETWORK):
+        if self.cause not in OF_THE_PLAN:
             return []
         least = _MINOR * self.against[0].lead
         return [gap for gap in gaps(*self.plans) if gap.name != PRUNED and gap.lead >= least]
@@ -104,6 +110,11 @@ class Loss(NamedTuple):
     @property
     def network_gap(self) -> float:
         """The winner's lead by the two last boards alone, if a network makes up the gap; or else 0."""
+        if self.cause == Cause.FORECAST:  # unless the plans clear alike, their own points are in the gap
+            ours, theirs = (sorted(move.clear.lines for move in line) for line in self.lines)
+            return (
+                sum(gap.lead for gap in gaps(*self.plans)) if ours == theirs and not self.same_board else 0.0
+            )
         if not any(gap.name in NETWORK_TERMS for gap in self.weighty):
             return 0.0
         of_boards = (
@@ -144,6 +155,9 @@ def _loss(winner: Candidate, loser: Candidate, depth: int, escaping: bool) -> Lo
         read = [Gap(name, won[name], lost[name], 0.0) for name in won if won[name] != lost[name]]
         return Loss(Cause.PLAYER, (ranked[0],), features_read=tuple(read))
 
+    if winner.is_forecast:
+        return _forecast_loss(winner, loser, ranked)
+
     visible = min(len(winner.moves), len(loser.moves))
     averaged = any(len(each.moves) < depth and not digs_to_the_end(each) for each in (winner, loser))
     loss = Loss(Cause.TERMS, (ranked[0],), pieces=depth, averaged=averaged, pruned=loser.pruned)
@@ -162,6 +176,24 @@ def _loss(winner: Candidate, loser: Candidate, depth: int, escaping: bool) -> Lo
     if against[0].name in _CLEARING_TERMS and not loss.averaged:  # else the unseen pieces may yet take it
         return loss._replace(missed_clear=missed_clear(winner, loser))
     return loss
+
+
+def _forecast_loss(winner: Candidate, loser: Candidate, ranked: list[Gap]) -> Loss:
+    if is_doomed(loser) and not is_doomed(winner):
+        return Loss(Cause.DEATH, tuple(gap for gap in ranked if gap.name == TOP_OUT_CHANCE))
+    return Loss(
+        Cause.FORECAST,
+        tuple(gap for gap in ranked if gap.lead > 0),
+        ranked[-1] if ranked[-1].lead < 0 else None,
+        pieces=loser.depth,
+        averaged=True,
+        pruned=loser.depth < winner.depth,
+    )
+
+
+def is_doomed(forecast: Candidate) -> bool:
+    """Whether a forecast's move leaves the next piece no room, in a game that it does not finish."""
+    return top_out_chance(forecast) > 0.5 and surely_dies(forecast)
 
 
 def digs_to_the_end(plan: Candidate) -> bool:

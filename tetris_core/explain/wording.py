@@ -5,14 +5,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from tetris_core.explain.contrast import Clause, more_holes, visible_faults
-from tetris_core.explain.names import listed, listed_clauses, number_text, pair_texts
+from tetris_core.explain import forecast
+from tetris_core.explain.contrast import forecast_faults, more_holes, visible_faults
+from tetris_core.explain.names import a_piece, listed, listed_clauses, number_text, pair_texts
 from tetris_core.explain.outlook import Misfit, Outlook, Trouble, find_misfit
-from tetris_core.explain.reasons import NETWORK_TERMS, Cause, Gap, Loss, TieBreak, dies_by_garbage
+from tetris_core.explain.points import points_text
+from tetris_core.explain.reasons import (
+    NETWORK_TERMS,
+    OF_THE_PLAN,
+    Cause,
+    Gap,
+    Loss,
+    TieBreak,
+    dies_by_garbage,
+)
+from tetris_core.explain.sides import Clause
 from tetris_core.game.bitboard import count_holes
 from tetris_core.game.snapshot import Snapshot
-from tetris_core.rules.pieces import Cell, Piece
-from tetris_core.strategy.features import FEATURES, describe
+from tetris_core.rules.pieces import Cell
+from tetris_core.strategy.features import DEATH, FEATURES, describe
 from tetris_core.summary.wording import columns_in_words
 from tetris_core.translation import join_items, join_sentences, tr, tr_count, translatable
 
@@ -92,15 +103,6 @@ _TROUBLES = {
     Trouble.NO_CLEAR: translatable("After {loser}, the best place for {pieces} clears nothing."),
     Trouble.WORSE_PLACE: translatable("After {loser}, {pieces} fits less well."),
 }
-_A_PIECE = {
-    Piece.I: translatable("an I"),
-    Piece.O: translatable("an O"),
-    Piece.T: translatable("a T"),
-    Piece.S: translatable("an S"),
-    Piece.Z: translatable("a Z"),
-    Piece.J: translatable("a J"),
-    Piece.L: translatable("an L"),
-}
 # What a network's term says of the loser's board, when no piece accounts for it.
 _FORECASTS = {
     "risk": translatable("leaves a board that the network finds riskier"),
@@ -135,11 +137,13 @@ class Reason:
         """The pieces that make up a network's gap, if any do."""
         if not self.outlooks:
             return None
+        if self.loss.cause == Cause.FORECAST and forecast_faults(self.loss):  # one account is enough
+            return None
         return find_misfit(self.outlooks[0], self.outlooks[1], self.loss.network_gap)
 
     @property
     def plain(self) -> str:
-        """What a player can see of it on `ends`, with no feature's name and no score."""
+        """What a player can see of it on `ends`, with no feature's name. Only a forecast has its cost."""
         loss = self.loss
         loser, winner = self._names
         if loss.cause == Cause.UNEXPLAINED:
@@ -159,7 +163,7 @@ class Reason:
             faults = [self._unseen_fault()]
         if faults:
             both = tr("{first}, and {last}", first=faults[0], last=faults[1]) if faults[1:] else faults[0]
-            subject = self._plans[0] if loss.cause in (Cause.TERMS, Cause.NETWORK) else loser
+            subject = self._plans[0] if loss.cause in OF_THE_PLAN else loser
             if loss.same_board and loss.weighty:
                 alike = tr("{loser} reaches the same board, but {faults}.", loser=subject, faults=both)
                 sentences.append(alike)
@@ -169,6 +173,8 @@ class Reason:
                 sentences.append(tr("{plan} {faults}.", plan=subject, faults=both))
         if self.misfit:
             sentences.append(_misfit_clause(self.misfit, self.ends, *self._plans).text)
+        if loss.cause == Cause.FORECAST:
+            sentences.append(forecast.cost_in_brief(loss))
         return join_sentences(map(_capitalised, sentences))
 
     @property
@@ -177,6 +183,8 @@ class Reason:
         loss = self.loss
         if loss.cause == Cause.ESCAPE:
             return visible_faults(loss, loss.against)
+        if loss.cause == Cause.FORECAST:
+            return forecast_faults(loss)
         found = visible_faults(loss, loss.weighty)
         # A fault that every piece suffers from is in the board, and not in how one piece fits.
         if not found and self._is_worse_for_all and (holes := more_holes(loss)):
@@ -227,17 +235,17 @@ class Reason:
             return tr("gets a lower score from the player")
         if loss.cause in (Cause.DEATH, Cause.RISK_OF_DEATH):
             return _faults(loss)
+        if loss.cause == Cause.FORECAST:
+            return forecast.unseen_fault(loss)
         if gap.name in NETWORK_TERMS and (gap.loser < gap.winner) == (gap.name == "expected_attack"):
             if loss.same_board:  # so it is the hold, the bag or a chain that differs
                 return tr("is worse placed for the pieces to come")
-            forecast = tr(_FORECASTS[gap.name])
+            fault = tr(_FORECASTS[gap.name])
             table = self.ends[0].rules.rule_set.attack
             ours, theirs = (sum(move.clear.attack(table) for move in line) for line in loss.lines)
             if gap.name == "expected_attack" and theirs > ours:
-                return tr("sends more garbage now, but {fault}", fault=forecast)
-            return (
-                tr("{fault}, whichever piece comes", fault=forecast) if self._is_worse_for_all else forecast
-            )
+                return tr("sends more garbage now, but {fault}", fault=fault)
+            return tr("{fault}, whichever piece comes", fault=fault) if self._is_worse_for_all else fault
         if gap.name == "exposure" and gap.loser > gap.winner:
             return tr("passes through boards that the network finds riskier if attacked")
         if loss.averaged:
@@ -259,6 +267,8 @@ class Reason:
         loser, winner = self._names
         if loss.tie_break:
             sentences = [_tie(loss, loser, winner), tr(_TIE_BREAKS[loss.tie_break])]
+        elif loss.cause == Cause.FORECAST:
+            sentences = forecast.account(loss, loser, winner)
         elif loss.cause == Cause.NETWORK:
             sentences = [tr("{loser} {faults}.", loser=loser, faults=_risk(loss.against[0]))]
         elif loss.cause == Cause.TERMS and loss.pieces > 1:
@@ -266,13 +276,16 @@ class Reason:
         else:
             sentences = [tr("{loser} {faults}.", loser=loser, faults=_faults(loss))]
         if self.misfit:
-            sentences.append(_misfit_numbers(self.misfit))
+            sentences.append(_misfit_numbers(self.misfit, loss.cause == Cause.FORECAST))
         if loss.features_read:
             sentences.append(_features_read(loss))
-        if gap := loss.given_up:
+        if (gap := loss.given_up) and loss.cause != Cause.FORECAST:
             sentences.append(_in_its_favour(loss, gap))
         if loss.pruned:
-            sentences.append(tr("Its search was cut short."))
+            is_forecast = loss.cause == Cause.FORECAST
+            sentences.append(
+                tr("It was searched less deeply.") if is_forecast else tr("Its search was cut short.")
+            )
         return join_sentences(map(_capitalised, sentences))
 
     @property
@@ -281,7 +294,7 @@ class Reason:
         if not self.loss.against:
             return tr("is just as good")
         faults = listed_clauses([clause.text for clause in self.clauses] or [self._unseen_fault()])
-        is_of_the_plan = self.loss.cause in (Cause.TERMS, Cause.NETWORK) and self.loss.lines[0][1:]
+        is_of_the_plan = self.loss.cause in OF_THE_PLAN and self.loss.lines[0][1:]
         return tr("leads to a plan that {faults}", faults=faults) if is_of_the_plan else faults
 
     @property
@@ -290,6 +303,8 @@ class Reason:
         loss = self.loss
         if not loss.against:
             return self.faults
+        if loss.cause == Cause.FORECAST:
+            return forecast.exact_faults(loss)
         if loss.cause == Cause.NETWORK:
             return _risk(loss.against[0])
         if loss.cause == Cause.TERMS and loss.pieces > 1:
@@ -363,7 +378,7 @@ def _faults(loss: Loss) -> str:
         return tr("gets a lower score from the player ({values})", values=_values(loss, first))
     if loss.cause == Cause.TERMS:
         return listed_clauses([_clause(loss, gap) for gap in loss.against])
-    if first.winner:
+    if first.winner and first.name == DEATH:
         return tr("meets death sooner or more often, where even the best move risks it")
     if loss.cause == Cause.DEATH:
         return (
@@ -409,7 +424,7 @@ def _risk(gap: Gap) -> str:
 def _misfit_clause(misfit: Misfit, ends: Sequence[Snapshot], loser: str, winner: str) -> Clause:
     """A whole sentence on the pieces that fare worse. It lights the first one's best places."""
     ours, theirs = misfit.pairs[0]
-    *first, last = (tr(_A_PIECE[each.piece]) for each, _ in misfit.pairs)
+    *first, last = (a_piece(each.piece) for each, _ in misfit.pairs)
     pieces = tr("{first} or {last}", first=join_items(first), last=last) if first else last
     assert ours.move, "a piece that tops out on the winner's board adds nothing to its lead"
     at = ours.move.placement
@@ -428,7 +443,7 @@ def _misfit_clause(misfit: Misfit, ends: Sequence[Snapshot], loser: str, winner:
     return Clause(join_sentences((text, _capitalised(better))), "", frozenset(at.cells), lit)
 
 
-def _misfit_numbers(misfit: Misfit) -> str:
+def _misfit_numbers(misfit: Misfit, in_points: bool) -> str:
     """The network's own scores for the pieces that are named."""
     if misfit.trouble == Trouble.TOPS_OUT:
         return ""
@@ -436,5 +451,6 @@ def _misfit_numbers(misfit: Misfit) -> str:
     for ours, theirs in misfit.pairs:
         first, second = pair_texts("", theirs.score, ours.score)
         values = tr("{first} against {second}", first=first, second=second)
+        values = points_text(ours.score - theirs.score) if in_points else values
         scores.append(tr("{feature} ({values})", feature=ours.piece.name, values=values))
     return tr("One piece later, it scores less with {pieces}.", pieces=listed(scores))

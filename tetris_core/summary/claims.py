@@ -15,6 +15,7 @@ from tetris_core.rules.scoring import Clear
 from tetris_core.rules.spins import Spin
 from tetris_core.strategy.features import tetris_rows
 from tetris_core.strategy.spin_setups import SpinSetup, double_setups, t_spin_doubles, triple_setups
+from tetris_core.summary.stacking import column_cells
 
 _WELL_DEPTH = 3  # from this depth on, only an I fills a gap of one column
 _HIGH_STACK = 0.7  # of the well's height
@@ -57,13 +58,29 @@ class Kind(Enum):
     LEVELS = auto()  # the tops of the level columns
     FILLS_LOWEST = auto()  # the piece
     FITS = auto()  # the piece
+    # Only in a game of frames; see nes_claims.py.
+    BURNS = auto()  # the rows, which are fewer than four
+    NEXT_BURNS = auto()  # the next piece
+    COVERS_WELL = auto()  # the new holes that outlast the plan, all in the well
+    OPENS_WELL = auto()  # the well's floor
+    STAYS_READY = auto()  # where the I would go
+    MAKES_DEPENDENCY = auto()  # the gap that only an I fills, which outlasts the plan
+    ENDS_DEPENDENCY = auto()  # the same gap, as it was
+    KEEPS_REACH = auto()  # the top of the wall's column, which an upright I still reaches, but only just
+    REGAINS_REACH = auto()  # the same
+    LOSES_REACH = auto()  # the same
+    LATE_TAP = auto()  # the piece, whose last tap is tight though it is no tuck
 
+
+HOLES = (Kind.HOLE, Kind.FORCED_HOLE, Kind.COVERS_FOR_NOW)
+FAULTS = (*HOLES, Kind.COVERS_WELL, Kind.MAKES_DEPENDENCY, Kind.LOSES_REACH)
 
 # These say nothing of what the piece itself does, so a summary has at most one.
 ASIDES = {
     Kind.BUILDS_TOWARD,
     Kind.NEXT_TUCKS,
     Kind.NEXT_CLEARS,
+    Kind.NEXT_BURNS,
     Kind.NEXT_UNCOVERS,
     Kind.NEXT_FITS,
     Kind.HOLD_SAVES,
@@ -79,6 +96,8 @@ class Claim(NamedTuple):
     piece: Piece | None = None  # another piece that it speaks of
     clear: Clear | None = None
     rows: int = 0  # of garbage
+    leeway: int = 0  # the frames on which a tuck or spin may start, if they are few
+    is_spin: bool = False  # whether NES hands turn the piece into its gap
 
     @property
     def columns(self) -> list[int]:
@@ -95,7 +114,7 @@ def claims_of(seen: Snapshot, plan: Sequence[Move]) -> tuple[Claim, ...]:
     emptied_at = next((index for index, each in enumerate(plan) if not each.after.stack), 0)
     if emptied_at > 1:  # every piece until then serves the perfect clear, which is the point of the plan
         deed = next(_deeds(seen, move, before, after), None) or _fault(seen, plan, holes, None)
-        return (deed or _plain_fit(move, before, after), _about_later(Kind.BUILDS_TOWARD, plan, emptied_at))
+        return (deed or plain_fit(move, before, after), _about_later(Kind.BUILDS_TOWARD, plan, emptied_at))
     prospect = _payoff(plan, holes)
     slot = None
     if prospect is None or prospect.kind == Kind.BUILDS_TOWARD:
@@ -119,13 +138,13 @@ def claims_of(seen: Snapshot, plan: Sequence[Move]) -> tuple[Claim, ...]:
     if fault:
         return (first, fault) if first else (fault,)
     if first is None:
-        fit = _plain_fit(move, before, after)
+        fit = plain_fit(move, before, after)
         return (fit, _about_later(Kind.NEXT_FITS, plan, 1)) if _next_rests_on_it(plan) else (fit,)
     if first.kind in (Kind.SETS_UP, Kind.TETRIS_READY):  # more would only say the same again
         return (first,)
     second = next((each for each in telling if not {first.kind, each.kind} <= ASIDES), None)
     if second is None and first.kind in ASIDES - {Kind.ONLY_PLACE}:
-        second = _plain_fit(move, before, after)
+        second = plain_fit(move, before, after)
     return (first, second) if second else (first,)
 
 
@@ -157,7 +176,7 @@ def _about_later(kind: Kind, plan: Sequence[Move], index: int) -> Claim:
     return Claim(kind, at.cells, index, at.piece, _clear_of(plan[index]))
 
 
-def _uncovered(stack: int, move: Move) -> int:
+def uncovered(stack: int, move: Move) -> int:
     """The holes of the stack that the move opens, on the board that it leaves."""
     unfilled = bitboard.hole_cells(stack) & ~move.placement.bits
     return _carried(unfilled, move) & ~bitboard.hole_cells(move.after.stack)
@@ -182,7 +201,7 @@ def _deeds(seen: Snapshot, move: Move, before: Board, after: Board) -> Iterator[
     filled = bitboard.hole_cells(seen.stack) & move.placement.bits
     if filled and not (move.clear.spin and rows):  # a spin's name says so already
         yield Claim(Kind.TUCKS, _cells(filled))
-    if opened := _uncovered(seen.stack, move):
+    if opened := uncovered(seen.stack, move):
         yield Claim(Kind.UNCOVERS, _cells(opened), 1)
     if max(before.heights) >= _HIGH_STACK * before.height and max(after.heights) < max(before.heights):
         yield Claim(Kind.LOWERS, rows)
@@ -269,16 +288,11 @@ def _saving(plan: Sequence[Move]) -> Iterator[Claim]:
         yield _about_later(Kind.HOLD_SAVES, plan, index)
 
 
-def _column(board: Board, x: int, rows: int) -> Cells:
-    """The first empty cells above a column."""
-    return tuple((x, board.heights[x] + dy) for dy in range(rows))
-
-
 def _filled_gap(move: Move, before: Board) -> Cells:
     """The deepest gap of one column that the piece fills to the brim."""
     depths = surface.well_depths(before.heights)
     cells = set(move.placement.cells)
-    gaps = (_column(before, x, depths[x]) for x in sorted({x for x, _ in cells}))
+    gaps = (column_cells(before, x, depths[x]) for x in sorted({x for x, _ in cells}))
     return max((gap for gap in gaps if cells.issuperset(gap)), key=len, default=())
 
 
@@ -287,12 +301,12 @@ def _shaping(move: Move, before: Board, after: Board) -> Iterator[Claim]:
     if len(gap) >= _WELL_DEPTH and not _is_big(move):
         yield Claim(Kind.FILLS_WELL, gap)
     if tetris_rows(before) < tetris_rows(after) == 4:
-        yield Claim(Kind.TETRIS_READY, _column(after, after.heights.index(min(after.heights)), 4), 1)
+        yield Claim(Kind.TETRIS_READY, column_cells(after, after.heights.index(min(after.heights)), 4), 1)
 
 
 def _next_clear(plan: Sequence[Move]) -> Iterator[Claim]:
     if len(plan) > 1 and plan[1].cleared_rows:
-        opened = _uncovered(plan[0].after.stack, plan[1])
+        opened = uncovered(plan[0].after.stack, plan[1])
         if opened and not _is_big(plan[1]):
             yield Claim(Kind.NEXT_UNCOVERS, _cells(opened), 2, plan[1].placement.piece)
         else:
@@ -329,12 +343,12 @@ def _keeping(move: Move, before: Board, after: Board, slot: Claim | None) -> Ite
         yield slot
     elif was_a_well and depth >= _WELL_DEPTH and tetris_rows(after) >= 2:
         has_an_i = Piece.I in (*seen.queue, seen.hold)
-        yield Claim(Kind.KEEPS_WELL, _column(after, x, depth), 1, Piece.I if has_an_i else None)
+        yield Claim(Kind.KEEPS_WELL, column_cells(after, x, depth), 1, Piece.I if has_an_i else None)
     elif after.heights[x] < seen.garbage_rows and not move.cleared_rows:
         yield Claim(Kind.KEEPS_GARBAGE_OPEN, ((x, seen.garbage_rows - 1),), 1)
 
 
-def _plain_fit(move: Move, before: Board, after: Board) -> Claim:
+def plain_fit(move: Move, before: Board, after: Board) -> Claim:
     """The most that can be said of a move that clears nothing and makes no hole."""
     at = move.placement
     tops = after.heights

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from tetris_core.rules.pieces import Piece
-from tetris_core.summary.claims import ASIDES, Claim, Kind
+from tetris_core.summary.claims import ASIDES, FAULTS, Claim, Kind
 from tetris_core.translation import join_items, tr, tr_count, translatable
 
 # Each follows the piece's letter, but for the asides, which follow a comma.
@@ -35,11 +35,21 @@ _PHRASES = {
     Kind.LEVELS: translatable("levels {columns}"),
     Kind.FILLS_LOWEST: translatable("fills the lowest spot"),
     Kind.FITS: translatable("sits flush in {columns}"),
+    Kind.BURNS: translatable("burns a {clear}"),
+    Kind.NEXT_BURNS: translatable("then {piece} burns a {clear}"),
+    Kind.COVERS_WELL: translatable("covers the well"),
+    Kind.OPENS_WELL: translatable("opens the well"),
+    Kind.STAYS_READY: translatable("stays tetris ready"),
+    Kind.MAKES_DEPENDENCY: translatable("leaves {columns} needing a long bar"),
+    Kind.ENDS_DEPENDENCY: translatable("fills the dependency in {columns}"),
+    Kind.KEEPS_REACH: translatable("keeps {side} in reach"),
+    Kind.REGAINS_REACH: translatable("brings {side} back in reach"),
+    Kind.LOSES_REACH: translatable("puts {side} out of reach"),
+    Kind.LATE_TAP: translatable("needs a late tap"),
 }
 # Chinese puts a space before "T-Spin" and none before 四消, and either can fill the blank for a clear.
 _SPACE_IN_CHINESE = re.compile(r"(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])")
 _LONGEST = 80  # characters that the window has room for
-_FAULTS = (Kind.HOLE, Kind.FORCED_HOLE, Kind.COVERS_FOR_NOW)
 
 
 def sentence(piece: Piece, claims: Sequence[Claim]) -> str:
@@ -57,12 +67,13 @@ def _joined(piece: Piece, claims: Sequence[Claim]) -> str:
         return tr(
             "{first} covers {columns}, but {piece} reopens the gap.", first=piece.name, **_blanks(claims[0])
         )
-    if kinds[0] == Kind.NEXT_TUCKS and kinds[-1] in _FAULTS:
+    if kinds[0] == Kind.NEXT_TUCKS and kinds[-1] in FAULTS:
         fault = _phrase(claims[-1])
         return tr(
             "{first} lets {piece} tuck in, but {fault}.", first=piece.name, fault=fault, **_blanks(claims[0])
         )
-    if kinds == [Kind.CLEARS, Kind.TUCKS]:
+    is_plain_tuck = not (claims[-1].is_spin or claims[-1].leeway)
+    if kinds == [Kind.CLEARS, Kind.TUCKS] and is_plain_tuck:
         clear, tuck = map(_blanks, claims)
         return tr(
             "{piece} tucks into {columns} for a {clear}.",
@@ -70,6 +81,8 @@ def _joined(piece: Piece, claims: Sequence[Claim]) -> str:
             columns=tuck["columns"],
             clear=clear["clear"],
         )
+    if kinds == [Kind.BURNS, Kind.TUCKS]:  # in the order in which they happen
+        claims = claims[::-1]
     deeds = [_phrase(claim) for claim in claims if claim.kind not in ASIDES]
     asides = [_phrase(claim) for claim in claims if claim.kind in ASIDES]
     if not deeds:
@@ -78,7 +91,7 @@ def _joined(piece: Piece, claims: Sequence[Claim]) -> str:
         return tr("{piece} {deed}, {aside}.", piece=piece.name, deed=deeds[0], aside=asides[0])
     if len(deeds) == 1:
         return tr("{piece} {deed}.", piece=piece.name, deed=deeds[0])
-    if kinds[-1] in _FAULTS:
+    if kinds[-1] in FAULTS:
         return tr("{piece} {deed}, but {fault}.", piece=piece.name, deed=deeds[0], fault=deeds[1])
     return tr("{piece} {deed} and {other}.", piece=piece.name, deed=deeds[0], other=deeds[1])
 
@@ -90,8 +103,15 @@ def columns_in_words(columns: Sequence[int]) -> str:
     return tr_count("column {numbers}", "columns {numbers}", len(columns), numbers=numbers)
 
 
+def side_in_words(column: int) -> str:
+    """The side of a wall's column."""
+    return tr("the right") if column else tr("the left")
+
+
 def _blanks(claim: Claim) -> dict[str, str]:
-    blanks = {"columns": columns_in_words(claim.columns)} if claim.cells else {}
+    blanks = {}
+    if claim.cells:
+        blanks = {"columns": columns_in_words(claim.columns), "side": side_in_words(claim.columns[0])}
     if claim.piece:
         blanks["piece"] = claim.piece.name
     if claim.clear:
@@ -100,6 +120,9 @@ def _blanks(claim: Claim) -> dict[str, str]:
 
 
 def _phrase(claim: Claim) -> str:
+    if claim.leeway:
+        deed = _phrase(claim._replace(leeway=0))
+        return tr("{deed} ({count}-frame window)", deed=deed, count=claim.leeway)
     kind, clear = claim.kind, claim.clear
     blanks = _blanks(claim)
     is_big = clear is not None and (clear.difficult or clear.perfect)
@@ -126,7 +149,11 @@ def _phrase(claim: Claim) -> str:
             return tr("scores a {clear}", **blanks)
         case Kind.NEXT_CLEARS if is_big:
             return tr("then {piece} scores a {clear}", **blanks)
-        case Kind.NEXT_TUCKS if clear and clear.spin:
+        case Kind.TUCKS if claim.is_spin:
+            return tr("spins into {columns}", **blanks)
+        case Kind.NEXT_TUCKS if claim.is_spin and not clear:
+            return tr("then {piece} spins under it", **blanks)
+        case Kind.NEXT_TUCKS if clear and (clear.spin or claim.is_spin):
             return tr("then {piece} spins in for a {clear}", **blanks)
         case Kind.NEXT_TUCKS if clear:
             return tr("then {piece} tucks under it for a {clear}", **blanks)

@@ -18,7 +18,7 @@ from tetris_core.strategy.limits import EXHAUSTIVE_DEPTH
 from tetris_kernels.evaluate.budget import NO_LIMIT
 from tetris_kernels.host.budget import Budgets, Result
 from tetris_kernels.host.candidates import as_reply, read_candidates
-from tetris_kernels.host.forecasts import read_forecasts
+from tetris_kernels.host.forecasts import as_forecast_replies, read_forecasts
 from tetris_kernels.host.parallel import ParallelSearch
 from tetris_kernels.host.time_management import BeamFit, TimeManager
 from tetris_kernels.host.workspace import SearchSetup, Workspace
@@ -77,6 +77,8 @@ class CompiledSearch:
     def replies(self, candidate: Candidate, seen: Snapshot, settings: SearchSettings) -> list[Candidate]:
         earlier = (*candidate.earlier, candidate)
         rest = self.decide(seen, settings._replace(depth=candidate.depth - len(earlier)))
+        if settings.strategy.forecasts:
+            return as_forecast_replies(self._workspaces[0].search, rest.candidates, earlier)
         return [as_reply(each, earlier) for each in rest.candidates]
 
     def deepen(
@@ -212,8 +214,8 @@ class CompiledSearch:
                 (self._threads_for(settings) or self._alone).explain()
             self._budgets.check()
             candidates = read_candidates(main, seen, count)
-        for candidate in candidates:
-            candidate.depth = settings.depth
+            for candidate in candidates:
+                candidate.depth = settings.depth
         escaping = bool(count and main.search.root.escaping)
         seconds = time.perf_counter() - started
         return Decision(seen, candidates, settings.depth, nodes, seconds, escaping, beam)
