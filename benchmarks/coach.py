@@ -2,6 +2,7 @@
 
 In each case a player that is none of the goal's judges plays some games. Every twelfth move is replaced by a
 planted one: a random move that covers an empty cell, where the player's own move covered none.
+Under nes rules the only strong player is the judge, whose hands the review is left to work out.
 The judges were set on seeds below 2000.
 
 With --real FOLDER, it reviews real TETR.IO matches instead, and compares the winners with the losers.
@@ -68,6 +69,8 @@ CASES = {
     "marathon-attack": Case("marathon", "attacker", 7),
     "marathon-survival": Case("marathon", "dt20", 2),
     "classic-survival": Case("marathon", "dt20", 2, rules="classic"),
+    "nes": Case("marathon", "nes", 3, pieces=1100, rules="nes"),
+    "nes-shallow": Case("marathon", "nes", 1, pieces=1100, rules="nes"),
 }
 
 

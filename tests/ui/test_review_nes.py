@@ -25,7 +25,7 @@ def test_a_dropped_recording_is_judged_by_the_hands_that_are_chosen(user, tmp_pa
     assert view.opening.rounds.count() == 2
 
     user.click(view.more)
-    assert view.hands.tap_hz.currentText() == "Auto (10)"
+    assert view.hands.tap_hz.currentText() == "10 Hz (auto)"
     view.hands.tap_hz.setFocus()
     user.press("Down Down")
     user.wait(lambda: view.review and view.review.hands.tap_hz == 12)

@@ -56,7 +56,8 @@ def post_mortem(replay: Replay, verdicts: Sequence[Verdict]) -> PostMortem | Non
     last_safe = next(
         (at for at in reversed(range(len(verdicts))) if stack_height(verdicts[at].stack) <= half), 0
     )
-    lead_up = range(max(0, last_safe - _LEAD_UP), len(verdicts))
+    earlier = _LEAD_UP * (2 if replay.start.rules.rule_set.frames else 1)  # hands fail on a far lower stack
+    lead_up = range(max(0, last_safe - earlier), len(verdicts))
     # The last piece only ends the game. It is to blame if no mistake led up to it.
     if any(verdicts[at].loss >= LEAST_LOSS["mistake"] for at in lead_up[:-1]):
         lead_up = lead_up[:-1]

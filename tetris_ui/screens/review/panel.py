@@ -84,10 +84,10 @@ class HandsBar(QWidget):
 
     def show_hands(self, given: GivenHands, assumed: AssumedHands | None) -> None:
         """The first choice of each list leaves it to the review, and names what that assumed."""
-        values = assumed[:2] if assumed else given
+        values = assumed[:2] if assumed else (-1, -1)
         for box, own, value in zip((self.tap_hz, self.reaction), given, values, strict=True):
-            is_assumed = own is None and value is not None
-            box.setItemText(0, tr("Auto ({value})", value=value) if is_assumed else tr("Auto"))
+            found = box.findData(value) if own is None else 0
+            box.setItemText(0, tr("{value} (auto)", value=box.itemText(found)) if found > 0 else tr("Auto"))
             box.setCurrentIndex(0 if own is None else box.findData(own))
 
 
