@@ -1,18 +1,28 @@
 """What hands commit to before they may use the next piece. search/commitment.py is the compiled twin."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from tetris_core.decision import Decision
 from tetris_core.game.movement import Placement, Step
 from tetris_core.game.placements import tie_order
 from tetris_core.game.snapshot import Snapshot
+from tetris_core.game.taps import Opening
 from tetris_core.search import Commitment, SearchSettings
 from tetris_core.strategy.limits import COMMITMENT_DEPTH
 
 _DIGITS = 12  # of a sum of scores, so that float noise cannot break a tie
 
-Scores = Mapping[Placement, float]
+
+class _Scores(dict[Placement, float]):
+    """The score of each lock. One that was given none counts as worse than all that were."""
+
+    def __init__(self, decision: Decision) -> None:
+        super().__init__((candidate.placement, candidate.score) for candidate in decision.candidates)
+        self._lowest = min(self.values(), default=0.0)
+
+    def __missing__(self, at: Placement) -> float:
+        return self._lowest - 1 - abs(self._lowest)
 
 
 def commit(
@@ -29,26 +39,27 @@ def commit(
     guesses = [(blind.dealt(piece), weight) for piece, weight in blind.next_weights.items()]
     if settings.depth == 1 or settings.strategy.code:  # a user's player does its own guessing
         guesses = [(blind, 1)]
-    locks = reach.locks(settings.straight)
-    tables = [(_scores(decide(seen, settings), locks), weight) for seen, weight in guesses]
+    tables = [(_Scores(decide(seen, settings)), weight) for seen, weight in guesses]
 
     def worth(within_reach: list[Placement]) -> float:
         total = math.fsum(weight * max(scores[at] for at in within_reach) for scores, weight in tables)
         return float(f"{total:.{_DIGITS}g}")
 
-    plan = min(locks, key=lambda at: (-worth([at]), tie_order(Step(at))))
-    worths = {opening: worth(reach.locks_of(opening, settings.straight)) for opening in reach.options}
+    scored = list({at for scores, _ in tables for at in scores})
+    if not scored:
+        return None
+    plan = min(scored, key=lambda at: (-worth([at]), tie_order(Step(at))))
 
-    def rank(at: Placement) -> tuple[int, ...]:
+    def rank(opening: Opening) -> tuple[int, ...]:
         """Of options that are worth as much, the one nearest to the first plan wins."""
+        at = reach.options[opening].at
         return abs(at.x - plan.x) + (at.rotation != plan.rotation), at.x, at.rotation
 
-    best = min(worths, key=lambda opening: (-worths[opening], rank(reach.options[opening].at)))
+    most = worth(scored)
+    worths = {}
+    for opening in sorted(reach.options, key=rank):
+        worths[opening] = worth(reach.locks_of(opening, settings.straight))
+        if worths[opening] == most:
+            break
+    best = max(worths, key=worths.__getitem__)
     return Commitment(best, Step(plan)) if worths[best] >= worth([plan]) else None
-
-
-def _scores(decision: Decision, locks: list[Placement]) -> Scores:
-    """A lock that was given no score counts as worse than all that were."""
-    given = {candidate.placement: candidate.score for candidate in decision.candidates}
-    lowest = min(given.values(), default=0.0)
-    return dict.fromkeys(locks, lowest - 1 - abs(lowest)) | given

@@ -11,15 +11,17 @@ A lock that cannot wait so long is blind.
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 from typing import NamedTuple
 
+from tetris_core.errors import IllegalMoveError
 from tetris_core.game.bitboard import STRIDE
 from tetris_core.game.movement import TURNS, Key, Placement
 from tetris_core.game.reach import Reach, moved
 from tetris_core.rules import Rules
 from tetris_core.rules.frames import tap_frame
+from tetris_core.translation import tr
 
 Keys = tuple[Key, ...]  # those of one frame: a shift acts before a turn
 
@@ -46,6 +48,9 @@ class Opening(NamedTuple):
         shifts = (Key.RIGHT if self.shifts > 0 else Key.LEFT,) * abs(self.shifts)
         turns = _TURNINGS[self.turns]
         return [shifts[tap : tap + 1] + turns[tap : tap + 1] for tap in range(max(len(shifts), len(turns)))]
+
+
+_WAITING = Opening(0, 0)
 
 
 class Hands(NamedTuple):
@@ -81,6 +86,22 @@ class _Opened(NamedTuple):
     ready: int  # the frame from which the hands may press again
 
 
+@cache
+def _last_taps(states: int, width: int) -> list[tuple[Opening, Opening, Keys, int]]:
+    """Each opening of one tap or more, the shorter one that it goes on from, its last keys, and its taps."""
+    keys_of = {
+        Opening(direction * shifts, turns): Opening(direction * shifts, turns).keys
+        for turns, direction, shifts in product(range(states), (-1, 1), range(width))
+    }
+    by_keys = {tuple(keys): opening for opening, keys in keys_of.items()}
+    return [(opening, by_keys[keys[:-1]], keys[-1], len(keys)) for keys, opening in by_keys.items() if keys]
+
+
+@cache
+def _tap_frames(tap_hz: int, taps: int) -> list[int]:
+    return [tap_frame(tap_hz, tap) for tap in range(taps)]
+
+
 class TapReach(Reach):
     """The locks that hands reach with one piece, and the taps that lead to them."""
 
@@ -89,7 +110,7 @@ class TapReach(Reach):
         self._speed = rules.speed(lines)
         self._hands = hands
         self._origin = self._bit(start) & self._free
-        self._tap_frames = [tap_frame(rules.tap_hz, tap) for tap in range(rules.width + 1)]
+        self._tap_frames = _tap_frames(rules.tap_hz, rules.width + 1)
 
     # The questions
 
@@ -106,15 +127,33 @@ class TapReach(Reach):
     @cached_property
     def options(self) -> dict[Opening, Option]:
         """Hands that need no time to react have one option: to wait where the piece is."""
-        found = {}
-        for opening, (place, frame, ready) in self._openings(self._origin, 0):
-            adjusts = max(self._hands.reaction, ready)
-            if (self._hands.reaction or not ready) and (place := self._fall(place, frame, adjusts)):
-                found[opening] = Option(next(self._placements(place)), adjusts)
-        return found
+        found = ((opening, self._waited(opened)) for opening, opened in self._openings(self._origin, 0))
+        return {opening: option for opening, option in found if option}
+
+    def option(self, opening: Opening) -> Option:
+        """Look up one of the options, without the cost of finding the others."""
+        place, frame = self._origin, 0
+        taps = self._timed(opening, 0)
+        for tap in taps:
+            place, frame = self._press(self._fall(place, frame, tap.frame), tap.keys), tap.frame
+        option = self._waited(_Opened(place, frame, self._tap_frames[len(taps)]))
+        if option is None:
+            raise IllegalMoveError(tr("the piece cannot wait for an adjustment after that opening"))
+        return option
+
+    def opening_to(self, at: Placement) -> Opening:
+        """The opening that leaves the piece in that rotation and column."""
+        start = self._start
+        turns = (at.rotation - start.rotation) % len(self._rotations)
+        # A turn moves the leftmost cell, so the shifts count from where the turns alone would leave it.
+        rotation, x = start.rotation, start.x
+        for _ in range(turns):
+            rotation, ((dx, _),) = self._rules.rule_set.turns[start.piece, rotation, TURNS[Key.CW]]
+            x += dx
+        return Opening(at.x - x, turns)
 
     def locks_of(self, option: Opening, straight: bool = False) -> list[Placement]:
-        at, frame = self.options[option]
+        at, frame = self.option(option)
         return list(self._placements(self._whole_move(self._bit(at), frame, straight)))
 
     def blind_locks(self) -> list[Placement]:
@@ -133,7 +172,7 @@ class TapReach(Reach):
         routes = [] if committed else [self._route(self._origin, 0, goal)]
         if committed or (self._hands.reaction and not routes[0]):
             for opening in [committed] if committed else self.options:
-                at, frame = self.options[opening]
+                at, frame = self.option(opening)
                 if adjustment := self._route(self._bit(at), frame, goal):
                     routes.append(adjustment._replace(taps=self._timed(opening, 0) + adjustment.taps))
         return min(filter(None, routes), key=_effort, default=None)
@@ -142,18 +181,24 @@ class TapReach(Reach):
 
     def _openings(self, origin: int, begin: int) -> Iterator[tuple[Opening, _Opened]]:
         """Each opening that works from this place and frame."""
-        states = len(self._rotations)
-        for turns, direction in product(range(states), (-1, 1)):
-            for shifts in range(direction > 0, self._rules.width):
-                opening = Opening(direction * shifts, turns)
-                place, frame = origin, begin
-                taps = self._timed(opening, begin)
-                for tap in taps:
-                    place, frame = self._press(self._fall(place, frame, tap.frame), tap.keys), tap.frame
-                if place:
-                    yield opening, _Opened(place, frame, begin + self._tap_frames[len(taps)])
-                elif shifts >= len(_TURNINGS[turns]):  # any more shifts would fail at the same tap
-                    break
+        frames = [begin + frame for frame in self._tap_frames]
+        falls = [0, *map(self._fallen_between, frames, frames[1:])]  # just before each tap
+        places = {_WAITING: origin}
+        if origin:
+            yield _WAITING, _Opened(origin, begin, begin)
+        for opening, shorter, keys, taps in _last_taps(len(self._rotations), self._rules.width):
+            if shorter in places and (
+                place := self._press(self._lower(places[shorter], falls[taps - 1]), keys)
+            ):
+                places[opening] = place
+                yield opening, _Opened(place, frames[taps - 1], frames[taps])
+
+    def _waited(self, opened: _Opened) -> Option | None:
+        """Where the piece is when the hands may adjust. None if it has locked by then."""
+        reaction = self._hands.reaction
+        adjusts = max(reaction, opened.ready)
+        place = self._fall(opened.place, opened.frame, adjusts) if reaction or not opened.ready else 0
+        return Option(next(self._placements(place)), adjusts) if place else None
 
     def _timed(self, opening: Opening, begin: int) -> tuple[Tap, ...]:
         return tuple(Tap(begin + self._tap_frames[tap], keys) for tap, keys in enumerate(opening.keys))

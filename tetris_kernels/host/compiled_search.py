@@ -57,8 +57,7 @@ class CompiledSearch:
         if not first_plan:
             return None
         place = decode(int(main.search.plies[0]["position"]["start"])).placement
-        opening = next(each for each, option in blind.tap_reach().options.items() if option.at == place)
-        return Commitment(opening, decode(first_plan))
+        return Commitment(blind.tap_reach().opening_to(place), decode(first_plan))
 
     def best_step(self, seen: Snapshot, settings: SearchSettings) -> Step | None:
         move = self._run(self._search, seen, settings)

@@ -33,7 +33,7 @@ def write_position(position: Position, seen: Snapshot, queue: tuple[int, ...], i
     start = seen.active
     frame, reaction, opening = seen.hands
     if opening:
-        start, adjusts = seen.tap_reach().options[opening]
+        start, adjusts = seen.tap_reach().option(opening)
         frame, reaction = frame + adjusts, 0
     _write_position(
         position,
