@@ -76,7 +76,7 @@ CASES = {
 
 def bad_step(model: BoardData, own: Step, rng: random.Random) -> Step | None:
     def covers(step: Step) -> bool:
-        return count_holes(stack_after(model.stack, step.placement, model.width)) > count_holes(model.stack)
+        return count_holes(stack_after(model.stack, step.placement, model.rules)) > count_holes(model.stack)
 
     needless = [] if covers(own) else [step for step in legal_steps(model.snapshot()) if covers(step)]
     return rng.choice(needless) if needless else None

@@ -50,7 +50,7 @@ def spoilt_game(rules, seed, rng):
         needless = []
         if index % 15 == 14:
             holes = {
-                step: count_holes(stack_after(model.stack, step.placement, model.width)) for step in steps
+                step: count_holes(stack_after(model.stack, step.placement, model.rules)) for step in steps
             }
             needless = [
                 step for step in steps if holes[step] > max(holes[steps[0]], count_holes(model.stack))

@@ -92,7 +92,7 @@ def test_perft_counts_as_the_plain_search_does(width, lab):
 
     def stacks_after(stack, piece):
         places = {at.bits: at for at in resting_places(stack, seen.spawned(piece), seen.rules)}
-        return [stack_after(stack, at, width) for at in places.values()]
+        return [stack_after(stack, at, seen.rules) for at in places.values()]
 
     stacks = [0]
     for piece in parse_queue("ITS" if width == 6 else "IT"):

@@ -80,10 +80,14 @@ def with_bonuses(game: Counters, clear: Clear, perfect: bool, digs: bool) -> tup
     return clear, chain + 1 if chains else 0
 
 
-def stack_after(stack: int, at: Placement, width: int) -> int:
+def stack_after(stack: int, at: Placement, rules: Rules) -> int:
     """The cells alone, after a piece has locked and the full rows have cleared."""
     stack |= at.bits
-    return bitboard.without_rows(stack, bitboard.full_rows(stack, width))
+    if rules.rule_set.frames:
+        stack &= bitboard.rows_below(rules.height)
+    rows = bitboard.full_rows(stack, rules.width)
+    stack = bitboard.without_rows(stack, rows)
+    return bitboard.without_rows(stack, (0,)) if loses_floor(rules, rows) else stack
 
 
 def swap_hold(queue: tuple[Piece, ...], hold: Piece | None) -> tuple[tuple[Piece, ...], Piece | None]:

@@ -299,7 +299,7 @@ class PlayerPosition:
 
 
 def _boards_after(seen: Snapshot, steps: Sequence[Step]) -> Grid:
-    return _grids([stack_after(seen.stack, step.placement, seen.rules.width) for step in steps], seen.rules)
+    return _grids([stack_after(seen.stack, step.placement, seen.rules) for step in steps], seen.rules)
 
 
 def _grids(stacks: Sequence[int], rules: Rules) -> Grid:

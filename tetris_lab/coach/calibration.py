@@ -45,7 +45,7 @@ def _hole_cost(searcher: SearchAgent, rules: Rules) -> float:
             model = BoardData(model.rules, seed=model.seed + 1)
             continue
         holes = [
-            bitboard.count_holes(stack_after(model.stack, each.placement, model.width))
+            bitboard.count_holes(stack_after(model.stack, each.placement, model.rules))
             for each in decision.candidates
         ]
         for each, count in zip(decision.candidates, holes, strict=True):

@@ -82,7 +82,7 @@ def excuses_of(replay: Replay) -> dict[int, Excuse]:
 
 def _moves_of_perfect_clears(replay: Replay) -> Iterator[int]:
     for last, (model, move) in enumerate(replay.walk()):
-        if stack_after(model.stack, move.placement, model.width):
+        if stack_after(model.stack, move.placement, model.rules):
             continue
         lines = 0
         for index in range(last, -1, -1):
