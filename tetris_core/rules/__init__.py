@@ -18,9 +18,9 @@ from tetris_core.rules.scoring import ATTACK_TABLES
 from tetris_core.translation import tr, translatable
 
 
-def _frame_option(default: Any, help: str, *values: Any) -> Any:
+def _frame_option(default: Any, help: str, *values: Any, **more: Any) -> Any:
     """An option that only a rule set with frames has."""
-    return option(default, help, *values, belongs_to=lambda rule_set: rule_set.frames is not None)
+    return option(default, help, *values, belongs_to=lambda rule_set: rule_set.frames is not None, **more)
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,10 @@ class Rules:
     )
     double_speed: bool = _frame_option(True, translatable("fall two rows a frame from level 39"))
     line_cap: int = _frame_option(
-        430, translatable("lines that end the game; 0 for no end"), between(0, options.MAX_LINE_CAP)
+        430,
+        translatable("lines that end the game; 0 for no end"),
+        between(0, options.MAX_LINE_CAP),
+        matters_in=lambda mode: not mode.is_race,
     )
 
     def __post_init__(self) -> None:
@@ -142,7 +145,12 @@ class Rules:
     @cached_property
     def line_goal(self) -> int:
         """The lines that end the game: the mode's goal, or else any cap. 0 if there is neither."""
-        return self.game_mode.lines or (self.line_cap if self.rule_set.frames else 0)
+        return self.line_cap if self.has_option("line_cap") else self.game_mode.lines
+
+    @property
+    def is_for_score(self) -> bool:
+        """Whether a game is judged by its score, as NES games are unless they are races."""
+        return self.rule_set.frames is not None and not self.game_mode.is_race
 
     @property
     def gravity(self) -> bool:
