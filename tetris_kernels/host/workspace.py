@@ -80,6 +80,7 @@ class Workspace:
         if setup == self._setup:
             return
         setup.strategy.check_rules(setup.rules)
+        setup.strategy.search_depth(setup.depth)  # the buffers have no room for more
         search = self.search
         same_strategy = self._setup is not None and setup.strategy == self._setup.strategy
         self._setup = None  # in case a part of the new one is refused
