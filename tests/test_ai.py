@@ -3,18 +3,18 @@ import random
 
 import oracle
 import pytest
+from twins import MIXABLE_FEATURES
 
 from tetris_ai import TetrisAI
 from tetris_core.game.movement import Key
 from tetris_core.rules import make_rules
 from tetris_core.rules.pieces import parse_queue
 from tetris_core.rules.spins import Spin
-from tetris_core.strategy.features import FEATURES
 from tetris_core.strategy.reading import bundled_strategies, load_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_model import BoardData
 
-EVERY_FEATURE = dict.fromkeys(FEATURES, 0.0)
+EVERY_FEATURE = dict.fromkeys(MIXABLE_FEATURES, 0.0)
 TSD = "##........\n#...######\n##.#######"
 
 
@@ -227,7 +227,7 @@ def test_a_finished_game_has_no_move():
 
 @pytest.mark.parametrize("name", bundled_strategies())
 def test_every_bundled_strategy_plays(name):
-    model = BoardData(seed=42)
+    model = BoardData("nes" if load_strategy(name).forecasts else "classic", seed=42)
     ai = TetrisAI(model, name)
     while not model.check_game_over() and model.pieces < 100:
         rotation, x = ai.next_move()

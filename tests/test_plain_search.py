@@ -8,7 +8,7 @@ import threading
 import oracle
 import pytest
 from helpers import ROOT, SPIN_BOARDS
-from twins import COMPILED_RULES, PLAIN_FEATURES, assert_twins_agree, random_game
+from twins import PLAIN_FEATURES, TWIN_RULES, assert_twins_agree, random_game
 
 from tetris_ai import TetrisAI
 from tetris_core.errors import InputError, PluginError, SearchCancelledError
@@ -25,7 +25,7 @@ WEIGHTED = [
 ]
 
 
-@pytest.mark.parametrize("rules", COMPILED_RULES)
+@pytest.mark.parametrize("rules", TWIN_RULES)
 def test_every_feature_and_placement_is_the_kernels(rules):
     rng, seen = random.Random(1), set()
     for board in [*SPIN_BOARDS * 4, *[None] * 60]:
@@ -36,15 +36,15 @@ def test_every_feature_and_placement_is_the_kernels(rules):
 
 
 @pytest.mark.parametrize("strategy", WEIGHTED)
-@pytest.mark.parametrize("rules", COMPILED_RULES)
+@pytest.mark.parametrize("rules", TWIN_RULES)
 def test_two_piece_rankings_are_the_kernels(strategy, rules):
     rng = random.Random(f"{strategy} {rules}")
-    for _ in range(1 if rules in ("modern", "tetrio") else 3):
+    for _ in range(1 if rules in ("modern", "tetrio", "nes") else 3):
         assert_twins_agree(random_game(rng, rules, rng.choice([5, 6, 10])), strategy, 2)
 
 
 @pytest.mark.parametrize(
-    ("rules", "previews"), [("research", 0), ("classic", 0), ("modern", 0), ("modern", 1)]
+    ("rules", "previews"), [("research", 0), ("classic", 0), ("modern", 0), ("modern", 1), ("nes", 0)]
 )
 def test_unseen_pieces_are_averaged_as_in_the_kernels(rules, previews):
     rng = random.Random(previews)
@@ -53,12 +53,12 @@ def test_unseen_pieces_are_averaged_as_in_the_kernels(rules, previews):
         assert_twins_agree(model, "dt10", 2)
 
 
-@pytest.mark.parametrize("rules", COMPILED_RULES)
+@pytest.mark.parametrize("rules", TWIN_RULES)
 def test_straight_drops_are_the_kernels(rules):
     rng = random.Random(2)
     for number in range(60):
         model = random_game(rng, rules, rng.choice([4, 6, 12]))
-        depth = 2 if number < 5 else 1
+        depth = 2 if number < (2 if rules == "nes" else 5) else 1
         assert_twins_agree(model, "dellacherie", depth, straight_only=True)
         assert (
             TetrisAI(model, depth=depth, compiled=False).next_move()

@@ -2,6 +2,7 @@
 
 import oracle
 import pytest
+from nes_games import random_nes_game
 
 from tetris_ai import TetrisAI
 from tetris_core.game import bitboard
@@ -12,6 +13,7 @@ from tetris_core.rules import make_rules
 from tetris_core.rules.spins import Spin
 from tetris_core.search import SearchSettings
 from tetris_core.strategy.features import FEATURES
+from tetris_core.strategy.network_kinds import NES
 from tetris_core.strategy.reading import load_strategy
 from tetris_kernels.specialization import kernels_for
 from tetris_model import BoardData
@@ -19,6 +21,9 @@ from tetris_model import BoardData
 # Each further rotation system, spin rule or width would cost the tests most of a minute of compiling.
 STANDARD_RULES = ("modern", "classic", "research")
 COMPILED_RULES = (*STANDARD_RULES, "tetrio")
+TWIN_RULES = (*COMPILED_RULES, "nes")  # which has one size of well
+# All that one strategy can weigh. The NES network's two go with no other.
+MIXABLE_FEATURES = [name for name in FEATURES if name not in NES.role.features]
 PLAIN_FEATURES = {name: 1.0 for name, feature in FEATURES.items() if feature.is_plain}
 
 
@@ -28,6 +33,8 @@ def game_on(text, rules, seed):
 
 def random_game(rng, rules, height, board=None, **settings):
     """In mid-game: the piece may have moved, a piece may be in hold, and gravity may be instant."""
+    if make_rules(rules).rule_set.frames:  # its well has one height
+        return random_nes_game(rng, **settings)
     rules = make_rules(rules, height=height, half_turns=rng.random() < 0.2, **settings)
     text = board or oracle.random_board(rng, height - rng.choice([0, 0, 2]), rules.width)
     model = game_on(text, rules, rng.randrange(1000))
@@ -47,6 +54,7 @@ def assert_twins_agree(model, strategy, depth, **options):
     plain, compiled = (
         TetrisAI(model, strategy, depth, compiled=way, **options).decide() for way in (False, True)
     )
+    assert (plain.snapshot, plain.first_plan) == (compiled.snapshot, compiled.first_plan)
     assert (plain.nodes, plain.escaping) == (compiled.nodes, compiled.escaping)
     twins = {candidate.step: candidate for candidate in compiled.candidates}
     assert len(plain.candidates) == len(twins)

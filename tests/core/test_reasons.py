@@ -29,7 +29,7 @@ def candidate(decision, brief):
     return found
 
 
-@pytest.mark.parametrize("strategy", sorted(set(bundled_strategies()) - {"neural"}))
+@pytest.mark.parametrize("strategy", sorted(set(bundled_strategies()) - {"neural", "nes"}))
 def test_the_first_term_cited_contributed_most_to_the_gap(strategy):
     """300 positions for each strategy, half from its own play and half from random boards."""
     rng, cited = random.Random(strategy), 0

@@ -54,6 +54,7 @@ def test_every_claim_is_true_of_the_boards_and_every_kind_occurs():
     games = [
         (strategy, rules, 35, 2)
         for strategy in bundled_strategies()
+        if strategy != "nes"
         for rules in (make_rules("classic", height=12), make_rules("modern"))
     ]
     games += [(strategy, make_rules("modern"), 150, 4) for strategy in ("striker", "stacker", "attacker")]

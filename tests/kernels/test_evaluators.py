@@ -2,10 +2,10 @@
 
 import pytest
 from helpers import TSD
+from twins import MIXABLE_FEATURES
 
 from tetris_ai import TetrisAI
 from tetris_core.rules.pieces import Piece
-from tetris_core.strategy.features import FEATURES
 from tetris_model import BoardData
 
 TST = "##........\n#.........\n#.########\n#..#######\n#.########"
@@ -38,7 +38,10 @@ def test_set_ups_are_found_either_way_round(board, expected, flip):
 
 def test_the_move_features_agree_with_what_the_model_then_does():
     model, seen = BoardData("modern", seed=1), set()
-    player, describer = TetrisAI(model, "attacker", beam=10), TetrisAI(model, dict.fromkeys(FEATURES, 0), 1)
+    player, describer = (
+        TetrisAI(model, "attacker", beam=10),
+        TetrisAI(model, dict.fromkeys(MIXABLE_FEATURES, 0), 1),
+    )
     for _ in range(70):
         for candidate in describer.decide().candidates:
             game, locks = model.copy(), []

@@ -194,12 +194,27 @@ def test_the_instructions_for_signed_shorts():
         assert not shorts[2].any()
 
 
+def lane_instructions(singles: Floats, out: Doubles) -> float:
+    doubles = simd.to_doubles(simd.load(singles, 0))
+    simd.store(out, 0, doubles)
+    simd.store(out, 1, simd.upper_half(doubles))
+    return simd.real_sum(doubles)
+
+
+def test_widening_and_summing_floats():
+    singles = np.random.default_rng(4).integers(-999, 999, size=(1, 16)).astype(np.float32) / 8
+    out = np.zeros((2, 16))
+    assert kernel(lane_instructions)(singles, out) == singles.sum()
+    assert out.tolist() == [singles[0].tolist(), 2 * singles[0, 8:].tolist()]
+
+
 def test_no_instruction_is_left_out():
     tested = (
         word_instructions,
         float_instructions,
         column_instructions,
         short_instructions,
+        lane_instructions,
         on_columns.py_func,
     )
     defined = {name for name, value in (vars(simd) | vars(bits)).items() if hasattr(value, "_defn")}
