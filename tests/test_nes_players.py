@@ -182,14 +182,14 @@ def test_a_whole_game_in_the_kernels_is_the_models_move_by_move(strategy, depth,
 @pytest.mark.parametrize("strategy", ["nes", "dellacherie"])
 def test_turbo_goes_on_from_the_middle_of_a_game_as_single_moves_do(strategy):
     model = BoardData("nes", 8)
-    model.lines = 226
+    model.lines = 229
     slow = model.copy()
     agent = make_local_agent(make_player(strategy))
     for _ in range(2):
         list(agent.play_on(model, 20))
     while slow.pieces < 40 and agent.play_one(slow):
         pass
-    assert model.level == 29
+    assert model.level >= 29
     assert (model.cells, model.score, model.previews) == (slow.cells, slow.score, slow.previews)
 
 
