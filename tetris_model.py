@@ -2,6 +2,7 @@
 
 import copy
 import secrets
+from collections.abc import Callable
 from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
@@ -11,6 +12,7 @@ from tetris_core.candidate import Candidate
 from tetris_core.errors import IllegalMoveError, whole_number
 from tetris_core.game import bitboard, garbage, movement, prng, reach
 from tetris_core.game.events import Attack, Ending, Listeners, Lock, ending_text
+from tetris_core.game.frames import NO_BUTTONS, Buttons, FrameTimers, escapes, soft_drop_points
 from tetris_core.game.gravity import Fall
 from tetris_core.game.movement import Key, Placement
 from tetris_core.game.snapshot import Snapshot
@@ -171,6 +173,14 @@ class BoardData:
         """The gravity now; 0 is instant."""
         return self.state.rules.ms_per_row(self.state.lines, self.state.time_ms)
 
+    @property
+    def timers(self) -> FrameTimers:
+        """The counters of a game of frames."""
+        state = self.state
+        if state.timers is None:
+            state.timers = FrameTimers(first_wait=self._first_wait)
+        return state.timers
+
     def check_game_over(self) -> bool:
         return bool(self.ending)
 
@@ -268,31 +278,58 @@ class BoardData:
         self.state.pending += (attack,)
         self.on_garbage.emit(attack)
 
-    def resign(self) -> None:
+    def resign(self, ending: Ending = Ending.RESIGNED) -> None:
         if not self.ending:
-            self._end(Ending.RESIGNED)
+            self._end(ending)
             self._report_any_ending()
 
-    def advance(self, ms: float, *, gravity: bool = True) -> None:
-        """Let time pass: gravity, lock delay and any time limit. At most one piece locks."""
-        self.clocked = True
+    def allow_escape(self) -> None:
+        """In a game of frames, take back a block out: put the piece in play, overlapping the stack."""
         state = self.state
-        if state.active is None:
+        if state.ending == Ending.BLOCK_OUT and state.rules.rule_set.frames:
+            state.ending = Ending.NONE
+            state.active = movement.spawn(0, state.queue[0], state.rules)
+
+    def advance(self, ms: float, *, gravity: bool = True) -> None:
+        """Let time pass: gravity, lock delay and any time limit. Without frames, at most one piece locks."""
+        state = self.state
+        if state.rules.rule_set.frames and gravity:
+            self.play_frames(ms, lambda: NO_BUTTONS)
             return
-        state.time_ms += ms
-        if 0 < state.rules.game_mode.time_limit_ms <= state.time_ms:
-            state.time_ms = state.rules.game_mode.time_limit_ms
-            self._end(Ending.FINISHED)
-            self._report_any_ending()
-        elif state.rules.gravity and gravity:
+        self._pass_time(ms)
+        if state.active and state.rules.gravity and gravity:
             state.active, state.fall = self._fallen(state.active, ms)
             if state.fall.expired(state.rules.rule_set.timing):
                 self._lock(movement.landing(self.stack, state.active))
+
+    def play_frames(
+        self, ms: float, read_buttons: Callable[[], Buttons | None], *, always_falls: bool = False
+    ) -> None:
+        """Play the whole frames that `ms` completes, and keep the rest of the time for the next call.
+
+        Each frame reads its buttons. If there are None, the game waits, and the time is not counted.
+        `always_falls` brings gravity to a mode that has none.
+        """
+        frames = self.rules.rule_set.frames
+        assert frames
+        self.clocked = True
+        due, self.timers.spare_ms = divmod(self.timers.spare_ms + ms, frames.frame_ms)
+        for _ in range(int(due)):
+            buttons = read_buttons() if self.active else None
+            if buttons is None:
+                return
+            self._pass_time(frames.frame_ms)
+            if self.active:
+                self._play_frame(self.active, buttons, always_falls or self.rules.gravity)
 
     def place_after(self, ms: float) -> Placement | None:
         """Where `advance(ms)` would leave the piece; None if gravity would lock it."""
         if self.active is None or not self.rules.gravity:
             return self.active
+        if self.rules.rule_set.frames:
+            trial = self.copy()
+            trial.advance(ms)
+            return trial.active if trial.pieces == self.pieces else None
         at, fall = self._fallen(self.active, ms)
         return None if fall.expired(self.rules.rule_set.timing) else at
 
@@ -323,6 +360,34 @@ class BoardData:
         fall = copy.copy(self._fall)
         return fall.advance(self.stack, at, ms, self.rules.rule_set.timing, self.ms_per_row), fall
 
+    def _pass_time(self, ms: float) -> None:
+        self.clocked = True
+        state = self.state
+        if state.active:
+            state.time_ms += ms
+            if 0 < state.rules.game_mode.time_limit_ms <= state.time_ms:
+                state.time_ms = state.rules.game_mode.time_limit_ms
+                self.resign(Ending.FINISHED)
+
+    @property
+    def _first_wait(self) -> int:
+        frames = self.rules.rule_set.frames
+        return frames.first_wait if frames and not self.pieces else 0
+
+    def _play_frame(self, at: Placement, buttons: Buttons, gravity: bool) -> None:
+        state = self.state
+        timers = self.timers
+        at, keys, locks = timers.play(self.stack, at, buttons, state.rules, state.lines, gravity)
+        state.active = at
+        for key in keys:
+            self.on_key.emit(key)
+        if locks and state.is_blocked:
+            self.resign(Ending.BLOCK_OUT)
+        elif locks:
+            self._earn_drop(soft_drop_points(state.score, timers.soft_falls))
+            lines = self._lock(at, may_escape=True)
+            self.timers.start_delays(at, lines > 0, state.rules)
+
     def _start_after_hold(self) -> Placement:
         state = self.state
         if not state.rules.rule_set.has_hold or state.hold_spent:
@@ -343,7 +408,9 @@ class BoardData:
             raise IllegalMoveError(
                 tr("the piece to play is {due}, not {given}", due=start.piece.name, given=at.piece.name)
             )
-        if not reach.can_reach(state.well.stack, start, at, state.rules, self.instant_gravity):
+        stack = state.well.stack
+        starts = escapes(stack, start, state.rules) if state.is_blocked else [start]
+        if not any(reach.can_reach(stack, each, at, state.rules, self.instant_gravity) for each in starts):
             raise IllegalMoveError(
                 tr("the {piece} cannot lock on the cells {cells}", piece=at.piece.name, cells=list(at.cells))
             )
@@ -366,6 +433,8 @@ class BoardData:
             stack, piece, rules, self.clocked and self.instant_gravity, state.combo > 0
         )
         state.fall = None
+        if state.timers:
+            state.timers = state.timers.for_next_piece(self._first_wait)
         if state.ending or state.active is None:
             self._end(Ending.BLOCK_OUT)
         elif not rules.rule_set.steered:
@@ -405,13 +474,16 @@ class BoardData:
         if state.active is None:  # a hold brought a piece that had no room
             self._report_any_ending()
             return 0
+        if state.is_blocked and at == state.active:
+            self.resign(Ending.BLOCK_OUT)
+            return 0
         if drop_points is not None:
             self._earn_drop(drop_points - state.drop_points)
         elif state.active.y > at.y:
             self._earn_drop(state.rules.rule_set.points.hard_drop * (state.active.y - at.y))
         return self._lock(at)
 
-    def _lock(self, at: Placement) -> int:
+    def _lock(self, at: Placement, may_escape: bool = False) -> int:
         state = self.state
         rule_set = state.rules.rule_set
         if movement.tops_out(at, state.rules):
@@ -425,6 +497,7 @@ class BoardData:
         stack, rows, clear, state.combo, state.back_to_back, attack, dug = lock_piece(state, before, at)
         if rule_set.frames:
             state.well.paint_within(state.rules.height, at, rows, stack)
+            self._count_burn_and_drought(at.piece, len(rows))
         else:
             state.well.paint(at, rows, stack)
         state.pieces += 1
@@ -449,11 +522,20 @@ class BoardData:
         state.drop_points = 0
         state.queue = state.queue[1:]
         self._spawn()
+        if may_escape:
+            self.allow_escape()
         if self.on_lock:
             lock = Lock(at, held, rows, clear, drop_points, holes, state.time_ms, cancelled, packets, dug)
             self.on_lock.emit(lock)
         self._report_any_ending()
         return len(rows)
+
+    def _count_burn_and_drought(self, piece: Piece, lines: int) -> None:
+        state = self.state
+        is_tetris = lines == 4
+        state.tetris_lines += lines if is_tetris else 0
+        state.lines_since_tetris = 0 if is_tetris else state.lines_since_tetris + lines
+        state.pieces_since_i = 0 if piece == Piece.I else state.pieces_since_i + 1
 
     def _apply_mode(self, lines: int) -> tuple[int, ...]:
         """End the game if its mode is finished, or push in the mode's garbage and return its holes."""

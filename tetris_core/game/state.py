@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from tetris_core.game import prng
 from tetris_core.game.events import Attack, Ending
+from tetris_core.game.frames import FrameTimers
 from tetris_core.game.gravity import Fall
 from tetris_core.game.movement import Placement
 from tetris_core.game.snapshot import NO_HANDS, Snapshot
@@ -48,6 +49,11 @@ class GameState:
     given_holes: tuple[int, ...] = ()  # of the first of those rows; the seed draws the rest
     given_refill: Refill | None = None  # in the place of the mode's, for a game from another program
     sent: int = 0  # the rows of `attack` that cancelled nothing
+    # Only a game of frames has the rest.
+    timers: FrameTimers | None = field(default=None, compare=False)  # from its first frame
+    tetris_lines: int = 0
+    lines_since_tetris: int = 0  # the burn
+    pieces_since_i: int = 0  # the drought
 
     @classmethod
     def new(cls, rules: Rules, seed: int, well: Well, queue: tuple[Piece, ...] = ()) -> Self:
@@ -88,9 +94,24 @@ class GameState:
     def refill(self) -> Refill | None:
         return self.given_refill or self.rules.game_mode.refill
 
+    @property
+    def is_blocked(self) -> bool:
+        """Whether the piece in play overlaps the stack. In a game of frames, a person may yet free it."""
+        return bool(self.rules.rule_set.frames and self.active and self.active.bits & self.well.stack)
+
+    @property
+    def hands(self) -> Hands:
+        if not self.rules.rule_set.frames:
+            return NO_HANDS
+        return (self.timers or FrameTimers()).hands(self.rules, self.lines)
+
     def copy(self, **changes: Any) -> Self:
         """A copy that shares nothing with this state."""
-        own: dict[str, Any] = {"well": Well(self.well.cells), "fall": self.fall and replace(self.fall)}
+        own: dict[str, Any] = {
+            "well": Well(self.well.cells),
+            "fall": self.fall and replace(self.fall),
+            "timers": self.timers and replace(self.timers),
+        }
         return replace(self, **(own | changes))
 
     def snapshot(self, clocked: bool = False) -> Snapshot:
@@ -99,7 +120,7 @@ class GameState:
         return Snapshot(
             self.rules,
             self.well.stack,
-            self.active,
+            None if self.is_blocked else self.active,
             self.queue[:visible],
             self.hold,
             self.hold_spent,
@@ -113,7 +134,7 @@ class GameState:
             self.garbage_rows,
             self.garbage_to_come,
             self.multiplier,
-            Hands(reaction=self.rules.reaction_frames) if self.rules.rule_set.frames else NO_HANDS,
+            self.hands,
         )
 
     def fill_queue(self) -> None:

@@ -18,9 +18,13 @@ from tetris_core.rules.scoring import ATTACK_TABLES
 from tetris_core.translation import tr, translatable
 
 
+def _has_frames(rule_set: RuleSet) -> bool:
+    return rule_set.frames is not None
+
+
 def _frame_option(default: Any, help: str, *values: Any, **more: Any) -> Any:
     """An option that only a rule set with frames has."""
-    return option(default, help, *values, belongs_to=lambda rule_set: rule_set.frames is not None, **more)
+    return option(default, help, *values, belongs_to=_has_frames, **more)
 
 
 @dataclass(frozen=True)
@@ -205,6 +209,9 @@ class Rules:
 
 
 OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Rules) if each.metadata}
+FRAME_OPTIONS = tuple(name for name, each in OPTIONS.items() if each.belongs_to is _has_frames)
+HANDS_OPTIONS = ("tap_hz", "reaction_frames")  # they bind the AI, and change nothing in a person's game
+FIXED_BY_FRAMES = ("height", "width", "half_turns")  # a game of frames refuses any but their defaults
 
 
 def _rule_set_named(name: str) -> RuleSet:

@@ -29,10 +29,25 @@ class FrameRules(NamedTuple):
     per_second: float
     frames_per_row: tuple[int, ...]  # by level, from 0. The last goes on for ever
     double_speed_level: int  # with that option, a piece falls two rows a frame from here on
+    das_delay: int  # the charge at which a held shift repeats; like the rest, in frames
+    das_repeat: int
+    soft_drop_delay: int  # a held soft drop first falls on this frame, counted from 1
+    soft_drop_repeat: int
+    first_wait: int  # for which a game's first piece hangs
+    entry_delays: tuple[int, ...]  # by the row of the locked piece's pivot. The last goes on for ever
+    clear_steps: int
+    clear_period: int  # a clear takes a step whenever the global clock is a multiple of this
 
     @property
     def frame_ms(self) -> float:
         return 1000 / self.per_second
+
+    @property
+    def longest_clear(self) -> int:
+        return self.clear_steps * self.clear_period
+
+    def entry_delay(self, pivot_y: int) -> int:
+        return self.entry_delays[min(pivot_y, len(self.entry_delays) - 1)]
 
     def speed(self, level: int, double_speed: bool) -> Speed:
         frames = self.frames_per_row[min(level, len(self.frames_per_row) - 1)]
@@ -51,4 +66,12 @@ NES_FRAMES = FrameRules(
     per_second=60.0988,
     frames_per_row=(48, 43, 38, 33, 28, 23, 18, 13, 8, 6, *[5] * 3, *[4] * 3, *[3] * 3, *[2] * 10, 1),
     double_speed_level=39,
+    das_delay=16,
+    das_repeat=6,
+    soft_drop_delay=3,
+    soft_drop_repeat=2,
+    first_wait=96,
+    entry_delays=(*[10] * 2, *[12] * 4, *[14] * 4, *[16] * 4, 18),
+    clear_steps=5,
+    clear_period=4,
 )

@@ -28,6 +28,7 @@ _COUNTERS = {  # and the highest value of each
     "garbage_to_come": MAX_CHEESE_ROWS,
     **dict.fromkeys(("pieces", "lines", "score", "attack", "combo", "back_to_back", "hole_streak"), HUGE),
     **dict.fromkeys(("garbage_rows", "attacks_received", "drop_points", "time_ms", "sent"), HUGE),
+    **dict.fromkeys(("tetris_lines", "lines_since_tetris", "pieces_since_i"), HUGE),
 }
 _FIELDS = ("seed", "queue", "hold", "pending", "given_holes", "given_refill", "hold_spent", *_COUNTERS)
 _DEFAULTS = {field.name: field.default for field in fields(GameState)}

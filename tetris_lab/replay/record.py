@@ -90,6 +90,7 @@ def grey_well(stack: int, width: int) -> Well:
 
 def apply_move(model: BoardData, move: RecordedMove, verify: bool = False) -> Lock:
     """Play a recorded move, with the garbage, the points and the time that it had."""
+    model.allow_escape()  # a game that has another move did not end at a blocked spawn
     for attack in move.received:
         model.receive_attack(attack)
     model.state.time_ms = move.time_ms
@@ -145,6 +146,8 @@ class Replay:
             self.deal_ahead(model, index)
             apply_move(model, self.moves[index])
             self.keep_keyframe(model, index + 1)
+        if played < len(self.moves):
+            model.allow_escape()
         self._deal(model, played, MAX_QUEUE)
         model.state.queue = model.state.queue[:MAX_QUEUE]  # all that the window and the kernels take
         return model
@@ -163,6 +166,7 @@ class Replay:
         model = BoardData.from_state(self.start)
         for index, move in enumerate(self.moves):
             self.deal_ahead(model, index)
+            model.allow_escape()
             yield model, move
             apply_move(model, move)
 
@@ -295,6 +299,7 @@ class Recorder:
         self._received = []
         state = self._replay.game_at(len(self._replay.moves)).state
         self._model.restore(replace(state, time_ms=self._model.time_ms))
+        self._model.allow_escape()
 
     def _from_here(self) -> Replay:
         state = self._model.state
