@@ -17,7 +17,7 @@ from tetris_core.explain.look_ahead import Interest, LookAhead, first_rival, int
 from tetris_core.translation import join_sentences, tr
 from tetris_model import BoardData
 from tetris_play.agents.config import AgentConfig
-from tetris_play.controllers.ai import STEP, AIController
+from tetris_play.controllers.ai import REAL_TIME, STEP, AIController
 from tetris_play.session import Session
 
 LINGER: Final = "linger"  # stops at an interesting move for as long as its first sentence takes to read
@@ -28,7 +28,7 @@ STAR = "★"  # marks a move at which the search overruled the greedy choice
 KEPT = 5  # of those moves
 GLANCE_MS = 1000  # to find what a text speaks of on the board
 _MS_A_LETTER = 40  # about 250 words a minute
-_SPEED_BETWEEN_STOPS = 3.0
+_SPEED_BETWEEN_STOPS = REAL_TIME
 _LEAST_RUN_MS = 4000  # between two lingerings, so that it stays a game
 _PATIENCE_MS = 5000  # for an interesting move, after which any will do
 

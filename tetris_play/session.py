@@ -53,6 +53,8 @@ class Session:
         self.countdown_ms = 0.0  # until the games' clocks start; meanwhile no key moves a piece
         self.paused = False
         self.awaits_key = False  # time stands, as in a pause, but only until a person plays
+        # A game of frames needs to know when, within the coming tick, a key has gone down or up.
+        self.ms_since_tick: Callable[[], float] = lambda: 0.0
         self.on_key: Listeners[Seat, Key] = Listeners()
         self.on_lock: Listeners[Seat, Lock] = Listeners()
         self.on_end: Listeners[Seat, Ending] = Listeners()
@@ -107,13 +109,15 @@ class Session:
     def press(self, seat: Seat, key: Key) -> None:
         if seat.human and self.takes_keys(seat):
             self.awaits_key = False
-            press = seat.human.press_early if self.countdown_ms else seat.human.press
-            press(key)
+            if self.countdown_ms:
+                seat.human.press_early(key)
+            else:
+                seat.human.press(key, self.ms_since_tick())
             self.refresh()
 
     def release(self, seat: Seat, key: Key) -> None:
         if seat.human:
-            seat.human.release(key)
+            seat.human.release(key, self.ms_since_tick())
 
     def advance(self, ms: float) -> None:
         """Let time pass. Every seat has the whole tick, even if another dies in it."""

@@ -5,6 +5,9 @@ STEP: the same, but the clock stands until `step`. TURBO: the agent plays ahead,
 
 A decision belongs to a situation, and is dropped when the game leaves that situation in any way. New pending
 garbage only calls for second thoughts: the move in hand goes on, unless another comes in time.
+
+In a game of frames it decides during the entry delay, and then presses each tap on its frame. The game waits
+for a late decision. The speed is then that of the game's own clock.
 """
 
 import math
@@ -15,7 +18,8 @@ from collections.abc import Callable
 from tetris_core.candidate import Candidate, Navigator
 from tetris_core.decision import Decision
 from tetris_core.game import movement
-from tetris_core.game.events import Listeners
+from tetris_core.game.events import Ending, Listeners
+from tetris_core.game.frames import NO_BUTTONS, Buttons
 from tetris_core.game.movement import Key, Placement, Step
 from tetris_core.game.reach import Route
 from tetris_core.game.snapshot import Snapshot
@@ -28,6 +32,7 @@ from tetris_play.controllers.controller import AgentClient, Controller
 # Speeds, in pieces a second.
 STEP = 0.0
 TURBO = math.inf
+REAL_TIME = 3.0  # the speed at which a game of frames runs as it does for a person
 
 _STEP_MS = 300
 _LOOKING_SHARE = 0.4  # of a piece's time, left for the viewer to read the overlay
@@ -59,6 +64,7 @@ class AIController(Controller):
         self._known_incoming = 0  # when it last asked
         self._routed_from: Placement | None = None
         self._animator: MoveAnimator | None = None
+        self._taps: dict[int, frozenset[Key]] | None = None  # of a move that has begun, by the piece's age
         self._backlog: deque[Step] = deque()
         self._awaiting_steps = False
         self._step_owed = False
@@ -72,20 +78,25 @@ class AIController(Controller):
     def wanted(self) -> bool:
         return self.steering or self.hinting
 
+    @property
+    def is_moving(self) -> bool:
+        """Whether its speed lets it play the piece now."""
+        return (self.speed != STEP and not self.waiting) or self._step_owed
+
     def set_config(self, config: AgentConfig) -> None:
         if config is not self.config:
             self.config = config
-            self.reset()
+            self._apply_change()
 
     def set_speed(self, speed: float) -> None:
         if speed != self.speed:
             self.speed = speed
-            self.reset()
+            self._apply_change()
 
     def set_hinting(self, hinting: bool) -> None:
         if hinting != self.hinting:
             self.hinting = hinting
-            self.reset()
+            self._apply_change()
 
     def set_clears(self, clears: ClearFinder | None) -> None:
         if clears is not self.clears:
@@ -104,7 +115,7 @@ class AIController(Controller):
 
     def think_again(self) -> None:
         """Have the next `follow` ask again, unless a move is already being played."""
-        if not (self.in_turbo or self._animator):
+        if not (self.in_turbo or self._animator) and self._taps is None:
             self._drop_plans()
 
     def follow(self) -> None:
@@ -118,13 +129,22 @@ class AIController(Controller):
     def advance(self, ms: float) -> None:
         self.elapsed_ms += ms
         self.follow()
-        if self.in_turbo:
+        if self.model.state.is_blocked:  # no search knows how to escape
+            self.model.resign(Ending.BLOCK_OUT)
+        elif self.in_turbo:
             self._play_backlog()
             self.model.advance(ms, gravity=False)
-        elif (self.speed != STEP and not self.waiting) or self._step_owed:
+        elif self.model.rules.rule_set.frames:
+            self._play_frames(ms)
+        elif self.is_moving:
             self._play_watched(ms)
 
     # Deciding
+
+    def _apply_change(self) -> None:
+        """Start afresh, unless hands are in mid-move: they might not reach any good place from there."""
+        if self._taps is None or self.in_turbo:
+            self.reset()
 
     def _now(self) -> tuple[object, ...]:
         state = self.model.state
@@ -135,6 +155,7 @@ class AIController(Controller):
             state.hold,
             state.hold_spent,
             self.model.instant_gravity,
+            state.is_blocked,
             state.ending,
         )
 
@@ -145,13 +166,14 @@ class AIController(Controller):
         self.route = ()
         self._situation = ()
         self._animator = None
+        self._taps = None
         self._backlog.clear()
         self._awaiting_steps = False
 
     def _think(self) -> None:
         self._drop_plans()
         self._situation = self._now()
-        if not self.wanted or self.model.ending:
+        if not self.wanted or self.model.ending or self.model.state.is_blocked:
             return
         if self.in_turbo:
             request = PlayAheadRequest(self.model)
@@ -214,7 +236,7 @@ class AIController(Controller):
     def _find_route(self, decision: Decision) -> None:
         """Think again if the move has gone out of reach."""
         self._routed_from = self.model.active
-        if not self.move:
+        if not self.move or (self.steering and self.model.rules.rule_set.frames):  # its taps are its route
             return
         self.route = self._route_to(self.move)
         if not self.route and decision.snapshot.active != self.model.active:
@@ -256,6 +278,31 @@ class AIController(Controller):
         self.route = tuple(animator.keys)
         if self.route:
             self._situation = self._now()  # its own hold is no news
+
+    def _play_frames(self, ms: float) -> None:
+        model = self.model
+        pieces = model.pieces
+        rate = self.speed / REAL_TIME
+        if self.speed == STEP:  # once the taps are done, the piece need not dawdle
+            is_done = self._taps == {} and not model.state.hands.reaction
+            rate = model.rules.speed(model.lines).frames if is_done else 1
+        model.play_frames(ms * rate, self._read_buttons, always_falls=True)
+        if model.pieces != pieces:
+            self._step_owed = False
+
+    def _read_buttons(self) -> Buttons | None:
+        """The next frame's taps. None keeps the game waiting."""
+        timers = self.model.timers
+        if timers.idle:
+            return NO_BUTTONS
+        if not (self.is_moving and self.decision and self.decision.final) or self._situation != self._now():
+            return None
+        if self._taps is None:  # no frame of this piece has passed since the decision's snapshot
+            taps = self.move.taps.taps if self.move and self.move.taps else ()
+            self._taps = {timers.age + tap.frame: frozenset(tap.keys) for tap in taps}
+            timers.first_wait = 0  # as a press of Down would
+        keys = self._taps.pop(timers.age, frozenset())
+        return Buttons(keys, keys)
 
     def _ask_for_steps(self, request: PlayAheadRequest | PlayMoreRequest) -> None:
         self._awaiting_steps = True

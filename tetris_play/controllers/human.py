@@ -1,10 +1,15 @@
-"""A person at the controls. Held keys repeat by the game's own DAS and ARR, and time is an argument."""
+"""A person at the controls. Held keys repeat by the game's own DAS and ARR, and time is an argument.
+
+A game of frames has its own handling, so there the keys only go to a pad, which each frame reads.
+"""
 
 from dataclasses import dataclass
 from typing import Literal
 
 from tetris_core.errors import whole_number
+from tetris_core.game.frames import BUTTONS
 from tetris_core.game.movement import HELD_KEYS, TURNS, Key, Press, Presses, is_allowed
+from tetris_core.game.pad import Pad
 from tetris_core.rules.timing import FRAME_MS
 from tetris_play.controllers.controller import Controller
 
@@ -105,21 +110,32 @@ class HumanController(Controller):
         self._soft_drop_ms = 0.0
         self._guard_ms = 0.0
         self._before_release: tuple[list[Key], float, PressLog] | None = None
+        self._pad = Pad()
 
     def presses(self) -> Presses | None:
-        """The presses for the piece in play, or for the one that is locking. None while an AI steers."""
-        return self._log.presses if self.steering else None
+        """The presses for the piece in play, or for the one that is locking.
+
+        None while an AI steers, and in a game of frames, where to tap in the place of DAS is no fault.
+        """
+        return self._log.presses if self.steering and not self._has_frames else None
+
+    @property
+    def _has_frames(self) -> bool:
+        return self.model.rules.rule_set.frames is not None
 
     def reset(self) -> None:
         self.release_all()
         self._log.clear()
         self._shift_blocked = False
 
-    def press(self, key: Key) -> None:
+    def press(self, key: Key, late_ms: float = 0.0) -> None:
+        """`late_ms` is how far into the next `advance` the key goes down. Only frames heed it."""
         if key in self._held:
             return
         self._held.append(key)
-        if key in _SHIFTS:
+        if self._has_frames:
+            self._change_pad(key, True, late_ms)
+        elif key in _SHIFTS:
             self._until_shift = self.handling.das_ms
             self._log.tapped(key, self._shift(key))
         elif key == Key.SOFT_DROP:
@@ -146,20 +162,28 @@ class HumanController(Controller):
         self._until_shift = max(0.0, self._until_shift - ms)
 
     def end_countdown(self) -> None:
-        self._act_initially(self._early, ("countdown", "always"))
+        if self._has_frames:
+            self._pad = Pad()
+            for key in self._held:
+                self._change_pad(key, True, 0.0)
+        else:
+            self._act_initially(self._early, ("countdown", "always"))
         self._early.clear()
 
-    def release(self, key: Key) -> None:
+    def release(self, key: Key, late_ms: float = 0.0) -> None:
         self._before_release = (self._held.copy(), self._until_shift, self._log.copy())
         if key == self._direction():
             self._until_shift = self.handling.das_ms
         if key in self._held:
             self._held.remove(key)
             self._log.released(key)
+            self._change_pad(key, False, late_ms)
 
     def undo_release(self) -> None:
         """Take back the last release, as if that key were still down."""
         if self._before_release:
+            for key in BUTTONS.intersection(self._before_release[0]).difference(self._held):
+                self._pad.keep_down(key)
             self._held, self._until_shift, self._log = self._before_release
             self._before_release = None
 
@@ -170,9 +194,13 @@ class HumanController(Controller):
         self._held.clear()
         self._early.clear()
         self._guard_ms = 0.0
+        self._pad = Pad()
 
     def advance(self, ms: float) -> None:
         """Let time pass, for the keys and for the game."""
+        if self._has_frames:
+            self.model.play_frames(ms, self._pad.read)
+            return
         if direction := self._direction():
             self._repeat_shift(direction, ms)
         if Key.SOFT_DROP in self._held:
@@ -185,6 +213,10 @@ class HumanController(Controller):
             self._before_release = None
             self._log.clear()
             self._greet_piece()
+
+    def _change_pad(self, key: Key, is_down: bool, late_ms: float) -> None:
+        if (frames := self.model.rules.rule_set.frames) and key in BUTTONS:
+            self._pad.change(key, is_down, int((self.model.timers.spare_ms + late_ms) // frames.frame_ms))
 
     def _hard_drop(self) -> None:
         if self._guard_ms <= 0:

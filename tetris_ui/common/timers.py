@@ -40,15 +40,19 @@ class SessionClock(QObject):
         self.timer = QTimer(self)
         self.timer.setTimerType(Qt.TimerType.PreciseTimer)
         self.timer.timeout.connect(self._tick)
+        session.ms_since_tick = lambda: self._ms_until(time.perf_counter())
         session.on_change.append(self._session_changed)
 
     def close(self) -> None:
         self._closed = True
         self.timer.stop()
 
+    def _ms_until(self, now: float) -> float:
+        return min(1000 * (now - self._last_tick), _LONGEST_TICK_MS)
+
     def _tick(self) -> None:
         now = time.perf_counter()
-        ms = min(1000 * (now - self._last_tick), _LONGEST_TICK_MS)
+        ms = self._ms_until(now)
         self._last_tick = now
         self._session.advance(ms)
 
