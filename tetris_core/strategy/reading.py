@@ -23,6 +23,7 @@ from tetris_core.translation import tr
 StrategyLike = (
     Strategy | StrPath | Mapping[str, float] | Mapping[str | Function, float] | Callable[[Any], object]
 )
+NES_STRATEGY = "nes"
 RANDOM = "random"  # the bundled player that has no weights
 _BARE_NAME = re.compile(r"[\w -]{0,200}")  # with no folder and no extension
 
@@ -38,7 +39,15 @@ def match_strategy(rules: Rules) -> str:
 
 
 def strategy_under(rules: Rules, name: str) -> str:
-    """The bundled strategy that plays for this one. Where any piece can spin, `league` is the attacker."""
+    """The bundled strategy that plays for this one.
+
+    Where any piece can spin, `league` is the attacker. A game of frames has no attack, so `nes` plays for its
+    score instead; and it plays nowhere else.
+    """
+    if rules.rule_set.frames:
+        return NES_STRATEGY if name in ("striker", "versus", "league") else name
+    if name == NES_STRATEGY:
+        return DEFAULT_STRATEGY
     return "league" if name in ("striker", "versus") and match_strategy(rules) == "league" else name
 
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from tetris_core.rules import Rules
-from tetris_core.strategy.reading import strategy_under
+from tetris_core.strategy.reading import NES_STRATEGY, strategy_under
 from tetris_core.translation import tr, translatable
 
 EDITED = " (edited)"  # part of a strategy's name, which files keep
@@ -27,6 +27,15 @@ class Preset(NamedTuple):
     def strategy_for(self, rules: Rules) -> str:
         return strategy_under(rules, self.strategy)
 
+    def under(self, rules: Rules) -> "Preset":
+        """As it is offered under these rules. A game of frames has no attack, and is played for score."""
+        return NES_PRESET if self.strategy_for(rules) == NES_STRATEGY else self
+
+
+NES_PRESET = Preset(
+    NES_STRATEGY, translatable("Score"), translatable("A learned network that plays NES Tetris for score")
+)
+
 
 PRESETS = {
     "survive": Preset(
@@ -48,7 +57,7 @@ def strategy_title(name: str) -> str:
     for mark, message in _MARKS.items():
         if name.endswith(mark):
             return tr(message, strategy=strategy_title(name.removesuffix(mark)))
-    for preset in PRESETS.values():
+    for preset in (*PRESETS.values(), NES_PRESET):
         if preset.strategy == name:
             return tr("{title} ({strategy})", title=tr(preset.title), strategy=name)
     return name

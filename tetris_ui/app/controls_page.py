@@ -96,7 +96,7 @@ class ControlsPage(QWidget):
             self.buttons[action] = [PadButton(tr("{action}, button {number}", **name)) for name in names]
         self.half_turns = widgets.check_box(
             tr("Allowed"),
-            settings.rules.half_turns,
+            settings.allows_half_turns,
             tr("Half turns are a rule of the game, so games that allow them have high scores of their own."),
         )
         self.half_turns.setAccessibleName(tr("Half turns"))

@@ -8,14 +8,14 @@ from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QCheckBox, QComboBox, QDialog, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from tetris_core.errors import TetrisError
-from tetris_core.game.prng import check_seed
-from tetris_core.rules import OPTIONS, Rules, make_rules
+from tetris_core.rules import FIXED_BY_FRAMES, FRAME_OPTIONS, HANDS_OPTIONS, OPTIONS, Rules, make_rules
 from tetris_core.rules.modes import MODES
-from tetris_core.system.decoding import parse_whole
+from tetris_core.rules.options import MAX_PREVIEWS
 from tetris_core.system.files import read_text
 from tetris_core.translation import tr
 from tetris_lab.replay.reading import MAX_BYTES
 from tetris_play.agents.config import MAX_BUDGET_MS, split_command
+from tetris_ui.app.seeds import parse_seed
 from tetris_ui.board.scene import clock_text
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
@@ -71,15 +71,17 @@ class NewGameDialog(Dialog):
         super().__init__(context, tr("New game"))
         self._start = start
         rules = context.settings.rules
+        last_frames = context.settings.frame_rules
         self.mode = widgets.choice(tr("Mode"), mode_titles(), rules.mode)
         self.rules = widgets.choice(tr("Rules"), rule_set_titles(), rules.name)
         self.options = {
-            name: _option_field(name, getattr(rules, name))
+            name: _option_field(name, getattr(last_frames if name in FRAME_OPTIONS else rules, name))
             for name in dict.fromkeys([*SHORT_LABELS, *OPTIONS])
             if OPTIONS[name].has_flag and name not in ("mode", "source")  # the rules and mode set the source
         }
         for name, field in self.options.items():
             field.setToolTip(tr(OPTIONS[name].help))
+        self._about_hands = widgets.label(tr("THE AI'S HANDS"), "heading")
         self.seed = widgets.text_box(tr("Seed"), tr("random"), 40)
         self.seed.setToolTip(tr("the same seed gives the same pieces"))
         self._about = widgets.label(style="muted", wrap=True)
@@ -87,6 +89,7 @@ class NewGameDialog(Dialog):
         for label in (self._about, self._about_rules):
             label.setFixedHeight(32)  # two lines
         self._fields = widgets.form(self.mode, self.rules, *self.options.values(), self.seed)
+        self._fields.insertRow(2 + list(self.options).index(HANDS_OPTIONS[0]), self._about_hands)
         self._fields.insertRow(1, "", self._about)
         self._fields.insertRow(3, "", self._about_rules)
         self.lay_out(self._fields, None, accept=tr("Start"))
@@ -97,13 +100,19 @@ class NewGameDialog(Dialog):
         self._describe()
 
     def apply(self) -> None:
-        options = {name: value_of(field) for name, field in self.options.items()}
+        options = {name: value_of(field) for name, field in self.options.items() if self._is_open(name)}
         rules = make_rules(self.rules.currentData(), mode=self.mode.currentData(), **options)
         seed = self.seed.text().strip()
-        self._start(rules, check_seed(parse_whole(tr("seed"), seed)) if seed else None)
+        self._start(rules, parse_seed(seed, rules) if seed else None)
+
+    def _is_open(self, option: str) -> bool:
+        """Whether the chosen rule set leaves the option to the user."""
+        rule_set = make_rules(self.rules.currentData()).rule_set
+        return OPTIONS[option].belongs_to(rule_set) and not (rule_set.frames and option in FIXED_BY_FRAMES)
 
     def _take_defaults(self) -> None:
         usual = self.context.settings.rules_named(self.rules.currentData())
+        self.options["previews"].setMaximum(MAX_PREVIEWS)
         self.options["previews"].setValue(usual.previews)
         self.options["half_turns"].setChecked(usual.half_turns)
 
@@ -114,7 +123,13 @@ class NewGameDialog(Dialog):
         self._about_rules.setText(rule_set_note(self.rules.currentData()))
         for name, field in self.options.items():
             for part in filter(None, (field, self._fields.labelForField(field))):
-                part.setVisible(OPTIONS[name].matters_in(mode))
+                part.setVisible(self._is_open(name) and OPTIONS[name].matters_in(mode))
+        rules = make_rules(self.rules.currentData())
+        self._about_hands.setVisible(bool(rules.rule_set.frames))
+        if rules.rule_set.frames:
+            self.options["previews"].setMaximum(rules.previews)
+        is_gym = rules.randomizer.has_register
+        self.seed.setPlaceholderText(tr("random, or TetrisGYM's six hex digits") if is_gym else tr("random"))
 
 
 def _option_field(name: str, value: Any) -> Any:

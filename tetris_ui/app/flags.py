@@ -13,19 +13,19 @@ from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QApplication, QMessageBox
 
 from tetris_core.errors import InputError, TetrisError
-from tetris_core.game.prng import check_seed
 from tetris_core.plugins import load_plugin
 from tetris_core.rules import OPTIONS, make_rules
 from tetris_core.rules.options import Option
 from tetris_core.rules.rule_sets import RULE_SETS
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
-from tetris_core.strategy.reading import RANDOM, bundled_strategies
+from tetris_core.strategy.reading import NES_STRATEGY, RANDOM, bundled_strategies
 from tetris_core.system.decoding import print_in_utf8
 from tetris_core.translation import tr
 from tetris_play.agents.config import BOT_PREFIX, AgentConfig, make_player, split_command, think_ms_for
 from tetris_play.contestants import Contestant, ContestantKind
 from tetris_play.versus_round import check_versus_rules
 from tetris_ui.app.language import LANGUAGES, choose_language
+from tetris_ui.app.seeds import parse_seed
 
 _RULE_FLAGS = {name: option for name, option in OPTIONS.items() if option.has_flag}
 _DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
@@ -105,7 +105,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--rules", choices=RULE_SETS, help=tr("default: modern"))
     for name, option in _RULE_FLAGS.items():
         add(f"--{name.replace('_', '-')}", default=None, **_flag_for(option))
-    add("--seed", type=int, help=tr("the same seed gives the same pieces"))
+    add("--seed", help=tr("the same seed gives the same pieces; nes takes TetrisGYM's six hex digits"))
     add("--ai", action="store_true", help=tr("start with the AI playing"))
     add("--plain", action="store_true", help=tr("play by the plain Python search of tetris_ai.py"))
     player_help = tr("a bundled strategy's name, a strategy file, a player's FILE.py, random or bot:COMMAND")
@@ -134,7 +134,7 @@ def _flag_for(option: Option) -> dict[str, Any]:
         )
         return {"type": int, "metavar": "N", "help": text}
     if isinstance(option.default, bool):
-        return {"action": "store_true", "help": text}
+        return {"action": argparse.BooleanOptionalAction if option.default else "store_true", "help": text}
     return {"type": type(option.default), "choices": option.values, "help": text}
 
 
@@ -147,14 +147,17 @@ def _checked(given: argparse.Namespace) -> Flags:
     rules = make_rules(given.rules or "modern", **rule_settings)
     if rules.game_mode.has_opponent:
         check_versus_rules(rules)
-    check_seed(given.seed or 0)
+    seed = None if given.seed is None else parse_seed(given.seed, rules)
     for path in given.plugin:
         load_plugin(Path(path).resolve())
     bots = (name for name in (given.strategy, given.opponent) if name and name.startswith(BOT_PREFIX))
     think_ms = think_ms_for(next(bots, given.bot), given.think_ms)
     player = None
     if any(flag is not None for flag in (given.strategy, given.depth, given.bot)):
-        player = make_player(given.strategy or DEFAULT_STRATEGY, given.depth, think_ms=think_ms)
+        usual = NES_STRATEGY if rules.rule_set.frames else DEFAULT_STRATEGY
+        player = make_player(given.strategy or usual, given.depth, think_ms=think_ms)
+        if player.strategy.forecasts:
+            player.strategy.check_rules(rules)
         if given.depth is not None and not player.has_depth:
             raise InputError(tr("{player} searches as it pleases; leave out --depth", player=player.name))
         if given.bot is not None and not rules.game_mode.has_opponent:
@@ -164,7 +167,7 @@ def _checked(given: argparse.Namespace) -> Flags:
     if sys.platform == "linux" and not any(map(os.environ.get, _DISPLAY_VARIABLES)):
         raise InputError(tr("there is no display to open a window on; tetris-lab works without one"))
     ai = given.ai or bool(given.bot)
-    flags = Flags(given.file, given.rules, given.seed, rule_settings, player, ai, given.plain, think_ms)
+    flags = Flags(given.file, given.rules, seed, rule_settings, player, ai, given.plain, think_ms)
     return _for_versus(flags, given) if rules.game_mode.has_opponent else flags
 
 
@@ -175,6 +178,8 @@ def _for_versus(flags: Flags, given: argparse.Namespace) -> Flags:
     rival = None
     if given.opponent is not None:
         rival = make_player(given.opponent)
+        if rival.strategy.forecasts:
+            rival.strategy.check_rules(make_rules(given.rules or "modern"))
         opponent = _seat_for(rival, given.opponent)
     elif given.bot is not None:
         opponent = Contestant(ContestantKind.BOT, bot=split_command(given.bot))

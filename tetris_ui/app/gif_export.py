@@ -13,7 +13,7 @@ from tetris_ui.app.dialogs import Dialog
 from tetris_ui.app.views import REVIEW, Views
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.jobs.kernel_loader import suited_to_width
+from tetris_ui.jobs.kernel_loader import suited_to_rules
 from tetris_ui.jobs.worker import default_player
 
 _GIFS = translatable("Animations (*.gif)")
@@ -75,7 +75,7 @@ class GifExport:
             context.notice.inform(tr("The game has no moves yet."))
         else:
             cursor = views.review().viewer.index if views.currentIndex() == REVIEW else None
-            player = suited_to_width(views.player_on_show(), replay.start.rules)
+            player = suited_to_rules(views.player_on_show(), replay.start.rules)
             GifDialog(context, replay, cursor, player, self._ask_where).open()
 
     def _ask_where(self, player: AgentConfig, request: GifRequest) -> None:

@@ -74,8 +74,12 @@ def keys_page(bindings: Bindings, menu_actions: Iterable[QAction]) -> str:
     own = {tr("In a game"): game_keys, tr("In the menus"): menu_keys}
     columns = (_tables(own), _tables(_view_keys(bindings)))
     cells = "".join(f'<td width="50%" style="padding-right: 12px">{column}</td>' for column in columns)
+    nes = tr(
+        "NES rules have no hard drop, hold or half turn, and their own DAS in the place of your handling. "
+        "Press soft drop anew for each piece."
+    )
     note = tr("Under a layout that is not Latin, each key counts as the one in its place on a US keyboard.")
-    return f'<table width="100%"><tr>{cells}</tr></table>' + _element("p", note)
+    return f'<table width="100%"><tr>{cells}</tr></table>' + _element("p", nes) + _element("p", note)
 
 
 def _view_keys(bindings: Bindings) -> dict[str, KeyRows]:

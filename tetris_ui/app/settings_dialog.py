@@ -83,14 +83,18 @@ class SettingsDialog(Dialog):
                 tr("Close the window and start it again for the new language. Your game is kept.")
             )
         rules = self.context.settings.rules
+        were_allowed = self.context.settings.allows_half_turns
         half_turns = self.controls.half_turns.isChecked()
+        if rules.rule_set.frames:
+            self.context.change_settings(half_turns=half_turns)
+        else:
+            self.context.change_settings(rules=replace(rules, half_turns=half_turns))
         self.context.change_settings(
-            rules=replace(rules, half_turns=half_turns),
             **controls,
             **{name: value_of(getattr(self, name)) for name in _ONE_FIELD_EACH},
         )
         self.context.save_settings()
-        if half_turns != rules.half_turns:
+        if half_turns != were_allowed:
             self.context.half_turns_chosen.emit(half_turns)
 
     def _check(self) -> None:

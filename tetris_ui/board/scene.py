@@ -85,6 +85,7 @@ class Scene(NamedTuple):
     splits: tuple[SplitRow, ...] = ()
     lost: bool = False  # the stack is then grey
     chain: Chain = Chain()
+    das: int | None = None  # the frames of charge, while a person plays a game of frames
 
     @property
     def width(self) -> int:
@@ -148,7 +149,18 @@ def figures(model: BoardData) -> tuple[tuple[str, str], ...]:
     if mode.time_limit_ms:
         return score, lines, (tr("Time left"), clock_text(mode.time_limit_ms - model.time_ms, 1))
     totals = (score, lines, (tr("Level"), f"{model.level:,}")) if mode.ranked else (lines, pieces)
+    if model.rules.rule_set.frames:
+        return (*totals, *_nes_figures(model))
     return (attack, *totals) if counts_chains(model.rules) or model.state.attacks_received else totals
+
+
+def _nes_figures(model: BoardData) -> tuple[tuple[str, str], ...]:
+    state = model.state
+    return (
+        (tr("Tetris rate"), f"{state.tetris_lines / state.lines:.0%}" if state.lines else "–"),
+        (tr("Drought"), f"{state.pieces_since_i:,}"),
+        (tr("Burn"), f"{state.lines_since_tetris:,}"),
+    )
 
 
 def pace_figure(model: BoardData) -> tuple[str, str]:
@@ -163,7 +175,8 @@ def appearance(model: BoardData) -> tuple[object, ...]:
     clock_step_ms = 100 if mode.is_race or mode.time_limit_ms else 1000
     pending = pending_at(state.pending, model.time_ms)
     in_play = (state.cells, state.active, state.queue, state.hold, state.hold_spent, pending)
-    return (model, *in_play, state.score, state.pieces, state.ending, state.time_ms // clock_step_ms)
+    timers = state.timers and (state.timers.das, state.timers.idle > 0)
+    return (model, *in_play, timers, state.score, state.pieces, state.ending, state.time_ms // clock_step_ms)
 
 
 def scene_of(model: BoardData) -> Scene:

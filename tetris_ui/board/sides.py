@@ -26,6 +26,7 @@ _TITLE_HEIGHT = 1.4
 _CLEAR_MARK_HEIGHT = 1.4
 _SPLIT_HEIGHT = 0.75
 _COUNT_HEIGHT = 1.9
+_DAS_HEIGHT = 1.7
 _METER_GAP = 0.17
 _METER_WIDTH = 0.38
 
@@ -51,6 +52,8 @@ def parts_of(grid: CellGrid, scene: Scene, well_only: bool) -> Iterator[Part]:
         yield Part(box, attrgetter("pending"), _paint_incoming)
     if scene.rules.rule_set.has_hold:
         yield Part(_hold_box(grid, scene), attrgetter("hold", "hold_spent", "advise_hold"), _paint_hold)
+    if scene.rules.rule_set.frames:  # which has no hold
+        yield Part(_das_box(grid, scene), attrgetter("das"), _paint_das)
     height = _PREVIEW_HEIGHT * len(scene.previews)
     yield Part(
         grid.box(right, _top(scene) - 1 - height, SIDE, height), attrgetter("previews"), _paint_previews
@@ -96,6 +99,10 @@ def side_rows(scene: Scene) -> float:
 
 def _hold_box(grid: CellGrid, scene: Scene) -> QRectF:
     return grid.box(_LEFT_X, _top(scene) - _HOLD_HEIGHT, SIDE, _HOLD_HEIGHT)
+
+
+def _das_box(grid: CellGrid, scene: Scene) -> QRectF:
+    return grid.box(_LEFT_X, _top(scene) - _DAS_HEIGHT, SIDE, _DAS_HEIGHT)
 
 
 def _incoming_y(scene: Scene) -> float:
@@ -147,6 +154,24 @@ def _paint_hold(brush: Brush, scene: Scene) -> None:
         brush.painter.setOpacity(0.35 if scene.hold_spent else 1)
         brush.miniature(scene.hold, _LEFT_X + SIDE / 2, top - 2.25, 0.8)
         brush.painter.setOpacity(1)
+
+
+def _paint_das(brush: Brush, scene: Scene) -> None:
+    """Draw a bar for each frame of charge. They change colour at the charge that a repeat leaves."""
+    frames = scene.rules.rule_set.frames
+    if scene.das is None or frames is None:
+        return
+    theme = brush.theme
+    top = _top(scene)
+    brush.plate(_das_box(brush, scene), colour(theme.panel))
+    title = brush.box(_LEFT_X + 0.3, top - 0.9, SIDE - 0.6, 0.8)
+    brush.text(title, "DAS", 0.42, colour(theme.muted), LEFT)
+    brush.text(title, str(scene.das), 0.42, colour(theme.text), RIGHT)
+    ink = theme.good if scene.das >= frames.das_delay - frames.das_repeat else theme.warning
+    pitch = (SIDE - 0.6) / frames.das_delay
+    for frame in range(frames.das_delay):
+        bar = brush.box(_LEFT_X + 0.3 + frame * pitch, top - 1.4, 0.75 * pitch, 0.45)
+        brush.painter.fillRect(bar, colour(ink if frame < scene.das else theme.border))
 
 
 def _paint_previews(brush: Brush, scene: Scene) -> None:

@@ -116,7 +116,9 @@ class BoardWidget(QWidget):
         is_hurried = gap_ms < _HURRIED_MS
         timeline.stop(effects.OnStack)
         if not (self.reduce_motion or is_hurried):
-            speed = max(1, effects.COLLAPSE_MS / gap_ms)  # so that they end before the next lock
+            frames = rules.rule_set.frames  # which stops for a clear, so its effect has that long
+            length_ms = frames.longest_clear * frames.frame_ms if frames else effects.COLLAPSE_MS
+            speed = effects.COLLAPSE_MS / min(length_ms, gap_ms)  # so that they end before the next lock
             timeline.play(*effects.effects_on_stack(lock, self.scene), speed=speed)
             timeline.play(*effects.flourishes(lock, self.scene))
         if self._well_only:

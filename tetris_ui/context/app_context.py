@@ -11,10 +11,11 @@ from PyQt5.QtWidgets import QApplication, QWidget
 
 from tetris_core.errors import TetrisError, warnings_to
 from tetris_core.rules import Rules
-from tetris_core.strategy.reading import load_strategy
+from tetris_core.strategy.limits import DEFAULT_STRATEGY
+from tetris_core.strategy.reading import NES_STRATEGY, load_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_core.translation import tr
-from tetris_play.agents.config import AgentConfig
+from tetris_play.agents.config import AgentConfig, make_player
 from tetris_play.agents.titles import PRESETS
 from tetris_ui.common.notice import Notice, Tray
 from tetris_ui.common.theme import Theme, make_theme
@@ -33,6 +34,7 @@ class AppContext(QObject):
     settings_changed = pyqtSignal()  # any of them
     theme_changed = pyqtSignal()
     player_changed = pyqtSignal()
+    play_rules_changed = pyqtSignal()
     half_turns_chosen = pyqtSignal(bool)  # in the settings, as opposed to a new game's rules
     game_offered = pyqtSignal(object)  # a BoardData to play on from
     watching_asked = pyqtSignal()
@@ -56,6 +58,7 @@ class AppContext(QObject):
         self.reader = self.new_task(self.reading)
         self.settings = self.user_data.settings.load()  # changed only by `change_settings`
         self.play_rules = self.settings.rules  # of the game in Play, which the user's AI is suited to
+        self._player_before_frames = make_player(DEFAULT_STRATEGY)
         self.players = NamedPlayers(self, self.notice)
         self.players.reloaded.connect(self._follow_file)
         self.speaker = Speaker(self)
@@ -68,13 +71,39 @@ class AppContext(QObject):
     def theme(self) -> Theme:
         return make_theme(self.settings.theme, self.settings.colour_blind)
 
-    def player_under(self, rules: Rules) -> AgentConfig:
-        """The user's AI. If that is Attack, it has its strategy for these rules. Edited weights stay."""
+    @property
+    def player_without_frames(self) -> AgentConfig:
+        """The user's AI; or if that is `nes`, the one that it replaced."""
         player = self.settings.player
+        return _run_like(self._player_before_frames, player) if player.strategy.forecasts else player
+
+    def player_under(self, rules: Rules) -> AgentConfig:
+        """The user's AI. If that is Attack, it has its strategy for these rules. Edited weights stay.
+
+        A game of frames brings `nes`, in the place of any AI but a bot or a player's code. Under other rules,
+        the AI that `nes` replaced comes back.
+        """
+        player = self.settings.player
+        if rules.rule_set.frames:
+            is_new = not (self.play_rules.rule_set.frames or player.strategy.forecasts)
+            return _run_like(make_player(NES_STRATEGY), player) if is_new and player.has_depth else player
+        if player.strategy.forecasts:
+            return self.player_without_frames
         old, new = map(PRESETS["attack"].strategy_for, (self.play_rules, rules))
         if old != new and player.strategy.name == old and player.strategy == load_strategy(old):
             return replace(player, strategy=load_strategy(new))
         return player
+
+    def set_play_rules(self, rules: Rules) -> None:
+        """Note the rules of the game in Play, and suit the user's AI to them."""
+        old = self.settings.player
+        new = self.player_under(rules)
+        self.play_rules = rules
+        if new is not old:
+            if new.strategy.forecasts:
+                self._player_before_frames = old
+            self.change_settings(player=new, hints_follow_mode=self.settings.hints_follow_mode)
+        self.play_rules_changed.emit()
 
     def change_settings(self, **changes: Any) -> None:
         old_theme = self.theme
@@ -127,3 +156,8 @@ class AppContext(QObject):
 
     def _set_volume(self) -> None:
         self.speaker.set_volume(0 if self.settings.muted else self.settings.volume)
+
+
+def _run_like(player: AgentConfig, other: AgentConfig) -> AgentConfig:
+    """The player's strategy and search, with all else that the user has chosen for the other."""
+    return replace(other, strategy=player.strategy, depth=player.depth, beam=player.beam)

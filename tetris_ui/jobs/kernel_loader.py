@@ -117,7 +117,7 @@ class KernelLoader(QObject):
 
     def player_for(self, config: AgentConfig, rules: Rules | None = None) -> AgentConfig:
         """Who really plays, if this configuration is asked now."""
-        config = suited_to_width(config, rules)
+        config = suited_to_rules(config, rules)
         return config if config.bot or self.plays(config, rules) else stand_in_for(config)
 
     def prepare(self, config: AgentConfig, rules: Rules | None = None) -> None:
@@ -139,10 +139,12 @@ class KernelLoader(QObject):
 
     def note_for(self, config: AgentConfig, rules: Rules | None = None) -> str:
         """Which search plays and why, and how that differs from what was chosen. "" for the usual one."""
-        suited = suited_to_width(config, rules)
+        suited = suited_to_rules(config, rules)
         notes = []
         if _specialization(rules).width != STANDARD_WIDTH:
             notes.append(tr("Networks, the risk meter and the perfect-clear finder need 10 columns."))
+        elif suited is not config:
+            notes.append(tr("{strategy} plays only under the NES rules.", strategy=config.strategy.name))
         if suited is not config:
             notes.append(tr("So {player} plays.", player=suited.shown_name))
         return join_sentences([*notes, self._note_on_search(suited, rules)])
@@ -219,10 +221,12 @@ def _specialization(rules: Rules | None) -> Specialization:
     return specialization_for(rules) if rules else STANDARD
 
 
-def suited_to_width(config: AgentConfig, rules: Rules | None) -> AgentConfig:
+def suited_to_rules(config: AgentConfig, rules: Rules | None) -> AgentConfig:
     """The configuration itself, or a weighted strategy in the place of a network that cannot play here."""
     has_network = any(map(compiled_only, config.strategy.weights))
-    if _specialization(rules).width == STANDARD_WIDTH or config.bot or not has_network:
+    lacks_frames = config.strategy.forecasts and rules is not None and not rules.rule_set.frames
+    lacks_width = has_network and _specialization(rules).width != STANDARD_WIDTH
+    if not (lacks_frames or (lacks_width and not config.bot)):
         return config
     return replace(stand_in_for(config), compiled=config.compiled)
 

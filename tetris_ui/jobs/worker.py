@@ -25,7 +25,7 @@ from tetris_play.agents.factory import make_agent, needs_sandbox
 from tetris_play.agents.requests import CallRequest, PlayAheadRequest, PlayMoreRequest
 from tetris_play.agents.sandbox import SandboxedAgent
 from tetris_play.agents.stand_in import stand_in_for
-from tetris_ui.jobs.kernel_loader import STACK_BYTES, KernelLoader, suited_to_width
+from tetris_ui.jobs.kernel_loader import STACK_BYTES, KernelLoader, suited_to_rules
 
 log = logging.getLogger(__name__)
 _MOST_THREADS = 8
@@ -46,7 +46,7 @@ def default_player(compiled: bool) -> AgentConfig:
 def _work_out_in_advance(decision: Decision) -> None:
     """Fill the candidates' cached properties here, to spare the window's thread."""
     if best := decision.best:
-        _ = (best.keys, best.finesse, [move.moves for move in decision.candidates[:2]])
+        _ = (best.keys, best.finesse, best.taps, [move.moves for move in decision.candidates[:2]])
 
 
 class JobWorker(QObject):
@@ -143,7 +143,7 @@ class JobClient(QObject):
             if not isinstance(request, PlayMoreRequest):  # which continues the game of the last
                 self._rules = request.game_rules
             if not request.needs_kernels:
-                config = suited_to_width(config, self._rules)
+                config = suited_to_rules(config, self._rules)
             self._route(Order(self.worker.wanted, config, request))
 
     def call(self, request: CallRequest, on_answer: Callable[[Any], None]) -> None:

@@ -29,6 +29,8 @@ def modes_ai(settings: Settings, rules: Rules, ai_playing: bool) -> AgentConfig 
 
 def marks_clears(settings: Settings, record: GameRecord, ai_playing: bool) -> bool:
     """Whether a perfect clear is marked. That is a hint, so by default it stays out of a ranked game."""
+    if record.model.rules.rule_set.frames:  # the finder knows nothing of what hands can reach in time
+        return False
     if settings.clear_mark != "unranked":
         return settings.clear_mark == "always"
     if not record.ranked:
@@ -41,6 +43,8 @@ def marks_clears(settings: Settings, record: GameRecord, ai_playing: bool) -> bo
 def plans_followed(settings: Settings, rules: Rules, config: AgentConfig, is_the_modes: bool) -> Following:
     """Which plans overrule the AI. None for a bot or a player's code, nor for straight drops."""
     if config.straight_only or not config.has_depth:  # a plan may need a tuck
+        return Following()
+    if rules.rule_set.frames:  # hands would commit to it before they may use the next piece
         return Following()
     is_a_sprint = goal_for(rules) == GOALS["sprint"]
     return Following(clears=settings.follow_clears, finishes=is_the_modes and is_a_sprint)

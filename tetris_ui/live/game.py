@@ -48,7 +48,9 @@ class LiveGame(QObject):
             self._half_turns = True
         self._pace = Settings.speed  # the last speed other than STEP, at which a waiting AI resumes
         self.record = saved or GameRecord(model or BoardData(settings.rules))
-        context.play_rules = self.record.model.rules
+        if saved or not self.record.model.rules.rule_set.frames:  # only a new choice of NES brings its AI
+            context.play_rules = self.record.model.rules
+        context.set_play_rules(self.record.model.rules)
         self.high_score_place: int | None = None
         self.client = JobClient(self, context.kernel_loader)
         self._clear_client = JobClient(self, context.kernel_loader)
@@ -59,7 +61,7 @@ class LiveGame(QObject):
         self.awaits_mending = False  # a person has the game only because the user's player failed
         self.best_splits: dict[int, int] = {}
         self.human = HumanController(settings.handling)
-        self.ai = AIController(self.client, settings.player)
+        self.ai = AIController(self.client, context.settings.player)
         self.seat = Seat(self.record.model, self.human, self.ai)
         self.session = Session(self.seat)
         self.commentary = Commentary(self.session, self.ai, as_played=partial(as_advised, self.ai))
@@ -223,6 +225,8 @@ class LiveGame(QObject):
 
     def _choose_half_turns(self, allowed: bool) -> None:
         """Allow or forbid them at once if the game has yet to start. A game under way keeps its rules."""
+        if self.model.rules.rule_set.frames:  # which never has them
+            return
         self._half_turns = allowed
         if allowed == self.model.rules.half_turns:
             return
@@ -240,19 +244,12 @@ class LiveGame(QObject):
         self._context.kernel_loader.prepare(self._context.settings.player, record.model.rules)
         self.seat.sit_at(record.model)  # so that no advice for the old game is asked for again
         self._attach_record()
-        self._keep_ai_style()
+        self._context.set_play_rules(record.model.rules)
         self._choose_advice()
         self.session.begin(record.model)
         self._await_start(countdown_ms)
         self.session.refresh()
         self.started_over.emit()
-
-    def _keep_ai_style(self) -> None:
-        context = self._context
-        player = context.player_under(self.model.rules)
-        context.play_rules = self.model.rules
-        if player is not context.settings.player:
-            context.change_settings(player=player, hints_follow_mode=context.settings.hints_follow_mode)
 
     def _attach_record(self) -> None:
         self.record.recorder.presses = self.human.presses

@@ -42,7 +42,7 @@ class LiveVersus(QObject):
         self._view = view
         self._context = context
         self.clients = [JobClient(self, context.kernel_loader, sharing=2) for _ in range(2)]
-        self.match = Match(self.clients, context.settings.handling, context.settings.player)
+        self.match = Match(self.clients, context.settings.handling, context.player_without_frames)
         self.match.named_players = context.players.configs
         self.clock = SessionClock(self, self.match)
         self.record = RoundRecord(self.match.boards)
@@ -218,12 +218,12 @@ class LiveVersus(QObject):
         settings = self._context.settings
         for human in self.match.humans:
             human.handling = settings.handling
-        self.match.own_ai = settings.player
+        self.match.own_ai = self._context.player_without_frames
         self._set_seat_ai(self.match.hinting)
 
     def _set_seat_ai(self, hinting: bool) -> None:
         settings = self._context.settings
-        seat_ai = settings.player
+        seat_ai = self._context.player_without_frames
         if not self.uses_own_ai:
             seat_ai = replace(
                 _bundled_player(match_strategy(self.match.setup.rules)), compiled=seat_ai.compiled

@@ -1,7 +1,9 @@
 """The options of the drop-down lists that several screens have, in the user's language."""
 
+from tetris_core.rules import Rules
 from tetris_core.rules.modes import SOLO_MODES
 from tetris_core.rules.rule_sets import RULE_SETS
+from tetris_core.strategy.reading import NES_STRATEGY
 from tetris_core.translation import tr, translatable
 from tetris_play.agents.titles import strategy_title
 from tetris_ui.context.app_context import AppContext
@@ -40,6 +42,7 @@ _RULE_SET_NOTES = {
     "research": translatable("Pieces drop straight down, as in papers on Tetris AI."),
     "tetrio": translatable("Season 2 of its league: every piece spins, and back to back charges a surge."),
     "tetrio-s1": translatable("Only a T spins, and back to back grows with the chain."),
+    "nes": translatable("The classic game, exact to the frame: no hold, no hard drop, and its own DAS."),
 }
 
 
@@ -63,14 +66,20 @@ def drill_rule_titles() -> dict[str, str]:
     return {name: title for name, title in rule_set_titles().items() if name in suited}
 
 
-def strategy_groups() -> dict[str, dict[str, str]]:
-    """The titles of the bundled strategies, under headings that say what they are for."""
-    return {tr(heading): {name: _listed_title(name) for name in names} for heading, names in _GROUPS.items()}
+def strategy_groups(with_nes: bool = False) -> dict[str, dict[str, str]]:
+    """The titles of the bundled strategies, under headings that say what they are for.
+
+    `nes` is left out unless it is asked for, since it plays only a game of frames.
+    """
+    groups = ({translatable("For NES Tetris"): (NES_STRATEGY,)} if with_nes else {}) | _GROUPS
+    return {tr(heading): {name: _listed_title(name) for name in names} for heading, names in groups.items()}
 
 
-def player_groups(context: AppContext) -> dict[str, dict[str, str]]:
-    """The bundled strategies, and then the players that the user has named."""
-    return strategy_groups() | {tr("Other players"): context.players.titles()}
+def player_groups(context: AppContext, rules: Rules) -> dict[str, dict[str, str]]:
+    """The bundled strategies that play under the rules, and then the players that the user has named."""
+    return strategy_groups(with_nes=bool(rules.rule_set.frames)) | {
+        tr("Other players"): context.players.titles()
+    }
 
 
 def _listed_title(name: str) -> str:

@@ -49,7 +49,8 @@ class Legend(Canvas):
             steering.append((keys("half_turn"), tr("half turn")))
         if rules.rule_set.steered:
             steering.append((keys("soft_drop"), tr("soft drop")))
-        steering.append((keys("hard_drop"), tr("drop")))
+        if not rules.rule_set.frames:
+            steering.append((keys("hard_drop"), tr("drop")))
         if rules.rule_set.has_hold:
             steering.append((keys("hold"), tr("hold")))
         usual = [
@@ -100,6 +101,15 @@ def caps_for(presses: Presses, bindings: Bindings) -> list[str]:
     return caps
 
 
+def _caps_in_frames(presses: Presses, bindings: Bindings) -> list[str]:
+    """A game of frames has no hard drop, and a soft drop to the floor would lock the piece."""
+    caps = []
+    steering = (press for press in presses if press != Key.HARD_DROP)
+    for falls, run in groupby(steering, lambda press: press in (Key.DOWN, Key.SOFT_DROP)):
+        caps += [tr("let it fall")] if falls else caps_for(tuple(run), bindings)
+    return caps or ([tr("let it fall")] if presses else [])
+
+
 def _cap(press: Press, bindings: Bindings) -> str:
     if isinstance(press, Das):
         return tr("{key} all the way", key=key_cap(bindings, HELD_KEYS[press]))
@@ -123,8 +133,9 @@ class KeyRow(Canvas):
         )
         self.setToolTip(widgets.definition(tr("Finesse"), meaning))
 
-    def show_presses(self, presses: Presses) -> None:
-        caps = caps_for(presses, self._context.settings.keys)
+    def show_presses(self, presses: Presses, rules: Rules | None = None) -> None:
+        make_caps = _caps_in_frames if rules and rules.rule_set.frames else caps_for
+        caps = make_caps(presses, self._context.settings.keys)
         if caps != self.caps:
             self.caps = caps
             self.setAccessibleDescription(", ".join(caps))

@@ -13,6 +13,7 @@ from tetris_ui.board.strip import Strip, strip_of
 from tetris_ui.panels.clear_advice import ClearAdvice
 from tetris_ui.panels.plans import Playout
 
+_DROPPED_PLAN = 0.6  # the strength of a first plan that the adjustment has left
 _LIT_KINDS = (
     Kind.SETS_UP,
     Kind.MAKES_T_SLOT,
@@ -54,8 +55,18 @@ def overlay_of(decision: Decision | None, show_all: bool, picked: int = 0, rival
         if rival_cells:
             marks.append(Mark(rival_cells, Look.RUNNER_UP, str(rival + 1)))
         marks += _plan_marks(candidates[picked], 1)
+    if decision.first_plan and decision.first_plan.placement.bits != decision.best.placement.bits:
+        at = decision.first_plan.placement
+        marks.append(Mark(at.cells, Look.TARGET, tr("plan"), _DROPPED_PLAN, at.piece))
     lit = () if picked else _spoken_of(decision.best)
     return Overlay(tuple(marks), strip_of(decision, rival) if show_all else None, decision.best.hold, lit)
+
+
+def first_plan_overlay(decision: Decision, show_all: bool) -> Overlay:
+    """The move that hands head for before they may use the next piece. It does not give that piece away."""
+    step = decision.first_plan or (decision.best and decision.best.step)
+    marks = (Mark(step.placement.cells, Look.BEST, tr("plan")),) if step else ()
+    return Overlay(marks, Strip() if show_all else None)
 
 
 def _spoken_of(best: Candidate) -> Cells:

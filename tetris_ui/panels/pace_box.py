@@ -1,11 +1,11 @@
-"""The list of the AI's paces."""
+"""The list of the AI's paces. In a game of frames a pace is the speed of the game's own clock."""
 
 from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QComboBox
 
 from tetris_core.translation import tr
 from tetris_play.commentary import LINGER, WAIT, Pace
-from tetris_play.controllers.ai import STEP, TURBO
+from tetris_play.controllers.ai import REAL_TIME, STEP, TURBO
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 
@@ -24,23 +24,31 @@ def pace_box(context: AppContext) -> QComboBox:
 
     def show_setting() -> None:
         pace = context.settings.speed
-        if box.findText(_name(pace)) < 0:
-            box.addItem(_name(pace), pace)
-        box.setCurrentText(_name(pace))
+        paces = [box.itemData(index) for index in range(box.count())]
+        if pace not in paces:
+            box.addItem("", pace)
+            paces.append(pace)
+        for index, each in enumerate(paces):
+            box.setItemText(index, _name(each, bool(context.play_rules.rule_set.frames)))
+        box.setCurrentIndex(paces.index(pace))
 
     show_setting()
     context.settings_changed.connect(show_setting)
+    context.play_rules_changed.connect(show_setting)
     box.activated.connect(lambda: context.change_settings(speed=box.currentData()))
     return box
 
 
-def _name(pace: Pace) -> str:
+def _name(pace: Pace, has_frames: bool = False) -> str:
     if isinstance(pace, str):
         return tr("Linger at highlights") if pace == LINGER else tr("Wait at highlights")
     if pace == STEP:
         return tr("Step by step")
     if pace == TURBO:
         return tr("Turbo")
+    if has_frames:
+        times = pace / REAL_TIME
+        return tr("Real time") if times == 1 else tr("{times:g} × real time", times=float(f"{times:.2g}"))
     if pace < 1:
         return tr("A piece every {seconds:.3g} s", seconds=1 / pace)
     return tr("A piece a second") if pace == 1 else tr("{pieces:g} pieces a second", pieces=pace)

@@ -12,7 +12,7 @@ from tetris_ui.board.scene import Scene, appearance, scene_of
 from tetris_ui.board.widget import BoardWidget
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import key_cap
-from tetris_ui.panels.overlay import Overlay, overlay_of
+from tetris_ui.panels.overlay import Overlay, first_plan_overlay, overlay_of
 
 
 class SeatBoard(BoardWidget):
@@ -23,7 +23,7 @@ class SeatBoard(BoardWidget):
         self._seat = seat
         self.decision: Decision | None = None
         self._overlay = Overlay()
-        self._overlay_choices = (False, 0, 0)
+        self._overlay_choices = (False, 0, 0, False)
         self._drawn: object = None
         self.is_new_best: Callable[[], bool] = lambda: False  # asked when the game ends
         session.on_lock.append(self._show_lock)
@@ -34,11 +34,27 @@ class SeatBoard(BoardWidget):
     def set_decision(
         self, decision: Decision | None, show_all: bool = False, picked: int = 0, rival: int = 0
     ) -> None:
-        if decision is not self.decision or (show_all, picked, rival) != self._overlay_choices:
+        choices = (show_all, picked, rival, self.is_reacting)
+        if decision is not self.decision or choices != self._overlay_choices:
             self.decision = decision
-            self._overlay_choices = (show_all, picked, rival)
-            self._overlay = overlay_of(decision, show_all, picked, rival)
+            self._overlay_choices = choices
+            if decision and self.is_reacting:
+                self._overlay = first_plan_overlay(decision, show_all)
+            else:
+                self._overlay = overlay_of(decision, show_all, picked, rival)
             self.light(self._overlay.lit)
+
+    @property
+    def is_reacting(self) -> bool:
+        """Whether hands have yet to use the next piece. A game that stands shows the whole decision."""
+        seat = self._seat
+        stands = not self._session.running or (seat.ai and seat.ai_playing and not seat.ai.is_moving)
+        return not stands and (self._is_between_pieces or seat.model.state.hands.reaction > 0)
+
+    @property
+    def _is_between_pieces(self) -> bool:
+        model = self._seat.model
+        return bool(model.active and model.state.timers and model.state.timers.idle)
 
     def has_changed(self, *others: object) -> bool:
         """Whether the game or any of `others` differs from the last call. At most ticks nothing does."""
@@ -46,7 +62,8 @@ class SeatBoard(BoardWidget):
         before = self._drawn
         session = self._session
         flow = (seat.ai_playing, session.paused, session.awaits_key, session.over, self._countdown())
-        self._drawn = (appearance(seat.model), self._overlay, flow, others)
+        hinting = seat.ai and seat.ai.hinting
+        self._drawn = (appearance(seat.model), self._overlay, flow, hinting, others)
         return self._drawn != before
 
     def with_overlay(self, scene: Scene) -> Scene:
@@ -60,7 +77,17 @@ class SeatBoard(BoardWidget):
         elif self._session.awaits_key and not self._session.over:
             banner = tr("Press a key or click to play")
         ghost = None if self._seat.ai_playing else scene.ghost
+        if scene.rules.rule_set.frames:
+            scene = self._as_frames_show(scene)
+            ghost = ghost if scene.active and self._seat.ai and self._seat.ai.hinting else None
         return scene._replace(ghost=ghost, banner=banner, shout=self._countdown(), lost=self._has_lost)
+
+    def _as_frames_show(self, scene: Scene) -> Scene:
+        """Add the DAS meter. Until the delays are over, the new piece is still the next one."""
+        model = self._seat.model
+        if self._is_between_pieces:
+            scene = scene._replace(active=None, previews=model.state.queue[: len(scene.previews)])
+        return scene._replace(das=None if self._seat.ai_playing else model.timers.das)
 
     @property
     def _has_lost(self) -> bool:

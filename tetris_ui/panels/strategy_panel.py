@@ -110,6 +110,7 @@ class StrategyPanel(QWidget):
             option.toggled.connect(lambda on, name=name: self._editor.edit(**{name: on}))
         context.player_changed.connect(self._show)
         context.players.changed.connect(self._show)
+        context.play_rules_changed.connect(self._show)
         self._show()
 
     @property
@@ -156,21 +157,24 @@ class StrategyPanel(QWidget):
     def _show(self) -> None:
         player = self._player
         strategy = self._player.strategy
+        with QSignalBlocker(self.numbers["depth"]):
+            self.numbers["depth"].setMaximum(EXHAUSTIVE_DEPTH if strategy.forecasts else MAX_DEPTH)
         for name, box in self.numbers.items():
             with QSignalBlocker(box):
                 box.setValue(getattr(player, name))
         for name, option in self.options.items():
             widgets.set_checked(option, getattr(strategy, name))
+            option.setEnabled(not strategy.forecasts)
         widgets.set_checked(self.straight, player.straight_only)
         widgets.set_checked(self.plain, not player.compiled)
         self.numbers["beam"].setEnabled(player.depth > EXHAUSTIVE_DEPTH)
         self.numbers["budget_ms"].setEnabled(player.depth > DEFAULT_DEPTH)
         self.strategy.clear()
-        widgets.add_groups(self.strategy, player_groups(self._context))
+        widgets.add_groups(self.strategy, player_groups(self._context, self._context.play_rules))
         for number, kept in enumerate(self._context.settings.kept_strategies, 1):
             self.strategy.addItem(f"{number}. {strategy_title(kept.name)}", kept)
         key = self._context.players.key_of(player)
-        if key or strategy.name in bundled_strategies():
+        if key or (strategy.name in bundled_strategies() and self.strategy.findData(strategy.name) >= 0):
             self.strategy.setCurrentIndex(self.strategy.findData(key or strategy.name))
         else:
             self.strategy.addItem(strategy_title(strategy.name))

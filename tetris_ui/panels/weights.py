@@ -11,6 +11,7 @@ from PyQt5.QtWidgets import QWidget
 from tetris_core.errors import InputError
 from tetris_core.strategy.features import describe
 from tetris_core.strategy.limits import MAX_WEIGHT
+from tetris_core.strategy.network_kinds import NES
 from tetris_core.strategy.reading import bundled_strategies, load_strategy
 from tetris_core.strategy.value import Strategy, feature_names
 from tetris_core.translation import tr
@@ -185,6 +186,8 @@ class WeightsPanel(QWidget):
         offered = [
             name for name in feature_names() if name not in weights and (compiled or not compiled_only(name))
         ]
+        offered = [name for name in offered if name not in NES.role.features]  # they go with no other
+        self.adder.setEnabled(not self._editor.strategy.forecasts)
         if offered == self._offered:
             return
         self._offered = offered

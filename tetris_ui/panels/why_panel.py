@@ -150,7 +150,7 @@ class WhyPanel(QWidget):
             self.table.show_moves(decision.candidates if decision else [])
         best = decision.best if decision else None
         self.meter.setVisible(bool(best and "risk" in best.features))
-        self.keys.show_presses(best.finesse if best else ())
+        self.keys.show_presses(best.finesse if best else (), best.position.rules if best else None)
         if decision and best:
             self.effort.setText(_effort(decision, self.depth_asked))
             self.meter.show_risk(None if DEATH in best.contributions else best.features.get("risk", 0.0))

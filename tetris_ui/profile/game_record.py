@@ -2,7 +2,7 @@
 
 import secrets
 from collections import Counter
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Annotated, Any, Literal, Self, get_args
 
 import msgspec
@@ -12,6 +12,7 @@ from tetris_core.errors import InputError
 from tetris_core.game import movement
 from tetris_core.game.events import Lock
 from tetris_core.game.finesse import FinesseTally
+from tetris_core.game.frames import FrameTimers
 from tetris_core.game.movement import Placement, Step
 from tetris_core.game.state import GameState
 from tetris_core.rules import OPTIONS, Rules
@@ -19,6 +20,7 @@ from tetris_core.rules.pieces import HIGHEST_Y, MAX_WIDTH
 from tetris_core.rules.spins import Spin
 from tetris_core.translation import tr
 from tetris_lab.replay.header import state_entries, stored_state
+from tetris_lab.replay.notation import HUGE
 from tetris_lab.replay.reading import parse_replay
 from tetris_lab.replay.record import Recorder, Replay, apply_move
 from tetris_model import BoardData
@@ -90,6 +92,7 @@ class _SavedGameFile(SavedRecord):
     active: StoredPiece
     turns: list[tuple[int, str]]
     position: list[tuple[str, str]] | None = None  # as `state`
+    timers: FrameTimers | None = None
 
 
 class GameRecord(Record):
@@ -111,7 +114,7 @@ class GameRecord(Record):
     @classmethod
     def from_position(cls, model: BoardData) -> Self:
         record = cls(model, ranked=False)
-        record.position = model.state.copy(active=None, fall=None)
+        record.position = model.state.copy(active=None, fall=None, timers=None)
         return record
 
     def count(self, lock: Lock) -> None:
@@ -196,6 +199,7 @@ class GameRecord(Record):
             replay="",
             turns=self.turns,
             position=state_entries(self.position) if self.position else None,
+            timers=self.model.state.timers,
         )
         return file.content(replay)
 
@@ -204,7 +208,11 @@ class GameRecord(Record):
         if version == 1:  # it knew only the last AI
             data = data | {"turns": [(0, data.get("ai_name") if data.get("category") == "ai" else HUMAN)]}
         file = msgspec.convert(data, _SavedGameFile)
-        record = cls(saved_model(file.state, file.active), file.ranked, file.read_replay())
+        model = saved_model(file.state, file.active)
+        if file.timers and not all(0 <= count <= HUGE for count in asdict(file.timers).values()):
+            raise InputError(tr("its timers are out of range"))
+        model.state.timers = file.timers and replace(file.timers, spare_ms=0.0)
+        record = cls(model, file.ranked, file.read_replay())
         record.restore(file)
         record.ai_name = file.ai_name
         record.turns = file.turns
@@ -235,6 +243,9 @@ def saved_model(header: list[tuple[str, str]], piece: StoredPiece) -> BoardData:
         raise InputError(tr("its queue is too short"))
     active = Placement(state.queue[0], piece.rotation, piece.x, piece.y, piece.spin)
     model = BoardData.from_state(replace(state, active=active))
-    if not movement.fits(model.stack, active, state.rules.width):
+    rule_set = state.rules.rule_set
+    is_blocked_spawn = rule_set.frames and active == movement.spawn(0, active.piece, state.rules)
+    fits = is_blocked_spawn or movement.fits(model.stack, active, state.rules.width)
+    if not fits or active.rotation not in rule_set.rotation.rotations[active.piece]:
         raise InputError(tr("its piece does not fit its board"))
     return model

@@ -7,7 +7,7 @@ from typing import Self, TypeVar
 
 from tetris_core.errors import InputError, unknown
 from tetris_core.game.events import Ending
-from tetris_core.rules import OPTIONS, Rules
+from tetris_core.rules import HANDS_OPTIONS, OPTIONS, Rules
 from tetris_core.rules.modes import MODES
 from tetris_core.rules.rule_sets import RULE_SETS
 from tetris_core.translation import join_phrases, tr, translatable
@@ -28,6 +28,11 @@ SHORT_LABELS = {  # in the order of the New game dialog. Any other option follow
     "garbage_every": translatable("Garbage interval"),
     "cheese_rows": translatable("Garbage rows"),
     "sprint_lines": translatable("Lines"),
+    "start_level": translatable("Start level"),
+    "double_speed": translatable("Double speed at level 39"),
+    "line_cap": translatable("Line cap"),
+    "tap_hz": translatable("Taps a second"),
+    "reaction_frames": translatable("Reaction frames"),
 }
 
 
@@ -52,7 +57,7 @@ class Score(Stored):
     def of(cls, model: BoardData, record: Record) -> Self:
         return cls(
             mode=model.rules.mode,
-            rules=rules_code(model.rules),
+            rules=rules_code(model.rules, record.category),
             category=record.category,
             game=record.name,
             score=model.score,
@@ -74,9 +79,14 @@ class _ScoresFile(Stored):
     scores: list[Score]
 
 
-def rules_code(rules: Rules) -> str:
-    """The rule set's name and whatever differs from its defaults, such as "modern, height 10"."""
+def rules_code(rules: Rules, category: Category = "played") -> str:
+    """The rule set's name and whatever differs from its defaults, such as "modern, height 10".
+
+    The AI's hands count only in a game that the AI has played in.
+    """
     own = new_game_rules(rules).own_options()
+    if category != "ai":
+        own = {name: value for name, value in own.items() if name not in HANDS_OPTIONS}
     if rules.garbage_every != Rules.garbage_every:  # stored scores have it in their key, in every mode
         own["garbage_every"] = rules.garbage_every
     parts = [rules.name]

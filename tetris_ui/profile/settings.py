@@ -13,7 +13,7 @@ from msgspec import Meta
 
 from tetris_core.errors import InputError, unknown
 from tetris_core.explain.names import listed
-from tetris_core.rules import Rules, make_rules
+from tetris_core.rules import FRAME_OPTIONS, Rules, make_rules
 from tetris_core.strategy.limits import DEFAULT_DEPTH
 from tetris_core.strategy.reading import load_strategy, parse_strategy
 from tetris_core.strategy.value import Strategy, feature_names
@@ -73,6 +73,7 @@ class Settings:
     colour_blind: bool = False
     reduce_motion: bool = False
     rules: Rules = field(default_factory=lambda: make_rules("modern"))
+    frame_rules: Rules = field(default_factory=lambda: make_rules("nes"))  # the last with frames
     versus_rules: str = "modern"  # the name of a rule set
     drill_rules: str = "modern"
     half_turns: bool = False  # the choice for rule sets that lack them, kept while Play's has them anyway
@@ -96,11 +97,23 @@ class Settings:
         """The AI of the next start. A player's code is never stored, since it runs only when it is named."""
         return self.set_aside or self.player
 
+    @property
+    def allows_half_turns(self) -> bool:
+        """The choice for Play's rule set; or for the others, while Play's has frames and so refuses them."""
+        return self.half_turns if self.rules.rule_set.frames else self.rules.half_turns
+
     def rules_named(self, name: str, **options: Any) -> Rules:
-        """A rule set with its own defaults, but with half turns as the user has chosen for its kind."""
-        by_default = make_rules(name).half_turns
+        """A rule set with its own defaults, but with half turns as the user has chosen for its kind.
+
+        One with frames has no half turns, and keeps the options that only it has.
+        """
+        usual = make_rules(name)
+        if usual.rule_set.frames:
+            kept = {option: getattr(self.frame_rules, option) for option in FRAME_OPTIONS}
+            return make_rules(usual, **(kept | options))
+        by_default = usual.half_turns
         is_like_plays = by_default == self.rules.rule_set.half_turns
-        half_turns = self.rules.half_turns if is_like_plays else by_default or self.half_turns
+        half_turns = self.allows_half_turns if is_like_plays else by_default or self.half_turns
         return make_rules(make_rules(name, half_turns=half_turns), **options)
 
     def changed(self, **changes: Any) -> Self:
@@ -110,7 +123,9 @@ class Settings:
         if _identity(player) != _identity(self.player):
             changes = {"hints_follow_mode": False} | changes
         if "rules" in changes and not self.rules.rule_set.half_turns:
-            changes["half_turns"] = self.rules.half_turns
+            changes["half_turns"] = self.allows_half_turns
+        if "rules" in changes and changes["rules"].rule_set.frames:
+            changes["frame_rules"] = changes["rules"]
         if "player" in changes:
             kept = self.kept_strategies
             if EDITED in old.name and not old.code and _tuning(player.strategy) != _tuning(old):
@@ -127,6 +142,7 @@ class Settings:
         return {name: getattr(self, name) for name in _STORED_TYPES} | {
             "handling": asdict(self.handling),
             "rules": asdict(self.rules),
+            "frame_rules": asdict(self.frame_rules),
             "player": search | {"strategy": self.stored_player.strategy.to_toml()},
             "speed": speed_names.get(self.speed, self.speed),
             "kept_strategies": msgspec.to_builtins(self.kept_strategies),

@@ -190,7 +190,9 @@ class _Game:
         ending = Ending.BLOCK_OUT if has_curtain or not rests else ""
         # A piece that overlaps the stack has four cells at most. The curtain and a pause hide the stack.
         fields = [frame.field for frame in frames if frame.field and (frame.field & _TOP_ROW) != _TOP_ROW]
-        is_followed = not fields or min((each & ~(model.stack | locked)).bit_count() for each in fields[-2:]) <= 4
+        is_followed = (
+            not fields or min((each & ~(model.stack | locked)).bit_count() for each in fields[-2:]) <= 4
+        )
         pieces = tuple(move.placement.piece for move in self._moves)
         start = replace(self._start, queue=pieces[:KEYFRAME_EVERY])
         replay = Replay(start, self._moves, ending=ending, fixed_queue=pieces)

@@ -231,7 +231,11 @@ class AICard(QWidget):
         player = modes_ai or settings.player
         rules = game.model.rules
         for name, button in self.presets.items():
-            is_chosen = player.strategy.name == PRESETS[name].strategy_for(rules)
+            preset = PRESETS[name].under(rules)
+            button.setText(tr(preset.title))
+            button.setAccessibleName(tr(preset.title))
+            button.setToolTip(tr(preset.tip))
+            is_chosen = player.strategy.name == preset.strategy_for(rules)
             button.setChecked(is_chosen and player.has_depth and not modes_ai)
         self.search_note.set_in_use(game.ai.wanted, modes_ai, game.model.rules)
         self.details.set_in_use(modes_ai is None)
@@ -274,7 +278,8 @@ class AICard(QWidget):
         is_a_hint = not (self._game.seat.ai_playing or self._game.revisited)
         self.why.keys.setVisible(is_a_hint)
         if is_a_hint and decision and decision.best and model.active != decision.snapshot.active:
-            self.why.keys.show_presses(Navigator(model.snapshot()).finesse(decision.best.step) or ())
+            presses = Navigator(model.snapshot()).finesse(decision.best.step)
+            self.why.keys.show_presses(presses or (), model.rules)
 
     def _show_thinking(self) -> None:
         if not self._told:

@@ -33,7 +33,7 @@ class ModeMenu(QMenu):
             self.modes[name] = action
         self.addActions(group.actions())
         self.addSeparator()
-        self.addAction(tr("TETR.IO rules, other rules and sizes…"), self.options_asked.emit)
+        self.addAction(tr("NES, TETR.IO, other rules and sizes…"), self.options_asked.emit)
         self.aboutToShow.connect(game.pause_human)
         game.started_over.connect(self._show_mode)
         self._show_mode()

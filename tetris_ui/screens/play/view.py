@@ -73,7 +73,8 @@ class PlayView(QWidget):
         if self.board.has_changed(
             game.high_score_place, len(game.marked_clear), game.revisited, game.ai.waiting
         ):
-            self.board.show_scene(starred(self._scene()) if self.card.rival else self._scene())
+            has_star = self.card.rival and not self.board.is_reacting
+            self.board.show_scene(starred(self._scene()) if has_star else self._scene())
             self.legend.show_for(game.model.rules, shown=not game.seat.ai_playing)
             self.ending.show_for(game)
 
@@ -105,7 +106,7 @@ class PlayView(QWidget):
         figures = scene.figures
         if game.ai.in_turbo and game.seat.ai_playing and not mode.is_race:
             figures += (pace_figure(game.model),)
-        if (mode.is_race or mode.has_undo) and not game.seat.ai_playing:
+        if (mode.is_race or mode.has_undo) and game.human.presses() is not None:
             figures += (
                 (tr("Keys / piece"), f"{game.record.finesse.keys_per_piece:.2f}"),
                 (tr("Extra keys"), f"{game.record.finesse.faults:,}"),

@@ -135,7 +135,7 @@ class AdvicePanel(QWidget):
             tip = tr("The AI that judges the game's mode. Your own AI is the next in the list.")
         self.adviser.setToolTip(tip)
         self.adviser.addItem(tr("Your AI: {player}", player=self.own_ai.shown_name))
-        widgets.add_groups(self.adviser, player_groups(self._context))
+        widgets.add_groups(self.adviser, player_groups(self._context, self._rules))
 
     def _choose_adviser(self) -> None:
         if self.adviser.currentIndex() == 0:
