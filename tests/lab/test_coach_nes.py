@@ -166,6 +166,17 @@ def test_hands_and_goals_that_do_not_fit_are_refused(lab, tmp_path):
         review_game(Recorder(BoardData("modern")).replay(), tap_hz=12)
 
 
+def test_a_piece_that_was_freed_from_a_blocked_spawn_is_not_judged():
+    board = "......#...\n" + "..........\n" * 19
+    model = BoardData.from_text(board, "TO", "nes", seed=1)
+    model.allow_escape()
+    recorder = Recorder(model)
+    model.place(Placement(Piece.T, 2, 0, 0))
+    review = review_game(recorder.replay("human"))
+    assert review.verdicts[0].excuse == "blocked"
+    assert review.to_json()["moves"][0]["grade"] == "best"
+
+
 @pytest.mark.parametrize("judge", ["dellacherie", "random"])
 def test_another_judge_can_review_the_game(judge):
     review = review_game(own_game(20), judge, tap_hz=12)

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from tetris_ai import TetrisAI
 
 _SHORTLIST = 4  # moves that get the whole search
-_ONE_FRAME_RISK = 0.6  # the loss that a finish with one frame of leeway must make up for; half for two
+_FINISH_RISKS = {None: 0.0, 2: 0.3, 1: 1.2}  # the loss that a tuck or spin must make up for, by its leeway
 _NEARLY_RIGHT = 1 / 3  # of what the adjustment would have gained
 _TOWER = 3  # rows by which a piece stands higher than it need
 _HIGH_ENOUGH = 10  # a row in which any piece can turn, in an empty well
@@ -115,8 +115,7 @@ class _Weighing:
         most = best.score  # the played move has been made, so it runs no more risk
         for each in sorted(shortlist, key=lambda each: -each.score):
             if each.score > most:
-                leeway = tight_leeway(each)
-                worth = each.score - (_ONE_FRAME_RISK * self._unit / leeway if leeway else 0)
+                worth = each.score - _FINISH_RISKS[tight_leeway(each)] * self._unit
                 if worth > most:
                     best, most = each, worth
         return self._pair(best.step, position)
