@@ -51,7 +51,8 @@ class HandsJudge:
 
     def verdict(self, seen: Snapshot, step: Step, hindsight: Hindsight, excuse: Excuse | None) -> Verdict:
         config = self.searcher.config
-        if seen.active is None:
+        if seen.active is None:  # it was freed from the stack by keys that the model of hands lacks
+            seen = seen._replace(active=step.placement, hands=NO_HANDS)
             played = Candidate(*step, seen.play(step).clear.lines, 0.0, {}, (), (), Navigator(seen))
             return Verdict(seen.stack, played, played, 0.0, 1, config, excuse=Excuse.BLOCKED, goal=self.goal)
         seen = at_spawn(seen)
