@@ -167,6 +167,18 @@ def test_the_ai_takes_over_in_mid_fall_and_keeps_its_move_when_the_pace_changes(
     assert model.stack == move.placement.bits
 
 
+def test_a_hint_changes_once_the_hands_have_no_time_left_for_it():
+    session, seat, _ = seated(
+        BoardData.from_text("#########.\n" * 4, "I", "nes", 3, start_level=19, tap_hz=10)
+    )
+    model = seat.model
+    seat.ai.set_hinting(True)
+    session.refresh()
+    run_until(session, lambda: model.active.y <= 8)
+    assert seat.ai.move.placement in model.snapshot().tap_reach().locks()
+    assert seat.ai.decision.snapshot.active.y < 18
+
+
 def test_a_step_places_one_piece_and_shows_the_next():
     session, seat, _ = seated(BoardData("nes", 3, start_level=0), speed=STEP)
     session.hand_over(seat, seat.ai)

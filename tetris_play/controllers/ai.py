@@ -21,6 +21,7 @@ from tetris_core.game import movement
 from tetris_core.game.events import Ending, Listeners
 from tetris_core.game.frames import NO_BUTTONS, Buttons
 from tetris_core.game.movement import Key, Placement, Step
+from tetris_core.game.placements import legal_steps
 from tetris_core.game.reach import Route
 from tetris_core.game.snapshot import Snapshot
 from tetris_model import BoardData
@@ -229,6 +230,8 @@ class AIController(Controller):
 
     def _route_to(self, move: Candidate) -> Route:
         seen = self.model.snapshot()
+        if seen.rules.rule_set.frames and move.placement.bits not in _bits_in_reach(seen):
+            return ()
         if _still_plays(seen, move.keys, move.step):
             return move.keys
         return Navigator(seen).keys(move.step) or ()
@@ -319,6 +322,11 @@ class AIController(Controller):
         while self._backlog and not self.model.ending and time.perf_counter() < deadline:
             self.model.place(*self._backlog.popleft(), verify=False)
         self._situation = self._now()
+
+
+def _bits_in_reach(seen: Snapshot) -> set[int]:
+    """The cells of each lock that hands still have the time for."""
+    return {step.placement.bits for step in legal_steps(seen)}
 
 
 def _still_plays(seen: Snapshot, route: Route, step: Step) -> bool:
