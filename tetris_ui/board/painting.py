@@ -243,9 +243,9 @@ class Brush(CellGrid):
         for x in range(width):
             self.text(self.box(x, -0.75, 1, 0.6), str(x + 1), 0.33, colour(self.theme.muted, 0.8), bold=False)
 
-    def miniature(self, piece: Piece, x: float, y: float, scale: float) -> None:
+    def miniature(self, piece: Piece, x: float, y: float, scale: float, rotation: int = 0) -> None:
         """A piece centred on (x, y)."""
-        shape = ORIENTATIONS[piece][0]
+        shape = ORIENTATIONS[piece][rotation]
         scale = self._in_whole_pixels(scale)
         left = self._in_whole_pixels(x - shape.width * scale / 2)
         bottom = self._in_whole_pixels(y - shape.height * scale / 2)

@@ -177,7 +177,8 @@ def _paint_das(brush: Brush, scene: Scene) -> None:
 def _paint_previews(brush: Brush, scene: Scene) -> None:
     for place, piece in enumerate(scene.previews):
         y = _top(scene) - 2.15 - _PREVIEW_HEIGHT * place
-        brush.miniature(piece, _right_x(scene) + SIDE / 2, y, 0.66 if place else 0.8)
+        as_it_spawns = scene.rules.rule_set.rotation.rotations[piece][0]
+        brush.miniature(piece, _right_x(scene) + SIDE / 2, y, 0.66 if place else 0.8, as_it_spawns)
 
 
 def _paint_notes(brush: Brush, scene: Scene) -> None:
