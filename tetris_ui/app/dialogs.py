@@ -5,7 +5,17 @@ from dataclasses import replace
 from typing import Any
 
 from PyQt5.QtCore import Qt
-from PyQt5.QtWidgets import QCheckBox, QComboBox, QDialog, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+from PyQt5.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QGridLayout,
+    QHeaderView,
+    QLabel,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
 
 from tetris_core.errors import TetrisError
 from tetris_core.rules import FIXED_BY_FRAMES, FRAME_OPTIONS, HANDS_OPTIONS, OPTIONS, Rules, make_rules
@@ -83,16 +93,13 @@ class NewGameDialog(Dialog):
             field.setToolTip(tr(OPTIONS[name].help))
         self._about_hands = widgets.label(tr("THE AI'S HANDS"), "heading")
         self.seed = widgets.text_box(tr("Seed"), tr("random"), 40)
-        self.seed.setToolTip(tr("the same seed gives the same pieces"))
+        self.seed.setToolTip(tr("the same seed gives the same pieces; nes takes TetrisGYM's six hex digits"))
         self._about = widgets.label(style="muted", wrap=True)
         self._about_rules = widgets.label(style="muted", wrap=True)
         for label in (self._about, self._about_rules):
             label.setFixedHeight(32)  # two lines
-        self._fields = widgets.form(self.mode, self.rules, *self.options.values(), self.seed)
-        self._fields.insertRow(2 + list(self.options).index(HANDS_OPTIONS[0]), self._about_hands)
-        self._fields.insertRow(1, "", self._about)
-        self._fields.insertRow(3, "", self._about_rules)
-        self.lay_out(self._fields, None, accept=tr("Start"))
+        self._labels: dict[QWidget, QWidget] = {}
+        self.lay_out(self._rows(), None, accept=tr("Start"))
         self.mode.currentIndexChanged.connect(self._describe)
         self.options["sprint_lines"].valueChanged.connect(self._describe)
         self.rules.currentIndexChanged.connect(self._take_defaults)
@@ -104,6 +111,21 @@ class NewGameDialog(Dialog):
         rules = make_rules(self.rules.currentData(), mode=self.mode.currentData(), **options)
         seed = self.seed.text().strip()
         self._start(rules, parse_seed(seed, rules) if seed else None)
+
+    def _rows(self) -> QGridLayout:
+        """Each field beside its name. It is a grid, since a form would keep the spacing of hidden rows."""
+        hands = [self.options[name] for name in HANDS_OPTIONS]
+        others = [field for field in self.options.values() if field not in hands]
+        game = (self.mode, self._about, self.rules, self._about_rules, *others, self.seed)
+        grid = QGridLayout()
+        grid.setSpacing(6)
+        grid.setColumnStretch(1, 1)
+        for row, part in enumerate((*game, self._about_hands, *hands)):
+            grid.addWidget(part, row, int(part is not self._about_hands))
+            if not isinstance(part, (QCheckBox, QLabel)):
+                self._labels[part] = widgets.label(part.accessibleName(), align=Qt.AlignmentFlag.AlignVCenter)
+                grid.addWidget(self._labels[part], row, 0)
+        return grid
 
     def _is_open(self, option: str) -> bool:
         """Whether the chosen rule set leaves the option to the user."""
@@ -122,14 +144,14 @@ class NewGameDialog(Dialog):
         self._about.setText(tr(mode.description))
         self._about_rules.setText(rule_set_note(self.rules.currentData()))
         for name, field in self.options.items():
-            for part in filter(None, (field, self._fields.labelForField(field))):
+            for part in filter(None, (field, self._labels.get(field))):
                 part.setVisible(self._is_open(name) and OPTIONS[name].matters_in(mode))
         rules = make_rules(self.rules.currentData())
         self._about_hands.setVisible(bool(rules.rule_set.frames))
         if rules.rule_set.frames:
             self.options["previews"].setMaximum(rules.previews)
         is_gym = rules.randomizer.has_register
-        self.seed.setPlaceholderText(tr("random, or TetrisGYM's six hex digits") if is_gym else tr("random"))
+        self.seed.setPlaceholderText(tr("random, or six hex digits") if is_gym else tr("random"))
 
 
 def _option_field(name: str, value: Any) -> Any:

@@ -42,7 +42,7 @@ _RULE_SET_NOTES = {
     "research": translatable("Pieces drop straight down, as in papers on Tetris AI."),
     "tetrio": translatable("Season 2 of its league: every piece spins, and back to back charges a surge."),
     "tetrio-s1": translatable("Only a T spins, and back to back grows with the chain."),
-    "nes": translatable("The classic game, exact to the frame: no hold, no hard drop, and its own DAS."),
+    "nes": translatable("The 1989 game, exact to the frame. No hold or hard drop."),
 }
 
 
