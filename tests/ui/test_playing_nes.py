@@ -7,12 +7,15 @@ from tetris_core.errors import InputError
 from tetris_core.rules import make_rules
 from tetris_core.rules.frames import NES_FRAMES
 from tetris_core.rules.pieces import queue_text
+from tetris_lab.replay.writing import replay_text
+from tetris_model import BoardData
 from tetris_play.controllers.ai import REAL_TIME
 from tetris_ui.app.dialogs import NewGameDialog
 from tetris_ui.app.flags import read_flags
 from tetris_ui.app.seeds import parse_seed
 from tetris_ui.board.scene import Look
 from tetris_ui.panels.strategy_panel import choose_strategy
+from tetris_ui.profile.game_record import FORMAT, GameRecord
 from tetris_ui.profile.scores import rules_code
 
 
@@ -108,6 +111,14 @@ def test_the_board_hides_the_piece_between_pieces_and_a_saved_game_goes_on_from_
     assert (resumed.cells, resumed.score, resumed.active) == (state.cells, state.score, state.active)
     assert (resumed.timers.das, resumed.timers.fall_timer) == (state.timers.das, state.timers.fall_timer)
     assert resumed.state.pieces_since_i == state.pieces_since_i
+
+
+def test_a_saved_game_with_a_delay_that_would_never_end_is_refused():
+    record = GameRecord.from_position(BoardData("nes", 1))
+    record.model.timers.idle = 10**9
+    data = record.to_save()
+    with pytest.raises(InputError, match="timers"):
+        GameRecord.from_json(data | {"replay": replay_text(data["replay"])}, FORMAT)
 
 
 def test_practice_has_no_gravity_and_undoes_a_piece_with_its_points(user):

@@ -32,6 +32,7 @@ FORMAT = 2
 RECORDED_MOVES = 5000
 HUMAN = ""  # in the place of an AI's name
 _PLAYERS_NAMED = 3
+_LONGEST_TIMER = 255  # of a game of frames; only its clocks run on without end
 
 Category = Literal["played", "hinted", "ai"]  # a game only ever moves to a later one
 
@@ -209,9 +210,7 @@ class GameRecord(Record):
             data = data | {"turns": [(0, data.get("ai_name") if data.get("category") == "ai" else HUMAN)]}
         file = msgspec.convert(data, _SavedGameFile)
         model = saved_model(file.state, file.active)
-        if file.timers and not all(0 <= count <= HUGE for count in asdict(file.timers).values()):
-            raise InputError(tr("its timers are out of range"))
-        model.state.timers = file.timers and replace(file.timers, spare_ms=0.0)
+        model.state.timers = file.timers and _checked(file.timers)
         record = cls(model, file.ranked, file.read_replay())
         record.restore(file)
         record.ai_name = file.ai_name
@@ -219,6 +218,14 @@ class GameRecord(Record):
         if file.position is not None:
             record.position = stored_state(file.position, tr("its position"))
         return record
+
+
+def _checked(timers: FrameTimers) -> FrameTimers:
+    """The stored timers, unless a damaged one would stall the game or the score."""
+    for name, count in asdict(timers).items():
+        if not 0 <= count <= (HUGE if name in ("frame", "age", "fall_timer") else _LONGEST_TIMER):
+            raise InputError(tr("its timers are out of range"))
+    return timers
 
 
 def new_game_rules(rules: Rules) -> Rules:
