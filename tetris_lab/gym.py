@@ -61,6 +61,13 @@ class _Games:
             raise InputError(unknown(tr("render mode"), render_mode, ["rgb_array"]))
         self.render_mode = render_mode
         self.rules = chosen = make_rules(rules, **settings)
+        if chosen.rule_set.frames and chosen.reaction_frames and chosen.previews:
+            raise InputError(
+                tr(
+                    "a step is a whole move, so it would use the next piece before the hands can react; "
+                    "give reaction_frames=0, or previews=0 to play without that piece"
+                )
+            )
         self._reward = reward
         self._limit = chosen.game_mode.piece_limit or UNLIMITED
         if max_pieces is not None:
@@ -307,8 +314,10 @@ def as_player(
 
     @cache
     def env_for(rules: Rules, thread: int) -> TetrisLabEnv:
-        if trained_in is None:
-            return TetrisLabEnv(rules=rules, **settings)
+        if trained_in is None:  # a position comes with its own hands, and hides what they may not use
+            return TetrisLabEnv(
+                rules=make_rules(rules, reaction_frames=0) if rules.rule_set.frames else rules, **settings
+            )
         sizes = [f"{each.width} × {each.height}" for each in (trained_in.rules, rules)]
         if sizes[0] != sizes[1]:
             raise InputError(tr("the policy is for a well of {own}, not {size}", own=sizes[0], size=sizes[1]))
