@@ -1,8 +1,10 @@
 """Every kind of player under the NES rules: what it commits to, what it may see, and its whole games."""
 
 import random
+from contextlib import closing
 
 import pytest
+from helpers import ROOT
 from nes_games import cells_of, random_nes_game
 from twins import PLAIN_FEATURES, assert_kernels_play_as_the_model, assert_twins_agree
 
@@ -17,7 +19,10 @@ from tetris_core.rules.randomizers import bag_of
 from tetris_kernels.specialization import kernels_for
 from tetris_model import BoardData
 from tetris_play.agents.config import make_player
-from tetris_play.agents.factory import make_local_agent
+from tetris_play.agents.factory import make_agent, make_local_agent
+from tetris_play.agents.requests import MoveRequest
+
+GREEDY = ROOT / "examples" / "players" / "greedy.py"
 
 
 def nosy(position):
@@ -229,6 +234,33 @@ def test_next_move_is_a_drop_from_above_though_the_hands_could_slide_under():
     assert ai.decide().best.placement.bits & bitboard.covered_cells(model.stack)
     rotation, x = ai.next_move()
     assert (rotation, x) == (0, 1)
+
+
+@pytest.mark.parametrize("player", [make_player(GREEDY), make_player("lee", 1, compiled=False)])
+def test_a_sandbox_commits_as_this_process_does(player):
+    request = MoveRequest(BoardData("nes", 9).snapshot())
+    with closing(make_agent(player)) as sandbox:
+        *_, theirs = sandbox.think(request)
+    *_, ours = make_local_agent(player).think(request)
+    assert theirs.first_plan
+    assert (theirs.snapshot, theirs.first_plan) == (ours.snapshot, ours.first_plan)
+    assert theirs.best.taps == ours.best.taps
+
+
+def test_a_player_is_asked_blind_and_then_offered_the_adjustments():
+    asked = []
+
+    def leftmost(position):
+        asked.append(position)
+        return position.moves()[0]
+
+    decision = TetrisAI(BoardData.from_text("", "OI", "nes", start_level=19, tap_hz=10), leftmost).decide()
+    blind, informed = asked
+    assert (blind.previews, informed.previews) == ((), (Piece.I,))
+    assert blind.moves()[0].after.moves() == []
+    assert len(informed.moves()) < len(blind.moves())
+    assert len(informed.moves()[0].after.moves()) > 9
+    assert decision.best.step == decision.first_plan == blind.moves()[0].step
 
 
 def test_the_network_is_refused_under_other_rules_and_at_a_depth_that_it_lacks():

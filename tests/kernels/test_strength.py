@@ -91,9 +91,7 @@ def test_no_strategy_falls_5_percent_below_its_baseline(strategy, lab):
 def test_nes_does_not_fall_a_quarter_below_its_baseline(tap_hz, reaction, lab):
     """One game's score varies by about a third of the mean, so a few games allow no closer gate."""
     hands = ("--tap-hz", tap_hz, "--reaction-frames", reaction)
-    result = lab.json(
-        "bench", "--strategy", "nes", "--rules", "nes", *hands, "--games", 6, "--seed", 42, "--max-pieces", 0
-    )
+    result = lab.json("bench", "--rules", "nes", *hands, "--games", 6, "--seed", 42)
     assert result["mean_score"] >= 0.75 * NES_BASELINES[tap_hz, reaction]
 
 

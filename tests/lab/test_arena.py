@@ -84,7 +84,7 @@ def test_swapped_seats_give_the_same_game_so_repeatable_players_never_share_a_se
 
 
 def test_a_seed_played_twice_narrows_no_interval():
-    seats = (SeatResult(10, 5, 0.1, ""),) * 2
+    seats = (SeatResult(10, 5, 0, 0.1, ""),) * 2
     twice = [
         ArenaResult(fixture, fixture.seats.index(0), False, seats, "")
         for fixture in Tournament((ATTACKER, BOT), 20).fixtures()

@@ -82,14 +82,14 @@ def test_training_learns_from_nothing(lab):
     assert result["differences"][0]["verdict"].startswith("trained is better")
 
 
-@pytest.mark.parametrize("goal", ["survive", "versus", "league", "dig"])
+@pytest.mark.parametrize("goal", ["survive", "versus", "league", "dig", "nes"])
 def test_resumed_training_gives_the_same_network(goal, tmp_path):
     class Interrupts(ProgressListener):
         def stage(self, title, done=0, total=1):
             if done > total / 2:
                 raise KeyboardInterrupt
 
-    config = make_training_config(goal, steps=2000, height=12 if goal == "dig" else 6, seed=3)
+    config = make_training_config(goal, steps=2000, height={"dig": 12, "nes": None}.get(goal, 6), seed=3)
     whole = Training(config, tmp_path / "a").run(ProgressListener()).network.contents().weights
     with pytest.raises(KeyboardInterrupt):
         Training(config, tmp_path / "b").run(Interrupts())
@@ -136,6 +136,17 @@ def test_training_for_dig_learns_to_dig_from_nothing(lab):
     curve = lab.json("train", *flags, "--plot", "curve.svg")["curve"]
     assert curve[-1]["rows"] > 1.3 * curve[3]["rows"]  # the first games are young, with a hole still open
     assert load_strategy("trained.toml").weights == load_strategy("digger").weights
+
+
+def test_training_for_nes_learns_to_score_from_nothing(lab):
+    def score(steps):
+        curve = lab.json("train", "--goal", "nes", "--steps", steps, "--out", "mine.toml")["curve"]
+        assert curve[-1]["mean_score"] > 0
+        flags = ("--rules", "nes", "--depth", 1, "--games", 10, "--line-cap", 100)
+        return lab.json("bench", "--strategy", "mine.toml", *flags)["mean_score"]
+
+    assert score(30_000) > 5 * max(1000, score(1000))
+    assert load_strategy("mine.toml").weights == load_strategy("nes").weights
 
 
 def test_training_goes_on_from_a_network_of_its_own_kind(lab):

@@ -75,6 +75,7 @@ class Fixture(NamedTuple):
 class SeatResult(NamedTuple):
     pieces: int
     attack: int
+    score: int
     cpu_seconds: float
     failure: str  # why its bot forfeited the game, if it did
 
@@ -128,7 +129,7 @@ class _ArenaController(Controller):
     def advance(self, ms: float) -> None:
         if self._pace:
             self.model.advance(ms, gravity=False)
-        if self.wait_ms:
+        if self.wait_ms or self.model.ending:
             return
         step = None
         try:
@@ -150,7 +151,22 @@ class _ArenaController(Controller):
         return turn.run(self._worker)
 
     def result(self) -> SeatResult:
-        return SeatResult(self.model.pieces, self.model.attack, self._cpu_seconds, self._failure)
+        model = self.model
+        return SeatResult(model.pieces, model.attack, model.score, self._cpu_seconds, self._failure)
+
+
+class ScoreRound(Round):
+    """A game as NES tournaments play it. Each seat plays the same pieces to its own end."""
+
+    @property
+    def over(self) -> bool:
+        return all(board.ending for board in self.boards)
+
+    @property
+    def winner(self) -> int | None:
+        """The seat with the higher score. None if they are level."""
+        first, second = (board.score for board in self.boards)
+        return None if first == second else int(second > first)
 
 
 @dataclass(frozen=True)
@@ -176,11 +192,12 @@ class ArenaGame:
         controllers = [
             _ArenaController(each, worker, each.pace if paced else shared_pace, seed) for each in self.players
         ]
-        versus = Round(*(Seat(BoardData(self.rules, seed), each) for each in controllers))
+        kind = ScoreRound if self.rules.is_for_score else Round
+        versus = kind(*(Seat(BoardData(self.rules, seed), each) for each in controllers))
         versus.on_lock.append(lambda seat, lock: worker.count_pieces(1))
         recorders = [Recorder(board, MAX_MOVES) for board in versus.boards] if self.recorded else []
         while not versus.over:
-            pieces = [board.pieces for board in versus.boards]
+            pieces = [board.pieces for board in versus.boards if not board.ending]
             if min(pieces) >= self.piece_limit or (self.recorded and max(pieces) >= MAX_MOVES):
                 break
             versus.advance(min([each.wait_ms for each in controllers]))

@@ -116,6 +116,7 @@ def _record(player: int, rating: Rating, results: Sequence[ArenaResult]) -> Repo
         "ci95": [rating.low, rating.high],
         "pieces": pieces,
         "attack_per_piece": sum(seat.attack for seat in seats) / max(1, pieces),
+        "mean_score": sum(seat.score for seat in seats) / max(1, len(seats)),
         "cpu_ms_per_move": 1000 * sum(seat.cpu_seconds for seat in seats) / max(1, pieces),
     }
 
@@ -147,4 +148,6 @@ def _game(players: Sequence[Player], result: ArenaResult) -> Report:
         "second_pieces": second.pieces,
         "first_attack": first.attack,
         "second_attack": second.attack,
+        "first_score": first.score,
+        "second_score": second.score,
     }

@@ -42,8 +42,13 @@ class Tournament:
         whole_number("games", self.games, 1, MAX_GAMES)
         whole_number("max-pieces", self.max_pieces, 0, MAX_MOVES if self.replays else UNLIMITED)
         check_seed(self.seed)
-        check_versus_rules(self.rules)
+        if not self.rules.is_for_score:
+            check_versus_rules(self.rules)
         for player in self.players:
+            if player.level and self.rules.is_for_score:
+                raise InputError(
+                    tr("{name} is an opponent for versus, and these rules play for score", name=player.name)
+                )
             check = require_bot_rules if player.config.bot else player.config.strategy.check_rules
             check(self.rules)
 
@@ -79,7 +84,7 @@ class Tournament:
             results.append(result._replace(replay=""))
             pieces += sum(seat.pieces for seat in result.seats)
             if len(results) % (1 + len(games) // _STANDINGS_SHOWN) == 0:
-                listener.result(standings(self.players, results))
+                listener.result(self._standings(results))
 
         def report() -> None:
             listener.games(GamesPlayed(len(results), len(games), max(pieces, workers.live_pieces), ()))
@@ -95,7 +100,10 @@ class Tournament:
             "max_pieces": self._cap,
             "ladder": self.ladder,
             "interrupted": workers.interrupted,
-        } | standings(self.players, results)
+        } | self._standings(results)
+
+    def _standings(self, results: Sequence[ArenaResult]) -> dict[str, Any]:
+        return {"for_score": self.rules.is_for_score} | standings(self.players, results)
 
     @property
     def _cap(self) -> int | None:

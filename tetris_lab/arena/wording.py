@@ -30,7 +30,10 @@ def caveats(report: Mapping[str, Any]) -> list[str]:
         lines.append(tr("The run was stopped. The games that had ended tend to be the short ones."))
     if any(pair["one_sided"] for pair in report["pairs"]):
         lines.append(tr("Where one player won every game, the real gap in Elo may be far wider."))
-    if capped := sum(pair["capped"] for pair in report["pairs"]):
+    capped = sum(pair["capped"] for pair in report["pairs"])
+    if capped and report.get("for_score"):  # a stored run may be older than that key
+        lines.append(tr("Games that reached {max_pieces:,} pieces went to the higher score there.", **report))
+    elif capped:
         lines.append(
             tr_count(
                 "{count:,} game reached the cap of {cap:,} pieces, and is a draw.",

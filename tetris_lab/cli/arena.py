@@ -18,7 +18,7 @@ from tetris_lab.cli import output, progress
 from tetris_lab.cli.measuring import end_if_cut_short
 from tetris_lab.cli.options import RULES, SEARCH, Flags, takes
 from tetris_lab.cli.saving import check_outputs, output_folder
-from tetris_lab.cli.settings import named_apart, player_from, rules_from, split_depth
+from tetris_lab.cli.settings import named_apart, player_from, rules_from, seed_from, split_depth
 from tetris_play.agents.config import MAX_BUDGET_MS
 from tetris_play.contestants import level
 from tetris_play.versus_round import VERSUS_RULES
@@ -43,16 +43,25 @@ def arena(
             help="CPU time for a move: one for all, or one for each player. [default: 100 for bots alone]",
         ),
     ] = None,
-    max_pieces: Annotated[int, typer.Option(help="A game this long is a draw; 0 for no cap.")] = DEFAULT_CAP,
+    max_pieces: Annotated[
+        int | None,
+        typer.Option(
+            help=f"A game this long is a draw; 0 for no cap. [default: {DEFAULT_CAP}; none under a line cap]"
+        ),
+    ] = None,
     ladder: Annotated[bool, typer.Option("--ladder", help="Each meets only its neighbours.")] = False,
     replays: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Write every game here.")] = None,
 ) -> None:
     times = _thinking_times(think_ms, len(players))
-    rules = make_rules(rules_from(flags, VERSUS_RULES.name), mode=VERSUS_RULES.mode)
+    rules = rules_from(flags, VERSUS_RULES.name)
+    if not rules.is_for_score:
+        rules = make_rules(rules, mode=VERSUS_RULES.mode)
+    if max_pieces is None:
+        max_pieces = 0 if rules.line_goal else DEFAULT_CAP
     entrants = [_player(flags, text, time, rules) for text, time in zip(players, times, strict=True)]
     names = named_apart([entrant.name for entrant in entrants])
     named = tuple(replace(entrant, name=name) for entrant, name in zip(entrants, names, strict=True))
-    tournament = Tournament(named, games, flags.seed, max_pieces, ladder, replays, rules)
+    tournament = Tournament(named, games, seed_from(flags, rules), max_pieces, ladder, replays, rules)
     check_outputs(flags, replays and output_folder("replays", replays) / "game-0000.replay", players=players)
     with progress.working(flags, rules) as (workers, listener):
         report = tournament.play(workers, listener)
@@ -97,14 +106,16 @@ def _player(flags: Flags, text: str, think_ms: int | None, rules: Rules) -> Play
 def _print_report(report: dict[str, Any]) -> None:
     tally = ("wins", "losses", "draws")
     tally_titles = (tr("Won"), tr("Lost"), tr("Drawn"))
+    for_score = report["for_score"]
+    earned = tr("Mean score") if for_score else tr("Attack a piece")
     output.print_table(
-        (tr("Player"), *tally_titles, tr("Elo (95%)"), tr("Attack a piece"), tr("CPU ms a move")),
+        (tr("Player"), *tally_titles, tr("Elo (95%)"), earned, tr("CPU ms a move")),
         [
             (
                 player["name"],
                 *(player[name] for name in tally),
                 wording.elo_text(player),
-                f"{player['attack_per_piece']:.2f}",
+                f"{player['mean_score']:,.0f}" if for_score else f"{player['attack_per_piece']:.2f}",
                 f"{player['cpu_ms_per_move']:.1f}",
             )
             for player in sorted(report["players"], key=lambda player: -player["elo"])

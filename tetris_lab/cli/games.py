@@ -19,7 +19,7 @@ from tetris_kernels.availability import require_kernels
 from tetris_lab.cli import INTERRUPTED, output, progress
 from tetris_lab.cli.options import GAME, SEARCH, STRATEGY_OPTIONS, WELL, Flags, takes
 from tetris_lab.cli.saving import STDOUT, check_outputs, refuse_stdout, save
-from tetris_lab.cli.settings import player_from, spec_from
+from tetris_lab.cli.settings import player_from, spec_from, usual_strategy
 from tetris_lab.cli.stdout import StdoutError
 from tetris_lab.formats import detect, gif
 from tetris_lab.formats.convert import FUMEN_LIMIT, as_game, as_pages, as_replay
@@ -156,6 +156,8 @@ def _save_gif(
     last = last or len(replay.moves)
     request = gif.GifRequest(gif.clip_of(replay, first, last, speed, theme), overlay)
     if overlay:
+        if flags.strategy is None:
+            player = player_from(flags, usual_strategy(request.game_rules))
         player.strategy.check_rules(request.game_rules)
         progress.ensure_search(player, request.game_rules)
     with progress.watching() as listener, closing(make_local_agent(player)) as agent:

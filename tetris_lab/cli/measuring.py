@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from tetris_core.errors import InputError
+from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.translation import tr
 from tetris_lab.cli import INTERRUPTED, output, progress, reports
 from tetris_lab.cli.options import GAME, RUN, SEARCH, STRATEGY_OPTIONS, Flags, takes
@@ -93,7 +94,7 @@ def sweep(
     stop: Annotated[float, Option("--to", help="The last weight.")],
     step: Annotated[float, Option(help="The distance between weights.")] = 1.0,
 ) -> None:
-    spec = spec_from(flags)
+    spec = spec_from(flags, DEFAULT_STRATEGY if flags.strategy is None else None)  # one that has weights
     require_weights(spec, "sweep")
     check_outputs(flags)
     values = sweep_values(feature, start, stop, step)

@@ -1,6 +1,7 @@
 """The flags that several commands share, each declared once."""
 
 import functools
+import re
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, field
@@ -8,14 +9,27 @@ from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Exit, Option
+from typer import BadParameter, Exit, Option
 
 from tetris_core.plugins import load_plugin
 from tetris_core.rules import OPTIONS, make_rules
 from tetris_core.rules.modes import MODES
 from tetris_core.rules.rule_sets import RULE_SETS
 from tetris_core.system.files import noting_reads
-from tetris_core.translation import in_english
+from tetris_core.translation import in_english, tr
+
+
+def _seed(text: str | int) -> int:
+    """Read a seed in decimal. It is hexadecimal after 0x, or if it has six digits and a letter among them."""
+    digits = str(text).strip().lower()
+    is_hexadecimal = digits.startswith("0x") or re.fullmatch("(?=.*[a-f])[0-9a-f]{6}", digits)
+    try:
+        return int(digits, 16 if is_hexadecimal else 10)
+    except ValueError:
+        message = tr(
+            "{text!r} is no whole number, nor a TetrisGYM seed such as 0x9E3779", text=str(text)[:30]
+        )
+        raise BadParameter(message) from None
 
 
 @dataclass
@@ -34,10 +48,11 @@ class Flags:
     rule_settings: dict[str, Any] = field(default_factory=dict)  # the rule flags given, for `make_rules`
     strategy: Annotated[
         str | None,
-        Option(help="A strategy, FILE.py, random or bot:COMMAND. [default: dellacherie]"),
+        Option(help="A strategy, FILE.py, random or bot:COMMAND. [default: dellacherie; for nes rules, nes]"),
     ] = None
     depth: Annotated[
-        int | None, Option(help="Placements to look ahead, 1 to 7. [default: the strategy's own, or 2]")
+        int | None,
+        Option(help="Placements to look ahead, 1 to 7; for nes, 1 to 3. [default: the strategy's own, or 2]"),
     ] = None
     beam: Annotated[
         int | None, Option(help="Plans kept at each level, from depth 4. [default: the strategy's, or 200]")
@@ -58,13 +73,24 @@ class Flags:
     think_ms: Annotated[int | None, Option(help="CPU time that the bot has for a move. [default: 100]")] = (
         None
     )
-    seed: Annotated[int, Option(help="Game i depends on this and on i alone.")] = 0
+    seed: Annotated[
+        int,
+        Option(
+            parser=_seed,
+            metavar="INTEGER",
+            help="Game i depends on this and on i alone. "
+            "Under nes rules, the first game takes a TetrisGYM seed such as 0x9E3779.",
+        ),
+    ] = 0
     max_pieces: Annotated[
         int | None, Option(help="Cap on a game; 0 for none. [default: cap only endless games]")
     ] = None
     games: Annotated[int, Option(help="Games to play.")] = 100
     objective: Annotated[
-        str | None, Option(help="What counts: lines, score, attack or pace. [default: lines; pace in a race]")
+        str | None,
+        Option(
+            help="What counts: lines, score, attack or pace. [default: lines; pace in a race; score for nes]"
+        ),
     ] = None
     jobs: Annotated[int | None, Option(help="Games to play at once. [default: every core]")] = None
     scheduler: Annotated[
@@ -91,7 +117,9 @@ class Flags:
 def _rule_flag(name: str) -> Any:
     """Return the annotation that declares an option of the rules to Typer."""
     option = OPTIONS[name]
-    text = option.help.capitalize()
+    owners = [rules for rules, rule_set in RULE_SETS.items() if option.belongs_to(rule_set)]
+    is_common = len(owners) == len(RULE_SETS)
+    text = option.help.capitalize() if is_common else f"For {' or '.join(owners)} rules: {option.help}"
     if isinstance(option.values, range):
         text += f", {option.values[0]} to {option.values[-1]}"
     elif not isinstance(option.default, bool):

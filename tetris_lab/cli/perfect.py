@@ -86,6 +86,8 @@ def pc(
     typed = parse_typed_queue(queue or "")
     position, pattern, lines, has_hold = _problem(board, page, pattern, queue is not None, lines)
     rules = make_rules(rules_from(flags, "modern"), width=width_of(position.cells))
+    if rules.rule_set.frames:
+        warn(tr("the solver has no clock, so a solution may need moves that no hands make in time"))
     if hold and not rules.rule_set.has_hold:
         raise InputError(tr("--hold needs rules that have a hold, such as modern"))
     request = _Request(rules, lines, has_hold and not no_hold, not plain, top, flags.json)

@@ -12,7 +12,7 @@ from typer import Argument, Option
 from tetris_core.errors import InputError
 from tetris_core.game.well import board_rows, width_of
 from tetris_core.rules import Rules, make_rules
-from tetris_core.rules.options import MAX_HEIGHT, MAX_PREVIEWS
+from tetris_core.rules.options import MAX_PREVIEWS
 from tetris_core.rules.pieces import parse_queue, parse_typed_queue
 from tetris_core.search import plain_search_lacks
 from tetris_core.translation import tr
@@ -23,7 +23,7 @@ from tetris_lab.cli.games import Input, page_index, read_content
 from tetris_lab.cli.options import SEARCH, WELL, Flags, takes
 from tetris_lab.cli.settings import player_from, rules_from
 from tetris_lab.formats import convert
-from tetris_lab.measure.perft import perft_counter
+from tetris_lab.measure.perft import perft_counter, perft_rules
 from tetris_lab.perfect.report import note_on_clear_in_view
 from tetris_model import BoardData
 from tetris_play.agents.config import AgentConfig, uses_kernels
@@ -110,7 +110,7 @@ def perft(
     board: Annotated[str | None, Option(help="A file of board text. [default: an empty board]")] = None,
     rule_set: Annotated[str, Option("--rules", help="The rule set whose kicks count.")] = "modern",
 ) -> None:
-    flags.rule_settings.update(rules=rule_set, height=MAX_HEIGHT)
+    flags.rule_settings.update(rules=rule_set, height=perft_rules(rule_set).height)
     rules = rules_from(flags)
     text = "\n".join(board_rows(convert.as_pages(read_content(flags, board)[0])[0].cells)) if board else ""
     count_ways = perft_counter(queue, text, rules)

@@ -7,9 +7,17 @@ from tetris_core.translation import join_phrases, tr, translatable
 from tetris_lab.cli.output import print_table
 from tetris_lab.measure.bench import Summary
 from tetris_lab.measure.charts import OBJECTIVE_TITLES
-from tetris_lab.measure.wording import number, verdict_text, with_interval
+from tetris_lab.measure.wording import (
+    hands_text,
+    is_for_score,
+    number,
+    reached_text,
+    verdict_text,
+    with_interval,
+)
 
 SUMMARY_COLUMNS = ("games", "mean_lines", "ci95_low", "ci95_high", "median_lines", "deaths", "capped")
+_SCORE_COLUMNS = ("mean_score", "score_ci95_low", "score_ci95_high", "tetris_rate")
 GAME_COLUMNS = ("strategy", "game", "lines", "pieces", "score", "attack", "died")
 _CLEAR_TEXTS = {
     "singles": translatable("{count:,} singles"),
@@ -22,8 +30,9 @@ _CLEAR_TEXTS = {
 
 def summary_table(first: str, summaries: Sequence[Summary]) -> tuple[Sequence[str], list[list[Any]]]:
     """Return the columns and rows of a CSV file. `first` is the key that tells the summaries apart."""
-    columns = (first, *SUMMARY_COLUMNS)
-    flat = (each | dict(zip(("ci95_low", "ci95_high"), each["ci95"], strict=True)) for each in summaries)
+    columns = (first, *SUMMARY_COLUMNS, *(_SCORE_COLUMNS if is_for_score(summaries[0]) else ()))
+    bounds = ("ci95_low", "ci95_high", "score_ci95_low", "score_ci95_high")
+    flat = (each | dict(zip(bounds, (*each["ci95"], *each["score_ci95"]), strict=True)) for each in summaries)
     return columns, [[each[column] for column in columns] for each in flat]
 
 
@@ -43,6 +52,14 @@ def _estimated_lines(summary: Summary) -> str:
     if summary["estimated_lines"] is None:
         return tr("none: too few ensembles met a death")
     return with_interval(summary["estimated_lines"], summary["estimated_ci95"])
+
+
+def _score(summary: Summary) -> str:
+    return with_interval(summary["mean_score"], summary["score_ci95"])
+
+
+def _tetris_rate(summary: Summary) -> str:
+    return with_interval(summary["tetris_rate"], summary["tetris_rate_ci95"], "{:.1%}".format)
 
 
 def _attack(summary: Summary) -> str:
@@ -81,7 +98,16 @@ def print_summary(summary: Summary) -> None:
             tr("Game"),
             tr("{rules} {mode}, width {width}, height {height}, {source} pieces, seed {seed}", **summary),
         ),
-        (tr("Games"), _games(summary)),
+    ]
+    if "tap_hz" in summary:
+        rows.append((tr("Hands"), hands_text(summary)))
+    rows.append((tr("Games"), _games(summary)))
+    if is_for_score(summary):
+        rows.append((tr("Mean score (95%)"), _score(summary)))
+        rows.append((tr("Tetris rate (95%)"), _tetris_rate(summary)))
+        if reached := reached_text(summary):
+            rows.append((tr("Games that reached"), reached))
+    rows += [
         (tr("Mean lines (95%)"), with_interval(summary["mean_lines"], summary["ci95"])),
         (tr("Median lines"), number(summary["median_lines"])),
     ]
@@ -105,10 +131,20 @@ def print_summaries(summaries: Sequence[Summary]) -> None:
     columns: dict[str, Any] = {
         translatable("Strategy"): lambda each: each["strategy"],
         translatable("Games"): lambda each: f"{each['games']:,}",
-        translatable("Mean lines (95%)"): lambda each: with_interval(each["mean_lines"], each["ci95"]),
-        translatable("Median"): lambda each: number(each["median_lines"]),
-        translatable("Mean score"): lambda each: number(each["mean_score"]),
     }
+    if is_for_score(summaries[0]):
+        columns |= {
+            translatable("Mean score (95%)"): _score,
+            translatable("Tetris rate"): lambda each: f"{each['tetris_rate']:.1%}",
+            translatable("Mean lines"): lambda each: number(each["mean_lines"]),
+            translatable("Died"): lambda each: f"{each['deaths']:,}",
+        }
+    else:
+        columns |= {
+            translatable("Mean lines (95%)"): lambda each: with_interval(each["mean_lines"], each["ci95"]),
+            translatable("Median"): lambda each: number(each["median_lines"]),
+            translatable("Mean score"): lambda each: number(each["mean_score"]),
+        }
     if any(each["capped"] for each in summaries):
         columns |= {
             translatable("Capped"): lambda each: each["capped"],

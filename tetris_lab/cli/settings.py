@@ -7,15 +7,24 @@ from dataclasses import replace
 from tetris_core.errors import InputError, warn
 from tetris_core.rules import Rules, make_rules
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
-from tetris_core.strategy.reading import StrategyLike
+from tetris_core.strategy.reading import NES_STRATEGY, StrategyLike
 from tetris_core.translation import tr
 from tetris_lab.cli.options import STRATEGY_OPTIONS, Flags
 from tetris_lab.measure.spec import BenchSpec, check_games, usual_objective
 from tetris_play.agents.config import BOT_PREFIX, AgentConfig, make_player, split_command, think_ms_for
 
+_GYM_DIGITS = 6
+
 
 def rules_from(flags: Flags, usual: str = "research") -> Rules:
     return make_rules(**{"rules": usual} | flags.rule_settings)
+
+
+def seed_from(flags: Flags, rules: Rules) -> int:
+    """The run's seed. It warns of six decimal digits, which TetrisGYM would read as hexadecimal."""
+    if rules.randomizer.has_register and len(str(flags.seed)) == _GYM_DIGITS:
+        warn(tr("the seed {seed} is decimal; TetrisGYM's seed of those digits is 0x{seed}", seed=flags.seed))
+    return flags.seed
 
 
 def split_depth(text: str) -> tuple[str, int | None]:
@@ -57,18 +66,26 @@ def specs_from(flags: Flags, players: Sequence[AgentConfig]) -> list[BenchSpec]:
     has_bot = any(player.bot for player in players)
     think_ms = think_ms_for(BOT_PREFIX if has_bot else None, flags.think_ms)
     rules = rules_from(flags, "modern" if has_bot else "research")
+    seed = seed_from(flags, rules)
 
     def name_of(player: AgentConfig) -> str:
         depths = {each.depth for each in players if each.has_depth and each.bare_name == player.bare_name}
         return player.bare_name + (f"@{player.depth}" if player.has_depth and len(depths) > 1 else "")
 
     return [
-        BenchSpec(rules, replace(player, think_ms=think_ms), flags.seed, flags.max_pieces, name)
+        BenchSpec(rules, replace(player, think_ms=think_ms), seed, flags.max_pieces, name)
         for player, name in zip(players, named_apart(list(map(name_of, players))), strict=True)
     ]
 
 
+def usual_strategy(rules: Rules) -> str:
+    """Who plays if nobody is named."""
+    return NES_STRATEGY if rules.is_for_score else DEFAULT_STRATEGY
+
+
 def spec_from(flags: Flags, strategy: StrategyLike | None = None) -> BenchSpec:
+    if strategy is None and flags.strategy is None and flags.bot is None:
+        strategy = usual_strategy(rules_from(flags))
     (spec,) = specs_from(flags, [player_from(flags, strategy)])
     return replace(spec, label="")  # so that its name follows its strategy's
 
@@ -85,4 +102,4 @@ def require_weights(spec: BenchSpec, command: str) -> None:
 
 
 def objective_from(flags: Flags, spec: BenchSpec) -> str:
-    return usual_objective(spec.rules.game_mode) if flags.objective is None else flags.objective
+    return usual_objective(spec.rules) if flags.objective is None else flags.objective

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from tetris_core.game.outcomes import COLUMN, Outcome, Outcomes
+from tetris_core.rules import Rules
 from tetris_core.translation import tr
 from tetris_lab.measure import statistics
 from tetris_lab.measure.listener import ProgressListener
@@ -23,6 +24,7 @@ _PILOT_GAMES = 2
 _PILOT_NODES = 100_000_000  # about two seconds of play
 _PILOT_NODES_OF_PLUGINS = 2_000_000
 _SLOW_CAP = 1000  # for bots, Python and searches on a budget, which no pilot could outlast
+_MILESTONES = (19, 29, 39)  # the levels at which the NES's last three speeds begin
 
 
 def note_edits(players: Sequence[AgentConfig], listener: ProgressListener) -> None:
@@ -36,7 +38,7 @@ def with_caps(specs: Sequence[BenchSpec], workers: Workers, listener: ProgressLi
 
     The test is a pilot of fixed work, not of fixed time, so that every machine decides alike.
     """
-    if specs[0].max_pieces is not None:
+    if specs[0].max_pieces is not None or specs[0].has_line_cap:
         return list(specs)
     players = [spec.player for spec in specs]
     if any(not each.has_depth or each.node_budget or not uses_kernels(each) for each in players):
@@ -103,15 +105,15 @@ def summarise(spec: BenchSpec, outcomes: Outcomes, seconds: float, interrupted: 
     lines = outcomes[:, COLUMN.lines]
     capped = games - total.died - total.finished
     rate = statistics.per_death(total.lines, total.died)
+    # A game that gets ever faster ends at about the same point each time, and not at random.
+    geometric = total.died == games and not spec.rules.rule_set.frames
     summary: Summary = spec.settings() | {
         "games": games,
         "mean_lines": total.lines / games,
-        "ci95": list(statistics.mean_interval(lines, geometric=total.died == games)),
+        "ci95": list(statistics.mean_interval(lines, geometric)),
         "median_lines": float(np.median(lines)),
         "mean_score": total.score / games,
-        "score_ci95": list(
-            statistics.mean_interval(outcomes[:, COLUMN.score], geometric=total.died == games)
-        ),
+        "score_ci95": list(statistics.mean_interval(outcomes[:, COLUMN.score], geometric)),
         "pieces": total.pieces,
         "deaths": total.died,
         "finished": total.finished,
@@ -133,11 +135,28 @@ def summarise(spec: BenchSpec, outcomes: Outcomes, seconds: float, interrupted: 
         summary["attack_per_piece"] = total.attack / max(1, total.pieces)
         summary["attack_per_piece_ci95"] = interval and [max(0.0, interval[0]), interval[1]]
         summary["clears"]["spins"] = total.spin_clears
+    if spec.rules.is_for_score:
+        summary |= _score_figures(outcomes, spec.rules)
     if spec.rules.game_mode.is_race:
         summary["per_game"][PACE] = objective_values(PACE, spec.rules, outcomes).tolist()
     if spec.rules.game_mode.counts_pieces:
         summary |= _pieces_per_100_lines(outcomes, spec.rules.garbage_goal)
     return summary
+
+
+def _score_figures(outcomes: Outcomes, rules: Rules) -> Summary:
+    """The share of lines that tetrises cleared, and of games that reached each speed and the cap."""
+    lines = outcomes[:, COLUMN.lines]
+    by_tetrises = 4 * outcomes[:, COLUMN.tetrises]
+    interval = statistics.ratio_interval(by_tetrises, lines)
+    levels = np.array([rules.level(count) for count in lines.tolist()])
+    ahead = [level for level in _MILESTONES if level > rules.first_level]
+    return {
+        "tetris_rate": float(by_tetrises.sum() / max(1, lines.sum())),
+        "tetris_rate_ci95": interval and [max(0.0, interval[0]), min(1.0, interval[1])],
+        "reached_levels": {str(level): float((levels >= level).mean()) for level in ahead},
+        "reached_cap": float((lines >= rules.line_goal).mean()) if rules.line_goal else None,
+    }
 
 
 def _pieces_per_100_lines(outcomes: Outcomes, rows: int) -> Summary:

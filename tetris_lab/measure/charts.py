@@ -9,6 +9,7 @@ import numpy as np
 from tetris_core.game.outcomes import COLUMN, Outcomes
 from tetris_core.text.fonts import CHINESE, CHINESE_FONTS, NO_CHINESE_FONT
 from tetris_core.translation import ENGLISH, language, tr, translatable, use_language
+from tetris_lab.measure.wording import is_for_score
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
@@ -64,10 +65,12 @@ def survival_chart(summaries: Sequence[dict[str, Any]]) -> Chart:
 
 
 def sweep_chart(feature: str, points: Sequence[dict[str, Any]]) -> Chart:
-    weights, means, intervals = ([point[key] for point in points] for key in ("weight", "mean_lines", "ci95"))
+    for_score = is_for_score(points[0])
+    keys = ("mean_score", "score_ci95") if for_score else ("mean_lines", "ci95")
+    weights, means, intervals = ([point[key] for point in points] for key in ("weight", *keys))
     return Chart(
         tr("Weight of {feature}", feature=feature),
-        tr("Mean lines, with 95% intervals"),
+        tr("Mean score, with 95% intervals") if for_score else tr("Mean lines, with 95% intervals"),
         [Series("", weights, means, intervals)],
     )
 

@@ -93,6 +93,6 @@ def sweep_values(feature: str, start: float, stop: float, step: float) -> list[f
 
 
 def sweep_report(spec: BenchSpec, feature: str, points: Sequence[Summary]) -> Summary:
-    objective = usual_objective(spec.rules.game_mode)
+    objective = usual_objective(spec.rules)
     best = max(points, key=lambda point: _per_game(point, objective).mean())
     return {"strategy": spec.name, "feature": feature, "best_weight": best["weight"], "points": points}

@@ -122,6 +122,13 @@ def check_estimable(spec: BenchSpec, ensembles: int) -> None:
     require_standard_width(spec.rules, "--estimate")  # a network sorts the games by their risk
     if spec.rules.game_mode.is_race or spec.rules.game_mode.time_limit_ms:
         raise InputError(tr("--estimate is for games that go on until the player dies, and this mode ends"))
+    if spec.rules.rule_set.frames:
+        raise InputError(
+            tr(
+                "--estimate is for games whose risk stays the same, and {rules} games get faster",
+                rules=spec.rules.name,
+            )
+        )
     if spec.strategy.code:
         raise InputError(
             tr("--estimate plays in the kernels, which lack {name}", name=spec.strategy.code.path)

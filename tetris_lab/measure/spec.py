@@ -10,7 +10,6 @@ from tetris_core.errors import InputError, unknown, whole_number
 from tetris_core.game.outcomes import COLUMN, Outcomes
 from tetris_core.game.prng import check_seed, game_seed
 from tetris_core.rules import OPTIONS, Rules
-from tetris_core.rules.modes import Mode
 from tetris_core.strategy.limits import EXHAUSTIVE_DEPTH
 from tetris_core.strategy.value import Strategy
 from tetris_core.translation import tr
@@ -53,6 +52,11 @@ class BenchSpec:
     @property
     def piece_limit(self) -> int:
         return min(self.max_pieces or UNLIMITED, self.rules.game_mode.piece_limit or UNLIMITED)
+
+    @property
+    def has_line_cap(self) -> bool:
+        """Whether the rules end every game, so that it needs no cap on pieces."""
+        return self.rules.is_for_score and self.rules.line_goal > 0
 
     def with_strategy(self, **changes: Any) -> Self:
         return replace(self, player=replace(self.player, strategy=replace(self.strategy, **changes)))
@@ -102,9 +106,11 @@ def check_games(games: int) -> int:
     return whole_number("games", games, 1, MAX_GAMES)
 
 
-def usual_objective(mode: Mode) -> str:
-    """Lines, or pace in a race: all who finish a sprint clear as many, and a better digger clears fewer."""
-    return PACE if mode.is_race else "lines"
+def usual_objective(rules: Rules) -> str:
+    """Lines, unless the rules fix how many there are to clear: then pace in a race, and score on the NES."""
+    if rules.game_mode.is_race:
+        return PACE
+    return "score" if rules.is_for_score else "lines"
 
 
 def objective_values(objective: str, rules: Rules, outcomes: Outcomes) -> NDArray[Any]:

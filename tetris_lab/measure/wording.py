@@ -1,8 +1,9 @@
 """Measured numbers, and what a comparison shows, as text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
-from tetris_core.translation import tr, translatable
+from tetris_core.translation import join_phrases, tr, translatable
 
 _TOO_MANY_DIGITS = 1e10
 _VERDICTS = {  # by the `finding` of a comparison
@@ -29,3 +30,26 @@ def with_interval(
 
 def verdict_text(finding: str, first: str, second: str) -> str:
     return tr(_VERDICTS[finding], first=first, second=second)
+
+
+def is_for_score(summary: Mapping[str, Any]) -> bool:
+    """Whether a summary's main figure is the score, and not the lines."""
+    return "tetris_rate" in summary
+
+
+def hands_text(settings: Mapping[str, Any]) -> str:
+    """The start level and the hands of a run under rules with frames."""
+    return tr(
+        "from level {start_level}, {tap_hz} taps a second, {reaction_frames} frames to react", **settings
+    )
+
+
+def reached_text(summary: Mapping[str, Any]) -> str:
+    """How far the games of a run for score got."""
+    shares = [
+        tr("level {level}: {share:.1%}", level=level, share=share)
+        for level, share in summary["reached_levels"].items()
+    ]
+    if summary["reached_cap"] is not None:
+        shares.append(tr("{line_cap:,} lines: {reached_cap:.1%}", **summary))
+    return join_phrases(shares)

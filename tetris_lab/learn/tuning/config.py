@@ -100,12 +100,14 @@ def method_sizes(method: str, *chosen: int | None) -> list[int]:
 
 def made_finite(spec: BenchSpec, objective: str) -> tuple[BenchSpec, str]:
     """Return a spec whose games end, as a good player's on a tall well do not, and a note on the change."""
-    if spec.max_pieces is not None:
+    if spec.max_pieces is not None or spec.has_line_cap:
         return spec, ""
     rules = spec.rules
     cap = _POINTS_CAP
     notes = []
-    if objective in ("lines", PACE):
+    if rules.rule_set.frames:  # its well has one height, and its speed soon ends most games
+        cap = _STEERED_CAP
+    elif objective in ("lines", PACE):
         cap = _STEERED_CAP if rules.rule_set.steered else _RESEARCH_CAP
         low = MIN_HEIGHT if rules.rule_set.steered else 10 if spec.player.depth == 1 else 5
         if rules.height > low and rules.game_mode.is_endless:
