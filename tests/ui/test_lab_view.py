@@ -147,6 +147,36 @@ def test_the_width_reaches_the_job(user):
     assert results[0]["width"] == 6
 
 
+def test_under_nes_rules_the_hands_replace_the_well_and_the_report_is_of_the_score(user):
+    view = open_lab(user, "bench", games=3)
+    fields = view.form.fields
+    assert not fields["tap-hz"].isVisible()
+    fields["strategy"].choose("nes")
+    assert fields["rules"].currentData() == "nes"
+    assert fields["objective"].currentData() == "score"
+    assert not fields["height"].isVisible()
+    fields["tap-hz"].setCurrentIndex(fields["tap-hz"].findData(12))
+    fields["start-level"].setValue(19)
+    run(user, view)
+    assert "points over 3 games" in view.status.text()
+    assert "from level 19, 12 taps a second, 18 frames to react" in view.outcome.text()
+    assert "level 29: " in view.outcome.text()
+
+    user.click(view.form.jobs["arena"])
+    fields["player"].choose("nes")
+    fields["matches"].setValue(1)
+    fields["max-pieces"].setValue(30)
+    run(user, view)
+    assert "went to the higher score" in view.outcome.text()
+    assert "12 taps a second" in view.outcome.text()
+
+    user.click(view.form.jobs["bench"])
+    fields["strategy"].choose("lee")
+    fields["rules"].setCurrentIndex(fields["rules"].findData("classic"))
+    assert fields["objective"].currentData() == "lines"
+    assert not any("tap-hz" in argument for argument in view.form.command()[0])
+
+
 def test_intervals_become_a_band_without_the_bounds_that_are_unknown():
     series = Series("", [1, 2, 3], [2, 3, 4], [(0, None), (1, 5), (2, 6)])
     (band,) = [

@@ -9,14 +9,15 @@ from typing import Any
 from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QComboBox, QGridLayout, QLineEdit, QWidget
 
-from tetris_core.rules import make_rules
-from tetris_core.rules.modes import SOLO_MODES
-from tetris_core.rules.options import MAX_HEIGHT, MIN_HEIGHT, MIN_WIDTH
+from tetris_core.rules import Rules, make_rules
+from tetris_core.rules.frames import TIMELINES
+from tetris_core.rules.options import MAX_HEIGHT, MAX_REACTION_FRAMES, MAX_START_LEVEL, MIN_HEIGHT, MIN_WIDTH
 from tetris_core.rules.pieces import MAX_WIDTH, STANDARD_WIDTH
 from tetris_core.strategy.features import describe
 from tetris_core.strategy.limits import MAX_DEPTH
 from tetris_core.strategy.own_features import loaded
-from tetris_core.strategy.reading import RANDOM, bundled_strategies, load_strategy
+from tetris_core.strategy.reading import NES_STRATEGY, RANDOM, bundled_strategies, load_strategy
+from tetris_core.strategy.stakes import LEARNED_RULES
 from tetris_core.strategy.value import Strategy, feature_names
 from tetris_core.system.files import make_folder
 from tetris_core.translation import in_context, tr, translatable
@@ -41,14 +42,16 @@ JOBS = {  # by command: a title, and what it is for
     "compare": (translatable("Compare"), translatable("Is one player really better than another?")),
     "sweep": (translatable("Sweep"), translatable("What does one weight do?")),
     "tune": (translatable("Tune"), translatable("Search for better weights.")),
-    "arena": (translatable("Arena"), translatable("Who wins a match with garbage?")),
+    "arena": (translatable("Arena"), translatable("Who wins a match?")),
 }
 _FIELD_HEIGHT = 26
 _LOW_WELL = 5
 _JOBS_IN_A_ROW = 3
 _MOST_GAMES = 10_000  # they give a mean to ±2%, and the window reads and keeps every one
-_GAME = ("rules", "mode", "height", "width", "seed", "max-pieces")
-_TUNING_GAME = ("rules", "mode", "tuning-height", "width", "seed", "tuning-cap")
+_HANDS = ("start-level", "tap-hz", "reaction-frames")  # for rules with frames, which fix the well instead
+_WELL = ("height", "tuning-height", "width")
+_GAME = ("rules", "mode", "height", "width", *_HANDS, "seed", "max-pieces")
+_TUNING_GAME = ("rules", "mode", "tuning-height", "width", *_HANDS, "seed", "tuning-cap")
 _SIDES = ("player-1", "player-2", "player-3", "player-4")
 _FIELDS = {
     "bench": ("strategy", "bot", "games", *_GAME),
@@ -63,6 +66,7 @@ _FIELDS = {
         "think-ms",
         "match-rules",
         "width",
+        *_HANDS,
         "seed",
         "max-pieces",
     ),
@@ -114,7 +118,8 @@ class PlayerField(QWidget):
         self.choice.clear()
         self.choice.addItem(tr("the AI's own"), CURRENT)
         widgets.add_groups(
-            self.choice, strategy_groups() | {tr("Other players"): others | {A_FILE: tr("A file…")}}
+            self.choice,
+            strategy_groups(with_nes=True) | {tr("Other players"): others | {A_FILE: tr("A file…")}},
         )
         self.choice.setCurrentIndex(self.choice.findData(self.player))
         self.choice.blockSignals(False)
@@ -177,6 +182,9 @@ class LabForm(QWidget):
         textbook = PRESETS["textbook"].strategy
         player = partial(PlayerField, context)
         method_s_own = partial(widgets.whole_box, value=0, at_lowest=tr("the method's own"))
+        for_score = {
+            name: title for name, title in rule_set_titles().items() if make_rules(name).is_for_score
+        }
         self.jobs = {
             job: widgets.toggle(tr(title), tr(about), action=partial(self.choose, job))
             for job, (title, about) in JOBS.items()
@@ -211,11 +219,16 @@ class LabForm(QWidget):
             "mutation": widgets.whole_box(tr("Mutation rate"), 0, 100, 20, "%"),
             "games": widgets.whole_box(tr("Games"), 1, _MOST_GAMES, 50),
             "rules": widgets.choice(tr("Rules"), rule_set_titles(), "research"),
-            "match-rules": widgets.choice(tr("Rules"), match_rule_titles()),
+            "match-rules": widgets.choice(tr("Rules"), match_rule_titles() | for_score),
             "mode": widgets.choice(tr("Mode"), mode_titles()),
             # In a low well even a strong player dies soon, and the cap stops one that does not.
             "height": widgets.whole_box(tr("Height"), MIN_HEIGHT, MAX_HEIGHT, _LOW_WELL),
             "width": widgets.whole_box(tr("Width"), MIN_WIDTH, MAX_WIDTH, STANDARD_WIDTH),
+            "start-level": widgets.whole_box(tr("Start level"), 0, MAX_START_LEVEL, Rules.start_level),
+            "tap-hz": widgets.choice(tr("Taps a second"), {hz: str(hz) for hz in TIMELINES}, Rules.tap_hz),
+            "reaction-frames": widgets.whole_box(
+                tr("Reaction frames"), 0, MAX_REACTION_FRAMES, Rules.reaction_frames
+            ),
             "seed": widgets.whole_box(tr("Seed"), 0, 2**31 - 1, 0),
             "max-pieces": widgets.whole_box(
                 tr("Piece limit"), 0, 2**31 - 1, 2000, tr(" pieces"), tr("no limit")
@@ -247,7 +260,11 @@ class LabForm(QWidget):
         self._players = {name: each for name, each in self.fields.items() if isinstance(each, PlayerField)}
         for choice in (self.fields["method"], *(each.choice for each in self._players.values())):
             choice.currentIndexChanged.connect(self._suit_the_players)
-        self.fields["mode"].currentIndexChanged.connect(self._suit_the_objective)
+        for name in ("rules", "match-rules"):
+            self.fields[name].currentIndexChanged.connect(lambda: self.choose(self.job))
+        self._usual_objective = "lines"
+        for name in ("rules", "mode"):
+            self.fields[name].currentIndexChanged.connect(self._suit_the_objective)
         self.fields["rules"].activated.connect(self._suit_the_height)
         self.choose(self.job)
 
@@ -259,18 +276,27 @@ class LabForm(QWidget):
             height.setValue(rules.height if rules.rule_set.steered else _LOW_WELL)
 
     def _suit_the_objective(self) -> None:
-        """Switch between lines and pace as the mode asks. Score and attack suit any mode."""
+        """Follow the game's usual objective, unless the user has chosen score or attack."""
         objective = self.fields["objective"]
-        if objective.currentData() in ("lines", PACE):
-            usual = usual_objective(SOLO_MODES[self.fields["mode"].currentData()])
-            objective.setCurrentIndex(objective.findData(usual))
+        rules = make_rules(self.fields["rules"].currentData(), mode=self.fields["mode"].currentData())
+        follows = objective.currentData() in ("lines", PACE, self._usual_objective)
+        self._usual_objective = usual_objective(rules)
+        if follows:
+            objective.setCurrentIndex(objective.findData(self._usual_objective))
 
     def _suit_the_players(self) -> None:
-        """Show the fields that now matter, and turn to rules that a bot plays under."""
+        """Show the fields that now matter, and turn to rules that a bot or the NES network plays under."""
         self.choose(self.job)
         is_bot = (each.startswith(BOT_PREFIX) for each in self._chosen_players())
         if self.job != "arena" and any(is_bot) and self.fields["rules"].currentData() == "research":
             self.fields["rules"].setCurrentIndex(self.fields["rules"].findData("modern"))
+        if NES_STRATEGY in self._chosen_players():
+            self._rules_field.setCurrentIndex(self._rules_field.findData(LEARNED_RULES.name))
+
+    @property
+    def _rules_field(self) -> QComboBox:
+        field: QComboBox = self.fields["match-rules" if self.job == "arena" else "rules"]
+        return field
 
     def _chosen_players(self) -> list[str]:
         return [self._players[name].player for name in _FIELDS[self.job] if name in self._players]
@@ -279,6 +305,8 @@ class LabForm(QWidget):
         """Return the job's fields, without those that its other settings make pointless."""
         is_genetic = self.fields["method"].currentData() == "ga"
         matters = {"bot": BOT_PREFIX in self._chosen_players(), "mutation": is_genetic}
+        has_frames = make_rules(self._rules_field.currentData()).rule_set.frames is not None
+        matters |= dict.fromkeys(_HANDS, has_frames) | dict.fromkeys(_WELL, not has_frames)
         return [name for name in _FIELDS[self.job] if matters.get(name, True)]
 
     def choose(self, job: str) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from tetris_core.rules import make_rules
 from tetris_core.strategy.features import describe
 from tetris_core.strategy.value import feature_names
 from tetris_core.translation import join_phrases, tr, translatable
@@ -11,7 +12,14 @@ from tetris_lab.arena import wording
 from tetris_lab.learn.tuning.config import METHOD_TITLES
 from tetris_lab.measure import charts
 from tetris_lab.measure.charts import OBJECTIVE_TITLES, Chart, Series
-from tetris_lab.measure.wording import number, verdict_text, with_interval
+from tetris_lab.measure.wording import (
+    hands_text,
+    is_for_score,
+    number,
+    reached_text,
+    verdict_text,
+    with_interval,
+)
 from tetris_play.agents.titles import strategy_title
 from tetris_play.versus_round import VERSUS_RULES
 from tetris_ui.panels.choices import mode_titles, rule_set_titles
@@ -21,6 +29,13 @@ Table = list[list[Any]]  # the first row is the header
 
 _DEPTH = re.compile(r"@(\d+)(?= |$)")
 _PER_GAME = OBJECTIVE_TITLES | {"pieces": translatable("Pieces"), "died": translatable("Died")}
+
+_MEAN_LINES = translatable(
+    "{strategy}: a mean of {mean} lines over {games:,} games (95% interval: {low} to {high})"
+)
+_MEAN_SCORE = translatable(
+    "{strategy}: a mean of {mean} points over {games:,} games (95% interval: {low} to {high})"
+)
 
 
 class Report(NamedTuple):
@@ -61,7 +76,11 @@ def player_title(name: str, depth: int | None = None) -> str:
 
 def _bench(result: Result) -> Report:
     report = _games([result], {result["strategy"]: player_title(result["strategy"], result["depth"])})
-    return report._replace(headline=_mean_in_words(report.title, result))
+    reached = reached_text(result) if is_for_score(result) else ""
+    sentences = [tr("Games that reached {shares}", shares=reached)] if reached else []
+    return report._replace(
+        headline=_mean_in_words(report.title, result), sentences=[*sentences, *report.sentences]
+    )
 
 
 def _compare(result: Result) -> Report:
@@ -118,15 +137,21 @@ def _games(summaries: Sequence[Result], names: dict[str, str]) -> Report:
 
 
 def _summary_row(summary: Result) -> dict[str, Any]:
-    low, high = summary["ci95"]
+    lines = {tr("Mean lines"): summary["mean_lines"]}
+    score = {tr("Mean score"): summary["mean_score"]}
+    if is_for_score(summary):
+        main, interval = score, summary["score_ci95"]
+        others = {tr("Tetris rate (%)"): 100 * summary["tetris_rate"]} | lines
+    else:
+        main, interval = lines, summary["ci95"]
+        others = {tr("Median"): summary["median_lines"]} | score
     row = {
         tr("Player"): summary["strategy"],
         tr("Games"): summary["games"],
-        tr("Mean lines"): summary["mean_lines"],
-        tr("95% low"): low,
-        tr("95% high"): high,
-        tr("Median"): summary["median_lines"],
-        tr("Mean score"): summary["mean_score"],
+        **main,
+        tr("95% low"): interval[0],
+        tr("95% high"): interval[1],
+        **others,
         tr("Capped"): summary["capped"],
     }
     extras = {"attack_per_piece": tr("Attack a piece"), "pieces_per_100_lines": tr("Pieces per 100 rows")}
@@ -142,6 +167,8 @@ def _conditions(summary: Result) -> str:
             "mode": mode_titles().get(summary["mode"], summary["mode"]),
         },
     )
+    if "tap_hz" in summary:
+        text = join_phrases([text, hands_text(summary)])
     cap = summary["max_pieces"]
     return tr("{conditions}, at most {cap:,} pieces a game", conditions=text, cap=cap) if cap else text
 
@@ -150,6 +177,8 @@ def _caveats(summaries: Sequence[Result]) -> list[str]:
     if summaries[-1]["interrupted"]:
         return [tr("The run was stopped. The games that had ended tend to be the short ones.")]
     if any(each["capped"] for each in summaries):
+        if "tap_hz" in summaries[0]:  # its well has one height
+            return [tr("Capped games make a mean too low. To let more of them end, raise Piece limit.")]
         return [
             tr(
                 "Capped games make a mean too low. "
@@ -160,11 +189,14 @@ def _caveats(summaries: Sequence[Result]) -> list[str]:
 
 
 def _mean_in_words(name: str, summary: Result) -> str:
-    low, high = summary["ci95"]
+    if is_for_score(summary):
+        message, mean, (low, high) = _MEAN_SCORE, summary["mean_score"], summary["score_ci95"]
+    else:
+        message, mean, (low, high) = _MEAN_LINES, summary["mean_lines"], summary["ci95"]
     return tr(
-        "{strategy}: a mean of {mean} lines over {games:,} games (95% interval: {low} to {high})",
+        message,
         strategy=name,
-        mean=number(summary["mean_lines"]),
+        mean=number(mean),
         games=summary["games"],
         low=number(low),
         high=number(high),
@@ -234,14 +266,20 @@ def _arena(result: Result) -> Report:
         **pair | {"score": wording.score_text(pair)},
     )
     titles = (tr("Player"), tr("Won"), tr("Lost"), tr("Drawn"), "Elo", tr("95% low"), tr("95% high"))
-    table: Table = [[*titles, tr("Attack a piece"), tr("CPU ms a move")]]
+    for_score = result.get("for_score")  # a stored run may be older than that key
+    earned, title = (
+        ("mean_score", tr("Mean score")) if for_score else ("attack_per_piece", tr("Attack a piece"))
+    )
+    table: Table = [[*titles, title, tr("CPU ms a move")]]
     for player in result["players"]:
         tally = [player[key] for key in ("name", "wins", "losses", "draws", "elo")]
-        table.append([*tally, *player["ci95"], player["attack_per_piece"], player["cpu_ms_per_move"]])
+        table.append([*tally, *player["ci95"], player[earned], player["cpu_ms_per_move"]])
     games = result.get("per_game", [])
     ended = "interrupted" in result  # standings on the way lack it, and the settings
     name: str = result.get("rules", VERSUS_RULES.name)  # a stored run may be older than that choice
     rules = rule_set_titles().get(name, name)
+    if for_score and ended:  # the report names only the options that were changed
+        rules = join_phrases([rules, hands_text(vars(make_rules(name)) | result)])
     return Report(
         f"{pair['first']} vs {pair['second']}",
         join_phrases([rules, tr("{games:,} games, seed {seed}", **result)]) if ended else "",
