@@ -7,6 +7,7 @@ every file of ours that the module imports, directly or not, and on no other.
 import ast
 import hashlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from tetris_core.resources import SOURCE_ROOT
 
 _OUR_PREFIX = "tetris_"
 _COMPILED_APART = ("kernel", "routine")
+_PARSING_TRIES = 4
 
 
 class Source(NamedTuple):
@@ -43,9 +45,17 @@ def _imports(statements: Iterable[ast.AST]) -> Iterator[str]:
             yield from _imports(ast.iter_child_nodes(node))
 
 
+def statements_of(source: str | bytes) -> list[ast.stmt]:
+    """Parse a module. CPython 3.11 raises a SystemError if another thread parses anything meanwhile."""
+    for _ in range(_PARSING_TRIES - 1):
+        with suppress(SystemError):
+            return ast.parse(source).body
+    return ast.parse(source).body
+
+
 @lru_cache(maxsize=512)
 def _parse(text: bytes) -> Source:
-    statements = ast.parse(text).body
+    statements = statements_of(text)
     units = tuple(
         node.name
         for node in statements

@@ -18,6 +18,7 @@ from tetris_core.strategy.features import FEATURES
 from tetris_core.strategy.value import Strategy
 from tetris_kernels.availability import kernels_installed
 from tetris_kernels.feature_table import SLOTS
+from tetris_kernels.sources import statements_of
 
 RECORD = Path(__file__).with_name("mirrored.json")
 SEARCH = "search"  # its key among the features' names
@@ -95,7 +96,7 @@ class _Definitions:
     def __init__(self, modules: Iterable[str]) -> None:
         self._statements: dict[str, list[ast.stmt]] = defaultdict(list)
         for module in modules:
-            for statement in ast.parse(_source(module)).body:
+            for statement in statements_of(_source(module)):
                 for name, part in _bindings(statement):
                     self._statements[name].append(part)
 
