@@ -10,6 +10,7 @@ from tetris_core.rules import Rules
 from tetris_core.rules.pieces import ROWS, STANDARD_WIDTH
 from tetris_core.system.decoding import at_line, passed_over
 from tetris_core.text.grid import MAX_LINES, TextLine, grid_lines, is_cell
+from tetris_core.text.stackrabbit import Request, is_request, read_request
 from tetris_core.translation import tr
 
 _QUOTED = 40  # characters of a cell
@@ -33,7 +34,7 @@ def parse_board(text: str, height: int = ROWS, source: str = "", width: int = ST
 
 
 def has_board(text: str, width: int = STANDARD_WIDTH) -> bool:
-    return any(_is_row(line, width) for line in grid_lines(text, width))
+    return any(_is_row(line, width) for line in grid_lines(text, width)) or is_request(text)
 
 
 def is_mostly_board(text: str, width: int = STANDARD_WIDTH) -> bool:
@@ -43,7 +44,7 @@ def is_mostly_board(text: str, width: int = STANDARD_WIDTH) -> bool:
 
 def is_meant_as_a_board(text: str, width: int) -> bool:
     """Return whether the text has rows, even if each has a slip in it."""
-    return bool(_row_indexes(grid_lines(text, width), width))
+    return bool(_row_indexes(grid_lines(text, width), width)) or is_request(text)
 
 
 def _is_row(line: TextLine, width: int) -> bool:
@@ -63,6 +64,8 @@ def _height_line(lines: list[TextLine], width: int) -> TextLine | None:
 
 def read_board(text: str, height: int, source: str, width: int = STANDARD_WIDTH) -> bytes:
     """Return the cells as they are drawn. Words above or below the rows are passed over, with a warning."""
+    if request := read_request(text, source):
+        return request_cells(request, height, source, width)
     lines = grid_lines(text, width)
     if len(lines) > MAX_LINES:
         raise InputError(
@@ -97,6 +100,10 @@ def read_board(text: str, height: int, source: str, width: int = STANDARD_WIDTH)
     for warning in passed_over(source, [(line.number, line.text) for line in remarks if line.cells]):
         warn(warning)
     return cells
+
+
+def request_cells(request: Request, height: int, source: str, width: int = STANDARD_WIDTH) -> bytes:
+    return board_from_rows(enumerate(request.rows, 1), height, source, width)
 
 
 def _hides_its_empty_cells(rows: list[TextLine]) -> bool:

@@ -12,9 +12,10 @@ from tetris_core.rules.pieces import ROWS, STANDARD_WIDTH
 from tetris_core.system.decoding import decode, normalized
 from tetris_core.system.files import MEGABYTE, StrPath, check_size, is_file, read_bytes
 from tetris_core.text import board
+from tetris_core.text.stackrabbit import read_request
 from tetris_core.translation import tr, translatable
 from tetris_lab.formats.convert import as_game, as_pages, replay_in_steps, require_moves
-from tetris_lab.formats.fumen import Page, decode_fumen
+from tetris_lab.formats.fumen import Page, Quiz, decode_fumen
 from tetris_lab.formats.fumen_text import is_fumen
 from tetris_lab.formats.json_pages import pages_from_json, unwrapped
 from tetris_lab.formats.jstris.decoding import is_jstris
@@ -173,6 +174,9 @@ def _parse_pages(
     if is_fumen(text) and not _has_board_beside_fumens(text, rules.width):
         require_standard_width(rules, tr("a fumen"))
         return decode_fumen(text, origin)
+    if request := read_request(text, origin):
+        quiz = Quiz(request.queue, None).comment if request.queue else ""
+        return [Page(board.request_cells(request, rows, origin), comment=quiz, nes=request.setup)]
     lines = board.clear_height(text, rules.width)
     # In the comment, it reads as solution-finder's option, here and in any fumen that is made of the page.
     return [Page(board.read_board(text, rows, origin, rules.width), comment=f"-c {lines}" if lines else "")]

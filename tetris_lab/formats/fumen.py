@@ -19,6 +19,7 @@ from tetris_core.game.well import EMPTY, stack_of, width_of
 from tetris_core.rules import make_rules, require_standard_width
 from tetris_core.rules.pieces import GARBAGE, ORIENTATIONS, STANDARD_WIDTH, Piece, parse_queue, queue_text
 from tetris_core.system.decoding import at_page
+from tetris_core.text.stackrabbit import NesSetup
 from tetris_core.translation import tr, tr_count
 from tetris_lab.formats.fumen_text import first_fumen
 
@@ -99,6 +100,7 @@ class Page(NamedTuple):
     placement: Placement | None = None
     comment: str = ""
     locks: bool = True  # if not, its piece is only shown, as on the way to its place
+    nes: NesSetup | None = None  # for a position in StackRabbit's format. A fumen has no room for it
 
     @property
     def move(self) -> Placement | None:
