@@ -40,11 +40,17 @@ _ORDER = (
 # A claim of the first kind says all that one of the others would.
 _IMPLIED = {
     Kind.SETS_UP: (Kind.TETRIS_READY, Kind.STAYS_READY, Kind.KEEPS_WELL),
+    Kind.NEXT_CLEARS: (Kind.STAYS_READY, Kind.KEEPS_WELL),
     Kind.OPENS_WELL: (Kind.UNCOVERS,),
     Kind.TETRIS_READY: (Kind.KEEPS_WELL,),
     Kind.STAYS_READY: (Kind.KEEPS_WELL,),
     Kind.ENDS_DEPENDENCY: (Kind.FILLS_WELL, Kind.FILLS_DIP),
 }
+_PASSIVE = (
+    Kind.STAYS_READY,
+    Kind.KEEPS_WELL,
+    Kind.NEXT_CLEARS,
+)  # alone, these would not say what the piece does
 _RESTATED = (*HOLES, Kind.TUCKS, Kind.TETRIS_READY)  # general claims that are worked out afresh here
 
 
@@ -71,7 +77,7 @@ def nes_claims_of(seen: Snapshot, plan: Sequence[Move], route: TapRoute | None) 
 
     found = [*_finish(seen, move, route), *_gains(move, before, after)]
     found += (_in_nes_terms(claim, plan) for claim in general if claim.kind not in _RESTATED)
-    if not hole and all(claim.kind in (Kind.STAYS_READY, Kind.KEEPS_WELL) for claim in found):
+    if not hole and all(claim.kind in _PASSIVE for claim in found):
         found.append(plain_fit(move, before, after))
     implied = {kind for claim in found for kind in _IMPLIED.get(claim.kind, ())}
     found = [claim for claim in found if claim.kind not in implied]

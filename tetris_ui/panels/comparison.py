@@ -8,9 +8,11 @@ from PyQt5.QtGui import QPainter
 from PyQt5.QtWidgets import QToolTip
 
 from tetris_core.explain.names import number_text, pair_texts
+from tetris_core.explain.points import difference_text, points_text
 from tetris_core.explain.reasons import Cause, Gap, Loss
 from tetris_core.explain.wording import Reason
 from tetris_core.strategy.features import describe
+from tetris_core.strategy.network_kinds import POINTS_OVER_PAR, TOP_OUT_CHANCE
 from tetris_core.translation import join_clauses, join_sentences, tr
 from tetris_ui.common import widgets
 from tetris_ui.common.drawing import CENTRE, RIGHT, fill, polygon, text_width, write
@@ -37,6 +39,8 @@ class ComparisonLine(NamedTuple):
     @property
     def texts(self) -> tuple[str, str]:
         """The best move's value and the rival's. A risk is a logarithm, so it is shown as a ratio."""
+        if self.name == POINTS_OVER_PAR:  # only their difference means much
+            return "0", difference_text(self.rival - self.best)
         if self.name != "risk":
             return pair_texts(self.name, self.best, self.rival)
         log_ratio = self.rival - self.best
@@ -64,6 +68,9 @@ def _term_line(gap: Gap) -> ComparisonLine:
         meaning = tr("The network's risk, as a multiple of move 1's. A score counts its logarithm.")
     elif gap.name == "death_chance":
         label = tr("Danger if attacked")
+    elif gap.name == POINTS_OVER_PAR:
+        label = tr("Points expected")
+        meaning = tr("What the next few dozen pieces should score for their lines, against move 1.")
     return ComparisonLine(label, meaning, gap.winner, gap.loser, gap.lead, gap.name)
 
 
@@ -108,9 +115,10 @@ class Comparison(Canvas):
             return ""
         if not line.lead:
             return widgets.definition(line.label, line.meaning)
+        is_in_points = line.name in (POINTS_OVER_PAR, TOP_OUT_CHANCE)
         worth = tr(
             "The difference is worth {points} to move {rank}'s score.",
-            points=number_text(abs(line.lead)),
+            points=points_text(line.lead) if is_in_points else number_text(abs(line.lead)),
             rank=1 if line.lead > 0 else self._rank,
         )
         return widgets.definition(line.label, join_sentences((line.meaning, worth)))

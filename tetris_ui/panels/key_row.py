@@ -5,6 +5,8 @@ from itertools import chain, groupby
 from PyQt5.QtCore import QRectF
 from PyQt5.QtGui import QPainter
 
+from tetris_core.candidate import Candidate
+from tetris_core.explain.hands import tap_texts
 from tetris_core.game.movement import HELD_KEYS, Das, Key, Press, Presses
 from tetris_core.rules import Rules
 from tetris_core.translation import tr
@@ -131,11 +133,27 @@ class KeyRow(Canvas):
             " the piece stops at the wall or the stack. To floor: keep it down until the piece lands."
             " ↻ and ↺ say which way a key rotates."
         )
-        self.setToolTip(widgets.definition(tr("Finesse"), meaning))
+        self._finesse_tip = widgets.definition(tr("Finesse"), meaning)
+        meaning = tr(
+            "The taps that play the best move, as fast as the hands go. One that must wait has its frame,"
+            " counted from the spawn. In brackets are the frames on which a tuck or a spin can start."
+        )
+        self._taps_tip = widgets.definition(tr("Taps"), meaning)
+
+    def show_move(self, move: Candidate | None) -> None:
+        """Show a move's finesse, or in a game of frames its taps."""
+        if move and move.position.rules.rule_set.frames:
+            bindings = self._context.settings.keys
+            self._show(tap_texts(move, lambda key: _cap(key, bindings)), self._taps_tip)
+        else:
+            self.show_presses(move.finesse if move else ())
 
     def show_presses(self, presses: Presses, rules: Rules | None = None) -> None:
         make_caps = _caps_in_frames if rules and rules.rule_set.frames else caps_for
-        caps = make_caps(presses, self._context.settings.keys)
+        self._show(make_caps(presses, self._context.settings.keys), self._finesse_tip)
+
+    def _show(self, caps: list[str], tip: str) -> None:
+        self.setToolTip(tip)
         if caps != self.caps:
             self.caps = caps
             self.setAccessibleDescription(", ".join(caps))

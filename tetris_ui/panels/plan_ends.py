@@ -12,9 +12,11 @@ from PyQt5.QtWidgets import QToolTip
 
 from tetris_core.explain.names import pair_texts
 from tetris_core.explain.outlook import Outlook
+from tetris_core.explain.reasons import Cause
 from tetris_core.explain.wording import Reason
 from tetris_core.game.snapshot import Move
 from tetris_core.rules.pieces import ORIENTATIONS, Cell, Piece
+from tetris_core.strategy.network_kinds import POINTS_OVER_PAR
 from tetris_core.translation import tr, tr_count
 from tetris_ui.board.painting import Brush
 from tetris_ui.common.drawing import write
@@ -46,12 +48,14 @@ class PlanEnds(Canvas):
         super().__init__(context, tr("How each plan ends"), _HEIGHT)
         self.ends: list[PlanEnd] = []
         self.named: set[Piece] = set()  # the pieces that the reason speaks of
+        self._unit = ""  # the term as which the strips' scores are written
         self._pointed: int | None = None  # a place in the strips
         self.setMouseTracking(True)
 
     def show_reason(self, reason: Reason, titles: Sequence[str] = ()) -> None:
         """Show the winner's plan and the loser's, under `titles` or else under their ranks."""
         titles = titles or reason.titles
+        self._unit = POINTS_OVER_PAR if reason.loss.cause == Cause.FORECAST else ""
         sides = zip(titles, reason.loss.lines, reason.lit, reason.outlooks or ((), ()), strict=True)
         self.named = {ours.piece for ours, _ in reason.misfit.pairs} if reason.misfit else set()
         self._show([PlanEnd(title, line, last_frame(line), lit, ahead) for title, line, lit, ahead in sides])
@@ -71,7 +75,7 @@ class PlanEnds(Canvas):
                 len(self.ends[0].moves),
             )
         prospects = [end.outlook[place] for end in self.ends]
-        scores = pair_texts("", *(each.score if each.move else 0.0 for each in prospects))
+        scores = pair_texts(self._unit, *(each.score if each.move else 0.0 for each in prospects))
         lines = [tr("If {piece} comes next, the score of its best place:", piece=prospects[0].piece.name)]
         for end, prospect, score in zip(self.ends, prospects, scores, strict=True):
             lines.append(

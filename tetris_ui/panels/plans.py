@@ -101,7 +101,7 @@ class ShownPlan(Playout):
     @property
     def averaged(self) -> bool:
         """Whether the score is a mean over pieces that are not in view, so that no one board has it."""
-        if not self.candidate or len(self.moves) >= self.candidate.depth:
+        if not self.candidate or (len(self.moves) >= self.candidate.depth and not self.candidate.is_forecast):
             return False
         return not surely_dies(self.candidate)
 

@@ -8,7 +8,8 @@ from PyQt5.QtGui import QPainter
 
 from tetris_core.candidate import Candidate
 from tetris_core.explain.names import move_in_brief, number_text, step_in_brief
-from tetris_core.explain.reasons import surely_dies
+from tetris_core.explain.points import chance_text, difference_text, top_out_chance, whole_text
+from tetris_core.explain.reasons import is_doomed, surely_dies
 from tetris_core.strategy.features import DEATH
 from tetris_core.translation import tr
 from tetris_ui.board.painting import Brush
@@ -44,10 +45,20 @@ def share_text(value: float, decimals: int = 2) -> str:
 def score_text(move: Candidate | None, decimals: int = 2) -> str:
     if not (move and move.terms):  # a bot gives none
         return ""
+    if move.is_forecast:
+        return tr("tops out") if is_doomed(move) else whole_text(move.score)
     if move.contributions.get(DEATH):
         return tr("tops out") if surely_dies(move) else tr("may die")
     score = share_text(move.score, decimals)
     return f"≈ {score}" if move.pruned else score
+
+
+def forecast_text(move: Candidate, best: Candidate) -> str:
+    """Its points against the best move's, and its chance of topping out."""
+    if is_doomed(move):
+        return tr("tops out")
+    chance = chance_text(top_out_chance(move))
+    return chance if move is best else f"{difference_text(move.score - best.score)} · {chance}"
 
 
 class Ranking(RowList[Candidate]):
@@ -73,10 +84,15 @@ class Ranking(RowList[Candidate]):
         self._decimals = telling_decimals([move.score for move in moves])
         self.rows = moves
         self._model.endResetModel()
+        tip = tr("Each move's points against the best move's, and its chance of topping out soon")
+        self.setToolTip(tip if moves and moves[0].is_forecast else "")
+
+    def _score_text(self, move: Candidate) -> str:
+        return forecast_text(move, self.rows[0]) if move.is_forecast else score_text(move, self._decimals)
 
     def row_text(self, index: int) -> str:
         move = self.rows[index]
-        return f"{index + 1}. {move_in_brief(move)}  {score_text(move, self._decimals)}"
+        return f"{index + 1}. {move_in_brief(move)}  {self._score_text(move)}"
 
     def paint_row(self, painter: QPainter, option: Any, index: int) -> None:
         theme = self._context.theme
@@ -93,7 +109,7 @@ class Ranking(RowList[Candidate]):
         picture = QRectF(box.left() + _RANK + 4, box.top() + 2, _PICTURE - 8, _ROW - 4)
         brush.silhouette(move.piece, move.rotation, picture)
         words = box.adjusted(_RANK + _PICTURE, 0, -4, 0)
-        score_width = write(painter, words, score_text(move, self._decimals), 12, theme.muted, RIGHT)
+        score_width = write(painter, words, self._score_text(move), 12, theme.muted, RIGHT)
         words.adjust(0, 0, -score_width - 6, 0)
         name = move_in_brief(move)
         if text_width(name, SMALLEST_PIXELS) > words.width():  # the picture shows which way up it lands

@@ -1,14 +1,17 @@
 """A decision in words and boards, as a ranked list, and on request as the numbers that decided it."""
 
+import math
 from typing import Any
 
 from PyQt5.QtCore import QRectF, Qt, pyqtSignal
 from PyQt5.QtGui import QPainter
 from PyQt5.QtWidgets import QWidget
 
+from tetris_core.candidate import Candidate
 from tetris_core.decision import Decision
 from tetris_core.explain.look_ahead import first_rival
 from tetris_core.explain.names import number_text
+from tetris_core.explain.points import chance_text, top_out_chance, whole_text
 from tetris_core.explain.wording import Reason
 from tetris_core.strategy.features import DEATH, PLAYER_SCORE
 from tetris_core.translation import tr, tr_count
@@ -27,6 +30,7 @@ from tetris_ui.panels.overlay import ties_before
 from tetris_ui.panels.ranking import Ranking, share_text
 
 _TERMS_HEIGHT = 128  # which the sentences and the bars share, so that the list below never moves
+_ADJUSTMENT_HEIGHT = 32
 _GAP = 4
 _LOWEST_SHOWN = -20.0  # the risk at which the meter is empty
 
@@ -37,16 +41,25 @@ class RiskMeter(Canvas):
     def __init__(self, context: AppContext) -> None:
         super().__init__(context, tr("Risk score"), 28)
         self.risk: float | None = _LOWEST_SHOWN
-        self.setToolTip(tr("The network's score for the last board of the best plan. Lower is safer"))
+        self._chance: float | None = None  # a forecast's, which does hold for the game in play
 
-    def show_risk(self, risk: float | None) -> None:
-        """Show a risk. None means that even the best plan tops out."""
-        if risk != self.risk:
-            self.risk = risk
-            self.setAccessibleDescription(self._text())
-            self.update()
+    def show_move(self, best: Candidate) -> None:
+        """Show the best move's risk. It is None if even that plan tops out."""
+        self._chance = top_out_chance(best) if best.is_forecast else None
+        if self._chance is None:
+            self.risk = None if DEATH in best.contributions else best.features.get("risk", 0.0)
+            self.setAccessibleName(tr("Risk score"))
+            self.setToolTip(tr("The network's score for the last board of the best plan. Lower is safer"))
+        else:
+            self.risk = math.log(self._chance) if self._chance > 0 else _LOWEST_SHOWN
+            self.setAccessibleName(tr("Chance of topping out"))
+            self.setToolTip(tr("After the best move, within the next few dozen pieces"))
+        self.setAccessibleDescription(self._text())
+        self.update()
 
     def _text(self) -> str:
+        if self._chance is not None:
+            return chance_text(self._chance)
         return tr("tops out") if self.risk is None else share_text(self.risk, 1)
 
     def paint(self, painter: QPainter, theme: Theme) -> None:
@@ -72,7 +85,10 @@ class Terms(QWidget):
 
     def show_reason(self, reason: Reason | None) -> None:
         is_a_tie = reason and reason.loss.tie_break
-        score = number_text(reason.loss.plans[1].score) if reason and is_a_tie else ""
+        score = ""
+        if reason and is_a_tie:
+            rival = reason.loss.plans[1]
+            score = whole_text(rival.score) if rival.is_forecast else number_text(rival.score)
         self.words.setText(reason.text if reason else "")
         self.bars.show_reason(reason, score and tr("A tie: both score {score}", score=score))
         self._fit()
@@ -105,6 +121,7 @@ class WhyPanel(QWidget):
         self.explanation = Explanation(context)
         self.lead = self.explanation.lead
         self.reason = self.explanation.words
+        self.adjustment = TextBlock(_ADJUSTMENT_HEIGHT, 12)
         self.keys = KeyRow(context)
         self.terms = Terms(context)
         self.meter = RiskMeter(context)
@@ -115,11 +132,11 @@ class WhyPanel(QWidget):
             self.search_asked.emit,
             tr("See the whole tree, and how each board is scored"),
         )
-        self.numbers = widgets.toggle(tr("Numbers"), tr("Show the features and the scores that decided"))
+        self.numbers = widgets.toggle(tr("Numbers"), tr("Show the numbers that decided"))
         self._numbers = widgets.holder(widgets.down(self.terms, self.meter, self.effort, spacing=_GAP))
         # The view lays these out under whatever scrolls, so that Numbers does not push its own button away.
         self.foot = widgets.across(self.numbers, self.open_search)
-        parts = (self.explanation, self._numbers, self.keys, self.table)
+        parts = (self.explanation, self._numbers, self.adjustment, self.keys, self.table)
         self.setLayout(widgets.down(*parts, spacing=_GAP))
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # or the card is drawn behind each change
         self.table.pointed.connect(self._point_at)
@@ -128,6 +145,7 @@ class WhyPanel(QWidget):
         self.numbers.toggled.connect(self._show_terms)
         self._numbers.hide()
         self.meter.hide()
+        self.adjustment.hide()
 
     @property
     def picked(self) -> int:
@@ -149,11 +167,13 @@ class WhyPanel(QWidget):
             self.decision = decision
             self.table.show_moves(decision.candidates if decision else [])
         best = decision.best if decision else None
-        self.meter.setVisible(bool(best and "risk" in best.features))
-        self.keys.show_presses(best.finesse if best else (), best.position.rules if best else None)
+        self.meter.setVisible(bool(best and (best.is_forecast or "risk" in best.features)))
+        self.keys.show_move(best)
+        self.adjustment.setText(decision.adjustment if decision else "")
         if decision and best:
+            self.adjustment.setVisible(bool(self.adjustment.text()))
             self.effort.setText(_effort(decision, self.depth_asked))
-            self.meter.show_risk(None if DEATH in best.contributions else best.features.get("risk", 0.0))
+            self.meter.show_move(best)
             self._compare(decision)
         else:
             self.effort.setText("")
@@ -210,6 +230,8 @@ class WhyPanel(QWidget):
 def why_alone(decision: Decision) -> str:
     if not decision.candidates[0].terms:
         return tr("The player named this move and gave no scores, so there is nothing to compare.")
+    if decision.snapshot.hands.opening and not decision.skipped:
+        return tr("It is the only move that the hands have left.")
     return tr("No other move has a score.") if decision.skipped else tr("It is the only move.")
 
 
@@ -234,6 +256,12 @@ def _scope(decision: Decision, depth_asked: int) -> str:
         return tr("{count} of {legal} moves scored", count=count, legal=count + decision.skipped)
     if decision.skipped:
         return tr("{count} of {legal} moves searched", count=count, legal=count + decision.skipped)
+    if decision.best.is_forecast:
+        return (
+            tr("The likely moves searched {depth} pieces deep", depth=decision.best.depth)
+            if decision.best.depth > 1
+            else ""
+        )
     if decision.escaping:
         return tr("Escape: fewest holes first")
     if not decision.final:

@@ -17,7 +17,6 @@ from tetris_ui.common.text_block import TextBlock
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.explanation import Explanation
 from tetris_ui.panels.plans import ShownPlan
-from tetris_ui.panels.ranking import share_text
 from tetris_ui.screens.search import words
 from tetris_ui.screens.search.nodes import Node, has_weights
 
@@ -86,7 +85,7 @@ class EvaluationPanel(QWidget):
             move = node.scored
             self._weighted = has_weights(move)
             read = tuple(Term(name, value, 0.0, 0.0) for name, value in node.features_read.items())
-            score = math.fsum(term.share for term in move.terms) if move and move.terms else None
+            score = words.total_text(move.terms) if move and move.terms else None
             self._fill(node.plan, move.terms if move and self._weighted else read, score)
 
     def show_words(self, headline: str, text: str) -> None:
@@ -142,7 +141,7 @@ class EvaluationPanel(QWidget):
         table.itemExpanded.connect(self._fit_table)
         table.itemCollapsed.connect(self._fit_table)
 
-    def _fill(self, plan: ShownPlan | None, terms: tuple[Term, ...], score: float | None) -> None:
+    def _fill(self, plan: ShownPlan | None, terms: tuple[Term, ...], score: str | None) -> None:
         """Show the terms. Rows are used again, so that a feature stays selected from node to node."""
         table = self.table
         self._plan = plan
@@ -162,16 +161,21 @@ class EvaluationPanel(QWidget):
                 self._resize(item, 0)
         table.blockSignals(False)
         self._fit_table()
-        table.headerItem().setText(0, tr("Feature") if self._weighted else tr("Features that it read"))
+        heading = tr("Forecast") if self._is_forecast else tr("Feature")
+        table.headerItem().setText(0, heading if self._weighted else tr("Features that it read"))
         for column in _NUMBER_COLUMNS[1:]:
             table.setColumnHidden(column, not self._weighted)
         self._total_name.setText(tr("Total: the plan's score") if self._weighted else tr("Its score"))
-        self.total.setText("" if score is None else share_text(score))
+        self.total.setText(score or "")
         self._total_row.setVisible(score is not None)
         table.setVisible(bool(terms))
         self.definition.setVisible(bool(terms))
         self._sums.setVisible(bool(terms) or score is not None)
         self._point()
+
+    @property
+    def _is_forecast(self) -> bool:
+        return bool(self._plan and self._plan.candidate and self._plan.candidate.is_forecast)
 
     def _fit_table(self) -> None:
         """Make the columns as wide as their numbers, and the table no taller than its rows."""
@@ -235,7 +239,10 @@ class EvaluationPanel(QWidget):
     def _point(self) -> None:
         item = self._hovered or next(iter(self.table.selectedItems()), None)
         if not (item and self._plan):
-            self.definition.setText(tr("Point at a feature to see what it counts on the board."))
+            if self._is_forecast:
+                self.definition.setText(tr("Point at a row to read what it means. A share is in points."))
+            else:
+                self.definition.setText(tr("Point at a feature to see what it counts on the board."))
             self.pointed_changed.emit(None)
             return
         parent = item.parent()

@@ -3,6 +3,8 @@
 from PyQt5.QtCore import QPointF, QRectF, Qt
 from PyQt5.QtGui import QPainter, QPen, QPixmap
 
+from tetris_core.explain.points import chance_text, difference_text, top_out_chance
+from tetris_core.explain.reasons import is_doomed
 from tetris_core.game.bitboard import stack_height
 from tetris_core.translation import tr
 from tetris_ui.common.drawing import SMALLEST_PIXELS, fill, in_two_lines, polygon, text_width, write
@@ -105,6 +107,13 @@ class RowPainter:
             return figures
         if passes_up and (score or node.decision.walk):
             figures.append((_passing_tag(node), 11, theme.accent))
+        if (move := row.scored) and move.is_forecast and not is_doomed(move):
+            best = node.parent.best_child if node.parent else None
+            if best and best.move and best is not node:
+                figures.append((difference_text(move.score - best.move.score), 11, theme.muted))
+            figures.append(
+                (tr("top-out {chance}", chance=chance_text(top_out_chance(move))), 11, theme.muted)
+            )
         if rise := self._explorer.rise_of(node):
             figures.append((f"▲{rise}", 11, theme.good) if rise > 0 else (f"▼{-rise}", 11, theme.best))
         if node is self._explorer.played:
@@ -144,4 +153,7 @@ def _passing_tag(node: Node) -> str:
         return tr("into the mean")
     if len(node.path) == 1 and (node.decision.escaping or not has_weights(node.move)):
         return tr("chosen")
-    return tr("max")
+    is_forecast_reply = (
+        node.move and node.move.is_forecast and node.move.earlier
+    )  # its score does not pass up
+    return tr("best") if is_forecast_reply else tr("max")

@@ -129,13 +129,16 @@ class Slide:
                 box = QRectF(_TABLE_LEFT + left, top, column_width, 50)
                 write(painter, box, text, pixels, ink, align, bold)
 
-        row(244, (tr("Feature"), tr("Value"), tr("× Weight"), tr("= Share")), 24, theme.muted)
+        heading = (
+            tr("Forecast") if self._explained.move and self._explained.move.is_forecast else tr("Feature")
+        )
+        row(244, (heading, tr("Value"), tr("× Weight"), tr("= Share")), 24, theme.muted)
         top = 296
         for texts in _table_texts(terms):
             row(top, texts, 28, theme.text)
             top += 50
         painter.fillRect(QRectF(_TABLE_LEFT, top + 6, width, 3), colour(theme.border))
-        total = share_text(math.fsum(term.share for term in terms))
+        total = words.total_text(terms)
         row(top + 16, (tr("Total"), "", "", total), 32, theme.text, bold=True)
 
 

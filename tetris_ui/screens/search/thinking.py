@@ -116,8 +116,11 @@ class Thinking(Outline):
 
 
 def _has_pairs(first: Node) -> bool:
-    """Whether a move's replies are tried one by one. A mean over unseen pieces is tried as one plan."""
-    return first.opens and not (first.move and first.move.averaged_pieces)
+    """Whether a move's replies are tried one by one. A mean over unseen pieces is tried as one plan.
+
+    So is a forecast, which is no maximum of its replies.
+    """
+    return first.opens and not (first.move and (first.move.averaged_pieces or first.move.is_forecast))
 
 
 def _in_search_order(nodes: list[Node]) -> list[Node]:

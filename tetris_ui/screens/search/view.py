@@ -5,7 +5,7 @@ from typing import Any
 from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QMenu, QSizePolicy, QWidget
 
-from tetris_core.translation import tr, translatable
+from tetris_core.translation import join_sentences, tr, translatable
 from tetris_ui.common import widgets
 from tetris_ui.common.text_block import TextBlock
 from tetris_ui.common.timers import TICK_MS
@@ -236,6 +236,10 @@ class SearchView(QWidget):
         if thinking:
             node = thinking.current or root
             hint = tr("In the search's own order. Each move keeps the best of its replies.")
+            if best and best.is_forecast:
+                hint = tr(
+                    "Each move with its last forecast. Only the likely ones were searched to the full depth."
+                )
             self.hint.setText(tr("In the order that was recorded.") if root.decision.walk else hint)
             self.tree.show_rows(rows_of(root, thinking), node, ranked=False)
             node = thinking.scorer_of(node) or node
@@ -243,7 +247,7 @@ class SearchView(QWidget):
             self.stage.show_plan(node.plan)
         else:
             node = explorer.selected or root
-            self.hint.setText(_hint_for(root))
+            self.hint.setText(join_sentences((root.decision.adjustment, _hint_for(root))))
             self.tree.show_rows(rows_of(root, explorer), node, ranked=True)
             if self.tree.gradual:  # all three panels at once would make the game's tick late
                 self._stage_due.start()
@@ -291,8 +295,10 @@ def _hint_for(root: Node) -> str:
             count=count,
             legal=count + skipped,
         )
-    if any(node.opens for node in root.children or ()):
-        return tr(
-            "Every move, best first. Open one to see its replies: their maximum passes up as its score."
-        )
-    return tr("Every move, best first.")
+    is_committed = root.decision.snapshot.hands.opening
+    listed = tr("Every adjustment, best first.") if is_committed else tr("Every move, best first.")
+    if not any(node.opens for node in root.children or ()):
+        return listed
+    if root.scored and root.scored.is_forecast:
+        return join_sentences((listed, tr("Open one to see its replies.")))
+    return join_sentences((listed, tr("Open one to see its replies: their maximum passes up as its score.")))

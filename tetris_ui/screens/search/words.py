@@ -1,13 +1,17 @@
 """What the Search view says about a decision, a node and a board."""
 
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from tetris_core.candidate import Term
 from tetris_core.decision import Decision
 from tetris_core.explain.look_ahead import first_rival
 from tetris_core.explain.names import move_in_brief, number_text, step_in_brief
+from tetris_core.explain.points import chance_text, whole_text
 from tetris_core.explain.reasons import explain_loss
 from tetris_core.explain.wording import Reason
+from tetris_core.strategy.network_kinds import POINTS_OVER_PAR, TOP_OUT_CHANCE
 from tetris_core.translation import join_sentences, tr, tr_count
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.titles import strategy_title
@@ -26,7 +30,15 @@ class Account(NamedTuple):
 
 
 def term_texts(label: str, term: Term) -> tuple[str, ...]:
+    if term.name in (POINTS_OVER_PAR, TOP_OUT_CHANCE):
+        value = whole_text(term.value) if term.name == POINTS_OVER_PAR else chance_text(term.value, 3)
+        return label, value, number_text(term.weight), whole_text(term.share)
     return label, number_text(term.value), number_text(term.weight), share_text(term.share)
+
+
+def total_text(terms: Sequence[Term]) -> str:
+    total = math.fsum(term.share for term in terms)
+    return whole_text(total) if terms[0].name == POINTS_OVER_PAR else share_text(total)
 
 
 def decimals_for(decision: Decision) -> int:
@@ -86,6 +98,13 @@ def search_in_brief(decision: Decision, config: AgentConfig) -> str:
             player=strategy_title(config.strategy_name) if config.has_depth else config.shown_name,
             depth=decision.depth,
         )
+    if decision.best and decision.best.is_forecast:
+        return tr_count(
+            "{strategy} forecast {count:,} board",
+            "{strategy} forecast {count:,} boards",
+            decision.nodes,
+            strategy=strategy_title(config.strategy_name),
+        )
     return tr_count(
         "{strategy} scored {count:,} board, in {depth}-piece plans",
         "{strategy} scored {count:,} boards, in {depth}-piece plans",
@@ -140,7 +159,8 @@ def _why_not_compared(node: Node) -> str:
         return ""
     if len(node.parent.children or ()) > 1:
         return tr("It is the only move here that was ranked.")
-    return tr("It is the only move.")
+    is_committed = node.move.position.hands.opening
+    return tr("It is the only move that the hands have left.") if is_committed else tr("It is the only move.")
 
 
 def _comparison(node: Node) -> Account:
@@ -192,7 +212,15 @@ def escape_note(decision: Decision) -> str:
 def caveat_on(node: Node) -> str:
     """A warning, where the numbers are not simply those of the board on show."""
     notes = []
-    if node.plan.averaged:
+    if node.scored and node.scored.is_forecast:
+        if len(node.path) > 1 or (node.move and node.children):
+            notes.append(
+                tr(
+                    "Replies are searched afresh, and with no adjustment to the piece after them, "
+                    "so the best may differ from its parent."
+                )
+            )
+    elif node.plan.averaged:
         notes.append(tr("These are means over pieces that are not in view: no single board was scored."))
     if node.decision.beam and (len(node.path) > 1 or (node.move and node.children)):
         notes.append(
