@@ -32,3 +32,41 @@ def test_it_leads_with_the_summary_then_the_reason_then_the_numbers(lab):
     assert words.splitlines() == [best["summary"], second["reason"]["plain"], second["reason"]["text"]]
     assert best["summary"].startswith("S ")
     assert "Rank" in ranking
+
+
+DIGITS = "0" * 160 + "1111111110" * 4
+
+
+def test_digits_are_an_nes_position_which_the_nes_player_advises_blind_and_for_each_next_piece(lab):
+    found = lab.json("analyze", DIGITS, "--queue", "T", "--level", 19, "--tap-hz", 15)
+    assert [found[key] for key in ("rules", "strategy", "level", "tap_hz")] == ["nes", "nes", 19, 15]
+    assert found["first_plan"] is None
+    assert "next piece" in found["adjustment"]
+    assert sorted(found["adjustments"]) == sorted("IOTSZJL")
+    for piece in "IS":
+        told = lab.json("analyze", DIGITS, "--queue", "T" + piece, "--level", 19, "--tap-hz", 15)
+        assert told["first_plan"]
+        assert told["candidates"][0]["cells"] == found["adjustments"][piece]
+    for each in found["candidates"]:
+        assert each["keys"] == [key for tap in each["taps"] for key in tap["keys"]]
+        assert set(each["finesse"]) <= {"left", "right", "cw", "ccw"}
+
+
+def test_a_request_sets_the_game_and_flags_overrule_it(lab):
+    query = (
+        f"board={DIGITS}&currentPiece=I&nextPiece=O&level=29&lines=235&inputFrameTimeline=X..&reactionTime=24"
+    )
+    printed = lab.text("analyze", query)
+    assert printed.startswith("nes, NES rules, level 29, lines 235, 20 Hz, 24-frame reaction")
+    assert "locks before the hands can react" in printed
+    assert not re.search("(?i)feature|hard_drop|perfect", printed)
+    found = lab.json(
+        "analyze", query, "--level", 18, "--lines", 5, "--reaction-frames", 0, "--strategy", "dt10"
+    )
+    assert [found[key] for key in ("level", "lines", "tap_hz", "reaction_frames")] == [18, 5, 20, 0]
+    assert lab.json("analyze", DIGITS, "--queue", "T", "--rules", "modern")["rules"] == "modern"
+
+
+def test_a_network_gives_a_reason_for_every_move(lab):
+    _, *others = lab.json("analyze", BOARD, "--queue", "SO", "--strategy", "neural")["candidates"]
+    assert all(each["reason"]["plain"] for each in others)
