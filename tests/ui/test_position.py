@@ -294,3 +294,53 @@ def test_the_menus_leave_a_hidden_game_alone(tab, user):
         assert window.model is model
         assert model.pieces == 1
         assert window.game.record.category == "played"
+
+
+DIGITS = "0" * 160 + "1111111110" * 4
+REQUEST = (
+    f"board={DIGITS}&currentPiece=T&nextPiece=I&level=19&lines=135&inputFrameTimeline=X...&reactionTime=12"
+)
+
+
+def test_a_stackrabbit_request_is_an_nes_position_that_is_edited_copied_and_kept(user):
+    window = user.open()
+    view = window.views.position()
+    nes = view.form.nes
+    assert not nes.level.isVisible()
+    paste(user, REQUEST)
+    user.wait(lambda: view.why.decision and view.advice.adjustments.text())
+    seen = view.why.decision.snapshot
+    assert (seen.level, seen.lines, seen.rules.tap_hz, seen.rules.reaction_frames) == (19, 135, 15, 12)
+    assert "with an I next" in view.why.adjustment.text()
+    assert [box.isVisible() for box in (nes.level, view.form.hold, view.tabs.tabBar())] == [
+        True,
+        False,
+        False,
+    ]
+    pieces = [line.partition(" next")[0] for line in view.advice.adjustments.text().splitlines()[1:]]
+    assert sorted(" ".join(pieces).split()) == sorted("IOTSZJL")
+    user.click(view.digits)
+    assert QApplication.clipboard().text() == DIGITS
+
+    nes.lines.setValue(230)
+    assert nes.level.value() == 29
+    type_in(user, view.queue, "T")
+    user.wait(lambda: view.why.decision and view.why.decision.snapshot.level == 29)
+    assert not view.why.decision.snapshot.previews
+    assert "next piece" in view.why.adjustment.text()
+    view.shut_down()
+    stored = window.context.user_data.position.load()[-1]
+    assert (stored.rules, stored.lines, stored.options) == ("nes", 230, {"tap_hz": 15, "reaction_frames": 12})
+    for _ in range(3):
+        view.undo()
+    assert not nes.level.isVisible()
+    assert view.form.hold.isVisible()
+
+
+def test_choosing_nes_makes_the_board_ten_wide(user):
+    view = user.open().views.position()
+    view.form.columns.setValue(6)
+    view.form.rule_set.setCurrentIndex(view.form.rule_set.findData("nes"))
+    view.form.rule_set.activated.emit(view.form.rule_set.currentIndex())
+    user.wait(lambda: view.why.decision and view.why.decision.snapshot.rules.name == "nes")
+    assert len(view.board.cells) == len(EMPTY)

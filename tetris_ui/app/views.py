@@ -225,7 +225,9 @@ class Views(QTabWidget):
             self.position().show_from_game(GamePosition(model.state.copy(), seen, adviser))
         else:
             chain = model.state.back_to_back
-            self.position().show_position(position_of(model), solo_rules(model.rules), back_to_back=chain)
+            self.position().show_position(
+                position_of(model), solo_rules(model.rules), None, chain, model.lines
+            )
 
     def _start_race(self, mode: str) -> None:
         self._game.let_ai_play(False)

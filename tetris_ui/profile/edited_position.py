@@ -4,9 +4,11 @@ from typing import Annotated
 
 import msgspec
 
-from tetris_core.rules import make_rules
+from tetris_core.errors import InputError, unknown
+from tetris_core.rules import FRAME_OPTIONS, make_rules
 from tetris_core.rules.options import MAX_HEIGHT, MIN_HEIGHT, MIN_WIDTH
 from tetris_core.rules.pieces import MAX_QUEUE, MAX_WIDTH, ROWS, STANDARD_WIDTH
+from tetris_core.text.stackrabbit import MAX_LINES
 from tetris_core.translation import tr
 from tetris_ui.profile.disk import Disk
 from tetris_ui.profile.store import Stored
@@ -26,9 +28,14 @@ class EditedPosition(Stored, omit_defaults=True):
     height: Annotated[int, msgspec.Meta(ge=MIN_HEIGHT, le=MAX_HEIGHT)]
     width: Annotated[int, msgspec.Meta(ge=MIN_WIDTH, le=MAX_WIDTH)] = STANDARD_WIDTH
     back_to_back: Annotated[int, msgspec.Meta(ge=0, le=LONGEST_CHAIN)] = 0  # difficult clears in a row
+    # Only a game of frames has these.
+    options: dict[str, int | bool] = msgspec.field(default_factory=dict)  # that differ from the defaults
+    lines: Annotated[int, msgspec.Meta(ge=0, le=MAX_LINES)] = 0
 
     def __post_init__(self) -> None:
-        make_rules(self.rules)  # refuses an unknown name
+        if strangers := sorted(self.options.keys() - set(FRAME_OPTIONS)):
+            raise InputError(unknown(tr("option"), strangers[0], FRAME_OPTIONS))
+        make_rules(self.rules, **self.options)  # refuses an unknown name, and a wrong value
         if any(len(row) != self.width for row in self.board):
             raise ValueError(tr("each row of the board must have {width} cells", width=self.width))
 

@@ -1,14 +1,19 @@
 """The best move in the position: whose advice it is, and why."""
 
-from PyQt5.QtCore import pyqtSignal
+from functools import partial
+
+from PyQt5.QtCore import Qt, pyqtSignal
 from PyQt5.QtWidgets import QWidget
 
 from tetris_core.decision import Decision
+from tetris_core.explain.hands import adjustment_lines
 from tetris_core.explain.names import step_in_brief
+from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules import Rules
-from tetris_core.rules.pieces import Cells
+from tetris_core.rules.pieces import Cells, Piece
 from tetris_core.translation import tr, tr_count
+from tetris_play.agents.adjustments import AdjustmentsRequest
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.requests import MoveRequest
 from tetris_ui.board.scene import Scene
@@ -23,6 +28,8 @@ from tetris_ui.panels.strategy_panel import choose_strategy
 from tetris_ui.panels.why_panel import WhyPanel
 from tetris_ui.screens.position.gallery import with_clear_advised
 
+_ADJUSTMENTS_WIDTH = 220
+
 
 class AdvicePanel(QWidget):
     changed = pyqtSignal()  # `over` may now draw something else
@@ -32,6 +39,7 @@ class AdvicePanel(QWidget):
         super().__init__()
         self._context = context
         self._client = JobClient(self, context.kernel_loader)
+        self._seen: Snapshot | None = None  # as it was asked about, before any hands committed
         self._decision: Decision | None = None
         self._words = ("", "")  # the headline and the text, when there is no move to explain
         self._clear: Playout | None = None
@@ -46,6 +54,10 @@ class AdvicePanel(QWidget):
             tr("Advise a perfect clear whenever the queue has one"),
         )
         self.why = WhyPanel(context)
+        # The view lays this out beside the board. Its width is fixed, so that the board stays still.
+        self.adjustments = widgets.label(style="muted", wrap=True, align=Qt.AlignmentFlag.AlignVCenter)
+        self.adjustments.setFixedWidth(_ADJUSTMENTS_WIDTH)
+        self.adjustments.hide()
         why = widgets.scrolling(widgets.down(self.why))
         parts = (self.adviser, self.circumstances, self.follow, why, self.why.foot)
         self.setLayout(widgets.down(*parts, spacing=4))
@@ -71,6 +83,7 @@ class AdvicePanel(QWidget):
 
     def set_rules(self, rules: Rules) -> None:
         self._rules = rules
+        self.adjustments.setVisible(rules.rule_set.frames is not None)
         self._name_adviser()
 
     def advise_on(self, seen: Snapshot) -> None:
@@ -79,12 +92,14 @@ class AdvicePanel(QWidget):
         timed = self._judge is None or len(seen.queue) < self._judge.depth
         adviser = self._judge or self.own_ai
         self.why.player = adviser
+        self._seen = seen
         self._client.ask(adviser, MoveRequest(seen, timed), self._decided)
 
     def say(self, headline: str, words: str) -> None:
         """Show these words in the place of any advice."""
         self._client.cancel()
         self._decision = None
+        self.adjustments.clear()
         self._words = (headline, words)
         self._show()
 
@@ -113,6 +128,14 @@ class AdvicePanel(QWidget):
         self._decision = decision
         self._words = (tr("The game is over"), tr("The piece has no legal placement."))
         self._show()
+        seen = decision.snapshot
+        adviser = self.why.player
+        if seen.rules.rule_set.frames and decision.final and decision.best and adviser and not adviser.bot:
+            self._client.ask(adviser, AdjustmentsRequest(seen), partial(self._list_adjustments, seen))
+
+    def _list_adjustments(self, seen: Snapshot, steps: dict[Piece, Step]) -> None:
+        if steps:
+            self.adjustments.setText("\n\n".join((tr("For each next piece"), *adjustment_lines(seen, steps))))
 
     def _show(self) -> None:
         clear = self._followed_clear()
@@ -151,10 +174,10 @@ class AdvicePanel(QWidget):
             self.judge_dismissed.emit()
 
     def _open_search(self) -> None:
-        if decision := self.why.decision:
+        if self.why.decision and self._seen:
             is_the_settings = self.own_ai is self._context.settings.player
             judge = self._judge or (None if is_the_settings else self.own_ai)
-            subject = SearchSubject(decision.snapshot, tr("The edited position"), judge)
+            subject = SearchSubject(self._seen, tr("The edited position"), judge)
             self._context.search_asked.emit(subject)
 
 

@@ -4,22 +4,25 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from PyQt5.QtCore import Qt
+from PyQt5.QtCore import QSignalBlocker, Qt
 from PyQt5.QtGui import QKeySequence
 from PyQt5.QtWidgets import QWidget
 
 from tetris_core.errors import InputError, TetrisError
 from tetris_core.game import bitboard
 from tetris_core.game.events import Ending
-from tetris_core.game.well import Well, board_rows, empty_cells, stack_of, without_full_rows
+from tetris_core.game.snapshot import Snapshot
+from tetris_core.game.well import Well, board_rows, empty_cells, stack_of, width_of, without_full_rows
 from tetris_core.rules import Rules, make_rules
 from tetris_core.rules.options import MAX_PREVIEWS
 from tetris_core.rules.pieces import parse_queue
+from tetris_core.text.stackrabbit import to_digits
 from tetris_core.translation import tr, tr_count
 from tetris_lab.formats.convert import BoardSetup
 from tetris_lab.formats.detect import is_replay
 from tetris_lab.formats.fumen import Page
 from tetris_lab.formats.fumen_text import is_fumen
+from tetris_lab.formats.nes_position import NES_RULES, in_mid_game, set_up, without_passed_cap
 from tetris_model import BoardData
 from tetris_ui.board.editor import BoardEditor
 from tetris_ui.board.scene import Chain, Scene, pending_at, scene_of
@@ -52,7 +55,7 @@ class PositionView(QWidget):
         self.pages = PageBar(context)
         self.pieces = PlayoutStepper()
         self._how_to_paint = widgets.label(tr("Click or drag on the board to paint it."), "muted")
-        self.form = SetupForm(context.settings.rules)
+        self.form = SetupForm(context.settings.rules, context.settings.rules_named(NES_RULES))
         self.board.cells[:] = empty_cells(self._width)
         self.full_rows = widgets.label(wrap=True)
         self.clear_rows = widgets.button(tr("Clear full rows"), self._clear_full_rows)
@@ -61,6 +64,12 @@ class PositionView(QWidget):
         self.clears = ClearsTab(context)
         self.tabs = widgets.tabs(tr("Analysis"))
         self.play = widgets.button(tr("Play from here"), self._play, style="primary")
+        self.digits = widgets.button(
+            tr("Copy digits"), self.copy_digits, tr("The board as StackRabbit's 200 digits")
+        )
+        self._fumen = widgets.button(
+            tr("Copy code"), self.copy_fumen, tr("A fumen: the code in which players share boards")
+        )
         self.queue = self.form.queue
         self.why = self.advice.why
         self._autosave = Autosave(self, self._save)
@@ -76,17 +85,23 @@ class PositionView(QWidget):
         self.setFocusProxy(self.board)
 
     def show_position(
-        self, position: BoardSetup, rules: Rules, game: GamePosition | None = None, back_to_back: int = 0
+        self,
+        position: BoardSetup,
+        rules: Rules,
+        game: GamePosition | None = None,
+        back_to_back: int = 0,
+        lines: int = 0,
     ) -> None:
         """Show a position from elsewhere. It is stored only once it is edited."""
         self._replace(game)
         self.form.set_back_to_back(back_to_back)
-        self._load(position, rules)
+        self._load(position, rules, lines)
         self._saved = self._shown
 
     def show_from_game(self, position: GamePosition) -> None:
         """As `show_position`, with the advice of the game's own judge."""
-        self.show_position(position.setup, position.seen.rules, position, position.seen.back_to_back)
+        seen = position.seen
+        self.show_position(position.setup, seen.rules, position, seen.back_to_back, seen.lines)
 
     def undo(self) -> None:
         self._step(self._earlier, self._undone)
@@ -125,6 +140,10 @@ class PositionView(QWidget):
             fumen = self.form.position_on(self._cells).to_fumen()
             self._context.copy(fumen, tr("Copied the position as a fumen."))
 
+    def copy_digits(self) -> None:
+        with self._context.reporting():
+            self._context.copy(to_digits(self._cells), tr("Copied the board as 200 digits."))
+
     def analyse(self) -> None:
         self.board.set_theme(self._context.theme)
         self._note_edit()
@@ -138,14 +157,16 @@ class PositionView(QWidget):
         self.form.hold.setEnabled(rules.rule_set.has_hold)
         self.form.chain.setEnabled(rules.rule_set.has_bonuses)
         self.clears.use_hold.setEnabled(rules.rule_set.has_hold)
+        self._show_tools(has_frames=rules.rule_set.frames is not None)
         self.advice.set_rules(rules)
         self.search_note.set_in_use(True, self.advice.own_ai, rules)
         page = self.pages.page_with(self._cells)
         self.clears.pattern.use_board(page, rules, self.clears.options)
+        most_previews = rules.previews if rules.rule_set.frames else MAX_PREVIEWS
         try:
             queue = parse_queue(self.queue.text())
-            model = self._game(make_rules(rules, previews=min(max(0, len(queue) - 1), MAX_PREVIEWS)))
-            seen = self._from_game.in_its_game(model.snapshot()) if self._from_game else model.snapshot()
+            model = self._game(make_rules(rules, previews=min(max(0, len(queue) - 1), most_previews)))
+            seen = self._snapshot_of(model)
         except TetrisError as error:
             self._scene = Scene(rules, self._cells)
             self._refuse(tr("Cannot analyse this"), str(error))
@@ -162,6 +183,9 @@ class PositionView(QWidget):
         whole_queue = seen._replace(queue=queue)
         if full_rows:  # any advice would be for another board than the one on show
             self._say(tr("Not analysed"), tr("Clear the full rows to analyse the board that they leave."))
+        elif rules.rule_set.frames:
+            self.clears.solutions.say("")
+            self.advice.advise_on(seen)
         elif self._solving:
             self.clears.solutions.list_all(whole_queue, self._cells, self.clears.options)
             self.advice.say("", "")
@@ -208,6 +232,8 @@ class PositionView(QWidget):
         """The form's rules, with the half turns of the position's game, or else of the settings."""
         rules = self.form.rules
         game = self._from_game
+        if rules.rule_set.frames:
+            return make_rules(rules, mode=game.seen.rules.mode) if game else rules
         given = game.seen.rules if game else self._context.settings.rules_named(rules.name)
         return make_rules(rules, half_turns=given.half_turns)
 
@@ -215,19 +241,39 @@ class PositionView(QWidget):
     def _solving(self) -> bool:
         return self.tabs.currentWidget() is self.clears
 
+    def _snapshot_of(self, model: BoardData) -> Snapshot:
+        seen = model.snapshot()
+        if seen.rules.rule_set.frames:  # the form has all that counts
+            return in_mid_game(seen, self.form.nes.lines.value())
+        return self._from_game.in_its_game(seen) if self._from_game else seen
+
+    def _show_tools(self, has_frames: bool) -> None:
+        """NES players share boards as digits, and a perfect clear earns them nothing."""
+        self.digits.setVisible(has_frames)
+        self._fumen.setVisible(not has_frames)
+        if has_frames:
+            with QSignalBlocker(self.tabs):
+                self.tabs.setCurrentWidget(self.advice)
+        tab_bar: Any = self.tabs.tabBar()
+        tab_bar.setVisible(not has_frames)
+
     def _lay_out(self) -> None:
         files = self._context.files
         tools = widgets.across(
             None,
             widgets.button(
-                tr("Paste"), self.paste, tr("Board text or a fumen ({key})", key=shortcut_text(PASTE))
+                tr("Paste"),
+                self.paste,
+                tr(
+                    "Board text, a fumen, or StackRabbit's digits or request ({key})",
+                    key=shortcut_text(PASTE),
+                ),
             ),
             widgets.button(
                 tr("Copy text"), self.copy_text, tr("The board as text ({key})", key=shortcut_text(COPY))
             ),
-            widgets.button(
-                tr("Copy code"), self.copy_fumen, tr("A fumen: the code in which players share boards")
-            ),
+            self._fumen,
+            self.digits,
             widgets.button(tr("Save PNG…"), lambda: files.ask_to_save_picture(self.board.picture())),
             widgets.button(tr("Clear"), self._clear),
             self.play,
@@ -242,7 +288,7 @@ class PositionView(QWidget):
         self.pieces.setFixedHeight(self.pieces.sizeHint().height())
         self.pieces.hide()
         board = widgets.down(
-            self.board,
+            widgets.across(self.board, self.advice.adjustments, stretch=(1,)),
             widgets.across(None, self.pieces, self._how_to_paint, None),
             self.pages,
             tools,
@@ -322,16 +368,23 @@ class PositionView(QWidget):
         self.board.cells[:] = Well.from_rows(*rows, width=width).cells
         self.analyse()
 
-    def _load(self, position: BoardSetup, rules: Rules | None = None) -> None:
+    def _load(self, position: BoardSetup, rules: Rules | None = None, lines: int = 0) -> None:
         self.board.cells[:] = position.cells
-        self.form.fill(position, rules)
+        self.form.fill(position, rules, lines)
         self.analyse()
 
     def _load_page(self) -> None:
         position = self.pages.position
+        page = self.pages.page_with(position.cells)
+        rules, lines = None, 0
         with self._context.reporting():
-            self.clears.use_options_of(self.pages.page_with(position.cells))
-        self._load(position)
+            self.clears.use_options_of(page)
+        if page.nes:  # what it leaves open stays as it is set
+            is_bare = page.nes.level is None and page.nes.lines is None
+            setup = page.nes._replace(lines=self.form.nes.lines.value()) if is_bare else page.nes
+            with self._context.reading():
+                rules, lines = set_up(self.form.nes.rules, setup)
+        self._load(position, rules, lines)
 
     def _set_game(self, position: GamePosition | None) -> None:
         self._from_game = position
@@ -355,7 +408,12 @@ class PositionView(QWidget):
         position = self.form.position_on(without_full_rows(self._cells))
         if not position.queue:
             raise InputError(tr("Type a queue: the piece to play, then any previews."))
-        model = position.game(rules)
+        if width_of(position.cells) != rules.width:
+            raise InputError(tr("the {rules} rules need a well of 10 columns and 20 rows", rules=rules.name))
+        lines = self.form.nes.lines.value()
+        model = position.game(without_passed_cap(rules, lines))
+        if rules.rule_set.frames:
+            model.restore(model.state.copy(lines=lines))
         if rules.rule_set.has_bonuses:  # the piece spawns anew, since a combo may allow it a clutch
             combo = self._from_game.seen.combo if self._from_game else 0
             chain = self.form.back_to_back
@@ -394,4 +452,6 @@ class PositionView(QWidget):
             model = self._game(make_rules(self._rules, mode="practice"))
             if self._from_game:
                 model.restore(self._from_game.played_on(model.state, parse_queue(self.queue.text())))
+                if model.rules.rule_set.frames:  # its lines may have been edited
+                    model.restore(model.state.copy(lines=self.form.nes.lines.value()))
             self._context.game_offered.emit(model)
