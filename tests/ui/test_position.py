@@ -8,6 +8,7 @@ from tetris_lab.formats.convert import as_replay
 from tetris_lab.formats.fumen import Page, decode_fumen, encode_fumen
 from tetris_ui.app.views import LAB, POSITION, REVIEW, TRAIN, VERSUS
 from tetris_ui.board.scene import Look
+from tetris_ui.screens.search.view import SearchView
 
 OPENER = "v115@9gilEeR4glRpDeR4wwg0RpCeBtxwi0DeBtwwJeAgH"
 TWO_MOVES = "v115@vhBxOJTtB"
@@ -344,3 +345,24 @@ def test_choosing_nes_makes_the_board_ten_wide(user):
     view.form.rule_set.activated.emit(view.form.rule_set.currentIndex())
     user.wait(lambda: view.why.decision and view.why.decision.snapshot.rules.name == "nes")
     assert len(view.board.cells) == len(EMPTY)
+
+
+def test_the_search_of_an_nes_position_is_in_whole_points_and_it_can_be_played_on(user):
+    window = user.open()
+    view = window.views.position()
+    paste(user, REQUEST)
+    user.wait(lambda: view.why.decision and view.why.decision.best.is_forecast)
+    best, second, *_ = view.why.decision.candidates
+    assert f"−{best.score - second.score:,.0f} · " in view.why.table.row_text(1)
+    user.click(view.why.open_search)
+    search = window.findChild(SearchView)
+    user.wait(lambda: search.explorer.root)
+    assert search.hint.text().startswith(view.why.adjustment.text())
+    assert search.evaluation.total.text().replace("−", "-") == f"{best.score:z,.0f}"
+    node = search.explorer.root.children[0]
+    search.explorer.set_open(node, True)
+    user.wait(lambda: node.children)
+    assert node.children[0].move.is_forecast
+    user.click(window.views.position().play)
+    user.wait(lambda: window.model.rules.name == "nes")
+    assert (window.model.lines, window.model.level, window.model.rules.tap_hz) == (135, 19, 15)
