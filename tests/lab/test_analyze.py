@@ -70,3 +70,11 @@ def test_a_request_sets_the_game_and_flags_overrule_it(lab):
 def test_a_network_gives_a_reason_for_every_move(lab):
     _, *others = lab.json("analyze", BOARD, "--queue", "SO", "--strategy", "neural")["candidates"]
     assert all(each["reason"]["plain"] for each in others)
+
+
+def test_a_move_of_an_nes_replay_keeps_its_level_under_other_hands(lab, tmp_path):
+    game = tmp_path / "nes.replay"
+    lab.text("play", "--rules", "nes", "--start-level", 19, "--max-pieces", 40, "--out", game)
+    own, slow = (lab.json("analyze", game, "--page", 30, *hands) for hands in ((), ("--tap-hz", 12)))
+    assert (slow["level"], slow["lines"], slow["tap_hz"]) == (19, own["lines"], 12)
+    assert own["lines"] > 0

@@ -309,7 +309,7 @@ _OF_POINTS: tuple[tuple[Finder, ...], ...] = (
     (nes.covered_well, _holes),
     (nes.not_ready,),
     (nes.cut_off,),
-    (nes.dependency, _much_bumpier),
+    (nes.dependency, _much_bumpier, _much_taller),
 )
 _OF_DANGER: tuple[tuple[Finder, ...], ...] = (
     (nes.cut_off,),

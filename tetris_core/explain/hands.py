@@ -24,18 +24,22 @@ def adjustment_text(best: Candidate, first_plan: Step | None) -> str:
         return _blind_text(best)
     if not seen.hands.opening:
         return ""
-    waits = seen.tap_reach().options[seen.hands.opening].at
+    waits, adjusts = seen.tap_reach().options[seen.hands.opening]
     blanks = {"columns": columns_of(waits), "piece": a_piece(seen.previews[0]), "move": move_in_brief(best)}
     if first_plan is None:
         return tr("The hands have taken it to {columns}; with {piece} next, they play {move}.", **blanks)
     aim = first_plan.placement
     first = step_in_brief(seen, first_plan)
     is_over_its_aim = waits._replace(y=aim.y).bits == aim.bits
-    if not (is_over_its_aim or is_tucked(seen.stack, aim, seen.rules)):
+    keeps_to_it = aim.bits == best.placement.bits
+    taps_on = keeps_to_it and adjusts == tap_frame(
+        seen.rules.tap_hz, len(seen.hands.opening.keys)
+    )  # with no pause
+    if not (is_over_its_aim or taps_on or is_tucked(seen.stack, aim, seen.rules)):
         start = tr("Plans {first}, but waits at {columns}", first=first, **blanks)
     else:
         start = tr("Heads for {first}", first=first)
-    if aim.bits == best.placement.bits:
+    if keeps_to_it:
         return tr("{start}; with {piece} next, keeps to that plan.", start=start, **blanks)
     return tr("{start}; with {piece} next, adjusts to {move}.", start=start, **blanks)
 

@@ -12,7 +12,7 @@ from typer import Argument, Option
 from tetris_core.errors import InputError, warn
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.well import board_rows, width_of
-from tetris_core.rules import OPTIONS, Rules, make_rules
+from tetris_core.rules import FRAME_OPTIONS, OPTIONS, Rules, make_rules
 from tetris_core.rules.options import MAX_PREVIEWS
 from tetris_core.rules.pieces import parse_queue, parse_typed_queue
 from tetris_core.search import plain_search_lacks
@@ -41,7 +41,9 @@ def _position(
     typed = parse_typed_queue(queue)
     given = flags.rule_settings
     height = given.get("height", OPTIONS["height"].default)
-    content, _ = read_content(replace(flags, rule_settings=given | {"height": height}), argument)
+    # Until the input is read, it is not known whether its rules have the options of a game of frames.
+    to_read = {name: value for name, value in given.items() if name not in FRAME_OPTIONS}
+    content, _ = read_content(replace(flags, rule_settings=to_read | {"height": height}), argument)
     rules: Rules | str = usual_rules
     setup = NesSetup()
     if isinstance(content, list):
