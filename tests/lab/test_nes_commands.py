@@ -57,7 +57,7 @@ def test_the_interval_has_the_scores_own_spread_though_every_game_dies(lab):
     low, high = result["score_ci95"]
     assert result["deaths"] == 50
     assert high - low == pytest.approx(
-        2 * 1.96 * np.std(result["per_game"]["score"], ddof=1) / 50**0.5, rel=0.05
+        2 * 2.0096 * np.std(result["per_game"]["score"], ddof=1) / 50**0.5, rel=1e-3
     )
 
 

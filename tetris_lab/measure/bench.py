@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tetris_core.game.outcomes import COLUMN, Outcome, Outcomes
 from tetris_core.rules import Rules
@@ -105,15 +106,20 @@ def summarise(spec: BenchSpec, outcomes: Outcomes, seconds: float, interrupted: 
     lines = outcomes[:, COLUMN.lines]
     capped = games - total.died - total.finished
     rate = statistics.per_death(total.lines, total.died)
-    # A game that gets ever faster ends at about the same point each time, and not at random.
-    geometric = total.died == games and not spec.rules.rule_set.frames
+
+    def interval_of(values: NDArray[np.int64]) -> list[float]:
+        # A game that gets ever faster ends at about the same point each time, and not at random.
+        if spec.rules.rule_set.frames and (t_interval := statistics.ratio_interval(values, np.ones(games))):
+            return [max(0.0, t_interval[0]), t_interval[1]]
+        return list(statistics.mean_interval(values, geometric=total.died == games))
+
     summary: Summary = spec.settings() | {
         "games": games,
         "mean_lines": total.lines / games,
-        "ci95": list(statistics.mean_interval(lines, geometric)),
+        "ci95": interval_of(lines),
         "median_lines": float(np.median(lines)),
         "mean_score": total.score / games,
-        "score_ci95": list(statistics.mean_interval(outcomes[:, COLUMN.score], geometric)),
+        "score_ci95": interval_of(outcomes[:, COLUMN.score]),
         "pieces": total.pieces,
         "deaths": total.died,
         "finished": total.finished,
