@@ -104,10 +104,9 @@ def test_that_check_catches_a_search_that_is_shown_the_next_piece_or_its_trace(p
     )
 
 
-def kernel_moves_by_next_piece(model, strategy):
-    game = kernels_for(model.rules, "host.kernel_game").KernelGame()
+def kernel_moves_by_next_piece(model, game, settings):
     for piece in Piece:
-        game.begin(with_next(model, piece), make_player(strategy).search_settings)
+        game.begin(with_next(model, piece), settings)
         (step,) = game.play_more(1)
         yield step.placement
 
@@ -120,11 +119,13 @@ def needs_the_next_piece_early(model, locks):
 
 @pytest.mark.parametrize("strategy", ["nes", "dellacherie"])
 def test_a_game_in_the_kernels_cannot_see_the_next_piece_early(strategy):
+    game = kernels_for(make_rules("nes"), "host.kernel_game").KernelGame()
+    settings = make_player(strategy).search_settings
     caught = 0
     for model in positions(12, seed=3):
-        assert not needs_the_next_piece_early(model, list(kernel_moves_by_next_piece(model, strategy)))
+        assert not needs_the_next_piece_early(model, list(kernel_moves_by_next_piece(model, game, settings)))
         instant = BoardData.from_state(model.state.copy(rules=make_rules(model.rules, reaction_frames=0)))
-        caught += needs_the_next_piece_early(model, list(kernel_moves_by_next_piece(instant, strategy)))
+        caught += needs_the_next_piece_early(model, list(kernel_moves_by_next_piece(instant, game, settings)))
     assert caught  # hands that do see it at once fail the same check
 
 
