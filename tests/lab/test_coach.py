@@ -95,7 +95,7 @@ def test_a_missed_spin_is_put_in_words():
     for key in (Key.RIGHT, Key.RIGHT, Key.HARD_DROP):
         model.press(key)
     verdict = review_game(recorder.replay(), "attacker", 1).verdicts[0]
-    assert "misses the T-spin double" in verdict.reason
+    assert "gives up a T-spin double" in verdict.reason
     assert "has no T-spin double in its plan" in verdict.exact_reason
 
 

@@ -16,7 +16,6 @@ from tetris_core.rules import make_rules
 from tetris_lab.coach.cost import Cost
 from tetris_lab.coach.exemptions import Excuse
 from tetris_lab.coach.export import leanings_in_words
-from tetris_lab.coach.faults import visible_faults
 from tetris_lab.coach.goals import GOALS, Unit, checker_for, goal_for, goal_of, goals_offered, hint_player
 from tetris_lab.coach.judging import DecisionRequest, RegradeRequest, review_game
 from tetris_lab.coach.plans import best_plan
@@ -123,8 +122,8 @@ def test_a_fault_is_confirmed_and_shown_with_both_lines_and_its_cost():
     assert verdict.judge == checker_for(
         GOALS["sprint"].checks[-1], buried_well().replay.start.rules.previews + 1
     )
-    assert verdict.reason == "leads to a higher stack (8 against 2) and keeps column 10 covered for 4 pieces"
-    assert verdict.remark == f"This move costs about as much as {round(verdict.loss)} holes."
+    assert verdict.reason == "covers a hole in column 10"
+    assert verdict.remark.endswith(f"This move costs about as much as {round(verdict.loss)} holes.")
     assert min(len(verdict.played_line), len(verdict.best_line)) >= 5
     assert pickle.loads(pickle.dumps(buried_well())).to_json() == buried_well().to_json()
 
@@ -193,7 +192,8 @@ def test_a_gap_that_a_piece_can_slide_into_is_an_overhang():
     ai = TetrisAI(seen, "sprinter", 2)
     overhang = ai.judge(step_at(seen, 0))
     clean = ai.judge(step_at(position("", "JLOTI"), 0)._replace(hold=True))
-    assert visible_faults(overhang, clean, GOALS["sprint"]).endswith("leaves an overhang in column 3")
+    verdict = Verdict(seen.stack, overhang, clean, 1.0, 2, goal=GOALS["sprint"])
+    assert verdict.reason.endswith("leaves an overhang in column 3")
 
 
 def test_attack_has_a_lower_line_for_an_inaccuracy_alone():
@@ -290,8 +290,8 @@ def test_leanings_hold_though_different_searches_judged_the_moves():
 def test_a_hole_is_named_even_where_the_better_move_makes_one_too():
     ai = TetrisAI(position("###...####", "Z"), "dellacherie", 1)
     sealing, other = (ai.judge(step_at(ai.model, x)) for x in (3, 7))
-    assert "column 4" in visible_faults(sealing, other, GOALS["win"])
     good = Verdict(sealing.position.stack, sealing, other, 0.01, 1, goal=GOALS["win"])
+    assert "column 4" in good.reason
     assert good.hole_remark == "That costs little: the judge's own move leaves as many holes."
     best = good._replace(best=sealing, loss=0.0)
     assert best.hole_remark.startswith("It covers a hole in column 4. That costs little")

@@ -2,8 +2,9 @@
 
 from functools import lru_cache
 
-from tetris_core.game import bitboard
+from tetris_core.game import bitboard, movement
 from tetris_core.game.board import Board
+from tetris_core.game.movement import Placement
 from tetris_core.game.snapshot import NO_HANDS, Snapshot
 from tetris_core.game.surface import well_depths
 from tetris_core.rules.pieces import Cells, Piece
@@ -12,6 +13,22 @@ from tetris_core.strategy.features import tetris_rows
 DEPENDENCY_DEPTH = 3  # from this depth on, only a long bar fills a gap of one column
 TETRIS = 4  # rows
 _WELL_DEPTH = 2
+
+
+def needs_spin(stack: int, at: Placement, width: int) -> bool:
+    """Whether a piece must turn to get here: no slides and falls lead to it from above the stack."""
+    holes = bitboard.hole_cells(stack)
+    seen = {(at.x, at.y)}
+    places = [at]
+    for place in places:
+        if not place.bits & holes:
+            return False
+        for dx, dy in ((-1, 0), (1, 0), (0, 1)):
+            earlier = movement.shift(stack, place, dx, dy, width)
+            if earlier and (earlier.x, earlier.y) not in seen:
+                seen.add((earlier.x, earlier.y))
+                places.append(earlier)
+    return True
 
 
 def column_cells(board: Board, x: int, rows: int) -> Cells:

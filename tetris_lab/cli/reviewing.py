@@ -224,7 +224,7 @@ def _print_finesse_faults(review: Review) -> None:
         return
     rows = [
         (frame, move_in_brief(review.verdicts[at].played), " ".join(presses), " ".join(fewest))
-        for at, frame, fewest, presses in review.finesse.faults[:_MOST_LISTED]
+        for at, frame, fewest, presses, _ in review.finesse.faults[:_MOST_LISTED]
     ]
     print()
     print_table((tr("Piece"), tr("Finesse fault"), tr("Pressed"), tr("Enough")), rows)

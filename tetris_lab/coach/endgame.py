@@ -10,13 +10,12 @@ from tetris_core.game.snapshot import Snapshot
 from tetris_core.plain.perfect_clears import Solution
 from tetris_lab.coach.cost import POINTS_PER_ATTACK, Cost
 from tetris_lab.coach.exemptions import Excuse, Hindsight
-from tetris_lab.coach.goals import GOALS, JudgeSearch, Unit, player_for
+from tetris_lab.coach.goals import GOALS, LOSS_PER_PIECE, JudgeSearch, Unit, player_for
 from tetris_lab.coach.plans import ai_like, best_plan, same_move
 from tetris_lab.coach.review import Verdict
 from tetris_play.agents.finishes import finisher, pieces_in_view, pieces_to_fill_the_rows, quickest_finish
 from tetris_play.agents.search import SearchAgent
 
-LOSS_PER_PIECE = 0.25  # so one or two pieces more are an inaccuracy, and three a mistake
 _HOME_STRAIGHT = 12  # pieces; from there on, a finish that wastes no cell clears its moves of any fault
 
 # The strategy's own weights still lead the beam, but what is cleared outweighs them.

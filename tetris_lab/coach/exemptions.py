@@ -53,6 +53,7 @@ class Excuse(StrEnum):
     OPENER = "opener"
     LOST = "lost"
     BLOCKED = "blocked"
+    SOFT_DROP = "soft_drop"
 
 
 _TEXTS = {
@@ -64,6 +65,9 @@ _TEXTS = {
     Excuse.OPENER: translatable("It follows a standard opener."),
     Excuse.LOST: translatable("No move could have saved the game."),
     Excuse.BLOCKED: translatable("The piece spawned inside the stack, where the judge has no move."),
+    Excuse.SOFT_DROP: translatable(
+        "The judge's move needs a soft drop, which takes longer than it is worth."
+    ),
 }
 
 

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from tetris_core.game.finesse import FinesseTally, check_finesse
 from tetris_core.game.movement import Presses
-from tetris_core.translation import tr_count
+from tetris_core.translation import tr, tr_count
 from tetris_lab.replay.record import Replay
 
 
@@ -15,6 +15,16 @@ class FinesseFault(NamedTuple):
     frame: int  # that move's number in its game
     fewest: Presses
     presses: Presses  # the player's own
+    extra: int  # of those, the needless shifts and turns
+
+    @property
+    def text(self) -> str:
+        return tr(
+            "Piece {frame} took {pressed} keys where {fewest} would do.",
+            frame=self.frame,
+            pressed=len(self.presses),
+            fewest=len(self.fewest),
+        )
 
 
 class FinesseReport(NamedTuple):
@@ -54,5 +64,7 @@ def finesse_report(replay: Replay) -> FinesseReport | None:
         tally = tally.after(seen, move.step, move.presses)
         if move.presses and tally.faults > earlier_faults:
             fewest = check_finesse(seen, move.step, move.presses).best
-            faults.append(FinesseFault(index, move.frame, fewest, move.presses))
+            faults.append(
+                FinesseFault(index, move.frame, fewest, move.presses, tally.faults - earlier_faults)
+            )
     return FinesseReport(tally, tuple(faults))

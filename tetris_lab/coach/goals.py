@@ -17,6 +17,7 @@ from tetris_play.agents.config import AgentConfig
 
 _CELLS_OF_A_PIECE = 4
 MAX_REVIEWED = 100_000  # moves
+LOSS_PER_PIECE = 0.25  # so one or two pieces more are an inaccuracy, and three a mistake
 _ATTACKING_SHARE = 0.4  # of the lines
 _LINES_OF_A_PERFECT_CLEAR = 4  # as a rule
 
@@ -52,6 +53,8 @@ class CoachGoal:
     hole_cost: float | None = None  # the score that counts as a loss of 1; None if it has to be measured
     holes_per_loss: float = 1.0  # where it is measured: how much of a hole counts as a loss of 1
     inaccuracy: float | None = None  # the least loss of that grade, where it is not the usual one
+    loss_per_piece: float = LOSS_PER_PIECE  # of the time for one piece, or of one more piece in a race
+    is_for_a_race: bool = False
 
     def judge(self, rules: Rules) -> AgentConfig:
         return self.judge_seeing(rules, rules.previews + 1)
@@ -72,6 +75,7 @@ _ATTACK = CoachGoal(
     _ATTACK_CHECKS,
     hole_cost=5.0,
     inaccuracy=0.12,  # an attacker mends many a needless hole at little cost
+    loss_per_piece=0.1,  # half a line of attack
 )
 
 GOALS = {
@@ -85,6 +89,7 @@ GOALS = {
             JudgeSearch("sprinter", beam=32),
             (JudgeSearch("sprinter", beam=300),),
             hole_cost=22.5,  # of one that stays through six moves
+            is_for_a_race=True,
         ),
         replace(
             _ATTACK,
@@ -119,6 +124,8 @@ GOALS = {
             JudgeSearch("digger", beam=32),
             (JudgeSearch("digger", beam=32, depth=4), JudgeSearch("digger", beam=150)),
             hole_cost=3.0,
+            loss_per_piece=1 / 3,
+            is_for_a_race=True,
         ),
         replace(
             _ATTACK,

@@ -10,14 +10,15 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from tetris_core.candidate import Candidate, Navigator
-from tetris_core.game import bitboard, movement
-from tetris_core.game.movement import Key, Placement, Step
+from tetris_core.game import movement
+from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import NO_HANDS, Snapshot
 from tetris_lab.coach.cost import cost_of
 from tetris_lab.coach.exemptions import Excuse, Hindsight
 from tetris_lab.coach.fault_kinds import FaultKind, tight_leeway
 from tetris_lab.coach.goals import CoachGoal
 from tetris_lab.coach.hands import at_spawn
+from tetris_lab.coach.misdrops import NEARLY_RIGHT, is_absurd, is_one_key_from
 from tetris_lab.coach.plans import same_move
 from tetris_lab.coach.review import LEAST_LOSS, MAX_LOSS, Verdict
 from tetris_play.agents.search import SearchAgent
@@ -27,9 +28,6 @@ if TYPE_CHECKING:
 
 _SHORTLIST = 4  # moves that get the whole search
 _FINISH_RISKS = {None: 0.0, 2: 0.3, 1: 1.2}  # the loss that a tuck or spin must make up for, by its leeway
-_NEARLY_RIGHT = 1 / 3  # of what the adjustment would have gained
-_TOWER = 3  # rows by which a piece stands higher than it need
-_HIGH_ENOUGH = 10  # a row in which any piece can turn, in an empty well
 
 
 class _Pair(NamedTuple):
@@ -98,7 +96,7 @@ class _Weighing:
             return misdrop
         if committed := self._after_own_opening():
             adjustment = self._advice(self._ai.decide(committed).candidates, committed)
-            nearly_right = max(LEAST_LOSS["inaccuracy"] * self._unit, _NEARLY_RIGHT * adjustment.gap)
+            nearly_right = max(LEAST_LOSS["inaccuracy"] * self._unit, NEARLY_RIGHT * adjustment.gap)
             if adjustment.gap > placement.gap:
                 return adjustment, FaultKind.ADJUSTMENT if blind.gap < nearly_right else FaultKind.PLACEMENT
         return placement, FaultKind.PLACEMENT
@@ -136,31 +134,12 @@ class _Weighing:
         if fault.gap < LEAST_LOSS["inaccuracy"] * self._unit:
             return None
         position = ranked[0].position
-        near = (each for each in ranked if _is_one_key_from(self._seen, each.placement, self._step.placement))
+        near = (each for each in ranked if is_one_key_from(self._seen, each.placement, self._step.placement))
         pairs = (self._pair(each.step, position) for each in near)
         best = self._judge(ranked[0].step, position)
         for pair in sorted(pairs, key=lambda pair: -pair.gap):
-            is_good = best.score - pair.other.score < _NEARLY_RIGHT * pair.gap
+            is_good = best.score - pair.other.score < NEARLY_RIGHT * pair.gap
             milder = min(pair, self._informed(pair.other.step), key=lambda each: each.gap)
-            if is_good and _is_absurd(pair, milder.gap / self._unit):
+            if is_good and is_absurd(*pair, milder.gap / self._unit):
                 return fault if tight_leeway(pair.other) else milder, FaultKind.MISDROP
         return None
-
-
-def _is_one_key_from(seen: Snapshot, meant: Placement, played: Placement) -> bool:
-    """Whether a tap or a turn, too many or too few, sends a piece that is meant for one lock to the other."""
-    aloft = meant._replace(y=_HIGH_ENOUGH)
-    slips = (movement.steer(0, aloft, key, seen.rules) for key in (Key.LEFT, Key.RIGHT, Key.CW, Key.CCW))
-    return any(slip and slip._replace(y=played.y).bits == played.bits for slip in slips)
-
-
-def _is_absurd(pair: _Pair, loss: float) -> bool:
-    """Whether nobody would choose the played move. A clean burn or a cheap hole is a choice."""
-    played, other = (each.moves[0] for each in pair)
-    before = bitboard.count_holes(pair.played.position.stack)
-    holes, others_holes = (bitboard.count_holes(move.after.stack) for move in (played, other))
-    if loss < LEAST_LOSS["inaccuracy"] or (played.clear.lines > other.clear.lines and holes <= before):
-        return False
-    misses_a_clear = other.clear.lines > 1 and not played.clear.lines
-    towers = played.placement.y >= other.placement.y + _TOWER
-    return misses_a_clear or towers or (holes > others_holes and loss >= LEAST_LOSS["mistake"])

@@ -5,13 +5,18 @@ from dataclasses import dataclass, replace
 from tetris_core.candidate import Candidate
 from tetris_core.explain.reasons import surely_dies
 from tetris_core.game.movement import Step
+from tetris_core.game.placements import legal_steps
 from tetris_core.game.snapshot import Snapshot
 from tetris_lab.coach.cost import cost_of
 from tetris_lab.coach.endgame import judge_endgame
 from tetris_lab.coach.exemptions import Excuse, Hindsight
-from tetris_lab.coach.goals import CoachGoal, JudgeSearch, checker_for
+from tetris_lab.coach.fault_kinds import FaultKind
+from tetris_lab.coach.goals import CoachGoal, JudgeSearch, Unit, checker_for
+from tetris_lab.coach.misdrops import NEARLY_RIGHT, is_absurd, is_one_key_from
 from tetris_lab.coach.plans import ai_like, best_plan, same_move
-from tetris_lab.coach.review import MAX_LOSS, Verdict
+from tetris_lab.coach.review import LEAST_LOSS, MAX_LOSS, Verdict
+from tetris_lab.coach.sequel import Turn
+from tetris_lab.coach.soft_drops import SoftDropToll
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.finishes import pieces_to_finish
 from tetris_play.agents.search import SearchAgent
@@ -24,6 +29,7 @@ class Judges:
     searcher: SearchAgent
     goal: CoachGoal | None
     hole_cost: float
+    toll: SoftDropToll
 
     def verdict(self, seen: Snapshot, step: Step, hindsight: Hindsight, excuse: Excuse | None) -> Verdict:
         verdict, is_the_hint = self._first_look(seen, step)
@@ -39,7 +45,50 @@ class Judges:
         if excuse in (Excuse.OPENER, Excuse.PERFECT_CLEAR):
             return verdict
         # A finish in view overrules the search and a perfect clear, as it does in the hints.
-        return judge_endgame(self.searcher, verdict, hindsight, self.hole_cost)
+        verdict = judge_endgame(self.searcher, verdict, hindsight, self.hole_cost)
+        verdict = self._after_the_toll(verdict, self.goal)
+        return verdict._replace(kind=FaultKind.MISDROP) if self._is_a_misdrop(verdict) else verdict
+
+    def _after_the_toll(self, verdict: Verdict, goal: CoachGoal) -> Verdict:
+        """Take the time of the better move's soft drops off the loss."""
+        pieces = (
+            self.toll.of(verdict.played.position, verdict.best_line, verdict.played_line)
+            if verdict.loss
+            else 0
+        )
+        if not pieces:
+            return verdict
+        toll = pieces * goal.loss_per_piece
+        if toll >= verdict.loss:
+            return verdict.excused(Excuse.SOFT_DROP)
+        paid = verdict._replace(loss=verdict.loss - toll, toll=toll)
+        if not paid.flagged:
+            return paid._replace(cost=None, confirmed=False)
+        if verdict.cost and verdict.cost.baseline is None:  # an estimate, which follows the loss
+            return paid._replace(cost=cost_of(paid.played, paid.best, goal, paid.loss, self.hole_cost))
+        return paid
+
+    def _is_a_misdrop(self, verdict: Verdict) -> bool:
+        """Whether nobody would choose the move, and a good one is a single tap or turn away."""
+        played, best = verdict.played, verdict.best
+        seen = played.position
+        is_estimate = not verdict.cost or verdict.cost.unit != Unit.PIECES or verdict.cost.baseline is None
+        if verdict.loss < LEAST_LOSS["mistake"] or not (verdict.confirmed and verdict.judge and is_estimate):
+            return False
+        ai = ai_like(self.searcher, verdict.judge)
+        for step in legal_steps(seen):
+            if step.hold == played.hold and is_one_key_from(seen, step.placement, played.placement):
+                meant = best if same_move(step, best.step) else ai.judge(step, seen)
+                is_good = best.score - meant.score < NEARLY_RIGHT * min(
+                    best.score - played.score, LEAST_LOSS["blunder"] * self.hole_cost
+                )
+                if (
+                    is_good
+                    and not Turn(seen, meant.moves[0]).new_holes
+                    and is_absurd(played, meant, verdict.loss)
+                ):
+                    return True
+        return False
 
     def _second_look(self, verdict: Verdict, goal: CoachGoal, hindsight: Hindsight) -> Verdict:
         seen = verdict.played.position

@@ -8,29 +8,32 @@ from typing import Any
 from tetris_core.candidate import Navigator
 from tetris_core.decision import Decision
 from tetris_core.errors import InputError, SearchCancelledError, TetrisError
-from tetris_core.explain.reasons import facts_of
-from tetris_core.game.bitboard import stack_height
-from tetris_core.game.events import Ending
 from tetris_core.game.movement import Key, Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules import Rules
-from tetris_core.rules.pieces import MAX_QUEUE, Piece
+from tetris_core.rules.pieces import MAX_QUEUE
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.strategy.reading import StrategyLike
 from tetris_core.translation import tr
 from tetris_kernels.availability import kernels_installed
 from tetris_lab.coach.calibration import unit_of_loss
+from tetris_lab.coach.exchange import exchange_of
 from tetris_lab.coach.exemptions import Excuse, excuses_of, hindsight_at
 from tetris_lab.coach.export import HABITS
+from tetris_lab.coach.fault_list import faults_of
 from tetris_lab.coach.finesse import finesse_report
 from tetris_lab.coach.goals import GOALS, MAX_REVIEWED, CoachGoal, GoalChoice, goal_of
 from tetris_lab.coach.hands import NOT_GIVEN, GivenHands, hands_of, with_hands
 from tetris_lab.coach.hands_judge import HandsJudge
 from tetris_lab.coach.judges import Judges
 from tetris_lab.coach.missed_clears import ClearsInView, MissedClear, shortens_the_race
+from tetris_lab.coach.pace import pace_of
 from tetris_lab.coach.plans import same_move
 from tetris_lab.coach.player_judge import PlayerJudge
-from tetris_lab.coach.review import LEAST_LOSS, UNJUDGED, PostMortem, Review, Verdict
+from tetris_lab.coach.post_mortem import post_mortem
+from tetris_lab.coach.review import UNJUDGED, Review, Verdict
+from tetris_lab.coach.sequel import FOLLOWED, Sequel, Turn
+from tetris_lab.coach.soft_drops import SoftDropToll, toll_of
 from tetris_lab.replay.record import RecordedMove, Recorder, Replay, apply_move
 from tetris_model import BoardData
 from tetris_play.agents.agent import Answer, Request
@@ -38,69 +41,7 @@ from tetris_play.agents.config import make_player, uses_kernels
 from tetris_play.agents.factory import make_local_agent
 from tetris_play.agents.search import SearchAgent
 
-_LEAD_UP = 6  # moves before the stack passed half the well that may have caused it
-_RECENT = 12
-_SZ_RUN = 5
-_SPIKE_ROWS = 10
-_SPIKE_PIECES = 7
-_DEEP_WELL = 5
-_NEW_SPEED_PIECES = 30  # a game that ends so soon after gravity quickens is lost to that
-_MANY_HOLES = 3
 _MOVES_BETWEEN_REPORTS = 8
-
-
-def post_mortem(replay: Replay, verdicts: Sequence[Verdict]) -> PostMortem | None:
-    if replay.ending in ("", Ending.FINISHED) or not verdicts or verdicts[0].opinion:
-        return None
-    half = replay.start.rules.height // 2
-    last_safe = next(
-        (at for at in reversed(range(len(verdicts))) if stack_height(verdicts[at].stack) <= half), 0
-    )
-    earlier = _LEAD_UP * (2 if replay.start.rules.rule_set.frames else 1)  # hands fail on a far lower stack
-    lead_up = range(max(0, last_safe - earlier), len(verdicts))
-    # The last piece only ends the game. It is to blame if no mistake led up to it.
-    if any(verdicts[at].loss >= LEAST_LOSS["mistake"] for at in lead_up[:-1]):
-        lead_up = lead_up[:-1]
-    # Every late move of a lost game looks fatal, so a loss counts only up to a blunder, and the first wins.
-    turn = max(lead_up, key=lambda at: min(verdicts[at].loss, LEAST_LOSS["blunder"]))
-    fatal_move = verdicts[turn] if verdicts[turn].flagged else None
-    if fatal_move is None:
-        turn = last_safe
-    cause, arguments = _cause(replay, verdicts[-1].stack)
-    return PostMortem(turn, replay.moves[turn].frame, fatal_move, cause, arguments)
-
-
-def _cause(replay: Replay, stack: int) -> tuple[str, dict[str, int]]:
-    risen = sum(len(move.garbage) for move in replay.moves[-_SPIKE_PIECES:])
-    if replay.start.rules.game_mode.has_opponent and risen >= _SPIKE_ROWS:
-        return "spike", {"rows": risen, "pieces": _SPIKE_PIECES}
-    if replay.start.rules.rule_set.frames and (speed_up := _latest_speed_up(replay)):
-        return "speed", speed_up
-    facts = facts_of(stack, replay.start.rules.width)
-    pieces = [move.placement.piece for move in replay.moves]
-    marks = "".join("x" if piece in (Piece.S, Piece.Z) else " " for piece in pieces[-_RECENT:])
-    if (run := max(map(len, marks.split(" ")))) >= _SZ_RUN:
-        return "sz", {"run": run}
-    if facts.well_depth >= _DEEP_WELL and facts.well_depth >= facts.holes:
-        wait = pieces[::-1].index(Piece.I) if Piece.I in pieces else len(pieces)
-        return ("well", {"depth": facts.well_depth, "column": facts.well_column + 1, "wait": wait})
-    garbage = replay.game_at(len(pieces)).state.garbage_rows
-    if 2 * garbage > facts.height:
-        return "garbage", {"rows": garbage}
-    if facts.holes >= _MANY_HOLES:
-        return "holes", {"holes": facts.holes}
-    return "height", {}
-
-
-def _latest_speed_up(replay: Replay) -> dict[str, int]:
-    """Return the level at which gravity quickened shortly before the end, and the pieces since; if it did."""
-    rules = replay.start.rules
-    lines = replay.game_at(len(replay.moves)).lines
-    for pieces, move in enumerate(reversed(replay.moves[-_NEW_SPEED_PIECES:])):
-        if rules.speed(max(0, lines - move.lines)) != rules.speed(lines):
-            return {"level": rules.level(lines), "pieces": pieces} if pieces > 1 else {}
-        lines -= move.lines
-    return {}
 
 
 def review_game(
@@ -159,11 +100,14 @@ def review_in_steps(
     player = searcher.config
     goal = choice.goal if choice else None
     unit = unit_of_loss(searcher, goal, replay.start.rules) if player.has_depth else None
-    judges = _judges_of(replay, searcher, goal, unit)
+    pace = pace_of(replay)
+    toll = toll_of(replay.start.rules, pace, goal)
+    judges = _judges_of(replay, searcher, goal, unit, toll)
     clears = ClearsInView(searcher)
     excuses = excuses_of(replay)
     describer = TetrisAI(BoardData(), dict.fromkeys(HABITS, 0.0), 1, compiled=uses_kernels(player))
     verdicts = []
+    turns = []
     features = []
     missed_clears = []
     for index, (model, move) in enumerate(replay.walk()):
@@ -180,11 +124,12 @@ def review_in_steps(
         verdict = judges.verdict(seen, step, hindsight, excuse)._replace(late_rows=move.late_rows)
         if is_missed and seen.rules.game_mode.is_race:
             is_missed = shortens_the_race(
-                seen, solution, verdict.played_line, verdict.best_line, hindsight.pieces_to_finish
+                seen, solution, verdict.played_line, verdict.best_line, hindsight.pieces_to_finish, toll
             )
         if is_missed:
             missed_clears.append(MissedClear(index, move.frame, solution))
         verdicts.append(verdict)
+        turns.append(Turn(seen, verdict.played_line[0], len(move.garbage)))
         features.append(_compare_features(describer, seen, verdict) if verdict.diverges else {})
         if index % _MOVES_BETWEEN_REPORTS == 0:
             yield index / len(replay.moves)
@@ -201,12 +146,14 @@ def review_in_steps(
         if player.has_depth or isinstance(error, SearchCancelledError):
             raise
         rival_failure = str(error)
-    yield Review(
+    verdicts = list(_with_sequels(replay, verdicts, turns))
+    exchange = exchange_of(replay)
+    review = Review(
         replay,
         player.name,
         unit,
         verdicts,
-        post_mortem(replay, verdicts),
+        post_mortem(replay, verdicts, exchange),
         recorder.replay(f"AI: {player.name}"),
         features,
         choice,
@@ -214,15 +161,29 @@ def review_in_steps(
         finesse_report(replay),
         rival_failure,
         hands,
+        pace,
+        exchange,
     )
+    yield replace(review, faults=faults_of(review, turns))
+
+
+def _with_sequels(replay: Replay, verdicts: Sequence[Verdict], turns: Sequence[Turn]) -> Iterator[Verdict]:
+    """Give each verdict the moves that followed, up to a gap in the recording."""
+    for index, verdict in enumerate(verdicts):
+        end = min(index + FOLLOWED, len(turns))
+        end = next((at + 1 for at in range(index, end) if replay.moves[at].gap), end)
+        ending = replay.ending if end == len(turns) else ""
+        yield verdict._replace(sequel=Sequel(tuple(turns[index:end]), ending))
 
 
 def _judges_of(
-    replay: Replay, searcher: SearchAgent, goal: CoachGoal | None, unit: float | None
+    replay: Replay, searcher: SearchAgent, goal: CoachGoal | None, unit: float | None, toll: SoftDropToll
 ) -> PlayerJudge | HandsJudge | Judges:
     if unit is None:
         return PlayerJudge(searcher)
-    return (HandsJudge if replay.start.rules.rule_set.frames else Judges)(searcher, goal, unit)
+    if replay.start.rules.rule_set.frames:
+        return HandsJudge(searcher, goal, unit)
+    return Judges(searcher, goal, unit, toll)
 
 
 @dataclass(frozen=True)
@@ -256,6 +217,7 @@ class RegradeRequest(_ReplayRequest[Verdict]):
 
     def answer(self, searcher: SearchAgent) -> Iterator[Verdict]:
         replay, index = self.replay, self.index
+        toll = toll_of(replay.start.rules, pace_of(replay), self.goal)
         own = replay.moves[index]
         move = own._replace(placement=self.step.placement, hold=self.step.hold)
         seen, step = _what_was_seen(replay, replay.game_at(index), move, index)
@@ -266,7 +228,7 @@ class RegradeRequest(_ReplayRequest[Verdict]):
         excuse = excuses_of(replay).get(index)
         if self.goal and not excuse and ClearsInView(searcher).is_followed_by(seen, step):
             excuse = Excuse.CLEAR_IN_VIEW
-        judges = _judges_of(replay, searcher, self.goal, self.hole_cost)
+        judges = _judges_of(replay, searcher, self.goal, self.hole_cost, toll)
         yield judges.verdict(seen, step, hindsight, excuse)._replace(late_rows=own.late_rows)
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Move, Snapshot
 from tetris_core.translation import tr_count
+from tetris_lab.coach.soft_drops import SoftDropToll
 from tetris_play.agents.finishes import pieces_to_finish, played_out, runs_past_the_finish
 from tetris_play.agents.perfect_clears import PerfectClearRequest, may_clear
 from tetris_play.agents.search import SearchAgent
@@ -54,10 +55,17 @@ class ClearsInView:
 
 
 def shortens_the_race(
-    seen: Snapshot, clear: Sequence[Move], played: Sequence[Move], best: Sequence[Move], taken: int | None
+    seen: Snapshot,
+    clear: Sequence[Move],
+    played: Sequence[Move],
+    best: Sequence[Move],
+    taken: int | None,
+    toll: SoftDropToll,
 ) -> bool:
     """Whether the clear ends the race sooner than the player did or could, and no later than the judge."""
     if pieces_to_finish(seen, clear) is None:
         return False
     own = min(pieces_to_finish(seen, played) or math.inf, taken or math.inf)
-    return len(clear) < own and len(clear) <= (pieces_to_finish(seen, best) or math.inf)
+    return len(clear) + toll.of(seen, clear, played) < own and len(clear) <= (
+        pieces_to_finish(seen, best) or math.inf
+    )

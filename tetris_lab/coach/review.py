@@ -2,27 +2,34 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tetris_core.candidate import Candidate
-from tetris_core.explain.contrast import more_holes
-from tetris_core.explain.names import move_in_brief
-from tetris_core.explain.reasons import explain_loss, surely_dies
+from tetris_core.explain.names import listed_clauses, move_in_brief
+from tetris_core.explain.reasons import dies_by_garbage, explain_loss, is_doomed, surely_dies
 from tetris_core.explain.wording import Reason
+from tetris_core.game.events import Ending
 from tetris_core.game.snapshot import Move
-from tetris_core.strategy.features import DEATH
+from tetris_core.strategy.features import DEATH, describe
 from tetris_core.translation import in_english, join_sentences, tr, tr_count, translatable
 from tetris_lab.coach.cost import Cost
+from tetris_lab.coach.exchange import Exchange
 from tetris_lab.coach.exemptions import Excuse, excuse_text
-from tetris_lab.coach.fault_kinds import FaultKind, kind_text, kind_title, tightness_text
-from tetris_lab.coach.faults import holes_made, visible_faults, why_holes_cost_little
+from tetris_lab.coach.fault_kinds import KINDS_BY_HANDS, FaultKind, kind_text, kind_title, tightness_text
 from tetris_lab.coach.finesse import FinesseReport
-from tetris_lab.coach.goals import CoachGoal, GoalChoice
+from tetris_lab.coach.flaws import Flaw, holes_made, vague_flaw, visible_flaws, why_holes_cost_little
+from tetris_lab.coach.goals import LOSS_PER_PIECE, CoachGoal, GoalChoice, Unit
 from tetris_lab.coach.hands import AssumedHands
+from tetris_lab.coach.lessons import Fault, Lesson, lessons_of
 from tetris_lab.coach.missed_clears import MissedClear
 from tetris_lab.coach.overview import tetris_figures
+from tetris_lab.coach.pace import Pace
+from tetris_lab.coach.sequel import Sequel, line_of
 from tetris_lab.replay.record import Replay
 from tetris_play.agents.config import AgentConfig
+
+if TYPE_CHECKING:
+    from tetris_lab.coach.post_mortem import PostMortem
 
 _GRADE_TEXTS = {
     "best": translatable("best"),
@@ -39,22 +46,10 @@ _OPINION_TEXTS = {
     DIFFERS: translatable("the judge differs"),
     UNJUDGED: translatable("not judged"),
 }
+REPEATED = "repeated"  # in a count of grades: the flagged moves of a fault, other than its worst
 # The least loss of each grade after "best". A loss of 1 is what covering one hole usually costs.
 LEAST_LOSS = {"good": 1e-6, "inaccuracy": 0.2, "mistake": 0.6, "blunder": 2.0}
 MAX_LOSS = 10.0  # also that of a move which dies where another lives
-
-
-_CAUSE_TEXTS = {
-    "sz": translatable("What killed it: a run of {run} S and Z pieces."),
-    "well": translatable(
-        "What killed it: a well {depth} deep in column {column}, with no I for {wait} pieces."
-    ),
-    "spike": translatable("What killed it: a spike of {rows} rows of garbage within {pieces} pieces."),
-    "garbage": translatable("What killed it: {rows} rows of garbage that were never dug out."),
-    "speed": translatable("What killed it: the speed of level {level}, after {pieces} pieces of it."),
-    "holes": translatable("What killed it: {holes} buried holes, which kept the rows from clearing."),
-    "height": translatable("What killed it: a stack built to the top while there was room beside it."),
-}
 
 
 def grade_text(grade: str) -> str:
@@ -69,6 +64,7 @@ def grade_count_text(grade: str, count: int) -> str:
         "inaccuracy": tr_count("{count:,} inaccuracy", "{count:,} inaccuracies", count),
         "mistake": tr_count("{count:,} mistake", "{count:,} mistakes", count),
         "blunder": tr_count("{count:,} blunder", "{count:,} blunders", count),
+        REPEATED: tr("{count:,} more on the same chances", count=count),
         AGREES: tr("the judge agrees on {count:,}", count=count),
         DIFFERS: tr("the judge differs on {count:,}", count=count),
         UNJUDGED: tr("{count:,} not judged", count=count),
@@ -110,7 +106,9 @@ class Verdict(NamedTuple):
     goal: CoachGoal | None = None  # None if a judge was named
     opinion: Opinion | None = None  # of a judge that cannot measure a loss, which is then 0 and means nothing
     late_rows: int = 0  # of pending garbage, which the judge was not told of
-    kind: FaultKind | None = None  # of a flagged move, in a game of frames
+    kind: FaultKind | None = None  # a misdrop; in a game of frames, any of `KINDS_BY_HANDS`
+    toll: float = 0.0  # taken off the loss for the time of the better move's soft drops
+    sequel: Sequel | None = None  # None for a move that was only tried
 
     @property
     def played_line(self) -> tuple[Move, ...]:
@@ -140,7 +138,7 @@ class Verdict(NamedTuple):
     @property
     def hole_remark(self) -> str:
         """Names a covered cell that the reason leaves out, and says why one is not faulted."""
-        holes = holes_made(self.played)
+        holes = holes_made(self.played, self.game)
         if not holes or self.opinion or self.excuse == Excuse.FINISH:
             return ""
         naming = "" if holes in self.reason else tr("It {reason}.", reason=holes)
@@ -175,18 +173,47 @@ class Verdict(NamedTuple):
         return self.played.placement.bits != self.best.placement.bits
 
     @property
+    def game(self) -> Sequel:
+        """What followed the move. For one that was only tried, that is its plan."""
+        return self.sequel or Sequel(line_of(self.played))
+
+    @property
     def reason(self) -> str:
         """What is wrong with the move, to follow "it"."""
         if self.grade == "best" or self.opinion:
             return ""
-        by_a_network = self.goal and (self.goal.checks or (self.judge and self.judge.strategy.forecasts))
-        if self.goal and by_a_network and (faults := visible_faults(self.played, self.best, self.goal)):
-            return faults
-        reason = self._judges_reason
-        has_more_holes = reason.loss.weighty and more_holes(reason.loss)
-        if has_more_holes and (holes := holes_made(self.played)):  # the move itself makes them
-            return holes
-        return reason.faults
+        return listed_clauses([flaw.text for flaw in self._flaws])
+
+    @property
+    def fault_kind(self) -> FaultKind:
+        """The kind of a flagged move's fault, taken by itself."""
+        if self.kind and self.kind != FaultKind.PLACEMENT:
+            return self.kind
+        kind = self._flaws[0].kind
+        is_risky = self.cost and (self.cost.unit == Unit.CHANCE_TO_LOSE or self.cost.top_out_chances)
+        return FaultKind.DANGER if is_risky and kind in (FaultKind.PLACEMENT, FaultKind.WEAK_ATTACK) else kind
+
+    @property
+    def _flaws(self) -> list[Flaw]:
+        if DEATH in self.played.contributions or (self.played.is_forecast and is_doomed(self.played)):
+            return [Flaw("death", FaultKind.DANGER, self._danger)]
+        if flaws := visible_flaws(self.played, self.best, self.goal, self.game):
+            return flaws
+        by_a_network = self.goal and (self.goal.checks or self.played.is_forecast)
+        if by_a_network or not (terms := self._judges_reason.loss.weighty):
+            return [vague_flaw()]
+        text = tr("scores less on {feature}", feature=describe(terms[0].name).name_in_words)
+        return [Flaw("score", FaultKind.PLACEMENT, text)]
+
+    @property
+    def _danger(self) -> str:
+        """Say that the move tops out only if the game ended with it."""
+        game = self.game
+        if self.sequel and (game.ending in ("", Ending.FINISHED) or len(game.turns) > len(self.played_line)):
+            return tr("risks topping out")
+        if len(game.turns) > 1:
+            return tr("leads to topping out")
+        return tr("tops out as the pending garbage rises") if dies_by_garbage(self.played) else tr("tops out")
 
     @property
     def exact_reason(self) -> str:
@@ -198,43 +225,13 @@ class Verdict(NamedTuple):
         return Reason(explain_loss(self.best, self.played, self.depth))
 
 
-class PostMortem(NamedTuple):
-    turned_at: int  # the index of a move
-    frame: int  # that move's number in its game
-    fatal_move: Verdict | None  # None if no one move lost the game
-    cause: str  # spike, speed, sz, well, garbage, holes or height
-    arguments: dict[str, int]  # of the cause
-
-    @property
-    def text(self) -> str:
-        if self.fatal_move and self.fatal_move.played.moves[0].tops_out:
-            turn = tr("Piece {frame} topped out, though there was room for it elsewhere.", frame=self.frame)
-        elif self.fatal_move:
-            turn = tr(
-                "The game turned at piece {frame}, which {reason}.",
-                frame=self.frame,
-                reason=self.fatal_move.reason,
-            )
-        else:
-            turn = tr("No one move lost it: after piece {frame} the stack never came down.", frame=self.frame)
-        return join_sentences((turn, tr(_CAUSE_TEXTS[self.cause], **self.arguments)))
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "turned_at": self.turned_at,
-            "cause": self.cause,
-            "arguments": self.arguments,
-            "text": self.text,
-        }
-
-
 @dataclass
 class Review:
     replay: Replay
     judge: str
     hole_cost: float | None  # in the judge's own score; None if it only gives opinions
     verdicts: list[Verdict]
-    post_mortem: PostMortem | None
+    post_mortem: "PostMortem | None"
     rival: Replay  # the judge's game from the same start
     features: list[dict[str, tuple[float, float]]]  # for each move: the player's value and the judge's
     choice: GoalChoice | None = None  # None if a judge was named
@@ -242,6 +239,9 @@ class Review:
     finesse: FinesseReport | None = None  # None if the replay has no key counts
     rival_failure: str = ""  # why the judge's own game stopped early
     hands: AssumedHands | None = None  # in a game of frames. The replay's rules then have them
+    pace: Pace | None = None  # None if the game had no clock
+    exchange: Exchange | None = None  # in a round of a match
+    faults: list[Fault] = field(default_factory=list)  # in the order of the game
 
     @property
     def goal(self) -> CoachGoal | None:
@@ -254,14 +254,34 @@ class Review:
 
     @property
     def counts(self) -> dict[str, int]:
-        counted = Counter(verdict.grade for verdict in self.verdicts)
-        return {grade: counted[grade] for grade in (OPINIONS if self.hole_cost is None else GRADES)}
+        """How many moves have each grade. A fault that lasted several moves counts once."""
+        repeated = self._repeated
+        counted = Counter(verdict.grade for at, verdict in enumerate(self.verdicts) if at not in repeated)
+        counts = {grade: counted[grade] for grade in (OPINIONS if self.hole_cost is None else GRADES)}
+        return counts | {REPEATED: len(repeated)} if repeated else counts
+
+    @property
+    def _repeated(self) -> set[int]:
+        return {at for fault in self.faults for at in fault.moves if at != fault.at}
+
+    @property
+    def lessons(self) -> list[Lesson]:
+        """The kinds of fault that cost most; at most three."""
+        return lessons_of(self.faults, self.post_mortem.cause if self.post_mortem else "")
+
+    @property
+    def loss_per_piece(self) -> float:
+        return self.goal.loss_per_piece if self.goal else LOSS_PER_PIECE
+
+    def fault_at(self, index: int) -> Fault | None:
+        """Return the fault that a flagged move belongs to."""
+        return next((fault for fault in self.faults if index in fault.moves), None)
 
     @property
     def kinds(self) -> dict[FaultKind, int]:
-        """How many faults are of each kind. Empty where faults have no kinds."""
-        counted = Counter(verdict.kind for verdict in self.verdicts)
-        return {kind: counted[kind] for kind in FaultKind} if self.hands and self.hole_cost else {}
+        """How many faults are of each of `KINDS_BY_HANDS`. Empty unless the game has frames."""
+        counted = Counter(self.verdicts[fault.at].kind for fault in self.faults if fault.moves)
+        return {kind: counted[kind] for kind in KINDS_BY_HANDS} if self.hands and self.hole_cost else {}
 
     @property
     def failures(self) -> list[str]:
@@ -285,11 +305,14 @@ class Review:
         return failures
 
     def worst(self, count: int) -> list[int]:
-        """Return the indices of the worst moves. In a lost game, those after the turning point come last."""
+        """Return the worst move of each fault. In a lost game, those after the turning point come last."""
         lost = self.post_mortem
         turn = lost.turned_at if lost and lost.fatal_move else len(self.verdicts)
         flagged = [index for index, verdict in enumerate(self.verdicts) if verdict.stands_out]
-        return sorted(flagged, key=lambda index: (index > turn, -self.verdicts[index].loss))[:count]
+        return sorted(
+            sorted(set(flagged) - self._repeated),
+            key=lambda index: (index > turn, -self.verdicts[index].loss),
+        )[:count]
 
     def results(self) -> dict[str, dict[str, Any]]:
         return {"player": _result(self.replay), "ai": _result(self.rival)}

@@ -1,0 +1,30 @@
+"""What tells a slip of the fingers from a bad choice."""
+
+from tetris_core.candidate import Candidate
+from tetris_core.game import bitboard, movement
+from tetris_core.game.movement import Key, Placement
+from tetris_core.game.snapshot import Snapshot
+from tetris_lab.coach.review import LEAST_LOSS
+
+NEARLY_RIGHT = 1 / 3  # of a fault's loss: a move that loses less is one that the player may have meant
+_TOWER = 3  # rows by which a piece stands higher than it need
+_HIGH_ENOUGH = 10  # a row in which any piece can turn, in an empty well
+
+
+def is_one_key_from(seen: Snapshot, meant: Placement, played: Placement) -> bool:
+    """Whether a tap or a turn, too many or too few, sends a piece that is meant for one lock to the other."""
+    aloft = meant._replace(y=_HIGH_ENOUGH)
+    slips = (movement.steer(0, aloft, key, seen.rules) for key in (Key.LEFT, Key.RIGHT, Key.CW, Key.CCW))
+    return any(slip and slip._replace(y=played.y).bits == played.bits for slip in slips)
+
+
+def is_absurd(slip: Candidate, meant: Candidate, loss: float) -> bool:
+    """Whether nobody would choose the played move. A clean burn or a cheap hole is a choice."""
+    played, other = (each.moves[0] for each in (slip, meant))
+    before = bitboard.count_holes(slip.position.stack)
+    holes, others_holes = (bitboard.count_holes(move.after.stack) for move in (played, other))
+    if loss < LEAST_LOSS["inaccuracy"] or (played.clear.lines > other.clear.lines and holes <= before):
+        return False
+    misses_a_clear = other.clear.lines > 1 and not played.clear.lines
+    towers = played.placement.y >= other.placement.y + _TOWER
+    return misses_a_clear or towers or (holes > others_holes and loss >= LEAST_LOSS["mistake"])
