@@ -6,9 +6,9 @@ left, run-length coded from the top left; then its piece and flags; then its com
 
 import re
 import string
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
-from itertools import groupby
+import struct
+from collections.abc import Iterable
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from tetris_core.errors import InputError, warn
@@ -30,6 +30,7 @@ _FIELD = (HEIGHT + 1) * STANDARD_WIDTH  # with a row under the floor, which a fl
 _DIGITS = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
 _VALUES = (0, Piece.I, Piece.L, Piece.O, Piece.Z, Piece.T, Piece.J, Piece.S, GARBAGE)  # by fumen's number
 _TO_VALUES = bytes(_VALUES).ljust(256)  # for bytes.translate
+_FROM_VALUES = bytes.maketrans(bytes(_VALUES), bytes(range(len(_VALUES))))
 _DIGIT_VALUES = bytes.maketrans(_DIGITS.encode(), bytes(range(len(_DIGITS))))
 _ROTATIONS = (2, 1, 0, 3)  # by fumen's number
 _RISE = 1
@@ -38,6 +39,9 @@ _COLOURS = 4
 _COMMENT = 8
 _UNLOCKED = 16
 _UNCHANGED = 8
+_ALL_UNCHANGED = int.from_bytes(bytes([_UNCHANGED]) * _FIELD)
+_RUN = re.compile(b"|".join(rb"\x%02x\x%02x*" % (change, change) for change in range(2 * _UNCHANGED + 1)))
+_ROWS = struct.Struct(f"{STANDARD_WIDTH}s" * HEIGHT)
 _MAX_COMMENT = 4095
 _COMMENT_BASE = 96
 _QUIZ = re.compile(r"#Q=\s*\[([IOTSZJL]?)\]\s*\(([IOTSZJL]?)\)([IOTSZJL\s]*)(.*)", re.DOTALL)
@@ -125,9 +129,9 @@ def _index(x: int, y: int) -> int:
     return (HEIGHT - 1 - y) * STANDARD_WIDTH + x
 
 
-def _rows(field: bytes) -> list[bytes]:
+def _rows(field: bytes) -> tuple[bytes, ...]:
     """Return the rows above the floor, in the order that they have in the field."""
-    return [field[y * STANDARD_WIDTH : (y + 1) * STANDARD_WIDTH] for y in range(HEIGHT)]
+    return _ROWS.unpack_from(field)
 
 
 def _after(field: bytes, at: Placement | None, flags: int) -> bytes:
@@ -258,21 +262,34 @@ def _pages(reader: _Reader, origin: str, most_pages: int) -> list[Page]:
     return pages
 
 
-def _number(value: int, digits: int) -> Iterator[int]:
-    return ((value >> (6 * place)) & 63 for place in range(digits))
+def _number(value: int, digits: int) -> str:
+    return "".join([_DIGITS[(value >> (6 * place)) & 63] for place in range(digits)])
 
 
-def _comment_digits(comment: str) -> Iterator[int]:
+@cache
+def _run_digits(run: bytes) -> str:
+    return _number(run[0] * _FIELD + len(run) - 1, 2)
+
+
+def _change_digits(old: bytes, new: bytes) -> str:
+    """Subtract all the cells at once, as the bytes of one number. None goes under 0, so none borrows."""
+    changes = (int.from_bytes(new) + _ALL_UNCHANGED - int.from_bytes(old)).to_bytes(_FIELD)
+    return "".join(map(_run_digits, _RUN.findall(changes)))
+
+
+@lru_cache(maxsize=256)
+def _comment_digits(comment: str) -> str:
     def escape(found: re.Match[str]) -> str:
         data = found[0].encode("utf-16-be", "surrogatepass")
         units = (int.from_bytes(data[at : at + 2]) for at in range(0, len(data), 2))
         return "".join(f"%{unit:02X}" if unit < 256 else f"%u{unit:04X}" for unit in units)
 
     escaped = re.sub(r"[^A-Za-z0-9@*_+./-]", escape, comment)[:_MAX_COMMENT]
-    yield from _number(len(escaped), 2)
+    digits = _number(len(escaped), 2)
     for start in range(0, len(escaped), 4):
         letters = enumerate(escaped[start : start + 4])
-        yield from _number(sum((ord(letter) - 32) * _COMMENT_BASE**place for place, letter in letters), 5)
+        digits += _number(sum((ord(letter) - 32) * _COMMENT_BASE**place for place, letter in letters), 5)
+    return digits
 
 
 def _action(at: Placement | None, flags: int) -> int:
@@ -284,7 +301,7 @@ def _action(at: Placement | None, flags: int) -> int:
 
 
 def encode_fumen(pages: Iterable[Page]) -> str:
-    digits: list[int] = []
+    digits: list[str] = []
     field = bytes(_FIELD)
     comment = ""
     counter = 0  # where the count of unchanged pages stands
@@ -293,7 +310,9 @@ def encode_fumen(pages: Iterable[Page]) -> str:
             raise InputError(tr("a fumen can have at most {limit:,} pages", limit=MAX_PAGES))
         if len(page.cells) != len(EMPTY):
             require_standard_width(make_rules(width=width_of(page.cells)), tr("a fumen"))
-        if any(page.cells[HEIGHT * STANDARD_WIDTH :]) or (page.placement and page.placement.top > HEIGHT):
+        if page.cells[HEIGHT * STANDARD_WIDTH :].strip(b"\0") or (
+            page.placement and page.placement.top > HEIGHT
+        ):
             raise InputError(
                 tr(
                     "page {number} reaches above the {height} rows that a fumen has",
@@ -301,21 +320,20 @@ def encode_fumen(pages: Iterable[Page]) -> str:
                     height=HEIGHT,
                 )
             )
-        new = bytes(map(_VALUES.index, b"".join(reversed(_rows(page.cells))))) + bytes(STANDARD_WIDTH)
-        if new == field and counter and digits[counter] < 63:
-            digits[counter] += 1
+        new = b"".join(reversed(_rows(page.cells))).translate(_FROM_VALUES) + bytes(STANDARD_WIDTH)
+        if new == field and counter and digits[counter] != _DIGITS[-1]:
+            digits[counter] = _DIGITS[_DIGITS.index(digits[counter]) + 1]
         else:
-            for change, run in groupby(cell - old + _UNCHANGED for cell, old in zip(new, field, strict=True)):
-                digits += _number(change * _FIELD + len(list(run)) - 1, 2)
+            digits.append(_change_digits(field, new))
             counter = 0
             if new == field:
                 counter = len(digits)
-                digits.append(0)
+                digits.append(_DIGITS[0])
         flags = _COLOURS if number == 0 else 0
         flags |= _COMMENT if page.comment != comment else 0
         flags |= 0 if page.locks else _UNLOCKED
-        digits += _number(_action(page.placement, flags), 3)
-        digits += _comment_digits(page.comment) if flags & _COMMENT else ()
+        digits.append(_number(_action(page.placement, flags), 3))
+        digits.append(_comment_digits(page.comment) if flags & _COMMENT else "")
         field = _after(new, page.placement, flags)
         comment = page.next_comment
-    return "v115@" + "".join(_DIGITS[digit] for digit in digits)
+    return "v115@" + "".join(digits)
