@@ -133,6 +133,11 @@ def test_the_perfect_clear_opener_has_its_well_known_rate():
     assert failing == [queue for queue in queues if not find_perfect_clears(position(OPENER, queue), limit=1)]
 
 
+def giving_up(*_):
+    yield 0.0
+    return False
+
+
 @pytest.mark.parametrize("hold", [True, False])
 @pytest.mark.parametrize("pattern", ["O,*p2", "[OI],[^ZTI]p2,[JL],[SZ]"])
 def test_each_way_to_judge_a_pattern_gives_the_same_verdicts(monkeypatch, pattern, hold):
@@ -146,8 +151,15 @@ def test_each_way_to_judge_a_pattern_gives_the_same_verdicts(monkeypatch, patter
     monkeypatch.setattr(host, "_QUEUES_AT_ONCE", 5)
     monkeypatch.setattr(host, "_FUEL", 2)
     assert verdicts() == plain
-    monkeypatch.setattr(host, "MOST_NODES", 0)
-    assert verdicts() == plain
+    for method in ("_judge_by_graph", "_judge_by_covers"):
+        with monkeypatch.context() as patch:
+            patch.setattr(host, method, giving_up)
+            assert verdicts() == plain
+
+
+def test_a_million_queues_are_judged_at_every_height():
+    *_, result = solve_pattern(stack("####....## ####...### ####..#### ####...###"), "*p7,*p3", MODERN)
+    assert (result.solved, result.queues, result.lines) == (1_055_070, 1_058_400, (4, 6))
 
 
 def test_a_model_plays_a_solution_from_an_empty_board():
@@ -239,6 +251,7 @@ def test_a_pattern_counts_its_queues(text, size, first):
     assert pattern.size == len(set(queues)) == size
     assert queue_text(queues[0]) == first
     assert pattern.length == len(first)
+    assert pattern.queue_at(size // 3) == queues[size // 3]
 
 
 @pytest.mark.parametrize(

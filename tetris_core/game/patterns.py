@@ -32,6 +32,14 @@ class Part(NamedTuple):
     count_drawn: int
 
 
+class Draw(NamedTuple):
+    """One place in the queues."""
+
+    pieces: tuple[Piece, ...]
+    continues: bool  # whether it leaves out those that its part has drawn already
+    queues: int  # how many share all their pieces up to and with this one
+
+
 class Pattern(NamedTuple):
     parts: tuple[Part, ...]
 
@@ -44,6 +52,40 @@ class Pattern(NamedTuple):
     def size(self) -> int:
         """How many queues it makes."""
         return math.prod(math.perm(len(part.pieces), part.count_drawn) for part in self.parts)
+
+    @property
+    def draws(self) -> list[Draw]:
+        draws = []
+        queues = self.size
+        for pieces, count in self.parts:
+            for drawn in range(count):
+                queues //= len(pieces) - drawn
+                draws.append(Draw(pieces, drawn > 0, queues))
+        return draws
+
+    @property
+    def supply(self) -> list[Piece]:
+        """Every piece, as often as a queue can hold it."""
+        return [piece for part in self.parts for piece in part.pieces]
+
+    def head(self, length: int) -> "Pattern":
+        """Return the pattern of the first pieces of its queues."""
+        parts = []
+        for pieces, count in self.parts:
+            if length > 0:
+                parts.append(Part(pieces, min(count, length)))
+            length -= count
+        return Pattern(tuple(parts))
+
+    def queue_at(self, number: int) -> tuple[Piece, ...]:
+        """Return one of its queues, by its place in their order."""
+        queue = []
+        left: list[Piece] = []
+        for pieces, continues, queues in self.draws:
+            left = left if continues else list(pieces)
+            place, number = divmod(number, queues)
+            queue.append(left.pop(place))
+        return tuple(queue)
 
     def queues(self) -> Iterator[tuple[Piece, ...]]:
         """Yield its queues in sorted order."""

@@ -10,10 +10,11 @@ from tetris_core.game import bitboard
 from tetris_core.game.movement import Placement, Step
 from tetris_core.game.placements import legal_steps
 from tetris_core.game.snapshot import Snapshot
-from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
+from tetris_core.rules.pieces import ROWS, STANDARD_WIDTH, Piece
 from tetris_core.translation import tr
 
 MAX_LINES = 6
+_ROOM_TO_TURN = 3  # empty rows under a piece, in which it can take any rotation
 
 Solution = tuple[Step, ...]  # in play order, each step on the board as it is by then
 Tile = tuple[Piece, int]  # a piece and its cells on the first board, where cleared rows can split it
@@ -53,9 +54,22 @@ def walls_allow(stack: int, lines: int) -> bool:
     return True
 
 
+def has_open_sky(seen: Snapshot, lines: int) -> bool:
+    """Whether every piece can move freely above the lines, as the kernels take for granted."""
+    lowest = min(seen.active.y if seen.active else 0, seen.rules.height - 1)
+    return not seen.instant_gravity and lowest >= lines + _ROOM_TO_TURN
+
+
+def steps_in_view(seen: Snapshot) -> list[Step]:
+    """The legal steps. Whichever piece comes after the last in view, it can be swapped for the held one."""
+    if seen.queue or not seen.hold:
+        return legal_steps(seen)
+    return [step._replace(hold=True) for step in legal_steps(seen.dealt(seen.hold)._replace(hold=None))]
+
+
 def tiles_of(stack: int, solution: Solution) -> list[Tile]:
     """Where each piece lies on the first board, as if no line were cleared."""
-    rows = list(range(MAX_LINES))
+    rows = list(range(ROWS + 4 * len(solution)))
     tiles = []
     for step in solution:
         tiles.append(_tile(step.placement, rows))
@@ -94,13 +108,7 @@ class PlainSolver:
         position = (seen.stack, len(rows), seen.queue, seen.hold, tiling if self._only else None)
         if position in self._dead_ends or not walls_allow(seen.stack, len(rows)):
             return
-        if not seen.queue and seen.hold:
-            # The next piece is out of view, but whichever it is, it can be swapped for the held one.
-            seen = seen.dealt(seen.hold)._replace(hold=None)
-            steps_here = [step._replace(hold=True) for step in legal_steps(seen)]
-        else:
-            steps_here = legal_steps(seen)
-        for step in steps_here:
+        for step in steps_in_view(seen):
             if step.placement.top > len(rows) or (step.hold and not self._hold):
                 continue
             tile = _tile(step.placement, rows)

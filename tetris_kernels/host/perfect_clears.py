@@ -1,37 +1,33 @@
 """Runs the compiled perfect-clear solver, a few milliseconds at a time so that it can be stopped."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TypeVar
+import time
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import Any, TypeVar
 
 import numpy as np
 
 from tetris_core.game import bitboard
 from tetris_core.game.patterns import Pattern
 from tetris_core.game.snapshot import Snapshot
+from tetris_core.plain.builds import Build, Shape
 from tetris_core.plain.perfect_clears import (
     Cancelled,
     PlainSolver,
     Solution,
+    Tile,
     check_cancelled,
+    has_open_sky,
     pieces_needed,
     tiles_of,
 )
-from tetris_core.rules import Rules
 from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
 from tetris_kernels.jit.structs import Record
 from tetris_kernels.movegen.encoding import decode
-from tetris_kernels.search.perfect_clear.pattern import (
-    CLEARED,
-    MOST_NODES,
-    NO_NODE,
-    TOO_LARGE,
-    Graph,
-    grow_graph,
-    judge_queues,
-)
+from tetris_kernels.search.perfect_clear.cover import WORD_BITS, Coverer, QueueSpan, add_cover, next_covers
+from tetris_kernels.search.perfect_clear.pattern import CLEARED, NO_NODE, Graph, grow_graph, judge_queues
 from tetris_kernels.search.perfect_clear.queue import QUEUE_SLOTS, QueueSearch, next_solution
-from tetris_kernels.search.perfect_clear.tables import FIELD_ROWS, MOST_PIECES, field_of
+from tetris_kernels.search.perfect_clear.tables import DRAW_SLOTS, FIELD_ROWS, MOST_PIECES, ROW, TILES
 from tetris_kernels.search.perfect_clear.tilings import (
     FINISHED,
     FOUND,
@@ -39,40 +35,65 @@ from tetris_kernels.search.perfect_clear.tilings import (
     SUPPLY_BITS,
     Tiler,
     begin_tilings,
+    take_tiling,
 )
 
 Buffers = TypeVar("Buffers", bound=Record)
+Judging = Generator[float, None, bool]  # yields the share that is done, and returns whether it got through
 
 _FUEL = 200_000  # steps between two looks at `cancelled`
 _QUEUES_AT_ONCE = 2048
-_ROOM_TO_TURN = 3  # empty rows under a piece, in which it can take any rotation
-# A graph pays only if enough queues share it.
-_FREE_NODES = 20_000
-_NODES_PER_QUEUE = 200
+_COVERS_AT_ONCE = 64
+_COLUMN = (1 << FIELD_ROWS) - 1
+_COLUMN_AS_FIELD = [
+    sum(1 << (STANDARD_WIDTH * y) for y in range(FIELD_ROWS) if (column >> y) & 1)
+    for column in range(_COLUMN + 1)
+]
 
-_idle: dict[type[Record], Record] = {}
+
+def _as_stack(by_columns: int) -> int:
+    return bitboard.from_columns([(by_columns >> (FIELD_ROWS * x)) & _COLUMN for x in range(STANDARD_WIDTH)])
+
+
+_TILES = [(Piece(piece), _as_stack(cells)) for piece, cells in TILES[["piece", "by_columns"]].tolist()]
+_TILE_NUMBERS = {tile: number for number, tile in enumerate(_TILES)}
+
+_idle: dict[type[Record], list[Any]] = {}
 
 
 @contextmanager
 def _borrowed(kind: type[Buffers]) -> Iterator[Buffers]:
-    """Lend buffers to one thread. One of each kind is kept, as fresh memory costs more than a search."""
-    idle = _idle.pop(kind, None)
-    buffers = idle if isinstance(idle, kind) else kind()
+    """Lend buffers to one search. They are kept for the next, as fresh memory costs more than a search."""
+    idle = _idle.setdefault(kind, [])
+    try:
+        buffers = idle.pop()
+    except IndexError:
+        buffers = kind()
     try:
         yield buffers
     finally:
-        _idle[kind] = buffers
+        idle.append(buffers)
 
 
-def _begin(tiler: Tiler, stack: int, lines: int, rules: Rules, supply: list[Piece]) -> None:
-    tiler.filled = field_of(bitboard.to_cells(stack))
-    tiler.reach.steered = rules.rule_set.steered
-    tiler.reach.half_turns = rules.half_turns
-    rows = (1 << lines) - 1
-    columns = bitboard.columns(stack, STANDARD_WIDTH)
-    empty = sum((rows & ~column) << (FIELD_ROWS * x) for x, column in enumerate(columns))
+def _by_columns(stack: int) -> int:
+    return sum(column << (FIELD_ROWS * x) for x, column in enumerate(bitboard.columns(stack, STANDARD_WIDTH)))
+
+
+def _begin(tiler: Tiler, start: Snapshot, shape: Shape, supply: Sequence[Piece], most: int) -> None:
+    columns = bitboard.columns(start.stack, STANDARD_WIDTH)
+    tiler.filled = sum(_COLUMN_AS_FIELD[column] << x for x, column in enumerate(columns))
+    tiler.fill = _by_columns(shape.fill)
+    tiler.most_pieces = most
+    tiler.reach.steered = start.rules.rule_set.steered
+    tiler.reach.half_turns = start.rules.half_turns
+    area = shape.fill | shape.margin
+    solid = sum(ROW << (STANDARD_WIDTH * y) for y in bitboard.full_rows(start.stack | area, STANDARD_WIDTH))
     counts = sum(min(supply.count(piece), MOST_PIECES) << (SUPPLY_BITS * (piece - 1)) for piece in Piece)
-    begin_tilings(tiler, empty, counts)
+    begin_tilings(tiler, _by_columns(area), solid, counts)
+
+
+def _begin_clear(tiler: Tiler, start: Snapshot, lines: int, supply: Sequence[Piece]) -> None:
+    _begin(tiler, start, Shape.of_clear(start.stack, lines), supply, MOST_PIECES)
 
 
 def _progress(tiler: Tiler) -> float:
@@ -80,7 +101,7 @@ def _progress(tiler: Tiler) -> float:
     done = 0.0
     share = 1.0
     for level in tiler.levels[: min(tiler.depth, 4)]:
-        empty = int(level["empty"])
+        empty = int(level["empty"]) & tiler.fill
         share /= int(tiler.option_counts[(empty & -empty).bit_length() - 1])
         done += share * (int(level["tried"]) - 1)
     return done
@@ -99,7 +120,7 @@ def _search_queue(
     search.held = held[0] if held else 0
     search.queue[:] = (*queue, *[0] * (QUEUE_SLOTS - len(queue)))
     supply = [*held, *queue][: pieces_needed(seen.stack, lines) + may_hold]
-    _begin(tiler, seen.stack, lines, seen.rules, supply)
+    _begin_clear(tiler, seen, lines, supply)
     while True:
         check_cancelled(cancelled)
         tiler.fuel = _FUEL
@@ -107,12 +128,6 @@ def _search_queue(
         if status == FINISHED:
             return
         yield status
-
-
-def has_open_sky(seen: Snapshot, lines: int) -> bool:
-    """Whether every piece can move freely above the lines, as the kernels take for granted."""
-    lowest = min(seen.active.y if seen.active else 0, seen.rules.height - 1)
-    return not seen.instant_gravity and lowest >= lines + _ROOM_TO_TURN
 
 
 def solutions(seen: Snapshot, lines: int, hold: bool, cancelled: Cancelled) -> Iterator[Solution | float]:
@@ -131,61 +146,140 @@ def solutions(seen: Snapshot, lines: int, hold: bool, cancelled: Cancelled) -> I
                 yield from PlainSolver(hold, cancelled, only=tiling).solutions(seen, lines)
 
 
-def _write_draws(graph: Graph, pattern: Pattern, count: int) -> list[Piece]:
-    """Describe the first `count` places of the queues. Returns every piece as often as they can hold it."""
-    draws: list[tuple[int, bool, int]] = []
-    supply: list[Piece] = []
-    queues = pattern.size
-    for part in pattern.parts:
-        if len(draws) < count:
-            supply += part.pieces
-        for drawn in range(part.count_drawn):
-            queues //= len(part.pieces) - drawn
-            draws.append((sum(1 << piece for piece in part.pieces), drawn > 0, queues))
+def _draws_of(pattern: Pattern) -> list[tuple[int, bool, int]]:
+    draws = [(sum(1 << piece for piece in pieces), more, queues) for pieces, more, queues in pattern.draws]
     draws.append((1, False, 1))  # after the last piece, only the held one can be played
-    graph.draws[:count] = draws[:count]
-    graph.draw_count = count
-    return supply
+    return (draws + [(0, False, 1)] * DRAW_SLOTS)[:DRAW_SLOTS]
+
+
+def _spans_of(patterns: Sequence[Pattern]) -> tuple[Any, int]:
+    """Return the patterns as the kernels take them, and the words in a set of all their queues."""
+    spans = []
+    queues = 0
+    for pattern in patterns:
+        spans.append((queues, pattern.size, _draws_of(pattern)))
+        queues += pattern.size
+    return np.array(spans, QueueSpan.dtype), queues // WORD_BITS + 1
+
+
+def builds(
+    start: Snapshot,
+    shape: Shape,
+    patterns: Sequence[Pattern],
+    supply: Sequence[Piece],
+    most: int,
+    may_hold: bool,
+    cancelled: Cancelled,
+) -> Iterator[Build | float]:
+    """Each way to fill the shape that some queue can build, and now and then the share that is done."""
+    spans, words = _spans_of(patterns)
+    with _borrowed(Tiler) as tiler, _borrowed(Coverer) as coverer:
+        coverer.may_hold = may_hold
+        _begin(tiler, start, shape, supply, most)
+        status = PAUSED
+        while status != FINISHED:
+            check_cancelled(cancelled)
+            tiler.fuel = _FUEL
+            tilings = np.zeros((_COVERS_AT_ONCE, most), np.int64)
+            covers = np.zeros((_COVERS_AT_ONCE, words), np.int64)
+            status = next_covers(tiler, coverer, spans, tilings, covers)
+            for numbers, cover in zip(tilings[: coverer.found].tolist(), covers, strict=False):
+                tiles = sorted([_TILES[number - 1] for number in numbers if number])
+                yield Build(tuple(tiles), int.from_bytes(cover, "little"))
+            if status != FINISHED:
+                yield _progress(tiler)
+
+
+def covers(
+    problems: Sequence[tuple[Snapshot, Sequence[Tile]]], patterns: Sequence[Pattern], may_hold: bool
+) -> Iterator[int]:
+    """For each board and its tiles, the queues that can build them."""
+    spans, words = _spans_of(patterns)
+    begun = None
+    with _borrowed(Tiler) as tiler, _borrowed(Coverer) as coverer:
+        coverer.may_hold = may_hold
+        for start, tiles in problems:
+            if start != begun:
+                _begin(tiler, start, Shape(0), (), 0)
+                begun = start
+            tiler.levels["tile"][: len(tiles)] = [_TILE_NUMBERS[tile] for tile in tiles]
+            take_tiling(tiler, len(tiles))
+            cover = np.zeros(words, np.int64)
+            add_cover(tiler, coverer, spans, cover)
+            yield int.from_bytes(cover.data, "little")
 
 
 def judge_pattern(
     start: Snapshot, pattern: Pattern, lines: int, hold: bool, cancelled: Cancelled, verdicts: bytearray
 ) -> Iterator[float]:
-    """Set the verdict of each solved queue to 1, and yield the share that is done now and then."""
+    """Set the verdict of each solved queue to 1, and yield the share that is done now and then.
+
+    A graph of all the solutions is quick where they are few, and a search for each queue where they are many.
+    Which holds cannot be told beforehand, so the two take turns, with equal time, until one gets through.
+    """
     may_hold = hold and start.rules.rule_set.has_hold
-    usable = pieces_needed(start.stack, lines) + may_hold  # one more can end in the hold
-    with _borrowed(Tiler) as tiler, _borrowed(Graph) as graph:
-        graph.may_hold = may_hold
-        graph.root = NO_NODE
-        graph.most_nodes = min(MOST_NODES, _FREE_NODES + _NODES_PER_QUEUE * pattern.size)
-        graph.node_count = CLEARED + 1
-        graph.edge_count = 0
-        graph.stamp = 0
-        _begin(tiler, start.stack, lines, start.rules, _write_draws(graph, pattern, usable))
+    head = pattern.head(pieces_needed(start.stack, lines) + may_hold)  # one more can end in the hold
+    by_head = np.frombuffer(verdicts, np.uint8).reshape(head.size, -1)
+    solved = by_head.min(axis=1)
+    with (
+        closing(_judge_by_graph(start, head, lines, may_hold, solved)) as by_graph,
+        closing(_judge_by_covers(start, head, lines, may_hold, solved)) as by_covers,
+    ):
+        seconds = {by_graph: 0.0, by_covers: 0.0}
         done = 0.0
         while True:
             check_cancelled(cancelled)
-            tiler.fuel = _FUEL
-            status = grow_graph(tiler, graph)
-            if status != PAUSED:
-                break
-            done = _progress(tiler) / 2
+            method = min(seconds, key=seconds.__getitem__)
+            started = time.perf_counter()
+            try:
+                done = max(done, next(method))
+            except StopIteration as stop:
+                if stop.value:
+                    break
+                seconds[method] = np.inf
+            seconds[method] += time.perf_counter() - started
             yield done
-        if status != TOO_LARGE:
-            as_array = np.frombuffer(verdicts, np.uint8)
-            for first in range(0, len(verdicts) if graph.root else 0, _QUEUES_AT_ONCE):
-                check_cancelled(cancelled)
-                judge_queues(graph, as_array, first, min(first + _QUEUES_AT_ONCE, len(verdicts)))
-                yield done + (1 - done) * first / len(verdicts)
-            return
-        # Without a graph, each queue is searched, unless it begins as the one before it does.
-        search = QueueSearch()
-        seen = start._replace(queue=())
-        solved = False
-        for number, queue in enumerate(pattern.queues()):
-            if not verdicts[number]:
-                if queue[:usable] != seen.queue:
-                    seen = start._replace(queue=queue[:usable])
-                    solved = FOUND in _search_queue(tiler, search, seen, lines, may_hold, cancelled)
-                    yield done + (1 - done) * number / len(verdicts)
-                verdicts[number] = solved
+    by_head |= solved[:, None]
+
+
+def _judge_by_graph(start: Snapshot, pattern: Pattern, lines: int, may_hold: bool, solved: Any) -> Judging:
+    """Merge all the solutions into a graph, and walk the queues through it. It gives up on too many."""
+    with _borrowed(Tiler) as tiler, _borrowed(Graph) as graph:
+        graph.may_hold = may_hold
+        graph.root = NO_NODE
+        graph.node_count = CLEARED + 1
+        graph.edge_count = 0
+        graph.stamp = 0
+        graph.draws[:] = _draws_of(pattern)
+        graph.draw_count = pieces_needed(start.stack, lines) + may_hold
+        _begin_clear(tiler, start, lines, pattern.supply)
+        tiler.fuel = _FUEL
+        while (status := grow_graph(tiler, graph)) == PAUSED:
+            yield _progress(tiler) / 2
+            tiler.fuel = _FUEL
+        for first in range(0, len(solved) if status == FINISHED and graph.root else 0, _QUEUES_AT_ONCE):
+            judge_queues(graph, solved, first, min(first + _QUEUES_AT_ONCE, len(solved)))
+            if first // _QUEUES_AT_ONCE % 16 == 15:
+                yield (1 + first / len(solved)) / 2
+        return bool(status == FINISHED)
+
+
+def _judge_by_covers(start: Snapshot, pattern: Pattern, lines: int, may_hold: bool, solved: Any) -> Judging:
+    """Search for one solution of each queue that has none yet, and pass all the queues that it covers."""
+    spans, words = _spans_of([pattern])
+    cover = np.zeros(words, np.int64)
+    with _borrowed(Tiler) as tiler, _borrowed(QueueSearch) as search, _borrowed(Coverer) as coverer:
+        coverer.may_hold = may_hold
+        unsolved = np.flatnonzero(solved == 0)
+        covered = cover.view(np.uint8).data
+        for place, number in enumerate(unsolved.data):
+            if not (covered[number >> 3] >> (number & 7)) & 1:
+                seen = start._replace(queue=pattern.queue_at(number))
+                for status in _search_queue(tiler, search, seen, lines, may_hold, lambda: False):
+                    if status == FOUND:
+                        add_cover(tiler, coverer, spans, cover)
+                        break
+                    yield place / len(unsolved)
+                yield place / len(unsolved)
+    solved |= np.unpackbits(cover.view(np.uint8), count=len(solved), bitorder="little")
+    return True

@@ -30,6 +30,7 @@ PLAYING_MODULES = (
 PERFECT_CLEAR_MODULES = (
     "tetris_kernels.search.perfect_clear.queue",
     "tetris_kernels.search.perfect_clear.pattern",
+    "tetris_kernels.search.perfect_clear.cover",
 )
 
 _POLL_SECONDS = 0.1

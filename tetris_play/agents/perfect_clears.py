@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain, islice
+from itertools import compress, islice
 from typing import Any, NamedTuple
 
 from tetris_core.errors import InputError, TetrisError, whole_number
@@ -20,25 +20,28 @@ from tetris_core.plain.perfect_clears import (
     Solution,
     check_cancelled,
     clear_heights,
+    has_open_sky,
     pieces_needed,
     walls_allow,
 )
 from tetris_core.rules import Rules, require_standard_width
-from tetris_core.rules.pieces import STANDARD_WIDTH, Piece, queue_text
+from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
 from tetris_core.rules.rotation import SRS
 from tetris_core.translation import tr, translatable
 from tetris_kernels.availability import kernels_installed
 from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES, compile_kernels
 from tetris_kernels.specialization import Specialization, kernels_for, specialization_for
 from tetris_play.agents.agent import Request
+from tetris_play.agents.queues import queue_texts, repeats
 from tetris_play.agents.search import SearchAgent
 
 _SOLVER = translatable("the perfect-clear solver")
 _PROGRESS_SECONDS = 0.1
 _REPEAT = 2  # the verdict on a queue that an earlier pattern has made too
+_IS_FAILURE = b"\1".ljust(256, b"\0")  # by verdict, for bytes.translate
 
 
-class _Options(NamedTuple):
+class SolverOptions(NamedTuple):
     """The keyword arguments that this module's searches take."""
 
     hold: bool = True
@@ -59,7 +62,7 @@ def _compiling(specialization: Specialization) -> threading.Thread:
     return thread
 
 
-def _compiled_solver(rules: Rules, options: _Options) -> Any:
+def compiled_solver(rules: Rules, options: SolverOptions) -> Any:
     """Return the kernels' solver for these rules, or None. Its first use waits for the compiler.
 
     It knows no kick that enters its six rows from higher up than those of SRS do.
@@ -149,9 +152,9 @@ def search_perfect_clears(
 ) -> Iterator[Solution | float]:
     """The same solutions as they are found, and now and then roughly how much of a height is done."""
     require_standard_width(seen.rules, tr(_SOLVER))
-    options = _Options(**given)
+    options = SolverOptions(**given)
     for height in _heights_in_view(seen, lines, options.hold):
-        if kernels := _compiled_solver(seen.rules, options):
+        if kernels := compiled_solver(seen.rules, options):
             yield from kernels.solutions(seen, height, options.hold, options.cancelled)
         else:
             yield from PlainSolver(options.hold, options.cancelled).solutions(seen, height)
@@ -183,22 +186,23 @@ class PatternResult(NamedTuple):
 
     def failing(self, limit: int | None = None) -> list[str]:
         """Return the queues that have no perfect clear, as letters."""
-        judged = zip(self.verdicts, _queues_of(self.patterns), strict=False)
-        return list(islice((queue_text(queue) for solved, queue in judged if not solved), limit))
+        fails = self.verdicts.translate(_IS_FAILURE).rstrip(b"\0")
+        return list(islice(compress(queue_texts(self.patterns), fails), limit))
 
 
-def _queues_of(patterns: tuple[Pattern, ...]) -> Iterator[tuple[Piece, ...]]:
-    return chain.from_iterable(pattern.queues() for pattern in patterns)
+def start_on(stack: int, rules: Rules) -> Snapshot:
+    """Return the position in which a pattern's queues begin. Any piece will do, to show where they spawn."""
+    return Snapshot(rules, stack, None, ()).dealt(Piece.T)
 
 
 def solve_pattern(
     stack: int, pattern: str, rules: Rules, lines: int | None = None, **given: Any
 ) -> Iterator[PatternResult]:
     """Yield progress now and then, and last the final result. Hold starts empty."""
-    options = _Options(**given)
+    options = SolverOptions(**given)
     patterns = parse_patterns(pattern)
     heights = tuple(checked_heights(stack, patterns[0].length, lines, rules))
-    start = Snapshot(rules, stack, None, ()).dealt(Piece.T)  # any piece will do, to show where they spawn
+    start = start_on(stack, rules)
     total = sum(each.size for each in patterns)
     verdicts = bytearray()
     reported = time.monotonic()
@@ -212,29 +216,19 @@ def solve_pattern(
                     judged = len(verdicts) + len(own) * (done + share) / len(heights)
                     yield PatternResult(patterns, heights, judged / total)
         verdicts += own
-    if len(patterns) > 1:
-        _mark_repeats(patterns, verdicts, options.cancelled)
+    for number in repeats(patterns, options.cancelled):
+        verdicts[number] = _REPEAT
     yield PatternResult(patterns, heights, 1.0, bytes(verdicts))
 
 
-def _mark_repeats(patterns: tuple[Pattern, ...], verdicts: bytearray, cancelled: Cancelled) -> None:
-    """Make each queue count once, as solution-finder does, however many of the patterns make it."""
-    made: set[bytes] = set()
-    for number, queue in enumerate(map(bytes, _queues_of(patterns))):
-        check_cancelled(cancelled)
-        if queue in made:
-            verdicts[number] = _REPEAT
-        made.add(queue)
-
-
 def _judge(
-    start: Snapshot, pattern: Pattern, lines: int, options: _Options, verdicts: bytearray
+    start: Snapshot, pattern: Pattern, lines: int, options: SolverOptions, verdicts: bytearray
 ) -> Iterator[float]:
     """Set the verdict of each solved queue to 1, and yield the share that is done now and then."""
     if not walls_allow(start.stack, lines):
         return
-    kernels = _compiled_solver(start.rules, options)
-    if kernels and kernels.has_open_sky(start, lines):
+    kernels = compiled_solver(start.rules, options)
+    if kernels and has_open_sky(start, lines):
         yield from kernels.judge_pattern(start, pattern, lines, options.hold, options.cancelled, verdicts)
         return
     solver = PlainSolver(options.hold, options.cancelled)
@@ -245,8 +239,8 @@ def _judge(
         yield number / len(verdicts)
 
 
-def _options_for(searcher: SearchAgent, hold: bool) -> dict[str, Any]:
-    return _Options(hold, searcher.config.compiled, lambda: searcher.cancelled)._asdict()
+def options_for(searcher: SearchAgent, hold: bool) -> dict[str, Any]:
+    return SolverOptions(hold, searcher.config.compiled, lambda: searcher.cancelled)._asdict()
 
 
 @dataclass(frozen=True)
@@ -259,7 +253,7 @@ class PerfectClearRequest(Request[list[Solution]]):
     hold: bool = True
 
     def answer(self, searcher: SearchAgent) -> Iterator[list[Solution]]:
-        yield find_perfect_clears(self.snapshot, self.lines, self.limit, **_options_for(searcher, self.hold))
+        yield find_perfect_clears(self.snapshot, self.lines, self.limit, **options_for(searcher, self.hold))
 
 
 @dataclass(frozen=True)
@@ -276,5 +270,5 @@ class PatternRequest(Request[PatternResult]):
         checked_heights(self.stack, parse_patterns(self.pattern)[0].length, self.lines, self.rules)
 
     def answer(self, searcher: SearchAgent) -> Iterator[PatternResult]:
-        options = _options_for(searcher, self.hold)
+        options = options_for(searcher, self.hold)
         return solve_pattern(self.stack, self.pattern, self.rules, self.lines, **options)

@@ -20,7 +20,14 @@ from tetris_kernels.search.perfect_clear.reach import (
     row_now,
     without_rows,
 )
-from tetris_kernels.search.perfect_clear.tables import FIELD_CELLS, MOST_PIECES, SLOTS, TILES
+from tetris_kernels.search.perfect_clear.tables import (
+    DRAW_SLOTS,
+    FIELD_CELLS,
+    MOST_PIECES,
+    SLOTS,
+    TILES,
+    Draw,
+)
 from tetris_kernels.search.perfect_clear.tilings import FINISHED, FOUND, Tiler, is_first_visit, next_tiling
 
 Verdicts: TypeAlias = Annotated[Any, array_type(np.uint8)]
@@ -33,7 +40,7 @@ _NODES = 1 << 19
 _EDGES = 1 << 22
 _BUCKETS = 1 << 17
 # These leave room for all that one more tiling can add.
-MOST_NODES = _NODES - (1 << MOST_PIECES)
+_MOST_NODES = _NODES - (1 << MOST_PIECES)
 _MOST_EDGES = _EDGES - (MOST_PIECES << MOST_PIECES)
 
 
@@ -48,25 +55,16 @@ class Bucket(Record):
     first: int
 
 
-class Draw(Record):
-    """One place in the queues."""
-
-    pieces: int  # a bit for each that the pattern allows; bit 0 alone past the end
-    continues: bool  # whether it leaves out those that its part has drawn already
-    queues: int  # how many share all their pieces up to and with this one
-
-
 class Graph(Record):
     may_hold: bool
     root: int
-    most_nodes: int
     node_count: int
     edge_count: int
     draw_count: int
     first_queue: int  # a walk judges these, by their numbers in the pattern
     end_queue: int
     stamp: int
-    draws: Any = array(Draw, MOST_PIECES + 1)
+    draws: Any = array(Draw, DRAW_SLOTS)
     node_of: Any = array(np.int32, 1 << MOST_PIECES)  # by a set of the tiling's tiles
     buckets: Any = array(Bucket, _BUCKETS)
     nodes: Any = array(FieldNode, _NODES)
@@ -143,7 +141,7 @@ def grow_graph(tiler: Tiler, graph: Graph) -> int:
     """Add more tilings to the graph. Return PAUSED, FINISHED or TOO_LARGE."""
     status = next_tiling(tiler)
     while status == FOUND:
-        if graph.node_count > graph.most_nodes or graph.edge_count > _MOST_EDGES:
+        if graph.node_count > _MOST_NODES or graph.edge_count > _MOST_EDGES:
             return TOO_LARGE
         graph.root = max(graph.root, _link(tiler, graph, 0, tiler.filled))
         status = next_tiling(tiler)

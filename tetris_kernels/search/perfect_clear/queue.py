@@ -28,7 +28,7 @@ from tetris_kernels.search.perfect_clear.reach import (
     row_now,
     without_rows,
 )
-from tetris_kernels.search.perfect_clear.tables import FIELD_ROWS, MOST_PIECES, ROW, SLOTS, TILES
+from tetris_kernels.search.perfect_clear.tables import FIELD_ROWS, MOST_PIECES, ROW, TILES
 from tetris_kernels.search.perfect_clear.tilings import FOUND, Tiler, is_first_visit, next_tiling
 
 QUEUE_SLOTS = MOST_PIECES + 2
@@ -41,7 +41,6 @@ class QueueSearch(Record):
     hold_spent: bool
     held: int
     queue: Any = array(np.int64, QUEUE_SLOTS)  # 0 past its end
-    tiles_of: Any = array(np.int64, SLOTS)  # by piece, the set of its tiles in the tiling
     moves: Any = array(np.uint32, MOST_PIECES)  # of the last solution
     flood: Flood  # with these three, the search's own move generator says which of them are spins
     position: Position
@@ -83,7 +82,7 @@ def _build(tiler: Tiler, search: QueueSearch, played: int, filled: int, depth: i
             then_held = current
             if piece == current or not search.may_hold or (search.hold_spent and depth == 0):
                 break
-        choices = search.tiles_of[piece] & ~played
+        choices = tiler.tiles_of[piece] & ~played
         while choices:
             choice = isolate_lowest(choices)
             choices ^= choice
@@ -105,12 +104,6 @@ def _build(tiler: Tiler, search: QueueSearch, played: int, filled: int, depth: i
 def next_solution(tiler: Tiler, search: QueueSearch) -> int:
     """FOUND, with the solution in `moves`; PAUSED; or FINISHED."""
     status = next_tiling(tiler)
-    while status == FOUND:
-        for piece in range(SLOTS):
-            search.tiles_of[piece] = 0
-        for level in range(tiler.pieces):
-            search.tiles_of[TILES[tiler.levels[level].tile]["piece"]] |= 1 << level
-        if _build(tiler, search, 0, tiler.filled, 0, search.held):
-            break
+    while status == FOUND and not _build(tiler, search, 0, tiler.filled, 0, search.held):
         status = next_tiling(tiler)
     return status

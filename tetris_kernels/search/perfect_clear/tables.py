@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tetris_core.rules.pieces import ORIENTATIONS, STANDARD_WIDTH, Cell, Piece
+from tetris_kernels.jit.structs import Record
 from tetris_kernels.movegen.constants import ROTATION
 
 FIELD_ROWS = 6
 FIELD_CELLS = STANDARD_WIDTH * FIELD_ROWS
 MOST_PIECES = FIELD_CELLS // 4
+DRAW_SLOTS = MOST_PIECES + 3  # one more piece can end in the hold, and two mark the end
 SLOTS = len(Piece) + 1  # tables are indexed by a piece's number, and 0 is none
 
 ROW = (1 << STANDARD_WIDTH) - 1
@@ -19,6 +21,14 @@ ROW = (1 << STANDARD_WIDTH) - 1
 
 def field_of(cells: Iterable[Cell]) -> int:
     return sum(1 << (STANDARD_WIDTH * y + x) for x, y in cells)
+
+
+class Draw(Record):
+    """One place in the queues, as in tetris_core/game/patterns.py."""
+
+    pieces: int  # a bit for each that the pattern allows; bit 0 alone past the end
+    continues: bool
+    queues: int
 
 
 class _Tile(NamedTuple):

@@ -1,4 +1,4 @@
-"""Lists the ways to fill the empty cells with tiles, whatever the order of play.
+"""Lists the ways to fill a shape with tiles, whatever the order of play. A tile may reach into its margin.
 
 It always fills the lowest empty cell of the leftmost column, so each tiling comes once and the ragged edge
 stays short. The search keeps its own stack: it stops at each tiling or when out of fuel, and goes on later.
@@ -12,7 +12,7 @@ from tetris_kernels.jit.decorators import inline, kernel, routine
 from tetris_kernels.jit.simd import count_bits, lowest_bit, mix
 from tetris_kernels.jit.structs import Record, array
 from tetris_kernels.search.perfect_clear.reach import FieldReach
-from tetris_kernels.search.perfect_clear.tables import FIELD_CELLS, FIELD_ROWS, MOST_PIECES, TILES
+from tetris_kernels.search.perfect_clear.tables import FIELD_CELLS, FIELD_ROWS, MOST_PIECES, SLOTS, TILES
 
 FOUND = 0
 PAUSED = 1
@@ -20,7 +20,7 @@ FINISHED = 2
 
 SUPPLY_BITS = 4  # of each piece's count in a supply, the I's lowest
 
-_MOST_OPTIONS = 192  # 19 shapes, each split in at most 10 ways round a given row
+_MOST_OPTIONS = 760  # 19 shapes, by each of their 4 cells, split in at most 10 ways round a given row
 _DEAD_END_SLOTS = 1 << 15
 
 
@@ -36,7 +36,7 @@ class Option(Record):
 class PartialTiling(Record):
     """A partial tiling."""
 
-    empty: int  # by columns
+    empty: int  # by columns, with the margin
     supply: int  # the pieces that are left
     row_order: int  # what its split tiles need, as in a tile's `needs`
     tried: int  # how many of the first empty cell's options
@@ -52,13 +52,16 @@ class DeadEnd(Record):
 
 class Tiler(Record):
     filled: int  # the first board, as a field
-    pieces: int  # in each tiling
+    fill: int  # the cells that must be filled, by columns
+    most_pieces: int
+    pieces: int  # in the tiling in hand
     depth: int
     fuel: int  # steps until it pauses
     tilings: int  # ever found, so it also names the one in hand
     round: int  # counts the searches, so that nothing has to be wiped between them
     reach: FieldReach
     levels: Any = array(PartialTiling, MOST_PIECES + 1)
+    tiles_of: Any = array(np.int64, SLOTS)  # by piece, the set of its tiles in the tiling in hand
     option_counts: Any = array(np.int64, FIELD_CELLS)
     options: Any = array(Option, FIELD_CELLS, _MOST_OPTIONS)  # by the first cell that they fill
     dead_ends: Any = array(DeadEnd, _DEAD_END_SLOTS)
@@ -66,8 +69,8 @@ class Tiler(Record):
 
 
 @kernel
-def begin_tilings(tiler: Tiler, empty: int, supply: int) -> None:
-    tiler.pieces = count_bits(empty) // 4
+def begin_tilings(tiler: Tiler, empty: int, solid_rows: int, supply: int) -> None:
+    """`solid_rows` is a field of the rows that can be filled. No other row can split a tile."""
     tiler.depth = 0
     tiler.round += 1
     tiler.reach.round = tiler.round
@@ -80,8 +83,8 @@ def begin_tilings(tiler: Tiler, empty: int, supply: int) -> None:
         tiler.option_counts[cell] = 0
     for tile in range(len(TILES)):
         by_columns = TILES[tile]["by_columns"]
-        if not by_columns & ~empty:
-            cell = lowest_bit(by_columns)
+        if by_columns & tiler.fill and not (by_columns & ~empty) | (TILES[tile]["gaps"] & ~solid_rows):
+            cell = lowest_bit(by_columns & tiler.fill)
             option = tiler.options[cell, tiler.option_counts[cell]]
             tiler.option_counts[cell] += 1
             option.tile = tile
@@ -121,7 +124,7 @@ def _note_dead_end(tiler: Tiler, level: PartialTiling) -> None:
 @inline
 def _lay_next_tile(tiler: Tiler, level: PartialTiling, then: PartialTiling) -> bool:
     """Make `then` the level with its next option laid. False if there is none left."""
-    cell = lowest_bit(level.empty)
+    cell = lowest_bit(level.empty & tiler.fill)
     for index in range(level.tried, tiler.option_counts[cell]):
         option = tiler.options[cell, index]
         if (option.by_columns & ~level.empty) | (option.forbids & level.row_order):
@@ -138,6 +141,22 @@ def _lay_next_tile(tiler: Tiler, level: PartialTiling, then: PartialTiling) -> b
     return False
 
 
+@kernel
+def take_tiling(tiler: Tiler, pieces: int) -> None:
+    """Make the tiles of the first levels the tiling in hand."""
+    tiler.pieces = pieces
+    tiler.tilings += 1
+    for piece in range(SLOTS):
+        tiler.tiles_of[piece] = 0
+    for level in range(pieces):
+        tiler.tiles_of[TILES[tiler.levels[level].tile]["piece"]] |= 1 << level
+
+
+@inline
+def _has_pieces_for(tiler: Tiler, then: PartialTiling) -> bool:
+    return count_bits(then.empty & tiler.fill) <= 4 * (tiler.most_pieces - tiler.depth - 1)
+
+
 @routine
 def next_tiling(tiler: Tiler) -> int:
     """FOUND, with a tile in each level; PAUSED; or FINISHED."""
@@ -151,10 +170,10 @@ def next_tiling(tiler: Tiler) -> int:
             if tiler.depth and level.tilings_before == tiler.tilings:
                 _note_dead_end(tiler, level)
             tiler.depth -= 1
-        elif not then.empty:
-            tiler.tilings += 1
+        elif not then.empty & tiler.fill:
+            take_tiling(tiler, tiler.depth + 1)
             return FOUND
-        elif not _is_dead_end(tiler, then):
+        elif _has_pieces_for(tiler, then) and not _is_dead_end(tiler, then):
             tiler.depth += 1
     return FINISHED
 
