@@ -17,7 +17,7 @@ from tetris_lab.cli.stdout import checked_stdout
 INTERRUPTED = 130  # the exit status after Ctrl-C
 COMMANDS = {  # the module that has each one's function, and its line in --help
     "analyze": ("positions", "Rank every placement in a position, and explain the best."),
-    "pc": ("perfect", "Find a queue's perfect clears, or the share of a pattern's queues that have one."),
+    "pc": ("perfect", "Find the perfect clears of a queue or a pattern, or a pattern's covers and setups."),
     "bench": ("measuring", "Play many games with one player, and report how it did."),
     "compare": ("measuring", "Give players the same seeds, and say whether they really differ."),
     "sweep": ("measuring", "Vary one weight over a range, and show what it does to the lines cleared."),

@@ -1,7 +1,7 @@
 """Finds fumens in text: bare, in URLs, broken over lines, among words, or several of them."""
 
 import re
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -25,9 +25,20 @@ def is_fumen(text: str) -> bool:
     return bool(_START.search(text))
 
 
-def first_fumen(text: str) -> Fumen | None:
+def _without_comments(text: str) -> str:
     live = "\n".join("#" if _COMMENT_LINE.match(line) else line for line in text.split("\n"))
-    text = live if is_fumen(live) else text  # comments count only if every fumen is in one
+    return live if is_fumen(live) else text  # comments count only if every fumen is in one
+
+
+def split_fumens(text: str) -> list[str]:
+    """Return each fumen, with whatever stands between it and the next."""
+    text = _without_comments(text)
+    starts = [found.start() for found in _START.finditer(text)]
+    return [text[start:end] for start, end in pairwise([*starts, len(text)])]
+
+
+def first_fumen(text: str) -> Fumen | None:
+    text = _without_comments(text)
     start = _START.search(text)
     if not start:
         return None

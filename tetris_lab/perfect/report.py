@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import zip_longest
 from typing import Any
 
@@ -15,23 +16,35 @@ from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES, is_warm
 from tetris_lab.formats.fumen import Page, encode_fumen
 from tetris_play.agents.perfect_clears import PatternResult, find_perfect_clears
 
-_SOLUTIONS_SHOWN = 12
+SOLUTIONS_SHOWN = 12
 _QUEUES_SHOWN = 100
 _BOARDS_IN_A_ROW = 4
 _BOARD_SPACING = STANDARD_WIDTH * MAX_LINES // 4 + 2  # room for the longest order of play
+_TO_GREY = bytes([0] + [GARBAGE] * 255)
 
 
 def play_order(solution: Solution) -> str:
     return queue_text(tuple(step.placement.piece for step in solution))
 
 
+def grey(cells: bytes) -> bytes:
+    """Return the board with no colours, so that pieces on it stand out."""
+    return cells.translate(_TO_GREY)
+
+
 def with_pieces(cells: bytes, tiles: Iterable[tuple[Piece, int]]) -> bytes:
     """Return the cells with each piece drawn in at its bits. Full rows stay."""
     drawn = bytearray(cells)
+    width = width_of(cells)
     for piece, bits in tiles:
-        for x, y in bitboard.to_cells(bits):
-            drawn[y * width_of(cells) + x] = piece
+        for index in _indices(bits, width):
+            drawn[index] = piece
     return bytes(drawn)
+
+
+@lru_cache(maxsize=4096)  # thousands of solutions share a few hundred tiles
+def _indices(bits: int, width: int) -> list[int]:
+    return [y * width + x for x, y in bitboard.to_cells(bits)]
 
 
 def solution_cells(cells: bytes, solution: Solution) -> bytes:
@@ -98,7 +111,7 @@ def pattern_as_json(result: PatternResult) -> dict[str, Any]:
     }
 
 
-def _heights_tried(heights: Sequence[int]) -> str:
+def heights_tried(heights: Sequence[int]) -> str:
     return tr("Lines tried: {lines}.", lines=", ".join(map(str, heights)))
 
 
@@ -115,12 +128,13 @@ def solutions_text(
             "Stopped at {count:,} perfect clears, before the search was over.",
             len(solutions),
         )
-    paragraphs = [f"{headline}\n{_heights_tried(heights)}"]
-    shown = solutions[: _SOLUTIONS_SHOWN if top is None else top]
+    paragraphs = [f"{headline}\n{heights_tried(heights)}"]
+    shown = solutions[: SOLUTIONS_SHOWN if top is None else top]
     if shown:
         paragraphs.append(tr("Under each board is the order in which to play its pieces."))
-        for first in range(0, len(shown), _BOARDS_IN_A_ROW):
-            paragraphs.append(_side_by_side(cells, shown[first : first + _BOARDS_IN_A_ROW]))
+        paragraphs.append(
+            boards_text([(solution_cells(grey(cells), each), play_order(each)) for each in shown])
+        )
         paragraphs.append(solutions_fumen(cells, shown))
     if len(shown) < len(solutions):
         paragraphs.append(
@@ -129,12 +143,17 @@ def solutions_text(
     return "\n\n".join(paragraphs)
 
 
-def _side_by_side(cells: bytes, solutions: Sequence[Solution]) -> str:
-    """Return the solutions' boards in a row. The cells that were there are `#`, so the pieces stand out."""
-    grey = bytes(GARBAGE if cell else 0 for cell in cells)
-    columns = [[play_order(each), *reversed(board_rows(solution_cells(grey, each)))] for each in solutions]
-    rows = reversed(list(zip_longest(*columns, fillvalue="")))
-    return "\n".join("".join(text.ljust(_BOARD_SPACING) for text in row).rstrip() for row in rows)
+def boards_text(boards: Sequence[tuple[bytes, str]]) -> str:
+    """Return boards in rows of a few, each over its caption."""
+    paragraphs = []
+    for first in range(0, len(boards), _BOARDS_IN_A_ROW):
+        in_row = boards[first : first + _BOARDS_IN_A_ROW]
+        columns = [[caption, *reversed(board_rows(cells))] for cells, caption in in_row]
+        rows = reversed(list(zip_longest(*columns, fillvalue="")))
+        paragraphs.append(
+            "\n".join("".join(text.ljust(_BOARD_SPACING) for text in row).rstrip() for row in rows)
+        )
+    return "\n\n".join(paragraphs)
 
 
 def pattern_text(result: PatternResult, top: int | None) -> str:
@@ -144,7 +163,7 @@ def pattern_text(result: PatternResult, top: int | None) -> str:
         queues=result.queues,
         share=result.share,
     )
-    paragraphs = [f"{headline}\n{_heights_tried(result.lines)}"]
+    paragraphs = [f"{headline}\n{heights_tried(result.lines)}"]
     shown = result.failing(_QUEUES_SHOWN if top is None else top)
     if shown:
         paragraphs += [tr("Queues that fail:"), textwrap.fill(" ".join(shown), 80)]
