@@ -44,8 +44,8 @@ Input = Annotated[
     str,
     Argument(
         metavar="SOURCE",
-        help="A replay (ours, TETR.IO's, Jstris's or NestrisChamps's), board or fumen file; a fumen itself; "
-        "or - for stdin.",
+        help="A replay (ours, TETR.IO's, Jstris's or NestrisChamps's), board or fumen file; a screenshot; "
+        "a fumen itself; or - for stdin.",
     ),
 ]
 RoundNumber = Annotated[

@@ -1,9 +1,9 @@
-"""Tells board text, a fumen and the kinds of replay apart, and reads whichever it is."""
+"""Tells board text, a fumen, a picture and the kinds of replay apart, and reads whichever it is."""
 
 import re
 import sys
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeGuard
 
 from tetris_core.errors import InputError, whole_number
 from tetris_core.rules import make_rules, require_standard_width
@@ -42,8 +42,9 @@ _ANY_REPLAY_SIGN = re.compile("|".join(_REPLAY_SIGNS), re.IGNORECASE | re.MULTIL
 _FILE_NAME = re.compile(r"[\w.-]*[a-z][\w.-]*")  # such as "list.jolts", whose letters could be a row's
 _FUMEN_SCRAP = re.compile(r"[A-Za-z0-9+/?]*[a-z]\S*")  # a line of a fumen that was broken over several
 _JSTRIS_LINK = re.compile(r"\s*(?:https?://)?jstris\.jezevec10\.com/\S*\s*")
+_PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|BM....\0{4}", re.DOTALL)
 
-Content = str | bytes  # text, or the one format that is none: a NestrisChamps recording
+Content = str | bytes  # text, or a format that is none: a picture, or a NestrisChamps recording
 
 
 def read_file(path: StrPath) -> Content:
@@ -51,7 +52,7 @@ def read_file(path: StrPath) -> Content:
 
 
 def _content_of(data: bytes, origin: str) -> Content:
-    return data if is_ngf(data, origin) else decode(data, origin)
+    return data if is_picture(data) or is_ngf(data, origin) else decode(data, origin)
 
 
 def read_input(argument: str, width: int | None = None) -> tuple[Content, str]:
@@ -72,9 +73,15 @@ def read_input(argument: str, width: int | None = None) -> tuple[Content, str]:
     return read_file(argument), argument
 
 
+def is_picture(content: Content) -> TypeGuard[bytes]:
+    return isinstance(content, bytes) and _PICTURE.match(content) is not None
+
+
 def is_replay(text: Content, origin: str = "") -> bool:
     """Return whether the text, from a file of this name, is meant as a replay: ours or another game's."""
-    if isinstance(text, bytes) or origin.lower().endswith(".replay") or text.startswith("# replay_format:"):
+    if isinstance(text, bytes):
+        return not is_picture(text)
+    if origin.lower().endswith(".replay") or text.startswith("# replay_format:"):
         return True
     if is_jstris(text) or is_tetrio(text, origin) or _JSTRIS_LINK.fullmatch(text):
         return True
@@ -86,6 +93,10 @@ def _read_replay_in_steps(
     text: Content, origin: str, round_number: int | None = None, **defaults: Any
 ) -> Iterator[float | Replay]:
     """Yield the share read so far, again and again, and at last the replay."""
+    if is_picture(text):
+        raise InputError(
+            tr("{origin} is a picture, which holds no game. Open it in Position.", origin=origin)
+        )
     if isinstance(text, bytes):
         require_standard_width(make_rules(width=defaults.get("width")), tr("a NestrisChamps recording"))
         return read_ngf_in_steps(text, origin, round_number, defaults.get("limit"))
@@ -115,11 +126,12 @@ def parse_input(
     text: Content, origin: str, round_number: int | None = None, seat: int = 1, **defaults: Any
 ) -> Replay | list[Page]:
     """Read a replay or pages. `defaults` are a `limit`, and `rules` and settings that the text lacks."""
-    if isinstance(text, str) and not is_tetrio(text, origin) and round_number not in (None, 1):
+    has_rounds = is_tetrio(text, origin) if isinstance(text, str) else not is_picture(text)
+    if not has_rounds and round_number not in (None, 1):
         raise InputError(
             tr("{origin} has no round {number}: it is no match", origin=origin, number=round_number)
         )
-    if isinstance(text, str) and not is_replay(text, origin):
+    if not is_replay(text, origin):
         _check_seat(seat, has_opponent=False)
         return _parse_pages(text, origin, *map(defaults.get, ("rules", "height", "width")))
     replay = last_step(_read_replay_in_steps(text, origin, round_number, **defaults))
@@ -164,10 +176,18 @@ def _round_taken(replay: Replay, origin: str) -> str:
 
 
 def _parse_pages(
-    text: str, origin: str, rule_set: str | None = None, height: int | None = None, width: int | None = None
+    text: Content,
+    origin: str,
+    rule_set: str | None = None,
+    height: int | None = None,
+    width: int | None = None,
 ) -> list[Page]:
-    check_size(text, MEGABYTE, origin)
     rules = make_rules(rule_set or "research", height=height, width=width)
+    if isinstance(text, bytes):
+        from tetris_lab.screenshot.reading import board_in_picture  # numpy would slow every command's start
+
+        return [Page(board_in_picture(text, origin, rules.width))]
+    check_size(text, MEGABYTE, origin)
     rows = board.tallest_stack(rules) if height else ROWS
     if pages := pages_from_json(text, rows, origin, rules.width):
         return pages
