@@ -103,7 +103,8 @@ class TetrisGame(QMainWindow):
         return super().event(event)
 
     def dragEnterEvent(self, event: Any) -> None:
-        event.setAccepted(event.mimeData().hasUrls() or event.mimeData().hasText())
+        data = event.mimeData()
+        event.setAccepted(data.hasUrls() or data.hasText() or data.hasImage())
 
     def dropEvent(self, event: Any) -> None:
         self.file_opener.open_dropped(event.mimeData())

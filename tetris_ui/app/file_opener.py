@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PyQt5.QtCore import QMimeData
 
@@ -18,7 +18,11 @@ from tetris_ui.context import inputs
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.file_dialogs import ANY_FILE
 from tetris_ui.context.inputs import OwnOpener, Source
+from tetris_ui.context.pictures import picture_in
 from tetris_ui.panels.strategy_panel import choose_strategy
+
+if TYPE_CHECKING:
+    from tetris_lab.screenshot.reading import Screenshot
 
 
 class FileOpener:
@@ -32,7 +36,7 @@ class FileOpener:
         self._context.files.ask_to_open(tr("Open"), ANY_FILE, self.open)
 
     def open(self, path: Path) -> None:
-        """Opens a strategy, an opener, a game or a position."""
+        """Opens a strategy, an opener, a game, a position or a picture of one."""
         source = Source(str(path))
         suffix = path.suffix.lower()
         if suffix == ".py":
@@ -51,8 +55,12 @@ class FileOpener:
         files = [url.toLocalFile() for url in data.urls() if url.isLocalFile()]
         if files:
             self.open(Path(files[0]))
-        else:
-            self._open(Source(tr("the dropped text"), data.text()), inputs.read_game_or_position)
+            return
+        with self._context.reading():
+            source = picture_in(data, tr("the dropped picture")) or Source(
+                tr("the dropped text"), data.text()
+            )
+            self._open(source, inputs.read_game_or_position)
 
     def _open(self, source: Source, reader: Callable[[Source], Any]) -> None:
         """Read the source, and only then change the view, so that bad input leaves it as it is."""
@@ -60,7 +68,9 @@ class FileOpener:
         if self._context.reader.busy:
             self._views.pause_human()  # no game may run on while its player waits
 
-    def _show(self, source: Source, content: Replay | list[Page] | OwnOpener | Strategy) -> None:
+    def _show(
+        self, source: Source, content: "Replay | list[Page] | OwnOpener | Strategy | Screenshot"
+    ) -> None:
         if isinstance(content, Replay):
             self._views.review().opening.take(content, source)
         elif isinstance(content, OwnOpener):
@@ -69,5 +79,12 @@ class FileOpener:
             choose_strategy(self._context, content)
             player = self._context.settings.player
             self._context.notice.inform(tr("The AI now plays {player}.", player=player.shown_name))
+        elif isinstance(content, list):
+            self._show_pages(content)
         else:
-            self._views.position().show_pages(content)
+            from tetris_ui.screens.position.screenshot_dialog import ScreenshotDialog  # loaded when needed
+
+            ScreenshotDialog(self._context, content, self._show_pages).open()
+
+    def _show_pages(self, pages: list[Page]) -> None:
+        self._views.position().show_pages(pages)

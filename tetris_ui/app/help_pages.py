@@ -118,7 +118,7 @@ def _view_keys(bindings: Bindings) -> dict[str, KeyRows]:
             (keys("PgUp", "PgDown"), tr("Step through pages or solutions")),
             plan,
             (shortcut_text(COPY), tr("Copy the board as text")),
-            (shortcut_text(PASTE), tr("Paste a board or a fumen")),
+            (shortcut_text(PASTE), tr("Paste a board, a fumen or a screenshot")),
         ],
         tr("Search"): [
             (keys("Up", "Down"), tr("Select a row")),

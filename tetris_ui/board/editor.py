@@ -10,7 +10,7 @@ from tetris_core.translation import tr
 from tetris_ui.board.scene import Look, Mark, Scene
 from tetris_ui.board.widget import BoardWidget
 
-_ARROWS = {
+ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
     Qt.Key.Key_Up: (0, 1),
@@ -72,8 +72,8 @@ class BoardEditor(BoardWidget):
 
     def keyPressEvent(self, event: Any) -> None:
         x, y = self._cursor or (0, 0)
-        if event.key() in _ARROWS:
-            dx, dy = _ARROWS[event.key()] if self._cursor else (0, 0)
+        if event.key() in ARROWS:
+            dx, dy = ARROWS[event.key()] if self._cursor else (0, 0)
             self._cursor = (x + dx) % width_of(self.cells), (y + dy) % self.scene.rules.height
             self.show_scene(self._without_cursor)
         elif event.key() == Qt.Key.Key_Space and self._editable:

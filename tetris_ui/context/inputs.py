@@ -3,29 +3,40 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from tetris_core.plugins import register
+from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_core.strategy.own_features import Plugin
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_core.system.files import read_text
 from tetris_lab.formats.convert import game_in
-from tetris_lab.formats.detect import Content, is_replay, read_file, read_game_in_steps, read_pages
+from tetris_lab.formats.detect import (
+    Content,
+    is_picture,
+    is_replay,
+    read_file,
+    read_game_in_steps,
+    read_pages,
+)
 from tetris_lab.formats.fumen import Page
 from tetris_lab.openers.opener import Opener
 from tetris_lab.openers.reading import read_opener
 from tetris_lab.replay.record import Replay
+
+if TYPE_CHECKING:
+    from tetris_lab.screenshot.reading import Screenshot
 
 _SHORT = 500  # characters: a fumen can have a move in every three
 _OPENER_STAGE = re.compile(r"^[ \t]*(\[\[ *stage *\]\]|stage *=)", re.MULTILINE)  # which no strategy has
 
 
 class Source(NamedTuple):
-    """A text, or without one the file at `origin`."""
+    """A text or a picture, or without one the file at `origin`."""
 
     origin: str
-    text: str | None = None
+    text: Content | None = None
 
     @property
     def name(self) -> str:
@@ -34,7 +45,7 @@ class Source(NamedTuple):
     @property
     def is_short(self) -> bool:
         """Whether it can be read at once. No file can: its disk may be slow, and it may name a network."""
-        return self.text is not None and len(self.text) <= _SHORT
+        return isinstance(self.text, str) and len(self.text) <= _SHORT
 
     def read(self) -> Content:
         return read_file(self.origin) if self.text is None else self.text
@@ -61,9 +72,18 @@ def read_position(source: Source, width: int) -> Pages:
     return Pages(pages, is_replay(text) or game_in(pages, source.origin) is not None)
 
 
-def read_game_or_position(source: Source) -> Iterator[float | Replay | list[Page]]:
+def read_picture(source: Source, width: int = STANDARD_WIDTH) -> "Screenshot":
+    from tetris_lab.screenshot.reading import read_screenshot  # Pillow would slow the window's start
+
+    data = source.read()
+    return read_screenshot(data if isinstance(data, bytes) else data.encode(), source.origin, width)
+
+
+def read_game_or_position(source: Source) -> Iterator["float | Replay | list[Page] | Screenshot"]:
     text = source.read()
-    if is_replay(text, source.origin):
+    if is_picture(text):
+        yield read_picture(Source(source.origin, text))
+    elif is_replay(text, source.origin):
         yield from read_game_in_steps(text, source.origin)
     else:
         pages = read_pages(text, source.origin)
@@ -71,7 +91,7 @@ def read_game_or_position(source: Source) -> Iterator[float | Replay | list[Page
 
 
 def read_own_opener(source: Source) -> OwnOpener:
-    text = read_text(source.origin) if source.text is None else source.text
+    text = source.text if isinstance(source.text, str) else read_text(source.origin)
     return OwnOpener(source.name, text, read_opener(text, source.name))
 
 

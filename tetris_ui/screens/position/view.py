@@ -39,6 +39,7 @@ from tetris_ui.screens.position.advice import AdvicePanel
 from tetris_ui.screens.position.clears import ClearsTab
 from tetris_ui.screens.position.gallery import with_solution
 from tetris_ui.screens.position.pages import PageBar
+from tetris_ui.screens.position.screenshot_dialog import paste_picture
 from tetris_ui.screens.position.setup_form import SetupForm
 
 _PAGE_KEYS = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1}
@@ -120,8 +121,12 @@ class PositionView(QWidget):
         """Show the clipboard's position. A replay goes to Review, but a fumen's pages can be edited here."""
         text = self._context.clipboard.text()
         with self._context.reading():
+            if paste_picture(self._context, self._width, self.show_pages):
+                return
             if not text.strip():
-                raise InputError(tr("the clipboard holds no text; copy board text or a fumen first"))
+                raise InputError(
+                    tr("the clipboard holds no text; copy board text, a fumen or a screenshot first")
+                )
             if is_replay(text) and not is_fumen(text):
                 self._context.review_asked.emit(text, tr("the clipboard"))
                 return
@@ -265,7 +270,7 @@ class PositionView(QWidget):
                 tr("Paste"),
                 self.paste,
                 tr(
-                    "Board text, a fumen, or StackRabbit's digits or request ({key})",
+                    "Board text, a fumen, a screenshot, or StackRabbit's digits or request ({key})",
                     key=shortcut_text(PASTE),
                 ),
             ),
