@@ -11,6 +11,7 @@ from twins import PLAIN_FEATURES, assert_kernels_play_as_the_model, assert_twins
 from tetris_ai import TetrisAI
 from tetris_core.errors import InputError
 from tetris_core.game import bitboard, prng
+from tetris_core.game.outcomes import COLUMN
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.taps import Hands
 from tetris_core.rules import make_rules
@@ -273,3 +274,19 @@ def test_the_network_is_refused_under_other_rules_and_at_a_depth_that_it_lacks()
         make_local_agent(make_player("nes")).ai_at(5).decide(BoardData("nes").snapshot())
     with pytest.raises(InputError, match="cannot run the network"):
         TetrisAI(BoardData("nes"), "nes", compiled=False)
+
+
+@pytest.mark.parametrize("cap", [100, 230, 430])
+def test_a_ready_tetris_ends_the_game_at_any_cap(cap):
+    model = BoardData.from_text("#########.\n" * 4, "IO", "nes", seed=1, line_cap=cap, reaction_frames=0)
+    model.lines = cap - 1
+    assert TetrisAI(model, "nes").decide().best.lines == 4
+
+
+def test_games_with_an_early_cap_mostly_end_on_a_tetris():
+    rules = make_rules("nes", line_cap=20)
+    game = kernels_for(rules, "host.kernel_game").KernelGame()
+    outcomes = game.play_series(rules, make_player("nes").search_settings, range(1, 13), 1000)
+    assert outcomes[:, COLUMN.finished].all()
+    assert outcomes[:, COLUMN.tetrises].mean() > 4.5
+    assert outcomes[:, COLUMN.pieces].mean() < 75

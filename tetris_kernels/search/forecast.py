@@ -9,7 +9,7 @@ import numpy as np
 
 from tetris_core.rules.pieces import Piece
 from tetris_core.rules.scoring import NES_POINTS
-from tetris_core.strategy.stakes import POINTS_FACTORS
+from tetris_core.strategy.stakes import LAST_STAGE, POINTS_FACTORS
 from tetris_kernels.evaluate.batch import Batch, column, lock_batch
 from tetris_kernels.evaluate.budget import is_spent
 from tetris_kernels.evaluate.nes_network import POINTS_UNIT, list_nes_inputs, run_nes_layers
@@ -121,12 +121,17 @@ def _forecast_locks(search: Search, pace: Pace, level: int) -> None:
         list_nes_inputs(network, batch, load(batch.lines, 0) + node.stage, forecasts.taps, forecasts.reaction)
         for lock in range(index * LANES, min(ply.legal.count, (index + 1) * LANES)):
             points = chance = reals(0.0)
+            stage = node.stage + node.lines[lock]
             is_over = 0 < pace.line_goal <= ply.position.lines + node.lines[lock]
-            if not is_over:
+            if stage < LAST_STAGE:
                 outputs, chances = run_nes_layers(network, lock - index * LANES)
-                unit = POINTS_UNIT * POINTS_FACTORS[node.stage + node.lines[lock]]
-                points = where(is_piece, to_doubles(outputs) * unit, 0.0)
-                chance = where(is_piece, to_doubles(chances), 0.0)
+                points = where(is_piece, to_doubles(outputs) * (POINTS_UNIT * POINTS_FACTORS[stage]), 0.0)
+                if is_over:
+                    # The network knows of no earlier end, so its board counts, as those of the other locks
+                    # do. But this last clear takes the place of a tetris.
+                    points -= (_POINTS[-1] - _POINTS[node.lines[lock]]) * POINTS_FACTORS[stage]
+                else:
+                    chance = where(is_piece, to_doubles(chances), 0.0)
             points, chance = _back_up(search, node, lock, points, chance)
             store(node.points, lock, points)
             store(node.chances, lock, chance)
