@@ -41,14 +41,13 @@ def read(text):
         " ".join(TENS),
         " ".join(DIGITS),
         ",".join(DIGITS),
-        "\n".join(TENS),
         '" +\n"'.join(textwrap.wrap(DIGITS, 50)).join('""'),
         "\n".join(textwrap.wrap(DIGITS, 72)),
         DIGITS.replace("11", "23"),
         f"board={DIGITS}",
         json.dumps({"board": DIGITS}),
     ],
-    ids=range(13),
+    ids=range(12),
 )
 def test_digits_are_read_as_people_paste_them(text):
     page, warnings = read(text)
@@ -115,8 +114,10 @@ def test_what_is_not_taken_as_it_stands_is_reported():
     assert f"taken as {lines}" in warnings[-1]
 
 
-@pytest.mark.parametrize("text", ["\n".join(TENS[1:]), " ".join(TENS[-4:]), "\n".join(map(",".join, TENS))])
-def test_a_few_rows_or_a_table_of_cells_stay_board_text(text):
+@pytest.mark.parametrize(
+    "text", ["\n".join(TENS), "\n".join(TENS[1:]), " ".join(TENS[-4:]), "\n".join(map(",".join, TENS))]
+)
+def test_rows_of_ten_or_a_table_of_cells_stay_board_text(text):
     assert read(text)[0].nes is None
 
 

@@ -129,7 +129,8 @@ def _are_its_digits(groups: list[list[str]]) -> bool:
     digits = "".join(numbers)
     if len(digits) == len(numbers) and max(map(len, groups)) <= MAX_WIDTH:
         return False
-    if len(digits) == DIGITS and set(digits) <= set("0123"):
+    is_board_text = [list(map(len, line)) for line in groups] == [[STANDARD_WIDTH]] * HEIGHT
+    if len(digits) == DIGITS and set(digits) <= set("0123") and not is_board_text:
         return True
     are_rows = len(set(map(len, numbers))) == 1 and 1 < len(numbers[0]) <= MAX_WIDTH
     return not are_rows and any(sum(map(len, line)) >= _LONG for line in groups)
