@@ -31,7 +31,7 @@ BASELINES = {
 ATTACK_NETWORKS = ("striker", "versus", "league")
 MODERN_NETWORKS = (*ATTACK_NETWORKS, "digger")  # they have tests of their own, in the games that they learned
 # Mean scores of the strategy `nes` in the bench's default format, by taps a second and frames of reaction.
-NES_BASELINES = {(30, 0): 2_000_000, (30, 18): 1_500_000, (12, 21): 800_000}
+NES_BASELINES = {(30, 0): 3_050_000, (30, 18): 2_650_000, (12, 21): 1_350_000}
 SIGNATURES = {
     ("research", "dt20", 1): "e5a765c05136",
     ("research", "neural", 2): "991c1fd4105d",
@@ -88,11 +88,11 @@ def test_no_strategy_falls_5_percent_below_its_baseline(strategy, lab):
 
 
 @pytest.mark.parametrize(("tap_hz", "reaction"), NES_BASELINES)
-def test_nes_does_not_fall_a_quarter_below_its_baseline(tap_hz, reaction, lab):
-    """One game's score varies by about a third of the mean, so a few games allow no closer gate."""
+def test_nes_does_not_fall_a_seventh_below_its_baseline(tap_hz, reaction, lab):
+    """One game's score varies by about an eighth of the mean, so a few games allow no closer gate."""
     hands = ("--tap-hz", tap_hz, "--reaction-frames", reaction)
     result = lab.json("bench", "--rules", "nes", *hands, "--games", 6, "--seed", 42)
-    assert result["mean_score"] >= 0.75 * NES_BASELINES[tap_hz, reaction]
+    assert result["mean_score"] >= 0.86 * NES_BASELINES[tap_hz, reaction]
 
 
 def test_attacker_attacks_even_with_a_narrow_beam(lab):
