@@ -11,7 +11,8 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from tetris_core.game.events import Lock
-from tetris_core.game.movement import Placement, Presses
+from tetris_core.game.finesse import check_finesse
+from tetris_core.game.movement import Placement, Presses, Step
 from tetris_core.game.state import GameState
 from tetris_core.rules import make_rules
 from tetris_core.rules.pieces import Cells, Piece
@@ -73,6 +74,7 @@ class Drill(ABC):
         self.locks: list[Lock] = []  # of this exercise so far, less those taken back
         self.presses: Presses | None = None  # a person's, for the lock that is heard
         self.counted = False  # whether this exercise is in the tally
+        self.first_try: bool | None = None  # whether it went right at once; None until that is known
         self.waiting = False  # for a search, which the next verdict or exercise depends on
         self._states = [self.model.state.copy()]  # at the start, and after each lock
 
@@ -91,6 +93,17 @@ class Drill(ABC):
         """Reset what a drill keeps beside `locks`, once the exercise has begun or gone back."""
 
     @property
+    def advice(self) -> Step | None:
+        """The next move of a solution, if the player has asked for it."""
+        return None
+
+    @property
+    def advised_presses(self) -> Presses:
+        """The presses for the advice, from the spawn. An outline does not show how to tuck or spin."""
+        step = self.advice
+        return check_finesse(self.model.snapshot(), step, ()).best if step else ()
+
+    @property
     def state_before(self) -> GameState:
         """The game at the moment when the piece of the last lock spawned."""
         return self._states[max(0, len(self.locks) - 1)]
@@ -102,6 +115,7 @@ class Drill(ABC):
     def begin(self, model: BoardData) -> None:
         self.model = model
         self.counted = False
+        self.first_try = None
         self._states = [model.state.copy()]
         self._go_back_to(0)
 
@@ -119,7 +133,14 @@ class Drill(ABC):
         """Add the outcome to the tally, unless this exercise has had one."""
         if not self.counted:
             self.counted = True
+            self.first_try = right
             self.tally.count(right)
+
+    def saw_solution(self) -> None:
+        """Note a look at the answer, which is a miss. From before the first piece, it was never a try."""
+        if self.locks:
+            self.count_outcome(False)
+        self.counted = True
 
     def undo(self) -> None:
         """Take back the last piece; or only the hold, if the piece in play came by one."""

@@ -54,6 +54,7 @@ class FinesseDrill(Drill):
 
     def hint(self) -> None:
         if self.target:
+            self.count_outcome(False)
             self.pressed = ()
             self.fewest = check_finesse(self.model.snapshot(), Step(self.target), ()).best
             self.verdict = DrillVerdict(reason="hint")

@@ -75,7 +75,6 @@ class MistakeDrill(Drill):
     def __init__(self, mistake: Mistake) -> None:
         super().__init__()
         self.mistake = mistake
-        self.right_at_once: bool | None = None  # None until the first try or hint
         state = mistake.state
         self.begin(BoardData.from_state(state.copy(rules=replace(state.rules, mode="practice"))))
 
@@ -123,8 +122,3 @@ class MistakeDrill(Drill):
         self.revealed = True
         if was_revealed:
             self.model.place(*self.mistake.best, verify=False)
-
-    def count_outcome(self, right: bool) -> None:
-        if not self.counted:
-            self.right_at_once = right
-        super().count_outcome(right)

@@ -4,28 +4,19 @@ Counting shows at once that some positions are lost. For the rest, whoever shows
 searched, and passes the outcome to `learn`.
 """
 
-from enum import Enum, auto
-
 from tetris_core.game.events import Lock
-from tetris_core.game.finesse import check_finesse
-from tetris_core.game.movement import Presses, Step
-from tetris_drills.drill import Drill, DrillVerdict, Status, TargetOutline
-from tetris_drills.puzzle_objectives import PuzzlePosition
-from tetris_drills.puzzles import Line, Puzzle
+from tetris_core.game.movement import Step
+from tetris_drills.drill import DrillVerdict, Status
+from tetris_drills.line_drill import Line, LineDrill
+from tetris_drills.puzzle_objectives import Combo, PuzzlePosition
+from tetris_drills.puzzles import Puzzle
 from tetris_model import BoardData
 
 
-class Help(Enum):
-    NONE = auto()
-    HINT = auto()  # for one piece
-    SOLUTION = auto()  # for each piece in turn
-
-
-class PuzzleDrill(Drill):
+class PuzzleDrill(LineDrill):
     def __init__(self, puzzle: Puzzle) -> None:
         super().__init__()
         self.puzzle = puzzle
-        self.help = Help.NONE
         self._lines: dict[PuzzlePosition, Line | None] = {}  # None: it is proven that there is none
         self._keep_line(puzzle.start, puzzle.solution)
         self.begin(BoardData.from_state(puzzle.state))
@@ -44,16 +35,8 @@ class PuzzleDrill(Drill):
         return None if is_known else self.position
 
     @property
-    def advice(self) -> Step | None:
-        """The next move of a line that works, if the player has asked for it."""
-        line = self._lines.get(self.position)
-        return line[0] if line and self.help != Help.NONE else None
-
-    @property
-    def advised_presses(self) -> Presses:
-        """The presses for the advice, from the spawn. An outline does not show how to tuck or spin."""
-        step = self.advice
-        return check_finesse(self.model.snapshot(), step, ()).best if step else ()
+    def line(self) -> Line | None:
+        return self._lines.get(self.position)
 
     def learn(self, position: PuzzlePosition, line: Line | None) -> None:
         if line is None:
@@ -64,39 +47,12 @@ class PuzzleDrill(Drill):
             self.give_verdict(self._standing())
 
     def judge(self, lock: Lock) -> DrillVerdict:
-        if self.help == Help.HINT:
-            self.help = Help.NONE
+        super().judge(lock)
         return self._standing()
 
     def rewound(self) -> None:
-        self.help = Help.NONE
+        super().rewound()
         self.verdict = self._standing()
-
-    def outlines(self) -> tuple[TargetOutline, ...]:
-        return (TargetOutline.of(self.advice.placement),) if self.advice else ()
-
-    def hint(self) -> None:
-        """Outline one move. It keeps as much of the player's own line as can still be won."""
-        if self.verdict.status != Status.DONE:
-            while self.verdict.status == Status.WRONG or self.model.hold_spent:
-                self.undo()
-            self._help_with(Help.HINT)
-
-    def show_solution(self) -> None:
-        """The first call outlines a move, and each later one plays it and outlines the next."""
-        step = self.advice
-        if step and self.help == Help.SOLUTION:
-            if self.model.hold_spent:
-                self.undo()
-                self.help = Help.SOLUTION
-            self.model.place(*step, verify=False)
-        else:
-            self.retry()
-            self._help_with(Help.SOLUTION)
-
-    def _help_with(self, kind: Help) -> None:
-        self.help = kind
-        self.count_outcome(False)
 
     def _keep_line(self, position: PuzzlePosition, line: Line) -> None:
         for played, step in enumerate(line):
@@ -108,6 +64,8 @@ class PuzzleDrill(Drill):
         objective = self.puzzle.objective
         if objective.reached(position):
             return DrillVerdict(Status.DONE, "solved")
+        if isinstance(objective, Combo) and position.cleared_nothing:
+            return DrillVerdict(Status.WRONG, "combo_broken", cells=self.locks[-1].placement.cells)
         if not position.queue or self.model.ending:
             return DrillVerdict(Status.WRONG, "no_pieces_left")
         if objective.hopeless(position) or self._lines.get(position, ()) is None:

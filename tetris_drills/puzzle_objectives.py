@@ -17,7 +17,7 @@ from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.state import GameState
 from tetris_core.game.step import lock_piece
 from tetris_core.plain.perfect_clears import walls_allow
-from tetris_core.rules.pieces import ROWS, STANDARD_WIDTH, Piece
+from tetris_core.rules.pieces import ORIENTATIONS, ROWS, STANDARD_WIDTH, Piece
 from tetris_core.rules.spins import Spin
 from tetris_core.translation import tr, tr_count
 from tetris_drills.drill import DRILL_RULES
@@ -34,6 +34,8 @@ class PuzzlePosition(NamedTuple):
     hold: Piece
     garbage_rows: int = 0
     spin_lines: int = 0  # those that the last move cleared by a full T-spin
+    all_spin_lines: int = 0  # those that it cleared by a spin of another piece
+    cleared_nothing: bool = False  # whether there was such a move, and it cleared no line
 
     @classmethod
     def of(cls, state: GameState, pieces: int) -> Self:
@@ -52,7 +54,9 @@ class PuzzlePosition(NamedTuple):
         stack, rows, *_, dug = lock_piece(counters, self.stack, step.placement)
         hold = self.queue[0] if step.hold else self.hold
         spin_lines = len(rows) if step.placement.spin == Spin.FULL else 0
-        return PuzzlePosition(stack, self.queue[1:], hold, self.garbage_rows - dug, spin_lines)
+        all_spin_lines = len(rows) if step.placement.spin and step.placement.piece != Piece.T else 0
+        garbage_rows = self.garbage_rows - dug
+        return PuzzlePosition(stack, self.queue[1:], hold, garbage_rows, spin_lines, all_spin_lines, not rows)
 
 
 Branch = tuple[Step, PuzzlePosition]  # a move, and where it leads
@@ -194,6 +198,80 @@ def _three_corner_cells(stack: int) -> int:
     both_below = lower_left & lower_right & (upper_left | upper_right)
     both_above = upper_left & upper_right & (lower_left | lower_right)
     return (both_below | both_above) & _BOARD & ~stack
+
+
+def _fewest_gaps(stack: int, rows: int) -> int:
+    """The empty cells of the fullest rows. A clear of that many, now or later, has to fill as many."""
+    return sum(sorted(_gaps_in_row(stack, y) for y in range(bitboard.stack_height(stack) + rows))[:rows])
+
+
+@dataclass(frozen=True)
+class TSpinTriple(TSpinDouble):
+    """Clear three lines by a T-spin."""
+
+    def task(self, start: PuzzlePosition) -> str:
+        return tr("Make a T-spin triple within {count} pieces.", count=len(start.queue))
+
+    def reached(self, position: PuzzlePosition) -> bool:
+        return position.spin_lines == 3
+
+    def hopeless(self, position: PuzzlePosition) -> bool:
+        return super().hopeless(position) or _fewest_gaps(position.stack, 3) > position.cells_to_come
+
+    def can_use(self, position: PuzzlePosition, piece: Piece) -> bool:
+        if len(position.queue) == 1 and _fewest_gaps(position.stack, 3) > CELLS_PER_PIECE:
+            return False
+        return super().can_use(position, piece)
+
+
+@dataclass(frozen=True)
+class AllSpin(Objective):
+    """Clear two lines or more by a spin of any piece but the T."""
+
+    def task(self, start: PuzzlePosition) -> str:
+        return tr("Clear two lines or more with an all-spin, within {count} pieces.", count=len(start.queue))
+
+    def reached(self, position: PuzzlePosition) -> bool:
+        return position.all_spin_lines >= 2
+
+    def hopeless(self, position: PuzzlePosition) -> bool:
+        return _fewest_gaps(position.stack, 2) > position.cells_to_come
+
+    def can_use(self, position: PuzzlePosition, piece: Piece) -> bool:
+        if len(position.queue) > 1:
+            return True
+        stack = position.stack
+        spins = _wedged_places(stack, piece) if piece != Piece.T else ()
+        return any(len(bitboard.full_rows(stack | bits, STANDARD_WIDTH)) >= 2 for bits in spins)
+
+
+def _wedged_places(stack: int, piece: Piece) -> Iterator[int]:
+    """The cells of each place where the piece fits and cannot move, whether or not it can get there."""
+    empty = _BOARD & ~stack
+    for cells in {shape.cells for shape in ORIENTATIONS[piece]}:
+        fits = _BOARD  # a bit for each place of the shape's lower left corner
+        for x, y in cells:
+            fits &= shifted(empty, -x, -y)
+        can_move = (fits << 1) | (fits >> 1) | shifted(fits, 1, 0) | shifted(fits, -1, 0)
+        for x, y in bitboard.to_cells(fits & ~can_move):
+            yield shifted(bitboard.from_cells(cells), x, y)
+
+
+@dataclass(frozen=True)
+class Combo(Objective):
+    """Clear a line with every piece."""
+
+    def task(self, start: PuzzlePosition) -> str:
+        return tr("Clear a line with each of {count} pieces in a row.", count=len(start.queue))
+
+    def reached(self, position: PuzzlePosition) -> bool:
+        return not position.queue and not position.cleared_nothing
+
+    def hopeless(self, position: PuzzlePosition) -> bool:
+        return position.cleared_nothing
+
+    def usable(self, position: PuzzlePosition, placements: list[Placement]) -> list[Placement]:
+        return [at for at in placements if bitboard.full_rows(position.stack | at.bits, STANDARD_WIDTH)]
 
 
 @dataclass(frozen=True)

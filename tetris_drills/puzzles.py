@@ -1,7 +1,6 @@
 """Puzzles without end. A seed makes the same puzzle on every machine.
 
-Moments of played games are tried until one has a solution, has no shorter one, and is lost by the moves that
-look best.
+Positions are tried until one has a solution, has no shorter one, and is lost by the moves that look best.
 """
 
 import random
@@ -12,22 +11,24 @@ from functools import partial
 from typing import NamedTuple
 
 from tetris_core.errors import InputError, unknown
-from tetris_core.game import movement
-from tetris_core.game.movement import Step
+from tetris_core.game.finesse import check_finesse
+from tetris_core.game.movement import Key, Step
 from tetris_core.game.state import GameState
 from tetris_core.plain.perfect_clears import Cancelled, check_cancelled
-from tetris_core.rules import Rules
+from tetris_core.rules import Rules, make_rules
+from tetris_core.rules.pieces import Piece
 from tetris_core.translation import tr, translatable
-from tetris_drills import puzzle_boards
+from tetris_drills import puzzle_boards, puzzle_slots
 from tetris_drills import puzzle_objectives as objectives
 from tetris_drills.drill import DRILL_RULES
+from tetris_drills.line_drill import Line
+from tetris_drills.puzzle_boards import Moment
 from tetris_drills.puzzle_objectives import Branch, Objective, PuzzlePosition
 from tetris_lab.openers.building import placements_by_bits
 from tetris_lab.openers.ordering import SearchGaveUpError
+from tetris_model import BoardData
 from tetris_play.agents.agent import Request
 from tetris_play.agents.search import SearchAgent
-
-Line = tuple[Step, ...]
 
 LEVELS = {"easy": translatable("Easy"), "medium": translatable("Medium"), "hard": translatable("Hard")}
 _MOVES_PER_SEARCH = 3000
@@ -54,7 +55,7 @@ class Puzzle(NamedTuple):
 
 class PuzzleRecipe(NamedTuple):
     pieces: int
-    moments: Callable[[random.Random, Rules, int], Iterator[GameState]]
+    moments: Callable[[random.Random, Rules, int], Iterator[Moment]]
 
 
 class PuzzleKind(NamedTuple):
@@ -63,7 +64,17 @@ class PuzzleKind(NamedTuple):
     shown_objective: Objective  # the same or a narrower one, by which the stored solution is found
     recipes: tuple[PuzzleRecipe, ...]  # for each of the LEVELS
     obvious_moves: int = 1  # so many of them in a row must lose
+    rule_set: str = ""  # the only one that it is played under, if it needs one
+    may_be_shorter: bool = True  # False if the goal is to use every piece
 
+    def rules_for(self, chosen: Rules) -> Rules:
+        return make_rules(self.rule_set, mode=chosen.mode) if self.rule_set else chosen
+
+
+_before_a_triple = partial(puzzle_slots.before_a_spin, spinners=(Piece.T,), least_lines=3)
+_before_an_all_spin = partial(
+    puzzle_slots.before_a_spin, spinners=(Piece.S, Piece.Z, Piece.J, Piece.L), least_lines=2
+)
 
 KINDS = {
     "perfect-clear": PuzzleKind(
@@ -73,10 +84,30 @@ KINDS = {
         tuple(PuzzleRecipe(pieces, puzzle_boards.before_a_perfect_clear) for pieces in (3, 4, 5)),
     ),
     "t-spin": PuzzleKind(
-        translatable("T-spin"),
+        translatable("T-spin double"),
         objectives.TSpinDouble(),
         objectives.CleanTSpinDouble(),
         tuple(PuzzleRecipe(pieces, puzzle_boards.beside_a_well) for pieces in (2, 3, 4)),
+    ),
+    "t-spin-triple": PuzzleKind(
+        translatable("T-spin triple"),
+        objectives.TSpinTriple(),
+        objectives.TSpinTriple(),
+        tuple(PuzzleRecipe(pieces, _before_a_triple) for pieces in (2, 3, 4)),
+    ),
+    "all-spin": PuzzleKind(
+        translatable("All-spin"),
+        objectives.AllSpin(),
+        objectives.AllSpin(),
+        tuple(PuzzleRecipe(pieces, _before_an_all_spin) for pieces in (2, 3, 4)),
+        rule_set="tetrio",
+    ),
+    "combo": PuzzleKind(
+        translatable("Combo"),
+        objectives.Combo(),
+        objectives.Combo(),
+        tuple(PuzzleRecipe(pieces, puzzle_boards.in_a_wide_well) for pieces in (4, 5, 6)),
+        may_be_shorter=False,
     ),
     "downstack": PuzzleKind(
         translatable("The way down"),
@@ -145,13 +176,15 @@ def make_puzzle(
         raise InputError(unknown(tr("level"), level, LEVELS))
     recipe = KINDS[kind].recipes[list(LEVELS).index(level)]
     rng = random.Random(f"{kind} {level} {seed}")
+    rules = KINDS[kind].rules_for(rules)
     while True:
-        for state in recipe.moments(rng, rules, recipe.pieces):
+        check_cancelled(cancelled)
+        for state, line in recipe.moments(rng, rules, recipe.pieces):
             with suppress(SearchGaveUpError):
                 start = PuzzlePosition.of(state, recipe.pieces)
-                solution = _hidden_solution(KINDS[kind], start, rules, cancelled)
-                if solution and not (level == "easy" and _has_a_tuck(start, solution, rules)):
-                    fresh = state.copy(active=None, combo=0, back_to_back=0)
+                solution = _hidden_solution(KINDS[kind], start, line, rules, cancelled)
+                fresh = state.copy(active=None, combo=0, back_to_back=0)
+                if solution and _suits_the_hands(fresh, solution, may_tuck=level != "easy"):
                     return Puzzle(kind, level, seed, KINDS[kind].objective, fresh, recipe.pieces, solution)
 
 
@@ -162,20 +195,36 @@ def obvious_move(objective: Objective, rules: Rules, start: PuzzlePosition) -> S
     return tidiest[0] if tidiest else None
 
 
-def _has_a_tuck(position: PuzzlePosition, line: Line, rules: Rules) -> bool:
-    for step in line:
-        dropped = movement.landing(position.stack, step.placement._replace(y=rules.height))
-        position = position.after(step)
-        if dropped.bits != step.placement.bits and not position.spin_lines:
-            return True
-    return False
+def _suits_the_hands(state: GameState, line: Line, may_tuck: bool) -> bool:
+    """Whether the line has keys, none of which stops a soft drop halfway: an instant soft drop cannot."""
+    model = BoardData.from_state(state)
+    for played, step in enumerate(line, 1):
+        presses = check_finesse(model.snapshot(), step, ()).best
+        is_the_spin = played == len(line) and step.placement.spin
+        if not presses or Key.DOWN in presses or (Key.SOFT_DROP in presses and not (may_tuck or is_the_spin)):
+            return False
+        model.place(*step, verify=False)
+    return True
+
+
+def _proven(line: Line, position: PuzzlePosition, objective: Objective, rules: Rules) -> Line | None:
+    """Return the line with the spins that the rules give it, if it is legal and reaches the objective."""
+    steps = []
+    for wanted, hold in line:
+        at = placements_by_bits(wanted.piece, position.stack, rules).get(wanted.bits)
+        if at is None:
+            return None
+        steps.append(Step(at, hold))
+        position = position.after(steps[-1])
+    return tuple(steps) if objective.reached(position) else None
 
 
 def _hidden_solution(
-    kind: PuzzleKind, start: PuzzlePosition, rules: Rules, cancelled: Cancelled
+    kind: PuzzleKind, start: PuzzlePosition, meant: Line, rules: Rules, cancelled: Cancelled
 ) -> Line | None:
+    """Return a solution, unless there is an easy way. `meant` is the one that the position was made for."""
     finder = LineSearch(kind.shown_objective, rules, _MOVES_PER_SEARCH, cancelled)
-    solution = finder.solve(start)
+    solution = _proven(meant, start, kind.objective, rules) if meant else finder.solve(start)
     if not solution or len(solution) < len(start.queue):
         return None
     after_the_obvious = start
@@ -183,8 +232,8 @@ def _hidden_solution(
         if step := obvious_move(kind.objective, rules, after_the_obvious):
             after_the_obvious = after_the_obvious.after(step)
     one_piece_fewer = start._replace(queue=start.queue[:-1])
-    for easy_way in (after_the_obvious, one_piece_fewer):
-        if finder.solve(easy_way) is not None:
+    for easy_way in (after_the_obvious, one_piece_fewer) if kind.may_be_shorter else (after_the_obvious,):
+        if not meant and finder.solve(easy_way) is not None:
             return None
         with suppress(SearchGaveUpError):  # a line that is so hard to find spoils no puzzle
             if LineSearch(kind.objective, rules, _MOVES_PER_SEARCH).solve(easy_way) is not None:

@@ -10,11 +10,11 @@ from tetris_core.errors import InputError, SearchCancelledError
 from tetris_core.game import bitboard
 from tetris_core.game.movement import Key, Step
 from tetris_core.rules import make_rules
-from tetris_core.rules.pieces import STANDARD_WIDTH
+from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
 from tetris_core.rules.spins import Spin
 from tetris_drills.drill import DRILL_RULES, Status
 from tetris_drills.puzzle_drill import PuzzleDrill
-from tetris_drills.puzzle_objectives import Objective, PuzzlePosition, TSpinDouble
+from tetris_drills.puzzle_objectives import Combo, Objective, PuzzlePosition, TSpinDouble
 from tetris_drills.puzzles import KINDS, LEVELS, LineSearch, OutlookRequest, make_puzzle, obvious_move
 from tetris_lab.openers.ordering import SearchGaveUpError
 from tetris_model import BoardData
@@ -37,7 +37,7 @@ class WithoutShortCuts(Objective):
         return self.objective.reached(position)
 
     def hopeless(self, position):
-        return False
+        return self.objective == Combo() and position.cleared_nothing  # which is its rule
 
 
 def drill_of(puzzle):
@@ -49,7 +49,7 @@ def drill_of(puzzle):
 def explore(drill):
     if position := drill.unexplored:
         agent = make_local_agent(make_player("dt10", 1, compiled=False))
-        (outlook,) = agent.think(OutlookRequest(drill.puzzle.kind, position, RULES))
+        (outlook,) = agent.think(OutlookRequest(drill.puzzle.kind, position, drill.model.rules))
         assert outlook.proven
         drill.learn(position, outlook.line)
 
@@ -74,6 +74,15 @@ def test_the_solution_is_legal_uses_only_visible_pieces_and_reaches_the_goal(kin
         elif kind == "t-spin":
             assert (locks[-1].clear.spin, locks[-1].clear.lines) == (Spin.FULL, 2)
             assert not bitboard.count_holes(model.stack)
+        elif kind == "t-spin-triple":
+            assert locks[-1].clear.name == "T-spin triple"
+        elif kind == "all-spin":
+            assert model.rules.name == "tetrio"
+            assert locks[-1].clear.difficult
+            assert locks[-1].clear.lines >= 2
+            assert locks[-1].placement.piece != Piece.T
+        elif kind == "combo":
+            assert locks[-1].clear.combo == puzzle.pieces - 1
         else:
             assert puzzle.state.garbage_rows >= 2
             assert "#" not in model.to_text()
@@ -88,11 +97,12 @@ def test_a_seed_makes_one_puzzle_and_the_next_seed_another(kind):
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_short_cuts_lose_no_solution(kind):
     """On the last two pieces of a puzzle, after some wrong first moves and the right one."""
-    puzzle = made(kind, "medium" if kind == "t-spin" else "easy", 0)
-    quick = LineSearch(puzzle.objective, RULES, PLENTY)
-    thorough = LineSearch(WithoutShortCuts(puzzle.objective), RULES, PLENTY)
-    positions = [after for _, after in thorough.moves(puzzle.start)][::12]
-    positions.append(puzzle.start.after(puzzle.solution[0]))
+    puzzle = made(kind, "medium" if "spin" in kind else "easy", 0)
+    start = puzzle.start.after(puzzle.solution[0]) if kind == "combo" else puzzle.start
+    quick = LineSearch(puzzle.objective, puzzle.state.rules, PLENTY)
+    thorough = LineSearch(WithoutShortCuts(puzzle.objective), puzzle.state.rules, PLENTY)
+    positions = [after for _, after in thorough.moves(start)][::12]
+    positions.append(start.after(puzzle.solution[-3]))
     solvable = [thorough.solve(position) is not None for position in positions]
     assert [quick.solve(position) is not None for position in positions] == solvable
     assert set(solvable) == {True, False}
@@ -118,7 +128,7 @@ def test_what_counts_as_the_t_spin(board, counts):
 def test_the_obvious_line_is_refused_and_hints_lead_on_from_before_it(kind):
     drill = drill_of(puzzle := made(kind, "easy", 0))
     for _ in range(KINDS[kind].obvious_moves):
-        drill.model.place(*obvious_move(puzzle.objective, RULES, drill.position))
+        drill.model.place(*obvious_move(puzzle.objective, puzzle.state.rules, drill.position))
         explore(drill)
     assert drill.verdict[:2] == (Status.WRONG, "out_of_reach")
     while drill.verdict.status != Status.DONE:
@@ -133,7 +143,7 @@ def test_a_line_other_than_the_stored_one_is_right():
     def other_lines():
         for kind in KINDS:
             puzzle = made(kind, "medium", 0)
-            search = LineSearch(puzzle.objective, RULES, PLENTY)
+            search = LineSearch(puzzle.objective, puzzle.state.rules, PLENTY)
             for step, after in search.moves(puzzle.start):
                 if step != puzzle.solution[0] and (rest := search.solve(after)):
                     yield puzzle, (step, *rest)
@@ -159,6 +169,22 @@ def test_a_wrong_last_piece_fails_and_the_solution_can_be_stepped_through():
         drill.show_solution()
     assert tuple(Step(lock.placement, lock.held) for lock in drill.locks) == puzzle.solution
     assert (drill.verdict.status, drill.tally.right) == (Status.DONE, 0)
+
+
+def test_spin_puzzles_vary():
+    spins = [made("all-spin", "easy", seed).solution[-1].placement for seed in range(30)]
+    assert {at.piece.name for at in spins} == set("SZJL")
+    assert {at.top - at.y for at in spins} == {2, 3}
+    triples = [made("t-spin-triple", "easy", seed) for seed in range(30)]
+    assert {puzzle.solution[-1].placement.rotation for puzzle in triples} == {1, 3}
+    assert len({puzzle.start.stack for puzzle in triples}) == 30
+
+
+def test_a_piece_that_clears_nothing_breaks_the_combo():
+    drill = drill_of(puzzle := made("combo", "easy", 0))
+    search = LineSearch(WithoutShortCuts(puzzle.objective), RULES, PLENTY)
+    drill.model.place(*next(step for step, after in search.moves(puzzle.start) if after.cleared_nothing))
+    assert drill.verdict[:2] == (Status.WRONG, "combo_broken")
 
 
 def test_a_search_ends_at_its_budget_or_when_cancelled():
