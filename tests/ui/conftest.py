@@ -40,6 +40,13 @@ class User:
         point.setX(min(point.x(), 8))
         self.qtbot.mouseClick(widget, Qt.LeftButton, pos=point)
 
+    def choose(self, box, value):
+        """Pick a row of a drop-down list by its value."""
+        assert box.isVisible()
+        assert box.findData(value) >= 0
+        box.setCurrentIndex(box.findData(value))
+        box.activated.emit(box.currentIndex())
+
     def choose_file(self, path):
         (dialog,) = [each for each in self.window.findChildren(QFileDialog) if each.isVisible()]
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))

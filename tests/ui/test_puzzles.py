@@ -59,7 +59,7 @@ def stored(reports=None):
 def test_a_puzzle_is_lost_retried_shown_and_followed_by_the_next(user, train):
     page = train.show_page("puzzles")
     page.made.next_seed = 0
-    user.click(page.kind_buttons["t-spin"])
+    user.choose(page.kinds, "t-spin")
     assert train.board.scene.banner == "Making a puzzle…"
     user.wait(lambda: train.drill)
     puzzle = train.drill.puzzle
@@ -76,7 +76,7 @@ def test_a_puzzle_is_lost_retried_shown_and_followed_by_the_next(user, train):
     assert train.board.scene.active is None
     user.press("I I")
     assert train.verdict.text() == "Move 2 of 2 is outlined. Press I to play it."
-    assert "↓ to floor" in page.made.keys.caps
+    assert "↓ to floor" in page.keys.caps
     user.press("I N")
     user.wait(lambda: train.drill)
     assert train.drill.puzzle.seed == 1
@@ -86,12 +86,52 @@ def test_a_puzzle_is_lost_retried_shown_and_followed_by_the_next(user, train):
     assert ("First try", "1 / 2") in train.board.scene.figures
 
 
+def test_each_kind_has_its_own_streak_which_the_next_window_goes_on_with(user, train):
+    page = train.show_page("puzzles")
+    page.made.next_seed = 0
+    for kind, keys, streak in (("combo", "", 1), ("all-spin", "I", 0), ("combo", "", 2)):
+        user.choose(page.kinds, kind)
+        user.wait(lambda: train.drill)
+        assert train.rules.isVisible() == (kind == "combo")
+        assert train.drill.model.rules.name == ("modern" if kind == "combo" else "tetrio")
+        user.press(keys)
+        for step in train.drill.puzzle.solution:
+            play(user, train, step)
+        assert train.drill.verdict.status == Status.DONE
+        assert ("Streak", str(streak)) in train.board.scene.figures
+    user.window.close()
+    results = UserData(pytest.fail).drills
+    assert results.tally("combo/easy").streak == 2
+    assert (results.tally("all-spin/easy").right, results.tally("all-spin/easy").tried) == (0, 1)
+
+
+def test_a_run_of_perfect_clears_names_each_and_shows_the_keys_of_a_hint(user, train):
+    page = train.show_page("puzzles")
+    page.run.next_seed = 0
+    user.choose(page.kinds, "clear-run")
+    assert page.run.task.text() == "1st perfect clear: a new bag."
+    drill = train.drill
+    while not drill.run:
+        user.wait(lambda: drill.line)
+        play(user, train, drill.line[0])
+    assert train.verdict.text() == "Cleared at the first try. Go on with the next."
+    assert train.board.scene.title == "2nd perfect clear"
+    assert len(drill.leftover) == 4
+    while drill.verdict.status == Status.GOING:
+        user.press("X Space")
+        user.wait(lambda: not drill.question)
+    user.press("H")
+    user.wait(lambda: page.keys.caps)
+    assert [mark.cells for mark in train.board.scene.marks] == [drill.line[0].placement.cells]
+    assert train.board.scene.figures[:3] == (("This run", "1"), ("First try", "1 / 2"), ("Streak", "0"))
+
+
 def test_a_mistake_comes_back_until_it_is_right_at_the_first_try(user, train, review):
     page = train.show_page("puzzles")
-    user.click(page.kind_buttons["mistakes"])
+    user.choose(page.kinds, "mistakes")
     assert train.drill is None
     count = stored().add(review)
-    user.click(page.kind_buttons["mistakes"])
+    user.choose(page.kinds, "mistakes")
     first = train.drill.mistake
     play(user, train, first.played)
     assert train.board.scene.active is None
@@ -125,6 +165,12 @@ def test_finesse_shows_the_users_own_keys_and_forgets_presses_before_a_retry(use
     user.press("Right Right R J Space")
     assert train.verdict.text() == "Clean."
     assert train.board.scene.figures[:2] == (("Extra keys", "2"), ("Keys / piece", "3.00"))
+
+
+def test_keys_that_were_looked_up_are_no_first_try(user, train):
+    train.show_page("finesse")
+    user.press("H")
+    assert ("First try", "0 / 1") in train.board.scene.figures
 
 
 def test_a_repeat_that_x11_does_not_flag_is_no_press(user, train):

@@ -168,7 +168,7 @@ def test_a_game_of_another_width_is_opened_judged_retried_edited_and_practised(u
     user.window.views.review().summary.setChecked(True)
     user.click(user.window.views.review().claim)
     train = user.window.views.train()
-    user.click(train.show_page("puzzles").kind_buttons["mistakes"])
+    user.choose(train.show_page("puzzles").kinds, "mistakes")
     assert train.board.scene.width == width
     user.press("I I")
     assert train.verdict.text().startswith("Graded “best”")

@@ -45,7 +45,7 @@ def test_tki_is_built_by_keys_and_the_drop_key_deals_the_next_bag(user, train):
     user.press(T_SPIN_KEYS)
     assert train.drill.verdict.status == Status.DONE
     assert train.board.called_out == ("T-spin double",)
-    assert ("Streak", "1") in train.board.scene.figures
+    assert train.board.scene.figures[:2] == (("First try", "not counted"), ("Streak", "0"))  # it was outlined
     assert user.window.model.pieces == 0
     assert not train.seat.clock.timer.isActive()
     user.wait(lambda: not train.reading.isActive())
@@ -53,6 +53,17 @@ def test_tki_is_built_by_keys_and_the_drop_key_deals_the_next_bag(user, train):
     user.wait(lambda: not train.drill.waiting)
     assert train.drill.verdict.status == Status.GOING
     assert train.drill.model.pieces == 0
+
+
+def test_only_a_build_that_never_showed_its_outline_is_a_first_try(user, train):
+    user.press("H")
+    deal(train, "ILZSOJTIOTSZJL")
+    user.press(f"{TKI_KEYS} {T_SPIN_KEYS}")
+    assert ("Streak", "1") in train.board.scene.figures
+    deal(train, "ILZSOJTIOTSZJL")
+    user.press(f"{TKI_KEYS} H H {T_SPIN_KEYS}")
+    assert train.drill.verdict.status == Status.DONE
+    assert train.board.scene.figures == (("First try", "1 / 2"), ("Streak", "0"), ("Best streak", "1"))
 
 
 def test_a_wrong_piece_stops_the_drill_until_it_is_taken_back(user, train):

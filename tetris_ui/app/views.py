@@ -155,6 +155,7 @@ class Views(QTabWidget):
     def edit_live_position(self) -> None:
         """Open the position on show in the editor. That shows the best move, so it counts as a hint."""
         if self.currentIndex() == TRAIN and (drill := self.train().drill):
+            drill.count_outcome(False)
             self.position().show_position(position_of(drill.model), drill.model.rules)
         elif self.currentIndex() == REVIEW:
             self.review().panel.edit.click()

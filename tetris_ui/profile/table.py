@@ -39,6 +39,11 @@ class Table(Generic[Content]):
         self._unwritten.append(edit)
         self._disk.write(self, self._write)
 
+    def change_soon(self, edit: Callable[[Content], Content]) -> None:
+        """As `change`, for edits that come many to a second: they are written together, within seconds."""
+        self._unwritten.append(edit)
+        self._disk.write_later(self, self._write)
+
     def _write(self) -> None:
         with self._store.locked():
             content = self.read()

@@ -8,6 +8,7 @@ from tetris_drills.finesse import FinesseDrill
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.key_row import KeyRow
+from tetris_ui.profile.drill_results import KEYS
 from tetris_ui.screens.train.page import DrillPage
 
 _TASKS = {
@@ -63,6 +64,10 @@ class FinessePage(DrillPage[FinesseDrill]):
         self.free_button.setChecked(not targets)
         self.task.setText(tr(_TASKS[targets]))
         self.changed.emit()
+
+    @property
+    def results_name(self) -> str:
+        return KEYS
 
     def title(self) -> str:
         return tr("Fewest keys")

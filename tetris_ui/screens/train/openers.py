@@ -24,6 +24,7 @@ from tetris_ui.context.file_dialogs import ANY_FILE
 from tetris_ui.context.inputs import OwnOpener, Source, read_own_opener
 from tetris_ui.input.bindings import key_cap
 from tetris_ui.jobs.worker import JobClient
+from tetris_ui.profile.drill_results import OPENERS
 from tetris_ui.screens.train import opener_display
 from tetris_ui.screens.train.opener_display import OpenerPicture, stage_tiles
 from tetris_ui.screens.train.opener_shelf import Choices, OpenerShelf
@@ -61,7 +62,9 @@ class OpenersPage(DrillPage[OpenerDrill]):
         self.picture = OpenerPicture(context)
         self.building = widgets.label(style="lead", wrap=True)
         self.stages = widgets.label(wrap=True)
-        self.outline = widgets.check_box(tr("Outline the target"), chosen.outline)
+        self.outline = widgets.check_box(
+            tr("Outline the target"), chosen.outline, tr("Only a build without the outline is a first try.")
+        )
         self.numbers = widgets.check_box(tr("Number an order that works"), chosen.numbers)
         self.skip_bags = widgets.check_box(
             tr("Skip bags that cannot build it"), chosen.skip_bags, tr("Otherwise they are dealt, and named.")
@@ -99,6 +102,10 @@ class OpenersPage(DrillPage[OpenerDrill]):
 
     # What the view asks
 
+    @property
+    def results_name(self) -> str:
+        return OPENERS
+
     def title(self) -> str:
         return self.opener_choice.currentText()
 
@@ -133,6 +140,8 @@ class OpenersPage(DrillPage[OpenerDrill]):
             return
         if not self.drill.waiting:  # as after an undo
             self.task.cancel()
+        if self.drill.verdict.status == Status.GOING and self.outlines(self.drill):
+            self.drill.saw_solution()
         build = self.drill.build
         variant = build.variant
         done = self.drill.verdict.status == Status.DONE

@@ -24,7 +24,6 @@ class DrillPage(QWidget, Generic[D]):
     commanded = pyqtSignal(str)  # a button stands for the key of this action
 
     has_board = True  # a page without one takes the whole view
-    follows_rules = True  # whether the choice of rules applies to it
     next_title = translatable("Next")
     hint_title = translatable("hint")
     solution_title = ""  # empty if the page has no solution to show
@@ -36,9 +35,19 @@ class DrillPage(QWidget, Generic[D]):
         self.banner = ""  # across the board, as while there is no drill
 
     @property
+    def results_name(self) -> str:
+        """The name that its drill's results and streak are stored under. Empty if they are not."""
+        return ""
+
+    @property
     def part(self) -> "DrillPage[Any]":
         """The page itself, or the part of it that holds the drill."""
         return self
+
+    @property
+    def follows_rules(self) -> bool:
+        """Whether the choice of rules applies to it."""
+        return True
 
     @property
     def rules(self) -> Rules:
@@ -59,8 +68,9 @@ class DrillPage(QWidget, Generic[D]):
     def figures(self, drill: D) -> tuple[tuple[str, str], ...]:
         """The (label, value) rows beside the well."""
         tally = drill.tally
+        is_no_try = drill.counted and drill.first_try is None  # as when its answer was on show
         return (
-            (tr("First try"), f"{tally.right} / {tally.tried}"),
+            (tr("First try"), tr("not counted") if is_no_try else f"{tally.right} / {tally.tried}"),
             (tr("Streak"), str(tally.streak)),
             (tr("Best streak"), str(tally.best_streak)),
         )

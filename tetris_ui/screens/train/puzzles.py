@@ -1,9 +1,7 @@
-"""The page of puzzles. It chooses the kind; the engine's puzzles and the user's mistakes each have a part."""
+"""The page of puzzles. It chooses the kind, and shows the part that has it with the keys of any hint."""
 
 from functools import partial
 from typing import Any
-
-from PyQt5.QtWidgets import QGridLayout
 
 from tetris_core.translation import tr
 from tetris_drills.drill import Drill, Status
@@ -11,47 +9,48 @@ from tetris_drills.puzzles import KINDS
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import key_cap
+from tetris_ui.panels.key_row import KeyRow
+from tetris_ui.profile.drill_results import CLEAR_RUN, MISTAKES
+from tetris_ui.screens.train.clear_run import ClearRun
 from tetris_ui.screens.train.page import DrillPage
 from tetris_ui.screens.train.puzzles_made import MadePuzzles
 from tetris_ui.screens.train.puzzles_own import OwnPuzzles
-
-MISTAKES = "mistakes"
 
 
 class PuzzlesPage(DrillPage[Drill]):
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
         self.made = MadePuzzles(context)
+        self.run = ClearRun(context)
         self.own = OwnPuzzles(context)
-        titles = {name: tr(kind.title) for name, kind in KINDS.items()} | {MISTAKES: self.own.title()}
-        self.kind_buttons = {
-            name: widgets.toggle(title, action=partial(self.choose, name)) for name, title in titles.items()
-        }
+        self._parts: dict[str, DrillPage[Any]] = {CLEAR_RUN: self.run, MISTAKES: self.own}  # and `made`
+        titles = {name: tr(kind.title) for name, kind in KINDS.items()}
+        titles |= {name: part.title() for name, part in self._parts.items()}
+        self.kinds = widgets.choice(tr("Kind of puzzle"), titles)
+        self.keys = KeyRow(context)
         self.hint_button = widgets.button(tr("Hint"), partial(self.commanded.emit, "hint"))
         self.solution_button = widgets.button(tr("Solution"), partial(self.commanded.emit, "ai"))
-        self._help = widgets.holder(widgets.across(self.hint_button, self.solution_button))
-        kinds = QGridLayout()
-        kinds.setSpacing(6)
-        for index, button in enumerate(self.kind_buttons.values()):
-            kinds.addWidget(button, *divmod(index, 2))
-        self.setLayout(widgets.down(kinds, self.made, self.own, self._help, None, spacing=12))
+        buttons = widgets.across(self.hint_button, self.solution_button)
+        self._help = widgets.holder(widgets.down(buttons, self.keys))
+        parts = (self.made, *self._parts.values())
+        self.setLayout(widgets.down(self.kinds, *parts, self._help, None, spacing=12))
         self.choose(self.made.kind)
-        self.made.changed.connect(self.changed)
-        self.own.changed.connect(self.changed)
+        self.kinds.activated.connect(lambda: self.choose(self.kinds.currentData()))
+        for part in parts:
+            part.changed.connect(self.changed)
 
     @property
     def part(self) -> DrillPage[Any]:
-        return self.own if self.kind == MISTAKES else self.made
+        return self._parts.get(self.kind, self.made)
 
     def choose(self, kind: str) -> None:
         self.kind = kind
-        for name, button in self.kind_buttons.items():
-            button.setChecked(name == kind)
-        self.made.setVisible(kind != MISTAKES)
-        self.own.setVisible(kind == MISTAKES)
-        if kind == MISTAKES:
+        self.kinds.setCurrentIndex(self.kinds.findData(kind))
+        for part in (self.made, *self._parts.values()):
+            part.setVisible(part is self.part)
+        if self.part is self.own:
             self.own.look_for_mistakes()
-        else:
+        elif self.part is self.made:
             self.made.choose(kind)
         self.changed.emit()
 
@@ -60,6 +59,8 @@ class PuzzlesPage(DrillPage[Drill]):
         drill = self.part.drill
         keys = self._context.settings.keys
         self._help.setVisible(drill is not None)
+        if drill:
+            self.keys.show_presses(drill.advised_presses, drill.model.rules)
         self.hint_button.setEnabled(bool(drill and drill.verdict.status != Status.DONE))
         self.hint_button.setText(tr("Hint ({key})", key=key_cap(keys, "hint")))
         self.solution_button.setText(tr("Solution ({key})", key=key_cap(keys, "ai")))

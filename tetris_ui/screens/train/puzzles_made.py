@@ -7,10 +7,12 @@ import secrets
 from functools import partial
 from typing import Any
 
+from tetris_core.rules import Rules
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.translation import tr, translatable
-from tetris_drills.drill import DrillTally, Status
-from tetris_drills.puzzle_drill import Help, PuzzleDrill
+from tetris_drills.drill import Status
+from tetris_drills.line_drill import Help
+from tetris_drills.puzzle_drill import PuzzleDrill
 from tetris_drills.puzzle_objectives import PuzzlePosition
 from tetris_drills.puzzles import KINDS, LEVELS, OutlookRequest, Puzzle, PuzzleOutlook, PuzzleRequest
 from tetris_play.agents.agent import Request
@@ -18,19 +20,28 @@ from tetris_play.agents.config import make_player
 from tetris_ui.board.scene import Scene
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.input.bindings import key_cap
 from tetris_ui.jobs.worker import JobClient
-from tetris_ui.panels.key_row import KeyRow
+from tetris_ui.profile.drill_results import puzzle_name
+from tetris_ui.screens.train.advice import help_text
 from tetris_ui.screens.train.page import DrillPage
 
 _SEEDS = 1_000_000
 _ADVICE = {
     "perfect-clear": translatable("Every solution counts. You may use hold, and one piece is left over."),
     "t-spin": translatable("Build the slot and its overhang, soft drop the T, and rotate it in."),
+    "t-spin-triple": translatable(
+        "Fill three rows round the slot, and kick the T down from under an overhang."
+    ),
+    "all-spin": translatable(
+        "Under TETR.IO's rules, any piece spins if it is turned into a place where it cannot move."
+        " The T does not count here."
+    ),
+    "combo": translatable("Leave a shape in the well that the next piece, or the held one, can clear from."),
     "downstack": translatable("Clear what lies on each hole, and keep the next hole open."),
 }
 _WRONG_TEXTS = {
     "no_pieces_left": translatable("That was the last piece, and the goal is not reached."),
+    "combo_broken": translatable("That piece cleared no line, so the combo is broken."),
     "out_of_reach": translatable("After that piece the goal is out of reach, whatever you play."),
 }
 
@@ -44,7 +55,6 @@ class MadePuzzles(DrillPage[PuzzleDrill]):
         self.kind = next(iter(KINDS))
         self.level = next(iter(LEVELS))
         self.next_seed = secrets.randbelow(_SEEDS)
-        self._tally = DrillTally()  # of all the puzzles
         self._ahead: dict[Request[Any] | None, Puzzle] = {}  # the latest puzzle made, by its request
         self._asked: Request[Any] | None = None
         self._unsettled: set[PuzzlePosition] = set()  # where the search gave up
@@ -55,8 +65,7 @@ class MadePuzzles(DrillPage[PuzzleDrill]):
         }
         self.task = widgets.label(style="lead", wrap=True)
         self.advice = widgets.label(style="muted", wrap=True)
-        self.keys = KeyRow(context)
-        words = widgets.down(self.task, self.advice, self.keys, spacing=4)
+        words = widgets.down(self.task, self.advice, spacing=4)
         self.setLayout(widgets.down(widgets.across(*self.level_buttons.values()), words, spacing=14))
         self._client.failed.connect(self._give_up)
 
@@ -67,6 +76,18 @@ class MadePuzzles(DrillPage[PuzzleDrill]):
             self.kind, self.level = chosen
             self.next_exercise()
         self.changed.emit()
+
+    @property
+    def follows_rules(self) -> bool:
+        return not KINDS[self.kind].rule_set
+
+    @property
+    def rules(self) -> Rules:
+        return KINDS[self.kind].rules_for(super().rules)
+
+    @property
+    def results_name(self) -> str:
+        return puzzle_name(self.kind, self.level)
 
     def title(self) -> str:
         return tr(KINDS[self.kind].title)
@@ -89,7 +110,6 @@ class MadePuzzles(DrillPage[PuzzleDrill]):
             self.next_exercise()
         if not self.drill and (puzzle := self._ahead.get(self._next_request())):
             self.drill = PuzzleDrill(puzzle)
-            self.drill.tally = self._tally
             self.next_seed += 1
             self._unsettled.clear()
         for level, button in self.level_buttons.items():
@@ -98,7 +118,6 @@ class MadePuzzles(DrillPage[PuzzleDrill]):
         self.banner = "" if self.drill else waiting
         self.task.setText(self.drill.puzzle.task if self.drill else waiting)
         self.advice.setText(tr(_ADVICE[self.kind]))
-        self.keys.show_presses(self.drill.advised_presses if self.drill else ())
         self._ask_for_what_is_missing()
 
     def verdict_text(self, drill: PuzzleDrill) -> str:
@@ -107,21 +126,8 @@ class MadePuzzles(DrillPage[PuzzleDrill]):
         if drill.verdict.status == Status.DONE:
             if drill.help == Help.SOLUTION:
                 return tr("That is one solution. Retry to play it yourself.")
-            return tr("Solved at the first try.") if drill.tally.streak else tr("Solved.")
-        step = drill.advice
-        if step is None:
-            return "" if drill.help == Help.NONE else tr("Looking for a way on from here…")
-        if drill.help == Help.SOLUTION:
-            return tr(
-                "Move {number} of {count} is outlined. Press {key} to play it.",
-                number=len(drill.locks) + 1,
-                count=drill.puzzle.pieces,
-                key=key_cap(self._context.settings.keys, "ai"),
-            )
-        piece = step.placement.piece.name
-        if step.hold:
-            return tr("Hold, and put the {piece} on the outline.", piece=piece)
-        return tr("Put the {piece} on the outline.", piece=piece)
+            return tr("Solved at the first try.") if drill.first_try else tr("Solved.")
+        return help_text(drill, self._context.settings.keys)
 
     def figures(self, drill: PuzzleDrill) -> tuple[tuple[str, str], ...]:
         return ((tr("Pieces left"), str(len(drill.position.queue))), *super().figures(drill))
@@ -131,9 +137,7 @@ class MadePuzzles(DrillPage[PuzzleDrill]):
         left = 0 if drill.verdict.status == Status.DONE else len(drill.position.queue)
         if not left:
             return scene._replace(active=None, ghost=None, previews=())
-        step = drill.advice
-        hold_first = bool(step and step.hold and not scene.hold_spent)
-        return scene._replace(previews=scene.previews[: left - 1], advise_hold=hold_first)
+        return scene._replace(previews=scene.previews[: left - 1])
 
     def _next_request(self) -> PuzzleRequest:
         return PuzzleRequest(self.kind, self.level, self.next_seed, self.rules)

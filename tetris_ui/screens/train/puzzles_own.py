@@ -7,7 +7,7 @@ from typing import Any
 
 from tetris_core.game.movement import Step
 from tetris_core.translation import tr, tr_count, translatable
-from tetris_drills.drill import DrillTally, Status
+from tetris_drills.drill import Status
 from tetris_drills.mistakes import Mistake, MistakeDrill
 from tetris_lab.coach import review as coach
 from tetris_ui.board.scene import Look, Mark, Scene
@@ -15,12 +15,12 @@ from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import key_cap
 from tetris_ui.jobs.worker import JobClient
+from tetris_ui.profile.drill_results import MISTAKES
 from tetris_ui.profile.mistakes import WAIT_SECONDS, Entry
 from tetris_ui.screens.train.page import DrillPage
 
 
 class OwnPuzzles(DrillPage[MistakeDrill]):
-    follows_rules = False  # a mistake keeps those of its game
     solution_title = translatable("solution")
 
     def __init__(self, context: AppContext) -> None:
@@ -28,7 +28,6 @@ class OwnPuzzles(DrillPage[MistakeDrill]):
         self._mistakes = context.user_data.mistakes
         self._client = JobClient(self, context.kernel_loader)
         self._entries: list[Entry] = []  # as last read
-        self._tally = DrillTally()  # of all the puzzles
         self._filed = False  # whether the outcome of the puzzle in hand is stored
         self._grading: Step | None = None
         self.task = widgets.label(style="lead", wrap=True)
@@ -51,6 +50,14 @@ class OwnPuzzles(DrillPage[MistakeDrill]):
     def showEvent(self, event: Any) -> None:
         self.look_for_mistakes()
         self.changed.emit()
+
+    @property
+    def follows_rules(self) -> bool:
+        return False  # a mistake keeps those of its game
+
+    @property
+    def results_name(self) -> str:
+        return MISTAKES
 
     def title(self) -> str:
         return tr("My mistakes")
@@ -102,7 +109,7 @@ class OwnPuzzles(DrillPage[MistakeDrill]):
         if drill.verdict.status == Status.WRONG:
             assert drill.grading is not None
             return tr("Graded “{grade}”: it {reason}.", grade=grade, reason=drill.grading.reason)
-        if drill.right_at_once:
+        if drill.first_try:
             return tr("Graded “{grade}”. This mistake is put right.", grade=grade)
         return tr(
             "Graded “{grade}”. It comes back in {minutes} minutes, to be solved at the first try.",
@@ -125,8 +132,6 @@ class OwnPuzzles(DrillPage[MistakeDrill]):
     def _set(self, mistake: Mistake | None) -> None:
         self._filed = False
         self.drill = MistakeDrill(mistake) if mistake else None
-        if self.drill:
-            self.drill.tally = self._tally
 
     def _practise_early(self) -> None:
         self._set(min(self._entries, key=lambda entry: entry.due).mistake)
@@ -171,10 +176,10 @@ class OwnPuzzles(DrillPage[MistakeDrill]):
         return ""
 
     def _file_outcome(self, drill: MistakeDrill) -> None:
-        if self._filed or drill.right_at_once is None:
+        if self._filed or drill.first_try is None:
             return
         self._filed = True
-        if drill.right_at_once:
+        if drill.first_try:
             self._mistakes.remove(drill.mistake)
         else:
             self._mistakes.put_off(drill.mistake, time.time())

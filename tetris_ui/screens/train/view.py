@@ -138,6 +138,8 @@ class TrainView(QWidget):
         self.board.set_theme(self._context.theme)
         self.board.reduce_motion = self._context.settings.reduce_motion
         self._shown.refresh()
+        if self.drill and self.page.results_name:
+            self.drill.tally = self._context.user_data.drills.tally(self.page.results_name)
         self._rules_row.setVisible(self.page.follows_rules)
         self._show_verdict(self.page)
         if self.drill:
@@ -264,6 +266,8 @@ class TrainView(QWidget):
             marks=tuple(marks), figures=page.figures(drill), banner=page.banner, title=page.title()
         )
         scene = page.adjusted(drill, scene)
+        if drill.advice and drill.advice.hold and not scene.hold_spent:
+            scene = scene._replace(advise_hold=True)
         if drill.verdict.status == Status.GOING:
             return scene
         key = key_cap(self._context.settings.keys, "hard_drop")
