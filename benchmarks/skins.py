@@ -40,7 +40,7 @@ SKINS = {
     "light": Skin(DEEP, "gap", "#fafafa", "#e4e4e4"),
     "console": Skin(LEVEL, "sparkle", ghost="none", aspect=1.2),
 }
-# The reader was not run on these until it was finished.
+# Skins that the reader was not designed on, to show how it fares with new ones.
 UNSEEN_SKINS = {
     "gloss": Skin(DEEP, "gloss", "#2a2438", "#3a3448", "outline", 0.8),
     "speckled": Skin(VIVID, "speckled", "#1e2a1e", ghost="grey"),

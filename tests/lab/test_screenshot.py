@@ -91,6 +91,11 @@ def test_a_diagram_keeps_its_full_rows():
     assert board_rows(reading.cells) == rows
 
 
+def test_a_drawing_in_the_air_is_kept():
+    rows = ["..OOOOO...", "..OO.OO...", "..IIIII...", "." * 10, "." * 10]
+    assert board_rows(read_whole(drawn(*rows)).cells) == rows
+
+
 def test_colours_that_contradict_the_shapes_become_grey():
     reading = read_whole(drawn("SS.I...O..", "SSIII.OOO."))
     assert board_rows(reading.cells) == ["##.#...#..", "#####.###."]

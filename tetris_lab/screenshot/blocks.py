@@ -116,19 +116,33 @@ def _against(background: Floats, faces: Floats, colours: Floats, steps: Floats) 
     # The brighter the blocks are, the more the background may vary.
     strong = away[away > _LEAST_CONTRAST]
     ceiling = 0.5 * np.percentile(strong, 75) if strong.size else _LEAST_CONTRAST
-    empty = _spread(away < _SAME, colours, away < max(ceiling, _LEAST_CONTRAST))
+    empty = _spread(away < _SAME, faces, colours, away < max(ceiling, _LEAST_CONTRAST))
     contrast = np.where(empty, 0, np.minimum(away, _to_nearest(empty, colours)))
     # A block is of one colour, give or take its shading. A picture behind the well is not.
     roughness = np.median(difference(faces, colours[:, :, None, None]), axis=(2, 3))
-    filled = contrast > _LEAST_CONTRAST
-    unsure = (np.abs(contrast - _LEAST_CONTRAST) < 10) | (filled & (roughness > 0.4 * contrast))
+    # Where the background varies, so does what shows through a hole. Dull garbage is known by its numbers.
+    variation = np.percentile(away[empty], 90) if empty.any() else 0
+    twins = (difference(colours[:, :, None], colours[:, None]) < _SAME / 2).sum(axis=-1)
+    least = np.where(twins > colours.shape[1] / 2, _LEAST_CONTRAST, max(_LEAST_CONTRAST, variation))
+    filled = contrast > least
+    unsure = (np.abs(contrast - least) < least / 3) | (filled & (roughness > 0.4 * contrast))
     return Blocks(faces, colours, np.where(filled, away, 0), filled, unsure, steps > 0.45 * contrast)
 
 
-def _spread(empty: Mask, colours: Floats, allowed: Mask) -> Mask:
-    """Add each allowed cell that is much like an empty neighbour."""
-    alike_up = difference(colours[1:], colours[:-1]) < _SAME
-    alike_across = difference(colours[:, 1:], colours[:, :-1]) < _SAME
+def _shades_upwards(faces: Floats, colours: Floats) -> Mask:
+    """Whether the change to the cell above is small, or spread evenly over both cells as no block's is."""
+    change = difference(colours[1:], colours[:-1])
+    below = np.median(faces[:-1, :, -1], axis=2)
+    above = np.median(faces[1:, :, 0], axis=2)
+    is_smooth = difference(below, above) < np.minimum(0.65 * change, 1.5 * _SAME)
+    is_even = difference(below + above, colours[1:] + colours[:-1]) < 0.4 * change
+    return (change < _SAME) | (is_smooth & is_even)
+
+
+def _spread(empty: Mask, faces: Floats, colours: Floats, allowed: Mask) -> Mask:
+    """Add each allowed cell into which an empty neighbour shades."""
+    alike_up = _shades_upwards(faces, colours)
+    alike_across = _shades_upwards(faces.transpose(1, 0, 3, 2, 4), colours.swapaxes(0, 1)).T
     while True:
         near = np.zeros_like(empty)
         near[1:] |= empty[:-1] & alike_up

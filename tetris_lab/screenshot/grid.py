@@ -15,7 +15,7 @@ SMALLEST_CELL = 4  # pixels
 ASPECTS = np.exp(np.arange(-0.48, 0.12, 0.003))
 
 _WORKING_CELL = 32  # pixels: larger cells are scaled down to this
-_SLACK = np.linspace(-0.6, 0.6, 49)  # cells by which a side of the box may be off
+_SLACK = np.linspace(-0.5, 0.5, 41)  # cells by which a side of the box may be off
 _PULL = 0.5  # of the box and of square cells on the grid, which decides where the picture shows few edges
 
 

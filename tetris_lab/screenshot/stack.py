@@ -32,7 +32,9 @@ def find_stack(blocks: Blocks) -> Stack:
     filled = _without(filled, ghost)
     falling = falling or _falling_piece(blocks, filled)  # it may have lain on its ghost
     filled = _without(filled, falling)
-    hanging = _above_a_gap(filled)
+    hanging = {
+        cell for group in groups(_above_a_gap(filled)) if not _is_drawing(group, blocks) for cell in group
+    }
     filled = _without(filled, hanging)
     # Line clears can leave a piece in the air beside the stack, and glare can hide a block on top of it.
     stack = cells_of(filled)
@@ -79,6 +81,13 @@ def _above_a_gap(filled: Mask) -> set[Cell]:
     """The blocks above an empty row, where no game leaves any."""
     gaps = np.flatnonzero(~filled.any(axis=1))
     return {(x, y) for x, y in cells_of(filled) if gaps.size and y > gaps[0]}
+
+
+def _is_drawing(group: set[Cell], blocks: Blocks) -> bool:
+    """Whether a group in the air was put there in an editor: it is large, clean, and no banner."""
+    is_banner = any(blocks.full[y] for _, y in group)
+    is_sharp = all(blocks.outlined[y, x] for x, y in group if (x, y + 1) not in group)
+    return len(group) > 8 and is_sharp and not is_banner and not group & cells_of(blocks.unsure)
 
 
 def _open_groups(blocks: Blocks, filled: Mask) -> Iterator[set[Cell]]:
@@ -140,7 +149,8 @@ def _lone_ghost(blocks: Blocks, filled: Mask, falling: set[Cell]) -> set[Cell]:
         if piece_shaped_as(group) and is_in_line and others.any():
             face = blocks.faces[filled & ~others].mean(axis=0)
             twins = np.count_nonzero(difference(blocks.faces[others], face).mean(axis=(1, 2)) < _ALIKE / 2)
-            if twins < 2 and _is_faint(group, blocks, float(np.percentile(blocks.contrast[others], 70))):
+            usual = float(np.percentile(blocks.contrast[others], 70))
+            if twins < 2 and _is_faint(group, blocks, usual if len(falling) == 4 else 0.8 * usual):
                 return group
     return set()
 
