@@ -38,13 +38,21 @@ def find_stack(blocks: Blocks) -> Stack:
     filled = _without(filled, hanging)
     # Line clears can leave a piece in the air beside the stack, and glare can hide a block on top of it.
     stack = cells_of(filled)
-    beside = any((x + dx, y) in stack for x, y in falling for dx in (-1, 1))
+    beside = _touches(falling, stack)
     unsure = (cells_of(blocks.unsure) - ghost - hanging - glare) | (falling if beside else set())
     unsure |= {(x, y) for x, y in glare if (x, y - 1) in stack}
     unsure |= {(x, y) for x, y in hanging if len(hanging) >= 4 and blocks.outlined[y, x]}
+    for group in groups(stack):
+        if len(group) > 4 and all(y for _, y in group) and not _touches(group, stack - group):
+            unsure |= group
     if not (falling or hanging):  # then the ghost may be just a dull piece
         unsure |= ghost
     return Stack(filled, unsure)
+
+
+def _touches(cells: set[Cell], others: set[Cell]) -> bool:
+    """Whether they meet at a side or a corner."""
+    return any((x + dx, y + dy) in others for x, y in cells for dx in (-1, 0, 1) for dy in (-1, 0, 1))
 
 
 def _without(filled: Mask, cells: set[Cell]) -> Mask:
