@@ -8,6 +8,7 @@ from tetris_model import BoardData
 from tetris_play.agents.config import make_player
 from tetris_ui.app.views import POSITION, REVIEW
 from tetris_ui.context.inputs import Source
+from tetris_ui.panels.key_row import caps_for
 from tetris_ui.screens.review.moment import Moment
 
 TWO_MOVES = "v115@vhBxOJTtB"
@@ -74,14 +75,13 @@ def test_a_review_opens_on_its_summary_with_few_controls(user, sprint):
         "Play",
         "One piece on",
     }
-    assert sprint.story.summary.isVisible()
+    assert sprint.story.lessons.isVisible()
+    assert sprint.story.lessons.item(0).text() == sprint.review.lessons[0].title
     sound = sprint.review.counts["best"] + sprint.review.counts["good"]
     assert sprint.story.headline.text() == f"Best or good: {sound} of 4 (goal: Sprint)"
     assert not sprint.panel.isVisible()
     user.click(sprint.panel.next_fault)
-    assert sprint.viewer.index == next(
-        at for at, each in enumerate(sprint.review.verdicts) if each.stands_out
-    )
+    assert sprint.viewer.index == min(each.at for each in sprint.review.faults if each.has_better_move)
     assert sprint.panel.isVisible()
     user.click(sprint.summary)
     assert not sprint.panel.isVisible()
@@ -118,6 +118,7 @@ def test_the_better_line_is_withheld_until_asked_for_and_both_lines_step_togethe
     assert tuple(better.playout.moves) == verdict.best_line
     assert played.index == better.index == len(better.frame.placed) == 2
     assert verdict.remark in sprint.panel.reason.text()
+    assert sprint.finesse.fewest.caps == caps_for(verdict.best.finesse, user.window.context.settings.keys)
 
 
 def test_a_reviewed_position_is_edited_with_the_advice_of_its_judge(user, sprint):
@@ -136,10 +137,15 @@ def test_a_reviewed_position_is_edited_with_the_advice_of_its_judge(user, sprint
     assert user.window.context.settings.player == own_ai
 
 
-def test_a_click_on_one_of_the_worst_moves_goes_to_it(sprint):
-    sprint.viewer.step(10)
-    sprint.story.worst.itemClicked.emit(sprint.story.worst.item(0))
-    assert [sprint.viewer.index] == sprint.review.worst(1)
+def test_a_click_on_a_fault_or_a_lesson_goes_to_it(sprint):
+    costliest = max(sprint.review.faults, key=lambda fault: fault.cost)
+    for moves, fault in (
+        (sprint.story.faults, costliest),
+        (sprint.story.lessons, sprint.review.lessons[0].faults[0]),
+    ):
+        sprint.viewer.step(10)
+        moves.itemClicked.emit(moves.item(0))
+        assert sprint.viewer.index == fault.at
 
 
 @pytest.mark.parametrize("width", [6, 12])
@@ -215,9 +221,8 @@ def test_a_missed_perfect_clear_is_marked_and_stepped_through(user):
         moment = Moment(verdict, missed, asked=True, retried=False, yours=False)
         assert moment.better_line == line
         assert moment.marks[0].label == label
-        view.review.verdicts[0] = verdict
-        view.coach.changed.emit()
-        assert view.panel.next_fault.isEnabled() == (verdict is fault)
+        assert moment.answer.step == line[0].step
+    assert view.panel.next_fault.isEnabled()
 
 
 def test_a_named_player_judges_and_judges_again_when_its_file_is_saved(user, sprint, tmp_path):

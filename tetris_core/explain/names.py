@@ -10,6 +10,7 @@ from tetris_core.game.snapshot import Snapshot
 from tetris_core.rules.pieces import ORIENTATIONS, Piece
 from tetris_core.rules.spins import Spin
 from tetris_core.strategy.network_kinds import POINTS_OVER_PAR, TOP_OUT_CHANCE
+from tetris_core.summary.stacking import needs_spin
 from tetris_core.translation import in_context, join_items, join_phrases, tr, translatable
 
 _MOST_DECIMALS = 10
@@ -96,7 +97,9 @@ def step_in_brief(seen: Snapshot, step: Step, *, orientation: bool = True) -> st
     is_tucked = surface.is_tucked(seen.stack, at, seen.rules)
     is_named_by_its_spin = at.spin != Spin.NONE and bool(move.clear.name) and bool(move.after.stack)
     if is_tucked and (not is_named_by_its_spin or _may_spin_in_another_row(seen, at)):
-        parts.append(tr("tucked in row {row}", row=at.y + 1))
+        row = at.y + 1
+        is_spun = needs_spin(seen.stack, at, seen.rules.width)
+        parts.append(tr("spun into row {row}", row=row) if is_spun else tr("tucked in row {row}", row=row))
     if not (move.after.stack or seen.rules.rule_set.frames):
         parts.append(tr("perfect clear"))
     elif move.clear.name:

@@ -15,7 +15,7 @@ from tetris_core.rules.scoring import Clear
 from tetris_core.rules.spins import Spin
 from tetris_core.strategy.features import tetris_rows
 from tetris_core.strategy.spin_setups import SpinSetup, double_setups, t_spin_doubles, triple_setups
-from tetris_core.summary.stacking import column_cells
+from tetris_core.summary.stacking import column_cells, needs_spin
 
 _WELL_DEPTH = 3  # from this depth on, only an I fills a gap of one column
 _HIGH_STACK = 0.7  # of the well's height
@@ -97,7 +97,7 @@ class Claim(NamedTuple):
     clear: Clear | None = None
     rows: int = 0  # of garbage
     leeway: int = 0  # the frames on which a tuck or spin may start, if they are few
-    is_spin: bool = False  # whether NES hands turn the piece into its gap
+    is_spin: bool = False  # whether the piece is turned into its gap, whatever the rules give for that
 
     @property
     def columns(self) -> list[int]:
@@ -200,7 +200,7 @@ def _deeds(seen: Snapshot, move: Move, before: Board, after: Board) -> Iterator[
         yield Claim(Kind.CHARGES, rows, rows=move.after.surge)
     filled = bitboard.hole_cells(seen.stack) & move.placement.bits
     if filled and not (move.clear.spin and rows):  # a spin's name says so already
-        yield Claim(Kind.TUCKS, _cells(filled))
+        yield Claim(Kind.TUCKS, _cells(filled), is_spin=needs_spin(seen.stack, move.placement, before.width))
     if opened := uncovered(seen.stack, move):
         yield Claim(Kind.UNCOVERS, _cells(opened), 1)
     if max(before.heights) >= _HIGH_STACK * before.height and max(after.heights) < max(before.heights):
@@ -212,7 +212,9 @@ def _deeds(seen: Snapshot, move: Move, before: Board, after: Board) -> Iterator[
 def _payoff(plan: Sequence[Move], holes: int) -> Claim | None:
     """The next piece's tuck under this one, or the first big clear of the plan that builds on this one."""
     if len(plan) > 1 and (holes & plan[1].placement.bits):
-        return _about_later(Kind.NEXT_TUCKS, plan, 1)
+        seen = plan[0].after
+        is_spin = needs_spin(seen.stack, plan[1].placement, seen.rules.width)
+        return _about_later(Kind.NEXT_TUCKS, plan, 1)._replace(is_spin=is_spin)
     piece = _carried(plan[0].placement.bits, plan[0])
     for index, move in enumerate(plan[1:], 1):
         if _is_big(move):

@@ -1,4 +1,4 @@
-"""What an NES player reads off a stack: its well, its dependencies, and the walls that a long bar reaches."""
+"""What a player reads off a stack: its spins, its well, its dependencies, and the walls within reach."""
 
 from functools import lru_cache
 

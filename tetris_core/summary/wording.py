@@ -68,19 +68,15 @@ def _joined(piece: Piece, claims: Sequence[Claim]) -> str:
             "{first} covers {columns}, but {piece} reopens the gap.", first=piece.name, **_blanks(claims[0])
         )
     if kinds[0] == Kind.NEXT_TUCKS and kinds[-1] in FAULTS:
-        fault = _phrase(claims[-1])
-        return tr(
-            "{first} lets {piece} tuck in, but {fault}.", first=piece.name, fault=fault, **_blanks(claims[0])
-        )
-    is_plain_tuck = not (claims[-1].is_spin or claims[-1].leeway)
-    if kinds == [Kind.CLEARS, Kind.TUCKS] and is_plain_tuck:
-        clear, tuck = map(_blanks, claims)
-        return tr(
-            "{piece} tucks into {columns} for a {clear}.",
-            piece=piece.name,
-            columns=tuck["columns"],
-            clear=clear["clear"],
-        )
+        blanks = {"first": piece.name, "fault": _phrase(claims[-1]), **_blanks(claims[0])}
+        if claims[0].is_spin:
+            return tr("{first} lets {piece} spin in, but {fault}.", **blanks)
+        return tr("{first} lets {piece} tuck in, but {fault}.", **blanks)
+    if kinds == [Kind.CLEARS, Kind.TUCKS] and not claims[1].leeway:
+        blanks = {"columns": _blanks(claims[1])["columns"], "clear": _blanks(claims[0])["clear"]}
+        if claims[1].is_spin:
+            return tr("{piece} spins into {columns} for a {clear}.", piece=piece.name, **blanks)
+        return tr("{piece} tucks into {columns} for a {clear}.", piece=piece.name, **blanks)
     if kinds == [Kind.BURNS, Kind.TUCKS]:  # in the order in which they happen
         claims = claims[::-1]
     deeds = [_phrase(claim) for claim in claims if claim.kind not in ASIDES]

@@ -10,10 +10,10 @@ from typing import Annotated
 from typer import Option
 
 from tetris_core.errors import InputError
-from tetris_core.explain.names import move_in_brief
+from tetris_core.explain.names import move_in_brief, step_in_brief
 from tetris_core.rules import make_rules
 from tetris_core.rules.pieces import STANDARD_WIDTH
-from tetris_core.translation import join_phrases, join_sentences, tr, tr_count, translatable
+from tetris_core.translation import join_clauses, join_phrases, join_sentences, tr, tr_count, translatable
 from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES
 from tetris_lab.cli import output, progress
 from tetris_lab.cli.analysis import line_in_words
@@ -23,7 +23,7 @@ from tetris_lab.cli.output import print_table
 from tetris_lab.cli.saving import check_outputs, output_folder, save_somewhere
 from tetris_lab.cli.settings import player_from
 from tetris_lab.coach.export import MOVE_COLUMNS, export_divergences, leanings_in_words, make_way, move_rows
-from tetris_lab.coach.fault_kinds import kind_count_text
+from tetris_lab.coach.fault_kinds import FaultKind, kind_count_text
 from tetris_lab.coach.goals import GOALS, MAX_REVIEWED, GoalChoice, goal_named
 from tetris_lab.coach.hands import USUAL_REACTION, GivenHands
 from tetris_lab.coach.judging import default_goal, review_in_steps
@@ -127,12 +127,22 @@ def _judge_from(flags: Flags, goal: str | None, replay: Replay) -> tuple[AgentCo
 
 
 def _print_review(review: Review) -> None:
+    for rank, lesson in enumerate(review.lessons, 1):
+        print(tr("Lesson {rank}: {title}", rank=rank, title=lesson.title))
+        print(f"{lesson.text}\n")
     _print_summary(review)
-    _print_worst_moves(review)
+    _print_stalls(review)
+    if review.hole_cost is None:
+        _print_opinions(review)
+    else:
+        _print_worst_faults(review)
     _print_missed_clears(review)
     _print_finesse_faults(review)
-    for text in filter(None, (review.post_mortem and review.post_mortem.text, leanings_in_words(review))):
-        print(f"\n{text}")
+    lost = review.post_mortem
+    if lost and not any(lesson.faults[0].account is lost for lesson in review.lessons):
+        print(f"\n{lost.text}")
+    if leanings := leanings_in_words(review):
+        print(f"\n{leanings}")
 
 
 def _print_summary(review: Review) -> None:
@@ -156,6 +166,8 @@ def _print_summary(review: Review) -> None:
     rows += [(tr("Judge"), review.judge), (tr("On the same pieces"), judges), (tr("Grades"), grades)]
     if review.kinds:
         rows.append((tr("Faults"), join_phrases(starmap(kind_count_text, review.kinds.items()))))
+    if review.pace:
+        rows.append((tr("Pace"), review.time_text))
     if review.finesse:
         rows.append((tr("Finesse"), review.finesse.text))
     print_table(None, rows)
@@ -171,45 +183,69 @@ def _overview_rows(replay: Replay) -> list[tuple[str, str]]:
     return [(label, text) for label, text in rows if text]
 
 
-def _print_worst_moves(review: Review) -> None:
-    for index in review.worst(_MOST_LISTED):
+def _print_stalls(review: Review) -> None:
+    stalls = sorted(
+        (each for each in review.faults if each.kind == FaultKind.STALL), key=lambda each: -each.cost
+    )
+    if stalls:
+        print()
+    for stall in stalls[:_MOST_LISTED]:
+        print(join_sentences((tr("{heading}.", heading=stall.heading), stall.text)))
+    _print_how_many_more(len(stalls))
+
+
+def _print_opinions(review: Review) -> None:
+    differing = review.worst(len(review.verdicts))
+    for index in differing[:_MOST_LISTED]:
         verdict = review.verdicts[index]
         frame = review.replay.moves[index].frame
-        late = late_rows_text(verdict.late_rows)
+        remark = join_sentences((verdict.remark, late_rows_text(verdict.late_rows)))
         print()
-        if verdict.opinion:
-            played = move_in_brief(verdict.played)
-            remark = join_sentences((verdict.remark, late))
-            print(tr("Piece {frame}, {move}: {remark}", frame=frame, move=played, remark=remark))
-            continue
-        grade = grade_text(verdict.grade)
+        print(
+            tr(
+                "Piece {frame}, {move}: {remark}",
+                frame=frame,
+                move=move_in_brief(verdict.played),
+                remark=remark,
+            )
+        )
+    _print_how_many_more(len(differing))
+
+
+def _print_worst_faults(review: Review) -> None:
+    faults = {fault.at: fault for fault in review.faults if fault.has_better_move}
+    for index in review.worst(_MOST_LISTED):
+        fault, verdict = faults[index], review.verdicts[index]
+        frame = review.replay.moves[index].frame
+        print()
+        print(join_sentences((tr("{heading}.", heading=fault.heading), fault.text if fault.chance else "")))
         sentences = (
             tr(
                 "Piece {frame}: {grade}, loss {loss:.1f}.",
                 frame=frame,
-                grade=grade,
+                grade=grade_text(verdict.grade),
                 loss=verdict.loss,
             ),
             tr("The move played {reason}.", reason=verdict.reason),
             verdict.remark,
+            fault.race_text,
             tr("Better: {summary}", summary=verdict.best.summary),
-            late,
+            late_rows_text(verdict.late_rows),
         )
         print(join_sentences(sentences))
-        start = verdict.played.position
-        played = line_in_words(start, verdict.played_line)
-        better = line_in_words(start, verdict.best_line)
-        print_table(
-            None,
-            [
-                (tr("Played"), played),
-                (tr("Better"), better),
-                (tr("Numbers"), tr("It {reason}.", reason=verdict.exact_reason)),
-            ],
+        played = verdict.game.turns[: len(verdict.best_line)]
+        numbers = (
+            tr("At its best, it {reason}.", reason=verdict.exact_reason),
+            tr("Soft drops take {loss:.2f} off the loss.", loss=verdict.toll) if verdict.toll else "",
         )
-
-    if review.hole_cost is None:
-        _print_how_many_more(sum(verdict.stands_out for verdict in review.verdicts))
+        rows = [
+            (tr("Played"), join_clauses(step_in_brief(turn.before, turn.move.step) for turn in played)),
+            (tr("Better"), line_in_words(verdict.best.position, verdict.best_line)),
+            (tr("Its keys"), " ".join(verdict.best_keys)),
+            (tr("Numbers"), join_sentences(numbers)),
+        ]
+        print_table(None, [row for row in rows if row[1]])
+    _print_how_many_more(len(faults))
 
 
 def _print_missed_clears(review: Review) -> None:

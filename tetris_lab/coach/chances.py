@@ -11,7 +11,7 @@ from tetris_core.summary.stacking import needs_spin
 from tetris_core.translation import tr
 from tetris_lab.coach.fault_kinds import FaultKind
 from tetris_lab.coach.flaws import clear_name, clear_passed_up, kind_of_missing, seeks_big_clears
-from tetris_lab.coach.sequel import Line, Turn, cells_at_the_start, line_of, when_scored
+from tetris_lab.coach.sequel import Line, Turn, cells_at_the_start, line_of, makes_up_for, when_scored
 
 if TYPE_CHECKING:
     from tetris_lab.coach.review import Verdict
@@ -83,14 +83,19 @@ def episodes_of(verdicts: Sequence["Verdict"], turns: Line) -> Iterator[Episode]
 
 def _stays_open(episode: Episode, index: int, turn: Turn) -> bool:
     is_filled = episode.cells & turn.move.placement.bits and index != episode.last
-    return not is_filled and index - episode.last < _LONGEST_WAIT
+    clear = episode.chances[episode.last].clear
+    is_scored = (clear.difficult or clear.perfect) and makes_up_for(turn.move.clear, clear)
+    return not (is_filled or is_scored) and index - episode.last < _LONGEST_WAIT
 
 
 def chance_of(verdict: "Verdict") -> Chance:
     """Return the big clear that only the better plan has, or else the better move itself."""
     better, game = line_of(verdict.best), verdict.game.turns
     index = 0
-    if seeks_big_clears(verdict.played, verdict.goal):
+    spins_at_once = (
+        _kind_of_small_chance(better[0], game[0]) == FaultKind.MISSED_SPIN and better[0].move.clear.lines
+    )
+    if seeks_big_clears(verdict.played, verdict.goal) and not spins_at_once:
         index = clear_passed_up(line_of(verdict.played), better) or 0
     clear = better[index].move.clear
     is_big = clear.difficult or clear.perfect

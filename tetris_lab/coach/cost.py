@@ -27,6 +27,11 @@ class Cost(NamedTuple):
     top_out_chances: tuple[float, float] | None = None  # of the better move and this, if that is the reason
 
     @property
+    def is_a_risk(self) -> bool:
+        """Whether it lies in the chance of topping out."""
+        return self.unit == Unit.CHANCE_TO_LOSE or self.top_out_chances is not None
+
+    @property
     def text(self) -> str:
         if self.top_out_chances:
             before, after = self.top_out_chances

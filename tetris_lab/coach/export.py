@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,17 @@ from tetris_core.translation import tr, translatable
 from tetris_lab.coach.review import Review
 
 FORMAT = 1
-MOVE_COLUMNS = ("player", "frame", "piece", "grade", "loss", "reason", "best", "best_summary")
+_COPIED_COLUMNS = ("frame", "piece", "grade", "loss", "reason", "best", "best_summary", "seconds")
+MOVE_COLUMNS = (
+    "player",
+    *_COPIED_COLUMNS,
+    "best_keys",
+    "faults",
+    "cost",
+    "seconds_lost",
+    "lesson",
+    "part_of",
+)
 
 # The features that describe every move, and what it means to have less of one than the AI's move, and more.
 HABITS = {
@@ -36,8 +47,24 @@ _OTHER_HABITS = (translatable("measure lower on {feature}"), translatable("measu
 
 
 def move_rows(report: dict[str, Any]) -> Iterator[list[Any]]:
-    """Return the CSV rows of a report from `Review.to_json`."""
-    return ([report["player"], *(move[name] for name in MOVE_COLUMNS[1:])] for move in report["moves"])
+    """Return the CSV rows of a report from `Review.to_json`. A fault's cost is in one row only."""
+    ranks = {lesson["kind"]: rank for rank, lesson in enumerate(report["lessons"], 1)}
+    shown_at = defaultdict(list)
+    for fault in report["faults"]:
+        shown_at[fault["move"]].append(fault)
+    for index, move in enumerate(report["moves"]):
+        faults = shown_at[index]
+        seconds = [fault["seconds"] for fault in faults if fault["seconds"] is not None]
+        yield [
+            report["player"],
+            *(move[name] for name in _COPIED_COLUMNS),
+            " ".join(move["best_keys"]),
+            " ".join(fault["kind"] for fault in faults),
+            sum(fault["cost"] for fault in faults) if faults else None,
+            sum(seconds) if seconds else None,
+            min((ranks[fault["kind"]] for fault in faults if fault["kind"] in ranks), default=None),
+            None if move["fault"] is None else report["faults"][move["fault"]]["frame"],
+        ]
 
 
 def leanings_in_words(review: Review, most: int = 3) -> str:

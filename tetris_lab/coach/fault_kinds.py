@@ -34,11 +34,13 @@ class FaultKind(StrEnum):
     PRESSURE = "pressure"
     SLOWNESS = "slowness"
     CHEESE = "cheese"
+    OWN_STACK = "own_stack"
 
 
 # Every fault of NES Tetris is one of these, by how the hands came to make it.
 KINDS_BY_HANDS = (FaultKind.PLACEMENT, FaultKind.ADJUSTMENT, FaultKind.MISDROP)
-LOST_ROUND_KINDS = (FaultKind.SPIKE, FaultKind.PRESSURE, FaultKind.SLOWNESS, FaultKind.CHEESE)
+# The causes of a lost round that lie with the opponent.
+OUTSIDE_CAUSES = (FaultKind.SPIKE, FaultKind.PRESSURE, FaultKind.SLOWNESS, FaultKind.CHEESE)
 
 _TITLES = {
     FaultKind.MISSED_SPIN: translatable("missed spin"),
@@ -64,8 +66,10 @@ _TITLES = {
     FaultKind.PRESSURE: translatable("lost to steady pressure"),
     FaultKind.SLOWNESS: translatable("lost on speed"),
     FaultKind.CHEESE: translatable("lost to cheese"),
+    FaultKind.OWN_STACK: translatable("lost by stacking"),
 }
 _ADVICE = {
+    FaultKind.OWN_STACK: translatable("Above half the well, dig before you build the next attack."),
     FaultKind.MISSED_SETUP: translatable(
         "Build a slot when its piece is in view, and keep it open until that piece comes."
     ),

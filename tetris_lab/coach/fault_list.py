@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tetris_core.translation import tr, tr_count
+from tetris_core.translation import join_sentences, tr, tr_count
 from tetris_lab.coach.chances import Chance, Episode, episodes_of
-from tetris_lab.coach.fault_kinds import LOST_ROUND_KINDS, FaultKind
+from tetris_lab.coach.fault_kinds import FaultKind
 from tetris_lab.coach.goals import Unit
 from tetris_lab.coach.lessons import Fault
+from tetris_lab.coach.overview import wasted_pieces
 from tetris_lab.coach.pace import time_counts
+from tetris_lab.coach.post_mortem import PostMortem
 from tetris_lab.coach.review import LEAST_LOSS, Review, Verdict
 from tetris_lab.coach.sequel import Line
-
-_CELLS_OF_A_PIECE = 4
 
 
 class _BadMove(NamedTuple):
@@ -21,7 +21,9 @@ class _BadMove(NamedTuple):
 
     @property
     def text(self) -> str:
-        return tr("Piece {frame} {reason}.", frame=self.frame, reason=self.verdict.reason)
+        verdict = self.verdict
+        risk = verdict.cost.text if verdict.cost and verdict.cost.is_a_risk else ""
+        return join_sentences((tr("Piece {frame} {reason}.", frame=self.frame, reason=verdict.reason), risk))
 
 
 class _MissedChance(NamedTuple):
@@ -69,13 +71,22 @@ def faults_of(review: Review, turns: Line) -> list[Fault]:
     """Return the faults in the order of the game."""
     of_moves = [_fault_of(review, episode) for episode in episodes_of(review.verdicts, turns)]
     of_moves += _missed_perfect_clears(review, of_moves)
-    if review.goal and review.goal.is_for_a_race and review.replay.start.rules.game_mode.is_race:
+    if lost := review.post_mortem:  # every late move of a lost game looks fatal, but it is lost only once
+        most = LEAST_LOSS["blunder"]
+        of_moves = [
+            each._replace(cost=min(each.cost, most)) if each.at > lost.turned_at else each
+            for each in of_moves
+        ]
+    if lost and lost.cause == FaultKind.MISDROP:
+        of_moves = [
+            _as_the_cause(review, each, lost) if lost.turned_at in each.moves else each for each in of_moves
+        ]
+    if review.is_a_race:
         of_moves = _priced_as_a_race(review, of_moves)
     faults = [*of_moves, *_faults_of_time(review)]
-    lost = review.post_mortem
-    if lost and lost.cause in LOST_ROUND_KINDS:
+    if lost and review.exchange and lost.kind != FaultKind.MISDROP:
         at = lost.turned_at
-        faults.append(Fault(FaultKind(lost.cause), *_span(review, at), LEAST_LOSS["blunder"], None, lost))
+        faults.append(Fault(lost.kind, *_span(review, at), LEAST_LOSS["blunder"], None, lost))
     return sorted(faults, key=lambda fault: fault.first)
 
 
@@ -95,9 +106,12 @@ def _fault_of(review: Review, episode: Episode) -> Fault:
     kind = verdict.fault_kind
     # A single move is named for its harm or its cause, where that says more than the chance does.
     is_small = chance.kind in (FaultKind.MISSED_CLEAR, FaultKind.MISSED_TUCK)
-    says_more = kind in (FaultKind.MISDROP, FaultKind.ADJUSTMENT, FaultKind.SLOW_FINISH) or (
-        is_small and kind in (FaultKind.HOLE, FaultKind.DANGER)
-    )
+    says_more = kind in (
+        FaultKind.MISDROP,
+        FaultKind.ADJUSTMENT,
+        FaultKind.SLOW_FINISH,
+        FaultKind.DANGER,
+    ) or (is_small and kind == FaultKind.HOLE)
     loss = verdict.loss
     moves = review.replay.moves
     if chance.kind is None or (says_more and len(flagged) == 1):
@@ -109,6 +123,13 @@ def _fault_of(review: Review, episode: Episode) -> Fault:
         kind = FaultKind.MISSED_SETUP
     missed = _MissedChance(moves[min(episode.chances)].frame, moves[episode.last].frame, chance)
     return Fault(kind, *_span(review, at, *episode.chances), loss, None, missed, chance, flagged, loss)
+
+
+def _as_the_cause(review: Review, fault: Fault, lost: PostMortem) -> Fault:
+    """Return the fault as the misdrop that lost the round, whatever chance it also passed up."""
+    span = _span(review, lost.turned_at, *fault.moves)
+    cost = max(fault.cost, LEAST_LOSS["blunder"])
+    return Fault(FaultKind.MISDROP, *span, cost, None, lost, None, fault.moves, fault.loss)
 
 
 def _missed_perfect_clears(review: Review, others: list[Fault]) -> list[Fault]:
@@ -135,7 +156,7 @@ def _priced_as_a_race(review: Review, faults: list[Fault]) -> list[Fault]:
     assert review.goal is not None
     per_piece = review.goal.loss_per_piece
     counted = [_counted_pieces(review, fault) for fault in faults]
-    wasted = wasted_pieces(review)
+    wasted = wasted_pieces(review.replay)
     estimated = sum(
         fault.cost / per_piece for fault, pieces in zip(faults, counted, strict=True) if not pieces
     )
@@ -152,18 +173,6 @@ def _priced_as_a_race(review: Review, faults: list[Fault]) -> list[Fault]:
 def _counted_pieces(review: Review, fault: Fault) -> float:
     cost = review.verdicts[fault.at].cost
     return cost.amount if cost and cost.unit == Unit.PIECES and cost.baseline is not None else 0.0
-
-
-def wasted_pieces(review: Review) -> float:
-    """Count the pieces of a race beyond those whose cells the lines that it asks for took."""
-    replay = review.replay
-    start = replay.start
-    pieces = len(replay.moves)
-    if not start.rules.game_mode.lines:  # a row of garbage takes only one cell
-        return pieces
-    lines = min(sum(move.lines for move in replay.moves), start.rules.game_mode.lines - start.lines)
-    cells = lines * start.rules.width - start.snapshot().stack.bit_count()
-    return max(0.0, pieces - max(0, cells) / _CELLS_OF_A_PIECE)
 
 
 def _faults_of_time(review: Review) -> Iterator[Fault]:

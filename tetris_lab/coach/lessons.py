@@ -58,6 +58,13 @@ class Fault(NamedTuple):
         return tr("missed {chance}", chance=self.chance.name)
 
     @property
+    def race_text(self) -> str:
+        """What a fault of placement cost in a race against the clock; empty for any other."""
+        if self.seconds is None or not self.moves:
+            return ""
+        return tr("As the race went, it cost {seconds}.", seconds=seconds_text(self.seconds))
+
+    @property
     def heading(self) -> str:
         """Such as "Pieces 22–33: missed S-spin double, 0.4 s"."""
         title = join_phrases(filter(None, (self.title, seconds_text(self.seconds))))
@@ -75,6 +82,7 @@ class Fault(NamedTuple):
         return {
             "kind": self.kind,
             "title": self.title,
+            "move": self.at,
             "frame": frame,
             "first_frame": first,
             "last_frame": last,
@@ -134,17 +142,21 @@ def seconds_text(seconds: float | None) -> str:
     return tr("{seconds:.1f} s", seconds=seconds) if seconds >= _LEAST_SECONDS else tr("under 0.1 s")
 
 
+def costliest_first(faults: Iterable[Fault]) -> list[Fault]:
+    return sorted(faults, key=lambda fault: (-fault.cost, -fault.loss))
+
+
 def by_kind(faults: Iterable[Fault]) -> list[Lesson]:
     """Return a lesson for each kind of fault, the costliest first."""
     groups = defaultdict(list)
-    for fault in sorted(faults, key=lambda fault: (-fault.cost, -fault.loss)):
+    for fault in costliest_first(faults):
         groups[fault.kind].append(fault)
     lessons = (Lesson(kind, tuple(group)) for kind, group in groups.items())
     return sorted(lessons, key=lambda lesson: (-lesson.cost, -lesson.faults[0].loss))
 
 
-def lessons_of(faults: Iterable[Fault], lost_to: str = "") -> list[Lesson]:
-    """Choose the few that a review opens with. What lost the game comes first."""
+def lessons_of(faults: Iterable[Fault], lost_to: FaultKind | None) -> list[Lesson]:
+    """Choose the few that a review opens with. What lost a round comes first."""
     lessons = [
         lesson for lesson in by_kind(faults) if max(lesson.cost, lesson.faults[0].loss) >= _LEAST_LESSON
     ]

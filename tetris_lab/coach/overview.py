@@ -10,6 +10,7 @@ from tetris_play.match import Figures
 
 # Where a rule set's own title leaves out what a replay's reader needs to know.
 _FULL_TITLES = {"tetrio": translatable("TETR.IO season 2")}
+_CELLS_OF_A_PIECE = 4
 _DROUGHT = 13  # pieces without an I, as players count it
 
 
@@ -87,6 +88,17 @@ def race_text(replay: Replay) -> str:
         time=f"{minutes}:{tenths / 10:04.1f}",
         pace=_figures(replay, length_ms).pieces_a_second,
     )
+
+
+def wasted_pieces(replay: Replay) -> float:
+    """Count the pieces of a race beyond those whose cells the lines that it asks for took."""
+    start = replay.start
+    pieces = len(replay.moves)
+    if not start.rules.game_mode.lines:  # a row of garbage takes only one cell
+        return pieces
+    lines = min(sum(move.lines for move in replay.moves), start.rules.game_mode.lines - start.lines)
+    cells = lines * start.rules.width - start.snapshot().stack.bit_count()
+    return max(0.0, pieces - max(0, cells) / _CELLS_OF_A_PIECE)
 
 
 def _games(replay: Replay) -> list[Replay]:

@@ -10,10 +10,11 @@ from tetris_core.game.events import Ending
 from tetris_core.rules.pieces import Piece
 from tetris_core.translation import join_sentences, tr, tr_count, translatable
 from tetris_lab.coach.exchange import Blow, Exchange
-from tetris_lab.coach.fault_kinds import LOST_ROUND_KINDS, FaultKind
+from tetris_lab.coach.fault_kinds import OUTSIDE_CAUSES, FaultKind
 from tetris_lab.coach.flaws import clear_name
 from tetris_lab.coach.overview import match_figures
 from tetris_lab.coach.review import LEAST_LOSS, Verdict
+from tetris_lab.coach.sequel import pieces_to_mend
 from tetris_lab.replay.record import Replay
 from tetris_play.match import Figures
 
@@ -68,11 +69,25 @@ class PostMortem(NamedTuple):
     figures: tuple[Figures, ...] = ()  # of a round with a clock: the player's and the opponent's
 
     @property
-    def text(self) -> str:
-        is_the_whole_story = self.cause in (*LOST_ROUND_KINDS, FaultKind.MISDROP) and not self.fatal_move
-        return join_sentences(
-            ("" if is_the_whole_story else self._turn, self._cause, self._blow, self._attack_rates)
+    def kind(self) -> FaultKind:
+        """The kind of fault that it is to lose a round like this."""
+        return (
+            FaultKind(self.cause)
+            if self.cause in (*OUTSIDE_CAUSES, FaultKind.MISDROP)
+            else FaultKind.OWN_STACK
         )
+
+    @property
+    def text(self) -> str:
+        if self.kind == FaultKind.OWN_STACK:
+            return join_sentences((self._turn, self._cause))
+        reason = self.fatal_move.reason if self.fatal_move else ""
+        if self.kind == FaultKind.MISDROP:
+            return join_sentences((self._cause, tr("It {reason}.", reason=reason)))
+        blunder = reason and tr(
+            "Piece {frame} was a blunder too: it {reason}.", frame=self.frame, reason=reason
+        )
+        return join_sentences((self._cause, self._blow, self._rates, blunder))
 
     @property
     def _turn(self) -> str:
@@ -87,6 +102,10 @@ class PostMortem(NamedTuple):
     def _cause(self) -> str:
         if self.cause != FaultKind.SPIKE:
             return tr(_CAUSE_TEXTS[self.cause], **self.arguments)
+        if "seconds" in self.arguments:
+            return tr(
+                "What killed it: a spike of {rows} rows of garbage within {seconds} s.", **self.arguments
+            )
         return tr_count(
             "What killed it: a spike of {rows} rows of garbage at once.",
             "What killed it: a spike of {rows} rows of garbage within {count} pieces.",
@@ -101,11 +120,18 @@ class PostMortem(NamedTuple):
         return tr("A {clear} sent {rows} of them.", clear=clear_name(self.blow.clear), rows=self.blow.sent)
 
     @property
-    def _attack_rates(self) -> str:
+    def _rates(self) -> str:
         if len(self.figures) < 2:
             return ""
-        own, other = (each.attack_a_minute for each in self.figures)
-        return tr("The opponent made {other:.0f} attack a minute against {own:.0f}.", own=own, other=other)
+        own, other = self.figures
+        return tr(
+            "The opponent made {attack:.0f} attack a minute against {own_attack:.0f}, "
+            "and {speed:.1f} pieces a second against {own_speed:.1f}.",
+            attack=other.attack_a_minute,
+            own_attack=own.attack_a_minute,
+            speed=other.pieces_a_second,
+            own_speed=own.pieces_a_second,
+        )
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -127,7 +153,12 @@ def post_mortem(replay: Replay, verdicts: Sequence[Verdict], exchange: Exchange 
         return None  # nothing on the board killed it
     earlier = _LEAD_UP * (2 if replay.start.rules.rule_set.frames else 1)  # hands fail on a far lower stack
     lead_up = range(max(0, last_safe - earlier), len(verdicts))
-    cause = _cause_of_a_round(replay, verdicts, exchange, lead_up) if exchange else None
+    cause = None
+    if exchange:
+        since = exchange.own[-1].time_ms - _LAST_STRETCH_MS
+        last_stretch = range(next(at for at in lead_up if exchange.own[at].time_ms >= since), len(verdicts))
+        cause = _cause_of_a_round(replay, verdicts, exchange, last_stretch)
+        lead_up = last_stretch if cause else lead_up
     cause = cause or Cause(*_cause_on_the_board(replay, verdicts[-1].stack))
     # The last piece only ends the game. It is to blame if no mistake led up to it.
     if any(verdicts[at].loss >= LEAST_LOSS["mistake"] for at in lead_up[:-1]):
@@ -135,7 +166,7 @@ def post_mortem(replay: Replay, verdicts: Sequence[Verdict], exchange: Exchange 
     # Every late move of a lost game looks fatal, so a loss counts only up to a blunder, and the first wins.
     turn = max(lead_up, key=lambda at: min(verdicts[at].loss, LEAST_LOSS["blunder"]))
     is_to_blame = (
-        verdicts[turn].grade == "blunder" if cause.name in LOST_ROUND_KINDS else verdicts[turn].flagged
+        verdicts[turn].grade == "blunder" if cause.name in OUTSIDE_CAUSES else verdicts[turn].flagged
     )
     if cause.name == FaultKind.MISDROP and cause.began_at is not None:
         turn, is_to_blame = cause.began_at, True
@@ -153,16 +184,15 @@ def post_mortem(replay: Replay, verdicts: Sequence[Verdict], exchange: Exchange 
 
 
 def _cause_of_a_round(
-    replay: Replay, verdicts: Sequence[Verdict], exchange: Exchange, lead_up: range
+    replay: Replay, verdicts: Sequence[Verdict], exchange: Exchange, last_stretch: range
 ) -> Cause | None:
     """Return the first cause that fits. None if the player's own stacking lost the round."""
     own, other = exchange
-    last_stretch = [at for at in lead_up if own[at].time_ms >= own[-1].time_ms - _LAST_STRETCH_MS]
     rows = own[-1].garbage
     spike = _spike(replay, exchange, last_stretch)
     for at in last_stretch:
         # A spike kills from a sound stack too, so beside one it takes a blunder to be the cause.
-        if verdicts[at].kind == FaultKind.MISDROP and (not spike or verdicts[at].grade == "blunder"):
+        if _is_a_lasting_misdrop(verdicts[at]) and (not spike or verdicts[at].grade == "blunder"):
             return Cause(FaultKind.MISDROP, {"frame": replay.moves[at].frame}, at)
     if spike or rows < _TELLING_GARBAGE:
         return spike
@@ -174,11 +204,19 @@ def _cause_of_a_round(
         return Cause(FaultKind.CHEESE, {"rows": rows, "holes": holes})
     speed = len(other) / len(own)
     own_attack, others_attack = (sum(blow.attack for blow in blows) for blows in exchange)
+    if other and others_attack <= own_attack:  # it was not outdone, so it only failed to dig
+        return None
     # Attack is speed times attack a piece. Speed is to blame if it is the greater part of the lead.
     if speed >= _FASTER and speed * speed * own_attack >= others_attack:
         return Cause(FaultKind.SLOWNESS, {"own": len(own), "other": len(other)})
     risen = sum(blow.risen for blow in own)
     return Cause(FaultKind.PRESSURE, {"risen": risen, "dug": replay.start.garbage_rows + risen - rows})
+
+
+def _is_a_lasting_misdrop(verdict: Verdict) -> bool:
+    turns = verdict.game.turns
+    is_mended = turns[0].new_holes and pieces_to_mend(turns, turns[0].new_holes)
+    return verdict.kind == FaultKind.MISDROP and not is_mended
 
 
 def _spike(replay: Replay, exchange: Exchange, last_stretch: Sequence[int]) -> Cause | None:
@@ -202,7 +240,11 @@ def _spike(replay: Replay, exchange: Exchange, last_stretch: Sequence[int]) -> C
         return None
     rows, first, last = max(spikes)
     since = own[first - 1].time_ms if first else 0
-    sizes = {len(attack.holes) for move in replay.moves[first : last + 1] for attack in move.received}
+    attacks = [attack for move in replay.moves[first : last + 1] for attack in move.received]
+    sizes = {len(attack.holes) for attack in attacks}
+    arguments = {"rows": rows, "pieces": last - first + 1}
+    if replay.moves[-1].time_ms:
+        arguments["seconds"] = 1 + abs(attacks[-1].due_ms - attacks[0].due_ms) // 1000
     # Two recordings' clocks can differ a little, so the attack must also be seen to arrive whole.
     blows = [
         blow
@@ -211,9 +253,7 @@ def _spike(replay: Replay, exchange: Exchange, last_stretch: Sequence[int]) -> C
     ]
     blow = max(blows, key=lambda blow: blow.sent, default=None)
     is_telling = blow is not None and 2 * blow.sent >= rows
-    return Cause(
-        FaultKind.SPIKE, {"rows": rows, "pieces": last - first + 1}, first, blow if is_telling else None
-    )
+    return Cause(FaultKind.SPIKE, arguments, first, blow if is_telling else None)
 
 
 def _cause_on_the_board(replay: Replay, stack: int) -> tuple[str, dict[str, int]]:

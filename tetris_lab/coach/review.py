@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tetris_core.candidate import Candidate
+from tetris_core.explain.hands import tap_texts
 from tetris_core.explain.names import listed_clauses, move_in_brief
 from tetris_core.explain.reasons import dies_by_garbage, explain_loss, is_doomed, surely_dies
 from tetris_core.explain.wording import Reason
+from tetris_core.game.bitboard import stack_height
 from tetris_core.game.events import Ending
 from tetris_core.game.snapshot import Move
 from tetris_core.strategy.features import DEATH, describe
@@ -18,11 +20,11 @@ from tetris_lab.coach.exemptions import Excuse, excuse_text
 from tetris_lab.coach.fault_kinds import KINDS_BY_HANDS, FaultKind, kind_text, kind_title, tightness_text
 from tetris_lab.coach.finesse import FinesseReport
 from tetris_lab.coach.flaws import Flaw, holes_made, vague_flaw, visible_flaws, why_holes_cost_little
-from tetris_lab.coach.goals import LOSS_PER_PIECE, CoachGoal, GoalChoice, Unit
+from tetris_lab.coach.goals import LOSS_PER_PIECE, CoachGoal, GoalChoice
 from tetris_lab.coach.hands import AssumedHands
 from tetris_lab.coach.lessons import Fault, Lesson, lessons_of
 from tetris_lab.coach.missed_clears import MissedClear
-from tetris_lab.coach.overview import tetris_figures
+from tetris_lab.coach.overview import tetris_figures, wasted_pieces
 from tetris_lab.coach.pace import Pace
 from tetris_lab.coach.sequel import Sequel, line_of
 from tetris_lab.replay.record import Replay
@@ -49,6 +51,7 @@ _OPINION_TEXTS = {
 REPEATED = "repeated"  # in a count of grades: the flagged moves of a fault, other than its worst
 # The least loss of each grade after "best". A loss of 1 is what covering one hole usually costs.
 LEAST_LOSS = {"good": 1e-6, "inaccuracy": 0.2, "mistake": 0.6, "blunder": 2.0}
+_HIGH_STACK = 0.85  # of the well's height, with the pending garbage
 MAX_LOSS = 10.0  # also that of a move which dies where another lives
 
 
@@ -118,6 +121,13 @@ class Verdict(NamedTuple):
     @property
     def best_line(self) -> tuple[Move, ...]:
         return self.best.moves
+
+    @property
+    def best_keys(self) -> list[str]:
+        """The fewest keys for the better move of a fault; under NES rules, its taps."""
+        if not self.flagged:
+            return []
+        return tap_texts(self.best) if self.best.position.rules.rule_set.frames else list(self.best.finesse)
 
     @property
     def remark(self) -> str:
@@ -190,8 +200,11 @@ class Verdict(NamedTuple):
         if self.kind and self.kind != FaultKind.PLACEMENT:
             return self.kind
         kind = self._flaws[0].kind
-        is_risky = self.cost and (self.cost.unit == Unit.CHANCE_TO_LOSE or self.cost.top_out_chances)
-        return FaultKind.DANGER if is_risky and kind in (FaultKind.PLACEMENT, FaultKind.WEAK_ATTACK) else kind
+        seen = self.played.position
+        is_high = stack_height(seen.stack) + seen.incoming >= _HIGH_STACK * seen.rules.height
+        # Near the top, what a move fails to score matters less than that.
+        is_risky = (is_high and not seen.rules.game_mode.is_race) or (self.cost and self.cost.is_a_risk)
+        return FaultKind.DANGER if is_risky and kind != FaultKind.HOLE else kind
 
     @property
     def _flaws(self) -> list[Flaw]:
@@ -267,11 +280,44 @@ class Review:
     @property
     def lessons(self) -> list[Lesson]:
         """The kinds of fault that cost most; at most three."""
-        return lessons_of(self.faults, self.post_mortem.cause if self.post_mortem else "")
+        return lessons_of(self.faults, self.post_mortem.kind if self.post_mortem else None)
 
     @property
     def loss_per_piece(self) -> float:
         return self.goal.loss_per_piece if self.goal else LOSS_PER_PIECE
+
+    @property
+    def is_a_race(self) -> bool:
+        """Whether it is a race that is judged as one, so that its faults cost pieces and seconds."""
+        return bool(self.goal and self.goal.is_for_a_race and self.replay.start.rules.game_mode.is_race)
+
+    @property
+    def time_text(self) -> str:
+        """The player's pace and stalls, and in a Sprint why its faults cost no more than they do."""
+        if not self.pace:
+            return ""
+        stalls = len(self.pace.stalls)
+        lost = sum(self.pace.times[at] - self.pace.usual for at in self.pace.stalls)
+        sentences = [self.pace.text]
+        if stalls:
+            sentences.append(
+                tr_count(
+                    "{count:,} stall took {seconds:.1f} s.",
+                    "{count:,} stalls took {seconds:.1f} s.",
+                    stalls,
+                    seconds=lost,
+                )
+            )
+        if self.is_a_race and self.replay.start.rules.game_mode.lines:
+            wasted = wasted_pieces(self.replay)
+            sentences.append(
+                tr(
+                    "Spare pieces: {pieces:g}. They took {seconds:.1f} s, which the bad moves share.",
+                    pieces=wasted,
+                    seconds=wasted * self.pace.piece,
+                )
+            )
+        return join_sentences(sentences)
 
     def fault_at(self, index: int) -> Fault | None:
         """Return the fault that a flagged move belongs to."""
@@ -327,6 +373,9 @@ class Review:
 
     @in_english()
     def to_json(self) -> dict[str, Any]:
+        pace = self.pace
+        stalls = set(pace.stalls if pace else ())
+        fault_of = {at: place for place, fault in enumerate(self.faults) for at in fault.moves}
         moves = [
             {
                 "frame": move.frame,
@@ -341,6 +390,11 @@ class Review:
                 "best": None if verdict.grade == UNJUDGED else move_in_brief(verdict.best),
                 "best_summary": None if verdict.grade == UNJUDGED else verdict.best.summary,
                 "best_cells": None if verdict.grade == UNJUDGED else verdict.best.cells,
+                "best_keys": verdict.best_keys,
+                "fault": fault_of.get(at),
+                "seconds": pace and pace.times[at],
+                "stall": at in stalls,
+                "soft_drop_loss": verdict.toll,
                 "confirmed": verdict.confirmed,
                 "cost": verdict.cost and verdict.cost.to_json(),
                 "excuse": verdict.excuse,
@@ -348,7 +402,7 @@ class Review:
                 "played_line": line_as_json(verdict.played_line),
                 "best_line": [] if verdict.grade == UNJUDGED else line_as_json(verdict.best_line),
             }
-            for move, verdict in zip(self.replay.moves, self.verdicts, strict=True)
+            for at, (move, verdict) in enumerate(zip(self.replay.moves, self.verdicts, strict=True))
         ]
         results = self.results()
         figures = tetris_figures(self.replay)
@@ -360,6 +414,10 @@ class Review:
             "goal": self.goal and self.goal.name,
             "goal_reason": self.why,
             **results["player"],
+            "lessons": [lesson.to_json() for lesson in self.lessons],
+            "faults": [fault.to_json() for fault in self.faults],
+            "pace": pace and pace.to_json(),
+            "exchange": self.exchange and self.exchange.to_json(),
             "grades": self.counts,
             "kinds": self.kinds,
             "hands": self.hands and self.hands._asdict(),

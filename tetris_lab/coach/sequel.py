@@ -73,18 +73,25 @@ def cells_at_the_start(plan: Line, index: int, cells: int) -> int:
 
 
 def when_scored(line: Line, plan: Line, index: int) -> int | None:
-    """Return the move at which a line scores the like of a plan's clear: soon, or else on any of its rows."""
+    """Return the move at which a line scores the like of a plan's clear: soon, or else on any of its rows.
+
+    A bigger spin was worth waiting for, so it counts as no later than the plan's.
+    """
     wanted = plan[index].move
     rows = cells_at_the_start(plan, index, sum(1 << y for y in wanted.cleared_rows))  # in the first column
     for at, turn in enumerate(line):
+        clear = turn.move.clear
         is_the_same = at < max(_SOON, len(plan)) or any(rows >> y & 1 for y in turn.move.cleared_rows)
-        if is_the_same and _is_alike(turn.move.clear, wanted.clear):
-            return at
+        if is_the_same and makes_up_for(clear, wanted.clear):
+            return at if wanted.clear.perfect or clear.name == wanted.clear.name else min(at, index)
         rows = turn.carry(rows)
     return None
 
 
-def _is_alike(clear: Clear, wanted: Clear) -> bool:
+def makes_up_for(clear: Clear, wanted: Clear) -> bool:
+    """Whether a clear is of the same kind as a tetris, a spin or a perfect clear, and at least as big."""
     if wanted.perfect:
         return clear.perfect
-    return (clear.lines, clear.spin, clear.spun_piece) == (wanted.lines, wanted.spin, wanted.spun_piece)
+    if not wanted.spin:
+        return clear.lines >= wanted.lines
+    return clear.spun_piece == wanted.spun_piece and clear.spin >= wanted.spin and clear.lines >= wanted.lines

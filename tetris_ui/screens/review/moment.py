@@ -1,10 +1,14 @@
 """What is said and drawn of one judged move."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from tetris_core.candidate import Candidate, Navigator
 from tetris_core.explain.names import move_in_brief
 from tetris_core.game.snapshot import Move
 from tetris_core.translation import join_sentences, tr, tr_count
+from tetris_lab.coach.fault_kinds import FaultKind
+from tetris_lab.coach.lessons import Fault
 from tetris_lab.coach.missed_clears import MissedClear
 from tetris_lab.coach.review import UNJUDGED, Verdict, grade_text, late_rows_text
 from tetris_ui.board.scene import Look, Mark
@@ -19,6 +23,7 @@ class Moment(NamedTuple):
     asked: bool  # whether the answer was asked for
     retried: bool  # the verdict is then on the second try
     yours: bool
+    faults: tuple[Fault, ...] = ()  # that the move is part of
 
     @property
     def hidden(self) -> bool:
@@ -47,7 +52,28 @@ class Moment(NamedTuple):
 
     @property
     def words(self) -> str:
-        return join_sentences((self._judgement, late_rows_text(self.verdict.late_rows)))
+        return join_sentences((self._judgement, *self._about_faults, late_rows_text(self.verdict.late_rows)))
+
+    @property
+    def answer(self) -> Candidate | None:
+        """The move that is shown as the better one."""
+        if not self.better_line:
+            return None
+        if not self.clear_as_answer:
+            return self.verdict.best
+        first = self.better_line[0]
+        return Candidate(
+            *first.step, first.clear.lines, 0.0, {}, (), (), Navigator(self.verdict.played.position)
+        )
+
+    @property
+    def _about_faults(self) -> Iterator[str]:
+        for fault in self.faults:
+            if fault.kind == FaultKind.STALL:
+                yield fault.text
+            elif fault.has_better_move and fault.first < fault.last:
+                yield tr("Pieces {pieces} are one fault.", pieces=fault.pieces)
+            yield fault.race_text
 
     @property
     def _judgement(self) -> str:

@@ -5,6 +5,7 @@ from functools import partial
 
 from PyQt5.QtWidgets import QWidget
 
+from tetris_core.candidate import Candidate
 from tetris_core.rules import Rules
 from tetris_core.rules.frames import TIMELINES
 from tetris_core.translation import join_sentences, tr
@@ -92,7 +93,7 @@ class HandsBar(QWidget):
 
 
 class FinesseNote(QWidget):
-    """The keys that were pressed for one piece, beside the fewest that would have done."""
+    """The keys that were pressed for one piece; below, the answer's, or the fewest that would have done."""
 
     def __init__(self, context: AppContext) -> None:
         super().__init__()
@@ -104,18 +105,25 @@ class FinesseNote(QWidget):
         rows = []
         for label, keys in ((self.count, self.pressed), (self.advice, self.fewest)):
             label.setFixedWidth(_LABEL_WIDTH)
-            rows.append(widgets.across(keys, label, stretch=(1,)))
+            rows.append(widgets.holder(widgets.across(keys, label, stretch=(1,))))
+        self.pressed_row = rows[0]
         self.setLayout(widgets.down(*rows, spacing=3))
 
-    def show_piece(self, replay: Replay | None, review: Review | None, index: int) -> None:
+    def show_piece(
+        self, replay: Replay | None, review: Review | None, index: int, answer: Candidate | None
+    ) -> None:
         presses = replay.moves[index].presses if replay and index < len(replay.moves) else None
         fault = None
         if replay and review and review.finesse:
             fault = next((each for each in review.finesse.faults if each.at == index), None)
         self.count.setText("" if presses is None else tr("{count} pressed", count=len(presses)))
         self.pressed.show_presses(presses or ())
-        self.advice.setText(tr("{count} would do", count=len(fault.fewest)) if fault else "")
-        self.fewest.show_presses(fault.fewest if fault else ())
+        if answer:
+            self.advice.setText(tr("the answer"))
+            self.fewest.show_move(answer)
+        else:
+            self.advice.setText(tr("{count} would do", count=len(fault.fewest)) if fault else "")
+            self.fewest.show_presses(fault.fewest if fault else ())
 
 
 class ReviewPanel(QWidget):
@@ -126,13 +134,13 @@ class ReviewPanel(QWidget):
         self._context = context
         self.progress = widgets.progress_bar()
         self.grade = TextBlock(20, 14, "lead")
-        self.reason = TextBlock(84, 13)
+        self.reason = TextBlock(100, 13)
         self.retry = widgets.button(tr("Try again"), tip=tr("Play this piece again, and have it graded"))
         self.reveal = widgets.button(
             tr("Show answer"), tip=tr("Draw the best move beside the one played (A)")
         )
         self.next_fault = widgets.button(
-            tr("Next fault"), tip=tr("The next inaccuracy, mistake or blunder (N)"), style="primary"
+            tr("Next fault"), tip=tr("The next bad move, missed chance or stall (N)"), style="primary"
         )
         self.search = widgets.button(tr("Open the search"), tip=tr("Every move that the judge weighed here"))
         self.edit = widgets.button(tr("Edit position (E)"), tip=tr("Open this position in the Position view"))

@@ -90,6 +90,8 @@ class ReplayViewer(QWidget):
         self.pace = widgets.choice(tr("Replay speed"), paces, _USUAL_PACE)
         self._counter = widgets.label(style="muted")
         self._counter.setMinimumWidth(130)
+        self.took = widgets.label(style="muted")
+        self.took.setMinimumWidth(70)
         self._timer = QTimer(self)
         back = widgets.button("←", partial(self.step, -1), name=tr("One piece back"))
         forward = widgets.button("→", partial(self.step, 1), name=tr("One piece on"))
@@ -102,7 +104,9 @@ class ReplayViewer(QWidget):
         self.players = [
             widgets.label(style="muted", wrap=True, align=Qt.AlignmentFlag.AlignCenter) for _ in range(2)
         ]
-        transport = widgets.across(None, back, self.play, forward, self._counter, self.other_seat, None)
+        transport = widgets.across(
+            None, back, self.play, forward, self._counter, self.took, self.other_seat, None
+        )
         self.setLayout(
             widgets.down(
                 widgets.across(*self.players),
@@ -140,6 +144,8 @@ class ReplayViewer(QWidget):
     ) -> None:
         """Show another game or the continuations beside the board. An answer that was asked for wins."""
         self._replay = replay
+        times = review.pace.times[self.index : self.index + 1] if review and review.pace else ()
+        self.took.setText(tr("took {seconds:.2f} s", seconds=times[0]) if times else "")
         answering = moment is not None and moment.asked
         other_game = None
         round_on_show = None

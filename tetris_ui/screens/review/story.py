@@ -1,15 +1,17 @@
-"""The game as a whole: the moments worth going back to, and its totals."""
+"""The game as a whole: its lessons, its totals and its faults."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from PyQt5.QtCore import Qt
+from PyQt5.QtGui import QFont
 from PyQt5.QtWidgets import QLabel, QListWidget, QListWidgetItem, QScrollArea, QTabWidget
 
 from tetris_core.explain.names import move_in_brief
 from tetris_core.translation import join_phrases, tr, tr_count
 from tetris_lab.coach.export import leanings_in_words
 from tetris_lab.coach.fault_kinds import kind_count_text
+from tetris_lab.coach.lessons import Lesson, costliest_first
 from tetris_lab.coach.overview import (
     figures_text,
     match_figures,
@@ -23,8 +25,7 @@ from tetris_lab.replay.record import Replay
 from tetris_ui.common import widgets
 from tetris_ui.screens.review.recorded_names import shown_comment, shown_player
 
-_WORST = 8
-_MOST_DIFFERENCES = 200
+_MOST_LISTED = 200
 _SAMPLE = 20  # letters
 _LONGEST_TEXT = 200
 _SOUND_GRADES = 2  # best and good, which come first
@@ -39,6 +40,7 @@ class _MoveList(QListWidget):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setWordWrap(True)
+        self.setVerticalScrollMode(QListWidget.ScrollPerPixel)
         self.setMinimumHeight(20)
         for signal in (self.itemClicked, self.currentItemChanged):
             signal.connect(lambda item: jump(item.data(Qt.ItemDataRole.UserRole)) if item else None)
@@ -47,6 +49,17 @@ class _MoveList(QListWidget):
         self.clear()
         for index, text in entries:
             QListWidgetItem(text, self).setData(Qt.ItemDataRole.UserRole, index)
+
+    def show_lessons(self, lessons: Iterable[Lesson]) -> None:
+        """Show each as a title in bold with its text below. Both lead to its costliest fault."""
+        self.show_entries(
+            (lesson.faults[0].at, text) for lesson in lessons for text in (lesson.title, lesson.text)
+        )
+        bold = QFont(self.font())
+        bold.setBold(True)
+        for row in range(0, self.count(), 2):
+            title: Any = self.item(row)
+            title.setFont(bold)
 
 
 class _WholeLines(QScrollArea):
@@ -72,22 +85,21 @@ class _WholeLines(QScrollArea):
 
 
 class Story(QTabWidget):
-    """The game's summary and its lists of moves, as tabs. A list that would be empty has none."""
+    """The game's lessons, its summary and its faults, as tabs. A list that would be empty has none."""
 
     def __init__(self, jump: Callable[[int], None]) -> None:
         super().__init__()
         widgets.tabs(tr("The whole game"), self)
         bar: Any = self.tabBar()
         bar.setObjectName("pages")  # narrow tabs, so that all three fit beside a scroll bar
+        self.lessons = _MoveList(tr("Lessons"), jump)
         self.summary = widgets.label(wrap=True)
-        self.worst = _MoveList(tr("The worst moves"), jump)
-        self.finesse = _MoveList(tr("Finesse faults"), jump)
+        self.faults = _MoveList(tr("Faults"), jump)
         self.headline = widgets.label(style="lead", wrap=True)
         self.headline.setContentsMargins(0, 8, 0, 0)
+        self.addTab(self.lessons, tr("Lessons"))
         self.addTab(widgets.holder(widgets.down(self.headline, _WholeLines(self.summary))), tr("The game"))
-        self.addTab(self.worst, tr("Worst moves"))
-        self.addTab(self.finesse, tr("Extra keys"))
-        self.setTabToolTip(self.indexOf(self.finesse), tr("Finesse faults"))
+        self.addTab(self.faults, tr("Faults"))
 
     def show_game(self, replay: Replay | None, review: Review | None, own: bool) -> None:
         widgets.tell(self.headline, _headline(review) if review else "")
@@ -97,38 +109,27 @@ class Story(QTabWidget):
             parts.append(tr("Player: {player}", player=shown_player(replay.player, own))[:_LONGEST_TEXT])
             parts += [shown_comment(comment)[:_LONGEST_TEXT] for comment in replay.comments[:5]]
         self.summary.setText("\n\n".join(filter(None, parts)))
-        for moves, entries_of in ((self.worst, _worst_moves), (self.finesse, _finesse_faults)):
-            moves.show_entries(entries_of(review) if review else ())
+        self.lessons.show_lessons(review.lessons if review else ())
+        self.faults.show_entries(_fault_entries(review) if review else ())
+        for moves in (self.lessons, self.faults):
             self.setTabVisible(self.indexOf(moves), moves.count() > 0)
         graded = not review or review.hole_cost is not None
-        self.setTabText(self.indexOf(self.worst), tr("Worst moves") if graded else tr("Differences"))
-        self.setCurrentIndex(0)
+        self.setTabText(self.indexOf(self.faults), tr("Faults") if graded else tr("Differences"))
+        self.setCurrentIndex(0 if self.lessons.count() else 1)
 
 
-def _worst_moves(review: Review) -> Iterator[Entry]:
-    for index in review.worst(_MOST_DIFFERENCES if review.hole_cost is None else _WORST):
-        verdict = review.verdicts[index]
-        text = tr(
-            "Piece {number:,}: {grade}, {move}",
-            number=index + 1,
-            grade=verdict.title,
-            move=move_in_brief(verdict.played),
-        )
-        yield index, text
-    for missed in review.missed_clears:
-        yield missed.at, tr("Piece {number:,}: a perfect clear was missed", number=missed.at + 1)
-
-
-def _finesse_faults(review: Review) -> Iterator[Entry]:
-    for fault in review.finesse.faults if review.finesse else ():
-        text = tr(
-            "Piece {number:,}, {piece}: {pressed} keys where {fewest} would do",
-            number=fault.at + 1,
-            piece=review.replay.moves[fault.at].placement.piece.name,
-            pressed=len(fault.presses),
-            fewest=len(fault.fewest),
-        )
-        yield fault.at, text
+def _fault_entries(review: Review) -> Iterator[Entry]:
+    """Yield the faults, the costliest first; or where a judge that gives no grades differs."""
+    if review.hole_cost is None:
+        for index in review.worst(_MOST_LISTED):
+            verdict = review.verdicts[index]
+            move = move_in_brief(verdict.played)
+            yield (
+                index,
+                tr("Piece {number:,}: {grade}, {move}", number=index + 1, grade=verdict.title, move=move),
+            )
+    for fault in costliest_first(review.faults)[:_MOST_LISTED]:
+        yield fault.at, fault.heading
 
 
 def _headline(review: Review) -> str:
@@ -182,6 +183,7 @@ def _paragraphs(review: Review) -> list[str]:
         rival = tr("The judge on the same pieces: {totals}", totals=totals)
     return [
         "\n".join(filter(None, counts)),
+        review.time_text,
         review.hands.text if review.hands else "",
         *review.failures,
         review.post_mortem.text if review.post_mortem else "",

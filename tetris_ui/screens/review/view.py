@@ -10,6 +10,7 @@ from PyQt5.QtWidgets import QSizePolicy, QWidget
 from tetris_core.game.events import Lock
 from tetris_core.game.movement import Step
 from tetris_core.translation import tr
+from tetris_lab.coach.fault_kinds import FaultKind
 from tetris_lab.coach.review import Review, Verdict
 from tetris_lab.replay.record import Replay
 from tetris_model import BoardData
@@ -182,6 +183,7 @@ class ReviewView(QWidget):
     def _apply_theme(self) -> None:
         for board in (self.viewer.board, self.viewer.rival):
             board.set_theme(self._context.theme)
+        self.viewer.timeline.show_review(self.review)
         self._show_move()
 
     def _show_game(self) -> None:
@@ -191,7 +193,7 @@ class ReviewView(QWidget):
         self.panel.show_progress(0.0 if coach.judging else None)
         self.panel.next_fault.setEnabled(bool(self._faults()))
         self._show_judge()
-        self.finesse.setVisible(bool(replay and any(move.presses for move in replay.moves)))
+        self.finesse.pressed_row.setVisible(bool(replay and any(move.presses for move in replay.moves)))
         self.story.show_game(replay, review, self.viewer.own_game)
         self.viewer.timeline.show_review(review)
         self._export.setEnabled(bool(replay))
@@ -231,7 +233,9 @@ class ReviewView(QWidget):
         self._onward.setVisible(self.more.isChecked() or not on_summary)
         viewer.show_surroundings(replay, self.review, moment, on_summary)
         as_played = self.retry.paused and self._second_try is None
-        self.finesse.show_piece(replay if as_played else None, self.review, viewer.index)
+        # A move that is only a little better gives way to the lesson on the played one's keys.
+        answer = moment.answer if moment and (moment.asked or moment.verdict.stands_out) else None
+        self.finesse.show_piece(replay if as_played else None, self.review, viewer.index, answer)
         if moment:
             self.panel.show_moment(moment, more_to_show=moment.hidden or viewer.continuations.isHidden())
         else:
@@ -259,6 +263,9 @@ class ReviewView(QWidget):
             asked=self._answer_asked,
             retried=retried,
             yours=retried or (self.coach.own and played_by_human(review.replay)),
+            faults=()
+            if retried
+            else tuple(each for each in review.faults if index in (each.at, *each.moves)),
         )
 
     def _words_without_a_verdict(self) -> tuple[str, str]:
@@ -269,7 +276,7 @@ class ReviewView(QWidget):
         if not self.retry.paused:
             return tr("Your turn"), tr("Place the piece with your usual keys. Esc gives up.")
         if self.review:
-            return tr("The end"), tr("Click the graph, or one of the worst moves, to go back.")
+            return tr("The end"), tr("Click the graph, or a lesson, to go back.")
         if not self.coach.judging:
             return tr("Not judged"), tr("Choose a goal to have it judged.")
         waiting = tr("The review starts once the fast search is ready. A first start has to compile it.")
@@ -278,8 +285,11 @@ class ReviewView(QWidget):
     # Commands
 
     def _faults(self) -> list[int]:
-        verdicts = self.review.verdicts if self.review else []
-        return [index for index, verdict in enumerate(verdicts) if verdict.stands_out]
+        """Return the moves that Next fault stops at: one for each fault, but for extra keys."""
+        if not self.review:
+            return []
+        stops = {fault.at for fault in self.review.faults if fault.kind != FaultKind.FINESSE}
+        return sorted(stops.union(self.review.worst(len(self.review.verdicts))))
 
     def _next_fault(self) -> None:
         faults = self._faults()
