@@ -71,13 +71,21 @@ def _round_lane(exchange: Exchange, stretch: int, theme: Theme) -> Lane:
         *_seat_traces(own, range(len(own)), stretch, 1, theme.good, theme),
         *_seat_traces(other, others_places, stretch, -1, theme.blunder, theme),
     ]
-    top = max(_LEAST_ROWS, *(abs(rows) for trace in traces for _, rows in trace.points))
     legend = (
         (tr("Above: this player's attack ({rows:,})", rows=sum(blow.attack for blow in own)), theme.good),
         (tr("Below: the opponent's ({rows:,})", rows=sum(blow.attack for blow in other)), theme.blunder),
         (tr("Grey: garbage in each well"), theme.muted),
     )
-    return Lane(64, legend if other else legend[::2], traces, (-top, top))
+    return Lane(58, legend if other else legend[::2], list(_filling_the_lane(traces)), (-1, 1))
+
+
+def _filling_the_lane(traces: Sequence[Trace]) -> Iterator[Trace]:
+    """Give garbage one scale and attacks another, since a well holds far more rows than one lock sends."""
+    for shape in (Shape.AREA, Shape.BARS):
+        alike = [trace for trace in traces if trace.shape == shape]
+        top = max([_LEAST_ROWS, *(abs(rows) for trace in alike for _, rows in trace.points)])
+        for trace in alike:
+            yield trace._replace(points=[(at, rows / top) for at, rows in trace.points])
 
 
 def _seat_traces(

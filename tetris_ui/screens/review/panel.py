@@ -134,7 +134,7 @@ class ReviewPanel(QWidget):
         self._context = context
         self.progress = widgets.progress_bar()
         self.grade = TextBlock(20, 14, "lead")
-        self.reason = TextBlock(100, 13)
+        self.reason = TextBlock(84, 13)
         self.retry = widgets.button(tr("Try again"), tip=tr("Play this piece again, and have it graded"))
         self.reveal = widgets.button(
             tr("Show answer"), tip=tr("Draw the best move beside the one played (A)")

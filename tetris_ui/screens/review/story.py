@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from PyQt5.QtCore import Qt
+from PyQt5.QtCore import QSize, Qt
 from PyQt5.QtGui import QFont
 from PyQt5.QtWidgets import QLabel, QListWidget, QListWidgetItem, QScrollArea, QTabWidget
 
@@ -26,6 +26,7 @@ from tetris_ui.common import widgets
 from tetris_ui.screens.review.recorded_names import shown_comment, shown_player
 
 _MOST_LISTED = 200
+_LESSON_GAP = 12  # pixels
 _SAMPLE = 20  # letters
 _LONGEST_TEXT = 200
 _SOUND_GRADES = 2  # best and good, which come first
@@ -60,6 +61,8 @@ class _MoveList(QListWidget):
         for row in range(0, self.count(), 2):
             title: Any = self.item(row)
             title.setFont(bold)
+            title.setSizeHint(QSize(0, self.fontMetrics().height() + _LESSON_GAP))
+            title.setTextAlignment(Qt.AlignmentFlag.AlignBottom)
 
 
 class _WholeLines(QScrollArea):

@@ -9,7 +9,7 @@ from PyQt5.QtCore import QRectF, Qt
 from PyQt5.QtWidgets import QAbstractSlider
 
 from tetris_core.game import bitboard
-from tetris_core.translation import tr
+from tetris_core.translation import join_sentences, tr
 from tetris_lab.coach.review import DIFFERS, LEAST_LOSS, UNJUDGED, Review, Verdict
 from tetris_ui.common.drawing import fill, polygon, smooth_painter, write
 from tetris_ui.common.plot import Scale, Shape, Trace
@@ -97,7 +97,9 @@ class Timeline(QAbstractSlider):
             painter.setBrush(colour(theme.panel))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
             if self._heights:
-                write(painter, QRectF(_MARGIN, 2, scale.box.width(), 16), self._legend(), 11, theme.muted)
+                bands = tr("Bands: one fault of several moves.") if self._spans else ""
+                legend = join_sentences((self._legend(), bands))
+                write(painter, QRectF(_MARGIN, 2, scale.box.width(), 16), legend, 11, theme.muted)
                 outline = [(0, 0), *self._heights, (self._heights[-1][0], 0)]
                 Trace(Shape.AREA, outline, theme.border).paint(painter, scale)
             for first, last in self._spans:
