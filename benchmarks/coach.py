@@ -5,12 +5,14 @@ planted one: a random move that covers an empty cell, where the player's own mov
 Under nes rules the only strong player is the judge, whose hands the review is left to work out.
 The judges were set on seeds below 2000.
 
-With --real FOLDER, it reviews real TETR.IO matches instead, and compares the winners with the losers.
+With --real FOLDER, it reviews real TETR.IO matches instead, compares the winners with the losers, and
+counts what the rounds were lost to.
 """
 
 import argparse
 import random
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -155,10 +157,14 @@ def real_rounds(folder: Path, rules: str) -> Iterator[tuple[Replay, Replay]]:
 def measure_real(folder: Path, rules: str, moves: int) -> None:
     sides: tuple[list[Verdict], list[Verdict]] = ([], [])
     rounds = 0
+    causes: Counter[str] = Counter()
     for seats in real_rounds(folder, rules):
         rounds += 1
         for verdicts, replay in zip(sides, seats, strict=True):
-            verdicts += review_game(replay).verdicts
+            review = review_game(replay)
+            verdicts += review.verdicts
+            if review.post_mortem:
+                causes[review.post_mortem.kind] += 1
         if min(map(len, sides)) >= moves:
             break
     for name, verdicts in zip(("winners", "losers"), sides if rounds else (), strict=False):
@@ -167,6 +173,8 @@ def measure_real(folder: Path, rules: str, moves: int) -> None:
             f"{share(verdicts, 'mistake'):.1%} mistakes, {share(verdicts, 'inaccuracy'):.1%} flagged",
             flush=True,
         )
+    if causes:
+        print(f"{rules}, lost to:", ", ".join(f"{cause} {count}" for cause, count in causes.most_common()))
 
 
 def share(verdicts: list[Verdict], grade: str) -> float:
