@@ -136,7 +136,8 @@ def _shades_upwards(faces: Floats, colours: Floats) -> Mask:
     above = np.median(faces[1:, :, 0], axis=2)
     is_smooth = difference(below, above) < np.minimum(0.65 * change, 1.5 * _SAME)
     is_even = difference(below + above, colours[1:] + colours[:-1]) < 0.4 * change
-    return (change < _SAME) | (is_smooth & is_even)
+    result: Mask = (change < _SAME) | (is_smooth & is_even)
+    return result
 
 
 def _spread(empty: Mask, faces: Floats, colours: Floats, allowed: Mask) -> Mask:
