@@ -53,7 +53,7 @@ def test_the_opener_has_solution_finders_figures(lab):
     asking = ("pc", fumen(OPENER), "--pattern", "I,*p4")
     text = lab.text(*asking, "--paths", "--top", 1)
     assert "63 solutions cover 84.64%: 711 of 840 queues." in text
-    assert "A smallest set that covers as much has 24." in text
+    assert "A smallest set (*) has 24." in text
     assert "Can be saved: I 29.64%, O 28.10%" in text
     assert "###IJJJ###\n11.43% *" in text
     assert len(decode_fumen(lab.text(*asking, "--paths", "--fumen"))) == 63
@@ -181,6 +181,7 @@ def test_pieces_of_one_colour_count_however_they_are_cut():
         ((OPENER, "--cover", "--pattern", "*p7"), "no pieces to build"),
         (("TTT.......", "--setup", "--pattern", "*p7"), "3 cells"),
         (("TTTT......", "--cover", "--pattern", "*p7"), "not whole T pieces"),
+        (("LLLL###### " * 15, "--cover", "--pattern", "*p7"), "give each move a page"),
         (("IIIIIIII..", "--cover", "--pattern", "*"), "2 pieces, and the queue has 1"),
         (("IIIIIIII.. " * 8, "--setup", "--pattern", "*"), "the limit is 15"),
         (("IIII......", "--setup", "--fill", "I", "--margin", "I", "--pattern", "*"), "both"),

@@ -1,15 +1,26 @@
 """A `Coverage` as text, fumen or JSON."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from tetris_core.errors import InputError
 from tetris_core.game import bitboard
+from tetris_core.game.well import stack_of
+from tetris_core.plain.builds import Builder
+from tetris_core.rules import Rules
 from tetris_core.translation import join_items, tr, tr_count
 from tetris_lab.formats.fumen import Page, encode_fumen
 from tetris_lab.perfect.coverage import Coverage
 from tetris_lab.perfect.minimal import Minimal
-from tetris_lab.perfect.report import SOLUTIONS_SHOWN, boards_text, grey, heights_tried, with_pieces
+from tetris_lab.perfect.report import (
+    SOLUTIONS_SHOWN,
+    boards_text,
+    grey,
+    heights_tried,
+    solution_fumen,
+    with_pieces,
+)
+from tetris_play.agents.perfect_clears import start_on
 
 MAX_LISTED = 20_000_000  # queues in the JSON, which is then some 250 MB
 
@@ -20,13 +31,23 @@ def path_cells(coverage: Coverage, place: int) -> bytes:
     return with_pieces(grey(cells), tiles)
 
 
-def share_text(coverage: Coverage, place: int) -> str:
-    return f"{coverage.queues.share(coverage.paths[place].cover):.2%}"
+def caption(coverage: Coverage, place: int, minimal: Collection[int] = ()) -> str:
+    """Return the path's share of the queues, with a star if it is in the smallest set, and is not alone."""
+    star = " *" if place in minimal and len(coverage.paths) > 1 else ""
+    return f"{coverage.queues.share(coverage.paths[place].cover):.2%}{star}"
+
+
+def path_fumen(coverage: Coverage, place: int, rules: Rules) -> str:
+    """One path, a page a piece, as its first queue plays it. One that no queue builds is a picture."""
+    cells, tiles, cover = coverage.paths[place]
+    builder = Builder(start_on(stack_of(cells), rules), tiles, coverage.may_hold, lambda: False)
+    steps = builder.steps(coverage.queues.first(cover)) if cover else ()
+    return solution_fumen(cells, steps) if steps else paths_fumen(coverage, [place])
 
 
 def paths_fumen(coverage: Coverage, places: Iterable[int]) -> str:
     """A page for each of these paths, with its share of the queues as the comment."""
-    return encode_fumen(Page(path_cells(coverage, at), comment=share_text(coverage, at)) for at in places)
+    return encode_fumen(Page(path_cells(coverage, at), comment=caption(coverage, at)) for at in places)
 
 
 def check_listable(coverage: Coverage) -> None:
@@ -67,60 +88,51 @@ def coverage_as_json(coverage: Coverage, minimal: Minimal) -> dict[str, Any]:
     }
 
 
-def solved_sentence(coverage: Coverage) -> str:
+def summary(coverage: Coverage, minimal: Minimal) -> list[str]:
+    """Return a few sentences on the whole."""
     queues = coverage.queues
-    return tr_count(
-        "{count:,} solution covers {share:.2%}: {solved:,} of {queues:,} queues.",
-        "{count:,} solutions cover {share:.2%}: {solved:,} of {queues:,} queues.",
-        len(coverage.paths),
-        share=queues.share(coverage.solved),
-        solved=queues.count(coverage.solved),
-        queues=queues.size,
-    )
+    sentences = [
+        tr_count(
+            "{count:,} solution covers {share:.2%}: {solved:,} of {queues:,} queues.",
+            "{count:,} solutions cover {share:.2%}: {solved:,} of {queues:,} queues.",
+            len(coverage.paths),
+            share=queues.share(coverage.solved),
+            solved=queues.count(coverage.solved),
+            queues=queues.size,
+        )
+    ]
+    if coverage.solved and len(coverage.paths) > 1:
+        if coverage.common:
+            sentences.append(tr("{share:.2%} can build them all.", share=queues.share(coverage.common)))
+        sentences.append(_minimal_sentence(minimal))
+    if saves := [
+        f"{piece.name} {count / queues.size:.2%}" for piece, count in coverage.saves().items() if count
+    ]:
+        sentences.append(tr("Can be saved: {shares}.", shares=join_items(saves)))
+    return sentences
 
 
-def common_sentence(coverage: Coverage) -> str:
-    return tr("{share:.2%} of the queues can build them all.", share=coverage.queues.share(coverage.common))
-
-
-def minimal_sentence(minimal: Minimal) -> str:
+def _minimal_sentence(minimal: Minimal) -> str:
     if minimal.proven:
-        return tr("A smallest set that covers as much has {count:,}.", count=len(minimal.places))
+        return tr("A smallest set (*) has {count:,}.", count=len(minimal.places))
     return tr(
-        "A set of {count:,} covers as much. It is not proven smallest: none has under {least:,}.",
+        "The smallest set found (*) has {count:,}. It is not proven smallest, but none has under {least:,}.",
         count=len(minimal.places),
         least=minimal.at_least,
     )
 
 
-def saves_sentence(coverage: Coverage) -> str:
-    """Return "" if no piece is ever left over."""
-    saves = coverage.saves()
-    shares = [f"{piece.name} {count / coverage.queues.size:.2%}" for piece, count in saves.items() if count]
-    return tr("Can be saved: {shares}.", shares=join_items(shares)) if shares else ""
-
-
 def coverage_text(coverage: Coverage, minimal: Minimal, only_minimal: bool, top: int | None) -> str:
-    lines = [solved_sentence(coverage)]
-    if coverage.lines:
-        lines.append(heights_tried(coverage.lines))
-    if coverage.common and len(coverage.paths) > 1:
-        lines.append(common_sentence(coverage))
-    if coverage.solved:
-        lines += filter(None, (minimal_sentence(minimal), saves_sentence(coverage)))
-    paragraphs = ["\n".join(lines)]
+    lines = summary(coverage, minimal)
+    paragraphs = ["\n".join([*lines, heights_tried(coverage.lines)] if coverage.lines else lines)]
     places = minimal.places if only_minimal else range(len(coverage.paths))
-    if shown := places[: SOLUTIONS_SHOWN if top is None else top]:
-        marks = dict.fromkeys(minimal.places, " *")
+    most = len(places) if only_minimal else SOLUTIONS_SHOWN
+    if shown := places[: most if top is None else top]:
         paragraphs += [
-            tr("Under each board is the share of the queues that it covers. * marks the set."),
-            boards_text(
-                [(path_cells(coverage, at), share_text(coverage, at) + marks.get(at, "")) for at in shown]
-            ),
+            tr("Under each board is the share of the queues that it covers."),
+            boards_text([(path_cells(coverage, at), caption(coverage, at, minimal.places)) for at in shown]),
             paths_fumen(coverage, shown),
         ]
-    if len(shown) < len(places):
-        paragraphs.append(
-            tr("{count:,} not shown: see --top, --fumen and --json.", count=len(places) - len(shown))
-        )
+    if hidden := len(places) - len(shown):
+        paragraphs.append(tr("{count:,} not shown: see --top, --fumen and --json.", count=hidden))
     return "\n\n".join(paragraphs)

@@ -1,16 +1,17 @@
 """Reads what players draw for the solver: pieces to build (cover), and a shape to fill (setup)."""
 
+import math
 import re
 from collections.abc import Collection, Iterator, Sequence
-from itertools import chain, islice, product
+from itertools import chain, count, product
 from typing import NamedTuple
 
-from tetris_core.errors import InputError, whole_number
+from tetris_core.errors import InputError, SearchCancelledError, whole_number
 from tetris_core.game import bitboard
 from tetris_core.game.movement import Step
 from tetris_core.game.well import stack_of, width_of, without_full_rows
 from tetris_core.plain.builds import Shape, tilings
-from tetris_core.plain.perfect_clears import Tile, tiles_of
+from tetris_core.plain.perfect_clears import Cancelled, Tile, check_cancelled, tiles_of
 from tetris_core.rules import Rules, make_rules, require_standard_width
 from tetris_core.rules.pieces import GARBAGE, STANDARD_WIDTH, Piece
 from tetris_core.system.decoding import at_page
@@ -19,9 +20,11 @@ from tetris_core.translation import tr, translatable
 from tetris_lab.formats.fumen import Page, decode_fumen, lowered
 from tetris_lab.formats.fumen_text import split_fumens
 from tetris_lab.perfect.finder_options import with_piece_locked
+from tetris_lab.perfect.report import grey
 
 MAX_PIECES = 15
 _MOST_CUTS = 1000
+_MOST_STEPS = 5000  # of cutting one colour
 _PAGE_RANGE = re.compile(r"[^\s#]+#([0-9]{0,9})(?::([0-9]{0,9}))?")
 _SOLVER = translatable("the perfect-clear solver")
 
@@ -74,7 +77,7 @@ def read_shape(
     return board, shape
 
 
-def drawings_in(text: str, origin: str) -> list[Drawing]:
+def drawings_in(text: str, origin: str, cancelled: Cancelled = lambda: False) -> list[Drawing]:
     """Read every fumen in the text. As in solution-finder, `#2:5` after one takes only those pages."""
     check_size(text, MEGABYTE, origin)
     fumens = split_fumens(text)
@@ -86,14 +89,17 @@ def drawings_in(text: str, origin: str) -> list[Drawing]:
         if chosen := _PAGE_RANGE.match(fumen):
             first = whole_number("page", int(chosen[1] or first), 1, last)
             last = whole_number("page", int(chosen[2] or last), first, last)
-        drawings += read_drawings(pages[first - 1 : last], name, first)
+        drawings += read_drawings(pages[first - 1 : last], name, first, cancelled)
     return drawings
 
 
-def read_drawings(pages: Sequence[Page], origin: str, first_number: int = 1) -> list[Drawing]:
+def read_drawings(
+    pages: Sequence[Page], origin: str, first_number: int = 1, cancelled: Cancelled = lambda: False
+) -> list[Drawing]:
     """Read each run of moves as one drawing. So is any other page, whose coloured cells are the pieces."""
     drawings = []
     for index, run in _runs(pages):
+        check_cancelled(cancelled)
         with at_page(origin, first_number + index):
             drawings.append(_of_moves(run) if any(page.move for page in run) else _of_colours(run[0].cells))
     return drawings
@@ -113,7 +119,8 @@ def _runs(pages: Sequence[Page]) -> Iterator[tuple[int, list[Page]]]:
 
 
 def _follows(page: Page, after: Page) -> bool:
-    return stack_of(without_full_rows(with_piece_locked(page))) == stack_of(without_full_rows(after.cells))
+    left = grey(with_piece_locked(page))
+    return left == grey(after.cells) or without_full_rows(left) == without_full_rows(grey(after.cells))
 
 
 def _of_moves(pages: Sequence[Page]) -> Drawing:
@@ -141,19 +148,29 @@ def _of_colours(cells: bytes) -> Drawing:
         raise InputError(tr("it has no pieces to build: draw them in their colours, not in grey"))
     check_piece_count(stack_of(drawn).bit_count() // 4)
     whole = stack_of(board) | stack_of(drawn)
-    by_colour = []
-    for piece in map(Piece, sorted(set(drawn) - {0})):
-        own = stack_of(_only(drawn, {piece}))
-        count = own.bit_count() // 4
-        found = tilings(whole ^ own, Shape(own), [piece] * count, count, lambda: False)
-        by_colour.append(list(islice((cut for cut in found if isinstance(cut, tuple)), _MOST_CUTS + 1)))
-        if not by_colour[-1]:
-            raise InputError(
-                tr("the cells in the colour of {piece} are not whole {piece} pieces", piece=piece.name)
-            )
-    cuts = tuple(tuple(chain(*parts)) for parts in islice(product(*by_colour), _MOST_CUTS + 1))
-    if len(cuts) > _MOST_CUTS:
+    by_colour = [
+        _cuts(whole, stack_of(_only(drawn, {each})), Piece(each)) for each in sorted(set(drawn) - {0})
+    ]
+    if math.prod(map(len, by_colour)) > _MOST_CUTS:
+        raise _too_many_cuts()
+    return Drawing(board, tuple(tuple(chain(*parts)) for parts in product(*by_colour)))
+
+
+def _cuts(whole: int, own: int, piece: Piece) -> list[tuple[Tile, ...]]:
+    """Return the ways to cut the cells of one colour into pieces."""
+    most = own.bit_count() // 4
+    steps = count()
+    found = tilings(whole ^ own, Shape(own), [piece] * most, most, lambda: next(steps) > _MOST_STEPS)
+    try:
+        cuts = [cut for cut in found if isinstance(cut, tuple)]
+    except SearchCancelledError:
+        raise _too_many_cuts() from None
+    if not cuts:
         raise InputError(
-            tr("its colours make pieces in more than {limit:,} ways; give each move a page", limit=_MOST_CUTS)
+            tr("the cells in the colour of {piece} are not whole {piece} pieces", piece=piece.name)
         )
-    return Drawing(board, cuts)
+    return cuts
+
+
+def _too_many_cuts() -> InputError:
+    return InputError(tr("too many pieces of one colour touch to be told apart; give each move a page"))

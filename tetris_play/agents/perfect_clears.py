@@ -18,10 +18,12 @@ from tetris_core.plain.perfect_clears import (
     Cancelled,
     PlainSolver,
     Solution,
+    Tiling,
     check_cancelled,
     clear_heights,
     has_open_sky,
     pieces_needed,
+    tiles_of,
     walls_allow,
 )
 from tetris_core.rules import Rules, require_standard_width
@@ -36,7 +38,7 @@ from tetris_play.agents.queues import queue_texts, repeats
 from tetris_play.agents.search import SearchAgent
 
 _SOLVER = translatable("the perfect-clear solver")
-_PROGRESS_SECONDS = 0.1
+PROGRESS_SECONDS = 0.1
 _REPEAT = 2  # the verdict on a queue that an earlier pattern has made too
 _IS_FAILURE = b"\1".ljust(256, b"\0")  # by verdict, for bytes.translate
 
@@ -73,7 +75,7 @@ def compiled_solver(rules: Rules, options: SolverOptions) -> Any:
     compiling = _compiling(specialization_for(rules))
     while compiling.is_alive():
         check_cancelled(options.cancelled)
-        compiling.join(_PROGRESS_SECONDS)
+        compiling.join(PROGRESS_SECONDS)
     return kernels_for(rules, "host.perfect_clears")
 
 
@@ -211,7 +213,7 @@ def solve_pattern(
         own = bytearray(each.size)
         for done, height in enumerate(heights):
             for share in _judge(start, each, height, options, own):
-                if time.monotonic() - reported >= _PROGRESS_SECONDS:
+                if time.monotonic() - reported >= PROGRESS_SECONDS:
                     reported = time.monotonic()
                     judged = len(verdicts) + len(own) * (done + share) / len(heights)
                     yield PatternResult(patterns, heights, judged / total)
@@ -251,9 +253,17 @@ class PerfectClearRequest(Request[list[Solution]]):
     lines: int | None = None
     limit: int | None = None
     hold: bool = True
+    first: Tiling = frozenset()  # a solution to put before the others
 
     def answer(self, searcher: SearchAgent) -> Iterator[list[Solution]]:
-        yield find_perfect_clears(self.snapshot, self.lines, self.limit, **options_for(searcher, self.hold))
+        found = find_perfect_clears(self.snapshot, self.lines, self.limit, **options_for(searcher, self.hold))
+        for place, solution in enumerate(found):
+            if len(solution) == len(self.first) and self.first == set(
+                tiles_of(self.snapshot.stack, solution)
+            ):
+                found.insert(0, found.pop(place))
+                break
+        yield found
 
 
 @dataclass(frozen=True)

@@ -8,32 +8,35 @@ from PyQt5.QtWidgets import QListView
 
 from tetris_core.game import bitboard
 from tetris_core.game.snapshot import Snapshot
+from tetris_core.game.well import stack_of
 from tetris_core.plain.perfect_clears import Solution
 from tetris_core.rules.pieces import GARBAGE, ROWS, STANDARD_WIDTH
 from tetris_core.translation import tr
+from tetris_lab.perfect.coverage_report import caption
 from tetris_lab.perfect.report import play_order
+from tetris_lab.perfect.request import Findings
 from tetris_ui.board.scene import Look, Mark, Scene
-from tetris_ui.common.row_list import RowList
+from tetris_ui.common.row_list import Row, RowList
 from tetris_ui.common.theme import colour
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.plan_drawing import WellDrawing
-from tetris_ui.panels.plans import Frame, Playout
+from tetris_ui.panels.plans import Frame, Placed, Playout
 from tetris_ui.panels.stepper import PlayoutStepper
 
 _CELL = 8
 _MARGIN = 8
 
 
-class Gallery(RowList[Solution]):
-    """Only the solutions in view are played out."""
+class _SmallBoards(RowList[Row]):
+    """A grid of boards. Only those in view are worked out."""
 
     chosen = pyqtSignal()
+    caption_height = 0
 
-    def __init__(self, context: AppContext) -> None:
-        super().__init__(tr("Solutions"), QSize(_CELL * STANDARD_WIDTH + 2 * _MARGIN, 0))
+    def __init__(self, name: str, context: AppContext) -> None:
+        super().__init__(name, QSize(_CELL * STANDARD_WIDTH + 2 * _MARGIN, 0))
         self._context = context
-        self._start: Snapshot | None = None
-        self._lines = 1  # of the tallest solution
+        self._lines = 1  # of the tallest board
         self.setFlow(QListView.LeftToRight)
         self.setWrapping(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -43,30 +46,19 @@ class Gallery(RowList[Solution]):
     def row(self) -> int:
         return self.currentIndex().row()
 
-    def playout_at(self, row: int) -> Playout:
-        assert self._start is not None
-        return Playout(self._start, self.rows[row])
+    def frame_at(self, index: int) -> Frame:
+        raise NotImplementedError
+
+    def set_lines(self, lines: int) -> None:
+        self._lines = lines
+        self.row_size.setHeight(_CELL * lines + 2 * _MARGIN + self.caption_height)
 
     def sizeHint(self) -> QSize:
         return QSize(100, self.minimumHeight())
 
-    def show_solutions(self, start: Snapshot | None, solutions: list[Solution]) -> None:
-        self.reset()
-        self._start = start
-        self.replace_rows(solutions)
-        if solutions:
-            self._lines = self.playout_at(-1).at_a_glance().top
-            self.row_size.setHeight(_CELL * self._lines + 2 * _MARGIN)
-            self.setCurrentIndex(self._model.index(0))
-        else:
-            self.chosen.emit()
-
     def step(self, by: int) -> None:
         if 0 <= self.row + by < len(self.rows):
             self.setCurrentIndex(self._model.index(self.row + by))
-
-    def row_text(self, index: int) -> str:
-        return play_order(self.rows[index])
 
     def paint_row(self, painter: QPainter, option: Any, index: int) -> None:
         theme = self._context.theme
@@ -74,9 +66,13 @@ class Gallery(RowList[Solution]):
         if index == self.row:
             painter.fillRect(box.adjusted(3, 3, -3, -3), colour(theme.accent))
             painter.fillRect(box.adjusted(5, 5, -5, -5), colour(theme.panel))
-        frame = self.playout_at(index).at_a_glance()._replace(full_rows=())
-        area = box.adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
-        WellDrawing(painter, theme, area, frame, self._lines).draw(self._lines)
+        area = box.adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN - self.caption_height)
+        WellDrawing(painter, theme, area, self.frame_at(index), self._lines).draw(self._lines)
+        if self.caption_height:
+            painter.setFont(option.font)
+            painter.setPen(colour(theme.text))
+            under = QRectF(area.left(), area.bottom(), area.width(), self.caption_height + _MARGIN // 2)
+            painter.drawText(under, Qt.AlignmentFlag.AlignCenter, self.row_text(index))
 
     def currentChanged(self, current: QModelIndex, previous: QModelIndex) -> None:
         super().currentChanged(current, previous)
@@ -88,6 +84,60 @@ class Gallery(RowList[Solution]):
             super().keyPressEvent(event)
         else:
             event.ignore()
+
+
+class Gallery(_SmallBoards[Solution]):
+    """The solutions of one queue."""
+
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(tr("Solutions"), context)
+        self._start: Snapshot | None = None
+
+    def playout_at(self, row: int) -> Playout:
+        assert self._start is not None
+        return Playout(self._start, self.rows[row])
+
+    def frame_at(self, index: int) -> Frame:
+        return self.playout_at(index).at_a_glance()._replace(full_rows=())
+
+    def show_solutions(self, start: Snapshot | None, solutions: list[Solution]) -> None:
+        self.reset()
+        self._start = start
+        self.replace_rows(solutions)
+        if solutions:
+            self.set_lines(max(self.frame_at(0).top, self.frame_at(-1).top))
+            self.setCurrentIndex(self._model.index(0))
+        else:
+            self.chosen.emit()
+
+    def row_text(self, index: int) -> str:
+        return play_order(self.rows[index])
+
+
+class PathGallery(_SmallBoards[int]):
+    """The solutions of a pattern, by their places, each over the share that it covers."""
+
+    caption_height = 14
+
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(tr("The pattern's solutions"), context)
+        self.findings: Findings | None = None
+
+    def show_findings(self, findings: Findings | None) -> None:
+        self.reset()
+        self.findings = findings
+        self.replace_rows(findings.places if findings else [])
+        self.set_lines(findings.rows if findings else 1)
+
+    def frame_at(self, index: int) -> Frame:
+        assert self.findings
+        cells, tiles, _ = self.findings.coverage.paths[self.rows[index]]
+        placed = tuple(Placed(piece, tuple(bitboard.to_cells(bits))) for piece, bits in tiles)
+        return Frame(stack_of(cells), STANDARD_WIDTH, placed)
+
+    def row_text(self, index: int) -> str:
+        assert self.findings
+        return caption(self.findings.coverage, self.rows[index], self.findings.minimal)
 
 
 def with_clear_advised(scene: Scene, clear: Playout) -> Scene:

@@ -5,12 +5,12 @@ from functools import partial
 from typing import NamedTuple
 
 from PyQt5.QtCore import pyqtSignal
-from PyQt5.QtWidgets import QMenu, QWidget
+from PyQt5.QtWidgets import QMenu, QPushButton, QWidget
 
 from tetris_core.errors import InputError
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.well import EMPTY
-from tetris_core.plain.perfect_clears import Solution
+from tetris_core.plain.perfect_clears import Solution, Tile, Tiling
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.system.files import write_atomically
 from tetris_core.translation import tr, tr_count
@@ -41,6 +41,21 @@ def solver_config(context: AppContext) -> AgentConfig:
     return make_player(DEFAULT_STRATEGY, compiled=context.settings.player.compiled, stock=True)
 
 
+def export_button(menu: QMenu) -> QPushButton:
+    button = widgets.button(
+        tr("Export"), tip=tr("Copy or save the solutions as a code (fumen)"), style="menu"
+    )
+    button.setMenu(menu)
+    return button
+
+
+def ask_to_save(context: AppContext, fumen: str) -> None:
+    data = f"{fumen}\n".encode()
+    context.files.ask_to_save(
+        tr("Save the solutions"), FUMENS, "solutions.txt", lambda path: write_atomically(path, data)
+    )
+
+
 class SolutionsPanel(QWidget):
     changed = pyqtSignal()  # `chosen` is another
 
@@ -50,17 +65,15 @@ class SolutionsPanel(QWidget):
         self._client = JobClient(self, context.kernel_loader)
         self._encoder = context.new_task(context.reporting)
         self._cells = EMPTY
+        self._preferred: Tiling = frozenset()
         self.chosen: Playout | None = None
         self.status = TextBlock(34, 13, align=LEFT)
         self.gallery = Gallery(context)
-        self.export = widgets.button(
-            tr("Export"), tip=tr("Copy or save the solutions as a code (fumen)"), style="menu"
-        )
         menu = QMenu(self)
         menu.addAction(tr("Copy this solution"), self.copy_chosen)
         menu.addAction(tr("Copy all the solutions"), self.copy_all)
-        menu.addAction(tr("Save all the solutions…"), lambda: self._encode_all(self._ask_to_save))
-        self.export.setMenu(menu)
+        menu.addAction(tr("Save all the solutions…"), lambda: self._encode_all(partial(ask_to_save, context)))
+        self.export = export_button(menu)
         self.setLayout(widgets.down(widgets.across(self.status, self.export), self.gallery, spacing=2))
         self.gallery.chosen.connect(self._show_chosen)
         self._client.failed.connect(self.say)
@@ -72,6 +85,10 @@ class SolutionsPanel(QWidget):
         if may_clear(seen):
             self._ask(PerfectClearRequest(seen, limit=1))
 
+    def prefer(self, tiles: tuple[Tile, ...]) -> None:
+        """From now on, list this solution first if the queue has it."""
+        self._preferred = frozenset(tiles)
+
     def list_all(self, seen: Snapshot, cells: bytes, options: ClearOptions) -> None:
         self._cells = cells
         try:
@@ -80,7 +97,9 @@ class SolutionsPanel(QWidget):
             self.say(tr("None: {reason}.", reason=error))
             return
         self.say(tr("Solving…"))
-        self._ask(PerfectClearRequest(seen, options.lines, _MOST_SOLUTIONS + 1, options.hold))
+        self._ask(
+            PerfectClearRequest(seen, options.lines, _MOST_SOLUTIONS + 1, options.hold, self._preferred)
+        )
 
     def say(self, words: str) -> None:
         """Show these words in the place of any solutions."""
@@ -120,9 +139,3 @@ class SolutionsPanel(QWidget):
     def _encode_all(self, use: Callable[[str], None]) -> None:
         encode = partial(solutions_fumen, self._cells, self.gallery.rows)
         self._encoder.run(tr("Making the fumen…"), encode, use, try_here=False)
-
-    def _ask_to_save(self, fumen: str) -> None:
-        data = f"{fumen}\n".encode()
-        self._context.files.ask_to_save(
-            tr("Save the solutions"), FUMENS, "solutions.txt", lambda path: write_atomically(path, data)
-        )
