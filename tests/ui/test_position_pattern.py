@@ -38,7 +38,7 @@ def test_a_patterns_solutions_are_listed_exported_and_stepped_through(user):
     panel = view.clears.pattern
     outcome = ask(user, panel, Question.PATHS, "I,*p4")
     assert outcome.startswith("63 solutions cover 84.64%: 711 of 840 queues. A smallest set (*) has 24.")
-    assert "T 14.64%" in outcome
+    assert "T\u00a014.64%" in outcome
     assert [panel.paths.row_text(row).endswith("*") for row in range(63)] == [True] * 24 + [False] * 39
     panel.copy_all()
     assert len(copied()) == 63
@@ -55,10 +55,12 @@ def test_a_patterns_solutions_are_listed_exported_and_stepped_through(user):
 
 
 def test_a_drawn_shape_is_filled_and_drawn_or_copied_pieces_are_built(user):
-    panel = showing(user, "OO........ OO........ IIII......").clears.pattern
+    view = showing(user, "OO........ OO........ IIII......")
+    panel = view.clears.pattern
     assert ask(user, panel, Question.COVER, "[IOT]p2").startswith("1 solution covers 33.33%")
     assert ask(user, panel, Question.SETUP, "*p2").startswith("1 solution covers 4.76%")
     assert ask(user, panel, Question.SETUP_WITH_MARGIN, "I").startswith("1 solution covers 100.00%")
+    assert not view.clears.solutions.isVisible()
 
     QApplication.clipboard().setText("no code")
     assert "holds no fumen" in ask(user, panel, Question.COVER_COPIED, "*")

@@ -3,6 +3,7 @@
 The table of the search has a row for each queue that matters and a column for each solution. The problem is
 NP-hard, so the search has a fixed amount of work, after which it gives the best set that it has found.
 All its numbers are whole, though kept as floats for speed, so every CPU gives the same set.
+Its many small products want OPENBLAS_NUM_THREADS=1, as the programs set: on a busy machine, threads stall.
 """
 
 import heapq

@@ -10,7 +10,7 @@ from tetris_lab.formats.fumen import Page
 from tetris_lab.perfect.finder_options import read_options, with_piece_locked
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.screens.position.pattern import PatternPanel
+from tetris_ui.screens.position.pattern import PatternPanel, Question
 from tetris_ui.screens.position.solutions import ClearOptions, SolutionsPanel
 
 
@@ -28,10 +28,12 @@ class ClearsTab(QWidget):
         self.solutions = SolutionsPanel(context)
         self.pattern = PatternPanel(context)
         options = widgets.across(self.lines, self.use_hold, spacing=12, stretch=(1,))
-        self.setLayout(widgets.down(options, self.solutions, self.pattern, spacing=6, stretch=(0, 1, 1)))
+        self._parts = widgets.down(options, self.solutions, self.pattern, spacing=6, stretch=(0, 1, 1))
+        self.setLayout(self._parts)
         self.lines.activated.connect(self.options_changed)
         self.use_hold.toggled.connect(self.options_changed)
         self.pattern.path_chosen.connect(self.solutions.prefer)
+        self.pattern.question.currentIndexChanged.connect(self._follow_question)
 
     @property
     def options(self) -> ClearOptions:
@@ -50,3 +52,11 @@ class ClearsTab(QWidget):
         lines = options.lines_on(page.cells if options.pattern is None else with_piece_locked(page))
         if lines is not None:
             self.lines.setCurrentIndex(whole_number("-c", lines, 1, MAX_LINES))
+
+    def _follow_question(self) -> None:
+        """Give the pattern's boards room. For a drawing, a queue's solution would only hide it."""
+        question = self.pattern.question.currentData()
+        self.lines.setEnabled(question.is_about_clears)
+        self.solutions.setVisible(question.is_about_clears)
+        self._parts.setStretchFactor(self.solutions, int(question == Question.CHANCE))
+        self.options_changed.emit()

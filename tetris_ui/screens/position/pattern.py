@@ -1,5 +1,6 @@
 """What a pattern of queues can do on the board: its chance of a clear, its solutions, covers and setups."""
 
+import re
 from enum import Enum
 from functools import partial
 from typing import Any, NamedTuple
@@ -28,6 +29,7 @@ from tetris_ui.screens.position.solutions import ClearOptions, ask_to_save, expo
 
 _MOST_LISTED = 2000
 _QUEUE_PADDING = QSize(16, 6)
+_AFTER_A_PIECE = re.compile(r"(?<=[IOTSZJL]) (?=\d)")  # a line must not break within "T 14%"
 
 
 class Question(Enum):
@@ -59,6 +61,10 @@ class Question(Enum):
         translatable("Setup, margin"),
         translatable("List the ways to fill the coloured cells. Those in O's colour may stay empty."),
     )
+
+    @property
+    def is_about_clears(self) -> bool:
+        return self in (Question.CHANCE, Question.PATHS)
 
 
 class PatternBoard(NamedTuple):
@@ -96,7 +102,7 @@ class PatternPanel(QWidget):
         self.pattern.setToolTip(widgets.definition(tr("Pattern"), syntax))
         self.run = widgets.button(tr("Solve"), self._run_or_cancel)
         self.progress = widgets.progress_bar()
-        self.outcome = TextBlock(52, 13)
+        self.outcome = TextBlock(60, 13)
         self.failing: Any = widgets.named(QListWidget(), tr("The queues that fail"))
         self.failing.setFlow(QListView.LeftToRight)
         self.failing.setWrapping(True)
@@ -108,6 +114,7 @@ class PatternPanel(QWidget):
         asking = widgets.across(self.question, self.pattern, self.run, self.export, stretch=(0, 1))
         self.setLayout(widgets.down(asking, self.progress, self.outcome, self.failing, self.paths, spacing=4))
         self.question.currentIndexChanged.connect(self._explain)
+        self.pattern.textChanged.connect(lambda: self._offer_export(False))
         self.pattern.returnPressed.connect(self.solve)
         self.failing.itemClicked.connect(self._load_queue)
         self.failing.currentItemChanged.connect(self._load_queue)
@@ -154,7 +161,7 @@ class PatternPanel(QWidget):
     def _export_menu(self) -> QMenu:
         menu = QMenu(self)
         menu.addAction(tr("Copy this solution"), self.copy_chosen)
-        menu.addAction(tr("Copy the set that is marked *"), self.copy_minimal)
+        self._copy_minimal: Any = menu.addAction(tr("Copy the set that is marked *"), self.copy_minimal)
         menu.addAction(tr("Copy all the solutions"), self.copy_all)
         menu.addAction(tr("Save all the solutions…"), self._save_all)
         return menu
@@ -164,7 +171,7 @@ class PatternPanel(QWidget):
         drawn, rules, (lines, hold) = self._board
         question = self.question.currentData()
         full = bitboard.full_rows(stack_of(self._page.cells), rules.width)
-        if full and question in (Question.CHANCE, Question.PATHS):
+        if full and question.is_about_clears:
             raise InputError(
                 tr("Row {row} is full and would have cleared: empty one of its cells.", row=full[0] + 1)
             )
@@ -209,11 +216,17 @@ class PatternPanel(QWidget):
         self.paths.show_findings(findings)
         self.failing.setVisible(self.question.currentData() == Question.CHANCE)
         self.paths.setVisible(self.question.currentData() != Question.CHANCE)
-        self.export.setVisible(bool(findings and findings.minimal))
+        self._copy_minimal.setEnabled(bool(findings and findings.minimal))
+        self._offer_export(bool(findings and findings.places))
+
+    def _offer_export(self, offered: bool) -> None:
+        """Export takes the place of Solve while there is nothing new to solve. The clipboard may be new."""
+        self.export.setVisible(offered)
+        self.run.setVisible(not offered or self.question.currentData() == Question.COVER_COPIED)
 
     def _answered(self, result: PatternResult | Findings | float) -> None:
         if isinstance(result, Findings):
-            self._stop(result.summary, result)
+            self._stop(_AFTER_A_PIECE.sub("\u00a0", result.summary), result)
         elif isinstance(result, float):
             self.progress.setValue(round(100 * result))
             solving = tr("Solving: about {share:.0%} done", share=result)

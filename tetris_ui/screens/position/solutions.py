@@ -91,6 +91,9 @@ class SolutionsPanel(QWidget):
 
     def list_all(self, seen: Snapshot, cells: bytes, options: ClearOptions) -> None:
         self._cells = cells
+        if self.isHidden():
+            self.say("")
+            return
         try:
             checked_heights(seen.stack, playable_pieces(seen, options.hold), options.lines, seen.rules)
         except InputError as error:
