@@ -1,5 +1,6 @@
 """The window, and the program that opens it."""
 
+import os
 import sys
 from typing import Any, cast
 
@@ -7,6 +8,8 @@ from tetris_core.errors import warnings_to
 from tetris_ui.app.failed_start import reporting_failed_start
 
 with reporting_failed_start():
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy reads it once, as the model imports it
+
     from PyQt5.QtCore import QEvent, QTimer
     from PyQt5.QtWidgets import QApplication, QMainWindow, QWidget
 

@@ -48,7 +48,6 @@ def restart_if_path_is_undecodable() -> None:
 
 
 def make_application() -> QApplication:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.setswitchinterval(_SWITCH_SECONDS)
     _keep_collections_short()
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_EnableHighDpiScaling)
