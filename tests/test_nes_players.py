@@ -130,6 +130,18 @@ def test_a_game_in_the_kernels_cannot_see_the_next_piece_early(strategy):
     assert caught  # hands that do see it at once fail the same check
 
 
+@pytest.mark.parametrize(("strategy", "depth", "compiled"), [("nes", None, True), ("lee", 2, False)])
+def test_the_first_plan_is_in_reach_of_the_option(strategy, depth, compiled):
+    planned = 0
+    for queue in ("IZ", "TZ"):
+        model = BoardData.from_text("", queue, "nes", start_level=29, tap_hz=12)
+        decision = TetrisAI(model, strategy, depth, compiled=compiled).decide()
+        if decision.first_plan:
+            planned += 1
+            assert decision.first_plan in [each.step for each in decision.candidates]
+    assert planned
+
+
 def test_the_twins_commit_alike_in_mid_air_too():
     rng = random.Random(4)
     committed = 0

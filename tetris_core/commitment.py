@@ -48,10 +48,14 @@ def commit(
     scored = list({at for scores, _ in tables for at in scores})
     if not scored:
         return None
-    plan = min(scored, key=lambda at: (-worth([at]), tie_order(Step(at))))
+
+    def best_on_average(locks: list[Placement]) -> Placement:
+        return min(locks, key=lambda at: (-worth([at]), tie_order(Step(at))))
+
+    plan = best_on_average(scored)
 
     def rank(opening: Opening) -> tuple[int, ...]:
-        """Of options that are worth as much, the one nearest to the first plan wins."""
+        """Of options that are worth as much, the one nearest to the best single lock wins."""
         at = reach.options[opening].at
         return abs(at.x - plan.x) + (at.rotation != plan.rotation), at.x, at.rotation
 
@@ -62,4 +66,6 @@ def commit(
         if worths[opening] == most:
             break
     best = max(worths, key=worths.__getitem__)
-    return Commitment(best, Step(plan)) if worths[best] >= worth([plan]) else None
+    if worths[best] < worth([plan]):
+        return None
+    return Commitment(best, Step(best_on_average(reach.locks_of(best, settings.straight))))

@@ -28,7 +28,7 @@ class Commitment(NamedTuple):
     """The opening that hands make before they may use the next piece."""
 
     opening: Opening
-    first_plan: Step  # the lock that scores best on average, while that piece is unknown
+    first_plan: Step  # of that option's locks, the best on average while that piece is unknown
 
 
 class SearchBackend(Protocol):

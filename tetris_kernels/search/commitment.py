@@ -7,9 +7,17 @@ from tetris_kernels.jit.simd import reals, store
 from tetris_kernels.movegen.constants import HAS_FRAMES
 from tetris_kernels.movegen.encoding import QUEUE_BITS, front_of
 from tetris_kernels.movegen.moves import spawn
+from tetris_kernels.movegen.position import MoveList
 from tetris_kernels.movegen.taps import trace_move
 from tetris_kernels.search.buffers import Search
-from tetris_kernels.search.choices import BLIND, choose_option, trace_options, weigh_next_pieces
+from tetris_kernels.search.choices import (
+    BLIND,
+    Choices,
+    choose_option,
+    mean_worth,
+    trace_options,
+    weigh_next_pieces,
+)
 from tetris_kernels.search.choose import choose_move
 from tetris_kernels.search.forecast import deepen_node, open_node, set_situation
 
@@ -38,6 +46,21 @@ def _rate_by_weights(search: Search, lines: int, hole_streak: int) -> None:
             choices.worths[lock, guess - 1] = search.root.plan_scores[lock]
     position.queue, position.bag = piece, bag
     search.depth, search.root.explaining = depth, explaining
+
+
+@inline
+def _first_plan(choices: Choices, locks: MoveList) -> int:
+    """Of the chosen option's locks, the one that is best on average."""
+    plan = 0
+    best = 0.0
+    for lock in range(locks.count):
+        if (choices.reached_by[lock] >> choices.option) & 1:
+            move = int(locks.moves[lock])
+            worth = mean_worth(choices, lock)
+            if not plan or worth > best or (worth == best and move < plan):
+                plan = move
+                best = worth
+    return plan
 
 
 @kernel
@@ -76,7 +99,7 @@ def commit(search: Search, lines: int, hole_streak: int) -> int:
     position.start = taps.options.moves[choices.option]
     position.frame = taps.option_frames[choices.option]
     position.reaction = 0
-    return int(ply.legal.moves[choices.first_plan])
+    return _first_plan(choices, ply.legal)
 
 
 @inline
