@@ -1,6 +1,6 @@
-"""The dialogs for a new game, the high scores and hosting a bot. None blocks the event loop."""
+"""The dialogs for a new game, the high scores and hosting a bot."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +8,6 @@ from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QDialog,
     QGridLayout,
     QHeaderView,
     QLabel,
@@ -17,7 +16,6 @@ from PyQt5.QtWidgets import (
     QWidget,
 )
 
-from tetris_core.errors import TetrisError
 from tetris_core.rules import FIXED_BY_FRAMES, FRAME_OPTIONS, HANDS_OPTIONS, OPTIONS, Rules, make_rules
 from tetris_core.rules.modes import MODES
 from tetris_core.rules.options import MAX_PREVIEWS
@@ -29,49 +27,9 @@ from tetris_ui.app.seeds import parse_seed
 from tetris_ui.board.scene import clock_text
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.input.shortcuts import run_missed_shortcut
 from tetris_ui.panels.choices import category_titles, mode_titles, rule_set_note, rule_set_titles
+from tetris_ui.panels.dialog import Dialog
 from tetris_ui.profile.scores import SHORT_LABELS, option_label, rules_text
-
-_LEAST_WIDTH = 348
-
-
-class Dialog(QDialog):
-    """A dialog that stays open, and says why, if `apply` refuses what was entered."""
-
-    def __init__(self, context: AppContext, title: str) -> None:
-        super().__init__(context.window)
-        self.context = context
-        self.problem = widgets.label(style="warning", wrap=True)
-        self.setWindowTitle(title)
-        self.finished.connect(self.deleteLater)
-        self.problem.hide()
-
-    def lay_out(self, *parts: widgets.Part, accept: str = "", beside: Sequence[QWidget] = ()) -> None:
-        """`beside` are more buttons, at the left of the last row."""
-        self.ok = widgets.button(accept or tr("Close"), self.accept, style="primary")
-        self.ok.setDefault(True)
-        buttons = [widgets.button(tr("Cancel"), self.reject)] if accept else []
-        layout = widgets.down(
-            *parts, self.problem, widgets.across(*beside, None, *buttons, self.ok), margin=16, spacing=10
-        )
-        layout.addStrut(_LEAST_WIDTH)  # a minimum width of the dialog's own would overrule the layout's
-        self.setLayout(layout)
-
-    def apply(self) -> None:
-        """Act on what was entered."""
-
-    def keyPressEvent(self, event: Any) -> None:
-        if not run_missed_shortcut(self, event):
-            super().keyPressEvent(event)
-
-    def accept(self) -> None:
-        try:
-            self.apply()
-        except TetrisError as error:
-            widgets.tell(self.problem, str(error))
-        else:
-            super().accept()
 
 
 class NewGameDialog(Dialog):

@@ -9,12 +9,12 @@ from tetris_core.translation import tr, translatable
 from tetris_lab.formats.gif import USUAL_SPEED, GifRequest, clip_of
 from tetris_lab.replay.record import Replay
 from tetris_play.agents.config import AgentConfig
-from tetris_ui.app.dialogs import Dialog
 from tetris_ui.app.views import REVIEW, Views
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.jobs.kernel_loader import suited_to_rules
 from tetris_ui.jobs.worker import default_player
+from tetris_ui.panels.dialog import Dialog
 
 _GIFS = translatable("Animations (*.gif)")
 _USUAL_PIECES = 20

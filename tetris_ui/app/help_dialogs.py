@@ -16,12 +16,12 @@ from PyQt5.QtWidgets import QAction, QTextBrowser
 from tetris_core.errors import InputError
 from tetris_core.system.files import read_text
 from tetris_core.translation import tr, tr_count
-from tetris_ui.app.dialogs import Dialog
 from tetris_ui.app.help_pages import how_it_works_page, keys_page
 from tetris_ui.app.log_file import log_path
 from tetris_ui.app.window_geometry import fitted
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
+from tetris_ui.panels.dialog import Dialog
 
 
 class _PageDialog(Dialog):

@@ -11,10 +11,10 @@ from tetris_core.resources import resource
 from tetris_core.strategy.reading import is_player_file
 from tetris_core.system.files import write_atomically
 from tetris_core.translation import tr
-from tetris_ui.app.dialogs import Dialog
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.file_dialogs import PROGRAMS
+from tetris_ui.panels.dialog import Dialog
 from tetris_ui.panels.strategy_panel import choose_strategy
 
 _LINUX_EDITORS = ("gnome-text-editor", "gedit", "kate", "kwrite", "xed", "mousepad", "pluma", "code")

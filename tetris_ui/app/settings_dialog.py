@@ -5,10 +5,11 @@ from dataclasses import replace
 from tetris_core.errors import InputError
 from tetris_core.translation import tr
 from tetris_ui.app.controls_page import ControlsPage
-from tetris_ui.app.dialogs import Dialog, value_of
+from tetris_ui.app.dialogs import value_of
 from tetris_ui.common import widgets
 from tetris_ui.common.theme import THEMES
 from tetris_ui.context.app_context import AppContext
+from tetris_ui.panels.dialog import Dialog
 from tetris_ui.sound.speaker import FULL_VOLUME
 
 _ONE_FIELD_EACH = (
