@@ -3,6 +3,7 @@
 from tetris_lab.replay.writing import replay_text
 from tetris_ui.profile import game_record, match_record
 from tetris_ui.profile.disk import Disk, Report
+from tetris_ui.profile.drawn_puzzles import DrawnPuzzles
 from tetris_ui.profile.drill_results import DrillResults
 from tetris_ui.profile.edited_position import PositionFile
 from tetris_ui.profile.game_record import GameRecord
@@ -29,6 +30,7 @@ class UserData:
         self.history = History(self.disk, self.scores)
         self.versus = VersusRecord(self.disk)
         self.position = PositionFile(self.disk)
+        self.drawn_puzzles = DrawnPuzzles(self.disk)
         self.mistakes = Mistakes(self.disk)
         self.drills = DrillResults(self.disk)
         self.lab_runs = LabRuns(self.disk, data_folder() / "runs")

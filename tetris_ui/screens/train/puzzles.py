@@ -13,6 +13,7 @@ from tetris_ui.panels.key_row import KeyRow
 from tetris_ui.profile.drill_results import CLEAR_RUN, MISTAKES
 from tetris_ui.screens.train.clear_run import ClearRun
 from tetris_ui.screens.train.page import DrillPage
+from tetris_ui.screens.train.puzzles_drawn import DRAWN, DrawnPuzzlesPart
 from tetris_ui.screens.train.puzzles_made import MadePuzzles
 from tetris_ui.screens.train.puzzles_own import OwnPuzzles
 
@@ -23,7 +24,9 @@ class PuzzlesPage(DrillPage[Drill]):
         self.made = MadePuzzles(context)
         self.run = ClearRun(context)
         self.own = OwnPuzzles(context)
-        self._parts: dict[str, DrillPage[Any]] = {CLEAR_RUN: self.run, MISTAKES: self.own}  # and `made`
+        self.drawn = DrawnPuzzlesPart(context)
+        # All but `made`, which has several kinds.
+        self._parts: dict[str, DrillPage[Any]] = {CLEAR_RUN: self.run, MISTAKES: self.own, DRAWN: self.drawn}
         titles = {name: tr(kind.title) for name, kind in KINDS.items()}
         titles |= {name: part.title() for name, part in self._parts.items()}
         self.kinds = widgets.choice(tr("Kind of puzzle"), titles)
@@ -52,7 +55,13 @@ class PuzzlesPage(DrillPage[Drill]):
             self.own.look_for_mistakes()
         elif self.part is self.made:
             self.made.choose(kind)
+        elif self.part is self.drawn:
+            self.drawn.choose(self.drawn.choice.currentData())
         self.changed.emit()
+
+    def show_drawn(self, name: str) -> None:
+        self.choose(DRAWN)
+        self.drawn.choose(name)
 
     def refresh(self) -> None:
         self.part.refresh()
