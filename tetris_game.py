@@ -75,6 +75,8 @@ class TetrisGame(QMainWindow):
             self.views.versus().offer(chosen.name if rules else None, chosen.own_options(), seed)
         elif not asked and self.context.user_data.match_was_on_show():
             self.views.versus()
+        elif not asked:
+            self.game.hand_over_practice()
         QTimer.singleShot(50, self._prepare_kernels)  # once the window has been drawn
 
     @property
@@ -149,6 +151,8 @@ def main(arguments: list[str] | None = None) -> None:
         window.views.versus().challenge(flags.opponent, flags.ai, own_ai)
     elif flags.ai:
         window.context.watching_asked.emit()
+    else:
+        window.game.hand_over_practice()
     if warnings:
         window.context.notice.warn("\n".join(warnings))
     if flags.file:

@@ -133,12 +133,11 @@ def boards():
         position = window.views.position()
         text = "a remark\n" * (MEGABYTE // 10) + "####..####\n"
         measure("board text of 1 MB, pasted", window, pasting(text, position.paste))
-        position.show_position(BoardSetup(), position.form.rules)
-        measure(
-            "queue of 4,096 pieces", window, lambda: position.queue.setText(("IOTSZJL" * 600)[:MAX_QUEUE])
-        )
+        position.show_position(BoardSetup(), position.position.rules)
+        queue = ("IOTSZJL" * 600)[:MAX_QUEUE]
+        measure("queue of 4,096 pieces", window, lambda: position.queue.typed.emit(queue, False))
         solutions = position.clears.solutions
-        position.queue.setText("IOTSZJLIOTS")
+        position.queue.typed.emit("IOTSZJLIOTS", False)
         measure(
             "all the perfect clears of 11 pieces",
             window,

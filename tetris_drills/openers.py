@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from tetris_core.game import bitboard
 from tetris_core.game.events import Lock
 from tetris_core.game.movement import Placement, Step
+from tetris_core.game.state import GameState
 from tetris_core.plain.perfect_clears import tiles_of
 from tetris_core.rules import Rules
 from tetris_core.rules.pieces import Cells, Piece, queue_text
@@ -152,6 +153,10 @@ class OpenerDrill(Drill):
     def redeal(self, queue: Queue) -> None:
         """Change the pieces that are to come. Going back to an earlier lock brings the old ones back."""
         self.model.state.queue = self._states[-1].queue = queue
+
+    def state_to_play_on(self) -> GameState:
+        """The game as it stands. The bags that follow those of the exercise are new each time."""
+        return self.model.state.copy(piece_rng=self._new_seed())
 
     def stop_waiting(self) -> None:
         """Do without the search's answer. A piece that it was to judge is taken back."""

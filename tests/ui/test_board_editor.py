@@ -12,20 +12,19 @@ def test_a_position_is_painted_pasted_analysed_copied_and_played(user, qtbot, tm
     window = user.open()
     view, clipboard = window.views.position(), QApplication.clipboard()
     qtbot.mouseClick(view.board, Qt.LeftButton, pos=view.board.centre_of(2, 0))
-    user.press("Up Up Space")
+    user.press("P Up Space P")
     assert board_rows(bytes(view.board.cells)) == ["#.........", "..#......."]
     clipboard.setText(TSD)
     user.press("V", Qt.ControlModifier)
     user.wait(lambda: view.why.decision and any(each.spin for each in view.why.decision.candidates))
-    view.copy_fumen()
-    view.queue.setText("X")
-    view.analyse()
+    view.tools.copy_fumen()
+    view.play.edit(view.position.with_queue("X"))
     assert "'X'" in view.why.reason.text()
     view.paste()
     window.context.files.ask_to_save_picture(view.board.picture())
     user.choose_file(tmp_path / "b.png")
     assert QImage(str(tmp_path / "b.png")).width() == 352
-    user.click(view.play)
+    view.tools.items["game"].trigger()
     assert window.model.to_text() == TSD
     assert window.model.active.piece.name == "T"
     assert window.model.previews[0].name == "I"

@@ -16,9 +16,9 @@ from tetris_ui.profile.settings import Settings
 OPENER = "###.....##\n###....###\n###...####\n###....###"  # IJOZIL clears it in four pieces
 
 
-def offered(user):
+def offered(user, mode="practice"):
     window = user.open("modern", 1)
-    window.context.game_offered.emit(BoardData.from_text(OPENER, "IJOZIL", "modern", 1, mode="practice"))
+    window.context.game_offered.emit(BoardData.from_text(OPENER, "IJOZIL", "modern", 1, mode=mode))
     return window
 
 
@@ -88,7 +88,7 @@ def test_splits_are_set_against_the_best_race(user):
 
 
 def test_finesse_follows_undo_and_restart_goes_back_to_the_position_even_after_closing(user):
-    window = offered(user)
+    window = offered(user, "sprint")
     start = window.model.state.copy()
     user.press("Left Right Space Left Right Space")
     assert figures(window)["Extra keys"] == "4"

@@ -86,7 +86,7 @@ def test_a_new_piece_and_the_stack_are_in_view_however_high_they_are(rows, qtbot
         assert colour_at(board, x, y) not in (QColor(board.theme.window), QColor(board.theme.well))
 
 
-def test_a_surge_is_set_in_the_editor_shown_at_the_meter_and_called_out_in_play(user):
+def test_a_surge_is_set_in_the_editor_shown_at_the_meter_and_called_out(user):
     window = user.open("tetrio", 1)
     view = window.views.position()
     view.show_position(BoardSetup(bytes(Well.from_rows("###...####").cells), parse_queue("TI")), TETRIO)
@@ -94,8 +94,7 @@ def test_a_surge_is_set_in_the_editor_shown_at_the_meter_and_called_out_in_play(
     user.wait(lambda: view.why.decision and view.why.decision.snapshot.surge == 6)
     window.close()
     window = user.open("tetrio", 1)
-    user.click(window.views.position().play)
-    board = window.play.board
+    board = window.views.position().board
     assert board.scene.chain == Chain(6, 6)
     lit = [y for y in range(20) if colour_at(board, 9.86, y) == QColor(board.theme.accent)]
     assert lit == list(range(14, 20))
@@ -111,9 +110,8 @@ def test_the_editor_keeps_the_well_and_the_clutch_of_a_stack_that_stands_above_i
     model = under_a_tower(23)
     view = window.views.position()
     view.show_from_game(GamePosition(model.state, model.snapshot(), window.context.settings.player))
-    user.click(view.play)
-    assert window.model.height == 20
-    assert window.model.active == model.active
+    assert view.board.scene.rules.height == 20
+    assert view.board.scene.active == model.active
 
 
 def test_attack_is_played_by_the_strategy_that_was_made_for_the_rules(user):

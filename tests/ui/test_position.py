@@ -54,7 +54,7 @@ def test_pages_are_stepped_through_with_their_comments_and_a_game_goes_on_to_rev
     assert view.board.scene.cells == EMPTY
 
     paste(user, TWO_MOVES)
-    assert view.board.scene.ghost == decode_fumen(TWO_MOVES)[0].placement
+    assert view.board.scene.marks[-1].cells == decode_fumen(TWO_MOVES)[0].placement.cells
     user.click(view.pages.review)
     assert window.views.currentIndex() == REVIEW
     user.wait(lambda: window.views.review().replay)
@@ -74,7 +74,7 @@ def test_the_adviser_is_named_and_changed_and_can_follow_a_perfect_clear(user):
     assert [mark.look for mark in marks] == [Look.BEST, *[Look.PLANNED] * 3]
     holes = {(x, y) for x in range(10) for y in range(4) if not view.board.cells[10 * y + x]}
     assert {cell for mark in marks for cell in mark.cells} == holes
-    view.copy_text()  # its notice needs room too
+    view.tools.copy_text()  # its notice needs room too
     QApplication.processEvents()
     assert user.window.minimumSizeHint().height() <= 650
     type_in(user, view.queue, "OOOOO")
@@ -193,9 +193,11 @@ def test_a_page_is_shown_with_its_full_rows_and_without_an_earlier_hold(user):
     assert scene.hold is None
     assert scene.marks == ()
     assert "2 full rows clear before play" in view.full_rows.text()
-    user.click(view.play)
-    assert user.window.game.model.cells == left
-    user.click(user.window.views.position().clear_rows)
+    user.press("Left")
+    assert view.board.scene.cells == left
+    user.press("Z", Qt.ControlModifier)
+    assert view.board.scene.cells == drawn
+    user.click(view.clear_rows)
     user.wait(lambda: view.why.decision)
     assert view.board.scene.cells == left
     assert not view.full_rows.isVisible()
@@ -244,20 +246,20 @@ def test_a_position_of_another_width_is_pasted_analysed_stored_and_played(user, 
     user.wait(lambda: view.why.decision)
     assert view.why.decision.snapshot.rules.width == width
     assert view.why.decision.best.moves[0].cleared_rows == (0,)
-    view.copy_text()
+    view.tools.copy_text()
     assert QApplication.clipboard().text() == f"{row}\n"
     user.window.close()
     view = user.open().views.position()
-    user.click(view.play)
-    assert user.window.model.rules.width == width
-    assert board_rows(user.window.model.cells) == [row]
+    assert board_rows(view.board.cells) == [row]
+    user.press("Right " * width + "Space")
+    assert view.position.state.lines == 1
 
 
 def test_what_needs_ten_columns_says_so_and_a_fumen_brings_them(user):
     window = user.open()
     window.context.change_settings(rules=make_rules("modern", width=6))
     view = window.views.position()
-    view.copy_fumen()
+    view.tools.copy_fumen()
     assert "10 columns" in user.notice
     view.tabs.setCurrentWidget(view.clears)
     assert "10 columns" in view.clears.solutions.status.text()
@@ -277,7 +279,7 @@ def test_columns_that_were_cut_off_come_back_by_undo_even_in_a_later_run(user):
     assert board_rows(view.board.cells) == [row[:6] for row in rows]
     user.window.close()
     view = user.open().views.position()
-    view.undo()
+    view.play.undo()
     assert board_rows(view.board.cells) == rows
     assert view.form.columns.value() == 10
 
@@ -313,14 +315,14 @@ def test_a_stackrabbit_request_is_an_nes_position_that_is_edited_copied_and_kept
     seen = view.why.decision.snapshot
     assert (seen.level, seen.lines, seen.rules.tap_hz, seen.rules.reaction_frames) == (19, 135, 15, 12)
     assert "with an I next" in view.why.adjustment.text()
-    assert [box.isVisible() for box in (nes.level, view.form.hold, view.tabs.tabBar())] == [
+    assert [box.isVisible() for box in (nes.level, view.board.hold, view.tabs.tabBar())] == [
         True,
         False,
         False,
     ]
     pieces = [line.partition(" next")[0] for line in view.advice.adjustments.text().splitlines()[1:]]
     assert sorted(" ".join(pieces).split()) == sorted("IOTSZJL")
-    user.click(view.digits)
+    view.tools.items["digits"].trigger()
     assert QApplication.clipboard().text() == DIGITS
 
     nes.lines.setValue(230)
@@ -333,9 +335,9 @@ def test_a_stackrabbit_request_is_an_nes_position_that_is_edited_copied_and_kept
     stored = window.context.user_data.position.load()[-1]
     assert (stored.rules, stored.lines, stored.options) == ("nes", 230, {"tap_hz": 15, "reaction_frames": 12})
     for _ in range(3):
-        view.undo()
+        view.play.undo()
     assert not nes.level.isVisible()
-    assert view.form.hold.isVisible()
+    assert view.board.hold.isVisible()
 
 
 def test_choosing_nes_makes_the_board_ten_wide(user):
@@ -351,7 +353,7 @@ def test_the_search_of_an_nes_position_is_in_whole_points_and_it_can_be_played_o
     window = user.open()
     view = window.views.position()
     paste(user, REQUEST)
-    user.wait(lambda: view.why.decision and view.why.decision.best.is_forecast)
+    user.wait(lambda: view.why.decision and view.why.decision.final and view.why.decision.best.is_forecast)
     best, second, *_ = view.why.decision.candidates
     assert f"−{best.score - second.score:,.0f} · " in view.why.table.row_text(1)
     user.click(view.why.open_search)
@@ -363,6 +365,6 @@ def test_the_search_of_an_nes_position_is_in_whole_points_and_it_can_be_played_o
     search.explorer.set_open(node, True)
     user.wait(lambda: node.children)
     assert node.children[0].move.is_forecast
-    user.click(window.views.position().play)
+    window.views.position().tools.items["game"].trigger()
     user.wait(lambda: window.model.rules.name == "nes")
     assert (window.model.lines, window.model.level, window.model.rules.tap_hz) == (135, 19, 15)

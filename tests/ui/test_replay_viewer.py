@@ -42,10 +42,11 @@ def test_a_dropped_replay_plays_steps_seeks_and_can_be_taken_over(user, qtbot):
     assert viewer.rival.scene.cells == view.review.rival.game_at(viewer.index).cells
     view.exports.copy_fumen()
     assert len(decode_fumen(QApplication.clipboard().text())) == 40
-    user.click(view.take_over)
-    assert window.model.previews == expected.previews
+    user.click(view.panel.edit)
+    model = window.views.position().play.sandbox.model
+    assert model.previews == expected.previews
     user.press("Space")
-    assert window.model.pieces == expected.pieces + 1
+    assert model.pieces == expected.pieces + 1
     assert replay_text(view.replay) == before
 
 
@@ -92,7 +93,8 @@ def test_a_pasted_round_plays_by_its_clock_and_is_taken_over_with_its_pending_ga
     user.click(viewer.play)
     viewer.timeline.setValue(1)
     assert viewer.board.scene.pending.waiting == 3
-    user.click(view.take_over)
+    user.click(view.panel.edit)
+    window.views.position().tools.items["game"].trigger()
     assert window.model.rules.name == "tetrio"
     assert window.model.state.pending == view.replay.moves[1].received
     assert window.model.previews == view.replay.game_at(1).previews
@@ -118,7 +120,7 @@ def test_the_editor_counts_what_the_judge_did_and_plays_on_with_the_rounds_garba
     assert editor.why.decision.snapshot.incoming == 0
     assert left_out in editor.advice.circumstances.text()
     assert editor.board.scene.pending.rows == 3
-    user.click(editor.play)
+    editor.tools.items["game"].trigger()
     real = view.replay.game_at_lock(1)
     assert window.model.state.pending == real.state.pending
     window.game.restart()

@@ -41,7 +41,7 @@ def drag(user, overlay, box):
 
 
 def board_in(view):
-    return np.reshape(view.board.cells, (-1, 10))[:20].tolist()
+    return np.reshape(list(view.board.cells), (-1, 10))[:20].tolist()
 
 
 def test_a_pasted_picture_is_corrected_used_and_undone(user):
@@ -59,7 +59,7 @@ def test_a_pasted_picture_is_corrected_used_and_undone(user):
     assert shot.board[0, 0]
     shot.board[0, :2] = 0, Piece.T
     assert board_in(view) == shot.board.tolist()
-    view.undo()
+    view.play.undo()
     assert board_rows(view.board.cells) == ROWS
 
 

@@ -218,9 +218,9 @@ def test_the_editor_restores_its_last_position_and_keeps_the_next(user, user_fol
     view = window.views.position()
     assert board_rows(view.board.cells) == ["TT........", "##########"]
     assert view.queue.text() == "SZ?"
-    assert view.form.hold.currentText() == "L"
-    assert view.form.rules.height == 12
-    user.press("Space")
+    assert view.board.hold.text() == "L"
+    assert view.form.rows.value() == 12
+    user.press("P Space")
     window.close()
     expected = json.loads((SAMPLES / "format-1" / "position.json").read_text())
     expected["board"][1] = ".#########"

@@ -359,7 +359,9 @@ def test_a_round_opens_in_review_from_either_seat(user):
     assert viewer.board.scene.cells == cells[1]
     user.press("Home")
     user.click(review.more)
-    user.click(review.take_over)
+    user.click(review.panel.edit)
+    user.window.views.position().tools.items["game"].trigger()
+    assert user.window.play.isVisible()
     assert not user.window.model.rules.game_mode.has_opponent
 
 

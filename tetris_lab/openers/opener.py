@@ -16,6 +16,10 @@ from tetris_core.rules.pieces import STANDARD_WIDTH, Cells, Piece
 _MIRROR_PIECES = {Piece.S: Piece.Z, Piece.Z: Piece.S, Piece.J: Piece.L, Piece.L: Piece.J}
 
 
+def mirror_piece(piece: Piece) -> Piece:
+    return _MIRROR_PIECES.get(piece, piece)
+
+
 class Target(NamedTuple):
     """One piece of the drawing."""
 
@@ -26,7 +30,7 @@ class Target(NamedTuple):
 
     def mirrored(self) -> "Target":
         return self._replace(
-            piece=_MIRROR_PIECES.get(self.piece, self.piece),
+            piece=mirror_piece(self.piece),
             cells=tuple(sorted((STANDARD_WIDTH - 1 - x, y) for x, y in self.cells)),
         )
 

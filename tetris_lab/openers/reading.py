@@ -49,7 +49,8 @@ def bundled_openers() -> Mapping[str, Opener]:
 
 def read_opener(text: str, name: str) -> Opener:
     """Read an opener file if the name says so, and a fumen if not."""
-    return parse_opener(text, name) if name.lower().endswith(".toml") else opener_from_fumen(text, name)
+    is_file = name.lower().endswith(".toml") and not text.startswith("v115@")  # a drawing may have any name
+    return parse_opener(text, name) if is_file else opener_from_fumen(text, name)
 
 
 def parse_opener(text: str, origin: str) -> Opener:

@@ -74,7 +74,7 @@ class FileOpener:
         if isinstance(content, Replay):
             self._views.review().opening.take(content, source)
         elif isinstance(content, OwnOpener):
-            self._views.train().show_page("openers").add(content)
+            self._views.show_in_train(content)
         elif isinstance(content, Strategy):
             choose_strategy(self._context, content)
             player = self._context.settings.player

@@ -8,13 +8,13 @@ from PyQt5.QtGui import QImage, QKeyEvent
 from PyQt5.QtWidgets import QApplication, QTabWidget, QWidget
 
 from tetris_core.translation import tr, translatable
-from tetris_lab.formats.convert import position_of
+from tetris_drills.drawn_puzzles import DrawnPuzzle
 from tetris_lab.replay.record import Replay
 from tetris_model import BoardData
 from tetris_play.agents.config import AgentConfig
-from tetris_play.versus_round import solo_rules
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
+from tetris_ui.context.inputs import OwnOpener
 from tetris_ui.context.subjects import GamePosition, SearchSubject
 from tetris_ui.input.buttons import ButtonEvent
 from tetris_ui.live.game import LiveGame
@@ -46,7 +46,7 @@ class Views(QTabWidget):
         self._context = context
         self._game = game
         self._built: dict[int, Any] = {}
-        self._last_game = PLAY  # or VERSUS: the one that was last on show
+        self._last_game = PLAY  # or VERSUS: the one that was last on show; or POSITION, once it is played
         self.play = PlayView(context, game)
         widgets.tabs(tr("Views"), self)
         self.addTab(self.play, tr(TITLES[PLAY]))
@@ -56,6 +56,9 @@ class Views(QTabWidget):
         game.attention_asked.connect(lambda: self.go_to(PLAY))
         context.gamepad.moved.connect(self._handle_button)
         context.gamepad.plugged.connect(self._follow_plug)
+        game.practice_offered.connect(lambda replay, now: self.position().take_over(replay, now))
+        context.practice_asked.connect(lambda state: self.position().show_state(state, context.settings.hint))
+        context.drawing_saved.connect(self.show_in_train)
         context.search_asked.connect(self.open_search)
         self.play.ending.review.clicked.connect(self.review_live_game)
 
@@ -81,12 +84,20 @@ class Views(QTabWidget):
         """Show the tree of a subject, or else of the live game."""
         self.search().show_subject(subject)
 
+    def show_in_train(self, own: OwnOpener | DrawnPuzzle) -> None:
+        if isinstance(own, OwnOpener):
+            self.train().show_page("openers").add(own)
+        else:
+            self.train().show_page("puzzles").show_drawn(own.name)
+
     def review_live_game(self) -> None:
         replay = self.live_replay()
         self.review().show_live_game(replay)
 
     def live_replay(self) -> Replay:
-        """The replay of the game that was last on show: Play's, or the round of a match."""
+        """The replay of the game that was last on show: Play's, a match's round, or Position's moves."""
+        if self._last_game == POSITION and (played := self._built[POSITION].play.sandbox.replay()).moves:
+            return cast(Replay, played)
         view = self._match_view()
         return view.versus.replay() if view else self._game.record.replay()
 
@@ -121,18 +132,22 @@ class Views(QTabWidget):
             self.versus().versus.rematch()
         elif self.currentIndex() == TRAIN:
             self.train().retry()
+        elif self.currentIndex() == POSITION:
+            self.position().play.restart()
         else:
             self._if_game_on_show(self._game.restart)
 
     def undo(self) -> None:
-        if self.currentIndex() in (TRAIN, POSITION):
-            self._built[self.currentIndex()].undo()
+        if self.currentIndex() == TRAIN:
+            self._built[TRAIN].undo()
+        elif self.currentIndex() == POSITION:
+            self.position().play.undo()
         else:
             self._rewind(self._game.undo)
 
     def redo(self) -> None:
         if self.currentIndex() == POSITION:
-            self.position().redo()
+            self.position().play.redo()
         else:
             self._rewind(self._game.redo)
 
@@ -142,6 +157,8 @@ class Views(QTabWidget):
             self._built[VERSUS].keyboard.handle(event)
         elif self.currentIndex() == TRAIN:
             self._built[TRAIN].handle_key(event)
+        elif self.currentIndex() == POSITION:
+            self._built[POSITION].play.handle_key(event)
         elif self.currentIndex() == PLAY or event.type() == QEvent.Type.KeyRelease:
             self.play.keyboard.handle(event)
 
@@ -156,7 +173,7 @@ class Views(QTabWidget):
         """Open the position on show in the editor. That shows the best move, so it counts as a hint."""
         if self.currentIndex() == TRAIN and (drill := self.train().drill):
             drill.count_outcome(False)
-            self.position().show_position(position_of(drill.model), drill.model.rules)
+            self.position().show_state(drill.model.state, hint=True)
         elif self.currentIndex() == REVIEW:
             self.review().panel.edit.click()
         elif self.currentIndex() == VERSUS and (view := self._match_view()):
@@ -219,16 +236,14 @@ class Views(QTabWidget):
 
     def _edit(self, model: BoardData, adviser: AgentConfig | None) -> None:
         """Open a game's position in the editor. `adviser` gives its hints, unless the user's own AI does."""
-        if model.incoming:  # only a game's position brings its pending garbage
-            adviser = adviser or self._context.settings.player
         if adviser and not model.ending:
             seen = model.state.snapshot()._replace(hold_spent=False)
             self.position().show_from_game(GamePosition(model.state.copy(), seen, adviser))
         else:
-            chain = model.state.back_to_back
-            self.position().show_position(
-                position_of(model), solo_rules(model.rules), None, chain, model.lines
-            )
+            self.position().show_state(model.state, hint=True)
+
+    def _note_practice(self) -> None:
+        self._last_game = POSITION
 
     def _start_race(self, mode: str) -> None:
         self._game.let_ai_play(False)
@@ -267,7 +282,9 @@ class Views(QTabWidget):
         if index == POSITION:
             from tetris_ui.screens.position.view import PositionView
 
-            return PositionView(self._context)
+            position = PositionView(self._context)
+            position.play.seat.locked.connect(self._note_practice)
+            return position
         if index == SEARCH:
             from tetris_ui.screens.search.view import SearchView
 

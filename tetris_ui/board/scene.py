@@ -86,6 +86,7 @@ class Scene(NamedTuple):
     lost: bool = False  # the stack is then grey
     chain: Chain = Chain()
     das: int | None = None  # the frames of charge, while a person plays a game of frames
+    is_editable: bool = False  # the box of previews is then there to click on, even if it is empty
 
     @property
     def width(self) -> int:

@@ -51,7 +51,7 @@ def parts_of(grid: CellGrid, scene: Scene, well_only: bool) -> Iterator[Part]:
         box = grid.box(right, _incoming_y(scene), SIDE, _COUNT_HEIGHT)
         yield Part(box, attrgetter("pending"), _paint_incoming)
     if scene.rules.rule_set.has_hold:
-        yield Part(_hold_box(grid, scene), attrgetter("hold", "hold_spent", "advise_hold"), _paint_hold)
+        yield Part(hold_box(grid, scene), attrgetter("hold", "hold_spent", "advise_hold"), _paint_hold)
     if scene.rules.rule_set.frames:  # which has no hold
         yield Part(_das_box(grid, scene), attrgetter("das"), _paint_das)
     height = _PREVIEW_HEIGHT * len(scene.previews)
@@ -97,8 +97,13 @@ def side_rows(scene: Scene) -> float:
     return _top(scene) + 0.4 + (_COUNT_HEIGHT if counts_chains(scene.rules) else 0)
 
 
-def _hold_box(grid: CellGrid, scene: Scene) -> QRectF:
+def hold_box(grid: CellGrid, scene: Scene) -> QRectF:
     return grid.box(_LEFT_X, _top(scene) - _HOLD_HEIGHT, SIDE, _HOLD_HEIGHT)
+
+
+def previews_box(grid: CellGrid, scene: Scene) -> QRectF:
+    height = 1.3 + _PREVIEW_HEIGHT * len(scene.previews)
+    return grid.box(_right_x(scene), _top(scene) - height, SIDE, height)
 
 
 def _das_box(grid: CellGrid, scene: Scene) -> QRectF:
@@ -126,10 +131,9 @@ def paint_fixtures(brush: Brush, scene: Scene) -> None:
     top = _top(scene)
     muted = colour(theme.muted)
     if scene.rules.rule_set.has_hold:
-        brush.plate(_hold_box(brush, scene), colour(theme.panel))
-    if scene.previews:
-        height = 1.3 + _PREVIEW_HEIGHT * len(scene.previews)
-        brush.plate(brush.box(_right_x(scene), top - height, SIDE, height), colour(theme.panel))
+        brush.plate(hold_box(brush, scene), colour(theme.panel))
+    if scene.previews or scene.is_editable:
+        brush.plate(previews_box(brush, scene), colour(theme.panel))
         brush.text(brush.box(_right_x(scene), top - 1, SIDE, 0.9), tr("NEXT"), 0.42, muted)
     for row, (label, _) in enumerate(reversed(scene.figures)):
         box = brush.box(_LEFT_X, _FIGURE_HEIGHT * row + 0.85, SIDE, 0.5)

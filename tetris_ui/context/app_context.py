@@ -36,11 +36,13 @@ class AppContext(QObject):
     player_changed = pyqtSignal()
     play_rules_changed = pyqtSignal()
     half_turns_chosen = pyqtSignal(bool)  # in the settings, as opposed to a new game's rules
-    game_offered = pyqtSignal(object)  # a BoardData to play on from
+    game_offered = pyqtSignal(object)  # a BoardData to play on from in Play
     watching_asked = pyqtSignal()
     gif_asked = pyqtSignal()  # of the game on show
     search_asked = pyqtSignal(object)  # a SearchSubject to open in Search; None is the live game
     position_asked = pyqtSignal(object)  # a GamePosition to open in the Position view
+    practice_asked = pyqtSignal(object)  # a GameState to play on from in the Position view
+    drawing_saved = pyqtSignal(object)  # an OwnOpener or a DrawnPuzzle, to show in Train
     review_asked = pyqtSignal(str, str)  # a game's text and where it came from, to open in the Review view
 
     def __init__(self, window: QWidget) -> None:

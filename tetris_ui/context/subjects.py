@@ -7,10 +7,8 @@ from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.state import GameState
 from tetris_core.rules import make_rules
-from tetris_core.rules.pieces import Piece
 from tetris_core.translation import join_phrases, tr, tr_count
 from tetris_lab.coach.review import Verdict, late_rows_text
-from tetris_lab.formats.convert import BoardSetup
 from tetris_play.agents.config import AgentConfig
 
 
@@ -32,10 +30,6 @@ class GamePosition(NamedTuple):
     judge: AgentConfig
 
     @property
-    def setup(self) -> BoardSetup:
-        return BoardSetup(self.state.cells, self.seen.queue, self.seen.hold)
-
-    @property
     def circumstances(self) -> str:
         """What counts for the judge, and cannot be seen on the board."""
         seen = self.seen
@@ -53,23 +47,25 @@ class GamePosition(NamedTuple):
         counted = tr("As in its game: {circumstances}", circumstances=join_phrases(parts))
         return "\n".join(filter(None, (counted, late_rows_text(self.state.incoming - seen.incoming))))
 
-    def played_on(self, edited: GameState, typed: tuple[Piece, ...]) -> GameState:
-        """The editor's game with this one's pending garbage, and its pieces unless the queue was edited."""
-        state = self.state
-        game = edited.copy(
-            active=None,
-            pending=state.pending,
-            attacks_received=state.attacks_received,
-            garbage_rows=min(state.garbage_rows, bitboard.stack_height(edited.well.stack)),
-            time_ms=state.time_ms,
-            lines=state.lines,
-            pieces=state.pieces,  # an opener cancels more
-            attack=state.attack,
-            sent=state.sent,
+    def played_to(self, state: GameState) -> "GamePosition | None":
+        """The game after moves in the sandbox, which has no goal. None once they have reached this one's."""
+        rules = self.seen.rules
+        seen = state.snapshot()._replace(
+            rules=rules, garbage_to_come=self.seen.garbage_to_come, multiplier=self.seen.multiplier
         )
-        if edited.rules.source != state.rules.source or typed != self.seen.queue:
-            return game
-        return game.copy(seed=state.seed, queue=state.queue, piece_rng=state.piece_rng, bag=state.bag)
+        if 0 < rules.line_goal <= seen.lines or (rules.game_mode.garbage_to_dig and not seen.garbage_rows):
+            return None
+        return self._replace(state=self.with_goal(state), seen=seen)
+
+    def with_goal(self, state: GameState) -> GameState:
+        """A state of the sandbox, back in this game's mode."""
+        own = self.state
+        return state.copy(
+            rules=make_rules(state.rules, mode=own.rules.mode),
+            garbage_to_come=own.garbage_to_come,
+            given_holes=own.given_holes,
+            given_refill=own.given_refill,
+        )
 
     def in_its_game(self, edited: Snapshot) -> Snapshot:
         """The editor's board, queue and hold, at this moment of the game."""
@@ -81,6 +77,7 @@ class GamePosition(NamedTuple):
             active=edited.active,
             queue=edited.queue,
             hold=edited.hold,
+            hold_spent=edited.hold_spent,
             back_to_back=edited.back_to_back,
             bag=seen.bag if edited.queue == seen.queue else edited.bag,
             garbage_rows=min(seen.garbage_rows, bitboard.stack_height(edited.stack)),

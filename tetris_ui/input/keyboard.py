@@ -54,7 +54,7 @@ class SeatKeyboard(QObject):
             if event.action == "pause":
                 self.commanded.emit(START)
                 return True
-        elif _is_typing():
+        elif is_typing():
             if event.key() in _ENDS_TYPING:
                 self._view.setFocus()
             return False
@@ -86,13 +86,13 @@ class SeatKeyboard(QObject):
 
     def _overrides_shortcut(self, event: QKeyEvent) -> bool:
         """Whether the key is one of the user's own, which come before the menus', even F1."""
-        is_own_key = self._view.isVisible() and not _is_typing() and self._action(event) is not None
+        is_own_key = self._view.isVisible() and not is_typing() and self._action(event) is not None
         return is_own_key or self._modifiers_are_game_keys(event)
 
     def _modifiers_are_game_keys(self, event: QKeyEvent) -> bool:
         """Whether a person steers, and has bound each held Ctrl or Alt, which then modifies nothing."""
         modifiers = held_modifiers(event)
-        if not modifiers or _is_typing():
+        if not modifiers or is_typing():
             return False
         steering = self._view.isVisible() and self._session.takes_keys(self.seat)
         return steering and all(is_bound(self.bindings, name) for name in modifiers)
@@ -135,5 +135,5 @@ def _is_any_key(event: QKeyEvent) -> bool:
     return (is_character or event.key() in _ENTER) and not (held_modifiers(event) or event.isAutoRepeat())
 
 
-def _is_typing() -> bool:
+def is_typing() -> bool:
     return isinstance(QApplication.focusWidget(), (QLineEdit, QAbstractSpinBox))

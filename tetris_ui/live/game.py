@@ -7,7 +7,7 @@ from PyQt5.QtCore import QObject, pyqtSignal
 
 from tetris_core.game.events import Ending, Lock
 from tetris_core.plain.perfect_clears import Solution
-from tetris_core.rules import Rules
+from tetris_core.rules import Rules, make_rules
 from tetris_core.translation import tr
 from tetris_model import BoardData
 from tetris_play.agents.config import AgentConfig
@@ -34,6 +34,9 @@ _CLEAR_MARK = "the mark of a perfect clear"  # in the place of an AI's name, as 
 class LiveGame(QObject):
     started_over = pyqtSignal()  # another game has begun, or a move has been taken back
     attention_asked = pyqtSignal()  # a game has begun, or is to be watched
+    practice_offered = pyqtSignal(
+        object, object
+    )  # a game of Practice, for Position: its Replay and its state
 
     def __init__(self, context: AppContext, model: BoardData | None, seed: int | None) -> None:
         """Play the model's game, or without one resume the game that was left unfinished."""
@@ -115,10 +118,21 @@ class LiveGame(QObject):
         return rules if self._half_turns is None else replace(rules, half_turns=self._half_turns)
 
     def new_game(self, rules: Rules, seed: int | None = None) -> None:
+        """Start a game. Practice starts in the Position view, and leaves the game here as it is."""
+        if rules.game_mode.has_undo:
+            self._offer_practice(GameRecord(BoardData(rules, seed)))
+            return
         self._seed = seed
         self._context.change_settings(rules=rules)
         self._begin(GameRecord(BoardData(rules, seed)), COUNTDOWN_MS)
         self.attention_asked.emit()
+
+    def hand_over_practice(self) -> None:
+        """If the game is one of Practice, move it to the Position view, and start a marathon here."""
+        record = self.record
+        if record.model.rules.game_mode.has_undo:
+            self.new_game(make_rules(self.next_rules, mode=Rules.mode))
+            self._offer_practice(record)
 
     def restart(self) -> None:
         self._begin(self._fresh_record(self._seed), RESTART_COUNTDOWN_MS)
@@ -275,6 +289,9 @@ class LiveGame(QObject):
         self.let_ai_play(False)
         self._begin(GameRecord.from_position(model))
         self.attention_asked.emit()
+
+    def _offer_practice(self, record: GameRecord) -> None:
+        self.practice_offered.emit(record.replay(), record.model.state)
 
     def _watch(self) -> None:
         if self.session.over:

@@ -1,4 +1,4 @@
-"""What the position editor shows, kept between runs."""
+"""What the Position view shows, kept between runs."""
 
 from typing import Annotated
 
@@ -10,6 +10,7 @@ from tetris_core.rules.options import MAX_HEIGHT, MIN_HEIGHT, MIN_WIDTH
 from tetris_core.rules.pieces import MAX_QUEUE, MAX_WIDTH, ROWS, STANDARD_WIDTH
 from tetris_core.text.stackrabbit import MAX_LINES
 from tetris_core.translation import tr
+from tetris_lab.replay.header import stored_state
 from tetris_ui.profile.disk import Disk
 from tetris_ui.profile.store import Stored
 from tetris_ui.profile.table import Table
@@ -31,6 +32,9 @@ class EditedPosition(Stored, omit_defaults=True):
     # Only a game of frames has these.
     options: dict[str, int | bool] = msgspec.field(default_factory=dict)  # that differ from the defaults
     lines: Annotated[int, msgspec.Meta(ge=0, le=MAX_LINES)] = 0
+    # Only a position that has been played, or whose pieces are dealt, has these.
+    state: list[tuple[str, str]] = msgspec.field(default_factory=list)  # as in a replay's header
+    is_dealt: bool = False
 
     def __post_init__(self) -> None:
         if strangers := sorted(self.options.keys() - set(FRAME_OPTIONS)):
@@ -38,6 +42,10 @@ class EditedPosition(Stored, omit_defaults=True):
         make_rules(self.rules, **self.options)  # refuses an unknown name, and a wrong value
         if any(len(row) != self.width for row in self.board):
             raise ValueError(tr("each row of the board must have {width} cells", width=self.width))
+        if self.state:
+            state = stored_state(self.state, tr("its state"))
+            if not state.queue or state.rules.width != self.width or state.rules.game_mode.has_gravity:
+                raise InputError(tr("its state is that of another position"))
 
 
 class _PositionFile(EditedPosition):

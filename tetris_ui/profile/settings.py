@@ -80,6 +80,7 @@ class Settings:
     player: AgentConfig = field(default_factory=lambda: AgentConfig(load_strategy(), DEFAULT_DEPTH))
     speed: Pace = LINGER  # or the AI's pieces a second: 0 for a step at a time, and infinity for turbo
     hint: bool = False
+    position_hint: bool = True  # whether the Position view shows the best move
     show_all: bool = False
     geometry: Annotated[str, Meta(pattern=r"^([0-9a-fA-F]{2})*$")] = ""  # Qt's own bytes, in hex
     details_open: bool = False

@@ -48,6 +48,9 @@ class AdvicePanel(QWidget):
         self._named = ""  # the strategy that was last chosen here, which no rules replace
         self.circumstances = widgets.label(style="muted", wrap=True)
         self.adviser = widgets.choice(tr("Advised by"), ())
+        self.hint = widgets.check_box(
+            tr("Hint"), context.settings.position_hint, tr("Show the best move, and any perfect clear")
+        )
         self.follow = widgets.check_box(
             tr("Follow the perfect clear"),
             context.settings.follow_clears,
@@ -59,22 +62,27 @@ class AdvicePanel(QWidget):
         self.adjustments.setFixedWidth(_ADJUSTMENTS_WIDTH)
         self.adjustments.hide()
         why = widgets.scrolling(widgets.down(self.why))
-        parts = (self.adviser, self.circumstances, self.follow, why, self.why.foot)
+        choices = widgets.across(self.hint, self.follow, None, spacing=12)
+        parts = (self.adviser, self.circumstances, choices, why, self.why.foot)
         self.setLayout(widgets.down(*parts, spacing=4))
         self.follow.hide()
         self.adviser.activated.connect(self._choose_adviser)
+        self.hint.toggled.connect(lambda shown: context.change_settings(position_hint=shown))
         self.follow.toggled.connect(self._show)
         self.why.picked_changed.connect(self.changed)
         self.why.search_asked.connect(self._open_search)
         self._client.failed.connect(lambda message: self.say(tr("The AI failed"), message))
         context.player_changed.connect(self._name_adviser)
+        context.play_rules_changed.connect(self._name_adviser)
         context.players.changed.connect(self._name_adviser)
         self.set_game(None)
 
-    def set_game(self, position: GamePosition | None) -> None:
-        self._judge = position.judge if position else None
+    def set_game(self, position: GamePosition | None, is_new: bool = True) -> None:
+        """A judge that was dismissed stays so, while its game is only edited or played on."""
+        if is_new or (position is None and self._judge):
+            self._judge = position.judge if position else None
+            self._name_adviser()
         widgets.tell(self.circumstances, position.circumstances if position else "")
-        self._name_adviser()
 
     @property
     def own_ai(self) -> AgentConfig:
@@ -82,9 +90,10 @@ class AdvicePanel(QWidget):
         return player if player.strategy.name == self._named else self._context.player_under(self._rules)
 
     def set_rules(self, rules: Rules) -> None:
-        self._rules = rules
         self.adjustments.setVisible(rules.rule_set.frames is not None)
-        self._name_adviser()
+        if rules != self._rules:
+            self._rules = rules
+            self._name_adviser()
 
     def advise_on(self, seen: Snapshot) -> None:
         self.say(tr("Thinking…"), "")
@@ -112,6 +121,13 @@ class AdvicePanel(QWidget):
         if clear := self._followed_clear():
             return with_clear_advised(scene, clear)
         return self._overlay().over(scene)
+
+    @property
+    def step(self) -> Step | None:
+        """The move that is advised."""
+        if clear := self._followed_clear():
+            return clear.moves[0].step
+        return self._decision.best.step if self._decision and self._decision.best else None
 
     @property
     def lit(self) -> Cells:

@@ -1,4 +1,4 @@
-"""The Position view: paint or paste a board, and see it analysed as it changes."""
+"""The Position view: paint, paste and play a board by turns, and see it analysed as it changes."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -10,110 +10,102 @@ from PyQt5.QtWidgets import QWidget
 
 from tetris_core.errors import InputError, TetrisError
 from tetris_core.game import bitboard
-from tetris_core.game.events import Ending
-from tetris_core.game.snapshot import Snapshot
-from tetris_core.game.well import Well, board_rows, empty_cells, stack_of, width_of, without_full_rows
+from tetris_core.game.movement import Step
+from tetris_core.game.state import GameState
+from tetris_core.game.well import empty_cells
 from tetris_core.rules import Rules, make_rules
-from tetris_core.rules.options import MAX_PREVIEWS
 from tetris_core.rules.pieces import parse_queue
-from tetris_core.text.stackrabbit import to_digits
 from tetris_core.translation import tr, tr_count
 from tetris_lab.formats.convert import BoardSetup
 from tetris_lab.formats.detect import is_replay
 from tetris_lab.formats.fumen import Page
 from tetris_lab.formats.fumen_text import is_fumen
-from tetris_lab.formats.nes_position import NES_RULES, in_mid_game, set_up, without_passed_cap
-from tetris_model import BoardData
-from tetris_ui.board.editor import BoardEditor
-from tetris_ui.board.scene import Chain, Scene, pending_at, scene_of
+from tetris_lab.formats.nes_position import NES_RULES, set_up
+from tetris_lab.replay.record import Replay
+from tetris_ui.board.scene import Look, Mark, appearance
 from tetris_ui.common import widgets
 from tetris_ui.common.timers import Autosave
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.inputs import Source, read_position
 from tetris_ui.context.subjects import GamePosition
-from tetris_ui.input.shortcuts import COPY, PASTE, held_modifiers, key_of, shortcut_text
+from tetris_ui.input.bindings import key_cap
+from tetris_ui.input.shortcuts import held_modifiers, key_of
 from tetris_ui.panels.search_note import SearchNote
 from tetris_ui.panels.stepper import PLAN_KEYS, PlayoutStepper
-from tetris_ui.profile.edited_position import EditedPosition
 from tetris_ui.screens.position.advice import AdvicePanel
 from tetris_ui.screens.position.clears import ClearsTab
+from tetris_ui.screens.position.editing import SandboxPosition
 from tetris_ui.screens.position.gallery import with_solution
 from tetris_ui.screens.position.pages import PageBar
+from tetris_ui.screens.position.playing import PaintAndPlay
 from tetris_ui.screens.position.screenshot_dialog import paste_picture
 from tetris_ui.screens.position.setup_form import SetupForm
+from tetris_ui.screens.position.tools import Tools
 
 _PAGE_KEYS = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1}
 _STEPPER_WIDTH = 420
+_FIRST_QUEUE = parse_queue("TIOLJSZ")  # a whole bag, so that those that follow are in step
 
 
 class PositionView(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
-        self._from_game: GamePosition | None = None
-        self.board = BoardEditor()
-        self._scene = self.board.scene  # the position alone, with no advice on it
+        self._settings = context.settings  # as they were last followed
+        self.play = PaintAndPlay(self, context, _first_positions(context))
+        self.board = self.play.board
+        self.queue = self.board.queue
         self.pages = PageBar(context)
         self.pieces = PlayoutStepper()
-        self._how_to_paint = widgets.label(tr("Click or drag on the board to paint it."), "muted")
-        self.form = SetupForm(context.settings.rules, context.settings.rules_named(NES_RULES))
-        self.board.cells[:] = empty_cells(self._width)
+        self.form = SetupForm(context.settings.rules_named(NES_RULES))
         self.full_rows = widgets.label(wrap=True)
-        self.clear_rows = widgets.button(tr("Clear full rows"), self._clear_full_rows)
+        self.clear_rows = widgets.button(tr("Clear full rows"), self.play.clear_full_rows)
         self.search_note = SearchNote(context)
         self.advice = AdvicePanel(context)
+        self.why = self.advice.why
         self.clears = ClearsTab(context)
         self.tabs = widgets.tabs(tr("Analysis"))
-        self.play = widgets.button(tr("Play from here"), self._play, style="primary")
-        self.digits = widgets.button(
-            tr("Copy digits"), self.copy_digits, tr("The board as StackRabbit's 200 digits")
-        )
-        self._fumen = widgets.button(
-            tr("Copy code"), self.copy_fumen, tr("A fumen: the code in which players share boards")
-        )
-        self.queue = self.form.queue
-        self.why = self.advice.why
+        self.tools = Tools(context, self.play, self.paste, self._clear, self._known_clear)
         self._autosave = Autosave(self, self._save)
-        self._undone: list[EditedPosition] = []
-        self._earlier = context.user_data.position.load()
-        if self._earlier:
-            self.board.cells[:] = self.form.restore(self._earlier.pop())
-        self._shown = self.form.to_store(self._cells)
-        self._saved = self._shown
+        self._shown = self.position
+        self._saved = self._shown.to_stored()
         self._is_new = False  # whether the position on show has replaced the stored one
+        self._pages_origin: object = None  # of the positions that came from the pages on show
+        self._drawn: object = None
+        self.form.show_state(self.position.state)
         self._lay_out()
         self._connect()
         self.setFocusProxy(self.board)
 
-    def show_position(
-        self,
-        position: BoardSetup,
-        rules: Rules,
-        game: GamePosition | None = None,
-        back_to_back: int = 0,
-        lines: int = 0,
-    ) -> None:
-        """Show a position from elsewhere. It is stored only once it is edited."""
-        self._replace(game)
-        self.form.set_back_to_back(back_to_back)
-        self._load(position, rules, lines)
-        self._saved = self._shown
+    @property
+    def position(self) -> SandboxPosition:
+        return self.play.position
 
-    def show_from_game(self, position: GamePosition) -> None:
-        """As `show_position`, with the advice of the game's own judge."""
-        seen = position.seen
-        self.show_position(position.setup, seen.rules, position, seen.back_to_back, seen.lines)
+    def show_position(self, setup: BoardSetup, rules: Rules) -> None:
+        self._show(SandboxPosition.new(rules, setup))
 
-    def undo(self) -> None:
-        self._step(self._earlier, self._undone)
+    def show_from_game(self, game: GamePosition) -> None:
+        """Show a moment of a game, with the advice of its own judge."""
+        self._show(SandboxPosition.of_game(game.state, game))
+        self.advice.hint.setChecked(True)
 
-    def redo(self) -> None:
-        self._step(self._undone, self._earlier)
+    def show_state(self, state: GameState, hint: bool) -> None:
+        """Show a moment of a game, to play on from."""
+        self._show(SandboxPosition.of_game(state))
+        self.advice.hint.setChecked(hint)
+
+    def take_over(self, replay: Replay, now: GameState) -> None:
+        """Go on with a game of Practice, whose moves can be taken back."""
+        self.advice.hint.setChecked(self._context.settings.hint)
+        self.play.take_over(replay, now)
+        if replay.moves:  # Play no longer keeps it
+            self._save()
+        else:
+            self._saved = self.position.to_stored()
 
     def show_pages(self, pages: Sequence[Page], game_text: str = "") -> None:
         """Show the first of the pages. `game_text` is what Review would read, if the pages are a game."""
-        self._replace(None)
-        self.form.set_back_to_back(0)
+        self._pages_origin = object()
         self.pages.show_pages(pages, game_text)
         self._load_page()
 
@@ -121,7 +113,7 @@ class PositionView(QWidget):
         """Show the clipboard's position. A replay goes to Review, but a fumen's pages can be edited here."""
         text = self._context.clipboard.text()
         with self._context.reading():
-            if paste_picture(self._context, self._width, self.show_pages):
+            if paste_picture(self._context, self.position.rules.width, self.show_pages):
                 return
             if not text.strip():
                 raise InputError(
@@ -132,68 +124,41 @@ class PositionView(QWidget):
                 return
             self._context.read(
                 Source(tr("the clipboard"), text),
-                partial(read_position, width=self._width),
+                partial(read_position, width=self.position.rules.width),
                 lambda read: self.show_pages(read.pages, text if read.is_game else ""),
             )
 
-    def copy_text(self) -> None:
-        rows = board_rows(self._cells) or ["." * self._width]
-        self._context.copy("\n".join(rows) + "\n", tr("Copied the position as text."))
-
-    def copy_fumen(self) -> None:
-        with self._context.reporting():
-            fumen = self.form.position_on(self._cells).to_fumen()
-            self._context.copy(fumen, tr("Copied the position as a fumen."))
-
-    def copy_digits(self) -> None:
-        with self._context.reporting():
-            self._context.copy(to_digits(self._cells), tr("Copied the board as 200 digits."))
-
     def analyse(self) -> None:
-        self.board.set_theme(self._context.theme)
-        self._note_edit()
         if not self.isVisible():
             return
-        if self._from_game and self._from_game.seen.rules.name != self.form.rules.name:
-            self._set_game(None)
-        rules = self._rules
-        full_rows = len(bitboard.full_rows(stack_of(self._cells), rules.width))
+        position = self.position
+        rules = position.plain_rules
+        full_rows = len(bitboard.full_rows(position.state.well.stack, rules.width))
         self._show_full_rows(full_rows)
-        self.form.hold.setEnabled(rules.rule_set.has_hold)
-        self.form.chain.setEnabled(rules.rule_set.has_bonuses)
+        self._show_tabs(has_frames=rules.rule_set.frames is not None)
         self.clears.use_hold.setEnabled(rules.rule_set.has_hold)
-        self._show_tools(has_frames=rules.rule_set.frames is not None)
         self.advice.set_rules(rules)
-        self.search_note.set_in_use(True, self.advice.own_ai, rules)
-        page = self.pages.page_with(self._cells)
-        self.clears.pattern.use_board(page, rules, self.clears.options)
-        most_previews = rules.previews if rules.rule_set.frames else MAX_PREVIEWS
+        self.search_note.set_in_use(self.advice.hint.isChecked(), self.advice.own_ai, rules)
+        self.clears.pattern.use_board(self.pages.page_with(position.cells), rules, self.clears.options)
         try:
-            queue = parse_queue(self.queue.text())
-            model = self._game(make_rules(rules, previews=min(max(0, len(queue) - 1), most_previews)))
-            seen = self._snapshot_of(model)
+            seen = position.checked().snapshot()
         except TetrisError as error:
-            self._scene = Scene(rules, self._cells)
-            self._refuse(tr("Cannot analyse this"), str(error))
+            self._say(tr("Cannot analyse this"), str(error))
             return
-        self._scene = scene_of(model)._replace(
-            cells=self._cells, ghost=page.placement, figures=(), chain=Chain.of(seen)
-        )
-        if game := self._from_game:
-            self._scene = self._scene._replace(pending=pending_at(game.state.pending, game.state.time_ms))
-        if model.ending:
-            self._refuse(tr("The game is over"), tr("The piece has no room."))
-            return
-        self.play.setEnabled(True)
-        whole_queue = seen._replace(queue=queue)
-        if full_rows:  # any advice would be for another board than the one on show
+        whole_queue = seen._replace(queue=position.queue)
+        if seen.active is None:
+            self._say(tr("The game is over"), tr("The piece has no room."))
+        elif full_rows:  # any advice would be for another board than the one on show
             self._say(tr("Not analysed"), tr("Clear the full rows to analyse the board that they leave."))
+        elif self._solving:
+            self.clears.solutions.list_all(whole_queue, position.cells, self.clears.options)
+            self.advice.say("", "")
+        elif not self.advice.hint.isChecked():
+            key = key_cap(self._context.settings.keys, "hint")
+            self._say(tr("Your move"), tr("Press {key} to see the best move.", key=key))
         elif rules.rule_set.frames:
             self.clears.solutions.say("")
             self.advice.advise_on(seen)
-        elif self._solving:
-            self.clears.solutions.list_all(whole_queue, self._cells, self.clears.options)
-            self.advice.say("", "")
         else:
             self.clears.solutions.look_for_one(whole_queue)
             self.advice.advise_on(seen)
@@ -212,7 +177,7 @@ class PositionView(QWidget):
         if event.matches(QKeySequence.Paste):
             self.paste()
         elif event.matches(QKeySequence.Copy):
-            self.copy_text()
+            self.tools.copy_text()
         elif held_modifiers(event):
             event.ignore()
         elif key in _PAGE_KEYS and self.pieces.playout and self.pages.stepper.count <= 1:
@@ -223,80 +188,27 @@ class PositionView(QWidget):
             self.pieces.step(PLAN_KEYS[key])
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape):
             self.board.setFocus()  # out of a text box, which would take the keys above
-
-    @property
-    def _cells(self) -> bytes:
-        return bytes(self.board.cells)
-
-    @property
-    def _width(self) -> int:
-        return self.form.columns.value()
-
-    @property
-    def _rules(self) -> Rules:
-        """The form's rules, with the half turns of the position's game, or else of the settings."""
-        rules = self.form.rules
-        game = self._from_game
-        if rules.rule_set.frames:
-            return make_rules(rules, mode=game.seen.rules.mode) if game else rules
-        given = game.seen.rules if game else self._context.settings.rules_named(rules.name)
-        return make_rules(rules, half_turns=given.half_turns)
+        else:
+            event.ignore()
 
     @property
     def _solving(self) -> bool:
         return self.tabs.currentWidget() is self.clears
 
-    def _snapshot_of(self, model: BoardData) -> Snapshot:
-        seen = model.snapshot()
-        if seen.rules.rule_set.frames:  # the form has all that counts
-            return in_mid_game(seen, self.form.nes.lines.value())
-        return self._from_game.in_its_game(seen) if self._from_game else seen
-
-    def _show_tools(self, has_frames: bool) -> None:
-        """NES players share boards as digits, and a perfect clear earns them nothing."""
-        self.digits.setVisible(has_frames)
-        self._fumen.setVisible(not has_frames)
-        if has_frames:
-            with QSignalBlocker(self.tabs):
-                self.tabs.setCurrentWidget(self.advice)
-        tab_bar: Any = self.tabs.tabBar()
-        tab_bar.setVisible(not has_frames)
-
     def _lay_out(self) -> None:
-        files = self._context.files
-        tools = widgets.across(
-            None,
-            widgets.button(
-                tr("Paste"),
-                self.paste,
-                tr(
-                    "Board text, a fumen, a screenshot, or StackRabbit's digits or request ({key})",
-                    key=shortcut_text(PASTE),
-                ),
-            ),
-            widgets.button(
-                tr("Copy text"), self.copy_text, tr("The board as text ({key})", key=shortcut_text(COPY))
-            ),
-            self._fumen,
-            self.digits,
-            widgets.button(tr("Save PNG…"), lambda: files.ask_to_save_picture(self.board.picture())),
-            widgets.button(tr("Clear"), self._clear),
-            self.play,
-            None,
-        )
         for tab, title in ((self.advice, tr("Best move")), (self.clears, tr("Perfect clears"))):
             tab.setContentsMargins(0, 8, 0, 0)
             self.tabs.addTab(tab, title)
-        self.pieces.setFixedWidth(_STEPPER_WIDTH)
         # The board must keep its size under the brush, as solutions come and go.
-        self._how_to_paint.setFixedHeight(self.pieces.sizeHint().height())
-        self.pieces.setFixedHeight(self.pieces.sizeHint().height())
-        self.pieces.hide()
+        self.pieces.setFixedSize(_STEPPER_WIDTH, self.play.legend.height())
+        self._stepper_row = widgets.holder(widgets.across(None, self.pieces, None))
+        self._stepper_row.hide()
         board = widgets.down(
             widgets.across(self.board, self.advice.adjustments, stretch=(1,)),
-            widgets.across(None, self.pieces, self._how_to_paint, None),
+            self._stepper_row,
+            self.play.legend,
             self.pages,
-            tools,
+            self.tools,
             spacing=4,
         )
         full_rows = widgets.across(self.full_rows, self.clear_rows, stretch=(1,))
@@ -306,94 +218,110 @@ class PositionView(QWidget):
     def _connect(self) -> None:
         context = self._context
         for signal in (
-            self.board.painted,
-            self.form.edited,
             self.tabs.currentChanged,
             self.clears.options_changed,
+            self.advice.hint.toggled,
+            self.advice.judge_dismissed,
             context.player_changed,
             context.kernel_loader.settled,
-            context.theme_changed,
         ):
             signal.connect(self.analyse)
         context.settings_changed.connect(self._follow_half_turns)
-        self.form.columns.valueChanged.connect(self._resize_board)
+        self.play.changed.connect(self._follow_position)
+        self.play.steered.connect(lambda: self.pieces.step(-self.pieces.index))
+        self.play.seat.changed.connect(self._draw_if_moved)
+        self.play.seat.keyboard.commanded.connect(self._obey)
+        self.form.edited.connect(self._take_form)
         self.board.pointed.connect(self.why.point_at)
         self.advice.changed.connect(self._draw)
-        self.advice.judge_dismissed.connect(self.analyse)
         self.pieces.stepped.connect(self._draw)
         self.pages.stepper.stepped.connect(self._load_page)
         self.clears.solutions.changed.connect(self._show_solution)
-        self.clears.pattern.queue_chosen.connect(self._load)
+        self.clears.pattern.queue_chosen.connect(
+            lambda setup: self.play.edit(self.position.with_setup(setup))
+        )
 
-    def _follow_half_turns(self) -> None:
-        if self._scene.rules.half_turns != self._rules.half_turns:
-            self.analyse()
-
-    def _note_edit(self) -> None:
-        position = self.form.to_store(self._cells)
-        if position != self._shown:
-            self._earlier.append(self._shown)
-            self._undone.clear()
-            self._shown = position
+    def _follow_position(self) -> None:
+        position = self.position
+        is_another = position.origin is not self._shown.origin
+        if is_another:  # the one that it replaces stays stored, for Undo
+            self._save()
+            self._is_new = True
+            if position.origin is not self._pages_origin:
+                self.pages.show_pages(())
+        self._shown = position
         self._autosave.note_change()
+        self.form.show_state(position.state)
+        self.advice.set_game(position.game, is_another)
+        self.analyse()
 
     def _save(self) -> None:
         """Store the position if it was edited, so that a window which merely looked changes nothing."""
-        position = self.form.to_store(self._cells)
-        if position != self._saved:
-            self._context.user_data.position.save(position, self._is_new)
-            self._saved = position
+        stored = self._shown.to_stored()
+        if stored != self._saved:
+            self._context.user_data.position.save(stored, self._is_new)
+            self._saved = stored
             self._is_new = False
 
-    def _replace(self, game: GamePosition | None) -> None:
-        """Store the position on show, and make way for another."""
-        self._save()
-        self._is_new = True
-        self._set_game(game)
-        self.pages.show_pages(())
-
-    def _step(self, source: list[EditedPosition], target: list[EditedPosition]) -> None:
-        """Show the last position of `source`, and put the one on show at the end of `target`."""
-        if source:
-            self._replace(None)
-            target.append(self._shown)
-            self.board.cells[:] = self.form.restore(source.pop())
-            self._shown = self.form.to_store(self._cells)
-            self.analyse()
+    def _show(self, position: SandboxPosition) -> None:
+        """Show a position from elsewhere. It is stored only once it is edited or played."""
+        self.play.edit(position)
+        self._saved = position.to_stored()
 
     def _clear(self) -> None:
-        self._replace(None)
-        self.form.set_back_to_back(0)
-        self._load(BoardSetup(empty_cells(self._width)))
-
-    def _resize_board(self, width: int) -> None:
-        """Add or cut off columns on the right. The position as it was stays stored, for Undo."""
-        rows = [row[:width].ljust(width, ".") for row in board_rows(self._cells)]
-        self._replace(None)
-        self.board.cells[:] = Well.from_rows(*rows, width=width).cells
-        self.analyse()
-
-    def _load(self, position: BoardSetup, rules: Rules | None = None, lines: int = 0) -> None:
-        self.board.cells[:] = position.cells
-        self.form.fill(position, rules, lines)
-        self.analyse()
+        cleared = self.position.with_setup(BoardSetup(empty_cells(self.position.rules.width)))
+        self.play.edit(cleared._replace(origin=object()))
 
     def _load_page(self) -> None:
-        position = self.pages.position
-        page = self.pages.page_with(position.cells)
-        rules, lines = None, 0
+        setup = self.pages.position
+        page = self.pages.page_with(setup.cells)
         with self._context.reporting():
             self.clears.use_options_of(page)
+        position = self.position.with_setup(setup)
         if page.nes:  # what it leaves open stays as it is set
             is_bare = page.nes.level is None and page.nes.lines is None
-            setup = page.nes._replace(lines=self.form.nes.lines.value()) if is_bare else page.nes
+            request = page.nes._replace(lines=self.form.nes.lines.value()) if is_bare else page.nes
             with self._context.reading():
-                rules, lines = set_up(self.form.nes.rules, setup)
-        self._load(position, rules, lines)
+                rules, lines = set_up(self.form.nes.rules, request)
+                position = position.under(rules, 0, lines)
+        self.play.edit(position._replace(origin=self._pages_origin))
 
-    def _set_game(self, position: GamePosition | None) -> None:
-        self._from_game = position
-        self.advice.set_game(position)
+    def _take_form(self) -> None:
+        form = self.form
+        name = form.rule_set.currentData()
+        rules = self.position.rules if name == self.position.rules.name else self._settings.rules_named(name)
+        self.play.edit(self.position.under(form.applied_to(rules), form.back_to_back, form.nes.lines.value()))
+
+    def _follow_half_turns(self) -> None:
+        """Follow a new choice in the settings, unless the position has the rules of a game."""
+        rules = self.position.rules
+        before = self._settings.rules_named(rules.name).half_turns
+        self._settings = self._context.settings
+        allowed = self._settings.rules_named(rules.name).half_turns
+        if allowed not in (before, rules.half_turns) and not self.position.game:
+            self.play.edit(self.position.changed(rules=make_rules(rules, half_turns=allowed)))
+
+    def _obey(self, command: str) -> None:
+        if command == "hint":
+            self.advice.hint.toggle()
+        elif command == "step" and self._solving and (clear := self._known_clear()):
+            self.play.place(clear[0])
+        elif command == "step" and (step := self.advice.step):
+            self.play.place(step)
+        elif command == "step":
+            self.advice.hint.setChecked(True)
+
+    def _known_clear(self) -> list[Step]:
+        solution = self.clears.solutions.chosen
+        return [move.step for move in solution.moves] if solution else []
+
+    def _show_tabs(self, has_frames: bool) -> None:
+        """A perfect clear earns an NES player nothing."""
+        if has_frames:
+            with QSignalBlocker(self.tabs):
+                self.tabs.setCurrentWidget(self.advice)
+        tab_bar: Any = self.tabs.tabBar()
+        tab_bar.setVisible(not has_frames)
 
     def _show_full_rows(self, count: int) -> None:
         words = tr_count(
@@ -404,31 +332,6 @@ class PositionView(QWidget):
         widgets.tell(self.full_rows, words if count else "")
         self.clear_rows.setVisible(count > 0)
 
-    def _clear_full_rows(self) -> None:
-        self.board.cells[:] = without_full_rows(self._cells)
-        self.board.setFocus()
-        self.analyse()
-
-    def _game(self, rules: Rules) -> BoardData:
-        position = self.form.position_on(without_full_rows(self._cells))
-        if not position.queue:
-            raise InputError(tr("Type a queue: the piece to play, then any previews."))
-        if width_of(position.cells) != rules.width:
-            raise InputError(tr("the {rules} rules need a well of 10 columns and 20 rows", rules=rules.name))
-        lines = self.form.nes.lines.value()
-        model = position.game(without_passed_cap(rules, lines))
-        if rules.rule_set.frames:
-            model.restore(model.state.copy(lines=lines))
-        if rules.rule_set.has_bonuses:  # the piece spawns anew, since a combo may allow it a clutch
-            combo = self._from_game.seen.combo if self._from_game else 0
-            chain = self.form.back_to_back
-            model.restore(model.state.copy(active=None, ending=Ending.NONE, combo=combo, back_to_back=chain))
-        return model
-
-    def _refuse(self, headline: str, words: str) -> None:
-        self.play.setEnabled(False)
-        self._say(headline, words)
-
     def _say(self, headline: str, words: str) -> None:
         self.clears.solutions.say(words)
         self.advice.say(headline, words)
@@ -436,27 +339,37 @@ class PositionView(QWidget):
     def _show_solution(self) -> None:
         solution = self.clears.solutions.chosen
         self.pieces.show_playout(solution if self._solving else None)
-        self.pieces.setVisible(self.pieces.playout is not None)
-        self._how_to_paint.setVisible(self.pieces.playout is None)
+        self.play.legend.setVisible(self.pieces.playout is None)
+        self._stepper_row.setVisible(self.pieces.playout is not None)
         self.advice.offer_clear(solution)
 
+    def _draw_if_moved(self) -> None:
+        moment = (appearance(self.play.sandbox.model), self.board.has_cursor)
+        if moment != self._drawn:
+            self._drawn = moment
+            self._draw()
+
     def _draw(self) -> None:
-        scene = self._scene
+        scene = self.play.scene()
         if solution := self.clears.solutions.chosen:
             scene = scene._replace(perfect_clear=len(solution.moves))
         if self.pieces.playout:
             scene = with_solution(scene, self.pieces)
         else:
             scene = self.advice.over(scene)
+            if at := self.pages.page_with(self.position.cells).placement:
+                scene = scene._replace(marks=(*scene.marks, Mark(at.cells, Look.TARGET, "", piece=at.piece)))
         self.board.light(() if self.pieces.playout else self.advice.lit)
         self.board.set_editable(self.pieces.index == 0)
         self.board.show_scene(scene)
 
-    def _play(self) -> None:
-        with self._context.reporting():
-            model = self._game(make_rules(self._rules, mode="practice"))
-            if self._from_game:
-                model.restore(self._from_game.played_on(model.state, parse_queue(self.queue.text())))
-                if model.rules.rule_set.frames:  # its lines may have been edited
-                    model.restore(model.state.copy(lines=self.form.nes.lines.value()))
-            self._context.game_offered.emit(model)
+
+def _first_positions(context: AppContext) -> list[SandboxPosition]:
+    """Those that were stored, or else an empty board under Play's rules."""
+    settings = context.settings
+    stored = [
+        SandboxPosition.from_stored(each, settings.rules_named(each.rules).half_turns)
+        for each in context.user_data.position.load()
+    ]
+    rules = settings.rules_named(settings.rules.name, width=settings.rules.width)
+    return stored or [SandboxPosition.new(rules, BoardSetup(empty_cells(rules.width), _FIRST_QUEUE))]

@@ -143,7 +143,10 @@ class ReviewPanel(QWidget):
             tr("Next fault"), tip=tr("The next bad move, missed chance or stall (N)"), style="primary"
         )
         self.search = widgets.button(tr("Open the search"), tip=tr("Every move that the judge weighed here"))
-        self.edit = widgets.button(tr("Edit position (E)"), tip=tr("Open this position in the Position view"))
+        self.edit = widgets.button(
+            tr("Play from here (E)"),
+            tip=tr("Paint and play on in Position, with the same queue and pending garbage"),
+        )
         learning = widgets.across(self.retry, self.reveal)
         self.setLayout(widgets.down(self.progress, self.grade, self.reason, learning, spacing=6))
 

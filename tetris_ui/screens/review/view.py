@@ -14,7 +14,6 @@ from tetris_lab.coach.fault_kinds import FaultKind
 from tetris_lab.coach.review import Review, Verdict
 from tetris_lab.replay.record import Replay
 from tetris_model import BoardData
-from tetris_play.versus_round import solo_rules
 from tetris_ui.board.scene import scene_of
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
@@ -59,11 +58,6 @@ class ReviewView(QWidget):
         self.finesse = FinesseNote(context)
         self.story = Story(self._go_to)
         self.exports = ExportMenu(self, context, self.coach)
-        self.take_over = widgets.button(
-            tr("Play from here"),
-            self._take_over,
-            tr("A new game from this piece, with the same queue and pending garbage"),
-        )
         self.claim = widgets.button(
             tr("My game: practise its mistakes"), self._claim, tr("Its mistakes become puzzles in Train")
         )
@@ -73,7 +67,7 @@ class ReviewView(QWidget):
         self.more = widgets.toggle(tr("More"), tr("Open another game, choose the judge, or export"))
         self._about_the_move = widgets.holder(widgets.down(self.panel, self.finesse))
         self._tools = self._make_tools()
-        self._onward = widgets.holder(widgets.across(self.take_over, self.panel.edit, stretch=(1, 1)))
+        self._onward = widgets.holder(widgets.across(self.panel.edit))
         self._lay_out()
         self.setFocusProxy(self.viewer.board)
         self._connect()
@@ -225,7 +219,6 @@ class ReviewView(QWidget):
         viewer = self.viewer
         moment = self._moment()
         playable = replay is not None and (viewer.index < len(replay.moves) or not replay.ending)
-        self.take_over.setEnabled(playable)
         self.panel.edit.setEnabled(playable)
         on_summary = self.summary.isChecked()
         self._about_the_move.setHidden(on_summary and self.review is not None)  # or it shows the progress
@@ -345,7 +338,7 @@ class ReviewView(QWidget):
             self._context.search_asked.emit(SearchSubject.of_verdict(moment.verdict, title))
 
     def _edit(self) -> None:
-        """Open the position in the editor, with only the pieces that the player saw."""
+        """Open the position in the Position view. Its judge is told only what the player saw."""
         assert self.replay is not None
         index = self.viewer.index
         state = self.replay.game_at_lock(index).state
@@ -353,11 +346,3 @@ class ReviewView(QWidget):
         moment = self._moment()
         judge = (moment and moment.verdict.judge) or self.coach.judge
         self._context.position_asked.emit(GamePosition(state, seen, judge))
-
-    def _take_over(self) -> None:
-        if self.replay:
-            game = self.replay.game_at(self.viewer.index)
-            if game.rules.game_mode.has_opponent:
-                game = self.replay.game_at_lock(self.viewer.index)
-                game.rules = solo_rules(game.rules)
-            self._context.game_offered.emit(game)

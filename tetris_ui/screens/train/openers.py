@@ -75,6 +75,9 @@ class OpenersPage(DrillPage[OpenerDrill]):
         ask = partial(context.files.ask_to_open, tr("Open a fumen or an opener"), ANY_FILE, self._open)
         self.open_button = widgets.button(tr("Open…"), ask, tr("A fumen, or an opener file"))
         self.remove_button = widgets.button(tr("Remove"), self._remove, tr("Take this opener off the list"))
+        self.play_on = widgets.button(
+            tr("Play on"), self._play_on, tr("Go on from here in Position, with this queue and hold")
+        )
         self._lay_out()
 
         self.opener_choice.currentIndexChanged.connect(self._load_opener)
@@ -136,6 +139,7 @@ class OpenersPage(DrillPage[OpenerDrill]):
 
     def refresh(self) -> None:
         self.numbers.setEnabled(self.outline.isChecked())
+        self.play_on.setVisible(bool(self.drill and self.drill.verdict.status == Status.DONE))
         if not self.drill:
             return
         if not self.drill.waiting:  # as after an undo
@@ -163,7 +167,7 @@ class OpenersPage(DrillPage[OpenerDrill]):
     # The choices
 
     def _lay_out(self) -> None:
-        progress = widgets.down(self.building, self.stages, None, spacing=4)
+        progress = widgets.down(self.building, self.stages, self.play_on, None, spacing=4)
         self.setLayout(
             widgets.down(
                 widgets.form(self.opener_choice, self.variant_choice, self.side_choice),
@@ -176,6 +180,10 @@ class OpenersPage(DrillPage[OpenerDrill]):
             )
         )
 
+    def _play_on(self) -> None:
+        if self.drill:
+            self._context.practice_asked.emit(self.drill.state_to_play_on())
+
     def _open(self, path: Path) -> None:
         self._context.read(Source(str(path)), read_own_opener, self.add)
 
@@ -184,7 +192,9 @@ class OpenersPage(DrillPage[OpenerDrill]):
         self._list_openers(Choices().opener)
 
     def _list_openers(self, chosen: str) -> None:
-        _refill(self.opener_choice, {key: tr(title) for key, title in self._shelf.titles.items()}, chosen)
+        shelf = self._shelf
+        titles = {key: title if shelf.is_own(key) else tr(title) for key, title in shelf.titles.items()}
+        _refill(self.opener_choice, titles, chosen)
         self._load_opener()
 
     def _load_opener(self) -> None:
