@@ -31,6 +31,7 @@ with reporting_failed_start():
     from tetris_ui.common import theme
     from tetris_ui.common.timers import Autosave, SessionClock
     from tetris_ui.context.app_context import AppContext
+    from tetris_ui.context.fault_counter import FaultCounter
     from tetris_ui.input.shortcuts import run_missed_shortcut
     from tetris_ui.jobs.worker import JobClient
     from tetris_ui.live.game import LiveGame
@@ -120,7 +121,7 @@ class TetrisGame(QMainWindow):
         self._closed = True
         self.context.change_settings(geometry=self.saveGeometry().data().hex())
         self.context.save_settings()
-        parts: list[Any] = self.findChildren((SessionClock, Autosave, JobClient))
+        parts: list[Any] = self.findChildren((SessionClock, Autosave, FaultCounter, JobClient))
         for part in parts:
             part.close()
         self.context.user_data.save_game(self.game.record)

@@ -74,6 +74,7 @@ class Drill(ABC):
         self.locks: list[Lock] = []  # of this exercise so far, less those taken back
         self.presses: Presses | None = None  # a person's, for the lock that is heard
         self.counted = False  # whether this exercise is in the tally
+        self.is_try = True  # False keeps it out of the tally, as when its answer is known
         self.first_try: bool | None = None  # whether it went right at once; None until that is known
         self.waiting = False  # for a search, which the next verdict or exercise depends on
         self._states = [self.model.state.copy()]  # at the start, and after each lock
@@ -115,6 +116,7 @@ class Drill(ABC):
     def begin(self, model: BoardData) -> None:
         self.model = model
         self.counted = False
+        self.is_try = True
         self.first_try = None
         self._states = [model.state.copy()]
         self._go_back_to(0)
@@ -134,13 +136,14 @@ class Drill(ABC):
         if not self.counted:
             self.counted = True
             self.first_try = right
-            self.tally.count(right)
+            if self.is_try:
+                self.tally.count(right)
 
     def saw_solution(self) -> None:
         """Note a look at the answer, which is a miss. From before the first piece, it was never a try."""
-        if self.locks:
-            self.count_outcome(False)
-        self.counted = True
+        if not (self.locks or self.counted):
+            self.is_try = False
+        self.count_outcome(False)
 
     def undo(self) -> None:
         """Take back the last piece; or only the hold, if the piece in play came by one."""

@@ -1,24 +1,22 @@
-"""A player's own mistake as a puzzle: the same position, to be played better."""
+"""The positions of a reviewed game that are worth playing again: one for each fault."""
 
 import hashlib
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from tetris_core.game.events import Lock
 from tetris_core.game.movement import Key, Step
 from tetris_core.game.state import GameState
 from tetris_core.rules.pieces import STANDARD_WIDTH
-from tetris_drills.drill import Drill, DrillVerdict, Status, TargetOutline
 from tetris_lab.coach import review as coach
+from tetris_lab.coach.fault_kinds import LOST_ROUND_KINDS, FaultKind
 from tetris_lab.coach.goals import CoachGoal
 from tetris_lab.coach.judging import RegradeRequest
+from tetris_lab.coach.lessons import Fault, Lesson
 from tetris_lab.replay.record import RecordedMove, Replay
-from tetris_model import BoardData
 
-MOST_FROM_A_GAME = 10
+MOST_FROM_A_GAME = 10  # of its mistakes and blunders
+MOST_FROM_A_LESSON = 3
 _KEPT_GRADES = ("mistake", "blunder")
-_RIGHT_GRADES = ("best", "good")
 
 
 class Mistake(NamedTuple):
@@ -28,6 +26,11 @@ class Mistake(NamedTuple):
     time_ms: int  # of the move; 0 in a game without a clock
     goal: CoachGoal
     hole_cost: float  # the review's unit of loss
+    kinds: tuple[FaultKind, ...] = ()  # of the faults that it drills. The first sets its task
+
+    @property
+    def kind(self) -> FaultKind | None:
+        return self.kinds[0] if self.kinds else None
 
     @property
     def key(self) -> str:
@@ -43,82 +46,53 @@ class Mistake(NamedTuple):
 
 
 def mistakes_in(review: coach.Review, by_human: Callable[[RecordedMove], bool]) -> list[Mistake]:
-    """Return a person's mistakes, the worst first. A move that tops out teaches least, so it comes last."""
+    """Return a person's worst mistakes, and then the costliest faults of each lesson.
+
+    A move that tops out teaches least, so it comes last of the worst.
+    """
     if review.goal is None:
         return []
-    worst = [
-        index
-        for index in review.worst(len(review.verdicts))
-        if review.verdicts[index].grade in _KEPT_GRADES and by_human(review.replay.moves[index])
-    ]
-    worst.sort(key=lambda index: review.verdicts[index].played.moves[0].tops_out)
-    return [_mistake_at(review, index, review.goal) for index in worst[:MOST_FROM_A_GAME]]
+    verdicts = review.verdicts
+    own = {index for index, move in enumerate(review.replay.moves) if by_human(move)}
+    worst = [at for at in review.worst(len(verdicts)) if verdicts[at].grade in _KEPT_GRADES and at in own]
+    worst.sort(key=lambda at: verdicts[at].played.moves[0].tops_out)
+    kinds = {at: [fault.kind] if (fault := review.fault_at(at)) else [] for at in worst[:MOST_FROM_A_GAME]}
+    for lesson in review.lessons:
+        for fault in [each for each in _to_drill(review, lesson) if each.at in own][:MOST_FROM_A_LESSON]:
+            kinds.setdefault(fault.at, []).extend((fault.kind, lesson.kind))
+    return [_mistake_at(review, at, tuple(dict.fromkeys(each))) for at, each in kinds.items()]
 
 
-def _mistake_at(review: coach.Review, index: int, goal: CoachGoal) -> Mistake:
+def _to_drill(review: coach.Review, lesson: Lesson) -> Iterator[Fault]:
+    """The faults that teach a lesson, costliest first. A lost round has those that led to its end."""
+    faults = lesson.faults
+    if lesson.kind == FaultKind.SLOWNESS:
+        faults = tuple(each for each in review.faults if each.kind == FaultKind.STALL)
+    elif lesson.kind in LOST_ROUND_KINDS:
+        faults = tuple(each for each in review.faults if each.has_better_move and each.last >= faults[0].at)
+    for fault in sorted(faults, key=lambda fault: -fault.cost):
+        # The keys and the time of a move matter only if it was the right one.
+        if fault.has_better_move or not review.verdicts[fault.at].flagged:
+            yield fault
+
+
+def _mistake_at(review: coach.Review, index: int, kinds: tuple[FaultKind, ...]) -> Mistake:
     verdict = review.verdicts[index]
     move = review.replay.moves[index]
     model = review.replay.game_at(index)
     for attack in move.received:
         if attack.due_ms <= move.time_ms:
             model.receive_attack(attack)
-    if verdict.played.position.hold_spent:  # it was judged after a hold that brought a piece into view
+    played, best = verdict.played.step, verdict.best.step
+    clears = [each.line[0].step for each in review.missed_clears if each.at == index]
+    if kinds[:1] == (FaultKind.FINESSE,):
+        best = played
+    if kinds[:1] == (FaultKind.MISSED_PERFECT_CLEAR,) and clears:
+        best = clears[0]
+        played = move.step
+    elif verdict.played.position.hold_spent:  # it was judged after a hold that brought a piece into view
         model.press(Key.HOLD)
     state = model.state.copy(active=None, queue=model.state.queue[: model.rules.previews + 2])
+    assert review.goal is not None
     assert review.hole_cost is not None  # a goal's judge has one
-    return Mistake(state, verdict.played.step, verdict.best.step, move.time_ms, goal, review.hole_cost)
-
-
-class MistakeDrill(Drill):
-    """The judge's own move is right at once. Any other is `ungraded` until `learn` has its verdict."""
-
-    def __init__(self, mistake: Mistake) -> None:
-        super().__init__()
-        self.mistake = mistake
-        state = mistake.state
-        self.begin(BoardData.from_state(state.copy(rules=replace(state.rules, mode="practice"))))
-
-    def rewound(self) -> None:
-        self.ungraded: Step | None = None
-        self.grading: coach.Verdict | None = None
-        self.hinted = False
-        self.revealed = False
-
-    def judge(self, lock: Lock) -> DrillVerdict:
-        self.model.active = None  # the puzzle is one move long
-        best = self.mistake.best
-        step = Step(lock.placement, lock.held and not self.mistake.state.hold_spent)
-        if step.hold == best.hold and step.placement.locks_like(best.placement):
-            return DrillVerdict(Status.DONE, "best")
-        self.ungraded = step
-        return DrillVerdict(Status.GOING, "ungraded")
-
-    def learn(self, step: Step, grading: coach.Verdict) -> None:
-        if step != self.ungraded:  # it has been taken back
-            return
-        self.ungraded = None
-        self.grading = grading
-        right = grading.grade in _RIGHT_GRADES
-        self.count_outcome(right)
-        if right:
-            self.verdict = DrillVerdict(Status.DONE, grading.grade)
-        else:
-            cells = () if self.locks[-1].rows else step.placement.cells
-            self.verdict = DrillVerdict(Status.WRONG, grading.grade, cells=cells)
-
-    def outlines(self) -> tuple[TargetOutline, ...]:
-        return (TargetOutline.of(self.mistake.best.placement),) if self.revealed and not self.locks else ()
-
-    def hint(self) -> None:
-        """Show which piece to play, and in which columns."""
-        self.retry()
-        self.hinted = True
-        self.count_outcome(False)
-
-    def show_solution(self) -> None:
-        """The first call outlines the judge's move, and the second plays it."""
-        was_revealed = self.revealed and not self.locks
-        self.hint()
-        self.revealed = True
-        if was_revealed:
-            self.model.place(*self.mistake.best, verify=False)
+    return Mistake(state, played, best, move.time_ms, review.goal, review.hole_cost, kinds)

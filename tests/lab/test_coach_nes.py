@@ -12,7 +12,8 @@ from tetris_core.game.movement import Placement
 from tetris_core.rules import make_rules
 from tetris_core.rules.pieces import Piece
 from tetris_drills.drill import Status
-from tetris_drills.mistakes import MistakeDrill, mistakes_in
+from tetris_drills.mistake_drill import MistakeDrill
+from tetris_drills.mistakes import mistakes_in
 from tetris_lab.coach.fault_kinds import FaultKind, tight_leeway
 from tetris_lab.coach.hands import GivenHands, hands_of
 from tetris_lab.coach.judging import review_game

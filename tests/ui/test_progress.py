@@ -93,9 +93,8 @@ def test_the_page_keeps_helped_games_apart(user):
     )
     page.hide()
     page.show()
-    for row, values in enumerate([(7,), (30,), (9,)]):
-        page.category.setCurrentIndex(row)
-        page.category.activated.emit(row)
-        assert page.result.series.values == values
+    for category, values in (("played", (7,)), ("hinted", (30,)), ("ai", (9,))):
+        user.choose(page.subject, category)
+        assert page.games.result.series.values == values
         assert not page.nothing.isVisible()
         page.grab()

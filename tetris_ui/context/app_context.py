@@ -20,6 +20,7 @@ from tetris_play.agents.titles import PRESETS
 from tetris_ui.common.notice import Notice, Tray
 from tetris_ui.common.theme import Theme, make_theme
 from tetris_ui.common.timers import Autosave
+from tetris_ui.context.fault_counter import FaultCounter
 from tetris_ui.context.file_dialogs import FileDialogs
 from tetris_ui.context.inputs import Source
 from tetris_ui.context.players import NamedPlayers
@@ -54,6 +55,7 @@ class AppContext(QObject):
         self.files = FileDialogs(window, self.notice)
         self.user_data = UserData(self.notice.warn_everywhere)
         self.kernel_loader = KernelLoader(self)
+        self.fault_counter = FaultCounter(window, self.user_data, self.kernel_loader, self.notice.warn)
         self.tray = Tray(window)
         self.tray.bars.addWidget(self.notice)
         self.reporting = self.notice.reporting

@@ -1,5 +1,6 @@
 """A game in the window with what is known about it: its recording, and who had a hand in it."""
 
+import re
 import secrets
 from collections import Counter
 from dataclasses import asdict, replace
@@ -32,6 +33,7 @@ FORMAT = 2
 RECORDED_MOVES = 5000
 HUMAN = ""  # in the place of an AI's name
 _PLAYERS_NAMED = 3
+_AN_AI = re.compile(r"\bAI: |\bat depth \d|^level \d")  # in the name of a replay's player
 _LONGEST_TIMER = 255  # of a game of frames; only its clocks run on without end
 
 Category = Literal["played", "hinted", "ai"]  # a game only ever moves to a later one
@@ -242,6 +244,15 @@ def player_text(category: str, ai_name: str) -> str:
 def played_by_human(replay: Replay) -> bool:
     """Whether a person placed every piece."""
     return replay.player == "human" or replay.player.startswith("human, with hints")
+
+
+def has_an_ai(replay: Replay) -> bool:
+    return bool(_AN_AI.search(replay.player))
+
+
+def is_unaided(replay: Replay) -> bool:
+    """Whether nothing shows that an AI placed a piece or gave a hint."""
+    return not has_an_ai(replay) and not replay.player.startswith("human, with hints")
 
 
 def saved_model(header: list[tuple[str, str]], piece: StoredPiece) -> BoardData:

@@ -8,16 +8,27 @@ from fnmatch import filter as matching
 from functools import partial
 from pathlib import Path
 
+from tetris_core.game.events import Listeners
 from tetris_core.system.files import make_folder, write_atomically
 from tetris_ui.profile.disk import Disk
 
 UNFINISHED = "unfinished"  # ends the title of a game that can still be resumed
+_TIME_FORMAT = "%Y-%m-%d %H.%M.%S"
+_UNFINISHED_OR_HELPED = (UNFINISHED, ", hinted", ", ai")  # how the titles of such games end
+
+
+def written_at(name: str) -> datetime:
+    """The time in the name of a replay. One that was renamed to no real time counts as new."""
+    with suppress(ValueError):
+        return datetime.strptime(" ".join(name.split()[:2]), _TIME_FORMAT)
+    return datetime.now()
 
 
 class Replays:
     def __init__(self, disk: Disk, folder: Path) -> None:
         self._disk = disk
         self.folder = folder
+        self.on_written: Listeners[[]] = Listeners()
         self._unwritten: set[str] = set()  # the names of their games
         self._afterwards: list[Callable[[], None]] = []
 
@@ -28,6 +39,10 @@ class Replays:
         except OSError:
             return []
         return sorted(matching(names, f"????-??-?? ??.??.?? * {game}.replay"), reverse=True)
+
+    def files_without_help(self) -> list[str]:
+        """As `files`, less those whose titles show that they may go on, or that an AI had a hand in them."""
+        return [name for name in self.files() if not name.rpartition(" ")[0].endswith(_UNFINISHED_OR_HELPED)]
 
     def add(self, text: str, title: str, game: str) -> None:
         self._unwritten.add(game)
@@ -42,12 +57,13 @@ class Replays:
 
     def _write(self, text: str, title: str, game: str, time: datetime) -> None:
         earlier = self.files(game)
-        while (name := f"{time:%Y-%m-%d %H.%M.%S} {title} {game}.replay") in earlier:
+        while (name := f"{time:{_TIME_FORMAT}} {title} {game}.replay") in earlier:
             time += timedelta(seconds=1)
         write_atomically(make_folder(self.folder) / name, text)
         for copy in matching(earlier, f"* {UNFINISHED} {game}.replay"):
             with suppress(OSError):
                 (self.folder / copy).unlink()
         self._unwritten.discard(game)
+        self.on_written.emit()
         while self._afterwards and not self._unwritten:
             self._afterwards.pop()()

@@ -6,6 +6,7 @@ from tetris_ui.profile.disk import Disk, Report
 from tetris_ui.profile.drawn_puzzles import DrawnPuzzles
 from tetris_ui.profile.drill_results import DrillResults
 from tetris_ui.profile.edited_position import PositionFile
+from tetris_ui.profile.faults import Faults
 from tetris_ui.profile.game_record import GameRecord
 from tetris_ui.profile.history import LEAST_PIECES, GameResult, History
 from tetris_ui.profile.lab_runs import LabRuns
@@ -32,6 +33,7 @@ class UserData:
         self.position = PositionFile(self.disk)
         self.drawn_puzzles = DrawnPuzzles(self.disk)
         self.mistakes = Mistakes(self.disk)
+        self.faults = Faults(self.disk)
         self.drills = DrillResults(self.disk)
         self.lab_runs = LabRuns(self.disk, data_folder() / "runs")
         for folder in {config_folder(), data_folder(), self.replays.folder, self.lab_runs.folder}:

@@ -1,6 +1,7 @@
 """Has a game judged in the AI's thread, and keeps the answers."""
 
 from collections.abc import Callable
+from datetime import datetime
 
 from PyQt5.QtCore import QObject, pyqtSignal
 
@@ -33,7 +34,7 @@ class Coach(QObject):
         self.review: Review | None = None
         self.judging = False
         self.own = False  # whether the user played the game in this program
-        self.claimable = False  # whether it is from elsewhere, and has mistakes to practise
+        self.claimable = False  # whether it is from elsewhere, and has faults to count or to practise
         self._judge: AgentConfig | None = None
         self._client.failed.connect(self._failed)
         context.players.changed.connect(self._players_changed)
@@ -66,9 +67,13 @@ class Coach(QObject):
             self._start(self.choice, judging=True, player=self.player)
 
     def claim(self) -> None:
-        """Keep the mistakes of a game from elsewhere, which the user says is theirs."""
+        """Count a game from elsewhere, whose seat the user says is theirs, and keep its mistakes."""
         assert self.review is not None
         self.claimable = False
+        faults = self._context.user_data.faults
+        if faults.is_new(self.review.replay):
+            faults.add(self.review, datetime.now())
+            self._context.notice.inform(tr("This game now counts in Progress."))
         self._keep_mistakes(self.review)
 
     def regrade(self, index: int, step: Step, use: Callable[[Verdict], None]) -> None:
@@ -113,7 +118,9 @@ class Coach(QObject):
             if by_its_goal and self.own:
                 self._keep_mistakes(answer)
             elif by_its_goal:
-                self.claimable = bool(self._context.user_data.mistakes.new_in(answer, claimed=True))
+                stored = self._context.user_data
+                is_new = stored.faults.is_new(answer.replay)
+                self.claimable = is_new or bool(stored.mistakes.new_in(answer, claimed=True))
             if answer.failures:
                 self._context.players.report(answer.failures[0])
             self.changed.emit()

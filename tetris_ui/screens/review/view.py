@@ -59,7 +59,9 @@ class ReviewView(QWidget):
         self.story = Story(self._go_to)
         self.exports = ExportMenu(self, context, self.coach)
         self.claim = widgets.button(
-            tr("My game: practise its mistakes"), self._claim, tr("Its mistakes become puzzles in Train")
+            tr("My game: practise its mistakes"),
+            self._claim,
+            tr("This seat then counts in Progress, and its faults become puzzles in Train"),
         )
         self._export = widgets.button(tr("Export"), style="menu")
         self._export.setMenu(self.exports)

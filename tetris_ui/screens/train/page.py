@@ -68,9 +68,8 @@ class DrillPage(QWidget, Generic[D]):
     def figures(self, drill: D) -> tuple[tuple[str, str], ...]:
         """The (label, value) rows beside the well."""
         tally = drill.tally
-        is_no_try = drill.counted and drill.first_try is None  # as when its answer was on show
         return (
-            (tr("First try"), tr("not counted") if is_no_try else f"{tally.right} / {tally.tried}"),
+            (tr("First try"), f"{tally.right} / {tally.tried}" if drill.is_try else tr("not counted")),
             (tr("Streak"), str(tally.streak)),
             (tr("Best streak"), str(tally.best_streak)),
         )

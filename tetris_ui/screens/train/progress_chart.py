@@ -67,7 +67,7 @@ class ProgressChart(Canvas):
         first, last = series.dates[0], series.dates[-1]
         dates = {(len(values) - 1) / 2: first} if first == last else {0.0: first, len(values) - 1: last}
         is_crowded = self.width() <= 8 * len(values)
-        best = [(values.index(series.best), series.best)]
+        best = [(values.index(series.best), series.best)] if series.marks_best else []
         traces = (
             Trace(Shape.DOTS, list(enumerate(values)), theme.muted, 3.6 if is_crowded else 6, alpha=0.7),
             Trace(Shape.LINE, list(enumerate(series.running_means, series.window - 1)), theme.runner_up),
@@ -80,4 +80,4 @@ class ProgressChart(Canvas):
 
 
 def _best_text(series: ProgressSeries) -> str:
-    return tr("Best {value}", value=series.measure.text(series.best))
+    return tr("Best {value}", value=series.measure.text(series.best)) if series.marks_best else ""

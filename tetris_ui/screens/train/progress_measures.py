@@ -1,9 +1,10 @@
 """What Progress charts of each game, and the best and the trend of a run of games. There is no Qt here."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from statistics import fmean
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from tetris_core.game.finesse import FinesseTally
 from tetris_core.rules.modes import Mode
@@ -12,7 +13,7 @@ from tetris_ui.board.scene import clock_text
 from tetris_ui.profile.history import LEAST_PIECES, GameResult
 
 TREND_GAMES = 10
-_LEAST_FOR_A_TREND = 4
+LEAST_FOR_A_TREND = 4
 _whole = "{:,.0f}".format
 _hundredths = "{:,.2f}".format
 _clock = partial(clock_text, decimals=2)
@@ -20,9 +21,9 @@ _clock = partial(clock_text, decimals=2)
 
 class Measure(NamedTuple):
     title: str
-    of: Callable[[GameResult], float | None]  # None if the game says nothing about it
     text: Callable[[float], str]
     lower_is_better: bool
+    of: Callable[[GameResult], float | None] = lambda game: None  # None if the game says nothing about it
 
 
 def _tenths(value: float) -> str:
@@ -52,14 +53,14 @@ def _keys(game: GameResult) -> float | None:
     return tally.keys_per_piece if _shows_a_habit(game, tally.pieces) else None
 
 
-_TIME = Measure(translatable("Time"), lambda game: game.time_ms if game.counts else None, _clock, True)
-_PIECES = Measure(translatable("Pieces"), lambda game: game.pieces if game.counts else None, _tenths, True)
-_POINTS = Measure(translatable("Points"), lambda game: game.score if game.counts else None, _whole, False)
-_ATTACK = Measure(translatable("Attack a minute"), _attack_a_minute, _tenths, False)
+_TIME = Measure(translatable("Time"), _clock, True, lambda game: game.time_ms if game.counts else None)
+_PIECES = Measure(translatable("Pieces"), _tenths, True, lambda game: game.pieces if game.counts else None)
+_POINTS = Measure(translatable("Points"), _whole, False, lambda game: game.score if game.counts else None)
+_ATTACK = Measure(translatable("Attack a minute"), _tenths, False, _attack_a_minute)
 HABITS = (
-    Measure(translatable("Pieces a second"), _pace, _hundredths, False),
-    Measure(translatable("Extra keys in 100 pieces"), _faults, _tenths, True),
-    Measure(translatable("Keys a piece"), _keys, _hundredths, True),
+    Measure(translatable("Pieces a second"), _hundredths, False, _pace),
+    Measure(translatable("Extra keys in 100 pieces"), _tenths, True, _faults),
+    Measure(translatable("Keys a piece"), _hundredths, True, _keys),
 )
 
 
@@ -71,12 +72,15 @@ def result_measure(mode: Mode) -> Measure:
     return _POINTS
 
 
-class ProgressSeries(NamedTuple):
+@dataclass(frozen=True)
+class ProgressSeries:
     """One measure of the games that have it, oldest first."""
 
     measure: Measure
     values: tuple[float, ...] = ()
     dates: tuple[str, ...] = ()
+
+    marks_best: ClassVar[bool] = True
 
     @classmethod
     def of(cls, measure: Measure, games: Sequence[GameResult]) -> "ProgressSeries":
@@ -97,7 +101,7 @@ class ProgressSeries(NamedTuple):
     def window(self) -> int:
         """How many games a mean is taken over; 0 if there are too few for a trend."""
         count = len(self.values)
-        return min(TREND_GAMES, count // 2) if count >= _LEAST_FOR_A_TREND else 0
+        return min(TREND_GAMES, count // 2) if count >= LEAST_FOR_A_TREND else 0
 
     @property
     def running_means(self) -> list[float]:
@@ -120,7 +124,7 @@ class ProgressSeries(NamedTuple):
     @property
     def trend_text(self) -> str:
         if not self.window:
-            return tr("A trend needs {games} games.", games=_LEAST_FOR_A_TREND)
+            return tr("A trend needs {games} games.", games=LEAST_FOR_A_TREND)
         if not self.gain:
             message = translatable("Last {games}: {mean}, as in the {games} before")
         elif self.gain > 0:

@@ -6,6 +6,7 @@ from typing import Any
 from tetris_core.translation import tr
 from tetris_drills.drill import Drill, Status
 from tetris_drills.puzzles import KINDS
+from tetris_lab.coach.fault_kinds import FaultKind
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import key_cap
@@ -46,13 +47,17 @@ class PuzzlesPage(DrillPage[Drill]):
     def part(self) -> DrillPage[Any]:
         return self._parts.get(self.kind, self.made)
 
-    def choose(self, kind: str) -> None:
+    def drill_fault(self, fault: FaultKind) -> None:
+        """Offer only the user's own positions with this kind of fault."""
+        self.choose(MISTAKES, fault)
+
+    def choose(self, kind: str, fault: FaultKind | None = None) -> None:
         self.kind = kind
         self.kinds.setCurrentIndex(self.kinds.findData(kind))
         for part in (self.made, *self._parts.values()):
             part.setVisible(part is self.part)
         if self.part is self.own:
-            self.own.look_for_mistakes()
+            self.own.offer(fault)
         elif self.part is self.made:
             self.made.choose(kind)
         elif self.part is self.drawn:

@@ -189,6 +189,8 @@ class TrainView(QWidget):
             self._grid.addWidget(page, 1, 0, 1, 2)
         if isinstance(page, RacesPage):
             page.race_asked.connect(self.race_asked)
+        if isinstance(page, ProgressPage):
+            page.drill_asked.connect(lambda kind: self.show_page("puzzles").drill_fault(kind))
 
     def _start_over(self) -> None:
         self.seat.human.reset()
