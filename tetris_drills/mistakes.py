@@ -11,7 +11,7 @@ from tetris_lab.coach import review as coach
 from tetris_lab.coach.fault_kinds import LOST_ROUND_KINDS, FaultKind
 from tetris_lab.coach.goals import CoachGoal
 from tetris_lab.coach.judging import RegradeRequest
-from tetris_lab.coach.lessons import Fault, Lesson
+from tetris_lab.coach.lessons import Fault, Lesson, by_kind
 from tetris_lab.replay.record import RecordedMove, Replay
 
 MOST_FROM_A_GAME = 10  # of its mistakes and blunders
@@ -57,7 +57,9 @@ def mistakes_in(review: coach.Review, by_human: Callable[[RecordedMove], bool]) 
     worst = [at for at in review.worst(len(verdicts)) if verdicts[at].grade in _KEPT_GRADES and at in own]
     worst.sort(key=lambda at: verdicts[at].played.moves[0].tops_out)
     kinds = {at: [fault.kind] if (fault := review.fault_at(at)) else [] for at in worst[:MOST_FROM_A_GAME]}
-    for lesson in review.lessons:
+    # A missed perfect clear is worth finding even where it cost too little to be a lesson.
+    clears = [lesson for lesson in by_kind(review.faults) if lesson.kind == FaultKind.MISSED_PERFECT_CLEAR]
+    for lesson in (*review.lessons, *clears):
         for fault in [each for each in _to_drill(review, lesson) if each.at in own][:MOST_FROM_A_LESSON]:
             kinds.setdefault(fault.at, []).extend((fault.kind, lesson.kind))
     return [_mistake_at(review, at, tuple(dict.fromkeys(each))) for at, each in kinds.items()]

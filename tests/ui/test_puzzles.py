@@ -75,7 +75,8 @@ def test_a_puzzle_is_lost_retried_shown_and_followed_by_the_next(user, train):
     assert train.verdict.text() == "Solved."
     assert train.board.scene.active is None
     user.press("I I")
-    assert train.verdict.text() == "Move 2 of 2 is outlined. Press I to play it."
+    assert train.verdict.text().startswith("Move 2 of 2 is outlined. Press I to play it.")
+    assert train.verdict.text().endswith("pin the T into the outline.")
     assert "↓ to floor" in page.keys.caps
     user.press("I N")
     user.wait(lambda: train.drill)
@@ -130,6 +131,7 @@ def test_a_mistake_comes_back_until_it_is_right_at_the_first_try(user, train, re
     page = train.show_page("puzzles")
     user.choose(page.kinds, "mistakes")
     assert train.drill is None
+    assert not train.rules.isVisible()
     count = stored().add(review)
     user.choose(page.kinds, "mistakes")
     first = train.drill.mistake

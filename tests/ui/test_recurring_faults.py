@@ -142,7 +142,7 @@ def test_a_game_counts_once_however_far_it_went_when_it_was_first_seen(review):
 def test_games_are_counted_by_themselves_but_not_while_one_is_played(user, quick_counter):
     window = user.open("modern", 1)
     data, counter = window.context.user_data, window.context.fault_counter
-    assert window.game.session.running
+    user.press("Left")
     for seed, player in ((1, "human"), (2, "human"), (3, "human, with hints from neural"), (4, "AI: neural")):
         data.replays.add(replay_text(replace(sprint(seed), player=player)), "versus", str(seed))
     data.replays.add(replay_text(sprint(5)), "sprint, 8 lines, played, unfinished", "5")
@@ -176,9 +176,9 @@ def test_games_are_counted_by_themselves_but_not_while_one_is_played(user, quick
 
 
 def test_a_replay_that_cannot_be_read_is_reported_once(user, quick_counter):
-    window = user.open("modern", 1)
+    window = user.open()
     window.context.user_data.replays.add("no replay", "sprint, 8 lines, played", "a")
-    user.press("P")
+    assert window.game.session.awaits_key
     user.wait(lambda: "could not be counted" in user.notice)
     assert not window.context.fault_counter.waiting
     assert stored().faults.seen() == set(stored().replays.files())
@@ -274,6 +274,24 @@ def test_a_missed_spin_is_one_puzzle_whose_answer_is_called_a_spin_and_shows_its
     assert train.board.scene.figures[1:3] == (("First try", "not counted"), ("Streak", "0"))
 
 
+def test_a_missed_perfect_clear_is_right_only_by_a_move_that_keeps_it():
+    model = BoardData.from_text("######....\n######....", "OOSZSZSZ", "modern", 1, mode="marathon")
+    recorder = Recorder(model)
+    model.move_current(0)
+    model.drop_down()
+    drill = drill_of(reviewed(recorder.replay("human")), FaultKind.MISSED_PERFECT_CLEAR)
+    judge = make_local_agent(drill.mistake.goal.judge(model.rules))
+    statuses = {}
+    for column in (2, 6, 8):
+        drill.retry()
+        drill.model.move_current(column)
+        drill.model.drop_down()
+        if step := drill.ungraded:
+            drill.learn(step, *judge.think(drill.mistake.regrade_request(step)))
+        statuses[column] = drill.verdict.status
+    assert statuses == {2: Status.WRONG, 6: Status.DONE, 8: Status.DONE}
+
+
 def test_a_common_fault_does_not_crowd_out_the_positions_of_a_rare_one(review, monkeypatch):
     stored().mistakes.add(review)
     kinds = {entry.mistake.kind for entry in stored().mistakes.all()}
@@ -291,10 +309,24 @@ def test_a_common_fault_does_not_crowd_out_the_positions_of_a_rare_one(review, m
     assert len(stored().mistakes.all()) == len(kinds) + 1
 
 
-def test_a_released_file_of_mistakes_stays_whole_when_a_game_is_added(review, user_folder):
+def test_a_released_file_of_mistakes_stays_whole_when_a_game_is_added(review, user_folder, monkeypatch):
+    monkeypatch.setattr(mistakes, "KEPT", 1)
     user_folder.mkdir()
     shutil.copy(SAMPLES / "format-1" / "mistakes.json", user_folder)
     old = json.loads((SAMPLES / "format-1" / "mistakes.json").read_text())
     assert stored().mistakes.add(review)
     new = json.loads((user_folder / "mistakes.json").read_text())
     assert new["mistakes"][:2] == old["mistakes"]
+
+
+def test_the_samples_open(user, user_folder):
+    shutil.copytree(SAMPLES / "progress", user_folder)
+    assert [entry.mistake.kinds for entry in stored().mistakes.all()] == [("stall",), ("finesse",)]
+    page = user.open().views.train().show_page("progress")
+    assert page.faults.columns[0].words.text().startswith("21 times, in 2 of the last 2 games.")
+    user.choose(page.subject, "drills")
+    page.mode.setCurrentText("Combo · Easy")
+    page.mode.activated.emit(page.mode.currentIndex())
+    assert page.summary.text() == "50 of 87 at the first try · streak 6 · best streak 6"
+    assert page.drills.first_tries.series.values == (0.4, 0.5, 0.3, 0.7, 0.6, 0.7, 0.7, 0.5)
+    page.grab()

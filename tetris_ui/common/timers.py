@@ -43,6 +43,11 @@ class SessionClock(QObject):
         session.ms_since_tick = lambda: self._ms_until(time.perf_counter())
         session.on_change.append(self._session_changed)
 
+    @property
+    def in_play(self) -> bool:
+        """Whether its game is going on: not paused, over, or waiting for the first key."""
+        return self.timer.isActive() and not self._session.awaits_key
+
     def close(self) -> None:
         self._closed = True
         self.timer.stop()

@@ -51,11 +51,11 @@ class FaultCounter(QObject):
 
     @property
     def waiting(self) -> list[str]:
-        """The names of the replays that are still to be looked at, newest first."""
+        """The names of the replays that are still to be looked at, oldest first."""
         if self._waiting is None:
             done = self._user_data.faults.seen() | self._failed
             latest = self._user_data.replays.files_without_help()[:LATEST]
-            self._waiting = [name for name in latest if name not in done]
+            self._waiting = [name for name in reversed(latest) if name not in done]
         return self._waiting
 
     def close(self) -> None:
@@ -66,7 +66,7 @@ class FaultCounter(QObject):
         self.timer.start(TICK_MS)
 
     def _tick(self) -> None:
-        if any(clock.timer.isActive() for clock in self._window.findChildren(SessionClock)):
+        if any(clock.in_play for clock in self._window.findChildren(SessionClock)):
             self._still_ticks = 0
             self.in_hand = ""
             self._client.cancel()

@@ -82,7 +82,7 @@ class Entry(NamedTuple):
     due: int = 0  # in seconds since 1970
 
 
-@lru_cache(maxsize=2 * KEPT)  # checking its moves is slow
+@lru_cache(maxsize=3 * KEPT)  # checking its moves is slow
 def _entry_from(stored: _StoredMistake) -> Entry:
     state = stored_state(stored.state, tr("its state"))
     for move in (stored.played, stored.best):
@@ -146,10 +146,13 @@ class Mistakes:
 
 
 def _within_bounds(mistakes: list[_StoredMistake]) -> list[_StoredMistake]:
-    """Drop mistakes until KEPT are left, so that no kind of fault crowds out the others."""
-    while len(mistakes) > KEPT:
-        ((commonest, _),) = Counter(stored.kinds[:1] for stored in mistakes).most_common(1)
-        mistakes.remove(next(stored for stored in mistakes if stored.kinds[:1] == commonest))
+    """Drop mistakes until KEPT are left, so that no kind of fault crowds out the others.
+
+    Those without a seat stay. The user chose them, before games were reviewed in the background.
+    """
+    while len(droppable := [stored for stored in mistakes if stored.seat]) > KEPT:
+        ((commonest, _),) = Counter(stored.kinds[:1] for stored in droppable).most_common(1)
+        mistakes.remove(next(stored for stored in droppable if stored.kinds[:1] == commonest))
     return mistakes
 
 

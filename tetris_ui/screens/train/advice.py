@@ -1,7 +1,7 @@
 """The sentence that goes with an outlined move."""
 
 from tetris_core.game.movement import TURNS, Key, Presses, Step
-from tetris_core.translation import tr
+from tetris_core.translation import join_sentences, tr
 from tetris_drills.line_drill import Help, LineDrill
 from tetris_ui.input.bindings import Bindings, key_cap
 
@@ -33,9 +33,11 @@ def help_text(drill: LineDrill, keys: Bindings) -> str:
         return tr("Looking for a way on from here…")
     if drill.help == Help.HINT:
         return move_text(line[0], drill.advised_presses)
-    return tr(
+    outlined = tr(
         "Move {number} of {count} is outlined. Press {key} to play it.",
         number=len(drill.locks) + 1,
         count=len(drill.locks) + len(line),
         key=key_cap(keys, "ai"),
     )
+    presses = drill.advised_presses
+    return join_sentences((outlined, move_text(line[0], presses) if is_spin(line[0], presses) else ""))

@@ -61,6 +61,8 @@ class ProgressPage(DrillPage[Drill]):
         choices = widgets.across(self.subject, self.mode, self.summary, None, spacing=10)
         parts = (self.games, self.faults, self.drills, self._empty)
         self.setLayout(widgets.down(choices, *parts, stretch=(0, 1, 1, 1, 1)))
+        for part in parts:
+            part.hide()  # or the window would grow to hold them all
 
     def _follow_the_count(self) -> None:
         if self.isVisible() and self.section is self.faults:

@@ -74,6 +74,10 @@ class OwnPuzzles(DrillPage[MistakeDrill]):
         self.changed.emit()
 
     @property
+    def follows_rules(self) -> bool:
+        return False  # a mistake keeps those of its game
+
+    @property
     def results_name(self) -> str:
         return MISTAKES
 
@@ -134,7 +138,10 @@ class OwnPuzzles(DrillPage[MistakeDrill]):
         return join_sentences((right, again))
 
     def figures(self, drill: MistakeDrill) -> tuple[tuple[str, str], ...]:
-        return ((tr("To put right"), str(len(self._entries))), *super().figures(drill))
+        state = drill.mistake.state
+        lines = state.rules.game_mode.lines  # near the end of a race, the best move depends on them
+        left = [(tr("Lines left"), str(lines - state.lines))] if lines else []
+        return (*left, (tr("To put right"), str(len(self._entries))), *super().figures(drill))
 
     def adjusted(self, drill: MistakeDrill, scene: Scene) -> Scene:
         mistake = drill.mistake
