@@ -8,7 +8,7 @@ from tetris_core.game.movement import Key, Step
 from tetris_core.game.state import GameState
 from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_lab.coach import review as coach
-from tetris_lab.coach.fault_kinds import LOST_ROUND_KINDS, FaultKind
+from tetris_lab.coach.fault_kinds import OUTSIDE_CAUSES, FaultKind
 from tetris_lab.coach.goals import CoachGoal
 from tetris_lab.coach.judging import RegradeRequest
 from tetris_lab.coach.lessons import Fault, Lesson, by_kind
@@ -70,7 +70,7 @@ def _to_drill(review: coach.Review, lesson: Lesson) -> Iterator[Fault]:
     faults = lesson.faults
     if lesson.kind == FaultKind.SLOWNESS:
         faults = tuple(each for each in review.faults if each.kind == FaultKind.STALL)
-    elif lesson.kind in LOST_ROUND_KINDS:
+    elif lesson.kind in (*OUTSIDE_CAUSES, FaultKind.OWN_STACK):
         faults = tuple(each for each in review.faults if each.has_better_move and each.last >= faults[0].at)
     for fault in sorted(faults, key=lambda fault: -fault.cost):
         # The keys and the time of a move matter only if it was the right one.
