@@ -169,7 +169,7 @@ def shown_texts(window):
     texts = set()
     for widget in widgets:
         if isinstance(widget, QMenu | QMenuBar):
-            texts.update(action.text() for action in widget.actions())
+            texts.update(action.text().partition("\t")[0] for action in widget.actions())  # less its key
         if not widget.objectName().startswith("Scroll"):
             texts.update(texts_of(widget))
     return texts

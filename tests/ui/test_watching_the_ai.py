@@ -126,7 +126,7 @@ def test_restarting_toggling_and_closing_during_a_search_are_safe(user, qtbot):
         assert not window.game.ai.decision.final
     user.wait(lambda: window.views.position().why.decision)
     threads = [client.worker.thread() for client in window.findChildren(JobClient)]
-    assert sum(thread.isRunning() for thread in threads) == 2
+    assert sum(thread.isRunning() for thread in threads) == 3  # Play's, and Position's advice and solver
     assert window.close()
     assert not any(thread.isRunning() for thread in threads)
     assert not window.game.clock.timer.isActive()

@@ -225,7 +225,9 @@ class LabForm(QWidget):
             "height": widgets.whole_box(tr("Height"), MIN_HEIGHT, MAX_HEIGHT, _LOW_WELL),
             "width": widgets.whole_box(tr("Width"), MIN_WIDTH, MAX_WIDTH, STANDARD_WIDTH),
             "start-level": widgets.whole_box(tr("Start level"), 0, MAX_START_LEVEL, Rules.start_level),
-            "tap-hz": widgets.choice(tr("Tap speed"), {hz: f"{hz} Hz" for hz in TIMELINES}, Rules.tap_hz),
+            "tap-hz": widgets.choice(
+                tr("Tap speed"), {hz: tr("{hz} Hz", hz=hz) for hz in TIMELINES}, Rules.tap_hz
+            ),
             "reaction-frames": widgets.whole_box(
                 tr("Reaction"), 0, MAX_REACTION_FRAMES, Rules.reaction_frames, tr(" frames")
             ),
