@@ -270,3 +270,13 @@ def test_an_nes_piece_is_played_by_frames_and_its_lines_raise_the_level(user):
     assert (view.form.nes.level.value(), view.form.nes.lines.value()) == (19, 130)
     user.wait(lambda: view.why.decision)
     assert view.why.decision.snapshot.level == 19
+
+
+@pytest.mark.parametrize(("rules", "lines"), [("modern", 500), ("nes", 429), ("nes", 500)])
+def test_a_long_game_goes_on_past_the_line_cap(rules, lines):
+    model = BoardData.from_text("###....###", "IT", rules, 1)
+    sandbox = Sandbox([SandboxPosition.of_game(model.state.copy(lines=lines))])
+    sandbox.model.on_lock.append(lambda lock: sandbox.hear_lock(lock, None))
+    sandbox.model.drop_down()
+    assert sandbox.model.lines == lines + 1
+    assert sandbox.model.active.piece == Piece.T

@@ -49,7 +49,8 @@ def set_up(rules: Rules, setup: NesSetup) -> tuple[Rules, int]:
 
 def without_passed_cap(rules: Rules, lines: int) -> Rules:
     """A game that has got past the line cap has none."""
-    return make_rules(rules, line_cap=0) if 0 < rules.line_cap <= lines else rules
+    is_past = rules.rule_set.frames is not None and 0 < rules.line_cap <= lines
+    return make_rules(rules, line_cap=0) if is_past else rules
 
 
 def in_mid_game(seen: Snapshot, lines: int) -> Snapshot:

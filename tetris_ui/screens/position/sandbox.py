@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from tetris_core.game import movement
-from tetris_core.game.events import Lock
+from tetris_core.game.events import Ending, Lock
 from tetris_core.game.movement import Key, Presses, Step
 from tetris_core.game.state import GameState
 from tetris_core.game.well import without_full_rows
+from tetris_lab.formats.nes_position import without_passed_cap
 from tetris_lab.replay.record import RecordedMove, Replay
 from tetris_model import BoardData
 from tetris_ui.profile.game_record import RECORDED_MOVES
@@ -108,7 +109,13 @@ class Sandbox:
         outcome = (len(lock.rows), lock.drop_points, lock.garbage, round(lock.time_ms))
         move = RecordedMove(self.model.pieces, lock.placement, lock.held, *outcome, presses=presses)
         finesse = before.finesse.after(before.to_play().snapshot(), move.step, presses)
+        is_at_line_cap = self.model.ending == Ending.FINISHED  # which ends nothing here
+        if is_at_line_cap:
+            self.model.rules = without_passed_cap(self.model.rules, self.model.lines)
         self._add_played(before._replace(move=move, finesse=finesse))
+        if is_at_line_cap:
+            self._done[-1] = self.position.changed()  # a replay could not go past it
+            self._set_up()
 
     def _add_played(self, position: SandboxPosition) -> None:
         state = self.model.state.copy()
