@@ -16,6 +16,7 @@ from tetris_core.explain.names import move_in_brief, step_in_brief
 from tetris_core.explain.points import chance_text, chance_texts
 from tetris_core.explain.reasons import Cause
 from tetris_core.game import bitboard
+from tetris_core.game.bitboard import count_holes
 from tetris_core.game.movement import TURNS
 from tetris_core.game.taps import Hands
 from tetris_core.rules import make_rules
@@ -276,6 +277,14 @@ def test_a_forecast_is_the_mean_of_its_best_replies_where_there_is_no_preview_to
         return
     weights = best.moves[0].after.next_weights
     replies = {piece: ai.replies(best, piece)[0] for piece in weights}
+    holes = count_holes(best.moves[0].after.stack)
+    if any(count_holes(reply.moves[0].after.stack) > holes + 1 for reply in replies.values()):
+        # Below its root, the search skips such a lock. It can be the best where the cap is near.
+        assert (
+            sum(weights[piece] * replies[piece].score for piece in weights)
+            >= sum(weights.values()) * best.score
+        )
+        return
     for term, whole in enumerate(best.terms):
         total = sum(weights[piece] * reply.terms[term].share for piece, reply in replies.items())
         assert total / sum(weights.values()) == pytest.approx(whole.share, rel=1e-4, abs=1)

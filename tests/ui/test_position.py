@@ -358,7 +358,7 @@ def test_the_search_of_an_nes_position_is_in_whole_points_and_it_can_be_played_o
     assert f"−{best.score - second.score:,.0f} · " in view.why.table.row_text(1)
     user.click(view.why.open_search)
     search = window.findChild(SearchView)
-    user.wait(lambda: search.explorer.root)
+    user.wait(lambda: search.explorer.root and search.explorer.root.decision.final)
     assert search.hint.text().startswith(view.why.adjustment.text())
     assert search.evaluation.total.text().replace("−", "-") == f"{best.score:z,.0f}"
     node = search.explorer.root.children[0]
