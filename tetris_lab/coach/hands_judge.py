@@ -10,9 +10,11 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from tetris_core.candidate import Candidate, Navigator
-from tetris_core.game import movement
+from tetris_core.explain.reasons import columns_with_more_holes
+from tetris_core.game import bitboard, movement
 from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import NO_HANDS, Snapshot
+from tetris_core.strategy.network_kinds import TOP_OUT_CHANCE
 from tetris_lab.coach.cost import cost_of
 from tetris_lab.coach.exemptions import Excuse, Hindsight
 from tetris_lab.coach.fault_kinds import FaultKind, tight_leeway
@@ -28,6 +30,8 @@ if TYPE_CHECKING:
 
 _SHORTLIST = 4  # moves that get the whole search
 _FINISH_RISKS = {None: 0.0, 2: 0.3, 1: 1.2}  # the loss that a tuck or spin must make up for, by its leeway
+_MOST_DOUBLINGS = 2
+_GAMES_SHARE = 0.1  # of a whole game's score: the most that a hole's loss of 1 can stand for
 
 
 class _Pair(NamedTuple):
@@ -39,6 +43,28 @@ class _Pair(NamedTuple):
     @property
     def gap(self) -> float:
         return self.other.score - self.played.score
+
+    def loss(self, unit: float) -> float:
+        """The gap in units. A forecast's is doubled for each column that is left with a needless hole.
+
+        The network digs far better than a person, so holes cost it little. They also cost few points
+        in a game that is too fast for the hands from its start, and are no better for that.
+        """
+        columns = self._spoilt_columns if self.played.is_forecast else 0
+        if not columns:
+            return self.gap / unit
+        to_come = next(-term.weight for term in self.played.terms if term.name == TOP_OUT_CHANCE)
+        whole_game = to_come + self.played.position.lines * unit / 2  # a unit is two lines of a tetris
+        loss = self.gap / (min(unit, _GAMES_SHARE * whole_game) if whole_game > 0 else unit)
+        return loss if loss < LEAST_LOSS["inaccuracy"] else loss * (1 << min(columns, _MOST_DOUBLINGS))
+
+    @property
+    def _spoilt_columns(self) -> int:
+        """Count those in which the move makes a hole, as far as its plan ends with more than the other's."""
+        pieces = min(len(each.moves) for each in self)
+        own, others = (bitboard.count_holes(each.moves[pieces - 1].after.stack) for each in self)
+        columns = columns_with_more_holes(self.played.moves[0].after.stack, self.played.position.stack)
+        return max(0, min(len(columns), own - others))
 
 
 @dataclass
@@ -58,7 +84,7 @@ class HandsJudge:
         unit = self.hole_cost * (seen.rules.points_factor(seen.lines, 0) if counts_points else 1)
         pair, kind = _Weighing(self.searcher.ai, seen, step, unit).find_fault()
         played, best = pair if pair.gap > 0 else (pair.played, pair.played)
-        loss = min(MAX_LOSS, (best.score - played.score) / unit)
+        loss = min(MAX_LOSS, _Pair(played, best).loss(unit))
         verdict = Verdict(seen.stack, played, best, loss, config.depth, config, goal=self.goal)
         if not verdict.flagged:
             return verdict
@@ -131,7 +157,7 @@ class _Weighing:
 
     def _misdrop(self, fault: _Pair, ranked: list[Candidate]) -> tuple[_Pair, FaultKind] | None:
         """Pair the move with the good one that it missed by one key, if nobody would choose it."""
-        if fault.gap < LEAST_LOSS["inaccuracy"] * self._unit:
+        if fault.loss(self._unit) < LEAST_LOSS["inaccuracy"]:
             return None
         position = ranked[0].position
         near = (each for each in ranked if is_one_key_from(self._seen, each.placement, self._step.placement))
@@ -140,6 +166,6 @@ class _Weighing:
         for pair in sorted(pairs, key=lambda pair: -pair.gap):
             is_good = best.score - pair.other.score < NEARLY_RIGHT * pair.gap
             milder = min(pair, self._informed(pair.other.step), key=lambda each: each.gap)
-            if is_good and is_absurd(*pair, milder.gap / self._unit):
+            if is_good and is_absurd(*pair, milder.loss(self._unit)):
                 return fault if tight_leeway(pair.other) else milder, FaultKind.MISDROP
         return None

@@ -27,4 +27,17 @@ def is_absurd(slip: Candidate, meant: Candidate, loss: float) -> bool:
         return False
     misses_a_clear = other.clear.lines > 1 and not played.clear.lines
     towers = played.placement.y >= other.placement.y + _TOWER
-    return misses_a_clear or towers or (holes > others_holes and loss >= LEAST_LOSS["mistake"])
+    does_harm = holes > others_holes or _falls_short_of_a_wall(slip, meant)
+    return misses_a_clear or towers or (does_harm and loss >= LEAST_LOSS["mistake"])
+
+
+def _falls_short_of_a_wall(slip: Candidate, meant: Candidate) -> bool:
+    """Whether hands missed the last tap to a wall. To stop beside a well that is there is a choice."""
+    rules = slip.position.rules
+    heights = bitboard.heights(slip.position.stack, rules.width)
+    return bool(rules.rule_set.frames) and any(
+        slip.placement == meant.placement._replace(x=meant.x + inward, y=slip.y)
+        and any(x == wall for x, _ in meant.cells)
+        and heights[wall] >= heights[wall + inward]
+        for wall, inward in ((0, 1), (rules.width - 1, -1))
+    )
