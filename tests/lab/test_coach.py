@@ -113,7 +113,7 @@ def test_a_covered_hole_is_named_by_its_column():
         (
             ["O,0,0", "O,2,0", "O,4,0", "O,6,0"] * 3 + ["I,8,1", "O,0,0"],
             "well",
-            "deep in column 10, with no I for 1 pieces.",
+            "deep in column 10.",
         ),
         (["T,0,2", "T,3,2", "T,6,2"] * 2, "holes", "buried holes"),
     ],

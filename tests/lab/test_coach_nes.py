@@ -1,5 +1,6 @@
 """The coach under NES rules. The positions are ones that any competent judge sees alike."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -7,6 +8,7 @@ from ngf_captures import encode, film, own_game
 
 from tetris_ai import TetrisAI
 from tetris_core.errors import InputError
+from tetris_core.explain.names import move_in_brief
 from tetris_core.game import movement
 from tetris_core.game.movement import Placement
 from tetris_core.rules import make_rules
@@ -61,10 +63,44 @@ def test_holes_far_from_any_good_move_are_a_bad_placement_with_a_cost_in_points(
 
 
 def test_a_loss_is_counted_in_the_points_of_its_level():
-    slow, quick = (verdict_on(one_move(RIGHT_WELL, "IO", 0, 6, start_level=level)) for level in (0, 9))
+    slow, quick = (verdict_on(one_move(RIGHT_WELL, "IO", 1, 4, start_level=level)) for level in (0, 9))
     for verdict, tetris in ((slow, 1200), (quick, 12_000)):
         assert verdict.loss == pytest.approx(2 * (verdict.best.score - verdict.played.score) / tetris)
     assert 0.5 < slow.loss / quick.loss < 2
+
+
+@pytest.mark.parametrize("level", [0, 9, 18, 29])
+def test_holes_in_two_columns_are_a_blunder_at_any_level(level):
+    replay = one_move(".#........\n####......\n###.......\n", "ZT", 0, 0, start_level=level)
+    assert verdict_on(replay, tap_hz=20, reaction_frames=21).grade == "blunder"
+
+
+def test_holes_are_faults_even_for_hands_that_have_little_left_to_score():
+    verdict = verdict_on(one_move("....##....\n" * 2, "IO", 0, 3, start_level=29), tap_hz=10)
+    assert verdict.grade in ("mistake", "blunder")
+
+
+def test_a_costly_lock_one_tap_short_of_the_wall_is_a_misdrop():
+    verdict = verdict_on(one_move("...######.\n" + "#########.\n" * 5, "OS", 0, 1, start_level=29), tap_hz=15)
+    assert verdict.best.x == 0
+    assert verdict.kind == FaultKind.MISDROP
+
+
+def test_advice_that_has_only_a_drawback_says_why_it_is_better():
+    review = review_game(own_game(120, strategy="lee", start_level=29), tap_hz=12)
+    with_drawback = [each for each in review.verdicts if each.advice != each.best.summary]
+    assert with_drawback
+    for verdict in with_drawback:
+        assert verdict.advice.startswith(f"{move_in_brief(verdict.best)}, which ")
+        assert verdict.advice.endswith(verdict.best.summary)
+
+
+def test_a_printed_verdict_has_one_figure_and_its_unit(lab, tmp_path):
+    save_replay(one_move(RIGHT_WELL, "IO", 0, 6), tmp_path / "nes.replay")
+    text = lab.text("review", "nes.replay")
+    assert len(set(re.findall(r"[\d,]+ points", text))) == 1
+    assert "loss" not in text
+    assert "1 piece, 0 lines" in text
 
 
 def test_a_move_that_risks_the_game_says_so():

@@ -125,7 +125,7 @@ def play(
         if flags.json:
             output.print_json(spec.settings() | totals)
         elif saved:
-            print(tr("{pieces:,} pieces, {lines:,} lines, score {score:,}. Saved as {out}.", **totals))
+            print(tr("{totals}. Saved as {out}.", totals=output.totals_text(totals), out=totals["out"]))
     if interrupted:
         raise Exit(INTERRUPTED)
 

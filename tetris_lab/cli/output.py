@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from rich import box
@@ -13,6 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tetris_core.system.decoding import printable
+from tetris_core.translation import join_phrases, tr, tr_count
 from tetris_lab.cli.options import Flags
 from tetris_lab.cli.saving import STDOUT, save
 from tetris_lab.measure.charts import Chart, chart_picture
@@ -65,3 +66,14 @@ def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     text = io.StringIO()
     csv.writer(text).writerows([cell(value) for value in row] for row in (header, *rows))
     return text.getvalue()
+
+
+def totals_text(game: Mapping[str, Any]) -> str:
+    """A game's pieces, lines and score."""
+    return join_phrases(
+        (
+            tr_count("{count:,} piece", "{count:,} pieces", game["pieces"]),
+            tr_count("{count:,} line", "{count:,} lines", game["lines"]),
+            tr("score {score:,}", score=game["score"]),
+        )
+    )

@@ -22,9 +22,10 @@ from tetris_lab.cli.options import SEARCH, WELL, Flags, takes
 from tetris_lab.cli.output import print_table
 from tetris_lab.cli.saving import check_outputs, output_folder, save_somewhere
 from tetris_lab.cli.settings import player_from
+from tetris_lab.coach.cost import Cost
 from tetris_lab.coach.export import MOVE_COLUMNS, export_divergences, leanings_in_words, make_way, move_rows
 from tetris_lab.coach.fault_kinds import FaultKind, kind_count_text
-from tetris_lab.coach.goals import GOALS, MAX_REVIEWED, GoalChoice, goal_named
+from tetris_lab.coach.goals import GOALS, MAX_REVIEWED, GoalChoice, Unit, goal_named
 from tetris_lab.coach.hands import USUAL_REACTION, GivenHands
 from tetris_lab.coach.judging import default_goal, review_in_steps
 from tetris_lab.coach.overview import (
@@ -35,7 +36,7 @@ from tetris_lab.coach.overview import (
     tetris_figures,
     winner_of,
 )
-from tetris_lab.coach.review import Review, grade_count_text, grade_text, late_rows_text
+from tetris_lab.coach.review import MAX_LOSS, Review, grade_count_text, grade_text, late_rows_text
 from tetris_lab.formats.convert import as_game
 from tetris_lab.replay.record import MoveLimit, Replay
 from tetris_play.agents.config import AgentConfig, uses_kernels
@@ -146,10 +147,7 @@ def _print_review(review: Review) -> None:
 
 
 def _print_summary(review: Review) -> None:
-    own, judges = (
-        tr("{pieces:,} pieces, {lines:,} lines, score {score:,}", **each)
-        for each in review.results().values()
-    )
+    own, judges = map(output.totals_text, review.results().values())
     grades = join_phrases(starmap(grade_count_text, review.counts.items()))
     rows = [
         (tr("Player"), review.replay.player or tr("unknown")),
@@ -220,23 +218,24 @@ def _print_worst_faults(review: Review) -> None:
         print()
         print(join_sentences((tr("{heading}.", heading=fault.heading), fault.text if fault.chance else "")))
         sentences = (
-            tr(
-                "Piece {frame}: {grade}, loss {loss:.1f}.",
-                frame=frame,
-                grade=grade_text(verdict.grade),
-                loss=verdict.loss,
-            ),
+            tr("Piece {frame}: {grade}.", frame=frame, grade=grade_text(verdict.grade)),
             tr("The move played {reason}.", reason=verdict.reason),
             verdict.remark,
+            "" if verdict.goal or verdict.loss == MAX_LOSS else Cost(Unit.HOLES, verdict.loss).text,
             fault.race_text,
-            tr("Better: {summary}", summary=verdict.best.summary),
+            tr("Better: {summary}", summary=verdict.advice),
             late_rows_text(verdict.late_rows),
         )
         print(join_sentences(sentences))
         played = verdict.game.turns[: len(verdict.best_line)]
+        is_all_said = verdict.cost and verdict.best.is_forecast  # its terms would only split the same cost
+        toll = tr(
+            "The better move's soft drops take as long as {pieces:.1f} pieces, which is allowed for.",
+            pieces=verdict.toll / review.loss_per_piece,
+        )
         numbers = (
-            tr("At its best, it {reason}.", reason=verdict.exact_reason),
-            tr("Soft drops take {loss:.2f} off the loss.", loss=verdict.toll) if verdict.toll else "",
+            "" if is_all_said else tr("At its best, it {reason}.", reason=verdict.exact_reason),
+            toll if verdict.toll else "",
         )
         rows = [
             (tr("Played"), join_clauses(step_in_brief(turn.before, turn.move.step) for turn in played)),

@@ -24,6 +24,7 @@ _SZ_RUN = 5
 _DEEP_WELL = 5
 _NEW_SPEED_PIECES = 30  # a game that ends so soon after gravity quickens is lost to that
 _MANY_HOLES = 3
+_USUAL_WAIT = 7  # pieces; a shorter wait for an I is not what killed a game
 _LAST_STRETCH_MS = 8000  # a spike or a misdrop that was outlived for longer did not lose the round
 _SPIKE_MS = 3000
 _SPIKE_ROWS = 8
@@ -43,7 +44,7 @@ _CAUSE_TEXTS = {
     "height": translatable("What killed it: a stack built to the top while there was room beside it."),
     "misdrop": translatable("What killed it: the misdrop at piece {frame}."),
     "pressure": translatable(
-        "What killed it: steady pressure. {risen} rows of garbage rose, and {dug} were dug out."
+        "What killed it: steady pressure. {risen} rows of garbage rose, and the player dug out {dug}."
     ),
     "slowness": translatable("What killed it: speed. The opponent placed {other} pieces to these {own}."),
     "cheese": translatable(
@@ -100,6 +101,8 @@ class PostMortem(NamedTuple):
 
     @property
     def _cause(self) -> str:
+        if self.cause == "well" and self.arguments["wait"] < _USUAL_WAIT:
+            return tr("What killed it: a well {depth} deep in column {column}.", **self.arguments)
         if self.cause != FaultKind.SPIKE:
             return tr(_CAUSE_TEXTS[self.cause], **self.arguments)
         if "seconds" in self.arguments:

@@ -7,12 +7,20 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from tetris_core.candidate import Candidate
 from tetris_core.explain.hands import tap_texts
 from tetris_core.explain.names import listed_clauses, move_in_brief
-from tetris_core.explain.reasons import dies_by_garbage, explain_loss, is_doomed, surely_dies
+from tetris_core.explain.reasons import (
+    columns_with_more_holes,
+    dies_by_garbage,
+    explain_loss,
+    is_doomed,
+    surely_dies,
+)
 from tetris_core.explain.wording import Reason
 from tetris_core.game.bitboard import stack_height
 from tetris_core.game.events import Ending
 from tetris_core.game.snapshot import Move
 from tetris_core.strategy.features import DEATH, describe
+from tetris_core.summary.claims import FAULTS
+from tetris_core.summary.wording import columns_in_words
 from tetris_core.translation import in_english, join_sentences, tr, tr_count, translatable
 from tetris_lab.coach.cost import Cost
 from tetris_lab.coach.exchange import Exchange
@@ -67,7 +75,11 @@ def grade_count_text(grade: str, count: int) -> str:
         "inaccuracy": tr_count("{count:,} inaccuracy", "{count:,} inaccuracies", count),
         "mistake": tr_count("{count:,} mistake", "{count:,} mistakes", count),
         "blunder": tr_count("{count:,} blunder", "{count:,} blunders", count),
-        REPEATED: tr("{count:,} more on the same chances", count=count),
+        REPEATED: tr_count(
+            "{count:,} move that repeats one of those faults",
+            "{count:,} moves that repeat one of those faults",
+            count,
+        ),
         AGREES: tr("the judge agrees on {count:,}", count=count),
         DIFFERS: tr("the judge differs on {count:,}", count=count),
         UNJUDGED: tr("{count:,} not judged", count=count),
@@ -128,6 +140,26 @@ class Verdict(NamedTuple):
         if not self.flagged:
             return []
         return tap_texts(self.best) if self.best.position.rules.rule_set.frames else list(self.best.finesse)
+
+    @property
+    def advice(self) -> str:
+        """What the better move does. If its summary has only a drawback, its merit comes first."""
+        best = self.best
+        if not all(claim.kind in FAULTS for claim in best.claims):
+            return best.summary
+        played, better = (each.moves[0].after.stack for each in (self.played, best))
+        if columns := columns_with_more_holes(played, better):
+            merit = tr("keeps {columns} open", columns=columns_in_words(sorted(columns)))
+        elif self.cost and self.cost.is_a_risk:
+            merit = tr("is safer")
+        else:
+            merit = tr("leaves more to go on from")
+        return tr(
+            "{move}, which {merit}. That is worth its drawback: {summary}",
+            move=move_in_brief(best),
+            merit=merit,
+            summary=best.summary,
+        )
 
     @property
     def remark(self) -> str:

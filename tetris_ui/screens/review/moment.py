@@ -142,8 +142,8 @@ def _advice(verdict: Verdict) -> str:
         remarks = remarks if any(remarks) else (tr("Nothing was better."), "")
         return join_sentences((verdict.played.summary, *remarks))
     better = (
-        tr("Better: {summary}", summary=summary)
+        tr("Better: {summary}", summary=verdict.advice)
         if verdict.flagged
-        else tr("A little better: {summary}", summary=summary)
+        else tr("A little better: {summary}", summary=verdict.advice)
     )
     return join_sentences((better, tr("The move played {reason}.", reason=verdict.reason), *remarks))
