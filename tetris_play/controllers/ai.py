@@ -197,7 +197,12 @@ class AIController(Controller):
 
     def _ask_for_move(self, on_decision: Callable[[Decision], None]) -> None:
         self._known_incoming = self.model.incoming
-        self._client.ask(self.config, MoveRequest(self.model.snapshot()), on_decision)
+        self._client.ask(self.config, MoveRequest(self._seen()), on_decision)
+
+    def _seen(self) -> Snapshot:
+        """A hint needs no time to react: it names one lock at once, which a single move reaches."""
+        seen = self.model.snapshot()
+        return seen if self.steering else seen._replace(hands=seen.hands._replace(reaction=0))
 
     def _has_new_threat(self) -> bool:
         """Whether enough new garbage is pending to think again. A bot is never told of it."""
@@ -229,7 +234,7 @@ class AIController(Controller):
             self.on_advice.emit()
 
     def _route_to(self, move: Candidate) -> Route:
-        seen = self.model.snapshot()
+        seen = self._seen()
         if seen.rules.rule_set.frames and move.placement.bits not in _bits_in_reach(seen):
             return ()
         if _still_plays(seen, move.keys, move.step):

@@ -46,10 +46,10 @@ class SeatBoard(BoardWidget):
 
     @property
     def is_reacting(self) -> bool:
-        """Whether hands have yet to use the next piece. A game that stands shows the whole decision."""
+        """Whether the AI has yet to use the next piece. A game that stands shows the whole decision."""
         seat = self._seat
-        stands = not self._session.running or (seat.ai and seat.ai_playing and not seat.ai.is_moving)
-        return not stands and (self._is_between_pieces or seat.model.state.hands.reaction > 0)
+        plays = self._session.running and seat.ai and seat.ai_playing and seat.ai.is_moving
+        return bool(plays) and (self._is_between_pieces or seat.model.state.hands.reaction > 0)
 
     @property
     def _is_between_pieces(self) -> bool:
