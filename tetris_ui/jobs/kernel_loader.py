@@ -90,6 +90,7 @@ class KernelLoader(QObject):
         self._ready_ones: set[Specialization] = set()
         self._due: list[Specialization] = []  # the first is being compiled or loaded
         self._percent = 0
+        self._found_cache_cold = False  # for any of those that are due
         self._closed = False
         self._spare_config: AgentConfig | None = None  # None once a client has needed a process
         self._spare: SandboxedAgent | None = None
@@ -115,10 +116,16 @@ class KernelLoader(QObject):
     def plays(self, config: AgentConfig, rules: Rules | None = None) -> bool:
         return self.will_play(config) and _specialization(rules) in self._ready_ones
 
+    def is_awaited(self, config: AgentConfig, rules: Rules | None = None) -> bool:
+        """Whether it is to wait for kernels that only need loading. A stand-in could ruin an NES game."""
+        is_due = self.will_play(config) and not self.plays(config, rules)
+        return config.strategy.forecasts and is_due and not self._found_cache_cold
+
     def player_for(self, config: AgentConfig, rules: Rules | None = None) -> AgentConfig:
         """Who really plays, if this configuration is asked now."""
         config = suited_to_rules(config, rules)
-        return config if config.bot or self.plays(config, rules) else stand_in_for(config)
+        is_itself = config.bot or self.plays(config, rules) or self.is_awaited(config, rules)
+        return config if is_itself else stand_in_for(config)
 
     def prepare(self, config: AgentConfig, rules: Rules | None = None) -> None:
         """Start on the kernels, if this configuration uses them. It may be called at any time."""
@@ -153,6 +160,8 @@ class KernelLoader(QObject):
         unasked = self.will_play(config) and self.phase in (Phase.UNWANTED, Phase.READY)
         if not config.has_depth or unasked or self.plays(config, rules):
             return note_on_edits(config)
+        if self.is_awaited(config, rules):
+            return tr("The AI waits for its search to load.")
         edited = note_on_edits(stand_in_for(config))
         if edited and not uses_kernels(config):
             return join_sentences((edited, _difference(config)))
@@ -192,6 +201,7 @@ class KernelLoader(QObject):
         if self._spare_config and not (self._spare or self._closed):
             self._spare = SandboxedAgent(self._spare_config)
         self._percent = 100 * done // total
+        self._found_cache_cold |= done < total
         self._enter(Phase.COMPILING if done < total else Phase.LOADING)
 
     def _load_next(self) -> None:
@@ -209,6 +219,7 @@ class KernelLoader(QObject):
         if self._due and not self.trouble:
             self._load_next()
         else:
+            self._found_cache_cold = False
             self._enter(Phase.UNAVAILABLE if self.trouble else Phase.READY)
         self.settled.emit()
 

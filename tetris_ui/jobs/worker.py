@@ -2,7 +2,8 @@
 
 Every request has a number, and only the newest is wanted. The worker skips or abandons any other,
 and an answer that was already on its way is dropped on arrival. Until the kernels are ready, the plain
-search stands in for them, in a child process; a request that must have the kernels waits.
+search stands in for them, in a child process; a request that must have the kernels waits, and so does
+the NES player, unless they have to be compiled.
 """
 
 import atexit
@@ -130,6 +131,7 @@ class JobClient(QObject):
         self._agent_replaced.connect(self.worker.replace_agent)
         self.worker.answered.connect(self._answered)
         self.worker.failed.connect(self._failed)
+        kernel_loader.changed.connect(self._route_again)
         kernel_loader.settled.connect(self._kernels_settled)
 
     def ask(self, config: AgentConfig, request: Request[Answer], on_answer: Callable[[Answer], None]) -> None:
@@ -175,6 +177,8 @@ class JobClient(QObject):
         self._stood_in_for = None
         if loader.plays(order.config, self._rules) or isinstance(order.request, CallRequest):
             self._ordered.emit(order)
+        elif loader.is_awaited(order.config, self._rules):
+            self._waiting = order
         elif not order.request.needs_kernels:
             config = stand_in_for(order.config)
             if needs_sandbox(config) and not config.strategy.code:  # a player keeps its process
@@ -194,6 +198,8 @@ class JobClient(QObject):
         if self._stood_in_for and self._kernel_loader.plays(self._stood_in_for, self._rules):
             self._stood_in_for = None
             self._agent_replaced.emit(None)  # its process ends once the move in hand is answered
+
+    def _route_again(self) -> None:
         if order := self._waiting:
             self._waiting = None
             self._route(order)

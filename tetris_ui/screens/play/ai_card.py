@@ -193,6 +193,7 @@ class AICard(QWidget):
         self.why.search_asked.connect(self._open_search)
         self.tabs.currentChanged.connect(lambda index: change(details_open=bool(index)))
         self._context.settings_changed.connect(self._show_settings)
+        self._context.kernel_loader.changed.connect(self._show_advisor)
 
     def _open_search(self) -> None:
         """Open the move that is looked back at, or else follow the live game."""
@@ -239,7 +240,7 @@ class AICard(QWidget):
             button.setChecked(is_chosen and player.has_depth and not modes_ai)
         self.search_note.set_in_use(game.ai.wanted, modes_ai, game.model.rules)
         self.details.set_in_use(modes_ai is None)
-        looks_ahead = game.ai.wanted and player.has_depth and player.depth > 1
+        looks_ahead = game.seat.ai_playing and player.has_depth and player.depth > 1
         self.moments.setVisible(looks_ahead or bool(game.commentary.overruled))
         self.follow_clears.setVisible(
             player.has_depth and (settings.follow_clears or bool(game.marked_clear))
@@ -248,7 +249,12 @@ class AICard(QWidget):
         has_choice = game.ai.wanted and (not game.seat.ai_playing or bool(rules.game_mode.garbage_to_dig))
         self.by_mode.setVisible(goal is not None and has_choice)
         self._advice_row.setVisible(not (self.by_mode.isHidden() and player.has_depth))
-        if goal and modes_ai:
+        stand_in = self._context.kernel_loader.player_for(player, rules)
+        if stand_in.strategy.name != player.strategy.name:
+            names = {"stand_in": stand_in.strategy.name, "player": player.strategy.name}
+            self.advisor.setText(tr("{stand_in}, standing in for {player}", **names))
+            self.advisor.setToolTip("")
+        elif goal and modes_ai:
             self.advisor.setText(tr("{player}, for {goal}", player=player.shown_name, goal=tr(goal.title)))
             self.advisor.setToolTip(tr(goal.description))
         else:
