@@ -85,6 +85,9 @@ class Moment:
         """What is special about it, in a few words. Empty for an obvious move."""
         if not self.look_ahead:
             return self.interest.title if self.interest else ""
+        is_plain = self.interest in (None, Interest.CLOSE_CALL, Interest.OVERRULED)
+        if is_plain and not self.decision.snapshot.previews:
+            return f"{STAR} {tr('Guessing ahead changed it')}"
         if (
             self.interest and self.interest != Interest.CLOSE_CALL
         ):  # which may be with another move than its rival

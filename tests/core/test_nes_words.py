@@ -199,7 +199,9 @@ def test_every_reason_is_true_of_the_boards_and_a_forecast_has_its_cost():
                 assert not FOREIGN.search(text), text
             cost = round(decision.best.score - other.score)
             if reason.loss.cause == Cause.FORECAST and cost > 1:
-                assert f"costs {cost:,} points" in reason.plain
+                assert re.search(
+                    rf"Move {reason.rank} (is safer .*, but )?costs {cost:,} points", reason.plain
+                )
                 assert f"is {cost:,} points behind move 1" in reason.text
                 assert not re.search(r"\d\.\d+(?![\d%])|\d{4} point", reason.text), reason.text
     assert len(said) == 6

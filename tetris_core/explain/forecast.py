@@ -15,17 +15,17 @@ def cost_of(loss: Loss) -> float:
     return winner.score - loser.score
 
 
-def cost_in_brief(loss: Loss) -> str:
+def cost_in_brief(loss: Loss, loser: str) -> str:
     cost = cost_of(loss)
     if not round(cost):
-        return tr("It costs less than a point.")
+        return tr("{loser} costs less than a point.", loser=loser)
     risks = [gap for gap in (*loss.against, loss.given_up) if gap and gap.name == TOP_OUT_CHANCE]
     if not (risks and abs(risks[0].lead) >= _NOTABLE_SHARE * cost and _differ(risks[0])):
-        return tr("It costs {points}.", points=points_text(cost))
-    blanks = {"points": points_text(cost), "chances": _chances(risks[0])}
+        return tr("{loser} costs {points}.", loser=loser, points=points_text(cost))
+    blanks = {"loser": loser, "points": points_text(cost), "chances": _chances(risks[0])}
     if risks[0].loser < risks[0].winner:
-        return tr("It is safer ({chances}), but costs {points}.", **blanks)
-    return tr("It costs {points}, and is likelier to top out ({chances}).", **blanks)
+        return tr("{loser} is safer ({chances}), but costs {points}.", **blanks)
+    return tr("{loser} costs {points}, and is likelier to top out ({chances}).", **blanks)
 
 
 def unseen_fault(loss: Loss) -> str:

@@ -174,7 +174,7 @@ class Reason:
         if self.misfit:
             sentences.append(_misfit_clause(self.misfit, self.ends, *self._plans).text)
         if loss.cause == Cause.FORECAST:
-            sentences.append(forecast.cost_in_brief(loss))
+            sentences.append(forecast.cost_in_brief(loss, loser))
         return join_sentences(map(_capitalised, sentences))
 
     @property

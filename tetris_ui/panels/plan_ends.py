@@ -19,7 +19,7 @@ from tetris_core.rules.pieces import ORIENTATIONS, Cell, Piece
 from tetris_core.strategy.network_kinds import POINTS_OVER_PAR
 from tetris_core.translation import tr, tr_count
 from tetris_ui.board.painting import Brush
-from tetris_ui.common.drawing import write
+from tetris_ui.common.drawing import RIGHT, write
 from tetris_ui.common.theme import Theme, colour
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.canvas import Canvas
@@ -29,6 +29,7 @@ from tetris_ui.panels.plans import Frame, last_frame, rows_to_show
 _HEIGHT = 128
 _TITLE = 18
 _FOOT = 13  # for the numbers of the lit columns
+_CAPTION = 12
 _GAP = 8
 _LARGEST_CELL = 12
 _ICON = 18
@@ -118,6 +119,11 @@ class PlanEnds(Canvas):
             drawing.name_columns({x for x, _ in cells}, 10)
             if end.outlook:
                 self._paint_strip(painter, theme, side)
+        if any(end.outlook for end in self.ends):
+            caption = QRectF(0, self.height() - _CAPTION, self.width(), _CAPTION)
+            write(
+                painter, caption, tr("A longer bar: that piece would fit worse next"), 10, theme.muted, RIGHT
+            )
 
     def _show(self, ends: list[PlanEnd]) -> None:
         if ends != self.ends:
@@ -142,7 +148,10 @@ class PlanEnds(Canvas):
         title = QRectF(side * (width + _GAP), 0, width, _TITLE - 2)
         widest = _LARGEST_CELL * self.ends[side].frame.width
         board = QRectF(
-            title.left() + 1, _TITLE, min(widest, width - _STRIP - 4), self.height() - _TITLE - _FOOT
+            title.left() + 1,
+            _TITLE,
+            min(widest, width - _STRIP - 4),
+            self.height() - _TITLE - _FOOT - _CAPTION,
         )
         return title, board, QRectF(board.right() + 3, _TITLE, _STRIP, board.height())
 
@@ -157,8 +166,6 @@ class PlanEnds(Canvas):
         strip = self._boxes(side)[2]
         height = strip.height() / len(ORIENTATIONS)
         brush = Brush(painter, theme, QPointF(), height, self.devicePixelRatioF())
-        foot = QRectF(strip.left(), strip.bottom() + 1, _STRIP, _FOOT - 1)
-        write(painter, foot, tr("if next"), 10, theme.muted)
         lengths = shortfalls([end.outlook for end in self.ends])[side]
         for place, (prospect, length) in enumerate(zip(self.ends[side].outlook, lengths, strict=True)):
             row = QRectF(strip.left(), strip.top() + place * height, _ICON, height)

@@ -31,6 +31,7 @@ from tetris_ui.panels.ranking import Ranking, share_text
 
 _TERMS_HEIGHT = 128  # which the sentences and the bars share, so that the list below never moves
 _ADJUSTMENT_HEIGHT = 32
+_HEADING_HEIGHT = 13
 _GAP = 4
 _LOWEST_SHOWN = -20.0  # the risk at which the meter is empty
 
@@ -125,6 +126,8 @@ class WhyPanel(QWidget):
         self.keys = KeyRow(context)
         self.terms = Terms(context)
         self.meter = RiskMeter(context)
+        self.heading = TextBlock(_HEADING_HEIGHT, 10, "muted", align=RIGHT)
+        self.heading.setText(tr("Points behind · chance of topping out"))
         self.table = Ranking(context)
         self.effort = TextBlock(32, 11, "muted")
         self.open_search = widgets.button(
@@ -136,7 +139,7 @@ class WhyPanel(QWidget):
         self._numbers = widgets.holder(widgets.down(self.terms, self.meter, self.effort, spacing=_GAP))
         # The view lays these out under whatever scrolls, so that Numbers does not push its own button away.
         self.foot = widgets.across(self.numbers, self.open_search)
-        parts = (self.explanation, self._numbers, self.adjustment, self.keys, self.table)
+        parts = (self.explanation, self._numbers, self.adjustment, self.keys, self.heading, self.table)
         self.setLayout(widgets.down(*parts, spacing=_GAP))
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # or the card is drawn behind each change
         self.table.pointed.connect(self._point_at)
@@ -146,6 +149,7 @@ class WhyPanel(QWidget):
         self._numbers.hide()
         self.meter.hide()
         self.adjustment.hide()
+        self.heading.hide()
 
     @property
     def picked(self) -> int:
@@ -172,10 +176,12 @@ class WhyPanel(QWidget):
         self.adjustment.setText(decision.adjustment if decision else "")
         if decision and best:
             self.adjustment.setVisible(bool(self.adjustment.text()))
+            self.heading.setVisible(best.is_forecast)
             self.effort.setText(_effort(decision, self.depth_asked))
             self.meter.show_move(best)
             self._compare(decision)
         else:
+            self.heading.hide()
             self.effort.setText("")
             self.explanation.say(headline, otherwise)
 
