@@ -351,7 +351,7 @@ def _banner_row(scene: Scene) -> float:
     above = _rows_in_view(scene) + 0.2
     if above + 1.3 <= sides.SIDE_HEIGHT:
         return above
-    near_the_top = scene.rules.height - 3
+    near_the_top = scene.rules.height - 3 + min(0, scene.rules.rule_set.rotation.spawn.row)
     return near_the_top if scene.stack_height + _TALLEST_PIECE <= near_the_top else _LOW_BANNER_ROW
 
 

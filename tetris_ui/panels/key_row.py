@@ -14,7 +14,7 @@ from tetris_ui.common import widgets
 from tetris_ui.common.drawing import CENTRE, fill, text_width, write
 from tetris_ui.common.theme import Theme
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.input.bindings import Bindings, key_cap, undo_cap
+from tetris_ui.input.bindings import Bindings, key_cap, key_text, undo_cap
 from tetris_ui.panels.canvas import Canvas
 
 _LINE = 23
@@ -46,7 +46,8 @@ class Legend(Canvas):
         def keys(*actions: str) -> str:
             return " ".join(key_cap(bindings, action) for action in actions)
 
-        steering = [(keys("left", "right"), tr("move")), (keys("ccw", "cw"), tr("rotate"))]
+        turns = " ".join(key_text(key) for action in ("ccw", "cw") for key in bindings[action][:2])
+        steering = [(keys("left", "right"), tr("move")), (turns or tr("none"), tr("rotate"))]
         if rules.half_turns:
             steering.append((keys("half_turn"), tr("half turn")))
         if rules.rule_set.steered:
