@@ -36,9 +36,14 @@ _GROUPS = {
         "aggressive",
     ),
 }
+# NES players call their game Classic Tetris.
+_LISTED_RULE_SETS = {
+    "classic": translatable("classic (not NES)"),
+    "nes": translatable("NES (Classic Tetris)"),
+}
 _RULE_SET_NOTES = {
     "modern": translatable("Hold, previews and T-spins, as in most games today."),
-    "classic": translatable("One preview, and no hold."),
+    "classic": translatable("One preview and no hold, but with modern controls."),
     "research": translatable("Pieces drop straight down, as in papers on Tetris AI."),
     "tetrio": translatable("Season 2 of its league: every piece spins, and back to back charges a surge."),
     "tetrio-s1": translatable("Only a T spins, and back to back grows with the chain."),
@@ -52,7 +57,7 @@ def rule_set_note(name: str) -> str:
 
 
 def rule_set_titles() -> dict[str, str]:
-    return {name: tr(rule_set.title) for name, rule_set in RULE_SETS.items()}
+    return {name: tr(_LISTED_RULE_SETS.get(name, rule_set.title)) for name, rule_set in RULE_SETS.items()}
 
 
 def match_rule_titles() -> dict[str, str]:
