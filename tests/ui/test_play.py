@@ -201,7 +201,7 @@ def test_a_match_says_that_it_has_no_undo(user):
 
 def test_a_cheese_race_of_the_chosen_length_starts_from_the_dialog(user):
     window = user.open("modern", 1)
-    dialog = NewGameDialog(window.context, window.game.new_game)
+    dialog = NewGameDialog(window.context, window.game.next_rules, window.game.new_game)
     dialog.open()
     assert not dialog.options["cheese_rows"].isVisible()
     dialog.mode.setCurrentIndex(dialog.mode.findData("cheese"))

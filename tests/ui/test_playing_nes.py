@@ -4,16 +4,21 @@ import pytest
 from PyQt5.QtCore import Qt
 
 from tetris_core.errors import InputError
+from tetris_core.game.prng import GYM_SEEDS
 from tetris_core.rules import make_rules
 from tetris_core.rules.frames import NES_FRAMES
 from tetris_core.rules.pieces import queue_text
 from tetris_lab.replay.writing import replay_text
 from tetris_model import BoardData
+from tetris_play.agents.config import make_player
+from tetris_play.agents.requests import MoveRequest
 from tetris_play.controllers.ai import REAL_TIME
-from tetris_ui.app.dialogs import NewGameDialog
+from tetris_ui.app.dialogs import NewGameDialog, ScoresDialog
 from tetris_ui.app.flags import read_flags
 from tetris_ui.app.seeds import parse_seed
 from tetris_ui.board.scene import Look
+from tetris_ui.jobs.kernel_loader import KernelLoader
+from tetris_ui.jobs.worker import JobClient
 from tetris_ui.panels.strategy_panel import choose_strategy
 from tetris_ui.profile.game_record import FORMAT, GameRecord
 from tetris_ui.profile.scores import rules_code
@@ -42,7 +47,7 @@ def soft_drop(user):
 
 
 def new_game_dialog(window, rules):
-    dialog = NewGameDialog(window.context, window.game.new_game)
+    dialog = NewGameDialog(window.context, window.game.next_rules, window.game.new_game)
     dialog.show()
     dialog.rules.setCurrentIndex(dialog.rules.findData(rules))
     return dialog
@@ -98,7 +103,13 @@ def test_the_board_hides_the_piece_between_pieces_and_a_saved_game_goes_on_from_
     coming = board.scene.previews
     soft_drop(user)
     assert (board.scene.active, board.scene.previews) == (None, coming)
-    assert [label for label, _ in board.scene.figures][2:] == ["Level", "Tetris rate", "Drought", "Burn"]
+    assert [label for label, _ in board.scene.figures][2:] == [
+        "Level",
+        "Tetris rate",
+        "Drought",
+        "Burn",
+        "Seed",
+    ]
     user.qtbot.keyPress(board, Qt.Key_Left)
     run(window, 15)
     assert board.scene.active.piece == coming[0]
@@ -164,6 +175,75 @@ def test_a_hint_brings_the_ghost_and_keys_without_a_hard_drop(user):
     assert "Space" not in keys.caps
 
 
+def test_a_hint_marks_its_one_lock_at_once_and_taps_straight_there(user):
+    window = by_hand(user.open("nes", 0x9E3779))
+    window.resize(1024, 700)
+    user.press("H")
+    card = window.play.card
+    user.wait(lambda: card.why.decision and card.why.decision.final)
+    best = card.why.decision.best
+    marks = window.play.board.scene.marks
+    assert [mark.cells for mark in marks if mark.look in (Look.BEST, Look.TARGET)] == [best.cells]
+    assert [tap.frame for tap in best.taps.taps] == list(range(0, 2 * len(best.taps.taps), 2))
+    assert not card.why.decision.adjustment
+    assert card.why.heading.isVisible()
+    assert card.reasons.verticalScrollBar().maximum() == 0
+    assert "Z ↑ X: rotate" in window.play.legend.accessibleDescription()
+
+
+@pytest.mark.parametrize("is_cold", [False, True])
+def test_nes_waits_for_kernels_that_only_need_loading(user, is_cold):
+    window = user.open("nes", 1)
+    loader = KernelLoader(window)
+    client = JobClient(window, loader)
+    player = make_player("nes")
+    rules = window.model.rules
+    decisions = []
+    client.ask(player, MoveRequest(window.model.snapshot()), decisions.append)
+    if is_cold:
+        loader._thread.progressed.emit(0, 9)
+    assert (loader.player_for(player, rules) is player) != is_cold
+    assert ("waits" in loader.note_for(player, rules)) != is_cold
+    user.wait(lambda: decisions)
+    assert decisions[0].best.is_forecast != is_cold
+    client.close()
+    loader.close()
+
+
+def test_a_stand_in_is_named_as_one(user):
+    window = by_hand(user.open("nes", 1))
+    window.context.change_settings(player=make_player("nes", compiled=False), hint=True)
+    assert window.play.card.advisor.text() == "dellacherie, standing in for nes"
+
+
+def test_a_game_shows_its_gym_seed_and_ends_with_its_level_and_tetris_rate(user):
+    window = by_hand(user.open("nes"))
+    model = window.model
+    assert model.seed in GYM_SEEDS
+    seed = dict(window.play.board.scene.figures)["Seed"]
+    assert parse_seed(seed, model.rules) == model.seed
+    model.state.lines, model.state.tetris_lines = 8, 4
+    model.state.score = 22_800
+    user.press("Space")
+    for _ in range(40):
+        run(window, 60)
+    assert "Level 18 · tetris rate 50%" in window.play.ending.result.text()
+    assert window.play.ending.seed.text() == f"Seed {seed}"
+    table = ScoresDialog(window.context).table
+    row = table.topLevelItem(0)
+    assert (row.text(0), row.text(3)) == ("NES, start level 18", "50%")
+    assert not table.isColumnHidden(3)
+
+
+def test_new_game_opens_on_the_game_in_play(user):
+    window = by_hand(user.open("nes", 1, start_level=0))
+    window.context.change_settings(rules=make_rules("nes", mode="practice", start_level=9))
+    user.press("N", Qt.ControlModifier)
+    dialog = window.findChild(NewGameDialog)
+    assert (dialog.mode.currentData(), dialog.options["start_level"].value()) == ("marathon", 0)
+    assert dialog.rules.currentText() == "NES (Classic Tetris)"
+
+
 def test_the_ais_hands_split_only_the_ais_scores():
     rules = make_rules("nes", start_level=9, tap_hz=12, reaction_frames=21)
     assert rules_code(rules, "played") == rules_code(rules, "hinted") == "nes, start level 9"
@@ -175,6 +255,8 @@ def test_six_digits_are_hexadecimal_only_for_nes():
     assert parse_seed("123405", make_rules("modern")) == parse_seed("0123405", make_rules("nes")) == 123405
     with pytest.raises(InputError, match="000200"):
         parse_seed("0001FF", make_rules("nes"))
+    with pytest.raises(InputError, match="six hex digits"):
+        parse_seed("9E377G", make_rules("nes"))
 
 
 def test_flags_choose_nes_and_refuse_its_ai_elsewhere(capsys):

@@ -35,7 +35,7 @@ def choose(box, name):
 
 
 def new_game(window, name):
-    dialog = NewGameDialog(window.context, window.game.new_game)
+    dialog = NewGameDialog(window.context, window.game.next_rules, window.game.new_game)
     choose(dialog.rules, name)
     dialog.accept()
     return window.model.rules

@@ -13,7 +13,7 @@ from tetris_ui.profile.scores import rules_code
 
 def test_the_dialog_starts_a_wide_game_that_is_resumed_and_has_its_own_score_table(user):
     window = user.open()
-    dialog = NewGameDialog(window.context, window.game.new_game)
+    dialog = NewGameDialog(window.context, window.game.next_rules, window.game.new_game)
     dialog.options["width"].setValue(12)
     dialog.accept()
     user.press("Right " * 8 + "Space " + "Right " * 8)

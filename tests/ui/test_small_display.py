@@ -53,7 +53,7 @@ def test_every_view_and_dialog_fits_with_its_notes_on_show(language, user):
     versus.match.advance(16)
     assert versus.result.isVisible()
     check(window, "a result")
-    for dialog in (NewGameDialog(context, print), *(kind(context) for kind in DIALOGS)):
+    for dialog in (NewGameDialog(context, context.play_rules, print), *(kind(context) for kind in DIALOGS)):
         dialog.open()
         check(dialog, dialog.windowTitle())
         dialog.reject()

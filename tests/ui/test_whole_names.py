@@ -117,7 +117,7 @@ def test_no_dialog_cuts_a_name(language, user):
     window = user.open("modern", 1)
     context = window.context
     for dialog in (
-        NewGameDialog(context, print),
+        NewGameDialog(context, context.play_rules, print),
         SettingsDialog(context),
         ScoresDialog(context),
         BotDialog(context),

@@ -24,22 +24,24 @@ from tetris_core.translation import tr
 from tetris_lab.replay.reading import MAX_BYTES
 from tetris_play.agents.config import MAX_BUDGET_MS, split_command
 from tetris_ui.app.seeds import parse_seed
-from tetris_ui.board.scene import clock_text
+from tetris_ui.board.scene import clock_text, tetris_rate_text
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.choices import category_titles, mode_titles, rule_set_note, rule_set_titles
 from tetris_ui.panels.dialog import Dialog
 from tetris_ui.profile.scores import SHORT_LABELS, option_label, rules_text
 
+_RATE_COLUMN = 3
+
 
 class NewGameDialog(Dialog):
     """It has a field for each option of the rules, and shows those that matter in the chosen mode."""
 
-    def __init__(self, context: AppContext, start: Callable[[Rules, int | None], None]) -> None:
+    def __init__(self, context: AppContext, rules: Rules, start: Callable[[Rules, int | None], None]) -> None:
+        """It opens on `rules`: those of the game in Play."""
         super().__init__(context, tr("New game"))
         self._start = start
-        rules = context.settings.rules
-        last_frames = context.settings.frame_rules
+        last_frames = rules if rules.rule_set.frames else context.settings.frame_rules
         self.mode = widgets.choice(tr("Mode"), mode_titles(), rules.mode)
         self.rules = widgets.choice(tr("Rules"), rule_set_titles(), rules.name)
         self.options = {
@@ -49,7 +51,7 @@ class NewGameDialog(Dialog):
         }
         for name, field in self.options.items():
             field.setToolTip(tr(OPTIONS[name].help))
-        self._about_hands = widgets.label(tr("THE AI'S HANDS"), "heading")
+        self._about_hands = widgets.label(tr("THE HANDS OF THE AI AND THE HINT"), "heading")
         self.seed = widgets.text_box(tr("Seed"), tr("random"), 40)
         self.seed.setToolTip(tr("the same seed gives the same pieces; nes takes TetrisGYM's six hex digits"))
         self._about = widgets.label(style="muted", wrap=True)
@@ -79,7 +81,8 @@ class NewGameDialog(Dialog):
         grid.setSpacing(6)
         grid.setColumnStretch(1, 1)
         for row, part in enumerate((*game, self._about_hands, *hands)):
-            grid.addWidget(part, row, int(part is not self._about_hands))
+            columns = 2 if part is self._about_hands else 1
+            grid.addWidget(part, row, 2 - columns, 1, columns)
             if not isinstance(part, (QCheckBox, QLabel)):
                 self._labels[part] = widgets.label(part.accessibleName(), align=Qt.AlignmentFlag.AlignVCenter)
                 grid.addWidget(self._labels[part], row, 0)
@@ -134,18 +137,18 @@ class ScoresDialog(Dialog):
         super().__init__(context, tr("High scores"))
         self._scores = context.user_data.scores.all()
         ranked = {mode: title for mode, title in mode_titles().items() if MODES[mode].ranked}
-        self.mode = widgets.choice(tr("Mode"), ranked, context.settings.rules.mode)
+        self.mode = widgets.choice(tr("Mode"), ranked, context.play_rules.mode)
         self.category = widgets.choice(tr("Who played"), category_titles(), self._first_category())
         self.table = widgets.named(QTreeWidget(), tr("Scores"))
         self.table.setHeaderLabels(
-            [tr("Rules"), tr("Score"), tr("Lines"), tr("Pieces"), tr("Time"), tr("Date")]
+            [tr("Rules"), tr("Score"), tr("Lines"), tr("Tetris rate"), tr("Pieces"), tr("Time"), tr("Date")]
         )
         self.table.setRootIsDecorated(False)
         self.table.setToolTip(tr("Double-click a game to review it"))
         self.table.itemActivated.connect(self._review)
         header: Any = self.table.header()
         header.setSectionResizeMode(QHeaderView.ResizeToContents)
-        self.table.setMinimumSize(480, 260)
+        self.table.setMinimumSize(680, 260)
         self._nothing = widgets.label(tr("No such game yet."), "muted")
         self.lay_out(widgets.across(self.mode, self.category), self.table, self._nothing)
         for control in (self.mode, self.category):
@@ -159,10 +162,14 @@ class ScoresDialog(Dialog):
 
     def _fill(self) -> None:
         self.table.clear()
+        self.table.hideColumn(_RATE_COLUMN)
         for score in sorted(self._scores, key=lambda score: score.rules):
             if (score.mode, score.category) == (self.mode.currentData(), self.category.currentData()):
                 counts = [f"{count:,}" for count in (score.score, score.lines, score.pieces)]
                 texts = [rules_text(score.rules), *counts, clock_text(score.time_ms, 2), score.date]
+                texts.insert(_RATE_COLUMN, tetris_rate_text(score.tetris_lines, score.lines))
+                if score.tetris_lines is not None:
+                    self.table.showColumn(_RATE_COLUMN)
                 row = QTreeWidgetItem(self.table, texts)
                 row.setData(0, Qt.ItemDataRole.UserRole, score.game)
         self._nothing.setHidden(self.table.topLevelItemCount() > 0)

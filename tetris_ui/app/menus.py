@@ -45,7 +45,9 @@ def add_menus(
         return action
 
     menu = add_menu(tr("&Game"))
-    new_game = add(tr("&New game…"), lambda: NewGameDialog(context, game.new_game).open(), "Ctrl+N")
+    new_game = add(
+        tr("&New game…"), lambda: NewGameDialog(context, game.next_rules, game.new_game).open(), "Ctrl+N"
+    )
     views.play.mode_menu.options_asked.connect(new_game.trigger)
     add(tr("&Restart"), views.restart)
     add(tr("&Undo"), views.undo, UNDO)

@@ -12,6 +12,10 @@ from tetris_core.translation import tr
 def parse_seed(text: str, rules: Rules) -> int:
     """Read a typed seed. For the NES randomiser six digits are hexadecimal, as TetrisGYM shows them."""
     digits = re.fullmatch("(?i)(?:0x)?([0-9a-f]{6})", normalized(text).strip())
+    if rules.randomizer.has_register and not (digits or normalized(text).strip().isdecimal()):
+        raise InputError(
+            tr("a seed is six hex digits (0–9 and A–F) or a whole number, not {text!r}", text=text[:30])
+        )
     if not (digits and rules.randomizer.has_register):
         return check_seed(parse_whole(tr("seed"), text))
     if (seed := int(digits[1], 16)) not in GYM_SEEDS:

@@ -155,10 +155,14 @@ def figures(model: BoardData) -> tuple[tuple[str, str], ...]:
     return (attack, *totals) if counts_chains(model.rules) or model.state.attacks_received else totals
 
 
+def tetris_rate_text(tetris_lines: int | None, lines: int) -> str:
+    return f"{tetris_lines / lines:.0%}" if lines and tetris_lines is not None else "–"
+
+
 def _nes_figures(model: BoardData) -> tuple[tuple[str, str], ...]:
     state = model.state
     return (
-        (tr("Tetris rate"), f"{state.tetris_lines / state.lines:.0%}" if state.lines else "–"),
+        (tr("Tetris rate"), tetris_rate_text(state.tetris_lines, state.lines)),
         (tr("Drought"), f"{state.pieces_since_i:,}"),
         (tr("Burn"), f"{state.lines_since_tetris:,}"),
     )

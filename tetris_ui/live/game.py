@@ -6,6 +6,7 @@ from functools import partial
 from PyQt5.QtCore import QObject, pyqtSignal
 
 from tetris_core.game.events import Ending, Lock
+from tetris_core.game.prng import GYM_SEEDS, register_state
 from tetris_core.plain.perfect_clears import Solution
 from tetris_core.rules import Rules, make_rules
 from tetris_core.translation import tr
@@ -110,6 +111,18 @@ class LiveGame(QObject):
     def marked_clear(self) -> Solution:
         """The perfect clear that the player is to be told of."""
         return self.clears.solution if self._marks_clears else ()
+
+    @property
+    def seed_text(self) -> str:
+        """What to type into New game for the same pieces. Empty for a game from a position."""
+        model = self.model
+        if self.record.position:
+            return ""
+        return (
+            f"{register_state(model.seed) % GYM_SEEDS.stop:06X}"
+            if model.rules.randomizer.has_register
+            else str(model.seed)
+        )
 
     @property
     def next_rules(self) -> Rules:

@@ -36,7 +36,11 @@ SHORT_LABELS = {  # in the order of the New game dialog. Any other option follow
 }
 
 
-class Score(Stored):
+class _TetrisLines(Stored, kw_only=True, omit_defaults=True):
+    tetris_lines: Count | None = None  # only in a game of frames
+
+
+class Score(_TetrisLines):
     """One high score. Its first three fields name its table, by codes that are the same in every language."""
 
     mode: str
@@ -65,6 +69,7 @@ class Score(Stored):
             pieces=model.pieces,
             time_ms=round(model.time_ms),
             date=datetime.date.today().isoformat(),
+            tetris_lines=model.state.tetris_lines if model.rules.rule_set.frames else None,
         )
 
     @property
@@ -100,6 +105,8 @@ def rules_code(rules: Rules, category: Category = "played") -> str:
 def rules_text(code: str) -> str:
     """A `rules_code` in the user's language."""
     name, *parts = code.split(", ")
+    if name in RULE_SETS and RULE_SETS[name].frames and "start level" not in code:  # players always name it
+        parts.insert(0, f"start level {Rules.start_level}")
     for option in OPTIONS:
         label = option_label(option).lower()
         parts = [re.sub(rf"^{option.replace('_', ' ')}\b", label, part) for part in parts]

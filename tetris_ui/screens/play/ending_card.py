@@ -7,7 +7,7 @@ from tetris_core.game.finesse import FinesseTally
 from tetris_core.translation import tr, tr_count
 from tetris_model import BoardData
 from tetris_play.splits import race_cost
-from tetris_ui.board.scene import clock_text
+from tetris_ui.board.scene import clock_text, tetris_rate_text
 from tetris_ui.common import widgets
 from tetris_ui.common.drawing import CENTRE
 from tetris_ui.live.game import LiveGame
@@ -19,11 +19,14 @@ class EndingCard(QFrame):
         self.verdict = widgets.label(style="title", align=CENTRE)
         self.result = widgets.label(align=CENTRE)
         self.finesse = widgets.label(style="muted", align=CENTRE)
+        self.seed = widgets.label(style="muted", align=CENTRE)
         self.again = widgets.button(tr("Play again"), style="primary")
         self.review = widgets.button(tr("Review this game"))
         self.setObjectName("floating")
         self.setLayout(
-            widgets.down(self.verdict, self.result, self.finesse, self.again, self.review, margin=18)
+            widgets.down(
+                self.verdict, self.result, self.finesse, self.seed, self.again, self.review, margin=18
+            )
         )
 
     def show_for(self, game: LiveGame) -> None:
@@ -31,12 +34,16 @@ class EndingCard(QFrame):
         if model.ending:
             self.verdict.setText(tr("New best!") if game.is_new_best() else _verdict(model))
             lines = [_result(model)]
+            if model.rules.rule_set.frames:
+                rate = tetris_rate_text(model.state.tetris_lines, model.lines)
+                lines.append(tr("Level {level} · tetris rate {rate}", level=model.level, rate=rate))
             if game.best_splits and model.ending == Ending.FINISHED:
                 lines.append(_against_best(model, game.best_splits[max(game.best_splits)]))
             if game.high_score_place:
                 lines.append(tr("Number {place} in your high scores", place=game.high_score_place))
             self.result.setText("\n".join(lines))
             widgets.tell(self.finesse, _finesse(game.record.finesse))
+            widgets.tell(self.seed, game.seed_text and tr("Seed {seed}", seed=game.seed_text))
         self.setVisible(bool(model.ending) and not game.revisited)
 
 

@@ -111,6 +111,8 @@ class PlayView(QWidget):
                 (tr("Keys / piece"), f"{game.record.finesse.keys_per_piece:.2f}"),
                 (tr("Extra keys"), f"{game.record.finesse.faults:,}"),
             )
+        if game.model.rules.randomizer.has_register and game.seed_text:
+            figures += ((tr("Seed"), game.seed_text),)
         return scene._replace(
             figures=figures,
             banner=scene.banner or stop_banner(game),
