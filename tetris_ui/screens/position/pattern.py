@@ -121,6 +121,7 @@ class PatternPanel(QWidget):
         self.paths.chosen.connect(self._load_path)
         self._client.failed.connect(self._refuse)
         context.kernel_loader.settled.connect(self._ask)  # the plain solver may have stood in
+        self._offer_export(False)
 
     def use_board(self, page: Page, rules: Rules, options: ClearOptions) -> None:
         self._page = page
@@ -216,12 +217,14 @@ class PatternPanel(QWidget):
         self.paths.show_findings(findings)
         self.failing.setVisible(self.question.currentData() == Question.CHANCE)
         self.paths.setVisible(self.question.currentData() != Question.CHANCE)
-        self._copy_minimal.setEnabled(bool(findings and findings.minimal))
         self._offer_export(bool(findings and findings.places))
 
     def _offer_export(self, offered: bool) -> None:
         """Export takes the place of Solve while there is nothing new to solve. The clipboard may be new."""
         self.export.setVisible(offered)
+        for action in self.export.menu().actions():
+            action.setEnabled(offered)
+        self._copy_minimal.setEnabled(bool(offered and self.paths.findings and self.paths.findings.minimal))
         self.run.setVisible(not offered or self.question.currentData() == Question.COVER_COPIED)
 
     def _answered(self, result: PatternResult | Findings | float) -> None:
