@@ -75,5 +75,5 @@ def test_names_and_empty_charts_explain_themselves():
 
 
 def test_each_bundled_strategy_is_in_one_group():
-    listed = [name for group in strategy_groups().values() for name in group]
+    listed = [name for group in strategy_groups(with_nes=True).values() for name in group]
     assert sorted(listed) == sorted(bundled_strategies())

@@ -82,7 +82,7 @@ def test_splits_are_set_against_the_best_race(user):
     race(window, 80)
     assert [row[2:] for row in window.play.board.scene.splits] == [("−0.5", True), ("−0.6", True)]
     assert "0.60 s ahead of your best" in window.play.ending.result.text()
-    page = window.views.train().show_page("progress")
+    page = window.views.train().show_page("progress").games
     assert page.result.series.values == (3000, 6000, 2400)
     assert page.habits[1].series.values == (120,) * 3
 

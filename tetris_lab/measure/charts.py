@@ -65,7 +65,7 @@ def survival_chart(summaries: Sequence[dict[str, Any]]) -> Chart:
 
 
 def sweep_chart(feature: str, points: Sequence[dict[str, Any]]) -> Chart:
-    for_score = is_for_score(points[0])
+    for_score = any(map(is_for_score, points))
     keys = ("mean_score", "score_ci95") if for_score else ("mean_lines", "ci95")
     weights, means, intervals = ([point[key] for point in points] for key in ("weight", *keys))
     return Chart(
