@@ -116,7 +116,7 @@ def open_everything(window):
     yield from tour.page(window)
     for menu in window.findChildren(QMenu):
         for action in menu.actions():
-            if not sip.isdeleted(action) and action.menuRole() != QAction.QuitRole:
+            if not sip.isdeleted(action) and action.isEnabled() and action.menuRole() != QAction.QuitRole:
                 yield from tour.dialogs(action.trigger)
     yield from tour.page(window)  # what those actions have added
     window.close()
