@@ -125,7 +125,8 @@ class Move:
         ]
 
     def gives_up(self, name):
-        return any(scored is None for _, scored in self.offers(name))
+        came = len(self.real) if self.game.replay.ending else len(self.better)
+        return any(scored is None and index < came for index, scored in self.offers(name))
 
     def puts_off(self, name, pieces):
         return any(scored == index + int(pieces) for index, scored in self.offers(name))
@@ -162,10 +163,12 @@ class Move:
         left, own, right = [99, *self.real[self.end].heights, 99][int(column) - 1 :][:3]
         return min(left, right) - own >= 3
 
+    def attacks(self, own, pieces, other):
+        made = self.game.attack[self.at + int(pieces or 1)] - self.game.attack[self.at]
+        return made == int(own) < int(other)
+
     def fewer(self, what, pieces, own, other):
         pieces = int(pieces or 1)
-        if what == "sends less":
-            return self.game.attack[self.at + pieces] - self.game.attack[self.at] == int(own) < int(other)
         found = [
             sum(
                 len(well.cleared & well.garbage if "rows" in what else well.cleared) for well in line[:pieces]
@@ -222,7 +225,8 @@ CLAIMS = {
     rf"leads to new holes within (\d+) pieces {AGAINST}": Move.new_holes,
     rf"leads to a (higher|bumpier) stack {AGAINST}": Move.shape,
     r"leads to a gap in column (\d+) that only an I fills": Move.gap,
-    rf"(sends less|digs fewer rows|clears fewer lines)(?: in (\d+) pieces)? {AGAINST}": Move.fewer,
+    r"(?:attacks for|leads to an attack of) (\d+)(?: in (\d+) pieces)? where [a-z ]+ (\d+)": Move.attacks,
+    rf"(digs fewer rows|clears fewer lines)(?: in (\d+) pieces)? {AGAINST}": Move.fewer,
     r"burns (\d+) more lines?": Move.burns,
     r"passes up a burn that would lower the stack": Move.burns_less,
     r"(?:(spoils a stack that was)|does not get the stack) ready for a tetris": Move.is_not_ready,
@@ -255,6 +259,10 @@ def check_review(replay, report):
 def _check_fault(game, report, fault):
     text = fault["text"]
     at = fault["move"]
+    if fault["kind"] == "danger":
+        assert re.search(r"top(s|ping) out|lower the stack", text), text
+        assert not re.search(r"attack|gives up", text) or report["goal"] == "score", text
+        return Counter(["danger"])
     first, last = (at + fault[end] - fault["frame"] for end in ("first_frame", "last_frame"))
     if found := re.fullmatch(r"Piece \d+ took ([\d.]+) s, .*", text):
         since = game.moves[at - 1].time_ms if at else game.replay.start.time_ms

@@ -83,6 +83,17 @@ def test_the_round_was_lost_to_a_perfect_clear_and_gave_up_no_tetris():
     assert check_review(review.replay, review.to_json())
 
 
+@needs_inputs
+def test_a_lesson_and_its_verdicts_describe_the_same_difference():
+    review = sample("versus-a.replay")
+    risks = [fault for fault in review.faults if fault.kind == FaultKind.DANGER]
+    assert [fault.frames[0] for fault in risks] == [29, 45]
+    assert all(review.verdicts[fault.at].cost.is_a_risk for fault in risks)
+    assert "T-spin" not in review.verdicts[45].reason  # the game ended before that T
+    assert review.verdicts[35].advice.endswith("which keeps column 7 open.")
+    assert not any("well open" in review.verdicts[at].advice for at in (34, 35))
+
+
 def test_every_claim_is_true_of_the_game_that_was_played():
     checked = Counter()
     for review in imperfect_reviews():

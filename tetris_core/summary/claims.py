@@ -350,6 +350,14 @@ def _keeping(move: Move, before: Board, after: Board, slot: Claim | None) -> Ite
         yield Claim(Kind.KEEPS_GARBAGE_OPEN, ((x, seen.garbage_rows - 1),), 1)
 
 
+def keeps(seen: Snapshot, move: Move, claim: Claim) -> bool:
+    """Whether this move too keeps the well, the gap or the T-slot that another one is said to keep."""
+    if claim.kind == Kind.KEEPS_T_SLOT:
+        return _t_slot(Board(seen), Board(move.after), move) is not None
+    is_about_a_column = claim.kind in (Kind.KEEPS_WELL, Kind.KEEPS_GARBAGE_OPEN)
+    return is_about_a_column and all(x not in claim.columns for x, _ in move.placement.cells)
+
+
 def plain_fit(move: Move, before: Board, after: Board) -> Claim:
     """The most that can be said of a move that clears nothing and makes no hole."""
     at = move.placement

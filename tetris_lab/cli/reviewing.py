@@ -43,6 +43,7 @@ from tetris_play.agents.config import AgentConfig, uses_kernels
 from tetris_play.agents.factory import make_local_agent
 
 _MOST_LISTED = 10
+_UNITS_OF_A_FIGHT = (Unit.ATTACK, Unit.CHANCE_TO_LOSE)
 
 
 @takes(
@@ -228,13 +229,18 @@ def _print_worst_faults(review: Review) -> None:
         )
         print(join_sentences(sentences))
         played = verdict.game.turns[: len(verdict.best_line)]
-        is_all_said = verdict.cost and verdict.best.is_forecast  # its terms would only split the same cost
+        # A network's terms would only split the same cost, with figures of a game that was not played.
+        is_all_said = verdict.cost and (verdict.best.is_forecast or verdict.cost.unit in _UNITS_OF_A_FIGHT)
+        at_its_best = tr(
+            "With the judge's moves after it instead of those played, it {reason}.",
+            reason=verdict.exact_reason,
+        )
         toll = tr(
             "The better move's soft drops take as long as {pieces:.1f} pieces, which is allowed for.",
             pieces=verdict.toll / review.loss_per_piece,
         )
         numbers = (
-            "" if is_all_said else tr("At its best, it {reason}.", reason=verdict.exact_reason),
+            "" if is_all_said else at_its_best,
             toll if verdict.toll else "",
         )
         rows = [

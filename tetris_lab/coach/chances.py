@@ -95,8 +95,8 @@ def chance_of(verdict: "Verdict") -> Chance:
     spins_at_once = (
         _kind_of_small_chance(better[0], game[0]) == FaultKind.MISSED_SPIN and better[0].move.clear.lines
     )
-    if seeks_big_clears(verdict.played, verdict.goal) and not spins_at_once:
-        index = clear_passed_up(line_of(verdict.played), better) or 0
+    if seeks_big_clears(verdict.played, verdict.goal) and not (spins_at_once or verdict.is_for_safety):
+        index = clear_passed_up(line_of(verdict.played), better, verdict.game) or 0
     clear = better[index].move.clear
     is_big = clear.difficult or clear.perfect
     taken_after = when_scored(game, better, index) if is_big else _when_played(game, better[0])

@@ -99,7 +99,7 @@ _ADVICE = {
     FaultKind.BURN: translatable("While the stack is safe, save its rows for a tetris."),
     FaultKind.WEAK_ATTACK: translatable("Plan the next spin or tetris with the pieces in view."),
     FaultKind.SLOW_FINISH: translatable("Near the end, fill only the rows that you still need."),
-    FaultKind.DANGER: translatable("When the stack is high, bring it down before anything else."),
+    FaultKind.DANGER: translatable("When the stack is high, choose the place with the safest way down."),
     FaultKind.PLACEMENT: translatable("Keep the surface flat enough for any piece, with one well at most."),
     FaultKind.ADJUSTMENT: translatable(
         "Look at the next piece while this one falls, and change your plan if it has no place."

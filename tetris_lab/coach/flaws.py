@@ -39,8 +39,13 @@ class Flaw(NamedTuple):
     text: str  # to follow "it"
 
 
-def visible_flaws(played: Candidate, best: Candidate, goal: CoachGoal | None, game: Sequel) -> list[Flaw]:
-    """List at most two things that are wrong with a move, the lasting one first. Empty if none shows."""
+def visible_flaws(
+    played: Candidate, best: Candidate, goal: CoachGoal | None, game: Sequel, for_safety: bool
+) -> list[Flaw]:
+    """List at most two things that are wrong with a move, the lasting one first. Empty if none shows.
+
+    A move that is faulted `for_safety` is not told what it fails to send.
+    """
     plan, better = line_of(played), line_of(best)
 
     def in_both(compare: Callable[[Line, Line], Iterator[Flaw]]) -> list[Flaw]:
@@ -50,15 +55,16 @@ def visible_flaws(played: Candidate, best: Candidate, goal: CoachGoal | None, ga
     if _puts_off_the_finish(played, best, game):
         return [Flaw("finish", FaultKind.SLOW_FINISH, tr("puts off the finish"))]
     flaws: list[Flaw] = []
-    if seeks_big_clears(played, goal):
-        flaws += _missed_clear(plan, better, game.turns)
+    for_attack = seeks_big_clears(played, goal) and not for_safety
+    if for_attack:
+        flaws += _missed_clear(plan, better, game)
     if played.position.rules.rule_set.frames:
         risk = played.features.get(TOP_OUT_CHANCE, 0) - best.features.get(TOP_OUT_CHANCE, 0)
         flaws = flaws or in_both(_readiness)
         flaws += in_both(_next_place) + in_both(_passed_burn if risk > _NOTICEABLE_RISK else _burn)
-    elif seeks_big_clears(played, goal):
+    elif for_attack:
         flaws = (flaws or in_both(_attack)) + in_both(_back_to_back)
-    elif goal and goal.unit == Unit.PIECES:
+    elif for_safety or (goal and goal.unit == Unit.PIECES):
         flaws += in_both(_digging)[:1]
     covered = holes_made(played, game)
     covering = [Flaw("covering", FaultKind.HOLE, covered)] if covered else []
@@ -81,10 +87,11 @@ def seeks_big_clears(played: Candidate, goal: CoachGoal | None) -> bool:
     return goal.unit not in (Unit.HOLES, Unit.PIECES)
 
 
-def clear_passed_up(plan: Line, better: Line) -> int | None:
+def clear_passed_up(plan: Line, better: Line, game: Sequel) -> int | None:
     """Return the move of the better plan with the best tetris, spin or perfect clear that the other lacks."""
     table = plan[0].before.rules.rule_set.points
-    big = [at for at, turn in enumerate(better) if turn.move.clear.difficult or turn.move.clear.perfect]
+    in_time = better[: len(game.turns)] if game.ending else better  # the later pieces never came
+    big = [at for at, turn in enumerate(in_time) if turn.move.clear.difficult or turn.move.clear.perfect]
     # A mini spin that takes moves to build is a detail of the plan, and not its point.
     big = [
         at
@@ -187,12 +194,12 @@ def _is_the_well(seen: Snapshot, column: int) -> bool:
     return bool(bitboard.full_rows(seen.stack | bitboard.from_cells((cell,)), seen.rules.width))
 
 
-def _missed_clear(plan: Line, better: Line, game: Line) -> Iterator[Flaw]:
-    index = clear_passed_up(plan, better)
+def _missed_clear(plan: Line, better: Line, game: Sequel) -> Iterator[Flaw]:
+    index = clear_passed_up(plan, better, game)
     if index is None:
         return
     clear = better[index].move.clear
-    scored = when_scored(game, better, index)
+    scored = when_scored(game.turns, better, index)
     if scored is None:
         yield Flaw("clear", kind_of_missing(clear), tr("gives up a {clear}", clear=clear_name(clear)))
     elif scored > index:
@@ -253,8 +260,8 @@ def _attack(own: Line, better: Line) -> Iterator[Flaw]:
     own_surge, others_surge = (line[pieces - 1].move.after.surge for line in (own, better))
     if first < second and first + own_surge < second + others_surge:
         text = tr_count(
-            "sends less ({first} against {second})",
-            "sends less in {count} pieces ({first} against {second})",
+            "attacks for {first} where the better move attacks for {second}",
+            "leads to an attack of {first} in {count} pieces where the better plan has {second}",
             pieces,
             first=first,
             second=second,

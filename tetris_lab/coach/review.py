@@ -15,12 +15,11 @@ from tetris_core.explain.reasons import (
     surely_dies,
 )
 from tetris_core.explain.wording import Reason
-from tetris_core.game.bitboard import stack_height
 from tetris_core.game.events import Ending
 from tetris_core.game.snapshot import Move
 from tetris_core.strategy.features import DEATH, describe
-from tetris_core.summary.claims import FAULTS
-from tetris_core.summary.wording import columns_in_words
+from tetris_core.summary.claims import FAULTS, Claim, keeps
+from tetris_core.summary.wording import columns_in_words, sentence
 from tetris_core.translation import in_english, join_sentences, tr, tr_count, translatable
 from tetris_lab.coach.cost import Cost
 from tetris_lab.coach.exchange import Exchange
@@ -28,7 +27,7 @@ from tetris_lab.coach.exemptions import Excuse, excuse_text
 from tetris_lab.coach.fault_kinds import KINDS_BY_HANDS, FaultKind, kind_text, kind_title, tightness_text
 from tetris_lab.coach.finesse import FinesseReport
 from tetris_lab.coach.flaws import Flaw, holes_made, vague_flaw, visible_flaws, why_holes_cost_little
-from tetris_lab.coach.goals import LOSS_PER_PIECE, CoachGoal, GoalChoice
+from tetris_lab.coach.goals import LOSS_PER_PIECE, CoachGoal, GoalChoice, Unit
 from tetris_lab.coach.hands import AssumedHands
 from tetris_lab.coach.lessons import Fault, Lesson, lessons_of
 from tetris_lab.coach.missed_clears import MissedClear
@@ -59,7 +58,6 @@ _OPINION_TEXTS = {
 REPEATED = "repeated"  # in a count of grades: the flagged moves of a fault, other than its worst
 # The least loss of each grade after "best". A loss of 1 is what covering one hole usually costs.
 LEAST_LOSS = {"good": 1e-6, "inaccuracy": 0.2, "mistake": 0.6, "blunder": 2.0}
-_HIGH_STACK = 0.85  # of the well's height, with the pending garbage
 MAX_LOSS = 10.0  # also that of a move which dies where another lives
 
 
@@ -143,10 +141,11 @@ class Verdict(NamedTuple):
 
     @property
     def advice(self) -> str:
-        """What the better move does. If its summary has only a drawback, its merit comes first."""
+        """What the better move does and the played one does not. If that is no gain, its merit is named."""
         best = self.best
-        if not all(claim.kind in FAULTS for claim in best.claims):
-            return best.summary
+        claims = [claim for claim in best.claims if claim.kind in FAULTS or not self._played_too(claim)]
+        if not all(claim.kind in FAULTS for claim in claims):
+            return sentence(best.piece, claims)
         played, better = (each.moves[0].after.stack for each in (self.played, best))
         if columns := columns_with_more_holes(played, better):
             merit = tr("keeps {columns} open", columns=columns_in_words(sorted(columns)))
@@ -154,12 +153,23 @@ class Verdict(NamedTuple):
             merit = tr("is safer")
         else:
             merit = tr("leaves more to go on from")
+        if not claims:
+            return tr("{move}, which {merit}.", move=move_in_brief(best), merit=merit)
         return tr(
             "{move}, which {merit}. That is worth its drawback: {summary}",
             move=move_in_brief(best),
             merit=merit,
-            summary=best.summary,
+            summary=sentence(best.piece, claims),
         )
+
+    def _played_too(self, claim: Claim) -> bool:
+        played = self.played
+        return self.diverges and (claim in played.claims or keeps(played.position, played.moves[0], claim))
+
+    @property
+    def is_for_safety(self) -> bool:
+        """Whether its whole cost is a greater chance of losing the round."""
+        return self.cost is not None and self.cost.unit == Unit.CHANCE_TO_LOSE
 
     @property
     def remark(self) -> str:
@@ -232,17 +242,14 @@ class Verdict(NamedTuple):
         if self.kind and self.kind != FaultKind.PLACEMENT:
             return self.kind
         kind = self._flaws[0].kind
-        seen = self.played.position
-        is_high = stack_height(seen.stack) + seen.incoming >= _HIGH_STACK * seen.rules.height
-        # Near the top, what a move fails to score matters less than that.
-        is_risky = (is_high and not seen.rules.game_mode.is_race) or (self.cost and self.cost.is_a_risk)
+        is_risky = self.cost and self.cost.is_a_risk
         return FaultKind.DANGER if is_risky and kind != FaultKind.HOLE else kind
 
     @property
     def _flaws(self) -> list[Flaw]:
         if DEATH in self.played.contributions or (self.played.is_forecast and is_doomed(self.played)):
             return [Flaw("death", FaultKind.DANGER, self._danger)]
-        if flaws := visible_flaws(self.played, self.best, self.goal, self.game):
+        if flaws := visible_flaws(self.played, self.best, self.goal, self.game, self.is_for_safety):
             return flaws
         by_a_network = self.goal and (self.goal.checks or self.played.is_forecast)
         if by_a_network or not (terms := self._judges_reason.loss.weighty):
