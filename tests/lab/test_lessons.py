@@ -66,7 +66,12 @@ def test_the_stalls_are_the_largest_losses_of_the_sprint(lab):
     for at in (25, 55):
         assert "cover" not in review.verdicts[at].reason
         assert "already there" in review.verdicts[at].reason
-    assert lab.text("review", INPUTS / "sprint-a.replay").startswith("Lesson 1: Stall ×2, 3.4 s\n")
+    text = lab.text("review", INPUTS / "sprint-a.replay")
+    assert text.startswith("Lesson 1: Stall ×2, 3.4 s\n")
+    assert [lesson.kind for lesson in review.lessons] == [FaultKind.STALL, FaultKind.FINESSE]
+    (blunder,) = (line for line in text.splitlines() if line.startswith("Piece 34: blunder"))
+    assert "got away with it: it cost under 0.1 s" in blunder
+    assert "This move costs" not in blunder
     rows = list(csv.DictReader(io.StringIO(lab.text("review", INPUTS / "sprint-a.replay", "--csv", "-"))))
     assert (rows[8]["seconds"], rows[8]["faults"], rows[8]["lesson"]) == ("2.115", "stall", "1")
     assert rows[22]["part_of"] == rows[25]["part_of"] != ""

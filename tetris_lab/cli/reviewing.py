@@ -214,7 +214,8 @@ def _print_opinions(review: Review) -> None:
 def _print_worst_faults(review: Review) -> None:
     faults = {fault.at: fault for fault in review.faults if fault.has_better_move}
     for index in review.worst(_MOST_LISTED):
-        fault, verdict = faults[index], review.verdicts[index]
+        fault = faults[index]
+        verdict = review.verdicts[index].within(fault)
         frame = review.replay.moves[index].frame
         print()
         print(join_sentences((tr("{heading}.", heading=fault.heading), fault.text if fault.chance else "")))

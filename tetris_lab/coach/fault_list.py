@@ -166,7 +166,9 @@ def _priced_as_a_race(review: Review, faults: list[Fault]) -> list[Fault]:
     for fault, known in zip(faults, counted, strict=True):
         pieces = known * counted_share if known else fault.cost / per_piece * estimated_share
         seconds = pieces * review.pace.piece if review.pace else None
-        priced.append(fault._replace(cost=pieces * per_piece, seconds=seconds))
+        estimate = fault.loss / per_piece
+        risked = estimate * review.pace.piece if review.pace and 2 * pieces < estimate else None
+        priced.append(fault._replace(cost=pieces * per_piece, seconds=seconds, risked=risked))
     return priced
 
 

@@ -11,6 +11,7 @@ from tetris_lab.coach.fault_kinds import FaultKind, kind_advice, kind_title
 
 MOST_LESSONS = 3
 _LEAST_LESSON = 0.12  # the cost of the mildest inaccuracy
+_NEGLIGIBLE_SECONDS = 0.2
 _PIECES_NAMED = 4
 _LEAST_SECONDS = 0.05  # less would be written as 0.0
 
@@ -35,6 +36,12 @@ class Fault(NamedTuple):
     chance: Chance | None = None  # that was passed up, as it stood at `last`
     moves: tuple[int, ...] = ()  # the indices of its flagged moves
     loss: float = 0.0  # the judge's estimate for the worst of them, which a race may have proved too high
+    risked: float | None = None  # that estimate in seconds, if the race proved it far too high
+
+    @property
+    def got_away(self) -> bool:
+        """Whether a move that deserved its grade cost next to nothing in the race."""
+        return self.risked is not None and (self.seconds or 0.0) < _NEGLIGIBLE_SECONDS <= self.risked
 
     @property
     def has_better_move(self) -> bool:
@@ -62,12 +69,19 @@ class Fault(NamedTuple):
         """What a fault of placement cost in a race against the clock; empty for any other."""
         if self.seconds is None or not self.moves:
             return ""
-        return tr("As the race went, it cost {seconds}.", seconds=seconds_text(self.seconds))
+        cost = seconds_text(self.seconds)
+        risk = self.risked and tr("The grade is for the {seconds:.1f} s that it risked.", seconds=self.risked)
+        if self.got_away:
+            outcome = tr("The player got away with it: it cost {seconds}.", seconds=cost)
+        else:
+            outcome = tr("As the race went, it cost {seconds}.", seconds=cost)
+        return join_sentences((risk or "", outcome))
 
     @property
     def heading(self) -> str:
         """Such as "Pieces 22–33: missed S-spin double, 0.4 s"."""
-        title = join_phrases(filter(None, (self.title, seconds_text(self.seconds))))
+        cost = tr("got away with it") if self.got_away else seconds_text(self.seconds)
+        title = join_phrases(filter(None, (self.title, cost)))
         count = self.last - self.first + 1
         return tr_count(
             "Piece {pieces}: {title}", "Pieces {pieces}: {title}", count, pieces=self.pieces, title=title
@@ -88,6 +102,7 @@ class Fault(NamedTuple):
             "last_frame": last,
             "cost": self.cost,
             "seconds": self.seconds,
+            "got_away": self.got_away,
             "text": self.text,
         }
 
@@ -106,6 +121,11 @@ class Lesson(NamedTuple):
     def seconds(self) -> float | None:
         known = [fault.seconds for fault in self.faults if fault.seconds is not None]
         return sum(known) if known else None
+
+    @property
+    def is_negligible(self) -> bool:
+        seconds = self.seconds
+        return self.cost < _LEAST_LESSON or (seconds is not None and seconds < _NEGLIGIBLE_SECONDS)
 
     @property
     def title(self) -> str:
@@ -157,8 +177,6 @@ def by_kind(faults: Iterable[Fault]) -> list[Lesson]:
 
 def lessons_of(faults: Iterable[Fault], lost_to: FaultKind | None) -> list[Lesson]:
     """Choose the few that a review opens with. What lost a round comes first."""
-    lessons = [
-        lesson for lesson in by_kind(faults) if max(lesson.cost, lesson.faults[0].loss) >= _LEAST_LESSON
-    ]
+    lessons = [lesson for lesson in by_kind(faults) if not lesson.is_negligible]
     lessons.sort(key=lambda lesson: lesson.kind != lost_to)
     return lessons[:MOST_LESSONS]

@@ -198,6 +198,10 @@ class Verdict(NamedTuple):
             return naming
         return join_sentences((naming, why_holes_cost_little(self.played, self.best)))
 
+    def within(self, fault: Fault | None) -> "Verdict":
+        """Return it without its estimated cost, if the race refuted that."""
+        return self._replace(cost=None) if fault and fault.risked else self
+
     def excused(self, excuse: Excuse) -> "Verdict":
         return self._replace(best=self.played, loss=0.0, confirmed=False, cost=None, excuse=excuse)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tetris_core.candidate import Candidate, Navigator
 from tetris_core.explain.names import move_in_brief
 from tetris_core.game.snapshot import Move
-from tetris_core.translation import join_sentences, tr, tr_count
+from tetris_core.translation import join_phrases, join_sentences, tr, tr_count
 from tetris_lab.coach.fault_kinds import FaultKind
 from tetris_lab.coach.lessons import Fault
 from tetris_lab.coach.missed_clears import MissedClear
@@ -48,6 +48,8 @@ class Moment(NamedTuple):
     def headline(self) -> str:
         grade = grade_text(self.verdict.grade)
         title = tr("Your try: {grade}", grade=grade) if self.retried else grade.capitalize()
+        if any(fault.got_away for fault in self.faults):
+            title = join_phrases((title, tr("got away with it")))
         return f"{title} · {move_in_brief(self.verdict.played)}"
 
     @property

@@ -253,7 +253,7 @@ class ReviewView(QWidget):
         missed_clear = next((each for each in review.missed_clears if each.at == index), None)
         retried = self._second_try is not None
         return Moment(
-            self._second_try or review.verdicts[index],
+            self._second_try or review.verdicts[index].within(review.fault_at(index)),
             missed_clear,
             asked=self._answer_asked,
             retried=retried,
