@@ -71,7 +71,8 @@ def _to_drill(review: coach.Review, lesson: Lesson) -> Iterator[Fault]:
     if lesson.kind == FaultKind.SLOWNESS:
         faults = tuple(each for each in review.faults if each.kind == FaultKind.STALL)
     elif lesson.kind in (*OUTSIDE_CAUSES, FaultKind.OWN_STACK):
-        faults = tuple(each for each in review.faults if each.has_better_move and each.last >= faults[0].at)
+        since = faults[0].first
+        faults = tuple(each for each in review.faults if each.has_better_move and each.last >= since)
     for fault in sorted(faults, key=lambda fault: -fault.cost):
         # The keys and the time of a move matter only if it was the right one.
         if fault.has_better_move or not review.verdicts[fault.at].flagged:

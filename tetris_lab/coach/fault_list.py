@@ -85,9 +85,16 @@ def faults_of(review: Review, turns: Line) -> list[Fault]:
         of_moves = _priced_as_a_race(review, of_moves)
     faults = [*of_moves, *_faults_of_time(review)]
     if lost and review.exchange and lost.kind != FaultKind.MISDROP:
-        at = lost.turned_at
-        faults.append(Fault(lost.kind, *_span(review, at), LEAST_LOSS["blunder"], None, lost))
+        span = _span(review, _plainest_at(review, lost), lost.turned_at, *(each.at for each in lost.arrivals))
+        faults.append(Fault(lost.kind, *span, LEAST_LOSS["blunder"], None, lost))
     return sorted(faults, key=lambda fault: fault.first)
+
+
+def _plainest_at(review: Review, lost: PostMortem) -> int:
+    """Return the move that shows what lost a round: where all of a spike or of the garbage has come."""
+    if lost.arrivals:
+        return lost.arrivals[-1].at
+    return lost.turned_at if lost.kind == FaultKind.OWN_STACK else len(review.verdicts) - 1
 
 
 def _span(review: Review, at: int, *others: int) -> tuple[int, int, int, tuple[int, int, int]]:

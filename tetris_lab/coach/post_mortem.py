@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from tetris_core.explain.names import listed
 from tetris_core.explain.reasons import facts_of
 from tetris_core.game.bitboard import stack_height
 from tetris_core.game.events import Ending
@@ -53,11 +54,20 @@ _CAUSE_TEXTS = {
 }
 
 
+class Arrival(NamedTuple):
+    """Garbage that came while one piece fell."""
+
+    at: int  # the index of the move
+    frame: int
+    rows: int
+
+
 class Cause(NamedTuple):
     name: str
     arguments: dict[str, int]
     began_at: int | None = None  # the index of a move, if the cause has a moment of its own
     blow: Blow | None = None  # the largest attack of a spike
+    arrivals: tuple[Arrival, ...] = ()  # of a spike
 
 
 class PostMortem(NamedTuple):
@@ -68,6 +78,7 @@ class PostMortem(NamedTuple):
     arguments: dict[str, int]  # of the cause
     blow: Blow | None = None
     figures: tuple[Figures, ...] = ()  # of a round with a clock: the player's and the opponent's
+    arrivals: tuple[Arrival, ...] = ()  # of a spike
 
     @property
     def kind(self) -> FaultKind:
@@ -88,7 +99,7 @@ class PostMortem(NamedTuple):
         blunder = reason and tr(
             "Piece {frame} was a blunder too: it {reason}.", frame=self.frame, reason=reason
         )
-        return join_sentences((self._cause, self._blow, self._rates, blunder))
+        return join_sentences((self._cause, self._blow, self._arrivals, self._rates, blunder))
 
     @property
     def _turn(self) -> str:
@@ -121,6 +132,13 @@ class PostMortem(NamedTuple):
         if not self.blow:
             return ""
         return tr("A {clear} sent {rows} of them.", clear=clear_name(self.blow.clear), rows=self.blow.sent)
+
+    @property
+    def _arrivals(self) -> str:
+        if len(self.arrivals) < 2:
+            return ""
+        parts = [tr("{rows} at piece {frame}", rows=each.rows, frame=each.frame) for each in self.arrivals]
+        return tr("The rows came as {parts}.", parts=listed(parts))
 
     @property
     def _rates(self) -> str:
@@ -183,6 +201,7 @@ def post_mortem(replay: Replay, verdicts: Sequence[Verdict], exchange: Exchange 
         cause.arguments,
         cause.blow,
         tuple(figures for _, figures in match_figures(replay)),
+        cause.arrivals,
     )
 
 
@@ -256,7 +275,8 @@ def _spike(replay: Replay, exchange: Exchange, last_stretch: Sequence[int]) -> C
     ]
     blow = max(blows, key=lambda blow: blow.sent, default=None)
     is_telling = blow is not None and 2 * blow.sent >= rows
-    return Cause(FaultKind.SPIKE, arguments, first, blow if is_telling else None)
+    parts = (Arrival(at, replay.moves[at].frame, received[at]) for at in arrivals if first <= at <= last)
+    return Cause(FaultKind.SPIKE, arguments, first, blow if is_telling else None, tuple(parts))
 
 
 def _cause_on_the_board(replay: Replay, stack: int) -> tuple[str, dict[str, int]]:

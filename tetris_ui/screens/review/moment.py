@@ -24,6 +24,14 @@ class Moment(NamedTuple):
     retried: bool  # the verdict is then on the second try
     yours: bool
     faults: tuple[Fault, ...] = ()  # that the move is part of
+    chosen: Fault | None = None  # the one that was clicked, or that Next fault led to
+
+    @property
+    def aside(self) -> Fault | None:
+        """The chosen fault, if it is not about where the piece went: a stall, extra keys or a lost round."""
+        fault = self.chosen
+        is_aside = fault and not fault.has_better_move and fault.kind != FaultKind.MISSED_PERFECT_CLEAR
+        return fault if is_aside else None
 
     @property
     def hidden(self) -> bool:
@@ -37,7 +45,7 @@ class Moment(NamedTuple):
 
     @property
     def better_line(self) -> tuple[Move, ...]:
-        if self.hidden:
+        if self.hidden or self.aside:
             return ()
         if self.clear_as_answer:
             return self.clear_as_answer.line
@@ -46,6 +54,8 @@ class Moment(NamedTuple):
 
     @property
     def headline(self) -> str:
+        if self.chosen and not self.chosen.has_better_move:
+            return self.chosen.heading
         grade = grade_text(self.verdict.grade)
         title = tr("Your try: {grade}", grade=grade) if self.retried else grade.capitalize()
         if any(fault.got_away for fault in self.faults):
@@ -54,6 +64,8 @@ class Moment(NamedTuple):
 
     @property
     def words(self) -> str:
+        if self.aside:
+            return self.aside.text
         return join_sentences((self._judgement, *self._about_faults, late_rows_text(self.verdict.late_rows)))
 
     @property
@@ -83,7 +95,7 @@ class Moment(NamedTuple):
             return join_sentences((self.clear_as_answer.text, tr("Try to find it before you look.")))
         if self.hidden:
             advice = tr("There was a better move. Try to find it before you look.")
-            return join_sentences((self.verdict.remark, advice))
+            return join_sentences((self.chosen.text if self.chosen else self.verdict.remark, advice))
         played = self.verdict.played.placement
         if self.missed_clear and self.retried and played.bits == self.missed_clear.line[0].placement.bits:
             return tr("That starts the perfect clear.")
@@ -93,7 +105,7 @@ class Moment(NamedTuple):
 
     @property
     def marks(self) -> tuple[Mark, ...]:
-        look = Look.FAULT if self.verdict.flagged else Look.PICKED
+        look = Look.FAULT if self.verdict.flagged and not self.aside else Look.PICKED
         played = Mark(self.verdict.played.cells, look, tr("you") if self.yours else "")
         if not self.better_line:
             return (played,)

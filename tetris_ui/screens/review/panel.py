@@ -164,6 +164,8 @@ class ReviewPanel(QWidget):
         self.reveal.setEnabled(False)
 
     def show_moment(self, moment: Moment, more_to_show: bool) -> None:
-        ink = grade_colour(self._context.theme, moment.verdict.grade)
+        theme = self._context.theme
+        is_graded = moment.chosen is None or moment.chosen.has_better_move
+        ink = grade_colour(theme, moment.verdict.grade) if is_graded else theme.warning
         self.show_words(moment.headline, moment.words, ink)
         self.reveal.setEnabled(more_to_show)

@@ -5,13 +5,13 @@ from typing import Any
 
 from PyQt5.QtCore import QSize, Qt
 from PyQt5.QtGui import QFont
-from PyQt5.QtWidgets import QLabel, QListWidget, QListWidgetItem, QScrollArea, QTabWidget
+from PyQt5.QtWidgets import QLabel, QListWidget, QScrollArea, QTabWidget
 
 from tetris_core.explain.names import move_in_brief
 from tetris_core.translation import join_phrases, tr, tr_count
 from tetris_lab.coach.export import leanings_in_words
 from tetris_lab.coach.fault_kinds import kind_count_text
-from tetris_lab.coach.lessons import Lesson, costliest_first
+from tetris_lab.coach.lessons import Fault, Lesson, costliest_first
 from tetris_lab.coach.overview import (
     figures_text,
     match_figures,
@@ -31,11 +31,12 @@ _SAMPLE = 20  # letters
 _LONGEST_TEXT = 200
 _SOUND_GRADES = 2  # best and good, which come first
 
-Entry = tuple[int, str]  # the index of a move, and what is said of it
+Entry = tuple[int, str, Fault | None]  # the index of a move, what is said of it, and the fault that it shows
+Jump = Callable[[int, Fault | None], None]
 
 
 class _MoveList(QListWidget):
-    def __init__(self, name: str, jump: Callable[[int], None]) -> None:
+    def __init__(self, name: str, jump: Jump) -> None:
         super().__init__()
         widgets.named(self, name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -43,18 +44,23 @@ class _MoveList(QListWidget):
         self.setWordWrap(True)
         self.setVerticalScrollMode(QListWidget.ScrollPerPixel)
         self.setMinimumHeight(20)
+        self._targets: list[tuple[int, Fault | None]] = []
         for signal in (self.itemClicked, self.currentItemChanged):
-            signal.connect(lambda item: jump(item.data(Qt.ItemDataRole.UserRole)) if item else None)
+            signal.connect(lambda item: jump(*self._targets[self.row(item)]) if item else None)
 
     def show_entries(self, entries: Iterable[Entry]) -> None:
         self.clear()
-        for index, text in entries:
-            QListWidgetItem(text, self).setData(Qt.ItemDataRole.UserRole, index)
+        self._targets.clear()
+        for index, text, fault in entries:
+            self._targets.append((index, fault))
+            self.addItem(text)
 
     def show_lessons(self, lessons: Iterable[Lesson]) -> None:
         """Show each as a title in bold with its text below. Both lead to its costliest fault."""
         self.show_entries(
-            (lesson.faults[0].at, text) for lesson in lessons for text in (lesson.title, lesson.text)
+            (lesson.faults[0].at, text, lesson.faults[0])
+            for lesson in lessons
+            for text in (lesson.title, lesson.text)
         )
         bold = QFont(self.font())
         bold.setBold(True)
@@ -90,7 +96,7 @@ class _WholeLines(QScrollArea):
 class Story(QTabWidget):
     """The game's lessons, its summary and its faults, as tabs. A list that would be empty has none."""
 
-    def __init__(self, jump: Callable[[int], None]) -> None:
+    def __init__(self, jump: Jump) -> None:
         super().__init__()
         widgets.tabs(tr("The whole game"), self)
         bar: Any = self.tabBar()
@@ -130,9 +136,10 @@ def _fault_entries(review: Review) -> Iterator[Entry]:
             yield (
                 index,
                 tr("Piece {number:,}: {grade}, {move}", number=index + 1, grade=verdict.title, move=move),
+                None,
             )
     for fault in costliest_first(review.faults)[:_MOST_LISTED]:
-        yield fault.at, fault.heading
+        yield fault.at, fault.heading, fault
 
 
 def _headline(review: Review) -> str:

@@ -1,6 +1,7 @@
 """The Review view: open a game, have it judged, and work through its mistakes."""
 
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 from PyQt5.QtCore import Qt
@@ -11,10 +12,11 @@ from tetris_core.game.events import Lock
 from tetris_core.game.movement import Step
 from tetris_core.translation import tr
 from tetris_lab.coach.fault_kinds import FaultKind
+from tetris_lab.coach.lessons import Fault
 from tetris_lab.coach.review import Review, Verdict
 from tetris_lab.replay.record import Replay
 from tetris_model import BoardData
-from tetris_ui.board.scene import scene_of
+from tetris_ui.board.scene import Look, Mark, scene_of
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.context.inputs import Source
@@ -42,12 +44,24 @@ _KEY_STEPS = {
 _LEAST_STORY_HEIGHT = 100
 
 
+def _spike_marks(review: Review | None, fault: Fault | None) -> tuple[Mark, ...]:
+    """Outline the rows that have risen since a spike began. The meter has those that are still to rise."""
+    lost = review and review.post_mortem
+    if not (review and review.exchange and lost and fault and fault.kind == FaultKind.SPIKE):
+        return ()
+    locks = review.exchange.own[lost.arrivals[0].at : fault.at]
+    rows = min(sum(lock.risen for lock in locks), locks[-1].garbage) if locks else 0
+    cells = tuple(product(range(review.replay.start.rules.width), range(rows)))
+    return (Mark(cells, Look.RUNNER_UP, tr("spike")),) if cells else ()
+
+
 class ReviewView(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
         self._answer_asked = False
         self._second_try: Verdict | None = None
+        self._chosen: Fault | None = None  # the fault that led to the move on show
         self.coach = Coach(self, context)
         self.retry = PracticeSeat(self, context, PIECE_ACTIONS)
         self.viewer = ReplayViewer(context)
@@ -214,6 +228,7 @@ class ReviewView(QWidget):
         self.retry.set_paused(True)
         self._answer_asked = False
         self._second_try = None
+        self._chosen = None
         self._show_move()
 
     def _show_move(self) -> None:
@@ -241,8 +256,9 @@ class ReviewView(QWidget):
         if not self.retry.paused:
             scene = scene_of(self.retry.model)._replace(rules=scene.rules, figures=scene.figures)
         elif moment:
-            pieces = len(moment.missed_clear.line) if moment.missed_clear else 0
-            scene = scene._replace(marks=moment.marks, perfect_clear=pieces)
+            pieces = len(moment.missed_clear.line) if moment.missed_clear and not moment.aside else 0
+            marks = (*moment.marks, *_spike_marks(self.review, moment.aside))
+            scene = scene._replace(marks=marks, perfect_clear=pieces)
         viewer.board.show_scene(scene)
 
     def _moment(self) -> Moment | None:
@@ -261,6 +277,7 @@ class ReviewView(QWidget):
             faults=()
             if retried
             else tuple(each for each in review.faults if index in (each.at, *each.moves)),
+            chosen=None if self._answer_asked else self._chosen,
         )
 
     def _words_without_a_verdict(self) -> tuple[str, str]:
@@ -289,11 +306,18 @@ class ReviewView(QWidget):
     def _next_fault(self) -> None:
         faults = self._faults()
         later = [index for index in faults if index > self.viewer.index and not self.summary.isChecked()]
-        self._go_to((later or faults)[0])
+        index = (later or faults)[0]
+        assert self.review is not None
+        here = [each for each in self.review.faults if each.at == index and each.kind != FaultKind.FINESSE]
+        # A bad move comes first, and is left for the player to see through.
+        is_a_bad_move = self.review.verdicts[index].stands_out
+        self._go_to(index, None if is_a_bad_move else here[0])
 
-    def _go_to(self, index: int) -> None:
-        self.summary.setChecked(False)  # even if the board is at that move already
+    def _go_to(self, index: int, fault: Fault | None) -> None:
         self.viewer.timeline.setValue(index)
+        self._moved()  # even if the board was at that move already
+        self._chosen = fault
+        self._show_move()
 
     def _change_round(self) -> None:
         assert self.replay is not None
