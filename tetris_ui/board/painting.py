@@ -287,10 +287,16 @@ class Brush(CellGrid):
         for mark in marks:
             free = [cell for cell in mark.cells if cell not in labelled]
             pairs = [(x, y) for x, y in free if (x + 1, y) in free]
-            if pairs and mark.label.isalpha() and mark.look not in (Look.PLANNED, Look.TARGET):
+            upright = [(x, y) for x, y in free if (x, y + 1) in free]
+            is_a_word = mark.label.isalpha() and mark.look not in (Look.PLANNED, Look.TARGET)
+            if pairs and is_a_word:
                 x, y = min(pairs, key=lambda at: (covering[at] + covering[at[0] + 1, at[1]], -at[1]))
                 self._badge(mark, self.box(x + 0.2, y + 0.12, 1.6, 0.76), 0.74)  # a word needs two cells
                 labelled |= {(x, y), (x + 1, y)}
+            elif upright and is_a_word and len(mark.label) > 3:  # too long for one cell, so it is turned
+                x, y = min(upright, key=lambda at: (covering[at] + covering[at[0], at[1] + 1], -at[1]))
+                self._upright_badge(mark, self.box(x, y, 1, 2).center())
+                labelled |= {(x, y), (x, y + 1)}
             elif mark.label and free:
                 cell = min(free, key=lambda cell: (covering[cell], -cell[1]))
                 self._label(mark, cell)
@@ -317,6 +323,14 @@ class Brush(CellGrid):
         if len(mark.label) > 2:
             box = self.box(x + 0.04, y + 0.22, 0.92, 0.56)
         self._badge(mark, box, 0.62)
+
+    def _upright_badge(self, mark: Mark, middle: QPointF) -> None:
+        box = self.box(0, 0, 1.8, 0.76)
+        self.painter.save()
+        self.painter.translate(middle)
+        self.painter.rotate(-90)
+        self._badge(mark, box.translated(-box.center()), 0.74)
+        self.painter.restore()
 
     def _badge(self, mark: Mark, box: QRectF, text_share: float) -> None:
         best = mark.look == Look.BEST

@@ -106,10 +106,10 @@ class Moment(NamedTuple):
     @property
     def marks(self) -> tuple[Mark, ...]:
         look = Look.FAULT if self.verdict.flagged and not self.aside else Look.PICKED
-        played = Mark(self.verdict.played.cells, look, tr("you") if self.yours else "")
+        played = Mark(self.verdict.played.cells, look, tr("you") if self.yours else tr("played"))
         if not self.better_line:
             return (played,)
-        label = tr("AI") if self.yours or self.verdict.opinion else tr("best")
+        label = tr("AI") if self.verdict.opinion else tr("better")
         if self.clear_as_answer:
             label = tr("PC")
         return (Mark(self.better_line[0].placement.cells, Look.BEST, label), played)
