@@ -163,7 +163,7 @@ class Move:
         left, own, right = [99, *self.real[self.end].heights, 99][int(column) - 1 :][:3]
         return min(left, right) - own >= 3
 
-    def attacks(self, own, pieces, other):
+    def attacks(self, pieces, own, other):
         made = self.game.attack[self.at + int(pieces or 1)] - self.game.attack[self.at]
         return made == int(own) < int(other)
 
@@ -215,6 +215,7 @@ class Move:
 COLUMNS = r"columns? (\d+(?:(?:, | and )\d+)*)"
 CLEAR = r"((?:mini )?(?:\w-spin )?(?:single|double|triple|tetris)|perfect clear)"
 AGAINST = r"\((\d+) against (\d+)\)"
+OVER = r"(?: over (\d+) pieces)? \((\d+), against the better plan's (\d+)\)"
 CLAIMS = {
     rf"gives up a {CLEAR}": Move.gives_up,
     rf"puts off a {CLEAR} by (\d+) pieces?": Move.puts_off,
@@ -225,8 +226,8 @@ CLAIMS = {
     rf"leads to new holes within (\d+) pieces {AGAINST}": Move.new_holes,
     rf"leads to a (higher|bumpier) stack {AGAINST}": Move.shape,
     r"leads to a gap in column (\d+) that only an I fills": Move.gap,
-    r"(?:attacks for|leads to an attack of) (\d+)(?: in (\d+) pieces)? where [a-z ]+ (\d+)": Move.attacks,
-    rf"(digs fewer rows|clears fewer lines)(?: in (\d+) pieces)? {AGAINST}": Move.fewer,
+    rf"attacks less{OVER}": Move.attacks,
+    rf"(digs fewer rows|clears fewer lines){OVER}": Move.fewer,
     r"burns (\d+) more lines?": Move.burns,
     r"passes up a burn that would lower the stack": Move.burns_less,
     r"(?:(spoils a stack that was)|does not get the stack) ready for a tetris": Move.is_not_ready,
@@ -236,7 +237,10 @@ CLAIMS = {
     r"(?:(leads to topping)|tops) out(?: as the pending garbage rises)?": Move.tops_out,
 }
 # These are the judge's opinion, and say nothing of what happened.
-OPINIONS = r"leaves a stack that is harder to go on from|risks topping out|scores less on .*"
+OPINIONS = (
+    r"leaves a (stack that is harder to go on from|board that promises less attack)"
+    r"|risks topping out|scores less on .*"
+)
 
 
 def check_review(replay, report):

@@ -88,7 +88,7 @@ def test_a_costly_lock_one_tap_short_of_the_wall_is_a_misdrop():
 
 def test_advice_that_has_only_a_drawback_says_why_it_is_better():
     review = review_game(own_game(120, strategy="lee", start_level=29), tap_hz=12)
-    with_drawback = [each for each in review.verdicts if each.advice != each.best.summary]
+    with_drawback = [each for each in review.verdicts if "drawback" in each.advice]
     assert with_drawback
     for verdict in with_drawback:
         assert verdict.advice.startswith(f"{move_in_brief(verdict.best)}, which ")

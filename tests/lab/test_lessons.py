@@ -83,6 +83,8 @@ def test_the_round_was_lost_to_a_perfect_clear_and_gave_up_no_tetris():
     assert review.lessons[0].kind == FaultKind.SPIKE
     assert "A perfect clear sent 9 of them." in review.lessons[0].text
     assert "115 attack a minute against 53" in review.lessons[0].text
+    assert review.lessons[0].faults[0].frames == (48, 43, 48)
+    assert "4 at piece 43, 1 at piece 44 and 9 at piece 48" in review.lessons[0].text
     assert "tetris" not in review.verdicts[35].reason
     assert [sum(blow.attack for blow in seat) for seat in review.exchange] == [25, 54]
     assert check_review(review.replay, review.to_json())
@@ -94,7 +96,8 @@ def test_a_lesson_and_its_verdicts_describe_the_same_difference():
     risks = [fault for fault in review.faults if fault.kind == FaultKind.DANGER]
     assert [fault.frames[0] for fault in risks] == [29, 45]
     assert all(review.verdicts[fault.at].cost.is_a_risk for fault in risks)
-    assert "T-spin" not in review.verdicts[45].reason  # the game ended before that T
+    assert "T-spin" not in review.verdicts[45].reason + review.verdicts[45].advice  # the game ended first
+    assert review.fault_at(45).cost == 0
     assert review.verdicts[35].advice.endswith("which keeps column 7 open.")
     assert not any("well open" in review.verdicts[at].advice for at in (34, 35))
 

@@ -146,6 +146,14 @@ def test_a_click_on_a_fault_or_a_lesson_goes_to_it(sprint):
         sprint.viewer.step(10)
         moves.itemClicked.emit(moves.item(0))
         assert sprint.viewer.index == fault.at
+    faults = sprint.story.faults
+    (keys,) = faults.findItems("extra keys", Qt.MatchContains)
+    faults.itemClicked.emit(keys)
+    assert sprint.panel.grade.text().startswith("Piece 1: extra keys")
+    assert sprint.panel.reason.text() == "Piece 1 took 3 keys where 1 would do."
+    assert sprint.viewer.continuations.isHidden()
+    sprint.viewer.step(1)
+    assert not sprint.viewer.continuations.isHidden()
 
 
 @pytest.mark.parametrize("width", [6, 12])
@@ -217,10 +225,10 @@ def test_a_missed_perfect_clear_is_marked_and_stepped_through(user):
     good = view.review.verdicts[0]._replace(loss=0.1)
     fault = good._replace(loss=1.0)
     missed = view.review.missed_clears[0]
-    for verdict, line, label in ((good, missed.line, "PC"), (fault, fault.best_line, "best")):
+    for verdict, line, label in ((good, missed.line, "PC"), (fault, fault.best_line, "better")):
         moment = Moment(verdict, missed, asked=True, retried=False, yours=False)
         assert moment.better_line == line
-        assert moment.marks[0].label == label
+        assert [mark.label for mark in moment.marks] == [label, "played"]
         assert moment.answer.step == line[0].step
     assert view.panel.next_fault.isEnabled()
 

@@ -123,7 +123,8 @@ def _fault_of(review: Review, episode: Episode) -> Fault:
     moves = review.replay.moves
     if chance.kind is None or (says_more and len(flagged) == 1):
         account = _BadMove(moves[at].frame, verdict)
-        return Fault(kind, *_span(review, at, *flagged), loss, None, account, None, flagged, loss)
+        cost = 0.0 if verdict.is_moot else loss
+        return Fault(kind, *_span(review, at, *flagged), cost, None, account, None, flagged, loss)
     kind = chance.kind if chance.taken_after is None else FaultKind.LATE_CLEAR
     chance = chance._replace(ahead=max(each.ahead for each in episode.chances.values()))
     if kind == FaultKind.MISSED_SPIN and all(each.ahead for each in episode.chances.values()):

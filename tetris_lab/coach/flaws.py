@@ -234,8 +234,8 @@ def _digging(own: Line, better: Line) -> Iterator[Flaw]:
     )
     if first < second:
         text = tr_count(
-            "digs fewer rows ({first} against {second})",
-            "digs fewer rows in {count} pieces ({first} against {second})",
+            "digs fewer rows ({first}, against the better plan's {second})",
+            "digs fewer rows over {count} pieces ({first}, against the better plan's {second})",
             pieces,
             first=first,
             second=second,
@@ -244,8 +244,8 @@ def _digging(own: Line, better: Line) -> Iterator[Flaw]:
     pieces, first, second = _totals(own, better, lambda turn: turn.move.clear.lines)
     if first < second:
         text = tr_count(
-            "clears fewer lines ({first} against {second})",
-            "clears fewer lines in {count} pieces ({first} against {second})",
+            "clears fewer lines ({first}, against the better plan's {second})",
+            "clears fewer lines over {count} pieces ({first}, against the better plan's {second})",
             pieces,
             first=first,
             second=second,
@@ -260,8 +260,8 @@ def _attack(own: Line, better: Line) -> Iterator[Flaw]:
     own_surge, others_surge = (line[pieces - 1].move.after.surge for line in (own, better))
     if first < second and first + own_surge < second + others_surge:
         text = tr_count(
-            "attacks for {first} where the better move attacks for {second}",
-            "leads to an attack of {first} in {count} pieces where the better plan has {second}",
+            "attacks less ({first}, against the better plan's {second})",
+            "attacks less over {count} pieces ({first}, against the better plan's {second})",
             pieces,
             first=first,
             second=second,

@@ -143,7 +143,9 @@ class Verdict(NamedTuple):
     def advice(self) -> str:
         """What the better move does and the played one does not. If that is no gain, its merit is named."""
         best = self.best
-        claims = [claim for claim in best.claims if claim.kind in FAULTS or not self._played_too(claim)]
+        if not self.diverges:
+            return best.summary
+        claims = [claim for claim in best.claims if claim.kind in FAULTS or self._sets_it_apart(claim)]
         if not all(claim.kind in FAULTS for claim in claims):
             return sentence(best.piece, claims)
         played, better = (each.moves[0].after.stack for each in (self.played, best))
@@ -162,9 +164,12 @@ class Verdict(NamedTuple):
             summary=sentence(best.piece, claims),
         )
 
-    def _played_too(self, claim: Claim) -> bool:
-        played = self.played
-        return self.diverges and (claim in played.claims or keeps(played.position, played.moves[0], claim))
+    def _sets_it_apart(self, claim: Claim) -> bool:
+        """Whether a claim about the better move is untrue of the played one, and within the game's length."""
+        played, game = self.played, self.game
+        if claim.clear and game.ending and claim.board >= len(game.turns):
+            return False
+        return not (claim in played.claims or keeps(played.position, played.moves[0], claim))
 
     @property
     def is_for_safety(self) -> bool:
@@ -250,11 +255,19 @@ class Verdict(NamedTuple):
         return FaultKind.DANGER if is_risky and kind != FaultKind.HOLE else kind
 
     @property
+    def is_moot(self) -> bool:
+        """Whether it only lowers a forecast of attack, in a game that ended before the plan would have."""
+        is_cut_short = bool(self.game.ending) and len(self.game.turns) < len(self.best_line)
+        return is_cut_short and self._flaws[0].topic == "promise"
+
+    @property
     def _flaws(self) -> list[Flaw]:
         if DEATH in self.played.contributions or (self.played.is_forecast and is_doomed(self.played)):
             return [Flaw("death", FaultKind.DANGER, self._danger)]
         if flaws := visible_flaws(self.played, self.best, self.goal, self.game, self.is_for_safety):
             return flaws
+        if self.cost and self.cost.unit == Unit.ATTACK:
+            return [Flaw("promise", FaultKind.WEAK_ATTACK, tr("leaves a board that promises less attack"))]
         by_a_network = self.goal and (self.goal.checks or self.played.is_forecast)
         if by_a_network or not (terms := self._judges_reason.loss.weighty):
             return [vague_flaw()]

@@ -291,7 +291,8 @@ class Brush(CellGrid):
             is_a_word = mark.label.isalpha() and mark.look not in (Look.PLANNED, Look.TARGET)
             if pairs and is_a_word:
                 x, y = min(pairs, key=lambda at: (covering[at] + covering[at[0] + 1, at[1]], -at[1]))
-                self._badge(mark, self.box(x + 0.2, y + 0.12, 1.6, 0.76), 0.74)  # a word needs two cells
+                width = 2.0 if len(mark.label) > 4 else 1.6  # a word needs two cells
+                self._badge(mark, self.box(x + 1 - width / 2, y + 0.12, width, 0.76), 0.74)
                 labelled |= {(x, y), (x + 1, y)}
             elif upright and is_a_word and len(mark.label) > 3:  # too long for one cell, so it is turned
                 x, y = min(upright, key=lambda at: (covering[at] + covering[at[0], at[1] + 1], -at[1]))
@@ -325,7 +326,7 @@ class Brush(CellGrid):
         self._badge(mark, box, 0.62)
 
     def _upright_badge(self, mark: Mark, middle: QPointF) -> None:
-        box = self.box(0, 0, 1.8, 0.76)
+        box = self.box(0, 0, 2, 0.76)
         self.painter.save()
         self.painter.translate(middle)
         self.painter.rotate(-90)
