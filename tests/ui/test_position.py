@@ -229,10 +229,10 @@ def test_a_games_position_leaves_the_stored_one_and_undo_brings_it_back_in_a_lat
     user.window.close()
     view = user.open().views.position()
     assert view.board.cells == edited
-    user.press("Z", Qt.ControlModifier)
+    user.press("Z Z", Qt.ControlModifier)  # the piece, and the game's position
     assert view.board.cells == painted
     assert view.queue.text() == "IJO"
-    user.press("Y", Qt.ControlModifier)
+    user.press("Y Y", Qt.ControlModifier)
     assert view.board.cells == edited
 
 

@@ -20,6 +20,7 @@ from tetris_ui.board import sides
 from tetris_ui.board.stroke import AUTO, Stroke
 from tetris_ui.context.subjects import GamePosition
 from tetris_ui.screens.position.editing import SandboxPosition
+from tetris_ui.screens.position.keeping import _replayed, stored_moves
 from tetris_ui.screens.position.sandbox import Sandbox
 
 CTRL = Qt.ControlModifier
@@ -185,6 +186,8 @@ def test_any_mix_of_edits_and_keys_can_be_undone_stored_and_replayed(rules):
             assert stored.setup == now.setup
             replay = parse_replay(replay_text(sandbox.replay()), "the sandbox")
             assert replay.game_at(len(replay.moves)).cells == model.cells
+            if rng.random() < 0.2 and (moves := stored_moves(sandbox.since_last_edit)):
+                assert _replayed(sandbox.last_drawn, moves)[-1].setup == now.setup
     assert model.pieces > 10
 
 
@@ -280,3 +283,26 @@ def test_a_long_game_goes_on_past_the_line_cap(rules, lines):
     sandbox.model.drop_down()
     assert sandbox.model.lines == lines + 1
     assert sandbox.model.active.piece == Piece.T
+
+
+def test_a_restart_keeps_the_drawing_under_the_moves_and_an_undone_board_stays_undone(user):
+    view = user.open().views.position()
+    view.play.edit(position("##........", queue="OI"))
+    user.press("Space")
+    first = rows(view)
+    user.press("Space C")
+    played = view.position.setup
+    view.play.edit(position("#.#.#.#.#.", queue="T"))
+    user.press("Z", CTRL)
+    user.window.close()
+
+    view = user.open().views.position()
+    assert view.position.setup == played
+    user.press("Y", CTRL)
+    assert rows(view) == ["#.#.#.#.#."]
+    user.press("Z Z Z", CTRL)  # the board, the hold and a piece
+    assert rows(view) == first
+    user.press("R")
+    assert (rows(view), view.queue.text()) == (["##........"], "OI")
+    user.press("Z Z Z Z", CTRL)
+    assert rows(view) == ["##........"]

@@ -1,5 +1,6 @@
 """What the Position view shows, kept between runs."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 import msgspec
@@ -48,15 +49,25 @@ class EditedPosition(Stored, omit_defaults=True):
                 raise InputError(tr("its state is that of another position"))
 
 
+class StoredMoves(Stored, omit_defaults=True):
+    """What has been played since the last edit."""
+
+    drawn: EditedPosition  # that edit
+    replay: str
+    ends_with_hold: bool = False
+
+
 class _PositionFile(EditedPosition):
     earlier: list[EditedPosition] = msgspec.field(default_factory=list)
+    moves: StoredMoves | None = None  # that led to the latest
+    undone: list[EditedPosition] = msgspec.field(default_factory=list)  # the next to be redone comes last
 
 
 def _positions(file: _PositionFile | None) -> list[EditedPosition]:
     if file is None:
         return []
-    *latest, earlier = msgspec.structs.astuple(file)
-    return [*earlier, EditedPosition(*latest)]
+    latest = EditedPosition(*(getattr(file, name) for name in EditedPosition.__struct_fields__))
+    return [*file.earlier, *([file.moves.drawn] if file.moves else []), latest]
 
 
 class PositionFile:
@@ -64,15 +75,35 @@ class PositionFile:
         self._table = Table[_PositionFile | None](disk, "position.json", _PositionFile, lambda: None)
 
     def load(self) -> list[EditedPosition]:
-        """The positions that were replaced, oldest first, and then the latest."""
+        """Those that were replaced, oldest first, then the drawing under any moves, and the latest."""
         return _positions(self._table.read())
 
-    def save(self, position: EditedPosition, is_new: bool) -> None:
-        """Store an edit of the latest position, or a new one, which keeps the latest among the earlier."""
+    def moves(self) -> StoredMoves | None:
+        file = self._table.read()
+        return file.moves if file else None
+
+    def undone(self) -> list[EditedPosition]:
+        file = self._table.read()
+        return file.undone if file else []
+
+    def save(
+        self,
+        position: EditedPosition,
+        is_new: bool,
+        moves: StoredMoves | None = None,
+        undone: Sequence[EditedPosition] = (),
+        taken_back: EditedPosition | None = None,
+    ) -> None:
+        """Store an edit of the latest position, or a new one, which keeps the latest among the earlier.
+
+        If Undo has led here, the position that it has `taken_back` is not an earlier one.
+        """
+        left_out = (position, moves and moves.drawn, taken_back, *undone)
 
         def edit(file: _PositionFile | None) -> _PositionFile:
-            stored = _positions(file)
-            earlier = [each for each in (stored if is_new else stored[:-1]) if each != position]
-            return _PositionFile(**msgspec.structs.asdict(position), earlier=earlier[-KEPT:])
+            stored = _positions(file) if is_new or not file else file.earlier
+            earlier = [each for each in stored if each not in left_out]
+            fields = msgspec.structs.asdict(position)
+            return _PositionFile(**fields, earlier=earlier[-KEPT:], moves=moves, undone=list(undone[-KEPT:]))
 
         self._table.change(edit)

@@ -170,6 +170,13 @@ class SandboxPosition(NamedTuple):
             timers=None,
         )
 
+    def played_to(self, state: GameState) -> "SandboxPosition":
+        """The position after a hold or a lock that has led to this state."""
+        state = state.copy()
+        game = self.game and self.game.played_to(state)
+        is_typed = self.is_typed and len(state.queue) > 1 + state.rules.previews  # or dealing has begun
+        return self._replace(state=state, is_typed=is_typed, game=game, is_played=True)
+
     # The edits
 
     def changed(self, **changes: Any) -> "SandboxPosition":

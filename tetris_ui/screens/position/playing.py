@@ -1,7 +1,5 @@
 """The board that is painted and played by turns: it takes the mouse and the keys to the sandbox."""
 
-from collections.abc import Sequence
-
 from PyQt5.QtCore import QEvent, QObject, Qt, pyqtSignal
 from PyQt5.QtGui import QKeyEvent
 from PyQt5.QtWidgets import QWidget
@@ -36,10 +34,10 @@ class PaintAndPlay(QObject):
     changed = pyqtSignal()  # the position is another
     steered = pyqtSignal()  # a key has moved the piece
 
-    def __init__(self, view: QWidget, context: AppContext, positions: Sequence[SandboxPosition]) -> None:
+    def __init__(self, view: QWidget, context: AppContext, sandbox: Sandbox) -> None:
         super().__init__(view)
         self._context = context
-        self.sandbox = Sandbox(positions)
+        self.sandbox = sandbox
         self.board = BoardEditor()
         self.palette = Palette(context)
         self.legend = Legend(context)

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from tetris_core.game import movement
 from tetris_core.game.events import Ending, Lock
@@ -21,10 +21,10 @@ MOST_STEPS = 2 * RECORDED_MOVES  # a piece and its hold are a step each
 class Sandbox:
     """Whoever plays `model` passes on its keys and its locks."""
 
-    def __init__(self, positions: Sequence[SandboxPosition]) -> None:
-        """The last position is in play, and Undo goes back through the others."""
+    def __init__(self, positions: Sequence[SandboxPosition], undone: Sequence[SandboxPosition] = ()) -> None:
+        """The last position is in play. Undo goes back through the others, and Redo through the `undone`."""
         self._done = deque(positions, MOST_STEPS)
-        self._undone: list[SandboxPosition] = []
+        self._undone = list(undone)
         self.model = BoardData()
         self._set_up()
 
@@ -36,6 +36,17 @@ class Sandbox:
     def last_drawn(self) -> SandboxPosition:
         """The position before all that has been played since the last edit."""
         return self._done[-1 - len(self._played())]
+
+    @property
+    def since_last_edit(self) -> list[SandboxPosition]:
+        """The last edit, and the position after each hold and lock since."""
+        return [self.last_drawn, *reversed(self._played())]
+
+    @property
+    def undone_boards(self) -> list[SandboxPosition]:
+        """The other boards that Redo leads to, each as it was left. The nearest comes last."""
+        boards = groupby(self._undone, lambda position: position.origin)
+        return [next(steps) for origin, steps in boards if origin is not self.position.origin]
 
     def replay(self) -> Replay:
         """The pieces that have been played since the last edit."""
@@ -118,10 +129,7 @@ class Sandbox:
             self._set_up()
 
     def _add_played(self, position: SandboxPosition) -> None:
-        state = self.model.state.copy()
-        game = position.game and position.game.played_to(state)
-        is_typed = position.is_typed and len(state.queue) > 1 + state.rules.previews  # or dealing has begun
-        self._add(position._replace(state=state, is_typed=is_typed, game=game, is_played=True))
+        self._add(position.played_to(self.model.state))
 
     def _add(self, position: SandboxPosition) -> None:
         self._done.append(position)

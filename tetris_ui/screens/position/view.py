@@ -14,7 +14,6 @@ from tetris_core.game.movement import Step
 from tetris_core.game.state import GameState
 from tetris_core.game.well import empty_cells
 from tetris_core.rules import Rules, make_rules
-from tetris_core.rules.pieces import parse_queue
 from tetris_core.translation import tr, tr_count
 from tetris_lab.formats.convert import BoardSetup
 from tetris_lab.formats.detect import is_replay
@@ -32,10 +31,12 @@ from tetris_ui.input.bindings import key_cap
 from tetris_ui.input.shortcuts import held_modifiers, key_of
 from tetris_ui.panels.search_note import SearchNote
 from tetris_ui.panels.stepper import PLAN_KEYS, PlayoutStepper
+from tetris_ui.profile.edited_position import EditedPosition
 from tetris_ui.screens.position.advice import AdvicePanel
 from tetris_ui.screens.position.clears import ClearsTab
 from tetris_ui.screens.position.editing import SandboxPosition
 from tetris_ui.screens.position.gallery import with_solution
+from tetris_ui.screens.position.keeping import stored_moves, stored_sandbox
 from tetris_ui.screens.position.pages import PageBar
 from tetris_ui.screens.position.playing import PaintAndPlay
 from tetris_ui.screens.position.screenshot_dialog import paste_picture
@@ -44,7 +45,6 @@ from tetris_ui.screens.position.tools import Tools
 
 _PAGE_KEYS = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1}
 _STEPPER_WIDTH = 420
-_FIRST_QUEUE = parse_queue("TIOLJSZ")  # a whole bag, so that those that follow are in step
 
 
 class PositionView(QWidget):
@@ -52,7 +52,7 @@ class PositionView(QWidget):
         super().__init__()
         self._context = context
         self._settings = context.settings  # as they were last followed
-        self.play = PaintAndPlay(self, context, _first_positions(context))
+        self.play = PaintAndPlay(self, context, stored_sandbox(context))
         self.board = self.play.board
         self.queue = self.board.queue
         self.pages = PageBar(context)
@@ -67,8 +67,9 @@ class PositionView(QWidget):
         self.tabs = widgets.tabs(tr("Analysis"))
         self.tools = Tools(context, self.play, self.paste, self._clear, self._known_clear)
         self._autosave = Autosave(self, self._save)
-        self._shown = self.position
-        self._saved = self._shown.to_stored()
+        self._shown = self.play.sandbox.since_last_edit  # the last of them is on show
+        self._undone = self.play.sandbox.undone_boards
+        self._saved = self.position.to_stored()
         self._is_new = False  # whether the position on show has replaced the stored one
         self._pages_origin: object = None  # of the positions that came from the pages on show
         self._drawn: object = None
@@ -243,23 +244,29 @@ class PositionView(QWidget):
 
     def _follow_position(self) -> None:
         position = self.position
-        is_another = position.origin is not self._shown.origin
-        if is_another:  # the one that it replaces stays stored, for Undo
+        left = self._shown[-1]
+        is_another = position.origin is not left.origin
+        if is_another:  # the one that it replaces stays stored, for Undo or Redo
             self._save()
             self._is_new = True
             if position.origin is not self._pages_origin:
                 self.pages.show_pages(())
-        self._shown = position
+        self._shown = self.play.sandbox.since_last_edit
+        self._undone = self.play.sandbox.undone_boards
+        if self._undone and self._undone[-1].origin is left.origin:
+            self._save(taken_back=left.to_stored())
         self._autosave.note_change()
         self.form.show_state(position.state)
         self.advice.set_game(position.game, is_another)
         self.analyse()
 
-    def _save(self) -> None:
+    def _save(self, taken_back: EditedPosition | None = None) -> None:
         """Store the position if it was edited, so that a window which merely looked changes nothing."""
-        stored = self._shown.to_stored()
+        stored = self._shown[-1].to_stored()
         if stored != self._saved:
-            self._context.user_data.position.save(stored, self._is_new)
+            moves = stored_moves(self._shown)
+            undone = [each.to_stored() for each in self._undone]
+            self._context.user_data.position.save(stored, self._is_new, moves, undone, taken_back)
             self._saved = stored
             self._is_new = False
 
@@ -362,14 +369,3 @@ class PositionView(QWidget):
         self.board.light(() if self.pieces.playout else self.advice.lit)
         self.board.set_editable(self.pieces.index == 0)
         self.board.show_scene(scene)
-
-
-def _first_positions(context: AppContext) -> list[SandboxPosition]:
-    """Those that were stored, or else an empty board under Play's rules."""
-    settings = context.settings
-    stored = [
-        SandboxPosition.from_stored(each, settings.rules_named(each.rules).half_turns)
-        for each in context.user_data.position.load()
-    ]
-    rules = settings.rules_named(settings.rules.name, width=settings.rules.width)
-    return stored or [SandboxPosition.new(rules, BoardSetup(empty_cells(rules.width), _FIRST_QUEUE))]
