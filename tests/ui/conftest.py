@@ -1,7 +1,7 @@
 import pytest
 from helpers import PATIENCE_MS
 from PyQt5.QtCore import QSignalBlocker, Qt, QTranslator
-from PyQt5.QtWidgets import QApplication, QFileDialog, QLineEdit
+from PyQt5.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit
 
 from tetris_core.translation import ENGLISH, use_language
 from tetris_game import TetrisGame
@@ -46,6 +46,10 @@ class User:
         assert box.findData(value) >= 0
         box.setCurrentIndex(box.findData(value))
         box.activated.emit(box.currentIndex())
+
+    def dialog(self):
+        (dialog,) = [each for each in self.window.findChildren(QDialog) if each.isVisible()]
+        return dialog
 
     def choose_file(self, path):
         (dialog,) = [each for each in self.window.findChildren(QFileDialog) if each.isVisible()]

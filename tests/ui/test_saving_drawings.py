@@ -3,7 +3,6 @@
 import json
 
 import pytest
-from PyQt5.QtWidgets import QDialog
 
 from tetris_core.game.well import Well, board_rows
 from tetris_core.rules import make_rules
@@ -23,7 +22,7 @@ def drawn(user, *rows, queue, hold=None, rules="modern"):
 
 def ask_to_save(user, kind, name):
     user.window.views.position().tools.items[kind].trigger()
-    (dialog,) = [each for each in user.window.findChildren(QDialog) if each.isVisible()]
+    dialog = user.dialog()
     dialog.name.setText(name)
     return dialog
 
@@ -119,6 +118,8 @@ def test_a_puzzle_without_a_solution_is_checked_by_counting_named_apart_and_remo
     assert train.drill.verdict.status == Status.DONE
     for left in (["Narrow"], []):
         user.click(train.page.remove_button)
+        assert len(user.window.context.user_data.drawn_puzzles.names()) == len(left) + 1
+        user.click(user.dialog().ok)
         assert user.window.context.user_data.drawn_puzzles.names() == left
     assert train.drill is None
 

@@ -118,6 +118,11 @@ def test_a_pasted_fumen_is_drilled_and_kept_and_a_bad_one_changes_nothing(user, 
     assert targets(train) == {"O"}
     user.wait(train.page.remove_button.isVisible)
     user.click(train.page.remove_button)
+    user.wait(user.dialog().isActiveWindow)
+    user.press("Return")
+    assert train.page.opener_choice.currentText() == "Pasted fumen 1"
+    user.click(train.page.remove_button)
+    user.click(user.dialog().ok)
     assert train.page.opener_choice.findText("Pasted fumen 1") == -1
 
 

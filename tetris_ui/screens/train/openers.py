@@ -29,6 +29,7 @@ from tetris_ui.screens.train import opener_display
 from tetris_ui.screens.train.opener_display import OpenerPicture, stage_tiles
 from tetris_ui.screens.train.opener_shelf import Choices, OpenerShelf
 from tetris_ui.screens.train.page import DrillPage
+from tetris_ui.screens.train.removing import RemoveDialog
 
 _SIDES = {
     "either": translatable("Whichever the bag builds"),
@@ -74,7 +75,9 @@ class OpenersPage(DrillPage[OpenerDrill]):
         )
         ask = partial(context.files.ask_to_open, tr("Open a fumen or an opener"), ANY_FILE, self._open)
         self.open_button = widgets.button(tr("Open…"), ask, tr("A fumen, or an opener file"))
-        self.remove_button = widgets.button(tr("Remove"), self._remove, tr("Take this opener off the list"))
+        self.remove_button = widgets.button(
+            tr("Remove"), self._ask_to_remove, tr("Take this opener off the list")
+        )
         self.play_on = widgets.button(
             tr("Play on"), self._play_on, tr("Go on from here in Position, with this queue and hold")
         )
@@ -187,8 +190,12 @@ class OpenersPage(DrillPage[OpenerDrill]):
     def _open(self, path: Path) -> None:
         self._context.read(Source(str(path)), read_own_opener, self.add)
 
-    def _remove(self) -> None:
-        self._shelf.remove(self.opener_choice.currentData())
+    def _ask_to_remove(self) -> None:
+        choice = self.opener_choice
+        RemoveDialog(self._context, choice.currentText(), partial(self._remove, choice.currentData())).open()
+
+    def _remove(self, key: str) -> None:
+        self._shelf.remove(key)
         self._list_openers(Choices().opener)
 
     def _list_openers(self, chosen: str) -> None:

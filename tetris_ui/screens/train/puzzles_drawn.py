@@ -10,6 +10,7 @@ from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.screens.train.advice import help_text
 from tetris_ui.screens.train.page import DrillPage
+from tetris_ui.screens.train.removing import RemoveDialog
 
 DRAWN = "drawn"  # its kind of puzzle
 _WRONG_TEXTS = {
@@ -26,7 +27,9 @@ class DrawnPuzzlesPart(DrillPage[DrawnDrill]):
         self._puzzles = context.user_data.drawn_puzzles
         self._tally = DrillTally()  # of all the puzzles
         self.choice = widgets.choice(tr("Puzzle"), ())
-        self.remove_button = widgets.button(tr("Remove"), self._remove, tr("Take this puzzle off the list"))
+        self.remove_button = widgets.button(
+            tr("Remove"), self._ask_to_remove, tr("Take this puzzle off the list")
+        )
         self.task = widgets.label(style="lead", wrap=True)
         self.about = widgets.label(style="muted", wrap=True)
         self._row = widgets.holder(widgets.across(self.choice, self.remove_button, stretch=(1,)))
@@ -99,6 +102,9 @@ class DrawnPuzzlesPart(DrillPage[DrawnDrill]):
         if drill.verdict.status != Status.GOING:
             return scene._replace(active=None, ghost=None, previews=())
         return scene._replace(previews=scene.previews[: max(0, drill.queue_left - 1)])
+
+    def _ask_to_remove(self) -> None:
+        RemoveDialog(self._context, self.choice.currentText(), self._remove).open()
 
     def _remove(self) -> None:
         following = self.choice.itemData(self.choice.currentIndex() + 1)

@@ -1,0 +1,20 @@
+"""The question that stands between a click on Remove and the loss of what the user has made."""
+
+from collections.abc import Callable
+
+from tetris_core.translation import tr
+from tetris_ui.common import widgets
+from tetris_ui.context.app_context import AppContext
+from tetris_ui.panels.dialog import Dialog
+
+
+class RemoveDialog(Dialog):
+    def __init__(self, context: AppContext, name: str, remove: Callable[[], None]) -> None:
+        super().__init__(context, tr("Remove"))
+        self._remove = remove
+        question = tr("Remove “{name}” for good? This cannot be undone.", name=name)
+        self.lay_out(widgets.label(question, wrap=True), accept=tr("Remove"))
+        self.ok.setDefault(False)  # Enter and Space are the game's keys, so they must only cancel
+
+    def apply(self) -> None:
+        self._remove()
