@@ -142,6 +142,7 @@ class ClearRunDrill(LineDrill):
     def next_exercise(self) -> None:
         """Begin a new run."""
         self.run = 0  # clears so far
+        self.unaided = 0  # those of them that had no hint and no solution
         leftover = self._rng.sample(list(Piece), -CLEAR_PIECES * (self.first - 1) % BAG)
         self._begin_clear(BoardData(self.model.rules, 0).state.copy(queue=tuple(leftover), active=None))
 
@@ -159,6 +160,7 @@ class ClearRunDrill(LineDrill):
             self.count_outcome(True)
             reason = "cleared" if self.first_try else "cleared_later"
             self.run += 1
+            self.unaided += not self.was_helped
             self._begin_clear(self.model.state)
             return DrillVerdict(reason=reason)
         self._follow_line()

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from tetris_core.game.events import Lock
 from tetris_core.game.movement import Step
 from tetris_drills.drill import Drill, DrillVerdict, Status, TargetOutline
+from tetris_model import BoardData
 
 Line = tuple[Step, ...]
 
@@ -18,6 +19,7 @@ class Help(Enum):
 
 class LineDrill(Drill):
     help = Help.NONE
+    was_helped = False  # at any time in this exercise
 
     @property
     @abstractmethod
@@ -28,6 +30,10 @@ class LineDrill(Drill):
     def advice(self) -> Step | None:
         line = self.line
         return line[0] if line and self.help != Help.NONE else None
+
+    def begin(self, model: BoardData) -> None:
+        self.was_helped = False
+        super().begin(model)
 
     def judge(self, lock: Lock) -> DrillVerdict:
         if self.help == Help.HINT:
@@ -61,4 +67,5 @@ class LineDrill(Drill):
 
     def _help_with(self, kind: Help) -> None:
         self.help = kind
+        self.was_helped = True
         self.count_outcome(False)

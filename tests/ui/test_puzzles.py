@@ -125,6 +125,10 @@ def test_a_run_of_perfect_clears_names_each_and_shows_the_keys_of_a_hint(user, t
     user.wait(lambda: page.keys.caps)
     assert [mark.cells for mark in train.board.scene.marks] == [drill.line[0].placement.cells]
     assert train.board.scene.figures[:3] == (("This run", "1"), ("First try", "1 / 2"), ("Streak", "0"))
+    while drill.run == 1:
+        user.wait(lambda: drill.line)
+        user.press("I")
+    assert train.board.scene.figures[0] == ("This run", "1")
 
 
 def test_a_mistake_comes_back_until_it_is_right_at_the_first_try(user, train, review):

@@ -139,3 +139,23 @@ def test_a_damaged_puzzle_is_reported_and_stays_in_its_file(user, user_folder, d
     train.page.choose()
     assert cause in user.notice
     assert json.loads(path.read_text()) == content
+
+
+def test_only_the_first_outcome_of_a_drawn_puzzle_counts_and_it_is_charted(user):
+    solve = "Right Right Space Right Right Right Right Space"
+    drawn(user, "######....", "######....", queue="OO")
+    user.press(solve)
+    train = save(user, ask_to_save(user, "puzzle", "Two"))
+    user.press(f"I I I N {solve}")
+    assert train.verdict.text() == "Solved."
+    assert dict(train.board.scene.figures)["First try"] == "not counted"
+    user.window.close()
+
+    train = user.open().views.train()
+    train.show_page("puzzles").choose("drawn")
+    user.press(solve)
+    assert train.verdict.text() == "Solved."
+    page = train.show_page("progress")
+    user.choose(page.subject, "drills")
+    assert page.mode.currentText() == "My puzzles"
+    assert page.summary.text().startswith("0 of 1 at the first try")

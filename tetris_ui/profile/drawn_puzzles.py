@@ -4,6 +4,7 @@ from itertools import count
 from typing import Annotated
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from tetris_core.errors import InputError, unknown
 from tetris_core.game.movement import Placement
@@ -19,13 +20,14 @@ from tetris_ui.profile.table import Table
 LONGEST_NAME = 40
 
 
-class _StoredPuzzle(Stored):
+class _StoredPuzzle(Stored, omit_defaults=True):
     name: Annotated[str, Meta(min_length=1)]
     state: list[tuple[str, str]]  # as in a replay's header
     goal: str
     amount: Annotated[int, Meta(ge=1)]
     pieces: Annotated[int, Meta(ge=1, le=MOST_PIECES)]
     solution: Annotated[list[tuple[Piece, StoredPiece]], Meta(max_length=MOST_PIECES)]
+    is_tried: bool = False  # it has had its first try
 
     def __post_init__(self) -> None:
         if self.goal not in GOALS:
@@ -63,6 +65,15 @@ class DrawnPuzzles:
         stored = _StoredPuzzle(name, entries, puzzle.goal, puzzle.amount, puzzle.pieces, solution)
         self._table.change(lambda file: _PuzzlesFile([*file.puzzles, stored]))
         return puzzle._replace(name=name)
+
+    def is_tried(self, name: str) -> bool:
+        return any(each.is_tried for each in self._table.read().puzzles if each.name == name)
+
+    def note_try(self, name: str) -> None:
+        def tried(stored: _StoredPuzzle) -> _StoredPuzzle:
+            return replace(stored, is_tried=True) if stored.name == name else stored
+
+        self._table.change(lambda file: _PuzzlesFile(list(map(tried, file.puzzles))))
 
     def remove(self, name: str) -> None:
         self._table.change(lambda file: _PuzzlesFile([each for each in file.puzzles if each.name != name]))

@@ -15,6 +15,7 @@ OPENERS = "openers"
 KEYS = "keys"
 MISTAKES = "mistakes"
 CLEAR_RUN = "clear-run"
+DRAWN = "drawn"
 
 KEPT = 500  # batches of each drill
 _BATCH = 10  # tries

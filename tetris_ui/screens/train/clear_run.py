@@ -100,7 +100,7 @@ class ClearRun(DrillPage[ClearRunDrill]):
         return help_text(drill, self._context.settings.keys) or tr(_VERDICT_TEXTS[drill.verdict.reason])
 
     def figures(self, drill: ClearRunDrill) -> tuple[tuple[str, str], ...]:
-        return ((tr("This run"), str(drill.run)), *super().figures(drill))
+        return ((tr("This run"), str(drill.unaided)), *super().figures(drill))
 
     def _start_at_another(self) -> None:
         self.next_exercise()

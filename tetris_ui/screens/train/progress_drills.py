@@ -33,6 +33,7 @@ def _drill_titles() -> dict[str, str]:
         **puzzles,
         drill_results.CLEAR_RUN: tr("Run of perfect clears"),
         drill_results.MISTAKES: tr("My mistakes"),
+        drill_results.DRAWN: tr("My puzzles"),
         drill_results.KEYS: tr("Fewest keys"),
     }
 

@@ -11,10 +11,10 @@ from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.input.bindings import key_cap
 from tetris_ui.panels.key_row import KeyRow
-from tetris_ui.profile.drill_results import CLEAR_RUN, MISTAKES
+from tetris_ui.profile.drill_results import CLEAR_RUN, DRAWN, MISTAKES
 from tetris_ui.screens.train.clear_run import ClearRun
 from tetris_ui.screens.train.page import DrillPage
-from tetris_ui.screens.train.puzzles_drawn import DRAWN, DrawnPuzzlesPart
+from tetris_ui.screens.train.puzzles_drawn import DrawnPuzzlesPart
 from tetris_ui.screens.train.puzzles_made import MadePuzzles
 from tetris_ui.screens.train.puzzles_own import OwnPuzzles
 
@@ -67,6 +67,9 @@ class PuzzlesPage(DrillPage[Drill]):
     def show_drawn(self, name: str) -> None:
         self.choose(DRAWN)
         self.drawn.choose(name)
+
+    def shut_down(self) -> None:
+        self.drawn.shut_down()
 
     def refresh(self) -> None:
         self.part.refresh()

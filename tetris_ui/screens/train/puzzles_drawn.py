@@ -3,16 +3,16 @@
 from tetris_core.errors import IllegalMoveError
 from tetris_core.translation import tr, translatable
 from tetris_drills.drawn_puzzles import DrawnDrill
-from tetris_drills.drill import DrillTally, Status
+from tetris_drills.drill import Status
 from tetris_drills.line_drill import Help
 from tetris_ui.board.scene import Scene
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
+from tetris_ui.profile.drill_results import DRAWN
 from tetris_ui.screens.train.advice import help_text
 from tetris_ui.screens.train.page import DrillPage
 from tetris_ui.screens.train.removing import RemoveDialog
 
-DRAWN = "drawn"  # its kind of puzzle
 _WRONG_TEXTS = {
     "no_pieces_left": translatable("That was the last piece, and the goal is not reached."),
     "no_room": translatable("The piece has no room."),
@@ -25,7 +25,7 @@ class DrawnPuzzlesPart(DrillPage[DrawnDrill]):
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
         self._puzzles = context.user_data.drawn_puzzles
-        self._tally = DrillTally()  # of all the puzzles
+        self._untried: DrawnDrill | None = None  # the drill that is its puzzle's first try
         self.choice = widgets.choice(tr("Puzzle"), ())
         self.remove_button = widgets.button(
             tr("Remove"), self._ask_to_remove, tr("Take this puzzle off the list")
@@ -38,6 +38,7 @@ class DrawnPuzzlesPart(DrillPage[DrawnDrill]):
 
     def choose(self, name: str | None = None) -> None:
         """Set the puzzle of this name, or else the first. Another window may have changed the list."""
+        self._note_try()
         names = self._puzzles.names()
         self.choice.clear()
         for each in names:
@@ -55,8 +56,13 @@ class DrawnPuzzlesPart(DrillPage[DrawnDrill]):
                 self._context.notice.warn(trouble)
                 puzzle = puzzle._replace(solution=())
             self.drill = DrawnDrill(puzzle)
-            self.drill.tally = self._tally
+            self.drill.is_try = not self._puzzles.is_tried(puzzle.name)
+            self._untried = self.drill if self.drill.is_try else None
         self.changed.emit()
+
+    @property
+    def results_name(self) -> str:
+        return DRAWN
 
     @property
     def follows_rules(self) -> bool:
@@ -74,7 +80,11 @@ class DrawnPuzzlesPart(DrillPage[DrawnDrill]):
     def show_solution(self, drill: DrawnDrill) -> None:
         drill.show_solution()
 
+    def shut_down(self) -> None:
+        self._note_try()
+
     def refresh(self) -> None:
+        self._note_try()
         self._row.setVisible(self.drill is not None)
         self.banner = "" if self.drill else tr("No puzzles of your own")
         self.task.setText(self.drill.puzzle.task if self.drill else self.banner)
@@ -102,6 +112,12 @@ class DrawnPuzzlesPart(DrillPage[DrawnDrill]):
         if drill.verdict.status != Status.GOING:
             return scene._replace(active=None, ghost=None, previews=())
         return scene._replace(previews=scene.previews[: max(0, drill.queue_left - 1)])
+
+    def _note_try(self) -> None:
+        """Once a puzzle has had an outcome, no repeat of it counts, in this run or a later one."""
+        if self._untried and self._untried.counted:
+            self._puzzles.note_try(self._untried.puzzle.name)
+            self._untried = None
 
     def _ask_to_remove(self) -> None:
         RemoveDialog(self._context, self.choice.currentText(), self._remove).open()
