@@ -155,11 +155,13 @@ def test_games_are_counted_by_themselves_but_not_while_one_is_played(user, quick
     assert len(counter.waiting) == 4
 
     train = window.views.train()
+    size = window.size()
     page = train.show_page("progress")
     user.choose(page.subject, "faults")
     assert page.nothing.text() == "4 still to be reviewed"
     user.wait(lambda: not counter.waiting)
     assert page.summary.text() == "2 games"
+    assert window.size() == size
     column = page.faults.columns[0]
     assert column.chart.accessibleName() == "Stall"
     assert column.cost.text() == "Costs 14.6 s in 100 pieces"

@@ -3,6 +3,7 @@
 from typing import Any
 
 from PyQt5.QtCore import Qt, pyqtSignal
+from PyQt5.QtWidgets import QSizePolicy
 
 from tetris_core.translation import tr
 from tetris_drills.drill import Drill
@@ -36,7 +37,7 @@ class ProgressPage(DrillPage[Drill]):
         self.subject.setMinimumContentsLength(14)
         self.mode = widgets.choice(tr("Mode"), ())
         self.mode.setMinimumContentsLength(26)
-        self.summary = widgets.label(style="muted")
+        self.summary = widgets.label(style="muted", wrap=True, align=Qt.AlignmentFlag.AlignVCenter)
         self.nothing = widgets.label(style="title", align=Qt.AlignmentFlag.AlignHCenter)
         self._advice = widgets.label(wrap=True, align=Qt.AlignmentFlag.AlignHCenter)
         self._lay_out()
@@ -58,11 +59,13 @@ class ProgressPage(DrillPage[Drill]):
         self._empty = widgets.holder(
             widgets.down(None, self.nothing, widgets.across(None, self._advice, None), None), "card"
         )
-        choices = widgets.across(self.subject, self.mode, self.summary, None, spacing=10)
+        choices = widgets.across(self.subject, self.mode, self.summary, spacing=10, stretch=(0, 0, 1))
         parts = (self.games, self.faults, self.drills, self._empty)
         self.setLayout(widgets.down(choices, *parts, stretch=(0, 1, 1, 1, 1)))
         for part in parts:
-            part.hide()  # or the window would grow to hold them all
+            part.hide()
+        # It takes the room that there is, so nothing that it shows, even for a moment, can grow the window.
+        self.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Ignored)
 
     def _follow_the_count(self) -> None:
         if self.isVisible() and self.section is self.faults:
@@ -80,7 +83,7 @@ class ProgressPage(DrillPage[Drill]):
             each.setVisible(each is section and bool(titles))
         self._empty.setVisible(not titles)
         self.mode.setVisible(bool(titles))
-        self.summary.setVisible(bool(titles))
+        self.summary.clear()
         if titles:
             self.mode.setCurrentIndex(self._choices.index(chosen if chosen in titles else first))
             self._chart()
