@@ -64,7 +64,7 @@ def test_a_drawn_shape_is_filled_and_drawn_or_copied_pieces_are_built(user):
 
     QApplication.clipboard().setText("no code")
     assert "holds no fumen" in ask(user, panel, Question.COVER_COPIED, "*")
-    assert not panel.export.isVisible()
+    assert not panel.export.isEnabled()
     QApplication.clipboard().setText(
         " ".join(encode_fumen([Page(cells(each))]) for each in ("IIII......", ".T........ TTT......."))
     )
@@ -79,3 +79,28 @@ def test_a_long_listing_shows_its_progress_and_is_cancelled(user):
     user.wait(lambda: "% done" in panel.outcome.text())
     panel.run.click()
     assert panel.outcome.text() == "Cancelled"
+
+
+def test_solve_stays_in_its_place_and_a_setup_is_shown_and_exported(user):
+    view = showing(user, "TTTT...... TTTT.....#")
+    panel = view.clears.pattern
+    places = set()
+    for question in Question:
+        user.choose(panel.question, question)
+        for _ in range(3):  # a change of size climbs through the layouts
+            QApplication.sendPostedEvents()
+        places.add(panel.run.mapTo(view, panel.run.rect().center()).y())
+    assert len(places) == 1
+    assert panel.pattern.width() > 1.2 * panel.pattern.fontMetrics().width(panel.pattern.placeholderText())
+
+    drawing = view.position.cells
+    ask(user, panel, Question.SETUP, "II")
+    panel.paths.step(1)
+    built = cells("IIII...... IIII.....#")
+    assert (view.board.scene.cells, len(view.board.scene.marks), view.position.cells) == (built, 2, drawing)
+    panel.copy_all()
+    assert [page.cells for page in copied()] == [built]
+    panel.copy_chosen()
+    assert as_replay(copied(), "the clipboard").game_at(2).cells == built
+    user.choose(panel.question, Question.COVER)
+    assert view.board.scene.cells == drawing

@@ -68,6 +68,22 @@ class WellDrawing(CellGrid):
         if well_height < self._rows:
             painter.fillRect(self.box(0, well_height, self._width, 1 / self.size), colour(theme.best))
 
+    def part_pieces(self) -> None:
+        """A line round each piece, so that two of one colour do not merge."""
+        ink = colour(self._theme.well)
+        for placed in self._frame.placed:
+            for x, y in placed.cells:
+                box = self.box(x, y)
+                edges = {
+                    (x - 1, y): QRectF(box.left() - 1, box.top(), 1, self.size),
+                    (x + 1, y): QRectF(box.right() - 1, box.top(), 1, self.size),
+                    (x, y + 1): QRectF(box.left(), box.top() - 1, self.size, 1),
+                    (x, y - 1): QRectF(box.left(), box.bottom() - 1, self.size, 1),
+                }
+                for neighbour, edge in edges.items():
+                    if neighbour not in placed.cells:
+                        self._painter.fillRect(edge, ink)
+
     def tag_pieces(self) -> None:
         """One number on each piece, for cells that are too small to hold one each."""
         for number, placed in enumerate(self._frame.placed, start=1):

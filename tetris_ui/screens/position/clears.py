@@ -1,4 +1,4 @@
-"""The Perfect clears tab: the typed queue's solutions above, and what a pattern of queues can do below."""
+"""The Perfect clears tab: what a pattern of queues can do above, and the typed queue's solutions below."""
 
 from PyQt5.QtCore import pyqtSignal
 from PyQt5.QtWidgets import QWidget
@@ -28,7 +28,8 @@ class ClearsTab(QWidget):
         self.solutions = SolutionsPanel(context)
         self.pattern = PatternPanel(context)
         options = widgets.across(self.lines, self.use_hold, spacing=12, stretch=(1,))
-        self._parts = widgets.down(options, self.solutions, self.pattern, spacing=6, stretch=(0, 1, 1))
+        # The controls come first, so that nothing which comes and goes can move them.
+        self._parts = widgets.down(options, self.pattern, self.solutions, spacing=6, stretch=(0, 1, 1))
         self.setLayout(self._parts)
         self.lines.activated.connect(self.options_changed)
         self.use_hold.toggled.connect(self.options_changed)

@@ -12,8 +12,9 @@ from tetris_core.game.well import stack_of
 from tetris_core.plain.perfect_clears import Solution
 from tetris_core.rules.pieces import GARBAGE, ROWS, STANDARD_WIDTH
 from tetris_core.translation import tr
+from tetris_lab.perfect.coverage import Path
 from tetris_lab.perfect.coverage_report import caption
-from tetris_lab.perfect.report import play_order
+from tetris_lab.perfect.report import grey, play_order, with_pieces
 from tetris_lab.perfect.request import Findings
 from tetris_ui.board.scene import Look, Mark, Scene
 from tetris_ui.common.row_list import Row, RowList
@@ -67,7 +68,9 @@ class _SmallBoards(RowList[Row]):
             painter.fillRect(box.adjusted(3, 3, -3, -3), colour(theme.accent))
             painter.fillRect(box.adjusted(5, 5, -5, -5), colour(theme.panel))
         area = box.adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN - self.caption_height)
-        WellDrawing(painter, theme, area, self.frame_at(index), self._lines).draw(self._lines)
+        drawing = WellDrawing(painter, theme, area, self.frame_at(index), self._lines)
+        drawing.draw(self._lines)
+        drawing.part_pieces()
         if self.caption_height:
             painter.setFont(option.font)
             painter.setPen(colour(theme.text))
@@ -144,6 +147,12 @@ def with_clear_advised(scene: Scene, clear: Playout) -> Scene:
     """Mark the first move of the clear as the best, and outline the others."""
     first, *rest = _numbered(clear.at_a_glance())
     return scene._replace(marks=(first._replace(look=Look.BEST), *rest), advise_hold=clear.moves[0].step.hold)
+
+
+def with_path(scene: Scene, path: Path) -> Scene:
+    """Show a setup's pieces, each outlined, on its board in grey."""
+    marks = tuple(Mark(tuple(bitboard.to_cells(bits)), Look.PLANNED, "") for _, bits in path.tiles)
+    return scene._replace(cells=with_pieces(grey(path.cells), path.tiles), marks=marks, ghost=None)
 
 
 def with_solution(scene: Scene, pieces: PlayoutStepper) -> Scene:

@@ -16,6 +16,7 @@ from tetris_core.rules.pieces import Piece, parse_queue
 from tetris_core.translation import join_sentences, tr, tr_count, translatable
 from tetris_lab.formats.convert import BoardSetup
 from tetris_lab.formats.fumen import Page
+from tetris_lab.perfect.coverage import Path
 from tetris_lab.perfect.coverage_report import path_fumen
 from tetris_lab.perfect.finder_options import pattern_in, with_piece_locked
 from tetris_lab.perfect.request import CoverageRequest, Findings, cover_search, paths_search, setup_search
@@ -50,7 +51,7 @@ class Question(Enum):
         translatable("See how often the pattern builds the coloured pieces. Grey cells are the board."),
     )
     COVER_COPIED = (
-        translatable("Cover, copied"),
+        translatable("Cover of copied fumens"),
         translatable("Copy one or more fumens, and see how often the pattern builds each."),
     )
     SETUP = (
@@ -58,7 +59,7 @@ class Question(Enum):
         translatable("List the ways for the pattern to fill the coloured cells. Grey cells are the board."),
     )
     SETUP_WITH_MARGIN = (
-        translatable("Setup, margin"),
+        translatable("Setup with a margin"),
         translatable("List the ways to fill the coloured cells. Those in O's colour may stay empty."),
     )
 
@@ -83,6 +84,7 @@ class PatternBoard(NamedTuple):
 class PatternPanel(QWidget):
     queue_chosen = pyqtSignal(object)  # a BoardSetup with one of the pattern's queues
     path_chosen = pyqtSignal(object)  # the tiles of a solution, just before a queue that builds it
+    previewed = pyqtSignal()  # `preview` is another
 
     def __init__(self, context: AppContext) -> None:
         super().__init__()
@@ -90,9 +92,9 @@ class PatternPanel(QWidget):
         self._client = JobClient(self, context.kernel_loader)
         self._page = Page(EMPTY)
         self._board: PatternBoard | None = None
+        self.preview: Path | None = None  # the chosen setup or cover, which is shown over the drawing
         self._running: PatternRequest | CoverageRequest | None = None
         self.question = widgets.choice(tr("What to find"), {each: tr(each.value[0]) for each in Question})
-        self.question.setSizeAdjustPolicy(self.question.AdjustToContents)
         self.pattern = widgets.text_box(tr("Pattern"), tr("such as *p7 or T,*p4"))
         syntax = tr(
             "Parts joined by commas. T is that piece, * any piece, [SZ] one of these, [^T] any but T,"
@@ -111,10 +113,14 @@ class PatternPanel(QWidget):
         self.failing.setMinimumHeight(42)
         self.paths = PathGallery(context)
         self.export = export_button(self._export_menu())
-        asking = widgets.across(self.question, self.pattern, self.run, self.export, stretch=(0, 1))
-        self.setLayout(widgets.down(asking, self.progress, self.outcome, self.failing, self.paths, spacing=4))
+        asking = (
+            widgets.across(self.question, self.export, stretch=(1,)),
+            widgets.across(self.pattern, self.run, stretch=(1,)),
+        )
+        self.setLayout(
+            widgets.down(*asking, self.progress, self.outcome, self.failing, self.paths, spacing=4)
+        )
         self.question.currentIndexChanged.connect(self._explain)
-        self.pattern.textChanged.connect(lambda: self._offer_export(False))
         self.pattern.returnPressed.connect(self.solve)
         self.failing.itemClicked.connect(self._load_queue)
         self.failing.currentItemChanged.connect(self._load_queue)
@@ -217,15 +223,10 @@ class PatternPanel(QWidget):
         self.paths.show_findings(findings)
         self.failing.setVisible(self.question.currentData() == Question.CHANCE)
         self.paths.setVisible(self.question.currentData() != Question.CHANCE)
-        self._offer_export(bool(findings and findings.places))
-
-    def _offer_export(self, offered: bool) -> None:
-        """Export takes the place of Solve while there is nothing new to solve. The clipboard may be new."""
-        self.export.setVisible(offered)
-        for action in self.export.menu().actions():
-            action.setEnabled(offered)
-        self._copy_minimal.setEnabled(bool(offered and self.paths.findings and self.paths.findings.minimal))
-        self.run.setVisible(not offered or self.question.currentData() == Question.COVER_COPIED)
+        for control in (self.export, *self.export.menu().actions()):
+            control.setEnabled(bool(findings and findings.places))
+        self._copy_minimal.setEnabled(bool(findings and findings.minimal))
+        self._load_path()
 
     def _answered(self, result: PatternResult | Findings | float) -> None:
         if isinstance(result, Findings):
@@ -257,12 +258,18 @@ class PatternPanel(QWidget):
             self._load(parse_queue(item.text()))
 
     def _load_path(self) -> None:
-        """Load a queue that builds the chosen perfect clear, so that it can be stepped through."""
-        if self.paths.findings and self.paths.row >= 0 and self.question.currentData() == Question.PATHS:
+        """Show the chosen result. A perfect clear gets a queue that builds it, to be stepped through."""
+        before, self.preview = self.preview, None
+        if self.paths.findings and self.paths.row >= 0:
             coverage = self.paths.findings.coverage
             path = coverage.paths[self.paths.rows[self.paths.row]]
-            self.path_chosen.emit(path.tiles)
-            self._load(coverage.queues.first(path.cover))
+            if self.question.currentData() == Question.PATHS:
+                self.path_chosen.emit(path.tiles)
+                self._load(coverage.queues.first(path.cover))
+            else:
+                self.preview = path
+        if self.preview is not before:
+            self.previewed.emit()
 
     def _load(self, queue: tuple[Piece, ...]) -> None:
         assert self._board

@@ -35,7 +35,7 @@ from tetris_ui.profile.edited_position import EditedPosition
 from tetris_ui.screens.position.advice import AdvicePanel
 from tetris_ui.screens.position.clears import ClearsTab
 from tetris_ui.screens.position.editing import SandboxPosition
-from tetris_ui.screens.position.gallery import with_solution
+from tetris_ui.screens.position.gallery import with_path, with_solution
 from tetris_ui.screens.position.keeping import stored_moves, stored_sandbox
 from tetris_ui.screens.position.pages import PageBar
 from tetris_ui.screens.position.playing import PaintAndPlay
@@ -238,6 +238,7 @@ class PositionView(QWidget):
         self.pieces.stepped.connect(self._draw)
         self.pages.stepper.stepped.connect(self._load_page)
         self.clears.solutions.changed.connect(self._show_solution)
+        self.clears.pattern.previewed.connect(self._draw)
         self.clears.pattern.queue_chosen.connect(
             lambda setup: self.play.edit(self.position.with_setup(setup))
         )
@@ -362,6 +363,8 @@ class PositionView(QWidget):
             scene = scene._replace(perfect_clear=len(solution.moves))
         if self.pieces.playout:
             scene = with_solution(scene, self.pieces)
+        elif self._solving and (path := self.clears.pattern.preview):
+            scene = with_path(scene, path)
         else:
             scene = self.advice.over(scene)
             if at := self.pages.page_with(self.position.cells).placement:
