@@ -127,9 +127,9 @@ def test_the_queue_and_the_hold_are_typed_in_their_boxes(user):
     user.press("X")
     assert "'X'" in user.notice
     click_box(user, board, sides.previews_box)
-    user.press("T Q Return Space")
-    assert "'Q'" in view.why.reason.text()
-    assert rows(view) == []
+    user.press("Q S Z Q 1 T Return")
+    assert "'Q'" in user.notice
+    assert (board.scene.active.piece, board.scene.previews) == (Piece.S, (Piece.Z, Piece.T))
     click_box(user, board, sides.previews_box)
     user.press("Backspace Return Space")
     assert len(board.scene.previews) == 5

@@ -217,13 +217,15 @@ def test_the_editor_restores_its_last_position_and_keeps_the_next(user, user_fol
     window = user.open()
     view = window.views.position()
     assert board_rows(view.board.cells) == ["TT........", "##########"]
-    assert view.queue.text() == "SZ?"
+    assert view.queue.text() == "SZ"
+    assert "'?'" in user.notice
     assert view.board.hold.text() == "L"
     assert view.form.rows.value() == 12
     user.press("P Space")
     window.close()
     expected = json.loads((SAMPLES / "format-1" / "position.json").read_text())
     expected["board"][1] = ".#########"
+    expected["queue"] = "SZ"
     assert json.loads((user_folder / "position.json").read_text()) == expected
 
 

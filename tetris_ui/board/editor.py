@@ -3,11 +3,12 @@
 from typing import Any
 
 from PyQt5.QtCore import QEvent, QPoint, QRect, QRectF, Qt, pyqtSignal
-from PyQt5.QtGui import QFocusEvent
+from PyQt5.QtGui import QFocusEvent, QValidator
 from PyQt5.QtWidgets import QApplication, QLineEdit, QWidget
 
+from tetris_core.errors import InputError
 from tetris_core.game.well import EMPTY, width_of
-from tetris_core.rules.pieces import MAX_QUEUE, Cell
+from tetris_core.rules.pieces import MAX_QUEUE, Cell, parse_queue
 from tetris_core.translation import tr
 from tetris_ui.board import sides
 from tetris_ui.board.scene import Look, Mark, Scene
@@ -27,6 +28,20 @@ _QUEUE_WIDTH = 190  # while it is typed in, if there is room
 _WHEEL_NOTCH = 120
 
 
+class _PieceLetters(QValidator):
+    """Lets nothing but pieces into a text box."""
+
+    refused = pyqtSignal(str)  # the reason
+
+    def validate(self, text: str | None, cursor: int) -> tuple[QValidator.State, str, int]:
+        try:
+            parse_queue(text or "")
+        except InputError as error:
+            self.refused.emit(str(error))
+            return QValidator.State.Invalid, text or "", cursor
+        return QValidator.State.Acceptable, text or "", cursor
+
+
 class PiecesBox(QLineEdit):
     """A text box over the title of the hold or the previews. It is seen only while it is typed in."""
 
@@ -39,6 +54,8 @@ class PiecesBox(QLineEdit):
         widgets.named(self, name, tip)
         self.setObjectName("pieces")
         self.setMaxLength(longest)
+        self.letters = _PieceLetters(self)
+        self.setValidator(self.letters)
         self.textEdited.connect(self._report)
 
     def show_text(self, text: str) -> None:

@@ -24,7 +24,7 @@ _Row = Annotated[str, msgspec.Meta(pattern=r"^[.#IOTSZJL]+\Z")]
 
 class EditedPosition(Stored, omit_defaults=True):
     board: Annotated[list[_Row], msgspec.Meta(max_length=ROWS)]  # top row first, full rows too
-    queue: Annotated[str, msgspec.Meta(max_length=MAX_QUEUE)]  # as it was typed, even if it is no queue
+    queue: Annotated[str, msgspec.Meta(max_length=MAX_QUEUE)]  # an older file may have typos in it
     hold: Annotated[str, msgspec.Meta(pattern=r"^[IOTSZJL]?\Z")]
     rules: str
     height: Annotated[int, msgspec.Meta(ge=MIN_HEIGHT, le=MAX_HEIGHT)]

@@ -34,7 +34,6 @@ _MIRROR_COLOURS = bytes(
 class SandboxPosition(NamedTuple):
     state: GameState  # with its board as drawn, full rows too
     is_typed: bool = True  # the whole queue is in view; or else it is dealt, and only the previews are
-    misprint: str = ""  # what was typed for the queue, if that is no queue
     game: GamePosition | None = None  # the game that it came from, whose judge advises
     origin: object = None  # shared by all that were painted or played from one loaded position
     is_played: bool = False  # it came by a hold or a lock, and not by an edit
@@ -62,16 +61,17 @@ class SandboxPosition(NamedTuple):
     @classmethod
     def from_stored(cls, stored: EditedPosition, half_turns: bool) -> "SandboxPosition":
         hold = Piece[stored.hold] if stored.hold else None
+        queue = "".join(letter for letter in stored.queue.upper() if letter in Piece.__members__)
         if stored.state:
             well = Well.from_rows(*stored.board, width=stored.width)
             state = stored_state(stored.state, tr("its state")).copy(well=well, hold=hold, hold_spent=False)
             position = cls(state, not stored.is_dealt, origin=object())
-            return position if stored.queue == position.queue_text else position.with_queue(stored.queue)
+            return position if queue == position.queue_text else position.with_queue(queue)
         rules = make_rules(stored.rules, **stored.options)
         if not rules.rule_set.frames:
             rules = make_rules(rules, half_turns=half_turns, height=stored.height, width=stored.width)
         position = cls.new(rules, BoardSetup(_at_width(stored.board, rules.width), (), hold)).with_queue(
-            stored.queue
+            queue
         )
         return position.under(rules, stored.back_to_back, stored.lines)
 
@@ -113,19 +113,15 @@ class SandboxPosition(NamedTuple):
 
     @property
     def queue_text(self) -> str:
-        return self.misprint or queue_text(self.queue)
+        return queue_text(self.queue)
 
     @property
     def setup(self) -> BoardSetup:
-        return BoardSetup(self.cells, parse_queue(self.queue_text), self.state.hold)
+        return BoardSetup(self.cells, self.queue, self.state.hold)
 
     @property
     def problem(self) -> str:
         """Why it can be neither played nor analysed, if so."""
-        try:
-            parse_queue(self.misprint)
-        except InputError as error:
-            return str(error)
         rows = len(board_rows(without_full_rows(self.cells)))
         if rows > tallest_stack(self.rules):
             return tr(
@@ -196,18 +192,15 @@ class SandboxPosition(NamedTuple):
             rules = make_rules(rules, width=width_of(setup.cells), height=height)
         position = self.new(rules, setup._replace(queue=setup.queue or (self.queue if self.is_typed else ())))
         position.state.lines = self.state.lines if rules.rule_set.frames else 0  # they set its level
-        return position._replace(misprint="" if setup.queue else self.misprint, origin=self.origin)
+        return position._replace(origin=self.origin)
 
     def with_queue(self, text: str) -> "SandboxPosition":
         """Take the typed pieces, which a new bag follows. With none, all the pieces are dealt."""
-        try:
-            queue = parse_queue(text)
-        except InputError:
-            return self.changed()._replace(is_typed=True, misprint=text)
+        queue = parse_queue(text)
         position = self.changed(queue=queue, bag=self.rules.randomizer.first_bag)
         if not queue:
             position.state.fill_queue()
-        return position._replace(is_typed=bool(queue), misprint="")
+        return position._replace(is_typed=bool(queue))
 
     def under(self, rules: Rules, back_to_back: int, lines: int) -> "SandboxPosition":
         """Change the rules. Another width adds or cuts off columns on the right."""
@@ -219,7 +212,7 @@ class SandboxPosition(NamedTuple):
             )
             is_resized = rules.width != self.rules.width  # the wider board then stays stored, for Undo
             origin = position.origin if is_resized else self.origin
-            position = position._replace(misprint=self.misprint, origin=origin)
+            position = position._replace(origin=origin)
         lines = lines if rules.rule_set.frames else position.state.lines
         rules = without_passed_cap(make_rules(rules, mode="practice"), lines)
         return position.changed(rules=rules, back_to_back=back_to_back, lines=lines)

@@ -24,7 +24,10 @@ def stored_sandbox(context: AppContext) -> Sandbox:
     def restored(stored: EditedPosition) -> SandboxPosition:
         return SandboxPosition.from_stored(stored, settings.rules_named(stored.rules).half_turns)
 
-    positions = list(map(restored, file.load()))
+    stored = file.load()
+    positions = list(map(restored, stored))
+    with context.reporting():  # name a typo in the stored queue, which is left out
+        parse_queue(stored[-1].queue if stored else "")
     if moves := file.moves():
         with context.reporting():  # if they cannot be read, the drawing is still one Undo away
             positions[-2:] = _replayed(positions[-2], moves)

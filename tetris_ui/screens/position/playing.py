@@ -50,6 +50,8 @@ class PaintAndPlay(QObject):
         board.painted.connect(lambda cells, amends: self._take(self.position.with_cells(cells), amends))
         board.queue.typed.connect(lambda text, amends: self._take(self.position.with_queue(text), amends))
         board.hold.typed.connect(self._type_hold)
+        for box in (board.queue, board.hold):
+            box.letters.refused.connect(context.notice.warn)
         board.shift_asked.connect(self.shift)
         board.focus_changed.connect(self._follow_focus)
         self.palette.chosen.connect(board.set_ink)
@@ -165,8 +167,7 @@ class PaintAndPlay(QObject):
         self.seat.session.refresh()  # an edit may have revived a game that was over
 
     def _type_hold(self, text: str) -> None:
-        with self._context.reporting():
-            self.edit(self.position.changed(hold=next(iter(parse_queue(text)), None)))
+        self.edit(self.position.changed(hold=next(iter(parse_queue(text)), None)))
         self.board.setFocus()
         self._show_position()
 
