@@ -202,7 +202,8 @@ def test_a_page_is_shown_with_its_full_rows_and_without_an_earlier_hold(user):
     assert view.board.scene.cells == left
     assert not view.full_rows.isVisible()
     paste(user, "hello world")
-    assert "holds no position or game" in user.notice
+    assert user.notice.startswith("The clipboard holds no position or game")
+    assert "a screenshot" in user.notice
     paste(user, "####.####")
     assert "9 cells wide" in user.notice
     paste(user, "1,I,9,0,0")

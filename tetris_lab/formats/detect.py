@@ -247,7 +247,7 @@ def read_pages(text: Content, origin: str, width: int = STANDARD_WIDTH) -> list[
         raise InputError(
             tr(
                 "{origin} holds no position or game. What can be read is a fumen (v115@…), "
-                "board text in rows such as ###....###, a replay of TETR.IO or Jstris, "
+                "board text in rows such as ###....###, a screenshot, a replay of TETR.IO or Jstris, "
                 "or this program's own.",
                 origin=origin,
             )

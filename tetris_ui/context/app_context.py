@@ -1,5 +1,6 @@
 """The parts that every screen needs, and the one way to change a setting."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
@@ -150,7 +151,7 @@ class AppContext(QObject):
             with warnings_to(self.notice.warn):
                 yield
         except TetrisError as error:
-            self._refusal = str(error)
+            self._refusal = re.sub(r"^the ", "The ", str(error))  # a file's name must keep its case
             self.notice.warn(self._refusal)
 
     def _follow_file(self, saved: Strategy) -> None:
