@@ -29,7 +29,8 @@ class Dialog(QDialog):
         """`beside` are more buttons, at the left of the last row."""
         self.ok = widgets.button(accept or tr("Close"), self.accept, style="primary")
         self.ok.setDefault(True)
-        buttons = [widgets.button(tr("Cancel"), self.reject)] if accept else []
+        self.cancel = widgets.button(tr("Cancel"), self.reject)
+        buttons = [self.cancel] if accept else []
         layout = widgets.down(
             *parts, self.problem, widgets.across(*beside, None, *buttons, self.ok), margin=16, spacing=10
         )

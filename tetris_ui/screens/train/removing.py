@@ -14,7 +14,9 @@ class RemoveDialog(Dialog):
         self._remove = remove
         question = tr("Remove “{name}” for good? This cannot be undone.", name=name)
         self.lay_out(widgets.label(question, wrap=True), accept=tr("Remove"))
-        self.ok.setDefault(False)  # Enter and Space are the game's keys, so they must only cancel
+        self.ok.setDefault(False)
+        self.cancel.setDefault(True)  # Enter and Space are the game's keys, so they must only cancel
+        self.cancel.setFocus()
 
     def apply(self) -> None:
         self._remove()
