@@ -127,7 +127,7 @@ class PatternPanel(QWidget):
         self.paths.chosen.connect(self._load_path)
         self._client.failed.connect(self._refuse)
         context.kernel_loader.settled.connect(self._ask)  # the plain solver may have stood in
-        self._offer_export(False)
+        self._explain()
 
     def use_board(self, page: Page, rules: Rules, options: ClearOptions) -> None:
         self._page = page
