@@ -31,7 +31,7 @@ BASELINES = {
 ATTACK_NETWORKS = ("striker", "versus", "league")
 MODERN_NETWORKS = (*ATTACK_NETWORKS, "digger")  # they have tests of their own, in the games that they learned
 # Mean scores of the strategy `nes` in the bench's default format, by taps a second and frames of reaction.
-NES_BASELINES = {(30, 0): 3_050_000, (30, 18): 2_650_000, (12, 21): 1_350_000}
+NES_BASELINES = {(30, 0): 3_105_000, (30, 18): 2_645_000, (12, 21): 1_361_000}
 SIGNATURES = {
     ("research", "dt20", 1): "e5a765c05136",
     ("research", "neural", 2): "991c1fd4105d",
