@@ -57,7 +57,8 @@ def rule_set_note(name: str) -> str:
 
 
 def rule_set_titles() -> dict[str, str]:
-    return {name: tr(_LISTED_RULE_SETS.get(name, rule_set.title)) for name, rule_set in RULE_SETS.items()}
+    titles = {name: _LISTED_RULE_SETS.get(name, rule_set.title) for name, rule_set in RULE_SETS.items()}
+    return {name: tr(titles[name]) for name in titles}
 
 
 def match_rule_titles() -> dict[str, str]:
