@@ -112,7 +112,8 @@ class PatternPanel(QWidget):
         self.failing.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.failing.setMinimumHeight(42)
         self.paths = PathGallery(context)
-        self.export = export_button(self._export_menu())
+        self._exports = self._export_menu()
+        self.export = export_button(self._exports)
         asking = (
             widgets.across(self.question, self.export, stretch=(1,)),
             widgets.across(self.pattern, self.run, stretch=(1,)),
@@ -223,7 +224,7 @@ class PatternPanel(QWidget):
         self.paths.show_findings(findings)
         self.failing.setVisible(self.question.currentData() == Question.CHANCE)
         self.paths.setVisible(self.question.currentData() != Question.CHANCE)
-        for control in (self.export, *self.export.menu().actions()):
+        for control in (self.export, *self._exports.actions()):
             control.setEnabled(bool(findings and findings.places))
         self._copy_minimal.setEnabled(bool(findings and findings.minimal))
         self._load_path()
