@@ -13,7 +13,7 @@ from tetris_core.game.well import board_rows
 from tetris_core.rules.pieces import GARBAGE
 from tetris_lab.formats.detect import load_game, parse_input, read_file
 from tetris_lab.screenshot.picture import Box, decode_picture
-from tetris_lab.screenshot.reading import read_box, read_screenshot, read_wells
+from tetris_lab.screenshot.reading import _off_the_frame, read_box, read_screenshot, read_wells
 
 INKS = dict(zip("IOTSZJL#", SKINS["flat"].palette.split(), strict=True)) | {"t": "#461037"}
 
@@ -89,6 +89,17 @@ def test_a_diagram_keeps_its_full_rows():
     rows = ["LLL....SS.", "LOOIIIISSJ", "JOOZZTTTJJ"]
     (reading,) = read_wells(drawn(*rows, height=5))
     assert board_rows(reading.cells) == rows
+
+
+@pytest.mark.parametrize(("right", "down"), [(0, 1), (1, 2), (-1, 0)])
+def test_a_grid_that_took_in_the_frame_loses_to_its_neighbour(right, down):
+    rows = ["LLL....SS.", "LOOIIIISS.", ".OOZZTTTJJ"]
+    picture = Image.new("RGB", (320, 520), "#909090")
+    ImageDraw.Draw(picture).rectangle((40, 40, 279, 479), "black", "#b0f0f0", width=11)  # as on the NES
+    picture.paste(drawn(*rows), (60, 60))
+    misplaced = read_box(picture, Box(60 + 20 * right, 60 + 20 * down, 260 + 20 * right, 460 + 20 * down))
+    assert board_rows(misplaced.cells) != rows
+    assert board_rows(_off_the_frame(picture, misplaced).cells) == rows
 
 
 def test_a_drawing_in_the_air_is_kept():

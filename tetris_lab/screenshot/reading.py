@@ -104,8 +104,35 @@ def board_in_picture(data: bytes, origin: str, width: int = STANDARD_WIDTH) -> b
 
 def read_wells(picture: Image.Image, width: int = STANDARD_WIDTH) -> list[Reading]:
     """Read each well that can be found, the clearest first."""
-    readings = (read_box(picture, box, width) for box in find_wells(picture, width))
+    readings = (_off_the_frame(picture, read_box(picture, box, width)) for box in find_wells(picture, width))
     return [reading for reading in readings if not reading.is_odd]
+
+
+def _off_the_frame(picture: Image.Image, reading: Reading) -> Reading:
+    """If the grid has taken in the well's floor or a wall, read the neighbouring box, and keep the surer.
+
+    A frame shows as a whole row or column that is in doubt or left out. A diagram's full rows are neither.
+    """
+    box, columns, rows = reading.grid
+    strange = reading.unsure | reading.left_out
+    up = 0
+    for y in range(rows // 2):
+        row = [(x, y) for x in range(columns)]
+        if strange.issuperset(row):
+            up = y + 1
+        if not all(map(reading.value_at, row)):
+            break
+    left, right = (strange.issuperset((x, y) for y in range(up, rows)) for x in (0, columns - 1))
+    if not up and left == right:
+        return reading
+    cell = reading.grid.cell(0, 0)
+    dx, dy = (left - right) * cell.width, -up * cell.height
+    moved = Box(box.left + dx, box.top + dy, box.right + dx, box.bottom + dy)
+    try:
+        neighbour = read_box(picture, moved, columns)
+    except InputError:  # too little of it is in the picture
+        return reading
+    return min(reading, neighbour, key=lambda each: (each.is_odd, len(each.unsure | each.left_out)))
 
 
 def checked_box(picture: Image.Image, box: Box, width: int) -> Box:
