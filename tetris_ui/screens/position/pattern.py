@@ -224,8 +224,9 @@ class PatternPanel(QWidget):
         self.paths.show_findings(findings)
         self.failing.setVisible(self.question.currentData() == Question.CHANCE)
         self.paths.setVisible(self.question.currentData() != Question.CHANCE)
-        for control in (self.export, *self._exports.actions()):
-            control.setEnabled(bool(findings and findings.places))
+        self.export.setEnabled(bool(findings and findings.places))
+        for action in self._exports.actions():
+            action.setEnabled(self.export.isEnabled())
         self._copy_minimal.setEnabled(bool(findings and findings.minimal))
         self._load_path()
 
