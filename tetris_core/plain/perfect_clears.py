@@ -74,12 +74,14 @@ def tiles_of(stack: int, solution: Solution) -> list[Tile]:
     for step in solution:
         tiles.append(_tile(step.placement, rows))
         stack |= tiles[-1][1]
-        cleared = bitboard.full_rows(stack, STANDARD_WIDTH)
-        rows = [y for y in rows if y not in cleared]
+        if cleared := bitboard.full_rows(stack, STANDARD_WIDTH):
+            rows = [y for y in rows if y not in cleared]
     return tiles
 
 
 def _tile(at: Placement, rows: list[int]) -> Tile:
+    if rows[at.top - 1] == at.top - 1:  # no row has cleared under it
+        return at.piece, at.bits
     return at.piece, bitboard.from_cells(tuple((x, rows[y]) for x, y in at.cells))
 
 

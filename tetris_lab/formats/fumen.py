@@ -12,10 +12,9 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from tetris_core.errors import InputError, warn
-from tetris_core.game import bitboard
 from tetris_core.game.movement import Placement
 from tetris_core.game.step import swap_hold
-from tetris_core.game.well import EMPTY, stack_of, width_of
+from tetris_core.game.well import EMPTY, width_of
 from tetris_core.rules import make_rules, require_standard_width
 from tetris_core.rules.pieces import GARBAGE, ORIENTATIONS, STANDARD_WIDTH, Piece, parse_queue, queue_text
 from tetris_core.system.decoding import at_page
@@ -31,6 +30,8 @@ _DIGITS = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
 _VALUES = (0, Piece.I, Piece.L, Piece.O, Piece.Z, Piece.T, Piece.J, Piece.S, GARBAGE)  # by fumen's number
 _TO_VALUES = bytes(_VALUES).ljust(256)  # for bytes.translate
 _FROM_VALUES = bytes.maketrans(bytes(_VALUES), bytes(range(len(_VALUES))))
+_TO_FILLED = b"\0".ljust(256, b"\1")
+_FULL_ROW = b"\1" * STANDARD_WIDTH
 _DIGIT_VALUES = bytes.maketrans(_DIGITS.encode(), bytes(range(len(_DIGITS))))
 _ROTATIONS = (2, 1, 0, 3)  # by fumen's number
 _RISE = 1
@@ -112,12 +113,14 @@ class Page(NamedTuple):
 
     @property
     def next_comment(self) -> str:
-        return next_comment(self.comment, self.move.piece if self.move else None)
+        return next_comment(self.comment, self.move.piece) if self.move else self.comment
 
 
 def lowered(at: Placement, cells: bytes) -> Placement:
     """Return where a page's piece is once the full rows of its cells have cleared."""
-    return at._replace(y=at.y - sum(y < at.y for y in bitboard.full_rows(stack_of(cells), width_of(cells))))
+    width = width_of(cells)
+    full = sum([0 not in cells[start : start + width] for start in range(0, at.y * width, width)])
+    return at._replace(y=at.y - full) if full else at
 
 
 def _corner_offset(piece: Piece, rotation: int) -> tuple[int, int]:
@@ -127,6 +130,11 @@ def _corner_offset(piece: Piece, rotation: int) -> tuple[int, int]:
 
 def _index(x: int, y: int) -> int:
     return (HEIGHT - 1 - y) * STANDARD_WIDTH + x
+
+
+@cache
+def _indices(at: Placement) -> list[int]:
+    return [_index(x, y) for x, y in at.cells]
 
 
 def _rows(field: bytes) -> tuple[bytes, ...]:
@@ -140,9 +148,11 @@ def _after(field: bytes, at: Placement | None, flags: int) -> bytes:
         return field
     if at:
         drawn = bytearray(field)
-        for x, y in at.cells:
-            drawn[_index(x, y)] = _VALUES.index(at.piece)
+        for index in _indices(at):
+            drawn[index] = _FROM_VALUES[at.piece]
         field = bytes(drawn)
+    if not flags & (_RISE | _MIRROR) and _FULL_ROW not in field.translate(_TO_FILLED):
+        return field
     rows = [row for row in _rows(field) if 0 in row]
     under = field[-STANDARD_WIDTH:]
     if flags & _RISE:
@@ -151,6 +161,19 @@ def _after(field: bytes, at: Placement | None, flags: int) -> bytes:
     if flags & _MIRROR:
         rows = [row[::-1] for row in rows]
     return (b"".join(rows[-HEIGHT:]) + under).rjust(_FIELD, b"\0")
+
+
+@cache
+def _read_placement(kind: int, index: int, height: int) -> Placement:
+    """`kind` holds the piece and its rotation."""
+    piece = Piece(_VALUES[kind & 7])
+    rotation = _ROTATIONS[kind >> 3]
+    dx, dy = _corner_offset(piece, rotation)
+    depth, column = divmod(index, STANDARD_WIDTH)
+    at = Placement(piece, rotation, column + dx, height - 1 - depth + dy)
+    if not all(0 <= x < STANDARD_WIDTH and 0 <= y < HEIGHT for x, y in at.cells):
+        raise InputError(tr("its {piece} lies outside the board", piece=piece.name))
+    return at
 
 
 class _Reader:
@@ -165,7 +188,10 @@ class _Reader:
         self.at += digits
         if len(text) < digits:
             raise InputError(tr("it is cut off"))
-        return sum(digit << (6 * place) for place, digit in enumerate(text))
+        value = 0
+        for digit in reversed(text):
+            value = (value << 6) | digit
+        return value
 
     def changed(self, field: bytes) -> tuple[bytes, int]:
         """Return the new field, and how many later pages share it."""
@@ -184,16 +210,7 @@ class _Reader:
     def action(self) -> tuple[Placement | None, int]:
         value = self.number(3)
         flags, index = divmod(value >> 5, self.size)
-        if not value & 7:
-            return None, flags
-        piece = Piece(_VALUES[value & 7])
-        rotation = _ROTATIONS[(value >> 3) & 3]
-        dx, dy = _corner_offset(piece, rotation)
-        depth, column = divmod(index, STANDARD_WIDTH)
-        at = Placement(piece, rotation, column + dx, self.height - 1 - depth + dy)
-        if not all(0 <= x < STANDARD_WIDTH and 0 <= y < HEIGHT for x, y in at.cells):
-            raise InputError(tr("its {piece} lies outside the board", piece=piece.name))
-        return at, flags
+        return _read_placement(value & 31, index, self.height) if value & 7 else None, flags
 
     def comment(self) -> str:
         length = self.number(2)
@@ -262,6 +279,7 @@ def _pages(reader: _Reader, origin: str, most_pages: int) -> list[Page]:
     return pages
 
 
+@lru_cache(maxsize=4096)
 def _number(value: int, digits: int) -> str:
     return "".join([_DIGITS[(value >> (6 * place)) & 63] for place in range(digits)])
 

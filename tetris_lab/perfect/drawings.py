@@ -20,7 +20,7 @@ from tetris_core.translation import tr, translatable
 from tetris_lab.formats.fumen import Page, decode_fumen, lowered
 from tetris_lab.formats.fumen_text import split_fumens
 from tetris_lab.perfect.finder_options import with_piece_locked
-from tetris_lab.perfect.report import grey
+from tetris_lab.perfect.report import cell_indices, grey
 
 MAX_PIECES = 15
 _MOST_CUTS = 1000
@@ -55,7 +55,8 @@ def _only(cells: bytes, colours: Collection[int]) -> bytes:
 
 def _split(cells: bytes, colours: Collection[int]) -> tuple[bytes, bytes]:
     """Return the board without these colours, and their cells alone. The board's own full rows clear."""
-    require_standard_width(make_rules(width=width_of(cells)), tr(_SOLVER))
+    if width_of(cells) != STANDARD_WIDTH:
+        require_standard_width(make_rules(width=width_of(cells)), tr(_SOLVER))
     board = _only(cells, set(range(GARBAGE + 1)).difference(colours))
     kept = bytearray(cells)
     for y in reversed(bitboard.full_rows(stack_of(board), STANDARD_WIDTH)):
@@ -126,10 +127,10 @@ def _follows(page: Page, after: Page) -> bool:
 def _of_moves(pages: Sequence[Page]) -> Drawing:
     steps = []
     for page in pages:
-        if page.move:
-            if page.move.bits & stack_of(page.cells):
-                raise InputError(tr("its {piece} overlaps the board", piece=page.move.piece.name))
-            steps.append(Step(lowered(page.move, page.cells)))
+        if move := page.move:
+            if any(page.cells[index] for index in cell_indices(move.bits, width_of(page.cells))):
+                raise InputError(tr("its {piece} overlaps the board", piece=move.piece.name))
+            steps.append(Step(lowered(move, page.cells)))
     check_piece_count(len(steps))
     cells = without_full_rows(pages[0].cells)
     return Drawing(cells, (tuple(sorted(tiles_of(stack_of(cells), tuple(steps)))),))

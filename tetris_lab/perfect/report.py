@@ -37,13 +37,13 @@ def with_pieces(cells: bytes, tiles: Iterable[tuple[Piece, int]]) -> bytes:
     drawn = bytearray(cells)
     width = width_of(cells)
     for piece, bits in tiles:
-        for index in _indices(bits, width):
+        for index in cell_indices(bits, width):
             drawn[index] = piece
     return bytes(drawn)
 
 
 @lru_cache(maxsize=4096)  # thousands of solutions share a few hundred tiles
-def _indices(bits: int, width: int) -> list[int]:
+def cell_indices(bits: int, width: int) -> list[int]:
     return [y * width + x for x, y in bitboard.to_cells(bits)]
 
 
