@@ -1,11 +1,10 @@
 """Builds by the obvious search: the ways to fill a shape with pieces, and the queues that can play each.
 
-It serves where numba is missing and above six rows, and the tests hold the compiled solver against it.
+It serves where numba is missing, and for tilings above six rows. The tests hold the kernels against it.
 """
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import combinations
 from typing import NamedTuple
 
 from tetris_core.game import bitboard
@@ -81,15 +80,44 @@ def _lowest(bits: int) -> int:
 def _tiles_within(stack: int, area: int, pieces: set[Piece]) -> Iterator[Tile]:
     """Yield every piece that lies in the area, whole or split by rows that can be filled and so cleared."""
     full = set(bitboard.full_rows(stack | area, STANDARD_WIDTH))
-    own_rows = sorted({y for _, y in bitboard.to_cells(area)})
+    own_rows = [y for y in range(bitboard.stack_height(area)) if (area >> y) & bitboard.FLOOR_ROW]
+    spreads = {height: _spreads(own_rows, full, height) for height in range(1, 5)}
     for piece in sorted(pieces):
         for rotation, orientation in enumerate(ORIENTATIONS[piece]):
-            for rows in combinations(own_rows, orientation.height) if orientation.twin == rotation else ():
-                if set(range(rows[0], rows[-1])) <= full.union(rows):
-                    at_the_wall = bitboard.from_cells(tuple((x, rows[y]) for x, y in orientation.cells))
-                    for x in range(STANDARD_WIDTH + 1 - orientation.width):
-                        if not (cells := bitboard.shifted(at_the_wall, x, 0)) & ~area:
-                            yield piece, cells
+            for rises, floors in spreads[orientation.height].items() if orientation.twin == rotation else ():
+                shape = 0
+                corners = floors  # of the piece's box, wherever all its cells are in the area
+                for x, y in orientation.cells:
+                    offset = bitboard.STRIDE * x + rises[y]
+                    shape |= 1 << offset
+                    corners &= area >> offset
+                while corners:
+                    yield piece, shape * _lowest(corners)
+                    corners &= corners - 1
+
+
+def _spreads(rows: list[int], full: set[int], height: int) -> dict[tuple[int, ...], int]:
+    """Return the ways for a piece to lie in these rows, skipping only full ones.
+
+    Each is how far the piece's rows are above its lowest, with the cells of all the rows that that can be.
+    """
+    spreads: dict[tuple[int, ...], int] = {}
+    for floor in rows:
+        chains: list[tuple[int, ...]] = [(0,)]
+        for _ in range(height - 1):
+            chains = [(*each, y - floor) for each in chains for y in _next_rows(floor + each[-1], full)]
+        for rises in chains:
+            if floor + rises[-1] <= rows[-1]:
+                spreads[rises] = spreads.get(rises, 0) | (bitboard.FLOOR_ROW << floor)
+    return spreads
+
+
+def _next_rows(y: int, full: set[int]) -> range:
+    """Return the rows that can come to lie on this one."""
+    last = y + 1
+    while last in full:
+        last += 1
+    return range(y + 1, last + 1)
 
 
 class Builder:
