@@ -101,9 +101,9 @@ def test_each_path_can_be_played_from_a_queue_that_it_covers():
         assert drawing.cuts == (path.tiles,)
 
 
-def random_moves(rng, rules, count):
+def random_moves(rng, rules, count, board):
     pages = []
-    well = Well(cells("###....### ####..####"))
+    well = Well(cells(board))
     for piece in rng.choices(list(Piece), k=count):
         steps = legal_steps(start_on(well.stack, rules)._replace(queue=()).dealt(piece))
         lowest = sorted((step.placement for step in steps), key=lambda at: at.top)[:6]
@@ -112,13 +112,14 @@ def random_moves(rng, rules, count):
     return pages
 
 
+@pytest.mark.parametrize("under", ["", " .#########" * 9], ids=["low", "tall"])
 @pytest.mark.parametrize("name", ["modern", "research", "tetrio"])
-def test_the_compiled_cover_is_the_plain_one(name):
+def test_the_compiled_cover_is_the_plain_one(name, under):
     rules = make_rules(name)
     rng = random.Random(3)
     built = 0
     for _ in range(20):
-        drawings = read_drawings(random_moves(rng, rules, 4), "the fumen")
+        drawings = read_drawings(random_moves(rng, rules, 4, "###....### ####..####" + under), "the fumen")
         covers = last(find_cover(drawings, "*p2,*,*p2", rules)).covers
         assert covers == last(find_cover(drawings, "*p2,*,*p2", rules, compiled=False)).covers
         built += any(covers)

@@ -1,7 +1,7 @@
 """Runs the compiled perfect-clear solver, a few milliseconds at a time so that it can be stopped."""
 
 import time
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any, TypeVar
 
@@ -21,10 +21,13 @@ from tetris_core.plain.perfect_clears import (
     pieces_needed,
     tiles_of,
 )
+from tetris_core.rules import Rules
 from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
+from tetris_kernels.jit.simd import LANES
 from tetris_kernels.jit.structs import Record
 from tetris_kernels.movegen.encoding import decode
 from tetris_kernels.search.perfect_clear.cover import WORD_BITS, Coverer, QueueSpan, add_cover, next_covers
+from tetris_kernels.search.perfect_clear.drawn import Drawn, add_drawn_cover
 from tetris_kernels.search.perfect_clear.pattern import CLEARED, NO_NODE, Graph, grow_graph, judge_queues
 from tetris_kernels.search.perfect_clear.queue import QUEUE_SLOTS, QueueSearch, next_solution
 from tetris_kernels.search.perfect_clear.tables import DRAW_SLOTS, FIELD_ROWS, MOST_PIECES, ROW, TILES
@@ -35,7 +38,6 @@ from tetris_kernels.search.perfect_clear.tilings import (
     SUPPLY_BITS,
     Tiler,
     begin_tilings,
-    take_tiling,
 )
 
 Buffers = TypeVar("Buffers", bound=Record)
@@ -56,7 +58,6 @@ def _as_stack(by_columns: int) -> int:
 
 
 _TILES = [(Piece(piece), _as_stack(cells)) for piece, cells in TILES[["piece", "by_columns"]].tolist()]
-_TILE_NUMBERS = {tile: number for number, tile in enumerate(_TILES)}
 
 _idle: dict[type[Record], list[Any]] = {}
 
@@ -190,23 +191,30 @@ def builds(
                 yield _progress(tiler)
 
 
-def covers(
-    problems: Sequence[tuple[Snapshot, Sequence[Tile]]], patterns: Sequence[Pattern], may_hold: bool
-) -> Iterator[int]:
-    """For each board and its tiles, the queues that can build them."""
+@contextmanager
+def covering(
+    rules: Rules, patterns: Sequence[Pattern], may_hold: bool
+) -> Iterator[Callable[[Snapshot, Sequence[Tile]], int]]:
+    """Lend a function that gives the queues that can build some tiles on a board."""
     spans, words = _spans_of(patterns)
-    begun = None
-    with _borrowed(Tiler) as tiler, _borrowed(Coverer) as coverer:
+    with _borrowed(Tiler) as tiler, _borrowed(Coverer) as coverer, _borrowed(Drawn) as drawn:
         coverer.may_hold = may_hold
-        for start, tiles in problems:
-            if start != begun:
-                _begin(tiler, start, Shape(0), (), 0)
-                begun = start
-            tiler.levels["tile"][: len(tiles)] = [_TILE_NUMBERS[tile] for tile in tiles]
-            take_tiling(tiler, len(tiles))
+        drawn.height = rules.height
+        drawn.flood.straight = not rules.rule_set.steered
+        drawn.flood.half_turns = rules.half_turns
+        columns = drawn.columns.view(np.uint8).data
+        pieces = drawn.pieces.data
+
+        def cover_of(start: Snapshot, tiles: Sequence[Tile]) -> int:
+            own_pieces, stacks = zip(*tiles, strict=True)
+            packed = b"".join([stack.to_bytes(4 * LANES, "little") for stack in (start.stack, *stacks)])
+            columns[: len(packed)] = packed
+            pieces[: len(tiles)] = bytes(own_pieces)
             cover = np.zeros(words, np.int64)
-            add_cover(tiler, coverer, spans, cover)
-            yield int.from_bytes(cover.data, "little")
+            add_drawn_cover(tiler, coverer, drawn, len(tiles), spans, cover)
+            return int.from_bytes(cover.data, "little")
+
+        yield cover_of
 
 
 def judge_pattern(

@@ -4,10 +4,11 @@ Each `find_` function refuses bad input at once. It returns a search, which yiel
 and then, and last a `Coverage`. Its keyword arguments are those of `SolverOptions`, and hold starts empty.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import reduce
 from operator import and_, or_
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from tetris_core.errors import InputError
 from tetris_core.game import bitboard
@@ -69,6 +70,7 @@ class Coverage(NamedTuple):
 
 
 Search = Iterator[float | Coverage]
+CoverOf = Callable[[Snapshot, Sequence[Tile]], int]  # the queues that can build the tiles on that board
 
 
 def find_paths(cells: bytes, pattern: str, rules: Rules, lines: int | None = None, **given: Any) -> Search:
@@ -105,20 +107,16 @@ def find_cover(drawings: Sequence[Drawing], pattern: str, rules: Rules, **given:
         queues = Queues(patterns, most + may_hold, options.cancelled)
         _check_room(len(drawings), queues)
         starts = {cells: start_on(stack_of(cells), rules) for cells in {each.cells for each in drawings}}
-        problems = [(starts[each.cells], cut) for each in drawings for cut in each.cuts]
         area = reduce(or_, (each.stack for each in drawings))
-        if kernels := _kernels_for(problems[0][0], area, options):
-            covers = kernels.covers(problems, queues.heads, may_hold)
-        else:
-            covers = (_plain_cover(start, cut, queues, options) for start, cut in problems)
         paths: list[Path] = []
-        for cells, cuts in drawings:
-            check_cancelled(options.cancelled)
-            by_cut = dict(zip(cuts, covers, strict=False))
-            cover = reduce(or_, by_cut.values()) & queues.all
-            shown = max(cuts, key=lambda cut: by_cut[cut] & cover & -cover)  # one that its first queue builds
-            paths.append(Path(cells, shown, cover))
-            yield len(paths) / len(drawings)
+        with _covering(starts[drawings[0].cells], area, queues, options) as cover_of:
+            for cells, cuts in drawings:
+                check_cancelled(options.cancelled)
+                by_cut = {cut: cover_of(starts[cells], cut) for cut in cuts}
+                cover = reduce(or_, by_cut.values()) & queues.all
+                first = cover & -cover  # the cut that is shown is one that this queue builds
+                paths.append(Path(cells, max(cuts, key=lambda cut: by_cut[cut] & first), cover))
+                yield len(paths) / len(drawings)
         yield Coverage(queues, paths, may_hold)
 
     return search()
@@ -144,14 +142,37 @@ def _check_room(paths: int, queues: Queues) -> None:
         )
 
 
-def _kernels_for(start: Snapshot, area: int, options: SolverOptions) -> Any:
-    """Return the compiled solver, or None if the plain one has to work on these cells."""
+def _covering(
+    start: Snapshot, area: int, queues: Queues, options: SolverOptions
+) -> AbstractContextManager[CoverOf]:
+    """Lend the function that works out the covers of tiles in this area."""
+    rules = start.rules
     rows = bitboard.stack_height(start.stack | area)
-    return compiled_solver(start.rules, options) if rows <= MAX_LINES and has_open_sky(start, rows) else None
+    is_timed = rules.rule_set.frames and rows > MAX_LINES  # only the plain solver counts frames
+    if has_open_sky(start, rows) and not is_timed and (kernels := compiled_solver(rules, options)):
+        may_hold = options.hold and rules.rule_set.has_hold
+        return cast("AbstractContextManager[CoverOf]", kernels.covering(rules, queues.heads, may_hold))
+
+    def plain_cover(start: Snapshot, tiles: Sequence[Tile]) -> int:
+        return queues.joined(map(Builder(start, tiles, options.hold, options.cancelled).cover, queues.heads))
+
+    return nullcontext(plain_cover)
 
 
-def _plain_cover(start: Snapshot, tiles: Sequence[Tile], queues: Queues, options: SolverOptions) -> int:
-    return queues.joined(map(Builder(start, tiles, options.hold, options.cancelled).cover, queues.heads))
+def _builds(
+    start: Snapshot, shape: Shape, most: int, queues: Queues, options: SolverOptions
+) -> Iterator[Build | float]:
+    """Yield the ways to fill the shape with up to `most` pieces, and now and then the share that is done."""
+    may_hold = options.hold and start.rules.rule_set.has_hold
+    supply = queues.supply(most + may_hold)
+    area = shape.fill | shape.margin
+    rows = bitboard.stack_height(start.stack | area)
+    if rows <= MAX_LINES and has_open_sky(start, rows) and (kernels := compiled_solver(start.rules, options)):
+        yield from kernels.builds(start, shape, queues.heads, supply, most, may_hold, options.cancelled)
+        return
+    with _covering(start, area, queues, options) as cover_of:
+        for news in tilings(start.stack, shape, supply, most, options.cancelled):
+            yield news if isinstance(news, float) else Build(news, cover_of(start, news))
 
 
 def _fill(
@@ -171,16 +192,7 @@ def _fill(
     paths: list[Path] = []
     for done, shape in enumerate(shapes):
         most = min(shape.most_pieces, length, MAX_PIECES)
-        supply = queues.supply(most + may_hold)
-        found: Iterable[Build | float]
-        if kernels := _kernels_for(start, shape.fill | shape.margin, options):
-            found = kernels.builds(start, shape, queues.heads, supply, most, may_hold, options.cancelled)
-        else:
-            found = (
-                each if isinstance(each, float) else Build(each, _plain_cover(start, each, queues, options))
-                for each in tilings(start.stack, shape, supply, most, options.cancelled)
-            )
-        for news in found:
+        for news in _builds(start, shape, most, queues, options):
             if isinstance(news, float):
                 _check_room(len(paths), queues)
                 yield (done + news) / len(shapes)

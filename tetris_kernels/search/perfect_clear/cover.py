@@ -154,12 +154,9 @@ def _run_from(
     return run
 
 
-@kernel
-def add_cover(tiler: Tiler, coverer: Coverer, spans: Spans, cover: Words) -> bool:
-    """Add to `cover` the queues that build the tiling in hand. Return whether there is any."""
-    tiler.tilings += 1  # a search for one queue may have visited it
-    if not _can_finish(tiler, coverer, 0, tiler.filled):
-        return False
+@routine
+def add_queues(tiler: Tiler, coverer: Coverer, spans: Spans, cover: Words) -> bool:
+    """Add to `cover` the queues that can follow `onward` to the end. Return whether there is any."""
     whole = _NO_RUN
     for index in range(len(spans)):
         span = spans[index]
@@ -176,6 +173,13 @@ def add_cover(tiler: Tiler, coverer: Coverer, spans: Spans, cover: Words) -> boo
         for index in range(len(cover)):
             cover[index] |= coverer.words[whole + index]
     return whole != _NO_RUN
+
+
+@kernel
+def add_cover(tiler: Tiler, coverer: Coverer, spans: Spans, cover: Words) -> bool:
+    """Add to `cover` the queues that build the tiling in hand. Return whether there is any."""
+    tiler.tilings += 1  # a search for one queue may have visited it
+    return _can_finish(tiler, coverer, 0, tiler.filled) and add_queues(tiler, coverer, spans, cover)
 
 
 @kernel

@@ -141,8 +141,8 @@ def _lay_next_tile(tiler: Tiler, level: PartialTiling, then: PartialTiling) -> b
     return False
 
 
-@kernel
-def take_tiling(tiler: Tiler, pieces: int) -> None:
+@inline
+def _take_tiling(tiler: Tiler, pieces: int) -> None:
     """Make the tiles of the first levels the tiling in hand."""
     tiler.pieces = pieces
     tiler.tilings += 1
@@ -171,7 +171,7 @@ def next_tiling(tiler: Tiler) -> int:
                 _note_dead_end(tiler, level)
             tiler.depth -= 1
         elif not then.empty & tiler.fill:
-            take_tiling(tiler, tiler.depth + 1)
+            _take_tiling(tiler, tiler.depth + 1)
             return FOUND
         elif _has_pieces_for(tiler, then) and not _is_dead_end(tiler, then):
             tiler.depth += 1
