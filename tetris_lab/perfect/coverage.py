@@ -60,12 +60,13 @@ class Coverage(NamedTuple):
         """For each piece, count the queues in which it can be the one that a path leaves over."""
         by_pieces: dict[tuple[Piece, ...], int] = {}
         for _, tiles, cover in self.paths if self.may_hold else ():
-            pieces = next(zip(*tiles, strict=True))
+            pieces = tuple([piece for piece, _ in tiles])
             by_pieces[pieces] = by_pieces.get(pieces, 0) | cover
         saved = dict.fromkeys(Piece, 0)
         for pieces, cover in by_pieces.items():
+            with_more = self.queues.with_more(len(pieces) + 1)
             for piece in saved:
-                saved[piece] |= cover & self.queues.with_more(piece, pieces.count(piece), len(pieces) + 1)
+                saved[piece] |= cover & with_more[pieces.count(piece)][piece]
         return {piece: self.queues.count(queues) for piece, queues in saved.items()}
 
 
@@ -97,8 +98,9 @@ def find_cover(drawings: Sequence[Drawing], pattern: str, rules: Rules, **given:
     """The queues that can build each drawing, in the order given."""
     patterns = parse_patterns(pattern)
     options = SolverOptions(**given)
-    for drawing in drawings:
-        check_drawable(drawing.stack, rules)
+    stacks = [drawing.stack for drawing in drawings]
+    for stack in stacks:
+        check_drawable(stack, rules)
     most = max(len(drawing.cuts[0]) for drawing in drawings)
     _check_pieces(most, patterns[0].length)
     may_hold = options.hold and rules.rule_set.has_hold
@@ -107,9 +109,8 @@ def find_cover(drawings: Sequence[Drawing], pattern: str, rules: Rules, **given:
         queues = Queues(patterns, most + may_hold, options.cancelled)
         _check_room(len(drawings), queues)
         starts = {cells: start_on(stack_of(cells), rules) for cells in {each.cells for each in drawings}}
-        area = reduce(or_, (each.stack for each in drawings))
         paths: list[Path] = []
-        with _covering(starts[drawings[0].cells], area, queues, options) as cover_of:
+        with _covering(starts[drawings[0].cells], reduce(or_, stacks), queues, options) as cover_of:
             for cells, cuts in drawings:
                 check_cancelled(options.cancelled)
                 by_cut = {cut: cover_of(starts[cells], cut) for cut in cuts}

@@ -33,15 +33,16 @@ def repeats(patterns: Sequence[Pattern], cancelled: Cancelled) -> Iterator[int]:
         made.add(queue)
 
 
-def _as_set(flags: Any) -> int:
-    return int.from_bytes(np.packbits(flags, bitorder="little").data, "little")
+def _as_sets(flags: Any) -> list[int]:
+    """Return a set for each row."""
+    return [int.from_bytes(row, "little") for row in np.packbits(flags, axis=1, bitorder="little")]
 
 
 @cache
-def _draws_item(size: int, count: int, first: int) -> Any:
-    """Return 1 at [item, ordering] if that ordering of `count` out of `size` has it among its `first`."""
-    orderings = np.array(list(permutations(range(size), count)))[:, :first]
-    return np.array([(orderings == item).any(axis=1) for item in range(size)], np.uint8)
+def _part_tally(pieces: tuple[Piece, ...], count: int, first: int) -> Any:
+    """Return 1 at [piece, ordering] if that ordering of `count` of the pieces has it among its `first`."""
+    orderings = np.array(list(permutations(pieces, count)))[:, :first]
+    return np.array([(orderings == piece).any(axis=1) for piece in range(len(Piece) + 1)], np.uint8)
 
 
 class Queues:
@@ -52,12 +53,13 @@ class Queues:
         self.heads = patterns if len(patterns) > 1 else [patterns[0].head(used)]
         self.bits = sum(head.size for head in self.heads)
         self._per_bit = patterns[0].size // self.heads[0].size
-        is_first = np.ones(self.bits, bool)
-        is_first[list(repeats(patterns, cancelled))] = False
-        self.all = _as_set(is_first)
+        self.all = (1 << self.bits) - 1
+        if repeated := list(repeats(patterns, cancelled)):
+            is_first = np.ones((1, self.bits), bool)
+            is_first[0, repeated] = False
+            (self.all,) = _as_sets(is_first)
         self.size = self.count(self.all)
-        self._tallies: dict[int, Any] = {}
-        self._with_more: dict[tuple[Piece, int, int], int] = {}
+        self._with_more: dict[int, list[list[int]]] = {}
 
     def count(self, queues: int) -> int:
         return queues.bit_count() * self._per_bit
@@ -98,14 +100,13 @@ class Queues:
         """Every piece, as often as it can be among the first so many of a queue."""
         return list(reduce(or_, (Counter(head.head(among).supply) for head in self.heads)).elements())
 
-    def with_more(self, piece: Piece, than: int, among: int) -> int:
-        """Return the set of the queues that have the piece more than so often, among their first so many."""
-        key = (piece, than, among)
-        if key not in self._with_more:
-            if among not in self._tallies:
-                self._tallies[among] = np.concatenate([_tally(head, among) for head in self.heads], axis=1)
-            self._with_more[key] = _as_set(self._tallies[among][piece] > than)
-        return self._with_more[key]
+    def with_more(self, among: int) -> list[list[int]]:
+        """Return at [n][piece] the set of the queues that have it over n times in their first so many."""
+        if among not in self._with_more:
+            tally = np.concatenate([_tally(head, among) for head in self.heads], axis=1)
+            sets = [_as_sets(tally > times) for times in range(tally.max())]
+            self._with_more[among] = sets + [[0] * len(tally)] * (among - len(sets))
+        return self._with_more[among]
 
     @cached_property
     def _texts(self) -> Any:
@@ -116,9 +117,7 @@ def _tally(pattern: Pattern, among: int) -> Any:
     """Return how often each piece is among the first so many of each queue, at [piece, queue]."""
     tally = np.zeros((len(Piece) + 1, 1), np.uint8)
     for pieces, count in pattern.parts:
-        drawn = _draws_item(len(pieces), count, min(max(0, among), count))
-        own = np.zeros((len(tally), drawn.shape[1]), np.uint8)
-        own[list(pieces)] = drawn
+        own = _part_tally(pieces, count, min(max(0, among), count))
         tally = (tally[:, :, None] + own[:, None, :]).reshape(len(tally), -1)
         among -= count
     return tally
