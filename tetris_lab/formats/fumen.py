@@ -32,6 +32,7 @@ _TO_VALUES = bytes(_VALUES).ljust(256)  # for bytes.translate
 _FROM_VALUES = bytes.maketrans(bytes(_VALUES), bytes(range(len(_VALUES))))
 _TO_FILLED = b"\0".ljust(256, b"\1")
 _FULL_ROW = b"\1" * STANDARD_WIDTH
+_EMPTY_ABOVE = EMPTY[HEIGHT * STANDARD_WIDTH :]
 _DIGIT_VALUES = bytes.maketrans(_DIGITS.encode(), bytes(range(len(_DIGITS))))
 _ROTATIONS = (2, 1, 0, 3)  # by fumen's number
 _RISE = 1
@@ -204,7 +205,7 @@ class _Reader:
             shift = change - _UNCHANGED
             if len(cells) <= run or (shift and not -min(cells) <= shift < len(_VALUES) - max(cells)):
                 raise InputError(tr("its board is damaged"))
-            new += bytes(cell + shift for cell in cells) if shift else cells
+            new += bytes([cell + shift for cell in cells]) if shift else cells
         return new, 0
 
     def action(self) -> tuple[Placement | None, int]:
@@ -268,10 +269,13 @@ def _pages(reader: _Reader, origin: str, most_pages: int) -> list[Page]:
             raise InputError(
                 tr("{origin} has more than the limit of {limit:,} pages", origin=origin, limit=most_pages)
             )
-        with at_page(origin, len(pages) + 1):
+        try:
             field, repeats = (field, repeats - 1) if repeats else reader.changed(field)
             at, flags = reader.action()
             comment = reader.comment() if flags & _COMMENT else comment
+        except InputError:
+            with at_page(origin, len(pages) + 1):  # only here, as it is slow to enter
+                raise
         cells = b"".join(reversed(_rows(field))).translate(_TO_VALUES)
         pages.append(Page(cells.ljust(len(EMPTY), b"\0"), at, comment, locks=not flags & _UNLOCKED))
         comment = pages[-1].next_comment
@@ -328,9 +332,7 @@ def encode_fumen(pages: Iterable[Page]) -> str:
             raise InputError(tr("a fumen can have at most {limit:,} pages", limit=MAX_PAGES))
         if len(page.cells) != len(EMPTY):
             require_standard_width(make_rules(width=width_of(page.cells)), tr("a fumen"))
-        if page.cells[HEIGHT * STANDARD_WIDTH :].strip(b"\0") or (
-            page.placement and page.placement.top > HEIGHT
-        ):
+        if not page.cells.endswith(_EMPTY_ABOVE) or (page.placement and page.placement.top > HEIGHT):
             raise InputError(
                 tr(
                     "page {number} reaches above the {height} rows that a fumen has",

@@ -121,7 +121,8 @@ def _runs(pages: Sequence[Page]) -> Iterator[tuple[int, list[Page]]]:
 
 def _follows(page: Page, after: Page) -> bool:
     left = grey(with_piece_locked(page))
-    return left == grey(after.cells) or without_full_rows(left) == without_full_rows(grey(after.cells))
+    then = grey(after.cells)
+    return left == then or (cleared := without_full_rows(left)) == then or cleared == without_full_rows(then)
 
 
 def _of_moves(pages: Sequence[Page]) -> Drawing:
