@@ -11,12 +11,14 @@ import pytest
 from helpers import PATIENCE_SECONDS
 from hypothesis import HealthCheck, settings
 
+from tetris_core.rules import make_rules
 from tetris_core.rules.randomizers import RANDOMIZERS
 from tetris_core.rules.rule_sets import RULE_SETS
 from tetris_core.strategy.own_features import loaded, run_file
 from tetris_core.strategy.user_code import run_source
 from tetris_core.translation import ENGLISH, use_language
 from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES, PLAYING_MODULES, compile_kernels
+from tetris_kernels.specialization import specialization_for
 from tetris_lab.cli import main
 
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("TETRIS_AI_TEST_DISPLAY", "offscreen")
@@ -61,6 +63,8 @@ def pytest_sessionstart(session):
     """Before parallel workers start, since each would compile the same kernels."""
     if session.config.getoption("numprocesses", None):
         compile_kernels(modules=(*PLAYING_MODULES, *PERFECT_CLEAR_MODULES, *LAB_KERNEL_MODULES))
+        for rules in ("tetrio", "nes"):
+            compile_kernels(specialization=specialization_for(make_rules(rules)))
 
 
 def pytest_collection_finish():
