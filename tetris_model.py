@@ -111,7 +111,7 @@ class BoardData:
     def reset(self) -> None:
         """Start again: with the same pieces if a seed was given, and with new ones if not."""
         seeds = prng.GYM_SEEDS if self.rules.randomizer.has_register else range(1 << 32)
-        seed = secrets.choice(seeds) if self._chosen_seed is None else self._chosen_seed
+        seed = seeds[secrets.randbelow(len(seeds))] if self._chosen_seed is None else self._chosen_seed
         self._load_state(GameState.new(self.rules, seed, Well(self._first_cells), self._first_queue))
         if self.rules.game_mode.refill:
             self.state.garbage_to_come = self.rules.cheese_rows

@@ -47,7 +47,7 @@ class ClearRun(DrillPage[ClearRunDrill]):
         self._client = JobClient(self, context.kernel_loader)
         self._asked: ClearRequest | None = None
         self._failed = False
-        self.next_seed = secrets.randbits(32)
+        self.next_seed = secrets.randbelow(1 << 32)
         names = {number: tr(name) for number, name in enumerate(_CLEAR_NAMES[:CYCLE], 1)}
         self.first = widgets.choice(tr("Start at"), names)
         self.task = widgets.label(style="lead", wrap=True)

@@ -59,7 +59,7 @@ class FinessePage(DrillPage[FinesseDrill]):
         self.start(targets=True)
 
     def start(self, targets: bool) -> None:
-        self.drill = FinesseDrill(targets, secrets.randbits(32), self.rules)
+        self.drill = FinesseDrill(targets, secrets.randbelow(1 << 32), self.rules)
         self.targets_button.setChecked(targets)
         self.free_button.setChecked(not targets)
         self.task.setText(tr(_TASKS[targets]))
