@@ -42,7 +42,7 @@ class Specialization(NamedTuple):
     perfect_clear_chains: bool = False
     has_lock_out: bool = True
     has_frames: bool = False
-    has_register: bool = False  # asking at each piece would slow the quickest games by a tenth
+    may_have_register: bool = False  # asking at each piece would slow the quickest games by a tenth
 
     def name_of(self, module: str) -> str:
         """The name of this specialisation's copy of a module; the module's own, if it needs no copy."""
@@ -64,7 +64,7 @@ def specialization_for(rules: Rules) -> Specialization:
         rule_set.spins if rule_set.has_spins else STANDARD.spins,  # a flag turns those off
         has_lock_out=rule_set.has_lock_out,
         has_frames=rule_set.frames is not None,
-        has_register=rules.randomizer.has_register,
+        may_have_register=rules.randomizer.has_register or rule_set.frames is not None,
     )
     if not attack:
         return chosen

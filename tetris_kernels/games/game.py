@@ -14,7 +14,7 @@ from tetris_kernels.evaluate.garbage import play_for_attack
 from tetris_kernels.jit.decorators import inline, kernel, routine
 from tetris_kernels.jit.simd import count_bits, lane_mask, load, lowest_bit, mix
 from tetris_kernels.jit.structs import Record, array, array_type
-from tetris_kernels.movegen.constants import HAS_FRAMES, HAS_REGISTER, WIDTH
+from tetris_kernels.movegen.constants import HAS_FRAMES, MAY_HAVE_REGISTER, WIDTH
 from tetris_kernels.movegen.encoding import HOLD_FLAG, QUEUE_BITS, piece_of, spin_of, y_of
 from tetris_kernels.movegen.moves import locks_out, spawn
 from tetris_kernels.movegen.position import (
@@ -56,6 +56,7 @@ class Game(Record):
     previews: int
     first_bag: int
     shuffles_bags: bool
+    has_register: bool
     bag_order: Any = array(np.int8, len(UNSHUFFLED_BAG))
     line_goal: int  # 0 if there is none
     garbage_to_dig: int
@@ -112,7 +113,7 @@ def _next_of_shuffled_bag(game: Game) -> int:
 @inline
 def seed_pieces(game: Game, seed: int) -> None:
     """Start the generator of pieces. The NES's starts as prng.register_state has it."""
-    if HAS_REGISTER:
+    if MAY_HAVE_REGISTER and game.has_register:
         if not 0 <= seed - _FIRST_GYM_SEED < _GYM_SEEDS:
             seed = _FIRST_GYM_SEED + random_below(next_state(seed), _GYM_SEEDS)
         seed |= (((seed >> 4) & 15 or 16) + 3) << 24
@@ -144,7 +145,7 @@ def _register_draw(game: Game) -> int:
 @inline
 def _draw_piece(search: Search, game: Game) -> int:
     randomizer = search.evaluator.randomizer
-    if HAS_REGISTER:
+    if MAY_HAVE_REGISTER and game.has_register:
         return _register_draw(game)
     if game.shuffles_bags:
         return _next_of_shuffled_bag(game)

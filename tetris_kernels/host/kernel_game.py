@@ -37,6 +37,7 @@ def set_rules(game: Game, rules: Rules, clocked: bool = False) -> None:
     game.previews = rules.previews
     game.first_bag = rules.randomizer.first_bag
     game.shuffles_bags = rules.shuffles_bags
+    game.has_register = rules.randomizer.has_register
     game.first_level = rules.first_level
     game.first_level_up = rules.first_level_up
     game.lines_per_level = lines = rules.rule_set.timing.lines_per_level

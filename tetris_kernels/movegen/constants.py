@@ -13,5 +13,5 @@ LONGEST_BACK_TO_BACK = CHOSEN.longest_back_to_back
 PERFECT_CLEAR_CHAINS = CHOSEN.perfect_clear_chains
 HAS_LOCK_OUT = CHOSEN.has_lock_out
 HAS_FRAMES = CHOSEN.has_frames  # without them, the routines for hands return at once
-HAS_REGISTER = CHOSEN.has_register
+MAY_HAVE_REGISTER = CHOSEN.may_have_register
 WITHOUT_NETWORKS = WIDTH != STANDARD_WIDTH  # their routines then return at once, and cost no compiling
