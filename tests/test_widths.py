@@ -19,7 +19,7 @@ from tetris_core.errors import InputError
 from tetris_core.rules import make_rules
 from tetris_model import BoardData
 
-COMPILED_WIDTHS = [int(width) for width in os.environ.get("TETRIS_AI_TEST_WIDTHS", "5").split()]
+COMPILED_WIDTHS = [int(width) for width in os.environ.get("TETRIS_AI_TEST_WIDTHS", "13").split()]
 
 
 @pytest.mark.parametrize("width", [3, 17])

@@ -63,7 +63,7 @@ def test_every_claim_is_true_of_the_boards_and_every_kind_occurs():
         ("digger", make_rules("modern", mode="cheese"), 150, 3),
         ("dt10", make_rules("research", width=6, height=10), 150, 2),
         ("dt10", make_rules("classic", previews=0), 100, 1),
-        ("stacker", make_rules("modern", width=12), 100, 2),
+        ("stacker", make_rules("modern", width=13), 100, 2),
         ("random", make_rules("modern", height=10), 100, 1),
     ]
     for strategy, rules, moves, depth in games:

@@ -28,7 +28,7 @@ PIECES = 30
 QUICK = ("--depth", 1, "--max-pieces", PIECES)
 # As wide as test_own_rule_set.py compiles it.
 ARCADE = ("--plugin", ROOT / "examples" / "my_rules.py", "--rules", "arcade", "--width", 16)
-widths = pytest.mark.parametrize("width", [6, 12])
+widths = pytest.mark.parametrize("width", [6, 13])
 
 
 def plain_game(rules, seed, strategy="dellacherie"):

@@ -161,7 +161,7 @@ def test_a_students_mistake_is_shown_with_its_type_file_and_line(edit, kind, tmp
 @pytest.mark.parametrize("compiled", [True, False])
 def test_one_agent_plays_ahead_under_the_rules_of_each_game(compiled):
     agent = SearchAgent(make_player("dt10", 1, compiled=compiled))
-    for width in (6, 10, 12):
+    for width in (6, 10, 13):
         model = BoardData("modern", seed=1, width=width)
         asked = model.copy()
         for _ in agent.play_on(model, 12):
