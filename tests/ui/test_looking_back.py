@@ -43,7 +43,7 @@ def test_a_click_shows_both_outcomes_and_the_button_returns_to_the_same_game(use
     assert window.game.session.running
 
 
-@pytest.mark.parametrize("width", [6, 12])
+@pytest.mark.parametrize("width", [6, 13])
 def test_a_finished_game_can_be_looked_back_on_and_a_moment_opened_in_search(user, width):
     window = user.open("classic", 1, width=width)
     play = window.play
