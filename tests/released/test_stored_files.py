@@ -85,3 +85,10 @@ def test_settings_scores_and_the_saved_game(qtbot, user_folder):
     assert holds(new, old)
     old, new = (json.loads((folder / "scores.json").read_text()) for folder in (FORMAT_1, user_folder))
     assert any(holds(score, old["scores"][0]) for score in new["scores"])
+
+
+def test_an_nes_replay():
+    replay = load_replay(SAMPLES / "format-3" / "nes.replay")
+    end = replay.game_at(len(replay.moves))
+    assert (end.rules.tap_hz, end.rules.reaction_frames) == (12, 21)
+    assert (end.pieces, end.lines, end.score) == (40, 12, 68_400)

@@ -1,8 +1,10 @@
 """What is drawn in Position is saved as an opener or a puzzle, and an opener is played on in Position."""
 
 import json
+import shutil
 
 import pytest
+from helpers import SAMPLES
 
 from tetris_core.game.well import Well, board_rows
 from tetris_core.rules import make_rules
@@ -10,6 +12,8 @@ from tetris_core.rules.pieces import Piece, parse_queue
 from tetris_drills.drill import Status
 from tetris_lab.formats.convert import BoardSetup
 from tetris_ui.app.views import POSITION, TRAIN
+from tetris_ui.profile.disk import Disk
+from tetris_ui.profile.drawn_puzzles import DrawnPuzzles
 
 
 def drawn(user, *rows, queue, hold=None, rules="modern"):
@@ -159,3 +163,11 @@ def test_only_the_first_outcome_of_a_drawn_puzzle_counts_and_it_is_charted(user)
     user.choose(page.subject, "drills")
     assert page.mode.currentText() == "My puzzles"
     assert page.summary.text().startswith("0 of 1 at the first try")
+
+
+def test_a_stored_puzzle_opens_with_its_solution(user_folder):
+    user_folder.mkdir(exist_ok=True)
+    shutil.copy(SAMPLES / "progress" / "drawn-puzzles.json", user_folder)
+    puzzle = DrawnPuzzles(Disk(pytest.fail)).named("两个方块")
+    assert (puzzle.goal, puzzle.pieces) == ("perfect-clear", 2)
+    assert [at.x for at in puzzle.solution] == [6, 8]
