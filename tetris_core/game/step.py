@@ -36,16 +36,10 @@ def lock_piece(
     """
     rules = game.rules
     rule_set = rules.rule_set
-    stack |= at.bits
-    if rule_set.frames:  # its well has no rows above the top
-        stack &= bitboard.rows_below(rules.height)
-    rows = bitboard.full_rows(stack, rules.width)
+    stack, rows = _lock_and_clear(stack, at, rules)
     if not rows:
         clear = Clear(0, at.spin, spun_piece=at.piece) if at.spin else NO_CLEAR
         return stack, rows, clear, 0, game.back_to_back, 0, 0
-    stack = bitboard.without_rows(stack, rows)
-    if loses_floor(rules, rows):
-        stack = bitboard.without_rows(stack, (0,))
     clear = Clear(len(rows), at.spin, spun_piece=at.piece) if at.spin else Clear(len(rows))
     dug = sum(y < game.garbage_rows for y in rows) if game.garbage_rows else 0
     combo = back_to_back = 0
@@ -55,9 +49,20 @@ def lock_piece(
     return stack, rows, clear, combo, back_to_back, clear.attack(rule_set.attack), dug
 
 
-def loses_floor(rules: Rules, cleared_rows: tuple[int, ...]) -> bool:
-    """Whether a clear discards the bottom row too. The NES does when it clears the top one."""
-    return rules.rule_set.frames is not None and rules.height - 1 in cleared_rows
+def _lock_and_clear(stack: int, at: Placement, rules: Rules) -> tuple[int, tuple[int, ...]]:
+    """The new stack, and the rows cleared.
+
+    The NES loses the cells above its well, and its bottom row too when it clears the top one.
+    """
+    stack |= at.bits
+    if rules.rule_set.frames:
+        stack &= bitboard.rows_below(rules.height)
+    rows = bitboard.full_rows(stack, rules.width)
+    if rows:
+        stack = bitboard.without_rows(stack, rows)
+        if rules.rule_set.frames and rules.height - 1 in rows:
+            stack = bitboard.without_rows(stack, (0,))
+    return stack, rows
 
 
 def with_bonuses(game: Counters, clear: Clear, perfect: bool, digs: bool) -> tuple[Clear, int]:
@@ -82,12 +87,7 @@ def with_bonuses(game: Counters, clear: Clear, perfect: bool, digs: bool) -> tup
 
 def stack_after(stack: int, at: Placement, rules: Rules) -> int:
     """The cells alone, after a piece has locked and the full rows have cleared."""
-    stack |= at.bits
-    if rules.rule_set.frames:
-        stack &= bitboard.rows_below(rules.height)
-    rows = bitboard.full_rows(stack, rules.width)
-    stack = bitboard.without_rows(stack, rows)
-    return bitboard.without_rows(stack, (0,)) if loses_floor(rules, rows) else stack
+    return _lock_and_clear(stack, at, rules)[0]
 
 
 def swap_hold(queue: tuple[Piece, ...], hold: Piece | None) -> tuple[tuple[Piece, ...], Piece | None]:

@@ -160,9 +160,8 @@ def play(before: Position, move: int, after: Position) -> int:
         columns = where(lane_numbers() < WIDTH, without_lowest_row(columns, words(rows)), columns)
         rows = clear_lowest(rows) >> 1
     if HAS_FRAMES:
-        columns = where(
-            lane_numbers() < WIDTH, columns >> (cleared >> (NES_HEIGHT - 1)), columns
-        )  # see loses_floor
+        # A clear of the top row discards the bottom one too.
+        columns = where(lane_numbers() < WIDTH, columns >> (cleared >> (NES_HEIGHT - 1)), columns)
         after.lines = before.lines + count_bits(cleared)
         after.frame = after.reaction = 0
     store(after.columns, 0, columns)
