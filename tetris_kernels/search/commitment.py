@@ -37,13 +37,14 @@ def _rate_by_weights(search: Search, lines: int, hole_streak: int) -> None:
         choose_move(search, lines, hole_streak)
         for lock in range(search.root.count):
             store(choices.worths, lock, reals(search.root.plan_scores[lock]))
-    for nth in range(0 if depth == 1 else randomizer.piece_counts[bag]):
-        guess = randomizer.pieces[bag, nth]
-        position.queue = piece | (guess << QUEUE_BITS)
-        position.bag = randomizer.next_bags[bag, guess]
-        choose_move(search, lines, hole_streak)
-        for lock in range(search.root.count):
-            choices.worths[lock, guess - 1] = search.root.plan_scores[lock]
+    else:
+        for nth in range(randomizer.piece_counts[bag]):
+            guess = randomizer.pieces[bag, nth]
+            position.queue = piece | (guess << QUEUE_BITS)
+            position.bag = randomizer.next_bags[bag, guess]
+            choose_move(search, lines, hole_streak)
+            for lock in range(search.root.count):
+                choices.worths[lock, guess - 1] = search.root.plan_scores[lock]
     position.queue, position.bag = piece, bag
     search.depth, search.root.explaining = depth, explaining
 
@@ -90,9 +91,8 @@ def commit(search: Search, lines: int, hole_streak: int) -> int:
     trace_options(choices, taps, pace, position, ply.legal, (1 << taps.options.count) - 1)
     if search.forecasts.in_use and search.depth > 1:
         deepen_node(search, pace, 0, COMMITMENT_DEPTH)
-        trace_move(
-            taps, pace, position, start, position.frame, position.reaction
-        )  # it listed others' options
+        # That search listed the options of later pieces over the root's.
+        trace_move(taps, pace, position, start, position.frame, position.reaction)
     choose_option(choices, ply.legal)
     if choices.option == BLIND:
         return 0
