@@ -9,7 +9,6 @@ import sys
 from pathlib import Path
 
 import pytest
-import typer
 from helpers import ROOT
 
 from tetris_core.strategy.features import FEATURES
@@ -42,7 +41,7 @@ def test_the_examples_of_a_page(page, lab, tmp_path, monkeypatch):
             printed = lab.text(*arguments)
             assert "lee-buried" not in line or "lee-buried is better than lee" in printed
         elif program == "tetris-lab":
-            typer.main.get_command(make_app(arguments)).commands[arguments[0]].make_context("", arguments[1:])
+            make_app(arguments).commands[arguments[0]].make_context("", arguments[1:])
     for link in re.findall(r"\]\((?!https?:)([^)#]+)", re.sub("`.*?`", "", page.read_text(encoding="utf-8"))):
         assert (page.parent / link).exists(), link
 

@@ -4,17 +4,17 @@ import atexit
 import gc
 import os
 import sys
-from collections.abc import Container
+from collections.abc import Sequence
 from importlib import import_module
 
-import typer
+import click
 
 from tetris_core.errors import PluginHangError, TetrisError, warnings_to
 from tetris_core.system.decoding import print_in_utf8
 from tetris_core.translation import tr
+from tetris_lab.cli.parser import INTERRUPTED, make_command
 from tetris_lab.cli.stdout import checked_stdout
 
-INTERRUPTED = 130  # the exit status after Ctrl-C
 COMMANDS = {  # the module that has each one's function, and its line in --help
     "analyze": ("positions", "Rank every placement in a position, and explain the best."),
     "pc": ("perfect", "Find the perfect clears of a queue or a pattern, or a pattern's covers and setups."),
@@ -32,19 +32,21 @@ COMMANDS = {  # the module that has each one's function, and its line in --help
 }
 
 
-def make_app(arguments: Container[str]) -> typer.Typer:
-    """Import only the commands that the arguments name, so that each starts quickly, and so does --help."""
-    app = typer.Typer(
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)  # Click would sort them
+
+
+def make_app(arguments: Sequence[str]) -> click.Group:
+    """Import only the command that the arguments name, so that each starts quickly, and so does --help."""
+    app = _Commands(
         help="Benchmark, tune and study Tetris players, without a window.",
-        no_args_is_help=True,
-        add_completion=False,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
+    asked = next((word for word in arguments if word in COMMANDS), None)
     for name, (module, summary) in COMMANDS.items():
-        command = getattr(import_module(f"{__name__}.{module}"), name) if name in arguments else lambda: None
-        app.command(name, help=summary)(command)
+        function = getattr(import_module(f"{__name__}.{module}"), name) if name == asked else lambda: None
+        app.add_command(make_command(name, summary, function))
     return app
 
 
@@ -59,7 +61,7 @@ def main(arguments: list[str] | None = None) -> None:
     print_in_utf8()
     try:
         with checked_stdout(), warnings_to(_print_warning):
-            # On Windows, Typer would take a pattern of pieces such as *p4 for a pattern of file names.
+            # On Windows, Click would take a pattern of pieces such as *p4 for a pattern of file names.
             make_app(arguments or sys.argv[1:])(arguments, prog_name="tetris-lab", windows_expand_args=False)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)

@@ -5,8 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 from tetris_core.errors import InputError, whole_number
 from tetris_core.rules import OPTIONS, Rules, make_rules
 from tetris_core.system.decoding import parse_whole
@@ -17,6 +15,7 @@ from tetris_lab.arena.tournament import DEFAULT_CAP, Tournament
 from tetris_lab.cli import output, progress
 from tetris_lab.cli.measuring import end_if_cut_short
 from tetris_lab.cli.options import RULES, SEARCH, Flags, takes
+from tetris_lab.cli.parser import Argument, Option
 from tetris_lab.cli.saving import check_outputs, output_folder
 from tetris_lab.cli.settings import named_apart, player_from, rules_from, seed_from, split_depth
 from tetris_play.agents.config import MAX_BUDGET_MS
@@ -33,24 +32,24 @@ def arena(
     flags: Flags,
     players: Annotated[
         list[str],
-        typer.Argument(help="Two or more of: a strategy, NAME@DEPTH, FILE.py, random, level:N, bot:COMMAND."),
+        Argument(help="Two or more of: a strategy, NAME@DEPTH, FILE.py, random, level:N, bot:COMMAND."),
     ],
-    games: Annotated[int, typer.Option(help="Games for each pair.")] = 100,
+    games: Annotated[int, Option(help="Games for each pair.")] = 100,
     think_ms: Annotated[
         str | None,
-        typer.Option(
+        Option(
             metavar="MS[,MS...]",
             help="CPU time for a move: one for all, or one for each player. [default: 100 for bots alone]",
         ),
     ] = None,
     max_pieces: Annotated[
         int | None,
-        typer.Option(
+        Option(
             help=f"A game this long is a draw; 0 for no cap. [default: {DEFAULT_CAP}; none under a line cap]"
         ),
     ] = None,
-    ladder: Annotated[bool, typer.Option("--ladder", help="Each meets only its neighbours.")] = False,
-    replays: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Write every game here.")] = None,
+    ladder: Annotated[bool, Option("--ladder", help="Each meets only its neighbours.")] = False,
+    replays: Annotated[Path | None, Option(metavar="FOLDER", help="Write every game here.")] = None,
 ) -> None:
     times = _thinking_times(think_ms, len(players))
     rules = rules_from(flags, VERSUS_RULES.name)

@@ -8,16 +8,15 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
-from typer import Argument, Exit, Option
-
 from tetris_core.errors import InputError, unknown, warn, whole_number
 from tetris_core.game.well import board_rows
 from tetris_core.rules import make_rules
 from tetris_core.system.processes import reserve_stdout
 from tetris_core.translation import tr, translatable
 from tetris_kernels.availability import require_kernels
-from tetris_lab.cli import INTERRUPTED, output, progress
+from tetris_lab.cli import output, progress
 from tetris_lab.cli.options import GAME, SEARCH, STRATEGY_OPTIONS, WELL, Flags, takes
+from tetris_lab.cli.parser import INTERRUPTED, Argument, Option
 from tetris_lab.cli.saving import STDOUT, check_outputs, refuse_stdout, save
 from tetris_lab.cli.settings import player_from, spec_from, usual_strategy
 from tetris_lab.cli.stdout import StdoutError
@@ -127,7 +126,7 @@ def play(
         elif saved:
             print(tr("{totals}. Saved as {out}.", totals=output.totals_text(totals), out=totals["out"]))
     if interrupted:
-        raise Exit(INTERRUPTED)
+        sys.exit(INTERRUPTED)
 
 
 class _GifOptions(NamedTuple):

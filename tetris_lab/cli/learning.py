@@ -7,15 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Exit, Option
-
 from tetris_core.errors import InputError
 from tetris_core.rules import make_rules, require_standard_width
 from tetris_core.strategy.network import load_network
 from tetris_core.strategy.value import Strategy, network_path
 from tetris_core.translation import tr
-from tetris_lab.cli import INTERRUPTED, output, progress, reports
+from tetris_lab.cli import output, progress, reports
 from tetris_lab.cli.options import GAME, RUN, SEARCH, STRATEGY_OPTIONS, Flags, takes
+from tetris_lab.cli.parser import INTERRUPTED, Option
 from tetris_lab.cli.saving import check_outputs, refuse_stdout, save_strategy
 from tetris_lab.cli.settings import objective_from, require_weights, spec_from
 from tetris_lab.learn.training_config import (
@@ -56,7 +55,7 @@ def _resumable(checkpoint: Path) -> Iterator[None]:
         print(resumable if checkpoint.exists() else tr("Stopped."), file=sys.stderr)
         if isinstance(cause, ClusterLostError):
             raise
-        raise Exit(INTERRUPTED) from None
+        sys.exit(INTERRUPTED)
 
 
 def _save(flags: Flags, strategy: Strategy, out: Path, checkpoint: Path | None, keep_earlier: bool) -> Path:
@@ -76,7 +75,7 @@ def tune(
     out: Annotated[Path | None, _out_option(_TUNED)] = None,
     method: Annotated[str, Option(help="cmaes, cem (noisy cross-entropy) or ga (genetic).")] = "cmaes",
     strategy: Annotated[
-        str | None, Option("--strategy", "--start", help="The starting point. [default: zeros]")
+        str | None, Option("--strategy --start", help="The starting point. [default: zeros]")
     ] = None,
     features: Annotated[
         str | None, Option(help="Those to tune, such as holes,wells. [default: the start's, or dt10's]")

@@ -1,14 +1,14 @@
 """bench, compare and sweep."""
 
+import sys
 from typing import Annotated
-
-from typer import Argument, Exit, Option
 
 from tetris_core.errors import InputError
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.translation import tr
-from tetris_lab.cli import INTERRUPTED, output, progress, reports
+from tetris_lab.cli import output, progress, reports
 from tetris_lab.cli.options import GAME, RUN, SEARCH, STRATEGY_OPTIONS, Flags, takes
+from tetris_lab.cli.parser import INTERRUPTED, Argument, Option
 from tetris_lab.cli.saving import check_outputs
 from tetris_lab.cli.settings import (
     objective_from,
@@ -35,7 +35,7 @@ def end_if_cut_short(workers: Workers) -> None:
             )
         )
     if workers.interrupted:
-        raise Exit(INTERRUPTED)
+        sys.exit(INTERRUPTED)
 
 
 @takes("strategy", *SEARCH, *STRATEGY_OPTIONS, "node_budget", "bot", "think_ms", *GAME, "games", *RUN)

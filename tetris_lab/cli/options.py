@@ -2,6 +2,7 @@
 
 import functools
 import re
+import sys
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import BadParameter, Exit, Option
+from click import BadParameter
 
 from tetris_core.plugins import load_plugin
 from tetris_core.rules import OPTIONS, make_rules
@@ -17,6 +18,7 @@ from tetris_core.rules.modes import MODES
 from tetris_core.rules.rule_sets import RULE_SETS
 from tetris_core.system.files import noting_reads
 from tetris_core.translation import in_english, tr
+from tetris_lab.cli.parser import Option
 
 
 def _seed(text: str | int) -> int:
@@ -115,7 +117,7 @@ class Flags:
 
 
 def _rule_flag(name: str) -> Any:
-    """Return the annotation that declares an option of the rules to Typer."""
+    """Return the annotation that declares an option of the rules as a flag."""
     option = OPTIONS[name]
     owners = [rules for rules, rule_set in RULE_SETS.items() if option.belongs_to(rule_set)]
     is_common = len(owners) == len(RULE_SETS)
@@ -124,14 +126,13 @@ def _rule_flag(name: str) -> Any:
         text += f", {option.values[0]} to {option.values[-1]}"
     elif not isinstance(option.default, bool):
         text += f": {', '.join(map(str, option.values))}"
-    defaults = {getattr(make_rules(rules), name) for rules in RULE_SETS}
+    defaults = {getattr(rules, name) for rules in _USUAL_RULES}
     default = defaults.pop() if len(defaults) == 1 else "that of the rules"
     text += "." if default is False else f". [default: {default}]"
-    flag = name.replace("_", "-")
-    flags = f"--{flag}/--no-{flag}" if isinstance(option.default, bool) else f"--{flag}"
-    return Annotated[type(option.default) | None, Option(flags, help=text)]
+    return Annotated[type(option.default) | None, Option(help=text)]
 
 
+_USUAL_RULES = [make_rules(name) for name in RULE_SETS]
 _RULE_FLAGS = {
     "rules": Annotated[
         str | None,
@@ -175,9 +176,9 @@ def takes(*shared: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
                         load_plugin(path)
                     command(flags, **values)
             if flags.files.misplaced:  # so that no script takes an older file for this run's
-                raise Exit(2)
+                sys.exit(2)
 
-        # Typer finds a command's flags in its signature, and has no other way to share them.
+        # `make_command` finds a command's flags in its signature.
         _, *own = signature(command).parameters.values()
         parameters = [*own, *(_SHARED[name].replace(kind=Parameter.KEYWORD_ONLY) for name in shared)]
         vars(run)["__signature__"] = Signature(parameters)

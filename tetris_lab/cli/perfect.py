@@ -5,8 +5,6 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Annotated, NamedTuple
 
-from typer import Argument, Option
-
 from tetris_core.errors import InputError, warn, whole_number
 from tetris_core.game.patterns import parse_patterns
 from tetris_core.game.snapshot import Snapshot
@@ -20,6 +18,7 @@ from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES
 from tetris_lab.cli import output, progress
 from tetris_lab.cli.games import page_index, read_content
 from tetris_lab.cli.options import Flags, takes
+from tetris_lab.cli.parser import Argument, Option
 from tetris_lab.cli.settings import rules_from
 from tetris_lab.formats import convert, detect
 from tetris_lab.formats.convert import BoardSetup

@@ -7,8 +7,6 @@ from contextlib import closing, redirect_stdout
 from dataclasses import replace
 from typing import Annotated, Any
 
-from typer import Argument, Option
-
 from tetris_core.errors import InputError, warn
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.game.well import board_rows, width_of
@@ -24,6 +22,7 @@ from tetris_kernels.specialization import specialization_for
 from tetris_lab.cli import analysis, output, progress
 from tetris_lab.cli.games import Input, page_index, read_content
 from tetris_lab.cli.options import SEARCH, WELL, Flags, takes
+from tetris_lab.cli.parser import Argument, Option
 from tetris_lab.cli.settings import player_from, rules_from
 from tetris_lab.formats import convert
 from tetris_lab.formats.nes_position import NES_RULES, in_mid_game, set_up

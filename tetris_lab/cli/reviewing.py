@@ -7,8 +7,6 @@ from itertools import starmap
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
-
 from tetris_core.errors import InputError
 from tetris_core.explain.names import move_in_brief, step_in_brief
 from tetris_core.rules import make_rules
@@ -20,6 +18,7 @@ from tetris_lab.cli.analysis import line_in_words
 from tetris_lab.cli.games import Input, RoundNumber, Seat, read_content
 from tetris_lab.cli.options import SEARCH, WELL, Flags, takes
 from tetris_lab.cli.output import print_table
+from tetris_lab.cli.parser import Option
 from tetris_lab.cli.saving import check_outputs, output_folder, save_somewhere
 from tetris_lab.cli.settings import player_from
 from tetris_lab.coach.cost import Cost
