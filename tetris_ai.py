@@ -111,7 +111,7 @@ class TetrisAI:
         return (step.placement.rotation, step.placement.x) if step else None
 
     def decide(self, snapshot: Snapshot | None = None) -> Decision:
-        """Rank and explain every legal placement, in the model's position or in a snapshot."""
+        """Rank every legal placement, in the model's position or a snapshot. They are explained when read."""
         settings = self._settings(self.straight_only)
         seen, first_plan = self._commit(snapshot or self.model.snapshot(), settings)
         return self._handed_over(self._backend.decide(seen, settings), first_plan)
@@ -165,8 +165,8 @@ class TetrisAI:
 
     def greedy_search(self) -> RankMoves:
         """A function that ranks a snapshot's moves by today's strategy, without looking ahead."""
-        settings = self._settings(self.straight_only)._replace(depth=1)
-        return lambda seen: self._backend.decide(seen, settings).candidates
+        settings = self._settings(self.straight_only)
+        return lambda seen: self._backend.decide(seen, settings._replace(depth=1)).candidates
 
     def _commit(self, seen: Snapshot, settings: SearchSettings) -> tuple[Snapshot, Step | None]:
         """Let NES hands start without the next piece. Return what is left to choose, and their plan."""

@@ -85,19 +85,37 @@ def boards():
 
 
 def decisions():
-    for rules, method in (("research", "next_move"), ("research", "decide"), ("modern", "decide")):
+    """Target: decide() under 1.5 times choose()."""
+    questions = {
+        "next_move": TetrisAI.next_move,
+        "choose": TetrisAI.choose,
+        "decide": TetrisAI.decide,
+        "explained": lambda ai: ai.decide().candidates,
+    }
+    report("µs for one move", "".join(f"{name:>11}" for name in questions))
+    for rules, strategy, depth, count in (
+        ("research", "dt20", 1, 1000),
+        ("research", "dt20", 2, 1000),
+        ("modern", "dt20", 2, 500),
+        ("research", "neural", 1, 500),
+        ("modern", "attacker", 6, 20),
+        ("nes", "nes", 3, 50),
+    ):
         model = BoardData(rules, seed=1)
         games = []
-        ai = TetrisAI(model, "dt20")
-        for _ in range(1000):
+        ai = TetrisAI(model, strategy, depth)
+        for _ in range(count):
             games.append(model.copy())
             model.place(ai.decide().best)
 
-        def choose_in_each(ai=ai, games=games, method=method):
+        def ask_in_each(ask, ai=ai, games=games):
             for ai.model in games:
-                getattr(ai, method)()
+                ask(ai)
 
-        report(f"{method}(), two pieces, {rules}", f"{1000 * seconds(choose_in_each):.1f} µs")
+        times = [cpu_seconds(ask_in_each, lambda ask=ask: ask) for ask in questions.values()]
+        report(
+            f"{strategy}, depth {depth}, {rules}", "".join(f"{1e6 * took / count:11.1f}" for took in times)
+        )
 
 
 def positions(rules, count):

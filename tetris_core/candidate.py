@@ -1,9 +1,11 @@
 """One move that the AI weighed: its plan, its terms and its keys. Plain values, free of numba."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+from tetris_core.deferred import Deferrable, deferred_fields
 from tetris_core.errors import InputError
 from tetris_core.game.finesse import fewest_presses
 from tetris_core.game.movement import Key, Placement, Presses, Step
@@ -57,8 +59,9 @@ class Navigator:
         return self._searches[step.hold]
 
 
+@deferred_fields("lines", "score", "features", "terms", "follow_up", "_navigator", "pruned", "depth")
 @dataclass
-class Candidate:
+class Candidate(Deferrable):
     placement: Placement
     hold: bool
     lines: int
@@ -72,6 +75,14 @@ class Candidate:
     earlier: tuple["Candidate", ...] = field(
         default=(), repr=False
     )  # for a reply: its plan's moves before it
+
+    @classmethod
+    def unexplained(cls, step: Step, explain: Callable[[], "Candidate"]) -> Self:
+        """A candidate that knows its move, and calls `explain` if it is asked for more."""
+        candidate = cls.__new__(cls)
+        candidate.placement, candidate.hold = step
+        candidate.defer(lambda: vars(explain()))
+        return candidate
 
     @property
     def contributions(self) -> dict[str, float]:

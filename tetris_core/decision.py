@@ -1,9 +1,11 @@
 """What the AI answers: every candidate, ranked and explained. Plain values, free of numba."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 from tetris_core.candidate import Candidate
+from tetris_core.deferred import Deferrable, deferred_fields
 from tetris_core.errors import InputError
 from tetris_core.explain.hands import adjustment_text
 from tetris_core.explain.look_ahead import Interest, LookAhead, first_rival, interest_of
@@ -16,8 +18,9 @@ from tetris_core.translation import tr
 from tetris_core.walk import Walk
 
 
+@deferred_fields("candidates")
 @dataclass
-class Decision:
+class Decision(Deferrable):
     snapshot: Snapshot
     candidates: list[Candidate]  # best first
     depth: int
@@ -34,12 +37,26 @@ class Decision:
     rank_moves: RankMoves | None = field(default=None, kw_only=True, repr=False, compare=False)
     _greedy: Step | None = field(default=None, kw_only=True, repr=False, compare=False)
     _outlooks: dict[Snapshot, Outlook] = field(default_factory=dict, kw_only=True, repr=False, compare=False)
+    _best: Candidate | None = field(default=None, kw_only=True, repr=False, compare=False)  # while deferred
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"rank_moves": None}  # a search stays in its process
+        return super().__getstate__() | {"rank_moves": None}  # a search stays in its process
+
+    def defer_candidates(self, best_step: Step, explain: Callable[[], list[Candidate]]) -> None:
+        """Put off `explain`, which gives the candidates, until more than the best move is asked for."""
+        best = self._best = Candidate.unexplained(best_step, lambda: explain()[0])
+
+        def find_rest() -> dict[str, Any]:
+            best.complete()
+            return {"candidates": [best, *explain()[1:]]}
+
+        del self.candidates
+        self.defer(find_rest)
 
     @property
     def best(self) -> Candidate | None:
+        if "candidates" not in vars(self):
+            return self._best
         return self.candidates[0] if self.candidates else None
 
     @property
@@ -79,7 +96,7 @@ class Decision:
         return interest_of(self.candidates, self.look_ahead) if self.candidates else None
 
     def detached(self) -> Self:
-        """A copy that never searches, for another thread. If it is final, it has what is shown first."""
+        """A complete copy that never searches, for another thread. A final one has what is shown first."""
         if self.final and self.rank_moves and self.candidates[1:]:
             self.reason(self.candidates[first_rival(self.candidates, self.escaping)])
             _ = self.look_ahead

@@ -52,9 +52,10 @@ def read_candidates(workspace: Workspace, seen: Snapshot, count: int) -> list[Ca
 
     may_finish = workspace.search.evaluator.digs and seen.rules.garbage_goal and not seen.garbage_to_come
     navigator = Navigator(seen)
+    depth = workspace.search.depth
     candidates: list[Candidate] = []
     for plan, lines, scaled_score, first_values, terms, explained, lost, pruned in zip(
-        root.plan_moves[:count, : workspace.search.depth].tolist(),
+        root.plan_moves[:count, :depth].tolist(),
         found.lines[:count].tolist(),
         root.plan_scores[:count].tolist(),
         found.first_values[:count].take(workspace.columns, axis=1).tolist(),
@@ -79,7 +80,9 @@ def read_candidates(workspace: Workspace, seen: Snapshot, count: int) -> list[Ca
         placement, hold = steps[0]
         features = dict(zip(names, first_values))  # noqa: B905 (the keyword is slow)
         candidates.append(
-            Candidate(placement, hold, lines, score, features, terms, steps[1:], navigator, pruned != 0)
+            Candidate(
+                placement, hold, lines, score, features, terms, steps[1:], navigator, pruned != 0, depth
+            )
         )
     return [candidates[index] for index in found.ranking[:count].tolist()]
 

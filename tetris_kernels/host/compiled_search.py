@@ -1,9 +1,13 @@
 """The kernels behind the interface of a search."""
 
 import math
+import threading
 import time
+import weakref
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -31,6 +35,7 @@ Answer = TypeVar("Answer", Choice, Decision)
 _QUICK_DEPTH = 2  # a search this deep needs neither a budget nor threads
 _SMALL_SHARE = 0.1  # of a budget: what an answer on the way may cost
 _LONGEST_EXPLAINING = 0.02  # seconds; the first decision of all also loads the kernels
+_CHEAP_NODES = 200_000  # a search this small can be run again, without a way to cancel it
 
 
 def _depths(seen: Snapshot, settings: SearchSettings) -> list[int]:
@@ -45,8 +50,11 @@ class CompiledSearch:
         self._parallel = ParallelSearch(self._workspaces) if threads > 1 else None
         self._alone = ParallelSearch(self._workspaces[:1])
         self._budgets = Budgets(self._workspaces)
+        self._unexplained: _LateExplanation | None = None  # of the search that the workspaces still hold
+        self._explaining = threading.Lock()
 
     def commit(self, blind: Snapshot, settings: SearchSettings) -> Commitment | None:
+        self._take_workspaces()
         main = self._workspaces[0]
         strategy, depth, straight, beam, cache = settings
         main.configure(SearchSetup(blind.rules, strategy, depth, straight, beam, False, cache))
@@ -71,7 +79,18 @@ class CompiledSearch:
         return self._run(self._choose_within, seen, settings, budget=TimeManager(seconds, nodes))
 
     def decide(self, seen: Snapshot, settings: SearchSettings, only: Step | None = None) -> Decision:
-        return self._run(self._decide, seen, settings, only=encode(*only) if only else 0)
+        if only:
+            return self._run(self._decide, seen, settings, only=encode(*only))
+        # A user's feature may fail or hang, which must not surprise one who only reads the answer.
+        return self._run(self._decide, seen, settings, may_defer=not settings.strategy.own_features)
+
+    def explain_if_held(self, late: "_LateExplanation") -> list[Candidate] | None:
+        """From any thread: the candidates of that search; None if another has begun, or it is cancelled."""
+        with self._explaining, suppress(SearchCancelledError):
+            if self._unexplained is late:
+                self._unexplained = None
+                return self._explain(late.seen, late.settings)
+        return None
 
     def replies(self, candidate: Candidate, seen: Snapshot, settings: SearchSettings) -> list[Candidate]:
         earlier = (*candidate.earlier, candidate)
@@ -84,7 +103,7 @@ class CompiledSearch:
         self, seen: Snapshot, settings: SearchSettings, seconds: float | None, nodes: int | None
     ) -> Iterator[Decision]:
         budget = TimeManager(seconds, nodes)
-        decision = self.decide(seen, settings._replace(depth=min(settings.depth, _QUICK_DEPTH)))
+        decision = self._decide(seen, settings._replace(depth=min(settings.depth, _QUICK_DEPTH)))
         budget.nodes_spent = decision.nodes
         branches = len(decision.candidates)
         depths = _depths(seen, settings)
@@ -109,6 +128,11 @@ class CompiledSearch:
 
     def resume(self) -> None:
         self._budgets.set_cancelled(False)
+
+    def _take_workspaces(self) -> None:
+        """Wait for any thread that is explaining the last search, and let no other begin to."""
+        with self._explaining:
+            self._unexplained = None
 
     def _threads_for(self, settings: SearchSettings) -> ParallelSearch | None:
         strategy = settings.strategy
@@ -172,6 +196,7 @@ class CompiledSearch:
         explaining: bool = False,
         fit: BeamFit | None = None,
     ) -> int:
+        self._take_workspaces()
         strategy, depth, straight, beam, cache = settings
         parallel = self._threads_for(settings)
         setup = SearchSetup(seen.rules, strategy, depth, straight, beam, seen.instant_gravity, cache)
@@ -195,26 +220,57 @@ class CompiledSearch:
         limit: int = NO_LIMIT,
         only: int = 0,
         fit: BeamFit | None = None,
+        may_defer: bool = False,
     ) -> Decision:
         started = time.perf_counter()
         main = self._workspaces[0]
         move = self._search(seen, settings, limit, only, explaining=True, fit=fit)
-        count = main.search.root.count if move else 0
         nodes = main.budget.nodes
         beam = settings.beam if settings.depth > EXHAUSTIVE_DEPTH else 0
         if fit and fit.narrowed:
             beam = fit.widest
         if limit != NO_LIMIT:
             self._budgets.allow(NO_LIMIT)
-        if settings.strategy.forecasts:
-            candidates = read_forecasts(main.search, seen, count)
-        else:
-            if count:
-                (self._threads_for(settings) or self._alone).explain()
-            self._budgets.check()
-            candidates = read_candidates(main, seen, count)
-            for candidate in candidates:
-                candidate.depth = settings.depth
-        escaping = bool(count and main.search.root.escaping)
+        defers = move and may_defer and nodes <= _CHEAP_NODES
+        candidates = self._explain(seen, settings) if move and not defers else []
+        escaping = bool(move and main.search.root.escaping)
         seconds = time.perf_counter() - started
-        return Decision(seen, candidates, settings.depth, nodes, seconds, escaping, beam)
+        decision = Decision(seen, candidates, settings.depth, nodes, seconds, escaping, beam)
+        if defers:
+            self._unexplained = _LateExplanation(self, seen, settings)
+            decision.defer_candidates(decode(move), self._unexplained.candidates)
+        return decision
+
+    def _explain(self, seen: Snapshot, settings: SearchSettings) -> list[Candidate]:
+        """Return the candidates of the search that the workspaces hold, which found a move."""
+        main = self._workspaces[0]
+        count = main.search.root.count
+        if settings.strategy.forecasts:
+            return read_forecasts(main.search, seen, count)
+        (self._threads_for(settings) or self._alone).explain()
+        self._budgets.check()
+        return read_candidates(main, seen, count)
+
+
+_spare_search = cache(CompiledSearch)  # nobody can cancel it
+_spare_in_use = threading.Lock()
+
+
+class _LateExplanation:
+    """Explains a search when it is first asked to. If that is no longer held, a spare one repeats it."""
+
+    def __init__(self, search: CompiledSearch, seen: Snapshot, settings: SearchSettings) -> None:
+        self.seen = seen
+        self.settings = settings
+        self._search = weakref.ref(search)  # a move that is kept must not keep megabytes of buffers
+        self._candidates: list[Candidate] | None = None
+
+    def candidates(self) -> list[Candidate]:
+        if not self._candidates:
+            search = self._search()
+            self._candidates = (search and search.explain_if_held(self)) or self._repeat()
+        return self._candidates
+
+    def _repeat(self) -> list[Candidate]:
+        with _spare_in_use:
+            return _spare_search()._decide(self.seen, self.settings).candidates

@@ -14,8 +14,6 @@ from tetris_kernels.search.buffers import Search
 
 def read_forecasts(search: Search, seen: Snapshot, count: int) -> list[Candidate]:
     """Return the root's `count` locks, best first. The weight of a top-out is all the score still to come."""
-    if not count:
-        return []
     forecasts = search.forecasts
     node = forecasts.nodes[0]
     shares = node["choices"]["weights"] / node["choices"]["weights"].sum()

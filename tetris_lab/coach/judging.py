@@ -39,6 +39,7 @@ from tetris_model import BoardData
 from tetris_play.agents.agent import Answer, Request
 from tetris_play.agents.config import make_player, uses_kernels
 from tetris_play.agents.factory import make_local_agent
+from tetris_play.agents.requests import MoveRequest
 from tetris_play.agents.search import SearchAgent
 
 _MOVES_BETWEEN_REPORTS = 8
@@ -246,7 +247,7 @@ class DecisionRequest(Request[Decision]):
 
     def answer(self, searcher: SearchAgent) -> Iterator[Decision]:
         if self.verdict.opinion:
-            yield from searcher.decisions(self.verdict.played.position, timed=False)
+            yield from MoveRequest(self.verdict.played.position, timed=False).answer(searcher)
             return
         decision = searcher.ai.decide(self.verdict.played.position)
         own = {each.step: each for each in (self.verdict.best, self.verdict.played)}
