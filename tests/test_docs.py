@@ -18,6 +18,7 @@ from tetris_lab.replay import parse_replay
 from tetris_ui.app.flags import read_flags
 
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
+MOST_WORDS = 22_000  # of all the pages, as `wc -w` counts them
 # The other pages' commands are long measurements.
 RUN_IN_FULL = ("lab", "coach", "extending", "perfect-clears", "positions", "your-own-player")
 
@@ -42,8 +43,27 @@ def test_the_examples_of_a_page(page, lab, tmp_path, monkeypatch):
             assert "lee-buried" not in line or "lee-buried is better than lee" in printed
         elif program == "tetris-lab":
             make_app(arguments).commands[arguments[0]].make_context("", arguments[1:])
-    for link in re.findall(r"\]\((?!https?:)([^)#]+)", re.sub("`.*?`", "", page.read_text(encoding="utf-8"))):
-        assert (page.parent / link).exists(), link
+
+
+def prose(page):
+    return re.sub("(?s)```.*?```|`.*?`", "", page.read_text(encoding="utf-8"))
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", re.sub("(?s)```.*?```", "", page.read_text(encoding="utf-8")))
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.stem)
+def test_the_links_of_a_page(page):
+    for link, anchor in re.findall(r"""(?:\]\(|src=")(?!https?:)([^)"#]*)#?([^)"]*)""", prose(page)):
+        target = page.parent / link if link else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), f"{link}#{anchor}"
+
+
+def test_the_manual_stays_short():
+    assert sum(len(page.read_text(encoding="utf-8").split()) for page in PAGES) <= MOST_WORDS
 
 
 def test_the_tutorials_function_is_the_example_file():

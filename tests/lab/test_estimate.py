@@ -42,7 +42,7 @@ def test_it_sees_far_past_the_cap_and_is_the_same_on_any_number_of_jobs(lab):
     flags = ("bench", "--strategy", "dt20", "--height", 12, *SMALL, "--games", 2, "--max-pieces", 100)
     result = lab.json(*flags, "--jobs", 1)
     assert result["deaths"] == 0
-    assert 17_672 < result["estimated_lines"] < 37_078  # the interval of the games in docs/figures.md
+    assert 17_672 < result["estimated_lines"] < 37_078  # the interval of games that were played out
     assert f"{result['estimated_lines']:,.0f} (" in lab.text(*flags, "--jobs", 2)
 
 

@@ -384,8 +384,9 @@ def test_a_faulty_file_is_refused_by_its_cause(old, new, message):
 
 
 def test_the_manuals_example_and_its_shares():
+    formats = (ROOT / "docs" / "formats.md").read_text(encoding="utf-8")
     page = (ROOT / "docs" / "training.md").read_text(encoding="utf-8")
-    example = re.search(r"(?s)```toml opener\n(.*?)```", page)[1]
+    example = re.search(r"(?s)```toml opener\n(.*?)```", formats)[1]
     (variant,) = parse_opener(example, "the example").variants
     assert clears_of(variant) == ["T-spin double"]
     for opener in bundled_openers().values():
