@@ -18,7 +18,7 @@ from tetris_core.game.prng import check_seed
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.player.position import PlayerPosition
 from tetris_core.rules import Rules, make_rules
-from tetris_core.rules.pieces import Piece
+from tetris_core.rules.pieces import MAX_WIDTH, Piece
 from tetris_core.strategy.reading import load_strategy
 from tetris_core.translation import tr
 from tetris_kernels.host.edits import edits
@@ -37,7 +37,9 @@ _LARGEST_FEATURE = 1e6
 _NO_STEP_LIMIT = -1  # as gymnasium.make spells it
 _NO_ACTIONS = np.zeros(0, np.int64)
 _CELL_PIXELS = 16
-_COLOURS = np.array([(16, 19, 26), (67, 208, 168)], np.uint8)
+_EMPTY, _FILLED, _GRID = (16, 19, 26), (67, 208, 168), (32, 38, 52)
+_CELL_LINES = np.array([[_GRID] + [colour] * (_CELL_PIXELS - 1) for colour in (_EMPTY, _FILLED)], np.uint8)
+_GRID_LINE = np.array([_GRID] * (MAX_WIDTH * _CELL_PIXELS), np.uint8)
 _METADATA = {"render_modes": ["rgb_array"], "render_fps": 8}
 
 
@@ -140,9 +142,12 @@ class _Games:
         self._workspace.run(self._kernels.step_games, self._shown, self._games, actions, *self._outputs)
 
     def _pictures(self) -> Any:
-        pictures = _COLOURS[self._seen["board"].repeat(_CELL_PIXELS, 1).repeat(_CELL_PIXELS, 2)]
-        pictures[:, ::_CELL_PIXELS] = pictures[:, :, ::_CELL_PIXELS] = _COLOURS[0] * 2
-        return pictures
+        """Draw one line of pixels for each row of cells, and copy it down."""
+        count, height, width = self._seen["board"].shape
+        pictures = np.empty((count, height, _CELL_PIXELS, width * _CELL_PIXELS, 3), np.uint8)
+        pictures[:, :, 0] = _GRID_LINE[: width * _CELL_PIXELS]
+        pictures[:, :, 1:] = _CELL_LINES.take(self._seen["board"], axis=0).reshape(count, height, 1, -1, 3)
+        return pictures.reshape(count, height * _CELL_PIXELS, -1, 3)
 
     def _allocate(self) -> None:
         count = self._count

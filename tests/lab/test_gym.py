@@ -33,7 +33,12 @@ def test_check_env(rules):
     env = gymnasium.make(NAME, rules=rules, height=8, render_mode="rgb_array")
     check_env(env.unwrapped)
     env.reset()
-    assert env.render().shape == (128, 160, 3)
+    board = env.step(env.unwrapped.action_masks().argmax())[0]["board"]
+    picture = env.render()
+    assert picture.shape == (128, 160, 3)
+    assert ((picture[8::16, 8::16, 1] > 100) == board).all()
+    assert (picture[::16] == picture[0, 0]).all()  # the lines of the grid
+    assert (picture[:, ::16] == picture[0, 0]).all()
 
 
 @pytest.mark.parametrize("rules", ["research", "classic", "modern"])
