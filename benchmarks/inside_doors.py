@@ -1,4 +1,4 @@
-"""The doors of doors.py that are no commands. It starts this file with a function's name, a size and a replay.
+"""The doors of doors.py that are no commands. It gives this file a function's name, a size and a replay.
 
 A function is timed as a whole process, unless it prints the cost of a part. So each imports what it needs.
 """

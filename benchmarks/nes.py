@@ -13,6 +13,7 @@ from tetris_core.rules.frames import TIMELINES
 from tetris_kernels.host.warm_up import compile_kernels
 from tetris_kernels.specialization import specialization_for
 from tetris_lab.measure.bench import summarise
+from tetris_lab.measure.game_log import GameLog
 from tetris_lab.measure.spec import BenchSpec, Task
 from tetris_lab.measure.task_player import TaskPlayer
 from tetris_lab.measure.wording import with_interval
@@ -26,7 +27,7 @@ def measure(spec, games):
     player.play_task(Task(BenchSpec(spec.rules, spec.player, max_pieces=1), 0, 1))  # this loads the kernels
     started = time.process_time()
     outcomes = player.play_task(Task(spec, 0, games))
-    summary = summarise(spec, outcomes, time.process_time() - started)
+    summary = summarise(spec, GameLog(spec.rules, outcomes), time.process_time() - started)
     score = with_interval(summary["mean_score"], summary["score_ci95"])
     cpu_ms = 1000 / summary["pieces_per_second"]
     return f"{score}, {summary['tetris_rate']:.1%} tetrises, {cpu_ms:.2f} ms of CPU a move"

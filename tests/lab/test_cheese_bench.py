@@ -3,6 +3,7 @@ import pytest
 from tetris_core.game.outcomes import COLUMN, blank_outcomes
 from tetris_core.rules import make_rules
 from tetris_lab.measure.bench import summarise
+from tetris_lab.measure.game_log import GameLog
 from tetris_lab.measure.spec import BenchSpec
 from tetris_play.agents.config import make_player
 
@@ -14,7 +15,7 @@ def figure(pieces, finished):
     outcomes[:, COLUMN.pieces] = pieces
     outcomes[:, COLUMN.finished] = finished
     spec = BenchSpec(make_rules("modern", mode="cheese", cheese_rows=50), make_player("dt10"))
-    summary = summarise(spec, outcomes, 1.0)
+    summary = summarise(spec, GameLog(spec.rules, outcomes), 1.0)
     return summary["pieces_per_100_lines"], summary["pieces_per_100_lines_ci95"]
 
 

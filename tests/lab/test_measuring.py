@@ -26,6 +26,22 @@ def test_bench_reports_each_game_and_is_the_same_for_any_jobs(lab):
     assert sum(size * one["clears"][name] for size, name in enumerate(one["clears"], 1)) == sum(one["lines"])
 
 
+@pytest.mark.parametrize("rules", [("--rules", "modern", "--mode", "cheese"), ("--rules", "nes")])
+def test_a_run_of_many_waves_reports_the_same_as_one(rules, lab, monkeypatch):
+    def compared():
+        result = lab.json("compare", "dt10", "lee", *rules, "--depth", 1, "--max-pieces", 90, "--games", 21)
+        for each in result["results"]:
+            assert each["median_lines"] == np.median(each["lines"])
+            del each["seconds"], each["pieces_per_second"]
+        return json.loads(json.dumps(result), parse_float=lambda text: f"{float(text):.9g}")
+
+    whole = compared()
+    monkeypatch.setattr("tetris_lab.measure.workers._TASKS_A_JOB", 1)
+    monkeypatch.setattr("tetris_lab.measure.workers._MOST_GAMES_A_TASK", 2)
+    monkeypatch.setattr("tetris_lab.cli.output._BATCH", 5)
+    assert compared() == whole
+
+
 def test_capped_games_give_only_a_lower_bound(lab):
     flags = ("bench", "--games", 3, "--max-pieces", 100, "--rules", "modern")
     result = lab.json(*flags)

@@ -54,7 +54,7 @@ def bench(
         (summary,) = play_specs([spec], flags.games, workers, listener)
         if estimate:
             summary |= estimate_lines(spec, ensembles, workers, listener)
-    chart = charts.survival_chart([summary])
+    chart = charts.survival_chart([summary]) if flags.plot else None
     if output.deliver(flags, summary, reports.GAME_COLUMNS, reports.game_rows(summary), chart):
         reports.print_summary(summary)
     end_if_cut_short(workers)
@@ -79,9 +79,8 @@ def compare(
         results = play_specs(specs, flags.games, workers, listener)
     result = comparison(results, objective)
     shown = reports.named_with_depths(results)
-    if output.deliver(
-        flags, result, *reports.summary_table("strategy", results), charts.survival_chart(shown)
-    ):
+    chart = charts.survival_chart(shown) if flags.plot else None
+    if output.deliver(flags, result, *reports.summary_table("strategy", results), chart):
         reports.print_comparison(comparison(shown, objective))
     end_if_cut_short(workers)
 

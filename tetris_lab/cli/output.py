@@ -3,14 +3,11 @@
 import csv
 import io
 import json
+import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, islice
 from typing import Any
-
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 from tetris_core.system.decoding import printable
 from tetris_core.translation import join_phrases, tr, tr_count
@@ -18,12 +15,36 @@ from tetris_lab.cli.options import Flags
 from tetris_lab.cli.saving import STDOUT, save
 from tetris_lab.measure.charts import Chart, chart_picture
 
+_BATCH = 200  # items of a long list that are encoded at once
+
 
 def print_json(result: Any) -> None:
-    print(json.dumps(result, allow_nan=False))
+    """Print it on one line. Any iterable that is no list is written as one, without being held whole."""
+    marker = os.urandom(16).hex()
+    streams = []
+
+    def set_aside(items: Iterable[Any]) -> str:
+        streams.append(iter(items))
+        return marker
+
+    text, *between = json.dumps(result, allow_nan=False, default=set_aside).split(f'"{marker}"')
+    sys.stdout.write(text)
+    for items, text in zip(streams, between, strict=True):
+        sys.stdout.write("[")
+        separator = ""
+        while batch := list(islice(items, _BATCH)):
+            sys.stdout.write(separator + json.dumps(batch, allow_nan=False)[1:-1])
+            separator = ", "
+        sys.stdout.write("]" + text)
+    sys.stdout.write("\n")
 
 
 def print_table(header: Sequence[str] | None, rows: Iterable[Sequence[object]]) -> None:
+    from rich import box  # slow to import, and JSON does without it
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     table = Table(
         box=box.SIMPLE_HEAD if header else None, show_header=bool(header), show_edge=False, pad_edge=False
     )
@@ -64,7 +85,7 @@ def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
         return f"'{value}" if formula else value
 
     text = io.StringIO()
-    csv.writer(text).writerows([cell(value) for value in row] for row in (header, *rows))
+    csv.writer(text).writerows([cell(value) for value in row] for row in chain([header], rows))
     return text.getvalue()
 
 

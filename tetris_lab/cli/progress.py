@@ -5,10 +5,7 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
-from typing import Any
-
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+from typing import TYPE_CHECKING, Any
 
 from tetris_core.rules import Rules
 from tetris_core.search import plain_search_lacks
@@ -23,6 +20,9 @@ from tetris_lab.measure.charts import survival_of
 from tetris_lab.measure.listener import GamesPlayed, ProgressListener
 from tetris_lab.measure.workers import Workers, check_jobs, open_workers
 from tetris_play.agents.config import AgentConfig, uses_kernels
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 
 class _Display(ProgressListener):
@@ -60,7 +60,7 @@ class _Display(ProgressListener):
 class _Bar(_Display):
     interval = 0.05
 
-    def __init__(self, bar: Progress) -> None:
+    def __init__(self, bar: "Progress") -> None:
         super().__init__()
         self._bar = bar
         self._task = bar.add_task(tr("Preparing the AI"), total=1)
@@ -84,9 +84,8 @@ class _Events(_Display):
         self._send(title=self._title, text=text, fraction=fraction, survival=curve)
 
     def _send(self, **event: Any) -> None:
-        print(
-            json.dumps(event) + "\n", end="", file=sys.stderr, flush=True
-        )  # whole, as other threads write too
+        line = json.dumps(event, default=list) + "\n"  # written whole, as other threads write too
+        print(line, end="", file=sys.stderr, flush=True)
 
 
 @contextmanager
@@ -95,6 +94,9 @@ def watching(events: bool = False) -> Iterator[ProgressListener]:
         if events or not sys.stderr.isatty():
             yield _Events() if events else _Display()
             return
+        from rich.console import Console  # slow to import
+        from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
         columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
         with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
             yield _Bar(bar)

@@ -2,19 +2,20 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tetris_core.game.outcomes import COLUMN, Outcome, Outcomes
+from tetris_core.game.outcomes import COLUMN
 from tetris_core.rules import Rules
 from tetris_core.translation import tr
 from tetris_lab.measure import statistics
+from tetris_lab.measure.game_log import Column, GameLog
 from tetris_lab.measure.listener import ProgressListener
-from tetris_lab.measure.spec import PACE, BenchSpec, Task, objective_values
+from tetris_lab.measure.spec import PACE, BenchSpec, Task
 from tetris_lab.measure.workers import Workers
 from tetris_play.agents.config import AgentConfig, uses_kernels
 from tetris_play.agents.stand_in import note_on_edits
@@ -88,9 +89,8 @@ def play_specs(
         listener.stage(spec.name, number, len(specs))
         workers.warm_up(spec, games)
         started = time.perf_counter()
-        (outcomes,) = workers.play([spec], games, listener.games)
-        if len(outcomes):
-            summary = summarise(spec, outcomes, time.perf_counter() - started, workers.interrupted)
+        if log := workers.play_logged(spec, games, listener.games):
+            summary = summarise(spec, log, time.perf_counter() - started, workers.interrupted)
             summaries.append((tags[number] if tags else {}) | summary)
             listener.result(summaries[-1])
         if workers.interrupted:
@@ -100,26 +100,29 @@ def play_specs(
     return summaries
 
 
-def summarise(spec: BenchSpec, outcomes: Outcomes, seconds: float, interrupted: bool = False) -> Summary:
-    total = Outcome(*outcomes.sum(axis=0).tolist())
-    games = len(outcomes)
-    lines = outcomes[:, COLUMN.lines]
+def summarise(spec: BenchSpec, log: GameLog, seconds: float, interrupted: bool = False) -> Summary:
+    """Its `lines` and `per_game` hold `Column`s, which become lists in JSON."""
+    total = log.total
+    games = len(log)
+    columns = log.columns
+    lines = columns["lines"]
     capped = games - total.died - total.finished
     rate = statistics.per_death(total.lines, total.died)
 
-    def interval_of(values: NDArray[np.int64]) -> list[float]:
+    def interval_of(values: Column) -> list[float]:
         # A game that gets ever faster ends at about the same point each time, and not at random.
-        if spec.rules.rule_set.frames and (t_interval := statistics.ratio_interval(values, np.ones(games))):
-            return [max(0.0, t_interval[0]), t_interval[1]]
+        if spec.rules.rule_set.frames and games > 1:
+            low, high = statistics.t_interval(values)
+            return [max(0.0, low), high]
         return list(statistics.mean_interval(values, geometric=total.died == games))
 
     summary: Summary = spec.settings() | {
         "games": games,
         "mean_lines": total.lines / games,
         "ci95": interval_of(lines),
-        "median_lines": float(np.median(lines)),
+        "median_lines": statistics.median(lines),
         "mean_score": total.score / games,
-        "score_ci95": interval_of(outcomes[:, COLUMN.score]),
+        "score_ci95": interval_of(columns["score"]),
         "pieces": total.pieces,
         "deaths": total.died,
         "finished": total.finished,
@@ -130,47 +133,48 @@ def summarise(spec: BenchSpec, outcomes: Outcomes, seconds: float, interrupted: 
         "seconds": seconds,
         "pieces_per_second": total.pieces / seconds,
         "interrupted": interrupted,
-        "lines": lines.tolist(),
-        "per_game": {
-            name: outcomes[:, getattr(COLUMN, name)].tolist()
-            for name in ("pieces", "score", "attack", "died")
-        },
+        "lines": lines,
+        "per_game": {name: columns[name] for name in ("pieces", "score", "attack", "died")},
     }
     if spec.rules.rule_set.attack:
-        interval = statistics.ratio_interval(outcomes[:, COLUMN.attack], outcomes[:, COLUMN.pieces])
+        interval = statistics.ratio_interval(columns["attack"], columns["pieces"])
         summary["attack_per_piece"] = total.attack / max(1, total.pieces)
         summary["attack_per_piece_ci95"] = interval and [max(0.0, interval[0]), interval[1]]
         summary["clears"]["spins"] = total.spin_clears
     if spec.rules.is_for_score:
-        summary |= _score_figures(outcomes, spec.rules)
+        summary |= _score_figures(log, spec.rules)
     if spec.rules.game_mode.is_race:
-        summary["per_game"][PACE] = objective_values(PACE, spec.rules, outcomes).tolist()
+        summary["per_game"][PACE] = columns[PACE]
     if spec.rules.game_mode.counts_pieces:
-        summary |= _pieces_per_100_lines(outcomes, spec.rules.garbage_goal)
+        summary |= _pieces_per_100_lines(log, spec.rules.garbage_goal)
     return summary
 
 
-def _score_figures(outcomes: Outcomes, rules: Rules) -> Summary:
+def _score_figures(log: GameLog, rules: Rules) -> Summary:
     """The share of lines that tetrises cleared, and of games that reached each speed and the cap."""
-    lines = outcomes[:, COLUMN.lines]
-    by_tetrises = 4 * outcomes[:, COLUMN.tetrises]
-    interval = statistics.ratio_interval(by_tetrises, lines)
-    levels = np.array([rules.level(count) for count in lines.tolist()])
-    ahead = [level for level in _MILESTONES if level > rules.first_level]
+    interval = statistics.ratio_interval(log.columns["tetrises"], log.columns["lines"])
+    games_by_lines = Counter(log.columns["lines"])
+
+    def share(has_reached: Callable[[int], bool]) -> float:
+        return sum(games for lines, games in games_by_lines.items() if has_reached(lines)) / len(log)
+
+    def share_at(level: int) -> float:
+        return share(lambda lines: rules.level(lines) >= level)
+
     return {
-        "tetris_rate": float(by_tetrises.sum() / max(1, lines.sum())),
-        "tetris_rate_ci95": interval and [max(0.0, interval[0]), min(1.0, interval[1])],
-        "reached_levels": {str(level): float((levels >= level).mean()) for level in ahead},
-        "reached_cap": float((lines >= rules.line_goal).mean()) if rules.line_goal else None,
+        "tetris_rate": 4 * log.total.tetrises / max(1, log.total.lines),
+        "tetris_rate_ci95": interval and [max(0.0, 4 * interval[0]), min(1.0, 4 * interval[1])],
+        "reached_levels": {str(level): share_at(level) for level in _MILESTONES if level > rules.first_level},
+        "reached_cap": share(lambda lines: lines >= rules.line_goal) if rules.line_goal else None,
     }
 
 
-def _pieces_per_100_lines(outcomes: Outcomes, rows: int) -> Summary:
+def _pieces_per_100_lines(log: GameLog, rows: int) -> Summary:
     """Measure a race. One that is not finished adds its pieces and no rows, so giving up cannot pay."""
-    pieces = outcomes[:, COLUMN.pieces]
-    hundreds = outcomes[:, COLUMN.finished] * (rows / 100)
-    interval = statistics.ratio_interval(pieces, hundreds)
+    total = log.total
+    scale = 100 / rows
+    interval = statistics.ratio_interval(log.columns["pieces"], log.columns["finished"])
     return {
-        "pieces_per_100_lines": float(pieces.sum() / hundreds.sum()) if hundreds.any() else None,
-        "pieces_per_100_lines_ci95": interval and [max(0.0, interval[0]), interval[1]],
+        "pieces_per_100_lines": 100 * total.pieces / (rows * total.finished) if total.finished else None,
+        "pieces_per_100_lines_ci95": interval and [max(0.0, scale * interval[0]), scale * interval[1]],
     }

@@ -1,7 +1,8 @@
 """Charts as data. The lab draws them into files, and the window draws the same ones live."""
 
 import io
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,20 +39,25 @@ class Chart(NamedTuple):
 
 def survival_of(parts: Sequence[Outcomes]) -> tuple[list[int], list[float]]:
     outcomes = np.concatenate(parts)
-    return survival_curve(outcomes[:, COLUMN.lines], outcomes[:, COLUMN.died])
+    return survival_curve(outcomes[:, COLUMN.lines].tolist(), outcomes[:, COLUMN.died].tolist())
 
 
-def survival_curve(lines: Any, died: Any, points: int = 200) -> tuple[list[int], list[float]]:
+def survival_curve(
+    lines: Iterable[int], died: Iterable[int], points: int = 200
+) -> tuple[list[int], list[float]]:
     """Kaplan and Meier's estimate of the share of games still alive, which allows for capped games.
 
     The share holds until a game dies, so the points are the corners of a staircase.
     """
-    lines = np.asarray(lines)
-    died = np.asarray(died)
-    order = np.lexsort((-died, lines))
-    alive = np.cumprod(1 - died[order] / np.arange(len(lines), 0, -1))
-    shown = np.unique(np.linspace(0, len(lines) - 1, points).astype(int))
-    corners_x = np.repeat([0, *lines[order][shown]], 2)[1:]
+    # Games of one length go together: first those that died, and then the capped ones.
+    groups = Counter(zip(lines, died, strict=True))
+    order = sorted(groups, key=lambda group: (group[0], -group[1]))
+    lengths, is_death = np.array(order).T
+    sizes = np.array([groups[group] for group in order])
+    ended = np.cumsum(sizes)
+    alive = np.cumprod(1 - is_death * sizes / (ended[-1] - ended + sizes))
+    shown = np.unique(np.searchsorted(ended, np.linspace(1, ended[-1], points).astype(int)))
+    corners_x = np.repeat([0, *lengths[shown]], 2)[1:]
     corners_y = np.repeat([1.0, *alive[shown]], 2)[:-1]
     return corners_x.tolist(), corners_y.tolist()
 

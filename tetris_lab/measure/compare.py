@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from tetris_core.errors import InputError
 from tetris_core.strategy.value import check_weight
 from tetris_core.translation import in_english, tr
 from tetris_lab.measure import statistics
 from tetris_lab.measure.bench import Summary
+from tetris_lab.measure.game_log import Column
 from tetris_lab.measure.spec import BenchSpec, check_objective, usual_objective
 from tetris_lab.measure.wording import verdict_text
 
@@ -32,13 +30,14 @@ def comparison(results: Sequence[Summary], objective: str) -> Summary:
     """Test each pair of results, which must be of the same seeds."""
     pairs = list(combinations([result for result in results if not result["interrupted"]], 2))
     differences = [_difference(*pair, objective, len(pairs)) for pair in pairs]
-    means = [float(_per_game(result, objective).mean()) for result in results]
+    means = [statistics.mean(_per_game(result, objective)) for result in results]
     best = means.index(max(means))  # the place in `results` of the highest mean, real or not
     return {"objective": objective, "results": results, "differences": differences, "best": best}
 
 
-def _per_game(summary: Summary, objective: str) -> NDArray[Any]:
-    return np.array(summary["lines"] if objective == "lines" else summary["per_game"][objective])
+def _per_game(summary: Summary, objective: str) -> Column:
+    values: Column = summary["lines"] if objective == "lines" else summary["per_game"][objective]
+    return values
 
 
 def _difference(first: Summary, second: Summary, objective: str, comparisons: int) -> dict[str, Any]:
@@ -94,5 +93,5 @@ def sweep_values(feature: str, start: float, stop: float, step: float) -> list[f
 
 def sweep_report(spec: BenchSpec, feature: str, points: Sequence[Summary]) -> Summary:
     objective = usual_objective(spec.rules)
-    best = max(points, key=lambda point: _per_game(point, objective).mean())
+    best = max(points, key=lambda point: statistics.mean(_per_game(point, objective)))
     return {"strategy": spec.name, "feature": feature, "best_weight": best["weight"], "points": points}

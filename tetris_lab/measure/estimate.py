@@ -48,7 +48,7 @@ class Flows(NamedTuple):
 
 
 def resample(
-    bins: NDArray[np.int64], weights: NDArray[np.float64], rng: np.random.Generator
+    bins: NDArray[np.int64], weights: NDArray[np.float64], rng: "np.random.Generator"
 ) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
     """The walkers that go on, and their weights. `bins` ascend. It is systematic resampling in each bin."""
     _, bin_of = np.unique(bins, return_inverse=True)

@@ -10,7 +10,7 @@ class GamesPlayed(NamedTuple):
     games: int
     of_games: int
     pieces: int  # those of games in progress too, where they can be seen
-    outcomes: Sequence[Outcomes]  # of the tasks that have ended, in the order that they did
+    outcomes: Sequence[Outcomes]  # of the tasks that have ended; in a long run, only of the latest
 
 
 class ProgressListener:

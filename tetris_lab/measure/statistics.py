@@ -2,12 +2,18 @@
 
 import math
 from bisect import bisect
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from tetris_lab.measure.game_log import Column
+
+Sample = NDArray[Any] | Column  # a number for each game
 
 _TAIL = 0.025
 _PRIOR_GAMES = 20
@@ -35,27 +41,58 @@ def critical_t(tail: float, freedom: int) -> float:
     return _T_UNIT * bisect(range(1 << 62), -tail, key=lambda units: -t_tail(_T_UNIT * units, freedom))
 
 
+def _mean_of(formula: Callable[..., NDArray[Any]], *samples: Sample) -> float:
+    """The mean of a formula over the games. It goes block by block, so that no sample is unpacked whole."""
+    blocks = (sample.blocks() if isinstance(sample, Column) else [sample] for sample in samples)
+    terms = (formula(*(each.astype(float) for each in block)) for block in zip(*blocks, strict=True))
+    return math.fsum(each.sum() for each in terms) / len(samples[0])
+
+
+def mean(values: Sample) -> float:
+    return _mean_of(lambda block: block, values)
+
+
+def median(values: Iterable[int]) -> float:
+    """Found by counting each value, which takes less memory than sorting them all."""
+    distinct, counts = zip(*sorted(Counter(values).items()), strict=True)
+    ends = list(accumulate(counts))
+    middles = ((ends[-1] - 1) // 2, ends[-1] // 2)
+    return float(sum(distinct[bisect(ends, middle)] for middle in middles) / 2)
+
+
+def t_interval(values: Sample) -> tuple[float, float]:
+    """Student's interval for the mean of two values or more."""
+    centre = mean(values)
+    margin = critical_t(_TAIL, len(values) - 1) * _standard_error(lambda block: block - centre, values)
+    return centre - margin, centre + margin
+
+
+def _standard_error(deviation: Callable[..., NDArray[Any]], *samples: Sample) -> float:
+    """Of a mean, given each game's deviation from it."""
+    return math.sqrt(_mean_of(lambda *blocks: deviation(*blocks) ** 2, *samples) / (len(samples[0]) - 1))
+
+
 class Estimate(NamedTuple):
     value: float | None  # None if there is only a lower bound
     low: float
     high: float | None
 
 
-def mean_interval(values: NDArray[Any], geometric: bool) -> tuple[float, float]:
+def mean_interval(values: Sample, geometric: bool) -> tuple[float, float]:
     """A gamma interval with the sample's own spread, which is exact for exponential lengths.
 
     A few games say little about the spread, so for games that end in death it leans on the geometric one.
     """
     count = len(values)
-    mean = float(values.mean())
-    if mean == 0:
+    centre = mean(values)
+    if centre == 0:
         return 0.0, 0.0
     prior = _PRIOR_GAMES if geometric or count == 1 else 0
-    spread = (float(((values / mean - 1) ** 2).sum()) + prior) / (count - 1 + prior)
+    spread = (count * _mean_of(lambda block: (block / centre - 1) ** 2, values) + prior) / (count - 1 + prior)
     if spread == 0:
-        return mean, mean
+        return centre, centre
     shape = count / spread
-    high, low = (mean * shape / gamma_quantile(shape, tail) for tail in (_TAIL, 1 - _TAIL))
+    high, low = (centre * shape / gamma_quantile(shape, tail) for tail in (_TAIL, 1 - _TAIL))
     return low, high
 
 
@@ -68,13 +105,13 @@ def per_death(total: int, deaths: int) -> Estimate:
     return Estimate(total / deaths, total / most, total / fewest)
 
 
-def ratio_interval(amounts: NDArray[Any], sizes: NDArray[Any]) -> tuple[float, float] | None:
+def ratio_interval(amounts: Sample, sizes: Sample) -> tuple[float, float] | None:
     """For sum(amounts) / sum(sizes), with games as the independent units."""
     count = len(amounts)
-    if count < 2 or not sizes.any():
+    if count < 2 or not (mean_size := mean(sizes)):
         return None
-    ratio = float(amounts.sum() / sizes.sum())
-    error = float(np.std(amounts - ratio * sizes, ddof=1) / math.sqrt(count) / sizes.mean())
+    ratio = mean(amounts) / mean_size
+    error = _standard_error(lambda amount, size: amount - ratio * size, amounts, sizes) / mean_size
     margin = critical_t(_TAIL, count - 1) * error
     return ratio - margin, ratio + margin
 
@@ -85,7 +122,7 @@ def jackknife_interval(
     """For a positive statistic of the rows' mean. Its errors are factors, so it is taken on the log scale."""
     count = len(rows)
     value = statistic(rows.mean(axis=0))
-    without_each = np.array([statistic(mean) for mean in (rows.sum(axis=0) - rows) / (count - 1)])
+    without_each = np.array([statistic(rest) for rest in (rows.sum(axis=0) - rows) / (count - 1)])
     if not without_each.all():
         return 0.0, value * count
     error = math.sqrt((count - 1) * float(np.log(without_each).var()))
@@ -100,15 +137,14 @@ class Difference(NamedTuple):
     p_value: float
 
 
-def paired_difference(first: NDArray[Any], second: NDArray[Any], comparisons: int) -> Difference:
+def paired_difference(first: Sample, second: Sample, comparisons: int) -> Difference:
     """A paired t test of games on the same seeds, with Bonferroni's correction for several comparisons."""
-    gaps = (first - second).astype(float)
-    count = len(gaps)
-    mean = float(gaps.mean())
-    error = float(gaps.std(ddof=1)) / math.sqrt(count)
+    count = len(first)
+    gap = _mean_of(np.subtract, first, second)
+    error = _standard_error(lambda one, other: one - other - gap, first, second)
     if error:
-        p_value = 2 * t_tail(abs(mean) / error, count - 1)
+        p_value = 2 * t_tail(abs(gap) / error, count - 1)
     else:  # equal gaps have no spread to test against; all that they show is the same sign each time
-        p_value = 2.0 ** (1 - count) if mean else 1.0
+        p_value = 2.0 ** (1 - count) if gap else 1.0
     margin = critical_t(_TAIL / comparisons, count - 1) * error
-    return Difference(mean, mean - margin, mean + margin, min(1.0, p_value * comparisons))
+    return Difference(gap, gap - margin, gap + margin, min(1.0, p_value * comparisons))

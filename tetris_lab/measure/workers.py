@@ -22,6 +22,7 @@ from tetris_core.rules import Rules, make_rules
 from tetris_core.system.processes import all_cores
 from tetris_core.translation import tr
 from tetris_lab.measure.cluster_worker import client_setup, load_kernels, play
+from tetris_lab.measure.game_log import GameLog
 from tetris_lab.measure.listener import GamesPlayed
 from tetris_lab.measure.player_process import needs_process
 from tetris_lab.measure.spec import BenchSpec, Task
@@ -84,6 +85,27 @@ class Workers:
         tasks = [Task(spec, start, min(size, first + games - start)) for spec in specs for start in starts]
         parts = self.run(tasks, report)
         return [np.concatenate(parts[at : at + len(starts)]) for at in range(0, len(parts), len(starts))]
+
+    def play_logged(self, spec: BenchSpec, games: int, report: Report) -> GameLog:
+        """Play a spec's games in waves, so that only one wave at a time is held unpacked."""
+        log = GameLog(spec.rules)
+        wave = self.jobs * _TASKS_A_JOB * _MOST_GAMES_A_TASK
+        last_wave: list[Outcomes] = []
+
+        def report_all(now: GamesPlayed) -> None:
+            recent = [*last_wave, *now.outcomes]
+            report(GamesPlayed(len(log) + now.games, games, log.total.pieces + now.pieces, recent))
+
+        with ThreadPoolExecutor(1) as packer:  # Ctrl-C cannot reach it, so no wave is half logged
+            try:
+                for first in range(0, games, wave):
+                    last_wave = self.play([spec], min(wave, games - first), report_all, first)
+                    packer.submit(log.add, *last_wave).result()
+                    if self.interrupted:
+                        break
+            except KeyboardInterrupt:
+                self.interrupted = True
+        return log
 
     def run(self, tasks: Sequence[Task], report: Report = lambda _: None) -> list[Outcomes]:
         pieces_before = self.live_pieces

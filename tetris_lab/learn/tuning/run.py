@@ -20,6 +20,7 @@ from tetris_lab.learn import checkpoints
 from tetris_lab.learn.tuning.config import METHOD_TITLES, TuningConfig
 from tetris_lab.learn.tuning.methods import OPTIMISERS, Method, Points
 from tetris_lab.measure.bench import Summary, note_edits, summarise
+from tetris_lab.measure.game_log import GameLog
 from tetris_lab.measure.listener import ProgressListener
 from tetris_lab.measure.spec import BenchSpec, objective_values
 from tetris_lab.measure.workers import Workers
@@ -69,7 +70,7 @@ class Tuning:
         listener.stage(tr("Scoring it on fresh seeds"), config.generations + 1, config.generations + 2)
         started = time.perf_counter()
         (outcomes,) = _play(workers, [winner], config.final_games, listener, _FRESH_GAME)
-        fresh = summarise(winner, outcomes, time.perf_counter() - started)
+        fresh = summarise(winner, GameLog(winner.rules, outcomes), time.perf_counter() - started)
         player = winner.player
         description = (
             f"Tuned for {config.objective} ({METHOD_TITLES[config.method]}) under {fresh['rules']} rules "
