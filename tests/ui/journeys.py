@@ -35,7 +35,7 @@ PATIENCE_SECONDS = 120  # as in helpers.py, which would load the game before Pyt
 
 
 def saw(kind, name):
-    print(json.dumps([kind, name]), flush=True)
+    print(json.dumps([kind, name]) + "\n", end="", flush=True)  # in one write, since two threads may print
 
 
 def until(condition):
@@ -175,10 +175,13 @@ def exec_with(journey, event_loop=QApplication.exec_):
     return event_loop()
 
 
-if __name__ == "__main__":
-    journey = globals()[sys.argv[1]]
-    del sys.argv[:2]
+def run(journey, command):
+    sys.argv = command
     sys.path[0] = str(Path(sys.argv[0]).parent)
     QApplication.setAttribute(Qt.AA_DontUseNativeDialogs)  # the system's own cannot be driven from here
     QApplication.exec_ = lambda _: exec_with(journey)
     runpy.run_path(sys.argv[0], run_name="__main__")
+
+
+if __name__ == "__main__":
+    run(globals()[sys.argv[1]], sys.argv[2:])
