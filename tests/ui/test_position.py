@@ -369,3 +369,14 @@ def test_the_search_of_an_nes_position_is_in_whole_points_and_it_can_be_played_o
     window.views.position().tools.items["game"].trigger()
     user.wait(lambda: window.model.rules.name == "nes")
     assert (window.model.lines, window.model.level, window.model.rules.tap_hz) == (135, 19, 15)
+
+
+def test_pages_of_another_width_leave_the_nes_rules_whose_well_has_one_size(user):
+    view = user.open().views.position()
+    view.advice.hint.setChecked(False)
+    user.choose(view.form.rule_set, "nes")
+    view.show_pages([Page(bytes(Well.from_rows("##..##", width=6).cells))])
+    user.window.close()
+    position = user.open().views.position().position
+    assert (position.rules.name, position.rules.width) == ("modern", 6)
+    assert board_rows(position.cells) == ["##..##"]

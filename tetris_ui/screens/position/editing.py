@@ -187,6 +187,8 @@ class SandboxPosition(NamedTuple):
     def with_setup(self, setup: BoardSetup) -> "SandboxPosition":
         """Start afresh from another board, in a well that holds it. Without a queue, the typed one stays."""
         rules = self.rules
+        if rules.rule_set.frames and rules.width != width_of(setup.cells):  # its well has one size only
+            rules = make_rules("modern")
         if not rules.rule_set.frames:
             height = min(MAX_HEIGHT, max(rules.height, len(board_rows(setup.cells))))
             rules = make_rules(rules, width=width_of(setup.cells), height=height)
