@@ -159,6 +159,20 @@ def test_a_mistake_comes_back_until_it_is_right_at_the_first_try(user, train, re
     assert stored().add(review) == 0
 
 
+def test_a_mistake_is_forgotten_only_after_a_question(user, train, review):
+    count = stored().add(review)
+    page = train.show_page("puzzles")
+    user.choose(page.kinds, "mistakes")
+    first = train.drill.mistake.key
+    user.click(page.own.forget_button)
+    user.click(user.dialog().cancel)
+    assert len(stored().all()) == count
+    user.click(page.own.forget_button)
+    user.click(user.dialog().ok)
+    assert len(stored().all()) == count - 1
+    assert first not in [entry.mistake.key for entry in stored().all()]
+
+
 def test_finesse_shows_the_users_own_keys_and_forgets_presses_before_a_retry(user, train):
     user.window.context.change_settings(keys={**DEFAULT_BINDINGS, "left": ("J",)})
     page = train.show_page("finesse")

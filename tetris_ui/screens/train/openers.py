@@ -29,7 +29,7 @@ from tetris_ui.screens.train import opener_display
 from tetris_ui.screens.train.opener_display import OpenerPicture, stage_tiles
 from tetris_ui.screens.train.opener_shelf import Choices, OpenerShelf
 from tetris_ui.screens.train.page import DrillPage
-from tetris_ui.screens.train.removing import RemoveDialog
+from tetris_ui.screens.train.removing import ask_to_remove
 
 _SIDES = {
     "either": translatable("Whichever the bag builds"),
@@ -192,7 +192,7 @@ class OpenersPage(DrillPage[OpenerDrill]):
 
     def _ask_to_remove(self) -> None:
         choice = self.opener_choice
-        RemoveDialog(self._context, choice.currentText(), partial(self._remove, choice.currentData())).open()
+        ask_to_remove(self._context, choice.currentText(), partial(self._remove, choice.currentData()))
 
     def _remove(self, key: str) -> None:
         self._shelf.remove(key)

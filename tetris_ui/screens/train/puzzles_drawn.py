@@ -11,7 +11,7 @@ from tetris_ui.context.app_context import AppContext
 from tetris_ui.profile.drill_results import DRAWN
 from tetris_ui.screens.train.advice import help_text
 from tetris_ui.screens.train.page import DrillPage
-from tetris_ui.screens.train.removing import RemoveDialog
+from tetris_ui.screens.train.removing import ask_to_remove
 
 _WRONG_TEXTS = {
     "no_pieces_left": translatable("That was the last piece, and the goal is not reached."),
@@ -120,7 +120,7 @@ class DrawnPuzzlesPart(DrillPage[DrawnDrill]):
             self._untried = None
 
     def _ask_to_remove(self) -> None:
-        RemoveDialog(self._context, self.choice.currentText(), self._remove).open()
+        ask_to_remove(self._context, self.choice.currentText(), self._remove)
 
     def _remove(self) -> None:
         following = self.choice.itemData(self.choice.currentIndex() + 1)

@@ -21,6 +21,7 @@ from tetris_ui.profile.drill_results import MISTAKES
 from tetris_ui.profile.mistakes import WAIT_SECONDS, Entry
 from tetris_ui.screens.train.advice import is_spin, move_text
 from tetris_ui.screens.train.page import DrillPage
+from tetris_ui.screens.train.removing import RemoveDialog
 
 # The faults whose task is not to find a better move. The move that was played is not marked for these.
 _TASKS: dict[FaultKind | None, str] = {
@@ -50,7 +51,9 @@ class OwnPuzzles(DrillPage[MistakeDrill]):
         self.about = widgets.label(style="muted", wrap=True)
         self.early_button = widgets.button(tr("Practise them now"), self._practise_early)
         self.forget_button = widgets.button(
-            tr("Forget this one"), self._forget, tr("For a slip of the hand, or a move that you stand by")
+            tr("Forget this one"),
+            self._ask_to_forget,
+            tr("For a slip of the hand, or a move that you stand by"),
         )
         words = widgets.down(self.task, self.about, spacing=4)
         self.setLayout(widgets.down(words, self.early_button, self.forget_button, spacing=12))
@@ -172,11 +175,15 @@ class OwnPuzzles(DrillPage[MistakeDrill]):
         self._set(min(self._entries, key=lambda entry: entry.due))
         self.changed.emit()
 
-    def _forget(self) -> None:
+    def _ask_to_forget(self) -> None:
         if self.drill:
-            self._mistakes.remove(self.drill.mistake)
-            self.next_exercise()
-            self.changed.emit()
+            question = tr("Forget this mistake for good? This cannot be undone.")
+            RemoveDialog(self._context, question, partial(self._forget, self.drill.mistake)).open()
+
+    def _forget(self, mistake: Mistake) -> None:
+        self._mistakes.remove(mistake)
+        self.next_exercise()
+        self.changed.emit()
 
     def _show_that_none_is_due(self) -> None:
         if not self._entries:
