@@ -2,7 +2,7 @@ import pytest
 from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QApplication
 
-from tetris_core.game.well import EMPTY, board_rows
+from tetris_core.game.well import EMPTY, Well, board_rows
 from tetris_core.rules import make_rules
 from tetris_lab.formats.convert import as_replay
 from tetris_lab.formats.fumen import Page, decode_fumen, encode_fumen
