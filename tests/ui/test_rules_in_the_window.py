@@ -67,3 +67,14 @@ def test_a_stored_games_overrides_reach_neither_its_score_table_nor_the_next_gam
     user.press("Space R")
     assert window.model.rules == rules
     assert window.context.settings.rules == rules
+
+
+def test_widths_that_were_only_stepped_through_are_not_compiled(user):
+    window = user.open()
+    loader = window.context.kernel_loader
+    player = window.context.settings.player
+    steps = [make_rules("modern", width=width) for width in (6, 7, 8, 13)]
+    for rules in steps:
+        loader.prepare(player, rules)
+    user.wait(lambda: loader.ready)
+    assert [loader.plays(player, rules) for rules in steps] == [True, False, False, True]

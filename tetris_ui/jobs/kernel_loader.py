@@ -132,6 +132,8 @@ class KernelLoader(QObject):
         wanted = _specialization(rules)
         if self._closed or wanted in (*self._ready_ones, *self._due) or not self.will_play(config):
             return
+        if wanted.width != STANDARD_WIDTH:  # stepping through the widths must not compile each in turn
+            self._due[1:] = [each for each in self._due[1:] if each.width == STANDARD_WIDTH]
         self._due.append(wanted)
         if self.phase in (Phase.UNWANTED, Phase.READY):
             self._spare_config = config
