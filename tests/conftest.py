@@ -46,6 +46,13 @@ LAB_KERNEL_MODULES = [
     for folder in ("games", "learning")
     for path in (ROOT / "tetris_kernels" / folder).glob("[!_]*.py")
 ]
+# Each costs a compile, so a test that needs the kernels of other rules should take one of these.
+OTHER_KERNELS = [
+    make_rules("tetrio"),
+    make_rules("nes"),
+    make_rules("modern", width=6),
+    make_rules("modern", width=13),
+]
 # Wall time after which the product gives up on another process. A test of such a limit sets its own.
 TIME_LIMITS = (
     "tetris_play.agents.sandbox.SILENCE_SECONDS",
@@ -63,8 +70,8 @@ def pytest_sessionstart(session):
     """Before parallel workers start, since each would compile the same kernels."""
     if session.config.getoption("numprocesses", None):
         compile_kernels(modules=(*PLAYING_MODULES, *PERFECT_CLEAR_MODULES, *LAB_KERNEL_MODULES))
-        for rules in ("tetrio", "nes"):
-            compile_kernels(specialization=specialization_for(make_rules(rules)))
+        for rules in OTHER_KERNELS:
+            compile_kernels(specialization=specialization_for(rules))
 
 
 def pytest_collection_finish():
@@ -102,7 +109,7 @@ def repeatable_seeds(monkeypatch):
 @pytest.fixture(scope="session", autouse=True)
 def compiled_kernels():
     """Once, so that no test waits for the compiler against a timeout."""
-    compile_kernels(modules=(*PLAYING_MODULES, *PERFECT_CLEAR_MODULES))
+    compile_kernels()
 
 
 @pytest.fixture(autouse=True)

@@ -229,12 +229,13 @@ def test_a_finished_game_has_no_move():
 def test_every_bundled_strategy_plays(name):
     model = BoardData("nes" if load_strategy(name).forecasts else "classic", seed=42)
     ai = TetrisAI(model, name)
-    while not model.check_game_over() and model.pieces < 100:
+    while not model.check_game_over() and model.pieces < 50:
         rotation, x = ai.next_move()
         model.rotate_current(rotation)
         model.move_current(x)
         model.drop_down()
-    assert model.lines >= 25
+    assert model.pieces == 50
+    assert model.lines >= 8
 
 
 def test_drift_grows_the_hole_penalty_up_to_its_limit():

@@ -97,7 +97,7 @@ def test_keys_are_finesse_in_the_players_own_bindings():
     assert caps == ["C hold", "J all the way", "↑ ↻", "↓ ×2", "↓ to floor", "Space"]
 
 
-@pytest.mark.parametrize(("width", "show_all"), [(10, False), (10, True), (6, True), (12, True)])
+@pytest.mark.parametrize(("width", "show_all"), [(10, False), (10, True), (6, True), (13, True)])
 def test_repainting_only_the_differences_leaves_the_same_picture(width, show_all, qtbot):
     qtbot.addWidget(board := BoardWidget("board"))
     board.resize(610, 590)

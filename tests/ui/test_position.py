@@ -237,7 +237,7 @@ def test_a_games_position_leaves_the_stored_one_and_undo_brings_it_back_in_a_lat
     assert view.board.cells == edited
 
 
-@pytest.mark.parametrize("width", [6, 12])
+@pytest.mark.parametrize("width", [6, 13])
 def test_a_position_of_another_width_is_pasted_analysed_stored_and_played(user, width):
     row = "#" * (width - 4) + "...."
     view = user.open().views.position()

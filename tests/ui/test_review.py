@@ -156,7 +156,7 @@ def test_a_click_on_a_fault_or_a_lesson_goes_to_it(sprint):
     assert not sprint.viewer.continuations.isHidden()
 
 
-@pytest.mark.parametrize("width", [6, 12])
+@pytest.mark.parametrize("width", [6, 13])
 def test_a_game_of_another_width_is_opened_judged_retried_edited_and_practised(user, width):
     model = BoardData("modern", 1, width=width)
     recorder = Recorder(model)

@@ -14,16 +14,16 @@ from tetris_ui.profile.scores import rules_code
 def test_the_dialog_starts_a_wide_game_that_is_resumed_and_has_its_own_score_table(user):
     window = user.open()
     dialog = NewGameDialog(window.context, window.game.next_rules, window.game.new_game)
-    dialog.options["width"].setValue(12)
+    dialog.options["width"].setValue(13)
     dialog.accept()
     user.press("Right " * 8 + "Space " + "Right " * 8)
     seen = window.model.snapshot()
     window.close()
     window = user.open()
     assert window.model.snapshot() == seen
-    assert window.context.settings.rules.width == 12
+    assert window.context.settings.rules.width == 13
     user.press("R")
-    assert [score.rules for score in window.context.user_data.scores.all()] == ["modern, width 12"]
+    assert [score.rules for score in window.context.user_data.scores.all()] == ["modern, width 13"]
 
 
 def test_the_kernels_of_another_width_are_loaded_while_the_standard_ones_play_on(user):
