@@ -1,5 +1,7 @@
 """The cells of the well, with their colours: a byte for each cell of all ROWS rows, floor row first."""
 
+from collections.abc import Iterable
+
 from tetris_core.game import bitboard
 from tetris_core.game.movement import Placement
 from tetris_core.rules.pieces import GARBAGE, ORIENTATIONS, ROWS, STANDARD_WIDTH, Piece
@@ -83,15 +85,18 @@ class Well:
         piece, rotation, x, y, _ = at
         for dx, dy in ORIENTATIONS[piece][rotation].cells:
             cells[(y + dy) * width + x + dx] = piece
-        for row in reversed(cleared_rows):
-            cells[row * width :] = cells[(row + 1) * width :] + bytes(width)
-        self._remember(stack)
+        self._remove_rows(reversed(cleared_rows), stack)
 
     def paint_within(self, height: int, at: Placement, cleared_rows: tuple[int, ...], stack: int) -> None:
         """As `paint`, in a well that loses the cells above its top, and its floor when its top row clears."""
         self.paint(at, (), stack)
         self.cells[height * self.width :] = bytes((ROWS - height) * self.width)
-        for row in (*reversed(cleared_rows), *([0] if height - 1 in cleared_rows else [])):
+        floor = [0] if height - 1 in cleared_rows else []
+        self._remove_rows((*reversed(cleared_rows), *floor), stack)
+
+    def _remove_rows(self, rows: Iterable[int], stack: int) -> None:
+        """Remove these rows, the highest first, which leaves this stack."""
+        for row in rows:
             self.cells[row * self.width :] = self.cells[(row + 1) * self.width :] + bytes(self.width)
         self._remember(stack)
 
