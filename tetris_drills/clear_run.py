@@ -20,6 +20,7 @@ from tetris_core.rules import Rules
 from tetris_core.rules.pieces import Piece
 from tetris_drills.drill import DrillVerdict, Status
 from tetris_drills.line_drill import Line, LineDrill
+from tetris_drills.puzzle_objectives import CLEAR_PIECES, CLEAR_ROWS
 from tetris_model import BoardData
 from tetris_play.agents.agent import Request
 from tetris_play.agents.perfect_clears import find_perfect_clears
@@ -28,8 +29,6 @@ from tetris_play.agents.search import SearchAgent
 Queue = tuple[Piece, ...]
 
 BAG = len(Piece)
-CLEAR_ROWS = 4
-CLEAR_PIECES = 10
 CYCLE = 7  # clears, after which a bag and a clear begin together again
 _DEALT_AHEAD = 20  # a clear's pieces, one for the hold, and the previews after those
 _MOST_UNJUDGED = 2  # moves that the player may be ahead of the solver

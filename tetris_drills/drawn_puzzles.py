@@ -14,10 +14,10 @@ from tetris_core.rules.spins import Spin
 from tetris_core.translation import join_sentences, tr, tr_count, translatable
 from tetris_drills.drill import DrillVerdict, Status
 from tetris_drills.line_drill import Help, Line, LineDrill
+from tetris_drills.puzzle_objectives import CELLS_PER_PIECE
 from tetris_model import BoardData
 
 MOST_PIECES = 100
-_CELLS_PER_PIECE = 4
 
 
 class Goal(NamedTuple):
@@ -89,7 +89,7 @@ class DrawnPuzzle(NamedTuple):
         state = self.state
         width = state.rules.width
         filled = state.well.stack.bit_count()
-        totals = [filled + _CELLS_PER_PIECE * placed for placed in range(1, self.pieces + 1)]
+        totals = [filled + CELLS_PER_PIECE * placed for placed in range(1, self.pieces + 1)]
         if self.goal == "t-spin" and Piece.T not in (*state.queue, state.hold):
             return tr("There is no T in the queue or in hold.")
         if self.goal == "perfect-clear" and all(total % width for total in totals):
@@ -113,7 +113,7 @@ def with_pieces_for(state: GameState, least: int, placements: Sequence[Placement
 
 def reached_by(state: GameState, placements: Sequence[Placement]) -> dict[str, int]:
     """Return how much of each goal the moves achieve."""
-    drill = DrawnDrill(DrawnPuzzle("", state, "lines", _CELLS_PER_PIECE * MOST_PIECES + 1, MOST_PIECES))
+    drill = DrawnDrill(DrawnPuzzle("", state, "lines", CELLS_PER_PIECE * MOST_PIECES + 1, MOST_PIECES))
     drill.play_through(placements)
     return {name: int(drill.achieved(goal)) for name, goal in GOALS.items()}
 

@@ -90,6 +90,12 @@ class Drill(ABC):
     def outlines(self) -> tuple[TargetOutline, ...]:
         return ()
 
+    def hint(self) -> None:  # noqa: B027
+        """Give a hint, if the drill has any."""
+
+    def show_solution(self) -> None:  # noqa: B027
+        """Show the next step of a solution, if the drill has one."""
+
     def rewound(self) -> None:  # noqa: B027
         """Reset what a drill keeps beside `locks`, once the exercise has begun or gone back."""
 

@@ -84,18 +84,22 @@ class MistakeDrill(Drill):
 
     def hint(self) -> None:
         """Show which piece to play, and in which columns; or the keys, where those are the question."""
-        self.retry()
-        self.hinted = True
-        self.revealed = self.mistake.kind == FaultKind.FINESSE
-        self.count_outcome(False)
+        if self.verdict.status != Status.DONE:
+            self._start_again_with_help()
+            self.revealed = self.mistake.kind == FaultKind.FINESSE
 
     def show_solution(self) -> None:
         """The first call outlines the judge's move, and the second plays it."""
         was_revealed = self.revealed and not self.locks
-        self.hint()
+        self._start_again_with_help()
         self.revealed = True
         if was_revealed:
             self.model.place(*self.mistake.best, verify=False)
+
+    def _start_again_with_help(self) -> None:
+        self.retry()
+        self.hinted = True
+        self.count_outcome(False)
 
     def _verdict_on_keys(self, step: Step) -> DrillVerdict:
         if step.placement.bits != self.mistake.best.placement.bits:

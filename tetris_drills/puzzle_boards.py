@@ -13,7 +13,7 @@ from tetris_core.plain.perfect_clears import walls_allow
 from tetris_core.rules import Rules
 from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
 from tetris_drills.line_drill import Line
-from tetris_drills.puzzle_objectives import CELLS_PER_PIECE, PuzzlePosition
+from tetris_drills.puzzle_objectives import CELLS_PER_PIECE, CLEAR_PIECES, CLEAR_ROWS, PuzzlePosition
 from tetris_lab.replay.record import grey_well
 from tetris_model import BoardData
 
@@ -21,8 +21,6 @@ Cost = Callable[[PuzzlePosition, Step], float]
 
 _HOLE = 12  # what the player minds a hole, in steps of the surface
 _WHIM = 2.5  # the most that chance adds to a move's cost
-_CLEAR_ROWS = 4
-_CLEAR_PIECES = 10
 _DEALS = 4  # tried on one board
 _SPIN_MOMENTS = range(4, 15)  # pieces placed
 _MOST_DIGGING_PIECES = 14
@@ -58,13 +56,13 @@ def before_a_perfect_clear(rng: random.Random, rules: Rules, pieces: int) -> Ite
     """Four rows that are stacked from one side, and a deal of so many pieces that might fill them."""
     cost = partial(_cost_from_one_side, wall=rng.choice((0, STANDARD_WIDTH - 1)), lean=rng.uniform(0.1, 0.9))
     model = _new_game(rng, rules)
-    for _ in range(_CLEAR_PIECES - pieces):
+    for _ in range(CLEAR_PIECES - pieces):
         _play(model, rng, cost)
-    if model.lines or bitboard.count_holes(model.stack) or model.stack & ~bitboard.rows_below(_CLEAR_ROWS):
+    if model.lines or bitboard.count_holes(model.stack) or model.stack & ~bitboard.rows_below(CLEAR_ROWS):
         return
     for _ in range(_DEALS):
         bag = rng.sample(list(Piece), len(Piece))
-        filling = _pieces_that_fill(bitboard.rows_below(_CLEAR_ROWS, STANDARD_WIDTH) & ~model.stack, bag)
+        filling = _pieces_that_fill(bitboard.rows_below(CLEAR_ROWS, STANDARD_WIDTH) & ~model.stack, bag)
         if filling is None:
             return
         filling.append(next(piece for piece in reversed(bag) if piece not in filling))
@@ -89,7 +87,7 @@ def _pieces_that_fill(space: int, bag: list[Piece]) -> list[Piece] | None:
 def _cost_from_one_side(position: PuzzlePosition, step: Step, wall: int, lean: float) -> float:
     after = position.after(step)
     cleared = after.stack.bit_count() < position.stack.bit_count()
-    if cleared or step.placement.top > _CLEAR_ROWS or not walls_allow(after.stack, _CLEAR_ROWS):
+    if cleared or step.placement.top > CLEAR_ROWS or not walls_allow(after.stack, CLEAR_ROWS):
         return 100 * _HOLE
     roughness = bumpiness(bitboard.heights(after.stack, STANDARD_WIDTH))
     return _HOLE * bitboard.count_holes(after.stack) + roughness / 2 + lean * abs(step.placement.x - wall)

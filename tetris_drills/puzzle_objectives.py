@@ -23,6 +23,8 @@ from tetris_core.translation import tr, tr_count
 from tetris_drills.drill import DRILL_RULES
 
 CELLS_PER_PIECE = 4
+CLEAR_ROWS = 4  # of the usual perfect clear
+CLEAR_PIECES = 10
 _NEAREST_MOVES = 3
 
 

@@ -259,7 +259,7 @@ def troubles_in(home):
         data.saved_game.release()
         data.load_match()
         data.saved_match.release()
-        OpenerShelf(troubles.append)
+        OpenerShelf(data.disk)
         for name in data.replays.files():
             try:
                 load_replay(data.replays.folder / name)

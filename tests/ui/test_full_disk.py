@@ -45,7 +45,7 @@ def test_a_saved_game_stays_until_its_replay_is_written_and_every_write_is_tried
     while not game.model.ending:
         game.model.drop_down()
     position = EditedPosition([], "T", "", "modern", 20)
-    shelf = OpenerShelf(reports.append)
+    shelf = OpenerShelf(data.disk)
     with full_disk():
         assert data.archive(game) == 1
         data.versus.add(1, "played", "won")
@@ -56,7 +56,7 @@ def test_a_saved_game_stays_until_its_replay_is_written_and_every_write_is_tried
         assert (user_folder / "saved-game.json").exists()
         assert len(data.scores.all()) == 1
         assert len(reports) == 7
-    user.wait(lambda: reports.count("Everything is saved now.") == 2)
+    user.wait(lambda: "Everything is saved now." in reports)
     later = UserData(pytest.fail)
     assert later.load_game() is None
     assert [name[20:] for name in later.replays.files()] == [f"marathon, 0 lines, played {game.name}.replay"]
@@ -65,7 +65,7 @@ def test_a_saved_game_stays_until_its_replay_is_written_and_every_write_is_tried
     assert later.versus.standing().tally(1, "played").won == 1
     assert later.position.load() == [position]
     assert later.settings.load().theme == "light"
-    assert key in OpenerShelf(pytest.fail).titles
+    assert key in OpenerShelf(later.disk).titles
 
 
 def test_a_failed_autosave_is_tried_again_though_the_game_rests(user, user_folder):

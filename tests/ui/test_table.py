@@ -5,6 +5,7 @@ import pytest
 from helpers import SAMPLES
 
 from tetris_model import BoardData
+from tetris_ui.profile.disk import Disk
 from tetris_ui.profile.game_record import GameRecord
 from tetris_ui.profile.user_data import UserData
 from tetris_ui.screens.train.opener_shelf import OpenerShelf
@@ -61,16 +62,16 @@ def test_a_stored_file_is_utf_8_and_an_unknown_choice_costs_no_opener(encoding, 
     user_folder.mkdir()
     file = {"format": 1, "choices": {"side": "up"}, "own": {"Größe": SQUARE}}
     (user_folder / "openers.json").write_text(json.dumps(file, ensure_ascii=False), encoding)
-    assert "Größe" in OpenerShelf(pytest.fail).titles.values()
+    assert "Größe" in OpenerShelf(Disk(pytest.fail)).titles.values()
 
 
 def test_a_second_opener_of_the_same_name_stands_beside_the_first(user_folder):
-    first = OpenerShelf(pytest.fail)
-    second = OpenerShelf(pytest.fail)
+    first = OpenerShelf(Disk(pytest.fail))
+    second = OpenerShelf(Disk(pytest.fail))
     square = first.add(SQUARE, "mine.txt")
     bar = second.add(BAR, "mine.txt")
     assert first.add(SQUARE, "mine.txt") == square
-    shelf = OpenerShelf(pytest.fail)
+    shelf = OpenerShelf(Disk(pytest.fail))
     assert [title for key, title in shelf.titles.items() if shelf.is_own(key)] == ["mine.txt", "mine (2).txt"]
     assert bar == "own:mine (2).txt"
     assert json.loads((user_folder / "openers.json").read_text())["own"] == {

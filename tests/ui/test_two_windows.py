@@ -14,6 +14,7 @@ from tetris_core.system.files import read_text
 from tetris_model import BoardData
 from tetris_play.controllers.human import Handling
 from tetris_ui.common import timers
+from tetris_ui.profile.disk import Disk
 from tetris_ui.profile.game_record import GameRecord
 from tetris_ui.profile.save_slots import MOST_LEFT
 from tetris_ui.profile.user_data import UserData
@@ -126,15 +127,15 @@ def test_each_window_writes_only_the_settings_that_it_has_changed():
 
 def test_two_shelves_keep_each_others_openers_removals_and_choices():
     text = read_text(next(resource("openers").iterdir()))
-    first = OpenerShelf(pytest.fail)
+    first = OpenerShelf(Disk(pytest.fail))
     old = first.add(text, "old.toml")
-    second = OpenerShelf(pytest.fail)
+    second = OpenerShelf(Disk(pytest.fail))
     first.remove(old)
     first.choices.numbers = True
     first.add(text, "first.toml")
     second.choices.outline = False
     second.add(text, "second.toml")
-    shelf = OpenerShelf(pytest.fail)
+    shelf = OpenerShelf(Disk(pytest.fail))
     assert [title for key, title in shelf.titles.items() if shelf.is_own(key)] == [
         "first.toml",
         "second.toml",

@@ -70,12 +70,6 @@ class ClearRun(DrillPage[ClearRunDrill]):
         self.drill = None
         self._failed = False
 
-    def hint(self, drill: ClearRunDrill) -> None:
-        drill.hint()
-
-    def show_solution(self, drill: ClearRunDrill) -> None:
-        drill.show_solution()
-
     def refresh(self) -> None:
         if not self._failed and (not self.drill or self.drill.model.rules != self.rules):
             self.drill = ClearRunDrill(self.rules, self.first.currentData(), self.next_seed)

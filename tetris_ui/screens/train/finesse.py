@@ -89,9 +89,6 @@ class FinessePage(DrillPage[FinesseDrill]):
             *super().figures(drill),
         )
 
-    def hint(self, drill: FinesseDrill) -> None:
-        drill.hint()
-
     def refresh(self) -> None:
         reason = self.drill.verdict.reason
         self.pressed.show_presses(self.drill.pressed)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import msgspec
 
 from tetris_lab.openers.reading import bundled_openers
-from tetris_ui.profile.disk import Disk, Report
+from tetris_ui.profile.disk import Disk
 from tetris_ui.profile.store import Stored, changes
 from tetris_ui.profile.table import Table
 
@@ -41,8 +41,8 @@ def _free_name(name: str, text: str, own: Mapping[str, str]) -> str:
 
 
 class OpenerShelf:
-    def __init__(self, report: Report) -> None:
-        self._table = Table(Disk(report), "openers.json", _ShelfFile, lambda: _ShelfFile({}, {}))
+    def __init__(self, disk: Disk) -> None:
+        self._table = Table(disk, "openers.json", _ShelfFile, lambda: _ShelfFile({}, {}))
         stored = self._table.read()
         self.choices = Choices()
         with suppress(msgspec.ValidationError):

@@ -45,7 +45,7 @@ class OpenersPage(DrillPage[OpenerDrill]):
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
-        self._shelf = OpenerShelf(context.notice.warn)
+        self._shelf = OpenerShelf(context.user_data.disk)
         self._read_openers = dict(bundled_openers())  # by key
         self.task = context.new_task(context.reporting)
         self.task.stopped.connect(self._stopped)

@@ -79,10 +79,7 @@ class DrillPage(QWidget, Generic[D]):
             self.drill.next_exercise()
 
     def hint(self, drill: D) -> None:
-        """Give a hint, if the page has any."""
-
-    def show_solution(self, drill: D) -> None:
-        """Show the next step of a solution, if the page has one."""
+        drill.hint()
 
     def adjusted(self, drill: D, scene: Scene) -> Scene:
         """Return the scene with the page's own changes."""

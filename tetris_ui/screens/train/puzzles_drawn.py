@@ -74,12 +74,6 @@ class DrawnPuzzlesPart(DrillPage[DrawnDrill]):
     def next_exercise(self) -> None:
         self.choose(self.choice.itemData(self.choice.currentIndex() + 1))
 
-    def hint(self, drill: DrawnDrill) -> None:
-        drill.hint()
-
-    def show_solution(self, drill: DrawnDrill) -> None:
-        drill.show_solution()
-
     def shut_down(self) -> None:
         self._note_try()
 

@@ -102,9 +102,6 @@ class MadePuzzles(DrillPage[PuzzleDrill]):
             drill.undo()
             drill.hint()
 
-    def show_solution(self, drill: PuzzleDrill) -> None:
-        drill.show_solution()
-
     def refresh(self) -> None:
         if self.drill and self.drill.model.rules.name != self.rules.name:
             self.next_exercise()

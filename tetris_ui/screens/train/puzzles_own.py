@@ -97,13 +97,6 @@ class OwnPuzzles(DrillPage[MistakeDrill]):
         following = keys.index(last) + 1 if last in keys else 0
         self._set(due[following % len(due)] if due else None)
 
-    def hint(self, drill: MistakeDrill) -> None:
-        if drill.verdict.status != Status.DONE:
-            drill.hint()
-
-    def show_solution(self, drill: MistakeDrill) -> None:
-        drill.show_solution()
-
     def refresh(self) -> None:
         drill = self.drill
         self.forget_button.setVisible(drill is not None)

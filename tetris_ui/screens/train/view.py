@@ -205,7 +205,7 @@ class TrainView(QWidget):
         elif command == "hint" and self.drill:
             self.page.hint(self.drill)
         elif command == "ai" and self.drill:
-            self.page.show_solution(self.drill)
+            self.drill.show_solution()
         self.refresh()
 
     def _dismiss_verdict(self) -> None:
