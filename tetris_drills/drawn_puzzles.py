@@ -185,11 +185,11 @@ class DrawnDrill(LineDrill):
 
     def play_through(self, placements: Sequence[Placement], verify: bool = False) -> None:
         """Play the moves until there is a verdict. With `verify`, an illegal one is an error."""
-        self.model.on_lock.append(self.hear)
+        self.model.on_lock.append(self.note_lock)
         for at in placements:
             if self.verdict.status == Status.GOING:
                 self.model.place(at, hold=at.piece != self.model.state.queue[0], verify=verify)
-        self.model.on_lock.remove(self.hear)
+        self.model.on_lock.remove(self.note_lock)
 
     def _keep_to_its_pieces(self) -> None:
         """Let no hold bring a piece from beyond the queue. The last of all comes out of hold by itself."""

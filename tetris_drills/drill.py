@@ -65,14 +65,14 @@ class DrillTally:
 
 
 class Drill(ABC):
-    """Exercises on a game of its own. Whoever plays `model` passes each of its locks to `hear`."""
+    """Exercises on a game of its own. Whoever plays `model` passes each of its locks to `note_lock`."""
 
     def __init__(self) -> None:
         self.model = BoardData(DRILL_RULES)
         self.tally = DrillTally()
         self.verdict = DrillVerdict()
         self.locks: list[Lock] = []  # of this exercise so far, less those taken back
-        self.presses: Presses | None = None  # a person's, for the lock that is heard
+        self.presses: Presses | None = None  # a person's, for the lock that is being judged
         self.counted = False  # whether this exercise is in the tally
         self.is_try = True  # False keeps it out of the tally, as when its answer is known
         self.first_try: bool | None = None  # whether it went right at once; None until that is known
@@ -127,7 +127,7 @@ class Drill(ABC):
         self._states = [model.state.copy()]
         self._go_back_to(0)
 
-    def hear(self, lock: Lock) -> None:
+    def note_lock(self, lock: Lock) -> None:
         self.locks.append(lock)
         self._states.append(self.model.state.copy())
         self.give_verdict(self.judge(lock))

@@ -20,7 +20,7 @@ from tetris_model import BoardData
 Cost = Callable[[PuzzlePosition, Step], float]
 
 _HOLE = 12  # what the player minds a hole, in steps of the surface
-_WHIM = 2.5  # the most that chance adds to a move's cost
+_NOISE = 2.5  # the most that chance adds to a move's cost
 _DEALS = 4  # tried on one board
 _SPIN_MOMENTS = range(4, 15)  # pieces placed
 _MOST_DIGGING_PIECES = 14
@@ -28,7 +28,7 @@ _RESIDUE = 3  # cells on the floor of a combo's well
 _TALLEST_WALL = 13
 
 
-class Moment(NamedTuple):
+class PuzzleDraft(NamedTuple):
     """A position that may make a puzzle."""
 
     state: GameState
@@ -52,7 +52,7 @@ def untidiness(position: PuzzlePosition) -> float:
     return _HOLE * holes + 2 * covering + bumpiness(heights) + max(heights)
 
 
-def before_a_perfect_clear(rng: random.Random, rules: Rules, pieces: int) -> Iterator[Moment]:
+def before_a_perfect_clear(rng: random.Random, rules: Rules, pieces: int) -> Iterator[PuzzleDraft]:
     """Four rows that are stacked from one side, and a deal of so many pieces that might fill them."""
     cost = partial(_cost_from_one_side, wall=rng.choice((0, STANDARD_WIDTH - 1)), lean=rng.uniform(0.1, 0.9))
     model = _new_game(rng, rules)
@@ -93,7 +93,7 @@ def _cost_from_one_side(position: PuzzlePosition, step: Step, wall: int, lean: f
     return _HOLE * bitboard.count_holes(after.stack) + roughness / 2 + lean * abs(step.placement.x - wall)
 
 
-def beside_a_well(rng: random.Random, rules: Rules, pieces: int) -> Iterator[Moment]:
+def beside_a_well(rng: random.Random, rules: Rules, pieces: int) -> Iterator[PuzzleDraft]:
     """A clean stack with one column kept open, at times on garbage."""
     well = rng.randrange(1, STANDARD_WIDTH - 1)
     model = _new_game(rng, rules)
@@ -104,7 +104,7 @@ def beside_a_well(rng: random.Random, rules: Rules, pieces: int) -> Iterator[Mom
         if bitboard.count_holes(model.stack):
             return
         if model.pieces in _SPIN_MOMENTS and PuzzlePosition.of(model.state, pieces).supply(Piece.T) == 1:
-            yield Moment(model.state)
+            yield PuzzleDraft(model.state)
 
 
 def _cost_beside_a_well(position: PuzzlePosition, step: Step, well: int) -> float:
@@ -114,7 +114,7 @@ def _cost_beside_a_well(position: PuzzlePosition, step: Step, well: int) -> floa
     return _HOLE * (bitboard.count_holes(stack) + in_the_well) + bumpiness(heights) + step.placement.y
 
 
-def down_the_cheese(rng: random.Random, rules: Rules, pieces: int, rows: int) -> Iterator[Moment]:
+def down_the_cheese(rng: random.Random, rules: Rules, pieces: int, rows: int) -> Iterator[PuzzleDraft]:
     """The end of a cheese race, with so many rows left under what digging has left behind."""
     model = _new_game(rng, rules)
     hole = rng.randrange(STANDARD_WIDTH)
@@ -124,12 +124,12 @@ def down_the_cheese(rng: random.Random, rules: Rules, pieces: int, rows: int) ->
     while model.pieces < _MOST_DIGGING_PIECES and model.state.garbage_rows >= rows:
         _play(model, rng, lambda position, step: untidiness(position.after(step)))
         if model.state.garbage_rows == rows and model.pieces >= 3:
-            yield Moment(model.state)
+            yield PuzzleDraft(model.state)
             for _ in range(_DEALS):
                 yield _dealt(model.state, list(Piece), rng)
 
 
-def in_a_wide_well(rng: random.Random, rules: Rules, pieces: int) -> Iterator[Moment]:
+def in_a_wide_well(rng: random.Random, rules: Rules, pieces: int) -> Iterator[PuzzleDraft]:
     """Walls round a well of two to four columns, with a few cells left on its floor, and a deal."""
     width = rng.choice((2, 3, 3, 4, 4, 4))
     left = rng.choice((0, STANDARD_WIDTH - width, rng.randrange(1, STANDARD_WIDTH - width)))
@@ -161,9 +161,9 @@ def grey_game(rng: random.Random, rules: Rules, stack: int) -> GameState:
     return BoardData(rules, rng.getrandbits(32)).state.copy(well=grey_well(stack, rules.width), active=None)
 
 
-def _dealt(state: GameState, pieces: list[Piece], rng: random.Random) -> Moment:
+def _dealt(state: GameState, pieces: list[Piece], rng: random.Random) -> PuzzleDraft:
     hold, *queue = rng.sample(pieces, len(pieces))
-    return Moment(state.copy(hold=hold, queue=tuple(queue)))
+    return PuzzleDraft(state.copy(hold=hold, queue=tuple(queue)))
 
 
 def _new_game(rng: random.Random, rules: Rules) -> BoardData:
@@ -180,5 +180,5 @@ def _play(model: BoardData, rng: random.Random, cost: Cost) -> None:
         for piece, hold in ((position.queue[0], False), (position.hold, True))
         for placement in movement.straight_drops(position.stack, piece, model.rules)
     ]
-    best = min(steps, key=lambda step: cost(position, step) + _WHIM * rng.random())
+    best = min(steps, key=lambda step: cost(position, step) + _NOISE * rng.random())
     model.place(*best, verify=False)

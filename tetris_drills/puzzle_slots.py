@@ -8,12 +8,12 @@ from tetris_core.game import bitboard, movement
 from tetris_core.game.movement import Placement, Step
 from tetris_core.rules import Rules
 from tetris_core.rules.pieces import ORIENTATIONS, ROWS, STANDARD_WIDTH, Piece
-from tetris_drills.puzzle_boards import Moment, bumpiness, columns_of_heights, grey_game, rough_heights
+from tetris_drills.puzzle_boards import PuzzleDraft, bumpiness, columns_of_heights, grey_game, rough_heights
 from tetris_lab.openers.building import placements_by_bits
 
 _SURFACES = 6  # tried over one slot
 _MOST_SLOTS = 200  # tried for one piece, since some rules let it spin into none
-_WHIM = 4  # the most that chance adds to the roughness that a lifted piece leaves
+_NOISE = 4  # the most that chance adds to the roughness that a lifted piece leaves
 
 
 class Slot(NamedTuple):
@@ -24,7 +24,7 @@ class Slot(NamedTuple):
 
 def before_a_spin(
     rng: random.Random, rules: Rules, pieces: int, spinners: tuple[Piece, ...], least_lines: int
-) -> Iterator[Moment]:
+) -> Iterator[PuzzleDraft]:
     """A stack that lacks all but one of so many pieces to be a slot for the last, which is a spinner."""
     spinner = rng.choice(spinners)
     slots = (_draw_slot(rng, spinner, least_lines) for _ in range(_MOST_SLOTS))
@@ -90,7 +90,7 @@ def _lift(rng: random.Random, stack: int, slot: Slot, pieces: list[Piece]) -> Pl
     ]
 
     def roughness(at: Placement) -> float:
-        return bumpiness(bitboard.heights(stack & ~at.bits, STANDARD_WIDTH)) + _WHIM * rng.random()
+        return bumpiness(bitboard.heights(stack & ~at.bits, STANDARD_WIDTH)) + _NOISE * rng.random()
 
     return min(on_top, key=roughness, default=None)
 
@@ -105,7 +105,9 @@ def _stands(stack: int) -> bool:
     return joined == stack
 
 
-def _dealt_for(rng: random.Random, rules: Rules, stack: int, line: list[Placement], spare: Piece) -> Moment:
+def _dealt_for(
+    rng: random.Random, rules: Rules, stack: int, line: list[Placement], spare: Piece
+) -> PuzzleDraft:
     """Deal a queue and a held piece that allow the line, by playing it backwards with holds at random."""
     held = spare
     queue: list[Piece] = []
@@ -114,4 +116,4 @@ def _dealt_for(rng: random.Random, rules: Rules, stack: int, line: list[Placemen
         steps.insert(0, Step(at, hold=rng.random() < 1 / 2))
         queue.insert(0, held if steps[0].hold else at.piece)
         held = at.piece if steps[0].hold else held
-    return Moment(grey_game(rng, rules, stack).copy(hold=held, queue=tuple(queue)), tuple(steps))
+    return PuzzleDraft(grey_game(rng, rules, stack).copy(hold=held, queue=tuple(queue)), tuple(steps))

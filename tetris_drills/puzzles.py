@@ -22,7 +22,7 @@ from tetris_drills import puzzle_boards, puzzle_slots
 from tetris_drills import puzzle_objectives as objectives
 from tetris_drills.drill import DRILL_RULES
 from tetris_drills.line_drill import Line
-from tetris_drills.puzzle_boards import Moment
+from tetris_drills.puzzle_boards import PuzzleDraft
 from tetris_drills.puzzle_objectives import Branch, Objective, PuzzlePosition
 from tetris_lab.openers.building import placements_by_bits
 from tetris_lab.openers.ordering import SearchGaveUpError
@@ -55,7 +55,7 @@ class Puzzle(NamedTuple):
 
 class PuzzleRecipe(NamedTuple):
     pieces: int
-    moments: Callable[[random.Random, Rules, int], Iterator[Moment]]
+    drafts: Callable[[random.Random, Rules, int], Iterator[PuzzleDraft]]
 
 
 class PuzzleKind(NamedTuple):
@@ -179,7 +179,7 @@ def make_puzzle(
     rules = KINDS[kind].rules_for(rules)
     while True:
         check_cancelled(cancelled)
-        for state, line in recipe.moments(rng, rules, recipe.pieces):
+        for state, line in recipe.drafts(rng, rules, recipe.pieces):
             with suppress(SearchGaveUpError):
                 start = PuzzlePosition.of(state, recipe.pieces)
                 solution = _hidden_solution(KINDS[kind], start, line, rules, cancelled)

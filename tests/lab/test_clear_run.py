@@ -15,7 +15,7 @@ from tetris_play.agents.perfect_clears import solve_pattern
 
 def started(seed, first=1, rules=DRILL_RULES):
     drill = ClearRunDrill(rules, first, seed)
-    drill.model.on_lock.append(drill.hear)
+    drill.model.on_lock.append(drill.note_lock)
     settle(drill)
     return drill
 

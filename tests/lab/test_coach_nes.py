@@ -176,7 +176,7 @@ def test_a_mistake_is_a_puzzle_that_is_graded_by_the_same_hands():
     (again,) = mistake.regrade_request(mistake.played).answer(make_local_agent(review.verdicts[0].judge))
     assert again.loss == review.verdicts[0].loss
     drill = MistakeDrill(mistake)
-    drill.model.on_lock.append(drill.hear)
+    drill.model.on_lock.append(drill.note_lock)
     drill.model.place(mistake.best.placement)
     assert drill.verdict.status == Status.DONE
 

@@ -19,7 +19,7 @@ class Player:
 
     def _locked(self, lock):
         self.drill.presses = self.human.presses()
-        self.drill.hear(lock)
+        self.drill.note_lock(lock)
 
     def press(self, *presses):
         for press in presses:

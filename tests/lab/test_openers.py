@@ -73,7 +73,7 @@ def drill_of(variants, queue, **options):
 
 
 def play(drill, at, hold=False):
-    drill.model.on_lock[:] = [drill.hear]
+    drill.model.on_lock[:] = [drill.note_lock]
     drill.model.place(at, hold)
     return drill.verdict
 

@@ -42,7 +42,7 @@ class WithoutShortCuts(Objective):
 
 def drill_of(puzzle):
     drill = PuzzleDrill(puzzle)
-    drill.model.on_lock.append(drill.hear)
+    drill.model.on_lock.append(drill.note_lock)
     return drill
 
 

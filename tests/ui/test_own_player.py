@@ -83,7 +83,7 @@ def test_a_new_player_plays_under_its_name_and_replaces_no_file(user, tmp_path):
 )
 def test_a_failure_is_told_the_game_waits_for_the_keys_and_a_save_resumes_it(user, mine, text, told):
     window = watch(user, save(mine, text))
-    user.wait(lambda: window.game.awaits_mending)
+    user.wait(lambda: window.game.awaits_fix)
     assert told in user.notice
     for _ in range(100):
         window.game.session.advance(1000)

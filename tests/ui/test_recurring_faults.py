@@ -228,7 +228,7 @@ def test_a_captured_nes_game_counts_under_its_own_goal(user, tmp_path):
 def drill_of(review, kind):
     (mistake,) = [each for each in mistakes_in(review, lambda move: True) if each.kind == kind]
     drill = MistakeDrill(mistake)
-    drill.model.on_lock.append(drill.hear)
+    drill.model.on_lock.append(drill.note_lock)
     return drill
 
 

@@ -9,7 +9,7 @@ from tetris_play.agents.config import make_player
 from tetris_ui.app.views import POSITION, REVIEW
 from tetris_ui.context.inputs import Source
 from tetris_ui.panels.key_row import caps_for
-from tetris_ui.screens.review.moment import Moment
+from tetris_ui.screens.review.judged_move import JudgedMove
 
 TWO_MOVES = "v115@vhBxOJTtB"
 
@@ -226,7 +226,7 @@ def test_a_missed_perfect_clear_is_marked_and_stepped_through(user):
     fault = good._replace(loss=1.0)
     missed = view.review.missed_clears[0]
     for verdict, line, label in ((good, missed.line, "PC"), (fault, fault.best_line, "better")):
-        moment = Moment(verdict, missed, asked=True, retried=False, yours=False)
+        moment = JudgedMove(verdict, missed, asked=True, retried=False, yours=False)
         assert moment.better_line == line
         assert [mark.label for mark in moment.marks] == [label, "played"]
         assert moment.answer.step == line[0].step

@@ -20,8 +20,8 @@ from tetris_ui.board import sides
 from tetris_ui.board.stroke import AUTO, Stroke
 from tetris_ui.context.subjects import GamePosition
 from tetris_ui.screens.position.editing import SandboxPosition
-from tetris_ui.screens.position.keeping import _replayed, stored_moves
 from tetris_ui.screens.position.sandbox import Sandbox
+from tetris_ui.screens.position.storage import _replayed, stored_moves
 
 CTRL = Qt.ControlModifier
 
@@ -165,8 +165,8 @@ def test_any_mix_of_edits_and_keys_can_be_undone_stored_and_replayed(rules):
     rng = random.Random(rules)
     sandbox = Sandbox([position(queue="TI", rules=rules)])
     model = sandbox.model
-    model.on_key.append(lambda key: sandbox.hear_key())
-    model.on_lock.append(lambda lock: sandbox.hear_lock(lock, None))
+    model.on_key.append(lambda key: sandbox.note_key())
+    model.on_lock.append(lambda lock: sandbox.note_lock(lock, None))
     keys = (Key.LEFT, Key.RIGHT, Key.CW, Key.HOLD, Key.HARD_DROP)
     for _ in range(150):
         before = sandbox.position
@@ -279,7 +279,7 @@ def test_an_nes_piece_is_played_by_frames_and_its_lines_raise_the_level(user):
 def test_a_long_game_goes_on_past_the_line_cap(rules, lines):
     model = BoardData.from_text("###....###", "IT", rules, 1)
     sandbox = Sandbox([SandboxPosition.of_game(model.state.copy(lines=lines))])
-    sandbox.model.on_lock.append(lambda lock: sandbox.hear_lock(lock, None))
+    sandbox.model.on_lock.append(lambda lock: sandbox.note_lock(lock, None))
     sandbox.model.drop_down()
     assert sandbox.model.lines == lines + 1
     assert sandbox.model.active.piece == Piece.T

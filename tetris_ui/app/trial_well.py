@@ -30,7 +30,7 @@ class TrialWell(BoardWidget):
         self.seat = Seat(BoardData(_RULES), self._human)
         self.session = Session(self.seat)
         self.keyboard = SeatKeyboard(self, {}, self.session, self.seat)
-        self.keyboard.commanded.connect(self._obey)
+        self.keyboard.commanded.connect(self._run_command)
         SessionClock(self, self.session).changed.connect(self._draw)
         self.set_theme(theme)
         self.session.set_paused(True)
@@ -57,7 +57,7 @@ class TrialWell(BoardWidget):
     def focusOutEvent(self, event: Any) -> None:
         self.session.set_paused(True)
 
-    def _obey(self, command: str) -> None:
+    def _run_command(self, command: str) -> None:
         if command == "restart":
             self._begin(self.seat.model.rules.half_turns)
 
@@ -66,6 +66,6 @@ class TrialWell(BoardWidget):
 
     def _draw(self) -> None:
         if self.session.over:
-            self._obey("restart")
+            self._run_command("restart")
         banner = tr("Click to try") if self.session.paused else ""
         self.show_scene(scene_of(self.seat.model)._replace(figures=(), banner=banner))

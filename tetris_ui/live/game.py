@@ -62,7 +62,7 @@ class LiveGame(QObject):
         self._marks_clears = False
         self.uses_modes_ai = False
         self.player_failed = False  # the user's own code, when it was last asked
-        self.awaits_mending = False  # a person has the game only because the user's player failed
+        self.awaits_fix = False  # a person has the game only because the user's player failed
         self.best_splits: dict[int, int] = {}
         self.human = HumanController(settings.handling)
         self.ai = AIController(self.client, context.settings.player)
@@ -166,7 +166,7 @@ class LiveGame(QObject):
 
     def pause_human(self) -> None:
         """Pause a person's game, as their attention has left it. The AI plays on."""
-        if self.awaits_mending:  # no pause, which would hold up the mended player
+        if self.awaits_fix:  # no pause, which would hold up the mended player
             self.session.awaits_key = True
             self.human.release_all()
         elif not (self.seat.ai_playing or self.session.awaits_key):
@@ -257,7 +257,7 @@ class LiveGame(QObject):
         self._half_turns = allowed
         if allowed == self.model.rules.half_turns:
             return
-        if self.session.awaits_key and not self.awaits_mending:
+        if self.session.awaits_key and not self.awaits_fix:
             self._begin(self._fresh_record(self.model.seed), COUNTDOWN_MS)
         else:
             self._context.notice.inform(tr("A game keeps its rules, so half turns change from the next one."))
@@ -290,7 +290,7 @@ class LiveGame(QObject):
             self.session.countdown_ms = countdown_ms if self.model.rules.game_mode.is_race else 0
 
     def _hand_over(self, controller: Controller) -> None:
-        self.awaits_mending = False
+        self.awaits_fix = False
         if controller is not self.seat.controller:
             self.seat.hand_to(controller)
             self.session.awaits_key = False
@@ -420,7 +420,7 @@ class LiveGame(QObject):
         self.player_failed = True
         if self.seat.ai_playing:
             self.let_ai_play(False)
-            self.awaits_mending = self.session.awaits_key = True
+            self.awaits_fix = self.session.awaits_key = True
         self.session.refresh()
 
     def _forget_failure(self) -> None:
@@ -428,5 +428,5 @@ class LiveGame(QObject):
 
     def _try_again(self) -> None:
         self._forget_failure()
-        if self.awaits_mending:
+        if self.awaits_fix:
             self._hand_over(self.ai)

@@ -49,7 +49,7 @@ class LiveVersus(QObject):
         self.in_match = False
         self.counts = True  # for the user's record: not once a stand-in has played for the level
         self.fault = ""  # of an AI, if that ended the round
-        self._awaits_mending = False  # the match is paused because a user's player failed
+        self._awaits_fix = False  # the match is paused because a user's player failed
         self.names = ["", ""]
         self.seed: int | None = None  # for every match, if the user gave one
         self.options: dict[str, Any] = {}  # of the rules, likewise
@@ -191,7 +191,7 @@ class LiveVersus(QObject):
     def _enter_match(self, counts: bool) -> None:
         self._set_seat_ai(self.match.hinting)  # it depends on the rules
         self.names = [self._name_of(seat) for seat in range(2)]
-        self._awaits_mending = False
+        self._awaits_fix = False
         self.counts = counts
         self.in_match = True
         self.changed.emit()
@@ -208,8 +208,8 @@ class LiveVersus(QObject):
         for seat in match.follow_players():
             self.names[seat] = self._name_of(seat)
         is_new = any(ai.config.strategy.code is not code for ai, code in zip(match.ais, before, strict=True))
-        if self._awaits_mending and is_new:
-            self._awaits_mending = False
+        if self._awaits_fix and is_new:
+            self._awaits_fix = False
             if self.in_match and self._view.isVisible() and not match.human_steers:
                 match.set_paused(False)
         self.changed.emit()
@@ -290,7 +290,7 @@ class LiveVersus(QObject):
         if self.match.ais[seat].config.strategy.code:
             self._context.players.report(tr("The AI stopped: {reason}", reason=message))
             if self.match.seats[seat].ai_playing and not self.match.over:
-                self._awaits_mending = True
+                self._awaits_fix = True
                 self.match.suspend()
         elif seat == self.match.setup.your_seat:
             self._context.notice.warn(tr("The AI stopped: {reason}", reason=message))

@@ -297,7 +297,7 @@ class AICard(QWidget):
             return tr("The game is over"), tr("Review it to see what you could gain.")
         if self._game.session.over:
             return tr("The game is over"), tr("Review it to see where it turned.")
-        if self._game.awaits_mending or (self._game.player_failed and self._game.ai.hinting):
+        if self._game.awaits_fix or (self._game.player_failed and self._game.ai.hinting):
             advice = tr("Mend its file and save it, and it plays on from here. Meanwhile the keys are yours.")
             return tr("The player has stopped"), advice
         if self._game.ai.in_turbo:

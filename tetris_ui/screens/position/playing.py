@@ -55,9 +55,9 @@ class PaintAndPlay(QObject):
         board.shift_asked.connect(self.shift)
         board.focus_changed.connect(self._follow_focus)
         self.palette.chosen.connect(board.set_ink)
-        self.seat.session.on_key.append(self._hear_key)
-        self.seat.locked.connect(self._hear_lock)
-        self.seat.keyboard.commanded.connect(self._obey)
+        self.seat.session.on_key.append(self._note_key)
+        self.seat.locked.connect(self._note_lock)
+        self.seat.keyboard.commanded.connect(self._run_command)
         context.settings_changed.connect(self._apply_settings)
         self._apply_settings()
 
@@ -171,19 +171,19 @@ class PaintAndPlay(QObject):
         self.board.setFocus()
         self._show_position()
 
-    def _hear_key(self, *_: object) -> None:
-        if self.sandbox.hear_key():
+    def _note_key(self, *_: object) -> None:
+        if self.sandbox.note_key():
             self.board.interrupt()
             self._show_position()
         self.steered.emit()
 
-    def _hear_lock(self, lock: Lock) -> None:
-        self.sandbox.hear_lock(lock, None if self._is_ai_placing else self.seat.human.presses())
+    def _note_lock(self, lock: Lock) -> None:
+        self.sandbox.note_lock(lock, None if self._is_ai_placing else self.seat.human.presses())
         self.board.interrupt()
         self.board.celebrate(lock)
         self._show_position()
 
-    def _obey(self, command: str) -> None:
+    def _run_command(self, command: str) -> None:
         if command == "restart":
             self.restart()
         elif command == "pause":

@@ -78,7 +78,7 @@ class Sandbox:
         self._set_up()
         if now.hold_spent:
             self.model.press(Key.HOLD)
-            self.hear_key()
+            self.note_key()
         self.model.active = now.active
 
     def restart(self) -> None:
@@ -106,7 +106,7 @@ class Sandbox:
         self._set_up()
         self.model.place(*step, verify=False)
 
-    def hear_key(self) -> bool:
+    def note_key(self) -> bool:
         """Note a key that has worked, and say whether the position is another for it."""
         before = self.position
         if (cells := without_full_rows(before.cells)) != before.cells:
@@ -115,7 +115,7 @@ class Sandbox:
             self._add_played(self.position._replace(move=None))
         return self.position is not before
 
-    def hear_lock(self, lock: Lock, presses: Presses | None) -> None:
+    def note_lock(self, lock: Lock, presses: Presses | None) -> None:
         before = self.position
         outcome = (len(lock.rows), lock.drop_points, lock.garbage, round(lock.time_ms))
         move = RecordedMove(self.model.pieces, lock.placement, lock.held, *outcome, presses=presses)

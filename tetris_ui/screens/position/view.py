@@ -36,11 +36,11 @@ from tetris_ui.screens.position.advice import AdvicePanel
 from tetris_ui.screens.position.clears import ClearsTab
 from tetris_ui.screens.position.editing import SandboxPosition
 from tetris_ui.screens.position.gallery import with_path, with_solution
-from tetris_ui.screens.position.keeping import stored_moves, stored_sandbox
 from tetris_ui.screens.position.pages import PageBar
 from tetris_ui.screens.position.playing import PaintAndPlay
 from tetris_ui.screens.position.screenshot_dialog import paste_picture
 from tetris_ui.screens.position.setup_form import SetupForm
+from tetris_ui.screens.position.storage import stored_moves, stored_sandbox
 from tetris_ui.screens.position.tools import Tools
 
 _PAGE_KEYS = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1}
@@ -231,7 +231,7 @@ class PositionView(QWidget):
         self.play.changed.connect(self._follow_position)
         self.play.steered.connect(lambda: self.pieces.step(-self.pieces.index))
         self.play.seat.changed.connect(self._draw_if_moved)
-        self.play.seat.keyboard.commanded.connect(self._obey)
+        self.play.seat.keyboard.commanded.connect(self._run_command)
         self.form.edited.connect(self._take_form)
         self.board.pointed.connect(self.why.point_at)
         self.advice.changed.connect(self._draw)
@@ -309,7 +309,7 @@ class PositionView(QWidget):
         if allowed not in (before, rules.half_turns) and not self.position.game:
             self.play.edit(self.position.changed(rules=make_rules(rules, half_turns=allowed)))
 
-    def _obey(self, command: str) -> None:
+    def _run_command(self, command: str) -> None:
         if command == "hint":
             self.advice.hint.toggle()
         elif command == "step" and self._solving and (clear := self._known_clear()):

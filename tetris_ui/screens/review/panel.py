@@ -18,7 +18,7 @@ from tetris_ui.common.drawing import LEFT
 from tetris_ui.common.text_block import TextBlock
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.panels.key_row import KeyRow
-from tetris_ui.screens.review.moment import Moment
+from tetris_ui.screens.review.judged_move import JudgedMove
 from tetris_ui.screens.review.timeline import grade_colour
 
 _LABEL_WIDTH = 70
@@ -163,9 +163,9 @@ class ReviewPanel(QWidget):
         self.search.setEnabled(bool(ink))
         self.reveal.setEnabled(False)
 
-    def show_moment(self, moment: Moment, more_to_show: bool) -> None:
+    def show_judged_move(self, judged: JudgedMove, more_to_show: bool) -> None:
         theme = self._context.theme
-        is_graded = moment.chosen is None or moment.chosen.has_better_move
-        ink = grade_colour(theme, moment.verdict.grade) if is_graded else theme.warning
-        self.show_words(moment.headline, moment.words, ink)
+        is_graded = judged.chosen is None or judged.chosen.has_better_move
+        ink = grade_colour(theme, judged.verdict.grade) if is_graded else theme.warning
+        self.show_words(judged.headline, judged.words, ink)
         self.reveal.setEnabled(more_to_show)

@@ -15,7 +15,7 @@ from tetris_ui.board.widget import BoardWidget
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.screens.review.continuations import Continuations
-from tetris_ui.screens.review.moment import Moment
+from tetris_ui.screens.review.judged_move import JudgedMove
 from tetris_ui.screens.review.recorded_names import shown_player
 from tetris_ui.screens.review.timeline import Timeline
 
@@ -140,13 +140,13 @@ class ReplayViewer(QWidget):
             self.pace.setCurrentIndex(self.pace.findData(_USUAL_PACE))
 
     def show_surroundings(
-        self, replay: Replay | None, review: Review | None, moment: Moment | None, on_summary: bool
+        self, replay: Replay | None, review: Review | None, judged: JudgedMove | None, on_summary: bool
     ) -> None:
         """Show another game or the continuations beside the board. An answer that was asked for wins."""
         self._replay = replay
         times = review.pace.times[self.index : self.index + 1] if review and review.pace else ()
         self.took.setText(tr("took {seconds:.2f} s", seconds=times[0]) if times else "")
-        answering = moment is not None and moment.asked
+        answering = judged is not None and judged.asked
         other_game = None
         round_on_show = None
         if not answering and review and self.beside.isChecked():
@@ -160,13 +160,13 @@ class ReplayViewer(QWidget):
         if other_game:
             self.continuations.hide()
             self.rival.show_scene(other_game)
-        elif moment:
-            self.continuations.show_pair(*moment.continuations(self._context.theme), moment.continuation_note)
+        elif judged:
+            self.continuations.show_pair(*judged.continuations(self._context.theme), judged.continuation_note)
         else:
             note = tr("A judged move's continuation shows here, beside the better one.")
             self.continuations.show_pair(None, None, note)
         self.rival.setVisible(other_game is not None)
-        is_about_the_move = not (on_summary or (moment and moment.aside))
+        is_about_the_move = not (on_summary or (judged and judged.aside))
         self.continuations.setVisible(replay is not None and other_game is None and is_about_the_move)
         self.beside.setEnabled(review is not None)
         self.other_seat.setVisible(bool(replay and replay.opponent))

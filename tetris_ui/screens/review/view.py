@@ -27,7 +27,7 @@ from tetris_ui.live.practice_seat import PracticeSeat
 from tetris_ui.panels.stepper import PLAN_KEYS
 from tetris_ui.profile.game_record import played_by_human
 from tetris_ui.screens.review.coach import Coach
-from tetris_ui.screens.review.moment import Moment
+from tetris_ui.screens.review.judged_move import JudgedMove
 from tetris_ui.screens.review.open_export import ExportMenu, OpeningBar
 from tetris_ui.screens.review.panel import FinesseNote, GoalBar, HandsBar, ReviewPanel
 from tetris_ui.screens.review.replay_viewer import ReplayViewer, scene_at
@@ -234,20 +234,20 @@ class ReviewView(QWidget):
     def _show_move(self) -> None:
         replay = self.replay
         viewer = self.viewer
-        moment = self._moment()
+        judged = self._judged_move()
         playable = replay is not None and (viewer.index < len(replay.moves) or not replay.ending)
         self.panel.edit.setEnabled(playable)
         on_summary = self.summary.isChecked()
         self._about_the_move.setHidden(on_summary and self.review is not None)  # or it shows the progress
         self.claim.setVisible(self.coach.claimable and on_summary)
         self._onward.setVisible(self.more.isChecked() or not on_summary)
-        viewer.show_surroundings(replay, self.review, moment, on_summary)
+        viewer.show_surroundings(replay, self.review, judged, on_summary)
         as_played = self.retry.paused and self._second_try is None
         # A move that is only a little better gives way to the lesson on the played one's keys.
-        answer = moment.answer if moment and (moment.asked or moment.verdict.stands_out) else None
+        answer = judged.answer if judged and (judged.asked or judged.verdict.stands_out) else None
         self.finesse.show_piece(replay if as_played else None, self.review, viewer.index, answer)
-        if moment:
-            self.panel.show_moment(moment, more_to_show=moment.hidden or viewer.continuations.isHidden())
+        if judged:
+            self.panel.show_judged_move(judged, more_to_show=judged.hidden or viewer.continuations.isHidden())
         else:
             self.panel.show_words(*self._words_without_a_verdict())
         if replay is None:
@@ -255,20 +255,20 @@ class ReviewView(QWidget):
         scene = scene_at(replay, viewer.index, viewer.time_ms)
         if not self.retry.paused:
             scene = scene_of(self.retry.model)._replace(rules=scene.rules, figures=scene.figures)
-        elif moment:
-            pieces = len(moment.missed_clear.line) if moment.missed_clear and not moment.aside else 0
-            marks = (*moment.marks, *_spike_marks(self.review, moment.aside))
+        elif judged:
+            pieces = len(judged.missed_clear.line) if judged.missed_clear and not judged.aside else 0
+            marks = (*judged.marks, *_spike_marks(self.review, judged.aside))
             scene = scene._replace(marks=marks, perfect_clear=pieces)
         viewer.board.show_scene(scene)
 
-    def _moment(self) -> Moment | None:
+    def _judged_move(self) -> JudgedMove | None:
         review = self.review
         index = self.viewer.index
         if review is None or index >= len(review.verdicts) or not self.retry.paused:
             return None
         missed_clear = next((each for each in review.missed_clears if each.at == index), None)
         retried = self._second_try is not None
-        return Moment(
+        return JudgedMove(
             self._second_try or review.verdicts[index].within(review.fault_at(index)),
             missed_clear,
             asked=self._answer_asked,
@@ -359,9 +359,9 @@ class ReviewView(QWidget):
         self._reveal()
 
     def _open_search(self) -> None:
-        if moment := self._moment():
+        if judged := self._judged_move():
             title = tr("The reviewed game, piece {number:,}", number=self.viewer.index + 1)
-            self._context.search_asked.emit(SearchSubject.of_verdict(moment.verdict, title))
+            self._context.search_asked.emit(SearchSubject.of_verdict(judged.verdict, title))
 
     def _edit(self) -> None:
         """Open the position in the Position view. Its judge is told only what the player saw."""
@@ -369,6 +369,6 @@ class ReviewView(QWidget):
         index = self.viewer.index
         state = self.replay.game_at_lock(index).state
         seen = self.replay.seen(self.replay.game_at(index), index)
-        moment = self._moment()
-        judge = (moment and moment.verdict.judge) or self.coach.judge
+        judged = self._judged_move()
+        judge = (judged and judged.verdict.judge) or self.coach.judge
         self._context.position_asked.emit(GamePosition(state, seen, judge))

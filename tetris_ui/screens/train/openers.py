@@ -29,7 +29,7 @@ from tetris_ui.screens.train import opener_display
 from tetris_ui.screens.train.opener_display import OpenerPicture, stage_tiles
 from tetris_ui.screens.train.opener_shelf import Choices, OpenerShelf
 from tetris_ui.screens.train.page import DrillPage
-from tetris_ui.screens.train.removing import ask_to_remove
+from tetris_ui.screens.train.remove_dialog import ask_to_remove
 
 _SIDES = {
     "either": translatable("Whichever the bag builds"),

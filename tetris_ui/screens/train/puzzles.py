@@ -14,9 +14,9 @@ from tetris_ui.panels.key_row import KeyRow
 from tetris_ui.profile.drill_results import CLEAR_RUN, DRAWN, MISTAKES
 from tetris_ui.screens.train.clear_run import ClearRun
 from tetris_ui.screens.train.page import DrillPage
-from tetris_ui.screens.train.puzzles_drawn import DrawnPuzzlesPart
+from tetris_ui.screens.train.puzzles_drawn import DrawnPuzzlePage
 from tetris_ui.screens.train.puzzles_made import MadePuzzles
-from tetris_ui.screens.train.puzzles_own import OwnPuzzles
+from tetris_ui.screens.train.puzzles_mistakes import MistakePuzzles
 
 
 class PuzzlesPage(DrillPage[Drill]):
@@ -24,8 +24,8 @@ class PuzzlesPage(DrillPage[Drill]):
         super().__init__(context)
         self.made = MadePuzzles(context)
         self.run = ClearRun(context)
-        self.own = OwnPuzzles(context)
-        self.drawn = DrawnPuzzlesPart(context)
+        self.own = MistakePuzzles(context)
+        self.drawn = DrawnPuzzlePage(context)
         # All but `made`, which has several kinds.
         self._parts: dict[str, DrillPage[Any]] = {CLEAR_RUN: self.run, MISTAKES: self.own, DRAWN: self.drawn}
         titles = {name: tr(kind.title) for name, kind in KINDS.items()}

@@ -11,7 +11,7 @@ from tetris_ui.context.app_context import AppContext
 from tetris_ui.profile.drill_results import DRAWN
 from tetris_ui.screens.train.advice import help_text
 from tetris_ui.screens.train.page import DrillPage
-from tetris_ui.screens.train.removing import ask_to_remove
+from tetris_ui.screens.train.remove_dialog import ask_to_remove
 
 _WRONG_TEXTS = {
     "no_pieces_left": translatable("That was the last piece, and the goal is not reached."),
@@ -19,7 +19,7 @@ _WRONG_TEXTS = {
 }
 
 
-class DrawnPuzzlesPart(DrillPage[DrawnDrill]):
+class DrawnPuzzlePage(DrillPage[DrawnDrill]):
     solution_title = translatable("solution")
 
     def __init__(self, context: AppContext) -> None:

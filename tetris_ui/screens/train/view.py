@@ -61,7 +61,7 @@ class TrainView(QWidget):
         )
         self.seat.changed.connect(self._draw)
         self.seat.locked.connect(self._locked)
-        self.seat.keyboard.commanded.connect(self._obey)
+        self.seat.keyboard.commanded.connect(self._run_command)
         context.settings_changed.connect(self.refresh)
         self.show_page(next(iter(PAGES)))
 
@@ -182,7 +182,7 @@ class TrainView(QWidget):
         _, page_class = PAGES[name]
         page = self._built[name] = page_class(self._context)
         page.changed.connect(self.refresh)
-        page.commanded.connect(self._obey)
+        page.commanded.connect(self._run_command)
         if page.has_board:
             self._card_pages.addWidget(page)
         else:
@@ -197,7 +197,7 @@ class TrainView(QWidget):
         self.board.stop_celebrating()
         self.refresh()
 
-    def _obey(self, command: str) -> None:
+    def _run_command(self, command: str) -> None:
         if command == "restart":
             self.retry()
         elif command == "step":
@@ -219,7 +219,7 @@ class TrainView(QWidget):
     def _locked(self, lock: Lock) -> None:
         if self.drill:
             self.drill.presses = self.seat.human.presses()
-            self.drill.hear(lock)
+            self.drill.note_lock(lock)
         self.board.celebrate(lock)
         if not self._in_progress:
             self.reading.start()

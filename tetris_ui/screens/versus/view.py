@@ -141,7 +141,7 @@ class VersusView(QWidget):
         context = self._context
         self.versus.changed.connect(self.refresh)
         self.match.on_round_begun += [panel.board.stop_celebrating for panel in self.panels]
-        self.keyboard.commanded.connect(self._obey)
+        self.keyboard.commanded.connect(self._run_command)
         self.lobby.rules.activated.connect(self._prepare_kernels)
         self.lobby.start.clicked.connect(self.start)
         self.result.proceed.clicked.connect(self.versus.proceed)
@@ -158,7 +158,7 @@ class VersusView(QWidget):
         settings = self._context.settings
         self._context.kernel_loader.prepare(settings.player, self.versus.rules_named(settings.versus_rules))
 
-    def _obey(self, command: str) -> None:
+    def _run_command(self, command: str) -> None:
         commands: dict[str, Callable[[], None]] = {
             START: self._start_or_pause,
             "pause": self.versus.toggle_pause,

@@ -21,7 +21,7 @@ from tetris_ui.profile.drill_results import MISTAKES
 from tetris_ui.profile.mistakes import WAIT_SECONDS, Entry
 from tetris_ui.screens.train.advice import is_spin, move_text
 from tetris_ui.screens.train.page import DrillPage
-from tetris_ui.screens.train.removing import RemoveDialog
+from tetris_ui.screens.train.remove_dialog import RemoveDialog
 
 # The faults whose task is not to find a better move. The move that was played is not marked for these.
 _TASKS: dict[FaultKind | None, str] = {
@@ -36,7 +36,7 @@ _WRONG_TEXTS = {
 }
 
 
-class OwnPuzzles(DrillPage[MistakeDrill]):
+class MistakePuzzles(DrillPage[MistakeDrill]):
     solution_title = translatable("solution")
 
     def __init__(self, context: AppContext) -> None:

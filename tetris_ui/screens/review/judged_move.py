@@ -17,7 +17,7 @@ from tetris_ui.panels.plans import Playout
 from tetris_ui.screens.review.continuations import Continuation
 
 
-class Moment(NamedTuple):
+class JudgedMove(NamedTuple):
     verdict: Verdict
     missed_clear: MissedClear | None
     asked: bool  # whether the answer was asked for
