@@ -22,6 +22,8 @@ _ROW = 20
 _RANK = 20
 _PICTURE = 30
 _HEAD = 8  # rows
+_LEAST_ROWS = 2
+_LEAST_FORECAST_ROWS = 4  # their heading and the adjustment would leave the list no spare room
 _MOST_DECIMALS = 4
 
 
@@ -74,10 +76,10 @@ class Ranking(RowList[Candidate]):
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
-        self.setMinimumHeight(2 * _ROW)
+        self.setMinimumHeight(_LEAST_ROWS * _ROW)
 
     def sizeHint(self) -> QSize:
-        return QSize(100, 2 * _ROW)
+        return QSize(100, _LEAST_ROWS * _ROW)
 
     def show_moves(self, moves: list[Candidate]) -> None:
         self._model.beginResetModel()
@@ -86,6 +88,8 @@ class Ranking(RowList[Candidate]):
         self._model.endResetModel()
         tip = tr("Each move's points against the best move's, and its chance of topping out soon")
         self.setToolTip(tip if moves and moves[0].is_forecast else "")
+        if moves:
+            self.setMinimumHeight(_ROW * (_LEAST_FORECAST_ROWS if moves[0].is_forecast else _LEAST_ROWS))
 
     def _score_text(self, move: Candidate) -> str:
         return forecast_text(move, self.rows[0]) if move.is_forecast else score_text(move, self._decimals)

@@ -139,7 +139,7 @@ class WhyPanel(QWidget):
         self._numbers = widgets.holder(widgets.down(self.terms, self.meter, self.effort, spacing=_GAP))
         # The view lays these out under whatever scrolls, so that Numbers does not push its own button away.
         self.foot = widgets.across(self.numbers, self.open_search)
-        parts = (self.explanation, self._numbers, self.adjustment, self.keys, self.heading, self.table)
+        parts = (self.explanation, self._numbers, self.keys, self.heading, self.table, self.adjustment)
         self.setLayout(widgets.down(*parts, spacing=_GAP))
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # or the card is drawn behind each change
         self.table.pointed.connect(self._point_at)
