@@ -71,10 +71,19 @@ def test_play_takes_a_tetrisgym_seed_and_records_the_first_game_of_bench(lab):
     assert lab.json("bench", *flags, "--games", 1)["mean_score"] == played["score"]
 
 
-@pytest.mark.parametrize(("text", "seed"), [("9e3779", 0x9E3779), ("0x123405", 0x123405), ("123405", 123405)])
-def test_a_seed_that_tetrisgym_would_read_otherwise_is_pointed_out(text, seed, lab):
+@pytest.mark.parametrize(
+    ("text", "seed"), [("9e3779", 0x9E3779), ("0x123405", 0x123405), ("123405", 0x123405)]
+)
+def test_six_digits_are_tetrisgyms_seed_as_in_the_window(text, seed, lab):
     assert lab.json("bench", *NES, "--seed", text, "--games", 1, "--max-pieces", 1)["seed"] == seed
-    assert ("is decimal" in lab.stderr) == text.isdigit()
+
+
+def test_a_seed_is_written_so_that_it_can_be_typed_back(lab):
+    flags = (*NES, "--max-pieces", 1, "--seed")
+    assert "seed 0648055" in lab.text("bench", "--games", 1, *flags, "09E377")
+    lab.text("play", *flags, "0648055", "--out", "game.replay")
+    assert load_replay("game.replay").start.seed == 0x09E377
+    assert "0648055" in Path("game.replay").read_text(encoding="utf-8")
 
 
 def test_compare_sweep_and_tune_judge_by_the_score(lab):
@@ -124,7 +133,7 @@ def test_equal_scores_are_a_draw_and_a_cap_on_pieces_is_explained(lab):
     [
         (("bench", *NES, "--estimate"), "get faster"),
         (("bench", *NES, "--bot", "anything"), "expects hold and spins"),
-        (("bench", *NES, "--seed", "9E377"), "such as 0x9E3779"),
+        (("bench", *NES, "--seed", "9E377"), "six hex digits"),
         (("bench", "--strategy", "nes"), "only under the nes rules"),
         (("bench", "--tap-hz", 12), "an option of the nes rules"),
         (("arena", "nes", "level:3", *NES), "an opponent for versus"),

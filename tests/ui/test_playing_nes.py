@@ -8,6 +8,7 @@ from tetris_core.game.prng import GYM_SEEDS
 from tetris_core.rules import make_rules
 from tetris_core.rules.frames import NES_FRAMES
 from tetris_core.rules.pieces import queue_text
+from tetris_core.text.seeds import parse_seed
 from tetris_lab.replay.writing import replay_text
 from tetris_model import BoardData
 from tetris_play.agents.config import make_player
@@ -15,7 +16,6 @@ from tetris_play.agents.requests import MoveRequest
 from tetris_play.controllers.ai import REAL_TIME
 from tetris_ui.app.dialogs import NewGameDialog, ScoresDialog
 from tetris_ui.app.flags import read_flags
-from tetris_ui.app.seeds import parse_seed
 from tetris_ui.board.scene import Look
 from tetris_ui.jobs.kernel_loader import KernelLoader
 from tetris_ui.jobs.worker import JobClient

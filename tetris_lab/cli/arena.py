@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from tetris_core.errors import InputError, whole_number
 from tetris_core.rules import OPTIONS, Rules, make_rules
 from tetris_core.system.decoding import parse_whole
+from tetris_core.text.seeds import parse_seed
 from tetris_core.translation import tr
 from tetris_lab.arena import wording
 from tetris_lab.arena.game import Player
@@ -17,7 +18,7 @@ from tetris_lab.cli.measuring import end_if_cut_short
 from tetris_lab.cli.options import RULES, SEARCH, Flags, takes
 from tetris_lab.cli.parser import Argument, Option
 from tetris_lab.cli.saving import check_outputs, output_folder
-from tetris_lab.cli.settings import named_apart, player_from, rules_from, seed_from, split_depth
+from tetris_lab.cli.settings import named_apart, player_from, rules_from, split_depth
 from tetris_play.agents.config import MAX_BUDGET_MS
 from tetris_play.contestants import level
 from tetris_play.versus_round import VERSUS_RULES
@@ -60,7 +61,7 @@ def arena(
     entrants = [_player(flags, text, time, rules) for text, time in zip(players, times, strict=True)]
     names = named_apart([entrant.name for entrant in entrants])
     named = tuple(replace(entrant, name=name) for entrant, name in zip(entrants, names, strict=True))
-    tournament = Tournament(named, games, seed_from(flags, rules), max_pieces, ladder, replays, rules)
+    tournament = Tournament(named, games, parse_seed(flags.seed, rules), max_pieces, ladder, replays, rules)
     check_outputs(flags, replays and output_folder("replays", replays) / "game-0000.replay", players=players)
     with progress.working(flags, rules) as (workers, listener):
         report = tournament.play(workers, listener)

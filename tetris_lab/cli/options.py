@@ -1,7 +1,6 @@
 """The flags that several commands share, each declared once."""
 
 import functools
-import re
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -10,28 +9,13 @@ from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
-from click import BadParameter
-
 from tetris_core.plugins import load_plugin
 from tetris_core.rules import OPTIONS, make_rules
 from tetris_core.rules.modes import MODES
 from tetris_core.rules.rule_sets import RULE_SETS
 from tetris_core.system.files import noting_reads
-from tetris_core.translation import in_english, tr
+from tetris_core.translation import in_english
 from tetris_lab.cli.parser import Option
-
-
-def _seed(text: str | int) -> int:
-    """Read a seed in decimal. It is hexadecimal after 0x, or if it has six digits and a letter among them."""
-    digits = str(text).strip().lower()
-    is_hexadecimal = digits.startswith("0x") or re.fullmatch("(?=.*[a-f])[0-9a-f]{6}", digits)
-    try:
-        return int(digits, 16 if is_hexadecimal else 10)
-    except ValueError:
-        message = tr(
-            "{text!r} is no whole number, nor a TetrisGYM seed such as 0x9E3779", text=str(text)[:30]
-        )
-        raise BadParameter(message) from None
 
 
 @dataclass
@@ -76,14 +60,13 @@ class Flags:
         None
     )
     seed: Annotated[
-        int,
+        str,
         Option(
-            parser=_seed,
             metavar="INTEGER",
             help="Game i depends on this and on i alone. "
-            "Under nes rules, the first game takes a TetrisGYM seed such as 0x9E3779.",
+            "Under nes rules, six digits are a TetrisGYM seed, such as 9E3779.",
         ),
-    ] = 0
+    ] = "0"
     max_pieces: Annotated[
         int | None, Option(help="Cap on a game; 0 for none. [default: cap only endless games]")
     ] = None

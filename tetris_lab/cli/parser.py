@@ -20,7 +20,6 @@ class Option:
     metavar: str | None = None
     min: int | None = None
     max: int | None = None
-    parser: Callable[[str], Any] | None = None
     hidden: bool = False
 
 
@@ -76,7 +75,7 @@ def _value_type(annotated_type: Any) -> tuple[type, bool]:
 def _option(parameter: Parameter, declared: Option, kind: type, is_list: bool) -> click.Option:
     flag = parameter.name.replace("_", "-")
     names = declared.names or (f"--{flag}/--no-{flag}" if kind is bool else f"--{flag}")
-    convert: Any = declared.parser or kind
+    convert: Any = kind
     if kind is Path:
         convert = click.Path(path_type=Path)
     elif declared.min is not None or declared.max is not None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from tetris_core.text.seeds import decimal_seed
 from tetris_core.translation import join_phrases, tr, translatable
 from tetris_lab.cli.output import print_table
 from tetris_lab.measure.bench import Summary
@@ -96,7 +97,10 @@ def print_summary(summary: Summary) -> None:
         (tr("Player"), _player(summary)),
         (
             tr("Game"),
-            tr("{rules} {mode}, width {width}, height {height}, {source} pieces, seed {seed}", **summary),
+            tr(
+                "{rules} {mode}, width {width}, height {height}, {source} pieces, seed {seed}",
+                **summary | {"seed": decimal_seed(summary["seed"], summary["source"])},
+            ),
         ),
     ]
     if "tap_hz" in summary:

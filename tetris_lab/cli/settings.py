@@ -8,23 +8,15 @@ from tetris_core.errors import InputError, warn
 from tetris_core.rules import Rules, make_rules
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.strategy.reading import NES_STRATEGY, StrategyLike
+from tetris_core.text.seeds import parse_seed
 from tetris_core.translation import tr
 from tetris_lab.cli.options import STRATEGY_OPTIONS, Flags
 from tetris_lab.measure.spec import BenchSpec, check_games, usual_objective
 from tetris_play.agents.config import BOT_PREFIX, AgentConfig, make_player, split_command, think_ms_for
 
-_GYM_DIGITS = 6
-
 
 def rules_from(flags: Flags, usual: str = "research") -> Rules:
     return make_rules(**{"rules": usual} | flags.rule_settings)
-
-
-def seed_from(flags: Flags, rules: Rules) -> int:
-    """The run's seed. It warns of six decimal digits, which TetrisGYM would read as hexadecimal."""
-    if rules.randomizer.has_register and len(str(flags.seed)) == _GYM_DIGITS:
-        warn(tr("the seed {seed} is decimal; TetrisGYM's seed of those digits is 0x{seed}", seed=flags.seed))
-    return flags.seed
 
 
 def split_depth(text: str) -> tuple[str, int | None]:
@@ -66,7 +58,7 @@ def specs_from(flags: Flags, players: Sequence[AgentConfig]) -> list[BenchSpec]:
     has_bot = any(player.bot for player in players)
     think_ms = think_ms_for(BOT_PREFIX if has_bot else None, flags.think_ms)
     rules = rules_from(flags, "modern" if has_bot else "research")
-    seed = seed_from(flags, rules)
+    seed = parse_seed(flags.seed, rules)
 
     def name_of(player: AgentConfig) -> str:
         depths = {each.depth for each in players if each.has_depth and each.bare_name == player.bare_name}

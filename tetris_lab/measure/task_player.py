@@ -11,6 +11,7 @@ from tetris_core.game.events import Ending, Lock
 from tetris_core.game.outcomes import COLUMN, Outcomes, blank_outcomes
 from tetris_core.game.prng import game_seed
 from tetris_core.rules import Rules
+from tetris_core.text.seeds import decimal_seed
 from tetris_core.translation import tr
 from tetris_kernels.specialization import kernels_for
 from tetris_lab.measure.player_process import PlayerProcess, needs_process
@@ -33,7 +34,7 @@ def naming_the_move(model: BoardData, seed: int) -> Iterator[None]:
             "{error}, at piece {piece:,} of the game with --seed {seed}",
             error=error,
             piece=model.pieces + 1,
-            seed=seed,
+            seed=decimal_seed(seed, model.rules.source),
         )
         raise type(error)(message) from None
 

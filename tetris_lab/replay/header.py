@@ -15,6 +15,7 @@ from tetris_core.rules.pieces import STANDARD_WIDTH, parse_queue, queue_text
 from tetris_core.rules.randomizers import ALL_PIECES
 from tetris_core.system.decoding import at_line, parse_flag, parse_whole
 from tetris_core.text.board import board_from_rows, tallest_stack
+from tetris_core.text.seeds import decimal_seed
 from tetris_core.translation import tr
 from tetris_lab.replay.notation import HUGE, attacks_text, holes_text, parse_attacks, parse_count, parse_holes
 from tetris_model import BoardData
@@ -51,7 +52,7 @@ def state_entries(state: GameState, seeded: bool = True) -> list[tuple[str, str]
             entries.append((key, int(value) if isinstance(value, bool) else value))
     entries += [("board", row) for row in board_rows(state.cells)]
     if seeded:
-        entries += [("seed", state.seed), ("queue", queue_text(state.queue))]
+        entries += [("seed", decimal_seed(state.seed, rules.source)), ("queue", queue_text(state.queue))]
         entries += [("hold", state.hold.name)] if state.hold else []
         entries += [("pending", attacks_text(state.pending))] if state.pending else []
         for key in ("hold_spent", *_COUNTERS):

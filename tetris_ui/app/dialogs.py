@@ -20,10 +20,10 @@ from tetris_core.rules import FIXED_BY_FRAMES, FRAME_OPTIONS, HANDS_OPTIONS, OPT
 from tetris_core.rules.modes import MODES
 from tetris_core.rules.options import MAX_PREVIEWS
 from tetris_core.system.files import read_text
+from tetris_core.text.seeds import parse_seed
 from tetris_core.translation import tr
 from tetris_lab.replay.reading import MAX_BYTES
 from tetris_play.agents.config import MAX_BUDGET_MS, split_command
-from tetris_ui.app.seeds import parse_seed
 from tetris_ui.board.scene import clock_text, tetris_rate_text
 from tetris_ui.common import widgets
 from tetris_ui.context.app_context import AppContext

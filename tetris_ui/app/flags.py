@@ -20,12 +20,12 @@ from tetris_core.rules.rule_sets import RULE_SETS
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.strategy.reading import NES_STRATEGY, RANDOM, bundled_strategies
 from tetris_core.system.decoding import print_in_utf8
+from tetris_core.text.seeds import parse_seed
 from tetris_core.translation import tr
 from tetris_play.agents.config import BOT_PREFIX, AgentConfig, make_player, split_command, think_ms_for
 from tetris_play.contestants import Contestant, ContestantKind
 from tetris_play.versus_round import check_versus_rules
 from tetris_ui.app.language import LANGUAGES, choose_language
-from tetris_ui.app.seeds import parse_seed
 
 _RULE_FLAGS = {name: option for name, option in OPTIONS.items() if option.has_flag}
 _DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
