@@ -128,7 +128,7 @@ def test_the_queue_and_the_hold_are_typed_in_their_boxes(user):
     assert "'X'" in user.notice
     click_box(user, board, sides.previews_box)
     user.press("Q S Z Q 1 T Return")
-    assert "'Q'" in user.notice
+    assert user.notice == "'1' (piece 3 of the queue) is no piece: use I O T S Z J L"  # only the last
     assert (board.scene.active.piece, board.scene.previews) == (Piece.S, (Piece.Z, Piece.T))
     click_box(user, board, sides.previews_box)
     user.press("Backspace Return Space")

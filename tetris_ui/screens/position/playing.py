@@ -44,6 +44,7 @@ class PaintAndPlay(QObject):
         self.seat = PracticeSeat(view, context)
         self.seat.show_game(self.sandbox.model)
         self._is_ai_placing = False
+        self._refusal = ""  # of the last letter that was no piece
         self._show_position()
 
         board = self.board
@@ -51,7 +52,7 @@ class PaintAndPlay(QObject):
         board.queue.typed.connect(lambda text, amends: self._take(self.position.with_queue(text), amends))
         board.hold.typed.connect(self._type_hold)
         for box in (board.queue, board.hold):
-            box.letters.refused.connect(context.notice.warn)
+            box.letters.refused.connect(self._refuse_letter)
         board.shift_asked.connect(self.shift)
         board.focus_changed.connect(self._follow_focus)
         self.palette.chosen.connect(board.set_ink)
@@ -165,6 +166,11 @@ class PaintAndPlay(QObject):
         self.changed.emit()
         self._follow_focus()
         self.seat.session.refresh()  # an edit may have revived a game that was over
+
+    def _refuse_letter(self, reason: str) -> None:
+        self._context.notice.retract(self._refusal)
+        self._refusal = reason
+        self._context.notice.warn(reason)
 
     def _type_hold(self, text: str) -> None:
         self.edit(self.position.changed(hold=next(iter(parse_queue(text)), None)))
