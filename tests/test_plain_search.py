@@ -141,8 +141,8 @@ def run(code):
     )
 
 
-def test_it_never_imports_numba():
-    printed = run("print(TetrisAI(BoardData(seed=1), compiled=False).next_move(), 'numba' in sys.modules)")
+def test_it_never_loads_the_compiler():
+    printed = run("print(TetrisAI(BoardData(seed=1), compiled=False).next_move(), 'llvmlite' in sys.modules)")
     assert printed.stdout == f"{TetrisAI(BoardData(seed=1)).next_move()} False\n"
 
 

@@ -1,14 +1,14 @@
 """Where compiled kernels are kept. This module does not load numba.
 
-The folder is named after the compiler and its settings. An entry is named after its function, the text
-of all that the function can depend on, and the CPU. No name holds a path or a time, so copies of the
+The folder is named after the compiler, its settings and the CPU. An entry is named after its function, and
+the text of all that the function can depend on. No name holds a path or a time, so copies of the
 project share what they have in common.
 """
 
 import atexit
 import hashlib
 import os
-import platform
+import re
 import shutil
 import sys
 import tempfile
@@ -25,13 +25,15 @@ from tetris_core.errors import InputError
 from tetris_core.system.files import MEGABYTE, write_atomically
 from tetris_kernels.sources import Sources
 
+Names = frozenset[str]  # of modules and of functions
+
 CACHE_VARIABLE = "TETRIS_AI_CACHE"
 CHECKED = os.environ.get("TETRIS_AI_CHECKED", "0") not in ("", "0")
 
 _UNUSED_SECONDS = 30 * 24 * 3600
 MAX_BYTES = 256 * MEGABYTE  # room for dozens of specialisations
 _CHECKSUM_BYTES = 32
-_CPU_ENTRY = "cpu"  # only LLVM can name the CPU, so its last answer is kept for those who do not load it
+_COMPILER_VARIABLES = ("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_ENABLE_AVX", "NUMBA_OPT")
 
 
 def _version_file(package: str) -> bytes:
@@ -39,15 +41,26 @@ def _version_file(package: str) -> bytes:
     return Path(spec.origin).with_name("_version.py").read_bytes() if spec and spec.origin else b""
 
 
+def _host_cpu() -> tuple[str, str, str]:
+    """Return the system, the name of this CPU, and its features where LLVM can list them."""
+    from llvmlite import binding
+
+    features = ""
+    with suppress(RuntimeError):
+        features = binding.get_host_cpu_features().flatten()
+    return binding.get_process_triple(), binding.get_host_cpu_name(), features
+
+
 def _compiler_fingerprint() -> str:
-    target = [os.environ.get(name) for name in ("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES")]
+    settings = [os.environ.get(name) for name in _COMPILER_VARIABLES]
     versions = (sys.version, _version_file("numba"), _version_file("llvmlite"))
-    return hashlib.sha256(repr((versions, platform.machine(), target, CHECKED)).encode()).hexdigest()[:16]
+    return hashlib.sha256(repr((versions, _host_cpu(), settings, CHECKED)).encode()).hexdigest()[:16]
 
 
-def _remove_unused(root: Path, folder: Path) -> None:
+@cache
+def _remove_unused(folder: Path) -> None:
     """Remove what has long been unused, and the least recently used entries beyond MAX_BYTES."""
-    other_compilers = set(root.glob("kernels-" + "[0-9a-f]" * 16)) - {folder}
+    other_compilers = set(folder.parent.glob("kernels-" + "[0-9a-f]" * 16)) - {folder}
     with suppress(OSError):  # another process may be tidying too
         stats = {path: path.stat() for path in (*other_compilers, *folder.iterdir())}
         size = 0
@@ -73,7 +86,6 @@ def cache_folder() -> Path:
         os.environ[CACHE_VARIABLE] = str(root)
         folder = root / folder.name
         folder.mkdir()
-    _remove_unused(root, folder)
     return folder
 
 
@@ -88,6 +100,7 @@ def read_entry(name: str) -> bytes | None:
 
 
 def write_entry(name: str, data: bytes) -> None:
+    _remove_unused(cache_folder())  # once in a process, and never in a warm start
     with suppress(InputError):  # a full disk costs the next start some time, and no more
         write_atomically(cache_folder() / name, hashlib.sha256(data).digest() + data)
 
@@ -112,19 +125,10 @@ def unit_keys(modules: Iterable[str], name_of: Callable[[str], str] = str) -> li
     ]
 
 
-def entry_name(key: str, cpu: str) -> str:
-    return f"{key}-{cpu}"
-
-
-def last_cpu() -> str:
-    return (read_entry(_CPU_ENTRY) or b"").decode()
-
-
-def note_cpu(cpu: str) -> None:
-    if cpu != last_cpu():
-        write_entry(_CPU_ENTRY, cpu.encode())
-
-
 def missing(keys: Iterable[str]) -> list[str]:
-    cpu = last_cpu()
-    return [key for key in keys if read_entry(entry_name(key, cpu)) is None]
+    return [key for key in keys if read_entry(key) is None]
+
+
+def names_in(unit: str) -> Names:
+    """Return the names that a unit's name or key is made of."""
+    return frozenset(re.split(r"[.@-]", unit))

@@ -4,19 +4,19 @@ A kernel freezes the constants, tables and inline functions that its module can 
 every file of ours that the module imports, directly or not, and on no other.
 """
 
-import ast
 import hashlib
+import os
+import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from tetris_core.resources import SOURCE_ROOT
 
 _OUR_PREFIX = "tetris_"
-_COMPILED_APART = ("kernel", "routine")
-_PARSING_TRIES = 4
+_IMPORT = re.compile(r"\n *(?:from +((?:tetris_|\.)[\w.]*) +)?import +(\([^)]*|.*)")
+_UNIT = re.compile(r"\n@(?:kernel|routine)\b.*\ndef (\w+)")
 
 
 class Source(NamedTuple):
@@ -25,45 +25,27 @@ class Source(NamedTuple):
     units: tuple[str, ...]  # the functions that are compiled and cached one by one
 
 
-def _path(module: str) -> Path | None:
-    stem = SOURCE_ROOT.joinpath(*module.split("."))
-    return next((path for path in (stem / "__init__.py", stem.with_suffix(".py")) if path.is_file()), None)
+@cache
+def _path(module: str) -> str | None:
+    stem = f"{SOURCE_ROOT}/{module.replace('.', '/')}"
+    return next(filter(os.path.isfile, (f"{stem}.py", f"{stem}/__init__.py")), None)
 
 
-def _imports(statements: Iterable[ast.AST]) -> Iterator[str]:
-    for node in statements:
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            if node.level:
-                raise ImportError("a relative import would hide a dependency from the kernels' cache")
-            if node.module and node.module.startswith(_OUR_PREFIX):
-                for alias in node.names:
-                    submodule = f"{node.module}.{alias.name}"
-                    yield submodule if alias.name.islower() and _path(submodule) else node.module
-        elif not isinstance(node, ast.expr):
-            yield from _imports(ast.iter_child_nodes(node))
-
-
-def statements_of(source: str | bytes) -> list[ast.stmt]:
-    """Parse a module. CPython 3.11 raises a SystemError if another thread parses anything meanwhile."""
-    for _ in range(_PARSING_TRIES - 1):
-        with suppress(SystemError):
-            return ast.parse(source).body
-    return ast.parse(source).body
+def _imports(text: str) -> Iterator[str]:
+    for package, names in _IMPORT.findall(text):
+        if package.startswith("."):
+            raise ImportError("a relative import would hide a dependency from the kernels' cache")
+        for name in re.findall(r"[\w.]+", names):
+            submodule = f"{package}.{name}" if package else name
+            yield submodule if name.islower() and _path(submodule) else package
 
 
 @lru_cache(maxsize=512)
-def _parse(text: bytes) -> Source:
-    statements = statements_of(text)
-    units = tuple(
-        node.name
-        for node in statements
-        if isinstance(node, ast.FunctionDef)
-        and any(isinstance(each, ast.Name) and each.id in _COMPILED_APART for each in node.decorator_list)
-    )
-    imports = {module for module in _imports(statements) if module.startswith(_OUR_PREFIX)}
-    return Source(hashlib.sha256(text).digest(), tuple(sorted(imports)), units)
+def _scan(data: bytes) -> Source:
+    """Find the imports and the units by patterns, since parsing would take a tenth of a second in all."""
+    text = "\n" + data.decode()
+    imports = {module for module in _imports(text) if module.startswith(_OUR_PREFIX)}
+    return Source(hashlib.sha256(data).digest(), tuple(sorted(imports)), tuple(_UNIT.findall(text)))
 
 
 class Sources:
@@ -71,6 +53,7 @@ class Sources:
 
     def __init__(self) -> None:
         self._read: dict[str, Source | None] = {}
+        self.fingerprint = cache(self._fingerprint)
 
     def closure(self, modules: Iterable[str]) -> dict[str, Source]:
         """The modules, and all of ours that they import."""
@@ -83,7 +66,7 @@ class Sources:
                 pending += source.imports
         return found
 
-    def fingerprint(self, module: str) -> str | None:
+    def _fingerprint(self, module: str) -> str | None:
         """Return a hash of the text of the module's closure, or None for a module that is not ours."""
         closure = self.closure([module])
         digests = b"".join(closure[name].digest for name in sorted(closure))
@@ -92,5 +75,5 @@ class Sources:
     def _source(self, module: str) -> Source | None:
         if module not in self._read:
             path = _path(module) if module.startswith(_OUR_PREFIX) else None
-            self._read[module] = _parse(path.read_bytes()) if path else None
+            self._read[module] = _scan(Path(path).read_bytes()) if path else None
         return self._read[module]

@@ -99,9 +99,7 @@ def test_the_compilers_end_with_their_parent(project, tmp_path):
 
 def test_warming_up_loads_neither_numba_nor_the_game():
     code = "from tetris_kernels.host.warm_up import *; from tetris_kernels.feature_table import *; import sys"
-    code += (
-        "; compile_kernels(print); print(is_warm(), {'numba', 'llvmlite', 'tetris_play'} & {*sys.modules})"
-    )
+    code += "; compile_kernels(print); print(is_warm(), {'numba', 'tetris_play'} & {*sys.modules})"
     assert run(code) == "True set()\n"
 
 
@@ -127,7 +125,7 @@ def test_entries_that_have_long_been_unused_are_removed(tmp_path):
     folder = tmp_path / cache.cache_folder().name
     long_ago = time.time() - 40 * 24 * 3600
     os.utime(folder / "old", (long_ago, long_ago))
-    run("from tetris_kernels.cache import *; cache_folder()", TETRIS_AI_CACHE=tmp_path)
+    run("from tetris_kernels.cache import *; write_entry('new', b'2')", TETRIS_AI_CACHE=tmp_path)
     assert [path.name for path in folder.iterdir()] == ["new"]
 
 
@@ -137,9 +135,9 @@ def test_a_full_cache_loses_its_least_recently_used_entries(tmp_path):
     for hours_ago, name in enumerate(("newest", "middle", "oldest")):
         (folder / name).write_bytes(bytes(400))
         os.utime(folder / name, (time.time() - 3600 * hours_ago,) * 2)
-    code = "from tetris_kernels import cache; cache.MAX_BYTES = 1000; cache.cache_folder()"
+    code = "from tetris_kernels import cache; cache.MAX_BYTES = 1000; cache.write_entry('added', b'')"
     run(code, TETRIS_AI_CACHE=tmp_path)
-    assert {path.name for path in folder.iterdir()} == {"newest", "middle"}
+    assert {path.name for path in folder.iterdir()} == {"added", "newest", "middle"}
 
 
 def test_without_a_writable_folder_a_temporary_one_serves_children_too_and_is_removed(project, tmp_path):
@@ -149,3 +147,17 @@ def test_without_a_writable_folder_a_temporary_one_serves_children_too_and_is_re
     said = run(code, project, TETRIS_AI_CACHE=tmp_path / "file" / "cache", TMPDIR=tmp_path / "temporary")
     assert said.endswith("True\n")
     assert not list((tmp_path / "temporary").iterdir())
+
+
+def test_cached_kernels_play_without_importing_numba():
+    code = "import sys; from tetris_ai import TetrisAI; from tetris_model import BoardData"
+    code += "; TetrisAI(BoardData(), 'neural', compiled=True).decide(); print('numba' in sys.modules)"
+    assert run(code) == "False\n"
+
+
+def test_a_unit_that_fails_to_compile_in_mid_call_raises_its_own_error(project, tmp_path):
+    (project / "tetris_tiny_constant.py").write_text("ANSWER = 'no number'")
+    code = (
+        "import tetris_tiny\ntry: tetris_tiny.twice()\nexcept Exception as error: print(type(error).__name__)"
+    )
+    assert run(code, project, TETRIS_AI_CACHE=tmp_path / "cache") == "TypingError\n"

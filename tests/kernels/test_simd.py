@@ -7,7 +7,7 @@ import numpy as np
 
 from tetris_core.game.prng import GOLDEN_GAMMA, MASK_64, random_below
 from tetris_kernels.jit import bits, simd
-from tetris_kernels.jit.decorators import inline, kernel
+from tetris_kernels.jit.decorators import Declared, inline, kernel
 from tetris_kernels.jit.structs import array_type
 
 Words = Annotated[Any, array_type(np.uint32, 2)]
@@ -215,7 +215,11 @@ def test_no_instruction_is_left_out():
         column_instructions,
         short_instructions,
         lane_instructions,
-        on_columns.py_func,
+        on_columns.__wrapped__,
     )
-    defined = {name for name, value in (vars(simd) | vars(bits)).items() if hasattr(value, "_defn")}
+    declared = {
+        name: value for name, value in (vars(simd) | vars(bits)).items() if isinstance(value, Declared)
+    }
+    defined = {name for name, value in declared.items() if "builder" in value.__annotations__}
+    assert "load" in defined
     assert defined <= {name for function in tested for name in function.__code__.co_names}

@@ -30,7 +30,7 @@ for command in sys.argv[1:]:
 TELLING = """
 import atexit, sys
 from tetris_lab.cli import main
-atexit.register(lambda: print("numba" in sys.modules, file=sys.stderr))
+atexit.register(lambda: print("tetris_kernels.jit" in sys.modules, file=sys.stderr))
 main()
 """
 
@@ -59,10 +59,10 @@ def test_analyze_loads_the_kernels_that_are_ready_unless_it_is_told_to_be_plain(
 
 
 def test_a_command_that_must_compile_tells_the_window_and_keeps_stdout_clean(tmp_path):
-    _, *kept = unit_keys(PLAYING_MODULES)
+    kept = {key for key in unit_keys(PLAYING_MODULES) if ".play_series-" not in key}
     warm = Path(os.environ["TETRIS_AI_CACHE"])
     for entry in warm.glob("*/*"):
-        if entry.name.startswith(("cpu", *kept)):
+        if entry.name in kept:
             copy = tmp_path / entry.relative_to(warm)
             copy.parent.mkdir(exist_ok=True)
             shutil.copy(entry, copy)
@@ -119,6 +119,6 @@ def test_the_rest_says_that_it_needs_numba(lab):
         assert said.startswith("error: this needs the compiled kernels"), command
 
 
-def test_the_coach_and_replays_load_no_numba():
-    code = "import sys, tetris_lab.coach.judging, tetris_lab.replay; print('numba' in sys.modules)"
+def test_the_coach_and_replays_load_no_compiler():
+    code = "import sys, tetris_lab.coach.judging, tetris_lab.replay; print('llvmlite' in sys.modules)"
     assert run(code).stdout == "False\n"

@@ -37,7 +37,7 @@ def run(session, ms):
 
 
 def test_a_session_needs_no_qt():
-    code = "import sys, tetris_play.session; sys.exit('PyQt5' in sys.modules or 'numba' in sys.modules)"
+    code = "import sys, tetris_play.session; sys.exit('PyQt5' in sys.modules or 'llvmlite' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0
 
 

@@ -50,7 +50,7 @@ def look():
         print(json.dumps({
             "pieces": window.model.pieces,
             "notice": context.notice.message.text(),
-            "numba": bool(sys.modules.get("numba")),
+            "numba": bool(sys.modules.get("numba") or sys.modules.get("tetris_kernels.jit")),
             "phase": context.kernel_loader.phase.name,
             "note": context.kernel_loader.note_for(context.settings.player),
         }))

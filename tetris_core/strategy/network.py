@@ -43,8 +43,12 @@ class Network:
         return _read_contents(self.data, self.path or tr("the network"))
 
     @cached_property
+    def kind(self) -> NetworkKind:
+        return self.contents().kind
+
+    @property
     def role(self) -> Role:
-        return self.contents().kind.role
+        return self.kind.role
 
 
 def pack_network(contents: Contents) -> Network:

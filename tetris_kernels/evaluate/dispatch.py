@@ -13,8 +13,8 @@ from tetris_kernels.evaluate import (
     t_slots,
 )
 from tetris_kernels.feature_table import BY_SLOT, CompiledFeature
+from tetris_kernels.jit.decorators import switch
 from tetris_kernels.jit.simd import Narrow, Reals
-from tetris_kernels.jit.switch import switch
 
 _MODULES = (
     move_features,

@@ -10,7 +10,6 @@ from typing import TypeVar
 from tetris_core.errors import SearchCancelledError
 from tetris_core.translation import tr
 from tetris_kernels.host.workspace import Workspace
-from tetris_kernels.jit.decorators import prepare
 
 Result = TypeVar("Result")
 
@@ -58,7 +57,6 @@ class Budgets:
         """Run the work so that Ctrl-C stops it. Python hears that only on the main thread, which waits."""
         if threading.current_thread() is not threading.main_thread():
             return work()
-        prepare()  # a compile is Python, and can be interrupted here
         outcome = self._thread.submit(work)
         try:
             while not wait([outcome], _LISTEN_SECONDS).done:

@@ -9,6 +9,7 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -18,7 +19,6 @@ from tetris_core.strategy.features import FEATURES
 from tetris_core.strategy.value import Strategy
 from tetris_kernels.availability import kernels_installed
 from tetris_kernels.feature_table import SLOTS
-from tetris_kernels.sources import statements_of
 
 RECORD = Path(__file__).with_name("mirrored.json")
 SEARCH = "search"  # its key among the features' names
@@ -26,6 +26,7 @@ SEARCH = "search"  # its key among the features' names
 _BOARD = "tetris_core.game.board"
 _SEARCH_MODULES = ("tetris_ai", "tetris_core.plain.problem", "tetris_core.plain.backend", _BOARD)
 _FEATURE_MODULES = ("tetris_core.strategy.features", "tetris_core.strategy.spin_setups", _BOARD)
+_PARSING_TRIES = 4
 _INERT_FIELDS = ("annotation", "returns", "kind", "ctx")
 
 
@@ -90,13 +91,21 @@ def _fingerprints() -> dict[str, str]:
     return {SEARCH: search} | {name: features.fingerprint(name) for name in names}
 
 
+def _statements_of(source: str | bytes) -> list[ast.stmt]:
+    """Parse a module. CPython 3.11 raises a SystemError if another thread parses anything meanwhile."""
+    for _ in range(_PARSING_TRIES - 1):
+        with suppress(SystemError):
+            return ast.parse(source).body
+    return ast.parse(source).body
+
+
 class _Definitions:
     """The top-level statements of some modules, by the names that they bind or change."""
 
     def __init__(self, modules: Iterable[str]) -> None:
         self._statements: dict[str, list[ast.stmt]] = defaultdict(list)
         for module in modules:
-            for statement in statements_of(_source(module)):
+            for statement in _statements_of(_source(module)):
                 for name, part in _bindings(statement):
                     self._statements[name].append(part)
 

@@ -16,7 +16,6 @@ from tetris_core.errors import PluginHangError
 from tetris_core.strategy.own_features import HANG_SECONDS, Plugin, checked_value, too_large
 from tetris_core.translation import tr
 from tetris_kernels.evaluate.score import Evaluator
-from tetris_kernels.jit.decorators import compile_plugin
 from tetris_kernels.movegen.constants import WIDTH
 
 Result = TypeVar("Result")
@@ -30,6 +29,8 @@ class PluginCode:
     """A user's feature as a C function. It returns NaN where the feature fails."""
 
     def __init__(self, plugin: Plugin) -> None:
+        from tetris_kernels.jit.compiling.plugins import compile_plugin
+
         self.plugin = plugin
         self.note = ""
         self._error: BaseException | None = None

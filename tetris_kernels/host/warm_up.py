@@ -14,6 +14,7 @@ from tetris_core.system.processes import all_cores, exit_with_parent, start_chil
 from tetris_core.translation import tr
 from tetris_kernels import cache
 from tetris_kernels.availability import kernels_installed, require_kernels
+from tetris_kernels.cache import Names, names_in
 from tetris_kernels.specialization import (
     STANDARD,
     Specialization,
@@ -34,12 +35,21 @@ PERFECT_CLEAR_MODULES = (
     "tetris_kernels.search.perfect_clear.drawn",
 )
 
-_POLL_SECONDS = 0.1
+_POLL_SECONDS = 0.05
 
 
-def is_warm(modules: Sequence[str] = PLAYING_MODULES, specialization: Specialization = STANDARD) -> bool:
-    """Whether the kernels that these modules import can be loaded without compiling."""
-    return kernels_installed() and not cache.missing(cache.unit_keys(modules, specialization.name_of))
+def _lacking(modules: Sequence[str], specialization: Specialization, idle: Names) -> list[str]:
+    keys = cache.unit_keys(modules, specialization.name_of)
+    return cache.missing(key for key in keys if idle.isdisjoint(names_in(key)))
+
+
+def is_warm(
+    modules: Sequence[str] = PLAYING_MODULES,
+    specialization: Specialization = STANDARD,
+    idle: Names = frozenset(),
+) -> bool:
+    """Whether the kernels that these modules import, but for the idle ones, need no compiling."""
+    return kernels_installed() and not _lacking(modules, specialization, idle)
 
 
 def compile_kernels(
@@ -47,11 +57,12 @@ def compile_kernels(
     modules: Sequence[str] = PLAYING_MODULES,
     specialization: Specialization = STANDARD,
     cancelled: Callable[[], bool] = lambda: False,
+    idle: Names = frozenset(),
 ) -> None:
     """Compile what the cache lacks. `progress` hears (done, total), unless nothing is lacking."""
     require_kernels()
     # This also settles the folder that the children inherit.
-    lacking = cache.missing(cache.unit_keys(modules, specialization.name_of))
+    lacking = _lacking(modules, specialization, idle)
     total = len(lacking)
     if not total:
         return
@@ -61,7 +72,7 @@ def compile_kernels(
         # Neighbours share inline functions, so two compilers waste least if they start from opposite ends.
         compilers = []
         for direction in ("forwards", "backwards")[: min(all_cores(), total)]:
-            arguments = [to_argument(specialization), direction, *modules]
+            arguments = [to_argument(specialization), direction, ",".join(idle), *modules]
             compiler = start_child("tetris_kernels.host.warm_up", arguments, stdout=subprocess.DEVNULL)
             compilers.append(stack.enter_context(compiler))
             stack.callback(compiler.kill)
@@ -76,14 +87,14 @@ def compile_kernels(
     report(total, total)
 
 
-def _compile(specialization: str, direction: str, *modules: str) -> None:
+def _compile(specialization: str, direction: str, idle: str, *modules: str) -> None:
     yield_mildly()
     exit_with_parent()
-    from tetris_kernels.jit.decorators import fill_cache
+    from tetris_kernels.jit.units import fill_cache
 
     for module in modules:
         import_specialized(from_argument(specialization), module)
-    fill_cache(backwards=direction == "backwards")
+    fill_cache(frozenset(idle.split(",")), backwards=direction == "backwards")
 
 
 if __name__ == "__main__":

@@ -20,6 +20,8 @@ from tetris_kernels.feature_table import BY_SLOT, PLUGIN_SLOTS, SLOTS
 from tetris_kernels.host.loading import write_position, write_rules
 from tetris_kernels.host.networks import write_network
 from tetris_kernels.host.plugin_host import PluginCode, code_of, watched
+from tetris_kernels.idle_units import idle_units
+from tetris_kernels.jit.units import prepare
 from tetris_kernels.search.buffers import Search
 from tetris_kernels.search.explain import Explanation
 
@@ -90,6 +92,7 @@ class Workspace:
         elif not same_strategy:
             self._set_features(setup.strategy)
             self._set_weights(setup.strategy)
+        prepare(idle_units(setup.rules, setup.strategy, setup.depth, setup.straight), beside=__name__)
         self._set_networks(setup)
         write_rules(search, setup.rules, setup.straight, setup.instant_gravity)
         self._multiplier = 1.0  # as those rules have it

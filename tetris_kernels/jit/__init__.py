@@ -1,4 +1,7 @@
-"""All that knows numba's insides: vectors, structs and the decorators."""
+"""The decorators, vectors and structs that kernels are written in, and their way to machine code.
+
+Only `compiling/` loads numba, and it is imported only when the cache lacks something.
+"""
 
 from tetris_kernels.availability import require_kernels
 

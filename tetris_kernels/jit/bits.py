@@ -9,19 +9,10 @@ from typing import Any, TypeVar
 
 from llvmlite import ir
 
-from tetris_kernels.jit.decorators import inline
-from tetris_kernels.jit.simd import (
-    LANES,
-    Same,
-    _bits,
-    _call,
-    _count_in_bytes,
-    _count_leading_zeros,
-    _every,
-    _shift,
-    instruction,
-)
+from tetris_kernels.jit.decorators import inline, instruction
+from tetris_kernels.jit.simd import LANES, Same, _count_in_bytes, _count_leading_zeros
 from tetris_kernels.jit.target import AVX2, AVX_512, NEON, counts_whole_lanes, instruction_set
+from tetris_kernels.jit.vector_code import call_intrinsic, every, lane_bits, shift
 
 Word = TypeVar("Word", bound=Any)  # one number, or a vector of 16
 
@@ -33,26 +24,26 @@ _HEIGHT_BY_HASH = sorted(range(16), key=lambda height: (((1 << height) - 1) * _D
 
 
 def _uses_tables(value: Any) -> bool:
-    return _bits(value) == 16 and instruction_set() in (AVX2, AVX_512) and not counts_whole_lanes()
+    return lane_bits(value) == 16 and instruction_set() in (AVX2, AVX_512) and not counts_whole_lanes()
 
 
 def _look_up(builder: Any, table: Sequence[int], indices: Any) -> Any:
     """Replace each byte by that entry of the table, or by 0 if its highest bit is set."""
     kind = ir.VectorType(ir.IntType(8), 2 * LANES)
     entries = ir.Constant(kind, [*table, *table])
-    found = _call(builder, "x86.avx2.pshuf.b", kind, entries, builder.bitcast(indices, kind))
+    found = call_intrinsic(builder, "x86.avx2.pshuf.b", kind, entries, builder.bitcast(indices, kind))
     return builder.bitcast(found, indices.type)
 
 
 def _smears(value: Any) -> bool:
     """Return whether to smear bits down, because no instruction counts these lanes' leading zeros."""
-    return _bits(value) == 16 and instruction_set() not in (AVX_512, NEON)
+    return lane_bits(value) == 16 and instruction_set() not in (AVX_512, NEON)
 
 
 def _smear(builder: Any, value: Any) -> Any:
     """Copy each bit down by 1, 2, 4 ... places, which together reach every place below it."""
-    for power in range(_bits(value).bit_length() - 1):
-        value = builder.or_(value, builder.lshr(value, _every(value, 1 << power)))
+    for power in range(lane_bits(value).bit_length() - 1):
+        value = builder.or_(value, builder.lshr(value, every(value, 1 << power)))
     return value
 
 
@@ -60,7 +51,7 @@ def _smear(builder: Any, value: Any) -> Any:
 def tally(builder: Any, value: Same) -> Same:
     """Each lane's bit count, still spread over its bytes. Add up to 31 of them, then take `tally_sum`."""
     if counts_whole_lanes():
-        return _call(builder, "ctpop.{}", value.type, value)
+        return call_intrinsic(builder, "ctpop.{}", value.type, value)
     return _count_in_bytes(builder, value)
 
 
@@ -68,12 +59,12 @@ def tally(builder: Any, value: Same) -> Same:
 def tally_sum(builder: Any, tallies: Same) -> Same:
     if counts_whole_lanes():
         return tallies
-    low_bytes = _every(tallies, 0x00FF00FF & ((1 << _bits(tallies)) - 1))
-    high_bytes = builder.and_(builder.lshr(tallies, _every(tallies, 8)), low_bytes)
+    low_bytes = every(tallies, 0x00FF00FF & ((1 << lane_bits(tallies)) - 1))
+    high_bytes = builder.and_(builder.lshr(tallies, every(tallies, 8)), low_bytes)
     sums = builder.add(builder.and_(tallies, low_bytes), high_bytes)
-    if _bits(sums) == 16:
+    if lane_bits(sums) == 16:
         return sums
-    return builder.add(builder.and_(sums, _every(sums, 0xFFFF)), builder.lshr(sums, _every(sums, 16)))
+    return builder.add(builder.and_(sums, every(sums, 0xFFFF)), builder.lshr(sums, every(sums, 16)))
 
 
 @instruction
@@ -81,16 +72,16 @@ def fill_down(builder: Any, value: Same) -> Same:
     """Set every bit below the highest."""
     if _smears(value):
         return _smear(builder, value)
-    return _shift("lshr")(builder, _every(value, -1), _count_leading_zeros(builder, value))
+    return shift("lshr")(builder, every(value, -1), _count_leading_zeros(builder, value))
 
 
 def _solid_height(builder: Any, value: Any) -> Any:
     if _uses_tables(value):
-        hashes = builder.mul(value, _every(value, _DE_BRUIJN))
-        return _look_up(builder, _HEIGHT_BY_HASH, builder.lshr(hashes, _every(value, 12)))
+        hashes = builder.mul(value, every(value, _DE_BRUIJN))
+        return _look_up(builder, _HEIGHT_BY_HASH, builder.lshr(hashes, every(value, 12)))
     if _smears(value) or counts_whole_lanes():
-        return _call(builder, "ctpop.{}", value.type, value)
-    return builder.sub(_every(value, _bits(value)), _count_leading_zeros(builder, value))
+        return call_intrinsic(builder, "ctpop.{}", value.type, value)
+    return builder.sub(every(value, lane_bits(value)), _count_leading_zeros(builder, value))
 
 
 @instruction
@@ -98,13 +89,13 @@ def bit_length(builder: Any, value: Same) -> Same:
     """The height of a column. A narrow one must keep to NARROW_ROWS."""
     if _smears(value):
         return _solid_height(builder, _smear(builder, value))
-    return builder.sub(_every(value, _bits(value)), _count_leading_zeros(builder, value))
+    return builder.sub(every(value, lane_bits(value)), _count_leading_zeros(builder, value))
 
 
 @instruction
 def trailing_ones(builder: Any, value: Same) -> Same:
     """Count the cells under a column's lowest gap: adding 1 clears just those. Narrow: to NARROW_ROWS."""
-    cleared = builder.xor(builder.add(value, _every(value, 1)), _every(value, -1))
+    cleared = builder.xor(builder.add(value, every(value, 1)), every(value, -1))
     return _solid_height(builder, builder.and_(value, cleared))
 
 
@@ -113,10 +104,10 @@ def low_bit(builder: Any, place: Same) -> Same:
     """1 << place for the places 0 to 7, and 0 for any other from -127 to 127."""
     if _uses_tables(place):
         # This sum sets the highest bit of each byte, but for the low bytes of the places 0 to 15.
-        indices = _call(builder, "uadd.sat.{}", place.type, place, _every(place, 0x8070))
+        indices = call_intrinsic(builder, "uadd.sat.{}", place.type, place, every(place, 0x8070))
         powers = [(1 << index) & 0xFF for index in range(16)]
         return _look_up(builder, powers, indices)
-    return builder.and_(_shift("shl")(builder, _every(place, 1), place), _every(place, 0xFF))
+    return builder.and_(shift("shl")(builder, every(place, 1), place), every(place, 0xFF))
 
 
 @inline

@@ -13,16 +13,16 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias, cast
 
 from llvmlite import ir
-from numba.core import cgutils, types
-from numba.extending import intrinsic
 
-from tetris_kernels.jit.simd import LANES, Lanes, Memory, Same, Shorts, _call, _constant, instruction
+from tetris_kernels.jit.decorators import Declared, instruction
+from tetris_kernels.jit.simd import LANES, Lanes, Same, Shorts
+from tetris_kernels.jit.structs import Memory
+from tetris_kernels.jit.vector_code import call_intrinsic, constant, unpack
 
 LOW_ROWS = 16
 TALL_ROWS = 32
 WORD_BITS = 64
 
-_UniTuple: Any = cast(Any, types).UniTuple
 _WORD = ir.IntType(WORD_BITS)
 
 
@@ -57,7 +57,7 @@ class Grid:
         value = self.value
         if right:
             sources = [(x - right) % (2 * LANES) for x in range(LANES)]  # from 16 on, those of a clear grid
-            value = self.builder.shuffle_vector(value, value.type(None), _constant(*sources))
+            value = self.builder.shuffle_vector(value, value.type(None), constant(*sources))
         if up:
             shift = self.builder.lshr if up > 0 else self.builder.shl
             value = shift(value, value.type([abs(up)] * LANES))
@@ -70,13 +70,16 @@ Grids: TypeAlias = tuple[Grid, ...]  # four of them: one for each rotation
 def _wrap(builder: Any, value: Any) -> Grid | Grids:
     if isinstance(value.type, ir.VectorType):
         return Grid(builder, value)
-    return tuple(Grid(builder, each) for each in cgutils.unpack_tuple(builder, value))
+    return tuple(Grid(builder, each) for each in unpack(builder, value))
 
 
 def _unwrap(builder: Any, result: Grid | Grids) -> Any:
     if isinstance(result, Grid):
         return result.value
-    return cgutils.pack_array(builder, [grid.value for grid in result])
+    packed = ir.ArrayType(result[0].value.type, len(result))(None)
+    for index, grid in enumerate(result):
+        packed = builder.insert_value(packed, grid.value, index)
+    return packed
 
 
 def _jump_among(builder: Any, cases: Mapping[int, Hashable], number: Any, write: Callable[[Any], Any]) -> Any:
@@ -105,29 +108,21 @@ def unrolled_for(cases: Mapping[Any, Hashable]) -> Callable[[Callable[..., Any]]
 
 def unrolled(function: Callable[..., Any], cases: Mapping[Any, Hashable] | None = None) -> Callable[..., Any]:
     """Make a kernel function, for grids of either size, of one from `Grid` and `Grids` to one of those."""
-    declared = inspect.get_annotations(function)
 
-    def lower(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+    def emit(builder: Any, values: Any) -> Any:
         if cases is None:
             return _unwrap(builder, function(*(_wrap(builder, value) for value in values)))
         grids = [_wrap(builder, value) for value in values[1:]]
         return _jump_among(builder, cases, values[0], lambda case: _unwrap(builder, function(case, *grids)))
 
-    def define(_typing_context: Any, *given: Any) -> Any:
-        grid = given[-1].dtype if isinstance(given[-1], _UniTuple) else given[-1]
-        result = grid if declared["return"] is Grid else _UniTuple(grid, 4)
-        return result(*given), lower
-
-    context = inspect.Parameter("typing_context", inspect.Parameter.POSITIONAL_OR_KEYWORD)
-    cast(Any, define).__signature__ = inspect.Signature(
-        [context, *inspect.signature(function).parameters.values()]
+    returns_one = inspect.get_annotations(function)["return"] is Grid
+    return Declared(
+        function, lambda functions: functions.declare_unrolled(function.__name__, emit, returns_one)
     )
-    define.__name__ = define.__qualname__ = function.__name__
-    return cast(Callable[..., Any], intrinsic(define))
 
 
 def _upside_down(builder: Any, grid: Any) -> Any:
-    return _call(builder, "bitreverse.{}", grid.type, grid)
+    return call_intrinsic(builder, "bitreverse.{}", grid.type, grid)
 
 
 def _as_words(builder: Any, grid: Any) -> Any:
@@ -147,11 +142,11 @@ def tall_grid(builder: Any, columns: Lanes) -> Lanes:
 
 @instruction
 def count_set(builder: Any, grids: tuple[Shorts, Shorts, Shorts, Shorts]) -> int:
-    words = [_as_words(builder, grid) for grid in cgutils.unpack_tuple(builder, grids)]
+    words = [_as_words(builder, grid) for grid in unpack(builder, grids)]
     total = words[0].type(None)
     for each in words:
-        total = builder.add(total, _call(builder, "ctpop.{}", each.type, each))
-    return cast(int, _call(builder, "vector.reduce.add.{}", _WORD, total))
+        total = builder.add(total, call_intrinsic(builder, "ctpop.{}", each.type, each))
+    return cast(int, call_intrinsic(builder, "vector.reduce.add.{}", _WORD, total))
 
 
 @instruction

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from llvmlite import ir
 
-from tetris_kernels.jit.simd import instruction
+from tetris_kernels.jit.decorators import instruction
 from tetris_kernels.jit.structs import Record
 
 Kind = TypeVar("Kind", bound=Record)

@@ -1,24 +1,36 @@
-"""Records: C structs declared by annotations, and the numba type that an annotation stands for."""
+"""Records: C structs declared by annotations, and the other types that a kernel's annotations name."""
 
-import functools
 import inspect
 import math
 import operator
 import struct
 from collections.abc import Callable
-from typing import Annotated, Any, ClassVar, TypeAlias, cast, get_origin
+from typing import Annotated, Any, ClassVar, NamedTuple, TypeAlias
 
-import numba
 import numpy as np
-from numba.core import types
 
 _ALIGNMENT = 64  # of a vector, and of a cache line
-_SCALARS = {int: np.int64, float: np.float64, bool: np.bool_}
+SCALARS = {int: np.int64, float: np.float64, bool: np.bool_}
 _PACKING = {int: "q", float: "d", bool: "?"}
 
 # A vector of the call's own kind. In an instruction, that is the kind of its last vector or array.
 # An inline function is compiled for each kind that it is given, and returns the kind that it makes.
 Same: TypeAlias = Annotated[Any, "same"]
+Memory: TypeAlias = Annotated[Any, "memory"]  # in an instruction: an array
+
+
+class VectorType(NamedTuple):
+    element: type
+
+
+class ArrayType(NamedTuple):
+    element: np.dtype[Any]
+    dimensions: int
+
+    def describes(self, value: Any) -> bool:
+        return (
+            isinstance(value, np.ndarray) and (value.dtype, value.ndim) == self and value.flags.c_contiguous
+        )
 
 
 def array(element: Any, *shape: int) -> Any:
@@ -52,9 +64,9 @@ class Record:
         offsets = []
         size = 0
         for name, annotation in inspect.get_annotations(cls).items():
-            field = np.dtype(vars(cls).get(name) or _SCALARS.get(annotation) or annotation.dtype)
+            field = np.dtype(vars(cls).get(name) or SCALARS.get(annotation) or annotation.dtype)
             size += -size % (_ALIGNMENT if field.itemsize >= _ALIGNMENT else 8)
-            if annotation in _SCALARS:
+            if annotation in SCALARS:
                 setattr(cls, name, _scalar_field(annotation, size))
             names.append(name)
             formats.append(field)
@@ -65,9 +77,9 @@ class Record:
 
     def __init__(self, memory: Any = None) -> None:
         memory = aligned_zeros(self.dtype, 1) if memory is None else memory
-        self.data = memory.view(np.uint8).data  # numba finds the struct through this name
+        self.data = memory.view(np.uint8).data  # a kernel finds the struct through this name
         for name, annotation in inspect.get_annotations(type(self)).items():
-            if annotation not in _SCALARS:
+            if annotation not in SCALARS:
                 setattr(self, name, memory[name][0] if annotation is Any else annotation(memory[name]))
 
 
@@ -83,23 +95,6 @@ def writer(kind: type[Record]) -> Callable[..., None]:
     return lambda record, **fields: pack_into(record.data, 0, *in_order(fields))
 
 
-@functools.cache
-def _type_of(dtype: np.dtype[Any]) -> Any:
-    """Converting a large record is slow, and most kernels take the same few."""
-    return numba.from_dtype(dtype)
-
-
-def numba_type(annotation: Any) -> Any:
-    if get_origin(annotation) is Annotated:
-        return annotation.__metadata__[0]
-    if get_origin(annotation) is tuple:
-        return cast(Any, types).Tuple([numba_type(each) for each in annotation.__args__])
-    if annotation is None:
-        return types.none
-    return _type_of(np.dtype(_SCALARS.get(annotation) or annotation.dtype))
-
-
-def array_type(element: Any, dimensions: int = 1) -> Any:
-    """The type of a contiguous array argument, for use in `Annotated`."""
-    dtype = element.dtype if issubclass(element, Record) else np.dtype(element)
-    return types.Array(_type_of(dtype), dimensions, "C")
+def array_type(element: Any, dimensions: int = 1) -> ArrayType:
+    """Return the type of a contiguous array argument, for use in `Annotated`."""
+    return ArrayType(element.dtype if issubclass(element, Record) else np.dtype(element), dimensions)

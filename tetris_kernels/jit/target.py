@@ -7,7 +7,6 @@ import functools
 import re
 
 from llvmlite import binding
-from numba.core import compiler_lock, registry
 
 AVX_512 = "AVX-512"
 AVX2 = "AVX2"
@@ -27,6 +26,8 @@ _SIGNS = {AVX_512: r"zmm", AVX2: r"vpshufb.*ymm", SSE: r"xmm", NEON: r"cnt.*\.16
 
 @functools.cache
 def _sample() -> str:
+    from numba.core import compiler_lock, registry
+
     with compiler_lock.global_compiler_lock:
         machine = registry.cpu_target.target_context.codegen()._tm
         return str(machine.emit_assembly(binding.parse_assembly(_COUNT_BITS)))

@@ -63,7 +63,7 @@ def arena(
     named = tuple(replace(entrant, name=name) for entrant, name in zip(entrants, names, strict=True))
     tournament = Tournament(named, games, parse_seed(flags.seed, rules), max_pieces, ladder, replays, rules)
     check_outputs(flags, replays and output_folder("replays", replays) / "game-0000.replay", players=players)
-    with progress.working(flags, rules) as (workers, listener):
+    with progress.working(flags, rules, [entrant.config for entrant in named]) as (workers, listener):
         report = tournament.play(workers, listener)
     rows = [list(game.values()) for game in report["per_game"]]
     if output.deliver(flags, report, list(report["per_game"][0]), rows):

@@ -12,6 +12,7 @@ from tetris_core.rules import make_rules, require_standard_width
 from tetris_core.strategy.network import load_network
 from tetris_core.strategy.value import Strategy, network_path
 from tetris_core.translation import tr
+from tetris_kernels.host.warm_up import PLAYING_MODULES
 from tetris_lab.cli import output, progress, reports
 from tetris_lab.cli.options import GAME, RUN, SEARCH, STRATEGY_OPTIONS, Flags, takes
 from tetris_lab.cli.parser import INTERRUPTED, Option
@@ -27,6 +28,7 @@ from tetris_lab.learn.training_config import (
 from tetris_lab.learn.tuning.config import DEFAULT_FEATURES, MUTATION, TuningConfig, made_finite, method_sizes
 from tetris_lab.measure import charts
 from tetris_lab.measure.workers import ClusterLostError
+from tetris_play.agents.config import AgentConfig
 
 _TUNED = Path("tuned.toml")
 _TRAINED = Path("trained.toml")
@@ -107,7 +109,7 @@ def tune(
 
     tuning = Tuning(config, checkpoint)
     resumed = tr("Going on from generation {number}.", number=len(tuning.history)) if tuning.history else ""
-    with _resumable(checkpoint), progress.working(flags, spec.rules) as (workers, listener):
+    with _resumable(checkpoint), progress.working(flags, spec.rules, [config.player]) as (workers, listener):
         for text in filter(None, (note, resumed)):
             listener.note(text)
         winner, result = tuning.run(workers, listener)
@@ -128,9 +130,17 @@ def tune(
 def _run_training(config: TrainingConfig, checkpoint: Path) -> tuple[Strategy, list[dict[str, Any]]]:
     from tetris_lab.learn.training import Training
 
+    scenario = config.scenario
+    modules = (*PLAYING_MODULES, f"tetris_kernels.{scenario.games}")
+    with progress.watching() as listener:
+        progress.ensure_kernels(
+            listener,
+            make_rules(scenario.rules),
+            modules,
+            [AgentConfig(scenario.player, scenario.player.depth or 1)],
+        )
     training = Training(config, checkpoint)
     with _resumable(checkpoint), progress.watching() as listener:
-        progress.ensure_kernels(listener, training.rules, [training.kernel_module])
         return training.run(listener), training.curve
 
 

@@ -98,7 +98,7 @@ def sweep(
     check_outputs(flags)
     values = sweep_values(feature, start, stop, step)
     specs = [spec.with_weights({feature: value}, name=f"{feature} = {value:g}") for value in values]
-    with progress.working(flags, spec.rules) as (workers, listener):
+    with progress.working(flags, spec.rules, [each.player for each in specs]) as (workers, listener):
         points = play_specs(specs, flags.games, workers, listener, [{"weight": value} for value in values])
     result = sweep_report(spec, feature, points)
     if output.deliver(

@@ -29,7 +29,7 @@ from tetris_lab.formats.nes_position import NES_RULES, in_mid_game, set_up
 from tetris_lab.measure.perft import perft_counter, perft_rules
 from tetris_lab.perfect.report import note_on_clear_in_view
 from tetris_play.agents.adjustments import AdjustmentsRequest
-from tetris_play.agents.config import BOT_PREFIX, AgentConfig, uses_kernels
+from tetris_play.agents.config import BOT_PREFIX, AgentConfig, idle_units_of, uses_kernels
 from tetris_play.agents.factory import make_local_agent
 
 
@@ -100,7 +100,9 @@ def _nes_position(position: convert.BoardSetup, rules: Rules, setup: NesSetup) -
 def _uses_kernels(player: AgentConfig, rules: Rules) -> bool:
     """Whether to use the kernels, which are then ready. One plain search is far quicker than a compile."""
     if not (player.code_mark or plain_search_lacks(player.search_settings)):
-        return uses_kernels(player) and is_warm(specialization=specialization_for(rules))
+        return uses_kernels(player) and is_warm(
+            specialization=specialization_for(rules), idle=idle_units_of([player], rules)
+        )
     progress.ensure_search(player, rules)
     return uses_kernels(player)
 
@@ -172,7 +174,7 @@ def perft(
     count_ways = perft_counter(queue, text, rules)
     with progress.watching() as listener:
         progress.ensure_kernels(listener, rules, ["tetris_kernels.games.perft"])
-    from tetris_kernels.jit.decorators import prepare
+    from tetris_kernels.jit.units import prepare
 
     prepare()
     started = time.perf_counter()

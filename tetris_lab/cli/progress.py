@@ -19,7 +19,7 @@ from tetris_lab.measure.bench import note_edits
 from tetris_lab.measure.charts import survival_of
 from tetris_lab.measure.listener import GamesPlayed, ProgressListener
 from tetris_lab.measure.workers import Workers, check_jobs, open_workers
-from tetris_play.agents.config import AgentConfig, uses_kernels
+from tetris_play.agents.config import AgentConfig, idle_units_of, uses_kernels
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -103,16 +103,19 @@ def watching(events: bool = False) -> Iterator[ProgressListener]:
 
 
 def ensure_kernels(
-    listener: ProgressListener, rules: Rules, modules: Sequence[str] = PLAYING_MODULES
+    listener: ProgressListener,
+    rules: Rules,
+    modules: Sequence[str] = PLAYING_MODULES,
+    players: Sequence[AgentConfig] = (),
 ) -> None:
-    """Compile what the cache lacks for these modules; without numba, refuse."""
+    """Compile what the cache lacks for these modules and these players; without numba, refuse."""
 
     def report(done: int, total: int) -> None:
         if done == 0:
             listener.note(tr("Compiling the kernels. They are kept, so later runs start at once."))
         listener.stage(tr("Compiling the kernels: {done} of {total}", done=done, total=total), done, total)
 
-    compile_kernels(report, modules, specialization_for(rules))
+    compile_kernels(report, modules, specialization_for(rules), idle=idle_units_of(players, rules))
 
 
 def ensure_search(player: AgentConfig, rules: Rules) -> None:
@@ -120,12 +123,12 @@ def ensure_search(player: AgentConfig, rules: Rules) -> None:
     with watching() as listener:
         note_edits([player], listener)
         if uses_kernels(player) or plain_search_lacks(player.search_settings):
-            ensure_kernels(listener, rules)
+            ensure_kernels(listener, rules, players=[player])
 
 
 @contextmanager
 def working(
-    flags: Flags, rules: Rules, players: Sequence[AgentConfig] = ()
+    flags: Flags, rules: Rules, players: Sequence[AgentConfig]
 ) -> Iterator[tuple[Workers, ProgressListener]]:
     jobs = check_jobs(flags.jobs)
     if flags.events:
@@ -135,7 +138,7 @@ def working(
         if flags.scheduler:  # its workers compile for themselves
             require_kernels()
         else:
-            ensure_kernels(listener, rules)
+            ensure_kernels(listener, rules, players=players)
         with open_workers(jobs, flags.scheduler, rules, players) as workers:
             if flags.events:  # only now, so that the window soon has something to show
                 yield_mildly()

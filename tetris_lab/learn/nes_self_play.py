@@ -59,7 +59,6 @@ class NesSelfPlay:
     figure = "mean_score"
     progress_text = translatable("{steps:,} steps, {figure:,.0f} points a game")
     rules = LEARNED_RULES
-    kernel_module = "tetris_kernels.learning.nes_games"
 
     def __init__(self, config: TrainingConfig, learner: Learner) -> None:
         self._kernels = kernels = kernels_for(self.rules, "learning.nes_games")

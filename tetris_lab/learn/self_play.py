@@ -32,8 +32,6 @@ class RiskSelfPlay:
 
     figure = "lines_per_death"  # the entry of a point of the curve that shows the progress
     progress_text = translatable("{steps:,} steps, {figure:,.0f} lines a death")
-    rules = make_rules("research")  # with the module, it says which kernels must be compiled
-    kernel_module = __name__
 
     def __init__(self, config: TrainingConfig, learner: Learner) -> None:
         self._config = config
@@ -80,8 +78,6 @@ class _Recipe(NamedTuple):
     """What differs between learning to attack and learning to dig."""
 
     mode: str
-    module: str  # of the kernels
-    kernel: str
     largest_error: float
     gained: str  # what the best plans achieve
     figure: str
@@ -92,8 +88,6 @@ class _Recipe(NamedTuple):
 _RECIPES = {
     ATTACK.role: _Recipe(
         mode="marathon",
-        module="learning.attack_games",
-        kernel="train_attack",
         largest_error=2.0,
         gained="attack",
         figure="attack_per_piece",
@@ -102,8 +96,6 @@ _RECIPES = {
     ),
     DIG.role: _Recipe(
         mode="cheese",
-        module="learning.dig_games",
-        kernel="train_dig",
         largest_error=1.0,
         gained="rows",
         figure="pieces_per_row",
@@ -127,9 +119,7 @@ class BeamSelfPlay:
         blank = replace(
             blank, weights={name: each for name, each in blank.weights.items() if name != "exposure"}
         )
-        self.rules = rules
-        self.kernel_module = f"tetris_kernels.{recipe.module}"
-        self._train = getattr(kernels_for(rules, recipe.module), recipe.kernel)
+        self._train = getattr(kernels_for(rules, config.scenario.games), f"train_{kind.role.name}")
         self._longest_chain = kernels_for(rules, "movegen.constants").LONGEST_BACK_TO_BACK
         planning = kernels_for(rules, "learning.planning")
         host = kernels_for(rules, "host.workspace")

@@ -52,8 +52,6 @@ class Training:
         self._learner.bounded = self._kind.bounded
         self_play = RiskSelfPlay if self._kind is RISK else NesSelfPlay if self._kind is NES else BeamSelfPlay
         self._games = self_play(config, self._learner)
-        self.rules = self._games.rules
-        self.kernel_module = self._games.kernel_module
         self._weights = layers_of(self._games.network, self._kind)
         self._squares = layers_of(self._learner.squares, self._kind)
         self._seconds = 0.0

@@ -55,13 +55,18 @@ class Scenario:
 
     kind: NetworkKind
     player: Strategy  # that plays by the network
+    rules: str
     bench_flags: str
     defaults: dict[str, Any] = field(default_factory=dict)  # where they differ from TrainingConfig's
     attacked: float = 0.0  # the share of the games that an opponent sends garbage to
     opponent: Opponent = field(default_factory=Opponent)
-    rules: str = "modern"  # of a game with a beam search
     rising: float = 0.0  # the share that have garbage rising in a tall well, as in Survival
     taller: float = 0.0  # the share in wells of other heights
+
+    @property
+    def games(self) -> str:
+        """The module of the kernels that plays them."""
+        return f"learning.{self.kind.role.name}_games"
 
 
 _SURVIVOR = Strategy("trained", {"risk": -1.0})
@@ -76,17 +81,17 @@ _NES_PLAYER = Strategy("trained", {POINTS_OVER_PAR: 1.0, TOP_OUT_CHANCE: -1.0}, 
 _NES_DEFAULTS = {"height": 20, "discount": 0.98, "rate": 3e-4, "depth": 1}
 
 SCENARIOS = {
-    "survive": Scenario(RISK, _SURVIVOR, "--depth 1", rising=0.11, taller=0.14),
-    "record": Scenario(RISK, _SURVIVOR, "--depth 1"),
-    "tall": Scenario(RISK, _SURVIVOR, "--depth 1", taller=0.75),
-    "rising": Scenario(RISK, _SURVIVOR, "--depth 1 --mode survival", rising=1.0),
-    "versus": Scenario(ATTACK, _ATTACKER, "--rules modern", _SEARCH_DEFAULTS, attacked=1.0),
-    "attack": Scenario(ATTACK, _ATTACKER, "--rules modern", _SEARCH_DEFAULTS, attacked=0.06),
+    "survive": Scenario(RISK, _SURVIVOR, "research", "--depth 1", rising=0.11, taller=0.14),
+    "record": Scenario(RISK, _SURVIVOR, "research", "--depth 1"),
+    "tall": Scenario(RISK, _SURVIVOR, "research", "--depth 1", taller=0.75),
+    "rising": Scenario(RISK, _SURVIVOR, "research", "--depth 1 --mode survival", rising=1.0),
+    "versus": Scenario(ATTACK, _ATTACKER, "modern", "--rules modern", _SEARCH_DEFAULTS, attacked=1.0),
+    "attack": Scenario(ATTACK, _ATTACKER, "modern", "--rules modern", _SEARCH_DEFAULTS, attacked=0.06),
     "league": Scenario(
-        LEAGUE, _LEAGUE_PLAYER, "--rules tetrio", _SEARCH_DEFAULTS, 1.0, _LEAGUE_OPPONENT, rules="tetrio"
+        LEAGUE, _LEAGUE_PLAYER, "tetrio", "--rules tetrio", _SEARCH_DEFAULTS, 1.0, _LEAGUE_OPPONENT
     ),
-    "dig": Scenario(DIG, _DIGGER, "--rules modern --mode cheese", _SEARCH_DEFAULTS),
-    "nes": Scenario(NES, _NES_PLAYER, "--rules nes", _NES_DEFAULTS),
+    "dig": Scenario(DIG, _DIGGER, "modern", "--rules modern --mode cheese", _SEARCH_DEFAULTS),
+    "nes": Scenario(NES, _NES_PLAYER, "nes", "--rules nes", _NES_DEFAULTS),
 }
 
 

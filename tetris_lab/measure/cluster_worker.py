@@ -5,7 +5,7 @@ import os
 import pickle
 import threading
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from functools import cache
@@ -16,6 +16,7 @@ from tetris_core.rules import Rules
 from tetris_kernels.specialization import kernels_for
 from tetris_lab.measure.shared_rules import adopt_rules, pack_rules
 from tetris_lab.measure.task_player import Processes, TaskPlayer
+from tetris_play.agents.config import AgentConfig, idle_units_of
 
 _PACKAGES = ("tetris_core", "tetris_kernels", "tetris_play", "tetris_lab")
 _IDLE_SECONDS = 10
@@ -55,11 +56,10 @@ def adopt_setup(setup: bytes) -> str:
     return adopt_rules(values)
 
 
-def load_kernels(rules: Rules) -> None:
-    from tetris_kernels.jit.decorators import prepare
+def load_kernels(rules: Rules, players: Sequence[AgentConfig] = ()) -> None:
+    from tetris_kernels.jit.units import prepare
 
-    kernels_for(rules, "host.kernel_game")
-    prepare()
+    prepare(idle_units_of(players, rules), beside=kernels_for(rules, "host.kernel_game").__name__)
 
 
 @contextmanager

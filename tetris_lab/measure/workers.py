@@ -345,7 +345,7 @@ def open_workers(
     workers = Cluster(scheduler, make_rules(rules)) if scheduler else Workers(check_jobs(jobs))
     try:
         if not (scheduler or (players and all(map(needs_process, players)))):
-            load_kernels(make_rules(rules))
+            load_kernels(make_rules(rules), players)
         yield workers
     except KeyboardInterrupt:  # which is how a job ends that has no partial result
         if workers.loss:

@@ -1,16 +1,20 @@
 """Who is to play or advise: a plain value that the window can make without loading the kernels."""
 
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from tetris_core.errors import InputError, whole_number
+from tetris_core.rules import Rules
 from tetris_core.search import SearchSettings
 from tetris_core.strategy.limits import DEFAULT_BEAM, DEFAULT_STRATEGY, MAX_BEAM, MAX_DEPTH
 from tetris_core.strategy.reading import StrategyLike, load_strategy
 from tetris_core.strategy.value import Strategy
 from tetris_core.translation import tr
+from tetris_kernels.cache import Names
 from tetris_kernels.host.edits import edits_for, twin_plays
+from tetris_kernels.idle_units import idle_units
 from tetris_play.agents.titles import EDITED_CODE, STOCK_CODE, strategy_title
 
 MAX_BUDGET_MS = 60_000
@@ -81,6 +85,15 @@ class AgentConfig:
 
 def uses_kernels(config: AgentConfig) -> bool:
     return config.compiled and twin_plays(config.search_settings, config.stock)
+
+
+def idle_units_of(players: Sequence[AgentConfig], rules: Rules) -> Names:
+    """Return the compiled units that none of the players calls. A Python player may ask for any feature."""
+    if not players or any(player.strategy.code for player in players):
+        return frozenset()
+    return frozenset.intersection(
+        *(idle_units(rules, player.strategy, player.depth, player.straight_only) for player in players)
+    )
 
 
 def make_player(

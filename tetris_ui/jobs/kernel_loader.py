@@ -69,7 +69,7 @@ class _LoadingThread(QThread):
     def _load(self) -> None:
         gc.disable()  # a full collection of the compiler's objects would cost several frames
         try:
-            from tetris_kernels.jit.decorators import prepare
+            from tetris_kernels.jit.units import prepare
 
             for module in ("compiled_search", "kernel_game"):
                 import_specialized(self.specialization, f"tetris_kernels.host.{module}")
