@@ -97,3 +97,12 @@ def test_a_game_and_a_match_that_were_left_on_a_full_disk_come_back(user):
         "saved-game.json",
         "saved-match.json",
     ]
+
+
+def test_the_notice_says_only_how_the_disk_stands_now(user):
+    context = user.open().context
+    with full_disk():
+        context.user_data.versus.add(1, "played", "won")
+        context.user_data.settings.save(replace(context.settings, theme="light"))
+    assert user.notice.count("Not saved yet") == 1
+    user.wait(lambda: user.notice == "Everything is saved now.")

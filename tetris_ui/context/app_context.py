@@ -55,6 +55,7 @@ class AppContext(QObject):
         self._refusal = ""  # of the last text that could not be read
         self.files = FileDialogs(window, self.notice)
         self.user_data = UserData(self.notice.warn_everywhere)
+        self.user_data.disk.retract = self.notice.retract
         self.kernel_loader = KernelLoader(self)
         self.fault_counter = FaultCounter(window, self.user_data, self.kernel_loader, self.notice.warn)
         self.tray = Tray(window)

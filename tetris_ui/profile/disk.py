@@ -19,6 +19,8 @@ class Disk:
 
     def __init__(self, report: Report) -> None:
         self.report = report
+        self.retract: Report = lambda text: None  # takes back a report that no longer holds
+        self._status = ""  # the last report on whether all is saved
         self._waiting: dict[Hashable, Write] = {}
         self._failed: set[Hashable] = set()
         self._retry_is_due = False
@@ -28,7 +30,7 @@ class Disk:
             write()
         except InputError as error:
             if key not in self._failed:
-                self.report(
+                self._report_status(
                     tr("Not saved yet: {error}. It is tried again while the window is open.", error=error)
                 )
             self._failed.add(key)
@@ -46,13 +48,19 @@ class Disk:
         self._waiting.pop(key, None)
         if self._failed and self._failed.isdisjoint(self._waiting):
             self._failed.clear()
-            self.report(tr("Everything is saved now."))
+            self._report_status(tr("Everything is saved now."))
 
     def close(self) -> None:
         """Report to the log from now on, since a retry may come after the window has gone."""
         self.report = logging.getLogger(__name__).warning
+        self.retract = lambda text: None
 
     def retry(self) -> None:
         self._retry_is_due = False
         for key, write in list(self._waiting.items()):
             self.write(key, write)
+
+    def _report_status(self, status: str) -> None:
+        self.retract(self._status)
+        self._status = status
+        self.report(status)
