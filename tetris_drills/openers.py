@@ -10,9 +10,10 @@ from tetris_core.game import bitboard
 from tetris_core.game.events import Lock
 from tetris_core.game.movement import Placement, Step
 from tetris_core.game.state import GameState
+from tetris_core.game.surface import after_clears
 from tetris_core.plain.perfect_clears import tiles_of
 from tetris_core.rules import Rules
-from tetris_core.rules.pieces import Cells, Piece, queue_text
+from tetris_core.rules.pieces import Piece, queue_text
 from tetris_drills.drill import DRILL_RULES, Drill, DrillVerdict, Status, TargetOutline
 from tetris_lab.openers import dealing
 from tetris_lab.openers.building import Build, keeps_promise
@@ -247,7 +248,7 @@ class OpenerDrill(Drill):
             reason = OpenerReason.MISPLACED
         else:
             reason = OpenerReason.NO_PLACE
-        return DrillVerdict(Status.WRONG, reason, blanks, _after_clears(at.cells, lock.rows))
+        return DrillVerdict(Status.WRONG, reason, blanks, after_clears(at.cells, lock.rows))
 
     def _missed_target(self) -> tuple[TargetOutline, ...]:
         lock = self.locks[-1]
@@ -265,10 +266,6 @@ def _follow(build: Build, at: Placement) -> Build | None:
     if target:
         return build.after(at, target) if keeps_promise(target, at, build.stack) else None
     return build.after(at, None) if build.is_spare(at.piece) or not build.left else None
-
-
-def _after_clears(cells: Cells, rows: tuple[int, ...]) -> Cells:
-    return tuple((x, y - sum(row < y for row in rows)) for x, y in cells if y not in rows)
 
 
 def _clear_outlines(build: Build, plan: Plan) -> tuple[TargetOutline, ...]:

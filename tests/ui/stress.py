@@ -344,7 +344,9 @@ def main():
             controls = {name for kind, name in seen if kind == "control"}
             print(f"{scene}, seed {seed}: {inputs} inputs, {len(controls)} controls", flush=True)
             listed = ("stall", "notice") if given.notices else ("stall",)
-            for line in sorted({f"  {kind}: {name}" for kind, name in seen if kind in listed}):
+            for line in sorted(
+                {f"  {kind}: {each}" for kind, name in seen if kind in listed for each in name.splitlines()}
+            ):
                 print(line)
             print(*troubles, sep="\n", end="\n" if troubles else "", flush=True)
             failed |= bool(troubles)

@@ -6,7 +6,7 @@ from functools import cache
 from tetris_core.game import bitboard, movement
 from tetris_core.game.movement import Placement
 from tetris_core.rules import Rules
-from tetris_core.rules.pieces import ORIENTATIONS, ROWS, Piece
+from tetris_core.rules.pieces import ORIENTATIONS, ROWS, Cells, Piece
 
 
 def well_depths(heights: list[int]) -> list[int]:
@@ -25,6 +25,11 @@ def new_holes(stack: int, at: Placement, width: int) -> int:
     rows = bitboard.full_rows(stack | at.bits, width)
     old_holes = bitboard.without_rows(bitboard.hole_cells(stack), rows)
     return bitboard.hole_cells(bitboard.without_rows(stack | at.bits, rows)) & ~old_holes
+
+
+def after_clears(cells: Cells, rows: tuple[int, ...]) -> Cells:
+    """Where these cells are once these rows have cleared."""
+    return tuple((x, y - sum(row < y for row in rows)) for x, y in cells if y not in rows)
 
 
 def flush_drops(heights: list[int], piece: Piece) -> Iterator[Placement]:

@@ -9,10 +9,11 @@ from typing import Any
 
 from tetris_core.candidate import Candidate, Navigator
 from tetris_core.decision import Decision
-from tetris_core.errors import InputError, SearchCancelledError, TetrisError
+from tetris_core.errors import InputError, TetrisError
 from tetris_core.game import bitboard
 from tetris_core.game.movement import Placement, Step
 from tetris_core.game.snapshot import Snapshot
+from tetris_core.plain.perfect_clears import check_cancelled
 from tetris_core.rules import Rules, require_standard_width
 from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_core.rules.randomizers import bag_pieces
@@ -97,7 +98,7 @@ class HostedBot:
             started = time.perf_counter()
             self._thinking.begin_move(think_seconds)
             self._tell_position(seen)
-            self._thinking.wait(lambda: _check(cancelled))
+            self._thinking.wait(lambda: check_cancelled(cancelled))
             suggestion = self._ask(seen, cancelled)
         finally:
             self._child.tree.suspend()
@@ -200,7 +201,7 @@ class HostedBot:
         seconds = {"info": INFO_SECONDS, "ready": READY_SECONDS}.get(kind, MOVE_SECONDS)
         deadline = time.monotonic() + seconds
         while time.monotonic() <= deadline:
-            _check(cancelled)
+            check_cancelled(cancelled)
             try:
                 message = self._child.receive(0.01) or {}
             except EOFError:
@@ -218,11 +219,6 @@ class HostedBot:
         """End the bot's process, and return the error to raise."""
         self._child.close()
         return BotError(printable(tr(message, bot=self._name, **blanks)))
-
-
-def _check(cancelled: Callable[[], bool]) -> None:
-    if cancelled():
-        raise SearchCancelledError(tr("the search was cancelled"))
 
 
 def _count(info: Any, name: str) -> int:

@@ -8,6 +8,7 @@ from tetris_core.explain.reasons import surely_dies
 from tetris_core.game import bitboard
 from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Move, Snapshot
+from tetris_core.game.surface import after_clears
 from tetris_core.rules.pieces import ROWS, Cell, Cells, Piece
 
 _LEAST_ROWS = 8
@@ -39,7 +40,7 @@ class Frame(NamedTuple):
         return Frame(
             bitboard.without_rows(self.stack, cut),
             self.width,
-            tuple(each._replace(cells=_after_clearing(each.cells, cut)) for each in self.placed),
+            tuple(each._replace(cells=after_clears(each.cells, cut)) for each in self.placed),
             tuple(y - row for y in self.full_rows if y >= row),
             self.cleared,
         )
@@ -78,7 +79,7 @@ class Playout:
         self.locks.append(len(self.frames))
         self.frames.append(Frame(before.stack | move.placement.bits, before.width, placed, rows))
         if rows:
-            fallen = tuple(each._replace(cells=_after_clearing(each.cells, rows)) for each in placed)
+            fallen = tuple(each._replace(cells=after_clears(each.cells, rows)) for each in placed)
             self.frames.append(Frame(move.after.stack, before.width, fallen, cleared=len(rows)))
 
 
@@ -111,7 +112,7 @@ def last_frame(moves: Sequence[Move]) -> Frame:
     placed: tuple[Placed, ...] = ()
     for move in moves:
         placed = (*placed, Placed(move.placement.piece, move.placement.cells))
-        placed = tuple(each._replace(cells=_after_clearing(each.cells, move.cleared_rows)) for each in placed)
+        placed = tuple(each._replace(cells=after_clears(each.cells, move.cleared_rows)) for each in placed)
     end = moves[-1].after
     return Frame(end.stack, end.rules.width, placed)
 
@@ -122,7 +123,3 @@ def rows_to_show(frames: Sequence[Frame], lit: Iterable[Cell] = ()) -> range:
     top = max((0, *(frame.top for frame in frames), *(y + 1 for y in rows)))
     floor = max(0, min(min(rows, default=top) - _ROWS_UNDER, top - _LEAST_ROWS))
     return range(floor, max(top, floor + _LEAST_ROWS))
-
-
-def _after_clearing(cells: Cells, rows: tuple[int, ...]) -> Cells:
-    return tuple((x, y - sum(row < y for row in rows)) for x, y in cells if y not in rows)
