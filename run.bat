@@ -4,6 +4,7 @@ rem run gamepad       open the game, with gamepads from now on
 rem run lab COMMAND   run tetris-lab
 rem run python FILE   run a script of yours, with Gymnasium at hand
 rem run test [FLAGS]  run the tests
+rem run build         build the app, which runs without Python, in dist
 rem Each first installs whatever is missing.
 setlocal
 set "root=%~dp0"
@@ -13,6 +14,7 @@ set "extras="
 if "%~1"=="lab" set "extras=[charts]"
 if "%~1"=="python" set "extras=[gym]"
 if "%~1"=="gamepad" set "extras=[gamepad]"
+if "%~1"=="build" set "extras=[charts,gamepad,gym,build]"
 if "%~1"=="test" set "extras=[charts,cluster,gamepad,gym,test,lint]"
 rem PyQt5 has no wheel for ARM. An x64 Python runs there, and only sysconfig tells it from an ARM one.
 set "check=import sys, sysconfig; sys.exit(sys.version_info < (3, 11) or sysconfig.get_platform() != 'win-amd64')"
@@ -44,6 +46,7 @@ rem cmd.exe cannot drop the first word of its arguments without splitting the re
 set "drop_word=import sys; del sys.argv[1]"
 if "%~1"=="lab" goto lab
 if "%~1"=="python" goto python
+if "%~1"=="build" goto build
 if "%~1"=="test" goto test
 if "%~1"=="" goto game
 if "%~1 %~2"=="gamepad " goto game
@@ -60,6 +63,10 @@ exit /b %errorlevel%
 
 :python
 "%venv_python%" -c "import subprocess, sys; sys.exit(subprocess.call([sys.executable, *sys.argv[2:]]))" %*
+exit /b %errorlevel%
+
+:build
+"%venv_python%" "%root%scripts\build_app.py" %2
 exit /b %errorlevel%
 
 :test

@@ -14,7 +14,7 @@ from contextlib import suppress
 from multiprocessing import connection
 from typing import Any, BinaryIO
 
-from tetris_core.resources import SOURCE_ROOT
+from tetris_core.resources import IN_APP, SOURCE_ROOT
 
 _PARENT_VARIABLE = "TETRIS_AI_PARENT"
 _PARENT_POLL_SECONDS = 0.2
@@ -23,6 +23,8 @@ _MILD_NICENESS = 5  # at the lowest priority a process gets almost no time on a 
 
 
 def child_command(module: str) -> list[str]:
+    if IN_APP:
+        return [sys.executable, "python", "-m", module]  # see scripts/app/launcher.py
     # Without -P, a file in the current folder could stand in for one of our modules.
     return [sys.executable, "-P", "-m", module]
 
