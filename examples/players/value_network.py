@@ -14,6 +14,7 @@ from pathlib import Path
 import gymnasium
 import numpy as np
 
+from tetris_core.resources import IN_APP
 from tetris_lab.gym import as_player
 
 FEATURES = ["aggregate_height", "holes", "rows_with_holes", "wells", "bumpiness", "landing_height"]
@@ -82,7 +83,8 @@ def train(steps):
 @cache
 def trained():
     if not FILE.exists():
-        raise FileNotFoundError(f"train the network first: ./run python {__file__}")
+        python = "./tetris-lab python" if IN_APP else "./run python"
+        raise FileNotFoundError(f"train the network first: {python} {__file__}")
     return dict(np.load(FILE))
 
 

@@ -18,6 +18,7 @@ import numpy as np
 
 from tetris_core.errors import InputError, TetrisError, whole_number
 from tetris_core.game.outcomes import COLUMN, Outcomes, blank_outcomes
+from tetris_core.resources import IN_APP
 from tetris_core.rules import Rules, make_rules
 from tetris_core.system.processes import all_cores
 from tetris_core.translation import tr
@@ -213,6 +214,8 @@ class Cluster(Workers):
         try:
             from distributed import Client
         except ImportError:
+            if IN_APP:
+                raise InputError(tr("--scheduler needs Dask, which only the Python version has")) from None
             raise InputError(tr('--scheduler needs Dask: pip install "tetris-ai[cluster]"')) from None
         logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # we say it in one line
         self._address = address

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from tetris_core.resources import IN_APP
 from tetris_core.translation import tr
 
 log = logging.getLogger(__name__)
@@ -40,7 +41,13 @@ def _report(kind: type[BaseException], error: BaseException, traceback: Any) -> 
             "which install what is missing; if they fail too, delete the folder .venv first.",
             cause=error,
         )
-        if sys.platform == "linux" and error.name == "PyQt5":
+        if IN_APP:
+            problem = tr(
+                "the window needs a library that cannot be loaded ({cause}). Unpack the whole folder again; "
+                "on Linux, install that library.",
+                cause=error,
+            )
+        elif sys.platform == "linux" and error.name == "PyQt5":
             problem = tr(
                 "the window needs PyQt5, which ./run installs; tetris-lab works without it. On ARM it must "
                 "be the system's (python3-pyqt5 on Debian), so .venv must be made by the system's Python."

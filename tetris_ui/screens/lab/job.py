@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from PyQt5.QtCore import QObject, QProcess, QProcessEnvironment, pyqtSignal
 
-from tetris_core.resources import SOURCE_ROOT
+from tetris_core.resources import IN_APP, SOURCE_ROOT
 from tetris_core.system.processes import child_command, child_environment
 from tetris_core.translation import tr
 from tetris_play.agents.sandbox import player_log
@@ -18,16 +18,20 @@ _PATIENCE_MS = 2000  # for a cancelled job to report what it has
 
 
 def shell_command(arguments: Sequence[str], platform: str = sys.platform) -> str:
-    """Return the line to type for these arguments of `tetris-lab`. A checkout has its script for that."""
-    in_checkout = (SOURCE_ROOT / "run").exists()
+    """Return the line to type for these arguments of `tetris-lab`, in the game's folder."""
+    posix, windows = "tetris-lab", "tetris-lab"
+    if IN_APP:
+        posix, windows = "./tetris-lab", r".\tetris-lab"
+    elif (SOURCE_ROOT / "run").exists():
+        posix, windows = "./run lab", r".\run.bat lab"
     if platform != "win32":
-        return ("./run lab " if in_checkout else "tetris-lab ") + shlex.join(arguments)
+        return f"{posix} {shlex.join(arguments)}"
     # Unlike `list2cmdline`, this also quotes what cmd and PowerShell would act on, such as & and brackets.
     words = (
         word if re.fullmatch(r"[\w-][\w=@.:/\\-]*", word) else '"' + word.replace('"', '""') + '"'
         for word in arguments
     )
-    return (".\\run.bat lab " if in_checkout else "tetris-lab ") + " ".join(words)
+    return " ".join((windows, *words))
 
 
 class LabJob(QObject):
