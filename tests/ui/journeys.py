@@ -139,6 +139,30 @@ def play(window):
     window.close()
 
 
+def watch(window):
+    """For the flag --ai: it waits for the kernels, if they are to play, and then for more pieces."""
+    loader, player = window.context.kernel_loader, window.context.settings.player
+    yield from until(lambda: loader.plays(player) or not loader.will_play(player))
+    saw("compiled", loader.plays(player))
+    pieces = window.model.pieces
+    yield from until(lambda: window.model.pieces >= pieces + 3)
+    saw("player", window.game.ai.config.name)
+    effects = window.context.speaker.effects.values()
+    yield from until(lambda: all(effect.isLoaded() for effect in effects))
+    saw("sounds", len(effects))
+    window.close()
+
+
+def run_a_lab_job(window):
+    view = window.views.lab()
+    view.form.jobs["bench"].click()
+    view.form.fields["games"].setValue(4)
+    view.run.click()
+    yield from until(lambda: not view.job.running)
+    saw("has a result", view.use.isEnabled())
+    window.close()
+
+
 def point_at_the_ai_button(window):
     middle = window.ai_toggle.mapTo(window, window.ai_toggle.rect().center())
     print(middle.x(), middle.y(), flush=True)

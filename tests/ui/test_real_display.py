@@ -17,7 +17,8 @@ from helpers import PATIENCE_SECONDS, ROOT, is_running, wait_until
 from tetris_ui.app.log_file import MAX_LOG_BYTES, log_path
 from tetris_ui.app.views import TITLES
 
-GAME = [sys.executable, str(ROOT / "tetris_game.py")]
+GAME_FILE = ROOT / "tetris_game.py"
+GAME = [sys.executable, str(GAME_FILE)]
 JOURNEYS = [sys.executable, str(ROOT / "tests" / "ui" / "journeys.py")]
 needs_x = pytest.mark.skipif(sys.platform != "linux", reason="it uses X11's tools")
 
@@ -43,9 +44,9 @@ def run(command, environment=None, folder=None):
     )
 
 
-def travel(journey, screen, *flags, root=ROOT):
+def travel(journey, screen, *flags, game_file=None):
     """What one of journeys.py's journeys saw, by kind."""
-    result = run([*JOURNEYS, journey, root / "tetris_game.py", *flags], screen, log_path().parents[1])
+    result = run([*JOURNEYS, journey, game_file or GAME_FILE, *flags], screen, log_path().parents[1])
     assert result.returncode == 0, result.stderr + logged()
     seen = defaultdict(list)
     for kind, name in map(json.loads, result.stdout.splitlines()):
@@ -77,12 +78,16 @@ def test_it_plays_in_chinese_from_a_folder_with_a_chinese_name(screen, tmp_path,
     shutil.copytree(Path(PyQt5.__file__).parent, root / "PyQt5", copy_function=link_or_copy)
     monkeypatch.setenv("TETRIS_AI_HOME", str(root / "设置"))
     screen |= {"PYTHONPATH": str(root), "TETRIS_AI_HOME": str(root / "设置")}
-    seen = travel("play", screen, "--seed", "1", "--language", "zh_CN", root=root)
+    seen = travel("play", screen, "--seed", "1", "--language", "zh_CN", game_file=root / "tetris_game.py")
+    assert_it_played_in_chinese(seen, root / "设置")
+
+
+def assert_it_played_in_chinese(seen, user_folder):
     assert "ERROR" not in logged()
     assert seen["reads SVG"] == [True]
     assert seen["has an icon"] == [True]
     assert seen["Qt's Cancel"] == ["取消" if seen["has a Chinese font"] == [True] else "Cancel"]
-    assert_the_keys_and_then_the_ai_played(root / "设置")
+    assert_the_keys_and_then_the_ai_played(user_folder)
 
 
 def link_or_copy(source, target):
@@ -113,7 +118,7 @@ def focus(screen):
 
 @needs_x
 def test_real_keys_and_a_real_click_on_the_ai_button(screen, user_folder):
-    command = [*JOURNEYS, "point_at_the_ai_button", ROOT / "tetris_game.py", "--seed", "1", "--debug"]
+    command = [*JOURNEYS, "point_at_the_ai_button", GAME_FILE, "--seed", "1", "--debug"]
     with subprocess.Popen(
         command, env=screen, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as game:
@@ -164,7 +169,7 @@ def test_an_error_in_a_slot_does_not_abort_the_program():
 def test_a_native_crash_leaves_a_trace_in_a_log_that_has_rotated(user_folder):
     user_folder.mkdir()
     log_path().write_text("x" * MAX_LOG_BYTES)
-    assert run([*JOURNEYS, "crash", ROOT / "tetris_game.py"], folder=user_folder).returncode != 0
+    assert run([*JOURNEYS, "crash", GAME_FILE], folder=user_folder).returncode != 0
     assert log_path().with_suffix(".log.1").stat().st_size == MAX_LOG_BYTES
     assert "Fatal Python error: Aborted" in logged()
     assert "tetris_game.py" in logged()
@@ -198,7 +203,7 @@ def test_a_failed_start_names_its_cause(error, said, broken_qt):
 @pytest.mark.skipif(sys.platform != "win32", reason="only Windows starts programs without stderr")
 def test_without_a_console_a_failed_start_is_shown_in_a_box(broken_qt):
     windows = ctypes.windll.user32
-    command = [Path(sys.executable).with_name("pythonw.exe"), ROOT / "tetris_game.py"]
+    command = [Path(sys.executable).with_name("pythonw.exe"), GAME_FILE]
     environment = broken_qt("ImportError('DLL load failed')")
     text = ctypes.create_unicode_buffer(1000)
     with subprocess.Popen(command, env=environment, creationflags=subprocess.DETACHED_PROCESS) as game:
