@@ -283,7 +283,7 @@ def test_analyze_mentions_a_perfect_clear_in_view(lab):
 def test_leanings_hold_though_different_searches_judged_the_moves():
     review = review_game(game_by(make_player("lee", 1), "modern", 20), goal="survive")
     assert len({verdict.depth for verdict in review.verdicts if verdict.diverges}) == 2
-    assert all(values.keys() == review.leanings().keys() for values in review.features if values)
+    assert all(pairs.names == tuple(review.leanings()) for pairs in review.features if pairs)
     assert leanings_in_words(review).startswith("Where the played move differs")
 
 

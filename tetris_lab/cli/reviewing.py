@@ -95,8 +95,8 @@ def review(
         print(failure, file=sys.stderr)
     if export:
         _export(flags, result, export)
-    report = result.to_json()
-    if output.deliver(flags, report, MOVE_COLUMNS, move_rows(report)):
+    report = result.overview_json() | {"moves": result.moves_json()} if flags.json else None
+    if output.deliver(flags, report, MOVE_COLUMNS, move_rows(result)):
         _print_review(result)
 
 

@@ -1,6 +1,6 @@
 """The chance that a better move would have taken, and the moves that all pass up the same one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -58,7 +58,7 @@ class Episode:
         return bool(chance.cells & self.cells) if chance.clear.difficult else chance.cells == self.cells
 
 
-def episodes_of(verdicts: Sequence["Verdict"], turns: Line) -> Iterator[Episode]:
+def episodes_of(verdicts: Sequence["Verdict"], turns: Iterable[Turn]) -> Iterator[Episode]:
     """Yield the episodes that hold a fault. Each flagged move is in exactly one."""
     episodes: list[Episode] = []
     still_open: list[Episode] = []

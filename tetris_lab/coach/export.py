@@ -3,7 +3,7 @@
 import io
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -46,14 +46,15 @@ HABITS = {
 _OTHER_HABITS = (translatable("measure lower on {feature}"), translatable("measure higher on {feature}"))
 
 
-def move_rows(report: dict[str, Any]) -> Iterator[list[Any]]:
-    """Return the CSV rows of a report from `Review.to_json`. A fault's cost is in one row only."""
+def move_rows(review: Review) -> Iterator[list[Any]]:
+    """Yield a CSV row for each move. A fault's cost is in one row only."""
+    report = review.overview_json()
     ranks = {lesson["kind"]: rank for rank, lesson in enumerate(report["lessons"], 1)}
     shown_at = defaultdict(list)
     for fault in report["faults"]:
         shown_at[fault["move"]].append(fault)
-    for index, move in enumerate(report["moves"]):
-        faults = shown_at[index]
+    for index, move in enumerate(review.moves_json()):
+        faults = shown_at.get(index, [])
         seconds = [fault["seconds"] for fault in faults if fault["seconds"] is not None]
         yield [
             report["player"],
@@ -69,15 +70,11 @@ def move_rows(report: dict[str, Any]) -> Iterator[list[Any]]:
 
 def leanings_in_words(review: Review, most: int = 3) -> str:
     """Describe the features in which the player's choices differ most steadily."""
-
-    def steadiness(name: str) -> float:
-        return abs(sum(np.sign(values[name][0] - values[name][1]) for values in review.features if values))
-
-    leanings = {name: gap for name, gap in review.leanings().items() if gap}
+    leanings = {name: gaps for name, gaps in review.feature_gaps().items() if sum(gaps)}
     if not leanings:
         return ""
-    named = sorted(leanings, key=steadiness, reverse=True)[:most]
-    habits = listed_clauses([_habit(name, leanings[name]) for name in named])
+    named = sorted(leanings, key=lambda name: abs(np.sign(leanings[name]).sum()), reverse=True)[:most]
+    habits = listed_clauses([_habit(name, sum(leanings[name])) for name in named])
     return tr("Where the played move differs from the AI's, it tends to {habits}.", habits=habits)
 
 
@@ -97,7 +94,7 @@ def export_divergences(review: Review, folder: StrPath) -> list[Path]:
     make_way(target)
     written: dict[Path, None] = {}
     for index, (model, move) in enumerate(review.replay.walk()):
-        if values := review.features[index]:
+        if pairs := review.features[index]:
             seen = review.replay.seen(model, index)
             verdict = review.verdicts[index]
             assert seen.active is not None
@@ -107,9 +104,9 @@ def export_divergences(review: Review, folder: StrPath) -> list[Path]:
                 "pieces": np.array([seen.active.piece, *seen.previews], np.int8),
                 "hold": int(seen.hold or 0),
                 "loss": np.nan if verdict.opinion else verdict.loss,
-                "feature_names": list(values),
-                **_move_arrays("player", verdict.played, [pair[0] for pair in values.values()]),
-                **_move_arrays("ai", verdict.best, [pair[1] for pair in values.values()]),
+                "feature_names": pairs.names,
+                **_move_arrays("player", verdict.played, pairs.played),
+                **_move_arrays("ai", verdict.best, pairs.best),
             }
             path = target / f"divergence_{move.frame}.npz"
             if path in written:  # a typed file can give two moves one frame
@@ -128,6 +125,6 @@ def export_divergences(review: Review, folder: StrPath) -> list[Path]:
     return list(written)
 
 
-def _move_arrays(who: str, move: Candidate, features: list[float]) -> dict[str, Any]:
+def _move_arrays(who: str, move: Candidate, features: Sequence[float]) -> dict[str, Any]:
     place = [int(move.piece), move.rotation, move.x, move.y, int(move.spin), int(move.hold)]
     return {f"{who}_move": place, f"{who}_cells": move.cells, f"{who}_features": features}

@@ -1,6 +1,6 @@
 """Gathers a judged game's faults, and puts a cost on each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tetris_core.translation import join_sentences, tr, tr_count
@@ -12,7 +12,7 @@ from tetris_lab.coach.overview import wasted_pieces
 from tetris_lab.coach.pace import time_counts
 from tetris_lab.coach.post_mortem import PostMortem
 from tetris_lab.coach.review import LEAST_LOSS, Review, Verdict
-from tetris_lab.coach.sequel import Line
+from tetris_lab.coach.sequel import Turn
 
 
 class _BadMove(NamedTuple):
@@ -67,7 +67,7 @@ class _Stall(NamedTuple):
         return tr("Piece {frame} took {took:.1f} s, where {usual:.1f} s was usual.", **self._asdict())
 
 
-def faults_of(review: Review, turns: Line) -> list[Fault]:
+def faults_of(review: Review, turns: Iterable[Turn]) -> list[Fault]:
     """Return the faults in the order of the game."""
     of_moves = [_fault_of(review, episode) for episode in episodes_of(review.verdicts, turns)]
     of_moves += _missed_perfect_clears(review, of_moves)

@@ -1,6 +1,7 @@
 """Has the AI judge each move of a replay, with only what the player saw."""
 
-from collections.abc import Iterator, Sequence
+from array import array
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any
@@ -16,6 +17,7 @@ from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.strategy.reading import StrategyLike
 from tetris_core.translation import tr
 from tetris_kernels.availability import kernels_installed
+from tetris_lab.coach.archive import Archive
 from tetris_lab.coach.calibration import unit_of_loss
 from tetris_lab.coach.exchange import exchange_of
 from tetris_lab.coach.exemptions import Excuse, excuses_of, hindsight_at
@@ -31,8 +33,7 @@ from tetris_lab.coach.pace import pace_of
 from tetris_lab.coach.plans import same_move
 from tetris_lab.coach.player_judge import PlayerJudge
 from tetris_lab.coach.post_mortem import post_mortem
-from tetris_lab.coach.review import UNJUDGED, Review, Verdict
-from tetris_lab.coach.sequel import FOLLOWED, Sequel, Turn
+from tetris_lab.coach.review import UNJUDGED, FeaturePairs, Review, Verdict
 from tetris_lab.coach.soft_drops import SoftDropToll, toll_of
 from tetris_lab.replay.record import RecordedMove, Recorder, Replay, apply_move
 from tetris_model import BoardData
@@ -108,7 +109,7 @@ def review_in_steps(
     excuses = excuses_of(replay)
     describer = TetrisAI(BoardData(), dict.fromkeys(HABITS, 0.0), 1, compiled=uses_kernels(player))
     verdicts = []
-    turns = []
+    archive = Archive(replay)
     features = []
     missed_clears = []
     for index, (model, move) in enumerate(replay.walk()):
@@ -129,9 +130,8 @@ def review_in_steps(
             )
         if is_missed:
             missed_clears.append(MissedClear(index, move.frame, solution))
-        verdicts.append(verdict)
-        turns.append(Turn(seen, verdict.played_line[0], len(move.garbage)))
-        features.append(_compare_features(describer, seen, verdict) if verdict.diverges else {})
+        verdicts.append(archive.add(verdict, seen))
+        features.append(_compare_features(describer, seen, verdict) if verdict.diverges else None)
         if index % _MOVES_BETWEEN_REPORTS == 0:
             yield index / len(replay.moves)
     if verdicts and all(verdict.grade == UNJUDGED for verdict in verdicts):
@@ -147,7 +147,6 @@ def review_in_steps(
         if player.has_depth or isinstance(error, SearchCancelledError):
             raise
         rival_failure = str(error)
-    verdicts = list(_with_sequels(replay, verdicts, turns))
     exchange = exchange_of(replay)
     review = Review(
         replay,
@@ -165,16 +164,7 @@ def review_in_steps(
         pace,
         exchange,
     )
-    yield replace(review, faults=faults_of(review, turns))
-
-
-def _with_sequels(replay: Replay, verdicts: Sequence[Verdict], turns: Sequence[Turn]) -> Iterator[Verdict]:
-    """Give each verdict the moves that followed, up to a gap in the recording."""
-    for index, verdict in enumerate(verdicts):
-        end = min(index + FOLLOWED, len(turns))
-        end = next((at + 1 for at in range(index, end) if replay.moves[at].gap), end)
-        ending = replay.ending if end == len(turns) else ""
-        yield verdict._replace(sequel=Sequel(tuple(turns[index:end]), ending))
+    yield replace(review, faults=faults_of(review, archive.turns()))
 
 
 def _judges_of(
@@ -278,7 +268,7 @@ def _position_after(replay: Replay, model: BoardData, index: int) -> Snapshot:
     return replay.seen(after, index + 1)
 
 
-def _compare_features(describer: Any, seen: Snapshot, verdict: Verdict) -> dict[str, tuple[float, float]]:
+def _compare_features(describer: Any, seen: Snapshot, verdict: Verdict) -> FeaturePairs:
     """Return each feature of the played and the best move. A judge's own count only if it is the only one."""
     has_many_judges = verdict.goal is not None and bool(verdict.goal.checks)
     only_forecasts = verdict.judge is not None and verdict.judge.strategy.forecasts  # which are no habits
@@ -287,4 +277,4 @@ def _compare_features(describer: Any, seen: Snapshot, verdict: Verdict) -> dict[
         | ({} if has_many_judges or only_forecasts or verdict.opinion else each.features)
         for each in (verdict.played, verdict.best)
     )
-    return {name: (played[name], best[name]) for name in played}
+    return FeaturePairs(tuple(played), array("d", played.values()), array("d", map(best.__getitem__, played)))

@@ -1,6 +1,8 @@
 """A reviewed game, as values. Nothing here loads numba."""
 
-from collections import Counter
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -294,6 +296,14 @@ class Verdict(NamedTuple):
         return Reason(explain_loss(self.best, self.played, self.depth))
 
 
+class FeaturePairs(NamedTuple):
+    """The features of a move that was played, and of the judge's in its place."""
+
+    names: tuple[str, ...]
+    played: Sequence[float]
+    best: Sequence[float]
+
+
 @dataclass
 class Review:
     replay: Replay
@@ -302,7 +312,7 @@ class Review:
     verdicts: list[Verdict]
     post_mortem: "PostMortem | None"
     rival: Replay  # the judge's game from the same start
-    features: list[dict[str, tuple[float, float]]]  # for each move: the player's value and the judge's
+    features: list[FeaturePairs | None]  # for each move; None where the judge agrees
     choice: GoalChoice | None = None  # None if a judge was named
     missed_clears: list[MissedClear] = field(default_factory=list)
     finesse: FinesseReport | None = None  # None if the replay has no key counts
@@ -421,45 +431,57 @@ class Review:
 
     def leanings(self) -> dict[str, float]:
         """Where the moves differ: how much more of each feature the player's has, on average."""
-        differing = [values for values in self.features if values]
-        names = differing[0] if differing else ()
-        return {
-            name: sum(each[name][0] - each[name][1] for each in differing) / len(differing) for name in names
-        }
+        return {name: sum(gaps) / len(gaps) for name, gaps in self.feature_gaps().items()}
 
-    @in_english()
+    def feature_gaps(self) -> Mapping[str, Sequence[float]]:
+        """How much more of each feature the player's move has, at each move that differs."""
+        gaps: defaultdict[str, array[float]] = defaultdict(lambda: array("d"))
+        for pairs in filter(None, self.features):
+            for name, played, best in zip(*pairs, strict=True):
+                gaps[name].append(played - best)
+        return gaps
+
     def to_json(self) -> dict[str, Any]:
+        return self.overview_json() | {"moves": list(self.moves_json())}
+
+    def moves_json(self) -> Iterator[dict[str, Any]]:
+        """The `moves` of `to_json`, one at a time."""
         pace = self.pace
         stalls = set(pace.stalls if pace else ())
         fault_of = {at: place for place, fault in enumerate(self.faults) for at in fault.moves}
-        moves = [
-            {
-                "frame": move.frame,
-                "piece": move.placement.piece.name,
-                "cells": move.placement.cells,
-                "hold": move.hold,
-                "grade": verdict.grade,
-                "kind": verdict.kind,
-                "loss": None if verdict.opinion else verdict.loss,
-                "reason": verdict.remark if verdict.opinion else verdict.reason,
-                "exact_reason": verdict.exact_reason,
-                "best": None if verdict.grade == UNJUDGED else move_in_brief(verdict.best),
-                "best_summary": None if verdict.grade == UNJUDGED else verdict.best.summary,
-                "best_cells": None if verdict.grade == UNJUDGED else verdict.best.cells,
-                "best_keys": verdict.best_keys,
-                "fault": fault_of.get(at),
-                "seconds": pace and pace.times[at],
-                "stall": at in stalls,
-                "soft_drop_loss": verdict.toll,
-                "confirmed": verdict.confirmed,
-                "cost": verdict.cost and verdict.cost.to_json(),
-                "excuse": verdict.excuse,
-                "late_rows": verdict.late_rows,
-                "played_line": line_as_json(verdict.played_line),
-                "best_line": [] if verdict.grade == UNJUDGED else line_as_json(verdict.best_line),
-            }
-            for at, (move, verdict) in enumerate(zip(self.replay.moves, self.verdicts, strict=True))
-        ]
+        for at, (move, verdict) in enumerate(zip(self.replay.moves, self.verdicts, strict=True)):
+            with in_english():
+                entry = {
+                    "frame": move.frame,
+                    "piece": move.placement.piece.name,
+                    "cells": move.placement.cells,
+                    "hold": move.hold,
+                    "grade": verdict.grade,
+                    "kind": verdict.kind,
+                    "loss": None if verdict.opinion else verdict.loss,
+                    "reason": verdict.remark if verdict.opinion else verdict.reason,
+                    "exact_reason": verdict.exact_reason,
+                    "best": None if verdict.grade == UNJUDGED else move_in_brief(verdict.best),
+                    "best_summary": None if verdict.grade == UNJUDGED else verdict.best.summary,
+                    "best_cells": None if verdict.grade == UNJUDGED else verdict.best.cells,
+                    "best_keys": verdict.best_keys,
+                    "fault": fault_of.get(at),
+                    "seconds": pace and pace.times[at],
+                    "stall": at in stalls,
+                    "soft_drop_loss": verdict.toll,
+                    "confirmed": verdict.confirmed,
+                    "cost": verdict.cost and verdict.cost.to_json(),
+                    "excuse": verdict.excuse,
+                    "late_rows": verdict.late_rows,
+                    "played_line": line_as_json(verdict.played_line),
+                    "best_line": [] if verdict.grade == UNJUDGED else line_as_json(verdict.best_line),
+                }
+            yield entry
+
+    @in_english()
+    def overview_json(self) -> dict[str, Any]:
+        """All of `to_json` but its `moves`."""
+        pace = self.pace
         results = self.results()
         figures = tetris_figures(self.replay)
         return {
@@ -490,7 +512,6 @@ class Review:
                 {"frame": missed.frame, "line": line_as_json(missed.line)} for missed in self.missed_clears
             ],
             "finesse": self.finesse and self.finesse.to_json(),
-            "moves": moves,
         }
 
 
