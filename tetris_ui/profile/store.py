@@ -80,31 +80,30 @@ class Store:
         self._version = version
         self._report = report
         self._in_the_way = ""  # why an unreadable file could not be moved
-        self._last: tuple[bytes, Any] | None = None  # the file as last read or written, and its value
 
-    def read(self, parse: Callable[[dict[str, Any], int], Value], cached: bool = False) -> Value | None:
-        """Return `parse(content, format)`, or None without a file. If `cached`, each text is parsed once."""
+    def read(self, parse: Callable[[dict[str, Any], int], Value]) -> Value | None:
+        """Return `parse(content, format)`, or None without a file."""
+        return self.read_raw(lambda raw: parse(*self.decode(raw)))
+
+    def read_raw(self, parse: Callable[[bytes], Value]) -> Value | None:
         value = None
         try:
             if os.path.lexists(self.path):
-                raw = read_bytes(self.path, 64 * MEGABYTE)
-                if not (cached and self._last and self._last[0] == raw):
-                    self._last = (raw, parse(*self._decode(raw)))
-                value = self._last[1]
+                value = parse(read_bytes(self.path, 64 * MEGABYTE))
             self._in_the_way = ""
         except (ValueError, msgspec.ValidationError, RecursionError) as error:
             self._set_aside(str(error))
         return value
 
-    def write(self, data: dict[str, Any], parsed: object = None) -> None:
-        """Write the file or raise an InputError. `parsed` is what a cached read of it is to return."""
+    def write(self, data: dict[str, Any]) -> None:
+        """Write the file or raise an InputError."""
+        self.write_raw(self.encode(data))
+
+    def write_raw(self, raw: bytes) -> None:
         if self._in_the_way:
             raise InputError(self._in_the_way)
-        # A value a line, but with no indent, for which the encoder is five times slower.
-        raw = (json.dumps({"format": self._version} | data, separators=(",\n", ": ")) + "\n").encode()
         make_folder(self.path.parent)
         write_atomically(self.path, raw)
-        self._last = (raw, parsed)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -118,7 +117,11 @@ class Store:
         finally:
             lock.unlock()
 
-    def _decode(self, raw: bytes) -> tuple[dict[str, Any], int]:
+    def encode(self, data: dict[str, Any]) -> bytes:
+        # A value a line, but with no indent, for which the encoder is five times slower.
+        return (json.dumps({"format": self._version} | data, separators=(",\n", ": ")) + "\n").encode()
+
+    def decode(self, raw: bytes) -> tuple[dict[str, Any], int]:
         data = json.loads(raw.decode("utf-8-sig"))
         version = msgspec.convert(data, _Versioned).format
         if version > self._version:

@@ -1,7 +1,9 @@
 """A stored file of records, which several windows may read and change."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar, get_args, get_origin
+from contextlib import suppress
+from functools import cache
+from typing import Any, Generic, Literal, TypeVar, get_args, get_origin
 
 import msgspec
 
@@ -10,6 +12,12 @@ from tetris_ui.profile.disk import Disk
 from tetris_ui.profile.store import Store, Stored, data_folder
 
 Content = TypeVar("Content", bound=Stored | None)
+_FORMAT = 1
+
+
+@cache
+def _with_format(schema: type[Stored]) -> Any:
+    return msgspec.defstruct("File", [("format", Literal[_FORMAT])], bases=(schema,), kw_only=True)
 
 
 class Table(Generic[Content]):
@@ -18,15 +26,16 @@ class Table(Generic[Content]):
     def __init__(self, disk: Disk, name: str, schema: type[Stored], empty: Callable[[], Content]) -> None:
         """`schema` declares the file, and `empty` makes the content while there is none."""
         self._disk = disk
-        self._store = Store(data_folder() / name, 1, disk.report)
+        self._store = Store(data_folder() / name, _FORMAT, disk.report)
         self._schema = schema
         self._empty = empty
         self._unwritten: list[Callable[[Content], Content]] = []
         self._unknown: dict[str, list[Any]] = {}  # by the name of their list
+        self._last: tuple[bytes, Any] | None = None  # the file as last read or written, and its content
 
     def read(self) -> Content:
         """The file's content, with the changes that are still to be written. It must not be altered."""
-        stored: Content | None = self._store.read(self._parse, cached=True)
+        stored: Content | None = self._store.read_raw(self._decode)
         if stored is None:
             self._unknown = {}
         content = self._empty() if stored is None else stored
@@ -47,13 +56,34 @@ class Table(Generic[Content]):
     def _write(self) -> None:
         with self._store.locked():
             content = self.read()
-            data = msgspec.to_builtins(content, str_keys=True)
-            for name, records in self._unknown.items():
-                data[name] = [*records, *data.get(name, ())]
-            self._store.write(data, parsed=content)
+            raw = self._encode(content)
+            self._store.write_raw(raw)
+        self._last = (raw, content)
         self._unwritten.clear()
 
-    def _parse(self, data: dict[str, Any], version: int) -> Any:
+    def _encode(self, content: Any) -> bytes:
+        data = msgspec.structs.asdict(content)
+        for name, records in self._unknown.items():
+            data[name] = [*records, *data[name]]
+        if not self._unknown:  # msgspec is ten times as fast, but would not write their NaNs back
+            with suppress(UnicodeEncodeError):  # nor half of a surrogate pair
+                return msgspec.json.format(msgspec.json.encode({"format": _FORMAT} | data), indent=1) + b"\n"
+        return self._store.encode(msgspec.to_builtins(data, str_keys=True))
+
+    def _decode(self, raw: bytes) -> Any:
+        """Parse each text once: in one quick go if it is flawless, and else record by record."""
+        if self._last is None or self._last[0] != raw:
+            try:
+                fields = msgspec.structs.asdict(msgspec.json.decode(raw, type=_with_format(self._schema)))
+                del fields["format"]
+                content = self._schema(**fields)
+                self._unknown = {}
+            except (msgspec.DecodeError, UnicodeDecodeError):
+                content = self._parse(self._store.decode(raw)[0])
+            self._last = (raw, content)
+        return self._last[1]
+
+    def _parse(self, data: dict[str, Any]) -> Any:
         unknown: dict[str, list[Any]] = {}
         causes = []
         for field in msgspec.structs.fields(self._schema):
