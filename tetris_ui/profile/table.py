@@ -62,13 +62,14 @@ class Table(Generic[Content]):
         self._unwritten.clear()
 
     def _encode(self, content: Any) -> bytes:
-        data = msgspec.structs.asdict(content)
-        for name, records in self._unknown.items():
-            data[name] = [*records, *data[name]]
         if not self._unknown:  # msgspec is ten times as fast, but would not write their NaNs back
+            file = _with_format(self._schema)(format=_FORMAT, **msgspec.structs.asdict(content))
             with suppress(UnicodeEncodeError):  # nor half of a surrogate pair
-                return msgspec.json.format(msgspec.json.encode({"format": _FORMAT} | data), indent=1) + b"\n"
-        return self._store.encode(msgspec.to_builtins(data, str_keys=True))
+                return msgspec.json.format(msgspec.json.encode(file), indent=1) + b"\n"
+        data = msgspec.to_builtins(content, str_keys=True)
+        for name, records in self._unknown.items():
+            data[name] = [*records, *data.get(name, ())]
+        return self._store.encode(data)
 
     def _decode(self, raw: bytes) -> Any:
         """Parse each text once: in one quick go if it is flawless, and else record by record."""

@@ -53,7 +53,8 @@ class LabView(QWidget):
         self.job = LabJob(self)
         self.form = LabForm(context)
         self.runs = widgets.choice(tr("Runs"), ())
-        self.runs.view().setUniformItemSizes(True)  # or Qt measures each of thousands
+        run_list: Any = self.runs.view()
+        run_list.setUniformItemSizes(True)  # or Qt measures each of thousands
         self.remove = widgets.button(tr("Remove"), self._remove)
         self.chart = LiveCharts(context, tr("Chart"))
         self.table = _Table()
