@@ -27,7 +27,7 @@ from tetris_core.rules.rule_sets import RULE_SETS, RuleSet
 from tetris_kernels.specialization import STANDARD, specialization_for
 from tetris_model import BoardData
 from tetris_play.agents.perfect_clears import find_perfect_clears
-from tetris_play.tbp.host import require_bot_rules
+from tetris_play.tbp.rules import require_bot_rules
 
 WIDTH = 16
 

@@ -18,7 +18,8 @@ from tetris_lab.measure.listener import GamesPlayed, ProgressListener
 from tetris_lab.measure.spec import UNLIMITED
 from tetris_lab.measure.workers import Workers
 from tetris_lab.replay.record import MAX_MOVES
-from tetris_play.tbp.host import BotError, require_bot_rules
+from tetris_play.tbp.host import BotError
+from tetris_play.tbp.rules import require_bot_rules
 from tetris_play.versus_round import VERSUS_RULES, check_versus_rules
 
 DEFAULT_CAP = 1000

@@ -15,6 +15,7 @@ from tetris_core.translation import tr
 from tetris_lab.cli.parser import INTERRUPTED, make_command
 from tetris_lab.cli.stdout import checked_stdout
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # imports make many objects, and little garbage
 COMMANDS = {  # the module that has each one's function, and its line in --help
     "analyze": ("positions", "Rank every placement in a position, and explain the best."),
     "pc": ("perfect", "Find the perfect clears of a queue or a pattern, or a pattern's covers and setups."),
@@ -57,7 +58,8 @@ def _print_warning(warning: str) -> None:
 def main(arguments: list[str] | None = None) -> None:
     # Its idle threads spin, and take a core from the games.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    atexit.register(gc.freeze)  # or Python searches all of numba's objects for garbage as it exits
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # or Python searches every object for garbage as it exits
     print_in_utf8()
     try:
         with checked_stdout(), warnings_to(_print_warning):

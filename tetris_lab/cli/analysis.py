@@ -19,7 +19,7 @@ from tetris_core.rules.pieces import Cells, Piece
 from tetris_core.strategy.features import PLAYER_SCORE
 from tetris_core.system.decoding import printable
 from tetris_core.translation import in_context, in_english, join_clauses, tr
-from tetris_lab.cli.output import print_table
+from tetris_lab.cli.table import print_table
 
 _COPIED_KEYS = ("rotation", "x", "hold", "cells", "lines", "score", "features", "keys", "finesse", "pruned")
 _BOARDS_IN_A_ROW = 4

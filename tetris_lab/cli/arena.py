@@ -19,6 +19,7 @@ from tetris_lab.cli.options import RULES, SEARCH, Flags, takes
 from tetris_lab.cli.parser import Argument, Option
 from tetris_lab.cli.saving import check_outputs, output_folder
 from tetris_lab.cli.settings import named_apart, player_from, rules_from, split_depth
+from tetris_lab.cli.table import print_table
 from tetris_play.agents.config import MAX_BUDGET_MS
 from tetris_play.contestants import level
 from tetris_play.versus_round import VERSUS_RULES
@@ -108,7 +109,7 @@ def _print_report(report: dict[str, Any]) -> None:
     tally_titles = (tr("Won"), tr("Lost"), tr("Drawn"))
     for_score = report["for_score"]
     earned = tr("Mean score") if for_score else tr("Attack a piece")
-    output.print_table(
+    print_table(
         (tr("Player"), *tally_titles, tr("Elo (95%)"), earned, tr("CPU ms a move")),
         [
             (
@@ -122,7 +123,7 @@ def _print_report(report: dict[str, Any]) -> None:
         ],
     )
     print()
-    output.print_table(
+    print_table(
         (tr("Player"), tr("Against"), *tally_titles, tr("Seeds"), tr("Score (95%)")),
         [
             (*(pair[name] for name in ("first", "second", *tally, "seeds")), wording.score_text(pair))

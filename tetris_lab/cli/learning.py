@@ -18,6 +18,7 @@ from tetris_lab.cli.options import GAME, RUN, SEARCH, STRATEGY_OPTIONS, Flags, t
 from tetris_lab.cli.parser import INTERRUPTED, Option
 from tetris_lab.cli.saving import check_outputs, refuse_stdout, save_strategy
 from tetris_lab.cli.settings import objective_from, require_weights, spec_from
+from tetris_lab.cli.table import print_table
 from tetris_lab.learn.training_config import (
     STAGES,
     TrainingConfig,
@@ -121,7 +122,7 @@ def tune(
     header = [*columns, *history[0]["weights"]]
     chart = charts.tuning_chart(config.objective, history)
     if output.deliver(flags, result | {"out": str(out), "note": note}, header, rows, chart):
-        output.print_table((tr("Feature"), tr("Weight")), winner.weights.items())
+        print_table((tr("Feature"), tr("Weight")), winner.weights.items())
         print()
         print(tr("Saved as {out}. On fresh seeds:", out=out))
         reports.print_summary(result["fresh"])

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from tetris_core.system.decoding import printable
 from tetris_core.translation import join_phrases, tr, tr_count
 from tetris_lab.cli.options import Flags
 from tetris_lab.cli.saving import STDOUT, save
@@ -37,22 +36,6 @@ def print_json(result: Any) -> None:
             separator = ", "
         sys.stdout.write("]" + text)
     sys.stdout.write("\n")
-
-
-def print_table(header: Sequence[str] | None, rows: Iterable[Sequence[object]]) -> None:
-    from rich import box  # slow to import, and JSON does without it
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    table = Table(
-        box=box.SIMPLE_HEAD if header else None, show_header=bool(header), show_edge=False, pad_edge=False
-    )
-    for title in header or ():
-        table.add_column(Text(title), overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(printable(str(cell))) for cell in row))
-    Console(width=None if sys.stdout.isatty() else 200).print(table)
 
 
 def deliver(

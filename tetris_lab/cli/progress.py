@@ -2,9 +2,10 @@
 
 import json
 import sys
+import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import closing, contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, Any
 
 from tetris_core.rules import Rules
@@ -23,6 +24,8 @@ from tetris_play.agents.config import AgentConfig, idle_units_of, uses_kernels
 
 if TYPE_CHECKING:
     from rich.progress import Progress
+
+_SECONDS_BEFORE_THE_BAR = 0.3
 
 
 class _Display(ProgressListener):
@@ -58,15 +61,37 @@ class _Display(ProgressListener):
 
 
 class _Bar(_Display):
-    interval = 0.05
+    """It appears only once the job has taken a moment, so a short one never loads Rich."""
 
-    def __init__(self, bar: "Progress") -> None:
+    interval = 0.0
+
+    def __init__(self) -> None:
         super().__init__()
+        self._latest: dict[str, Any] = {"description": tr("Preparing the AI")}
+        self._bar: Progress | None = None
+        self._timer = threading.Timer(_SECONDS_BEFORE_THE_BAR, self._appear)
+        self._timer.start()
+
+    def close(self) -> None:
+        self._timer.cancel()
+        self._timer.join()
+        if self._bar:
+            self._bar.stop()
+
+    def _appear(self) -> None:
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+        columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
+        bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+        bar.add_task(total=1, **self._latest)
+        bar.start()
         self._bar = bar
-        self._task = bar.add_task(tr("Preparing the AI"), total=1)
 
     def _show(self, text: str, fraction: float, progress: GamesPlayed | None) -> None:
-        self._bar.update(self._task, description=text, completed=fraction)
+        self._latest = {"description": text, "completed": fraction}
+        if self._bar:
+            self._bar.update(self._bar.task_ids[0], **self._latest)
 
 
 class _Events(_Display):
@@ -93,13 +118,9 @@ def watching(events: bool = False) -> Iterator[ProgressListener]:
     with redirect_stdout(sys.stderr):  # a user's feature may print
         if events or not sys.stderr.isatty():
             yield _Events() if events else _Display()
-            return
-        from rich.console import Console  # slow to import
-        from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
-
-        columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
-        with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-            yield _Bar(bar)
+        else:
+            with closing(_Bar()) as bar:
+                yield bar
 
 
 def ensure_kernels(

@@ -5,7 +5,7 @@ from typing import Any
 
 from tetris_core.text.seeds import decimal_seed
 from tetris_core.translation import join_phrases, tr, translatable
-from tetris_lab.cli.output import print_table
+from tetris_lab.cli.table import print_table
 from tetris_lab.measure.bench import Summary
 from tetris_lab.measure.charts import OBJECTIVE_TITLES
 from tetris_lab.measure.wording import (

@@ -17,10 +17,10 @@ from tetris_lab.cli import output, progress
 from tetris_lab.cli.analysis import line_in_words
 from tetris_lab.cli.games import Input, RoundNumber, Seat, read_content
 from tetris_lab.cli.options import SEARCH, WELL, Flags, takes
-from tetris_lab.cli.output import print_table
 from tetris_lab.cli.parser import Option
 from tetris_lab.cli.saving import check_outputs, output_folder, save_somewhere
 from tetris_lab.cli.settings import player_from
+from tetris_lab.cli.table import print_table
 from tetris_lab.coach.cost import Cost
 from tetris_lab.coach.export import MOVE_COLUMNS, export_divergences, leanings_in_words, make_way, move_rows
 from tetris_lab.coach.fault_kinds import FaultKind, kind_count_text

@@ -14,7 +14,7 @@ from tetris_core.strategy.limits import EXHAUSTIVE_DEPTH
 from tetris_core.strategy.value import Strategy
 from tetris_core.translation import tr
 from tetris_play.agents.config import AgentConfig
-from tetris_play.tbp.host import require_bot_rules
+from tetris_play.tbp.rules import require_bot_rules
 
 if TYPE_CHECKING:
     from tetris_kernels.host.kernel_game import KernelGame

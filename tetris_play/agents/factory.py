@@ -2,7 +2,6 @@
 
 from tetris_play.agents.agent import Agent
 from tetris_play.agents.config import AgentConfig, uses_kernels
-from tetris_play.agents.outside_bot import BotAgent
 from tetris_play.agents.sandbox import SandboxedAgent
 from tetris_play.agents.search import SearchAgent
 
@@ -25,7 +24,11 @@ def make_agent(config: AgentConfig, threads: int = 1, previous: Agent | None = N
 
 def make_local_agent(config: AgentConfig, threads: int = 1, previous: Agent | None = None) -> SearchAgent:
     """An agent that searches in this process, whatever it runs: for the lab, and inside a sandbox."""
-    kind = BotAgent if config.bot else SearchAgent
+    kind = SearchAgent
+    if config.bot:
+        from tetris_play.agents.outside_bot import BotAgent  # it loads psutil, which is slow
+
+        kind = BotAgent
     if isinstance(previous, SearchAgent) and type(previous) is kind:
         previous.configure(config)
         return previous

@@ -6,7 +6,8 @@ from tetris_core.decision import Choice, Decision
 from tetris_core.game.snapshot import Snapshot
 from tetris_play.agents.config import AgentConfig
 from tetris_play.agents.search import SearchAgent
-from tetris_play.tbp.host import HostedBot, require_bot_rules
+from tetris_play.tbp.host import HostedBot
+from tetris_play.tbp.rules import require_bot_rules
 
 
 class BotAgent(SearchAgent):

@@ -14,10 +14,8 @@ from tetris_core.game import bitboard
 from tetris_core.game.movement import Placement, Step
 from tetris_core.game.snapshot import Snapshot
 from tetris_core.plain.perfect_clears import check_cancelled
-from tetris_core.rules import Rules, require_standard_width
 from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_core.rules.randomizers import bag_pieces
-from tetris_core.rules.rotation import HALF_TURN, SRS, SRS_PLUS
 from tetris_core.rules.spins import Spin
 from tetris_core.system.decoding import printable
 from tetris_core.system.piped_process import Child
@@ -43,18 +41,6 @@ _RANDOMIZER_NAMES = {"bag": "seven_bag", "uniform": "uniform"}
 
 class BotError(TetrisError):
     """A hosted bot failed, and its process has been ended."""
-
-
-def require_bot_rules(rules: Rules) -> None:
-    """Raise an InputError unless these are the rules that the protocol takes for granted."""
-    require_standard_width(rules, tr("the bot protocol"))
-    rule_set = rules.rule_set
-    if not (rule_set.has_hold and rule_set.has_spins):
-        raise InputError(tr("a bot expects hold and spins, so it plays under modern or tetrio rules only"))
-    quarter_turns = (key for key in SRS.turns if key[-1] != HALF_TURN)  # a bot makes no half turn
-    is_srs = all(rule_set.turns.get(key) == SRS.turns[key] for key in quarter_turns)
-    if not (is_srs or rule_set.rotation is SRS_PLUS):
-        raise InputError(tr("a bot expects the kicks of SRS, and the protocol cannot tell it of others"))
 
 
 class HostedBot:
