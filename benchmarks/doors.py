@@ -2,7 +2,8 @@
 
 Each door is given the least input that it takes, a small one, and one ten times larger. The least shows the
 cost of starting. What the other two cost beyond that should differ tenfold, and a row is flagged if time or
-memory grows faster. Kernels and bytecode are cached first. It needs Linux or macOS.
+memory grows faster. Bytecode and kernels are cached first, unless --cold.
+It needs Linux or macOS.
 """
 
 import argparse
@@ -51,13 +52,15 @@ DOORS = (
     Door("review-goal", "moves", 1, 20, "review {replay}"),
     Door("convert", "moves", 1, 1000, "convert {replay} --to fumen"),
     Door("convert-gif", "moves", 1, 2, "convert {replay} --to gif"),
-    Door("tbp", "moves", 1, 100, "tbp --strategy dt10 --depth 2"),
-    Door("perft", "boards", 1, 0, "perft TIO"),
+    Door("tbp", "moves", 1, 500, "tbp --strategy dt10 --depth 2"),
+    Door("perft", "", 1, 0, "perft TIO"),
     Door("python-import", "", 1, 0),
     Door("python-decide", "moves", 1, 500),
     Door("gym-step", "steps", 1, 20_000),
     Door("gym-frame", "frames", 1, 2000),
     Door("window", "past games", 1, 1000),
+    Door("window-ai", "", 1, 0),
+    Door("window-kernels", "", 1, 0),
     Door("view-play", "past games", 1, 1000),
     Door("view-search", "plans", 1, 200),
     Door("view-versus", "past games", 1, 1000),
@@ -82,18 +85,20 @@ class Checkout:
         self.root = root
         self._folder = Path(folder)
         defaults = {"QT_QPA_PLATFORM": "offscreen", "PYTHONPYCACHEPREFIX": folder}
-        self._environment = defaults | dict(os.environ) | {"PYTHONPATH": str(root)}
+        path = os.pathsep.join(filter(None, (str(root), os.environ.get("PYTHONPATH"))))
+        self._environment = defaults | dict(os.environ) | {"PYTHONPATH": path}
         self._environment.pop("PYTHONDONTWRITEBYTECODE", None)
 
-    def cost(self, door: Door, size: int) -> Cost:
+    def cost(self, door: Door, size: int, cold: bool = False) -> Cost:
         needs_replay = "{replay}" in door.command or door.name in ("view-review", "view-position")
         replay = self._replay(size) if needs_replay else ""
         if not door.command:
             script = Path(__file__).with_name("inside_doors.py")
-            cost, output = self._run([script, door.name.replace("-", "_"), str(size), replay])
+            cost, output = self._run([script, door.name.replace("-", "_"), str(size), replay], cold)
             return cost._replace(**json.loads(output.read_bytes() or "{}"))
         words = [word.format(n=size, replay=replay) for word in door.command.split()]
-        return self._run(["-m", "tetris_lab", *words], _bot_messages(size) if door.name == "tbp" else "")[0]
+        typed = _bot_messages(size) if door.name == "tbp" else ""
+        return self._run(["-m", "tetris_lab", *words], cold, typed)[0]
 
     def _replay(self, moves: int) -> Path:
         path = self._folder / f"{moves}.replay"
@@ -102,7 +107,7 @@ class Checkout:
             self._run(["-m", "tetris_lab", "play", *flags.split(), path])
         return path
 
-    def _run(self, arguments: list, typed: str = "") -> tuple[Cost, Path]:
+    def _run(self, arguments: list, cold: bool = False, typed: str = "") -> tuple[Cost, Path]:
         """Return a process's cost, and the file that has its output. Each starts in an empty home."""
         given, output, errors = (self._folder / name for name in ("stdin", "stdout", "stderr"))
         given.write_text(typed)
@@ -114,6 +119,8 @@ class Checkout:
         ):
             streams = {"stdin": stdin, "stdout": stdout, "stderr": stderr}
             environment = self._environment | {"TETRIS_AI_HOME": home}
+            if cold:
+                environment["TETRIS_AI_CACHE"] = home
             started = time.perf_counter()
             child = subprocess.Popen([sys.executable, *arguments], cwd=home, env=environment, **streams)
             _, child.returncode, usage = os.wait4(child.pid, 0)
@@ -143,12 +150,13 @@ def faults(least: Cost, small: Cost, large: Cost) -> list[str]:
     return found
 
 
-def row(checkout: Checkout, door: Door, repeats: int, only_start: bool) -> str:
+def row(checkout: Checkout, door: Door, flags: argparse.Namespace) -> str:
     """Noise can only add to a time, so the start is the quickest of several, after one that fills caches."""
-    starts = [checkout.cost(door, door.least) for _ in range(1 + repeats)][1:]
+    checkout.cost(door, door.least)
+    starts = [checkout.cost(door, door.least, flags.cold) for _ in range(1 if flags.cold else flags.repeats)]
     costs = [Cost(*map(min, zip(*starts, strict=True)))]
     size = ""
-    if door.small and not only_start:
+    if door.small and not flags.start:
         costs += [checkout.cost(door, door.small), checkout.cost(door, SCALE * door.small)]
         size = f"{door.small:,} {door.unit}"
     text = f"{size:<18}" + "".join(f"{wall:8.3f}{cpu:7.3f}{memory:5.0f}" for wall, cpu, memory, _ in costs)
@@ -165,7 +173,9 @@ def main() -> None:
     parser.add_argument("--against", type=Path, metavar="FOLDER", help="another checkout, to time as well")
     parser.add_argument("--start", action="store_true", help="only the least input")
     parser.add_argument("--repeats", type=int, default=3, help="of the least input")
+    parser.add_argument("--cold", action="store_true", help="only the least input, with no kernel compiled")
     flags = parser.parse_args()
+    flags.start |= flags.cold
     doors = [door for door in DOORS if any(word in door.name for word in flags.words or [""])]
     if not doors:
         parser.error(f"no such door; choose from: {', '.join(door.name for door in DOORS)}")
@@ -181,7 +191,7 @@ def main() -> None:
         for door in doors:
             for name, checkout in zip((door.name, "  the other"), checkouts, strict=False):
                 try:
-                    text = row(checkout, door, flags.repeats, flags.start)
+                    text = row(checkout, door, flags)
                 except ChildProcessError as error:
                     text = f"FAILS: {error}"
                 print(f"{name:<16}{text}", flush=True)

@@ -86,28 +86,28 @@ def window(games, replay):
     tetris_game.main([])
 
 
-def _wait_until(is_done):
-    """Run the window, and return the most CPU time that its thread took between two ticks."""
+def _wait_until(is_done, clock=time.thread_time):
+    """Run the window, and return the longest time between two ticks."""
     from PyQt5.QtCore import QEventLoop, QTimer
 
     loop = QEventLoop()
-    ticks = [time.thread_time()]
+    ticks = [clock()]
     timer = QTimer()
-    timer.timeout.connect(lambda: (ticks.append(time.thread_time()), is_done() and loop.quit()))
+    timer.timeout.connect(lambda: (ticks.append(clock()), is_done() and loop.quit()))
     timer.start(5)
     loop.exec_()
     return max(after - before for before, after in pairwise(ticks))
 
 
 @contextmanager
-def _open_window():
+def _open_window(with_kernels=True):
     from tetris_game import TetrisGame
     from tetris_ui.app import application
 
     qt = application.make_application()
     window = TetrisGame("modern", 1)
     window.show()
-    _wait_until(lambda: window.context.kernel_loader.ready)
+    _wait_until(lambda: window.context.kernel_loader.ready or not with_kernels)
     yield window
     window.close()
     qt.quit()
@@ -120,6 +120,19 @@ def _time_view(window, action, is_done=lambda: True):
         action()
         window.repaint()
         figures["hold"] = max(time.thread_time() - started, _wait_until(is_done))
+
+
+def window_ai(size, replay):
+    """From a click on the AI button, as the window opens, to the first piece."""
+    with _open_window(with_kernels=False) as window:
+        _time_view(window, window.ai_toggle.click, lambda: window.model.pieces)
+
+
+def window_kernels(size, replay):
+    """Until the kernels play. Its hold is by the wall clock, since the loader's thread may have the GIL."""
+    with _open_window(with_kernels=False) as window, timed() as figures:
+        window.ai_toggle.click()
+        figures["hold"] = _wait_until(lambda: window.context.kernel_loader.ready, time.perf_counter)
 
 
 def view_play(games, replay):

@@ -4,12 +4,8 @@
 compare two versions: put the other's folder in PYTHONPATH. That is why the rest import what they need.
 """
 
-import os
 import random
 import statistics
-import subprocess
-import sys
-import tempfile
 import time
 from functools import partial
 
@@ -22,7 +18,6 @@ from tetris_lab.coach.judging import review_game
 from tetris_lab.replay import Recorder, parse_replay, replay_text
 from tetris_model import BoardData
 
-LAB = [sys.executable, "-m", "tetris_lab"]
 PIECES = "TIOLJSZ"
 # From an empty board, as published by Kixenon/cobra-movegen.
 PERFT_COUNTS = {"IIIIII": 33_325_345, "IOLJSZT": 2_647_076_135, "TIOLJSZ": 2_785_677_550}
@@ -259,40 +254,6 @@ def jobs():
     report("two jobs against one, five times", " ".join(f"{ratio:.2f}" for ratio in sorted(ratios)))
 
 
-def memory():
-    # In a process of its own, since a child's peak starts from its parent's.
-    peak = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], capture_output=True, check=True)"
-    peak += "; print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss // 1024)"
-    for flags in (
-        "--height 8 --games 1000",
-        "--height 8 --games 10000",
-        "--height 24 --games 1 --max-pieces 1000000",
-        "--height 24 --games 1 --max-pieces 20000000",
-    ):
-        command = [
-            sys.executable,
-            "-c",
-            peak,
-            *LAB,
-            "bench",
-            "--strategy",
-            "dt20",
-            "--depth",
-            "1",
-            *flags.split(),
-        ]
-        report(f"bench {flags}", f"{int(subprocess.check_output(command))} MB")
-
-
-def start():
-    report("tetris-lab --help", f"{seconds(lambda: subprocess.check_output([*LAB, '--help'])):.2f} s")
-    with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-c", "from tetris_kernels.host import warm_up; warm_up.compile_kernels()"]
-        environment = os.environ | {"TETRIS_AI_CACHE": folder}
-        for name in ("compile what the window needs", "load it from the cache"):
-            report(name, f"{seconds(lambda: subprocess.check_call(command, env=environment), 1):.1f} s")
-
-
 def move_generator():
     from tetris_lab.measure.perft import perft
 
@@ -318,7 +279,5 @@ if __name__ == "__main__":
         environments,
         replays,
         jobs,
-        memory,
-        start,
         move_generator,
     )

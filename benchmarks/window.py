@@ -2,8 +2,6 @@
 
 import os
 import resource
-import subprocess
-import sys
 import tempfile
 import time
 
@@ -19,14 +17,6 @@ from tetris_play.contestants import LEVELS, YOU, at_level
 from tetris_play.controllers.ai import TURBO
 from tetris_play.match import COUNTDOWN_MS
 from tetris_ui.app import application
-
-FIRST_PAINT = """
-import os, tetris_game
-from tetris_ui.board.widget import BoardWidget
-paint = BoardWidget.paintEvent
-BoardWidget.paintEvent = lambda *arguments: (paint(*arguments), os._exit(0))
-tetris_game.main([])
-"""
 
 
 def wait(seconds):
@@ -44,15 +34,6 @@ def playing(strategy, speed):
     while window.model.pieces < 2:
         wait(0.2)
     return window
-
-
-def start():
-    with tempfile.TemporaryDirectory() as folder:
-        started = time.perf_counter()
-        subprocess.check_call(
-            [sys.executable, "-c", FIRST_PAINT], env=os.environ | {"TETRIS_AI_CACHE": folder}
-        )
-        report("first paint, with nothing compiled", f"{time.perf_counter() - started:.2f} s")
 
 
 def ticks():
@@ -189,4 +170,4 @@ def soak():
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as os.environ["TETRIS_AI_HOME"]:
         qt = application.make_application()
-        run(start, ticks, keys, cpu, paused, soak)
+        run(ticks, keys, cpu, paused, soak)
