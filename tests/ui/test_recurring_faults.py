@@ -69,7 +69,7 @@ def review():
 
 @pytest.fixture
 def quick_counter(monkeypatch):
-    monkeypatch.setattr(fault_counter, "TICK_MS", 1)
+    monkeypatch.setattr(fault_counter, "TICK_MS", 3)
 
 
 def stored():
@@ -146,7 +146,7 @@ def test_games_are_counted_by_themselves_but_not_while_one_is_played(user, quick
     for seed, player in ((1, "human"), (2, "human"), (3, "human, with hints from neural"), (4, "AI: neural")):
         data.replays.add(replay_text(replace(sprint(seed), player=player)), "versus", str(seed))
     data.replays.add(replay_text(sprint(5)), "sprint, 8 lines, played, unfinished", "5")
-    user.qtbot.wait(100)
+    user.qtbot.wait(150)
     assert (counter.in_hand, len(counter.waiting)) == ("", 4)
     user.press("P")
     user.wait(lambda: counter.in_hand)

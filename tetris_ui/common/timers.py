@@ -31,6 +31,7 @@ class SessionClock(QObject):
     """Its timer runs only while the session does, so a game that stands still costs nothing."""
 
     changed = pyqtSignal()
+    ticks_in_play = 0  # of all games. It stands while each is paused, over, or waiting for the first key
 
     def __init__(self, parent: QObject, session: Session) -> None:
         super().__init__(parent)
@@ -43,11 +44,6 @@ class SessionClock(QObject):
         session.ms_since_tick = lambda: self._ms_until(time.perf_counter())
         session.on_change.append(self._session_changed)
 
-    @property
-    def in_play(self) -> bool:
-        """Whether its game is going on: not paused, over, or waiting for the first key."""
-        return self.timer.isActive() and not self._session.awaits_key
-
     def close(self) -> None:
         self._closed = True
         self.timer.stop()
@@ -59,6 +55,8 @@ class SessionClock(QObject):
         now = time.perf_counter()
         ms = self._ms_until(now)
         self._last_tick = now
+        if not self._session.awaits_key:
+            SessionClock.ticks_in_play += 1
         self._session.advance(ms)
 
     def _session_changed(self) -> None:

@@ -34,12 +34,12 @@ class FaultCounter(QObject):
         self, window: QObject, user_data: UserData, kernel_loader: KernelLoader, warn: Callable[[str], None]
     ) -> None:
         super().__init__(window)
-        self._window = window
         self._user_data = user_data
         self._warn = warn
         self._client = JobClient(self, kernel_loader)
         self._waiting: list[str] | None = None  # None: the folder has to be read again
         self._failed: set[str] = set()  # they are tried again by the next window
+        self._game_ticks = SessionClock.ticks_in_play  # as last seen
         self._still_ticks = 0
         self.in_hand = ""  # the name of the replay that is being read or judged
         self.trouble = ""  # why the last review failed
@@ -66,7 +66,8 @@ class FaultCounter(QObject):
         self.timer.start(TICK_MS)
 
     def _tick(self) -> None:
-        if any(clock.in_play for clock in self._window.findChildren(SessionClock)):
+        if self._game_ticks != SessionClock.ticks_in_play:
+            self._game_ticks = SessionClock.ticks_in_play
             self._still_ticks = 0
             self.in_hand = ""
             self._client.cancel()
