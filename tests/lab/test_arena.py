@@ -217,7 +217,7 @@ def test_a_cap_past_what_a_replay_holds_is_refused(command, lab):
     [("play", "game.replay"), ("arena dt10 dt10 --games 1 --replays games", "games/game-0000.replay")],
 )
 def test_a_game_without_a_cap_ends_when_its_replay_is_full(command, file, lab, monkeypatch):
-    for module in ("tetris_lab.cli.games", "tetris_lab.arena.tournament"):
+    for module in ("tetris_lab.cli.playing", "tetris_lab.arena.tournament"):
         monkeypatch.setattr(f"{module}.MAX_MOVES", 300)
     lab.text(*command.split(), "--depth", 1, "--max-pieces", 0)
     assert [move.frame for move in load_replay(file).moves] == list(range(1, 301))

@@ -11,7 +11,6 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from multiprocessing import connection
 from typing import Any, BinaryIO
 
 from tetris_core.resources import IN_APP, SOURCE_ROOT
@@ -105,6 +104,8 @@ class ConnectedChild:
     """
 
     def __init__(self, module: str, **options: Any) -> None:
+        from multiprocessing import connection  # slow to import, and most commands start no child
+
         self.connection, theirs = connection.Pipe()
         with theirs:
             handle = theirs.fileno()
@@ -131,6 +132,8 @@ class ConnectedChild:
 
 def connect_to_parent() -> Any:
     """In a ConnectedChild: its end of the connection. The process now also ends with its parent."""
+    from multiprocessing import connection
+
     exit_with_parent()
     handle = int(sys.argv[-1])
     if sys.platform == "win32":

@@ -11,6 +11,8 @@ from tetris_core.strategy.network_kinds import FORMAT_1_RISK, GRID, LEAGUE, SECO
 from tetris_core.strategy.stakes import points_to_come
 from tetris_kernels.evaluate.network import LARGEST_STEPS, NetworkBuffers
 
+_EVERY_HALF = np.arange(1 << 16, dtype=np.uint16).view(np.float16)
+
 
 def layers_of(buffers: NetworkBuffers, kind: NetworkKind) -> dict[str, Any]:
     """The parts of the buffers that hold the exact weights of this kind of network."""
@@ -21,6 +23,9 @@ def layers_of(buffers: NetworkBuffers, kind: NetworkKind) -> dict[str, Any]:
 
 
 def _in_steps(weights: Any, grid: int) -> Any:
+    if weights.dtype == np.float16 and weights.size > _EVERY_HALF.size:  # rounding each value once is quicker
+        with np.errstate(invalid="ignore"):  # no network has the NaNs among them
+            return _in_steps(_EVERY_HALF, grid)[weights.view(np.uint16)]
     steps = np.round(weights.astype(np.float32) * grid)
     return steps.clip(-LARGEST_STEPS, LARGEST_STEPS).astype(np.int16)
 

@@ -25,10 +25,10 @@ COMMANDS = {  # the module that has each one's function, and its line in --help
     "arena": ("arena", "Match players against each other, and rate them."),
     "tune": ("learning", "Search for better weights, and save the winner as a strategy."),
     "train": ("learning", "Learn a neural evaluator from nothing, by self-play on one core."),
-    "play": ("games", "Let the AI play one game, and record it."),
+    "play": ("playing", "Let the AI play one game, and record it."),
     "review": ("reviewing", "Grade every move of a game, and say what went wrong."),
-    "convert": ("games", "Turn a board, a fumen or a replay into another of them, JSON or a GIF."),
-    "tbp": ("games", "Be a bot: speak the Tetris Bot Protocol on stdin and stdout."),
+    "convert": ("converting", "Turn a board, a fumen or a replay into another of them, JSON or a GIF."),
+    "tbp": ("playing", "Be a bot: speak the Tetris Bot Protocol on stdin and stdout."),
     "perft": ("positions", "Count the ways to lock a queue of pieces: a test of the move generator."),
 }
 

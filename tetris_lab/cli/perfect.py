@@ -16,7 +16,7 @@ from tetris_core.translation import tr
 from tetris_kernels.availability import kernels_installed
 from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES
 from tetris_lab.cli import output, progress
-from tetris_lab.cli.games import page_index, read_content
+from tetris_lab.cli.inputs import page_index, read_content
 from tetris_lab.cli.options import Flags, takes
 from tetris_lab.cli.parser import Argument, Option
 from tetris_lab.cli.settings import rules_from

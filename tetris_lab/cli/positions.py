@@ -20,7 +20,7 @@ from tetris_core.translation import tr
 from tetris_kernels.host.warm_up import is_warm
 from tetris_kernels.specialization import specialization_for
 from tetris_lab.cli import analysis, output, progress
-from tetris_lab.cli.games import Input, page_index, read_content
+from tetris_lab.cli.inputs import Input, page_index, read_content
 from tetris_lab.cli.options import SEARCH, WELL, Flags, takes
 from tetris_lab.cli.parser import Argument, Option
 from tetris_lab.cli.settings import player_from, rules_from

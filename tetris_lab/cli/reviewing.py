@@ -15,7 +15,7 @@ from tetris_core.translation import join_clauses, join_phrases, join_sentences, 
 from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES
 from tetris_lab.cli import output, progress
 from tetris_lab.cli.analysis import line_in_words
-from tetris_lab.cli.games import Input, RoundNumber, Seat, read_content
+from tetris_lab.cli.inputs import Input, RoundNumber, Seat, read_content
 from tetris_lab.cli.options import SEARCH, WELL, Flags, takes
 from tetris_lab.cli.parser import Option
 from tetris_lab.cli.saving import check_outputs, output_folder, save_somewhere

@@ -1,4 +1,7 @@
-"""Tells board text, a fumen, a picture and the kinds of replay apart, and reads whichever it is."""
+"""Tells board text, a fumen, a picture and the kinds of replay apart, and reads whichever it is.
+
+The readers of pictures and of other games' replays are imported when they are needed, for a quick start.
+"""
 
 import re
 import sys
@@ -19,11 +22,8 @@ from tetris_lab.formats.fumen import Page, Quiz, decode_fumen
 from tetris_lab.formats.fumen_text import is_fumen
 from tetris_lab.formats.json_pages import pages_from_json, unwrapped
 from tetris_lab.formats.jstris.decoding import is_jstris
-from tetris_lab.formats.jstris.playing import read_jstris_in_steps
 from tetris_lab.formats.ngf.decoding import is_ngf
-from tetris_lab.formats.ngf.reading import read_ngf_in_steps
 from tetris_lab.formats.tetrio.decoding import is_tetrio
-from tetris_lab.formats.tetrio.reading import read_tetrio_in_steps
 from tetris_lab.replay.reading import MAX_BYTES, last_step, read_in_steps
 from tetris_lab.replay.record import Replay
 
@@ -99,6 +99,8 @@ def _read_replay_in_steps(
         )
     if isinstance(text, bytes):
         require_standard_width(make_rules(width=defaults.get("width")), tr("a NestrisChamps recording"))
+        from tetris_lab.formats.ngf.reading import read_ngf_in_steps
+
         return read_ngf_in_steps(text, origin, round_number, defaults.get("limit"))
     if _JSTRIS_LINK.fullmatch(text):
         raise InputError(
@@ -109,10 +111,14 @@ def _read_replay_in_steps(
         )
     if is_tetrio(text, origin):
         require_standard_width(make_rules(width=defaults.get("width")), tr("a TETR.IO replay"))
+        from tetris_lab.formats.tetrio.reading import read_tetrio_in_steps
+
         return read_tetrio_in_steps(text, origin, round_number)
     if is_jstris(text):
         check_size(text, MEGABYTE, origin)
         require_standard_width(make_rules(width=defaults.get("width")), tr("a Jstris replay"))
+        from tetris_lab.formats.jstris.playing import read_jstris_in_steps
+
         return read_jstris_in_steps(text, origin)
     return read_in_steps(unwrapped(text), origin, **defaults)
 
@@ -184,7 +190,7 @@ def _parse_pages(
 ) -> list[Page]:
     rules = make_rules(rule_set or "research", height=height, width=width)
     if isinstance(text, bytes):
-        from tetris_lab.screenshot.reading import board_in_picture  # numpy would slow every command's start
+        from tetris_lab.screenshot.reading import board_in_picture
 
         return [Page(board_in_picture(text, origin, rules.width))]
     check_size(text, MEGABYTE, origin)

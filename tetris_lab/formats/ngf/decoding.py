@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from tetris_core.errors import InputError
@@ -36,15 +36,20 @@ LAYOUTS = {
     2: _Layout(72, 22, _LATER_NUMBERS),
     3: _Layout(73, 23, _LATER_NUMBERS),
 }
-# For each byte of a field and each of its values, the stack of its four cells. The top row comes first.
+# The bit of each cell of a field. The top row comes first.
 _CELL_BITS = [1 << (STRIDE * x + y) for y in reversed(range(HEIGHT)) for x in range(STANDARD_WIDTH)]
-_BYTE_BITS = [
-    [
-        sum(_CELL_BITS[4 * byte + cell] for cell in range(4) if (value << 2 * cell) & 0xC0)
-        for value in range(256)
+
+
+@cache
+def _byte_bits() -> list[list[int]]:
+    """For each byte of a field and each of its values, the stack of its four cells."""
+    return [
+        [
+            sum(_CELL_BITS[4 * byte + cell] for cell in range(4) if (value << 2 * cell) & 0xC0)
+            for value in range(256)
+        ]
+        for byte in range(_FIELD_BYTES)
     ]
-    for byte in range(_FIELD_BYTES)
-]
 
 
 class Frame(NamedTuple):
@@ -137,4 +142,4 @@ def _frame(data: bytes, layout: _Layout) -> Frame:
 
 @lru_cache(maxsize=1)  # a slow level shows the same field many times
 def _stack(field: bytes) -> int:
-    return sum(map(list.__getitem__, _BYTE_BITS, field))
+    return sum(map(list.__getitem__, _byte_bits(), field))
