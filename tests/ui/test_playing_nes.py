@@ -266,3 +266,12 @@ def test_flags_choose_nes_and_refuse_its_ai_elsewhere(capsys):
     with pytest.raises(SystemExit):
         read_flags(["--strategy", "nes"])
     assert "only under the nes rules" in capsys.readouterr().err
+
+
+def test_the_adviser_of_an_nes_position_is_read_once_and_not_at_each_edit(user):
+    view = user.open("modern", 1).views.position()
+    user.choose(view.form.rule_set, "nes")
+    strategy = view.advice.own_ai.strategy
+    view.play.mirror()
+    assert strategy.name == "nes"
+    assert view.advice.own_ai.strategy is strategy

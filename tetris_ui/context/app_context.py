@@ -13,7 +13,7 @@ from PyQt5.QtWidgets import QApplication, QWidget
 from tetris_core.errors import TetrisError, warnings_to
 from tetris_core.rules import Rules
 from tetris_core.strategy.limits import DEFAULT_STRATEGY
-from tetris_core.strategy.reading import NES_STRATEGY, load_strategy
+from tetris_core.strategy.reading import NES_STRATEGY
 from tetris_core.strategy.value import Strategy
 from tetris_core.translation import tr
 from tetris_play.agents.config import AgentConfig, make_player
@@ -28,6 +28,7 @@ from tetris_ui.context.players import NamedPlayers
 from tetris_ui.input.gamepad import Gamepad
 from tetris_ui.jobs.kernel_loader import KernelLoader
 from tetris_ui.jobs.task import Task, Value
+from tetris_ui.jobs.worker import bundled_player
 from tetris_ui.profile.user_data import UserData
 from tetris_ui.sound.speaker import Speaker
 
@@ -92,12 +93,12 @@ class AppContext(QObject):
         player = self.settings.player
         if rules.rule_set.frames:
             is_new = not (self.play_rules.rule_set.frames or player.strategy.forecasts)
-            return _run_like(make_player(NES_STRATEGY), player) if is_new and player.has_depth else player
+            return _run_like(bundled_player(NES_STRATEGY), player) if is_new and player.has_depth else player
         if player.strategy.forecasts:
             return self.player_without_frames
         old, new = map(PRESETS["attack"].strategy_for, (self.play_rules, rules))
-        if old != new and player.strategy.name == old and player.strategy == load_strategy(old):
-            return replace(player, strategy=load_strategy(new))
+        if old != new and player.strategy.name == old and player.strategy == bundled_player(old).strategy:
+            return replace(player, strategy=bundled_player(new).strategy)
         return player
 
     def set_play_rules(self, rules: Rules) -> None:

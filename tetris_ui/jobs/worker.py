@@ -39,6 +39,12 @@ class Order(NamedTuple):
 
 
 @cache
+def bundled_player(name: str) -> AgentConfig:
+    """A bundled strategy's player, read once: a network takes up to a tenth of a second."""
+    return make_player(name)
+
+
+@cache
 def default_player(compiled: bool) -> AgentConfig:
     """For requests that need no particular AI. Unless it is compiled, it runs in a child process."""
     return make_player(DEFAULT_STRATEGY, compiled=compiled)

@@ -2,7 +2,7 @@
 
 import secrets
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,6 @@ from tetris_core.strategy.reading import is_player_file, match_strategy
 from tetris_core.translation import tr
 from tetris_lab.replay.record import Replay
 from tetris_lab.replay.writing import replay_text
-from tetris_play.agents.config import make_player
 from tetris_play.commentary import speed_of
 from tetris_play.contestants import Contestant
 from tetris_play.match import Match, MatchSetup
@@ -23,15 +22,13 @@ from tetris_play.session import Seat
 from tetris_play.versus_round import VERSUS_RULES
 from tetris_ui.common.timers import Autosave, SessionClock
 from tetris_ui.context.app_context import AppContext
-from tetris_ui.jobs.worker import JobClient
+from tetris_ui.jobs.worker import JobClient, bundled_player
 from tetris_ui.profile.game_record import new_game_rules
 from tetris_ui.profile.history import GameResult
 from tetris_ui.profile.match_record import RoundRecord, SavedMatch, match_to_save
 from tetris_ui.profile.replays import UNFINISHED
 from tetris_ui.profile.save_slots import Content
 from tetris_ui.profile.versus_record import Result
-
-_bundled_player = cache(make_player)
 
 
 class LiveVersus(QObject):
@@ -226,7 +223,7 @@ class LiveVersus(QObject):
         seat_ai = self._context.player_without_frames
         if not self.uses_own_ai:
             seat_ai = replace(
-                _bundled_player(match_strategy(self.match.setup.rules)), compiled=seat_ai.compiled
+                bundled_player(match_strategy(self.match.setup.rules)), compiled=seat_ai.compiled
             )
         self.match.set_seat_ai(seat_ai, speed_of(settings.speed), hinting)
 
