@@ -1,5 +1,6 @@
 """The window, and the program that opens it."""
 
+import gc
 import os
 import sys
 from typing import Any, cast
@@ -9,6 +10,7 @@ from tetris_ui.app.failed_start import reporting_failed_start
 
 with reporting_failed_start():
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy reads it once, as the model imports it
+    gc.disable()  # imports make many objects, and little garbage
 
     from PyQt5.QtCore import QEvent, QTimer
     from PyQt5.QtWidgets import QApplication, QMainWindow, QWidget
@@ -35,6 +37,9 @@ with reporting_failed_start():
     from tetris_ui.input.shortcuts import run_missed_shortcut
     from tetris_ui.jobs.worker import JobClient
     from tetris_ui.live.game import LiveGame
+
+    gc.freeze()
+    gc.enable()
 
 __all__ = ["TetrisGame", "main"]
 

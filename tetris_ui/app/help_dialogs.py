@@ -6,7 +6,6 @@ import re
 import subprocess
 import sys
 from contextlib import suppress
-from importlib import metadata
 from pathlib import Path
 
 from PyQt5.QtCore import PYQT_VERSION_STR, QSize, QSysInfo, QUrl, qVersion
@@ -96,6 +95,8 @@ class LogDialog(_PageDialog):
 
 def _version_of(package: str) -> str:
     """The installed version of a package, found without importing it."""
+    from importlib import metadata  # slow to import
+
     try:
         return metadata.version(package)
     except metadata.PackageNotFoundError:
