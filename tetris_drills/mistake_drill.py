@@ -11,6 +11,7 @@ from tetris_drills.mistakes import Mistake
 from tetris_lab.coach import review as coach
 from tetris_lab.coach.exemptions import Excuse
 from tetris_lab.coach.fault_kinds import FaultKind
+from tetris_lab.coach.plans import same_move
 from tetris_model import BoardData
 
 STALL_SECONDS = 5  # to read the position of a stall afresh, and to move
@@ -55,9 +56,9 @@ class MistakeDrill(Drill):
             return self._verdict_on_keys(step)
         if mistake.kind == FaultKind.STALL and time.monotonic() - self.shown_at > STALL_SECONDS:
             return DrillVerdict(Status.WRONG, "slow")
-        if _is_same(step, mistake.best):
+        if same_move(step, mistake.best):
             return DrillVerdict(Status.DONE, "best")
-        if mistake.kind == FaultKind.STALL and _is_same(step, mistake.played):
+        if mistake.kind == FaultKind.STALL and same_move(step, mistake.played):
             return DrillVerdict(Status.DONE, "good")
         self.ungraded = step
         return DrillVerdict(Status.GOING, "ungraded")
@@ -107,7 +108,3 @@ class MistakeDrill(Drill):
         if count_faults(self.state_before.snapshot(), step, self.presses or ()):
             return DrillVerdict(Status.WRONG, "extra_keys")
         return DrillVerdict(Status.DONE, "clean")
-
-
-def _is_same(step: Step, other: Step) -> bool:
-    return step.hold == other.hold and step.placement.locks_like(other.placement)

@@ -20,6 +20,7 @@ from tetris_core.strategy.features import PLAYER_SCORE
 from tetris_core.system.decoding import printable
 from tetris_core.translation import in_context, in_english, join_clauses, tr
 from tetris_lab.cli.table import print_table
+from tetris_lab.formats.json_pages import steps_as_json
 
 _COPIED_KEYS = ("rotation", "x", "hold", "cells", "lines", "score", "features", "keys", "finesse", "pruned")
 _BOARDS_IN_A_ROW = 4
@@ -73,9 +74,7 @@ def _as_json(candidate: Candidate) -> dict[str, Any]:
         "summary": candidate.summary,
         "piece": candidate.piece.name,
         "spin": candidate.spin.name.lower(),
-        "follow_up": [
-            {"piece": at.piece.name, "cells": at.cells, "hold": hold} for at, hold in candidate.follow_up
-        ],
+        "follow_up": steps_as_json(candidate.follow_up),
         "terms": terms,
         "contributions": {term["name"]: term["share"] for term in terms},
     }

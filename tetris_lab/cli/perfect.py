@@ -37,7 +37,7 @@ from tetris_play.agents.perfect_clears import (
     solve_pattern,
 )
 
-MAX_SOLUTIONS = 20_000  # as many as a fumen has pages
+MAX_SOLUTIONS = MAX_PAGES  # so that one fumen holds them
 
 
 class _Request(NamedTuple):
@@ -120,9 +120,7 @@ def pc(
             raise InputError(tr("--queue, --hold and --limit are for one queue; give a --pattern"))
         if lines is not None and (cover or setup):
             raise InputError(tr("--lines is for perfect clears, so it cannot go with --cover or --setup"))
-        request = _Request(
-            make_rules(rules_from(flags, "modern")), lines, not no_hold, not plain, top, flags.json
-        )
+        request = _Request(rules_from(flags, "modern"), lines, not no_hold, not plain, top, flags.json)
         if cover:
             search = _cover_search(request, board, page, pattern)
         else:

@@ -36,6 +36,7 @@ from tetris_lab.coach.missed_clears import MissedClear
 from tetris_lab.coach.overview import tetris_figures, wasted_pieces
 from tetris_lab.coach.pace import Pace
 from tetris_lab.coach.sequel import Sequel, line_of
+from tetris_lab.formats.json_pages import steps_as_json
 from tetris_lab.replay.record import Replay
 from tetris_play.agents.config import AgentConfig
 
@@ -516,10 +517,7 @@ class Review:
 
 
 def line_as_json(line: tuple[Move, ...]) -> list[dict[str, Any]]:
-    return [
-        {"piece": move.placement.piece.name, "cells": move.placement.cells, "hold": move.step.hold}
-        for move in line
-    ]
+    return steps_as_json(move.step for move in line)
 
 
 def _result(replay: Replay) -> dict[str, Any]:

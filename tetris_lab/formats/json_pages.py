@@ -1,13 +1,14 @@
 """Pages as JSON: what `convert` writes, and reads back."""
 
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
 import msgspec
 
 from tetris_core.errors import InputError, whole_number
-from tetris_core.game.movement import Placement
+from tetris_core.game.movement import Placement, Step
 from tetris_core.game.well import board_rows, width_of
 from tetris_core.rules.options import MIN_WIDTH
 from tetris_core.rules.pieces import (
@@ -32,6 +33,10 @@ class _JsonPage(msgspec.Struct):
     comment: str = ""
     locks: bool = True
     width: int | None = None
+
+
+def steps_as_json(steps: Iterable[Step]) -> list[dict[str, Any]]:
+    return [{"piece": at.piece.name, "cells": at.cells, "hold": hold} for at, hold in steps]
 
 
 def page_as_json(page: Page) -> dict[str, Any]:

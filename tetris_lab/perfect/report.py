@@ -14,6 +14,7 @@ from tetris_core.rules.pieces import GARBAGE, STANDARD_WIDTH, Piece, queue_text
 from tetris_core.translation import tr, tr_count
 from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES, is_warm
 from tetris_lab.formats.fumen import Page, encode_fumen
+from tetris_lab.formats.json_pages import steps_as_json
 from tetris_play.agents.perfect_clears import PatternResult, find_perfect_clears
 
 SOLUTIONS_SHOWN = 12
@@ -94,10 +95,7 @@ def solutions_as_json(
         "queues": 1,
         "lines": list(heights),
         "complete": complete,
-        "solutions": [
-            [{"piece": at.piece.name, "cells": at.cells, "hold": hold} for at, hold in solution]
-            for solution in solutions
-        ],
+        "solutions": list(map(steps_as_json, solutions)),
         "fumen": solutions_fumen(cells, solutions) if solutions else None,
     }
 
