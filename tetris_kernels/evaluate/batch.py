@@ -28,7 +28,13 @@ from tetris_kernels.jit.simd import (
 from tetris_kernels.jit.structs import Record, array
 from tetris_kernels.movegen.constants import HAS_FRAMES, WIDTH
 from tetris_kernels.movegen.encoding import EVERY_COLUMN, SHAPE_BITS, x_of, y_of
-from tetris_kernels.movegen.position import NES_HEIGHT, Position, piece_rows, without_lowest_row
+from tetris_kernels.movegen.position import (
+    NES_HEIGHT,
+    TALLEST_PIECE,
+    Position,
+    piece_rows,
+    without_lowest_row,
+)
 
 _SETUP_KINDS = 7
 _GAP_KINDS = 3
@@ -132,16 +138,14 @@ def spread_stack(boards: Boards, position: Position) -> None:
 @inline
 def lock_boards(boards: Boards, moves: Lanes) -> None:
     """Lock each move on its lane's stack, clear the lines, and measure what is left."""
-    # Slide each shape to its place, at four bits a column: one word for columns 0 to 7, one for the rest.
-    shape = moves & SHAPE_BITS
+    # A shape has four bits a column. From the high half of a word, one shift slides it to its place among
+    # any four columns in the low half. A negative shift gives 0.
+    shape = (moves & SHAPE_BITS) << 16
     offset = x_of(moves) << 2
-    left = shape << offset
-    right = (shape >> (32 - offset)) | (shape << (offset - 32))  # a negative shift gives 0
     lift = fitted(1 << y_of(moves), boards.columns)  # a product shifts narrow lanes, as AVX2 cannot
     full = fitted(ONES, boards.columns)
     for x in range(WIDTH):
-        eight_columns = left if x < 8 else right
-        four_columns = fitted(eight_columns >> 16 if x & 4 else eight_columns, boards.columns)
+        four_columns = fitted(shape >> (16 * (x // 4 + 1) - offset), boards.columns)
         locked = (((four_columns >> (4 * (x & 3))) & 15) * lift) | load(boards.stacks, x)
         store(boards.columns, x + 1, locked)
         full &= locked
@@ -160,6 +164,8 @@ def lock_boards(boards: Boards, moves: Lanes) -> None:
 
 @inline
 def fits_narrow(stack_height: int, moves: Lanes) -> bool:
+    if stack_height + TALLEST_PIECE <= NARROW_ROWS:  # no piece rests above the stack
+        return True
     return stack_height <= NARROW_ROWS and not any_lane((piece_rows(moves) << y_of(moves)) >> NARROW_ROWS)
 
 

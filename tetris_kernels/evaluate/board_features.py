@@ -23,7 +23,7 @@ from tetris_kernels.jit.simd import (
 )
 from tetris_kernels.movegen.constants import WIDTH
 
-_SHALLOW_WELL = 3  # most are no deeper
+_SHALLOW_WELL = 4 if WIDTH <= 14 else 3  # most are no deeper. Eight pairs of four would overflow a tally
 
 
 @inline

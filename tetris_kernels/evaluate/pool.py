@@ -17,7 +17,7 @@ from tetris_kernels.movegen.tables import LOWEST_SPAWN_ROW
 @inline
 def can_pool(evaluator: Evaluator, position: Position) -> bool:
     """Whether a score depends on nothing but the stack and the move, and every board will be narrow."""
-    if evaluator.has_rare_features or evaluator.reads_position:
+    if evaluator.rare_slots or evaluator.reads_position:
         return False
     if position.risen or position.incoming or position.garbage_to_come:
         return False

@@ -26,6 +26,7 @@ from tetris_kernels.evaluate.risk_network import begin_lazy
 from tetris_kernels.evaluate.setups import find_narrow_setups, find_setups
 from tetris_kernels.evaluate.t_slots import Probe
 from tetris_kernels.feature_table import BY_SLOT, MAX_FEATURES, PLUGIN_SLOTS
+from tetris_kernels.jit.bits import clear_lowest
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.simd import (
     LANES,
@@ -37,6 +38,7 @@ from tetris_kernels.jit.simd import (
     highest,
     lane_numbers,
     load,
+    lowest_bit,
     lowest_word,
     maximum,
     minimum,
@@ -70,6 +72,7 @@ _ROUNDER = 1.5 * 2**52
 _LARGEST_SHARE = DEATH_PENALTY / 8  # of a plug-in
 _NO_MOVE = 0x7FFFFFFF
 _COMMON_SLOTS = sum(1 << slot for slot, feature in enumerate(BY_SLOT) if feature.common)
+_MOVE_SLOTS = sum(1 << slot for slot, feature in enumerate(BY_SLOT) if feature.of_move)
 UNITS = np.array([feature.unit for feature in BY_SLOT])
 _FIRST_PLUGIN = PLUGIN_SLOTS.start
 
@@ -141,7 +144,8 @@ class Evaluator(Record):
     slots: Any = array(np.int64, MAX_FEATURES)  # those in use, in rising order: so move features come first
     features: int  # how many are in use
     move_features: int
-    has_rare_features: bool  # they read the wide boards
+    common_slots: int  # a bit for each common feature in use
+    rare_slots: int  # and for each of the others, which read the wide boards
     seeks_least_risk: bool  # and nothing else
     reads_position: bool  # whether a common feature asks about more than the stack and the move
     finds_setups: bool
@@ -200,10 +204,11 @@ def shortfall(evaluator: Evaluator, position: Position, move: int, left: int) ->
 def _measure(boards: Boards, evaluator: Evaluator, position: Position) -> bool:
     """Count the common features. Return whether some board or piece is so high that its move may die."""
     offered = (boards, position, evaluator.bonuses)
-    for order in range(evaluator.features):
-        slot = evaluator.slots[order]
-        if _is_common(slot):
-            store(evaluator.batch.counts, slot, common_feature(slot, offered))
+    slots = evaluator.common_slots
+    while slots:
+        slot = lowest_bit(slots)
+        slots = clear_lowest(slots)
+        store(evaluator.batch.counts, slot, common_feature(slot, offered))
     if not evaluator.can_lock_out:
         return False
     safe = boards.height + LOWEST_SPAWN_ROW - position.risen - position.incoming
@@ -227,7 +232,7 @@ def _measure_narrow(evaluator: Evaluator, position: Position, moves: Lanes) -> b
     lock_boards(boards, moves)
     if evaluator.finds_setups:
         find_narrow_setups(boards)
-    if evaluator.has_rare_features:
+    if evaluator.rare_slots:
         widen_boards(evaluator.batch)
         if evaluator.finds_setups:
             widen_setups(evaluator.batch)
@@ -235,10 +240,12 @@ def _measure_narrow(evaluator: Evaluator, position: Position, moves: Lanes) -> b
 
 
 @inline
-def _add_features(evaluator: Evaluator, total: Reals, first: int, stop: int) -> Reals:
-    """Add the weighted features from `first` to `stop` to a total that started from _ROUNDER."""
-    for order in range(first, stop):
-        slot = evaluator.slots[order]
+def _add_features(evaluator: Evaluator, total: Reals, wanted: int) -> Reals:
+    """Add the weighted features of the wanted slots to a total that started from _ROUNDER."""
+    slots = (evaluator.common_slots | evaluator.rare_slots) & wanted
+    while slots:
+        slot = lowest_bit(slots)
+        slots = clear_lowest(slots)
         if _is_common(slot):
             total = add_product(total, load(evaluator.batch.counts, slot), evaluator.count_weights[slot])
         else:
@@ -263,11 +270,11 @@ def score_batches(evaluator: Evaluator, ply: Ply, first: int, stop: int, left: i
             may_die = _measure_wide(evaluator, ply.position, moves)
         if may_die:  # the least risk may then not be the best move
             evaluator.networks.risk.lazy = False
-        if evaluator.has_rare_features:
+        if evaluator.rare_slots:
             _fill_rare_features(evaluator, ply.position)
 
-        rewards = _add_features(evaluator, reals(_ROUNDER), 0, evaluator.move_features)
-        total = _add_features(evaluator, rewards, evaluator.move_features, evaluator.features)
+        rewards = _add_features(evaluator, reals(_ROUNDER), _MOVE_SLOTS)
+        total = _add_features(evaluator, rewards, ~_MOVE_SLOTS)
         store(ply.rewards, index, rewards - _ROUNDER)
         store(ply.board_scores, index, total - rewards)
         store(ply.scores, index, where(lane_numbers() < batch.live, total, 0.0) - _ROUNDER)
@@ -318,5 +325,6 @@ def move_with_score(ply: Ply, score: float) -> int:
     """Of the moves with this score, the one that wins the tie."""
     best = words(_NO_MOVE)
     for index in range(batches(ply.legal)):
-        best = minimum(best, where(load(ply.scores, index) == score, batch_of(ply.legal, index), _NO_MOVE))
+        moves = load(ply.legal.moves, index)  # those that pad a batch score less than any move
+        best = minimum(best, where(load(ply.scores, index) == score, moves, _NO_MOVE))
     return lowest_word(best)

@@ -140,7 +140,8 @@ class Workspace:
         evaluator.slots[: len(self.slots)] = sorted(self.slots.values())
         self.columns = np.argsort(np.argsort(list(self.slots.values())))
         evaluator.move_features = sum(feature.of_move for feature in built_in)
-        evaluator.has_rare_features = sum(feature.common for feature in built_in) < len(self.slots)
+        evaluator.common_slots = sum(1 << SLOTS[feature.name] for feature in built_in if feature.common)
+        evaluator.rare_slots = sum(1 << slot for slot in self.slots.values()) - evaluator.common_slots
         evaluator.reads_position = any(feature.needs_position for feature in built_in)
         evaluator.finds_setups = any(feature.needs_setups for feature in built_in)
         evaluator.predicts_attack = any(feature.needs_prediction for feature in built_in)

@@ -24,7 +24,7 @@ _HEIGHT_BY_HASH = sorted(range(16), key=lambda height: (((1 << height) - 1) * _D
 
 
 def _uses_tables(value: Any) -> bool:
-    return lane_bits(value) == 16 and instruction_set() in (AVX2, AVX_512) and not counts_whole_lanes()
+    return lane_bits(value) == 16 and instruction_set() in (AVX2, AVX_512)
 
 
 def _look_up(builder: Any, table: Sequence[int], indices: Any) -> Any:
@@ -69,14 +69,17 @@ def tally_sum(builder: Any, tallies: Same) -> Same:
 
 @instruction
 def fill_down(builder: Any, value: Same) -> Same:
-    """Set every bit below the highest."""
+    """Set every bit below the highest. A narrow column must keep to NARROW_ROWS."""
     if _smears(value):
         return _smear(builder, value)
+    if lane_bits(value) == 16:  # its highest bit is empty, so no shift is by the whole width
+        height = builder.sub(every(value, 16), _count_leading_zeros(builder, value))
+        return builder.sub(builder.shl(every(value, 1), height), every(value, 1))
     return shift("lshr")(builder, every(value, -1), _count_leading_zeros(builder, value))
 
 
 def _solid_height(builder: Any, value: Any) -> Any:
-    if _uses_tables(value):
+    if _uses_tables(value) and not counts_whole_lanes():
         hashes = builder.mul(value, every(value, _DE_BRUIJN))
         return _look_up(builder, _HEIGHT_BY_HASH, builder.lshr(hashes, every(value, 12)))
     if _smears(value) or counts_whole_lanes():
