@@ -26,8 +26,14 @@ from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
 from tetris_kernels.jit.simd import LANES
 from tetris_kernels.jit.structs import Record
 from tetris_kernels.movegen.encoding import decode
-from tetris_kernels.search.perfect_clear.cover import WORD_BITS, Coverer, QueueSpan, add_cover, next_covers
-from tetris_kernels.search.perfect_clear.drawn import Drawn, add_drawn_cover
+from tetris_kernels.search.perfect_clear.cover import (
+    WORD_BITS,
+    Coverer,
+    QueueSpan,
+    add_cover,
+    add_drawn_cover,
+    next_covers,
+)
 from tetris_kernels.search.perfect_clear.pattern import CLEARED, NO_NODE, Graph, grow_graph, judge_queues
 from tetris_kernels.search.perfect_clear.queue import QUEUE_SLOTS, QueueSearch, next_solution
 from tetris_kernels.search.perfect_clear.tables import DRAW_SLOTS, FIELD_ROWS, MOST_PIECES, ROW, TILES
@@ -197,8 +203,9 @@ def covering(
 ) -> Iterator[Callable[[Snapshot, Sequence[Tile]], int]]:
     """Lend a function that gives the queues that can build some tiles on a board."""
     spans, words = _spans_of(patterns)
-    with _borrowed(Tiler) as tiler, _borrowed(Coverer) as coverer, _borrowed(Drawn) as drawn:
+    with _borrowed(Tiler) as tiler, _borrowed(Coverer) as coverer:
         coverer.may_hold = may_hold
+        drawn = coverer.drawn
         drawn.height = rules.height
         drawn.flood.straight = not rules.rule_set.steered
         drawn.flood.half_turns = rules.half_turns
@@ -211,7 +218,7 @@ def covering(
             columns[: len(packed)] = packed
             pieces[: len(tiles)] = bytes(own_pieces)
             cover = np.zeros(words, np.int64)
-            add_drawn_cover(tiler, coverer, drawn, len(tiles), spans, cover)
+            add_drawn_cover(tiler, coverer, len(tiles), spans, cover)
             return int.from_bytes(cover.data, "little")
 
         yield cover_of

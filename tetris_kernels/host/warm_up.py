@@ -32,7 +32,6 @@ PERFECT_CLEAR_MODULES = (
     "tetris_kernels.search.perfect_clear.queue",
     "tetris_kernels.search.perfect_clear.pattern",
     "tetris_kernels.search.perfect_clear.cover",
-    "tetris_kernels.search.perfect_clear.drawn",
 )
 
 _POLL_SECONDS = 0.05

@@ -13,6 +13,7 @@ from tetris_kernels.jit.bits import clear_lowest, isolate_lowest
 from tetris_kernels.jit.decorators import inline, kernel, routine
 from tetris_kernels.jit.simd import lowest_bit, mix
 from tetris_kernels.jit.structs import Record, array, array_type
+from tetris_kernels.search.perfect_clear.drawn import Drawn, is_playable
 from tetris_kernels.search.perfect_clear.reach import (
     UNPLAYABLE,
     full_rows,
@@ -21,7 +22,7 @@ from tetris_kernels.search.perfect_clear.reach import (
     without_rows,
 )
 from tetris_kernels.search.perfect_clear.tables import DRAW_SLOTS, MOST_PIECES, TILES, Draw
-from tetris_kernels.search.perfect_clear.tilings import FOUND, Tiler, is_first_visit, next_tiling
+from tetris_kernels.search.perfect_clear.tilings import FOUND, Tiler, is_first_visit, new_tiling, next_tiling
 
 WORD_BITS = 64
 
@@ -53,14 +54,18 @@ class Coverer(Record):
     stamp: int  # counts the patterns tried, so that nothing has to be wiped between them
     words_used: int
     found: int  # the rows that `next_covers` has written
+    drawn: Drawn
     onward: Any = array(np.int32, 1 << MOST_PIECES)  # by a set of tiles played: those worth playing next
     memos: Any = array(Memo, _MEMO_SLOTS)
     words: Any = array(np.int64, _WORDS)
 
 
 @routine
-def _can_finish(tiler: Tiler, coverer: Coverer, played: int, filled: int) -> bool:
-    """Whether the rest of the tiles can be played in some order. It fills in `onward` on its way."""
+def _can_finish(tiler: Tiler, coverer: Coverer, played: int, filled: int, is_drawn: bool) -> bool:
+    """Whether the rest of the tiles can be played in some order. It fills in `onward` on its way.
+
+    A drawing has a board and tiles of its own, so there `filled` counts for nothing.
+    """
     left = ((1 << tiler.pieces) - 1) ^ played
     if not left:
         return True
@@ -72,9 +77,12 @@ def _can_finish(tiler: Tiler, coverer: Coverer, played: int, filled: int) -> boo
             choice = isolate_lowest(left)
             left ^= choice
             tile = tiler.levels[lowest_bit(choice)].tile
-            if playable_rotation(tiler.reach, tile, filled, field, row_now(tile, cleared)) == UNPLAYABLE:
+            if is_drawn:
+                if not is_playable(coverer.drawn, played, lowest_bit(choice)):
+                    continue
+            elif playable_rotation(tiler.reach, tile, filled, field, row_now(tile, cleared)) == UNPLAYABLE:
                 continue
-            if _can_finish(tiler, coverer, played | choice, filled | TILES[tile]["cells"]):
+            if _can_finish(tiler, coverer, played | choice, filled | TILES[tile]["cells"], is_drawn):
                 onward |= choice
         coverer.onward[played] = onward
     return bool(coverer.onward[played])
@@ -155,7 +163,7 @@ def _run_from(
 
 
 @routine
-def add_queues(tiler: Tiler, coverer: Coverer, spans: Spans, cover: Words) -> bool:
+def _add_queues(tiler: Tiler, coverer: Coverer, spans: Spans, cover: Words) -> bool:
     """Add to `cover` the queues that can follow `onward` to the end. Return whether there is any."""
     whole = _NO_RUN
     for index in range(len(spans)):
@@ -179,7 +187,16 @@ def add_queues(tiler: Tiler, coverer: Coverer, spans: Spans, cover: Words) -> bo
 def add_cover(tiler: Tiler, coverer: Coverer, spans: Spans, cover: Words) -> bool:
     """Add to `cover` the queues that build the tiling in hand. Return whether there is any."""
     tiler.tilings += 1  # a search for one queue may have visited it
-    return _can_finish(tiler, coverer, 0, tiler.filled) and add_queues(tiler, coverer, spans, cover)
+    return _can_finish(tiler, coverer, 0, tiler.filled, False) and _add_queues(tiler, coverer, spans, cover)
+
+
+@kernel
+def add_drawn_cover(tiler: Tiler, coverer: Coverer, tiles: int, spans: Spans, cover: Words) -> bool:
+    """As `add_cover`, for the first so many tiles of `coverer.drawn`."""
+    new_tiling(tiler, tiles)
+    for tile in range(tiles):
+        tiler.tiles_of[coverer.drawn.pieces[tile]] |= 1 << tile
+    return _can_finish(tiler, coverer, 0, 0, True) and _add_queues(tiler, coverer, spans, cover)
 
 
 @kernel

@@ -142,12 +142,18 @@ def _lay_next_tile(tiler: Tiler, level: PartialTiling, then: PartialTiling) -> b
 
 
 @inline
-def _take_tiling(tiler: Tiler, pieces: int) -> None:
-    """Make the tiles of the first levels the tiling in hand."""
+def new_tiling(tiler: Tiler, pieces: int) -> None:
+    """Take a tiling of so many pieces in hand. The caller adds its tiles to `tiles_of`."""
     tiler.pieces = pieces
     tiler.tilings += 1
     for piece in range(SLOTS):
         tiler.tiles_of[piece] = 0
+
+
+@inline
+def _take_tiling(tiler: Tiler, pieces: int) -> None:
+    """Make the tiles of the first levels the tiling in hand."""
+    new_tiling(tiler, pieces)
     for level in range(pieces):
         tiler.tiles_of[TILES[tiler.levels[level].tile]["piece"]] |= 1 << level
 
