@@ -27,6 +27,7 @@ class Choices(Record):
     weights: Any = array(np.float64, LANES)  # in proportion to each piece's chance
     reached_by: Any = array(np.int64, MOST_LOCKS)  # for each lock, a bit for each option
     places: Any = array(np.int64, MOST_OPTIONS)  # where each option leaves the piece
+    frames: Any = array(np.int64, MOST_OPTIONS)  # and when
     options: int  # a bit for each that is worth trying
 
     option: int  # the best, or BLIND
@@ -64,6 +65,7 @@ def trace_options(
         option = lowest_bit(options)
         options = clear_lowest(options)
         choices.places[option] = taps.options.moves[option]
+        choices.frames[option] = taps.option_frames[option]
         trace_option(taps, pace, position, option)
         for lock in range(locks.count):
             choices.reached_by[lock] |= was_reached(taps, locks.moves[lock]) << option

@@ -91,13 +91,11 @@ def commit(search: Search, lines: int, hole_streak: int) -> int:
     trace_options(choices, taps, pace, position, ply.legal, (1 << taps.options.count) - 1)
     if search.forecasts.in_use and search.depth > 1:
         deepen_node(search, pace, 0, COMMITMENT_DEPTH)
-        # That search listed the options of later pieces over the root's.
-        trace_move(taps, pace, position, start, position.frame, position.reaction)
     choose_option(choices, ply.legal)
     if choices.option == BLIND:
         return 0
-    position.start = taps.options.moves[choices.option]
-    position.frame = taps.option_frames[choices.option]
+    position.start = choices.places[choices.option]
+    position.frame = choices.frames[choices.option]
     position.reaction = 0
     return _first_plan(choices, ply.legal)
 
