@@ -12,7 +12,6 @@ from tetris_core.candidate import Candidate, Navigator, Term
 from tetris_core.decision import Choice, Decision
 from tetris_core.errors import IllegalMoveError, InputError, whole_number
 from tetris_core.explain.outlook import RankMoves
-from tetris_core.game.bitboard import covered_cells
 from tetris_core.game.board import Board
 from tetris_core.game.movement import Step
 from tetris_core.game.snapshot import Move, Snapshot
@@ -103,11 +102,7 @@ class TetrisAI:
         seen, _ = self._commit(self.model.snapshot(), settings)
         if log.isEnabledFor(logging.DEBUG):
             _logged(self._backend.decide(seen, settings))
-        if seen.rules.rule_set.frames:  # hands may slide a falling piece where no drop from above lands
-            steps = self._backend.choose(seen, settings, None, None).steps
-            step = next((each for each in steps if not each.placement.bits & covered_cells(seen.stack)), None)
-        else:
-            step = self._backend.best_step(seen, settings)
+        step = self._backend.best_step(seen, settings)
         return (step.placement.rotation, step.placement.x) if step else None
 
     def decide(self, snapshot: Snapshot | None = None) -> Decision:

@@ -112,7 +112,11 @@ class Oracle:
 
     def locks(self, start, straight=False):
         opened = [ready for _, ready in self.openings(start)]
-        return set(map(self.dropped, opened)) | (set() if straight else self.finishes(opened))
+        drops = set(map(self.dropped, opened))
+        return set(filter(self.is_open_above, drops)) if straight else drops | self.finishes(opened)
+
+    def is_open_above(self, cells):
+        return not any((x, above) in self.board for x, y in cells for above in range(y, 20))
 
     def options(self, start, reaction):
         """For each opening, the piece on the frame from which it may adjust."""

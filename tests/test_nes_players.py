@@ -242,9 +242,10 @@ def test_a_reply_has_the_score_of_its_whole_plan():
                 assert best.score == pytest.approx(sum(best.contributions.values()))
 
 
-def test_next_move_is_a_drop_from_above_though_the_hands_could_slide_under():
+@pytest.mark.parametrize("compiled", [True, False])
+def test_next_move_is_a_drop_from_above_though_the_hands_could_slide_under(compiled):
     model = BoardData.from_text(".......###\n" + "#.........\n" * 12, "OO", "nes", reaction_frames=30)
-    ai = TetrisAI(model, {"bumpiness": -1, "aggregate_height": -1}, 1, straight_only=True)
+    ai = TetrisAI(model, {"bumpiness": -1, "aggregate_height": -1}, 1, compiled=compiled)
     assert ai.decide().best.placement.bits & bitboard.covered_cells(model.stack)
     rotation, x = ai.next_move()
     assert (rotation, x) == (0, 1)

@@ -62,7 +62,8 @@ def commit(
     most = worth(scored)
     worths = {}
     for opening in sorted(reach.options, key=rank):
-        worths[opening] = worth(reach.locks_of(opening, settings.straight))
+        locks = reach.locks_of(opening, settings.straight)
+        worths[opening] = worth(locks) if locks else -math.inf
         if worths[opening] == most:
             break
     best = max(worths, key=worths.__getitem__)

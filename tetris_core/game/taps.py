@@ -16,7 +16,7 @@ from itertools import product
 from typing import NamedTuple
 
 from tetris_core.errors import IllegalMoveError
-from tetris_core.game.bitboard import STRIDE
+from tetris_core.game.bitboard import STRIDE, covered_cells
 from tetris_core.game.movement import TURNS, Key, Placement
 from tetris_core.game.reach import Reach, moved
 from tetris_core.rules import Rules
@@ -115,14 +115,14 @@ class TapReach(Reach):
     # The questions
 
     def locks(self, straight: bool = False) -> list[Placement]:
-        """Before a commitment, the blind locks and those of every option. `straight` has no finishes."""
+        """Before a commitment, the blind locks and those of every option. `straight` keeps to drops."""
         hands = self._hands
         if hands.opening:
             return self.locks_of(hands.opening, straight)
         found = self._whole_move(self._origin, 0, straight)
         for at, frame in self.options.values() if hands.reaction else ():
             found |= self._whole_move(self._bit(at), frame, straight)
-        return list(self._placements(found))
+        return self._locks_at(found, straight)
 
     @cached_property
     def options(self) -> dict[Opening, Option]:
@@ -154,7 +154,12 @@ class TapReach(Reach):
 
     def locks_of(self, option: Opening, straight: bool = False) -> list[Placement]:
         at, frame = self.option(option)
-        return list(self._placements(self._whole_move(self._bit(at), frame, straight)))
+        return self._locks_at(self._whole_move(self._bit(at), frame, straight), straight)
+
+    def _locks_at(self, places: int, straight: bool) -> list[Placement]:
+        """An opening can slide a falling piece under an overhang, where no straight drop lands."""
+        covered = covered_cells(self._stack) if straight else 0
+        return [at for at in self._placements(places) if not at.bits & covered]
 
     def blind_locks(self) -> list[Placement]:
         """Those that must be chosen without the next piece."""

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tetris_core.rules.options import MAX_LINE_CAP
+from tetris_kernels.jit.bits import fill_down
 from tetris_kernels.jit.decorators import inline, routine
 from tetris_kernels.jit.grids import TALL_ROWS, WORD_BITS, tall_grid
 from tetris_kernels.jit.simd import any_lane, lane_numbers, load, where
@@ -52,7 +53,7 @@ class Taps(Record):
     landings: Landings  # the locks of the last move that was traced
     options: MoveList  # where each leaves the piece
     option_frames: Any = array(np.int64, MOST_OPTIONS)  # and when
-    straight: bool  # no finishes
+    straight: bool  # only the locks of a drop from above
 
 
 @inline
@@ -168,7 +169,9 @@ def trace_move(taps: Taps, pace: Pace, position: Position, start: int, begin: in
         else:
             opened = union(left, right)
         reached = union(reached, opened)
-    if not taps.straight:
+    if taps.straight:  # an opening can slide a falling piece under an overhang
+        reached = overlap(reached, free_places(piece, tall_grid(fill_down(load(position.columns, 0)))))
+    else:
         finished = _finished(_passed(ready, free, rows), sink(staying, free), free, piece, rows)
         reached = union(reached, finished)
     keep(landings(piece, sink(reached, free), free), taps.landings, LANDED)
