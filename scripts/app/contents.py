@@ -32,12 +32,14 @@ _WHOLE_LIBRARIES = ("numpy", "numba", "gymnasium")
 _UNWANTED_MODULES = """
     tkinter _tkinter turtle turtledemo idlelib test ensurepip venv lib2to3 distutils pydoc_data antigravity
     numpy.f2py numpy.distutils numba.cuda numba.pycc numba.testing PIL._avif PIL._imagingtk
+    numba.np.ufunc.omppool numba.np.ufunc.tbbpool
 """.split()
 _TEST_MODULES = ("tests", "conftest", "_pyinstaller", "__main__")
 _UNWANTED_FILES = re.compile(
     r"""
     ^tetris_                                  # `our_files` has these, with their source
     | ^(api-ms-win-|ucrtbase)                 # part of Windows 10 and later
+    | (libeay32|ssleay32|-1_1-x64)\.dll       # for Qt's networking
     | /Qt5/translations/(?!qt(base)?_zh_CN)
     | /Qt5/bin/(opengl32sw|d3dcompiler|libEGL|libGLES)
     | /Qt5/plugins/(?!platforms/(lib)?q(xcb|windows|cocoa|offscreen)\.|platforminputcontexts/|audio/

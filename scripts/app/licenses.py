@@ -82,8 +82,9 @@ def _conda_files() -> Iterator[tuple[str, Owner]]:
     for record in Path(sys.base_prefix).glob("conda-meta/*.json"):
         package = json.loads(record.read_bytes())
         if package["name"] != "python":
-            texts = Path(package["extracted_package_dir"], "info", "licenses").rglob("*")
-            licences = tuple(path for path in texts if path.is_file())
+            info = Path(package["extracted_package_dir"], "info")
+            texts = tuple(path for path in (info / "licenses").rglob("*") if path.is_file())
+            licences = texts or (info / "about.json",)  # SQLite is in the public domain, and has no text
             owner = Owner(f"{package['name']}-{package['version']}", "https://conda-forge.org/", licences)
             yield from ((_key(Path(sys.base_prefix, file)), owner) for file in package["files"])
 
@@ -102,6 +103,8 @@ def _system_owner(path: Path) -> Owner:
         if name := found.stdout.partition(":")[0]:
             address = f"apt-get source {name}"
             return Owner(name, address, (Path("/usr/share/doc", name, "copyright"),))
-    if path.resolve().is_relative_to(Path(sys.base_prefix).resolve()):
+    # Python's licence on Windows has the terms of Microsoft's runtime, which may come from the system.
+    is_runtime = path.name.lower().startswith(("msvcp140", "vcruntime140"))
+    if is_runtime or path.resolve().is_relative_to(Path(sys.base_prefix).resolve()):
         return _python()
     sys.exit(f"cannot find the licence of {path}; build with python.org's Python, or on Debian or Ubuntu")
