@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,7 +45,7 @@ DOORS = (
     Door("compare", "games", 2, 20_000, "compare dt10 lee --depth 1 --height 4 --jobs 1 --games {n}"),
     Door("sweep", "weights", 2, 50, f"sweep holes {QUICK} --height 4 --jobs 1 --from -1 --to -{{n}}"),
     Door("arena", "games", 2, 10, "arena dt10 lee --depth 1 --max-pieces 50 --jobs 1 --games {n}"),
-    Door("tune", "generations", 1, 5, "tune --depth 1 --height 4 --jobs 1 --generations {n}"),
+    Door("tune", "generations", 1, 5, "tune --depth 1 --height 4 --max-pieces 9 --jobs 1 --generations {n}"),
     Door("train", "steps", 1000, 10_000, "train --steps {n} --height 6"),
     Door("play", "pieces", 1, 3000, f"play {QUICK} --max-pieces {{n}} --out -"),
     Door("review", "moves", 1, 500, "review {replay} --strategy dellacherie"),
@@ -97,7 +98,7 @@ class Checkout:
             cost, output = self._run([script, door.name.replace("-", "_"), str(size), replay], cold)
             return cost._replace(**json.loads(output.read_bytes() or "{}"))
         words = [word.format(n=size, replay=replay) for word in door.command.split()]
-        typed = _bot_messages(size) if door.name == "tbp" else ""
+        typed = _bot_messages(size) if door.name == "tbp" else ()
         return self._run(["-m", "tetris_lab", *words], cold, typed)[0]
 
     def _replay(self, moves: int) -> Path:
@@ -107,10 +108,11 @@ class Checkout:
             self._run(["-m", "tetris_lab", "play", *flags.split(), path])
         return path
 
-    def _run(self, arguments: list, cold: bool = False, typed: str = "") -> tuple[Cost, Path]:
+    def _run(self, arguments: list, cold: bool = False, typed: Iterable[str] = ()) -> tuple[Cost, Path]:
         """Return a process's cost, and the file that has its output. Each starts in an empty home."""
         given, output, errors = (self._folder / name for name in ("stdin", "stdout", "stderr"))
-        given.write_text(typed)
+        with given.open("w") as file:  # line by line, since a child's peak memory starts from this process's
+            file.writelines(typed)
         with (
             tempfile.TemporaryDirectory() as home,
             given.open() as stdin,
@@ -131,12 +133,12 @@ class Checkout:
         return Cost(wall, cpu, usage.ru_maxrss / _MAXRSS_UNITS_A_MEGABYTE), output
 
 
-def _bot_messages(moves: int) -> str:
+def _bot_messages(moves: int) -> Iterable[str]:
     board = [[None] * 10] * 40
     start = {"type": "start", "board": board, "queue": list("TIOLJS"), "hold": None}
     start |= {"combo": 0, "back_to_back": False}
     messages = [{"type": "rules"}, *[start, {"type": "suggest"}] * moves, {"type": "quit"}]
-    return "".join(json.dumps(message) + "\n" for message in messages)
+    return (json.dumps(message) + "\n" for message in messages)
 
 
 def faults(least: Cost, small: Cost, large: Cost) -> list[str]:
