@@ -1,5 +1,7 @@
 """Whether the kernels can run on this computer. This module does not load numba."""
 
+import sys
+from functools import cache
 from importlib.util import find_spec
 
 from tetris_core.errors import TetrisError
@@ -11,6 +13,11 @@ class KernelsMissingError(TetrisError):
 
 
 def kernels_installed() -> bool:
+    return sys.modules["numba"] is not None if "numba" in sys.modules else _is_on_the_path()
+
+
+@cache  # it is asked for every task, and searches the disk
+def _is_on_the_path() -> bool:
     return find_spec("numba") is not None
 
 

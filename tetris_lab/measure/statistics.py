@@ -4,7 +4,7 @@ import math
 from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -23,11 +23,17 @@ _T_UNIT = 1e-9  # the precision of a critical t
 
 def gamma_quantile(shape: float, share: float) -> float:
     """The value under which lies this share of a gamma distribution, of shape 1 or more and scale 1."""
+    edges, below = _log_gamma_table(shape)
+    return shape * math.exp(np.interp(share * below[-1], below, edges) / math.sqrt(shape))
+
+
+@lru_cache(maxsize=1)  # an interval asks for both of its ends
+def _log_gamma_table(shape: float) -> tuple[NDArray[Any], NDArray[Any]]:
+    """A grid, and the weight of the distribution below each of its points."""
     # The density of log(value / shape) is a bell about 1 / √shape wide, so one grid suits every shape.
     edges, step = np.linspace(-25, 10, 35_001, retstep=True)
     logs = (edges - step / 2) / math.sqrt(shape)
-    below = np.cumsum(np.exp(shape * (logs - np.expm1(logs))))
-    return shape * math.exp(np.interp(share * below[-1], below, edges) / math.sqrt(shape))
+    return edges, np.cumsum(np.exp(shape * (logs - np.expm1(logs))))
 
 
 def t_tail(t: float, freedom: int) -> float:
