@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -63,7 +64,11 @@ def _as_stack(by_columns: int) -> int:
     return bitboard.from_columns([(by_columns >> (FIELD_ROWS * x)) & _COLUMN for x in range(STANDARD_WIDTH)])
 
 
-_TILES = [(Piece(piece), _as_stack(cells)) for piece, cells in TILES[["piece", "by_columns"]].tolist()]
+@cache
+def _tile(index: int) -> Tile:
+    piece, cells = TILES[["piece", "by_columns"]][index].tolist()
+    return Piece(piece), _as_stack(cells)
+
 
 _idle: dict[type[Record], list[Any]] = {}
 
@@ -191,7 +196,7 @@ def builds(
             covers = np.zeros((_COVERS_AT_ONCE, words), np.int64)
             status = next_covers(tiler, coverer, spans, tilings, covers)
             for numbers, cover in zip(tilings[: coverer.found].tolist(), covers, strict=False):
-                tiles = sorted([_TILES[number - 1] for number in numbers if number])
+                tiles = sorted([_tile(number - 1) for number in numbers if number])
                 yield Build(tuple(tiles), int.from_bytes(cover, "little"))
             if status != FINISHED:
                 yield _progress(tiler)
