@@ -242,14 +242,16 @@ def _measure_narrow(evaluator: Evaluator, position: Position, moves: Lanes) -> b
 @inline
 def _add_features(evaluator: Evaluator, total: Reals, wanted: int) -> Reals:
     """Add the weighted features of the wanted slots to a total that started from _ROUNDER."""
-    slots = (evaluator.common_slots | evaluator.rare_slots) & wanted
-    while slots:
-        slot = lowest_bit(slots)
-        slots = clear_lowest(slots)
-        if _is_common(slot):
-            total = add_product(total, load(evaluator.batch.counts, slot), evaluator.count_weights[slot])
-        else:
-            total += load(evaluator.batch.values, slot) * evaluator.weights[slot]
+    common = evaluator.common_slots & wanted
+    while common:
+        slot = lowest_bit(common)
+        common = clear_lowest(common)
+        total = add_product(total, load(evaluator.batch.counts, slot), evaluator.count_weights[slot])
+    rare = evaluator.rare_slots & wanted
+    while rare:
+        slot = lowest_bit(rare)
+        rare = clear_lowest(rare)
+        total += load(evaluator.batch.values, slot) * evaluator.weights[slot]
     return total
 
 
