@@ -223,3 +223,12 @@ def test_no_instruction_is_left_out():
     defined = {name for name, value in declared.items() if "builder" in value.__annotations__}
     assert "load" in defined
     assert defined <= {name for function in tested for name in function.__code__.co_names}
+
+
+def test_signed_sums_wrap_even_where_the_compiler_can_see_that_they_overflow():
+    @kernel
+    def wraps(number: int) -> bool:
+        return number + 1 < number
+
+    assert wraps(2**63 - 1)
+    assert not wraps(5)

@@ -36,6 +36,15 @@ _PASSES = (
 class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
     """A function's code with all that it inlines. It is left as it is, to be optimised within each unit."""
 
+    def add_ir_module(self, module: Any) -> None:
+        """Take back numba's promise that no signed sum overflows: hashes and random numbers must wrap."""
+        for function in module.functions:
+            for block in function.blocks:
+                for step in block.instructions:
+                    if "nsw" in step.flags:
+                        step.flags = [flag for flag in step.flags if flag != "nsw"]
+        super().add_ir_module(module)
+
     def _optimize_final_module(self) -> None:
         pass
 
