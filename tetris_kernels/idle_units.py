@@ -35,6 +35,7 @@ def idle_units(rules: Rules, strategy: Strategy, depth: int, straight: bool = Fa
         "expectimax": weighs,
         "_search_two_pieces": weighs and depth >= 2,
         "_credit_pool": weighs and depth >= 2,
+        "perfect_clear": False,  # the solver, which a search never asks
         "beam": weighs and depth > EXHAUSTIVE_DEPTH,
         "top_moves": weighs and depth > EXHAUSTIVE_DEPTH,
         "visible_clear": weighs and depth > EXHAUSTIVE_DEPTH,

@@ -28,8 +28,9 @@ PLAYING_MODULES = (
     "tetris_kernels.search.explain",
     "tetris_kernels.search.move_table",
 )
+ONE_QUEUE_MODULES = ("tetris_kernels.search.perfect_clear.queue",)
 PERFECT_CLEAR_MODULES = (
-    "tetris_kernels.search.perfect_clear.queue",
+    *ONE_QUEUE_MODULES,
     "tetris_kernels.search.perfect_clear.pattern",
     "tetris_kernels.search.perfect_clear.cover",
 )

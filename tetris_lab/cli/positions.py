@@ -176,7 +176,7 @@ def perft(
         progress.ensure_kernels(listener, rules, ["tetris_kernels.games.perft"])
     from tetris_kernels.jit.units import prepare
 
-    prepare()
+    prepare(idle=frozenset({"evaluate", "search"}))  # so that no loading is timed
     started = time.perf_counter()
     count = count_ways()
     seconds = time.perf_counter() - started

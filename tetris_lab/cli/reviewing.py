@@ -12,7 +12,7 @@ from tetris_core.explain.names import move_in_brief, step_in_brief
 from tetris_core.rules import make_rules
 from tetris_core.rules.pieces import STANDARD_WIDTH
 from tetris_core.translation import join_clauses, join_phrases, join_sentences, tr, tr_count, translatable
-from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES
+from tetris_kernels.host.warm_up import ONE_QUEUE_MODULES
 from tetris_lab.cli import output, progress
 from tetris_lab.cli.analysis import line_in_words
 from tetris_lab.cli.inputs import Input, RoundNumber, Seat, read_content
@@ -86,7 +86,7 @@ def review(
     progress.ensure_search(judge, rules)
     with progress.watching() as listener, closing(make_local_agent(judge)) as searcher:
         if rules.rule_set.has_bonuses and rules.width == STANDARD_WIDTH and uses_kernels(judge):
-            progress.ensure_kernels(listener, rules, PERFECT_CLEAR_MODULES)
+            progress.ensure_kernels(listener, rules, ONE_QUEUE_MODULES)
         for result in review_in_steps(searcher, replay, choice, hands):
             if isinstance(result, float):
                 listener.stage(tr("Judging the moves"), result)

@@ -12,7 +12,7 @@ from tetris_core.game.well import Well, board_rows, stack_of, width_of
 from tetris_core.plain.perfect_clears import MAX_LINES, Solution, tiles_of
 from tetris_core.rules.pieces import GARBAGE, STANDARD_WIDTH, Piece, queue_text
 from tetris_core.translation import tr, tr_count
-from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES, is_warm
+from tetris_kernels.host.warm_up import ONE_QUEUE_MODULES, is_warm
 from tetris_lab.formats.fumen import Page, encode_fumen
 from tetris_lab.formats.json_pages import steps_as_json
 from tetris_play.agents.perfect_clears import PatternResult, find_perfect_clears
@@ -77,7 +77,7 @@ def note_on_clear_in_view(seen: Snapshot, compiled: bool) -> str:
     """Return a sentence for `analyze`, or "" if there is none. It never waits for the compiler."""
     if seen.rules.width != STANDARD_WIDTH:
         return ""
-    found = find_perfect_clears(seen, limit=1, compiled=compiled and is_warm(PERFECT_CLEAR_MODULES))
+    found = find_perfect_clears(seen, limit=1, compiled=compiled and is_warm(ONE_QUEUE_MODULES))
     if not found:
         return ""
     return tr_count(

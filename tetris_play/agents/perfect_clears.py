@@ -31,7 +31,7 @@ from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
 from tetris_core.rules.rotation import SRS
 from tetris_core.translation import tr, translatable
 from tetris_kernels.availability import kernels_installed
-from tetris_kernels.host.warm_up import PERFECT_CLEAR_MODULES, compile_kernels
+from tetris_kernels.host.warm_up import ONE_QUEUE_MODULES, PERFECT_CLEAR_MODULES, compile_kernels
 from tetris_kernels.specialization import Specialization, kernels_for, specialization_for
 from tetris_play.agents.agent import Request
 from tetris_play.agents.queues import queue_texts, repeats
@@ -52,19 +52,21 @@ class SolverOptions(NamedTuple):
 
 
 @cache
-def _compiling(specialization: Specialization) -> threading.Thread:
+def _compiling(specialization: Specialization, modules: tuple[str, ...]) -> threading.Thread:
     """Return the thread that waits for the compiler. It outlives a request that is cancelled."""
 
     def wait() -> None:
         with suppress(TetrisError):  # loading then compiles in this process, and says what is wrong
-            compile_kernels(None, PERFECT_CLEAR_MODULES, specialization)
+            compile_kernels(None, modules, specialization)
 
     thread = threading.Thread(target=wait, daemon=True)
     thread.start()
     return thread
 
 
-def compiled_solver(rules: Rules, options: SolverOptions) -> Any:
+def compiled_solver(
+    rules: Rules, options: SolverOptions, modules: tuple[str, ...] = PERFECT_CLEAR_MODULES
+) -> Any:
     """Return the kernels' solver for these rules, or None. Its first use waits for the compiler.
 
     It knows no kick that enters its six rows from higher up than those of SRS do.
@@ -72,7 +74,7 @@ def compiled_solver(rules: Rules, options: SolverOptions) -> Any:
     is_supported = rules.rule_set.rotation.tallest_kick <= SRS.tallest_kick
     if not (options.compiled and is_supported and kernels_installed()):
         return None
-    compiling = _compiling(specialization_for(rules))
+    compiling = _compiling(specialization_for(rules), modules)
     while compiling.is_alive():
         check_cancelled(options.cancelled)
         compiling.join(PROGRESS_SECONDS)
@@ -156,7 +158,7 @@ def search_perfect_clears(
     require_standard_width(seen.rules, tr(_SOLVER))
     options = SolverOptions(**given)
     for height in _heights_in_view(seen, lines, options.hold):
-        if kernels := compiled_solver(seen.rules, options):
+        if kernels := compiled_solver(seen.rules, options, ONE_QUEUE_MODULES):
             yield from kernels.solutions(seen, height, options.hold, options.cancelled)
         else:
             yield from PlainSolver(options.hold, options.cancelled).solutions(seen, height)
