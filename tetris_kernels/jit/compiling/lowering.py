@@ -45,6 +45,9 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
                         step.flags = [flag for flag in step.flags if flag != "nsw"]
         super().add_ir_module(module)
 
+    def _optimize_functions(self, module: Any) -> None:
+        pass
+
     def _optimize_final_module(self) -> None:
         pass
 
