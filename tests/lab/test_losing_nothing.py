@@ -154,7 +154,7 @@ def test_a_csv_on_a_stdout_like_that_of_windows_has_no_blank_rows(monkeypatch):
 def test_a_file_that_is_locked_during_the_run_is_saved_under_another_name(lab, files, monkeypatch):
     locks = []
 
-    def lock(*arguments):
+    def lock(*arguments, **options):
         if sys.platform == "win32":
             locks.append(Path("games.csv").open("w"))  # noqa: SIM115
         else:  # where an open file can still be replaced
