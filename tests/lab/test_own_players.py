@@ -88,7 +88,7 @@ def test_an_error_names_the_line_the_piece_and_a_seed_that_repeats_it(lab):
     error = lab.error("bench", "--strategy", "picky.py", "--jobs", 1).splitlines()[-1]
     assert "(line 2 of " in error
     assert "at piece 3 of the game with --seed" in error
-    assert lab.error("play", "--strategy", "picky.py", "--seed", error.split()[-1]).strip() == error
+    assert lab.error("play", "--strategy", "picky.py", "--seed", error.split()[-1]).splitlines()[-1] == error
 
 
 def test_a_file_that_cannot_be_loaded_ends_a_comparison_before_any_game(lab):
