@@ -125,7 +125,8 @@ def test_real_keys_and_a_real_click_on_the_ai_button(screen, user_folder):
         try:
             button = game.stdout.readline()
             window = focus(screen)
-            xdotool(screen, f"key --delay 100 Left Left Left Left space mousemove --window {window} {button} click 1")
+            xdotool(screen, "key --delay 100 Left Left Left Left space")  # Windows times keys to 16 ms
+            xdotool(screen, f"mousemove --window {window} {button} click 1")
             decisions = (line for line in game.stderr if "candidates=" in line)
             assert all(next(decisions) for _ in range(4))
             xdotool(screen, "key ctrl+q")
