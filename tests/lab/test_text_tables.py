@@ -16,3 +16,13 @@ def test_a_long_cell_is_wrapped_and_loses_nothing(text, capsys):
     assert max(map(cell_len, lines)) <= 200
     assert "".join(line[7:] for line in lines).replace(" ", "") == text.replace(" ", "")
     assert last == "Judge  lee"
+
+
+def test_columns_that_do_not_fit_follow_below_with_their_names(capsys, monkeypatch):
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "45")
+    print_table(
+        ("Player", "Lines", "Score"), [("dellacherie@2", "246.8 (192.9 to 327.0)", "484,334 (1 to 2)")]
+    )
+    lines = capsys.readouterr().out.splitlines()
+    assert lines[2::4] == ["dellacherie@2   246.8 (192.9 to 327.0)", "dellacherie@2   484,334 (1 to 2)"]
