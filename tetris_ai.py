@@ -8,7 +8,7 @@ a compiled twin makes the same moves far faster. docs/how-it-works.md has exerci
 import logging
 from collections.abc import Iterator, Sequence
 
-from tetris_core.candidate import Candidate, Navigator, Term
+from tetris_core.candidate import Candidate, Navigator, Term, not_a_move
 from tetris_core.decision import Choice, Decision
 from tetris_core.errors import IllegalMoveError, InputError, whole_number
 from tetris_core.explain.outlook import RankMoves
@@ -124,6 +124,8 @@ class TetrisAI:
 
         If that piece is not in view, `piece` says which to suppose.
         """
+        if not isinstance(candidate, Candidate):
+            raise not_a_move(candidate, "ai.replies(decision.best)")
         seen = candidate.next_position(piece)
         if not candidate.plan_goes_on or seen.active is None:
             return []

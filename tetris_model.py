@@ -8,8 +8,8 @@ from typing import Any, Generic, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from tetris_core.candidate import Candidate
-from tetris_core.errors import IllegalMoveError, whole_number
+from tetris_core.candidate import Candidate, not_a_move
+from tetris_core.errors import IllegalMoveError, InputError, unknown, whole_number
 from tetris_core.game import bitboard, garbage, movement, prng, reach
 from tetris_core.game.events import Attack, Ending, Listeners, Lock, ending_text
 from tetris_core.game.frames import NO_BUTTONS, Buttons, FrameTimers, escapes, soft_drop_points
@@ -30,6 +30,7 @@ __all__ = ["BoardData", "Shape"]
 Value = TypeVar("Value")
 
 MAX_ATTACK = 1000
+_KEYS = tuple(Key)
 
 
 class Shape:
@@ -208,6 +209,8 @@ class BoardData:
 
     def press(self, key: Key) -> bool:
         """Do what one key does, and say whether it did anything."""
+        if key not in _KEYS:
+            raise InputError(unknown(tr("key"), key, _KEYS))
         if self.state.active is None:
             return False
         if key == Key.HARD_DROP:
@@ -257,6 +260,8 @@ class BoardData:
         at, hold = (move.placement, move.hold) if isinstance(move, Candidate) else (move, hold)
         if self.state.active is None:
             raise IllegalMoveError(tr("the game is over: {ending}", ending=ending_text(self.ending)))
+        if not isinstance(at, Placement):
+            raise not_a_move(move, "model.place(decision.best)")
         if verify:
             self._check_move(self._start_after_hold() if hold else self.state.active, at)
         if hold:

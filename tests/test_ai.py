@@ -6,6 +6,7 @@ import pytest
 from twins import MIXABLE_FEATURES
 
 from tetris_ai import TetrisAI
+from tetris_core.errors import InputError
 from tetris_core.game.movement import Key
 from tetris_core.rules import make_rules
 from tetris_core.rules.pieces import parse_queue
@@ -258,3 +259,17 @@ def test_escape_takes_the_fewest_holes_only_when_all_three_signs_show():
     assert escaping.best.features["holes"] == min(c.features["holes"] for c in escaping.candidates)
     assert not decide(13, 3).escaping
     assert not decide(14, 2).escaping
+
+
+def test_a_wrong_argument_is_answered_with_what_to_write():
+    model = BoardData("research", 1)
+    ai = TetrisAI(model, depth=1)
+    decision = ai.decide()
+    for call, given, advice in (
+        (model.press, "space", "unknown key 'space'.*hard_drop"),
+        (model.place, decision, r"not this Decision.*place\(decision.best\)"),
+        (decision.reason, 1, r"not this int.*candidates\[1\]"),
+        (ai.replies, decision, r"replies\(decision.best\)"),
+    ):
+        with pytest.raises(InputError, match=advice):
+            call(given)

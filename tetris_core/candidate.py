@@ -31,6 +31,17 @@ class Term(NamedTuple):
     share: float  # of the plan's score: value times weight
 
 
+def not_a_move(given: object, example: str) -> InputError:
+    """The error for a call that was given something else in the place of a move."""
+    return InputError(
+        tr(
+            "a move is needed, not this {kind}; write, for example, {example}",
+            kind=type(given).__name__,
+            example=example,
+        )
+    )
+
+
 class Navigator:
     """Key sequences from one snapshot. The candidates of a decision share its searches."""
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
-from tetris_core.candidate import Candidate
+from tetris_core.candidate import Candidate, not_a_move
 from tetris_core.deferred import Deferrable, deferred_fields
 from tetris_core.errors import InputError
 from tetris_core.explain.hands import adjustment_text
@@ -66,6 +66,8 @@ class Decision(Deferrable):
 
     def reason(self, other: Candidate) -> Reason:
         """Why one of the other candidates lost to the best."""
+        if not isinstance(other, Candidate):
+            raise not_a_move(other, "decision.reason(decision.candidates[1])")
         steps = [candidate.step for candidate in self.candidates]
         if other.step not in steps[1:]:
             raise InputError(tr("only one of the decision's candidates, other than the best, has a reason"))
