@@ -22,7 +22,8 @@ def test_a_notice_moves_no_button_and_covers_no_tab(user):
     notice.warn("A long story.\n" * 50)
     assert places() == before
     assert window.rect().contains(window.context.tray.geometry())
-    assert notice.height() > 100
+    assert notice.height() > 4 * notice.message.fontMetrics().height()
+    assert notice.height() < 5 * notice.message.fontMetrics().height()
     assert window.context.tray.x() >= window.views.tabBar().sizeHint().width()
 
 

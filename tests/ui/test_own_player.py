@@ -74,6 +74,7 @@ def test_a_new_player_plays_under_its_name_and_replaces_no_file(user, tmp_path):
     ("text", "told"),
     [
         (player("x = 0", "return 1 / x"), "line 3 of 我的.py:   return 1 / x\n我的 raised ZeroDivisionError"),
+        (player("position.moves()[0].features['hole']"), "]\nunknown feature 'hole'. Did you mean 'holes'?"),
         (player("return (]"), "line 2 of 我的.py:   return (]"),
         (player("return 'left'"), "returned 'left'"),
         (player("import os", "os._exit(7)"), "我的 crashed"),

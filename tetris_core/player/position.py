@@ -3,6 +3,7 @@
 import random
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from difflib import get_close_matches
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -90,6 +91,12 @@ class Listing(dict[str, list[float]]):
 
     def _measure(self, name: str) -> list[float]:
         if name not in FEATURE_NAMES:
+            for guess in get_close_matches(
+                str(name)[:80], FEATURE_NAMES, n=1
+            ):  # the whole list would bury it
+                raise InputError(
+                    tr("unknown feature {name!r}. Did you mean {guess!r}?", name=name, guess=guess)
+                )
             raise InputError(unknown(tr("feature"), name, FEATURE_NAMES))
         feature = FEATURES[name]
         moves = map(self.snapshot.play, self.steps)

@@ -16,7 +16,7 @@ from functools import partial
 from pathlib import Path
 from types import FrameType
 
-from tetris_core.errors import PluginHangError, SearchCancelledError, TetrisError
+from tetris_core.errors import InputError, PluginHangError, SearchCancelledError, TetrisError
 from tetris_core.player.search import call_player
 from tetris_core.strategy.own_features import HANG_SECONDS
 from tetris_core.strategy.user_code import PlayerCode
@@ -53,6 +53,16 @@ def _stack_of(error: BaseException | None) -> traceback.StackSummary:
     if isinstance(error, SyntaxError) and error.filename and error.lineno:
         return traceback.StackSummary.from_list([(error.filename, error.lineno, "", error.text)])
     return traceback.extract_tb(error.__traceback__ if error else None)
+
+
+def _gist(error: TetrisError, code: PlayerCode | None) -> str:
+    """A player's error without its place, which `_after_its_line` gives."""
+    cause = error.__cause__
+    if not (cause and code and any(frame.filename == code.path for frame in _stack_of(cause))):
+        return str(error)
+    if isinstance(cause, InputError):  # it is a sentence for the user already
+        return str(cause)
+    return tr("{player} raised {failure}", player=code.name, failure=f"{type(cause).__name__}: {cause}")
 
 
 def _after_its_line(message: str, stack: traceback.StackSummary, code: PlayerCode | None) -> str:
@@ -121,7 +131,8 @@ class Sandbox:
                 self._say(Signal.HUNG, str(error))
             except TetrisError as error:
                 stack = _stack_of(error.__context__)
-                self._say(Signal.FAILED, _after_its_line(str(error), stack, job.config.strategy.code))
+                code = job.config.strategy.code
+                self._say(Signal.FAILED, _after_its_line(_gist(error, code), stack, code))
             except Exception as error:
                 traceback.print_exc()
                 self._say(Signal.FAILED, describe_error(error))

@@ -18,7 +18,7 @@ _LONGEST_TROUBLE = 900
 _EARLIER_TROUBLES = 5  # that stay beside a new one
 _MARGIN = 4
 _MARGINS = (12, _MARGIN, _MARGIN, _MARGIN)
-_TALLEST = 120  # a longer message scrolls
+_MOST_LINES = 4  # a longer message scrolls, so that the buttons below stay clear
 _UNSEEN_MS = 200  # shorter work would only make the window flicker
 _BAR_WIDTH = 160
 _LONGEST_TITLE = 60
@@ -74,8 +74,9 @@ class Notice(QFrame):
         """Room for the whole text, unless it is very long."""
         # A scroll bar that has once appeared narrows the text, which may then take another line.
         width = self._text.width() - cast(Any, self._text.verticalScrollBar()).sizeHint().width()
-        height = self.message.heightForWidth(width) + 2 * (_MARGIN + self.frameWidth())
-        return QSize(0, min(height, _TALLEST)).expandedTo(self.minimumSizeHint())
+        tallest = self.message.fontMetrics().size(0, "\n".join("x" * _MOST_LINES)).height()
+        height = min(self.message.heightForWidth(width), tallest) + 2 * (_MARGIN + self.frameWidth())
+        return QSize(0, height).expandedTo(self.minimumSizeHint())
 
     def resizeEvent(self, event: Any) -> None:
         self.updateGeometry()  # the text wraps anew
