@@ -87,7 +87,8 @@ def test_the_goals_offer_a_risk_meter_and_a_deep_search(user):
     user.press("H")
     user.click(window.play.card.presets["survive"])
     user.wait(why.meter.isVisible)
-    assert why.meter.accessibleDescription() == f"−{-why.decision.best.features['risk']:.1f}"
+    assert why.meter.accessibleDescription() == f"−{why.decision.best.score:.2f}"
+    assert "score is minus this" in why.meter.accessibleName()
     user.click(window.play.card.presets["attack"])
     user.wait(lambda: why.decision and why.decision.beam and why.decision.final)
     assert "plans, the best" in why.effort.text()

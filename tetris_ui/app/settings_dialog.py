@@ -55,7 +55,7 @@ class SettingsDialog(Dialog):
         }
         self.clear_mark = widgets.choice(tr("Mark them"), marks, settings.clear_mark)
         self.clear_mark.setMinimumContentsLength(24)
-        self.follow_clears = widgets.check_box(tr("The hint and the AI follow them"), settings.follow_clears)
+        self.follow_clears = widgets.check_box(tr("Follow perfect clears"), settings.follow_clears)
         rest = widgets.down(
             widgets.label(tr("LOOKS"), "heading"),
             widgets.form(self.theme, self.language),

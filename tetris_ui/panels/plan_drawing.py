@@ -3,8 +3,8 @@
 What was there before the plan is grey, and the plan's own pieces have their colours.
 """
 
-from collections.abc import Collection
-from itertools import groupby
+from collections.abc import Collection, Iterable
+from itertools import count, groupby
 from math import dist
 
 from PyQt5.QtCore import QLineF, QPointF, QRectF, Qt
@@ -84,9 +84,9 @@ class WellDrawing(CellGrid):
                     if neighbour not in placed.cells:
                         self._painter.fillRect(edge, ink)
 
-    def tag_pieces(self) -> None:
-        """One number on each piece, for cells that are too small to hold one each."""
-        for number, placed in enumerate(self._frame.placed, start=1):
+    def tag_pieces(self, labels: Iterable[object] = ()) -> None:
+        """One number or label on each piece, for cells that are too small to hold one each."""
+        for label, placed in zip(labels or count(1), self._frame.placed, strict=False):
             if not placed.cells:  # its rows have cleared
                 continue
             middle = [sum(axis) / len(axis) for axis in zip(*placed.cells, strict=True)]
@@ -94,7 +94,7 @@ class WellDrawing(CellGrid):
             tag = QRectF(0, 0, SMALLEST_PIXELS - 1, SMALLEST_PIXELS)
             tag.moveCenter(self.box(x, y).center())
             self._painter.fillRect(tag, colour(self._theme.pieces[placed.piece]))
-            write(self._painter, tag, str(number), SMALLEST_PIXELS, self._ink_on(placed.piece), CENTRE)
+            write(self._painter, tag, str(label), SMALLEST_PIXELS, self._ink_on(placed.piece), CENTRE)
 
     def number_columns(self, pixels: int) -> None:
         for x in range(self._width):

@@ -4,6 +4,7 @@ Beside each, for a network, is a strip of the seven pieces. A longer bar is a pi
 """
 
 from collections.abc import Sequence
+from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 from PyQt5.QtCore import QEvent, QPoint, QPointF, QRectF
@@ -72,7 +73,7 @@ class PlanEnds(Canvas):
         if place is None:
             return tr_count(
                 "The board after the move. Its piece is in colour, and full rows have gone.",
-                "The board after {count} pieces, which are in colour and numbered. Full rows have gone.",
+                "The board after {count} pieces, in colour and lettered in order. Full rows have gone.",
                 len(self.ends[0].moves),
             )
         prospects = [end.outlook[place] for end in self.ends]
@@ -115,7 +116,7 @@ class PlanEnds(Canvas):
             drawing.draw(end.moves[0].after.rules.height - rows.start, numbered=False)
             drawing.ring([(x, y - rows.start) for x, y in cells])
             if end.moves[1:]:
-                drawing.tag_pieces()
+                drawing.tag_pieces(ascii_lowercase)  # numbers are the ranks of moves here
             drawing.name_columns({x for x, _ in cells}, 10)
             if end.outlook:
                 self._paint_strip(painter, theme, side)

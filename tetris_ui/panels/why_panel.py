@@ -48,8 +48,14 @@ class RiskMeter(Canvas):
         """Show the best move's risk. It is None if even that plan tops out."""
         self._chance = top_out_chance(best) if best.is_forecast else None
         if self._chance is None:
-            self.risk = None if DEATH in best.contributions else best.features.get("risk", 0.0)
-            self.setAccessibleName(tr("Risk score"))
+            risk = next(
+                (term.value for term in best.terms if term.name == "risk"), best.features.get("risk", 0.0)
+            )
+            self.risk = None if DEATH in best.contributions else risk
+            is_the_score = math.isclose(best.score, -risk)
+            self.setAccessibleName(
+                tr("Risk (a move's score is minus this)") if is_the_score else tr("Risk score")
+            )
             self.setToolTip(tr("The network's score for the last board of the best plan. Lower is safer"))
         else:
             self.risk = math.log(self._chance) if self._chance > 0 else _LOWEST_SHOWN
@@ -61,7 +67,7 @@ class RiskMeter(Canvas):
     def _text(self) -> str:
         if self._chance is not None:
             return chance_text(self._chance)
-        return tr("tops out") if self.risk is None else share_text(self.risk, 1)
+        return tr("tops out") if self.risk is None else share_text(self.risk, 2)
 
     def paint(self, painter: QPainter, theme: Theme) -> None:
         share = min(1.0, max(0.03, 1 - (self.risk or 0.0) / _LOWEST_SHOWN))
