@@ -6,10 +6,12 @@ import signal
 import subprocess
 import sys
 
+import click
 import numpy as np
 import pytest
 from helpers import PATIENCE_SECONDS, TSD
 
+from tetris_lab.cli import COMMANDS, make_app
 from tetris_lab.measure import bench, statistics
 from tetris_lab.measure.charts import survival_curve
 
@@ -118,6 +120,9 @@ def test_a_sweep_point_is_the_bench_of_that_weight(lab):
     [
         ("bench --games 0", "games must be"),
         ("bench --strategy dt11", "unknown strategy"),
+        ("bench mine.py", "error: Unexpected argument: mine.py. For a player, write --strategy mine.py."),
+        ("bench --gmaes 3", "error: No such option"),
+        ("bench --strategy random@2", "leave out @2"),
         ("bench --depth 8", "depth must be"),
         ("bench --jobs 0", "jobs must be"),
         ("bench --csv no/such/folder.csv", "cannot write"),
@@ -195,3 +200,22 @@ def test_a_race_is_judged_by_its_pace(lab):
 def test_a_chart_without_matplotlib_says_what_to_install(lab, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     assert "tetris-ai[charts]" in lab.error("bench", *QUICK, "--plot", "p.png")
+
+
+def test_a_player_is_named_as_in_the_window_and_with_a_depth(lab):
+    result = lab.json("bench", "--strategy", "Textbook@1", "--height", 5, "--games", 2)
+    assert (result["strategy"], result["depth"]) == ("dellacherie", 1)
+
+
+def test_a_comparison_gives_each_figure_once_and_no_negative_lead(lab):
+    printed = lab.text("compare", "lee@1", "dt10@1", "--height", 5, "--games", 3, "--max-pieces", 70)
+    assert "the mean, as all died" in printed
+    assert re.search(r"between dt10 and lee +\d", printed)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_option_is_described(command):
+    options = [
+        each for each in make_app([command]).commands[command].params if isinstance(each, click.Option)
+    ]
+    assert [each.name for each in options if not each.help or each.help.startswith("[")] == []

@@ -9,7 +9,7 @@ from importlib import import_module
 
 import click
 
-from tetris_core.errors import PluginHangError, TetrisError, warnings_to
+from tetris_core.errors import InputError, PluginHangError, TetrisError, warnings_to
 from tetris_core.system.decoding import print_in_utf8
 from tetris_core.translation import tr
 from tetris_lab.cli.parser import INTERRUPTED, make_command
@@ -55,6 +55,16 @@ def _print_warning(warning: str) -> None:
     print(tr("warning: {warning}", warning=warning), file=sys.stderr)
 
 
+def _run(arguments: list[str]) -> None:
+    app = make_app(arguments)
+    try:
+        # On Windows, Click would take a pattern of pieces such as *p4 for a pattern of file names.
+        sys.exit(app(arguments, "tetris-lab", standalone_mode=False, windows_expand_args=False) or 0)
+    except click.UsageError as error:  # to be told as our own errors are
+        command = error.ctx.command_path if error.ctx else "tetris-lab"
+        raise InputError(f"{error.format_message()}\nSee {command} --help.") from None
+
+
 def main(arguments: list[str] | None = None) -> None:
     # Its idle threads spin, and take a core from the games.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -63,9 +73,8 @@ def main(arguments: list[str] | None = None) -> None:
     print_in_utf8()
     try:
         with checked_stdout(), warnings_to(_print_warning):
-            # On Windows, Click would take a pattern of pieces such as *p4 for a pattern of file names.
-            make_app(arguments or sys.argv[1:])(arguments, prog_name="tetris-lab", windows_expand_args=False)
-    except KeyboardInterrupt:
+            _run(arguments or sys.argv[1:] or ["--help"])
+    except (KeyboardInterrupt, click.Abort):
         sys.exit(INTERRUPTED)
     except TetrisError as error:
         print(tr("error: {error}", error=error), file=sys.stderr, flush=True)

@@ -83,8 +83,12 @@ def tune(
     features: Annotated[
         str | None, Option(help="Those to tune, such as holes,wells. [default: the start's, or dt10's]")
     ] = None,
-    population: Annotated[int | None, Option(help="[default: cmaes 40, cem 100, ga 50]")] = None,
-    generations: Annotated[int | None, Option(help="[default: cmaes 80, cem 40, ga 100]")] = None,
+    population: Annotated[
+        int | None, Option(help="Candidates in each generation. [default: cmaes 40, cem 100, ga 50]")
+    ] = None,
+    generations: Annotated[
+        int | None, Option(help="Rounds of trying and choosing. [default: cmaes 80, cem 40, ga 100]")
+    ] = None,
     games: Annotated[int | None, Option(help="For each candidate. [default: cmaes 16, others 8]")] = None,
     final_games: Annotated[int, Option(help="Fresh games to score the winner on.")] = 400,
     spread: Annotated[float, Option(help="The first steps from a start, as a share of each weight.")] = 0.5,

@@ -1,6 +1,7 @@
 """bench, compare and sweep."""
 
 import sys
+from dataclasses import replace
 from typing import Annotated
 
 from tetris_core.errors import InputError
@@ -8,7 +9,7 @@ from tetris_core.strategy.limits import DEFAULT_STRATEGY
 from tetris_core.translation import tr
 from tetris_lab.cli import output, progress, reports
 from tetris_lab.cli.options import GAME, RUN, SEARCH, STRATEGY_OPTIONS, Flags, takes
-from tetris_lab.cli.parser import INTERRUPTED, Argument, Option
+from tetris_lab.cli.parser import INTERRUPTED, Argument, Option, Section
 from tetris_lab.cli.saving import check_outputs
 from tetris_lab.cli.settings import (
     objective_from,
@@ -16,12 +17,12 @@ from tetris_lab.cli.settings import (
     require_weights,
     spec_from,
     specs_from,
-    split_depth,
 )
 from tetris_lab.measure import charts
 from tetris_lab.measure.bench import play_specs
 from tetris_lab.measure.compare import check_comparison, comparison, sweep_report, sweep_values
 from tetris_lab.measure.estimate import check_estimable, estimate_lines
+from tetris_lab.measure.rounds import play_in_rounds
 from tetris_lab.measure.workers import Workers
 
 
@@ -42,9 +43,16 @@ def end_if_cut_short(workers: Workers) -> None:
 def bench(
     flags: Flags,
     estimate: Annotated[
-        bool, Option("--estimate", help="Also estimate the mean lines of games too long to play out.")
+        bool,
+        Option(
+            "--estimate",
+            help="Also estimate the mean lines of games too long to play out.",
+            section=Section.ESTIMATES,
+        ),
     ] = False,
-    ensembles: Annotated[int, Option(help="For --estimate. Four times as many halve its interval.")] = 24,
+    ensembles: Annotated[
+        int, Option(help="For --estimate. Four times as many halve its interval.", section=Section.ESTIMATES)
+    ] = 24,
 ) -> None:
     spec = spec_from(flags)
     check_outputs(flags)
@@ -71,13 +79,13 @@ def compare(
         ),
     ],
 ) -> None:
-    specs = specs_from(flags, [player_from(flags, *split_depth(text)) for text in strategies])
+    specs = specs_from(flags, [player_from(flags, text) for text in strategies])
     check_outputs(flags, players=strategies)
     objective = objective_from(flags, specs[0])
     check_comparison(specs, flags.games, objective)
     with progress.working(flags, specs[0].rules, [spec.player for spec in specs]) as (workers, listener):
-        results = play_specs(specs, flags.games, workers, listener)
-    result = comparison(results, objective)
+        results = play_in_rounds(specs, flags.games, workers, listener)
+    result = comparison(results, objective) | {"interrupted": workers.interrupted}
     shown = reports.named_with_depths(results)
     chart = charts.survival_chart(shown) if flags.plot else None
     if output.deliver(flags, result, *reports.summary_table("strategy", results), chart):
@@ -85,15 +93,17 @@ def compare(
     end_if_cut_short(workers)
 
 
-@takes("strategy", *SEARCH, *STRATEGY_OPTIONS, *GAME, "games", *RUN)
+@takes(*SEARCH, *STRATEGY_OPTIONS, *GAME, "games", *RUN)
 def sweep(
     flags: Flags,
     feature: Annotated[str, Argument(help="The feature whose weight varies.")],
     start: Annotated[float, Option("--from", help="The first weight. A penalty is negative.")],
     stop: Annotated[float, Option("--to", help="The last weight.")],
     step: Annotated[float, Option(help="The distance between weights.")] = 1.0,
+    strategy: Annotated[str, Option(help="A bundled strategy, or a strategy file.")] = DEFAULT_STRATEGY,
 ) -> None:
-    spec = spec_from(flags, DEFAULT_STRATEGY if flags.strategy is None else None)  # one that has weights
+    flags = replace(flags, strategy=strategy)
+    spec = spec_from(flags)
     require_weights(spec, "sweep")
     check_outputs(flags)
     values = sweep_values(feature, start, stop, step)

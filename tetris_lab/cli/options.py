@@ -4,10 +4,10 @@ import functools
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from tetris_core.plugins import load_plugin
 from tetris_core.rules import OPTIONS, make_rules
@@ -15,7 +15,7 @@ from tetris_core.rules.modes import MODES
 from tetris_core.rules.rule_sets import RULE_SETS
 from tetris_core.system.files import noting_reads
 from tetris_core.translation import in_english
-from tetris_lab.cli.parser import Option
+from tetris_lab.cli.parser import Option, Section
 
 
 @dataclass
@@ -34,7 +34,10 @@ class Flags:
     rule_settings: dict[str, Any] = field(default_factory=dict)  # the rule flags given, for `make_rules`
     strategy: Annotated[
         str | None,
-        Option(help="A strategy, FILE.py, random or bot:COMMAND. [default: dellacherie; for nes rules, nes]"),
+        Option(
+            help="A strategy, NAME@DEPTH, FILE.py, random or bot:COMMAND. "
+            "[default: dellacherie; for nes rules, nes]"
+        ),
     ] = None
     depth: Annotated[
         int | None,
@@ -112,7 +115,8 @@ def _rule_flag(name: str) -> Any:
     defaults = {getattr(rules, name) for rules in _USUAL_RULES}
     default = defaults.pop() if len(defaults) == 1 else "that of the rules"
     text += "." if default is False else f". [default: {default}]"
-    return Annotated[type(option.default) | None, Option(help=text)]
+    section = Section.RULES if is_common else Section.SPECIAL_RULES
+    return Annotated[type(option.default) | None, Option(help=text, section=section)]
 
 
 _USUAL_RULES = [make_rules(name) for name in RULE_SETS]
@@ -120,7 +124,8 @@ _RULE_FLAGS = {
     "rules": Annotated[
         str | None,
         Option(
-            help=f"One of: {', '.join(RULE_SETS)}. [default: research; modern for a bot, the arena or pc]"
+            help=f"One of: {', '.join(RULE_SETS)}. [default: research; modern for a bot, the arena or pc]",
+            section=Section.RULES,
         ),
     ],
     **{name: _rule_flag(name) for name, option in OPTIONS.items() if option.has_flag},
@@ -141,6 +146,16 @@ WELL = tuple(
 )
 GAME = (*RULES, "seed", "max_pieces")
 RUN = ("jobs", "scheduler", "json", "csv", "plot", "events")
+_SECTIONS = {
+    **dict.fromkeys((*SEARCH, *STRATEGY_OPTIONS, "node_budget", "bot", "think_ms"), Section.SEARCH),
+    **dict.fromkeys((*RUN, "checkpoint", "resume"), Section.OUTPUT),
+}
+
+
+def _shared_flag(name: str) -> Parameter:
+    kind, option = get_args(_SHARED[name].annotation)
+    option = replace(option, section=_SECTIONS.get(name, option.section))
+    return _SHARED[name].replace(kind=Parameter.KEYWORD_ONLY, annotation=Annotated[kind, option])
 
 
 def takes(*shared: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -163,7 +178,7 @@ def takes(*shared: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
 
         # `make_command` finds a command's flags in its signature.
         _, *own = signature(command).parameters.values()
-        parameters = [*own, *(_SHARED[name].replace(kind=Parameter.KEYWORD_ONLY) for name in shared)]
+        parameters = [*own, *map(_shared_flag, shared)]
         vars(run)["__signature__"] = Signature(parameters)
         return run
 

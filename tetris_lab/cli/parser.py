@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum
 from inspect import Parameter, signature
 from pathlib import Path
 from types import NoneType, UnionType
@@ -13,6 +14,17 @@ import click
 INTERRUPTED = 130  # the exit status after Ctrl-C
 
 
+class Section(Enum):
+    """The headings of a command's --help, in order."""
+
+    MAIN = "Options"
+    RULES = "Rules"
+    SEARCH = "The player's search"
+    OUTPUT = "Running and output"
+    SPECIAL_RULES = "Only for some rules"
+    ESTIMATES = "Games too long to play out"
+
+
 @dataclass(frozen=True)
 class Option:
     names: str = ""  # such as "--strategy --start"; by default, that of the parameter
@@ -21,6 +33,7 @@ class Option:
     min: int | None = None
     max: int | None = None
     hidden: bool = False
+    section: Section = Section.MAIN
 
 
 @dataclass(frozen=True)
@@ -31,12 +44,24 @@ class Argument:
 
 class _Command(click.Command):
     argument_help: list[tuple[str, str]]
+    sections: dict[str | None, Section]  # by the option's name
+    allow_extra_args = True  # `parse_args` refuses them, with a hint
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if extra := super().parse_args(ctx, args):
+            hint = f" For a player, write --strategy {extra[0]}." if "strategy" in self.sections else ""
+            ctx.fail(f"Unexpected argument: {' '.join(extra)}.{hint}")
+        return []
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         if self.argument_help:
             with formatter.section("Arguments"):
                 formatter.write_dl(self.argument_help)
-        super().format_options(ctx, formatter)
+        for section in Section:
+            options = [each for each in self.get_params(ctx) if self.sections.get(each.name) == section]
+            if rows := list(filter(None, (option.get_help_record(ctx) for option in options))):
+                with formatter.section(section.value):
+                    formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> None:
         values = {name: list(each) if isinstance(each, tuple) else each for name, each in ctx.params.items()}
@@ -50,6 +75,7 @@ class _Command(click.Command):
 def make_command(name: str, summary: str, function: Callable[..., None]) -> click.Command:
     command = _Command(name, callback=function, help=summary, short_help=summary)
     command.argument_help = []
+    command.sections = {"help": Section.MAIN}
     for parameter in signature(function).parameters.values():
         annotated_type, declared = get_args(parameter.annotation)
         kind, is_list = _value_type(annotated_type)
@@ -60,6 +86,7 @@ def make_command(name: str, summary: str, function: Callable[..., None]) -> clic
             command.argument_help.append((metavar, declared.help))
         else:
             command.params.append(_option(parameter, declared, kind, is_list))
+            command.sections[parameter.name] = declared.section
     return command
 
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 _SECONDS_BEFORE_THE_BAR = 0.3
+_SHORTEST_WAIT = 30  # in seconds, that is worth a warning
 
 
 class _Display(ProgressListener):
@@ -46,6 +47,10 @@ class _Display(ProgressListener):
     def games(self, progress: GamesPlayed) -> None:
         counts = progress._asdict()
         text = tr("{title}: {games:,} of {of_games:,} games, {pieces:,} pieces", title=self._title, **counts)
+        if (seconds := progress.seconds_left) > _SHORTEST_WAIT:
+            text = tr(
+                "{progress}, about {minutes:,} min left", progress=text, minutes=max(1, round(seconds / 60))
+            )
         self._update(text, (self._done + progress.games / progress.of_games) / self._total, progress)
 
     def note(self, text: str) -> None:

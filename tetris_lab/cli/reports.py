@@ -11,6 +11,7 @@ from tetris_lab.measure.charts import OBJECTIVE_TITLES
 from tetris_lab.measure.wording import (
     hands_text,
     is_for_score,
+    leader_first,
     number,
     reached_text,
     verdict_text,
@@ -44,6 +45,8 @@ def game_rows(summary: Summary) -> Iterator[tuple[Any, ...]]:
 
 def _lines_per_death(summary: Summary) -> str:
     interval = summary["lines_per_death_ci95"]
+    if summary["deaths"] == summary["games"]:  # a second interval for the same figure would only confuse
+        return tr("the mean, as all died")
     if summary["deaths"]:
         return with_interval(summary["lines_per_death"], interval)
     return tr("at least {lines} (nothing died)", lines=number(interval[0]))
@@ -186,6 +189,6 @@ def print_comparison(result: Summary) -> None:
             with_interval(gap["lead"], gap["lead_ci95"]),
             f"{gap['p_value']:.2g}",
         )
-        for gap in result["differences"]
+        for gap in map(leader_first, result["differences"])
     ]
     print_table((tr("Verdict"), tr("Difference in {objective} (95%)", objective=objective), "p"), rows)

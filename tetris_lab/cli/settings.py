@@ -27,8 +27,11 @@ def split_depth(text: str) -> tuple[str, int | None]:
 
 def player_from(flags: Flags, strategy: StrategyLike | None = None, depth: int | None = None) -> AgentConfig:
     """The player of --strategy or --bot, unless one is given. It warns of a flag that cannot apply."""
+    named = next(each for each in (strategy, flags.strategy, DEFAULT_STRATEGY) if each is not None)
+    if isinstance(named, str) and depth is None:
+        named, depth = split_depth(named)
     player = make_player(
-        next(each for each in (strategy, flags.strategy, DEFAULT_STRATEGY) if each is not None),
+        named,
         flags.depth if depth is None else depth,
         flags.beam,
         straight_only=flags.straight_only,

@@ -14,7 +14,7 @@ from tetris_core.rules import Rules
 from tetris_core.translation import tr
 from tetris_lab.measure import statistics
 from tetris_lab.measure.game_log import Column, GameLog
-from tetris_lab.measure.listener import ProgressListener
+from tetris_lab.measure.listener import GamesPlayed, ProgressListener
 from tetris_lab.measure.spec import PACE, BenchSpec, Task
 from tetris_lab.measure.workers import Workers
 from tetris_play.agents.config import AgentConfig, uses_kernels
@@ -71,6 +71,23 @@ def with_caps(specs: Sequence[BenchSpec], workers: Workers, listener: ProgressLi
     return list(specs)
 
 
+def ready_to_play(
+    specs: Sequence[BenchSpec], workers: Workers, listener: ProgressListener
+) -> list[BenchSpec]:
+    """Return the specs with their caps. A file that cannot be loaded ends the run before anyone plays."""
+    note_edits([spec.player for spec in specs], listener)
+    specs = with_caps(specs, workers, listener)
+    for spec in specs[1:]:
+        if spec.strategy.code:
+            workers.warm_up(spec, 1)
+    return specs
+
+
+def seconds_left(seconds: float, done: float, total: float) -> float:
+    """How long the rest will take at the pace so far; 0 while that is not known."""
+    return seconds * (total - done) / done if done else 0
+
+
 def play_specs(
     specs: Sequence[BenchSpec],
     games: int,
@@ -79,17 +96,19 @@ def play_specs(
     tags: Sequence[Summary] = (),
 ) -> list[Summary]:
     """Play every spec on the same seeds, and summarise those begun before any Ctrl-C, each with its tag."""
-    note_edits([spec.player for spec in specs], listener)
-    specs = with_caps(specs, workers, listener)
-    for spec in specs[1:]:
-        if spec.strategy.code:  # a file that cannot be loaded ends the run before anyone has played
-            workers.warm_up(spec, 1)
-    summaries = []
+    specs = ready_to_play(specs, workers, listener)
+    summaries: list[Summary] = []
+
+    def report(now: GamesPlayed) -> None:
+        seconds = sum(each["seconds"] for each in summaries) + time.perf_counter() - started
+        left = seconds_left(seconds, len(summaries) * games + now.games, len(specs) * games)
+        listener.games(now._replace(seconds_left=left))
+
     for number, spec in enumerate(specs):
         listener.stage(spec.name, number, len(specs))
         workers.warm_up(spec, games)
         started = time.perf_counter()
-        if log := workers.play_logged(spec, games, listener.games):
+        if log := workers.play_logged(spec, games, report):
             summary = summarise(spec, log, time.perf_counter() - started, workers.interrupted)
             summaries.append((tags[number] if tags else {}) | summary)
             listener.result(summaries[-1])

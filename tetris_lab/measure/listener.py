@@ -11,6 +11,7 @@ class GamesPlayed(NamedTuple):
     of_games: int
     pieces: int  # those of games in progress too, where they can be seen
     outcomes: Sequence[Outcomes]  # of the tasks that have ended; in a long run, only of the latest
+    seconds_left: float = 0  # of the whole job; 0 if that is not known
 
 
 class ProgressListener:

@@ -32,6 +32,19 @@ def verdict_text(finding: str, first: str, second: str) -> str:
     return tr(_VERDICTS[finding], first=first, second=second)
 
 
+def leader_first(gap: dict[str, Any]) -> dict[str, Any]:
+    """A comparison's pair, in the order that makes its lead no negative number."""
+    if gap["lead"] >= 0:
+        return gap
+    low, high = gap["lead_ci95"]
+    return gap | {
+        "first": gap["second"],
+        "second": gap["first"],
+        "lead": -gap["lead"],
+        "lead_ci95": [-high, -low],
+    }
+
+
 def is_for_score(summary: Mapping[str, Any]) -> bool:
     """Whether a summary's main figure is the score, and not the lines."""
     return "tetris_rate" in summary

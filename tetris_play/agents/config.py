@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from tetris_core.errors import InputError, whole_number
@@ -15,7 +16,7 @@ from tetris_core.translation import tr
 from tetris_kernels.cache import Names
 from tetris_kernels.host.edits import edits_for, twin_plays
 from tetris_kernels.idle_units import idle_units
-from tetris_play.agents.titles import EDITED_CODE, STOCK_CODE, strategy_title
+from tetris_play.agents.titles import EDITED_CODE, PRESETS, STOCK_CODE, strategy_title
 
 MAX_BUDGET_MS = 60_000
 DEFAULT_THINK_MS = 100
@@ -109,6 +110,12 @@ def make_player(
     elif isinstance(strategy, str) and strategy.startswith(STOCK_PREFIX):
         settings["stock"] = True
         strategy = strategy.removeprefix(STOCK_PREFIX)
+    if (
+        isinstance(strategy, str)
+        and (preset := PRESETS.get(strategy.lower()))
+        and not Path(strategy).is_file()
+    ):
+        strategy = preset.strategy  # by the word on its button in the window
     loaded = load_strategy(strategy)
     return AgentConfig(loaded, loaded.search_depth(depth), beam=loaded.beam_width(beam), **settings)
 

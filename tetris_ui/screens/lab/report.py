@@ -15,6 +15,7 @@ from tetris_lab.measure.charts import OBJECTIVE_TITLES, Chart, Series
 from tetris_lab.measure.wording import (
     hands_text,
     is_for_score,
+    leader_first,
     number,
     reached_text,
     verdict_text,
@@ -98,7 +99,7 @@ def _compare(result: Result) -> Report:
         headline = tr("{name} is the best of these players", name=names[best])
     else:
         headline = tr("These games do not show which is stronger")
-    sentences = [_difference_in_words(gap, names, result["objective"]) for gap in gaps]
+    sentences = [_difference_in_words(leader_first(gap), names, result["objective"]) for gap in gaps]
     return report._replace(headline=headline, sentences=[*sentences, *report.sentences])
 
 

@@ -171,12 +171,20 @@ class LabView(QWidget):
             self.status.setText(event["text"])
             self.progress.setValue(round(1000 * event["fraction"]))
         if "result" in event:
-            self._stages.append(event["result"])
+            place = self._place_of(event["result"].get("strategy"))
+            self._stages[place : place + 1] = [event["result"]]
             if not self._redraw.isActive():
                 self._redraw.start()
         if run.job in ("bench", "compare") and event.get("survival"):
-            self._curves[len(self._stages)] = Series(player_title(event["title"]), *event["survival"])
+            title = event["title"]
+            self._curves[self._place_of(title)] = Series(player_title(title), *event["survival"])
             self.chart.show_charts([charts.survival_chart(())._replace(series=list(self._curves.values()))])
+
+    def _place_of(self, name: str | None) -> int:
+        """Where a stage goes. The players of a comparison take turns, and each keeps its place."""
+        assert self._run
+        names = [stage["strategy"] for stage in self._stages] if self._run.job == "compare" else []
+        return names.index(name) if name in names else len(self._stages)
 
     def _show_stages(self) -> None:
         assert self._run
