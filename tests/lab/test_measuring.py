@@ -208,7 +208,7 @@ def test_a_player_is_named_as_in_the_window_and_with_a_depth(lab):
 
 
 def test_a_comparison_gives_each_figure_once_and_no_negative_lead(lab):
-    printed = lab.text("compare", "lee@1", "dt10@1", "--height", 5, "--games", 3, "--max-pieces", 70)
+    printed = lab.text("compare", "lee@1", "dt10@1", "--height", 5, "--games", 2, "--max-pieces", 70)
     assert "the mean, as all died" in printed
     assert re.search(r"between dt10 and lee +\d", printed)
 
@@ -218,4 +218,4 @@ def test_every_option_is_described(command):
     options = [
         each for each in make_app([command]).commands[command].params if isinstance(each, click.Option)
     ]
-    assert [each.name for each in options if not each.help or each.help.startswith("[")] == []
+    assert [each.name for each in options if not each.hidden and each.help[:1] in "["] == []

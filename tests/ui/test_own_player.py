@@ -80,7 +80,7 @@ def test_a_new_player_plays_under_its_name_and_replaces_no_file(user, tmp_path):
         (player("import os", "os._exit(7)"), "我的 crashed"),
         (IMPATIENT + player("while True: pass"), "line 4 of 我的.py:   while True: pass\n我的 gave no move"),
     ],
-    ids=["error", "syntax", "nonsense", "crash", "hang"],
+    ids=["error", "typo", "syntax", "nonsense", "crash", "hang"],
 )
 def test_a_failure_is_told_the_game_waits_for_the_keys_and_a_save_resumes_it(user, mine, text, told):
     window = watch(user, save(mine, text))

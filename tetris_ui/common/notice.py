@@ -75,7 +75,9 @@ class Notice(QFrame):
         # A scroll bar that has once appeared narrows the text, which may then take another line.
         width = self._text.width() - cast(Any, self._text.verticalScrollBar()).sizeHint().width()
         tallest = self.message.fontMetrics().size(0, "\n".join("x" * _MOST_LINES)).height()
-        height = min(self.message.heightForWidth(width), tallest) + 2 * (_MARGIN + self.frameWidth())
+        height = min(self.message.heightForWidth(width), tallest) + 2 * (
+            _MARGIN + self.contentsMargins().top()
+        )
         return QSize(0, height).expandedTo(self.minimumSizeHint())
 
     def resizeEvent(self, event: Any) -> None:

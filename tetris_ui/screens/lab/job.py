@@ -14,7 +14,8 @@ from tetris_core.translation import tr
 from tetris_play.agents.sandbox import player_log
 from tetris_ui.common import widgets
 
-_PATIENCE_MS = 2000  # for a cancelled job to report what it has
+_PATIENCE_MS = 10_000  # for a cancelled job to report what it has, on a busy machine too
+_CLOSING_MS = 2000  # the same, while the window waits to close
 
 
 def shell_command(arguments: Sequence[str], platform: str = sys.platform) -> str:
@@ -73,7 +74,7 @@ class LabJob(QObject):
     def close(self) -> None:
         """End the job for good, after a moment in which it may report what it has."""
         self.cancel()
-        if not self._process.waitForFinished(_PATIENCE_MS):
+        if not self._process.waitForFinished(_CLOSING_MS):
             self._process.kill()
             self._process.waitForFinished()
 
