@@ -208,9 +208,9 @@ def test_a_player_is_named_as_in_the_window_and_with_a_depth(lab):
 
 
 def test_a_comparison_gives_each_figure_once_and_no_negative_lead(lab):
-    printed = lab.text("compare", "lee@1", "dt10@1", "--height", 5, "--games", 2, "--max-pieces", 70)
+    printed = lab.text("compare", "lee@1", "dt10@2", "--height", 5, "--games", 2, "--max-pieces", 300)
     assert "the mean, as all died" in printed
-    assert re.search(r"between dt10 and lee +\d", printed)
+    assert re.search(r"between dt10@2 and lee@1 +\d", printed)
 
 
 @pytest.mark.parametrize("command", COMMANDS)
