@@ -150,7 +150,8 @@ def check(plan, claim):
         case Kind.LOWERS:
             assert max(y for _, y in after) < max(y for _, y in before) >= 0.7 * height - 1
         case Kind.TUCKS:
-            assert set() < cells == piece & holes(before)
+            assert cells == piece
+            assert piece & holes(before)
         case Kind.UNCOVERS | Kind.NEXT_UNCOVERS:
             index = claim.board - 1
             assert index == (claim.kind == Kind.NEXT_UNCOVERS)

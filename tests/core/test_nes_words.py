@@ -241,7 +241,7 @@ def test_the_first_plan_and_the_adjustment_are_told_or_why_there_are_none():
             "####......\n###.......\n",
             "I",
             [(3, 0), (6, 0)],
-            "I tucks into the gap in column 4 (2-frame window).",
+            "I tucks into columns 4–7 (2-frame window).",
         ),
     ],
 )

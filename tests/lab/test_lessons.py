@@ -52,7 +52,7 @@ def test_twelve_pieces_that_pass_up_one_spin_are_one_fault_and_one_puzzle():
     assert [at for at in review.worst(100) if at in span] == [fault.at]
     assert sum(puzzle.state.pieces in span for puzzle in mistakes_in(review, lambda move: True)) == 1
     verdict = review.verdicts[fault.at]
-    assert verdict.best.summary == "S spins into column 3 for a double."
+    assert verdict.best.summary == "S spins into columns 2–3 for a double."
     assert verdict.best_keys[-3:] == ["soft_drop", "ccw", "hard_drop"]
 
 

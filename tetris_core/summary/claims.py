@@ -33,7 +33,7 @@ class Kind(Enum):
     CHARGES = auto()  # the rows whose clear adds to the surge
     COMBO = auto()  # the rows
     LOWERS = auto()  # the rows, cleared from a high stack
-    TUCKS = auto()  # the holes that it fills
+    TUCKS = auto()  # the piece, which fills a hole
     UNCOVERS = auto()  # the holes that are now open
     HOLE = auto()  # the new holes that outlast the plan
     FORCED_HOLE = auto()  # the same, where every legal move makes one
@@ -200,7 +200,9 @@ def _deeds(seen: Snapshot, move: Move, before: Board, after: Board) -> Iterator[
         yield Claim(Kind.CHARGES, rows, rows=move.after.surge)
     filled = bitboard.hole_cells(seen.stack) & move.placement.bits
     if filled and not (move.clear.spin and rows):  # a spin's name says so already
-        yield Claim(Kind.TUCKS, _cells(filled), is_spin=needs_spin(seen.stack, move.placement, before.width))
+        yield Claim(
+            Kind.TUCKS, move.placement.cells, is_spin=needs_spin(seen.stack, move.placement, before.width)
+        )
     if opened := uncovered(seen.stack, move):
         yield Claim(Kind.UNCOVERS, _cells(opened), 1)
     if max(before.heights) >= _HIGH_STACK * before.height and max(after.heights) < max(before.heights):

@@ -106,8 +106,8 @@ def _in_nes_terms(claim: Claim, plan: Sequence[Move]) -> Claim:
 def _finish(seen: Snapshot, move: Move, route: TapRoute | None) -> Iterator[Claim]:
     """The move's tuck or spin, or any other last tap that is tight."""
     leeway = route.leeway if route and route.leeway and route.leeway <= TIGHT_FRAMES else 0
-    if filled := bitboard.hole_cells(seen.stack) & move.placement.bits:
-        yield Claim(Kind.TUCKS, tuple(bitboard.to_cells(filled)), leeway=leeway, is_spin=is_spin(route))
+    if bitboard.hole_cells(seen.stack) & move.placement.bits:
+        yield Claim(Kind.TUCKS, move.placement.cells, leeway=leeway, is_spin=is_spin(route))
     elif leeway:
         yield Claim(Kind.LATE_TAP, move.placement.cells, leeway=leeway)
 

@@ -13,7 +13,7 @@ _PHRASES = {
     Kind.CLEARS: translatable("clears a {clear}"),
     Kind.COMBO: translatable("keeps the combo going"),
     Kind.LOWERS: translatable("lowers a high stack"),
-    Kind.TUCKS: translatable("tucks into the gap in {columns}"),
+    Kind.TUCKS: translatable("tucks into {columns}"),
     Kind.FORCED_HOLE: translatable("leaves a hole, as every move would"),
     Kind.COVERS_FOR_NOW: translatable("covers {columns} for now"),
     Kind.SETS_UP: translatable("sets up a {clear}"),
