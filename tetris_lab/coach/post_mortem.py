@@ -1,7 +1,8 @@
 """Where a lost game turned, and what killed it."""
 
+import math
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 from tetris_core.explain.names import listed
@@ -59,6 +60,12 @@ class Arrival(NamedTuple):
 
     at: int  # the index of the move
     frame: int
+    rows: int
+
+
+class _Attack(NamedTuple):
+    at: int  # the index of the move during which it came
+    time_ms: float
     rows: int
 
 
@@ -244,29 +251,31 @@ def _is_a_lasting_misdrop(verdict: Verdict) -> bool:
 def _spike(replay: Replay, exchange: Exchange, last_stretch: Sequence[int]) -> Cause | None:
     """Find the most rows that came within a few seconds, if they are many and most of them rose."""
     own, other = exchange
-    received = [sum(len(attack.holes) for attack in move.received) for move in replay.moves]
-    arrivals = [at for at in last_stretch if received[at]]
-    bursts = (
-        [at for at in arrivals if 0 <= own[at].time_ms - own[start].time_ms <= _SPIKE_MS]
-        for start in arrivals
-    )
+    has_times = bool(replay.moves[-1].time_ms)
+    attacks = [
+        _Attack(at, attack.due_ms if has_times else own[at].time_ms, len(attack.holes))
+        for at, move in enumerate(replay.moves)
+        for attack in move.received
+    ]
+    late = [each for each in attacks if each.at in last_stretch]
     spikes = []
-    for burst in bursts:
-        first, last = burst[0], burst[-1]
-        rows = sum(received[first : last + 1])
-        usual = sum(received[:first]) * _SPIKE_MS / max(_SPIKE_MS, own[first].time_ms - own[0].time_ms)
-        risen = sum(blow.risen for blow in own[first:])
+    for start, opening in enumerate(late, len(attacks) - len(late)):
+        burst = [each for each in late if 0 <= each.time_ms - opening.time_ms <= _SPIKE_MS]
+        rows = sum(each.rows for each in burst)
+        before = sum(each.rows for each in attacks[:start])
+        usual = before * _SPIKE_MS / max(_SPIKE_MS, own[opening.at].time_ms - own[0].time_ms)
+        risen = sum(blow.risen for blow in own[opening.at :])
         if rows >= max(_SPIKE_ROWS, _SPIKE_FACTOR * usual) and 2 * risen >= min(rows, 2 * _SPIKE_ROWS):
-            spikes.append((rows, first, last))
+            spikes.append((rows, burst))
     if not spikes:
         return None
-    rows, first, last = max(spikes)
+    rows, burst = max(spikes)
+    first, last = burst[0].at, burst[-1].at
     since = own[first - 1].time_ms if first else 0
-    attacks = [attack for move in replay.moves[first : last + 1] for attack in move.received]
-    sizes = {len(attack.holes) for attack in attacks}
+    sizes = {each.rows for each in burst}
     arguments = {"rows": rows, "pieces": last - first + 1}
-    if replay.moves[-1].time_ms:
-        arguments["seconds"] = 1 + abs(attacks[-1].due_ms - attacks[0].due_ms) // 1000
+    if has_times:
+        arguments["seconds"] = max(1, math.ceil(abs(burst[-1].time_ms - burst[0].time_ms) / 1000))
     # Two recordings' clocks can differ a little, so the attack must also be seen to arrive whole.
     blows = [
         blow
@@ -275,7 +284,10 @@ def _spike(replay: Replay, exchange: Exchange, last_stretch: Sequence[int]) -> C
     ]
     blow = max(blows, key=lambda blow: blow.sent, default=None)
     is_telling = blow is not None and 2 * blow.sent >= rows
-    parts = (Arrival(at, replay.moves[at].frame, received[at]) for at in arrivals if first <= at <= last)
+    parts = (
+        Arrival(at, replay.moves[at].frame, sum(each.rows for each in group))
+        for at, group in groupby(burst, lambda each: each.at)
+    )
     return Cause(FaultKind.SPIKE, arguments, first, blow if is_telling else None, tuple(parts))
 
 
