@@ -7,16 +7,18 @@ import pytest
 from ngf_captures import encode, film, own_game
 
 from tetris_ai import TetrisAI
+from tetris_core.candidate import Navigator
 from tetris_core.errors import InputError
 from tetris_core.explain.names import move_in_brief
 from tetris_core.game import movement
 from tetris_core.game.movement import Placement
+from tetris_core.game.taps import Hands, Opening
 from tetris_core.rules import make_rules
 from tetris_core.rules.pieces import Piece
 from tetris_drills.drill import Status
 from tetris_drills.mistake_drill import MistakeDrill
 from tetris_drills.mistakes import mistakes_in
-from tetris_lab.coach.fault_kinds import FaultKind, tight_leeway
+from tetris_lab.coach.fault_kinds import FaultKind, is_one_key_from, tight_leeway
 from tetris_lab.coach.hands import GivenHands, hands_of
 from tetris_lab.coach.judging import review_game
 from tetris_lab.coach.overview import tetris_figures
@@ -219,3 +221,19 @@ def test_another_judge_can_review_the_game(judge):
     review = review_game(own_game(20), judge, tap_hz=12)
     assert len(review.verdicts) == 20
     assert any(verdict.diverges for verdict in review.verdicts)
+
+
+def test_an_answer_that_needs_no_adjustment_is_tapped_at_once():
+    board = "....##....\n...##.....\n##..##....\n.##..##...\n"
+    verdict = verdict_on(one_move(board, "LT", 0, 4, start_level=18), tap_hz=10, reaction_frames=21)
+    waited = verdict.best.position._replace(hands=Hands(0, 21, Opening(0, 0)))
+    verdict = verdict._replace(best=replace(verdict.best, _navigator=Navigator(waited)))
+    assert verdict.best_keys == ["right+cw ×2", "right"]
+    assert verdict._replace(kind=FaultKind.ADJUSTMENT).best_keys == ["frame 21: right+cw ×2", "right"]
+
+
+def test_a_drop_onto_a_roof_is_not_one_key_from_the_tuck_far_below():
+    seen = BoardData.from_text("....######\n" + ".......###\n" * 3, "OI", make_rules("nes")).snapshot()
+    tuck = Placement(Piece.O, 0, 3, 0)
+    assert is_one_key_from(seen, tuck, tuck._replace(x=2))
+    assert not is_one_key_from(seen, tuck, tuck._replace(x=4, y=4))

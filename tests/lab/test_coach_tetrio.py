@@ -4,6 +4,7 @@ from tetris_core.explain.reasons import surely_dies
 from tetris_core.game.movement import Placement
 from tetris_core.rules import make_rules
 from tetris_core.rules.pieces import Piece
+from tetris_lab.coach.fault_kinds import FaultKind
 from tetris_lab.coach.goals import hint_player
 from tetris_lab.coach.judging import review_game
 from tetris_lab.replay import Recorder
@@ -53,3 +54,11 @@ def test_the_post_mortem_names_a_spike():
     while not model.ending:
         model.drop_down()
     assert review_game(recorder.replay()).post_mortem.cause == "spike"
+
+
+def test_near_the_top_a_fault_is_told_by_its_risk_and_not_by_its_attack():
+    board = "######....\n" + "######.###\n#######.##\n" * 7
+    (verdict,) = reviewed(board, "IOTSZJ", 0, Placement(Piece.I, 0, 0, 15)).verdicts
+    assert verdict.fault_kind == FaultKind.DANGER
+    assert "attack" not in verdict.reason
+    assert verdict.remark == "This near the top, the cost is the risk of topping out."

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from tetris_core.candidate import Candidate
+from tetris_core.game import bitboard
 from tetris_core.strategy.features import DEATH
 from tetris_core.strategy.network_kinds import TOP_OUT_CHANCE
 from tetris_core.translation import join_sentences, tr, tr_count, translatable
@@ -12,6 +13,8 @@ POINTS_PER_ATTACK = 250  # at level 1: from 200 for a tetris to 360 for a T-spin
 _TELLING_CHANCE = 0.05  # a smaller change in the chance of losing says less than the attack does
 _RISKS_SHARE = 0.4  # of a cost in points, from which the risk is named as its reason
 _TELLING_RISE = 0.001  # of that risk
+_NEAR_THE_TOP = 0.7  # of the well's height, with the rows that are to rise
+_SAFETY_TERMS = ("death_chance", "exposure")
 
 _ESTIMATES = {
     Unit.PIECES: translatable("This move costs about {amount:.1f} pieces."),
@@ -25,11 +28,17 @@ class Cost(NamedTuple):
     amount: float
     baseline: float | None = None  # the better move's own figure; None if only the difference is estimated
     top_out_chances: tuple[float, float] | None = None  # of the better move and this, if that is the reason
+    near_the_top: bool = False  # the better move is the safer one there, so the amount is mostly risk
+
+    @property
+    def is_for_safety(self) -> bool:
+        """Whether nothing but staying alive is at stake."""
+        return self.unit == Unit.CHANCE_TO_LOSE or self.near_the_top
 
     @property
     def is_a_risk(self) -> bool:
         """Whether it lies in the chance of topping out."""
-        return self.unit == Unit.CHANCE_TO_LOSE or self.top_out_chances is not None
+        return self.is_for_safety or self.top_out_chances is not None
 
     @property
     def text(self) -> str:
@@ -41,6 +50,8 @@ class Cost(NamedTuple):
                 after=after,
             )
             return join_sentences((self._replace(top_out_chances=None).text, risk))
+        if self.near_the_top:
+            return tr("This near the top, the cost is the risk of topping out.")
         if self.unit == Unit.HOLES:
             return _holes_in_words(self.amount)
         if self.baseline is None:
@@ -88,10 +99,21 @@ def cost_of(
     if unit == Unit.CHANCE_TO_LOSE:
         before = _death_chance(best)
         added = _death_chance(played) - before
-        return Cost(unit, added, before) if added >= _TELLING_CHANCE else Cost(Unit.ATTACK, score)
-    if unit == Unit.POINTS:
-        return Cost(unit, round(score * POINTS_PER_ATTACK * played.position.level, -2))
-    return Cost(unit, loss * goal.holes_per_loss if unit == Unit.HOLES else score)
+        if added >= _TELLING_CHANCE:
+            return Cost(unit, added, before)
+        unit = Unit.ATTACK
+    if unit in (Unit.HOLES, Unit.PIECES):
+        return Cost(unit, loss * goal.holes_per_loss if unit == Unit.HOLES else score)
+    seen = played.position
+    amount = round(score * POINTS_PER_ATTACK * seen.level, -2) if unit == Unit.POINTS else score
+    is_high = bitboard.stack_height(seen.stack) + seen.incoming >= _NEAR_THE_TOP * seen.rules.height
+    return Cost(unit, amount, near_the_top=is_high and _safety(best) > _safety(played))
+
+
+def _safety(plan: Candidate) -> tuple[float, int]:
+    """Plans sort by this: what their judge makes of their danger, and then how low they end."""
+    shares = sum(plan.contributions.get(name, 0.0) for name in _SAFETY_TERMS)
+    return shares, -bitboard.stack_height(plan.moves[-1].after.stack)
 
 
 def _cost_in_points(played: Candidate, best: Candidate) -> Cost:

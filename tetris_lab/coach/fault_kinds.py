@@ -3,9 +3,14 @@
 from enum import StrEnum
 
 from tetris_core.candidate import Candidate
+from tetris_core.game import movement
+from tetris_core.game.movement import Key, Placement
+from tetris_core.game.snapshot import Snapshot
+from tetris_core.game.surface import is_tucked
 from tetris_core.translation import tr, tr_count, translatable
 
 _TIGHT = 2  # frames of leeway, or fewer
+_HIGH_ENOUGH = 10  # a row in which any piece can turn, in an empty well
 
 
 class FaultKind(StrEnum):
@@ -134,13 +139,24 @@ def kind_count_text(kind: FaultKind, count: int) -> str:
     return texts[kind]
 
 
-def kind_text(kind: FaultKind, best: Candidate) -> str:
+def is_one_key_from(seen: Snapshot, meant: Placement, played: Placement) -> bool:
+    """Whether a tap or a turn, too many or too few, sends a piece that is meant for one lock to the other."""
+    if played.y > meant.y + 1 and is_tucked(seen.stack, meant, seen.rules):
+        return False  # it never came down to where the tuck starts
+    aloft = meant._replace(y=_HIGH_ENOUGH)
+    slips = (movement.steer(0, aloft, key, seen.rules) for key in (Key.LEFT, Key.RIGHT, Key.CW, Key.CCW))
+    return any(slip and slip._replace(y=played.y).bits == played.bits for slip in slips)
+
+
+def kind_text(kind: FaultKind, played: Candidate, best: Candidate) -> str:
     """Say what makes the fault one of its kind."""
     if kind == FaultKind.ADJUSTMENT:
         piece = best.position.previews[0].name
         return tr(
             "A missed adjustment: there was time to change it for the next piece, {piece}.", piece=piece
         )
+    if kind == FaultKind.MISDROP and not is_one_key_from(played.position, best.placement, played.placement):
+        return tr("A misdrop: it is one tap or turn from another good move.")
     if kind == FaultKind.MISDROP:
         return tr("A misdrop: it is one tap or turn from a good move.")
     return tr("A bad placement, even without knowing the next piece.")

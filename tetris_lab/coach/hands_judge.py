@@ -17,10 +17,10 @@ from tetris_core.game.snapshot import NO_HANDS, Snapshot
 from tetris_core.strategy.network_kinds import TOP_OUT_CHANCE
 from tetris_lab.coach.cost import cost_of
 from tetris_lab.coach.exemptions import Excuse, Hindsight
-from tetris_lab.coach.fault_kinds import FaultKind, tight_leeway
+from tetris_lab.coach.fault_kinds import FaultKind, is_one_key_from, tight_leeway
 from tetris_lab.coach.goals import CoachGoal
 from tetris_lab.coach.hands import at_spawn
-from tetris_lab.coach.misdrops import NEARLY_RIGHT, is_absurd, is_one_key_from
+from tetris_lab.coach.misdrops import NEARLY_RIGHT, is_absurd
 from tetris_lab.coach.plans import same_move
 from tetris_lab.coach.review import LEAST_LOSS, MAX_LOSS, Verdict
 from tetris_play.agents.search import SearchAgent

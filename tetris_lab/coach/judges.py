@@ -10,9 +10,9 @@ from tetris_core.game.snapshot import Snapshot
 from tetris_lab.coach.cost import cost_of
 from tetris_lab.coach.endgame import judge_endgame
 from tetris_lab.coach.exemptions import Excuse, Hindsight
-from tetris_lab.coach.fault_kinds import FaultKind
+from tetris_lab.coach.fault_kinds import FaultKind, is_one_key_from
 from tetris_lab.coach.goals import CoachGoal, JudgeSearch, Unit, checker_for
-from tetris_lab.coach.misdrops import NEARLY_RIGHT, is_absurd, is_one_key_from
+from tetris_lab.coach.misdrops import NEARLY_RIGHT, is_absurd
 from tetris_lab.coach.plans import ai_like, best_plan, same_move
 from tetris_lab.coach.review import LEAST_LOSS, MAX_LOSS, Verdict
 from tetris_lab.coach.sequel import Turn

@@ -1,21 +1,11 @@
 """What tells a slip of the fingers from a bad choice."""
 
 from tetris_core.candidate import Candidate
-from tetris_core.game import bitboard, movement
-from tetris_core.game.movement import Key, Placement
-from tetris_core.game.snapshot import Snapshot
+from tetris_core.game import bitboard
 from tetris_lab.coach.review import LEAST_LOSS
 
 NEARLY_RIGHT = 1 / 3  # of a fault's loss: a move that loses less is one that the player may have meant
 _TOWER = 3  # rows by which a piece stands higher than it need
-_HIGH_ENOUGH = 10  # a row in which any piece can turn, in an empty well
-
-
-def is_one_key_from(seen: Snapshot, meant: Placement, played: Placement) -> bool:
-    """Whether a tap or a turn, too many or too few, sends a piece that is meant for one lock to the other."""
-    aloft = meant._replace(y=_HIGH_ENOUGH)
-    slips = (movement.steer(0, aloft, key, seen.rules) for key in (Key.LEFT, Key.RIGHT, Key.CW, Key.CCW))
-    return any(slip and slip._replace(y=played.y).bits == played.bits for slip in slips)
 
 
 def is_absurd(slip: Candidate, meant: Candidate, loss: float) -> bool:

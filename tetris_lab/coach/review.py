@@ -3,10 +3,10 @@
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from tetris_core.candidate import Candidate
+from tetris_core.candidate import Candidate, Navigator
 from tetris_core.explain.hands import tap_texts
 from tetris_core.explain.names import listed_clauses, move_in_brief
 from tetris_core.explain.reasons import (
@@ -136,11 +136,22 @@ class Verdict(NamedTuple):
         return self.best.moves
 
     @property
+    def answer(self) -> Candidate:
+        """The better move, with taps that start at once unless the fault is to have missed an adjustment."""
+        seen = self.best.position
+        if not seen.hands.opening or self.kind == FaultKind.ADJUSTMENT:
+            return self.best
+        return replace(
+            self.best, _navigator=Navigator(seen._replace(hands=seen.hands._replace(opening=None)))
+        )
+
+    @property
     def best_keys(self) -> list[str]:
         """The fewest keys for the better move of a fault; under NES rules, its taps."""
         if not self.flagged:
             return []
-        return tap_texts(self.best) if self.best.position.rules.rule_set.frames else list(self.best.finesse)
+        answer = self.answer
+        return tap_texts(answer) if answer.position.rules.rule_set.frames else list(answer.finesse)
 
     @property
     def advice(self) -> str:
@@ -177,7 +188,7 @@ class Verdict(NamedTuple):
     @property
     def is_for_safety(self) -> bool:
         """Whether its whole cost is a greater chance of losing the round."""
-        return self.cost is not None and self.cost.unit == Unit.CHANCE_TO_LOSE
+        return self.cost is not None and self.cost.is_for_safety
 
     @property
     def remark(self) -> str:
@@ -188,7 +199,9 @@ class Verdict(NamedTuple):
             return excuse_text(self.excuse)
         if self.kind:
             cost = self.cost.text if self.cost else ""
-            return join_sentences((kind_text(self.kind, self.best), cost, tightness_text(self.best)))
+            return join_sentences(
+                (kind_text(self.kind, self.played, self.best), cost, tightness_text(self.answer))
+            )
         if DEATH in self.best.contributions and surely_dies(self.best):
             if len(self.best_line) == 1:
                 return tr("Every move tops out here.")
@@ -269,7 +282,7 @@ class Verdict(NamedTuple):
             return [Flaw("death", FaultKind.DANGER, self._danger)]
         if flaws := visible_flaws(self.played, self.best, self.goal, self.game, self.is_for_safety):
             return flaws
-        if self.cost and self.cost.unit == Unit.ATTACK:
+        if self.cost and self.cost.unit == Unit.ATTACK and not self.is_for_safety:
             return [Flaw("promise", FaultKind.WEAK_ATTACK, tr("leaves a board that promises less attack"))]
         by_a_network = self.goal and (self.goal.checks or self.played.is_forecast)
         if by_a_network or not (terms := self._judges_reason.loss.weighty):

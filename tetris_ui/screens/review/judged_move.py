@@ -74,7 +74,7 @@ class JudgedMove(NamedTuple):
         if not self.better_line:
             return None
         if not self.clear_as_answer:
-            return self.verdict.best
+            return self.verdict.answer
         first = self.better_line[0]
         return Candidate(
             *first.step, first.clear.lines, 0.0, {}, (), (), Navigator(self.verdict.played.position)
@@ -132,7 +132,7 @@ class JudgedMove(NamedTuple):
     def continuation_note(self) -> str:
         if self.hidden:
             return tr("Show answer draws the better move here.")
-        if self.verdict.opinion:
+        if self.verdict.opinion or len(self.verdict.played_line) == 1:
             return ""
         return tr_count(
             "Piece 1 is the move. The judge planned {count} more piece with what was in view.",

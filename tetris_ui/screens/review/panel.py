@@ -107,7 +107,8 @@ class FinesseNote(QWidget):
             label.setFixedWidth(_LABEL_WIDTH)
             rows.append(widgets.holder(widgets.across(keys, label, stretch=(1,))))
         self.pressed_row = rows[0]
-        self.setLayout(widgets.down(*rows, spacing=3))
+        self.notation = TextBlock(30, 11, "muted", align=LEFT)
+        self.setLayout(widgets.down(*rows, self.notation, spacing=3))
 
     def show_piece(
         self, replay: Replay | None, review: Review | None, index: int, answer: Candidate | None
@@ -118,12 +119,23 @@ class FinesseNote(QWidget):
             fault = next((each for each in review.finesse.faults if each.at == index), None)
         self.count.setText("" if presses is None else tr("{count} pressed", count=len(presses)))
         self.pressed.show_presses(presses or ())
+        self.notation.setText(_notation(answer))
+        self.notation.setVisible(bool(replay and replay.start.rules.rule_set.frames))
         if answer:
             self.advice.setText(tr("the answer"))
             self.fewest.show_move(answer)
         else:
             self.advice.setText(tr("{count} would do", count=len(fault.fewest)) if fault else "")
             self.fewest.show_presses(fault.fewest if fault else ())
+
+
+def _notation(answer: Candidate | None) -> str:
+    """Say how to read an answer's taps."""
+    if not (answer and answer.taps):
+        return ""
+    return tr(
+        "+ is keys together, ×2 is twice. “frame 15” waits until then; in brackets, the frames allowed."
+    )
 
 
 class ReviewPanel(QWidget):
