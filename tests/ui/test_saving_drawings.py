@@ -152,7 +152,7 @@ def test_only_the_first_outcome_of_a_drawn_puzzle_counts_and_it_is_charted(user)
     train = save(user, ask_to_save(user, "puzzle", "Two"))
     user.press(f"I I I N {solve}")
     assert train.verdict.text() == "Solved."
-    assert dict(train.board.scene.figures)["First try"] == "not counted"
+    assert dict(train.board.scene.figures)["Not counted"] == "seen before"
     user.window.close()
 
     train = user.open().views.train()

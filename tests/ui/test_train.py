@@ -45,7 +45,7 @@ def test_tki_is_built_by_keys_and_the_drop_key_deals_the_next_bag(user, train):
     user.press(T_SPIN_KEYS)
     assert train.drill.verdict.status == Status.DONE
     assert train.board.called_out == ("T-spin double",)
-    assert train.board.scene.figures[:2] == (("First try", "not counted"), ("Streak", "0"))  # it was outlined
+    assert train.board.scene.figures[:2] == (("Not counted", "outline shown"), ("Streak", "0"))
     assert user.window.model.pieces == 0
     assert not train.seat.clock.timer.isActive()
     user.wait(lambda: not train.reading.isActive())

@@ -42,6 +42,7 @@ _STAGES_LISTED = 3
 class OpenersPage(DrillPage[OpenerDrill]):
     next_title = translatable("New bag")
     hint_title = translatable("outline")
+    why_not_counted = translatable("outline shown")
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)

@@ -26,6 +26,7 @@ class DrillPage(QWidget, Generic[D]):
     has_board = True  # a page without one takes the whole view
     next_title = translatable("Next")
     hint_title = translatable("hint")
+    why_not_counted = translatable("answer seen")  # of an exercise that is no first try
     solution_title = ""  # empty if the page has no solution to show
 
     def __init__(self, context: AppContext) -> None:
@@ -68,8 +69,9 @@ class DrillPage(QWidget, Generic[D]):
     def figures(self, drill: D) -> tuple[tuple[str, str], ...]:
         """The (label, value) rows beside the well."""
         tally = drill.tally
+        first_tries = (tr("First try"), f"{tally.right} / {tally.tried}")
         return (
-            (tr("First try"), f"{tally.right} / {tally.tried}" if drill.is_try else tr("not counted")),
+            first_tries if drill.is_try else (tr("Not counted"), tr(self.why_not_counted)),
             (tr("Streak"), str(tally.streak)),
             (tr("Best streak"), str(tally.best_streak)),
         )

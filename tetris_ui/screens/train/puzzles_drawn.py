@@ -21,6 +21,7 @@ _WRONG_TEXTS = {
 
 class DrawnPuzzlePage(DrillPage[DrawnDrill]):
     solution_title = translatable("solution")
+    why_not_counted = translatable("seen before")
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)

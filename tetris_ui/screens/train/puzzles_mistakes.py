@@ -38,6 +38,7 @@ _WRONG_TEXTS = {
 
 class MistakePuzzles(DrillPage[MistakeDrill]):
     solution_title = translatable("solution")
+    why_not_counted = translatable("seen before")
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
