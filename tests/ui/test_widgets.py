@@ -4,9 +4,11 @@ from PyQt5.QtCore import QPoint, QPointF, Qt
 from PyQt5.QtGui import QFontMetricsF, QWheelEvent
 from PyQt5.QtWidgets import QApplication, QWidget
 
+from tetris_core.game.movement import Key
 from tetris_ui.common import widgets
 from tetris_ui.common.drawing import fitted, in_two_lines, sized_font
 from tetris_ui.common.text_block import TextBlock
+from tetris_ui.panels.key_row import KeyRow
 
 
 def test_a_wide_list_opens_inside_the_window(qtbot):
@@ -50,3 +52,11 @@ def test_the_wheel_changes_no_control(qtbot):
         )
         QApplication.sendEvent(control, event)
         assert control.value() == 5
+
+
+def test_keys_that_do_not_fit_go_on_in_a_second_line(user):
+    row = KeyRow(user.open().context)
+    row.resize(240, row.height())
+    row.show_presses((Key.HOLD, Key.SOFT_DROP, Key.CCW, Key.CCW, Key.SOFT_DROP, Key.HARD_DROP))
+    assert len({face.top() for face in row.faces()}) > 1
+    assert all(row.rect().contains(face.toRect()) for face in row.faces())

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from unicodedata import east_asian_width
 
 from PyQt5.QtCore import QPoint, QPointF, QRectF, Qt
 from PyQt5.QtGui import QColor, QLinearGradient, QPainter, QPainterPath, QPen, QPixmap, QTransform, qGray
@@ -289,12 +290,13 @@ class Brush(CellGrid):
             pairs = [(x, y) for x, y in free if (x + 1, y) in free]
             upright = [(x, y) for x, y in free if (x, y + 1) in free]
             is_a_word = mark.label.isalpha() and mark.look not in (Look.PLANNED, Look.TARGET)
+            letters = sum(2 if east_asian_width(each) == "W" else 1 for each in mark.label)
             if pairs and is_a_word:
                 x, y = min(pairs, key=lambda at: (covering[at] + covering[at[0] + 1, at[1]], -at[1]))
-                width = 2.0 if len(mark.label) > 4 else 1.6  # a word needs two cells
+                width = 2.0 if letters > 4 else 1.6  # a word needs two cells
                 self._badge(mark, self.box(x + 1 - width / 2, y + 0.12, width, 0.76), 0.74)
                 labelled |= {(x, y), (x + 1, y)}
-            elif upright and is_a_word and len(mark.label) > 3:  # too long for one cell, so it is turned
+            elif upright and is_a_word and letters > 3:  # too long for one cell, so it is turned
                 x, y = min(upright, key=lambda at: (covering[at] + covering[at[0], at[1] + 1], -at[1]))
                 self._upright_badge(mark, self.box(x, y, 1, 2).center())
                 labelled |= {(x, y), (x, y + 1)}

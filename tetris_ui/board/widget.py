@@ -341,7 +341,7 @@ def _rows_in_view(scene: Scene) -> float:
     rows = height + rule_set.rotation.spawn.row + _PIECE_ROWS
     if not rule_set.has_lock_out:  # the stack may grow on, and a clutch spawn lies on top of it
         rows += 1
-        lacking = max(0, scene.stack_height + _PIECE_ROWS - rows)
+        lacking = 0 if scene.lost else max(0, scene.stack_height + _PIECE_ROWS - rows)
         rows = min(ROWS, rows + _ZOOM_ROWS * math.ceil(lacking / _ZOOM_ROWS))
     return rows + 0.1
 

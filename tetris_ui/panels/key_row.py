@@ -1,6 +1,7 @@
 """Keys drawn as key caps: those that play a move, and the legend under the game."""
 
 from itertools import chain, groupby
+from typing import Any
 
 from PyQt5.QtCore import QRectF
 from PyQt5.QtGui import QPainter
@@ -22,6 +23,7 @@ _LEGEND_GAP = 12
 _HEIGHT = 20
 _PADDING = 10
 _GAP = 4
+_LEAST_SHARE = 0.85  # of their width, to which caps narrow before they take a second line
 _TURN_SIGNS: dict[Press, str] = {Key.CW: "↻", Key.CCW: "↺", Key.HALF_TURN: "180°"}
 
 
@@ -158,18 +160,36 @@ class KeyRow(Canvas):
         if caps != self.caps:
             self.caps = caps
             self.setAccessibleDescription(", ".join(caps))
+            self._fit_height()
             self.update()
 
-    def paint(self, painter: QPainter, theme: Theme) -> None:
-        if not self.caps:
-            return
+    def resizeEvent(self, event: Any) -> None:
+        self._fit_height()
+
+    def _fit_height(self) -> None:
+        self.setFixedHeight(_HEIGHT + round(max((face.top() for face in self.faces()), default=0)))
+
+    def faces(self) -> list[QRectF]:
+        """Where each cap is drawn. Those that a line has no room for go on in the next."""
+        x = indent = round(text_width(tr("Keys"), 12)) + 2 * _GAP
+        y = 0
+        faces = []
+        room = self.width() - indent
         widths = [round(text_width(cap, 12)) + _PADDING for cap in self.caps]
-        x = round(text_width(tr("Keys"), 12)) + 2 * _GAP
-        painter.scale(min(1.0, self.width() / (x + sum(widths) + _GAP * len(widths))), 1)
-        write(painter, QRectF(0, 0, x, _HEIGHT), tr("Keys"), 12, theme.muted)
-        for cap, width in zip(self.caps, widths, strict=True):
-            face = QRectF(x, 0, width, _HEIGHT - 2)
+        share = (room - _GAP * len(widths)) / max(1, sum(widths))
+        share = share if _LEAST_SHARE <= share < 1 else 1
+        for width in (min(int(each * share), room) for each in widths):
+            if x > indent and x + width > self.width():
+                x = indent
+                y += _HEIGHT + _GAP
+            faces.append(QRectF(x, y, width, _HEIGHT - 2))
+            x += width + _GAP
+        return faces
+
+    def paint(self, painter: QPainter, theme: Theme) -> None:
+        if self.caps:
+            write(painter, QRectF(0, 0, self.width(), _HEIGHT), tr("Keys"), 12, theme.muted)
+        for cap, face in zip(self.caps, self.faces(), strict=True):
             fill(painter, face.translated(0, 2), theme.border)
             fill(painter, face, theme.raised)
             write(painter, face, cap, 12, theme.text, CENTRE)
-            x += width + _GAP
