@@ -16,6 +16,7 @@ from PyQt5.QtWidgets import QApplication
 
 from tetris_ai import TetrisAI
 from tetris_game import TetrisGame
+from tetris_kernels.specialization import STANDARD
 from tetris_lab.replay import load_replay
 from tetris_play.contestants import YOU, Contestant, ContestantKind, at_level
 from tetris_play.match import COUNTDOWN_MS
@@ -457,3 +458,18 @@ def test_random_keys_clicks_and_resizes_in_versus(user, qtbot):
             )
     assert len(locks) > 10
     assert user.notice == ""
+
+
+def test_the_lobby_warns_of_a_stand_in_until_the_kernels_are_compiled(user, monkeypatch):
+    view = user.open(mode="versus", seed=1).views.versus()
+    loader = user.window.context.kernel_loader
+    assert view.lobby.unready.isHidden()
+    monkeypatch.setattr(loader, "_due", [STANDARD])
+    loader._spare_config = None
+    loader._compiling(1, 4)
+    assert "(25%)" in view.lobby.unready.text()
+    assert view.lobby.unready.isVisible()
+    assert view.lobby.start.text() == "Start anyway · Enter"
+    loader._loaded()
+    assert view.lobby.unready.isHidden()
+    assert view.lobby.start.text() == "Start · Enter"

@@ -158,6 +158,13 @@ class KernelLoader(QObject):
             notes.append(tr("So {player} plays.", player=suited.shown_name))
         return join_sentences([*notes, self._note_on_search(suited, rules)])
 
+    def compiled_percent(self, rules: Rules) -> int | None:
+        """How far the kernels for these rules are, while they wait for a compiler. Otherwise None."""
+        wanted = _specialization(rules)
+        if not (self._found_cache_cold and wanted in self._due):
+            return None
+        return self._percent if wanted == self._due[0] else 0
+
     def _note_on_search(self, config: AgentConfig, rules: Rules | None) -> str:
         unasked = self.will_play(config) and self.phase in (Phase.UNWANTED, Phase.READY)
         if not config.has_depth or unasked or self.plays(config, rules):
@@ -207,6 +214,7 @@ class KernelLoader(QObject):
         self._enter(Phase.COMPILING if done < total else Phase.LOADING)
 
     def _load_next(self) -> None:
+        self._percent = 0
         self._thread.specialization = self._due[0]
         self._thread.start()
         self._enter(Phase.LOADING)

@@ -161,6 +161,8 @@ class Lobby(QFrame):
         self.start.setMinimumSize(_START_WIDTH, 38)
         self.problem = widgets.label(style="warning", wrap=True)
         self.problem.hide()
+        self.unready = widgets.label(style="warning", wrap=True)
+        self.unready.hide()
         against = widgets.label(tr("vs"), "lead")
         against.setFixedHeight(28)
         about = tr("Clear lines to send garbage, or to cancel what is coming. The last one alive wins.")
@@ -170,6 +172,7 @@ class Lobby(QFrame):
                 widgets.down(widgets.label(tr("Versus"), "title"), widgets.label(about, "muted"), spacing=2),
                 widgets.across(self.seats[0], widgets.down(against, None), self.seats[1], spacing=12),
                 self.problem,
+                self.unready,
                 widgets.across(
                     *(widgets.label(tr("Rules"), "muted"), self.rules),
                     *(widgets.label(tr("Rounds to win"), "muted"), self.first_to),
@@ -206,6 +209,17 @@ class Lobby(QFrame):
             if has_changed and (seat.kind, other.kind) == (ContestantKind.LEVEL, ContestantKind.YOU):
                 seat.choose(at_level(self._suggested))
             seat.show_standing(standing)
+
+    def show_compiling(self, percent: int | None) -> None:
+        """Warn that the AI is not yet as strong as its card says. None once it is."""
+        warning = tr(
+            "The AI is being prepared for these rules, which happens only once ({percent}%). Wait here to"
+            " play it at full strength. If you start now, a weaker AI stands in,"
+            " and the match does not count.",
+            percent=percent,
+        )
+        widgets.tell(self.unready, "" if percent is None else warning)
+        self.start.setText(tr("Start · Enter") if percent is None else tr("Start anyway · Enter"))
 
     def _follow_rules(self) -> None:
         self._context.change_settings(versus_rules=self.rules.currentData())

@@ -75,7 +75,7 @@ class ResultCard(QFrame):
     def _standing(self, versus: LiveVersus) -> str:
         level = versus.ranked_level
         if level and not versus.counts:
-            return tr("The plain search stood in, so this match does not count for your record.")
+            return tr("A weaker AI stood in, so this match does not count for your record.")
         if not (level and versus.match.decided):
             return ""
         if versus.record.category != "played":

@@ -118,7 +118,7 @@ class VersusView(QWidget):
             tr("The AI in your seat"), {False: tr("Versus AI"), True: tr("Your own AI")}
         )
         self.seat_ai.setToolTip(tr("Who hints and plays for you. Your own AI is the one of the Play view"))
-        self.note = TextBlock(32, 11, "warning", align=LEFT)
+        self.note = TextBlock(32, 13, "warning", align=LEFT)
         self.pause = widgets.button(tr("Pause"), self.versus.toggle_pause)
         self.leave = widgets.button(tr("Leave the match"), self.versus.leave)
         controls = widgets.across(
@@ -157,6 +157,7 @@ class VersusView(QWidget):
         """Have them compiled while the user is still in the lobby, so that the first match may count."""
         settings = self._context.settings
         self._context.kernel_loader.prepare(settings.player, self.versus.rules_named(settings.versus_rules))
+        self._show_note()
 
     def _run_command(self, command: str) -> None:
         commands: dict[str, Callable[[], None]] = {
@@ -189,6 +190,8 @@ class VersusView(QWidget):
         self.keyboard.bindings = self._context.settings.keys if in_match else {}
         self.keyboard.seat = versus.your_seat or match.seats[0]
         self.scoreboard.show_score(versus.names if in_match else (), match.score, match.setup.first_to)
+        for panel in self.panels:
+            panel.board.set_well_only(has_result)  # the result card lies where a queue and a hold were
         if has_result:
             self.result.show_round(versus)
         if not (in_match or self._lobby_is_up):
@@ -229,6 +232,10 @@ class VersusView(QWidget):
         loader = self._context.kernel_loader
         notes = [loader.note_for(ai.config, self.match.setup.rules) for ai in self.match.ais if ai.wanted]
         note = max(notes, key=len, default="")
+        if note and (percent := loader.compiled_percent(self.match.setup.rules)) is not None:
+            note = tr("A weaker AI stands in until the real one is ready ({percent}%).", percent=percent)
+        next_rules = self.versus.rules_named(self._context.settings.versus_rules)
+        self.lobby.show_compiling(loader.compiled_percent(next_rules))
         if self.versus.ranked_level and not self.versus.counts:
             note = join_sentences((note, tr("This match does not count for your record.")))
         self.note.setText(note)
