@@ -22,7 +22,7 @@ from tetris_drills.mistakes import mistakes_in
 from tetris_lab.coach.fault_kinds import FaultKind
 from tetris_lab.coach.goals import goal_of
 from tetris_lab.coach.judging import ReviewRequest
-from tetris_lab.replay import Recorder, replay_text
+from tetris_lab.replay import Recorder, load_replay, replay_text
 from tetris_model import BoardData
 from tetris_play.agents.factory import make_local_agent
 from tetris_ui.context import fault_counter
@@ -201,6 +201,11 @@ def test_only_the_claimed_seat_of_a_tetrio_round_counts(user):
     games[1]["events"] = [each | {"frame": each["frame"] + 1} for each in games[1]["events"]]
     user.open("modern", 1)
     view = claim(user, Source("match.ttrm", tetrio_files.match(games)))
+    user.wait(stored().replays.files)
+    view.opening.showEvent(None)
+    assert view.opening.recent.itemText(1).startswith("TETR.IO, Versus, ")
+    assert len(load_replay(view.opening.recent.itemData(1)).moves) == 22
+    assert not user.window.context.fault_counter.waiting
     assert [game.pieces for game in stored().faults.all()] == [22]
     assert stored().mistakes.all()
     user.click(view.viewer.other_seat)
@@ -273,7 +278,7 @@ def test_a_missed_spin_is_one_puzzle_whose_answer_is_called_a_spin_and_shows_its
     user.press("N")
     user.click(page.own.early_button)
     train.drill.model.place(*train.drill.mistake.best)
-    assert train.board.scene.figures[1:3] == (("First try", "not counted"), ("Streak", "0"))
+    assert train.board.scene.figures[1:3] == (("Not counted", "seen before"), ("Streak", "0"))
 
 
 def test_a_missed_perfect_clear_is_right_only_by_a_move_that_keeps_it():

@@ -4,8 +4,11 @@ from PyQt5.QtCore import Qt
 from tetris_lab.replay import load_replay, replay_text
 from tetris_model import BoardData
 from tetris_ui.app.dialogs import ScoresDialog
+from tetris_ui.app.views import PLAY
+from tetris_ui.context.inputs import Source
 from tetris_ui.profile.game_record import GameRecord
 from tetris_ui.profile.user_data import UserData
+from tetris_ui.screens.review.recorded_names import shown_title
 
 
 def game_of(pieces):
@@ -66,3 +69,29 @@ def test_the_oldest_of_many_games_is_in_reviews_list(user, user_folder):
     user.wait(lambda: view.replay)
     assert len(view.replay.moves) == 3
     assert view.opening.recent.currentText() == "Marathon, 0 lines, Played by you · 2020-01-01 00:00"
+
+
+def test_review_follows_the_live_game_but_keeps_one_that_was_opened(user):
+    window = user.open("classic", 1)
+    user.press("Space Space")
+    view = window.views.review()
+    assert view.opening.recent.currentText() == "classic, Marathon · this game"
+    window.views.go_to(PLAY)
+    user.press("R")
+    window.views.review()
+    assert view.opening.recent.currentText().endswith("an earlier game")
+    window.views.go_to(PLAY)
+    window.game.session.set_paused(False)
+    user.press("Space Space Space")
+    window.views.review()
+    assert len(view.replay.moves) == window.model.pieces == 3
+    assert view.opening.recent.currentText().endswith("this game")
+    view.opening.take(game_of(5).replay(), Source("other.replay"))
+    window.views.go_to(PLAY)
+    assert len(window.views.review().replay.moves) == 5
+
+
+def test_an_nes_game_is_listed_with_its_rules_and_start_level():
+    game = GameRecord(BoardData("nes", 1, start_level=18))
+    title = shown_title(f"12-25 17.40.00 {game.title}")
+    assert title == "NES, start level 18, Marathon, 0 lines, Played by you · 12-25 17:40"

@@ -47,6 +47,8 @@ class Views(QTabWidget):
         self._game = game
         self._built: dict[int, Any] = {}
         self._last_game = PLAY  # or VERSUS: the one that was last on show; or POSITION, once it is played
+        self._reviewed_game = PLAY  # that one, when Review last took the live game
+        self._review_is_behind = False  # whether the user has been back in a game since
         self.play = PlayView(context, game)
         widgets.tabs(tr("Views"), self)
         self.addTab(self.play, tr(TITLES[PLAY]))
@@ -92,6 +94,8 @@ class Views(QTabWidget):
 
     def review_live_game(self) -> None:
         replay = self.live_replay()
+        self._reviewed_game = self._last_game
+        self._review_is_behind = False
         self.review().show_live_game(replay)
 
     def live_replay(self) -> Replay:
@@ -244,6 +248,7 @@ class Views(QTabWidget):
 
     def _note_practice(self) -> None:
         self._last_game = POSITION
+        self._review_is_behind |= self._reviewed_game == POSITION  # to try a move out leaves a review open
 
     def _start_race(self, mode: str) -> None:
         self._game.let_ai_play(False)
@@ -255,12 +260,21 @@ class Views(QTabWidget):
         view = self.go_to(index)
         if index in (PLAY, VERSUS):
             self._last_game = index
+            self._review_is_behind = True
         if index == VERSUS:
             self._game.session.set_paused(True)  # even if the AI plays it, since the match needs the CPU
         if index != PLAY:
             self._game.pause_human()
-        if index == REVIEW and not view.replay and self.live_replay().moves:
+        if index == REVIEW and (not view.replay or (view.live and self._review_is_behind)):
+            self._catch_up(view)
+
+    def _catch_up(self, review: "ReviewView") -> None:
+        """Make what Review calls "this game" the live game again. One that has not begun leaves the last."""
+        moves = self.live_replay().moves
+        if moves and not (review.live and review.live.moves == moves):
             self.review_live_game()
+        elif review.live:
+            review.opening.rename(review.live, tr("this game") if moves else tr("an earlier game"))
 
     def _build(self, index: int) -> QWidget:
         if index == VERSUS:

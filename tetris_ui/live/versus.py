@@ -26,7 +26,7 @@ from tetris_ui.jobs.worker import JobClient, bundled_player
 from tetris_ui.profile.game_record import new_game_rules
 from tetris_ui.profile.history import GameResult
 from tetris_ui.profile.match_record import RoundRecord, SavedMatch, match_to_save
-from tetris_ui.profile.replays import UNFINISHED
+from tetris_ui.profile.replays import UNFINISHED, titled
 from tetris_ui.profile.save_slots import Content
 from tetris_ui.profile.versus_record import Result
 
@@ -276,7 +276,7 @@ class LiveVersus(QObject):
             opponent = (
                 f"level {other.level_number}" if other.level else Path(other.strategy).stem or other.kind
             )
-            title = f"versus {opponent}, round {self.match.round_number}, {left}-{right}"
+            title = titled(setup.rules, f"versus {opponent}, round {self.match.round_number}, {left}-{right}")
             if self.match.over and self.match.winners[-1:] == [None]:
                 title += ", drawn"
             if resumable:

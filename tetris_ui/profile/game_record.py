@@ -26,6 +26,7 @@ from tetris_lab.replay.reading import parse_replay
 from tetris_lab.replay.record import Recorder, Replay, apply_move
 from tetris_model import BoardData
 from tetris_play.splits import Splits
+from tetris_ui.profile.replays import titled
 from tetris_ui.profile.save_slots import Content, FileTag
 from tetris_ui.profile.store import Stored
 
@@ -179,7 +180,7 @@ class GameRecord(Record):
     def title(self) -> str:
         """What the name of its replay's file says of it."""
         lines = self.model.lines - (self.position.lines if self.position else 0)
-        return f"{self.model.rules.mode}, {lines} lines, {self.category}"
+        return titled(self.model.rules, f"{self.model.rules.mode}, {lines} lines, {self.category}")
 
     @property
     def has_moves(self) -> bool:

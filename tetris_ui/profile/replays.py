@@ -9,12 +9,22 @@ from functools import partial
 from pathlib import Path
 
 from tetris_core.game.events import Listeners
+from tetris_core.rules import Rules
 from tetris_core.system.files import make_folder, write_atomically
 from tetris_ui.profile.disk import Disk
 
 UNFINISHED = "unfinished"  # ends the title of a game that can still be resumed
+IMPORTED = "imported"  # ends that of a game from elsewhere, which the user has called theirs
+_USUAL_RULES = "modern"
 _TIME_FORMAT = "%Y-%m-%d %H.%M.%S"
-_UNFINISHED_OR_HELPED = (UNFINISHED, ", hinted", ", ai")  # how the titles of such games end
+_NOT_TO_COUNT = (UNFINISHED, IMPORTED, ", hinted", ", ai")  # how the titles of such games end
+
+
+def titled(rules: Rules, about: str) -> str:
+    """Put any rules but the usual ones before a title, as in "nes, start level 18, marathon"."""
+    if rules.rule_set.frames:
+        return f"{rules.name}, start level {rules.start_level}, {about}"
+    return about if rules.name == _USUAL_RULES else f"{rules.name}, {about}"
 
 
 def written_at(name: str) -> datetime:
@@ -41,8 +51,8 @@ class Replays:
         return sorted(matching(names, f"????-??-?? ??.??.?? * {game}.replay"), reverse=True)
 
     def files_without_help(self) -> list[str]:
-        """As `files`, less those whose titles show that they may go on, or that an AI had a hand in them."""
-        return [name for name in self.files() if not name.rpartition(" ")[0].endswith(_UNFINISHED_OR_HELPED)]
+        """As `files`, less those that may go on, that came from elsewhere, or that an AI had a hand in."""
+        return [name for name in self.files() if not name.rpartition(" ")[0].endswith(_NOT_TO_COUNT)]
 
     def add(self, text: str, title: str, game: str) -> None:
         self._unwritten.add(game)

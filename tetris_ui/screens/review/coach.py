@@ -12,9 +12,12 @@ from tetris_lab.coach.hands import NOT_GIVEN, GivenHands
 from tetris_lab.coach.judging import RegradeRequest, ReviewRequest
 from tetris_lab.coach.review import Review, Verdict
 from tetris_lab.replay.record import Replay
+from tetris_lab.replay.writing import replay_text
 from tetris_play.agents.config import AgentConfig
 from tetris_ui.context.app_context import AppContext
 from tetris_ui.jobs.worker import JobClient
+from tetris_ui.profile.faults import seat_key
+from tetris_ui.profile.replays import IMPORTED, titled
 
 _JUDGED_UNASKED = 6000  # a longer game waits for a click on a goal
 
@@ -67,7 +70,7 @@ class Coach(QObject):
             self._start(self.choice, judging=True, player=self.player)
 
     def claim(self) -> None:
-        """Count a game from elsewhere, whose seat the user says is theirs, and keep its mistakes."""
+        """Count a game from elsewhere, whose seat the user says is theirs, and keep it and its mistakes."""
         assert self.review is not None
         self.claimable = False
         faults = self._context.user_data.faults
@@ -75,6 +78,7 @@ class Coach(QObject):
             faults.add(self.review, datetime.now())
             self._context.notice.inform(tr("This game now counts in Progress."))
         self._keep_mistakes(self.review)
+        self._keep_replay(self.review.replay)
 
     def regrade(self, index: int, step: Step, use: Callable[[Verdict], None]) -> None:
         review = self.review
@@ -126,6 +130,13 @@ class Coach(QObject):
             self.changed.emit()
         else:
             self.progressed.emit(answer)
+
+    def _keep_replay(self, replay: Replay) -> None:
+        replays = self._context.user_data.replays
+        rules = replay.start.rules
+        lines = replay.game_at(len(replay.moves)).lines - replay.start.lines
+        title = titled(rules, f"{rules.mode}, {lines} lines, {IMPORTED}")
+        replays.add(replay_text(replay), title, seat_key(replay))
 
     def _keep_mistakes(self, review: Review) -> None:
         if kept := self._context.user_data.mistakes.add(review, claimed=not self.own):

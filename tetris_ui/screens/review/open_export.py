@@ -19,9 +19,10 @@ from tetris_ui.context.file_dialogs import GAMES
 from tetris_ui.context.inputs import Source, read_game
 from tetris_ui.input.shortcuts import PASTE, shortcut_text
 from tetris_ui.profile.history import GameResult
+from tetris_ui.profile.replays import titled
 from tetris_ui.profile.user_data import UserData
 from tetris_ui.screens.review.coach import Coach
-from tetris_ui.screens.review.recorded_names import shown_title
+from tetris_ui.screens.review.recorded_names import shown_game, shown_title
 
 _POPUP_MARGIN = 40  # for its padding and its scroll bar
 _ROWS_MEASURED = 50  # for the popup's width
@@ -112,13 +113,17 @@ class OpeningBar(QWidget):
     def take(self, replay: Replay, source: Source, own: bool = False) -> None:
         """Name a game that has been read, and have it shown. A recent game is always the user's `own`."""
         self._source = source
-        self._title_on_show = f"{tr(replay.start.rules.game_mode.title)} · {source.name}"
-        self._list_games()
+        self.rename(replay, source.name)
         self.rounds.clear()
         self.rounds.addItems(summary.text(number) for number, summary in enumerate(replay.rounds, 1))
         self.rounds.setCurrentIndex(replay.round_number - 1)
         self.rounds.setVisible(len(replay.rounds) > 1)
         self.opened.emit(replay, own or self.recent.currentIndex() > 0)
+
+    def rename(self, replay: Replay, name: str) -> None:
+        rules = replay.start.rules
+        self._title_on_show = f"{shown_game(titled(rules, rules.mode))} · {name}"
+        self._list_games()
 
     def change_round(self, shown: Replay) -> None:
         """Open the round that is chosen in the list, from the seat of the player on show."""

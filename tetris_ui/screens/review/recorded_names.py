@@ -2,11 +2,14 @@
 
 import re
 
+from tetris_core.rules import RULE_SETS
+from tetris_core.rules.modes import MODES
 from tetris_core.translation import join_clauses, join_phrases, tr, tr_count, translatable
 from tetris_play.agents.titles import strategy_title
 from tetris_ui.board.scene import clock_text
-from tetris_ui.panels.choices import category_titles, mode_titles
+from tetris_ui.panels.choices import category_titles
 from tetris_ui.profile.history import GameResult
+from tetris_ui.profile.scores import rules_text
 
 # The first that matches counts. A group called `player` is worded in its turn.
 _WORDINGS = {
@@ -24,6 +27,7 @@ _WORDINGS = {
     r"round (?P<number>\d+)": translatable("round {number}"),
     r"drawn": translatable("drawn"),
     r"unfinished": translatable("unfinished"),
+    r"imported": translatable("imported"),
     r"(?P<value>\d+) lines": translatable("{value} lines"),
 }
 _OWN_WORDINGS = _WORDINGS | {
@@ -60,11 +64,23 @@ def shown_comment(comment: str) -> str:
 def shown_title(title: str, result: GameResult | None = None) -> str:
     """Word a stored replay's title, such as "2026-12-25 17.40.00 sprint, 40 lines, played"."""
     day, time, about = title.split(" ", 2)
-    titles = mode_titles() | category_titles()
+    has_outcome = result and result.counts and not about.endswith(("drawn", "unfinished"))
+    game = shown_game(about, _outcome(result) if result and has_outcome else "")
+    return f"{game} · {day} {time[:5].replace('.', ':')}"
+
+
+def shown_game(about: str, outcome: str = "") -> str:
+    """Word what a title says of its game, such as "nes, start level 18, marathon, 8 lines"."""
+    rules = re.match(r"([^,]+(?:, start level \d+)?), ", about)
+    named = []
+    if rules and about.partition(",")[0] in RULE_SETS:
+        named = [rules_text(rules[1])]
+        about = about[rules.end() :]
+    titles = {name: tr(mode.title) for name, mode in MODES.items()} | category_titles()
     parts = [titles.get(part) or _worded(part) for part in about.split(", ")]
-    if result and result.counts and not about.endswith(("drawn", "unfinished")):
-        parts.insert(2, _outcome(result))
-    return f"{join_phrases(parts)} · {day} {time[:5].replace('.', ':')}"
+    if outcome:
+        parts.insert(2, outcome)
+    return join_phrases([*named, *parts])
 
 
 def _outcome(result: GameResult) -> str:

@@ -62,6 +62,7 @@ class ReviewView(QWidget):
         self._answer_asked = False
         self._second_try: Verdict | None = None
         self._chosen: Fault | None = None  # the fault that led to the move on show
+        self.live: Replay | None = None  # the game on show, if it was taken from another view
         self.coach = Coach(self, context)
         self.retry = PracticeSeat(self, context, PIECE_ACTIONS)
         self.viewer = ReplayViewer(context)
@@ -100,9 +101,11 @@ class ReviewView(QWidget):
 
     def show_live_game(self, replay: Replay) -> None:
         self.opening.take(replay, Source(tr("this game")), own=True)
+        self.live = replay
 
     def show_replay(self, replay: Replay, own: bool = False) -> None:
         """Show a game and have it judged. `own` says that the user played it in this program."""
+        self.live = None
         self.viewer.own_game = own
         self.viewer.suit_pace(replay)
         self._load(replay, own)
