@@ -2,8 +2,8 @@
 
 import re
 
-from tetris_core.rules import RULE_SETS
 from tetris_core.rules.modes import MODES
+from tetris_core.rules.rule_sets import RULE_SETS
 from tetris_core.translation import join_clauses, join_phrases, tr, tr_count, translatable
 from tetris_play.agents.titles import strategy_title
 from tetris_ui.board.scene import clock_text
