@@ -94,7 +94,7 @@ def test_the_round_was_lost_to_a_perfect_clear_and_gave_up_no_tetris():
 def test_a_lesson_and_its_verdicts_describe_the_same_difference():
     review = sample("versus-a.replay")
     risks = [fault for fault in review.faults if fault.kind == FaultKind.DANGER]
-    assert [fault.frames[0] for fault in risks] == [29, 45]
+    assert [fault.frames[0] for fault in risks] == [29, 35, 38, 45]
     assert all(review.verdicts[fault.at].cost.is_a_risk for fault in risks)
     assert "T-spin" not in review.verdicts[45].reason + review.verdicts[45].advice  # the game ended first
     assert review.fault_at(45).cost == 0
@@ -208,6 +208,19 @@ def test_a_lost_round_opens_with_its_cause(kind, holes_at, others_pieces):
     assert review.post_mortem.cause == kind
     assert review.lessons[0].kind == kind
     assert review.lessons[0].text.startswith(review.post_mortem.text)
+
+
+def test_a_spike_is_only_what_came_within_three_seconds_however_slow_the_player():
+    model = BoardData(make_rules("modern", mode="versus"), seed=1)
+    model.clocked = True
+    recorder = Recorder(model)
+    for rows in (6, 9, 9, 4):
+        model.receive_garbage(rows)
+        model.time_ms += 2500
+    while not model.ending:
+        model.drop_down()
+    arguments = review_game(recorder.replay("human"), "lee", 1).post_mortem.arguments
+    assert (arguments["rows"], arguments["seconds"]) == (18, 3)
 
 
 def test_an_i_beside_the_well_is_the_misdrop_that_lost_the_round():

@@ -251,9 +251,8 @@ def _is_a_lasting_misdrop(verdict: Verdict) -> bool:
 def _spike(replay: Replay, exchange: Exchange, last_stretch: Sequence[int]) -> Cause | None:
     """Find the most rows that came within a few seconds, if they are many and most of them rose."""
     own, other = exchange
-    has_times = bool(replay.moves[-1].time_ms)
     attacks = [
-        _Attack(at, attack.due_ms if has_times else own[at].time_ms, len(attack.holes))
+        _Attack(at, attack.due_ms or own[at].time_ms, len(attack.holes))  # with no clock, none is due
         for at, move in enumerate(replay.moves)
         for attack in move.received
     ]
@@ -274,7 +273,7 @@ def _spike(replay: Replay, exchange: Exchange, last_stretch: Sequence[int]) -> C
     since = own[first - 1].time_ms if first else 0
     sizes = {each.rows for each in burst}
     arguments = {"rows": rows, "pieces": last - first + 1}
-    if has_times:
+    if replay.moves[-1].time_ms:
         arguments["seconds"] = max(1, math.ceil(abs(burst[-1].time_ms - burst[0].time_ms) / 1000))
     # Two recordings' clocks can differ a little, so the attack must also be seen to arrive whole.
     blows = [
