@@ -36,7 +36,7 @@ def tops_of(board):
 
 def seen_ceiling(contents, board, height, rising):
     own = max(height, contents.height)
-    if rising or contents.kind is FORMAT_1_RISK:
+    if rising or contents.kind is FORMAT_1_RISK or own <= contents.tallest:
         return own
     return min(own, max(contents.height + max(0, len(board) // 10 - 3), max(tops_of(board)) + 2))
 
@@ -133,10 +133,11 @@ def playing_by(network):
 @pytest.mark.parametrize(
     ("path", "kind", "inputs_of", "rounding"),
     [
-        (resource("strategies", "neural.npz"), RISK, risk_inputs, 0.02),
+        (resource("strategies", "neural.npz"), RISK, risk_inputs, 0.06),  # its risks run twice as deep
+        (resource("strategies", "neural-record.npz"), RISK, risk_inputs, 0.02),
         (SAMPLES / "format-1" / "network.npz", FORMAT_1_RISK, format_1_inputs, 0.001),
     ],
-    ids=["bundled", "format 1"],
+    ids=["tall", "record", "format 1"],
 )
 def test_the_kernel_computes_the_network(path, kind, inputs_of, rounding):
     rng = random.Random(1)

@@ -34,7 +34,7 @@ MODERN_NETWORKS = (*ATTACK_NETWORKS, "digger")  # they have tests of their own, 
 NES_BASELINES = {(30, 0): 3_105_000, (30, 18): 2_645_000, (12, 21): 1_361_000}
 SIGNATURES = {
     ("research", "dt20", 1): "e5a765c05136",
-    ("research", "neural", 2): "991c1fd4105d",
+    ("research", "neural", 2): "ef0f65b182f6",
     ("classic", "tutorial", 2): "47eb22993076",
     ("modern", "dellacherie", 2): "9320c7ca080d",
     ("modern", "attacker", 6): "f7b717b7f5b3",

@@ -15,7 +15,15 @@ from tetris_core.errors import InputError
 from tetris_core.resources import resource
 from tetris_core.rules import Rules
 from tetris_core.rules.options import MAX_HEIGHT
-from tetris_core.strategy.network_kinds import FORMAT_1_RISK, GRID, KINDS, RISK, NetworkKind, Role
+from tetris_core.strategy.network_kinds import (
+    FORMAT_1_RISK,
+    GRID,
+    KINDS,
+    RISK,
+    USUAL_HEIGHT,
+    NetworkKind,
+    Role,
+)
 from tetris_core.system.files import MEGABYTE, StrPath, read_bytes
 from tetris_core.translation import tr
 
@@ -23,15 +31,15 @@ Choice = TypeVar("Choice")
 
 FORMAT = 2  # format 1 has no kind and no discount: it is a FORMAT_1_RISK network
 MAX_BYTES = 16 * MEGABYTE
-_RECORD_HEIGHT = 10
 _DAMAGE = (ValueError, OSError, EOFError, RuntimeError, MemoryError, zipfile.BadZipFile, zlib.error)
 
 
 class Contents(NamedTuple):
     kind: NetworkKind
-    height: int  # of the well that it was trained in
+    height: int  # of the lowest well that it was trained in
     discount: float  # what its future counts for, a piece later
     weights: dict[str, Any]  # by layer
+    tallest: int = 0  # of the wells whose real ceiling it may be shown
 
 
 @dataclass(frozen=True)
@@ -53,14 +61,16 @@ class Network:
 
 def pack_network(contents: Contents) -> Network:
     """Return the network's file. It holds the weights in half precision, which halves its size."""
-    kind, height, discount, weights = contents
+    kind, height, discount, weights, tallest = contents
     if kind.rounded_layers:
         weights = weights | {
             "first": np.round(weights["first"] * GRID) / GRID + 0.0
         }  # the sum turns -0.0 into 0.0
     halves: dict[str, Any] = {name: layer.astype(np.float16) for name, layer in weights.items()}
     file = io.BytesIO()
-    np.savez_compressed(file, format=FORMAT, height=height, kind=kind.name, discount=discount, **halves)
+    np.savez_compressed(
+        file, format=FORMAT, height=height, tallest=tallest, kind=kind.name, discount=discount, **halves
+    )
     return Network(file.getvalue())
 
 
@@ -80,7 +90,7 @@ def bundled_network(role: Role = RISK.role, rules: Rules | None = None) -> Netwo
     if role == RISK.role and rules:
         if rules.game_mode.garbage_rises:
             return _bundled_file("neural-rising.npz")
-        if rules.height <= _RECORD_HEIGHT:
+        if rules.height <= USUAL_HEIGHT:
             return _bundled_file("neural-record.npz")
     return _bundled_file(role.bundled)
 
@@ -126,11 +136,12 @@ def _read_contents(data: bytes, source: str) -> Contents:
                 )
             )
     height = _one_of(arrays, "height", range(MAX_HEIGHT + 1))
-    if height is None:
+    tallest = _one_of({"tallest": np.array(0)} | arrays, "tallest", range(MAX_HEIGHT + 1))
+    if height is None or tallest is None:
         raise InputError(
             tr("{source}: 'height' must be the height of the well that it was trained in", source=source)
         )
     discount = arrays.get("discount", np.array(0.0))
     if discount.shape or discount.dtype.kind != "f" or not 0.5 <= discount < 1:
         raise InputError(tr("{source}: 'discount' must be at least 0.5 and below 1", source=source))
-    return Contents(kind, height, float(discount), {name: arrays[name] for name in kind.shapes})
+    return Contents(kind, height, float(discount), {name: arrays[name] for name in kind.shapes}, tallest)

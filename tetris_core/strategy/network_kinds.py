@@ -8,6 +8,7 @@ from tetris_core.rules.options import MAX_HEIGHT
 from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
 from tetris_core.strategy.stakes import RATES_SHAPE
 
+USUAL_HEIGHT = 10  # of the well in which one-piece players are compared
 USUAL_UNITS = 64
 SECOND_UNITS = 32
 BIAS_WEIGHTS = 16  # an output has a weight for every unit, and then these, which sum to its bias

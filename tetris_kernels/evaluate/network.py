@@ -65,7 +65,8 @@ class NetworkBuffers(Record):
     results: Any = array(np.float64, MOST_OUTPUTS, LANES)
     interest: Any = array(np.float64, MAX_DEPTH + 2)  # what a reward gains by coming n pieces sooner
     discount: float
-    height: int  # of the well that it was trained in
+    height: int  # of the lowest well that it was trained in
+    tallest: int
     is_format_1: bool
     is_league: bool
     lazy: bool  # whether only the least of the coming results must be exact

@@ -61,7 +61,7 @@ _USUAL_FULL_ROWS = 3  # the cells that a good player's board holds, in rows
 _LEAST_HEADROOM = 2
 _UNITS = RISK.units
 _GROUPS = _UNITS // LANES
-# No less than the network itself gives for a row. Else a tower pays, by raising the ceiling.
+# For each row over a ceiling that follows the stack. With less than the network gives, a tower would pay.
 _SAFETY_OF_A_ROW = 1.5
 _NO_TIE = 1e-6  # scores are rounded, so a risk that is higher by less might still tie
 
@@ -170,12 +170,12 @@ def _list_digs(boards: Boards, network: NetworkBuffers, holed: Same, lids: Same)
 
 @inline
 def _seen_ceiling(boards: Boards, network: NetworkBuffers, rising: int) -> Same:
-    """Return the ceiling that the network is shown. Far below the real one, risks are too flat to choose by.
+    """Return the ceiling that the network is shown: the real one, unless it never learned so tall a well.
 
-    It follows the count of cells, which the placements of one piece share unless they clear lines.
+    It then follows the count of cells, which the placements of one piece share unless they clear lines.
     """
     own = max(boards.height, network.height)  # a lower well is judged as if it were the trained one
-    if rising or not network.height:  # a network that is still learning sees every well as it is
+    if rising or not network.height or own <= network.tallest:  # while it learns, it has no height
         return fitted(own, boards.columns)
     full_rows = (load(boards.cells, 0) * 205) >> 11  # a division by ten: 205 / 2048 is near enough
     over_stack = maximum(full_rows - _USUAL_FULL_ROWS, 0) + network.height

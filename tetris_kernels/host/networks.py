@@ -68,6 +68,7 @@ def write_network(buffers: NetworkBuffers, network: Network) -> None:
     buffers.is_format_1 = contents.kind is FORMAT_1_RISK
     buffers.is_league = contents.kind is LEAGUE
     buffers.height = 0 if contents.kind.by_piece else contents.height  # with none, it sees the well as it is
+    buffers.tallest = contents.tallest
     buffers.discount = contents.discount
     growth = 1.0
     for pieces in range(len(buffers.interest)):

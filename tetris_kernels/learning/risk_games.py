@@ -6,6 +6,7 @@ import numpy as np
 
 from tetris_core.rules.options import MAX_HEIGHT
 from tetris_core.rules.pieces import STANDARD_WIDTH, Piece
+from tetris_core.strategy.network_kinds import USUAL_HEIGHT
 from tetris_kernels.evaluate.batch import Batch, fits_narrow, lock_batch, lock_boards, spread_stack
 from tetris_kernels.evaluate.network import NetworkBuffers
 from tetris_kernels.evaluate.risk_network import begin_lazy, list_risk_inputs, predict_risks
@@ -37,13 +38,15 @@ from tetris_kernels.movegen.position import (
 )
 
 GAMES = 512  # played in turn, so that samples in a row have nothing in common
-_USUAL_HEIGHT = 10
 _GARBAGE_EVERY = 8
 _RISING_DISCOUNT = 0.96  # death is always near there, so a nearer horizon tells more
 _TILT = 0.7  # 0 deals pieces fairly, and 1 as they come in a game that is about to end
 _EXPLORING = 0.3  # the share of moves
 _PIECES = len(Piece)
 _SAFEST = -60.0  # the least risk that a target counts
+_RELATIVE = 0.06  # the share of the empty board's risk that each target loses
+_MOST_RELATIVE = 2.0  # times that share of its own risk, for a board that is safer than the empty one
+_REFRESH_EVERY = 64  # steps, on average, between two looks at the empty board
 _MEAN_GAME = 1000  # pieces, unless it dies
 
 
@@ -54,6 +57,8 @@ class RiskGames(Record):
     boards: Any = array(Position, GAMES)
     heights: Any = array(np.int64, GAMES)  # 0: the game has yet to start
     best_risks: Any = array(np.float64, _PIECES + 1)
+    empty: Position
+    empty_risks: Any = array(np.float64, MAX_HEIGHT + 1)  # by the height of the well; 0 until it is known
     rising: int  # the first so many games have garbage rising in a tall well
     taller: int  # and the next so many have other heights
     height: int
@@ -68,7 +73,7 @@ def _restart(learner: Learner, games: RiskGames, game: int) -> None:
     if game < games.rising:
         height = MAX_HEIGHT - below(learner, 5) - below(learner, 6)
     elif game < games.rising + games.taller:
-        lowest = min(games.height, _USUAL_HEIGHT)
+        lowest = min(games.height, USUAL_HEIGHT)
         choices = MAX_HEIGHT + 1 - lowest
         # The lower of two draws, since the lowest wells serve in every taller one.
         height = lowest + min(below(learner, choices), below(learner, choices))
@@ -108,6 +113,22 @@ def _target_of(games: RiskGames, position: Position) -> float:
 
 
 @routine
+def _relative(learner: Learner, games: RiskGames, target: float) -> float:
+    """Return the target less a share of the empty board's risk, as in relative value iteration.
+
+    Every board bears the risk of starting afresh, which would drown the differences between safe ones.
+    """
+    batch = games.batch
+    if not games.empty_risks[batch.height] or below(learner, _REFRESH_EVERY) == 0:
+        load_with_mirror(batch, games.empty)
+        batch.live = 1
+        begin_lazy(games.network)
+        predict_risks(games.network, batch)
+        games.empty_risks[batch.height] = games.network.results[0, 0]
+    return target - _RELATIVE * min(exp(min(games.empty_risks[batch.height] - target, 1.0)), _MOST_RELATIVE)
+
+
+@routine
 def _play_toward_danger(learner: Learner, games: RiskGames, game: int) -> None:
     """Play one piece. A risky one is dealt more often, since the boards on the way to a death matter most."""
     total = 0.0
@@ -129,6 +150,9 @@ def _play_toward_danger(learner: Learner, games: RiskGames, game: int) -> None:
 
 @kernel
 def train_risk(learner: Learner, games: RiskGames, steps: int) -> None:
+    reset_position(games.empty)
+    for height in range(MAX_HEIGHT + 1):  # so that a run goes on from a checkpoint just as it would have
+        games.empty_risks[height] = 0.0
     for _ in range(steps):
         game = learner.steps % GAMES
         if not games.heights[game]:
@@ -141,6 +165,7 @@ def train_risk(learner: Learner, games: RiskGames, steps: int) -> None:
         remember_inputs(learner, games.network)
         if games.batch.rising and below(learner, _GARBAGE_EVERY) == 0:
             push_row(position, below(learner, STANDARD_WIDTH))
-        remember_target(learner, 0, _target_of(games, position))
+        target = _target_of(games, position)
+        remember_target(learner, 0, target if games.batch.rising else _relative(learner, games, target))
         _play_toward_danger(learner, games, game)
         finish_step(learner, games.network)

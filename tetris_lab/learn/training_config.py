@@ -25,6 +25,7 @@ from tetris_core.strategy.network_kinds import (
     POINTS_OVER_PAR,
     RISK,
     TOP_OUT_CHANCE,
+    USUAL_HEIGHT,
     NetworkKind,
 )
 from tetris_core.strategy.value import Strategy
@@ -156,7 +157,10 @@ class TrainingConfig:
         """Return the strategy that plays by these weights. Its description is the command of this run."""
         start = {"start": Path(self.start.path).name} if self.start else {}
         flags = " ".join(f"--{name} {value}" for name, value in (self.settings | start).items())
-        network = pack_network(Contents(kind, self.height, self.discount, weights))
+        contents = Contents(kind, self.height, self.discount, weights)
+        if kind is RISK and self.scenario.taller > 0.5:  # most of its games taught it the real ceilings
+            contents = contents._replace(height=min(self.height, USUAL_HEIGHT), tallest=MAX_HEIGHT)
+        network = pack_network(contents)
         return replace(
             self.scenario.player, description=f"Learned by: tetris-lab train {flags}", network=network
         )
