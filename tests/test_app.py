@@ -108,6 +108,7 @@ def screen(app, no_python, monkeypatch):
     if sys.platform == "linux" and "DISPLAY" not in os.environ:
         pytest.skip("needs a display, as xvfb-run gives")
     monkeypatch.setattr(display, "GAME_FILE", app.game_file)
+    monkeypatch.setattr(display, "PATIENCE_SECONDS", COMPILING_SECONDS)  # Wine needs minutes for the menus
     monkeypatch.setattr(display, "JOURNEYS", [*app.game, "python", ROOT / "tests" / "ui" / "journeys.py"])
     return dict(os.environ)
 
