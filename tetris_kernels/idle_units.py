@@ -35,6 +35,10 @@ def idle_units(rules: Rules, strategy: Strategy, depth: int, straight: bool = Fa
         "expectimax": weighs,
         "_search_two_pieces": weighs and depth >= 2,
         "_credit_pool": weighs and depth >= 2,
+        **dict.fromkeys(("taps", "choices", "commitment"), bool(rule_set.frames)),
+        **dict.fromkeys(("forecast", "nes_network"), strategy.forecasts),
+        "call_plugin": bool(strategy.own_features),
+        "move_table": False,  # only a Python player lists its moves
         "perfect_clear": False,  # the solver, which a search never asks
         "beam": weighs and depth > EXHAUSTIVE_DEPTH,
         "top_moves": weighs and depth > EXHAUSTIVE_DEPTH,
