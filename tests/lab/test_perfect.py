@@ -1,3 +1,4 @@
+import sys
 from itertools import islice
 from pathlib import Path
 
@@ -132,7 +133,7 @@ def test_a_field_file_states_its_height(lab, top):
 
 
 def test_it_works_without_numba(lab, monkeypatch):
-    monkeypatch.setattr("tetris_kernels.availability.find_spec", lambda name: None)
+    monkeypatch.setitem(sys.modules, "numba", None)
     assert lab.json("pc", FOUR_WIDE, "--pattern", "[OJ],[OJ]")["solved"] == 2
     assert "numba is not installed" in lab.stderr
 

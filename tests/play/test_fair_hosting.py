@@ -114,7 +114,10 @@ from tetris_model import BoardData
 from tetris_play.tbp.host import HostedBot
 bot = HostedBot((sys.executable, "bot.py", "ponders"))
 bot.decide(BoardData.from_text("", "OOOOOO", "modern").snapshot(), 0, lambda: False)
-while psutil.POSIX and psutil.Process(int(open("pid").read())).status() != psutil.STATUS_STOPPED:
+process = psutil.Process(int(open("pid").read()))
+# Linux counts it as suspended only once each of its threads has stopped.
+parts = [psutil.Process(thread.id) for thread in process.threads()] if psutil.LINUX else [process]
+while psutil.POSIX and any(part.status() != psutil.STATUS_STOPPED for part in parts):
     pass
 print("suspended", flush=True)
 psutil.Process().kill()
