@@ -39,11 +39,13 @@ class Declared:
         raise TypeError("Python can call only a kernel")
 
 
-class _Kernel(Declared):
+class _Routine(Declared):
     def __init__(self, unit: Unit) -> None:
         super().__init__(unit.function, lambda functions: functions.declare_unit(unit.function, unit.name))
         self._unit = unit
 
+
+class _Kernel(_Routine):
     def __call__(self, *arguments: Any) -> Any:
         if CHECKED:
             _check_arguments(self._unit.function, arguments)
@@ -70,10 +72,7 @@ def kernel(function: Function) -> Function:
 
 
 def routine(function: Function) -> Function:
-    unit = Unit(function, is_kernel=False)
-    return cast(
-        Function, Declared(function, lambda functions: functions.declare_unit(unit.function, unit.name))
-    )
+    return cast(Function, _Routine(Unit(function, is_kernel=False)))
 
 
 def inline(function: Function) -> Function:
