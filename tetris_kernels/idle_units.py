@@ -33,15 +33,12 @@ def idle_units(rules: Rules, strategy: Strategy, depth: int, straight: bool = Fa
         "league_inputs": own_kind is LEAGUE,
         "dig_network": not features.isdisjoint(DIG.role.features),
         "expectimax": weighs,
-        "_search_two_pieces": weighs and depth >= 2,
-        "_credit_pool": weighs and depth >= 2,
+        **dict.fromkeys(("_search_two_pieces", "_credit_pool"), weighs and depth >= 2),
+        **dict.fromkeys(("beam", "top_moves", "visible_clear"), weighs and depth > EXHAUSTIVE_DEPTH),
         **dict.fromkeys(("taps", "choices", "commitment"), bool(rule_set.frames)),
         **dict.fromkeys(("forecast", "nes_network"), strategy.forecasts),
         "call_plugin": bool(strategy.own_features),
         "move_table": False,  # only a Python player lists its moves
         "perfect_clear": False,  # the solver, which a search never asks
-        "beam": weighs and depth > EXHAUSTIVE_DEPTH,
-        "top_moves": weighs and depth > EXHAUSTIVE_DEPTH,
-        "visible_clear": weighs and depth > EXHAUSTIVE_DEPTH,
     }
     return frozenset(name for name, used in is_used.items() if not used)
