@@ -91,11 +91,10 @@ class Listing(dict[str, list[float]]):
 
     def _measure(self, name: str) -> list[float]:
         if name not in FEATURE_NAMES:
-            for guess in get_close_matches(
-                str(name)[:80], FEATURE_NAMES, n=1
-            ):  # the whole list would bury it
+            # The whole list would bury a good guess.
+            if guesses := get_close_matches(str(name)[:80], FEATURE_NAMES, n=1):
                 raise InputError(
-                    tr("unknown feature {name!r}. Did you mean {guess!r}?", name=name, guess=guess)
+                    tr("unknown feature {name!r}. Did you mean {guess!r}?", name=name, guess=guesses[0])
                 )
             raise InputError(unknown(tr("feature"), name, FEATURE_NAMES))
         feature = FEATURES[name]
